@@ -1,0 +1,152 @@
+// Writes down the frame's elements for the core, whose `dom.rs` reads the result. It decides nothing.
+/* global handleOf, flatChildren, focusedElement, secretFields */
+/* exported describePage */
+
+// In the order of `Flag` in dom.rs.
+const FLAG = {
+  rendered: 1 << 0,
+  visibilityHidden: 1 << 1,
+  inline: 1 << 2,
+  inlineBox: 1 << 3,
+  pointerCursor: 1 << 4,
+  transparent: 1 << 5,
+  floating: 1 << 6,
+  fixed: 1 << 7,
+  scrolls: 1 << 8,
+  checked: 1 << 9,
+  disabled: 1 << 10,
+  focused: 1 << 11,
+  editable: 1 << 12,
+  modal: 1 << 13,
+  matched: 1 << 14,
+  ignoresPointer: 1 << 15,
+  heldSecret: 1 << 16,
+};
+
+const UNSEEN_TAGS = new Set(['head', 'script', 'style', 'template', 'noscript', 'link', 'meta']);
+const DISABLABLE_TAGS = new Set(['button', 'input', 'select', 'textarea', 'option', 'optgroup', 'fieldset']);
+const NO_BOX = [0, 0, 0, 0];
+
+/** Inline images and path data can run to megabytes, and their start says enough. */
+const MAX_DATA_ATTRIBUTE = 400;
+
+/**
+ * @typedef {object} Extra
+ * @property {string} [value]
+ * @property {string} [before]
+ * @property {string} [after]
+ * @property {string} [text_transform]
+ * @property {number} [scope]
+ */
+
+/**
+ * @param {string} [css] marks the elements that match it, in the document and in each open shadow root
+ * @returns {string} JSON
+ */
+function describePage(css) {
+  /** @type {unknown[][]} */
+  const nodes = [];
+  const focused = focusedElement();
+  const inShadow = { depth: 0 };
+
+  /**
+   * @param {Element} element
+   * @param {number} parent
+   * @param {boolean} parentRendered
+   */
+  function visit(element, parent, parentRendered) {
+    const index = nodes.length;
+    /** @type {Extra} */
+    const extra = {};
+    let flags = stateFlags(element, extra);
+    if (parentRendered) flags |= styleFlags(element, extra);
+    if (element === focused) flags |= FLAG.focused;
+    if (css && element.matches(css)) flags |= FLAG.matched;
+    if (inShadow.depth) noteScope(element, extra);
+    const rendered = Boolean(flags & FLAG.rendered);
+    const record = [parent, element.localName, handleOf(element), flags, rendered ? boxOf(element) : NO_BOX, attributesOf(element)];
+    nodes.push(Object.keys(extra).length ? [...record, extra] : record);
+
+    if (element.shadowRoot) inShadow.depth++;
+    for (const child of flatChildren(element)) {
+      if (child instanceof Text) nodes.push([index, child.data.toWellFormed()]);
+      else if (child instanceof Element && !UNSEEN_TAGS.has(child.localName)) visit(child, index, rendered);
+    }
+    if (element.shadowRoot) inShadow.depth--;
+  }
+
+  visit(document.documentElement, 0, true);
+  const title = document.title.toWellFormed();
+  return JSON.stringify({ url: location.href, title, viewport: [innerWidth, innerHeight], scroll: [scrollX, scrollY], nodes });
+}
+
+/**
+ * @param {Element} element
+ * @param {Extra} extra
+ */
+function stateFlags(element, extra) {
+  let flags = 0;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    extra.value = element.value.toWellFormed();
+    if (element.type === 'password') secretFields.add(element);
+  }
+  if (element instanceof HTMLInputElement ? element.checked : element instanceof HTMLOptionElement && element.selected) flags |= FLAG.checked;
+  if (DISABLABLE_TAGS.has(element.localName) && element.matches(':disabled')) flags |= FLAG.disabled;
+  if (element instanceof HTMLElement && element.isContentEditable) flags |= FLAG.editable;
+  if (element instanceof HTMLDialogElement && element.matches(':modal')) flags |= FLAG.modal;
+  if (secretFields.has(element)) flags |= FLAG.heldSecret;
+  return flags;
+}
+
+/**
+ * @param {Element} element
+ * @param {Extra} extra
+ */
+function styleFlags(element, extra) {
+  const style = getComputedStyle(element);
+  const { display, position, textTransform } = style;
+  if (display !== 'contents' && !element.checkVisibility()) return 0;
+  let flags = FLAG.rendered;
+  if (display === 'inline' || display === 'contents') flags |= FLAG.inline;
+  else if (display.startsWith('inline')) flags |= FLAG.inlineBox;
+  if (style.visibility !== 'visible') flags |= FLAG.visibilityHidden;
+  if (style.cursor === 'pointer') flags |= FLAG.pointerCursor;
+  if (style.opacity === '0') flags |= FLAG.transparent;
+  if (style.pointerEvents === 'none') flags |= FLAG.ignoresPointer;
+  if (position === 'absolute') flags |= FLAG.floating;
+  if (position === 'fixed') flags |= FLAG.floating | FLAG.fixed;
+  if (style.overflowY !== 'visible' && element.scrollHeight > element.clientHeight + 1) flags |= FLAG.scrolls;
+  if (textTransform !== 'none') extra.text_transform = textTransform;
+  for (const side of /** @type {const} */ (['before', 'after'])) {
+    const { content } = getComputedStyle(element, `::${side}`);
+    if (content !== 'none' && content !== 'normal' && content !== '""') extra[side] = content;
+  }
+  return flags;
+}
+
+/**
+ * @param {Element} element
+ * @param {Extra} extra
+ */
+function noteScope(element, extra) {
+  const root = element.getRootNode();
+  if (root instanceof ShadowRoot) extra.scope = handleOf(root.host);
+}
+
+/** @param {Element} element */
+function boxOf(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return [Math.floor(x), Math.floor(y), Math.ceil(width), Math.ceil(height)];
+}
+
+/** @param {Element} element */
+function attributesOf(element) {
+  const pairs = [];
+  for (const name of element.getAttributeNames()) {
+    if (name === 'style' || name === 'srcdoc' || name.startsWith('on')) continue;
+    const value = element.getAttribute(name) ?? '';
+    const isData = name === 'd' || value.startsWith('data:');
+    pairs.push(name, (isData ? value.slice(0, MAX_DATA_ATTRIBUTE) : value).toWellFormed());
+  }
+  return pairs;
+}

@@ -1,0 +1,99 @@
+//! The work that a runner leases. A job is data: it carries no script.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{CaseId, Secret, Step};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    /// What is left of the job's time limit.
+    pub time_left_ms: u64,
+    pub settings: Settings,
+    /// Runs before anything else, in the same browser session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub login: Option<Box<LoginPreparation>>,
+    pub work: Work,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    Run(RunJob),
+    Recording(RecordingJob),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// Allowed besides loopback, as `https://host` or `http://host:port`.
+    pub allowed_origins: Vec<String>,
+    pub viewport: Viewport,
+    /// Gives the page the whole screen, in place of `viewport`.
+    pub maximised: bool,
+    pub step_timeout_ms: u32,
+    pub healing: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            allowed_origins: Vec::new(),
+            viewport: Viewport { width: 1280, height: 800 },
+            maximised: false,
+            step_timeout_ms: 10_000,
+            healing: true,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunJob {
+    pub cases: Vec<CaseJob>,
+    #[serde(default)]
+    pub stop_on_failure: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseJob {
+    pub case_id: CaseId,
+    /// What the steps' paths are appended to: an origin, perhaps with a path, and with no slash at its end.
+    pub base_url: String,
+    /// A path under `base_url`, or a whole URL.
+    pub start_url: String,
+    #[serde(default)]
+    pub incognito: bool,
+    pub steps: Vec<Step>,
+    #[serde(default)]
+    pub variables: BTreeMap<String, String>,
+    #[serde(default)]
+    pub secrets: Vec<Secret>,
+}
+
+/// The fields mean what they do in a [`CaseJob`]. The steps arrive later, as commands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecordingJob {
+    pub base_url: String,
+    pub start_url: String,
+    #[serde(default)]
+    pub incognito: bool,
+    #[serde(default)]
+    pub variables: BTreeMap<String, String>,
+    #[serde(default)]
+    pub secrets: Vec<Secret>,
+}
+
+/// Run `check`; if it fails, run `login` and then `check` again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LoginPreparation {
+    /// Passes when the browser is signed in. Its steps are not reported.
+    pub check: CaseJob,
+    pub login: CaseJob,
+}

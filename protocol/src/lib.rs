@@ -1,0 +1,39 @@
+//! The types on every wire and in stored cases.
+//!
+//! Whatever is serialised here is a promise: stored cases must open in later releases, and a released runner
+//! must keep working. Add optional fields freely; never rename or remove one.
+
+mod action;
+mod ids;
+mod job;
+mod locator;
+mod query;
+mod recording;
+mod result;
+pub mod runner;
+mod secret;
+mod step;
+pub mod template;
+
+pub use action::{Action, Check, Target, UploadFile};
+pub use ids::{CaseId, LeaseId, PictureId, RunnerId};
+pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
+pub use locator::*;
+pub use query::{Query, Selector};
+pub use recording::{AgentAction, Command, CommandOutcome, CommandReply, Snapshot};
+pub use result::{
+    Candidate, FailedRequest, Failure, FailureKind, Host, Repair, Slot, StepResult, StepStatus, Verdict,
+};
+pub use secret::{MASK, PlainSecret, Secret};
+pub use step::{DialogAnswer, Effects, Picture, Rect, RequestEffect, Step, StepContext};
+pub use template::Template;
+
+/// The version of the stored step format.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The version of the runner protocol.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,76 @@
+//! How an agent names an element.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    pub selector: Selector,
+    /// Keeps the matches that contain this text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub has_text: Option<String>,
+    /// Searches only inside what this matches, which may be an iframe.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<Box<Query>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Selector {
+    /// An element of a snapshot. It means nothing once its page is gone, so no stored step holds one.
+    Ref(String),
+    Role {
+        role: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
+    },
+    Label(String),
+    Text(String),
+    Placeholder(String),
+    TestId(String),
+    Css(String),
+}
+
+impl Query {
+    /// The query's levels, from the outermost `within` to itself.
+    pub fn levels(&self) -> Vec<&Query> {
+        let mut levels: Vec<_> = std::iter::successors(Some(self), |query| query.within.as_deref()).collect();
+        levels.reverse();
+        levels
+    }
+
+    /// Every piece of text that may hold a `{{name}}` reference.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let own = match &mut self.selector {
+            Selector::Ref(_) => None,
+            Selector::Role { name, .. } => name.as_mut(),
+            Selector::Label(text)
+            | Selector::Text(text)
+            | Selector::Placeholder(text)
+            | Selector::TestId(text)
+            | Selector::Css(text) => Some(text),
+        };
+        let outer = self.within.iter_mut().flat_map(|within| within.texts_mut());
+        own.into_iter().chain(&mut self.has_text).chain(outer).collect()
+    }
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.selector {
+            Selector::Ref(reference) => write!(formatter, "the element {reference}"),
+            Selector::Role { role, name: Some(name) } => write!(formatter, "the {role} \"{name}\""),
+            Selector::Role { role, name: None } => write!(formatter, "the {role}"),
+            Selector::Label(label) => write!(formatter, "the field labelled \"{label}\""),
+            Selector::Text(text) => write!(formatter, "the text \"{text}\""),
+            Selector::Placeholder(text) => write!(formatter, "the field with the placeholder \"{text}\""),
+            Selector::TestId(id) => write!(formatter, "the element with the test id \"{id}\""),
+            Selector::Css(css) => write!(formatter, "the element matching `{css}`"),
+        }?;
+        if let Some(text) = &self.has_text {
+            write!(formatter, " containing \"{text}\"")?;
+        }
+        self.within.iter().try_for_each(|within| write!(formatter, " in {within}"))
+    }
+}

@@ -1,0 +1,148 @@
+//! What a runner reports. Every text here is redacted before it leaves the browser.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Locator, Picture, is_default};
+
+/// Which case of a job a result belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slot {
+    Login,
+    /// An index into the job's cases.
+    Case(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepResult {
+    /// An index into the case's steps. People are shown it counted from 1.
+    pub index: u32,
+    pub status: StepStatus,
+    pub duration_ms: u32,
+    pub url: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<Picture>,
+    /// What the step waited for and did, in order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub console_errors: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failed_requests: Vec<FailedRequest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    /// One for each target that was healed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repairs: Vec<Repair>,
+    /// Which copy of the core gave the step's last answer about the page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<Host>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    Passed,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Host {
+    ContentScript,
+    Worker,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailedRequest {
+    pub method: String,
+    pub url: String,
+    /// An HTTP status such as `500`, or Chrome's name for a network error.
+    pub problem: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repair {
+    pub old: Locator,
+    pub new: Locator,
+    /// Why the new element is taken to be the old one.
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// What was waited for and what was found, in plain words.
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actual: Option<String>,
+    /// Up to five, best first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureKind {
+    NotFound,
+    Ambiguous,
+    /// The element is there, but is covered, disabled, moving or of the wrong kind.
+    NotActionable,
+    Assertion,
+    /// A page did not load.
+    Navigation,
+    /// An origin is not allowed, or a secret was not saved for it.
+    NotAllowed,
+    /// A dialog that the step does not expect opened, or the one it expects did not.
+    Dialog,
+    /// The step itself cannot be carried out as written.
+    InvalidStep,
+    /// Input was sent, and whether the page received it is unknown. It is not sent again.
+    OutcomeUnknown,
+    /// The server stopped the job, its time ran out, or its lease could not be renewed.
+    Stopped,
+    /// The browser or the runner broke. A newer runner's kinds read as this one.
+    #[serde(other)]
+    Browser,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub description: String,
+    /// While recording: a ref that names this element as a target.
+    #[serde(default, rename = "ref", skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    /// Why it was not taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rejected: Option<String>,
+}
+
+/// How a case, or login preparation, ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "verdict", rename_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    /// `step` is the index of the step that failed, and is absent when the case failed before its first.
+    Failed {
+        step: Option<u32>,
+        failure: Failure,
+    },
+    Skipped {
+        reason: String,
+    },
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), expected: None, actual: None, candidates: Vec::new() }
+    }
+}
+
+impl FailureKind {
+    /// True where the run's status is `error`, not `failed`: the app under test is not to blame.
+    pub fn blames_the_runner(self) -> bool {
+        matches!(self, Self::OutcomeUnknown | Self::Stopped | Self::Browser)
+    }
+}

@@ -1,0 +1,150 @@
+//! The runner protocol: JSON over HTTP, with a runner token as `Authorization: Bearer`.
+//!
+//! | Request, under [`PREFIX`] | Body | Reply |
+//! |---|---|---|
+//! | `POST /register` | [`Register`] | [`Registered`] |
+//! | `POST /claim` | [`Claim`] | [`Claimed`] |
+//! | `POST /leases/{lease}/heartbeat` | [`Wait`] | [`Heartbeat`] |
+//! | `POST /leases/{lease}/results` | [`Results`] | `{}` |
+//! | `PUT /leases/{lease}/pictures/{picture}` | a JPEG | `{}` |
+//! | `POST /leases/{lease}/commands/next` | [`NextCommand`] | [`NextCommandReply`] |
+//! | `POST /leases/{lease}/commands/{sequence}/reply` | [`CommandReply`](crate::CommandReply) | `{}` |
+//! | `POST /leases/{lease}/finish` | [`Finish`] | `{}` |
+//!
+//! Every request can be repeated without harm. A refusal is an [`ErrorReply`]: 401 for a bad token, 404 for a
+//! runner that must register again, and 409 for a lease that is no longer held.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Command, Failure, Job, LeaseId, RunnerId, Slot, StepResult, Verdict};
+
+pub const PREFIX: &str = "/api/v1/runner";
+
+/// On every response of a server, so that a runner knows its own console under any host name.
+pub const SERVER_HEADER: &str = "x-cuecast-server";
+
+/// Chrome ends a service worker whose request takes 30 s, so no poll waits longer than this.
+pub const MAX_WAIT_MS: u32 = 20_000;
+
+/// The extension's `config.json`, which pairs it with one server.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pairing {
+    pub server_url: String,
+    pub runner_token: crate::PlainSecret,
+    pub name: String,
+    /// The profile was made for this runner and goes with it, so its data is cleared between jobs.
+    #[serde(default)]
+    pub throwaway_profile: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Register {
+    /// Random, and kept in the browser's profile. The same device gets the same runner id.
+    pub device_id: String,
+    pub name: String,
+    pub version: String,
+    pub protocol: u32,
+    /// The device will not come back once it has gone, so the server need not keep listing it.
+    #[serde(default)]
+    pub ephemeral: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Registered {
+    pub runner_id: RunnerId,
+    /// The value of [`SERVER_HEADER`].
+    pub server_id: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Claim {
+    pub runner_id: RunnerId,
+    /// Random, and kept until a lease arrives: if that reply is lost, asking again gives the same lease.
+    pub claim_id: String,
+    pub wait_ms: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Claimed {
+    pub lease: Option<Lease>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lease {
+    pub id: LeaseId,
+    /// How long the lease lasts from this reply, and from the arrival of each heartbeat.
+    pub ttl_ms: u32,
+    pub job: Job,
+}
+
+/// The server renews the lease at once, and then holds its reply this long, or until the job is to stop.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wait {
+    pub wait_ms: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Heartbeat {
+    pub stop: Option<StopReason>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopReason {
+    TimedOut,
+    /// The recording was saved.
+    Finished,
+    /// A newer server's reasons read as this one.
+    #[serde(other)]
+    Cancelled,
+}
+
+/// Results in the order in which they came about. A case's verdict follows its steps.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Results {
+    pub results: Vec<Outcome>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Step { slot: Slot, result: Box<StepResult> },
+    Case { slot: Slot, verdict: Verdict, duration_ms: u32 },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NextCommand {
+    /// The sequence number of the last command that the runner took, or 0. Commands count from 1.
+    pub after: u32,
+    pub wait_ms: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NextCommandReply {
+    pub command: Option<NumberedCommand>,
+    pub stop: Option<StopReason>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NumberedCommand {
+    pub sequence: u32,
+    pub command: Command,
+}
+
+/// The runner has stopped acting and gives the lease back. The server derives the status from the verdicts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Finish {
+    /// Why the job ended early, where no verdict says so.
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ErrorReply {
+    pub error: ErrorBody,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ErrorBody {
+    pub code: String,
+    pub message: String,
+}

@@ -1,0 +1,168 @@
+//! One step of a stored case.
+
+use serde::{Deserialize, Serialize};
+
+use crate::template::{self, Reference};
+use crate::{Action, PictureId, Template, is_default};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    #[serde(flatten)]
+    pub action: Action,
+    /// The answer to the alert, confirm or prompt that the action raises.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<DialogAnswer>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effects: Effects,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub context: StepContext,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<Picture>,
+    /// Replaces the project's wait for this step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout_ms: Option<u32>,
+    /// `Some(false)` forbids healing this step. It never allows what the project or the run forbids.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub healing: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DialogAnswer {
+    pub accept: bool,
+    /// What to type into a prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<Template>,
+}
+
+/// What the step set off at recording, and so what replay waits for before the next one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Effects {
+    /// A frame loaded another document.
+    #[serde(skip_serializing_if = "is_default")]
+    pub navigates: bool,
+    /// The page's address changed with no new document, as under a client-side router.
+    #[serde(skip_serializing_if = "is_default")]
+    pub routes: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub opens_tab: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub closes_tab: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub requests: Vec<RequestEffect>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RequestEffect {
+    pub method: String,
+    /// The URL's path, with `*` for each segment that looks like an id.
+    pub path: String,
+    /// How long after the input it began.
+    pub after_ms: u32,
+    /// False for a stream or a long poll, which replay does not wait for.
+    pub finishes: bool,
+}
+
+/// The page on which the step was recorded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StepContext {
+    pub url: String,
+    pub title: String,
+}
+
+/// A JPEG of the viewport, with secrets already masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    pub id: PictureId,
+    /// The viewport's size in CSS pixels, which `target` is measured against.
+    pub width: u32,
+    pub height: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Rect>,
+}
+
+/// A box in CSS pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl From<Action> for Step {
+    fn from(action: Action) -> Self {
+        Self {
+            action,
+            dialog: None,
+            effects: Effects::default(),
+            context: StepContext::default(),
+            picture: None,
+            timeout_ms: None,
+            healing: None,
+        }
+    }
+}
+
+impl Step {
+    /// Every template in the step: its values, its dialog's text and the text of its targets.
+    pub fn templates(&self) -> Vec<Template> {
+        let mut action = self.action.clone();
+        let mut templates: Vec<_> = action.values_mut().into_iter().map(std::mem::take).collect();
+        let target_texts = action.targets_mut().into_iter().flat_map(|target| target.texts_mut());
+        templates.extend(target_texts.map(|text| Template::new(std::mem::take(text))));
+        templates.extend(self.dialog.iter().filter_map(|dialog| dialog.text.clone()));
+        templates
+    }
+
+    /// The first reference in `steps` that nothing defines, with its step's index. `is_given` says whether a
+    /// variable or a secret comes from outside; generated values and earlier captures are known already.
+    pub fn first_unknown_reference<'a>(
+        steps: impl IntoIterator<Item = &'a Step>,
+        is_given: impl Fn(Reference<'_>) -> bool,
+    ) -> Option<(usize, String)> {
+        let mut captured = Vec::new();
+        for (index, step) in steps.into_iter().enumerate() {
+            let is_known = |reference: &Reference<'_>| match *reference {
+                Reference::Generated(spec) => template::generator(spec).is_some(),
+                Reference::Variable(name) if captured.contains(&name) => true,
+                reference => is_given(reference),
+            };
+            let templates = step.templates();
+            if let Some(unknown) =
+                templates.iter().flat_map(Template::references).find(|each| !is_known(each))
+            {
+                return Some((index, unknown.to_string()));
+            }
+            if let Action::Capture { variable, .. } = &step.action {
+                captured.push(variable.as_str());
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn go_to(url: &str) -> Step {
+        Action::Navigate { url: Template::new(url) }.into()
+    }
+
+    #[test]
+    fn a_variable_is_known_only_after_its_capture() {
+        let capture = Step::from(Action::Capture { target: None, variable: "id".into(), pattern: None });
+        let visit = go_to("/orders/{{id}}");
+        assert_eq!(Step::first_unknown_reference([&capture, &visit], |_| false), None);
+        assert_eq!(Step::first_unknown_reference([&visit, &capture], |_| false), Some((0, "{{id}}".into())));
+    }
+
+    #[test]
+    fn a_misspelt_generator_is_unknown() {
+        let steps = [go_to("/{{$unique:a}}"), go_to("/{{$uniq}}")];
+        assert_eq!(Step::first_unknown_reference(&steps, |_| true), Some((1, "{{$uniq}}".into())));
+    }
+}

@@ -1,0 +1,206 @@
+//! Text with `{{name}}` references in it.
+//!
+//! `{{name}}` is a variable, `{{$unique}}` a generated value and `{{secret:NAME}}` a secret. `{{{{` stands for
+//! a literal `{{`. Braces around anything that is not a name are ordinary text.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::MASK;
+
+const SECRET_PREFIX: &str = "secret:";
+const MAX_NAME_BYTES: usize = 128;
+
+/// The generated values. `{{$unique:a}}` and `{{$unique:b}}` differ, and each stays the same within a case.
+pub const GENERATORS: [&str; 4] = ["unique", "digits", "uuid", "timestamp"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Template(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reference<'a> {
+    Variable(&'a str),
+    /// The generator's name, and its label if it has one, as in `unique:order`.
+    Generated(&'a str),
+    Secret(&'a str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Piece<'a> {
+    Text(&'a str),
+    Reference(Reference<'a>),
+}
+
+impl Template {
+    /// Takes `source` as written, references included.
+    pub fn new(source: impl Into<String>) -> Self {
+        Self(source.into())
+    }
+
+    /// A template that expands to exactly `text`.
+    pub fn literal(text: &str) -> Self {
+        Self(text.replace("{{", "{{{{"))
+    }
+
+    pub fn source(&self) -> &str {
+        &self.0
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
+        self.pieces().filter_map(|piece| match piece {
+            Piece::Reference(reference) => Some(reference),
+            Piece::Text(_) => None,
+        })
+    }
+
+    /// Replaces each reference with what `look_up` gives for it.
+    pub fn expand<E>(
+        &self,
+        mut look_up: impl FnMut(Reference<'_>) -> Result<String, E>,
+    ) -> Result<String, E> {
+        self.pieces()
+            .map(|piece| match piece {
+                Piece::Text(text) => Ok(text.to_owned()),
+                Piece::Reference(reference) => look_up(reference),
+            })
+            .collect()
+    }
+
+    /// Rewrites the text between references. `rewrite` gets plain text, and returns a template.
+    pub fn map_text(&self, mut rewrite: impl FnMut(&str) -> Template) -> Template {
+        let mut source = String::new();
+        let mut text = String::new();
+        for piece in self.pieces() {
+            match piece {
+                Piece::Text(more) => text.push_str(more),
+                Piece::Reference(reference) => {
+                    source += &format!("{}{reference}", rewrite(&text).0);
+                    text.clear();
+                }
+            }
+        }
+        Template(source + &rewrite(&text).0)
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        let mut rest = self.0.as_str();
+        std::iter::from_fn(move || {
+            let (piece, length) = next_piece(rest)?;
+            rest = &rest[length..];
+            Some(piece)
+        })
+    }
+}
+
+/// Shows the template to a person: variables by name, and secrets masked.
+impl fmt::Display for Template {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pieces().try_for_each(|piece| match piece {
+            Piece::Text(text) => formatter.write_str(text),
+            Piece::Reference(Reference::Secret(_)) => formatter.write_str(MASK),
+            Piece::Reference(reference) => reference.fmt(formatter),
+        })
+    }
+}
+
+impl fmt::Display for Reference<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (prefix, name) = match self {
+            Self::Variable(name) => ("", name),
+            Self::Generated(name) => ("$", name),
+            Self::Secret(name) => (SECRET_PREFIX, name),
+        };
+        write!(formatter, "{{{{{prefix}{name}}}}}")
+    }
+}
+
+impl From<Reference<'_>> for Template {
+    fn from(reference: Reference<'_>) -> Self {
+        Self(reference.to_string())
+    }
+}
+
+/// Whether `name` can name a variable or a secret.
+pub fn is_name(name: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+}
+
+/// The generator that `spec`, such as `unique:order`, names.
+pub fn generator(spec: &str) -> Option<&'static str> {
+    GENERATORS.into_iter().find(|known| spec.split(':').next() == Some(known))
+}
+
+fn next_piece(rest: &str) -> Option<(Piece<'_>, usize)> {
+    if rest.is_empty() {
+        return None;
+    }
+    if rest.starts_with("{{{{") {
+        return Some((Piece::Text("{{"), 4));
+    }
+    if let Some((reference, length)) = leading_reference(rest) {
+        return Some((Piece::Reference(reference), length));
+    }
+    let end = rest.char_indices().skip(1).find(|(_, c)| *c == '{').map_or(rest.len(), |(at, _)| at);
+    Some((Piece::Text(&rest[..end]), end))
+}
+
+fn leading_reference(rest: &str) -> Option<(Reference<'_>, usize)> {
+    let body = rest.strip_prefix("{{")?;
+    let end = body.find(['{', '}']).filter(|&at| body[at..].starts_with("}}"))?;
+    let inside = body[..end].trim();
+    let reference = if let Some(name) = inside.strip_prefix(SECRET_PREFIX) {
+        is_name(name).then_some(Reference::Secret(name))
+    } else if let Some(spec) = inside.strip_prefix('$') {
+        spec.splitn(2, ':').all(is_name).then_some(Reference::Generated(spec))
+    } else {
+        is_name(inside).then_some(Reference::Variable(inside))
+    };
+    Some((reference?, end + 4))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn expand(template: &Template) -> String {
+        template.expand(|reference| Ok::<_, ()>(format!("<{reference:?}>"))).unwrap()
+    }
+
+    #[test]
+    fn each_kind_of_reference_is_recognised() {
+        assert_eq!(
+            expand(&Template::new("{{ 订单号 }}/{{$unique:a}}/{{secret:1}}")),
+            r#"<Variable("订单号")>/<Generated("unique:a")>/<Secret("1")>"#
+        );
+    }
+
+    #[test]
+    fn braces_around_anything_else_are_text() {
+        for text in [r#"{"a":{"b":1}}"#, "{{}}", "{{a b}}", "{{open", "a{2}"] {
+            assert_eq!(expand(&Template::new(text)), text);
+        }
+    }
+
+    #[test]
+    fn a_person_sees_variables_by_name_and_secrets_masked() {
+        assert_eq!(Template::new("{{{{x}} {{id}} {{secret:1}}").to_string(), "{{x}} {{id}} ••••••");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn literal_text_survives_on_both_sides_of_a_reference(before in "[{}a$ 中]{0,9}", after in "[{}a$ 中]{0,9}") {
+            let [left, right] = [&before, &after].map(|text| Template::literal(text).0);
+            let template = Template::new(format!("{left}{}{right}", Reference::Variable("v")));
+            prop_assert_eq!(expand(&template), format!(r#"{before}<Variable("v")>{after}"#));
+            prop_assert_eq!(expand(&template.map_text(Template::literal)), expand(&template));
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! The probe's description of a frame, as a tree that can be asked questions.
+//!
+//! `extension/probe/describe.js` writes it: the flat tree (open shadow roots entered, slots filled) in document
+//! order, with one JSON array for each node.
+
+use std::collections::HashMap;
+
+use cuecast_protocol::{MASK, Rect};
+use serde::{Deserialize, Serialize};
+
+use crate::redact::Redactor;
+
+/// Names an element for as long as its document lives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Handle(pub u32);
+
+/// Facts about an element, in the order of `FLAG` in `describe.js`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flag {
+    /// Neither it nor an ancestor is `display: none`, and no closed `<details>` holds it.
+    Rendered,
+    VisibilityHidden,
+    /// `display: inline` or `contents`.
+    Inline,
+    /// `display: inline-block`, `inline-flex` and the like.
+    InlineBox,
+    /// `cursor: pointer`, which children inherit.
+    PointerCursor,
+    /// Its own opacity is 0.
+    Transparent,
+    /// `position: absolute` or `fixed`.
+    Floating,
+    Fixed,
+    /// It has more content than it shows, and a person can scroll to it.
+    Scrolls,
+    /// A checked input or a selected option.
+    Checked,
+    /// `:disabled`.
+    Disabled,
+    Focused,
+    /// `isContentEditable`.
+    Editable,
+    /// `:modal`.
+    Modal,
+    /// It matches the CSS selector that the description was asked with.
+    Matched,
+    IgnoresPointer,
+    /// It has been `type=password`, or a secret was typed into it.
+    HeldSecret,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Dom {
+    pub url: String,
+    pub title: String,
+    /// Width and height.
+    pub viewport: [f64; 2],
+    /// How far the page is scrolled, right and down.
+    pub scroll: [f64; 2],
+    nodes: Vec<Record>,
+    /// For each node, the index after its last descendant.
+    #[serde(skip)]
+    ends: Vec<usize>,
+    #[serde(skip)]
+    by_id: HashMap<(u32, String), usize>,
+}
+
+/// Read from an array. A text node's stops after `text`.
+#[derive(Clone, Debug, Deserialize)]
+struct Record {
+    /// The root's is its own index.
+    parent: usize,
+    /// An element's tag in lower case, or a text node's text.
+    text: String,
+    #[serde(default)]
+    handle: Handle,
+    #[serde(default)]
+    flags: u32,
+    #[serde(default)]
+    rect: [i32; 4],
+    /// Names and values, alternating.
+    #[serde(default)]
+    attributes: Vec<String>,
+    #[serde(default)]
+    extra: Option<Box<Extra>>,
+}
+
+/// What few elements have.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Extra {
+    /// A field's current value.
+    pub value: Option<String>,
+    /// The computed `content` of `::before` and `::after`.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    pub text_transform: Option<String>,
+    /// The handle of the shadow host in whose tree its ids count, or 0 for the document.
+    pub scope: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    dom: &'a Dom,
+    index: usize,
+}
+
+impl Dom {
+    pub fn parse(description: &str) -> Result<Self, String> {
+        let mut dom: Self = serde_json::from_str(description)
+            .map_err(|error| format!("the description is malformed at column {}", error.column()))?;
+        let in_order = |(index, record): (usize, &Record)| record.parent < index.max(1);
+        if dom.nodes.is_empty() || !dom.nodes.iter().enumerate().all(in_order) {
+            return Err("the description is not a tree".into());
+        }
+        dom.index();
+        Ok(dom)
+    }
+
+    fn index(&mut self) {
+        self.ends = (1..=self.nodes.len()).collect();
+        for (index, record) in self.nodes.iter().enumerate().skip(1).rev() {
+            self.ends[record.parent] = self.ends[record.parent].max(self.ends[index]);
+        }
+        let mut by_id = HashMap::new();
+        for node in self.elements() {
+            if let Some(id) = node.attribute("id") {
+                by_id.entry((node.scope(), id.to_owned())).or_insert(node.index);
+            }
+        }
+        self.by_id = by_id;
+    }
+
+    /// Masks secrets in all text, attributes and values, so that nothing cut short or normalised later can show
+    /// part of one. Handles and the tree's shape stay as they are.
+    pub fn redact(&mut self, redactor: &Redactor) {
+        redactor.redact_in_place(&mut self.url);
+        redactor.redact_in_place(&mut self.title);
+        for record in &mut self.nodes {
+            if record.handle == Handle(0) {
+                redactor.redact_in_place(&mut record.text);
+            }
+            record.attributes.iter_mut().skip(1).step_by(2).for_each(|value| redactor.redact_in_place(value));
+            let Some(extra) = &mut record.extra else { continue };
+            let texts = [&mut extra.value, &mut extra.before, &mut extra.after];
+            texts.into_iter().flatten().for_each(|text| redactor.redact_in_place(text));
+            if record.flags & (1 << Flag::HeldSecret as u32) != 0 {
+                extra
+                    .value
+                    .iter_mut()
+                    .filter(|value| !value.is_empty())
+                    .for_each(|value| *value = MASK.into());
+            }
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { dom: self, index: 0 }
+    }
+
+    /// Every element, in document order.
+    pub fn elements(&self) -> impl DoubleEndedIterator<Item = Node<'_>> {
+        self.root().subtree().filter(|node| node.is_element())
+    }
+
+    pub fn by_handle(&self, handle: Handle) -> Option<Node<'_>> {
+        self.elements().find(|node| node.handle() == handle)
+    }
+}
+
+impl<'a> Node<'a> {
+    fn record(self) -> &'a Record {
+        &self.dom.nodes[self.index]
+    }
+
+    fn at(self, index: usize) -> Self {
+        Self { dom: self.dom, index }
+    }
+
+    pub fn dom(self) -> &'a Dom {
+        self.dom
+    }
+
+    /// Its place in document order.
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    pub fn handle(self) -> Handle {
+        self.record().handle
+    }
+
+    pub fn is_element(self) -> bool {
+        self.handle() != Handle(0)
+    }
+
+    /// Empty for a text node.
+    pub fn tag(self) -> &'a str {
+        if self.is_element() { &self.record().text } else { "" }
+    }
+
+    /// A text node's text.
+    pub fn text(self) -> Option<&'a str> {
+        (!self.is_element()).then_some(self.record().text.as_str())
+    }
+
+    pub fn has(self, flag: Flag) -> bool {
+        self.record().flags & (1 << flag as u32) != 0
+    }
+
+    /// Its box in the frame's viewport.
+    pub fn rect(self) -> Rect {
+        let [x, y, width, height] = self.record().rect.map(f64::from);
+        Rect { x, y, width, height }
+    }
+
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.record().attributes.chunks_exact(2).map(|pair| (pair[0].as_str(), pair[1].as_str()))
+    }
+
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.attributes().find(|(each, _)| *each == name).map(|(_, value)| value)
+    }
+
+    pub fn classes(self) -> impl Iterator<Item = &'a str> {
+        self.attribute("class").unwrap_or_default().split_ascii_whitespace()
+    }
+
+    pub fn extra(self) -> Option<&'a Extra> {
+        self.record().extra.as_deref()
+    }
+
+    /// A field's current value.
+    pub fn value(self) -> Option<&'a str> {
+        self.extra()?.value.as_deref()
+    }
+
+    fn scope(self) -> u32 {
+        self.extra().map_or(0, |extra| extra.scope)
+    }
+
+    /// The element that `id` names in this element's own document or shadow root.
+    pub fn by_id(self, id: &str) -> Option<Self> {
+        self.dom.by_id.get(&(self.scope(), id.to_owned())).map(|&index| self.at(index))
+    }
+
+    /// It has a box, and is neither `display: none` nor `visibility: hidden`. Text goes by its parent's style.
+    pub fn is_visible(self) -> bool {
+        let is_shown = |node: Self| node.has(Flag::Rendered) && !node.has(Flag::VisibilityHidden);
+        match self.text() {
+            Some(_) => self.parent().is_some_and(is_shown),
+            None => is_shown(self) && self.record().rect[2] > 0 && self.record().rect[3] > 0,
+        }
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        (self.index > 0).then(|| self.at(self.record().parent))
+    }
+
+    /// From its parent up to the root.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// From itself up to the root.
+    pub fn lineage(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |node| node.parent())
+    }
+
+    /// Its child elements and text.
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        let end = self.dom.ends[self.index];
+        let within = move |index: usize| (index < end).then(|| self.at(index));
+        std::iter::successors(within(self.index + 1), move |child| within(self.dom.ends[child.index]))
+    }
+
+    pub fn child_elements(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| child.is_element())
+    }
+
+    /// Itself, then every element and text beneath it, in document order.
+    pub fn subtree(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
+        (self.index..self.dom.ends[self.index]).map(move |index| self.at(index))
+    }
+
+    /// True also for itself.
+    pub fn contains(self, other: Self) -> bool {
+        (self.index..self.dom.ends[self.index]).contains(&other.index)
+    }
+
+    /// FNV-1a over the UTF-16 of its own text children without ASCII white space, as `ownTextHash` in the probe.
+    /// Take it before [`Dom::redact`].
+    pub fn own_text_hash(self) -> u32 {
+        let units =
+            self.children().filter_map(Node::text).flat_map(str::encode_utf16).filter(|&unit| unit > 32);
+        units.fold(0x811c_9dc5, |hash: u32, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193))
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "<{}>@{}", self.tag(), self.index)
+    }
+}
