@@ -6,6 +6,8 @@
 pub mod dom;
 mod question;
 pub mod redact;
+#[cfg(test)]
+mod test_page;
 
 pub use dom::Handle;
 pub use question::*;
