@@ -21,10 +21,18 @@ const FLAG = {
   matched: 1 << 14,
   ignoresPointer: 1 << 15,
   heldSecret: 1 << 16,
+  clips: 1 << 17,
+  positioned: 1 << 18,
+  textCursor: 1 << 19,
+  pressHandler: 1 << 20,
+  beforeIsBox: 1 << 21,
+  afterIsBox: 1 << 22,
+  indeterminate: 1 << 23,
 };
 
 const UNSEEN_TAGS = new Set(['head', 'script', 'style', 'template', 'noscript', 'link', 'meta']);
 const DISABLABLE_TAGS = new Set(['button', 'input', 'select', 'textarea', 'option', 'optgroup', 'fieldset']);
+const PRESS_HANDLERS = new Set(['onclick', 'ondblclick', 'onmousedown', 'onmouseup', 'onpointerdown', 'onpointerup']);
 const NO_BOX = [0, 0, 0, 0];
 
 /** Inline images and path data can run to megabytes, and their start says enough. */
@@ -63,8 +71,10 @@ function describePage(css) {
     if (element === focused) flags |= FLAG.focused;
     if (css && element.matches(css)) flags |= FLAG.matched;
     if (inShadow.depth) noteScope(element, extra);
+    const names = element.getAttributeNames();
+    if (names.some((name) => PRESS_HANDLERS.has(name))) flags |= FLAG.pressHandler;
     const rendered = Boolean(flags & FLAG.rendered);
-    const record = [parent, element.localName, handleOf(element), flags, rendered ? boxOf(element) : NO_BOX, attributesOf(element)];
+    const record = [parent, element.localName, handleOf(element), flags, rendered ? boxOf(element) : NO_BOX, attributesOf(element, names)];
     nodes.push(Object.keys(extra).length ? [...record, extra] : record);
 
     if (element.shadowRoot) inShadow.depth++;
@@ -91,6 +101,7 @@ function stateFlags(element, extra) {
     if (element.type === 'password') secretFields.add(element);
   }
   if (element instanceof HTMLInputElement ? element.checked : element instanceof HTMLOptionElement && element.selected) flags |= FLAG.checked;
+  if (element instanceof HTMLInputElement && element.indeterminate) flags |= FLAG.indeterminate;
   if (DISABLABLE_TAGS.has(element.localName) && element.matches(':disabled')) flags |= FLAG.disabled;
   if (element instanceof HTMLElement && element.isContentEditable) flags |= FLAG.editable;
   if (element instanceof HTMLDialogElement && element.matches(':modal')) flags |= FLAG.modal;
@@ -104,24 +115,40 @@ function stateFlags(element, extra) {
  */
 function styleFlags(element, extra) {
   const style = getComputedStyle(element);
-  const { display, position, textTransform } = style;
+  const { cursor, display, overflow, position, textTransform } = style;
   if (display !== 'contents' && !element.checkVisibility()) return 0;
   let flags = FLAG.rendered;
   if (display === 'inline' || display === 'contents') flags |= FLAG.inline;
   else if (display.startsWith('inline')) flags |= FLAG.inlineBox;
   if (style.visibility !== 'visible') flags |= FLAG.visibilityHidden;
-  if (style.cursor === 'pointer') flags |= FLAG.pointerCursor;
+  if (cursor === 'pointer') flags |= FLAG.pointerCursor;
+  if (cursor === 'text') flags |= FLAG.textCursor;
   if (style.opacity === '0') flags |= FLAG.transparent;
   if (style.pointerEvents === 'none') flags |= FLAG.ignoresPointer;
+  if (position !== 'static') flags |= FLAG.positioned;
   if (position === 'absolute') flags |= FLAG.floating;
   if (position === 'fixed') flags |= FLAG.floating | FLAG.fixed;
-  if (style.overflowY !== 'visible' && element.scrollHeight > element.clientHeight + 1) flags |= FLAG.scrolls;
+  if (overflow !== 'visible') flags |= FLAG.clips;
+  if (overflow !== 'visible' && element.scrollHeight > element.clientHeight + 1) flags |= FLAG.scrolls;
   if (textTransform !== 'none') extra.text_transform = textTransform;
-  for (const side of /** @type {const} */ (['before', 'after'])) {
-    const { content } = getComputedStyle(element, `::${side}`);
-    if (content !== 'none' && content !== 'normal' && content !== '""') extra[side] = content;
-  }
+  if (noteGenerated(element, 'before', extra)) flags |= FLAG.beforeIsBox;
+  if (noteGenerated(element, 'after', extra)) flags |= FLAG.afterIsBox;
   return flags;
+}
+
+/**
+ * @param {Element} element
+ * @param {'before' | 'after'} side
+ * @param {Extra} extra
+ * @returns {boolean} whether there is generated content in a box of its own
+ */
+function noteGenerated(element, side, extra) {
+  const style = getComputedStyle(element, `::${side}`);
+  const { content } = style;
+  if (content === 'none' || content === 'normal' || content === '""') return false;
+  if (style.display === 'none' || style.visibility !== 'visible') return false;
+  extra[side] = content.toWellFormed();
+  return style.display !== 'inline';
 }
 
 /**
@@ -139,10 +166,13 @@ function boxOf(element) {
   return [Math.floor(x), Math.floor(y), Math.ceil(width), Math.ceil(height)];
 }
 
-/** @param {Element} element */
-function attributesOf(element) {
+/**
+ * @param {Element} element
+ * @param {string[]} names
+ */
+function attributesOf(element, names) {
   const pairs = [];
-  for (const name of element.getAttributeNames()) {
+  for (const name of names) {
     if (name === 'style' || name === 'srcdoc' || name.startsWith('on')) continue;
     const value = element.getAttribute(name) ?? '';
     const isData = name === 'd' || value.startsWith('data:');

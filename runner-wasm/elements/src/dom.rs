@@ -10,6 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::redact::Redactor;
 
+#[rustfmt::skip]
+const INPUT_TYPES: [&str; 21] = [
+    "button", "checkbox", "color", "date", "datetime-local", "email", "file", "hidden", "image", "month", "number",
+    "password", "radio", "range", "reset", "search", "submit", "tel", "time", "url", "week",
+];
+
 /// Names an element for as long as its document lives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -48,6 +54,18 @@ pub enum Flag {
     IgnoresPointer,
     /// It has been `type=password`, or a secret was typed into it.
     HeldSecret,
+    /// Its `overflow` is not `visible`.
+    Clips,
+    /// Its `position` is not `static`.
+    Positioned,
+    /// `cursor: text`, which children inherit.
+    TextCursor,
+    /// It has an attribute such as `onclick` or `onmousedown`.
+    PressHandler,
+    /// Its `::before` is not inline.
+    BeforeIsBox,
+    AfterIsBox,
+    Indeterminate,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -63,7 +81,18 @@ pub struct Dom {
     #[serde(skip)]
     ends: Vec<usize>,
     #[serde(skip)]
+    clipping: Vec<Clipping>,
+    #[serde(skip)]
     by_id: HashMap<(u32, String), usize>,
+}
+
+/// What an element without width or height that hides its overflow does to the nodes in it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Clipping {
+    /// Nothing of the node or its ordinary content shows.
+    content: bool,
+    /// Nor do its absolutely positioned descendants.
+    floating: bool,
 }
 
 /// Read from an array. A text node's stops after `text`.
@@ -106,16 +135,34 @@ pub struct Node<'a> {
     index: usize,
 }
 
+/// A place in a walk through the tree.
+#[derive(Clone, Copy)]
+pub enum Edge<'a> {
+    Open(Node<'a>),
+    Close(Node<'a>),
+}
+
 impl Dom {
     pub fn parse(description: &str) -> Result<Self, String> {
         let mut dom: Self = serde_json::from_str(description)
             .map_err(|error| format!("the description is malformed at column {}", error.column()))?;
-        let in_order = |(index, record): (usize, &Record)| record.parent < index.max(1);
-        if dom.nodes.is_empty() || !dom.nodes.iter().enumerate().all(in_order) {
+        if !dom.is_tree() {
             return Err("the description is not a tree".into());
         }
         dom.index();
         Ok(dom)
+    }
+
+    /// Whether each node's parent is an element that is still open where the node stands.
+    fn is_tree(&self) -> bool {
+        let mut open = vec![0];
+        let follows_parent = |(index, record): (usize, &Record)| {
+            while open.pop_if(|last| *last != record.parent).is_some() {}
+            let has_parent = !open.is_empty() && self.node(record.parent).is_element();
+            open.push(index);
+            has_parent
+        };
+        !self.nodes.is_empty() && self.nodes.iter().enumerate().all(follows_parent)
     }
 
     fn index(&mut self) {
@@ -123,6 +170,15 @@ impl Dom {
         for (index, record) in self.nodes.iter().enumerate().skip(1).rev() {
             self.ends[record.parent] = self.ends[record.parent].max(self.ends[index]);
         }
+        self.clipping = Vec::with_capacity(self.nodes.len());
+        for index in 0..self.nodes.len() {
+            let clipping = self.root().at(index).clipping();
+            self.clipping.push(clipping);
+        }
+        self.index_ids();
+    }
+
+    fn index_ids(&mut self) {
         let mut by_id = HashMap::new();
         for node in self.elements() {
             if let Some(id) = node.attribute("id") {
@@ -164,6 +220,11 @@ impl Dom {
         self.root().subtree().filter(|node| node.is_element())
     }
 
+    /// The node with this [`Node::index`].
+    pub fn node(&self, index: usize) -> Node<'_> {
+        self.root().at(index)
+    }
+
     pub fn by_handle(&self, handle: Handle) -> Option<Node<'_>> {
         self.elements().find(|node| node.handle() == handle)
     }
@@ -176,6 +237,24 @@ impl<'a> Node<'a> {
 
     fn at(self, index: usize) -> Self {
         Self { dom: self.dom, index }
+    }
+
+    fn clipping(self) -> Clipping {
+        let outer = self.parent().map(|parent| self.dom.clipping[parent.index]).unwrap_or_default();
+        let is_clipped = match (self.has(Flag::Fixed), self.has(Flag::Floating)) {
+            (true, _) => false,
+            (_, true) => outer.floating,
+            _ => outer.content,
+        };
+        // The overflow of these two belongs to the viewport.
+        let clips =
+            self.has(Flag::Clips) && !self.has(Flag::Inline) && !matches!(self.tag(), "html" | "body");
+        let content = is_clipped || (clips && !self.has_box());
+        Clipping { content, floating: if self.has(Flag::Positioned) { content } else { outer.floating } }
+    }
+
+    fn has_box(self) -> bool {
+        self.record().rect[2] > 0 && self.record().rect[3] > 0
     }
 
     pub fn dom(self) -> &'a Dom {
@@ -245,13 +324,47 @@ impl<'a> Node<'a> {
         self.dom.by_id.get(&(self.scope(), id.to_owned())).map(|&index| self.at(index))
     }
 
-    /// It has a box, and is neither `display: none` nor `visibility: hidden`. Text goes by its parent's style.
+    /// It has a box, and is neither `display: none`, `visibility: hidden` nor clipped to nothing. Text goes by its
+    /// parent's style.
     pub fn is_visible(self) -> bool {
-        let is_shown = |node: Self| node.has(Flag::Rendered) && !node.has(Flag::VisibilityHidden);
-        match self.text() {
-            Some(_) => self.parent().is_some_and(is_shown),
-            None => is_shown(self) && self.record().rect[2] > 0 && self.record().rect[3] > 0,
+        let is_drawn = match self.parent() {
+            Some(parent) if !self.is_element() => parent.is_displayed() && parent.draws_text_children(),
+            _ => self.is_displayed() && self.has_box(),
+        };
+        is_drawn && !self.dom.clipping[self.index].content
+    }
+
+    /// An element that is neither `display: none` nor `visibility: hidden`, whatever its size.
+    pub fn is_displayed(self) -> bool {
+        self.has(Flag::Rendered) && !self.has(Flag::VisibilityHidden)
+    }
+
+    fn draws_text_children(self) -> bool {
+        match self.tag() {
+            "textarea" | "select" | "iframe" | "canvas" | "video" | "audio" | "progress" | "meter" => false,
+            "details" => self.attribute("open").is_some(),
+            _ => true,
         }
+    }
+
+    /// An `<input>`'s `type` keyword in lower case, which is `text` by default. Empty for other elements.
+    pub fn input_type(self) -> &'static str {
+        if self.tag() != "input" {
+            return "";
+        }
+        let written = self.attribute("type").unwrap_or_default();
+        INPUT_TYPES.into_iter().find(|known| known.eq_ignore_ascii_case(written)).unwrap_or("text")
+    }
+
+    /// Whether an attribute such as `aria-hidden` says `true`.
+    pub fn is_true(self, attribute: &str) -> bool {
+        self.attribute(attribute).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    /// The elements that an attribute such as `aria-labelledby` names.
+    pub fn referenced_by(self, attribute: &str) -> impl Iterator<Item = Self> + use<'a> {
+        let ids = self.attribute(attribute).unwrap_or_default().split_ascii_whitespace();
+        ids.filter_map(move |id| self.by_id(id))
     }
 
     pub fn parent(self) -> Option<Self> {
@@ -264,7 +377,7 @@ impl<'a> Node<'a> {
     }
 
     /// From itself up to the root.
-    pub fn lineage(self) -> impl Iterator<Item = Self> {
+    pub fn lineage(self) -> impl Iterator<Item = Self> + Clone {
         std::iter::successors(Some(self), |node| node.parent())
     }
 
@@ -282,6 +395,22 @@ impl<'a> Node<'a> {
     /// Itself, then every element and text beneath it, in document order.
     pub fn subtree(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
         (self.index..self.dom.ends[self.index]).map(move |index| self.at(index))
+    }
+
+    /// The start and the end of each node in its subtree, in document order. It needs no stack.
+    pub fn edges(self) -> impl Iterator<Item = Edge<'a>> {
+        std::iter::successors(Some(Edge::Open(self)), move |edge| match *edge {
+            Edge::Open(node) => Some(node.children().next().map_or(Edge::Close(node), Edge::Open)),
+            Edge::Close(node) if node == self => None,
+            Edge::Close(node) => {
+                let (parent, next) = (node.parent()?, self.dom.ends[node.index]);
+                Some(if next < self.dom.ends[parent.index] {
+                    Edge::Open(self.at(next))
+                } else {
+                    Edge::Close(parent)
+                })
+            }
+        })
     }
 
     /// True also for itself.

@@ -3,11 +3,14 @@
 //! [`answer`] is the one entry for both hosts. The content script calls it in the frame, and the service worker
 //! calls it on the same description where the frame cannot.
 
+pub mod aria;
+pub mod control;
 pub mod dom;
 mod question;
 pub mod redact;
 #[cfg(test)]
 mod test_page;
+pub mod text;
 
 pub use dom::Handle;
 pub use question::*;

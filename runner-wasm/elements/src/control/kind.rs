@@ -1,0 +1,87 @@
+//! What sort of thing an element is to a person with a pointer.
+
+use crate::aria::role;
+use crate::dom::{Flag, Node};
+use crate::text::{self, Side};
+
+#[rustfmt::skip]
+const CONTROL_ROLES: [&str; 16] = [
+    "button", "checkbox", "combobox", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "radio",
+    "searchbox", "slider", "spinbutton", "switch", "tab", "textbox", "treeitem",
+];
+
+const DISMISS_WORDS: [&str; 4] = ["clear", "close", "delete", "remove"];
+
+const MAX_ICON_SIDE: f64 = 48.0;
+const MAX_SMALL_HEIGHT: f64 = 120.0;
+/// A control or widget has no more nodes than this. The bound also keeps looking around an element cheap.
+pub(super) const MAX_WIDGET_NODES: usize = 400;
+
+/// A control by its tag or role, or an element that the page has made clickable.
+pub fn is_interactive(node: Node) -> bool {
+    let is_clickable = starts_pointer_run(node) || node.has(Flag::PressHandler);
+    is_semantic_control(node) || (is_clickable && !matches!(node.tag(), "html" | "body" | "label"))
+}
+
+/// A control by its tag or role.
+pub fn is_semantic_control(node: Node) -> bool {
+    match node.tag() {
+        "" => false,
+        "input" => node.input_type() != "hidden",
+        "button" | "select" | "summary" | "textarea" => true,
+        "a" if node.has(Flag::PointerCursor) => true,
+        _ => is_editing_host(node) || CONTROL_ROLES.contains(&role(node)),
+    }
+}
+
+pub(super) fn is_editing_host(node: Node) -> bool {
+    node.has(Flag::Editable) && !node.parent().is_some_and(|parent| parent.has(Flag::Editable))
+}
+
+pub(super) fn starts_pointer_run(node: Node) -> bool {
+    node.has(Flag::PointerCursor) && !node.parent().is_some_and(|parent| parent.has(Flag::PointerCursor))
+}
+
+pub(super) fn is_small(node: Node) -> bool {
+    node.rect().height <= MAX_SMALL_HEIGHT && node.subtree().len() <= MAX_WIDGET_NODES
+}
+
+fn is_icon_sized(node: Node) -> bool {
+    node.rect().width <= MAX_ICON_SIDE && node.rect().height <= MAX_ICON_SIDE
+}
+
+/// A small picture: an image, a drawing, or an empty element that CSS or an icon font fills.
+pub fn is_icon(node: Node) -> bool {
+    let is_filled_by_css = || {
+        let has_glyph =
+            [Side::Before, Side::After].into_iter().any(|side| text::generated(node, side).is_some());
+        node.children().next().is_none() && (has_glyph || node.tag() == "i" || is_called(node, &["icon"]))
+    };
+    node.is_element()
+        && node.is_visible()
+        && is_icon_sized(node)
+        && (matches!(node.tag(), "svg" | "img") || is_filled_by_css())
+}
+
+/// The cross that clears a field, or closes a tag or a tab. Libraries seldom give it a role.
+pub(super) fn is_dismiss_icon(node: Node) -> bool {
+    let has_words = || node.subtree().filter_map(Node::text).any(|text| text.trim().chars().nth(1).is_some());
+    node.is_element() && is_icon_sized(node) && is_called(node, &DISMISS_WORDS) && !has_words()
+}
+
+/// Whether one of `words` is in its class or `aria-label`.
+pub(super) fn is_called(node: Node, words: &[&str]) -> bool {
+    let names = ["class", "aria-label"].into_iter().filter_map(|name| node.attribute(name));
+    names.flat_map(text::words).any(|word| words.contains(&word.as_str()))
+}
+
+/// The outermost descendants of `root` that pass `test`.
+pub(super) fn outermost<'a>(root: Node<'a>, test: impl Fn(Node<'a>) -> bool) -> Vec<Node<'a>> {
+    let mut found: Vec<Node> = Vec::new();
+    for node in root.subtree().skip(1) {
+        if !found.last().is_some_and(|last| last.contains(node)) && test(node) {
+            found.push(node);
+        }
+    }
+    found
+}

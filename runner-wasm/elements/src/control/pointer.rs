@@ -1,0 +1,83 @@
+//! From the element under a pointer to the one that the person meant.
+
+use super::field::field_kind;
+use super::kind::{MAX_WIDGET_NODES, is_dismiss_icon, is_icon, is_semantic_control, is_small, outermost};
+use super::surface::{MAX_WIDGET_DEPTH, reach};
+use crate::aria::{Names, role};
+use crate::dom::{Flag, Node};
+
+/// A larger drawing is a chart or a map, whose shapes mean different things.
+const MAX_PICTURE_SIDE: f64 = 128.0;
+
+/// The button around an icon, the checkbox of a label, the combobox of a select widget, or else the part pressed.
+pub fn meant_by_pointer<'a>(pressed: Node<'a>, names: &Names) -> Node<'a> {
+    let part = whole_picture(pressed);
+    field_operated_by(part, names)
+        .or_else(|| enclosing_control(part, names))
+        .or_else(|| clickable_around(part, names))
+        .unwrap_or_else(|| icon_holder(part))
+}
+
+fn whole_picture(node: Node<'_>) -> Node<'_> {
+    let is_picture = |each: &Node| {
+        each.tag() == "svg" && each.rect().width <= MAX_PICTURE_SIDE && each.rect().height <= MAX_PICTURE_SIDE
+    };
+    node.lineage().take_while(|each| !is_semantic_control(*each)).filter(is_picture).last().unwrap_or(node)
+}
+
+fn field_operated_by<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
+    let labelled = part.lineage().find_map(|each| names.labelled_by(each));
+    let around =
+        part.lineage().take(MAX_WIDGET_DEPTH).take_while(|each| each.subtree().len() <= MAX_WIDGET_NODES);
+    let nearby = around.last().into_iter().flat_map(Node::subtree);
+    let is_field =
+        |each: &Node| matches!(each.tag(), "input" | "select" | "textarea") && field_kind(*each).is_some();
+    labelled.into_iter().chain(nearby).filter(is_field).find(|field| reach(*field, names).covers(part))
+}
+
+fn enclosing_control<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
+    let control = part.lineage().find(|each| is_semantic_control(*each))?;
+    let holds_items =
+        || control.subtree().skip(1).any(|each| !role(each).is_empty() && role(each) == role(control));
+    let is_whole = match role(control) {
+        _ if control == part || control.has(Flag::Editable) => return Some(control),
+        "treeitem" => count_parts(control) == 1,
+        _ => !holds_items(),
+    };
+    (is_whole && reach(control, names).covers(part)).then_some(control)
+}
+
+/// The outermost element of a `cursor: pointer` run, if it is one small thing.
+fn clickable_around<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
+    let run = part.lineage().take_while(|each| each.has(Flag::PointerCursor));
+    // An element with a handler of its own ends the run.
+    let clickable = run.clone().find(|each| each.has(Flag::PressHandler)).or_else(|| run.last())?;
+    let is_one_thing = is_small(clickable) && count_parts(clickable) <= 1 && role(clickable) != "row";
+    (is_one_thing && reach(clickable, names).covers(part)).then_some(clickable)
+}
+
+/// How many texts, icons and controls an element shows.
+fn count_parts(node: Node) -> usize {
+    let holds_text = |each: Node| {
+        each.children()
+            .any(|child| child.is_visible() && child.text().is_some_and(|text| !text.trim().is_empty()))
+    };
+    let is_field = |each: Node| field_kind(each).is_some() && each.is_displayed();
+    let others = |each: Node| is_icon(each) || is_field(each);
+    if holds_text(node) {
+        // Inline markup, such as a highlighted match, is part of the same text.
+        return 1 + outermost(node, |each| others(each) || (holds_text(each) && !each.has(Flag::Inline)))
+            .len();
+    }
+    outermost(node, |each| others(each) || holds_text(each)).len()
+}
+
+/// The element that a library wraps around an icon's drawing, and gives its name and class.
+fn icon_holder(part: Node<'_>) -> Node<'_> {
+    if !is_icon(part) {
+        return part;
+    }
+    let holders = part.ancestors().take(2).take_while(|each| each.child_elements().nth(1).is_none());
+    let is_named = |each: &Node| role(*each) == "img" || is_dismiss_icon(*each);
+    holders.filter(is_named).last().unwrap_or(part)
+}
