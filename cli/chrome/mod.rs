@@ -1,0 +1,131 @@
+//! A Chrome of the runner's own. It is only started, given the extension and closed: the extension does the work.
+
+mod devtools;
+mod find;
+mod profile;
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::json;
+use tokio::process::{Child, Command};
+use tokio::time::timeout;
+
+use self::devtools::DevTools;
+pub use self::find::{find, has_display};
+pub use self::profile::Profile;
+use crate::{os, pairing};
+
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(4);
+
+const FLAGS: &[&str] = &[
+    // Branded Chrome ignores --load-extension, so the extension goes in through the pipe.
+    "--remote-debugging-pipe",
+    "--enable-unsafe-extension-debugging",
+    "--silent-debugger-extension-api",
+    // The pipe alone would make navigator.webdriver true, and some pages act on that.
+    "--disable-blink-features=AutomationControlled",
+    // No prompt may come between a step and its page.
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--hide-crash-restore-bubble",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // The only traffic should be that of the pages under test.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-features=Translate,AutofillServerCommunication,OptimizationHints,MediaRouter",
+    // A job's window must keep running behind other windows.
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+];
+
+/// Left alone, headless Chrome tells pages that it has an 800 by 600 screen and no mouse.
+const HEADLESS_FLAGS: &[&str] = &[
+    "--headless",
+    "--screen-info={1920x1080}",
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+/// Chrome ends with its last window, and jobs close theirs, so this one stays open.
+const IDLE_PAGE: &str = "data:text/html,<title>CueCast runner</title>\
+    <body style='font:16px system-ui;display:grid;place-content:center;height:90vh'>\
+    CueCast runs each job in a window of its own. Closing this one stops the runner.";
+
+pub struct Chrome {
+    process: Child,
+    group: Option<u32>,
+    devtools: DevTools,
+    profile: Profile,
+}
+
+impl Chrome {
+    pub fn spawn(program: &Path, profile: Profile, headless: bool) -> Result<Self> {
+        let mut data_dir = OsString::from("--user-data-dir=");
+        data_dir.push(profile.dir());
+        let mut command = Command::new(program);
+        command.args(FLAGS).arg(data_dir);
+        if headless {
+            command.args(HEADLESS_FLAGS);
+        }
+        if os::is_root() {
+            // Chrome refuses to start its sandbox as root.
+            command.arg("--no-sandbox");
+        }
+        command.arg(IDLE_PAGE).env_remove(pairing::TOKEN).kill_on_drop(true);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(profile.log_path())?);
+        let devtools = DevTools::new(os::connect_debugging_pipe(&mut command)?);
+        let process = command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
+        Ok(Self { group: process.id(), process, devtools, profile })
+    }
+
+    pub async fn load_extension(&mut self) -> Result<()> {
+        let path = self.profile.extension_dir();
+        let params = json!({ "path": path.to_string_lossy(), "enableInIncognito": true });
+        match timeout(START_TIMEOUT, self.devtools.call("Extensions.loadUnpacked", params)).await {
+            Ok(Ok(Ok(()))) => Ok(()),
+            Ok(Ok(Err(refusal))) => bail!(
+                "Chrome refused the extension: {}. Use a current Chrome whose policy allows unpacked extensions",
+                refusal.message
+            ),
+            Ok(Err(_)) => bail!("Chrome ended as it started: {}", self.last_words()),
+            Err(_) => bail!("Chrome did not start in {} s: {}", START_TIMEOUT.as_secs(), self.last_words()),
+        }
+    }
+
+    /// Waits for Chrome to end by itself, which it never should.
+    pub async fn ended(&mut self) -> anyhow::Error {
+        match self.process.wait().await {
+            Ok(status) if status.success() => {
+                anyhow!("Chrome was closed. Start the runner again to take jobs")
+            }
+            Ok(status) => anyhow!("Chrome died ({status}). Start the runner again to take jobs"),
+            Err(error) => anyhow!("lost track of Chrome: {error}"),
+        }
+    }
+
+    /// Lets Chrome save its profile, and then ends whatever is left of it.
+    pub async fn close(mut self) {
+        let politely = async {
+            self.devtools.call("Browser.close", json!({})).await.ok();
+            self.process.wait().await
+        };
+        timeout(CLOSE_TIMEOUT, politely).await.ok();
+        self.group.into_iter().for_each(os::kill_group);
+        self.process.kill().await.ok();
+    }
+
+    fn last_words(&self) -> String {
+        let log = fs::read(self.profile.log_path()).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gave no reason").to_owned()
+    }
+}

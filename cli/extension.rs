@@ -1,0 +1,113 @@
+//! The extension that `build.rs` assembled, and `cuecast extension`, which writes it to a folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use cuecast_protocol::runner::Pairing;
+use serde_json::Value;
+
+use crate::pairing;
+
+/// Each file's path inside the extension, and its contents.
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
+
+const MANIFEST: &str = "manifest.json";
+const PAIRING: &str = "config.json";
+
+/// Tells a folder that may be overwritten from one that holds someone's files.
+const MARKER: &str = ".cuecast-extension";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new or empty folder, or an earlier copy of the extension
+    dir: PathBuf,
+    #[command(flatten)]
+    name: pairing::NameArg,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let pairing = pairing::is_in_env().then(|| pairing::from_env(args.name)).transpose()?;
+    write(&args.dir, pairing.as_ref())?;
+
+    let dir = std::path::absolute(&args.dir)?;
+    println!("Wrote the extension to {}", dir.display());
+    match pairing {
+        Some(pairing) => println!("It is paired with {}. Its {PAIRING} holds the token.", pairing.server_url),
+        None if dir.join(PAIRING).exists() => println!("It keeps its earlier pairing."),
+        None => println!("To pair it, run this again with {} and {} set.", pairing::URL, pairing::TOKEN),
+    }
+    println!(
+        "Open chrome://extensions, turn on Developer mode, choose \"Load unpacked\" and pick that folder."
+    );
+    Ok(())
+}
+
+/// Without a pairing, the one that the folder already has is kept.
+pub fn write(dir: &Path, pairing: Option<&Pairing>) -> Result<()> {
+    let is_empty = fs::read_dir(dir).map_or(true, |mut entries| entries.next().is_none());
+    ensure!(
+        is_empty || dir.join(MARKER).exists(),
+        "{} holds files that are not the CueCast extension. Name a new or empty folder",
+        dir.display()
+    );
+    write_files(dir, pairing).with_context(|| format!("cannot write the extension to {}", dir.display()))
+}
+
+/// Removes the runner token from a copy that stays on disk.
+pub fn unpair(dir: &Path) -> std::io::Result<()> {
+    fs::remove_file(dir.join(PAIRING))
+}
+
+fn write_files(dir: &Path, pairing: Option<&Pairing>) -> Result<()> {
+    fs::create_dir_all(dir)?;
+    fs::write(dir.join(MARKER), "")?;
+    for (name, contents) in FILES {
+        let path = dir.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(dir))?;
+        fs::write(path, contents)?;
+    }
+    if let Some(pairing) = pairing {
+        // A temporary file is its owner's alone from the start, and stays so under its new name.
+        let file = tempfile::NamedTempFile::new_in(dir)?;
+        serde_json::to_writer_pretty(&file, pairing)?;
+        file.persist(dir.join(PAIRING))?;
+        if pairing.throwaway_profile {
+            allow_clearing_data(&dir.join(MANIFEST))?;
+        }
+    }
+    Ok(())
+}
+
+/// Only a throwaway profile's copy gets this permission, so no fault can clear a personal profile's data.
+fn allow_clearing_data(manifest_path: &Path) -> Result<()> {
+    let mut manifest: Value = serde_json::from_slice(&fs::read(manifest_path)?)?;
+    let permissions = manifest["permissions"].as_array_mut().context("the manifest lists no permissions")?;
+    permissions.push("browsingData".into());
+    Ok(fs::write(manifest_path, format!("{manifest:#}\n"))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use cuecast_protocol::PlainSecret;
+
+    use super::*;
+
+    fn may_clear_data(throwaway_profile: bool) -> bool {
+        let dir = tempfile::tempdir().unwrap();
+        let pairing = Pairing {
+            server_url: "http://127.0.0.1:1".into(),
+            runner_token: PlainSecret::new("token"),
+            name: "desk".into(),
+            throwaway_profile,
+        };
+        write(dir.path(), Some(&pairing)).unwrap();
+        fs::read_to_string(dir.path().join(MANIFEST)).unwrap().contains("browsingData")
+    }
+
+    #[test]
+    fn only_a_throwaway_profile_may_have_its_data_cleared() {
+        assert!(may_clear_data(true));
+        assert!(!may_clear_data(false));
+    }
+}

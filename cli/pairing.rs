@@ -1,0 +1,108 @@
+//! Which server a runner works for: reading that from the environment, and checking it with the server.
+
+use std::env;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use cuecast_protocol::PlainSecret;
+use cuecast_protocol::runner::{Claim, PREFIX, Pairing, SERVER_HEADER};
+use reqwest::StatusCode;
+use url::Url;
+
+use crate::http;
+
+pub const URL: &str = "CUECAST_URL";
+/// There is no option for the token, because other users can read a command line.
+pub const TOKEN: &str = "CUECAST_RUNNER_TOKEN";
+
+const CHECK_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct NameArg {
+    /// The runner's name on the server [default: this computer's name]
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    name: Option<String>,
+}
+
+/// Whether the user has begun to give a pairing. A URL alone has other uses.
+pub fn is_in_env() -> bool {
+    variable(TOKEN).is_some()
+}
+
+pub fn from_env(name: NameArg) -> Result<Pairing> {
+    let url = variable(URL).ok_or_else(|| anyhow!("set {URL} to the address that `cuecast serve` prints"))?;
+    let token = variable(TOKEN)
+        .ok_or_else(|| anyhow!("set {TOKEN} to the runner token that `cuecast init` prints"))?;
+    ensure!(
+        token.bytes().all(|byte| byte.is_ascii_graphic()),
+        "{TOKEN} holds characters that no token has. Copy the runner token again"
+    );
+    Ok(Pairing {
+        server_url: server_url(&url)?,
+        runner_token: PlainSecret::new(token),
+        name: name.name.unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
+        throwaway_profile: false,
+    })
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// The address without a trailing slash. A bad one is not repeated, since it may hold a password.
+fn server_url(text: &str) -> Result<String> {
+    let is_plain = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && [url.password(), url.query(), url.fragment()] == [None; 3]
+    };
+    let url = Url::parse(text).ok().filter(is_plain).with_context(|| {
+        format!("{URL} must be an http or https address with no user or query, like http://127.0.0.1:7420")
+    })?;
+    Ok(url.as_str().trim_end_matches('/').to_owned())
+}
+
+/// Fails on what waiting cannot mend. A server that is down only gets a warning: the extension keeps trying.
+pub async fn check(pairing: &Pairing) -> Result<()> {
+    let url = &pairing.server_url;
+    // No runner has this id, so a good token gets 404 and nothing is claimed.
+    let nobody = "0".repeat(32);
+    let claim = Claim { runner_id: nobody.as_str().into(), claim_id: nobody, wait_ms: 0 };
+    let request = http::client(url)?.post(format!("{url}{PREFIX}/claim")).timeout(CHECK_TIMEOUT);
+    let trouble = match request.bearer_auth(pairing.runner_token.expose()).json(&claim).send().await {
+        Err(error) => anyhow::Error::new(error).root_cause().to_string(),
+        Ok(reply) if reply.status().is_server_error() => reply.status().to_string(),
+        Ok(reply) if !reply.headers().contains_key(SERVER_HEADER) => {
+            bail!("{url} is not a CueCast server: it answered {}. Check {URL}", reply.status())
+        }
+        Ok(reply) if matches!(reply.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
+            bail!("{url} refused {TOKEN}. It must be a runner token of that server, and not revoked")
+        }
+        Ok(_) => return Ok(()),
+    };
+    eprintln!("warning: cannot reach {url}: {trouble}. The runner will keep trying");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_address_loses_its_trailing_slash() {
+        assert_eq!(server_url("HTTP://LocalHost:7420/").unwrap(), "http://localhost:7420");
+        assert_eq!(
+            server_url("https://qa.example.test/cuecast/").unwrap(),
+            "https://qa.example.test/cuecast"
+        );
+    }
+
+    #[test]
+    fn an_address_that_paths_cannot_be_added_to_is_refused() {
+        for text in
+            ["localhost:7420", "127.0.0.1", "ftp://host", "http://a:b@host", "http://host/?a", "http://h#a"]
+        {
+            assert!(server_url(text).is_err(), "{text}");
+        }
+    }
+}
