@@ -1,1 +1,27 @@
+//! The CueCast server.
+//!
+//! [`Server`] is the service layer, with one folder for each domain and SQL only in the `store` modules. `api`, `mcp`
+//! and `console` are entrances: they read a request, call a service and present its answer.
 
+mod accounts;
+mod api;
+mod assets;
+mod clock;
+mod db;
+mod error;
+mod ids;
+mod server;
+mod vault;
+mod wakeups;
+
+pub use accounts::Setup;
+pub use clock::{Clock, SystemClock, Timestamp};
+pub use error::{Error, Result};
+pub use ids::ProjectId;
+pub use server::{Config, Server};
+
+/// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, so a
+/// subscriber must apply this whatever level its user asks for.
+pub fn may_log(event: &tracing::Metadata<'_>) -> bool {
+    !event.target().starts_with("rmcp")
+}

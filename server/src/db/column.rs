@@ -1,0 +1,145 @@
+//! How the server's types are kept in TEXT and BIGINT columns.
+
+use cuecast_protocol::{CaseId, LeaseId, PictureId, RunnerId};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::any::AnyRow;
+use sqlx::{Any, ColumnIndex, Decode, Encode, Row, Type};
+
+use crate::ids::{JobId, OrgId, ProjectId, TokenId, UserId};
+use crate::{Error, Result, Timestamp};
+
+pub(crate) trait Param {
+    type Raw: Encode<'static, Any> + Type<Any> + 'static;
+    fn to_raw(&self) -> Result<Self::Raw>;
+}
+
+pub(crate) trait Column: Sized {
+    type Raw: for<'r> Decode<'r, Any> + Type<Any>;
+    fn from_raw(raw: Self::Raw) -> Result<Self>;
+}
+
+pub(crate) struct Json<T>(pub T);
+
+pub(crate) fn read<T: Column>(row: &AnyRow, column: impl ColumnIndex<AnyRow>) -> Result<T> {
+    T::from_raw(row.try_get(column)?)
+}
+
+macro_rules! stored_as {
+    ($raw:ty: $($name:ty),+ => |$value:ident| $to:expr, |$stored:ident| $from:expr) => {$(
+        impl Param for $name {
+            type Raw = $raw;
+            fn to_raw(&self) -> Result<$raw> {
+                let $value = self;
+                Ok($to)
+            }
+        }
+
+        impl Column for $name {
+            type Raw = $raw;
+            fn from_raw($stored: $raw) -> Result<Self> {
+                Ok($from)
+            }
+        }
+    )+};
+}
+
+stored_as!(String: CaseId, JobId, LeaseId, OrgId, PictureId, ProjectId, RunnerId, TokenId, UserId
+    => |id| id.to_string(), |text| text.into());
+stored_as!(String: String => |text| text.clone(), |text| text);
+stored_as!(i64: Timestamp => |time| time.0, |millis| Timestamp(millis));
+stored_as!(i64: bool => |flag| i64::from(*flag), |number| number != 0);
+stored_as!(i64: u32 => |number| i64::from(*number), |number| {
+    number.try_into().map_err(|_| Error::Storage(format!("The stored number {number} is out of range.")))?
+});
+
+impl Param for str {
+    type Raw = String;
+    fn to_raw(&self) -> Result<String> {
+        Ok(self.to_owned())
+    }
+}
+
+impl<T: Param + ?Sized> Param for &T {
+    type Raw = T::Raw;
+    fn to_raw(&self) -> Result<T::Raw> {
+        T::to_raw(self)
+    }
+}
+
+impl<T: Param> Param for Option<T> {
+    type Raw = Option<T::Raw>;
+    fn to_raw(&self) -> Result<Self::Raw> {
+        self.as_ref().map(T::to_raw).transpose()
+    }
+}
+
+impl<T: Column> Column for Option<T> {
+    type Raw = Option<T::Raw>;
+    fn from_raw(raw: Self::Raw) -> Result<Self> {
+        raw.map(T::from_raw).transpose()
+    }
+}
+
+impl<T: Serialize> Param for Json<T> {
+    type Raw = String;
+    fn to_raw(&self) -> Result<String> {
+        Ok(serde_json::to_string(&self.0)?)
+    }
+}
+
+impl<T: DeserializeOwned> Column for Json<T> {
+    type Raw = String;
+    fn from_raw(text: String) -> Result<Self> {
+        Ok(Self(serde_json::from_str(&text)?))
+    }
+}
+
+/// Declares a struct whose fields are read from the columns of the same names.
+macro_rules! row {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty),+ $(,)? }) => {
+        $(#[$meta])*
+        pub(crate) struct $name {
+            $($(#[$doc])* pub $field: $type),+
+        }
+
+        impl $crate::db::FromRow for $name {
+            fn from_row(row: &sqlx::any::AnyRow) -> $crate::Result<Self> {
+                Ok(Self { $($field: $crate::db::read(row, stringify!($field))?),+ })
+            }
+        }
+    };
+}
+pub(crate) use row;
+
+/// Declares an enum with one spelling for the database, JSON and messages.
+macro_rules! text_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        pub(crate) enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] $variant),+
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.write_str(match self { $(Self::$variant => $text),+ })
+            }
+        }
+
+        impl $crate::db::Param for $name {
+            type Raw = String;
+            fn to_raw(&self) -> $crate::Result<String> {
+                Ok(self.to_string())
+            }
+        }
+
+        impl $crate::db::Column for $name {
+            type Raw = String;
+            fn from_raw(text: String) -> $crate::Result<Self> {
+                Ok(serde_json::from_value(text.into())?)
+            }
+        }
+    };
+}
+pub(crate) use text_enum;

@@ -1,0 +1,77 @@
+//! Why an operation did not happen. Each message is one line for the person or agent who asked.
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Unauthenticated(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{field}: {problem}")]
+    Invalid { field: String, problem: String },
+    /// The request is well formed, but the state of things does not allow it.
+    #[error("{0}")]
+    Conflict(String),
+    /// The data folder, the key or the database cannot be used.
+    #[error("{0}")]
+    Storage(String),
+}
+
+impl Error {
+    pub(crate) fn invalid(field: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self::Invalid { field: field.into(), problem: problem.into() }
+    }
+
+    /// Also the answer for another organisation's ids, so that they cannot be told from unknown ones.
+    pub(crate) fn unknown(what: &str) -> Self {
+        Self::NotFound(format!("There is no such {what} in this organisation. Check the id."))
+    }
+
+    pub(crate) fn key_reused() -> Self {
+        Self::invalid(
+            "idempotency_key",
+            "was already used with other arguments. Use a new key for a new request",
+        )
+    }
+
+    /// What a client is told. The details of a storage fault go to the log instead.
+    pub(crate) fn public_message(&self) -> String {
+        if let Self::Storage(details) = self {
+            tracing::error!("{details}");
+            return "The server could not use its storage. Its log has the details.".to_owned();
+        }
+        self.to_string()
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Storage(format!("The database failed: {error}"))
+    }
+}
+
+impl From<object_store::Error> for Error {
+    fn from(error: object_store::Error) -> Self {
+        Self::Storage(format!("The picture store failed: {error}"))
+    }
+}
+
+/// Leaves out serde's own message, which can quote decrypted text.
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Storage(format!("Stored JSON is not in the expected form, at column {}.", error.column()))
+    }
+}
+
+/// Checks that a name is neither blank nor too long to show, and trims it.
+pub(crate) fn checked_name(field: &str, name: &str) -> Result<String> {
+    const MAX_CHARS: usize = 200;
+    let name = name.trim();
+    if !(1..=MAX_CHARS).contains(&name.chars().count()) || name.contains(char::is_control) {
+        return Err(Error::invalid(field, format!("must be one line of 1 to {MAX_CHARS} characters")));
+    }
+    Ok(name.to_owned())
+}
