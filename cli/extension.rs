@@ -54,9 +54,17 @@ pub fn write(dir: &Path, pairing: Option<&Pairing>) -> Result<()> {
     write_files(dir, pairing).with_context(|| format!("cannot write the extension to {}", dir.display()))
 }
 
-/// Removes the runner token from a copy that stays on disk.
-pub fn unpair(dir: &Path) -> std::io::Result<()> {
-    fs::remove_file(dir.join(PAIRING))
+/// Gives the service worker's script a new name. Under its old one, a profile that has run the extension before
+/// keeps running the script that it cached then, even when the extension's version has changed.
+pub fn rename_worker(dir: &Path) -> Result<()> {
+    edit_manifest(dir, |manifest| {
+        let script = &mut manifest["background"]["service_worker"];
+        let old = script.as_str().context("the manifest names no service worker")?;
+        let new = format!("{:08x}-{old}", rand::random::<u32>());
+        fs::rename(dir.join(old), dir.join(&new))?;
+        *script = new.into();
+        Ok(())
+    })
 }
 
 fn write_files(dir: &Path, pairing: Option<&Pairing>) -> Result<()> {
@@ -73,18 +81,24 @@ fn write_files(dir: &Path, pairing: Option<&Pairing>) -> Result<()> {
         serde_json::to_writer_pretty(&file, pairing)?;
         file.persist(dir.join(PAIRING))?;
         if pairing.throwaway_profile {
-            allow_clearing_data(&dir.join(MANIFEST))?;
+            edit_manifest(dir, allow_clearing_data)?;
         }
     }
     Ok(())
 }
 
 /// Only a throwaway profile's copy gets this permission, so no fault can clear a personal profile's data.
-fn allow_clearing_data(manifest_path: &Path) -> Result<()> {
-    let mut manifest: Value = serde_json::from_slice(&fs::read(manifest_path)?)?;
+fn allow_clearing_data(manifest: &mut Value) -> Result<()> {
     let permissions = manifest["permissions"].as_array_mut().context("the manifest lists no permissions")?;
     permissions.push("browsingData".into());
-    Ok(fs::write(manifest_path, format!("{manifest:#}\n"))?)
+    Ok(())
+}
+
+fn edit_manifest(dir: &Path, edit: impl FnOnce(&mut Value) -> Result<()>) -> Result<()> {
+    let path = dir.join(MANIFEST);
+    let mut manifest = serde_json::from_slice(&fs::read(&path)?)?;
+    edit(&mut manifest)?;
+    Ok(fs::write(path, format!("{manifest:#}\n"))?)
 }
 
 #[cfg(test)]

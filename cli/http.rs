@@ -5,11 +5,19 @@ use url::{Host, Url};
 
 /// It follows no redirect, so a token goes only where the user said. Like Chrome, it uses no proxy for loopback.
 pub fn client(server_url: &str) -> Result<reqwest::Client> {
-    let is_loopback = match Url::parse(server_url)?.host() {
+    let url = Url::parse(server_url)?;
+    let is_loopback = match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         host => host == Some(Host::Domain("localhost")),
     };
-    let builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    Ok(if is_loopback { builder.no_proxy() } else { builder }.build()?)
+    let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+    if is_loopback {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // Loading the system's certificates fails on a machine that has none.
+        builder = builder.tls_certs_only([]);
+    }
+    Ok(builder.build()?)
 }

@@ -10,6 +10,9 @@ use tempfile::TempDir;
 
 use crate::{extension, os};
 
+/// Chrome derives an unpacked extension's id from its path, and files its storage under that id.
+const EXTENSION_DIR: &str = "cuecast-extension";
+
 pub struct Profile {
     dir: PathBuf,
     _lock: File,
@@ -29,13 +32,13 @@ impl Profile {
         };
         let unusable = || format!("cannot use {} as a profile", dir.display());
         os::create_private_dir(&dir).with_context(unusable)?;
-        let profile = Self {
-            _lock: lock(&dir).with_context(unusable)?,
-            dir: std::path::absolute(&dir)?,
-            _removed_on_drop: temporary,
-        };
+        let lock = lock(&dir).with_context(unusable)?;
         write_first_preferences(&dir).with_context(unusable)?;
-        extension::write(&profile.extension_dir(), Some(&pairing))?;
+        extension::write(&dir.join(EXTENSION_DIR), Some(&pairing))?;
+        let profile = Self { dir: std::path::absolute(dir)?, _lock: lock, _removed_on_drop: temporary };
+        if kept.is_some() {
+            extension::rename_worker(&profile.extension_dir())?;
+        }
         Ok(profile)
     }
 
@@ -43,9 +46,8 @@ impl Profile {
         &self.dir
     }
 
-    /// Chrome derives an unpacked extension's id from its path, and files its storage under that id.
     pub fn extension_dir(&self) -> PathBuf {
-        self.dir.join("cuecast-extension")
+        self.dir.join(EXTENSION_DIR)
     }
 
     pub fn log_path(&self) -> PathBuf {
@@ -55,7 +57,8 @@ impl Profile {
 
 impl Drop for Profile {
     fn drop(&mut self) {
-        extension::unpair(&self.extension_dir()).ok();
+        // It holds the runner token, so it goes even from a profile that is kept.
+        fs::remove_dir_all(self.extension_dir()).ok();
     }
 }
 

@@ -1,0 +1,54 @@
+//! `cuecast serve`: the server.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use cuecast_server::{Config, Server};
+use tokio::net::TcpListener;
+
+use crate::os;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    storage: Storage,
+    /// The address and port. Port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7420")]
+    listen: String,
+}
+
+#[derive(clap::Args)]
+pub struct Storage {
+    /// The folder for the database, pictures and keys
+    #[arg(long, value_name = "DIR", env = "CUECAST_DATA", default_value = "cuecast-data")]
+    data: PathBuf,
+    /// A database to use instead of the SQLite file in that folder
+    #[arg(long, value_name = "URL", env = "CUECAST_DATABASE_URL", hide_env_values = true)]
+    database_url: Option<String>,
+}
+
+impl From<Storage> for Config {
+    fn from(storage: Storage) -> Self {
+        Self { data_dir: storage.data, database_url: storage.database_url }
+    }
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let (listener, url) = listen(&args.listen).await?;
+    let server = Server::open(args.storage.into()).await?;
+    let stop = os::stop_requested()?;
+    println!("CueCast is listening on {url}");
+    server.serve(listener, stop).await?;
+    Ok(())
+}
+
+/// Also returns the URL of the address that was really bound.
+pub async fn listen(address: &str) -> Result<(TcpListener, String)> {
+    let listener = TcpListener::bind(address).await.map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!("{address} is in use. Stop what listens there, or change --listen"),
+        _ => anyhow!("cannot listen on {address}: {error}. --listen takes an address like 127.0.0.1:7420"),
+    })?;
+    let url = format!("http://{}", listener.local_addr()?);
+    Ok((listener, url))
+}
