@@ -44,6 +44,7 @@ const MAX_DATA_ATTRIBUTE = 400;
  * @property {string} [before]
  * @property {string} [after]
  * @property {string} [text_transform]
+ * @property {number[]} [overflow]
  * @property {number} [scope]
  */
 
@@ -74,15 +75,22 @@ function describePage(css) {
     const names = element.getAttributeNames();
     if (names.some((name) => PRESS_HANDLERS.has(name))) flags |= FLAG.pressHandler;
     const rendered = Boolean(flags & FLAG.rendered);
+    /** @type {unknown[]} */
     const record = [parent, element.localName, handleOf(element), flags, rendered ? boxOf(element) : NO_BOX, attributesOf(element, names)];
-    nodes.push(Object.keys(extra).length ? [...record, extra] : record);
+    nodes.push(record);
 
+    let holdsText = false;
     if (element.shadowRoot) inShadow.depth++;
     for (const child of flatChildren(element)) {
-      if (child instanceof Text) nodes.push([index, child.data.toWellFormed()]);
-      else if (child instanceof Element && !UNSEEN_TAGS.has(child.localName)) visit(child, index, rendered);
+      if (child instanceof Text) {
+        const { data } = child;
+        holdsText ||= /\S/.test(data);
+        nodes.push([index, data.toWellFormed()]);
+      } else if (child instanceof Element && !UNSEEN_TAGS.has(child.localName)) visit(child, index, rendered);
     }
     if (element.shadowRoot) inShadow.depth--;
+    if (holdsText && rendered && !(flags & (FLAG.inline | FLAG.clips))) noteOverflow(element, extra);
+    if (Object.keys(extra).length) record.push(extra);
   }
 
   visit(document.documentElement, 0, true);
@@ -160,7 +168,18 @@ function noteScope(element, extra) {
   if (root instanceof ShadowRoot) extra.scope = handleOf(root.host);
 }
 
-/** @param {Element} element */
+/**
+ * @param {Element} element
+ * @param {Extra} extra
+ */
+function noteOverflow(element, extra) {
+  if (element.scrollWidth <= element.clientWidth + 1 && element.scrollHeight <= element.clientHeight + 1) return;
+  const content = new Range();
+  content.selectNodeContents(element.shadowRoot ?? element);
+  extra.overflow = boxOf(content);
+}
+
+/** @param {Element | Range} element */
 function boxOf(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   return [Math.floor(x), Math.floor(y), Math.ceil(width), Math.ceil(height)];

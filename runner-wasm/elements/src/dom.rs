@@ -3,11 +3,13 @@
 //! `extension/probe/describe.js` writes it: the flat tree (open shadow roots entered, slots filled) in document
 //! order, with one JSON array for each node.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use cuecast_protocol::{MASK, Rect};
 use serde::{Deserialize, Serialize};
 
+use crate::control::is_password;
 use crate::redact::Redactor;
 
 #[rustfmt::skip]
@@ -125,6 +127,8 @@ pub struct Extra {
     pub before: Option<String>,
     pub after: Option<String>,
     pub text_transform: Option<String>,
+    /// The box of its content, where its own text runs out of its box.
+    pub overflow: Option<[i32; 4]>,
     /// The handle of the shadow host in whose tree its ids count, or 0 for the document.
     pub scope: u32,
 }
@@ -188,27 +192,54 @@ impl Dom {
         self.by_id = by_id;
     }
 
-    /// Masks secrets in all text, attributes and values, so that nothing cut short or normalised later can show
-    /// part of one. Handles and the tree's shape stay as they are.
+    /// The page after [`Dom::redact`], copied only if there may be something to mask.
+    pub fn masked(&self, redactor: &Redactor) -> Cow<'_, Self> {
+        let mut masked = Cow::Borrowed(self);
+        if !redactor.is_empty() || self.elements().any(is_password) {
+            masked.to_mut().redact(redactor);
+        }
+        masked
+    }
+
+    /// Masks secrets and passwords in all text, attributes and values, so that nothing cut short or normalised later
+    /// can show part of one. Handles and the tree's shape stay as they are.
     pub fn redact(&mut self, redactor: &Redactor) {
+        let passwords: Vec<_> = self.elements().filter(|node| is_password(*node)).map(Node::index).collect();
+        let redactor = redactor.with_passwords_in(self);
+        // From the end, so that the ranges still to come stay where they are.
+        for piece in redactor.find_in_page(self).into_iter().rev() {
+            self.nodes[piece.node]
+                .text
+                .replace_range(piece.range, if piece.starts_secret { MASK } else { "" });
+        }
+        passwords.into_iter().for_each(|index| self.mask_password(index));
+        if redactor.is_empty() {
+            return;
+        }
         redactor.redact_in_place(&mut self.url);
         redactor.redact_in_place(&mut self.title);
-        for record in &mut self.nodes {
-            if record.handle == Handle(0) {
-                redactor.redact_in_place(&mut record.text);
+        self.nodes.iter_mut().flat_map(Record::values_mut).for_each(|value| redactor.redact_in_place(value));
+        self.index_ids();
+    }
+
+    fn mask_password(&mut self, index: usize) {
+        let field = &mut self.nodes[index];
+        // Its name may be masked next, and it must still be known as a password.
+        field.flags |= 1 << Flag::HeldSecret as u32;
+        let mask = |text: &mut String| {
+            if !text.is_empty() {
+                *text = MASK.into();
             }
-            record.attributes.iter_mut().skip(1).step_by(2).for_each(|value| redactor.redact_in_place(value));
-            let Some(extra) = &mut record.extra else { continue };
-            let texts = [&mut extra.value, &mut extra.before, &mut extra.after];
-            texts.into_iter().flatten().for_each(|text| redactor.redact_in_place(text));
-            if record.flags & (1 << Flag::HeldSecret as u32) != 0 {
-                extra
-                    .value
-                    .iter_mut()
-                    .filter(|value| !value.is_empty())
-                    .for_each(|value| *value = MASK.into());
-            }
-        }
+        };
+        field.extra.iter_mut().filter_map(|extra| extra.value.as_mut()).for_each(mask);
+        field
+            .attributes
+            .chunks_exact_mut(2)
+            .filter(|pair| pair[0] == "value")
+            .for_each(|pair| mask(&mut pair[1]));
+        let content =
+            self.nodes[index..self.ends[index]].iter_mut().filter(|record| record.handle == Handle(0));
+        content.for_each(|record| mask(&mut record.text));
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -227,6 +258,17 @@ impl Dom {
 
     pub fn by_handle(&self, handle: Handle) -> Option<Node<'_>> {
         self.elements().find(|node| node.handle() == handle)
+    }
+}
+
+impl Record {
+    /// Every text of an element that the page chose freely. `type` and `role` hold keywords, which must keep their
+    /// meaning even where the password is `password`.
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let pairs = self.attributes.chunks_exact_mut(2).filter(|pair| pair[0] != "type" && pair[0] != "role");
+        let extras =
+            self.extra.iter_mut().flat_map(|extra| [&mut extra.value, &mut extra.before, &mut extra.after]);
+        pairs.map(|pair| &mut pair[1]).chain(extras.flatten())
     }
 }
 
@@ -290,8 +332,12 @@ impl<'a> Node<'a> {
 
     /// Its box in the frame's viewport.
     pub fn rect(self) -> Rect {
-        let [x, y, width, height] = self.record().rect.map(f64::from);
-        Rect { x, y, width, height }
+        rect_from(self.record().rect)
+    }
+
+    /// The box of its content, where its own text runs out of [`Node::rect`].
+    pub fn overflow_rect(self) -> Option<Rect> {
+        self.extra()?.overflow.map(rect_from)
     }
 
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
@@ -425,6 +471,11 @@ impl<'a> Node<'a> {
             self.children().filter_map(Node::text).flat_map(str::encode_utf16).filter(|&unit| unit > 32);
         units.fold(0x811c_9dc5, |hash: u32, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193))
     }
+}
+
+fn rect_from(numbers: [i32; 4]) -> Rect {
+    let [x, y, width, height] = numbers.map(f64::from);
+    Rect { x, y, width, height }
 }
 
 impl PartialEq for Node<'_> {

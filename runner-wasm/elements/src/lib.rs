@@ -6,19 +6,40 @@
 pub mod aria;
 pub mod control;
 pub mod dom;
+mod masks;
 mod question;
+mod read;
 pub mod redact;
+mod search;
+pub mod snapshot;
 #[cfg(test)]
 mod test_page;
 pub mod text;
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use aria::Names;
 pub use dom::Handle;
+use dom::{Dom, Node};
 pub use question::*;
+use redact::Redactor;
+
+const SHORTLIST_LENGTH: usize = 5;
 
 /// Answers `ask` about the page that the probe wrote `description` of.
 pub fn answer(description: &str, ask: &Ask) -> Answer {
-    let _ = (description, ask);
-    Answer::Unreadable("not built yet".into())
+    let raw = match Dom::parse(description) {
+        Ok(dom) => dom,
+        Err(reason) => return Answer::Unreadable(reason),
+    };
+    let frame = Frame {
+        raw: &raw,
+        masked: OnceCell::new(),
+        names: Names::new(&raw),
+        redactor: Redactor::new(&ask.secrets),
+    };
+    frame.answer(&ask.question).unwrap_or(Answer::Gone)
 }
 
 /// [`answer`], with JSON for both the question and the answer.
@@ -28,4 +49,70 @@ pub fn answer_json(description: &str, ask: &str) -> String {
         Err(error) => Answer::Unreadable(format!("the question is malformed at column {}", error.column())),
     };
     serde_json::to_string(&answer).expect("answers hold only strings, numbers and lists")
+}
+
+/// A page as it is, and with its secrets masked. A node has the same index in both.
+struct Frame<'a> {
+    raw: &'a Dom,
+    masked: OnceCell<Cow<'a, Dom>>,
+    names: Names,
+    redactor: Redactor,
+}
+
+impl Frame<'_> {
+    /// `None` if the question names an element that is gone.
+    fn answer(&self, question: &Question) -> Option<Answer> {
+        let element_or_root =
+            |handle: Option<Handle>| handle.map_or(Some(self.raw.root()), |each| self.raw.by_handle(each));
+        Some(match question {
+            Question::Search { selector, has_text, within } => {
+                let found =
+                    search::search(self.raw, &self.names, selector, has_text.as_deref(), within.as_deref());
+                Answer::Matches(self.matches(found))
+            }
+            Question::Locate { .. } | Question::Identify { .. } => Answer::Unreadable("not built yet".into()),
+            Question::Inspect { handle } => {
+                Answer::Control(Box::new(self.control(self.raw.by_handle(*handle)?)))
+            }
+            Question::Read { handle } => Answer::Reading(read::read(element_or_root(*handle)?, &self.names)),
+            Question::Outline { within } => {
+                Answer::Outline(snapshot::outline(self.mask(element_or_root(*within)?), &self.names))
+            }
+            Question::Masks => Answer::Masks(masks::masks(self.raw, &self.redactor)),
+        })
+    }
+
+    fn masked(&self) -> &Dom {
+        self.masked.get_or_init(|| self.raw.masked(&self.redactor))
+    }
+
+    fn mask(&self, node: Node) -> Node<'_> {
+        self.masked().node(node.index())
+    }
+
+    fn describe(&self, node: Node) -> String {
+        format!("the {} \"{}\"", aria::role(node), self.names.name(self.mask(node)))
+    }
+
+    fn matches(&self, found: search::Found) -> Matches {
+        let list = |(node, rejected): (Node, _)| Listed {
+            handle: node.handle(),
+            description: self.describe(node),
+            rejected,
+        };
+        let first = found.nodes.iter().take(SHORTLIST_LENGTH).map(|node| (*node, None));
+        let near = found.near_misses.into_iter().map(|(node, reason)| (node, Some(reason)));
+        let mut outermost = found.nodes.clone();
+        outermost.dedup_by(|next, kept| kept.contains(*next));
+        Matches {
+            handles: found.nodes.iter().map(|node| node.handle()).collect(),
+            exact: found.exact,
+            shortlist: first.chain(near).map(list).collect(),
+            frames: outermost.into_iter().flat_map(read::frames_in).collect(),
+        }
+    }
+
+    fn control(&self, node: Node) -> Control {
+        Control { description: self.describe(node), ..control::control_of(node, &self.names) }
+    }
 }

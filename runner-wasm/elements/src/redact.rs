@@ -1,17 +1,27 @@
 //! Finds secrets in text, in the forms in which pages echo them.
 
+mod split;
+
 use std::ops::Range;
 
 use cuecast_protocol::{MASK, PlainSecret};
+pub use split::Piece;
+
+use crate::control::is_password;
+use crate::dom::{Dom, Node};
 
 /// A shorter secret, such as `admin`, is too likely to be part of ordinary text: it counts only as a whole value.
 pub const LONG_SECRET_CHARS: usize = 8;
 
-#[derive(Default)]
+/// Each costs a pass over the page, which may be a whole table of password fields.
+const MAX_PAGE_PASSWORDS: usize = 16;
+
+#[derive(Clone, Default)]
 pub struct Redactor {
     forms: Vec<Form>,
 }
 
+#[derive(Clone)]
 struct Form {
     text: String,
     secret: usize,
@@ -28,13 +38,28 @@ pub struct Occurrence {
 
 impl Redactor {
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a PlainSecret>) -> Self {
-        let mut forms = Vec::new();
+        let mut redactor = Self::default();
         for (secret, plain) in secrets.into_iter().map(PlainSecret::expose).enumerate() {
-            let is_long = plain.chars().count() >= LONG_SECRET_CHARS;
-            let texts = echoed_forms(plain).into_iter().filter(|text| !text.trim().is_empty());
-            forms.extend(texts.map(|text| Form { text, secret, is_long }));
+            redactor.add(secret, plain);
         }
-        Self { forms }
+        redactor
+    }
+
+    fn add(&mut self, secret: usize, plain: &str) {
+        let texts = echoed_forms(plain).into_iter().filter(|text| !text.trim().is_empty());
+        self.forms.extend(texts.map(|text| Form { text, secret, is_long: is_long(plain) }));
+    }
+
+    /// Also knows what the page's password fields hold: a page echoes a password while it is being typed, before
+    /// anyone has been told of it. Short values are left out, as they may be the first letters of anything.
+    pub(crate) fn with_passwords_in(&self, dom: &Dom) -> Self {
+        let mut redactor = self.clone();
+        let values = dom.elements().filter(|node| is_password(*node)).filter_map(Node::value);
+        values
+            .filter(|value| is_long(value))
+            .take(MAX_PAGE_PASSWORDS)
+            .for_each(|value| redactor.add(usize::MAX, value));
+        redactor
     }
 
     pub fn is_empty(&self) -> bool {
@@ -74,11 +99,17 @@ impl Redactor {
 
 impl Form {
     fn occurrences(&self, text: &str) -> impl Iterator<Item = Occurrence> {
-        text.match_indices(&self.text)
+        // Most texts are shorter than the secret, and setting a search up costs more than running it.
+        let search = (text.len() >= self.text.len()).then(|| text.match_indices(&self.text));
+        (search.into_iter().flatten())
             .map(|(start, found)| start..start + found.len())
             .filter(|range| self.is_long || is_whole_value(&text[..range.start], &text[range.end..]))
             .map(|range| Occurrence { range, secret: self.secret })
     }
+}
+
+fn is_long(plain: &str) -> bool {
+    plain.chars().count() >= LONG_SECRET_CHARS
 }
 
 /// Whether what lies between `before` and `after` is all of a text, a quoted string or a URL parameter's value.

@@ -129,6 +129,7 @@ fn flags_of(element: ElementRef, inherited: u32) -> u32 {
     let display = style(element, "display").unwrap_or(match tag {
         _ if has("hidden") || element.attr("type") == Some("hidden") => "none",
         "dialog" if !has("open") && !has("modal") => "none",
+        "option" | "optgroup" => "none",
         _ if among(INLINE, tag) => "inline",
         _ if among(INLINE_BOXES, tag) => "inline-block",
         _ => "block",
@@ -145,6 +146,7 @@ fn flags_of(element: ElementRef, inherited: u32) -> u32 {
             Flag::Editable,
             element.attr("contenteditable").map_or(inherits(Flag::Editable), |on| on != "false"),
         ),
+        (Flag::PressHandler, has("onclick")),
         (Flag::Modal, has("modal")),
         (Flag::Matched, has("it")),
         (Flag::HeldSecret, element.attr("type") == Some("password")),
@@ -162,6 +164,8 @@ fn flags_of(element: ElementRef, inherited: u32) -> u32 {
         (Flag::Floating, is("position", "absolute") || is("position", "fixed") || tag == "dialog"),
         (Flag::Fixed, is("position", "fixed") || has("modal")),
         (Flag::Scrolls, style(element, "overflow").is_some()),
+        (Flag::Clips, style(element, "overflow").is_some()),
+        (Flag::Positioned, style(element, "position").is_some()),
         (Flag::IgnoresPointer, cascades(Flag::IgnoresPointer, "pointer-events", "none")),
     ];
     let flags = states.into_iter().chain(styles.into_iter().filter(|_| rendered));

@@ -2,6 +2,8 @@
 
 mod name;
 mod role;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 

@@ -60,8 +60,7 @@ impl<'a> Computation<'a, '_> {
             let is_shown = path.includes_hidden || node.parent().is_some_and(Node::is_displayed);
             return if is_shown { text.to_owned() } else { String::new() };
         }
-        if path.depth > MAX_DEPTH || self.visited.len() > MAX_ELEMENTS || self.visited.contains(&node.index())
-        {
+        if path.depth > MAX_DEPTH || self.visited.len() > MAX_ELEMENTS {
             return String::new();
         }
         // 2A: hidden and not referenced. Only `visibility` can be undone further down.
@@ -76,7 +75,10 @@ impl<'a> Computation<'a, '_> {
         if let Some(text) = self.labelledby(node, path) {
             return text;
         }
-        self.visited.insert(node.index());
+        // Each node is consulted once, which also ends circular references.
+        if !self.visited.insert(node.index()) {
+            return String::new();
+        }
         self.embedded_control(node, path)
             .or_else(|| attribute(node, "aria-label").filter(|_| node.tag() != "slot")) // 2D
             .or_else(|| self.host_language_label(node, path))

@@ -50,27 +50,34 @@ fn is_icon_sized(node: Node) -> bool {
     node.rect().width <= MAX_ICON_SIDE && node.rect().height <= MAX_ICON_SIDE
 }
 
-/// A small picture: an image, a drawing, or an empty element that CSS or an icon font fills.
+/// A small picture: an image, a drawing, the element that a library wraps around one and names, or an empty element
+/// that CSS or an icon font fills.
 pub fn is_icon(node: Node) -> bool {
-    let is_filled_by_css = || {
-        let has_glyph =
-            [Side::Before, Side::After].into_iter().any(|side| text::generated(node, side).is_some());
-        node.children().next().is_none() && (has_glyph || node.tag() == "i" || is_called(node, &["icon"]))
-    };
+    let is_drawing = |each: Node| matches!(each.tag(), "svg" | "img");
+    let is_marked = || node.tag() == "i" || role(node) == "img" || is_called(node, &["icon"]);
+    let has_glyph =
+        || [Side::Before, Side::After].into_iter().any(|side| text::generated(node, side).is_some());
+    let mut content = node.children().filter(|child| child.text().is_none_or(|text| !text.trim().is_empty()));
     node.is_element()
         && node.is_visible()
         && is_icon_sized(node)
-        && (matches!(node.tag(), "svg" | "img") || is_filled_by_css())
+        && match (content.next(), content.next()) {
+            _ if is_drawing(node) => true,
+            _ if is_semantic_control(node) => false,
+            (None, _) => is_marked() || has_glyph(),
+            (Some(only), None) => is_drawing(only) && is_marked(),
+            _ => false,
+        }
 }
 
 /// The cross that clears a field, or closes a tag or a tab. Libraries seldom give it a role.
-pub(super) fn is_dismiss_icon(node: Node) -> bool {
+pub fn is_dismiss_icon(node: Node) -> bool {
     let has_words = || node.subtree().filter_map(Node::text).any(|text| text.trim().chars().nth(1).is_some());
     node.is_element() && is_icon_sized(node) && is_called(node, &DISMISS_WORDS) && !has_words()
 }
 
 /// Whether one of `words` is in its class or `aria-label`.
-pub(super) fn is_called(node: Node, words: &[&str]) -> bool {
+pub fn is_called(node: Node, words: &[&str]) -> bool {
     let names = ["class", "aria-label"].into_iter().filter_map(|name| node.attribute(name));
     names.flat_map(text::words).any(|word| words.contains(&word.as_str()))
 }

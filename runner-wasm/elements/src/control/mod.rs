@@ -4,11 +4,13 @@ mod field;
 mod kind;
 mod pointer;
 mod surface;
+#[cfg(test)]
+mod tests;
 
 pub use field::{field_kind, field_node, is_checked, is_password};
-pub use kind::{is_icon, is_interactive, is_semantic_control};
-pub use pointer::meant_by_pointer;
-pub use surface::is_shown;
+pub use kind::{is_called, is_dismiss_icon, is_icon, is_interactive, is_semantic_control};
+pub use pointer::{count_parts, meant_by_pointer};
+pub use surface::{is_shown, is_speck, is_trigger, stand_ins};
 
 use crate::aria::{Names, is_named_from_content, role};
 use crate::dom::{Flag, Node};

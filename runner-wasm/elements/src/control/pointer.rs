@@ -1,7 +1,7 @@
 //! From the element under a pointer to the one that the person meant.
 
 use super::field::field_kind;
-use super::kind::{MAX_WIDGET_NODES, is_dismiss_icon, is_icon, is_semantic_control, is_small, outermost};
+use super::kind::{MAX_WIDGET_NODES, is_icon, is_semantic_control, is_small, outermost};
 use super::surface::{MAX_WIDGET_DEPTH, reach};
 use crate::aria::{Names, role};
 use crate::dom::{Flag, Node};
@@ -15,7 +15,7 @@ pub fn meant_by_pointer<'a>(pressed: Node<'a>, names: &Names) -> Node<'a> {
     field_operated_by(part, names)
         .or_else(|| enclosing_control(part, names))
         .or_else(|| clickable_around(part, names))
-        .unwrap_or_else(|| icon_holder(part))
+        .unwrap_or_else(|| whole_icon(part))
 }
 
 fn whole_picture(node: Node<'_>) -> Node<'_> {
@@ -57,7 +57,7 @@ fn clickable_around<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
 }
 
 /// How many texts, icons and controls an element shows.
-fn count_parts(node: Node) -> usize {
+pub fn count_parts(node: Node) -> usize {
     let holds_text = |each: Node| {
         each.children()
             .any(|child| child.is_visible() && child.text().is_some_and(|text| !text.trim().is_empty()))
@@ -72,12 +72,6 @@ fn count_parts(node: Node) -> usize {
     outermost(node, |each| others(each) || holds_text(each)).len()
 }
 
-/// The element that a library wraps around an icon's drawing, and gives its name and class.
-fn icon_holder(part: Node<'_>) -> Node<'_> {
-    if !is_icon(part) {
-        return part;
-    }
-    let holders = part.ancestors().take(2).take_while(|each| each.child_elements().nth(1).is_none());
-    let is_named = |each: &Node| role(*each) == "img" || is_dismiss_icon(*each);
-    holders.filter(is_named).last().unwrap_or(part)
+fn whole_icon(part: Node<'_>) -> Node<'_> {
+    part.lineage().take_while(|each| is_icon(*each)).last().unwrap_or(part)
 }

@@ -15,6 +15,8 @@ use crate::text::TextIndex;
 pub(super) const MAX_WIDGET_DEPTH: usize = 6;
 /// How much wider and taller than its content a wrapper may be: padding, and an icon or two.
 const WRAPPER_SLACK: (f64, f64) = (72.0, 24.0);
+/// The same, for a wrapper that adds nothing but a border.
+const BORDER_SLACK: f64 = 4.0;
 /// The largest drawing of a checkbox, radio or switch, with the captions of its two states.
 const MAX_TOGGLE_SIZE: (f64, f64) = (240.0, 56.0);
 /// A multiple select grows with its tags.
@@ -55,6 +57,11 @@ fn widget_of(node: Node) -> Option<Widget> {
     }
 }
 
+/// The input of a select or picker widget, whose choice is shown beside it.
+pub fn is_trigger(node: Node) -> bool {
+    widget_of(node) == Some(Widget::Trigger)
+}
+
 /// Whether a person sees the element: itself, or the label, widget or content that stands in for it.
 pub fn is_shown(node: Node, names: &Names) -> bool {
     node.is_visible() || !stand_ins(node, names).is_empty()
@@ -80,7 +87,7 @@ pub(super) fn reach<'a>(node: Node<'a>, names: &Names) -> Reach<'a> {
 }
 
 /// The visible elements, other than itself, through which `node` is operated.
-fn stand_ins<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
+pub fn stand_ins<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
     let mut found = match widget_of(node) {
         Some(Widget::Toggle) if is_concealed(node) => {
             [names.labels(node), wrappers(node, Widget::Toggle)].concat()
@@ -111,7 +118,7 @@ fn floats_over(label: Node, field: Node) -> bool {
 }
 
 /// The size to which text for screen readers is clipped.
-pub(crate) fn is_speck(node: Node) -> bool {
+pub fn is_speck(node: Node) -> bool {
     node.rect().width <= 2.0 && node.rect().height <= 2.0
 }
 
@@ -158,7 +165,9 @@ fn fits(wrapper: Node, inner: Option<Node>, field: Node, widget: Widget) -> bool
         }
         // The cursor shows how far a select reaches, however narrow its input is.
         Widget::Trigger if is_marked(wrapper) => height <= MAX_TRIGGER_HEIGHT,
-        Widget::Trigger if inner.is_some_and(is_marked) => false,
+        Widget::Trigger if inner.is_some_and(is_marked) => {
+            width <= content.width + BORDER_SLACK && height <= content.height + BORDER_SLACK
+        }
         Widget::Trigger | Widget::Entry => {
             let frame = field.rect();
             hugs && (widget == Widget::Trigger || width <= frame.width + 2.0 * WRAPPER_SLACK.0)

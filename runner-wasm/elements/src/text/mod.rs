@@ -2,11 +2,13 @@
 
 mod generated;
 mod normalise;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
 pub use generated::{Generated, Side, generated};
-pub use normalise::{collapse, normalise, shorten, words};
+pub use normalise::{collapse, is_unread, normalise, shorten, words};
 
 use crate::dom::{Edge, Flag, Node};
 
@@ -98,10 +100,15 @@ fn shown_piece(node: Node) -> Option<String> {
     }
 }
 
+/// The CSS `text-transform` of an element or a text, unless it is `none`.
+pub fn transform_of(node: Node<'_>) -> Option<&str> {
+    let styled = if node.is_element() { node } else { node.parent()? };
+    styled.extra()?.text_transform.as_deref()
+}
+
 /// `piece` of the text of `node` as CSS shows it, after the character `previous`.
 pub fn transform(node: Node, piece: &str, mut previous: Option<char>) -> String {
-    let styled = if node.is_element() { Some(node) } else { node.parent() };
-    match styled.and_then(Node::extra).and_then(|extra| extra.text_transform.as_deref()) {
+    match transform_of(node) {
         Some("uppercase") => piece.chars().flat_map(char::to_uppercase).collect(),
         Some("lowercase") => piece.chars().flat_map(char::to_lowercase).collect(),
         Some("capitalize") => {

@@ -25,7 +25,8 @@ pub fn normalise(text: &str) -> String {
     normal
 }
 
-fn is_unread(character: char) -> bool {
+/// A character that a reader does not see as text.
+pub fn is_unread(character: char) -> bool {
     matches!(character,
         '\u{ad}' // soft hyphen
         | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' // zero width

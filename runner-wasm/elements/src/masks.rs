@@ -1,0 +1,44 @@
+//! The boxes to paint over before a picture leaves the browser.
+
+use cuecast_protocol::Rect;
+
+use crate::control::is_password;
+use crate::dom::{Dom, Node};
+use crate::redact::Redactor;
+use crate::text::{self, Side};
+
+/// The boxes of password fields, and of the smallest elements that show a secret or a part of one.
+pub fn masks(dom: &Dom, redactor: &Redactor) -> Vec<Rect> {
+    let redactor = redactor.with_passwords_in(dom);
+    let texts = redactor.find_in_page(dom).into_iter().map(|piece| dom.node(piece.node));
+    let holders = texts.filter(|text| text.is_visible()).filter_map(Node::parent);
+    let shows = |node: &Node| (is_password(*node) && node.is_visible()) || shows_secret(*node, &redactor);
+    let mut boxes: Vec<_> = dom.elements().filter(shows).chain(holders).flat_map(boxes_of).collect();
+    boxes.dedup();
+    boxes
+}
+
+/// Whether an element shows a secret other than in its text nodes.
+fn shows_secret(node: Node, redactor: &Redactor) -> bool {
+    if redactor.is_empty() || !node.is_displayed() {
+        return false;
+    }
+    let holds_secret = |shown: &str| {
+        redactor.holds_secret(shown) || redactor.holds_secret(&text::transform(node, shown, None))
+    };
+    let mut generated =
+        [Side::Before, Side::After].into_iter().filter_map(|side| text::generated(node, side));
+    let is_field_text = || {
+        let value = node.value().filter(|_| !matches!(node.input_type(), "checkbox" | "radio"));
+        [value, node.attribute("placeholder")].into_iter().flatten().any(holds_secret)
+            || (node.tag() == "select" && holds_secret(&text::chosen_labels(node)))
+    };
+    generated.any(|content| holds_secret(&content.shown)) || (node.is_visible() && is_field_text())
+}
+
+fn boxes_of(node: Node) -> impl Iterator<Item = Rect> {
+    // An element without a box, such as a slot, draws its text in an ancestor's.
+    let drawn = node.lineage().find(|each| each.is_visible() || each.overflow_rect().is_some());
+    let boxes = drawn.into_iter().flat_map(|each| [Some(each.rect()), each.overflow_rect()]).flatten();
+    boxes.filter(|rect| rect.width > 0.0 && rect.height > 0.0)
+}

@@ -1,0 +1,57 @@
+//! What an element shows, for assertions, captures and reading a fill back.
+
+use crate::aria::Names;
+use crate::control::{field_kind, field_node};
+use crate::dom::{Edge, Flag, Node};
+use crate::{FieldKind, Handle, Reading, text};
+
+pub fn read(node: Node, names: &Names) -> Reading {
+    let text = text::visible_text(node);
+    let is_transformed = node.subtree().any(|each| text::transform_of(each).is_some());
+    let transformed_text =
+        is_transformed.then(|| text::transformed_text(node)).filter(|shown| *shown != text);
+    let value = node.parent().and_then(|_| field_node(node, names)).and_then(value_of);
+    Reading { text, transformed_text, value, frames: frames_in(node).collect() }
+}
+
+/// The visible iframes that an element is or holds.
+pub fn frames_in(node: Node) -> impl Iterator<Item = Handle> {
+    node.subtree().filter(|each| is_frame(*each) && each.is_visible()).map(Node::handle)
+}
+
+pub fn is_frame(node: Node) -> bool {
+    matches!(node.tag(), "iframe" | "frame")
+}
+
+pub fn value_of(field: Node) -> Option<String> {
+    match field_kind(field)? {
+        FieldKind::Select => Some(text::chosen_labels(field)),
+        FieldKind::RichText => Some(lines_of(field)),
+        _ => field.value().map(str::to_owned),
+    }
+}
+
+/// A rich text as it was typed: a line for each block or `<br>`.
+fn lines_of(editor: Node) -> String {
+    let mut lines = String::new();
+    for edge in editor.edges() {
+        let (Edge::Open(node) | Edge::Close(node)) = edge;
+        let is_in_line = !lines.is_empty() && !lines.ends_with('\n');
+        match (edge, node.text()) {
+            (Edge::Open(_), Some(_)) if !node.is_visible() || is_placeholder(node) => {}
+            (Edge::Open(_), Some(text))
+                if text.trim_ascii().is_empty() && text.contains('\n') && !is_in_line => {}
+            (Edge::Open(_), Some(text)) => lines.push_str(text),
+            _ if !node.has(Flag::Rendered) => {}
+            (Edge::Open(_), None) if node.tag() == "br" => lines.push('\n'),
+            _ if is_in_line && text::is_block(node) => lines.push('\n'),
+            _ => {}
+        }
+    }
+    lines.replace('\u{a0}', " ").replace(['\u{200b}', '\u{feff}'], "").trim().to_owned()
+}
+
+/// Editors draw a placeholder as an island that can be neither edited nor pressed.
+fn is_placeholder(text: Node) -> bool {
+    text.parent().is_some_and(|parent| !parent.has(Flag::Editable) && parent.has(Flag::IgnoresPointer))
+}

@@ -1,0 +1,113 @@
+use std::collections::HashSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::aria::Names;
+use crate::test_page;
+
+fn frame(number: u32, parent: Option<(u32, Handle)>, html: &str) -> FrameOutline {
+    let dom = test_page::page(html);
+    FrameOutline { number, parent, outline: outline(dom.root(), &Names::new(&dom)) }
+}
+
+fn first_page(html: &str) -> String {
+    page(&[frame(0, None, html)], None).unwrap().outline
+}
+
+fn all_pages(html: &str) -> Vec<String> {
+    let frames = [frame(0, None, html)];
+    let next = |before: &Page| Some(page(&frames, Some(before.next_cursor.as_ref()?)).unwrap());
+    std::iter::successors(page(&frames, None).ok(), next).map(|each| each.outline).collect()
+}
+
+fn escaped_bytes(outline: &str) -> usize {
+    serde_json::to_string(outline).unwrap().len()
+}
+
+#[test]
+fn an_outline_has_a_line_for_each_control_with_its_value_and_states() {
+    let html = "<h1>Parts</h1><form><label>Town<input value=Oslo required></label>\
+        <label><input type=checkbox checked>Gift</label><select aria-label=Size><option>S<option>M</select>\
+        <button disabled><i class='fa fa-trash'></i></button></form>\
+        <p>Net <b>12</b></p><p hidden>No</p><div style='cursor:pointer'><b>Copy</b></div>";
+    let expected = r#"heading "Parts" [f0e3]
+form [f0e5]
+ textbox "Town" [f0e8] value="Oslo" required
+ checkbox "Gift" [f0e10] checked
+ combobox "Size" [f0e12] value="S" options="S","M"
+ button [f0e17] icon="fa-trash" disabled
+"Net 12" [f0e19]
+clickable "Copy" [f0e25]"#;
+    assert_eq!(first_page(html), expected);
+}
+
+#[test]
+fn a_row_is_one_line_with_the_refs_of_its_controls() {
+    let expected = "table [f0e3] rows=1\n row [f0e5]: \"Nails\" |  | link \"Edit\" [f0e10]";
+    assert_eq!(first_page("<table><tr><td>Nails<td><td><a href=#>Edit</a></table>"), expected);
+}
+
+#[test]
+fn a_long_table_is_paged_after_the_dialog_the_viewport_and_the_controls() {
+    let rows: String =
+        (0..1000).map(|row| format!("<tr><td>第{row}号客户<td><button>编辑</button>")).collect();
+    let pages = all_pages(&format!(
+        "<table>{rows}</table><button>下一页</button><dialog open><p>确定吗</p></dialog>"
+    ));
+    for expected in ["确定吗", "第0号", "下一页"] {
+        assert!(pages[0].contains(expected), "{expected}");
+    }
+    assert!(pages.iter().all(|outline| escaped_bytes(outline) <= 7000 && outline.starts_with("table")));
+    let rows: Vec<_> =
+        pages.iter().flat_map(|outline| outline.lines()).filter(|line| line.contains("编辑")).collect();
+    assert_eq!((rows.len(), rows.iter().collect::<HashSet<_>>().len()), (1000, 1000));
+}
+
+#[test]
+fn a_frames_outline_stands_beneath_its_iframe_with_refs_of_its_own() {
+    let frames = [
+        frame(0, None, "<iframe title=Card></iframe><p>After</p>"),
+        frame(3, Some((0, Handle(3))), "<button>Pay</button>"),
+    ];
+    let expected = "iframe \"Card\" [f0e3]\n button \"Pay\" [f3e3]\n\"After\" [f0e4]";
+    assert_eq!(page(&frames, None).unwrap().outline, expected);
+}
+
+#[test]
+fn a_pages_text_cannot_pass_for_a_line_or_a_ref() {
+    assert_eq!(first_page("<p>a\"\nbutton \u{1}7\u{1}</p>"), r#""a\" button 7" [f0e3]"#);
+}
+
+#[test]
+fn a_wrong_cursor_says_what_to_do() {
+    let frames = [frame(0, None, "<p>One</p>")];
+    assert!(page(&frames, Some("next")).unwrap_err().contains("pass the last `next_cursor`"));
+    assert!(page(&frames, Some("l40")).unwrap_err().contains("ask again without a cursor"));
+}
+
+#[test]
+fn a_ref_names_its_frame_and_element() {
+    assert_eq!(parse_reference(&reference(3, Handle(12))), Some((3, Handle(12))));
+    for malformed in ["", "e12", "f3", "f3e", "f+3e1", "f3e1x", "f1e99999999999"] {
+        assert_eq!(parse_reference(malformed), None, "{malformed}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+
+    #[test]
+    fn any_page_is_cut_into_bounded_pages_that_lose_no_button(
+        parts in prop::collection::vec("<nav>|<li>|<table><tr><td>|</table>|<div role=treeitem>|</div>|<h2>|<p>[\"\\\\密]{300}", 0..60),
+    ) {
+        let html: String = parts.iter().enumerate().map(|(at, part)| format!("{part}<button>b{at}</button>")).collect();
+        let pages = all_pages(&html);
+        prop_assert!(pages.iter().all(|outline| escaped_bytes(outline) <= 7000));
+        for at in 0..parts.len() {
+            let button = format!("button \"b{at}\"");
+            prop_assert!(pages.iter().any(|outline| outline.contains(&button)), "{}", button);
+        }
+    }
+}
