@@ -85,7 +85,7 @@ impl Server {
             server.wakeups().close();
         });
         let upkeep = async {
-            self.wakeups().closed().await;
+            self.sweep_until_closed().await;
             tokio::time::sleep(SHUTDOWN_GRACE).await;
         };
         tokio::select! {

@@ -1,10 +1,65 @@
-//! The HTTP entrances.
+//! The HTTP entrances, and what they share.
 
-use axum::Router;
+mod runner;
+
+use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use axum::{Json, Router};
+use cuecast_protocol::PlainSecret;
+use cuecast_protocol::runner::{ErrorBody, ErrorReply, PREFIX, SERVER_HEADER};
+use tower_http::set_header::SetResponseHeaderLayer;
 
-use crate::Server;
+use crate::{Error, Result, Server, console, mcp};
 
-pub(crate) fn router(_server: &Server) -> Router {
-    Router::new().route("/healthz", get("ok\n"))
+/// Room for a few uploads of the largest size, in base64.
+pub(crate) const MAX_BODY_BYTES: usize = 64 << 20;
+
+pub(crate) fn router(server: &Server) -> Router {
+    let server_id = HeaderValue::from_str(server.id()).ok();
+    Router::new()
+        .route("/healthz", get("ok\n"))
+        .nest(PREFIX, runner::routes())
+        .merge(mcp::routes(server))
+        .merge(console::routes())
+        .fallback(async || Error::NotFound("There is nothing at this address.".into()))
+        .layer(SetResponseHeaderLayer::overriding(HeaderName::from_static(SERVER_HEADER), server_id))
+        .layer(SetResponseHeaderLayer::overriding(
+            X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        ))
+        .with_state(server.clone())
+}
+
+pub(crate) fn bearer_token(headers: &HeaderMap) -> Result<PlainSecret> {
+    let credential = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    match credential {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(PlainSecret::new(token.trim())),
+        _ => Err(Error::Unauthenticated(
+            "No token was sent. Send one as `Authorization: Bearer <token>`.".into(),
+        )),
+    }
+}
+
+impl Error {
+    pub(crate) fn http_status(&self) -> (StatusCode, &'static str) {
+        match self {
+            Self::Unauthenticated(_) => (StatusCode::UNAUTHORIZED, "unauthenticated"),
+            Self::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
+            Self::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
+            Self::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid"),
+            Self::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
+            Self::Storage(_) => (StatusCode::INTERNAL_SERVER_ERROR, "storage"),
+        }
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let (status, code) = self.http_status();
+        let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
+        let error = ErrorBody { code: code.to_owned(), message: self.public_message() };
+        (status, challenge, Json(ErrorReply { error })).into_response()
+    }
 }

@@ -1,6 +1,7 @@
 //! What a team keeps: projects, cases, their secrets and pictures.
 
 pub(crate) mod addresses;
+pub(crate) mod pictures;
 mod secrets;
 pub(crate) mod store;
 

@@ -1,0 +1,162 @@
+//! Reading arguments that a model wrote.
+//!
+//! A refusal names the field by its whole path, and never quotes a value, which could be a password. What can only
+//! mean one thing is accepted: null for an absent field, `5` for `"5"`, `"true"` for `true`.
+
+use serde_json::{Map, Value};
+
+use crate::{Error, Result};
+
+const MAX_TEXT_BYTES: usize = 256 << 10;
+
+/// One value, and where it was found.
+pub(crate) struct Field {
+    path: String,
+    value: Value,
+}
+
+/// An object whose fields are taken one by one. Whatever is left at [`Fields::finish`] is refused.
+pub(crate) struct Fields {
+    path: String,
+    unread: Map<String, Value>,
+    known: Vec<&'static str>,
+}
+
+impl Fields {
+    pub fn new(arguments: Map<String, Value>) -> Self {
+        Self::at(String::new(), arguments)
+    }
+
+    fn at(path: String, mut unread: Map<String, Value>) -> Self {
+        unread.retain(|_, value| !value.is_null());
+        Self { path, unread, known: Vec::new() }
+    }
+
+    pub fn optional<T>(
+        &mut self,
+        name: &'static str,
+        read: impl FnOnce(Field) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.known.push(name);
+        self.unread.remove(name).map(|value| read(Field { path: self.path_to(name), value })).transpose()
+    }
+
+    pub fn required<T>(&mut self, name: &'static str, read: impl FnOnce(Field) -> Result<T>) -> Result<T> {
+        self.optional(name, read)?.ok_or_else(|| self.refuse_field(name, "is required"))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.unread.contains_key(name)
+    }
+
+    /// Forgets a field that holds what a model writes when it fills in every field of a schema.
+    pub fn ignore_if_blank(&mut self, name: &str) {
+        let is_blank =
+            |value: &Value| *value == "" || *value == false || value.as_array().is_some_and(Vec::is_empty);
+        if self.unread.get(name).is_some_and(is_blank) {
+            self.unread.remove(name);
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let Some(name) = self.unread.keys().next() else { return Ok(()) };
+        let name: String = name.chars().take(40).collect();
+        let known = if self.known.is_empty() { "none".to_owned() } else { self.known.join(", ") };
+        Err(self.refuse_field(&name, format!("is not expected here. The fields are: {known}")))
+    }
+
+    pub fn refuse(&self, problem: impl Into<String>) -> Error {
+        Error::invalid(&self.path, problem)
+    }
+
+    pub fn refuse_field(&self, name: &str, problem: impl Into<String>) -> Error {
+        Error::invalid(self.path_to(name), problem)
+    }
+
+    fn path_to(&self, name: &str) -> String {
+        if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) }
+    }
+}
+
+impl Field {
+    pub fn is_empty_text(&self) -> bool {
+        self.value == ""
+    }
+
+    pub fn text(self) -> Result<String> {
+        self.text_up_to(MAX_TEXT_BYTES)
+    }
+
+    pub fn text_up_to(self, max_bytes: usize) -> Result<String> {
+        let text = match self.value {
+            Value::String(text) => text,
+            Value::Number(_) | Value::Bool(_) => self.value.to_string(),
+            _ => return Err(Error::invalid(self.path, "must be a string")),
+        };
+        if text.len() > max_bytes {
+            return Err(Error::invalid(self.path, format!("must be at most {max_bytes} bytes long")));
+        }
+        Ok(text)
+    }
+
+    /// Text that `check` accepts; its `Err` is the problem.
+    pub fn checked(self, max_bytes: usize, check: impl FnOnce(&str) -> Result<(), String>) -> Result<String> {
+        let path = self.path.clone();
+        let text = self.text_up_to(max_bytes)?;
+        check(&text).map_err(|problem| Error::invalid(path, problem))?;
+        Ok(text)
+    }
+
+    pub fn filled(self, max_bytes: usize) -> Result<String> {
+        self.checked(
+            max_bytes,
+            |text| if text.trim().is_empty() { Err("must not be blank".into()) } else { Ok(()) },
+        )
+    }
+
+    /// An id, or another short token such as an idempotency key.
+    pub fn id<T: From<String>>(self) -> Result<T> {
+        self.filled(200).map(T::from)
+    }
+
+    pub fn flag(self) -> Result<bool> {
+        let flag = self.value.as_bool().or_else(|| self.value.as_str()?.trim().to_lowercase().parse().ok());
+        flag.ok_or_else(|| Error::invalid(self.path, "must be true or false"))
+    }
+
+    pub fn number(self) -> Result<u32> {
+        self.number_in(0, u32::MAX)
+    }
+
+    pub fn number_in(self, min: u32, max: u32) -> Result<u32> {
+        let number = self.value.as_f64().or_else(|| self.value.as_str()?.trim().parse().ok());
+        match number
+            .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
+        {
+            Some(number) => Ok(number as u32),
+            None if max == u32::MAX => {
+                Err(Error::invalid(self.path, format!("must be a whole number, {min} or more")))
+            }
+            None => Err(Error::invalid(self.path, format!("must be a whole number from {min} to {max}"))),
+        }
+    }
+
+    pub fn object<T>(self, read: impl FnOnce(&mut Fields) -> Result<T>) -> Result<T> {
+        let Value::Object(map) = self.value else {
+            return Err(Error::invalid(self.path, "must be an object"));
+        };
+        let mut fields = Fields::at(self.path, map);
+        let value = read(&mut fields)?;
+        fields.finish().map(|()| value)
+    }
+
+    pub fn list<T>(self, min: usize, max: usize, mut read: impl FnMut(Field) -> Result<T>) -> Result<Vec<T>> {
+        match self.value {
+            Value::Array(items) if (min..=max).contains(&items.len()) => {
+                let at = |(index, value)| Field { path: format!("{}[{index}]", self.path), value };
+                items.into_iter().enumerate().map(at).map(&mut read).collect()
+            }
+            _ => Err(Error::invalid(self.path, format!("must be an array of {min} to {max} items"))),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The queue that runs and recordings share: submission, runners, leases and time limits.
+
+mod leases;
+mod runners;
+pub(crate) mod store;
+mod submit;
+mod sweeper;
+
+use cuecast_protocol::FailureKind;
+use cuecast_protocol::runner::StopReason;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use store::JobRow;
+pub(crate) use submit::{Submission, Submitted, time_limit};
+
+use crate::accounts::{Caller, Scope};
+use crate::db::{Tx, text_enum};
+use crate::ids::JobId;
+use crate::wakeups::Topic;
+use crate::{Error, Result, Server, recordings};
+
+text_enum!(JobKind { Run = "run", Recording = "recording" });
+
+text_enum!(Status {
+    Queued = "queued",
+    Running = "running",
+    /// For a recording: it was saved.
+    Passed = "passed",
+    Failed = "failed",
+    Error = "error",
+    Cancelled = "cancelled",
+    TimedOut = "timed_out",
+    Lost = "lost",
+});
+
+/// Where a job departs from its project's settings and its cases.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Options {
+    pub base_url: Option<String>,
+    pub healing: Option<bool>,
+    pub incognito: bool,
+}
+
+impl Status {
+    pub fn after(failure: FailureKind) -> Self {
+        if failure.blames_the_runner() { Self::Error } else { Self::Failed }
+    }
+
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running)
+    }
+
+    /// What to tell a runner that still holds the job.
+    pub fn stop_reason(self) -> Option<StopReason> {
+        match self {
+            Self::Queued | Self::Running => None,
+            Self::Passed => Some(StopReason::Finished),
+            Self::TimedOut => Some(StopReason::TimedOut),
+            Self::Failed | Self::Error | Self::Cancelled | Self::Lost => Some(StopReason::Cancelled),
+        }
+    }
+}
+
+impl Server {
+    pub(crate) async fn job(
+        &self,
+        caller: &Caller,
+        scope: Scope,
+        kind: JobKind,
+        id: &JobId,
+    ) -> Result<JobRow> {
+        let job = store::job(self.db().reader(), id).await?;
+        let job = job.filter(|job| job.org_id == caller.org && job.kind == kind);
+        let job = job.ok_or_else(|| Error::unknown(&kind.to_string()))?;
+        caller.authorise(scope, Some(&job.project_id))?;
+        Ok(job)
+    }
+
+    /// The only way to a final status. A job that already has one keeps it.
+    pub(crate) async fn end_job(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        status: Status,
+        reason: &str,
+    ) -> Result<()> {
+        if store::end(tx, &job.id, status, reason, self.now()).await? && job.kind == JobKind::Recording {
+            recordings::discard_drafts(tx, &job.id).await?;
+        }
+        Ok(())
+    }
+
+    /// Commits a change to a job, and tells those who wait on it.
+    pub(crate) async fn commit_job(&self, tx: Tx, id: &JobId) -> Result<()> {
+        tx.commit().await?;
+        self.wakeups().wake(Topic::Job(id.clone()));
+        Ok(())
+    }
+}

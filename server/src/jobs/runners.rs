@@ -1,0 +1,89 @@
+//! Which runners exist, and which of them are there now.
+
+use std::time::Duration;
+
+use cuecast_protocol::runner::{Register, Registered};
+use cuecast_protocol::{PROTOCOL_VERSION, RunnerId};
+
+use super::store::{self, Runner};
+use crate::accounts::{Caller, RunnerCaller, Scope};
+use crate::error::checked_name;
+use crate::ids::new_id;
+use crate::{Error, Result, Server, Timestamp};
+
+/// How long a runner counts as online between one request and the next.
+pub(super) const ONLINE_GRACE: Duration = Duration::from_secs(5);
+const DROPPED_GRACE: Duration = Duration::from_secs(1);
+
+/// A runner's open poll. Dropped before [`Self::answered`], it means that the connection broke.
+pub(super) struct Presence {
+    server: Server,
+    runner: Option<RunnerId>,
+    promised: Timestamp,
+}
+
+impl Server {
+    pub(crate) async fn register_runner(
+        &self,
+        caller: &RunnerCaller,
+        mut device: Register,
+    ) -> Result<Registered> {
+        if device.protocol > PROTOCOL_VERSION {
+            return Err(Error::invalid(
+                "protocol",
+                "this runner is newer than the server. Upgrade the server",
+            ));
+        }
+        device.name = checked_name("name", &device.name)?;
+        checked_name("device_id", &device.device_id)?;
+        checked_name("version", &device.version)?;
+        let mut tx = self.db().begin().await?;
+        let online_until = self.now() + ONLINE_GRACE;
+        let runner_id =
+            store::upsert_runner(&mut tx, caller, &new_id("runner"), &device, online_until).await?;
+        tx.commit().await?;
+        Ok(Registered { runner_id, server_id: self.id().to_owned() })
+    }
+
+    pub(crate) async fn list_runners(&self, caller: &Caller) -> Result<Vec<Runner>> {
+        caller.authorise(Scope::RunRead, None)?;
+        store::runners(self.db().reader(), &caller.org, self.now()).await
+    }
+
+    pub(super) async fn begin_poll(
+        &self,
+        caller: &RunnerCaller,
+        runner: &RunnerId,
+        wait: Duration,
+    ) -> Result<Presence> {
+        let promised = self.now() + wait + ONLINE_GRACE;
+        let presence = Presence { server: self.clone(), runner: Some(runner.clone()), promised };
+        let mut tx = self.db().begin().await?;
+        if !store::set_online_until(&mut tx, &caller.org, runner, promised).await? {
+            presence.answered();
+            return Err(Error::NotFound("This runner is not registered. Register again.".into()));
+        }
+        tx.commit().await?;
+        Ok(presence)
+    }
+}
+
+impl Presence {
+    pub fn answered(mut self) {
+        self.runner = None;
+    }
+}
+
+impl Drop for Presence {
+    fn drop(&mut self) {
+        let Some(runner) = self.runner.take() else { return };
+        let (server, promised) = (self.server.clone(), self.promised);
+        let until = server.now() + DROPPED_GRACE;
+        // If this fails, the runner merely looks online until its poll would have ended.
+        tokio::spawn(async move {
+            let mut tx = server.db().begin().await?;
+            store::cut_online_short(&mut tx, &runner, promised, until).await?;
+            Ok::<_, Error>(tx.commit().await?)
+        });
+    }
+}

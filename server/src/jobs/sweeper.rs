@@ -1,0 +1,70 @@
+//! Ends the jobs that nobody else will: those past their time limit or their lease.
+
+use std::time::Duration;
+
+use super::{JobKind, JobRow, Status, store};
+use crate::{Result, Server, Timestamp};
+
+const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
+const EPHEMERAL_RUNNER_KEPT_MS: i64 = 60_000;
+/// A runner counts its time from when it asked for the lease, so it may stop a little before the server's deadline.
+const DEADLINE_SLACK: Duration = Duration::from_secs(1);
+
+const LOST: &str = "The runner stopped answering and its lease expired. Steps after the last one reported may or \
+    may not have acted. Check the runner's browser and network, and the app's data, before trying again.";
+
+impl JobRow {
+    pub(super) fn is_out_of_time(&self, now: Timestamp) -> bool {
+        self.deadline_at <= now + DEADLINE_SLACK
+    }
+
+    pub(super) fn timed_out(&self) -> (Status, String) {
+        let limit = self.timeout_ms / 1000;
+        let reason = match (self.status, self.kind) {
+            (Status::Queued, _) => {
+                format!(
+                    "No runner took it within {limit} s. Check that one is online and not busy with other work."
+                )
+            }
+            (_, JobKind::Run) => {
+                format!("The run passed its limit of {limit} s. Raise timeout_seconds if it needs longer.")
+            }
+            (_, JobKind::Recording) => format!("It was not finished within its limit of {limit} s."),
+        };
+        (Status::TimedOut, reason)
+    }
+
+    /// Whichever of the lease and the time limit ran out first gives the status.
+    fn overdue_ending(&self, now: Timestamp) -> Option<(Status, String)> {
+        if self.lease_expires_at.is_some_and(|expiry| expiry <= now && expiry < self.deadline_at) {
+            return Some((Status::Lost, LOST.to_owned()));
+        }
+        (self.deadline_at <= now).then(|| self.timed_out())
+    }
+}
+
+impl Server {
+    pub(crate) async fn sweep_until_closed(&self) {
+        while tokio::time::timeout(SWEEP_INTERVAL, self.wakeups().closed()).await.is_err() {
+            self.wakeups().forget_unwatched();
+            if let Err(error) = self.sweep().await {
+                tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
+            }
+        }
+    }
+
+    async fn sweep(&self) -> Result<()> {
+        for id in store::overdue(self.db().reader(), self.now()).await? {
+            let mut tx = self.db().begin().await?;
+            // A heartbeat may have come in since the list was read.
+            let job = store::reload(&mut *tx, &id).await?;
+            if let Some((status, reason)) = job.overdue_ending(self.now()) {
+                self.end_job(&mut tx, &job, status, &reason).await?;
+            }
+            self.commit_job(tx, &id).await?;
+        }
+        let mut tx = self.db().begin().await?;
+        store::delete_ephemeral_runners(&mut tx, Timestamp(self.now().0 - EPHEMERAL_RUNNER_KEPT_MS)).await?;
+        Ok(tx.commit().await?)
+    }
+}

@@ -1,0 +1,241 @@
+//! What each tool tells a model about itself.
+//!
+//! The schemas are written out, since clients want them flat and small: no `$ref`, no unions and no nullable types,
+//! all of which a derived schema would have.
+
+use rmcp::model::{Tool, ToolAnnotations, object};
+use serde_json::{Value, json};
+
+use crate::recordings::semantic::{ACTIONS, CHECKS, MAX_ACTIONS};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Reads,
+    /// Adds something, and changes nothing that was there.
+    Adds,
+    Discards,
+    /// Acts in the app under test, where a click can delete real data.
+    DrivesTheApp,
+}
+
+pub(super) fn tools() -> Vec<Tool> {
+    recording_tools().into_iter().chain(run_tools()).collect()
+}
+
+fn recording_tools() -> [Tool; 5] {
+    let recording_id = || text("From start_recording.");
+    [
+        tool(
+            "start_recording",
+            "Start recording a new test case: opens start_url in a runner's Chrome and returns a snapshot of the \
+             page with element refs. Continue with record_actions, and end with finish_recording or cancel_recording.",
+            Effect::Adds,
+            &["name", "start_url"],
+            json!({
+                "project_id": text("Needed only if the token reaches several projects."),
+                "name": text("What the case checks, as a short title."),
+                "start_url": text("A whole http(s) URL on localhost or on one of the project's allowed origins."),
+                "incognito": flag("Record and replay in a clean incognito session."),
+                "timeout_seconds": number("Limit for the whole recording: 300 to 3600, default 900."),
+                "idempotency_key": idempotency_key(),
+                "wait_seconds": wait_seconds(),
+            }),
+        ),
+        tool(
+            "record_actions",
+            "Carry out actions in an open recording, in order, and record each as a step. They really happen. On \
+             needs_attention the first `completed` actions are done and the recording stays open: send only the \
+             rest, with a better target. End a flow with an assertion. Values may use {{name}} from a capture, and \
+             {{$unique}}, {{$digits}}, {{$uuid}} or {{$timestamp}}; write {{{{ for a literal {{.",
+            Effect::DrivesTheApp,
+            &["recording_id", "actions"],
+            json!({
+                "recording_id": recording_id(),
+                "actions": {"type": "array", "minItems": 1, "maxItems": MAX_ACTIONS, "items": action()},
+                "idempotency_key": idempotency_key(),
+                "wait_seconds": wait_seconds(),
+            }),
+        ),
+        tool(
+            "get_snapshot",
+            "Read the page of an open recording as a compact outline, with a ref for each element. Records nothing.",
+            Effect::Reads,
+            &["recording_id"],
+            json!({
+                "recording_id": recording_id(),
+                "within": target("Outline only this element."),
+                "cursor": text("The next_cursor of a snapshot that did not fit."),
+            }),
+        ),
+        tool(
+            "finish_recording",
+            "Save an open recording as a case and free its runner. The case is unverified until run_case passes.",
+            Effect::Adds,
+            &["recording_id"],
+            json!({
+                "recording_id": recording_id(),
+                "drop_steps": {
+                    "type": "array",
+                    "items": {"type": "integer"},
+                    "description": "Detours to leave out, by the step numbers that record_actions gave (from 1).",
+                },
+            }),
+        ),
+        tool(
+            "cancel_recording",
+            "Throw an open recording away and free its runner. What its actions did in the app is not undone.",
+            Effect::Discards,
+            &["recording_id"],
+            json!({"recording_id": recording_id()}),
+        ),
+    ]
+}
+
+fn run_tools() -> [Tool; 6] {
+    let run_id = || text("From run_case.");
+    [
+        tool(
+            "list_runners",
+            "List the browsers that can record and replay, and which are online.",
+            Effect::Reads,
+            &[],
+            json!({}),
+        ),
+        tool(
+            "get_case",
+            "Read a saved case's steps, with secrets masked, and whether a replay has verified it.",
+            Effect::Reads,
+            &["case_id"],
+            json!({"case_id": text("From finish_recording.")}),
+        ),
+        tool(
+            "run_case",
+            "Replay a saved case in real Chrome and return its status and report. Its steps really happen. \
+             report.failure names the step and the cause, and report.url is a page to show to a person.",
+            Effect::DrivesTheApp,
+            &["case_id"],
+            json!({
+                "case_id": text("From finish_recording."),
+                "base_url": text("Replay against this address in place of the recorded one, e.g. http://localhost:5173."),
+                "healing": flag("false fails a step whose element changed, rather than repairing it."),
+                "timeout_seconds": number("Limit, counted from now: up to 3600, default 600."),
+                "wait": flag("false returns the run_id at once. Default true."),
+                "wait_seconds": wait_seconds(),
+                "idempotency_key": idempotency_key(),
+            }),
+        ),
+        tool(
+            "get_run",
+            "Check on, or wait for, a run that was already started. Gives its progress, and its report once it has ended.",
+            Effect::Reads,
+            &["run_id"],
+            json!({"run_id": run_id(), "wait_seconds": number("Wait up to this long for the run to end. Default 0.")}),
+        ),
+        tool(
+            "get_report",
+            "Read a run's saved report: the verdict, the failure, and a link to a page with every step's picture.",
+            Effect::Reads,
+            &["run_id"],
+            json!({
+                "run_id": run_id(),
+                "detail": flag("Add every step's wait log, console errors, failed requests and repairs."),
+            }),
+        ),
+        tool(
+            "get_screenshot",
+            "See the picture of one step of a run. By default the last one taken, which shows a failure.",
+            Effect::Reads,
+            &["run_id"],
+            json!({"run_id": run_id(), "case_id": text("One of the run's cases."), "step": number("Counted from 1.")}),
+        ),
+    ]
+}
+
+fn action() -> Value {
+    let file = schema(&["name", "base64"], json!({"name": {"type": "string"}, "base64": {"type": "string"}}));
+    let dialog = schema(
+        &["accept"],
+        json!({"accept": {"type": "boolean"}, "text": text("What to type into a prompt.")}),
+    );
+    let properties = json!({
+        "action": {"type": "string", "enum": ACTIONS},
+        "target": target("Must match one visible element. Optional for press, scroll, capture and text checks; none for navigate and url."),
+        "value": text(
+            "navigate: URL or path. fill: text. select: option label. press: Enter, Control+A, ... scroll: top in px. \
+             assert_text: text contained. assert: what is expected. capture: the variable's name."
+        ),
+        "check": {"type": "string", "enum": CHECKS, "description": "For assert. count and hidden cannot take a ref."},
+        "sensitive": flag("fill: store the value encrypted and show it masked. Automatic for passwords."),
+        "keys": flag("fill: type key by key."),
+        "to": {"type": "object", "description": "drag: the destination, in the form of target."},
+        "files": {"type": "array", "items": file, "description": "upload: at most 10 MB in all."},
+        "pattern": text("capture: a regular expression whose first group is kept."),
+        "dialog": described(dialog, "The answer to the alert, confirm or prompt that the action raises."),
+        "timeout_ms": number("This step's wait. Default 10000."),
+        "healing": flag("false forbids repairing this step on replay."),
+    });
+    schema(&["action"], properties)
+}
+
+fn target(purpose: &str) -> Value {
+    json!({
+        "type": "object",
+        "description": format!("{purpose} Give exactly one of ref, role, label, text, placeholder, test_id and css."),
+        "properties": {
+            "ref": text("From a snapshot or a candidate."),
+            "role": text("An ARIA role, such as button or row."),
+            "name": text("With role: the whole accessible name."),
+            "label": text("A field's whole label."),
+            "text": text("The element's whole text."),
+            "placeholder": {"type": "string"},
+            "test_id": {"type": "string"},
+            "css": {"type": "string"},
+            "has_text": text("Keep the matches that contain this text."),
+            "within": {"type": "object", "description": "Another target to search inside: a row, dialog or iframe."},
+        },
+    })
+}
+
+fn tool(
+    name: &'static str,
+    description: &'static str,
+    effect: Effect,
+    required: &[&str],
+    properties: Value,
+) -> Tool {
+    let annotations = ToolAnnotations::new()
+        .read_only(effect == Effect::Reads)
+        .destructive(matches!(effect, Effect::Discards | Effect::DrivesTheApp));
+    Tool::new(name, description, object(schema(required, properties))).with_annotations(annotations)
+}
+
+fn schema(required: &[&str], properties: Value) -> Value {
+    json!({"type": "object", "properties": properties, "required": required})
+}
+
+fn idempotency_key() -> Value {
+    text(
+        "Any unique text. Repeating the call with it returns the first call's result, and does nothing twice.",
+    )
+}
+
+fn wait_seconds() -> Value {
+    number("Return by then at the latest, while the work goes on. Set it below your client's tool time-out.")
+}
+
+fn text(description: &str) -> Value {
+    described(json!({"type": "string"}), description)
+}
+
+fn flag(description: &str) -> Value {
+    described(json!({"type": "boolean"}), description)
+}
+
+fn number(description: &str) -> Value {
+    described(json!({"type": "integer"}), description)
+}
+
+fn described(mut schema: Value, description: &str) -> Value {
+    schema["description"] = description.into();
+    schema
+}

@@ -1,0 +1,116 @@
+//! The tools that look up cases and runners, replay, and read reports.
+
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rmcp::model::{CallToolResult, ContentBlock};
+use serde_json::{Value, json};
+
+use super::{Call, views, wait_seconds};
+use crate::accounts::Scope;
+use crate::fields::{Field, Fields};
+use crate::ids::JobId;
+use crate::jobs::Status;
+use crate::runs::{Progress, RunRequest, RunState};
+use crate::{Error, Result};
+
+const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start the case again.";
+
+impl Call<'_> {
+    pub(super) async fn list_runners(&self, arguments: Fields) -> Result<Value> {
+        arguments.finish()?;
+        Ok(json!({"runners": self.server.list_runners(self.caller).await?}))
+    }
+
+    pub(super) async fn get_case(&self, mut arguments: Fields) -> Result<Value> {
+        let id = arguments.required("case_id", Field::id)?;
+        arguments.finish()?;
+        Ok(views::case(&self.server.case(self.caller, Scope::TestRead, &id).await?))
+    }
+
+    pub(super) async fn run_case(&self, mut arguments: Fields) -> Result<Value> {
+        let id = arguments.required("case_id", Field::id)?;
+        let request = RunRequest {
+            timeout_seconds: arguments.optional("timeout_seconds", Field::number)?,
+            healing: arguments.optional("healing", Field::flag)?,
+            base_url: arguments.optional("base_url", Field::text)?,
+            idempotency_key: arguments.optional("idempotency_key", Field::id)?,
+        };
+        let waits = arguments.optional("wait", Field::flag)?.unwrap_or(true);
+        let patience = wait_seconds(&mut arguments)?;
+        arguments.finish()?;
+
+        // Asked first, so that a refusal never follows a run that did start.
+        self.caller.authorise(Scope::RunRead, None)?;
+        let run = self.server.run_case(self.caller, &id, request).await?;
+        let reply = self.await_run(&run.id, if waits { patience } else { Some(Duration::ZERO) }).await?;
+        Ok(views::noting_join(reply, run.joined))
+    }
+
+    pub(super) async fn get_run(&self, mut arguments: Fields) -> Result<Value> {
+        let id = arguments.required("run_id", Field::id)?;
+        let patience = wait_seconds(&mut arguments)?.unwrap_or_default();
+        arguments.finish()?;
+        self.await_run(&id, Some(patience)).await
+    }
+
+    pub(super) async fn get_report(&self, mut arguments: Fields) -> Result<Value> {
+        let id = arguments.required("run_id", Field::id)?;
+        let detail = arguments.optional("detail", Field::flag)?.unwrap_or(false);
+        arguments.finish()?;
+        let (status, report) = self.report(&id, detail).await?;
+        Ok(
+            json!({"run_id": id, "status": status, "report": report, "next": (!status.is_final()).then_some(STILL_GOING)}),
+        )
+    }
+
+    pub(super) async fn get_screenshot(&self, mut arguments: Fields) -> Result<CallToolResult> {
+        let id = arguments.required("run_id", Field::id)?;
+        let case_id = arguments.optional("case_id", Field::id)?;
+        let step = arguments.optional("step", Field::number)?;
+        arguments.finish()?;
+        let jpeg = self.server.screenshot(self.caller, &id, case_id.as_ref(), step).await?;
+        Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg")]))
+    }
+
+    async fn await_run(&self, id: &JobId, patience: Option<Duration>) -> Result<Value> {
+        let RunState { job, progress } = self.follow(id, patience).await?;
+        let progress = json!({"steps_done": progress.steps_done, "steps_total": progress.steps_total});
+        let mut reply = json!({"run_id": id, "status": job.status, "progress": progress});
+        if !job.status.is_final() {
+            reply["next"] = STILL_GOING.into();
+            return Ok(reply);
+        }
+        match self.report(id, false).await {
+            Ok((_, report)) => reply["report"] = report,
+            Err(Error::Forbidden(why)) => reply["next"] = format!("The report is left out. {why}").into(),
+            Err(error) => return Err(error),
+        }
+        Ok(reply)
+    }
+
+    async fn follow(&self, id: &JobId, patience: Option<Duration>) -> Result<RunState> {
+        let mut follower = self.server.follow_run(self.caller, id, patience).await?;
+        let mut told = None;
+        loop {
+            let state = follower.state().await?;
+            if state.job.status.is_final() {
+                return Ok(state);
+            }
+            let Progress { steps_done, steps_total } = state.progress;
+            if told.replace(steps_done) != Some(steps_done) {
+                let message = format!("{steps_done} of {steps_total} steps done");
+                self.report_progress(steps_done.into(), steps_total.into(), message).await;
+            }
+            if !follower.changed().await {
+                return Ok(state);
+            }
+        }
+    }
+
+    async fn report(&self, id: &JobId, detail: bool) -> Result<(Status, Value)> {
+        let report = self.server.report(self.caller, id).await?;
+        let url = self.server.report_url(self.caller, &report)?;
+        Ok((report.job.status, views::report(&report, &url, detail)))
+    }
+}

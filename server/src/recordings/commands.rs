@@ -1,0 +1,191 @@
+//! The agent's side of a recording: queueing a command exactly once, and waiting for its answer.
+
+use std::time::Duration;
+
+use cuecast_protocol::{Action, AgentAction, Command, CommandOutcome, Query};
+use serde::{Deserialize, Serialize};
+
+use super::store::{self, CommandRow};
+use super::{ensure_open, place};
+use crate::accounts::Caller;
+use crate::assets::{self, BRACES_HINT};
+use crate::db::Tx;
+use crate::ids::{JobId, OrgId, new_id};
+use crate::wakeups::Topic;
+use crate::{Error, Result, Server, jobs};
+
+const MAX_STEPS: usize = 1000;
+
+/// Entitles its holder to one command's answer.
+pub(crate) struct Ticket {
+    pub recording: JobId,
+    pub sequence: u32,
+    /// Repeats the call without acting again. The server makes one up where the agent gave none.
+    pub idempotency_key: Option<String>,
+    /// An earlier call queued the command.
+    pub joined: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub outcome: CommandOutcome,
+    /// The number, counted from 1, and the sentence of each step that the command added or revised.
+    pub steps: Vec<(u32, String)>,
+}
+
+pub(super) struct Identity {
+    key: String,
+    fingerprint: String,
+}
+
+impl Server {
+    pub(crate) async fn record_actions(
+        &self,
+        caller: &Caller,
+        id: &JobId,
+        actions: Vec<AgentAction>,
+        key: Option<String>,
+    ) -> Result<Ticket> {
+        let fingerprint = self.vault().sign("record_actions", &(id, &actions))?;
+        let (mut tx, job) = self.edit_recording(caller, id).await?;
+        if let Some(CommandRow { sequence, idempotency_key, .. }) =
+            repeated_command(&mut tx, id, key.as_deref(), &fingerprint).await?
+        {
+            return Ok(Ticket { recording: id.clone(), sequence, idempotency_key, joined: true });
+        }
+        ensure_open(&job)?;
+        ensure_not_acting(&mut tx, id).await?;
+        self.check_against_recorded(&mut tx, id, &actions).await?;
+        let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };
+        let ticket =
+            self.enqueue(&mut tx, &caller.org, id, &Command::Act { actions }, Some(identity)).await?;
+        jobs::store::close_to_joiners(&mut tx, id).await?;
+        self.commit_job(tx, id).await?;
+        Ok(ticket)
+    }
+
+    pub(crate) async fn request_snapshot(
+        &self,
+        caller: &Caller,
+        id: &JobId,
+        within: Option<Query>,
+        cursor: Option<String>,
+    ) -> Result<Ticket> {
+        let (mut tx, job) = self.edit_recording(caller, id).await?;
+        ensure_open(&job)?;
+        let ticket =
+            self.enqueue(&mut tx, &caller.org, id, &Command::Snapshot { within, cursor }, None).await?;
+        self.commit_job(tx, id).await?;
+        Ok(ticket)
+    }
+
+    /// `None` if patience runs out first. An error if the recording ends with the command unanswered.
+    pub(crate) async fn await_answer(
+        &self,
+        ticket: &Ticket,
+        patience: Option<Duration>,
+    ) -> Result<Option<Answer>> {
+        let (db, id, sequence) = (self.db().reader(), &ticket.recording, ticket.sequence);
+        let mut watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
+        loop {
+            // The job is read first: an answer that came just before its end must not be missed.
+            let job = jobs::store::reload(db, id).await?;
+            if let Some(sealed) = store::command(db, id, sequence).await?.and_then(|row| row.sealed_answer) {
+                let mut tx = self.db().begin().await?;
+                store::mark_collected(&mut tx, id, sequence).await?;
+                jobs::store::close_to_joiners(&mut tx, id).await?;
+                tx.commit().await?;
+                return self.vault().unseal(&place("Answer", id, sequence), &sealed);
+            }
+            ensure_open(&job).map_err(|ended| match ticket.idempotency_key {
+                Some(_) => {
+                    Error::Conflict(format!("{ended} Some of these actions may have been carried out."))
+                }
+                None => ended,
+            })?;
+            if !watch.next().await {
+                return Ok(None);
+            }
+        }
+    }
+
+    pub(super) async fn enqueue(
+        &self,
+        tx: &mut Tx,
+        org: &OrgId,
+        id: &JobId,
+        command: &Command,
+        identity: Option<Identity>,
+    ) -> Result<Ticket> {
+        let sequence = store::next_sequence(&mut **tx, id).await?;
+        let sealed_command = Some(self.vault().seal(&place("Command", id, sequence), command)?);
+        let (idempotency_key, fingerprint) = identity.map(|it| (it.key, it.fingerprint)).unzip();
+        let row =
+            CommandRow { sequence, sealed_command, idempotency_key, fingerprint, ..CommandRow::default() };
+        store::insert_command(tx, org, id, &row).await?;
+        Ok(Ticket { recording: id.clone(), sequence, idempotency_key: row.idempotency_key, joined: false })
+    }
+
+    async fn check_against_recorded(&self, tx: &mut Tx, id: &JobId, actions: &[AgentAction]) -> Result<()> {
+        let recorded = self.recorded_steps(&mut **tx, id).await?;
+        if recorded.len() + actions.len() > MAX_STEPS {
+            return Err(Error::invalid(
+                "actions",
+                format!("a case holds at most {MAX_STEPS} steps. Finish this one"),
+            ));
+        }
+        let secrets = assets::store::secret_names(&mut **tx, id.as_str()).await?;
+        let steps = recorded.iter().chain(actions.iter().map(|action| &action.step));
+        let Some((index, name)) = assets::first_unknown_reference(steps, &secrets) else { return Ok(()) };
+        let Some(index) = index.checked_sub(recorded.len()) else {
+            return Err(Error::Conflict(format!(
+                "Recorded step {} uses {name}, which nothing defines.",
+                index + 1
+            )));
+        };
+        // What looks like a name may be part of a password.
+        let name = match &actions[index].step.action {
+            Action::Fill { value, .. } if value.references().any(|each| each.to_string() == name) => {
+                "a {{name}} in its value".to_owned()
+            }
+            _ => name,
+        };
+        Err(Error::invalid(
+            format!("actions[{index}]"),
+            format!("uses {name}, which nothing defines. {BRACES_HINT}"),
+        ))
+    }
+}
+
+/// With no key, a call repeats the last one until that one's answer has been handed over: its client may have given
+/// up waiting just before the runner finished.
+async fn repeated_command(
+    tx: &mut Tx,
+    id: &JobId,
+    key: Option<&str>,
+    fingerprint: &str,
+) -> Result<Option<CommandRow>> {
+    let is_same = |row: &CommandRow| row.fingerprint.as_deref() == Some(fingerprint);
+    let Some(key) = key else {
+        return Ok(store::last_acting_command(&mut **tx, id)
+            .await?
+            .filter(|row| is_same(row) && !row.collected));
+    };
+    match store::command_by_key(&mut **tx, id, key).await? {
+        Some(row) if !is_same(&row) => Err(Error::key_reused()),
+        earlier => Ok(earlier),
+    }
+}
+
+/// Whatever came next would be decided without knowing whether the earlier actions worked.
+pub(super) async fn ensure_not_acting(tx: &mut Tx, id: &JobId) -> Result<()> {
+    match store::last_acting_command(&mut **tx, id).await? {
+        Some(CommandRow { sealed_command: Some(_), idempotency_key: Some(key), .. }) => {
+            Err(Error::Conflict(format!(
+                "Earlier actions are still being carried out. Collect their result first: repeat that record_actions \
+             call with idempotency_key \"{key}\"."
+            )))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,92 @@
+//! The runner's side of a recording: taking commands, and answering them with steps.
+
+use cuecast_protocol::runner::{NextCommand, NextCommandReply, NumberedCommand};
+use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob};
+
+use super::{Answer, OPEN_SEQUENCE, place, store};
+use crate::accounts::RunnerCaller;
+use crate::db::Tx;
+use crate::jobs::{self, JobRow, Status};
+use crate::{Error, Result, Server};
+
+impl Server {
+    pub(crate) async fn recording_work(&self, job: &JobRow) -> Result<RecordingJob> {
+        let recording = store::recording(self.db().reader(), &job.id).await?;
+        Ok(RecordingJob {
+            base_url: recording.base_url,
+            start_url: recording.start_url,
+            incognito: job.options.0.incognito,
+            variables: Default::default(),
+            secrets: Vec::new(),
+        })
+    }
+
+    pub(crate) async fn next_command(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+        poll: &NextCommand,
+    ) -> Result<NextCommandReply> {
+        let db = self.db().reader();
+        let job = self.leased(db, caller, lease).await?;
+        let mut watch = self.poll_job(&job, poll.wait_ms);
+        loop {
+            let stop = jobs::store::reload(db, &job.id).await?.status.stop_reason();
+            if let Some(row) = store::unanswered_command(db, &job.id, poll.after).await?
+                && let Some(sealed) = &row.sealed_command
+            {
+                let command = self.vault().unseal(&place("Command", &job.id, row.sequence), sealed)?;
+                return Ok(NextCommandReply {
+                    command: Some(NumberedCommand { sequence: row.sequence, command }),
+                    stop,
+                });
+            }
+            if stop.is_some() || !watch.next().await {
+                return Ok(NextCommandReply { command: None, stop });
+            }
+        }
+    }
+
+    pub(crate) async fn answer_command(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+        sequence: u32,
+        reply: CommandReply,
+    ) -> Result<()> {
+        let mut tx = self.db().begin().await?;
+        let job = self.leased(&mut *tx, caller, lease).await?;
+        let command = store::command(&mut *tx, &job.id, sequence).await?;
+        let command = command.ok_or_else(|| Error::invalid("sequence", "is not a command of this job"))?;
+        // Answered before, or the recording has ended and keeps nothing more.
+        if command.sealed_command.is_none() {
+            return Ok(());
+        }
+        self.keep_steps(&mut tx, &job, &reply).await?;
+        match reply.outcome {
+            CommandOutcome::NeedsAttention { failure, .. } if sequence == OPEN_SEQUENCE => {
+                let reason = format!("The start page did not open. {}", failure.message);
+                self.end_job(&mut tx, &job, Status::after(failure.kind), &reason).await?;
+            }
+            outcome => {
+                let sentences = reply.steps.iter().map(|step| step.action.to_string());
+                let answer = Answer { outcome, steps: (reply.first_step + 1..).zip(sentences).collect() };
+                let sealed = self.vault().seal(&place("Answer", &job.id, sequence), &answer)?;
+                store::answer_command(&mut tx, &job.id, sequence, &sealed).await?;
+            }
+        }
+        self.commit_job(tx, &job.id).await
+    }
+
+    async fn keep_steps(&self, tx: &mut Tx, job: &JobRow, reply: &CommandReply) -> Result<()> {
+        if reply.first_step > store::step_count(&mut **tx, &job.id).await? {
+            return Err(Error::invalid("first_step", "leaves a gap after the steps recorded so far"));
+        }
+        store::delete_steps_from(tx, &job.id, reply.first_step).await?;
+        for (position, step) in (reply.first_step..).zip(&reply.steps) {
+            let sealed = self.vault().seal(&place("Step", &job.id, position), step)?;
+            store::insert_step(tx, &job.org_id, &job.id, position, &sealed).await?;
+        }
+        self.save_secrets(tx, &job.org_id, job.id.as_str(), &reply.secrets).await
+    }
+}

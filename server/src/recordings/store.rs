@@ -1,0 +1,155 @@
+use cuecast_protocol::CaseId;
+
+use crate::Result;
+use crate::db::{Reader, Tx, row, sql};
+use crate::ids::{JobId, OrgId};
+
+row!(Recording { base_url: String, start_url: String, case_id: Option<CaseId> });
+
+row!(
+    #[derive(Default)]
+    CommandRow {
+        sequence: u32,
+        sealed_command: Option<String>,
+        sealed_answer: Option<String>,
+        idempotency_key: Option<String>,
+        fingerprint: Option<String>,
+        /// The answer has been handed to the agent.
+        collected: bool,
+    }
+);
+
+pub(super) async fn insert(tx: &mut Tx, org: &OrgId, id: &JobId, new: &Recording) -> Result<bool> {
+    sql!(
+        "INSERT INTO recordings (id, org_id, base_url, start_url) VALUES ($1, $2, $3, $4)",
+        id,
+        org,
+        new.base_url,
+        new.start_url
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn recording(db: impl Reader<'_>, id: &JobId) -> Result<Recording> {
+    sql!("SELECT * FROM recordings WHERE id = $1", id).one(db).await
+}
+
+pub(super) async fn set_case(tx: &mut Tx, id: &JobId, case: &CaseId) -> Result<bool> {
+    sql!("UPDATE recordings SET case_id = $2 WHERE id = $1", id, case).run(tx).await
+}
+
+pub(super) async fn next_sequence(db: impl Reader<'_>, id: &JobId) -> Result<u32> {
+    sql!("SELECT COALESCE(MAX(sequence), 0) + 1 FROM recording_commands WHERE recording_id = $1", id)
+        .one(db)
+        .await
+}
+
+pub(super) async fn insert_command(tx: &mut Tx, org: &OrgId, id: &JobId, new: &CommandRow) -> Result<bool> {
+    sql!(
+        "INSERT INTO recording_commands (org_id, recording_id, sequence, sealed_command, idempotency_key, fingerprint)
+         VALUES ($1, $2, $3, $4, $5, $6)",
+        org, id, new.sequence, new.sealed_command, new.idempotency_key, new.fingerprint
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn command(db: impl Reader<'_>, id: &JobId, sequence: u32) -> Result<Option<CommandRow>> {
+    sql!("SELECT * FROM recording_commands WHERE recording_id = $1 AND sequence = $2", id, sequence)
+        .optional(db)
+        .await
+}
+
+pub(super) async fn command_by_key(db: impl Reader<'_>, id: &JobId, key: &str) -> Result<Option<CommandRow>> {
+    sql!("SELECT * FROM recording_commands WHERE recording_id = $1 AND idempotency_key = $2", id, key)
+        .optional(db)
+        .await
+}
+
+pub(super) async fn last_acting_command(db: impl Reader<'_>, id: &JobId) -> Result<Option<CommandRow>> {
+    sql!(
+        "SELECT * FROM recording_commands WHERE recording_id = $1 AND fingerprint IS NOT NULL
+         ORDER BY sequence DESC LIMIT 1",
+        id
+    )
+    .optional(db)
+    .await
+}
+
+pub(super) async fn unanswered_command(
+    db: impl Reader<'_>,
+    id: &JobId,
+    after: u32,
+) -> Result<Option<CommandRow>> {
+    sql!(
+        "SELECT * FROM recording_commands WHERE recording_id = $1 AND sequence > $2 AND sealed_command IS NOT NULL
+         ORDER BY sequence LIMIT 1",
+        id, after
+    )
+    .optional(db)
+    .await
+}
+
+pub(super) async fn answer_command(
+    tx: &mut Tx,
+    id: &JobId,
+    sequence: u32,
+    sealed_answer: &str,
+) -> Result<bool> {
+    sql!(
+        "UPDATE recording_commands SET sealed_command = NULL, sealed_answer = $3
+         WHERE recording_id = $1 AND sequence = $2",
+        id,
+        sequence,
+        sealed_answer
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn mark_collected(tx: &mut Tx, id: &JobId, sequence: u32) -> Result<bool> {
+    sql!(
+        "UPDATE recording_commands SET collected = 1 WHERE recording_id = $1 AND sequence = $2",
+        id,
+        sequence
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn discard_unanswered_commands(tx: &mut Tx, id: &JobId) -> Result<bool> {
+    sql!("UPDATE recording_commands SET sealed_command = NULL WHERE recording_id = $1", id).run(tx).await
+}
+
+pub(super) async fn sealed_steps(db: impl Reader<'_>, id: &JobId) -> Result<Vec<String>> {
+    sql!("SELECT sealed_step FROM recording_steps WHERE recording_id = $1 ORDER BY position", id)
+        .all(db)
+        .await
+}
+
+pub(super) async fn step_count(db: impl Reader<'_>, id: &JobId) -> Result<u32> {
+    sql!("SELECT COUNT(*) FROM recording_steps WHERE recording_id = $1", id).one(db).await
+}
+
+pub(super) async fn delete_steps_from(tx: &mut Tx, id: &JobId, position: u32) -> Result<bool> {
+    sql!("DELETE FROM recording_steps WHERE recording_id = $1 AND position >= $2", id, position).run(tx).await
+}
+
+pub(super) async fn insert_step(
+    tx: &mut Tx,
+    org: &OrgId,
+    id: &JobId,
+    position: u32,
+    sealed: &str,
+) -> Result<bool> {
+    sql!(
+        "INSERT INTO recording_steps (org_id, recording_id, position, sealed_step) VALUES ($1, $2, $3, $4)",
+        org,
+        id,
+        position,
+        sealed
+    )
+    .run(tx)
+    .await
+}

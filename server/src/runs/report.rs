@@ -1,0 +1,144 @@
+//! A run's report: its saved results, set beside the revision of each case that it ran.
+
+use axum::body::Bytes;
+use cuecast_protocol::{CaseId, Failure, FailureKind, StepResult, Verdict};
+
+use super::store::{self, RunCase};
+use crate::accounts::{Caller, Scope};
+use crate::ids::JobId;
+use crate::jobs::{JobKind, JobRow, Status};
+use crate::{Error, Result, Server, assets};
+
+pub(crate) struct Report {
+    pub job: JobRow,
+    pub cases: Vec<CaseReport>,
+}
+
+pub(crate) struct CaseReport {
+    pub case_id: CaseId,
+    pub name: String,
+    pub revision: u32,
+    pub base_url: String,
+    pub verdict: Option<Verdict>,
+    pub duration_ms: Option<u32>,
+    pub steps: Vec<StepReport>,
+}
+
+pub(crate) struct StepReport {
+    /// Counted from 1.
+    pub number: u32,
+    pub sentence: String,
+    /// Absent for a step that was not reached, or not reported.
+    pub result: Option<StepResult>,
+}
+
+/// Where and why a run did not pass.
+pub(crate) struct Cause<'a> {
+    pub case: &'a CaseReport,
+    pub step: Option<&'a StepReport>,
+    pub failure: Failure,
+}
+
+impl Report {
+    pub fn steps(&self) -> impl Iterator<Item = &StepReport> {
+        self.cases.iter().flat_map(|case| &case.steps)
+    }
+
+    pub fn repairs(&self) -> usize {
+        self.steps().flat_map(|step| &step.result).map(|result| result.repairs.len()).sum()
+    }
+
+    pub fn duration_ms(&self) -> Option<u64> {
+        Some(self.job.finished_at?.millis_since(self.job.started_at?))
+    }
+
+    pub fn cause(&self) -> Option<Cause<'_>> {
+        let reason = self.job.reason.as_ref().filter(|_| self.job.status != Status::Passed)?;
+        let unpassed = self.cases.iter().find(|case| case.verdict != Some(Verdict::Passed));
+        let case = unpassed.or(self.cases.last())?;
+        let stopped = Failure::new(FailureKind::Stopped, reason);
+        let (step, failure) = match &case.verdict {
+            Some(Verdict::Failed { step, failure }) => {
+                // The server knows why it stopped a job; the runner only knows that it did.
+                let we_stopped_it = failure.kind == FailureKind::Stopped && self.job.status != Status::Error;
+                let step = step.and_then(|index| case.steps.get(index as usize));
+                (step, if we_stopped_it { stopped } else { failure.clone() })
+            }
+            _ => (
+                case.steps.iter().find(|step| step.result.is_none() && self.job.started_at.is_some()),
+                stopped,
+            ),
+        };
+        Some(Cause { case, step, failure })
+    }
+
+    /// A case with no verdict of its own shares the run's status. `None` means that it was skipped.
+    pub fn status_of(&self, case: &CaseReport) -> Option<Status> {
+        match &case.verdict {
+            Some(Verdict::Passed) => Some(Status::Passed),
+            Some(Verdict::Skipped { .. }) => None,
+            Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
+                Some(Status::after(failure.kind))
+            }
+            Some(Verdict::Failed { .. }) | None => Some(self.job.status),
+        }
+    }
+}
+
+impl Server {
+    pub(crate) async fn report(&self, caller: &Caller, run: &JobId) -> Result<Report> {
+        self.load_report(self.job(caller, Scope::ReportRead, JobKind::Run, run).await?).await
+    }
+
+    pub(crate) async fn load_report(&self, job: JobRow) -> Result<Report> {
+        let mut cases = Vec::new();
+        for case in store::cases(self.db().reader(), &job.id).await? {
+            cases.push(self.case_report(&job, case).await?);
+        }
+        Ok(Report { job, cases })
+    }
+
+    async fn case_report(&self, job: &JobRow, case: RunCase) -> Result<CaseReport> {
+        let db = self.db().reader();
+        let script = assets::store::script(db, &case.case_id, case.revision).await?;
+        let mut results = store::results(db, &job.id, case.position).await?.into_iter().peekable();
+        let steps = (1..).zip(&script.steps).map(|(number, step)| StepReport {
+            number,
+            sentence: step.action.to_string(),
+            result: results.next_if(|result| result.index + 1 == number),
+        });
+        Ok(CaseReport {
+            steps: steps.collect(),
+            case_id: case.case_id,
+            name: case.name,
+            revision: case.revision,
+            base_url: job.options.0.base_url.clone().unwrap_or(script.base_url),
+            verdict: case.verdict.map(|verdict| verdict.0),
+            duration_ms: case.duration_ms,
+        })
+    }
+
+    /// With no case named, the one that failed; with no step named, the last that has a picture.
+    pub(crate) async fn screenshot(
+        &self,
+        caller: &Caller,
+        run: &JobId,
+        case_id: Option<&CaseId>,
+        number: Option<u32>,
+    ) -> Result<Bytes> {
+        let report = self.report(caller, run).await?;
+        let case = match case_id {
+            Some(id) => report.cases.iter().find(|case| case.case_id == *id),
+            None => report.cause().map(|cause| cause.case).or(report.cases.last()),
+        };
+        let case = case.ok_or_else(|| Error::invalid("case_id", "is not one of this run's cases"))?;
+        if number.is_some_and(|number| !(1..=case.steps.len()).contains(&(number as usize))) {
+            return Err(Error::invalid("step", format!("must be from 1 to {}", case.steps.len())));
+        }
+        let wanted = case.steps.iter().filter(|step| number.is_none_or(|number| number == step.number));
+        let picture = wanted.rev().find_map(|step| step.result.as_ref()?.picture.as_ref());
+        let picture =
+            picture.ok_or_else(|| Error::NotFound("No picture was taken there. See get_report.".into()))?;
+        self.picture(&report.job, &picture.id).await
+    }
+}

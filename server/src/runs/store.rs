@@ -1,0 +1,101 @@
+use cuecast_protocol::{CaseId, StepResult, Verdict};
+
+use crate::Result;
+use crate::assets::Case;
+use crate::db::{Json, Reader, Tx, row, sql};
+use crate::ids::{JobId, OrgId};
+use crate::jobs::JobRow;
+
+row!(RunCase {
+    position: u32,
+    case_id: CaseId,
+    revision: u32,
+    name: String,
+    step_count: u32,
+    verdict: Option<Json<Verdict>>,
+    duration_ms: Option<u32>,
+});
+
+row!(Progress { steps_done: u32, steps_total: u32 });
+
+pub(super) async fn insert_case(
+    tx: &mut Tx,
+    org: &OrgId,
+    run: &JobId,
+    position: u32,
+    case: &Case,
+) -> Result<bool> {
+    let step_count = case.script.0.steps.len() as u32;
+    sql!(
+        "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        org,
+        run,
+        position,
+        case.id,
+        case.revision,
+        case.name,
+        step_count
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn cases(db: impl Reader<'_>, run: &JobId) -> Result<Vec<RunCase>> {
+    sql!("SELECT * FROM run_cases WHERE run_id = $1 ORDER BY position", run).all(db).await
+}
+
+/// The first verdict stays.
+pub(super) async fn set_verdict(
+    tx: &mut Tx,
+    run: &JobId,
+    position: u32,
+    verdict: &Verdict,
+    duration_ms: Option<u32>,
+) -> Result<bool> {
+    sql!(
+        "UPDATE run_cases SET verdict = $3, duration_ms = $4 WHERE run_id = $1 AND position = $2 AND verdict IS NULL",
+        run, position, Json(verdict), duration_ms
+    )
+    .run(tx)
+    .await
+}
+
+/// The first result stays.
+pub(super) async fn insert_result(
+    tx: &mut Tx,
+    run: &JobRow,
+    position: u32,
+    result: &StepResult,
+) -> Result<bool> {
+    sql!(
+        "INSERT INTO step_results (org_id, run_id, position, step, result) VALUES ($1, $2, $3, $4, $5)
+         ON CONFLICT DO NOTHING",
+        run.org_id,
+        run.id,
+        position,
+        result.index,
+        Json(result)
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn results(db: impl Reader<'_>, run: &JobId, position: u32) -> Result<Vec<StepResult>> {
+    let query = sql!(
+        "SELECT result FROM step_results WHERE run_id = $1 AND position = $2 ORDER BY step",
+        run,
+        position
+    );
+    Ok(query.all(db).await?.into_iter().map(|Json(result)| result).collect())
+}
+
+pub(super) async fn progress(db: impl Reader<'_>, run: &JobId) -> Result<Progress> {
+    sql!(
+        "SELECT (SELECT COUNT(*) FROM step_results WHERE run_id = $1) AS steps_done,
+                (SELECT CAST(SUM(step_count) AS BIGINT) FROM run_cases WHERE run_id = $1) AS steps_total",
+        run
+    )
+    .one(db)
+    .await
+}
