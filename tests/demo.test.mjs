@@ -1,0 +1,78 @@
+// The demo from start to report, and the sample shop that it runs on.
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { after, describe, test } from 'node:test';
+import { connectMcp, launch, run, scratch } from './support/index.mjs';
+
+test('with --exit and no display, the demo passes and leaves no files', async () => {
+  const temp = scratch();
+  const { code, stdout, stderr } = await run(['demo', '--exit'], { TMPDIR: temp, DISPLAY: '', WAYLAND_DISPLAY: '' });
+  assert.equal(code, 0, stdout + stderr);
+  assert.match(stdout, /Recording[^]*Replaying[^]*passed[^]*Report: http/);
+  assert.deepEqual(readdirSync(temp), []);
+});
+
+test('the demo stays up, with a report of pictures and a case that an agent can run again', async (t) => {
+  const demo = launch(['demo']);
+  t.after(() => demo.stop());
+  await demo.printed(/Ctrl-C/);
+  const printed = (pattern) => demo.output().match(pattern)[1];
+
+  const reportUrl = printed(/Report: (\S+)/);
+  const report = await (await fetch(reportUrl)).text();
+  assert.match(report, /Jasmine pearls/);
+  assert.ok(!report.includes(printed(/password (\S+)\)/)), 'the password is masked');
+  const pictures = [...report.matchAll(/<img [^>]*src="([^"]+)"/g)].map(([, src]) => src.replaceAll('&amp;', '&'));
+  assert.ok(pictures.length >= 17, `each step has a picture, but there are ${pictures.length}`);
+  for (const picture of pictures) {
+    assert.equal((await fetch(new URL(picture, reportUrl))).headers.get('content-type'), 'image/jpeg');
+  }
+
+  const agent = await connectMcp(printed(/URL +(\S+)/), printed(/Bearer (\S+)/));
+  const again = await agent.callTool({ name: 'run_case', arguments: { case_id: printed(/Case +(\S+)/) } });
+  await agent.close();
+  assert.equal(again.structuredContent.status, 'passed');
+  assert.equal((await demo.stop('SIGINT')).code, 0);
+});
+
+describe('the sample shop', async () => {
+  const shop = launch(['shop', '--listen', '127.0.0.1:0']);
+  after(() => shop.stop());
+  const [, url, username, password] = await shop.printed(/at (\S+) \(username (\S+), password (\S+)\)/);
+
+  /** Gets a page, or posts a form to it. */
+  function visit(path, { cookie = '', form } = {}) {
+    const post = form && { method: 'POST', body: new URLSearchParams(form) };
+    return fetch(url + path, { redirect: 'manual', headers: { cookie }, ...post });
+  }
+  const read = async (path, options) => (await visit(path, options)).text();
+
+  async function signIn() {
+    const reply = await visit('/login', { form: { username, password } });
+    return reply.headers.get('set-cookie').split(';')[0];
+  }
+
+  test('lets in only the right password, until signing out', async () => {
+    assert.match(await read('/login', { form: { username, password: 'wrong' } }), /Wrong username or password/);
+    assert.equal((await visit('/products')).headers.get('location'), '/login');
+    const cookie = await signIn();
+    assert.equal((await visit('/products', { cookie })).status, 200);
+    await visit('/logout', { cookie, form: {} });
+    assert.equal((await visit('/products', { cookie })).headers.get('location'), '/login');
+  });
+
+  test('gives each sign-in a catalogue of its own', async () => {
+    const cookie = await signIn();
+    await visit('/products/1/delete', { cookie, form: {} });
+    assert.match(await read('/products', { cookie }), />7 products/);
+    assert.match(await read('/products', { cookie: await signIn() }), />8 products/);
+  });
+
+  test('keeps what was typed when it refuses a product, and shows names as text', async () => {
+    const cookie = await signIn();
+    const product = { name: '<b>茶</b>', category: 'Tea', price: 'free', stock: '1' };
+    assert.match(await read('/products/new', { cookie, form: product }), /Give a price[^]*value="free"/);
+    await visit('/products/new', { cookie, form: { ...product, price: '2.5' } });
+    assert.match(await read('/products?q=茶', { cookie }), />1 product<[^]*&lt;b&gt;茶&lt;\/b&gt;[^]*\$2\.50/);
+  });
+});
