@@ -51,9 +51,11 @@ impl Fields {
 
     /// Forgets a field that holds what a model writes when it fills in every field of a schema.
     pub fn ignore_if_blank(&mut self, name: &str) {
-        let is_blank =
-            |value: &Value| *value == "" || *value == false || value.as_array().is_some_and(Vec::is_empty);
-        if self.unread.get(name).is_some_and(is_blank) {
+        self.ignore_if(name, |value| *value == "" || value.as_array().is_some_and(Vec::is_empty));
+    }
+
+    pub fn ignore_if(&mut self, name: &str, means_nothing: impl FnOnce(&Value) -> bool) {
+        if self.unread.get(name).is_some_and(means_nothing) {
             self.unread.remove(name);
         }
     }

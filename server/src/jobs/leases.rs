@@ -50,8 +50,21 @@ impl Server {
         tx.commit().await?;
         let Some(row) = job else { return Ok(None) };
         self.wakeups().wake(Topic::Job(row.id.clone()));
-        let job = self.describe_job(&row).await?;
+        let job = match self.describe_job(&row).await {
+            Ok(job) => job,
+            Err(error) => return self.abandon(&row, &error).await.map(|()| None),
+        };
         Ok(row.lease_id.map(|id| Lease { id, ttl_ms: LEASE_TTL.as_millis() as u32, job }))
+    }
+
+    /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.
+    async fn abandon(&self, job: &JobRow, error: &Error) -> Result<()> {
+        let reason =
+            format!("No step was run, because the job could not be read. {}", error.public_message());
+        let mut tx = self.db().begin().await?;
+        self.end_job(&mut tx, job, Status::Error, &reason).await?;
+        store::set_lease_expiry(&mut tx, &job.id, None).await?;
+        self.commit_job(tx, &job.id).await
     }
 
     async fn describe_job(&self, job: &JobRow) -> Result<Job> {

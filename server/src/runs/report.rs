@@ -1,7 +1,7 @@
 //! A run's report: its saved results, set beside the revision of each case that it ran.
 
 use axum::body::Bytes;
-use cuecast_protocol::{CaseId, Failure, FailureKind, StepResult, Verdict};
+use cuecast_protocol::{CaseId, Failure, FailureKind, StepResult, StepStatus, Verdict};
 
 use super::store::{self, RunCase};
 use crate::accounts::{Caller, Scope};
@@ -37,6 +37,12 @@ pub(crate) struct Cause<'a> {
     pub case: &'a CaseReport,
     pub step: Option<&'a StepReport>,
     pub failure: Failure,
+}
+
+impl StepReport {
+    pub fn passed(&self) -> bool {
+        self.result.as_ref().is_some_and(|result| result.status == StepStatus::Passed)
+    }
 }
 
 impl Report {
@@ -75,12 +81,12 @@ impl Report {
     /// A case with no verdict of its own shares the run's status. `None` means that it was skipped.
     pub fn status_of(&self, case: &CaseReport) -> Option<Status> {
         match &case.verdict {
-            Some(Verdict::Passed) => Some(Status::Passed),
+            Some(Verdict::Passed) if case.steps.iter().all(StepReport::passed) => Some(Status::Passed),
             Some(Verdict::Skipped { .. }) => None,
             Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
                 Some(Status::after(failure.kind))
             }
-            Some(Verdict::Failed { .. }) | None => Some(self.job.status),
+            _ => Some(self.job.status),
         }
     }
 }

@@ -37,7 +37,10 @@ pub(crate) fn actions(field: Field) -> Result<Vec<AgentAction>> {
 }
 
 fn agent_action(fields: &mut Fields) -> Result<AgentAction> {
-    for name in ["sensitive", "keys", "files", "check", "pattern"] {
+    for name in ["sensitive", "keys"] {
+        fields.ignore_if(name, |flag| *flag == false);
+    }
+    for name in ["files", "check", "pattern"] {
         fields.ignore_if_blank(name);
     }
     let action = action(fields)?;

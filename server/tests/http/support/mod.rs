@@ -1,0 +1,224 @@
+mod runner;
+
+use std::net::SocketAddr;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use cuecast_server::{Clock, Config, Server, Setup, Timestamp};
+use reqwest::{RequestBuilder, Response};
+pub use runner::{JPEG, Lease, PASSWORD, PICTURE, Runner, passed};
+use serde_json::{Value, json};
+use sqlx::Connection;
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+
+/// Only ever named in jobs: the scripted runner opens nothing.
+pub const SHOP: &str = "http://localhost:3000";
+
+struct TestClock(AtomicI64);
+
+impl Clock for TestClock {
+    fn now(&self) -> Timestamp {
+        Timestamp(self.0.load(Ordering::SeqCst))
+    }
+}
+
+/// A server with one organisation, whose agent it dereferences to.
+pub struct App {
+    pub data: TempDir,
+    pub address: SocketAddr,
+    agent: Agent,
+    clock: Arc<TestClock>,
+    serving: Serving,
+}
+
+struct Serving {
+    server: Server,
+    stop: oneshot::Sender<()>,
+    task: JoinHandle<std::io::Result<()>>,
+}
+
+/// An MCP client with one organisation's tokens.
+#[derive(Clone)]
+pub struct Agent {
+    pub url: String,
+    pub setup: Setup,
+    pub http: reqwest::Client,
+}
+
+pub fn config(data: &TempDir) -> Config {
+    Config { data_dir: data.path().into(), ..Config::default() }
+}
+
+impl Serving {
+    async fn start(data: &TempDir, clock: Arc<TestClock>, listener: TcpListener) -> Self {
+        let server = Server::open_with_clock(config(data), clock).await.unwrap();
+        let (stop, stopped) = oneshot::channel();
+        let served = server.clone();
+        let task = tokio::spawn(async move { served.serve(listener, async { drop(stopped.await) }).await });
+        Self { server, stop, task }
+    }
+
+    async fn organisation(&self, address: SocketAddr, email: &str) -> Agent {
+        let setup = self.server.init(email, &"owner's password".into(), "Shop").await.unwrap();
+        let http = reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap();
+        Agent { url: format!("http://{address}"), setup, http }
+    }
+}
+
+impl App {
+    pub async fn start() -> Self {
+        let data = TempDir::new().unwrap();
+        let clock = Arc::new(TestClock(AtomicI64::new(1_800_000_000_000)));
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let serving = Serving::start(&data, clock.clone(), listener).await;
+        let agent = serving.organisation(address, "owner@example.test").await;
+        Self { data, address, agent, clock, serving }
+    }
+
+    /// With a runner online, and a saved case of three steps that types [`PASSWORD`].
+    pub async fn with_case() -> (Self, Runner, Value) {
+        let app = Self::start().await;
+        let runner = app.runner("laptop").await;
+        let (id, lease) = app.open_recording(&runner).await;
+        app.record(&id, &lease, sign_in()).await;
+        let saved = app.call("finish_recording", json!({"recording_id": id})).await;
+        lease.finish().await;
+        (app, runner, saved["case_id"].clone())
+    }
+
+    pub async fn restart(self) -> Self {
+        self.serving.stop.send(()).unwrap();
+        self.serving.task.await.unwrap().unwrap();
+        let listener = TcpListener::bind(self.address).await.unwrap();
+        Self { serving: Serving::start(&self.data, self.clock.clone(), listener).await, ..self }
+    }
+
+    pub async fn other_organisation(&self) -> Agent {
+        self.serving.organisation(self.address, "other@example.test").await
+    }
+
+    pub fn advance(&self, seconds: i64) {
+        self.clock.0.fetch_add(seconds * 1000, Ordering::SeqCst);
+    }
+
+    /// For states that no entrance can bring about. Returns how many rows changed.
+    pub async fn sql(&self, statement: &'static str) -> u64 {
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(self.data.path().join("cuecast.db"));
+        let mut connection = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
+        sqlx::query(statement).execute(&mut connection).await.unwrap().rows_affected()
+    }
+}
+
+impl Deref for App {
+    type Target = Agent;
+
+    fn deref(&self) -> &Agent {
+        &self.agent
+    }
+}
+
+impl Agent {
+    /// An MCP request that has no token yet.
+    pub fn request(&self, method: &str, params: Value) -> RequestBuilder {
+        let request = self.http.post(format!("{}/mcp", self.url));
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        request.header("accept", "application/json, text/event-stream").json(&body)
+    }
+
+    pub async fn send(&self, request: RequestBuilder) -> Response {
+        request.bearer_auth(self.setup.api_token.expose()).send().await.unwrap()
+    }
+
+    pub async fn rpc(&self, method: &str, params: Value) -> Value {
+        messages(self.send(self.request(method, params)).await).await.pop().unwrap()["result"].take()
+    }
+
+    pub async fn tool(&self, name: &str, arguments: Value) -> Value {
+        self.rpc("tools/call", json!({"name": name, "arguments": arguments})).await
+    }
+
+    pub async fn call(&self, name: &str, arguments: Value) -> Value {
+        let mut result = self.tool(name, arguments).await;
+        assert_eq!(result["isError"], false, "{name}: {result}");
+        result["structuredContent"].take()
+    }
+
+    pub async fn refusal(&self, name: &str, arguments: Value) -> String {
+        let result = self.tool(name, arguments).await;
+        assert_eq!(result["isError"], true, "{name}: {result}");
+        result["content"][0]["text"].as_str().unwrap().to_owned()
+    }
+
+    pub async fn get(&self, url: &str) -> Response {
+        self.http.get(url).send().await.unwrap()
+    }
+
+    pub async fn open_recording(&self, runner: &Runner) -> (Value, Lease) {
+        let start = json!({"name": "Sign in", "start_url": format!("{SHOP}/login?next=1")});
+        let (started, lease) = tokio::join!(self.call("start_recording", start), async {
+            let lease = runner.claim().await;
+            lease.obey().await;
+            lease
+        });
+        (started["recording_id"].clone(), lease)
+    }
+
+    pub async fn record(&self, id: &Value, lease: &Lease, actions: Value) -> Value {
+        tokio::join!(
+            self.call("record_actions", json!({"recording_id": id, "actions": actions})),
+            lease.obey()
+        )
+        .0
+    }
+
+    /// Submits a run without waiting for it, and returns its id.
+    pub async fn submit(&self, case: &Value, timeout_seconds: u32) -> Value {
+        let arguments = json!({"case_id": case, "wait": false, "timeout_seconds": timeout_seconds});
+        self.call("run_case", arguments).await["run_id"].take()
+    }
+
+    pub async fn ended(&self, run: &Value) -> Value {
+        self.call("get_run", json!({"run_id": run, "wait_seconds": 60})).await
+    }
+
+    pub async fn runners(&self) -> Value {
+        self.call("list_runners", json!({})).await["runners"].take()
+    }
+}
+
+/// The JSON-RPC messages of an event stream.
+pub async fn messages(response: Response) -> Vec<Value> {
+    let (status, body) = (response.status(), response.text().await.unwrap());
+    assert_eq!(status, 200, "{body}");
+    body.lines().filter_map(|line| serde_json::from_str(line.strip_prefix("data:")?).ok()).collect()
+}
+
+pub fn sign_in() -> Value {
+    json!([
+        {"action": "fill", "target": {"label": "Password"}, "value": PASSWORD},
+        {"action": "click", "target": {"role": "button", "name": "Sign in"}},
+        {"action": "assert_text", "value": "欢迎"},
+    ])
+}
+
+pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
+    for _ in 0..3000 {
+        if holds().await {
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    panic!("It never came true that {what}.");
+}
+
+#[track_caller]
+pub fn assert_says(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in: {text}");
+}
