@@ -31,12 +31,15 @@ const FLAG = {
 };
 
 const UNSEEN_TAGS = new Set(['head', 'script', 'style', 'template', 'noscript', 'link', 'meta']);
-const DISABLABLE_TAGS = new Set(['button', 'input', 'select', 'textarea', 'option', 'optgroup', 'fieldset']);
+const STATEFUL_TAGS = new Set(['button', 'dialog', 'input', 'select', 'textarea', 'option', 'optgroup', 'fieldset']);
 const PRESS_HANDLERS = new Set(['onclick', 'ondblclick', 'onmousedown', 'onmouseup', 'onpointerdown', 'onpointerup']);
 const NO_BOX = [0, 0, 0, 0];
 
 /** Inline images and path data can run to megabytes, and their start says enough. */
 const MAX_DATA_ATTRIBUTE = 400;
+
+/** Each is matched against every element. */
+const MAX_GENERATING_SELECTORS = 50;
 
 /**
  * @typedef {object} Extra
@@ -57,6 +60,7 @@ function describePage(css) {
   const nodes = [];
   const focused = focusedElement();
   const inShadow = { depth: 0 };
+  const mayGenerate = generatedContentFilter();
 
   /**
    * @param {Element} element
@@ -75,20 +79,22 @@ function describePage(css) {
     const names = element.getAttributeNames();
     if (names.some((name) => PRESS_HANDLERS.has(name))) flags |= FLAG.pressHandler;
     const rendered = Boolean(flags & FLAG.rendered);
+    const { shadowRoot } = element;
+    if (rendered && (inShadow.depth || shadowRoot || mayGenerate(element))) flags |= generatedFlags(element, extra);
     /** @type {unknown[]} */
     const record = [parent, element.localName, handleOf(element), flags, rendered ? boxOf(element) : NO_BOX, attributesOf(element, names)];
     nodes.push(record);
 
     let holdsText = false;
-    if (element.shadowRoot) inShadow.depth++;
-    for (const child of flatChildren(element)) {
+    if (shadowRoot) inShadow.depth++;
+    for (const child of inShadow.depth ? flatChildren(element) : lightChildren(element)) {
       if (child instanceof Text) {
         const { data } = child;
         holdsText ||= /\S/.test(data);
         nodes.push([index, data.toWellFormed()]);
       } else if (child instanceof Element && !UNSEEN_TAGS.has(child.localName)) visit(child, index, rendered);
     }
-    if (element.shadowRoot) inShadow.depth--;
+    if (shadowRoot) inShadow.depth--;
     if (holdsText && rendered && !(flags & (FLAG.inline | FLAG.clips))) noteOverflow(element, extra);
     if (Object.keys(extra).length) record.push(extra);
   }
@@ -99,20 +105,32 @@ function describePage(css) {
 }
 
 /**
+ * The same nodes as `childNodes`, several times sooner.
+ * @param {Element} element
+ */
+function lightChildren(element) {
+  const children = [];
+  for (let child = element.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/**
  * @param {Element} element
  * @param {Extra} extra
  */
 function stateFlags(element, extra) {
   let flags = 0;
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    extra.value = element.value.toWellFormed();
-    if (element.type === 'password') secretFields.add(element);
+  if (STATEFUL_TAGS.has(element.localName)) {
+    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+      extra.value = element.value.toWellFormed();
+      if (element.type === 'password') secretFields.add(element);
+    }
+    if (element.matches(':checked')) flags |= FLAG.checked;
+    if (element.matches(':disabled')) flags |= FLAG.disabled;
+    if (element instanceof HTMLInputElement && element.indeterminate) flags |= FLAG.indeterminate;
+    if (element instanceof HTMLDialogElement && element.matches(':modal')) flags |= FLAG.modal;
   }
-  if (element instanceof HTMLInputElement ? element.checked : element instanceof HTMLOptionElement && element.selected) flags |= FLAG.checked;
-  if (element instanceof HTMLInputElement && element.indeterminate) flags |= FLAG.indeterminate;
-  if (DISABLABLE_TAGS.has(element.localName) && element.matches(':disabled')) flags |= FLAG.disabled;
-  if (element instanceof HTMLElement && element.isContentEditable) flags |= FLAG.editable;
-  if (element instanceof HTMLDialogElement && element.matches(':modal')) flags |= FLAG.modal;
+  if (/** @type {HTMLElement} */ (element).isContentEditable) flags |= FLAG.editable;
   if (secretFields.has(element)) flags |= FLAG.heldSecret;
   return flags;
 }
@@ -139,9 +157,56 @@ function styleFlags(element, extra) {
   if (overflow !== 'visible') flags |= FLAG.clips;
   if (overflow !== 'visible' && element.scrollHeight > element.clientHeight + 1) flags |= FLAG.scrolls;
   if (textTransform !== 'none') extra.text_transform = textTransform;
-  if (noteGenerated(element, 'before', extra)) flags |= FLAG.beforeIsBox;
-  if (noteGenerated(element, 'after', extra)) flags |= FLAG.afterIsBox;
   return flags;
+}
+
+/**
+ * A test that every element with a `::before` or `::after` from the document's style sheets passes. Asking for the
+ * style of both on every element would nearly double the time that a description takes.
+ * @returns {(element: Element) => boolean}
+ */
+function generatedContentFilter() {
+  const classes = new Set();
+  const selectors = ['q'];
+  try {
+    for (const { selectorText } of generatingRules()) {
+      const owners = [...selectorText.matchAll(/(?:\.([\w-]+))?::(?:before|after)/g)].map((match) => match[1]);
+      if (owners.every(Boolean) && !selectorText.includes('\\')) owners.forEach((name) => classes.add(name));
+      else selectors.push(selectorText.replace(/::(?:before|after)/g, ':is(*)'));
+    }
+    if (selectors.length > MAX_GENERATING_SELECTORS || selectors.some((each) => /&|:scope/.test(each))) return () => true;
+    const matched = new Set(document.querySelectorAll(selectors.join()));
+    const hasClass = (/** @type {Element} */ element) => element.getAttribute('class')?.split(/\s+/).some((name) => classes.has(name));
+    return (element) => matched.has(element) || Boolean(hasClass(element));
+  } catch {
+    // A sheet from another origin cannot be read, and a long one is not worth reading.
+    return () => true;
+  }
+}
+
+/** The rules that may give a `::before` or `::after` its content. Throws if there are more rules than elements. */
+function generatingRules() {
+  let budget = document.getElementsByTagName('*').length;
+  const lists = [...document.styleSheets, ...document.adoptedStyleSheets].map((sheet) => sheet.cssRules);
+  const found = [];
+  for (const rules of lists) {
+    if ((budget -= rules.length) < 0) throw new RangeError('too many rules');
+    for (const rule of rules) {
+      const nested = rule instanceof CSSImportRule ? rule.styleSheet?.cssRules : /** @type {CSSGroupingRule} */ (rule).cssRules;
+      if (nested?.length) lists.push(nested);
+      const isPseudo = rule instanceof CSSStyleRule && /::(?:before|after)/.test(rule.selectorText);
+      if (isPseudo && (nested?.length || !['', '""', 'none'].includes(rule.style.content))) found.push(rule);
+    }
+  }
+  return found;
+}
+
+/**
+ * @param {Element} element
+ * @param {Extra} extra
+ */
+function generatedFlags(element, extra) {
+  return (noteGenerated(element, 'before', extra) ? FLAG.beforeIsBox : 0) | (noteGenerated(element, 'after', extra) ? FLAG.afterIsBox : 0);
 }
 
 /**
