@@ -15,6 +15,8 @@ use crate::wakeups::Topic;
 use crate::{Error, Result, Server, jobs};
 
 const MAX_STEPS: usize = 1000;
+/// Some clients time a call out without closing its connection. An answer that took this long may go unread.
+const CLIENT_PATIENCE: Duration = Duration::from_secs(25);
 
 /// Entitles its holder to one command's answer.
 pub(crate) struct Ticket {
@@ -87,14 +89,14 @@ impl Server {
     ) -> Result<Option<Answer>> {
         let (db, id, sequence) = (self.db().reader(), &ticket.recording, ticket.sequence);
         let mut watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
+        let heard_until = self.now() + CLIENT_PATIENCE;
         loop {
             // The job is read first: an answer that came just before its end must not be missed.
             let job = jobs::store::reload(db, id).await?;
             if let Some(sealed) = store::command(db, id, sequence).await?.and_then(|row| row.sealed_answer) {
-                let mut tx = self.db().begin().await?;
-                store::mark_collected(&mut tx, id, sequence).await?;
-                jobs::store::close_to_joiners(&mut tx, id).await?;
-                tx.commit().await?;
+                if self.now() < heard_until {
+                    self.note_collected(ticket).await?;
+                }
                 return self.vault().unseal(&place("Answer", id, sequence), &sealed);
             }
             ensure_open(&job).map_err(|ended| match ticket.idempotency_key {
@@ -107,6 +109,13 @@ impl Server {
                 return Ok(None);
             }
         }
+    }
+
+    async fn note_collected(&self, ticket: &Ticket) -> Result<()> {
+        let mut tx = self.db().begin().await?;
+        store::mark_collected(&mut tx, &ticket.recording, ticket.sequence).await?;
+        jobs::store::close_to_joiners(&mut tx, &ticket.recording).await?;
+        Ok(tx.commit().await?)
     }
 
     pub(super) async fn enqueue(

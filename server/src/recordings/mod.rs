@@ -6,7 +6,7 @@ mod relay;
 pub(crate) mod semantic;
 mod store;
 
-use cuecast_protocol::{Command, Failure, Step};
+use cuecast_protocol::{Command, Failure, Step, Template};
 use url::Position;
 
 pub(crate) use commands::{Answer, Ticket};
@@ -56,8 +56,9 @@ impl Server {
         let job = self.submit(&mut tx, caller, &submission).await?;
         if !job.joined {
             let base_url = url.origin().ascii_serialization();
-            let recording =
-                store::Recording { base_url, start_url: url[Position::BeforePath..].into(), case_id: None };
+            // The runner reads it as a template, and braces in an address are only text.
+            let start_url = Template::literal(&url[Position::BeforePath..]).source().to_owned();
+            let recording = store::Recording { base_url, start_url, case_id: None };
             store::insert(&mut tx, &caller.org, &job.id, &recording).await?;
             self.enqueue(&mut tx, &caller.org, &job.id, &Command::Open, None).await?;
         }

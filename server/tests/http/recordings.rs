@@ -107,6 +107,19 @@ async fn a_call_that_its_client_gave_up_on_is_joined_by_the_retry() {
 }
 
 #[tokio::test]
+async fn an_answer_that_was_slow_enough_to_go_unread_is_given_again() {
+    let (app, id, lease) = recording().await;
+    let mut call = json!({"recording_id": id, "actions": sign_in()});
+    tokio::join!(app.call("record_actions", call.clone()), async {
+        lease.next_command(20_000).await;
+        app.advance(30);
+        lease.obey().await;
+    });
+    call["wait_seconds"] = 0.into();
+    assert_eq!(app.call("record_actions", call).await["joined"], true);
+}
+
+#[tokio::test]
 async fn an_unknown_name_is_refused_before_anything_runs() {
     let (app, id, lease) = recording().await;
     let fill = json!([{"action": "fill", "target": {"label": "Code"}, "value": "a{{hush}}"}]);
@@ -201,4 +214,13 @@ async fn a_start_url_must_be_an_allowed_web_address_other_than_this_server() {
     app.runner("laptop").await;
     app.sql(r#"UPDATE projects SET settings = '{"allowed_origins": ["https://shop.example"]}'"#).await;
     assert_eq!(app.call("start_recording", start("https://shop.example/")).await["status"], "opening");
+}
+
+#[tokio::test]
+async fn braces_in_a_start_url_stay_text() {
+    let app = App::start().await;
+    let runner = app.runner("laptop").await;
+    let start = json!({"name": "a", "start_url": "http://localhost:3000/?q={{x}}", "wait_seconds": 0});
+    app.call("start_recording", start).await;
+    assert_eq!(runner.claim().await.job["work"]["recording"]["start_url"], "/?q={{{{x}}");
 }
