@@ -7,7 +7,7 @@ mod tests;
 
 use std::collections::HashMap;
 
-pub use role::{is_named_from_content, known_role, role};
+pub use role::{is_named_from_content, is_nesting_item, known_role, role};
 
 use crate::dom::{Dom, Node};
 use crate::text;

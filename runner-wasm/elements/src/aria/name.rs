@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Names;
-use super::role::{is_named_from_content, is_presentational, role};
+use super::role::{is_named_from_content, is_nesting_item, is_presentational, role};
 use crate::control::is_password;
 use crate::dom::{Flag, Node};
 use crate::text::{self, Side};
@@ -71,6 +71,11 @@ impl<'a> Computation<'a, '_> {
             if node.has(Flag::VisibilityHidden) {
                 return self.children(node, path);
             }
+        }
+        // As in browsers, an item keeps its name when the level beneath it opens.
+        let is_next_level = || is_nesting_item(node) || matches!(role(node), "group" | "menu");
+        if node != self.root && !path.in_labelledby && is_nesting_item(self.root) && is_next_level() {
+            return String::new();
         }
         if let Some(text) = self.labelledby(node, path) {
             return text;

@@ -46,6 +46,11 @@ pub fn is_named_from_content(role: &str) -> bool {
     ROLES.contains(&role)
 }
 
+/// An item of a tree or a menu, which may hold the items of the next level.
+pub fn is_nesting_item(node: Node) -> bool {
+    matches!(role(node), "menuitem" | "treeitem")
+}
+
 pub(super) fn is_presentational(node: Node) -> bool {
     explicit_role(node) == Some("none") && !must_be_exposed(node)
 }

@@ -68,6 +68,11 @@ fn a_password_is_never_part_of_a_name() {
 }
 
 #[test]
+fn an_open_tree_item_is_not_named_by_the_items_beneath_it() {
+    assert_eq!(name("<li it role=treeitem>Depot<ul role=group><li role=treeitem>Bay</ul>"), "Depot");
+}
+
+#[test]
 fn circular_references_end() {
     assert_eq!(
         name(

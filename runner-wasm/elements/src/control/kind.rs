@@ -46,6 +46,12 @@ pub(super) fn is_small(node: Node) -> bool {
     node.rect().height <= MAX_SMALL_HEIGHT && node.subtree().len() <= MAX_WIDGET_NODES
 }
 
+/// Whether one of its own children is a visible text.
+pub(super) fn shows_own_text(node: Node) -> bool {
+    node.children()
+        .any(|child| child.text().is_some_and(|text| !text.trim().is_empty()) && child.is_visible())
+}
+
 fn is_icon_sized(node: Node) -> bool {
     node.rect().width <= MAX_ICON_SIDE && node.rect().height <= MAX_ICON_SIDE
 }

@@ -6,11 +6,13 @@ mod pointer;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod widget;
 
 pub use field::{field_kind, field_node, is_checked, is_password};
 pub use kind::{is_called, is_dismiss_icon, is_icon, is_interactive, is_semantic_control};
 pub use pointer::{count_parts, meant_by_pointer};
-pub use surface::{is_shown, is_speck, is_trigger, stand_ins};
+pub use surface::{is_shown, stand_ins};
+pub use widget::{is_speck, widget_frame};
 
 use crate::aria::{Names, is_named_from_content, role};
 use crate::dom::{Flag, Node};
@@ -63,8 +65,6 @@ fn name_sources<'a>(node: Node<'a>, names: &Names) -> impl Iterator<Item = Node<
     if is_known_by_content && !node.has(Flag::Editable) {
         sources.push(node);
     }
-    let is_read =
-        |child: Node| child.is_visible() && child.text().is_some_and(|text| !text.trim().is_empty());
-    let holds_text = move |each: &Node| !each.has(Flag::Editable) && each.children().any(is_read);
+    let holds_text = |each: &Node| !each.has(Flag::Editable) && kind::shows_own_text(*each);
     sources.into_iter().flat_map(Node::subtree).filter(holds_text).take(MAX_WITNESSES)
 }

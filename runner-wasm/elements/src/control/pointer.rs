@@ -1,8 +1,9 @@
 //! From the element under a pointer to the one that the person meant.
 
 use super::field::field_kind;
-use super::kind::{MAX_WIDGET_NODES, is_icon, is_semantic_control, is_small, outermost};
-use super::surface::{MAX_WIDGET_DEPTH, reach};
+use super::kind::{MAX_WIDGET_NODES, is_icon, is_semantic_control, is_small, outermost, shows_own_text};
+use super::surface::reach;
+use super::widget::MAX_WIDGET_DEPTH;
 use crate::aria::{Names, role};
 use crate::dom::{Flag, Node};
 
@@ -32,7 +33,7 @@ fn field_operated_by<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
     let nearby = around.last().into_iter().flat_map(Node::subtree);
     let is_field =
         |each: &Node| matches!(each.tag(), "input" | "select" | "textarea") && field_kind(*each).is_some();
-    labelled.into_iter().chain(nearby).filter(is_field).find(|field| reach(*field, names).covers(part))
+    labelled.into_iter().chain(nearby).filter(is_field).find(|field| reach(*field, names).includes(part))
 }
 
 fn enclosing_control<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
@@ -44,7 +45,7 @@ fn enclosing_control<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
         "treeitem" => count_parts(control) == 1,
         _ => !holds_items(),
     };
-    (is_whole && reach(control, names).covers(part)).then_some(control)
+    (is_whole && reach(control, names).includes(part)).then_some(control)
 }
 
 /// The outermost element of a `cursor: pointer` run, if it is one small thing.
@@ -53,23 +54,16 @@ fn clickable_around<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
     // An element with a handler of its own ends the run.
     let clickable = run.clone().find(|each| each.has(Flag::PressHandler)).or_else(|| run.last())?;
     let is_one_thing = is_small(clickable) && count_parts(clickable) <= 1 && role(clickable) != "row";
-    (is_one_thing && reach(clickable, names).covers(part)).then_some(clickable)
+    (is_one_thing && reach(clickable, names).includes(part)).then_some(clickable)
 }
 
 /// How many texts, icons and controls an element shows.
 pub fn count_parts(node: Node) -> usize {
-    let holds_text = |each: Node| {
-        each.children()
-            .any(|child| child.is_visible() && child.text().is_some_and(|text| !text.trim().is_empty()))
-    };
     let is_field = |each: Node| field_kind(each).is_some() && each.is_displayed();
-    let others = |each: Node| is_icon(each) || is_field(each);
-    if holds_text(node) {
-        // Inline markup, such as a highlighted match, is part of the same text.
-        return 1 + outermost(node, |each| others(each) || (holds_text(each) && !each.has(Flag::Inline)))
-            .len();
-    }
-    outermost(node, |each| others(each) || holds_text(each)).len()
+    let mut texts: Vec<_> = node.subtree().filter(|each| shows_own_text(*each)).collect();
+    // Inline markup, such as a highlighted match, is part of the text around it.
+    texts.dedup_by(|next, kept| kept.contains(*next) && next.has(Flag::Inline));
+    texts.len() + outermost(node, |each| is_icon(each) || is_field(each)).len()
 }
 
 fn whole_icon(part: Node<'_>) -> Node<'_> {

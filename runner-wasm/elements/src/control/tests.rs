@@ -79,6 +79,23 @@ fn the_controls_in_a_row_are_avoided_but_the_link_that_fills_a_menu_item_is_not(
 }
 
 #[test]
+fn an_open_tree_item_is_operated_through_its_first_line() {
+    let header = "<p style='cursor:pointer'><i class=icon-arrow></i><b>Depot</b></p>";
+    let html = format!("<div it role=treeitem>{header}<ul role=group><li role=treeitem>Bay</ul></div>");
+    assert_eq!(reach(&html), "p div -i -li");
+}
+
+#[test]
+fn a_select_does_not_reach_into_the_clickable_card_or_the_form_row_around_it() {
+    let select = "<span class=select style='cursor:pointer'><input it id=f role=combobox></span>";
+    assert_eq!(reach(&format!("<div style='cursor:pointer'><b>Order 7</b>{select}</div>")), "f span");
+    assert_eq!(
+        reach(&format!("<i style='cursor:pointer' class=select><label for=f>A</label>{select}</i>")),
+        "f span"
+    );
+}
+
+#[test]
 fn being_disabled_reaches_a_controls_parts_and_labels() {
     for (html, enabled) in [
         ("<button disabled><b it>Pay</b></button>", false),

@@ -2,11 +2,11 @@
 
 use super::phrase::{self, MAX_TEXT_CHARS};
 use super::{REF_MARK, Rank};
-use crate::aria::{Names, is_named_from_content, role};
+use crate::aria::{Names, is_named_from_content, is_nesting_item, role};
 use crate::control::{self, field_kind, is_called, is_dismiss_icon, is_icon, is_semantic_control};
 use crate::dom::{Edge, Flag, Node};
 use crate::text::{self, TextIndex};
-use crate::{FieldKind, Outline, OutlineLine, read};
+use crate::{Outline, OutlineLine, read};
 
 /// A row that would be longer keeps a line for each thing in it.
 const MAX_FOLDED_BYTES: usize = 1200;
@@ -92,11 +92,7 @@ fn spoken_for(root: Node, names: &Names) -> Vec<bool> {
     let mut marks = vec![false; root.dom().root().subtree().len()];
     for field in root.subtree().filter(|node| field_kind(*node).is_some() && control::is_shown(*node, names))
     {
-        let is_toggle = matches!(field_kind(field), Some(FieldKind::Checkbox | FieldKind::Radio));
-        let widget =
-            control::stand_ins(field, names).pop().filter(|_| is_toggle || control::is_trigger(field));
-        // A toggle's drawing may hold captions, which are not in its name.
-        let widget = widget.filter(|widget| !is_toggle || text::visible_text(*widget).is_empty());
+        let widget = control::widget_frame(field, names);
         let is_named_otherwise = field.attribute("aria-label").is_some();
         let labels = names.labels(field).into_iter().filter(|_| !is_named_otherwise);
         labels.chain(widget).flat_map(Node::subtree).for_each(|node| marks[node.index()] = true);
@@ -140,7 +136,7 @@ impl<'a> Writer<'a, '_> {
         let Some((kind, text, says_text)) = self.classify(node) else { return };
         self.end_run();
         let in_popup = self.open.last().is_some_and(|open| open.in_popup) || is_popup(node);
-        let says_text = says_text || (self.says_text() && kind != Kind::Part && !is_item(node));
+        let says_text = says_text || (self.says_text() && kind != Kind::Part && !is_nesting_item(node));
         self.write(node, kind, text);
         self.open.push(Open { node, line: self.lines.len() - 1, in_popup, says_text });
     }
@@ -269,18 +265,8 @@ impl<'a> Writer<'a, '_> {
             "" => ("clickable", self.texts.of(node).to_owned()),
             role => (role, self.names.name(node)),
         };
-        // An item that holds other items is named by all of them, so its own text is listed beneath it instead.
-        let holds_items =
-            is_item(node) && node.subtree().skip(1).any(|each| is_item(each) && each.is_visible());
-        let name = if holds_items { "" } else { &name };
-        let says_text =
-            !holds_items && name.chars().count() <= phrase::MAX_NAME_CHARS && role(node) != "listbox";
-        let text = if holds_items {
-            self.with_states(word, node)
-        } else {
-            phrase::control(word, name, node, self.names)
-        };
-        (if holds_items { Kind::Part } else { Kind::Control }, text, says_text)
+        let says_text = name.chars().count() <= phrase::MAX_NAME_CHARS;
+        (Kind::Control, phrase::control(word, &name, node, self.names), says_text)
     }
 
     fn with_states(&self, word: &str, node: Node) -> String {
@@ -330,10 +316,6 @@ impl<'a> Writer<'a, '_> {
             self.lines.push(Line { node: option, kind: Kind::Text, depth: 1, rank: Rank::Rest, text });
         }
     }
-}
-
-fn is_item(node: Node) -> bool {
-    matches!(role(node), "menuitem" | "treeitem")
 }
 
 fn is_popup(node: Node) -> bool {

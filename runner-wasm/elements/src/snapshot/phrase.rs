@@ -38,7 +38,7 @@ pub(super) fn heading(kind: &str, name: &str, node: Node) -> String {
 /// A control with its value and states.
 pub(super) fn control(kind: &str, name: &str, node: Node, names: &Names) -> String {
     let mut parts = vec![heading(kind, name, node)];
-    if !is_readable(name) && field_kind(node).is_none() {
+    if !is_readable(name) && field_kind(node).is_none() && !matches!(kind, "combobox" | "slider") {
         parts.extend(icon_hint(node).map(|hint| format!("icon={}", quoted(&hint, MAX_OPTION_CHARS * 2))));
     }
     parts.extend(value(node, name, names));
@@ -56,10 +56,7 @@ fn value(node: Node, name: &str, names: &Names) -> Option<String> {
         None if role(node) == "combobox" => Some(text::visible_text(node)),
         None => node.attribute("aria-valuetext").or(node.attribute("aria-valuenow")).map(str::to_owned),
     };
-    let shown = || {
-        let widget = control::stand_ins(node, names).pop().filter(|_| control::is_trigger(node))?;
-        Some(text::visible_text(widget))
-    };
+    let shown = || control::widget_frame(node, names).map(text::visible_text);
     let worded = |key: &str, text: Option<String>| {
         text.filter(|text| is_readable(text)).map(|text| format!("{key}={}", quoted(&text, MAX_NAME_CHARS)))
     };
@@ -89,7 +86,7 @@ pub(super) fn states(node: Node, names: &Names) -> impl Iterator<Item = &'static
         ("collapsed", expanded == Some(false) && role(node) != "combobox"),
         ("required", has("required") || node.is_true("aria-required")),
         ("invalid", node.is_true("aria-invalid")),
-        ("readonly", has("readonly") && !control::is_trigger(node)),
+        ("readonly", has("readonly") && !node.has(Flag::PointerCursor) && role(node) != "combobox"),
         ("disabled", !control::is_enabled(node, names)),
         ("focused", node.has(Flag::Focused)),
     ];
