@@ -1,5 +1,5 @@
 // Names elements by number, and walks the tree that a person sees: shadow roots entered, slots filled.
-/* exported handleOf, elementOf, flatChildren, flatParent, flatLineage, focusedElement, ownTextHash, secretFields */
+/* exported handleOf, lastHandle, elementOf, flatChildren, flatParent, flatLineage, focusedElement, ownTextHash, secretFields */
 
 /** @type {WeakMap<Element, number>} */
 const handles = new WeakMap();

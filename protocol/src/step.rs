@@ -39,7 +39,7 @@ pub struct DialogAnswer {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Effects {
-    /// A frame loaded another document.
+    /// The tab loaded another document.
     #[serde(skip_serializing_if = "is_default")]
     pub navigates: bool,
     /// The page's address changed with no new document, as under a client-side router.
@@ -49,8 +49,17 @@ pub struct Effects {
     pub opens_tab: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub closes_tab: bool,
+    /// Something slid, grew or faded.
+    #[serde(skip_serializing_if = "is_default")]
+    pub animates: bool,
+    /// The page acted on the press, so that the release met another element and made no click.
+    #[serde(skip_serializing_if = "is_default")]
+    pub press_only: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub requests: Vec<RequestEffect>,
+    /// On a case's first step: the requests that the start URL made before it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub opening_requests: Vec<RequestEffect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +71,9 @@ pub struct RequestEffect {
     pub after_ms: u32,
     /// False for a stream or a long poll, which replay does not wait for.
     pub finishes: bool,
+    /// The page acts on the headers and leaves the body unread, so replay waits only for those.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub headers_only: bool,
 }
 
 /// The page on which the step was recorded.
@@ -90,6 +102,13 @@ pub struct Rect {
     pub y: f64,
     pub width: f64,
     pub height: f64,
+}
+
+impl Effects {
+    /// The step took the flow to another address or tab.
+    pub fn moves(&self) -> bool {
+        self.navigates || self.routes || self.opens_tab || self.closes_tab
+    }
 }
 
 impl From<Action> for Step {

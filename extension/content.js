@@ -1,0 +1,85 @@
+// Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs,
+// this does nothing and loads nothing.
+/* global wasm_bindgen, describePage, placeOfFrame, listFrames, measure, hitTest, awaitCalm, scrollElement,
+   armGuard, disarmGuard, focusField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput */
+/* exported tellWorker */
+
+/** @type {chrome.runtime.Port | undefined} */
+let workerPort;
+/** @type {'absent' | 'loading' | 'ready'} */
+let wasmState = 'absent';
+
+/** @param {object} event */
+function tellWorker(event) {
+  workerPort?.postMessage({ event });
+}
+
+function loadWasm() {
+  if (wasmState !== 'absent') return;
+  wasmState = 'loading';
+  // Where the page's policy forbids wasm this fails, and the worker goes on answering.
+  fetch(chrome.runtime.getURL('wasm/page_bg.wasm'))
+    .then((reply) => reply.arrayBuffer())
+    .then((bytes) => wasm_bindgen({ module_or_path: bytes }))
+    .then(() => (wasmState = 'ready'), () => {});
+}
+
+/**
+ * Describes the frame, and answers here if it can. Otherwise the worker gets the description.
+ * @param {{ask: string | null, css: string | null}} request
+ */
+function ask({ ask, css }) {
+  if (css && !CSS.supports(`selector(:is(*):not(${css}))`)) return 'bad_selector';
+  const description = describePage(css ?? undefined);
+  if (ask && wasmState === 'ready') return { answer: wasm_bindgen.answer(description, ask) };
+  if (ask) loadWasm();
+  return { description };
+}
+
+/** @type {Record<string, (request: any) => unknown>} */
+const OPERATIONS = {
+  ask,
+  place: placeOfFrame,
+  frames: listFrames,
+  measure,
+  hit: hitTest,
+  calm: awaitCalm,
+  scroll: scrollElement,
+  arm: armGuard,
+  disarm: disarmGuard,
+  focus: focusField,
+  set_value: setPickerValue,
+  choose: chooseOption,
+  attach: attachFiles,
+  watch: watchInput,
+};
+
+/**
+ * @param {{id: number, request: {operation: string}}} message
+ * @param {chrome.runtime.Port} port
+ */
+async function serve({ id, request }, port) {
+  let reply;
+  try {
+    reply = { id, value: (await OPERATIONS[request.operation](request)) ?? null };
+  } catch (error) {
+    reply = { id, error: String(error) };
+  }
+  if (port === workerPort) port.postMessage(reply);
+}
+
+/** @param {chrome.runtime.Port | undefined} port */
+function switchTo(port) {
+  workerPort = port;
+  disarmGuard();
+  watchInput({ on: false });
+}
+
+chrome.runtime.onConnect.addListener((port) => {
+  switchTo(port);
+  port.onMessage.addListener(serve);
+  port.onDisconnect.addListener(() => port === workerPort && switchTo(undefined));
+});
+
+// Added before any of the page's scripts run, so that the guard is the first to see each event.
+listenForInput();

@@ -1,0 +1,83 @@
+// Focuses fields, and sets those for which Chrome offers no trusted input.
+// Each operation answers 'done', 'refused', or 'changed' if the element is gone or no longer the one that was meant.
+/* global elementOf, flatLineage, focusedElement, secretFields, witnessesHold, putFiles */
+/* exported focusField, setPickerValue, chooseOption, attachFiles */
+
+/**
+ * @typedef {{handle: number, witnesses: Witness[]}} Aimed
+ */
+
+/** @param {Aimed} aimed */
+function stillMeant({ handle, witnesses }) {
+  return witnessesHold(witnesses) ? elementOf(handle) : undefined;
+}
+
+/** @param {Aimed & {select_all: boolean, secret: boolean}} request */
+function focusField(request) {
+  const element = stillMeant(request);
+  if (!(element instanceof HTMLElement || element instanceof SVGElement)) return 'changed';
+  if (request.secret) secretFields.add(element);
+  const hasFocus = () => flatLineage(focusedElement()).includes(element);
+  const wasFocused = hasFocus() && document.hasFocus();
+  if (!wasFocused) {
+    window.focus();
+    element.focus({ preventScroll: true });
+  }
+  if (!hasFocus()) return 'refused';
+  if (request.select_all) selectContents(element);
+  else if (!wasFocused) moveCaretToEnd(element);
+  return 'done';
+}
+
+/** @param {Element} element */
+function selectContents(element) {
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
+  else getSelection()?.selectAllChildren(element);
+}
+
+/** @param {Element} element */
+function moveCaretToEnd(element) {
+  const isTextField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  if (isTextField && element.selectionStart !== null) element.setSelectionRange(element.value.length, element.value.length);
+}
+
+/** @param {Element} element */
+function announceChange(element) {
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** @param {Aimed & {value: string}} request */
+function setPickerValue(request) {
+  const input = stillMeant(request);
+  if (!(input instanceof HTMLInputElement)) return 'changed';
+  // A field replaces a value that it cannot take with its default, which the page must not be told of.
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = request.value;
+  const spelling = (/** @type {string} */ text) => text.toLowerCase().replace(' ', 't');
+  if (spelling(trial.value) !== spelling(request.value)) return 'refused';
+  input.focus({ preventScroll: true });
+  input.value = request.value;
+  announceChange(input);
+  return 'done';
+}
+
+/** @param {Aimed & {option: number}} request */
+function chooseOption(request) {
+  const [select, option] = [stillMeant(request), elementOf(request.option)];
+  if (!(select instanceof HTMLSelectElement && option instanceof HTMLOptionElement)) return 'changed';
+  select.focus({ preventScroll: true });
+  if (option.selected && select.selectedOptions.length === 1) return 'done';
+  select.selectedIndex = option.index;
+  announceChange(select);
+  return 'done';
+}
+
+/** @param {Aimed & {files: {name: string, media_type: string, base64: string}[]}} request */
+function attachFiles(request) {
+  const input = stillMeant(request);
+  if (!(input instanceof HTMLInputElement)) return 'changed';
+  if (request.files.length > 1 && !input.multiple) return 'refused';
+  putFiles.call(input, request.files);
+  return 'done';
+}

@@ -1,0 +1,204 @@
+//! Chooses a point at which a pointer reaches an element, once that is visible, stable, enabled and not covered.
+
+use cuecast_elements::{Control, Handle};
+use cuecast_protocol::Rect;
+
+use super::{Found, StepRun};
+use crate::host::{Host, Millis, Point};
+use crate::session::probe::{Measure, Request};
+use crate::session::{Frame, Halt};
+
+/// First where it stands, then scrolled to each place that a sticky header or footer might leave free.
+const ALIGNMENTS: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
+
+/// Fractions of a box's width and height, the centre first.
+const SAMPLES: [(f64, f64); 9] = [
+    (0.5, 0.5),
+    (0.25, 0.5),
+    (0.75, 0.5),
+    (0.5, 0.2),
+    (0.5, 0.8),
+    (0.08, 0.5),
+    (0.92, 0.5),
+    (0.15, 0.2),
+    (0.85, 0.8),
+];
+
+/// How long a document that is still being parsed holds a step up. Its scripts may not have run yet.
+const PARSING_PATIENCE: Millis = 3_000;
+
+/// In the top frame's viewport.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub point: Point,
+    pub rect: Rect,
+}
+
+/// Why no point was found at one alignment.
+enum Miss {
+    OutOfView,
+    Covered(Frame, Handle),
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn aim_enabled(&self, found: &Found) -> Result<Spot, Halt> {
+        if !found.control.enabled {
+            return Err(Halt::not_actionable("it is disabled"));
+        }
+        self.aim(found).await
+    }
+
+    pub(super) async fn aim(&self, found: &Found) -> Result<Spot, Halt> {
+        let mut cover = None;
+        for align in ALIGNMENTS {
+            match self.aim_aligned(found, align).await? {
+                Ok(spot) => return Ok(spot),
+                Err(Miss::Covered(frame, handle)) => cover = cover.or(Some((frame, handle))),
+                Err(Miss::OutOfView) => {}
+            }
+        }
+        let Some((frame, handle)) = cover else {
+            return Err(Halt::not_actionable("it cannot be scrolled into view"));
+        };
+        let cover = self.session.inspect(&frame, handle).await?.description;
+        Err(Halt::not_actionable(format!("it is covered by {cover}")))
+    }
+
+    async fn aim_aligned(&self, found: &Found, align: Option<&str>) -> Result<Result<Spot, Miss>, Halt> {
+        let Found { frame, control } = found;
+        let measure = self.measure_at_rest(frame, &control.surfaces, align).await?;
+        let boxes: Vec<_> = measure.after.iter().flatten().copied().collect();
+        let mut spots = sample(&boxes, measure.viewport);
+        let reaches = |chain: &[Handle]| is_on_surface(control, chain);
+        if let Err(miss) = self.keep_reachable(frame, &mut spots, reaches).await? {
+            return Ok(Err(miss));
+        }
+        for embedding in frame.embeddings() {
+            let measure = self.measure_at_rest(&embedding.parent, &[embedding.iframe], None).await?;
+            let inset = measure.inset.ok_or_else(Halt::replaced)?;
+            spots.iter_mut().for_each(|spot| {
+                *spot = Spot { point: inset.point(spot.point), rect: inset.rect(spot.rect) }
+            });
+            let reaches = |chain: &[Handle]| chain.first() == Some(&embedding.iframe);
+            if let Err(miss) = self.keep_reachable(&embedding.parent, &mut spots, reaches).await? {
+                return Ok(Err(miss));
+            }
+        }
+        Ok(Ok(spots[0]))
+    }
+
+    async fn measure_at_rest(
+        &self,
+        frame: &Frame,
+        handles: &[Handle],
+        align: Option<&str>,
+    ) -> Result<Measure, Halt> {
+        let measure = self.measure(frame, handles, align, 1).await?;
+        if !measure.parsed && self.now() < self.session.activity().step.began_at + PARSING_PATIENCE {
+            return Err(Halt::not_actionable("its page was still loading"));
+        }
+        if is_moving(&measure) {
+            return Err(Halt::not_actionable("it kept moving"));
+        }
+        Ok(measure)
+    }
+
+    async fn measure(
+        &self,
+        frame: &Frame,
+        handles: &[Handle],
+        align: Option<&str>,
+        frames: u8,
+    ) -> Result<Measure, Halt> {
+        let measure: Option<Measure> =
+            self.session.probe(&frame.document, Request::Measure { handles, align, frames }).await?;
+        measure.ok_or_else(Halt::replaced)
+    }
+
+    /// The box of an element that gets no input, for its step's picture.
+    pub(super) async fn box_of(&self, found: &Found) -> Option<Rect> {
+        let measure = self.measure(&found.frame, &found.control.surfaces, None, 0).await.ok()?;
+        let rect = measure.after.into_iter().flatten().find(|rect| rect.width > 0.0 && rect.height > 0.0)?;
+        Some(found.frame.rect_in_top(rect))
+    }
+
+    /// Keeps the spots at which `reaches` accepts what lies on top. At least one is left, unless this is a miss.
+    async fn keep_reachable(
+        &self,
+        frame: &Frame,
+        spots: &mut Vec<Spot>,
+        reaches: impl Fn(&[Handle]) -> bool,
+    ) -> Result<Result<(), Miss>, Halt> {
+        let points: Vec<_> = spots.iter().map(|spot| spot.point).collect();
+        let chains: Vec<Vec<Handle>> =
+            self.session.probe(&frame.document, Request::Hit { points: &points }).await?;
+        *spots =
+            spots.iter().zip(&chains).filter(|(_, chain)| reaches(chain)).map(|(spot, _)| *spot).collect();
+        Ok(match chains.iter().find_map(|chain| chain.first()) {
+            _ if !spots.is_empty() => Ok(()),
+            Some(&cover) => Err(Miss::Covered(frame.clone(), cover)),
+            None => Err(Miss::OutOfView),
+        })
+    }
+}
+
+/// `chain` is the topmost element at a point, and its ancestors.
+fn is_on_surface(control: &Control, chain: &[Handle]) -> bool {
+    let nearest =
+        chain.iter().find(|handle| control.surfaces.contains(handle) || control.avoid.contains(handle));
+    nearest.is_some_and(|handle| control.surfaces.contains(handle))
+}
+
+/// An element that pulses for ever never comes to rest, so that movement is left to the guard.
+fn is_moving(measure: &Measure) -> bool {
+    let moving = || measure.animations.iter().filter(|animation| animation.moves());
+    let will_stop = moving().any(|animation| animation.remaining_ms.is_some());
+    will_stop || (measure.before != measure.after && moving().next().is_none())
+}
+
+/// Points to try in the part of each box that is in view: every box's centre, and then the rest.
+fn sample(boxes: &[Rect], [width, height]: [f64; 2]) -> Vec<Spot> {
+    const MAX_BOXES: usize = 6;
+    let in_view = |rect: &Rect| {
+        let (x, y) = (rect.x.max(0.0), rect.y.max(0.0));
+        let part = Rect {
+            x,
+            y,
+            width: (rect.x + rect.width).min(width) - x,
+            height: (rect.y + rect.height).min(height) - y,
+        };
+        (part.width >= 1.0 && part.height >= 1.0).then_some((part, *rect))
+    };
+    let parts: Vec<_> = boxes.iter().filter_map(in_view).take(MAX_BOXES).collect();
+    let spots_at = |(across, down): (f64, f64)| {
+        parts.iter().map(move |&(part, rect)| Spot {
+            // Whole pixels, since the browser may round them and the test must be of the point that it will use.
+            point: Point {
+                x: (part.x + part.width * across).round(),
+                y: (part.y + part.height * down).round(),
+            },
+            rect,
+        })
+    };
+    SAMPLES.into_iter().flat_map(spots_at).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_point_is_the_centre_of_the_part_in_view() {
+        let tall = Rect { x: 10.0, y: -500.0, width: 100.0, height: 600.0 };
+        assert_eq!(sample(&[tall], [800.0, 600.0])[0].point, Point { x: 60.0, y: 50.0 });
+        assert!(sample(&[Rect { y: 700.0, ..tall }], [800.0, 600.0]).is_empty());
+    }
+
+    #[test]
+    fn a_point_on_another_control_inside_the_target_does_not_reach_it() {
+        let [row, cell, delete, icon] = [1, 2, 3, 4].map(Handle);
+        let control = Control { surfaces: vec![row], avoid: vec![delete], ..Control::default() };
+        assert!(is_on_surface(&control, &[cell, row]));
+        assert!(!is_on_surface(&control, &[icon, delete, cell, row]));
+    }
+}

@@ -1,0 +1,336 @@
+//! Steps that read the page: assertions, which retry until they hold, and captures.
+
+use cuecast_elements::{Answer, Handle, Purpose, Question, Reading};
+use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template};
+use regex_lite::Regex;
+
+use super::find::Seeker;
+use super::{Found, StepRun, search};
+use crate::address;
+use crate::host::Host;
+use crate::session::probe::{Calm, Request};
+use crate::session::{Frame, Halt};
+
+const EXCERPT_CHARS: usize = 300;
+
+/// Visible text, as the source spells it and as CSS shows it. A check may hold for either.
+#[derive(Default)]
+struct Text {
+    source: String,
+    shown: String,
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn assert(&self, target: Option<&Target>, check: &Check) -> Result<(), Failure> {
+        let seeker = target.map(|target| self.seeker(target, 0)).transpose()?;
+        let expected = match check {
+            Check::TextMatches(pattern) => self.expand_pattern(pattern)?,
+            Check::TextContains(text)
+            | Check::TextEquals(text)
+            | Check::TextLacks(text)
+            | Check::Value(text)
+            | Check::Url(text) => self.session.expand(text)?,
+            _ => String::new(),
+        };
+        let awaited = format!("{} {check}", target.map_or("the page".into(), Target::to_string));
+        let attempt = async || {
+            if matches!(check, Check::TextLacks(_) | Check::Hidden | Check::Count(_)) {
+                self.let_page_draw().await?;
+            }
+            self.evaluate(seeker.as_ref(), check, &expected).await
+        };
+        let found = self.until(awaited, attempt).await?;
+        self.close_previous_step()?;
+        self.show_found(found.as_ref()).await;
+        Ok(())
+    }
+
+    /// A check that an unfinished page would pass, and a capture, get no second look. So the page draws first.
+    async fn let_page_draw(&self) -> Result<(), Halt> {
+        let top = self.session.top_frame().await?;
+        self.session.probe::<Calm>(&top.document, Request::Calm { load_ms: 0, frames: 2 }).await?;
+        Ok(())
+    }
+
+    async fn evaluate(
+        &self,
+        seeker: Option<&Seeker<'_>>,
+        check: &Check,
+        expected: &str,
+    ) -> Result<Option<Found>, Halt> {
+        let needs_target = || seeker.ok_or_else(|| Halt::invalid("This check needs a target."));
+        match check {
+            Check::Url(_) => self.check_url(expected).await.map(|()| None),
+            Check::Hidden => self.check_count(needs_target()?, 0).await.map(|()| None),
+            Check::Count(count) => self.check_count(needs_target()?, *count as usize).await.map(|()| None),
+            Check::Visible | Check::Enabled(_) | Check::Checked(_) | Check::Value(_) => {
+                let found = self.find(needs_target()?).await?;
+                self.check_state(&found, check, expected).await?;
+                self.note(needs_target()?, &found, Purpose::Itself).await?;
+                Ok(Some(found))
+            }
+            _ => {
+                let (found, text) = self.find_text(seeker).await?;
+                self.check_text(&text, check, expected)?;
+                if let Some((seeker, found)) = seeker.zip(found.as_ref()) {
+                    let expected =
+                        (!matches!(check, Check::TextMatches(_))).then(|| self.session.redact(expected));
+                    self.note(seeker, found, Purpose::Content { expected }).await?;
+                }
+                Ok(found)
+            }
+        }
+    }
+
+    /// A whole URL or a path must be the page's address. Anything else must be part of it.
+    async fn check_url(&self, expected: &str) -> Result<(), Halt> {
+        let url = self.session.top_frame().await?.url;
+        let is_address = expected.starts_with('/') || address::origin_of(expected).is_some();
+        let holds = if is_address {
+            address::is_at(&self.session.base_url.borrow(), &url, expected)
+        } else {
+            url.contains(expected)
+        };
+        self.verdict(holds, "it is at", expected, &url)
+    }
+
+    async fn check_count(&self, seeker: &Seeker<'_>, expected: usize) -> Result<(), Halt> {
+        let count = match &seeker.target {
+            Target::Query(query) => search(self.session, query).await?.matches.len(),
+            Target::Locator(_) => match self.find(seeker).await {
+                Ok(_) => 1,
+                Err(Halt::Wait(failure))
+                    if failure.kind == FailureKind::NotFound && !seeker.is_healable() =>
+                {
+                    0
+                }
+                Err(halt) => return Err(halt),
+            },
+        };
+        let finding = if count == 1 { "1 is visible".into() } else { format!("{count} are visible") };
+        mismatch_unless(count == expected, finding, expected.to_string(), count.to_string())
+    }
+
+    async fn check_state(&self, found: &Found, check: &Check, expected: &str) -> Result<(), Halt> {
+        let field = found.control.field.as_ref();
+        let (wanted, actual, [yes, no]) = match check {
+            Check::Enabled(wanted) => (*wanted, found.control.enabled, ["enabled", "disabled"]),
+            Check::Checked(wanted) => {
+                let checked = field
+                    .and_then(|field| field.checked)
+                    .ok_or_else(|| found.unfit("something that can be checked"))?;
+                (*wanted, checked, ["checked", "unchecked"])
+            }
+            Check::Value(template) => return self.check_value(found, template, expected).await,
+            _ => return Ok(()),
+        };
+        let word = |state: bool| if state { yes } else { no }.to_owned();
+        mismatch_unless(actual == wanted, format!("it is {}", word(actual)), word(wanted), word(actual))
+    }
+
+    async fn check_value(&self, found: &Found, template: &Template, expected: &str) -> Result<(), Halt> {
+        let value = self
+            .read(&found.frame, Some(found.control.handle))
+            .await?
+            .value
+            .ok_or_else(|| found.unfit("a field"))?;
+        if self.clear_value_for(template, expected, found)? {
+            return mismatch_unless(
+                value == expected,
+                "it holds something else".into(),
+                MASK.into(),
+                MASK.into(),
+            );
+        }
+        self.verdict(value == expected, "it holds", expected, &value)
+    }
+
+    fn check_text(&self, text: &Text, check: &Check, expected: &str) -> Result<(), Halt> {
+        let wanted = expected.split_whitespace().collect::<Vec<_>>().join(" ");
+        let forms = [&text.source, &text.shown];
+        let holds = match check {
+            Check::TextEquals(_) => forms.contains(&&wanted),
+            Check::TextMatches(_) => {
+                let pattern = compile(expected)?;
+                forms.iter().any(|form| pattern.is_match(form))
+            }
+            _ => forms.iter().any(|form| form.contains(&wanted)) != matches!(check, Check::TextLacks(_)),
+        };
+        self.verdict(holds, "it reads", expected, &text.shown)
+    }
+
+    fn verdict(&self, holds: bool, verb: &str, expected: &str, actual: &str) -> Result<(), Halt> {
+        if holds {
+            return Ok(());
+        }
+        let actual = self.excerpt_near(actual, expected);
+        mismatch_unless(false, format!("{verb} \"{actual}\""), self.excerpt(expected), actual)
+    }
+
+    pub(super) async fn capture(
+        &self,
+        target: Option<&Target>,
+        variable: &str,
+        pattern: Option<&str>,
+    ) -> Result<(), Failure> {
+        let seeker = target.map(|target| self.seeker(target, 0)).transpose()?;
+        let pattern = pattern.map(compile).transpose()?;
+        let attempt = async || {
+            self.let_page_draw().await?;
+            let (found, text) = self.find_text(seeker.as_ref()).await?;
+            let value = part_of(&text.source, pattern.as_ref()).ok_or_else(|| {
+                Halt::wait(FailureKind::Assertion, format!("it reads \"{}\"", self.excerpt(&text.source)))
+            })?;
+            let is_password = found
+                .as_ref()
+                .and_then(|found| found.control.field.as_ref())
+                .is_some_and(|field| field.password);
+            let redacted = self.session.redact(&text.source);
+            if is_password || !redacted.contains(value) {
+                return Err(Failure::new(
+                    FailureKind::NotAllowed,
+                    "The text holds a secret, which cannot be captured.",
+                )
+                .into());
+            }
+            if let Some((seeker, found)) = seeker.as_ref().zip(found.as_ref()) {
+                self.note(seeker, found, Purpose::Content { expected: None }).await?;
+            }
+            Ok((found, value.to_owned()))
+        };
+        let wanted =
+            pattern.as_ref().map_or("text".into(), |pattern| format!("text that matches /{pattern}/"));
+        let (found, value) = self
+            .until(format!("{wanted} in {}", target.map_or("the page".into(), Target::to_string)), attempt)
+            .await?;
+        self.log(format!("Captured \"{}\"", self.excerpt(&value)));
+        self.session.values.borrow_mut().capture(variable, value);
+        self.close_previous_step()?;
+        self.show_found(found.as_ref()).await;
+        Ok(())
+    }
+
+    /// The text of a target, or of the page, with that of the frames in it. A field's text is its value.
+    async fn find_text(&self, seeker: Option<&Seeker<'_>>) -> Result<(Option<Found>, Text), Halt> {
+        let found = match seeker {
+            Some(seeker) => Some(self.find(seeker).await?),
+            None => None,
+        };
+        let (frame, handle) = match &found {
+            Some(found) => (found.frame.clone(), Some(found.control.handle)),
+            None => (self.session.top_frame().await?, None),
+        };
+        let mut own = self.read(&frame, handle).await?;
+        let is_plain_field = found
+            .as_ref()
+            .and_then(|found| found.control.field.as_ref())
+            .is_some_and(|field| Some(field.handle) == handle && !field.password);
+        if let Some(value) = own.value.take().filter(|_| is_plain_field && own.text.is_empty()) {
+            own.text = value;
+        }
+        let iframes = std::mem::take(&mut own.frames);
+        let mut text = Text::default();
+        text.append(own);
+        if !iframes.is_empty() {
+            for inner in
+                self.session.frame_tree().await?.frames.iter().filter(|inner| inner.lies_in(&frame, &iframes))
+            {
+                text.append(self.read(inner, None).await?);
+            }
+        }
+        Ok((found, text))
+    }
+
+    pub(super) async fn read(&self, frame: &Frame, handle: Option<Handle>) -> Result<Reading, Halt> {
+        match self.session.ask(frame, Question::Read { handle }).await? {
+            Answer::Reading(reading) => Ok(reading),
+            other => Err(other.into()),
+        }
+    }
+
+    /// A variable in a pattern stands for its text, not for more pattern.
+    fn expand_pattern(&self, pattern: &Template) -> Result<String, Failure> {
+        pattern.expand(|reference| Ok(regex_lite::escape(&self.session.expand(&reference.into())?)))
+    }
+
+    pub(super) fn excerpt(&self, text: &str) -> String {
+        self.excerpt_near(text, "")
+    }
+
+    /// Masked first and cut second, so that no part of a secret survives the cut.
+    fn excerpt_near(&self, text: &str, expected: &str) -> String {
+        excerpt(&self.session.redact(text), &self.session.redact(expected))
+    }
+}
+
+impl Text {
+    fn append(&mut self, reading: Reading) {
+        let shown = reading.transformed_text.as_ref().unwrap_or(&reading.text);
+        for (whole, more) in [(&mut self.source, &reading.text), (&mut self.shown, shown)] {
+            if !whole.is_empty() && !more.is_empty() {
+                whole.push(' ');
+            }
+            whole.push_str(more);
+        }
+    }
+}
+
+fn mismatch_unless(holds: bool, finding: String, expected: String, actual: String) -> Result<(), Halt> {
+    let failure = Failure {
+        expected: Some(expected),
+        actual: Some(actual),
+        ..Failure::new(FailureKind::Assertion, finding)
+    };
+    if holds { Ok(()) } else { Err(Halt::Wait(failure)) }
+}
+
+fn compile(pattern: &str) -> Result<Regex, Failure> {
+    Regex::new(pattern).map_err(|error| {
+        Failure::new(FailureKind::InvalidStep, format!("The pattern is not valid: {error}."))
+    })
+}
+
+/// The pattern's first group, or its whole match. Empty text is nothing to capture yet.
+fn part_of<'t>(text: &'t str, pattern: Option<&Regex>) -> Option<&'t str> {
+    let part = match pattern {
+        Some(pattern) => pattern.captures(text).and_then(|groups| groups.get(1).or(groups.get(0)))?.as_str(),
+        None => text,
+    };
+    Some(part).filter(|part| !part.is_empty())
+}
+
+/// The part of a long text around the longest start of `expected` that it holds.
+fn excerpt(text: &str, expected: &str) -> String {
+    let length = text.chars().count();
+    if length <= EXCERPT_CHARS {
+        return text.to_owned();
+    }
+    let starts = expected.char_indices().take(EXCERPT_CHARS).map(|(at, c)| &expected[..at + c.len_utf8()]);
+    let nearest = starts.skip(1).map_while(|start| text.find(start)).last().unwrap_or(0);
+    let from = text[..nearest].chars().count().saturating_sub(EXCERPT_CHARS / 4).min(length - EXCERPT_CHARS);
+    let part: String = text.chars().skip(from).take(EXCERPT_CHARS).collect();
+    format!(
+        "{}{part}{}",
+        if from > 0 { "…" } else { "" },
+        if from + EXCERPT_CHARS < length { "…" } else { "" }
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_is_quoted_where_it_comes_closest() {
+        let text = format!("{}合计 44.10{}", "前".repeat(900), "后".repeat(900));
+        let quoted = excerpt(&text, "合计 42.00");
+        assert!(quoted.starts_with('…') && quoted.ends_with('…') && quoted.contains("合计 44.10"));
+        assert_eq!(quoted.chars().count(), EXCERPT_CHARS + 2);
+    }
+
+    #[test]
+    fn a_capture_takes_the_first_group_or_the_whole_match() {
+        let part = |pattern: &str| part_of("Order A-17 placed", Some(&Regex::new(pattern).unwrap()));
+        assert_eq!([part(r"A-(\d+)"), part(r"A-\d+"), part("B")], [Some("17"), Some("A-17"), None]);
+    }
+}

@@ -1,0 +1,154 @@
+//! Drags: HTML drag and drop, and the kind that pages build from pointer events.
+
+use cuecast_elements::Purpose;
+use cuecast_protocol::{Failure, FailureKind, Target};
+use serde_json::Value;
+
+use super::aim::Spot;
+use super::{Found, InputState, StepRun};
+use crate::host::{Button, DragPhase, Host, Input, Point};
+use crate::session::Halt;
+use crate::session::probe::{Calm, Gesture, Request};
+
+/// Past the distance at which Chrome and drag libraries take a press for a drag, in two moves.
+const NUDGES: [f64; 2] = [4.0, 12.0];
+const MOVES: u8 = 8;
+
+/// A drag whose button is down.
+struct Grip {
+    source: Found,
+    from: Point,
+    destination: Found,
+    /// Where the destination was before the drag began.
+    planned: Spot,
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn drag(&self, source: &Target, destination: &Target) -> Result<(), Failure> {
+        let seekers = [self.seeker(source, 0)?, self.seeker(destination, 1)?];
+        let attempt = async || {
+            let source = self.find_operable(&seekers[0]).await?;
+            let destination = self.find_operable(&seekers[1]).await?;
+            let planned = self.aim(&destination).await?;
+            let spot = self.aim_enabled(&source).await?;
+            self.note(&seekers[0], &source, Purpose::Itself).await?;
+            self.note(&seekers[1], &destination, Purpose::Itself).await?;
+            self.take_picture(Some(spot.rect)).await;
+            self.take_hold(&source, spot.point).await?;
+            Ok(Grip { source, from: spot.point, destination, planned })
+        };
+        let grip = self.until(format!("{source} and {destination}"), attempt).await?;
+        self.carry(&grip).await?;
+        self.log(format!(
+            "Dragged {} onto {}",
+            grip.source.control.description, grip.destination.control.description
+        ));
+        self.settle().await
+    }
+
+    async fn take_hold(&self, source: &Found, at: Point) -> Result<(), Halt> {
+        let armed = self.arm(&source.frame, Some(&source.control), Gesture::Drag).await?;
+        let press =
+            [Input::MouseMove { at, held: false }, Input::MouseDown { at, button: Button::Left, count: 1 }];
+        self.send(&source.frame, &press).await?;
+        self.next_frame(source).await;
+        let held = self.judge(&source.frame).await;
+        if held.is_err() {
+            // Still under guard, so the page sees no more of the release than it did of the press.
+            let release = [Input::MouseUp { at, button: Button::Left, count: 1 }];
+            self.session.host.send_input(source.frame.document.tab, &release).await.ok();
+        }
+        self.disarm(&armed).await;
+        held.map(drop)
+    }
+
+    async fn carry(&self, grip: &Grip) -> Result<(), Failure> {
+        let Grip { source, from, .. } = grip;
+        for distance in NUDGES {
+            self.move_held(source, towards(*from, grip.planned.point, distance)).await?;
+        }
+        let to = match self.aim_again(grip).await {
+            Ok(to) => to,
+            Err(halt) => {
+                self.put_back(grip).await?;
+                return Err(halt.into_failure());
+            }
+        };
+        for step in 1..=MOVES {
+            if self.drag_data().is_none() {
+                self.move_held(source, between(*from, to, f64::from(step) / f64::from(MOVES))).await?;
+            }
+        }
+        match self.drag_data() {
+            Some(data) => self.drop_on(&grip.destination, to, data).await.map_err(Halt::into_failure),
+            None => {
+                self.send(&source.frame, &[Input::MouseUp { at: to, button: Button::Left, count: 1 }]).await
+            }
+        }
+    }
+
+    /// The drag may have moved the destination, or laid a layer of its own over one that has stayed put.
+    async fn aim_again(&self, grip: &Grip) -> Result<Point, Halt> {
+        if self.box_of(&grip.destination).await == Some(grip.planned.rect) {
+            return Ok(grip.planned.point);
+        }
+        let spot = self.until("the place to drop it", async || self.aim(&grip.destination).await).await?;
+        Ok(spot.point)
+    }
+
+    async fn drop_on(&self, destination: &Found, at: Point, data: Value) -> Result<(), Halt> {
+        let drag = |phase| [Input::Drag { phase, at, data: data.clone() }];
+        for phase in [DragPhase::Enter, DragPhase::Over] {
+            self.send(&destination.frame, &drag(phase)).await?;
+            self.next_frame(destination).await;
+        }
+        // A sortable list moves the dragged element under the pointer, so the drop may be on either.
+        let armed = self.arm(&destination.frame, None, Gesture::Drop).await?;
+        self.send(&destination.frame, &drag(DragPhase::Drop)).await?;
+        self.next_frame(destination).await;
+        self.disarm(&armed).await;
+        if self.take_landings().arrived > 0 {
+            return Ok(());
+        }
+        self.trace().input = InputState::Unsent;
+        let message =
+            format!("The drag reached {}, which did not accept the drop.", destination.control.description);
+        Err(Failure::new(FailureKind::NotActionable, message).into())
+    }
+
+    async fn put_back(&self, Grip { source, from: at, .. }: &Grip) -> Result<(), Failure> {
+        let at = *at;
+        let inputs = match self.drag_data() {
+            Some(data) => vec![Input::Drag { phase: DragPhase::Cancel, at, data }],
+            None => vec![
+                Input::MouseMove { at, held: true },
+                Input::MouseUp { at, button: Button::Left, count: 1 },
+            ],
+        };
+        self.send(&source.frame, &inputs).await?;
+        self.trace().input = InputState::Unsent;
+        Ok(())
+    }
+
+    fn drag_data(&self) -> Option<Value> {
+        self.session.activity().step.drag.clone()
+    }
+
+    async fn move_held(&self, source: &Found, at: Point) -> Result<(), Failure> {
+        self.send(&source.frame, &[Input::MouseMove { at, held: true }]).await?;
+        self.next_frame(source).await;
+        Ok(())
+    }
+
+    pub(super) async fn next_frame(&self, found: &Found) {
+        self.session.probe::<Calm>(&found.frame.document, Request::Calm { load_ms: 0, frames: 1 }).await.ok();
+    }
+}
+
+fn between(from: Point, to: Point, part: f64) -> Point {
+    Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part }
+}
+
+fn towards(from: Point, to: Point, distance: f64) -> Point {
+    between(from, to, distance / (to.x - from.x).hypot(to.y - from.y).max(distance))
+}

@@ -1,0 +1,148 @@
+//! The fields for which Chrome offers no trusted input: selects, pickers and uploads.
+
+use cuecast_elements::text::normalise;
+use cuecast_elements::{Field, FieldKind, Purpose, SelectOption};
+use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector, Target, Template, UploadFile};
+
+use super::find::Seeker;
+use super::{Found, StepRun, search};
+use crate::host::{Button, Host, OfferedFile};
+use crate::session::Halt;
+use crate::session::probe::Request;
+
+const MAX_LISTED_OPTIONS: usize = 5;
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn select(&self, target: &Target, option: &Template) -> Result<(), Failure> {
+        let label = self.session.expand(option)?;
+        let seeker = self.seeker(target, 0)?;
+        let attempt = async || {
+            let found = self.find_operable(&seeker).await?;
+            let Some(field) = found.field_of(&[FieldKind::Select]) else {
+                return self.open_widget(&seeker, &found, &label).await.map(|()| None);
+            };
+            let option = self.option_labelled(&field.options, &label)?.handle;
+            let spot = self.aim_enabled(&found).await?;
+            self.note(&seeker, &found, Purpose::Itself).await?;
+            let request =
+                Request::Choose { handle: field.handle, witnesses: &found.control.witnesses, option };
+            self.set_by_script(&found.frame, request).await?;
+            self.log(format!("Chose the option in {}", found.control.description));
+            Ok(Some(spot))
+        };
+        match self.until(format!("the option \"{option}\" in {target}"), attempt).await? {
+            Some(spot) => self.settle_and_show(spot.rect).await,
+            None => self.settle().await,
+        }
+    }
+
+    /// A select that is no `<select>` is operated as a person would: this click opens it, and the recording
+    /// follows with a click on the option.
+    async fn open_widget(&self, seeker: &Seeker<'_>, found: &Found, label: &str) -> Result<(), Halt> {
+        if self.recording().is_none() {
+            return Err(found.unfit("a native select"));
+        }
+        let option = Query { selector: Selector::Text(label.to_owned()), has_text: None, within: None };
+        let already_shown = search(self.session, &option).await?.ids().collect();
+        self.click_on(seeker, found, Button::Left, 1).await?;
+        self.trace().notes.opened_widget = Some(already_shown);
+        Ok(())
+    }
+
+    fn option_labelled<'o>(
+        &self,
+        options: &'o [SelectOption],
+        label: &str,
+    ) -> Result<&'o SelectOption, Halt> {
+        let mut matches: Vec<_> = options.iter().filter(|option| option.label == label).collect();
+        if matches.is_empty() {
+            matches = options.iter().filter(|option| normalise(&option.label) == normalise(label)).collect();
+        }
+        let failure = match matches.as_slice() {
+            [option] if option.enabled => return Ok(option),
+            [_] => Failure::new(FailureKind::NotActionable, "that option is disabled"),
+            [] => Failure::new(FailureKind::NotFound, "it has no such option"),
+            several => Failure::new(FailureKind::Ambiguous, format!("it has {} such options", several.len())),
+        };
+        let listed = |option: &SelectOption| Candidate {
+            description: format!("the option \"{}\"", self.excerpt(&option.label)),
+            reference: None,
+            rejected: None,
+        };
+        Err(Halt::Wait(Failure {
+            candidates: options.iter().take(MAX_LISTED_OPTIONS).map(listed).collect(),
+            ..failure
+        }))
+    }
+
+    pub(super) async fn set_picker(&self, found: &Found, field: &Field, value: &str) -> Result<(), Halt> {
+        if field.read_only {
+            return Err(Halt::not_actionable("it is read-only"));
+        }
+        let request = Request::SetValue { handle: field.handle, witnesses: &found.control.witnesses, value };
+        if self.set_by_script(&found.frame, request).await? {
+            return Ok(());
+        }
+        Err(Halt::invalid(format!(
+            "The value does not fit {}. Write a date as 2027-03-04, a time as 09:30, a colour as #336699, and a \
+             range's value as one of its steps.",
+            found.control.description
+        )))
+    }
+
+    pub(super) async fn upload(&self, target: &Target, files: &[UploadFile]) -> Result<(), Failure> {
+        let files: Vec<_> = files.iter().map(offer).collect();
+        let seeker = self.seeker(target, 0)?;
+        let attempt = async || {
+            let found = self.find_operable(&seeker).await?;
+            match found.field_of(&[FieldKind::File]) {
+                Some(field) => self.attach(&seeker, &found, field, &files).await.map(|()| false),
+                None => self.click_on(&seeker, &found, Button::Left, 1).await.map(|()| true),
+            }
+        };
+        if self.until(target, attempt).await? {
+            self.answer_chooser(target, &files).await?;
+        }
+        self.settle().await
+    }
+
+    async fn attach(
+        &self,
+        seeker: &Seeker<'_>,
+        found: &Found,
+        field: &Field,
+        files: &[OfferedFile<'_>],
+    ) -> Result<(), Halt> {
+        let spot = self.aim_enabled(found).await?;
+        self.note(seeker, found, Purpose::Itself).await?;
+        self.take_picture(Some(spot.rect)).await;
+        let request = Request::Attach { handle: field.handle, witnesses: &found.control.witnesses, files };
+        if self.set_by_script(&found.frame, request).await? { Ok(()) } else { Err(too_many_files().into()) }
+    }
+
+    async fn answer_chooser(&self, target: &Target, files: &[OfferedFile<'_>]) -> Result<(), Failure> {
+        let opened = async || {
+            self.session
+                .activity()
+                .step
+                .file_chooser
+                .take()
+                .ok_or_else(|| Halt::not_actionable("none opened"))
+        };
+        let chooser = self.until(format!("the click on {target} to open a file chooser"), opened).await?;
+        if files.len() > 1 && !chooser.multiple {
+            return Err(too_many_files());
+        }
+        self.begin_input()?;
+        Ok(self.session.host.answer_file_chooser(&chooser, files).await?)
+    }
+}
+
+fn offer(file: &UploadFile) -> OfferedFile<'_> {
+    let media_type = mime_guess::from_path(&file.name).first_raw().unwrap_or_default();
+    OfferedFile { name: &file.name, media_type, base64: &file.base64 }
+}
+
+fn too_many_files() -> Failure {
+    Failure::new(FailureKind::NotActionable, "The step has several files, but the field takes only one.")
+}

@@ -1,0 +1,219 @@
+//! Finds a step's element: by an agent's query, or by recorded evidence with healing.
+
+use std::cell::Cell;
+
+use cuecast_elements::{Answer, Control, Field, FieldKind, Handle, Located, Question};
+use cuecast_protocol::{Evidence, Failure, FailureKind, Locator, Query, Repair, Target, Template};
+
+use super::{Mode, StepRun, search};
+use crate::host::{Host, Millis};
+use crate::session::probe::{Request, Scrolled};
+use crate::session::{Frame, Halt};
+
+/// A repair must have been the page's best answer for this long, so that a half-drawn page is not healed.
+const REPAIR_STANDS: Millis = 400;
+
+/// A list gets this long to draw the element by itself before it is scrolled through.
+const SCROLL_SEARCH_DELAY: Millis = 300;
+const MAX_SCROLL_POSITIONS: usize = 400;
+
+#[derive(Clone)]
+pub struct Found {
+    pub frame: Frame,
+    pub control: Control,
+}
+
+/// The search for one target, over all of a step's attempts.
+pub struct Seeker<'a> {
+    pub written: &'a Target,
+    /// With its references expanded.
+    pub target: Target,
+    /// Which of the step's targets it is.
+    pub place: usize,
+    began_at: Millis,
+    healable_since: Cell<Option<Millis>>,
+    scrolled_through: Cell<bool>,
+}
+
+impl Seeker<'_> {
+    /// The last look found no exact match, but something that healing would take for it.
+    pub fn is_healable(&self) -> bool {
+        self.healable_since.get().is_some()
+    }
+}
+
+impl Found {
+    /// Its field, if that is of one of `kinds`.
+    pub fn field_of(&self, kinds: &[FieldKind]) -> Option<&Field> {
+        self.control.field.as_ref().filter(|field| kinds.contains(&field.kind))
+    }
+
+    pub fn unfit(&self, wanted: &str) -> Halt {
+        Failure::new(
+            FailureKind::NotActionable,
+            format!("The step needs {wanted}, but found {}.", self.control.description),
+        )
+        .into()
+    }
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) fn seeker<'t>(&self, written: &'t Target, place: usize) -> Result<Seeker<'t>, Failure> {
+        let mut target = written.clone();
+        for text in target.texts_mut() {
+            *text = self.session.expand(&Template::new(std::mem::take(text)))?;
+        }
+        Ok(Seeker {
+            written,
+            target,
+            place,
+            began_at: self.now(),
+            healable_since: Cell::default(),
+            scrolled_through: Cell::default(),
+        })
+    }
+
+    /// One look at the page.
+    pub(super) async fn find(&self, seeker: &Seeker<'_>) -> Result<Found, Halt> {
+        match &seeker.target {
+            Target::Query(query) => self.find_by_query(query).await,
+            Target::Locator(locator) => self.find_by_evidence(seeker, locator).await,
+        }
+    }
+
+    /// [`Self::find`] for an element that is about to get input.
+    pub(super) async fn find_operable(&self, seeker: &Seeker<'_>) -> Result<Found, Halt> {
+        let found = self.find(seeker).await?;
+        if let Mode::Replay(replaying) = &self.mode
+            && let Some((document, newest)) = &replaying.left_behind
+            && found.frame.document == *document
+            && found.control.handle <= *newest
+        {
+            let finding = "the step before did not lead to the page on which this one was recorded";
+            return Err(Halt::wait(FailureKind::Navigation, finding));
+        }
+        Ok(found)
+    }
+
+    async fn find_by_query(&self, query: &Query) -> Result<Found, Halt> {
+        let mut results = search(self.session, query).await?;
+        let except = self.recording().map_or(&[][..], |recording| &recording.except);
+        results.matches.retain(|(frame, handle)| !except.contains(&(frame.document.clone(), *handle)));
+        let (frame, handle) = results.only()?;
+        Ok(Found { control: self.session.inspect(&frame, handle).await?, frame })
+    }
+
+    async fn find_by_evidence(&self, seeker: &Seeker<'_>, locator: &Locator) -> Result<Found, Halt> {
+        let mut frame = self.session.top_frame().await?;
+        let mut healed = locator.clone();
+        let mut reasons = Vec::new();
+        for evidence in &mut healed.frames {
+            let iframe = self.locate(seeker, &frame, evidence, &mut reasons).await?.handle;
+            let child =
+                self.session.children(&frame).await?.into_iter().find(|child| child.element.handle == iframe);
+            frame =
+                child.ok_or_else(|| Halt::wait(FailureKind::NotFound, "its frame has not loaded"))?.frame?;
+        }
+        let control = self.locate(seeker, &frame, &mut healed.element, &mut reasons).await?;
+        let repair =
+            if reasons.is_empty() { None } else { Some(self.repair(seeker, healed, reasons.join("; "))?) };
+        self.trace().repairs[seeker.place] = repair;
+        Ok(Found { frame, control })
+    }
+
+    /// If the element can only be healed, `evidence` becomes the new element's and `reasons` says why.
+    async fn locate(
+        &self,
+        seeker: &Seeker<'_>,
+        frame: &Frame,
+        evidence: &mut Evidence,
+        reasons: &mut Vec<String>,
+    ) -> Result<Control, Halt> {
+        let healing = self.session.settings.healing && self.step.healing != Some(false);
+        let (kind, finding, candidates) = match self.ask_for(frame, evidence, healing).await? {
+            Located::Exact(control) => return Ok(*control),
+            Located::Healable { subject, reason } => {
+                *evidence = subject.evidence;
+                reasons.push(reason);
+                return Ok(subject.control);
+            }
+            Located::Ambiguous { candidates } => {
+                (FailureKind::Ambiguous, "several elements fit it equally".into(), candidates)
+            }
+            Located::Missing { finding, candidates, scroller } => {
+                if let Some(scroller) = scroller
+                    && self.now() >= seeker.began_at + SCROLL_SEARCH_DELAY
+                    && !seeker.scrolled_through.replace(true)
+                    && let Some(control) = self.scroll_search(seeker, frame, scroller, evidence).await?
+                {
+                    return Ok(control);
+                }
+                (FailureKind::NotFound, finding, candidates)
+            }
+        };
+        seeker.healable_since.set(None);
+        Err(Halt::Wait(Failure { candidates, ..Failure::new(kind, finding) }))
+    }
+
+    async fn ask_for(&self, frame: &Frame, evidence: &Evidence, healing: bool) -> Result<Located, Halt> {
+        match self
+            .session
+            .ask(frame, Question::Locate { evidence: Box::new(evidence.clone()), healing })
+            .await?
+        {
+            Answer::Located(located) => Ok(located),
+            other => Err(other.into()),
+        }
+    }
+
+    /// The page gets half of the step's wait to show the exact match, or a fifth once it is known to have changed.
+    fn repair(&self, seeker: &Seeker<'_>, mut new: Locator, reason: String) -> Result<Repair, Halt> {
+        let now = self.now();
+        let since = seeker.healable_since.get().unwrap_or(now);
+        seeker.healable_since.set(Some(since));
+        let has_changed = matches!(&self.mode, Mode::Replay(replaying) if replaying.healed_before);
+        let patience = self.wait / if has_changed { 5 } else { 2 };
+        if now < seeker.began_at + patience || now < since + REPAIR_STANDS.min(patience) {
+            return Err(Halt::wait(FailureKind::NotFound, format!("there is no exact match, only {new}")));
+        }
+        self.log(format!("Healed to {new}: {reason}"));
+        self.generalise(&mut new);
+        let Target::Locator(old) = seeker.written else { unreachable!("only a locator is healed") };
+        Ok(Repair { old: (**old).clone(), new, reason })
+    }
+
+    /// Scrolls a list that draws only what is in view, outwards from where it stands, until the element shows.
+    async fn scroll_search(
+        &self,
+        seeker: &Seeker<'_>,
+        frame: &Frame,
+        list: Handle,
+        evidence: &Evidence,
+    ) -> Result<Option<Control>, Halt> {
+        self.log("Scrolling through its list to look for it");
+        let scroll_to = async |top: Option<f64>| {
+            let request = Request::Scroll { handle: Some(list), top };
+            self.session.probe::<Option<Scrolled>>(&frame.document, request).await?.ok_or_else(Halt::replaced)
+        };
+        let start = scroll_to(None).await?;
+        let stride = (start.shown * 0.9).max(1.0);
+        let mut end = start.height - start.shown;
+        let offsets =
+            (1..=MAX_SCROLL_POSITIONS / 2).flat_map(|step| [step as f64 * stride, step as f64 * -stride]);
+        for top in offsets.map(|offset| start.top + offset) {
+            if self.now() >= seeker.began_at + self.wait {
+                break;
+            }
+            if top <= -stride || top >= end + stride {
+                continue;
+            }
+            let reached = scroll_to(Some(top)).await?;
+            end = reached.height - reached.shown;
+            if let Located::Exact(control) = self.ask_for(frame, evidence, false).await? {
+                return Ok(Some(*control));
+            }
+        }
+        scroll_to(Some(start.top)).await?;
+        Ok(None)
+    }
+}

@@ -1,0 +1,181 @@
+//! Sends input under guard, and learns where it landed. This is what makes a step act at most once.
+
+use cuecast_elements::{Control, Handle};
+use cuecast_protocol::{Failure, FailureKind};
+use futures::future::join_all;
+
+use super::{ElementId, InputState, StepRun};
+use crate::host::{BrowserError, Document, Host, Input, Landing, ProbeEvent, within};
+use crate::session::probe::{FieldReply, Gesture, Request};
+use crate::session::{Frame, Halt, SIDE_FRAME_LIMIT};
+
+/// The frames whose guards are armed: the target's, and every other that the input might stray into.
+pub struct Armed {
+    frame: Frame,
+    others: Vec<Document>,
+}
+
+#[derive(Default)]
+pub struct Landings {
+    pub arrived: usize,
+    pub clicked: usize,
+    /// Where the guard cancelled input.
+    pub cancelled: Option<Option<ElementId>>,
+}
+
+impl<H: Host> StepRun<'_, H> {
+    /// Arms, sends and disarms. It asks for another attempt only if the guard cancelled all of the input.
+    pub(super) async fn deliver(
+        &self,
+        frame: &Frame,
+        control: Option<&Control>,
+        gesture: Gesture,
+        inputs: &[Input],
+    ) -> Result<Landings, Halt> {
+        let armed = self.arm(frame, control, gesture).await?;
+        let sent = self.send(frame, inputs).await;
+        self.disarm(&armed).await;
+        sent?;
+        self.judge(frame).await
+    }
+
+    /// With no `control`, the input may land anywhere in `frame`.
+    pub(super) async fn arm(
+        &self,
+        frame: &Frame,
+        control: Option<&Control>,
+        gesture: Gesture,
+    ) -> Result<Armed, Halt> {
+        let session = self.session;
+        let mut others = session.allowed_documents(&session.top_frame().await?).await?;
+        let own =
+            others.iter().position(|document| *document == frame.document).ok_or_else(Halt::replaced)?;
+        others.remove(own);
+        let closed = || Request::Arm { gesture, accept: Some(&[]), avoid: &[], witnesses: &[] };
+        self.tell_all(&others, closed).await;
+
+        let accept: Option<Vec<_>> = control.map(|control| accepted(control, gesture));
+        let (avoid, witnesses) =
+            control.map_or((&[][..], &[][..]), |control| (&control.avoid, &control.witnesses));
+        if self.recording().is_some() {
+            session.probe::<()>(&frame.document, Request::Watch { on: true }).await?;
+        }
+        let newest = session
+            .probe(&frame.document, Request::Arm { gesture, accept: accept.as_deref(), avoid, witnesses })
+            .await?;
+        self.trace().acted_in = Some((frame.document.clone(), newest));
+        Ok(Armed { frame: frame.clone(), others })
+    }
+
+    pub(super) async fn disarm(&self, armed: &Armed) {
+        // The reply comes after the guard's reports, so these are all in the inbox by then.
+        self.session.probe::<()>(&armed.frame.document, Request::Disarm).await.ok();
+        self.tell_all(&armed.others, || Request::Disarm).await;
+        if self.recording().is_some() {
+            self.session.probe::<()>(&armed.frame.document, Request::Watch { on: false }).await.ok();
+        }
+    }
+
+    async fn tell_all(&self, documents: &[Document], request: impl Fn() -> Request<'static>) {
+        let calls =
+            documents.iter().map(|document| self.session.probe::<Option<Handle>>(document, request()));
+        if !documents.is_empty() {
+            within(self.session.host, SIDE_FRAME_LIMIT, join_all(calls)).await;
+        }
+    }
+
+    /// A tab that goes away under the input is no error: the guard's reports say whether it arrived first.
+    pub(super) async fn send(&self, frame: &Frame, inputs: &[Input]) -> Result<(), Failure> {
+        self.begin_input()?;
+        self.mark_sent();
+        match self.session.host.send_input(frame.document.tab, inputs).await {
+            Ok(()) | Err(BrowserError::Gone) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn mark_sent(&self) {
+        let input = &mut self.trace().input;
+        if *input == InputState::Unsent {
+            *input = InputState::Sent;
+        }
+    }
+
+    /// Takes in the guards' reports so far.
+    pub(super) fn take_landings(&self) -> Landings {
+        let mut landings = Landings::default();
+        let events = std::mem::take(&mut self.session.activity().step.probe_events);
+        for (document, event) in events {
+            match event {
+                ProbeEvent::Guard { landing: Landing::Arrived, .. } => landings.arrived += 1,
+                ProbeEvent::Guard { landing: Landing::Clicked, .. } => landings.clicked += 1,
+                ProbeEvent::Guard { landing: Landing::Cancelled, handle } => {
+                    landings.cancelled = Some(handle.map(|handle| (document, handle)));
+                }
+                ProbeEvent::Input { .. } => self.trace().notes.seen.push(event),
+            }
+        }
+        landings
+    }
+
+    pub(super) async fn judge(&self, frame: &Frame) -> Result<Landings, Halt> {
+        let landings = self.take_landings();
+        if landings.arrived > 0 {
+            self.trace().input = InputState::Arrived;
+        }
+        let Some(stray) = &landings.cancelled else {
+            let unknown = "The browser took the input, but the page did not report it. One of Chrome's own dialogs may be in the way.";
+            return if landings.arrived > 0 {
+                Ok(landings)
+            } else {
+                Err(Failure::new(FailureKind::OutcomeUnknown, unknown).into())
+            };
+        };
+        let stray = self.name_of(frame, stray.as_ref()).await;
+        if landings.arrived > 0 {
+            let message = format!(
+                "The input began on its target, but the rest would have gone to {stray}, and was cancelled."
+            );
+            return Err(Failure::new(FailureKind::NotActionable, message).into());
+        }
+        self.trace().input = InputState::Unsent;
+        Err(Halt::not_actionable(format!(
+            "the page changed as the input was sent, so it met {stray} and was cancelled"
+        )))
+    }
+
+    async fn name_of(&self, frame: &Frame, element: Option<&ElementId>) -> String {
+        match element {
+            Some((document, handle)) if *document == frame.document => {
+                self.session.inspect(frame, *handle).await.ok()
+            }
+            _ => None,
+        }
+        .map_or_else(|| "another element".to_owned(), |control| control.description)
+    }
+
+    /// Has the probe set a field for which there is no trusted input. False if the field refuses the value.
+    pub(super) async fn set_by_script(&self, frame: &Frame, request: Request<'_>) -> Result<bool, Halt> {
+        self.begin_input()?;
+        self.mark_sent();
+        let reply: FieldReply =
+            self.session.probe(&frame.document, request).await.map_err(|error| match error {
+                BrowserError::Gone => Failure::new(
+                    FailureKind::OutcomeUnknown,
+                    "The page went away as the field was being set.",
+                ),
+                error => error.into(),
+            })?;
+        self.trace().input = if reply == FieldReply::Done { InputState::Arrived } else { InputState::Unsent };
+        if reply == FieldReply::Changed { Err(Halt::replaced()) } else { Ok(reply == FieldReply::Done) }
+    }
+}
+
+/// Keys go to the field alone. A pointer may also land on the labels and widget that operate it.
+fn accepted(control: &Control, gesture: Gesture) -> Vec<Handle> {
+    let field = control.field.as_ref().map(|field| field.handle);
+    match gesture {
+        Gesture::Keys => vec![field.unwrap_or(control.handle)],
+        _ => control.surfaces.iter().copied().chain(field).collect(),
+    }
+}

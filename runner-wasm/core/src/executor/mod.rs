@@ -1,0 +1,238 @@
+//! Carries out one step: finds its element, waits until that can be used, sends the input once, and waits for
+//! what the input set off. Replay and recording share all of it.
+
+mod aim;
+mod assertions;
+mod drag;
+mod fields;
+mod find;
+mod guard;
+mod keys;
+mod noting;
+mod page;
+mod pointer;
+mod search;
+mod settle;
+mod typing;
+
+use std::cell::{RefCell, RefMut};
+use std::fmt::Display;
+
+use cuecast_elements::Handle;
+use cuecast_protocol::{Action, Effects, Failure, Picture, Rect, Repair, Step, Template};
+
+pub use self::find::Found;
+pub use self::noting::Noted;
+pub use self::search::search;
+use crate::host::{Button, Document, Host, Millis, ProbeEvent};
+use crate::session::{DialogPlan, Halt, Session};
+use crate::signal::race;
+
+const FIRST_PAUSE: Millis = 8;
+const LONGEST_PAUSE: Millis = 100;
+const MAX_LOG_LINES: usize = 40;
+
+/// An element, across frames.
+pub type ElementId = (Document, Handle);
+
+pub enum Mode {
+    Replay(Replaying),
+    Record(Recording),
+}
+
+#[derive(Clone, Default)]
+pub struct Replaying {
+    /// An earlier step of the case was healed, so the page is known to have changed.
+    pub healed_before: bool,
+    /// The last step should have left this document and did not. Its elements up to this handle are off limits.
+    pub left_behind: Option<ElementId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Recording {
+    pub sensitive: bool,
+    /// Matches that do not count, since they were there before the popup that holds the target opened.
+    pub except: Vec<ElementId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InputState {
+    #[default]
+    Unsent,
+    /// Sent, with no word yet of where it landed.
+    Sent,
+    Arrived,
+}
+
+/// What a step did and saw, whether or not it passed.
+#[derive(Default)]
+pub struct Trace {
+    pub log: Vec<String>,
+    pub picture: Option<Picture>,
+    /// For each target, in order.
+    pub repairs: [Option<Repair>; 2],
+    pub input: InputState,
+    /// The frame that got the input, and the newest handle that it had then.
+    pub acted_in: Option<ElementId>,
+    pub effects: Effects,
+    /// The step has begun its input, so the tab's activity is its own.
+    began: bool,
+    dialog_seen: bool,
+    /// The step typed a secret key by key, so the page may have logged any part of it.
+    pub spelt_secret: bool,
+    pub notes: Notes,
+}
+
+/// What the executor tells the recorder.
+#[derive(Default)]
+pub struct Notes {
+    /// Each target, as it was just before the input.
+    pub targets: [Option<Noted>; 2],
+    /// What the probes saw of the input.
+    pub seen: Vec<ProbeEvent>,
+    /// The step's value, once it has turned out to be a secret.
+    pub secret_value: Option<Template>,
+    pub held: Option<Template>,
+    /// A `select` met a widget, and only opened it. These matches of the option's text were there before.
+    pub opened_widget: Option<Vec<ElementId>>,
+    /// The state in which a click left a checkbox, once the page had settled.
+    pub checked_after: Option<bool>,
+    pub alerted: bool,
+    /// What the step before set off after it had seemed to be over.
+    pub late_effects: Option<Effects>,
+    pub late_alert: bool,
+}
+
+struct StepRun<'a, H> {
+    session: &'a Session<'a, H>,
+    step: &'a Step,
+    mode: Mode,
+    wait: Millis,
+    trace: RefCell<Trace>,
+}
+
+pub async fn run_step<H: Host>(
+    session: &Session<'_, H>,
+    step: &Step,
+    mode: Mode,
+) -> (Trace, Result<(), Failure>) {
+    let wait = step.timeout_ms.unwrap_or(session.settings.step_timeout_ms).into();
+    let run = StepRun { session, step, mode, wait, trace: RefCell::default() };
+    let result = race(async { Err(session.permit.ended(session.host).await) }, Box::pin(run.perform())).await;
+    let result = result.and_then(|()| run.review_dialogs()).map_err(|failure| run.explain(failure));
+    session.dialog_plan.take();
+    (run.trace.into_inner(), result)
+}
+
+impl<H: Host> StepRun<'_, H> {
+    async fn perform(&self) -> Result<(), Failure> {
+        match &self.step.action {
+            Action::Navigate { url } => self.navigate(url).await,
+            Action::Click { target } => self.click(target, Button::Left, 1).await,
+            Action::DoubleClick { target } => self.click(target, Button::Left, 2).await,
+            Action::RightClick { target } => self.click(target, Button::Right, 1).await,
+            Action::Hover { target } => self.hover(target).await,
+            Action::Check { target } => self.set_checked(target, true).await,
+            Action::Uncheck { target } => self.set_checked(target, false).await,
+            Action::Fill { target, value, keys, held } => {
+                self.fill(target, value, *keys, held.as_ref()).await
+            }
+            Action::Select { target, option } => self.select(target, option).await,
+            Action::Press { target, key } => self.press(target.as_ref(), key).await,
+            Action::Scroll { target, top } => self.scroll(target.as_ref(), *top).await,
+            Action::Drag { target, to } => self.drag(target, to).await,
+            Action::Upload { target, files } => self.upload(target, files).await,
+            Action::Assert { target, check } => self.assert(target.as_ref(), check).await,
+            Action::Capture { target, variable, pattern } => {
+                self.capture(target.as_ref(), variable, pattern.as_deref()).await
+            }
+        }
+    }
+
+    fn now(&self) -> Millis {
+        self.session.host.now()
+    }
+
+    fn trace(&self) -> RefMut<'_, Trace> {
+        self.trace.borrow_mut()
+    }
+
+    fn recording(&self) -> Option<&Recording> {
+        match &self.mode {
+            Mode::Record(recording) => Some(recording),
+            Mode::Replay(_) => None,
+        }
+    }
+
+    fn log(&self, line: impl Into<String>) {
+        let (line, log) = (line.into(), &mut self.trace().log);
+        if log.len() < MAX_LOG_LINES && !log.contains(&line) {
+            log.push(line);
+        }
+    }
+
+    /// Repeats `attempt` until it goes through, fails for good, or the step's wait runs out. An attempt that has
+    /// sent input may ask to be repeated only if the guard cancelled that input.
+    async fn until<T>(
+        &self,
+        awaited: impl Display,
+        mut attempt: impl AsyncFnMut() -> Result<T, Halt>,
+    ) -> Result<T, Failure> {
+        let deadline = self.now() + self.wait;
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let failure = match attempt().await {
+                Ok(value) => return Ok(value),
+                Err(Halt::Fail(failure)) => return Err(failure),
+                Err(Halt::Wait(failure)) => failure,
+            };
+            self.review_dialogs()?;
+            self.log(format!("Waiting: {}", failure.message));
+            if self.now() >= deadline {
+                let message =
+                    format!("Waited {} for {awaited}, but {}.", seconds(self.wait), failure.message);
+                return Err(Failure { message, ..failure });
+            }
+            self.session.host.sleep(pause).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    /// The last thing before any input: from here on, what the tab does is this step's doing.
+    fn begin_input(&self) -> Result<(), Failure> {
+        self.session.permit.check(self.now())?;
+        if !self.trace().began {
+            self.close_previous_step()?;
+            self.trace().began = true;
+            self.session.dialog_plan.replace(DialogPlan { answer: self.step.dialog.clone(), refusal: None });
+        }
+        Ok(())
+    }
+
+    /// A retry keeps the first picture while the target stays put, so that a restless page can still be hit.
+    async fn take_picture(&self, target: Option<Rect>) {
+        let is_current = self.trace().picture.as_ref().is_some_and(|picture| picture.target == target);
+        if !is_current {
+            let picture = self.session.take_picture(target).await;
+            self.trace().picture = picture;
+        }
+    }
+
+    /// Names the root cause where there is one, and says if input was left in doubt.
+    fn explain(&self, failure: Failure) -> Failure {
+        let broken = self.session.activity().broken.clone();
+        let mut failure = broken.unwrap_or(failure);
+        if self.trace().input == InputState::Sent {
+            failure.message +=
+                " Whether the page received the step's input is unknown, and it was not sent again.";
+        }
+        failure
+    }
+}
+
+fn seconds(duration: Millis) -> String {
+    match duration % 1_000 / 100 {
+        0 => format!("{} s", duration / 1_000),
+        tenths => format!("{}.{tenths} s", duration / 1_000),
+    }
+}

@@ -1,0 +1,99 @@
+//! While recording: evidence about a target, taken just before its input, for the recorder.
+
+use cuecast_elements::{Answer, Handle, Located, Purpose, Question, Subject};
+use cuecast_protocol::{Evidence, Locator, Step, StepContext};
+
+use super::find::Seeker;
+use super::{Found, StepRun};
+use crate::host::Host;
+use crate::session::probe::{Place, Request};
+use crate::session::{Frame, Halt, Session};
+
+pub struct Noted {
+    /// Evidence for each iframe that leads to the element's frame, outermost first.
+    pub frames: Vec<Evidence>,
+    pub context: StepContext,
+    /// Absent for a key that goes to whatever has the focus.
+    pub subject: Option<Subject>,
+    /// The evidence, put to the engine that will replay it, finds that same element.
+    pub is_sound: bool,
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn note(
+        &self,
+        seeker: &Seeker<'_>,
+        found: &Found,
+        purpose: Purpose,
+    ) -> Result<(), Halt> {
+        // A retry keeps the first note, so that a restless page can still be hit.
+        let is_noted = |noted: &Noted| {
+            noted.subject.as_ref().is_some_and(|each| each.control.description == found.control.description)
+        };
+        if self.recording().is_none()
+            || self.trace().notes.targets[seeker.place].as_ref().is_some_and(is_noted)
+        {
+            return Ok(());
+        }
+        let subject = self.identify(&found.frame, found.control.handle, purpose).await?;
+        let question = Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false };
+        let is_sound = match self.session.ask(&found.frame, question).await? {
+            Answer::Located(Located::Exact(control)) => control.description == subject.control.description,
+            _ => false,
+        };
+        let noted = Noted { subject: Some(subject), is_sound, ..self.noted_frame(&found.frame).await? };
+        self.trace().notes.targets[seeker.place] = Some(noted);
+        Ok(())
+    }
+
+    pub(super) async fn note_frame(&self, frame: &Frame) -> Result<(), Halt> {
+        if self.recording().is_some() {
+            let noted = self.noted_frame(frame).await?;
+            self.trace().notes.targets[0] = Some(noted);
+        }
+        Ok(())
+    }
+
+    async fn noted_frame(&self, frame: &Frame) -> Result<Noted, Halt> {
+        let mut frames = Vec::new();
+        for embedding in frame.embeddings() {
+            frames.insert(
+                0,
+                self.identify(&embedding.parent, embedding.iframe, Purpose::Itself).await?.evidence,
+            );
+        }
+        Ok(Noted { frames, context: self.session.context().await?, subject: None, is_sound: false })
+    }
+
+    async fn identify(&self, frame: &Frame, handle: Handle, purpose: Purpose) -> Result<Subject, Halt> {
+        match self.session.ask(frame, Question::Identify { handle, purpose }).await? {
+            Answer::Subject(subject) => Ok(*subject),
+            other => Err(other.into()),
+        }
+    }
+
+    pub(super) fn generalise(&self, locator: &mut Locator) {
+        self.session.generalise(locator, self.step);
+    }
+}
+
+impl<H: Host> Session<'_, H> {
+    pub async fn context(&self) -> Result<StepContext, Halt> {
+        let top = self.top_frame().await?;
+        let Place { title, .. } = self.probe(&top.document, Request::Place).await?;
+        Ok(StepContext { url: self.redact(&top.url), title: self.redact(&title) })
+    }
+
+    /// Turns the page's text in `locator` into templates, for the step that names it.
+    pub fn generalise(&self, locator: &mut Locator, step: &Step) {
+        let templates = step.templates();
+        let named: Vec<_> = templates
+            .iter()
+            .flat_map(|template| template.references())
+            .map(|each| each.to_string())
+            .collect();
+        for text in locator.texts_mut() {
+            *text = self.values.borrow().generalise(text, &named).source().to_owned();
+        }
+    }
+}

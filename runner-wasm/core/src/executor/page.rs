@@ -1,0 +1,71 @@
+//! Steps that move the view: navigating and scrolling.
+
+use cuecast_elements::Purpose;
+use cuecast_protocol::{Failure, FailureKind, Target, Template};
+
+use super::{InputState, StepRun};
+use crate::address;
+use crate::host::{Host, Millis};
+use crate::session::Halt;
+use crate::session::probe::{Request, Scrolled};
+
+/// How long a list that is still filling gets to grow to the place that a step scrolls to.
+const GROWING_TIME: Millis = 1_500;
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn navigate(&self, address: &Template) -> Result<(), Failure> {
+        let session = self.session;
+        let url = address::resolve(&session.base_url.borrow(), &session.expand(address)?);
+        let origin = session.policy.borrow().admit(&url)?;
+        session.values.borrow().check_destination(address, &origin)?;
+        let tab = session.current_tab().await.map_err(Halt::into_failure)?;
+        self.begin_input()?;
+        session.last_url.replace(url.clone());
+        if let Err(cause) = session.host.navigate(tab, &url).await? {
+            return Err(Failure::new(FailureKind::Navigation, format!("{url} did not load: {cause}.")));
+        }
+        self.trace().input = InputState::Arrived;
+        self.log(format!("Opened {url}"));
+        self.settle().await
+    }
+
+    pub(super) async fn scroll(&self, target: Option<&Target>, top: u32) -> Result<(), Failure> {
+        let seeker = target.map(|target| self.seeker(target, 0)).transpose()?;
+        let patient_until = self.now() + GROWING_TIME.min(self.wait);
+        let attempt = async || {
+            let (frame, found) = match &seeker {
+                Some(seeker) => {
+                    let found = self.find_operable(seeker).await?;
+                    self.note(seeker, &found, Purpose::Itself).await?;
+                    (found.frame.clone(), Some(found))
+                }
+                None => (self.session.top_frame().await?, None),
+            };
+            self.begin_input()?;
+            let request = Request::Scroll {
+                handle: found.as_ref().map(|found| found.control.handle),
+                top: Some(top.into()),
+            };
+            let scrolled = self
+                .session
+                .probe::<Option<Scrolled>>(&frame.document, request)
+                .await?
+                .ok_or_else(Halt::replaced)?;
+            let falls_short = scrolled.top + 1.0 < f64::from(top);
+            let cannot_scroll = self.recording().is_some() && scrolled.height <= scrolled.shown;
+            if falls_short && (cannot_scroll || self.now() < patient_until) {
+                return Err(Halt::not_actionable(format!(
+                    "it scrolls only as far as {:.0} px",
+                    scrolled.top
+                )));
+            }
+            self.log(format!("Scrolled to {:.0} px", scrolled.top));
+            Ok(found)
+        };
+        let found = self.until(target.map_or("the page".into(), Target::to_string), attempt).await?;
+        self.trace().input = InputState::Arrived;
+        self.settle().await?;
+        self.show_found(found.as_ref()).await;
+        Ok(())
+    }
+}

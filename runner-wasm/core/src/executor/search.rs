@@ -1,0 +1,130 @@
+//! Runs an agent's query over every frame of the current tab.
+
+use cuecast_elements::{Answer, Handle, Listed, Matches, Question, snapshot};
+use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector};
+
+use super::ElementId;
+use crate::host::Host;
+use crate::session::{Frame, Halt, Session};
+
+const MAX_CANDIDATES: usize = 5;
+
+#[derive(Default)]
+pub struct Results {
+    pub matches: Vec<(Frame, Handle)>,
+    /// The first matches or, with none, the near misses.
+    shortlist: Vec<Candidate>,
+    /// Where the search came up empty, if that was at one of its `within` levels.
+    missing_container: Option<String>,
+    /// Some visible frames could not be searched.
+    skipped_frames: bool,
+}
+
+/// A frame to search, whole or inside some of its elements.
+type Scope = (Frame, Option<Vec<Handle>>);
+
+pub async fn search<H: Host>(session: &Session<'_, H>, query: &Query) -> Result<Results, Halt> {
+    let tree = session.frame_tree().await?;
+    let mut scopes: Vec<Scope> = tree.frames.iter().map(|frame| (frame.clone(), None)).collect();
+    let mut results = Results { skipped_frames: !tree.unread.is_empty(), ..Results::default() };
+    for level in query.levels() {
+        let found = search_level(session, level, scopes).await?;
+        results.shortlist = shortlist(session, &found);
+        results.matches = found
+            .iter()
+            .flat_map(|(frame, each)| each.handles.iter().map(|&handle| (frame.clone(), handle)))
+            .collect();
+        if results.matches.is_empty() {
+            results.missing_container = (level != query).then(|| level.to_string());
+            break;
+        }
+        let inner_frames = tree
+            .frames
+            .iter()
+            .filter(|inner| found.iter().any(|(outer, each)| inner.lies_in(outer, &each.frames)));
+        scopes = inner_frames.map(|frame| (frame.clone(), None)).collect();
+        for (frame, each) in found {
+            if !each.handles.is_empty() && scopes.iter().all(|(whole, _)| whole.document != frame.document) {
+                scopes.push((frame, Some(each.handles)));
+            }
+        }
+    }
+    Ok(results)
+}
+
+async fn search_level<H: Host>(
+    session: &Session<'_, H>,
+    level: &Query,
+    scopes: Vec<Scope>,
+) -> Result<Vec<(Frame, Matches)>, Halt> {
+    let mut found = Vec::new();
+    for (frame, within) in scopes {
+        let Some(selector) = selector_in(session, &frame, &level.selector)? else { continue };
+        match session
+            .ask(&frame, Question::Search { selector, has_text: level.has_text.clone(), within })
+            .await?
+        {
+            Answer::Matches(matches) => found.push((frame, matches)),
+            Answer::Gone => {}
+            other => return Err(other.into()),
+        }
+    }
+    let has_matches = |matches: &Matches| !matches.handles.is_empty();
+    if found.iter().any(|(_, matches)| has_matches(matches)) {
+        let any_exact = found.iter().any(|(_, matches)| has_matches(matches) && matches.exact);
+        found.retain(|(_, matches)| has_matches(matches) && matches.exact == any_exact);
+    } else if let Selector::Ref(reference) = &level.selector {
+        // Waiting would not bring it back.
+        let message =
+            format!("The element {reference} is gone or hidden. Take a ref from the newest snapshot.");
+        return Err(Failure::new(FailureKind::NotFound, message).into());
+    }
+    Ok(found)
+}
+
+/// A ref belongs to one document, in which it is just a handle.
+fn selector_in<H: Host>(
+    session: &Session<'_, H>,
+    frame: &Frame,
+    selector: &Selector,
+) -> Result<Option<Selector>, Halt> {
+    let Selector::Ref(reference) = selector else { return Ok(Some(selector.clone())) };
+    let (number, handle) = snapshot::parse_reference(reference).ok_or_else(|| {
+        Halt::invalid(format!(
+            "\"{reference}\" is not a ref. Refs look like f1e12, and come from a snapshot."
+        ))
+    })?;
+    Ok((session.number_of(&frame.document) == number).then(|| Selector::Ref(handle.0.to_string())))
+}
+
+fn shortlist<H: Host>(session: &Session<'_, H>, found: &[(Frame, Matches)]) -> Vec<Candidate> {
+    let candidate = |frame: &Frame, listed: &Listed| Candidate {
+        description: listed.description.clone(),
+        reference: Some(snapshot::reference(session.number_of(&frame.document), listed.handle)),
+        rejected: listed.rejected.clone(),
+    };
+    let all = found
+        .iter()
+        .flat_map(|(frame, matches)| matches.shortlist.iter().map(move |listed| candidate(frame, listed)));
+    all.take(MAX_CANDIDATES).collect()
+}
+
+impl Results {
+    pub fn ids(&self) -> impl Iterator<Item = ElementId> {
+        self.matches.iter().map(|(frame, handle)| (frame.document.clone(), *handle))
+    }
+
+    /// The one match, or the reason to go on waiting for there to be just one.
+    pub fn only(mut self) -> Result<(Frame, Handle), Halt> {
+        let (kind, mut finding) = match (self.matches.len(), self.missing_container) {
+            (1, _) => return Ok(self.matches.remove(0)),
+            (0, Some(container)) => (FailureKind::NotFound, format!("nothing visible matches {container}")),
+            (0, None) => (FailureKind::NotFound, "nothing visible matches".to_owned()),
+            (count, _) => (FailureKind::Ambiguous, format!("{count} elements match")),
+        };
+        if kind == FailureKind::NotFound && self.skipped_frames {
+            finding += " (a frame that has not loaded, or whose origin is not allowed, was not searched)";
+        }
+        Err(Halt::Wait(Failure { candidates: self.shortlist, ..Failure::new(kind, finding) }))
+    }
+}

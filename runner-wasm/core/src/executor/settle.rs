@@ -1,0 +1,357 @@
+//! Waits for what a step's input set off: dialogs, navigations, requests and animations.
+
+use cuecast_protocol::{Action, Effects, Failure, FailureKind, Rect};
+
+use super::{Found, InputState, StepRun, seconds};
+use crate::host::{DialogKind, Host, Millis, within};
+use crate::session::probe::{Calm, Request};
+use crate::session::{Activity, Dialog, Halt};
+
+/// For a typed address, which may be a development server's first build.
+const OPENING_LIMIT: Millis = 30_000;
+
+/// Budgets. When one runs out the step goes on, and the next one waits for its own element.
+const RECORDED_MOVE_BUDGET: Millis = 5_000;
+const NEW_REQUEST_BUDGET: Millis = 3_000;
+const RECORDING_BUDGET: Millis = 5_000;
+const LOAD_BUDGET: Millis = 3_000;
+const ANIMATION_BUDGET: Millis = 2_000;
+
+/// A recorded request may begin this much later than it did.
+const LATE_START: Millis = 300;
+
+/// A recording listens this long after the last request, to learn of timers and debounced searches.
+const QUIET: Millis = 350;
+const QUIET_AFTER_TYPING: Millis = 650;
+
+/// Libraries start a transition up to two frames after the event.
+const TRANSITION_FRAMES: u8 = 3;
+
+/// What to wait for after one step.
+struct Plan<'a> {
+    /// Absent while recording.
+    recorded: Option<&'a Effects>,
+    handled_at: Millis,
+    wait: Millis,
+    quiet: Millis,
+}
+
+#[derive(Debug, PartialEq)]
+struct Hold {
+    awaited: String,
+    until: Millis,
+}
+
+impl Plan<'_> {
+    /// The first thing that still holds the step up.
+    fn hold(&self, activity: &Activity, now: Millis) -> Option<Hold> {
+        let (step, requests) = (&activity.step, &activity.requests);
+        let since = self.handled_at.max(step.committed_at.unwrap_or(0));
+        let last_change = since.max(requests.last_change().unwrap_or(0));
+        let recorded_requests = self.recorded.map_or(&[][..], |effects| &effects.requests);
+        let new_request_budget = if self.recorded.is_some() { NEW_REQUEST_BUDGET } else { RECORDING_BUDGET };
+        let mut holds = Vec::new();
+
+        if let Some(missing) = self.recorded.and_then(|recorded| missing_move(recorded, &step.effects)) {
+            holds.push((
+                missing.to_owned(),
+                last_change.min(since + self.wait) + RECORDED_MOVE_BUDGET.min(self.wait),
+            ));
+        }
+        for request in requests.outstanding(now, recorded_requests) {
+            let limit = since + if request.recorded { self.wait } else { new_request_budget.min(self.wait) };
+            holds.push((request.name, request.lapses_at.map_or(limit, |at| at.min(limit))));
+        }
+        for effect in requests.not_begun(recorded_requests) {
+            let due = last_change.max(step.began_at + Millis::from(effect.after_ms) * 3 / 2) + LATE_START;
+            holds.push((format!("{} {} to begin", effect.method, effect.path), due.min(since + self.wait)));
+        }
+        if self.recorded.is_none() {
+            holds.push((
+                "the page to fall quiet".into(),
+                (last_change + self.quiet).min(since + RECORDING_BUDGET),
+            ));
+        }
+        holds.into_iter().find(|(_, until)| now < *until).map(|(awaited, until)| Hold { awaited, until })
+    }
+}
+
+/// A redesign may turn a page load into a route, a tab into a page, or the reverse, so any move stands for another.
+fn missing_move(recorded: &Effects, seen: &Effects) -> Option<&'static str> {
+    if recorded.closes_tab && !seen.closes_tab {
+        Some("the tab to close")
+    } else if recorded.moves() && !seen.moves() {
+        Some(if recorded.opens_tab { "a new tab" } else { "the address to change" })
+    } else {
+        None
+    }
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn settle(&self) -> Result<(), Failure> {
+        let session = self.session;
+        self.flush_events().await;
+        session.activity().step.sending = false;
+        let is_typing = matches!(self.step.action, Action::Fill { .. } | Action::Press { .. });
+        let plan = Plan {
+            recorded: self.recording().is_none().then_some(&self.step.effects),
+            handled_at: self.now(),
+            wait: self.wait,
+            quiet: if is_typing { QUIET_AFTER_TYPING } else { QUIET },
+        };
+        let settled = self.wait_out(&plan).await;
+        let activity = session.activity();
+        let requests = activity.requests.effects(activity.step.began_at);
+        let own = &mut self.trace().effects;
+        *own = Effects {
+            animates: own.animates,
+            press_only: own.press_only,
+            requests,
+            ..activity.step.effects.clone()
+        };
+        settled
+    }
+
+    async fn wait_out(&self, plan: &Plan<'_>) -> Result<(), Failure> {
+        let mut animation_budget = ANIMATION_BUDGET;
+        // A recording looks first as well, since an animation would be over by the time that the page is quiet.
+        let mut must_look = plan.recorded.is_none();
+        let mut has_looked = false;
+        loop {
+            self.review_dialogs()?;
+            let hold = match self.firm_hold(plan)? {
+                None if !must_look => plan.hold(&self.session.activity(), self.now()),
+                firm => firm,
+            };
+            if let Some(Hold { awaited, until }) = hold {
+                self.log(format!("Waiting for {awaited}"));
+                self.session.next_event(until).await;
+                has_looked = false;
+            } else if has_looked {
+                return Ok(());
+            } else {
+                has_looked = self.look_at_page(plan, &mut animation_budget).await?;
+                must_look &= !has_looked;
+            }
+        }
+    }
+
+    /// What the step cannot go on without.
+    fn firm_hold(&self, plan: &Plan<'_>) -> Result<Option<Hold>, Failure> {
+        let (now, activity) = (self.now(), self.session.activity());
+        activity.broken.clone().map_or(Ok(()), Err)?;
+        let is_opening = matches!(self.step.action, Action::Navigate { .. });
+        let (awaited, lapses_at, kind, finding) = match activity.leaving(now) {
+            Some(lapses_at) => ("the next page", lapses_at, FailureKind::Navigation, "it did not arrive"),
+            None if self.step.dialog.is_some() && !self.trace().dialog_seen => {
+                ("a dialog", None, FailureKind::Dialog, "none opened")
+            }
+            None => return Ok(None),
+        };
+        let wait = if is_opening { self.wait.max(OPENING_LIMIT) } else { self.wait };
+        let limit = plan.handled_at + wait;
+        if now >= limit {
+            return Err(Failure::new(
+                kind,
+                format!("Waited {} for {awaited}, but {finding}.", seconds(wait)),
+            ));
+        }
+        Ok(Some(Hold { awaited: awaited.into(), until: lapses_at.map_or(limit, |at| at.min(limit)) }))
+    }
+
+    /// Lets the page load, run its queued tasks and end its animations. False if it was replaced meanwhile.
+    async fn look_at_page(&self, plan: &Plan<'_>, animation_budget: &mut Millis) -> Result<bool, Failure> {
+        let (moved_at, is_new_page) = {
+            let step = &self.session.activity().step;
+            (step.committed_at.or(step.moved_at), step.effects.navigates || step.effects.opens_tab)
+        };
+        let load_limit = moved_at.unwrap_or(plan.handled_at) + LOAD_BUDGET;
+        let load_ms = if is_new_page { load_limit.saturating_sub(self.now()) } else { 0 };
+        let frames = if plan.recorded.is_none_or(|effects| effects.animates) { TRANSITION_FRAMES } else { 0 };
+        let remaining = match self.longest_animation(load_ms, frames).await {
+            Ok(remaining) => remaining.filter(|remaining| remaining <= animation_budget),
+            Err(Halt::Fail(failure)) => return Err(failure),
+            Err(Halt::Wait(_)) => {
+                self.session.next_event(self.now() + super::FIRST_PAUSE).await;
+                return Ok(self.now() >= load_limit);
+            }
+        };
+        if let Some(remaining) = remaining {
+            self.log("Waiting for an animation to end");
+            self.trace().effects.animates = true;
+            *animation_budget -= remaining;
+            self.session.host.sleep(remaining).await;
+        }
+        self.flush_events().await;
+        Ok(true)
+    }
+
+    async fn longest_animation(&self, load_ms: Millis, frames: u8) -> Result<Option<Millis>, Halt> {
+        let top = self.session.top_frame().await?.document;
+        let mut calm: Calm = self.session.probe(&top, Request::Calm { load_ms, frames }).await?;
+        let acted_in = self.trace().acted_in.clone().map(|(document, _)| document);
+        if let Some(inner) =
+            acted_in.filter(|document| *document != top && document.tab == top.tab && load_ms == 0)
+            && let Ok(Calm { animations }) =
+                self.session.probe(&inner, Request::Calm { load_ms: 0, frames: 0 }).await
+        {
+            calm.animations.extend(animations);
+        }
+        let relevant = calm.animations.iter().filter(|animation| animation.changes_content());
+        Ok(relevant
+            .filter_map(|animation| animation.remaining_ms)
+            .filter(|&remaining| remaining <= ANIMATION_BUDGET)
+            .max())
+    }
+
+    /// Chrome holds commands back during a navigation, which is waited for in its own right.
+    async fn flush_events(&self) {
+        const FLUSH_LIMIT: Millis = 1_000;
+        let tab = {
+            let activity = self.session.activity();
+            activity.tabs().next_back().filter(|_| activity.leaving(self.now()).is_none())
+        };
+        if let Some(tab) = tab {
+            within(self.session.host, FLUSH_LIMIT, self.session.host.flush_events(tab)).await;
+        }
+    }
+
+    /// Fails on a dialog that the step does not expect. The session has answered it already.
+    pub(super) fn review_dialogs(&self) -> Result<(), Failure> {
+        let dialogs = std::mem::take(&mut self.session.activity().step.dialogs);
+        self.session.dialog_plan.borrow_mut().refusal.take().map_or(Ok(()), Err)?;
+        dialogs.iter().try_for_each(|dialog| self.review_dialog(dialog))
+    }
+
+    fn review_dialog(&self, dialog: &Dialog) -> Result<(), Failure> {
+        let message = self.excerpt(&dialog.message);
+        self.log(format!("A dialog said \"{message}\""));
+        let mut trace = self.trace();
+        let is_first = trace.began && !trace.dialog_seen;
+        let is_page_load = matches!(self.step.action, Action::Navigate { .. });
+        match dialog.kind {
+            _ if is_first && self.step.dialog.is_some() => trace.dialog_seen = true,
+            DialogKind::BeforeUnload => {}
+            DialogKind::Alert if !trace.began => trace.notes.late_alert = true,
+            DialogKind::Alert if !is_first || is_page_load => {}
+            DialogKind::Alert if self.recording().is_some() => {
+                (trace.dialog_seen, trace.notes.alerted) = (true, true)
+            }
+            DialogKind::Alert => {
+                let message =
+                    format!("The page showed an alert that it did not at recording: \"{message}\".");
+                return Err(Failure::new(FailureKind::Dialog, message));
+            }
+            DialogKind::Confirm | DialogKind::Prompt => {
+                let mut message = format!(
+                    "The page asked \"{message}\", which the step has no answer for, so it was dismissed."
+                );
+                if self.recording().is_some() && is_first {
+                    trace.input = InputState::Unsent;
+                    message += " Repeat the action with dialog: {accept, text}.";
+                }
+                return Err(Failure::new(FailureKind::Dialog, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the time in which the tab's activity counts as the previous step's.
+    pub(super) fn close_previous_step(&self) -> Result<(), Failure> {
+        self.review_dialogs()?;
+        let mut activity = self.session.activity();
+        let step = &activity.step;
+        let is_its_doing = step.moved_at.is_some_and(|at| at < step.began_at + RECORDED_MOVE_BUDGET);
+        self.trace().notes.late_effects = is_its_doing.then(|| step.effects.clone());
+        activity.begin_step(self.now());
+        Ok(())
+    }
+
+    /// For a step whose picture shows its result.
+    pub(super) async fn settle_and_show(&self, target: Rect) -> Result<(), Failure> {
+        self.settle().await?;
+        self.show(target).await;
+        Ok(())
+    }
+
+    pub(super) async fn show(&self, target: Rect) {
+        let has_moved = self.trace().effects.moves();
+        self.take_picture((!has_moved).then_some(target)).await;
+    }
+
+    pub(super) async fn show_found(&self, found: Option<&Found>) {
+        let target = match found {
+            Some(found) => self.box_of(found).await,
+            None => None,
+        };
+        self.take_picture(target).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cuecast_protocol::RequestEffect;
+
+    use super::*;
+    use crate::host::{BrowserEvent, RequestKind, TabId};
+
+    const TAB: TabId = TabId(1);
+
+    fn plan(recorded: Option<&Effects>) -> Plan<'_> {
+        Plan { recorded, handled_at: 0, wait: 10_000, quiet: QUIET }
+    }
+
+    fn searching() -> Activity {
+        let mut activity = Activity::for_window(TAB);
+        let url = "http://a.test/search".into();
+        activity.apply(
+            0,
+            TAB,
+            BrowserEvent::RequestStarted {
+                id: "1".into(),
+                method: "GET".into(),
+                url,
+                kind: RequestKind::Data,
+            },
+        );
+        activity
+    }
+
+    fn recorded_search(after_ms: u32) -> Effects {
+        let request = RequestEffect {
+            method: "GET".into(),
+            path: "/search".into(),
+            after_ms,
+            finishes: true,
+            headers_only: false,
+        };
+        Effects { requests: vec![request], ..Effects::default() }
+    }
+
+    #[test]
+    fn a_step_that_set_nothing_off_waits_for_nothing() {
+        assert_eq!(plan(Some(&Effects::default())).hold(&Activity::for_window(TAB), 0), None);
+    }
+
+    #[test]
+    fn a_recorded_request_gets_the_whole_wait_and_a_new_one_a_budget() {
+        assert_eq!(plan(Some(&recorded_search(0))).hold(&searching(), 0).unwrap().until, 10_000);
+        assert_eq!(plan(Some(&Effects::default())).hold(&searching(), 0).unwrap().until, NEW_REQUEST_BUDGET);
+        assert_eq!(plan(Some(&Effects::default())).hold(&searching(), NEW_REQUEST_BUDGET), None);
+    }
+
+    #[test]
+    fn a_debounced_request_is_given_time_to_begin() {
+        let hold = plan(Some(&recorded_search(400))).hold(&Activity::for_window(TAB), 0);
+        assert_eq!(hold, Some(Hold { awaited: "GET /search to begin".into(), until: 900 }));
+    }
+
+    #[test]
+    fn a_route_stands_for_a_recorded_page_load() {
+        let recorded = Effects { navigates: true, ..Effects::default() };
+        let mut activity = Activity::for_window(TAB);
+        assert_eq!(plan(Some(&recorded)).hold(&activity, 0).unwrap().awaited, "the address to change");
+        activity.apply(5, TAB, BrowserEvent::Routed);
+        assert_eq!(plan(Some(&recorded)).hold(&activity, 5), None);
+    }
+}

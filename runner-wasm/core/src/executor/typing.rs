@@ -1,0 +1,292 @@
+//! Filling text fields and pressing keys.
+
+use cuecast_elements::{Field, FieldKind, Purpose};
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Failure, FailureKind, MASK, Target, Template};
+
+use super::{Found, InputState, StepRun, keys};
+use crate::host::{Host, Input};
+use crate::session::probe::{FieldReply, Gesture, Place, Request};
+use crate::session::{Frame, Halt};
+
+const FILLABLE: [FieldKind; 4] =
+    [FieldKind::Line, FieldKind::TextArea, FieldKind::RichText, FieldKind::Picker];
+
+/// What a fill puts into its field.
+struct Entry {
+    text: String,
+    is_secret: bool,
+    by_keys: bool,
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn fill(
+        &self,
+        target: &Target,
+        value: &Template,
+        by_keys: bool,
+        held: Option<&Template>,
+    ) -> Result<(), Failure> {
+        let text = self.session.expand(value)?.replace("\r\n", "\n");
+        let seeker = self.seeker(target, 0)?;
+        let attempt = async || {
+            let found = self.find_operable(&seeker).await?;
+            let field = found.field_of(&FILLABLE).ok_or_else(|| found.unfit("a field that takes text"))?;
+            let entry =
+                Entry { text: text.clone(), is_secret: self.clear_value_for(value, &text, &found)?, by_keys };
+            let spot = self.aim_enabled(&found).await?;
+            self.note(&seeker, &found, Purpose::Itself).await?;
+            let needs_old_value = self.recording().is_some() || by_keys;
+            let old_value = if needs_old_value { self.value_of(&found).await? } else { None };
+            self.enter(&found, field, &entry, old_value.as_deref()).await?;
+            self.log(format!("Filled {}", found.control.description));
+            Ok((found, entry, spot, old_value))
+        };
+        let (found, entry, spot, old_value) = self.until(target, attempt).await?;
+        self.settle().await?;
+        match self.recording() {
+            Some(_) => self.note_held(&found, &entry, old_value).await?,
+            None => self.read_back(target, &found, &entry, value, held).await?,
+        }
+        self.show(spot.rect).await;
+        Ok(())
+    }
+
+    /// Makes a secret of the value if the recording finds it to be one, and checks that it may go to this frame.
+    pub(super) fn clear_value_for(
+        &self,
+        value: &Template,
+        text: &str,
+        found: &Found,
+    ) -> Result<bool, Failure> {
+        let mut values = self.session.values.borrow_mut();
+        values.check_destination(value, &found.frame.origin)?;
+        if value.references().any(|reference| matches!(reference, Reference::Secret(_))) {
+            return Ok(true);
+        }
+        let is_password = found.control.field.as_ref().is_some_and(|field| field.password);
+        let Some(recording) = self.recording().filter(|_| !text.is_empty()) else { return Ok(is_password) };
+        let is_secret = is_password || recording.sensitive || values.redactor().redact(text) == MASK;
+        if is_secret {
+            // The parts between references are the secrets, so that a generated password stays a fresh one.
+            let origin = &found.frame.origin;
+            let concealed = value.map_text(|part| {
+                if part.is_empty() { Template::default() } else { values.learn_secret(part, origin) }
+            });
+            self.trace().notes.secret_value = Some(concealed);
+        }
+        Ok(is_secret)
+    }
+
+    async fn enter(
+        &self,
+        found: &Found,
+        field: &Field,
+        entry: &Entry,
+        old_value: Option<&str>,
+    ) -> Result<(), Halt> {
+        if field.kind == FieldKind::Picker {
+            return self.set_picker(found, field, &entry.text).await;
+        }
+        if field.kind == FieldKind::Line && entry.text.contains('\n') {
+            return Err(found.unfit("a field that takes several lines"));
+        }
+        // The focus comes first, since some fields are read-only until they have it.
+        self.focus(found, true, entry.is_secret).await?;
+        if field.read_only {
+            return Err(Halt::not_actionable("it is read-only"));
+        }
+        if field.kind == FieldKind::RichText {
+            // Editors learn of the selection from an event that comes with the next frame.
+            self.next_frame(found).await;
+        }
+        let erase = keys::chord("Backspace").expect("Backspace is a key");
+        let strokes: Vec<_> = match entry {
+            Entry { text, .. } if text.is_empty() => vec![erase],
+            Entry { text, by_keys: false, .. } => vec![vec![Input::InsertText(text.clone())]],
+            Entry { text, .. } => (old_value != Some(""))
+                .then_some(erase)
+                .into_iter()
+                .chain(text.chars().map(keys::typing))
+                .collect(),
+        };
+        self.trace().spelt_secret = entry.is_secret && entry.by_keys;
+        self.type_strokes(found, &strokes).await
+    }
+
+    async fn type_strokes(&self, found: &Found, strokes: &[Vec<Input>]) -> Result<(), Halt> {
+        let armed = self.arm(&found.frame, Some(&found.control), Gesture::Keys).await?;
+        let sent = async {
+            for stroke in strokes {
+                // A new document would have no guard to stop the rest.
+                if self.trace().input != InputState::Unsent && self.session.top_frame().await.is_err() {
+                    return Err(Failure::new(
+                        FailureKind::NotActionable,
+                        "The page went away before all of the text was typed.",
+                    ));
+                }
+                self.send(&found.frame, stroke).await?;
+            }
+            Ok(())
+        };
+        let sent = sent.await;
+        self.disarm(&armed).await;
+        let landed = self.judge(&found.frame).await;
+        sent?;
+        landed.map(drop)
+    }
+
+    async fn focus(&self, found: &Found, select_all: bool, secret: bool) -> Result<(), Halt> {
+        let Found { frame, control } = found;
+        let handle = control.field.as_ref().map_or(control.handle, |field| field.handle);
+        self.begin_input()?;
+        let request = Request::Focus { handle, witnesses: &control.witnesses, select_all, secret };
+        match self.session.probe(&frame.document, request).await? {
+            FieldReply::Done => Ok(()),
+            FieldReply::Refused => Err(Halt::not_actionable("it does not take the focus")),
+            FieldReply::Changed => Err(Halt::replaced()),
+        }
+    }
+
+    async fn value_of(&self, found: &Found) -> Result<Option<String>, Halt> {
+        Ok(self.read(&found.frame, Some(found.control.handle)).await?.value)
+    }
+
+    /// `None` if the field has left the page, as when the last digit of a code submits it.
+    async fn value_left_in(&self, found: &Found) -> Result<Option<String>, Failure> {
+        match self.value_of(found).await {
+            Ok(value) => Ok(value),
+            Err(Halt::Wait(_)) => Ok(None),
+            Err(Halt::Fail(failure)) => Err(failure),
+        }
+    }
+
+    async fn note_held(
+        &self,
+        found: &Found,
+        entry: &Entry,
+        old_value: Option<String>,
+    ) -> Result<(), Failure> {
+        let Some(held) = self.value_left_in(found).await?.filter(|held| !is_same_text(held, &entry.text))
+        else {
+            return Ok(());
+        };
+        if old_value.as_ref() == Some(&held) && letters_of(&held) != letters_of(&entry.text) {
+            self.trace().input = InputState::Unsent;
+            let hint = if entry.by_keys { "" } else { " If it listens to keys, fill it with keys: true." };
+            let message =
+                format!("The text reached {}, which did not take it.{hint}", found.control.description);
+            return Err(Failure::new(FailureKind::NotActionable, message));
+        }
+        let mut values = self.session.values.borrow_mut();
+        // A secret that the field has reformatted is as secret as before.
+        let held = if entry.is_secret && !held.is_empty() {
+            values.learn_secret(&held, &found.frame.origin)
+        } else {
+            Template::literal(&held)
+        };
+        self.trace().notes.held = Some(held);
+        Ok(())
+    }
+
+    async fn read_back(
+        &self,
+        target: &Target,
+        found: &Found,
+        entry: &Entry,
+        value: &Template,
+        held: Option<&Template>,
+    ) -> Result<(), Failure> {
+        // What the field made of one run's variables says only that it may reformat another's.
+        let varies = value.references().any(|reference| !matches!(reference, Reference::Secret(_)));
+        let expected =
+            held.filter(|_| !varies).map_or(Ok(entry.text.clone()), |held| self.session.expand(held))?;
+        let fits = |actual: &str| {
+            is_same_text(actual, &expected)
+                || (varies && held.is_some() && letters_of(actual) == letters_of(&expected))
+        };
+        let show = |text: &str| {
+            if entry.is_secret && !text.is_empty() { MASK.to_owned() } else { self.excerpt(text) }
+        };
+        let attempt = async || match self.value_left_in(found).await? {
+            Some(actual) if !fits(&actual) => {
+                let finding = if entry.is_secret {
+                    "it holds something else".into()
+                } else {
+                    format!("it holds \"{}\"", show(&actual))
+                };
+                let failure = Failure::new(FailureKind::Assertion, finding);
+                Err(Halt::Wait(Failure {
+                    expected: Some(show(&expected)),
+                    actual: Some(show(&actual)),
+                    ..failure
+                }))
+            }
+            _ => Ok(()),
+        };
+        self.until(format!("{target} to hold \"{}\"", show(&expected)), attempt).await
+    }
+
+    pub(super) async fn press(&self, target: Option<&Target>, chord: &str) -> Result<(), Failure> {
+        let inputs = keys::chord(chord).map_err(|name| {
+            let message = format!(
+                "\"{name}\" is not a key. Write one as in Enter, Escape, ArrowDown, a or Control+Shift+U."
+            );
+            Failure::new(FailureKind::InvalidStep, message)
+        })?;
+        match target {
+            Some(target) => self.press_in(target, &inputs).await?,
+            None => {
+                let attempt = async || {
+                    let frame = self.focused_frame().await?;
+                    self.note_frame(&frame).await?;
+                    self.take_picture(None).await;
+                    self.deliver(&frame, None, Gesture::Keys, &inputs).await
+                };
+                self.until("the page", attempt).await?;
+            }
+        }
+        self.log(format!("Pressed {chord}"));
+        self.settle().await
+    }
+
+    async fn press_in(&self, target: &Target, inputs: &[Input]) -> Result<(), Failure> {
+        let seeker = self.seeker(target, 0)?;
+        let attempt = async || {
+            let found = self.find_operable(&seeker).await?;
+            let spot = self.aim_enabled(&found).await?;
+            self.note(&seeker, &found, Purpose::Itself).await?;
+            self.take_picture(Some(spot.rect)).await;
+            self.focus(&found, false, false).await?;
+            self.deliver(&found.frame, Some(&found.control), Gesture::Keys, inputs).await
+        };
+        self.until(target, attempt).await.map(drop)
+    }
+
+    /// Keys go wherever the focus is, so that frame must be an allowed one.
+    async fn focused_frame(&self) -> Result<Frame, Halt> {
+        let mut frame = self.session.top_frame().await?;
+        loop {
+            let Place { focused, .. } = self.session.probe(&frame.document, Request::Place).await?;
+            match self
+                .session
+                .children(&frame)
+                .await?
+                .into_iter()
+                .find(|child| Some(child.element.handle) == focused)
+            {
+                Some(child) => frame = child.frame?,
+                None => return Ok(frame),
+            }
+        }
+    }
+}
+
+/// Editors turn spaces into no-break ones and add line breaks of their own.
+fn is_same_text(one: &str, other: &str) -> bool {
+    one.split_whitespace().eq(other.split_whitespace())
+}
+
+fn letters_of(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,144 @@
+//! The browser, as the core drives it.
+
+use cuecast_protocol::{Rect, Settings};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{FileChooser, Inbox};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TabId(pub i32);
+
+/// One document in one frame. A navigation makes another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Document {
+    pub tab: TabId,
+    pub id: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FrameInfo {
+    pub document: Document,
+    /// The id of the parent's document. The top frame has none.
+    pub parent: Option<String>,
+    pub url: String,
+    /// It shows Chrome's error page.
+    pub failed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum BrowserError {
+    /// The document or tab has gone, or is not ready yet.
+    #[error("the page was being replaced")]
+    Gone,
+    #[error("the page stopped responding")]
+    Unresponsive,
+    #[error("{0}")]
+    Failed(String),
+}
+
+pub type BrowserResult<T> = Result<T, BrowserError>;
+
+/// In CSS pixels of a viewport.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Button {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Key {
+    /// `KeyboardEvent.key`.
+    pub key: String,
+    /// `KeyboardEvent.code`.
+    pub code: String,
+    pub key_code: u8,
+    /// What it types, if anything.
+    pub text: String,
+    /// Alt is 1, Control 2, Meta 4 and Shift 8.
+    pub modifiers: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DragPhase {
+    Enter,
+    Over,
+    Drop,
+    Cancel,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Input {
+    MouseMove {
+        at: Point,
+        held: bool,
+    },
+    MouseDown {
+        at: Point,
+        button: Button,
+        count: u8,
+    },
+    MouseUp {
+        at: Point,
+        button: Button,
+        count: u8,
+    },
+    KeyDown(Key),
+    KeyUp(Key),
+    InsertText(String),
+    /// Carries on an HTML drag that the browser reported with its `data`.
+    Drag {
+        phase: DragPhase,
+        at: Point,
+        data: Value,
+    },
+}
+
+#[derive(Clone, Serialize)]
+pub struct OfferedFile<'a> {
+    pub name: &'a str,
+    pub media_type: &'a str,
+    pub base64: &'a str,
+}
+
+/// Every call ends: one that Chrome never answers is [`BrowserError::Unresponsive`].
+pub trait Browser {
+    /// Events from the job's own tabs.
+    fn inbox(&self) -> &Inbox;
+
+    /// Opens a blank window under the runner's control. Tabs that its pages open come under it too.
+    async fn open_window(&self, incognito: bool, settings: &Settings) -> BrowserResult<TabId>;
+    async fn show_tab(&self, tab: TabId) -> BrowserResult<()>;
+    async fn close_tab(&self, tab: TabId);
+    /// Closes every tab under the runner's control, also those of a worker that was stopped.
+    async fn close_tabs(&self);
+    /// Removes cookies and storage. Only a throwaway profile has the permission for it.
+    async fn clear_profile(&self) -> BrowserResult<()>;
+
+    async fn frames(&self, tab: TabId) -> BrowserResult<Vec<FrameInfo>>;
+    /// Starts a navigation. The inner error is Chrome's name for why it failed.
+    async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), String>>;
+    /// Returns once the events that the tab has raised so far are in the inbox.
+    async fn flush_events(&self, tab: TabId) -> BrowserResult<()>;
+    async fn call_probe(&self, document: &Document, request: Value) -> BrowserResult<Value>;
+
+    /// Sends all of `inputs` together, as trusted input.
+    async fn send_input(&self, tab: TabId, inputs: &[Input]) -> BrowserResult<()>;
+    async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> BrowserResult<()>;
+    async fn answer_file_chooser(
+        &self,
+        chooser: &FileChooser,
+        files: &[OfferedFile<'_>],
+    ) -> BrowserResult<()>;
+
+    /// A JPEG of the viewport.
+    async fn screenshot(&self, tab: TabId) -> BrowserResult<Vec<u8>>;
+    /// Paints over `masks`, which are measured in a viewport of `viewport_width`.
+    async fn paint_over(&self, jpeg: &[u8], viewport_width: f64, masks: &[Rect]) -> BrowserResult<Vec<u8>>;
+}

@@ -1,0 +1,168 @@
+//! What the browser tells the core.
+
+use std::cell::RefCell;
+
+use cuecast_elements::Handle;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Document, Millis, TabId};
+use crate::signal::Signal;
+
+#[derive(Default)]
+pub struct Inbox {
+    events: RefCell<Vec<(Millis, TabId, BrowserEvent)>>,
+    arrival: Signal,
+}
+
+impl Inbox {
+    pub fn push(&self, at: Millis, tab: TabId, event: BrowserEvent) {
+        self.events.borrow_mut().push((at, tab, event));
+        self.arrival.raise();
+    }
+
+    pub(crate) fn take(&self) -> Vec<(Millis, TabId, BrowserEvent)> {
+        self.events.take()
+    }
+
+    pub(crate) fn next_arrival(&self) -> impl Future<Output = ()> + use<> {
+        self.arrival.raised()
+    }
+}
+
+/// Navigation events are about the top frame. A subframe's navigation shows as its request.
+#[derive(Clone, Debug, PartialEq)]
+pub enum BrowserEvent {
+    /// A page asked for a new tab, which does not exist yet.
+    TabRequested,
+    /// `loading` is false for a blank tab, which its opener may write into.
+    TabOpened {
+        loading: bool,
+    },
+    TabClosed,
+    TabCrashed,
+    /// `by_user` is true if they cancelled Chrome's debugging bar.
+    DebuggerDetached {
+        by_user: bool,
+    },
+
+    /// A page asked to navigate. The browser may yet do nothing, as for a `mailto:` link.
+    NavigationRequested,
+    /// `request` is the id of the request for the new document.
+    NavigationStarted {
+        request: String,
+    },
+    NavigationCommitted,
+    LoadingStopped,
+    /// The address changed within the document.
+    Routed,
+
+    RequestStarted {
+        id: String,
+        method: String,
+        url: String,
+        kind: RequestKind,
+    },
+    /// `server_id` is the value of a CueCast server's header.
+    ResponseArrived {
+        id: String,
+        url: String,
+        status: u16,
+        server_id: Option<String>,
+    },
+    DataArrived {
+        id: String,
+    },
+    RequestEnded {
+        id: String,
+        error: Option<String>,
+    },
+
+    ConsoleError {
+        origin: String,
+        text: String,
+    },
+    DialogOpened {
+        kind: DialogKind,
+        message: String,
+        url: String,
+    },
+    FileChooserOpened(FileChooser),
+    /// The page began an HTML drag, which the browser holds for the runner to carry on.
+    DragStarted(Value),
+    Probe(Document, ProbeEvent),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RequestKind {
+    /// A frame's document, or a script's own request.
+    Data,
+    /// A script or a style sheet, which may be cached the next time.
+    Code,
+    /// Pictures, fonts, beacons and streams: nothing waits for them.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    BeforeUnload,
+}
+
+/// The input whose chooser the browser held back, in the debugger's terms.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FileChooser {
+    pub tab: TabId,
+    pub session: Option<String>,
+    pub frame: String,
+    pub node: i64,
+    pub multiple: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum ProbeEvent {
+    Guard {
+        landing: Landing,
+        handle: Option<Handle>,
+    },
+    /// While recording. A `description` comes with the input that begins a gesture.
+    Input {
+        input: SeenInput,
+        handle: Handle,
+        description: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Landing {
+    /// A press, a key or a text reached the target.
+    Arrived,
+    /// The press was followed by a click on the target.
+    Clicked,
+    /// It met another element, and the page never saw it.
+    Cancelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum SeenInput {
+    Press {
+        button: i16,
+    },
+    DoubleClick,
+    Toggle {
+        checked: bool,
+    },
+    Key {
+        key: String,
+        modifiers: Vec<String>,
+        composing: bool,
+    },
+    /// Text is about to be inserted or deleted.
+    Edit,
+}

@@ -1,0 +1,54 @@
+//! A leased job: login preparation, then a run's cases or an agent's recording.
+
+mod recording;
+mod replay;
+mod reporting;
+
+use cuecast_protocol::{Failure, Job, RunJob, Slot, Verdict, Work};
+
+use self::replay::{prepare_login, replay_case};
+use crate::address::OwnServer;
+use crate::host::Host;
+use crate::lease::{LeaseClient, Outbox};
+use crate::session::Session;
+use crate::signal::alongside;
+
+/// The error is why the job ended early, where no verdict says so.
+pub async fn run<H: Host>(
+    client: &LeaseClient<'_, H>,
+    outbox: &Outbox,
+    own_server: OwnServer,
+    job: Job,
+) -> Result<(), Failure> {
+    let Job { settings, login, work, .. } = job;
+    let session = Session::new(client.host, client.permit, outbox, settings, own_server);
+    let work = async {
+        match work {
+            Work::Run(run) => {
+                let prepared = prepare_login(&session, login.as_deref()).await;
+                run_cases(&session, &run, prepared).await;
+                Ok(())
+            }
+            Work::Recording(job) => recording::serve_commands(&session, client, job, login.as_deref()).await,
+        }
+    };
+    alongside(work, session.answer_dialogs()).await.map_err(|failure| session.redact_failure(failure))
+}
+
+async fn run_cases<H: Host>(session: &Session<'_, H>, run: &RunJob, prepared: Result<(), Failure>) {
+    let mut skip_reason =
+        prepared.err().map(|failure| format!("Login preparation failed. {}", failure.message));
+    for (index, case) in run.cases.iter().enumerate() {
+        let slot = Slot::Case(index as u32);
+        let began_at = session.host.now();
+        let stopped = session.permit.check(began_at).err().map(|failure| failure.message);
+        let verdict = match skip_reason.clone().or(stopped) {
+            Some(reason) => Verdict::Skipped { reason },
+            None => replay_case(session, case, Some(slot)).await,
+        };
+        if run.stop_on_failure && matches!(verdict, Verdict::Failed { .. }) {
+            skip_reason = Some("An earlier case failed, and the plan stops on the first failure.".into());
+        }
+        session.report_verdict(slot, verdict, began_at);
+    }
+}

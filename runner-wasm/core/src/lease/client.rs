@@ -1,0 +1,95 @@
+//! Calls to the server's runner routes.
+
+use cuecast_protocol::LeaseId;
+use cuecast_protocol::runner::{ErrorReply, MAX_WAIT_MS, PREFIX};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::Permit;
+use crate::host::{Body, Clock, Millis, Network};
+
+/// Longer than any poll, and short of the 30 s at which Chrome ends a worker.
+const CALL_LIMIT: Millis = MAX_WAIT_MS as Millis + 5_000;
+const RETRY_PAUSE: Millis = 500;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CallError {
+    /// Worth trying again.
+    #[error("the server could not be reached")]
+    Unreachable,
+    #[error("{message}")]
+    Refused { status: u16, message: String },
+}
+
+pub async fn post<R: DeserializeOwned>(
+    network: &impl Network,
+    path: &str,
+    body: &impl Serialize,
+    limit: Option<Millis>,
+) -> Result<R, CallError> {
+    let json = serde_json::to_string(body).expect("protocol types serialise");
+    call(network, path, Body::Json(&json), limit.unwrap_or(CALL_LIMIT)).await
+}
+
+async fn call<R: DeserializeOwned>(
+    network: &impl Network,
+    path: &str,
+    body: Body<'_>,
+    limit: Millis,
+) -> Result<R, CallError> {
+    let response = network.call_server(&format!("{PREFIX}{path}"), body, limit).await;
+    let response = response.ok_or(CallError::Unreachable)?;
+    let refused = |message| CallError::Refused { status: response.status, message };
+    match response.status {
+        200..300 => serde_json::from_str(&response.body)
+            .map_err(|_| refused("The runner cannot read the server's reply. Update the extension.".into())),
+        408 | 429 | 500.. => Err(CallError::Unreachable),
+        status => Err(refused(match serde_json::from_str::<ErrorReply>(&response.body) {
+            Ok(reply) => reply.error.message,
+            Err(_) => format!("the server answered {status}"),
+        })),
+    }
+}
+
+/// Calls about one lease. Each can be repeated without harm, so it is tried until the lease runs out.
+pub struct LeaseClient<'a, H> {
+    pub host: &'a H,
+    pub lease: &'a LeaseId,
+    pub permit: &'a Permit,
+}
+
+impl<H: Clock + Network> LeaseClient<'_, H> {
+    pub fn path(&self, route: &str) -> String {
+        format!("/leases/{}/{route}", self.lease)
+    }
+
+    pub async fn post<R: DeserializeOwned>(
+        &self,
+        route: &str,
+        body: &impl Serialize,
+    ) -> Result<R, CallError> {
+        let path = self.path(route);
+        self.persist(async || post(self.host, &path, body, None).await).await
+    }
+
+    pub async fn send(&self, route: &str, body: &impl Serialize) -> Result<(), CallError> {
+        self.post::<IgnoredAny>(route, body).await.map(drop)
+    }
+
+    pub async fn put_jpeg(&self, route: &str, jpeg: &[u8]) -> Result<(), CallError> {
+        let path = self.path(route);
+        let upload = async || call::<IgnoredAny>(self.host, &path, Body::Jpeg(jpeg), CALL_LIMIT).await;
+        self.persist(upload).await.map(drop)
+    }
+
+    async fn persist<R>(&self, attempt: impl AsyncFn() -> Result<R, CallError>) -> Result<R, CallError> {
+        loop {
+            match attempt().await {
+                Err(CallError::Unreachable) if !self.permit.has_lapsed(self.host.now()) => {
+                    self.host.sleep(RETRY_PAUSE).await;
+                }
+                result => return result,
+            }
+        }
+    }
+}

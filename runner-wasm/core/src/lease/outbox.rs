@@ -1,0 +1,86 @@
+//! Pictures and results on their way to the server, so that no step waits for an upload.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use cuecast_protocol::runner::{Outcome, Results};
+use cuecast_protocol::{PictureId, Rect};
+
+use super::client::LeaseClient;
+use crate::host::Host;
+use crate::signal::Signal;
+
+const MAX_BATCH: usize = 50;
+
+/// A picture that may still show secrets.
+pub struct RawPicture {
+    pub id: PictureId,
+    pub jpeg: Vec<u8>,
+    pub viewport_width: f64,
+    pub masks: Vec<Rect>,
+}
+
+enum Parcel {
+    Picture(RawPicture),
+    Results(Vec<Outcome>),
+}
+
+#[derive(Default)]
+pub struct Outbox {
+    parcels: RefCell<VecDeque<Parcel>>,
+    sending: Cell<bool>,
+    change: Signal,
+}
+
+impl Outbox {
+    pub fn push_picture(&self, picture: RawPicture) {
+        self.parcels.borrow_mut().push_back(Parcel::Picture(picture));
+        self.change.raise();
+    }
+
+    pub fn push_outcome(&self, outcome: Outcome) {
+        let mut parcels = self.parcels.borrow_mut();
+        match parcels.back_mut() {
+            Some(Parcel::Results(batch)) if batch.len() < MAX_BATCH => batch.push(outcome),
+            _ => parcels.push_back(Parcel::Results(vec![outcome])),
+        }
+        self.change.raise();
+    }
+
+    pub async fn emptied(&self) {
+        while self.sending.get() || !self.parcels.borrow().is_empty() {
+            self.change.raised().await;
+        }
+    }
+
+    /// Sends parcels in order, for ever.
+    pub async fn deliver<H: Host>(&self, client: &LeaseClient<'_, H>) {
+        loop {
+            let parcel = self.parcels.borrow_mut().pop_front();
+            self.sending.set(parcel.is_some());
+            match parcel {
+                Some(Parcel::Picture(picture)) => upload(client, picture).await,
+                Some(Parcel::Results(results)) => {
+                    if let Err(error) = client.send("results", &Results { results }).await {
+                        client.permit.revoke(&format!("The runner could not report its results: {error}"));
+                    }
+                }
+                None => {
+                    self.change.raise();
+                    self.change.raised().await;
+                }
+            }
+        }
+    }
+}
+
+/// A lost picture does not stop a run, and one that cannot be masked never leaves the browser.
+async fn upload<H: Host>(client: &LeaseClient<'_, H>, picture: RawPicture) {
+    let jpeg = match picture.masks.as_slice() {
+        [] => Ok(picture.jpeg),
+        masks => client.host.paint_over(&picture.jpeg, picture.viewport_width, masks).await,
+    };
+    if let Ok(jpeg) = jpeg {
+        client.put_jpeg(&format!("pictures/{}", picture.id), &jpeg).await.ok();
+    }
+}

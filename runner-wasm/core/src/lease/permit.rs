@@ -1,0 +1,131 @@
+//! The right to act, which lasts while the lease is certain to.
+
+use std::cell::{Cell, RefCell};
+
+use cuecast_protocol::runner::{Heartbeat, StopReason, Wait};
+use cuecast_protocol::{Failure, FailureKind};
+
+use super::client::{self, CallError, LeaseClient};
+use crate::host::{Clock, Millis, Network};
+use crate::signal::{Signal, within};
+
+const RETRY_PAUSE: Millis = 500;
+
+/// Leaves the server time to end a job at its limit first, since it knows the limit exactly.
+const LIMIT_GRACE: Millis = 2_000;
+
+pub struct Permit {
+    ttl: Millis,
+    /// No later than the moment at which the server last renewed the lease.
+    renewed_at: Cell<Millis>,
+    limit_at: Millis,
+    revoked: RefCell<Option<String>>,
+    revocation: Signal,
+}
+
+impl Permit {
+    pub fn new(now: Millis, ttl: Millis, time_left: Millis) -> Self {
+        Self {
+            ttl,
+            renewed_at: Cell::new(now),
+            limit_at: now + time_left + LIMIT_GRACE,
+            revoked: RefCell::default(),
+            revocation: Signal::default(),
+        }
+    }
+
+    /// The last fifth of a lease is a margin for input that is already on its way.
+    fn acting_ends_at(&self) -> Millis {
+        self.renewed_at.get() + self.ttl - self.ttl / 5
+    }
+
+    /// The server has given the lease up by now, unless a heartbeat got through unanswered.
+    pub fn has_lapsed(&self, now: Millis) -> bool {
+        now >= self.renewed_at.get() + self.ttl
+    }
+
+    pub fn stop(&self, reason: StopReason) {
+        self.revoke(match reason {
+            StopReason::TimedOut => "The job reached its time limit.",
+            StopReason::Finished => "The recording was saved.",
+            StopReason::Cancelled => "The job was cancelled.",
+        });
+    }
+
+    /// The first reason stands, and no later heartbeat brings the permit back.
+    pub fn revoke(&self, reason: &str) {
+        self.revoked.borrow_mut().get_or_insert_with(|| reason.to_owned());
+        self.revocation.raise();
+    }
+
+    /// Asked just before each input, since timers can fire late.
+    pub fn check(&self, now: Millis) -> Result<(), Failure> {
+        if now >= self.limit_at {
+            self.stop(StopReason::TimedOut);
+        } else if now >= self.acting_ends_at() {
+            self.revoke("The runner could not reach the server to renew its lease, so it stopped acting.");
+        }
+        self.revoked
+            .borrow()
+            .as_ref()
+            .map_or(Ok(()), |reason| Err(Failure::new(FailureKind::Stopped, reason)))
+    }
+
+    pub async fn ended(&self, clock: &impl Clock) -> Failure {
+        loop {
+            let now = clock.now();
+            if let Err(failure) = self.check(now) {
+                return failure;
+            }
+            within(clock, self.acting_ends_at().min(self.limit_at) - now, self.revocation.raised()).await;
+        }
+    }
+}
+
+/// Renews the lease until the server refuses. It goes on after a stop, while the last results are sent.
+pub async fn keep_renewing<H: Clock + Network>(client: &LeaseClient<'_, H>) {
+    let (host, permit) = (client.host, client.permit);
+    let wait = Wait { wait_ms: (permit.ttl / 6) as u32 };
+    loop {
+        let sent_at = host.now();
+        match client::post(host, &client.path("heartbeat"), &wait, Some(permit.ttl / 3)).await {
+            Ok(Heartbeat { stop }) => {
+                permit.renewed_at.set(sent_at);
+                if let Some(reason) = stop {
+                    permit.stop(reason);
+                }
+            }
+            Err(CallError::Unreachable) => {}
+            Err(refusal) => return permit.revoke(&format!("The server ended the lease: {refusal}")),
+        }
+        host.sleep((sent_at + RETRY_PAUSE).saturating_sub(host.now())).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn acting_stops_before_the_lease_expires() {
+        let permit = Permit::new(0, 30_000, 600_000);
+        assert!(permit.check(23_999).is_ok());
+        assert!(permit.check(24_000).unwrap_err().message.contains("renew its lease"));
+        assert!(!permit.has_lapsed(24_000));
+    }
+
+    #[test]
+    fn a_late_renewal_does_not_bring_an_ended_permit_back() {
+        let permit = Permit::new(0, 30_000, 600_000);
+        assert!(permit.check(25_000).is_err());
+        permit.renewed_at.set(25_000);
+        assert!(permit.check(25_001).is_err());
+    }
+
+    #[test]
+    fn the_first_reason_to_stop_is_the_one_reported() {
+        let permit = Permit::new(0, 30_000, 1_000);
+        permit.stop(StopReason::Cancelled);
+        assert_eq!(permit.check(10_000).unwrap_err().message, "The job was cancelled.");
+    }
+}

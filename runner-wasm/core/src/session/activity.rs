@@ -1,0 +1,228 @@
+//! What the job's tabs are doing, kept up to date from the browser's events.
+
+use cuecast_protocol::{Effects, Failure, FailureKind};
+use serde_json::Value;
+
+use super::requests::Requests;
+use crate::host::{BrowserEvent, DialogKind, Document, FileChooser, Millis, ProbeEvent, TabId};
+
+/// How long after a page asks for a navigation or a tab the browser may take to start on it.
+const REQUEST_TO_START: Millis = 300;
+
+const MAX_CONSOLE_ERRORS: usize = 50;
+
+#[derive(Default)]
+pub struct Activity {
+    /// Oldest first.
+    tabs: Vec<Tab>,
+    /// Why the job's window can no longer be used.
+    pub broken: Option<Failure>,
+    pub requests: Requests,
+    pub step: StepActivity,
+    /// With the origin that logged each.
+    pub console_errors: Vec<(String, String)>,
+    pub unanswered_dialogs: Vec<Dialog>,
+}
+
+struct Tab {
+    id: TabId,
+    leaving: Option<Leaving>,
+    /// The request that brought its present document.
+    document_request: Option<String>,
+}
+
+enum Leaving {
+    Requested { at: Millis },
+    Started { request: Option<String> },
+}
+
+/// What has happened since the current step began its input.
+#[derive(Default)]
+pub struct StepActivity {
+    pub began_at: Millis,
+    /// The input has not been handled to its end yet.
+    pub sending: bool,
+    /// Only its flags: the requests are kept apart.
+    pub effects: Effects,
+    pub committed_at: Option<Millis>,
+    /// When the first of those flags was raised.
+    pub moved_at: Option<Millis>,
+    tab_requested_at: Option<Millis>,
+    pub dialogs: Vec<Dialog>,
+    pub file_chooser: Option<FileChooser>,
+    pub drag: Option<Value>,
+    pub probe_events: Vec<(Document, ProbeEvent)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dialog {
+    pub tab: TabId,
+    pub kind: DialogKind,
+    pub message: String,
+    pub url: String,
+}
+
+impl Activity {
+    pub fn for_window(tab: TabId) -> Self {
+        Self { tabs: vec![Tab { id: tab, leaving: None, document_request: None }], ..Self::default() }
+    }
+
+    pub fn tabs(&self) -> impl DoubleEndedIterator<Item = TabId> {
+        self.tabs.iter().map(|tab| tab.id)
+    }
+
+    pub fn begin_step(&mut self, now: Millis) {
+        self.step = StepActivity { began_at: now, sending: true, ..StepActivity::default() };
+        self.requests.begin_step();
+    }
+
+    /// Whether the current tab is on its way to another document. If the page has only asked to go, this gives
+    /// the moment at which to stop expecting it.
+    pub fn leaving(&self, now: Millis) -> Option<Option<Millis>> {
+        let asked = |at: Millis| Some(at + REQUEST_TO_START).filter(|&until| now < until).map(Some);
+        match self.tabs.last()?.leaving {
+            Some(Leaving::Started { .. }) => Some(None),
+            Some(Leaving::Requested { at }) => asked(at),
+            None => self.step.tab_requested_at.and_then(asked),
+        }
+    }
+
+    pub fn apply(&mut self, at: Millis, tab: TabId, event: BrowserEvent) {
+        if let BrowserEvent::TabOpened { loading } = event {
+            let leaving = loading.then_some(Leaving::Started { request: None });
+            self.tabs.push(Tab { id: tab, leaving, document_request: None });
+        }
+        let Some(index) = self.tabs.iter().position(|each| each.id == tab) else { return };
+        let step = &mut self.step;
+        match event {
+            BrowserEvent::TabRequested => {
+                step.tab_requested_at = Some(at).filter(|_| !step.effects.opens_tab)
+            }
+            BrowserEvent::TabOpened { .. } => (step.tab_requested_at, step.effects.opens_tab) = (None, true),
+            BrowserEvent::TabClosed => self.close(at, index),
+            BrowserEvent::TabCrashed => self.break_down("The tab crashed."),
+            BrowserEvent::DebuggerDetached { by_user: true } => {
+                self.break_down(
+                    "Chrome's debugging bar was cancelled, which takes the tab away from the runner.",
+                );
+            }
+            BrowserEvent::DebuggerDetached { by_user: false } => self.break_down(
+                "Chrome detached the debugger from the tab. Another extension's frame in the page, such as a \
+                 password manager's, does this.",
+            ),
+            BrowserEvent::RequestStarted { id, method, url, kind } => {
+                self.requests.started(at, tab, id, (method, url), kind, step.sending);
+            }
+            BrowserEvent::ResponseArrived { id, status, .. } => self.requests.heard(at, &id, Some(status)),
+            BrowserEvent::DataArrived { id } => self.requests.heard(at, &id, None),
+            BrowserEvent::RequestEnded { id, error } => {
+                // A download, or a reply with no content, ends a navigation without a new document.
+                self.tabs[index].leaving.take_if(
+                    |leaving| matches!(leaving, Leaving::Started { request: Some(own) } if *own == id),
+                );
+                self.requests.ended(at, &id, error);
+            }
+            BrowserEvent::ConsoleError { origin, text } if self.console_errors.len() < MAX_CONSOLE_ERRORS => {
+                self.console_errors.push((origin, text));
+            }
+            BrowserEvent::ConsoleError { .. } => {}
+            BrowserEvent::DialogOpened { kind, message, url } => {
+                self.unanswered_dialogs.push(Dialog { tab, kind, message, url });
+            }
+            BrowserEvent::FileChooserOpened(chooser) => step.file_chooser = Some(chooser),
+            BrowserEvent::DragStarted(data) => step.drag = Some(data),
+            BrowserEvent::Probe(document, event) => step.probe_events.push((document, event)),
+            navigation => self.follow_navigation(at, index, navigation),
+        }
+        if self.step.effects.moves() {
+            self.step.moved_at.get_or_insert(at);
+        }
+    }
+
+    fn follow_navigation(&mut self, at: Millis, index: usize, event: BrowserEvent) {
+        let tab = &mut self.tabs[index];
+        let has_started = matches!(tab.leaving, Some(Leaving::Started { .. }));
+        match event {
+            BrowserEvent::NavigationRequested if !has_started => {
+                tab.leaving = Some(Leaving::Requested { at })
+            }
+            BrowserEvent::NavigationStarted { request } => {
+                tab.document_request = Some(request.clone());
+                tab.leaving = Some(Leaving::Started { request: Some(request) });
+            }
+            BrowserEvent::NavigationCommitted => {
+                tab.leaving = None;
+                self.requests.abandon(at, tab.id, tab.document_request.as_deref());
+                (self.step.committed_at, self.step.effects.navigates) = (Some(at), true);
+            }
+            BrowserEvent::LoadingStopped if has_started => tab.leaving = None,
+            BrowserEvent::Routed => {
+                tab.leaving.take_if(|_| !has_started);
+                self.step.effects.routes = true;
+            }
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, at: Millis, index: usize) {
+        let closed = self.tabs.remove(index);
+        self.requests.abandon(at, closed.id, None);
+        self.step.effects.closes_tab = true;
+        if self.tabs.is_empty() {
+            self.break_down("The job's tab was closed.");
+        }
+    }
+
+    fn break_down(&mut self, reason: &str) {
+        self.broken.get_or_insert_with(|| Failure::new(FailureKind::Browser, reason));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::BrowserEvent::*;
+
+    fn after(events: impl IntoIterator<Item = (i32, BrowserEvent)>) -> Activity {
+        let mut activity = Activity::for_window(TabId(1));
+        events.into_iter().for_each(|(tab, event)| activity.apply(0, TabId(tab), event));
+        activity
+    }
+
+    fn started() -> BrowserEvent {
+        NavigationStarted { request: "page".into() }
+    }
+
+    #[test]
+    fn a_tab_is_leaving_from_the_request_to_the_commit() {
+        assert_eq!(
+            after([(1, NavigationRequested), (1, LoadingStopped)]).leaving(10),
+            Some(Some(REQUEST_TO_START))
+        );
+        assert_eq!(after([(1, started()), (1, Routed)]).leaving(9_000), Some(None));
+        assert_eq!(after([(1, started()), (1, NavigationCommitted)]).leaving(10), None);
+    }
+
+    #[test]
+    fn a_navigation_that_comes_to_nothing_is_not_waited_for() {
+        assert_eq!(after([(1, NavigationRequested)]).leaving(REQUEST_TO_START), None);
+        assert_eq!(
+            after([(1, started()), (1, RequestEnded { id: "page".into(), error: None })]).leaving(0),
+            None
+        );
+    }
+
+    #[test]
+    fn the_newest_tab_is_current_until_it_closes() {
+        let opened = (2, TabOpened { loading: false });
+        assert_eq!(after([opened.clone()]).tabs().next_back(), Some(TabId(2)));
+        let closed = after([opened, (2, TabClosed)]);
+        assert_eq!(closed.tabs().next_back(), Some(TabId(1)));
+        assert!(closed.broken.is_none());
+    }
+
+    #[test]
+    fn closing_the_last_tab_breaks_the_job() {
+        assert_eq!(after([(1, TabClosed)]).broken.unwrap().message, "The job's tab was closed.");
+    }
+}

@@ -1,0 +1,142 @@
+//! One job's use of the browser: its tabs, their frames, and the values that its steps share.
+
+mod activity;
+mod dialogs;
+mod frames;
+mod halt;
+mod pictures;
+pub mod probe;
+mod requests;
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::HashMap;
+
+use cuecast_protocol::{Failure, Host as Answerer, Settings, Template};
+
+pub use self::activity::{Activity, Dialog};
+pub use self::dialogs::DialogPlan;
+pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
+pub use self::halt::Halt;
+use crate::address::{OwnServer, Policy};
+use crate::host::{BrowserError, BrowserEvent, Document, Host, Millis, TabId, within};
+use crate::lease::{Outbox, Permit};
+use crate::values::{Entropy, Values};
+
+/// Steps and the answering of dialogs take turns on one thread, and neither holds a borrow while it waits.
+pub struct Session<'a, H> {
+    pub host: &'a H,
+    pub permit: &'a Permit,
+    pub outbox: &'a Outbox,
+    pub settings: Settings,
+    pub policy: RefCell<Policy>,
+    pub values: RefCell<Values>,
+    pub base_url: RefCell<String>,
+    /// The top frame's address when it was last looked at.
+    pub last_url: RefCell<String>,
+    pub dialog_plan: RefCell<DialogPlan>,
+    pub answered_by: Cell<Option<Answerer>>,
+    activity: RefCell<Activity>,
+    /// Whether the open window is an incognito one.
+    window: Cell<Option<bool>>,
+    shown_tab: Cell<Option<TabId>>,
+    document_numbers: RefCell<HashMap<Document, u32>>,
+}
+
+impl<'a, H: Host> Session<'a, H> {
+    pub fn new(
+        host: &'a H,
+        permit: &'a Permit,
+        outbox: &'a Outbox,
+        settings: Settings,
+        own_server: OwnServer,
+    ) -> Self {
+        Self {
+            host,
+            permit,
+            outbox,
+            policy: RefCell::new(Policy::new(&settings.allowed_origins, own_server)),
+            settings,
+            values: RefCell::default(),
+            base_url: RefCell::default(),
+            last_url: RefCell::default(),
+            dialog_plan: RefCell::default(),
+            answered_by: Cell::default(),
+            activity: RefCell::default(),
+            window: Cell::default(),
+            shown_tab: Cell::default(),
+            document_numbers: RefCell::default(),
+        }
+    }
+
+    /// The tabs' state, with every event so far taken into account.
+    pub fn activity(&self) -> RefMut<'_, Activity> {
+        let mut activity = self.activity.borrow_mut();
+        for (at, tab, event) in self.host.inbox().take() {
+            if let BrowserEvent::ResponseArrived { url, server_id: Some(server_id), .. } = &event {
+                self.policy.borrow_mut().note_response(url, server_id);
+            }
+            activity.apply(at, tab, event);
+        }
+        activity
+    }
+
+    /// Waits for the browser's next event, but not past `until`.
+    pub async fn next_event(&self, until: Millis) {
+        within(self.host, until.saturating_sub(self.host.now()), self.host.inbox().next_arrival()).await;
+    }
+
+    /// Gets a blank tab ready for a case. Ordinary cases follow each other in one tab, so that a sign-in kept in
+    /// `sessionStorage` lasts; an incognito case gets a window, and so a session, of its own.
+    pub async fn prepare_window(&self, incognito: bool) -> Result<(), Failure> {
+        let is_usable = self.activity().broken.is_none();
+        if is_usable && !incognito && self.window.get() == Some(false) {
+            return self.reset_window().await;
+        }
+        if self.window.take().is_some() {
+            self.host.close_tabs().await;
+        }
+        let tab = self.host.open_window(incognito, &self.settings).await?;
+        self.activity.replace(Activity::for_window(tab));
+        self.window.set(Some(incognito));
+        self.shown_tab.set(Some(tab));
+        Ok(())
+    }
+
+    async fn reset_window(&self) -> Result<(), Failure> {
+        let tabs: Vec<_> = self.activity().tabs().collect();
+        let (&first, popups) = tabs.split_first().ok_or(BrowserError::Gone)?;
+        for &popup in popups {
+            self.host.close_tab(popup).await;
+        }
+        self.dialog_plan.take();
+        // Without this, a start URL that differs only in its fragment would not load the page again.
+        self.host.navigate(first, "about:blank").await?.map_err(BrowserError::Failed)?;
+        self.host.flush_events(first).await?;
+        *self.activity() = Activity::for_window(first);
+        Ok(())
+    }
+
+    /// The newest open tab, brought to the front of its window so that it draws.
+    pub async fn current_tab(&self) -> Result<TabId, Halt> {
+        let tab = {
+            let activity = self.activity();
+            activity.broken.clone().map_or(Ok(()), Err)?;
+            activity.tabs().next_back().ok_or(BrowserError::Gone)?
+        };
+        if self.shown_tab.get() != Some(tab) {
+            self.host.show_tab(tab).await?;
+            self.shown_tab.set(Some(tab));
+        }
+        Ok(tab)
+    }
+
+    pub fn expand(&self, template: &Template) -> Result<String, Failure> {
+        self.values
+            .borrow_mut()
+            .expand(template, || Entropy { now: self.host.now(), random: self.host.random_id() })
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.values.borrow().redactor().redact(text)
+    }
+}

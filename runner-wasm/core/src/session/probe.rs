@@ -1,0 +1,261 @@
+//! Requests to the probe in a frame, and its replies.
+
+use cuecast_elements::{Answer, Ask, Control, Handle, Question, Witness};
+use cuecast_protocol::{Host as Answerer, Rect, Selector};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Frame, Halt, Session};
+use crate::host::{BrowserError, BrowserResult, Document, Host, Millis, OfferedFile, Point};
+
+#[derive(Serialize)]
+#[serde(tag = "operation", rename_all = "snake_case")]
+pub enum Request<'a> {
+    /// Gives a [`Described`]. Without `ask`, it is always the description.
+    Ask {
+        ask: Option<String>,
+        css: Option<&'a str>,
+    },
+    /// Gives a [`Place`].
+    Place,
+    /// Gives the [`FrameElement`]s.
+    Frames,
+    /// Gives a [`Measure`], unless the first element has gone.
+    Measure {
+        handles: &'a [Handle],
+        align: Option<&'a str>,
+        frames: u8,
+    },
+    /// Gives, for each point, the topmost element and its ancestors.
+    Hit {
+        points: &'a [Point],
+    },
+    /// Gives a [`Calm`].
+    Calm {
+        load_ms: Millis,
+        frames: u8,
+    },
+    /// Gives a [`Scrolled`], unless the element has gone.
+    Scroll {
+        handle: Option<Handle>,
+        top: Option<f64>,
+    },
+    /// Gives the newest handle. With no `accept`, input may land anywhere in the frame.
+    Arm {
+        gesture: Gesture,
+        accept: Option<&'a [Handle]>,
+        avoid: &'a [Handle],
+        witnesses: &'a [Witness],
+    },
+    Disarm,
+    /// This and the next three give a [`FieldReply`].
+    Focus {
+        handle: Handle,
+        witnesses: &'a [Witness],
+        select_all: bool,
+        secret: bool,
+    },
+    SetValue {
+        handle: Handle,
+        witnesses: &'a [Witness],
+        value: &'a str,
+    },
+    Choose {
+        handle: Handle,
+        witnesses: &'a [Witness],
+        option: Handle,
+    },
+    Attach {
+        handle: Handle,
+        witnesses: &'a [Witness],
+        files: &'a [OfferedFile<'a>],
+    },
+    Watch {
+        on: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gesture {
+    Click,
+    Drag,
+    Hover,
+    Drop,
+    Keys,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Described {
+    Answer(String),
+    Description(String),
+    BadSelector,
+}
+
+#[derive(Deserialize)]
+pub struct Place {
+    pub title: String,
+    pub name: String,
+    /// Its place among its parent's frames, or -1 in a shadow tree.
+    pub index: i32,
+    pub viewport: [f64; 2],
+    pub focused: Option<Handle>,
+}
+
+#[derive(Deserialize)]
+pub struct FrameElement {
+    pub handle: Handle,
+    pub index: i32,
+    pub src: String,
+    pub name: String,
+    pub visible: bool,
+    pub inset: Inset,
+}
+
+/// Where a frame's viewport lies in its parent's.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Inset {
+    pub rect: Rect,
+    pub scale: [f64; 2],
+}
+
+#[derive(Deserialize)]
+pub struct Measure {
+    /// Each element's boxes, before and after the frames that were waited for.
+    pub before: Vec<Vec<Rect>>,
+    pub after: Vec<Vec<Rect>>,
+    pub viewport: [f64; 2],
+    pub parsed: bool,
+    /// Those of the element and its ancestors.
+    pub animations: Vec<Animation>,
+    pub inset: Option<Inset>,
+}
+
+#[derive(Deserialize)]
+pub struct Calm {
+    pub animations: Vec<Animation>,
+}
+
+#[derive(Deserialize)]
+pub struct Animation {
+    /// `None` if it never ends.
+    pub remaining_ms: Option<Millis>,
+    pub properties: Vec<String>,
+    /// What it animates holds text or controls.
+    pub has_content: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Scrolled {
+    pub top: f64,
+    pub shown: f64,
+    pub height: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FieldReply {
+    Done,
+    Refused,
+    /// The element has gone, or its witnesses have changed. Nothing was done.
+    Changed,
+}
+
+impl Inset {
+    pub fn point(&self, inner: Point) -> Point {
+        Point { x: self.rect.x + inner.x * self.scale[0], y: self.rect.y + inner.y * self.scale[1] }
+    }
+
+    pub fn rect(&self, inner: Rect) -> Rect {
+        let Point { x, y } = self.point(Point { x: inner.x, y: inner.y });
+        Rect { x, y, width: inner.width * self.scale[0], height: inner.height * self.scale[1] }
+    }
+}
+
+impl Animation {
+    /// It moves or resizes what it animates, unlike a change of colour or shadow.
+    pub fn moves(&self) -> bool {
+        const MOVING: [&str; 13] = [
+            "transform",
+            "translate",
+            "scale",
+            "rotate",
+            "top",
+            "left",
+            "right",
+            "bottom",
+            "width",
+            "height",
+            "margin",
+            "gridtemplate",
+            "flex",
+        ];
+        let moves = |property: &String| {
+            let name = property.to_lowercase();
+            MOVING
+                .iter()
+                .any(|each| name.trim_start_matches("max").trim_start_matches("min").starts_with(each))
+        };
+        self.properties.iter().any(moves)
+    }
+
+    /// It changes what a next step could find or hit, unlike a button's ripple.
+    pub fn changes_content(&self) -> bool {
+        self.has_content
+            && (self.moves() || self.properties.iter().any(|name| name == "opacity" || name == "visibility"))
+    }
+}
+
+impl<H: Host> Session<'_, H> {
+    pub async fn probe<R: DeserializeOwned>(
+        &self,
+        document: &Document,
+        request: Request<'_>,
+    ) -> BrowserResult<R> {
+        let request = serde_json::to_value(request).expect("probe requests serialise");
+        let reply = self.host.call_probe(document, request).await?;
+        serde_json::from_value(reply)
+            .map_err(|_| BrowserError::Failed("the probe's reply is malformed".into()))
+    }
+
+    /// Answers in the frame where it can, and here otherwise.
+    pub async fn ask(&self, frame: &Frame, question: Question) -> Result<Answer, Halt> {
+        let ask = self.with_secrets(question);
+        let css = match &ask.question {
+            Question::Search { selector: Selector::Css(css), .. } => Some(css.as_str()),
+            _ => None,
+        };
+        // A frame's process is never told another origin's secret, not even to mask it.
+        let may_answer = self.values.borrow().all_belong_to(&frame.origin);
+        let sent = may_answer.then(|| serde_json::to_string(&ask).expect("questions serialise"));
+        let (answerer, answer) = match self.probe(&frame.document, Request::Ask { ask: sent, css }).await? {
+            Described::Answer(json) => (
+                Answerer::ContentScript,
+                serde_json::from_str(&json).unwrap_or(Answer::Unreadable("bad answer".into())),
+            ),
+            Described::Description(description) => {
+                (Answerer::Worker, cuecast_elements::answer(&description, &ask))
+            }
+            Described::BadSelector => {
+                return Err(Halt::invalid(format!(
+                    "`{}` is not a valid CSS selector.",
+                    css.unwrap_or_default()
+                )));
+            }
+        };
+        self.answered_by.set(Some(answerer));
+        Ok(answer)
+    }
+
+    pub fn with_secrets(&self, question: Question) -> Ask {
+        Ask { question, secrets: self.values.borrow().plain_secrets() }
+    }
+
+    pub async fn inspect(&self, frame: &Frame, handle: Handle) -> Result<Control, Halt> {
+        match self.ask(frame, Question::Inspect { handle }).await? {
+            Answer::Control(control) => Ok(*control),
+            other => Err(other.into()),
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! The requests that a step set off, and which of them are worth waiting for.
+
+use std::collections::{HashMap, HashSet};
+
+use cuecast_protocol::{FailedRequest, RequestEffect};
+use url::Url;
+
+use crate::host::{Millis, RequestKind, TabId};
+
+/// A body that stays silent for this long is a stream, or one that the page never reads.
+const SILENT_BODY: Millis = 500;
+
+/// Asked for this often, with pauses between, after the input has ended: the page is polling.
+const POLLING_STARTS: usize = 3;
+const POLLING_GAP: Millis = 40;
+
+const MAX_RECORDED: usize = 20;
+
+/// A method and a path pattern.
+type Key = (String, String);
+
+#[derive(Debug)]
+struct Request {
+    tab: TabId,
+    key: Key,
+    url: String,
+    kind: RequestKind,
+    started_at: Millis,
+    /// It began before the input had been handled, so the input is its likely cause.
+    immediate: bool,
+    /// When its headers, or the latest part of its body, arrived.
+    heard_at: Option<Millis>,
+    ended_at: Option<Millis>,
+    /// It began during the current step.
+    current: bool,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    by_id: HashMap<String, Request>,
+    polling: HashSet<Key>,
+    failed: Vec<FailedRequest>,
+}
+
+/// A request that holds a step up.
+#[derive(Debug, PartialEq)]
+pub struct Outstanding {
+    pub name: String,
+    /// The recording showed it to finish.
+    pub recorded: bool,
+    /// When it stops counting even if it has not ended.
+    pub lapses_at: Option<Millis>,
+}
+
+impl Requests {
+    pub fn begin_step(&mut self) {
+        self.by_id.retain(|_, request| request.ended_at.is_none());
+        self.by_id.values_mut().for_each(|request| request.current = false);
+    }
+
+    /// A redirect starts its request again, under the same id and the first address's key.
+    pub fn started(
+        &mut self,
+        at: Millis,
+        tab: TabId,
+        id: String,
+        (method, url): (String, String),
+        kind: RequestKind,
+        immediate: bool,
+    ) {
+        let Some(path) = path_pattern(&url) else { return };
+        let key = (method, path);
+        let request = Request {
+            tab,
+            key: key.clone(),
+            url,
+            kind,
+            started_at: at,
+            immediate,
+            heard_at: None,
+            ended_at: None,
+            current: true,
+        };
+        self.by_id.entry(id).or_insert(request);
+        if kind == RequestKind::Data && !immediate && self.separate_starts(&key) >= POLLING_STARTS {
+            self.polling.insert(key);
+        }
+    }
+
+    fn separate_starts(&self, key: &Key) -> usize {
+        let repeats = self.current().filter(|request| request.key == *key && !request.immediate);
+        let mut starts: Vec<_> = repeats.map(|request| request.started_at).collect();
+        starts.sort_unstable();
+        starts.dedup_by(|later, earlier| *later - *earlier < POLLING_GAP);
+        starts.len()
+    }
+
+    pub fn heard(&mut self, at: Millis, id: &str, status: Option<u16>) {
+        let Some(request) = self.by_id.get_mut(id) else { return };
+        request.heard_at = Some(at);
+        if let Some(status @ 400..) = status {
+            self.failed.extend(request.as_failed(status.to_string()));
+        }
+    }
+
+    pub fn ended(&mut self, at: Millis, id: &str, error: Option<String>) {
+        let Some(request) = self.by_id.get_mut(id) else { return };
+        request.ended_at = Some(at);
+        self.failed.extend(error.and_then(|error| request.as_failed(error)));
+    }
+
+    /// Chrome reports nothing more about the requests of a document that has gone, save the one that replaced it.
+    pub fn abandon(&mut self, at: Millis, tab: TabId, except: Option<&str>) {
+        let left_behind =
+            self.by_id.iter_mut().filter(|(id, request)| request.tab == tab && Some(id.as_str()) != except);
+        left_behind.for_each(|(_, request)| request.ended_at = request.ended_at.or(Some(at)));
+    }
+
+    pub fn take_failed(&mut self) -> Vec<FailedRequest> {
+        std::mem::take(&mut self.failed)
+    }
+
+    fn current(&self) -> impl Iterator<Item = &Request> {
+        self.by_id.values().filter(|request| request.current && request.kind != RequestKind::Other)
+    }
+
+    /// The current step's requests, without a poll's repeats.
+    fn caused(&self) -> impl Iterator<Item = &Request> {
+        self.current().filter(|request| request.immediate || !self.polling.contains(&request.key))
+    }
+
+    /// When the step's requests last began or ended.
+    pub fn last_change(&self) -> Option<Millis> {
+        self.caused().map(|request| request.ended_at.unwrap_or(request.started_at)).max()
+    }
+
+    pub fn outstanding(&self, now: Millis, recorded: &[RequestEffect]) -> Vec<Outstanding> {
+        let hold = |request: &Request| {
+            let effect = recorded.iter().find(|effect| is_effect_of(effect, &request.key));
+            let lapses_at = match effect {
+                Some(effect) if !effect.finishes => return None,
+                Some(effect) if effect.headers_only => request.heard_at,
+                Some(_) => None,
+                None => request.heard_at.map(|heard_at| heard_at + SILENT_BODY),
+            };
+            let name = format!("{} {}", request.key.0, request.key.1);
+            lapses_at.is_none_or(|at| now < at).then_some(Outstanding {
+                name,
+                recorded: effect.is_some(),
+                lapses_at,
+            })
+        };
+        self.caused().filter(|request| request.ended_at.is_none()).filter_map(hold).collect()
+    }
+
+    /// The recorded requests that finish, and that this step has not made yet.
+    pub fn not_begun<'a>(&self, recorded: &'a [RequestEffect]) -> impl Iterator<Item = &'a RequestEffect> {
+        recorded.iter().filter(|effect| {
+            effect.finishes && !self.current().any(|request| is_effect_of(effect, &request.key))
+        })
+    }
+
+    /// The step's requests for the recording, once for each key. The input began at `began_at`.
+    pub fn effects(&self, began_at: Millis) -> Vec<RequestEffect> {
+        let mut requests: Vec<_> =
+            self.current().filter(|request| request.kind == RequestKind::Data).collect();
+        requests.sort_by_key(|request| (request.started_at, &request.key));
+        let mut seen = HashSet::new();
+        requests.retain(|request| seen.insert(&request.key));
+        let effect = |request: &Request| {
+            let is_poll = !request.immediate && self.polling.contains(&request.key);
+            RequestEffect {
+                method: request.key.0.clone(),
+                path: request.key.1.clone(),
+                after_ms: request.started_at.saturating_sub(began_at) as u32,
+                finishes: !is_poll && (request.ended_at.is_some() || request.heard_at.is_some()),
+                headers_only: !is_poll && request.ended_at.is_none() && request.heard_at.is_some(),
+            }
+        };
+        requests.into_iter().take(MAX_RECORDED).map(effect).collect()
+    }
+}
+
+impl Request {
+    fn as_failed(&self, problem: String) -> Option<FailedRequest> {
+        // Chrome asks for this one by itself.
+        (self.key.1 != "/favicon.ico").then(|| FailedRequest {
+            method: self.key.0.clone(),
+            url: self.url.clone(),
+            problem,
+        })
+    }
+}
+
+fn is_effect_of(effect: &RequestEffect, (method, path): &Key) -> bool {
+    effect.method == *method && effect.path == *path
+}
+
+/// The path of an http or https URL, with `*` for each segment that looks like an id.
+fn path_pattern(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"))?;
+    let is_id = |segment: &str| {
+        let digits = segment.bytes().filter(u8::is_ascii_digit).count();
+        digits > 0 && (digits == segment.len() || segment.len() >= 8)
+    };
+    Some(
+        url.path()
+            .split('/')
+            .map(|segment| if is_id(segment) { "*" } else { segment })
+            .collect::<Vec<_>>()
+            .join("/"),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn start(requests: &mut Requests, at: Millis, id: &str, path: &str) {
+        let address = ("GET".to_owned(), format!("http://a.test{path}"));
+        requests.started(at, TabId(1), id.into(), address, RequestKind::Data, at == 0);
+    }
+
+    fn waiting_for(requests: &Requests, now: Millis, recorded: &[RequestEffect]) -> Vec<String> {
+        requests.outstanding(now, recorded).into_iter().map(|request| request.name).collect()
+    }
+
+    #[test]
+    fn ids_in_a_path_do_not_tell_requests_apart() {
+        assert_eq!(
+            path_pattern("http://a.test/api/v2/orders/17/9f8a77c2e1?x=1").unwrap(),
+            "/api/v2/orders/*/*"
+        );
+    }
+
+    #[test]
+    fn a_request_from_before_the_step_does_not_hold_it_up() {
+        let mut requests = Requests::default();
+        start(&mut requests, 0, "old", "/stream");
+        requests.begin_step();
+        start(&mut requests, 0, "new", "/save");
+        assert_eq!(waiting_for(&requests, 10, &[]), ["GET /save"]);
+    }
+
+    #[test]
+    fn polling_is_recognised_and_not_waited_for() {
+        let mut requests = Requests::default();
+        for at in [100, 200, 300] {
+            start(&mut requests, at, &at.to_string(), "/ping");
+        }
+        assert!(waiting_for(&requests, 310, &[]).is_empty());
+        assert!(!requests.effects(0)[0].finishes);
+    }
+
+    #[test]
+    fn a_burst_of_like_requests_is_not_polling() {
+        let mut requests = Requests::default();
+        for id in ["1", "2", "3", "4"] {
+            start(&mut requests, 50, id, &format!("/items/{id}"));
+        }
+        assert_eq!(waiting_for(&requests, 60, &[]).len(), 4);
+    }
+
+    #[test]
+    fn replay_waits_only_as_far_as_each_request_got_at_recording() {
+        let play = |saved: bool| {
+            let mut requests = Requests::default();
+            ["/save", "/long-poll", "/unread"]
+                .into_iter()
+                .for_each(|path| start(&mut requests, 0, path, path));
+            requests.heard(20, "/unread", Some(200));
+            if saved {
+                requests.ended(30, "/save", None);
+            }
+            requests
+        };
+        let recorded = play(true).effects(0);
+        assert_eq!(waiting_for(&play(false), 25, &recorded), ["GET /save"]);
+    }
+}

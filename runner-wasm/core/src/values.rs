@@ -1,0 +1,266 @@
+//! A case's variables and secrets: putting them into templates, and taking them out of text.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use cuecast_elements::redact::Redactor;
+use cuecast_protocol::template::{self, Reference};
+use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Secret, Template};
+
+use crate::host::Millis;
+
+/// A shorter number is too likely to stand in a page by chance.
+const ID_CHARS: usize = 4;
+
+#[derive(Default)]
+pub struct Values {
+    variables: BTreeMap<String, String>,
+    /// The value of each variable and generator that a step has used, by its reference.
+    used: BTreeMap<String, String>,
+    secrets: Vec<Secret>,
+    /// The names of the secrets that a recording has learnt.
+    learnt: BTreeSet<String>,
+    /// Masked too, though no step can use them: those of the job's other cases.
+    other_secrets: Vec<PlainSecret>,
+    redactor: Redactor,
+}
+
+/// What generated values are made from.
+pub struct Entropy {
+    pub now: Millis,
+    /// 32 hex digits.
+    pub random: String,
+}
+
+impl Values {
+    /// Starts another case. The last one's secrets stay masked, since the pages may still show them.
+    pub fn begin_case(&mut self, variables: BTreeMap<String, String>, secrets: Vec<Secret>) {
+        let other_secrets = self.plain_secrets();
+        *self = Self { variables, secrets, other_secrets, ..Self::default() };
+        self.redactor = Redactor::new(&self.plain_secrets());
+    }
+
+    pub fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+
+    pub fn plain_secrets(&self) -> Vec<PlainSecret> {
+        self.secrets.iter().map(|secret| &secret.value).chain(&self.other_secrets).cloned().collect()
+    }
+
+    /// Whether a frame of `origin` may be told every secret that has to be masked.
+    pub fn all_belong_to(&self, origin: &str) -> bool {
+        self.other_secrets.is_empty()
+            && self.secrets.iter().all(|secret| secret.origins.iter().any(|each| each == origin))
+    }
+
+    pub fn learnt_secrets(&self) -> Vec<Secret> {
+        self.secrets.iter().filter(|secret| self.learnt.contains(&secret.name)).cloned().collect()
+    }
+
+    /// Makes `plain` a secret for `origin`, and returns the template that stands for it.
+    pub fn learn_secret(&mut self, plain: &str, origin: &str) -> Template {
+        let is_same = |secret: &&Secret| {
+            secret.value.expose() == plain && secret.origins.iter().any(|each| each == origin)
+        };
+        if let Some(known) = self.secrets.iter().find(is_same) {
+            return Reference::Secret(&known.name).into();
+        }
+        let is_free = |name: &String| self.secrets.iter().all(|secret| secret.name != *name);
+        let name =
+            (1..).map(|number: usize| number.to_string()).find(is_free).expect("the numbers never run out");
+        let reference = Reference::Secret(&name).into();
+        self.learnt.insert(name.clone());
+        self.secrets.push(Secret { name, value: PlainSecret::new(plain), origins: vec![origin.to_owned()] });
+        self.redactor = Redactor::new(&self.plain_secrets());
+        reference
+    }
+
+    pub fn capture(&mut self, name: &str, value: String) {
+        self.used.insert(Reference::Variable(name).to_string(), value.clone());
+        self.variables.insert(name.to_owned(), value);
+    }
+
+    pub fn expand(&mut self, template: &Template, entropy: impl Fn() -> Entropy) -> Result<String, Failure> {
+        template.expand(|reference| {
+            let key = reference.to_string();
+            let value = match reference {
+                Reference::Secret(name) => return Ok(self.secret(name)?.value.expose().to_owned()),
+                Reference::Variable(name) => self.variables.get(name).cloned(),
+                Reference::Generated(spec) => {
+                    self.used.get(&key).cloned().or_else(|| generate(spec, &entropy()))
+                }
+            };
+            let value = value.ok_or_else(|| undefined(reference))?;
+            self.used.insert(key, value.clone());
+            Ok(value)
+        })
+    }
+
+    /// Refuses to let a secret in `template` go to an origin that it was not saved for.
+    pub fn check_destination(&self, template: &Template, origin: &str) -> Result<(), Failure> {
+        for reference in template.references() {
+            let Reference::Secret(name) = reference else { continue };
+            let origins = &self.secret(name)?.origins;
+            if !origins.iter().any(|each| each == origin) {
+                let saved_for = origins.join(", ");
+                let message = format!(
+                    "The step's secret was saved for {saved_for}, so it is not sent to {origin}. An admin can add that origin to the secret."
+                );
+                return Err(Failure::new(FailureKind::NotAllowed, message));
+            }
+        }
+        Ok(())
+    }
+
+    fn secret(&self, name: &str) -> Result<&Secret, Failure> {
+        self.secrets
+            .iter()
+            .find(|secret| secret.name == name)
+            .ok_or_else(|| undefined(Reference::Secret(name)))
+    }
+
+    /// `template`, with a reference in place of each secret that its text spells out.
+    pub fn conceal(&self, template: &Template) -> Template {
+        // Another case's secret has no name here, so it can only be masked.
+        let stand_in = |index: usize| match self.secrets.get(index) {
+            Some(secret) => Reference::Secret(&secret.name).to_string(),
+            None => MASK.to_owned(),
+        };
+        template.map_text(|text| {
+            splice(
+                text,
+                self.redactor.find(text).into_iter().map(|found| (found.range, stand_in(found.secret))),
+            )
+        })
+    }
+
+    /// A template for text from the page, with a reference wherever it shows a value that the case has used. The
+    /// row that a case made with a unique name is then found again under the next run's name. A value that could
+    /// stand there by chance counts only if its reference is among those `named` by the step.
+    pub fn generalise(&self, text: &str, named: &[String]) -> Template {
+        let is_meant = |(reference, value): &(&String, &String)| {
+            let looks_like_an_id =
+                value.chars().count() >= ID_CHARS && value.contains(|c: char| c.is_ascii_digit());
+            !value.is_empty() && (is_generated(reference) || looks_like_an_id || named.contains(reference))
+        };
+        let mut longest_first: Vec<_> = self.used.iter().filter(is_meant).collect();
+        longest_first.sort_by_key(|(_, value)| usize::MAX - value.len());
+        longest_first.into_iter().fold(Template::literal(text), |template, (reference, value)| {
+            template.map_text(|piece| {
+                let stands_alone = |range: &Range<usize>| {
+                    let neighbours =
+                        [piece[..range.start].chars().next_back(), piece[range.end..].chars().next()];
+                    is_generated(reference)
+                        || !neighbours.into_iter().flatten().any(|c| c.is_ascii_alphanumeric())
+                };
+                let ranges = piece.match_indices(value.as_str()).map(|(at, _)| at..at + value.len());
+                splice(piece, ranges.filter(stands_alone).map(|range| (range, reference.clone())))
+            })
+        })
+    }
+}
+
+fn is_generated(reference: &str) -> bool {
+    reference.starts_with("{{$")
+}
+
+/// A template for `text` with some of its ranges, given in order, replaced by template source.
+fn splice(text: &str, replacements: impl Iterator<Item = (Range<usize>, String)>) -> Template {
+    let mut source = String::new();
+    let mut done = 0;
+    for (range, replacement) in replacements {
+        source += Template::literal(&text[done..range.start]).source();
+        source += &replacement;
+        done = range.end;
+    }
+    Template::new(source + Template::literal(&text[done..]).source())
+}
+
+fn undefined(reference: Reference<'_>) -> Failure {
+    Failure::new(
+        FailureKind::InvalidStep,
+        format!("{reference} is not defined. Write {{{{{{{{ for literal braces."),
+    )
+}
+
+fn generate(spec: &str, Entropy { now, random }: &Entropy) -> Option<String> {
+    let number = u128::from_str_radix(random, 16).ok()?;
+    Some(match template::generator(spec)? {
+        // Starting with a letter, it is also a valid user name, code or slug.
+        "unique" => format!("u{}", &random[..9]),
+        "digits" => (10_000_000 + number % 90_000_000).to_string(),
+        "uuid" => {
+            let part = |from: usize, to: usize| &random[from..to];
+            format!("{}-{}-4{}-a{}-{}", part(0, 8), part(8, 12), part(13, 16), part(17, 20), part(20, 32))
+        }
+        _ => now.to_string(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    fn expand(values: &mut Values, source: &str) -> Result<String, Failure> {
+        let count = Cell::new(0u128);
+        values.expand(&Template::new(source), || {
+            count.set(count.get() + 1);
+            Entropy { now: 1_700, random: format!("{:x}{}", count.get(), "abcdef0123456789abcdef012345678") }
+        })
+    }
+
+    #[test]
+    fn a_generated_value_stays_the_same_within_a_case_and_differs_by_label() {
+        let text = expand(&mut Values::default(), "{{$unique}} {{$unique:b}} {{$unique}} {{$timestamp}}");
+        assert_eq!(text.unwrap(), "u1abcdef01 u2abcdef01 u1abcdef01 1700");
+    }
+
+    #[test]
+    fn an_unknown_name_is_refused() {
+        let failure = expand(&mut Values::default(), "{{order}}").unwrap_err();
+        assert_eq!(failure.message, "{{order}} is not defined. Write {{{{ for literal braces.");
+    }
+
+    #[test]
+    fn page_text_that_shows_a_used_value_refers_to_it() {
+        let mut values = Values::default();
+        expand(&mut values, "{{$unique}}").unwrap();
+        values.capture("order", "1042".into());
+        values.capture("count", "3".into());
+        let generalised = |text| values.generalise(text, &[]).source().to_owned();
+        assert_eq!(generalised("Teau1abcdef01 订单1042 {{x}}"), "Tea{{$unique}} 订单{{order}} {{{{x}}");
+        assert_eq!(generalised("Order 10421, page 3"), "Order 10421, page 3");
+        assert_eq!(generalised("3"), "3");
+        assert_eq!(values.generalise("3", &["{{count}}".into()]).source(), "{{count}}");
+    }
+
+    #[test]
+    fn a_secret_goes_only_to_the_origin_that_it_was_saved_for() {
+        let mut values = Values::default();
+        let template = values.learn_secret("fig-Harbour-12", "http://localhost:3000");
+        assert!(values.check_destination(&template, "http://localhost:3000").is_ok());
+        assert_eq!(
+            values.check_destination(&template, "http://localhost:3001").unwrap_err().kind,
+            FailureKind::NotAllowed
+        );
+    }
+
+    #[test]
+    fn a_secret_spelt_out_in_a_value_becomes_a_reference() {
+        let mut values = Values::default();
+        values.learn_secret("fig-Harbour-12", "http://a.test");
+        assert_eq!(values.conceal(&Template::new("{{a}} fig-Harbour-12!")).source(), "{{a}} {{secret:1}}!");
+    }
+
+    #[test]
+    fn an_earlier_cases_secret_stays_masked() {
+        let mut values = Values::default();
+        values.learn_secret("fig-Harbour-12", "http://a.test");
+        values.begin_case(BTreeMap::new(), Vec::new());
+        assert_eq!(values.redactor().redact("fig-Harbour-12"), "••••••");
+        assert!(expand(&mut values, "{{secret:1}}").is_err());
+    }
+}

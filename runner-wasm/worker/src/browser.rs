@@ -1,0 +1,204 @@
+//! The core's [`Browser`], through `chrome.windows`, `chrome.webNavigation` and `chrome.debugger`.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use cuecast_core::host::{
+    Browser, BrowserError, BrowserResult, Clock, Document, FileChooser, FrameInfo, Inbox, Input, Millis,
+    OfferedFile, TabId,
+};
+use cuecast_protocol::{Rect, Settings};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::device::global_scope;
+use crate::tabs::{send, send_all};
+use crate::{Chrome, api, input, paint};
+
+/// Roughly what the tab strip, the toolbar and the debugging bar add to a viewport's height.
+const WINDOW_TRIM: u32 = 140;
+
+/// The runner's own last incognito window may take a moment to go.
+const INCOGNITO_PATIENCE: Millis = 2_000;
+
+/// Runs in a world of its own, with the file input as `this`. The input may not be in the document, so the probe
+/// cannot reach it, and only the debugger knows which it is.
+const ATTACH_FILES: &str = include_str!("../../../extension/probe/files.js");
+
+#[derive(Deserialize)]
+struct Window {
+    id: i32,
+    incognito: bool,
+    #[serde(default)]
+    tabs: Vec<Tab>,
+}
+
+#[derive(Deserialize)]
+struct Tab {
+    id: i32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Frame {
+    document_id: String,
+    parent_document_id: Option<String>,
+    document_lifecycle: String,
+    frame_type: String,
+    url: String,
+    error_occurred: bool,
+}
+
+impl Chrome {
+    /// All incognito windows share one session, so a clean one needs the others closed.
+    async fn check_incognito(&self) -> BrowserResult<()> {
+        if !api::call::<bool>("extension.isAllowedIncognitoAccess", &[]).await? {
+            let advice =
+                "the extension is not allowed in incognito. Allow it in its details at chrome://extensions";
+            return Err(BrowserError::Failed(advice.into()));
+        }
+        let deadline = self.now() + INCOGNITO_PATIENCE;
+        while api::call::<Vec<Window>>("windows.getAll", &[]).await?.iter().any(|window| window.incognito) {
+            if self.now() >= deadline {
+                let advice = "an incognito window is open, and the case would share its session. Close it";
+                return Err(BrowserError::Failed(advice.into()));
+            }
+            self.sleep(50).await;
+        }
+        Ok(())
+    }
+}
+
+impl Browser for Chrome {
+    fn inbox(&self) -> &Inbox {
+        &self.inbox
+    }
+
+    async fn open_window(&self, incognito: bool, settings: &Settings) -> BrowserResult<TabId> {
+        if incognito {
+            self.check_incognito().await?;
+        }
+        // In someone's own browser, a job must not take the keyboard from them.
+        let mut options = json!({ "url": "about:blank", "incognito": incognito, "focused": self.pairing.throwaway_profile });
+        if settings.maximised {
+            (options["state"], options["focused"]) = (json!("maximized"), json!(true));
+        }
+        let window: Window = api::call("windows.create", &[options]).await?;
+        let tab = TabId(window.tabs.first().ok_or(BrowserError::Gone)?.id);
+        self.tabs.set_window((!settings.maximised).then_some((window.id, settings.viewport)));
+        self.tabs.adopt(tab, false);
+        if !settings.maximised {
+            // Only for whoever watches: the page gets its viewport even where the screen is too small for this.
+            let size =
+                json!({ "width": settings.viewport.width, "height": settings.viewport.height + WINDOW_TRIM });
+            api::perform("windows.update", &[json!(window.id), size]).await.ok();
+        }
+        self.tabs.attached(tab).await?;
+        Ok(tab)
+    }
+
+    async fn show_tab(&self, tab: TabId) -> BrowserResult<()> {
+        api::perform("tabs.update", &[json!(tab.0), json!({ "active": true })]).await
+    }
+
+    async fn close_tab(&self, tab: TabId) {
+        self.tabs.close(tab).await;
+    }
+
+    async fn close_tabs(&self) {
+        self.tabs.close_all().await;
+    }
+
+    async fn clear_profile(&self) -> BrowserResult<()> {
+        let kinds = [
+            "cache",
+            "cacheStorage",
+            "cookies",
+            "fileSystems",
+            "indexedDB",
+            "localStorage",
+            "serviceWorkers",
+        ];
+        let kinds = kinds.into_iter().map(|kind| (kind.to_owned(), json!(true))).collect();
+        api::perform("browsingData.remove", &[json!({}), Value::Object(kinds)]).await
+    }
+
+    async fn frames(&self, tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
+        let frames: Option<Vec<Frame>> =
+            api::call("webNavigation.getAllFrames", &[json!({ "tabId": tab.0 })]).await?;
+        let is_shown =
+            |frame: &Frame| frame.document_lifecycle == "active" && frame.frame_type != "fenced_frame";
+        let info = |frame: Frame| FrameInfo {
+            document: Document { tab, id: frame.document_id },
+            parent: frame.parent_document_id,
+            url: frame.url,
+            failed: frame.error_occurred,
+        };
+        Ok(frames.ok_or(BrowserError::Gone)?.into_iter().filter(is_shown).map(info).collect())
+    }
+
+    async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), String>> {
+        Ok(match self.tabs.command::<Value>(tab, "Page.navigate", json!({ "url": url })).await {
+            Ok(reply) => reply["errorText"].as_str().map_or(Ok(()), |error| Err(error.to_owned())),
+            Err(BrowserError::Unresponsive) => Err(format!("no reply came in {} s", api::CALL_LIMIT / 1_000)),
+            Err(error) => return Err(error),
+        })
+    }
+
+    async fn flush_events(&self, tab: TabId) -> BrowserResult<()> {
+        // Any command that the page's own process answers will do, since its reply queues behind the events.
+        self.tabs.command::<Value>(tab, "Page.enable", json!({})).await.map(drop)
+    }
+
+    async fn call_probe(&self, document: &Document, request: Value) -> BrowserResult<Value> {
+        self.ports.call(document, request).await
+    }
+
+    async fn send_input(&self, tab: TabId, inputs: &[Input]) -> BrowserResult<()> {
+        self.tabs.attached(tab).await?;
+        let is_mac = global_scope().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"));
+        send_all(
+            &json!({ "tabId": tab.0 }),
+            inputs.iter().map(|input| input::command_for(input, is_mac)).collect(),
+        )
+        .await
+    }
+
+    async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> BrowserResult<()> {
+        let answer = json!({ "accept": accept, "promptText": text.unwrap_or_default() });
+        // Not after the attachment, which the dialog itself may be holding up.
+        send::<Value>(&json!({ "tabId": tab.0 }), "Page.handleJavaScriptDialog", answer).await.map(drop)
+    }
+
+    async fn answer_file_chooser(
+        &self,
+        chooser: &FileChooser,
+        files: &[OfferedFile<'_>],
+    ) -> BrowserResult<()> {
+        let mut debuggee = json!({ "tabId": chooser.tab.0 });
+        if let Some(session) = &chooser.session {
+            debuggee["sessionId"] = json!(session);
+        }
+        let world: Value =
+            send(&debuggee, "Page.createIsolatedWorld", json!({ "frameId": chooser.frame })).await?;
+        let node =
+            json!({ "backendNodeId": chooser.node, "executionContextId": world["executionContextId"] });
+        let input: Value = send(&debuggee, "DOM.resolveNode", node).await?;
+        let call = json!({ "objectId": input["object"]["objectId"], "functionDeclaration": ATTACH_FILES, "arguments": [{ "value": files }] });
+        let reply: Value = send(&debuggee, "Runtime.callFunctionOn", call).await?;
+        reply
+            .get("exceptionDetails")
+            .map_or(Ok(()), |_| Err(BrowserError::Failed("the files could not be attached".into())))
+    }
+
+    async fn screenshot(&self, tab: TabId) -> BrowserResult<Vec<u8>> {
+        let options = json!({ "format": "jpeg", "quality": paint::JPEG_QUALITY, "optimizeForSpeed": true });
+        let reply: Value = self.tabs.command(tab, "Page.captureScreenshot", options).await?;
+        BASE64_STANDARD
+            .decode(reply["data"].as_str().unwrap_or_default())
+            .map_err(|error| BrowserError::Failed(error.to_string()))
+    }
+
+    async fn paint_over(&self, jpeg: &[u8], viewport_width: f64, masks: &[Rect]) -> BrowserResult<Vec<u8>> {
+        paint::paint_over(jpeg, viewport_width, masks).await.map_err(|error| api::classify(&error))
+    }
+}

@@ -1,0 +1,238 @@
+//! Turns one tab's debugger events into the core's.
+
+use std::collections::HashMap;
+
+use cuecast_core::host::{BrowserEvent, FileChooser, RequestKind, TabId};
+use cuecast_protocol::runner::SERVER_HEADER;
+use js_sys::{Array, Object};
+use wasm_bindgen::{JsCast, JsValue};
+
+use crate::api::{from_js, property};
+
+pub struct Translator {
+    tab: TabId,
+    pub top_frame: String,
+    /// The origin of each script context, by its session and id.
+    origins: HashMap<(Option<String>, i64), String>,
+}
+
+/// An event's parameters, read one by one, since most of a network event is of no interest.
+struct Parameters<'a>(&'a JsValue);
+
+impl Parameters<'_> {
+    fn text(&self, path: &str) -> Option<String> {
+        property(self.0, path).as_string()
+    }
+
+    fn number(&self, path: &str) -> Option<i64> {
+        property(self.0, path).as_f64().map(|number| number as i64)
+    }
+}
+
+impl Translator {
+    pub fn new(tab: TabId) -> Self {
+        Self { tab, top_frame: String::new(), origins: HashMap::new() }
+    }
+
+    pub fn translate(
+        &mut self,
+        session: Option<String>,
+        method: &str,
+        parameters: &JsValue,
+    ) -> Option<BrowserEvent> {
+        let parameters = Parameters(parameters);
+        match method.split_once('.')? {
+            ("Page", name) => self.page_event(session, name, &parameters),
+            ("Network", name) => network_event(name, &parameters),
+            ("Runtime", name) => self.runtime_event(session, name, &parameters),
+            ("Input", "dragIntercepted") => {
+                Some(BrowserEvent::DragStarted(from_js(property(parameters.0, "data"))?))
+            }
+            ("Inspector", "targetCrashed") if session.is_none() => Some(BrowserEvent::TabCrashed),
+            _ => None,
+        }
+    }
+
+    fn page_event(&self, session: Option<String>, name: &str, event: &Parameters) -> Option<BrowserEvent> {
+        let is_top = event
+            .text("frameId")
+            .or_else(|| event.text("frame.id"))
+            .is_some_and(|frame| frame == self.top_frame);
+        Some(match name {
+            "windowOpen" => BrowserEvent::TabRequested,
+            "javascriptDialogOpening" if session.is_none() => BrowserEvent::DialogOpened {
+                kind: from_js(property(event.0, "type"))?,
+                message: event.text("message")?,
+                url: event.text("url")?,
+            },
+            "fileChooserOpened" => BrowserEvent::FileChooserOpened(FileChooser {
+                tab: self.tab,
+                session,
+                frame: event.text("frameId")?,
+                node: event.number("backendNodeId")?,
+                multiple: event.text("mode")? == "selectMultiple",
+            }),
+            _ if !is_top => return None,
+            "frameRequestedNavigation" => match event.text("disposition")?.as_str() {
+                "currentTab" => BrowserEvent::NavigationRequested,
+                "newTab" | "newWindow" => BrowserEvent::TabRequested,
+                _ => return None,
+            },
+            "frameStartedNavigating"
+                if !event.text("navigationType")?.to_lowercase().ends_with("samedocument") =>
+            {
+                BrowserEvent::NavigationStarted { request: event.text("loaderId")? }
+            }
+            "frameNavigated" => BrowserEvent::NavigationCommitted,
+            "frameStoppedLoading" => BrowserEvent::LoadingStopped,
+            "navigatedWithinDocument" => BrowserEvent::Routed,
+            _ => return None,
+        })
+    }
+
+    fn runtime_event(
+        &mut self,
+        session: Option<String>,
+        name: &str,
+        event: &Parameters,
+    ) -> Option<BrowserEvent> {
+        let (context, text) = match name {
+            "executionContextCreated" => {
+                self.origins.insert((session, event.number("context.id")?), event.text("context.origin")?);
+                return None;
+            }
+            "executionContextsCleared" => {
+                self.origins.retain(|(own_session, _), _| *own_session != session);
+                return None;
+            }
+            "consoleAPICalled" if matches!(event.text("type")?.as_str(), "error" | "assert") => {
+                let arguments: Array = property(event.0, "args").dyn_into().ok()?;
+                (
+                    event.number("executionContextId")?,
+                    arguments.iter().filter_map(|each| spell(&each)).collect::<Vec<_>>().join(" "),
+                )
+            }
+            "exceptionThrown" => {
+                let thrown = spell(&property(event.0, "exceptionDetails.exception")).unwrap_or_default();
+                (event.number("exceptionDetails.executionContextId")?, format!("Uncaught {thrown}"))
+            }
+            _ => return None,
+        };
+        Some(BrowserEvent::ConsoleError { origin: self.origins.get(&(session, context))?.clone(), text })
+    }
+}
+
+/// A logged value. An object's preview is left out: Chrome cuts its strings short, past redacting.
+fn spell(remote_object: &JsValue) -> Option<String> {
+    let object = Parameters(remote_object);
+    object
+        .text("value")
+        .or_else(|| object.text("description"))
+        .or_else(|| js_sys::JSON::stringify(&property(remote_object, "value")).ok()?.as_string())
+}
+
+fn network_event(name: &str, event: &Parameters) -> Option<BrowserEvent> {
+    let id = event.text("requestId")?;
+    Some(match name {
+        "requestWillBeSent" => {
+            let kind = match event.text("type").as_deref() {
+                Some("Document" | "XHR" | "Fetch") => RequestKind::Data,
+                // A worker's script has no loader, and its end is reported in the worker's own target.
+                Some("Script" | "Stylesheet") if !event.text("loaderId")?.is_empty() => RequestKind::Code,
+                _ => RequestKind::Other,
+            };
+            BrowserEvent::RequestStarted {
+                id,
+                method: event.text("request.method")?,
+                url: event.text("request.url")?,
+                kind,
+            }
+        }
+        "responseReceived" => BrowserEvent::ResponseArrived {
+            id,
+            url: event.text("response.url")?,
+            status: event.number("response.status")? as u16,
+            server_id: header(&property(event.0, "response.headers"), SERVER_HEADER),
+        },
+        "dataReceived" => BrowserEvent::DataArrived { id },
+        "loadingFinished" => BrowserEvent::RequestEnded { id, error: None },
+        "loadingFailed" => {
+            let was_cancelled = property(event.0, "canceled").is_truthy();
+            BrowserEvent::RequestEnded { id, error: event.text("errorText").filter(|_| !was_cancelled) }
+        }
+        _ => return None,
+    })
+}
+
+fn header(headers: &JsValue, wanted: &str) -> Option<String> {
+    let names = Object::keys(headers.dyn_ref::<Object>()?);
+    let name =
+        names.iter().filter_map(|name| name.as_string()).find(|name| name.eq_ignore_ascii_case(wanted))?;
+    property(headers, &name).as_string()
+}
+
+#[cfg(all(test, target_arch = "wasm32"))]
+mod tests {
+    use serde_json::{Value, json};
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    use super::*;
+    use crate::api::to_js;
+
+    fn translate(events: &[(&str, Value)]) -> Vec<BrowserEvent> {
+        let mut translator = Translator { top_frame: "top".into(), ..Translator::new(TabId(1)) };
+        events
+            .iter()
+            .filter_map(|(method, parameters)| translator.translate(None, method, &to_js(parameters)))
+            .collect()
+    }
+
+    #[wasm_bindgen_test]
+    fn only_the_top_frame_leaving_for_another_document_starts_a_navigation() {
+        let started = |frame, kind| {
+            (
+                "Page.frameStartedNavigating",
+                json!({ "frameId": frame, "loaderId": "L", "navigationType": kind }),
+            )
+        };
+        let events = [
+            started("inner", "differentDocument"),
+            started("top", "historySameDocument"),
+            started("top", "reload"),
+        ];
+        assert_eq!(translate(&events), [BrowserEvent::NavigationStarted { request: "L".into() }]);
+    }
+
+    #[wasm_bindgen_test]
+    fn a_console_error_carries_the_origin_that_logged_it() {
+        let arguments =
+            json!([{ "value": "Saving failed:" }, { "value": 503, "description": "503" }, { "value": true }]);
+        let events = [
+            ("Runtime.executionContextCreated", json!({ "context": { "id": 4, "origin": "http://a.test" } })),
+            (
+                "Runtime.consoleAPICalled",
+                json!({ "type": "log", "executionContextId": 4, "args": arguments }),
+            ),
+            (
+                "Runtime.consoleAPICalled",
+                json!({ "type": "error", "executionContextId": 4, "args": arguments }),
+            ),
+        ];
+        let expected = BrowserEvent::ConsoleError {
+            origin: "http://a.test".into(),
+            text: "Saving failed: 503 true".into(),
+        };
+        assert_eq!(translate(&events), [expected]);
+    }
+
+    #[wasm_bindgen_test]
+    fn the_server_header_is_read_in_any_case() {
+        let response =
+            json!({ "url": "http://a.test/", "status": 200, "headers": { "X-CueCast-Server": "ours" } });
+        let events =
+            translate(&[("Network.responseReceived", json!({ "requestId": "1", "response": response }))]);
+        assert!(
+            matches!(&events[0], BrowserEvent::ResponseArrived { server_id: Some(id), .. } if id == "ours")
+        );
+    }
+}

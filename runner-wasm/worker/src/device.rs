@@ -1,0 +1,108 @@
+//! The clock, storage and the connection to the paired server.
+
+use cuecast_core::host::{Body, Clock, Device, Memory, Millis, Network, Response};
+use cuecast_protocol::runner::Pairing;
+use gloo_timers::future::TimeoutFuture;
+use js_sys::Uint8Array;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{AbortSignal, Headers, RequestCredentials, RequestInit, RequestRedirect, WorkerGlobalScope};
+
+use crate::{Chrome, api};
+
+pub struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&self) -> Millis {
+        js_sys::Date::now() as Millis
+    }
+
+    async fn sleep(&self, duration: Millis) {
+        TimeoutFuture::new(duration.min(i32::MAX as Millis) as u32).await;
+    }
+}
+
+impl Clock for Chrome {
+    fn now(&self) -> Millis {
+        SystemClock.now()
+    }
+
+    async fn sleep(&self, duration: Millis) {
+        SystemClock.sleep(duration).await;
+    }
+}
+
+pub fn global_scope() -> WorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+/// `area` is `local`, which lasts, or `session`, which ends with the browser.
+pub async fn load<T: DeserializeOwned>(area: &str, key: &str) -> Option<T> {
+    let mut stored: Value = api::call(&format!("storage.{area}.get"), &[json!(key)]).await.ok()?;
+    serde_json::from_value(stored[key].take()).ok()
+}
+
+pub fn store(area: &str, key: &str, value: Value) -> impl Future + use<> {
+    api::perform(&format!("storage.{area}.set"), &[json!({ key: value })])
+}
+
+fn place_of(memory: Memory) -> (&'static str, &'static str) {
+    match memory {
+        Memory::DeviceId => ("local", "device_id"),
+        Memory::ClaimId => ("session", "claim_id"),
+        Memory::LeaseId => ("session", "lease_id"),
+    }
+}
+
+impl Device for Chrome {
+    fn random_id(&self) -> String {
+        let mut bytes = [0; 16];
+        let crypto = global_scope().crypto().expect("a service worker has crypto");
+        crypto.get_random_values_with_u8_array(&mut bytes).expect("16 bytes are within the quota");
+        format!("{:032x}", u128::from_be_bytes(bytes))
+    }
+
+    async fn recall(&self, memory: Memory) -> Option<String> {
+        let (area, key) = place_of(memory);
+        load(area, key).await
+    }
+
+    async fn remember(&self, memory: Memory, value: Option<&str>) {
+        let (area, key) = place_of(memory);
+        store(area, key, json!(value)).await;
+    }
+}
+
+impl Network for Chrome {
+    async fn call_server(&self, path: &str, body: Body<'_>, limit: Millis) -> Option<Response> {
+        let (method, media_type, body): (_, _, JsValue) = match body {
+            Body::Json(text) => ("POST", "application/json", text.into()),
+            Body::Jpeg(bytes) => ("PUT", "image/jpeg", Uint8Array::from(bytes).into()),
+        };
+        let headers = Headers::new().ok()?;
+        headers.set("content-type", media_type).ok()?;
+        headers.set("authorization", &format!("Bearer {}", self.pairing.runner_token.expose())).ok()?;
+        let request = RequestInit::new();
+        request.set_method(method);
+        request.set_headers(&headers);
+        request.set_body(&body);
+        request.set_credentials(RequestCredentials::Omit);
+        // Work comes only from the paired server, and secrets go only to it.
+        request.set_redirect(RequestRedirect::Error);
+        request.set_signal(Some(&AbortSignal::timeout_with_f64(limit as f64)));
+        fetch(&format!("{}{path}", self.pairing.server_url.trim_end_matches('/')), &request).await
+    }
+}
+
+async fn fetch(url: &str, request: &RequestInit) -> Option<Response> {
+    let response = JsFuture::from(global_scope().fetch_with_str_and_init(url, request)).await.ok()?;
+    let response: web_sys::Response = response.unchecked_into();
+    let body = JsFuture::from(response.text().ok()?).await.ok()?.as_string()?;
+    Some(Response { status: response.status(), body })
+}
+
+pub async fn read_pairing() -> Option<Pairing> {
+    serde_json::from_str(&fetch("config.json", &RequestInit::new()).await?.body).ok()
+}

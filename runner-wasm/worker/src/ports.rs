@@ -1,0 +1,110 @@
+//! Connections to the content scripts, one for each document, made when the core first asks it something.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use cuecast_core::host::{BrowserError, BrowserEvent, BrowserResult, Clock, Document, Inbox, Millis, within};
+use futures::channel::oneshot;
+use serde_json::{Value, json};
+use wasm_bindgen::JsValue;
+
+use crate::api::{self, from_js, property, to_js};
+use crate::device::SystemClock;
+
+/// The probe answers between the page's own tasks, so a longer silence means that the page is stuck.
+const ANSWER_LIMIT: Millis = 15_000;
+
+pub struct Ports {
+    inbox: Rc<Inbox>,
+    /// By document id, which is also the port's name.
+    open: RefCell<HashMap<String, Connection>>,
+    last_request: Cell<u32>,
+    /// The listeners for a message and for a disconnection, which every port shares.
+    listeners: OnceCell<[JsValue; 2]>,
+}
+
+struct Connection {
+    document: Document,
+    port: JsValue,
+    waiting: HashMap<u32, oneshot::Sender<BrowserResult<Value>>>,
+}
+
+impl Ports {
+    pub fn new(inbox: Rc<Inbox>) -> Rc<Self> {
+        let ports = Rc::new(Self {
+            inbox,
+            open: RefCell::default(),
+            last_request: Cell::default(),
+            listeners: OnceCell::new(),
+        });
+        let (receiving, dropping) = (ports.clone(), ports.clone());
+        let on_message =
+            api::callback(move |[message, port, _]| receiving.receive(&message, &name_of(&port)));
+        let on_disconnect = api::callback(move |[port, ..]| {
+            // Reading the error tells Chrome that it is expected: the document has gone, or has no script yet.
+            property(&api::chrome(), "runtime.lastError");
+            dropping.open.borrow_mut().remove(&name_of(&port));
+        });
+        ports.listeners.get_or_init(|| [on_message, on_disconnect]);
+        ports
+    }
+
+    pub async fn call(&self, document: &Document, request: Value) -> BrowserResult<Value> {
+        let reply = self.post(document, request).map_err(|_| BrowserError::Gone)?;
+        let reply = within(&SystemClock, ANSWER_LIMIT, reply).await.ok_or(BrowserError::Unresponsive)?;
+        reply.unwrap_or(Err(BrowserError::Gone))
+    }
+
+    fn post(
+        &self,
+        document: &Document,
+        request: Value,
+    ) -> Result<oneshot::Receiver<BrowserResult<Value>>, JsValue> {
+        let mut open = self.open.borrow_mut();
+        let mut connection = open.remove(&document.id).map_or_else(|| self.connect(document), Ok)?;
+        let id = self.last_request.get().wrapping_add(1);
+        self.last_request.set(id);
+        api::invoke(&connection.port, "postMessage", &[to_js(&json!({ "id": id, "request": request }))])?;
+        let (sender, receiver) = oneshot::channel();
+        connection.waiting.insert(id, sender);
+        open.insert(document.id.clone(), connection);
+        Ok(receiver)
+    }
+
+    fn connect(&self, document: &Document) -> Result<Connection, JsValue> {
+        let options = json!({ "documentId": document.id, "name": document.id });
+        let port = api::invoke(&api::chrome(), "tabs.connect", &[document.tab.0.into(), to_js(&options)])?;
+        for (event, listener) in ["onMessage.addListener", "onDisconnect.addListener"]
+            .into_iter()
+            .zip(self.listeners.get().into_iter().flatten())
+        {
+            api::invoke(&port, event, std::slice::from_ref(listener))?;
+        }
+        Ok(Connection { document: document.clone(), port, waiting: HashMap::new() })
+    }
+
+    fn receive(&self, message: &JsValue, name: &str) {
+        let mut open = self.open.borrow_mut();
+        let Some(Connection { document, waiting, .. }) = open.get_mut(name) else { return };
+        if let Some(event) = from_js(property(message, "event")) {
+            return self.inbox.push(
+                SystemClock.now(),
+                document.tab,
+                BrowserEvent::Probe(document.clone(), event),
+            );
+        }
+        let Some(sender) = from_js(property(message, "id")).and_then(|id| waiting.remove(&id)) else {
+            return;
+        };
+        let reply = match property(message, "error").as_string() {
+            Some(error) => Err(BrowserError::Failed(format!("the probe failed: {error}"))),
+            None => Ok(from_js(property(message, "value")).unwrap_or_default()),
+        };
+        sender.send(reply).ok();
+    }
+}
+
+fn name_of(port: &JsValue) -> String {
+    property(port, "name").as_string().unwrap_or_default()
+}

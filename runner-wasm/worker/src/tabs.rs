@@ -1,0 +1,265 @@
+//! The tabs under the runner's control: the one it opened, and those that their pages open. It touches no other.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use cuecast_core::host::{BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, TabId, within};
+use cuecast_protocol::Viewport;
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, Shared, join_all, try_join_all};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::api::{self, from_js, property};
+use crate::debugger_events::Translator;
+use crate::device::{self, SystemClock};
+
+/// Chrome detaches from a closing tab a moment before it says that the tab has closed.
+const CLOSING_TIME: Millis = 500;
+const CLOSE_LIMIT: Millis = 5_000;
+
+type Attachment = Shared<LocalBoxFuture<'static, BrowserResult<()>>>;
+
+pub struct Tabs {
+    inbox: Rc<Inbox>,
+    own: RefCell<HashMap<TabId, Tab>>,
+    /// The job's window, and the viewport that its tabs get. A popup window keeps the size that it asked for.
+    window: RefCell<Option<(i32, Viewport)>>,
+}
+
+struct Tab {
+    attachment: Attachment,
+    translator: Translator,
+    /// It was opened by a page, and may load its first document before the debugger can see it.
+    awaits_first_page: bool,
+    closing: bool,
+}
+
+/// Where a debugger event came from.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Source {
+    tab_id: i32,
+    session_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Navigation {
+    tab_id: i32,
+    url: String,
+    frame_id: Option<i32>,
+    source_tab_id: Option<i32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DebugTarget {
+    id: String,
+    tab_id: Option<i32>,
+}
+
+impl Tabs {
+    /// Starts listening, and takes over the tabs that a stopped worker left open.
+    pub async fn watch(inbox: Rc<Inbox>) -> Rc<Self> {
+        let tabs = Rc::new(Self { inbox, own: RefCell::default(), window: RefCell::default() });
+        let on = |event: &str, handler: fn(&Rc<Self>, [JsValue; 3]) -> Option<()>| {
+            let tabs = tabs.clone();
+            api::listen(event, move |arguments| handler(&tabs, arguments).unwrap_or_default());
+        };
+        on("debugger.onEvent", Self::on_debugger_event);
+        on("debugger.onDetach", Self::on_detach);
+        on("tabs.onRemoved", Self::on_removed);
+        on("webNavigation.onCreatedNavigationTarget", Self::on_opened);
+        on("webNavigation.onCommitted", Self::on_first_page);
+        on("webNavigation.onErrorOccurred", Self::on_first_page);
+        for left_open in device::load::<Vec<i32>>("session", "tabs").await.unwrap_or_default() {
+            tabs.adopt(TabId(left_open), false);
+        }
+        tabs
+    }
+
+    pub fn set_window(&self, window: Option<(i32, Viewport)>) {
+        self.window.replace(window);
+    }
+
+    pub fn adopt(self: &Rc<Self>, tab: TabId, awaits_first_page: bool) {
+        let attachment = self.clone().attach(tab).boxed_local().shared();
+        spawn_local(attachment.clone().map(drop));
+        self.own.borrow_mut().insert(
+            tab,
+            Tab { attachment, translator: Translator::new(tab), awaits_first_page, closing: false },
+        );
+        self.save();
+    }
+
+    fn save(&self) {
+        let ids: Vec<_> = self.own.borrow().keys().map(|tab| tab.0).collect();
+        spawn_local(device::store("session", "tabs", json!(ids)).map(drop));
+    }
+
+    async fn attach(self: Rc<Self>, tab: TabId) -> BrowserResult<()> {
+        let debuggee = json!({ "tabId": tab.0 });
+        api::perform("debugger.attach", &[debuggee.clone(), json!("1.3")]).await?;
+        // A tab's top frame has the id of its target.
+        let targets: Vec<DebugTarget> = api::call("debugger.getTargets", &[]).await?;
+        let top_frame =
+            targets.into_iter().find(|target| target.tab_id == Some(tab.0)).ok_or(BrowserError::Gone)?.id;
+        self.own.borrow_mut().get_mut(&tab).ok_or(BrowserError::Gone)?.translator.top_frame = top_frame;
+
+        let mut commands = frame_commands();
+        commands.push(("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })));
+        commands.push(("Input.setInterceptDrags", json!({ "enabled": true })));
+        let window_id = api::call::<Value>("tabs.get", &[json!(tab.0)]).await?["windowId"].take();
+        if let Some((_, Viewport { width, height })) = self.window.borrow().filter(|(id, _)| window_id == *id)
+        {
+            let metrics =
+                json!({ "width": width, "height": height, "deviceScaleFactor": 0, "mobile": false });
+            commands.push(("Emulation.setDeviceMetricsOverride", metrics));
+        }
+        send_all(&debuggee, commands).await
+    }
+
+    /// Returns once `tab` takes commands.
+    pub async fn attached(&self, tab: TabId) -> BrowserResult<()> {
+        let attachment = self.own.borrow().get(&tab).ok_or(BrowserError::Gone)?.attachment.clone();
+        attachment.await
+    }
+
+    pub async fn command<T: DeserializeOwned>(
+        &self,
+        tab: TabId,
+        method: &str,
+        parameters: Value,
+    ) -> BrowserResult<T> {
+        self.attached(tab).await?;
+        send(&json!({ "tabId": tab.0 }), method, parameters).await
+    }
+
+    pub async fn close(&self, tab: TabId) {
+        let is_own = self.own.borrow_mut().get_mut(&tab).map(|own| own.closing = true).is_some();
+        if is_own {
+            within(&SystemClock, CLOSE_LIMIT, api::perform("tabs.remove", &[json!(tab.0)])).await;
+            self.own.borrow_mut().remove(&tab);
+            self.save();
+        }
+    }
+
+    pub async fn close_all(&self) {
+        let own: Vec<_> = self.own.borrow().keys().copied().collect();
+        join_all(own.into_iter().map(|tab| self.close(tab))).await;
+    }
+
+    fn tell(&self, tab: TabId, event: BrowserEvent) {
+        if self.own.borrow().get(&tab).is_some_and(|own| !own.closing) {
+            self.inbox.push(SystemClock.now(), tab, event);
+        }
+    }
+
+    fn on_debugger_event(self: &Rc<Self>, [source, method, parameters]: [JsValue; 3]) -> Option<()> {
+        let (Source { tab_id, session_id }, method) = (from_js(source)?, method.as_string()?);
+        let tab = TabId(tab_id);
+        let is_closing = self.own.borrow().get(&tab)?.closing;
+        match method.as_str() {
+            // A frame in another process is a target of its own, and waits until it is set up.
+            "Target.attachedToTarget" => {
+                let debuggee =
+                    json!({ "tabId": tab_id, "sessionId": property(&parameters, "sessionId").as_string()? });
+                let mut commands = frame_commands();
+                commands.push(("Runtime.runIfWaitingForDebugger", json!({})));
+                spawn_local(send_all(&debuggee, commands).map(drop));
+            }
+            "Page.javascriptDialogOpening" if is_closing => {
+                spawn_local(
+                    send::<Value>(
+                        &json!({ "tabId": tab_id }),
+                        "Page.handleJavaScriptDialog",
+                        json!({ "accept": true }),
+                    )
+                    .map(drop),
+                );
+            }
+            _ => {
+                let event = self.own.borrow_mut().get_mut(&tab)?.translator.translate(
+                    session_id,
+                    &method,
+                    &parameters,
+                )?;
+                self.tell(tab, event);
+            }
+        }
+        Some(())
+    }
+
+    fn on_detach(self: &Rc<Self>, [source, reason, _]: [JsValue; 3]) -> Option<()> {
+        let tab = TabId(from_js::<Source>(source)?.tab_id);
+        let by_user = reason.as_string()? == "canceled_by_user";
+        let tabs = self.clone();
+        spawn_local(async move {
+            SystemClock.sleep(if by_user { 0 } else { CLOSING_TIME }).await;
+            tabs.tell(tab, BrowserEvent::DebuggerDetached { by_user });
+        });
+        Some(())
+    }
+
+    fn on_removed(self: &Rc<Self>, [tab, ..]: [JsValue; 3]) -> Option<()> {
+        let tab = TabId(from_js(tab)?);
+        self.tell(tab, BrowserEvent::TabClosed);
+        self.own.borrow_mut().remove(&tab)?;
+        self.save();
+        Some(())
+    }
+
+    fn on_opened(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
+        let Navigation { tab_id, url, source_tab_id, .. } = from_js(details)?;
+        self.own.borrow().get(&TabId(source_tab_id?))?;
+        let loading = !url.is_empty() && !url.starts_with("about:");
+        self.adopt(TabId(tab_id), loading);
+        self.tell(TabId(tab_id), BrowserEvent::TabOpened { loading });
+        Some(())
+    }
+
+    fn on_first_page(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
+        let Navigation { tab_id, frame_id, .. } = from_js(details)?;
+        let tab = TabId(tab_id);
+        let is_first = frame_id == Some(0)
+            && std::mem::take(&mut self.own.borrow_mut().get_mut(&tab)?.awaits_first_page);
+        is_first.then(|| self.tell(tab, BrowserEvent::NavigationCommitted))
+    }
+}
+
+/// What each process of a tab must be told.
+fn frame_commands() -> Vec<(&'static str, Value)> {
+    let frames_only = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "iframe" }] });
+    vec![
+        ("Page.enable", json!({})),
+        ("Runtime.enable", json!({})),
+        ("Network.enable", json!({ "maxPostDataSize": 1 })),
+        ("Page.setInterceptFileChooserDialog", json!({ "enabled": true })),
+        ("Target.setAutoAttach", frames_only),
+    ]
+}
+
+pub fn send<T: DeserializeOwned>(
+    debuggee: &Value,
+    method: &str,
+    parameters: Value,
+) -> impl Future<Output = BrowserResult<T>> + use<T> {
+    api::call("debugger.sendCommand", &[debuggee.clone(), json!(method), parameters])
+}
+
+/// Sends every command before it waits for any.
+pub fn send_all(
+    debuggee: &Value,
+    commands: Vec<(&str, Value)>,
+) -> impl Future<Output = BrowserResult<()>> + use<> {
+    let sent: Vec<_> = commands
+        .into_iter()
+        .map(|(method, parameters)| send::<Value>(debuggee, method, parameters))
+        .collect();
+    try_join_all(sent).map(|results| results.map(drop))
+}
