@@ -1,4 +1,7 @@
 //! Evidence about a recorded element: everything that can help to find it again, or to tell that it is gone.
+//!
+//! Text keeps the case and spacing that the page gave it, so that variables and secrets can be swapped in and out.
+//! `docs/locators.md` says how each part is used.
 
 use std::fmt;
 
@@ -18,11 +21,179 @@ pub struct Locator {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
+    pub kind: ElementKind,
     pub tag: String,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub role: String,
-    #[serde(skip_serializing_if = "is_default")]
+    /// What a person calls it: its accessible name, its text, or the caption beside it.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
+    /// What gives it its identity, innermost first. Each is a condition, never a weight.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scopes: Vec<Scope>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clues: Vec<Clue>,
+    /// How it differed from the elements that had the same name and scopes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub twins: Vec<Twin>,
+    /// The page's `lang`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub language: String,
+    /// The end of its path from the root, such as `form/div2/button`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    /// Left, top, width and height on the page, in CSS pixels.
+    #[serde(rename = "box", skip_serializing_if = "is_default")]
+    pub bounds: [i32; 4],
+    /// Its place among itself and all its twins.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub among_twins: Option<Place>,
+    /// Its place among itself and the twins that nothing else tells from it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub among_equals: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ElementKind {
+    /// A button, link, option or anything else that invites a press.
+    #[default]
+    Command,
+    /// Holds a typed or chosen value.
+    Field,
+    /// A checkbox, radio or switch.
+    Toggle,
+    /// Text or a picture that shows no sign of being a control.
+    Text,
+    /// Holds other things: a scrolling list, a drop zone.
+    Region,
+    Frame,
+    /// Its content is checked or captured, and so says nothing about which element it is.
+    Content,
+}
+
+/// Something that an element belongs to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    /// The texts that identify it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub key: Vec<Cell>,
+    /// Texts that may vanish, but not turn into others: a row's email address, a dialog's question.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Cell>,
+    /// Another text of a row, by which to know it once its unnamed columns have moved.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub beside: String,
+    /// How many cells a row had.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub width: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScopeKind {
+    /// A row of a table or grid.
+    Row,
+    /// An item of a list or tree, or an article.
+    Item,
+    /// One of several blocks of the same build.
+    Card,
+    /// A block that may be about one record, or may be mere layout.
+    Block,
+    /// The parents of a tree item, outermost first.
+    Branch,
+    /// The key is its title.
+    Dialog,
+    /// A menu, list or bubble. The key is the name of what opened it, and `also` is that element's row.
+    Popup,
+    /// The month of a calendar's day, as `2027-03`.
+    Month,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cell {
+    pub text: String,
+    /// The header of its column.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub column: String,
+    /// Counted from 0 within its row.
+    #[serde(skip_serializing_if = "is_default")]
+    pub place: usize,
+}
+
+/// One fact that is weighed, stored as `["id", "save"]`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Clue(pub ClueKind, pub String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ClueKind {
+    TestId,
+    Id,
+    /// The `name` attribute.
+    Name,
+    /// Where a link leads or what a frame shows, without origin and generated parameters.
+    Address,
+    /// The fixed `value` of a radio, checkbox or button, or a `data-` attribute that says what it does.
+    Value,
+    Type,
+    Placeholder,
+    /// The name of its icon or picture.
+    Icon,
+    /// The start of its icon's path data.
+    Shape,
+    Class,
+    /// A trait, such as being its form's only submit button.
+    Trait,
+    /// Its name without badges.
+    Stem,
+    /// The text in front of a field that has no label.
+    Caption,
+    Column,
+    /// The legend or name of the group around it.
+    Group,
+    /// The name of its tab panel.
+    Panel,
+    /// The heading that it is under.
+    Heading,
+    /// The headings above that one.
+    Outline,
+    Landmark,
+    /// The id, test id or class of an element around it.
+    Container,
+    /// The text next to it.
+    Near,
+    /// The name of another element that was there with it.
+    Neighbour,
+    /// The id or a class of the scrolling list that it was in.
+    List,
+    /// Written by a later release, and given no weight.
+    #[serde(other)]
+    Unknown,
+}
+
+/// One or more twins that differed from the element in the same way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Twin {
+    /// Their role, if it was another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    /// The element's clues that they lacked, as indexes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lacks: Vec<usize>,
+    /// Their clues that the element lacked.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub has: Vec<Clue>,
+}
+
+/// A place in document order, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub index: usize,
+    pub of: usize,
 }
 
 impl Locator {
@@ -33,8 +204,64 @@ impl Locator {
 }
 
 impl Evidence {
+    /// The texts of its clues of one kind.
+    pub fn all(&self, kind: ClueKind) -> impl Iterator<Item = &str> + Clone {
+        self.clues.iter().filter(move |clue| clue.0 == kind).map(|clue| clue.1.as_str())
+    }
+
+    pub fn first(&self, kind: ClueKind) -> Option<&str> {
+        self.all(kind).next()
+    }
+
     fn texts_mut(&mut self) -> Vec<&mut String> {
-        vec![&mut self.name]
+        let mut texts = vec![&mut self.name];
+        for scope in &mut self.scopes {
+            for cell in scope.key.iter_mut().chain(&mut scope.also) {
+                texts.extend([&mut cell.text, &mut cell.column]);
+            }
+            texts.push(&mut scope.beside);
+        }
+        let of_twins = self.twins.iter_mut().flat_map(|twin| &mut twin.has);
+        texts.extend(self.clues.iter_mut().chain(of_twins).map(|clue| &mut clue.1));
+        texts.retain(|text| !text.is_empty());
+        texts
+    }
+
+    /// The everyday word for what it is.
+    pub fn noun(&self) -> &str {
+        match (self.kind, self.role.as_str()) {
+            (ElementKind::Frame, _) => "frame",
+            (_, "combobox" | "listbox") if self.tag == "select" => "list",
+            (ElementKind::Field, _) => "field",
+            (_, "menuitem" | "menuitemcheckbox" | "menuitemradio") => "menu item",
+            (_, "treeitem" | "listitem") => "item",
+            (_, "gridcell" | "rowheader") => "cell",
+            (_, "columnheader") => "column header",
+            (_, "img") => "icon",
+            (ElementKind::Content, "" | "definition" | "strong") if !self.name.is_empty() => "value of",
+            (ElementKind::Region, "") => "area",
+            (_, "") if self.name.is_empty() => "element",
+            (_, "" | "paragraph" | "strong" | "term") => "text",
+            (_, role) => role,
+        }
+    }
+}
+
+impl Scope {
+    pub fn new(kind: ScopeKind, key: Vec<Cell>) -> Self {
+        Self { kind, key, also: Vec::new(), beside: String::new(), width: 0 }
+    }
+
+    /// The key as one text.
+    pub fn label(&self) -> String {
+        let texts: Vec<_> = self.key.iter().map(|cell| cell.text.as_str()).collect();
+        texts.join(if self.kind == ScopeKind::Branch { " / " } else { ", " })
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
     }
 }
 
@@ -47,12 +274,86 @@ impl fmt::Display for Locator {
 }
 
 impl fmt::Display for Evidence {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "the {} \"{}\"",
-            if self.role.is_empty() { &self.tag } else { &self.role },
-            self.name
-        )
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_own = |scope: &&Scope| match scope.kind {
+            ScopeKind::Row => self.role == "row",
+            ScopeKind::Item | ScopeKind::Card => scope.key.first().is_some_and(|cell| cell.text == self.name),
+            _ => false,
+        };
+        let own = self.scopes.first().filter(is_own);
+        let name = own.map_or_else(|| self.name.clone(), Scope::label);
+        write!(out, "the {}", self.noun())?;
+        if !name.is_empty() {
+            write!(out, " \"{name}\"")?;
+        } else if let Some(column) = self.first(ClueKind::Column) {
+            write!(out, " \"{column}\"")?;
+        } else if let Some(icon) = self.first(ClueKind::Icon) {
+            write!(out, " with the {icon} icon")?;
+        } else if let Some(id) = self.first(ClueKind::TestId).or_else(|| self.first(ClueKind::Id)) {
+            write!(out, " #{id}")?;
+        } else if let (Some(class), ElementKind::Content | ElementKind::Region) =
+            (self.first(ClueKind::Class), self.kind)
+        {
+            write!(out, " .{class}")?;
+        }
+        let section = self.first(ClueKind::Group).or_else(|| self.first(ClueKind::Heading));
+        if let Some(section) = section.filter(|_| !self.twins.is_empty() && self.scopes.is_empty()) {
+            write!(out, " under \"{section}\"")?;
+        }
+        self.scopes.iter().skip(usize::from(own.is_some())).try_for_each(|scope| match scope.kind {
+            ScopeKind::Block => write!(out, " beside \"{}\"", scope.label()),
+            ScopeKind::Branch => write!(out, " under \"{}\"", scope.label()),
+            ScopeKind::Month => write!(out, " in {}", scope.label()),
+            _ if scope.key.is_empty() => write!(out, " in a {scope}"),
+            _ => write!(out, " in the {scope}"),
+        })
+    }
+}
+
+/// A phrase without an article, such as `row "Borax"`.
+impl fmt::Display for Scope {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self.kind {
+            ScopeKind::Row => "row",
+            ScopeKind::Item | ScopeKind::Block => "item",
+            ScopeKind::Card => "card",
+            ScopeKind::Branch => "branch",
+            ScopeKind::Dialog => "dialog",
+            ScopeKind::Popup if self.key.is_empty() => "popup",
+            ScopeKind::Popup => "popup of",
+            ScopeKind::Month => "month",
+        })?;
+        if self.key.is_empty() { Ok(()) } else { write!(out, " \"{}\"", self.label()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STORED: &str = r#"{"frames":[{"kind":"frame","tag":"iframe","name":"T1"}],"element":{
+        "kind":"command","tag":"button","role":"button","name":"T2",
+        "scopes":[{"kind":"row","key":[{"text":"T3","column":"T4"}],"also":[{"text":"T5","place":2}],"beside":"T6"}],
+        "clues":[["id","T7"]],"twins":[{"lacks":[0],"has":[["heading","T8"]]}],"box":[1,2,3,4]}}"#;
+
+    #[test]
+    fn a_stored_locator_reads_as_a_phrase_and_is_written_back_unchanged() {
+        let locator: Locator = serde_json::from_str(STORED).unwrap();
+        assert_eq!(locator.to_string(), r#"the button "T2" in the row "T3" in the frame "T1""#);
+        let stored: serde_json::Value = serde_json::from_str(STORED).unwrap();
+        assert_eq!(serde_json::to_value(&locator).unwrap(), stored);
+    }
+
+    #[test]
+    fn every_text_from_the_page_can_be_rewritten() {
+        let mut locator: Locator = serde_json::from_str(STORED).unwrap();
+        locator.texts_mut().into_iter().for_each(|text| *text = "x".into());
+        assert!(!serde_json::to_string(&locator).unwrap().contains('T'));
+    }
+
+    #[test]
+    fn a_clue_from_a_later_release_is_kept_as_unknown() {
+        let clue: Clue = serde_json::from_str(r#"["colour","red"]"#).unwrap();
+        assert_eq!(clue.0, ClueKind::Unknown);
     }
 }

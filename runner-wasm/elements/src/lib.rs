@@ -6,6 +6,7 @@
 pub mod aria;
 pub mod control;
 pub mod dom;
+pub mod locator;
 mod masks;
 mod question;
 mod read;

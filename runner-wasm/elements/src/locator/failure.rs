@@ -1,0 +1,120 @@
+//! Says in plain words why a recorded element was not found.
+
+use cuecast_protocol::{Candidate, ElementKind, Evidence, Scope, ScopeKind};
+
+use super::candidates::{Candidates, has_mark};
+use super::describe_on;
+use super::language::{fold, same};
+use super::matching::{Choice, Judgement, Objection, identity};
+use super::observe::Page;
+use crate::control::{field_kind, is_shown};
+use crate::dom::Node;
+
+const MAX_LISTED: usize = 5;
+const HEALING_OFF: &str = "healing is off";
+
+pub fn tied<'a>(page: &Page<'a>, found: &Candidates<'a>, tied: &[usize]) -> Vec<Candidate> {
+    tied.iter().take(MAX_LISTED).map(|&index| candidate(page, found.nodes[index], None)).collect()
+}
+
+pub fn rejected<'a>(page: &Page<'a>, found: &Candidates<'a>, judgement: &Judgement) -> Vec<Candidate> {
+    let mut listed: Vec<usize> = Vec::new();
+    for index in judgement.best(3 * MAX_LISTED) {
+        let node = found.nodes[index];
+        if !listed.iter().any(|&other| found.nodes[other].contains(node) || node.contains(found.nodes[other]))
+        {
+            listed.push(index);
+        }
+    }
+    let reason = |index: usize| match (&judgement.assessments[index].fit, &judgement.choice) {
+        (Err(objection), _) => objection.text().to_owned(),
+        (Ok(_), Choice::Healable(chosen, reason)) if *chosen == index => {
+            format!("{reason}, but {HEALING_OFF}")
+        }
+        (Ok(_), _) => "it is no clear winner".to_owned(),
+    };
+    listed
+        .into_iter()
+        .take(MAX_LISTED)
+        .map(|index| candidate(page, found.nodes[index], Some(reason(index))))
+        .collect()
+}
+
+fn candidate<'a>(page: &Page<'a>, node: Node<'a>, rejected: Option<String>) -> Candidate {
+    Candidate { description: describe_on(page, node), reference: None, rejected }
+}
+
+/// Completes "Waited 10 s for X, but ...".
+pub fn finding(page: &Page, recorded: &Evidence, found: &Candidates, judgement: &Judgement) -> String {
+    if let Choice::Healable(_, reason) = &judgement.choice {
+        return format!("{reason}, and {HEALING_OFF}");
+    }
+    if let Some(scope) = recorded.scopes.iter().rev().find(|scope| is_absent(page, recorded, scope)) {
+        return match scope.kind {
+            ScopeKind::Dialog | ScopeKind::Popup => format!("no {scope} is open"),
+            _ => format!("there is no {scope}"),
+        };
+    }
+    let mut best = judgement.best(MAX_LISTED).into_iter();
+    let is_in_place = |index: usize| {
+        identity::check_records(recorded, &found.sightings[index].evidence, &mut Vec::new()).is_ok()
+    };
+    let displaced = best.find_map(|index| match &judgement.assessments[index].fit {
+        Err(Objection::Identity(text)) if is_in_place(index) => Some(text),
+        _ => None,
+    });
+    match displaced {
+        _ if is_hidden(page, recorded) => "it is hidden".into(),
+        Some(text) => format!("the closest match is another: {text}"),
+        None => "it is not there".into(),
+    }
+}
+
+fn is_absent(page: &Page, recorded: &Evidence, wanted: &Scope) -> bool {
+    let shown = page.dom.elements().filter(|node| node.is_visible());
+    match wanted.kind {
+        ScopeKind::Dialog | ScopeKind::Popup => {
+            !shown.filter(|node| page.layer(*node).is_some()).any(|layer| {
+                let scopes = page.layer_scope(layer).as_deref().cloned().into_iter().collect();
+                identity::check_layer(recorded, &Evidence { scopes, ..Evidence::default() }, &mut Vec::new())
+                    .is_ok()
+            })
+        }
+        ScopeKind::Branch | ScopeKind::Month => false,
+        _ => {
+            let Some(first) = wanted.key.first().map(|cell| fold(&cell.text)) else { return false };
+            let mut mentions = page.dom.root().subtree().filter(|node| {
+                node.is_visible()
+                    && node.text().map(fold).is_some_and(|text| {
+                        !text.is_empty() && (first.contains(&text) || text.starts_with(&first))
+                    })
+            });
+            !mentions.any(|text| {
+                let mut rows = text.ancestors().take(12).filter_map(|each| page.row(each));
+                rows.any(|row| identity::row_fit(wanted, &row.scope()).is_some())
+            })
+        }
+    }
+}
+
+/// Whether an element like it is in the page, but not shown.
+fn is_hidden(page: &Page, recorded: &Evidence) -> bool {
+    let is_like_it = |node: Node| {
+        let is_named = !recorded.name.is_empty() && recorded.kind != ElementKind::Content;
+        let own_text = || node.subtree().take(40).filter_map(Node::text).collect::<String>();
+        match is_named {
+            true => {
+                same(&page.names.name(node), &recorded.name)
+                    || (field_kind(node).is_none() && same(&own_text(), &recorded.name))
+            }
+            false => has_mark(node, recorded),
+        }
+    };
+    let is_in_its_row = |node| {
+        let seen = Evidence { scopes: page.scopes(node), ..Evidence::default() };
+        identity::check_records(recorded, &seen, &mut Vec::new()).is_ok()
+    };
+    let mut hidden =
+        page.dom.elements().filter(|node| node.tag() == recorded.tag && !is_shown(*node, page.names));
+    hidden.any(|node| is_like_it(node) && is_in_its_row(node))
+}

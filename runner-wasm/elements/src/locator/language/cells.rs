@@ -1,0 +1,155 @@
+//! Which of a row's texts can identify it.
+
+use cuecast_protocol::Cell;
+
+use super::lexicon::{
+    CHANGING_COLUMNS, MONTHS, NAMING_COLUMNS, NUMBERING_COLUMNS, STATES, TIME_WORDS, UNITS,
+};
+use super::terms::{singular, tokens};
+use super::{among, fold, has_digit, is_han};
+
+/// From the least telling to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sort {
+    Blank,
+    State,
+    /// A date, an amount or a position.
+    Measure,
+    Number,
+    Words,
+    /// Letters with digits, or an email address.
+    Code,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    Naming,
+    Numbering,
+    Changing,
+    Other,
+}
+
+impl Sort {
+    pub fn identifies(self) -> bool {
+        self >= Self::Number
+    }
+}
+
+pub fn column_of(header: &str) -> Column {
+    let words = tokens(header);
+    let says = |list: &str| {
+        list.split_ascii_whitespace().any(|word| {
+            if word.is_ascii() { words.iter().any(|each| each == word) } else { header.contains(word) }
+        })
+    };
+    match () {
+        () if words.is_empty() => Column::Other,
+        () if says(NAMING_COLUMNS) => Column::Naming,
+        () if says(CHANGING_COLUMNS) => Column::Changing,
+        () if says(NUMBERING_COLUMNS) => Column::Numbering,
+        () => Column::Other,
+    }
+}
+
+pub fn sort_of(cell: &Cell) -> Sort {
+    match (column_of(&cell.column), sort_of_text(&cell.text)) {
+        (Column::Changing, Sort::Number | Sort::Code) => Sort::Measure,
+        (Column::Changing, Sort::Words) => Sort::State,
+        (Column::Naming, Sort::State | Sort::Measure) => Sort::Words,
+        (_, sort) => sort,
+    }
+}
+
+pub fn sort_of_text(text: &str) -> Sort {
+    let folded = fold(text);
+    if !folded.contains(char::is_alphanumeric) {
+        Sort::Blank
+    } else if is_state(&folded) {
+        Sort::State
+    } else if is_time(text) || is_amount(text) {
+        Sort::Measure
+    } else if folded.trim_start_matches('#').bytes().all(|byte| byte.is_ascii_digit()) {
+        Sort::Number
+    } else if has_digit(&folded) || folded.contains('@') {
+        Sort::Code
+    } else {
+        Sort::Words
+    }
+}
+
+fn is_state(folded: &str) -> bool {
+    let is_short = folded.chars().count() <= 4 && folded.chars().all(is_han);
+    let is_aspect =
+        folded.starts_with(['已', '未', '待']) || (folded.ends_with('中') && folded.chars().count() > 2);
+    among(STATES, folded) || (is_short && is_aspect)
+}
+
+/// Counted from 1.
+pub fn month_named(word: &str) -> Option<usize> {
+    MONTHS.split(' ').position(|month| word.len() >= 3 && month.starts_with(word)).map(|index| index + 1)
+}
+
+pub fn is_time(text: &str) -> bool {
+    let words = tokens(text);
+    let letters = || {
+        let runs = words.iter().flat_map(|word| word.split(|character: char| character.is_ascii_digit()));
+        runs.filter(|run| !run.is_empty())
+    };
+    let is_time_word = |word| among(TIME_WORDS, &singular(word)) || month_named(word).is_some();
+    if words.is_empty() || !letters().all(is_time_word) {
+        return false;
+    }
+    if !has_digit(text) {
+        return letters().any(|word| among("ago now today yesterday tomorrow 今 昨 刚", word));
+    }
+    let lengths: Vec<_> =
+        text.split(|each: char| !each.is_ascii_digit()).map(str::len).filter(|length| *length > 0).collect();
+    let is_numeric_date = matches!(lengths[..], [4, 1 | 2, 1 | 2, ..] | [1 | 2, 1 | 2, 4, ..])
+        || (matches!(lengths[..], [1 | 2, 1 | 2, ..]) && text.contains([':', '/']));
+    // A letter or two with a number, such as `A12`, is a code.
+    is_numeric_date || letters().any(|word| word.len() > 2 && word != "号")
+}
+
+fn is_amount(text: &str) -> bool {
+    let is_figure = |each: char| each.is_ascii_digit() || ".,+-−/ ".contains(each);
+    let bare = text.trim_matches(|each| "$€£¥￥%() ".contains(each));
+    let (figure, unit) = bare.split_at(bare.find(|each| !is_figure(each)).unwrap_or(bare.len()));
+    let is_priced = text.contains(['$', '€', '£', '¥', '￥', '%']);
+    if !has_digit(figure) {
+        return has_digit(text)
+            && is_priced
+            && tokens(text).len() <= 3
+            && !text.starts_with(char::is_lowercase)
+            && text.chars().filter(|each| each.is_alphabetic()).count() <= 3;
+    }
+    let is_counted = figure.ends_with(' ') && unit.chars().all(|each| each.is_lowercase() || each == ' ');
+    match unit {
+        "" => {
+            is_priced
+                || figure.matches('.').count() == 1
+                || figure.contains([',', '/'])
+                || figure.starts_with('-')
+        }
+        _ => is_counted || (among(UNITS, &unit.to_lowercase()) && (unit.len() > 1 || figure.ends_with(' '))),
+    }
+}
+
+/// `Borax — Active` is Borax, whatever its state.
+pub fn without_changing_tail(mut text: &str) -> &str {
+    let split = |text: &'_ str| {
+        let at = [" — ", " – ", " - ", " · ", " | ", " (", "（", ", ", ": "]
+            .iter()
+            .filter_map(|mark| text.rfind(mark));
+        at.max().filter(|&at| at > 0)
+    };
+    while let Some(at) = split(text) {
+        let tail = text[at..].trim_matches(|each: char| " —–-·|(),:（）".contains(each));
+        // A date may be all that tells two records apart.
+        let changes = sort_of_text(tail) == Sort::State || is_amount(tail) || tail.ends_with(" ago");
+        if !changes || !sort_of_text(&text[..at]).identifies() {
+            break;
+        }
+        text = &text[..at];
+    }
+    text
+}

@@ -1,0 +1,106 @@
+//! Whether a new name can mean what an old one did.
+
+use super::lexicon::Class;
+use super::terms::{Term, terms, tokens, without_counts};
+use super::{fold, same};
+
+pub const OTHER_ACTION: &str = "is another action";
+
+/// From the closest to the farthest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// Synonyms, fillers, punctuation or word order.
+    Reworded,
+    /// One says what the other does, and adds these terms.
+    Extended(Vec<Term>),
+    /// They share some terms, and each has others.
+    Substituted,
+    /// They share nothing, and nothing known sets them against each other.
+    Unrelated,
+    /// The reason completes `"Delete" ...`.
+    Opposed(&'static str),
+}
+
+pub fn compare(old: &str, new: &str) -> Change {
+    let (old_terms, new_terms) = (terms(old), terms(new));
+    let (lost, gained) = (missing_from(&new_terms, &old_terms), missing_from(&old_terms, &new_terms));
+    if old_terms.is_empty() || new_terms.is_empty() {
+        return opposition(&old_terms, &lost, &gained).map_or(Change::Unrelated, Change::Opposed);
+    }
+    if signs(old) != signs(new) {
+        return Change::Opposed("has another sign or symbol");
+    }
+    if tokens(old).concat() == tokens(new).concat() && !has(&old_terms, Class::Number) {
+        return Change::Reworded;
+    }
+    if let Some(reason) = opposition(&old_terms, &lost, &gained) {
+        return Change::Opposed(reason);
+    }
+    let shares_any = lost.len() < old_terms.len();
+    // "Confirm payment" and "Submit payment" go on with the same thing.
+    let weighty = |terms: &[Term]| terms.iter().any(|term| term.class != Class::Neutral);
+    let is_swap = !lost.is_empty() && !gained.is_empty();
+    match (weighty(&lost), weighty(&gained)) {
+        _ if !shares_any => Change::Unrelated,
+        _ if lost.is_empty() && gained.is_empty() => reordering(&old_terms, &new_terms),
+        (true, true) => Change::Substituted,
+        _ if is_swap && (has(&lost, Class::Action) || has(&gained, Class::Action)) => Change::Substituted,
+        _ => Change::Extended([lost, gained].concat()),
+    }
+}
+
+/// The order of names and numbers matters: "English to French", "1.5".
+fn reordering(old: &[Term], new: &[Term]) -> Change {
+    let is_particular =
+        |term: &&Term| matches!(term.class, Class::Unknown | Class::Number | Class::Qualifier);
+    if old.iter().filter(is_particular).eq(new.iter().filter(is_particular)) {
+        Change::Reworded
+    } else {
+        Change::Opposed("says it the other way round")
+    }
+}
+
+fn opposition(old: &[Term], lost: &[Term], gained: &[Term]) -> Option<&'static str> {
+    let either = |class| has(lost, class) || has(gained, class);
+    let did_something = has(old, Class::Action) || has(old, Class::Grave);
+    let negates = |one: &Term, other: &Term| {
+        let prefix = one.meaning.strip_suffix(&other.meaning);
+        matches!(prefix, Some("un" | "de" | "dis" | "in" | "non" | "anti"))
+    };
+    if lost.iter().any(|one| gained.iter().any(|other| negates(one, other) || negates(other, one))) {
+        Some("is the opposite")
+    } else if either(Class::Grave) || (did_something && has(gained, Class::Action)) {
+        Some(OTHER_ACTION)
+    } else if either(Class::Qualifier) {
+        Some("is wider, narrower or the opposite")
+    } else if either(Class::Number) {
+        Some("has another number")
+    } else {
+        None
+    }
+}
+
+/// The symbols that tell `C` from `C++`, `+1` from `-1` and `$5` from `€5`.
+fn signs(text: &str) -> String {
+    let folded = fold(text);
+    let is_signed = folded.starts_with('-');
+    folded.chars().filter(|&each| "+#<>=%$€£¥★".contains(each) || (each == '-' && is_signed)).collect()
+}
+
+fn missing_from(these: &[Term], those: &[Term]) -> Vec<Term> {
+    those.iter().filter(|term| !these.contains(term)).cloned().collect()
+}
+
+pub fn has(terms: &[Term], class: Class) -> bool {
+    terms.iter().any(|term| term.class == class)
+}
+
+/// Whether two headings or captions are about one thing, as "Billing" and "Billing details" are.
+pub fn same_topic(old: &str, new: &str) -> bool {
+    same(old, new)
+        || match compare(&without_counts(old), &without_counts(new)) {
+            Change::Reworded => true,
+            Change::Extended(terms) => !has(&terms, Class::Unknown),
+            _ => false,
+        }
+}

@@ -1,0 +1,81 @@
+//! Whether a heading names one record, as "Edit customer Acme" does, and whether another heading names the same.
+
+use super::cells::is_time;
+use super::lexicon::Class;
+use super::meaning::has;
+use super::terms::{Term, terms, without_counts};
+use super::{among, fold, same};
+
+/// A greeting names whoever is signed in, not what the page is about.
+const GREETINGS: [&str; 7] = ["welcome", "hello", "hi,", "good", "欢迎", "你好", "您好"];
+
+pub struct Title {
+    /// What is left once the words that any application uses are taken away.
+    particular: Vec<Term>,
+    frame: Vec<Term>,
+    /// What quotes, a colon or capitals set off as a name.
+    marked: String,
+}
+
+impl Title {
+    pub fn new(text: &str) -> Self {
+        let folded = fold(text);
+        let is_about_nothing = is_time(text) || GREETINGS.iter().any(|word| folded.starts_with(word));
+        let text = if is_about_nothing { "" } else { text };
+        let is_date = |word: &&str| word.len() > 4 && is_time(word);
+        let words: Vec<_> = text.split_whitespace().filter(|word| !is_date(word)).collect();
+        let text = words.join(" ");
+        let (particular, frame) = (terms(&without_counts(&text)).into_iter())
+            .partition(|term| matches!(term.class, Class::Unknown | Class::Number));
+        Self { particular, frame, marked: marked_name(&text) }
+    }
+
+    /// It leaves no doubt that the page is about one record.
+    pub fn is_explicit(&self) -> bool {
+        let handles_one = self.frame.iter().any(|term| among("edit delete", &term.meaning));
+        let is_step = self.frame.iter().any(|term| term.meaning == "step");
+        (has(&self.particular, Class::Number) && !is_step) || (handles_one && !self.marked.is_empty())
+    }
+
+    pub fn may_name_a_record(&self) -> bool {
+        !self.particular.is_empty() || !self.marked.is_empty()
+    }
+
+    pub fn names_same(&self, other: &Self) -> bool {
+        let numbers = |title: &Self| -> Vec<Term> {
+            title.particular.iter().filter(|term| term.class == Class::Number).cloned().collect()
+        };
+        if numbers(self) != numbers(other) {
+            false
+        } else if !self.marked.is_empty() && !other.marked.is_empty() {
+            same(&self.marked, &other.marked)
+        } else {
+            self.particular == other.particular || (self.marked.is_empty() && !numbers(self).is_empty())
+        }
+    }
+
+    /// The other says the same about something else.
+    pub fn names_another(&self, other: &Self) -> bool {
+        let is_set_off = |title: &Self| !title.marked.is_empty() || has(&title.particular, Class::Number);
+        self.may_name_a_record()
+            && other.may_name_a_record()
+            && !self.names_same(other)
+            && (self.frame == other.frame || (is_set_off(self) && is_set_off(other)))
+    }
+}
+
+fn marked_name(text: &str) -> String {
+    if let Some(quoted) = text.split(['"', '“', '”', '「', '」', '《', '》', '【', '】']).nth(1) {
+        return quoted.to_owned();
+    }
+    if let Some((_, after)) = text.split_once([':', '：']) {
+        return after.trim().to_owned();
+    }
+    let sentence = text.split_terminator(['?', '!']).next().unwrap_or_default();
+    let words = sentence.split(". ").next().unwrap_or_default().split_whitespace().skip(1);
+    // In Title Case, capitals mark nothing.
+    let is_sentence_case = words.clone().any(|word| word.starts_with(char::is_lowercase) && word.len() > 3);
+    let capitalised: Vec<_> =
+        words.filter(|word| is_sentence_case && word.starts_with(char::is_uppercase)).collect();
+    capitalised.join(" ")
+}

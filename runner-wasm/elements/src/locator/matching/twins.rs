@@ -1,0 +1,96 @@
+//! Tells an element from the twins that it was recorded with.
+
+use cuecast_protocol::{Clue, ClueKind, Evidence, Twin};
+
+use super::weights::{ROLE, weight};
+use crate::locator::language::meaning::same_topic;
+use crate::locator::language::same;
+
+/// More ways of differing than this are not stored, and the closest twins are the ones that matter.
+const MAX_TWINS: usize = 5;
+const MAX_THEIR_CLUES: usize = 3;
+
+/// From the worst to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It fits a twin better than it fits the element.
+    Twin,
+    /// Nothing says which it is.
+    Untold,
+    Told,
+}
+
+/// How `element` differs from each of `twins`. Twins that lack the same clues are stored as one.
+pub fn record<'e>(element: &Evidence, twins: impl Iterator<Item = &'e Evidence>) -> Vec<Twin> {
+    let mut stored: Vec<Twin> = Vec::new();
+    for other in twins {
+        let is_telling = |clue: &Clue, rival: &Evidence| weight(clue.0) > 0.0 && !has(rival, clue);
+        let lacks: Vec<_> =
+            (0..element.clues.len()).filter(|&index| is_telling(&element.clues[index], other)).collect();
+        let role = (other.role != element.role).then(|| other.role.clone());
+        let at =
+            stored.iter().position(|twin| twin.lacks == lacks && twin.role == role).unwrap_or_else(|| {
+                stored.push(Twin { role, lacks, has: Vec::new() });
+                stored.len() - 1
+            });
+        for clue in other.clues.iter().filter(|clue| is_telling(clue, element)) {
+            let theirs = &mut stored[at].has;
+            if !theirs.contains(clue) {
+                theirs.insert(theirs.partition_point(|each| weight(each.0) >= weight(clue.0)), clue.clone());
+                theirs.truncate(MAX_THEIR_CLUES);
+            }
+        }
+    }
+    while stored.len() > MAX_TWINS {
+        let farthest = (0..stored.len()).max_by_key(|&index| stored[index].lacks.len()).unwrap_or_default();
+        stored.remove(farthest);
+    }
+    stored
+}
+
+pub fn standing(recorded: &Evidence, seen: &Evidence) -> Standing {
+    recorded.twins.iter().map(|twin| standing_against(twin, recorded, seen)).min().unwrap_or(Standing::Told)
+}
+
+fn standing_against(twin: &Twin, recorded: &Evidence, seen: &Evidence) -> Standing {
+    let own = || twin.lacks.iter().filter_map(|&index| recorded.clues.get(index));
+    let role_weight = |role: &str| if twin.role.is_some() && seen.role == role { ROLE } else { 0.0 };
+    let is_reworded = |clue: &Clue| {
+        is_title(clue.0)
+            && !twin.has.iter().any(|their| has(seen, their) && their.0 == clue.0)
+            && seen.all(clue.0).any(|text| same_topic(&clue.1, text))
+    };
+    let is_kept = |clue: &Clue| has(seen, clue) || is_reworded(clue);
+    let support = own().filter(|clue| is_kept(clue)).map(|clue| weight(clue.0)).sum::<f32>()
+        + role_weight(&recorded.role);
+    let theirs = twin.has.iter().filter(|clue| has(seen, clue)).map(|clue| weight(clue.0)).sum::<f32>();
+    // Only a few of the twins' titles are stored, so any other title speaks against a candidate.
+    let retitled = own().filter(|clue| is_title(clue.0) && !is_kept(clue) && seen.first(clue.0).is_some());
+    let against =
+        theirs.max(retitled.map(|clue| weight(clue.0)).sum()) + twin.role.as_deref().map_or(0.0, role_weight);
+    match () {
+        () if support > against || *twin == Twin::default() => Standing::Told,
+        () if against > 0.0 => Standing::Twin,
+        () => Standing::Untold,
+    }
+}
+
+fn is_title(kind: ClueKind) -> bool {
+    matches!(
+        kind,
+        ClueKind::Heading
+            | ClueKind::Group
+            | ClueKind::Panel
+            | ClueKind::Column
+            | ClueKind::Caption
+            | ClueKind::Near
+    )
+}
+
+fn has(evidence: &Evidence, clue: &Clue) -> bool {
+    // A legend may become a heading.
+    let is_section = |kind| matches!(kind, ClueKind::Heading | ClueKind::Group);
+    evidence.clues.iter().any(|each| {
+        (each.0 == clue.0 || (is_section(each.0) && is_section(clue.0))) && same(&each.1, &clue.1)
+    })
+}

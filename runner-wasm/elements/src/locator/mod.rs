@@ -1,0 +1,118 @@
+//! Takes evidence about an element, and finds the element again on a page that may have changed.
+//!
+//! `observe` turns elements into evidence, `language` says what their texts mean, and `matching` chooses among
+//! candidates by evidence alone. `docs/locators.md` has the rules.
+
+mod candidates;
+mod failure;
+mod language;
+mod lists;
+pub mod matching;
+mod observe;
+mod record;
+#[cfg(test)]
+mod tests;
+
+use cuecast_protocol::Evidence;
+
+use self::candidates::Reach;
+use self::matching::Choice;
+use self::observe::Page;
+pub use self::observe::stable::address;
+use crate::aria::Names;
+use crate::dom::{Dom, Node};
+use crate::{Control, Located, Purpose, Subject, control};
+
+/// For [`Purpose::Pointer`], `node` is already the element that the person meant.
+pub fn identify(node: Node, names: &Names, purpose: &Purpose) -> Evidence {
+    record::identify(&Page::new(node.dom(), names), node, purpose)
+}
+
+pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: bool) -> Located {
+    let page = Page::new(dom, names);
+    let headings = candidates::headings(&page);
+    let search = |reach| {
+        let found = candidates::gather(&page, recorded, reach);
+        let judgement = matching::judge(recorded, &found.sightings, &headings);
+        (found, judgement)
+    };
+    let (mut found, mut judgement) = search(Reach::SameName);
+    if !matches!(judgement.choice, Choice::Exact(_)) {
+        (found, judgement) = search(Reach::AnyName);
+    }
+    match &judgement.choice {
+        Choice::Exact(index) => {
+            return Located::Exact(Box::new(control_on(&page, found.nodes[*index], recorded)));
+        }
+        Choice::Ambiguous(tied) => {
+            return Located::Ambiguous { candidates: failure::tied(&page, &found, tied) };
+        }
+        Choice::Healable(..) | Choice::None => {}
+    }
+    let scroller = lists::scroller(&page, recorded);
+    if let (Choice::Healable(index, reason), true) = (&judgement.choice, healing) {
+        let node = found.nodes[*index];
+        // The element itself may be further along a list that renders only a part.
+        let is_other_item = scroller.is_some_and(|list| list.contains(node))
+            && recorded.scopes.iter().all(|scope| !matching::identity::is_record(scope));
+        if !is_other_item {
+            let evidence = record::identify(&page, node, &purpose_of(recorded));
+            let subject = Box::new(Subject { evidence, control: control_on(&page, node, recorded) });
+            return Located::Healable { subject, reason: reason.clone() };
+        }
+        judgement.choice = Choice::None;
+    }
+    Located::Missing {
+        finding: failure::finding(&page, recorded, &found, &judgement),
+        candidates: failure::rejected(&page, &found, &judgement),
+        scroller: scroller.map(Node::handle),
+    }
+}
+
+/// A phrase such as `the button "Edit" in the row "Borax"`.
+pub fn describe(node: Node, names: &Names) -> String {
+    describe_on(&Page::new(node.dom(), names), node)
+}
+
+/// The elements whose own text gave the element its name and its row's key.
+pub fn witnesses<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
+    let page = Page::new(node.dom(), names);
+    let holders = witnesses_of(&page, node, record::sketch(&page, node, &Purpose::Itself));
+    holders.into_iter().map(|each| node.dom().node(each.index())).collect()
+}
+
+fn describe_on<'a>(page: &Page<'a>, node: Node<'a>) -> String {
+    record::sketch(page, node, &Purpose::Itself).evidence.to_string()
+}
+
+fn witnesses_of<'a>(page: &Page<'a>, node: Node<'a>, sketch: record::Sketch<'a>) -> Vec<Node<'a>> {
+    let name = language::fold(&sketch.evidence.name);
+    let sources = node.referenced_by("aria-labelledby").chain(page.names.labels(node)).chain([node]);
+    let named = sources.flat_map(|source| observe::pieces::pieces(source, 4));
+    let named = named.filter(|piece| {
+        name.contains(&language::fold(&piece.text)) && piece.part != observe::pieces::Part::Aside
+    });
+    let mut found = sketch.key_holders;
+    for piece in named {
+        if !found.contains(&piece.holder) {
+            found.push(piece.holder);
+        }
+    }
+    found
+}
+
+fn control_on<'a>(page: &Page<'a>, node: Node<'a>, recorded: &Evidence) -> Control {
+    let sketch = record::sketch(page, node, &purpose_of(recorded));
+    Control {
+        description: sketch.evidence.to_string(),
+        witnesses: witnesses_of(page, node, sketch).into_iter().map(control::witness).collect(),
+        ..control::control_of(node, page.names)
+    }
+}
+
+fn purpose_of(recorded: &Evidence) -> Purpose {
+    match recorded.kind {
+        cuecast_protocol::ElementKind::Content => Purpose::Content { expected: None },
+        _ => Purpose::Itself,
+    }
+}

@@ -1,0 +1,166 @@
+//! Dialogs and popups: what floats above the page, and what opened it.
+
+use std::rc::Rc;
+
+use cuecast_protocol::{Cell, Scope, ScopeKind};
+
+use super::pieces::{Part, before, pieces, tidy};
+use super::stable::{is_a, is_called};
+use super::{Page, keys};
+use crate::aria::role;
+use crate::control::{field_kind, is_interactive};
+use crate::dom::{Flag, Node};
+use crate::locator::language::terms::is_grave;
+use crate::locator::language::{among, same};
+
+const POPUP_WORDS: &str = "dropdown popover popper popup popconfirm contextmenu flyout";
+const POPUP_ROLES: &str = "menu listbox tooltip";
+const REFERENCES: [&str; 3] = ["aria-controls", "aria-owns", "aria-describedby"];
+/// How many texts of a dialog are compared with a recorded title and question.
+const DIALOG_TEXTS: usize = 6;
+
+impl<'a> Page<'a> {
+    /// Whether the element is itself a dialog or a popup.
+    pub fn layer(&self, node: Node<'a>) -> Option<ScopeKind> {
+        let role = node.attribute("role").unwrap_or_default();
+        let is_dialog = node.tag() == "dialog" || role.ends_with("dialog") || node.is_true("aria-modal");
+        if !is_dialog && !node.has(Flag::Floating) {
+            return None;
+        }
+        self.layers.get(node, || {
+            let is_modal = node.has(Flag::Modal) || node.is_true("aria-modal");
+            if is_dialog {
+                let is_bubble =
+                    !is_modal && (is_called(node, POPUP_WORDS) || self.trigger(node).is_some_and(is_field));
+                Some(if is_bubble { ScopeKind::Popup } else { ScopeKind::Dialog })
+            } else if looks_like_dialog(node) {
+                Some(ScopeKind::Dialog)
+            } else {
+                looks_like_popup(node).then_some(ScopeKind::Popup)
+            }
+        })
+    }
+
+    /// The innermost dialog or popup that the element is in.
+    pub fn layer_around(&self, node: Node<'a>) -> Option<(Node<'a>, ScopeKind)> {
+        let (mut layer, kind) = node.lineage().find_map(|each| Some((each, self.layer(each)?)))?;
+        // A popup's positioned wrapper, its frame and its list may each look like a popup.
+        while let Some(outer) = layer.ancestors().take(3).find(|each| {
+            kind == ScopeKind::Popup && self.layer(*each) == Some(kind) && self.trigger(layer).is_none()
+        }) {
+            layer = outer;
+        }
+        Some((layer, kind))
+    }
+
+    pub fn layer_scope(&self, node: Node<'a>) -> Option<Rc<Scope>> {
+        let (layer, kind) = self.layer_around(node)?;
+        Some(self.layer_scopes.get(layer, || {
+            Rc::new(if kind == ScopeKind::Dialog {
+                self.dialog_scope(layer)
+            } else {
+                self.popup_scope(layer)
+            })
+        }))
+    }
+
+    /// The key is the title, and `also` has the first texts.
+    fn dialog_scope(&self, dialog: Node<'a>) -> Scope {
+        let mut texts = pieces(dialog, DIALOG_TEXTS + 2);
+        texts.retain(|piece| piece.part != Part::Control);
+        let heading = texts.iter().find(|piece| piece.part == Part::Heading);
+        let name = Some(tidy(&self.names.name(dialog))).filter(|name| !name.is_empty());
+        let is_label = |holder: Node| holder.lineage().take(3).any(|each| each.tag() == "label");
+        let first = texts.first().filter(|piece| !is_label(piece.holder));
+        let title = name.or_else(|| heading.or(first).map(|piece| piece.text.clone()));
+        let also = texts.into_iter().filter(|piece| Some(&piece.text) != title.as_ref());
+        let also = also.take(DIALOG_TEXTS).map(|piece| Cell::from(piece.text)).collect();
+        Scope { also, ..Scope::new(ScopeKind::Dialog, title.into_iter().map(Cell::from).collect()) }
+    }
+
+    /// `also` has the key of the trigger's row, and `beside` the popup's question.
+    fn popup_scope(&self, popup: Node<'a>) -> Scope {
+        let mut scope = Scope::new(ScopeKind::Popup, Vec::new());
+        let question = pieces(popup, 1).pop().filter(|piece| piece.text.contains(['?', '？']));
+        scope.beside = question.map(|piece| piece.text).unwrap_or_default();
+        let Some(trigger) = self.trigger(popup).or_else(|| trigger_beside(popup)) else { return scope };
+        let name = self.name(trigger, self.kind(trigger));
+        scope.key.extend((!name.is_empty()).then(|| Cell::from(name)));
+        if let Some(row) = self
+            .rows_around(trigger)
+            .iter()
+            .find(|row| row.kind == ScopeKind::Row || row.kind == ScopeKind::Item)
+        {
+            let first = keys::naming_entries(row, &|entry| !popup.contains(entry.holder));
+            scope.also = first.into_iter().map(|entry| entry.cell.clone()).collect();
+        }
+        scope
+    }
+
+    /// The element that says it opens `popup`. It may point at any part of it.
+    fn trigger(&self, popup: Node<'a>) -> Option<Node<'a>> {
+        let references = self.references.get_or_init(|| {
+            let targets =
+                |node: Node<'a>| REFERENCES.into_iter().flat_map(move |name| node.referenced_by(name));
+            self.dom.elements().flat_map(|node| targets(node).map(move |target| (node, target))).collect()
+        });
+        let openers: Vec<_> = (references.iter())
+            .filter(|(from, to)| popup.contains(*to) && !popup.contains(*from) && from.is_displayed())
+            .map(|&(from, _)| from)
+            .collect();
+        // Many rows may share one menu.
+        let is_alone = openers.iter().all(|each| each.contains(openers[0]) || openers[0].contains(*each));
+        let opener = if is_alone {
+            openers.first()
+        } else {
+            openers.iter().find(|each| each.is_true("aria-expanded"))
+        };
+        let labelled =
+            || popup.subtree().take(6).find_map(|each| each.referenced_by("aria-labelledby").next());
+        let opener = opener
+            .copied()
+            .or_else(|| labelled().filter(|each| !popup.contains(*each) && is_interactive(*each)))?;
+        Some(opener.subtree().take(40).find(|each| is_field(*each)).unwrap_or(opener))
+    }
+}
+
+/// The question of a dialog that asks whether to go ahead with something.
+pub fn question<'s>(dialog: &'s Scope, name: &str) -> Option<&'s Cell> {
+    let asks =
+        |cell: &&Cell| !same(&cell.text, name) && (cell.text.contains(['?', '？']) || is_grave(&cell.text));
+    dialog.also.iter().take(2).find(asks)
+}
+
+fn is_field(node: Node) -> bool {
+    field_kind(node).is_some() || role(node) == "combobox"
+}
+
+/// A menu that is written inside or just after what opens it.
+fn trigger_beside(popup: Node<'_>) -> Option<Node<'_>> {
+    let parent = popup
+        .parent()
+        .filter(|parent| parent.tag() != "body" && parent.subtree().len() < popup.subtree().len() + 40)?;
+    let sibling = before(popup, 1).next().filter(|each| each.is_element() && !each.has(Flag::Floating))?;
+    let control = sibling
+        .subtree()
+        .find(|each| is_field(*each))
+        .or_else(|| sibling.subtree().find(|each| is_interactive(*each)));
+    control.or(Some(sibling).filter(|_| parent.child_elements().count() == 2))
+}
+
+fn looks_like_dialog(node: Node) -> bool {
+    let frames = || node.subtree().filter(|each| each.is_element()).take(4);
+    let is_marked_inside =
+        frames().any(|each| each.attribute("role").is_some_and(|role| role.ends_with("dialog")));
+    let is_named = frames().any(|each| is_a(each, "modal dialog drawer lightbox"));
+    is_named && !is_marked_inside && !node.subtree().take(12).any(|each| each.tag() == "nav")
+}
+
+fn looks_like_popup(node: Node) -> bool {
+    let has_role = |each: Node| each.attribute("role").is_some_and(|role| among(POPUP_ROLES, role));
+    // A side menu is fixed too, but is as tall as the window.
+    let is_furniture = node.has(Flag::Fixed) && node.rect().height >= node.dom().viewport[1] * 0.8;
+    let is_named = is_called(node, POPUP_WORDS) || (is_a(node, "menu") && !node.has(Flag::Fixed));
+    let holds_list = || node.subtree().filter(|each| each.is_element()).take(4).any(has_role);
+    !is_furniture && (node.attribute("popover").is_some() || is_named || holds_list())
+}

@@ -1,0 +1,283 @@
+//! The rows, list items and cards around an element.
+
+use std::rc::Rc;
+
+use cuecast_protocol::{Cell, Scope, ScopeKind};
+
+use super::Page;
+use super::pieces::{Part, Piece, after, before, pieces};
+use super::stable::{self, is_a};
+use super::tables::{self, is_row};
+use super::trees;
+use crate::control::is_interactive;
+use crate::dom::{Flag, Node};
+use crate::locator::language::cells::{Sort, sort_of, sort_of_text, without_changing_tail};
+use crate::locator::language::terms::is_command;
+use crate::locator::language::{among, same};
+
+const MAX_ITEM_NODES: usize = 600;
+const MAX_ITEM_PIECES: usize = 16;
+/// A block with more texts than this is a part of the page, not one record.
+const MAX_BLOCK_PIECES: usize = 8;
+const MAX_LEVELS: usize = 4;
+const NEVER_ITEMS: &str = "html body main nav header footer aside dialog table thead tbody tfoot td th ul ol dl \
+    label select fieldset";
+
+/// One text of a row.
+#[derive(Clone, Debug)]
+pub struct Entry<'a> {
+    pub cell: Cell,
+    pub holder: Node<'a>,
+    pub part: Part,
+}
+
+/// Something around an element that may be one record.
+pub struct Row<'a> {
+    pub node: Node<'a>,
+    pub kind: ScopeKind,
+    pub entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(piece: Piece<'a>, column: &str, place: usize) -> Self {
+        let text = without_changing_tail(&piece.text).to_owned();
+        Self { cell: Cell { text, column: column.to_owned(), place }, holder: piece.holder, part: piece.part }
+    }
+
+    pub fn sort(&self) -> Sort {
+        match (self.part, sort_of(&self.cell)) {
+            (Part::Control, Sort::Words | Sort::State) if self.is_action() => Sort::Blank,
+            (Part::Aside, sort) => sort.min(Sort::State),
+            (_, sort) => sort,
+        }
+    }
+
+    /// A link such as "Edit", as against one that is the record's name.
+    fn is_action(&self) -> bool {
+        let is_button = self.holder.lineage().take(3).any(|each| each.tag() == "button");
+        is_command(&self.cell.text)
+            && (is_button || crate::locator::language::terms::is_common(&self.cell.text))
+    }
+}
+
+impl Row<'_> {
+    /// With every text, for a recorded key to be looked up in.
+    pub fn scope(&self) -> Scope {
+        let is_data =
+            |entry: &&Entry| self.kind == ScopeKind::Row || entry.part != Part::Aside || !self.has_name();
+        let cells = self.entries.iter().filter(is_data).map(|entry| entry.cell.clone());
+        Scope { width: self.width(), ..Scope::new(self.kind, cells.collect()) }
+    }
+
+    pub fn width(&self) -> usize {
+        self.entries.last().map_or(0, |last| last.cell.place + 1)
+    }
+
+    fn has_name(&self) -> bool {
+        self.entries.iter().any(|entry| entry.sort().identifies())
+    }
+}
+
+impl<'a> Page<'a> {
+    /// Innermost first, from the element itself up to its dialog or popup.
+    pub fn rows_around(&self, node: Node<'a>) -> Vec<Rc<Row<'a>>> {
+        let mut found: Vec<Rc<Row>> = Vec::new();
+        let mut takes_blocks = true;
+        for each in node.lineage().take_while(|each| self.layer(*each).is_none()) {
+            if let Some(row) = self.row(each).filter(|row| takes_blocks || row.kind != ScopeKind::Block) {
+                // What a lone element says is its name, and no identity beyond that.
+                let says_more = row
+                    .entries
+                    .iter()
+                    .any(|entry| !node.contains(entry.holder) && !entry.cell.text.is_empty());
+                if says_more
+                    || (row.kind != ScopeKind::Block && row.entries.len() > 1)
+                    || row.kind == ScopeKind::Row
+                {
+                    takes_blocks &= row.kind == ScopeKind::Block && !has_sibling_like(each);
+                    found.push(row);
+                }
+            }
+            // The items above a tree item are its branch.
+            if found.len() == MAX_LEVELS || trees::is_nested_item(each) {
+                break;
+            }
+        }
+        found
+    }
+
+    pub fn row(&self, node: Node<'a>) -> Option<Rc<Row<'a>>> {
+        self.rows.get(node, || self.read_row(node).map(Rc::new))
+    }
+
+    /// The other rows of the same table or list.
+    pub fn peers(&self, row: &Row<'a>) -> Vec<Rc<Row<'a>>> {
+        let nodes: Vec<_> = if is_row(row.node) {
+            self.table(row.node).rows.iter().map(|each| each.node).collect()
+        } else {
+            let outer = outermost_wrapper(row.node);
+            let siblings = outer.parent().into_iter().flat_map(Node::child_elements);
+            siblings
+                .filter_map(|each| each.subtree().take(8).find(|inner| self.row(*inner).is_some()))
+                .collect()
+        };
+        let others =
+            nodes.into_iter().filter(|each| !each.contains(row.node)).filter_map(|each| self.row(each));
+        others.filter(|other| other.kind == row.kind).collect()
+    }
+
+    fn read_row(&self, node: Node<'a>) -> Option<Row<'a>> {
+        if is_row(node) {
+            return self.read_table_row(node);
+        }
+        let size = node.subtree().len();
+        let is_listed = is_listed(node);
+        if size < 3
+            || among(NEVER_ITEMS, node.tag())
+            || tables::is_cell(node)
+            || (size > MAX_ITEM_NODES && !is_listed)
+        {
+            return None;
+        }
+        // Of wrappers around the same content, a list item or else the innermost stands for all.
+        let is_wrapper = only_child(node).is_some();
+        let is_wrapped = node
+            .lineage()
+            .take_while(|each| outermost_wrapper(node).contains(*each))
+            .skip(1)
+            .any(self::is_listed);
+        if !is_listed && (is_wrapper || is_wrapped) {
+            return None;
+        }
+        let mut found = pieces(node, MAX_ITEM_PIECES);
+        found.retain(|piece| !trees::is_in_child_item(piece.holder, node));
+        let entries: Vec<_> =
+            found.into_iter().enumerate().map(|(place, piece)| Entry::new(piece, "", place)).collect();
+        let kind = match () {
+            () if is_listed => ScopeKind::Item,
+            () if is_repeated(outermost_wrapper(node)) => ScopeKind::Card,
+            () if entries.len() <= MAX_BLOCK_PIECES && node.tag() != "form" => ScopeKind::Block,
+            () => return None,
+        };
+        // In a strip of actions, a link that the lexicon does not know is still no record's name.
+        let is_strip = kind != ScopeKind::Item
+            && entries.iter().all(|entry| entry.part == Part::Control)
+            && (kind == ScopeKind::Block
+                || entries.first().is_some_and(|first| first.holder.tag() == "button"));
+        let least = if kind == ScopeKind::Block { Sort::Number } else { Sort::Measure };
+        (!is_strip && entries.iter().any(|entry| entry.sort() >= least)).then_some(Row {
+            node,
+            kind,
+            entries,
+        })
+    }
+
+    fn read_table_row(&self, node: Node<'a>) -> Option<Row<'a>> {
+        let table = self.table(node);
+        let index = table.row(node)?;
+        let mut entries = table.rows[index].entries.clone();
+        let has_name = |entries: &[Entry]| {
+            entries
+                .iter()
+                .any(|entry| entry.part != Part::Control && sort_of_text(&entry.cell.text).identifies())
+        };
+        let is_detail = node
+            .child_elements()
+            .all(|cell| cell.attribute("colspan").is_some() || cell.children().next().is_none());
+        if is_detail
+            && index > 0
+            && node.parent().is_some_and(|group| group.tag() != "tfoot")
+            && !has_name(&entries)
+        {
+            entries = table.rows[index - 1].entries.clone();
+        } else if self.has_split_rows(node) {
+            for part in tables::other_parts(node) {
+                let other = self.table(part);
+                let more = other.row(part).map(|index| other.rows[index].entries.clone()).unwrap_or_default();
+                entries = if part.index() < node.index() {
+                    [more, entries].concat()
+                } else {
+                    [entries, more].concat()
+                };
+            }
+        }
+        entries
+            .iter()
+            .any(|entry| {
+                entry.part != Part::Control && !entry.cell.text.is_empty() || entry.sort() > Sort::Blank
+            })
+            .then_some(Row { node, kind: ScopeKind::Row, entries })
+    }
+
+    /// Whether the rows of this group have their names in another one, which is asked once for the group.
+    fn has_split_rows(&self, row: Node<'a>) -> bool {
+        let Some(group) = row.parent() else { return false };
+        self.split_groups.get(group, || {
+            let table = self.table(row);
+            let own = table.row(row).map(|index| &table.rows[index].entries[..]).unwrap_or_default();
+            let is_named = own.iter().any(|entry| entry.sort().identifies());
+            let is_grid = row.attribute("aria-rowindex").is_some();
+            (!is_named || is_grid) && !tables::other_parts(row).is_empty()
+        })
+    }
+}
+
+fn is_listed(node: Node) -> bool {
+    let is_item = matches!(node.tag(), "li" | "article")
+        || node.attribute("role").is_some_and(|role| among("listitem article option treeitem", role))
+        || trees::is_item(node);
+    let is_menu = |each: Node| {
+        each.tag() == "nav"
+            || each
+                .attribute("role")
+                .is_some_and(|role| among("navigation menu menubar tablist toolbar", role))
+    };
+    is_item && (trees::is_item(node) || !node.ancestors().take(4).any(is_menu))
+}
+
+fn only_child(node: Node<'_>) -> Option<Node<'_>> {
+    let mut shown = node
+        .children()
+        .filter(|child| child.text().map_or(child.has(Flag::Rendered), |text| !text.trim().is_empty()));
+    shown.next().filter(|first| first.is_element() && shown.next().is_none() && first.subtree().len() >= 3)
+}
+
+fn outermost_wrapper(node: Node<'_>) -> Node<'_> {
+    let wrappers = node
+        .ancestors()
+        .take(4)
+        .take_while(|each| only_child(*each).is_some() && !among(NEVER_ITEMS, each.tag()));
+    wrappers.last().unwrap_or(node)
+}
+
+fn neighbours(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    before(node, 2).chain(after(node, 2)).filter(move |each| each.tag() == node.tag())
+}
+
+/// Whether a sibling is built as this element is.
+fn is_repeated(node: Node) -> bool {
+    let class = stable::classes(node).next();
+    let is_hinted = is_a(node, "card tile item entry record");
+    neighbours(node).filter(|other| stable::classes(*other).next() == class).any(|other| {
+        let is_built_alike = node.child_elements().map(Node::tag).eq(other.child_elements().map(Node::tag));
+        let has_controls = node.subtree().skip(1).any(is_interactive);
+        is_hinted || shares_control(node, other) || (is_built_alike && (class.is_some() || !has_controls))
+    })
+}
+
+fn has_sibling_like(node: Node) -> bool {
+    let first = |each: Node<'_>| each.child_elements().next().map(|child| child.tag().to_owned());
+    let outer = outermost_wrapper(node);
+    neighbours(outer)
+        .any(|other| other.attribute("class") == outer.attribute("class") && first(other) == first(outer))
+}
+
+fn shares_control(one: Node, other: Node) -> bool {
+    let controls = |each: Node| -> Vec<String> {
+        let found =
+            each.subtree().skip(1).take(MAX_ITEM_NODES).filter(|inner| is_interactive(*inner)).take(6);
+        found.map(|control| format!("{} {}", control.tag(), super::pieces::plain_text(control))).collect()
+    };
+    let theirs = controls(other);
+    controls(one).iter().any(|own| theirs.iter().any(|their| same(own, their)))
+}

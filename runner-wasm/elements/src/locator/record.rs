@@ -1,0 +1,278 @@
+//! Takes evidence about an element, and checks it with the matcher that will replay it.
+
+use std::rc::Rc;
+
+use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Place, Scope, ScopeKind};
+
+use super::candidates::{self, Candidates, Reach};
+use super::language::terms::{acts_on_record, is_common, tokens};
+use super::language::{fold, is_brief, same};
+use super::lists;
+use super::matching::twins::{self, Standing};
+use super::matching::{self, Assessment, Sighting, identity, weights};
+use super::observe::pieces::Part;
+use super::observe::rows::{Entry, Row};
+use super::observe::{Page, keys, layers};
+use crate::Purpose;
+use crate::dom::Node;
+
+/// Names that the matcher could take for a rewording, and then the closest by position.
+const MAX_LOOK_ALIKES: usize = 6;
+const MAX_NEIGHBOURS: usize = 4;
+const MAX_NEIGHBOUR_LENGTH: usize = 48;
+/// How many of a row's peers are searched for the same control.
+const PEERS_SEARCHED: usize = 4;
+
+/// An element as far as it can be known without looking for its twins.
+pub struct Sketch<'a> {
+    pub evidence: Evidence,
+    /// The elements whose text is in its keys.
+    pub key_holders: Vec<Node<'a>>,
+}
+
+/// The element, and what of its own text may not be evidence.
+struct Subject<'p, 'a> {
+    node: Node<'a>,
+    purpose: &'p Purpose,
+}
+
+pub fn identify<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Evidence {
+    let mut evidence = sketch(page, node, purpose).evidence;
+    let others = candidates::gather(page, &evidence, Reach::AnyName);
+    let headings = candidates::headings(page);
+    demote_shared_test_id(&mut evidence, node, &others);
+    let assessments: Vec<_> =
+        others.sightings.iter().map(|seen| matching::assess(&evidence, &seen.evidence, &headings)).collect();
+    note_twins(&mut evidence, node, &others, &assessments);
+    note_neighbours(&mut evidence, node, &others, &assessments);
+    evidence.clues.extend(lists::clues(node));
+    evidence
+}
+
+pub fn sketch<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Sketch<'a> {
+    let subject = Subject { node, purpose };
+    let kind = match (purpose, page.kind(node)) {
+        // A field's value is never evidence, so a field is known in one way for every purpose.
+        (_, kind @ (ElementKind::Field | ElementKind::Toggle | ElementKind::Frame)) => kind,
+        (Purpose::Content { .. }, _) => ElementKind::Content,
+        (_, kind) => kind,
+    };
+    let mut evidence = page.glance(node, kind);
+    evidence.scopes = page.scopes(node);
+    page.examine(node, &mut evidence);
+    if kind == ElementKind::Content {
+        subject.withhold_value(&mut evidence);
+    }
+    let is_day = identity::find(&evidence, ScopeKind::Month).is_some();
+    let (mut scopes, key_holders) =
+        if is_day { Default::default() } else { subject.record_scopes(page, &evidence) };
+    for mut scope in
+        std::mem::take(&mut evidence.scopes).into_iter().filter(|scope| !identity::is_record(scope))
+    {
+        if scope.kind == ScopeKind::Dialog {
+            scope.also = layers::question(&scope, &evidence.name).into_iter().cloned().collect();
+        }
+        if kind == ElementKind::Content {
+            subject.withhold_from_layer(&mut scope);
+        }
+        scopes.push(scope);
+    }
+    evidence.scopes = scopes;
+    Sketch { evidence, key_holders }
+}
+
+impl<'a> Subject<'_, 'a> {
+    fn record_scopes(&self, page: &Page<'a>, evidence: &Evidence) -> (Vec<Scope>, Vec<Node<'a>>) {
+        let (mut scopes, mut holders) = (Vec::new(), Vec::new());
+        for row in page.rows_around(self.node) {
+            let peers = if row.kind == ScopeKind::Block { Vec::new() } else { page.peers(&row) };
+            let (scope, entries) = keys::key_of(&row, &peers, &|entry| self.may_use(entry, &row, evidence));
+            let is_wanted = entries.first().is_some_and(|first| {
+                self.is_identity(page, evidence, &row, &peers, first, scopes.is_empty())
+            });
+            if is_wanted {
+                holders.extend(entries.iter().map(|entry| entry.holder));
+                scopes.push(scope);
+            } else if row.kind != ScopeKind::Block {
+                // Replay takes the innermost row for the record, so none further out can be asked for.
+                break;
+            }
+        }
+        (scopes, holders)
+    }
+
+    /// Whether the row says which record the element is for, and is not just the layout around it.
+    fn is_identity(
+        &self,
+        page: &Page<'a>,
+        evidence: &Evidence,
+        row: &Row<'a>,
+        peers: &[Rc<Row<'a>>],
+        first: &Entry,
+        is_innermost: bool,
+    ) -> bool {
+        let is_captioned =
+            matches!(evidence.kind, ElementKind::Field | ElementKind::Toggle | ElementKind::Content)
+                && !evidence.name.is_empty();
+        let has_twin =
+            || peers.iter().take(PEERS_SEARCHED).any(|peer| self.has_twin_in(page, peer, evidence));
+        let is_own = self.node.contains(first.holder);
+        let is_own_caption =
+            is_captioned && row.entries.iter().any(|entry| same(&entry.cell.text, &evidence.name));
+        let is_section =
+            first.part == Part::Heading && (row.node.tag() == "form" || row.node.tag() == "section");
+        let is_about_record = is_own || evidence.name.is_empty() || acts_on_record(&evidence.name);
+        match row.kind {
+            ScopeKind::Row => page.has_headers(row.node) || !is_own_caption || has_twin(),
+            _ if has_twin() => !is_section,
+            _ if !is_innermost => false,
+            ScopeKind::Item => !is_own_caption,
+            _ if is_captioned || first.part == Part::Heading && !is_own => false,
+            ScopeKind::Card => is_about_record && is_brief(&first.cell.text),
+            _ => {
+                let acts = evidence.kind == ElementKind::Command && is_about_record
+                    || evidence.kind == ElementKind::Toggle;
+                acts && !is_own
+                    && first.holder.index() < self.node.index()
+                    && first.part != Part::Control
+                    && is_brief(&first.cell.text)
+                    && !is_common(&first.cell.text)
+                    && !first.cell.text.ends_with([':', '：', '?', '？'])
+                    && !first.holder.lineage().take(3).any(|each| each.tag() == "label")
+            }
+        }
+    }
+
+    fn has_twin_in(&self, page: &Page<'a>, peer: &Row<'a>, evidence: &Evidence) -> bool {
+        let class = |node: Node<'a>| super::observe::stable::classes(node).next();
+        peer.node.subtree().filter(|each| each.tag() == evidence.tag && each.is_displayed()).take(24).any(
+            |each| {
+                (!evidence.name.is_empty() || class(each) == class(self.node))
+                    && same(&page.name(each, evidence.kind), &evidence.name)
+            },
+        )
+    }
+
+    fn may_use(&self, entry: &Entry, row: &Row, evidence: &Evidence) -> bool {
+        if !self.node.contains(entry.holder) {
+            return true;
+        }
+        match self.purpose {
+            _ if matches!(evidence.kind, ElementKind::Field | ElementKind::Region) => false,
+            Purpose::Content { expected } => {
+                self.node.contains(row.node)
+                    && !expected.as_deref().is_some_and(|expected| overlaps(&entry.cell.text, expected))
+            }
+            _ => true,
+        }
+    }
+
+    fn withhold_value(&self, evidence: &mut Evidence) {
+        let Purpose::Content { expected } = self.purpose else { return };
+        let own = fold(&crate::text::visible_text(self.node));
+        let is_own_text = !evidence.name.is_empty() && own.starts_with(&fold(&evidence.name));
+        let gives_away = |text: &str| expected.as_deref().is_some_and(|expected| says(text, expected));
+        if gives_away(&evidence.name) || (is_own_text && expected.is_none()) {
+            evidence.name.clear();
+        }
+        evidence
+            .clues
+            .retain(|clue| !gives_away(&clue.1) || matches!(clue.0, ClueKind::Column | ClueKind::Landmark));
+    }
+
+    /// A dialog's title or question may be the very text that is checked.
+    fn withhold_from_layer(&self, scope: &mut Scope) {
+        let own = fold(&crate::text::visible_text(self.node));
+        let is_own = |text: &str| own.contains(&fold(text));
+        scope.key.retain(|cell| !is_own(&cell.text));
+        scope.also.retain(|cell| !is_own(&cell.text));
+        scope.beside.clear();
+    }
+}
+
+fn overlaps(text: &str, expected: &str) -> bool {
+    fold(text).contains(&fold(expected)) || fold(expected).contains(&fold(text))
+}
+
+/// Whether the words of `expected` are in `text`.
+fn says(text: &str, expected: &str) -> bool {
+    let (words, wanted) = (tokens(text), tokens(expected));
+    !wanted.is_empty() && words.windows(wanted.len()).any(|window| window == wanted)
+}
+
+fn is_apart(node: Node, other: Node) -> bool {
+    !node.contains(other) && !other.contains(node)
+}
+
+/// A test id that different things share says what sort of thing they are, as a class does.
+fn demote_shared_test_id(evidence: &mut Evidence, node: Node, others: &Candidates) {
+    let is_shared = others.nodes.iter().zip(&others.sightings).any(|(other, seen)| {
+        let seen = &seen.evidence;
+        is_apart(node, *other)
+            && weights::shares(ClueKind::TestId, evidence, seen)
+            && (!same(&seen.name, &evidence.name) || weights::differs(ClueKind::Icon, evidence, seen))
+    });
+    if is_shared {
+        evidence.clues.retain(|clue| clue.0 != ClueKind::TestId);
+    }
+}
+
+fn note_twins(evidence: &mut Evidence, node: Node, others: &Candidates, assessments: &[Assessment]) {
+    let is_other = |index: &usize| others.nodes[*index] != node && !is_wrapper(others, *index, node);
+    // A twin in another section is one too: the section's title may be gone when the twin is all that is left.
+    let is_twin = |index: &usize| match &assessments[*index].fit {
+        Ok(doubts) => doubts.is_empty() || same(&others.sightings[*index].evidence.name, &evidence.name),
+        Err(_) => matching::is_twin_elsewhere(evidence, &others.sightings[*index].evidence),
+    };
+    let twins = (0..assessments.len())
+        .filter(is_other)
+        .filter(is_twin)
+        .map(|index| &others.sightings[index].evidence);
+    evidence.twins = twins::record(evidence, twins);
+    let exact = matching::fitting(&others.sightings, assessments, true);
+    let place_in = |among: &[usize]| {
+        let index = among.iter().position(|index| !is_other(index))?;
+        Some(Place { index, of: among.len() })
+    };
+    let is_told =
+        |index: &usize| twins::standing(evidence, &others.sightings[*index].evidence) == Standing::Told;
+    let equals: Vec<_> = exact.iter().copied().filter(is_told).collect();
+    let (among_twins, among_equals) = (place_in(&exact), place_in(&equals));
+    evidence.among_twins = among_twins.filter(|place| place.of > 1);
+    evidence.among_equals = among_equals.filter(|place| place.of > 1);
+}
+
+/// Whether a candidate is the element again, as its wrapper or its content.
+fn is_wrapper(others: &Candidates, index: usize, node: Node) -> bool {
+    let other = &others.sightings[index];
+    let own = Sighting {
+        span: node.index()..node.index() + node.subtree().len(),
+        evidence: other.evidence.clone(),
+    };
+    matching::is_wrapped(other, &own) || matching::is_wrapped(&own, other)
+}
+
+fn note_neighbours(evidence: &mut Evidence, node: Node, others: &Candidates, assessments: &[Assessment]) {
+    let name_of = |index: usize| &others.sightings[index].evidence.name;
+    let is_named_otherwise = |index: &usize| {
+        let name = name_of(*index);
+        is_apart(node, others.nodes[*index])
+            && !name.is_empty()
+            && !same(name, &evidence.name)
+            && others.sightings[*index].evidence.kind == evidence.kind
+    };
+    let named: Vec<_> = (0..assessments.len()).filter(is_named_otherwise).collect();
+    let look_alikes = named.iter().filter(|index| assessments[**index].fit.is_ok()).take(MAX_LOOK_ALIKES);
+    let (earlier, later) =
+        named.split_at(named.partition_point(|index| others.nodes[*index].index() < node.index()));
+    let nearest = earlier.iter().rev().take(MAX_NEIGHBOURS / 2).chain(later.iter().take(MAX_NEIGHBOURS / 2));
+    let nearest =
+        nearest.filter(|index| name_of(**index).len() <= MAX_NEIGHBOUR_LENGTH && !evidence.name.is_empty());
+    let names: Vec<_> =
+        look_alikes.chain(nearest).map(|index| Clue(ClueKind::Neighbour, name_of(*index).clone())).collect();
+    for clue in names {
+        if !evidence.clues.contains(&clue) {
+            evidence.clues.push(clue);
+        }
+    }
+}
