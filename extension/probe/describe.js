@@ -74,7 +74,8 @@ function describePage(css) {
     let flags = stateFlags(element, extra);
     if (parentRendered) flags |= styleFlags(element, extra);
     if (element === focused) flags |= FLAG.focused;
-    if (css && element.matches(css)) flags |= FLAG.matched;
+    // A form's field named `matches` would hide the form's method.
+    if (css && Element.prototype.matches.call(element, css)) flags |= FLAG.matched;
     if (inShadow.depth) noteScope(element, extra);
     const names = element.getAttributeNames();
     if (names.some((name) => PRESS_HANDLERS.has(name))) flags |= FLAG.pressHandler;

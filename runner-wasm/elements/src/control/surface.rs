@@ -111,16 +111,18 @@ fn nested_controls<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
         let is_arrow = || role(node) == "treeitem" && is_icon(each);
         is_interactive(each) || is_dismiss_icon(each) || is_field_label() || is_arrow()
     };
+    // Such as the link of a menu item, or the button in an upload widget.
+    let says_all =
+        |each: Node| has_text && header.contains(each) && texts.of(each).len() == texts.of(header).len();
     let is_own_part = |each: Node| match role(node) {
+        _ if says_all(each) => true,
         // In these an icon such as a bin only illustrates the caption.
         "button" | "link" => !is_semantic_control(each),
         // These are one control, whatever they are made of.
         "checkbox" | "combobox" | "radio" | "switch" | "textbox" if !is_dismiss_icon(each) => {
             !is_semantic_control(each) || field_kind(each).is_some()
         }
-        _ if node.tag() == "a" => !is_semantic_control(each),
-        // Such as the link that is all a menu item says.
-        _ => has_text && header.contains(each) && texts.of(each).len() == texts.of(header).len(),
+        _ => node.tag() == "a" && !is_semantic_control(each),
     };
     let found = outermost(node, |each| each.has(Flag::Rendered) && is_control(each) && !is_own_part(each));
     // A wrapper around one icon or field shows nothing else that could be meant.

@@ -76,6 +76,7 @@ fn the_controls_in_a_row_are_avoided_but_the_link_that_fills_a_menu_item_is_not(
     let cells = "<td><input type=checkbox><td>Nails<td><button>Drop</button><b onclick=f()>Copy</b>";
     assert_eq!(reach(&format!("<table><tr it>{cells}</table>")), "tr -input -button -b");
     assert_eq!(reach("<li it role=menuitem><a href=#>Stock</a></li>"), "li");
+    assert_eq!(reach("<span it role=button><button>Attach</button></span>"), "span");
 }
 
 #[test]

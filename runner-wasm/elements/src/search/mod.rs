@@ -93,7 +93,10 @@ impl<'a> Search<'a> {
             }
             // Libraries put a field's `aria-label` on its wrapper too.
             Selector::Label(_) => keep_innermost(&mut nodes),
-            Selector::Role { .. } if self.has_text.is_some() => keep_innermost(&mut nodes),
+            // An outer row or button has the words only because the inner one does.
+            Selector::Role { name, .. } if name.is_some() || self.has_text.is_some() => {
+                keep_innermost(&mut nodes)
+            }
             _ => {}
         }
         if !nodes.iter().all(|node| self.is_for_screen_readers(*node)) {

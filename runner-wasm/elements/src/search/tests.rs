@@ -110,6 +110,11 @@ fn has_text_prefers_the_innermost_row() {
 }
 
 #[test]
+fn a_button_in_a_wrapper_with_the_same_role_and_name_is_one_match() {
+    assert_eq!(find("<span role=button><button>Attach</button></span>", role("button", "Attach")), "button");
+}
+
+#[test]
 fn within_keeps_to_the_inside_and_ignores_handles_that_are_gone() {
     let html =
         "<button id=a>Edit</button><p id=scope><button id=b>Edit</button></p><button id=c>Copy</button>";
