@@ -15,6 +15,8 @@ mod search;
 pub mod snapshot;
 #[cfg(test)]
 mod test_page;
+#[cfg(test)]
+mod tests;
 pub mod text;
 
 use std::borrow::Cow;
@@ -71,7 +73,18 @@ impl Frame<'_> {
                     search::search(self.raw, &self.names, selector, has_text.as_deref(), within.as_deref());
                 Answer::Matches(self.matches(found))
             }
-            Question::Locate { .. } | Question::Identify { .. } => Answer::Unreadable("not built yet".into()),
+            Question::Locate { evidence, healing } => {
+                let mut located = locator::locate(self.masked(), &self.names, evidence, *healing);
+                match &mut located {
+                    Located::Exact(control) => self.unmask(control)?,
+                    Located::Healable { subject, .. } => self.unmask(&mut subject.control)?,
+                    Located::Ambiguous { .. } | Located::Missing { .. } => {}
+                }
+                Answer::Located(located)
+            }
+            Question::Identify { handle, purpose } => {
+                Answer::Subject(Box::new(self.subject(self.raw.by_handle(*handle)?, purpose)))
+            }
             Question::Inspect { handle } => {
                 Answer::Control(Box::new(self.control(self.raw.by_handle(*handle)?)))
             }
@@ -92,7 +105,7 @@ impl Frame<'_> {
     }
 
     fn describe(&self, node: Node) -> String {
-        format!("the {} \"{}\"", aria::role(node), self.names.name(self.mask(node)))
+        locator::describe(self.mask(node), &self.names)
     }
 
     fn matches(&self, found: search::Found) -> Matches {
@@ -113,7 +126,43 @@ impl Frame<'_> {
         }
     }
 
+    fn subject(&self, node: Node, purpose: &Purpose) -> Subject {
+        let node =
+            if *purpose == Purpose::Pointer { control::meant_by_pointer(node, &self.names) } else { node };
+        // The expected text is compared with the masked page, so it must be masked alike.
+        let purpose = match purpose {
+            Purpose::Content { expected } => {
+                Purpose::Content { expected: expected.as_deref().map(|text| self.redactor.redact(text)) }
+            }
+            other => other.clone(),
+        };
+        Subject {
+            evidence: locator::identify(self.mask(node), &self.names, &purpose),
+            control: self.control(node),
+        }
+    }
+
     fn control(&self, node: Node) -> Control {
-        Control { description: self.describe(node), ..control::control_of(node, &self.names) }
+        let mut control = control::control_of(node, &self.names);
+        control.description = self.describe(node);
+        for identifying in locator::witnesses(self.mask(node), &self.names) {
+            let witness = control::witness(self.raw.node(identifying.index()));
+            if !control.witnesses.contains(&witness) {
+                control.witnesses.push(witness);
+            }
+        }
+        control
+    }
+
+    /// Takes a control's facts from the page as it is, which is what the probe will compare them with.
+    fn unmask(&self, control: &mut Control) -> Option<()> {
+        let witnesses = control.witnesses.iter().filter_map(|witness| self.raw.by_handle(witness.handle));
+        let witnesses = witnesses.map(control::witness).collect();
+        *control = Control {
+            witnesses,
+            description: std::mem::take(&mut control.description),
+            ..control::control_of(self.raw.by_handle(control.handle)?, &self.names)
+        };
+        Some(())
     }
 }
