@@ -15,3 +15,4 @@ export * from './actions.mjs';
 export * from './app.mjs';
 export * from './cuecast.mjs';
 export * from './process.mjs';
+export * from './flows.mjs';

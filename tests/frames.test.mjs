@@ -1,0 +1,90 @@
+// Frames, popups and tabs.
+import assert from 'node:assert/strict';
+import {
+  BRIEFLY, assertText, button, click, css, fill, label, link, otherSite, press, startFlows, upload, within,
+} from './support/index.mjs';
+
+const { flow } = await startFlows();
+
+const PANEL = `<button onclick="saw(location.search)">Approve</button>`;
+const panels = (names) => names.map((name) => `<iframe title=${name} src="/panel?${name}"></iframe>`).join('');
+
+flow('the frame is part of what identifies an element', {
+  pages: { '/': panels(['Leave', 'Expenses']), '/panel': PANEL },
+  actions: [click(within(css('iframe[title=Expenses]'), button('Approve')))],
+  sees: ['?Expenses'],
+  later: panels(['Expenses', 'Travel', 'Leave']),
+});
+
+flow("a frame's twin is not taken for it", {
+  pages: { '/': panels(['Leave', 'Expenses']), '/panel': PANEL },
+  actions: [click(within(css('iframe[title=Expenses]'), button('Approve')), BRIEFLY)],
+  sees: ['?Expenses'],
+  later: panels(['Leave']),
+  laterSees: [],
+  fails: { kind: 'not_found' },
+});
+
+flow('input reaches a scaled frame of another site inside another frame, far down the page', {
+  pages: (origin) => ({
+    '/': `<div style="height: 1400px"></div><iframe src="${otherSite(origin)}/outer" width=700 height=420 style="border: 9px solid; padding: 14px"></iframe>`,
+    '/outer': `<iframe src="${origin}/inner" width=800 height=500 style="transform: scale(.5); transform-origin: 20% 30%"></iframe>`,
+    '/inner': `<div style="margin: 700px 0 0 300px"><input aria-label=Amount id=amount><button onclick="file.click()">Receipt</button>
+      <input type=file id=file hidden onchange="saw(files[0].name)"><button onclick="saw(amount.value); this.after('Sent')">Send</button></div>`,
+  }),
+  actions: [fill(label('Amount'), '12'), press('0'), upload(button('Receipt'), [{ name: 'a.txt', base64: '' }]), click(button('Send')), assertText('Sent')],
+  sees: ['a.txt', '120'],
+});
+
+flow('blank, srcdoc and shadowed frames are part of the page', {
+  pages: `<iframe title=Written id=written></iframe><iframe title=Inline srcdoc="<button onclick='parent.saw(2)'>Two</button>"></iframe><div id=host></div><script>
+    written.contentDocument.write('<body contenteditable aria-label=Editor oninput="parent.saw(1)"></body>'); written.contentDocument.close();
+    host.attachShadow({ mode: 'open' }).innerHTML = '<iframe srcdoc="<button onclick=parent.saw(3)>Three</button>"></iframe>'</script>`,
+  actions: [fill(label('Editor'), 'x'), click(button('Two')), click(button('Three'))],
+  sees: ['1', '2', '3'],
+});
+
+flow('a step waits for the frame that the one before reloaded', {
+  pages: {
+    '/': `<a href="/panel?new" target=main>Requests</a><iframe name=main src="/panel?old"></iframe>`,
+    '/panel': (request) => ({ body: PANEL, delay: request.url.endsWith('new') ? 400 : 0 }),
+  },
+  actions: [click(link('Requests')), click(button('Approve'))],
+  sees: ['?new'],
+});
+
+flow('something over a frame blocks input to it', {
+  pages: { '/': panels(['Leave']), '/panel': PANEL },
+  actions: [click(button('Approve'), BRIEFLY)],
+  sees: ['?Leave'],
+  later: `${panels(['Leave'])}<div role=alert style="position: fixed; inset: 0" onclick="saw('notice')">Session expired</div>`,
+  laterSees: [],
+  fails: { message: /covered by .*Session expired/ },
+});
+
+const SIGN = { body: `<button onclick="saw('popup'); window.close()">Done</button>`, delay: 200 };
+
+flow('a popup is current until it closes, and then its opener again', {
+  pages: { '/': `<button onclick="open('/sign', '', 'width=420,height=320')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
+  actions: [click(button('Sign')), click(button('Done')), click(button('Done'))],
+  sees: ['popup', 'opener'],
+});
+
+flow('a link opens a tab of another site, which takes the next steps', {
+  pages: (origin) => ({
+    '/': `<a href="${otherSite(origin)}/print" target=_blank>Preview</a><button onclick="saw('first tab')">Print</button>`,
+    '/print': `<button onclick="saw('new tab')">Print</button>`,
+  }),
+  actions: [click(link('Preview')), click(button('Print'))],
+  sees: ['new tab'],
+  verify: ({ steps }) => assert.ok(steps[1].picture),
+});
+
+flow('when the popup does not open, its look-alike in the opener is left alone', {
+  pages: { '/': `<button onclick="open('/sign')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
+  actions: [click(button('Sign'), BRIEFLY), click(button('Done'), BRIEFLY)],
+  sees: ['popup'],
+  later: `<button>Sign</button><button onclick="saw('opener')">Done</button>`,
+  laterSees: [],
+  fails: { step: 2 },
+});

@@ -1,0 +1,104 @@
+// Secrets are typed, and then show nowhere: not in replies, logs, the data folder or pictures.
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import jpeg from 'jpeg-js';
+import {
+  BRIEFLY, assertFailed, assertText, button, capture, click, css, fill, label, link, otherSite, startFlows,
+} from './support/index.mjs';
+
+const { cuecast, flow, serve, recordOn, sentences } = await startFlows();
+
+const storedFiles = () =>
+  readdirSync(cuecast.data, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name)));
+
+function assertNowhere(...forms) {
+  for (const form of forms) {
+    assert.ok(!JSON.stringify(cuecast.transcript).includes(form), `${form} is in a reply`);
+    assert.ok(!cuecast.logs().includes(form), `${form} is in a log`);
+    assert.ok(!storedFiles().some((file) => file.includes(form)), `${form} is in the data folder`);
+  }
+}
+
+/** The pages here show secrets in red, and nothing else. */
+function showsRed(file) {
+  const { data } = jpeg.decode(file);
+  for (let at = 0; at < data.length; at += 4) if (data[at] > 180 && data[at + 1] < 90 && data[at + 2] < 90) return true;
+  return false;
+}
+
+const pictures = () => storedFiles().filter((file) => file[0] === 0xff && file[1] === 0xd8);
+const RED = '<style>.secret { color: red; font: bold 32px sans-serif }</style>';
+
+const PASSWORD = 'Ol1ve & "Fern"/9';
+
+flow('a password stays masked when the page reveals it and echoes it in text, a frame, the console and a URL', {
+  pages: (origin) => ({
+    '/': `${RED}<label>口令 <input id=field class=secret type=password></label>
+      <button onclick="field.type = 'text'; echo.innerHTML = '<b>' + field.value.slice(0, 4) + '</b>'; echo.append(field.value.slice(4));
+        frames[0].postMessage(field.value, '*'); console.error('rejected ' + JSON.stringify(field.value));
+        fetch('/missing?p=' + encodeURIComponent(field.value)); saw(field.value.length)">Reveal</button>
+      <p id=echo class=secret></p><iframe src="${otherSite(origin)}/mirror" style="transform: scale(.8)"></iframe><p>End</p>`,
+    '/mirror': `${RED}<p id=copy class=secret></p><script>onmessage = ({ data }) => copy.textContent = data</script>`,
+  }),
+  actions: [fill(label('口令'), PASSWORD), click(button('Reveal')), assertText(PASSWORD, css('#copy')), assertText('End')],
+  sees: [String(PASSWORD.length)],
+  async verify({ steps, caseId }) {
+    assert.equal((await sentences(caseId))[0], 'Fill the textbox "口令" with "••••••"');
+    assert.deepEqual(steps[1].console_errors, ['rejected "••••••"']);
+    assert.match(steps[1].failed_requests[0].url, /\/missing\?p=••••••$/);
+    assertNowhere('Ol1ve', 'Fern');
+    assert.ok(pictures().length >= 8);
+    assert.equal(pictures().filter(showsRed).length, 0);
+  },
+});
+
+test('the check for red would notice a value that is not masked', async (context) => {
+  const { recording } = await recordOn(context, `${RED}<input aria-label=City class=secret>`);
+  await recording.act(fill(label('City'), 'Wuhan'));
+  assert.equal(pictures().filter(showsRed).length, 1);
+});
+
+test('a sensitive value and a field that is a password by its name are masked in snapshots and failures', async (context) => {
+  const page = `<input aria-label=Token oninput="note.textContent = 'Saved ' + value"><p id=note></p><input aria-label=Old name=old_passwd>`;
+  const { recording } = await recordOn(context, page);
+  const result = await recording.act(
+    fill(label('Token'), 'tok-5581-quartz', { sensitive: true }), fill(label('Old'), 'maple-Rope-20'), assertText('Revoked', css('#note'), BRIEFLY),
+  );
+  assert.match(result.reason, /it reads "Saved ••••••"/);
+  assert.match((await recording.act(capture(css('#note'), 'token', { pattern: 'Saved (.+)' }))).reason, /holds a secret/);
+  await recording.finish();
+  assertNowhere('quartz', 'maple-Rope');
+});
+
+flow('a secret that its field reformats is masked in that form too', {
+  pages: `<input aria-label=Card oninput="value = value.replace(/(\\d{4})(?=\\d)/g, '$1-')"><button onclick="saw(document.querySelector('input').value.length)">Pay</button>`,
+  actions: [fill(label('Card'), '400012345678', { sensitive: true }), click(button('Pay'))],
+  sees: ['14'],
+  verify: () => assertNowhere('400012345678', '4000-1234'),
+});
+
+flow('a short password that is also the user name is masked as a whole value, and the case still replays', {
+  pages: {
+    '/': `<h1>Shop admin</h1><form action="/home"><input aria-label=User><input aria-label=Password type=password><button>Enter</button></form>`,
+    '/home': `<p>Welcome, <b>admin</b></p><a href="#me" onclick="saw('me')">admin</a> <a href="#other" onclick="saw('other')">editor</a>`,
+  },
+  actions: [fill(label('User'), 'admin'), fill(label('Password'), 'admin'), click(button('Enter')), assertText('Welcome, admin'), click(link('admin'))],
+  sees: ['me'],
+  async verify({ caseId }) {
+    const steps = await sentences(caseId);
+    assert.deepEqual(steps.filter((sentence) => sentence.includes('"admin"')), []);
+    assert.match(steps[3], /Welcome, admin/);
+  },
+});
+
+test('base_url cannot send a secret to another origin', async (context) => {
+  const page = `<input aria-label=Password type=password oninput="saw('typed')">`;
+  const [home, elsewhere] = [await serve(context, page), await serve(context, page)];
+  const caseId = await cuecast.record(home.url(), [fill(label('Password'), 'birch-Anvil-77')]);
+  assertFailed(await cuecast.replay(caseId, { base_url: elsewhere.origin }), { step: 1, kind: 'not_allowed', message: /was saved for/ });
+  assert.deepEqual(elsewhere.events, []);
+});

@@ -1,0 +1,123 @@
+// A step waits for what the last one set off, and for nothing that never ends. Input lands once, and only on its target.
+import assert from 'node:assert/strict';
+import { BRIEFLY, button, click, fill, label, link, row, startFlows, within } from './support/index.mjs';
+
+const { flow } = await startFlows();
+
+flow('a button is clicked only once it is there, enabled, uncovered and at rest', {
+  pages: `<div id=spinner style="position: fixed; inset: 0" onclick="saw('spinner')"></div><script>
+    const ship = Object.assign(document.createElement('button'), { textContent: 'Ship', disabled: true });
+    ship.onclick = () => saw(ship.getAnimations().length ? 'moving' : 'shipped');
+    setTimeout(() => document.body.append(ship), 500);
+    setTimeout(() => ship.disabled = false, 700);
+    setTimeout(() => { spinner.remove(); ship.animate({ marginLeft: ['300px', '0'] }, 400) }, 900)</script>`,
+  actions: [click(button('Ship'))],
+  sees: ['shipped'],
+});
+
+flow('a failure names what covers the element', {
+  pages: `<button onclick="saw('paid')">Pay</button>`,
+  actions: [click(button('Pay'), BRIEFLY)],
+  sees: ['paid'],
+  later: `<button onclick="saw('paid')">Pay</button><aside aria-label=Cookies style="position: fixed; inset: 0" onclick="saw('banner')"></aside>`,
+  laterSees: [],
+  fails: { kind: 'not_actionable', message: /^Waited 1.5 s for the button "Pay", but it is covered by .*"Cookies"/ },
+});
+
+flow('a failure says that the element is disabled', {
+  pages: `<button>Pay</button>`,
+  actions: [click(button('Pay'), BRIEFLY)],
+  later: `<button disabled>Pay</button>`,
+  fails: { message: 'Waited 1.5 s for the button "Pay", but it is disabled.' },
+});
+
+const NEXT = `<button onclick="saw('new page')">Accept</button>`;
+const leaving = (how) => `<button onclick="${how}">Go on</button><button onclick="saw('old page')">Accept</button>`;
+
+flow('a step waits for a navigation that begins late and is slower than it was', {
+  pages: { '/': leaving(`setTimeout(() => location = '/hop', 200)`), '/hop': { redirect: '/next' }, '/next': NEXT },
+  actions: [click(button('Go on')), click(button('Accept'))],
+  sees: ['new page'],
+  later: { '/hop': { redirect: '/next', delay: 900 } },
+});
+
+flow('when a step no longer leads anywhere, the look-alike on its page is left alone', {
+  pages: { '/': leaving(`location = '/next'`), '/next': NEXT },
+  actions: [click(button('Go on'), BRIEFLY), click(button('Accept'), BRIEFLY)],
+  sees: ['new page'],
+  later: leaving(''),
+  laterSees: [],
+  fails: { step: 2 },
+});
+
+const SEARCH = `<input aria-label=Search oninput="clearTimeout(timer); timer = setTimeout(search, 300)"><button onclick="saw(found)">Export</button><script>
+  let timer, found = 'everything';
+  async function search() { await fetch('/token.json'); found = await (await fetch('/found.json')).json() }</script>`;
+
+flow('a step waits for a debounced request, and for the one that follows it', {
+  pages: { '/': SEARCH, '/token.json': '0', '/found.json': '"tea"' },
+  actions: [fill(label('Search'), 'tea'), click(button('Export'))],
+  sees: ['tea'],
+  later: { '/token.json': { body: '0', delay: 400 }, '/found.json': { body: '"tea"', delay: 400 } },
+});
+
+flow('polling, streams, downloads and spinners do not hold a step up', {
+  pages: {
+    '/': `<button onclick="saw('watch'); new EventSource('/hang.json')">Watch</button><a href="/empty">Ping</a>
+      <button id=pulse onclick="saw('stop')">Stop</button><script>fetch('/hang.json'); setInterval(() => fetch('/poll.json'), 60);
+      pulse.animate({ scale: [1, 1.1] }, { duration: 300, iterations: Infinity })</script>`,
+    '/hang.json': { delay: 600_000 },
+    '/poll.json': { body: '0', delay: 100 },
+    '/empty': { status: 204 },
+  },
+  actions: [click(button('Watch')), click(link('Ping')), click(button('Stop'))],
+  sees: ['watch', 'stop'],
+  verify: ({ steps }) => assert.doesNotMatch(steps.flatMap((step) => step.log).join('\n'), /hang/),
+});
+
+flow('a step waits for a panel to slide away from its twin', {
+  pages: `<div id=old style="position: absolute; top: 80px"><button onclick="saw('old')">Confirm</button></div>
+    <button onclick="old.animate({ opacity: 0 }, 500).onfinish = () => old.innerHTML = '<button onclick=saw(&quot;new&quot;)>Confirm</button>'">Switch</button>`,
+  actions: [click(button('Switch')), click(button('Confirm'))],
+  sees: ['new'],
+});
+
+flow("a page's errors and failed requests are kept with their step", {
+  pages: { '/': `<button onclick="fetch('/save.json', { method: 'POST' }).then(() => null.total)">Save</button>`, '/save.json': { status: 503 } },
+  actions: [click(button('Save'))],
+  verify({ steps: [step], app }) {
+    assert.deepEqual(step.failed_requests, [{ method: 'POST', url: app.url('/save.json'), problem: '503' }]);
+    assert.match(step.console_errors[0], /^Uncaught TypeError/);
+  },
+});
+
+flow('input that meets another element is cancelled, and sent again', {
+  pages: `<button id=keep onclick="saw('keep')" onpointerover="onpointerover = null; trap.hidden = false; setTimeout(() => trap.remove(), 200)">Keep</button>
+    <button id=trap hidden style="position: fixed; inset: 0; width: 100%; height: 100%" onpointerdown="saw('trap')" onclick="saw('trap')">Purge</button>`,
+  actions: [click(button('Keep'))],
+  sees: ['keep'],
+  verify: ({ steps }) => assert.match(steps[0].log.join('\n'), /was cancelled/),
+});
+
+flow('a row that is reused for another record as the pointer arrives gets no click', {
+  pages: `<table onpointerover="if (event.target.localName === 'button') { onpointerover = null; [a.textContent, b.textContent] = ['Wren', 'Lark'] }">
+    <tr><td id=a>Lark<td><button onclick="saw(a.textContent)">Remove</button>
+    <tr><td id=b>Wren<td><button onclick="saw(b.textContent)">Remove</button></table>`,
+  actions: [click(within(row('Lark'), button('Remove')))],
+  sees: ['Lark'],
+});
+
+flow('a press whose release meets something else is not sent again', {
+  pages: `<button onpointerdown="saw('press')">Order</button>`,
+  actions: [click(button('Order'))],
+  sees: ['press'],
+  later: `<button onpointerdown="saw('press'); style.marginTop = '200px'" onclick="saw('click')">Order</button>`,
+  fails: { status: 'error', kind: 'outcome_unknown', message: /not sent again/ },
+});
+
+flow('keys that would go on into another field are cancelled', {
+  pages: `<input aria-label=Pin><input id=other aria-label=Comment>`,
+  actions: [fill(label('Pin'), '1234', { keys: true })],
+  later: `<input aria-label=Pin oninput="value.length === 2 && other.focus()"><input id=other aria-label=Comment oninput="saw('comment')">`,
+  fails: { message: /the rest would have gone to the textbox "Comment"/ },
+});
