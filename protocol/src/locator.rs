@@ -147,7 +147,9 @@ pub enum ClueKind {
     Class,
     /// A trait, such as being its form's only submit button.
     Trait,
-    /// Its name without badges.
+    /// The `name` of a field in the form that it submits.
+Form,
+/// Its name without badges.
     Stem,
     /// The text in front of a field that has no label.
     Caption,

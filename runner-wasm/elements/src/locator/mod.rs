@@ -18,7 +18,7 @@ use cuecast_protocol::Evidence;
 use self::candidates::Reach;
 use self::matching::Choice;
 use self::observe::Page;
-pub use self::observe::stable::address;
+pub use self::observe::stable;
 use crate::aria::Names;
 use crate::dom::{Dom, Node};
 use crate::{Control, Located, Purpose, Subject, control};

@@ -122,12 +122,17 @@ impl<'a> Subject<'_, 'a> {
         let is_section =
             first.part == Part::Heading && (row.node.tag() == "form" || row.node.tag() == "section");
         let is_about_record = is_own || evidence.name.is_empty() || acts_on_record(&evidence.name);
+        let is_label = first.cell.text.ends_with([':', '：'])
+            || first.holder.lineage().take(3).any(|each| each.tag() == "label");
+        // The label of a checkbox in a list is an item's name.
+        let has_toggle = || row.node.subtree().any(|each| matches!(each.input_type(), "checkbox" | "radio"));
         match row.kind {
             ScopeKind::Row => page.has_headers(row.node) || !is_own_caption || has_twin(),
             _ if has_twin() => !is_section,
             _ if !is_innermost => false,
-            ScopeKind::Item => !is_own_caption,
+            ScopeKind::Item => !is_own_caption && (is_about_record || row.node.tag() != "article"),
             _ if is_captioned || first.part == Part::Heading && !is_own => false,
+            _ if is_label && evidence.kind != ElementKind::Toggle && !is_own && !has_toggle() => false,
             ScopeKind::Card => is_about_record && is_brief(&first.cell.text),
             _ => {
                 let acts = evidence.kind == ElementKind::Command && is_about_record
@@ -137,8 +142,7 @@ impl<'a> Subject<'_, 'a> {
                     && first.part != Part::Control
                     && is_brief(&first.cell.text)
                     && !is_common(&first.cell.text)
-                    && !first.cell.text.ends_with([':', '：', '?', '？'])
-                    && !first.holder.lineage().take(3).any(|each| each.tag() == "label")
+                    && !first.cell.text.ends_with(['?', '？'])
             }
         }
     }
@@ -229,6 +233,15 @@ fn note_twins(evidence: &mut Evidence, node: Node, others: &Candidates, assessme
         .filter(is_twin)
         .map(|index| &others.sightings[index].evidence);
     evidence.twins = twins::record(evidence, twins);
+    if evidence.kind == ElementKind::Content {
+        // To a twin, the element's own text may be the heading or the text nearby.
+        let own = fold(&crate::text::visible_text(node));
+        let is_own = |clue: &Clue| {
+            matches!(clue.0, ClueKind::Heading | ClueKind::Outline | ClueKind::Near)
+                && own.contains(&fold(clue.1.trim_end_matches('…')))
+        };
+        evidence.twins.iter_mut().for_each(|twin| twin.has.retain(|clue| !is_own(clue)));
+    }
     let exact = matching::fitting(&others.sightings, assessments, true);
     let place_in = |among: &[usize]| {
         let index = among.iter().position(|index| !is_other(index))?;

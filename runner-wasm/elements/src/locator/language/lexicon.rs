@@ -24,7 +24,7 @@ pub enum Class {
     Unknown,
 }
 
-const FILLERS: &str = "the a an my your our me you us this these that it its please now here to for of in at is are \
+const FILLERS: &str = "the a an my your our me you us this these that it its please really now here to for of in at is are \
     be will do want would like with by as changes required optional 的 了 请 吗 吧 我 我的 您 你 此 该 这 \
     这个 一个 立即 马上 现在 去 要 是否 必填 选填";
 
@@ -32,7 +32,7 @@ const NEUTRAL: &str = "ok okay confirm yes sure gotit confirmation 确定 确认
     continue proceed next nextstep go 继续 下一步, done finish complete 完成";
 
 const ACTIONS: &str = "save apply store update keep saveedits 保存 应用 更新 存储 储存 保存修改 保存更改, \
-    add create new addnew createnew plus insert 添加 新增 新建 创建 增加 加入, \
+    add create new addnew createnew plus insert 添加 新增 新建 创建 增加 加入 新, \
     edit modify change pencil pen 编辑 修改 更改 变更, rename 重命名, \
     search find lookup query magnifier 搜索 查询 查找 检索 搜寻, filter 筛选 过滤, sort 排序, \
     login signin logon signon 登录 登陆 登入, register signup join createaccount createanaccount enroll 注册, \
@@ -41,7 +41,7 @@ const ACTIONS: &str = "save apply store update keep saveedits 保存 应用 更�
     print 打印, refresh reload 刷新, retry tryagain 重试, select choose pick 选择 选取, \
     invite invitation 邀请, reply respond 回复, assign 分配 指派, verify validate 验证 校验, \
     favorite favourite star bookmark 收藏, pin 置顶, start begin getstarted launch 开始 启动, \
-    calculate compute 计算, generate 生成, manage 管理, learnmore readmore findoutmore 了解更多";
+    send 发送 寄出, calculate compute 计算, generate 生成, manage 管理, learnmore readmore findoutmore 了解更多";
 
 const GRAVE: &str = "delete remove erase trash bin del 删除 移除 删掉 supprimer löschen eliminar borrar excluir 削除, \
     destroy purge wipe drop shred truncate nuke obliterate expunge prune flush 销毁 抹除 擦除 粉碎 格式化, \
@@ -49,30 +49,30 @@ const GRAVE: &str = "delete remove erase trash bin del 删除 移除 删掉 supp
     cancel abort nevermind 取消 中止 annuler abbrechen cancelar, close dismiss 关闭, \
     back goback previous prev return 返回 上一步 上一页 后退, skip ignore later 跳过 忽略 稍后, \
     undo revert rollback 撤销 撤消 回滚 回退, redo 重做, restore recover 恢复 还原, void invalidate 作废, \
-    withdraw recall retract 撤回 提现, revoke 吊销 收回, terminate kill 终止 结束 解散 解除, \
+    withdraw recall retract 撤回 提现, revoke 吊销 收回, terminate kill 终止 解散 解除, \
     stop halt shutdown poweroff 停止 关机, pause hold 暂停, resume, restart reboot 重启, expire, \
     disable deactivate turnoff 禁用 停用, enable activate turnon 启用 激活 开启, suspend freeze 冻结 挂起, \
     block ban blacklist 封禁 拉黑 屏蔽, lock 锁定, unlock 解锁 解冻 解封, hide 隐藏, collapse 收起 折叠, mute 静音, \
     archive 归档 存档, retire decommission deprecate, logout signout logoff signoff 退出 登出 退出登录, 注销, \
     leave quit exit 离开, disconnect detach 断开 解绑, connect 连接 绑定, \
     approve 批准 通过 同意 审批 核准, accept agree allow 接受 允许, reject decline deny refuse disagree 拒绝 驳回 退回, \
-    publish release golive 发布 发表 上线 上架, 下线 下架, deploy 部署, send 发送 寄出, resend 重发, \
+    publish release golive 发布 发表 上线 上架, 下线 下架, deploy 部署, resend 重发, \
     broadcast 群发 推送, forward 转发, share 分享 共享, notify 提醒, \
-    pay charge 支付 付款 扣款 充值, buy purchase checkout placeorder ordernow 购买 下单 结算 结账 提交订单, \
+    pay charge 支付 付款 扣款 充值, buy purchase checkout placeorder submitorder ordernow 购买 下单 结算 结账 提交订单, \
     sell 卖出 出售, refund reimburse 退款 退货, transfer 转账 转让 转移, donate 捐赠, ship dispatch 发货, \
     subscribe follow 订阅 关注, 退订, upgrade 升级, downgrade demote 降级, promote, renew 续费, install 安装, 卸载, \
     overwrite replace override 覆盖 替换, merge 合并, split 拆分, move 移动, cut 剪切, run execute 运行 执行, \
     grant authorize authorise 授权, escalate, finalize finalise commit, sign 签署, regenerate rotate, \
     increase increment, decrease decrement minus 减少, kick evict 踢出, flag spam 举报, migrate 迁移, sync 同步";
 
-const QUALIFIERS: &str = "not no dont never without non cannot 不 否 未 非 无 勿 别 不要 禁止, \
+const QUALIFIERS: &str = "not no dont never without non cannot 不 否 未 非 勿 不要 禁止, \
     all every everything everyone everywhere entire whole 全部 所有 全体 全选 一键, bulk batch 批量, \
     selected checked 所选 选中 已选, others other another 其他 其它, and then 并 并且 且 然后, only 仅, \
     permanently forever permanent 永久 彻底, force anyway 强制, draft 草稿, again repeat retype reenter 再次 重复, \
     billing 账单, shipping delivery 收货 配送, first given 首页, last family surname 末页 尾页, middle, \
     from sender origin source departure 出发 发件 来源, recipient destination target arrival 到达 收件 目标, \
-    end until, min minimum 最小 最低, max maximum 最大 最高, old current 旧 原 当前, 新, \
-    on, off, up 上, down 下, left 左, right 右, ascending asc 升序, descending desc 降序, \
+    end until 结束 截止, min minimum 最小 最低, max maximum 最大 最高, old current 旧 原 当前, \
+    on, off, up 上移 向上, down 下移 向下, left 左, right 右, ascending asc 升序, descending desc 降序, \
     public 公开, private 私有 私密, internal 内部, external 外部, personal 个人, work business 工作, \
     primary 主要, secondary backup alternate alternative 备用, emergency 紧急, \
     production prod live 生产 正式, staging sandbox 沙箱, daily 每日, weekly 每周, monthly 每月, yearly annual 每年, \
@@ -136,6 +136,9 @@ fn index() -> HashMap<&'static str, (&'static str, Class)> {
 /// The meanings, besides the grave ones, of actions that are done to one record.
 pub const RECORD_ACTIONS: &str =
     "edit rename view preview download copy select assign reply favorite pin detail print retry manage";
+
+/// The grave meanings that concern the page or the session, and no one record.
+pub const PAGE_ACTIONS: &str = "logout back skip undo redo clear";
 
 /// What a cell says about a record's present state.
 pub const STATES: &str = "active inactive enabled disabled on off yes no true false none null n/a unknown new open \

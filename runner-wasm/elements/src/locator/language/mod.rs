@@ -46,6 +46,10 @@ pub fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
+pub fn digits(text: &str) -> String {
+    text.matches(char::is_numeric).collect()
+}
+
 /// Whether `word` is one of the space-separated `words`.
 pub fn among(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|each| each == word)

@@ -3,7 +3,7 @@
 use super::cells::is_time;
 use super::lexicon::Class;
 use super::meaning::has;
-use super::terms::{Term, terms, without_counts};
+use super::terms::{Term, is_command, is_common, terms, without_counts};
 use super::{among, fold, same};
 
 /// A greeting names whoever is signed in, not what the page is about.
@@ -22,8 +22,9 @@ impl Title {
         let folded = fold(text);
         let is_about_nothing = is_time(text) || GREETINGS.iter().any(|word| folded.starts_with(word));
         let text = if is_about_nothing { "" } else { text };
-        let is_date = |word: &&str| word.len() > 4 && is_time(word);
-        let words: Vec<_> = text.split_whitespace().filter(|word| !is_date(word)).collect();
+        let changes =
+            |word: &&str| (word.len() > 4 && is_time(word)) || word.contains(['$', '€', '£', '¥', '￥', '%']);
+        let words: Vec<_> = text.split_whitespace().filter(|word| !changes(word)).collect();
         let text = words.join(" ");
         let (particular, frame) = (terms(&without_counts(&text)).into_iter())
             .partition(|term| matches!(term.class, Class::Unknown | Class::Number));
@@ -72,10 +73,15 @@ fn marked_name(text: &str) -> String {
         return after.trim().to_owned();
     }
     let sentence = text.split_terminator(['?', '!']).next().unwrap_or_default();
-    let words = sentence.split(". ").next().unwrap_or_default().split_whitespace().skip(1);
-    // In Title Case, capitals mark nothing.
-    let is_sentence_case = words.clone().any(|word| word.starts_with(char::is_lowercase) && word.len() > 3);
-    let capitalised: Vec<_> =
-        words.filter(|word| is_sentence_case && word.starts_with(char::is_uppercase)).collect();
-    capitalised.join(" ")
+    let words: Vec<_> = sentence.split(". ").next().unwrap_or_default().split_whitespace().collect();
+    // A capital marks nothing at the start or in Title Case, unless the word is no common one.
+    let is_sentence_case = words.iter().any(|word| word.starts_with(char::is_lowercase) && word.len() > 3);
+    let follows_verb = words.first().is_some_and(|word| is_command(word));
+    let is_name = |&(index, word): &(usize, &&str)| {
+        word.starts_with(char::is_uppercase)
+            && if is_common(word) { index > 0 && is_sentence_case } else { is_sentence_case || follows_verb }
+    };
+    let names: Vec<_> = words.iter().enumerate().filter(is_name).collect();
+    let is_only_first = matches!(names[..], [(0, _)]);
+    names.into_iter().filter(|_| !is_only_first).map(|(_, word)| *word).collect::<Vec<_>>().join(" ")
 }

@@ -81,7 +81,10 @@ pub fn is_grave(text: &str) -> bool {
 
 /// Whether a control of this name does something to the record beside it.
 pub fn acts_on_record(name: &str) -> bool {
-    terms(name).iter().any(|term| term.class == Class::Grave || among(lexicon::RECORD_ACTIONS, &term.meaning))
+    terms(name).iter().any(|term| match term.class {
+        Class::Grave => !among(lexicon::PAGE_ACTIONS, &term.meaning),
+        _ => among(lexicon::RECORD_ACTIONS, &term.meaning),
+    })
 }
 
 /// Whether a text begins with a verb, as the names of buttons do.

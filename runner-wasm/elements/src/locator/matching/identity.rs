@@ -155,7 +155,10 @@ fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection
     }
     let known = [ClueKind::Heading, ClueKind::Near].into_iter().flat_map(|kind| recorded.all(kind));
     let mut known = known.chain([recorded.name.as_str()]).filter(|text| !text.is_empty());
-    let is_own_cell = |text: &str| row.key.iter().any(|cell| same(&cell.text, text) && !acts_on_record(text));
+    let is_own_cell = |text: &str| {
+        row.key.iter().any(|cell| same(&cell.text, text))
+            && !(recorded.kind == ElementKind::Command && text == recorded.name && acts_on_record(text))
+    };
     if known.any(is_own_cell)
         || row.key.iter().all(|cell| !sort_of(cell).identifies() || same(&cell.text, &seen.name))
     {

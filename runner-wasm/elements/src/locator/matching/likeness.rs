@@ -8,7 +8,7 @@ use super::{Doubts, Objection, is_translated};
 use crate::locator::language::lexicon::Class;
 use crate::locator::language::meaning::{self, Change, has};
 use crate::locator::language::terms::{Term, is_common, is_grave, terms, without_counts};
-use crate::locator::language::{among, fold, has_digit, same};
+use crate::locator::language::{among, digits, fold, has_digit, same};
 use crate::locator::observe::element::{DANGER, LISTED, ONLY_SUBMIT};
 
 /// Roles of which a page has few, so that they say what an element is.
@@ -58,7 +58,10 @@ fn is_named_alike(recorded: &Evidence, seen: &Evidence) -> bool {
 }
 
 fn is_marked_alike(recorded: &Evidence, seen: &Evidence) -> bool {
-    let has_own_name = recorded.kind != ElementKind::Toggle || !differs(ClueKind::Value, recorded, seen);
+    // Radios share their name, and so may checkboxes.
+    let has_own_name = recorded.kind != ElementKind::Toggle
+        || shares(ClueKind::Value, recorded, seen)
+        || (recorded.role != "radio" && !differs(ClueKind::Value, recorded, seen));
     shares(ClueKind::TestId, recorded, seen)
         || shares(ClueKind::Id, recorded, seen)
         || (shares(ClueKind::Name, recorded, seen) && has_own_name)
@@ -92,6 +95,15 @@ fn check_role(
         }
         (ElementKind::Text, _) if is_static(recorded) != is_static(seen) => {
             if seen.kind == ElementKind::Command || score.clues < SUPPORT {
+                return Err(objection());
+            }
+            doubts.push(format!("it is now a {}", seen.noun()));
+        }
+        // Pressing plain text may have done nothing, and pressing a control will.
+        (ElementKind::Text, ElementKind::Command)
+            if among("link button", &seen.role) && score.clues < SUPPORT && recorded.scopes.is_empty() =>
+        {
+            if !are_siblings(recorded, seen) {
                 return Err(objection());
             }
             doubts.push(format!("it is now a {}", seen.noun()));
@@ -137,6 +149,18 @@ fn check_nameless(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
         }
         _ if is_marked && recorded.kind == ElementKind::Command && old.is_empty() && is_grave(&new) => {
             return Err(Objection::Meaning(format!("\"{new}\" {}", meaning::OTHER_ACTION)));
+        }
+        // A picture beside a link often leads where the link does, and is not that link.
+        _ if !recorded.name.is_empty()
+            && recorded.kind != ElementKind::Content
+            && !recorded.scopes.iter().any(is_record) =>
+        {
+            if !is_marked_alike(recorded, seen) && (recorded.kind != ElementKind::Frame || !is_marked) {
+                return Err(Objection::Unlike("it has no name".into()));
+            }
+            if matches!(recorded.kind, ElementKind::Command | ElementKind::Text) {
+                doubts.push("it lost its name".into());
+            }
         }
         _ if is_marked => {}
         _ if has_icon(recorded) != has_icon(seen) && recorded.role != "row"
@@ -185,12 +209,12 @@ fn is_built_alike(recorded: &Evidence, seen: &Evidence) -> bool {
                 || shares_class
                 || (among("alert status", &recorded.role) && among("alert status", &seen.role))
         }
-        // A caption on the candidate says that it is something else, unless it was there before as the text nearby.
+        // With its marks gone it is one of its like siblings, which are recorded as twins.
         ElementKind::Content | ElementKind::Region => {
             let is_marked = recorded.first(ClueKind::Id).or(recorded.first(ClueKind::TestId)).is_some();
             let is_plain_match = is_same_sort
                 && if is_marked || has_classes(recorded) {
-                    recorded.path == seen.path && !differs(ClueKind::Near, recorded, seen)
+                    are_siblings(recorded, seen) && !differs(ClueKind::Near, recorded, seen)
                 } else {
                     !has_classes(seen) || recorded.path == seen.path
                 };
@@ -218,15 +242,15 @@ fn check_renamed(recorded: &Evidence, seen: &Evidence, score: Score) -> Result<S
         return Err(Objection::Meaning(format!("\"{}\" was already there as something else", seen.name)));
     }
     let reworded = format!("\"{}\" is now \"{}\"", recorded.name, seen.name);
-    if same(&old, &new) && old.contains(char::is_alphabetic) {
-        let is_wider =
-            is_grave(&old) && has_digit(&seen.name) && recorded.role != "tab" && recorded.role != "link";
-        return match is_wider {
-            true => Err(Objection::Meaning(format!("\"{}\" has another number", seen.name))),
-            false => Ok(format!("only a count changed: {reworded}")),
-        };
+    let counts_what_it_acts_on = is_grave(&old) && !among("tab link", &recorded.role);
+    if counts_what_it_acts_on && has_digit(&seen.name) && digits(&recorded.name) != digits(&seen.name) {
+        return Err(Objection::Meaning(format!("\"{}\" has another number", seen.name)));
     }
-    let change = meaning::compare(&old, &new);
+    if same(&old, &new) && old.contains(char::is_alphabetic) {
+        return Ok(format!("only a count changed: {reworded}"));
+    }
+    let compare = if is_translated(recorded, seen) { meaning::compare_translated } else { meaning::compare };
+    let change = compare(&old, &new);
     if let Change::Opposed(reason) = change {
         return Err(Objection::Meaning(format!("\"{}\" {reason}", seen.name)));
     }
@@ -284,6 +308,10 @@ fn check_renamed(recorded: &Evidence, seen: &Evidence, score: Score) -> Result<S
     holds.then_some(reason).ok_or_else(unproven)
 }
 
+fn are_siblings(recorded: &Evidence, seen: &Evidence) -> bool {
+    recorded.path.rsplit('/').skip(1).eq(seen.path.rsplit('/').skip(1))
+}
+
 fn stem(evidence: &Evidence) -> String {
     without_counts(evidence.first(ClueKind::Stem).unwrap_or(&evidence.name))
 }
@@ -317,7 +345,10 @@ fn proof(recorded: &Evidence, seen: &Evidence) -> Option<&'static str> {
     );
     if shares(ClueKind::TestId, recorded, seen) {
         Some("it has the same test id")
-    } else if shares(ClueKind::Address, recorded, seen) {
+    } else if is_page_link(recorded, seen)
+        || (shares(ClueKind::Address, recorded, seen)
+            && (is_common(&recorded.name) || recorded.kind == ElementKind::Frame))
+    {
         Some("it has the same address")
     } else if has_trait(recorded, ONLY_SUBMIT)
         && has_trait(seen, ONLY_SUBMIT)
@@ -334,10 +365,13 @@ fn proof(recorded: &Evidence, seen: &Evidence) -> Option<&'static str> {
 /// Every form has a submit button, so being one proves something only in the same form.
 fn is_in_other_form(recorded: &Evidence, seen: &Evidence) -> bool {
     let is_same = is_marked_alike(recorded, seen) || shares(ClueKind::Near, recorded, seen);
-    !is_same
-        && [ClueKind::Near, ClueKind::Landmark, ClueKind::Name, ClueKind::Id]
-            .into_iter()
-            .any(|kind| differs(kind, recorded, seen))
+    // The text nearby changes with the language, and may be reworded with the button.
+    let has_other_fields = differs(ClueKind::Near, recorded, seen) && !is_translated(recorded, seen);
+    let is_other = [ClueKind::Landmark, ClueKind::Name, ClueKind::Id]
+        .into_iter()
+        .any(|kind| differs(kind, recorded, seen));
+    let is_proven = shares(ClueKind::Form, recorded, seen);
+    !is_same && !is_proven && (has_other_fields || is_other || differs(ClueKind::Form, recorded, seen))
 }
 
 /// "Save" may become "Save profile". "Borax" may not become "Borax Two", nor "Delete" become "Delete account".
@@ -365,7 +399,17 @@ fn is_harmless_extension(
             || !is_action(&seen.name) =>
         {
             let is_data = has_trait(recorded, LISTED) && !is_page_link(recorded, seen);
-            (is_proven && !is_data) || (is_implied && is_supported && !has(words, Class::Unknown))
+            let is_second_entry = words.iter().any(|word| among("add ok", &word.meaning))
+                && recorded.kind == ElementKind::Field;
+            if is_second_entry {
+                return false;
+            }
+            let is_same_field = recorded.kind == ElementKind::Field
+                && is_action(&recorded.name)
+                && !differs(ClueKind::Name, recorded, seen)
+                && !differs(ClueKind::Id, recorded, seen);
+            (is_proven && !is_data)
+                || ((is_implied || is_same_field) && is_supported && !has(words, Class::Unknown))
         }
         () if is_grave(&recorded.name) => is_implied,
         () => {

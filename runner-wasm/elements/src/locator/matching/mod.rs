@@ -98,6 +98,7 @@ pub fn judge(recorded: &Evidence, candidates: &[Sighting], headings: &[String]) 
         choice = match contenders(recorded, candidates, &assessments, remaining)[..] {
             [] => continue,
             [only] if is_exact => Choice::Exact(only),
+            [only] if is_outdone(only, candidates, &assessments) => Choice::None,
             [only] => Choice::Healable(only, assessments[only].fit.clone().unwrap_or_default().join("; ")),
             ref tied => Choice::Ambiguous(tied.to_vec()),
         };
@@ -109,6 +110,9 @@ pub fn judge(recorded: &Evidence, candidates: &[Sighting], headings: &[String]) 
 pub(super) fn assess(recorded: &Evidence, seen: &Evidence, headings: &[String]) -> Assessment {
     let score = weights::score(recorded, seen);
     let mut doubts = Doubts::new();
+    if !likeness::is_comparable(recorded.kind, seen.kind) {
+        return Assessment { score, fit: Err(Objection::Unlike(format!("it is no {}", recorded.noun()))) };
+    }
     let checked = likeness::check(recorded, seen, score, &mut doubts)
         .and_then(|()| identity::check_records(recorded, seen, &mut doubts))
         .and_then(|()| identity::check_surroundings(recorded, seen, &mut doubts))
@@ -186,8 +190,17 @@ fn contenders(
     recorded: &Evidence,
     candidates: &[Sighting],
     assessments: &[Assessment],
-    fitting: Vec<usize>,
+    mut fitting: Vec<usize>,
 ) -> Vec<usize> {
+    // What has no name is known by its marks before its place.
+    let class = Some(ClueKind::Class).filter(|_| recorded.kind == ElementKind::Content);
+    for kind in [ClueKind::TestId, ClueKind::Id].into_iter().chain(class).filter(|_| recorded.name.is_empty())
+    {
+        let is_marked = |index: &usize| shares(kind, recorded, &candidates[*index].evidence);
+        if fitting.iter().any(is_marked) {
+            fitting.retain(is_marked);
+        }
+    }
     let Some(best) = top(assessments, fitting.iter().copied()) else { return fitting };
     let winner = &candidates[best].evidence;
     let is_close = |index: usize| {
@@ -200,6 +213,20 @@ fn contenders(
         !is_equivalent && (lead < CLEAR_LEAD || recorded.among_equals.is_some())
     };
     fitting.into_iter().filter(|&index| index == best || is_close(index)).collect()
+}
+
+/// Whether an element that says something else is more like the recorded one. Then that is the element, with a new
+/// meaning, and the repair would be a bystander.
+fn is_outdone(repair: usize, candidates: &[Sighting], assessments: &[Assessment]) -> bool {
+    let own = &candidates[repair];
+    candidates.iter().zip(assessments).any(|(other, assessment)| {
+        matches!(assessment.fit, Err(Objection::Meaning(_) | Objection::Unlike(_)))
+            && other.evidence.kind == own.evidence.kind
+            && !is_wrapped(own, other)
+            && !is_wrapped(other, own)
+            && assessment.score.clues > assessments[repair].score.clues + CLEAR_LEAD
+            && assessment.score.total() > assessments[repair].score.total() - weights::NAME / 2.0
+    })
 }
 
 fn top(assessments: &[Assessment], among: impl Iterator<Item = usize>) -> Option<usize> {

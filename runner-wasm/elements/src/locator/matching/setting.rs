@@ -4,10 +4,11 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
 use super::weights::{differs, shares};
 use super::{Doubts, Objection, is_translated};
-use crate::locator::language::meaning::{self, Change, same_topic};
+use crate::locator::language::lexicon::Class;
+use crate::locator::language::meaning::{self, same_topic};
 use crate::locator::language::records::Title;
-use crate::locator::language::terms::{acts_on_record, is_grave};
-use crate::locator::language::{among, same};
+use crate::locator::language::terms::{acts_on_record, is_grave, terms, without_counts};
+use crate::locator::language::{among, digits, same};
 
 /// `headings` are all those of the present page.
 pub fn check(
@@ -33,8 +34,8 @@ pub fn check(
         if same_topic(old, new) || (kind == ClueKind::Caption && is_name) || is_still_over(old, seen) {
             continue;
         }
-        let is_contrary =
-            matches!(meaning::compare(old, new), Change::Opposed(reason) if reason != meaning::OTHER_ACTION);
+        let is_contrary = meaning::are_opposites(old, new)
+            || (kind != ClueKind::Heading && digits(&without_counts(old)) != digits(&without_counts(new)));
         let is_other = match kind {
             ClueKind::Heading => !is_marked && (is_contrary || headings.iter().any(|each| same(each, old))),
             _ if is_translated => is_contrary,
@@ -45,15 +46,47 @@ pub fn check(
             return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
         }
     }
-    let is_furniture =
-        |evidence: &Evidence| evidence.first(ClueKind::Landmark).is_some_and(|landmark| landmark != "main");
+    if !is_translated {
+        check_retitled(recorded, seen, doubts)?;
+    }
+    let is_outside_main = |evidence: &Evidence| evidence.first(ClueKind::Landmark) != Some("main");
     if differs(ClueKind::Landmark, recorded, seen)
-        && is_furniture(recorded) != is_furniture(seen)
+        && is_outside_main(recorded) != is_outside_main(seen)
         && !is_marked
     {
         doubts.push("it moved to another part of the page".into());
     }
     Ok(())
+}
+
+/// A heading with nothing in common may be that of another page, which has a control of the same name.
+fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
+    let (Some(old), Some(new)) = (recorded.first(ClueKind::Heading), seen.first(ClueKind::Heading)) else {
+        return Ok(());
+    };
+    let destroys =
+        |text: &str| terms(text).iter().any(|term| among("delete destroy clear terminate", &term.meaning));
+    let is_bound =
+        !recorded.scopes.is_empty() || is_furniture(recorded) || recorded.kind != ElementKind::Command;
+    if is_bound || is_still_over(old, seen) {
+        return Ok(());
+    }
+    let (old_terms, new_terms) = (terms(old), terms(new));
+    let is_unrelated = !old_terms.iter().any(|term| new_terms.contains(term));
+    let is_blind = terms(&recorded.name).iter().all(|term| term.class == Class::Neutral);
+    if (is_blind && destroys(new) && !destroys(old))
+        || (is_unrelated && destroys(&recorded.name) && terms(&recorded.name).len() == 1)
+    {
+        return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
+    }
+    if is_unrelated {
+        doubts.push(format!("its heading \"{old}\" is now \"{new}\""));
+    }
+    Ok(())
+}
+
+fn is_furniture(evidence: &Evidence) -> bool {
+    evidence.first(ClueKind::Landmark).is_some_and(|role| among("navigation banner contentinfo", role))
 }
 
 fn headings_over(evidence: &Evidence) -> impl Iterator<Item = &str> {
@@ -67,10 +100,8 @@ fn is_still_over(title: &str, seen: &Evidence) -> bool {
 
 /// A page or card that is about one record must be about the same one.
 fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> Result<(), Objection> {
-    let is_furniture =
-        recorded.first(ClueKind::Landmark).is_some_and(|role| among("navigation banner contentinfo", role));
     let only_leads_away = recorded.role == "link" && !acts_on_record(&recorded.name);
-    if is_furniture || only_leads_away {
+    if is_furniture(recorded) || only_leads_away {
         return Ok(());
     }
     for old in headings_over(recorded).filter(|old| !is_still_over(old, seen)) {

@@ -25,7 +25,7 @@ pub fn weight(kind: ClueKind) -> f32 {
         ClueKind::Landmark | ClueKind::Container | ClueKind::Near => 1.5,
         ClueKind::Class | ClueKind::Outline => 1.0,
         ClueKind::Type | ClueKind::Trait => 0.5,
-        ClueKind::Stem | ClueKind::Neighbour | ClueKind::List | ClueKind::Unknown => 0.0,
+        ClueKind::Form | ClueKind::Stem | ClueKind::Neighbour | ClueKind::List | ClueKind::Unknown => 0.0,
     }
 }
 

@@ -179,7 +179,14 @@ impl<'a> Page<'a> {
             }
             ElementKind::Command | ElementKind::Text if node.subtree().len() <= MAX_NAMED_NODES => {
                 add(ClueKind::Stem, Some(stem(node).as_str()).filter(|stem| !same(stem, name)));
-                add(ClueKind::Trait, is_only_submit(node).then_some(ONLY_SUBMIT));
+                if let Some(form) = form_submitted_only_by(node) {
+                    add(ClueKind::Trait, Some(ONLY_SUBMIT));
+                    let fields = form.subtree().filter(|each| field_kind(*each).is_some());
+                    fields
+                        .filter_map(|field| field.attribute("name"))
+                        .take(2)
+                        .for_each(|name| add(ClueKind::Form, Some(name)));
+                }
                 add(ClueKind::Trait, is_listed(node).then_some(LISTED));
                 add(
                     ClueKind::Trait,
@@ -234,13 +241,13 @@ fn stem(node: Node) -> String {
     tidy(&texts.join(" "))
 }
 
-fn is_only_submit(node: Node) -> bool {
+fn form_submitted_only_by(node: Node<'_>) -> Option<Node<'_>> {
     let submits = |each: &Node| match each.tag() {
         "button" => !matches!(each.attribute("type"), Some("button" | "reset")),
         _ => matches!(each.input_type(), "submit" | "image"),
     };
     let form = node.ancestors().find(|each| each.tag() == "form").filter(|_| submits(&node));
-    form.is_some_and(|form| form.subtree().filter(submits).all(|each| each == node || !each.is_visible()))
+    form.filter(|form| form.subtree().filter(submits).all(|each| each == node || !each.is_visible()))
 }
 
 fn is_listed(node: Node) -> bool {

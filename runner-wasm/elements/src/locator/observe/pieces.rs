@@ -160,6 +160,14 @@ pub fn plain_text(node: Node) -> String {
     tidy(&texts.join(" "))
 }
 
+/// What only its class calls a title may hold a subtitle too.
+pub fn heading_text(heading: Node) -> String {
+    match heading_level(heading) {
+        Some(7) => pieces(heading, 1).pop().map(|piece| piece.text).unwrap_or_default(),
+        _ => plain_text(heading),
+    }
+}
+
 /// The first `limit` siblings before `node`, nearest first.
 pub fn before(node: Node<'_>, limit: usize) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(previous(node), |each| previous(*each))

@@ -3,7 +3,7 @@
 use cuecast_protocol::{Clue, ClueKind};
 
 use super::Page;
-use super::pieces::{heading_level, plain_text, tidy};
+use super::pieces::{heading_level, heading_text, plain_text, tidy};
 use super::stable::{self, is_a};
 use crate::aria::role;
 use crate::control::field_kind;
@@ -26,7 +26,7 @@ impl<'a> Page<'a> {
         let mut clues = Vec::new();
         let mut add = |kind, text: String| clues.extend((!text.is_empty()).then_some(Clue(kind, text)));
         for (rank, heading) in self.headings_over(node, layer).into_iter().enumerate() {
-            add(if rank == 0 { ClueKind::Heading } else { ClueKind::Outline }, plain_text(heading));
+            add(if rank == 0 { ClueKind::Heading } else { ClueKind::Outline }, heading_text(heading));
         }
         let named = |each: Node<'a>| Some(self.group_name(each, node)).filter(|name| !name.is_empty());
         add(ClueKind::Group, around().find_map(named).unwrap_or_default());

@@ -26,20 +26,26 @@ pub fn test_id(node: Node<'_>) -> Option<&str> {
 }
 
 pub fn id(node: Node<'_>) -> Option<&str> {
-    // A number in an id is mostly a counter, which shifts when anything before it is added.
-    node.attribute("id")
-        .filter(|id| is_chosen(id) && !has_digit(id) && !id.contains([':', '«']) && !is_prefixed(id))
+    node.attribute("id").filter(|id| is_lasting_id(id))
+}
+
+/// A number in an id is mostly a counter, which shifts when anything before it is added.
+pub fn is_lasting_id(id: &str) -> bool {
+    is_chosen(id) && !has_digit(id) && !id.contains([':', '«']) && !is_prefixed(id)
 }
 
 pub fn classes(node: Node<'_>) -> impl Iterator<Item = &str> {
-    node.classes().filter_map(|class| {
-        let class = without_module_hash(class);
-        let mut parts = class.split(['-', '_']);
-        let is_utility = parts.clone().next().is_some_and(|first| among(UTILITIES, first));
-        let is_state = parts.any(|part| among(STATE_WORDS, part));
-        let is_plain = !has_digit(class) && !class.contains([':', '[', '/']);
-        (is_plain && !is_utility && !is_state && !is_prefixed(class) && is_chosen(class)).then_some(class)
-    })
+    node.classes().filter_map(lasting_class)
+}
+
+/// The part of a class that says what an element is, if it has one.
+pub fn lasting_class(class: &str) -> Option<&str> {
+    let class = without_module_hash(class);
+    let mut parts = class.split(['-', '_']);
+    let is_utility = parts.clone().next().is_some_and(|first| among(UTILITIES, first));
+    let is_state = parts.any(|part| among(STATE_WORDS, part));
+    let is_plain = !has_digit(class) && !class.contains([':', '[', '/']);
+    (is_plain && !is_utility && !is_state && !is_prefixed(class) && is_chosen(class)).then_some(class)
 }
 
 /// CSS modules turn `save` into `Form_save__x7Kq2`.

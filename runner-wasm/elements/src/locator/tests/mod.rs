@@ -1,6 +1,14 @@
 //! Each test records the element marked `it` on one page, and looks for it on another, where `it` marks the right
 //! answer if there is one.
 
+mod content;
+mod layers;
+mod libraries;
+mod names;
+mod properties;
+mod records;
+mod twins;
+
 use cuecast_protocol::Evidence;
 
 use super::{identify, locate};

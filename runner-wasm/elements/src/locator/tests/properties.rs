@@ -1,0 +1,98 @@
+//! Whatever happens to the other rows, replay takes the recorded one or stops.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select, subsequence};
+use proptest::test_runner::RngSeed;
+
+use super::records::LAYOUTS;
+use super::{Outcome, record, replay};
+use crate::Located;
+use crate::Purpose;
+use crate::aria::Names;
+use crate::locator::{identify, locate};
+use crate::test_page::page;
+
+const NAMES: [&str; 12] = [
+    "Alder",
+    "Alder Grove",
+    "Birch",
+    "Silver Birch",
+    "Lot 730",
+    "Lot 7302",
+    "Lot 7303",
+    "张三",
+    "张三丰",
+    "kim@a.test",
+    "kim@b.test",
+    "Elm (old)",
+];
+const STATES: [&str; 5] = ["Active", "Paused", "已完成", "$12.50", "3 days ago"];
+const MARKUP: [&str; 24] = [
+    "<div>",
+    "</div>",
+    "<table><tr><td>",
+    "<td rowspan=9 colspan=0>",
+    "<tr>",
+    "<ul><li>",
+    "<li>",
+    "</ul>",
+    "<h2>Edit 甲: 7</h2>",
+    "<button>Save (3)</button>",
+    "<button>Save</button>",
+    "<a href=#>é — $4</a>",
+    "<input>",
+    "<input type=checkbox>",
+    "Alder",
+    "<label>",
+    "</label>",
+    "<div role=dialog>",
+    "<div class=card>",
+    "<div class=dropdown style=position:absolute>",
+    "12",
+    "<div role=treeitem aria-level=2>",
+    "<button><i class=icon-x></i></button>",
+    "<span class=badge>（",
+];
+
+fn rows() -> impl Strategy<Value = Vec<(&'static str, &'static str)>> {
+    let names = subsequence(NAMES.to_vec(), 1..7).prop_shuffle();
+    (names, prop::collection::vec(select(STATES.to_vec()), 7))
+        .prop_map(|(names, states)| names.into_iter().zip(states).collect())
+}
+
+fn draw(layout: usize, rows: &[(&str, &str)], target: &str) -> String {
+    let lines: Vec<_> = rows
+        .iter()
+        .map(|(name, state)| format!("{}{name}|{state}", if *name == target { "*" } else { "" }))
+        .collect();
+    LAYOUTS[layout](&lines.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn shuffling_adding_and_deleting_rows_never_yields_another_row(
+        layout in 0..LAYOUTS.len(), before in rows(), after in rows(), pick: Index,
+    ) {
+        let target = pick.get(&before).0;
+        let evidence = record(&draw(layout, &before, target), &Purpose::Pointer);
+        let outcome = replay(&evidence, &draw(layout, &after, target), &Purpose::Pointer);
+        if after.iter().any(|(name, _)| *name == target) {
+            prop_assert_eq!(outcome, Outcome::Exact);
+        } else {
+            prop_assert!(matches!(outcome, Outcome::Missing(_)), "{outcome:?}");
+        }
+    }
+
+    #[test]
+    fn every_control_of_any_page_is_found_on_that_page(parts in prop::collection::vec(select(MARKUP.to_vec()), 1..16)) {
+        let dom = page(&parts.concat());
+        let names = Names::new(&dom);
+        for node in dom.elements().filter(|node| matches!(node.tag(), "button" | "a" | "input")) {
+            let evidence = identify(node, &names, &Purpose::Pointer);
+            let located = locate(&dom, &names, &evidence, false);
+            prop_assert!(matches!(&located, Located::Exact(control) if control.handle == node.handle()), "{evidence:?} {located:?}");
+        }
+    }
+}
