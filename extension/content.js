@@ -59,6 +59,8 @@ const OPERATIONS = {
  * @param {chrome.runtime.Port} port
  */
 async function serve({ id, request }, port) {
+  // A popup's first page takes over the blank one's window, and so this script, before it has any element.
+  if (!document.documentElement) return port.postMessage({ id, unready: true });
   let reply;
   try {
     reply = { id, value: (await OPERATIONS[request.operation](request)) ?? null };

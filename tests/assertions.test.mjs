@@ -77,6 +77,6 @@ test('a row made with a unique value is found again under the next one', async (
 
 test('an unknown variable is refused before anything is done', async (context) => {
   const { app, recording } = await recordOn(context, tickets(1));
-  await assert.rejects(recording.act(click(button('Send')), fill(label('Reply'), '{{nobody}}')), /\{\{nobody\}\}/);
+  await assert.rejects(recording.act(click(button('Send')), fill(label('Reply'), '{{nobody}}')), /actions\[1\]: .*nothing defines/);
   assert.deepEqual(app.events, []);
 });

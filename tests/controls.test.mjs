@@ -54,8 +54,8 @@ flow('a menu that covers the page as it is pressed gets the press, and its backd
 });
 
 flow('rich text is replaced, and a field can be emptied', {
-  pages: `<div id=body contenteditable aria-label=正文><h2>Old</h2><ul><li>text</ul></div><input id=tag aria-label=Tag value=old>
-    <textarea id=lines aria-label=Lines></textarea><button onclick="saw([body.innerText.trim(), tag.value, lines.value].join('|'))">Send</button>`,
+  pages: `<div id=post contenteditable aria-label=正文><h2>Old</h2><ul><li>text</ul></div><input id=tag aria-label=Tag value=old>
+    <textarea id=lines aria-label=Lines></textarea><button onclick="saw([post.innerText.trim(), tag.value, lines.value].join('|'))">Send</button>`,
   actions: [fill(label('正文'), '新的内容'), fill(label('Tag'), ''), fill(label('Lines'), 'one\r\ntwo'), click(button('Send'))],
   sees: ['新的内容||one\ntwo'],
 });
@@ -141,7 +141,7 @@ flow('select on a widget is recorded as the two clicks that a person makes', {
     <ul id=list role=listbox hidden>${['Red', 'Teal'].map((name) => `<li role=option onclick="saw('${name}')">${name}`).join('')}</ul>`,
   actions: [select(label('Colour'), 'Teal')],
   sees: ['Teal'],
-  verify: async ({ caseId }) => assert.match((await sentences(caseId)).join('\n'), /^Click the combobox "Colour".*\nClick the option "Teal"/),
+  verify: async ({ caseId }) => assert.match((await sentences(caseId)).join('\n'), /^Click the field "Colour".*\nClick the option "Teal"/),
 });
 
 flow('controls in nested shadow roots, and text passed into a slot, take input', {

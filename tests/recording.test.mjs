@@ -78,7 +78,7 @@ flow('the recorder saves what the page took the input for', {
   },
   actions: [press('Escape'), click(text('Gift wrap')), click(css('rect')), navigate('/help')],
   async verify({ caseId }) {
-    const expected = ['Press Escape in the textbox "Note"', 'Check the checkbox "Gift wrap"', 'Click the button "Pack"', 'Go to /help'];
+    const expected = ['Press Escape in the field "Note"', 'Check the checkbox "Gift wrap"', 'Click the button "Pack"', 'Go to /help'];
     assert.deepEqual(await sentences(caseId), expected);
   },
 });

@@ -47,7 +47,7 @@ flow('a password stays masked when the page reveals it and echoes it in text, a 
   actions: [fill(label('口令'), PASSWORD), click(button('Reveal')), assertText(PASSWORD, css('#copy')), assertText('End')],
   sees: [String(PASSWORD.length)],
   async verify({ steps, caseId }) {
-    assert.equal((await sentences(caseId))[0], 'Fill the textbox "口令" with "••••••"');
+    assert.equal((await sentences(caseId))[0], 'Fill the field "口令" with "••••••"');
     assert.deepEqual(steps[1].console_errors, ['rejected "••••••"']);
     assert.match(steps[1].failed_requests[0].url, /\/missing\?p=••••••$/);
     assertNowhere('Ol1ve', 'Fern');

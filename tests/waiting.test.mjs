@@ -119,5 +119,5 @@ flow('keys that would go on into another field are cancelled', {
   pages: `<input aria-label=Pin><input id=other aria-label=Comment>`,
   actions: [fill(label('Pin'), '1234', { keys: true })],
   later: `<input aria-label=Pin oninput="value.length === 2 && other.focus()"><input id=other aria-label=Comment oninput="saw('comment')">`,
-  fails: { message: /the rest would have gone to the textbox "Comment"/ },
+  fails: { message: /the rest would have gone to the field "Comment"/ },
 });

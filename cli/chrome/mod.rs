@@ -42,7 +42,9 @@ const FLAGS: &[&str] = &[
     "--disable-component-update",
     "--disable-default-apps",
     "--disable-sync",
-    "--disable-features=Translate,AutofillServerCommunication,OptimizationHints,MediaRouter",
+    // The last three would load the address bar's suggestions, as two web pages, for each job's window.
+    "--disable-features=Translate,AutofillServerCommunication,OptimizationHints,MediaRouter,\
+     WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
     // A job's window must keep running behind other windows.
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",

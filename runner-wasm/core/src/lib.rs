@@ -12,4 +12,5 @@ mod session;
 mod signal;
 mod values;
 
+pub use address::is_blank;
 pub use lease::run_forever;

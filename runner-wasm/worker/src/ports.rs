@@ -4,10 +4,13 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cuecast_core::host::{BrowserError, BrowserEvent, BrowserResult, Clock, Document, Inbox, Millis, within};
+use cuecast_core::host::{
+    BrowserError, BrowserEvent, BrowserResult, Clock, Document, Inbox, Millis, TabId, within,
+};
 use futures::channel::oneshot;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
 
 use crate::api::{self, from_js, property, to_js};
 use crate::device::SystemClock;
@@ -47,17 +50,37 @@ impl Ports {
             dropping.open.borrow_mut().remove(&name_of(&port));
         });
         ports.listeners.get_or_init(|| [on_message, on_disconnect]);
+        let navigating = ports.clone();
+        api::listen("webNavigation.onCommitted", move |[details, ..]| {
+            let tab = from_js(property(&details, "tabId")).map(TabId);
+            let open = navigating.open.borrow();
+            let in_tab = open.values().filter(|connection| Some(connection.document.tab) == tab);
+            in_tab.for_each(|connection| navigating.drop_if_replaced(&connection.document));
+        });
         ports
     }
 
-    pub async fn call(&self, document: &Document, request: Value) -> BrowserResult<Value> {
+    /// A page that Chrome keeps for the Back button is frozen with its port open, and would never answer.
+    fn drop_if_replaced(self: &Rc<Self>, document: &Document) {
+        let (ports, id) = (self.clone(), document.id.clone());
+        let frame = api::call::<Value>("webNavigation.getFrame", &[json!({ "documentId": id })]);
+        spawn_local(async move {
+            if frame.await.is_ok_and(|frame| frame["documentLifecycle"] == "active") {
+                return;
+            }
+            let connection = ports.open.borrow_mut().remove(&id);
+            connection.map(|connection| api::invoke(&connection.port, "disconnect", &[]));
+        });
+    }
+
+    pub async fn call(self: &Rc<Self>, document: &Document, request: Value) -> BrowserResult<Value> {
         let reply = self.post(document, request).map_err(|_| BrowserError::Gone)?;
         let reply = within(&SystemClock, ANSWER_LIMIT, reply).await.ok_or(BrowserError::Unresponsive)?;
         reply.unwrap_or(Err(BrowserError::Gone))
     }
 
     fn post(
-        &self,
+        self: &Rc<Self>,
         document: &Document,
         request: Value,
     ) -> Result<oneshot::Receiver<BrowserResult<Value>>, JsValue> {
@@ -72,7 +95,7 @@ impl Ports {
         Ok(receiver)
     }
 
-    fn connect(&self, document: &Document) -> Result<Connection, JsValue> {
+    fn connect(self: &Rc<Self>, document: &Document) -> Result<Connection, JsValue> {
         let options = json!({ "documentId": document.id, "name": document.id });
         let port = api::invoke(&api::chrome(), "tabs.connect", &[document.tab.0.into(), to_js(&options)])?;
         for (event, listener) in ["onMessage.addListener", "onDisconnect.addListener"]
@@ -81,6 +104,7 @@ impl Ports {
         {
             api::invoke(&port, event, std::slice::from_ref(listener))?;
         }
+        self.drop_if_replaced(document);
         Ok(Connection { document: document.clone(), port, waiting: HashMap::new() })
     }
 
@@ -99,6 +123,7 @@ impl Ports {
         };
         let reply = match property(message, "error").as_string() {
             Some(error) => Err(BrowserError::Failed(format!("the probe failed: {error}"))),
+            None if property(message, "unready").is_truthy() => Err(BrowserError::Gone),
             None => Ok(from_js(property(message, "value")).unwrap_or_default()),
         };
         sender.send(reply).ok();

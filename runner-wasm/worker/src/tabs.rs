@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use cuecast_core::is_blank;
 use cuecast_core::host::{BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, TabId, within};
 use cuecast_protocol::Viewport;
 use futures::FutureExt;
@@ -217,17 +218,16 @@ impl Tabs {
     fn on_opened(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
         let Navigation { tab_id, url, source_tab_id, .. } = from_js(details)?;
         self.own.borrow().get(&TabId(source_tab_id?))?;
-        let loading = !url.is_empty() && !url.starts_with("about:");
+        let loading = !is_blank(&url);
         self.adopt(TabId(tab_id), loading);
         self.tell(TabId(tab_id), BrowserEvent::TabOpened { loading });
         Some(())
     }
 
     fn on_first_page(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
-        let Navigation { tab_id, frame_id, .. } = from_js(details)?;
+        let Navigation { tab_id, frame_id, url, .. } = from_js(details)?;
         let tab = TabId(tab_id);
-        let is_first = frame_id == Some(0)
-            && std::mem::take(&mut self.own.borrow_mut().get_mut(&tab)?.awaits_first_page);
+        let is_first = frame_id == Some(0) && !is_blank(&url) && std::mem::take(&mut self.own.borrow_mut().get_mut(&tab)?.awaits_first_page);
         is_first.then(|| self.tell(tab, BrowserEvent::NavigationCommitted))
     }
 }
