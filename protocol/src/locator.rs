@@ -148,8 +148,8 @@ pub enum ClueKind {
     /// A trait, such as being its form's only submit button.
     Trait,
     /// The `name` of a field in the form that it submits.
-Form,
-/// Its name without badges.
+    Form,
+    /// Its name without badges.
     Stem,
     /// The text in front of a field that has no label.
     Caption,
@@ -267,7 +267,7 @@ impl From<String> for Cell {
     }
 }
 
-/// A phrase such as `the button "Edit" in the row "Borax"`.
+/// A phrase such as `the button "Edit" in the row "Birch"`.
 impl fmt::Display for Locator {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.element.fmt(formatter)?;
@@ -312,7 +312,7 @@ impl fmt::Display for Evidence {
     }
 }
 
-/// A phrase without an article, such as `row "Borax"`.
+/// A phrase without an article, such as `row "Birch"`.
 impl fmt::Display for Scope {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self.kind {

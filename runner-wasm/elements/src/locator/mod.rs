@@ -69,7 +69,7 @@ pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: bool) -> L
     }
 }
 
-/// A phrase such as `the button "Edit" in the row "Borax"`.
+/// A phrase such as `the button "Edit" in the row "Birch"`.
 pub fn describe(node: Node, names: &Names) -> String {
     describe_on(&Page::new(node.dom(), names), node)
 }

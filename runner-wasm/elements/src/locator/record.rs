@@ -40,7 +40,7 @@ pub fn identify<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Evide
     let mut evidence = sketch(page, node, purpose).evidence;
     let others = candidates::gather(page, &evidence, Reach::AnyName);
     let headings = candidates::headings(page);
-    demote_shared_test_id(&mut evidence, node, &others);
+    drop_shared_marks(&mut evidence, node, &others);
     let assessments: Vec<_> =
         others.sightings.iter().map(|seen| matching::assess(&evidence, &seen.evidence, &headings)).collect();
     note_twins(&mut evidence, node, &others, &assessments);
@@ -208,16 +208,17 @@ fn is_apart(node: Node, other: Node) -> bool {
     !node.contains(other) && !other.contains(node)
 }
 
-/// A test id that different things share says what sort of thing they are, as a class does.
-fn demote_shared_test_id(evidence: &mut Evidence, node: Node, others: &Candidates) {
-    let is_shared = others.nodes.iter().zip(&others.sightings).any(|(other, seen)| {
-        let seen = &seen.evidence;
-        is_apart(node, *other)
-            && weights::shares(ClueKind::TestId, evidence, seen)
-            && (!same(&seen.name, &evidence.name) || weights::differs(ClueKind::Icon, evidence, seen))
-    });
-    if is_shared {
-        evidence.clues.retain(|clue| clue.0 != ClueKind::TestId);
+/// A test id that different things share proves nothing, and neither does a fragment that scripted links share.
+fn drop_shared_marks(evidence: &mut Evidence, node: Node, others: &Candidates) {
+    let is_fragment = evidence.first(ClueKind::Address).is_some_and(|address| address.starts_with('#'));
+    for kind in [ClueKind::TestId].into_iter().chain(is_fragment.then_some(ClueKind::Address)) {
+        let is_shared = others.nodes.iter().zip(&others.sightings).any(|(other, seen)| {
+            let seen = &seen.evidence;
+            is_apart(node, *other)
+                && weights::shares(kind, evidence, seen)
+                && (!same(&seen.name, &evidence.name) || weights::differs(ClueKind::Icon, evidence, seen))
+        });
+        evidence.clues.retain(|clue| clue.0 != kind || !is_shared);
     }
 }
 

@@ -134,7 +134,7 @@ fn is_amount(text: &str) -> bool {
     }
 }
 
-/// `Borax — Active` is Borax, whatever its state.
+/// `Birch — Active` is Birch, whatever its state.
 pub fn without_changing_tail(mut text: &str) -> &str {
     let split = |text: &'_ str| {
         let at = [" — ", " – ", " - ", " · ", " | ", " (", "（", ", ", ": "]

@@ -24,12 +24,12 @@ pub enum Class {
     Unknown,
 }
 
-const FILLERS: &str = "the a an my your our me you us this these that it its please really now here to for of in at is are \
+const FILLERS: &str = "the a an my your our me you this these that its please really now here to for of in at is are \
     be will do want would like with by as changes required optional 的 了 请 吗 吧 我 我的 您 你 此 该 这 \
     这个 一个 立即 马上 现在 去 要 是否 必填 选填";
 
 const NEUTRAL: &str = "ok okay confirm yes sure gotit confirmation 确定 确认 好 好的 是 知道了, submit 提交, \
-    continue proceed next nextstep go 继续 下一步, done finish complete 完成";
+    continue proceed next nextstep go letsgo doit 继续 下一步, done finish complete 完成";
 
 const ACTIONS: &str = "save apply store update keep saveedits 保存 应用 更新 存储 储存 保存修改 保存更改, \
     add create new addnew createnew plus insert 添加 新增 新建 创建 增加 加入 新, \

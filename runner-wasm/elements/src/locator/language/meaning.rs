@@ -43,6 +43,7 @@ pub fn compare(old: &str, new: &str) -> Change {
     if let Some(reason) = opposition(&old_terms, &lost, &gained) {
         return Change::Opposed(reason);
     }
+
     let shares_any = lost.len() < old_terms.len();
     // "Confirm payment" and "Submit payment" go on with the same thing.
     let weighty = |terms: &[Term]| terms.iter().any(|term| term.class != Class::Neutral);

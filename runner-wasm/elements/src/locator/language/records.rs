@@ -1,4 +1,4 @@
-//! Whether a heading names one record, as "Edit customer Acme" does, and whether another heading names the same.
+//! Whether a heading names one record, as "Edit customer Alder" does, and whether another heading names the same.
 
 use super::cells::is_time;
 use super::lexicon::Class;

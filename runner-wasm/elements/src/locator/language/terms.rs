@@ -40,7 +40,10 @@ pub fn terms(text: &str) -> Vec<Term> {
     while let Some(word) = rest.first() {
         let mut lengths = (1..=rest.len().min(LONGEST_PHRASE)).rev();
         let known = lengths.find_map(|length| Some((length, known_term(&rest[..length].concat())?)));
-        let (length, term) = known.unwrap_or_else(|| (1, unknown_term(word)));
+        // A letter at the end numbers a thing, as in "Plan A".
+        let is_letter = rest.len() == 1 && tokens.len() > 1 && word.len() == 1;
+        let letter = is_letter.then(|| (1, Term { meaning: word.clone(), class: Class::Number }));
+        let (length, term) = letter.or(known).unwrap_or_else(|| (1, unknown_term(word)));
         if term.class != Class::Filler {
             terms.push(term);
         }
@@ -62,7 +65,7 @@ fn unknown_term(word: &str) -> Term {
         Some((_, Class::Action | Class::Grave | Class::Neutral)) => {
             Term { meaning: word.into(), class: Class::Grave }
         }
-        _ => Term { meaning: singular(word), class: Class::Unknown },
+        _ => Term { meaning: word.into(), class: Class::Unknown },
     }
 }
 

@@ -2,6 +2,8 @@
 
 pub(super) mod identity;
 pub(super) mod likeness;
+mod nameless;
+mod renaming;
 mod setting;
 pub(super) mod twins;
 pub(super) mod weights;
@@ -97,7 +99,10 @@ pub fn judge(recorded: &Evidence, candidates: &[Sighting], headings: &[String]) 
         }
         choice = match contenders(recorded, candidates, &assessments, remaining)[..] {
             [] => continue,
-            [only] if is_exact => Choice::Exact(only),
+            [only] if is_exact => match namesake(recorded, only, candidates, &assessments) {
+                Some(other) => Choice::Ambiguous(vec![only, other]),
+                None => Choice::Exact(only),
+            },
             [only] if is_outdone(only, candidates, &assessments) => Choice::None,
             [only] => Choice::Healable(only, assessments[only].fit.clone().unwrap_or_default().join("; ")),
             ref tied => Choice::Ambiguous(tied.to_vec()),
@@ -226,6 +231,27 @@ fn is_outdone(repair: usize, candidates: &[Sighting], assessments: &[Assessment]
             && !is_wrapped(other, own)
             && assessment.score.clues > assessments[repair].score.clues + CLEAR_LEAD
             && assessment.score.total() > assessments[repair].score.total() - weights::NAME / 2.0
+    })
+}
+
+/// Plain text that has only its words to go by may as well have become a new control with those words.
+fn namesake(
+    recorded: &Evidence,
+    text: usize,
+    candidates: &[Sighting],
+    assessments: &[Assessment],
+) -> Option<usize> {
+    let own = &candidates[text];
+    let has_only_words = own.evidence.tag != recorded.tag && assessments[text].score.clues < weights::SUPPORT;
+    if recorded.kind != ElementKind::Text || !has_only_words || !recorded.scopes.is_empty() {
+        return None;
+    }
+    candidates.iter().zip(assessments).position(|(other, assessment)| {
+        matches!(assessment.fit, Err(Objection::Meaning(_)))
+            && other.evidence.kind == ElementKind::Command
+            && same(&other.evidence.name, &recorded.name)
+            && !is_wrapped(own, other)
+            && !is_wrapped(other, own)
     })
 }
 

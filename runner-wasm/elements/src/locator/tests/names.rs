@@ -313,3 +313,28 @@ fn a_redesign_that_keeps_the_words_is_an_exact_match() {
         "<label><input type=radio name=s>Post</label><label><input type=radio name=s>Drone</label>",
     );
 }
+
+#[test]
+fn names_that_nearly_agree_are_other_names() {
+    let links = |name: &str| format!("<ul><li><a {name}</a><li><a href=#pick>Kim</a></ul>");
+    for (old, new) in [
+        ("Adam", "Adams"),
+        ("Plan A", "Plan"),
+        ("Plan A", "Plan B"),
+        ("Sales US", "Sales IT"),
+        ("C", "C++"),
+        ("Alder", "Birch"),
+    ] {
+        stops(&links(&format!("it href=#pick>{old}")), &links(&format!("href=#pick>{new}")));
+    }
+    heals(&links("it href=#>Settings"), &links("it href=#>Preferences"));
+    heals("<button it>Checkout (2)</button>", "<button it>Checkout (3)</button>");
+}
+
+#[test]
+fn a_heading_with_a_new_subtitle_still_holds_its_button() {
+    heals(
+        "<div><h2>Free seats</h2><a it href=#>Choose all</a></div>",
+        "<div><div class=seat-title><label>Free seats</label><p>Pick some and then go on.</p></div><button it>Choose all seats</button></div>",
+    );
+}

@@ -121,3 +121,12 @@ fn a_wholly_new_heading_is_noticed_and_stops_what_could_destroy() {
     exact(&page("Orders", "it>Export"), &page("All orders", "it>Export"));
     exact(&page("Balance $40.00", "it>Export"), &page("Balance $52.10", "it>Export"));
 }
+
+#[test]
+fn plain_text_that_may_have_become_either_of_two_things_is_ambiguous() {
+    ambiguous(
+        "<section><span it>Renew</span></section>",
+        "<div>Renew</div><form><button>Renew</button></form>",
+    );
+    exact("<section><span it>Renew</span></section>", "<div it>Renew</div>");
+}
