@@ -15,9 +15,10 @@ function tellWorker(event) {
 }
 
 function loadWasm() {
-  if (wasmState !== 'absent') return;
+  // The worker knows of a policy in a header. One in the page might forbid wasm too, and report the attempt.
+  if (wasmState !== 'absent' || document.querySelector('meta[http-equiv="content-security-policy" i]')) return;
   wasmState = 'loading';
-  // Where the page's policy forbids wasm this fails, and the worker goes on answering.
+  // If this fails, the worker goes on answering.
   fetch(chrome.runtime.getURL('wasm/page_bg.wasm'))
     .then((reply) => reply.arrayBuffer())
     .then((bytes) => wasm_bindgen({ module_or_path: bytes }))

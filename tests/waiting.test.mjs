@@ -64,7 +64,7 @@ flow('a step waits for a debounced request, and for the one that follows it', {
 flow('polling, streams, downloads and spinners do not hold a step up', {
   pages: {
     '/': `<button onclick="saw('watch'); new EventSource('/hang.json')">Watch</button><a href="/empty">Ping</a>
-      <button id=pulse onclick="saw('stop')">Stop</button><script>fetch('/hang.json'); setInterval(() => fetch('/poll.json'), 60);
+      <button id=pulse onclick="saw('stop')">Stop</button><script>fetch('/hang.json'); setInterval(() => fetch('/poll.json?' + Date.now()), 60);
       pulse.animate({ scale: [1, 1.1] }, { duration: 300, iterations: Infinity })</script>`,
     '/hang.json': { delay: 600_000 },
     '/poll.json': { body: '0', delay: 100 },

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cuecast_core::host::{BrowserEvent, FileChooser, RequestKind, TabId};
+use cuecast_core::host::{BrowserEvent, DocumentResponse, FileChooser, RequestKind, TabId};
 use cuecast_protocol::runner::SERVER_HEADER;
 use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
@@ -150,9 +150,8 @@ fn network_event(name: &str, event: &Parameters) -> Option<BrowserEvent> {
         }
         "responseReceived" => BrowserEvent::ResponseArrived {
             id,
-            url: event.text("response.url")?,
             status: event.number("response.status")? as u16,
-            server_id: header(&property(event.0, "response.headers"), SERVER_HEADER),
+            document: document_response(event),
         },
         "dataReceived" => BrowserEvent::DataArrived { id },
         "loadingFinished" => BrowserEvent::RequestEnded { id, error: None },
@@ -161,6 +160,18 @@ fn network_event(name: &str, event: &Parameters) -> Option<BrowserEvent> {
             BrowserEvent::RequestEnded { id, error: event.text("errorText").filter(|_| !was_cancelled) }
         }
         _ => return None,
+    })
+}
+
+fn document_response(event: &Parameters) -> Option<DocumentResponse> {
+    event.text("type").filter(|kind| kind == "Document")?;
+    let headers = property(event.0, "response.headers");
+    let policies = ["content-security-policy", "content-security-policy-report-only"]
+        .map(|name| header(&headers, name).unwrap_or_default());
+    Some(DocumentResponse {
+        url: event.text("response.url")?,
+        server_id: header(&headers, SERVER_HEADER),
+        security_policies: policies.join("\n"),
     })
 }
 
@@ -229,10 +240,13 @@ mod tests {
     fn the_server_header_is_read_in_any_case() {
         let response =
             json!({ "url": "http://a.test/", "status": 200, "headers": { "X-CueCast-Server": "ours" } });
-        let events =
-            translate(&[("Network.responseReceived", json!({ "requestId": "1", "response": response }))]);
-        assert!(
-            matches!(&events[0], BrowserEvent::ResponseArrived { server_id: Some(id), .. } if id == "ours")
-        );
+        let events = translate(&[(
+            "Network.responseReceived",
+            json!({ "requestId": "1", "type": "Document", "response": response }),
+        )]);
+        let BrowserEvent::ResponseArrived { document: Some(document), .. } = &events[0] else {
+            panic!("{events:?}")
+        };
+        assert_eq!(document.server_id.as_deref(), Some("ours"));
     }
 }

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cuecast_core::is_blank;
 use cuecast_core::host::{BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, TabId, within};
+use cuecast_core::is_blank;
 use cuecast_protocol::Viewport;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, join_all, try_join_all};
@@ -227,7 +227,9 @@ impl Tabs {
     fn on_first_page(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
         let Navigation { tab_id, frame_id, url, .. } = from_js(details)?;
         let tab = TabId(tab_id);
-        let is_first = frame_id == Some(0) && !is_blank(&url) && std::mem::take(&mut self.own.borrow_mut().get_mut(&tab)?.awaits_first_page);
+        let is_first = frame_id == Some(0)
+            && !is_blank(&url)
+            && std::mem::take(&mut self.own.borrow_mut().get_mut(&tab)?.awaits_first_page);
         is_first.then(|| self.tell(tab, BrowserEvent::NavigationCommitted))
     }
 }

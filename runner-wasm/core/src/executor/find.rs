@@ -5,7 +5,7 @@ use std::cell::Cell;
 use cuecast_elements::{Answer, Control, Field, FieldKind, Handle, Located, Question};
 use cuecast_protocol::{Evidence, Failure, FailureKind, Locator, Query, Repair, Target, Template};
 
-use super::{Mode, StepRun, search};
+use super::{InputState, Mode, StepRun, search};
 use crate::host::{Host, Millis};
 use crate::session::probe::{Request, Scrolled};
 use crate::session::{Frame, Halt};
@@ -83,6 +83,14 @@ impl<H: Host> StepRun<'_, H> {
 
     /// [`Self::find`] for an element that is about to get input.
     pub(super) async fn find_operable(&self, seeker: &Seeker<'_>) -> Result<Found, Halt> {
+        // Every attempt starts here, so no slip elsewhere can send input a second time.
+        if self.trace().input != InputState::Unsent {
+            return Err(Failure::new(
+                FailureKind::OutcomeUnknown,
+                "The step was interrupted after its input.",
+            )
+            .into());
+        }
         let found = self.find(seeker).await?;
         if let Mode::Replay(replaying) = &self.mode
             && let Some((document, newest)) = &replaying.left_behind

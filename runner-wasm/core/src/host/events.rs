@@ -63,12 +63,10 @@ pub enum BrowserEvent {
         url: String,
         kind: RequestKind,
     },
-    /// `server_id` is the value of a CueCast server's header.
     ResponseArrived {
         id: String,
-        url: String,
         status: u16,
-        server_id: Option<String>,
+        document: Option<DocumentResponse>,
     },
     DataArrived {
         id: String,
@@ -91,6 +89,16 @@ pub enum BrowserEvent {
     /// The page began an HTML drag, which the browser holds for the runner to carry on.
     DragStarted(Value),
     Probe(Document, ProbeEvent),
+}
+
+/// What the response that brings a frame's document says about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DocumentResponse {
+    pub url: String,
+    /// The value of a CueCast server's header.
+    pub server_id: Option<String>,
+    /// Its Content Security Policies, enforced or only reported, one on each line.
+    pub security_policies: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! One job's use of the browser: its tabs, their frames, and the values that its steps share.
 
 mod activity;
+mod csp;
 mod dialogs;
 mod frames;
 mod halt;
@@ -9,7 +10,7 @@ pub mod probe;
 mod requests;
 
 use std::cell::{Cell, RefCell, RefMut};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cuecast_protocol::{Failure, Host as Answerer, Settings, Template};
 
@@ -17,8 +18,8 @@ pub use self::activity::{Activity, Dialog};
 pub use self::dialogs::DialogPlan;
 pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
 pub use self::halt::Halt;
-use crate::address::{OwnServer, Policy};
-use crate::host::{BrowserError, BrowserEvent, Document, Host, Millis, TabId, within};
+use crate::address::{OwnServer, Policy, origin_of};
+use crate::host::{BrowserError, BrowserEvent, Document, DocumentResponse, Host, Millis, TabId, within};
 use crate::lease::{Outbox, Permit};
 use crate::values::{Entropy, Values};
 
@@ -40,6 +41,8 @@ pub struct Session<'a, H> {
     window: Cell<Option<bool>>,
     shown_tab: Cell<Option<TabId>>,
     document_numbers: RefCell<HashMap<Document, u32>>,
+    /// The origins that have served a page whose policy forbids wasm.
+    wasmless_origins: RefCell<HashSet<String>>,
 }
 
 impl<'a, H: Host> Session<'a, H> {
@@ -65,6 +68,7 @@ impl<'a, H: Host> Session<'a, H> {
             window: Cell::default(),
             shown_tab: Cell::default(),
             document_numbers: RefCell::default(),
+            wasmless_origins: RefCell::default(),
         }
     }
 
@@ -72,12 +76,21 @@ impl<'a, H: Host> Session<'a, H> {
     pub fn activity(&self) -> RefMut<'_, Activity> {
         let mut activity = self.activity.borrow_mut();
         for (at, tab, event) in self.host.inbox().take() {
-            if let BrowserEvent::ResponseArrived { url, server_id: Some(server_id), .. } = &event {
-                self.policy.borrow_mut().note_response(url, server_id);
+            if let BrowserEvent::ResponseArrived { document: Some(document), .. } = &event {
+                self.note_document(document);
             }
             activity.apply(at, tab, event);
         }
         activity
+    }
+
+    fn note_document(&self, DocumentResponse { url, server_id, security_policies }: &DocumentResponse) {
+        if let Some(server_id) = server_id {
+            self.policy.borrow_mut().note_response(url, server_id);
+        }
+        self.wasmless_origins
+            .borrow_mut()
+            .extend(origin_of(url).filter(|_| csp::forbids_wasm(security_policies)));
     }
 
     /// Waits for the browser's next event, but not past `until`.

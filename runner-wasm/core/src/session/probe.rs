@@ -227,7 +227,8 @@ impl<H: Host> Session<'_, H> {
             _ => None,
         };
         // A frame's process is never told another origin's secret, not even to mask it.
-        let may_answer = self.values.borrow().all_belong_to(&frame.origin);
+        let may_answer = self.values.borrow().all_belong_to(&frame.origin)
+            && !self.wasmless_origins.borrow().contains(&frame.origin);
         let sent = may_answer.then(|| serde_json::to_string(&ask).expect("questions serialise"));
         let (answerer, answer) = match self.probe(&frame.document, Request::Ask { ask: sent, css }).await? {
             Described::Answer(json) => (

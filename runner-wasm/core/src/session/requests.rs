@@ -82,7 +82,12 @@ impl Requests {
             current: true,
         };
         self.by_id.entry(id).or_insert(request);
-        if kind == RequestKind::Data && !immediate && self.separate_starts(&key) >= POLLING_STARTS {
+        // A long poll is asked again when the one from before the step ends.
+        let resumes = || self.by_id.values().any(|earlier| !earlier.current && earlier.key == key);
+        if kind == RequestKind::Data
+            && !immediate
+            && (resumes() || self.separate_starts(&key) >= POLLING_STARTS)
+        {
             self.polling.insert(key);
         }
     }
@@ -250,6 +255,16 @@ mod tests {
         }
         assert!(waiting_for(&requests, 310, &[]).is_empty());
         assert!(!requests.effects(0)[0].finishes);
+    }
+
+    #[test]
+    fn a_long_poll_that_starts_again_during_a_step_is_not_its_doing() {
+        let mut requests = Requests::default();
+        start(&mut requests, 0, "first", "/changes");
+        requests.begin_step();
+        requests.ended(90, "first", None);
+        start(&mut requests, 100, "second", "/changes");
+        assert!(waiting_for(&requests, 110, &[]).is_empty());
     }
 
     #[test]
