@@ -2,7 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
-import { assertFailed, assertPassed, button, click, link, navigate, startFlows, until } from './support/index.mjs';
+import {
+  BRIEFLY, assertFailed, assertPassed, button, click, link, navigate, press, startFlows, until,
+} from './support/index.mjs';
 
 const { cuecast, flow, serve, recordOn } = await startFlows();
 
@@ -39,12 +41,33 @@ test('a start page that does not load fails the run with the cause', async (cont
   assertFailed(await cuecast.replay(caseId), { kind: 'navigation', message: /did not load: net::ERR_CONNECTION_REFUSED/ });
 });
 
-test('a job cannot open an origin that is not allowed, a file or its own server', async (context) => {
-  const { recording } = await recordOn(context, ORDER);
-  const reasonFor = async (url) => (await recording.act(navigate(url))).reason;
-  assert.match(await reasonFor('https://unlisted.invalid/'), /not one of the project's allowed origins/);
-  assert.match(await reasonFor('javascript:saw(1)'), /only http and https/);
-  assert.match(await reasonFor(cuecast.url.replace('127.0.0.1', 'localhost')), /own CueCast server/);
+/** Chrome takes this name to the test's own app, but it is not one of the loopback names that are allowed. */
+const unlisted = (origin) => origin.replace('127.0.0.1', 'localhost.');
+
+test('a page on an origin that is not allowed is neither read nor acted on', async (context) => {
+  const { app, recording } = await recordOn(context, (origin) => ({
+    '/': `<a href="${unlisted(origin)}/away">Away</a>`,
+    '/away': `Private${ORDER}`,
+  }));
+  const left = await recording.act(click(link('Away')));
+  assert.equal(left.completed, 1);
+  assert.match(left.reason, /not one of the project's allowed origins/);
+  const stuck = await recording.act(click(button('Order')));
+  assert.equal(stuck.kind, 'not_allowed');
+  assert.doesNotMatch(JSON.stringify([left, stuck]), /Private/);
+  assert.equal((await recording.act(navigate('/'))).status, 'ok');
+  assert.deepEqual(app.events, []);
+});
+
+test('a frame on such an origin is not searched, and gets no keys', async (context) => {
+  const { app, recording } = await recordOn(context, (origin) => ({
+    '/': `<button onclick="document.querySelector('iframe').focus()">Enter</button><iframe src="${unlisted(origin)}/away"></iframe>`,
+    '/away': `Private${ORDER}<script>onkeydown = () => saw('key')</script>`,
+  }));
+  assert.doesNotMatch(recording.snapshot.outline, /Private/);
+  assert.match((await recording.act(click(button('Order'), BRIEFLY))).reason, /was not searched/);
+  assert.equal((await recording.act(click(button('Enter')), press('a'))).kind, 'not_allowed');
+  assert.deepEqual(app.events, []);
 });
 
 flow("a link that comes to lead to the runner's own server stops the run", {
