@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let password = password()?;
+    let password = password("the owner's password")?;
     let server = Server::open(args.storage.into()).await?;
     let setup = server.init(&args.email, &password, &args.project).await?;
     if args.json {
@@ -41,16 +41,14 @@ pub async fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn password() -> Result<SecretString> {
+/// `what` completes "Enter ...".
+pub fn password(what: &str) -> Result<SecretString> {
     if let Ok(password) = std::env::var(PASSWORD) {
         return Ok(password.into());
     }
-    ensure!(
-        std::io::stdin().is_terminal(),
-        "set {PASSWORD} to the owner's password, or run this in a terminal"
-    );
-    let ask = |prompt| rpassword::prompt_password(prompt).context("cannot read the password");
-    let password = ask("Owner's password: ")?;
-    ensure!(password == ask("The same again: ")?, "the passwords differ. Nothing was created");
+    ensure!(std::io::stdin().is_terminal(), "set {PASSWORD} to {what}, or run this in a terminal");
+    let ask = |prompt: &str| rpassword::prompt_password(prompt).context("cannot read the password");
+    let password = ask(&format!("Enter {what}: "))?;
+    ensure!(password == ask("The same again: ")?, "the passwords differ. Nothing was changed");
     Ok(password.into())
 }

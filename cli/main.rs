@@ -9,6 +9,7 @@ mod logging;
 mod mcp;
 mod os;
 mod pairing;
+mod reset_password;
 mod runner;
 mod serve;
 mod shop;
@@ -23,6 +24,9 @@ enum Command {
     /// Create an organisation, its owner and a project, and print their tokens
     #[command(after_help = "The owner's password comes from CUECAST_PASSWORD, or a prompt.")]
     Init(init::Args),
+    /// Give a user a new password, and end their sessions
+    #[command(after_help = "The new password comes from CUECAST_PASSWORD, or a prompt.")]
+    ResetPassword(reset_password::Args),
     /// Run the server
     Serve(serve::Args),
     /// Start a Chrome that takes the server's jobs
@@ -43,6 +47,7 @@ async fn main() -> ExitCode {
     logging::start();
     let outcome = match command {
         Command::Init(args) => init::run(args).await,
+        Command::ResetPassword(args) => reset_password::run(args).await,
         Command::Serve(args) => serve::run(args).await,
         Command::Runner(args) => runner::run(args).await,
         Command::Extension(args) => extension::run(args),

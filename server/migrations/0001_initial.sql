@@ -27,6 +27,29 @@ CREATE TABLE memberships (
     PRIMARY KEY (org_id, user_id)
 );
 
+CREATE TABLE sessions (
+    hash TEXT PRIMARY KEY,
+    user_id TEXT NOT NULL REFERENCES users,
+    org_id TEXT REFERENCES organisations, -- the one that the user is working in
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE password_attempts (
+    subject TEXT PRIMARY KEY, -- a keyed hash of the address, since people mistype passwords into that field
+    attempts BIGINT NOT NULL,
+    resets_at BIGINT NOT NULL
+);
+
+CREATE TABLE invitations (
+    id TEXT PRIMARY KEY,
+    org_id TEXT NOT NULL REFERENCES organisations,
+    hash TEXT NOT NULL UNIQUE,
+    email TEXT NOT NULL,
+    role TEXT NOT NULL CHECK (role IN ('owner', 'admin', 'member')),
+    created_by TEXT NOT NULL REFERENCES users,
+    expires_at BIGINT NOT NULL
+);
+
 CREATE TABLE projects (
     id TEXT PRIMARY KEY,
     org_id TEXT NOT NULL REFERENCES organisations,
@@ -42,8 +65,10 @@ CREATE TABLE tokens (
     kind TEXT NOT NULL CHECK (kind IN ('api', 'runner')),
     name TEXT NOT NULL,
     hash TEXT NOT NULL UNIQUE,
+    previous_hash TEXT UNIQUE, -- opens nothing, and only lets a refusal say that the token was rotated
     scopes TEXT NOT NULL,
     project_ids TEXT, -- NULL reaches every project
+    default_runner_id TEXT,
     created_by TEXT NOT NULL REFERENCES users,
     created_at BIGINT NOT NULL,
     expires_at BIGINT,
@@ -57,37 +82,78 @@ CREATE TABLE runners (
     token_id TEXT NOT NULL REFERENCES tokens,
     device_id TEXT NOT NULL,
     name TEXT NOT NULL,
+    given_name TEXT, -- an admin's, which outlasts the name that the device registers with
     version TEXT NOT NULL,
+    revoked_at BIGINT,
     ephemeral BIGINT NOT NULL,
     online_until BIGINT NOT NULL,
     UNIQUE (org_id, device_id)
 );
 
+CREATE TABLE case_groups (
+    id TEXT PRIMARY KEY,
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    parent_id TEXT REFERENCES case_groups,
+    name TEXT NOT NULL
+);
+CREATE INDEX groups_by_project ON case_groups (project_id, name);
+
 CREATE TABLE cases (
     id TEXT PRIMARY KEY,
     org_id TEXT NOT NULL REFERENCES organisations,
     project_id TEXT NOT NULL REFERENCES projects,
+    group_id TEXT REFERENCES case_groups ON DELETE SET NULL,
     name TEXT NOT NULL,
     revision BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
-    verified_at BIGINT
+    verified_at BIGINT,
+    deleted_at BIGINT,
+    last_status TEXT,
+    last_run_id TEXT
 );
-CREATE INDEX cases_by_project ON cases (project_id, created_at);
+CREATE INDEX cases_by_project ON cases (project_id, name, id);
+CREATE INDEX cases_by_group ON cases (group_id, name, id);
+
+CREATE TABLE environments (
+    id TEXT PRIMARY KEY,
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    name TEXT NOT NULL,
+    base_url TEXT,
+    variables TEXT NOT NULL,
+    login TEXT,
+    UNIQUE (project_id, name)
+);
+
+CREATE TABLE plans (
+    id TEXT PRIMARY KEY,
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    name TEXT NOT NULL,
+    case_ids TEXT NOT NULL,
+    policy TEXT NOT NULL CHECK (policy IN ('run_all', 'stop_on_first_failure')),
+    login TEXT,
+    environment_id TEXT REFERENCES environments
+);
+CREATE INDEX plans_by_project ON plans (project_id, name);
 
 CREATE TABLE case_revisions (
     org_id TEXT NOT NULL REFERENCES organisations,
     case_id TEXT NOT NULL REFERENCES cases,
     revision BIGINT NOT NULL,
     format BIGINT NOT NULL,
+    name TEXT NOT NULL,
     script TEXT NOT NULL,
     author TEXT NOT NULL, -- a token's id or a user's
+    author_name TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (case_id, revision)
 );
 
 CREATE TABLE secrets (
     org_id TEXT NOT NULL REFERENCES organisations,
-    owner_id TEXT NOT NULL, -- a case or a recording
+    owner_id TEXT NOT NULL, -- a case, an environment or a recording
     name TEXT NOT NULL,
     sealed_value TEXT NOT NULL,
     origins TEXT NOT NULL,
@@ -104,6 +170,9 @@ CREATE TABLE jobs (
     options TEXT NOT NULL,
     source TEXT NOT NULL,
     requester TEXT NOT NULL, -- a token's id or a user's
+    requester_name TEXT NOT NULL,
+    subject_id TEXT, -- the case, group or plan that a run was asked of
+    pinned_runner_id TEXT,
     idempotency_key TEXT,
     fingerprint TEXT NOT NULL,
     joinable BIGINT NOT NULL DEFAULT 1,
@@ -128,7 +197,17 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_queue ON jobs (org_id, created_at) WHERE status = 'queued';
 CREATE INDEX jobs_unfinished ON jobs (requester, fingerprint) WHERE finished_at IS NULL;
 CREATE INDEX jobs_leased ON jobs (runner_id, lease_expires_at) WHERE lease_expires_at IS NOT NULL;
+CREATE INDEX jobs_history ON jobs (project_id, kind, created_at, id);
 
+CREATE VIEW unrevoked_runners AS
+SELECT r.id, r.org_id, COALESCE(r.given_name, r.name) AS name, r.online_until,
+       t.hash AS token_hash, t.expires_at AS token_expires_at, t.project_ids,
+       (SELECT COALESCE(MAX(lease_expires_at), 0) FROM jobs
+        WHERE runner_id = r.id AND lease_expires_at IS NOT NULL) AS leased_until
+FROM runners r JOIN tokens t ON t.id = r.token_id
+WHERE r.revoked_at IS NULL AND t.revoked_at IS NULL;
+
+-- Position 0 is the login case, which a recording may have too. A run's own cases count from 1.
 CREATE TABLE run_cases (
     org_id TEXT NOT NULL REFERENCES organisations,
     run_id TEXT NOT NULL REFERENCES jobs,
@@ -142,6 +221,7 @@ CREATE TABLE run_cases (
     PRIMARY KEY (run_id, position),
     FOREIGN KEY (case_id, revision) REFERENCES case_revisions
 );
+CREATE INDEX run_cases_by_case ON run_cases (case_id);
 
 CREATE TABLE step_results (
     org_id TEXT NOT NULL REFERENCES organisations,
@@ -157,15 +237,19 @@ CREATE TABLE pictures (
     org_id TEXT NOT NULL REFERENCES organisations,
     id TEXT NOT NULL,
     job_id TEXT NOT NULL REFERENCES jobs,
+    draft BIGINT NOT NULL, -- a recording's, which no saved step is known to refer to
     PRIMARY KEY (org_id, id)
 );
+CREATE INDEX pictures_in_draft ON pictures (job_id) WHERE draft = 1;
 
 CREATE TABLE recordings (
     id TEXT PRIMARY KEY REFERENCES jobs,
     org_id TEXT NOT NULL REFERENCES organisations,
     base_url TEXT NOT NULL,
     start_url TEXT NOT NULL,
-    case_id TEXT REFERENCES cases
+    group_id TEXT REFERENCES case_groups ON DELETE SET NULL,
+    case_id TEXT REFERENCES cases,
+    revision BIGINT
 );
 
 -- Steps and replies are sealed too: a later command may show that some text in them is a secret.

@@ -15,6 +15,8 @@ pub enum Error {
     /// The request is well formed, but the state of things does not allow it.
     #[error("{0}")]
     Conflict(String),
+    #[error("{0}")]
+    TooManyAttempts(String),
     /// The data folder, the key or the database cannot be used.
     #[error("{0}")]
     Storage(String),
@@ -35,6 +37,32 @@ impl Error {
             "idempotency_key",
             "was already used with other arguments. Use a new key for a new request",
         )
+    }
+
+    /// Says what is wrong with the JSON under `root`. Unlike serde's message it quotes no value, which could be a
+    /// password.
+    pub(crate) fn malformed(root: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> Self {
+        let (path, inner) = (error.path().to_string(), error.inner());
+        let message = inner.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+        let problem = match message.rsplit_once(", expected ") {
+            _ if !inner.is_data() => {
+                format!("is not JSON, at line {} column {}", inner.line(), inner.column())
+            }
+            _ if message.starts_with("missing field") => message.replace("missing field", "lacks"),
+            Some((_, known)) if message.starts_with("unknown field") => {
+                format!("is not expected here. Use {known}")
+            }
+            Some((_, expected)) => format!("must be {expected}"),
+            None => "is not in the expected form".to_owned(),
+        };
+        let field = match (root, path.as_str()) {
+            ("", "." | "?") => "body".to_owned(),
+            (_, "." | "?") => root.to_owned(),
+            ("", _) => path,
+            _ => format!("{root}.{path}"),
+        };
+        Self::invalid(field, problem)
     }
 
     /// What a client is told. The details of a storage fault go to the log instead.

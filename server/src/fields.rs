@@ -81,6 +81,15 @@ impl Fields {
 }
 
 impl Field {
+    pub fn new(path: impl Into<String>, value: Value) -> Self {
+        Self { path: path.into(), value }
+    }
+
+    /// One of the words of an enum.
+    pub fn choice<T: serde::de::DeserializeOwned>(self) -> Result<T> {
+        serde_path_to_error::deserialize(self.value).map_err(|error| Error::malformed(&self.path, &error))
+    }
+
     pub fn is_empty_text(&self) -> bool {
         self.value == ""
     }

@@ -2,11 +2,19 @@
 
 use cuecast_protocol::string_id;
 
-string_id!(OrgId);
-string_id!(UserId);
-string_id!(ProjectId);
-string_id!(TokenId);
-string_id!(
+macro_rules! server_ids {
+    ($($(#[$doc:meta])* $name:ident),+) => {$(string_id!($(#[$doc])* #[derive(utoipa::ToSchema)] $name);)+};
+}
+
+server_ids!(
+    OrgId,
+    UserId,
+    InvitationId,
+    TokenId,
+    ProjectId,
+    GroupId,
+    EnvironmentId,
+    PlanId,
     /// A run's id, or a recording's.
     JobId
 );

@@ -14,6 +14,7 @@ mod fields;
 mod ids;
 mod jobs;
 mod mcp;
+mod page;
 mod recordings;
 mod runs;
 mod server;

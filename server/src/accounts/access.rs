@@ -3,20 +3,16 @@
 //! Every entrance turns its credential into a [`Caller`] or a [`RunnerCaller`]. Services look things up within the
 //! caller's organisation, and then ask [`Caller::authorise`].
 
-use std::time::Duration;
-
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use cuecast_protocol::PlainSecret;
+use cuecast_protocol::{PlainSecret, RunnerId};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::store::{self, Token};
+use super::sessions;
+use super::tokens::TokenKind;
 use crate::db::text_enum;
-use crate::ids::{OrgId, ProjectId, TokenId};
+use crate::ids::{OrgId, ProjectId, TokenId, UserId};
 use crate::{Error, Result, Server};
-
-/// Noting every use would make each request a write.
-const LAST_USE_PRECISION: Duration = Duration::from_secs(60);
 
 text_enum!(Scope {
     TestRead = "test:read",
@@ -25,7 +21,6 @@ text_enum!(Scope {
     RunRead = "run:read",
     ReportRead = "report:read",
 });
-text_enum!(TokenKind { Api = "api", Runner = "runner" });
 text_enum!(Role { Owner = "owner", Admin = "admin", Member = "member" });
 text_enum!(
     /// The entrance that a request came through.
@@ -36,16 +31,49 @@ impl Scope {
     pub const DEFAULT: [Self; 4] = [Self::TestRead, Self::RunCreate, Self::RunRead, Self::ReportRead];
 }
 
+impl Role {
+    fn includes(self, other: Self) -> bool {
+        self == other || self == Self::Owner || other == Self::Member
+    }
+}
+
+/// What an operation asks of its caller. Every person has every scope, and no token has a role.
+#[derive(Clone, Copy)]
+pub(crate) enum Need {
+    Scope(Scope),
+    Role(Role),
+}
+
+impl From<Scope> for Need {
+    fn from(scope: Scope) -> Self {
+        Self::Scope(scope)
+    }
+}
+
+impl From<Role> for Need {
+    fn from(role: Role) -> Self {
+        Self::Role(role)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub org: OrgId,
     /// The id that the caller's runs and revisions are credited to.
     pub requester: String,
+    /// A person's address, or a token's name.
+    pub name: String,
     pub source: Source,
     /// This server, as the caller reaches it.
     pub server_url: Url,
-    scopes: Vec<Scope>,
-    projects: Option<Vec<ProjectId>>,
+    pub default_runner: Option<RunnerId>,
+    grant: Grant,
+}
+
+#[derive(Clone)]
+enum Grant {
+    Person(Role),
+    Token { scopes: Vec<Scope>, projects: Option<Vec<ProjectId>> },
 }
 
 /// May claim and report its organisation's jobs, and nothing else.
@@ -53,83 +81,77 @@ pub(crate) struct Caller {
 pub(crate) struct RunnerCaller {
     pub org: OrgId,
     pub token: TokenId,
+    /// Lets a long poll notice that its token was rotated or revoked while it waited.
+    pub token_hash: String,
 }
 
 impl Caller {
     /// `project` is `None` for what belongs to the whole organisation.
-    pub fn authorise(&self, scope: Scope, project: Option<&ProjectId>) -> Result<()> {
-        if !self.scopes.contains(&scope) {
-            return Err(Error::Forbidden(format!(
-                "This token lacks the scope {scope}. Use one that has it."
-            )));
-        }
-        match (&self.projects, project) {
-            (Some(range), Some(project)) if !range.contains(project) => {
-                Err(Error::Forbidden("This token does not reach that project. Use one that does.".into()))
+    pub fn authorise(&self, need: impl Into<Need>, project: Option<&ProjectId>) -> Result<()> {
+        let refusal = match (&self.grant, need.into()) {
+            (Grant::Person(role), Need::Role(needed)) if !role.includes(needed) => {
+                format!("Only an {needed} of the organisation can do this. Ask one.")
             }
-            _ => Ok(()),
-        }
+            (Grant::Token { .. }, Need::Role(_)) => "No token can do this. Sign in as a person.".into(),
+            (Grant::Token { scopes, .. }, Need::Scope(scope)) if !scopes.contains(&scope) => {
+                format!("This token lacks the scope {scope}. Use one that has it.")
+            }
+            (Grant::Token { projects: Some(range), .. }, _)
+                if project.is_some_and(|id| !range.contains(id)) =>
+            {
+                "This token does not reach that project. Use one that does.".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Forbidden(refusal))
+    }
+
+    /// The person who is asking, if they have at least this role.
+    pub(super) fn person(&self, role: Role) -> Result<UserId> {
+        self.authorise(role, None).map(|()| self.requester.as_str().into())
     }
 }
 
-impl TokenKind {
-    pub(super) fn generate(self) -> PlainSecret {
-        let random = BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>());
-        PlainSecret::new(format!("cuecast_{self}_{random}"))
-    }
+/// A token, a session or an invitation's code. The prefix tells people, and secret scanners, which.
+pub(super) fn new_credential(kind: &str) -> PlainSecret {
+    let random = BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>());
+    PlainSecret::new(format!("cuecast_{kind}_{random}"))
 }
 
-/// A token is 256 random bits, so a fast hash is enough.
-pub(super) fn hash_token(token: &PlainSecret) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(token.expose()))
+/// A credential is 256 random bits, so a fast hash is enough.
+pub(super) fn hash_credential(credential: &PlainSecret) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(credential.expose()))
 }
 
 impl Server {
+    /// `credential` is an API token or a session.
     pub(crate) async fn authenticate(
         &self,
-        token: &PlainSecret,
+        credential: &PlainSecret,
         source: Source,
         server_url: Url,
     ) -> Result<Caller> {
-        let token = self.valid_token(token, TokenKind::Api).await?;
+        if sessions::is_session(credential) {
+            let person = self.authenticate_person(credential).await?;
+            let (org, role) = person.membership()?;
+            let (requester, name) = (person.user_id.to_string(), person.email);
+            let grant = Grant::Person(role);
+            return Ok(Caller { org, requester, name, source, server_url, default_runner: None, grant });
+        }
+        let token = self.valid_token(credential, TokenKind::Api).await?;
         Ok(Caller {
             org: token.org_id,
             requester: token.id.to_string(),
+            name: token.name,
             source,
             server_url,
-            scopes: token.scopes.0,
-            projects: token.project_ids.map(|range| range.0),
+            default_runner: token.default_runner_id,
+            grant: Grant::Token { scopes: token.scopes.0, projects: token.project_ids.map(|range| range.0) },
         })
     }
 
-    pub(crate) async fn authenticate_runner(&self, token: &PlainSecret) -> Result<RunnerCaller> {
-        let token = self.valid_token(token, TokenKind::Runner).await?;
-        Ok(RunnerCaller { org: token.org_id, token: token.id })
-    }
-
-    async fn valid_token(&self, plain: &PlainSecret, kind: TokenKind) -> Result<Token> {
-        let refuse = |message: &str| Err(Error::Unauthenticated(message.to_owned()));
-        let now = self.now();
-        let Some(token) = store::token_by_hash(self.db().reader(), &hash_token(plain)).await? else {
-            return refuse("This server does not know that token. Check that it was copied whole.");
-        };
-        if token.revoked_at.is_some() {
-            return refuse("This token was revoked. Ask an admin for a new one.");
-        }
-        if token.expires_at.is_some_and(|expiry| expiry <= now) {
-            return refuse("This token has expired. Ask an admin for a new one.");
-        }
-        if token.kind != kind {
-            return refuse(match kind {
-                TokenKind::Api => "That is a runner token. Use an API token here.",
-                TokenKind::Runner => "That is an API token. A runner needs a runner token.",
-            });
-        }
-        if token.last_used_at.is_none_or(|last| last + LAST_USE_PRECISION <= now) {
-            let mut tx = self.db().begin().await?;
-            store::note_token_use(&mut tx, &token.id, now).await?;
-            tx.commit().await?;
-        }
-        Ok(token)
+    pub(crate) async fn authenticate_runner(&self, credential: &PlainSecret) -> Result<RunnerCaller> {
+        let token = self.valid_token(credential, TokenKind::Runner).await?;
+        Ok(RunnerCaller { org: token.org_id, token: token.id, token_hash: token.hash })
     }
 }

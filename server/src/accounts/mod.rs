@@ -1,8 +1,13 @@
 //! Organisations, their people and their tokens.
 
 mod access;
+pub(crate) mod invitations;
+mod members;
+mod passwords;
+pub(crate) mod sessions;
 mod setup;
 pub(crate) mod store;
+pub(crate) mod tokens;
 
-pub(crate) use access::{Caller, RunnerCaller, Scope, Source};
+pub(crate) use access::{Caller, Need, Role, RunnerCaller, Scope, Source};
 pub use setup::Setup;

@@ -1,8 +1,16 @@
 //! The HTTP entrances, and what they share.
 
+mod accounts;
+mod cases;
+mod extract;
+mod openapi;
+mod projects;
 mod runner;
+mod runs;
+mod secrets;
+mod tokens;
 
-use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{AUTHORIZATION, HOST, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -10,6 +18,7 @@ use axum::{Json, Router};
 use cuecast_protocol::PlainSecret;
 use cuecast_protocol::runner::{ErrorBody, ErrorReply, PREFIX, SERVER_HEADER};
 use tower_http::set_header::SetResponseHeaderLayer;
+use url::Url;
 
 use crate::{Error, Result, Server, console, mcp};
 
@@ -21,6 +30,7 @@ pub(crate) fn router(server: &Server) -> Router {
     Router::new()
         .route("/healthz", get("ok\n"))
         .nest(PREFIX, runner::routes())
+        .merge(openapi::rest_routes())
         .merge(mcp::routes(server))
         .merge(console::routes())
         .fallback(async || Error::NotFound("There is nothing at this address.".into()))
@@ -42,6 +52,13 @@ pub(crate) fn bearer_token(headers: &HeaderMap) -> Result<PlainSecret> {
     }
 }
 
+/// This server, as the request reached it.
+pub(crate) fn server_url(headers: &HeaderMap) -> Result<Url> {
+    let host = headers.get(HOST).and_then(|host| host.to_str().ok());
+    let url = host.and_then(|host| Url::parse(&format!("http://{host}/")).ok());
+    url.ok_or_else(|| Error::invalid("Host", "must name this server"))
+}
+
 impl Error {
     pub(crate) fn http_status(&self) -> (StatusCode, &'static str) {
         match self {
@@ -50,6 +67,7 @@ impl Error {
             Self::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
             Self::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid"),
             Self::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
+            Self::TooManyAttempts(_) => (StatusCode::TOO_MANY_REQUESTS, "too_many_attempts"),
             Self::Storage(_) => (StatusCode::INTERNAL_SERVER_ERROR, "storage"),
         }
     }

@@ -1,8 +1,7 @@
 //! The routes of the runner protocol, which [`cuecast_protocol::runner`] describes.
 
 use axum::body::Body;
-use axum::extract::{FromRequest, FromRequestParts, Path, Request, State};
-use axum::http::request::Parts;
+use axum::extract::{Path, State};
 use axum::routing::{post, put};
 use axum::{Json, Router};
 use cuecast_protocol::runner::{
@@ -10,12 +9,11 @@ use cuecast_protocol::runner::{
 };
 use cuecast_protocol::{CommandReply, LeaseId, PictureId};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::{MAX_BODY_BYTES, bearer_token};
+use super::extract::{LargePayload as Payload, read_body};
 use crate::accounts::RunnerCaller;
 use crate::assets::pictures::MAX_PICTURE_BYTES;
-use crate::{Error, Result, Server};
+use crate::{Result, Server};
 
 pub(super) fn routes() -> Router<Server> {
     Router::new()
@@ -31,35 +29,6 @@ pub(super) fn routes() -> Router<Server> {
 
 #[derive(Serialize)]
 struct Done {}
-
-/// A JSON body whose refusal names the field and, unlike axum's, quotes nothing from it.
-struct Payload<T>(T);
-
-impl<T: DeserializeOwned> FromRequest<Server> for Payload<T> {
-    type Rejection = Error;
-
-    async fn from_request(request: Request, _: &Server) -> Result<Self> {
-        let bytes = read_body(request.into_body(), MAX_BODY_BYTES).await?;
-        let parsed = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(&bytes));
-        parsed.map(Self).map_err(|error| {
-            let problem = format!("does not follow the runner protocol at `{}`", error.path());
-            Error::invalid("body", problem)
-        })
-    }
-}
-
-impl FromRequestParts<Server> for RunnerCaller {
-    type Rejection = Error;
-
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
-        server.authenticate_runner(&bearer_token(&parts.headers)?).await
-    }
-}
-
-async fn read_body(body: Body, limit: usize) -> Result<axum::body::Bytes> {
-    let problem = |_| Error::invalid("body", format!("was cut short, or is larger than {} MB", limit >> 20));
-    axum::body::to_bytes(body, limit).await.map_err(problem)
-}
 
 async fn register(
     State(server): State<Server>,

@@ -1,13 +1,14 @@
 //! Screenshots, kept in an object store under their organisation.
 
 use axum::body::Bytes;
-use cuecast_protocol::{LeaseId, PictureId};
+use cuecast_protocol::{CaseId, LeaseId, PictureId};
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 
 use super::store;
-use crate::accounts::RunnerCaller;
-use crate::jobs::JobRow;
+use crate::accounts::{Caller, RunnerCaller, Scope};
+use crate::db::commit;
+use crate::jobs::{self, JobRow};
 use crate::{Error, Result, Server};
 
 pub(crate) const MAX_PICTURE_BYTES: usize = 8 << 20;
@@ -33,9 +34,37 @@ impl Server {
             return Ok(());
         }
         self.objects().put(&location(job, id), jpeg.into()).await?;
+        commit!(self.db(), |tx| store::insert_picture(tx, job, id))
+    }
+
+    /// Deletes an ended recording's pictures, apart from `kept`.
+    pub(crate) async fn settle_pictures(&self, job: &JobRow, kept: &[PictureId]) -> Result<()> {
+        let drafts = store::draft_pictures(self.db().reader(), &job.id).await?;
+        // The files go first: a row that outlives its file only has this done again.
+        for id in drafts.iter().filter(|id| !kept.contains(id)) {
+            match self.objects().delete(&location(job, id)).await {
+                Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
         let mut tx = self.db().begin().await?;
-        store::insert_picture(&mut tx, &job.org_id, id, &job.id).await?;
+        for id in &drafts {
+            store::settle_picture(&mut tx, &job.org_id, id, kept.contains(id)).await?;
+        }
         Ok(tx.commit().await?)
+    }
+
+    /// The picture that one of a case's steps was recorded with.
+    pub(crate) async fn recorded_picture(
+        &self,
+        caller: &Caller,
+        case: &CaseId,
+        id: &PictureId,
+    ) -> Result<Bytes> {
+        self.case(caller, Scope::TestRead, case).await?;
+        let recording = store::picture_recording(self.db().reader(), &caller.org, id, case).await?;
+        let recording = recording.ok_or_else(|| Error::NotFound("The case has no such picture.".into()))?;
+        self.picture(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
     }
 
     /// A picture that `job` took. Whoever may read the job's report may see it.

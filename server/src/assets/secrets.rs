@@ -1,13 +1,158 @@
-//! Secrets at rest. Their owner is a case, or a recording that is not saved yet.
+//! Secrets at rest. Their owner is a case, an environment, or a recording that is not saved yet.
 
-use cuecast_protocol::Secret;
+use cuecast_protocol::template::is_name;
+use cuecast_protocol::{CaseId, PlainSecret, Secret};
+use serde::{Deserialize, Serialize};
+use url::Url;
+use utoipa::ToSchema;
 
+use super::addresses::{checked_origin, checked_origins};
 use super::store::{self, SealedSecret};
+use crate::accounts::{Caller, Role, Scope};
 use crate::db::{Json, Reader, Tx};
-use crate::ids::OrgId;
-use crate::{Result, Server};
+use crate::ids::{EnvironmentId, OrgId, ProjectId};
+use crate::{Error, Result, Server};
+
+const MAX_VALUE_BYTES: usize = 64 << 10;
+
+pub(crate) enum Owner {
+    Case(CaseId),
+    Environment(EnvironmentId),
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SecretDraft {
+    #[schema(value_type = String, format = Password)]
+    value: PlainSecret,
+    /// Where a new secret may be typed. By default, the origin of its owner's base URL.
+    origin: Option<String>,
+}
+
+/// All that can be read of a secret.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct SecretLabel {
+    name: String,
+    origins: Vec<String>,
+}
+
+impl Owner {
+    fn id(&self) -> &str {
+        match self {
+            Self::Case(id) => id.as_str(),
+            Self::Environment(id) => id.as_str(),
+        }
+    }
+
+    /// A job gets a case's secrets and an environment's together, so no name may be on both sides.
+    async fn check_name(&self, tx: &mut Tx, project: &ProjectId, name: &str) -> Result<()> {
+        if !is_name(name) {
+            return Err(Error::invalid("name", "may hold only letters, digits, _, - and ."));
+        }
+        let (kind, rival) = match self {
+            Self::Environment(_) if name.bytes().all(|byte| byte.is_ascii_digit()) => {
+                return Err(Error::invalid(
+                    "name",
+                    "must not be a number: the recorder numbers a case's secrets",
+                ));
+            }
+            Self::Environment(_) => ("case", store::case_with_secret(tx, project, name).await?),
+            Self::Case(_) => ("environment", store::environment_with_secret(tx, project, name).await?),
+        };
+        rival.map_or(Ok(()), |rival| {
+            Err(Error::Conflict(format!("The {kind} \"{rival}\" has a secret of that name. Choose another.")))
+        })
+    }
+}
 
 impl Server {
+    pub(crate) async fn list_secrets(&self, caller: &Caller, owner: &Owner) -> Result<Vec<SecretLabel>> {
+        self.secret_owner(caller, Scope::TestRead, owner).await?;
+        let sealed = store::secrets(self.db().reader(), owner.id()).await?;
+        Ok(sealed
+            .into_iter()
+            .map(|secret| SecretLabel { name: secret.name, origins: secret.origins.0 })
+            .collect())
+    }
+
+    /// A secret that is replaced keeps its origins.
+    pub(crate) async fn set_secret(
+        &self,
+        caller: &Caller,
+        owner: &Owner,
+        name: &str,
+        draft: SecretDraft,
+    ) -> Result<()> {
+        let (project, base_url) = self.secret_owner(caller, Scope::TestWrite, owner).await?;
+        if !(1..=MAX_VALUE_BYTES).contains(&draft.value.expose().len()) {
+            return Err(Error::invalid("value", format!("must be 1 to {MAX_VALUE_BYTES} bytes long")));
+        }
+        let origin = draft.origin.map(|origin| checked_origin("origin", &origin)).transpose()?;
+        let mut tx = self.db().begin().await?;
+        owner.check_name(&mut tx, &project, name).await?;
+        let old = self.open_secrets(&mut *tx, owner.id()).await?.into_iter().find(|old| old.name == name);
+        let origins = match (old, origin) {
+            (Some(old), Some(origin)) if !old.origins.contains(&origin) => {
+                return Err(Error::invalid("origin", "is not one of this secret's. An admin can add it"));
+            }
+            (Some(old), _) => old.origins,
+            (None, origin) => {
+                let own = || Some(Url::parse(&base_url?).ok()?.origin().ascii_serialization());
+                vec![
+                    origin
+                        .or_else(own)
+                        .ok_or_else(|| Error::invalid("origin", "is required where there is no base URL"))?,
+                ]
+            }
+        };
+        let secret = Secret { name: name.to_owned(), value: draft.value, origins };
+        self.save_secrets(&mut tx, &caller.org, owner.id(), &[secret]).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub(crate) async fn set_secret_origins(
+        &self,
+        caller: &Caller,
+        owner: &Owner,
+        name: &str,
+        origins: &[String],
+    ) -> Result<()> {
+        let (project, _) = self.secret_owner(caller, Scope::TestWrite, owner).await?;
+        caller.authorise(Role::Admin, Some(&project))?;
+        let origins = checked_origins(origins)?;
+        let mut tx = self.db().begin().await?;
+        let old = self.open_secrets(&mut *tx, owner.id()).await?.into_iter().find(|old| old.name == name);
+        let secret = Secret { origins, ..old.ok_or_else(|| Error::unknown("secret"))? };
+        self.save_secrets(&mut tx, &caller.org, owner.id(), &[secret]).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub(crate) async fn delete_secret(&self, caller: &Caller, owner: &Owner, name: &str) -> Result<()> {
+        self.secret_owner(caller, Scope::TestWrite, owner).await?;
+        let mut tx = self.db().begin().await?;
+        if !store::delete_secret(&mut tx, owner.id(), name).await? {
+            return Err(Error::unknown("secret"));
+        }
+        Ok(tx.commit().await?)
+    }
+
+    /// The owner's project and base URL.
+    async fn secret_owner(
+        &self,
+        caller: &Caller,
+        scope: Scope,
+        owner: &Owner,
+    ) -> Result<(ProjectId, Option<String>)> {
+        match owner {
+            Owner::Case(id) => {
+                self.case(caller, scope, id).await.map(|it| (it.project_id, Some(it.script.0.base_url)))
+            }
+            Owner::Environment(id) => {
+                self.environment(caller, scope, id).await.map(|it| (it.project_id, it.base_url))
+            }
+        }
+    }
+
     pub(crate) async fn save_secrets(
         &self,
         tx: &mut Tx,

@@ -1,6 +1,7 @@
 //! Pages for people, rendered on the server. maud escapes all text, and the policy below allows no script.
 
 mod format;
+mod join;
 mod report;
 mod step;
 
@@ -18,12 +19,13 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use crate::ids::JobId;
 use crate::{Result, Server};
 
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 pub(crate) fn routes() -> Router<Server> {
     let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
     Router::new()
         .route("/", get(home))
+        .route("/join", get(join::form).post(join::accept))
         .route("/reports/{run}", get(report_page))
         .route("/reports/{run}/pictures/{picture}", get(picture))
         .route(

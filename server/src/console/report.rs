@@ -1,6 +1,6 @@
 //! The report page: the verdict, then the failure, then every step.
 
-use cuecast_protocol::Failure;
+use cuecast_protocol::{Failure, Verdict};
 use maud::{Markup, html};
 
 use super::format::{counted, duration, status_icon, status_name, tone};
@@ -14,7 +14,7 @@ pub(super) fn render(report: &Report, pass: &str) -> Markup {
     let content = html! {
         (summary(report))
         @if let Some(cause) = report.cause() { (failure(report, &cause, &pictures)) }
-        @for case in &report.cases { (steps(report, case, &pictures)) }
+        @for case in report.login.iter().chain(&report.cases) { (steps(report, case, &pictures)) }
     };
     page(&title, content)
 }
@@ -33,6 +33,7 @@ fn summary(report: &Report) -> Markup {
                 @if report.repairs() > 0 { div { dt { "Healed" } dd { (counted(report.repairs(), "target")) } } }
                 @if let Some(time) = started { div { dt { "Started" } dd { (time.format("%Y-%m-%d %H:%M:%S UTC")) } } }
                 div { dt { "Source" } dd { (job.source.to_string().to_uppercase()) } }
+                div { dt { "Asked by" } dd { (job.requester_name) } }
                 div { dt { "Run" } dd { code { (job.id) } } }
             }
             @if !job.status.is_final() { p.muted { "This run has not ended. Reload the page to see more." } }
@@ -84,9 +85,16 @@ fn steps(report: &Report, case: &CaseReport, pictures: &Pictures<'_>) -> Markup 
     html! {
         section.case {
             header {
-                h2 { @if report.cases.len() == 1 { "Steps" } @else { (status_icon(report.status_of(case))) (case.name) } }
+                h2 {
+                    @if report.cases.len() == 1 && report.login.is_none() { "Steps" } @else {
+                        (status_icon(report.status_of(case)))
+                        @if case.is_login() { "Login preparation: " }
+                        (case.name)
+                    }
+                }
                 p.muted { (case.base_url) " · revision " (case.revision) }
             }
+            @if let Some(Verdict::Skipped { reason }) = &case.verdict { p.muted { "Skipped. " (reason) } }
             ol.steps { @for each in &case.steps { (step::row(each, pictures)) } }
         }
     }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use sqlx::any::AnyRow;
 use sqlx::{Any, ColumnIndex, Decode, Encode, Row, Type};
 
-use crate::ids::{JobId, OrgId, ProjectId, TokenId, UserId};
+use crate::ids::{EnvironmentId, GroupId, InvitationId, JobId, OrgId, PlanId, ProjectId, TokenId, UserId};
 use crate::{Error, Result, Timestamp};
 
 pub(crate) trait Param {
@@ -19,6 +19,7 @@ pub(crate) trait Column: Sized {
     fn from_raw(raw: Self::Raw) -> Result<Self>;
 }
 
+#[derive(Clone, Serialize)]
 pub(crate) struct Json<T>(pub T);
 
 pub(crate) fn read<T: Column>(row: &AnyRow, column: impl ColumnIndex<AnyRow>) -> Result<T> {
@@ -44,8 +45,8 @@ macro_rules! stored_as {
     )+};
 }
 
-stored_as!(String: CaseId, JobId, LeaseId, OrgId, PictureId, ProjectId, RunnerId, TokenId, UserId
-    => |id| id.to_string(), |text| text.into());
+stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, PictureId, PlanId,
+    ProjectId, RunnerId, TokenId, UserId => |id| id.to_string(), |text| text.into());
 stored_as!(String: String => |text| text.clone(), |text| text);
 stored_as!(i64: Timestamp => |time| time.0, |millis| Timestamp(millis));
 stored_as!(i64: bool => |flag| i64::from(*flag), |number| number != 0);
@@ -114,9 +115,9 @@ pub(crate) use row;
 
 /// Declares an enum with one spelling for the database, JSON and messages.
 macro_rules! text_enum {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:tt),+ $(,)? }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
         pub(crate) enum $name {
             $($(#[$doc])* #[serde(rename = $text)] $variant),+
         }

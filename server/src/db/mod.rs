@@ -112,3 +112,15 @@ macro_rules! sql {
     };
 }
 pub(crate) use sql;
+
+/// `commit!(db, |tx| store::change(tx, ...))` makes one change in a transaction of its own. A function that took an
+/// async closure would give a future that the compiler cannot prove to be `Send`.
+macro_rules! commit {
+    ($db:expr, |$tx:ident| $change:expr) => {{
+        let mut transaction = $db.begin().await?;
+        let $tx = &mut transaction;
+        $change.await?;
+        transaction.commit().await.map_err($crate::Error::from)
+    }};
+}
+pub(crate) use commit;

@@ -45,7 +45,7 @@ impl Server {
         let now = self.now();
         let job = match store::reclaim(&mut tx, claim, now, now + LEASE_TTL).await? {
             Some(job) => Some(job),
-            None => store::claim(&mut tx, &caller.org, claim, &new_id("lease"), now, now + LEASE_TTL).await?,
+            None => store::claim(&mut tx, caller, claim, &new_id("lease"), now, now + LEASE_TTL).await?,
         };
         tx.commit().await?;
         let Some(row) = job else { return Ok(None) };
@@ -75,7 +75,8 @@ impl Server {
             JobKind::Run => Work::Run(self.run_work(job).await?),
             JobKind::Recording => Work::Recording(self.recording_work(job).await?),
         };
-        Ok(Job { time_left_ms: job.deadline_at.millis_since(self.now()), settings, login: None, work })
+        let login = self.login_work(job).await?.map(Box::new);
+        Ok(Job { time_left_ms: job.deadline_at.millis_since(self.now()), settings, login, work })
     }
 
     /// The job under a lease that still holds. It may have been stopped: its last results are still welcome.
@@ -146,7 +147,7 @@ impl Server {
         }
         store::set_lease_expiry(&mut tx, &job.id, None).await?;
         if let Some(runner) = &job.runner_id {
-            store::set_online_until(&mut tx, &caller.org, runner, self.now() + ONLINE_GRACE).await?;
+            store::runners::set_online_until(&mut tx, caller, runner, self.now() + ONLINE_GRACE).await?;
         }
         self.commit_job(tx, &job.id).await
     }

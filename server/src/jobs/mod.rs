@@ -1,10 +1,13 @@
 //! The queue that runs and recordings share: submission, runners, leases and time limits.
 
 mod leases;
+mod routing;
 mod runners;
 pub(crate) mod store;
 mod submit;
 mod sweeper;
+
+use std::collections::BTreeMap;
 
 use cuecast_protocol::FailureKind;
 use cuecast_protocol::runner::StopReason;
@@ -14,8 +17,9 @@ pub(crate) use store::JobRow;
 pub(crate) use submit::{Submission, Submitted, time_limit};
 
 use crate::accounts::{Caller, Scope};
+use crate::assets::login::Login;
 use crate::db::{Tx, text_enum};
-use crate::ids::JobId;
+use crate::ids::{EnvironmentId, JobId};
 use crate::wakeups::Topic;
 use crate::{Error, Result, Server, recordings};
 
@@ -33,13 +37,18 @@ text_enum!(Status {
     Lost = "lost",
 });
 
-/// Where a job departs from its project's settings and its cases.
+/// Where a job departs from its project's settings and its cases. It is settled at submission.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Options {
     pub base_url: Option<String>,
     pub healing: Option<bool>,
     pub incognito: bool,
+    /// Its secrets are read when the job is claimed.
+    pub environment: Option<EnvironmentId>,
+    pub variables: BTreeMap<String, String>,
+    pub login: Option<Login>,
+    pub stop_on_failure: bool,
 }
 
 impl Status {
@@ -85,10 +94,13 @@ impl Server {
         status: Status,
         reason: &str,
     ) -> Result<()> {
-        if store::end(tx, &job.id, status, reason, self.now()).await? && job.kind == JobKind::Recording {
-            recordings::discard_drafts(tx, &job.id).await?;
+        if !store::end(tx, &job.id, status, reason, self.now()).await? {
+            return Ok(());
         }
-        Ok(())
+        match job.kind {
+            JobKind::Recording => recordings::discard_drafts(tx, &job.id).await,
+            JobKind::Run => self.note_interrupted_case(tx, job, status).await,
+        }
     }
 
     /// Commits a change to a job, and tells those who wait on it.

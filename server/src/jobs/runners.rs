@@ -5,10 +5,13 @@ use std::time::Duration;
 use cuecast_protocol::runner::{Register, Registered};
 use cuecast_protocol::{PROTOCOL_VERSION, RunnerId};
 
-use super::store::{self, Runner};
-use crate::accounts::{Caller, RunnerCaller, Scope};
+use super::Status;
+use super::store::runners::{self as store, Runner};
+use crate::accounts::{Caller, Need, Role, RunnerCaller, Scope};
+use crate::db::commit;
 use crate::error::checked_name;
 use crate::ids::new_id;
+use crate::wakeups::Topic;
 use crate::{Error, Result, Server, Timestamp};
 
 /// How long a runner counts as online between one request and the next.
@@ -39,15 +42,57 @@ impl Server {
         checked_name("version", &device.version)?;
         let mut tx = self.db().begin().await?;
         let online_until = self.now() + ONLINE_GRACE;
+        let runner_id = store::upsert(&mut tx, caller, &new_id("runner"), &device, online_until).await?;
         let runner_id =
-            store::upsert_runner(&mut tx, caller, &new_id("runner"), &device, online_until).await?;
+            runner_id.ok_or_else(|| Error::Unauthenticated("An admin revoked this runner.".into()))?;
         tx.commit().await?;
         Ok(Registered { runner_id, server_id: self.id().to_owned() })
     }
 
+    /// Those that serve a project which the caller reaches.
     pub(crate) async fn list_runners(&self, caller: &Caller) -> Result<Vec<Runner>> {
         caller.authorise(Scope::RunRead, None)?;
-        store::runners(self.db().reader(), &caller.org, self.now()).await
+        let mut runners = store::all(self.db().reader(), &caller.org, self.now()).await?;
+        let is_reached = |project| caller.authorise(Scope::RunRead, Some(&project)).is_ok();
+        runners.retain(|runner| {
+            runner.project_ids.clone().is_none_or(|range| range.0.into_iter().any(is_reached))
+        });
+        Ok(runners)
+    }
+
+    pub(crate) async fn runner(
+        &self,
+        caller: &Caller,
+        need: impl Into<Need>,
+        id: &RunnerId,
+    ) -> Result<Runner> {
+        caller.authorise(need, None)?;
+        let runners = store::all(self.db().reader(), &caller.org, self.now()).await?;
+        runners.into_iter().find(|runner| runner.id == *id).ok_or_else(|| Error::unknown("runner"))
+    }
+
+    pub(crate) async fn rename_runner(&self, caller: &Caller, id: &RunnerId, name: &str) -> Result<Runner> {
+        let runner = self.runner(caller, Role::Admin, id).await?;
+        let name = checked_name("name", name)?;
+        commit!(self.db(), |tx| store::rename(tx, id, &name))?;
+        Ok(Runner { name, ..runner })
+    }
+
+    /// Also cancels the job that it holds, and takes its lease away.
+    pub(crate) async fn revoke_runner(&self, caller: &Caller, id: &RunnerId) -> Result<()> {
+        self.runner(caller, Role::Admin, id).await?;
+        let reason =
+            format!("{} revoked its runner. The step under way may or may not have acted.", caller.name);
+        let mut tx = self.db().begin().await?;
+        store::revoke(&mut tx, id, self.now()).await?;
+        let held = super::store::leased_to(&mut *tx, id).await?;
+        for job in &held {
+            self.end_job(&mut tx, job, Status::Cancelled, &reason).await?;
+            super::store::set_lease_expiry(&mut tx, &job.id, None).await?;
+        }
+        tx.commit().await?;
+        held.into_iter().for_each(|job| self.wakeups().wake(Topic::Job(job.id)));
+        Ok(())
     }
 
     pub(super) async fn begin_poll(
@@ -59,7 +104,7 @@ impl Server {
         let promised = self.now() + wait + ONLINE_GRACE;
         let presence = Presence { server: self.clone(), runner: Some(runner.clone()), promised };
         let mut tx = self.db().begin().await?;
-        if !store::set_online_until(&mut tx, &caller.org, runner, promised).await? {
+        if !store::set_online_until(&mut tx, caller, runner, promised).await? {
             presence.answered();
             return Err(Error::NotFound("This runner is not registered. Register again.".into()));
         }

@@ -2,22 +2,25 @@
 
 use std::ops::RangeInclusive;
 
-use super::{JobKind, Options, store};
+use cuecast_protocol::RunnerId;
+
+use super::{JobKind, Options, routing, store};
 use crate::accounts::Caller;
-use crate::db::Tx;
+use crate::db::{Reader, Tx};
+use crate::error::checked_name;
 use crate::ids::{JobId, ProjectId, new_id};
 use crate::wakeups::Topic;
 use crate::{Error, Result, Server};
-
-const NO_RUNNER: &str = "No runner is online, so nothing was started. Check that `cuecast runner` is running, or that \
-    Chrome is open with the CueCast extension enabled; that it is paired with this server's URL; and that its runner \
-    token is valid and belongs to this organisation. Then try again.";
 
 pub(crate) struct Submission {
     pub kind: JobKind,
     pub project: ProjectId,
     pub name: String,
+    /// The id of the case, group or plan to run.
+    pub subject: Option<String>,
     pub options: Options,
+    pub runner: Option<RunnerId>,
+    pub on_loopback: bool,
     pub timeout_ms: u32,
     pub idempotency_key: Option<String>,
     /// A keyed hash of the arguments that say what the job does.
@@ -42,28 +45,41 @@ pub(crate) fn time_limit(seconds: u32, range: RangeInclusive<u32>) -> Result<u32
 }
 
 impl Server {
-    /// Finds the job that this call repeats, or inserts one. Add a new job's own rows, then [`Self::commit_queue`].
-    pub(crate) async fn submit(&self, tx: &mut Tx, caller: &Caller, new: &Submission) -> Result<Submitted> {
-        let earlier = match &new.idempotency_key {
-            Some(key) => store::by_key(&mut **tx, &caller.requester, key).await?,
-            None => store::joinable(&mut **tx, &caller.requester, &new.fingerprint).await?,
+    /// The job that a call repeats, if any.
+    pub(crate) async fn repeated_job(
+        &self,
+        db: impl Reader<'_>,
+        caller: &Caller,
+        key: Option<&str>,
+        fingerprint: &str,
+    ) -> Result<Option<Submitted>> {
+        let earlier = match key {
+            Some(key) => {
+                checked_name("idempotency_key", key)?;
+                store::by_key(db, &caller.requester, key).await?
+            }
+            None => store::joinable(db, &caller.requester, fingerprint).await?,
         };
         match earlier {
-            Some(job) if job.fingerprint == new.fingerprint => {
-                return Ok(Submitted { id: job.id, joined: true });
-            }
-            Some(_) => return Err(Error::key_reused()),
-            None => {}
+            Some(job) if job.fingerprint != fingerprint => Err(Error::key_reused()),
+            earlier => Ok(earlier.map(|job| Submitted { id: job.id, joined: true })),
+        }
+    }
+
+    /// Finds the job that this call repeats, or inserts one. Add a new job's own rows, then [`Self::commit_queue`].
+    pub(crate) async fn submit(&self, tx: &mut Tx, caller: &Caller, new: &Submission) -> Result<Submitted> {
+        let key = new.idempotency_key.as_deref();
+        if let Some(earlier) = self.repeated_job(&mut **tx, caller, key, &new.fingerprint).await? {
+            return Ok(earlier);
         }
         let now = self.now();
-        if !store::any_runner_online(&mut **tx, &caller.org, now).await? {
-            return Err(Error::Conflict(NO_RUNNER.into()));
-        }
+        let runners = store::runners::all(&mut **tx, &caller.org, now).await?;
+        let pinned = routing::choose(&runners, new, caller.default_runner.as_ref())?;
         let id = new_id(match new.kind {
             JobKind::Run => "run",
             JobKind::Recording => "rec",
         });
-        store::insert(tx, caller, &id, new, now).await?;
+        store::insert(tx, caller, &id, new, pinned.as_ref(), now).await?;
         Ok(Submitted { id, joined: false })
     }
 

@@ -1,17 +1,21 @@
-//! Ends the jobs that nobody else will: those past their time limit or their lease.
+//! Ends the jobs that nobody else will: those past their time limit or their lease, or left without a runner.
 
 use std::time::Duration;
 
 use super::{JobKind, JobRow, Status, store};
-use crate::{Result, Server, Timestamp};
+use crate::wakeups::Topic;
+use crate::{Result, Server, Timestamp, assets};
 
 const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
-const EPHEMERAL_RUNNER_KEPT_MS: i64 = 60_000;
+/// After this long offline, a runner is not waited for.
+const RUNNER_GONE_MS: i64 = 60_000;
 /// A runner counts its time from when it asked for the lease, so it may stop a little before the server's deadline.
 const DEADLINE_SLACK: Duration = Duration::from_secs(1);
 
 const LOST: &str = "The runner stopped answering and its lease expired. Steps after the last one reported may or \
     may not have acted. Check the runner's browser and network, and the app's data, before trying again.";
+const STRANDED: &str = "Every runner that could take it went offline while it was queued, so no step was run. Start \
+    one, and try again.";
 
 impl JobRow {
     pub(super) fn is_out_of_time(&self, now: Timestamp) -> bool {
@@ -45,15 +49,16 @@ impl JobRow {
 
 impl Server {
     pub(crate) async fn sweep_until_closed(&self) {
+        let serving_since = self.now();
         while tokio::time::timeout(SWEEP_INTERVAL, self.wakeups().closed()).await.is_err() {
             self.wakeups().forget_unwatched();
-            if let Err(error) = self.sweep().await {
+            if let Err(error) = self.sweep(serving_since).await {
                 tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
             }
         }
     }
 
-    async fn sweep(&self) -> Result<()> {
+    async fn sweep(&self, serving_since: Timestamp) -> Result<()> {
         for id in store::overdue(self.db().reader(), self.now()).await? {
             let mut tx = self.db().begin().await?;
             // A heartbeat may have come in since the list was read.
@@ -63,8 +68,26 @@ impl Server {
             }
             self.commit_job(tx, &id).await?;
         }
+        // Runners could not report in while the server was down.
+        let gone_since = Timestamp(self.now().0 - RUNNER_GONE_MS);
+        if gone_since >= serving_since {
+            self.give_up_on_runners(gone_since).await?;
+        }
+        for id in assets::store::ended_jobs_with_drafts(self.db().reader()).await? {
+            self.tidy_recording(&id).await?;
+        }
+        Ok(())
+    }
+
+    async fn give_up_on_runners(&self, gone_since: Timestamp) -> Result<()> {
         let mut tx = self.db().begin().await?;
-        store::delete_ephemeral_runners(&mut tx, Timestamp(self.now().0 - EPHEMERAL_RUNNER_KEPT_MS)).await?;
-        Ok(tx.commit().await?)
+        let stranded = store::stranded(&mut *tx, gone_since).await?;
+        for job in &stranded {
+            self.end_job(&mut tx, job, Status::Error, STRANDED).await?;
+        }
+        store::runners::delete_ephemeral(&mut tx, gone_since).await?;
+        tx.commit().await?;
+        stranded.into_iter().for_each(|job| self.wakeups().wake(Topic::Job(job.id)));
+        Ok(())
     }
 }

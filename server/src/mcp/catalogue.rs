@@ -13,13 +13,14 @@ enum Effect {
     Reads,
     /// Adds something, and changes nothing that was there.
     Adds,
+    /// May throw away or overwrite what was there.
     Discards,
     /// Acts in the app under test, where a click can delete real data.
     DrivesTheApp,
 }
 
 pub(super) fn tools() -> Vec<Tool> {
-    recording_tools().into_iter().chain(run_tools()).collect()
+    list_tools().into_iter().chain(recording_tools()).chain(run_tools()).collect()
 }
 
 fn recording_tools() -> [Tool; 5] {
@@ -32,9 +33,12 @@ fn recording_tools() -> [Tool; 5] {
             Effect::Adds,
             &["name", "start_url"],
             json!({
-                "project_id": text("Needed only if the token reaches several projects."),
+                "project_id": project_id(),
                 "name": text("What the case checks, as a short title."),
-                "start_url": text("A whole http(s) URL on localhost or on one of the project's allowed origins."),
+                "start_url": text("A whole http(s) URL on localhost or on one of the project's allowed origins, or a path under the environment's base URL."),
+                "group_id": text("The group to save the case in, from list_groups."),
+                "environment": environment(),
+                "runner_id": runner_id(),
                 "incognito": flag("Record and replay in a clean incognito session."),
                 "timeout_seconds": number("Limit for the whole recording: 300 to 3600, default 900."),
                 "idempotency_key": idempotency_key(),
@@ -70,7 +74,7 @@ fn recording_tools() -> [Tool; 5] {
         tool(
             "finish_recording",
             "Save an open recording as a case and free its runner. The case is unverified until run_case passes.",
-            Effect::Adds,
+            Effect::Discards,
             &["recording_id"],
             json!({
                 "recording_id": recording_id(),
@@ -79,6 +83,7 @@ fn recording_tools() -> [Tool; 5] {
                     "items": {"type": "integer"},
                     "description": "Detours to leave out, by the step numbers that record_actions gave (from 1).",
                 },
+                "replace_case_id": text("Overwrite this earlier attempt, which must never have passed, rather than add a case."),
             }),
         ),
         tool(
@@ -91,9 +96,45 @@ fn recording_tools() -> [Tool; 5] {
     ]
 }
 
-fn run_tools() -> [Tool; 6] {
-    let run_id = || text("From run_case.");
+fn list_tools() -> [Tool; 8] {
+    let list = |name, description, mut filters: Value| {
+        (filters["project_id"], filters["cursor"]) = (project_id(), cursor());
+        tool(name, description, Effect::Reads, &[], filters)
+    };
+    let statuses = ["queued", "running", "passed", "failed", "error", "cancelled", "timed_out", "lost"];
     [
+        tool(
+            "list_projects",
+            "List the projects that this token reaches, each with its environments and allowed origins.",
+            Effect::Reads,
+            &[],
+            json!({"project_id": text("Only this one."), "cursor": cursor()}),
+        ),
+        list("list_groups", "List a project's groups: the nested folders that hold its cases.", json!({})),
+        list(
+            "list_cases",
+            "Find saved test cases by name, group or last status. Look here before recording a new one.",
+            json!({
+                "search": text("Part of the name."),
+                "group_id": text("Only the cases directly in this group."),
+                "last_status": {"type": "string", "enum": statuses[2..]},
+            }),
+        ),
+        list(
+            "list_plans",
+            "List a project's plans: saved, ordered suites of cases, such as a smoke test.",
+            json!({}),
+        ),
+        list(
+            "list_runs",
+            "List past and present runs, newest first, with who asked for each. Use it to find a run_id.",
+            json!({
+                "status": {"type": "string", "enum": statuses},
+                "source": {"type": "string", "enum": ["console", "mcp", "api", "cli"]},
+                "case_id": text("Only the runs that include this case."),
+                "plan_id": text("Only the runs of this plan."),
+            }),
+        ),
         tool(
             "list_runners",
             "List the browsers that can record and replay, and which are online.",
@@ -103,26 +144,76 @@ fn run_tools() -> [Tool; 6] {
         ),
         tool(
             "get_case",
-            "Read a saved case's steps, with secrets masked, and whether a replay has verified it.",
+            "Read a saved case's steps, with secrets masked, and whether a replay has verified it. Runs nothing.",
             Effect::Reads,
             &["case_id"],
-            json!({"case_id": text("From finish_recording.")}),
+            json!({"case_id": text("From list_cases or finish_recording."), "cursor": cursor()}),
         ),
         tool(
+            "get_plan",
+            "Read a plan's cases in order, its policy on failure and its login preparation. Runs nothing.",
+            Effect::Reads,
+            &["plan_id"],
+            json!({"plan_id": text("From list_plans."), "cursor": cursor()}),
+        ),
+    ]
+}
+
+/// `subject` is the argument that names what to run.
+fn run_tool(
+    name: &'static str,
+    description: &'static str,
+    subject: &str,
+    source: &str,
+    seconds: u32,
+) -> Tool {
+    let properties = json!({
+        subject: text(source),
+        "environment": environment(),
+        "base_url": text("Replay against this address in place of the recorded one, e.g. http://localhost:5173."),
+        "runner_id": runner_id(),
+        "healing": flag("false fails a step whose element changed, rather than repairing it."),
+        "timeout_seconds": number(&format!("Limit for the whole run, counted from now: up to 3600, default {seconds}.")),
+        "wait": flag("false returns the run_id at once. Default true."),
+        "wait_seconds": wait_seconds(),
+        "idempotency_key": idempotency_key(),
+    });
+    tool(name, description, Effect::DrivesTheApp, &[subject], properties)
+}
+
+fn run_tools() -> [Tool; 7] {
+    let run_id = || text("From run_case, run_group, run_plan or list_runs.");
+    [
+        run_tool(
             "run_case",
-            "Replay a saved case in real Chrome and return its status and report. Its steps really happen. \
+            "Replay one saved case in real Chrome and return its status and report. Its steps really happen. \
              report.failure names the step and the cause, and report.url is a page to show to a person.",
-            Effect::DrivesTheApp,
-            &["case_id"],
-            json!({
-                "case_id": text("From finish_recording."),
-                "base_url": text("Replay against this address in place of the recorded one, e.g. http://localhost:5173."),
-                "healing": flag("false fails a step whose element changed, rather than repairing it."),
-                "timeout_seconds": number("Limit, counted from now: up to 3600, default 600."),
-                "wait": flag("false returns the run_id at once. Default true."),
-                "wait_seconds": wait_seconds(),
-                "idempotency_key": idempotency_key(),
-            }),
+            "case_id",
+            "From list_cases or finish_recording.",
+            600,
+        ),
+        run_tool(
+            "run_group",
+            "Replay every case of a group and its subgroups as one run, going on after failures, and return a \
+             summary report. The steps really happen.",
+            "group_id",
+            "From list_groups.",
+            3600,
+        ),
+        run_tool(
+            "run_plan",
+            "Replay a saved plan: its login preparation, then its cases in order under its policy on failure. \
+             Returns a summary report. The steps really happen.",
+            "plan_id",
+            "From list_plans.",
+            3600,
+        ),
+        tool(
+            "cancel_run",
+            "Stop a queued or running run. What its steps did in the app is not undone.",
+            Effect::Discards,
+            &["run_id"],
+            json!({"run_id": run_id()}),
         ),
         tool(
             "get_run",
@@ -139,6 +230,8 @@ fn run_tools() -> [Tool; 6] {
             json!({
                 "run_id": run_id(),
                 "detail": flag("Add every step's wait log, console errors, failed requests and repairs."),
+                "case_id": text("List only this case of the run, with its detail."),
+                "cursor": text("report.next_cursor, for the cases that did not fit."),
             }),
         ),
         tool(
@@ -211,6 +304,22 @@ fn tool(
 
 fn schema(required: &[&str], properties: Value) -> Value {
     json!({"type": "object", "properties": properties, "required": required})
+}
+
+fn project_id() -> Value {
+    text("From list_projects. Needed only if the token reaches several projects.")
+}
+
+fn cursor() -> Value {
+    text("The next_cursor of the page before.")
+}
+
+fn environment() -> Value {
+    text("An environment's name, from list_projects. It gives the base URL, variables, secrets and login.")
+}
+
+fn runner_id() -> Value {
+    text("From list_runners. Needed for localhost when several runners are online.")
 }
 
 fn idempotency_key() -> Value {

@@ -15,6 +15,9 @@ impl Call<'_> {
             project_id: arguments.optional("project_id", Field::id)?,
             name: arguments.required("name", Field::text)?,
             start_url: arguments.required("start_url", Field::text)?,
+            group_id: arguments.optional("group_id", Field::id)?,
+            environment: arguments.optional("environment", Field::text)?,
+            runner_id: arguments.optional("runner_id", Field::id)?,
             incognito: arguments.optional("incognito", Field::flag)?.unwrap_or(false),
             timeout_seconds: arguments.optional("timeout_seconds", Field::number)?,
             idempotency_key: arguments.optional("idempotency_key", Field::id)?,
@@ -57,7 +60,6 @@ impl Call<'_> {
     }
 
     pub(super) async fn get_snapshot(&self, mut arguments: Fields) -> Result<Value> {
-        arguments.ignore_if_blank("cursor");
         let id = arguments.required("recording_id", Field::id)?;
         let within = arguments.optional("within", semantic::query)?;
         let cursor = arguments.optional("cursor", Field::id)?;
@@ -77,10 +79,14 @@ impl Call<'_> {
     pub(super) async fn finish_recording(&self, mut arguments: Fields) -> Result<Value> {
         let id = arguments.required("recording_id", Field::id)?;
         let drop_steps = arguments.optional("drop_steps", |list| list.list(0, 1000, Field::number))?;
+        let replace = arguments.optional("replace_case_id", Field::id)?;
         arguments.finish()?;
-        let case_id = self.server.finish_recording(self.caller, &id, &drop_steps.unwrap_or_default()).await?;
+        let case_id = self
+            .server
+            .finish_recording(self.caller, &id, &drop_steps.unwrap_or_default(), replace.as_ref())
+            .await?;
         Ok(
-            json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."}),
+            json!({"case_id": case_id, "verified": false, "next": "Call run_case, with the recording's environment if it had one: only a passing replay verifies a case."}),
         )
     }
 

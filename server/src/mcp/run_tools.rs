@@ -1,4 +1,4 @@
-//! The tools that look up cases and runners, replay, and read reports.
+//! The tools that replay, and read reports.
 
 use std::time::Duration;
 
@@ -6,33 +6,29 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
-use super::{Call, views, wait_seconds};
+use super::{Call, report, views, wait_seconds};
 use crate::accounts::Scope;
 use crate::fields::{Field, Fields};
 use crate::ids::JobId;
-use crate::jobs::Status;
-use crate::runs::{Progress, RunRequest, RunState};
+use crate::runs::summary::ReportView;
+use crate::runs::{Progress, Report, RunRequest, RunState, Subject};
 use crate::{Error, Result};
 
-const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start the case again.";
+const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
 
 impl Call<'_> {
-    pub(super) async fn list_runners(&self, arguments: Fields) -> Result<Value> {
-        arguments.finish()?;
-        Ok(json!({"runners": self.server.list_runners(self.caller).await?}))
-    }
-
-    pub(super) async fn get_case(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("case_id", Field::id)?;
-        arguments.finish()?;
-        Ok(views::case(&self.server.case(self.caller, Scope::TestRead, &id).await?))
-    }
-
-    pub(super) async fn run_case(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("case_id", Field::id)?;
+    pub(super) async fn run(
+        &self,
+        mut arguments: Fields,
+        field: &'static str,
+        subject: fn(String) -> Subject,
+    ) -> Result<Value> {
+        let subject = subject(arguments.required(field, Field::id)?);
         let request = RunRequest {
             timeout_seconds: arguments.optional("timeout_seconds", Field::number)?,
             healing: arguments.optional("healing", Field::flag)?,
+            environment: arguments.optional("environment", Field::text)?,
+            runner_id: arguments.optional("runner_id", Field::id)?,
             base_url: arguments.optional("base_url", Field::text)?,
             idempotency_key: arguments.optional("idempotency_key", Field::id)?,
         };
@@ -42,7 +38,7 @@ impl Call<'_> {
 
         // Asked first, so that a refusal never follows a run that did start.
         self.caller.authorise(Scope::RunRead, None)?;
-        let run = self.server.run_case(self.caller, &id, request).await?;
+        let run = self.server.start_run(self.caller, &subject, request).await?;
         let reply = self.await_run(&run.id, if waits { patience } else { Some(Duration::ZERO) }).await?;
         Ok(views::noting_join(reply, run.joined))
     }
@@ -54,11 +50,24 @@ impl Call<'_> {
         self.await_run(&id, Some(patience)).await
     }
 
+    pub(super) async fn cancel_run(&self, mut arguments: Fields) -> Result<Value> {
+        let id: JobId = arguments.required("run_id", Field::id)?;
+        arguments.finish()?;
+        Ok(json!({"run_id": id, "status": self.server.cancel_run(self.caller, &id).await?}))
+    }
+
     pub(super) async fn get_report(&self, mut arguments: Fields) -> Result<Value> {
         let id = arguments.required("run_id", Field::id)?;
+        let case_id = arguments.optional("case_id", Field::id)?;
         let detail = arguments.optional("detail", Field::flag)?.unwrap_or(false);
+        let skip = arguments.optional("cursor", Field::number)?.unwrap_or(0);
         arguments.finish()?;
-        let (status, report) = self.report(&id, detail).await?;
+        let report = self.server.report(self.caller, &id).await?;
+        let mut view = self.view(&report, detail && case_id.is_none())?;
+        if let Some(case_id) = &case_id {
+            view.cases = vec![report.case_view(report.case(case_id)?, true)];
+        }
+        let (status, report) = (view.status, report::fitted(view, skip as usize));
         Ok(
             json!({"run_id": id, "status": status, "report": report, "next": (!status.is_final()).then_some(STILL_GOING)}),
         )
@@ -75,14 +84,13 @@ impl Call<'_> {
 
     async fn await_run(&self, id: &JobId, patience: Option<Duration>) -> Result<Value> {
         let RunState { job, progress } = self.follow(id, patience).await?;
-        let progress = json!({"steps_done": progress.steps_done, "steps_total": progress.steps_total});
         let mut reply = json!({"run_id": id, "status": job.status, "progress": progress});
         if !job.status.is_final() {
             reply["next"] = STILL_GOING.into();
             return Ok(reply);
         }
-        match self.report(id, false).await {
-            Ok((_, report)) => reply["report"] = report,
+        match self.server.report(self.caller, id).await {
+            Ok(report) => reply["report"] = report::fitted(self.view(&report, false)?, 0),
             Err(Error::Forbidden(why)) => reply["next"] = format!("The report is left out. {why}").into(),
             Err(error) => return Err(error),
         }
@@ -97,7 +105,7 @@ impl Call<'_> {
             if state.job.status.is_final() {
                 return Ok(state);
             }
-            let Progress { steps_done, steps_total } = state.progress;
+            let Progress { steps_done, steps_total, .. } = state.progress;
             if told.replace(steps_done) != Some(steps_done) {
                 let message = format!("{steps_done} of {steps_total} steps done");
                 self.report_progress(steps_done.into(), steps_total.into(), message).await;
@@ -108,9 +116,7 @@ impl Call<'_> {
         }
     }
 
-    async fn report(&self, id: &JobId, detail: bool) -> Result<(Status, Value)> {
-        let report = self.server.report(self.caller, id).await?;
-        let url = self.server.report_url(self.caller, &report)?;
-        Ok((report.job.status, views::report(&report, &url, detail)))
+    fn view(&self, report: &Report, detail: bool) -> Result<ReportView> {
+        Ok(report.view(self.server.report_url(self.caller, report)?, detail))
     }
 }

@@ -6,15 +6,16 @@ use cuecast_protocol::{Action, AgentAction, Command, CommandOutcome, Query};
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
-use super::{ensure_open, place};
+use super::{ensure_open, given, place};
 use crate::accounts::Caller;
-use crate::assets::{self, BRACES_HINT};
+use crate::assets::references::BRACES_HINT;
+use crate::assets::steps::MAX_STEPS;
 use crate::db::Tx;
 use crate::ids::{JobId, OrgId, new_id};
+use crate::jobs::JobRow;
 use crate::wakeups::Topic;
 use crate::{Error, Result, Server, jobs};
 
-const MAX_STEPS: usize = 1000;
 /// Some clients time a call out without closing its connection. An answer that took this long may go unread.
 const CLIENT_PATIENCE: Duration = Duration::from_secs(25);
 
@@ -57,7 +58,7 @@ impl Server {
         }
         ensure_open(&job)?;
         ensure_not_acting(&mut tx, id).await?;
-        self.check_against_recorded(&mut tx, id, &actions).await?;
+        self.check_against_recorded(&mut tx, &job, &actions).await?;
         let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Act { actions }, Some(identity)).await?;
@@ -135,17 +136,17 @@ impl Server {
         Ok(Ticket { recording: id.clone(), sequence, idempotency_key: row.idempotency_key, joined: false })
     }
 
-    async fn check_against_recorded(&self, tx: &mut Tx, id: &JobId, actions: &[AgentAction]) -> Result<()> {
-        let recorded = self.recorded_steps(&mut **tx, id).await?;
+    async fn check_against_recorded(&self, tx: &mut Tx, job: &JobRow, actions: &[AgentAction]) -> Result<()> {
+        let recorded = self.recorded_steps(&mut **tx, &job.id).await?;
         if recorded.len() + actions.len() > MAX_STEPS {
             return Err(Error::invalid(
                 "actions",
                 format!("a case holds at most {MAX_STEPS} steps. Finish this one"),
             ));
         }
-        let secrets = assets::store::secret_names(&mut **tx, id.as_str()).await?;
+        let given = given(tx, job).await?;
         let steps = recorded.iter().chain(actions.iter().map(|action| &action.step));
-        let Some((index, name)) = assets::first_unknown_reference(steps, &secrets) else { return Ok(()) };
+        let Some((index, name)) = given.first_unknown(steps) else { return Ok(()) };
         let Some(index) = index.checked_sub(recorded.len()) else {
             return Err(Error::Conflict(format!(
                 "Recorded step {} uses {name}, which nothing defines.",

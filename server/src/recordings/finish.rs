@@ -4,13 +4,14 @@ use cuecast_protocol::template::Reference;
 use cuecast_protocol::{CaseId, Secret, Step, Template};
 
 use super::commands::ensure_not_acting;
-use super::{ensure_open, store};
+use super::{ensure_open, given, store};
 use crate::accounts::Caller;
+use crate::assets::store::cases;
 use crate::assets::{self, Case, Script};
-use crate::db::Json;
+use crate::db::{Json, Tx};
 use crate::ids::{JobId, new_id};
-use crate::jobs::Status;
-use crate::{Error, Result, Server};
+use crate::jobs::{self, JobRow, Status};
+use crate::{Error, Result, Server, runs};
 
 impl Server {
     /// `drop_steps` counts from 1. Finishing again returns the same case.
@@ -19,6 +20,7 @@ impl Server {
         caller: &Caller,
         id: &JobId,
         drop_steps: &[u32],
+        replace: Option<&CaseId>,
     ) -> Result<CaseId> {
         let (mut tx, job) = self.edit_recording(caller, id).await?;
         let recording = store::recording(&mut *tx, id).await?;
@@ -29,28 +31,45 @@ impl Server {
         ensure_not_acting(&mut tx, id).await?;
         let steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
         let secrets = used_by(&steps, self.open_secrets(&mut *tx, id.as_str()).await?);
-        let names: Vec<_> = secrets.iter().map(|secret| secret.name.clone()).collect();
-        if let Some((_, name)) = assets::first_unknown_reference(&steps, &names) {
+        if let Some((_, name)) = given(&mut tx, &job).await?.first_unknown(&steps) {
             return Err(Error::invalid(
                 "drop_steps",
                 format!("a step that stays uses {name}, so keep its capture"),
             ));
         }
 
-        let store::Recording { base_url, start_url, .. } = recording;
-        let case = Case {
+        let store::Recording { base_url, start_url, group_id, .. } = recording;
+        let mut case = Case {
             id: new_id("case"),
             project_id: job.project_id.clone(),
+            group_id,
             name: job.name.clone(),
             revision: 1,
             verified_at: None,
+            deleted_at: None,
+            last_status: None,
             script: Json(Script { base_url, start_url, incognito: job.options.0.incognito, steps }),
         };
-        assets::store::insert_case(&mut tx, caller, &case, self.now()).await?;
+        if let Some(old) = replace {
+            let old = replaceable(&mut tx, &job, old).await?;
+            case = Case {
+                id: old.id,
+                revision: old.revision + 1,
+                group_id: case.group_id.or(old.group_id),
+                ..case
+            };
+            cases::revise(&mut tx, caller, &case, self.now()).await?;
+            cases::set_group(&mut tx, &case.id, case.group_id.as_ref()).await?;
+            cases::forget_outcome(&mut tx, &case.id).await?;
+            assets::store::delete_secrets(&mut tx, case.id.as_str()).await?;
+        } else {
+            cases::insert(&mut tx, caller, &case, self.now()).await?;
+        }
         self.save_secrets(&mut tx, &caller.org, case.id.as_str(), &secrets).await?;
-        store::set_case(&mut tx, id, &case.id).await?;
+        store::set_case(&mut tx, id, &case.id, case.revision).await?;
         self.end_job(&mut tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
         self.commit_job(tx, id).await?;
+        self.tidy_recording(id).await?;
         Ok(case.id)
     }
 
@@ -62,8 +81,40 @@ impl Server {
         }
         self.end_job(&mut tx, &job, Status::Cancelled, "It was cancelled, and nothing was saved.").await?;
         self.commit_job(tx, id).await?;
+        self.tidy_recording(id).await?;
         Ok(if job.status.is_final() { job.status } else { Status::Cancelled })
     }
+
+    /// Deletes an ended recording's pictures that no saved step refers to. One may have been withdrawn because it
+    /// showed a secret.
+    pub(crate) async fn tidy_recording(&self, id: &JobId) -> Result<()> {
+        let db = self.db().reader();
+        let (job, recording) = (jobs::store::reload(db, id).await?, store::recording(db, id).await?);
+        let steps = match recording.case_id.zip(recording.revision) {
+            Some((case, revision)) => cases::script(db, &case, revision).await?.steps,
+            None => Vec::new(),
+        };
+        let kept: Vec<_> = steps.into_iter().filter_map(|step| Some(step.picture?.id)).collect();
+        self.settle_pictures(&job, &kept).await
+    }
+}
+
+/// Replacing needs no `test:write`, so it is only for an attempt that nobody can rely on yet.
+async fn replaceable(tx: &mut Tx, job: &JobRow, id: &CaseId) -> Result<Case> {
+    let refuse =
+        |problem: &str| Error::invalid("replace_case_id", format!("{problem}. The recording is still open"));
+    let case =
+        cases::case(&mut **tx, &job.org_id, id).await?.filter(|case| case.project_id == job.project_id);
+    let case = case.ok_or_else(|| refuse("is not a case of this project"))?;
+    case.ensure_not_deleted()?;
+    if case.verified_at.is_some() {
+        return Err(refuse("has passed before, so it cannot be replaced. Leave it out to save a new case"));
+    }
+    // That job would type the new secrets into the old steps, and its pass would verify the wrong ones.
+    if let Some(other) = runs::store::unfinished_job_with(&mut **tx, id).await? {
+        return Err(refuse(&format!("is in use by {other}. Cancel that first")));
+    }
+    Ok(case)
 }
 
 fn without(steps: Vec<Step>, numbers: &[u32]) -> Result<Vec<Step>> {

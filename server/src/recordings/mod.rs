@@ -4,68 +4,24 @@ mod commands;
 mod finish;
 mod relay;
 pub(crate) mod semantic;
+mod start;
 mod store;
 
-use cuecast_protocol::{Command, Failure, Step, Template};
-use url::Position;
+use cuecast_protocol::{Failure, Step};
 
 pub(crate) use commands::{Answer, Ticket};
+pub(crate) use start::RecordingRequest;
 
 use crate::accounts::{Caller, Scope};
+use crate::assets::references::Given;
 use crate::db::{Reader, Tx};
-use crate::error::checked_name;
-use crate::ids::{JobId, ProjectId};
-use crate::jobs::{self, JobKind, JobRow, Options, Status, Submission};
+use crate::ids::JobId;
+use crate::jobs::{self, JobKind, JobRow, Status};
 use crate::{Error, Result, Server, assets};
 
-const DEFAULT_SECONDS: u32 = 900;
 const OPEN_SEQUENCE: u32 = 1;
 
-pub(crate) struct RecordingRequest {
-    pub project_id: Option<ProjectId>,
-    pub name: String,
-    pub start_url: String,
-    pub incognito: bool,
-    pub timeout_seconds: Option<u32>,
-    pub idempotency_key: Option<String>,
-}
-
 impl Server {
-    /// Queues the recording. The ticket is for the command that opens its page.
-    pub(crate) async fn start_recording(&self, caller: &Caller, request: RecordingRequest) -> Result<Ticket> {
-        let project = match &request.project_id {
-            Some(id) => self.project(caller, Scope::RunCreate, id).await?,
-            None => self.only_project(caller, Scope::RunCreate).await?,
-        };
-        let name = checked_name("name", &request.name)?;
-        let url = self.checked_url(caller, &project.settings.0, "start_url", &request.start_url)?;
-        let timeout_ms = jobs::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
-        let options = Options { incognito: request.incognito, ..Options::default() };
-        let arguments = (&project.id, &name, url.as_str(), timeout_ms, &options);
-        let submission = Submission {
-            kind: JobKind::Recording,
-            fingerprint: self.vault().sign("start_recording", &arguments)?,
-            project: project.id,
-            name,
-            options,
-            timeout_ms,
-            idempotency_key: request.idempotency_key,
-        };
-
-        let mut tx = self.db().begin().await?;
-        let job = self.submit(&mut tx, caller, &submission).await?;
-        if !job.joined {
-            let base_url = url.origin().ascii_serialization();
-            // The runner reads it as a template, and braces in an address are only text.
-            let start_url = Template::literal(&url[Position::BeforePath..]).source().to_owned();
-            let recording = store::Recording { base_url, start_url, case_id: None };
-            store::insert(&mut tx, &caller.org, &job.id, &recording).await?;
-            self.enqueue(&mut tx, &caller.org, &job.id, &Command::Open, None).await?;
-        }
-        self.commit_queue(tx, caller).await?;
-        Ok(Ticket { recording: job.id, sequence: OPEN_SEQUENCE, idempotency_key: None, joined: job.joined })
-    }
-
     /// Opens a transaction, and reads the recording's job as it stands within it.
     async fn edit_recording(&self, caller: &Caller, id: &JobId) -> Result<(Tx, JobRow)> {
         self.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
@@ -81,6 +37,15 @@ impl Server {
             .map(|(position, step)| self.vault().unseal(&place("Step", id, position), &step))
             .collect()
     }
+}
+
+/// The secrets that the recording has learnt, and its environment's values.
+async fn given(tx: &mut Tx, job: &JobRow) -> Result<Given> {
+    let mut secrets = assets::store::secret_names(&mut **tx, job.id.as_str()).await?;
+    if let Some(environment) = &job.options.0.environment {
+        secrets.extend(assets::store::secret_names(&mut **tx, environment.as_str()).await?);
+    }
+    Ok(Given { variables: job.options.0.variables.keys().cloned().collect(), secrets })
 }
 
 /// How a recording ends when it is the runner that ends it.

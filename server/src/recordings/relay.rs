@@ -16,8 +16,8 @@ impl Server {
             base_url: recording.base_url,
             start_url: recording.start_url,
             incognito: job.options.0.incognito,
-            variables: Default::default(),
-            secrets: Vec::new(),
+            variables: job.options.0.variables.clone(),
+            secrets: self.environment_secrets(job).await?,
         })
     }
 

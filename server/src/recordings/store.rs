@@ -2,9 +2,15 @@ use cuecast_protocol::CaseId;
 
 use crate::Result;
 use crate::db::{Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId};
+use crate::ids::{GroupId, JobId, OrgId};
 
-row!(Recording { base_url: String, start_url: String, case_id: Option<CaseId> });
+row!(Recording {
+    base_url: String,
+    start_url: String,
+    group_id: Option<GroupId>,
+    case_id: Option<CaseId>,
+    revision: Option<u32>,
+});
 
 row!(
     #[derive(Default)]
@@ -21,11 +27,12 @@ row!(
 
 pub(super) async fn insert(tx: &mut Tx, org: &OrgId, id: &JobId, new: &Recording) -> Result<bool> {
     sql!(
-        "INSERT INTO recordings (id, org_id, base_url, start_url) VALUES ($1, $2, $3, $4)",
+        "INSERT INTO recordings (id, org_id, base_url, start_url, group_id) VALUES ($1, $2, $3, $4, $5)",
         id,
         org,
         new.base_url,
-        new.start_url
+        new.start_url,
+        new.group_id
     )
     .run(tx)
     .await
@@ -35,8 +42,8 @@ pub(super) async fn recording(db: impl Reader<'_>, id: &JobId) -> Result<Recordi
     sql!("SELECT * FROM recordings WHERE id = $1", id).one(db).await
 }
 
-pub(super) async fn set_case(tx: &mut Tx, id: &JobId, case: &CaseId) -> Result<bool> {
-    sql!("UPDATE recordings SET case_id = $2 WHERE id = $1", id, case).run(tx).await
+pub(super) async fn set_case(tx: &mut Tx, id: &JobId, case: &CaseId, revision: u32) -> Result<bool> {
+    sql!("UPDATE recordings SET case_id = $2, revision = $3 WHERE id = $1", id, case, revision).run(tx).await
 }
 
 pub(super) async fn next_sequence(db: impl Reader<'_>, id: &JobId) -> Result<u32> {

@@ -1,9 +1,9 @@
 //! A run's report: its saved results, set beside the revision of each case that it ran.
 
 use axum::body::Bytes;
-use cuecast_protocol::{CaseId, Failure, FailureKind, StepResult, StepStatus, Verdict};
+use cuecast_protocol::{CaseId, Failure, FailureKind, PictureId, StepResult, StepStatus, Verdict};
 
-use super::store::{self, RunCase};
+use super::store::{self, LOGIN_POSITION, RunCase};
 use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;
 use crate::jobs::{JobKind, JobRow, Status};
@@ -11,10 +11,13 @@ use crate::{Error, Result, Server, assets};
 
 pub(crate) struct Report {
     pub job: JobRow,
+    pub login: Option<CaseReport>,
     pub cases: Vec<CaseReport>,
 }
 
 pub(crate) struct CaseReport {
+    /// Counted from 1, after the login case.
+    pub position: u32,
     pub case_id: CaseId,
     pub name: String,
     pub revision: u32,
@@ -45,13 +48,34 @@ impl StepReport {
     }
 }
 
+impl CaseReport {
+    pub fn repairs(&self) -> usize {
+        self.steps.iter().flat_map(|step| &step.result).map(|result| result.repairs.len()).sum()
+    }
+
+    pub fn is_login(&self) -> bool {
+        self.position == LOGIN_POSITION
+    }
+}
+
 impl Report {
+    /// The login case, unless the browser was signed in already, and then the others.
+    fn attempted(&self) -> impl Iterator<Item = &CaseReport> {
+        let was_needed = |login: &&CaseReport| !matches!(login.verdict, Some(Verdict::Skipped { .. }));
+        self.login.iter().filter(was_needed).chain(&self.cases)
+    }
+
+    pub fn case(&self, id: &CaseId) -> Result<&CaseReport> {
+        let case = self.cases.iter().chain(&self.login).find(|case| case.case_id == *id);
+        case.ok_or_else(|| Error::invalid("case_id", "is not one of this run's cases"))
+    }
+
     pub fn steps(&self) -> impl Iterator<Item = &StepReport> {
         self.cases.iter().flat_map(|case| &case.steps)
     }
 
     pub fn repairs(&self) -> usize {
-        self.steps().flat_map(|step| &step.result).map(|result| result.repairs.len()).sum()
+        self.login.iter().chain(&self.cases).map(CaseReport::repairs).sum()
     }
 
     pub fn duration_ms(&self) -> Option<u64> {
@@ -60,7 +84,7 @@ impl Report {
 
     pub fn cause(&self) -> Option<Cause<'_>> {
         let reason = self.job.reason.as_ref().filter(|_| self.job.status != Status::Passed)?;
-        let unpassed = self.cases.iter().find(|case| case.verdict != Some(Verdict::Passed));
+        let unpassed = self.attempted().find(|case| case.verdict != Some(Verdict::Passed));
         let case = unpassed.or(self.cases.last())?;
         let stopped = Failure::new(FailureKind::Stopped, reason);
         let (step, failure) = match &case.verdict {
@@ -78,13 +102,18 @@ impl Report {
         Some(Cause { case, step, failure })
     }
 
-    /// A case with no verdict of its own shares the run's status. `None` means that it was skipped.
+    /// The case under way shares the run's status. `None` means that it was skipped, or never reached.
     pub fn status_of(&self, case: &CaseReport) -> Option<Status> {
+        let is_earlier_and_open =
+            |other: &CaseReport| other.position < case.position && other.verdict.is_none();
         match &case.verdict {
             Some(Verdict::Passed) if case.steps.iter().all(StepReport::passed) => Some(Status::Passed),
             Some(Verdict::Skipped { .. }) => None,
             Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
                 Some(Status::after(failure.kind))
+            }
+            None if self.job.started_at.is_some() && self.attempted().any(is_earlier_and_open) => {
+                (!self.job.status.is_final()).then_some(Status::Queued)
             }
             _ => Some(self.job.status),
         }
@@ -96,17 +125,22 @@ impl Server {
         self.load_report(self.job(caller, Scope::ReportRead, JobKind::Run, run).await?).await
     }
 
+    pub(crate) async fn run_picture(&self, caller: &Caller, run: &JobId, id: &PictureId) -> Result<Bytes> {
+        self.picture(&self.job(caller, Scope::ReportRead, JobKind::Run, run).await?, id).await
+    }
+
     pub(crate) async fn load_report(&self, job: JobRow) -> Result<Report> {
         let mut cases = Vec::new();
         for case in store::cases(self.db().reader(), &job.id).await? {
             cases.push(self.case_report(&job, case).await?);
         }
-        Ok(Report { job, cases })
+        let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
+        Ok(Report { job, login, cases })
     }
 
     async fn case_report(&self, job: &JobRow, case: RunCase) -> Result<CaseReport> {
         let db = self.db().reader();
-        let script = assets::store::script(db, &case.case_id, case.revision).await?;
+        let script = assets::store::cases::script(db, &case.case_id, case.revision).await?;
         let mut results = store::results(db, &job.id, case.position).await?.into_iter().peekable();
         let steps = (1..).zip(&script.steps).map(|(number, step)| StepReport {
             number,
@@ -115,6 +149,7 @@ impl Server {
         });
         Ok(CaseReport {
             steps: steps.collect(),
+            position: case.position,
             case_id: case.case_id,
             name: case.name,
             revision: case.revision,
@@ -134,10 +169,10 @@ impl Server {
     ) -> Result<Bytes> {
         let report = self.report(caller, run).await?;
         let case = match case_id {
-            Some(id) => report.cases.iter().find(|case| case.case_id == *id),
+            Some(id) => Some(report.case(id)?),
             None => report.cause().map(|cause| cause.case).or(report.cases.last()),
         };
-        let case = case.ok_or_else(|| Error::invalid("case_id", "is not one of this run's cases"))?;
+        let case = case.ok_or_else(|| Error::unknown("case"))?;
         if number.is_some_and(|number| !(1..=case.steps.len()).contains(&(number as usize))) {
             return Err(Error::invalid("step", format!("must be from 1 to {}", case.steps.len())));
         }

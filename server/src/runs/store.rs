@@ -1,10 +1,17 @@
 use cuecast_protocol::{CaseId, StepResult, Verdict};
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use crate::Result;
+use super::RunFilter;
 use crate::assets::Case;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId};
+use crate::ids::{JobId, OrgId, ProjectId};
 use crate::jobs::JobRow;
+use crate::page::ROWS_TO_READ;
+use crate::{Result, Timestamp};
+
+/// A run's own cases count from 1.
+pub(super) const LOGIN_POSITION: u32 = 0;
 
 row!(RunCase {
     position: u32,
@@ -16,7 +23,11 @@ row!(RunCase {
     duration_ms: Option<u32>,
 });
 
-row!(Progress { steps_done: u32, steps_total: u32 });
+row!(
+    /// Login preparation is not counted.
+    #[derive(Clone, Copy, Serialize, ToSchema)]
+    Progress { steps_done: u32, steps_total: u32, cases_done: u32, cases_total: u32 }
+);
 
 pub(super) async fn insert_case(
     tx: &mut Tx,
@@ -92,10 +103,37 @@ pub(super) async fn results(db: impl Reader<'_>, run: &JobId, position: u32) -> 
 
 pub(super) async fn progress(db: impl Reader<'_>, run: &JobId) -> Result<Progress> {
     sql!(
-        "SELECT (SELECT COUNT(*) FROM step_results WHERE run_id = $1) AS steps_done,
-                (SELECT CAST(SUM(step_count) AS BIGINT) FROM run_cases WHERE run_id = $1) AS steps_total",
+        "SELECT (SELECT COUNT(*) FROM step_results WHERE run_id = $1 AND position > 0) AS steps_done,
+                CAST(SUM(step_count) AS BIGINT) AS steps_total, COUNT(verdict) AS cases_done, COUNT(*) AS cases_total
+         FROM run_cases WHERE run_id = $1 AND position > 0",
         run
     )
     .one(db)
+    .await
+}
+
+/// The runs before the one with this time and id, newest first.
+pub(super) async fn page(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    filter: &RunFilter,
+    before: (Timestamp, &str),
+) -> Result<Vec<JobRow>> {
+    sql!(
+        "SELECT * FROM jobs WHERE project_id = $1 AND kind = 'run' AND (created_at, id) < ($2, $3)
+         AND ($4 IS NULL OR status = $4) AND ($5 IS NULL OR source = $5) AND ($6 IS NULL OR subject_id = $6)
+         AND ($7 IS NULL OR EXISTS (SELECT 1 FROM run_cases WHERE run_id = jobs.id AND case_id = $7 AND position > 0))
+         ORDER BY created_at DESC, id DESC LIMIT $8",
+        project, before.0, before.1, filter.status, filter.source, filter.plan_id, filter.case_id, ROWS_TO_READ
+    ).all(db).await
+}
+
+pub(crate) async fn unfinished_job_with(db: impl Reader<'_>, case: &CaseId) -> Result<Option<JobId>> {
+    sql!(
+        "SELECT j.id FROM run_cases c JOIN jobs j ON j.id = c.run_id
+         WHERE c.case_id = $1 AND j.finished_at IS NULL LIMIT 1",
+        case
+    )
+    .optional(db)
     .await
 }

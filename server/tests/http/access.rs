@@ -1,7 +1,7 @@
 use cuecast_protocol::runner::{PREFIX, SERVER_HEADER};
 use serde_json::json;
 
-use crate::support::{App, SHOP, assert_says, sign_in};
+use crate::support::{App, assert_says};
 
 #[tokio::test]
 async fn a_missing_wrong_or_misplaced_token_gets_401() {
@@ -35,20 +35,10 @@ async fn an_expired_or_revoked_token_is_told_which() {
 }
 
 #[tokio::test]
-async fn a_token_is_held_to_its_scopes_and_its_projects() {
-    let (app, _runner, case) = App::with_case().await;
-    app.sql(r#"UPDATE tokens SET scopes = '["test:read", "run:read"]'"#).await;
-    assert_says(app.refusal("run_case", json!({"case_id": case})).await, "run:create");
-    app.call("get_case", json!({"case_id": case})).await;
-    app.sql("UPDATE tokens SET project_ids = '[]'").await;
-    assert_says(app.refusal("get_case", json!({"case_id": case})).await, "does not reach that project");
-}
-
-#[tokio::test]
-async fn one_organisation_sees_nothing_of_another() {
+async fn a_runner_gets_nothing_of_another_organisation() {
     let (app, runner, case) = App::with_case().await;
-    let (recording, lease) = app.open_recording(&runner).await;
-    let run = app.submit(&case, 60).await;
+    let (_, lease) = app.open_recording(&runner).await;
+    app.submit(&case, 60).await;
     let other = app.other_organisation().await;
     assert_eq!(other.runners().await, json!([]));
 
@@ -61,24 +51,6 @@ async fn one_organisation_sees_nothing_of_another() {
         stranger.post("/claim", json!({"runner_id": stranger.id, "claim_id": "a", "wait_ms": 0})).await.0,
         404
     );
-
-    let calls = [
-        ("get_case", json!({"case_id": case})),
-        ("run_case", json!({"case_id": case})),
-        ("get_run", json!({"run_id": run})),
-        ("get_report", json!({"run_id": run})),
-        ("get_screenshot", json!({"run_id": run})),
-        ("start_recording", json!({"project_id": app.setup.project_id, "name": "a", "start_url": SHOP})),
-        ("record_actions", json!({"recording_id": recording, "actions": sign_in()})),
-        ("get_snapshot", json!({"recording_id": recording})),
-        ("finish_recording", json!({"recording_id": recording})),
-        ("cancel_recording", json!({"recording_id": recording})),
-    ];
-    let tools = app.rpc("tools/list", json!({})).await["tools"].as_array().unwrap().len();
-    assert_eq!(calls.len() + 1, tools, "every tool but list_runners needs a row");
-    for (tool, arguments) in calls {
-        assert_says(other.refusal(tool, arguments).await, "There is no such");
-    }
 }
 
 #[tokio::test]

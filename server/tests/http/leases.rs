@@ -1,4 +1,7 @@
+use std::sync::Arc;
+
 use serde_json::json;
+use tokio::sync::Barrier;
 use tokio::task::JoinSet;
 
 use crate::support::{App, JPEG, PICTURE, assert_says, eventually, passed};
@@ -15,13 +18,18 @@ async fn a_repeated_claim_gets_the_same_lease_and_another_gets_none() {
 #[tokio::test]
 async fn runners_that_claim_at_once_never_share_a_job() {
     let (app, _runner, case) = App::with_case().await;
+    app.allow_remote_shop().await;
     for seconds in 60..65 {
-        app.submit(&case, seconds).await;
+        let run = json!({"case_id": case, "base_url": "https://shop.example", "timeout_seconds": seconds, "wait": false});
+        app.call("run_case", run).await;
     }
-    let mut claims = JoinSet::new();
+    let (mut claims, start) = (JoinSet::new(), Arc::new(Barrier::new(20)));
     for number in 0..20 {
-        let runner = app.runner(&format!("runner {number}")).await;
-        claims.spawn(async move { runner.poll("a", 0).await });
+        let (runner, start) = (app.runner(&format!("runner {number}")).await, start.clone());
+        claims.spawn(async move {
+            start.wait().await;
+            runner.poll("a", 0).await
+        });
     }
     let leases = claims.join_all().await.into_iter().flatten();
     let mut limits: Vec<_> = leases.map(|lease| lease.job["time_left_ms"].as_u64().unwrap() / 1000).collect();

@@ -40,6 +40,16 @@ async fn a_snapshot_is_marked_as_page_content() {
 }
 
 #[tokio::test]
+async fn the_largest_snapshot_fits_in_8_kb() {
+    let (app, id, lease) = recording().await;
+    let snapshot = json!({"url": "址".repeat(300), "title": "题".repeat(100), "outline": "a".repeat(7000), "next_cursor": "1000"});
+    let answer = lease.answer(json!({"status": "ok", "snapshot": snapshot}), 0);
+    let (reply, ()) = tokio::join!(app.call("get_snapshot", json!({"recording_id": id})), answer);
+    assert!(reply.to_string().len() < 8000);
+    assert_eq!(reply["snapshot"]["outline"], snapshot["outline"]);
+}
+
+#[tokio::test]
 async fn a_recording_goes_on_after_it_needs_attention() {
     let (app, id, lease) = recording().await;
     let candidates = json!([{"description": "the first button", "ref": "e1"}]);
@@ -170,7 +180,7 @@ async fn a_recordings_limit_counts_from_when_its_runner_takes_it() {
     let start = json!({"name": "a", "start_url": SHOP, "timeout_seconds": 300, "wait_seconds": 0});
     let id = app.call("start_recording", start.clone()).await["recording_id"].take();
     assert_eq!(app.call("start_recording", start).await["recording_id"], id);
-    app.advance(299);
+    app.advance(59);
     let lease = runner.claim().await;
     assert_eq!(lease.job["time_left_ms"], 300_000);
     for _ in 0..10 {
@@ -212,7 +222,7 @@ async fn a_start_url_must_be_an_allowed_web_address_other_than_this_server() {
         assert_says(app.refusal("start_recording", start(url)).await, problem);
     }
     app.runner("laptop").await;
-    app.sql(r#"UPDATE projects SET settings = '{"allowed_origins": ["https://shop.example"]}'"#).await;
+    app.allow_remote_shop().await;
     assert_eq!(app.call("start_recording", start("https://shop.example/")).await["status"], "opening");
 }
 

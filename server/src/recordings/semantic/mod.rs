@@ -7,7 +7,7 @@ mod tests;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use cuecast_protocol::template::is_name;
 use cuecast_protocol::{
-    Action, AgentAction, Check, DialogAnswer, Selector, Step, Target, Template, UploadFile,
+    Action, AgentAction, Check, DialogAnswer, Query, Selector, Step, Target, Template, UploadFile,
 };
 
 pub(crate) use target::query;
@@ -19,7 +19,7 @@ pub(crate) const MAX_ACTIONS: usize = 30;
 const MAX_FILES: usize = 20;
 const MAX_UPLOAD_BYTES: usize = 10 << 20;
 const MAX_LINE_BYTES: usize = 8192;
-const MAX_STEP_TIMEOUT_MS: u32 = 600_000;
+pub(crate) const MAX_STEP_TIMEOUT_MS: u32 = 600_000;
 
 #[rustfmt::skip]
 pub(crate) const ACTIONS: [&str; 16] = [
@@ -34,6 +34,32 @@ pub(crate) const CHECKS: [&str; 11] = [
 
 pub(crate) fn actions(field: Field) -> Result<Vec<AgentAction>> {
     field.list(1, MAX_ACTIONS, |item| item.object(agent_action))
+}
+
+/// An action that is saved as written, with no page to record it on.
+pub(crate) fn stored_step(field: Field) -> Result<Step> {
+    field.object(|fields| {
+        let AgentAction { mut step, sensitive } = agent_action(fields)?;
+        if sensitive {
+            let problem = "works only while recording. Set a secret, and write {{secret:NAME}} as the value";
+            return Err(fields.refuse_field("sensitive", problem));
+        }
+        if step
+            .action
+            .targets_mut()
+            .iter()
+            .any(|target| matches!(target, Target::Query(query) if has_ref(query)))
+        {
+            return Err(
+                fields.refuse_field("target", "can use a ref only while recording. Use role, text or css")
+            );
+        }
+        Ok(step)
+    })
+}
+
+fn has_ref(query: &Query) -> bool {
+    query.levels().iter().any(|level| matches!(level.selector, Selector::Ref(_)))
 }
 
 fn agent_action(fields: &mut Fields) -> Result<AgentAction> {
@@ -110,11 +136,7 @@ fn assertion(fields: &mut Fields, name: &str) -> Result<Action> {
         }
         _ => Some(fields.required("target", query)?),
     };
-    let has_ref = target
-        .iter()
-        .flat_map(|query| query.levels())
-        .any(|level| matches!(level.selector, Selector::Ref(_)));
-    if has_ref && matches!(check, Check::Hidden | Check::Count(_)) {
+    if target.as_ref().is_some_and(has_ref) && matches!(check, Check::Hidden | Check::Count(_)) {
         let problem = "cannot use a ref in a count or hidden check, which is replayed as written. Use role, text or css";
         return Err(fields.refuse_field("target", problem));
     }
@@ -153,7 +175,7 @@ fn template(field: Field) -> Result<Template> {
     field.text().map(Template::new)
 }
 
-fn address(field: Field) -> Result<Template> {
+pub(crate) fn address(field: Field) -> Result<Template> {
     let is_web_address = |text: &str| match url::Url::parse(text) {
         _ if text.trim().is_empty() => Err("must not be blank".to_owned()),
         Ok(url) if !matches!(url.scheme(), "http" | "https") => {

@@ -1,3 +1,4 @@
+mod rest;
 mod runner;
 
 use std::net::SocketAddr;
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use cuecast_server::{Clock, Config, Server, Setup, Timestamp};
 use reqwest::{RequestBuilder, Response};
+pub use rest::{OWNERS_PASSWORD, text};
 pub use runner::{JPEG, Lease, PASSWORD, PICTURE, Runner, passed};
 use serde_json::{Value, json};
 use sqlx::Connection;
@@ -64,7 +66,7 @@ impl Serving {
     }
 
     async fn organisation(&self, address: SocketAddr, email: &str) -> Agent {
-        let setup = self.server.init(email, &"owner's password".into(), "Shop").await.unwrap();
+        let setup = self.server.init(email, &OWNERS_PASSWORD.into(), "Shop").await.unwrap();
         let http = reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap();
         Agent { url: format!("http://{address}"), setup, http }
     }

@@ -117,7 +117,16 @@ impl Lease {
         self.answer(json!({"status": "ok", "snapshot": snapshot}), usize::MAX).await;
     }
 
-    /// Answers the next command, recording its first `completed` actions as they were written.
+    pub async fn obey_unless_stopped(&self) -> bool {
+        let next = self.next_command(20_000).await;
+        if next["command"].is_object() {
+            self.obey().await;
+        }
+        next["stop"].is_null()
+    }
+
+    /// Answers the next command, recording its first `completed` actions as they were written. A press of a
+    /// picture's id gets that picture.
     pub async fn answer(&self, outcome: Value, completed: usize) {
         let next = self.next_command(20_000).await["command"].take();
         let actions = next["command"]["actions"].as_array().into_iter().flatten().take(completed);
@@ -126,6 +135,11 @@ impl Lease {
         for step in steps.iter_mut().filter(|step| step["value"] == PASSWORD) {
             step["value"] = "{{secret:1}}".into();
             secrets.push(json!({"name": "1", "value": PASSWORD, "origins": [SHOP]}));
+        }
+        for step in
+            steps.iter_mut().filter(|step| step["key"].as_str().is_some_and(|key| key.len() == PICTURE.len()))
+        {
+            step["picture"] = json!({"id": step["key"], "width": 1280, "height": 800});
         }
         let first_step = self.steps_recorded.fetch_add(steps.len() as u32, Ordering::SeqCst);
         let reply = json!({"outcome": outcome, "first_step": first_step, "steps": steps, "secrets": secrets});

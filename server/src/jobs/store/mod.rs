@@ -1,6 +1,7 @@
-use cuecast_protocol::runner::{Claim, Register};
+pub(crate) mod runners;
+
+use cuecast_protocol::runner::Claim;
 use cuecast_protocol::{LeaseId, RunnerId};
-use serde::Serialize;
 
 use super::{JobKind, Options, Status, Submission};
 use crate::accounts::{Caller, RunnerCaller, Source};
@@ -16,6 +17,10 @@ row!(JobRow {
     name: String,
     options: Json<Options>,
     source: Source,
+    requester: String,
+    requester_name: String,
+    subject_id: Option<String>,
+    created_at: Timestamp,
     fingerprint: String,
     status: Status,
     reason: Option<String>,
@@ -28,22 +33,19 @@ row!(JobRow {
     finished_at: Option<Timestamp>,
 });
 
-row!(
-    #[derive(Serialize)]
-    Runner { id: RunnerId, name: String, online: bool, busy: bool }
-);
-
 pub(super) async fn insert(
     tx: &mut Tx,
     caller: &Caller,
     id: &JobId,
     new: &Submission,
+    pinned: Option<&RunnerId>,
     now: Timestamp,
 ) -> Result<bool> {
     sql!(
         "INSERT INTO jobs (id, org_id, project_id, kind, name, options, source, requester, idempotency_key,
-                           fingerprint, status, timeout_ms, deadline_at, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12)",
+                           fingerprint, status, timeout_ms, deadline_at, created_at, requester_name, subject_id,
+                           pinned_runner_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12, $13, $14, $15)",
         id,
         caller.org,
         new.project,
@@ -55,7 +57,7 @@ pub(super) async fn insert(
         new.idempotency_key,
         new.fingerprint,
         new.timeout_ms,
-        now
+        now, caller.name, new.subject, pinned
     )
     .run(tx)
     .await
@@ -114,10 +116,12 @@ pub(super) async fn reclaim(
     .await
 }
 
-/// Takes the oldest queued job. A recording's limit starts again here, and a run's does not.
+/// Takes the oldest queued job that the runner may. A recording's limit starts again here, and a run's does not.
+///
+/// `project_ids` is a JSON array of ids, which are all of one length, so `LIKE` finds one in it on either engine.
 pub(super) async fn claim(
     tx: &mut Tx,
-    org: &OrgId,
+    caller: &RunnerCaller,
     claim: &Claim,
     lease: &LeaseId,
     now: Timestamp,
@@ -127,10 +131,14 @@ pub(super) async fn claim(
         "UPDATE jobs SET status = 'running', runner_id = $2, claim_id = $3, lease_id = $4, started_at = $5,
              lease_expires_at = $6, deadline_at = CASE kind WHEN 'recording' THEN $5 + timeout_ms ELSE deadline_at END
          WHERE status = 'queued' AND id = (
-             SELECT id FROM jobs WHERE org_id = $1 AND status = 'queued' AND deadline_at > $5
-             ORDER BY created_at LIMIT 1)
+             SELECT j.id FROM jobs j JOIN unrevoked_runners r ON r.id = $2 AND r.token_hash = $7
+             WHERE j.org_id = $1 AND j.status = 'queued' AND j.deadline_at > $5
+               AND (r.token_expires_at IS NULL OR r.token_expires_at > $5)
+               AND (j.pinned_runner_id IS NULL OR j.pinned_runner_id = r.id)
+               AND (r.project_ids IS NULL OR r.project_ids LIKE '%' || j.project_id || '%')
+             ORDER BY j.created_at LIMIT 1)
          RETURNING *",
-        org, claim.runner_id, claim.claim_id, lease, now, expiry
+        caller.org, claim.runner_id, claim.claim_id, lease, now, expiry, caller.token_hash
     )
     .optional(&mut **tx)
     .await
@@ -172,87 +180,20 @@ pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<J
     .await
 }
 
-pub(super) async fn upsert_runner(
-    tx: &mut Tx,
-    caller: &RunnerCaller,
-    new_id: &RunnerId,
-    device: &Register,
-    online_until: Timestamp,
-) -> Result<RunnerId> {
+/// The queued jobs that no runner seen since `since` may take.
+pub(super) async fn stranded(db: impl Reader<'_>, since: Timestamp) -> Result<Vec<JobRow>> {
     sql!(
-        "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-         ON CONFLICT (org_id, device_id)
-         DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8
-         RETURNING id",
-        new_id,
-        caller.org,
-        caller.token,
-        device.device_id,
-        device.name,
-        device.version,
-        device.ephemeral,
-        online_until
-    )
-    .one(&mut **tx)
-    .await
-}
-
-/// False if the organisation has no such runner.
-pub(super) async fn set_online_until(
-    tx: &mut Tx,
-    org: &OrgId,
-    id: &RunnerId,
-    until: Timestamp,
-) -> Result<bool> {
-    sql!("UPDATE runners SET online_until = $3 WHERE org_id = $1 AND id = $2", org, id, until).run(tx).await
-}
-
-/// Does nothing if a newer poll has replaced `promised`.
-pub(super) async fn cut_online_short(
-    tx: &mut Tx,
-    id: &RunnerId,
-    promised: Timestamp,
-    until: Timestamp,
-) -> Result<bool> {
-    sql!(
-        "UPDATE runners SET online_until = $3 WHERE id = $1 AND online_until = $2 AND $3 < $2",
-        id,
-        promised,
-        until
-    )
-    .run(tx)
-    .await
-}
-
-pub(super) async fn runners(db: impl Reader<'_>, org: &OrgId, now: Timestamp) -> Result<Vec<Runner>> {
-    sql!(
-        "SELECT id, name, busy, CAST(CASE WHEN online_until > $2 THEN 1 ELSE busy END AS BIGINT) AS online
-         FROM (SELECT r.*, (SELECT COUNT(*) FROM jobs WHERE runner_id = r.id AND lease_expires_at > $2) AS busy
-               FROM runners r WHERE org_id = $1) AS seen
-         ORDER BY online DESC, name, id",
-        org, now
+        "SELECT * FROM jobs j WHERE status = 'queued' AND NOT EXISTS (
+             SELECT 1 FROM unrevoked_runners r WHERE r.org_id = j.org_id
+               AND (r.online_until > $1 OR r.leased_until > $1)
+               AND (j.pinned_runner_id IS NULL OR j.pinned_runner_id = r.id)
+               AND (r.project_ids IS NULL OR r.project_ids LIKE '%' || j.project_id || '%'))",
+        since
     )
     .all(db)
     .await
 }
 
-pub(super) async fn any_runner_online(db: impl Reader<'_>, org: &OrgId, now: Timestamp) -> Result<bool> {
-    let query = sql!(
-        "SELECT id FROM runners r WHERE org_id = $1
-         AND (online_until > $2 OR EXISTS (SELECT 1 FROM jobs WHERE runner_id = r.id AND lease_expires_at > $2))
-         LIMIT 1",
-        org, now
-    );
-    Ok(query.optional::<RunnerId>(db).await?.is_some())
-}
-
-pub(super) async fn delete_ephemeral_runners(tx: &mut Tx, gone_since: Timestamp) -> Result<bool> {
-    sql!(
-        "DELETE FROM runners WHERE ephemeral = 1 AND online_until < $1
-         AND NOT EXISTS (SELECT 1 FROM jobs WHERE runner_id = runners.id AND lease_expires_at > $1)",
-        gone_since
-    )
-    .run(tx)
-    .await
+pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<Vec<JobRow>> {
+    sql!("SELECT * FROM jobs WHERE runner_id = $1 AND lease_expires_at IS NOT NULL", runner).all(db).await
 }

@@ -1,0 +1,98 @@
+//! Invitations: a link that lets one address join an organisation, once.
+
+use std::time::Duration;
+
+use cuecast_protocol::PlainSecret;
+use secrecy::SecretString;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::access::{Caller, Role, hash_credential, new_credential};
+use super::passwords::hash_password;
+use super::sessions::SignedIn;
+use super::setup::checked_email;
+use super::store::people::{self, Invitation};
+use crate::db::commit;
+use crate::ids::{InvitationId, new_id};
+use crate::{Error, Result, Server};
+
+const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct IssuedInvitation {
+    /// The link to send. It is never shown again.
+    #[schema(value_type = String)]
+    pub url: PlainSecret,
+    /// The link's code, for accepting over REST.
+    #[schema(value_type = String)]
+    pub code: PlainSecret,
+    #[serde(flatten)]
+    pub invitation: Invitation,
+}
+
+fn spent() -> Error {
+    Error::NotFound(
+        "This invitation was used or withdrawn, or has expired. Ask an admin for a new one.".into(),
+    )
+}
+
+impl Server {
+    pub(crate) async fn invite(&self, caller: &Caller, email: &str, role: Role) -> Result<IssuedInvitation> {
+        let inviter = caller.person(if role == Role::Owner { Role::Owner } else { Role::Admin })?;
+        let email = checked_email(email)?;
+        if self.list_members(caller).await?.iter().any(|member| member.email == email) {
+            return Err(Error::Conflict(format!("{email} is a member already.")));
+        }
+        let code = new_credential("invite");
+        let (org_id, expires_at) = (caller.org.clone(), self.now() + LIFETIME);
+        let invitation = Invitation { id: new_id("inv"), org_id, email, role, expires_at };
+        let mut tx = self.db().begin().await?;
+        people::insert_invitation(&mut tx, &invitation, &hash_credential(&code), &inviter).await?;
+        tx.commit().await?;
+        let url = PlainSecret::new(format!("{}join?code={}", caller.server_url, code.expose()));
+        Ok(IssuedInvitation { url, code, invitation })
+    }
+
+    pub(crate) async fn list_invitations(&self, caller: &Caller) -> Result<Vec<Invitation>> {
+        caller.authorise(Role::Admin, None)?;
+        people::invitations(self.db().reader(), &caller.org, self.now()).await
+    }
+
+    pub(crate) async fn withdraw_invitation(&self, caller: &Caller, id: &InvitationId) -> Result<()> {
+        let open = self.list_invitations(caller).await?;
+        let invitation =
+            open.iter().find(|each| each.id == *id).ok_or_else(|| Error::unknown("invitation"))?;
+        commit!(self.db(), |tx| people::delete_invitations_of(tx, invitation))
+    }
+
+    pub(crate) async fn invitation(&self, code: &PlainSecret) -> Result<Invitation> {
+        people::invitation(self.db().reader(), &hash_credential(code), self.now()).await?.ok_or_else(spent)
+    }
+
+    /// `password` is that of the invited address's account, or becomes that of a new one.
+    pub(crate) async fn accept_invitation(
+        &self,
+        code: &PlainSecret,
+        password: &SecretString,
+    ) -> Result<SignedIn> {
+        let invitation = self.invitation(code).await?;
+        let Invitation { org_id, email, role, .. } = &invitation;
+        let (user, new_hash) = match people::user_by_email(self.db().reader(), email).await? {
+            Some(_) => (self.check_password(email, password).await?.id, None),
+            None => (new_id("user"), Some(hash_password("password", password).await?)),
+        };
+        let mut tx = self.db().begin().await?;
+        people::invitation(&mut *tx, &hash_credential(code), self.now()).await?.ok_or_else(spent)?;
+        people::delete_invitations_of(&mut tx, &invitation).await?;
+        if let Some(hash) = new_hash
+            && !people::insert_user(&mut tx, &user, email, &hash, self.now()).await?
+        {
+            return Err(Error::Conflict(format!(
+                "{email} has just got an account. Try again with its password."
+            )));
+        }
+        people::insert_membership(&mut tx, org_id, &user, *role).await?;
+        tx.commit().await?;
+        self.open_session(&user, Some(org_id)).await
+    }
+}

@@ -1,0 +1,43 @@
+//! Who belongs to an organisation, and in which role.
+
+use super::access::{Caller, Role};
+use super::store::people::{self, Member};
+use crate::ids::UserId;
+use crate::{Error, Result, Server};
+
+impl Server {
+    pub(crate) async fn list_members(&self, caller: &Caller) -> Result<Vec<Member>> {
+        caller.authorise(Role::Member, None)?;
+        people::members(self.db().reader(), &caller.org).await
+    }
+
+    /// A role of `None` removes the member. Anyone may leave, and only an owner makes or unmakes an owner.
+    pub(crate) async fn set_role(&self, caller: &Caller, user: &UserId, role: Option<Role>) -> Result<()> {
+        let is_leaving = caller.person(Role::Member)? == *user && role.is_none();
+        if !is_leaving {
+            caller.authorise(Role::Admin, None)?;
+        }
+        let mut tx = self.db().begin().await?;
+        let members = people::members(&mut *tx, &caller.org).await?;
+        let member =
+            members.iter().find(|member| member.id == *user).ok_or_else(|| Error::unknown("member"))?;
+        if member.role == Role::Owner || role == Some(Role::Owner) {
+            caller.authorise(Role::Owner, None)?;
+        }
+        let has_other_owner = members.iter().any(|other| other.role == Role::Owner && other.id != *user);
+        if !has_other_owner && role != Some(Role::Owner) {
+            return Err(Error::Conflict(
+                "An organisation needs an owner. Make someone else one first.".into(),
+            ));
+        }
+        // Otherwise a link that they kept would give them back what they lose here.
+        if role != Some(member.role) {
+            people::delete_invitations_by(&mut tx, &caller.org, user).await?;
+        }
+        match role {
+            Some(role) => people::set_role(&mut tx, &caller.org, user, role).await?,
+            None => people::delete_membership(&mut tx, &caller.org, user).await?,
+        };
+        Ok(tx.commit().await?)
+    }
+}

@@ -1,0 +1,26 @@
+pub(crate) mod people;
+pub(crate) mod tokens;
+
+use crate::db::{Reader, Tx, row, sql};
+use crate::ids::OrgId;
+use crate::{Result, Timestamp};
+
+row!(Installation { server_id: String, key_check: String });
+
+pub(crate) async fn installation(db: impl Reader<'_>) -> Result<Option<Installation>> {
+    sql!("SELECT server_id, key_check FROM installation").optional(db).await
+}
+
+pub(crate) async fn insert_installation(tx: &mut Tx, new: &Installation) -> Result<bool> {
+    sql!(
+        "INSERT INTO installation (singleton, server_id, key_check) VALUES (1, $1, $2)",
+        new.server_id,
+        new.key_check
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn insert_organisation(tx: &mut Tx, id: &OrgId, name: &str, now: Timestamp) -> Result<bool> {
+    sql!("INSERT INTO organisations (id, name, created_at) VALUES ($1, $2, $3)", id, name, now).run(tx).await
+}

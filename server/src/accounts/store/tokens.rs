@@ -1,0 +1,85 @@
+use cuecast_protocol::RunnerId;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::accounts::Scope;
+use crate::accounts::tokens::TokenKind;
+use crate::db::{Json, Reader, Tx, row, sql};
+use crate::ids::{OrgId, ProjectId, TokenId, UserId};
+use crate::{Result, Timestamp};
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    Token {
+        id: TokenId,
+        #[serde(skip)]
+        org_id: OrgId,
+        kind: TokenKind,
+        name: String,
+        #[serde(skip)]
+        hash: String,
+        #[schema(value_type = Vec<Scope>)]
+        scopes: Json<Vec<Scope>>,
+        /// Null reaches every project.
+        #[schema(value_type = Option<Vec<ProjectId>>)]
+        project_ids: Option<Json<Vec<ProjectId>>>,
+        #[schema(value_type = Option<String>)]
+        default_runner_id: Option<RunnerId>,
+        created_by: UserId,
+        created_at: Timestamp,
+        expires_at: Option<Timestamp>,
+        revoked_at: Option<Timestamp>,
+        /// Right to within a minute.
+        last_used_at: Option<Timestamp>,
+    }
+);
+
+pub(crate) async fn insert(tx: &mut Tx, new: &Token) -> Result<bool> {
+    sql!(
+        "INSERT INTO tokens (id, org_id, kind, name, hash, scopes, project_ids, default_runner_id, created_by,
+                             created_at, expires_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+        new.id, new.org_id, new.kind, new.name, new.hash, new.scopes, new.project_ids, new.default_runner_id,
+        new.created_by, new.created_at, new.expires_at
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn all(db: impl Reader<'_>, org: &OrgId) -> Result<Vec<Token>> {
+    sql!("SELECT * FROM tokens WHERE org_id = $1 ORDER BY created_at, id", org).all(db).await
+}
+
+pub(crate) async fn by_id(db: impl Reader<'_>, org: &OrgId, id: &TokenId) -> Result<Option<Token>> {
+    sql!("SELECT * FROM tokens WHERE org_id = $1 AND id = $2", org, id).optional(db).await
+}
+
+/// Also finds a token by the hash that it had before its last rotation.
+pub(crate) async fn by_any_hash(db: impl Reader<'_>, hash: &str) -> Result<Option<Token>> {
+    sql!("SELECT * FROM tokens WHERE hash = $1 OR previous_hash = $1", hash).optional(db).await
+}
+
+/// False for a token that has expired or was revoked.
+pub(crate) async fn replace_hash(tx: &mut Tx, id: &TokenId, hash: &str, now: Timestamp) -> Result<bool> {
+    sql!(
+        "UPDATE tokens SET previous_hash = hash, hash = $2
+         WHERE id = $1 AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > $3)",
+        id,
+        hash,
+        now
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn revoke(tx: &mut Tx, id: &TokenId, now: Timestamp) -> Result<bool> {
+    sql!("UPDATE tokens SET revoked_at = $2 WHERE id = $1 AND revoked_at IS NULL", id, now).run(tx).await
+}
+
+pub(crate) async fn set_default_runner(tx: &mut Tx, id: &TokenId, runner: Option<&RunnerId>) -> Result<bool> {
+    sql!("UPDATE tokens SET default_runner_id = $2 WHERE id = $1", id, runner).run(tx).await
+}
+
+pub(crate) async fn note_use(tx: &mut Tx, id: &TokenId, now: Timestamp) -> Result<bool> {
+    sql!("UPDATE tokens SET last_used_at = $2 WHERE id = $1", id, now).run(tx).await
+}

@@ -1,0 +1,179 @@
+//! Sessions, members and invitations.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use cuecast_protocol::PlainSecret;
+use secrecy::SecretString;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::extract::{Api, Path, Payload};
+use super::openapi::{Reply, Routes, no_content};
+use crate::accounts::Role;
+use crate::accounts::invitations::IssuedInvitation;
+use crate::accounts::sessions::{Session, SignedIn};
+use crate::accounts::store::people::{Invitation, Member, Person};
+use crate::ids::{InvitationId, OrgId, UserId};
+use crate::{Result, Server};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(sign_in))
+        .routes(routes!(get_session))
+        .routes(routes!(switch_organisation))
+        .routes(routes!(change_password))
+        .routes(routes!(sign_out))
+        .routes(routes!(list_members))
+        .routes(routes!(set_role))
+        .routes(routes!(remove_member))
+        .routes(routes!(list_invitations))
+        .routes(routes!(invite))
+        .routes(routes!(withdraw_invitation))
+        .routes(routes!(join))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Credentials {
+    email: String,
+    #[schema(value_type = String, format = Password)]
+    password: SecretString,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct OrganisationChoice {
+    organisation_id: OrgId,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PasswordChange {
+    #[schema(value_type = String, format = Password)]
+    current_password: SecretString,
+    #[schema(value_type = String, format = Password)]
+    new_password: SecretString,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct RoleChoice {
+    role: Role,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewInvitation {
+    email: String,
+    role: Role,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Acceptance {
+    #[schema(value_type = String, format = Password)]
+    code: PlainSecret,
+    #[schema(value_type = String, format = Password)]
+    password: SecretString,
+}
+
+/// Sign in.
+#[utoipa::path(
+    post, path = "/session", security(()), request_body = Credentials,
+    responses((status = 200, body = SignedIn))
+)]
+async fn sign_in(State(server): State<Server>, Payload(body): Payload<Credentials>) -> Reply<SignedIn> {
+    server.sign_in(&body.email, &body.password).await.map(Json)
+}
+
+/// Read who is signed in, and their organisations.
+#[utoipa::path(get, path = "/session", responses((status = 200, body = Session)))]
+async fn get_session(State(server): State<Server>, person: Person) -> Reply<Session> {
+    server.session(person).await.map(Json)
+}
+
+/// Switch the session to another organisation.
+#[utoipa::path(
+    put, path = "/session/organisation", request_body = OrganisationChoice,
+    responses((status = 200, body = Session))
+)]
+async fn switch_organisation(
+    State(server): State<Server>,
+    person: Person,
+    Payload(body): Payload<OrganisationChoice>,
+) -> Reply<Session> {
+    server.switch_organisation(person, body.organisation_id).await.map(Json)
+}
+
+/// Change one's password, and end one's other sessions.
+#[utoipa::path(put, path = "/session/password", request_body = PasswordChange, responses((status = 204)))]
+async fn change_password(
+    State(server): State<Server>,
+    person: Person,
+    Payload(body): Payload<PasswordChange>,
+) -> Result<StatusCode> {
+    server.change_password(&person, &body.current_password, &body.new_password).await.map(no_content)
+}
+
+/// Sign out.
+#[utoipa::path(delete, path = "/session", responses((status = 204)))]
+async fn sign_out(State(server): State<Server>, person: Person) -> Result<StatusCode> {
+    server.sign_out(&person).await.map(no_content)
+}
+
+/// List the members.
+#[utoipa::path(get, path = "/members", responses((status = 200, body = Vec<Member>)))]
+async fn list_members(Api(server, caller): Api) -> Reply<Vec<Member>> {
+    server.list_members(&caller).await.map(Json)
+}
+
+/// Change a member's role.
+#[utoipa::path(put, path = "/members/{user_id}", request_body = RoleChoice, responses((status = 204)))]
+async fn set_role(
+    Api(server, caller): Api,
+    Path(user): Path<UserId>,
+    Payload(body): Payload<RoleChoice>,
+) -> Result<StatusCode> {
+    server.set_role(&caller, &user, Some(body.role)).await.map(no_content)
+}
+
+/// Remove a member, or leave.
+#[utoipa::path(delete, path = "/members/{user_id}", responses((status = 204)))]
+async fn remove_member(Api(server, caller): Api, Path(user): Path<UserId>) -> Result<StatusCode> {
+    server.set_role(&caller, &user, None).await.map(no_content)
+}
+
+/// List the open invitations.
+#[utoipa::path(get, path = "/invitations", responses((status = 200, body = Vec<Invitation>)))]
+async fn list_invitations(Api(server, caller): Api) -> Reply<Vec<Invitation>> {
+    server.list_invitations(&caller).await.map(Json)
+}
+
+/// Make an invitation link.
+#[utoipa::path(
+    post, path = "/invitations", request_body = NewInvitation,
+    responses((status = 200, body = IssuedInvitation))
+)]
+async fn invite(Api(server, caller): Api, Payload(body): Payload<NewInvitation>) -> Reply<IssuedInvitation> {
+    server.invite(&caller, &body.email, body.role).await.map(Json)
+}
+
+/// Withdraw an invitation.
+#[utoipa::path(delete, path = "/invitations/{invitation_id}", responses((status = 204)))]
+async fn withdraw_invitation(
+    Api(server, caller): Api,
+    Path(invitation): Path<InvitationId>,
+) -> Result<StatusCode> {
+    server.withdraw_invitation(&caller, &invitation).await.map(no_content)
+}
+
+/// Accept an invitation, with the password of an existing account or for a new one.
+#[utoipa::path(
+    post, path = "/join", security(()), request_body = Acceptance,
+    responses((status = 200, body = SignedIn))
+)]
+async fn join(State(server): State<Server>, Payload(body): Payload<Acceptance>) -> Reply<SignedIn> {
+    server.accept_invitation(&body.code, &body.password).await.map(Json)
+}

@@ -1,0 +1,59 @@
+//! The REST API. A route and its documentation are registered together, so the document lists exactly what is served.
+
+use axum::http::StatusCode;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use serde_json::{Value, json};
+use utoipa_axum::router::OpenApiRouter;
+
+use super::{accounts, cases, projects, runs, secrets, tokens};
+use crate::{Result, Server};
+
+pub(super) type Routes = OpenApiRouter<Server>;
+pub(super) type Reply<T> = Result<Json<T>>;
+
+const PREFIX: &str = "/api/v1";
+
+pub(super) fn rest_routes() -> Router<Server> {
+    let domains =
+        [accounts::routes, tokens::routes, projects::routes, cases::routes, secrets::routes, runs::routes];
+    let routes = domains.into_iter().fold(Routes::new(), |all, domain| all.merge(domain()));
+    let (router, document) = Routes::new().nest(PREFIX, routes).split_for_parts();
+    let document = completed(json!(document)).to_string();
+    router.route(&format!("{PREFIX}/openapi.json"), get(([(CONTENT_TYPE, "application/json")], document)))
+}
+
+pub(super) fn no_content((): ()) -> StatusCode {
+    StatusCode::NO_CONTENT
+}
+
+pub(super) fn jpeg(picture: axum::body::Bytes) -> Response {
+    ([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, "private, no-cache")], picture).into_response()
+}
+
+/// Adds what all routes have in common.
+fn completed(mut document: Value) -> Value {
+    let text = json!({"type": "string"});
+    let object = |properties: Value, required: &[&str]| json!({"type": "object", "properties": properties, "required": required});
+    let error = object(json!({"code": text, "message": text}), &["code", "message"]);
+    document["info"] = json!({"title": "CueCast", "version": env!("CARGO_PKG_VERSION")});
+    document["security"] = json!([{"bearer": []}]);
+    document["components"]["schemas"]["Refusal"] = object(json!({"error": error}), &["error"]);
+    document["components"]["securitySchemes"] =
+        json!({"bearer": {"type": "http", "scheme": "bearer", "description": "An API token, or a session."}});
+    let refusal = json!({
+        "description": "A refusal, which says what to do.",
+        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}},
+    });
+    for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {
+        for operation in item.as_object_mut().into_iter().flat_map(|methods| methods.values_mut()) {
+            operation["responses"]["default"] = refusal.clone();
+        }
+        let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+        item["parameters"] =
+            names.map(|name| json!({"name": name, "in": "path", "required": true, "schema": text})).collect();
+    }
+    document
+}

@@ -1,0 +1,196 @@
+//! Runs and their reports.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::response::Response;
+use cuecast_protocol::{CaseId, PictureId};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::extract::{Api, Path, Payload, Query};
+use super::openapi::{Reply, Routes, jpeg};
+use crate::accounts::{Caller, Scope};
+use crate::ids::{GroupId, JobId, PlanId, ProjectId};
+use crate::jobs::Status;
+use crate::page::Page;
+use crate::runs::summary::ReportView;
+use crate::runs::{Progress, RunFilter, RunRequest, RunState, RunSummary, Subject};
+use crate::{Error, Result, Server};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(run_case))
+        .routes(routes!(run_group))
+        .routes(routes!(run_plan))
+        .routes(routes!(list_runs))
+        .routes(routes!(get_run))
+        .routes(routes!(cancel_run))
+        .routes(routes!(get_report))
+        .routes(routes!(get_picture))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Waiting {
+    /// Wait up to this long, at most 3600 s, for the run to end. By default, not at all.
+    #[serde(default)]
+    wait_seconds: u32,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Detail {
+    /// Adds each step's result.
+    #[serde(default)]
+    detail: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Run {
+    #[serde(flatten)]
+    summary: RunSummary,
+    reason: Option<String>,
+    progress: Progress,
+    /// The call repeated an earlier one, and this is that call's run.
+    joined: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Cancellation {
+    /// Not `cancelled` if the run had already ended.
+    status: Status,
+}
+
+impl Waiting {
+    fn patience(&self) -> Result<Duration> {
+        if self.wait_seconds > 3600 {
+            return Err(Error::invalid("wait_seconds", "must be from 0 to 3600"));
+        }
+        Ok(Duration::from_secs(self.wait_seconds.into()))
+    }
+}
+
+async fn start(
+    server: &Server,
+    caller: &Caller,
+    subject: Subject,
+    request: RunRequest,
+    waiting: &Waiting,
+) -> Result<Run> {
+    // Asked first, so that a refusal never follows a run that did start.
+    let patience = waiting.patience()?;
+    caller.authorise(Scope::RunRead, None)?;
+    let run = server.start_run(caller, &subject, request).await?;
+    Ok(Run { joined: run.joined, ..follow(server, caller, &run.id, patience).await? })
+}
+
+async fn follow(server: &Server, caller: &Caller, id: &JobId, patience: Duration) -> Result<Run> {
+    let mut follower = server.follow_run(caller, id, Some(patience)).await?;
+    loop {
+        let RunState { mut job, progress } = follower.state().await?;
+        if job.status.is_final() || !follower.changed().await {
+            return Ok(Run { reason: job.reason.take(), summary: job.into(), progress, joined: false });
+        }
+    }
+}
+
+/// Run a case.
+#[utoipa::path(
+    post, path = "/cases/{case_id}/runs", params(Waiting), request_body = RunRequest,
+    responses((status = 200, body = Run))
+)]
+async fn run_case(
+    Api(server, caller): Api,
+    Path(case): Path<CaseId>,
+    Query(query): Query<Waiting>,
+    Payload(body): Payload<RunRequest>,
+) -> Reply<Run> {
+    start(&server, &caller, Subject::Case(case), body, &query).await.map(Json)
+}
+
+/// Run a group.
+#[utoipa::path(
+    post, path = "/groups/{group_id}/runs", params(Waiting), request_body = RunRequest,
+    responses((status = 200, body = Run))
+)]
+async fn run_group(
+    Api(server, caller): Api,
+    Path(group): Path<GroupId>,
+    Query(query): Query<Waiting>,
+    Payload(body): Payload<RunRequest>,
+) -> Reply<Run> {
+    start(&server, &caller, Subject::Group(group), body, &query).await.map(Json)
+}
+
+/// Run a plan.
+#[utoipa::path(
+    post, path = "/plans/{plan_id}/runs", params(Waiting), request_body = RunRequest,
+    responses((status = 200, body = Run))
+)]
+async fn run_plan(
+    Api(server, caller): Api,
+    Path(plan): Path<PlanId>,
+    Query(query): Query<Waiting>,
+    Payload(body): Payload<RunRequest>,
+) -> Reply<Run> {
+    start(&server, &caller, Subject::Plan(plan), body, &query).await.map(Json)
+}
+
+/// List a project's runs, newest first.
+#[utoipa::path(
+    get, path = "/projects/{project_id}/runs", params(RunFilter),
+    responses((status = 200, body = Page<RunSummary>))
+)]
+async fn list_runs(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Query(query): Query<RunFilter>,
+) -> Reply<Page<RunSummary>> {
+    server.list_runs(&caller, Some(&project), &query).await.map(Json)
+}
+
+/// Read, or wait for, a run.
+#[utoipa::path(get, path = "/runs/{run_id}", params(Waiting), responses((status = 200, body = Run)))]
+async fn get_run(
+    Api(server, caller): Api,
+    Path(run): Path<JobId>,
+    Query(query): Query<Waiting>,
+) -> Reply<Run> {
+    follow(&server, &caller, &run, query.patience()?).await.map(Json)
+}
+
+/// Cancel a queued or running run.
+#[utoipa::path(post, path = "/runs/{run_id}/cancel", responses((status = 200, body = Cancellation)))]
+async fn cancel_run(Api(server, caller): Api, Path(run): Path<JobId>) -> Reply<Cancellation> {
+    Ok(Json(Cancellation { status: server.cancel_run(&caller, &run).await? }))
+}
+
+/// Read a run's report.
+#[utoipa::path(
+    get, path = "/runs/{run_id}/report", params(Detail),
+    responses((status = 200, body = ReportView))
+)]
+async fn get_report(
+    Api(server, caller): Api,
+    Path(run): Path<JobId>,
+    Query(query): Query<Detail>,
+) -> Reply<ReportView> {
+    let report = server.report(&caller, &run).await?;
+    Ok(Json(report.view(server.report_url(&caller, &report)?, query.detail)))
+}
+
+/// Read a picture that a run took.
+#[utoipa::path(
+    get, path = "/runs/{run_id}/pictures/{picture_id}",
+    responses((status = 200, content_type = "image/jpeg"))
+)]
+async fn get_picture(
+    Api(server, caller): Api,
+    Path((run, picture)): Path<(JobId, PictureId)>,
+) -> Result<Response> {
+    server.run_picture(&caller, &run, &picture).await.map(jpeg)
+}

@@ -1,0 +1,106 @@
+//! Tokens and runners.
+
+use axum::Json;
+use axum::http::StatusCode;
+use cuecast_protocol::RunnerId;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::extract::{Api, Path, Payload};
+use super::openapi::{Reply, Routes, no_content};
+use crate::Result;
+use crate::accounts::store::tokens::Token;
+use crate::accounts::tokens::{IssuedToken, NewToken};
+use crate::ids::TokenId;
+use crate::jobs::store::runners::Runner;
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_tokens))
+        .routes(routes!(create_token))
+        .routes(routes!(rotate_token))
+        .routes(routes!(set_default_runner))
+        .routes(routes!(revoke_token))
+        .routes(routes!(list_runners))
+        .routes(routes!(rename_runner))
+        .routes(routes!(revoke_runner))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct RunnerChoice {
+    #[schema(value_type = Option<String>)]
+    runner_id: Option<RunnerId>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct RunnerName {
+    name: String,
+}
+
+/// List the API and runner tokens.
+#[utoipa::path(get, path = "/tokens", responses((status = 200, body = Vec<Token>)))]
+async fn list_tokens(Api(server, caller): Api) -> Reply<Vec<Token>> {
+    server.list_tokens(&caller).await.map(Json)
+}
+
+/// Make a token.
+#[utoipa::path(
+    post, path = "/tokens", request_body = NewToken,
+    responses((status = 200, body = IssuedToken))
+)]
+async fn create_token(Api(server, caller): Api, Payload(body): Payload<NewToken>) -> Reply<IssuedToken> {
+    server.create_token(&caller, body).await.map(Json)
+}
+
+/// Replace a token's plain text.
+#[utoipa::path(post, path = "/tokens/{token_id}/rotate", responses((status = 200, body = IssuedToken)))]
+async fn rotate_token(Api(server, caller): Api, Path(token): Path<TokenId>) -> Reply<IssuedToken> {
+    server.rotate_token(&caller, &token).await.map(Json)
+}
+
+/// Set or clear a token's default runner.
+#[utoipa::path(
+    put, path = "/tokens/{token_id}/default-runner", request_body = RunnerChoice,
+    responses((status = 204))
+)]
+async fn set_default_runner(
+    Api(server, caller): Api,
+    Path(token): Path<TokenId>,
+    Payload(body): Payload<RunnerChoice>,
+) -> Result<StatusCode> {
+    server.set_default_runner(&caller, &token, body.runner_id.as_ref()).await.map(no_content)
+}
+
+/// Revoke a token.
+#[utoipa::path(delete, path = "/tokens/{token_id}", responses((status = 204)))]
+async fn revoke_token(Api(server, caller): Api, Path(token): Path<TokenId>) -> Result<StatusCode> {
+    server.revoke_token(&caller, &token).await.map(no_content)
+}
+
+/// List the runners.
+#[utoipa::path(get, path = "/runners", responses((status = 200, body = Vec<Runner>)))]
+async fn list_runners(Api(server, caller): Api) -> Reply<Vec<Runner>> {
+    server.list_runners(&caller).await.map(Json)
+}
+
+/// Rename a runner.
+#[utoipa::path(
+    patch, path = "/runners/{runner_id}", request_body = RunnerName,
+    responses((status = 200, body = Runner))
+)]
+async fn rename_runner(
+    Api(server, caller): Api,
+    Path(runner): Path<RunnerId>,
+    Payload(body): Payload<RunnerName>,
+) -> Reply<Runner> {
+    server.rename_runner(&caller, &runner, &body.name).await.map(Json)
+}
+
+/// Revoke a runner, and cancel the job that it holds.
+#[utoipa::path(delete, path = "/runners/{runner_id}", responses((status = 204)))]
+async fn revoke_runner(Api(server, caller): Api, Path(runner): Path<RunnerId>) -> Result<StatusCode> {
+    server.revoke_runner(&caller, &runner).await.map(no_content)
+}

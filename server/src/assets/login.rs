@@ -1,0 +1,51 @@
+//! Login preparation, as a plan or an environment keeps it.
+
+use cuecast_protocol::{Action, CaseId, Step};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::Case;
+use crate::fields::Field;
+use crate::recordings::semantic;
+use crate::{Error, Result};
+
+/// A signed-out browser waits all of this before the login case begins.
+const CHECK_TIMEOUT_MS: u32 = 3000;
+
+/// Open `path` and make `check`. If it fails, run the case, and check again.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Login {
+    /// The case that signs in.
+    #[schema(value_type = String)]
+    pub case_id: CaseId,
+    pub path: String,
+    /// An `assert` or `assert_text` action, as an agent writes it, that holds only when signed in.
+    #[schema(value_type = Object)]
+    pub check: Value,
+}
+
+impl Login {
+    /// Also validates the path.
+    pub fn check_step(&self) -> Result<Step> {
+        semantic::address(Field::new("login.path", self.path.as_str().into()))?;
+        let step = semantic::stored_step(Field::new("login.check", self.check.clone()))?;
+        if !matches!(step.action, Action::Assert { .. }) {
+            return Err(Error::invalid("login.check.action", "must be assert or assert_text"));
+        }
+        Ok(Step { timeout_ms: step.timeout_ms.or(Some(CHECK_TIMEOUT_MS)), ..step })
+    }
+}
+
+pub(crate) fn refuse_incognito(cases: &[Case]) -> Result<()> {
+    let incognito = cases.iter().find(|case| case.script.0.incognito);
+    incognito.map_or(Ok(()), |case| Err(cannot_reuse_login(&case.name)))
+}
+
+pub(crate) fn cannot_reuse_login(name: &str) -> Error {
+    Error::Conflict(format!(
+        "\"{name}\" is an incognito case, so it starts from a clean session and cannot reuse a prepared login. Use a \
+         plan and an environment without login preparation for it."
+    ))
+}

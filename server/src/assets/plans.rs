@@ -1,0 +1,126 @@
+//! Plans: cases in order, with a policy and perhaps login preparation.
+
+use cuecast_protocol::CaseId;
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::login::{Login, refuse_incognito};
+use super::store::suites as store;
+use super::{Case, Plan};
+use crate::accounts::{Caller, Scope};
+use crate::db::{Json, commit, text_enum};
+use crate::error::checked_name;
+use crate::ids::{EnvironmentId, PlanId, ProjectId, new_id};
+use crate::page::Page;
+use crate::{Error, Result, Server};
+
+pub(crate) const MAX_CASES: usize = 500;
+
+text_enum!(Policy { RunAll = "run_all", StopOnFirstFailure = "stop_on_first_failure" });
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PlanDraft {
+    name: String,
+    /// In the order in which they run.
+    #[schema(value_type = Vec<String>)]
+    case_ids: Vec<CaseId>,
+    /// `run_all` by default.
+    policy: Option<Policy>,
+    /// Replaces the environment's.
+    login: Option<Login>,
+    /// For each run that names none.
+    environment_id: Option<EnvironmentId>,
+}
+
+impl Server {
+    pub(crate) async fn plan(&self, caller: &Caller, scope: Scope, id: &PlanId) -> Result<Plan> {
+        let plan =
+            store::plan(self.db().reader(), &caller.org, id).await?.ok_or_else(|| Error::unknown("plan"))?;
+        caller.authorise(scope, Some(&plan.project_id))?;
+        Ok(plan)
+    }
+
+    pub(crate) async fn cases_in(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        ids: &[CaseId],
+    ) -> Result<Vec<Case>> {
+        let mut cases = Vec::new();
+        for (index, id) in ids.iter().enumerate() {
+            cases.push(self.case_in(caller, project, &format!("case_ids[{index}]"), id).await?);
+        }
+        Ok(cases)
+    }
+
+    pub(crate) async fn list_plans(
+        &self,
+        caller: &Caller,
+        project: Option<&ProjectId>,
+        cursor: Option<&str>,
+    ) -> Result<Page<Plan>> {
+        let project = self.meant_project(caller, Scope::TestRead, project).await?;
+        Page::within(store::plans(self.db().reader(), &project.id).await?, cursor, |plan| plan.id.as_str())
+    }
+
+    pub(crate) async fn create_plan(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        draft: PlanDraft,
+    ) -> Result<Plan> {
+        self.project(caller, Scope::TestWrite, project).await?;
+        self.save_plan(caller, project.clone(), new_id("plan"), draft).await
+    }
+
+    pub(crate) async fn replace_plan(&self, caller: &Caller, id: &PlanId, draft: PlanDraft) -> Result<Plan> {
+        let old = self.plan(caller, Scope::TestWrite, id).await?;
+        self.save_plan(caller, old.project_id, old.id, draft).await
+    }
+
+    async fn save_plan(
+        &self,
+        caller: &Caller,
+        project_id: ProjectId,
+        id: PlanId,
+        draft: PlanDraft,
+    ) -> Result<Plan> {
+        let ids = &draft.case_ids;
+        if !(1..=MAX_CASES).contains(&ids.len()) {
+            return Err(Error::invalid("case_ids", format!("must be an array of 1 to {MAX_CASES} items")));
+        }
+        if let Some(index) = (0..ids.len()).find(|&index| ids[..index].contains(&ids[index])) {
+            return Err(Error::invalid(format!("case_ids[{index}]"), "is in the plan already"));
+        }
+        let cases = self.cases_in(caller, &project_id, ids).await?;
+        let environment =
+            self.environment_in(&project_id, draft.environment_id.as_ref().map(|id| id.as_str())).await?;
+        if let Some(login) = &draft.login {
+            login.check_step()?;
+            self.case_in(caller, &project_id, "login.case_id", &login.case_id).await?;
+        }
+        if draft.login.is_some()
+            || environment.as_ref().is_some_and(|environment| environment.login.is_some())
+        {
+            refuse_incognito(&cases)?;
+        }
+        let plan = Plan {
+            id,
+            project_id,
+            name: checked_name("name", &draft.name)?,
+            case_ids: Json(draft.case_ids),
+            policy: draft.policy.unwrap_or(Policy::RunAll),
+            login: draft.login.map(Json),
+            environment_id: environment.map(|environment| environment.id),
+        };
+        commit!(self.db(), |tx| store::put_plan(tx, &caller.org, &plan))?;
+        Ok(plan)
+    }
+
+    /// Its cases and its reports stay.
+    pub(crate) async fn delete_plan(&self, caller: &Caller, id: &PlanId) -> Result<()> {
+        self.plan(caller, Scope::TestWrite, id).await?;
+        commit!(self.db(), |tx| store::delete_plan(tx, id))
+    }
+}

@@ -1,0 +1,136 @@
+//! Projects, and the settings that all of their runs share.
+
+use cuecast_protocol::{Settings, Viewport};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{Project, addresses, store};
+use crate::accounts::{Caller, Need, Role, Scope};
+use crate::db::{Json, commit};
+use crate::error::checked_name;
+use crate::ids::{ProjectId, new_id};
+use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
+use crate::{Error, Result, Server};
+
+/// What is left out stays as it is.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ProjectEdit {
+    name: Option<String>,
+    /// `{width, height}`, in CSS pixels.
+    #[schema(value_type = Option<Object>)]
+    viewport: Option<Viewport>,
+    /// Gives the page the whole screen, in place of `viewport`.
+    maximised: Option<bool>,
+    step_timeout_ms: Option<u32>,
+    healing: Option<bool>,
+}
+
+impl Server {
+    pub(crate) async fn project(
+        &self,
+        caller: &Caller,
+        need: impl Into<Need>,
+        id: &ProjectId,
+    ) -> Result<Project> {
+        let project = store::project(self.db().reader(), &caller.org, id).await?;
+        let project = project.ok_or_else(|| Error::unknown("project"))?;
+        caller.authorise(need, Some(id))?;
+        Ok(project)
+    }
+
+    /// The projects that the caller reaches.
+    pub(crate) async fn projects(&self, caller: &Caller, scope: Scope) -> Result<Vec<Project>> {
+        caller.authorise(scope, None)?;
+        let mut projects = store::projects(self.db().reader(), &caller.org).await?;
+        projects.retain(|project| caller.authorise(scope, Some(&project.id)).is_ok());
+        Ok(projects)
+    }
+
+    /// The project that the caller names, or else the only one that they can mean.
+    pub(crate) async fn meant_project(
+        &self,
+        caller: &Caller,
+        scope: Scope,
+        id: Option<&ProjectId>,
+    ) -> Result<Project> {
+        if let Some(id) = id {
+            return self.project(caller, scope, id).await;
+        }
+        let mut projects = self.projects(caller, scope).await?;
+        if projects.len() == 1 {
+            return Ok(projects.remove(0));
+        }
+        let choices: Vec<_> =
+            projects.iter().map(|project| format!("{} ({})", project.id, project.name)).collect();
+        let problem = format!("is required. Which of these projects is meant? {}", choices.join(", "));
+        Err(Error::invalid("project_id", problem))
+    }
+
+    pub(crate) async fn create_project(&self, caller: &Caller, name: &str) -> Result<Project> {
+        caller.authorise(Role::Admin, None)?;
+        let (id, name) = (new_id("proj"), checked_name("name", name)?);
+        commit!(self.db(), |tx| store::insert_project(tx, &caller.org, &id, &name, self.now()))?;
+        Ok(Project { id, name, settings: Json(Settings::default()) })
+    }
+
+    pub(crate) async fn edit_project(
+        &self,
+        caller: &Caller,
+        id: &ProjectId,
+        edit: ProjectEdit,
+    ) -> Result<Project> {
+        self.project(caller, Scope::TestWrite, id).await?;
+        let name = edit.name.map(|name| checked_name("name", &name)).transpose()?;
+        if edit
+            .viewport
+            .is_some_and(|size| [size.width, size.height].iter().any(|side| !(200..=4096).contains(side)))
+        {
+            return Err(Error::invalid("viewport", "its width and height must be from 200 to 4096"));
+        }
+        if edit.step_timeout_ms.is_some_and(|wait| !(1..=MAX_STEP_TIMEOUT_MS).contains(&wait)) {
+            return Err(Error::invalid(
+                "step_timeout_ms",
+                format!("must be from 1 to {MAX_STEP_TIMEOUT_MS}"),
+            ));
+        }
+        self.change_project(caller, id, |project| {
+            let settings = &mut project.settings.0;
+            settings.viewport = edit.viewport.unwrap_or(settings.viewport);
+            settings.maximised = edit.maximised.unwrap_or(settings.maximised);
+            settings.step_timeout_ms = edit.step_timeout_ms.unwrap_or(settings.step_timeout_ms);
+            settings.healing = edit.healing.unwrap_or(settings.healing);
+            if let Some(name) = name {
+                project.name = name;
+            }
+        })
+        .await
+    }
+
+    pub(crate) async fn set_allowed_origins(
+        &self,
+        caller: &Caller,
+        id: &ProjectId,
+        origins: &[String],
+    ) -> Result<Project> {
+        self.project(caller, Role::Admin, id).await?;
+        let origins = addresses::checked_origins(origins)?;
+        self.change_project(caller, id, |project| project.settings.0.allowed_origins = origins).await
+    }
+
+    /// Reads it again under the write lock, so that two edits of different settings both stay.
+    async fn change_project(
+        &self,
+        caller: &Caller,
+        id: &ProjectId,
+        change: impl FnOnce(&mut Project),
+    ) -> Result<Project> {
+        let mut tx = self.db().begin().await?;
+        let project = store::project(&mut *tx, &caller.org, id).await?;
+        let mut project = project.ok_or_else(|| Error::unknown("project"))?;
+        change(&mut project);
+        store::update_project(&mut tx, &project).await?;
+        tx.commit().await?;
+        Ok(project)
+    }
+}

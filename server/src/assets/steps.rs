@@ -1,0 +1,97 @@
+//! Steps that arrive in an edit. Each goes through the reader of an agent's actions, so one set of rules holds.
+
+use cuecast_protocol::{Action, Query, Selector, Step, Target, Template};
+use serde_json::{Value, json};
+
+use super::{Script, addresses};
+use crate::fields::Field;
+use crate::recordings::semantic;
+use crate::{Error, Result};
+
+pub(crate) const MAX_STEPS: usize = 1000;
+const MAX_EVIDENCE_BYTES: usize = 256 << 10;
+/// The fields that a stored step leaves out when they are empty.
+const OPTIONAL_FIELDS: [&str; 9] =
+    ["keys", "held", "pattern", "dialog", "effects", "context", "picture", "timeout_ms", "healing"];
+
+pub(super) fn read(written: &[Value], script: &Script) -> Result<Vec<Step>> {
+    if !(1..=MAX_STEPS).contains(&written.len()) {
+        return Err(Error::invalid("steps", format!("must be an array of 1 to {MAX_STEPS} items")));
+    }
+    let read_one = |(index, value): (usize, &Value)| {
+        let path = format!("steps[{index}]");
+        let mut step = match value.get("new") {
+            Some(_) => Field::new(&path, value.clone())
+                .object(|fields| fields.required("new", semantic::stored_step))?,
+            None => stored(&path, value, &script.steps)?,
+        };
+        if let Action::Navigate { url } = &mut step.action
+            && let Some(relative) = addresses::path_under(&script.base_url, url.source())
+        {
+            *url = Template::new(relative);
+        }
+        Ok(step)
+    };
+    written.iter().enumerate().map(read_one).collect()
+}
+
+fn stored(path: &str, value: &Value, existing: &[Step]) -> Result<Step> {
+    let mut step: Step =
+        serde_path_to_error::deserialize(value).map_err(|error| Error::malformed(path, &error))?;
+    let understood = json!(step);
+    let mut names = value.as_object().into_iter().flat_map(|fields| fields.keys());
+    if let Some(name) =
+        names.find(|name| understood.get(name).is_none() && !OPTIONAL_FIELDS.contains(&name.as_str()))
+    {
+        return Err(Error::invalid(format!("{path}.{name:.40}"), "is not a field of this step"));
+    }
+    if existing.contains(&step) {
+        return Ok(step);
+    }
+    let evidence = ["target", "to", "held", "effects", "context", "picture"].map(|name| &understood[name]);
+    if json!(evidence).to_string().len() > MAX_EVIDENCE_BYTES {
+        return Err(Error::invalid(path, "its targets, effects and context must be at most 256 KB in all"));
+    }
+    semantic::stored_step(Field::new(path, as_an_agent_writes(&step)))?;
+    // What the field showed for the recorded value says nothing about an edited one.
+    if let Action::Fill { value, held, .. } = &mut step.action {
+        let was_recorded = |old: &Step| matches!(&old.action, Action::Fill { value: old_value, held: old_held, .. } if old_value == value && old_held == held);
+        if !existing.iter().any(was_recorded) {
+            *held = None;
+        }
+    }
+    Ok(step)
+}
+
+fn as_an_agent_writes(step: &Step) -> Value {
+    let mut written = json!(step.action);
+    let stored = written.clone();
+    for name in ["url", "option", "key", "top", "variable"] {
+        if let Some(value) = written.get_mut(name).map(Value::take) {
+            written["value"] = value;
+        }
+    }
+    if let Some((check, expected)) = stored["check"].as_object().and_then(|check| check.iter().next()) {
+        (written["check"], written["value"]) = (check.as_str().into(), expected.clone());
+    }
+    for (name, target) in ["target", "to"].into_iter().zip(step.action.clone().targets_mut()) {
+        written[name] = match target {
+            Target::Query(query) => written_query(query),
+            // An agent has no words for evidence, and any evidence is a valid target.
+            Target::Locator(_) => json!({"css": "*"}),
+        };
+    }
+    (written["held"], written["dialog"], written["timeout_ms"]) =
+        (Value::Null, json!(step.dialog), json!(step.timeout_ms));
+    written
+}
+
+fn written_query(query: &Query) -> Value {
+    let mut written = match &query.selector {
+        Selector::Role { role, name } => json!({"role": role, "name": name}),
+        other => json!(other),
+    };
+    (written["has_text"], written["within"]) =
+        (json!(query.has_text), json!(query.within.as_deref().map(written_query)));
+    written
+}

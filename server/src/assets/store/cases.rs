@@ -1,0 +1,172 @@
+use cuecast_protocol::{CaseId, FORMAT_VERSION};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::accounts::Caller;
+use crate::assets::Script;
+use crate::assets::cases::CaseFilter;
+use crate::db::{Json, Reader, Tx, row, sql};
+use crate::ids::{GroupId, JobId, OrgId, ProjectId};
+use crate::jobs::Status;
+use crate::page::ROWS_TO_READ;
+use crate::{Result, Timestamp};
+
+row!(
+    /// A case at its latest revision.
+    #[derive(Serialize, ToSchema)]
+    Case {
+        #[schema(value_type = String)]
+        id: CaseId,
+        project_id: ProjectId,
+        group_id: Option<GroupId>,
+        name: String,
+        revision: u32,
+        /// When it first passed.
+        verified_at: Option<Timestamp>,
+        deleted_at: Option<Timestamp>,
+        last_status: Option<Status>,
+        #[serde(flatten)]
+        #[schema(value_type = Script)]
+        script: Json<Script>,
+    }
+);
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    CaseSummary {
+        #[schema(value_type = String)]
+        id: CaseId,
+        group_id: Option<GroupId>,
+        name: String,
+        revision: u32,
+        verified_at: Option<Timestamp>,
+        last_status: Option<Status>,
+        last_run_id: Option<JobId>,
+    }
+);
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    Revision {
+        revision: u32,
+        name: String,
+        /// A token's id or a user's.
+        author: String,
+        author_name: String,
+        created_at: Timestamp,
+    }
+);
+
+pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    sql!(
+        "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        case.id,
+        author.org,
+        case.project_id,
+        case.group_id,
+        case.name,
+        case.revision,
+        now
+    )
+    .run(tx)
+    .await?;
+    insert_revision(tx, author, case, now).await
+}
+
+/// False unless `case` is the revision after the stored one.
+pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    let advance = sql!(
+        "UPDATE cases SET name = $2, revision = $3 WHERE id = $1 AND revision = $3 - 1",
+        case.id,
+        case.name,
+        case.revision
+    );
+    Ok(advance.run(tx).await? && insert_revision(tx, author, case, now).await?)
+}
+
+async fn insert_revision(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    sql!(
+        "INSERT INTO case_revisions (org_id, case_id, revision, format, name, script, author, author_name, created_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        author.org, case.id, case.revision, FORMAT_VERSION, case.name, case.script, author.requester, author.name, now
+    ).run(tx).await
+}
+
+pub(crate) async fn case(db: impl Reader<'_>, org: &OrgId, id: &CaseId) -> Result<Option<Case>> {
+    sql!(
+        "SELECT c.*, r.script FROM cases c JOIN case_revisions r ON r.case_id = c.id AND r.revision = c.revision
+         WHERE c.org_id = $1 AND c.id = $2",
+        org, id
+    ).optional(db).await
+}
+
+pub(crate) async fn ids_in_group(db: impl Reader<'_>, group: &GroupId) -> Result<Vec<CaseId>> {
+    sql!("SELECT id FROM cases WHERE group_id = $1 AND deleted_at IS NULL ORDER BY name, id", group)
+        .all(db)
+        .await
+}
+
+pub(crate) async fn name(db: impl Reader<'_>, project: &ProjectId, id: &str) -> Result<Option<String>> {
+    sql!("SELECT name FROM cases WHERE project_id = $1 AND id = $2", project, id).optional(db).await
+}
+
+/// `after` is the name of the cursor's case.
+pub(crate) async fn page(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    filter: &CaseFilter,
+    after: &str,
+) -> Result<Vec<CaseSummary>> {
+    let search = filter.search.as_deref().unwrap_or_default();
+    let pattern = format!("%{}%", search.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+    sql!(
+        "SELECT * FROM cases WHERE project_id = $1 AND (name, id) > ($2, $3) AND (deleted_at IS NULL) = ($4 = 0)
+         AND ($5 IS NULL OR group_id = $5) AND ($6 IS NULL OR last_status = $6)
+         AND LOWER(name) LIKE LOWER($7) ESCAPE '!' ORDER BY name, id LIMIT $8",
+        project, after, filter.cursor.as_deref().unwrap_or_default(), filter.deleted, filter.group_id,
+        filter.last_status, pattern, ROWS_TO_READ
+    ).all(db).await
+}
+
+pub(crate) async fn revisions(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<Revision>> {
+    sql!(
+        "SELECT revision, name, author, author_name, created_at FROM case_revisions WHERE case_id = $1
+         ORDER BY revision DESC",
+        case
+    )
+    .all(db)
+    .await
+}
+
+pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<Script> {
+    let query =
+        sql!("SELECT script FROM case_revisions WHERE case_id = $1 AND revision = $2", case, revision);
+    Ok(query.one::<Json<Script>>(db).await?.0)
+}
+
+/// A pass also verifies the case.
+pub(crate) async fn note_outcome(
+    tx: &mut Tx,
+    case: &CaseId,
+    run: &JobId,
+    status: Status,
+    now: Timestamp,
+) -> Result<bool> {
+    sql!(
+        "UPDATE cases SET last_run_id = $2, last_status = $3, verified_at = COALESCE(verified_at, $4) WHERE id = $1",
+        case, run, status, (status == Status::Passed).then_some(now)
+    ).run(tx).await
+}
+
+pub(crate) async fn forget_outcome(tx: &mut Tx, case: &CaseId) -> Result<bool> {
+    sql!("UPDATE cases SET last_run_id = NULL, last_status = NULL WHERE id = $1", case).run(tx).await
+}
+
+pub(crate) async fn set_group(tx: &mut Tx, case: &CaseId, group: Option<&GroupId>) -> Result<bool> {
+    sql!("UPDATE cases SET group_id = $2 WHERE id = $1", case, group).run(tx).await
+}
+
+pub(crate) async fn set_deleted(tx: &mut Tx, case: &CaseId, at: Option<Timestamp>) -> Result<bool> {
+    sql!("UPDATE cases SET deleted_at = $2 WHERE id = $1", case, at).run(tx).await
+}

@@ -1,0 +1,168 @@
+pub(crate) mod cases;
+pub(crate) mod suites;
+
+use cuecast_protocol::{CaseId, PictureId, Settings};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::db::{Json, Reader, Tx, row, sql};
+use crate::ids::{JobId, OrgId, ProjectId};
+use crate::jobs::{JobKind, JobRow};
+use crate::{Result, Timestamp};
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    Project {
+        id: ProjectId,
+        name: String,
+        /// `allowed_origins`, `viewport`, `maximised`, `step_timeout_ms` and `healing`.
+        #[schema(value_type = Object)]
+        settings: Json<Settings>,
+    }
+);
+
+row!(SealedSecret { name: String, sealed_value: String, origins: Json<Vec<String>> });
+
+pub(crate) async fn insert_project(
+    tx: &mut Tx,
+    org: &OrgId,
+    id: &ProjectId,
+    name: &str,
+    now: Timestamp,
+) -> Result<bool> {
+    sql!(
+        "INSERT INTO projects (id, org_id, name, settings, created_at) VALUES ($1, $2, $3, '{}', $4)",
+        id,
+        org,
+        name,
+        now
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn project(db: impl Reader<'_>, org: &OrgId, id: &ProjectId) -> Result<Option<Project>> {
+    sql!("SELECT * FROM projects WHERE org_id = $1 AND id = $2", org, id).optional(db).await
+}
+
+pub(super) async fn projects(db: impl Reader<'_>, org: &OrgId) -> Result<Vec<Project>> {
+    sql!("SELECT * FROM projects WHERE org_id = $1 ORDER BY created_at, id", org).all(db).await
+}
+
+pub(super) async fn update_project(tx: &mut Tx, project: &Project) -> Result<bool> {
+    let Project { id, name, settings } = project;
+    sql!("UPDATE projects SET name = $2, settings = $3 WHERE id = $1", id, name, settings).run(tx).await
+}
+
+pub(super) async fn put_secret(tx: &mut Tx, org: &OrgId, owner: &str, secret: &SealedSecret) -> Result<bool> {
+    sql!(
+        "INSERT INTO secrets (org_id, owner_id, name, sealed_value, origins) VALUES ($1, $2, $3, $4, $5)
+         ON CONFLICT (owner_id, name) DO UPDATE SET sealed_value = $4, origins = $5",
+        org,
+        owner,
+        secret.name,
+        secret.sealed_value,
+        secret.origins
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn secrets(db: impl Reader<'_>, owner: &str) -> Result<Vec<SealedSecret>> {
+    sql!("SELECT * FROM secrets WHERE owner_id = $1 ORDER BY name", owner).all(db).await
+}
+
+pub(crate) async fn secret_names(db: impl Reader<'_>, owner: &str) -> Result<Vec<String>> {
+    sql!("SELECT name FROM secrets WHERE owner_id = $1", owner).all(db).await
+}
+
+pub(crate) async fn delete_secrets(tx: &mut Tx, owner: &str) -> Result<bool> {
+    sql!("DELETE FROM secrets WHERE owner_id = $1", owner).run(tx).await
+}
+
+pub(super) async fn delete_secret(tx: &mut Tx, owner: &str, name: &str) -> Result<bool> {
+    sql!("DELETE FROM secrets WHERE owner_id = $1 AND name = $2", owner, name).run(tx).await
+}
+
+/// The name of a case in the project that has a secret called `name`.
+pub(super) async fn case_with_secret(tx: &mut Tx, project: &ProjectId, name: &str) -> Result<Option<String>> {
+    sql!(
+        "SELECT o.name FROM cases o JOIN secrets s ON s.owner_id = o.id AND s.name = $2
+         WHERE o.project_id = $1 LIMIT 1",
+        project,
+        name
+    )
+    .optional(&mut **tx)
+    .await
+}
+
+pub(super) async fn environment_with_secret(
+    tx: &mut Tx,
+    project: &ProjectId,
+    name: &str,
+) -> Result<Option<String>> {
+    sql!(
+        "SELECT o.name FROM environments o JOIN secrets s ON s.owner_id = o.id AND s.name = $2
+         WHERE o.project_id = $1 LIMIT 1",
+        project,
+        name
+    )
+    .optional(&mut **tx)
+    .await
+}
+
+pub(super) async fn insert_picture(tx: &mut Tx, job: &JobRow, id: &PictureId) -> Result<bool> {
+    sql!(
+        "INSERT INTO pictures (org_id, id, job_id, draft) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+        job.org_id,
+        id,
+        job.id,
+        job.kind == JobKind::Recording
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<JobId>> {
+    sql!(
+        "SELECT DISTINCT job_id FROM pictures p WHERE draft = 1
+         AND (SELECT finished_at FROM jobs WHERE id = p.job_id) IS NOT NULL"
+    )
+    .all(db)
+    .await
+}
+
+pub(super) async fn draft_pictures(db: impl Reader<'_>, job: &JobId) -> Result<Vec<PictureId>> {
+    sql!("SELECT id FROM pictures WHERE job_id = $1 AND draft = 1", job).all(db).await
+}
+
+pub(super) async fn settle_picture(tx: &mut Tx, org: &OrgId, id: &PictureId, keep: bool) -> Result<bool> {
+    let change = if keep {
+        sql!("UPDATE pictures SET draft = 0 WHERE org_id = $1 AND id = $2", org, id)
+    } else {
+        sql!("DELETE FROM pictures WHERE org_id = $1 AND id = $2", org, id)
+    };
+    change.run(tx).await
+}
+
+/// The recording of `case` that took the picture.
+pub(super) async fn picture_recording(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    id: &PictureId,
+    case: &CaseId,
+) -> Result<Option<JobId>> {
+    sql!(
+        "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
+         WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0 AND r.case_id = $3",
+        org,
+        id,
+        case
+    )
+    .optional(db)
+    .await
+}
+
+pub(super) async fn picture_job(db: impl Reader<'_>, org: &OrgId, id: &PictureId) -> Result<Option<JobId>> {
+    sql!("SELECT job_id FROM pictures WHERE org_id = $1 AND id = $2", org, id).optional(db).await
+}

@@ -1,0 +1,116 @@
+use cuecast_protocol::RunnerId;
+use cuecast_protocol::runner::Register;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::accounts::RunnerCaller;
+use crate::db::{Json, Reader, Tx, row, sql};
+use crate::ids::{OrgId, ProjectId};
+use crate::{Result, Timestamp};
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    Runner {
+        #[schema(value_type = String)]
+        id: RunnerId,
+        name: String,
+        online: bool,
+        busy: bool,
+        /// The projects that its token reaches. Null is all of them.
+        #[schema(value_type = Option<Vec<ProjectId>>)]
+        project_ids: Option<Json<Vec<ProjectId>>>,
+    }
+);
+
+/// `None` if the device was revoked.
+pub(crate) async fn upsert(
+    tx: &mut Tx,
+    caller: &RunnerCaller,
+    new_id: &RunnerId,
+    device: &Register,
+    online_until: Timestamp,
+) -> Result<Option<RunnerId>> {
+    sql!(
+        "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (org_id, device_id)
+         DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8
+         WHERE runners.revoked_at IS NULL RETURNING id",
+        new_id,
+        caller.org,
+        caller.token,
+        device.device_id,
+        device.name,
+        device.version,
+        device.ephemeral,
+        online_until
+    )
+    .optional(&mut **tx)
+    .await
+}
+
+/// False unless the runner is registered with this token, and not revoked.
+pub(crate) async fn set_online_until(
+    tx: &mut Tx,
+    caller: &RunnerCaller,
+    id: &RunnerId,
+    until: Timestamp,
+) -> Result<bool> {
+    sql!(
+        "UPDATE runners SET online_until = $3 WHERE token_id = $1 AND id = $2 AND revoked_at IS NULL",
+        caller.token,
+        id,
+        until
+    )
+    .run(tx)
+    .await
+}
+
+/// Does nothing if a newer poll has replaced `promised`.
+pub(crate) async fn cut_online_short(
+    tx: &mut Tx,
+    id: &RunnerId,
+    promised: Timestamp,
+    until: Timestamp,
+) -> Result<bool> {
+    sql!(
+        "UPDATE runners SET online_until = $3 WHERE id = $1 AND online_until = $2 AND $3 < $2",
+        id,
+        promised,
+        until
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn all(db: impl Reader<'_>, org: &OrgId, now: Timestamp) -> Result<Vec<Runner>> {
+    sql!(
+        "SELECT id, name, project_ids, CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
+                CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
+         FROM unrevoked_runners WHERE org_id = $1 AND (token_expires_at IS NULL OR token_expires_at > $2)
+         ORDER BY online DESC, name, id",
+        org,
+        now
+    )
+    .all(db)
+    .await
+}
+
+pub(crate) async fn rename(tx: &mut Tx, id: &RunnerId, name: &str) -> Result<bool> {
+    sql!("UPDATE runners SET given_name = $2 WHERE id = $1", id, name).run(tx).await
+}
+
+/// Its row stays even if it was ephemeral, so that the device cannot register again.
+pub(crate) async fn revoke(tx: &mut Tx, id: &RunnerId, now: Timestamp) -> Result<bool> {
+    sql!("UPDATE runners SET revoked_at = $2, ephemeral = 0 WHERE id = $1", id, now).run(tx).await
+}
+
+pub(crate) async fn delete_ephemeral(tx: &mut Tx, gone_since: Timestamp) -> Result<bool> {
+    sql!(
+        "DELETE FROM runners WHERE ephemeral = 1 AND online_until < $1
+         AND NOT EXISTS (SELECT 1 FROM jobs WHERE runner_id = runners.id AND lease_expires_at > $1)",
+        gone_since
+    )
+    .run(tx)
+    .await
+}

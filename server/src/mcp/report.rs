@@ -1,0 +1,54 @@
+//! A report, cut to size for a model.
+
+use serde_json::{Value, json};
+
+use super::budget::{clip, fitting, size};
+use super::views::{PAGE_CONTENT, without_nulls};
+use crate::runs::summary::{CaseView, CauseView, ReportView};
+
+/// Leaves room for the rest of an 8 KB reply.
+const SUMMARY_BYTES: usize = 7300;
+const DETAIL_BYTES: usize = 30_000;
+
+/// Lists as many cases as fit, after the first `skip`. Where not all do, those that went wrong come first.
+pub(super) fn fitted(mut report: ReportView, skip: usize) -> Value {
+    let has_detail = report.cases.iter().any(|case| case.steps.is_some());
+    clip(&mut report.reason, 600);
+    report.failure.iter_mut().for_each(clip_cause);
+    report.login.iter_mut().chain(&mut report.cases).for_each(clip_case);
+    let mut cases: Vec<_> = report.cases.drain(..).map(|case| without_nulls(json!(case))).collect();
+    let mut reply = without_nulls(json!(report));
+    reply["notice"] = PAGE_CONTENT.into();
+
+    let room = if has_detail { DETAIL_BYTES } else { SUMMARY_BYTES }.saturating_sub(size(&reply));
+    if size(&cases) > room {
+        let rank = |case: &Value| match case["status"].as_str() {
+            Some("passed") if case.get("healed").is_some() => 1,
+            Some("skipped" | "queued") => 2,
+            Some("passed") => 3,
+            _ => 0,
+        };
+        cases.sort_by_key(rank);
+    }
+    let total = cases.len();
+    let shown = fitting(cases.into_iter().skip(skip), room);
+    if skip + shown.len() < total {
+        reply["next_cursor"] = (skip + shown.len()).to_string().into();
+    }
+    reply["cases"] = shown.into();
+    reply
+}
+
+fn clip_cause(cause: &mut CauseView) {
+    clip([&mut cause.message], 900);
+    clip(cause.expected.iter_mut().chain(&mut cause.actual), 600);
+    clip(&mut cause.sentence, 450);
+    for candidate in &mut cause.candidates {
+        clip(std::iter::once(&mut candidate.description).chain(&mut candidate.rejected), 170);
+    }
+}
+
+fn clip_case(case: &mut CaseView) {
+    clip([&mut case.name], 120);
+    clip(&mut case.reason, if case.steps.is_some() { 900 } else { 200 });
+}

@@ -1,0 +1,105 @@
+//! Asking for a recording.
+
+use cuecast_protocol::{Command, RunnerId, Template};
+use serde::Serialize;
+use url::{Position, Url};
+
+use super::{OPEN_SEQUENCE, Ticket, store};
+use crate::accounts::{Caller, Scope};
+use crate::assets::addresses::{is_loopback, path_under};
+use crate::assets::login::cannot_reuse_login;
+use crate::error::checked_name;
+use crate::ids::{GroupId, ProjectId};
+use crate::jobs::{self, JobKind, Options, Submission, Submitted};
+use crate::runs::Setting;
+use crate::{Result, Server};
+
+const DEFAULT_SECONDS: u32 = 900;
+
+/// Serialised, it is what makes two calls the same.
+#[derive(Serialize)]
+pub(crate) struct RecordingRequest {
+    pub project_id: Option<ProjectId>,
+    pub name: String,
+    pub start_url: String,
+    pub group_id: Option<GroupId>,
+    pub incognito: bool,
+    pub environment: Option<String>,
+    pub runner_id: Option<RunnerId>,
+    #[serde(skip)]
+    pub timeout_seconds: Option<u32>,
+    #[serde(skip)]
+    pub idempotency_key: Option<String>,
+}
+
+impl Server {
+    /// Queues the recording. The ticket is for the command that opens its page.
+    pub(crate) async fn start_recording(&self, caller: &Caller, request: RecordingRequest) -> Result<Ticket> {
+        let Submitted { id, joined } = self.submit_recording(caller, request).await?;
+        Ok(Ticket { recording: id, sequence: OPEN_SEQUENCE, idempotency_key: None, joined })
+    }
+
+    async fn submit_recording(&self, caller: &Caller, request: RecordingRequest) -> Result<Submitted> {
+        let project = self.meant_project(caller, Scope::RunCreate, request.project_id.as_ref()).await?;
+        let timeout_ms = jobs::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
+        let fingerprint = self.vault().sign("start_recording", &(&request, timeout_ms))?;
+        let key = request.idempotency_key.as_deref();
+        if let Some(job) = self.repeated_job(self.db().reader(), caller, key, &fingerprint).await? {
+            return Ok(job);
+        }
+
+        let name = checked_name("name", &request.name)?;
+        self.check_group(caller, &project.id, request.group_id.as_ref()).await?;
+        let setting = self.setting(caller, project, request.environment.as_deref(), None).await?;
+        if request.incognito && setting.login.is_some() {
+            return Err(cannot_reuse_login(&name));
+        }
+        let url = self.start_address(caller, &setting, &request.start_url)?;
+        let submission = Submission {
+            kind: JobKind::Recording,
+            project: setting.project.id.clone(),
+            name,
+            subject: None,
+            options: Options { incognito: request.incognito, ..setting.options() },
+            runner: request.runner_id,
+            on_loopback: self.check_addresses(caller, &setting, &[])? || is_loopback(&url),
+            timeout_ms,
+            idempotency_key: request.idempotency_key,
+            fingerprint,
+        };
+
+        let mut tx = self.db().begin().await?;
+        setting.check_references(&mut tx, &[]).await?;
+        let job = self.submit(&mut tx, caller, &submission).await?;
+        if !job.joined {
+            let (base_url, path) = split(&url, setting.base_url.as_deref());
+            // The runner reads it as a template, and braces in an address are only text.
+            let start_url = Template::literal(&path).source().to_owned();
+            let recording = store::Recording {
+                base_url,
+                start_url,
+                group_id: request.group_id,
+                case_id: None,
+                revision: None,
+            };
+            store::insert(&mut tx, &caller.org, &job.id, &recording).await?;
+            setting.attach(&mut tx, caller, &job.id, &[]).await?;
+            self.enqueue(&mut tx, &caller.org, &job.id, &Command::Open, None).await?;
+        }
+        self.commit_queue(tx, caller).await?;
+        Ok(job)
+    }
+
+    fn start_address(&self, caller: &Caller, setting: &Setting, text: &str) -> Result<Url> {
+        let base_url = setting.base_url.as_deref().filter(|_| text.starts_with('/')).unwrap_or_default();
+        self.checked_url(caller, &setting.project.settings.0, "start_url", &format!("{base_url}{text}"))
+    }
+}
+
+/// The case's base URL and its start path: under the environment's base URL if possible, or else under the origin.
+fn split(url: &Url, environment_base: Option<&str>) -> (String, String) {
+    let under_environment =
+        environment_base.and_then(|base| Some((base.to_owned(), path_under(base, url.as_str())?)));
+    under_environment
+        .unwrap_or_else(|| (url.origin().ascii_serialization(), url[Position::BeforePath..].to_owned()))
+}

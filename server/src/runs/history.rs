@@ -1,0 +1,88 @@
+//! A project's runs, newest first.
+
+use cuecast_protocol::{CaseId, RunnerId};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::store;
+use crate::accounts::{Caller, Scope, Source};
+use crate::ids::{JobId, PlanId, ProjectId};
+use crate::jobs::{self, JobRow, Status};
+use crate::page::{Page, unknown_cursor};
+use crate::{Result, Server, Timestamp};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct RunFilter {
+    #[param(inline)]
+    pub status: Option<Status>,
+    #[param(inline)]
+    pub source: Option<Source>,
+    /// The runs that include this case.
+    #[param(value_type = Option<String>)]
+    pub case_id: Option<CaseId>,
+    #[param(value_type = Option<String>)]
+    pub plan_id: Option<PlanId>,
+    pub cursor: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct RunSummary {
+    pub id: JobId,
+    pub project_id: ProjectId,
+    pub name: String,
+    /// The case, group or plan that was asked for.
+    pub subject_id: Option<String>,
+    pub status: Status,
+    pub source: Source,
+    /// A token's id or a user's.
+    pub requester: String,
+    pub requester_name: String,
+    #[schema(value_type = Option<String>)]
+    pub runner_id: Option<RunnerId>,
+    pub created_at: Timestamp,
+    pub started_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+}
+
+impl From<JobRow> for RunSummary {
+    fn from(job: JobRow) -> Self {
+        Self {
+            id: job.id,
+            project_id: job.project_id,
+            name: job.name,
+            subject_id: job.subject_id,
+            status: job.status,
+            source: job.source,
+            requester: job.requester,
+            requester_name: job.requester_name,
+            runner_id: job.runner_id,
+            created_at: job.created_at,
+            started_at: job.started_at,
+            finished_at: job.finished_at,
+        }
+    }
+}
+
+impl Server {
+    pub(crate) async fn list_runs(
+        &self,
+        caller: &Caller,
+        project: Option<&ProjectId>,
+        filter: &RunFilter,
+    ) -> Result<Page<RunSummary>> {
+        let project = self.meant_project(caller, Scope::RunRead, project).await?.id;
+        let db = self.db().reader();
+        let before = match filter.cursor.as_deref() {
+            Some(id) => {
+                let last_seen =
+                    jobs::store::job(db, &id.into()).await?.filter(|job| job.project_id == project);
+                (last_seen.ok_or_else(unknown_cursor)?.created_at, id)
+            }
+            None => (Timestamp(i64::MAX), ""),
+        };
+        let runs = store::page(db, &project, filter, before).await?;
+        Ok(Page::first_of(runs.into_iter().map(RunSummary::from).collect(), |run| run.id.as_str()))
+    }
+}

@@ -1,0 +1,105 @@
+//! What results amount to: each case's last status, and the run's own.
+
+use cuecast_protocol::{Failure, FailureKind, StepStatus, Verdict};
+
+use super::store::{self, LOGIN_POSITION, RunCase};
+use crate::assets::store::cases::note_outcome;
+use crate::db::Tx;
+use crate::jobs::{JobRow, Status};
+use crate::{Result, Server};
+
+impl Server {
+    pub(super) async fn note_verdict(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        case: &RunCase,
+        verdict: &Verdict,
+    ) -> Result<()> {
+        let says_nothing_of_the_case = match verdict {
+            Verdict::Passed => false,
+            Verdict::Failed { failure, .. } => failure.kind == FailureKind::Stopped && job.status.is_final(),
+            Verdict::Skipped { .. } => true,
+        };
+        if !says_nothing_of_the_case {
+            let status =
+                fault(tx, job, case, Some(verdict)).await?.map_or(Status::Passed, |(status, _)| status);
+            note_outcome(tx, &case.case_id, &job.id, status, self.now()).await?;
+        }
+        Ok(())
+    }
+
+    /// The case that was under way when its run ended takes the run's status as its last.
+    pub(crate) async fn note_interrupted_case(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        status: Status,
+    ) -> Result<()> {
+        let under_way =
+            store::cases(&mut **tx, &job.id).await?.into_iter().find(|case| case.verdict.is_none());
+        if let Some(case) =
+            under_way.filter(|case| job.started_at.is_some() && case.position != LOGIN_POSITION)
+        {
+            note_outcome(tx, &case.case_id, &job.id, status, self.now()).await?;
+        }
+        Ok(())
+    }
+
+    /// Derives the status of a run whose runner has finished, from the first case that did not pass.
+    pub(crate) async fn conclude_run(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        mut early_end: Option<Failure>,
+    ) -> Result<(Status, String)> {
+        let cases = store::cases(&mut **tx, &job.id).await?;
+        let mut first_fault = None;
+        for case in &cases {
+            let mut verdict = case.verdict.clone().map(|verdict| verdict.0);
+            if let Some(failure) = early_end.take_if(|_| verdict.is_none()) {
+                let failed = verdict.insert(Verdict::Failed { step: None, failure });
+                store::set_verdict(tx, &job.id, case.position, failed, None).await?;
+                self.note_verdict(tx, job, case, failed).await?;
+            }
+            if first_fault.is_none() {
+                let place = match case.position {
+                    LOGIN_POSITION => "Login preparation failed. ".to_owned(),
+                    _ if cases.len() > 1 => format!("Case {}, \"{}\": ", case.position, case.name),
+                    _ => String::new(),
+                };
+                first_fault =
+                    fault(tx, job, case, verdict.as_ref()).await?.map(|(status, why)| (status, place + &why));
+            }
+        }
+        let fault =
+            first_fault.or_else(|| early_end.map(|failure| (Status::after(failure.kind), failure.message)));
+        Ok(fault.unwrap_or_else(|| (Status::Passed, "Every step passed.".to_owned())))
+    }
+}
+
+/// Why the case does not count as passed. A pass needs a passing result for every step, whatever the verdict says.
+async fn fault(
+    tx: &mut Tx,
+    job: &JobRow,
+    case: &RunCase,
+    verdict: Option<&Verdict>,
+) -> Result<Option<(Status, String)>> {
+    let unreported =
+        (Status::Error, "The runner ended without reporting every step. Check its log.".to_owned());
+    Ok(match verdict {
+        Some(Verdict::Passed) => {
+            let results = store::results(&mut **tx, &job.id, case.position).await?;
+            let passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();
+            (passed != case.step_count as usize).then_some(unreported)
+        }
+        Some(Verdict::Failed { step, failure }) => {
+            let place =
+                step.map_or_else(String::new, |index| format!("Step {} failed: ", u64::from(index) + 1));
+            Some((Status::after(failure.kind), place + &failure.message))
+        }
+        Some(Verdict::Skipped { .. }) if case.position == LOGIN_POSITION => None,
+        Some(Verdict::Skipped { reason }) => Some((Status::Error, format!("A case was skipped: {reason}"))),
+        None => Some(unreported),
+    })
+}

@@ -1,0 +1,145 @@
+//! Asking for a run of a case, a group or a plan.
+
+use cuecast_protocol::{CaseId, RunnerId};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::accounts::{Caller, Scope};
+use crate::assets::login::refuse_incognito;
+use crate::assets::plans::{MAX_CASES, Policy};
+use crate::assets::{self, Group, Plan, groups};
+use crate::db::Json;
+use crate::ids::{GroupId, PlanId, ProjectId};
+use crate::jobs::{self, JobKind, Options, Submission, Submitted};
+use crate::{Error, Result, Server};
+
+const DEFAULT_CASE_SECONDS: u32 = 600;
+const MAX_SECONDS: u32 = 3600;
+
+#[derive(Serialize)]
+pub(crate) enum Subject {
+    Case(CaseId),
+    Group(GroupId),
+    Plan(PlanId),
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RunRequest {
+    /// Counted from now, up to 3600. By default 600 for a case, and 3600 for a group or a plan.
+    pub timeout_seconds: Option<u32>,
+    pub healing: Option<bool>,
+    /// An environment's name or id.
+    pub environment: Option<String>,
+    /// Replaces the environment's, and each case's own.
+    pub base_url: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub runner_id: Option<RunnerId>,
+    pub idempotency_key: Option<String>,
+}
+
+impl Server {
+    pub(crate) async fn start_run(
+        &self,
+        caller: &Caller,
+        subject: &Subject,
+        request: RunRequest,
+    ) -> Result<Submitted> {
+        caller.authorise(Scope::RunCreate, None)?;
+        let default_seconds =
+            if matches!(subject, Subject::Case(_)) { DEFAULT_CASE_SECONDS } else { MAX_SECONDS };
+        let timeout_ms =
+            jobs::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
+        let RunRequest { healing, environment, base_url, runner_id, idempotency_key, .. } = request;
+        let fingerprint =
+            self.vault().sign("run", &(subject, timeout_ms, healing, &environment, &base_url, &runner_id))?;
+        // Asked first, since a repeat gets its run even if the plan has changed or gone.
+        if let Some(run) =
+            self.repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint).await?
+        {
+            return Ok(run);
+        }
+
+        let plan = self.plan_for(caller, subject).await?;
+        let cases = self.cases_in(caller, &plan.project_id, &plan.case_ids.0).await?;
+        let project = self.project(caller, Scope::RunCreate, &plan.project_id).await?;
+        let environment = environment.or(plan.environment_id.map(|id| id.to_string()));
+        let mut setting =
+            self.setting(caller, project, environment.as_deref(), plan.login.map(|login| login.0)).await?;
+        if let Some(url) = &base_url {
+            setting.base_url = Some(self.checked_base_url(caller, &setting.project.settings.0, url)?);
+        }
+        // The login case is there to sign in, so on its own it is not signed in for.
+        setting.login.take_if(|(login, _)| matches!(subject, Subject::Case(id) if *id == login.case_id));
+        if setting.login.is_some() {
+            refuse_incognito(&cases)?;
+        }
+        let submission = Submission {
+            kind: JobKind::Run,
+            project: plan.project_id,
+            name: plan.name,
+            subject: Some(plan.id.to_string()),
+            options: Options {
+                healing,
+                stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
+                ..setting.options()
+            },
+            runner: runner_id,
+            on_loopback: self.check_addresses(caller, &setting, &cases)?,
+            timeout_ms,
+            idempotency_key,
+            fingerprint,
+        };
+
+        let mut tx = self.db().begin().await?;
+        setting.check_references(&mut tx, &cases).await?;
+        let run = self.submit(&mut tx, caller, &submission).await?;
+        if !run.joined {
+            setting.attach(&mut tx, caller, &run.id, &cases).await?;
+        }
+        self.commit_queue(tx, caller).await?;
+        Ok(run)
+    }
+
+    /// A case or a group runs as an unsaved plan, which takes its id.
+    async fn plan_for(&self, caller: &Caller, subject: &Subject) -> Result<Plan> {
+        let unsaved = |id: &str, project_id: ProjectId, name, ids| Plan {
+            id: id.into(),
+            project_id,
+            name,
+            case_ids: Json(ids),
+            policy: Policy::RunAll,
+            login: None,
+            environment_id: None,
+        };
+        match subject {
+            Subject::Plan(id) => self.plan(caller, Scope::RunCreate, id).await,
+            Subject::Case(id) => {
+                let case = self.case(caller, Scope::RunCreate, id).await?;
+                Ok(unsaved(id.as_str(), case.project_id, case.name, vec![case.id]))
+            }
+            Subject::Group(id) => {
+                let group = self.group(caller, Scope::RunCreate, id).await?;
+                let ids = self.cases_under(&group).await?;
+                Ok(unsaved(id.as_str(), group.project_id, group.name, ids))
+            }
+        }
+    }
+
+    /// The group's cases by name, and then those of each subgroup by name.
+    async fn cases_under(&self, group: &Group) -> Result<Vec<CaseId>> {
+        let db = self.db().reader();
+        let all = assets::store::suites::groups(db, &group.project_id).await?;
+        let mut ids = Vec::new();
+        for (id, _) in groups::subtree(&all, Some(&group.id)) {
+            ids.extend(assets::store::cases::ids_in_group(db, id).await?);
+        }
+        if !(1..=MAX_CASES).contains(&ids.len()) {
+            let count = ids.len();
+            return Err(Error::Conflict(format!(
+                "The group and its subgroups hold {count} cases, and a run takes 1 to {MAX_CASES}. Choose another group."
+            )));
+        }
+        Ok(ids)
+    }
+}

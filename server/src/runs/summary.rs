@@ -1,0 +1,125 @@
+//! A report as JSON, for MCP and REST alike.
+
+use std::collections::BTreeMap;
+
+use cuecast_protocol::{Candidate, CaseId, Failure, FailureKind, StepResult, Verdict};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{CaseReport, Cause, Report};
+use crate::jobs::Status;
+
+const MAX_CANDIDATES: usize = 5;
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct ReportView {
+    pub status: Status,
+    pub reason: Option<String>,
+    pub failure: Option<CauseView>,
+    /// The number of repairs.
+    pub healed: usize,
+    pub duration_ms: Option<u64>,
+    /// A page that anyone with this link can read for 24 hours.
+    pub url: String,
+    /// How many cases have each status.
+    pub counts: BTreeMap<String, usize>,
+    /// `skipped` means that the browser was signed in already.
+    pub login: Option<CaseView>,
+    pub cases: Vec<CaseView>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct CauseView {
+    #[schema(value_type = String)]
+    pub case_id: CaseId,
+    /// Counted from 1.
+    pub step: Option<u32>,
+    pub sentence: Option<String>,
+    #[schema(value_type = String)]
+    pub kind: FailureKind,
+    pub message: String,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    #[schema(value_type = Vec<Object>)]
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct CaseView {
+    /// Counted from 1, after the login case.
+    pub position: u32,
+    #[schema(value_type = String)]
+    pub case_id: CaseId,
+    pub name: String,
+    pub revision: u32,
+    /// A run's status, or `skipped`.
+    pub status: String,
+    /// Why it failed or was skipped.
+    pub reason: Option<String>,
+    pub healed: Option<usize>,
+    pub duration_ms: Option<u32>,
+    /// With `detail`: each reported step's result.
+    #[schema(value_type = Option<Vec<Object>>)]
+    pub steps: Option<Vec<StepView>>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct StepView {
+    step: u32,
+    sentence: String,
+    #[serde(flatten)]
+    result: StepResult,
+}
+
+impl Report {
+    pub fn view(&self, url: String, detail: bool) -> ReportView {
+        let cases: Vec<_> = self.cases.iter().map(|case| self.case_view(case, detail)).collect();
+        let mut counts = BTreeMap::new();
+        for case in &cases {
+            *counts.entry(case.status.clone()).or_default() += 1;
+        }
+        ReportView {
+            status: self.job.status,
+            reason: self.job.reason.clone(),
+            failure: self.cause().map(cause_view),
+            healed: self.repairs(),
+            duration_ms: self.duration_ms(),
+            url,
+            counts,
+            login: self.login.as_ref().map(|login| self.case_view(login, detail)),
+            cases,
+        }
+    }
+
+    pub fn case_view(&self, case: &CaseReport, detail: bool) -> CaseView {
+        let steps = case.steps.iter().filter_map(|step| {
+            Some(StepView {
+                step: step.number,
+                sentence: step.sentence.clone(),
+                result: step.result.clone()?,
+            })
+        });
+        CaseView {
+            position: case.position,
+            case_id: case.case_id.clone(),
+            name: case.name.clone(),
+            revision: case.revision,
+            status: self.status_of(case).map_or("skipped".to_owned(), |status| status.to_string()),
+            reason: match &case.verdict {
+                Some(Verdict::Skipped { reason }) => Some(reason.clone()),
+                Some(Verdict::Failed { failure, .. }) => Some(failure.message.clone()),
+                _ => None,
+            },
+            healed: Some(case.repairs()).filter(|&repairs| repairs > 0),
+            duration_ms: case.duration_ms,
+            steps: detail.then(|| steps.collect()),
+        }
+    }
+}
+
+fn cause_view(Cause { case, step, failure }: Cause<'_>) -> CauseView {
+    let Failure { kind, message, expected, actual, mut candidates } = failure;
+    candidates.truncate(MAX_CANDIDATES);
+    let (step, sentence) = step.map(|step| (step.number, step.sentence.clone())).unzip();
+    CauseView { case_id: case.case_id.clone(), step, sentence, kind, message, expected, actual, candidates }
+}

@@ -1,0 +1,135 @@
+use serde_json::{Value, json};
+
+use crate::support::{App, OWNERS_PASSWORD, assert_says, text};
+
+#[tokio::test]
+async fn wrong_passwords_are_limited_for_a_while_and_reveal_no_account() {
+    let app = App::start().await;
+    let attempt = |email: &str, password: &str| {
+        app.refused("POST /session", json!({"email": email, "password": password}))
+    };
+    let unknown = attempt("nobody@example.test", "guess").await;
+    for _ in 0..10 {
+        assert_eq!(attempt("owner@example.test", "guess").await, unknown);
+    }
+    assert_says(attempt("Owner@example.test", OWNERS_PASSWORD).await, "429 Too many wrong passwords");
+    app.advance(300);
+    let owner = app.owner().await;
+    app.advance(14 * 24 * 3600);
+    assert_says(owner.refused("GET /session", Value::Null).await, "401 This session has ended");
+}
+
+#[tokio::test]
+async fn a_new_password_ends_the_other_sessions() {
+    let app = App::start().await;
+    let (here, there) = (app.owner().await, app.owner().await);
+    let change = |current| json!({"current_password": current, "new_password": "a better one"});
+    assert_says(here.refused("PUT /session/password", change("guess")).await, "400 current_password");
+    here.ok("PUT /session/password", change(OWNERS_PASSWORD)).await;
+    assert_eq!(there.rest("GET /projects", Value::Null).await.0, 401);
+    here.read("/projects").await;
+    app.signed_in("owner@example.test", "a better one").await;
+}
+
+#[tokio::test]
+async fn a_user_joins_a_second_organisation_and_loses_it_on_removal() {
+    let app = App::start().await;
+    let (owner, other) = (app.owner().await, app.other_organisation().await);
+    let code =
+        owner.ok("POST /invitations", json!({"email": "other@example.test", "role": "admin"})).await["code"]
+            .take();
+    assert_says(app.refused("POST /join", json!({"code": code, "password": "not theirs"})).await, "401");
+    let joined = app.ok("POST /join", json!({"code": code, "password": OWNERS_PASSWORD})).await;
+    assert_says(
+        app.refused("POST /join", json!({"code": code, "password": OWNERS_PASSWORD})).await,
+        "was used",
+    );
+    let guest = app.with(&joined["secret"]);
+    assert_eq!(guest.read("/projects").await[0]["id"], json!(app.setup.project_id));
+
+    guest.ok("POST /invitations", json!({"email": "back@example.test", "role": "admin"})).await;
+    owner.ok(&format!("DELETE /members/{}", text(&joined["user_id"])), Value::Null).await;
+    assert_eq!(owner.read("/invitations").await, json!([]));
+    assert_says(guest.refused("GET /projects", Value::Null).await, "403 You are not a member");
+    let home = guest.read("/session").await["organisations"][0]["id"].take();
+    guest.ok("PUT /session/organisation", json!({"organisation_id": home})).await;
+    assert_eq!(guest.read("/projects").await[0]["id"], json!(other.setup.project_id));
+}
+
+#[tokio::test]
+async fn an_invitation_link_opens_a_page_that_makes_the_account() {
+    let app = App::start().await;
+    let owner = app.owner().await;
+    let invite = async |email| {
+        text(&owner.ok("POST /invitations", json!({"email": email, "role": "member"})).await["url"])
+    };
+    let (link, late) = (invite("new@example.test").await, invite("late@example.test").await);
+    assert_says(app.get(&link).await.text().await.unwrap(), "Join as new@example.test");
+    let form = app.http.post(&link).header("content-type", "application/x-www-form-urlencoded");
+    assert_eq!(form.body("password=long+enough").send().await.unwrap().status(), 200);
+    app.signed_in("new@example.test", "long enough").await;
+    app.advance(7 * 24 * 3600);
+    assert_eq!(app.get(&late).await.status(), 404);
+}
+
+#[tokio::test]
+async fn only_an_owner_makes_or_unmakes_an_owner_and_one_always_stays() {
+    let app = App::start().await;
+    let owner = app.owner().await;
+    let (admin, admin_id) = owner.colleague("admin@example.test", "admin").await;
+    let leave = format!("DELETE /members/{}", text(&owner.read("/session").await["user_id"]));
+    let promote = format!("PUT /members/{admin_id}");
+    let as_owner = json!({"email": "a@example.test", "role": "owner"});
+    for (route, body) in
+        [(&*leave, Value::Null), (&promote, json!({"role": "owner"})), ("POST /invitations", as_owner)]
+    {
+        assert_says(admin.refused(route, body).await, "403 Only an owner");
+    }
+    assert_says(owner.refused(&leave, Value::Null).await, "409 An organisation needs an owner");
+    owner.ok(&promote, json!({"role": "owner"})).await;
+    owner.ok(&leave, Value::Null).await;
+}
+
+#[tokio::test]
+async fn a_token_is_shown_once_and_says_when_it_was_rotated_has_expired_or_was_revoked() {
+    let app = App::start().await;
+    let owner = app.owner().await;
+    let token = owner.token(json!({"expires_at": "2027-01-15T09:00:00Z"})).await;
+    assert_eq!(token["scopes"], json!(["test:read", "run:create", "run:read", "report:read"]));
+    let first = app.with(&token["secret"]);
+    first.read("/projects").await;
+    let listed = owner.read("/tokens").await;
+    let own = listed.as_array().unwrap().iter().find(|each| each["id"] == token["id"]).unwrap();
+    assert_eq!(own["last_used_at"], "2027-01-15T08:00:00.000Z");
+    assert!(!listed.to_string().contains("cuecast_") && own.get("hash").is_none());
+
+    let path = format!("/tokens/{}", text(&token["id"]));
+    let second = app.with(&owner.ok(&format!("POST {path}/rotate"), Value::Null).await["secret"]);
+    assert_says(first.refused("GET /projects", Value::Null).await, "401 This token was rotated");
+    second.read("/projects").await;
+    app.advance(3600);
+    assert_says(second.refused("GET /projects", Value::Null).await, "401 This token has expired");
+    owner.ok(&format!("DELETE {path}"), Value::Null).await;
+    assert_says(second.refused("GET /projects", Value::Null).await, "401 This token was revoked");
+}
+
+#[tokio::test]
+async fn a_malformed_body_names_its_field_and_quotes_no_value() {
+    let app = App::start().await;
+    let refusal =
+        app.refused("POST /session", json!({"email": "a@example.test", "password": 73915264})).await;
+    assert_eq!(refusal, "400 password: must be a string");
+    assert_eq!(app.refused("POST /session", json!({"email": "a"})).await, "400 body: lacks `password`");
+}
+
+#[tokio::test]
+async fn every_reference_in_the_openapi_document_resolves() {
+    let document = App::start().await.read("/openapi.json").await;
+    let text = document.to_string();
+    let references: Vec<_> =
+        text.split(r##""$ref":"#"##).skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    assert!(references.len() > 100);
+    for reference in references {
+        assert!(document.pointer(reference).is_some(), "{reference}");
+    }
+}
