@@ -49,6 +49,11 @@ fn completed(mut document: Value) -> Value {
     });
     for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {
         for operation in item.as_object_mut().into_iter().flat_map(|methods| methods.values_mut()) {
+            for response in
+                operation["responses"].as_object_mut().into_iter().flat_map(|all| all.values_mut())
+            {
+                response["description"] = "It was done.".into();
+            }
             operation["responses"]["default"] = refusal.clone();
         }
         let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));

@@ -231,6 +231,7 @@ fn run_tools() -> [Tool; 7] {
                 "run_id": run_id(),
                 "detail": flag("Add every step's wait log, console errors, failed requests and repairs."),
                 "case_id": text("List only this case of the run, with its detail."),
+                "from_step": number("A case's next_step, for the steps whose detail did not fit."),
                 "cursor": text("report.next_cursor, for the cases that did not fit."),
             }),
         ),

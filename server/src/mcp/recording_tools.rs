@@ -72,7 +72,10 @@ impl Call<'_> {
         let snapshot = views::snapshot_of(&answer.outcome);
         Ok(match &answer.outcome {
             CommandOutcome::Ok { .. } => json!({"status": "ok", "snapshot": snapshot}),
-            CommandOutcome::NeedsAttention { failure, .. } => views::needs_attention(failure, snapshot),
+            CommandOutcome::NeedsAttention { failure, .. } => {
+                // The reason and an outline would not both fit, and the outline is not what was asked for.
+                views::needs_attention(failure, Value::Null)
+            }
         })
     }
 

@@ -9,14 +9,17 @@ use crate::runs::summary::{CaseView, CauseView, ReportView};
 /// Leaves room for the rest of an 8 KB reply.
 const SUMMARY_BYTES: usize = 7300;
 const DETAIL_BYTES: usize = 30_000;
+const STEPS_BYTES: usize = 24_000;
 
 /// Lists as many cases as fit, after the first `skip`. Where not all do, those that went wrong come first.
-pub(super) fn fitted(mut report: ReportView, skip: usize) -> Value {
+pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Value {
     let has_detail = report.cases.iter().any(|case| case.steps.is_some());
     clip(&mut report.reason, 600);
     report.failure.iter_mut().for_each(clip_cause);
     report.login.iter_mut().chain(&mut report.cases).for_each(clip_case);
-    let mut cases: Vec<_> = report.cases.drain(..).map(|case| without_nulls(json!(case))).collect();
+    let mut cases: Vec<_> = report.cases.drain(..).map(|case| with_steps_from(case, from_step)).collect();
+    // The login case's steps come only when it is asked for by its id.
+    report.login.iter_mut().for_each(|login| login.steps = None);
     let mut reply = without_nulls(json!(report));
     reply["notice"] = PAGE_CONTENT.into();
 
@@ -37,6 +40,20 @@ pub(super) fn fitted(mut report: ReportView, skip: usize) -> Value {
     }
     reply["cases"] = shown.into();
     reply
+}
+
+/// Keeps as many steps as fit.
+fn with_steps_from(mut case: CaseView, from_step: u32) -> Value {
+    let mut next_step = None;
+    if let Some(steps) = &mut case.steps {
+        steps.retain(|each| each.step >= from_step);
+        let shown = fitting(steps.iter(), STEPS_BYTES).len();
+        next_step = steps.get(shown).map(|next| next.step);
+        steps.truncate(shown);
+    }
+    let mut case = json!(case);
+    case["next_step"] = next_step.into();
+    without_nulls(case)
 }
 
 fn clip_cause(cause: &mut CauseView) {

@@ -60,6 +60,7 @@ impl Call<'_> {
         let id = arguments.required("run_id", Field::id)?;
         let case_id = arguments.optional("case_id", Field::id)?;
         let detail = arguments.optional("detail", Field::flag)?.unwrap_or(false);
+        let from_step = arguments.optional("from_step", Field::number)?.unwrap_or(1);
         let skip = arguments.optional("cursor", Field::number)?.unwrap_or(0);
         arguments.finish()?;
         let report = self.server.report(self.caller, &id).await?;
@@ -67,7 +68,7 @@ impl Call<'_> {
         if let Some(case_id) = &case_id {
             view.cases = vec![report.case_view(report.case(case_id)?, true)];
         }
-        let (status, report) = (view.status, report::fitted(view, skip as usize));
+        let (status, report) = (view.status, report::fitted(view, skip as usize, from_step));
         Ok(
             json!({"run_id": id, "status": status, "report": report, "next": (!status.is_final()).then_some(STILL_GOING)}),
         )
@@ -90,7 +91,7 @@ impl Call<'_> {
             return Ok(reply);
         }
         match self.server.report(self.caller, id).await {
-            Ok(report) => reply["report"] = report::fitted(self.view(&report, false)?, 0),
+            Ok(report) => reply["report"] = report::fitted(self.view(&report, false)?, 0, 1),
             Err(Error::Forbidden(why)) => reply["next"] = format!("The report is left out. {why}").into(),
             Err(error) => return Err(error),
         }

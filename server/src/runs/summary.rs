@@ -65,7 +65,7 @@ pub(crate) struct CaseView {
 
 #[derive(Serialize)]
 pub(crate) struct StepView {
-    step: u32,
+    pub step: u32,
     sentence: String,
     #[serde(flatten)]
     result: StepResult,

@@ -129,6 +129,7 @@ async fn every_reference_in_the_openapi_document_resolves() {
     let references: Vec<_> =
         text.split(r##""$ref":"#"##).skip(1).filter_map(|rest| rest.split('"').next()).collect();
     assert!(references.len() > 100);
+    assert!(document["paths"]["/api/v1/session"]["post"]["responses"]["200"]["description"].is_string());
     for reference in references {
         assert!(document.pointer(reference).is_some(), "{reference}");
     }

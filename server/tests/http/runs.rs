@@ -101,6 +101,25 @@ async fn detail_and_pictures_come_on_request() {
 }
 
 #[tokio::test]
+async fn detail_that_a_client_would_cut_comes_in_parts() {
+    let (app, runner, case) = App::with_case().await;
+    let run = app.submit(&case, 60).await;
+    let lease = runner.claim().await;
+    for index in 0..3 {
+        let mut result = passed(index);
+        result["log"] = json!(["a".repeat(10_000)]);
+        lease.step(result).await;
+    }
+    let part = async |step| {
+        let arguments = json!({"run_id": run, "case_id": case, "from_step": step});
+        app.call("get_report", arguments).await["report"]["cases"][0].take()
+    };
+    let (first, second) = (part(1).await, part(3).await);
+    assert_eq!([&first["steps"][1]["step"], &first["next_step"], &second["steps"][0]["step"]], [2, 3, 3]);
+    assert!(second.get("next_step").is_none());
+}
+
+#[tokio::test]
 async fn a_run_carries_its_own_base_url_and_healing() {
     let (app, runner, case) = App::with_case().await;
     let arguments =
