@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cuecast_elements::locator::matching::{Choice, Sighting, judge};
+use cuecast_elements::locator::matching::{Backdrop, Choice, Sighting, judge};
 use cuecast_elements::locator::stable;
 use cuecast_elements::text::shorten;
 use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence};
@@ -90,7 +90,7 @@ fn measure(site: &Site, tally: &mut Tally) -> Result<()> {
             .get(pair.target)
             .zip(elements.get(answer))
             .context("an index is out of range")?;
-        let judgement = judge(&evidence(target), &sightings, &[]);
+        let judgement = judge(&evidence(target), &sightings, &Backdrop::default());
         let first = &elements[judgement.best(1)[0]];
         let is_right = first.xpath == answer.xpath || is_child(first, answer) || is_child(answer, first);
         let acts = matches!(judgement.choice, Choice::Exact(_) | Choice::Healable(..));

@@ -5,7 +5,7 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
 use super::language::fold;
 use super::matching::{Sighting, identity, likeness, weights};
 use super::observe::element::is_part_of_control;
-use super::observe::pieces::{has_own_text, heading_text};
+use super::observe::pieces::has_own_text;
 use super::observe::{Page, stable};
 use crate::aria::role;
 use crate::control::{field_kind, is_icon, is_interactive, is_shown};
@@ -65,11 +65,6 @@ pub fn gather<'a>(page: &Page<'a>, recorded: &Evidence, reach: Reach) -> Candida
             .push(Sighting { evidence, span: node.index()..node.index() + node.subtree().len() });
     }
     candidates
-}
-
-/// The texts of the page's headings.
-pub fn headings(page: &Page) -> Vec<String> {
-    page.headings().iter().map(|(heading, _)| heading_text(*heading)).collect()
 }
 
 /// A whole number that grows with how alike the element is at a glance.

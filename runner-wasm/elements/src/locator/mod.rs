@@ -3,6 +3,7 @@
 //! `observe` turns elements into evidence, `language` says what their texts mean, and `matching` chooses among
 //! candidates by evidence alone. `docs/locators.md` has the rules.
 
+mod backdrop;
 mod candidates;
 mod failure;
 mod language;
@@ -30,10 +31,10 @@ pub fn identify(node: Node, names: &Names, purpose: &Purpose) -> Evidence {
 
 pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: bool) -> Located {
     let page = Page::new(dom, names);
-    let headings = candidates::headings(&page);
+    let backdrop = backdrop::read(&page, recorded);
     let search = |reach| {
         let found = candidates::gather(&page, recorded, reach);
-        let judgement = matching::judge(recorded, &found.sightings, &headings);
+        let judgement = matching::judge(recorded, &found.sightings, &backdrop);
         (found, judgement)
     };
     let (mut found, mut judgement) = search(Reach::SameName);

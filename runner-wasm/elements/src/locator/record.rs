@@ -5,14 +5,15 @@ use std::rc::Rc;
 use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Place, Scope, ScopeKind};
 
 use super::candidates::{self, Candidates, Reach};
-use super::language::terms::{acts_on_record, is_common, tokens};
+use super::language::lexicon::Class;
+use super::language::terms::{acts_on_record, is_common, terms, tokens};
 use super::language::{fold, is_brief, same};
-use super::lists;
 use super::matching::twins::{self, Standing};
 use super::matching::{self, Assessment, Sighting, identity, weights};
 use super::observe::pieces::Part;
 use super::observe::rows::{Entry, Row};
 use super::observe::{Page, keys, layers};
+use super::{backdrop, lists};
 use crate::Purpose;
 use crate::dom::Node;
 
@@ -39,10 +40,10 @@ struct Subject<'p, 'a> {
 pub fn identify<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Evidence {
     let mut evidence = sketch(page, node, purpose).evidence;
     let others = candidates::gather(page, &evidence, Reach::AnyName);
-    let headings = candidates::headings(page);
+    let backdrop = backdrop::read(page, &evidence);
     drop_shared_marks(&mut evidence, node, &others);
     let assessments: Vec<_> =
-        others.sightings.iter().map(|seen| matching::assess(&evidence, &seen.evidence, &headings)).collect();
+        others.sightings.iter().map(|seen| matching::assess(&evidence, &seen.evidence, &backdrop)).collect();
     note_twins(&mut evidence, node, &others, &assessments);
     note_neighbours(&mut evidence, node, &others, &assessments);
     evidence.clues.extend(lists::clues(node));
@@ -135,11 +136,14 @@ impl<'a> Subject<'_, 'a> {
             _ if is_label && evidence.kind != ElementKind::Toggle && !is_own && !has_toggle() => false,
             ScopeKind::Card => is_about_record && is_brief(&first.cell.text),
             _ => {
-                let acts = evidence.kind == ElementKind::Command && is_about_record
+                // A button's verb that the lexicon does not know may well be done to what stands beside it.
+                let is_unknown = evidence.role == "button"
+                    && terms(&evidence.name).iter().all(|term| term.class == Class::Unknown);
+                let acts = evidence.kind == ElementKind::Command && (is_about_record || is_unknown)
                     || evidence.kind == ElementKind::Toggle;
                 acts && !is_own
                     && first.holder.index() < self.node.index()
-                    && first.part != Part::Control
+                    && (first.part != Part::Control || first.links_to_record())
                     && is_brief(&first.cell.text)
                     && !is_common(&first.cell.text)
                     && !first.cell.text.ends_with(['?', '？'])

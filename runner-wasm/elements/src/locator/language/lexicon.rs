@@ -65,14 +65,14 @@ const GRAVE: &str = "delete remove erase trash bin del 删除 移除 删掉 supp
     grant authorize authorise 授权, escalate, finalize finalise commit, sign 签署, regenerate rotate, \
     increase increment, decrease decrement minus 减少, kick evict 踢出, flag spam 举报, migrate 迁移, sync 同步";
 
-const QUALIFIERS: &str = "not no dont never without non cannot 不 否 未 非 勿 不要 禁止, \
+const QUALIFIERS: &str = "not no dont never without non cannot 不 否 未 非 反 勿 不要 禁止, \
     all every everything everyone everywhere entire whole 全部 所有 全体 全选 一键, bulk batch 批量, \
     selected checked 所选 选中 已选, others other another 其他 其它, and then 并 并且 且 然后, only 仅, \
     permanently forever permanent 永久 彻底, force anyway 强制, draft 草稿, again repeat retype reenter 再次 重复, \
     billing 账单, shipping delivery 收货 配送, first given 首页, last family surname 末页 尾页, middle, \
     from sender origin source departure 出发 发件 来源, recipient destination target arrival 到达 收件 目标, \
     end until 结束 截止, min minimum 最小 最低, max maximum 最大 最高, old current 旧 原 当前, \
-    on, off, up 上移 向上, down 下移 向下, left 左, right 右, ascending asc 升序, descending desc 降序, \
+    on, off, out, up 上移 向上, down 下移 向下, left 左, right 右, ascending asc 升序, descending desc 降序, \
     public 公开, private 私有 私密, internal 内部, external 外部, personal 个人, work business 工作, \
     primary 主要, secondary backup alternate alternative 备用, emergency 紧急, \
     production prod live 生产 正式, staging sandbox 沙箱, daily 每日, weekly 每周, monthly 每月, yearly annual 每年, \
@@ -94,14 +94,15 @@ const SYNONYMS: &str = "email emailaddress mail 邮箱 电子邮件 邮箱地址
     keyword 关键词 关键字, result 结果, history log 历史 日志, inbox 收件箱, department 部门, supplier vendor 供应商, \
     employee staff 员工, payment, inventory stock 库存, warning caution notice tip 提示 警告 注意, system 系统, \
     admin administration console backoffice 后台 控制台, general basic 基本 基础 常规, center centre 中心, data 数据, \
-    shop storefront 商店 商城, form 表单, menu 菜单, action operation 操作, number 编号 号码";
+    shop storefront 商店 商城, form 表单, menu 菜单, action operation 操作, number 编号 号码, \
+    advanced 高级, security 安全, service 服务, tool 工具, content 内容, statistic 统计, welcome 欢迎, feedback 反馈";
 
-const COMMON: &str = "about access activity advanced analytic app application area article available board \
-    browse button calendar catalog catalogue content danger directory editor event faq feature feedback field \
+const COMMON: &str = "about access activity analytic app application area article available board \
+    browse button calendar catalog catalogue danger directory editor event faq feature field \
     folder guide language latest library link mailing main management manager method module navigation news \
     newsletter panel plan policy portal post privacy quick recent region request resource review sale schedule \
-    section security service setup site statistic step subscription tab table tag template term text ticket tool \
-    value website welcome workspace zone 高级 安全 服务 工具 内容 统计 中 页 表 欢迎";
+    section setup site step subscription tab table tag template term text ticket \
+    value website workspace zone 中 页 表";
 
 /// The meaning of a word or phrase, named by its first word.
 pub fn look_up(word: &str) -> Option<(&'static str, Class)> {
@@ -134,8 +135,39 @@ fn index() -> HashMap<&'static str, (&'static str, Class)> {
 }
 
 /// The meanings, besides the grave ones, of actions that are done to one record.
-pub const RECORD_ACTIONS: &str =
-    "edit rename view preview download copy select assign reply favorite pin detail print retry manage";
+pub const RECORD_ACTIONS: &str = "edit rename view preview download copy select assign reply favorite pin detail print retry manage send start verify";
+
+/// The meanings of actions that take something away from a record.
+pub const HARMS: &str = "delete destroy terminate revoke void refund disable suspend block archive";
+
+/// The meanings of controls that do the same whichever record the page is about.
+pub const AMBIENT: &str = "refresh search filter sort logout help home menu";
+
+/// Sets of meanings that one button may go by in different releases, though they are no synonyms.
+pub const AKIN: [&str; 8] = [
+    "save add register",
+    "add post",
+    "send post",
+    "send invite",
+    "send reply",
+    "search filter view result",
+    "export download",
+    "import upload",
+];
+
+/// Words that make an action a rehearsal.
+pub const REHEARSALS: &str = "test trial sample demo dry mock simulated 测 试 模 拟";
+
+/// What a page is for, as its heading says. A page for one of these is not the page for another.
+pub const PURPOSES: [&str; 7] = ["login", "add register", "edit", "delete", "reset", "import", "export"];
+
+/// What a placeholder says before it names its field.
+pub const PROMPTS: [&str; 9] =
+    ["please ", "enter ", "select ", "choose ", "your ", "请", "输入", "选择", "填写"];
+
+/// How a notice says that a record has just been made.
+pub const CREATED: &str =
+    "created added placed submitted 创建成功 新建成功 新增成功 添加成功 提交成功 下单成功 已创建 已添加";
 
 /// The grave meanings that concern the page or the session, and no one record.
 pub const PAGE_ACTIONS: &str = "logout back skip undo redo clear";
@@ -175,6 +207,10 @@ pub const TIME_WORDS: &str = "am pm a m p t z utc gmt at on in ago just now toda
 /// What follows a number that counts or measures.
 pub const UNITS: &str = "new unread left selected more kb mb gb tb b kg g km ms usd eur gbp cny rmb \
     个 条 项 件 次 人 元 万 份 张 笔 台 天";
+
+/// Units of size, money and time.
+pub const MEASURES: &str =
+    "kb mb gb tb kg g km usd eur gbp cny rmb second minute min hour day week month year 元 万 天 周 年";
 
 /// Things whose name is followed by how many they hold.
 pub const TRAYS: &str = "inbox cart notification message 待办 未读";

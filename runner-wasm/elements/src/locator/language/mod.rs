@@ -1,6 +1,7 @@
 //! What texts say: whether two are the same, what an action does, and which cells identify a record.
 
 pub mod cells;
+pub mod counts;
 pub mod lexicon;
 pub mod meaning;
 pub mod records;
@@ -23,7 +24,8 @@ pub fn fold(text: &str) -> String {
     {
         core = rest;
     }
-    core.trim_end_matches('>').to_owned()
+    let number = core.strip_prefix('#').filter(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()));
+    number.unwrap_or(core).trim_end_matches('>').to_owned()
 }
 
 pub fn same(one: &str, other: &str) -> bool {

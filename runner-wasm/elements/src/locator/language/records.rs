@@ -1,9 +1,10 @@
 //! Whether a heading names one record, as "Edit customer Alder" does, and whether another heading names the same.
 
 use super::cells::is_time;
-use super::lexicon::Class;
+use super::counts::without_counts;
+use super::lexicon::{CREATED, Class};
 use super::meaning::has;
-use super::terms::{Term, is_command, is_common, terms, without_counts};
+use super::terms::{Term, is_command, is_common, terms, tokens};
 use super::{among, fold, same};
 
 /// A greeting names whoever is signed in, not what the page is about.
@@ -55,6 +56,14 @@ impl Title {
         }
     }
 
+    /// The other says the same but for its number.
+    pub fn is_renumbered(&self, other: &Self) -> bool {
+        let words = |title: &Self| -> Vec<Term> {
+            title.particular.iter().filter(|term| term.class != Class::Number).cloned().collect()
+        };
+        self.is_explicit() && other.is_explicit() && self.frame == other.frame && words(self) == words(other)
+    }
+
     /// The other says the same about something else.
     pub fn names_another(&self, other: &Self) -> bool {
         let is_set_off = |title: &Self| !title.marked.is_empty() || has(&title.particular, Class::Number);
@@ -63,6 +72,18 @@ impl Title {
             && !self.names_same(other)
             && (self.frame == other.frame || (is_set_off(self) && is_set_off(other)))
     }
+}
+
+/// "Order 1043 was created" does. A state or a caption does not: "Created", "Created by Kim", "Not created".
+pub fn announces_creation(text: &str) -> bool {
+    let words = tokens(text);
+    let ends_clause =
+        |at: usize| words.get(at + 1).is_none_or(|next| among("successfully thank thanks", next));
+    let says = |word: &str| match word.is_ascii() {
+        true => words.iter().position(|each| each == word).is_some_and(|at| at > 0 && ends_clause(at)),
+        false => text.contains(word) && fold(text) != word || word.ends_with("成功") && text.contains(word),
+    };
+    CREATED.split(' ').any(says) && !words.iter().any(|word| among("not no never recently last 未", word))
 }
 
 fn marked_name(text: &str) -> String {

@@ -6,8 +6,6 @@ use crate::text::normalise;
 
 /// The most words, or Chinese characters, in a phrase of the lexicon.
 const LONGEST_PHRASE: usize = 4;
-/// A count has no more digits than this. A longer number is a year or an id.
-const MAX_COUNT_DIGITS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Term {
@@ -59,7 +57,8 @@ fn known_term(phrase: &str) -> Option<Term> {
 }
 
 fn unknown_term(word: &str) -> Term {
-    let undone = ["un", "de", "dis"].iter().find_map(|prefix| lexicon::look_up(word.strip_prefix(prefix)?));
+    let undone =
+        ["un", "de", "dis", "re"].iter().find_map(|prefix| lexicon::look_up(word.strip_prefix(prefix)?));
     match undone {
         _ if has_digit(word) => Term { meaning: word.into(), class: Class::Number },
         Some((_, Class::Action | Class::Grave | Class::Neutral)) => {
@@ -101,45 +100,4 @@ pub fn is_command(text: &str) -> bool {
 /// Whether every word is one that any application might use.
 pub fn is_common(text: &str) -> bool {
     terms(text).iter().all(|term| !matches!(term.class, Class::Unknown | Class::Number))
-}
-
-/// A text without the numbers that count things, as in `Inbox (3)` and `3 results`, but with those that identify.
-pub fn without_counts(text: &str) -> String {
-    let text = normalise(text);
-    let mut kept = String::new();
-    let mut rest = text.as_str();
-    while let Some(start) = rest.find(|character: char| character.is_ascii_digit()) {
-        let (before, tail) = rest.split_at(start);
-        let (number, after) = tail.split_at(tail.bytes().take_while(u8::is_ascii_digit).count());
-        kept.push_str(before);
-        rest = after;
-        if number.len() <= MAX_COUNT_DIGITS && is_count(&kept, after.trim_start_matches('+')) {
-            rest = after.trim_start_matches('+');
-        } else {
-            kept.push_str(number);
-        }
-    }
-    (kept + rest).replace("()", "").replace("[]", "")
-}
-
-fn is_count(before: &str, after: &str) -> bool {
-    let is_bracketed = before.ends_with(['(', '[']) && after.starts_with([')', ']']);
-    let stands_alone =
-        !before.ends_with(|last: char| last.is_ascii_alphanumeric() || "#$€£¥.,-第".contains(last));
-    let is_unit = |word: &String| {
-        among(lexicon::UNITS, word) || singular(word) != *word || among("item result row record", word)
-    };
-    // In `Room 3 settings` the number belongs to the word before it.
-    let follows_noun = || {
-        let last = terms(before).pop().filter(|_| before.ends_with(' '));
-        last.is_some_and(|term| matches!(term.class, Class::Common | Class::Unknown))
-    };
-    let is_measured = || {
-        after.starts_with(|next| next == ' ' || is_han(next))
-            && tokens(after).first().is_some_and(is_unit)
-            && !follows_noun()
-    };
-    let fills_tray =
-        || after.is_empty() && terms(before).last().is_some_and(|term| among(lexicon::TRAYS, &term.meaning));
-    is_bracketed || fills_tray() || (stands_alone && (before.ends_with(" of ") || is_measured()))
 }

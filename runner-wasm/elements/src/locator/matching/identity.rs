@@ -4,10 +4,11 @@ use cuecast_protocol::{Cell, ClueKind, ElementKind, Evidence, Scope, ScopeKind};
 
 use super::{Doubts, Objection, is_translated, weights};
 use crate::locator::language::cells::{Sort, sort_of};
+use crate::locator::language::counts::without_counts;
 use crate::locator::language::lexicon::Class;
 use crate::locator::language::meaning::{self, Change, has, same_topic};
 use crate::locator::language::records::Title;
-use crate::locator::language::terms::{acts_on_record, is_grave, terms, without_counts};
+use crate::locator::language::terms::{acts_on_record, is_grave, terms};
 use crate::locator::language::{fold, same};
 
 pub fn is_record(scope: &Scope) -> bool {

@@ -101,7 +101,13 @@ fn check_role(
         }
         (ElementKind::Command, _) if recorded.role != seen.role && !is_plain(recorded) && !is_plain(seen) => {
             let is_choice = |evidence: &Evidence| among("option treeitem", &evidence.role);
-            let is_tab = recorded.role == "tab" || seen.role == "tab";
+            // A button that gained the role, or a link within the page, was a tab all along.
+            let stays = |each: &Evidence| {
+                each.role != "button" && each.all(ClueKind::Address).all(|address| address.starts_with('#'))
+            };
+            let was_tab =
+                recorded.tag == seen.tag && are_siblings(recorded, seen) || stays(recorded) && stays(seen);
+            let is_tab = (recorded.role == "tab" || seen.role == "tab") && !was_tab;
             if (is_choice(recorded) != is_choice(seen) || is_tab) && score.clues < SUPPORT {
                 return Err(objection());
             }

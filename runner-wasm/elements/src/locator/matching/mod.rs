@@ -1,6 +1,7 @@
 //! Decides which candidate, if any, is the recorded element. It sees evidence alone, and never a page.
 
 pub(super) mod identity;
+mod kinship;
 pub(super) mod likeness;
 mod nameless;
 mod renaming;
@@ -22,6 +23,16 @@ pub struct Sighting {
     pub evidence: Evidence,
     /// Its own place in document order, and those of everything in it.
     pub span: Range<usize>,
+}
+
+/// What the present page says as a whole.
+#[derive(Clone, Debug, Default)]
+pub struct Backdrop {
+    pub headings: Vec<String>,
+    /// It says that a record has just been created.
+    pub has_new_record: bool,
+    /// The text that was next to the recorded element is nowhere on it.
+    pub lost_near_text: bool,
 }
 
 /// Candidates are named by their index.
@@ -85,10 +96,10 @@ impl Judgement {
     }
 }
 
-/// `candidates` are in document order, and `headings` are all those of their page.
-pub fn judge(recorded: &Evidence, candidates: &[Sighting], headings: &[String]) -> Judgement {
+/// `candidates` are in document order.
+pub fn judge(recorded: &Evidence, candidates: &[Sighting], backdrop: &Backdrop) -> Judgement {
     let mut assessments: Vec<_> =
-        candidates.iter().map(|seen| assess(recorded, &seen.evidence, headings)).collect();
+        candidates.iter().map(|seen| assess(recorded, &seen.evidence, backdrop)).collect();
     let mut choice = Choice::None;
     for is_exact in [true, false] {
         let fitting = fitting(candidates, &assessments, is_exact);
@@ -112,7 +123,7 @@ pub fn judge(recorded: &Evidence, candidates: &[Sighting], headings: &[String]) 
     Judgement { choice, assessments }
 }
 
-pub(super) fn assess(recorded: &Evidence, seen: &Evidence, headings: &[String]) -> Assessment {
+pub(super) fn assess(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Assessment {
     let score = weights::score(recorded, seen);
     let mut doubts = Doubts::new();
     if !likeness::is_comparable(recorded.kind, seen.kind) {
@@ -121,7 +132,7 @@ pub(super) fn assess(recorded: &Evidence, seen: &Evidence, headings: &[String]) 
     let checked = likeness::check(recorded, seen, score, &mut doubts)
         .and_then(|()| identity::check_records(recorded, seen, &mut doubts))
         .and_then(|()| identity::check_surroundings(recorded, seen, &mut doubts))
-        .and_then(|()| setting::check(recorded, seen, headings, &mut doubts));
+        .and_then(|()| setting::check(recorded, seen, backdrop, &mut doubts));
     Assessment { score, fit: checked.map(|()| doubts) }
 }
 
@@ -205,6 +216,14 @@ fn contenders(
         if fitting.iter().any(is_marked) {
             fitting.retain(is_marked);
         }
+    }
+    // A twin that came in the header, footer or a menu does not rival the element that stayed where it was.
+    let is_in_content = |index: &usize| !setting::is_furniture(&candidates[*index].evidence);
+    let has_stayed = |index: &usize| {
+        is_in_content(index) && likeness::are_siblings(recorded, &candidates[*index].evidence)
+    };
+    if !setting::is_furniture(recorded) && fitting.iter().any(has_stayed) {
+        fitting.retain(is_in_content);
     }
     let Some(best) = top(assessments, fitting.iter().copied()) else { return fitting };
     let winner = &candidates[best].evidence;

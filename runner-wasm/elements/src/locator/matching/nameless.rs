@@ -14,6 +14,9 @@ use crate::locator::language::{among, same};
 const TELLING_ROLES: &str = "alert status log timer progressbar meter heading dialog alertdialog table grid list main \
     navigation banner contentinfo form tabpanel tooltip row";
 
+/// What icon sets draw around a symbol.
+const FRAMES: &str = "square circle";
+
 /// With no name on one side, an element is known by its icon, its marks or its place.
 pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
     let label = |evidence: &'_ Evidence| match evidence.first(ClueKind::Icon) {
@@ -30,6 +33,9 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
     match change {
         Some(Change::Reworded) if !same(&old, &new) => doubts.push(format!("\"{old}\" is now \"{new}\"")),
         Some(Change::Reworded) => {}
+        Some(Change::Extended(words)) if words.iter().all(|word| among(FRAMES, &word.meaning)) => {
+            doubts.push("its icon changed".into());
+        }
         Some(Change::Opposed(reason)) => return Err(Objection::Meaning(format!("\"{new}\" {reason}"))),
         _ if is_same_icon => return check_gained_name(recorded, seen),
         _ if has_icon(recorded) && has_icon(seen) => {

@@ -4,12 +4,15 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
 
 use super::likeness::is_marked_alike;
 use super::weights::{SUPPORT, Score, differs, shares};
-use super::{Objection, is_translated};
-use crate::locator::language::lexicon::Class;
+use super::{Objection, is_translated, kinship};
+use crate::locator::language::counts::{quantities, without_counts, without_tally};
+use crate::locator::language::lexicon::{Class, REHEARSALS};
 use crate::locator::language::meaning::{self, Change, has};
-use crate::locator::language::terms::{Term, is_common, is_grave, terms, without_counts};
+use crate::locator::language::terms::{Term, is_common, is_grave, terms};
 use crate::locator::language::{among, digits, has_digit, same};
 use crate::locator::observe::element::{DANGER, LISTED, ONLY_SUBMIT};
+
+pub const SAME_MARK: &str = "it has the same name or id";
 
 /// Why another name can be taken for the recorded one.
 pub fn check(recorded: &Evidence, seen: &Evidence, score: Score) -> Result<String, Objection> {
@@ -25,11 +28,15 @@ pub fn check(recorded: &Evidence, seen: &Evidence, score: Score) -> Result<Strin
         || recorded.first(ClueKind::Landmark) == Some("navigation")
         || terms(&old).iter().any(|term| term.meaning == "buy");
     let counts_what_it_acts_on = is_grave(&old) && !leads_somewhere;
-    if counts_what_it_acts_on && has_digit(&seen.name) && digits(&recorded.name) != digits(&seen.name) {
+    let is_recounted = has_digit(&seen.name) && digits(&recorded.name) != digits(&seen.name);
+    if is_recounted && (counts_what_it_acts_on || chooses_amount(recorded)) {
         return Err(Objection::Meaning(format!("\"{}\" has another number", seen.name)));
     }
     if same(&old, &new) && old.contains(char::is_alphabetic) {
         return Ok(format!("only a count changed: {reworded}"));
+    }
+    if let Some(proof) = kinship::explain(recorded, seen, &old, &new) {
+        return Ok(format!("{reworded}, and {proof}"));
     }
     let compare = if is_translated(recorded, seen) { meaning::compare_translated } else { meaning::compare };
     let change = compare(&old, &new);
@@ -72,6 +79,15 @@ pub fn check(recorded: &Evidence, seen: &Evidence, score: Score) -> Result<Strin
     holds.then_some(reason).ok_or_else(unproven)
 }
 
+/// "10 GB" and "5 seats" are what is chosen, where "Open (5)" only says how many there are.
+fn chooses_amount(recorded: &Evidence) -> bool {
+    let is_choice = recorded.kind == ElementKind::Toggle
+        || recorded.role == "option"
+        || terms(&recorded.name).first().is_some_and(|verb| verb.meaning == "add");
+    let is_bare = recorded.first(ClueKind::Stem).is_none() && !recorded.name.contains(['(', '（', '[']);
+    !quantities(&recorded.name).is_empty() || (is_choice && is_bare && has_digit(&recorded.name))
+}
+
 /// The lexicon translates the name, or else the element's marks or place prove it.
 fn is_translation(recorded: &Evidence, seen: &Evidence, change: &Change, score: Score) -> bool {
     use ClueKind::{Address, Class, Icon, Id, Name, TestId, Type};
@@ -90,10 +106,12 @@ fn is_translation(recorded: &Evidence, seen: &Evidence, change: &Change, score: 
 }
 
 fn stem(evidence: &Evidence) -> String {
-    without_counts(evidence.first(ClueKind::Stem).unwrap_or(&evidence.name))
+    let stem = without_counts(evidence.first(ClueKind::Stem).unwrap_or(&evidence.name));
+    let is_data = has_trait(evidence, LISTED) && evidence.first(ClueKind::Landmark) != Some("navigation");
+    if evidence.kind == ElementKind::Command && !is_data { without_tally(&stem).to_owned() } else { stem }
 }
 
-fn has_trait(evidence: &Evidence, wanted: &str) -> bool {
+pub fn has_trait(evidence: &Evidence, wanted: &str) -> bool {
     evidence.all(ClueKind::Trait).any(|each| each == wanted)
 }
 
@@ -111,7 +129,7 @@ fn is_page_link(recorded: &Evidence, seen: &Evidence) -> bool {
 }
 
 /// What shows, whatever it is called, that this is the same element.
-fn proof(recorded: &Evidence, seen: &Evidence) -> Option<&'static str> {
+pub fn proof(recorded: &Evidence, seen: &Evidence) -> Option<&'static str> {
     let holds_value = matches!(
         recorded.kind,
         ElementKind::Field
@@ -132,11 +150,20 @@ fn proof(recorded: &Evidence, seen: &Evidence) -> Option<&'static str> {
         && !is_in_other_form(recorded, seen)
     {
         Some("it is still its form's only submit button")
-    } else if holds_value && is_marked_alike(recorded, seen) && !differs(ClueKind::Type, recorded, seen) {
-        Some("it has the same name or id")
+    } else if holds_value
+        && is_marked_alike(recorded, seen)
+        && !is_coded_choice(recorded)
+        && !differs(ClueKind::Type, recorded, seen)
+    {
+        Some(SAME_MARK)
     } else {
         None
     }
+}
+
+/// A radio whose value is a mere letter or number keeps it when it comes to stand for something else.
+fn is_coded_choice(recorded: &Evidence) -> bool {
+    recorded.role == "radio" && recorded.all(ClueKind::Value).all(|value| value.len() < 3 || has_digit(value))
 }
 
 /// Every form has a submit button, so being one proves something only in the same form.
@@ -170,7 +197,9 @@ fn is_harmless_extension(
         word.class == Class::Neutral || context.contains(word) || (is_in_row && word.class == Class::Common)
     });
     let is_supported = score.clues >= SUPPORT || recorded.path == seen.path;
+    let is_shortened = words.iter().all(|word| terms(&recorded.name).contains(word));
     match () {
+        () if words.iter().any(|word| among(REHEARSALS, &word.meaning)) && !is_implied => false,
         () if recorded.kind != ElementKind::Command
             || !is_action(&recorded.name)
             || !is_action(&seen.name) =>
@@ -188,7 +217,7 @@ fn is_harmless_extension(
             (is_proven && !is_data)
                 || ((is_implied || is_same_field) && is_supported && !has(words, Class::Unknown))
         }
-        () if is_grave(&recorded.name) => is_implied,
+        () if is_grave(&recorded.name) => is_implied || (is_shortened && is_proven),
         () => {
             is_implied
                 || is_proven

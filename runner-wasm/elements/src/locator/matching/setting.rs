@@ -3,18 +3,18 @@
 use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
 use super::weights::{differs, shares};
-use super::{Doubts, Objection, is_translated};
-use crate::locator::language::lexicon::Class;
-use crate::locator::language::meaning::{self, same_topic};
+use super::{Backdrop, Doubts, Objection, identity, is_translated};
+use crate::locator::language::counts::without_counts;
+use crate::locator::language::lexicon::{AMBIENT, Class, HARMS, PURPOSES};
+use crate::locator::language::meaning::{self, Change, same_topic};
 use crate::locator::language::records::Title;
-use crate::locator::language::terms::{acts_on_record, is_grave, terms, without_counts};
-use crate::locator::language::{among, digits, same};
+use crate::locator::language::terms::{acts_on_record, is_common, is_grave, terms};
+use crate::locator::language::{among, digits, is_brief, same};
 
-/// `headings` are all those of the present page.
 pub fn check(
     recorded: &Evidence,
     seen: &Evidence,
-    headings: &[String],
+    backdrop: &Backdrop,
     doubts: &mut Doubts,
 ) -> Result<(), Objection> {
     // A link that leads to the same place is the same link, wherever it stands.
@@ -27,7 +27,11 @@ pub fn check(
     let is_translated = is_translated(recorded, seen);
     let is_marked = [ClueKind::TestId, ClueKind::Id].into_iter().any(|kind| shares(kind, recorded, seen))
         || (recorded.kind == ElementKind::Field && shares(ClueKind::Name, recorded, seen));
-    check_subject(recorded, seen, is_translated)?;
+    if let Some(doubt) = new_record(recorded, seen).filter(|_| backdrop.has_new_record) {
+        doubts.push(doubt);
+    } else {
+        check_subject(recorded, seen, is_translated)?;
+    }
     for kind in [ClueKind::Panel, ClueKind::Column, ClueKind::Group, ClueKind::Caption, ClueKind::Heading] {
         let (Some(old), Some(new)) = (recorded.first(kind), seen.first(kind)) else { continue };
         let is_name = same(old, &recorded.name) || same(old, &seen.name) || same(new, &recorded.name);
@@ -37,9 +41,17 @@ pub fn check(
         let is_contrary = meaning::are_opposites(old, new)
             || (kind != ClueKind::Heading && digits(&without_counts(old)) != digits(&without_counts(new)));
         let is_other = match kind {
-            ClueKind::Heading => !is_marked && (is_contrary || headings.iter().any(|each| same(each, old))),
+            ClueKind::Heading => {
+                !is_marked && (is_contrary || backdrop.headings.iter().any(|each| same(each, old)))
+            }
             _ if is_translated => is_contrary,
             ClueKind::Panel => true,
+            ClueKind::Column
+                if recorded.kind == ElementKind::Command
+                    && [old, new].iter().any(|each| same_topic(each, "actions")) =>
+            {
+                false
+            }
             _ => is_contrary || !is_marked,
         };
         if is_other {
@@ -48,6 +60,8 @@ pub fn check(
     }
     if !is_translated {
         check_retitled(recorded, seen, doubts)?;
+        check_victim(recorded, seen, backdrop)?;
+        check_question(recorded, seen)?;
     }
     let is_outside_main = |evidence: &Evidence| evidence.first(ClueKind::Landmark) != Some("main");
     if differs(ClueKind::Landmark, recorded, seen)
@@ -68,13 +82,22 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
         |text: &str| terms(text).iter().any(|term| among("delete destroy clear terminate", &term.meaning));
     let is_bound =
         !recorded.scopes.is_empty() || is_furniture(recorded) || recorded.kind != ElementKind::Command;
-    if is_bound || is_still_over(old, seen) {
+    if is_still_over(old, seen) {
+        return Ok(());
+    }
+    let is_operated =
+        recorded.kind != ElementKind::Content && recorded.role != "link" && !is_furniture(recorded);
+    if is_operated && recorded.scopes.is_empty() && has_other_purpose(old, new) {
+        return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
+    }
+    if is_bound {
         return Ok(());
     }
     let (old_terms, new_terms) = (terms(old), terms(new));
     let is_unrelated = !old_terms.iter().any(|term| new_terms.contains(term));
     let is_blind = terms(&recorded.name).iter().all(|term| term.class == Class::Neutral);
     if (is_blind && destroys(new) && !destroys(old))
+        || is_other_object(&recorded.name, old, new)
         || (is_unrelated && destroys(&recorded.name) && terms(&recorded.name).len() == 1)
     {
         return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
@@ -85,7 +108,72 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
     Ok(())
 }
 
-fn is_furniture(evidence: &Evidence) -> bool {
+/// "Log in" and "Sign up" head forms with the same fields, and so do "New user" and "Edit user".
+fn has_other_purpose(old: &str, new: &str) -> bool {
+    let purposes = |heading: &str| -> Vec<&str> {
+        let words = terms(heading);
+        PURPOSES
+            .into_iter()
+            .filter(|purpose| words.iter().any(|word| among(purpose, &word.meaning)))
+            .collect()
+    };
+    let (old, new) = (purposes(old), purposes(new));
+    !old.is_empty() && !new.is_empty() && !old.iter().any(|purpose| new.contains(purpose))
+}
+
+/// "Yes" and "No" answer whichever question their group stands for.
+fn check_question(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
+    let is_answer =
+        recorded.role == "radio" && terms(&recorded.name).iter().all(|term| among("ok not", &term.meaning));
+    let is_proven = [ClueKind::Group, ClueKind::Id, ClueKind::TestId]
+        .into_iter()
+        .any(|kind| shares(kind, recorded, seen));
+    match is_answer && !is_proven && differs(ClueKind::Name, recorded, seen) {
+        true => Err(Objection::Identity("it answers another question".into())),
+        false => Ok(()),
+    }
+}
+
+/// Whether a heading named what the control acts on, as that of the only card does, and now names something else.
+fn is_other_object(name: &str, old: &str, new: &str) -> bool {
+    let (old_title, new_title, words) = (Title::new(old), Title::new(new), terms(name));
+    let dismisses = matches!(&words[..], [only] if among("cancel close", &only.meaning));
+    let is_named = old_title.may_name_a_record()
+        || (words.len() == 1 && is_grave(name) && new_title.may_name_a_record());
+    let is_renamed = is_named && !old_title.names_same(&new_title) && !old_title.is_renumbered(&new_title);
+    acts_on_record(name)
+        && !dismisses
+        && (is_renamed || (is_grave(name) && meaning::trades_qualifier(old, new)))
+        && !matches!(meaning::compare(old, new), Change::Reworded | Change::Extended(_))
+}
+
+/// With no row or card around it, a control that does harm is for the name beside it.
+fn check_victim(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Result<(), Objection> {
+    let (Some(old), Some(new)) = (recorded.first(ClueKind::Near), seen.first(ClueKind::Near)) else {
+        return Ok(());
+    };
+    let is_name = |text: &str| is_brief(text) && !text.ends_with(['.', '?', '？', '…']) && !is_common(text);
+    let harms = terms(&recorded.name).iter().any(|term| among(HARMS, &term.meaning));
+    let is_bound = recorded.scopes.iter().any(identity::is_record)
+        || recorded.first(ClueKind::Heading).is_some_and(|heading| heading == old || !is_common(heading));
+    let title = Title::new(old);
+    let is_replaced =
+        is_name(old) && is_brief(new) && title.may_name_a_record() && !title.names_same(&Title::new(new));
+    if backdrop.lost_near_text && harms && !is_bound && is_replaced {
+        return Err(Objection::Identity(format!("it is beside \"{new}\", not \"{old}\"")));
+    }
+    Ok(())
+}
+
+/// The doubt, if the headings over the element are as they were but for a number.
+fn new_record(recorded: &Evidence, seen: &Evidence) -> Option<String> {
+    let mut changed = headings_over(recorded).filter(|old| !is_still_over(old, seen));
+    let old = changed.next().filter(|_| changed.next().is_none())?;
+    let new = headings_over(seen).find(|new| Title::new(old).is_renumbered(&Title::new(new)))?;
+    Some(format!("\"{old}\" is now \"{new}\", which the page says was just created"))
+}
+
+pub fn is_furniture(evidence: &Evidence) -> bool {
     evidence.first(ClueKind::Landmark).is_some_and(|role| among("navigation banner contentinfo", role))
 }
 
@@ -101,7 +189,10 @@ fn is_still_over(title: &str, seen: &Evidence) -> bool {
 /// A page or card that is about one record must be about the same one.
 fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> Result<(), Objection> {
     let only_leads_away = recorded.role == "link" && !acts_on_record(&recorded.name);
-    if is_furniture(recorded) || only_leads_away {
+    let words = terms(&recorded.name);
+    let is_ambient = recorded.kind == ElementKind::Command
+        && matches!(&words[..], [only] if among(AMBIENT, &only.meaning));
+    if is_furniture(recorded) || only_leads_away || is_ambient {
         return Ok(());
     }
     for old in headings_over(recorded).filter(|old| !is_still_over(old, seen)) {

@@ -5,7 +5,8 @@
 
 use cuecast_protocol::{ClueKind, Evidence};
 
-use crate::locator::language::terms::{tokens, without_counts};
+use crate::locator::language::counts::without_counts;
+use crate::locator::language::terms::tokens;
 use crate::locator::language::{fold, same};
 
 pub const NAME: f32 = 5.0;

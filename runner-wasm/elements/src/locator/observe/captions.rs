@@ -2,10 +2,11 @@
 
 use super::pieces::{Part, Piece, after, before, has_own_text, is_chooser, pieces, tidy};
 use super::tables::is_cell;
+use crate::aria::role;
 use crate::control::field_kind;
 use crate::dom::Node;
 use crate::locator::language::cells::{Sort, sort_of_text};
-use crate::locator::language::is_brief;
+use crate::locator::language::{among, is_brief};
 use crate::text;
 
 /// How many wrappers lie between a field and its caption, at most.
@@ -26,6 +27,8 @@ pub fn of_field(field: Node<'_>) -> Option<Piece<'_>> {
                 if !texts(sibling).is_empty() {
                     return None;
                 }
+            } else if is_collection(sibling) {
+                return None;
             } else if let Some(piece) = texts(sibling).into_iter().find(|piece| piece.text.len() > 1) {
                 return Some(piece).filter(|piece| is_caption(piece) && !labels_another(piece, field));
             }
@@ -115,6 +118,11 @@ fn of_cell(cell: Node<'_>) -> Option<Piece<'_>> {
     let is_pair = cell.parent().is_some_and(|row| row.child_elements().count() == 2);
     (is_pair || is_label(previous) || is_label(piece.holder) || piece.text.ends_with([':', '：']))
         .then_some(piece)
+}
+
+/// The first item of a tree or table is no caption of what follows it.
+fn is_collection(node: Node) -> bool {
+    node.subtree().take(4).any(|each| among("tree table grid listbox tablist menu", role(each)))
 }
 
 fn is_label(node: Node) -> bool {

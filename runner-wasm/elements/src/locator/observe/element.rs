@@ -2,7 +2,7 @@
 
 use cuecast_protocol::{Clue, ClueKind, ElementKind, ScopeKind};
 
-use super::pieces::{Part, has_own_text, is_ligature, pieces, plain_text, tidy};
+use super::pieces::{Part, Piece, has_own_text, is_ligature, pieces, plain_text, tidy};
 use super::stable::{self, is_chosen};
 use super::tables::is_row;
 use super::{Page, captions, icons, keys};
@@ -51,7 +51,7 @@ impl<'a> Page<'a> {
 
     /// What a person calls it.
     pub fn name(&self, node: Node<'a>, kind: ElementKind) -> String {
-        let caption = |piece: Option<super::pieces::Piece>| piece.map(|piece| piece.text).unwrap_or_default();
+        let caption = |piece: Option<Piece>| piece.map(|piece| piece.text).unwrap_or_default();
         match kind {
             ElementKind::Field | ElementKind::Toggle => self.field_name(node, kind),
             ElementKind::Command | ElementKind::Text => self.shown_name(node),
@@ -127,6 +127,9 @@ impl<'a> Page<'a> {
                 .unwrap_or_default();
         }
         let is_labelled = node.attribute("aria-label").or(node.attribute("aria-labelledby")).is_some();
+        if !is_labelled && is_counted_icon(node) {
+            return String::new();
+        }
         let shown = if node.subtree().any(is_ligature) { plain_text(node) } else { text::visible_text(node) };
         // The text comes first, because the names of icons beside it come and go with a library's releases.
         if !is_labelled && (!fold(&shown).is_empty() || node.subtree().any(is_ligature)) {
@@ -208,6 +211,13 @@ pub fn is_part_of_control(node: Node) -> bool {
             || (each.tag() == "label" && node.has(Flag::PointerCursor))
             || each.attribute("role").is_some_and(|role| among("button link tab option", role))
     })
+}
+
+/// An icon whose only text is the number on its badge.
+fn is_counted_icon(node: Node) -> bool {
+    let is_count =
+        |piece: &Piece| piece.part == Part::Aside && piece.text.trim_end_matches('+').parse::<u16>().is_ok();
+    matches!(&pieces(node, 2)[..], [only] if is_count(only)) && !icons::clues(node).is_empty()
 }
 
 /// A label's text, without the choice of a select widget inside it.

@@ -8,16 +8,19 @@ use super::pieces::{Part, before, pieces, tidy};
 use super::stable::{is_a, is_called};
 use super::{Page, keys};
 use crate::aria::role;
-use crate::control::{field_kind, is_interactive};
+use crate::control::{field_kind, is_interactive, is_semantic_control};
 use crate::dom::{Flag, Node};
 use crate::locator::language::terms::is_grave;
 use crate::locator::language::{among, same};
+use crate::text::words;
 
+const DIALOG_WORDS: &str = "modal dialog drawer lightbox";
 const POPUP_WORDS: &str = "dropdown popover popper popup popconfirm contextmenu flyout";
 const POPUP_ROLES: &str = "menu listbox tooltip";
 const REFERENCES: [&str; 3] = ["aria-controls", "aria-owns", "aria-describedby"];
 /// How many texts of a dialog are compared with a recorded title and question.
 const DIALOG_TEXTS: usize = 6;
+const MAX_TRIGGER_NODES: usize = 40;
 
 impl<'a> Page<'a> {
     /// Whether the element is itself a dialog or a popup.
@@ -83,11 +86,13 @@ impl<'a> Page<'a> {
         let mut scope = Scope::new(ScopeKind::Popup, Vec::new());
         let question = pieces(popup, 1).pop().filter(|piece| piece.text.contains(['?', '？']));
         scope.beside = question.map(|piece| piece.text).unwrap_or_default();
-        let Some(trigger) = self.trigger(popup).or_else(|| trigger_beside(popup)) else { return scope };
-        let name = self.name(trigger, self.kind(trigger));
+        let trigger = self.trigger(popup).or_else(|| trigger_beside(popup));
+        let name = trigger.map(|trigger| self.name(trigger, self.kind(trigger))).unwrap_or_default();
+        // A popup that is written inside a row is that row's, whichever control opened it.
+        let Some(owner) = trigger.or(popup.parent()) else { return scope };
         scope.key.extend((!name.is_empty()).then(|| Cell::from(name)));
         if let Some(row) = self
-            .rows_around(trigger)
+            .rows_around(owner)
             .iter()
             .find(|row| row.kind == ScopeKind::Row || row.kind == ScopeKind::Item)
         {
@@ -120,7 +125,16 @@ impl<'a> Page<'a> {
         let opener = opener
             .copied()
             .or_else(|| labelled().filter(|each| !popup.contains(*each) && is_interactive(*each)))?;
-        Some(opener.subtree().take(40).find(|each| is_field(*each)).unwrap_or(opener))
+        // The role may be on a frame, and the label and placeholder on the input inside it.
+        let parts = || opener.subtree().take(MAX_TRIGGER_NODES).filter(|each| is_field(*each));
+        let is_named =
+            |each: &Node| ["aria-label", "aria-labelledby"].iter().any(|name| each.attribute(name).is_some());
+        Some(
+            parts()
+                .find(|each| each.tag() == "input" || is_named(each))
+                .or_else(|| parts().next())
+                .unwrap_or(opener),
+        )
     }
 }
 
@@ -135,24 +149,34 @@ fn is_field(node: Node) -> bool {
     field_kind(node).is_some() || role(node) == "combobox"
 }
 
-/// A menu that is written inside or just after what opens it.
+/// The control that shares a wrapper with a popup and with nothing else. Merely standing before it proves nothing.
 fn trigger_beside(popup: Node<'_>) -> Option<Node<'_>> {
-    let parent = popup
-        .parent()
-        .filter(|parent| parent.tag() != "body" && parent.subtree().len() < popup.subtree().len() + 40)?;
+    let wrapper = popup.parent().filter(|parent| {
+        parent.tag() != "body" && parent.subtree().len() < popup.subtree().len() + MAX_TRIGGER_NODES
+    })?;
     let sibling = before(popup, 1).next().filter(|each| each.is_element() && !each.has(Flag::Floating))?;
-    let control = sibling
-        .subtree()
-        .find(|each| is_field(*each))
-        .or_else(|| sibling.subtree().find(|each| is_interactive(*each)));
-    control.or(Some(sibling).filter(|_| parent.child_elements().count() == 2))
+    let outside = || wrapper.subtree().filter(|each| each.is_visible() && !popup.contains(*each));
+    let is_list = |each: Node| among("tree treeitem table grid list tablist", role(each));
+    let first = |test: &dyn Fn(Node) -> bool| sibling.subtree().find(|each| test(*each));
+    let trigger = first(&is_field).or_else(|| first(&is_interactive));
+    let trigger = trigger.or(Some(sibling).filter(|_| wrapper.child_elements().count() == 2))?;
+    let is_rival = |each: Node| {
+        (is_field(each) || !is_field(trigger) && is_semantic_control(each))
+            && !each.contains(trigger)
+            && !trigger.contains(each)
+    };
+    (!outside().skip(1).any(|each| is_list(each) || is_rival(each))).then_some(trigger)
 }
 
 fn looks_like_dialog(node: Node) -> bool {
     let frames = || node.subtree().filter(|each| each.is_element()).take(4);
     let is_marked_inside =
         frames().any(|each| each.attribute("role").is_some_and(|role| role.ends_with("dialog")));
-    let is_named = frames().any(|each| is_a(each, "modal dialog drawer lightbox"));
+    let has_id = |each: Node| {
+        each.attribute("id").and_then(|id| words(id).pop()).is_some_and(|word| among(DIALOG_WORDS, &word))
+    };
+    let is_overlay = node.has(Flag::Fixed) && is_a(node, "overlay backdrop") && !looks_like_popup(node);
+    let is_named = is_overlay || frames().any(|each| is_a(each, DIALOG_WORDS) || has_id(each));
     is_named && !is_marked_inside && !node.subtree().take(12).any(|each| each.tag() == "nav")
 }
 

@@ -2,18 +2,19 @@
 
 use std::rc::Rc;
 
-use cuecast_protocol::{Cell, Scope, ScopeKind};
+use cuecast_protocol::{Cell, ElementKind, Scope, ScopeKind};
 
 use super::Page;
-use super::pieces::{Part, Piece, after, before, pieces};
+use super::element::is_part_of_control;
+use super::pieces::{Part, Piece, after, before, pieces, tidy};
 use super::stable::{self, is_a};
 use super::tables::{self, is_row};
 use super::trees;
-use crate::control::is_interactive;
+use crate::control::{is_interactive, is_password};
 use crate::dom::{Flag, Node};
 use crate::locator::language::cells::{Sort, sort_of, sort_of_text, without_changing_tail};
 use crate::locator::language::terms::is_command;
-use crate::locator::language::{among, same};
+use crate::locator::language::{among, has_digit, same};
 
 const MAX_ITEM_NODES: usize = 600;
 const MAX_ITEM_PIECES: usize = 16;
@@ -52,6 +53,13 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// A link whose address has a number in it, and whose text is then the record's name.
+    pub fn links_to_record(&self) -> bool {
+        let address = self.holder.lineage().take(3).find_map(|each| each.attribute("href"));
+        let path = address.and_then(|address| stable::address(address, &self.holder.dom().url));
+        path.is_some_and(|path| has_digit(&path)) && !is_command(&self.cell.text)
+    }
+
     /// A link such as "Edit", as against one that is the record's name.
     fn is_action(&self) -> bool {
         let is_button = self.holder.lineage().take(3).any(|each| each.tag() == "button");
@@ -85,6 +93,11 @@ impl<'a> Page<'a> {
         let mut takes_blocks = true;
         for each in node.lineage().take_while(|each| self.layer(*each).is_none()) {
             if let Some(row) = self.row(each).filter(|row| takes_blocks || row.kind != ScopeKind::Block) {
+                // A field is about to change, and so may the fields beside it.
+                let is_typed = |entry: &Entry| entry.holder.tag() == "input";
+                if row.entries.iter().any(is_typed) && self.kind(node) == ElementKind::Field {
+                    continue;
+                }
                 // What a lone element says is its name, and no identity beyond that.
                 let says_more = row
                     .entries
@@ -151,8 +164,11 @@ impl<'a> Page<'a> {
         }
         let mut found = pieces(node, MAX_ITEM_PIECES);
         found.retain(|piece| !trees::is_in_child_item(piece.holder, node));
-        let entries: Vec<_> =
+        let mut entries: Vec<_> =
             found.into_iter().enumerate().map(|(place, piece)| Entry::new(piece, "", place)).collect();
+        if is_listed {
+            add_unwritten_name(node, &mut entries);
+        }
         let kind = match () {
             () if is_listed => ScopeKind::Item,
             () if is_repeated(outermost_wrapper(node)) => ScopeKind::Card,
@@ -161,7 +177,7 @@ impl<'a> Page<'a> {
         };
         // In a strip of actions, a link that the lexicon does not know is still no record's name.
         let is_strip = kind != ScopeKind::Item
-            && entries.iter().all(|entry| entry.part == Part::Control)
+            && entries.iter().all(|entry| entry.part == Part::Control && !entry.links_to_record())
             && (kind == ScopeKind::Block
                 || entries.first().is_some_and(|first| first.holder.tag() == "button"));
         let least = if kind == ScopeKind::Block { Sort::Number } else { Sort::Measure };
@@ -201,6 +217,7 @@ impl<'a> Page<'a> {
                 };
             }
         }
+        add_unwritten_name(node, &mut entries);
         entries
             .iter()
             .any(|entry| {
@@ -220,6 +237,25 @@ impl<'a> Page<'a> {
             (!is_named || is_grid) && !tables::other_parts(row).is_empty()
         })
     }
+}
+
+/// A row with no name in its text may have one in a picture or a field.
+fn add_unwritten_name<'a>(row: Node<'a>, entries: &mut Vec<Entry<'a>>) {
+    if entries
+        .iter()
+        .any(|entry| entry.part != Part::Control && entry.sort() > Sort::State || entry.sort().identifies())
+    {
+        return;
+    }
+    let name = |holder: Node<'a>| {
+        let text = match holder.input_type() {
+            "text" | "email" if !is_password(holder) && holder.attribute("role").is_none() => holder.value(),
+            _ => holder.attribute("alt").filter(|_| !is_part_of_control(holder) && !is_interactive(holder)),
+        };
+        let text = text.filter(|text| sort_of_text(text) >= Sort::Words && !is_command(text))?;
+        Some(Entry::new(Piece { text: tidy(text), holder, part: Part::Plain }, "", 0))
+    };
+    entries.splice(..0, row.subtree().take(MAX_ITEM_NODES).filter(|each| each.is_visible()).find_map(name));
 }
 
 fn is_listed(node: Node) -> bool {

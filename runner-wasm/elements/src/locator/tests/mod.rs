@@ -1,6 +1,7 @@
 //! Each test records the element marked `it` on one page, and looks for it on another, where `it` marks the right
 //! answer if there is one.
 
+mod changes;
 mod content;
 mod layers;
 mod libraries;
