@@ -99,22 +99,6 @@ CREATE TABLE case_groups (
 );
 CREATE INDEX groups_by_project ON case_groups (project_id, name);
 
-CREATE TABLE cases (
-    id TEXT PRIMARY KEY,
-    org_id TEXT NOT NULL REFERENCES organisations,
-    project_id TEXT NOT NULL REFERENCES projects,
-    group_id TEXT REFERENCES case_groups ON DELETE SET NULL,
-    name TEXT NOT NULL,
-    revision BIGINT NOT NULL,
-    created_at BIGINT NOT NULL,
-    verified_at BIGINT,
-    deleted_at BIGINT,
-    last_status TEXT,
-    last_run_id TEXT
-);
-CREATE INDEX cases_by_project ON cases (project_id, name, id);
-CREATE INDEX cases_by_group ON cases (group_id, name, id);
-
 CREATE TABLE environments (
     id TEXT PRIMARY KEY,
     org_id TEXT NOT NULL REFERENCES organisations,
@@ -125,6 +109,24 @@ CREATE TABLE environments (
     login TEXT,
     UNIQUE (project_id, name)
 );
+
+CREATE TABLE cases (
+    id TEXT PRIMARY KEY,
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    group_id TEXT REFERENCES case_groups ON DELETE SET NULL,
+    environment_id TEXT REFERENCES environments ON DELETE SET NULL,
+    keeps_base_url BIGINT NOT NULL DEFAULT 0,
+    name TEXT NOT NULL,
+    revision BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    verified_at BIGINT,
+    deleted_at BIGINT,
+    last_status TEXT,
+    last_run_id TEXT
+);
+CREATE INDEX cases_by_project ON cases (project_id, name, id);
+CREATE INDEX cases_by_group ON cases (group_id, name, id);
 
 CREATE TABLE plans (
     id TEXT PRIMARY KEY,
@@ -188,7 +190,7 @@ CREATE TABLE jobs (
     created_at BIGINT NOT NULL,
     started_at BIGINT,
     finished_at BIGINT,
-    UNIQUE (requester, idempotency_key),
+    UNIQUE (org_id, requester, idempotency_key),
     CHECK ((status IN ('queued', 'running')) = (finished_at IS NULL)),
     CHECK ((finished_at IS NULL) = (reason IS NULL)),
     CHECK (status <> 'queued' OR lease_id IS NULL),

@@ -13,6 +13,7 @@ mod error;
 mod fields;
 mod ids;
 mod jobs;
+mod json_schema;
 mod mcp;
 mod page;
 mod recordings;

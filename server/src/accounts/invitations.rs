@@ -36,17 +36,26 @@ fn spent() -> Error {
     )
 }
 
+/// The role that it takes to make, replace or withdraw an invitation to `role`.
+fn role_to_invite(role: Role) -> Role {
+    if role == Role::Owner { Role::Owner } else { Role::Admin }
+}
+
 impl Server {
     pub(crate) async fn invite(&self, caller: &Caller, email: &str, role: Role) -> Result<IssuedInvitation> {
-        let inviter = caller.person(if role == Role::Owner { Role::Owner } else { Role::Admin })?;
+        let inviter = caller.person(role_to_invite(role))?;
         let email = checked_email(email)?;
-        if self.list_members(caller).await?.iter().any(|member| member.email == email) {
+        let mut tx = self.db().begin().await?;
+        if people::members(&mut *tx, &caller.org).await?.iter().any(|member| member.email == email) {
             return Err(Error::Conflict(format!("{email} is a member already.")));
+        }
+        let open = people::invitations(&mut *tx, &caller.org, self.now()).await?;
+        if let Some(replaced) = open.iter().find(|each| each.email == email) {
+            caller.authorise(role_to_invite(replaced.role), None)?;
         }
         let code = new_credential("invite");
         let (org_id, expires_at) = (caller.org.clone(), self.now() + LIFETIME);
         let invitation = Invitation { id: new_id("inv"), org_id, email, role, expires_at };
-        let mut tx = self.db().begin().await?;
         people::insert_invitation(&mut tx, &invitation, &hash_credential(&code), &inviter).await?;
         tx.commit().await?;
         let url = PlainSecret::new(format!("{}join?code={}", caller.server_url, code.expose()));
@@ -62,6 +71,7 @@ impl Server {
         let open = self.list_invitations(caller).await?;
         let invitation =
             open.iter().find(|each| each.id == *id).ok_or_else(|| Error::unknown("invitation"))?;
+        caller.authorise(role_to_invite(invitation.role), None)?;
         commit!(self.db(), |tx| people::delete_invitations_of(tx, invitation))
     }
 

@@ -107,12 +107,14 @@ impl Server {
         Ok(IssuedToken { secret, token })
     }
 
-    /// Gives the token a new plain text, and ends the old one at once. All else about it stays.
+    /// Gives the token a new plain text, and ends the old one at once. What it allows stays.
     pub(crate) async fn rotate_token(&self, caller: &Caller, id: &TokenId) -> Result<IssuedToken> {
         let token = self.token(caller, id).await?;
         let secret = new_credential(&token.kind.to_string());
+        let token =
+            Token { hash: hash_credential(&secret), created_by: caller.person(Role::Admin)?, ..token };
         let mut tx = self.db().begin().await?;
-        if !store::replace_hash(&mut tx, id, &hash_credential(&secret), self.now()).await? {
+        if !store::replace_hash(&mut tx, &token, self.now()).await? {
             return Err(Error::Conflict("This token has expired or was revoked. Make a new one.".into()));
         }
         tx.commit().await?;

@@ -7,6 +7,7 @@ mod openapi;
 mod projects;
 mod runner;
 mod runs;
+mod schemas;
 mod secrets;
 mod tokens;
 

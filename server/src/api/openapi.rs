@@ -8,7 +8,8 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{accounts, cases, projects, runs, secrets, tokens};
+use super::{accounts, cases, projects, runs, schemas, secrets, tokens};
+use crate::json_schema::schema;
 use crate::{Result, Server};
 
 pub(super) type Routes = OpenApiRouter<Server>;
@@ -36,11 +37,11 @@ pub(super) fn jpeg(picture: axum::body::Bytes) -> Response {
 /// Adds what all routes have in common.
 fn completed(mut document: Value) -> Value {
     let text = json!({"type": "string"});
-    let object = |properties: Value, required: &[&str]| json!({"type": "object", "properties": properties, "required": required});
-    let error = object(json!({"code": text, "message": text}), &["code", "message"]);
+    let error = schema(&["code", "message"], json!({"code": text, "message": text}));
     document["info"] = json!({"title": "CueCast", "version": env!("CARGO_PKG_VERSION")});
     document["security"] = json!([{"bearer": []}]);
-    document["components"]["schemas"]["Refusal"] = object(json!({"error": error}), &["error"]);
+    document["components"]["schemas"]["Refusal"] = schema(&["error"], json!({"error": error}));
+    schemas::add_protocol_types(&mut document["components"]["schemas"]);
     document["components"]["securitySchemes"] =
         json!({"bearer": {"type": "http", "scheme": "bearer", "description": "An API token, or a session."}});
     let refusal = json!({

@@ -13,11 +13,14 @@ use crate::accounts::{Caller, Scope};
 use crate::db::{Json, commit};
 use crate::error::checked_name;
 use crate::fields::Field;
-use crate::ids::{GroupId, ProjectId};
+use crate::ids::{EnvironmentId, GroupId, ProjectId};
 use crate::jobs::Status;
 use crate::page::{Page, unknown_cursor};
 use crate::recordings::semantic;
 use crate::{Error, Result, Server};
+
+/// No name is longer.
+const MAX_SEARCH_BYTES: usize = 800;
 
 /// What one revision of a case does. A revision never changes, so a run can refer to it.
 #[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -41,6 +44,8 @@ pub(crate) struct CaseEdit {
     base_url: Option<String>,
     start_url: Option<String>,
     incognito: Option<bool>,
+    /// The name or id of the environment for each run that names none, or `""` for none.
+    environment: Option<String>,
     /// All of the steps. Each is a stored step, or `{"new": ACTION}` with an action as an agent writes it.
     #[schema(value_type = Option<Vec<Object>>)]
     steps: Option<Vec<Value>>,
@@ -61,6 +66,14 @@ pub(crate) struct CaseFilter {
     #[serde(default)]
     pub deleted: bool,
     pub cursor: Option<String>,
+}
+
+impl CaseEdit {
+    /// Of the environment and the base URL, the one that was set last says where the case runs.
+    fn keeps_base_url(&self, case: &Case) -> bool {
+        let is_moved = self.base_url.as_ref().is_some_and(|url| *url != case.script.0.base_url);
+        is_moved || (case.keeps_base_url && self.environment.is_none())
+    }
 }
 
 impl Case {
@@ -107,6 +120,9 @@ impl Server {
     ) -> Result<Page<CaseSummary>> {
         let project = self.meant_project(caller, Scope::TestRead, project).await?.id;
         self.check_group(caller, &project, filter.group_id.as_ref()).await?;
+        if filter.search.as_ref().is_some_and(|search| search.len() > MAX_SEARCH_BYTES) {
+            return Err(Error::invalid("search", format!("must be at most {MAX_SEARCH_BYTES} bytes long")));
+        }
         let db = self.db().reader();
         let after = match &filter.cursor {
             Some(id) => store::name(db, &project, id).await?.ok_or_else(unknown_cursor)?,
@@ -141,7 +157,11 @@ impl Server {
         }
         let name = edit.name.as_ref().map_or(Ok(case.name.clone()), |name| checked_name("name", name))?;
         let script = self.edited_script(caller, &case, &edit).await?;
-        if name == case.name && script == case.script.0 {
+        let environment_id = self.edited_environment(&case, &edit).await?;
+        let keeps_base_url = edit.keeps_base_url(&case);
+        let runs_in_the_same_place =
+            environment_id == case.environment_id && keeps_base_url == case.keeps_base_url;
+        if name == case.name && script == case.script.0 && runs_in_the_same_place {
             return Ok(case);
         }
         let mut tx = self.db().begin().await?;
@@ -153,12 +173,25 @@ impl Server {
                 return Err(Error::invalid(format!("steps[{index}]"), problem));
             }
         }
-        let case = Case { name, script: Json(script), revision: case.revision + 1, ..case };
+        let case = Case {
+            name,
+            environment_id,
+            keeps_base_url,
+            script: Json(script),
+            revision: case.revision + 1,
+            ..case
+        };
         if !store::revise(&mut tx, caller, &case, self.now()).await? {
             return Err(overtaken());
         }
         tx.commit().await?;
         Ok(case)
+    }
+
+    async fn edited_environment(&self, case: &Case, edit: &CaseEdit) -> Result<Option<EnvironmentId>> {
+        let Some(wanted) = edit.environment.as_deref() else { return Ok(case.environment_id.clone()) };
+        let found = self.environment_in(&case.project_id, (!wanted.is_empty()).then_some(wanted)).await?;
+        Ok(found.map(|environment| environment.id))
     }
 
     async fn edited_script(&self, caller: &Caller, case: &Case, edit: &CaseEdit) -> Result<Script> {

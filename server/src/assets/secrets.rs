@@ -32,7 +32,7 @@ pub(crate) struct SecretDraft {
 /// All that can be read of a secret.
 #[derive(Serialize, ToSchema)]
 pub(crate) struct SecretLabel {
-    name: String,
+    pub name: String,
     origins: Vec<String>,
 }
 

@@ -1,5 +1,6 @@
 //! Steps that arrive in an edit. Each goes through the reader of an agent's actions, so one set of rules holds.
 
+use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, Query, Selector, Step, Target, Template};
 use serde_json::{Value, json};
 
@@ -25,6 +26,11 @@ pub(super) fn read(written: &[Value], script: &Script) -> Result<Vec<Step>> {
                 .object(|fields| fields.required("new", semantic::stored_step))?,
             None => stored(&path, value, &script.steps)?,
         };
+        if puts_text_in_place_of_a_secret(&step, &script.steps) {
+            let problem = "this field takes a secret, and plain text would be stored unencrypted. Set a secret, and \
+                write {{secret:NAME}} as the value";
+            return Err(Error::invalid(format!("{path}.value"), problem));
+        }
         if let Action::Navigate { url } = &mut step.action
             && let Some(relative) = addresses::path_under(&script.base_url, url.source())
         {
@@ -33,6 +39,21 @@ pub(super) fn read(written: &[Value], script: &Script) -> Result<Vec<Step>> {
         Ok(step)
     };
     written.iter().enumerate().map(read_one).collect()
+}
+
+/// Changing a password by editing its step would leave it in a revision for good.
+fn puts_text_in_place_of_a_secret(step: &Step, existing: &[Step]) -> bool {
+    let Action::Fill { target, value, .. } = &step.action else { return false };
+    let earlier_values = || {
+        existing.iter().filter_map(|old| match &old.action {
+            Action::Fill { target: old_target, value, .. } if old_target == target => Some(value),
+            _ => None,
+        })
+    };
+    let is_plain_text = !value.source().is_empty() && value.references().next().is_none();
+    is_plain_text
+        && earlier_values().all(|old| old != value)
+        && earlier_values().flat_map(Template::references).any(|each| matches!(each, Reference::Secret(_)))
 }
 
 fn stored(path: &str, value: &Value, existing: &[Step]) -> Result<Step> {

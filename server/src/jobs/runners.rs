@@ -49,14 +49,14 @@ impl Server {
         Ok(Registered { runner_id, server_id: self.id().to_owned() })
     }
 
-    /// Those that serve a project which the caller reaches.
+    /// Those that serve a project which the caller reaches, naming no other project.
     pub(crate) async fn list_runners(&self, caller: &Caller) -> Result<Vec<Runner>> {
         caller.authorise(Scope::RunRead, None)?;
         let mut runners = store::all(self.db().reader(), &caller.org, self.now()).await?;
-        let is_reached = |project| caller.authorise(Scope::RunRead, Some(&project)).is_ok();
-        runners.retain(|runner| {
-            runner.project_ids.clone().is_none_or(|range| range.0.into_iter().any(is_reached))
-        });
+        for range in runners.iter_mut().filter_map(|runner| runner.project_ids.as_mut()) {
+            range.0.retain(|project| caller.authorise(Scope::RunRead, Some(project)).is_ok());
+        }
+        runners.retain(|runner| runner.project_ids.as_ref().is_none_or(|range| !range.0.is_empty()));
         Ok(runners)
     }
 

@@ -56,9 +56,9 @@ impl Server {
         let earlier = match key {
             Some(key) => {
                 checked_name("idempotency_key", key)?;
-                store::by_key(db, &caller.requester, key).await?
+                store::by_key(db, caller, key).await?
             }
-            None => store::joinable(db, &caller.requester, fingerprint).await?,
+            None => store::joinable(db, caller, fingerprint).await?,
         };
         match earlier {
             Some(job) if job.fingerprint != fingerprint => Err(Error::key_reused()),

@@ -29,3 +29,14 @@ pub(super) fn fitting<T: Serialize>(items: impl IntoIterator<Item = T>, max_byte
     };
     items.into_iter().take_while(fits).collect()
 }
+
+/// The first whole lines that fit.
+pub(super) fn first_lines(text: &str, max_bytes: usize) -> String {
+    let mut bytes = 0;
+    let fits = |line: &&str| {
+        // The two bytes of the quotes stand for those of the escaped line break.
+        bytes += size(line);
+        bytes <= max_bytes
+    };
+    text.lines().take_while(fits).collect::<Vec<_>>().join("\n")
+}

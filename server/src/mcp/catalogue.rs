@@ -6,7 +6,9 @@
 use rmcp::model::{Tool, ToolAnnotations, object};
 use serde_json::{Value, json};
 
-use crate::recordings::semantic::{ACTIONS, CHECKS, MAX_ACTIONS};
+use crate::json_schema::{flag, number, schema, text};
+use crate::recordings::semantic::MAX_ACTIONS;
+use crate::recordings::semantic::schema::{action, target};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Effect {
@@ -37,7 +39,7 @@ fn recording_tools() -> [Tool; 5] {
                 "name": text("What the case checks, as a short title."),
                 "start_url": text("A whole http(s) URL on localhost or on one of the project's allowed origins, or a path under the environment's base URL."),
                 "group_id": text("The group to save the case in, from list_groups."),
-                "environment": environment(),
+                "environment": text("An environment's name, from list_projects. It gives the base URL, variables, secrets and login."),
                 "runner_id": runner_id(),
                 "incognito": flag("Record and replay in a clean incognito session."),
                 "timeout_seconds": number("Limit for the whole recording: 300 to 3600, default 900."),
@@ -169,7 +171,7 @@ fn run_tool(
 ) -> Tool {
     let properties = json!({
         subject: text(source),
-        "environment": environment(),
+        "environment": text("An environment's name, from list_projects. By default the plan's, or the one that the cases were recorded in."),
         "base_url": text("Replay against this address in place of the recorded one, e.g. http://localhost:5173."),
         "runner_id": runner_id(),
         "healing": flag("false fails a step whose element changed, rather than repairing it."),
@@ -245,51 +247,6 @@ fn run_tools() -> [Tool; 7] {
     ]
 }
 
-fn action() -> Value {
-    let file = schema(&["name", "base64"], json!({"name": {"type": "string"}, "base64": {"type": "string"}}));
-    let dialog = schema(
-        &["accept"],
-        json!({"accept": {"type": "boolean"}, "text": text("What to type into a prompt.")}),
-    );
-    let properties = json!({
-        "action": {"type": "string", "enum": ACTIONS},
-        "target": target("Must match one visible element. Optional for press, scroll, capture and text checks; none for navigate and url."),
-        "value": text(
-            "navigate: URL or path. fill: text. select: option label. press: Enter, Control+A, ... scroll: top in px. \
-             assert_text: text contained. assert: what is expected. capture: the variable's name."
-        ),
-        "check": {"type": "string", "enum": CHECKS, "description": "For assert. count and hidden cannot take a ref."},
-        "sensitive": flag("fill: store the value encrypted and show it masked. Automatic for passwords."),
-        "keys": flag("fill: type key by key."),
-        "to": {"type": "object", "description": "drag: the destination, in the form of target."},
-        "files": {"type": "array", "items": file, "description": "upload: at most 10 MB in all."},
-        "pattern": text("capture: a regular expression whose first group is kept."),
-        "dialog": described(dialog, "The answer to the alert, confirm or prompt that the action raises."),
-        "timeout_ms": number("This step's wait. Default 10000."),
-        "healing": flag("false forbids repairing this step on replay."),
-    });
-    schema(&["action"], properties)
-}
-
-fn target(purpose: &str) -> Value {
-    json!({
-        "type": "object",
-        "description": format!("{purpose} Give exactly one of ref, role, label, text, placeholder, test_id and css."),
-        "properties": {
-            "ref": text("From a snapshot or a candidate."),
-            "role": text("An ARIA role, such as button or row."),
-            "name": text("With role: the whole accessible name."),
-            "label": text("A field's whole label."),
-            "text": text("The element's whole text."),
-            "placeholder": {"type": "string"},
-            "test_id": {"type": "string"},
-            "css": {"type": "string"},
-            "has_text": text("Keep the matches that contain this text."),
-            "within": {"type": "object", "description": "Another target to search inside: a row, dialog or iframe."},
-        },
-    })
-}
-
 fn tool(
     name: &'static str,
     description: &'static str,
@@ -303,20 +260,12 @@ fn tool(
     Tool::new(name, description, object(schema(required, properties))).with_annotations(annotations)
 }
 
-fn schema(required: &[&str], properties: Value) -> Value {
-    json!({"type": "object", "properties": properties, "required": required})
-}
-
 fn project_id() -> Value {
     text("From list_projects. Needed only if the token reaches several projects.")
 }
 
 fn cursor() -> Value {
     text("The next_cursor of the page before.")
-}
-
-fn environment() -> Value {
-    text("An environment's name, from list_projects. It gives the base URL, variables, secrets and login.")
 }
 
 fn runner_id() -> Value {
@@ -331,21 +280,4 @@ fn idempotency_key() -> Value {
 
 fn wait_seconds() -> Value {
     number("Return by then at the latest, while the work goes on. Set it below your client's tool time-out.")
-}
-
-fn text(description: &str) -> Value {
-    described(json!({"type": "string"}), description)
-}
-
-fn flag(description: &str) -> Value {
-    described(json!({"type": "boolean"}), description)
-}
-
-fn number(description: &str) -> Value {
-    described(json!({"type": "integer"}), description)
-}
-
-fn described(mut schema: Value, description: &str) -> Value {
-    schema["description"] = description.into();
-    schema
 }

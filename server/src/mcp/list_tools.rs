@@ -7,6 +7,7 @@ use super::{Call, views};
 use crate::Result;
 use crate::accounts::Scope;
 use crate::assets::cases::CaseFilter;
+use crate::assets::secrets::Owner;
 use crate::fields::{Field, Fields};
 use crate::ids::ProjectId;
 use crate::page::Page;
@@ -29,16 +30,22 @@ impl Call<'_> {
             Page::within(projects, cursor.as_deref(), |project| project.id.as_str())?;
         let mut projects = Vec::new();
         for project in items {
-            let environments = self.server.list_environments(self.caller, &project.id).await?;
-            let environments = environments.iter().map(|each| {
-                let variables: Vec<_> = each.variables.0.keys().collect();
-                json!({"name": each.name, "base_url": each.base_url, "variables": variables, "prepares_login": each.login.is_some()})
-            });
+            let mut environments = Vec::new();
+            for each in self.server.list_environments(self.caller, &project.id).await? {
+                let secrets = self.server.list_secrets(self.caller, &Owner::Environment(each.id)).await?;
+                environments.push(json!({
+                    "name": each.name,
+                    "base_url": each.base_url,
+                    "variables": each.variables.0.keys().collect::<Vec<_>>(),
+                    "secrets": secrets.iter().map(|secret| &secret.name).collect::<Vec<_>>(),
+                    "prepares_login": each.login.is_some(),
+                }));
+            }
             projects.push(json!({
                 "id": project.id,
                 "name": project.name,
                 "allowed_origins": project.settings.0.allowed_origins,
-                "environments": environments.collect::<Value>(),
+                "environments": environments,
             }));
         }
         Ok(json!({"projects": projects, "next_cursor": next_cursor}))
@@ -59,7 +66,7 @@ impl Call<'_> {
         let (project, cursor) = place(&mut arguments)?;
         let filter = CaseFilter {
             group_id: arguments.optional("group_id", Field::id)?,
-            search: arguments.optional("search", |field| field.text_up_to(800))?,
+            search: arguments.optional("search", Field::text)?,
             last_status: arguments.optional("last_status", Field::choice)?,
             deleted: false,
             cursor,

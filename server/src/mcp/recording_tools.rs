@@ -74,7 +74,7 @@ impl Call<'_> {
             CommandOutcome::Ok { .. } => json!({"status": "ok", "snapshot": snapshot}),
             CommandOutcome::NeedsAttention { failure, .. } => {
                 // The reason and an outline would not both fit, and the outline is not what was asked for.
-                views::needs_attention(failure, Value::Null)
+                views::needs_attention(failure)
             }
         })
     }
@@ -89,7 +89,7 @@ impl Call<'_> {
             .finish_recording(self.caller, &id, &drop_steps.unwrap_or_default(), replace.as_ref())
             .await?;
         Ok(
-            json!({"case_id": case_id, "verified": false, "next": "Call run_case, with the recording's environment if it had one: only a passing replay verifies a case."}),
+            json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."}),
         )
     }
 

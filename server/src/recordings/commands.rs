@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use cuecast_protocol::{Action, AgentAction, Command, CommandOutcome, Query};
+use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Template};
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
-use super::{ensure_open, given, place};
+use super::{ensure_open, given, place, semantic};
 use crate::accounts::Caller;
 use crate::assets::references::BRACES_HINT;
 use crate::assets::steps::MAX_STEPS;
@@ -154,12 +154,10 @@ impl Server {
             )));
         };
         // What looks like a name may be part of a password.
-        let name = match &actions[index].step.action {
-            Action::Fill { value, .. } if value.references().any(|each| each.to_string() == name) => {
-                "a {{name}} in its value".to_owned()
-            }
-            _ => name,
-        };
+        let is_typed = semantic::typed_texts(&actions[index].step)
+            .flat_map(Template::references)
+            .any(|each| each.to_string() == name);
+        let name = if is_typed { "a {{name}} in the text that it types" } else { name.as_str() };
         Err(Error::invalid(
             format!("actions[{index}]"),
             format!("uses {name}, which nothing defines. {BRACES_HINT}"),

@@ -43,6 +43,8 @@ impl Server {
             id: new_id("case"),
             project_id: job.project_id.clone(),
             group_id,
+            environment_id: job.options.0.environment.clone(),
+            keeps_base_url: job.options.0.base_url.as_ref().is_some_and(|url| *url != base_url),
             name: job.name.clone(),
             revision: 1,
             verified_at: None,

@@ -7,9 +7,9 @@ use utoipa::ToSchema;
 use crate::accounts::{Caller, Scope};
 use crate::assets::login::refuse_incognito;
 use crate::assets::plans::{MAX_CASES, Policy};
-use crate::assets::{self, Group, Plan, groups};
+use crate::assets::{self, Case, Group, Plan, groups};
 use crate::db::Json;
-use crate::ids::{GroupId, PlanId, ProjectId};
+use crate::ids::{EnvironmentId, GroupId, PlanId, ProjectId};
 use crate::jobs::{self, JobKind, Options, Submission, Submitted};
 use crate::{Error, Result, Server};
 
@@ -29,7 +29,7 @@ pub(crate) struct RunRequest {
     /// Counted from now, up to 3600. By default 600 for a case, and 3600 for a group or a plan.
     pub timeout_seconds: Option<u32>,
     pub healing: Option<bool>,
-    /// An environment's name or id.
+    /// An environment's name or id. By default the plan's, or else the one that all of the cases have.
     pub environment: Option<String>,
     /// Replaces the environment's, and each case's own.
     pub base_url: Option<String>,
@@ -63,10 +63,12 @@ impl Server {
         let plan = self.plan_for(caller, subject).await?;
         let cases = self.cases_in(caller, &plan.project_id, &plan.case_ids.0).await?;
         let project = self.project(caller, Scope::RunCreate, &plan.project_id).await?;
-        let environment = environment.or(plan.environment_id.map(|id| id.to_string()));
+        let named = environment.or(plan.environment_id.map(|id| id.to_string()));
+        let (shared, kept_url) = shared_environment(&cases).filter(|_| named.is_none()).unzip();
+        let environment = named.or(shared.map(|id| id.to_string()));
         let mut setting =
             self.setting(caller, project, environment.as_deref(), plan.login.map(|login| login.0)).await?;
-        if let Some(url) = &base_url {
+        if let Some(url) = base_url.as_deref().or(kept_url.flatten()) {
             setting.base_url = Some(self.checked_base_url(caller, &setting.project.settings.0, url)?);
         }
         // The login case is there to sign in, so on its own it is not signed in for.
@@ -142,4 +144,14 @@ impl Server {
         }
         Ok(ids)
     }
+}
+
+/// The environment that all of the cases have, with the base URL that they keep in it. Where they differ there is
+/// none, since one case's environment would send another to an app that it was not recorded on.
+fn shared_environment(cases: &[Case]) -> Option<(&EnvironmentId, Option<&str>)> {
+    let mut places = cases.iter().map(|case| {
+        Some((case.environment_id.as_ref()?, case.keeps_base_url.then_some(case.script.0.base_url.as_str())))
+    });
+    let first = places.next()?;
+    first.filter(|_| places.all(|place| place == first))
 }

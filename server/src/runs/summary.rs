@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::{CaseReport, Cause, Report};
 use crate::jobs::Status;
 
-const MAX_CANDIDATES: usize = 5;
+pub(crate) const MAX_CANDIDATES: usize = 5;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct ReportView {

@@ -134,3 +134,26 @@ async fn every_reference_in_the_openapi_document_resolves() {
         assert!(document.pointer(reference).is_some(), "{reference}");
     }
 }
+
+#[tokio::test]
+async fn the_openapi_document_describes_every_field_of_settings_steps_and_actions() {
+    let (app, _runner, case) = App::with_case().await;
+    let document = app.read("/openapi.json").await;
+    let project = app.read(&format!("/projects/{}", app.setup.project_id)).await;
+    let steps = app.read(&format!("/cases/{}", case.as_str().unwrap())).await["steps"].take();
+    for (owner, field, sample) in [
+        ("Project", "settings", &project["settings"]),
+        ("ProjectEdit", "viewport", &project["settings"]["viewport"]),
+        ("Script", "steps/items", &steps[0]),
+        ("CaseEdit", "steps/items/oneOf/0", &steps[2]),
+        ("Login", "check", &crate::support::sign_in()[0]),
+    ] {
+        assert_eq!(document["components"]["schemas"][owner]["type"], "object", "{owner}");
+        let reference =
+            document.pointer(&format!("/components/schemas/{owner}/properties/{field}/$ref")).unwrap();
+        let schema = document.pointer(&reference.as_str().unwrap()[1..]).unwrap();
+        for name in sample.as_object().unwrap().keys() {
+            assert!(schema["properties"][name].is_object(), "{owner}.{field}.{name}");
+        }
+    }
+}

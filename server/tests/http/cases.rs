@@ -117,6 +117,8 @@ async fn an_environment_and_the_projects_settings_reach_the_runner() {
     owner.ok(&format!("PUT {secrets}/pin"), json!({"value": "old"})).await;
     owner.ok(&format!("PUT {secrets}/pin/origins"), json!({"origins": [SHOP]})).await;
     owner.ok(&format!("PUT {secrets}/pin"), json!({"value": "new"})).await;
+    let listed = app.call("list_projects", json!({})).await;
+    assert_eq!(listed["projects"][0]["environments"][0]["secrets"], json!(["pin"]));
     assert_eq!(owner.read(&secrets).await, json!([{"name": "pin", "origins": [SHOP]}]));
     assert_says(
         owner.refused(&format!("PUT {own}/pin"), json!({"value": "a"})).await,
@@ -155,4 +157,56 @@ async fn an_environment_and_the_projects_settings_reach_the_runner() {
         [&recording["base_url"], &recording["start_url"], &recording["secrets"][0]["name"]],
         ["https://shop.example/cn", "/cart", "pin"]
     );
+}
+
+#[tokio::test]
+async fn an_edit_cannot_put_plain_text_in_place_of_a_secret() {
+    let (app, _runner, case) = App::with_case().await;
+    let (owner, path) = (app.owner().await, format!("/cases/{}", text(&case)));
+    let mut steps = owner.read(&path).await["steps"].take();
+    steps[0]["value"] = "hush".into();
+    let refusal = owner.refused(&format!("PATCH {path}"), json!({"revision": 1, "steps": steps})).await;
+    assert!(
+        refusal.starts_with("400 steps[0].value: this field takes a secret") && !refusal.contains("hush")
+    );
+    steps[0]["value"] = "".into();
+    owner.ok(&format!("PATCH {path}"), json!({"revision": 1, "steps": steps})).await;
+}
+
+#[tokio::test]
+async fn a_search_that_is_longer_than_any_name_is_refused() {
+    let (app, _runner, _) = App::with_case().await;
+    let route = format!("GET /projects/{}/cases?search={}", app.setup.project_id, "_".repeat(30_000));
+    assert_says(app.refused(&route, Value::Null).await, "400 search: must be at most");
+}
+
+#[tokio::test]
+async fn a_run_that_names_no_environment_gets_that_of_its_cases_while_it_exists() {
+    let (app, runner, login_case) = App::with_case().await;
+    let owner = app.owner().await;
+    let login = json!({"case_id": login_case, "path": "/", "check": {"action": "assert_text", "value": "a"}});
+    let dev = |base_url: &str| json!({"name": "dev", "base_url": base_url, "variables": {"who": "李"}, "login": login});
+    let environment = format!("/environments/{}", owner.make("environments", dev(SHOP)).await);
+    let start = json!({"name": "a", "environment": "dev"});
+    let inside = app.save_case(&runner, start.clone(), json!({})).await;
+    let moved = "http://localhost:4000";
+    owner.ok(&format!("PUT {environment}"), dev(moved)).await;
+    let outside = app.save_case(&runner, start, json!({})).await;
+
+    let place_of = async |path: String| {
+        app.ok(&format!("POST {path}/runs"), json!({})).await;
+        let lease = runner.claim().await;
+        lease.finish().await;
+        let case = &lease.job["work"]["run"]["cases"][0];
+        json!([case["base_url"], case["variables"]["who"], lease.job["login"].is_object()])
+    };
+    let bare = json!([SHOP, null, false]);
+    assert_eq!(place_of(format!("/cases/{inside}")).await, json!([moved, "李", true]));
+    assert_eq!(place_of(format!("/cases/{outside}")).await, json!([SHOP, "李", true]));
+    let mixed = owner.make("plans", json!({"name": "a", "case_ids": [inside, login_case]})).await;
+    assert_eq!(place_of(format!("/plans/{mixed}")).await, bare);
+    owner.ok(&format!("PATCH /cases/{outside}"), json!({"revision": 1, "environment": ""})).await;
+    assert_eq!(place_of(format!("/cases/{outside}")).await, bare);
+    owner.ok(&format!("DELETE {environment}"), Value::Null).await;
+    assert_eq!(place_of(format!("/cases/{inside}")).await, bare);
 }

@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod cases;
+mod isolation;
 mod leases;
 mod mcp;
 mod permissions;

@@ -234,3 +234,39 @@ async fn braces_in_a_start_url_stay_text() {
     app.call("start_recording", start).await;
     assert_eq!(runner.claim().await.job["work"]["recording"]["start_url"], "/?q={{{{x}}");
 }
+
+#[tokio::test]
+async fn a_reply_that_needs_attention_fits_in_8_kb_with_whole_lines_of_its_outline() {
+    let (app, id, lease) = recording().await;
+    let line = "button \"保存\" [f0e1]";
+    for text in ["short".to_owned(), "很\"长\u{1}".repeat(300)] {
+        let candidates = vec![json!({"description": text, "rejected": text, "ref": "f0e1"}); 5];
+        let outcome = json!({
+            "status": "needs_attention",
+            "completed": 29,
+            "failure": {"kind": "assertion", "message": text, "expected": text, "actual": text, "candidates": candidates},
+            "snapshot": {"url": text, "title": text, "outline": vec![line; 260].join("\n"), "next_cursor": "l260"},
+        });
+        let actions = vec![json!({"action": "assert_text", "value": text}); 30];
+        let call = app.call("record_actions", json!({"recording_id": id, "actions": actions}));
+        let (reply, ()) = tokio::join!(call, lease.answer(outcome, 29));
+        assert!(reply.to_string().len() < 8000, "{} bytes", reply.to_string().len());
+        assert_eq!(reply["steps"].as_array().unwrap().len(), 29);
+        let snapshot = &reply["snapshot"];
+        assert!(snapshot["outline"].as_str().unwrap().split('\n').all(|each| each == line), "{snapshot}");
+        assert!(snapshot["cut"].is_string() && snapshot["next_cursor"].is_null());
+    }
+}
+
+#[tokio::test]
+async fn the_answer_to_a_prompt_may_be_sensitive_and_is_never_quoted() {
+    let (app, id, lease) = recording().await;
+    let answering = |text: &str| {
+        let click = json!({"action": "click", "target": {"css": "a"}, "sensitive": true, "dialog": {"accept": true, "text": text}});
+        json!({"recording_id": id, "actions": [click], "wait_seconds": 0})
+    };
+    let refusal = app.refusal("record_actions", answering("a{{hush}}")).await;
+    assert!(refusal.contains("nothing defines") && !refusal.contains("hush"), "{refusal}");
+    app.call("record_actions", answering("hush")).await;
+    assert_eq!(lease.next_command(0).await["command"]["command"]["actions"][0]["sensitive"], true);
+}

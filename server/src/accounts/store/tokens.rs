@@ -25,6 +25,7 @@ row!(
         project_ids: Option<Json<Vec<ProjectId>>>,
         #[schema(value_type = Option<String>)]
         default_runner_id: Option<RunnerId>,
+        /// Who was shown its present text, on making or rotating it.
         created_by: UserId,
         created_at: Timestamp,
         expires_at: Option<Timestamp>,
@@ -60,13 +61,14 @@ pub(crate) async fn by_any_hash(db: impl Reader<'_>, hash: &str) -> Result<Optio
 }
 
 /// False for a token that has expired or was revoked.
-pub(crate) async fn replace_hash(tx: &mut Tx, id: &TokenId, hash: &str, now: Timestamp) -> Result<bool> {
+pub(crate) async fn replace_hash(tx: &mut Tx, token: &Token, now: Timestamp) -> Result<bool> {
     sql!(
-        "UPDATE tokens SET previous_hash = hash, hash = $2
+        "UPDATE tokens SET previous_hash = hash, hash = $2, created_by = $4
          WHERE id = $1 AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > $3)",
-        id,
-        hash,
-        now
+        token.id,
+        token.hash,
+        now,
+        token.created_by
     )
     .run(tx)
     .await

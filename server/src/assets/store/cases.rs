@@ -6,7 +6,7 @@ use crate::accounts::Caller;
 use crate::assets::Script;
 use crate::assets::cases::CaseFilter;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{GroupId, JobId, OrgId, ProjectId};
+use crate::ids::{EnvironmentId, GroupId, JobId, OrgId, ProjectId};
 use crate::jobs::Status;
 use crate::page::ROWS_TO_READ;
 use crate::{Result, Timestamp};
@@ -19,6 +19,10 @@ row!(
         id: CaseId,
         project_id: ProjectId,
         group_id: Option<GroupId>,
+        /// For each run that names none. At first, the one that it was recorded in.
+        environment_id: Option<EnvironmentId>,
+        /// Such a run stays at the case's own base URL, where it would go to the environment's.
+        keeps_base_url: bool,
         name: String,
         revision: u32,
         /// When it first passed.
@@ -59,15 +63,18 @@ row!(
 
 pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
     sql!(
-        "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at, keeps_base_url,
+                            environment_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9))",
         case.id,
         author.org,
         case.project_id,
         case.group_id,
         case.name,
         case.revision,
-        now
+        now,
+        case.keeps_base_url,
+        case.environment_id
     )
     .run(tx)
     .await?;
@@ -77,10 +84,14 @@ pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Times
 /// False unless `case` is the revision after the stored one.
 pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
     let advance = sql!(
-        "UPDATE cases SET name = $2, revision = $3 WHERE id = $1 AND revision = $3 - 1",
+        "UPDATE cases SET name = $2, revision = $3, keeps_base_url = $4,
+             environment_id = (SELECT id FROM environments WHERE id = $5)
+         WHERE id = $1 AND revision = $3 - 1",
         case.id,
         case.name,
-        case.revision
+        case.revision,
+        case.keeps_base_url,
+        case.environment_id
     );
     Ok(advance.run(tx).await? && insert_revision(tx, author, case, now).await?)
 }

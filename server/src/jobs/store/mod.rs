@@ -72,21 +72,28 @@ pub(crate) async fn reload(db: impl Reader<'_>, id: &JobId) -> Result<JobRow> {
     sql!("SELECT * FROM jobs WHERE id = $1", id).one(db).await
 }
 
-pub(super) async fn by_key(db: impl Reader<'_>, requester: &str, key: &str) -> Result<Option<JobRow>> {
-    sql!("SELECT * FROM jobs WHERE requester = $1 AND idempotency_key = $2", requester, key)
-        .optional(db)
-        .await
+pub(super) async fn by_key(db: impl Reader<'_>, caller: &Caller, key: &str) -> Result<Option<JobRow>> {
+    sql!(
+        "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND idempotency_key = $3",
+        caller.org,
+        caller.requester,
+        key
+    )
+    .optional(db)
+    .await
 }
 
 pub(super) async fn joinable(
     db: impl Reader<'_>,
-    requester: &str,
+    caller: &Caller,
     fingerprint: &str,
 ) -> Result<Option<JobRow>> {
     sql!(
-        "SELECT * FROM jobs WHERE requester = $1 AND fingerprint = $2 AND finished_at IS NULL AND joinable = 1
-         ORDER BY created_at DESC LIMIT 1",
-        requester, fingerprint
+        "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND fingerprint = $3
+         AND finished_at IS NULL AND joinable = 1 ORDER BY created_at DESC LIMIT 1",
+        caller.org,
+        caller.requester,
+        fingerprint
     )
     .optional(db)
     .await

@@ -1,5 +1,6 @@
 //! Semantic actions, as an agent writes them: `{action, target, value}`.
 
+pub(crate) mod schema;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -27,7 +28,7 @@ pub(crate) const ACTIONS: [&str; 16] = [
     "scroll", "drag", "upload", "assert_text", "assert", "capture",
 ];
 #[rustfmt::skip]
-pub(crate) const CHECKS: [&str; 11] = [
+const CHECKS: [&str; 11] = [
     "text_contains", "text_equals", "text_lacks", "text_matches", "value", "visible", "hidden", "checked", "enabled",
     "count", "url",
 ];
@@ -58,6 +59,15 @@ pub(crate) fn stored_step(field: Field) -> Result<Step> {
     })
 }
 
+/// What a step types, into a field or into a prompt. Either may be a password.
+pub(super) fn typed_texts(step: &Step) -> impl Iterator<Item = &Template> {
+    let filled = match &step.action {
+        Action::Fill { value, .. } => Some(value),
+        _ => None,
+    };
+    filled.into_iter().chain(step.dialog.as_ref().and_then(|dialog| dialog.text.as_ref()))
+}
+
 fn has_ref(query: &Query) -> bool {
     query.levels().iter().any(|level| matches!(level.selector, Selector::Ref(_)))
 }
@@ -70,14 +80,14 @@ fn agent_action(fields: &mut Fields) -> Result<AgentAction> {
         fields.ignore_if_blank(name);
     }
     let action = action(fields)?;
-    let is_fill = matches!(action, Action::Fill { .. });
-    let sensitive = is_fill && fields.optional("sensitive", Field::flag)?.unwrap_or(false);
     let step = Step {
         dialog: fields.optional("dialog", |field| field.object(dialog))?,
         timeout_ms: fields.optional("timeout_ms", |field| field.number_in(1, MAX_STEP_TIMEOUT_MS))?,
         healing: fields.optional("healing", Field::flag)?,
         ..action.into()
     };
+    let sensitive =
+        typed_texts(&step).next().is_some() && fields.optional("sensitive", Field::flag)?.unwrap_or(false);
     // Only now, since a fill or a check may mean an empty value.
     fields.ignore_if_blank("value");
     Ok(AgentAction { step, sensitive })

@@ -1,0 +1,51 @@
+//! The form of an action as a JSON schema, for MCP's tools and the OpenAPI document alike.
+
+use serde_json::{Value, json};
+
+use super::{ACTIONS, CHECKS};
+use crate::json_schema::{described, flag, number, schema, text};
+
+pub(crate) fn action() -> Value {
+    let file = schema(&["name", "base64"], json!({"name": {"type": "string"}, "base64": {"type": "string"}}));
+    let dialog = schema(
+        &["accept"],
+        json!({"accept": {"type": "boolean"}, "text": text("What to type into a prompt.")}),
+    );
+    let properties = json!({
+        "action": {"type": "string", "enum": ACTIONS},
+        "target": target("Must match one visible element. Optional for press, scroll, capture and text checks; none for navigate and url."),
+        "value": text(
+            "navigate: URL or path. fill: text. select: option label. press: Enter, Control+A, ... scroll: top in px. \
+             assert_text: text contained. assert: what is expected. capture: the variable's name."
+        ),
+        "check": {"type": "string", "enum": CHECKS, "description": "For assert. count and hidden cannot take a ref."},
+        "sensitive": flag("Store a fill's value, or dialog.text, encrypted and show it masked. Automatic for password fields."),
+        "keys": flag("fill: type key by key."),
+        "to": {"type": "object", "description": "drag: the destination, in the form of target."},
+        "files": {"type": "array", "items": file, "description": "upload: at most 10 MB in all."},
+        "pattern": text("capture: a regular expression whose first group is kept."),
+        "dialog": described(dialog, "The answer to the alert, confirm or prompt that the action raises."),
+        "timeout_ms": number("This step's wait. Default 10000."),
+        "healing": flag("false forbids repairing this step on replay."),
+    });
+    schema(&["action"], properties)
+}
+
+pub(crate) fn target(purpose: &str) -> Value {
+    json!({
+        "type": "object",
+        "description": format!("{purpose} Give exactly one of ref, role, label, text, placeholder, test_id and css."),
+        "properties": {
+            "ref": text("From a snapshot or a candidate."),
+            "role": text("An ARIA role, such as button or row."),
+            "name": text("With role: the whole accessible name."),
+            "label": text("A field's whole label."),
+            "text": text("The element's whole text."),
+            "placeholder": {"type": "string"},
+            "test_id": {"type": "string"},
+            "css": {"type": "string"},
+            "has_text": text("Keep the matches that contain this text."),
+            "within": {"type": "object", "description": "Another target to search inside: a row, dialog or iframe."},
+        },
+    })
+}
