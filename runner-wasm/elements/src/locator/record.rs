@@ -6,8 +6,9 @@ use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Place, Scope, Scop
 
 use super::candidates::{self, Candidates, Reach};
 use super::language::lexicon::Class;
-use super::language::terms::{acts_on_record, is_common, terms, tokens};
-use super::language::{fold, is_brief, same};
+use super::language::records::Title;
+use super::language::terms::{Term, acts_on_record, is_common, terms, tokens};
+use super::language::{among, fold, is_brief, same};
 use super::matching::twins::{self, Standing};
 use super::matching::{self, Assessment, Sighting, identity, weights};
 use super::observe::pieces::Part;
@@ -15,6 +16,7 @@ use super::observe::rows::{Entry, Row};
 use super::observe::{Page, keys, layers};
 use super::{backdrop, lists};
 use crate::Purpose;
+use crate::control::field_kind;
 use crate::dom::Node;
 
 /// Names that the matcher could take for a rewording, and then the closest by position.
@@ -23,6 +25,7 @@ const MAX_NEIGHBOURS: usize = 4;
 const MAX_NEIGHBOUR_LENGTH: usize = 48;
 /// How many of a row's peers are searched for the same control.
 const PEERS_SEARCHED: usize = 4;
+const MAX_NAME_WORDS: usize = 3;
 
 /// An element as far as it can be known without looking for its twins.
 pub struct Sketch<'a> {
@@ -136,11 +139,11 @@ impl<'a> Subject<'_, 'a> {
             _ if is_label && evidence.kind != ElementKind::Toggle && !is_own && !has_toggle() => false,
             ScopeKind::Card => is_about_record && is_brief(&first.cell.text),
             _ => {
-                // A button's verb that the lexicon does not know may well be done to what stands beside it.
-                let is_unknown = evidence.role == "button"
-                    && terms(&evidence.name).iter().all(|term| term.class == Class::Unknown);
-                let acts = evidence.kind == ElementKind::Command && (is_about_record || is_unknown)
-                    || evidence.kind == ElementKind::Toggle;
+                let acts = match evidence.kind {
+                    ElementKind::Command if has_open_verb(evidence) => is_plain_name(first, row),
+                    ElementKind::Command => is_about_record,
+                    kind => kind == ElementKind::Toggle,
+                };
                 acts && !is_own
                     && first.holder.index() < self.node.index()
                     && (first.part != Part::Control || first.links_to_record())
@@ -196,6 +199,20 @@ impl<'a> Subject<'_, 'a> {
         scope.also.retain(|cell| !is_own(&cell.text));
         scope.beside.clear();
     }
+}
+
+/// A button whose verb may be done to what stands beside it, or to the page: "Send", or one that is not known.
+fn has_open_verb(evidence: &Evidence) -> bool {
+    let is_open = |term: &Term| term.class == Class::Unknown || among("send start verify", &term.meaning);
+    evidence.role == "button" && !evidence.name.is_empty() && terms(&evidence.name).iter().all(is_open)
+}
+
+/// A name, as against a hint, a greeting or a field's caption.
+fn is_plain_name(entry: &Entry, row: &Row) -> bool {
+    let text = &entry.cell.text;
+    text.split_whitespace().count() <= MAX_NAME_WORDS
+        && Title::new(text).may_name_a_record()
+        && !row.node.subtree().any(|each| field_kind(each).is_some())
 }
 
 fn overlaps(text: &str, expected: &str) -> bool {

@@ -104,7 +104,7 @@ pub fn judge(recorded: &Evidence, candidates: &[Sighting], backdrop: &Backdrop) 
     for is_exact in [true, false] {
         let fitting = fitting(candidates, &assessments, is_exact);
         let remaining = without_twins(recorded, candidates, &fitting);
-        for index in fitting.into_iter().filter(|index| !remaining.contains(index)) {
+        for index in fitting.into_iter().filter(|index| remaining.binary_search(index).is_err()) {
             assessments[index].fit =
                 Err(Objection::Identity(twin_objection(recorded, &candidates[index].evidence).into()));
         }
@@ -161,7 +161,7 @@ pub(super) fn is_wrapped(outer: &Sighting, inner: &Sighting) -> bool {
     outer.span.contains(&inner.span.start) && (!is_region || outer.span.len() <= inner.span.len() + 8)
 }
 
-/// Order counts only while the twins are as many as they were.
+/// Keeps document order. Order counts only while the twins are as many as they were.
 fn without_twins(recorded: &Evidence, candidates: &[Sighting], fitting: &[usize]) -> Vec<usize> {
     let standings: Vec<_> =
         fitting.iter().map(|&index| twins::standing(recorded, &candidates[index].evidence)).collect();

@@ -2,6 +2,7 @@
 
 use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
+use super::renaming::has_trait;
 use super::weights::{differs, shares};
 use super::{Backdrop, Doubts, Objection, identity, is_translated};
 use crate::locator::language::counts::without_counts;
@@ -10,6 +11,7 @@ use crate::locator::language::meaning::{self, Change, same_topic};
 use crate::locator::language::records::Title;
 use crate::locator::language::terms::{acts_on_record, is_common, is_grave, terms};
 use crate::locator::language::{among, digits, is_brief, same};
+use crate::locator::observe::element::ONLY_SUBMIT;
 
 pub fn check(
     recorded: &Evidence,
@@ -55,7 +57,7 @@ pub fn check(
             _ => is_contrary || !is_marked,
         };
         if is_other {
-            return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
+            return Err(under(new, old));
         }
     }
     if !is_translated {
@@ -88,7 +90,7 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
     let is_operated =
         recorded.kind != ElementKind::Content && recorded.role != "link" && !is_furniture(recorded);
     if is_operated && recorded.scopes.is_empty() && has_other_purpose(old, new) {
-        return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
+        return Err(under(new, old));
     }
     if is_bound {
         return Ok(());
@@ -97,10 +99,10 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
     let is_unrelated = !old_terms.iter().any(|term| new_terms.contains(term));
     let is_blind = terms(&recorded.name).iter().all(|term| term.class == Class::Neutral);
     if (is_blind && destroys(new) && !destroys(old))
-        || is_other_object(&recorded.name, old, new)
+        || is_other_object(recorded, old, new)
         || (is_unrelated && destroys(&recorded.name) && terms(&recorded.name).len() == 1)
     {
-        return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
+        return Err(under(new, old));
     }
     if is_unrelated {
         doubts.push(format!("its heading \"{old}\" is now \"{new}\""));
@@ -135,16 +137,23 @@ fn check_question(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection>
 }
 
 /// Whether a heading named what the control acts on, as that of the only card does, and now names something else.
-fn is_other_object(name: &str, old: &str, new: &str) -> bool {
+fn is_other_object(recorded: &Evidence, old: &str, new: &str) -> bool {
+    let name = &recorded.name;
     let (old_title, new_title, words) = (Title::new(old), Title::new(new), terms(name));
     let dismisses = matches!(&words[..], [only] if among("cancel close", &only.meaning));
-    let is_named = old_title.may_name_a_record()
-        || (words.len() == 1 && is_grave(name) && new_title.may_name_a_record());
+    let is_for_form = has_trait(recorded, ONLY_SUBMIT) && !harms(name);
+    let is_named =
+        old_title.may_name_a_record() || (words.len() == 1 && harms(name) && new_title.may_name_a_record());
     let is_renamed = is_named && !old_title.names_same(&new_title) && !old_title.is_renumbered(&new_title);
     acts_on_record(name)
         && !dismisses
+        && !is_for_form
         && (is_renamed || (is_grave(name) && meaning::trades_qualifier(old, new)))
         && !matches!(meaning::compare(old, new), Change::Reworded | Change::Extended(_))
+}
+
+fn harms(name: &str) -> bool {
+    terms(name).iter().any(|term| among(HARMS, &term.meaning))
 }
 
 /// With no row or card around it, a control that does harm is for the name beside it.
@@ -153,13 +162,12 @@ fn check_victim(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Re
         return Ok(());
     };
     let is_name = |text: &str| is_brief(text) && !text.ends_with(['.', '?', '？', '…']) && !is_common(text);
-    let harms = terms(&recorded.name).iter().any(|term| among(HARMS, &term.meaning));
     let is_bound = recorded.scopes.iter().any(identity::is_record)
         || recorded.first(ClueKind::Heading).is_some_and(|heading| heading == old || !is_common(heading));
     let title = Title::new(old);
     let is_replaced =
         is_name(old) && is_brief(new) && title.may_name_a_record() && !title.names_same(&Title::new(new));
-    if backdrop.lost_near_text && harms && !is_bound && is_replaced {
+    if backdrop.lost_near_text && harms(&recorded.name) && !is_bound && is_replaced {
         return Err(Objection::Identity(format!("it is beside \"{new}\", not \"{old}\"")));
     }
     Ok(())
@@ -171,6 +179,10 @@ fn new_record(recorded: &Evidence, seen: &Evidence) -> Option<String> {
     let old = changed.next().filter(|_| changed.next().is_none())?;
     let new = headings_over(seen).find(|new| Title::new(old).is_renumbered(&Title::new(new)))?;
     Some(format!("\"{old}\" is now \"{new}\", which the page says was just created"))
+}
+
+fn under(new: &str, old: &str) -> Objection {
+    Objection::Identity(format!("it is under \"{new}\", not \"{old}\""))
 }
 
 pub fn is_furniture(evidence: &Evidence) -> bool {
@@ -209,7 +221,7 @@ fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> R
         });
         match rival {
             Some((new, _)) => {
-                return Err(Objection::Identity(format!("it is under \"{new}\", not \"{old}\"")));
+                return Err(under(new, old));
             }
             None if title.is_explicit() && !is_translated => {
                 return Err(Objection::Identity(format!("it is not under \"{old}\"")));

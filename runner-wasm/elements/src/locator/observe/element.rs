@@ -227,7 +227,7 @@ fn label_of(label: Node) -> String {
 
 fn placeholder(node: Node) -> Option<String> {
     // A select widget shows its choice as the placeholder while it is open.
-    let shows_choice = node.ancestors().take(5).any(super::pieces::is_chooser);
+    let shows_choice = node.ancestors().take(5).any(super::pieces::is_select);
     let given =
         node.attribute("placeholder").or(node.attribute("aria-placeholder")).filter(|_| !shows_choice)?;
     tokens(given).iter().any(|word| !among(PROMPTS, word)).then(|| tidy(given))

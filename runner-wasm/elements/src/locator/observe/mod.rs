@@ -41,6 +41,7 @@ pub struct Page<'a> {
     layers: Memo<Option<ScopeKind>>,
     layer_scopes: Memo<Rc<Scope>>,
     panels: Memo<String>,
+    chosen_tabs: Memo<Option<Node<'a>>>,
     headings: OnceCell<Vec<(Node<'a>, u8)>>,
     /// Each element that points at another, with that other.
     references: OnceCell<Vec<(Node<'a>, Node<'a>)>>,
@@ -59,6 +60,7 @@ impl<'a> Page<'a> {
             layers: Memo::new(),
             layer_scopes: Memo::new(),
             panels: Memo::new(),
+            chosen_tabs: Memo::new(),
             headings: OnceCell::new(),
             references: OnceCell::new(),
         }

@@ -138,10 +138,14 @@ pub fn is_ligature(node: Node) -> bool {
 
 /// A select widget, whose text is its present choice.
 pub fn is_chooser(node: Node) -> bool {
-    node.attribute("role") == Some("combobox")
-        || (node.subtree().len() <= 80
-            && is_a(node, "select selector cascader")
-            && node.subtree().any(|each| each.tag() == "input" && each.input_type() != "checkbox"))
+    node.attribute("role") == Some("combobox") || is_select(node)
+}
+
+/// A library's select, as against a date picker or a search box, which are comboboxes too.
+pub fn is_select(node: Node) -> bool {
+    node.subtree().len() <= 80
+        && is_a(node, "select selector cascader")
+        && node.subtree().any(|each| each.tag() == "input" && each.input_type() != "checkbox")
 }
 
 pub fn has_own_text(node: Node) -> bool {

@@ -91,7 +91,8 @@ impl<'a> Page<'a> {
         self.panels.get(panel, || {
             let is_chosen =
                 |each: &Node| each.attribute("role") == Some("tab") && each.is_true("aria-selected");
-            let tab = || panel.ancestors().take(4).find_map(|each| each.subtree().find(is_chosen));
+            let tab_in = |outer: Node<'a>| self.chosen_tabs.get(outer, || outer.subtree().find(is_chosen));
+            let tab = || panel.ancestors().take(4).find_map(tab_in);
             let label = panel.referenced_by("aria-labelledby").next();
             let stated = panel.attribute("aria-label").map(tidy);
             label.map(plain_text).or(stated).or_else(|| tab().map(plain_text)).unwrap_or_default()

@@ -96,3 +96,20 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+
+    #[test]
+    fn an_element_is_found_again_whatever_its_texts(texts in prop::collection::vec(ODD_TEXT, 4)) {
+        let draw = |heading: &str, name: &str| {
+            format!("<h1>{heading}</h1><ul><li>{heading} <button it>x{name}</button></ul>")
+        };
+        let evidence = record(&draw(&texts[0], &texts[1]), &Purpose::Pointer);
+        let outcome = replay(&evidence, &draw(&texts[2], &texts[3]), &Purpose::Pointer);
+        prop_assert!(!matches!(outcome, Outcome::Wrong(_)), "{outcome:?}");
+    }
+}
+
+/// The marks at which texts are cut, among letters of every width.
+const ODD_TEXT: &str = r"([()\[\]（）:：,.·#$€+ \-—19kİß已前万😀]|ago|items|Save){0,9}";
