@@ -60,7 +60,7 @@ const OPERATIONS = {
  * @param {chrome.runtime.Port} port
  */
 async function serve({ id, request }, port) {
-  // A popup's first page takes over the blank one's window, and so this script, before it has any element.
+  // A page has no element at all between `document.open()` and its first write.
   if (!document.documentElement) return port.postMessage({ id, unready: true });
   let reply;
   try {

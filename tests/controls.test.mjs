@@ -78,7 +78,7 @@ test('a field that ignores inserted text says to type it by keys', async (contex
   const { recording } = await recordOn(context, mask('-'));
   const result = await recording.act(fill(label('Code'), 'a7b'));
   assert.equal(result.completed, 0);
-  assert.match(result.reason, /did not take it.*keys: true/);
+  assert.match(result.reason, /did not keep it.*keys: true/);
 });
 
 flow('dialogs get their answers, and an alert is recorded by itself', {
@@ -112,6 +112,13 @@ flow('an HTML drag carries its data to a column that has to be scrolled to', {
     <section aria-label=Review style="height: 90px" ondragover="event.preventDefault()" ondrop="saw(event.dataTransfer.getData('text/plain'))"></section>`,
   actions: [drag(text('Task four'), role('region', 'Review'))],
   sees: ['T-4'],
+});
+
+flow('a list that sorts itself during an HTML drag needs no drop', {
+  pages: `<ul id=queue>${['Wash', 'Dry', 'Fold'].map((name) => `<li draggable=true style="padding: 12px" ondragstart="window.held = this"
+    ondragover="held === this || this.after(held)" ondragend="saw([...queue.children].map((item) => item.innerText))">${name}`).join('')}</ul>`,
+  actions: [drag(text('Wash'), text('Fold'))],
+  sees: ['Dry,Fold,Wash'],
 });
 
 flow('a pointer drag moves in steps, with a ghost under the pointer', {

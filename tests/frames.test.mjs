@@ -65,7 +65,7 @@ flow('something over a frame blocks input to it', {
 const SIGN = { body: `<button onclick="saw('popup'); window.close()">Done</button>`, delay: 200 };
 
 flow('a popup is current until it closes, and then its opener again', {
-  pages: { '/': `<button onclick="open('/sign', '', 'width=420,height=320')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
+  pages: { '/': `<button onclick="window.open('/sign', '', 'width=420,height=320')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
   actions: [click(button('Sign')), click(button('Done')), click(button('Done'))],
   sees: ['popup', 'opener'],
 });
@@ -81,7 +81,7 @@ flow('a link opens a tab of another site, which takes the next steps', {
 });
 
 flow('when the popup does not open, its look-alike in the opener is left alone', {
-  pages: { '/': `<button onclick="open('/sign')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
+  pages: { '/': `<button onclick="window.open('/sign')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
   actions: [click(button('Sign'), BRIEFLY), click(button('Done'), BRIEFLY)],
   sees: ['popup'],
   later: `<button>Sign</button><button onclick="saw('opener')">Done</button>`,

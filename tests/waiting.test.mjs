@@ -15,6 +15,12 @@ flow('a button is clicked only once it is there, enabled, uncovered and at rest'
   sees: ['shipped'],
 });
 
+flow('a button that is drawn anew all the time is clicked once', {
+  pages: `<div id=bar></div><script>setInterval(() => bar.innerHTML = '<button onpointerdown="saw(1)">Refresh</button>', 300)</script>`,
+  actions: [click(button('Refresh'))],
+  sees: ['1'],
+});
+
 flow('a failure names what covers the element', {
   pages: `<button onclick="saw('paid')">Pay</button>`,
   actions: [click(button('Pay'), BRIEFLY)],

@@ -55,6 +55,9 @@ pub struct Effects {
     /// The page acted on the press, so that the release met another element and made no click.
     #[serde(skip_serializing_if = "is_default")]
     pub press_only: bool,
+    /// An HTML drag ended with no `drop` event, as in a list that sorts itself during the drag.
+    #[serde(skip_serializing_if = "is_default")]
+    pub drop_ignored: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub requests: Vec<RequestEffect>,
     /// On a case's first step: the requests that the start URL made before it.

@@ -107,12 +107,13 @@ impl<H: Host> StepRun<'_, H> {
         self.send(&destination.frame, &drag(DragPhase::Drop)).await?;
         self.next_frame(destination).await;
         self.disarm(&armed).await;
-        if self.take_landings().arrived > 0 {
+        let is_ignored = self.take_landings().arrived == 0;
+        self.trace().effects.drop_ignored = is_ignored;
+        if !is_ignored || self.recording().is_some() || self.step.effects.drop_ignored {
             return Ok(());
         }
-        self.trace().input = InputState::Unsent;
         let message =
-            format!("The drag reached {}, which did not accept the drop.", destination.control.description);
+            format!("The drag reached {}, which did not accept the drop as it did at recording.", destination.control.description);
         Err(Failure::new(FailureKind::NotActionable, message).into())
     }
 
@@ -126,7 +127,7 @@ impl<H: Host> StepRun<'_, H> {
             ],
         };
         self.send(&source.frame, &inputs).await?;
-        self.trace().input = InputState::Unsent;
+        self.trace().input = InputState::Miscarried;
         Ok(())
     }
 

@@ -103,6 +103,7 @@ impl<H: Host> StepRun<'_, H> {
         if self.until(target, attempt).await? {
             self.answer_chooser(target, &files).await?;
         }
+        self.log(format!("Attached {}", files.iter().map(|file| file.name).collect::<Vec<_>>().join(", ")));
         self.settle().await
     }
 

@@ -133,6 +133,7 @@ impl<H: Host> StepRun<'_, H> {
         };
         let stray = self.name_of(frame, stray.as_ref()).await;
         if landings.arrived > 0 {
+            self.trace().input = InputState::Miscarried;
             let message = format!(
                 "The input began on its target, but the rest would have gone to {stray}, and was cancelled."
             );

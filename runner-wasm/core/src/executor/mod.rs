@@ -62,6 +62,8 @@ pub enum InputState {
     /// Sent, with no word yet of where it landed.
     Sent,
     Arrived,
+    /// It reached the page, but did not come to what the step means. A recording does not keep it.
+    Miscarried,
 }
 
 /// What a step did and saw, whether or not it passed.

@@ -102,13 +102,9 @@ impl<H: Host> StepRun<'_, H> {
         let settled = self.wait_out(&plan).await;
         let activity = session.activity();
         let requests = activity.requests.effects(activity.step.began_at);
+        let Effects { navigates, routes, opens_tab, closes_tab, .. } = activity.step.effects;
         let own = &mut self.trace().effects;
-        *own = Effects {
-            animates: own.animates,
-            press_only: own.press_only,
-            requests,
-            ..activity.step.effects.clone()
-        };
+        *own = Effects { navigates, routes, opens_tab, closes_tab, requests, ..own.clone() };
         settled
     }
 
@@ -247,7 +243,7 @@ impl<H: Host> StepRun<'_, H> {
                     "The page asked \"{message}\", which the step has no answer for, so it was dismissed."
                 );
                 if self.recording().is_some() && is_first {
-                    trace.input = InputState::Unsent;
+                    trace.input = InputState::Miscarried;
                     message += " Repeat the action with dialog: {accept, text}.";
                 }
                 return Err(Failure::new(FailureKind::Dialog, message));

@@ -171,11 +171,11 @@ impl<H: Host> StepRun<'_, H> {
         else {
             return Ok(());
         };
-        if old_value.as_ref() == Some(&held) && letters_of(&held) != letters_of(&entry.text) {
-            self.trace().input = InputState::Unsent;
-            let hint = if entry.by_keys { "" } else { " If it listens to keys, fill it with keys: true." };
-            let message =
-                format!("The text reached {}, which did not take it.{hint}", found.control.description);
+        // A field may also use the text up and empty itself, as one for tags does. Typed by keys, that is believed.
+        let is_unchanged = old_value.as_ref() == Some(&held) && letters_of(&held) != letters_of(&entry.text);
+        if is_unchanged && !entry.by_keys {
+            self.trace().input = InputState::Miscarried;
+            let message = format!("The text reached {}, which did not keep it. If it listens to keys, fill it with keys: true.", found.control.description);
             return Err(Failure::new(FailureKind::NotActionable, message));
         }
         let mut values = self.session.values.borrow_mut();
