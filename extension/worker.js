@@ -7,9 +7,24 @@ chrome.runtime.onStartup.addListener(() => {});
 chrome.alarms.onAlarm.addListener(() => {});
 chrome.alarms.create('wake', { periodInMinutes: 0.5 });
 
-// A panic leaves the wasm unusable. A fresh worker reports the job that was under way, and takes the next.
-addEventListener('error', ({ error }) => {
-  if (error instanceof WebAssembly.RuntimeError) chrome.runtime.reload();
+/** Tab ids mean nothing after the browser restarts, so an older handover is dropped. */
+const HANDOVER_MS = 10_000;
+
+// A panic leaves the wasm unusable. Reloading clears the session's storage, so the lease and the tabs are handed
+// over for the next worker to report and close.
+addEventListener('error', async ({ error }) => {
+  if (!(error instanceof WebAssembly.RuntimeError)) return;
+  await chrome.storage.local.set({ handover: { at: Date.now(), session: await chrome.storage.session.get(null) } });
+  chrome.runtime.reload();
 });
 
-wasm_bindgen({ module_or_path: 'wasm/worker_bg.wasm' }).then(() => wasm_bindgen.run());
+async function start() {
+  /** @type {{handover?: {at: number, session: object}}} */
+  const { handover } = await chrome.storage.local.get('handover');
+  await chrome.storage.local.remove('handover');
+  if (handover && Date.now() - handover.at < HANDOVER_MS) await chrome.storage.session.set(handover.session);
+  await wasm_bindgen({ module_or_path: 'wasm/worker_bg.wasm' });
+  await wasm_bindgen.run();
+}
+
+start();

@@ -97,6 +97,56 @@ flow('a question that the recording never met is dismissed, and fails the step',
   fails: { kind: 'dialog', message: /"Overwrite the live site\?".*dismissed/ },
 });
 
+flow('an alert at recording is no yes to a question at replay', {
+  pages: `<button onclick="alert('Synced'); saw('synced')">Sync</button>`,
+  actions: [click(button('Sync'), { dialog: { accept: true } })],
+  sees: ['synced'],
+  later: `<button onclick="confirm('Replace every record?') && saw('replaced')">Sync</button>`,
+  laterSees: [],
+  fails: { kind: 'dialog' },
+});
+
+flow('an alert that the recording never saw fails the step', {
+  pages: `<button onclick="confirm('Sure?')">Store</button>`,
+  actions: [click(button('Store'), { dialog: { accept: true } })],
+  later: `<button onclick="confirm('Sure?'); alert('Disk full')">Store</button>`,
+  fails: { message: /an alert that it did not at recording: "Disk full"/ },
+});
+
+test('a click that wrote something before it asked is recorded, and not to be repeated', async (context) => {
+  const { app, recording } = await recordOn(context, `<button onclick="saw('ordered'); confirm('Print a receipt?')">Order</button>`);
+  const result = await recording.act(click(button('Order')));
+  assert.equal(result.completed, 1);
+  assert.match(result.reason, /do not repeat it/);
+  assert.deepEqual(app.events, ['ordered']);
+});
+
+flow('emptying an empty field sends no key', {
+  pages: `<input aria-label=Tags onkeydown="saw('last tag removed')">`,
+  actions: [fill(label('Tags'), '')],
+});
+
+flow("a click follows a button that a field's message pushes down as it is pressed", {
+  pages: `<input aria-label=Mail onblur="hint.hidden = false"><p id=hint hidden>Checked</p><div><button onclick="saw('joined')">Join</button></div>`,
+  actions: [fill(label('Mail'), 'a'), click(button('Join'))],
+  sees: ['joined'],
+});
+
+const redrawing = (kept) => `<form oninput="innerHTML = innerHTML.replace('<input', '<input value=${kept}')"><input aria-label=Town></form>`;
+
+flow('a field that the page draws anew must still hold the text', {
+  pages: redrawing('Bern'),
+  actions: [fill(label('Town'), 'Bern', BRIEFLY)],
+  later: redrawing('Basel'),
+  fails: { kind: 'assertion', actual: 'Basel' },
+});
+
+flow('a double click reaches an item that its first click draws anew', {
+  pages: `<ul onclick="if (event.detail === 1) innerHTML = '<li>plan.txt'" ondblclick="saw('opened')"><li>plan.txt</ul>`,
+  actions: [doubleClick(text('plan.txt'))],
+  sees: ['opened'],
+});
+
 const FILES = [{ name: '报表.csv', base64: btoa('1;2') }];
 const REPORT_FILE = `saw([this.files[0].name, this.files[0].type, this.files[0].size].join(' '))`;
 
@@ -119,6 +169,18 @@ flow('a list that sorts itself during an HTML drag needs no drop', {
     ondragover="held === this || this.after(held)" ondragend="saw([...queue.children].map((item) => item.innerText))">${name}`).join('')}</ul>`,
   actions: [drag(text('Wash'), text('Fold'))],
   sees: ['Dry,Fold,Wash'],
+});
+
+const board = (onStart) => `<p draggable=true ondragstart="${onStart}">Note</p><p style="padding: 40px" ondragover="event.preventDefault()" ondrop="saw('filed')">Folder</p>
+  <div id=bin hidden style="position: fixed; inset: 50px 0 0" ondragover="event.preventDefault()" ondrop="saw('binned')">Drop here to discard</div>`;
+
+flow('nothing is dropped on what comes to cover the destination', {
+  pages: board(''),
+  actions: [drag(text('Note'), text('Folder'), BRIEFLY)],
+  sees: ['filed'],
+  later: board('setTimeout(() => bin.hidden = false)'),
+  laterSees: [],
+  fails: { message: /covered by .*Drop here to discard/ },
 });
 
 flow('a pointer drag moves in steps, with a ghost under the pointer', {

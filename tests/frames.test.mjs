@@ -62,6 +62,21 @@ flow('something over a frame blocks input to it', {
   fails: { message: /covered by .*Session expired/ },
 });
 
+flow('keys do not go on into the next document of a frame', {
+  pages: { '/': `<iframe src="/code"></iframe>`, '/code': '<input aria-label=Code>', '/other': `<input aria-label=Other oninput="window.keys = value.length"><script>
+    document.querySelector('input').focus(); setInterval(() => window.keys > 1 && saw('typed on'), 20)</script>` },
+  actions: [fill(label('Code'), '7'.repeat(200), { keys: true })],
+  later: { '/code': `<input aria-label=Code oninput="value.length === 2 && location.assign('/other')">` },
+  fails: { message: /before all of the text was typed/ },
+});
+
+flow('a popup that opens late, or that its opener writes, takes the next steps', {
+  pages: `<button onclick="setTimeout(() => window.open('').document.write(answer.innerHTML), 700)">Ask</button>
+    <template id=answer><button onclick="opener.saw('yes')">Yes</button></template>`,
+  actions: [click(button('Ask')), click(button('Yes'))],
+  sees: ['yes'],
+});
+
 const SIGN = { body: `<button onclick="saw('popup'); window.close()">Done</button>`, delay: 200 };
 
 flow('a popup is current until it closes, and then its opener again', {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 import {
-  BRIEFLY, assertFailed, assertPassed, button, click, link, navigate, press, startFlows, until,
+  BRIEFLY, assertFailed, assertPassed, assertThat, button, click, css, link, navigate, press, startFlows, until,
 } from './support/index.mjs';
 
 const { cuecast, flow, serve, recordOn } = await startFlows();
@@ -66,6 +66,8 @@ test('a frame on such an origin is not searched, and gets no keys', async (conte
   }));
   assert.doesNotMatch(recording.snapshot.outline, /Private/);
   assert.match((await recording.act(click(button('Order'), BRIEFLY))).reason, /was not searched/);
+  const lacks = await recording.act({ ...assertThat(css('body'), 'text_lacks', 'Private'), ...BRIEFLY });
+  assert.match(lacks.reason, /a frame in it has not loaded, or its origin is not allowed/);
   assert.equal((await recording.act(click(button('Enter')), press('a'))).kind, 'not_allowed');
   assert.deepEqual(app.events, []);
 });

@@ -56,6 +56,21 @@ flow('a password stays masked when the page reveals it and echoes it in text, a 
   },
 });
 
+flow('a password that the page filled in is masked once it is revealed', {
+  pages: `${RED}<input id=kept class=secret type=password aria-label=Saved value="cedar-Mast-4410"><button onclick="kept.type = 'text'">Show</button>`,
+  actions: [click(button('Show')), assertText('Show')],
+  verify() {
+    assertNowhere('cedar-Mast');
+    assert.equal(pictures().filter(showsRed).length, 0);
+  },
+});
+
+flow('no start of a password that is typed key by key is kept', {
+  pages: `<input type=password aria-label=New oninput="fetch('/strength/' + value); console.error(value)">`,
+  actions: [fill(label('New'), 'walnut-Quay-x', { keys: true })],
+  verify: () => assertNowhere('walnu'),
+});
+
 test('the check for red would notice a value that is not masked', async (context) => {
   const { recording } = await recordOn(context, `${RED}<input aria-label=City class=secret>`);
   await recording.act(fill(label('City'), 'Wuhan'));

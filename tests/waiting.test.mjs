@@ -81,6 +81,16 @@ flow('polling, streams, downloads and spinners do not hold a step up', {
   verify: ({ steps }) => assert.doesNotMatch(steps.flatMap((step) => step.log).join('\n'), /hang/),
 });
 
+flow('a late request is waited for although the page polls the same path', {
+  pages: {
+    '/': `<button onclick="setTimeout(async () => week = await (await fetch('/api.json?op=next')).json(), 150)">Next week</button>
+      <button onclick="saw(week)">Print</button><script>let week = 1; setInterval(() => fetch('/api.json?op=ping&t=' + Date.now()), 80)</script>`,
+    '/api.json': (request) => ({ body: '2', delay: request.url.includes('next') ? 600 : 0 }),
+  },
+  actions: [click(button('Next week')), click(button('Print'))],
+  sees: ['2'],
+});
+
 flow('a step waits for a panel to slide away from its twin', {
   pages: `<div id=old style="position: absolute; top: 80px"><button onclick="saw('old')">Confirm</button></div>
     <button onclick="old.animate({ opacity: 0 }, 500).onfinish = () => old.innerHTML = '<button onclick=saw(&quot;new&quot;)>Confirm</button>'">Switch</button>`,
@@ -121,9 +131,9 @@ flow('a press whose release meets something else is not sent again', {
   fails: { status: 'error', kind: 'outcome_unknown', message: /not sent again/ },
 });
 
-flow('keys that would go on into another field are cancelled', {
+flow('keys do not go on into another field', {
   pages: `<input aria-label=Pin><input id=other aria-label=Comment>`,
   actions: [fill(label('Pin'), '1234', { keys: true })],
   later: `<input aria-label=Pin oninput="value.length === 2 && other.focus()"><input id=other aria-label=Comment oninput="saw('comment')">`,
-  fails: { message: /the rest would have gone to the field "Comment"/ },
+  fails: { message: /The focus left the field "Pin" before all of the text was typed/ },
 });

@@ -10,9 +10,9 @@ let lastHandle = 0;
 
 /**
  * The fields that have been `type=password`, or that a secret was typed into.
- * @type {WeakSet<Element>}
+ * @type {Set<Element>}
  */
-const secretFields = new WeakSet();
+const secretFields = new Set();
 
 /** @param {Element} element */
 function handleOf(element) {

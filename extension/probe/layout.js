@@ -1,5 +1,5 @@
 // Measures, scrolls and hit-tests, and reports what is loading or moving.
-/* global handleOf, elementOf, flatLineage, focusedElement */
+/* global handleOf, elementOf, flatLineage, focusedElement, secretFields */
 /* exported placeOfFrame, listFrames, measure, hitTest, awaitCalm, scrollElement */
 
 /** A minimised window draws no frames, and a step must still go on. */
@@ -39,7 +39,11 @@ function placeOfFrame() {
     name: window.name.toWellFormed(),
     index: indexAmongFrames(parent, window),
     viewport: [innerWidth, innerHeight],
+    origin,
     focused: focused && handleOf(focused),
+    has_focus: document.hasFocus(),
+    is_editing: Boolean(focused?.matches('input, select, textarea, :read-write')),
+    has_secret_fields: secretFields.size > 0 || Boolean(document.querySelector('input[type=password]')),
   };
 }
 

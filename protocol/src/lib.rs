@@ -25,7 +25,7 @@ pub use result::{
     Candidate, FailedRequest, Failure, FailureKind, Host, Repair, Slot, StepResult, StepStatus, Verdict,
 };
 pub use secret::{MASK, PlainSecret, Secret};
-pub use step::{DialogAnswer, Effects, Picture, Rect, RequestEffect, Step, StepContext};
+pub use step::{DialogAnswer, DialogKind, Effects, Picture, Rect, RequestEffect, Step, StepContext};
 pub use template::Template;
 
 /// The version of the stored step format.

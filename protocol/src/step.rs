@@ -35,6 +35,15 @@ pub struct DialogAnswer {
     pub text: Option<Template>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    BeforeUnload,
+}
+
 /// What the step set off at recording, and so what replay waits for before the next one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -58,6 +67,9 @@ pub struct Effects {
     /// An HTML drag ended with no `drop` event, as in a list that sorts itself during the drag.
     #[serde(skip_serializing_if = "is_default")]
     pub drop_ignored: bool,
+    /// The dialogs that opened, in order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dialogs: Vec<DialogKind>,
     #[serde(skip_serializing_if = "is_default")]
     pub requests: Vec<RequestEffect>,
     /// On a case's first step: the requests that the start URL made before it.
@@ -77,6 +89,9 @@ pub struct RequestEffect {
     /// The page acts on the headers and leaves the body unread, so replay waits only for those.
     #[serde(default, skip_serializing_if = "is_default")]
     pub headers_only: bool,
+    /// The page also polls this path, so replay cannot tell when this request has begun, and waits until it is due.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub among_polls: bool,
 }
 
 /// The page on which the step was recorded.

@@ -20,7 +20,7 @@ pub struct Values {
     secrets: Vec<Secret>,
     /// The names of the secrets that a recording has learnt.
     learnt: BTreeSet<String>,
-    /// Masked too, though no step can use them: those of the job's other cases.
+    /// Masked too, though no step can use them: generated passwords, and the secrets of the job's other cases.
     other_secrets: Vec<PlainSecret>,
     redactor: Redactor,
 }
@@ -74,6 +74,21 @@ impl Values {
         self.secrets.push(Secret { name, value: PlainSecret::new(plain), origins: vec![origin.to_owned()] });
         self.redactor = Redactor::new(&self.plain_secrets());
         reference
+    }
+
+    /// The parts between references become the secrets, so that a generated password stays a fresh one.
+    pub fn learn_secrets_in(&mut self, template: &Template, origin: &str) -> Template {
+        template.map_text(
+            |part| if part.is_empty() { Template::default() } else { self.learn_secret(part, origin) },
+        )
+    }
+
+    /// Masks a value that no step stores, such as a generated password.
+    pub fn mask_too(&mut self, plain: &str) {
+        if self.redactor.redact(plain) != MASK {
+            self.other_secrets.push(PlainSecret::new(plain));
+            self.redactor = Redactor::new(&self.plain_secrets());
+        }
     }
 
     pub fn capture(&mut self, name: &str, value: String) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cuecast_core::host::{BrowserEvent, DocumentResponse, FileChooser, RequestKind, TabId};
+use cuecast_core::host::{BrowserEvent, DocumentResponse, FileChooser, NewRequest, RequestKind, TabId};
 use cuecast_protocol::runner::SERVER_HEADER;
 use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
@@ -141,12 +141,14 @@ fn network_event(name: &str, event: &Parameters) -> Option<BrowserEvent> {
                 Some("Script" | "Stylesheet") if !event.text("loaderId")?.is_empty() => RequestKind::Code,
                 _ => RequestKind::Other,
             };
-            BrowserEvent::RequestStarted {
-                id,
+            let request = NewRequest {
                 method: event.text("request.method")?,
                 url: event.text("request.url")?,
+                body: event.text("request.postData").unwrap_or_default(),
                 kind,
-            }
+                page: event.text("documentURL")?,
+            };
+            BrowserEvent::RequestStarted { id, request }
         }
         "responseReceived" => BrowserEvent::ResponseArrived {
             id,

@@ -240,7 +240,7 @@ fn frame_commands() -> Vec<(&'static str, Value)> {
     vec![
         ("Page.enable", json!({})),
         ("Runtime.enable", json!({})),
-        ("Network.enable", json!({ "maxPostDataSize": 1 })),
+        ("Network.enable", json!({ "maxPostDataSize": 8_192 })),
         ("Page.setInterceptFileChooserDialog", json!({ "enabled": true })),
         ("Target.setAutoAttach", frames_only),
     ]

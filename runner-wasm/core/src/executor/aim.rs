@@ -27,6 +27,9 @@ const SAMPLES: [(f64, f64); 9] = [
 /// How long a document that is still being parsed holds a step up. Its scripts may not have run yet.
 const PARSING_PATIENCE: Millis = 3_000;
 
+/// As far as a button sinks when it is pressed.
+const SLIGHT_MOVE: f64 = 4.0;
+
 /// In the top frame's viewport.
 #[derive(Clone, Copy)]
 pub struct Spot {
@@ -97,7 +100,7 @@ impl<H: Host> StepRun<'_, H> {
         if !measure.parsed && self.now() < self.session.activity().step.began_at + PARSING_PATIENCE {
             return Err(Halt::not_actionable("its page was still loading"));
         }
-        if is_moving(&measure) {
+        if is_moving(&measure, self.wait / 2) {
             return Err(Halt::not_actionable("it kept moving"));
         }
         Ok(measure)
@@ -117,9 +120,26 @@ impl<H: Host> StepRun<'_, H> {
 
     /// The box of an element that gets no input, for its step's picture.
     pub(super) async fn box_of(&self, found: &Found) -> Option<Rect> {
-        let measure = self.measure(&found.frame, &found.control.surfaces, None, 0).await.ok()?;
-        let rect = measure.after.into_iter().flatten().find(|rect| rect.width > 0.0 && rect.height > 0.0)?;
-        Some(found.frame.rect_in_top(rect))
+        self.boxes_of(found).await.into_iter().find(|rect| rect.width > 0.0 && rect.height > 0.0)
+    }
+
+    /// Where the element's box that was `earlier` is now, known by its size.
+    pub(super) async fn box_like(&self, found: &Found, earlier: Rect) -> Option<Rect> {
+        let mut boxes = self.boxes_of(found).await;
+        boxes.retain(|rect| (rect.width - earlier.width).abs() + (rect.height - earlier.height).abs() < 0.5);
+        let has_stayed =
+            boxes.iter().any(|rect| (rect.x - earlier.x).hypot(rect.y - earlier.y) < SLIGHT_MOVE);
+        if has_stayed { Some(earlier) } else { boxes.first().copied() }
+    }
+
+    async fn boxes_of(&self, found: &Found) -> Vec<Rect> {
+        let measure = self.measure(&found.frame, &found.control.surfaces, None, 0).await;
+        measure
+            .into_iter()
+            .flat_map(|measure| measure.after)
+            .flatten()
+            .map(|rect| found.frame.rect_in_top(rect))
+            .collect()
     }
 
     /// Keeps the spots at which `reaches` accepts what lies on top. At least one is left, unless this is a miss.
@@ -149,10 +169,10 @@ fn is_on_surface(control: &Control, chain: &[Handle]) -> bool {
     nearest.is_some_and(|handle| control.surfaces.contains(handle))
 }
 
-/// An element that pulses for ever never comes to rest, so that movement is left to the guard.
-fn is_moving(measure: &Measure) -> bool {
+/// An element that pulses for longer than `patience` is not waited for, so that movement is left to the guard.
+fn is_moving(measure: &Measure, patience: Millis) -> bool {
     let moving = || measure.animations.iter().filter(|animation| animation.moves());
-    let will_stop = moving().any(|animation| animation.remaining_ms.is_some());
+    let will_stop = moving().any(|animation| animation.remaining_ms.is_some_and(|left| left <= patience));
     will_stop || (measure.before != measure.after && moving().next().is_none())
 }
 

@@ -18,6 +18,8 @@ const EXCERPT_CHARS: usize = 300;
 struct Text {
     source: String,
     shown: String,
+    /// The target holds a frame whose text is missing here.
+    is_partial: bool,
 }
 
 impl<H: Host> StepRun<'_, H> {
@@ -96,7 +98,10 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn check_count(&self, seeker: &Seeker<'_>, expected: usize) -> Result<(), Halt> {
         let count = match &seeker.target {
-            Target::Query(query) => search(self.session, query).await?.matches.len(),
+            Target::Query(query) => match search(self.session, query).await? {
+                results if results.skipped_own_frame => return Err(unread_frame()),
+                results => results.matches.len(),
+            },
             Target::Locator(_) => match self.find(seeker).await {
                 Ok(_) => 1,
                 Err(Halt::Wait(failure))
@@ -149,6 +154,7 @@ impl<H: Host> StepRun<'_, H> {
         let wanted = expected.split_whitespace().collect::<Vec<_>>().join(" ");
         let forms = [&text.source, &text.shown];
         let holds = match check {
+            Check::TextEquals(_) | Check::TextLacks(_) if text.is_partial => return Err(unread_frame()),
             Check::TextEquals(_) => forms.contains(&&wanted),
             Check::TextMatches(_) => {
                 let pattern = compile(expected)?;
@@ -232,9 +238,10 @@ impl<H: Host> StepRun<'_, H> {
         let mut text = Text::default();
         text.append(own);
         if !iframes.is_empty() {
-            for inner in
-                self.session.frame_tree().await?.frames.iter().filter(|inner| inner.lies_in(&frame, &iframes))
-            {
+            let frames = self.session.frame_tree().await?.frames;
+            let is_read = |iframe: &Handle| frames.iter().any(|inner| inner.lies_in(&frame, &[*iframe]));
+            text.is_partial = found.is_some() && !iframes.iter().all(is_read);
+            for inner in frames.iter().filter(|inner| inner.lies_in(&frame, &iframes)) {
                 text.append(self.read(inner, None).await?);
             }
         }
@@ -273,6 +280,10 @@ impl Text {
             whole.push_str(more);
         }
     }
+}
+
+fn unread_frame() -> Halt {
+    Halt::wait(FailureKind::NotFound, "a frame in it has not loaded, or its origin is not allowed")
 }
 
 fn mismatch_unless(holds: bool, finding: String, expected: String, actual: String) -> Result<(), Halt> {

@@ -1,6 +1,6 @@
 //! Drags: HTML drag and drop, and the kind that pages build from pointer events.
 
-use cuecast_elements::Purpose;
+use cuecast_elements::{Handle, Purpose};
 use cuecast_protocol::{Failure, FailureKind, Target};
 use serde_json::Value;
 
@@ -69,9 +69,9 @@ impl<H: Host> StepRun<'_, H> {
         }
         let to = match self.aim_again(grip).await {
             Ok(to) => to,
-            Err(halt) => {
+            Err(failure) => {
                 self.put_back(grip).await?;
-                return Err(halt.into_failure());
+                return Err(failure);
             }
         };
         for step in 1..=MOVES {
@@ -87,13 +87,28 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
-    /// The drag may have moved the destination, or laid a layer of its own over one that has stayed put.
-    async fn aim_again(&self, grip: &Grip) -> Result<Point, Halt> {
-        if self.box_of(&grip.destination).await == Some(grip.planned.rect) {
-            return Ok(grip.planned.point);
-        }
-        let spot = self.until("the place to drop it", async || self.aim(&grip.destination).await).await?;
-        Ok(spot.point)
+    /// The drag may have moved the destination, or shown something else over it, such as a bin.
+    async fn aim_again(&self, grip: &Grip) -> Result<Point, Failure> {
+        let attempt = async || match self.aim(&grip.destination).await {
+            Err(Halt::Wait(_)) if self.is_under_drag_layer(grip).await? => Ok(grip.planned.point),
+            aimed => aimed.map(|spot| spot.point),
+        };
+        self.until(&grip.destination.control.description, attempt).await
+    }
+
+    /// Some pages follow a drag with one blank layer over both of its ends.
+    async fn is_under_drag_layer(
+        &self,
+        Grip { destination, planned, from, .. }: &Grip,
+    ) -> Result<bool, Halt> {
+        let top = self.session.top_frame().await?;
+        let points = &[*from, planned.point];
+        let hits: [Vec<Handle>; 2] = self.session.probe(&top.document, Request::Hit { points }).await?;
+        let Some(&layer) = hits[0].first().filter(|layer| hits[1].first() == Some(layer)) else {
+            return Ok(false);
+        };
+        let has_stayed = self.box_like(destination, planned.rect).await == Some(planned.rect);
+        Ok(has_stayed && self.read(&top, Some(layer)).await?.text.is_empty())
     }
 
     async fn drop_on(&self, destination: &Found, at: Point, data: Value) -> Result<(), Halt> {
@@ -112,8 +127,10 @@ impl<H: Host> StepRun<'_, H> {
         if !is_ignored || self.recording().is_some() || self.step.effects.drop_ignored {
             return Ok(());
         }
-        let message =
-            format!("The drag reached {}, which did not accept the drop as it did at recording.", destination.control.description);
+        let message = format!(
+            "The drag reached {}, which did not accept the drop as it did at recording.",
+            destination.control.description
+        );
         Err(Failure::new(FailureKind::NotActionable, message).into())
     }
 

@@ -103,6 +103,31 @@ impl<H: Host> StepRun<'_, H> {
         Ok(found)
     }
 
+    /// After input: the element as it is now, or the one that the page has drawn in its place. `None` if neither.
+    pub(super) async fn find_again(
+        &self,
+        seeker: &Seeker<'_>,
+        found: &Found,
+    ) -> Result<Option<Found>, Failure> {
+        let frame = found.frame.clone();
+        let evidence = match &seeker.target {
+            Target::Locator(locator) => Some(locator.element.clone()),
+            Target::Query(_) => self.noted_evidence(seeker),
+        };
+        let control = match (self.session.inspect(&frame, found.control.handle).await, evidence) {
+            (Err(Halt::Wait(_)), Some(evidence)) => match self.ask_for(&frame, &evidence, false).await {
+                Ok(Located::Exact(control)) => Ok(*control),
+                other => Err(other.err().unwrap_or_else(Halt::replaced)),
+            },
+            (inspected, _) => inspected,
+        };
+        match control {
+            Ok(control) => Ok(Some(Found { frame, control })),
+            Err(Halt::Wait(_)) => Ok(None),
+            Err(Halt::Fail(failure)) => Err(failure),
+        }
+    }
+
     async fn find_by_query(&self, query: &Query) -> Result<Found, Halt> {
         let mut results = search(self.session, query).await?;
         let except = self.recording().map_or(&[][..], |recording| &recording.except);

@@ -3,6 +3,7 @@
 
 mod aim;
 mod assertions;
+mod dialogs;
 mod drag;
 mod fields;
 mod find;
@@ -79,7 +80,6 @@ pub struct Trace {
     pub effects: Effects,
     /// The step has begun its input, so the tab's activity is its own.
     began: bool,
-    dialog_seen: bool,
     /// The step typed a secret key by key, so the page may have logged any part of it.
     pub spelt_secret: bool,
     pub notes: Notes,
@@ -99,10 +99,11 @@ pub struct Notes {
     pub opened_widget: Option<Vec<ElementId>>,
     /// The state in which a click left a checkbox, once the page had settled.
     pub checked_after: Option<bool>,
-    pub alerted: bool,
+    /// A question had no answer, and came too late for the action to be taken back.
+    pub dismissed: bool,
     /// What the step before set off after it had seemed to be over.
     pub late_effects: Option<Effects>,
-    pub late_alert: bool,
+    pub late_alerts: usize,
 }
 
 struct StepRun<'a, H> {
@@ -206,7 +207,12 @@ impl<H: Host> StepRun<'_, H> {
         if !self.trace().began {
             self.close_previous_step()?;
             self.trace().began = true;
-            self.session.dialog_plan.replace(DialogPlan { answer: self.step.dialog.clone(), refusal: None });
+            self.session.dialog_plan.replace(DialogPlan {
+                answer: self.step.dialog.clone(),
+                recorded: self.step.effects.dialogs.clone(),
+                sensitive: self.recording().is_some_and(|recording| recording.sensitive),
+                refusal: None,
+            });
         }
         Ok(())
     }

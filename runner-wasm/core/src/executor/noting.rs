@@ -38,12 +38,20 @@ impl<H: Host> StepRun<'_, H> {
         let subject = self.identify(&found.frame, found.control.handle, purpose).await?;
         let question = Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false };
         let is_sound = match self.session.ask(&found.frame, question).await? {
-            Answer::Located(Located::Exact(control)) => control.description == subject.control.description,
+            Answer::Located(Located::Exact(control)) if control.handle == subject.control.handle => true,
+            // A page that keeps redrawing the element has replaced it by now.
+            Answer::Located(Located::Exact(control)) => {
+                control.description == subject.control.description && self.box_of(found).await.is_none()
+            }
             _ => false,
         };
         let noted = Noted { subject: Some(subject), is_sound, ..self.noted_frame(&found.frame).await? };
         self.trace().notes.targets[seeker.place] = Some(noted);
         Ok(())
+    }
+
+    pub(super) fn noted_evidence(&self, seeker: &Seeker<'_>) -> Option<Evidence> {
+        Some(self.trace().notes.targets[seeker.place].as_ref()?.subject.as_ref()?.evidence.clone())
     }
 
     pub(super) async fn note_frame(&self, frame: &Frame) -> Result<(), Halt> {

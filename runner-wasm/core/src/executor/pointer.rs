@@ -1,13 +1,17 @@
 //! Clicks, hovers and checkboxes.
 
-use cuecast_elements::{FieldKind, Purpose};
-use cuecast_protocol::{Failure, FailureKind, Target};
+use std::ops::RangeInclusive;
 
+use cuecast_elements::{FieldKind, Purpose};
+use cuecast_protocol::{Failure, FailureKind, Rect, Target};
+
+use super::aim::Spot;
 use super::find::Seeker;
-use super::{Found, StepRun};
-use crate::host::{Button, Host, Input};
+use super::guard::Landings;
+use super::{Found, InputState, StepRun};
+use crate::host::{Button, Host, Input, Point};
 use crate::session::Halt;
-use crate::session::probe::Gesture;
+use crate::session::probe::{Gesture, Place, Request};
 
 const TOGGLES: [FieldKind; 2] = [FieldKind::Checkbox, FieldKind::Radio];
 
@@ -37,24 +41,80 @@ impl<H: Host> StepRun<'_, H> {
         let spot = self.aim_enabled(found).await?;
         self.note(seeker, found, Purpose::Pointer).await?;
         self.take_picture(Some(spot.rect)).await;
-        let at = spot.point;
-        let press = |count| [Input::MouseDown { at, button, count }, Input::MouseUp { at, button, count }];
-        let inputs: Vec<_> =
-            [Input::MouseMove { at, held: false }].into_iter().chain((1..=presses).flat_map(press)).collect();
-        let landings = self.deliver(&found.frame, Some(&found.control), Gesture::Click, &inputs).await?;
+        let landings = match self.press_and_release(found, spot, button, 1..=presses).await {
+            Err(halt) if presses == 2 && self.trace().input == InputState::Miscarried => {
+                self.press_redrawn(seeker, found, halt).await?
+            }
+            landings => landings?,
+        };
         self.log(format!("Clicked {}", found.control.description));
         if landings.clicked == 0 && button == Button::Left {
-            self.accept_press_only()?;
+            self.accept_press_only(found, spot).await?;
         }
         Ok(())
     }
 
-    /// Menus that open on the press do this every time. Where the recording's did not, a click may have been lost.
-    fn accept_press_only(&self) -> Result<(), Failure> {
+    async fn press_and_release(
+        &self,
+        found: &Found,
+        spot: Spot,
+        button: Button,
+        counts: RangeInclusive<u8>,
+    ) -> Result<Landings, Halt> {
+        let (frame, at) = (&found.frame, spot.point);
+        let press = |count| [Input::MouseDown { at, button, count }, Input::MouseUp { at, button, count }];
+        let inputs: Vec<_> =
+            [Input::MouseMove { at, held: false }].into_iter().chain(counts.flat_map(press)).collect();
+        let Place { is_editing, focused, .. } = self.session.probe(&frame.document, Request::Place).await?;
+        let takes_focus_away =
+            is_editing && focused != found.control.field.as_ref().map(|field| field.handle);
+        let (true, [start @ .., Input::MouseUp { count: 1, .. }]) = (takes_focus_away, inputs.as_slice())
+        else {
+            return self.deliver(frame, Some(&found.control), Gesture::Click, &inputs).await;
+        };
+        // A field that loses the focus may show a message that moves the target, so the release follows it.
+        let armed = self.arm(frame, Some(&found.control), Gesture::Click).await?;
+        let sent = async {
+            self.send(frame, start).await?;
+            let shift = |now: Rect| Point { x: at.x + now.x - spot.rect.x, y: at.y + now.y - spot.rect.y };
+            let at = self.box_like(found, spot.rect).await.map_or(at, shift);
+            self.send(frame, &[Input::MouseUp { at, button, count: 1 }]).await
+        };
+        let sent = sent.await;
+        self.disarm(&armed).await;
+        sent?;
+        self.judge(frame).await
+    }
+
+    /// The first click of two redrew its target, so the guard cancelled the second. It goes to the new element.
+    async fn press_redrawn(
+        &self,
+        seeker: &Seeker<'_>,
+        found: &Found,
+        cancellation: Halt,
+    ) -> Result<Landings, Halt> {
+        let again = self
+            .find_again(seeker, found)
+            .await?
+            .filter(|again| again.control.handle != found.control.handle);
+        let Some(again) = again else { return Err(cancellation) };
+        let second_press = async {
+            self.press_and_release(&again, self.aim_enabled(&again).await?, Button::Left, 2..=2).await
+        };
+        second_press.await.map_err(|_| {
+            self.trace().input = InputState::Miscarried;
+            cancellation
+        })
+    }
+
+    /// A menu that opens on the press covers or removes its target every time. Otherwise a click may have been lost.
+    async fn accept_press_only(&self, found: &Found, spot: Spot) -> Result<(), Failure> {
         self.trace().effects.press_only = true;
-        if self.recording().is_some() || self.step.effects.press_only {
+        let has_moved = self.box_like(found, spot.rect).await.is_some_and(|rect| rect != spot.rect);
+        if !has_moved && (self.recording().is_some() || self.step.effects.press_only) {
             return Ok(());
         }
+        self.trace().input = InputState::Miscarried;
         let message = "The press reached its target, but the page changed before the release, so whether the page \
                        took it as a click is unknown. It was not sent again.";
         Err(Failure::new(FailureKind::OutcomeUnknown, message))
@@ -97,17 +157,15 @@ impl<H: Host> StepRun<'_, H> {
         let Some(clicked) = self.until(target, attempt).await? else { return Ok(()) };
         self.settle().await?;
         let awaited = format!("{target} to become {}", if wanted { "checked" } else { "unchecked" });
-        self.until(awaited, async || self.confirm_checked(&clicked, wanted).await).await
+        self.until(awaited, async || self.confirm_checked(&seeker, &clicked, wanted).await).await
     }
 
     /// A box that the click took out of the page, as in a list of open tasks, has no state left to confirm.
-    async fn confirm_checked(&self, clicked: &Found, wanted: bool) -> Result<(), Halt> {
-        match self.session.inspect(&clicked.frame, clicked.control.handle).await.map(|control| control.field)
-        {
-            Ok(Some(field)) if field.checked != Some(wanted) => {
+    async fn confirm_checked(&self, seeker: &Seeker<'_>, clicked: &Found, wanted: bool) -> Result<(), Halt> {
+        match self.find_again(seeker, clicked).await?.and_then(|found| found.control.field) {
+            Some(field) if field.checked != Some(wanted) => {
                 Err(Halt::wait(FailureKind::Assertion, "the click did not change it"))
             }
-            Err(Halt::Fail(failure)) => Err(failure.into()),
             _ => Ok(()),
         }
     }

@@ -18,6 +18,8 @@ pub struct Results {
     missing_container: Option<String>,
     /// Some visible frames could not be searched.
     skipped_frames: bool,
+    /// One of them is what the query searches within, or inside that.
+    pub skipped_own_frame: bool,
 }
 
 /// A frame to search, whole or inside some of its elements.
@@ -43,6 +45,10 @@ pub async fn search<H: Host>(session: &Session<'_, H>, query: &Query) -> Result<
             .iter()
             .filter(|inner| found.iter().any(|(outer, each)| inner.lies_in(outer, &each.frames)));
         scopes = inner_frames.map(|frame| (frame.clone(), None)).collect();
+        let is_searched =
+            |outer: &Frame, iframe: &Handle| scopes.iter().any(|(inner, _)| inner.lies_in(outer, &[*iframe]));
+        results.skipped_own_frame |= level != query
+            && found.iter().any(|(outer, each)| each.frames.iter().any(|iframe| !is_searched(outer, iframe)));
         for (frame, each) in found {
             if !each.handles.is_empty() && scopes.iter().all(|(whole, _)| whole.document != frame.document) {
                 scopes.push((frame, Some(each.handles)));

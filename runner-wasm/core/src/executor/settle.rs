@@ -2,10 +2,10 @@
 
 use cuecast_protocol::{Action, Effects, Failure, FailureKind, Rect};
 
-use super::{Found, InputState, StepRun, seconds};
-use crate::host::{DialogKind, Host, Millis, within};
+use super::{Found, StepRun, seconds};
+use crate::host::{Host, Millis, within};
 use crate::session::probe::{Calm, Request};
-use crate::session::{Activity, Dialog, Halt};
+use crate::session::{Activity, Halt};
 
 /// For a typed address, which may be a development server's first build.
 const OPENING_LIMIT: Millis = 30_000;
@@ -116,7 +116,9 @@ impl<H: Host> StepRun<'_, H> {
         loop {
             self.review_dialogs()?;
             let hold = match self.firm_hold(plan)? {
-                None if !must_look => plan.hold(&self.session.activity(), self.now()),
+                None if !must_look => {
+                    self.alert_hold(plan).or_else(|| plan.hold(&self.session.activity(), self.now()))
+                }
                 firm => firm,
             };
             if let Some(Hold { awaited, until }) = hold {
@@ -132,6 +134,13 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
+    /// An alert that the recording saw may since have become a message in the page.
+    fn alert_hold(&self, plan: &Plan<'_>) -> Option<Hold> {
+        let until = plan.handled_at + NEW_REQUEST_BUDGET.min(self.wait);
+        let is_due = self.trace().effects.dialogs.len() < plan.recorded?.dialogs.len() && self.now() < until;
+        is_due.then(|| Hold { awaited: "an alert".into(), until })
+    }
+
     /// What the step cannot go on without.
     fn firm_hold(&self, plan: &Plan<'_>) -> Result<Option<Hold>, Failure> {
         let (now, activity) = (self.now(), self.session.activity());
@@ -139,9 +148,7 @@ impl<H: Host> StepRun<'_, H> {
         let is_opening = matches!(self.step.action, Action::Navigate { .. });
         let (awaited, lapses_at, kind, finding) = match activity.leaving(now) {
             Some(lapses_at) => ("the next page", lapses_at, FailureKind::Navigation, "it did not arrive"),
-            None if self.step.dialog.is_some() && !self.trace().dialog_seen => {
-                ("a dialog", None, FailureKind::Dialog, "none opened")
-            }
+            None if self.awaits_dialog() => ("a dialog", None, FailureKind::Dialog, "none opened"),
             None => return Ok(None),
         };
         let wait = if is_opening { self.wait.max(OPENING_LIMIT) } else { self.wait };
@@ -212,46 +219,6 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
-    /// Fails on a dialog that the step does not expect. The session has answered it already.
-    pub(super) fn review_dialogs(&self) -> Result<(), Failure> {
-        let dialogs = std::mem::take(&mut self.session.activity().step.dialogs);
-        self.session.dialog_plan.borrow_mut().refusal.take().map_or(Ok(()), Err)?;
-        dialogs.iter().try_for_each(|dialog| self.review_dialog(dialog))
-    }
-
-    fn review_dialog(&self, dialog: &Dialog) -> Result<(), Failure> {
-        let message = self.excerpt(&dialog.message);
-        self.log(format!("A dialog said \"{message}\""));
-        let mut trace = self.trace();
-        let is_first = trace.began && !trace.dialog_seen;
-        let is_page_load = matches!(self.step.action, Action::Navigate { .. });
-        match dialog.kind {
-            _ if is_first && self.step.dialog.is_some() => trace.dialog_seen = true,
-            DialogKind::BeforeUnload => {}
-            DialogKind::Alert if !trace.began => trace.notes.late_alert = true,
-            DialogKind::Alert if !is_first || is_page_load => {}
-            DialogKind::Alert if self.recording().is_some() => {
-                (trace.dialog_seen, trace.notes.alerted) = (true, true)
-            }
-            DialogKind::Alert => {
-                let message =
-                    format!("The page showed an alert that it did not at recording: \"{message}\".");
-                return Err(Failure::new(FailureKind::Dialog, message));
-            }
-            DialogKind::Confirm | DialogKind::Prompt => {
-                let mut message = format!(
-                    "The page asked \"{message}\", which the step has no answer for, so it was dismissed."
-                );
-                if self.recording().is_some() && is_first {
-                    trace.input = InputState::Miscarried;
-                    message += " Repeat the action with dialog: {accept, text}.";
-                }
-                return Err(Failure::new(FailureKind::Dialog, message));
-            }
-        }
-        Ok(())
-    }
-
     /// Ends the time in which the tab's activity counts as the previous step's.
     pub(super) fn close_previous_step(&self) -> Result<(), Failure> {
         self.review_dialogs()?;
@@ -289,7 +256,7 @@ mod tests {
     use cuecast_protocol::RequestEffect;
 
     use super::*;
-    use crate::host::{BrowserEvent, RequestKind, TabId};
+    use crate::host::{BrowserEvent, NewRequest, TabId};
 
     const TAB: TabId = TabId(1);
 
@@ -299,16 +266,11 @@ mod tests {
 
     fn searching() -> Activity {
         let mut activity = Activity::for_window(TAB);
-        let url = "http://a.test/search".into();
+        let url = "http://a.test/search";
         activity.apply(
             0,
             TAB,
-            BrowserEvent::RequestStarted {
-                id: "1".into(),
-                method: "GET".into(),
-                url,
-                kind: RequestKind::Data,
-            },
+            BrowserEvent::RequestStarted { id: "1".into(), request: NewRequest::get(url) },
         );
         activity
     }
@@ -320,6 +282,7 @@ mod tests {
             after_ms,
             finishes: true,
             headers_only: false,
+            among_polls: false,
         };
         Effects { requests: vec![request], ..Effects::default() }
     }

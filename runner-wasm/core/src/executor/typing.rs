@@ -4,7 +4,8 @@ use cuecast_elements::{Field, FieldKind, Purpose};
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Failure, FailureKind, MASK, Target, Template};
 
-use super::{Found, InputState, StepRun, keys};
+use super::find::Seeker;
+use super::{Found, InputState, Recording, StepRun, keys};
 use crate::host::{Host, Input};
 use crate::session::probe::{FieldReply, Gesture, Place, Request};
 use crate::session::{Frame, Halt};
@@ -36,7 +37,7 @@ impl<H: Host> StepRun<'_, H> {
                 Entry { text: text.clone(), is_secret: self.clear_value_for(value, &text, &found)?, by_keys };
             let spot = self.aim_enabled(&found).await?;
             self.note(&seeker, &found, Purpose::Itself).await?;
-            let needs_old_value = self.recording().is_some() || by_keys;
+            let needs_old_value = self.recording().is_some() || by_keys || text.is_empty();
             let old_value = if needs_old_value { self.value_of(&found).await? } else { None };
             self.enter(&found, field, &entry, old_value.as_deref()).await?;
             self.log(format!("Filled {}", found.control.description));
@@ -45,8 +46,8 @@ impl<H: Host> StepRun<'_, H> {
         let (found, entry, spot, old_value) = self.until(target, attempt).await?;
         self.settle().await?;
         match self.recording() {
-            Some(_) => self.note_held(&found, &entry, old_value).await?,
-            None => self.read_back(target, &found, &entry, value, held).await?,
+            Some(_) => self.note_held(&seeker, &found, &entry, old_value).await?,
+            None => self.read_back(&seeker, &found, &entry, value, held).await?,
         }
         self.show(spot.rect).await;
         Ok(())
@@ -65,15 +66,13 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(true);
         }
         let is_password = found.control.field.as_ref().is_some_and(|field| field.password);
-        let Some(recording) = self.recording().filter(|_| !text.is_empty()) else { return Ok(is_password) };
-        let is_secret = is_password || recording.sensitive || values.redactor().redact(text) == MASK;
-        if is_secret {
-            // The parts between references are the secrets, so that a generated password stays a fresh one.
-            let origin = &found.frame.origin;
-            let concealed = value.map_text(|part| {
-                if part.is_empty() { Template::default() } else { values.learn_secret(part, origin) }
-            });
-            self.trace().notes.secret_value = Some(concealed);
+        let is_marked = |recording: &Recording| recording.sensitive || values.redactor().redact(text) == MASK;
+        let is_secret = is_password || self.recording().is_some_and(is_marked);
+        if is_secret && self.recording().is_some() {
+            self.trace().notes.secret_value = Some(values.learn_secrets_in(value, &found.frame.origin));
+        }
+        if is_password && !text.is_empty() {
+            values.mask_too(text);
         }
         Ok(is_secret)
     }
@@ -100,40 +99,59 @@ impl<H: Host> StepRun<'_, H> {
             // Editors learn of the selection from an event that comes with the next frame.
             self.next_frame(found).await;
         }
-        let erase = keys::chord("Backspace").expect("Backspace is a key");
-        let strokes: Vec<_> = match entry {
-            Entry { text, .. } if text.is_empty() => vec![erase],
-            Entry { text, by_keys: false, .. } => vec![vec![Input::InsertText(text.clone())]],
-            Entry { text, .. } => (old_value != Some(""))
-                .then_some(erase)
-                .into_iter()
-                .chain(text.chars().map(keys::typing))
-                .collect(),
-        };
-        self.trace().spelt_secret = entry.is_secret && entry.by_keys;
-        self.type_strokes(found, &strokes).await
+        // Backspace in an empty field can mean more, such as removing the last tag.
+        let must_erase =
+            (entry.by_keys || entry.text.is_empty()) && old_value.is_none_or(|old| !old.is_empty());
+        let mut strokes: Vec<_> =
+            must_erase.then(|| keys::chord("Backspace").expect("Backspace is a key")).into_iter().collect();
+        if entry.by_keys {
+            strokes.extend(entry.text.chars().map(keys::typing));
+        } else if !entry.text.is_empty() {
+            strokes.push(vec![Input::InsertText(entry.text.clone())]);
+        }
+        if entry.is_secret && entry.by_keys {
+            self.trace().spelt_secret = true;
+            self.session.activity().requests.hide_addresses_in_this_step();
+        }
+        self.type_strokes(found, field, &strokes).await
     }
 
-    async fn type_strokes(&self, found: &Found, strokes: &[Vec<Input>]) -> Result<(), Halt> {
+    async fn type_strokes(&self, found: &Found, field: &Field, strokes: &[Vec<Input>]) -> Result<(), Halt> {
+        if strokes.is_empty() {
+            return Ok(());
+        }
         let armed = self.arm(&found.frame, Some(&found.control), Gesture::Keys).await?;
-        let sent = async {
-            for stroke in strokes {
-                // A new document would have no guard to stop the rest.
-                if self.trace().input != InputState::Unsent && self.session.top_frame().await.is_err() {
-                    return Err(Failure::new(
-                        FailureKind::NotActionable,
-                        "The page went away before all of the text was typed.",
-                    ));
-                }
-                self.send(&found.frame, stroke).await?;
-            }
-            Ok(())
-        };
-        let sent = sent.await;
+        let all_sent = self.send_while_focused(found, field, strokes).await;
         self.disarm(&armed).await;
         let landed = self.judge(&found.frame).await;
-        sent?;
-        landed.map(drop)
+        if all_sent? || landed.is_err() {
+            return landed.map(drop);
+        }
+        self.trace().input = InputState::Miscarried;
+        let message = format!(
+            "The focus left {} before all of the text was typed, so the rest was not sent.",
+            found.control.description
+        );
+        Err(Failure::new(FailureKind::NotActionable, message).into())
+    }
+
+    /// A new document, or a frame that is not allowed, would have no guard to cancel the rest.
+    async fn send_while_focused(
+        &self,
+        found: &Found,
+        field: &Field,
+        strokes: &[Vec<Input>],
+    ) -> Result<bool, Failure> {
+        for (index, stroke) in strokes.iter().enumerate() {
+            let is_focused = |place: Place| place.has_focus && place.focused == Some(field.handle);
+            if index > 0
+                && !self.session.probe(&found.frame.document, Request::Place).await.is_ok_and(is_focused)
+            {
+                return Ok(false);
+            }
+            self.send(&found.frame, stroke).await?;
+        }
+        Ok(true)
     }
 
     async fn focus(&self, found: &Found, select_all: bool, secret: bool) -> Result<(), Halt> {
@@ -153,8 +171,9 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// `None` if the field has left the page, as when the last digit of a code submits it.
-    async fn value_left_in(&self, found: &Found) -> Result<Option<String>, Failure> {
-        match self.value_of(found).await {
+    async fn value_left_in(&self, seeker: &Seeker<'_>, found: &Found) -> Result<Option<String>, Failure> {
+        let Some(found) = self.find_again(seeker, found).await? else { return Ok(None) };
+        match self.value_of(&found).await {
             Ok(value) => Ok(value),
             Err(Halt::Wait(_)) => Ok(None),
             Err(Halt::Fail(failure)) => Err(failure),
@@ -163,11 +182,13 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn note_held(
         &self,
+        seeker: &Seeker<'_>,
         found: &Found,
         entry: &Entry,
         old_value: Option<String>,
     ) -> Result<(), Failure> {
-        let Some(held) = self.value_left_in(found).await?.filter(|held| !is_same_text(held, &entry.text))
+        let Some(held) =
+            self.value_left_in(seeker, found).await?.filter(|held| !is_same_text(held, &entry.text))
         else {
             return Ok(());
         };
@@ -175,7 +196,10 @@ impl<H: Host> StepRun<'_, H> {
         let is_unchanged = old_value.as_ref() == Some(&held) && letters_of(&held) != letters_of(&entry.text);
         if is_unchanged && !entry.by_keys {
             self.trace().input = InputState::Miscarried;
-            let message = format!("The text reached {}, which did not keep it. If it listens to keys, fill it with keys: true.", found.control.description);
+            let message = format!(
+                "The text reached {}, which did not keep it. If it listens to keys, fill it with keys: true.",
+                found.control.description
+            );
             return Err(Failure::new(FailureKind::NotActionable, message));
         }
         let mut values = self.session.values.borrow_mut();
@@ -191,7 +215,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn read_back(
         &self,
-        target: &Target,
+        seeker: &Seeker<'_>,
         found: &Found,
         entry: &Entry,
         value: &Template,
@@ -208,7 +232,7 @@ impl<H: Host> StepRun<'_, H> {
         let show = |text: &str| {
             if entry.is_secret && !text.is_empty() { MASK.to_owned() } else { self.excerpt(text) }
         };
-        let attempt = async || match self.value_left_in(found).await? {
+        let attempt = async || match self.value_left_in(seeker, found).await? {
             Some(actual) if !fits(&actual) => {
                 let finding = if entry.is_secret {
                     "it holds something else".into()
@@ -224,7 +248,7 @@ impl<H: Host> StepRun<'_, H> {
             }
             _ => Ok(()),
         };
-        self.until(format!("{target} to hold \"{}\"", show(&expected)), attempt).await
+        self.until(format!("{} to hold \"{}\"", seeker.written, show(&expected)), attempt).await
     }
 
     pub(super) async fn press(&self, target: Option<&Target>, chord: &str) -> Result<(), Failure> {

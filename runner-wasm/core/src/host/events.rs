@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use cuecast_elements::Handle;
+use cuecast_protocol::DialogKind;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -59,9 +60,7 @@ pub enum BrowserEvent {
 
     RequestStarted {
         id: String,
-        method: String,
-        url: String,
-        kind: RequestKind,
+        request: NewRequest,
     },
     ResponseArrived {
         id: String,
@@ -91,6 +90,30 @@ pub enum BrowserEvent {
     Probe(Document, ProbeEvent),
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewRequest {
+    pub method: String,
+    pub url: String,
+    /// Empty if it is a long one.
+    pub body: String,
+    pub kind: RequestKind,
+    /// The address of the document that it is for.
+    pub page: String,
+}
+
+#[cfg(test)]
+impl NewRequest {
+    pub fn get(url: &str) -> Self {
+        Self {
+            method: "GET".into(),
+            url: url.into(),
+            body: String::new(),
+            kind: RequestKind::Data,
+            page: url.into(),
+        }
+    }
+}
+
 /// What the response that brings a frame's document says about it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DocumentResponse {
@@ -109,15 +132,6 @@ pub enum RequestKind {
     Code,
     /// Pictures, fonts, beacons and streams: nothing waits for them.
     Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DialogKind {
-    Alert,
-    Confirm,
-    Prompt,
-    BeforeUnload,
 }
 
 /// The input whose chooser the browser held back, in the debugger's terms.

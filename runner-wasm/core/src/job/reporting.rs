@@ -36,7 +36,7 @@ impl<H: Host> Session<'_, H> {
             picture,
             log: trace.log.iter().map(|line| self.note(line)).collect(),
             console_errors: self.console_errors(trace.spelt_secret),
-            failed_requests: self.failed_requests(trace.spelt_secret),
+            failed_requests: self.failed_requests(),
             failure,
             repairs: trace.repairs.into_iter().flatten().collect(),
             answered_by,
@@ -52,12 +52,12 @@ impl<H: Host> Session<'_, H> {
         readable.take(MAX_NOTES).map(|(_, text)| self.note(text)).collect()
     }
 
-    fn failed_requests(&self, spelt_secret: bool) -> Vec<FailedRequest> {
+    fn failed_requests(&self) -> Vec<FailedRequest> {
         let requests = self.activity().requests.take_failed();
-        let readable = requests.into_iter().filter(|_| !spelt_secret);
+        let readable = requests.into_iter().filter(|(page, _)| self.policy.borrow().admit(page).is_ok());
         readable
             .take(MAX_NOTES)
-            .map(|request| FailedRequest { url: self.note(&request.url), ..request })
+            .map(|(_, request)| FailedRequest { url: self.note(&request.url), ..request })
             .collect()
     }
 

@@ -26,11 +26,12 @@ const REPORTING_TIME: Millis = 30_000;
 struct Runner<'a, H> {
     host: &'a H,
     pairing: &'a Pairing,
+    complain: fn(&str),
 }
 
-/// Takes jobs for as long as the worker lives. `complain` hears why the server refuses this runner.
-pub async fn run_forever(host: &impl Host, pairing: &Pairing, complain: impl Fn(&str)) {
-    let runner = Runner { host, pairing };
+/// Takes jobs for as long as the worker lives. `complain` hears why it cannot.
+pub async fn run_forever(host: &impl Host, pairing: &Pairing, complain: fn(&str)) {
+    let runner = Runner { host, pairing, complain };
     runner.report_interrupted_job().await;
     runner.tidy_up().await;
     loop {
@@ -121,7 +122,10 @@ impl<H: Host> Runner<'_, H> {
     async fn tidy_up(&self) {
         self.host.close_tabs().await;
         // No job is claimed until the profile is empty, since it would start signed in as the last one ended.
-        while self.pairing.throwaway_profile && self.host.clear_profile().await.is_err() {
+        while self.pairing.throwaway_profile
+            && let Err(error) = self.host.clear_profile().await
+        {
+            (self.complain)(&format!("The profile could not be cleared: {error}"));
             self.host.sleep(UNREACHABLE_PAUSE).await;
         }
         self.host.remember(Memory::LeaseId, None).await;

@@ -4,7 +4,7 @@ mod gestures;
 
 use cuecast_elements::{Answer, Located, Purpose, Question, Subject};
 use cuecast_protocol::{
-    Action, Check, DialogAnswer, Effects, Locator, Selector, Step, StepContext, Target, Template,
+    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Selector, Step, StepContext, Target, Template,
 };
 
 use self::gestures::{Gesture, GestureKind, Gestures};
@@ -43,9 +43,7 @@ impl Recorder {
         if let Some(Effects { navigates, routes, opens_tab, closes_tab, .. }) = notes.late_effects {
             last.effects = Effects { navigates, routes, opens_tab, closes_tab, ..before.effects.clone() };
         }
-        if notes.late_alert {
-            last.dialog.get_or_insert(DialogAnswer { accept: true, text: None });
-        }
+        last.effects.dialogs.extend(std::iter::repeat_n(DialogKind::Alert, notes.late_alerts));
         if *last != before {
             self.first_unsent = self.first_unsent.min(self.steps.len() - 1);
         }
@@ -81,7 +79,7 @@ impl Recorder {
             dialog: intended
                 .dialog
                 .clone()
-                .or(notes.alerted.then_some(DialogAnswer { accept: true, text: None })),
+                .or(notes.dismissed.then_some(DialogAnswer { accept: false, text: None })),
             effects: Effects { opening_requests, ..effects },
             context: first_target.map_or(context, |noted| noted.context),
             picture,

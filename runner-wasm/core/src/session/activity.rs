@@ -1,10 +1,10 @@
 //! What the job's tabs are doing, kept up to date from the browser's events.
 
-use cuecast_protocol::{Effects, Failure, FailureKind};
+use cuecast_protocol::{DialogKind, Effects, Failure, FailureKind};
 use serde_json::Value;
 
 use super::requests::Requests;
-use crate::host::{BrowserEvent, DialogKind, Document, FileChooser, Millis, ProbeEvent, TabId};
+use crate::host::{BrowserEvent, Document, FileChooser, Millis, ProbeEvent, TabId};
 
 /// How long after a page asks for a navigation or a tab the browser may take to start on it.
 const REQUEST_TO_START: Millis = 300;
@@ -60,6 +60,8 @@ pub struct Dialog {
     pub kind: DialogKind,
     pub message: String,
     pub url: String,
+    /// It got the step's own answer.
+    pub answered: bool,
 }
 
 impl Activity {
@@ -110,8 +112,8 @@ impl Activity {
                 "Chrome detached the debugger from the tab. Another extension's frame in the page, such as a \
                  password manager's, does this.",
             ),
-            BrowserEvent::RequestStarted { id, method, url, kind } => {
-                self.requests.started(at, tab, id, (method, url), kind, step.sending);
+            BrowserEvent::RequestStarted { id, request } => {
+                self.requests.started(at, tab, id, request, step.sending)
             }
             BrowserEvent::ResponseArrived { id, status, .. } => self.requests.heard(at, &id, Some(status)),
             BrowserEvent::DataArrived { id } => self.requests.heard(at, &id, None),
@@ -127,7 +129,7 @@ impl Activity {
             }
             BrowserEvent::ConsoleError { .. } => {}
             BrowserEvent::DialogOpened { kind, message, url } => {
-                self.unanswered_dialogs.push(Dialog { tab, kind, message, url });
+                self.unanswered_dialogs.push(Dialog { tab, kind, message, url, answered: false });
             }
             BrowserEvent::FileChooserOpened(chooser) => step.file_chooser = Some(chooser),
             BrowserEvent::DragStarted(data) => step.drag = Some(data),

@@ -1,18 +1,34 @@
 //! Answers alerts, confirms and prompts the moment that they open, since each blocks its page.
 
-use cuecast_protocol::{DialogAnswer, Failure};
+use cuecast_protocol::{DialogAnswer, DialogKind, Failure};
 
 use super::Session;
 use super::activity::Dialog;
-use crate::address::origin_of;
-use crate::host::{DialogKind, Host};
+use crate::address::is_blank;
+use crate::host::Host;
 
-/// How the current step wants its dialog answered.
+/// How the current step wants its question answered.
 #[derive(Default)]
 pub struct DialogPlan {
     pub answer: Option<DialogAnswer>,
-    /// Why a dialog had to be dismissed against the plan.
+    /// The dialogs that the recording saw. If there were any, the answer is for no other kind.
+    pub recorded: Vec<DialogKind>,
+    /// The answer's text is to become a secret.
+    pub sensitive: bool,
+    /// Why a question had to be dismissed against the plan.
     pub refusal: Option<Failure>,
+}
+
+impl DialogPlan {
+    /// An alert asks nothing, and a page that asks before it is left is left unless the step says otherwise.
+    fn take_answer_for(&mut self, kind: DialogKind) -> Option<DialogAnswer> {
+        let is_meant = self.recorded.is_empty() || self.recorded.contains(&kind);
+        self.answer.take_if(|answer| match kind {
+            DialogKind::Alert => false,
+            DialogKind::BeforeUnload => is_meant && !answer.accept,
+            DialogKind::Confirm | DialogKind::Prompt => is_meant,
+        })
+    }
 }
 
 impl<H: Host> Session<'_, H> {
@@ -21,8 +37,8 @@ impl<H: Host> Session<'_, H> {
         loop {
             let arrival = self.host.inbox().next_arrival();
             let dialogs = std::mem::take(&mut self.activity().unanswered_dialogs);
-            for dialog in dialogs {
-                let (accept, text) = self.choose_answer(&dialog).unwrap_or_else(|refusal| {
+            for mut dialog in dialogs {
+                let (accept, text) = self.choose_answer(&mut dialog).unwrap_or_else(|refusal| {
                     self.dialog_plan.borrow_mut().refusal = Some(refusal);
                     (false, None)
                 });
@@ -34,18 +50,23 @@ impl<H: Host> Session<'_, H> {
         }
     }
 
-    /// Only the step's first dialog gets its answer. Any other question is dismissed, which changes no data.
-    fn choose_answer(&self, dialog: &Dialog) -> Result<(bool, Option<String>), Failure> {
-        let planned = self.dialog_plan.borrow_mut().answer.take();
-        let Some(DialogAnswer { accept, text }) = planned else {
+    /// A question that has no answer is dismissed, which changes no data.
+    fn choose_answer(&self, dialog: &mut Dialog) -> Result<(bool, Option<String>), Failure> {
+        let url = if is_blank(&dialog.url) { self.last_url.borrow().clone() } else { dialog.url.clone() };
+        let origin = self.policy.borrow().admit(&url);
+        if origin.is_err() {
+            dialog.message = "(from an origin that is not allowed)".into();
+        }
+        let Some(DialogAnswer { accept, text }) = self.dialog_plan.borrow_mut().take_answer_for(dialog.kind)
+        else {
             return Ok((matches!(dialog.kind, DialogKind::Alert | DialogKind::BeforeUnload), None));
         };
-        let origin = match origin_of(&dialog.url) {
-            Some(origin) => self.policy.borrow().admit(&origin)?,
-            None => self.policy.borrow().admit(&self.last_url.borrow())?,
-        };
-        let Some(text) = text else { return Ok((accept, None)) };
+        dialog.answered = true;
+        let (origin, Some(text)) = (origin?, text) else { return Ok((accept, None)) };
         self.values.borrow().check_destination(&text, &origin)?;
+        if self.dialog_plan.borrow().sensitive {
+            self.values.borrow_mut().learn_secrets_in(&text, &origin);
+        }
         Ok((accept, Some(self.expand(&text)?)))
     }
 }

@@ -8,7 +8,7 @@ use futures::future::join_all;
 
 use super::probe::{FrameElement, Inset, Place, Request};
 use super::{Halt, Session};
-use crate::address::is_blank;
+use crate::address::{is_blank, origin_of};
 use crate::host::{BrowserError, Document, FrameInfo, Host, Millis, TabId, within};
 
 /// One frame that hangs must not keep a step from the others.
@@ -65,12 +65,28 @@ impl<H: Host> Session<'_, H> {
     /// The current tab's top frame, unless it is on its way to another document.
     pub async fn top_frame(&self) -> Result<Frame, Halt> {
         let tab = self.current_tab().await?;
-        let top = self.top_info(tab).await?;
-        if self.activity().leaving(self.host.now()).is_some() {
-            return Err(Halt::wait(FailureKind::Navigation, "the next page was still loading"));
+        // Chrome's list of frames is out of date if a navigation was under way at any time while it was asked for.
+        let at_rest = || {
+            let activity = self.activity();
+            let still_loading = || Halt::wait(FailureKind::Navigation, "the next page was still loading");
+            activity.leaving(self.host.now()).map_or(Ok(activity.step.committed_at), |_| Err(still_loading()))
+        };
+        let (last_commit, top) = (at_rest()?, self.top_info(tab).await?);
+        if at_rest()? != last_commit {
+            return Err(BrowserError::Gone.into());
         }
-        *self.last_url.borrow_mut() = top.url.clone();
-        let origin = self.top_origin(&top).await?;
+        // A blank popup has the origin of whichever frame opened it.
+        let address = match is_blank(&top.url) {
+            true => self.probe::<Place>(&top.document, Request::Place).await?.origin,
+            false => top.url.clone(),
+        };
+        let admitted = self.policy.borrow().admit(&address);
+        self.last_url.replace(if admitted.is_ok() {
+            address
+        } else {
+            origin_of(&address).unwrap_or_default()
+        });
+        let origin = admitted?;
         if top.failed {
             return Err(
                 Failure::new(FailureKind::Navigation, format!("The page {} did not load.", top.url)).into()
@@ -86,21 +102,6 @@ impl<H: Host> Session<'_, H> {
             .into_iter()
             .find(|frame| frame.parent.is_none())
             .ok_or(BrowserError::Gone)
-    }
-
-    /// A blank popup has the origin of the tab that opened it.
-    async fn top_origin(&self, top: &FrameInfo) -> Result<String, Halt> {
-        let mut url = top.url.clone();
-        let openers: Vec<_> = self.activity().tabs().take_while(|tab| *tab != top.document.tab).collect();
-        for opener in openers.into_iter().rev() {
-            if is_blank(&url) {
-                url = self.top_info(opener).await?.url;
-            }
-        }
-        if is_blank(&url) {
-            return Err(Halt::wait(FailureKind::Navigation, "the tab shows a blank page"));
-        }
-        Ok(self.policy.borrow().admit(&url)?)
     }
 
     fn admit_child(&self, info: &FrameInfo, parent_origin: &str) -> Result<String, Failure> {

@@ -40,10 +40,12 @@ impl<H: Host> Session<'_, H> {
     }
 
     async fn masks(&self, FrameTree { frames, unread: mut masks }: FrameTree) -> Result<Vec<Rect>, Halt> {
-        if self.values.borrow().redactor().is_empty() {
-            return Ok(masks);
-        }
+        let has_secrets = !self.values.borrow().redactor().is_empty();
         for frame in frames {
+            if !has_secrets && !self.probe::<Place>(&frame.document, Request::Place).await?.has_secret_fields
+            {
+                continue;
+            }
             match self.ask(&frame, Question::Masks).await? {
                 Answer::Masks(rects) => masks.extend(rects.into_iter().map(|rect| frame.rect_in_top(rect))),
                 other => return Err(other.into()),

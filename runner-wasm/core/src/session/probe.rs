@@ -100,7 +100,14 @@ pub struct Place {
     /// Its place among its parent's frames, or -1 in a shadow tree.
     pub index: i32,
     pub viewport: [f64; 2],
+    pub origin: String,
+    /// The element that has the focus within this frame, and whether the frame itself has it.
     pub focused: Option<Handle>,
+    pub has_focus: bool,
+    /// That element is a field, which may react to losing the focus.
+    pub is_editing: bool,
+    /// The frame has had a password field.
+    pub has_secret_fields: bool,
 }
 
 #[derive(Deserialize)]

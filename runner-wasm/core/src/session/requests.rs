@@ -1,11 +1,12 @@
 //! The requests that a step set off, and which of them are worth waiting for.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hasher};
 
 use cuecast_protocol::{FailedRequest, RequestEffect};
 use url::Url;
 
-use crate::host::{Millis, RequestKind, TabId};
+use crate::host::{Millis, NewRequest, RequestKind, TabId};
 
 /// A body that stays silent for this long is a stream, or one that the page never reads.
 const SILENT_BODY: Millis = 500;
@@ -23,7 +24,10 @@ type Key = (String, String);
 struct Request {
     tab: TabId,
     key: Key,
-    url: String,
+    /// Its address and body without their digits, which is what a poll's repeats have in common.
+    likeness: u64,
+    /// Its address and its page's. Absent where they must not be reported.
+    addresses: Option<(String, String)>,
     kind: RequestKind,
     started_at: Millis,
     /// It began before the input had been handled, so the input is its likely cause.
@@ -38,8 +42,11 @@ struct Request {
 #[derive(Default)]
 pub struct Requests {
     by_id: HashMap<String, Request>,
-    polling: HashSet<Key>,
-    failed: Vec<FailedRequest>,
+    /// The key of each poll, by its likeness.
+    polls: HashMap<u64, Key>,
+    /// With the address of the page that made each.
+    failed: Vec<(String, FailedRequest)>,
+    hides_addresses: bool,
 }
 
 /// A request that holds a step up.
@@ -54,26 +61,29 @@ pub struct Outstanding {
 
 impl Requests {
     pub fn begin_step(&mut self) {
+        self.hides_addresses = false;
         self.by_id.retain(|_, request| request.ended_at.is_none());
         self.by_id.values_mut().for_each(|request| request.current = false);
     }
 
+    /// While a secret is typed key by key, an address may hold any start of it, which no redactor would know.
+    pub fn hide_addresses_in_this_step(&mut self) {
+        self.hides_addresses = true;
+    }
+
     /// A redirect starts its request again, under the same id and the first address's key.
-    pub fn started(
-        &mut self,
-        at: Millis,
-        tab: TabId,
-        id: String,
-        (method, url): (String, String),
-        kind: RequestKind,
-        immediate: bool,
-    ) {
+    pub fn started(&mut self, at: Millis, tab: TabId, id: String, request: NewRequest, immediate: bool) {
+        let NewRequest { method, url, body, kind, page } = request;
         let Some(path) = path_pattern(&url) else { return };
-        let key = (method, path);
+        let likeness = likeness([&method, &url, &body]);
+        // Chrome asks for the icon by itself.
+        let addresses = (!self.hides_addresses && path != "/favicon.ico").then_some((url, page));
+        let key = (method, if self.hides_addresses { "*".into() } else { path });
         let request = Request {
             tab,
             key: key.clone(),
-            url,
+            likeness,
+            addresses,
             kind,
             started_at: at,
             immediate,
@@ -83,17 +93,17 @@ impl Requests {
         };
         self.by_id.entry(id).or_insert(request);
         // A long poll is asked again when the one from before the step ends.
-        let resumes = || self.by_id.values().any(|earlier| !earlier.current && earlier.key == key);
+        let resumes = || self.by_id.values().any(|earlier| !earlier.current && earlier.likeness == likeness);
         if kind == RequestKind::Data
             && !immediate
-            && (resumes() || self.separate_starts(&key) >= POLLING_STARTS)
+            && (resumes() || self.separate_starts(likeness) >= POLLING_STARTS)
         {
-            self.polling.insert(key);
+            self.polls.insert(likeness, key);
         }
     }
 
-    fn separate_starts(&self, key: &Key) -> usize {
-        let repeats = self.current().filter(|request| request.key == *key && !request.immediate);
+    fn separate_starts(&self, likeness: u64) -> usize {
+        let repeats = self.current().filter(|request| request.likeness == likeness && !request.immediate);
         let mut starts: Vec<_> = repeats.map(|request| request.started_at).collect();
         starts.sort_unstable();
         starts.dedup_by(|later, earlier| *later - *earlier < POLLING_GAP);
@@ -121,7 +131,8 @@ impl Requests {
         left_behind.for_each(|(_, request)| request.ended_at = request.ended_at.or(Some(at)));
     }
 
-    pub fn take_failed(&mut self) -> Vec<FailedRequest> {
+    /// Each with the address of the page that made it.
+    pub fn take_failed(&mut self) -> Vec<(String, FailedRequest)> {
         std::mem::take(&mut self.failed)
     }
 
@@ -131,7 +142,15 @@ impl Requests {
 
     /// The current step's requests, without a poll's repeats.
     fn caused(&self) -> impl Iterator<Item = &Request> {
-        self.current().filter(|request| request.immediate || !self.polling.contains(&request.key))
+        self.current().filter(|request| !self.is_poll(request))
+    }
+
+    fn is_poll(&self, request: &Request) -> bool {
+        !request.immediate && self.polls.contains_key(&request.likeness)
+    }
+
+    pub fn any_writes(&self) -> bool {
+        self.caused().any(|request| request.key.0 != "GET")
     }
 
     /// When the step's requests last began or ended.
@@ -161,7 +180,8 @@ impl Requests {
     /// The recorded requests that finish, and that this step has not made yet.
     pub fn not_begun<'a>(&self, recorded: &'a [RequestEffect]) -> impl Iterator<Item = &'a RequestEffect> {
         recorded.iter().filter(|effect| {
-            effect.finishes && !self.current().any(|request| is_effect_of(effect, &request.key))
+            let has_begun = || self.current().any(|request| is_effect_of(effect, &request.key));
+            effect.finishes && (effect.among_polls || !has_begun())
         })
     }
 
@@ -169,17 +189,20 @@ impl Requests {
     pub fn effects(&self, began_at: Millis) -> Vec<RequestEffect> {
         let mut requests: Vec<_> =
             self.current().filter(|request| request.kind == RequestKind::Data).collect();
-        requests.sort_by_key(|request| (request.started_at, &request.key));
+        requests.sort_by_key(|request| (self.is_poll(request), request.started_at, &request.key));
         let mut seen = HashSet::new();
         requests.retain(|request| seen.insert(&request.key));
         let effect = |request: &Request| {
-            let is_poll = !request.immediate && self.polling.contains(&request.key);
+            let is_poll = self.is_poll(request);
+            let is_other_poll =
+                |(likeness, key): (&u64, &Key)| *key == request.key && *likeness != request.likeness;
             RequestEffect {
                 method: request.key.0.clone(),
                 path: request.key.1.clone(),
                 after_ms: request.started_at.saturating_sub(began_at) as u32,
                 finishes: !is_poll && (request.ended_at.is_some() || request.heard_at.is_some()),
                 headers_only: !is_poll && request.ended_at.is_none() && request.heard_at.is_some(),
+                among_polls: !request.immediate && self.polls.iter().any(is_other_poll),
             }
         };
         requests.into_iter().take(MAX_RECORDED).map(effect).collect()
@@ -187,14 +210,20 @@ impl Requests {
 }
 
 impl Request {
-    fn as_failed(&self, problem: String) -> Option<FailedRequest> {
-        // Chrome asks for this one by itself.
-        (self.key.1 != "/favicon.ico").then(|| FailedRequest {
-            method: self.key.0.clone(),
-            url: self.url.clone(),
-            problem,
-        })
+    fn as_failed(&self, problem: String) -> Option<(String, FailedRequest)> {
+        let (url, page) = self.addresses.clone()?;
+        Some((page, FailedRequest { method: self.key.0.clone(), url, problem }))
     }
+}
+
+fn likeness(parts: [&str; 3]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parts
+        .into_iter()
+        .flat_map(str::bytes)
+        .filter(|byte| !byte.is_ascii_digit())
+        .for_each(|byte| hasher.write_u8(byte));
+    hasher.finish()
 }
 
 fn is_effect_of(effect: &RequestEffect, (method, path): &Key) -> bool {
@@ -222,8 +251,7 @@ mod tests {
     use super::*;
 
     fn start(requests: &mut Requests, at: Millis, id: &str, path: &str) {
-        let address = ("GET".to_owned(), format!("http://a.test{path}"));
-        requests.started(at, TabId(1), id.into(), address, RequestKind::Data, at == 0);
+        requests.started(at, TabId(1), id.into(), NewRequest::get(&format!("http://a.test{path}")), at == 0);
     }
 
     fn waiting_for(requests: &Requests, now: Millis, recorded: &[RequestEffect]) -> Vec<String> {
@@ -265,6 +293,21 @@ mod tests {
         requests.ended(90, "first", None);
         start(&mut requests, 100, "second", "/changes");
         assert!(waiting_for(&requests, 110, &[]).is_empty());
+    }
+
+    #[test]
+    fn another_request_to_a_polled_path_is_still_waited_for() {
+        let mut requests = Requests::default();
+        for at in [100, 200, 300] {
+            start(&mut requests, at, &at.to_string(), &format!("/api?op=ping&t={at}"));
+        }
+        start(&mut requests, 310, "next", "/api?op=next");
+        assert_eq!(waiting_for(&requests, 320, &[]), ["GET /api"]);
+        requests.ended(330, "next", None);
+        assert!(matches!(
+            requests.effects(0)[..],
+            [RequestEffect { finishes: true, among_polls: true, after_ms: 310, .. }]
+        ));
     }
 
     #[test]

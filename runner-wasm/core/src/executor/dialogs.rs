@@ -1,0 +1,73 @@
+//! Holds the dialogs that opened against those that the step expects. The session has answered them already.
+
+use cuecast_protocol::{Action, DialogKind, Failure, FailureKind};
+
+use super::{InputState, StepRun};
+use crate::host::Host;
+use crate::session::Dialog;
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) fn review_dialogs(&self) -> Result<(), Failure> {
+        let dialogs = std::mem::take(&mut self.session.activity().step.dialogs);
+        self.session.dialog_plan.borrow_mut().refusal.take().map_or(Ok(()), Err)?;
+        dialogs.iter().try_for_each(|dialog| self.review_dialog(dialog))
+    }
+
+    fn review_dialog(&self, dialog: &Dialog) -> Result<(), Failure> {
+        let message = self.excerpt(&dialog.message);
+        self.log(format!("A dialog said \"{message}\""));
+        let is_own = self.trace().began;
+        match dialog.kind {
+            DialogKind::BeforeUnload if !dialog.answered => return Ok(()),
+            DialogKind::Alert if !is_own => self.trace().notes.late_alerts += 1,
+            _ if is_own => self.trace().effects.dialogs.push(dialog.kind),
+            _ => {}
+        }
+        match dialog.kind {
+            DialogKind::Alert if is_own && self.has_too_many_alerts() => {
+                let message =
+                    format!("The page showed an alert that it did not at recording: \"{message}\".");
+                Err(Failure::new(FailureKind::Dialog, message))
+            }
+            DialogKind::Confirm | DialogKind::Prompt if !dialog.answered => {
+                Err(self.unanswered(&message, is_own))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn has_too_many_alerts(&self) -> bool {
+        let alerts = |kinds: &[DialogKind]| kinds.iter().filter(|kind| **kind == DialogKind::Alert).count();
+        let recorded = &self.step.effects.dialogs;
+        let is_unrecorded = recorded.is_empty() && self.step.dialog.is_some();
+        let is_page_load = matches!(self.step.action, Action::Navigate { .. });
+        self.recording().is_none()
+            && !is_unrecorded
+            && !is_page_load
+            && alerts(&self.trace().effects.dialogs) > alerts(recorded)
+    }
+
+    fn unanswered(&self, question: &str, is_own: bool) -> Failure {
+        let mut message =
+            format!("The page asked \"{question}\", which the step has no answer for, so it was dismissed.");
+        if self.recording().is_none() || !is_own || self.step.dialog.is_some() {
+            return Failure::new(FailureKind::Dialog, message);
+        }
+        // A question that follows a write, such as "Print a receipt?", comes too late to undo it.
+        if self.session.activity().requests.any_writes() {
+            self.trace().notes.dismissed = true;
+        } else {
+            self.trace().input = InputState::Miscarried;
+            message += " The action was not recorded, but what the page did before it asked has happened. If that \
+                        was nothing, repeat the action with dialog: {accept, text}.";
+        }
+        Failure::new(FailureKind::Dialog, message)
+    }
+
+    /// The step has an answer, and what it is for has not opened yet.
+    pub(super) fn awaits_dialog(&self) -> bool {
+        let is_for_a_question = self.step.effects.dialogs.iter().any(|kind| *kind != DialogKind::Alert);
+        let counts = |kind: &DialogKind| !is_for_a_question || *kind != DialogKind::Alert;
+        self.step.dialog.is_some() && !self.trace().effects.dialogs.iter().any(counts)
+    }
+}
