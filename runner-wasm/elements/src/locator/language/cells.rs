@@ -3,7 +3,7 @@
 use cuecast_protocol::Cell;
 
 use super::lexicon::{
-    CHANGING_COLUMNS, MONTHS, NAMING_COLUMNS, NUMBERING_COLUMNS, STATES, TIME_WORDS, UNITS,
+    CHANGING_COLUMNS, MEASURES, MONTHS, NAMING_COLUMNS, NUMBERING_COLUMNS, STATES, TIME_WORDS, UNITS,
 };
 use super::terms::{singular, tokens};
 use super::{among, fold, has_digit, is_han};
@@ -134,6 +134,14 @@ fn is_amount(text: &str) -> bool {
     }
 }
 
+/// `3 items` and `$41.20` change over time. `80 g`, `128 GB` and `$50` tell one variant of a thing from another.
+fn is_running_total(text: &str) -> bool {
+    let unit = text.trim_start_matches(|each: char| each.is_ascii_digit() || ".,+ ".contains(each));
+    let counts_things = (unit.len() > 3 && unit.ends_with('s')) || among(UNITS, unit);
+    let has_cents = text.contains(['$', '€', '£', '¥', '￥']) && text.contains('.');
+    is_amount(text) && (has_cents || (counts_things && !among(MEASURES, &singular(unit))))
+}
+
 /// `Birch — Active` is Birch, whatever its state.
 pub fn without_changing_tail(mut text: &str) -> &str {
     let split = |text: &'_ str| {
@@ -145,7 +153,7 @@ pub fn without_changing_tail(mut text: &str) -> &str {
     while let Some(at) = split(text) {
         let tail = text[at..].trim_matches(|each: char| " —–-·|(),:（）".contains(each));
         // A date may be all that tells two records apart.
-        let changes = sort_of_text(tail) == Sort::State || is_amount(tail) || tail.ends_with(" ago");
+        let changes = sort_of_text(tail) == Sort::State || is_running_total(tail) || tail.ends_with(" ago");
         if !changes || !sort_of_text(&text[..at]).identifies() {
             break;
         }
