@@ -71,6 +71,13 @@ flow('no start of a password that is typed key by key is kept', {
   verify: () => assertNowhere('walnu'),
 });
 
+flow("a prompt's answer can be a secret", {
+  pages: `<button onclick="saw(prompt('Admin password').length)">Unlock</button>`,
+  actions: [click(button('Unlock'), { sensitive: true, dialog: { accept: true, text: 'larch-Pier-903' } })],
+  sees: ['14'],
+  verify: () => assertNowhere('larch-Pier'),
+});
+
 test('the check for red would notice a value that is not masked', async (context) => {
   const { recording } = await recordOn(context, `${RED}<input aria-label=City class=secret>`);
   await recording.act(fill(label('City'), 'Wuhan'));
