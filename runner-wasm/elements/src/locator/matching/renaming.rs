@@ -8,9 +8,10 @@ use super::{Objection, is_translated, kinship};
 use crate::locator::language::counts::{quantities, without_counts, without_tally};
 use crate::locator::language::lexicon::{Class, REHEARSALS};
 use crate::locator::language::meaning::{self, Change, has};
-use crate::locator::language::terms::{Term, is_common, is_grave, terms};
+use crate::locator::language::terms::{Term, is_common, is_grave, terms, tokens};
 use crate::locator::language::{among, digits, has_digit, same};
 use crate::locator::observe::element::{DANGER, LISTED, ONLY_SUBMIT};
+use crate::text::words;
 
 pub const SAME_MARK: &str = "it has the same name or id";
 
@@ -72,7 +73,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, score: Score) -> Result<Strin
             proof.is_some()
                 && (is_page_link(recorded, seen)
                     || recorded.kind != ElementKind::Command
-                    || (!is_data && is_understood(&old, &new)))
+                    || (!is_data && is_understood(recorded, &old, &new)))
         }
     };
     let reason = proof.map_or_else(|| reworded.clone(), |proof| format!("{reworded}, and {proof}"));
@@ -119,8 +120,13 @@ fn is_action(name: &str) -> bool {
     terms(name).iter().any(|term| matches!(term.class, Class::Action | Class::Grave | Class::Neutral))
 }
 
-fn is_understood(old: &str, new: &str) -> bool {
-    !is_action(old) || is_action(new)
+/// A button that switches between two actions keeps its test id, so that id must spell one of its unknown labels.
+fn is_understood(recorded: &Evidence, old: &str, new: &str) -> bool {
+    let labels = [tokens(old), tokens(new)].concat();
+    let mut id_words = recorded.all(ClueKind::TestId).flat_map(words);
+    let is_named_by_id = id_words.any(|word| word.len() > 2 && labels.contains(&word));
+    let rests_on_id = recorded.first(ClueKind::TestId).is_some() && !has_trait(recorded, ONLY_SUBMIT);
+    is_action(new) || (!is_action(old) && (is_named_by_id || !rests_on_id))
 }
 
 /// The same address with a number in it may be another record that got the same id.
