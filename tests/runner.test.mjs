@@ -81,6 +81,14 @@ flow("a link that comes to lead to the runner's own server stops the run", {
   fails: { step: 1, kind: 'not_allowed' },
 });
 
+test('a link that comes to lead to a server that is down fails its step', async (context) => {
+  const [next, app] = [await serve(context, ORDER), await serve(context, '')];
+  app.swap(`<a href="${next.url()}">Next</a>`);
+  const caseId = await cuecast.record(app.url(), [click(link('Next'))]);
+  next.close();
+  assertFailed(await cuecast.replay(caseId), { step: 1, kind: 'navigation', message: /did not load/ });
+});
+
 flow('a page that asks before it is left does not hold the runner', {
   pages: { '/': `<a href="/next">Leave</a><script>onbeforeunload = (event) => event.preventDefault()</script>`,
     '/next': `${ORDER}<script>onbeforeunload = (event) => event.preventDefault()</script>` },

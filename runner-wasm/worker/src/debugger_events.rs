@@ -83,7 +83,7 @@ impl Translator {
             {
                 BrowserEvent::NavigationStarted { request: event.text("loaderId")? }
             }
-            "frameNavigated" => BrowserEvent::NavigationCommitted,
+            "frameNavigated" => BrowserEvent::DocumentReplaced,
             "frameStoppedLoading" => BrowserEvent::LoadingStopped,
             "navigatedWithinDocument" => BrowserEvent::Routed,
             _ => return None,

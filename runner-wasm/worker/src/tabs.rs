@@ -35,8 +35,6 @@ pub struct Tabs {
 struct Tab {
     attachment: Attachment,
     translator: Translator,
-    /// It was opened by a page, and may load its first document before the debugger can see it.
-    awaits_first_page: bool,
     closing: bool,
 }
 
@@ -55,6 +53,7 @@ struct Navigation {
     url: String,
     frame_id: Option<i32>,
     source_tab_id: Option<i32>,
+    error: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -76,10 +75,10 @@ impl Tabs {
         on("debugger.onDetach", Self::on_detach);
         on("tabs.onRemoved", Self::on_removed);
         on("webNavigation.onCreatedNavigationTarget", Self::on_opened);
-        on("webNavigation.onCommitted", Self::on_first_page);
-        on("webNavigation.onErrorOccurred", Self::on_first_page);
+        on("webNavigation.onCommitted", Self::on_committed);
+        on("webNavigation.onErrorOccurred", Self::on_committed);
         for left_open in device::load::<Vec<i32>>("session", "tabs").await.unwrap_or_default() {
-            tabs.adopt(TabId(left_open), false);
+            tabs.adopt(TabId(left_open));
         }
         tabs
     }
@@ -88,13 +87,12 @@ impl Tabs {
         self.window.replace(window);
     }
 
-    pub fn adopt(self: &Rc<Self>, tab: TabId, awaits_first_page: bool) {
+    pub fn adopt(self: &Rc<Self>, tab: TabId) {
         let attachment = self.clone().attach(tab).boxed_local().shared();
         spawn_local(attachment.clone().map(drop));
-        self.own.borrow_mut().insert(
-            tab,
-            Tab { attachment, translator: Translator::new(tab), awaits_first_page, closing: false },
-        );
+        self.own
+            .borrow_mut()
+            .insert(tab, Tab { attachment, translator: Translator::new(tab), closing: false });
         self.save();
     }
 
@@ -218,19 +216,17 @@ impl Tabs {
     fn on_opened(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
         let Navigation { tab_id, url, source_tab_id, .. } = from_js(details)?;
         self.own.borrow().get(&TabId(source_tab_id?))?;
-        let loading = !is_blank(&url);
-        self.adopt(TabId(tab_id), loading);
-        self.tell(TabId(tab_id), BrowserEvent::TabOpened { loading });
+        self.adopt(TabId(tab_id));
+        self.tell(TabId(tab_id), BrowserEvent::TabOpened { loading: !is_blank(&url) });
         Some(())
     }
 
-    fn on_first_page(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
-        let Navigation { tab_id, frame_id, url, .. } = from_js(details)?;
-        let tab = TabId(tab_id);
-        let is_first = frame_id == Some(0)
-            && !is_blank(&url)
-            && std::mem::take(&mut self.own.borrow_mut().get_mut(&tab)?.awaits_first_page);
-        is_first.then(|| self.tell(tab, BrowserEvent::NavigationCommitted))
+    /// Chrome's own error page counts as a document. A navigation that is given up brings none.
+    fn on_committed(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
+        let Navigation { tab_id, frame_id, url, error, .. } = from_js(details)?;
+        let is_new_page =
+            frame_id == Some(0) && !is_blank(&url) && error.as_deref() != Some("net::ERR_ABORTED");
+        is_new_page.then(|| self.tell(TabId(tab_id), BrowserEvent::NavigationCommitted))
     }
 }
 

@@ -53,6 +53,9 @@ pub enum BrowserEvent {
     NavigationStarted {
         request: String,
     },
+    /// The page's process has the new document. This comes in order with that document's requests.
+    DocumentReplaced,
+    /// The browser has it too, and lists it among the tab's frames. This may come before or after.
     NavigationCommitted,
     LoadingStopped,
     /// The address changed within the document.

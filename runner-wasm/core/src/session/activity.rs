@@ -119,9 +119,10 @@ impl Activity {
             BrowserEvent::DataArrived { id } => self.requests.heard(at, &id, None),
             BrowserEvent::RequestEnded { id, error } => {
                 // A download, or a reply with no content, ends a navigation without a new document.
-                self.tabs[index].leaving.take_if(
-                    |leaving| matches!(leaving, Leaving::Started { request: Some(own) } if *own == id),
-                );
+                self.tabs[index].leaving.take_if(|leaving| {
+                    error.is_none()
+                        && matches!(leaving, Leaving::Started { request: Some(own) } if *own == id)
+                });
                 self.requests.ended(at, &id, error);
             }
             BrowserEvent::ConsoleError { origin, text } if self.console_errors.len() < MAX_CONSOLE_ERRORS => {
@@ -152,9 +153,14 @@ impl Activity {
                 tab.document_request = Some(request.clone());
                 tab.leaving = Some(Leaving::Started { request: Some(request) });
             }
+            BrowserEvent::DocumentReplaced => {
+                self.requests.abandon(at, tab.id, tab.document_request.as_deref());
+                if has_started {
+                    tab.leaving = Some(Leaving::Started { request: None });
+                }
+            }
             BrowserEvent::NavigationCommitted => {
                 tab.leaving = None;
-                self.requests.abandon(at, tab.id, tab.document_request.as_deref());
                 (self.step.committed_at, self.step.effects.navigates) = (Some(at), true);
             }
             BrowserEvent::LoadingStopped if has_started => tab.leaving = None,
@@ -203,6 +209,16 @@ mod tests {
         );
         assert_eq!(after([(1, started()), (1, Routed)]).leaving(9_000), Some(None));
         assert_eq!(after([(1, started()), (1, NavigationCommitted)]).leaving(10), None);
+    }
+
+    #[test]
+    fn a_tab_is_leaving_until_the_browser_lists_its_new_document() {
+        let loaded = RequestEnded { id: "page".into(), error: None };
+        assert_eq!(after([(1, started()), (1, DocumentReplaced), (1, loaded)]).leaving(10), Some(None));
+        assert_eq!(
+            after([(1, started()), (1, NavigationCommitted), (1, DocumentReplaced)]).leaving(10),
+            None
+        );
     }
 
     #[test]
