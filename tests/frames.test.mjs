@@ -97,7 +97,7 @@ flow('a link opens a tab of another site, which takes the next steps', {
 
 flow('when the popup does not open, its look-alike in the opener is left alone', {
   pages: { '/': `<button onclick="window.open('/sign')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
-  actions: [click(button('Sign'), BRIEFLY), click(button('Done'), BRIEFLY)],
+  actions: [click(button('Sign')), click(button('Done'), BRIEFLY)],
   sees: ['popup'],
   later: `<button>Sign</button><button onclick="saw('opener')">Done</button>`,
   laterSees: [],

@@ -1,9 +1,11 @@
 // The runner's life, and the limits on where it goes.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 import {
-  BRIEFLY, assertFailed, assertPassed, assertThat, button, click, css, link, navigate, press, startFlows, until,
+  BRIEFLY, assertFailed, assertPassed, assertThat, button, click, css, link, navigate, press, scratch, startFlows, until,
 } from './support/index.mjs';
 
 const { cuecast, flow, serve, recordOn } = await startFlows();
@@ -94,4 +96,14 @@ flow('a page that asks before it is left does not hold the runner', {
     '/next': `${ORDER}<script>onbeforeunload = (event) => event.preventDefault()</script>` },
   actions: [click(link('Leave')), click(button('Order'))],
   sees: ['order'],
+});
+
+test('an incognito job says so when an incognito window is open already', async (context) => {
+  const chrome = join(scratch(), 'chrome');
+  writeFileSync(chrome, `#!/bin/sh\nexec "\${REAL_CHROME:-chromium}" --incognito "$@"\n`, { mode: 0o755 });
+  const runner = await cuecast.startRunner([], { CUECAST_CHROME: chrome, REAL_CHROME: process.env.CUECAST_CHROME ?? '' });
+  context.after(() => runner.stop());
+  const app = await serve(context, ORDER);
+  const reply = await cuecast.reply('start_recording', { name: 'Private', start_url: app.url(), incognito: true, runner_id: runner.id });
+  assert.match(reply.content[0].text, /an incognito window is open/);
 });

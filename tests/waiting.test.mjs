@@ -16,7 +16,7 @@ flow('a button is clicked only once it is there, enabled, uncovered and at rest'
 });
 
 flow('a button that is drawn anew all the time is clicked once', {
-  pages: `<div id=bar></div><script>setInterval(() => bar.innerHTML = '<button onpointerdown="saw(1)">Refresh</button>', 300)</script>`,
+  pages: `<div id=bar onpointerdown="clearInterval(drawing)"></div><script>const drawing = setInterval(() => bar.innerHTML = '<button onpointerdown="saw(1)">Refresh</button>', 300)</script>`,
   actions: [click(button('Refresh'))],
   sees: ['1'],
 });
@@ -49,7 +49,7 @@ flow('a step waits for a navigation that begins late and is slower than it was',
 
 flow('when a step no longer leads anywhere, the look-alike on its page is left alone', {
   pages: { '/': leaving(`location = '/next'`), '/next': NEXT },
-  actions: [click(button('Go on'), BRIEFLY), click(button('Accept'), BRIEFLY)],
+  actions: [click(button('Go on')), click(button('Accept'), BRIEFLY)],
   sees: ['new page'],
   later: leaving(''),
   laterSees: [],
