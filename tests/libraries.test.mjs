@@ -61,6 +61,13 @@ onElement('a select and a checkbox in a dialog that a table row opens', `
   sees: ['投影仪,二层,true'],
 });
 
+flow('Element Plus 2.3: a select whose search box lies over its display is pressed on its frame', {
+  pages: elementPlus('old', `<el-select v-model="skills" multiple filterable style="width: 240px" @change="saw">
+    <el-option v-for="name in ['Rust', 'SQL']" :value="name"></el-option></el-select>`, '{ skills: [] }'),
+  actions: [click(css('.el-select')), click(text('SQL'))],
+  sees: ['SQL'],
+});
+
 onElement('a tree and a date picker', `<el-tree :data="tree" @node-click="(node) => node.id && saw(node.id)"></el-tree>
   <el-date-picker v-model="day" value-format="YYYY-MM-DD" placeholder="Due" @change="saw"></el-date-picker><el-input v-model="note" placeholder="Note" @input="saw"></el-input>`,
 `{ day: '2031-05-06', note: '', tree: ['North', 'South'].map((label) => ({ label, children: [{ label: 'Depot', id: label + ' depot' }] })) }`, {

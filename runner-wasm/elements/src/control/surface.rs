@@ -3,7 +3,7 @@
 use super::field::field_kind;
 use super::kind::{is_dismiss_icon, is_icon, is_interactive, is_semantic_control, outermost, shows_own_text};
 use super::widget::{
-    MAX_WIDGET_DEPTH, Widget, covers, floats_over, is_overlay, is_speck, widget_of, wrappers,
+    MAX_WIDGET_DEPTH, Widget, covers, floats_over, is_overlay, is_speck, lies_on, widget_of, wrappers,
 };
 use crate::aria::{Names, is_nesting_item, role};
 use crate::dom::{Flag, Node};
@@ -125,6 +125,10 @@ fn nested_controls<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
         _ => node.tag() == "a" && !is_semantic_control(each),
     };
     let found = outermost(node, |each| each.has(Flag::Rendered) && is_control(each) && !is_own_part(each));
-    // A wrapper around one icon or field shows nothing else that could be meant.
-    if !has_text && found.len() == 1 { Vec::new() } else { found }
+    // A wrapper around one icon or field shows nothing else that could be meant. Nor does a select that lays its
+    // search box over its display.
+    let holds_input = |part: Node| part.subtree().any(|each| each.tag() == "input");
+    let is_stacked =
+        matches!(found[..], [one, other] if holds_input(one) && holds_input(other) && lies_on(one, other));
+    if !has_text && (found.len() == 1 || is_stacked) { Vec::new() } else { found }
 }

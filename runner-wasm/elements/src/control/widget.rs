@@ -149,6 +149,11 @@ pub(super) fn covers(node: Node, field: Node) -> bool {
     node.has(Flag::Floating) && overlap(node, field) >= area(field)
 }
 
+/// At least half of the smaller of the two lies on the other.
+pub(super) fn lies_on(one: Node, other: Node) -> bool {
+    overlap(one, other) > area(one).min(area(other)) / 2.0
+}
+
 fn area(node: Node) -> f64 {
     node.rect().width * node.rect().height
 }
