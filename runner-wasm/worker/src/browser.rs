@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::device::global_scope;
-use crate::tabs::{send, send_all};
+use crate::tabs::{debuggee, send, send_all};
 use crate::{Chrome, api, input, paint};
 
 /// Roughly what the tab strip, the toolbar and the debugging bar add to a viewport's height.
@@ -156,17 +156,14 @@ impl Browser for Chrome {
     async fn send_input(&self, tab: TabId, inputs: &[Input]) -> BrowserResult<()> {
         self.tabs.attached(tab).await?;
         let is_mac = global_scope().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"));
-        send_all(
-            &json!({ "tabId": tab.0 }),
-            inputs.iter().map(|input| input::command_for(input, is_mac)).collect(),
-        )
-        .await
+        send_all(&debuggee(tab, None), inputs.iter().map(|input| input::command_for(input, is_mac)).collect())
+            .await
     }
 
     async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> BrowserResult<()> {
         let answer = json!({ "accept": accept, "promptText": text.unwrap_or_default() });
         // Not after the attachment, which the dialog itself may be holding up.
-        send::<Value>(&json!({ "tabId": tab.0 }), "Page.handleJavaScriptDialog", answer).await.map(drop)
+        send::<Value>(&debuggee(tab, None), "Page.handleJavaScriptDialog", answer).await.map(drop)
     }
 
     async fn answer_file_chooser(
@@ -174,10 +171,7 @@ impl Browser for Chrome {
         chooser: &FileChooser,
         files: &[OfferedFile<'_>],
     ) -> BrowserResult<()> {
-        let mut debuggee = json!({ "tabId": chooser.tab.0 });
-        if let Some(session) = &chooser.session {
-            debuggee["sessionId"] = json!(session);
-        }
+        let debuggee = debuggee(chooser.tab, chooser.session.as_deref());
         let world: Value =
             send(&debuggee, "Page.createIsolatedWorld", json!({ "frameId": chooser.frame })).await?;
         let node =

@@ -102,7 +102,7 @@ impl Tabs {
     }
 
     async fn attach(self: Rc<Self>, tab: TabId) -> BrowserResult<()> {
-        let debuggee = json!({ "tabId": tab.0 });
+        let debuggee = debuggee(tab, None);
         api::perform("debugger.attach", &[debuggee.clone(), json!("1.3")]).await?;
         // A tab's top frame has the id of its target.
         let targets: Vec<DebugTarget> = api::call("debugger.getTargets", &[]).await?;
@@ -136,7 +136,7 @@ impl Tabs {
         parameters: Value,
     ) -> BrowserResult<T> {
         self.attached(tab).await?;
-        send(&json!({ "tabId": tab.0 }), method, parameters).await
+        send(&debuggee(tab, None), method, parameters).await
     }
 
     pub async fn close(&self, tab: TabId) {
@@ -163,11 +163,13 @@ impl Tabs {
         let (Source { tab_id, session_id }, method) = (from_js(source)?, method.as_string()?);
         let tab = TabId(tab_id);
         let is_closing = self.own.borrow().get(&tab)?.closing;
+        if method == "Page.fileChooserOpened" {
+            hold_file_input(tab, session_id.as_deref(), &parameters);
+        }
         match method.as_str() {
             // A frame in another process is a target of its own, and waits until it is set up.
             "Target.attachedToTarget" => {
-                let debuggee =
-                    json!({ "tabId": tab_id, "sessionId": property(&parameters, "sessionId").as_string()? });
+                let debuggee = debuggee(tab, Some(&property(&parameters, "sessionId").as_string()?));
                 let mut commands = frame_commands();
                 commands.push(("Runtime.runIfWaitingForDebugger", json!({})));
                 spawn_local(send_all(&debuggee, commands).map(drop));
@@ -175,7 +177,7 @@ impl Tabs {
             "Page.javascriptDialogOpening" if is_closing => {
                 spawn_local(
                     send::<Value>(
-                        &json!({ "tabId": tab_id }),
+                        &debuggee(tab, None),
                         "Page.handleJavaScriptDialog",
                         json!({ "accept": true }),
                     )
@@ -227,6 +229,21 @@ impl Tabs {
         let is_new_page =
             frame_id == Some(0) && !is_blank(&url) && error.as_deref() != Some("net::ERR_ABORTED");
         is_new_page.then(|| self.tell(TabId(tab_id), BrowserEvent::NavigationCommitted))
+    }
+}
+
+/// An open chooser would keep its input alive. This one never opens, so an input that the page made for it, and
+/// kept no hold of, could be collected before it gets its files.
+fn hold_file_input(tab: TabId, session: Option<&str>, event: &JsValue) {
+    let node = json!({ "backendNodeId": from_js::<i64>(property(event, "backendNodeId")) });
+    spawn_local(send::<Value>(&debuggee(tab, session), "DOM.resolveNode", node).map(drop));
+}
+
+/// A tab, or one of its frames in another process.
+pub fn debuggee(tab: TabId, session: Option<&str>) -> Value {
+    match session {
+        Some(session) => json!({ "tabId": tab.0, "sessionId": session }),
+        None => json!({ "tabId": tab.0 }),
     }
 }
 
