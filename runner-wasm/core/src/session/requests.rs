@@ -189,7 +189,9 @@ impl Requests {
     pub fn effects(&self, began_at: Millis) -> Vec<RequestEffect> {
         let mut requests: Vec<_> =
             self.current().filter(|request| request.kind == RequestKind::Data).collect();
-        requests.sort_by_key(|request| (self.is_poll(request), request.started_at, &request.key));
+        // A poll that happened to begin with the input must not stand for another request to its path.
+        let is_like_a_poll = |request: &Request| self.polls.contains_key(&request.likeness);
+        requests.sort_by_key(|request| (is_like_a_poll(request), request.started_at, &request.key));
         let mut seen = HashSet::new();
         requests.retain(|request| seen.insert(&request.key));
         let effect = |request: &Request| {
@@ -298,9 +300,10 @@ mod tests {
     #[test]
     fn another_request_to_a_polled_path_is_still_waited_for() {
         let mut requests = Requests::default();
-        for at in [100, 200, 300] {
+        for at in [0, 100, 200, 300] {
             start(&mut requests, at, &at.to_string(), &format!("/api?op=ping&t={at}"));
         }
+        requests.ended(300, "0", None);
         start(&mut requests, 310, "next", "/api?op=next");
         assert_eq!(waiting_for(&requests, 320, &[]), ["GET /api"]);
         requests.ended(330, "next", None);
