@@ -4,6 +4,7 @@
 
 mod address;
 mod executor;
+pub mod hand;
 pub mod host;
 mod job;
 mod lease;

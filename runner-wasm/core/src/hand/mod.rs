@@ -1,0 +1,3 @@
+//! Recording by hand: from a person's input in a page to a saved case.
+
+pub mod api;
