@@ -12,6 +12,7 @@ mod recording;
 mod result;
 pub mod runner;
 mod secret;
+mod sentence;
 mod step;
 pub mod template;
 
@@ -25,6 +26,7 @@ pub use result::{
     Candidate, FailedRequest, Failure, FailureKind, Host, Repair, Slot, StepResult, StepStatus, Verdict,
 };
 pub use secret::{MASK, PlainSecret, Secret};
+pub use sentence::Language;
 pub use step::{DialogAnswer, DialogKind, Effects, Picture, Rect, RequestEffect, Step, StepContext};
 pub use template::Template;
 

@@ -8,6 +8,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::is_default;
+use crate::sentence::{Mark, Mention};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Locator {
@@ -277,32 +278,18 @@ impl fmt::Display for Locator {
 
 impl fmt::Display for Evidence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_own = |scope: &&Scope| match scope.kind {
-            ScopeKind::Row => self.role == "row",
-            ScopeKind::Item | ScopeKind::Card => scope.key.first().is_some_and(|cell| cell.text == self.name),
-            _ => false,
-        };
-        let own = self.scopes.first().filter(is_own);
-        let name = own.map_or_else(|| self.name.clone(), Scope::label);
+        let Mention { mark, section, scopes } = self.mention();
         write!(out, "the {}", self.noun())?;
-        if !name.is_empty() {
-            write!(out, " \"{name}\"")?;
-        } else if let Some(column) = self.first(ClueKind::Column) {
-            write!(out, " \"{column}\"")?;
-        } else if let Some(icon) = self.first(ClueKind::Icon) {
-            write!(out, " with the {icon} icon")?;
-        } else if let Some(id) = self.first(ClueKind::TestId).or_else(|| self.first(ClueKind::Id)) {
-            write!(out, " #{id}")?;
-        } else if let (Some(class), ElementKind::Content | ElementKind::Region) =
-            (self.first(ClueKind::Class), self.kind)
-        {
-            write!(out, " .{class}")?;
+        match mark {
+            Some(Mark::Name(name)) => write!(out, " \"{name}\"")?,
+            Some(Mark::Icon(icon)) => write!(out, " with the {icon} icon")?,
+            Some(Mark::Selector(selector)) => write!(out, " {selector}")?,
+            None => {}
         }
-        let section = self.first(ClueKind::Group).or_else(|| self.first(ClueKind::Heading));
-        if let Some(section) = section.filter(|_| !self.twins.is_empty() && self.scopes.is_empty()) {
+        if let Some(section) = section {
             write!(out, " under \"{section}\"")?;
         }
-        self.scopes.iter().skip(usize::from(own.is_some())).try_for_each(|scope| match scope.kind {
+        scopes.iter().try_for_each(|scope| match scope.kind {
             ScopeKind::Block => write!(out, " beside \"{}\"", scope.label()),
             ScopeKind::Branch => write!(out, " under \"{}\"", scope.label()),
             ScopeKind::Month => write!(out, " in {}", scope.label()),

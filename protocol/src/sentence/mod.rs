@@ -1,0 +1,148 @@
+//! Steps and targets in a reader's language. Their `Display` is the English.
+
+mod chinese;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, ClueKind, ElementKind, Evidence, Locator, Scope, ScopeKind, Target, Template};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "zh-CN")]
+    Chinese,
+}
+
+impl Language {
+    pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
+
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Chinese => "zh-CN",
+        }
+    }
+
+    /// The language that serves a tag such as `en-GB` or `zh_TW` best, if either does.
+    pub fn for_tag(tag: &str) -> Option<Self> {
+        let primary = |tag: &str| tag.split(['-', '_']).next().map(str::to_ascii_lowercase);
+        Self::ALL.into_iter().find(|language| primary(language.tag()) == primary(tag))
+    }
+}
+
+impl Action {
+    /// With secrets masked.
+    pub fn sentence(&self, language: Language) -> String {
+        match language {
+            Language::English => self.to_string(),
+            Language::Chinese => chinese::action(self),
+        }
+    }
+}
+
+impl Target {
+    /// With secrets masked.
+    pub fn phrase(&self, language: Language) -> String {
+        match (self, language) {
+            (Self::Locator(locator), _) => locator.phrase(language),
+            (Self::Query(_), Language::English) => self.to_string(),
+            (Self::Query(query), Language::Chinese) => Template::new(chinese::query(query)).to_string(),
+        }
+    }
+}
+
+impl Locator {
+    /// With secrets masked.
+    pub fn phrase(&self, language: Language) -> String {
+        let source = match language {
+            Language::English => self.to_string(),
+            Language::Chinese => chinese::locator(self),
+        };
+        Template::new(source).to_string()
+    }
+}
+
+/// The part of the evidence that a phrase gives, in any language.
+pub(crate) struct Mention<'a> {
+    pub mark: Option<Mark<'a>>,
+    /// The heading or group, where only that tells it from its twins.
+    pub section: Option<&'a str>,
+    /// What it is inside, innermost first.
+    pub scopes: &'a [Scope],
+}
+
+/// What a reader would know an element by.
+pub(crate) enum Mark<'a> {
+    Name(String),
+    Icon(&'a str),
+    Selector(String),
+}
+
+impl Evidence {
+    pub(crate) fn mention(&self) -> Mention<'_> {
+        let is_own = |scope: &&Scope| match scope.kind {
+            ScopeKind::Row => self.role == "row",
+            ScopeKind::Item | ScopeKind::Card => scope.key.first().is_some_and(|cell| cell.text == self.name),
+            _ => false,
+        };
+        let own = self.scopes.first().filter(is_own);
+        let section = self.first(ClueKind::Group).or_else(|| self.first(ClueKind::Heading));
+        Mention {
+            mark: self.mark(own.map_or_else(|| self.name.clone(), Scope::label)),
+            section: section.filter(|_| !self.twins.is_empty() && self.scopes.is_empty()),
+            scopes: &self.scopes[usize::from(own.is_some())..],
+        }
+    }
+
+    fn mark(&self, name: String) -> Option<Mark<'_>> {
+        let id = self.first(ClueKind::TestId).or_else(|| self.first(ClueKind::Id));
+        let class = self.first(ClueKind::Class);
+        let class = class.filter(|_| matches!(self.kind, ElementKind::Content | ElementKind::Region));
+        let name = Some(name).filter(|name| !name.is_empty());
+        (name.or_else(|| self.first(ClueKind::Column).map(str::to_owned)).map(Mark::Name))
+            .or_else(|| self.first(ClueKind::Icon).map(Mark::Icon))
+            .or_else(|| id.map(|id| Mark::Selector(format!("#{id}"))))
+            .or_else(|| class.map(|class| Mark::Selector(format!(".{class}"))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn sentences(action: serde_json::Value) -> [String; 2] {
+        let action: Action = serde_json::from_value(action).unwrap();
+        Language::ALL.map(|language| action.sentence(language))
+    }
+
+    #[test]
+    fn english_goes_from_the_element_outwards_and_chinese_inwards() {
+        let scopes = json!([{"kind": "row", "key": [{"text": "Borax"}]}, {"kind": "dialog", "key": [{"text": "Stock"}]}]);
+        let element = json!({"tag": "button", "role": "button", "name": "Edit", "scopes": scopes});
+        assert_eq!(
+            sentences(json!({"action": "click", "target": {"locator": {"element": element}}})),
+            [
+                r#"Click the button "Edit" in the row "Borax" in the dialog "Stock""#,
+                "点击“Stock”对话框中“Borax”行中的“Edit”按钮"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_secret_is_masked_in_values_and_targets() {
+        let target = json!({"query": {"selector": {"label": "{{secret:1}}"}}});
+        for sentence in sentences(json!({"action": "fill", "target": target, "value": "{{secret:2}}"})) {
+            assert_eq!(sentence.matches(crate::MASK).count(), 2, "{sentence}");
+        }
+    }
+
+    #[test]
+    fn a_regional_tag_finds_its_language() {
+        let found = ["zh_TW", "EN-gb", "fr"].map(Language::for_tag);
+        assert_eq!(found, [Some(Language::Chinese), Some(Language::English), None]);
+    }
+}
