@@ -4,8 +4,9 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use cuecast_server::{Config, Server};
+use cuecast_server::{Config, Server, console_url};
 use tokio::net::TcpListener;
+use url::Url;
 
 use crate::os;
 
@@ -16,6 +17,9 @@ pub struct Args {
     /// The address and port. Port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7420")]
     listen: String,
+    /// The address that people use, such as https://cuecast.example.com, if a proxy is in front
+    #[arg(long, value_name = "URL", env = "CUECAST_PUBLIC_URL", value_parser = public_url)]
+    public_url: Option<Url>,
 }
 
 #[derive(clap::Args)]
@@ -30,17 +34,28 @@ pub struct Storage {
 
 impl From<Storage> for Config {
     fn from(storage: Storage) -> Self {
-        Self { data_dir: storage.data, database_url: storage.database_url }
+        Self { data_dir: storage.data, database_url: storage.database_url, ..Self::default() }
     }
 }
 
 pub async fn run(args: Args) -> Result<()> {
     let (listener, url) = listen(&args.listen).await?;
-    let server = Server::open(args.storage.into()).await?;
+    let console = console_url(&args.public_url.clone().map_or_else(|| url.parse(), Ok)?);
+    let server = Server::open(Config { public_url: args.public_url, ..args.storage.into() }).await?;
     let stop = os::stop_requested()?;
     println!("CueCast is listening on {url}");
+    match server.set_up_link(&console).await? {
+        Some(link) => println!("To create the owner's account, open this link. It works once.\n  {link}"),
+        None => println!("The console is at {console}"),
+    }
     server.serve(listener, stop).await?;
     Ok(())
+}
+
+fn public_url(text: &str) -> Result<Url, &'static str> {
+    let is_origin = |url: &Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && is_origin(url));
+    url.ok_or("give an http or https address with no path")
 }
 
 /// Also returns the URL of the address that was really bound.

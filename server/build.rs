@@ -1,4 +1,6 @@
 fn main() {
-    // `sqlx::migrate!` embeds the folder, and cargo cannot see a file being added to it.
-    println!("cargo::rerun-if-changed=migrations");
+    // These folders are embedded whole, and cargo cannot see a file being added to one.
+    for folder in ["assets", "locales", "migrations"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

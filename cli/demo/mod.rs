@@ -37,7 +37,8 @@ pub async fn run(args: Args) -> Result<()> {
     let program = chrome::find()?;
     let stop = os::stop_requested()?;
     let data = os::private_temp_dir("cuecast-demo-").context("cannot make a data folder")?;
-    let demo = Demo::start(&args.listen, Config { data_dir: data.path().into(), database_url: None }).await?;
+    let demo =
+        Demo::start(&args.listen, Config { data_dir: data.path().into(), ..Config::default() }).await?;
 
     let profile = Profile::prepare(None, demo.pairing())?;
     let mut chrome = Chrome::spawn(&program, profile, args.headless || !chrome::has_display())?;

@@ -1,35 +1,39 @@
 //! Why an operation did not happen. Each message is one line for the person or agent who asked.
 
+use cuecast_protocol::Language;
+
+use crate::text::{Text, t, text};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
-    Unauthenticated(String),
+    Unauthenticated(Text),
     #[error("{0}")]
-    Forbidden(String),
+    Forbidden(Text),
     #[error("{0}")]
-    NotFound(String),
+    NotFound(Text),
     #[error("{field}: {problem}")]
-    Invalid { field: String, problem: String },
+    Invalid { field: String, problem: Text },
     /// The request is well formed, but the state of things does not allow it.
     #[error("{0}")]
-    Conflict(String),
+    Conflict(Text),
     #[error("{0}")]
-    TooManyAttempts(String),
+    TooManyAttempts(Text),
     /// The data folder, the key or the database cannot be used.
     #[error("{0}")]
     Storage(String),
 }
 
 impl Error {
-    pub(crate) fn invalid(field: impl Into<String>, problem: impl Into<String>) -> Self {
+    pub(crate) fn invalid(field: impl Into<String>, problem: impl Into<Text>) -> Self {
         Self::Invalid { field: field.into(), problem: problem.into() }
     }
 
     /// Also the answer for another organisation's ids, so that they cannot be told from unknown ones.
     pub(crate) fn unknown(what: &str) -> Self {
-        Self::NotFound(format!("There is no such {what} in this organisation. Check the id."))
+        Self::NotFound(text!("error-unknown", what = what))
     }
 
     pub(crate) fn key_reused() -> Self {
@@ -67,11 +71,22 @@ impl Error {
 
     /// What a client is told. The details of a storage fault go to the log instead.
     pub(crate) fn public_message(&self) -> String {
-        if let Self::Storage(details) = self {
-            tracing::error!("{details}");
-            return "The server could not use its storage. Its log has the details.".to_owned();
+        self.message_in(Language::English)
+    }
+
+    pub(crate) fn message_in(&self, language: Language) -> String {
+        match self {
+            Self::Unauthenticated(text)
+            | Self::Forbidden(text)
+            | Self::NotFound(text)
+            | Self::Conflict(text)
+            | Self::TooManyAttempts(text) => text.say(language),
+            Self::Invalid { field, problem } => format!("{field}: {}", problem.say(language)),
+            Self::Storage(details) => {
+                tracing::error!("{details}");
+                t!(language, "error-storage")
+            }
         }
-        self.to_string()
     }
 }
 
@@ -99,7 +114,7 @@ pub(crate) fn checked_name(field: &str, name: &str) -> Result<String> {
     const MAX_CHARS: usize = 200;
     let name = name.trim();
     if !(1..=MAX_CHARS).contains(&name.chars().count()) || name.contains(char::is_control) {
-        return Err(Error::invalid(field, format!("must be one line of 1 to {MAX_CHARS} characters")));
+        return Err(Error::invalid(field, text!("must-be-name", most = MAX_CHARS)));
     }
     Ok(name.to_owned())
 }

@@ -5,6 +5,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::text::Text;
 use crate::{Error, Result};
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
@@ -67,11 +68,11 @@ impl Fields {
         Err(self.refuse_field(&name, format!("is not expected here. The fields are: {known}")))
     }
 
-    pub fn refuse(&self, problem: impl Into<String>) -> Error {
+    pub fn refuse(&self, problem: impl Into<Text>) -> Error {
         Error::invalid(&self.path, problem)
     }
 
-    pub fn refuse_field(&self, name: &str, problem: impl Into<String>) -> Error {
+    pub fn refuse_field(&self, name: &str, problem: impl Into<Text>) -> Error {
         Error::invalid(self.path_to(name), problem)
     }
 

@@ -19,11 +19,13 @@ mod page;
 mod recordings;
 mod runs;
 mod server;
+mod text;
 mod vault;
 mod wakeups;
 
 pub use accounts::Setup;
 pub use clock::{Clock, SystemClock, Timestamp};
+pub use console::console_url;
 pub use error::{Error, Result};
 pub use ids::ProjectId;
 pub use server::{Config, Server};

@@ -8,6 +8,7 @@ use axum::serve::ListenerExt;
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 use tokio::net::TcpListener;
+use url::Url;
 
 use crate::accounts::store::{self, Installation};
 use crate::db::Db;
@@ -24,11 +25,13 @@ pub struct Config {
     /// Holds the key, the pictures and, by default, the database. It is created if need be.
     pub data_dir: PathBuf,
     pub database_url: Option<String>,
+    /// Where people reach the server, if not at the address that they ask for: behind a proxy, say.
+    pub public_url: Option<Url>,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { data_dir: "cuecast-data".into(), database_url: None }
+        Self { data_dir: "cuecast-data".into(), database_url: None, public_url: None }
     }
 }
 
@@ -44,6 +47,7 @@ struct Shared {
     clock: Arc<dyn Clock>,
     wakeups: Wakeups,
     port: OnceLock<u16>,
+    public_url: Option<Url>,
 }
 
 impl Server {
@@ -67,6 +71,7 @@ impl Server {
             clock,
             wakeups: Wakeups::default(),
             port: OnceLock::new(),
+            public_url: config.public_url,
         })))
     }
 
@@ -116,6 +121,10 @@ impl Server {
 
     pub(crate) fn now(&self) -> Timestamp {
         self.0.clock.now()
+    }
+
+    pub(crate) fn public_url(&self) -> Option<&Url> {
+        self.0.public_url.as_ref()
     }
 
     pub(crate) fn port(&self) -> Option<u16> {

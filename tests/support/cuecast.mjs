@@ -34,6 +34,7 @@ export async function connectMcp(url, token) {
 
 class CueCast {
   data = scratch();
+  owner = { email: 'owner@example.test', password: randomUUID() };
   /** {project_id, api_token, runner_token} */
   setup;
   url;
@@ -53,8 +54,8 @@ class CueCast {
   }
 
   async init() {
-    const args = ['init', '--data', this.data, '--email', 'owner@example.test', '--project', 'Tests', '--json'];
-    const { code, stdout, stderr } = await run(args, { CUECAST_PASSWORD: randomUUID() });
+    const args = ['init', '--data', this.data, '--email', this.owner.email, '--project', 'Tests', '--json'];
+    const { code, stdout, stderr } = await run(args, { CUECAST_PASSWORD: this.owner.password });
     if (code !== 0) throw new Error(stderr);
     this.setup = JSON.parse(stdout);
   }
@@ -138,6 +139,11 @@ class CueCast {
   /** Returns {run_id, status, report}. */
   replay(case_id, options = {}) {
     return this.call('run_case', { case_id, timeout_seconds: RUN_LIMIT_SECONDS, ...options });
+  }
+
+  /** Where a browser finds the console. */
+  get consoleUrl() {
+    return this.url.replace('127.0.0.1', 'cuecast.localhost');
   }
 
   /** All that the servers and runners have printed. */

@@ -9,9 +9,11 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::sessions;
+use super::store::people::Person;
 use super::tokens::TokenKind;
 use crate::db::text_enum;
 use crate::ids::{OrgId, ProjectId, TokenId, UserId};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 text_enum!(Scope {
@@ -90,11 +92,11 @@ impl Caller {
     pub fn authorise(&self, need: impl Into<Need>, project: Option<&ProjectId>) -> Result<()> {
         let refusal = match (&self.grant, need.into()) {
             (Grant::Person(role), Need::Role(needed)) if !role.includes(needed) => {
-                format!("Only an {needed} of the organisation can do this. Ask one.")
+                text!("error-role", role = needed.to_string())
             }
             (Grant::Token { .. }, Need::Role(_)) => "No token can do this. Sign in as a person.".into(),
             (Grant::Token { scopes, .. }, Need::Scope(scope)) if !scopes.contains(&scope) => {
-                format!("This token lacks the scope {scope}. Use one that has it.")
+                format!("This token lacks the scope {scope}. Use one that has it.").into()
             }
             (Grant::Token { projects: Some(range), .. }, _)
                 if project.is_some_and(|id| !range.contains(id)) =>
@@ -109,6 +111,14 @@ impl Caller {
     /// The person who is asking, if they have at least this role.
     pub(super) fn person(&self, role: Role) -> Result<UserId> {
         self.authorise(role, None).map(|()| self.requester.as_str().into())
+    }
+}
+
+impl Person {
+    pub(crate) fn caller(&self, source: Source, server_url: Url) -> Result<Caller> {
+        let (org, role) = self.membership()?;
+        let (requester, name, grant) = (self.user_id.to_string(), self.email.clone(), Grant::Person(role));
+        Ok(Caller { org, requester, name, source, server_url, default_runner: None, grant })
     }
 }
 
@@ -132,11 +142,7 @@ impl Server {
         server_url: Url,
     ) -> Result<Caller> {
         if sessions::is_session(credential) {
-            let person = self.authenticate_person(credential).await?;
-            let (org, role) = person.membership()?;
-            let (requester, name) = (person.user_id.to_string(), person.email);
-            let grant = Grant::Person(role);
-            return Ok(Caller { org, requester, name, source, server_url, default_runner: None, grant });
+            return self.authenticate_person(credential).await?.caller(source, server_url);
         }
         let token = self.valid_token(credential, TokenKind::Api).await?;
         Ok(Caller {

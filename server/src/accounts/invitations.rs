@@ -12,8 +12,10 @@ use super::passwords::hash_password;
 use super::sessions::SignedIn;
 use super::setup::checked_email;
 use super::store::people::{self, Invitation};
+use crate::console::console_url;
 use crate::db::commit;
 use crate::ids::{InvitationId, new_id};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -31,9 +33,7 @@ pub(crate) struct IssuedInvitation {
 }
 
 fn spent() -> Error {
-    Error::NotFound(
-        "This invitation was used or withdrawn, or has expired. Ask an admin for a new one.".into(),
-    )
+    Error::NotFound(text!("invitation-spent"))
 }
 
 /// The role that it takes to make, replace or withdraw an invitation to `role`.
@@ -47,7 +47,7 @@ impl Server {
         let email = checked_email(email)?;
         let mut tx = self.db().begin().await?;
         if people::members(&mut *tx, &caller.org).await?.iter().any(|member| member.email == email) {
-            return Err(Error::Conflict(format!("{email} is a member already.")));
+            return Err(Error::Conflict(text!("member-already", email = &email)));
         }
         let open = people::invitations(&mut *tx, &caller.org, self.now()).await?;
         if let Some(replaced) = open.iter().find(|each| each.email == email) {
@@ -58,7 +58,7 @@ impl Server {
         let invitation = Invitation { id: new_id("inv"), org_id, email, role, expires_at };
         people::insert_invitation(&mut tx, &invitation, &hash_credential(&code), &inviter).await?;
         tx.commit().await?;
-        let url = PlainSecret::new(format!("{}join?code={}", caller.server_url, code.expose()));
+        let url = PlainSecret::new(format!("{}join?code={}", console_url(&caller.server_url), code.expose()));
         Ok(IssuedInvitation { url, code, invitation })
     }
 
@@ -97,9 +97,9 @@ impl Server {
         if let Some(hash) = new_hash
             && !people::insert_user(&mut tx, &user, email, &hash, self.now()).await?
         {
-            return Err(Error::Conflict(format!(
-                "{email} has just got an account. Try again with its password."
-            )));
+            return Err(Error::Conflict(
+                format!("{email} has just got an account. Try again with its password.").into(),
+            ));
         }
         people::insert_membership(&mut tx, org_id, &user, *role).await?;
         tx.commit().await?;

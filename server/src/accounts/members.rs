@@ -2,10 +2,15 @@
 
 use super::access::{Caller, Role};
 use super::store::people::{self, Member};
-use crate::ids::UserId;
+use crate::ids::{OrgId, UserId};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 impl Server {
+    pub(crate) async fn organisation_name(&self, org: &OrgId) -> Result<String> {
+        super::store::organisation_name(self.db().reader(), org).await
+    }
+
     pub(crate) async fn list_members(&self, caller: &Caller) -> Result<Vec<Member>> {
         caller.authorise(Role::Member, None)?;
         people::members(self.db().reader(), &caller.org).await
@@ -26,9 +31,7 @@ impl Server {
         }
         let has_other_owner = members.iter().any(|other| other.role == Role::Owner && other.id != *user);
         if !has_other_owner && role != Some(Role::Owner) {
-            return Err(Error::Conflict(
-                "An organisation needs an owner. Make someone else one first.".into(),
-            ));
+            return Err(Error::Conflict(text!("owner-needed")));
         }
         // Otherwise a link that they kept would give them back what they lose here.
         if role != Some(member.role) {

@@ -10,4 +10,5 @@ pub(crate) mod store;
 pub(crate) mod tokens;
 
 pub(crate) use access::{Caller, Need, Role, RunnerCaller, Scope, Source};
+pub(crate) use setup::Founding;
 pub use setup::Setup;

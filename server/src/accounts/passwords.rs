@@ -9,6 +9,7 @@ use tokio::sync::Semaphore;
 use super::setup::checked_email;
 use super::store::people::{self, Person, User};
 use crate::db::commit;
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=1024;
@@ -28,9 +29,7 @@ impl Server {
         tx.commit().await?;
         if tally.attempts > MAX_ATTEMPTS {
             let seconds = tally.resets_at.millis_since(now).div_ceil(1000);
-            return Err(Error::TooManyAttempts(format!(
-                "Too many wrong passwords. Try again in {seconds} s."
-            )));
+            return Err(Error::TooManyAttempts(text!("too-many-passwords", seconds = seconds)));
         }
         let user = people::user_by_email(self.db().reader(), email).await?;
         let hash = user.as_ref().map(|user| user.password_hash.clone());
@@ -39,7 +38,7 @@ impl Server {
             None => argon2.hash_password(password).ok().and(None),
         });
         let (Some(()), Some(user)) = (is_right.await, user) else {
-            return Err(Error::Unauthenticated("The address or the password is wrong.".into()));
+            return Err(Error::Unauthenticated(text!("wrong-sign-in")));
         };
         commit!(self.db(), |tx| people::forget_attempts(tx, &subject))?;
         Ok(user)
@@ -53,7 +52,7 @@ impl Server {
         new: &SecretString,
     ) -> Result<()> {
         let user = self.check_password(&person.email, current).await.map_err(|error| match error {
-            Error::Unauthenticated(_) => Error::invalid("current_password", "is wrong"),
+            Error::Unauthenticated(_) => Error::invalid("current_password", text!("is-wrong")),
             error => error,
         })?;
         let hash = hash_password("new_password", new).await?;
@@ -65,7 +64,9 @@ impl Server {
         let email = checked_email(email)?;
         let user = people::user_by_email(self.db().reader(), &email).await?;
         let user = user.ok_or_else(|| {
-            Error::NotFound(format!("{email} has no account here. Check the address and the data folder."))
+            Error::NotFound(
+                format!("{email} has no account here. Check the address and the data folder.").into(),
+            )
         })?;
         let hash = hash_password("password", password).await?;
         let mut tx = self.db().begin().await?;
@@ -82,10 +83,7 @@ impl Server {
 pub(super) async fn hash_password(field: &str, password: &SecretString) -> Result<String> {
     if !PASSWORD_CHARS.contains(&password.expose_secret().chars().count()) {
         let (least, most) = PASSWORD_CHARS.into_inner();
-        return Err(Error::invalid(
-            field,
-            format!("must have at least {least} characters, and at most {most}"),
-        ));
+        return Err(Error::invalid(field, text!("must-be-password", least = least, most = most)));
     }
     let hash =
         with_argon2(password, |argon2, password| Some(argon2.hash_password(password).ok()?.to_string()));

@@ -12,6 +12,7 @@ use super::setup::checked_email;
 use super::store::people::{self, Membership, Person};
 use crate::db::commit;
 use crate::ids::{OrgId, UserId};
+use crate::text::text;
 use crate::{Error, Result, Server, Timestamp};
 
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);
@@ -41,8 +42,7 @@ pub(super) fn is_session(credential: &PlainSecret) -> bool {
 
 impl Person {
     pub(super) fn membership(&self) -> Result<(OrgId, Role)> {
-        let refusal = "You are not a member of this session's organisation. Switch to another, or ask for an invitation.";
-        self.org_id.clone().zip(self.role).ok_or_else(|| Error::Forbidden(refusal.into()))
+        self.org_id.clone().zip(self.role).ok_or_else(|| Error::Forbidden(text!("error-not-member")))
     }
 }
 
@@ -69,7 +69,7 @@ impl Server {
             return Err(Error::Unauthenticated("This needs a session, not a token. Sign in first.".into()));
         }
         let person = people::person(self.db().reader(), &hash_credential(credential), self.now()).await?;
-        person.ok_or_else(|| Error::Unauthenticated("This session has ended. Sign in again.".into()))
+        person.ok_or_else(|| Error::Unauthenticated(text!("session-ended")))
     }
 
     pub(crate) async fn session(&self, person: Person) -> Result<Session> {

@@ -147,7 +147,7 @@ impl Server {
     }
 
     pub(super) async fn valid_token(&self, plain: &PlainSecret, kind: TokenKind) -> Result<Token> {
-        let refuse = |message: &str| Err(Error::Unauthenticated(message.to_owned()));
+        let refuse = |message: &str| Err(Error::Unauthenticated(message.into()));
         let (now, hash) = (self.now(), hash_credential(plain));
         let Some(token) = store::by_any_hash(self.db().reader(), &hash).await? else {
             return refuse("This server does not know that token. Check that it was copied whole.");

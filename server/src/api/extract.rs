@@ -5,12 +5,12 @@ use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
-use super::{MAX_BODY_BYTES, bearer_token, server_url};
+use super::{MAX_BODY_BYTES, bearer_token};
 use crate::accounts::store::people::Person;
 use crate::accounts::{Caller, RunnerCaller, Source};
 use crate::{Error, Result, Server};
 
-const USUAL_BODY_BYTES: usize = 2 << 20;
+pub(crate) const USUAL_BODY_BYTES: usize = 2 << 20;
 /// A command-line client sends `cli` here, for its runs to be listed under that source.
 const SOURCE_HEADER: &str = "x-cuecast-source";
 
@@ -35,7 +35,7 @@ impl FromRequestParts<Server> for Api {
         };
         Ok(Self(
             server.clone(),
-            server.authenticate(&bearer_token(headers)?, source, server_url(headers)?).await?,
+            server.authenticate(&bearer_token(headers)?, source, server.url_for(headers)?).await?,
         ))
     }
 }
@@ -90,7 +90,7 @@ impl<T: DeserializeOwned> FromRequest<Server> for LargePayload<T> {
     }
 }
 
-pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
+pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
     let problem = |_| Error::invalid("body", format!("was cut short, or is larger than {} MB", limit >> 20));
     axum::body::to_bytes(body, limit).await.map_err(problem)
 }

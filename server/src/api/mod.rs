@@ -15,12 +15,13 @@ use axum::http::header::{AUTHORIZATION, HOST, WWW_AUTHENTICATE, X_CONTENT_TYPE_O
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use cuecast_protocol::PlainSecret;
 use cuecast_protocol::runner::{ErrorBody, ErrorReply, PREFIX, SERVER_HEADER};
 use tower_http::set_header::SetResponseHeaderLayer;
 use url::Url;
 
+pub(crate) use self::extract::{USUAL_BODY_BYTES, read_body};
 use crate::{Error, Result, Server, console, mcp};
 
 /// Room for a few uploads of the largest size, in base64.
@@ -33,8 +34,7 @@ pub(crate) fn router(server: &Server) -> Router {
         .nest(PREFIX, runner::routes())
         .merge(openapi::rest_routes())
         .merge(mcp::routes(server))
-        .merge(console::routes())
-        .fallback(async || Error::NotFound("There is nothing at this address.".into()))
+        .merge(console::routes(server))
         .layer(SetResponseHeaderLayer::overriding(HeaderName::from_static(SERVER_HEADER), server_id))
         .layer(SetResponseHeaderLayer::overriding(
             X_CONTENT_TYPE_OPTIONS,
@@ -53,11 +53,13 @@ pub(crate) fn bearer_token(headers: &HeaderMap) -> Result<PlainSecret> {
     }
 }
 
-/// This server, as the request reached it.
-pub(crate) fn server_url(headers: &HeaderMap) -> Result<Url> {
-    let host = headers.get(HOST).and_then(|host| host.to_str().ok());
-    let url = host.and_then(|host| Url::parse(&format!("http://{host}/")).ok());
-    url.ok_or_else(|| Error::invalid("Host", "must name this server"))
+impl Server {
+    /// This server, as the request reached it.
+    pub(crate) fn url_for(&self, headers: &HeaderMap) -> Result<Url> {
+        let host = headers.get(HOST).and_then(|host| host.to_str().ok());
+        let url = self.public_url().cloned().or_else(|| Url::parse(&format!("http://{}/", host?)).ok());
+        url.ok_or_else(|| Error::invalid("Host", "must name this server"))
+    }
 }
 
 impl Error {
@@ -79,6 +81,7 @@ impl IntoResponse for Error {
         let (status, code) = self.http_status();
         let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
         let error = ErrorBody { code: code.to_owned(), message: self.public_message() };
-        (status, challenge, Json(ErrorReply { error })).into_response()
+        // The console makes a page of the error itself.
+        (status, challenge, Extension(self), Json(ErrorReply { error })).into_response()
     }
 }

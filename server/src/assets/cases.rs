@@ -79,10 +79,10 @@ impl CaseEdit {
 impl Case {
     pub fn ensure_not_deleted(&self) -> Result<()> {
         match self.deleted_at {
-            Some(_) => Err(Error::Conflict(format!(
-                "The case \"{}\" ({}) was deleted. Restore it, or leave it out.",
-                self.name, self.id
-            ))),
+            Some(_) => Err(Error::Conflict(
+                format!("The case \"{}\" ({}) was deleted. Restore it, or leave it out.", self.name, self.id)
+                    .into(),
+            )),
             None => Ok(()),
         }
     }
@@ -150,7 +150,7 @@ impl Server {
             let revision = edit.revision;
             Error::Conflict(format!(
                 "The case is no longer at revision {revision}, so nothing was saved. Read it again, and repeat the edit on that."
-            ))
+            ).into())
         };
         if case.revision != edit.revision {
             return Err(overtaken());

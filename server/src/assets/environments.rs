@@ -128,10 +128,9 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let plans = store::plans(&mut *tx, &environment.project_id).await?;
         if let Some(plan) = plans.iter().find(|plan| plan.environment_id.as_ref() == Some(id)) {
-            return Err(Error::Conflict(format!(
-                "The plan \"{}\" uses this environment. Change that first.",
-                plan.name
-            )));
+            return Err(Error::Conflict(
+                format!("The plan \"{}\" uses this environment. Change that first.", plan.name).into(),
+            ));
         }
         super::store::delete_secrets(&mut tx, id.as_str()).await?;
         store::delete_environment(&mut tx, id).await?;

@@ -124,10 +124,9 @@ fn check_place(groups: &[Group], group: &Group) -> Result<()> {
         other.id != group.id && other.parent_id == group.parent_id && other.name == group.name
     };
     if groups.iter().any(is_twin) {
-        return Err(Error::Conflict(format!(
-            "A group named \"{}\" is there already. Choose another name.",
-            group.name
-        )));
+        return Err(Error::Conflict(
+            format!("A group named \"{}\" is there already. Choose another name.", group.name).into(),
+        ));
     }
     let Some(parent) = &group.parent_id else { return Ok(()) };
     let refuse = |problem: &str| Err(Error::invalid("parent_id", problem));

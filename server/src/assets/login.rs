@@ -47,5 +47,5 @@ pub(crate) fn cannot_reuse_login(name: &str) -> Error {
     Error::Conflict(format!(
         "\"{name}\" is an incognito case, so it starts from a clean session and cannot reuse a prepared login. Use a \
          plan and an environment without login preparation for it."
-    ))
+    ).into())
 }

@@ -60,7 +60,9 @@ impl Owner {
             Self::Case(_) => ("environment", store::environment_with_secret(tx, project, name).await?),
         };
         rival.map_or(Ok(()), |rival| {
-            Err(Error::Conflict(format!("The {kind} \"{rival}\" has a secret of that name. Choose another.")))
+            Err(Error::Conflict(
+                format!("The {kind} \"{rival}\" has a secret of that name. Choose another.").into(),
+            ))
         })
     }
 }

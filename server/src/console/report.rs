@@ -1,22 +1,59 @@
 //! The report page: the verdict, then the failure, then every step.
 
-use cuecast_protocol::{Failure, Verdict};
+use axum::extract::{Path, Query};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Extension, Router};
+use cuecast_protocol::Language::English;
+use cuecast_protocol::{Failure, PictureId, Verdict};
 use maud::{Markup, html};
+use serde::Deserialize;
 
-use super::format::{counted, duration, status_icon, status_name, tone};
-use super::page;
-use super::step::{self, Pictures};
+use super::Visitor;
+use super::step::{self, Pictures, counted};
+use super::ui::{duration, status_icon, status_name, tone};
+use crate::ids::JobId;
 use crate::runs::{CaseReport, Cause, Report};
+use crate::{Result, Server};
 
-pub(super) fn render(report: &Report, pass: &str) -> Markup {
-    let pictures = Pictures { run: &report.job.id, pass };
-    let title = format!("{}: {}", status_name(Some(report.job.status)), report.job.name);
+#[derive(Deserialize)]
+struct Link {
+    #[serde(default)]
+    pass: String,
+}
+
+pub(super) fn routes() -> Router<Server> {
+    Router::new()
+        .route("/reports/{run}", get(linked))
+        .route("/reports/{run}/pictures/{picture}", get(picture))
+}
+
+async fn linked(
+    Extension(visitor): Extension<Visitor>,
+    Path(run): Path<JobId>,
+    Query(Link { pass }): Query<Link>,
+) -> Result<Response> {
+    let report = &visitor.server.load_report(visitor.server.linked_run(&run, &pass).await?).await?;
+    let pictures = Pictures { run: &report.job.id, pass: &pass };
+    let title = format!("{}: {}", status_name(English, Some(report.job.status)), report.job.name);
     let content = html! {
-        (summary(report))
-        @if let Some(cause) = report.cause() { (failure(report, &cause, &pictures)) }
-        @for case in report.login.iter().chain(&report.cases) { (steps(report, case, &pictures)) }
+        main {
+            (summary(report))
+            @if let Some(cause) = report.cause() { (failure(report, &cause, &pictures)) }
+            @for case in report.login.iter().chain(&report.cases) { (steps(report, case, &pictures)) }
+        }
     };
-    page(&title, content)
+    Ok(visitor.document(&title, content))
+}
+
+async fn picture(
+    Extension(Visitor { server, .. }): Extension<Visitor>,
+    Path((run, id)): Path<(JobId, PictureId)>,
+    Query(Link { pass }): Query<Link>,
+) -> Result<impl IntoResponse> {
+    let run = server.linked_run(&run, &pass).await?;
+    Ok(([(CONTENT_TYPE, "image/jpeg")], server.picture(&run, &id).await?))
 }
 
 fn summary(report: &Report) -> Markup {
@@ -25,11 +62,11 @@ fn summary(report: &Report) -> Markup {
     let started = job.started_at.and_then(|time| chrono::DateTime::from_timestamp_millis(time.0));
     html! {
         section.summary {
-            p.verdict.(tone(status)) { span aria-hidden="true" { (status_icon(status)) } (status_name(status)) }
+            p.verdict.(tone(status)) { span aria-hidden="true" { (status_icon(English, status)) } (status_name(English, status)) }
             h1 { (job.name) }
             dl.facts {
                 div { dt { "Steps passed" } dd { (passed.count()) " of " (report.steps().count()) } }
-                @if let Some(millis) = report.duration_ms() { div { dt { "Duration" } dd { (duration(millis)) } } }
+                @if let Some(millis) = report.duration_ms() { div { dt { "Duration" } dd { (duration(English, millis)) } } }
                 @if report.repairs() > 0 { div { dt { "Healed" } dd { (counted(report.repairs(), "target")) } } }
                 @if let Some(time) = started { div { dt { "Started" } dd { (time.format("%Y-%m-%d %H:%M:%S UTC")) } } }
                 div { dt { "Source" } dd { (job.source.to_string().to_uppercase()) } }
@@ -87,7 +124,7 @@ fn steps(report: &Report, case: &CaseReport, pictures: &Pictures<'_>) -> Markup 
             header {
                 h2 {
                     @if report.cases.len() == 1 && report.login.is_none() { "Steps" } @else {
-                        (status_icon(report.status_of(case)))
+                        (status_icon(English, report.status_of(case)))
                         @if case.is_login() { "Login preparation: " }
                         (case.name)
                     }

@@ -1,10 +1,10 @@
 //! One step of a report, with its evidence.
 
+use cuecast_protocol::Language::English;
 use cuecast_protocol::{Repair, StepResult, Template};
 use maud::{Markup, html};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::format::{counted, duration, status_icon};
+use super::ui::{self, duration, status_icon};
 use crate::ids::JobId;
 use crate::jobs::Status;
 use crate::runs::StepReport;
@@ -16,28 +16,22 @@ pub(super) struct Pictures<'a> {
 }
 
 impl Pictures<'_> {
-    /// The target's box is SVG because its place is then an attribute, and the policy forbids inline styles.
     pub fn of(&self, number: u32, result: &StepResult) -> Markup {
         let Some(picture) = &result.picture else { return html! {} };
-        let id = utf8_percent_encode(picture.id.as_str(), NON_ALPHANUMERIC);
-        let source = format!("/reports/{}/pictures/{id}?pass={}", self.run, self.pass);
-        html! {
-            span.shot {
-                img src=(source) alt={ "The page at step " (number) } width=(picture.width) height=(picture.height) loading="lazy";
-                @if let Some(target) = picture.target {
-                    svg viewBox={ "0 0 " (picture.width) " " (picture.height) } preserveAspectRatio="none" aria-hidden="true" {
-                        rect x=(target.x) y=(target.y) width=(target.width) height=(target.height) rx="4" {}
-                    }
-                }
-            }
-        }
+        let source =
+            format!("/reports/{}/pictures/{}?pass={}", self.run, ui::segment(picture.id.as_str()), self.pass);
+        ui::picture(picture, &source, &format!("The page at step {number}"))
     }
+}
+
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(super) fn row(step: &StepReport, pictures: &Pictures<'_>) -> Markup {
     let Some(result) = &step.result else {
         return html! {
-            li { div.line.muted { (status_icon(None)) span.number { (step.number) } span.sentence { (step.sentence) } } }
+            li { div.line.muted { (status_icon(English, None)) span.number { (step.number) } span.sentence { (step.sentence) } } }
         };
     };
     let status = if step.passed() { Status::Passed } else { Status::Failed };
@@ -45,10 +39,10 @@ pub(super) fn row(step: &StepReport, pictures: &Pictures<'_>) -> Markup {
         li {
             details open[!result.repairs.is_empty()] {
                 summary.line {
-                    (status_icon(Some(status)))
+                    (status_icon(English, Some(status)))
                     span.number { (step.number) }
                     span.sentence { (step.sentence) (marks(result)) }
-                    span.time { (duration(result.duration_ms.into())) }
+                    span.time { (duration(English, result.duration_ms.into())) }
                     span.thumb { (pictures.of(step.number, result)) }
                 }
                 div.detail {

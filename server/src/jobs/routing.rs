@@ -21,9 +21,9 @@ pub(super) fn choose(
         |runner: &&Runner| runner.project_ids.as_ref().is_none_or(|range| range.0.contains(&job.project));
     let able: Vec<_> = runners.iter().filter(serves_project).filter(|runner| runner.online).collect();
     if able.is_empty() {
-        return Err(Error::Conflict(format!(
-            "No runner is online for this project, so nothing was started. {WHAT_TO_CHECK}"
-        )));
+        return Err(Error::Conflict(
+            format!("No runner is online for this project, so nothing was started. {WHAT_TO_CHECK}").into(),
+        ));
     }
     let choices = || {
         let listed = able.iter().take(MAX_LISTED).map(|runner| format!("{} ({})", runner.id, runner.name));
@@ -38,7 +38,7 @@ pub(super) fn choose(
                 "The job runs on a loopback address, which is a different app on each machine, and several runners \
                  could take it. Pass runner_id, or give the token a default runner: {}",
                 choices()
-            ))),
+            ).into())),
         };
     };
     let problem = match runners.iter().find(|runner| runner.id == *wanted) {
@@ -48,8 +48,8 @@ pub(super) fn choose(
         Some(runner) => return Ok(Some(runner.id.clone())),
     };
     let who = if job.runner.is_some() { "That runner" } else { "The token's default runner" };
-    Err(Error::Conflict(format!(
-        "{who} {problem}, so nothing was started. Pass one of these as runner_id: {}",
-        choices()
-    )))
+    Err(Error::Conflict(
+        format!("{who} {problem}, so nothing was started. Pass one of these as runner_id: {}", choices())
+            .into(),
+    ))
 }

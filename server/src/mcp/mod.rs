@@ -26,7 +26,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use crate::accounts::{Caller, Source};
-use crate::api::{MAX_BODY_BYTES, bearer_token, server_url};
+use crate::api::{MAX_BODY_BYTES, bearer_token};
 use crate::fields::Fields;
 use crate::runs::Subject;
 use crate::{Result, Server};
@@ -64,7 +64,7 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
 
 async fn authenticate(State(server): State<Server>, mut request: Request, next: Next) -> Result<Response> {
     let token = bearer_token(request.headers())?;
-    let caller = server.authenticate(&token, Source::Mcp, server_url(request.headers())?).await?;
+    let caller = server.authenticate(&token, Source::Mcp, server.url_for(request.headers())?).await?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
 }

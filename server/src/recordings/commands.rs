@@ -101,9 +101,9 @@ impl Server {
                 return self.vault().unseal(&place("Answer", id, sequence), &sealed);
             }
             ensure_open(&job).map_err(|ended| match ticket.idempotency_key {
-                Some(_) => {
-                    Error::Conflict(format!("{ended} Some of these actions may have been carried out."))
-                }
+                Some(_) => Error::Conflict(
+                    format!("{ended} Some of these actions may have been carried out.").into(),
+                ),
                 None => ended,
             })?;
             if !watch.next().await {
@@ -148,10 +148,9 @@ impl Server {
         let steps = recorded.iter().chain(actions.iter().map(|action| &action.step));
         let Some((index, name)) = given.first_unknown(steps) else { return Ok(()) };
         let Some(index) = index.checked_sub(recorded.len()) else {
-            return Err(Error::Conflict(format!(
-                "Recorded step {} uses {name}, which nothing defines.",
-                index + 1
-            )));
+            return Err(Error::Conflict(
+                format!("Recorded step {} uses {name}, which nothing defines.", index + 1).into(),
+            ));
         };
         // What looks like a name may be part of a password.
         let is_typed = semantic::typed_texts(&actions[index].step)
@@ -192,7 +191,7 @@ pub(super) async fn ensure_not_acting(tx: &mut Tx, id: &JobId) -> Result<()> {
             Err(Error::Conflict(format!(
                 "Earlier actions are still being carried out. Collect their result first: repeat that record_actions \
              call with idempotency_key \"{key}\"."
-            )))
+            ).into()))
         }
         _ => Ok(()),
     }

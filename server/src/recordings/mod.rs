@@ -66,9 +66,9 @@ pub(crate) async fn discard_drafts(tx: &mut Tx, id: &JobId) -> Result<()> {
 fn ensure_open(job: &JobRow) -> Result<()> {
     let Some(reason) = &job.reason else { return Ok(()) };
     let status = if job.status == Status::Passed { "saved".to_owned() } else { job.status.to_string() };
-    Err(Error::Conflict(format!(
-        "The recording has ended ({status}): {reason} Use start_recording for a new one."
-    )))
+    Err(Error::Conflict(
+        format!("The recording has ended ({status}): {reason} Use start_recording for a new one.").into(),
+    ))
 }
 
 /// What a sealed value is bound to.

@@ -6,6 +6,7 @@ use super::Report;
 use crate::accounts::Caller;
 use crate::ids::JobId;
 use crate::jobs::{self, JobRow};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
@@ -20,16 +21,14 @@ impl Server {
 
     /// The run that a link's `pass` admits to.
     pub(crate) async fn linked_run(&self, run: &JobId, pass: &str) -> Result<JobRow> {
-        let invalid = || Error::Forbidden("This link is not valid. Check that it was copied whole.".into());
+        let invalid = || Error::Forbidden(text!("link-not-valid"));
         let (expiry, signature) = pass.split_once('.').ok_or_else(invalid)?;
         let expiry: i64 = expiry.parse().map_err(|_| invalid())?;
         if !self.vault().verifies(PURPOSE, &(run, expiry), signature)? {
             return Err(invalid());
         }
         if expiry <= self.now().0 {
-            return Err(Error::Forbidden(
-                "This link has expired. Ask for the report again to get a new one.".into(),
-            ));
+            return Err(Error::Forbidden(text!("link-expired")));
         }
         jobs::store::job(self.db().reader(), run).await?.ok_or_else(|| Error::unknown("run"))
     }

@@ -85,9 +85,10 @@ impl Setting {
         let given = Given::to(tx, case.id.as_str(), self.environment.as_slice()).await?;
         given.first_unknown(steps).map_or(Ok(()), |(index, name)| {
             let step = index + 1;
-            Err(Error::Conflict(format!(
-                "Step {step} of \"{title}\" uses {name}, which nothing defines. {BRACES_HINT}."
-            )))
+            Err(Error::Conflict(
+                format!("Step {step} of \"{title}\" uses {name}, which nothing defines. {BRACES_HINT}.")
+                    .into(),
+            ))
         })
     }
 

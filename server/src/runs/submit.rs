@@ -140,7 +140,7 @@ impl Server {
             let count = ids.len();
             return Err(Error::Conflict(format!(
                 "The group and its subgroups hold {count} cases, and a run takes 1 to {MAX_CASES}. Choose another group."
-            )));
+            ).into()));
         }
         Ok(ids)
     }

@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod cases;
+mod console_entry;
 mod isolation;
 mod leases;
 mod mcp;

@@ -47,7 +47,7 @@ async fn the_page_leads_with_the_failure_and_shows_each_steps_evidence_as_text()
     ] {
         assert_says(&page, part);
     }
-    assert!(page.contains("&lt;img src=x") && !page.contains(MARKUP) && !page.contains("<script"));
+    assert!(page.contains("&lt;img src=x") && !page.contains(MARKUP));
 }
 
 #[tokio::test]

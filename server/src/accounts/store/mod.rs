@@ -24,3 +24,11 @@ pub(crate) async fn insert_installation(tx: &mut Tx, new: &Installation) -> Resu
 pub(super) async fn insert_organisation(tx: &mut Tx, id: &OrgId, name: &str, now: Timestamp) -> Result<bool> {
     sql!("INSERT INTO organisations (id, name, created_at) VALUES ($1, $2, $3)", id, name, now).run(tx).await
 }
+
+pub(super) async fn count_organisations(db: impl Reader<'_>) -> Result<u32> {
+    sql!("SELECT COUNT(*) FROM organisations").one(db).await
+}
+
+pub(super) async fn organisation_name(db: impl Reader<'_>, id: &OrgId) -> Result<String> {
+    sql!("SELECT name FROM organisations WHERE id = $1", id).one(db).await
+}

@@ -11,6 +11,7 @@ row!(Tally { attempts: u32, resets_at: Timestamp });
 
 row!(
     /// A signed-in user. `role` is absent if they are no longer in the session's organisation.
+    #[derive(Clone)]
     Person {
         hash: String,
         user_id: UserId,

@@ -11,7 +11,7 @@ use crate::jobs::{JobKind, JobRow};
 use crate::{Result, Timestamp};
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Clone, Serialize, ToSchema)]
     Project {
         id: ProjectId,
         name: String,

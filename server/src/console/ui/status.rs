@@ -1,11 +1,13 @@
-//! Statuses, durations and counts, as people read them.
+//! A status, told by shape as well as by colour.
 
+use cuecast_protocol::Language;
 use maud::{Markup, html};
 
 use crate::jobs::Status;
+use crate::text::t;
 
 /// Each status has a shape of its own, so that colour is never the only sign. `None` is "not run".
-pub(super) fn status_icon(status: Option<Status>) -> Markup {
+pub(crate) fn status_icon(language: Language, status: Option<Status>) -> Markup {
     let shape = match status {
         Some(Status::Passed) => "M5 8.2l2.1 2.1L11 6",
         Some(Status::Failed) => "M5.7 5.7l4.6 4.6m0-4.6l-4.6 4.6",
@@ -18,56 +20,31 @@ pub(super) fn status_icon(status: Option<Status>) -> Markup {
         None => "M5.5 8h5",
     };
     html! {
-        svg.icon.(tone(status)) viewBox="0 0 16 16" role="img" aria-label=(status_name(status)) {
+        svg.icon.(tone(status)) viewBox="0 0 16 16" role="img" aria-label=(status_name(language, status)) {
             circle cx="8" cy="8" r="7.2" {}
             path d=(shape) {}
         }
     }
 }
 
-pub(super) fn status_name(status: Option<Status>) -> &'static str {
-    match status {
-        Some(Status::Queued) => "Queued",
-        Some(Status::Running) => "Running",
-        Some(Status::Passed) => "Passed",
-        Some(Status::Failed) => "Failed",
-        Some(Status::Error) => "Runner error",
-        Some(Status::Cancelled) => "Cancelled",
-        Some(Status::TimedOut) => "Timed out",
-        Some(Status::Lost) => "Runner lost",
-        None => "No result",
+/// The icon with its name.
+pub(crate) fn status(language: Language, status: Option<Status>) -> Markup {
+    html! {
+        span.status.(tone(status)) { span aria-hidden="true" { (status_icon(language, status)) } (status_name(language, status)) }
     }
 }
 
+pub(crate) fn status_name(language: Language, status: Option<Status>) -> String {
+    status.map_or_else(|| t!(language, "status-none"), |status| t!(language, format!("status-{status}")))
+}
+
 /// The class that colours a status.
-pub(super) fn tone(status: Option<Status>) -> &'static str {
+pub(crate) fn tone(status: Option<Status>) -> &'static str {
     match status {
         Some(Status::Passed) => "good",
         Some(Status::Failed) => "bad",
         Some(Status::Error | Status::TimedOut | Status::Lost) => "warn",
         Some(Status::Queued | Status::Running) => "active",
         Some(Status::Cancelled) | None => "quiet",
-    }
-}
-
-pub(super) fn duration(millis: u64) -> String {
-    match millis {
-        0..1000 => format!("{millis} ms"),
-        1000..60_000 => format!("{}.{} s", millis / 1000, millis % 1000 / 100),
-        _ => format!("{} min {} s", millis / 60_000, millis / 1000 % 60),
-    }
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_duration_takes_the_unit_that_suits_its_size() {
-        assert_eq!([999, 1000, 59_999, 61_000].map(duration), ["999 ms", "1.0 s", "59.9 s", "1 min 1 s"]);
     }
 }

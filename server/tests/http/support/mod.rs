@@ -1,3 +1,4 @@
+mod browser;
 mod rest;
 mod runner;
 
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
+pub use browser::Browser;
 use cuecast_server::{Clock, Config, Server, Setup, Timestamp};
 use reqwest::{RequestBuilder, Response};
 pub use rest::{OWNERS_PASSWORD, text};

@@ -1,0 +1,94 @@
+// What every page does: menus, dialogs, confirmations, copying and local times.
+// It listens on the document, so parts of a page can be replaced.
+
+/**
+ * @param {Event} event
+ * @param {string} selector
+ * @returns {HTMLElement | null}
+ */
+export function within(event, selector) {
+  return event.target instanceof Element ? event.target.closest(selector) : null;
+}
+
+/**
+ * Puts the times under `root` into the reader's zone.
+ * @param {ParentNode} root
+ */
+export function localiseTimes(root) {
+  const format = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: 'medium', timeStyle: 'short' });
+  for (const time of root.querySelectorAll('time')) {
+    time['local' in time.dataset ? 'textContent' : 'title'] = format.format(new Date(time.dateTime));
+  }
+}
+
+/** @param {Element | null} [kept] */
+function closeMenus(kept) {
+  for (const menu of document.querySelectorAll('details.menu[open]')) {
+    if (menu !== kept) menu.removeAttribute('open');
+  }
+}
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  const [code, label] = [button.parentElement?.querySelector('code'), button.querySelector('span')];
+  if (!code || !label) return;
+  getSelection()?.selectAllChildren(code);
+  // A console on a plain HTTP address has no clipboard API.
+  if (navigator.clipboard) await navigator.clipboard.writeText(code.textContent);
+  else document.execCommand('copy');
+  label.textContent = button.dataset.copy ?? '';
+}
+
+/** @param {string} question */
+function ask(question) {
+  const dialog = /** @type {HTMLDialogElement} */ (document.getElementById('confirmation'));
+  dialog.querySelector('p')?.replaceChildren(question);
+  dialog.returnValue = '';
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener('close', () => resolve(dialog.returnValue === 'yes'), { once: true }));
+}
+
+document.addEventListener('click', (event) => {
+  const opener = within(event, '[data-opens]');
+  // A dialog gives the focus back to what had it, and a closed menu's button could not take it.
+  opener?.closest('details.menu')?.querySelector('summary')?.focus();
+  closeMenus(opener ? null : within(event, 'details.menu'));
+  const dialog = document.getElementById(opener?.dataset.opens ?? '');
+  if (dialog instanceof HTMLDialogElement) dialog.showModal();
+  within(event, '[data-closes]')?.closest('dialog')?.close();
+  const copier = within(event, '[data-copy]');
+  if (copier) copy(copier);
+});
+
+document.addEventListener('focusin', (event) => {
+  if (!within(event, 'dialog, main:focus')) closeMenus(within(event, 'details.menu'));
+});
+
+document.addEventListener('keydown', (event) => {
+  if (event.key !== 'Escape' || within(event, 'dialog')) return;
+  within(event, 'details.menu[open]')?.querySelector('summary')?.focus();
+  closeMenus();
+});
+
+/** The form whose question has just been answered with yes. @type {HTMLFormElement | undefined} */
+let confirmed;
+
+document.addEventListener('submit', async (event) => {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (form.getAttribute('aria-busy')) return event.preventDefault();
+  if (question && form !== confirmed) {
+    event.preventDefault();
+    if (!(await ask(question))) return;
+    confirmed = form;
+    form.requestSubmit(event.submitter);
+    confirmed = undefined;
+  } else if (!event.defaultPrevented && form.getAttribute('method') === 'post') {
+    // A double click must not make two of anything.
+    form.setAttribute('aria-busy', 'true');
+    setTimeout(() => form.removeAttribute('aria-busy'), 3000);
+  }
+});
+
+localiseTimes(document);
+/** @type {HTMLDialogElement | null} */ (document.querySelector('dialog[data-open]'))?.showModal();

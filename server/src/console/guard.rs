@@ -1,0 +1,74 @@
+//! What holds for every request to the console: its host name, the origin of a change, its policy and its refusals.
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_SECURITY_POLICY, ORIGIN, REFERRER_POLICY};
+use axum::http::{HeaderName, HeaderValue};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use url::Url;
+
+use super::{Visitor, ui};
+use crate::text::text;
+use crate::{Error, Result, Server};
+
+/// Browsers resolve it to loopback by themselves.
+const LOCAL_HOST: &str = "cuecast.localhost";
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+                      base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+const HEADERS: [(HeaderName, &str); 5] = [
+    (CONTENT_SECURITY_POLICY, POLICY),
+    // An address can hold a code, so it must not travel on. With no referrer at all, a form would send no origin.
+    (REFERRER_POLICY, "same-origin"),
+    (CACHE_CONTROL, "no-store"),
+    (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+    (HeaderName::from_static("x-frame-options"), "DENY"),
+];
+
+/// Where the console of the server at `server_url` lives. Cookies ignore ports, so under `localhost` the session
+/// would be sent to every app that is tested on this machine.
+pub fn console_url(server_url: &Url) -> Url {
+    let mut url = server_url.clone();
+    if url.scheme() == "http"
+        && matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]" | "0.0.0.0" | "[::]"))
+    {
+        url.set_host(Some(LOCAL_HOST)).ok();
+    }
+    url
+}
+
+pub(super) async fn guard(State(server): State<Server>, request: Request, next: Next) -> Result<Response> {
+    let (mut parts, body) = request.into_parts();
+    let visitor = Visitor::new(server, &parts)?;
+    parts.extensions.insert(visitor.clone());
+    // A program that mistypes a route should hear that, and not about its origin.
+    let is_route = parts.extensions.get::<MatchedPath>().is_some();
+    let mut response = match if is_route { check_origin(&visitor) } else { Ok(()) } {
+        Ok(()) => next.run(Request::from_parts(parts, body)).await,
+        Err(refusal) => refusal.into_response(),
+    };
+    let wants_page = visitor.header(ACCEPT).is_some_and(|kinds| kinds.contains("text/html"));
+    if let Some(error) = response.extensions_mut().remove::<Error>().filter(|_| wants_page) {
+        response = explain(visitor, error).await;
+    }
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    Ok(response)
+}
+
+fn check_origin(visitor: &Visitor) -> Result<()> {
+    let own = visitor.console.origin().ascii_serialization();
+    if visitor.method.is_safe() || visitor.header(ORIGIN) == Some(&own) {
+        return Ok(());
+    }
+    Err(Error::Forbidden(text!("error-foreign-origin", origin = own)))
+}
+
+async fn explain(visitor: Visitor, error: Error) -> Response {
+    if matches!(error, Error::Unauthenticated(_)) && visitor.method.is_safe() {
+        return Redirect::to(&ui::address("/sign-in", [("next", visitor.here().as_str())])).into_response();
+    }
+    super::shell::refusal(visitor, &error).await
+}

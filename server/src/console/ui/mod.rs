@@ -1,0 +1,102 @@
+//! The parts that pages share.
+
+mod control;
+mod icons;
+mod status;
+mod time;
+
+use cuecast_protocol::{Language, Picture};
+use maud::{Markup, html};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub(super) use self::control::{Control, note};
+pub(super) use self::icons::Icon;
+pub(super) use self::status::{status, status_icon, status_name, tone};
+pub(super) use self::time::{ago, duration, moment};
+use super::{Form, assets};
+use crate::text::t;
+
+/// `path` with a query of the pairs that have a value.
+pub(super) fn address<'a>(path: &str, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let filled = pairs.into_iter().filter(|(_, value)| !value.is_empty());
+    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(filled).finish();
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+}
+
+/// Any text, as one segment of a path.
+pub(super) fn segment(text: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-');
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+/// A module of `assets/js`, by its file's name.
+pub(super) fn script(name: &str) -> Markup {
+    html! { script type="module" src=(assets::url(name)) {} }
+}
+
+/// The top of a page. Each of `trail` is the address and the name of a page above this one.
+pub(super) fn heading(trail: &[(String, String)], title: &str, actions: Markup) -> Markup {
+    html! {
+        header.heading {
+            div {
+                @if !trail.is_empty() { p.trail { @for (href, name) in trail { a href=(href) { (name) } } } }
+                h1 { (title) }
+            }
+            div.actions { (actions) }
+        }
+    }
+}
+
+/// In place of a list that has nothing in it: what is missing, and what to do about it.
+pub(super) fn empty(icon: Icon, title: &str, advice: &str, actions: Markup) -> Markup {
+    html! { div.empty { (icon) h2 { (title) } p { (advice) } div.actions { (actions) } } }
+}
+
+/// A button that posts to `action`, after asking `question` if there is one. `class` is `primary`, `danger`, `plain` or
+/// empty.
+pub(super) fn post_button(action: &str, class: &str, label: Markup, question: Option<String>) -> Markup {
+    html! { form.inline method="post" action=(action) data-confirm=[question] { button.(class) { (label) } } }
+}
+
+/// A modal form, which a button with `data-opens=(id)` opens. It is open from the start if it was just refused.
+pub(super) fn dialog(id: &str, title: &str, form: &Form, controls: Markup, submit: &str) -> Markup {
+    let buttons = html! {
+        div.actions.end { button type="button" data-closes { (t!(form, "cancel")) } button.primary { (submit) } }
+    };
+    html! {
+        dialog id=(id) aria-label=(title) data-open[form.error().is_some()] {
+            h2 { (title) }
+            (form.around(html! { (controls) (buttons) }))
+        }
+    }
+}
+
+/// Links and buttons behind a "more" button. `label` says whose they are.
+pub(super) fn menu(label: &str, items: Markup) -> Markup {
+    html! { details.menu { summary.button.plain.square aria-label=(label) { (Icon::MORE) } div.items { (items) } } }
+}
+
+/// Text to take elsewhere, with a button that copies it.
+pub(super) fn copyable(language: Language, text: &str) -> Markup {
+    html! {
+        div.copyable {
+            code { (text) }
+            button type="button" data-copy=(t!(language, "copied")) { (Icon::COPY) span aria-live="polite" { (t!(language, "copy")) } }
+        }
+    }
+}
+
+/// A picture with its target marked. The box is SVG because its place is then an attribute, and the policy forbids
+/// inline styles.
+pub(super) fn picture(picture: &Picture, source: &str, description: &str) -> Markup {
+    html! {
+        span.shot {
+            img src=(source) alt=(description) width=(picture.width) height=(picture.height) loading="lazy";
+            @if let Some(target) = picture.target {
+                svg viewBox={ "0 0 " (picture.width) " " (picture.height) } preserveAspectRatio="none" aria-hidden="true" {
+                    rect x=(target.x) y=(target.y) width=(target.width) height=(target.height) rx="4" {}
+                }
+            }
+        }
+    }
+}
