@@ -12,8 +12,11 @@ const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Each is the package `cuecast-NAME`, and becomes `wasm/NAME.js` and `wasm/NAME_bg.wasm`.
 const MODULES: [&str; 2] = ["worker", "page"];
 
-const INPUTS: [&str; 6] =
-    ["manifest.json", "extension", "runner-wasm", "protocol", "Cargo.toml", "Cargo.lock"];
+/// The side panel wears the console's colours and type.
+const CONSOLE_STYLES: &str = "server/assets/css/base.css";
+
+const INPUTS: [&str; 7] =
+    ["manifest.json", "extension", CONSOLE_STYLES, "runner-wasm", "protocol", "Cargo.toml", "Cargo.lock"];
 
 /// A file's path inside the extension, and where its contents are.
 type Entry = (String, PathBuf);
@@ -37,6 +40,7 @@ fn assemble() -> Result<()> {
 
     let mut entries = vec![versioned_manifest(&out_dir)?];
     entries.extend(sources(&env::current_dir()?.join("extension"))?);
+    entries.push(("panel/base.css".into(), env::current_dir()?.join(CONSOLE_STYLES)));
 
     require_wasm_target()?;
     let compiled = compile(&shared_dir(&out_dir), release)?;

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cuecast_protocol::runner::Pairing;
+use cuecast_server::ExtensionFiles;
 use serde_json::Value;
 
 use crate::pairing;
 
-/// Each file's path inside the extension, and its contents.
-const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
+pub const FILES: ExtensionFiles = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
 
 const MANIFEST: &str = "manifest.json";
 const PAIRING: &str = "config.json";
@@ -35,7 +35,11 @@ pub fn run(args: Args) -> Result<()> {
     match pairing {
         Some(pairing) => println!("It is paired with {}. Its {PAIRING} holds the token.", pairing.server_url),
         None if dir.join(PAIRING).exists() => println!("It keeps its earlier pairing."),
-        None => println!("To pair it, run this again with {} and {} set.", pairing::URL, pairing::TOKEN),
+        None => println!(
+            "To pair it, type the server's address in its side panel and sign in, or run this again with {} and {} set.",
+            pairing::URL,
+            pairing::TOKEN
+        ),
     }
     println!(
         "Open chrome://extensions, turn on Developer mode, choose \"Load unpacked\" and pick that folder."
@@ -114,6 +118,7 @@ mod tests {
             runner_token: PlainSecret::new("token"),
             name: "desk".into(),
             throwaway_profile,
+            by_sign_in: false,
         };
         write(dir.path(), Some(&pairing)).unwrap();
         fs::read_to_string(dir.path().join(MANIFEST)).unwrap().contains("browsingData")

@@ -42,6 +42,7 @@ pub fn from_env(name: NameArg) -> Result<Pairing> {
         runner_token: PlainSecret::new(token),
         name: name.name.unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
         throwaway_profile: false,
+        by_sign_in: false,
     })
 }
 

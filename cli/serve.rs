@@ -8,7 +8,7 @@ use cuecast_server::{Config, Server, console_url};
 use tokio::net::TcpListener;
 use url::Url;
 
-use crate::os;
+use crate::{extension, os};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,12 @@ pub struct Storage {
 
 impl From<Storage> for Config {
     fn from(storage: Storage) -> Self {
-        Self { data_dir: storage.data, database_url: storage.database_url, ..Self::default() }
+        Self {
+            data_dir: storage.data,
+            database_url: storage.database_url,
+            extension: extension::FILES,
+            ..Self::default()
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 // What wasm-bindgen's glue defines: `run` in the service worker, and `answer` in content scripts.
 declare const wasm_bindgen: {
   (options: { module_or_path: string | BufferSource }): Promise<unknown>;
-  run(): Promise<void>;
+  run(): Promise<(port: chrome.runtime.Port) => void>;
   answer(description: string, ask: string): string;
 };

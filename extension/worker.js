@@ -19,12 +19,28 @@ addEventListener('error', async ({ error }) => {
 });
 
 async function start() {
+  // It holds the credential, and content scripts share a process with the page.
+  await chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' });
   /** @type {{handover?: {at: number, session: object}}} */
   const { handover } = await chrome.storage.local.get('handover');
   await chrome.storage.local.remove('handover');
   if (handover && Date.now() - handover.at < HANDOVER_MS) await chrome.storage.session.set(handover.session);
   await wasm_bindgen({ module_or_path: 'wasm/worker_bg.wasm' });
-  await wasm_bindgen.run();
+  return wasm_bindgen.run();
 }
 
-start();
+const started = start();
+
+// Listeners that are added later would miss the event that started the worker.
+chrome.runtime.onConnect.addListener(async (port) => {
+  // A page that Chrome keeps for the Back button closes its port with an error, which is expected.
+  port.onDisconnect.addListener(() => chrome.runtime.lastError);
+  (await started)(port);
+});
+
+// Only the console's pages have a script that asks, and Chrome obliges only straight after the user's click.
+chrome.runtime.onMessage.addListener((message, { tab }) => {
+  if (message === 'open_panel' && tab) chrome.sidePanel.open({ windowId: tab.windowId }).catch(() => {});
+});
+
+chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });

@@ -37,8 +37,11 @@ pub async fn run(args: Args) -> Result<()> {
     let program = chrome::find()?;
     let stop = os::stop_requested()?;
     let data = os::private_temp_dir("cuecast-demo-").context("cannot make a data folder")?;
-    let demo =
-        Demo::start(&args.listen, Config { data_dir: data.path().into(), ..Config::default() }).await?;
+    let demo = Demo::start(
+        &args.listen,
+        Config { data_dir: data.path().into(), extension: crate::extension::FILES, ..Config::default() },
+    )
+    .await?;
 
     let profile = Profile::prepare(None, demo.pairing())?;
     let mut chrome = Chrome::spawn(&program, profile, args.headless || !chrome::has_display())?;
@@ -81,6 +84,7 @@ impl Demo {
             runner_token: self.setup.runner_token.clone(),
             name: "Demo".into(),
             throwaway_profile: true,
+            by_sign_in: false,
         }
     }
 

@@ -1,18 +1,22 @@
-//! The runner protocol: JSON over HTTP, with a runner token as `Authorization: Bearer`.
+//! The runner protocol: JSON over HTTP, with a runner token or a browser's credential as `Authorization: Bearer`.
 //!
 //! | Request, under [`PREFIX`] | Body | Reply |
 //! |---|---|---|
+//! | `POST /pair`, with no credential | [`Pair`] | [`Paired`] |
+//! | `POST /unpair` | `{}` | `{}` |
 //! | `POST /register` | [`Register`] | [`Registered`] |
+//! | `POST /standing` | [`AskStanding`] | [`Standing`] |
 //! | `POST /claim` | [`Claim`] | [`Claimed`] |
 //! | `POST /leases/{lease}/heartbeat` | [`Wait`] | [`Heartbeat`] |
 //! | `POST /leases/{lease}/results` | [`Results`] | `{}` |
 //! | `PUT /leases/{lease}/pictures/{picture}` | a JPEG | `{}` |
 //! | `POST /leases/{lease}/commands/next` | [`NextCommand`] | [`NextCommandReply`] |
 //! | `POST /leases/{lease}/commands/{sequence}/reply` | [`CommandReply`](crate::CommandReply) | `{}` |
+//! | `POST /leases/{lease}/stop` | `{}` | `{}` |
 //! | `POST /leases/{lease}/finish` | [`Finish`] | `{}` |
 //!
-//! Every request can be repeated without harm. A refusal is an [`ErrorReply`]: 401 for a bad token, 404 for a
-//! runner that must register again, and 409 for a lease that is no longer held.
+//! Every request can be repeated without harm. A refusal is an [`ErrorReply`]: 401 for a bad token, 403 for a
+//! revoked browser, 404 for a runner that must register again, and 409 for a lease that is no longer held.
 
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +30,13 @@ pub const SERVER_HEADER: &str = "x-cuecast-server";
 /// Chrome ends a service worker whose request takes 30 s, so no poll waits longer than this.
 pub const MAX_WAIT_MS: u32 = 20_000;
 
-/// The extension's `config.json`, which pairs it with one server.
+/// The `config.json` of the console's download. Signing in there supplies the credential.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Home {
+    pub server_url: String,
+}
+
+/// The extension's server and credential. `cuecast runner` and `cuecast extension` write it as `config.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pairing {
     pub server_url: String,
@@ -35,6 +45,9 @@ pub struct Pairing {
     /// The profile was made for this runner and goes with it, so its data is cleared between jobs.
     #[serde(default)]
     pub throwaway_profile: bool,
+    /// The token is a browser's credential. No file says this: the extension does, after [`Paired`].
+    #[serde(skip)]
+    pub by_sign_in: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,6 +67,50 @@ pub struct Registered {
     pub runner_id: RunnerId,
     /// The value of [`SERVER_HEADER`].
     pub server_id: String,
+    #[serde(default)]
+    pub standing: Option<Standing>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pair {
+    /// What the console gave a signed-in page. It works once.
+    pub code: crate::PlainSecret,
+    pub device: Register,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Paired {
+    pub credential: crate::PlainSecret,
+    /// Names the credential without opening anything, so that the console can say whether it is still the right one.
+    pub pairing_id: String,
+}
+
+/// Whose jobs a runner takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Takes {
+    All,
+    /// Those that its owner starts, and those of a token that they made, if the job names this runner.
+    Own,
+    None,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AskStanding {
+    pub runner_id: RunnerId,
+    /// Changes the choice first.
+    pub takes: Option<Takes>,
+}
+
+/// What a runner is to its server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub runner_id: RunnerId,
+    pub name: String,
+    pub organisation: String,
+    /// The address of whoever paired it by signing in.
+    pub owner: Option<String>,
+    pub takes: Takes,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +131,11 @@ pub struct Lease {
     pub id: LeaseId,
     /// How long the lease lasts from this reply, and from the arrival of each heartbeat.
     pub ttl_ms: u32,
+    /// The job's name and who asked for it, to show to the browser's owner.
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub requester: String,
     pub job: Job,
 }
 

@@ -31,6 +31,8 @@ CREATE TABLE sessions (
     hash TEXT PRIMARY KEY,
     user_id TEXT NOT NULL REFERENCES users,
     org_id TEXT REFERENCES organisations, -- the one that the user is working in
+    pairing_hash TEXT UNIQUE, -- of the code that may pair this session's browser, once
+    pairing_expires_at BIGINT,
     expires_at BIGINT NOT NULL
 );
 
@@ -69,6 +71,7 @@ CREATE TABLE tokens (
     scopes TEXT NOT NULL,
     project_ids TEXT, -- NULL reaches every project
     default_runner_id TEXT,
+    session_hash TEXT, -- makes it a browser's credential: the session that paired it, which it may outlast
     created_by TEXT NOT NULL REFERENCES users,
     created_at BIGINT NOT NULL,
     expires_at BIGINT,
@@ -86,6 +89,8 @@ CREATE TABLE runners (
     version TEXT NOT NULL,
     revoked_at BIGINT,
     ephemeral BIGINT NOT NULL,
+    owner_id TEXT REFERENCES users, -- who paired it by signing in
+    takes TEXT NOT NULL CHECK (takes IN ('all', 'own', 'none')),
     online_until BIGINT NOT NULL,
     UNIQUE (org_id, device_id)
 );
@@ -202,12 +207,25 @@ CREATE INDEX jobs_leased ON jobs (runner_id, lease_expires_at) WHERE lease_expir
 CREATE INDEX jobs_history ON jobs (project_id, kind, created_at, id);
 
 CREATE VIEW unrevoked_runners AS
-SELECT r.id, r.org_id, COALESCE(r.given_name, r.name) AS name, r.online_until,
+SELECT r.id, r.org_id, COALESCE(r.given_name, r.name) AS name, r.online_until, r.takes, r.owner_id,
+       (SELECT email FROM users WHERE id = r.owner_id) AS owner, t.session_hash,
        t.hash AS token_hash, t.expires_at AS token_expires_at, t.project_ids,
        (SELECT COALESCE(MAX(lease_expires_at), 0) FROM jobs
         WHERE runner_id = r.id AND lease_expires_at IS NOT NULL) AS leased_until
 FROM runners r JOIN tokens t ON t.id = r.token_id
 WHERE r.revoked_at IS NULL AND t.revoked_at IS NULL;
+
+-- Which runner may take which queued job. `project_ids` is a JSON array of ids, which are all of one length, so LIKE
+-- finds one in it on either engine.
+CREATE VIEW possible_claims AS
+SELECT j.id AS job_id, j.org_id, j.created_at, j.deadline_at,
+       r.id AS runner_id, r.token_hash, r.token_expires_at, r.online_until, r.leased_until
+FROM jobs j JOIN unrevoked_runners r ON r.org_id = j.org_id
+WHERE j.status = 'queued'
+  AND (j.pinned_runner_id IS NULL OR j.pinned_runner_id = r.id)
+  AND (r.project_ids IS NULL OR r.project_ids LIKE '%' || j.project_id || '%')
+  AND (r.takes = 'all' OR r.takes = 'own' AND (j.requester = r.owner_id OR j.pinned_runner_id = r.id
+       AND j.requester IN (SELECT id FROM tokens WHERE created_by = r.owner_id)));
 
 -- Position 0 is the login case, which a recording may have too. A run's own cases count from 1.
 CREATE TABLE run_cases (

@@ -28,7 +28,7 @@ pub use clock::{Clock, SystemClock, Timestamp};
 pub use console::console_url;
 pub use error::{Error, Result};
 pub use ids::ProjectId;
-pub use server::{Config, Server};
+pub use server::{Config, ExtensionFiles, Server};
 
 /// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, so a
 /// subscriber must apply this whatever level its user asks for.

@@ -20,6 +20,9 @@ use crate::{Clock, Error, Result, SystemClock, Timestamp, api};
 /// How long a stalled client can delay shutdown.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
+/// Each file's path inside the extension, and its contents.
+pub type ExtensionFiles = &'static [(&'static str, &'static [u8])];
+
 #[derive(Clone)]
 pub struct Config {
     /// Holds the key, the pictures and, by default, the database. It is created if need be.
@@ -27,11 +30,13 @@ pub struct Config {
     pub database_url: Option<String>,
     /// Where people reach the server, if not at the address that they ask for: behind a proxy, say.
     pub public_url: Option<Url>,
+    /// What the console offers for download.
+    pub extension: ExtensionFiles,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { data_dir: "cuecast-data".into(), database_url: None, public_url: None }
+        Self { data_dir: "cuecast-data".into(), database_url: None, public_url: None, extension: &[] }
     }
 }
 
@@ -48,6 +53,7 @@ struct Shared {
     wakeups: Wakeups,
     port: OnceLock<u16>,
     public_url: Option<Url>,
+    extension: ExtensionFiles,
 }
 
 impl Server {
@@ -72,6 +78,7 @@ impl Server {
             wakeups: Wakeups::default(),
             port: OnceLock::new(),
             public_url: config.public_url,
+            extension: config.extension,
         })))
     }
 
@@ -125,6 +132,10 @@ impl Server {
 
     pub(crate) fn public_url(&self) -> Option<&Url> {
         self.0.public_url.as_ref()
+    }
+
+    pub(crate) fn extension(&self) -> ExtensionFiles {
+        self.0.extension
     }
 
     pub(crate) fn port(&self) -> Option<u16> {

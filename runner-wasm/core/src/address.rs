@@ -58,6 +58,21 @@ pub fn origin_of(url: &str) -> Option<String> {
     origin.starts_with("http").then_some(origin)
 }
 
+/// The origins that a person may mean by what they typed, the safest first.
+pub fn typed_origins(typed: &str) -> Vec<String> {
+    // An input method for Chinese writes full-width punctuation.
+    let typed = typed.trim().replace('：', ":").replace('／', "/");
+    if typed.contains("://") {
+        return origin_of(&typed).into_iter().collect();
+    }
+    let mut origins: Vec<_> =
+        ["https", "http"].iter().filter_map(|scheme| origin_of(&format!("{scheme}://{typed}"))).collect();
+    if origins.iter().any(|origin| loopback_port(origin).is_some()) {
+        origins.reverse();
+    }
+    origins
+}
+
 /// A blank or `srcdoc` document, which has the origin of whatever made it.
 pub fn is_blank(url: &str) -> bool {
     url.is_empty() || url.starts_with("about:blank") || url.starts_with("about:srcdoc")
@@ -149,6 +164,16 @@ mod tests {
         assert!(
             policy.admit("https://alias.example/runs").unwrap_err().message.contains("own CueCast server")
         );
+    }
+
+    #[test]
+    fn a_typed_address_needs_no_scheme_and_may_have_a_path() {
+        assert_eq!(typed_origins(" QA.example/runs?x "), ["https://qa.example", "http://qa.example"]);
+        assert_eq!(typed_origins("127。0。0。1：7420/mcp")[0], "http://127.0.0.1:7420");
+        assert_eq!(typed_origins("https://lin:pw@qa.example/sign-in"), ["https://qa.example"]);
+        for typed in ["", "two words", "ftp://qa.example", "chrome://extensions"] {
+            assert!(typed_origins(typed).is_empty(), "{typed}");
+        }
     }
 
     #[test]

@@ -13,5 +13,5 @@ mod session;
 mod signal;
 mod values;
 
-pub use address::is_blank;
-pub use lease::run_forever;
+pub use address::{is_blank, origin_of, typed_origins};
+pub use lease::{Activity, CallError, JobLabel, Station, describe_device, post, run_forever};

@@ -78,7 +78,8 @@ impl Browser for Chrome {
             self.check_incognito().await?;
         }
         // In someone's own browser, a job must not take the keyboard from them.
-        let mut options = json!({ "url": "about:blank", "incognito": incognito, "focused": self.pairing.throwaway_profile });
+        let mut options =
+            json!({ "url": "about:blank", "incognito": incognito, "focused": self.link.is_throwaway() });
         if settings.maximised {
             (options["state"], options["focused"]) = (json!("maximized"), json!(true));
         }

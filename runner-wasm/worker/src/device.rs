@@ -1,7 +1,7 @@
 //! The clock, storage and the connection to the paired server.
 
 use cuecast_core::host::{Body, Clock, Device, Memory, Millis, Network, Response};
-use cuecast_protocol::runner::Pairing;
+use cuecast_protocol::runner::SERVER_HEADER;
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Uint8Array;
 use serde::de::DeserializeOwned;
@@ -11,6 +11,8 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, Headers, RequestCredentials, RequestInit, RequestRedirect, WorkerGlobalScope};
 
 use crate::{Chrome, api};
+
+const VISIT_LIMIT: Millis = 8_000;
 
 pub struct SystemClock;
 
@@ -83,7 +85,9 @@ impl Network for Chrome {
         };
         let headers = Headers::new().ok()?;
         headers.set("content-type", media_type).ok()?;
-        headers.set("authorization", &format!("Bearer {}", self.pairing.runner_token.expose())).ok()?;
+        if let Ok(pairing) = self.link.pairing() {
+            headers.set("authorization", &format!("Bearer {}", pairing.runner_token.expose())).ok()?;
+        }
         let request = RequestInit::new();
         request.set_method(method);
         request.set_headers(&headers);
@@ -92,7 +96,7 @@ impl Network for Chrome {
         // Work comes only from the paired server, and secrets go only to it.
         request.set_redirect(RequestRedirect::Error);
         request.set_signal(Some(&AbortSignal::timeout_with_f64(limit as f64)));
-        fetch(&format!("{}{path}", self.pairing.server_url.trim_end_matches('/')), &request).await
+        fetch(&format!("{}{path}", self.link.server()?.trim_end_matches('/')), &request).await
     }
 }
 
@@ -103,6 +107,22 @@ async fn fetch(url: &str, request: &RequestInit) -> Option<Response> {
     Some(Response { status: response.status(), body })
 }
 
-pub async fn read_pairing() -> Option<Pairing> {
+pub async fn read_config<T: DeserializeOwned>() -> Option<T> {
     serde_json::from_str(&fetch("config.json", &RequestInit::new()).await?.body).ok()
+}
+
+/// `None` if nothing answers at `url`. Otherwise where its redirects lead, if a CueCast server answers there.
+pub async fn visit(url: &str) -> Option<Option<String>> {
+    let request = RequestInit::new();
+    request.set_credentials(RequestCredentials::Omit);
+    request.set_signal(Some(&AbortSignal::timeout_with_f64(VISIT_LIMIT as f64)));
+    let response = JsFuture::from(global_scope().fetch_with_str_and_init(url, &request)).await.ok()?;
+    let response: web_sys::Response = response.unchecked_into();
+    Some(response.headers().has(SERVER_HEADER).ok()?.then(|| response.url()))
+}
+
+/// Such as `Chrome, macOS`. It tells one person's browsers apart.
+pub fn browser_name() -> String {
+    let platform = api::property(&js_sys::global(), "navigator.userAgentData.platform").as_string();
+    format!("Chrome, {}", platform.unwrap_or_default())
 }

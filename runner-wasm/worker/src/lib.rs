@@ -1,45 +1,84 @@
 //! The service worker's wasm: gives the core its clock, storage, network and browser, and starts it.
 
 mod api;
+mod badge;
+mod bridge;
 mod browser;
 mod debugger_events;
 mod device;
 mod input;
+mod link;
 mod paint;
+mod panel;
 mod ports;
 mod tabs;
 
 use std::rc::Rc;
 
-use cuecast_core::host::Inbox;
-use cuecast_protocol::runner::Pairing;
+use cuecast_core::Station;
+use cuecast_core::host::{Inbox, race};
+use futures::future::join;
+use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::console;
 
+use crate::link::Link;
+use crate::panel::Panels;
 use crate::ports::Ports;
 use crate::tabs::Tabs;
 
 /// The core's [`Host`](cuecast_core::host::Host), in Chrome.
 struct Chrome {
-    pairing: Pairing,
+    link: Link,
+    station: Station,
+    panels: Panels,
     inbox: Rc<Inbox>,
     tabs: Rc<Tabs>,
     ports: Rc<Ports>,
 }
 
-/// Runs for as long as the worker does.
+/// Starts what runs for as long as the worker does. Returns the function that takes each incoming port.
 #[wasm_bindgen]
-pub async fn run() {
+pub async fn run() -> JsValue {
     std::panic::set_hook(Box::new(|panic| complain(&panic.to_string())));
-    let Some(pairing) = device::read_pairing().await else {
-        return complain(
-            "This copy of the extension is not paired with a server. See `cuecast extension --help`.",
-        );
-    };
     let inbox = Rc::<Inbox>::default();
-    let chrome =
-        Chrome { tabs: Tabs::watch(inbox.clone()).await, ports: Ports::new(inbox.clone()), inbox, pairing };
-    cuecast_core::run_forever(&chrome, &chrome.pairing, complain).await;
+    let chrome = Rc::new(Chrome {
+        link: Link::load().await,
+        station: Station::default(),
+        panels: Panels::default(),
+        tabs: Tabs::watch(inbox.clone()).await,
+        ports: Ports::new(inbox.clone()),
+        inbox,
+    });
+    // Session storage is empty when the browser has started, and when the extension was installed or reloaded.
+    if device::load::<bool>("session", "bridged").await.is_none() {
+        bridge::install(chrome.link.console()).await;
+        device::store("session", "bridged", true.into()).await;
+    }
+    let working = chrome.clone();
+    spawn_local(async move {
+        join(working.take_jobs(), working.keep_showing_status()).await;
+    });
+    api::callback(move |[port, ..]| chrome.admit(port))
+}
+
+impl Chrome {
+    async fn take_jobs(&self) {
+        loop {
+            let moved = self.link.moved.raised();
+            match self.link.pairing() {
+                Ok(pairing) => {
+                    race(cuecast_core::run_forever(self, &pairing, &self.station, complain), moved).await;
+                    self.tabs.close_all().await;
+                }
+                Err(missing) => {
+                    self.station.show(missing);
+                    moved.await;
+                }
+            }
+        }
+    }
 }
 
 fn complain(message: &str) {

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::sessions;
+use super::store::browsers;
 use super::store::people::Person;
 use super::tokens::TokenKind;
 use crate::db::text_enum;
@@ -69,6 +70,10 @@ pub(crate) struct Caller {
     /// This server, as the caller reaches it.
     pub server_url: Url,
     pub default_runner: Option<RunnerId>,
+    /// The person, or whoever made the token.
+    pub user: UserId,
+    /// The hash of a person's session, which tells their browsers apart.
+    pub session: Option<String>,
     grant: Grant,
 }
 
@@ -78,13 +83,15 @@ enum Grant {
     Token { scopes: Vec<Scope>, projects: Option<Vec<ProjectId>> },
 }
 
-/// May claim and report its organisation's jobs, and nothing else.
+/// May claim and report its organisation's jobs. A browser may also record: see [`Server::browser_owner`].
 #[derive(Clone)]
 pub(crate) struct RunnerCaller {
     pub org: OrgId,
     pub token: TokenId,
     /// Lets a long poll notice that its token was rotated or revoked while it waited.
     pub token_hash: String,
+    /// Who paired this browser by signing in.
+    pub owner: Option<UserId>,
 }
 
 impl Caller {
@@ -118,7 +125,8 @@ impl Person {
     pub(crate) fn caller(&self, source: Source, server_url: Url) -> Result<Caller> {
         let (org, role) = self.membership()?;
         let (requester, name, grant) = (self.user_id.to_string(), self.email.clone(), Grant::Person(role));
-        Ok(Caller { org, requester, name, source, server_url, default_runner: None, grant })
+        let (user, session) = (self.user_id.clone(), Some(self.hash.clone()));
+        Ok(Caller { org, requester, name, source, server_url, default_runner: None, user, session, grant })
     }
 }
 
@@ -152,12 +160,37 @@ impl Server {
             source,
             server_url,
             default_runner: token.default_runner_id,
+            user: token.created_by,
+            session: None,
             grant: Grant::Token { scopes: token.scopes.0, projects: token.project_ids.map(|range| range.0) },
         })
     }
 
     pub(crate) async fn authenticate_runner(&self, credential: &PlainSecret) -> Result<RunnerCaller> {
+        if super::browsers::is_browser(credential) {
+            return self.authenticate_browser(credential).await;
+        }
         let token = self.valid_token(credential, TokenKind::Runner).await?;
-        Ok(RunnerCaller { org: token.org_id, token: token.id, token_hash: token.hash })
+        Ok(RunnerCaller { org: token.org_id, token: token.id, token_hash: token.hash, owner: None })
+    }
+
+    /// The person whose browser this is, in their present role, for what they do in its side panel. Their jobs go to
+    /// that browser. A runner with a token has no owner, and is refused.
+    pub(crate) async fn browser_owner(&self, runner: &RunnerCaller, server_url: Url) -> Result<Caller> {
+        let refusal =
+            "This needs a browser that was paired by signing in to the console, not by a runner token.";
+        let owner = browsers::owner(self.db().reader(), &runner.token).await?;
+        let owner = owner.ok_or_else(|| Error::Forbidden(refusal.into()))?;
+        Ok(Caller {
+            org: runner.org.clone(),
+            requester: owner.user_id.to_string(),
+            name: owner.email,
+            source: Source::Console,
+            server_url,
+            default_runner: Some(owner.runner_id),
+            user: owner.user_id,
+            session: Some(owner.session_hash),
+            grant: Grant::Person(owner.role),
+        })
     }
 }

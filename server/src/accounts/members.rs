@@ -1,6 +1,7 @@
 //! Who belongs to an organisation, and in which role.
 
 use super::access::{Caller, Role};
+use super::store::browsers;
 use super::store::people::{self, Member};
 use crate::ids::{OrgId, UserId};
 use crate::text::text;
@@ -39,7 +40,10 @@ impl Server {
         }
         match role {
             Some(role) => people::set_role(&mut tx, &caller.org, user, role).await?,
-            None => people::delete_membership(&mut tx, &caller.org, user).await?,
+            None => {
+                browsers::unpair_member(&mut tx, &caller.org, user, self.now()).await?;
+                people::delete_membership(&mut tx, &caller.org, user).await?
+            }
         };
         Ok(tx.commit().await?)
     }

@@ -1,6 +1,7 @@
 //! Organisations, their people and their tokens.
 
 mod access;
+mod browsers;
 pub(crate) mod invitations;
 mod members;
 mod passwords;

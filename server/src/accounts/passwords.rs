@@ -7,6 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::Semaphore;
 
 use super::setup::checked_email;
+use super::store::browsers;
 use super::store::people::{self, Person, User};
 use crate::db::commit;
 use crate::text::text;
@@ -56,7 +57,10 @@ impl Server {
             error => error,
         })?;
         let hash = hash_password("new_password", new).await?;
-        commit!(self.db(), |tx| people::set_password(tx, &user.id, &hash, &person.hash))
+        let mut tx = self.db().begin().await?;
+        people::set_password(&mut tx, &user.id, &hash, &person.hash).await?;
+        browsers::unpair_others(&mut tx, &user.id, &person.hash, self.now()).await?;
+        Ok(tx.commit().await?)
     }
 
     /// For whoever holds the data folder. Ends all of the user's sessions, and lifts the limit on attempts.
@@ -71,6 +75,7 @@ impl Server {
         let hash = hash_password("password", password).await?;
         let mut tx = self.db().begin().await?;
         people::set_password(&mut tx, &user.id, &hash, "").await?;
+        browsers::unpair_others(&mut tx, &user.id, "", self.now()).await?;
         people::forget_attempts(&mut tx, &self.attempt_subject(&email)?).await?;
         Ok(tx.commit().await?)
     }

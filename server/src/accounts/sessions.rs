@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 
 use super::access::{Role, hash_credential, new_credential};
 use super::setup::checked_email;
+use super::store::browsers;
 use super::store::people::{self, Membership, Person};
-use crate::db::commit;
 use crate::ids::{OrgId, UserId};
 use crate::text::text;
 use crate::{Error, Result, Server, Timestamp};
@@ -88,11 +88,17 @@ impl Server {
         if session.organisations.iter().all(|membership| membership.id != org) {
             return Err(Error::NotFound("You are in no such organisation. Check the id.".into()));
         }
-        commit!(self.db(), |tx| people::move_session(tx, &hash, &org))?;
+        let mut tx = self.db().begin().await?;
+        people::move_session(&mut tx, &hash, &org).await?;
+        browsers::unpair_session(&mut tx, &hash, Some(&org), self.now()).await?;
+        tx.commit().await?;
         Ok(Session { organisation_id: Some(org), ..session })
     }
 
     pub(crate) async fn sign_out(&self, person: &Person) -> Result<()> {
-        commit!(self.db(), |tx| people::delete_session(tx, &person.hash))
+        let mut tx = self.db().begin().await?;
+        people::delete_session(&mut tx, &person.hash).await?;
+        browsers::unpair_session(&mut tx, &person.hash, None, self.now()).await?;
+        Ok(tx.commit().await?)
     }
 }

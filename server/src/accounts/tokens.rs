@@ -14,7 +14,7 @@ use crate::ids::{OrgId, ProjectId, TokenId, UserId, new_id};
 use crate::{Error, Result, Server};
 
 /// Noting every use would make each request a write.
-const LAST_USE_PRECISION: Duration = Duration::from_secs(60);
+pub(super) const LAST_USE_PRECISION: Duration = Duration::from_secs(60);
 
 text_enum!(TokenKind { Api = "api", Runner = "runner" });
 

@@ -5,30 +5,52 @@ use axum::extract::{Path, State};
 use axum::routing::{post, put};
 use axum::{Json, Router};
 use cuecast_protocol::runner::{
-    Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Register, Registered, Results, Wait,
+    AskStanding, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired, Register,
+    Registered, Results, Standing, Wait,
 };
 use cuecast_protocol::{CommandReply, LeaseId, PictureId};
 use serde::Serialize;
 
-use super::extract::{LargePayload as Payload, read_body};
+use super::extract::{self, LargePayload as Payload, read_body};
 use crate::accounts::RunnerCaller;
 use crate::assets::pictures::MAX_PICTURE_BYTES;
 use crate::{Result, Server};
 
 pub(super) fn routes() -> Router<Server> {
     Router::new()
+        .route("/pair", post(pair))
+        .route("/unpair", post(unpair))
         .route("/register", post(register))
+        .route("/standing", post(standing))
         .route("/claim", post(claim))
         .route("/leases/{lease}/heartbeat", post(heartbeat))
         .route("/leases/{lease}/results", post(results))
         .route("/leases/{lease}/pictures/{picture}", put(picture))
         .route("/leases/{lease}/commands/next", post(next_command))
         .route("/leases/{lease}/commands/{sequence}/reply", post(reply))
+        .route("/leases/{lease}/stop", post(stop))
         .route("/leases/{lease}/finish", post(finish))
 }
 
 #[derive(Serialize)]
 struct Done {}
+
+async fn pair(State(server): State<Server>, pair: extract::Payload<Pair>) -> Result<Json<Paired>> {
+    server.pair_browser(pair.0).await.map(Json)
+}
+
+async fn unpair(State(server): State<Server>, caller: RunnerCaller) -> Result<Json<Done>> {
+    server.unpair_browser(&caller).await?;
+    Ok(Json(Done {}))
+}
+
+async fn standing(
+    State(server): State<Server>,
+    caller: RunnerCaller,
+    Payload(ask): Payload<AskStanding>,
+) -> Result<Json<Standing>> {
+    server.runner_standing(&caller, &ask).await.map(Json)
+}
 
 async fn register(
     State(server): State<Server>,
@@ -91,6 +113,15 @@ async fn reply(
     Payload(reply): Payload<CommandReply>,
 ) -> Result<Json<Done>> {
     server.answer_command(&caller, &lease, sequence, reply).await?;
+    Ok(Json(Done {}))
+}
+
+async fn stop(
+    State(server): State<Server>,
+    caller: RunnerCaller,
+    Path(lease): Path<LeaseId>,
+) -> Result<Json<Done>> {
+    server.stop_lease(&caller, &lease).await?;
     Ok(Json(Done {}))
 }
 

@@ -11,6 +11,7 @@
 mod assets;
 mod cookies;
 mod entry;
+mod extension;
 mod form;
 mod guard;
 mod report;
@@ -33,6 +34,7 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
     Router::new()
         .merge(assets::routes())
         .merge(entry::routes())
+        .merge(extension::routes())
         .merge(report::routes())
         .fallback(async || Error::NotFound(crate::text::text!("error-no-page")))
         .layer(from_fn_with_state(server.clone(), guard::guard))

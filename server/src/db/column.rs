@@ -1,5 +1,6 @@
 //! How the server's types are kept in TEXT and BIGINT columns.
 
+use cuecast_protocol::runner::Takes;
 use cuecast_protocol::{CaseId, LeaseId, PictureId, RunnerId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -48,6 +49,8 @@ macro_rules! stored_as {
 stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, PictureId, PlanId,
     ProjectId, RunnerId, TokenId, UserId => |id| id.to_string(), |text| text.into());
 stored_as!(String: String => |text| text.clone(), |text| text);
+stored_as!(String: Takes => |takes| serde_json::from_value(serde_json::to_value(takes)?)?,
+    |text| serde_json::from_value(text.into())?);
 stored_as!(i64: Timestamp => |time| time.0, |millis| Timestamp(millis));
 stored_as!(i64: bool => |flag| i64::from(*flag), |number| number != 0);
 stored_as!(i64: u32 => |number| i64::from(*number), |number| {

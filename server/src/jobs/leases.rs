@@ -33,11 +33,17 @@ impl Server {
         let presence = self.begin_poll(caller, &claim.runner_id, wait).await?;
         loop {
             let lease = self.try_claim(caller, claim).await?;
-            if lease.is_some() || !watch.next().await {
+            if lease.is_some() || self.is_unpaired(caller, claim).await? || !watch.next().await {
                 presence.answered();
                 return Ok(Claimed { lease });
             }
         }
+    }
+
+    /// A browser's poll ends with its pairing, so that it shows that at once, or takes up its next one.
+    async fn is_unpaired(&self, caller: &RunnerCaller, claim: &Claim) -> Result<bool> {
+        let standing = store::runners::standing(self.db().reader(), caller, &claim.runner_id);
+        Ok(caller.owner.is_some() && standing.await?.is_none())
     }
 
     async fn try_claim(&self, caller: &RunnerCaller, claim: &Claim) -> Result<Option<Lease>> {
@@ -54,7 +60,8 @@ impl Server {
             Ok(job) => job,
             Err(error) => return self.abandon(&row, &error).await.map(|()| None),
         };
-        Ok(row.lease_id.map(|id| Lease { id, ttl_ms: LEASE_TTL.as_millis() as u32, job }))
+        let (name, requester) = (row.name, row.requester_name);
+        Ok(row.lease_id.map(|id| Lease { id, ttl_ms: LEASE_TTL.as_millis() as u32, name, requester, job }))
     }
 
     /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.
@@ -116,6 +123,20 @@ impl Server {
                 return Ok(Heartbeat { stop });
             }
         }
+    }
+
+    /// Someone at the runner's browser pressed Stop.
+    pub(crate) async fn stop_lease(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<()> {
+        let mut tx = self.db().begin().await?;
+        let job = self.leased(&mut *tx, caller, lease).await?;
+        let runner = job.runner_id.as_ref().ok_or_else(stale_lease)?;
+        let runner = store::runners::standing(&mut *tx, caller, runner).await?.ok_or_else(stale_lease)?;
+        let reason = format!(
+            "Stop was pressed in the side panel of \"{}\". What its steps did is not undone.",
+            runner.name
+        );
+        self.end_job(&mut tx, &job, Status::Cancelled, &reason).await?;
+        self.commit_job(tx, &job.id).await
     }
 
     pub(crate) async fn finish_lease(

@@ -1,55 +1,88 @@
-//! Which runner may take a new job.
+//! Which runner may take a new job. The view `possible_claims` applies the same rules when one asks for it.
 
 use cuecast_protocol::RunnerId;
+use cuecast_protocol::runner::Takes;
 
 use super::Submission;
 use super::store::runners::Runner;
+use crate::accounts::Caller;
 use crate::{Error, Result};
 
 const WHAT_TO_CHECK: &str = "Check that `cuecast runner` is running, or that Chrome is open with the CueCast extension \
     enabled; that it is paired with this server's URL; and that its runner token is valid, belongs to this \
-    organisation and reaches this project. Then try again.";
+    organisation and reaches this project, or that it is signed in and its side panel lets it take your jobs. Then \
+    try again.";
 const MAX_LISTED: usize = 20;
 
+impl Runner {
+    fn serves(&self, job: &Submission) -> bool {
+        self.project_ids.as_ref().is_none_or(|range| range.0.contains(&job.project))
+    }
+
+    fn belongs_to(&self, caller: &Caller) -> bool {
+        self.owner_id.as_ref() == Some(&caller.user)
+    }
+
+    /// Whether it would take a job of the caller's that names it.
+    pub(crate) fn accepts(&self, caller: &Caller) -> bool {
+        self.takes == Takes::All || self.takes == Takes::Own && self.belongs_to(caller)
+    }
+}
+
 /// The runner to pin the job to, or `None` if any may take it.
-pub(super) fn choose(
-    runners: &[Runner],
-    job: &Submission,
-    default: Option<&RunnerId>,
-) -> Result<Option<RunnerId>> {
-    let serves_project =
-        |runner: &&Runner| runner.project_ids.as_ref().is_none_or(|range| range.0.contains(&job.project));
-    let able: Vec<_> = runners.iter().filter(serves_project).filter(|runner| runner.online).collect();
+pub(super) fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
+    let is_able = |runner: &&Runner| runner.online && runner.serves(job) && runner.accepts(caller);
+    let able: Vec<_> = runners.iter().filter(is_able).collect();
     if able.is_empty() {
         return Err(Error::Conflict(
             format!("No runner is online for this project, so nothing was started. {WHAT_TO_CHECK}").into(),
         ));
     }
-    let choices = || {
-        let listed = able.iter().take(MAX_LISTED).map(|runner| format!("{} ({})", runner.id, runner.name));
-        listed.collect::<Vec<_>>().join(", ")
-    };
-    let Some(wanted) = job.runner.as_ref().or(default) else {
-        return match able[..] {
-            _ if !job.on_loopback => Ok(None),
-            // Pinned, so that a runner on another machine cannot come online and take it.
-            [only] => Ok(Some(only.id.clone())),
-            _ => Err(Error::Conflict(format!(
-                "The job runs on a loopback address, which is a different app on each machine, and several runners \
-                 could take it. Pass runner_id, or give the token a default runner: {}",
-                choices()
-            ).into())),
-        };
+    let Some(wanted) = job.runner.as_ref().or(caller.default_runner.as_ref()) else {
+        return own_browser(&able, caller).map_or_else(|| unnamed(&able, job, caller), |own| Ok(Some(own)));
     };
     let problem = match runners.iter().find(|runner| runner.id == *wanted) {
         None => "is not registered in this organisation",
-        Some(runner) if !serves_project(&runner) => "is limited to other projects",
+        Some(runner) if !runner.serves(job) => "is limited to other projects",
         Some(runner) if !runner.online => "is offline",
+        Some(runner) if runner.takes == Takes::None => "is set to take no jobs",
+        Some(runner) if !runner.accepts(caller) => "takes only its owner's jobs",
         Some(runner) => return Ok(Some(runner.id.clone())),
     };
     let who = if job.runner.is_some() { "That runner" } else { "The token's default runner" };
     Err(Error::Conflict(
-        format!("{who} {problem}, so nothing was started. Pass one of these as runner_id: {}", choices())
+        format!("{who} {problem}, so nothing was started. Pass one of these as runner_id: {}", listed(&able))
             .into(),
     ))
+}
+
+/// The browser that a person is asking from, or else their only one.
+fn own_browser(able: &[&Runner], caller: &Caller) -> Option<RunnerId> {
+    let session = caller.session.as_ref()?;
+    let own: Vec<_> = able.iter().filter(|runner| runner.belongs_to(caller)).collect();
+    let this_one = own.iter().find(|runner| runner.session_hash.as_ref() == Some(session));
+    this_one.or(own.first().filter(|_| own.len() == 1)).map(|runner| runner.id.clone())
+}
+
+/// Admins make tokens for colleagues and for CI, so a token's job never strays into its maker's browser.
+fn unnamed(able: &[&Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
+    let is_open = |runner: &&&Runner| runner.takes == Takes::All || caller.session.is_some();
+    let problem = match able.iter().filter(is_open).collect::<Vec<_>>()[..] {
+        [] => "The only runners online are browsers of this token's maker, which take its jobs only by name",
+        _ if !job.on_loopback => return Ok(None),
+        // Pinned, so that a runner on another machine cannot come online and take it.
+        [only] => return Ok(Some(only.id.clone())),
+        _ => {
+            "The job runs on a loopback address, which is a different app on each machine, and several runners \
+             could take it"
+        }
+    };
+    Err(Error::Conflict(
+        format!("{problem}. Pass runner_id, or give the token a default runner: {}", listed(able)).into(),
+    ))
+}
+
+fn listed(runners: &[&Runner]) -> String {
+    let listed = runners.iter().take(MAX_LISTED).map(|runner| format!("{} ({})", runner.id, runner.name));
+    listed.collect::<Vec<_>>().join(", ")
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use cuecast_protocol::runner::{Register, Registered};
+use cuecast_protocol::runner::{AskStanding, Register, Registered, Standing, Takes};
 use cuecast_protocol::{PROTOCOL_VERSION, RunnerId};
 
 use super::Status;
 use super::store::runners::{self as store, Runner};
 use crate::accounts::{Caller, Need, Role, RunnerCaller, Scope};
-use crate::db::commit;
+use crate::db::{Tx, commit};
 use crate::error::checked_name;
 use crate::ids::new_id;
 use crate::wakeups::Topic;
@@ -25,28 +25,64 @@ pub(super) struct Presence {
     promised: Timestamp,
 }
 
+fn unregistered() -> Error {
+    Error::NotFound("This runner is not registered. Register again.".into())
+}
+
+fn checked_device(device: Register) -> Result<Register> {
+    if device.protocol > PROTOCOL_VERSION {
+        return Err(Error::invalid("protocol", "this runner is newer than the server. Upgrade the server"));
+    }
+    checked_name("device_id", &device.device_id)?;
+    checked_name("version", &device.version)?;
+    Ok(Register { name: checked_name("name", &device.name)?, ..device })
+}
+
 impl Server {
     pub(crate) async fn register_runner(
         &self,
         caller: &RunnerCaller,
-        mut device: Register,
+        device: Register,
     ) -> Result<Registered> {
-        if device.protocol > PROTOCOL_VERSION {
-            return Err(Error::invalid(
-                "protocol",
-                "this runner is newer than the server. Upgrade the server",
-            ));
-        }
-        device.name = checked_name("name", &device.name)?;
-        checked_name("device_id", &device.device_id)?;
-        checked_name("version", &device.version)?;
+        let device = checked_device(device)?;
         let mut tx = self.db().begin().await?;
         let online_until = self.now() + ONLINE_GRACE;
-        let runner_id = store::upsert(&mut tx, caller, &new_id("runner"), &device, online_until).await?;
+        let runner_id = match caller.owner {
+            Some(_) => store::refresh_browser(&mut tx, caller, &device.version, online_until).await?,
+            None => store::upsert(&mut tx, caller, &new_id("runner"), &device, online_until).await?,
+        };
         let runner_id =
             runner_id.ok_or_else(|| Error::Unauthenticated("An admin revoked this runner.".into()))?;
+        let standing = store::standing(&mut *tx, caller, &runner_id).await?;
         tx.commit().await?;
-        Ok(Registered { runner_id, server_id: self.id().to_owned() })
+        Ok(Registered { runner_id, server_id: self.id().to_owned(), standing })
+    }
+
+    /// Makes a newly paired browser a runner, named for its owner. False if it was revoked.
+    pub(crate) async fn enrol_browser(
+        &self,
+        tx: &mut Tx,
+        caller: &RunnerCaller,
+        email: &str,
+        device: Register,
+    ) -> Result<bool> {
+        let device = checked_device(device)?;
+        let device = Register { name: format!("{email} · {}", device.name), ephemeral: false, ..device };
+        Ok(store::upsert(tx, caller, &new_id("runner"), &device, self.now() + ONLINE_GRACE).await?.is_some())
+    }
+
+    pub(crate) async fn runner_standing(&self, caller: &RunnerCaller, ask: &AskStanding) -> Result<Standing> {
+        if let Some(takes) = ask.takes {
+            if takes == Takes::Own && caller.owner.is_none() {
+                return Err(Error::invalid(
+                    "takes",
+                    "a runner with a token has no owner. Choose all or none",
+                ));
+            }
+            commit!(self.db(), |tx| store::set_takes(tx, caller, &ask.runner_id, takes))?;
+            self.wakeups().wake(Topic::Queue(caller.org.clone()));
+        }
+        store::standing(self.db().reader(), caller, &ask.runner_id).await?.ok_or_else(unregistered)
     }
 
     /// Those that serve a project which the caller reaches, naming no other project.
@@ -106,7 +142,7 @@ impl Server {
         let mut tx = self.db().begin().await?;
         if !store::set_online_until(&mut tx, caller, runner, promised).await? {
             presence.answered();
-            return Err(Error::NotFound("This runner is not registered. Register again.".into()));
+            return Err(unregistered());
         }
         tx.commit().await?;
         Ok(presence)

@@ -74,7 +74,7 @@ impl Server {
         }
         let now = self.now();
         let runners = store::runners::all(&mut **tx, &caller.org, now).await?;
-        let pinned = routing::choose(&runners, new, caller.default_runner.as_ref())?;
+        let pinned = routing::choose(&runners, new, caller)?;
         let id = new_id(match new.kind {
             JobKind::Run => "run",
             JobKind::Recording => "rec",

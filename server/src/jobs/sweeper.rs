@@ -16,6 +16,8 @@ const LOST: &str = "The runner stopped answering and its lease expired. Steps af
     may not have acted. Check the runner's browser and network, and the app's data, before trying again.";
 const STRANDED: &str = "Every runner that could take it went offline while it was queued, so no step was run. Start \
     one, and try again.";
+const UNPAIRED: &str = "The owner of the browser that ran it signed out, or left or switched the organisation. The \
+    step under way may or may not have acted.";
 
 impl JobRow {
     pub(super) fn is_out_of_time(&self, now: Timestamp) -> bool {
@@ -67,6 +69,12 @@ impl Server {
                 self.end_job(&mut tx, &job, status, &reason).await?;
             }
             self.commit_job(tx, &id).await?;
+        }
+        for job in store::held_by_unpaired(self.db().reader()).await? {
+            let mut tx = self.db().begin().await?;
+            self.end_job(&mut tx, &job, Status::Cancelled, UNPAIRED).await?;
+            store::set_lease_expiry(&mut tx, &job.id, None).await?;
+            self.commit_job(tx, &job.id).await?;
         }
         // Runners could not report in while the server was down.
         let gone_since = Timestamp(self.now().0 - RUNNER_GONE_MS);

@@ -7,6 +7,7 @@ mod console_entry;
 mod isolation;
 mod leases;
 mod mcp;
+mod pairing;
 mod permissions;
 mod plans;
 mod recordings;

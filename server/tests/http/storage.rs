@@ -66,7 +66,7 @@ async fn a_missing_or_wrong_key_stops_start_up() {
 async fn a_data_folder_may_have_any_name() {
     let parent = TempDir::new().unwrap();
     let data_dir = parent.path().join("数据 100%?#");
-    Server::open(Config { data_dir: data_dir.clone(), database_url: None, ..Config::default() }).await.unwrap();
+    Server::open(Config { data_dir: data_dir.clone(), ..Config::default() }).await.unwrap();
     assert!(data_dir.join("cuecast.db").exists());
 }
 

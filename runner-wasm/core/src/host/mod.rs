@@ -7,7 +7,7 @@ mod events;
 pub use browser::*;
 pub use events::*;
 
-pub use crate::signal::within;
+pub use crate::signal::{Signal, race, within};
 
 /// A moment, or a length of time.
 pub type Millis = u64;

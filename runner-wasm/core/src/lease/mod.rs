@@ -3,19 +3,20 @@
 mod client;
 mod outbox;
 mod permit;
+mod station;
 
 use cuecast_protocol::runner::{Claim, Claimed, Finish, Lease, MAX_WAIT_MS, Pairing, Register, Registered};
-use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION};
-use futures::future::join;
+use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION, Work};
+use futures::future::join3;
 
-use self::client::CallError;
-pub use self::client::LeaseClient;
+pub use self::client::{CallError, LeaseClient, post};
 pub use self::outbox::{Outbox, RawPicture};
 pub use self::permit::Permit;
+pub use self::station::{Activity, JobLabel, Station};
 use crate::address::OwnServer;
-use crate::host::{Host, Memory, Millis};
+use crate::host::{Device, Host, Memory, Millis};
 use crate::job;
-use crate::signal::alongside;
+use crate::signal::{alongside, within};
 
 const UNREACHABLE_PAUSE: Millis = 1_000;
 const REFUSED_PAUSE: Millis = 15_000;
@@ -26,23 +27,62 @@ const REPORTING_TIME: Millis = 30_000;
 struct Runner<'a, H> {
     host: &'a H,
     pairing: &'a Pairing,
+    station: &'a Station,
     complain: fn(&str),
 }
 
-/// Takes jobs for as long as the worker lives. `complain` hears why it cannot.
-pub async fn run_forever(host: &impl Host, pairing: &Pairing, complain: fn(&str)) {
-    let runner = Runner { host, pairing, complain };
+/// Takes jobs for as long as the worker lives. `station` shows why it cannot, and `complain` hears of faults.
+pub async fn run_forever(host: &impl Host, pairing: &Pairing, station: &Station, complain: fn(&str)) {
+    let runner = Runner { host, pairing, station, complain };
+    station.show(Activity::Connecting);
     runner.report_interrupted_job().await;
     runner.tidy_up().await;
     loop {
-        let pause = match runner.take_jobs().await {
-            CallError::Unreachable | CallError::Refused { status: 404 | 409, .. } => UNREACHABLE_PAUSE,
-            refusal => {
-                complain(&refusal.to_string());
-                REFUSED_PAUSE
+        let retry = station.retry.raised();
+        let (activity, pause) = match runner.take_jobs().await {
+            CallError::Unreachable => (Activity::Unreachable, UNREACHABLE_PAUSE),
+            CallError::Refused { status: 404 | 409, .. } => (Activity::Connecting, UNREACHABLE_PAUSE),
+            CallError::Refused { status: 401, .. } if pairing.by_sign_in => {
+                (Activity::SignedOut, REFUSED_PAUSE)
+            }
+            CallError::Refused { status: 403, .. } if pairing.by_sign_in => {
+                (Activity::Revoked, REFUSED_PAUSE)
+            }
+            CallError::Refused { message, .. } => {
+                complain(&message);
+                (Activity::Refused { message }, REFUSED_PAUSE)
             }
         };
-        host.sleep(pause).await;
+        station.show(activity);
+        within(host, pause, retry).await;
+    }
+}
+
+/// How this browser introduces itself to its server.
+pub async fn describe_device(device: &impl Device, name: String, ephemeral: bool) -> Register {
+    Register {
+        device_id: recall_or_make(device, Memory::DeviceId).await,
+        name,
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        protocol: PROTOCOL_VERSION,
+        ephemeral,
+    }
+}
+
+async fn recall_or_make(device: &impl Device, memory: Memory) -> String {
+    if let Some(id) = device.recall(memory).await {
+        return id;
+    }
+    let id = device.random_id();
+    device.remember(memory, Some(&id)).await;
+    id
+}
+
+fn activity_of(lease: &Lease) -> Activity {
+    let job = JobLabel { name: lease.name.clone(), requester: lease.requester.clone() };
+    match lease.job.work {
+        Work::Run(_) => Activity::Running { job },
+        Work::Recording(_) => Activity::Recording { job: Some(job) },
     }
 }
 
@@ -53,9 +93,11 @@ impl<H: Host> Runner<'_, H> {
             Ok(registered) => registered,
             Err(error) => return error,
         };
+        self.station.set_standing(registered.standing.clone());
         loop {
+            self.station.show(Activity::Idle);
             // Reading the id from storage each time also tells Chrome that this worker is in use.
-            let claim_id = self.recall_or_make(Memory::ClaimId).await;
+            let claim_id = recall_or_make(self.host, Memory::ClaimId).await;
             let claim = Claim { runner_id: registered.runner_id.clone(), claim_id, wait_ms: MAX_WAIT_MS };
             match client::post(self.host, "/claim", &claim, None).await {
                 Ok(Claimed { lease: Some(lease) }) => self.hold(lease, &registered).await,
@@ -66,28 +108,16 @@ impl<H: Host> Runner<'_, H> {
     }
 
     async fn register(&self) -> Result<Registered, CallError> {
-        let register = Register {
-            device_id: self.recall_or_make(Memory::DeviceId).await,
-            name: self.pairing.name.clone(),
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            protocol: PROTOCOL_VERSION,
-            ephemeral: self.pairing.throwaway_profile,
-        };
-        client::post(self.host, "/register", &register, None).await
-    }
-
-    async fn recall_or_make(&self, memory: Memory) -> String {
-        if let Some(id) = self.host.recall(memory).await {
-            return id;
-        }
-        let id = self.host.random_id();
-        self.host.remember(memory, Some(&id)).await;
-        id
+        let device =
+            describe_device(self.host, self.pairing.name.clone(), self.pairing.throwaway_profile).await;
+        client::post(self.host, "/register", &device, None).await
     }
 
     async fn hold(&self, lease: Lease, registered: &Registered) {
         let host = self.host;
         let permit = Permit::new(host.now(), lease.ttl_ms.into(), lease.job.time_left_ms);
+        let stop_pressed = self.station.stop.raised();
+        self.station.show(activity_of(&lease));
         // In this order, a worker that is stopped in between can never be given the same job again.
         host.remember(Memory::LeaseId, Some(lease.id.as_str())).await;
         host.remember(Memory::ClaimId, None).await;
@@ -100,7 +130,12 @@ impl<H: Host> Runner<'_, H> {
             outbox.emptied().await;
             client.send("finish", &Finish { failure }).await.ok();
         };
-        alongside(work, join(permit::keep_renewing(&client), outbox.deliver(&client))).await;
+        let obey_stop = async {
+            stop_pressed.await;
+            outbox.push_stop();
+            permit.revoke("Stop was pressed in the side panel.");
+        };
+        alongside(work, join3(permit::keep_renewing(&client), outbox.deliver(&client), obey_stop)).await;
         self.tidy_up().await;
     }
 

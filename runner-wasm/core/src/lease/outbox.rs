@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use cuecast_protocol::runner::{Outcome, Results};
 use cuecast_protocol::{PictureId, Rect};
+use serde_json::json;
 
 use super::client::LeaseClient;
 use crate::host::Host;
@@ -23,6 +24,7 @@ pub struct RawPicture {
 enum Parcel {
     Picture(RawPicture),
     Results(Vec<Outcome>),
+    Stop,
 }
 
 #[derive(Default)]
@@ -47,6 +49,12 @@ impl Outbox {
         self.change.raise();
     }
 
+    /// Goes ahead of the stopped step's result, which the server would otherwise hold against the case.
+    pub fn push_stop(&self) {
+        self.parcels.borrow_mut().push_back(Parcel::Stop);
+        self.change.raise();
+    }
+
     pub async fn emptied(&self) {
         while self.sending.get() || !self.parcels.borrow().is_empty() {
             self.change.raised().await;
@@ -65,6 +73,7 @@ impl Outbox {
                         client.permit.revoke(&format!("The runner could not report its results: {error}"));
                     }
                 }
+                Some(Parcel::Stop) => drop(client.send("stop", &json!({})).await),
                 None => {
                     self.change.raise();
                     self.change.raised().await;

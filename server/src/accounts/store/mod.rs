@@ -1,3 +1,4 @@
+pub(crate) mod browsers;
 pub(crate) mod people;
 pub(crate) mod tokens;
 

@@ -48,11 +48,15 @@ pub(crate) async fn insert(tx: &mut Tx, new: &Token) -> Result<bool> {
 }
 
 pub(crate) async fn all(db: impl Reader<'_>, org: &OrgId) -> Result<Vec<Token>> {
-    sql!("SELECT * FROM tokens WHERE org_id = $1 ORDER BY created_at, id", org).all(db).await
+    sql!("SELECT * FROM tokens WHERE org_id = $1 AND session_hash IS NULL ORDER BY created_at, id", org)
+        .all(db)
+        .await
 }
 
 pub(crate) async fn by_id(db: impl Reader<'_>, org: &OrgId, id: &TokenId) -> Result<Option<Token>> {
-    sql!("SELECT * FROM tokens WHERE org_id = $1 AND id = $2", org, id).optional(db).await
+    sql!("SELECT * FROM tokens WHERE org_id = $1 AND id = $2 AND session_hash IS NULL", org, id)
+        .optional(db)
+        .await
 }
 
 /// Also finds a token by the hash that it had before its last rotation.

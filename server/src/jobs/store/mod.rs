@@ -124,8 +124,6 @@ pub(super) async fn reclaim(
 }
 
 /// Takes the oldest queued job that the runner may. A recording's limit starts again here, and a run's does not.
-///
-/// `project_ids` is a JSON array of ids, which are all of one length, so `LIKE` finds one in it on either engine.
 pub(super) async fn claim(
     tx: &mut Tx,
     caller: &RunnerCaller,
@@ -138,12 +136,10 @@ pub(super) async fn claim(
         "UPDATE jobs SET status = 'running', runner_id = $2, claim_id = $3, lease_id = $4, started_at = $5,
              lease_expires_at = $6, deadline_at = CASE kind WHEN 'recording' THEN $5 + timeout_ms ELSE deadline_at END
          WHERE status = 'queued' AND id = (
-             SELECT j.id FROM jobs j JOIN unrevoked_runners r ON r.id = $2 AND r.token_hash = $7
-             WHERE j.org_id = $1 AND j.status = 'queued' AND j.deadline_at > $5
-               AND (r.token_expires_at IS NULL OR r.token_expires_at > $5)
-               AND (j.pinned_runner_id IS NULL OR j.pinned_runner_id = r.id)
-               AND (r.project_ids IS NULL OR r.project_ids LIKE '%' || j.project_id || '%')
-             ORDER BY j.created_at LIMIT 1)
+             SELECT job_id FROM possible_claims
+             WHERE org_id = $1 AND runner_id = $2 AND token_hash = $7 AND deadline_at > $5
+               AND (token_expires_at IS NULL OR token_expires_at > $5)
+             ORDER BY created_at LIMIT 1)
          RETURNING *",
         caller.org, claim.runner_id, claim.claim_id, lease, now, expiry, caller.token_hash
     )
@@ -191,10 +187,7 @@ pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<J
 pub(super) async fn stranded(db: impl Reader<'_>, since: Timestamp) -> Result<Vec<JobRow>> {
     sql!(
         "SELECT * FROM jobs j WHERE status = 'queued' AND NOT EXISTS (
-             SELECT 1 FROM unrevoked_runners r WHERE r.org_id = j.org_id
-               AND (r.online_until > $1 OR r.leased_until > $1)
-               AND (j.pinned_runner_id IS NULL OR j.pinned_runner_id = r.id)
-               AND (r.project_ids IS NULL OR r.project_ids LIKE '%' || j.project_id || '%'))",
+             SELECT 1 FROM possible_claims WHERE job_id = j.id AND (online_until > $1 OR leased_until > $1))",
         since
     )
     .all(db)
@@ -203,4 +196,15 @@ pub(super) async fn stranded(db: impl Reader<'_>, since: Timestamp) -> Result<Ve
 
 pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<Vec<JobRow>> {
     sql!("SELECT * FROM jobs WHERE runner_id = $1 AND lease_expires_at IS NOT NULL", runner).all(db).await
+}
+
+/// The running jobs of browsers that have lost their pairing.
+pub(super) async fn held_by_unpaired(db: impl Reader<'_>) -> Result<Vec<JobRow>> {
+    sql!(
+        "SELECT j.* FROM jobs j JOIN runners r ON r.id = j.runner_id JOIN tokens t ON t.id = r.token_id
+         WHERE j.lease_expires_at IS NOT NULL AND j.finished_at IS NULL
+           AND r.owner_id IS NOT NULL AND t.revoked_at IS NOT NULL"
+    )
+    .all(db)
+    .await
 }

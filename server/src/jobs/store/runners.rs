@@ -1,11 +1,11 @@
 use cuecast_protocol::RunnerId;
-use cuecast_protocol::runner::Register;
+use cuecast_protocol::runner::{Register, Standing, Takes};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::accounts::RunnerCaller;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{OrgId, ProjectId};
+use crate::ids::{OrgId, ProjectId, UserId};
 use crate::{Result, Timestamp};
 
 row!(
@@ -19,10 +19,21 @@ row!(
         /// The projects that its token reaches. Null is all of them.
         #[schema(value_type = Option<Vec<ProjectId>>)]
         project_ids: Option<Json<Vec<ProjectId>>>,
+        /// Whose jobs it takes: `all`, `own` (its owner's) or `none`.
+        #[schema(value_type = String)]
+        takes: Takes,
+        /// The address of whoever paired it by signing in. Null for a runner with a token.
+        owner: Option<String>,
+        #[serde(skip)]
+        owner_id: Option<UserId>,
+        #[serde(skip)]
+        session_hash: Option<String>,
     }
 );
 
-/// `None` if the device was revoked.
+row!(StandingRow { name: String, organisation: String, owner: Option<String>, takes: Takes });
+
+/// `None` if the device was revoked. A browser that changes hands keeps neither its choice of jobs nor its given name.
 pub(crate) async fn upsert(
     tx: &mut Tx,
     caller: &RunnerCaller,
@@ -31,10 +42,13 @@ pub(crate) async fn upsert(
     online_until: Timestamp,
 ) -> Result<Option<RunnerId>> {
     sql!(
-        "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+        "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until, owner_id,
+                              takes)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
          ON CONFLICT (org_id, device_id)
-         DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8
+         DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8, owner_id = $9,
+             takes = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.takes ELSE $10 END,
+             given_name = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.given_name END
          WHERE runners.revoked_at IS NULL RETURNING id",
         new_id,
         caller.org,
@@ -43,10 +57,61 @@ pub(crate) async fn upsert(
         device.name,
         device.version,
         device.ephemeral,
+        online_until,
+        caller.owner,
+        if caller.owner.is_some() { Takes::Own } else { Takes::All }
+    )
+    .optional(&mut **tx)
+    .await
+}
+
+/// A browser's credential belongs to the one runner that it was paired as.
+pub(crate) async fn refresh_browser(
+    tx: &mut Tx,
+    caller: &RunnerCaller,
+    version: &str,
+    online_until: Timestamp,
+) -> Result<Option<RunnerId>> {
+    sql!(
+        "UPDATE runners SET version = $2, online_until = $3 WHERE token_id = $1 AND revoked_at IS NULL RETURNING id",
+        caller.token,
+        version,
         online_until
     )
     .optional(&mut **tx)
     .await
+}
+
+/// `None` unless the runner is registered with this token, and neither is revoked.
+pub(crate) async fn standing(
+    db: impl Reader<'_>,
+    caller: &RunnerCaller,
+    id: &RunnerId,
+) -> Result<Option<Standing>> {
+    let row = sql!(
+        "SELECT r.name, o.name AS organisation, r.owner, r.takes
+         FROM unrevoked_runners r JOIN organisations o ON o.id = r.org_id WHERE r.id = $1 AND r.token_hash = $2",
+        id,
+        caller.token_hash
+    );
+    Ok(row.optional(db).await?.map(|StandingRow { name, organisation, owner, takes }| Standing {
+        runner_id: id.clone(),
+        name,
+        organisation,
+        owner,
+        takes,
+    }))
+}
+
+pub(crate) async fn set_takes(
+    tx: &mut Tx,
+    caller: &RunnerCaller,
+    id: &RunnerId,
+    takes: Takes,
+) -> Result<bool> {
+    sql!("UPDATE runners SET takes = $3 WHERE token_id = $1 AND id = $2", caller.token, id, takes)
+        .run(tx)
+        .await
 }
 
 /// False unless the runner is registered with this token, and not revoked.
@@ -85,7 +150,8 @@ pub(crate) async fn cut_online_short(
 
 pub(crate) async fn all(db: impl Reader<'_>, org: &OrgId, now: Timestamp) -> Result<Vec<Runner>> {
     sql!(
-        "SELECT id, name, project_ids, CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
+        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash,
+                CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
                 CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
          FROM unrevoked_runners WHERE org_id = $1 AND (token_expires_at IS NULL OR token_expires_at > $2)
          ORDER BY online DESC, name, id",

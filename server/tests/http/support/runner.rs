@@ -36,6 +36,13 @@ impl Agent {
 }
 
 impl Runner {
+    /// The same client with a browser's credential, not yet registered.
+    pub fn with_credential(agent: &Agent, credential: &Value) -> Self {
+        let mut agent = agent.clone();
+        agent.setup.runner_token = serde_json::from_value(credential.clone()).unwrap();
+        Self { id: Value::Null, agent }
+    }
+
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let Agent { url, setup, http } = &self.agent;
         http.request(method, format!("{url}{PREFIX}{path}")).bearer_auth(setup.runner_token.expose())

@@ -1,0 +1,84 @@
+// The server, who is signed in, whose jobs the browser takes, and the job under way.
+import { control, hasChanged, make, onUse, part, say, showIf, write } from './page.js';
+import { ask } from './port.js';
+
+const NEED_A_NOTICE = ['signed_out', 'revoked', 'unreachable', 'refused'];
+
+let isChangingServer = false;
+let redraw = () => {};
+
+/**
+ * @param {Status} status
+ * @param {{isRecording: boolean, isPaused: boolean}} byHand
+ */
+export function drawConnection(status, byHand) {
+  redraw = () => drawConnection(status, byHand);
+  const { state, standing, server, job } = status;
+  const hasNotice = NEED_A_NOTICE.includes(state);
+  const asksForServer = !server || isChangingServer;
+  const shown = byHand.isPaused ? 'paused' : state === 'idle' && standing?.takes === 'none' ? 'off' : state;
+  document.body.dataset.state = shown;
+  write({
+    state: say(`state_${shown}`),
+    place: standing?.organisation ?? '',
+    'notice-text': hasNotice ? say(`notice_${state}`, status.message ?? server) : '',
+    'job-name': job?.name ?? '',
+    'job-requester': say('job_requester', job?.requester),
+  });
+  showIf({
+    notice: hasNotice && !isChangingServer,
+    'sign-in': state === 'signed_out',
+    'connect-again': state === 'revoked',
+    job,
+    browser: server && !byHand.isRecording,
+    takes: standing,
+    'takes-own': standing?.owner,
+    'change-server': !status.has_runner_token && !job && !asksForServer,
+    server: asksForServer && !byHand.isRecording,
+    'keep-server': server,
+  });
+  part('sign-in').setAttribute('href', server ?? '');
+  for (const choice of part('takes').querySelectorAll('input')) choice.checked = choice.value === standing?.takes;
+  if (hasChanged('facts', [server, standing])) drawFacts(status);
+}
+
+/** @param {Status} status */
+function drawFacts({ server, standing, version }) {
+  const facts = {
+    server: server && make('a', { href: server, target: '_blank' }, server),
+    organisation: standing?.organisation,
+    user: standing?.owner,
+    runner: standing?.name,
+    version,
+  };
+  const rows = Object.entries(facts).flatMap(([name, value]) =>
+    value ? [make('dt', {}, say(`fact_${name}`)), make('dd', {}, value)] : []);
+  part('facts').replaceChildren(...rows);
+}
+
+/** @param {boolean} isChanging */
+function changeServer(isChanging) {
+  isChangingServer = isChanging;
+  showIf({ refusal: false });
+  redraw();
+  part(isChanging ? 'address' : 'change-server').focus();
+}
+
+onUse({
+  stop: () => ask('stop'),
+  'connect-again': () => ask('connect_again'),
+  'change-server': () => changeServer(true),
+  'keep-server': () => changeServer(false),
+  async server() {
+    write({ connect: say('checking') });
+    const isFound = await ask({ server: control('address').value });
+    write({ connect: say('connect') });
+    part('address').ariaInvalid = String(!isFound);
+    if (isFound && isChangingServer) changeServer(false);
+  },
+});
+
+part('takes').addEventListener('change', async ({ target }) => {
+  // A choice that the server did not get must not look made.
+  if (!(await ask({ takes: /** @type {HTMLInputElement} */ (target).value }))) redraw();
+});

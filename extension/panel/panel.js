@@ -1,0 +1,49 @@
+// The side panel: draws what the worker says, and passes on what the user does.
+import { drawConnection } from './connection.js';
+import { hasChanged, part, showIf, translatePage } from './page.js';
+import { drawPicking } from './picking.js';
+import { command, connect } from './port.js';
+import { drawProblem } from './problem.js';
+import { drawRecording } from './recording.js';
+import { drawSaved } from './saved.js';
+import { drawStart } from './start.js';
+
+/** The controls that may take the focus when the one that had it goes, the likeliest first. */
+const NEXT_FOCUS = ['address', 'sign-in', 'check', 'variable', 'cancel-picking', 'pause', 'verify-incognito', 'verify', 'record'];
+
+/** @type {Status} */
+let status;
+/** @type {View} */
+let view;
+
+function draw() {
+  const recording = view.phase === 'recording' ? view : null;
+  const isRecording = Boolean(recording) || view.phase === 'preparing';
+  const canStart = status.state === 'idle' && status.standing?.owner && view.phase === 'idle';
+  showIf({ start: canStart, preparing: view.phase === 'preparing', recording, saved: view.phase === 'saved' });
+  drawConnection(status, { isRecording, isPaused: Boolean(recording?.paused) });
+  drawProblem(view, status);
+  drawStart(view);
+  drawRecording(recording, view.projects);
+  drawPicking(recording);
+  if (view.phase === 'saved') drawSaved(view);
+  keepFocus();
+}
+
+function keepFocus() {
+  const focused = document.activeElement;
+  if (focused !== document.body && focused?.checkVisibility() && !focused.matches(':disabled')) return;
+  NEXT_FOCUS.map(part).find((next) => next.checkVisibility() && !next.matches(':disabled'))?.focus();
+}
+
+translatePage();
+connect((news) => {
+  status = news.status ?? status;
+  view = news.view ?? view;
+  draw();
+  // Another user or organisation has other projects, and a worker that has just started knows none.
+  const who = [status.server, status.standing?.organisation, status.standing?.owner];
+  const isNew = hasChanged('who', who) || (news.status && news.view);
+  if (isNew && status.standing?.owner) command('refresh');
+});
+addEventListener('focus', () => status?.standing?.owner && view.phase === 'idle' && !view.problem && command('refresh'));

@@ -1,0 +1,29 @@
+// Why the engine refused a command, or what holds the recording up.
+import { onUse, say, showIf, write } from './page.js';
+import { command } from './port.js';
+
+/**
+ * @param {View} view
+ * @param {Status} status
+ */
+export function drawProblem({ problem, phase }, { state }) {
+  // With nothing recorded yet, the notice about the connection has said it all.
+  const isSaidAlready = phase === 'idle' && state !== 'idle';
+  write({ 'problem-text': problem ? explain(problem) : '' });
+  showIf({
+    problem: problem && !isSaidAlready,
+    'allow-origin': problem?.may_allow,
+    'save-anyway': problem?.code === 'no_assertion',
+  });
+}
+
+/** @param {Problem} problem */
+function explain({ code, origin, may_allow, in_frame, limit, variable, step, message }) {
+  if (code === 'origin_not_allowed') {
+    return say(in_frame ? 'frame_not_allowed' : 'page_not_allowed', origin, may_allow ? '' : say('ask_an_admin'));
+  }
+  if (code === 'replay_failed' && step) return say('replay_failed_at', step, message);
+  return say(`problem_${code}`, limit ?? variable ?? message);
+}
+
+onUse({ 'allow-origin': () => command('allow_origin') });

@@ -1,0 +1,25 @@
+// Starting to record on the tab beside the panel.
+import { control, offer, onUse, say, showIf, write } from './page.js';
+import { command } from './port.js';
+
+const currentTab = async () => (await chrome.tabs.query({ active: true, currentWindow: true }))[0];
+
+/** @param {View} view */
+export function drawStart({ projects }) {
+  offer('start-project', [{ id: '', name: say('project_by_address') }, ...projects]);
+  showIf({ 'start-project-field': projects.length > 1 });
+}
+
+async function nameTab() {
+  // Chrome gives the address only of an http or https page.
+  write({ tab: (await currentTab())?.url ?? say('open_a_page') });
+}
+
+chrome.tabs.onActivated.addListener(nameTab);
+chrome.tabs.onUpdated.addListener(nameTab);
+nameTab();
+
+onUse({
+  start: async () => command('start', { tab: (await currentTab()).id, project: control('start-project').value || null }),
+  'cancel-preparing': () => command('discard'),
+});

@@ -1,0 +1,65 @@
+// What the worker sends: `Status` in runner-wasm/worker/src/panel.rs, and `View` in runner-wasm/core/src/hand/api.rs.
+
+interface Status {
+  state: 'no_server' | 'signed_out' | 'revoked' | 'connecting' | 'unreachable' | 'refused' | 'idle' | 'running' | 'recording';
+  message?: string;
+  job?: { name: string; requester: string } | null;
+  standing: { name: string; organisation: string; owner: string | null; takes: 'all' | 'own' | 'none' } | null;
+  server: string | null;
+  has_runner_token: boolean;
+  version: string;
+}
+
+interface Sentence { en: string; zh: string }
+interface Choice { id: string; name: string }
+
+interface Problem {
+  code: string;
+  origin?: string;
+  may_allow?: boolean;
+  in_frame?: boolean;
+  limit?: number;
+  variable?: string;
+  step?: number | null;
+  message?: string;
+}
+
+interface StepView {
+  id: number;
+  sentence: Sentence;
+  warnings: { code: string; limit_bytes?: number }[];
+  can_be_secret: boolean;
+  existing: boolean;
+}
+
+interface Picked {
+  purpose: 'assert' | 'capture';
+  element: Sentence;
+  text: string;
+  checks: { check: string; value: string | null }[];
+}
+
+interface Recording {
+  phase: 'recording';
+  paused: boolean;
+  saving: boolean;
+  start_url: string;
+  name: string;
+  project: string;
+  group: string | null;
+  mending: { retargets: number | null } | null;
+  steps: StepView[];
+  picking: 'assert' | 'capture' | 'retarget' | null;
+  picked: Picked | null;
+}
+
+interface Saved {
+  phase: 'saved';
+  name: string;
+  url: string;
+  signed_in: boolean;
+  verification: { status: string; reason: string | null; url: string } | null;
+}
+
+type View = { problem: Problem | null; projects: (Choice & { groups: Choice[] })[] }
+  & ({ phase: 'idle' | 'preparing' } | Recording | Saved);

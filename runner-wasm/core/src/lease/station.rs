@@ -1,0 +1,88 @@
+//! What the runner is doing, for its owner to see, and the two ways in which they can step in.
+
+use std::cell::RefCell;
+
+use cuecast_protocol::runner::Standing;
+use serde::Serialize;
+
+use crate::signal::Signal;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Activity {
+    NoServer,
+    SignedOut,
+    Revoked,
+    #[default]
+    Connecting,
+    Unreachable,
+    /// In the server's own words.
+    Refused {
+        message: String,
+    },
+    Idle,
+    Running {
+        job: JobLabel,
+    },
+    /// Without a job, the user is recording by hand.
+    Recording {
+        job: Option<JobLabel>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct JobLabel {
+    pub name: String,
+    pub requester: String,
+}
+
+#[derive(Default)]
+pub struct Station {
+    activity: RefCell<Activity>,
+    standing: RefCell<Option<Standing>>,
+    pub(super) stop: Signal,
+    pub(super) retry: Signal,
+    change: Signal,
+}
+
+impl Station {
+    pub fn activity(&self) -> Activity {
+        self.activity.borrow().clone()
+    }
+
+    pub fn standing(&self) -> Option<Standing> {
+        self.standing.borrow().clone()
+    }
+
+    pub fn has_job(&self) -> bool {
+        matches!(*self.activity.borrow(), Activity::Running { .. } | Activity::Recording { .. })
+    }
+
+    pub fn show(&self, activity: Activity) {
+        if matches!(activity, Activity::NoServer | Activity::SignedOut | Activity::Revoked) {
+            self.standing.take();
+        }
+        self.activity.replace(activity);
+        self.change.raise();
+    }
+
+    pub fn set_standing(&self, standing: Option<Standing>) {
+        self.standing.replace(standing);
+        self.change.raise();
+    }
+
+    /// Counts from this call.
+    pub fn changed(&self) -> impl Future<Output = ()> + use<> {
+        self.change.raised()
+    }
+
+    /// The job under way sends no more input, and ends as cancelled.
+    pub fn stop_job(&self) {
+        self.stop.raise();
+    }
+
+    /// Cuts short the pause after a refusal, since the credential is new.
+    pub fn retry_now(&self) {
+        self.retry.raise();
+    }
+}
