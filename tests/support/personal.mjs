@@ -99,7 +99,10 @@ async function connectPort(page) {
     (function connect() {
       const port = globalThis.chrome.runtime.connect();
       port.onMessage.addListener((message) => Object.assign(heard, message) && (globalThis.port = port));
-      port.onDisconnect.addListener(() => (globalThis.port = null) ?? setTimeout(connect, 100));
+      port.onDisconnect.addListener(() => {
+        globalThis.port = null;
+        setTimeout(connect, 100);
+      });
     })();
   });
   const heard = () => page.evaluate(() => globalThis.port && globalThis.heard);
