@@ -1,45 +1,26 @@
 // The extension in someone's own Chrome, loaded from the folder that `cuecast extension` writes.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { after, test } from 'node:test';
-import {
-  HAS_DISPLAY, assertFailed, assertPassed, button, click, run, scratch, serveApp, startCueCast, until,
-} from './support/index.mjs';
+import { assertFailed, assertPassed, button, click, run, scratch, serveApp, startCueCast, until } from './support/index.mjs';
+import { launchChrome } from './support/personal.mjs';
 
 const cuecast = await startCueCast({ runner: false });
-const [extension, profile] = [scratch(), scratch()];
+const extension = scratch();
 await run(['extension', extension], { CUECAST_URL: cuecast.url, CUECAST_RUNNER_TOKEN: cuecast.setup.runner_token });
 
 const ORDER = `<button onclick="saw('order ' + document.cookie)">Order</button>`;
 const app = await serveApp({ '/': ORDER, '/mine': `<title>Mine</title>${ORDER}<script>document.cookie = 'user=lin'; saw('signed in')</script>` });
 
-// Chromium, unlike branded Chrome, still takes --load-extension.
-const chrome = spawn(process.env.CUECAST_CHROME ?? 'chromium', [
-  `--user-data-dir=${profile}`, `--load-extension=${extension}`, '--remote-debugging-port=0', '--no-first-run',
-  '--disable-background-networking', '--disable-component-update', '--password-store=basic',
-  ...(HAS_DISPLAY ? [] : ['--headless']), ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), app.url('/mine'),
-], { stdio: 'ignore' });
+const { targets, stopWorker, close } = launchChrome({ extension, args: [app.url('/mine')] });
 
 after(async () => {
-  chrome.kill();
-  await once(chrome, 'exit');
+  await close();
   await cuecast.close();
 });
 
 const isOnline = async () => (await cuecast.call('list_runners')).runners.some((runner) => runner.online);
 await until('the extension', isOnline);
 await app.waitFor('signed in');
-
-/** Chrome's list of tabs and workers. Asking for it attaches to none of them. */
-async function devTools(path) {
-  const portFile = join(profile, 'DevToolsActivePort');
-  const port = await until('the debugging port', () => existsSync(portFile) && parseInt(readFileSync(portFile, 'utf8')));
-  return fetch(`http://127.0.0.1:${port}/json/${path}`);
-}
-const targets = async (type) => (await (await devTools('list')).json()).filter((target) => target.type === type);
 
 test("a case shares the browser's sign-in, clears nothing and leaves the user's tab alone", async () => {
   app.swap();
@@ -59,8 +40,7 @@ test('a job whose worker is stopped is reported, and none of its steps is sent a
   app.swap({ '/': `<button onclick="saw('ordered'); this.remove()">Order</button>` });
   const ending = cuecast.replay(caseId);
   await app.waitFor('ordered');
-  const worker = (await targets('service_worker')).find((target) => target.url.endsWith('/worker.js'));
-  await devTools(`close/${worker.id}`);
+  await stopWorker();
   const ended = await ending;
   assertFailed(ended, { status: 'error' });
   assert.match(JSON.stringify(ended.report), /stopped the extension's service worker/);

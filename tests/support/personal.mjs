@@ -75,6 +75,21 @@ export async function startPersonalBrowser(cuecast, { person = cuecast.owner, ..
     newPage,
     extensionUrl,
     connectPort: async () => connectPort(await newPage(await extensionUrl('manifest.json'))),
+    /** The real side panel, as a Playwright page. It is opened from the console, unless it is open already. */
+    async sidePanel() {
+      const isPanel = (url) => url.endsWith('/panel/panel.html');
+      const isOpen = async () => (await chrome.targets('page')).some(({ url }) => isPanel(url));
+      if (!(await isOpen())) {
+        await browser.console.goto(`${cuecast.consoleUrl}/extension`);
+        await browser.console.locator('[data-opens-panel]').click();
+        await until('the side panel', isOpen);
+      }
+      // Playwright takes a side panel for a page only if it was there before the connection.
+      const [again] = (await chromium.connectOverCDP(await chrome.address())).contexts();
+      again.setDefaultTimeout(PATIENCE_MS);
+      again.on('dialog', () => {});
+      return again.pages().find((page) => isPanel(page.url()));
+    },
     /** The tab in which `person` signed in. */
     console: context.pages()[0] ?? (await context.waitForEvent('page')),
   };
