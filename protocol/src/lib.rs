@@ -9,6 +9,7 @@ mod job;
 mod locator;
 mod query;
 mod recording;
+pub mod redact;
 mod result;
 pub mod runner;
 mod secret;

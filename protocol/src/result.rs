@@ -44,6 +44,8 @@ pub struct StepResult {
 pub enum StepStatus {
     Passed,
     Failed,
+    /// The step is disabled.
+    Skipped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

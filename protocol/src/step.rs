@@ -24,6 +24,9 @@ pub struct Step {
     /// `Some(false)` forbids healing this step. It never allows what the project or the run forbids.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub healing: Option<bool>,
+    /// Replay reports it as skipped. It keeps its number, and captures nothing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub disabled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,6 +142,7 @@ impl From<Action> for Step {
             picture: None,
             timeout_ms: None,
             healing: None,
+            disabled: false,
         }
     }
 }
@@ -161,7 +165,7 @@ impl Step {
         is_given: impl Fn(Reference<'_>) -> bool,
     ) -> Option<(usize, String)> {
         let mut captured = Vec::new();
-        for (index, step) in steps.into_iter().enumerate() {
+        for (index, step) in steps.into_iter().enumerate().filter(|(_, step)| !step.disabled) {
             let is_known = |reference: &Reference<'_>| match *reference {
                 Reference::Generated(spec) => template::generator(spec).is_some(),
                 Reference::Variable(name) if captured.contains(&name) => true,
@@ -195,6 +199,18 @@ mod tests {
         let visit = go_to("/orders/{{id}}");
         assert_eq!(Step::first_unknown_reference([&capture, &visit], |_| false), None);
         assert_eq!(Step::first_unknown_reference([&visit, &capture], |_| false), Some((0, "{{id}}".into())));
+    }
+
+    #[test]
+    fn a_disabled_step_neither_captures_nor_needs_a_variable() {
+        let off = |step: &Step| Step { disabled: true, ..step.clone() };
+        let capture = Step::from(Action::Capture { target: None, variable: "id".into(), pattern: None });
+        let visit = go_to("/orders/{{id}}");
+        assert_eq!(
+            Step::first_unknown_reference([&off(&capture), &visit], |_| false),
+            Some((1, "{{id}}".into()))
+        );
+        assert_eq!(Step::first_unknown_reference([&off(&capture), &off(&visit)], |_| false), None);
     }
 
     #[test]

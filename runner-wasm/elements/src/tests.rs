@@ -95,7 +95,7 @@ fn a_password_that_nobody_has_been_told_of_is_masked_in_its_field_and_its_echo()
 fn a_secret_of_digits_is_not_seen_in_a_pager() {
     let pager: String = (1..=9).map(|number| format!("<li>{number}")).collect();
     let redactor = Redactor::new(&[PlainSecret::new("12345678")]);
-    assert_eq!(redactor.find_in_page(&page(&pager)), []);
+    assert_eq!(redact::find_in_page(&redactor, &page(&pager)), []);
 }
 
 #[test]

@@ -51,6 +51,7 @@ fn step() -> Value {
         "top": number("scroll: the scroll top in pixels."),
         "check": {"type": ["string", "object"], "description": "assert: `visible`, `hidden` or `{CHECK: expected}`."},
         "variable": text("capture: the variable's name."),
+        "disabled": flag("Replay skips it. It keeps its number, and captures nothing."),
         "effects": evidence("What the step set off at recording, which replay waits for."),
         "context": evidence("The `url` and `title` of the page that it was recorded on."),
         "picture": evidence("The `id` and size of the picture that it was recorded with."),

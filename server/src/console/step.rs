@@ -29,7 +29,7 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 }
 
 pub(super) fn row(step: &StepReport, pictures: &Pictures<'_>) -> Markup {
-    let Some(result) = &step.result else {
+    let Some(result) = step.result.as_ref().filter(|_| !step.skipped()) else {
         return html! {
             li { div.line.muted { (status_icon(English, None)) span.number { (step.number) } span.sentence { (step.sentence) } } }
         };

@@ -181,6 +181,7 @@ fn case_step((number, step): (u32, &Step)) -> Value {
         "dialog": dialog.map(|it| json!({"accept": it.accept, "text": it.text.as_ref().map(|text| clipped(&text.to_string()))})),
         "timeout_ms": step.timeout_ms,
         "healing": step.healing,
+        "disabled": step.disabled.then_some(true),
     })
 }
 

@@ -3,7 +3,7 @@
 use cuecast_protocol::{Failure, FailureKind, StepStatus, Verdict};
 
 use super::store::{self, LOGIN_POSITION, RunCase};
-use crate::assets::store::cases::note_outcome;
+use crate::assets::store::cases::{note_outcome, script};
 use crate::db::Tx;
 use crate::jobs::{JobRow, Status};
 use crate::{Result, Server};
@@ -78,7 +78,8 @@ impl Server {
     }
 }
 
-/// Why the case does not count as passed. A pass needs a passing result for every step, whatever the verdict says.
+/// Why the case does not count as passed. A pass needs a passing result for every enabled step, whatever the
+/// verdict says.
 async fn fault(
     tx: &mut Tx,
     job: &JobRow,
@@ -90,7 +91,12 @@ async fn fault(
     Ok(match verdict {
         Some(Verdict::Passed) => {
             let results = store::results(&mut **tx, &job.id, case.position).await?;
-            let passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();
+            let mut passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();
+            if passed < results.len() {
+                let steps = script(&mut **tx, &case.case_id, case.revision).await?.steps;
+                let skipped = results.iter().filter(|result| result.status == StepStatus::Skipped);
+                passed += skipped.filter(|result| steps[result.index as usize].disabled).count();
+            }
             (passed != case.step_count as usize).then_some(unreported)
         }
         Some(Verdict::Failed { step, failure }) => {

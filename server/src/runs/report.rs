@@ -46,6 +46,11 @@ impl StepReport {
     pub fn passed(&self) -> bool {
         self.result.as_ref().is_some_and(|result| result.status == StepStatus::Passed)
     }
+
+    /// The step is disabled, and the run has gone past it.
+    pub fn skipped(&self) -> bool {
+        self.result.as_ref().is_some_and(|result| result.status == StepStatus::Skipped)
+    }
 }
 
 impl CaseReport {
@@ -107,7 +112,9 @@ impl Report {
         let is_earlier_and_open =
             |other: &CaseReport| other.position < case.position && other.verdict.is_none();
         match &case.verdict {
-            Some(Verdict::Passed) if case.steps.iter().all(StepReport::passed) => Some(Status::Passed),
+            Some(Verdict::Passed) if case.steps.iter().all(|step| step.passed() || step.skipped()) => {
+                Some(Status::Passed)
+            }
             Some(Verdict::Skipped { .. }) => None,
             Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
                 Some(Status::after(failure.kind))

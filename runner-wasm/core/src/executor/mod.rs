@@ -14,6 +14,7 @@ mod page;
 mod pointer;
 mod search;
 mod settle;
+mod skipping;
 mod typing;
 
 use std::cell::{RefCell, RefMut};
@@ -47,6 +48,8 @@ pub struct Replaying {
     pub healed_before: bool,
     /// The last step should have left this document and did not. Its elements up to this handle are off limits.
     pub left_behind: Option<ElementId>,
+    /// The index of a disabled step that would have left its page, and that page's recorded address.
+    pub skipped_move: Option<(usize, String)>,
 }
 
 #[derive(Clone, Default)]
@@ -129,6 +132,7 @@ pub async fn run_step<H: Host>(
 
 impl<H: Host> StepRun<'_, H> {
     async fn perform(&self) -> Result<(), Failure> {
+        self.await_recorded_page().await?;
         match &self.step.action {
             Action::Navigate { url } => self.navigate(url).await,
             Action::Click { target } => self.click(target, Button::Left, 1).await,

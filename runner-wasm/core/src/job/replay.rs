@@ -53,10 +53,21 @@ pub async fn replay_case<H: Host>(session: &Session<'_, H>, case: &CaseJob, slot
     }
     let mut replaying = Replaying::default();
     for (index, step) in case.steps.iter().enumerate() {
+        if step.disabled {
+            if step.effects.moves() || matches!(step.action, Action::Navigate { .. }) {
+                // A navigation's context is the page that it led to, which says nothing of the one it left.
+                let left =
+                    if matches!(step.action, Action::Navigate { .. }) { "" } else { &step.context.url };
+                replaying.skipped_move.get_or_insert_with(|| (index, left.to_owned()));
+            }
+            slot.into_iter().for_each(|slot| session.report_skipped_step(slot, index));
+            continue;
+        }
         let began_at = session.host.now();
         session.answered_by.take();
         let (trace, result) = run_step(session, step, Mode::Replay(replaying.clone())).await;
-        replaying = after(replaying, step, &trace, case.steps.get(index + 1));
+        let next_recorded = case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
+        replaying = after(replaying, step, &trace, next_recorded);
         let failure = result.err().map(|failure| session.redact_failure(failure));
         if let Some(slot) = slot {
             session.report_step(slot, index, trace, failure.clone(), began_at).await;
@@ -82,6 +93,8 @@ fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> 
     Replaying {
         healed_before: before.healed_before || trace.repairs.iter().any(Option::is_some),
         left_behind,
+        // A step that was added by hand has no recorded page to vouch for.
+        skipped_move: before.skipped_move.filter(|_| step.context.url.is_empty()),
     }
 }
 

@@ -44,6 +44,23 @@ impl<H: Host> Session<'_, H> {
         self.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
     }
 
+    pub(super) fn report_skipped_step(&self, slot: Slot, index: usize) {
+        let result = StepResult {
+            index: index as u32,
+            status: StepStatus::Skipped,
+            duration_ms: 0,
+            url: String::new(),
+            picture: None,
+            log: Vec::new(),
+            console_errors: Vec::new(),
+            failed_requests: Vec::new(),
+            failure: None,
+            repairs: Vec::new(),
+            answered_by: None,
+        };
+        self.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
+    }
+
     /// While a secret is typed key by key, a page may log any start of it, which no redactor would know.
     fn console_errors(&self, spelt_secret: bool) -> Vec<String> {
         let errors = std::mem::take(&mut self.activity().console_errors);

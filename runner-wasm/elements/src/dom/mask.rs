@@ -6,7 +6,7 @@ use cuecast_protocol::MASK;
 
 use super::{Dom, Flag, Handle, Node, Record};
 use crate::control::is_password;
-use crate::redact::Redactor;
+use crate::redact::{Redactor, find_in_page, with_passwords_in};
 
 impl Dom {
     /// The page after [`Dom::redact`], copied only if there may be something to mask.
@@ -22,9 +22,9 @@ impl Dom {
     /// can show part of one. Handles and the tree's shape stay as they are.
     pub fn redact(&mut self, redactor: &Redactor) {
         let passwords: Vec<_> = self.elements().filter(|node| is_password(*node)).map(Node::index).collect();
-        let redactor = redactor.with_passwords_in(self);
+        let redactor = with_passwords_in(redactor, self);
         // From the end, so that the ranges still to come stay where they are.
-        for piece in redactor.find_in_page(self).into_iter().rev() {
+        for piece in find_in_page(&redactor, self).into_iter().rev() {
             self.nodes[piece.node]
                 .text
                 .replace_range(piece.range, if piece.starts_secret { MASK } else { "" });

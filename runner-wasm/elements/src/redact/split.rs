@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Form, Redactor};
+use super::Redactor;
 use crate::dom::{Dom, Edge, Flag, Node};
 use crate::text;
 
@@ -47,43 +47,29 @@ struct Run {
     sources: Vec<(usize, usize)>,
 }
 
-impl Redactor {
-    /// Every piece of a secret in the page's text nodes, in order. No two overlap.
-    pub fn find_in_page(&self, dom: &Dom) -> Vec<Piece> {
-        if self.is_empty() {
-            return Vec::new();
-        }
-        let unspaced = self.unspaced();
-        let mut pieces = Vec::new();
-        for spelling in SPELLINGS {
-            let redactor = if spelling.unit == Unit::Page { &unspaced } else { self };
-            spelling.read(dom, |run| {
-                redactor
-                    .find(&run.text)
-                    .into_iter()
-                    .for_each(|found| run.trace(found.range, dom, &mut pieces));
-            });
-        }
-        pieces.sort_unstable_by_key(|piece| (piece.node, piece.range.start));
-        pieces.dedup_by(|next, kept| {
-            let overlaps = next.node == kept.node && next.range.start < kept.range.end;
-            if overlaps {
-                kept.range.end = kept.range.end.max(next.range.end);
-                kept.starts_secret |= next.starts_secret;
-            }
-            overlaps
+/// Every piece of a secret in the page's text nodes, in order. No two overlap.
+pub fn find_in_page(redactor: &Redactor, dom: &Dom) -> Vec<Piece> {
+    if redactor.is_empty() {
+        return Vec::new();
+    }
+    let unspaced = redactor.unspaced(is_spacing);
+    let mut pieces = Vec::new();
+    for spelling in SPELLINGS {
+        let redactor = if spelling.unit == Unit::Page { &unspaced } else { redactor };
+        spelling.read(dom, |run| {
+            redactor.find(&run.text).into_iter().for_each(|found| run.trace(found.range, dom, &mut pieces));
         });
-        pieces
     }
-
-    /// A secret of digits is left out: every pager and calendar spells `12345678`.
-    fn unspaced(&self) -> Self {
-        let is_distinctive =
-            |form: &&Form| form.is_long && !form.text.bytes().all(|byte| byte.is_ascii_digit());
-        let unspace = |form: &Form| Form { text: form.text.replace(is_spacing, ""), ..form.clone() };
-        let forms = self.forms.iter().filter(is_distinctive).map(unspace);
-        Self { forms: forms.filter(|form| super::is_long(&form.text)).collect() }
-    }
+    pieces.sort_unstable_by_key(|piece| (piece.node, piece.range.start));
+    pieces.dedup_by(|next, kept| {
+        let overlaps = next.node == kept.node && next.range.start < kept.range.end;
+        if overlaps {
+            kept.range.end = kept.range.end.max(next.range.end);
+            kept.starts_secret |= next.starts_secret;
+        }
+        overlaps
+    });
+    pieces
 }
 
 fn is_spacing(character: char) -> bool {
