@@ -103,6 +103,7 @@ CREATE TABLE case_groups (
     name TEXT NOT NULL
 );
 CREATE INDEX groups_by_project ON case_groups (project_id, name);
+CREATE INDEX groups_by_parent ON case_groups (parent_id);
 
 CREATE TABLE environments (
     id TEXT PRIMARY KEY,
@@ -125,12 +126,19 @@ CREATE TABLE cases (
     name TEXT NOT NULL,
     revision BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
+    recorder_name TEXT NOT NULL,
+    recorder_source TEXT NOT NULL,
+    steps_revision BIGINT NOT NULL DEFAULT 1, -- the first revision with the present steps
+    has_passed BIGINT NOT NULL DEFAULT 0, -- in any revision
     verified_at BIGINT,
     deleted_at BIGINT,
     last_status TEXT,
-    last_run_id TEXT
+    last_run_id TEXT,
+    last_run_at BIGINT
 );
-CREATE INDEX cases_by_project ON cases (project_id, name, id);
+-- It holds all that a list filters by, so that no row is read to be passed over.
+CREATE INDEX cases_by_project ON cases (project_id, name, id, deleted_at, group_id, last_status, verified_at);
+CREATE INDEX cases_to_count ON cases (project_id, deleted_at, group_id);
 CREATE INDEX cases_by_group ON cases (group_id, name, id);
 
 CREATE TABLE plans (
@@ -151,10 +159,13 @@ CREATE TABLE case_revisions (
     revision BIGINT NOT NULL,
     format BIGINT NOT NULL,
     name TEXT NOT NULL,
-    script TEXT NOT NULL,
     author TEXT NOT NULL, -- a token's id or a user's
     author_name TEXT NOT NULL,
     created_at BIGINT NOT NULL,
+    note TEXT,
+    environment_id TEXT REFERENCES environments ON DELETE SET NULL,
+    keeps_base_url BIGINT NOT NULL DEFAULT 0,
+    script TEXT NOT NULL,
     PRIMARY KEY (case_id, revision)
 );
 
@@ -261,6 +272,15 @@ CREATE TABLE pictures (
     PRIMARY KEY (org_id, id)
 );
 CREATE INDEX pictures_in_draft ON pictures (job_id) WHERE draft = 1;
+CREATE INDEX pictures_by_job ON pictures (job_id);
+
+-- Pictures that may show a secret, until their files are deleted.
+CREATE TABLE dropped_pictures (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    id TEXT NOT NULL,
+    job_id TEXT NOT NULL,
+    PRIMARY KEY (org_id, id)
+);
 
 CREATE TABLE recordings (
     id TEXT PRIMARY KEY REFERENCES jobs,

@@ -92,6 +92,10 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
+        // What a request names is checked before its transaction, and may be deleted in between.
+        if error.as_database_error().is_some_and(|error| error.is_foreign_key_violation()) {
+            return Self::Conflict(text!("error-just-deleted"));
+        }
         Self::Storage(format!("The database failed: {error}"))
     }
 }

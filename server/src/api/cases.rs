@@ -12,9 +12,12 @@ use super::extract::{Api, LargePayload, Path, Payload, Query};
 use super::openapi::{Reply, Routes, jpeg, no_content};
 use crate::Result;
 use crate::accounts::Scope;
+use crate::assets::Case;
 use crate::assets::cases::{CaseEdit, CaseFilter};
-use crate::assets::store::cases::{CaseSummary, Revision};
-use crate::assets::{Case, Script};
+use crate::assets::listing::BulkChange;
+use crate::assets::scrub::SecretMark;
+use crate::assets::store::cases::CaseSummary;
+use crate::assets::store::revisions::{Content, Revision};
 use crate::ids::{GroupId, ProjectId};
 use crate::page::Page;
 
@@ -28,6 +31,11 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(restore_case))
         .routes(routes!(list_revisions))
         .routes(routes!(get_revision))
+        .routes(routes!(restore_revision))
+        .routes(routes!(mark_secret))
+        .routes(routes!(move_cases))
+        .routes(routes!(delete_cases))
+        .routes(routes!(restore_cases))
         .routes(routes!(get_recorded_picture))
 }
 
@@ -35,6 +43,30 @@ pub(super) fn routes() -> Routes {
 #[serde(deny_unknown_fields)]
 struct GroupChoice {
     group_id: Option<GroupId>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Selection {
+    /// Up to 500.
+    #[schema(value_type = Vec<String>)]
+    case_ids: Vec<CaseId>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SelectionToMove {
+    /// Up to 500.
+    #[schema(value_type = Vec<String>)]
+    case_ids: Vec<CaseId>,
+    group_id: Option<GroupId>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct LatestRevision {
+    /// The case's latest revision, as it was read.
+    revision: u32,
 }
 
 /// List a project's cases by name.
@@ -98,11 +130,11 @@ async fn list_revisions(Api(server, caller): Api, Path(case): Path<CaseId>) -> R
 }
 
 /// Read one revision.
-#[utoipa::path(get, path = "/cases/{case_id}/revisions/{revision}", responses((status = 200, body = Script)))]
+#[utoipa::path(get, path = "/cases/{case_id}/revisions/{revision}", responses((status = 200, body = Content)))]
 async fn get_revision(
     Api(server, caller): Api,
     Path((case, revision)): Path<(CaseId, u32)>,
-) -> Reply<Script> {
+) -> Reply<Content> {
     server.revision(&caller, &case, revision).await.map(Json)
 }
 
@@ -116,4 +148,72 @@ async fn get_recorded_picture(
     Path((case, picture)): Path<(CaseId, PictureId)>,
 ) -> Result<Response> {
     server.recorded_picture(&caller, &case, &picture).await.map(jpeg)
+}
+
+/// Make a copy of a revision the latest.
+#[utoipa::path(
+    post, path = "/cases/{case_id}/revisions/{revision}/restore", request_body = LatestRevision,
+    responses((status = 200, body = Case))
+)]
+async fn restore_revision(
+    Api(server, caller): Api,
+    Path((case, wanted)): Path<(CaseId, u32)>,
+    Payload(body): Payload<LatestRevision>,
+) -> Reply<Case> {
+    server.restore_revision(&caller, &case, wanted, body.revision).await.map(Json)
+}
+
+/// Make a secret of a step's value, and remove it from the case's revisions, reports and pictures.
+#[utoipa::path(
+    post, path = "/cases/{case_id}/steps/{step}/secret", request_body = SecretMark,
+    responses((status = 200, body = Case))
+)]
+async fn mark_secret(
+    Api(server, caller): Api,
+    Path((case, step)): Path<(CaseId, u32)>,
+    Payload(body): Payload<SecretMark>,
+) -> Reply<Case> {
+    server.mark_secret(&caller, &case, step as usize, body).await.map(Json)
+}
+
+/// Move several cases into a group, or out of all.
+#[utoipa::path(
+    post, path = "/projects/{project_id}/cases/move", request_body = SelectionToMove,
+    responses((status = 204))
+)]
+async fn move_cases(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Payload(body): Payload<SelectionToMove>,
+) -> Result<StatusCode> {
+    server
+        .change_cases(&caller, &project, &body.case_ids, &BulkChange::Move(body.group_id))
+        .await
+        .map(no_content)
+}
+
+/// Delete several cases. Their reports stay.
+#[utoipa::path(
+    post, path = "/projects/{project_id}/cases/delete", request_body = Selection,
+    responses((status = 204))
+)]
+async fn delete_cases(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Payload(body): Payload<Selection>,
+) -> Result<StatusCode> {
+    server.change_cases(&caller, &project, &body.case_ids, &BulkChange::Delete).await.map(no_content)
+}
+
+/// Restore several deleted cases.
+#[utoipa::path(
+    post, path = "/projects/{project_id}/cases/restore", request_body = Selection,
+    responses((status = 204))
+)]
+async fn restore_cases(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Payload(body): Payload<Selection>,
+) -> Result<StatusCode> {
+    server.change_cases(&caller, &project, &body.case_ids, &BulkChange::Restore).await.map(no_content)
 }

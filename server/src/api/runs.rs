@@ -24,6 +24,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(run_case))
         .routes(routes!(run_group))
         .routes(routes!(run_plan))
+        .routes(routes!(run_cases))
         .routes(routes!(list_runs))
         .routes(routes!(get_run))
         .routes(routes!(cancel_run))
@@ -138,6 +139,30 @@ async fn run_plan(
     Payload(body): Payload<RunRequest>,
 ) -> Reply<Run> {
     start(&server, &caller, Subject::Plan(plan), body, &query).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct CasesToRun {
+    /// Up to 500, in the order to run them.
+    #[schema(value_type = Vec<String>)]
+    case_ids: Vec<CaseId>,
+    #[serde(default)]
+    options: RunRequest,
+}
+
+/// Run several cases, as one run.
+#[utoipa::path(
+    post, path = "/projects/{project_id}/runs", params(Waiting), request_body = CasesToRun,
+    responses((status = 200, body = Run))
+)]
+async fn run_cases(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Query(query): Query<Waiting>,
+    Payload(body): Payload<CasesToRun>,
+) -> Reply<Run> {
+    start(&server, &caller, Subject::Cases(project, body.case_ids), body.options, &query).await.map(Json)
 }
 
 /// List a project's runs, newest first.

@@ -1,13 +1,13 @@
 //! Cases: finding, editing, moving, deleting and restoring them.
 
-use cuecast_protocol::{Action, CaseId, Step};
+use cuecast_protocol::{CaseId, Step};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use super::references::{BRACES_HINT, Given};
-use super::store::cases::{self as store, CaseSummary, Revision};
-use super::store::suites;
+use super::editing::{carry_opening, overtaken};
+use super::store::cases::{self as store, CaseSummary};
+use super::store::revisions::Content;
 use super::{Case, addresses, steps};
 use crate::accounts::{Caller, Scope};
 use crate::db::{Json, commit};
@@ -17,12 +17,13 @@ use crate::ids::{EnvironmentId, GroupId, ProjectId};
 use crate::jobs::Status;
 use crate::page::{Page, unknown_cursor};
 use crate::recordings::semantic;
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 /// No name is longer.
 const MAX_SEARCH_BYTES: usize = 800;
 
-/// What one revision of a case does. A revision never changes, so a run can refer to it.
+/// What one revision of a case does. A revision changes only to lose a secret, so a run can refer to it.
 #[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub(crate) struct Script {
     pub base_url: String,
@@ -39,16 +40,16 @@ pub(crate) struct Script {
 #[serde(deny_unknown_fields)]
 pub(crate) struct CaseEdit {
     /// The revision that the edit was made on.
-    revision: u32,
-    name: Option<String>,
-    base_url: Option<String>,
-    start_url: Option<String>,
-    incognito: Option<bool>,
+    pub revision: u32,
+    pub name: Option<String>,
+    pub base_url: Option<String>,
+    pub start_url: Option<String>,
+    pub incognito: Option<bool>,
     /// The name or id of the environment for each run that names none, or `""` for none.
-    environment: Option<String>,
+    pub environment: Option<String>,
     /// All of the steps. Each is a stored step, or `{"new": ACTION}` with an action as an agent writes it.
     #[schema(value_type = Option<Vec<Object>>)]
-    steps: Option<Vec<Value>>,
+    pub steps: Option<Vec<Value>>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -79,10 +80,9 @@ impl CaseEdit {
 impl Case {
     pub fn ensure_not_deleted(&self) -> Result<()> {
         match self.deleted_at {
-            Some(_) => Err(Error::Conflict(
-                format!("The case \"{}\" ({}) was deleted. Restore it, or leave it out.", self.name, self.id)
-                    .into(),
-            )),
+            Some(_) => {
+                Err(Error::Conflict(text!("case-is-deleted", name = &self.name, id = self.id.as_str())))
+            }
             None => Ok(()),
         }
     }
@@ -120,9 +120,7 @@ impl Server {
     ) -> Result<Page<CaseSummary>> {
         let project = self.meant_project(caller, Scope::TestRead, project).await?.id;
         self.check_group(caller, &project, filter.group_id.as_ref()).await?;
-        if filter.search.as_ref().is_some_and(|search| search.len() > MAX_SEARCH_BYTES) {
-            return Err(Error::invalid("search", format!("must be at most {MAX_SEARCH_BYTES} bytes long")));
-        }
+        check_search(filter.search.as_deref().unwrap_or_default())?;
         let db = self.db().reader();
         let after = match &filter.cursor {
             Some(id) => store::name(db, &project, id).await?.ok_or_else(unknown_cursor)?,
@@ -131,61 +129,27 @@ impl Server {
         Ok(Page::first_of(store::page(db, &project, filter, &after).await?, |case| case.id.as_str()))
     }
 
-    pub(crate) async fn revisions(&self, caller: &Caller, id: &CaseId) -> Result<Vec<Revision>> {
-        self.case(caller, Scope::TestRead, id).await?;
-        store::revisions(self.db().reader(), id).await
-    }
-
-    pub(crate) async fn revision(&self, caller: &Caller, id: &CaseId, revision: u32) -> Result<Script> {
-        if !(1..=self.case(caller, Scope::TestRead, id).await?.revision).contains(&revision) {
-            return Err(Error::NotFound("The case has no such revision.".into()));
-        }
-        store::script(self.db().reader(), id, revision).await
-    }
-
     pub(crate) async fn edit_case(&self, caller: &Caller, id: &CaseId, edit: CaseEdit) -> Result<Case> {
-        let case = self.case(caller, Scope::TestWrite, id).await?;
-        case.ensure_not_deleted()?;
-        let overtaken = || {
-            let revision = edit.revision;
-            Error::Conflict(format!(
-                "The case is no longer at revision {revision}, so nothing was saved. Read it again, and repeat the edit on that."
-            ).into())
-        };
+        let case = self.editable_case(caller, id).await?;
         if case.revision != edit.revision {
-            return Err(overtaken());
+            return Err(overtaken(edit.revision));
         }
-        let name = edit.name.as_ref().map_or(Ok(case.name.clone()), |name| checked_name("name", name))?;
-        let script = self.edited_script(caller, &case, &edit).await?;
-        let environment_id = self.edited_environment(&case, &edit).await?;
-        let keeps_base_url = edit.keeps_base_url(&case);
-        let runs_in_the_same_place =
-            environment_id == case.environment_id && keeps_base_url == case.keeps_base_url;
-        if name == case.name && script == case.script.0 && runs_in_the_same_place {
-            return Ok(case);
-        }
-        let mut tx = self.db().begin().await?;
-        if edit.steps.is_some() {
-            let environments = suites::environments(&mut *tx, &case.project_id).await?;
-            let given = Given::to(&mut tx, id.as_str(), &environments).await?;
-            if let Some((index, name)) = given.first_unknown(&script.steps) {
-                let problem = format!("uses {name}, which nothing defines. {BRACES_HINT}");
-                return Err(Error::invalid(format!("steps[{index}]"), problem));
-            }
-        }
-        let case = Case {
-            name,
-            environment_id,
-            keeps_base_url,
-            script: Json(script),
-            revision: case.revision + 1,
-            ..case
-        };
-        if !store::revise(&mut tx, caller, &case, self.now()).await? {
-            return Err(overtaken());
-        }
-        tx.commit().await?;
-        Ok(case)
+        let content = self.edited_content(caller, &case, &edit).await?;
+        self.save_revision(caller, &case, content, None).await?.ok_or_else(|| overtaken(edit.revision))
+    }
+
+    pub(super) async fn edited_content(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        edit: &CaseEdit,
+    ) -> Result<Content> {
+        Ok(Content {
+            name: edit.name.as_ref().map_or(Ok(case.name.clone()), |name| checked_name("name", name))?,
+            script: Json(self.edited_script(caller, case, edit).await?),
+            environment_id: self.edited_environment(case, edit).await?,
+            keeps_base_url: edit.keeps_base_url(case),
+        })
     }
 
     async fn edited_environment(&self, case: &Case, edit: &CaseEdit) -> Result<Option<EnvironmentId>> {
@@ -209,13 +173,7 @@ impl Server {
         if let Some(written) = &edit.steps {
             script.steps = steps::read(written, &script)?;
         }
-        for (index, step) in script.steps.iter().enumerate() {
-            if let Action::Navigate { url } = &step.action
-                && !case.script.0.steps.contains(step)
-            {
-                self.check_destination(caller, &settings, &format!("steps[{index}]"), url)?;
-            }
-        }
+        carry_opening(&case.script.0, &mut script);
         script.incognito = edit.incognito.unwrap_or(script.incognito);
         Ok(script)
     }
@@ -236,4 +194,11 @@ impl Server {
         self.case(caller, Scope::TestWrite, id).await?;
         commit!(self.db(), |tx| store::set_deleted(tx, id, deleted.then(|| self.now())))
     }
+}
+
+pub(super) fn check_search(search: &str) -> Result<()> {
+    if search.len() > MAX_SEARCH_BYTES {
+        return Err(Error::invalid("search", format!("must be at most {MAX_SEARCH_BYTES} bytes long")));
+    }
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! A project's tree of groups.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -9,6 +11,7 @@ use crate::accounts::{Caller, Scope};
 use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId, new_id};
 use crate::page::Page;
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const MAX_DEPTH: usize = 10;
@@ -16,19 +19,19 @@ const MAX_DEPTH: usize = 10;
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GroupDraft {
-    name: String,
+    pub name: String,
     /// Leave it out for the top level.
-    parent_id: Option<GroupId>,
+    pub parent_id: Option<GroupId>,
 }
 
 /// `root` and the groups under it, each before its subgroups, with their depth from 1.
 pub(crate) fn subtree<'a>(groups: &'a [Group], root: Option<&'a GroupId>) -> Vec<(&'a GroupId, usize)> {
+    let mut by_parent = HashMap::<_, Vec<_>>::new();
+    for group in groups.iter().rev() {
+        by_parent.entry(group.parent_id.as_ref()).or_default().push(&group.id);
+    }
     let children = |parent: Option<&'a GroupId>, depth| {
-        groups
-            .iter()
-            .rev()
-            .filter(move |group| group.parent_id.as_ref() == parent)
-            .map(move |group| (&group.id, depth))
+        by_parent.get(&parent).into_iter().flatten().map(move |&id| (id, depth))
     };
     let mut pending: Vec<_> = root.map_or_else(|| children(None, 1).collect(), |root| vec![(root, 1)]);
     let mut found = Vec::new();
@@ -57,7 +60,7 @@ impl Server {
         let Some(id) = id else { return Ok(()) };
         match store::group(self.db().reader(), &caller.org, id).await? {
             Some(group) if group.project_id == *project => Ok(()),
-            _ => Err(Error::invalid("group_id", "is not a group of this project")),
+            _ => Err(Error::invalid("group_id", text!("group-is-foreign"))),
         }
     }
 
@@ -117,6 +120,23 @@ impl Server {
         }
         Ok(tx.commit().await?)
     }
+
+    /// Deletes a group, and leaves its cases and subgroups to its parent.
+    pub(crate) async fn dissolve_group(&self, caller: &Caller, id: &GroupId) -> Result<()> {
+        let project = self.group(caller, Scope::TestWrite, id).await?.project_id;
+        let mut tx = self.db().begin().await?;
+        let mut groups = store::groups(&mut *tx, &project).await?;
+        let index = groups.iter().position(|group| group.id == *id).ok_or_else(|| Error::unknown("group"))?;
+        let group = groups.remove(index);
+        for child in groups.iter().filter(|child| child.parent_id.as_ref() == Some(id)) {
+            let raised = Group { parent_id: group.parent_id.clone(), ..child.clone() };
+            check_place(&groups, &raised)?;
+            store::put_group(&mut tx, &caller.org, &raised).await?;
+        }
+        store::hand_cases_to_parent(&mut tx, &group).await?;
+        store::delete_empty_group(&mut tx, id).await?;
+        Ok(tx.commit().await?)
+    }
 }
 
 fn check_place(groups: &[Group], group: &Group) -> Result<()> {
@@ -124,21 +144,19 @@ fn check_place(groups: &[Group], group: &Group) -> Result<()> {
         other.id != group.id && other.parent_id == group.parent_id && other.name == group.name
     };
     if groups.iter().any(is_twin) {
-        return Err(Error::Conflict(
-            format!("A group named \"{}\" is there already. Choose another name.", group.name).into(),
-        ));
+        return Err(Error::Conflict(text!("group-name-taken", name = &group.name)));
     }
     let Some(parent) = &group.parent_id else { return Ok(()) };
-    let refuse = |problem: &str| Err(Error::invalid("parent_id", problem));
+    let refuse = |problem| Err(Error::invalid("parent_id", problem));
     let Some((_, parent_depth)) = subtree(groups, None).into_iter().find(|(id, _)| *id == parent) else {
-        return refuse("is not a group of this project");
+        return refuse(text!("group-is-foreign"));
     };
     let moved = subtree(groups, Some(&group.id));
     if moved.iter().any(|(id, _)| *id == parent) {
-        return refuse("is the group itself, or lies inside it");
+        return refuse(text!("group-inside-itself"));
     }
     if moved.iter().any(|(_, depth)| parent_depth + depth > MAX_DEPTH) {
-        return refuse(&format!("would nest groups more than {MAX_DEPTH} deep"));
+        return refuse(text!("group-too-deep", most = MAX_DEPTH));
     }
     Ok(())
 }

@@ -2,13 +2,16 @@
 
 pub(crate) mod addresses;
 pub(crate) mod cases;
+pub(crate) mod editing;
 pub(crate) mod environments;
 pub(crate) mod groups;
+pub(crate) mod listing;
 pub(crate) mod login;
 pub(crate) mod pictures;
 pub(crate) mod plans;
 pub(crate) mod projects;
 pub(crate) mod references;
+pub(crate) mod scrub;
 pub(crate) mod secrets;
 pub(crate) mod steps;
 pub(crate) mod store;

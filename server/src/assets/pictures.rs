@@ -8,6 +8,7 @@ use object_store::path::Path;
 use super::store;
 use crate::accounts::{Caller, RunnerCaller, Scope};
 use crate::db::commit;
+use crate::ids::{JobId, OrgId};
 use crate::jobs::{self, JobRow};
 use crate::{Error, Result, Server};
 
@@ -42,16 +43,35 @@ impl Server {
         let drafts = store::draft_pictures(self.db().reader(), &job.id).await?;
         // The files go first: a row that outlives its file only has this done again.
         for id in drafts.iter().filter(|id| !kept.contains(id)) {
-            match self.objects().delete(&location(job, id)).await {
-                Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
-                Err(error) => return Err(error.into()),
-            }
+            self.delete_file(&location(job, id)).await?;
         }
         let mut tx = self.db().begin().await?;
         for id in &drafts {
             store::settle_picture(&mut tx, &job.org_id, id, kept.contains(id)).await?;
         }
         Ok(tx.commit().await?)
+    }
+
+    /// The sweeper calls it too, for those that a stopped server left.
+    pub(crate) async fn delete_dropped_pictures(&self) -> Result<()> {
+        for batch in store::dropped_pictures(self.db().reader()).await?.chunks(500) {
+            for picture in batch {
+                self.delete_file(&file_of(&picture.org_id, &picture.job_id, &picture.id)).await?;
+            }
+            let mut tx = self.db().begin().await?;
+            for picture in batch {
+                store::forget_dropped_picture(&mut tx, picture).await?;
+            }
+            tx.commit().await?;
+        }
+        Ok(())
+    }
+
+    async fn delete_file(&self, location: &Path) -> Result<()> {
+        match self.objects().delete(location).await {
+            Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// The picture that one of a case's steps was recorded with.
@@ -77,5 +97,9 @@ impl Server {
 }
 
 fn location(job: &JobRow, id: &PictureId) -> Path {
-    Path::from_iter([job.org_id.as_str(), job.id.as_str(), &format!("{id}.jpg")])
+    file_of(&job.org_id, &job.id, id)
+}
+
+fn file_of(org: &OrgId, job: &JobId, id: &PictureId) -> Path {
+    Path::from_iter([org.as_str(), job.as_str(), &format!("{id}.jpg")])
 }

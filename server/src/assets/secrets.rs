@@ -24,16 +24,16 @@ pub(crate) enum Owner {
 #[serde(deny_unknown_fields)]
 pub(crate) struct SecretDraft {
     #[schema(value_type = String, format = Password)]
-    value: PlainSecret,
+    pub value: PlainSecret,
     /// Where a new secret may be typed. By default, the origin of its owner's base URL.
-    origin: Option<String>,
+    pub origin: Option<String>,
 }
 
 /// All that can be read of a secret.
 #[derive(Serialize, ToSchema)]
 pub(crate) struct SecretLabel {
     pub name: String,
-    origins: Vec<String>,
+    pub origins: Vec<String>,
 }
 
 impl Owner {
@@ -45,7 +45,7 @@ impl Owner {
     }
 
     /// A job gets a case's secrets and an environment's together, so no name may be on both sides.
-    async fn check_name(&self, tx: &mut Tx, project: &ProjectId, name: &str) -> Result<()> {
+    pub(super) async fn check_name(&self, tx: &mut Tx, project: &ProjectId, name: &str) -> Result<()> {
         if !is_name(name) {
             return Err(Error::invalid("name", "may hold only letters, digits, _, - and ."));
         }

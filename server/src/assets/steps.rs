@@ -7,38 +7,50 @@ use serde_json::{Value, json};
 use super::{Script, addresses};
 use crate::fields::Field;
 use crate::recordings::semantic;
+use crate::text::text;
 use crate::{Error, Result};
 
 pub(crate) const MAX_STEPS: usize = 1000;
 const MAX_EVIDENCE_BYTES: usize = 256 << 10;
 /// The fields that a stored step leaves out when they are empty.
-const OPTIONAL_FIELDS: [&str; 9] =
-    ["keys", "held", "pattern", "dialog", "effects", "context", "picture", "timeout_ms", "healing"];
+const OPTIONAL_FIELDS: [&str; 10] = [
+    "keys",
+    "held",
+    "pattern",
+    "dialog",
+    "effects",
+    "context",
+    "picture",
+    "timeout_ms",
+    "healing",
+    "disabled",
+];
 
 pub(super) fn read(written: &[Value], script: &Script) -> Result<Vec<Step>> {
     if !(1..=MAX_STEPS).contains(&written.len()) {
         return Err(Error::invalid("steps", format!("must be an array of 1 to {MAX_STEPS} items")));
     }
-    let read_one = |(index, value): (usize, &Value)| {
-        let path = format!("steps[{index}]");
-        let mut step = match value.get("new") {
-            Some(_) => Field::new(&path, value.clone())
-                .object(|fields| fields.required("new", semantic::stored_step))?,
-            None => stored(&path, value, &script.steps)?,
-        };
-        if puts_text_in_place_of_a_secret(&step, &script.steps) {
-            let problem = "this field takes a secret, and plain text would be stored unencrypted. Set a secret, and \
-                write {{secret:NAME}} as the value";
-            return Err(Error::invalid(format!("{path}.value"), problem));
+    written.iter().enumerate().map(|(index, value)| read_one(index, value, script)).collect()
+}
+
+pub(super) fn read_one(index: usize, value: &Value, script: &Script) -> Result<Step> {
+    let path = format!("steps[{index}]");
+    let mut step = match value.get("new") {
+        Some(_) => {
+            Field::new(&path, value.clone()).object(|fields| fields.required("new", semantic::stored_step))?
         }
-        if let Action::Navigate { url } = &mut step.action
-            && let Some(relative) = addresses::path_under(&script.base_url, url.source())
-        {
-            *url = Template::new(relative);
-        }
-        Ok(step)
+        None => stored(&path, value, &script.steps)?,
     };
-    written.iter().enumerate().map(read_one).collect()
+    if puts_text_in_place_of_a_secret(&step, &script.steps) {
+        let problem = text!("case-field-takes-secret");
+        return Err(Error::invalid(format!("{path}.value"), problem));
+    }
+    if let Action::Navigate { url } = &mut step.action
+        && let Some(relative) = addresses::path_under(&script.base_url, url.source())
+    {
+        *url = Template::new(relative);
+    }
+    Ok(step)
 }
 
 /// Changing a password by editing its step would leave it in a revision for good.

@@ -20,7 +20,7 @@ pub(crate) trait Column: Sized {
     fn from_raw(raw: Self::Raw) -> Result<Self>;
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct Json<T>(pub T);
 
 pub(crate) fn read<T: Column>(row: &AnyRow, column: impl ColumnIndex<AnyRow>) -> Result<T> {

@@ -13,6 +13,9 @@ pub(crate) use column::{Column, Json, Param, read, row, text_enum};
 
 use crate::{Error, Result};
 
+/// Rebuilding a larger database would hold up runners' heartbeats for long enough to lose their leases.
+const MAX_REBUILT_MEGABYTES: u32 = 256;
+
 pub(crate) type Tx = sqlx::Transaction<'static, Any>;
 
 /// The pool of readers, or an open transaction.
@@ -36,8 +39,12 @@ impl Db {
                 "This release stores its data in SQLite: give a sqlite: URL, or none.".into(),
             ));
         }
-        let pool = |size| AnyPoolOptions::new().max_connections(size).test_before_acquire(false).connect(url);
-        let writer = pool(1).await?;
+        let pool = |size| AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
+        // Any row may turn out to have held a secret, so none is left behind in a free page.
+        let erasing = pool(1).after_connect(|connection, _| {
+            Box::pin(async { connection.execute("PRAGMA secure_delete = ON").await.map(drop) })
+        });
+        let writer = erasing.connect(url).await?;
         writer.execute("PRAGMA journal_mode = WAL").await?;
         sqlx::migrate!().run(&writer).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => {
@@ -45,7 +52,7 @@ impl Db {
             }
             error => Error::Storage(format!("The database could not be brought up to date: {error}")),
         })?;
-        Ok(Self { readers: pool(4).await?, writer })
+        Ok(Self { readers: pool(4).connect(url).await?, writer })
     }
 
     pub fn reader(&self) -> &AnyPool {
@@ -55,6 +62,20 @@ impl Db {
     /// Takes the write lock at once, so that what the transaction reads stays true until it commits.
     pub async fn begin(&self) -> Result<Tx> {
         Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    }
+
+    /// Leaves no copy of a rewritten row in the database's files. Freed space is zeroed already, but splitting a page
+    /// can leave a stray copy, and the log holds every old page.
+    pub async fn erase_remnants(&self) -> Result<()> {
+        let size = sql!("SELECT page_count * page_size / 1048576 FROM pragma_page_count, pragma_page_size");
+        if size.one::<u32>(&self.writer).await? <= MAX_REBUILT_MEGABYTES {
+            self.writer.execute("VACUUM").await?;
+        }
+        // It waits for readers. If one outlasts that, later writes go over the log.
+        if sql!("PRAGMA wal_checkpoint(TRUNCATE)").one::<bool>(&self.writer).await? {
+            tracing::warn!("The database's log could not be emptied, because another program is reading it.");
+        }
+        Ok(())
     }
 }
 

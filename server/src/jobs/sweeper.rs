@@ -84,7 +84,7 @@ impl Server {
         for id in assets::store::ended_jobs_with_drafts(self.db().reader()).await? {
             self.tidy_recording(&id).await?;
         }
-        Ok(())
+        self.delete_dropped_pictures().await
     }
 
     async fn give_up_on_runners(&self, gone_since: Timestamp) -> Result<()> {

@@ -109,7 +109,7 @@ async fn replaceable(tx: &mut Tx, job: &JobRow, id: &CaseId) -> Result<Case> {
         cases::case(&mut **tx, &job.org_id, id).await?.filter(|case| case.project_id == job.project_id);
     let case = case.ok_or_else(|| refuse("is not a case of this project"))?;
     case.ensure_not_deleted()?;
-    if case.verified_at.is_some() {
+    if cases::has_passed(&mut **tx, id).await? {
         return Err(refuse("has passed before, so it cannot be replaced. Leave it out to save a new case"));
     }
     // That job would type the new secrets into the old steps, and its pass would verify the wrong ones.

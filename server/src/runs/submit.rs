@@ -11,6 +11,7 @@ use crate::assets::{self, Case, Group, Plan, groups};
 use crate::db::Json;
 use crate::ids::{EnvironmentId, GroupId, PlanId, ProjectId};
 use crate::jobs::{self, JobKind, Options, Submission, Submitted};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const DEFAULT_CASE_SECONDS: u32 = 600;
@@ -21,9 +22,11 @@ pub(crate) enum Subject {
     Case(CaseId),
     Group(GroupId),
     Plan(PlanId),
+    /// Cases of one project, in this order.
+    Cases(ProjectId, Vec<CaseId>),
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RunRequest {
     /// Counted from now, up to 3600. By default 600 for a case, and 3600 for a group or a plan.
@@ -80,7 +83,7 @@ impl Server {
             kind: JobKind::Run,
             project: plan.project_id,
             name: plan.name,
-            subject: Some(plan.id.to_string()),
+            subject: (!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string()),
             options: Options {
                 healing,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
@@ -125,6 +128,13 @@ impl Server {
                 let ids = self.cases_under(&group).await?;
                 Ok(unsaved(id.as_str(), group.project_id, group.name, ids))
             }
+            Subject::Cases(project, ids) => {
+                self.project(caller, Scope::RunCreate, project).await?;
+                assets::listing::check_selection(ids)?;
+                let first = self.case_in(caller, project, "case_ids[0]", &ids[0]).await?.name;
+                let name = if ids.len() > 1 { format!("{first} +{}", ids.len() - 1) } else { first };
+                Ok(unsaved(project.as_str(), project.clone(), name, ids.clone()))
+            }
         }
     }
 
@@ -138,9 +148,7 @@ impl Server {
         }
         if !(1..=MAX_CASES).contains(&ids.len()) {
             let count = ids.len();
-            return Err(Error::Conflict(format!(
-                "The group and its subgroups hold {count} cases, and a run takes 1 to {MAX_CASES}. Choose another group."
-            ).into()));
+            return Err(Error::Conflict(text!("group-not-runnable", count = count, most = MAX_CASES)));
         }
         Ok(ids)
     }

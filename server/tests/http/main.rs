@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod case_lists;
 mod cases;
 mod console_entry;
 mod isolation;
@@ -12,7 +13,9 @@ mod permissions;
 mod plans;
 mod recordings;
 mod report_page;
+mod revisions;
 mod routing;
 mod runs;
+mod scrubbing;
 mod storage;
 mod support;

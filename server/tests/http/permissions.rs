@@ -68,8 +68,11 @@ PATCH /cases/{case_id} | test:write | project | {"revision": 1}
 PUT /cases/{case_id}/group | test:write | project | {"group_id": "{group_id}"}
 GET /cases/{case_id}/revisions | test:read | project
 GET /cases/{case_id}/revisions/{revision} | test:read | project
+POST /cases/{case_id}/revisions/{revision}/restore | test:write | project | {"revision": 1}
+POST /cases/{typing_case}/steps/{step}/secret | test:write | project | {"revision": 1}
 GET /cases/{case_id}/pictures/{picture_id} | test:read | project
 POST /cases/{case_id}/runs | run:create run:read | project | {}
+POST /projects/{project_id}/runs | run:create run:read | project | {"case_ids": ["{case_id}"]}
 POST /groups/{group_id}/runs | run:create run:read | project | {}
 POST /plans/{plan_id}/runs | run:create run:read | project | {}
 run_case | run:create run:read | project | {"case_id": "{case_id}", "wait": false}
@@ -90,6 +93,9 @@ get_snapshot | run:create | project | {"recording_id": "{recording}"}
 record_actions | run:create | project | {"recording_id": "{recording}", "actions": [{"action": "press", "value": "a"}]}
 finish_recording | run:create | project | {"recording_id": "{recording}"}
 cancel_recording | run:create | project | {"recording_id": "{other_recording}"}
+POST /projects/{project_id}/cases/move | test:write | project | {"case_ids": ["{case_id}"]}
+POST /projects/{project_id}/cases/delete | test:write | project | {"case_ids": ["{case_id}"]}
+POST /projects/{project_id}/cases/restore | test:write | project | {"case_ids": ["{case_id}"]}
 DELETE /cases/{case_id} | test:write | project
 DELETE /groups/{group_id} | test:write | project
 POST /cases/{case_id}/restore | test:write | project
@@ -215,6 +221,7 @@ async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static str,
     let lease = runner.claim().await;
     lease.put_picture(PICTURE, JPEG).await;
     lease.pass().await;
+    let typing_case = app.save_case(runner, json!({"name": "Typing"}), json!({})).await;
     let (other_recording, _) = app.open_recording(runner).await;
     let (recording, lease) = app.open_recording(runner).await;
     tokio::spawn(async move { while lease.obey_unless_stopped().await {} });
@@ -224,6 +231,8 @@ async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static str,
         ("shop", SHOP.into()),
         ("name", "pin".into()),
         ("revision", "1".into()),
+        ("step", "3".into()),
+        ("typing_case", typing_case),
         ("picture_id", RECORDED_PICTURE.into()),
         ("run_picture", PICTURE.into()),
         ("org", text(&owner.read("/session").await["organisation_id"])),
@@ -256,7 +265,9 @@ async fn assert_every_operation_has_a_row(app: &App) {
         served
             .extend(methods.map(|method| format!("{} {}", method.to_uppercase(), &path["/api/v1".len()..])));
     }
-    let listed: BTreeSet<_> = rows().map(|row| row[0].replace("run_picture", "picture_id")).collect();
+    let listed: BTreeSet<_> = rows()
+        .map(|row| row[0].replace("run_picture", "picture_id").replace("typing_case", "case_id"))
+        .collect();
     assert_eq!(
         served.symmetric_difference(&listed).collect::<Vec<_>>(),
         [""; 0],

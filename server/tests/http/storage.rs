@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::support::{App, PASSWORD, SHOP, assert_says, config, sign_in};
 
-fn holds(path: &Path, text: &str) -> bool {
+pub fn holds(path: &Path, text: &str) -> bool {
     match fs::read_dir(path) {
         Ok(entries) => entries.flatten().any(|entry| holds(&entry.path(), text)),
         Err(_) => fs::read(path).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes()),

@@ -1,8 +1,9 @@
-use cuecast_protocol::{CaseId, FORMAT_VERSION};
+use cuecast_protocol::CaseId;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::accounts::Caller;
+use super::revisions;
+use crate::accounts::{Caller, Source};
 use crate::assets::Script;
 use crate::assets::cases::CaseFilter;
 use crate::db::{Json, Reader, Tx, row, sql};
@@ -13,7 +14,7 @@ use crate::{Result, Timestamp};
 
 row!(
     /// A case at its latest revision.
-    #[derive(Serialize, ToSchema)]
+    #[derive(Clone, Serialize, ToSchema)]
     Case {
         #[schema(value_type = String)]
         id: CaseId,
@@ -25,7 +26,7 @@ row!(
         keeps_base_url: bool,
         name: String,
         revision: u32,
-        /// When it first passed.
+        /// When it first passed with its present steps.
         verified_at: Option<Timestamp>,
         deleted_at: Option<Timestamp>,
         last_status: Option<Status>,
@@ -46,26 +47,17 @@ row!(
         verified_at: Option<Timestamp>,
         last_status: Option<Status>,
         last_run_id: Option<JobId>,
-    }
-);
-
-row!(
-    #[derive(Serialize, ToSchema)]
-    Revision {
-        revision: u32,
-        name: String,
-        /// A token's id or a user's.
-        author: String,
-        author_name: String,
-        created_at: Timestamp,
+        /// The address of the person who recorded it, or the name of the agent's token.
+        recorder_name: String,
+        recorder_source: Source,
     }
 );
 
 pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
     sql!(
         "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at, keeps_base_url,
-                            environment_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9))",
+                            environment_id, recorder_name, recorder_source)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9), $10, $11)",
         case.id,
         author.org,
         case.project_id,
@@ -74,14 +66,16 @@ pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Times
         case.revision,
         now,
         case.keeps_base_url,
-        case.environment_id
+        case.environment_id,
+        author.name,
+        author.source
     )
     .run(tx)
     .await?;
-    insert_revision(tx, author, case, now).await
+    revisions::insert(tx, author, case, now).await
 }
 
-/// False unless `case` is the revision after the stored one.
+/// False unless `case` is the revision after the stored one. Other steps are not verified until they pass.
 pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
     let advance = sql!(
         "UPDATE cases SET name = $2, revision = $3, keeps_base_url = $4,
@@ -93,15 +87,15 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Times
         case.keeps_base_url,
         case.environment_id
     );
-    Ok(advance.run(tx).await? && insert_revision(tx, author, case, now).await?)
-}
-
-async fn insert_revision(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
-    sql!(
-        "INSERT INTO case_revisions (org_id, case_id, revision, format, name, script, author, author_name, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-        author.org, case.id, case.revision, FORMAT_VERSION, case.name, case.script, author.requester, author.name, now
-    ).run(tx).await
+    if !advance.run(tx).await? {
+        return Ok(false);
+    }
+    if !script(&mut **tx, &case.id, case.revision - 1).await?.acts_like(&case.script.0) {
+        sql!("UPDATE cases SET steps_revision = revision, verified_at = NULL WHERE id = $1", case.id)
+            .run(tx)
+            .await?;
+    }
+    revisions::insert(tx, author, case, now).await
 }
 
 pub(crate) async fn case(db: impl Reader<'_>, org: &OrgId, id: &CaseId) -> Result<Option<Case>> {
@@ -129,8 +123,7 @@ pub(crate) async fn page(
     filter: &CaseFilter,
     after: &str,
 ) -> Result<Vec<CaseSummary>> {
-    let search = filter.search.as_deref().unwrap_or_default();
-    let pattern = format!("%{}%", search.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+    let pattern = containing(filter.search.as_deref().unwrap_or_default());
     sql!(
         "SELECT * FROM cases WHERE project_id = $1 AND (name, id) > ($2, $3) AND (deleted_at IS NULL) = ($4 = 0)
          AND ($5 IS NULL OR group_id = $5) AND ($6 IS NULL OR last_status = $6)
@@ -140,14 +133,9 @@ pub(crate) async fn page(
     ).all(db).await
 }
 
-pub(crate) async fn revisions(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<Revision>> {
-    sql!(
-        "SELECT revision, name, author, author_name, created_at FROM case_revisions WHERE case_id = $1
-         ORDER BY revision DESC",
-        case
-    )
-    .all(db)
-    .await
+/// A pattern for `LIKE ... ESCAPE '!'`.
+pub(super) fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }
 
 pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<Script> {
@@ -156,7 +144,7 @@ pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) ->
     Ok(query.one::<Json<Script>>(db).await?.0)
 }
 
-/// A pass also verifies the case.
+/// A pass also verifies the case, unless its steps have changed since the run was asked for.
 pub(crate) async fn note_outcome(
     tx: &mut Tx,
     case: &CaseId,
@@ -165,13 +153,29 @@ pub(crate) async fn note_outcome(
     now: Timestamp,
 ) -> Result<bool> {
     sql!(
-        "UPDATE cases SET last_run_id = $2, last_status = $3, verified_at = COALESCE(verified_at, $4) WHERE id = $1",
-        case, run, status, (status == Status::Passed).then_some(now)
-    ).run(tx).await
+        "UPDATE cases SET last_run_id = $2, last_status = $3, last_run_at = $4,
+             has_passed = CASE $3 WHEN 'passed' THEN 1 ELSE has_passed END,
+             verified_at = COALESCE(verified_at, (
+                 SELECT $4 FROM run_cases r WHERE $3 = 'passed' AND r.run_id = $2 AND r.case_id = $1
+                   AND r.revision >= cases.steps_revision LIMIT 1))
+         WHERE id = $1",
+        case,
+        run,
+        status,
+        now
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn has_passed(db: impl Reader<'_>, case: &CaseId) -> Result<bool> {
+    sql!("SELECT has_passed FROM cases WHERE id = $1", case).one(db).await
 }
 
 pub(crate) async fn forget_outcome(tx: &mut Tx, case: &CaseId) -> Result<bool> {
-    sql!("UPDATE cases SET last_run_id = NULL, last_status = NULL WHERE id = $1", case).run(tx).await
+    sql!("UPDATE cases SET last_run_id = NULL, last_status = NULL, last_run_at = NULL WHERE id = $1", case)
+        .run(tx)
+        .await
 }
 
 pub(crate) async fn set_group(tx: &mut Tx, case: &CaseId, group: Option<&GroupId>) -> Result<bool> {

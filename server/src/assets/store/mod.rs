@@ -1,4 +1,6 @@
 pub(crate) mod cases;
+pub(crate) mod listing;
+pub(crate) mod revisions;
 pub(crate) mod suites;
 
 use cuecast_protocol::{CaseId, PictureId, Settings};
@@ -143,6 +145,31 @@ pub(super) async fn settle_picture(tx: &mut Tx, org: &OrgId, id: &PictureId, kee
         sql!("DELETE FROM pictures WHERE org_id = $1 AND id = $2", org, id)
     };
     change.run(tx).await
+}
+
+row!(DroppedPicture { org_id: OrgId, job_id: JobId, id: PictureId });
+
+/// Nothing serves it from now on. Its file is deleted once the transaction has committed.
+pub(super) async fn drop_picture(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Result<bool> {
+    sql!(
+        "INSERT INTO dropped_pictures (org_id, id, job_id)
+         SELECT org_id, id, job_id FROM pictures WHERE org_id = $1 AND id = $2 ON CONFLICT DO NOTHING",
+        org,
+        id
+    )
+    .run(tx)
+    .await?;
+    settle_picture(tx, org, id, false).await
+}
+
+pub(super) async fn dropped_pictures(db: impl Reader<'_>) -> Result<Vec<DroppedPicture>> {
+    sql!("SELECT * FROM dropped_pictures").all(db).await
+}
+
+pub(super) async fn forget_dropped_picture(tx: &mut Tx, picture: &DroppedPicture) -> Result<bool> {
+    sql!("DELETE FROM dropped_pictures WHERE org_id = $1 AND id = $2", picture.org_id, picture.id)
+        .run(tx)
+        .await
 }
 
 /// The recording of `case` that took the picture.

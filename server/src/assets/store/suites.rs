@@ -13,7 +13,7 @@ use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, OrgId, PlanId, ProjectId};
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Clone, Serialize, ToSchema)]
     Group { id: GroupId, project_id: ProjectId, parent_id: Option<GroupId>, name: String }
 );
 
@@ -66,6 +66,10 @@ pub(crate) async fn put_group(tx: &mut Tx, org: &OrgId, group: &Group) -> Result
     )
     .run(tx)
     .await
+}
+
+pub(crate) async fn hand_cases_to_parent(tx: &mut Tx, group: &Group) -> Result<bool> {
+    sql!("UPDATE cases SET group_id = $2 WHERE group_id = $1", group.id, group.parent_id).run(tx).await
 }
 
 pub(crate) async fn delete_empty_group(tx: &mut Tx, id: &GroupId) -> Result<bool> {

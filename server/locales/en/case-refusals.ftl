@@ -1,0 +1,19 @@
+error-just-deleted = Something that this refers to was deleted just now, so nothing was saved. Try again.
+case-is-deleted = The case "{ $name }" ({ $id }) was deleted. Restore it, or leave it out.
+case-overtaken = The case is no longer at revision { $revision }, so nothing was saved. Read it again, and repeat the edit on that.
+case-lacks-revision = The case has no such revision.
+case-lacks-step = The case has no such step.
+case-in-flight = A runner is working on this case in { $job }, so nothing was changed. Wait for that to end, or cancel it.
+case-no-plain-value = The step types or expects no plain text, so it has nothing to make secret.
+group-name-taken = A group named "{ $name }" is there already. Choose another name.
+group-not-runnable = The group and its subgroups hold { $count } cases, and a run takes 1 to { $most }. Choose another group.
+
+case-needs-a-step = must include one that is enabled
+case-too-long = must be at most { $most }
+case-unknown-name = uses { $name }, which nothing defines. Capture it in an earlier step, name an environment that has it, or write {"{{{{"} for a literal {"{{"}
+case-field-takes-secret = this field takes a secret, and plain text would be stored unencrypted. Set a secret, and write {"{{secret:NAME}}"} as the value
+case-secret-name-taken = is taken by another secret of this case
+case-secret-name-tells = must not hold the value
+group-is-foreign = is not a group of this project
+group-inside-itself = is the group itself, or lies inside it
+group-too-deep = would nest groups more than { $most } deep

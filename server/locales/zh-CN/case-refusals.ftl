@@ -1,0 +1,19 @@
+error-just-deleted = 所引用的对象刚刚被删除，因此未保存。请重试。
+case-is-deleted = 用例“{ $name }”（{ $id }）已被删除。请先恢复，或不要选择它。
+case-overtaken = 用例已不是版本 { $revision }，因此未保存。请查看最新内容后再操作。
+case-lacks-revision = 用例没有这个版本。
+case-lacks-step = 用例没有这个步骤。
+case-in-flight = 执行器正在运行此用例（{ $job }），因此未做更改。请等待运行结束，或先取消。
+case-no-plain-value = 该步骤没有输入或断言任何明文，无可设为密文的内容。
+group-name-taken = 该位置已有名为“{ $name }”的分组，请换一个名称。
+group-not-runnable = 该分组及其子分组共有 { $count } 个用例，而一次只能运行 1 到 { $most } 个。请选择其他分组。
+
+case-needs-a-step = 至少要保留一个启用的步骤
+case-too-long = 最多 { $most } 个
+case-unknown-name = 用到了未定义的 { $name }。请在前面的步骤中提取它，或在环境中定义；若要输入 {"{{"} 本身，请写作 {"{{{{"}
+case-field-takes-secret = 该字段填写的是密文，明文会以未加密的形式保存。请设置密文，并将值写作 {"{{secret:名称}}"}
+case-secret-name-taken = 已被此用例的其他密文使用
+case-secret-name-tells = 不能包含密文的值
+group-is-foreign = 不是此项目的分组
+group-inside-itself = 不能是该分组自身或其子分组
+group-too-deep = 分组最多嵌套 { $most } 层

@@ -1,0 +1,170 @@
+//! Changing a case. Every change is a new revision, made on the latest or not at all.
+
+pub(crate) mod diff;
+mod merging;
+mod rebase;
+
+use cuecast_protocol::{Action, CaseId, RequestEffect, Step};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub(crate) use self::merging::{Basis, Edited, SettingsChange};
+pub(crate) use self::rebase::StepChange;
+use super::references::Given;
+use super::store::revisions::{self, Content, Revision};
+use super::store::{cases as store, suites};
+use super::{Case, Script};
+use crate::accounts::{Caller, Scope};
+use crate::db::Tx;
+use crate::text::text;
+use crate::{Error, Result, Server};
+
+/// Why a revision was made, where its changes do not show it.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Note {
+    /// It is a copy of this revision.
+    Restored(u32),
+    /// A value became the secret of this name.
+    Secret(String),
+}
+
+pub(super) fn overtaken(revision: u32) -> Error {
+    Error::Conflict(text!("case-overtaken", revision = revision))
+}
+
+impl Case {
+    pub fn content(&self) -> Content {
+        Content {
+            name: self.name.clone(),
+            environment_id: self.environment_id.clone(),
+            keeps_base_url: self.keeps_base_url,
+            script: self.script.clone(),
+        }
+    }
+}
+
+impl Script {
+    /// Whether a pass of one says that the other passes.
+    pub fn acts_like(&self, other: &Self) -> bool {
+        self.start_url == other.start_url && self.steps == other.steps
+    }
+}
+
+impl Server {
+    pub(crate) async fn revisions(&self, caller: &Caller, id: &CaseId) -> Result<Vec<Revision>> {
+        self.case(caller, Scope::TestRead, id).await?;
+        revisions::all(self.db().reader(), id).await
+    }
+
+    pub(crate) async fn revision(&self, caller: &Caller, id: &CaseId, revision: u32) -> Result<Content> {
+        self.content_of(&self.case(caller, Scope::TestRead, id).await?, revision).await
+    }
+
+    async fn content_of(&self, case: &Case, revision: u32) -> Result<Content> {
+        let content = revisions::content(self.db().reader(), &case.id, revision).await?;
+        content.ok_or_else(|| Error::NotFound(text!("case-lacks-revision")))
+    }
+
+    /// A case that the caller may change.
+    pub(crate) async fn editable_case(&self, caller: &Caller, id: &CaseId) -> Result<Case> {
+        let case = self.case(caller, Scope::TestWrite, id).await?;
+        case.ensure_not_deleted().map(|()| case)
+    }
+
+    /// Makes a copy of `wanted` the latest revision, if that is still `latest`.
+    pub(crate) async fn restore_revision(
+        &self,
+        caller: &Caller,
+        id: &CaseId,
+        wanted: u32,
+        latest: u32,
+    ) -> Result<Case> {
+        let case = self.editable_case(caller, id).await?;
+        let content = self.content_of(&case, wanted).await?;
+        if case.revision != latest {
+            return Err(overtaken(latest));
+        }
+        let saved = self.save_revision(caller, &case, content, Some(Note::Restored(wanted))).await?;
+        saved.ok_or_else(|| overtaken(latest))
+    }
+
+    /// `None` if `case` is no longer the latest. Content that changes nothing makes no revision.
+    pub(super) async fn save_revision(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        content: Content,
+        note: Option<Note>,
+    ) -> Result<Option<Case>> {
+        if content == case.content() {
+            return Ok(Some(case.clone()));
+        }
+        let Content { name, environment_id, keeps_base_url, script } = content;
+        let new = Case {
+            name,
+            environment_id,
+            keeps_base_url,
+            script,
+            revision: case.revision + 1,
+            ..case.clone()
+        };
+        if new.script.0.steps != case.script.0.steps {
+            self.check_destinations(caller, case, &new.script.0.steps).await?;
+        }
+        let mut tx = self.db().begin().await?;
+        check_steps(&mut tx, case, &new.script.0.steps).await?;
+        if !store::revise(&mut tx, caller, &new, self.now()).await? {
+            return Ok(None);
+        }
+        if let Some(note) = note {
+            revisions::set_note(&mut tx, &new.id, new.revision, &note).await?;
+        }
+        let saved = store::case(&mut *tx, &caller.org, &new.id).await?;
+        tx.commit().await?;
+        Ok(saved)
+    }
+
+    async fn check_destinations(&self, caller: &Caller, case: &Case, steps: &[Step]) -> Result<()> {
+        let settings = self.project(caller, Scope::TestWrite, &case.project_id).await?.settings.0;
+        for (index, step) in steps.iter().enumerate() {
+            if let Action::Navigate { url } = &step.action
+                && case.script.0.steps.iter().all(|old| old.action != step.action)
+            {
+                self.check_destination(caller, &settings, &format!("steps[{index}]"), url)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Result<()> {
+    if steps.iter().all(|step| step.disabled) {
+        return Err(Error::invalid("steps", text!("case-needs-a-step")));
+    }
+    let environments = suites::environments(&mut **tx, &case.project_id).await?;
+    let given = Given::to(tx, case.id.as_str(), &environments).await?;
+    // A case that has lost a name, as with its environment, can still be mended one step at a time.
+    let was_whole = given.first_unknown(&case.script.0.steps).is_none();
+    match given.first_unknown(steps).filter(|_| was_whole) {
+        Some((index, name)) => {
+            Err(Error::invalid(format!("steps[{index}]"), text!("case-unknown-name", name = name)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Takes out what the start URL set off. It is kept on the first step, and belongs to none.
+fn take_opening(steps: &mut [Step]) -> Vec<RequestEffect> {
+    steps.iter_mut().flat_map(|step| std::mem::take(&mut step.effects.opening_requests)).collect()
+}
+
+/// Leaves what the start URL set off with whichever step is first now, unless the case now starts elsewhere.
+pub(super) fn carry_opening(old: &Script, new: &mut Script) {
+    take_opening(&mut new.steps);
+    if let Some((was, is)) = old.steps.first().zip(new.steps.first_mut())
+        && old.start_url == new.start_url
+    {
+        is.effects.opening_requests = was.effects.opening_requests.clone();
+    }
+}

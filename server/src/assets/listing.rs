@@ -1,0 +1,174 @@
+//! A project's cases as people browse them, and what they do to several at once.
+
+use std::collections::HashMap;
+
+use cuecast_protocol::CaseId;
+
+use super::Group;
+use super::cases::check_search;
+use super::groups::subtree;
+use super::plans::MAX_CASES;
+use super::store::listing::{self as store, ListedCase};
+use super::store::{cases, suites};
+use crate::accounts::{Caller, Scope};
+use crate::db::text_enum;
+use crate::ids::{GroupId, ProjectId};
+use crate::page::ROWS_TO_READ;
+use crate::{Error, Result, Server};
+
+const PAGE_SIZE: u32 = ROWS_TO_READ - 1;
+
+text_enum!(Standing {
+    Passed = "passed",
+    Failed = "failed",
+    /// Its last run ended with neither: an error, a time-out, a lost runner or a cancellation.
+    Unfinished = "unfinished",
+    NeverRun = "never_run",
+    Unverified = "unverified",
+});
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Place {
+    All,
+    /// With its subgroups.
+    Group(GroupId),
+    Ungrouped,
+    Deleted,
+}
+
+#[derive(Clone)]
+pub(crate) struct Listing {
+    pub place: Place,
+    /// Part of a name, or a whole id.
+    pub search: String,
+    pub standing: Option<Standing>,
+    /// Counted from 1.
+    pub page: u32,
+}
+
+pub(crate) struct Listed {
+    pub cases: Vec<ListedCase>,
+    pub has_more: bool,
+}
+
+pub(crate) struct GroupTree {
+    /// Each group before its subgroups.
+    pub branches: Vec<Branch>,
+    pub all: u32,
+    pub ungrouped: u32,
+    pub deleted: u32,
+}
+
+pub(crate) struct Branch {
+    pub group: Group,
+    /// Counted from 1.
+    pub depth: usize,
+    /// With those of its subgroups.
+    pub cases: u32,
+}
+
+pub(crate) enum BulkChange {
+    Move(Option<GroupId>),
+    Delete,
+    Restore,
+}
+
+impl Listing {
+    pub fn skipped(&self) -> u32 {
+        self.page.saturating_sub(1).saturating_mul(PAGE_SIZE)
+    }
+}
+
+impl GroupTree {
+    pub fn branch(&self, id: &GroupId) -> Option<&Branch> {
+        self.branches.iter().find(|branch| branch.group.id == *id)
+    }
+
+    /// The group and those above it, outermost first.
+    pub fn path(&self, id: Option<&GroupId>) -> Vec<&Group> {
+        let find = |id: Option<&GroupId>| Some(&self.branch(id?)?.group);
+        let mut path: Vec<_> =
+            std::iter::successors(find(id), |group| find(group.parent_id.as_ref())).collect();
+        path.reverse();
+        path
+    }
+}
+
+impl Server {
+    pub(crate) async fn browse_cases(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        listing: &Listing,
+    ) -> Result<Listed> {
+        self.project(caller, Scope::TestRead, project).await?;
+        check_search(&listing.search)?;
+        let mut cases = store::page(self.db().reader(), project, listing).await?;
+        let has_more = cases.len() > PAGE_SIZE as usize;
+        cases.truncate(PAGE_SIZE as usize);
+        Ok(Listed { cases, has_more })
+    }
+
+    pub(crate) async fn listed_case(&self, caller: &Caller, id: &CaseId) -> Result<ListedCase> {
+        self.case(caller, Scope::TestRead, id).await?;
+        store::case(self.db().reader(), id).await
+    }
+
+    pub(crate) async fn group_tree(&self, caller: &Caller, project: &ProjectId) -> Result<GroupTree> {
+        self.project(caller, Scope::TestRead, project).await?;
+        let db = self.db().reader();
+        let (groups, counts) = (suites::groups(db, project).await?, store::counts(db, project).await?);
+        let all = counts.iter().map(|count| count.cases).sum();
+        let mut counts: HashMap<_, _> =
+            counts.into_iter().map(|count| (count.group_id, count.cases)).collect();
+        let ungrouped = counts.remove(&None).unwrap_or(0);
+        let by_id: HashMap<_, _> = groups.iter().map(|group| (&group.id, group)).collect();
+        let mut branches = Vec::new();
+        // Backwards, so that a group's subgroups have been added to it by its turn.
+        for (id, depth) in subtree(&groups, None).into_iter().rev() {
+            let (group, cases) = (by_id[id].clone(), counts.remove(&Some(id.clone())).unwrap_or(0));
+            *counts.entry(group.parent_id.clone()).or_default() += cases;
+            branches.push(Branch { group, depth, cases });
+        }
+        branches.reverse();
+        Ok(GroupTree { branches, all, ungrouped, deleted: store::deleted_count(db, project).await? })
+    }
+
+    /// Changes all of the cases or none. A deleted case keeps its revisions, secrets and reports.
+    pub(crate) async fn change_cases(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        ids: &[CaseId],
+        change: &BulkChange,
+    ) -> Result<()> {
+        self.project(caller, Scope::TestWrite, project).await?;
+        check_selection(ids)?;
+        if let BulkChange::Move(group) = change {
+            self.check_group(caller, project, group.as_ref()).await?;
+        }
+        let mut tx = self.db().begin().await?;
+        for (index, id) in ids.iter().enumerate() {
+            if cases::name(&mut *tx, project, id.as_str()).await?.is_none() {
+                return Err(Error::invalid(format!("case_ids[{index}]"), "is not a case of this project"));
+            }
+            match change {
+                BulkChange::Move(group) => cases::set_group(&mut tx, id, group.as_ref()).await?,
+                BulkChange::Delete => cases::set_deleted(&mut tx, id, Some(self.now())).await?,
+                BulkChange::Restore => cases::set_deleted(&mut tx, id, None).await?,
+            };
+        }
+        Ok(tx.commit().await?)
+    }
+}
+
+/// A case that is named twice would also run twice.
+pub(crate) fn check_selection(ids: &[CaseId]) -> Result<()> {
+    if !(1..=MAX_CASES).contains(&ids.len()) {
+        return Err(Error::invalid("case_ids", format!("must be an array of 1 to {MAX_CASES} items")));
+    }
+    match (0..ids.len()).find(|&index| ids[..index].contains(&ids[index])) {
+        Some(index) => Err(Error::invalid(format!("case_ids[{index}]"), "is in the list already")),
+        None => Ok(()),
+    }
+}
