@@ -90,5 +90,7 @@ document.addEventListener('submit', async (event) => {
   }
 });
 
+const address = document.querySelector('[data-address]')?.getAttribute('data-address');
+if (address) history.replaceState(null, '', address);
 localiseTimes(document);
 /** @type {HTMLDialogElement | null} */ (document.querySelector('dialog[data-open]'))?.showModal();

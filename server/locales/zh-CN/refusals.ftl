@@ -48,3 +48,32 @@ email-taken = { $email } 已有账号。请换一个邮箱或数据目录。
 owner-needed = 组织至少需要一位所有者。请先将其他成员设为所有者。
 member-already = { $email } 已经是成员。
 invitation-spent = 邀请已被使用、撤回或已过期。请向管理员索取新的链接。
+
+is-required = 此项必填
+name-taken = 名称已被使用，请换一个
+must-tick-one = 请至少勾选一项
+must-be-between = 须在 { $least } 到 { $most } 之间
+must-be-seconds = 须为大于 0 且不超过 { $most } 的秒数
+must-be-at-most = 最多 { $most } 项
+must-be-at-most-bytes = 最长 { $most } 字节
+must-each-be-at-most-bytes = 每个值最长 { $most } 字节
+must-be-plain-name = 只能包含字母、汉字、数字以及 _ - .
+must-have-plain-names = 名称只能包含字母、汉字、数字以及 _ - .
+must-not-be-number = 不能是纯数字，数字编号留给录制时产生的密文
+must-hold-cases = 须包含 1 到 { $most } 个用例
+must-be-url = 须为完整的 http 或 https 地址，例如 http://localhost:3000/
+must-lack-credentials = 不能包含用户名或密码，否则它们会被明文保存
+must-lack-query = 不能带查询参数或 # 片段，因为路径会接在它后面
+must-be-origin = 须为 https://shop.example 这样的源，不带路径或通配符
+origin-required = 没有基础地址时必须填写
+variable-twice = “{ $name }”重复了
+url-is-own-server = { $origin } 是 CueCast 服务器自身，请填写被测应用的地址
+url-not-allowed = { $origin } 不在允许范围内。任务只能访问 localhost 等本机地址和项目设置中允许的源
+url-shares-console-host = 控制台也在 { $host } 上，被测应用会收到控制台的 Cookie。请为控制台单独分配一个主机名，并用 --public-url 启动服务器
+environment-name-taken = 项目中已有同名环境，请换一个名称。
+environment-in-use = 计划“{ $plan }”正在使用该环境，请先修改计划。
+secret-name-taken = { $kind ->
+    [case] 用例
+   *[environment] 环境
+}“{ $name }”中已有同名密文，请换一个名称。
+incognito-with-login = “{ $name }”是无痕用例，总是从干净的会话开始，无法复用登录准备。请为它使用没有登录准备的计划和环境。

@@ -1,15 +1,24 @@
 //! Who belongs to an organisation, and in which role.
 
 use super::access::{Caller, Role};
+use super::store;
 use super::store::browsers;
 use super::store::people::{self, Member};
+use crate::db::commit;
+use crate::error::checked_name;
 use crate::ids::{OrgId, UserId};
 use crate::text::text;
 use crate::{Error, Result, Server};
 
 impl Server {
     pub(crate) async fn organisation_name(&self, org: &OrgId) -> Result<String> {
-        super::store::organisation_name(self.db().reader(), org).await
+        store::organisation_name(self.db().reader(), org).await
+    }
+
+    pub(crate) async fn rename_organisation(&self, caller: &Caller, name: &str) -> Result<()> {
+        caller.authorise(Role::Admin, None)?;
+        let name = checked_name("name", name)?;
+        commit!(self.db(), |tx| store::rename_organisation(tx, &caller.org, &name))
     }
 
     pub(crate) async fn list_members(&self, caller: &Caller) -> Result<Vec<Member>> {

@@ -4,6 +4,7 @@ use cuecast_protocol::{Settings, Template};
 use url::{Host, Url};
 
 use crate::accounts::Caller;
+use crate::text::{Text, text};
 use crate::{Error, Result, Server};
 
 const MAX_URL_BYTES: usize = 8192;
@@ -17,28 +18,24 @@ impl Server {
         field: &str,
         text: &str,
     ) -> Result<Url> {
-        let refuse = |problem: String| Err(Error::invalid(field, problem));
+        let refuse = |problem: Text| Err(Error::invalid(field, problem));
         if text.len() > MAX_URL_BYTES {
-            return refuse(format!("must be at most {MAX_URL_BYTES} bytes long"));
+            return refuse(text!("must-be-at-most-bytes", most = MAX_URL_BYTES));
         }
         let Some(url) = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
-            return refuse("must be a whole http or https URL, such as http://localhost:3000/".into());
+            return refuse(text!("must-be-url"));
         };
         if !url.username().is_empty() || url.password().is_some() {
-            return refuse("must not hold a user name or password, which would be stored unencrypted".into());
+            return refuse(text!("must-lack-credentials"));
         }
         let origin = url.origin().ascii_serialization();
         let is_own_port = url.port_or_known_default() == self.port();
         if url.origin() == caller.server_url.origin() || (is_loopback(&url) && is_own_port) {
-            return refuse(format!(
-                "{origin} is the CueCast server itself. Give the address of the app to test"
-            ));
+            return refuse(text!("url-is-own-server", origin = origin));
         }
+        check_host(caller, field, &url)?;
         if !is_loopback(&url) && !settings.allowed_origins.contains(&origin) {
-            return refuse(format!(
-                "{origin} is not allowed. Jobs run on loopback addresses, such as localhost, and on the project's \
-                 allowed origins"
-            ));
+            return refuse(text!("url-not-allowed", origin = origin));
         }
         Ok(url)
     }
@@ -65,12 +62,19 @@ impl Server {
     ) -> Result<String> {
         let url = self.checked_url(caller, settings, "base_url", text)?;
         if url.query().is_some() || url.fragment().is_some() {
-            return Err(Error::invalid(
-                "base_url",
-                "must have no query or fragment, since paths are added to it",
-            ));
+            return Err(Error::invalid("base_url", text!("must-lack-query")));
         }
         Ok(url.as_str().trim_end_matches('/').to_owned())
+    }
+}
+
+/// Cookies ignore ports, so an app under the console's host name would be sent each tester's session.
+pub(super) fn check_host(caller: &Caller, field: &str, url: &Url) -> Result<()> {
+    match url.host_str() {
+        Some(host) if Some(host) == crate::console_url(&caller.server_url).host_str() => {
+            Err(Error::invalid(field, text!("url-shares-console-host", host = host)))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -81,14 +85,12 @@ pub(crate) fn checked_origin(field: &str, text: &str) -> Result<String> {
         (url.as_str() == format!("{origin}/") && !origin.contains('*') && origin.len() <= 300)
             .then_some(origin)
     });
-    origin.ok_or_else(|| {
-        Error::invalid(field, "must be an origin such as https://shop.example, with no path or wildcard")
-    })
+    origin.ok_or_else(|| Error::invalid(field, text!("must-be-origin")))
 }
 
 pub(crate) fn checked_origins(texts: &[String]) -> Result<Vec<String>> {
     if texts.len() > MAX_ORIGINS {
-        return Err(Error::invalid("origins", format!("must be at most {MAX_ORIGINS}")));
+        return Err(Error::invalid("origins", text!("must-be-at-most", most = MAX_ORIGINS)));
     }
     let origins =
         texts.iter().enumerate().map(|(index, text)| checked_origin(&format!("origins[{index}]"), text));

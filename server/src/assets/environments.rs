@@ -13,6 +13,7 @@ use crate::accounts::{Caller, Scope};
 use crate::db::Json;
 use crate::error::checked_name;
 use crate::ids::{EnvironmentId, ProjectId, new_id};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const MAX_VARIABLES: usize = 200;
@@ -21,13 +22,13 @@ const MAX_VALUE_BYTES: usize = 8192;
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EnvironmentDraft {
-    name: String,
+    pub name: String,
     /// Replaces each case's own.
-    base_url: Option<String>,
+    pub base_url: Option<String>,
     /// Steps refer to one as `{{name}}`. They are not secret.
     #[serde(default)]
-    variables: BTreeMap<String, String>,
-    login: Option<Login>,
+    pub variables: BTreeMap<String, String>,
+    pub login: Option<Login>,
 }
 
 impl Server {
@@ -114,9 +115,7 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let others = store::environments(&mut *tx, &environment.project_id).await?;
         if others.iter().any(|other| other.name == environment.name && other.id != environment.id) {
-            return Err(Error::Conflict(
-                "The project has an environment of that name. Choose another.".into(),
-            ));
+            return Err(Error::Conflict(text!("environment-name-taken")));
         }
         store::put_environment(&mut tx, &caller.org, &environment).await?;
         tx.commit().await?;
@@ -128,9 +127,7 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let plans = store::plans(&mut *tx, &environment.project_id).await?;
         if let Some(plan) = plans.iter().find(|plan| plan.environment_id.as_ref() == Some(id)) {
-            return Err(Error::Conflict(
-                format!("The plan \"{}\" uses this environment. Change that first.", plan.name).into(),
-            ));
+            return Err(Error::Conflict(text!("environment-in-use", plan = &plan.name)));
         }
         super::store::delete_secrets(&mut tx, id.as_str()).await?;
         store::delete_environment(&mut tx, id).await?;
@@ -140,11 +137,11 @@ impl Server {
 
 fn check_variables(variables: &BTreeMap<String, String>) -> Result<()> {
     let problem = if variables.len() > MAX_VARIABLES {
-        format!("must be at most {MAX_VARIABLES}")
+        text!("must-be-at-most", most = MAX_VARIABLES)
     } else if !variables.keys().all(|name| is_name(name)) {
-        "their names may hold only letters, digits, _, - and .".to_owned()
+        text!("must-have-plain-names")
     } else if variables.values().any(|value| value.len() > MAX_VALUE_BYTES) {
-        format!("each must be at most {MAX_VALUE_BYTES} bytes long")
+        text!("must-each-be-at-most-bytes", most = MAX_VALUE_BYTES)
     } else {
         return Ok(());
     };

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::Case;
 use crate::fields::Field;
 use crate::recordings::semantic;
+use crate::text::text;
 use crate::{Error, Result};
 
 /// A signed-out browser waits all of this before the login case begins.
@@ -44,8 +45,5 @@ pub(crate) fn refuse_incognito(cases: &[Case]) -> Result<()> {
 }
 
 pub(crate) fn cannot_reuse_login(name: &str) -> Error {
-    Error::Conflict(format!(
-        "\"{name}\" is an incognito case, so it starts from a clean session and cannot reuse a prepared login. Use a \
-         plan and an environment without login preparation for it."
-    ).into())
+    Error::Conflict(text!("incognito-with-login", name = name))
 }

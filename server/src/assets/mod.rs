@@ -2,6 +2,7 @@
 
 pub(crate) mod addresses;
 pub(crate) mod cases;
+mod choices;
 pub(crate) mod editing;
 pub(crate) mod environments;
 pub(crate) mod groups;

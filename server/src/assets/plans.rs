@@ -12,6 +12,7 @@ use crate::db::{Json, commit, text_enum};
 use crate::error::checked_name;
 use crate::ids::{EnvironmentId, PlanId, ProjectId, new_id};
 use crate::page::Page;
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 pub(crate) const MAX_CASES: usize = 500;
@@ -21,16 +22,16 @@ text_enum!(Policy { RunAll = "run_all", StopOnFirstFailure = "stop_on_first_fail
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PlanDraft {
-    name: String,
+    pub name: String,
     /// In the order in which they run.
     #[schema(value_type = Vec<String>)]
-    case_ids: Vec<CaseId>,
+    pub case_ids: Vec<CaseId>,
     /// `run_all` by default.
-    policy: Option<Policy>,
+    pub policy: Option<Policy>,
     /// Replaces the environment's.
-    login: Option<Login>,
+    pub login: Option<Login>,
     /// For each run that names none.
-    environment_id: Option<EnvironmentId>,
+    pub environment_id: Option<EnvironmentId>,
 }
 
 impl Server {
@@ -88,7 +89,7 @@ impl Server {
     ) -> Result<Plan> {
         let ids = &draft.case_ids;
         if !(1..=MAX_CASES).contains(&ids.len()) {
-            return Err(Error::invalid("case_ids", format!("must be an array of 1 to {MAX_CASES} items")));
+            return Err(Error::invalid("case_ids", text!("must-hold-cases", most = MAX_CASES)));
         }
         if let Some(index) = (0..ids.len()).find(|&index| ids[..index].contains(&ids[index])) {
             return Err(Error::invalid(format!("case_ids[{index}]"), "is in the plan already"));

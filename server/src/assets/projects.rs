@@ -10,20 +10,23 @@ use crate::db::{Json, commit};
 use crate::error::checked_name;
 use crate::ids::{ProjectId, new_id};
 use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
+use crate::text::text;
 use crate::{Error, Result, Server};
+
+const VIEWPORT_SIDE: std::ops::RangeInclusive<u32> = 200..=4096;
 
 /// What is left out stays as it is.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ProjectEdit {
-    name: Option<String>,
+    pub name: Option<String>,
     /// `{width, height}`, in CSS pixels.
     #[schema(value_type = Option<Object>)]
-    viewport: Option<Viewport>,
+    pub viewport: Option<Viewport>,
     /// Gives the page the whole screen, in place of `viewport`.
-    maximised: Option<bool>,
-    step_timeout_ms: Option<u32>,
-    healing: Option<bool>,
+    pub maximised: Option<bool>,
+    pub step_timeout_ms: Option<u32>,
+    pub healing: Option<bool>,
 }
 
 impl Server {
@@ -82,11 +85,13 @@ impl Server {
     ) -> Result<Project> {
         self.project(caller, Scope::TestWrite, id).await?;
         let name = edit.name.map(|name| checked_name("name", &name)).transpose()?;
-        if edit
-            .viewport
-            .is_some_and(|size| [size.width, size.height].iter().any(|side| !(200..=4096).contains(side)))
-        {
-            return Err(Error::invalid("viewport", "its width and height must be from 200 to 4096"));
+        let sides = edit.viewport.iter().flat_map(|size| [("width", size.width), ("height", size.height)]);
+        if let Some((side, _)) = sides.into_iter().find(|(_, pixels)| !VIEWPORT_SIDE.contains(pixels)) {
+            let (least, most) = VIEWPORT_SIDE.into_inner();
+            return Err(Error::invalid(
+                format!("viewport.{side}"),
+                text!("must-be-between", least = least, most = most),
+            ));
         }
         if edit.step_timeout_ms.is_some_and(|wait| !(1..=MAX_STEP_TIMEOUT_MS).contains(&wait)) {
             return Err(Error::invalid(
@@ -103,6 +108,7 @@ impl Server {
             if let Some(name) = name {
                 project.name = name;
             }
+            Ok(())
         })
         .await
     }
@@ -113,9 +119,27 @@ impl Server {
         id: &ProjectId,
         origins: &[String],
     ) -> Result<Project> {
+        self.change_allowed_origins(caller, id, |allowed| *allowed = origins.to_vec()).await
+    }
+
+    pub(crate) async fn change_allowed_origins(
+        &self,
+        caller: &Caller,
+        id: &ProjectId,
+        change: impl FnOnce(&mut Vec<String>),
+    ) -> Result<Project> {
         self.project(caller, Role::Admin, id).await?;
-        let origins = addresses::checked_origins(origins)?;
-        self.change_project(caller, id, |project| project.settings.0.allowed_origins = origins).await
+        self.change_project(caller, id, |project| {
+            let allowed = &mut project.settings.0.allowed_origins;
+            let before = allowed.clone();
+            change(allowed);
+            *allowed = addresses::checked_origins(allowed)?;
+            let added = allowed.iter().filter(|origin| !before.contains(origin));
+            added
+                .flat_map(|origin| url::Url::parse(origin))
+                .try_for_each(|url| addresses::check_host(caller, "origins", &url))
+        })
+        .await
     }
 
     /// Reads it again under the write lock, so that two edits of different settings both stay.
@@ -123,12 +147,12 @@ impl Server {
         &self,
         caller: &Caller,
         id: &ProjectId,
-        change: impl FnOnce(&mut Project),
+        change: impl FnOnce(&mut Project) -> Result<()>,
     ) -> Result<Project> {
         let mut tx = self.db().begin().await?;
         let project = store::project(&mut *tx, &caller.org, id).await?;
         let mut project = project.ok_or_else(|| Error::unknown("project"))?;
-        change(&mut project);
+        change(&mut project)?;
         store::update_project(&mut tx, &project).await?;
         tx.commit().await?;
         Ok(project)

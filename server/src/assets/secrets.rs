@@ -11,6 +11,7 @@ use super::store::{self, SealedSecret};
 use crate::accounts::{Caller, Role, Scope};
 use crate::db::{Json, Reader, Tx};
 use crate::ids::{EnvironmentId, OrgId, ProjectId};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const MAX_VALUE_BYTES: usize = 64 << 10;
@@ -47,22 +48,17 @@ impl Owner {
     /// A job gets a case's secrets and an environment's together, so no name may be on both sides.
     pub(super) async fn check_name(&self, tx: &mut Tx, project: &ProjectId, name: &str) -> Result<()> {
         if !is_name(name) {
-            return Err(Error::invalid("name", "may hold only letters, digits, _, - and ."));
+            return Err(Error::invalid("name", text!("must-be-plain-name")));
         }
         let (kind, rival) = match self {
             Self::Environment(_) if name.bytes().all(|byte| byte.is_ascii_digit()) => {
-                return Err(Error::invalid(
-                    "name",
-                    "must not be a number: the recorder numbers a case's secrets",
-                ));
+                return Err(Error::invalid("name", text!("must-not-be-number")));
             }
             Self::Environment(_) => ("case", store::case_with_secret(tx, project, name).await?),
             Self::Case(_) => ("environment", store::environment_with_secret(tx, project, name).await?),
         };
         rival.map_or(Ok(()), |rival| {
-            Err(Error::Conflict(
-                format!("The {kind} \"{rival}\" has a secret of that name. Choose another.").into(),
-            ))
+            Err(Error::Conflict(text!("secret-name-taken", kind = kind, name = rival)))
         })
     }
 }
@@ -100,11 +96,7 @@ impl Server {
             (Some(old), _) => old.origins,
             (None, origin) => {
                 let own = || Some(Url::parse(&base_url?).ok()?.origin().ascii_serialization());
-                vec![
-                    origin
-                        .or_else(own)
-                        .ok_or_else(|| Error::invalid("origin", "is required where there is no base URL"))?,
-                ]
+                vec![origin.or_else(own).ok_or_else(|| Error::invalid("origin", text!("origin-required")))?]
             }
         };
         let secret = Secret { name: name.to_owned(), value: draft.value, origins };

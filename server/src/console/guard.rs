@@ -12,7 +12,7 @@ use crate::text::text;
 use crate::{Error, Result, Server};
 
 /// Browsers resolve it to loopback by themselves.
-const LOCAL_HOST: &str = "cuecast.localhost";
+pub(super) const LOCAL_HOST: &str = "cuecast.localhost";
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
                       base-uri 'none'; form-action 'self'; frame-ancestors 'none'";

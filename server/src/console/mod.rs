@@ -9,12 +9,17 @@
 //!   allows no inline script or style: a page's behaviour is a module in `assets/js`, added with [`ui::script`].
 
 mod assets;
+mod checklist;
 mod cookies;
 mod entry;
 mod extension;
 mod form;
 mod guard;
+mod login;
+mod picker;
+mod plans;
 mod report;
+mod settings;
 mod shell;
 mod step;
 mod ui;
@@ -35,6 +40,9 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
         .merge(assets::routes())
         .merge(entry::routes())
         .merge(extension::routes())
+        .merge(picker::routes())
+        .merge(plans::routes())
+        .merge(settings::routes())
         .merge(report::routes())
         .fallback(async || Error::NotFound(crate::text::text!("error-no-page")))
         .layer(from_fn_with_state(server.clone(), guard::guard))

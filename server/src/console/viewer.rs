@@ -44,6 +44,14 @@ impl Visitor {
         Ok(Self { server, console, method, uri, headers, refused: None })
     }
 
+    /// The server's address for programs, not all of which can resolve a local console's host name.
+    pub fn server_url(&self) -> String {
+        self.console
+            .origin()
+            .ascii_serialization()
+            .replace(&format!("//{}", super::guard::LOCAL_HOST), "//localhost")
+    }
+
     pub fn header(&self, name: HeaderName) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }

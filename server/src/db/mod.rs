@@ -126,6 +126,11 @@ impl Sql {
     }
 }
 
+/// A pattern for `LIKE ... ESCAPE '!'` that finds `text` anywhere.
+pub(crate) fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
+
 /// `sql!("... $1 ... $2", first, second)`. The text is a literal, so no value can become SQL.
 macro_rules! sql {
     ($text:literal $(, $value:expr)* $(,)?) => {

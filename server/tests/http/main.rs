@@ -5,6 +5,7 @@ mod accounts;
 mod case_lists;
 mod cases;
 mod console_entry;
+mod console_settings;
 mod isolation;
 mod leases;
 mod mcp;

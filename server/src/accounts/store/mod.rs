@@ -33,3 +33,7 @@ pub(super) async fn count_organisations(db: impl Reader<'_>) -> Result<u32> {
 pub(super) async fn organisation_name(db: impl Reader<'_>, id: &OrgId) -> Result<String> {
     sql!("SELECT name FROM organisations WHERE id = $1", id).one(db).await
 }
+
+pub(super) async fn rename_organisation(tx: &mut Tx, id: &OrgId, name: &str) -> Result<bool> {
+    sql!("UPDATE organisations SET name = $2 WHERE id = $1", id, name).run(tx).await
+}

@@ -1,4 +1,5 @@
 pub(crate) mod cases;
+pub(crate) mod choices;
 pub(crate) mod listing;
 pub(crate) mod revisions;
 pub(crate) mod suites;

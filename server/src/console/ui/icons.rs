@@ -25,6 +25,7 @@ impl Icon {
     pub const PLAY: Self = Self("M4.5 2.8v10.4L13 8z");
     pub const UP: Self = Self("M8 13V3M4 7l4-4 4 4");
     pub const DOWN: Self = Self("M8 3v10M4 9l4 4 4-4");
+    pub const KEY: Self = Self("M2.2 11a2.8 2.8 0 1 0 5.6 0 2.8 2.8 0 1 0-5.6 0M7 9l6.2-6.2M11 5l2 2");
     pub const COPY: Self = Self("M5.5 5.5h8v8h-8zM3.5 10.5h-1v-8h8v1");
 }
 

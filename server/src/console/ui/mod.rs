@@ -47,6 +47,15 @@ pub(super) fn heading(trail: &[(String, String)], title: &str, actions: Markup) 
     }
 }
 
+pub(super) fn card(title: &str, hint: &str, actions: Markup, body: Markup) -> Markup {
+    html! {
+        section.card {
+            header { div { h2 { (title) } @if !hint.is_empty() { p { (hint) } } } div.actions { (actions) } }
+            (body)
+        }
+    }
+}
+
 /// In place of a list that has nothing in it: what is missing, and what to do about it.
 pub(super) fn empty(icon: Icon, title: &str, advice: &str, actions: Markup) -> Markup {
     html! { div.empty { (icon) h2 { (title) } p { (advice) } div.actions { (actions) } } }

@@ -1,0 +1,13 @@
+first-title = Get started
+first-intro = Three steps to your first passing case.
+first-agent = Connect an AI agent instead
+first-done = Done
+first-install = Install the extension
+first-hint-install = It records and replays in your own Chrome. The download is already set to this server.
+first-action-install = Get the extension
+first-record = Record a case
+first-hint-record = Use your app as you always do, and add an assertion about what it should show.
+first-action-record = Record
+first-run = Run it
+first-hint-run = A case counts as verified once a replay has passed.
+first-action-run = Go to the case

@@ -1,0 +1,31 @@
+plan-new = New plan
+plans-empty = No plans yet
+plans-empty-advice = A plan runs cases in order on one runner, and can sign in first. Make one for a smoke test or a release.
+plans-more = Next page
+plan-cases = Cases, in the order that they run
+plan-policy = Policy
+policy-run_all = Run all
+policy-stop_on_first_failure = Stop on first failure
+plan-environment = Environment
+plan-no-environment = The cases' own
+plan-delete-question = Delete the plan "{ $name }"? Its cases and reports stay.
+plan-deleted = The plan is deleted.
+
+picker-search = Search cases and groups
+picker-none = No case matches.
+picker-deleted = Deleted
+move-up = Move up
+move-down = Move down
+
+login = Login preparation
+login-on = Yes
+login-off = No
+login-hint-plan = Check whether the browser is signed in, and run a login case first if it is not. This replaces the environment's.
+login-hint-environment = Before each run or recording, check whether the browser is signed in, and run a login case if it is not.
+login-case = The case that signs in
+login-path = Path to check
+login-signed-in-if = Signed in if
+login-value = Text or address
+login-check-text_contains = The page shows
+login-check-text_lacks = The page does not show
+login-check-url = The address stays

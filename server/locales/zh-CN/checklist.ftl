@@ -1,0 +1,13 @@
+first-title = 快速开始
+first-intro = 只需三步，跑通第一个用例。
+first-agent = 改用 AI Agent
+first-done = 已完成
+first-install = 安装扩展
+first-hint-install = 扩展在你自己的 Chrome 中录制和回放。下载的安装包已配置好本服务器的地址。
+first-action-install = 获取扩展
+first-record = 录制用例
+first-hint-record = 像平时一样操作你的应用，再添加一条断言，说明页面应当显示什么。
+first-action-record = 开始录制
+first-run = 运行用例
+first-hint-run = 回放通过后，用例才算已验证。
+first-action-run = 查看用例

@@ -1,0 +1,31 @@
+plan-new = 新建计划
+plans-empty = 还没有计划
+plans-empty-advice = 计划会在同一个执行器上按顺序运行一组用例，并可以先完成登录。适合冒烟测试或发版回归。
+plans-more = 下一页
+plan-cases = 用例（按运行顺序）
+plan-policy = 执行策略
+policy-run_all = 全部运行
+policy-stop_on_first_failure = 首次失败即停止
+plan-environment = 环境
+plan-no-environment = 用例自己的环境
+plan-delete-question = 删除计划“{ $name }”？其中的用例和已有报告会保留。
+plan-deleted = 计划已删除。
+
+picker-search = 搜索用例或分组
+picker-none = 没有匹配的用例。
+picker-deleted = 已删除
+move-up = 上移
+move-down = 下移
+
+login = 登录准备
+login-on = 有
+login-off = 无
+login-hint-plan = 先检查浏览器是否已登录，未登录则先运行登录用例。会取代环境中的登录准备。
+login-hint-environment = 每次运行或录制前检查浏览器是否已登录，未登录则先运行登录用例。
+login-case = 登录用例
+login-path = 检查的页面路径
+login-signed-in-if = 判定为已登录的条件
+login-value = 文本或地址
+login-check-text_contains = 页面包含
+login-check-text_lacks = 页面不包含
+login-check-url = 地址为

@@ -1,0 +1,93 @@
+//! The form of a plan: its cases in order, its policy, its environment and its login preparation.
+
+use axum::extract::Path;
+use axum::response::Response;
+use maud::{Markup, html};
+
+use super::running;
+use crate::Result;
+use crate::accounts::Scope;
+use crate::assets::plans::{PlanDraft, Policy};
+use crate::console::{Form, Section, Viewer, login, picker, ui};
+use crate::ids::{PlanId, ProjectId};
+use crate::text::t;
+
+pub(super) async fn show_new(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Response> {
+    let values = login::values(None).into_iter().chain([("policy", Policy::RunAll.to_string())]);
+    let form = viewer.form(&format!("/projects/{project}/plans/new"), values);
+    page(&viewer, &project, &t!(viewer, "plan-new"), html! {}, &form).await
+}
+
+pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Response> {
+    let plan = viewer.server.plan(&viewer.caller, Scope::TestRead, &id).await?;
+    let mut values = vec![("name", plan.name.clone()), ("policy", plan.policy.to_string())];
+    values.extend(plan.environment_id.iter().map(|id| ("environment", id.to_string())));
+    values.extend(plan.case_ids.0.iter().map(|id| ("case_ids", id.to_string())));
+    values.extend(login::values(plan.login.as_ref().map(|login| &login.0)));
+    let question = t!(viewer, "plan-delete-question", name = &plan.name);
+    let delete = ui::post_button(
+        &format!("/plans/{id}/delete"),
+        "plain danger",
+        html! { (t!(viewer, "delete")) },
+        Some(question),
+    );
+    let form = viewer.form(&format!("/plans/{id}"), values);
+    page(&viewer, &plan.project_id, &plan.name, html! { (delete) (running(&viewer, &plan)) }, &form).await
+}
+
+async fn page(
+    viewer: &Viewer,
+    project: &ProjectId,
+    title: &str,
+    actions: Markup,
+    form: &Form,
+) -> Result<Response> {
+    let environments = viewer.server.list_environments(&viewer.caller, project).await?;
+    let environments = environments.into_iter().map(|each| (each.id.to_string(), each.name));
+    let environments = [(String::new(), t!(form, "plan-no-environment"))].into_iter().chain(environments);
+    let policies = [Policy::RunAll, Policy::StopOnFirstFailure]
+        .map(|each| (each.to_string(), t!(form, format!("policy-{each}"))));
+    let controls = html! {
+        (form.control("name", t!(form, "name")).required())
+        (picker::several(viewer, project, form, "case_ids", &t!(form, "plan-cases")).await?)
+        div.fields {
+            (form.control("policy", t!(form, "plan-policy")).select(policies))
+            (form.control("environment", t!(form, "plan-environment")).select(environments))
+        }
+        (login::controls(viewer, project, form, &t!(form, "login-hint-plan")).await?)
+        div.actions { button.primary { (t!(form, "save")) } }
+    };
+    let trail = [(format!("/projects/{project}/plans"), t!(form, "nav-plans"))];
+    let content = html! { div.settings { (ui::heading(&trail, title, actions)) div.card { div.body { (form.around(controls)) } } } };
+    viewer.page(Some(project), Section::Plans, title, content).await
+}
+
+fn draft(form: &Form) -> Result<PlanDraft> {
+    Ok(PlanDraft {
+        name: form.text("name").into(),
+        case_ids: form.all("case_ids").map(Into::into).collect(),
+        policy: Some(form.choice("policy")?),
+        login: login::read(form)?,
+        environment_id: form.filled("environment").map(Into::into),
+    })
+}
+
+pub(super) async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form: Form) -> Result<Response> {
+    match async { viewer.server.create_plan(&viewer.caller, &project, draft(&form)?).await }.await {
+        Ok(plan) => Ok(viewer.done(&format!("/plans/{}", plan.id), "saved")),
+        Err(error) => show_new(viewer.refused(form, error), Path(project)).await,
+    }
+}
+
+pub(super) async fn save(viewer: Viewer, Path(id): Path<PlanId>, form: Form) -> Result<Response> {
+    match async { viewer.server.replace_plan(&viewer.caller, &id, draft(&form)?).await }.await {
+        Ok(_) => Ok(viewer.done(&format!("/plans/{id}"), "saved")),
+        Err(error) => show(viewer.refused(form, error), Path(id)).await,
+    }
+}
+
+pub(super) async fn delete(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Response> {
+    let project = viewer.server.plan(&viewer.caller, Scope::TestWrite, &id).await?.project_id;
+    viewer.server.delete_plan(&viewer.caller, &id).await?;
+    Ok(viewer.done(&format!("/projects/{project}/plans"), "plan-deleted"))
+}

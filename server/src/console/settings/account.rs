@@ -1,0 +1,41 @@
+//! The viewer's own account.
+
+use axum::Router;
+use axum::response::Response;
+use axum::routing::get;
+use maud::html;
+
+use super::{Tab, page};
+use crate::console::{Form, Viewer, ui};
+use crate::text::t;
+use crate::{Result, Server};
+
+const HERE: &str = "/settings/account";
+
+pub(super) fn routes() -> Router<Server> {
+    Router::new().route(HERE, get(show).post(change_password))
+}
+
+async fn show(viewer: Viewer) -> Result<Response> {
+    let form = viewer.blank_form(HERE);
+    let password = |name, key: &'static str, purpose| {
+        form.control(name, t!(form, key)).kind("password").autocomplete(purpose).required()
+    };
+    let controls = html! {
+        input hidden autocomplete="username" value=(viewer.person.email);
+        (password("current_password", "password-current", "current-password"))
+        (password("new_password", "password-new", "new-password").hint(t!(form, "password-hint")))
+        div.actions { button.primary { (t!(form, "password-change")) } }
+    };
+    let body = html! { div.body { div.narrow { (form.around(controls)) } } };
+    let card = ui::card(&viewer.person.email, &t!(form, "password-change-hint"), html! {}, body);
+    page(&viewer, None, Tab::Account, card).await
+}
+
+async fn change_password(viewer: Viewer, form: Form) -> Result<Response> {
+    let (current, new) = (form.text("current_password").into(), form.text("new_password").into());
+    match viewer.server.change_password(&viewer.person, &current, &new).await {
+        Ok(()) => Ok(viewer.done(HERE, "password-changed")),
+        Err(error) => show(viewer.refused(form, error)).await,
+    }
+}

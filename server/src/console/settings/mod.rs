@@ -1,0 +1,80 @@
+//! Settings: a project's, the organisation's and the viewer's own.
+
+mod account;
+mod environments;
+mod members;
+mod project;
+mod runners;
+mod secrets;
+mod tokens;
+
+use axum::Router;
+use axum::response::Response;
+use maud::{Markup, html};
+
+use super::{Section, Viewer, ui};
+use crate::ids::ProjectId;
+use crate::text::{Reads, t};
+use crate::{Result, Server};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Project,
+    Environments,
+    Members,
+    Runners,
+    Tokens,
+    Account,
+}
+
+pub(super) fn routes() -> Router<Server> {
+    Router::new()
+        .merge(project::routes())
+        .merge(environments::routes())
+        .merge(secrets::routes())
+        .merge(members::routes())
+        .merge(runners::routes())
+        .merge(tokens::routes())
+        .merge(account::routes())
+}
+
+async fn page(
+    viewer: &Viewer,
+    project: Option<&ProjectId>,
+    current: Tab,
+    content: Markup,
+) -> Result<Response> {
+    let project = match project {
+        Some(project) => project.clone(),
+        None => viewer.current_project().await?.id,
+    };
+    let tabs = [
+        (Tab::Project, format!("/projects/{project}/settings"), t!(viewer, "project")),
+        (Tab::Environments, format!("/projects/{project}/environments"), t!(viewer, "environments")),
+        (Tab::Members, "/settings/members".into(), t!(viewer, "members")),
+        (Tab::Runners, "/settings/runners".into(), t!(viewer, "runners")),
+        (Tab::Tokens, "/settings/tokens".into(), t!(viewer, "tokens")),
+        (Tab::Account, "/settings/account".into(), t!(viewer, "account")),
+    ];
+    let title = t!(viewer, "nav-settings");
+    let content = html! {
+        (ui::heading(&[], &title, html! {}))
+        nav.tabs aria-label=(title) {
+            @for (tab, href, name) in &tabs { a href=(href) aria-current=[(*tab == current).then_some("page")] { (name) } }
+        }
+        div.settings { (content) }
+    };
+    let name = tabs.iter().find(|tab| tab.0 == current).map_or(&title, |tab| &tab.2);
+    viewer.page(Some(&project), Section::Settings, name, content).await
+}
+
+/// A credential, on the one page that shows it. `address` replaces the form's, so that a reload makes no second one.
+fn shown_once(viewer: &Viewer, address: &str, title: &str, secret: &str, advice: Markup) -> Markup {
+    html! {
+        section.callout.warn.stack role="status" data-address=(address) {
+            h2 { (title) }
+            (ui::copyable(viewer.language(), secret))
+            (advice)
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A project: making one, how its cases run, and where they may go.
+
+use axum::Router;
+use axum::extract::Path;
+use axum::response::Response;
+use axum::routing::{get, post};
+use cuecast_protocol::Viewport;
+use maud::{Markup, html};
+use url::Url;
+
+use super::{Tab, page};
+use crate::accounts::{Role, Scope};
+use crate::assets::Project;
+use crate::assets::projects::ProjectEdit;
+use crate::console::{Form, Section, Viewer, ui};
+use crate::ids::ProjectId;
+use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
+use crate::text::{t, text};
+use crate::{Error, Result, Server};
+
+pub(super) fn routes() -> Router<Server> {
+    Router::new()
+        .route("/projects/new", get(show_new).post(create))
+        .route("/projects/{project}/settings", get(show).post(save))
+        .route("/projects/{project}/origins", post(add_origin))
+        .route("/projects/{project}/origins/remove", post(remove_origin))
+}
+
+async fn show_new(viewer: Viewer) -> Result<Response> {
+    viewer.caller.authorise(Role::Admin, None)?;
+    let (form, title) = (viewer.blank_form("/projects/new"), t!(viewer, "project-new"));
+    let controls = html! {
+        (form.control("name", t!(form, "name")).required().focused().hint(t!(form, "project-hint")))
+        div.actions { button.primary { (t!(form, "create")) } }
+    };
+    let content = html! { (ui::heading(&[], &title, html! {})) div.narrow { (form.around(controls)) } };
+    viewer.page(None, Section::Other, &title, content).await
+}
+
+async fn create(viewer: Viewer, form: Form) -> Result<Response> {
+    match viewer.server.create_project(&viewer.caller, form.text("name")).await {
+        Ok(project) => Ok(viewer.done(&format!("/projects/{}", project.id), "project-created")),
+        Err(error) => show_new(viewer.refused(form, error)).await,
+    }
+}
+
+async fn show(viewer: Viewer, Path(id): Path<ProjectId>) -> Result<Response> {
+    let project = viewer.server.project(&viewer.caller, Scope::TestRead, &id).await?;
+    page(
+        &viewer,
+        Some(&id),
+        Tab::Project,
+        html! { (running(&viewer, &project)) (origins(&viewer, &project)) },
+    )
+    .await
+}
+
+fn running(viewer: &Viewer, Project { id, name, settings }: &Project) -> Markup {
+    let settings = &settings.0;
+    let values = [
+        ("name", name.clone()),
+        ("window", if settings.maximised { "maximised" } else { "viewport" }.into()),
+        ("viewport.width", settings.viewport.width.to_string()),
+        ("viewport.height", settings.viewport.height.to_string()),
+        ("wait", (f64::from(settings.step_timeout_ms) / 1000.0).to_string()),
+        ("healing", if settings.healing { "on" } else { "" }.into()),
+    ];
+    let form = viewer.form(&format!("/projects/{id}/settings"), values);
+    let windows = ["viewport", "maximised"]
+        .map(|kind| (kind.to_owned(), html! { (t!(form, format!("window-{kind}"))) }));
+    let controls = html! {
+        (form.control("name", t!(form, "name")).required())
+        (form.control("window", t!(form, "window")).choices(windows))
+        div.fields {
+            (form.control("viewport.width", t!(form, "viewport-width")).required())
+            (form.control("viewport.height", t!(form, "viewport-height")).required())
+        }
+        (form.control("wait", t!(form, "project-wait")).required().hint(t!(form, "project-wait-hint")))
+        (form.control("healing", t!(form, "project-healing")).hint(t!(form, "project-healing-hint")).checkbox())
+        div.actions { button.primary { (t!(form, "save")) } }
+    };
+    let body = html! { div.body { div.narrow { (form.around(controls)) } } };
+    ui::card(&t!(form, "project-running"), &t!(form, "project-running-hint"), html! {}, body)
+}
+
+async fn save(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Result<Response> {
+    match async { viewer.server.edit_project(&viewer.caller, &id, edit(&form)?).await }.await {
+        Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings"), "saved")),
+        Err(error) => show(viewer.refused(form, error), Path(id)).await,
+    }
+}
+
+fn edit(form: &Form) -> Result<ProjectEdit> {
+    let most = f64::from(MAX_STEP_TIMEOUT_MS) / 1000.0;
+    let wait = form.number::<f64>("wait").ok().filter(|seconds| (0.001..=most).contains(seconds));
+    let wait = wait.ok_or_else(|| Error::invalid("wait", text!("must-be-seconds", most = most)))?;
+    Ok(ProjectEdit {
+        name: Some(form.text("name").into()),
+        viewport: Some(Viewport {
+            width: form.number("viewport.width")?,
+            height: form.number("viewport.height")?,
+        }),
+        maximised: Some(form.text("window") == "maximised"),
+        step_timeout_ms: Some((wait * 1000.0).round() as u32),
+        healing: Some(form.is_ticked("healing")),
+    })
+}
+
+fn origins(viewer: &Viewer, project: &Project) -> Markup {
+    let form = viewer.blank_form(&format!("/projects/{}/origins", project.id));
+    let adding = html! {
+        (form.control("origins", t!(form, "origin")).required().placeholder("https://staging.example.com"))
+        div.actions { button { (t!(form, "origin-allow")) } }
+    };
+    let body = html! {
+        ul.rows {
+            li { code { "localhost, 127.0.0.1" } span.hint { (t!(form, "origin-always")) } }
+            @for origin in &project.settings.0.allowed_origins {
+                li {
+                    code { (origin) }
+                    @if viewer.is_admin() {
+                        form method="post" action={ (form.action()) "/remove" } {
+                            button.plain.danger name="origin" value=(origin) { (t!(form, "remove")) span.unseen { " " (origin) } }
+                        }
+                    }
+                }
+            }
+        }
+        div.body #origins { @if viewer.is_admin() { div.narrow { (form.around(adding)) } } @else { p.muted { (t!(form, "origins-ask-admin")) } } }
+    };
+    ui::card(&t!(form, "origins"), &t!(form, "origins-hint"), html! {}, body)
+}
+
+async fn add_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Result<Response> {
+    // People paste the address of a page.
+    let typed = form.text("origins").trim();
+    let origin =
+        Url::parse(typed).map_or_else(|_| typed.to_owned(), |url| url.origin().ascii_serialization());
+    match viewer.server.change_allowed_origins(&viewer.caller, &id, |origins| origins.push(origin)).await {
+        Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "saved")),
+        Err(error) => show(viewer.refused(form, error), Path(id)).await,
+    }
+}
+
+async fn remove_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Result<Response> {
+    let remove = |origins: &mut Vec<String>| origins.retain(|each| each != form.text("origin"));
+    viewer.server.change_allowed_origins(&viewer.caller, &id, remove).await?;
+    Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "saved"))
+}

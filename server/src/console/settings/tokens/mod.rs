@@ -1,0 +1,141 @@
+//! API and runner tokens: their list, rotating and revoking.
+
+mod new;
+
+use axum::Router;
+use axum::extract::Path;
+use axum::response::Response;
+use axum::routing::{get, post};
+use maud::{Markup, html};
+
+use super::{Tab, page, shown_once};
+use crate::accounts::Scope;
+use crate::accounts::store::tokens::Token;
+use crate::accounts::tokens::{IssuedToken, TokenKind};
+use crate::assets::Project;
+use crate::console::Viewer;
+use crate::console::ui::{self, Icon};
+use crate::ids::TokenId;
+use crate::text::{Reads, t};
+use crate::{Result, Server};
+
+const HERE: &str = "/settings/tokens";
+
+pub(super) fn routes() -> Router<Server> {
+    Router::new()
+        .route(HERE, get(show))
+        .route("/settings/tokens/new", get(new::show).post(new::create))
+        .route("/tokens/{token}/rotate", post(rotate))
+        .route("/tokens/{token}/revoke", post(revoke))
+}
+
+async fn show(viewer: Viewer) -> Result<Response> {
+    if !viewer.is_admin() {
+        let advice = ui::empty(
+            Icon::KEY,
+            &t!(viewer, "tokens-ask-admin"),
+            &t!(viewer, "tokens-ask-admin-advice"),
+            html! {
+                a.button href="/settings/members" { (t!(viewer, "members")) }
+            },
+        );
+        return page(&viewer, None, Tab::Tokens, html! { div.card { (advice) } }).await;
+    }
+    page(&viewer, None, Tab::Tokens, list(&viewer).await?).await
+}
+
+async fn show_issued(viewer: &Viewer, IssuedToken { secret, token }: IssuedToken) -> Result<Response> {
+    let server = viewer.server_url();
+    let (how, example) = match token.kind {
+        TokenKind::Api => ("token-use-api", format!("{server}/mcp")),
+        TokenKind::Runner => {
+            ("token-use-runner", format!("CUECAST_URL={server} CUECAST_RUNNER_TOKEN=… cuecast runner"))
+        }
+    };
+    let advice = html! { p { strong { (t!(viewer, "token-warning")) } } p { (t!(viewer, how)) " " code { (example) } } };
+    let news =
+        shown_once(viewer, HERE, &t!(viewer, "token-issued", name = token.name), secret.expose(), advice);
+    page(viewer, None, Tab::Tokens, html! { (news) (list(viewer).await?) }).await
+}
+
+async fn list(viewer: &Viewer) -> Result<Markup> {
+    let mut tokens = viewer.server.list_tokens(&viewer.caller).await?;
+    tokens.sort_by_key(|token| (ending(viewer, token).is_some(), std::cmp::Reverse(token.created_at)));
+    let projects = viewer.server.projects(&viewer.caller, Scope::TestRead).await?;
+    let actions = html! {
+        a.button href="/settings/tokens/new?kind=runner" { (t!(viewer, "token-new-runner")) }
+        a.button.primary href="/settings/tokens/new" { (Icon::PLUS) (t!(viewer, "token-new-api")) }
+    };
+    let hint = t!(viewer, "tokens-hint");
+    if tokens.is_empty() {
+        return Ok(
+            html! { div.card { (ui::empty(Icon::KEY, &t!(viewer, "tokens-empty"), &hint, actions)) } },
+        );
+    }
+    let table = html! {
+        table {
+            thead { tr {
+                th { (t!(viewer, "name")) } th.wide { (t!(viewer, "token-range")) } th.wide { (t!(viewer, "token-last-used")) }
+                th { (t!(viewer, "token-expiry")) } th { span.unseen { (t!(viewer, "actions")) } }
+            } }
+            tbody { @for token in &tokens { (row(viewer, token, &projects)) } }
+        }
+    };
+    Ok(ui::card(&t!(viewer, "tokens"), &hint, actions, table))
+}
+
+/// The key of the word for why it no longer works.
+fn ending(viewer: &Viewer, token: &Token) -> Option<&'static str> {
+    let has_expired = token.expires_at.is_some_and(|expiry| expiry <= viewer.server.now());
+    token.revoked_at.map(|_| "revoked").or(has_expired.then_some("token-expired"))
+}
+
+fn row(viewer: &Viewer, token: &Token, projects: &[Project]) -> Markup {
+    let Token { id, name, .. } = token;
+    let action = |verb: &str, class, label: &'static str, question: &'static str| {
+        ui::post_button(
+            &format!("/tokens/{id}/{verb}"),
+            class,
+            html! { (t!(viewer, label)) },
+            Some(t!(viewer, question, name = name)),
+        )
+    };
+    let items = html! {
+        (action("rotate", "", "token-rotate", "token-rotate-question"))
+        (action("revoke", "danger", "revoke", "token-revoke-question"))
+    };
+    let scopes: Vec<_> = token.scopes.0.iter().map(Scope::to_string).collect();
+    let range = token.project_ids.as_ref().map(|range| {
+        let names: Vec<_> = projects
+            .iter()
+            .filter(|each| range.0.contains(&each.id))
+            .map(|each| each.name.as_str())
+            .collect();
+        names.join(", ")
+    });
+    html! {
+        tr {
+            td { (name) p.hint { @if token.kind == TokenKind::Runner { (t!(viewer, "token-for-runners")) } @else { (scopes.join(" · ")) } } }
+            td.wide { (range.unwrap_or_else(|| t!(viewer, "token-range-all"))) }
+            td.wide.nowrap { @match token.last_used_at {
+                Some(time) => (ui::ago(viewer.language(), time, viewer.server.now())),
+                None => span.muted { (t!(viewer, "token-unused")) },
+            } }
+            td.nowrap { @match (ending(viewer, token), token.expires_at) {
+                (Some(key), _) => span.mark.quiet { (t!(viewer, key)) },
+                (None, Some(expiry)) => (ui::moment(expiry)),
+                (None, None) => (t!(viewer, "token-never")),
+            } }
+            td.fit { @if ending(viewer, token).is_none() { (ui::menu(&t!(viewer, "actions-for", name = name), items)) } }
+        }
+    }
+}
+
+async fn rotate(viewer: Viewer, Path(id): Path<TokenId>) -> Result<Response> {
+    show_issued(&viewer, viewer.server.rotate_token(&viewer.caller, &id).await?).await
+}
+
+async fn revoke(viewer: Viewer, Path(id): Path<TokenId>) -> Result<Response> {
+    viewer.server.revoke_token(&viewer.caller, &id).await?;
+    Ok(viewer.done(HERE, "revoked"))
+}
