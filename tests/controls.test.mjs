@@ -157,6 +157,16 @@ flow('files go to an input, and to one that a button makes outside the document'
   sees: ['报表.csv text/csv 3', '报表.csv text/csv 3'],
 });
 
+const COLLECT_GARBAGE = 'for (let round = 0; round < 40; round++) new ArrayBuffer(2 ** 24)';
+
+flow('an input that a button makes and forgets outlives the collector, unseen by the page', {
+  pages: `<button onclick="choose(); ${COLLECT_GARBAGE}; debugger">Import</button><script>onerror = () => saw('error');
+    function choose() { Object.assign(document.createElement('input'), { type: 'file', onchange() { ${REPORT_FILE} } }).click() }</script>`,
+  actions: [upload(button('Import'), FILES)],
+  sees: ['报表.csv text/csv 3'],
+  verify: ({ steps }) => assert.doesNotMatch(JSON.stringify(steps), /Uncaught/),
+});
+
 flow('an HTML drag carries its data to a column that has to be scrolled to', {
   pages: `<h3 draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'T-4')">Task four</h3><div style="height: 1500px"></div>
     <section aria-label=Review style="height: 90px" ondragover="event.preventDefault()" ondrop="saw(event.dataTransfer.getData('text/plain'))"></section>`,

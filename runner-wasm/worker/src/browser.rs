@@ -7,22 +7,19 @@ use cuecast_core::host::{
     OfferedFile, TabId,
 };
 use cuecast_protocol::{Rect, Settings};
+use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::device::global_scope;
 use crate::tabs::{debuggee, send, send_all};
-use crate::{Chrome, api, input, paint};
+use crate::{Chrome, api, file_chooser, input, paint};
 
 /// Roughly what the tab strip, the toolbar and the debugging bar add to a viewport's height.
 const WINDOW_TRIM: u32 = 140;
 
 /// The runner's own last incognito window may take a moment to go.
 const INCOGNITO_PATIENCE: Millis = 2_000;
-
-/// Runs in a world of its own, with the file input as `this`. The input may not be in the document, so the probe
-/// cannot reach it, and only the debugger knows which it is.
-const ATTACH_FILES: &str = include_str!("../../../extension/probe/files.js");
 
 #[derive(Deserialize)]
 struct Window {
@@ -167,22 +164,21 @@ impl Browser for Chrome {
         send::<Value>(&debuggee(tab, None), "Page.handleJavaScriptDialog", answer).await.map(drop)
     }
 
+    async fn expect_file_chooser(&self, tab: TabId, is_expected: bool) {
+        let change = async |debuggee| match is_expected {
+            true => file_chooser::keep_inputs(debuggee).await,
+            false => file_chooser::stop_keeping_inputs(debuggee).await,
+        };
+        // A frame may be gone by now. Where this fails, an upload still works unless its input is collected.
+        join_all(self.tabs.debuggees(tab).into_iter().map(change)).await;
+    }
+
     async fn answer_file_chooser(
         &self,
         chooser: &FileChooser,
         files: &[OfferedFile<'_>],
     ) -> BrowserResult<()> {
-        let debuggee = debuggee(chooser.tab, chooser.session.as_deref());
-        let world: Value =
-            send(&debuggee, "Page.createIsolatedWorld", json!({ "frameId": chooser.frame })).await?;
-        let node =
-            json!({ "backendNodeId": chooser.node, "executionContextId": world["executionContextId"] });
-        let input: Value = send(&debuggee, "DOM.resolveNode", node).await?;
-        let call = json!({ "objectId": input["object"]["objectId"], "functionDeclaration": ATTACH_FILES, "arguments": [{ "value": files }] });
-        let reply: Value = send(&debuggee, "Runtime.callFunctionOn", call).await?;
-        reply
-            .get("exceptionDetails")
-            .map_or(Ok(()), |_| Err(BrowserError::Failed("the files could not be attached".into())))
+        file_chooser::answer(chooser, files).await
     }
 
     async fn screenshot(&self, tab: TabId) -> BrowserResult<Vec<u8>> {

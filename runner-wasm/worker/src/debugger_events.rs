@@ -1,6 +1,6 @@
 //! Turns one tab's debugger events into the core's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cuecast_core::host::{BrowserEvent, DocumentResponse, FileChooser, NewRequest, RequestKind, TabId};
 use cuecast_protocol::runner::SERVER_HEADER;
@@ -8,6 +8,7 @@ use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::api::{from_js, property};
+use crate::file_chooser::is_kept_input;
 
 pub struct Translator {
     tab: TabId,
@@ -32,6 +33,11 @@ impl Parameters<'_> {
 impl Translator {
     pub fn new(tab: TabId) -> Self {
         Self { tab, top_frame: String::new(), origins: HashMap::new() }
+    }
+
+    /// Those that have had a script context. `None` is the tab's own.
+    pub fn sessions(&self) -> HashSet<Option<&str>> {
+        self.origins.keys().map(|(session, _)| session.as_deref()).collect()
     }
 
     pub fn translate(
@@ -113,7 +119,8 @@ impl Translator {
                 )
             }
             "exceptionThrown" => {
-                let thrown = spell(&property(event.0, "exceptionDetails.exception")).unwrap_or_default();
+                let exception = Some(property(event.0, "exceptionDetails.exception"));
+                let thrown = spell(&exception.filter(|it| !is_kept_input(it))?).unwrap_or_default();
                 (event.number("exceptionDetails.executionContextId")?, format!("Uncaught {thrown}"))
             }
             _ => return None,

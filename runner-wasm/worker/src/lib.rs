@@ -6,6 +6,7 @@ mod bridge;
 mod browser;
 mod debugger_events;
 mod device;
+mod file_chooser;
 mod input;
 mod link;
 mod paint;

@@ -139,6 +139,13 @@ impl Tabs {
         send(&debuggee(tab, None), method, parameters).await
     }
 
+    /// The tab, and each of its frames that has a process of its own.
+    pub fn debuggees(&self, tab: TabId) -> Vec<Value> {
+        let own = self.own.borrow();
+        let sessions = own.get(&tab).into_iter().flat_map(|own| own.translator.sessions());
+        sessions.map(|session| debuggee(tab, session)).collect()
+    }
+
     pub async fn close(&self, tab: TabId) {
         let is_own = self.own.borrow_mut().get_mut(&tab).map(|own| own.closing = true).is_some();
         if is_own {
@@ -163,9 +170,6 @@ impl Tabs {
         let (Source { tab_id, session_id }, method) = (from_js(source)?, method.as_string()?);
         let tab = TabId(tab_id);
         let is_closing = self.own.borrow().get(&tab)?.closing;
-        if method == "Page.fileChooserOpened" {
-            hold_file_input(tab, session_id.as_deref(), &parameters);
-        }
         match method.as_str() {
             // A frame in another process is a target of its own, and waits until it is set up.
             "Target.attachedToTarget" => {
@@ -230,13 +234,6 @@ impl Tabs {
             frame_id == Some(0) && !is_blank(&url) && error.as_deref() != Some("net::ERR_ABORTED");
         is_new_page.then(|| self.tell(TabId(tab_id), BrowserEvent::NavigationCommitted))
     }
-}
-
-/// An open chooser would keep its input alive. This one never opens, so an input that the page made for it, and
-/// kept no hold of, could be collected before it gets its files.
-fn hold_file_input(tab: TabId, session: Option<&str>, event: &JsValue) {
-    let node = json!({ "backendNodeId": from_js::<i64>(property(event, "backendNodeId")) });
-    spawn_local(send::<Value>(&debuggee(tab, session), "DOM.resolveNode", node).map(drop));
 }
 
 /// A tab, or one of its frames in another process.

@@ -1,5 +1,7 @@
 //! The fields for which Chrome offers no trusted input: selects, pickers and uploads.
 
+use std::cell::Cell;
+
 use cuecast_elements::text::normalise;
 use cuecast_elements::{Field, FieldKind, Purpose, SelectOption};
 use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector, Target, Template, UploadFile};
@@ -93,16 +95,28 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn upload(&self, target: &Target, files: &[UploadFile]) -> Result<(), Failure> {
         let files: Vec<_> = files.iter().map(offer).collect();
         let seeker = self.seeker(target, 0)?;
+        let expecting = Cell::new(None);
         let attempt = async || {
             let found = self.find_operable(&seeker).await?;
             match found.field_of(&[FieldKind::File]) {
                 Some(field) => self.attach(&seeker, &found, field, &files).await.map(|()| false),
-                None => self.click_on(&seeker, &found, Button::Left, 1).await.map(|()| true),
+                None => {
+                    let tab = found.frame.document.tab;
+                    if expecting.replace(Some(tab)) != Some(tab) {
+                        self.session.host.expect_file_chooser(tab, true).await;
+                    }
+                    self.click_on(&seeker, &found, Button::Left, 1).await.map(|()| true)
+                }
             }
         };
-        if self.until(target, attempt).await? {
-            self.answer_chooser(target, &files).await?;
+        let outcome = match self.until(target, attempt).await {
+            Ok(true) => self.answer_chooser(target, &files).await,
+            outcome => outcome.map(drop),
+        };
+        if let Some(tab) = expecting.get() {
+            self.session.host.expect_file_chooser(tab, false).await;
         }
+        outcome?;
         self.log(format!("Attached {}", files.iter().map(|file| file.name).collect::<Vec<_>>().join(", ")));
         self.settle().await
     }
