@@ -86,7 +86,7 @@ test('a link opens after signing in, and the language and theme are chosen by ke
   await assertAccessible(page);
   await fill(page, { Email: cuecast.owner.email, Password: cuecast.owner.password });
   await follow(button(page, 'Sign in'));
-  await page.getByText(cuecast.runner.name, { exact: true }).waitFor();
+  await page.getByLabel(`Actions for ${cuecast.runner.name}`).waitFor();
   await assertAccessible(page);
 
   for (const tabs of [5, 2]) {
@@ -115,7 +115,9 @@ test("a project's settings and environments are saved, and a refused form keeps 
   await follow(link(page, 'New environment'));
   await fill(page, { Name: 'Staging', 'Base URL': 'https://other.example' });
   await button(page, 'Add a variable').click();
-  await page.keyboard.type('用户\tmei');
+  await page.keyboard.type('用户');
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('mei');
   await follow(button(page, 'Save'));
   assert.equal(await page.getByLabel('Base URL').getAttribute('aria-invalid'), 'true');
   await fill(page, { 'Base URL': 'https://staging.example' });
