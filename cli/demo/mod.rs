@@ -7,12 +7,13 @@ use std::future::pending;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use cuecast_protocol::runner::Pairing;
-use cuecast_server::{Config, Server, Setup};
+use cuecast_server::{Config, Server, Setup, console_url};
 
 use crate::chrome::{self, Chrome, Profile};
 use crate::{mcp, os, serve, shop};
 
 const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
+const OWNER: &str = "demo@example.test";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,6 +32,7 @@ struct Demo {
     server_url: String,
     shop_url: String,
     setup: Setup,
+    password: String,
 }
 
 pub async fn run(args: Args) -> Result<()> {
@@ -67,15 +69,15 @@ impl Demo {
     async fn start(address: &str, config: Config) -> Result<Self> {
         let (listener, server_url) = serve::listen(address).await?;
         let server = Server::open(config).await?;
-        let password = format!("{:032x}", rand::random::<u128>()).into();
-        let setup = server.init("demo@example.test", &password, "Sample shop").await?;
+        let password = format!("{:016x}", rand::random::<u64>());
+        let setup = server.init(OWNER, &password.as_str().into(), "Sample shop").await?;
         tokio::spawn(async move { server.serve(listener, pending()).await });
         println!("Server  {server_url}");
 
         let (listener, shop_url) = serve::listen(ANY_LOOPBACK_PORT).await?;
         tokio::spawn(axum::serve(listener, shop::router()).into_future());
         println!("Shop    {shop_url} (username {}, password {})", shop::USERNAME, shop::PASSWORD);
-        Ok(Self { server_url, shop_url, setup })
+        Ok(Self { server_url, shop_url, setup, password })
     }
 
     fn pairing(&self) -> Pairing {
@@ -99,6 +101,9 @@ impl Demo {
             ensure!(passed, "the replay did not pass");
             return Ok(());
         }
+        println!("\nThe console is at {}", console_url(&self.server_url.parse()?));
+        println!("  Email    {OWNER}");
+        println!("  Password {}", self.password);
         self.print_how_to_connect(&case_id);
         pending().await
     }

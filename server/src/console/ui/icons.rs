@@ -18,7 +18,7 @@ impl Icon {
         "M5.3 5a2.7 2.7 0 1 0 5.4 0 2.7 2.7 0 1 0-5.4 0M2.8 13.7c.6-2.3 2.6-3.5 5.2-3.5s4.6 1.2 5.2 3.5",
     );
     pub const SWITCH: Self = Self("M5 6l3-3 3 3M5 10l3 3 3-3");
-    pub const MORE: Self = Self("M3 8h.6M7.7 8h.6M12.4 8h.6");
+    pub const MORE: Self = Self("M3 8h.1M8 8h.1M13 8h.1");
     pub const PLUS: Self = Self("M8 3v10M3 8h10");
     pub const CHECK: Self = Self("M3 8.5l3.2 3.2L13 4.5");
     pub const CLOSE: Self = Self("M4 4l8 8M12 4l-8 8");
