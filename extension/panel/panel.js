@@ -8,8 +8,8 @@ import { drawRecording } from './recording.js';
 import { drawSaved } from './saved.js';
 import { drawStart } from './start.js';
 
-/** The controls that may take the focus when the one that had it goes, the likeliest first. */
-const NEXT_FOCUS = ['address', 'sign-in', 'check', 'variable', 'cancel-picking', 'pause', 'verify-incognito', 'verify', 'record'];
+/** What may take the focus when the control that had it goes. None of these starts a replay on a second Enter. */
+const NEXT_FOCUS = ['address', 'sign-in', 'check', 'variable', 'cancel-picking', 'pause', 'saved-title', 'record'];
 
 /** @type {Status} */
 let status;
@@ -27,6 +27,8 @@ function draw() {
   drawRecording(recording, view.projects);
   drawPicking(recording);
   if (view.phase === 'saved') drawSaved(view);
+  const detail = recording ? say('step_count', recording.steps.length) : view.phase === 'saved' && say('saved_title', view.name);
+  document.title = [part('state').textContent, detail].filter(Boolean).join(' · ');
   keepFocus();
 }
 

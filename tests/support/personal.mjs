@@ -7,8 +7,9 @@
 //   await engine.command('start', { tab: await engine.tabOf(page) });
 //   await engine.until((view) => view.phase === 'recording');
 import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { findChrome, signIn } from './console.mjs';
@@ -22,6 +23,18 @@ export async function writeExtension(server_url) {
   await run(['extension', folder]);
   if (server_url) writeFileSync(join(folder, 'config.json'), JSON.stringify({ server_url }));
   return folder;
+}
+
+/** A profile whose owner has allowed `extension` in incognito, and is not offered to save passwords. */
+export function profileFor(extension) {
+  const profile = scratch();
+  // Chrome derives an unpacked extension's id from its path.
+  const digest = createHash('sha256').update(realpathSync(extension)).digest('hex').slice(0, 32);
+  const id = digest.replace(/./g, (digit) => String.fromCharCode(97 + parseInt(digit, 16)));
+  const preferences = { credentials_enable_service: false, extensions: { settings: { [id]: { incognito: true } }, pinned_extensions: [id] } };
+  mkdirSync(join(profile, 'Default'));
+  writeFileSync(join(profile, 'Default/Preferences'), JSON.stringify(preferences));
+  return profile;
 }
 
 /** Starts Chromium with no CDP client attached. Unlike branded Chrome, it still takes --load-extension. */
