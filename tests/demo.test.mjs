@@ -22,7 +22,7 @@ test('the demo stays up, with a report of pictures and a case that an agent can 
   const report = await (await fetch(reportUrl)).text();
   assert.match(report, /Jasmine pearls/);
   assert.ok(!report.includes(printed(/password (\S+)\)/)), 'the password is masked');
-  const pictures = [...report.matchAll(/src="([^"]+)" alt="The page/g)].map(([, src]) => src.replaceAll('&amp;', '&'));
+  const pictures = [...report.matchAll(/<img loading="lazy" src="([^"]+)"/g)].map(([, src]) => src.replaceAll('&amp;', '&'));
   assert.ok(pictures.length >= 17, `each step has a picture, but there are ${pictures.length}`);
   for (const picture of pictures) {
     assert.equal((await fetch(new URL(picture, reportUrl))).headers.get('content-type'), 'image/jpeg');

@@ -133,6 +133,27 @@ impl Action {
         }
     }
 
+    /// [`Self::targets_mut`], for reading.
+    pub fn targets(&self) -> Vec<&Target> {
+        match self {
+            Self::Navigate { .. } => vec![],
+            Self::Drag { target, to } => vec![target, to],
+            Self::Click { target }
+            | Self::DoubleClick { target }
+            | Self::RightClick { target }
+            | Self::Hover { target }
+            | Self::Check { target }
+            | Self::Uncheck { target }
+            | Self::Fill { target, .. }
+            | Self::Select { target, .. }
+            | Self::Upload { target, .. } => vec![target],
+            Self::Press { target, .. }
+            | Self::Scroll { target, .. }
+            | Self::Assert { target, .. }
+            | Self::Capture { target, .. } => target.iter().collect(),
+        }
+    }
+
     /// The values that the action types, chooses, opens or expects.
     pub fn values_mut(&mut self) -> Vec<&mut Template> {
         match self {

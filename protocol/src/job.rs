@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseId, Secret, Step};
+use crate::{CaseId, RejectedRepair, Secret, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -75,6 +75,8 @@ pub struct CaseJob {
     pub variables: BTreeMap<String, String>,
     #[serde(default)]
     pub secrets: Vec<Secret>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rejected_repairs: Vec<RejectedRepair>,
 }
 
 /// The fields mean what they do in a [`CaseJob`]. The steps arrive later, as commands.

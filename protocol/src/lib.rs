@@ -10,6 +10,7 @@ mod locator;
 mod query;
 mod recording;
 pub mod redact;
+mod repair;
 mod result;
 pub mod runner;
 mod secret;
@@ -23,6 +24,7 @@ pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Vi
 pub use locator::*;
 pub use query::{Query, Selector};
 pub use recording::{AgentAction, Command, CommandOutcome, CommandReply, Snapshot};
+pub use repair::RejectedRepair;
 pub use result::{
     Candidate, FailedRequest, Failure, FailureKind, Host, Repair, Slot, StepResult, StepStatus, Verdict,
 };

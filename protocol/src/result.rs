@@ -90,6 +90,8 @@ pub struct Failure {
 pub enum FailureKind {
     NotFound,
     Ambiguous,
+    /// Only a repair would find the element, and a person has rejected that repair.
+    RepairRejected,
     /// The element is there, but is covered, disabled, moving or of the wrong kind.
     NotActionable,
     Assertion,

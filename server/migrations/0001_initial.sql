@@ -139,6 +139,8 @@ CREATE TABLE cases (
 -- It holds all that a list filters by, so that no row is read to be passed over.
 CREATE INDEX cases_by_project ON cases (project_id, name, id, deleted_at, group_id, last_status, verified_at);
 CREATE INDEX cases_to_count ON cases (project_id, deleted_at, group_id);
+CREATE INDEX failing_cases ON cases (project_id, last_run_at)
+    WHERE last_status NOT IN ('passed', 'cancelled') AND deleted_at IS NULL;
 CREATE INDEX cases_by_group ON cases (group_id, name, id);
 
 CREATE TABLE plans (
@@ -197,6 +199,7 @@ CREATE TABLE jobs (
     status TEXT NOT NULL
         CHECK (status IN ('queued', 'running', 'passed', 'failed', 'error', 'cancelled', 'timed_out', 'lost')),
     reason TEXT,
+    ending TEXT, -- the reason as data, where it was the server that ended the job
     runner_id TEXT,
     claim_id TEXT,
     lease_id TEXT UNIQUE,
@@ -215,7 +218,11 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_queue ON jobs (org_id, created_at) WHERE status = 'queued';
 CREATE INDEX jobs_unfinished ON jobs (requester, fingerprint) WHERE finished_at IS NULL;
 CREATE INDEX jobs_leased ON jobs (runner_id, lease_expires_at) WHERE lease_expires_at IS NOT NULL;
-CREATE INDEX jobs_history ON jobs (project_id, kind, created_at, id);
+CREATE INDEX runs_by_time ON jobs (project_id, created_at, id) WHERE kind = 'run';
+CREATE INDEX runs_by_status ON jobs (project_id, status, created_at, id) WHERE kind = 'run';
+CREATE INDEX runs_by_source ON jobs (project_id, source, created_at, id) WHERE kind = 'run';
+CREATE INDEX runs_by_status_and_source ON jobs (project_id, status, source, created_at, id) WHERE kind = 'run';
+CREATE INDEX runs_by_subject ON jobs (project_id, subject_id, created_at, id, status, source) WHERE kind = 'run';
 
 CREATE VIEW unrevoked_runners AS
 SELECT r.id, r.org_id, COALESCE(r.given_name, r.name) AS name, r.online_until, r.takes, r.owner_id,
@@ -249,10 +256,13 @@ CREATE TABLE run_cases (
     step_count BIGINT NOT NULL,
     verdict TEXT,
     duration_ms BIGINT,
+    outcome TEXT, -- the status that it was tallied with
+    created_at BIGINT NOT NULL, -- the run's, so that an index gives a case's runs in order
     PRIMARY KEY (run_id, position),
     FOREIGN KEY (case_id, revision) REFERENCES case_revisions
 );
-CREATE INDEX run_cases_by_case ON run_cases (case_id);
+CREATE INDEX run_cases_by_case ON run_cases (case_id, created_at, run_id, position);
+CREATE INDEX run_cases_unpassed ON run_cases (run_id, position) WHERE outcome <> 'passed';
 
 CREATE TABLE step_results (
     org_id TEXT NOT NULL REFERENCES organisations,
@@ -262,6 +272,71 @@ CREATE TABLE step_results (
     result TEXT NOT NULL,
     PRIMARY KEY (run_id, position, step),
     FOREIGN KEY (run_id, position) REFERENCES run_cases
+);
+
+-- A project's case results in each half hour.
+CREATE TABLE result_tallies (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    begins_at BIGINT NOT NULL,
+    results BIGINT NOT NULL,
+    passed BIGINT NOT NULL,
+    passed_ms BIGINT NOT NULL,
+    PRIMARY KEY (project_id, begins_at)
+);
+
+-- The latest passes and failures of one revision of a case, in one place.
+CREATE TABLE streaks (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    case_id TEXT NOT NULL REFERENCES cases,
+    place TEXT NOT NULL, -- a keyed hash of the environment and the base URL
+    revision BIGINT NOT NULL,
+    recent TEXT NOT NULL, -- P or F for each, oldest first
+    flips BIGINT NOT NULL,
+    noted_at BIGINT NOT NULL,
+    PRIMARY KEY (case_id, place)
+);
+CREATE INDEX flaky_streaks ON streaks (project_id, flips, noted_at) WHERE flips >= 3;
+
+CREATE TABLE repairs (
+    id TEXT PRIMARY KEY,
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    case_id TEXT NOT NULL REFERENCES cases,
+    step BIGINT NOT NULL,
+    target BIGINT NOT NULL,
+    recorded_picture TEXT,
+    old_locator TEXT NOT NULL,
+    new_locator TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('waiting', 'accepted', 'rejected', 'outdated')),
+    times BIGINT NOT NULL,
+    last_run_id TEXT NOT NULL REFERENCES jobs,
+    created_at BIGINT NOT NULL,
+    decided_by TEXT,
+    decided_at BIGINT,
+    accepted_in BIGINT,
+    CHECK ((state = 'accepted') = (accepted_in IS NOT NULL))
+);
+CREATE INDEX repairs_by_case ON repairs (case_id, state);
+CREATE INDEX repairs_by_state ON repairs (project_id, state, created_at, id, case_id);
+
+CREATE VIEW repair_items AS
+SELECT r.id, r.org_id, r.project_id, r.case_id, r.step, r.target, r.recorded_picture, r.old_locator AS "old",
+       r.new_locator AS "new", r.state, r.times, r.last_run_id, r.created_at, r.decided_by, r.decided_at,
+       r.accepted_in, c.name AS case_name, c.deleted_at AS case_deleted_at
+FROM repairs r JOIN cases c ON c.id = r.case_id;
+
+-- Which item each repair in a step's result is filed under.
+CREATE TABLE repair_sightings (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    run_id TEXT NOT NULL,
+    position BIGINT NOT NULL,
+    step BIGINT NOT NULL,
+    repair BIGINT NOT NULL,
+    repair_id TEXT NOT NULL REFERENCES repairs,
+    PRIMARY KEY (run_id, position, step, repair),
+    FOREIGN KEY (run_id, position, step) REFERENCES step_results
 );
 
 CREATE TABLE pictures (

@@ -15,6 +15,7 @@ server_ids!(
     GroupId,
     EnvironmentId,
     PlanId,
+    RepairId,
     /// A run's id, or a recording's.
     JobId
 );

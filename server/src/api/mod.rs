@@ -5,6 +5,7 @@ mod cases;
 mod extract;
 mod openapi;
 mod projects;
+mod repairs;
 mod runner;
 mod runs;
 mod schemas;

@@ -15,6 +15,7 @@ use crate::accounts::{Caller, Scope};
 use crate::ids::{GroupId, JobId, PlanId, ProjectId};
 use crate::jobs::Status;
 use crate::page::Page;
+use crate::runs::overview::{Overview, Span};
 use crate::runs::summary::ReportView;
 use crate::runs::{Progress, RunFilter, RunRequest, RunState, RunSummary, Subject};
 use crate::{Error, Result, Server};
@@ -30,6 +31,9 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(cancel_run))
         .routes(routes!(get_report))
         .routes(routes!(get_picture))
+        .routes(routes!(run_again))
+        .routes(routes!(get_overview))
+        .merge(super::repairs::routes())
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -218,4 +222,29 @@ async fn get_picture(
     Path((run, picture)): Path<(JobId, PictureId)>,
 ) -> Result<Response> {
     server.run_picture(&caller, &run, &picture).await.map(jpeg)
+}
+
+/// Run the same case, group or plan again, as it is now.
+#[utoipa::path(post, path = "/runs/{run_id}/again", params(Waiting), responses((status = 200, body = Run)))]
+async fn run_again(
+    Api(server, caller): Api,
+    Path(run): Path<JobId>,
+    Query(query): Query<Waiting>,
+) -> Reply<Run> {
+    let patience = query.patience()?;
+    caller.authorise(Scope::RunRead, None)?;
+    let run = server.run_again(&caller, &run).await?;
+    Ok(Json(Run { joined: run.joined, ..follow(&server, &caller, &run.id, patience).await? }))
+}
+
+/// Read a project's results by day, its failing and flaky cases, and its repairs that wait for review.
+#[utoipa::path(
+    get, path = "/projects/{project_id}/overview", params(Span), responses((status = 200, body = Overview))
+)]
+async fn get_overview(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Query(span): Query<Span>,
+) -> Reply<Overview> {
+    server.overview(&caller, &project, span).await.map(Json)
 }

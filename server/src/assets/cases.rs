@@ -52,7 +52,7 @@ pub(crate) struct CaseEdit {
     pub steps: Option<Vec<Value>>,
 }
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct CaseFilter {

@@ -65,6 +65,20 @@ impl Server {
         Page::within(store::plans(self.db().reader(), &project.id).await?, cursor, |plan| plan.id.as_str())
     }
 
+    /// All of a project's, for a list to choose from.
+    pub(crate) async fn plan_names(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+    ) -> Result<Vec<(PlanId, String)>> {
+        self.project(caller, Scope::TestRead, project).await?;
+        Ok(store::plans(self.db().reader(), project)
+            .await?
+            .into_iter()
+            .map(|plan| (plan.id, plan.name))
+            .collect())
+    }
+
     pub(crate) async fn create_plan(
         &self,
         caller: &Caller,

@@ -17,6 +17,8 @@ pub(super) enum Kept {
     Project,
     /// The key of a message for the next page.
     Notice,
+    /// The browser's time zone, as minutes ahead of UTC.
+    Zone,
 }
 
 impl Visitor {
@@ -54,6 +56,7 @@ impl Visitor {
             Kept::Theme => "theme",
             Kept::Project => "project",
             Kept::Notice => "notice",
+            Kept::Zone => "zone",
         };
         let id = self.server.id();
         format!("{}cuecast_{kind}_{}", if self.is_secure() { "__Host-" } else { "" }, &id[id.len() - 8..])

@@ -15,13 +15,14 @@ mod entry;
 mod extension;
 mod form;
 mod guard;
+mod live;
 mod login;
+mod overview;
 mod picker;
 mod plans;
-mod report;
+mod runs;
 mod settings;
 mod shell;
-mod step;
 mod ui;
 mod viewer;
 
@@ -43,7 +44,9 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
         .merge(picker::routes())
         .merge(plans::routes())
         .merge(settings::routes())
-        .merge(report::routes())
+        .merge(live::routes())
+        .merge(overview::routes())
+        .merge(runs::routes())
         .fallback(async || Error::NotFound(crate::text::text!("error-no-page")))
         .layer(from_fn_with_state(server.clone(), guard::guard))
 }

@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 use sqlx::any::AnyRow;
 use sqlx::{Any, ColumnIndex, Decode, Encode, Row, Type};
 
-use crate::ids::{EnvironmentId, GroupId, InvitationId, JobId, OrgId, PlanId, ProjectId, TokenId, UserId};
+use crate::ids::{
+    EnvironmentId, GroupId, InvitationId, JobId, OrgId, PlanId, ProjectId, RepairId, TokenId, UserId,
+};
 use crate::{Error, Result, Timestamp};
 
 pub(crate) trait Param {
@@ -47,13 +49,16 @@ macro_rules! stored_as {
 }
 
 stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, PictureId, PlanId,
-    ProjectId, RunnerId, TokenId, UserId => |id| id.to_string(), |text| text.into());
+    ProjectId, RepairId, RunnerId, TokenId, UserId => |id| id.to_string(), |text| text.into());
 stored_as!(String: String => |text| text.clone(), |text| text);
 stored_as!(String: Takes => |takes| serde_json::from_value(serde_json::to_value(takes)?)?,
     |text| serde_json::from_value(text.into())?);
 stored_as!(i64: Timestamp => |time| time.0, |millis| Timestamp(millis));
 stored_as!(i64: bool => |flag| i64::from(*flag), |number| number != 0);
 stored_as!(i64: u32 => |number| i64::from(*number), |number| {
+    number.try_into().map_err(|_| Error::Storage(format!("The stored number {number} is out of range.")))?
+});
+stored_as!(i64: u64 => |number| i64::try_from(*number).unwrap_or(i64::MAX), |number| {
     number.try_into().map_err(|_| Error::Storage(format!("The stored number {number} is out of range.")))?
 });
 

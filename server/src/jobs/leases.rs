@@ -6,7 +6,7 @@ use cuecast_protocol::runner::{Claim, Claimed, Finish, Heartbeat, Lease, MAX_WAI
 use cuecast_protocol::{Job, LeaseId, Work};
 
 use super::runners::ONLINE_GRACE;
-use super::{JobKind, JobRow, Status, store};
+use super::{Ending, JobKind, JobRow, Status, store};
 use crate::accounts::RunnerCaller;
 use crate::db::Reader;
 use crate::error::checked_name;
@@ -66,10 +66,8 @@ impl Server {
 
     /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.
     async fn abandon(&self, job: &JobRow, error: &Error) -> Result<()> {
-        let reason =
-            format!("No step was run, because the job could not be read. {}", error.public_message());
         let mut tx = self.db().begin().await?;
-        self.end_job(&mut tx, job, Status::Error, &reason).await?;
+        self.stop_job(&mut tx, job, Ending::Unreadable { problem: error.public_message() }).await?;
         store::set_lease_expiry(&mut tx, &job.id, None).await?;
         self.commit_job(tx, &job.id).await
     }
@@ -160,11 +158,12 @@ impl Server {
                 JobKind::Recording => recordings::ending(finish.failure.as_ref()),
             };
             // The runner keeps the time limit too, and can get here before the sweeper.
-            let (status, reason) = match ending {
-                (Status::Error, _) if job.is_out_of_time(self.now()) => job.timed_out(),
-                ending => ending,
-            };
-            self.end_job(&mut tx, &job, status, &reason).await?;
+            match ending {
+                (Status::Error, _) if job.is_out_of_time(self.now()) => {
+                    self.stop_job(&mut tx, &job, job.timed_out()).await?;
+                }
+                (status, reason) => self.end_job(&mut tx, &job, status, &reason).await?,
+            }
         }
         store::set_lease_expiry(&mut tx, &job.id, None).await?;
         if let Some(runner) = &job.runner_id {

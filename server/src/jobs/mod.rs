@@ -1,5 +1,6 @@
 //! The queue that runs and recordings share: submission, runners, leases and time limits.
 
+mod ending;
 mod leases;
 mod routing;
 mod runners;
@@ -13,6 +14,7 @@ use cuecast_protocol::FailureKind;
 use cuecast_protocol::runner::StopReason;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use ending::Ending;
 pub(crate) use store::JobRow;
 pub(crate) use submit::{Submission, Submitted, time_limit};
 
@@ -20,6 +22,7 @@ use crate::accounts::{Caller, Scope};
 use crate::assets::login::Login;
 use crate::db::{Tx, text_enum};
 use crate::ids::{EnvironmentId, JobId};
+use crate::runs::Asked;
 use crate::wakeups::Topic;
 use crate::{Error, Result, Server, recordings};
 
@@ -49,6 +52,8 @@ pub(crate) struct Options {
     pub variables: BTreeMap<String, String>,
     pub login: Option<Login>,
     pub stop_on_failure: bool,
+    /// A run's, for running it again.
+    pub asked: Option<Asked>,
 }
 
 impl Status {
@@ -101,6 +106,12 @@ impl Server {
             JobKind::Recording => recordings::discard_drafts(tx, &job.id).await,
             JobKind::Run => self.note_interrupted_case(tx, job, status).await,
         }
+    }
+
+    /// Ends a job for one of the server's own reasons.
+    pub(crate) async fn stop_job(&self, tx: &mut Tx, job: &JobRow, ending: Ending) -> Result<()> {
+        store::set_ending(tx, &job.id, &ending).await?;
+        self.end_job(tx, job, ending.status(), &ending.text().to_string()).await
     }
 
     /// Commits a change to a job, and tells those who wait on it.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use cuecast_protocol::runner::{AskStanding, Register, Registered, Standing, Takes};
 use cuecast_protocol::{PROTOCOL_VERSION, RunnerId};
 
-use super::Status;
+use super::Ending;
 use super::store::runners::{self as store, Runner};
 use crate::accounts::{Caller, Need, Role, RunnerCaller, Scope};
 use crate::db::{Tx, commit};
@@ -117,13 +117,11 @@ impl Server {
     /// Also cancels the job that it holds, and takes its lease away.
     pub(crate) async fn revoke_runner(&self, caller: &Caller, id: &RunnerId) -> Result<()> {
         self.runner(caller, Role::Admin, id).await?;
-        let reason =
-            format!("{} revoked its runner. The step under way may or may not have acted.", caller.name);
         let mut tx = self.db().begin().await?;
         store::revoke(&mut tx, id, self.now()).await?;
         let held = super::store::leased_to(&mut *tx, id).await?;
         for job in &held {
-            self.end_job(&mut tx, job, Status::Cancelled, &reason).await?;
+            self.stop_job(&mut tx, job, Ending::RunnerRevoked { by: caller.name.clone() }).await?;
             super::store::set_lease_expiry(&mut tx, &job.id, None).await?;
         }
         tx.commit().await?;

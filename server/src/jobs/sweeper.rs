@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{JobKind, JobRow, Status, store};
+use super::{Ending, JobKind, JobRow, Status, store};
 use crate::wakeups::Topic;
 use crate::{Result, Server, Timestamp, assets};
 
@@ -12,38 +12,24 @@ const RUNNER_GONE_MS: i64 = 60_000;
 /// A runner counts its time from when it asked for the lease, so it may stop a little before the server's deadline.
 const DEADLINE_SLACK: Duration = Duration::from_secs(1);
 
-const LOST: &str = "The runner stopped answering and its lease expired. Steps after the last one reported may or \
-    may not have acted. Check the runner's browser and network, and the app's data, before trying again.";
-const STRANDED: &str = "Every runner that could take it went offline while it was queued, so no step was run. Start \
-    one, and try again.";
-const UNPAIRED: &str = "The owner of the browser that ran it signed out, or left or switched the organisation. The \
-    step under way may or may not have acted.";
-
 impl JobRow {
     pub(super) fn is_out_of_time(&self, now: Timestamp) -> bool {
         self.deadline_at <= now + DEADLINE_SLACK
     }
 
-    pub(super) fn timed_out(&self) -> (Status, String) {
-        let limit = self.timeout_ms / 1000;
-        let reason = match (self.status, self.kind) {
-            (Status::Queued, _) => {
-                format!(
-                    "No runner took it within {limit} s. Check that one is online and not busy with other work."
-                )
-            }
-            (_, JobKind::Run) => {
-                format!("The run passed its limit of {limit} s. Raise timeout_seconds if it needs longer.")
-            }
-            (_, JobKind::Recording) => format!("It was not finished within its limit of {limit} s."),
-        };
-        (Status::TimedOut, reason)
+    pub(super) fn timed_out(&self) -> Ending {
+        let seconds = self.timeout_ms / 1000;
+        match (self.status, self.kind) {
+            (Status::Queued, _) => Ending::NotTaken { seconds },
+            (_, JobKind::Run) => Ending::RunTooLong { seconds },
+            (_, JobKind::Recording) => Ending::RecordingTooLong { seconds },
+        }
     }
 
     /// Whichever of the lease and the time limit ran out first gives the status.
-    fn overdue_ending(&self, now: Timestamp) -> Option<(Status, String)> {
+    fn overdue_ending(&self, now: Timestamp) -> Option<Ending> {
         if self.lease_expires_at.is_some_and(|expiry| expiry <= now && expiry < self.deadline_at) {
-            return Some((Status::Lost, LOST.to_owned()));
+            return Some(Ending::LeaseExpired);
         }
         (self.deadline_at <= now).then(|| self.timed_out())
     }
@@ -65,14 +51,14 @@ impl Server {
             let mut tx = self.db().begin().await?;
             // A heartbeat may have come in since the list was read.
             let job = store::reload(&mut *tx, &id).await?;
-            if let Some((status, reason)) = job.overdue_ending(self.now()) {
-                self.end_job(&mut tx, &job, status, &reason).await?;
+            if let Some(ending) = job.overdue_ending(self.now()) {
+                self.stop_job(&mut tx, &job, ending).await?;
             }
             self.commit_job(tx, &id).await?;
         }
         for job in store::held_by_unpaired(self.db().reader()).await? {
             let mut tx = self.db().begin().await?;
-            self.end_job(&mut tx, &job, Status::Cancelled, UNPAIRED).await?;
+            self.stop_job(&mut tx, &job, Ending::Unpaired).await?;
             store::set_lease_expiry(&mut tx, &job.id, None).await?;
             self.commit_job(tx, &job.id).await?;
         }
@@ -91,7 +77,7 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let stranded = store::stranded(&mut *tx, gone_since).await?;
         for job in &stranded {
-            self.end_job(&mut tx, job, Status::Error, STRANDED).await?;
+            self.stop_job(&mut tx, job, Ending::RunnersGone).await?;
         }
         store::runners::delete_ephemeral(&mut tx, gone_since).await?;
         tx.commit().await?;

@@ -103,6 +103,7 @@ impl Call<'_> {
             case_id: arguments.optional("case_id", Field::id)?,
             plan_id: arguments.optional("plan_id", Field::id)?,
             cursor,
+            ..RunFilter::default()
         };
         arguments.finish()?;
         Ok(listed("runs", self.server.list_runs(self.caller, project.as_ref(), &filter).await?, |run| {

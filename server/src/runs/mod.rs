@@ -3,6 +3,9 @@
 mod history;
 mod links;
 mod outcome;
+pub(crate) mod overview;
+mod reading;
+pub(crate) mod repairs;
 mod report;
 mod results;
 mod setting;
@@ -12,15 +15,16 @@ pub(crate) mod summary;
 
 use std::time::Duration;
 
-pub(crate) use history::{RunFilter, RunSummary};
+pub(crate) use history::{ListedRun, RunFilter, RunSummary};
+pub(crate) use reading::Reading;
 pub(crate) use report::{CaseReport, Cause, Report, StepReport};
 pub(crate) use setting::Setting;
 pub(crate) use store::Progress;
-pub(crate) use submit::{RunRequest, Subject};
+pub(crate) use submit::{Asked, RunRequest, Subject};
 
 use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;
-use crate::jobs::{self, JobKind, JobRow, Status};
+use crate::jobs::{self, Ending, JobKind, JobRow, Status};
 use crate::wakeups::{Topic, Watch};
 use crate::{Result, Server};
 
@@ -42,13 +46,12 @@ impl Server {
         self.job(caller, Scope::RunCreate, JobKind::Run, id).await?;
         let mut tx = self.db().begin().await?;
         let job = jobs::store::reload(&mut *tx, id).await?;
-        let when = match job.status {
-            Status::Queued => "before any step was run.",
-            Status::Running => "while it was running. What its steps did is not undone.",
+        let ending = match job.status {
+            Status::Queued => Ending::CancelledInQueue { by: caller.name.clone() },
+            Status::Running => Ending::CancelledUnderWay { by: caller.name.clone() },
             ended => return Ok(ended),
         };
-        self.end_job(&mut tx, &job, Status::Cancelled, &format!("\"{}\" cancelled it {when}", caller.name))
-            .await?;
+        self.stop_job(&mut tx, &job, ending).await?;
         self.commit_job(tx, id).await?;
         Ok(Status::Cancelled)
     }

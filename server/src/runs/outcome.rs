@@ -25,6 +25,7 @@ impl Server {
             let status =
                 fault(tx, job, case, Some(verdict)).await?.map_or(Status::Passed, |(status, _)| status);
             note_outcome(tx, &case.case_id, &job.id, status, self.now()).await?;
+            self.tally(tx, job, case, status).await?;
         }
         Ok(())
     }
@@ -42,6 +43,7 @@ impl Server {
             under_way.filter(|case| job.started_at.is_some() && case.position != LOGIN_POSITION)
         {
             note_outcome(tx, &case.case_id, &job.id, status, self.now()).await?;
+            self.tally(tx, job, &case, status).await?;
         }
         Ok(())
     }

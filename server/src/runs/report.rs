@@ -1,7 +1,7 @@
 //! A run's report: its saved results, set beside the revision of each case that it ran.
 
 use axum::body::Bytes;
-use cuecast_protocol::{CaseId, Failure, FailureKind, PictureId, StepResult, StepStatus, Verdict};
+use cuecast_protocol::{CaseId, Failure, FailureKind, PictureId, Step, StepResult, StepStatus, Verdict};
 
 use super::store::{self, LOGIN_POSITION, RunCase};
 use crate::accounts::{Caller, Scope};
@@ -30,7 +30,7 @@ pub(crate) struct CaseReport {
 pub(crate) struct StepReport {
     /// Counted from 1.
     pub number: u32,
-    pub sentence: String,
+    pub step: Step,
     /// Absent for a step that was not reached, or not reported.
     pub result: Option<StepResult>,
 }
@@ -63,7 +63,28 @@ impl CaseReport {
     }
 }
 
+/// Without its steps.
+impl From<RunCase> for CaseReport {
+    fn from(case: RunCase) -> Self {
+        Self {
+            position: case.position,
+            case_id: case.case_id,
+            name: case.name,
+            revision: case.revision,
+            base_url: String::new(),
+            verdict: case.verdict.map(|verdict| verdict.0),
+            duration_ms: case.duration_ms,
+            steps: Vec::new(),
+        }
+    }
+}
+
 impl Report {
+    pub(super) fn new(job: JobRow, mut cases: Vec<CaseReport>) -> Self {
+        let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
+        Self { job, login, cases }
+    }
+
     /// The login case, unless the browser was signed in already, and then the others.
     fn attempted(&self) -> impl Iterator<Item = &CaseReport> {
         let was_needed = |login: &&CaseReport| !matches!(login.verdict, Some(Verdict::Skipped { .. }));
@@ -73,10 +94,6 @@ impl Report {
     pub fn case(&self, id: &CaseId) -> Result<&CaseReport> {
         let case = self.cases.iter().chain(&self.login).find(|case| case.case_id == *id);
         case.ok_or_else(|| Error::invalid("case_id", "is not one of this run's cases"))
-    }
-
-    pub fn steps(&self) -> impl Iterator<Item = &StepReport> {
-        self.cases.iter().flat_map(|case| &case.steps)
     }
 
     pub fn repairs(&self) -> usize {
@@ -136,34 +153,27 @@ impl Server {
         self.picture(&self.job(caller, Scope::ReportRead, JobKind::Run, run).await?, id).await
     }
 
-    pub(crate) async fn load_report(&self, job: JobRow) -> Result<Report> {
-        let mut cases = Vec::new();
-        for case in store::cases(self.db().reader(), &job.id).await? {
-            cases.push(self.case_report(&job, case).await?);
+    async fn load_report(&self, job: JobRow) -> Result<Report> {
+        let mut cases: Vec<_> =
+            store::cases(self.db().reader(), &job.id).await?.into_iter().map(CaseReport::from).collect();
+        for case in &mut cases {
+            self.load_steps(&job, case).await?;
         }
-        let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
-        Ok(Report { job, login, cases })
+        Ok(Report::new(job, cases))
     }
 
-    async fn case_report(&self, job: &JobRow, case: RunCase) -> Result<CaseReport> {
+    pub(super) async fn load_steps(&self, job: &JobRow, case: &mut CaseReport) -> Result<()> {
         let db = self.db().reader();
         let script = assets::store::cases::script(db, &case.case_id, case.revision).await?;
         let mut results = store::results(db, &job.id, case.position).await?.into_iter().peekable();
-        let steps = (1..).zip(&script.steps).map(|(number, step)| StepReport {
+        let steps = (1..).zip(script.steps).map(|(number, step)| StepReport {
             number,
-            sentence: step.action.to_string(),
+            step,
             result: results.next_if(|result| result.index + 1 == number),
         });
-        Ok(CaseReport {
-            steps: steps.collect(),
-            position: case.position,
-            case_id: case.case_id,
-            name: case.name,
-            revision: case.revision,
-            base_url: job.options.0.base_url.clone().unwrap_or(script.base_url),
-            verdict: case.verdict.map(|verdict| verdict.0),
-            duration_ms: case.duration_ms,
-        })
+        case.steps = steps.collect();
+        case.base_url = job.options.0.base_url.clone().unwrap_or(script.base_url);
+        Ok(())
     }
 
     /// With no case named, the one that failed; with no step named, the last that has a picture.

@@ -3,6 +3,7 @@
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, LeaseId, LoginPreparation, RunJob, Secret, Slot};
 
+use super::repairs;
 use super::store::{self, LOGIN_POSITION, RunCase};
 use crate::accounts::RunnerCaller;
 use crate::jobs::JobRow;
@@ -28,6 +29,7 @@ impl Server {
         let check = CaseJob {
             start_url: preparation.path.clone(),
             steps: vec![preparation.check_step()?],
+            rejected_repairs: Vec::new(),
             ..login.clone()
         };
         Ok(Some(LoginPreparation { check, login }))
@@ -39,6 +41,7 @@ impl Server {
         let mut secrets = self.open_secrets(db, case.case_id.as_str()).await?;
         secrets.extend(self.environment_secrets(job).await?);
         Ok(CaseJob {
+            rejected_repairs: repairs::rejections(db, &case.case_id, &script.steps).await?,
             case_id: case.case_id,
             base_url: options.base_url.clone().unwrap_or(script.base_url),
             start_url: script.start_url,
@@ -69,7 +72,9 @@ impl Server {
             match outcome {
                 Outcome::Step { slot, result } => {
                     let case = case_at(&cases, *slot, Some(result.index))?;
-                    store::insert_result(&mut tx, &job, case.position, result).await?;
+                    if store::insert_result(&mut tx, &job, case.position, result).await? {
+                        self.note_repairs(&mut tx, &job, case, result).await?;
+                    }
                 }
                 Outcome::Case { slot, verdict, duration_ms } => {
                     let case = case_at(&cases, *slot, None)?;

@@ -1,14 +1,12 @@
-use cuecast_protocol::{CaseId, StepResult, Verdict};
+use cuecast_protocol::{CaseId, PictureId, StepResult, Verdict};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::RunFilter;
+use crate::Result;
 use crate::assets::Case;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId, ProjectId};
+use crate::ids::{JobId, OrgId};
 use crate::jobs::JobRow;
-use crate::page::ROWS_TO_READ;
-use crate::{Result, Timestamp};
 
 /// A run's own cases count from 1.
 pub(super) const LOGIN_POSITION: u32 = 0;
@@ -38,8 +36,8 @@ pub(super) async fn insert_case(
 ) -> Result<bool> {
     let step_count = case.script.0.steps.len() as u32;
     sql!(
-        "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count)
-         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, created_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT created_at FROM jobs WHERE id = $2))",
         org,
         run,
         position,
@@ -112,20 +110,30 @@ pub(super) async fn progress(db: impl Reader<'_>, run: &JobId) -> Result<Progres
     .await
 }
 
-/// The runs before the one with this time and id, newest first.
-pub(super) async fn page(
-    db: impl Reader<'_>,
-    project: &ProjectId,
-    filter: &RunFilter,
-    before: (Timestamp, &str),
-) -> Result<Vec<JobRow>> {
+/// Those of steps and of cases, login preparation included.
+pub(super) async fn count_results(db: impl Reader<'_>, run: &JobId) -> Result<u32> {
     sql!(
-        "SELECT * FROM jobs WHERE project_id = $1 AND kind = 'run' AND (created_at, id) < ($2, $3)
-         AND ($4 IS NULL OR status = $4) AND ($5 IS NULL OR source = $5) AND ($6 IS NULL OR subject_id = $6)
-         AND ($7 IS NULL OR EXISTS (SELECT 1 FROM run_cases WHERE run_id = jobs.id AND case_id = $7 AND position > 0))
-         ORDER BY created_at DESC, id DESC LIMIT $8",
-        project, before.0, before.1, filter.status, filter.source, filter.plan_id, filter.case_id, ROWS_TO_READ
-    ).all(db).await
+        "SELECT (SELECT COUNT(*) FROM step_results WHERE run_id = $1) + COUNT(verdict) FROM run_cases WHERE run_id = $1",
+        run
+    ).one(db).await
+}
+
+/// The recording that took the picture, if it was of one of the run's cases.
+pub(super) async fn recording_of_picture(
+    db: impl Reader<'_>,
+    run: &JobRow,
+    id: &PictureId,
+) -> Result<Option<JobId>> {
+    sql!(
+        "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
+         WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0
+           AND r.case_id IN (SELECT case_id FROM run_cases WHERE run_id = $3)",
+        run.org_id,
+        id,
+        run.id
+    )
+    .optional(db)
+    .await
 }
 
 pub(crate) async fn unfinished_job_with(db: impl Reader<'_>, case: &CaseId) -> Result<Option<JobId>> {

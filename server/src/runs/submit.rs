@@ -9,7 +9,7 @@ use crate::assets::login::refuse_incognito;
 use crate::assets::plans::{MAX_CASES, Policy};
 use crate::assets::{self, Case, Group, Plan, groups};
 use crate::db::Json;
-use crate::ids::{EnvironmentId, GroupId, PlanId, ProjectId};
+use crate::ids::{EnvironmentId, GroupId, JobId, PlanId, ProjectId};
 use crate::jobs::{self, JobKind, Options, Submission, Submitted};
 use crate::text::text;
 use crate::{Error, Result, Server};
@@ -17,13 +17,22 @@ use crate::{Error, Result, Server};
 const DEFAULT_CASE_SECONDS: u32 = 600;
 const MAX_SECONDS: u32 = 3600;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Subject {
     Case(CaseId),
     Group(GroupId),
     Plan(PlanId),
     /// Cases of one project, in this order.
     Cases(ProjectId, Vec<CaseId>),
+}
+
+/// What a run was asked for, before any default was filled in.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Asked {
+    pub subject: Subject,
+    /// An id, which outlasts a change of name.
+    environment: Option<EnvironmentId>,
+    base_url: Option<String>,
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -66,6 +75,7 @@ impl Server {
         let plan = self.plan_for(caller, subject).await?;
         let cases = self.cases_in(caller, &plan.project_id, &plan.case_ids.0).await?;
         let project = self.project(caller, Scope::RunCreate, &plan.project_id).await?;
+        let names_environment = environment.is_some();
         let named = environment.or(plan.environment_id.map(|id| id.to_string()));
         let (shared, kept_url) = shared_environment(&cases).filter(|_| named.is_none()).unzip();
         let environment = named.or(shared.map(|id| id.to_string()));
@@ -79,6 +89,7 @@ impl Server {
         if setting.login.is_some() {
             refuse_incognito(&cases)?;
         }
+        let environment = setting.environment.as_ref().filter(|_| names_environment).map(|it| it.id.clone());
         let submission = Submission {
             kind: JobKind::Run,
             project: plan.project_id,
@@ -86,6 +97,7 @@ impl Server {
             subject: (!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string()),
             options: Options {
                 healing,
+                asked: Some(Asked { subject: subject.clone(), environment, base_url }),
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
                 ..setting.options()
             },
@@ -104,6 +116,24 @@ impl Server {
         }
         self.commit_queue(tx, caller).await?;
         Ok(run)
+    }
+
+    /// Asks for the same again, of the cases as they are now. It goes to the same runner while that is registered,
+    /// since another's `localhost` is another app.
+    pub(crate) async fn run_again(&self, caller: &Caller, run: &JobId) -> Result<Submitted> {
+        let job = self.job(caller, Scope::RunCreate, JobKind::Run, run).await?;
+        let Options { asked, healing, .. } = job.options.0;
+        let Asked { subject, environment, base_url } = asked.ok_or_else(|| Error::unknown("run"))?;
+        let runners = jobs::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
+        let request = RunRequest {
+            timeout_seconds: Some(job.timeout_ms / 1000),
+            healing,
+            environment: environment.map(|id| id.to_string()),
+            base_url,
+            runner_id: job.pinned_runner_id.filter(|id| runners.iter().any(|runner| runner.id == *id)),
+            idempotency_key: None,
+        };
+        self.start_run(caller, &subject, request).await
     }
 
     /// A case or a group runs as an unsaved plan, which takes its id.

@@ -95,7 +95,7 @@ impl Report {
         let steps = case.steps.iter().filter_map(|step| {
             Some(StepView {
                 step: step.number,
-                sentence: step.sentence.clone(),
+                sentence: step.step.action.to_string(),
                 result: step.result.clone()?,
             })
         });
@@ -120,6 +120,6 @@ impl Report {
 fn cause_view(Cause { case, step, failure }: Cause<'_>) -> CauseView {
     let Failure { kind, message, expected, actual, mut candidates } = failure;
     candidates.truncate(MAX_CANDIDATES);
-    let (step, sentence) = step.map(|step| (step.number, step.sentence.clone())).unzip();
+    let (step, sentence) = step.map(|step| (step.number, step.step.action.to_string())).unzip();
     CauseView { case_id: case.case_id.clone(), step, sentence, kind, message, expected, actual, candidates }
 }

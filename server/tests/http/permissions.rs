@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Agent, App, JPEG, OWNERS_PASSWORD, PICTURE, Runner, SHOP, text};
+use crate::support::{Agent, App, JPEG, OWNERS_PASSWORD, PICTURE, Runner, SHOP, button, click, text};
 
 const SCOPES: [&str; 5] = ["test:read", "test:write", "run:create", "run:read", "report:read"];
 
@@ -84,6 +84,12 @@ GET /runs/{run_id} | run:read | project
 get_run | run:read | project | {"run_id": "{run_id}"}
 POST /runs/{run_id}/cancel | run:create | project
 cancel_run | run:create | project | {"run_id": "{run_id}"}
+POST /runs/{run_id}/again | run:create run:read | project
+GET /projects/{project_id}/overview | report:read | project
+GET /projects/{project_id}/repairs | report:read | project
+POST /repairs/{repair_id}/reject | test:write report:read | project
+POST /repairs/{repair_id}/reopen | test:write report:read | project
+POST /repairs/{repair_id}/accept | test:write report:read | project
 GET /runs/{run_id}/report | report:read | project
 get_report | report:read | project | {"run_id": "{run_id}"}
 GET /runs/{run_id}/pictures/{run_picture} | report:read | project
@@ -222,6 +228,8 @@ async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static str,
     lease.put_picture(PICTURE, JPEG).await;
     lease.pass().await;
     let typing_case = app.save_case(runner, json!({"name": "Typing"}), json!({})).await;
+    let healed = app.recorded_case(runner, "Healed", json!([click("Save")])).await;
+    app.heal(runner, &healed, 0, button("Keep")).await;
     let (other_recording, _) = app.open_recording(runner).await;
     let (recording, lease) = app.open_recording(runner).await;
     tokio::spawn(async move { while lease.obey_unless_stopped().await {} });
@@ -247,6 +255,7 @@ async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static str,
         ("environment_id", owner.make("environments", json!({"name": "Staging"})).await),
         ("case_id", text(&case)),
         ("run_id", text(&run)),
+        ("repair_id", text(&app.repairs("waiting").await[0]["id"])),
         ("recording", text(&recording)),
         ("other_recording", text(&other_recording)),
     ]

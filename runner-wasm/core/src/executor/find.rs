@@ -148,10 +148,14 @@ impl<H: Host> StepRun<'_, H> {
                 child.ok_or_else(|| Halt::wait(FailureKind::NotFound, "its frame has not loaded"))?.frame?;
         }
         let control = self.locate(seeker, &frame, &mut healed.element, &mut reasons).await?;
-        let repair =
-            if reasons.is_empty() { None } else { Some(self.repair(seeker, healed, reasons.join("; "))?) };
+        let found = Found { frame, control };
+        let mut repair = None;
+        if !reasons.is_empty() {
+            self.refuse_rejected(seeker, &healed, &found).await?;
+            repair = Some(self.repair(seeker, healed, reasons.join("; "))?);
+        }
         self.trace().repairs[seeker.place] = repair;
-        Ok(Found { frame, control })
+        Ok(found)
     }
 
     /// If the element can only be healed, `evidence` becomes the new element's and `reasons` says why.
@@ -188,7 +192,12 @@ impl<H: Host> StepRun<'_, H> {
         Err(Halt::Wait(Failure { candidates, ..Failure::new(kind, finding) }))
     }
 
-    async fn ask_for(&self, frame: &Frame, evidence: &Evidence, healing: bool) -> Result<Located, Halt> {
+    pub(super) async fn ask_for(
+        &self,
+        frame: &Frame,
+        evidence: &Evidence,
+        healing: bool,
+    ) -> Result<Located, Halt> {
         match self
             .session
             .ask(frame, Question::Locate { evidence: Box::new(evidence.clone()), healing })
@@ -212,7 +221,7 @@ impl<H: Host> StepRun<'_, H> {
         self.log(format!("Healed to {new}: {reason}"));
         self.generalise(&mut new);
         let Target::Locator(old) = seeker.written else { unreachable!("only a locator is healed") };
-        Ok(Repair { old: (**old).clone(), new, reason })
+        Ok(Repair { old: (**old).clone(), new, reason: self.session.redact(&reason) })
     }
 
     /// Scrolls a list that draws only what is in view, outwards from where it stands, until the element shows.

@@ -12,6 +12,7 @@ mod keys;
 mod noting;
 mod page;
 mod pointer;
+mod rejections;
 mod search;
 mod settle;
 mod skipping;
@@ -21,7 +22,7 @@ use std::cell::{RefCell, RefMut};
 use std::fmt::Display;
 
 use cuecast_elements::Handle;
-use cuecast_protocol::{Action, Effects, Failure, Picture, Rect, Repair, Step, Template};
+use cuecast_protocol::{Action, Effects, Failure, Picture, Rect, RejectedRepair, Repair, Step, Template};
 
 pub use self::find::Found;
 pub use self::noting::Noted;
@@ -50,6 +51,8 @@ pub struct Replaying {
     pub left_behind: Option<ElementId>,
     /// The index of a disabled step that would have left its page, and that page's recorded address.
     pub skipped_move: Option<(usize, String)>,
+    /// Those of this step.
+    pub rejected: Vec<RejectedRepair>,
 }
 
 #[derive(Clone, Default)]

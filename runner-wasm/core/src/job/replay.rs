@@ -65,6 +65,8 @@ pub async fn replay_case<H: Host>(session: &Session<'_, H>, case: &CaseJob, slot
         }
         let began_at = session.host.now();
         session.answered_by.take();
+        replaying.rejected =
+            case.rejected_repairs.iter().filter(|each| each.step as usize == index).cloned().collect();
         let (trace, result) = run_step(session, step, Mode::Replay(replaying.clone())).await;
         let next_recorded = case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         replaying = after(replaying, step, &trace, next_recorded);
@@ -95,6 +97,7 @@ fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> 
         left_behind,
         // A step that was added by hand has no recorded page to vouch for.
         skipped_move: before.skipped_move.filter(|_| step.context.url.is_empty()),
+        rejected: Vec::new(),
     }
 }
 

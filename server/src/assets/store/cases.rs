@@ -95,6 +95,7 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Times
             .run(tx)
             .await?;
     }
+    crate::runs::repairs::follow_edit(tx, case).await?;
     revisions::insert(tx, author, case, now).await
 }
 

@@ -3,7 +3,7 @@ pub(crate) mod runners;
 use cuecast_protocol::runner::Claim;
 use cuecast_protocol::{LeaseId, RunnerId};
 
-use super::{JobKind, Options, Status, Submission};
+use super::{Ending, JobKind, Options, Status, Submission};
 use crate::accounts::{Caller, RunnerCaller, Source};
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId, ProjectId};
@@ -24,6 +24,8 @@ row!(JobRow {
     fingerprint: String,
     status: Status,
     reason: Option<String>,
+    ending: Option<Json<Ending>>,
+    pinned_runner_id: Option<RunnerId>,
     runner_id: Option<RunnerId>,
     lease_id: Option<LeaseId>,
     lease_expires_at: Option<Timestamp>,
@@ -172,6 +174,10 @@ pub(super) async fn end(
     )
     .run(tx)
     .await
+}
+
+pub(super) async fn set_ending(tx: &mut Tx, id: &JobId, ending: &Ending) -> Result<bool> {
+    sql!("UPDATE jobs SET ending = $2 WHERE id = $1 AND finished_at IS NULL", id, Json(ending)).run(tx).await
 }
 
 pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<JobId>> {

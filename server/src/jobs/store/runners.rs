@@ -162,6 +162,11 @@ pub(crate) async fn all(db: impl Reader<'_>, org: &OrgId, now: Timestamp) -> Res
     .await
 }
 
+/// Finds a revoked runner too.
+pub(crate) async fn name(db: impl Reader<'_>, id: Option<&RunnerId>) -> Result<Option<String>> {
+    sql!("SELECT COALESCE(given_name, name) FROM runners WHERE id = $1", id).optional(db).await
+}
+
 pub(crate) async fn rename(tx: &mut Tx, id: &RunnerId, name: &str) -> Result<bool> {
     sql!("UPDATE runners SET given_name = $2 WHERE id = $1", id, name).run(tx).await
 }

@@ -1,4 +1,5 @@
 mod browser;
+mod healing;
 mod rest;
 mod runner;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 pub use browser::Browser;
 use cuecast_server::{Clock, Config, Server, Setup, Timestamp};
+pub use healing::{button, click};
 use reqwest::{RequestBuilder, Response};
 pub use rest::{OWNERS_PASSWORD, text};
 pub use runner::{JPEG, Lease, PASSWORD, PICTURE, Runner, passed};

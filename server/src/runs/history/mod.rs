@@ -1,17 +1,21 @@
 //! A project's runs, newest first.
 
+mod store;
+
 use cuecast_protocol::{CaseId, RunnerId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::store;
+pub(crate) use store::{ListedRun, Pulse};
+
+use super::Progress;
 use crate::accounts::{Caller, Scope, Source};
 use crate::ids::{JobId, PlanId, ProjectId};
 use crate::jobs::{self, JobRow, Status};
 use crate::page::{Page, unknown_cursor};
 use crate::{Result, Server, Timestamp};
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct RunFilter {
@@ -24,6 +28,12 @@ pub(crate) struct RunFilter {
     pub case_id: Option<CaseId>,
     #[param(value_type = Option<String>)]
     pub plan_id: Option<PlanId>,
+    /// The runs asked for at this time or later.
+    #[param(inline)]
+    pub since: Option<Timestamp>,
+    /// The runs asked for before this time.
+    #[param(inline)]
+    pub until: Option<Timestamp>,
     pub cursor: Option<String>,
 }
 
@@ -73,16 +83,46 @@ impl Server {
         filter: &RunFilter,
     ) -> Result<Page<RunSummary>> {
         let project = self.meant_project(caller, Scope::RunRead, project).await?.id;
+        let Page { items, next_cursor } = self.page_of_runs(&project, filter).await?;
+        Ok(Page { items: items.into_iter().map(|run| run.job.into()).collect(), next_cursor })
+    }
+
+    /// A page of runs, with the progress of each that is under way.
+    pub(crate) async fn history(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        filter: &RunFilter,
+    ) -> Result<Page<(ListedRun, Option<Progress>)>> {
+        self.project(caller, Scope::RunRead, project).await?;
+        let Page { items: runs, next_cursor } = self.page_of_runs(project, filter).await?;
+        let mut items = Vec::new();
+        for run in runs {
+            let progress = match run.job.status {
+                Status::Running => Some(super::store::progress(self.db().reader(), &run.job.id).await?),
+                _ => None,
+            };
+            items.push((run, progress));
+        }
+        Ok(Page { items, next_cursor })
+    }
+
+    pub(crate) async fn pulse(&self, caller: &Caller, project: &ProjectId) -> Result<Pulse> {
+        self.project(caller, Scope::RunRead, project).await?;
+        store::pulse(self.db().reader(), project).await
+    }
+
+    async fn page_of_runs(&self, project: &ProjectId, filter: &RunFilter) -> Result<Page<ListedRun>> {
         let db = self.db().reader();
         let before = match filter.cursor.as_deref() {
             Some(id) => {
                 let last_seen =
-                    jobs::store::job(db, &id.into()).await?.filter(|job| job.project_id == project);
+                    jobs::store::job(db, &id.into()).await?.filter(|job| job.project_id == *project);
                 (last_seen.ok_or_else(unknown_cursor)?.created_at, id)
             }
             None => (Timestamp(i64::MAX), ""),
         };
-        let runs = store::page(db, &project, filter, before).await?;
-        Ok(Page::first_of(runs.into_iter().map(RunSummary::from).collect(), |run| run.id.as_str()))
+        let before = filter.until.map_or(before, |until| before.min((until, "")));
+        Ok(Page::first_of(store::page(db, project, filter, before).await?, |run| run.job.id.as_str()))
     }
 }

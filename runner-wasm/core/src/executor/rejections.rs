@@ -1,0 +1,56 @@
+//! Refuses a repair that a person has rejected.
+
+use cuecast_elements::Located;
+use cuecast_protocol::{Candidate, Failure, FailureKind, Locator, Template};
+
+use super::find::Seeker;
+use super::{Found, Mode, StepRun};
+use crate::host::Host;
+use crate::session::Halt;
+
+impl<H: Host> StepRun<'_, H> {
+    /// The step goes on waiting, since the recorded element may yet appear.
+    pub(super) async fn refuse_rejected(
+        &self,
+        seeker: &Seeker<'_>,
+        healed: &Locator,
+        found: &Found,
+    ) -> Result<(), Halt> {
+        let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
+        for rejected in replaying.rejected.iter().filter(|each| each.target as usize == seeker.place) {
+            if self.is_same_repair(&rejected.new, healed, found).await? {
+                let candidate = Candidate {
+                    description: healed.to_string(),
+                    reference: None,
+                    rejected: Some("this repair was rejected".into()),
+                };
+                let finding = format!("there is only {healed}, and that repair was rejected");
+                let failure = Failure::new(FailureKind::RepairRejected, finding);
+                return Err(Halt::Wait(Failure { candidates: vec![candidate], ..failure }));
+            }
+        }
+        Ok(())
+    }
+
+    /// It reads the same, or it is what the step would act on had the repair been accepted.
+    async fn is_same_repair(
+        &self,
+        rejected: &Locator,
+        healed: &Locator,
+        found: &Found,
+    ) -> Result<bool, Halt> {
+        let mut rejected = rejected.clone();
+        for text in rejected.texts_mut() {
+            // A name that the case no longer defines stays as it is written.
+            if let Ok(expanded) = self.session.expand(&Template::new(text.as_str())) {
+                *text = self.session.redact(&expanded);
+            }
+        }
+        if rejected.reads_like(healed) {
+            return Ok(true);
+        }
+        let located = self.ask_for(&found.frame, &rejected.element, false).await?;
+        Ok(rejected.is_in_frames_like(healed)
+            && matches!(located, Located::Exact(control) if control.handle == found.control.handle))
+    }
+}

@@ -1,0 +1,97 @@
+//! The cases of a plan's or a group's run, summed up.
+
+use cuecast_protocol::Verdict;
+use maud::{Markup, html};
+
+use super::report::{Medium, Sheet};
+use super::summary::headline;
+use crate::console::ui;
+use crate::jobs::Status;
+use crate::runs::CaseReport;
+use crate::text::t;
+
+/// Nothing for a lone case. Once the run has ended, those that went wrong come first.
+pub(super) fn table(sheet: Sheet<'_>) -> Markup {
+    let report = &sheet.reading.report;
+    let mut cases: Vec<_> = sheet.reading.all().map(|case| (case, report.status_of(case))).collect();
+    if cases.len() == 1 {
+        return html! {};
+    }
+    if report.job.status.is_final() {
+        cases.sort_by_key(|(_, status)| matches!(status, None | Some(Status::Passed)));
+    }
+    let mut counts: Vec<(Option<Status>, u32)> = Vec::new();
+    for (_, status) in cases.iter().filter(|(case, _)| !case.is_login()) {
+        match counts.iter_mut().find(|(counted, _)| counted == status) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((*status, 1)),
+        }
+    }
+    html! {
+        section #cases .card.run-cases aria-labelledby="cases-title" {
+            header {
+                h2 #cases-title { (t!(sheet, "report-cases", count = report.cases.len())) }
+                ul.actions { @for (status, count) in counts { li.mark.(ui::tone(status)) { (status_name(sheet, status)) " " (count) } } }
+            }
+            div.scroller {
+                table {
+                    thead.unseen { tr {
+                        @for key in ["run-status", "report-case", "report-note", "run-duration"] { th scope="col" { (t!(sheet, key)) } }
+                    } }
+                    tbody { @for (case, status) in cases { (row(sheet, case, status)) } }
+                }
+            }
+        }
+    }
+}
+
+fn status_name(sheet: Sheet<'_>, status: Option<Status>) -> String {
+    if status.is_some() { ui::status_name(sheet.language, status) } else { t!(sheet, "report-not-run") }
+}
+
+pub(super) fn name(sheet: Sheet<'_>, case: &CaseReport) -> String {
+    if case.is_login() { t!(sheet, "report-login", name = &case.name) } else { case.name.clone() }
+}
+
+fn row(sheet: Sheet<'_>, case: &CaseReport, status: Option<Status>) -> Markup {
+    let is_open = matches!(sheet.medium, Medium::Page(_)) && case.position == sheet.reading.case().position;
+    html! {
+        tr id={ "row-" (case.position) } aria-current=[is_open.then_some("true")] {
+            td.fit { (ui::status_icon(sheet.language, status)) }
+            td {
+                a href=(sheet.link(case.position, None)) { (name(sheet, case)) }
+                @if sheet.reading.healed.contains_key(&case.position) { " " span.mark.active { (t!(sheet, "report-healed")) } }
+            }
+            td.muted.wide { (note(sheet, case).unwrap_or_default()) }
+            td.fit.numeric.muted {
+                @if let Some(millis) = case.duration_ms.filter(|_| status.is_some()) { (ui::duration(sheet.language, millis.into())) }
+            }
+        }
+    }
+}
+
+/// Why it failed or was skipped. The runner says the latter in English, and the rest of the run says it as well.
+pub(super) fn note(sheet: Sheet<'_>, case: &CaseReport) -> Option<String> {
+    let report = &sheet.reading.report;
+    let has_failed = |case: &CaseReport| matches!(case.verdict, Some(Verdict::Failed { .. }));
+    Some(match case.verdict.as_ref()? {
+        Verdict::Passed => return None,
+        Verdict::Failed { step: Some(index), failure } => {
+            t!(
+                sheet,
+                "report-at-step",
+                step = index.saturating_add(1),
+                what = headline(sheet.language, failure)
+            )
+        }
+        Verdict::Failed { step: None, failure } => headline(sheet.language, failure),
+        Verdict::Skipped { .. } if case.is_login() => t!(sheet, "report-signed-in-already"),
+        Verdict::Skipped { .. } if report.login.iter().any(has_failed) => t!(sheet, "report-login-failed"),
+        Verdict::Skipped { .. }
+            if report.job.options.0.stop_on_failure && report.cases.iter().any(has_failed) =>
+        {
+            t!(sheet, "report-earlier-case-failed")
+        }
+        Verdict::Skipped { .. } => t!(sheet, "report-stopped-before"),
+    })
+}

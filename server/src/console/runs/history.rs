@@ -1,0 +1,109 @@
+//! A project's runs, newest first.
+
+use axum::extract::Path;
+use axum::response::Response;
+use cuecast_protocol::Language;
+use maud::{Markup, html};
+
+use super::filters::Filters;
+use super::{progress_bar, run_button};
+use crate::console::form::Params;
+use crate::console::ui::{self, Icon};
+use crate::console::{Section, Viewer, live};
+use crate::ids::ProjectId;
+use crate::runs::{ListedRun, Progress};
+use crate::text::{Reads, t};
+use crate::{Result, Timestamp};
+
+pub(super) async fn page(
+    viewer: Viewer,
+    Path(project): Path<ProjectId>,
+    Params(filters): Params<Filters>,
+) -> Result<Response> {
+    let (language, now, title) = (viewer.language(), viewer.server.now(), t!(viewer, "nav-history"));
+    let version = live::project_version(&viewer, &project).await?;
+    let runs = viewer.server.history(&viewer.caller, &project, &filters.for_service(&viewer)?).await?;
+    let suggestions = filters.suggestions(&viewer, &project).await?;
+    let form = filters.form(&viewer, &project).await?;
+    let list = html! {
+        (suggestions)
+        div #runs .card {
+            @if runs.items.is_empty() { (nothing(language, &project, &filters)) } @else { (table(language, &runs.items, now)) }
+        }
+        (pager(language, filters.cursor.as_deref(), runs.next_cursor.as_deref(), |cursor| filters.address(&project, cursor)))
+    };
+    let content = html! {
+        (ui::heading(&[], &title, html! {}))
+        (form)
+        (live::project_region(&viewer, &project, version, list))
+        (ui::script("history.js"))
+    };
+    viewer.page(Some(&project), Section::History, &title, content).await
+}
+
+fn nothing(language: Language, project: &ProjectId, filters: &Filters) -> Markup {
+    let (title, advice, path, action) = if filters.is_empty() {
+        ("history-none", "history-none-advice", "cases", "history-go-to-cases")
+    } else {
+        ("history-no-match", "history-no-match-advice", "runs", "history-clear")
+    };
+    let action = html! { a.button href={ "/projects/" (project) "/" (path) } { (t!(language, action)) } };
+    ui::empty(Icon::HISTORY, &t!(language, title), &t!(language, advice), action)
+}
+
+fn table(language: Language, runs: &[(ListedRun, Option<Progress>)], now: Timestamp) -> Markup {
+    html! {
+        table.runs {
+            thead { tr {
+                th scope="col" { span.label { (t!(language, "run-status")) } }
+                th scope="col" { (t!(language, "history-run")) }
+                th.wide scope="col" { (t!(language, "run-source")) }
+                th.wide.numeric scope="col" { (t!(language, "run-duration")) }
+                th.numeric scope="col" { (t!(language, "run-time")) }
+                th scope="col" { span.unseen { (t!(language, "history-actions")) } }
+            } }
+            tbody { @for (run, progress) in runs { (row(language, run, *progress, now)) } }
+        }
+    }
+}
+
+fn row(language: Language, run: &ListedRun, progress: Option<Progress>, now: Timestamp) -> Markup {
+    let ListedRun { job, cases, failed_cases } = run;
+    let duration = job.finished_at.zip(job.started_at).map(|(end, start)| end.millis_since(start));
+    html! {
+        tr id=(job.id) {
+            td.fit { (ui::status(language, Some(job.status))) }
+            td {
+                a href={ "/runs/" (job.id) } { (job.name) }
+                @if *cases > 1 {
+                    " " span.muted.nowrap {
+                        @if *failed_cases == 0 { (t!(language, "report-cases", count = *cases)) }
+                        @else { (t!(language, "history-cases-failed", failed = *failed_cases, total = *cases)) }
+                    }
+                }
+                @if let Some(progress) = progress { " " (progress_bar(language, progress)) }
+            }
+            td.wide.muted { span.mark.quiet { (t!(language, format!("run-source-{}", job.source))) } " " (job.requester_name) }
+            td.wide.fit.numeric.muted { @if let Some(millis) = duration { (ui::duration(language, millis)) } }
+            td.fit.numeric.muted { (ui::ago(language, job.created_at, now)) }
+            td.fit { div.actions { (run_button(language, job, "plain")) } }
+        }
+    }
+}
+
+/// `address` takes a cursor, which is empty for the first page.
+pub(super) fn pager(
+    language: Language,
+    cursor: Option<&str>,
+    next: Option<&str>,
+    address: impl Fn(&str) -> String,
+) -> Markup {
+    html! {
+        @if cursor.is_some() || next.is_some() {
+            nav #pager .actions.end aria-label=(t!(language, "history-pages")) {
+                @if cursor.is_some() { a.button href=(address("")) { (t!(language, "history-newest")) } }
+                @if let Some(next) = next { a.button href=(address(next)) rel="next" { (t!(language, "history-older")) } }
+            }
+        }
+    }
+}

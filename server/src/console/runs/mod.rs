@@ -1,0 +1,77 @@
+//! A project's history, a run's report, and the review of repairs.
+
+mod access;
+mod cases;
+mod filters;
+mod history;
+mod offline;
+pub(super) mod repairs;
+mod report;
+mod step;
+mod steps;
+mod summary;
+
+use axum::Router;
+use axum::extract::Path;
+use axum::response::Response;
+use axum::routing::{get, post};
+use cuecast_protocol::Language;
+use maud::{Markup, html};
+
+use super::Viewer;
+use super::ui::{self, Icon};
+use crate::ids::JobId;
+use crate::jobs::{JobRow, Status};
+use crate::runs::Progress;
+use crate::text::t;
+use crate::{Result, Server};
+
+const AGAIN: Icon = Icon("M13.4 6A5.7 5.7 0 1 0 13.5 9.5M13.7 2.8V6h-3.2");
+
+pub(super) fn routes() -> Router<Server> {
+    let report = |root: &str| {
+        Router::new()
+            .route(root, get(report::page))
+            .route(&format!("{root}/step"), get(report::step_alone))
+            .route(&format!("{root}/events"), get(report::events))
+            .route(&format!("{root}/download"), get(offline::download))
+            .route(&format!("{root}/pictures/{{picture}}"), get(report::picture))
+    };
+    Router::new()
+        .route("/projects/{project}/runs", get(history::page))
+        .route("/runs/{run}/cancel", post(cancel))
+        .route("/runs/{run}/again", post(run_again))
+        .merge(report("/runs/{run}"))
+        .merge(report("/reports/{run}"))
+        .merge(repairs::routes())
+}
+
+async fn cancel(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
+    Ok(match viewer.server.cancel_run(&viewer.caller, &run).await? {
+        Status::Cancelled => viewer.done(&viewer.here(), "run-cancelled"),
+        _ => viewer.done(&viewer.here(), "run-had-ended"),
+    })
+}
+
+async fn run_again(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
+    let again = viewer.server.run_again(&viewer.caller, &run).await?;
+    Ok(viewer.done(&format!("/runs/{}", again.id), "run-asked-again"))
+}
+
+/// Cancel, or Run again. Both ask first, since on a live page one may take the other's place under the pointer.
+fn run_button(language: Language, job: &JobRow, class: &str) -> Markup {
+    let (action, icon, label, question) = if job.status.is_final() {
+        ("again", AGAIN, t!(language, "run-again"), t!(language, "run-again-question", name = &job.name))
+    } else {
+        let question = t!(language, "run-cancel-question", name = &job.name);
+        ("cancel", Icon::CLOSE, t!(language, "run-cancel"), question)
+    };
+    let label = html! { (icon) span.label { (label) } };
+    ui::post_button(&format!("/runs/{}/{action}", job.id), class, label, Some(question))
+}
+
+fn progress_bar(language: Language, progress: Progress) -> Markup {
+    let Progress { steps_done, steps_total, .. } = progress;
+    let said = t!(language, "run-progress", done = steps_done, total = steps_total);
+    html! { span.run-progress { progress value=(steps_done) max=(steps_total) aria-label=(said) {} span aria-hidden="true" { (said) } } }
+}

@@ -1,0 +1,136 @@
+//! A report as one HTML file, which has no script and asks the network for nothing.
+
+use std::collections::HashMap;
+
+use axum::http::header::CONTENT_DISPOSITION;
+use axum::response::{IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use cuecast_protocol::PictureId;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::access::Access;
+use super::report::{Medium, Sheet};
+use super::{cases, step, steps, summary};
+use crate::console::{assets, ui};
+use crate::jobs::Status;
+use crate::runs::{Reading, StepReport};
+use crate::text::{Reads, t};
+use crate::{Error, Result, Server};
+
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+/// The bytes of pictures that a file has room for. Failed and healed steps have their own, so that the many steps
+/// before them cannot use it up.
+struct Room {
+    notable: usize,
+    ordinary: usize,
+}
+
+const ROOM: Room = Room { notable: 16 << 20, ordinary: 32 << 20 };
+
+pub(super) async fn download(access: Access) -> Result<Response> {
+    let (server, language) = (&access.visitor.server, access.language());
+    let mut reading = server.reading(access.open().await?.0, None).await?;
+    let nothing = HashMap::new();
+    let sheet = Sheet { language, reading: &reading, medium: Medium::File(&nothing) };
+    let top = html! {
+        (ui::heading(&[], &sheet.job().name, html! {})) (summary::facts(sheet)) (summary::ending(sheet)) (cases::table(sheet))
+    };
+    let (title, run) = (sheet.title(), sheet.job().id.clone());
+
+    let mut order: Vec<_> =
+        reading.all().map(|case| (case.position, reading.report.status_of(case))).collect();
+    order.sort_by_key(|(_, status)| matches!(status, None | Some(Status::Passed)));
+    let (mut room, mut sections) = (ROOM, Vec::new());
+    for (position, _) in order {
+        server.open_case(&mut reading, position).await?;
+        let pictures = embed_pictures(server, &reading, &mut room).await?;
+        sections.push(case(Sheet { language, reading: &reading, medium: Medium::File(&pictures) }));
+    }
+    let file = html! {
+        (DOCTYPE)
+        html lang=(language.tag()) {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · CueCast" }
+                style { (PreEscaped(assets::STYLESHEET.as_str())) }
+            }
+            body {
+                main.offline {
+                    (top)
+                    @for section in sections { (section) }
+                    p.hint { (t!(language, "report-saved")) " " (ui::moment(server.now())) " · " (run) }
+                }
+            }
+        }
+    };
+    let name = format!("attachment; filename=\"cuecast-{}.html\"", ui::segment(run.as_str()));
+    Ok(([(CONTENT_DISPOSITION, name)], file).into_response())
+}
+
+fn is_notable(step: &StepReport) -> bool {
+    step.result.as_ref().is_some_and(|result| result.failure.is_some() || !result.repairs.is_empty())
+}
+
+async fn embed_pictures(
+    server: &Server,
+    reading: &Reading,
+    room: &mut Room,
+) -> Result<HashMap<PictureId, String>> {
+    let mut sources = HashMap::new();
+    for step in &reading.case().steps {
+        let left = if is_notable(step) { &mut room.notable } else { &mut room.ordinary };
+        let replayed = step.result.as_ref().and_then(|result| result.picture.as_ref());
+        for picture in [step.step.picture.as_ref(), replayed].into_iter().flatten() {
+            if *left == 0 {
+                break;
+            }
+            let jpeg = match server.report_picture(&reading.report.job, &picture.id).await {
+                Err(Error::NotFound(_)) => continue,
+                jpeg => jpeg?,
+            };
+            *left = left.saturating_sub(jpeg.len());
+            sources.insert(
+                picture.id.clone(),
+                format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg)),
+            );
+        }
+    }
+    Ok(sources)
+}
+
+/// The step that it stopped at, and then all of them.
+fn case(sheet: Sheet<'_>) -> Markup {
+    let case = sheet.reading.case();
+    let stopped_at = sheet.reading.cause().and_then(|cause| cause.step).map(|step| step.number);
+    let steps: Vec<_> = case.steps.iter().zip(steps::statuses(sheet)).collect();
+    let in_full = |step: &StepReport, status, is_open: bool| {
+        html! {
+            details open[is_open] {
+                summary.step-line { (steps::line(sheet, step, status)) }
+                div.stack.step-evidence { (step::evidence(sheet, step, status)) }
+            }
+        }
+    };
+    html! {
+        section.card id={ "case-" (case.position) } {
+            (steps::case_header(sheet, None))
+            (steps::outside_steps(sheet))
+            @if let Some((step, status)) = steps.iter().find(|(step, _)| Some(step.number) == stopped_at) {
+                div.stopped-at id={ "stop-" (case.position) } { (in_full(step, *status, true)) }
+            }
+            ol {
+                @for (step, status) in steps {
+                    li {
+                        @if Some(step.number) == stopped_at {
+                            a.step-line href={ "#stop-" (case.position) } { (steps::line(sheet, step, status)) }
+                        } @else { (in_full(step, status, is_notable(step))) }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Repairs: in a report, in a list, and the buttons that decide them.
+
+use axum::Router;
+use axum::extract::Path;
+use axum::response::{Redirect, Response};
+use axum::routing::{get, post};
+use cuecast_protocol::{Language, Locator, Repair};
+use maud::{Markup, html};
+
+use super::history::pager;
+use super::report::Sheet;
+use crate::console::form::Params;
+use crate::console::ui::{self, Icon};
+use crate::console::{Section, Viewer};
+use crate::ids::{ProjectId, RepairId};
+use crate::runs::repairs::RepairState::{Accepted, Outdated, Rejected, Waiting};
+use crate::runs::repairs::{RepairFilter, RepairItem};
+use crate::text::{Reads, t};
+use crate::{Result, Server};
+
+pub(super) fn routes() -> Router<Server> {
+    Router::new()
+        .route("/projects/{project}/repairs", get(page))
+        .route("/repairs/{repair}", get(open))
+        .route("/repairs/{repair}/accept", post(accept))
+        .route("/repairs/{repair}/reject", post(reject))
+        .route("/repairs/{repair}/reopen", post(reopen))
+}
+
+async fn page(
+    viewer: Viewer,
+    Path(project): Path<ProjectId>,
+    Params(filter): Params<RepairFilter>,
+) -> Result<Response> {
+    let repairs = viewer.server.list_repairs(&viewer.caller, &project, &filter).await?;
+    let (language, state, title) =
+        (viewer.language(), filter.state.unwrap_or(Waiting), t!(viewer, "repairs-title"));
+    let address = |state: &str, cursor: &str| {
+        ui::address(&format!("/projects/{project}/repairs"), [("state", state), ("cursor", cursor)])
+    };
+    let content = html! {
+        (ui::heading(&[(format!("/projects/{project}"), t!(viewer, "nav-overview"))], &title, html! {}))
+        nav.tabs aria-label=(title) {
+            @for each in [Waiting, Accepted, Rejected, Outdated] {
+                a href=(address(&each.to_string(), "")) aria-current=[(each == state).then_some("page")] {
+                    (t!(viewer, format!("repair-state-{each}")))
+                }
+            }
+        }
+        div.card {
+            @if repairs.items.is_empty() {
+                (ui::empty(Icon::CHECK, &t!(viewer, "repairs-none"), &t!(viewer, "repairs-none-advice"), html! {}))
+            } @else { (list(language, &repairs.items)) }
+        }
+        (pager(language, filter.cursor.as_deref(), repairs.next_cursor.as_deref(), |cursor| address(&state.to_string(), cursor)))
+    };
+    viewer.page(Some(&project), Section::Overview, &title, content).await
+}
+
+/// Leads to the step in the last run that made the repair.
+async fn open(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Redirect> {
+    let seen = viewer.server.last_sighting(&viewer.caller, &repair).await?;
+    Ok(Redirect::to(&format!("/runs/{}?case={}&step={}", seen.run_id, seen.position, seen.step + 1)))
+}
+
+async fn accept(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response> {
+    viewer.server.accept_repair(&viewer.caller, &repair).await?;
+    Ok(viewer.done(&viewer.here(), "repair-done-accepted"))
+}
+
+async fn reject(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response> {
+    viewer.server.reject_repair(&viewer.caller, &repair).await?;
+    Ok(viewer.done(&viewer.here(), "repair-done-rejected"))
+}
+
+async fn reopen(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response> {
+    viewer.server.reopen_repair(&viewer.caller, &repair).await?;
+    Ok(viewer.done(&viewer.here(), "repair-done-reopened"))
+}
+
+/// Accepting is left to the report, where the pictures show what the step did.
+pub(in crate::console) fn list(language: Language, items: &[RepairItem]) -> Markup {
+    html! {
+        ul.repairs {
+            @for item in items {
+                li id=(item.id) {
+                    div {
+                        p {
+                            a.name href={ "/repairs/" (item.id) } { (item.case_name) }
+                            span.muted { " · " (t!(language, "repair-where", step = item.step, times = item.times)) }
+                        }
+                        p.repair-change {
+                            span.muted { (item.old.0.phrase(language)) } " → " (item.new.0.phrase(language))
+                        }
+                    }
+                    @if item.state == Rejected { (decision(language, item, "reopen", "", "repair-reopen")) }
+                    @else if item.state == Waiting { a.button href={ "/repairs/" (item.id) } { (t!(language, "repair-review")) } }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn in_report(sheet: Sheet<'_>, repair: &Repair, item: Option<&RepairItem>) -> Markup {
+    let side = |key: &'static str, tone: &str, locator: &Locator| {
+        html! { dt { (t!(sheet, key)) } dd.(tone) { (locator.phrase(sheet.language)) } }
+    };
+    html! {
+        div.callout.active.repair {
+            strong { (t!(sheet, "repair-headline")) }
+            dl.pair { (side("repair-old", "quiet", &repair.old)) (side("repair-new", "active", &repair.new)) }
+            p.muted lang="en" { (repair.reason) }
+            @if let Some(item) = item {
+                div.actions { @if sheet.is_for_member() { (buttons(sheet.language, item)) } p { (standing(sheet, item)) } }
+            }
+        }
+    }
+}
+
+fn standing(sheet: Sheet<'_>, item: &RepairItem) -> String {
+    let by = item.decided_by.as_deref().unwrap_or_default();
+    match item.state {
+        Waiting if sheet.is_for_member() => t!(sheet, "repair-advice"),
+        Waiting => t!(sheet, "repair-state-waiting"),
+        Accepted => t!(sheet, "repair-accepted-by", by = by, revision = item.accepted_in.unwrap_or_default()),
+        Rejected => t!(sheet, "repair-rejected-by", by = by),
+        Outdated => t!(sheet, "repair-step-changed"),
+    }
+}
+
+fn buttons(language: Language, item: &RepairItem) -> Markup {
+    html! {
+        @if item.state == Waiting { (decision(language, item, "accept", "primary", "repair-accept")) }
+        @if matches!(item.state, Waiting | Outdated) { (decision(language, item, "reject", "", "repair-reject")) }
+        @if item.state == Rejected { (decision(language, item, "reopen", "", "repair-reopen")) }
+    }
+}
+
+fn decision(language: Language, item: &RepairItem, action: &str, class: &str, key: &'static str) -> Markup {
+    ui::post_button(&format!("/repairs/{}/{action}", item.id), class, html! { (t!(language, key)) }, None)
+}

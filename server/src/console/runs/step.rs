@@ -1,0 +1,145 @@
+//! The evidence about one step.
+
+use cuecast_protocol::{Failure, FailureKind, Picture, StepResult};
+use maud::{Markup, html};
+
+use super::repairs;
+use super::report::{Medium, Sheet};
+use super::summary::headline;
+use crate::console::ui;
+use crate::jobs::Status;
+use crate::runs::StepReport;
+use crate::text::t;
+
+pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {
+    let result = step.result.as_ref().filter(|_| !step.step.disabled);
+    let failed = result.and_then(|result| result.failure.as_ref());
+    html! {
+        @if let Some(failed) = failed { (failure(sheet, failed)) }
+        @if result.is_none() { p.callout.(ui::tone(status)) { (t!(sheet, why_no_result(sheet, step, status))) } }
+        @for (index, repair) in (0..).zip(result.iter().flat_map(|result| &result.repairs)) {
+            @let filed = sheet.reading.sightings.iter().find(|it| (it.step + 1, it.repair) == (step.number, index));
+            (repairs::in_report(sheet, repair, filed.map(|it| &it.item)))
+        }
+        div.pictures {
+            (figure(sheet, "report-recorded", step.step.picture.as_ref()))
+            (figure(sheet, "report-replayed", result.and_then(|result| result.picture.as_ref())))
+        }
+        @if let Some(failed) = failed { (candidates(sheet, failed)) }
+        @if let Some(result) = result { (logs(sheet, result)) }
+    }
+}
+
+fn why_no_result(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> &'static str {
+    match status {
+        Some(Status::Running) => "report-step-under-way",
+        _ if step.step.disabled => "report-step-disabled",
+        Some(_) => "report-step-unknown",
+        None if !sheet.job().status.is_final() => "report-step-ahead",
+        None if sheet.job().status == Status::Lost => "report-step-unknown",
+        None => "report-step-not-reached",
+    }
+}
+
+pub(super) fn failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
+    let (expected, actual) = (failure.expected.as_deref(), failure.actual.as_deref());
+    html! {
+        div.callout.failure.(ui::tone(Some(Status::after(failure.kind)))) {
+            strong { (headline(sheet.language, failure)) }
+            p lang="en" { (failure.message) }
+            @if failure.kind == FailureKind::RepairRejected && sheet.is_for_member() {
+                a href={ "/projects/" (sheet.job().project_id) "/repairs?state=rejected" } { (t!(sheet, "report-see-rejected")) }
+            }
+        }
+        @if expected.is_some() || actual.is_some() {
+            dl.pair {
+                @if let Some(text) = expected { dt { (t!(sheet, "report-expected")) } dd.good { (compared(sheet, text, actual)) } }
+                @if let Some(text) = actual { dt { (t!(sheet, "report-actual")) } dd.bad { (compared(sheet, text, expected)) } }
+            }
+        }
+    }
+}
+
+fn compared(sheet: Sheet<'_>, text: &str, other: Option<&str>) -> Markup {
+    match other.and_then(|other| difference(text, other)) {
+        _ if text.is_empty() => html! { i.muted { (t!(sheet, "report-empty-text")) } },
+        Some([before, own, after]) => html! { (before) @if !own.is_empty() { mark { (own) } } (after) },
+        None => html! { (text) },
+    }
+}
+
+/// `text` around the stretch in which it differs from `other`, if the two have enough in common for that to help.
+fn difference<'a>(text: &'a str, other: &str) -> Option<[&'a str; 3]> {
+    fn shared(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
+        one.zip(other).take_while(|(a, b)| a == b).map(|(letter, _)| letter.len_utf8()).sum()
+    }
+    let head = shared(text.chars(), other.chars());
+    let tail = shared(text[head..].chars().rev(), other[head..].chars().rev());
+    let (before, rest) = text.split_at(head);
+    let (own, after) = rest.split_at(rest.len() - tail);
+    (3 * (head + tail) >= text.len().min(other.len())).then_some([before, own, after])
+}
+
+fn figure(sheet: Sheet<'_>, key: &'static str, picture: Option<&Picture>) -> Markup {
+    let shown = picture.and_then(|picture| Some((picture, sheet.picture_source(&picture.id)?)));
+    let description = t!(sheet, "report-picture", which = t!(sheet, key));
+    html! {
+        figure {
+            figcaption { (t!(sheet, key)) }
+            @match (shown, sheet.medium) {
+                (Some((picture, source)), Medium::Page(_)) => {
+                    a href=(source) target="_blank" { (ui::picture(picture, &source, &description)) }
+                },
+                (Some((picture, source)), Medium::File(_)) => (ui::picture(picture, &source, &description)),
+                (None, _) if picture.is_some() => p.no-picture { (t!(sheet, "report-picture-left-out")) },
+                (None, _) => p.no-picture { (t!(sheet, "report-no-picture")) },
+            }
+        }
+    }
+}
+
+fn candidates(sheet: Sheet<'_>, failure: &Failure) -> Markup {
+    html! {
+        @if !failure.candidates.is_empty() {
+            section {
+                h4 { (t!(sheet, "report-candidates")) }
+                ol.candidates lang="en" {
+                    @for candidate in &failure.candidates {
+                        li { (candidate.description) @if let Some(why) = &candidate.rejected { span.muted { " — " (why) } } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn logs(sheet: Sheet<'_>, result: &StepResult) -> Markup {
+    let requests: Vec<_> = result
+        .failed_requests
+        .iter()
+        .map(|it| format!("{} {} → {}", it.method, it.url, it.problem))
+        .collect();
+    let lines = |key: &'static str, lines: &[String]| {
+        html! {
+            @if !lines.is_empty() { section { h4 { (t!(sheet, key)) } ul.log lang="en" { @for line in lines { li { (line) } } } } }
+        }
+    };
+    html! {
+        (lines("report-console-errors", &result.console_errors))
+        (lines("report-failed-requests", &requests))
+        (lines("report-wait-log", &result.log))
+        @if !result.url.is_empty() { section { h4 { (t!(sheet, "report-address")) } p.log { (result.url) } } }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_texts_that_are_alike_have_their_difference_marked() {
+        assert_eq!(difference("合计 ¥42.00", "合计 ¥47.00"), Some(["合计 ¥4", "2", ".00"]));
+        assert_eq!(difference("aa", "aaa"), Some(["aa", "", ""]));
+        assert_eq!(difference("Saved", "Something broke"), None);
+    }
+}

@@ -1,0 +1,149 @@
+//! The open case of a report: its filmstrip, its list of steps, and the step that is open.
+
+use cuecast_protocol::{StepResult, Verdict};
+use maud::{Markup, html};
+
+use super::access::Access;
+use super::report::Sheet;
+use super::{cases, step};
+use crate::console::ui::{self, Icon};
+use crate::jobs::Status;
+use crate::runs::StepReport;
+use crate::text::t;
+
+const BACK: Icon = Icon("M10 3.5L5.5 8l4.5 4.5");
+const FORWARD: Icon = Icon("M6 3.5L10.5 8 6 12.5");
+
+pub(super) fn explorer(sheet: Sheet<'_>, access: &Access, open: &StepReport) -> Markup {
+    let case = sheet.reading.case();
+    let current = |step: &StepReport| (step.number == open.number).then_some("step");
+    let link = |step: &StepReport| sheet.link(case.position, Some(step.number));
+    let steps: Vec<_> = case.steps.iter().zip(statuses(sheet)).collect();
+    html! {
+        section.card.explorer id={ "case-" (case.position) } aria-labelledby="case-title" data-steps=(access.address("/step", &[])) {
+            (case_header(sheet, Some("case-title")))
+            (outside_steps(sheet))
+            // It repeats the list, which is what the keyboard and screen readers use.
+            div #film aria-hidden="true" tabindex="-1" {
+                @for (step, status) in &steps {
+                    @if let Some(picture) = step.result.as_ref().and_then(|result| result.picture.as_ref()) {
+                        a.(ui::tone(*status)) href=(link(step)) data-step=(step.number) tabindex="-1" aria-current=[current(step)] {
+                            img loading="lazy" src=[sheet.picture_source(&picture.id)] alt="";
+                            span { (step.number) }
+                        }
+                    }
+                }
+            }
+            div #panes {
+                nav.scroller aria-label=(t!(sheet, "report-steps")) {
+                    ol {
+                        @for (step, status) in &steps {
+                            li {
+                                a.step-line href=(link(step)) data-step=(step.number) aria-current=[current(step)]
+                                    tabindex=(if current(step).is_some() { 0 } else { -1 }) { (line(sheet, step, *status)) }
+                            }
+                        }
+                    }
+                }
+                (open_step(sheet, open))
+            }
+        }
+    }
+}
+
+pub(super) fn case_header(sheet: Sheet<'_>, id: Option<&str>) -> Markup {
+    let case = sheet.reading.case();
+    html! {
+        header {
+            h2 id=[id] { @if sheet.reading.all().count() > 1 { (cases::name(sheet, case)) } @else { (t!(sheet, "report-steps")) } }
+            p {
+                (case.base_url) " · " (t!(sheet, "report-revision", revision = case.revision))
+                @if sheet.is_for_member() { " · " a href={ "/cases/" (case.case_id) } { (t!(sheet, "report-open-case")) } }
+            }
+        }
+    }
+}
+
+/// Why the case was skipped, or how it failed before its first step or after its last.
+pub(super) fn outside_steps(sheet: Sheet<'_>) -> Markup {
+    let case = sheet.reading.case();
+    let said = match (&case.verdict, sheet.reading.cause()) {
+        (Some(Verdict::Skipped { .. }), _) => {
+            html! { p.callout.quiet { (cases::note(sheet, case).unwrap_or_default()) } }
+        }
+        (Some(Verdict::Failed { .. }), Some(cause)) if cause.step.is_none() => {
+            step::failure(sheet, &cause.failure)
+        }
+        _ => return html! {},
+    };
+    html! { div.body.stack.outside-steps { (said) } }
+}
+
+/// Each step's status. The one under way, or that the run stopped at, has its case's.
+pub(super) fn statuses(sheet: Sheet<'_>) -> impl Iterator<Item = Option<Status>> {
+    let (reading, case) = (sheet.reading, sheet.reading.case());
+    let of_case = reading.report.status_of(case);
+    let under_way = case.steps.iter().find(|step| step.result.is_none() && of_case == Some(Status::Running));
+    let reached = reading.cause().and_then(|cause| cause.step).or(under_way).map(|step| step.number);
+    case.steps.iter().map(move |step| match &step.result {
+        _ if reached == Some(step.number) => of_case,
+        Some(_) if step.passed() => Some(Status::Passed),
+        Some(StepResult { failure: Some(failure), .. }) => Some(Status::after(failure.kind)),
+        _ => None,
+    })
+}
+
+pub(super) fn line(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {
+    let result = step.result.as_ref().filter(|_| !step.step.disabled);
+    html! {
+        (ui::status_icon(sheet.language, status))
+        span.step-number { (step.number) }
+        span.muted[status.is_none()] {
+            (step.step.action.sentence(sheet.language))
+            @if step.step.disabled { " " span.mark.quiet { (t!(sheet, "report-skipped")) } }
+            @if let Some(result) = result { (marks(sheet, result)) }
+        }
+        @if let Some(result) = result { span.step-time { (ui::duration(sheet.language, result.duration_ms.into())) } }
+    }
+}
+
+fn marks(sheet: Sheet<'_>, result: &StepResult) -> Markup {
+    let counts = [
+        ("report-error-count", result.console_errors.len()),
+        ("report-request-count", result.failed_requests.len()),
+    ];
+    html! {
+        @if !result.repairs.is_empty() { " " span.mark.active { (t!(sheet, "report-healed")) } }
+        @for (key, count) in counts { @if count > 0 { " " span.mark.warn { (t!(sheet, key, count = count)) } } }
+    }
+}
+
+pub(super) fn open_step(sheet: Sheet<'_>, step: &StepReport) -> Markup {
+    let case = sheet.reading.case();
+    let status = statuses(sheet).nth(step.number as usize - 1).flatten();
+    let neighbour = |number: u32, rel: &str, key: &'static str, icon: Icon| {
+        let exists = (1..=case.steps.len()).contains(&(number as usize));
+        html! {
+            @if exists {
+                a.button.plain.square href=(sheet.link(case.position, Some(number))) rel=(rel) data-step=(number)
+                    aria-label=(t!(sheet, key)) title=(t!(sheet, key)) { (icon) }
+            } @else { span.button.plain.square.spent { (icon) } }
+        }
+    };
+    html! {
+        article #step .stack aria-labelledby="step-title" {
+            header {
+                div {
+                    p.step-place {
+                        (ui::status(sheet.language, status))
+                        span { (t!(sheet, "report-step-of", step = step.number, total = case.steps.len())) }
+                    }
+                    h3 #step-title { (step.step.action.sentence(sheet.language)) }
+                }
+                (neighbour(step.number - 1, "prev", "report-previous-step", BACK))
+                (neighbour(step.number + 1, "next", "report-next-step", FORWARD))
+            }
+            (step::evidence(sheet, step, status))
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What a report says of its run as a whole.
+
+use cuecast_protocol::{Failure, FailureKind, Language};
+use maud::{Markup, html};
+
+use super::progress_bar;
+use super::report::Sheet;
+use crate::console::ui;
+use crate::jobs::Status;
+use crate::text::t;
+
+pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
+    let (language, reading, job) = (sheet.language, sheet.reading, sheet.job());
+    let fact = |key: &'static str, value: Markup| html! { div { dt { (t!(sheet, key)) } dd { (value) } } };
+    let repairs: u32 = reading.healed.values().sum();
+    html! {
+        dl.facts.run-facts {
+            (fact("run-status", html! { span role="status" { (ui::status(language, Some(job.status))) } }))
+            @if job.status == Status::Running {
+                (fact("report-progress", progress_bar(language, reading.progress)))
+            } @else if let [case] = &reading.report.cases[..] && !case.steps.is_empty() {
+                @let passed = case.steps.iter().filter(|step| step.passed()).count();
+                (fact("report-steps-passed", html! { (passed) " / " (case.steps.iter().filter(|step| !step.step.disabled).count()) }))
+            }
+            @if let Some(millis) = reading.report.duration_ms() { (fact("run-duration", html! { (ui::duration(language, millis)) })) }
+            @if repairs > 0 { (fact("report-repairs", html! { (repairs) })) }
+            (fact("run-time", ui::moment(job.created_at)))
+            (fact("run-source", html! { (t!(sheet, format!("run-source-{}", job.source))) " · " (job.requester_name) }))
+            @if let Some(name) = &reading.environment { (fact("report-environment", html! { (name) })) }
+            @if let Some(name) = &reading.runner { (fact("report-runner", html! { (name) })) }
+        }
+    }
+}
+
+/// Why the run is waiting, or why it ended where that is no case's failure.
+pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
+    let job = sheet.job();
+    let has_failure =
+        sheet.reading.report.cause().is_some_and(|cause| cause.failure.kind != FailureKind::Stopped);
+    let said = match (&job.ending, &job.reason) {
+        (Some(ending), _) => html! { (ending.0.text().say(sheet.language)) },
+        (None, Some(reason)) if job.status != Status::Passed && !has_failure => {
+            html! { (t!(sheet, "report-runner-stopped")) " " span lang="en" { (reason) } }
+        }
+        _ if job.status == Status::Queued => html! { (t!(sheet, "report-queued")) },
+        _ => return html! {},
+    };
+    html! { p #ending .callout.(ui::tone(Some(job.status))) { (said) } }
+}
+
+/// What kind of thing went wrong, in the reader's language. The runner's own words are English.
+pub(super) fn headline(language: Language, failure: &Failure) -> String {
+    let kind = serde_json::json!(failure.kind);
+    t!(language, format!("failure-{}", kind.as_str().unwrap_or_default()))
+}

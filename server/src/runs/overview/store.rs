@@ -1,0 +1,188 @@
+//! Three flips make a case flaky: two are only a break and its fix. The index `flaky_streaks` has that number too.
+
+use cuecast_protocol::CaseId;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::DAY_MS;
+use crate::db::{Reader, Tx, row, sql};
+use crate::ids::{JobId, ProjectId};
+use crate::jobs::{JobRow, Status};
+use crate::runs::store::RunCase;
+use crate::{Result, Timestamp};
+
+row!(DaySum { day: u32, results: u64, passed: u64, passed_ms: u64 });
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    FailingCase {
+        #[schema(value_type = String)]
+        id: CaseId,
+        name: String,
+        last_status: Status,
+        last_run_id: JobId,
+        last_run_at: Timestamp,
+        /// Its place among that run's cases.
+        position: u32,
+    }
+);
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    FlakyCase {
+        #[schema(value_type = String)]
+        id: CaseId,
+        name: String,
+        /// Its latest results, oldest first: `P` for a pass and `F` for a failure.
+        recent: String,
+        /// How often they change from one to the other.
+        flips: u32,
+    }
+);
+
+/// The first outcome stays.
+pub(super) async fn set_outcome(tx: &mut Tx, run: &JobId, position: u32, status: Status) -> Result<bool> {
+    sql!(
+        "UPDATE run_cases SET outcome = $3 WHERE run_id = $1 AND position = $2 AND outcome IS NULL",
+        run,
+        position,
+        status
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn add_to_tally(
+    tx: &mut Tx,
+    run: &JobRow,
+    position: u32,
+    period: Timestamp,
+) -> Result<bool> {
+    sql!(
+        "INSERT INTO result_tallies (org_id, project_id, begins_at, results, passed, passed_ms)
+         SELECT org_id, $3, $4, 1, CASE outcome WHEN 'passed' THEN 1 ELSE 0 END,
+                CASE outcome WHEN 'passed' THEN COALESCE(duration_ms, 0) ELSE 0 END
+         FROM run_cases WHERE run_id = $1 AND position = $2
+         ON CONFLICT (project_id, begins_at) DO UPDATE SET results = result_tallies.results + 1,
+             passed = result_tallies.passed + excluded.passed, passed_ms = result_tallies.passed_ms + excluded.passed_ms",
+        run.id, position, run.project_id, period
+    ).run(tx).await
+}
+
+/// Days count from 0 at `since`. A period belongs to the day that it begins in.
+pub(super) async fn sums_by_day(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    since: Timestamp,
+) -> Result<Vec<DaySum>> {
+    sql!(
+        "SELECT (begins_at - $2) / $3 AS day, CAST(SUM(results) AS BIGINT) AS results,
+                CAST(SUM(passed) AS BIGINT) AS passed, CAST(SUM(passed_ms) AS BIGINT) AS passed_ms
+         FROM result_tallies WHERE project_id = $1 AND begins_at >= $2 GROUP BY 1",
+        project,
+        since,
+        DAY_MS as u32
+    )
+    .all(db)
+    .await
+}
+
+pub(super) async fn streak(db: impl Reader<'_>, case: &RunCase, place: &str) -> Result<Option<String>> {
+    sql!(
+        "SELECT recent FROM streaks WHERE case_id = $1 AND place = $2 AND revision = $3",
+        case.case_id,
+        place,
+        case.revision
+    )
+    .optional(db)
+    .await
+}
+
+/// A run of an older revision that ends late changes nothing.
+pub(super) async fn set_streak(
+    tx: &mut Tx,
+    run: &JobRow,
+    case: &RunCase,
+    place: &str,
+    (recent, flips): (&str, u32),
+    now: Timestamp,
+) -> Result<bool> {
+    sql!(
+        "INSERT INTO streaks (org_id, project_id, case_id, place, revision, recent, flips, noted_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (case_id, place) DO UPDATE SET revision = $5, recent = $6, flips = $7, noted_at = $8
+         WHERE streaks.revision <= $5",
+        run.org_id,
+        run.project_id,
+        case.case_id,
+        place,
+        case.revision,
+        recent,
+        flips,
+        now
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn failing(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    limit: u32,
+) -> Result<Vec<FailingCase>> {
+    sql!(
+        "SELECT id, name, last_status, last_run_id, last_run_at,
+                (SELECT COALESCE(MAX(position), 1) FROM run_cases WHERE run_id = c.last_run_id AND case_id = c.id) AS position
+         FROM cases c
+         WHERE project_id = $1 AND last_status NOT IN ('passed', 'cancelled') AND deleted_at IS NULL
+         ORDER BY last_run_at DESC LIMIT $2",
+        project,
+        limit
+    )
+    .all(db)
+    .await
+}
+
+pub(super) async fn count_failing(db: impl Reader<'_>, project: &ProjectId) -> Result<u32> {
+    sql!(
+        "SELECT COUNT(last_run_at) FROM cases
+         WHERE project_id = $1 AND last_status NOT IN ('passed', 'cancelled') AND deleted_at IS NULL",
+        project
+    )
+    .one(db)
+    .await
+}
+
+/// A case that is flaky in several places is given once, for the worst of them.
+pub(super) async fn flaky(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    since: Timestamp,
+    limit: u32,
+) -> Result<Vec<FlakyCase>> {
+    sql!(
+        "SELECT c.id, c.name, s.recent, s.flips FROM streaks s CROSS JOIN cases c
+         WHERE s.project_id = $1 AND s.flips >= 3 AND s.noted_at >= $2
+           AND c.id = s.case_id AND c.revision = s.revision AND c.deleted_at IS NULL
+           AND NOT EXISTS (SELECT 1 FROM streaks o WHERE o.case_id = s.case_id AND o.revision = s.revision
+                           AND o.noted_at >= $2 AND (o.flips, o.place) > (s.flips, s.place))
+         ORDER BY s.flips DESC, s.noted_at DESC LIMIT $3",
+        project,
+        since,
+        limit
+    )
+    .all(db)
+    .await
+}
+
+pub(super) async fn count_flaky(db: impl Reader<'_>, project: &ProjectId, since: Timestamp) -> Result<u32> {
+    sql!(
+        "SELECT COUNT(DISTINCT c.id) FROM streaks s CROSS JOIN cases c
+         WHERE s.project_id = $1 AND s.flips >= 3 AND s.noted_at >= $2
+           AND c.id = s.case_id AND c.revision = s.revision AND c.deleted_at IS NULL",
+        project,
+        since
+    )
+    .one(db)
+    .await
+}

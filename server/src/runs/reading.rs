@@ -1,0 +1,111 @@
+//! A report as a person reads it: every case in brief, and one of them step by step.
+
+use std::collections::BTreeMap;
+
+use axum::body::Bytes;
+use cuecast_protocol::{PictureId, Verdict};
+
+use super::repairs::{self, Sighting};
+use super::{CaseReport, Cause, Progress, Report, store};
+use crate::jobs::{self, JobRow, Status};
+use crate::text::text;
+use crate::{Error, Result, Server, assets};
+
+pub(crate) struct Reading {
+    /// Only the case that is open has its steps.
+    pub report: Report,
+    /// The position of that case.
+    open: u32,
+    /// The items that its repairs are filed under.
+    pub sightings: Vec<Sighting>,
+    /// How many repairs each case had, by position.
+    pub healed: BTreeMap<u32, u32>,
+    pub progress: Progress,
+    pub runner: Option<String>,
+    pub environment: Option<String>,
+}
+
+impl Reading {
+    /// The login case, and then the others.
+    pub fn all(&self) -> impl Iterator<Item = &CaseReport> {
+        self.report.login.iter().chain(&self.report.cases)
+    }
+
+    pub fn case(&self) -> &CaseReport {
+        self.all().find(|case| case.position == self.open).expect("only a case of the run is opened")
+    }
+
+    /// Where and why the open case stopped.
+    pub fn cause(&self) -> Option<Cause<'_>> {
+        let of_the_run = self.report.cause().filter(|cause| cause.case.position == self.open);
+        of_the_run.or_else(|| match &self.case().verdict {
+            Some(Verdict::Failed { step, failure }) => Some(Cause {
+                case: self.case(),
+                step: step.and_then(|index| self.case().steps.get(index as usize)),
+                failure: failure.clone(),
+            }),
+            _ => None,
+        })
+    }
+
+    /// The one that stopped the run, or is under way, or was healed, or comes first.
+    fn most_telling_case(&self) -> u32 {
+        let report = &self.report;
+        let with_status = |status| self.all().find(|case| report.status_of(case) == Some(status));
+        let case = report.cause().map(|cause| cause.case).or_else(|| with_status(Status::Running));
+        case.map(|case| case.position).or(self.healed.keys().next().copied()).unwrap_or(1)
+    }
+}
+
+/// Whoever calls these has been allowed to read the job's report, as a member or by a link.
+impl Server {
+    pub(crate) async fn reading(&self, job: JobRow, position: Option<u32>) -> Result<Reading> {
+        let db = self.db().reader();
+        let cases = store::cases(db, &job.id).await?.into_iter().map(CaseReport::from).collect();
+        let environments = assets::store::suites::environments(db, &job.project_id).await?;
+        let environment =
+            environments.into_iter().find(|it| job.options.0.environment.as_ref() == Some(&it.id));
+        let mut reading = Reading {
+            open: 0,
+            sightings: Vec::new(),
+            healed: repairs::store::count_by_case(db, &job.id).await?,
+            progress: store::progress(db, &job.id).await?,
+            runner: jobs::store::runners::name(db, job.runner_id.as_ref()).await?,
+            environment: environment.map(|environment| environment.name),
+            report: Report::new(job, cases),
+        };
+        let position = position.unwrap_or_else(|| reading.most_telling_case());
+        self.open_case(&mut reading, position).await?;
+        Ok(reading)
+    }
+
+    /// Turns to another case, and lets go of the steps of the one before.
+    pub(crate) async fn open_case(&self, reading: &mut Reading, position: u32) -> Result<()> {
+        let Report { job, login, cases } = &mut reading.report;
+        login.iter_mut().chain(cases.iter_mut()).for_each(|case| case.steps = Vec::new());
+        let case = login.iter_mut().chain(cases).find(|case| case.position == position);
+        self.load_steps(job, case.ok_or_else(|| Error::NotFound(text!("error-bad-address")))?).await?;
+        reading.sightings = repairs::store::sightings(self.db().reader(), &job.id, position).await?;
+        reading.open = position;
+        Ok(())
+    }
+
+    /// A picture that the run took, or that one of its cases was recorded with.
+    pub(crate) async fn report_picture(&self, job: &JobRow, id: &PictureId) -> Result<Bytes> {
+        match store::recording_of_picture(self.db().reader(), job, id).await? {
+            Some(recording) => {
+                self.picture(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
+            }
+            None => self.picture(job, id).await,
+        }
+    }
+
+    /// How many results the run has, or `None` once no more can come.
+    pub(crate) async fn results_so_far(&self, job: &JobRow) -> Result<Option<u32>> {
+        // A runner that is told to stop still sends its last results.
+        if job.status.is_final() && job.lease_expires_at.is_none_or(|expiry| expiry <= self.now()) {
+            return Ok(None);
+        }
+        store::count_results(self.db().reader(), &job.id).await.map(Some)
+    }
+}
