@@ -57,7 +57,7 @@ test('a tester edits a case, runs it, reads its failure and accepts its repair',
   const step = page.locator('#step');
   await shows(step, 'The page is not as expected');
   assert.deepEqual(await step.locator('.pair dd').allInnerTexts(), ['Total: 42', 'Total: 46']);
-  assert.deepEqual(await step.locator('mark').allInnerTexts(), ['2', '6']);
+  assert.deepEqual(await step.locator('mark').allInnerTexts(), ['42', '46']);
   await until('both pictures', () => step.locator('img').evaluateAll((all) => all.filter((each) => each.naturalWidth).length === 2));
   await assertAccessible(page);
 

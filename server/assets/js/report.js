@@ -2,6 +2,8 @@
 import { within } from './console.js';
 import { morph } from './morph.js';
 
+const LEAST_HEIGHT = 200;
+
 const region = /** @type {HTMLElement} */ (document.getElementById('live'));
 /** @type {AbortController | undefined} */
 let loading;
@@ -19,8 +21,10 @@ function reveal() {
     const scroller = item.closest('.scroller, #film');
     if (!scroller) continue;
     const [inner, outer] = [item.getBoundingClientRect(), scroller.getBoundingClientRect()];
-    if (inner.top < outer.top || inner.bottom > outer.bottom) {
-      scroller.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
+    // A list may reach below the window.
+    const height = Math.min(outer.height, Math.max(innerHeight - outer.top, LEAST_HEIGHT));
+    if (inner.top < outer.top || inner.bottom > outer.top + height) {
+      scroller.scrollTop += inner.top - outer.top - (height - inner.height) / 2;
     }
     if (inner.left < outer.left || inner.right > outer.right) {
       scroller.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;

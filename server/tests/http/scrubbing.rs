@@ -85,6 +85,10 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
     assert_eq!(owner.read(&format!("{path}/revisions/1")).await["steps"][2]["picture"], Value::Null);
     assert_eq!(app.ended(&run).await["report"]["failure"]["actual"], "••••••");
 
+    let repair = &app.repairs("waiting").await[0];
+    assert_eq!(repair["old"], marked["steps"][2]["target"]["locator"], "so it can still be accepted");
+    assert_eq!(repair["new"]["element"]["name"], "••••••");
+
     let lease = runner.claim().await;
     let work = &lease.job["work"]["run"]["cases"][0];
     assert_eq!(work["secrets"], json!([{"name": "key", "value": KEY, "origins": [SHOP]}]));

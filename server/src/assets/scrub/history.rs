@@ -12,6 +12,7 @@ use crate::assets::store::{drop_picture, revisions};
 use crate::db::{Json, Tx};
 use crate::ids::OrgId;
 use crate::jobs::JobKind;
+use crate::runs::repairs;
 
 /// For each revision that held the value: the index of the first step whose picture may show it.
 type Exposure = HashMap<u32, usize>;
@@ -24,6 +25,7 @@ pub(super) async fn scrub(tx: &mut Tx, org: &OrgId, case: &Case, scrubber: &Scru
     for job in store::jobs_of(tx, &case.id).await? {
         scrub_job(tx, org, case, job, &exposure, scrubber).await?;
     }
+    repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
     for mut recording in store::recordings_of(tx, &case.id).await? {
         scrubber.text(&mut recording.start_url);
         store::rewrite_recording(tx, &recording).await?;

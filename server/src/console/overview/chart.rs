@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 const HEIGHT: f64 = 132.0;
 /// At most this many days are named under a chart.
-const DAY_LABELS: usize = 5;
+const DAY_LABELS: usize = 4;
 
 pub(super) struct Point {
     pub day: String,

@@ -75,9 +75,12 @@ fn difference<'a>(text: &'a str, other: &str) -> Option<[&'a str; 3]> {
     }
     let head = shared(text.chars(), other.chars());
     let tail = shared(text[head..].chars().rev(), other[head..].chars().rev());
-    let (before, rest) = text.split_at(head);
-    let (own, after) = rest.split_at(rest.len() - tail);
-    (3 * (head + tail) >= text.len().min(other.len())).then_some([before, own, after])
+    // A number or a word is marked whole.
+    let in_word = |letter: char| letter.is_ascii_alphanumeric();
+    let before = text[..head].trim_end_matches(in_word);
+    let after = text[text.len() - tail..].trim_start_matches(in_word);
+    let own = &text[before.len()..text.len() - after.len()];
+    (text != other && 3 * (head + tail) >= text.len().min(other.len())).then_some([before, own, after])
 }
 
 fn figure(sheet: Sheet<'_>, key: &'static str, picture: Option<&Picture>) -> Markup {
@@ -138,8 +141,8 @@ mod tests {
 
     #[test]
     fn only_texts_that_are_alike_have_their_difference_marked() {
-        assert_eq!(difference("合计 ¥42.00", "合计 ¥47.00"), Some(["合计 ¥4", "2", ".00"]));
-        assert_eq!(difference("aa", "aaa"), Some(["aa", "", ""]));
+        assert_eq!(difference("合计 ¥42.00", "合计 ¥47.00"), Some(["合计 ¥", "42", ".00"]));
+        assert_eq!(difference("aa", "aaa"), Some(["", "aa", ""]));
         assert_eq!(difference("Saved", "Something broke"), None);
     }
 }

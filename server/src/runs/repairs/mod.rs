@@ -14,7 +14,7 @@ use super::store::RunCase;
 use crate::accounts::{Caller, Scope};
 use crate::assets::{self, Case};
 use crate::db::{Json, Reader, Tx, text_enum};
-use crate::ids::{ProjectId, RepairId, new_id};
+use crate::ids::{OrgId, ProjectId, RepairId, new_id};
 use crate::jobs::JobRow;
 use crate::page::{Page, ROWS_TO_READ, unknown_cursor};
 use crate::{Error, Result, Server, Timestamp};
@@ -186,6 +186,24 @@ pub(crate) async fn follow_edit(tx: &mut Tx, case: &Case) -> Result<()> {
         if (state, step) != (item.state, item.step) {
             store::set_standing(tx, &item.id, state, step).await?;
         }
+    }
+    Ok(())
+}
+
+/// Rewrites the page text in a case's repairs, and in those that other cases had in its runs. Their old locators
+/// stay, as the revisions that hold them do.
+pub(crate) async fn rewrite_locators(
+    tx: &mut Tx,
+    org: &OrgId,
+    case: &CaseId,
+    rewrite: impl Fn(&mut Locator),
+) -> Result<()> {
+    for mut item in store::in_runs_of(&mut **tx, case).await? {
+        if item.case_id == *case {
+            rewrite(&mut item.old.0);
+        }
+        rewrite(&mut item.new.0);
+        store::put(tx, org, &item).await?;
     }
     Ok(())
 }

@@ -100,6 +100,14 @@ pub(super) async fn rejected(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<R
     sql!("SELECT * FROM repair_items WHERE case_id = $1 AND state = 'rejected'", case).all(db).await
 }
 
+pub(super) async fn in_runs_of(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<RepairItem>> {
+    sql!(
+        "SELECT * FROM repair_items WHERE id IN (
+             SELECT s.repair_id FROM run_cases c JOIN repair_sightings s ON s.run_id = c.run_id WHERE c.case_id = $1)",
+        case
+    ).all(db).await
+}
+
 /// Those made before the one with this time and id, newest first.
 pub(super) async fn page(
     db: impl Reader<'_>,
