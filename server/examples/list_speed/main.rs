@@ -48,7 +48,7 @@ const PAGES: [(&str, &str); 30] = [
     ("Cases, group with subgroups", "/cases?group=group_7"),
     ("Cases, subgroup", "/cases?group=group_107"),
     ("Cases, group and search", "/cases?group=group_7&search=09"),
-    ("Cases, rare status", "/cases?status=lost"),
+    ("Cases, rare status", "/cases?status=unverified"),
     ("Plans", "/plans"),
 ];
 
