@@ -23,7 +23,7 @@ impl Lists<'_> {
     pub fn failing(&self) -> Markup {
         let Overview { failing, failing_total, .. } = self.overview;
         let rows = html! {
-            ul.rows {
+            ul.glance {
                 @for case in failing {
                     li {
                         (ui::status_icon(self.language, Some(case.last_status)))
@@ -39,7 +39,7 @@ impl Lists<'_> {
     pub fn flaky(&self) -> Markup {
         let Overview { flaky, flaky_total, .. } = self.overview;
         let rows = html! {
-            ul.rows {
+            ul.glance {
                 @for case in flaky {
                     @let said = t!(self.language, "overview-streak", failed = case.recent.matches('F').count(), total = case.recent.len());
                     li {
@@ -65,7 +65,7 @@ impl Lists<'_> {
     pub fn runners(&self, runners: &[Runner]) -> Markup {
         let online: Vec<_> = runners.iter().filter(|runner| runner.online).collect();
         let rows = html! {
-            ul.rows {
+            ul.glance {
                 @for runner in &online {
                     li {
                         span.name { (runner.name) }
