@@ -139,7 +139,7 @@ CREATE TABLE cases (
 -- It holds all that a list filters by, so that no row is read to be passed over.
 CREATE INDEX cases_by_project ON cases (project_id, name, id, deleted_at, group_id, last_status, verified_at);
 CREATE INDEX cases_to_count ON cases (project_id, deleted_at, group_id);
-CREATE INDEX failing_cases ON cases (project_id, last_run_at)
+CREATE INDEX failing_cases ON cases (project_id, deleted_at, last_run_at, last_status)
     WHERE last_status NOT IN ('passed', 'cancelled') AND deleted_at IS NULL;
 CREATE INDEX cases_by_group ON cases (group_id, name, id);
 

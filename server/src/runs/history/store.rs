@@ -42,15 +42,14 @@ macro_rules! page_of {
     };
 }
 
-/// An index serves no condition of the form `$1 IS NULL OR ...`, so each has a query that `$leading` steers to it.
-macro_rules! page_led_by {
-    ($leading:literal) => {
+/// An index serves no condition of the form `$1 IS NULL OR ...`, so each index has a query that names only its columns.
+macro_rules! page_where {
+    ($conditions:literal) => {
         page_of!(
-            "SELECT id FROM jobs WHERE kind = 'run' AND project_id = $1 AND ",
-            $leading,
-            " AND (created_at, id) < ($2, $3) AND created_at >= $4 AND ($5 IS NULL OR status = $5)
-             AND ($6 IS NULL OR source = $6) AND ($7 IS NULL OR subject_id = $7) AND $8 IS NULL
-             ORDER BY created_at DESC, id DESC"
+            "SELECT id FROM jobs WHERE kind = 'run' AND project_id = $1 AND (created_at, id) < ($2, $3)
+             AND created_at >= $4 AND $8 IS NULL AND ",
+            $conditions,
+            " ORDER BY created_at DESC, id DESC"
         )
     };
 }
@@ -67,11 +66,15 @@ const PAGE_OF_CASE: &str = page_of!(
 fn page_query(filter: &RunFilter) -> &'static str {
     match filter {
         RunFilter { case_id: Some(_), .. } => PAGE_OF_CASE,
-        RunFilter { plan_id: Some(_), .. } => page_led_by!("subject_id = $7"),
-        RunFilter { status: Some(_), source: Some(_), .. } => page_led_by!("status = $5 AND source = $6"),
-        RunFilter { status: Some(_), .. } => page_led_by!("status = $5"),
-        RunFilter { source: Some(_), .. } => page_led_by!("source = $6"),
-        _ => page_led_by!("TRUE"),
+        RunFilter { plan_id: Some(_), .. } => {
+            page_where!("($5 IS NULL OR status = $5) AND ($6 IS NULL OR source = $6) AND subject_id = $7")
+        }
+        RunFilter { status: Some(_), source: Some(_), .. } => {
+            page_where!("status = $5 AND source = $6 AND $7 IS NULL")
+        }
+        RunFilter { status: Some(_), .. } => page_where!("status = $5 AND $6 IS NULL AND $7 IS NULL"),
+        RunFilter { source: Some(_), .. } => page_where!("$5 IS NULL AND source = $6 AND $7 IS NULL"),
+        _ => page_where!("$5 IS NULL AND $6 IS NULL AND $7 IS NULL"),
     }
 }
 

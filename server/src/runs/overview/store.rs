@@ -145,7 +145,7 @@ pub(super) async fn failing(
 
 pub(super) async fn count_failing(db: impl Reader<'_>, project: &ProjectId) -> Result<u32> {
     sql!(
-        "SELECT COUNT(last_run_at) FROM cases
+        "SELECT COUNT(*) FROM cases
          WHERE project_id = $1 AND last_status NOT IN ('passed', 'cancelled') AND deleted_at IS NULL",
         project
     )
