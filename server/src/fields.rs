@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::text::Text;
+use crate::text::{Text, text};
 use crate::{Error, Result};
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
@@ -112,7 +112,7 @@ impl Field {
     }
 
     /// Text that `check` accepts; its `Err` is the problem.
-    pub fn checked(self, max_bytes: usize, check: impl FnOnce(&str) -> Result<(), String>) -> Result<String> {
+    pub fn checked(self, max_bytes: usize, check: impl FnOnce(&str) -> Result<(), Text>) -> Result<String> {
         let path = self.path.clone();
         let text = self.text_up_to(max_bytes)?;
         check(&text).map_err(|problem| Error::invalid(path, problem))?;
@@ -122,7 +122,7 @@ impl Field {
     pub fn filled(self, max_bytes: usize) -> Result<String> {
         self.checked(
             max_bytes,
-            |text| if text.trim().is_empty() { Err("must not be blank".into()) } else { Ok(()) },
+            |text| if text.trim().is_empty() { Err(text!("must-be-filled")) } else { Ok(()) },
         )
     }
 

@@ -52,6 +52,10 @@ impl Form {
         self.values.iter().filter(move |(each, _)| each == name).map(|(_, value)| value.as_str())
     }
 
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
     pub fn is_ticked(&self, name: &str) -> bool {
         self.filled(name).is_some()
     }

@@ -9,6 +9,7 @@
 //!   allows no inline script or style: a page's behaviour is a module in `assets/js`, added with [`ui::script`].
 
 mod assets;
+mod cases;
 mod checklist;
 mod cookies;
 mod entry;
@@ -39,6 +40,7 @@ pub use self::guard::console_url;
 pub(crate) fn routes(server: &Server) -> Router<Server> {
     Router::new()
         .merge(assets::routes())
+        .merge(cases::routes())
         .merge(entry::routes())
         .merge(extension::routes())
         .merge(picker::routes())

@@ -4,6 +4,7 @@ mod access;
 mod accounts;
 mod case_lists;
 mod cases;
+mod console_cases;
 mod console_entry;
 mod console_settings;
 mod history;

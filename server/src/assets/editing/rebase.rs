@@ -37,7 +37,7 @@ impl StepChange {
     }
 
     /// Gives the index of the step, or of the place where it was.
-    pub(super) fn apply(self, steps: &mut Vec<Step>) -> usize {
+    pub fn apply(self, steps: &mut Vec<Step>) -> usize {
         match self {
             Self::Insert(at, step) => {
                 steps.insert(at, *step);

@@ -102,7 +102,7 @@ impl Server {
     }
 
     /// The recorded page's origin. If that is the app's own, also those where the case runs now.
-    pub(crate) async fn usual_origins(&self, case: &Case, step: &Step) -> Result<Vec<String>> {
+    async fn usual_origins(&self, case: &Case, step: &Step) -> Result<Vec<String>> {
         let first = cases::script(self.db().reader(), &case.id, 1).await?;
         let recorded = origin_of(&step.context.url);
         let mut origins = Vec::from_iter(recorded.clone());

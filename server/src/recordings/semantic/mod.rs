@@ -15,6 +15,7 @@ pub(crate) use target::query;
 
 use crate::Result;
 use crate::fields::{Field, Fields};
+use crate::text::{Text, text};
 
 pub(crate) const MAX_ACTIONS: usize = 30;
 const MAX_FILES: usize = 20;
@@ -187,11 +188,9 @@ fn template(field: Field) -> Result<Template> {
 
 pub(crate) fn address(field: Field) -> Result<Template> {
     let is_web_address = |text: &str| match url::Url::parse(text) {
-        _ if text.trim().is_empty() => Err("must not be blank".to_owned()),
-        Ok(url) if !matches!(url.scheme(), "http" | "https") => {
-            Err("must be a path, or an http or https URL".into())
-        }
-        Ok(url) if url.password().is_some() => Err("must not hold a password, which would be stored".into()),
+        _ if text.trim().is_empty() => Err(text!("must-be-filled")),
+        Ok(url) if !matches!(url.scheme(), "http" | "https") => Err(text!("must-be-page-address")),
+        Ok(url) if url.password().is_some() => Err(text!("must-be-free-of-password")),
         _ => Ok(()),
     };
     field.checked(MAX_LINE_BYTES, is_web_address).map(Template::new)
@@ -199,25 +198,23 @@ pub(crate) fn address(field: Field) -> Result<Template> {
 
 /// The runner knows which key names exist. A single space is one.
 fn key(field: Field) -> Result<String> {
-    field.checked(
-        100,
-        |text| if text.is_empty() { Err("must name a key, such as Enter".into()) } else { Ok(()) },
-    )
+    field.checked(100, |text| if text.is_empty() { Err(text!("must-be-key")) } else { Ok(()) })
 }
 
 fn variable(field: Field) -> Result<String> {
-    let problem = "must be a variable's name, without braces: letters, digits, _, - and .";
-    field.checked(MAX_LINE_BYTES, |name| if is_name(name) { Ok(()) } else { Err(problem.into()) })
+    field.checked(MAX_LINE_BYTES, |name| if is_name(name) { Ok(()) } else { Err(text!("must-be-variable")) })
 }
 
 fn pattern(field: Field) -> Result<Template> {
     let with_sample_values =
-        |source: &str| compiles(&Template::new(source).expand(|_| Ok::<_, String>("x".into()))?);
+        |source: &str| compiles(&Template::new(source).expand(|_| Ok::<_, Text>("x".into()))?);
     field.checked(MAX_LINE_BYTES, with_sample_values).map(Template::new)
 }
 
-fn compiles(pattern: &str) -> Result<(), String> {
-    regex_lite::Regex::new(pattern).map(drop).map_err(|error| format!("is not a regular expression: {error}"))
+fn compiles(pattern: &str) -> Result<(), Text> {
+    regex_lite::Regex::new(pattern)
+        .map(drop)
+        .map_err(|error| text!("must-be-pattern", error = error.to_string()))
 }
 
 fn dialog(fields: &mut Fields) -> Result<DialogAnswer> {

@@ -1,0 +1,142 @@
+//! What differs between two revisions.
+
+use cuecast_protocol::{Action, Language, Step, Template};
+use maud::{Markup, html};
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::frame::Frame;
+use crate::assets::editing::diff::{Line, compare};
+use crate::assets::store::revisions::Content;
+use crate::console::ui;
+use crate::text::{Reads, t};
+
+/// Longer texts are shown whole, since comparing takes the square of their length at worst.
+const MAX_COMPARED_WORDS: usize = 2000;
+
+/// What a step's sentence leaves out.
+pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
+    let dialog = step.dialog.as_ref().map(|dialog| match &dialog.text {
+        Some(text) if dialog.accept => t!(language, "step-answers", text = text.to_string()),
+        _ => t!(language, if dialog.accept { "step-accepts" } else { "step-dismisses" }),
+    });
+    let own = match &step.action {
+        Action::Fill { keys: true, .. } => Some(t!(language, "step-by-keys")),
+        Action::Capture { pattern: Some(pattern), .. } => Some(format!("/{pattern}/")),
+        _ => None,
+    };
+    let wait = step
+        .timeout_ms
+        .map(|millis| t!(language, "step-waits", time = ui::duration(language, millis.into())));
+    let healing = (step.healing == Some(false)).then(|| t!(language, "step-unhealed"));
+    [step.disabled.then(|| t!(language, "step-is-disabled")), own, dialog, wait, healing]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup {
+    let language = frame.viewer.language();
+    let settings: Vec<_> =
+        settings(frame, old).into_iter().zip(settings(frame, new)).filter(|(was, is)| was != is).collect();
+    let (old, new) = (&old.script.0.steps, &new.script.0.steps);
+    let lines = compare(old, new);
+    let is_same = |line: &Line| matches!(line, Line::Same(..));
+    if settings.is_empty() && lines.iter().all(is_same) {
+        return html! { p.body.muted { (t!(language, "revision-no-changes")) } };
+    }
+    html! {
+        ul.changes {
+            @for ((key, was), (_, is)) in &settings {
+                (row("changed", t!(language, "revision-line-changed"), None, html! { strong { (t!(language, *key)) } " " del { (was) } " → " ins { (is) } }))
+            }
+            @for run in lines.chunk_by(|one, next| is_same(one) && is_same(next)) {
+                @if let [first, folded @ .., last] = run && folded.len() > 1 {
+                    (line(language, *first, old, new))
+                    li.folded { details {
+                        summary { (t!(language, "revision-unchanged", count = folded.len())) }
+                        ul { @for each in folded { (line(language, *each, old, new)) } }
+                    } }
+                    (line(language, *last, old, new))
+                } @else { @for each in run { (line(language, *each, old, new)) } }
+            }
+        }
+    }
+}
+
+/// Every step of a revision that has none before it.
+pub(super) fn whole(language: Language, steps: &[Step]) -> Markup {
+    html! { ul.changes { @for index in 0..steps.len() { (line(language, Line::Same(index, index), steps, steps)) } } }
+}
+
+fn settings(frame: &Frame<'_>, content: &Content) -> [(&'static str, String); 5] {
+    let (viewer, script) = (frame.viewer, &content.script.0);
+    let environment = frame.environments.iter().find(|it| Some(&it.id) == content.environment_id.as_ref());
+    [
+        ("case-name", content.name.clone()),
+        ("case-base-url", script.base_url.clone()),
+        ("case-start-url", Template::new(&script.start_url).to_string()),
+        (
+            "case-environment",
+            environment.map_or_else(|| t!(viewer, "case-no-environment"), |it| it.name.clone()),
+        ),
+        ("case-incognito", t!(viewer, if script.incognito { "case-on" } else { "case-off" })),
+    ]
+}
+
+fn line(language: Language, line: Line, old: &[Step], new: &[Step]) -> Markup {
+    let said = |step: &Step| {
+        [vec![step.action.sentence(language)], particulars(language, step)].concat().join(" · ")
+    };
+    let (kind, index, words) = match line {
+        Line::Same(_, is) => return row("same", String::new(), Some(is), html! { (said(&new[is])) }),
+        Line::Added(is) => ("added", is, html! { (said(&new[is])) }),
+        Line::Removed(was) => ("removed", was, html! { (said(&old[was])) }),
+        Line::Moved(was, is) => (
+            "moved",
+            is,
+            html! { (said(&new[is])) " " span.hint { (t!(language, "revision-was-step", number = was + 1)) } },
+        ),
+        Line::Changed(was, is) => match (said(&old[was]), said(&new[is])) {
+            (before, after) if before != after => ("changed", is, reworded(&before, &after)),
+            (_, same) => {
+                ("changed", is, html! { (same) " " span.hint { (t!(language, "revision-unsaid-change")) } })
+            }
+        },
+    };
+    row(kind, t!(language, format!("revision-line-{kind}")), Some(index), words)
+}
+
+fn row(kind: &str, label: String, index: Option<usize>, words: Markup) -> Markup {
+    html! {
+        li.change.(kind) {
+            span.step-index { @if let Some(index) = index { (index + 1) } }
+            span { (words) }
+            @if !label.is_empty() { span.mark { (label) } }
+        }
+    }
+}
+
+fn reworded(before: &str, after: &str) -> Markup {
+    let (old, new) = (words(before), words(after));
+    if old.len().max(new.len()) > MAX_COMPARED_WORDS {
+        return html! { del { (before) } " " ins { (after) } };
+    }
+    html! {
+        @for hunk in capture_diff_slices(Algorithm::Myers, &old, &new) {
+            @let (gone, come) = (old[hunk.old_range()].concat(), new[hunk.new_range()].concat());
+            @if matches!(hunk, DiffOp::Equal { .. }) { (come) } @else {
+                @if !gone.is_empty() { del { (gone) } }
+                @if !come.is_empty() { ins { (come) } }
+            }
+        }
+    }
+}
+
+/// Runs of letters and digits, and each other character alone.
+fn words(text: &str) -> Vec<String> {
+    let characters: Vec<_> = text.chars().collect();
+    characters
+        .chunk_by(|one, next| one.is_alphanumeric() && next.is_alphanumeric())
+        .map(String::from_iter)
+        .collect()
+}

@@ -1,0 +1,156 @@
+//! What surrounds each page of a case, and what is done to a case as a whole.
+
+use axum::extract::Path;
+use axum::response::Response;
+use cuecast_protocol::CaseId;
+use maud::{Markup, html};
+
+use super::list::Filter;
+use super::run::{self, RunChoices};
+use super::{group_options, recorder, steps, unverified_mark};
+use crate::Result;
+use crate::accounts::Scope;
+use crate::assets::listing::GroupTree;
+use crate::assets::store::listing::ListedCase;
+use crate::assets::{Case, Environment, Project};
+use crate::console::ui::{self, Icon};
+use crate::console::{Form, Section, Viewer};
+use crate::runs::Subject;
+use crate::text::{Reads, t};
+
+const TABS: [(Tab, &str, &str); 4] = [
+    (Tab::Steps, "", "case-steps"),
+    (Tab::Revisions, "/revisions", "case-revisions"),
+    (Tab::Secrets, "/secrets", "case-secrets"),
+    (Tab::Settings, "/settings", "nav-settings"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tab {
+    Steps,
+    Revisions,
+    Secrets,
+    Settings,
+}
+
+pub(super) struct Frame<'a> {
+    pub viewer: &'a Viewer,
+    pub case: Case,
+    pub project: Project,
+    pub environments: Vec<Environment>,
+    /// The address of its first page.
+    pub path: String,
+}
+
+impl<'a> Frame<'a> {
+    pub async fn load(viewer: &'a Viewer, id: &CaseId) -> Result<Self> {
+        let (server, caller) = (&viewer.server, &viewer.caller);
+        let case = server.case(caller, Scope::TestRead, id).await?;
+        let project = server.project(caller, Scope::TestRead, &case.project_id).await?;
+        let environments = server.list_environments(caller, &project.id).await?;
+        Ok(Self { viewer, path: format!("/cases/{}", case.id), case, project, environments })
+    }
+
+    pub fn is_editable(&self) -> bool {
+        self.case.deleted_at.is_none()
+    }
+
+    pub async fn page(&self, tab: Tab, content: Markup) -> Result<Response> {
+        let (viewer, case) = (self.viewer, &self.case);
+        let listed = viewer.server.listed_case(&viewer.caller, &case.id).await?;
+        let tree = viewer.server.group_tree(&viewer.caller, &case.project_id).await?;
+        let link = |group: &str, name| (Filter::of_group(group).address(&case.project_id), name);
+        let mut trail = vec![link("", t!(viewer, "nav-cases"))];
+        trail
+            .extend(tree.path(case.group_id.as_ref()).iter().map(|it| link(it.id.as_str(), it.name.clone())));
+        let actions = match self.is_editable() {
+            true => self.actions(&tree, &RunChoices::load(viewer, &self.project).await?),
+            false => ui::post_button(
+                &format!("{}/restore", self.path),
+                "primary",
+                html! { (t!(viewer, "case-restore")) },
+                None,
+            ),
+        };
+        let content = html! {
+            div.stack {
+                (ui::heading(&trail, &case.name, actions))
+                (self.facts(&listed))
+                @if !self.is_editable() { p.callout.warn { (t!(viewer, "case-deleted-note")) } }
+                nav.tabs aria-label=(t!(viewer, "case-tabs")) {
+                    @for (each, path, key) in TABS {
+                        a href={ (self.path) (path) } aria-current=[(each == tab).then_some("page")] { (t!(viewer, key)) }
+                    }
+                    a href={ "/projects/" (case.project_id) "/runs?case=" (case.id) } { (t!(viewer, "nav-history")) }
+                }
+            }
+            (content)
+        };
+        viewer.page(Some(&case.project_id), Section::Cases, &case.name, content).await
+    }
+
+    fn facts(&self, listed: &ListedCase) -> Markup {
+        let (viewer, language, now) = (self.viewer, self.viewer.language(), self.viewer.server.now());
+        html! {
+            div.case-facts {
+                @if let (Some(run), Some(time)) = (&listed.last_run_id, listed.last_run_at) {
+                    a href={ "/runs/" (run) } { (ui::status(language, listed.last_status)) (ui::ago(language, time, now)) }
+                } @else { span { (t!(viewer, "cases-standing-never_run")) } }
+                (unverified_mark(viewer, listed))
+                span { (t!(viewer, "case-recorded-by")) (recorder(viewer, listed)) (ui::ago(language, listed.created_at, now)) }
+                span { (t!(viewer, "revision-number", number = self.case.revision)) }
+                @if self.case.script.0.incognito { span.mark.quiet { (t!(viewer, "case-incognito")) } }
+            }
+        }
+    }
+
+    fn actions(&self, tree: &GroupTree, choices: &RunChoices) -> Markup {
+        let (viewer, path) = (self.viewer, &self.path);
+        let running = viewer.blank_form(&format!("{path}/run"));
+        let group = self.case.group_id.as_ref().map(ToString::to_string).unwrap_or_default();
+        let moving = viewer.form(&format!("{path}/move"), [("group_id", group)]);
+        let groups = group_options(tree, t!(viewer, "cases-ungrouped"), None);
+        let (run, move_title) = (t!(viewer, "case-run"), t!(viewer, "case-move-to-group"));
+        html! {
+            @if choices.is_settled() && running.error().is_none() {
+                form.inline method="post" action=(running.action()) { (choices.controls(&running)) button.primary { (Icon::PLAY) (run) } }
+            } @else {
+                button.primary type="button" data-opens="run-case" { (Icon::PLAY) (run) }
+                (ui::dialog("run-case", &t!(viewer, "case-run-title"), &running, choices.controls(&running), &run))
+            }
+            (ui::menu(&t!(viewer, "case-menu"), html! {
+                a href={ (path) "/settings" } { (t!(viewer, "case-rename")) }
+                button type="button" data-opens="move-case" { (move_title) }
+                hr;
+                (ui::post_button(&format!("{path}/delete"), "danger", html! { (t!(viewer, "case-delete")) }, Some(t!(viewer, "case-delete-question"))))
+            }))
+            (ui::dialog("move-case", &move_title, &moving, moving.control("group_id", t!(viewer, "case-group")).select(groups), &t!(viewer, "case-move")))
+        }
+    }
+}
+
+pub(super) async fn run(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
+    let project = Frame::load(&viewer, &id).await?.project;
+    match run::start(&viewer, &project, &Subject::Case(id.clone()), &form).await {
+        Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
+        done => done,
+    }
+}
+
+pub(super) async fn move_to_group(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
+    let group = form.filled("group_id").map(Into::into);
+    match viewer.server.move_case(&viewer.caller, &id, group.as_ref()).await {
+        Ok(()) => Ok(viewer.done(&format!("/cases/{id}"), "cases-were-moved")),
+        Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
+    }
+}
+
+pub(super) async fn delete(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
+    viewer.server.set_case_deleted(&viewer.caller, &id, true).await?;
+    Ok(viewer.done(&format!("/cases/{id}"), "cases-were-deleted"))
+}
+
+pub(super) async fn restore(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
+    viewer.server.set_case_deleted(&viewer.caller, &id, false).await?;
+    Ok(viewer.done(&format!("/cases/{id}"), "cases-were-restored"))
+}

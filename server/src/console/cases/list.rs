@@ -1,0 +1,225 @@
+//! The list of a project's cases, with its filters in the address.
+
+use axum::extract::Path;
+use axum::response::Response;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::run::RunChoices;
+use super::{BIN, FOLDER, bulk, group_path, groups, hidden, recorder, unverified_mark};
+use crate::accounts::Scope;
+use crate::assets::listing::{GroupTree, Listed, Listing, Place, Standing};
+use crate::assets::store::listing::ListedCase;
+use crate::console::form::Params;
+use crate::console::ui::{self, Icon};
+use crate::console::{Form, Section, Viewer};
+use crate::ids::ProjectId;
+use crate::text::{Reads, t};
+use crate::{Error, Result};
+
+const STANDINGS: [Standing; 5] =
+    [Standing::Passed, Standing::Failed, Standing::Unfinished, Standing::NeverRun, Standing::Unverified];
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Filter {
+    /// A group's id, `none` or `deleted`.
+    pub group: String,
+    pub search: String,
+    pub status: Option<Standing>,
+    pub page: u32,
+}
+
+pub(super) struct ListPage<'a> {
+    pub viewer: &'a Viewer,
+    pub project: &'a ProjectId,
+    pub filter: &'a Filter,
+    pub listing: Listing,
+    pub tree: GroupTree,
+    pub choices: RunChoices,
+}
+
+impl Filter {
+    pub fn of_group(group: impl ToString) -> Self {
+        Self { group: group.to_string(), ..Self::default() }
+    }
+
+    pub fn address(&self, project: &ProjectId) -> String {
+        let status = self.status.map(|status| status.to_string()).unwrap_or_default();
+        let page = if self.page > 1 { self.page.to_string() } else { String::new() };
+        let pairs = [("group", &self.group), ("search", &self.search), ("status", &status), ("page", &page)];
+        ui::address(&format!("/projects/{project}/cases"), pairs.map(|(name, value)| (name, value.as_str())))
+    }
+
+    fn listing(&self) -> Listing {
+        let place = match self.group.as_str() {
+            "" => Place::All,
+            "none" => Place::Ungrouped,
+            "deleted" => Place::Deleted,
+            id => Place::Group(id.into()),
+        };
+        Listing {
+            place,
+            search: self.search.trim().to_owned(),
+            standing: self.status,
+            page: self.page.max(1),
+        }
+    }
+}
+
+pub(super) async fn show(
+    viewer: Viewer,
+    Path(project): Path<ProjectId>,
+    Params(filter): Params<Filter>,
+) -> Result<Response> {
+    draw(&viewer, &project, &filter).await
+}
+
+pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) -> Result<Response> {
+    let (server, caller, listing) = (&viewer.server, &viewer.caller, filter.listing());
+    let choices = RunChoices::load(viewer, &server.project(caller, Scope::TestRead, project).await?).await?;
+    let (tree, listed) =
+        tokio::try_join!(server.group_tree(caller, project), server.browse_cases(caller, project, &listing))?;
+    let title = match &listing.place {
+        Place::All => t!(viewer, "nav-cases"),
+        Place::Ungrouped => t!(viewer, "cases-ungrouped"),
+        Place::Deleted => t!(viewer, "cases-deleted"),
+        Place::Group(id) => tree.branch(id).ok_or_else(|| Error::unknown("group"))?.group.name.clone(),
+    };
+    let page = ListPage { viewer, project, filter, listing, tree, choices };
+    let content = html! {
+        (ui::heading(&page.trail(), &title, groups::actions(&page)))
+        div.case-browser {
+            (groups::tree(&page))
+            div.stack {
+                @if page.tree.all + page.tree.deleted > 0 { (page.filters()) }
+                div.stack #case-results { (page.results(&listed)) }
+            }
+        }
+        (ui::script("case-list.js"))
+    };
+    viewer.page(Some(project), Section::Cases, &title, content).await
+}
+
+impl ListPage<'_> {
+    fn trail(&self) -> Vec<(String, String)> {
+        let link = |group: &str, name| (Filter::of_group(group).address(self.project), name);
+        let mut trail = vec![link("", t!(self.viewer, "nav-cases"))];
+        match &self.listing.place {
+            Place::All => trail.clear(),
+            Place::Group(id) => {
+                trail.extend(self.tree.path(Some(id)).iter().map(|it| link(it.id.as_str(), it.name.clone())));
+                trail.pop();
+            }
+            Place::Ungrouped | Place::Deleted => {}
+        }
+        trail
+    }
+
+    fn filters(&self) -> Markup {
+        let (viewer, filter) = (self.viewer, self.filter);
+        html! {
+            form.case-filters role="search" action=(Filter::default().address(self.project)) {
+                @if !filter.group.is_empty() { (hidden("group", &filter.group)) }
+                input type="search" name="search" value=(filter.search) maxlength="200" autocomplete="off" aria-keyshortcuts="/"
+                    aria-label=(t!(viewer, "cases-search")) placeholder=(t!(viewer, "cases-search"));
+                select name="status" aria-label=(t!(viewer, "cases-last-result")) {
+                    option value="" { (t!(viewer, "cases-any-status")) }
+                    @for standing in STANDINGS {
+                        option value=(standing) selected[filter.status == Some(standing)] {
+                            (t!(viewer, format!("cases-standing-{standing}")))
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn results(&self, listed: &Listed) -> Markup {
+        let viewer = self.viewer;
+        let form = viewer.blank_form(&self.filter.address(self.project));
+        if listed.cases.is_empty() {
+            return html! { (form.alert()) div.card { (self.nothing()) } };
+        }
+        let is_bin = self.listing.place == Place::Deleted;
+        html! {
+            form.stack #selection method="post" action=(self.filter.address(self.project)) {
+                (bulk::bar(self, &form))
+                div.card {
+                    table.cases {
+                        thead { tr {
+                            th.fit { input type="checkbox" #select-all aria-label=(t!(viewer, "cases-select-all")); }
+                            th { (t!(viewer, "case-name")) }
+                            th.fit { (t!(viewer, "cases-last-result")) }
+                            th.fit.wide { (t!(viewer, if is_bin { "cases-deleted-at" } else { "cases-last-run" })) }
+                            th.fit.wide { (t!(viewer, "case-recorded-by")) }
+                        } }
+                        tbody { @for case in &listed.cases { (self.row(case, &form)) } }
+                    }
+                }
+            }
+            (self.pager(listed))
+        }
+    }
+
+    fn row(&self, case: &ListedCase, form: &Form) -> Markup {
+        let (viewer, language) = (self.viewer, self.viewer.language());
+        let group = case.group_id.as_ref().filter(|&id| self.listing.place != Place::Group(id.clone()));
+        html! {
+            tr {
+                td.fit {
+                    input type="checkbox" name="case_ids" value=(case.id) aria-label=(case.name)
+                        checked[form.all("case_ids").any(|id| id == case.id.as_str())];
+                }
+                td { div.case-title {
+                    a.name href={ "/cases/" (case.id) } { (case.name) }
+                    (unverified_mark(viewer, case))
+                    @if group.is_some() { span.hint.wide { (group_path(&self.tree, group)) } }
+                } }
+                td.fit {
+                    @if let Some(run) = &case.last_run_id { a href={ "/runs/" (run) } { (ui::status(language, case.last_status)) } }
+                    @else { span.muted { (t!(viewer, "cases-standing-never_run")) } }
+                }
+                td.fit.wide.muted {
+                    @if let Some(time) = case.deleted_at.or(case.last_run_at) { (ui::ago(language, time, viewer.server.now())) }
+                }
+                td.fit.wide.muted { (recorder(viewer, case)) }
+            }
+        }
+    }
+
+    fn pager(&self, listed: &Listed) -> Markup {
+        let (viewer, page, skipped) = (self.viewer, self.listing.page, self.listing.skipped() as usize);
+        let to = |page| Filter { page, ..self.filter.clone() }.address(self.project);
+        html! {
+            @if page > 1 || listed.has_more {
+                nav.actions.end aria-label=(t!(viewer, "cases-pages")) {
+                    span.hint { (skipped + 1) "–" (skipped + listed.cases.len()) }
+                    @if page > 1 { a.button rel="prev" href=(to(page - 1)) { (t!(viewer, "cases-previous")) } }
+                    @if listed.has_more { a.button rel="next" href=(to(page + 1)) { (t!(viewer, "cases-next")) } }
+                }
+            }
+        }
+    }
+
+    fn nothing(&self) -> Markup {
+        let (viewer, listing) = (self.viewer, &self.listing);
+        let link = |class: &str, href: String, key: &'static str| html! { a.button.(class) href=(href) { (t!(viewer, key)) } };
+        let (icon, kind, action) = match listing.place {
+            _ if !listing.search.is_empty() || listing.standing.is_some() || listing.page > 1 => {
+                let unfiltered = Filter::of_group(&self.filter.group).address(self.project);
+                (Icon::CASES, "match", link("", unfiltered, "cases-clear-filters"))
+            }
+            Place::Deleted => (BIN, "deleted", html! {}),
+            _ if self.tree.all == 0 => (
+                Icon::CASES,
+                "project",
+                link("primary", format!("/projects/{}", self.project), "cases-get-started"),
+            ),
+            _ => (FOLDER, "group", link("", Filter::default().address(self.project), "cases-all")),
+        };
+        let [title, advice] =
+            ["title", "advice"].map(|part| t!(viewer, format!("cases-empty-{kind}-{part}")));
+        ui::empty(icon, &title, &advice, action)
+    }
+}

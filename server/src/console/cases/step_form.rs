@@ -1,0 +1,150 @@
+//! The panel in which a step is edited or added. `case-steps.js` shows the parts that its kind has.
+
+use cuecast_protocol::{Action, Step};
+use maud::{Markup, html};
+
+use super::step_values::{self, ACTIONS, ASSERTIONS, Kind};
+use super::steps::StepsPage;
+use super::target_values::{NAMES, Names, PAGE, WAYS, choice, targets_of};
+use super::{hidden, secrets};
+use crate::console::Form;
+use crate::console::ui::{self, Icon};
+use crate::text::{Reads, t};
+
+#[rustfmt::skip]
+const ROLES: [&str; 22] = [
+    "button", "link", "textbox", "checkbox", "radio", "switch", "combobox", "option", "tab", "menuitem", "treeitem",
+    "heading", "row", "cell", "listitem", "dialog", "alert", "status", "img", "searchbox", "spinbutton", "slider",
+];
+const VALUES: [&str; 9] =
+    ["expected", "text", "pattern", "count", "address", "option", "key", "top", "variable"];
+const MAX_OPTION_CHARS: usize = 70;
+
+pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
+    let (viewer, step) = (page.frame.viewer, &page.script.steps[number - 1]);
+    let form = viewer.form(&format!("{}/steps/{number}", page.frame.path), step_values::values(step, number));
+    let own: Vec<_> = ACTIONS.into_iter().filter(|(kind, _)| *kind == form.text("kind")).collect();
+    let kinds = if matches!(step.action, Action::Assert { .. }) { &ASSERTIONS[..] } else { &own };
+    let (mark_button, mark_dialog) = secrets::marking(page, number, step);
+    let buttons = html! { button.primary { (t!(viewer, "case-save")) } (mark_button) };
+    html! {
+        (header(page, &t!(viewer, "step-title", number = number), number))
+        div.body.stack {
+            p.step-sentence { (step.action.sentence(viewer.language())) }
+            (evidence(page, number, step))
+            @if page.frame.is_editable() { (form.around(controls(page, &form, kinds, buttons))) (mark_dialog) }
+        }
+    }
+}
+
+pub(super) fn adding(page: &StepsPage<'_>, after: usize, assertion: bool) -> Markup {
+    let viewer = page.frame.viewer;
+    let (kinds, by) =
+        if assertion { (&ASSERTIONS[..], PAGE) } else { (&ACTIONS[..ACTIONS.len() - 1], "role") };
+    let values = [("kind", kinds[0].0), ("target_by", by), ("target_role", "button"), ("to_by", "text")];
+    let form =
+        viewer.form(&format!("{}/steps", page.frame.path), values.map(|(name, value)| (name, value.into())));
+    let buttons = html! { (hidden("after", after)) button.primary { (t!(viewer, "step-add")) } };
+    let title = t!(viewer, if assertion { "step-add-assertion" } else { "step-add-action" });
+    html! { (header(page, &title, after.max(1))) div.body { (form.around(controls(page, &form, kinds, buttons))) } }
+}
+
+fn header(page: &StepsPage<'_>, title: &str, near: usize) -> Markup {
+    let label = t!(page.frame.viewer, "step-close");
+    html! {
+        header {
+            h2 { (title) }
+            a.button.plain.square.step-close href={ (page.frame.path) "#step-" (near) } aria-label=(label) { (Icon::CLOSE) }
+        }
+    }
+}
+
+fn evidence(page: &StepsPage<'_>, number: usize, step: &Step) -> Markup {
+    let viewer = page.frame.viewer;
+    let picture = page.picture(step, &t!(viewer, "step-picture", number = number));
+    html! {
+        @if let Some((picture, shown)) = step.picture.as_ref().zip(picture) {
+            a.step-picture href=(page.picture_address(&picture.id)) target="_blank" { (shown) }
+        } @else { p.hint { (t!(viewer, "step-no-picture")) } }
+        @if !step.context.url.is_empty() { p.hint.step-address title=(step.context.url) { (step.context.url) } }
+    }
+}
+
+fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[Kind], buttons: Markup) -> Markup {
+    let options = kinds.iter().map(|(kind, _)| (kind.to_string(), t!(form, format!("step-kind-{kind}"))));
+    let parts: serde_json::Map<_, _> =
+        kinds.iter().map(|&(kind, parts)| (kind.into(), parts.into())).collect();
+    let has = |part: &str| kinds.iter().any(|(_, parts)| parts.split(' ').any(|each| each == part));
+    html! {
+        (hidden("revision", page.revision))
+        div.inline data-parts=(serde_json::Value::from(parts).to_string()) {
+            @if let [(only, _)] = kinds { (hidden("kind", only)) }
+            @else { (form.control("kind", t!(form, "step-kind")).select(options)) }
+            @if has("target") { div.form data-part="target" { (target(page, form, &NAMES[0], t!(form, "step-element"))) } }
+            @if has("to") { div.form data-part="to" { (target(page, form, &NAMES[1], t!(form, "step-destination"))) } }
+            @for name in VALUES {
+                @let part = format!("value-{name}");
+                @if has(&part) { fieldset.field data-part=(part) { (value(form, name)) } }
+            }
+            @if has("pattern") { div data-part="pattern" { (form.control("pattern", t!(form, "step-pattern")).hint(t!(form, "step-pattern-hint"))) } }
+            (more(page, form, has("keys"), has("dialog")))
+        }
+        datalist #roles { @for role in ROLES { option value=(role) {} } }
+        div.actions { (buttons) }
+    }
+}
+
+fn value(form: &Form, name: &str) -> Markup {
+    let mut control = form.control("value", t!(form, format!("step-value-{name}")));
+    if !["count", "top"].contains(&name) {
+        let hint = if ["key", "variable", "address"].contains(&name) { name } else { "template" };
+        control = control.hint(t!(form, format!("step-hint-{hint}")));
+    }
+    // An input would drop the line breaks.
+    if form.text("value").contains(['\n', '\r']) {
+        control.area(4)
+    } else {
+        html! { (control) }
+    }
+}
+
+fn target(page: &StepsPage<'_>, form: &Form, names: &Names, label: String) -> Markup {
+    let ways = [PAGE].into_iter().chain(WAYS).map(|way| (way.to_owned(), t!(form, format!("step-by-{way}"))));
+    let of_steps = (1..).zip(&page.script.steps).flat_map(|(number, step)| {
+        targets_of(step).into_iter().enumerate().map(move |(slot, target)| {
+            let phrase: String = target.phrase(form.language()).chars().take(MAX_OPTION_CHARS).collect();
+            (choice(number, slot), t!(form, "step-element-of", number = number, element = phrase))
+        })
+    });
+    html! {
+        (form.control(names.by, label).select(ways.chain(of_steps)))
+        div.fields data-words {
+            div data-role { (form.control(names.role, t!(form, "step-role"))) }
+            (form.control(names.text, t!(form, "step-words")))
+            (form.control(names.row, t!(form, "step-row")))
+        }
+    }
+}
+
+fn more(page: &StepsPage<'_>, form: &Form, has_keys: bool, has_dialog: bool) -> Markup {
+    let is_set = ["timeout", "no_healing", "keys", "answer"].iter().any(|name| form.filled(name).is_some());
+    let usual = ui::duration(form.language(), page.frame.project.settings.0.step_timeout_ms.into());
+    let answers = [("", "none"), ("accept", "accept"), ("dismiss", "dismiss")]
+        .map(|(value, name)| (value.to_owned(), t!(form, format!("step-answer-{name}"))));
+    html! {
+        details.step-more open[is_set] {
+            summary { (t!(form, "step-more")) }
+            div.form {
+                (form.control("timeout", t!(form, "step-timeout")).hint(t!(form, "step-timeout-hint", usual = usual)))
+                (form.control("no_healing", t!(form, "step-no-healing")).hint(t!(form, "step-no-healing-hint")).checkbox())
+                @if has_keys { div data-part="keys" { (form.control("keys", t!(form, "step-by-keys")).hint(t!(form, "step-keys-help")).checkbox()) } }
+                @if has_dialog {
+                    div.fields data-part="dialog" {
+                        (form.control("answer", t!(form, "step-dialog")).select(answers))
+                        (form.control("answer_text", t!(form, "step-dialog-text")))
+                    }
+                }
+            }
+        }
+    }
+}
