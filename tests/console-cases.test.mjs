@@ -10,7 +10,7 @@ const { cuecast, serve, sentences } = await startFlows();
 const { open } = await startBrowser();
 const list = `/projects/${cuecast.setup.project_id}/cases`;
 
-const ORDER = `<label>Name <input id="who"></label> <label><input type="checkbox"> Gift</label>
+const ORDER = `<label>Name <input id="who"></label> <label>Invoice <input type="file" onchange="files[0].text().then((text) => (shown.textContent = text))"></label> <p id="shown"></p>
   <button onclick="saw('saved ' + who.value); out.textContent = 'Saved ' + who.value; console.error('Slow save of ' + who.value)">Save</button>
   <button onclick="saw('printed')">Print</button> <p id="out" role="status"></p>`;
 
@@ -128,6 +128,25 @@ test('a value that is marked secret leaves the data folder, and the case still p
   assertPassed(await cuecast.replay(id));
   assert.deepEqual(app.events, [`saved ${nextKey}`]);
   assert.ok(!isStored(nextKey));
+});
+
+test('an upload is added with a file from the disk', async (context) => {
+  const app = await serve(context, ORDER);
+  const id = await cuecast.record(app.url(), [assertText('Invoice')]);
+  const page = await open(context, cuecast);
+  await page.goto(`/cases/${id}`);
+  await named(page, 'textbox', 'Expected').fill('合计 42');
+  await press(page, 'Save');
+  await fromMenu(page, 1, 'link', 'Add an action before');
+  await page.getByLabel('Kind').selectOption('upload');
+  await page.getByLabel('Files').setInputFiles({ name: '发票.txt', mimeType: 'text/plain', buffer: Buffer.from('合计 42') });
+  await page.locator('#step-files:valid').waitFor();
+  await named(page, 'combobox', 'Element').selectOption('label');
+  await press(page, 'Add');
+  await panel(page).getByText('发票.txt').waitFor();
+  await page.locator('[aria-invalid]').fill('Invoice');
+  await press(page, 'Add');
+  assertPassed(await cuecast.replay(id));
 });
 
 test('a step does not act on a look-alike on the page that a disabled step would have left', async (context) => {

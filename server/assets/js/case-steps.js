@@ -1,39 +1,26 @@
-// A case's steps: choosing one without loading the page, reordering, and the parts of a step's form.
+// A case's steps: choosing one without loading the page, and reordering.
 import { within } from './console.js';
+import { arrange, follow } from './step-form.js';
 
+const MAX_ZOOM = 4;
 const editor = /** @type {HTMLElement} */ (document.querySelector('.step-editor'));
 const links = [.../** @type {NodeListOf<HTMLAnchorElement>} */ (editor.querySelectorAll('.step-row > a'))];
 const panel = () => /** @type {HTMLElement} */ (document.getElementById('step-panel'));
 let hasUnsavedEdit = false;
 
-/** Shows the controls that the chosen kind of step and way of naming its element need. */
-function arrange() {
-  const holder = /** @type {HTMLElement | null} */ (panel().querySelector('[data-parts]'));
-  if (!holder) return;
-  const kind = /** @type {HTMLInputElement} */ (holder.querySelector('[name=kind]')).value;
-  /** @type {string[]} */
-  const parts = JSON.parse(holder.dataset.parts ?? '{}')[kind]?.split(' ') ?? [];
-  for (const part of /** @type {NodeListOf<HTMLElement>} */ (holder.querySelectorAll('[data-part]'))) {
-    part.hidden = !parts.includes(part.dataset.part ?? '');
-    // Each kind of value has a field of its own, and all have one name.
-    part.toggleAttribute('disabled', part.hidden);
-    const by = /** @type {HTMLSelectElement | null} */ (part.querySelector('[name$=_by]'));
-    if (by) arrangeElement(part, by, parts.includes('page'));
-  }
-}
-
 /**
- * @param {HTMLElement} part
- * @param {HTMLSelectElement} by
- * @param {boolean} mayBePage
+ * A whole page is too small to tell anything in a thumbnail, so it shows the surroundings of the target.
+ * @param {HTMLElement} shot
  */
-function arrangeElement(part, by, mayBePage) {
-  const [page, role] = by.options;
-  page.hidden = page.disabled = !mayBePage;
-  if (page.selected && !mayBePage) role.selected = true;
-  part.querySelector('[data-words]')?.toggleAttribute('hidden', page.selected || by.value.includes('.'));
-  part.querySelector('[data-role]')?.toggleAttribute('hidden', !role.selected);
-  part.querySelector('[data-role] input')?.setAttribute('list', 'roles');
+function zoomToTarget(shot) {
+  const [page, target] = [shot.querySelector('svg')?.viewBox.baseVal, shot.querySelector('rect')];
+  if (!page || !target) return;
+  const [x, y, width, height] = [target.x, target.y, target.width, target.height].map((length) => length.baseVal.value);
+  const zoom = Math.max(1, Math.min(MAX_ZOOM, page.width / width / 1.2, page.height / height / 1.2));
+  /** @type {(middle: number) => string} */
+  const shift = (middle) => `${-100 * Math.min(Math.max(middle * zoom - 0.5, 0), zoom - 1)}%`;
+  shot.style.setProperty('--zoom', String(zoom));
+  shot.style.translate = `${shift((x + width / 2) / page.width)} ${shift((y + height / 2) / page.height)}`;
 }
 
 let loads = 0;
@@ -51,7 +38,7 @@ async function choose(link) {
   panel().replaceWith(chosen);
   document.getElementById('new-step')?.remove();
   for (const each of links) each.ariaCurrent = each === link ? 'step' : null;
-  arrange();
+  arrange(panel());
 }
 
 /**
@@ -116,17 +103,12 @@ editor.addEventListener('dragend', () => markDrop((dragged = null)));
 editor.addEventListener('input', (event) => {
   if (!within(event, '[data-parts]')) return;
   hasUnsavedEdit = true;
-  const field = /** @type {HTMLInputElement} */ (event.target);
-  if (field.name === 'value') {
-    for (const other of /** @type {NodeListOf<HTMLInputElement>} */ (editor.querySelectorAll('[name=value]'))) {
-      if (other !== field) other.value = field.value;
-    }
-  }
-  arrange();
+  follow(panel(), /** @type {HTMLInputElement} */ (event.target));
 });
 editor.addEventListener('submit', (event) => {
   if (within(event, 'form:has([data-parts])')) hasUnsavedEdit = false;
 });
 addEventListener('beforeunload', (event) => hasUnsavedEdit && event.preventDefault());
 
-arrange();
+arrange(panel());
+/** @type {NodeListOf<HTMLElement>} */ (editor.querySelectorAll('.step-thumb .shot')).forEach(zoomToTarget);

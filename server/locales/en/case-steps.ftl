@@ -100,3 +100,7 @@ step-problem = Nothing was saved. Step { $number }: { $problem }.
 step-list-problem = Nothing was saved. The steps { $problem }.
 step-needs-element = must be an element for this kind of step
 step-timeout-range = must be a number of seconds above 0, and at most { $most }
+step-kind-upload = Upload files
+step-files = Files
+step-files-hint = They are stored in the case, and replace any that the step has. Up to 1 MB in all.
+step-files-too-large = These are over 1 MB in all. Record the upload instead, which allows 10 MB.

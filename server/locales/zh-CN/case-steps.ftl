@@ -100,3 +100,7 @@ step-problem = 未保存。第 { $number } 步：{ $problem }。
 step-list-problem = 未保存。步骤：{ $problem }。
 step-needs-element = 此类步骤须指定一个元素
 step-timeout-range = 须为大于 0 且不超过 { $most } 的秒数
+step-kind-upload = 上传文件
+step-files = 文件
+step-files-hint = 文件会保存在用例中，并替换此步骤原有的文件。总大小不超过 1 MB。
+step-files-too-large = 文件总大小超过 1 MB。请改用录制，最多可上传 10 MB。

@@ -124,7 +124,9 @@ impl Server {
             let mut content = self.edited_content(caller, &case, &edit).await?;
             let scrubber = Scrubber::new(&self.open_secrets(self.db().reader(), id.as_str()).await?);
             scrubber.name(&mut content.name);
-            scrubber.source(&mut content.script.0.start_url);
+            if edit.start_url.is_some() {
+                scrubber.source(&mut content.script.0.start_url);
+            }
             if let Some(saved) = self.save_revision(caller, &case, content, None).await? {
                 let merged = case.revision != basis.revision && saved.revision != case.revision;
                 return Ok(Edited::Saved { step: None, merged });

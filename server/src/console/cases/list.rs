@@ -77,7 +77,8 @@ pub(super) async fn show(
 
 pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) -> Result<Response> {
     let (server, caller, listing) = (&viewer.server, &viewer.caller, filter.listing());
-    let choices = RunChoices::load(viewer, &server.project(caller, Scope::TestRead, project).await?).await?;
+    let found = server.project(caller, Scope::TestRead, project).await?;
+    let choices = RunChoices::load(viewer, &found).await?;
     let (tree, listed) =
         tokio::try_join!(server.group_tree(caller, project), server.browse_cases(caller, project, &listing))?;
     let title = match &listing.place {
@@ -88,7 +89,7 @@ pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) 
     };
     let page = ListPage { viewer, project, filter, listing, tree, choices };
     let content = html! {
-        (ui::heading(&page.trail(), &title, groups::actions(&page)))
+        (ui::heading(&page.trail(&found.name), &title, groups::actions(&page)))
         div.case-browser {
             (groups::tree(&page))
             div.stack {
@@ -102,11 +103,11 @@ pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) 
 }
 
 impl ListPage<'_> {
-    fn trail(&self) -> Vec<(String, String)> {
+    fn trail(&self, project: &str) -> Vec<(String, String)> {
         let link = |group: &str, name| (Filter::of_group(group).address(self.project), name);
         let mut trail = vec![link("", t!(self.viewer, "nav-cases"))];
         match &self.listing.place {
-            Place::All => trail.clear(),
+            Place::All => return vec![(format!("/projects/{}", self.project), project.to_owned())],
             Place::Group(id) => {
                 trail.extend(self.tree.path(Some(id)).iter().map(|it| link(it.id.as_str(), it.name.clone())));
                 trail.pop();

@@ -113,6 +113,7 @@ pub(super) fn for_a_person(viewer: &Viewer, error: Error, has_form: bool) -> Err
         Some(name @ ("value" | "pattern")) => name,
         Some("target") => "target_by",
         Some("to") => "to_by",
+        Some(name) if name.starts_with("files") => "files",
         Some("dialog") => "answer",
         _ => return Error::Conflict(text!("step-problem", number = index + 1, problem = said)),
     };

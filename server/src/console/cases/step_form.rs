@@ -1,4 +1,4 @@
-//! The panel in which a step is edited or added. `case-steps.js` shows the parts that its kind has.
+//! The panel in which a step is edited or added. `step-form.js` shows the parts that its kind has.
 
 use cuecast_protocol::{Action, Step};
 use maud::{Markup, html};
@@ -28,7 +28,7 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
     let (mark_button, mark_dialog) = secrets::marking(page, number, step);
     let buttons = html! { button.primary { (t!(viewer, "case-save")) } (mark_button) };
     html! {
-        (header(page, &t!(viewer, "step-title", number = number), number))
+        (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
         div.body.stack {
             p.step-sentence { (step.action.sentence(viewer.language())) }
             (evidence(page, number, step))
@@ -39,21 +39,21 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
 
 pub(super) fn adding(page: &StepsPage<'_>, after: usize, assertion: bool) -> Markup {
     let viewer = page.frame.viewer;
-    let (kinds, by) =
-        if assertion { (&ASSERTIONS[..], PAGE) } else { (&ACTIONS[..ACTIONS.len() - 1], "role") };
-    let values = [("kind", kinds[0].0), ("target_by", by), ("target_role", "button"), ("to_by", "text")];
+    let (kinds, by) = if assertion { (&ASSERTIONS[..], PAGE) } else { (&ACTIONS[..], "role") };
+    let values = [("kind", kinds[0].0), ("target_by", by), ("to_by", "text")];
     let form =
         viewer.form(&format!("{}/steps", page.frame.path), values.map(|(name, value)| (name, value.into())));
     let buttons = html! { (hidden("after", after)) button.primary { (t!(viewer, "step-add")) } };
     let title = t!(viewer, if assertion { "step-add-assertion" } else { "step-add-action" });
-    html! { (header(page, &title, after.max(1))) div.body { (form.around(controls(page, &form, kinds, buttons))) } }
+    html! { (header(page, &title, "", after.max(1))) div.body { (form.around(controls(page, &form, kinds, buttons))) } }
 }
 
-fn header(page: &StepsPage<'_>, title: &str, near: usize) -> Markup {
+fn header(page: &StepsPage<'_>, title: &str, address: &str, near: usize) -> Markup {
     let label = t!(page.frame.viewer, "step-close");
     html! {
         header {
             h2 { (title) }
+            p.step-address title=(address) { (address) }
             a.button.plain.square.step-close href={ (page.frame.path) "#step-" (near) } aria-label=(label) { (Icon::CLOSE) }
         }
     }
@@ -66,7 +66,6 @@ fn evidence(page: &StepsPage<'_>, number: usize, step: &Step) -> Markup {
         @if let Some((picture, shown)) = step.picture.as_ref().zip(picture) {
             a.step-picture href=(page.picture_address(&picture.id)) target="_blank" { (shown) }
         } @else { p.hint { (t!(viewer, "step-no-picture")) } }
-        @if !step.context.url.is_empty() { p.hint.step-address title=(step.context.url) { (step.context.url) } }
     }
 }
 
@@ -87,6 +86,7 @@ fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[Kind], buttons: Markup) 
                 @if has(&part) { fieldset.field data-part=(part) { (value(form, name)) } }
             }
             @if has("pattern") { div data-part="pattern" { (form.control("pattern", t!(form, "step-pattern")).hint(t!(form, "step-pattern-hint"))) } }
+            @if has("files") { (files(form)) }
             (more(page, form, has("keys"), has("dialog")))
         }
         datalist #roles { @for role in ROLES { option value=(role) {} } }
@@ -105,6 +105,21 @@ fn value(form: &Form, name: &str) -> Markup {
         control.area(4)
     } else {
         html! { (control) }
+    }
+}
+
+fn files(form: &Form) -> Markup {
+    let chosen: Vec<_> =
+        step_values::chosen_files(form).into_iter().flatten().map(|file| file.name).collect();
+    html! {
+        fieldset.field data-part="files" {
+            label for="step-files" { (t!(form, "step-files")) }
+            input #step-files type="file" multiple data-too-large=(t!(form, "step-files-too-large"));
+            (hidden("files", form.text("files")))
+            @if let Some(problem) = form.problem_with("files") { p.problem { (problem) } }
+            @else if chosen.is_empty() { p.hint { (t!(form, "step-files-hint")) } }
+            @else { p.hint { (chosen.join(", ")) } }
+        }
     }
 }
 

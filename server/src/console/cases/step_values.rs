@@ -1,6 +1,6 @@
 //! A step as a form's values, and back.
 
-use cuecast_protocol::{Action, Check, DialogAnswer, Effects, Step, Template};
+use cuecast_protocol::{Action, Check, DialogAnswer, Effects, Step, Template, UploadFile};
 use serde_json::json;
 
 use super::target_values::{NAMES, choice, targets_of};
@@ -29,7 +29,6 @@ pub(super) const ASSERTIONS: [Kind; 13] = [
     ("url", "value-address"),
 ];
 
-/// The last is only ever recorded, since its files are.
 pub(super) const ACTIONS: [Kind; 14] = [
     ("click", "target dialog"),
     ("fill", "target value-text keys dialog"),
@@ -44,7 +43,7 @@ pub(super) const ACTIONS: [Kind; 14] = [
     ("scroll", "target page value-top dialog"),
     ("drag", "target to dialog"),
     ("capture", "target page value-variable pattern"),
-    ("upload", "target dialog"),
+    ("upload", "target files dialog"),
 ];
 
 pub(super) fn is_assertion(kind: &str) -> bool {
@@ -157,11 +156,20 @@ fn action(form: &Form, steps: &[Step], old: Option<&Action>) -> Result<Action> {
             let pattern = form.filled("pattern").map(|_| form.text("pattern").to_owned());
             Action::Capture { target: optional()?, variable: trimmed, pattern }
         }
-        ("upload", Some(Action::Upload { files, .. })) => {
-            Action::Upload { target: required(0)?, files: files.clone() }
+        ("upload", old) => {
+            let files = chosen_files(form).or_else(|| match old? {
+                Action::Upload { files, .. } => Some(files.clone()),
+                _ => None,
+            });
+            let files = files.ok_or_else(|| Error::invalid("files", text!("must-be-filled")))?;
+            Action::Upload { target: required(0)?, files }
         }
         _ => return Err(Error::invalid("kind", text!("must-be-offered"))),
     })
+}
+
+pub(super) fn chosen_files(form: &Form) -> Option<Vec<UploadFile>> {
+    serde_json::from_str(form.text("files")).ok()
 }
 
 fn answer(form: &Form, old: Option<DialogAnswer>) -> Option<DialogAnswer> {
