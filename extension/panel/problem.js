@@ -1,15 +1,18 @@
 // Why the engine refused a command, or what holds the recording up.
-import { onUse, say, showIf, write } from './page.js';
+import { control, onUse, say, showIf, write } from './page.js';
 import { command } from './port.js';
 
 /**
  * @param {View} view
  * @param {Status} status
  */
-export function drawProblem({ problem, phase }, { state }) {
+export function drawProblem(view, { state }) {
+  const { problem, phase, projects } = view;
+  const chosen = view.phase === 'recording' ? view.project : control('start-project').value;
+  const project = projects.find(({ id }) => id === chosen) ?? projects[0];
   // With nothing recorded yet, the notice about the connection has said it all.
   const isSaidAlready = phase === 'idle' && state !== 'idle';
-  write({ 'problem-text': problem ? explain(problem) : '' });
+  write({ 'problem-text': problem ? explain(problem) : '', 'allow-origin': say('allow_origin', project?.name) });
   showIf({
     problem: problem && !isSaidAlready,
     'allow-origin': problem?.may_allow,

@@ -1,5 +1,5 @@
 // Starting to record on the tab beside the panel.
-import { control, offer, onUse, say, showIf, write } from './page.js';
+import { control, offer, onUse, part, say, showIf, write } from './page.js';
 import { command } from './port.js';
 
 const currentTab = async () => (await chrome.tabs.query({ active: true, currentWindow: true }))[0];
@@ -18,6 +18,9 @@ async function nameTab() {
 chrome.tabs.onActivated.addListener(nameTab);
 chrome.tabs.onUpdated.addListener(nameTab);
 nameTab();
+
+// The offer to allow an origin was for the project that was chosen then.
+part('start-project').addEventListener('change', () => command('discard'));
 
 onUse({
   start: async () => command('start', { tab: (await currentTab()).id, project: control('start-project').value || null }),
