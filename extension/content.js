@@ -1,8 +1,9 @@
-// Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs,
-// this does nothing and loads nothing.
+// Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs
+// and in a tab that its user records, this does nothing and loads nothing.
 /* global wasm_bindgen, describePage, placeOfFrame, listFrames, measure, hitTest, awaitCalm, scrollElement,
-   armGuard, disarmGuard, focusField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput */
-/* exported tellWorker */
+   armGuard, disarmGuard, focusField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput,
+   followPerson, isFollowing, resumeFollowing */
+/* exported tellWorker, workerPort */
 
 /** @type {chrome.runtime.Port | undefined} */
 let workerPort;
@@ -53,6 +54,7 @@ const OPERATIONS = {
   choose: chooseOption,
   attach: attachFiles,
   watch: watchInput,
+  follow: followPerson,
 };
 
 /**
@@ -75,7 +77,8 @@ async function serve({ id, request }, port) {
 function switchTo(port) {
   workerPort = port;
   disarmGuard();
-  watchInput({ on: false });
+  if (!isFollowing()) watchInput({ on: false });
+  else if (!port) resumeFollowing();
 }
 
 chrome.runtime.onConnect.addListener((port) => {

@@ -1,6 +1,6 @@
 // Loads the worker's wasm and starts the runner in it.
 /* global wasm_bindgen */
-importScripts('wasm/worker.js');
+importScripts('wasm/worker.js', 'shelf.js');
 
 // Chrome starts a stopped worker only for an event that has a listener. Starting is all that these are for.
 chrome.runtime.onStartup.addListener(() => {});
@@ -14,7 +14,9 @@ const HANDOVER_MS = 10_000;
 // over for the next worker to report and close.
 addEventListener('error', async ({ error }) => {
   if (!(error instanceof WebAssembly.RuntimeError)) return;
-  await chrome.storage.local.set({ handover: { at: Date.now(), session: await chrome.storage.session.get(null) } });
+  // The rest of the session's storage must never reach the disk: a recording's draft holds its secrets.
+  const session = await chrome.storage.session.get(['claim_id', 'lease_id', 'tabs']);
+  await chrome.storage.local.set({ handover: { at: Date.now(), session } });
   chrome.runtime.reload();
 });
 

@@ -53,9 +53,10 @@ const MAX_GENERATING_SELECTORS = 50;
 
 /**
  * @param {string} [css] marks the elements that match it, in the document and in each open shadow root
+ * @param {Element} [root] describes only this part of the page
  * @returns {string} JSON
  */
-function describePage(css) {
+function describePage(css, root = document.documentElement) {
   /** @type {unknown[][]} */
   const nodes = [];
   const focused = focusedElement();
@@ -100,7 +101,7 @@ function describePage(css) {
     if (Object.keys(extra).length) record.push(extra);
   }
 
-  visit(document.documentElement, 0, true);
+  visit(root, 0, true);
   const title = document.title.toWellFormed();
   return JSON.stringify({ url: location.href, title, viewport: [innerWidth, innerHeight], scroll: [scrollX, scrollY], nodes });
 }

@@ -1,5 +1,5 @@
 // Cancels trusted input that lands anywhere but where the core aimed it, and reports what did land.
-/* global handleOf, elementOf, ownTextHash, lastHandle, tellWorker, noteInput */
+/* global handleOf, elementOf, ownTextHash, lastHandle, tellWorker, noteInput, isKeptFromPage */
 /* exported listenForInput, armGuard, disarmGuard, witnessesHold */
 
 /**
@@ -35,14 +35,14 @@ let guard;
 
 /** Adding a listener twice does nothing, and `document.open()` removes them all, so this is called again and again. */
 function listenForInput() {
-  const types = new Set([...Object.values(OPENING_EVENTS), ...Object.values(FOLLOWING_EVENTS), 'input'].flat());
+  const types = new Set([...Object.values(OPENING_EVENTS), ...Object.values(FOLLOWING_EVENTS), 'input', 'paste', 'dragend'].flat());
   for (const type of types) addEventListener(type, onInput, { capture: true, passive: false });
 }
 
 /** @param {Event} event */
 function onInput(event) {
   if (!event.isTrusted) return;
-  if (guard && !admits(guard, event)) {
+  if (guard ? !admits(guard, event) : isKeptFromPage(event)) {
     event.preventDefault();
     event.stopImmediatePropagation();
     return;

@@ -58,6 +58,9 @@ pub enum Action {
     Drag {
         target: Target,
         to: Target,
+        /// Where to let go, in thousandths of that element's width and height, as for a slider. By default its middle.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        at: Option<[u16; 2]>,
     },
     Upload {
         target: Target,
@@ -116,7 +119,7 @@ impl Action {
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         match self {
             Self::Navigate { .. } => vec![],
-            Self::Drag { target, to } => vec![target, to],
+            Self::Drag { target, to, .. } => vec![target, to],
             Self::Click { target }
             | Self::DoubleClick { target }
             | Self::RightClick { target }
@@ -210,7 +213,7 @@ impl fmt::Display for Action {
             Self::Press { target: Some(target), key } => write!(out, "Press {key} in {target}"),
             Self::Press { target: None, key } => write!(out, "Press {key}"),
             Self::Scroll { target, top } => write!(out, "Scroll {} to {top} px", or_page(target)),
-            Self::Drag { target, to } => write!(out, "Drag {target} onto {to}"),
+            Self::Drag { target, to, .. } => write!(out, "Drag {target} onto {to}"),
             Self::Upload { target, files } => {
                 let names: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
                 write!(out, "Upload {} through {target}", names.join(", "))

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{CaseId, RejectedRepair, Secret, Step};
+use crate::hand::Handover;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -90,6 +91,9 @@ pub struct RecordingJob {
     pub variables: BTreeMap<String, String>,
     #[serde(default)]
     pub secrets: Vec<Secret>,
+    /// A person records it, so there will be no commands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handover: Option<Box<Handover>>,
 }
 
 /// Run `check`; if it fails, run `login` and then `check` again.

@@ -40,6 +40,11 @@ impl Query {
         levels
     }
 
+    /// Whether any level names an element of a snapshot.
+    pub fn has_ref(&self) -> bool {
+        self.levels().iter().any(|level| matches!(level.selector, Selector::Ref(_)))
+    }
+
     /// Every piece of text that may hold a `{{name}}` reference.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         let own = match &mut self.selector {

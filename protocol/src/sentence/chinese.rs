@@ -19,7 +19,7 @@ pub(super) fn action(action: &Action) -> String {
         Action::Press { target: Some(target), key } => format!("在{}中按 {key}", the(target)),
         Action::Press { target: None, key } => format!("按 {key}"),
         Action::Scroll { target, top } => format!("将{}滚动到 {top} 像素处", or_page(target)),
-        Action::Drag { target, to } => format!("将{}拖到{}上", the(target), the(to)),
+        Action::Drag { target, to, .. } => format!("将{}拖到{}上", the(target), the(to)),
         Action::Upload { target, files } => {
             let names: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
             format!("通过{}上传 {}", the(target), names.join("、"))

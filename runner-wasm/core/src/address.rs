@@ -1,9 +1,10 @@
 //! Where the runner may go, and how a case's paths become URLs.
 
 use cuecast_protocol::{Failure, FailureKind};
+use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct OwnServer {
     pub url: String,
     /// What it calls itself in a header of every response.
@@ -36,7 +37,7 @@ impl Policy {
             let scheme = url.split(':').next().unwrap_or_default();
             return refuse(format!("A job can open only http and https pages, not {scheme}: ones."));
         };
-        if self.own_origins.contains(&origin) || self.is_own_loopback_port(&origin) {
+        if self.is_own_server(&origin) {
             refuse(format!(
                 "{origin} is this runner's own CueCast server, which a job may not act on or read."
             ))
@@ -45,6 +46,14 @@ impl Policy {
         } else {
             refuse(format!("{origin} is not one of the project's allowed origins. An admin can add it."))
         }
+    }
+
+    pub fn set_allowed(&mut self, origins: &[String]) {
+        self.allowed = origins.iter().filter_map(|origin| origin_of(origin)).collect();
+    }
+
+    pub fn is_own_server(&self, origin: &str) -> bool {
+        self.own_origins.iter().any(|own| own == origin) || self.is_own_loopback_port(origin)
     }
 
     fn is_own_loopback_port(&self, origin: &str) -> bool {

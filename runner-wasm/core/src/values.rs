@@ -6,13 +6,15 @@ use std::ops::Range;
 use cuecast_elements::redact::Redactor;
 use cuecast_protocol::template::{self, Reference};
 use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Secret, Template};
+use serde::{Deserialize, Serialize};
 
 use crate::host::Millis;
 
 /// A shorter number is too likely to stand in a page by chance.
 const ID_CHARS: usize = 4;
 
-#[derive(Default)]
+/// Serialising it exposes its secrets.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Values {
     variables: BTreeMap<String, String>,
     /// The value of each variable and generator that a step has used, by its reference.
@@ -22,6 +24,7 @@ pub struct Values {
     learnt: BTreeSet<String>,
     /// Masked too, though no step can use them: generated passwords, and the secrets of the job's other cases.
     other_secrets: Vec<PlainSecret>,
+    #[serde(skip)]
     redactor: Redactor,
 }
 
@@ -38,6 +41,11 @@ impl Values {
         let other_secrets = self.plain_secrets();
         *self = Self { variables, secrets, other_secrets, ..Self::default() };
         self.redactor = Redactor::new(&self.plain_secrets());
+    }
+
+    /// A copy that masks its secrets, as one that was just deserialised does not.
+    pub fn revived(&self) -> Self {
+        Self { redactor: Redactor::new(&self.plain_secrets()), ..self.clone() }
     }
 
     pub fn redactor(&self) -> &Redactor {

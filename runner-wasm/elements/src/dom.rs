@@ -204,6 +204,15 @@ impl Dom {
         self.root().at(index)
     }
 
+    /// The page as it would be with these elements `display: none`.
+    pub fn with_hidden(&self, handles: impl Iterator<Item = Handle>) -> Self {
+        let mut dom = self.clone();
+        for hidden in handles.filter_map(|handle| self.by_handle(handle)).flat_map(Node::subtree) {
+            dom.nodes[hidden.index].flags &= !(1 << Flag::Rendered as u32);
+        }
+        dom
+    }
+
     pub fn by_handle(&self, handle: Handle) -> Option<Node<'_>> {
         self.elements().find(|node| node.handle() == handle)
     }

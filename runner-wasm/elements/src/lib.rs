@@ -8,6 +8,7 @@ pub mod control;
 pub mod dom;
 pub mod locator;
 mod masks;
+pub mod pointing;
 mod question;
 mod read;
 pub mod redact;
@@ -32,16 +33,13 @@ const SHORTLIST_LENGTH: usize = 5;
 
 /// Answers `ask` about the page that the probe wrote `description` of.
 pub fn answer(description: &str, ask: &Ask) -> Answer {
-    let raw = match Dom::parse(description) {
-        Ok(dom) => dom,
-        Err(reason) => return Answer::Unreadable(reason),
-    };
-    let frame = Frame {
-        raw: &raw,
-        masked: OnceCell::new(),
-        names: Names::new(&raw),
-        redactor: Redactor::new(&ask.secrets),
-    };
+    Dom::parse(description).map_or_else(Answer::Unreadable, |raw| answer_about(&raw, ask))
+}
+
+/// [`answer`], for a description that has been parsed already.
+pub fn answer_about(raw: &Dom, ask: &Ask) -> Answer {
+    let frame =
+        Frame { raw, masked: OnceCell::new(), names: Names::new(raw), redactor: Redactor::new(&ask.secrets) };
     frame.answer(&ask.question).unwrap_or(Answer::Gone)
 }
 

@@ -92,7 +92,7 @@ pub enum Located {
     Missing { finding: String, candidates: Vec<Candidate>, scroller: Option<Handle> },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
     pub evidence: Evidence,
     pub control: Control,

@@ -15,6 +15,8 @@ pub struct Translator {
     pub top_frame: String,
     /// The origin of each script context, by its session and id.
     origins: HashMap<(Option<String>, i64), String>,
+    /// The content scripts' context in each frame, by the frame's session and id.
+    probe_worlds: HashMap<(Option<String>, String), i64>,
 }
 
 /// An event's parameters, read one by one, since most of a network event is of no interest.
@@ -32,7 +34,11 @@ impl Parameters<'_> {
 
 impl Translator {
     pub fn new(tab: TabId) -> Self {
-        Self { tab, top_frame: String::new(), origins: HashMap::new() }
+        Self { tab, top_frame: String::new(), origins: HashMap::new(), probe_worlds: HashMap::new() }
+    }
+
+    pub fn probe_world(&self, session: Option<&str>, frame: &str) -> Option<i64> {
+        self.probe_worlds.get(&(session.map(str::to_owned), frame.to_owned())).copied()
     }
 
     /// Those that have had a script context. `None` is the tab's own.
@@ -104,7 +110,11 @@ impl Translator {
     ) -> Option<BrowserEvent> {
         let (context, text) = match name {
             "executionContextCreated" => {
-                self.origins.insert((session, event.number("context.id")?), event.text("context.origin")?);
+                let (id, origin) = (event.number("context.id")?, event.text("context.origin")?);
+                if property(&js_sys::global(), "origin") == origin {
+                    self.probe_worlds.insert((session.clone(), event.text("context.auxData.frameId")?), id);
+                }
+                self.origins.insert((session, id), origin);
                 return None;
             }
             "executionContextsCleared" => {

@@ -1,9 +1,9 @@
 //! The clock, storage and the connection to the paired server.
 
-use cuecast_core::host::{Body, Clock, Device, Memory, Millis, Network, Response};
+use cuecast_core::host::{Body, Clock, Device, Memory, Millis, Network, Response, within};
 use cuecast_protocol::runner::SERVER_HEADER;
 use gloo_timers::future::TimeoutFuture;
-use js_sys::Uint8Array;
+use js_sys::{Array, Reflect, Uint8Array};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -55,6 +55,7 @@ fn place_of(memory: Memory) -> (&'static str, &'static str) {
         Memory::DeviceId => ("local", "device_id"),
         Memory::ClaimId => ("session", "claim_id"),
         Memory::LeaseId => ("session", "lease_id"),
+        Memory::Draft => ("session", "draft"),
     }
 }
 
@@ -95,8 +96,22 @@ impl Network for Chrome {
         request.set_credentials(RequestCredentials::Omit);
         // Work comes only from the paired server, and secrets go only to it.
         request.set_redirect(RequestRedirect::Error);
-        request.set_signal(Some(&AbortSignal::timeout_with_f64(limit as f64)));
-        fetch(&format!("{}{path}", self.link.server()?.trim_end_matches('/')), &request).await
+        let abort = AbortOnDrop(
+            Reflect::construct(&api::property(&js_sys::global(), "AbortController").into(), &Array::new())
+                .ok()?,
+        );
+        request.set_signal(Some(api::property(&abort.0, "signal").unchecked_ref()));
+        let url = format!("{}{path}", self.link.server()?.trim_end_matches('/'));
+        within(self, limit, fetch(&url, &request)).await?
+    }
+}
+
+/// A poll that nobody waits for any more must end, or the server would lease a job to it.
+struct AbortOnDrop(JsValue);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        api::invoke(&self.0, "abort", &[]).ok();
     }
 }
 

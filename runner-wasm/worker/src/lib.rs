@@ -7,6 +7,7 @@ mod browser;
 mod debugger_events;
 mod device;
 mod file_chooser;
+mod hand;
 mod input;
 mod link;
 mod paint;
@@ -18,7 +19,7 @@ use std::rc::Rc;
 
 use cuecast_core::Station;
 use cuecast_core::host::{Inbox, race};
-use futures::future::join;
+use futures::future::join3;
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 use wasm_bindgen_futures::spawn_local;
@@ -59,7 +60,12 @@ pub async fn run() -> JsValue {
     }
     let working = chrome.clone();
     spawn_local(async move {
-        join(working.take_jobs(), working.keep_showing_status()).await;
+        join3(
+            working.take_jobs(),
+            cuecast_core::hand::serve(&*working, &working.station),
+            working.keep_showing_status(),
+        )
+        .await;
     });
     api::callback(move |[port, ..]| chrome.admit(port))
 }

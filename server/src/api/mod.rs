@@ -3,6 +3,7 @@
 mod accounts;
 mod cases;
 mod extract;
+mod hand;
 mod openapi;
 mod projects;
 mod repairs;

@@ -8,7 +8,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{accounts, cases, projects, runs, schemas, secrets, tokens};
+use super::{accounts, cases, hand, projects, runs, schemas, secrets, tokens};
 use crate::json_schema::schema;
 use crate::{Result, Server};
 
@@ -18,8 +18,15 @@ pub(super) type Reply<T> = Result<Json<T>>;
 const PREFIX: &str = "/api/v1";
 
 pub(super) fn rest_routes() -> Router<Server> {
-    let domains =
-        [accounts::routes, tokens::routes, projects::routes, cases::routes, secrets::routes, runs::routes];
+    let domains = [
+        accounts::routes,
+        tokens::routes,
+        projects::routes,
+        cases::routes,
+        secrets::routes,
+        runs::routes,
+        hand::routes,
+    ];
     let routes = domains.into_iter().fold(Routes::new(), |all, domain| all.merge(domain()));
     let (router, document) = Routes::new().nest(PREFIX, routes).split_for_parts();
     let document = completed(json!(document)).to_string();

@@ -30,6 +30,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/leases/{lease}/commands/{sequence}/reply", post(reply))
         .route("/leases/{lease}/stop", post(stop))
         .route("/leases/{lease}/finish", post(finish))
+        .nest("/hand", super::hand::browser_routes())
 }
 
 #[derive(Serialize)]

@@ -24,7 +24,10 @@ impl Server {
         id: &PictureId,
         jpeg: Bytes,
     ) -> Result<()> {
-        let job = &self.leased(self.db().reader(), caller, lease).await?;
+        self.keep_picture(&self.leased(self.db().reader(), caller, lease).await?, id, jpeg).await
+    }
+
+    pub(crate) async fn keep_picture(&self, job: &JobRow, id: &PictureId, jpeg: Bytes) -> Result<()> {
         if id.as_str().len() != 32 || !id.as_str().bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(Error::invalid("picture", "its id must be 32 hex digits"));
         }

@@ -142,6 +142,19 @@ impl Server {
         .await
     }
 
+    pub(crate) async fn add_allowed_origin(
+        &self,
+        caller: &Caller,
+        id: &ProjectId,
+        origin: &str,
+    ) -> Result<Project> {
+        let origin = addresses::checked_origin("origin", origin)?;
+        let mut origins = self.project(caller, Role::Admin, id).await?.settings.0.allowed_origins;
+        origins.retain(|known| *known != origin);
+        origins.push(origin);
+        self.set_allowed_origins(caller, id, &origins).await
+    }
+
     /// Reads it again under the write lock, so that two edits of different settings both stay.
     async fn change_project(
         &self,

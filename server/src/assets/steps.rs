@@ -1,5 +1,6 @@
 //! Steps that arrive in an edit. Each goes through the reader of an agent's actions, so one set of rules holds.
 
+pub(crate) use cuecast_protocol::hand::MAX_STEPS;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, Query, Selector, Step, Target, Template};
 use serde_json::{Value, json};
@@ -10,7 +11,6 @@ use crate::recordings::semantic;
 use crate::text::text;
 use crate::{Error, Result};
 
-pub(crate) const MAX_STEPS: usize = 1000;
 const MAX_EVIDENCE_BYTES: usize = 256 << 10;
 /// The fields that a stored step leaves out when they are empty.
 const OPTIONAL_FIELDS: [&str; 10] = [
@@ -31,6 +31,11 @@ pub(super) fn read(written: &[Value], script: &Script) -> Result<Vec<Step>> {
         return Err(Error::invalid("steps", format!("must be an array of 1 to {MAX_STEPS} items")));
     }
     written.iter().enumerate().map(|(index, value)| read_one(index, value, script)).collect()
+}
+
+/// Holds recorded steps to the same rules, and leaves them as they are.
+pub(crate) fn check(steps: &[Step], before: &Script) -> Result<()> {
+    read(&steps.iter().map(|step| json!(step)).collect::<Vec<_>>(), before).map(drop)
 }
 
 pub(super) fn read_one(index: usize, value: &Value, script: &Script) -> Result<Step> {
@@ -114,6 +119,7 @@ fn as_an_agent_writes(step: &Step) -> Value {
             Target::Locator(_) => json!({"css": "*"}),
         };
     }
+    written["at"] = Value::Null;
     (written["held"], written["dialog"], written["timeout_ms"]) =
         (Value::Null, json!(step.dialog), json!(step.timeout_ms));
     written

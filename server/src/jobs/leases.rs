@@ -155,7 +155,7 @@ impl Server {
         if !job.status.is_final() {
             let ending = match job.kind {
                 JobKind::Run => self.conclude_run(&mut tx, &job, finish.failure).await?,
-                JobKind::Recording => recordings::ending(finish.failure.as_ref()),
+                JobKind::Recording => recordings::ending(&job, finish.failure.as_ref()),
             };
             // The runner keeps the time limit too, and can get here before the sweeper.
             match ending {

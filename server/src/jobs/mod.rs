@@ -11,6 +11,7 @@ mod sweeper;
 use std::collections::BTreeMap;
 
 use cuecast_protocol::FailureKind;
+use cuecast_protocol::hand::Destination;
 use cuecast_protocol::runner::StopReason;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +55,8 @@ pub(crate) struct Options {
     pub stop_on_failure: bool,
     /// A run's, for running it again.
     pub asked: Option<Asked>,
+    /// The recording is a person's, and the job only prepares its window.
+    pub by_hand: Option<Destination>,
 }
 
 impl Status {

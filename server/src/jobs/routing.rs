@@ -3,10 +3,11 @@
 use cuecast_protocol::RunnerId;
 use cuecast_protocol::runner::Takes;
 
-use super::Submission;
 use super::store::runners::Runner;
+use super::{Submission, store};
 use crate::accounts::Caller;
-use crate::{Error, Result};
+use crate::text::text;
+use crate::{Error, Result, Server};
 
 const WHAT_TO_CHECK: &str = "Check that `cuecast runner` is running, or that Chrome is open with the CueCast extension \
     enabled; that it is paired with this server's URL; and that its runner token is valid, belongs to this \
@@ -54,6 +55,15 @@ pub(super) fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> R
         format!("{who} {problem}, so nothing was started. Pass one of these as runner_id: {}", listed(&able))
             .into(),
     ))
+}
+
+impl Server {
+    /// For work that only makes sense in front of the caller's eyes.
+    pub(crate) async fn own_browser(&self, caller: &Caller) -> Result<RunnerId> {
+        let runners = store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
+        let online: Vec<_> = runners.iter().filter(|runner| runner.online).collect();
+        own_browser(&online, caller).ok_or_else(|| Error::Conflict(text!("hand-needs-own-browser")))
+    }
 }
 
 /// The browser that a person is asking from, or else their only one.

@@ -30,7 +30,7 @@ impl Server {
         ensure_open(&job)?;
         ensure_not_acting(&mut tx, id).await?;
         let steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
-        let secrets = used_by(&steps, self.open_secrets(&mut *tx, id.as_str()).await?);
+        let secrets = used_by(&recording.start_url, &steps, self.open_secrets(&mut *tx, id.as_str()).await?);
         if let Some((_, name)) = given(&mut tx, &job).await?.first_unknown(&steps) {
             return Err(Error::invalid(
                 "drop_steps",
@@ -134,8 +134,9 @@ fn without(steps: Vec<Step>, numbers: &[u32]) -> Result<Vec<Step>> {
     Ok(kept)
 }
 
-fn used_by(steps: &[Step], mut secrets: Vec<Secret>) -> Vec<Secret> {
-    let templates: Vec<_> = steps.iter().flat_map(Step::templates).collect();
+pub(super) fn used_by(start_url: &str, steps: &[Step], mut secrets: Vec<Secret>) -> Vec<Secret> {
+    let templates: Vec<_> =
+        steps.iter().flat_map(Step::templates).chain([Template::new(start_url)]).collect();
     let references: Vec<_> = templates.iter().flat_map(Template::references).collect();
     secrets.retain(|secret| references.contains(&Reference::Secret(&secret.name)));
     secrets

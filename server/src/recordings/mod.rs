@@ -2,6 +2,7 @@
 
 mod commands;
 mod finish;
+mod hand;
 mod relay;
 pub(crate) mod semantic;
 mod start;
@@ -10,6 +11,7 @@ mod store;
 use cuecast_protocol::{Failure, Step};
 
 pub(crate) use commands::{Answer, Ticket};
+pub(crate) use hand::{HandRequest, MendRequest};
 pub(crate) use start::RecordingRequest;
 
 use crate::accounts::{Caller, Scope};
@@ -49,7 +51,10 @@ async fn given(tx: &mut Tx, job: &JobRow) -> Result<Given> {
 }
 
 /// How a recording ends when it is the runner that ends it.
-pub(crate) fn ending(failure: Option<&Failure>) -> (Status, String) {
+pub(crate) fn ending(job: &JobRow, failure: Option<&Failure>) -> (Status, String) {
+    if job.options.0.by_hand.is_some() && failure.is_none() {
+        return (Status::Passed, "Its window was handed over to the browser's user.".into());
+    }
     let reason =
         failure.map_or("The runner gave the recording up. Check its log.", |failure| &failure.message);
     (Status::Error, reason.to_owned())

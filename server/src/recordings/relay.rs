@@ -12,12 +12,14 @@ use crate::{Error, Result, Server};
 impl Server {
     pub(crate) async fn recording_work(&self, job: &JobRow) -> Result<RecordingJob> {
         let recording = store::recording(self.db().reader(), &job.id).await?;
+        let mut secrets = self.environment_secrets(job).await?;
         Ok(RecordingJob {
+            handover: self.handover(job, &mut secrets).await?,
             base_url: recording.base_url,
             start_url: recording.start_url,
             incognito: job.options.0.incognito,
             variables: job.options.0.variables.clone(),
-            secrets: self.environment_secrets(job).await?,
+            secrets,
         })
     }
 

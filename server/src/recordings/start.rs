@@ -90,14 +90,14 @@ impl Server {
         Ok(job)
     }
 
-    fn start_address(&self, caller: &Caller, setting: &Setting, text: &str) -> Result<Url> {
+    pub(super) fn start_address(&self, caller: &Caller, setting: &Setting, text: &str) -> Result<Url> {
         let base_url = setting.base_url.as_deref().filter(|_| text.starts_with('/')).unwrap_or_default();
         self.checked_url(caller, &setting.project.settings.0, "start_url", &format!("{base_url}{text}"))
     }
 }
 
 /// The case's base URL and its start path: under the environment's base URL if possible, or else under the origin.
-fn split(url: &Url, environment_base: Option<&str>) -> (String, String) {
+pub(super) fn split(url: &Url, environment_base: Option<&str>) -> (String, String) {
     let under_environment =
         environment_base.and_then(|base| Some((base.to_owned(), path_under(base, url.as_str())?)));
     under_environment

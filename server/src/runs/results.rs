@@ -45,7 +45,7 @@ impl Server {
             case_id: case.case_id,
             base_url: options.base_url.clone().unwrap_or(script.base_url),
             start_url: script.start_url,
-            incognito: script.incognito,
+            incognito: script.incognito || options.incognito,
             steps: script.steps,
             variables: options.variables.clone(),
             secrets,

@@ -48,6 +48,9 @@ pub(crate) struct RunRequest {
     #[schema(value_type = Option<String>)]
     pub runner_id: Option<RunnerId>,
     pub idempotency_key: Option<String>,
+    /// Starts signed out, whatever the case says. It is for verifying a recording that signed in.
+    #[serde(skip)]
+    pub incognito: bool,
 }
 
 impl Server {
@@ -62,7 +65,8 @@ impl Server {
             if matches!(subject, Subject::Case(_)) { DEFAULT_CASE_SECONDS } else { MAX_SECONDS };
         let timeout_ms =
             jobs::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
-        let RunRequest { healing, environment, base_url, runner_id, idempotency_key, .. } = request;
+        let RunRequest { healing, environment, base_url, runner_id, idempotency_key, incognito, .. } =
+            request;
         let fingerprint =
             self.vault().sign("run", &(subject, timeout_ms, healing, &environment, &base_url, &runner_id))?;
         // Asked first, since a repeat gets its run even if the plan has changed or gone.
@@ -86,6 +90,7 @@ impl Server {
         }
         // The login case is there to sign in, so on its own it is not signed in for.
         setting.login.take_if(|(login, _)| matches!(subject, Subject::Case(id) if *id == login.case_id));
+        setting.login.take_if(|_| incognito);
         if setting.login.is_some() {
             refuse_incognito(&cases)?;
         }
@@ -98,6 +103,7 @@ impl Server {
             options: Options {
                 healing,
                 asked: Some(Asked { subject: subject.clone(), environment, base_url }),
+                incognito,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
                 ..setting.options()
             },

@@ -302,7 +302,7 @@ fn compile(pattern: &str) -> Result<Regex, Failure> {
 }
 
 /// The pattern's first group, or its whole match. Empty text is nothing to capture yet.
-fn part_of<'t>(text: &'t str, pattern: Option<&Regex>) -> Option<&'t str> {
+pub fn part_of<'t>(text: &'t str, pattern: Option<&Regex>) -> Option<&'t str> {
     let part = match pattern {
         Some(pattern) => pattern.captures(text).and_then(|groups| groups.get(1).or(groups.get(0)))?.as_str(),
         None => text,

@@ -21,21 +21,27 @@ struct Grip {
     destination: Found,
     /// Where the destination was before the drag began.
     planned: Spot,
+    at: Option<[u16; 2]>,
 }
 
 impl<H: Host> StepRun<'_, H> {
-    pub(super) async fn drag(&self, source: &Target, destination: &Target) -> Result<(), Failure> {
+    pub(super) async fn drag(
+        &self,
+        source: &Target,
+        destination: &Target,
+        at: Option<[u16; 2]>,
+    ) -> Result<(), Failure> {
         let seekers = [self.seeker(source, 0)?, self.seeker(destination, 1)?];
         let attempt = async || {
             let source = self.find_operable(&seekers[0]).await?;
             let destination = self.find_operable(&seekers[1]).await?;
-            let planned = self.aim(&destination).await?;
+            let planned = moved_to(self.aim(&destination).await?, at);
             let spot = self.aim_enabled(&source).await?;
             self.note(&seekers[0], &source, Purpose::Itself).await?;
             self.note(&seekers[1], &destination, Purpose::Itself).await?;
             self.take_picture(Some(spot.rect)).await;
             self.take_hold(&source, spot.point).await?;
-            Ok(Grip { source, from: spot.point, destination, planned })
+            Ok(Grip { source, from: spot.point, destination, planned, at })
         };
         let grip = self.until(format!("{source} and {destination}"), attempt).await?;
         self.carry(&grip).await?;
@@ -91,7 +97,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn aim_again(&self, grip: &Grip) -> Result<Point, Failure> {
         let attempt = async || match self.aim(&grip.destination).await {
             Err(Halt::Wait(_)) if self.is_under_drag_layer(grip).await? => Ok(grip.planned.point),
-            aimed => aimed.map(|spot| spot.point),
+            aimed => aimed.map(|spot| moved_to(spot, grip.at).point),
         };
         self.until(&grip.destination.control.description, attempt).await
     }
@@ -161,6 +167,14 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn next_frame(&self, found: &Found) {
         self.session.probe::<Calm>(&found.frame.document, Request::Calm { load_ms: 0, frames: 1 }).await.ok();
     }
+}
+
+/// `at` is in thousandths of the spot's box.
+fn moved_to(Spot { point, rect }: Spot, at: Option<[u16; 2]>) -> Spot {
+    let part = |thousandths: u16| f64::from(thousandths.min(1_000)) / 1_000.0;
+    let inside =
+        |[x, y]: [u16; 2]| Point { x: rect.x + rect.width * part(x), y: rect.y + rect.height * part(y) };
+    Spot { point: at.map_or(point, inside), rect }
 }
 
 fn between(from: Point, to: Point, part: f64) -> Point {

@@ -84,6 +84,10 @@ pub fn chord(text: &str) -> Result<Vec<Input>, String> {
     Ok(keys.iter().cloned().map(Input::KeyDown).chain(releases).collect())
 }
 
+pub fn is_chord(text: &str) -> bool {
+    chord(text).is_ok()
+}
+
 /// What typing one character sends. A tab is inserted, since its key would move the focus.
 pub fn typing(character: char) -> Vec<Input> {
     let key = match character {

@@ -24,7 +24,9 @@ use std::fmt::Display;
 use cuecast_elements::Handle;
 use cuecast_protocol::{Action, Effects, Failure, Picture, Rect, RejectedRepair, Repair, Step, Template};
 
+pub use self::assertions::part_of;
 pub use self::find::Found;
+pub use self::keys::is_chord;
 pub use self::noting::Noted;
 pub use self::search::search;
 use crate::host::{Button, Document, Host, Millis, ProbeEvent};
@@ -150,7 +152,7 @@ impl<H: Host> StepRun<'_, H> {
             Action::Select { target, option } => self.select(target, option).await,
             Action::Press { target, key } => self.press(target.as_ref(), key).await,
             Action::Scroll { target, top } => self.scroll(target.as_ref(), *top).await,
-            Action::Drag { target, to } => self.drag(target, to).await,
+            Action::Drag { target, to, at } => self.drag(target, to, *at).await,
             Action::Upload { target, files } => self.upload(target, files).await,
             Action::Assert { target, check } => self.assert(target.as_ref(), check).await,
             Action::Capture { target, variable, pattern } => {

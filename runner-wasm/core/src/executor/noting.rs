@@ -35,7 +35,7 @@ impl<H: Host> StepRun<'_, H> {
         {
             return Ok(());
         }
-        let subject = self.identify(&found.frame, found.control.handle, purpose).await?;
+        let subject = self.session.identify(&found.frame, found.control.handle, purpose).await?;
         let question = Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false };
         let is_sound = match self.session.ask(&found.frame, question).await? {
             Answer::Located(Located::Exact(control)) if control.handle == subject.control.handle => true,
@@ -63,21 +63,8 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn noted_frame(&self, frame: &Frame) -> Result<Noted, Halt> {
-        let mut frames = Vec::new();
-        for embedding in frame.embeddings() {
-            frames.insert(
-                0,
-                self.identify(&embedding.parent, embedding.iframe, Purpose::Itself).await?.evidence,
-            );
-        }
+        let frames = self.session.path_to(frame).await?;
         Ok(Noted { frames, context: self.session.context().await?, subject: None, is_sound: false })
-    }
-
-    async fn identify(&self, frame: &Frame, handle: Handle, purpose: Purpose) -> Result<Subject, Halt> {
-        match self.session.ask(frame, Question::Identify { handle, purpose }).await? {
-            Answer::Subject(subject) => Ok(*subject),
-            other => Err(other.into()),
-        }
     }
 
     pub(super) fn generalise(&self, locator: &mut Locator) {
@@ -86,6 +73,25 @@ impl<H: Host> StepRun<'_, H> {
 }
 
 impl<H: Host> Session<'_, H> {
+    async fn identify(&self, frame: &Frame, handle: Handle, purpose: Purpose) -> Result<Subject, Halt> {
+        match self.ask(frame, Question::Identify { handle, purpose }).await? {
+            Answer::Subject(subject) => Ok(*subject),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Evidence for each iframe that leads to `frame`, outermost first.
+    pub async fn path_to(&self, frame: &Frame) -> Result<Vec<Evidence>, Halt> {
+        let mut frames = Vec::new();
+        for embedding in frame.embeddings() {
+            frames.insert(
+                0,
+                self.identify(&embedding.parent, embedding.iframe, Purpose::Itself).await?.evidence,
+            );
+        }
+        Ok(frames)
+    }
+
     pub async fn context(&self) -> Result<StepContext, Halt> {
         let top = self.top_frame().await?;
         let Place { title, .. } = self.probe(&top.document, Request::Place).await?;

@@ -2,6 +2,7 @@
 //!
 //! A command has no reply. What came of it shows in the next view, and a refusal as [`View::problem`].
 
+pub use cuecast_protocol::hand::{GroupChoice, Verification};
 use cuecast_protocol::{CaseId, PlainSecret};
 use serde::{Deserialize, Serialize};
 
@@ -150,6 +151,8 @@ pub enum Warning {
     SeveralOptions,
     /// The drag ended over no other element, so replay cannot tell where to let go.
     DragWithoutDestination,
+    /// It was done in an earlier tab while a newer one was open, and replay works in the newest.
+    EarlierTab,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -198,6 +201,8 @@ pub enum CheckKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
+    /// The id of the draft that it was.
+    pub draft: String,
     pub case_id: CaseId,
     pub name: String,
     /// The case's page in the console.
@@ -205,17 +210,6 @@ pub struct Saved {
     /// The recording typed a password, so the browser is now signed in and only incognito starts as it did.
     pub signed_in: bool,
     pub verification: Option<Verification>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verification {
-    pub run_id: String,
-    /// `queued`, `running`, `passed`, `failed`, `error`, `cancelled`, `timed_out` or `lost`.
-    pub status: String,
-    /// Why it ended as it did, in English.
-    pub reason: Option<String>,
-    /// The run's report in the console.
-    pub url: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -273,11 +267,4 @@ pub struct ProjectChoice {
     pub id: String,
     pub name: String,
     pub groups: Vec<GroupChoice>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct GroupChoice {
-    pub id: String,
-    /// With its parents', as in `Orders / Refunds`.
-    pub name: String,
 }

@@ -1,12 +1,12 @@
 //! The browser, as the core drives it.
 
 use cuecast_protocol::{Rect, Settings};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{FileChooser, Inbox};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TabId(pub i32);
 
 /// One document in one frame. A navigation makes another.

@@ -7,7 +7,7 @@ use cuecast_protocol::DialogKind;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Document, Millis, TabId};
+use super::{Document, Millis, Seen, TabId};
 use crate::signal::Signal;
 
 #[derive(Default)]
@@ -60,6 +60,12 @@ pub enum BrowserEvent {
     LoadingStopped,
     /// The address changed within the document.
     Routed,
+    /// In a followed tab: it is setting out for `url`, whether the page or the person sent it there.
+    Departing {
+        url: String,
+    },
+    /// In a followed tab: a frame at any depth has a new document.
+    FrameCommitted,
 
     RequestStarted {
         id: String,
@@ -86,6 +92,11 @@ pub enum BrowserEvent {
         kind: DialogKind,
         message: String,
         url: String,
+    },
+    /// In a followed tab, where it is the person who answers.
+    DialogAnswered {
+        accept: bool,
+        text: String,
     },
     FileChooserOpened(FileChooser),
     /// The page began an HTML drag, which the browser holds for the runner to carry on.
@@ -154,12 +165,8 @@ pub enum ProbeEvent {
         landing: Landing,
         handle: Option<Handle>,
     },
-    /// While recording. A `description` comes with the input that begins a gesture.
-    Input {
-        input: SeenInput,
-        handle: Handle,
-        description: Option<String>,
-    },
+    /// While recording.
+    Input(Box<Seen>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -171,23 +178,4 @@ pub enum Landing {
     Clicked,
     /// It met another element, and the page never saw it.
     Cancelled,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum SeenInput {
-    Press {
-        button: i16,
-    },
-    DoubleClick,
-    Toggle {
-        checked: bool,
-    },
-    Key {
-        key: String,
-        modifiers: Vec<String>,
-        composing: bool,
-    },
-    /// Text is about to be inserted or deleted.
-    Edit,
 }

@@ -3,9 +3,11 @@
 
 mod browser;
 mod events;
+mod seen;
 
 pub use browser::*;
 pub use events::*;
+pub use seen::*;
 
 pub use crate::signal::{Signal, race, within};
 
@@ -26,6 +28,8 @@ pub enum Memory {
     /// Kept until the browser closes, like the lease.
     ClaimId,
     LeaseId,
+    /// A recording by hand. It holds secrets, which is why it must never be kept on disk.
+    Draft,
 }
 
 pub trait Device {
@@ -52,6 +56,25 @@ pub trait Network {
     async fn call_server(&self, path: &str, body: Body<'_>, limit: Millis) -> Option<Response>;
 }
 
-pub trait Host: Clock + Device + Network + Browser {}
+/// What recording by hand needs besides.
+pub trait Studio {
+    /// Watches a tab that a person is using, without changing how it behaves. Tabs that its pages open are followed
+    /// too. It can be called again and again, and the tab is no longer one that [`Browser::close_tabs`] closes.
+    async fn follow_tab(&self, tab: TabId) -> BrowserResult<()>;
+    /// Lets go of every followed tab, and leaves it open.
+    async fn release_tabs(&self);
+    /// Opens an ordinary tab for the person.
+    async fn open_tab(&self, url: &str, incognito: bool) -> BrowserResult<TabId>;
+    async fn bring_to_front(&self, tab: TabId);
+    /// For a document that was open before the extension was installed.
+    async fn inject_probe(&self, document: &Document) -> BrowserResult<()>;
 
-impl<H: Clock + Device + Network + Browser> Host for H {}
+    /// Keeps what is too large for [`Memory`], encrypted with a key that ends with the browser.
+    async fn shelve(&self, name: &str, bytes: &[u8]);
+    async fn unshelve(&self, name: &str) -> Option<Vec<u8>>;
+    async fn clear_shelf(&self);
+}
+
+pub trait Host: Clock + Device + Network + Browser + Studio {}
+
+impl<H: Clock + Device + Network + Browser + Studio> Host for H {}

@@ -1,5 +1,6 @@
-//! A leased job: login preparation, then a run's cases or an agent's recording.
+//! A leased job: login preparation, then a run's cases, an agent's recording or the start of a person's.
 
+mod handover;
 mod recording;
 mod replay;
 mod reporting;
@@ -8,6 +9,7 @@ use cuecast_protocol::{Failure, Job, RunJob, Slot, Verdict, Work};
 
 use self::replay::{prepare_login, replay_case};
 use crate::address::OwnServer;
+use crate::hand::Desk;
 use crate::host::Host;
 use crate::lease::{LeaseClient, Outbox};
 use crate::session::Session;
@@ -17,11 +19,12 @@ use crate::signal::alongside;
 pub async fn run<H: Host>(
     client: &LeaseClient<'_, H>,
     outbox: &Outbox,
+    desk: &Desk,
     own_server: OwnServer,
     job: Job,
 ) -> Result<(), Failure> {
     let Job { settings, login, work, .. } = job;
-    let session = Session::new(client.host, client.permit, outbox, settings, own_server);
+    let session = Session::new(client.host, client.permit, outbox, settings, own_server.clone());
     let work = async {
         match work {
             Work::Run(run) => {
@@ -29,7 +32,12 @@ pub async fn run<H: Host>(
                 run_cases(&session, &run, prepared).await;
                 Ok(())
             }
-            Work::Recording(job) => recording::serve_commands(&session, client, job, login.as_deref()).await,
+            Work::Recording(mut job) => match job.handover.take() {
+                Some(handover) => {
+                    handover::hand_over(&session, desk, own_server, (&job, *handover), login.as_deref()).await
+                }
+                None => recording::serve_commands(&session, client, job, login.as_deref()).await,
+            },
         }
     };
     alongside(work, session.answer_dialogs()).await.map_err(|failure| session.redact_failure(failure))

@@ -88,7 +88,7 @@ impl<H: Host> Agent<'_, H> {
     }
 
     async fn open(&mut self, job: &RecordingJob, login: Option<&LoginPreparation>) -> CommandOutcome {
-        let RecordingJob { base_url, start_url, incognito, variables, secrets } = job;
+        let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job;
         let start = Start {
             base_url,
             start_url,

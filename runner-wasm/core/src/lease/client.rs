@@ -31,6 +31,10 @@ pub async fn post<R: DeserializeOwned>(
     call(network, path, Body::Json(&json), limit.unwrap_or(CALL_LIMIT)).await
 }
 
+pub async fn put_jpeg(network: &impl Network, path: &str, jpeg: &[u8]) -> Result<(), CallError> {
+    call::<IgnoredAny>(network, path, Body::Jpeg(jpeg), CALL_LIMIT).await.map(drop)
+}
+
 async fn call<R: DeserializeOwned>(
     network: &impl Network,
     path: &str,
@@ -78,8 +82,7 @@ impl<H: Clock + Network> LeaseClient<'_, H> {
 
     pub async fn put_jpeg(&self, route: &str, jpeg: &[u8]) -> Result<(), CallError> {
         let path = self.path(route);
-        let upload = async || call::<IgnoredAny>(self.host, &path, Body::Jpeg(jpeg), CALL_LIMIT).await;
-        self.persist(upload).await.map(drop)
+        self.persist(async || put_jpeg(self.host, &path, jpeg).await).await
     }
 
     async fn persist<R>(&self, attempt: impl AsyncFn() -> Result<R, CallError>) -> Result<R, CallError> {

@@ -7,18 +7,21 @@ mod station;
 
 use cuecast_protocol::runner::{Claim, Claimed, Finish, Lease, MAX_WAIT_MS, Pairing, Register, Registered};
 use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION, Work};
+use futures::FutureExt;
 use futures::future::join3;
 
-pub use self::client::{CallError, LeaseClient, post};
+pub use self::client::{CallError, LeaseClient, post, put_jpeg};
 pub use self::outbox::{Outbox, RawPicture};
 pub use self::permit::Permit;
 pub use self::station::{Activity, JobLabel, Station};
 use crate::address::OwnServer;
 use crate::host::{Device, Host, Memory, Millis};
 use crate::job;
-use crate::signal::{alongside, within};
+use crate::signal::{alongside, race, within};
 
 const UNREACHABLE_PAUSE: Millis = 1_000;
+/// Shorter than the time for which registering counts as being online.
+const PRESENCE_PAUSE: Millis = 2_000;
 const REFUSED_PAUSE: Millis = 15_000;
 
 /// How long to keep trying to report a job that an earlier worker left unfinished.
@@ -96,15 +99,27 @@ impl<H: Host> Runner<'_, H> {
         self.station.set_standing(registered.standing.clone());
         loop {
             self.station.show(Activity::Idle);
+            if let Err(error) = self.wait_for_desk().await {
+                return error;
+            }
             // Reading the id from storage each time also tells Chrome that this worker is in use.
             let claim_id = recall_or_make(self.host, Memory::ClaimId).await;
             let claim = Claim { runner_id: registered.runner_id.clone(), claim_id, wait_ms: MAX_WAIT_MS };
-            match client::post(self.host, "/claim", &claim, None).await {
+            let desk_taken = self.station.desk.until_free_is(false).map(|()| Ok(Claimed { lease: None }));
+            match race(desk_taken, client::post(self.host, "/claim", &claim, None)).await {
                 Ok(Claimed { lease: Some(lease) }) => self.hold(lease, &registered).await,
                 Ok(Claimed { lease: None }) => {}
                 Err(error) => return error,
             }
         }
+    }
+
+    /// While its user records by hand, the runner stays online and jobs wait in the queue.
+    async fn wait_for_desk(&self) -> Result<(), CallError> {
+        while within(self.host, PRESENCE_PAUSE, self.station.desk.until_free_is(true)).await.is_none() {
+            self.register().await?;
+        }
+        Ok(())
     }
 
     async fn register(&self) -> Result<Registered, CallError> {
@@ -116,6 +131,7 @@ impl<H: Host> Runner<'_, H> {
     async fn hold(&self, lease: Lease, registered: &Registered) {
         let host = self.host;
         let permit = Permit::new(host.now(), lease.ttl_ms.into(), lease.job.time_left_ms);
+        let _seat = self.station.desk.seat_job();
         let stop_pressed = self.station.stop.raised();
         self.station.show(activity_of(&lease));
         // In this order, a worker that is stopped in between can never be given the same job again.
@@ -126,7 +142,8 @@ impl<H: Host> Runner<'_, H> {
         let outbox = Outbox::default();
         let own_server = OwnServer { url: self.pairing.server_url.clone(), id: registered.server_id.clone() };
         let work = async {
-            let failure = Box::pin(job::run(&client, &outbox, own_server, lease.job)).await.err();
+            let failure =
+                Box::pin(job::run(&client, &outbox, &self.station.desk, own_server, lease.job)).await.err();
             outbox.emptied().await;
             client.send("finish", &Finish { failure }).await.ok();
         };

@@ -8,7 +8,7 @@ use cuecast_protocol::{PictureId, Rect};
 use serde_json::json;
 
 use super::client::LeaseClient;
-use crate::host::Host;
+use crate::host::{Browser, BrowserResult, Host};
 use crate::signal::Signal;
 
 const MAX_BATCH: usize = 50;
@@ -19,6 +19,15 @@ pub struct RawPicture {
     pub jpeg: Vec<u8>,
     pub viewport_width: f64,
     pub masks: Vec<Rect>,
+}
+
+impl RawPicture {
+    pub async fn masked(self, browser: &impl Browser) -> BrowserResult<Vec<u8>> {
+        match self.masks.as_slice() {
+            [] => Ok(self.jpeg),
+            masks => browser.paint_over(&self.jpeg, self.viewport_width, masks).await,
+        }
+    }
 }
 
 enum Parcel {
@@ -38,6 +47,18 @@ impl Outbox {
     pub fn push_picture(&self, picture: RawPicture) {
         self.parcels.borrow_mut().push_back(Parcel::Picture(picture));
         self.change.raise();
+    }
+
+    /// For a recording by hand, which keeps its pictures until it is saved.
+    pub fn take_picture(&self, id: &PictureId) -> Option<RawPicture> {
+        let mut parcels = self.parcels.borrow_mut();
+        let index = parcels
+            .iter()
+            .position(|parcel| matches!(parcel, Parcel::Picture(picture) if picture.id == *id))?;
+        match parcels.remove(index)? {
+            Parcel::Picture(picture) => Some(picture),
+            _ => None,
+        }
     }
 
     pub fn push_outcome(&self, outcome: Outcome) {
@@ -85,11 +106,8 @@ impl Outbox {
 
 /// A lost picture does not stop a run, and one that cannot be masked never leaves the browser.
 async fn upload<H: Host>(client: &LeaseClient<'_, H>, picture: RawPicture) {
-    let jpeg = match picture.masks.as_slice() {
-        [] => Ok(picture.jpeg),
-        masks => client.host.paint_over(&picture.jpeg, picture.viewport_width, masks).await,
-    };
-    if let Ok(jpeg) = jpeg {
-        client.put_jpeg(&format!("pictures/{}", picture.id), &jpeg).await.ok();
+    let id = picture.id.clone();
+    if let Ok(jpeg) = picture.masked(client.host).await {
+        client.put_jpeg(&format!("pictures/{id}"), &jpeg).await.ok();
     }
 }

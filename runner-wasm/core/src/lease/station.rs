@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use cuecast_protocol::runner::Standing;
 use serde::Serialize;
 
+use crate::hand::Desk;
 use crate::signal::Signal;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -42,6 +43,7 @@ pub struct Station {
     standing: RefCell<Option<Standing>>,
     pub(super) stop: Signal,
     pub(super) retry: Signal,
+    pub(crate) desk: Desk,
     change: Signal,
 }
 

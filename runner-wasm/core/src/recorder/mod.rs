@@ -1,17 +1,23 @@
 //! Turns the input that the probes saw, and what the executor tells of the rest, into a case's steps.
 
 mod gestures;
+mod sight;
+#[cfg(test)]
+mod tests;
+mod typing;
 
-use cuecast_elements::{Answer, Located, Purpose, Question, Subject};
+use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Selector, Step, StepContext, Target, Template,
+    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Step, StepContext, Target, Template,
 };
 
-use self::gestures::{Gesture, GestureKind, Gestures};
+pub use self::gestures::{Gesture, GestureKind, Gestures};
+pub use self::sight::{Element, Eye, Scene};
 use crate::address;
 use crate::executor::{Noted, Notes, Trace};
-use crate::host::{Host, ProbeEvent, SeenInput};
+use crate::host::{Host, ProbeEvent};
 use crate::session::Session;
+use crate::values::Values;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -60,7 +66,7 @@ impl Recorder {
         let Trace { notes, effects, picture, .. } = trace;
         let gesture = gesture_in(session, &notes);
         let mut action = performed(&intended.action, gesture.as_ref(), &notes);
-        let seen_subjects = [gesture.map(|gesture| gesture.subject), None];
+        let seen_subjects = [gesture.map(|gesture| gesture.element.subject), None];
         for ((target, noted), seen) in action.targets_mut().into_iter().zip(&notes.targets).zip(seen_subjects)
         {
             if let Some(mut locator) = noted.as_ref().and_then(|noted| locator_for(target, noted, seen)) {
@@ -85,7 +91,7 @@ impl Recorder {
             picture,
             ..intended.clone()
         };
-        conceal(session, &mut step);
+        conceal(&session.values.borrow(), &mut step);
         self.steps.push(step);
     }
 
@@ -93,7 +99,7 @@ impl Recorder {
     pub fn conceal_secrets<H: Host>(&mut self, session: &Session<'_, H>) {
         for (index, step) in self.steps.iter_mut().enumerate() {
             let before = step.clone();
-            conceal(session, step);
+            conceal(&session.values.borrow(), step);
             if *step != before {
                 // Its picture was masked before the secret was known.
                 step.picture = None;
@@ -105,20 +111,13 @@ impl Recorder {
 
 /// The one gesture that the probes saw, with the element that the page itself says it went to.
 fn gesture_in<H: Host>(session: &Session<'_, H>, notes: &Notes) -> Option<Gesture> {
-    let mut gestures = Gestures::default();
+    let (mut eye, mut gestures) = (Eye::default(), Gestures::default());
     for event in &notes.seen {
-        let ProbeEvent::Input { input, handle, description } = event else { continue };
-        let purpose =
-            if matches!(input, SeenInput::Press { .. }) { Purpose::Pointer } else { Purpose::Itself };
-        let subject = description.as_ref().and_then(|description| {
-            let ask = |question| cuecast_elements::answer(description, &session.with_secrets(question));
-            let Answer::Subject(subject) = ask(Question::Identify { handle: *handle, purpose }) else { return None };
-            let located = ask(Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false });
-            matches!(located, Answer::Located(Located::Exact(found)) if found.handle == subject.control.handle).then_some(*subject)
-        });
-        gestures.observe(input, subject);
+        if let ProbeEvent::Input(seen) = event {
+            gestures.observe(eye.sight("", seen, session.values.borrow().plain_secrets()));
+        }
     }
-    gestures.finish().pop()
+    gestures.open().last().filter(|gesture| gesture.element.is_sound).cloned()
 }
 
 /// The action as the page took it. A click on a checkbox is a check, and a key has the element that got it.
@@ -135,7 +134,7 @@ fn performed(intended: &Action, gesture: Option<&Gesture>, notes: &Notes) -> Act
             }
         }
         (Action::Press { target: None, key }, Some(_))
-            if gesture.is_some_and(|gesture| takes_keys(&gesture.subject)) =>
+            if gesture.is_some_and(|gesture| takes_keys(&gesture.element.subject)) =>
         {
             Action::Press { target: Some(Target::Locator(Box::default())), key }
         }
@@ -151,7 +150,7 @@ fn performed(intended: &Action, gesture: Option<&Gesture>, notes: &Notes) -> Act
 }
 
 /// Enter on a button or in a field acts on that element, so replay must make sure that it is the same one.
-fn takes_keys(subject: &Subject) -> bool {
+pub fn takes_keys(subject: &Subject) -> bool {
     subject.control.field.is_some()
         || matches!(subject.evidence.role.as_str(), "button" | "link" | "menuitem" | "tab" | "option")
 }
@@ -162,7 +161,7 @@ fn locator_for(target: &Target, noted: &Noted, seen: Option<Subject>) -> Option<
     let named = noted.subject.clone();
     let is_named =
         |seen: &Subject| named.as_ref().is_none_or(|named| named.control.handle == seen.control.handle);
-    let has_ref = matches!(target, Target::Query(query) if query.levels().iter().any(|level| matches!(level.selector, Selector::Ref(_))));
+    let has_ref = matches!(target, Target::Query(query) if query.has_ref());
     let subject = match seen {
         Some(seen) if is_named(&seen) || !noted.is_sound => seen,
         _ => named.filter(|_| noted.is_sound || has_ref)?,
@@ -170,8 +169,8 @@ fn locator_for(target: &Target, noted: &Noted, seen: Option<Subject>) -> Option<
     Some(Locator { frames: noted.frames.clone(), element: subject.evidence })
 }
 
-fn conceal<H: Host>(session: &Session<'_, H>, step: &mut Step) {
-    let values = session.values.borrow();
+/// Takes every known secret out of a step.
+pub fn conceal(values: &Values, step: &mut Step) {
     let dialog_text = step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut());
     for value in step.action.values_mut().into_iter().chain(dialog_text) {
         *value = values.conceal(value);

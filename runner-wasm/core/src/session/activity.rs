@@ -66,7 +66,12 @@ pub struct Dialog {
 
 impl Activity {
     pub fn for_window(tab: TabId) -> Self {
-        Self { tabs: vec![Tab { id: tab, leaving: None, document_request: None }], ..Self::default() }
+        Self::for_tabs(&[tab])
+    }
+
+    pub fn for_tabs(tabs: &[TabId]) -> Self {
+        let tabs = tabs.iter().map(|&id| Tab { id, leaving: None, document_request: None }).collect();
+        Self { tabs, ..Self::default() }
     }
 
     pub fn tabs(&self) -> impl DoubleEndedIterator<Item = TabId> {

@@ -3,6 +3,7 @@
 mod activity;
 mod csp;
 mod dialogs;
+mod following;
 mod frames;
 mod halt;
 mod pictures;
@@ -43,6 +44,8 @@ pub struct Session<'a, H> {
     document_numbers: RefCell<HashMap<Document, u32>>,
     /// The origins that have served a page whose policy forbids wasm.
     wasmless_origins: RefCell<HashSet<String>>,
+    /// While a person's tabs are followed: the events that their recording has not taken yet.
+    followed_events: RefCell<Option<Vec<(Millis, TabId, BrowserEvent)>>>,
 }
 
 impl<'a, H: Host> Session<'a, H> {
@@ -69,6 +72,7 @@ impl<'a, H: Host> Session<'a, H> {
             shown_tab: Cell::default(),
             document_numbers: RefCell::default(),
             wasmless_origins: RefCell::default(),
+            followed_events: RefCell::default(),
         }
     }
 
@@ -79,7 +83,10 @@ impl<'a, H: Host> Session<'a, H> {
             if let BrowserEvent::ResponseArrived { document: Some(document), .. } = &event {
                 self.note_document(document);
             }
-            activity.apply(at, tab, event);
+            match &mut *self.followed_events.borrow_mut() {
+                Some(events) => following::divert(&mut activity, events, (at, tab, event)),
+                None => activity.apply(at, tab, event),
+            }
         }
         activity
     }
@@ -136,7 +143,7 @@ impl<'a, H: Host> Session<'a, H> {
             activity.broken.clone().map_or(Ok(()), Err)?;
             activity.tabs().next_back().ok_or(BrowserError::Gone)?
         };
-        if self.shown_tab.get() != Some(tab) {
+        if self.shown_tab.get() != Some(tab) && !self.is_following() {
             self.host.show_tab(tab).await?;
             self.shown_tab.set(Some(tab));
         }

@@ -73,6 +73,13 @@ pub enum Request<'a> {
     Watch {
         on: bool,
     },
+    /// Gives the title. With no `recording`, the following ends. `stored` is the number of the last report kept.
+    Follow {
+        recording: Option<&'a str>,
+        mode: FollowMode,
+        stored: u32,
+        max_file_bytes: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -83,6 +90,14 @@ pub enum Gesture {
     Hover,
     Drop,
     Keys,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FollowMode {
+    Record,
+    Pick,
+    Pause,
 }
 
 #[derive(Deserialize)]

@@ -29,7 +29,7 @@ pub(crate) enum Note {
     Secret(String),
 }
 
-pub(super) fn overtaken(revision: u32) -> Error {
+pub(crate) fn overtaken(revision: u32) -> Error {
     Error::Conflict(text!("case-overtaken", revision = revision))
 }
 
@@ -125,7 +125,12 @@ impl Server {
         Ok(saved)
     }
 
-    async fn check_destinations(&self, caller: &Caller, case: &Case, steps: &[Step]) -> Result<()> {
+    pub(crate) async fn check_destinations(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        steps: &[Step],
+    ) -> Result<()> {
         let settings = self.project(caller, Scope::TestWrite, &case.project_id).await?.settings.0;
         for (index, step) in steps.iter().enumerate() {
             if let Action::Navigate { url } = &step.action
@@ -138,7 +143,7 @@ impl Server {
     }
 }
 
-async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Result<()> {
+pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Result<()> {
     if steps.iter().all(|step| step.disabled) {
         return Err(Error::invalid("steps", text!("case-needs-a-step")));
     }
@@ -160,7 +165,7 @@ fn take_opening(steps: &mut [Step]) -> Vec<RequestEffect> {
 }
 
 /// Leaves what the start URL set off with whichever step is first now, unless the case now starts elsewhere.
-pub(super) fn carry_opening(old: &Script, new: &mut Script) {
+pub(crate) fn carry_opening(old: &Script, new: &mut Script) {
     take_opening(&mut new.steps);
     if let Some((was, is)) = old.steps.first().zip(new.steps.first_mut())
         && old.start_url == new.start_url

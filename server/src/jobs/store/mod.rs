@@ -35,7 +35,7 @@ row!(JobRow {
     finished_at: Option<Timestamp>,
 });
 
-pub(super) async fn insert(
+pub(crate) async fn insert(
     tx: &mut Tx,
     caller: &Caller,
     id: &JobId,
@@ -74,7 +74,7 @@ pub(crate) async fn reload(db: impl Reader<'_>, id: &JobId) -> Result<JobRow> {
     sql!("SELECT * FROM jobs WHERE id = $1", id).one(db).await
 }
 
-pub(super) async fn by_key(db: impl Reader<'_>, caller: &Caller, key: &str) -> Result<Option<JobRow>> {
+pub(crate) async fn by_key(db: impl Reader<'_>, caller: &Caller, key: &str) -> Result<Option<JobRow>> {
     sql!(
         "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND idempotency_key = $3",
         caller.org,

@@ -6,10 +6,9 @@ mod target;
 mod tests;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use cuecast_protocol::hand::MAX_UPLOAD_BYTES;
 use cuecast_protocol::template::is_name;
-use cuecast_protocol::{
-    Action, AgentAction, Check, DialogAnswer, Query, Selector, Step, Target, Template, UploadFile,
-};
+use cuecast_protocol::{Action, AgentAction, Check, DialogAnswer, Query, Step, Target, Template, UploadFile};
 
 pub(crate) use target::query;
 
@@ -19,7 +18,6 @@ use crate::text::{Text, text};
 
 pub(crate) const MAX_ACTIONS: usize = 30;
 const MAX_FILES: usize = 20;
-const MAX_UPLOAD_BYTES: usize = 10 << 20;
 const MAX_LINE_BYTES: usize = 8192;
 pub(crate) const MAX_STEP_TIMEOUT_MS: u32 = 600_000;
 
@@ -50,7 +48,7 @@ pub(crate) fn stored_step(field: Field) -> Result<Step> {
             .action
             .targets_mut()
             .iter()
-            .any(|target| matches!(target, Target::Query(query) if has_ref(query)))
+            .any(|target| matches!(target, Target::Query(query) if query.has_ref()))
         {
             return Err(
                 fields.refuse_field("target", "can use a ref only while recording. Use role, text or css")
@@ -67,10 +65,6 @@ pub(super) fn typed_texts(step: &Step) -> impl Iterator<Item = &Template> {
         _ => None,
     };
     filled.into_iter().chain(step.dialog.as_ref().and_then(|dialog| dialog.text.as_ref()))
-}
-
-fn has_ref(query: &Query) -> bool {
-    query.levels().iter().any(|level| matches!(level.selector, Selector::Ref(_)))
 }
 
 fn agent_action(fields: &mut Fields) -> Result<AgentAction> {
@@ -120,9 +114,11 @@ fn action(fields: &mut Fields) -> Result<Action> {
             target: fields.optional("target", target)?,
             top: fields.required("value", Field::number)?,
         },
-        "drag" => {
-            Action::Drag { target: fields.required("target", target)?, to: fields.required("to", target)? }
-        }
+        "drag" => Action::Drag {
+            target: fields.required("target", target)?,
+            to: fields.required("to", target)?,
+            at: None,
+        },
         "upload" => Action::Upload { target: fields.required("target", target)?, files: files(fields)? },
         "assert_text" => assertion(fields, "text_contains")?,
         "assert" => {
@@ -147,7 +143,7 @@ fn assertion(fields: &mut Fields, name: &str) -> Result<Action> {
         }
         _ => Some(fields.required("target", query)?),
     };
-    if target.as_ref().is_some_and(has_ref) && matches!(check, Check::Hidden | Check::Count(_)) {
+    if target.as_ref().is_some_and(Query::has_ref) && matches!(check, Check::Hidden | Check::Count(_)) {
         let problem = "cannot use a ref in a count or hidden check, which is replayed as written. Use role, text or css";
         return Err(fields.refuse_field("target", problem));
     }

@@ -1,4 +1,7 @@
-//! The tabs under the runner's control: the one it opened, and those that their pages open. It touches no other.
+//! The tabs under the runner's control: the one it opened or its user chose to record, and those that their pages
+//! open. It touches no other.
+
+mod following;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -36,6 +39,13 @@ struct Tab {
     attachment: Attachment,
     translator: Translator,
     closing: bool,
+    used_by: Use,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Job,
+    Person,
 }
 
 /// Where a debugger event came from.
@@ -88,21 +98,33 @@ impl Tabs {
     }
 
     pub fn adopt(self: &Rc<Self>, tab: TabId) {
-        let attachment = self.clone().attach(tab).boxed_local().shared();
+        self.adopt_for(tab, Use::Job);
+    }
+
+    fn adopt_for(self: &Rc<Self>, tab: TabId, used_by: Use) {
+        let attachment = self.clone().attach(tab, used_by).boxed_local().shared();
         spawn_local(attachment.clone().map(drop));
         self.own
             .borrow_mut()
-            .insert(tab, Tab { attachment, translator: Translator::new(tab), closing: false });
+            .insert(tab, Tab { attachment, translator: Translator::new(tab), closing: false, used_by });
         self.save();
     }
 
+    fn of_job(&self) -> Vec<TabId> {
+        self.own.borrow().iter().filter(|(_, own)| own.used_by == Use::Job).map(|(tab, _)| *tab).collect()
+    }
+
     fn save(&self) {
-        let ids: Vec<_> = self.own.borrow().keys().map(|tab| tab.0).collect();
+        let ids = self.of_job();
         spawn_local(device::store("session", "tabs", json!(ids)).map(drop));
     }
 
-    async fn attach(self: Rc<Self>, tab: TabId) -> BrowserResult<()> {
+    async fn attach(self: Rc<Self>, tab: TabId, used_by: Use) -> BrowserResult<()> {
         let debuggee = debuggee(tab, None);
+        if used_by == Use::Person {
+            // Ends what a job, or a worker that was stopped, has set up there.
+            api::perform("debugger.detach", std::slice::from_ref(&debuggee)).await.ok();
+        }
         api::perform("debugger.attach", &[debuggee.clone(), json!("1.3")]).await?;
         // A tab's top frame has the id of its target.
         let targets: Vec<DebugTarget> = api::call("debugger.getTargets", &[]).await?;
@@ -110,7 +132,10 @@ impl Tabs {
             targets.into_iter().find(|target| target.tab_id == Some(tab.0)).ok_or(BrowserError::Gone)?.id;
         self.own.borrow_mut().get_mut(&tab).ok_or(BrowserError::Gone)?.translator.top_frame = top_frame;
 
-        let mut commands = frame_commands();
+        let mut commands = frame_commands(used_by);
+        if used_by == Use::Person {
+            return send_all(&debuggee, commands).await;
+        }
         commands.push(("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })));
         commands.push(("Input.setInterceptDrags", json!({ "enabled": true })));
         let window_id = api::call::<Value>("tabs.get", &[json!(tab.0)]).await?["windowId"].take();
@@ -156,8 +181,7 @@ impl Tabs {
     }
 
     pub async fn close_all(&self) {
-        let own: Vec<_> = self.own.borrow().keys().copied().collect();
-        join_all(own.into_iter().map(|tab| self.close(tab))).await;
+        join_all(self.of_job().into_iter().map(|tab| self.close(tab))).await;
     }
 
     fn tell(&self, tab: TabId, event: BrowserEvent) {
@@ -169,12 +193,15 @@ impl Tabs {
     fn on_debugger_event(self: &Rc<Self>, [source, method, parameters]: [JsValue; 3]) -> Option<()> {
         let (Source { tab_id, session_id }, method) = (from_js(source)?, method.as_string()?);
         let tab = TabId(tab_id);
-        let is_closing = self.own.borrow().get(&tab)?.closing;
+        let (is_closing, used_by) = self.own.borrow().get(&tab).map(|own| (own.closing, own.used_by))?;
+        if used_by == Use::Person {
+            self.on_followed_event(tab, session_id.as_deref(), &method, &parameters);
+        }
         match method.as_str() {
             // A frame in another process is a target of its own, and waits until it is set up.
             "Target.attachedToTarget" => {
                 let debuggee = debuggee(tab, Some(&property(&parameters, "sessionId").as_string()?));
-                let mut commands = frame_commands();
+                let mut commands = frame_commands(used_by);
                 commands.push(("Runtime.runIfWaitingForDebugger", json!({})));
                 spawn_local(send_all(&debuggee, commands).map(drop));
             }
@@ -203,6 +230,10 @@ impl Tabs {
     fn on_detach(self: &Rc<Self>, [source, reason, _]: [JsValue; 3]) -> Option<()> {
         let tab = TabId(from_js::<Source>(source)?.tab_id);
         let by_user = reason.as_string()? == "canceled_by_user";
+        if let Some(own) = self.own.borrow_mut().get_mut(&tab).filter(|own| own.used_by == Use::Person) {
+            own.attachment = std::future::ready(Err(BrowserError::Gone)).boxed_local().shared();
+            spawn_local(own.attachment.clone().map(drop));
+        }
         let tabs = self.clone();
         spawn_local(async move {
             SystemClock.sleep(if by_user { 0 } else { CLOSING_TIME }).await;
@@ -221,8 +252,8 @@ impl Tabs {
 
     fn on_opened(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
         let Navigation { tab_id, url, source_tab_id, .. } = from_js(details)?;
-        self.own.borrow().get(&TabId(source_tab_id?))?;
-        self.adopt(TabId(tab_id));
+        let used_by = self.own.borrow().get(&TabId(source_tab_id?))?.used_by;
+        self.adopt_for(TabId(tab_id), used_by);
         self.tell(TabId(tab_id), BrowserEvent::TabOpened { loading: !is_blank(&url) });
         Some(())
     }
@@ -230,6 +261,9 @@ impl Tabs {
     /// Chrome's own error page counts as a document. A navigation that is given up brings none.
     fn on_committed(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
         let Navigation { tab_id, frame_id, url, error, .. } = from_js(details)?;
+        if self.own.borrow().get(&TabId(tab_id))?.used_by == Use::Person {
+            self.tell(TabId(tab_id), BrowserEvent::FrameCommitted);
+        }
         let is_new_page =
             frame_id == Some(0) && !is_blank(&url) && error.as_deref() != Some("net::ERR_ABORTED");
         is_new_page.then(|| self.tell(TabId(tab_id), BrowserEvent::NavigationCommitted))
@@ -245,13 +279,13 @@ pub fn debuggee(tab: TabId, session: Option<&str>) -> Value {
 }
 
 /// What each process of a tab must be told.
-fn frame_commands() -> Vec<(&'static str, Value)> {
+fn frame_commands(used_by: Use) -> Vec<(&'static str, Value)> {
     let frames_only = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "iframe" }] });
     vec![
-        ("Page.enable", json!({})),
+        ("Page.enable", json!({ "enableFileChooserOpenedEvent": used_by == Use::Person })),
         ("Runtime.enable", json!({})),
         ("Network.enable", json!({ "maxPostDataSize": 8_192 })),
-        ("Page.setInterceptFileChooserDialog", json!({ "enabled": true })),
+        ("Page.setInterceptFileChooserDialog", json!({ "enabled": used_by == Use::Job })),
         ("Target.setAutoAttach", frames_only),
     ]
 }

@@ -1,0 +1,122 @@
+//! Recording by hand. The draft lives in the browser and holds no lease, so these routes are about its user.
+//!
+//! | Request, under [`PREFIX`](crate::runner::PREFIX) | Body | Reply |
+//! |---|---|---|
+//! | `POST /hand/workspace` | `{}` | [`Workspace`] |
+//! | `POST /hand/origins` | [`AllowOrigin`] | [`Workspace`] |
+//! | `POST /hand/drafts/{draft}` | [`SaveDraft`] | [`SavedDraft`] |
+//! | `PUT /hand/drafts/{draft}/pictures/{picture}` | a JPEG | `{}` |
+//! | `POST /hand/verify` | [`Verify`] | [`Verification`] |
+//! | `POST /hand/runs/{run}` | `{}` | [`Verification`] |
+//!
+//! They take only the credential of a browser that was paired by signing in. Each can be repeated without harm.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{CaseId, Secret, Step};
+
+/// The most steps in a case, and the most bytes of files in one step.
+pub const MAX_STEPS: usize = 1000;
+pub const MAX_UPLOAD_BYTES: usize = 10 << 20;
+
+/// Where the browser's user may record.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Workspace {
+    /// The value of [`SERVER_HEADER`](crate::runner::SERVER_HEADER).
+    pub server_id: String,
+    pub may_allow_origins: bool,
+    pub projects: Vec<WorkspaceProject>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WorkspaceProject {
+    pub id: String,
+    pub name: String,
+    pub allowed_origins: Vec<String>,
+    pub groups: Vec<GroupChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroupChoice {
+    pub id: String,
+    /// With its parents', as in `Orders / Refunds`.
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AllowOrigin {
+    pub project: String,
+    pub origin: String,
+}
+
+/// What a draft is saved as.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Destination {
+    pub project: String,
+    pub name: String,
+    pub group: Option<String>,
+    pub environment: Option<String>,
+    /// The draft replaces this case's steps.
+    pub mends: Option<Mend>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mend {
+    pub case_id: CaseId,
+    pub revision: u32,
+    /// How many of its steps are replayed before the person takes over.
+    pub replayed: u32,
+    /// The next step gets a new element, and nothing is recorded.
+    pub retargets: bool,
+}
+
+/// Makes a recording job one that ends by handing its window to the browser's user.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handover {
+    pub destination: Destination,
+    /// All of those of the case to mend.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SaveDraft {
+    pub destination: Destination,
+    pub base_url: String,
+    pub start_url: String,
+    pub incognito: bool,
+    pub steps: Vec<Step>,
+    /// Those that were typed during the recording.
+    pub secrets: Vec<Secret>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedDraft {
+    pub case_id: CaseId,
+    pub name: String,
+    /// The case's page in the console.
+    pub url: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Verify {
+    pub case_id: CaseId,
+    pub incognito: bool,
+    pub idempotency_key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verification {
+    pub run_id: String,
+    /// `queued`, `running`, `passed`, `failed`, `error`, `cancelled`, `timed_out` or `lost`.
+    pub status: String,
+    /// Why it ended as it did, in English.
+    pub reason: Option<String>,
+    /// The run's report in the console.
+    pub url: String,
+}
+
+impl Verification {
+    pub fn has_ended(&self) -> bool {
+        !matches!(self.status.as_str(), "queued" | "running")
+    }
+}

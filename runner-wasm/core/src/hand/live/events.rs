@@ -1,0 +1,218 @@
+//! Takes in what the probes and the browser report, in the order in which it happened.
+
+use cuecast_protocol::{Action, DialogAnswer, DialogKind, UploadFile};
+
+use super::{Departure, Live};
+use crate::hand::api::{Problem, StepId};
+use crate::hand::engine::Panel;
+use crate::hand::steps::UPLOAD_TOO_LARGE;
+use crate::hand::timeline::Deed;
+use crate::host::{BrowserEvent, Document, Host, Millis, ProbeEvent, Seen, SeenInput, TabId};
+use crate::recorder::GestureKind;
+
+/// The page's word that it went back by itself comes within this of the departure.
+const TRAVERSAL_LAG: Millis = 2_000;
+
+impl<H: Host + Panel> Live<'_, H> {
+    /// Leaves the events of the last `hold_back` for the next time.
+    pub(super) async fn take_events(&self, hold_back: Millis) {
+        self.queue_events();
+        let due = self.session.host.now().saturating_sub(hold_back);
+        let count = self.queue.borrow().partition_point(|(at, ..)| *at <= due || hold_back == 0);
+        let events: Vec<_> = self.queue.borrow_mut().drain(..count).collect();
+        for (at, tab, event) in events {
+            self.write_effects(at);
+            match event {
+                BrowserEvent::Probe(document, ProbeEvent::Input(seen)) => {
+                    self.hear(at, &document, *seen).await
+                }
+                event => self.notice(at, tab, event),
+            }
+        }
+        self.write_effects(due);
+    }
+
+    /// What concerns the following itself cannot wait its turn.
+    fn queue_events(&self) {
+        let (mut queue, mut draft) = (self.queue.borrow_mut(), self.draft.borrow_mut());
+        for (arrived_at, tab, event) in self.session.take_followed_events() {
+            let mut at = arrived_at;
+            match &event {
+                BrowserEvent::Probe(_, ProbeEvent::Input(seen)) => at = at.min(seen.at),
+                BrowserEvent::TabOpened { .. } => draft.tabs.push(tab),
+                BrowserEvent::DebuggerDetached { by_user: true } => {
+                    (draft.detached, draft.paused) = (true, true);
+                    self.touch();
+                }
+                _ => {}
+            }
+            if matches!(
+                event,
+                BrowserEvent::FrameCommitted
+                    | BrowserEvent::TabOpened { .. }
+                    | BrowserEvent::DebuggerDetached { .. }
+            ) {
+                self.frame_change.raise();
+            }
+            queue.push((at, tab, event));
+        }
+        queue.sort_by_key(|(at, ..)| *at);
+    }
+
+    fn write_effects(&self, now: Millis) {
+        let (mut timeline, mut draft) = (self.timeline.borrow_mut(), self.draft.borrow_mut());
+        let Some(entry) = timeline.owner().and_then(|id| draft.entry(id)) else { return };
+        let before = entry.step.effects.clone();
+        timeline.write(now, &mut entry.step);
+        if entry.step.effects != before {
+            self.touch();
+        }
+    }
+
+    fn notice(&self, at: Millis, tab: TabId, event: BrowserEvent) {
+        match event {
+            BrowserEvent::TabClosed => self.close_tab(at, tab),
+            BrowserEvent::NavigationCommitted | BrowserEvent::Routed | BrowserEvent::TabOpened { .. } => {
+                self.camera.borrow_mut().stir(at)
+            }
+            BrowserEvent::RequestEnded { .. } if !self.timeline.borrow().is_quiet() => {
+                self.camera.borrow_mut().refresh(at)
+            }
+            _ => {}
+        }
+        let deed = self.timeline.borrow_mut().apply(at, tab, event);
+        let is_recording = {
+            let draft = self.draft.borrow();
+            !draft.paused && !draft.retargets()
+        };
+        match deed.filter(|_| is_recording) {
+            Some(Deed::WentTo(url)) => self.go_to(at, url),
+            Some(Deed::Answered(kind, answer)) => self.answer(kind, answer),
+            None => {}
+        }
+    }
+
+    fn close_tab(&self, at: Millis, tab: TabId) {
+        let mut draft = self.draft.borrow_mut();
+        draft.tabs.retain(|each| *each != tab);
+        if draft.tabs.is_empty() {
+            draft.paused = true;
+            self.timeline.borrow_mut().begin(at, None);
+        }
+        self.camera.borrow_mut().stir(at);
+        self.touch();
+    }
+
+    pub(super) fn go_to(&self, at: Millis, url: String) {
+        let step = self.is_allowed(&url).then(|| self.draft.borrow_mut().add_navigation(&url));
+        let owner_before = self.timeline.borrow().owner();
+        self.timeline.borrow_mut().begin(at, step);
+        self.camera.borrow_mut().await_picture(step, None);
+        self.departure.replace(Some(Departure { url, at, step, owner_before }));
+        self.touch();
+    }
+
+    /// The last departure was not the person's, or they thought better of it.
+    fn take_departure_back(&self, is_meant: impl FnOnce(&mut Departure) -> bool) -> bool {
+        let Some(Departure { step, owner_before, .. }) = self.departure.borrow_mut().take_if(is_meant) else {
+            return false;
+        };
+        step.and_then(|id| self.draft.borrow_mut().remove(id));
+        self.timeline.borrow_mut().give_back(owner_before);
+        self.touch();
+        true
+    }
+
+    fn answer(&self, kind: DialogKind, answer: DialogAnswer) {
+        let owner = self.timeline.borrow().owner();
+        if kind == DialogKind::BeforeUnload
+            && (answer.accept || self.take_departure_back(|last| last.step == owner))
+        {
+            return;
+        }
+        if let Some(entry) = owner.and_then(|id| self.draft.borrow().index_of(id)) {
+            let step = &mut self.draft.borrow_mut().entries[entry].step;
+            step.effects.dialogs.push(kind);
+            step.dialog = step.dialog.take().or(Some(answer).filter(|_| kind != DialogKind::Alert));
+        }
+        self.touch();
+    }
+
+    async fn hear(&self, at: Millis, document: &Document, seen: Seen) {
+        let last = self.draft.borrow().heard.get(&document.id).copied().unwrap_or(0);
+        if seen.number <= last {
+            return;
+        }
+        match seen.input {
+            SeenInput::Rest { scrolled: true } => self.camera.borrow_mut().stir(at),
+            SeenInput::Rest { .. } => self.camera.borrow_mut().refresh(at),
+            SeenInput::Motion => self.note_motion(at),
+            SeenInput::PageTraverses => {
+                self.take_departure_back(|last| at < last.at + TRAVERSAL_LAG);
+                self.timeline.borrow_mut().note_page_traversal(at);
+            }
+            SeenInput::EnterFrame { ref src } => {
+                let objection = self.engine.objection(&self.session.policy.borrow(), src, true);
+                self.barred_frame.replace(objection.filter(|problem| *problem != Problem::NotAWebPage));
+            }
+            SeenInput::FileContents { files } => self.attach_files(files),
+            SeenInput::Pick { .. } => self.take_pick(document, &seen).await,
+            SeenInput::PickCancelled => self.end_picking(),
+            _ => self.record_input(at, document, &seen).await,
+        }
+        self.draft.borrow_mut().heard.insert(document.id.clone(), seen.number);
+        self.touch();
+    }
+
+    fn note_motion(&self, at: Millis) {
+        let (timeline, mut draft) = (self.timeline.borrow(), self.draft.borrow_mut());
+        if let Some(entry) = timeline.owner().filter(|_| !timeline.is_quiet()).and_then(|id| draft.entry(id))
+        {
+            entry.step.effects.animates = true;
+            self.camera.borrow_mut().refresh(at);
+        }
+    }
+
+    async fn record_input(&self, at: Millis, document: &Document, seen: &Seen) {
+        let setting = self.setting_of(document).await;
+        let sighting =
+            self.eye.borrow_mut().sight(&document.id, seen, self.session.values.borrow().plain_secrets());
+        let changed =
+            self.draft.borrow_mut().change_gestures(&setting, |gestures| gestures.observe(sighting));
+        self.refresh_values();
+        if let Some(gesture) = changed.last() {
+            self.barred_frame.take();
+            // The page acts on these at once, while a press is acted on at any time up to its click.
+            if matches!(
+                seen.input,
+                SeenInput::Press { .. }
+                    | SeenInput::Key(_)
+                    | SeenInput::Choose { .. }
+                    | SeenInput::Files { .. }
+            ) {
+                self.timeline.borrow_mut().begin(at, Some(gesture.id));
+            }
+            self.timeline.borrow_mut().prolong(at, gesture.id);
+            let shows_result = matches!(gesture.kind, GestureKind::Typing(_) | GestureKind::Choose { .. });
+            self.illustrate(
+                at,
+                gesture.id,
+                self.rect_in_top(&document.id, gesture.element.rect),
+                shows_result,
+            );
+        }
+        self.camera.borrow_mut().stir(at);
+    }
+
+    fn attach_files(&self, files: Vec<UploadFile>) {
+        let mut draft = self.draft.borrow_mut();
+        let upload = draft.gestures.open().iter().rfind(|gesture| gesture.kind == GestureKind::Upload);
+        let id: Option<StepId> = upload.map(|gesture| gesture.id);
+        let Some(entry) = id.and_then(|id| draft.entry(id)) else { return };
+        if let Action::Click { target } = entry.step.action.clone() {
+            entry.step.action = Action::Upload { target, files };
+            entry.warnings.retain(|warning| *warning != UPLOAD_TOO_LARGE);
+            self.shelve_files(entry.id, &mut entry.step.action);
+        }
+    }
+}

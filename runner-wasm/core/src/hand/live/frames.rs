@@ -1,0 +1,211 @@
+//! Keeps a probe following the person in every allowed frame, and knows where each frame lies.
+
+use cuecast_protocol::hand::MAX_UPLOAD_BYTES;
+use cuecast_protocol::{Evidence, Rect, StepContext};
+use futures::future::{join, join_all};
+
+use super::Live;
+use crate::address::{is_blank, origin_of};
+use crate::hand::engine::Panel;
+use crate::hand::steps::Setting;
+use crate::hand::timeline::Timeline;
+use crate::host::{BrowserError, BrowserResult, Document, FrameInfo, Host, Millis, TabId};
+use crate::session::probe::{FollowMode, Place, Request};
+use crate::session::{Frame, Halt};
+use crate::signal::{race, within};
+
+/// Not every new document is announced: a script may write a frame anew.
+const SWEEP_PAUSE: Millis = 500;
+
+/// A page that shows a dialog answers nothing, for as long as the person takes.
+const ANSWER_LIMIT: Millis = 3_000;
+
+/// Taken beforehand, since the very click that is recorded may close the dialog that holds the frame.
+#[derive(Clone)]
+pub struct Placed {
+    frame: Frame,
+    path: Vec<Evidence>,
+    title: String,
+}
+
+impl<H: Host + Panel> Live<'_, H> {
+    /// Takes up the draft's tabs. Where the newest `has_moved` from the last recorded address and document, unseen,
+    /// a step goes there.
+    pub(super) async fn connect(&self, has_moved: impl Fn(&(String, String), &FrameInfo) -> bool) {
+        let tabs = self.draft.borrow().tabs.clone();
+        let tops: Vec<_> =
+            join_all(tabs.iter().map(|tab| self.top_of(*tab))).await.into_iter().flatten().collect();
+        let tabs: Vec<_> = tops.iter().map(|top| top.document.tab).collect();
+        self.session.follow(&tabs);
+        self.timeline.replace(Timeline::new(&tabs));
+        self.refresh_values();
+        {
+            let mut draft = self.draft.borrow_mut();
+            draft.paused |= tabs.is_empty();
+            draft.tabs = tabs.clone();
+            let moved =
+                tops.last().filter(|top| draft.last_page.as_ref().is_some_and(|last| has_moved(last, top)));
+            if let Some(top) =
+                moved.filter(|top| !draft.paused && !draft.retargets() && self.is_allowed(&top.url))
+            {
+                draft.add_navigation(&top.url);
+            }
+        }
+        join_all(tabs.into_iter().map(|tab| self.sweep_tab(tab, true))).await;
+        self.camera.borrow_mut().stir(self.session.host.now());
+    }
+
+    pub(super) fn is_allowed(&self, url: &str) -> bool {
+        self.session.policy.borrow().admit(url).is_ok()
+    }
+
+    async fn top_of(&self, tab: TabId) -> Option<FrameInfo> {
+        self.session.host.frames(tab).await.ok()?.into_iter().find(|frame| frame.parent.is_none())
+    }
+
+    pub(super) async fn keep_following(&self) {
+        loop {
+            // A sweep that a dialog or a departing page holds up must not keep the next page waiting.
+            let round = async {
+                self.sweep().await;
+                self.session.host.sleep(SWEEP_PAUSE).await;
+            };
+            race(self.frame_change.raised(), round).await;
+        }
+    }
+
+    /// When it returns, every probe that answers is in the present mode and has reported all that it has seen.
+    pub(super) async fn sweep(&self) {
+        let tabs = self.draft.borrow().tabs.clone();
+        join_all(tabs.into_iter().map(|tab| self.sweep_tab(tab, false))).await;
+    }
+
+    async fn sweep_tab(&self, tab: TabId, injects: bool) {
+        let host = self.session.host;
+        // Without the debugger, as when a password manager's frame keeps it out, the probes still see the input.
+        let attach = async {
+            if !self.draft.borrow().detached {
+                host.follow_tab(tab).await.ok();
+            }
+        };
+        within(host, ANSWER_LIMIT, join(attach, self.follow_frames(tab, injects))).await;
+    }
+
+    async fn follow_frames(&self, tab: TabId, injects: bool) -> Result<(), Halt> {
+        let top = self.admit_top(tab).await?;
+        let title =
+            self.placed.borrow().get(&top.document).map(|placed| placed.title.clone()).unwrap_or_default();
+        self.placed
+            .borrow_mut()
+            .insert(top.document.clone(), Placed { frame: top.clone(), path: Vec::new(), title });
+        let documents = self.session.allowed_documents(&top).await?;
+        let follow = async |document: &Document| {
+            let mut title = self.follow(document, true).await;
+            if injects
+                && title == Err(BrowserError::Gone)
+                && self.session.host.inject_probe(document).await.is_ok()
+            {
+                title = self.follow(document, true).await;
+            }
+            if let Some((placed, title)) = self.placed.borrow_mut().get_mut(document).zip(title.ok()) {
+                placed.title = title;
+            }
+        };
+        join_all(documents.iter().map(follow)).await;
+        if documents.iter().any(|document| !self.placed.borrow().contains_key(document)) {
+            self.place_frames_under(top).await?;
+        }
+        Ok(())
+    }
+
+    async fn admit_top(&self, tab: TabId) -> Result<Frame, Halt> {
+        let FrameInfo { document, url, .. } = self.top_of(tab).await.ok_or(BrowserError::Gone)?;
+        // A blank popup has the origin of whichever frame opened it.
+        let address = match is_blank(&url) {
+            true => self.session.probe::<Place>(&document, Request::Place).await?.origin,
+            false => url.clone(),
+        };
+        // The response that brought the page says whether it is the console under another name.
+        drop(self.session.activity());
+        let (policy, mut draft) = (self.session.policy.borrow(), self.draft.borrow_mut());
+        if draft.tabs.last() == Some(&tab) {
+            let objection = self.engine.objection(&policy, &address, false);
+            let page =
+                Some((url.clone(), document.id.clone())).filter(|_| objection.is_none() && !draft.paused);
+            let has_moved = page.is_some() && std::mem::replace(&mut draft.last_page, page.clone()) != page;
+            if self.barred_page.replace(objection.clone()) != objection || has_moved {
+                self.touch();
+            }
+        }
+        Ok(Frame { document, url, origin: policy.admit(&address)?, embedding: None })
+    }
+
+    async fn follow(&self, document: &Document, goes_on: bool) -> BrowserResult<String> {
+        let (id, mode) = {
+            let draft = self.draft.borrow();
+            let unless_picking =
+                if draft.paused || draft.retargets() { FollowMode::Pause } else { FollowMode::Record };
+            (draft.id.clone(), self.picking.get().map_or(unless_picking, |_| FollowMode::Pick))
+        };
+        let stored = self.stored.borrow().get(&document.id).copied().unwrap_or(0);
+        let recording = goes_on.then_some(id.as_str());
+        self.session
+            .probe(document, Request::Follow { recording, mode, stored, max_file_bytes: MAX_UPLOAD_BYTES })
+            .await
+    }
+
+    async fn place_frames_under(&self, top: Frame) -> Result<(), Halt> {
+        let mut parents = vec![top];
+        while let Some(parent) = parents.pop() {
+            let children = self.session.children(&parent).await?.into_iter();
+            for frame in children.filter(|child| child.element.visible).filter_map(|child| child.frame.ok()) {
+                if !self.placed.borrow().contains_key(&frame.document) {
+                    let path = self.session.path_to(&frame).await?;
+                    let placed = Placed { frame: frame.clone(), path, title: String::new() };
+                    self.placed.borrow_mut().insert(frame.document.clone(), placed);
+                }
+                parents.push(frame);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn setting_of(&self, document: &Document) -> Setting {
+        if !self.placed.borrow().contains_key(document) {
+            self.sweep_tab(document.tab, false).await;
+        }
+        let (placed, draft) = (self.placed.borrow(), self.draft.borrow());
+        let in_earlier_tab = draft.tabs.last().is_some_and(|newest| *newest != document.tab);
+        let Some(Placed { frame, path, .. }) = placed.get(document) else {
+            let origin = origin_of(&draft.base_url).unwrap_or_default();
+            return Setting { origin, in_earlier_tab, ..Setting::default() };
+        };
+        let top = frame.embeddings().last().and_then(|outermost| placed.get(&outermost.parent.document));
+        let top = top.map(|top| StepContext { url: top.frame.url.clone(), title: top.title.clone() });
+        Setting { origin: frame.origin.clone(), frames: Some(path.clone()), top, in_earlier_tab }
+    }
+
+    pub(super) fn frame_of(&self, document: &str) -> Option<Frame> {
+        self.placed
+            .borrow()
+            .values()
+            .find(|placed| placed.frame.document.id == document)
+            .map(|placed| placed.frame.clone())
+    }
+
+    pub(super) fn rect_in_top(&self, document: &str, rect: Rect) -> Option<Rect> {
+        Some(self.frame_of(document)?.rect_in_top(rect))
+    }
+
+    pub(super) async fn let_go(&self) {
+        let tabs = self.draft.borrow().tabs.clone();
+        let release = async |tab: TabId| {
+            let top = self.admit_top(tab).await.ok()?;
+            let documents = self.session.allowed_documents(&top).await.ok()?;
+            Some(join_all(documents.iter().map(|document| self.follow(document, false))).await)
+        };
+        within(self.session.host, ANSWER_LIMIT, join_all(tabs.into_iter().map(release))).await;
+        self.session.host.release_tabs().await;
+        self.session.take_followed_events();
+    }
+}

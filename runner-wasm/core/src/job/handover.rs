@@ -1,0 +1,87 @@
+//! Prepares a window for a person to record in: opens the start URL, or replays a case as far as the step to mend.
+
+use cuecast_protocol::hand::Handover;
+use cuecast_protocol::{
+    CaseJob, Effects, Failure, LoginPreparation, RecordingJob, RequestEffect, Template, Verdict,
+};
+
+use super::replay::{self, Start, prepare_login, replay_case};
+use crate::address::OwnServer;
+use crate::executor::{Mode, Recording};
+use crate::hand::api::Problem;
+use crate::hand::{Desk, Draft, News};
+use crate::host::Host;
+use crate::session::Session;
+
+/// The step that failed, from 0, unless it was the login or the start page.
+type Stumble = (Option<u32>, Failure);
+
+pub async fn hand_over<H: Host>(
+    session: &Session<'_, H>,
+    desk: &Desk,
+    server: OwnServer,
+    (job, handover): (&RecordingJob, Handover),
+    login: Option<&LoginPreparation>,
+) -> Result<(), Failure> {
+    desk.tell(News::Preparing);
+    let opening_requests = prepare(session, job, &handover, login).await.map_err(|(step, failure)| {
+        let failure = session.redact_failure(failure);
+        desk.tell(News::Failed(Problem::ReplayFailed {
+            step: step.map(|index| index + 1),
+            message: failure.message.clone(),
+        }));
+        failure
+    })?;
+    let (host, start_url) = (session.host, Template::new(job.start_url.as_str()));
+    let mut draft =
+        Draft::new(host.random_id(), server, handover.destination, job.base_url.clone(), start_url);
+    draft.inherit(handover.steps);
+    draft.allowed_origins = session.settings.allowed_origins.clone();
+    (draft.incognito, draft.opening_requests) = (job.incognito, opening_requests);
+    draft.given = session.values.borrow().clone();
+    draft.tabs = session.activity().tabs().collect();
+    for &tab in &draft.tabs {
+        host.follow_tab(tab).await.ok();
+        host.bring_to_front(tab).await;
+    }
+    desk.tell(News::Ready(Box::new(draft)));
+    Ok(())
+}
+
+/// Gives the requests that opening the start URL makes.
+async fn prepare<H: Host>(
+    session: &Session<'_, H>,
+    job: &RecordingJob,
+    Handover { destination, steps }: &Handover,
+    login: Option<&LoginPreparation>,
+) -> Result<Vec<RequestEffect>, Stumble> {
+    prepare_login(session, login).await.map_err(|failure| (None, failure))?;
+    let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job.clone();
+    let Some(mend) = &destination.mends else {
+        let recorded = Effects::default();
+        let start = Start {
+            base_url: &base_url,
+            start_url: &start_url,
+            incognito,
+            variables: &variables,
+            secrets: &secrets,
+            recorded,
+        };
+        let opened = replay::open(session, start, Mode::Record(Recording::default())).await;
+        return opened.map(|effects| effects.requests).map_err(|failure| (None, failure));
+    };
+    let replayed = steps.iter().take(mend.replayed as usize).cloned().collect();
+    let case = CaseJob {
+        case_id: mend.case_id.clone(),
+        base_url,
+        start_url,
+        incognito,
+        steps: replayed,
+        variables,
+        secrets,
+    };
+    match replay_case(session, &case, None).await {
+        Verdict::Failed { step, failure } => Err((step, failure)),
+        _ => Ok(steps.first().map(|first| first.effects.opening_requests.clone()).unwrap_or_default()),
+    }
+}

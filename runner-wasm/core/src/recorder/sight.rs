@@ -1,0 +1,196 @@
+//! Reads the descriptions that come with input: which element it went to, and what led there.
+
+use cuecast_elements::dom::Dom;
+use cuecast_elements::pointing::{self, Trail};
+use cuecast_elements::{Answer, Ask, Handle, Located, Purpose, Question, Subject};
+use cuecast_protocol::{PlainSecret, Rect, StepContext};
+use serde::{Deserialize, Serialize};
+
+use crate::host::{Release, Seen, SeenInput};
+
+/// A press that ends nearer than this to where it began is a click.
+const DRAG_DISTANCE: f64 = 8.0;
+
+/// An element as it was just before its input.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Element {
+    pub document: String,
+    pub subject: Subject,
+    /// The evidence, put to the engine that will replay it, finds that same element.
+    pub is_sound: bool,
+    /// In its frame's viewport.
+    pub rect: Rect,
+    /// Its frame's address and title, masked.
+    pub page: StepContext,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Destination {
+    pub element: Element,
+    pub at: Option<[u16; 2]>,
+}
+
+/// What a release makes of its press.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Outcome {
+    #[default]
+    Click,
+    Drag(Option<Box<Destination>>),
+    /// Text was selected, or the drag was given up.
+    Nothing,
+}
+
+/// An input, with what its description says.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    pub input: SeenInput,
+    /// Comes with the input that begins a gesture. What follows without one is about the same element.
+    pub element: Option<Element>,
+    /// For a press: the hovers that revealed the element.
+    pub hovers: Vec<Element>,
+    pub outcome: Outcome,
+}
+
+/// A frame as it was described, and the secrets to mask in it.
+pub struct Scene {
+    document: String,
+    dom: Dom,
+    secrets: Vec<PlainSecret>,
+}
+
+/// Remembers the page at the last press, which is where a drag's destination is looked up.
+#[derive(Default)]
+pub struct Eye {
+    press: Option<Press>,
+}
+
+struct Press {
+    scene: Scene,
+    /// The innermost element, and the one that was meant.
+    pressed: Handle,
+    meant: Element,
+    point: [f64; 2],
+}
+
+impl Element {
+    /// Also true for the element that a page has drawn in its place.
+    pub fn is(&self, other: &Self) -> bool {
+        let (one, two) = (&self.subject, &other.subject);
+        self.document == other.document
+            && (one.control.handle == two.control.handle || (self.is_sound && one.evidence == two.evidence))
+    }
+}
+
+impl Scene {
+    pub fn new(document: &str, description: &str, secrets: Vec<PlainSecret>) -> Option<Self> {
+        Some(Self { document: document.to_owned(), dom: Dom::parse(description).ok()?, secrets })
+    }
+
+    pub fn ask(&self, question: Question) -> Answer {
+        cuecast_elements::answer_about(&self.dom, &Ask { question, secrets: self.secrets.clone() })
+    }
+
+    pub fn element(&self, handle: Handle, purpose: Purpose) -> Option<Element> {
+        let Answer::Subject(subject) = self.ask(Question::Identify { handle, purpose }) else { return None };
+        let located =
+            self.ask(Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false });
+        let handle = subject.control.handle;
+        let redactor = cuecast_elements::redact::Redactor::new(&self.secrets);
+        Some(Element {
+            document: self.document.clone(),
+            subject: *subject,
+            is_sound: matches!(located, Answer::Located(Located::Exact(found)) if found.handle == handle),
+            rect: self.dom.by_handle(handle)?.rect(),
+            page: StepContext {
+                url: redactor.redact(&self.dom.url),
+                title: redactor.redact(&self.dom.title),
+            },
+        })
+    }
+
+    /// Each trigger is described as replay will meet it, with what it reveals still hidden.
+    pub fn hovers(&self, pressed: Handle, trail: Option<&Trail>) -> Vec<Element> {
+        let hovers = trail.map(|trail| pointing::hovers(&self.dom, pressed, trail)).unwrap_or_default();
+        let trigger = |(index, hover): (usize, &pointing::Hover)| {
+            let dom = self.dom.with_hidden(hovers[index..].iter().map(|later| later.revealed));
+            Self { dom, document: self.document.clone(), secrets: self.secrets.clone() }
+                .element(hover.trigger, Purpose::Itself)
+        };
+        hovers.iter().enumerate().filter_map(trigger).collect()
+    }
+}
+
+impl Eye {
+    pub fn sight(&mut self, document: &str, seen: &Seen, secrets: Vec<PlainSecret>) -> Sighting {
+        let scene = seen.description.as_ref().and_then(|text| Scene::new(document, text, secrets));
+        let is_pointed_at =
+            matches!(seen.input, SeenInput::Press { .. } | SeenInput::Files { dropped: true });
+        let purpose = if is_pointed_at { Purpose::Pointer } else { Purpose::Itself };
+        let element = scene.as_ref().and_then(|scene| scene.element(seen.handle, purpose));
+        let mut sighting = Sighting { element, ..Sighting::from(seen.input.clone()) };
+        match &mut sighting.input {
+            SeenInput::Press { point, trail, .. } => {
+                sighting.hovers =
+                    scene.iter().flat_map(|scene| scene.hovers(seen.handle, trail.as_ref())).collect();
+                let press = |(scene, meant)| Press { scene, pressed: seen.handle, meant, point: *point };
+                self.press = scene.zip(sighting.element.clone()).map(press);
+            }
+            SeenInput::Release(release) => {
+                let press = self.press.take().filter(|press| press.scene.document == document);
+                sighting.outcome = press.map(|press| press.outcome(release)).unwrap_or_default();
+            }
+            SeenInput::Value { text, surroundings, .. } => {
+                let scene = surroundings.take().and_then(|part| Scene::new(document, &part, Vec::new()));
+                if let Some(Answer::Reading(reading)) =
+                    scene.map(|scene| scene.ask(Question::Read { handle: Some(seen.handle) }))
+                {
+                    *text = reading.value.unwrap_or(reading.text);
+                }
+            }
+            _ => {}
+        }
+        sighting
+    }
+}
+
+impl Press {
+    fn outcome(&self, release: &Release) -> Outcome {
+        let Release { by, point, under, pressed_box, selects_text } = release;
+        let Self { scene, pressed, meant, .. } = self;
+        let [left, top] = scene.dom.scroll;
+        let before = scene.dom.by_handle(*pressed).map(|node| node.rect()).unwrap_or_default();
+        let shift = (pressed_box.x - left - before.x).hypot(pressed_box.y - top - before.y);
+        let was_carried = pressed_box.width > 0.0 && shift >= DRAG_DISTANCE / 2.0;
+        let distance = (point[0] - self.point[0]).hypot(point[1] - self.point[1]);
+        let Rect { x, y, width, height } = meant.rect;
+        let is_still_on_it =
+            (x..x + width).contains(&(point[0] - left)) && (y..y + height).contains(&(point[1] - top));
+        match by.as_str() {
+            "dragend" if !was_carried => Outcome::Nothing,
+            "pointerup" if distance < DRAG_DISTANCE || meant.subject.control.field.is_some() => {
+                Outcome::Click
+            }
+            "pointerup" if !was_carried && *selects_text => Outcome::Nothing,
+            "pointerup" if !was_carried && is_still_on_it => Outcome::Click,
+            _ => {
+                let place = pointing::drop_place(
+                    &scene.dom,
+                    meant.subject.control.handle,
+                    *point,
+                    under,
+                    *pressed_box,
+                );
+                Outcome::Drag(place.and_then(|place| {
+                    let element = scene.element(place.destination, Purpose::Itself)?;
+                    Some(Box::new(Destination { element, at: place.at }))
+                }))
+            }
+        }
+    }
+}
+
+impl From<SeenInput> for Sighting {
+    fn from(input: SeenInput) -> Self {
+        Self { input, element: None, hovers: Vec::new(), outcome: Outcome::Click }
+    }
+}

@@ -1,0 +1,7 @@
+//! What a person's pointer did besides pressing: the hovers that revealed an element, and where a drag ended.
+
+mod drop;
+mod hover;
+
+pub use drop::{DropPlace, drop_place};
+pub use hover::{Hover, Stop, Trail, hovers};

@@ -1,0 +1,89 @@
+//! What recording by hand needs of Chrome: a person's tabs, a shelf for large things, and the side panel.
+
+use cuecast_core::hand::Panel;
+use cuecast_core::hand::api::{Command, View};
+use cuecast_core::host::{Browser, BrowserError, BrowserResult, Clock, Document, Millis, Studio, TabId};
+use cuecast_core::is_blank;
+use js_sys::{Promise, Uint8Array};
+use serde_json::{Value, json};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+
+use crate::{Chrome, api};
+
+const OPENING_LIMIT: Millis = 10_000;
+
+/// Calls `extension/shelf.js`.
+async fn shelf(method: &str, arguments: &[JsValue]) -> Option<JsValue> {
+    let started = api::invoke(&js_sys::global(), &format!("shelf.{method}"), arguments).ok()?;
+    JsFuture::from(Promise::resolve(&started)).await.ok()
+}
+
+impl Studio for Chrome {
+    async fn follow_tab(&self, tab: TabId) -> BrowserResult<()> {
+        self.tabs.follow(tab).await
+    }
+
+    async fn release_tabs(&self) {
+        self.tabs.release_followed().await;
+    }
+
+    async fn open_tab(&self, url: &str, incognito: bool) -> BrowserResult<TabId> {
+        let window: Value =
+            api::call("windows.create", &[json!({ "url": url, "incognito": incognito })]).await?;
+        let tab = TabId(window["tabs"][0]["id"].as_i64().ok_or(BrowserError::Gone)? as i32);
+        let deadline = self.now() + OPENING_LIMIT;
+        while self.frames(tab).await.unwrap_or_default().iter().all(|frame| is_blank(&frame.url))
+            && self.now() < deadline
+        {
+            self.sleep(50).await;
+        }
+        Ok(tab)
+    }
+
+    async fn bring_to_front(&self, tab: TabId) {
+        if let Ok(shown) = api::call::<Value>("tabs.update", &[json!(tab.0), json!({ "active": true })]).await
+        {
+            api::perform("windows.update", &[shown["windowId"].clone(), json!({ "focused": true })])
+                .await
+                .ok();
+        }
+    }
+
+    async fn inject_probe(&self, document: &Document) -> BrowserResult<()> {
+        let mut manifest: Value = api::call("runtime.getManifest", &[]).await?;
+        let target = json!({ "tabId": document.tab.0, "documentIds": [document.id] });
+        let files = manifest["content_scripts"][0]["js"].take();
+        api::perform(
+            "scripting.executeScript",
+            &[json!({ "target": target, "files": files, "injectImmediately": true })],
+        )
+        .await
+    }
+
+    async fn shelve(&self, name: &str, bytes: &[u8]) {
+        shelf("put", &[name.into(), Uint8Array::from(bytes).into()]).await;
+    }
+
+    async fn unshelve(&self, name: &str) -> Option<Vec<u8>> {
+        Some(shelf("get", &[name.into()]).await?.dyn_into::<Uint8Array>().ok()?.to_vec())
+    }
+
+    async fn clear_shelf(&self) {
+        shelf("clear", &[]).await;
+    }
+}
+
+impl Panel for Chrome {
+    fn show(&self, view: &View) {
+        self.panels.show(view);
+    }
+
+    async fn next_command(&self) -> Command {
+        self.panels.next_command().await
+    }
+
+    fn signed_in_server(&self) -> Option<String> {
+        self.link.pairing().ok().filter(|pairing| pairing.by_sign_in).map(|pairing| pairing.server_url)
+    }
+}

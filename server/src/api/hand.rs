@@ -1,0 +1,112 @@
+//! Recording by hand: the REST routes that start it, and a browser's own, which [`cuecast_protocol::hand`] describes.
+
+use axum::body::Body;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::routing::{post, put};
+use axum::{Json, Router};
+use cuecast_protocol::hand::{AllowOrigin, SaveDraft, SavedDraft, Verification, Verify, Workspace};
+use cuecast_protocol::{CaseId, PictureId};
+use serde::Serialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::extract::{Api, LargePayload, Path, Payload, read_body};
+use super::openapi::{Reply, Routes};
+use crate::accounts::{Caller, RunnerCaller};
+use crate::assets::pictures::MAX_PICTURE_BYTES;
+use crate::ids::{JobId, ProjectId};
+use crate::recordings::{HandRequest, MendRequest};
+use crate::{Error, Result, Server};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(record_by_hand)).routes(routes!(mend_by_hand))
+}
+
+pub(super) fn browser_routes() -> Router<Server> {
+    Router::new()
+        .route("/workspace", post(workspace))
+        .route("/origins", post(allow_origin))
+        .route("/drafts/{draft}", post(save_draft))
+        .route("/drafts/{draft}/pictures/{picture}", put(save_picture))
+        .route("/verify", post(verify))
+        .route("/runs/{run}", post(verification))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Preparation {
+    /// The job that prepares the window. The side panel takes over from there.
+    recording_id: JobId,
+}
+
+/// Open a page in the caller's own browser, for them to record on.
+#[utoipa::path(
+    post, path = "/projects/{project_id}/recordings", request_body = HandRequest,
+    responses((status = 200, body = Preparation))
+)]
+async fn record_by_hand(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Payload(body): Payload<HandRequest>,
+) -> Reply<Preparation> {
+    Ok(Json(Preparation { recording_id: server.record_by_hand(&caller, &project, body).await? }))
+}
+
+/// Replay a case up to a step in the caller's own browser, for them to mend it there.
+#[utoipa::path(
+    post, path = "/cases/{case_id}/mend", request_body = MendRequest,
+    responses((status = 200, body = Preparation))
+)]
+async fn mend_by_hand(
+    Api(server, caller): Api,
+    Path(case): Path<CaseId>,
+    Payload(body): Payload<MendRequest>,
+) -> Reply<Preparation> {
+    Ok(Json(Preparation { recording_id: server.mend_by_hand(&caller, &case, body).await? }))
+}
+
+/// The service layer, and the person whose browser is asking it.
+struct Owner(Server, Caller);
+
+impl FromRequestParts<Server> for Owner {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
+        let browser = RunnerCaller::from_request_parts(parts, server).await?;
+        Ok(Self(server.clone(), server.browser_owner(&browser, server.url_for(&parts.headers)?).await?))
+    }
+}
+
+async fn workspace(Owner(server, caller): Owner) -> Reply<Workspace> {
+    server.workspace(&caller).await.map(Json)
+}
+
+async fn allow_origin(Owner(server, caller): Owner, Payload(wish): Payload<AllowOrigin>) -> Reply<Workspace> {
+    server.allow_for_recording(&caller, wish).await.map(Json)
+}
+
+async fn save_draft(
+    Owner(server, caller): Owner,
+    Path(draft): Path<String>,
+    LargePayload(request): LargePayload<SaveDraft>,
+) -> Reply<SavedDraft> {
+    server.save_draft(&caller, &draft, request).await.map(Json)
+}
+
+async fn save_picture(
+    Owner(server, caller): Owner,
+    Path((draft, id)): Path<(String, PictureId)>,
+    body: Body,
+) -> Reply<Value> {
+    server.save_draft_picture(&caller, &draft, &id, read_body(body, MAX_PICTURE_BYTES).await?).await?;
+    Ok(Json(json!({})))
+}
+
+async fn verify(Owner(server, caller): Owner, Payload(wish): Payload<Verify>) -> Reply<Verification> {
+    server.verify_case(&caller, wish).await.map(Json)
+}
+
+async fn verification(Owner(server, caller): Owner, Path(run): Path<JobId>) -> Reply<Verification> {
+    server.verification(&caller, &run).await.map(Json)
+}

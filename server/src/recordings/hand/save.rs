@@ -1,0 +1,204 @@
+//! Saves a browser's draft as a case, or as a case's next revision.
+//!
+//! Saving leaves a recording that has ended, which the draft's id finds again and which owns the pictures.
+
+use axum::body::Bytes;
+use cuecast_protocol::hand::{Destination, SaveDraft, SavedDraft};
+use cuecast_protocol::{CaseId, PictureId, Secret};
+
+use crate::accounts::{Caller, Scope};
+use crate::assets::addresses::checked_origins;
+use crate::assets::editing::{self, overtaken};
+use crate::assets::store::cases;
+use crate::assets::{Case, Script, steps};
+use crate::db::{Json, Reader, Tx};
+use crate::error::checked_name;
+use crate::ids::{GroupId, JobId, new_id};
+use crate::jobs::{self, JobKind, JobRow, Options, Status, Submission};
+use crate::recordings::finish::used_by;
+use crate::recordings::store::{self, Recording};
+use crate::{Error, Result, Server};
+
+impl Server {
+    /// Saving the same draft again gives the same case, with a new revision if the draft has changed meanwhile.
+    pub(crate) async fn save_draft(
+        &self,
+        caller: &Caller,
+        draft: &str,
+        request: SaveDraft,
+    ) -> Result<SavedDraft> {
+        let SaveDraft { destination, base_url, start_url, incognito, steps, secrets } = request;
+        let earlier = saved_job(self.db().reader(), caller, draft).await?;
+        let old = match self.basis(earlier.as_ref(), &destination).await? {
+            Some((id, revision)) => Some(self.editable_at(caller, &id, revision).await?),
+            None => None,
+        };
+        let script = Script { base_url, start_url, incognito, steps };
+        let case = match &old {
+            Some(old) => next_revision(old, script, &destination)?,
+            None => self.new_case(caller, script, &destination).await?,
+        };
+        let saved = SavedDraft {
+            case_id: case.id.clone(),
+            name: case.name.clone(),
+            url: format!("{}cases/{}", caller.server_url, case.id),
+        };
+        // What the case had before: nothing, for a new one.
+        let before = old.clone().unwrap_or_else(|| Case {
+            script: Json(Script { steps: Vec::new(), ..case.script.0.clone() }),
+            ..case.clone()
+        });
+        steps::check(&case.script.0.steps, &before.script.0)?;
+        self.check_destinations(caller, &before, &case.script.0.steps).await?;
+        let secrets = checked_secrets(used_by(&case.script.0.start_url, &case.script.0.steps, secrets))?;
+
+        let mut tx = self.db().begin().await?;
+        if earlier.is_none() && saved_job(&mut *tx, caller, draft).await?.is_some() {
+            drop(tx);
+            return self.saved_draft(caller, draft).await;
+        }
+        self.save_secrets(&mut tx, &caller.org, case.id.as_str(), &secrets).await?;
+        editing::check_steps(&mut tx, &before, &case.script.0.steps).await?;
+        let revision = match &old {
+            None => cases::insert(&mut tx, caller, &case, self.now()).await.map(|_| case.revision)?,
+            Some(old) if old.content() == case.content() => old.revision,
+            Some(_) if cases::revise(&mut tx, caller, &case, self.now()).await? => case.revision,
+            Some(old) => return Err(overtaken(old.revision)),
+        };
+        let job = match earlier {
+            Some(job) => job.id,
+            None => self.insert_saved_job(&mut tx, caller, draft, &case).await?,
+        };
+        store::set_case(&mut tx, &job, &case.id, revision).await?;
+        tx.commit().await?;
+        Ok(saved)
+    }
+
+    /// For the slower of two saves that crossed.
+    async fn saved_draft(&self, caller: &Caller, draft: &str) -> Result<SavedDraft> {
+        let job = saved_job(self.db().reader(), caller, draft).await?;
+        let basis = self.basis(job.as_ref(), &Destination::default()).await?;
+        let case = self.editable_case(caller, &basis.ok_or_else(|| Error::unknown("recording"))?.0).await?;
+        Ok(SavedDraft {
+            url: format!("{}cases/{}", caller.server_url, case.id),
+            case_id: case.id,
+            name: case.name,
+        })
+    }
+
+    /// The case and revision that the draft replaces, if any.
+    async fn basis(
+        &self,
+        earlier: Option<&JobRow>,
+        destination: &Destination,
+    ) -> Result<Option<(CaseId, u32)>> {
+        let Some(job) = earlier else {
+            return Ok(destination.mends.as_ref().map(|mend| (mend.case_id.clone(), mend.revision)));
+        };
+        let recording = store::recording(self.db().reader(), &job.id).await?;
+        Ok(recording.case_id.zip(recording.revision))
+    }
+
+    async fn editable_at(&self, caller: &Caller, id: &CaseId, revision: u32) -> Result<Case> {
+        let case = self.editable_case(caller, id).await?;
+        if case.revision == revision { Ok(case) } else { Err(overtaken(revision)) }
+    }
+
+    async fn new_case(&self, caller: &Caller, mut script: Script, destination: &Destination) -> Result<Case> {
+        let project = self.project(caller, Scope::TestWrite, &destination.project.as_str().into()).await?;
+        let group_id = destination.group.as_deref().map(GroupId::from);
+        self.check_group(caller, &project.id, group_id.as_ref()).await?;
+        let environment = self.environment_in(&project.id, destination.environment.as_deref()).await?;
+        script.base_url = self.checked_base_url(caller, &project.settings.0, &script.base_url)?;
+        if !script.start_url.starts_with('/') {
+            return Err(Error::invalid("start_url", "must be a path under the base URL"));
+        }
+        let environment_url = environment.as_ref().and_then(|environment| environment.base_url.as_ref());
+        Ok(Case {
+            id: new_id("case"),
+            project_id: project.id,
+            group_id,
+            keeps_base_url: environment_url.is_some_and(|url| *url != script.base_url),
+            environment_id: environment.map(|environment| environment.id),
+            name: checked_name("name", &destination.name)?,
+            revision: 1,
+            verified_at: None,
+            deleted_at: None,
+            last_status: None,
+            script: Json(script),
+        })
+    }
+
+    async fn insert_saved_job(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        draft: &str,
+        case: &Case,
+    ) -> Result<JobId> {
+        let submission = Submission {
+            kind: JobKind::Recording,
+            project: case.project_id.clone(),
+            name: case.name.clone(),
+            subject: None,
+            options: Options::default(),
+            runner: None,
+            on_loopback: false,
+            timeout_ms: 0,
+            idempotency_key: Some(key_of(draft)?),
+            fingerprint: String::new(),
+        };
+        let id: JobId = new_id("rec");
+        jobs::store::insert(tx, caller, &id, &submission, None, self.now()).await?;
+        let Script { base_url, start_url, .. } = case.script.0.clone();
+        store::insert(
+            tx,
+            &caller.org,
+            &id,
+            &Recording { base_url, start_url, group_id: None, case_id: None, revision: None },
+        )
+        .await?;
+        let job = jobs::store::reload(&mut **tx, &id).await?;
+        self.end_job(tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
+        Ok(id)
+    }
+
+    /// A picture that none of the saved steps refers to is deleted again at once.
+    pub(crate) async fn save_draft_picture(
+        &self,
+        caller: &Caller,
+        draft: &str,
+        id: &PictureId,
+        jpeg: Bytes,
+    ) -> Result<()> {
+        let job =
+            saved_job(self.db().reader(), caller, draft).await?.ok_or_else(|| Error::unknown("recording"))?;
+        self.keep_picture(&job, id, jpeg).await?;
+        self.tidy_recording(&job.id).await
+    }
+}
+
+fn key_of(draft: &str) -> Result<String> {
+    checked_name("draft", &format!("draft {draft}"))
+}
+
+async fn saved_job(db: impl Reader<'_>, caller: &Caller, draft: &str) -> Result<Option<JobRow>> {
+    Ok(jobs::store::by_key(db, caller, &key_of(draft)?).await?.filter(|job| job.kind == JobKind::Recording))
+}
+
+/// A mended case keeps its name and its place, whichever environment it was replayed in.
+fn next_revision(old: &Case, script: Script, destination: &Destination) -> Result<Case> {
+    let name =
+        if destination.mends.is_some() { old.name.clone() } else { checked_name("name", &destination.name)? };
+    let mut script = Script { steps: script.steps, ..old.script.0.clone() };
+    editing::carry_opening(&old.script.0, &mut script);
+    Ok(Case { name, revision: old.revision + 1, script: Json(script), ..old.clone() })
+}
+
+fn checked_secrets(secrets: Vec<Secret>) -> Result<Vec<Secret>> {
+    let check = |secret: Secret| match secret.name.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => Ok(Secret { origins: checked_origins(&secret.origins)?, ..secret }),
+        false => Err(Error::invalid("secrets", "must be numbered, as the recorder does")),
+    };
+    secrets.into_iter().map(check).collect()
+}

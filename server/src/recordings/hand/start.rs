@@ -1,0 +1,165 @@
+//! Jobs that prepare a window in the caller's own browser, and then hand it over to them.
+
+use cuecast_protocol::hand::{Destination, Handover, Mend};
+use cuecast_protocol::{CaseId, Secret, Template};
+use serde::Deserialize;
+use url::Url;
+use utoipa::ToSchema;
+
+use crate::accounts::{Caller, Scope};
+use crate::assets::addresses::is_loopback;
+use crate::assets::login::cannot_reuse_login;
+use crate::assets::store::cases;
+use crate::error::checked_name;
+use crate::ids::{GroupId, JobId, ProjectId};
+use crate::jobs::{JobKind, JobRow, Options, Submission};
+use crate::recordings::start::split;
+use crate::recordings::store::{self, Recording};
+use crate::runs::Setting;
+use crate::{Error, Result, Server};
+
+/// For preparing alone. The recording itself has no limit.
+const PREPARATION_LIMIT_MS: u32 = 900_000;
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HandRequest {
+    /// A whole URL, or a path under the environment's base URL.
+    pub start_url: String,
+    /// What the side panel offers on saving.
+    pub name: Option<String>,
+    pub group_id: Option<GroupId>,
+    /// An environment's name or id.
+    pub environment: Option<String>,
+    #[serde(default)]
+    pub incognito: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MendRequest {
+    /// From 1. The steps before it are replayed, and new ones go in front of it. One past the last adds at the end.
+    pub step: u32,
+    /// That step gets a new element instead, and nothing is recorded.
+    #[serde(default)]
+    pub retarget: bool,
+}
+
+impl Server {
+    pub(crate) async fn record_by_hand(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        request: HandRequest,
+    ) -> Result<JobId> {
+        let project = self.project(caller, Scope::TestWrite, project).await?;
+        let name = request.name.filter(|name| !name.trim().is_empty());
+        let name = name.map(|name| checked_name("name", &name)).transpose()?;
+        self.check_group(caller, &project.id, request.group_id.as_ref()).await?;
+        let setting = self.setting(caller, project, request.environment.as_deref(), None).await?;
+        let url = self.start_address(caller, &setting, request.start_url.trim())?;
+        let (base_url, path) = split(&url, setting.base_url.as_deref());
+        let start_url = Template::literal(&path).source().to_owned();
+        let destination = Destination {
+            name: name.unwrap_or_default(),
+            group: request.group_id.map(|id| id.to_string()),
+            ..destination_in(&setting)
+        };
+        let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
+        self.submit_handover(caller, &setting, destination, &recording, request.incognito).await
+    }
+
+    pub(crate) async fn mend_by_hand(
+        &self,
+        caller: &Caller,
+        id: &CaseId,
+        request: MendRequest,
+    ) -> Result<JobId> {
+        let case = self.editable_case(caller, id).await?;
+        let script = &case.script.0;
+        let last = script.steps.len() + usize::from(!request.retarget);
+        if !(1..=last).contains(&(request.step as usize)) {
+            return Err(Error::invalid("step", format!("must be from 1 to {last}")));
+        }
+        let replayed = request.step - 1;
+        if request.retarget && script.steps[replayed as usize].action.clone().targets_mut().is_empty() {
+            return Err(Error::invalid("step", "has no element to replace"));
+        }
+        let project = self.project(caller, Scope::TestWrite, &case.project_id).await?;
+        let environment = case.environment_id.as_ref().map(|id| id.as_str());
+        let mut setting = self.setting(caller, project, environment, None).await?;
+        // The login case is there to sign in, so it is not signed in for.
+        setting.login.take_if(|(login, _)| login.case_id == *id);
+        setting.base_url.take_if(|_| case.keeps_base_url);
+        let base_url = setting.base_url.clone().unwrap_or_else(|| script.base_url.clone());
+        let mend =
+            Mend { case_id: id.clone(), revision: case.revision, replayed, retargets: request.retarget };
+        let destination =
+            Destination { name: case.name.clone(), mends: Some(mend), ..destination_in(&setting) };
+        let start_url = script.start_url.clone();
+        let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
+        self.submit_handover(caller, &setting, destination, &recording, script.incognito).await
+    }
+
+    async fn submit_handover(
+        &self,
+        caller: &Caller,
+        setting: &Setting,
+        destination: Destination,
+        recording: &Recording,
+        incognito: bool,
+    ) -> Result<JobId> {
+        caller.authorise(Scope::RunCreate, None)?;
+        let url: Url =
+            self.checked_url(caller, &setting.project.settings.0, "base_url", &recording.base_url)?;
+        let name = Some(destination.name.clone()).filter(|name| !name.is_empty());
+        let name = name.unwrap_or_else(|| url.authority().to_owned());
+        if incognito && setting.login.is_some() {
+            return Err(cannot_reuse_login(&name));
+        }
+        let submission = Submission {
+            kind: JobKind::Recording,
+            project: setting.project.id.clone(),
+            name,
+            subject: None,
+            runner: Some(self.own_browser(caller).await?),
+            on_loopback: self.check_addresses(caller, setting, &[])? || is_loopback(&url),
+            timeout_ms: PREPARATION_LIMIT_MS,
+            idempotency_key: None,
+            // A second press of the button joins the first, and does not replay the case again.
+            fingerprint: self
+                .vault()
+                .sign("by hand", &(&destination, &recording.base_url, &recording.start_url, incognito))?,
+            options: Options { incognito, by_hand: Some(destination), ..setting.options() },
+        };
+        let mut tx = self.db().begin().await?;
+        setting.check_references(&mut tx, &[]).await?;
+        let job = self.submit(&mut tx, caller, &submission).await?;
+        if !job.joined {
+            store::insert(&mut tx, &caller.org, &job.id, recording).await?;
+            setting.attach(&mut tx, caller, &job.id, &[]).await?;
+        }
+        self.commit_queue(tx, caller).await?;
+        Ok(job.id)
+    }
+
+    /// Adds the secrets of the case to mend to `secrets`.
+    pub(in crate::recordings) async fn handover(
+        &self,
+        job: &JobRow,
+        secrets: &mut Vec<Secret>,
+    ) -> Result<Option<Box<Handover>>> {
+        let Some(destination) = job.options.0.by_hand.clone() else { return Ok(None) };
+        let mut steps = Vec::new();
+        if let Some(Mend { case_id, revision, .. }) = &destination.mends {
+            steps = cases::script(self.db().reader(), case_id, *revision).await?.steps;
+            secrets.extend(self.open_secrets(self.db().reader(), case_id.as_str()).await?);
+        }
+        Ok(Some(Box::new(Handover { destination, steps })))
+    }
+}
+
+fn destination_in(setting: &Setting) -> Destination {
+    let environment = setting.environment.as_ref().map(|environment| environment.id.to_string());
+    Destination { project: setting.project.id.to_string(), environment, ..Destination::default() }
+}
