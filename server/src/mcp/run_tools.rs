@@ -25,6 +25,7 @@ impl Call<'_> {
     ) -> Result<Value> {
         let subject = subject(arguments.required(field, Field::id)?);
         let request = RunRequest {
+            incognito: false,
             timeout_seconds: arguments.optional("timeout_seconds", Field::number)?,
             healing: arguments.optional("healing", Field::flag)?,
             environment: arguments.optional("environment", Field::text)?,

@@ -1,0 +1,384 @@
+// How a person's input becomes steps. Each test checks the saved steps, and what the page sees when they replay.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startHand } from './support/hand.mjs';
+import { STRICT_CSP, otherSite, scratch } from './support/index.mjs';
+import { antDesign, elementPlus } from './support/libraries.mjs';
+
+const { arrived, byHand, engine } = await startHand();
+
+const devTools = (page) => page.context().newCDPSession(page);
+const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+const middle = async (locator) => locator.boundingBox().then(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
+
+async function drag(page, from, to) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 6 });
+  await page.mouse.up();
+}
+
+byHand('Chinese typed through an IME is one fill, and the Enter that accepts a candidate is no step', {
+  pages: `<label>客户 <input id=field onkeydown="event.key === 'Enter' && !event.isComposing && saw('enter')"></label>
+    <button onclick="saw(field.value)">保存</button>`,
+  async act({ page }) {
+    const ime = await devTools(page);
+    await page.getByLabel('客户').click();
+    for (const [spelling, word] of [['zhang', '张'], ['san', '三']]) {
+      for (let length = 1; length <= spelling.length; length++) {
+        await ime.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Process', windowsVirtualKeyCode: 229 });
+        await ime.send('Input.imeSetComposition', { text: spelling.slice(0, length), selectionStart: length, selectionEnd: length });
+      }
+      await ime.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 229 });
+      await ime.send('Input.insertText', { text: word });
+    }
+    await button(page, '保存').click();
+  },
+  steps: ['Fill the field "客户" with "张三"', 'Click the button "保存"'],
+  sees: ['张三'],
+});
+
+byHand('typing with corrections, a paste and a character that needs Alt is one fill with the final value', {
+  pages: `<label>Email <input id=field value=".test"></label><button onclick="saw(field.value)">Save</button>`,
+  async act({ page }) {
+    await page.getByLabel('Email').click();
+    for (const key of ['ControlOrMeta+a', 'ControlOrMeta+x', 'l', 'i', 'm', 'Backspace', 'n']) await page.keyboard.press(key);
+    // Windows reports AltGr as Control and Alt, and then inserts the character.
+    const keyboard = await devTools(page);
+    await keyboard.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: '@', code: 'KeyQ', modifiers: 3 });
+    await keyboard.send('Input.insertText', { text: '@' });
+    await page.keyboard.type('sop');
+    await page.keyboard.press('ControlOrMeta+v');
+    await page.getByLabel('Email').click();
+    for (const key of ['Home', ...Array(5).fill('ArrowRight'), 'h']) await page.keyboard.press(key);
+    await button(page, 'Save').click();
+  },
+  steps: ['Fill the field "Email" with "lin@shop.test"', 'Click the button "Save"'],
+  sees: ['lin@shop.test'],
+});
+
+byHand('a fill comes before the Enter that navigates at once, and is kept when Save follows it, under a strict policy', {
+  pages: {
+    '/': { headers: STRICT_CSP, body: '<form action=/found><input name=q aria-label=Search></form>' },
+    '/found': { headers: STRICT_CSP, body: '<label>Note <input></label><script src=/found.js></script>' },
+    '/found.js': `saw(location.search); oninput = ({ target }) => target.value === 'last' && saw('last')`,
+  },
+  async act({ page }) {
+    await page.getByLabel('Search').click();
+    await page.keyboard.type('tea\n');
+    await page.waitForURL(/found/);
+    await arrived(page);
+    await page.getByLabel('Note').click();
+    await page.keyboard.type('last');
+  },
+  steps: ['Fill the field "Search" with "tea"', 'Press Enter in the field "Search"', 'Fill the field "Note" with "last"'],
+  sees: ['?q=tea', 'last'],
+  check: (steps) => assert.deepEqual(steps.map((step) => step.effects?.navigates), [undefined, true, undefined]),
+});
+
+byHand("a click on a checkbox's label, or on the span that covers it, is one step with the final state", {
+  pages: `<body onchange="saw(event.target.id + ' ' + event.target.checked)"><input type=checkbox id=gift><label for=gift>Gift wrap</label>
+    <label style="position: relative"><input type=checkbox id=news checked style="opacity: 0">
+      <span style="position: absolute; left: 0; width: 22px; height: 22px; background: teal"></span> Newsletter</label>
+    <button role=switch aria-checked=false onclick="this.ariaChecked = this.ariaChecked !== 'true'; saw('dark ' + this.ariaChecked)">Dark</button>`,
+  async act({ page }) {
+    await page.getByText('Gift wrap').click();
+    await page.locator('span').click();
+    await page.getByRole('switch').click();
+    await engine.until((view) => view.steps[2]?.sentence.en.startsWith('Check'));
+  },
+  steps: ['Check the checkbox "Gift wrap"', 'Uncheck the checkbox "Newsletter"', 'Check the switch "Dark"'],
+  sees: ['gift true', 'news false', 'dark true'],
+});
+
+byHand('a double click is one step, and quick clicks on two buttons are two', {
+  pages: `<p ondblclick="saw('renaming')">Draft</p><button onclick="saw('one')">One</button><button onclick="saw('two')">Two</button>`,
+  async act({ page }) {
+    await page.getByText('Draft').dblclick();
+    const [one, two] = [await middle(button(page, 'One')), await middle(button(page, 'Two'))];
+    await page.mouse.click(...one);
+    await page.mouse.click(...two);
+  },
+  steps: ['Double-click the text "Draft"', 'Click the button "One"', 'Click the button "Two"'],
+  sees: ['renaming', 'one', 'two'],
+});
+
+byHand('a select that mounts a backdrop on mousedown is recorded as the element pressed, and a native one as a choice', {
+  pages: `<div role=combobox aria-label=Size onmousedown="layer.hidden = false" style="width: 200px; border: solid">Small</div>
+    <label>Colour <select onchange="saw(this.value)"><option>Red<option>Green</select></label>
+    <div id=layer hidden style="position: fixed; inset: 0"><ul role=listbox style="margin-top: 60px; background: white">
+      <li role=option onclick="saw('large'); layer.hidden = true">Large</ul></div>`,
+  async act({ page }) {
+    await page.mouse.click(...(await middle(page.getByLabel('Size'))));
+    await page.getByText('Large').click();
+    await page.getByLabel('Colour').focus();
+    await page.keyboard.press('g');
+  },
+  steps: ['Click the field "Size"', /^Click the option "Large"/, 'Select "Green" in the list "Colour"'],
+  sees: ['large', 'Green'],
+});
+
+byHand('a hover that opens a menu or reveals the actions of a row is a step, by CSS or by script, and no other hover is', {
+  pages: `<style>nav li { display: inline-block; position: relative; width: 120px } nav ul ul { display: none; position: absolute; padding: 0 }
+      nav li:hover ul { display: block } tr button { visibility: hidden } tr:hover button { visibility: visible } td { padding: 8px 30px }</style>
+    <nav><ul><li><a href=#r>Reports</a><ul><li><a href=#d>Daily</a></ul><li><a href=#s>Stock</a><ul><li><a href=#c onclick="saw('count')">Count</a></ul></ul></nav>
+    <p style="margin-top: 40px">Sites</p>
+    <table><tr><th>Site<th>State<th>${['Fir', 'Ash', 'Yew'].map((name) => `<tr><td>${name}<td>Live<td><button onclick="saw('retire ${name}')">Retire</button>`).join('')}</table>
+    <button id=more onmouseenter="setTimeout(() => menu.hidden = false, 100)">More</button>
+    <div id=menu role=menu hidden style="position: absolute"><div role=menuitem onclick="saw('export')">Export</div></div>`,
+  async act({ page }) {
+    await page.getByText('Reports').hover();
+    await page.getByText('Stock').hover();
+    await page.getByText('Count').click();
+    for (const text of ['Sites', 'Fir', 'Ash']) await page.getByText(text).hover();
+    await button(page, 'Retire').click();
+    await button(page, 'More').hover();
+    await page.getByText('Export').click();
+  },
+  steps: [
+    'Hover over the link "Stock"', /^Click the link "Count"/, 'Hover over the row "Ash"', 'Click the button "Retire" in the row "Ash"',
+    'Hover over the button "More"', /^Click the menu item "Export"/,
+  ],
+  sees: ['count', 'retire Ash', 'export'],
+});
+
+byHand('a link, a button that routes and a button that goes back are clicks, with the navigation as their effect', {
+  pages: {
+    '/': '<a href=/orders>Orders</a>',
+    '/orders': `<button onclick="history.pushState(0, '', '/orders/7'); saw('routed')">Open</button>
+      <button onclick="history.back()">Back</button><script>onpopstate = () => saw('back')</script>`,
+  },
+  async act({ page }) {
+    await page.getByRole('link').click();
+    await page.waitForURL(/orders/);
+    await arrived(page);
+    await button(page, 'Open').click();
+    await button(page, 'Back').click();
+  },
+  steps: ['Click the link "Orders"', 'Click the button "Open"', 'Click the button "Back"'],
+  sees: ['routed', 'back'],
+  check: ([link, ...buttons]) => assert.ok(link.effects.navigates && buttons.every((step) => step.effects.routes)),
+});
+
+byHand('typing an address, reloading and going back are each a step', {
+  pages: { '/': '<p>Home</p>', '/stock': `<script>onpageshow = () => saw('stock')</script>` },
+  async act({ page, app }) {
+    await page.goto(app.url('/stock?page=2'));
+    await app.waitFor('stock');
+    await page.reload();
+    await page.goBack({ waitUntil: 'commit' });
+  },
+  steps: ['Go to /stock?page=2', 'Go to /stock?page=2', 'Go to /'],
+  sees: ['stock', 'stock'],
+});
+
+byHand('a click on an icon is its button, and what the page clicks by itself is no step', {
+  pages: `<button aria-label=Delete onclick="hidden_one.click()"><svg width=24 height=24><circle cx=12 cy=12 r=12 /></svg></button>
+    <button id=hidden_one hidden onclick="saw('by the page')">Hidden</button>`,
+  async act({ page }) {
+    await page.locator('circle').click();
+  },
+  steps: ['Click the button "Delete"'],
+  sees: ['by the page'],
+});
+
+byHand('a right click is one step, and its menu still works', {
+  pages: `<p oncontextmenu="menu.hidden = false; return false">report.pdf</p>
+    <div id=menu role=menu hidden><div role=menuitem onclick="saw('renamed')">Rename</div></div>`,
+  async act({ page }) {
+    await page.getByText('report.pdf').click({ button: 'right' });
+    await page.getByText('Rename').click();
+  },
+  steps: ['Right-click the text "report.pdf"', /^Click the menu item "Rename"/],
+  sees: ['renamed'],
+});
+
+byHand("Ant Design's select, cascader, tree, date picker and hover menu give the visible option, tied to its trigger", {
+  pages: antDesign(5, `() => {
+    const options = ['一号仓', '二号仓'].map((value) => ({ value }));
+    const regions = [{ value: 'zj', label: '浙江', children: [{ value: 'nb', label: '宁波' }] }];
+    return h(Form, null, h(Form.Item, { label: '调入', name: 'into' }, h(Select, { options, onChange: saw })),
+      h(Form.Item, { label: '地区', name: 'region' }, h(Cascader, { options: regions, onChange: saw })),
+      h(Tree, { defaultExpandAll: true, onSelect: saw, treeData: ['研发', '销售'].map((key) => ({ key, title: key, children: [{ key: key + '一组', title: '一组' }] })) }),
+      h(DatePicker, { defaultValue: dayjs('2031-05-06'), onChange: (_, day) => saw(day) }),
+      h(antd.Dropdown, { menu: { items: [{ key: 'export', label: '导出' }], onClick: ({ key }) => saw(key) } }, h(Button, null, '更多操作')));
+  }`),
+  async act({ page }) {
+    await page.getByLabel('调入').click();
+    await page.getByTitle('二号仓').click();
+    await page.getByLabel('地区').click();
+    await page.getByText('浙江').click();
+    await page.getByText('宁波').click();
+    await page.getByText('一组').last().click();
+    await page.getByPlaceholder('Select date').click();
+    await page.getByTitle('2031-05-02').click();
+    await page.getByText('更多操作').hover();
+    await page.getByText('导出').click();
+  },
+  steps: [
+    'Click the field "调入"', /"二号仓" in the popup of "调入"$/, 'Click the field "地区"', /"浙江" in the popup of "地区"$/, /"宁波".* of "地区"$/,
+    /"一组" under "销售"$/, 'Click the field "Select date"', /"2" in 2031-05/, 'Hover over the button "更多操作"', /^Click the menu item "导出"/,
+  ],
+  sees: ['二号仓', 'zj,nb', '销售一组', '2031-05-02', 'export'],
+});
+
+byHand("Element Plus's select, cascader, date picker and slider do the same", {
+  pages: elementPlus('new', `<el-form><el-form-item label="楼层"><el-select v-model="floor" @change="saw">
+      <el-option v-for="name in ['一层', '二层']" :value="name"></el-option></el-select></el-form-item>
+    <el-form-item label="地区"><el-cascader v-model="region" :options="regions" @change="saw"></el-cascader></el-form-item>
+    <el-date-picker v-model="day" value-format="YYYY-MM-DD" placeholder="Due" @change="saw"></el-date-picker>
+    <el-slider v-model="share" aria-label="Share" :step="10" style="width: 400px" @change="saw"></el-slider></el-form>`,
+  `{ floor: '', region: [], day: '2031-05-06', share: 0, regions: [{ value: 'zj', label: '浙江', children: [{ value: 'nb', label: '宁波' }] }] }`),
+  async act({ page }) {
+    const [x, y] = await middle(page.getByRole('slider'));
+    await drag(page, [x, y], [x + 280, y + 25]);
+    await page.locator('.el-select').click();
+    await page.getByText('二层').click();
+    await page.locator('.el-cascader').click();
+    await page.getByText('浙江').click();
+    await page.getByText('宁波').click();
+    await page.getByPlaceholder('Due').click();
+    await page.getByText('14', { exact: true }).click();
+  },
+  steps: [
+    /^Drag the .*"Share"/, 'Click the field "楼层"', /"二层" in the popup of "楼层"$/, 'Click the field "地区"', /"浙江" in the popup/, /"宁波"/,
+    'Click the field "Due"', /"14" in 2031-05/,
+  ],
+  sees: ['70', '二层', 'zj,nb', '2031-05-14'],
+});
+
+let visits = 0;
+byHand('Edit in a row or a card is known by its record, and not by its position, status or date', {
+  pages: {
+    '/'() {
+      const [names, status, date] = visits++ ? [['Yew', 'Fir', 'Ash'], 'Paid', '2031-06-01'] : [['Fir', 'Ash', 'Yew'], 'Open', '2031-05-06'];
+      const edit = (what) => `<button onclick="saw('${what}')">Edit</button>`;
+      return `<table><tr><th>Status<th>Customer<th>Date<th>${names.map((name) => `<tr><td>${status}<td>${name}<td>${date}<td>${edit(`row ${name}`)}`).join('')}</table>
+        <div>${names.map((name) => `<div class=card><h3>${name} Street</h3><p>${status}</p>${edit(`card ${name}`)}</div>`).join('')}</div>`;
+    },
+  },
+  async act({ page }) {
+    await page.locator('tr button').nth(1).click();
+    await page.locator('.card button').first().click();
+  },
+  steps: ['Click the button "Edit" in the row "Ash"', 'Click the button "Edit" in the card "Fir Street"'],
+  sees: ['row Ash', 'card Fir'],
+});
+
+byHand('a rich text, a code editor and masked fields give the resulting text, in a way that replays', {
+  pages: `<div id=rich contenteditable role=textbox aria-label=Notes style="min-height: 40px"></div>
+    <textarea aria-label=Code oninput="code.textContent += this.value; this.value = ''"
+      onkeydown="if (event.key === 'Enter') { code.textContent += '|'; return false }"></textarea><pre id=code></pre>
+    <input id=card aria-label=Card oninput="this.value = this.value.replace(/\\D/g, '').replace(/(\\d{4})(?=\\d)/g, '$1 ')">
+    <input id=time aria-label=Time onkeydown="if (/^\\d$/.test(event.key)) this.value += (this.value.length === 2 ? ':' : '') + event.key; return false" oninput="this.value = ''">
+    <button onclick="saw([rich.innerText, code.textContent, card.value, time.value].join(' / '))">Save</button>`,
+  async act({ page }) {
+    for (const [name, text] of Object.entries({ Notes: 'one\ntwo', Code: 'if x\ngo', Card: '12345678', Time: '0930' })) {
+      await page.getByLabel(name).click();
+      await page.keyboard.type(text);
+    }
+    await button(page, 'Save').click();
+  },
+  steps: [
+    'Fill the field "Notes" with "one\ntwo"', 'Fill the field "Code" with "if x"', 'Press Enter in the field "Code"', 'Fill the field "Code" with "go"',
+    'Fill the field "Card" with "1234 5678"', 'Fill the field "Time" with "09:30"', 'Click the button "Save"',
+  ],
+  sees: ['one\ntwo / if x|go / 1234 5678 / 09:30'],
+});
+
+byHand('dragging a card, by HTML or by pointer events, is a drag, and a range is its value', {
+  pages: `<style>section { display: inline-block; width: 200px; height: 160px; border: solid; vertical-align: top }</style>
+    <section aria-label=Open><p draggable=true ondragstart="event.dataTransfer.setData('text', 'Invoice')">Invoice</p>
+      <p style="cursor: grab; user-select: none" onpointerdown="onpointerup = (up) => { onpointerup = null; saw('Refund in ' + up.target.ariaLabel) }">Refund</p></section>
+    <section aria-label=Done ondragover="return false" ondrop="saw(event.dataTransfer.getData('text') + ' in Done')"></section>
+    <input type=range aria-label=Volume max=4 value=0 onchange="saw('volume ' + this.value)">`,
+  async act({ page }) {
+    const done = await middle(page.getByLabel('Done'));
+    await drag(page, await middle(page.getByText('Invoice')), done);
+    await drag(page, await middle(page.getByText('Refund')), done);
+    const [x, y] = await middle(page.getByLabel('Volume'));
+    await drag(page, [x - 56, y], [x, y]);
+  },
+  steps: [/^Drag the text "Invoice".* onto the .*"Done"$/, /^Drag the text "Refund".* onto the .*"Done"$/, 'Fill the field "Volume" with "2"'],
+  sees: ['Invoice in Done', 'Refund in Done', 'volume 2'],
+});
+
+byHand('an upload stores its bytes, also through an input that is never in the document', {
+  pages: `<script>const read = async ({ target: { files: [file] } }) => saw(file.name + ' ' + await file.text())</script>
+    <label>Contract <input type=file onchange="read(event)"></label>
+    <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange: read }).click()">Import</button>`,
+  async act({ page, app }) {
+    const chooser = await devTools(page);
+    await chooser.send('Page.enable');
+    await chooser.send('Page.setInterceptFileChooserDialog', { enabled: true });
+    for (const [opener, name] of [[page.getByLabel('Contract'), '合同.txt'], [button(page, 'Import'), 'rows.csv']]) {
+      const path = join(scratch(), name);
+      writeFileSync(path, 'a,b');
+      const opened = new Promise((resolve) => chooser.once('Page.fileChooserOpened', resolve));
+      await opener.click();
+      const { backendNodeId } = await opened;
+      const { object } = await chooser.send('DOM.resolveNode', { backendNodeId });
+      // A person takes longer over the chooser than the recorder does to hear of it.
+      await engine.command('refresh');
+      await engine.until((view) => view.steps.at(-1)?.sentence.en.startsWith('Click'));
+      await chooser.send('DOM.setFileInputFiles', { objectId: object.objectId, files: [path] });
+      await app.waitFor(`${name} a,b`);
+      await engine.until((view) => view.steps.at(-1).sentence.en.startsWith('Upload'));
+    }
+  },
+  steps: [/^Upload 合同.txt through the .*"Contract"$/, 'Upload rows.csv through the button "Import"'],
+  sees: ['合同.txt a,b', 'rows.csv a,b'],
+  check: (steps) => assert.deepEqual(steps[1].files, [{ name: 'rows.csv', base64: btoa('a,b') }]),
+});
+
+byHand('steps in a frame that closes on the click, a shadow root, a popup and a modal dialog replay', {
+  pages: (origin) => ({
+    '/': `<iframe id=frame title=Payment src="${otherSite(origin)}/pay"></iframe><div id=host></div>
+      <button onclick="window.open('/consent')">Connect</button><button onclick="modal.showModal()">Close account</button>
+      <dialog id=modal><h2>Sure?</h2><button onclick="saw('closed'); modal.close()">Yes</button></dialog>
+      <script>onmessage = ({ data }) => { frame.remove(); saw(data) };
+        host.attachShadow({ mode: 'open' }).innerHTML = '<button onclick="saw(\\'shadow\\')">Redeem</button>'</script>`,
+    '/pay': `<input id=field aria-label=Amount><button onclick="parent.postMessage('paid ' + field.value, '*')">Pay</button>`,
+    '/consent': `<button onclick="saw('allowed'); window.close()">Allow</button>`,
+  }),
+  async act({ page, app }) {
+    await page.frameLocator('iframe').getByLabel('Amount').click();
+    await page.keyboard.type('12');
+    await button(page.frameLocator('iframe'), 'Pay').click();
+    await app.waitFor('paid 12');
+    await button(page, 'Redeem').click();
+    const [popup] = await Promise.all([page.waitForEvent('popup'), button(page, 'Connect').click()]);
+    await arrived(popup);
+    const allow = await middle(button(popup, 'Allow'));
+    await Promise.all([popup.waitForEvent('close'), popup.mouse.click(...allow).catch(() => {})]);
+    await button(page, 'Close account').click();
+    await button(page, 'Yes').click();
+  },
+  steps: [
+    'Fill the field "Amount" in the frame "Payment" with "12"', 'Click the button "Pay" in the frame "Payment"', 'Click the button "Redeem"',
+    'Click the button "Connect"', 'Click the button "Allow"', 'Click the button "Close account"', 'Click the button "Yes" in the dialog "Sure?"',
+  ],
+  sees: ['paid 12', 'shadow', 'allowed', 'closed'],
+  check: (steps) => assert.ok(steps[3].effects.opens_tab && steps[4].effects.closes_tab),
+});
+
+byHand("the person's answers to a confirm and a prompt are their step's, and so is the request that follows", {
+  pages: {
+    '/': `<button onclick="confirm('Delete?') && fetch('/delete').then(() => saw('deleted'))">Delete</button>
+      <button onclick="saw(prompt('Name?'))">Rename</button>`,
+    '/delete': { body: 'ok', delay: 100 },
+  },
+  async act({ page, app }) {
+    page.on('dialog', (dialog) => dialog.accept('Birch'));
+    await button(page, 'Delete').click();
+    await app.waitFor('deleted');
+    await button(page, 'Rename').click();
+  },
+  steps: ['Click the button "Delete"', 'Click the button "Rename"'],
+  sees: ['deleted', 'Birch'],
+  check([deletion, renaming]) {
+    assert.deepEqual([deletion.dialog, renaming.dialog], [{ accept: true }, { accept: true, text: 'Birch' }]);
+    assert.ok(deletion.effects.requests.some(({ path, finishes }) => path === '/delete' && finishes));
+  },
+});
