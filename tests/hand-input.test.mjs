@@ -81,7 +81,7 @@ byHand("a click on a checkbox's label, or on the span that covers it, is one ste
   pages: `<body onchange="saw(event.target.id + ' ' + event.target.checked)"><input type=checkbox id=gift><label for=gift>Gift wrap</label>
     <label style="position: relative"><input type=checkbox id=news checked style="opacity: 0">
       <span style="position: absolute; left: 0; width: 22px; height: 22px; background: teal"></span> Newsletter</label>
-    <button role=switch aria-checked=false onclick="this.ariaChecked = this.ariaChecked !== 'true'; saw('dark ' + this.ariaChecked)">Dark</button>`,
+    <button role=switch aria-label=Dark aria-checked=false onclick="this.ariaChecked = this.ariaChecked !== 'true'; saw('dark ' + this.ariaChecked)">◐</button>`,
   async act({ page }) {
     await page.getByText('Gift wrap').click();
     await page.locator('span').click();
@@ -123,7 +123,7 @@ byHand('a hover that opens a menu or reveals the actions of a row is a step, by 
   pages: `<style>nav li { display: inline-block; position: relative; width: 120px } nav ul ul { display: none; position: absolute; padding: 0 }
       nav li:hover ul { display: block } tr button { visibility: hidden } tr:hover button { visibility: visible } td { padding: 8px 30px }</style>
     <nav><ul><li><a href=#r>Reports</a><ul><li><a href=#d>Daily</a></ul><li><a href=#s>Stock</a><ul><li><a href=#c onclick="saw('count')">Count</a></ul></ul></nav>
-    <p style="margin-top: 40px">Sites</p>
+    <p style="margin-top: 40px">Overview</p>
     <table><tr><th>Site<th>State<th>${['Fir', 'Ash', 'Yew'].map((name) => `<tr><td>${name}<td>Live<td><button onclick="saw('retire ${name}')">Retire</button>`).join('')}</table>
     <button id=more onmouseenter="setTimeout(() => menu.hidden = false, 100)">More</button>
     <div id=menu role=menu hidden style="position: absolute"><div role=menuitem onclick="saw('export')">Export</div></div>`,
@@ -131,7 +131,7 @@ byHand('a hover that opens a menu or reveals the actions of a row is a step, by 
     await page.getByText('Reports').hover();
     await page.getByText('Stock').hover();
     await page.getByText('Count').click();
-    for (const text of ['Sites', 'Fir', 'Ash']) await page.getByText(text).hover();
+    for (const text of ['Overview', 'Fir', 'Ash']) await page.getByText(text).hover();
     await button(page, 'Retire').click();
     await button(page, 'More').hover();
     await page.getByText('Export').click();

@@ -5,14 +5,16 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import jpeg from 'jpeg-js';
 import { elsewhere, sentencesIn, startHand } from './support/hand.mjs';
-import { until } from './support/index.mjs';
+import { serveApp, until } from './support/index.mjs';
 
-const hand = await startHand();
+const buttons = (...names) => names.map((name) => `<button onclick="saw('${name}')">${name}</button>`).join('');
+const oldApp = await serveApp({ '/': `${buttons('First')}<iframe title=Inner src=/inner></iframe>`, '/inner': buttons('Second') });
+let oldTab;
+const hand = await startHand({ beforeInstalling: async (browser) => (oldTab = await browser.newPage(oldApp.url())) });
 const { arrived, browser, cuecast, pick, record, recordOn, rest, save, serve, tell, verify } = hand;
 const { project_id } = cuecast.setup;
 
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
-const buttons = (...names) => names.map((name) => `<button onclick="saw('${name}')">${name}</button>`).join('');
 const clicks = (...names) => names.map((name) => `Click the button "${name}"`);
 const untilSteps = (count) => hand.engine.until((view) => view.steps?.length === count);
 const untilProblem = (code) => hand.engine.until((view) => view.problem?.code === code);
@@ -38,6 +40,14 @@ async function handedOver(app) {
   await hand.engine.until((view) => view.phase === 'recording');
   return until('the window', () => browser.context.pages().findLast((page) => page.url().startsWith(app.origin)));
 }
+
+test('a tab that was open before the extension was installed is recorded from its first click on', async () => {
+  await record(oldTab);
+  await button(oldTab, 'First').click();
+  await button(oldTab.frameLocator('iframe'), 'Second').click();
+  assert.deepEqual((await save()).sentences, [...clicks('First'), 'Click the button "Second" in the frame "Inner"']);
+  await verify(oldApp, ['First', 'Second']);
+});
 
 test('a password that is then shown is a secret, masked in every picture, and the sign-in is verified in incognito', async () => {
   const { app, page } = await recordOn(`${RED}<script>saw('cookie ' + document.cookie)</script>
@@ -270,15 +280,4 @@ test('a case is mended by recording on from a step, or by picking a new element 
   await rest(`POST /cases/${case_id}/mend`, { step: 3 });
   assert.equal((await untilProblem('replay_failed')).problem.step, 1);
   await rest(`PATCH /projects/${project_id}`, { step_timeout_ms: 10_000 });
-});
-
-test('a tab that was open before the extension was installed is recorded from its first click on', async () => {
-  const app = await serve({ '/': `${buttons('First')}<iframe title=Inner src=/inner></iframe>`, '/inner': buttons('Second') });
-  const page = await browser.newPage(app.url());
-  await hand.reinstall();
-  await record(page);
-  await button(page, 'First').click();
-  await button(page.frameLocator('iframe'), 'Second').click();
-  assert.deepEqual((await save()).sentences, [...clicks('First'), 'Click the button "Second" in the frame "Inner"']);
-  await verify(app, ['First', 'Second']);
 });

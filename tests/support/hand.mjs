@@ -10,8 +10,9 @@
 import assert from 'node:assert/strict';
 import { after, afterEach, test } from 'node:test';
 import { serveApp } from './app.mjs';
+import { signIn } from './console.mjs';
 import { startCueCast } from './cuecast.mjs';
-import { profileFor, startPersonalBrowser, writeExtension } from './personal.mjs';
+import { profileFor, startPersonalBrowser, untilExtensionIs, writeExtension } from './personal.mjs';
 import { until } from './process.mjs';
 
 /** A host that is not loopback by its name, and so needs to be allowed, though it leads to the same test app. */
@@ -19,14 +20,19 @@ export const elsewhere = (origin, name) => origin.replace('127.0.0.1', `${name}.
 
 export const sentencesIn = (view) => view.steps.map((step) => step.sentence.en);
 
-export async function startHand() {
+/** `beforeInstalling` gets the browser while it has no extension yet. */
+export async function startHand({ beforeInstalling } = {}) {
   const cuecast = await startCueCast({ runner: false });
   const extension = await writeExtension(cuecast.consoleUrl);
   const profile = profileFor(extension);
-  const args = ['--window-size=1280,900', '--host-resolver-rules=MAP *.test 127.0.0.1', 'about:blank'];
-  const browser = await startPersonalBrowser(cuecast, { extension, profile, args });
+  const args = ['--enable-unsafe-extension-debugging', '--window-size=1280,900', '--host-resolver-rules=MAP *.test 127.0.0.1', 'about:blank'];
+  const browser = await startPersonalBrowser(cuecast, { person: null, extension: null, profile, args });
+  await beforeInstalling?.(browser);
+  await (await browser.cdp.newBrowserCDPSession()).send('Extensions.loadUnpacked', { path: extension, enableInIncognito: true });
+  await signIn(browser.console, cuecast.owner, `${cuecast.consoleUrl}/sign-in`);
+  await untilExtensionIs(browser.console, 'idle');
   browser.context.setDefaultTimeout(30_000);
-  const hand = new Hand(cuecast, browser, await browser.connectPort(), profile);
+  const hand = new Hand(cuecast, browser, await browser.connectPort());
   await hand.signIn();
   afterEach(() => hand.tidy());
   after(async () => {
@@ -40,8 +46,8 @@ class Hand {
   #session;
   #apps = [];
 
-  constructor(cuecast, browser, engine, profile) {
-    Object.assign(this, { cuecast, browser, engine, profile });
+  constructor(cuecast, browser, engine) {
+    Object.assign(this, { cuecast, browser, engine });
   }
 
   async signIn() {
@@ -130,7 +136,7 @@ class Hand {
     test(name, async () => {
       const { app, page } = await this.recordOn(pages);
       await act({ page, app });
-      await until('the page to see the last input', () => app.events.length >= sees.length);
+      await until(`the page to see ${sees}`, () => app.events.length >= sees.length || app.events.some((event, index) => event !== sees[index]));
       assert.deepEqual(app.events, sees, 'at recording');
       const saved = await this.save();
       const fitted = saved.sentences.map((sentence, index) => (steps[index]?.test?.(sentence) ? steps[index] : sentence));

@@ -94,6 +94,8 @@ GET /runs/{run_id}/report | report:read | project
 get_report | report:read | project | {"run_id": "{run_id}"}
 GET /runs/{run_id}/pictures/{run_picture} | report:read | project
 get_screenshot | report:read | project | {"run_id": "{run_id}"}
+POST /projects/{project_id}/recordings | test:write | project | {"start_url": "{shop}"}
+POST /cases/{case_id}/mend | test:write | project | {"step": 1}
 start_recording | run:create | project | {"project_id": "{project_id}", "name": "a", "start_url": "{shop}", "wait_seconds": 0}
 get_snapshot | run:create | project | {"recording_id": "{recording}"}
 record_actions | run:create | project | {"recording_id": "{recording}", "actions": [{"action": "press", "value": "a"}]}
@@ -306,6 +308,12 @@ async fn every_route_and_tool_admits_exactly_those_whom_it_should() {
             if is_spent && row[0].starts_with(['P', 'D']) {
                 allowed.extend([Outcome::NotFound, Outcome::Conflict]);
             }
+            // None of these callers has a browser of their own.
+            if allowed.contains(&Outcome::Done)
+                && (row[0].ends_with("/recordings") || row[0].ends_with("/mend"))
+            {
+                allowed = vec![Outcome::Conflict];
+            }
             assert!(
                 allowed.contains(&outcome),
                 "{} by {who:?}: {outcome:?}, not {allowed:?}: {reply}",
@@ -323,6 +331,11 @@ async fn every_route_and_tool_admits_exactly_those_whom_it_should() {
         "leases/a/commands/next",
         "leases/a/commands/1/reply",
         "leases/a/finish",
+        "hand/workspace",
+        "hand/origins",
+        "hand/drafts/a",
+        "hand/verify",
+        "hand/runs/a",
     ];
     let runner_routes = runner_routes.map(|path| format!("POST /runner/{path}"));
     for route in runner_routes.iter().map(String::as_str).chain(["PUT /runner/leases/a/pictures/a"]) {

@@ -255,7 +255,9 @@ impl Gestures {
 
     fn value(&mut self, element: &Element, text: &str, typed: bool) {
         let Some(kind) = element.subject.control.field.as_ref().map(|field| field.kind) else { return };
-        self.join_lines(element, text);
+        if matches!(kind, FieldKind::TextArea | FieldKind::RichText) {
+            self.join_lines(element, text);
+        }
         if typed {
             // The key turned out to edit, as Option does with a letter, or an arrow in a number.
             self.open.pop_if(|last| last.is_key() && !last.is_enter() && last.is_on_field_of(element));
@@ -272,9 +274,13 @@ impl Gestures {
     fn join_lines(&mut self, element: &Element, text: &str) {
         let run = self.open.iter().rev().take_while(|each| each.is_on_field_of(element));
         let between = run.clone().take_while(|each| each.is_enter() || each.is_idle_typing()).count();
-        let before = run.clone().nth(between).map(|each| &each.kind);
-        if matches!(before, Some(GestureKind::Typing(typing)) if typing.gains_a_line_in(text)) {
-            self.open.truncate(self.open.len() - between);
+        let kept = self.open.len() - between;
+        if between > 0
+            && run.count() > between
+            && let GestureKind::Typing(typing) = &mut self.open[kept - 1].kind
+            && typing.goes_on_as(text)
+        {
+            self.open.truncate(kept);
         }
     }
 

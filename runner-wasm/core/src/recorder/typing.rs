@@ -38,6 +38,8 @@ pub struct Typing {
     unanswered_key: Option<String>,
     /// The last change was the browser's own.
     was_typed: bool,
+    /// The page emptied the field after an Enter, as a chat does.
+    was_sent: bool,
 }
 
 pub fn meaning(press: &KeyPress, field: Option<FieldKind>) -> KeyMeaning {
@@ -102,8 +104,12 @@ impl Typing {
         }
     }
 
-    /// Whether `text` is this typing's with a line added, which makes an Enter in between a line break.
-    pub fn gains_a_line_in(&self, text: &str) -> bool {
-        self.text.as_ref().is_some_and(|before| text.split('\n').count() > before.split('\n').count())
+    /// Whether the Enters after this typing only broke its line, now that the field holds `text`.
+    pub fn goes_on_as(&mut self, text: &str) -> bool {
+        self.was_sent |= text.is_empty();
+        // A rich text is read without its last, empty line.
+        let is_longer =
+            |before: &String| text == before || text.split('\n').count() > before.split('\n').count();
+        !self.was_sent && self.text.as_ref().is_some_and(is_longer)
     }
 }

@@ -109,7 +109,6 @@ impl Server {
         recording: &Recording,
         incognito: bool,
     ) -> Result<JobId> {
-        caller.authorise(Scope::RunCreate, None)?;
         let url: Url =
             self.checked_url(caller, &setting.project.settings.0, "base_url", &recording.base_url)?;
         let name = Some(destination.name.clone()).filter(|name| !name.is_empty());
