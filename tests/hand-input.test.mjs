@@ -307,7 +307,7 @@ byHand('dragging a card, by HTML or by pointer events, is a drag, and a range is
 byHand('an upload stores its bytes, also through an input that is never in the document', {
   pages: `<script>const read = async ({ target: { files: [file] } }) => saw(file.name + ' ' + await file.text())</script>
     <label>Contract <input type=file onchange="read(event)"></label>
-    <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange: read }).click()">Import</button>`,
+    <button onclick="(window.detached = Object.assign(document.createElement('input'), { type: 'file', onchange: read })).click()">Import</button>`,
   async act({ page, app }) {
     const chooser = await devTools(page);
     await chooser.send('Page.enable');

@@ -140,7 +140,7 @@ impl Action {
     pub fn targets(&self) -> Vec<&Target> {
         match self {
             Self::Navigate { .. } => vec![],
-            Self::Drag { target, to } => vec![target, to],
+            Self::Drag { target, to, .. } => vec![target, to],
             Self::Click { target }
             | Self::DoubleClick { target }
             | Self::RightClick { target }

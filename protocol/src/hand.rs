@@ -13,7 +13,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseId, Secret, Step};
+use crate::{CaseId, RejectedRepair, Secret, Step};
 
 /// The most steps in a case, and the most bytes of files in one step.
 pub const MAX_STEPS: usize = 1000;
@@ -76,6 +76,7 @@ pub struct Handover {
     pub destination: Destination,
     /// All of those of the case to mend.
     pub steps: Vec<Step>,
+    pub rejected_repairs: Vec<RejectedRepair>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

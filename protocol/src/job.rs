@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseId, RejectedRepair, Secret, Step};
 use crate::hand::Handover;
+use crate::{CaseId, RejectedRepair, Secret, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {

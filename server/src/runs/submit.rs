@@ -128,7 +128,7 @@ impl Server {
     /// since another's `localhost` is another app.
     pub(crate) async fn run_again(&self, caller: &Caller, run: &JobId) -> Result<Submitted> {
         let job = self.job(caller, Scope::RunCreate, JobKind::Run, run).await?;
-        let Options { asked, healing, .. } = job.options.0;
+        let Options { asked, healing, incognito, .. } = job.options.0;
         let Asked { subject, environment, base_url } = asked.ok_or_else(|| Error::unknown("run"))?;
         let runners = jobs::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
         let request = RunRequest {
@@ -138,6 +138,7 @@ impl Server {
             base_url,
             runner_id: job.pinned_runner_id.filter(|id| runners.iter().any(|runner| runner.id == *id)),
             idempotency_key: None,
+            incognito,
         };
         self.start_run(caller, &subject, request).await
     }

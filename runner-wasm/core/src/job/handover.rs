@@ -52,7 +52,7 @@ pub async fn hand_over<H: Host>(
 async fn prepare<H: Host>(
     session: &Session<'_, H>,
     job: &RecordingJob,
-    Handover { destination, steps }: &Handover,
+    Handover { destination, steps, rejected_repairs }: &Handover,
     login: Option<&LoginPreparation>,
 ) -> Result<Vec<RequestEffect>, Stumble> {
     prepare_login(session, login).await.map_err(|failure| (None, failure))?;
@@ -77,6 +77,7 @@ async fn prepare<H: Host>(
         start_url,
         incognito,
         steps: replayed,
+        rejected_repairs: rejected_repairs.clone(),
         variables,
         secrets,
     };

@@ -151,7 +151,10 @@ fn action(form: &Form, steps: &[Step], old: Option<&Action>) -> Result<Action> {
         ("select", _) => Action::Select { target: required(0)?, option: value },
         ("press", _) => Action::Press { target: optional()?, key: form.text("value").to_owned() },
         ("scroll", _) => Action::Scroll { target: optional()?, top: form.number("value")? },
-        ("drag", _) => Action::Drag { target: required(0)?, to: required(1)? },
+        ("drag", Some(Action::Drag { to, at, .. })) if *to == required(1)? => {
+            Action::Drag { target: required(0)?, to: to.clone(), at: *at }
+        }
+        ("drag", _) => Action::Drag { target: required(0)?, to: required(1)?, at: None },
         ("capture", _) => {
             let pattern = form.filled("pattern").map(|_| form.text("pattern").to_owned());
             Action::Capture { target: optional()?, variable: trimmed, pattern }

@@ -15,7 +15,7 @@ use crate::ids::{GroupId, JobId, ProjectId};
 use crate::jobs::{JobKind, JobRow, Options, Submission};
 use crate::recordings::start::split;
 use crate::recordings::store::{self, Recording};
-use crate::runs::Setting;
+use crate::runs::{Setting, repairs};
 use crate::{Error, Result, Server};
 
 /// For preparing alone. The recording itself has no limit.
@@ -149,12 +149,13 @@ impl Server {
         secrets: &mut Vec<Secret>,
     ) -> Result<Option<Box<Handover>>> {
         let Some(destination) = job.options.0.by_hand.clone() else { return Ok(None) };
-        let mut steps = Vec::new();
+        let (mut steps, mut rejected_repairs) = (Vec::new(), Vec::new());
         if let Some(Mend { case_id, revision, .. }) = &destination.mends {
             steps = cases::script(self.db().reader(), case_id, *revision).await?.steps;
+            rejected_repairs = repairs::rejections(self.db().reader(), case_id, &steps).await?;
             secrets.extend(self.open_secrets(self.db().reader(), case_id.as_str()).await?);
         }
-        Ok(Some(Box::new(Handover { destination, steps })))
+        Ok(Some(Box::new(Handover { destination, steps, rejected_repairs })))
     }
 }
 

@@ -209,7 +209,7 @@ pub(crate) async fn rewrite_locators(
 }
 
 /// What the runner must not heal `steps` to.
-pub(super) async fn rejections(
+pub(crate) async fn rejections(
     db: impl Reader<'_>,
     case: &CaseId,
     steps: &[Step],

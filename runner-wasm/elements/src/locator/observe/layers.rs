@@ -86,7 +86,7 @@ impl<'a> Page<'a> {
         let mut scope = Scope::new(ScopeKind::Popup, Vec::new());
         let question = pieces(popup, 1).pop().filter(|piece| piece.text.contains(['?', '？']));
         scope.beside = question.map(|piece| piece.text).unwrap_or_default();
-        let trigger = self.trigger(popup).or_else(|| trigger_beside(popup));
+        let trigger = self.trigger(popup).or_else(|| trigger_beside(popup)).or_else(|| open_combobox(popup));
         let name = trigger.map(|trigger| self.name(trigger, self.kind(trigger))).unwrap_or_default();
         // A popup that is written inside a row is that row's, whichever control opened it.
         let Some(owner) = trigger.or(popup.parent()) else { return scope };
@@ -166,6 +166,19 @@ fn trigger_beside(popup: Node<'_>) -> Option<Node<'_>> {
             && !trigger.contains(each)
     };
     (!outside().skip(1).any(|each| is_list(each) || is_rival(each))).then_some(trigger)
+}
+
+/// The one combobox that says it is open, names no list that exists, and has `popup` hanging from it.
+fn open_combobox(popup: Node<'_>) -> Option<Node<'_>> {
+    const MAX_GAP: f64 = 24.0;
+    let is_open =
+        |each: &Node| each.is_true("aria-expanded") && role(*each) == "combobox" && each.is_displayed();
+    let mut open = popup.dom().elements().filter(is_open);
+    let only = open.next().filter(|_| open.next().is_none())?;
+    let names_a_list = REFERENCES.into_iter().any(|name| only.referenced_by(name).next().is_some());
+    let (field, list) = (only.rect(), popup.rect());
+    let gap = (list.y - field.y - field.height).max(field.y - list.y - list.height);
+    (!names_a_list && !popup.contains(only) && gap <= MAX_GAP).then_some(only)
 }
 
 fn looks_like_dialog(node: Node) -> bool {
