@@ -42,7 +42,9 @@ chrome.runtime.onConnect.addListener(async (port) => {
 
 // Only the console's pages have a script that asks, and Chrome obliges only straight after the user's click.
 chrome.runtime.onMessage.addListener((message, { tab }) => {
-  if (message === 'open_panel' && tab) chrome.sidePanel.open({ windowId: tab.windowId }).catch(() => {});
+  if (message !== 'open_panel' || !tab) return;
+  const remember = () => chrome.storage.session.set({ panel_window: tab.windowId });
+  chrome.sidePanel.open({ windowId: tab.windowId }).then(remember, () => {});
 });
 
 chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });

@@ -38,11 +38,11 @@ export function profileFor(extension) {
 }
 
 /** Starts Chromium with no CDP client attached. Unlike branded Chrome, it still takes --load-extension. */
-export function launchChrome({ extension, profile = scratch(), args = [], env = {} }) {
+export function launchChrome({ extension, profile = scratch(), args = [], env = {}, headless = !HAS_DISPLAY }) {
   const chrome = spawn(findChrome(), [
     `--user-data-dir=${profile}`, '--remote-debugging-port=0', '--no-first-run', '--disable-background-networking',
     '--disable-component-update', '--password-store=basic', ...(extension ? [`--load-extension=${extension}`] : []),
-    ...(HAS_DISPLAY ? [] : ['--headless']), ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args,
+    ...(headless ? ['--headless'] : []), ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args,
   ], { stdio: 'ignore', env: { ...process.env, ...env } });
   const exited = once(chrome, 'exit');
   const portFile = join(profile, 'DevToolsActivePort');

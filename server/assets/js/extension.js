@@ -1,7 +1,6 @@
 // Says how the extension in this browser is doing. Its script in this page leaves that on the root element.
 
 const box = /** @type {HTMLElement} */ (document.getElementById('extension-state'));
-const IS_READY = ['connected', 'resting'];
 
 /** @param {{state: string, version?: string, standing?: {takes: string}} | null} status */
 function stateOf(status) {
@@ -16,7 +15,8 @@ function draw() {
   const state = stateOf(JSON.parse(document.documentElement.dataset.extension ?? 'null'));
   for (const line of box.querySelectorAll('p')) line.hidden = line.dataset.state !== state;
   for (const part of document.querySelectorAll('[data-needs-extension]')) {
-    part.toggleAttribute(part instanceof HTMLButtonElement ? 'disabled' : 'hidden', !IS_READY.includes(state));
+    if (part instanceof HTMLButtonElement) part.disabled = state !== 'connected';
+    else part.toggleAttribute('hidden', ['checking', 'missing'].includes(state));
   }
 }
 

@@ -14,7 +14,7 @@ use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
 use super::ui::{self, Icon};
-use super::{Form, Section, Viewer};
+use super::{Form, Section, Viewer, record};
 use crate::ids::TokenId;
 use crate::text::{Reads, t};
 use crate::{Error, ExtensionFiles, Result, Server};
@@ -29,7 +29,7 @@ const STATES: [(&str, &str); 8] = [
     ("revoked", "bad"),
     ("offline", "warn"),
     ("busy", "active"),
-    ("resting", "good"),
+    ("resting", "warn"),
     ("connected", "good"),
 ];
 
@@ -59,14 +59,14 @@ pub(super) fn state(viewer: &Viewer) -> Markup {
 
 async fn page(viewer: Viewer) -> Result<Response> {
     let (title, language) = (t!(viewer, "extension-title"), viewer.language());
-    let record = format!("/projects/{}/record", viewer.current_project().await?.id);
+    let project = viewer.current_project().await?.id;
     let content = html! {
         (ui::heading(&[], &title, html! {}))
         div.stack.narrow {
             p.muted { (t!(viewer, "extension-intro")) }
             (state(&viewer))
             div.actions data-needs-extension hidden {
-                a.button.primary href=(record) { (t!(viewer, "record-title")) }
+                (record::button(&viewer, "primary", &project, ""))
                 button data-opens-panel { (t!(viewer, "extension-open-panel")) }
             }
             ol.card.instructions {

@@ -21,6 +21,7 @@ mod login;
 mod overview;
 mod picker;
 mod plans;
+mod record;
 mod runs;
 mod settings;
 mod shell;
@@ -43,6 +44,7 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
         .merge(cases::routes())
         .merge(entry::routes())
         .merge(extension::routes())
+        .merge(record::routes())
         .merge(picker::routes())
         .merge(plans::routes())
         .merge(settings::routes())

@@ -139,7 +139,7 @@ fn list_tools() -> [Tool; 8] {
         ),
         tool(
             "list_runners",
-            "List the browsers that can record and replay, and which are online.",
+            "List the browsers that can record and replay, which are online, and whose jobs each takes.",
             Effect::Reads,
             &[],
             json!({}),

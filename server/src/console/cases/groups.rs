@@ -11,6 +11,7 @@ use crate::assets::Group;
 use crate::assets::groups::GroupDraft;
 use crate::assets::listing::{Branch, Place};
 use crate::console::form::Params;
+use crate::console::record;
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Viewer};
 use crate::ids::{GroupId, ProjectId};
@@ -74,8 +75,9 @@ pub(super) fn actions(page: &ListPage<'_>) -> Markup {
     };
     let parent = current.map(|branch| branch.group.id.to_string()).unwrap_or_default();
     let action = ui::address(&format!("/projects/{}/groups", page.project), [("group", parent.as_str())]);
-    let form = viewer.form(&action, [("parent_id", parent)]);
+    let form = viewer.form(&action, [("parent_id", parent.clone())]);
     html! {
+        (record::button(viewer, if current.is_some() { "" } else { "primary" }, page.project, &parent))
         button type="button" data-opens="new-group" { (Icon::PLUS) (t!(viewer, "group-new")) }
         (ui::dialog("new-group", &t!(viewer, "group-new"), &form, controls(page, &form, None), &t!(viewer, "group-create")))
         @if let Some(branch) = current { (own_actions(page, branch)) }

@@ -11,6 +11,7 @@ use crate::accounts::Scope;
 use crate::assets::listing::{GroupTree, Listed, Listing, Place, Standing};
 use crate::assets::store::listing::ListedCase;
 use crate::console::form::Params;
+use crate::console::record;
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Section, Viewer};
 use crate::ids::ProjectId;
@@ -215,7 +216,10 @@ impl ListPage<'_> {
             _ if self.tree.all == 0 => (
                 Icon::CASES,
                 "project",
-                link("primary", format!("/projects/{}", self.project), "cases-get-started"),
+                html! {
+                    (record::button(viewer, "primary", self.project, ""))
+                    (link("", format!("/projects/{}", self.project), "cases-get-started"))
+                },
             ),
             _ => (FOLDER, "group", link("", Filter::default().address(self.project), "cases-all")),
         };

@@ -71,7 +71,11 @@ fn group_path(tree: &GroupTree, group: Option<&GroupId>) -> String {
 }
 
 /// For a select: `none` with an empty value, and then each group that is neither `except` nor inside it.
-fn group_options(tree: &GroupTree, none: String, except: Option<&GroupId>) -> Vec<(String, String)> {
+pub(super) fn group_options(
+    tree: &GroupTree,
+    none: String,
+    except: Option<&GroupId>,
+) -> Vec<(String, String)> {
     let (mut options, mut path) = (vec![(String::new(), none)], Vec::new());
     for branch in &tree.branches {
         path.truncate(branch.depth - 1);

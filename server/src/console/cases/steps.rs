@@ -14,6 +14,7 @@ use crate::Result;
 use crate::assets::Script;
 use crate::console::Viewer;
 use crate::console::form::Params;
+use crate::console::record;
 use crate::console::ui::{self, Icon};
 use crate::text::{Reads, t};
 
@@ -204,6 +205,11 @@ impl StepsPage<'_> {
             a href=(self.address_of_new(number, true)) { (t!(viewer, "step-add-assertion-after")) }
             a href=(self.address_of_new(number, false)) { (t!(viewer, "step-add-action-after")) }
             a href=(self.address_of_new(number - 1, false)) { (t!(viewer, "step-add-action-before")) }
+            hr;
+            a href=(record::mend_address(&self.frame.case.id, number + 1, false)) { (t!(viewer, "mend-title-continue")) }
+            @if !step.action.clone().targets_mut().is_empty() {
+                a href=(record::mend_address(&self.frame.case.id, number, true)) { (t!(viewer, "mend-title-retarget")) }
+            }
             hr;
             @if number > 1 { button form="step-actions" formaction=(action("move")) name="to" value=(number - 1) { (t!(viewer, "step-move-up")) } }
             @if number < self.script.steps.len() {

@@ -1,0 +1,79 @@
+//! A recording's job, from when it is asked for until its page is handed to the viewer.
+
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect, Response};
+use maud::{Markup, html};
+
+use super::cases_link;
+use crate::accounts::Scope;
+use crate::console::{Section, Viewer, Visitor, live, ui};
+use crate::ids::JobId;
+use crate::jobs::{JobKind, JobRow, Status};
+use crate::text::t;
+use crate::wakeups::Topic;
+use crate::{Error, Result};
+
+async fn job(viewer: &Viewer, id: &JobId) -> Result<JobRow> {
+    let job = viewer.server.job(&viewer.caller, Scope::RunRead, JobKind::Recording, id).await?;
+    let is_own = job.options.0.by_hand.is_some() && job.requester == viewer.caller.requester;
+    is_own.then_some(job).ok_or_else(|| Error::unknown("recording"))
+}
+
+fn version(job: &JobRow) -> u64 {
+    live::version(job.status.to_string())
+}
+
+pub(super) async fn show(viewer: Viewer, Path(id): Path<JobId>) -> Result<Response> {
+    let job = job(&viewer, &id).await?;
+    let events = (!job.status.is_final()).then(|| format!("/recordings/{id}/events"));
+    let content = html! {
+        (ui::heading(&[cases_link(&viewer, &job.project_id)], &job.name, html! {}))
+        div.narrow role="status" { (live::region(events.as_deref(), version(&job), standing(&viewer, &job))) }
+    };
+    viewer.page(Some(&job.project_id), Section::Cases, &job.name, content).await
+}
+
+fn standing(viewer: &Viewer, job: &JobRow) -> Markup {
+    let (tone, stage) = match job.status {
+        Status::Queued => ("quiet", "queued"),
+        Status::Running => ("active", "preparing"),
+        Status::Passed => ("good", "ready"),
+        _ => ("bad", "ended"),
+    };
+    let mended = job.options.0.by_hand.as_ref().and_then(|destination| destination.mends.as_ref());
+    let (back, back_name) = match mended {
+        Some(mend) => (format!("/cases/{}", mend.case_id), t!(viewer, "recording-back-to-case")),
+        None => (cases_link(viewer, &job.project_id).0, t!(viewer, "recording-back-to-cases")),
+    };
+    html! {
+        div.stack {
+            div.callout.stack.(tone) {
+                h2 { (t!(viewer, format!("recording-is-{stage}"))) }
+                @if stage == "ended" { p lang="en" { (job.reason.as_deref().unwrap_or_default()) } }
+                p { (t!(viewer, format!("recording-advice-{stage}"))) }
+            }
+            div.actions {
+                @if stage != "ended" { button data-opens-panel { (t!(viewer, "extension-open-panel")) } }
+                @if job.status.is_final() { a.button href=(back) { (back_name) } } @else {
+                    (ui::post_button(&format!("/recordings/{}/cancel", job.id), "", html! { (t!(viewer, "cancel")) }, None))
+                }
+            }
+        }
+    }
+}
+
+pub(super) async fn events(viewer: Viewer, Path(id): Path<JobId>) -> Result<Response> {
+    job(&viewer, &id).await?;
+    let visitor = Visitor::clone(&viewer);
+    Ok(live::events(&viewer, Topic::Job(id.clone()), move || {
+        let (visitor, id) = (visitor.clone(), id.clone());
+        async move { Ok(version(&job(&visitor.signed_in().await?, &id).await?)) }
+    }))
+}
+
+pub(super) async fn cancel(viewer: Viewer, Path(id): Path<JobId>) -> Result<Response> {
+    if !job(&viewer, &id).await?.status.is_final() {
+        viewer.server.cancel_recording(&viewer.caller, &id).await?;
+    }
+    Ok(Redirect::to(&format!("/recordings/{id}")).into_response())
+}
