@@ -1,6 +1,6 @@
 // Recording by hand as the tester sees it: the real side panel, and the console's pages that start it.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { after, afterEach, test } from 'node:test';
 import { assertAccessible } from './support/console.mjs';
 import { serveApp, startCueCast, until } from './support/index.mjs';
 import { startPersonalBrowser } from './support/personal.mjs';
@@ -13,6 +13,9 @@ after(async () => {
 });
 const panel = await browser.sidePanel();
 const { project_id } = cuecast.setup;
+const faults = [];
+for (const page of [panel, browser.console]) page.on('pageerror', (fault) => faults.push(fault.message));
+afterEach(() => assert.deepEqual(faults, []));
 
 const app = await serveApp({
   '/': `<label>Coupon <input></label>

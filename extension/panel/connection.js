@@ -9,14 +9,14 @@ let redraw = () => {};
 
 /**
  * @param {Status} status
- * @param {{isRecording: boolean, isPaused: boolean}} byHand
+ * @param {{isRecording: boolean, mode: 'picking' | 'paused' | null}} byHand
  */
 export function drawConnection(status, byHand) {
   redraw = () => drawConnection(status, byHand);
   const { state, standing, server, job } = status;
   const hasNotice = NEED_A_NOTICE.includes(state);
   const asksForServer = !server || isChangingServer;
-  const shown = byHand.isPaused ? 'paused' : state === 'idle' && standing?.takes === 'none' ? 'off' : state;
+  const shown = byHand.mode ?? (state === 'idle' && standing?.takes === 'none' ? 'off' : state);
   document.body.dataset.state = shown;
   write({
     state: say(`state_${shown}`),

@@ -1,6 +1,6 @@
 // The side panel: draws what the worker says, and passes on what the user does.
 import { drawConnection } from './connection.js';
-import { hasChanged, part, showIf, translatePage } from './page.js';
+import { hasChanged, part, say, showIf, translatePage } from './page.js';
 import { drawPicking } from './picking.js';
 import { command, connect } from './port.js';
 import { drawProblem } from './problem.js';
@@ -21,7 +21,7 @@ function draw() {
   const isRecording = Boolean(recording) || view.phase === 'preparing';
   const canStart = status.state === 'idle' && status.standing?.owner && view.phase === 'idle';
   showIf({ start: canStart, preparing: view.phase === 'preparing', recording, saved: view.phase === 'saved' });
-  drawConnection(status, { isRecording, isPaused: Boolean(recording?.paused) });
+  drawConnection(status, { isRecording, mode: recording?.picking ? 'picking' : recording?.paused ? 'paused' : null });
   drawProblem(view, status);
   drawStart(view);
   drawRecording(recording, view.projects);
