@@ -102,36 +102,6 @@ test('a link opens after signing in, and the language and theme are chosen by ke
   }
 });
 
-test("a project's settings and environments are saved, and a refused form keeps its rows", async (context) => {
-  const page = await open(context, cuecast);
-  await follow(link(page, 'Settings'));
-  await fill(page, { 'Another origin': ' https://staging.example/login?next=1 ' });
-  await follow(button(page, 'Allow'));
-  await button(page, 'Remove https://staging.example').waitFor();
-  await assertAccessible(page);
-
-  await follow(link(page, 'Environments'));
-  await assertAccessible(page);
-  await follow(link(page, 'New environment'));
-  await fill(page, { Name: 'Staging', 'Base URL': 'https://other.example' });
-  await button(page, 'Add a variable').click();
-  await page.keyboard.type('用户');
-  await page.keyboard.press('Tab');
-  await page.keyboard.type('mei');
-  await follow(button(page, 'Save'));
-  assert.equal(await page.getByLabel('Base URL').getAttribute('aria-invalid'), 'true');
-  await fill(page, { 'Base URL': 'https://staging.example' });
-  await follow(button(page, 'Save'));
-  assert.equal(await page.locator('.variables textarea').inputValue(), 'mei');
-
-  await button(page, 'Add a secret').click();
-  await fill(page.getByRole('dialog'), { Name: '密码', Value: 'tiger-lily-9' });
-  await follow(button(page.getByRole('dialog'), 'Save'));
-  await page.getByText('{{secret:密码}}').waitFor();
-  assert.ok(!(await page.content()).includes('tiger-lily-9'));
-  await assertAccessible(page);
-});
-
 test('a plan is put together in order, with login preparation, and run', async (context) => {
   const app = await serveApp({ '/': '<h1>Welcome</h1>' });
   context.after(() => app.close());
@@ -160,5 +130,38 @@ test('a plan is put together in order, with login preparation, and run', async (
   assert.equal(plan.policy, 'stop_on_first_failure');
   assert.ok(plan.login);
   await follow(link(page, 'Plans').first());
+  await assertAccessible(page);
+  await follow(button(page, 'Run'));
+  const { status } = await cuecast.call('get_run', { run_id: new URL(page.url()).pathname.split('/').at(-1), wait_seconds: 60 });
+  assert.equal(status, 'passed');
+});
+
+test("a project's settings and environments are saved, and a refused form keeps its rows", async (context) => {
+  const page = await open(context, cuecast);
+  await follow(link(page, 'Settings'));
+  await fill(page, { 'Another origin': ' https://staging.example/login?next=1 ' });
+  await follow(button(page, 'Allow'));
+  await button(page, 'Remove https://staging.example').waitFor();
+  await assertAccessible(page);
+
+  await follow(link(page, 'Environments'));
+  await assertAccessible(page);
+  await follow(link(page, 'New environment'));
+  await fill(page, { Name: 'Staging', 'Base URL': 'https://other.example' });
+  await button(page, 'Add a variable').click();
+  await page.keyboard.type('用户');
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('mei');
+  await follow(button(page, 'Save'));
+  assert.equal(await page.getByLabel('Base URL').getAttribute('aria-invalid'), 'true');
+  await fill(page, { 'Base URL': 'https://staging.example' });
+  await follow(button(page, 'Save'));
+  assert.equal(await page.locator('.variables textarea').inputValue(), 'mei');
+
+  await button(page, 'Add a secret').click();
+  await fill(page.getByRole('dialog'), { Name: '密码', Value: 'tiger-lily-9' });
+  await follow(button(page.getByRole('dialog'), 'Save'));
+  await page.getByText('{{secret:密码}}').waitFor();
+  assert.ok(!(await page.content()).includes('tiger-lily-9'));
   await assertAccessible(page);
 });

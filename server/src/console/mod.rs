@@ -10,7 +10,6 @@
 
 mod assets;
 mod cases;
-mod checklist;
 mod cookies;
 mod entry;
 mod extension;

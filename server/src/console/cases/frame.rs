@@ -13,7 +13,7 @@ use crate::accounts::Scope;
 use crate::assets::listing::GroupTree;
 use crate::assets::store::listing::ListedCase;
 use crate::assets::{Case, Environment, Project};
-use crate::console::ui::{self, Icon};
+use crate::console::ui;
 use crate::console::{Form, Section, Viewer};
 use crate::runs::Subject;
 use crate::text::{Reads, t};
@@ -110,14 +110,9 @@ impl<'a> Frame<'a> {
         let group = self.case.group_id.as_ref().map(ToString::to_string).unwrap_or_default();
         let moving = viewer.form(&format!("{path}/move"), [("group_id", group)]);
         let groups = group_options(tree, t!(viewer, "cases-ungrouped"), None);
-        let (run, move_title) = (t!(viewer, "case-run"), t!(viewer, "case-move-to-group"));
+        let move_title = t!(viewer, "case-move-to-group");
         html! {
-            @if choices.is_settled() && running.error().is_none() {
-                form.inline method="post" action=(running.action()) { (choices.controls(&running)) button.primary { (Icon::PLAY) (run) } }
-            } @else {
-                button.primary type="button" data-opens="run-case" { (Icon::PLAY) (run) }
-                (ui::dialog("run-case", &t!(viewer, "case-run-title"), &running, choices.controls(&running), &run))
-            }
+            (choices.button("run-case", &t!(viewer, "case-run-title"), &running, "primary"))
             (ui::menu(&t!(viewer, "case-menu"), html! {
                 a href={ (path) "/settings" } { (t!(viewer, "case-rename")) }
                 button type="button" data-opens="move-case" { (move_title) }

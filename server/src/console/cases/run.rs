@@ -5,6 +5,7 @@ use maud::{Markup, html};
 
 use super::hidden;
 use crate::assets::{Environment, Project};
+use crate::console::ui::{self, Icon};
 use crate::console::{Form, Viewer};
 use crate::ids::new_id;
 use crate::jobs::store::runners::Runner;
@@ -36,8 +37,17 @@ impl RunChoices {
         })
     }
 
-    pub fn is_settled(&self) -> bool {
-        self.environments.is_empty() && self.runners.len() == 1
+    /// Runs at once, or asks in the dialog `id` if there is something to choose or to tell.
+    pub fn button(&self, id: &str, title: &str, form: &Form, class: &str) -> Markup {
+        let label = t!(form, "case-run");
+        html! {
+            @if self.environments.is_empty() && self.runners.len() == 1 && form.error().is_none() {
+                form.inline method="post" action=(form.action()) { (self.controls(form)) button.(class) { (Icon::PLAY) (label) } }
+            } @else {
+                button.(class) type="button" data-opens=(id) { (Icon::PLAY) (label) }
+                (ui::dialog(id, title, form, self.controls(form), &label))
+            }
+        }
     }
 
     pub fn controls(&self, form: &Form) -> Markup {

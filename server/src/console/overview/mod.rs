@@ -1,6 +1,7 @@
 //! A project's front page: how its results are going, and what needs someone's attention.
 
 mod chart;
+mod checklist;
 mod lists;
 mod trends;
 
@@ -10,6 +11,7 @@ use axum::response::Response;
 use axum::routing::get;
 use maud::{Markup, html};
 
+use self::checklist::checklist;
 use super::form::Params;
 use super::ui::{self, Icon};
 use super::{Section, Viewer, live};
@@ -36,9 +38,11 @@ async fn page(
     let mut runners = server.list_runners(caller).await?;
     runners.retain(|runner| runner.project_ids.as_ref().is_none_or(|range| range.0.contains(&project)));
     let lists = lists::Lists { language, project: &project, span, now: server.now(), overview: &overview };
+    let checklist = checklist(&viewer, &project).await?;
     let body = html! {
+        @if let Some(checklist) = &checklist { div #checklist { (checklist) } }
         @if overview.days.iter().any(|day| day.results > 0) { (trends::trends(language, &overview.days, span)) }
-        @else { (no_results(&viewer, &project, span)) }
+        @else if checklist.is_none() { (no_results(&viewer, &project, span)) }
         div #lists .overview-pair { (lists.failing()) (lists.flaky()) (lists.repairs()) (lists.runners(&runners)) }
     };
     let title = t!(viewer, "nav-overview");

@@ -4,7 +4,7 @@ use axum::extract::Path;
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::running;
+use super::{run_choices, running};
 use crate::Result;
 use crate::accounts::Scope;
 use crate::assets::plans::{PlanDraft, Policy};
@@ -24,6 +24,7 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Respo
     values.extend(plan.environment_id.iter().map(|id| ("environment", id.to_string())));
     values.extend(plan.case_ids.0.iter().map(|id| ("case_ids", id.to_string())));
     values.extend(login::values(plan.login.as_ref().map(|login| &login.0)));
+    let choices = run_choices(&viewer, &plan.project_id).await?;
     let question = t!(viewer, "plan-delete-question", name = &plan.name);
     let delete = ui::post_button(
         &format!("/plans/{id}/delete"),
@@ -32,7 +33,8 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Respo
         Some(question),
     );
     let form = viewer.form(&format!("/plans/{id}"), values);
-    page(&viewer, &plan.project_id, &plan.name, html! { (delete) (running(&viewer, &plan)) }, &form).await
+    page(&viewer, &plan.project_id, &plan.name, html! { (delete) (running(&viewer, &plan, &choices)) }, &form)
+        .await
 }
 
 async fn page(

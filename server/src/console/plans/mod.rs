@@ -9,11 +9,14 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 use serde::Deserialize;
 
+use super::cases::run::{self, RunChoices};
 use super::form::Params;
 use super::ui::{self, Icon};
-use super::{Section, Viewer};
+use super::{Form, Section, Viewer};
+use crate::accounts::Scope;
 use crate::assets::{Environment, Plan};
-use crate::ids::ProjectId;
+use crate::ids::{PlanId, ProjectId};
+use crate::runs::Subject;
 use crate::text::t;
 use crate::{Result, Server};
 
@@ -27,6 +30,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/projects/{project}/plans", get(list))
         .route("/projects/{project}/plans/new", get(editor::show_new).post(editor::create))
         .route("/plans/{plan}", get(editor::show).post(editor::save))
+        .route("/plans/{plan}/run", post(run))
         .route("/plans/{plan}/delete", post(editor::delete))
 }
 
@@ -37,6 +41,7 @@ async fn list(
 ) -> Result<Response> {
     let plans = viewer.server.list_plans(&viewer.caller, Some(&project), place.cursor.as_deref()).await?;
     let environments = viewer.server.list_environments(&viewer.caller, &project).await?;
+    let choices = run_choices(&viewer, &project).await?;
     let (title, here) = (t!(viewer, "nav-plans"), format!("/projects/{project}/plans"));
     let new = html! { a.button.primary href={ (here) "/new" } { (Icon::PLUS) (t!(viewer, "plan-new")) } };
     let content = html! {
@@ -50,7 +55,7 @@ async fn list(
                     th { (t!(viewer, "name")) } th { (t!(viewer, "nav-cases")) } th.wide { (t!(viewer, "plan-policy")) }
                     th.wide { (t!(viewer, "plan-environment")) } th.wide { (t!(viewer, "login")) } th { span.unseen { (t!(viewer, "actions")) } }
                 } }
-                tbody { @for plan in &plans.items { (row(&viewer, plan, &environments)) } }
+                tbody { @for plan in &plans.items { (row(&viewer, plan, &environments, &choices)) } }
             } }
         }
         @if let Some(cursor) = &plans.next_cursor {
@@ -60,7 +65,7 @@ async fn list(
     viewer.page(Some(&project), Section::Plans, &title, content).await
 }
 
-fn row(viewer: &Viewer, plan: &Plan, environments: &[Environment]) -> Markup {
+fn row(viewer: &Viewer, plan: &Plan, environments: &[Environment], choices: &RunChoices) -> Markup {
     let environment = environments.iter().find(|each| Some(&each.id) == plan.environment_id.as_ref());
     let prepares_login = plan.login.is_some() || environment.is_some_and(|each| each.login.is_some());
     html! {
@@ -70,13 +75,28 @@ fn row(viewer: &Viewer, plan: &Plan, environments: &[Environment]) -> Markup {
             td.wide { (t!(viewer, format!("policy-{}", plan.policy))) }
             td.wide { (environment.map_or("—", |each| &each.name)) }
             td.wide { (t!(viewer, if prepares_login { "login-on" } else { "login-off" })) }
-            td.fit { div.actions { (running(viewer, plan)) } }
+            td.fit { div.actions { (running(viewer, plan, choices)) } }
         }
     }
 }
 
-fn running(viewer: &Viewer, plan: &Plan) -> Markup {
+fn running(viewer: &Viewer, plan: &Plan, choices: &RunChoices) -> Markup {
+    let form = viewer.blank_form(&format!("/plans/{}/run", plan.id));
     html! {
         a.button.plain href={ "/projects/" (plan.project_id) "/runs?plan=" (plan.id) } { (t!(viewer, "nav-history")) }
+        (choices.button(plan.id.as_str(), &plan.name, &form, ""))
+    }
+}
+
+async fn run_choices(viewer: &Viewer, project: &ProjectId) -> Result<RunChoices> {
+    RunChoices::load(viewer, &viewer.server.project(&viewer.caller, Scope::RunCreate, project).await?).await
+}
+
+async fn run(viewer: Viewer, Path(id): Path<PlanId>, form: Form) -> Result<Response> {
+    let plan = viewer.server.plan(&viewer.caller, Scope::RunCreate, &id).await?;
+    let project = viewer.server.project(&viewer.caller, Scope::RunCreate, &plan.project_id).await?;
+    match run::start(&viewer, &project, &Subject::Plan(plan.id), &form).await {
+        Err(error) => editor::show(viewer.refused(form, error), Path(id)).await,
+        started => started,
     }
 }

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::{Viewer, ui};
 use crate::Result;
+use crate::console::{Viewer, ui};
 use crate::ids::ProjectId;
 use crate::jobs::Status;
 use crate::text::{Reads, t};
