@@ -9,6 +9,8 @@ function apply() {
   for (const [name, value] of new FormData(form)) if (value) url.searchParams.set(name, String(value));
   history.replaceState(null, '', url);
   refresh();
+  url.searchParams.delete('case');
+  form.querySelector('.chosen-case')?.setAttribute('href', url.href);
 }
 
 form.addEventListener('input', apply);

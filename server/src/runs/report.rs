@@ -25,6 +25,8 @@ pub(crate) struct CaseReport {
     pub verdict: Option<Verdict>,
     pub duration_ms: Option<u32>,
     pub steps: Vec<StepReport>,
+    /// What it was tallied as, which is known without reading its steps.
+    outcome: Option<Status>,
 }
 
 pub(crate) struct StepReport {
@@ -75,6 +77,7 @@ impl From<RunCase> for CaseReport {
             verdict: case.verdict.map(|verdict| verdict.0),
             duration_ms: case.duration_ms,
             steps: Vec::new(),
+            outcome: case.outcome,
         }
     }
 }
@@ -106,7 +109,9 @@ impl Report {
 
     pub fn cause(&self) -> Option<Cause<'_>> {
         let reason = self.job.reason.as_ref().filter(|_| self.job.status != Status::Passed)?;
-        let unpassed = self.attempted().find(|case| case.verdict != Some(Verdict::Passed));
+        let unpassed = self
+            .attempted()
+            .find(|case| case.verdict != Some(Verdict::Passed) || case.outcome == Some(Status::Error));
         let case = unpassed.or(self.cases.last())?;
         let stopped = Failure::new(FailureKind::Stopped, reason);
         let (step, failure) = match &case.verdict {
@@ -129,6 +134,7 @@ impl Report {
         let is_earlier_and_open =
             |other: &CaseReport| other.position < case.position && other.verdict.is_none();
         match &case.verdict {
+            Some(Verdict::Passed) if case.outcome == Some(Status::Error) => case.outcome,
             Some(Verdict::Passed) if case.steps.iter().all(|step| step.passed() || step.skipped()) => {
                 Some(Status::Passed)
             }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::assets::Case;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId};
-use crate::jobs::JobRow;
+use crate::jobs::{JobRow, Status};
 
 /// A run's own cases count from 1.
 pub(super) const LOGIN_POSITION: u32 = 0;
@@ -19,6 +19,7 @@ row!(RunCase {
     step_count: u32,
     verdict: Option<Json<Verdict>>,
     duration_ms: Option<u32>,
+    outcome: Option<Status>,
 });
 
 row!(

@@ -230,3 +230,14 @@ async fn a_link_opens_one_run_and_its_pictures_until_it_expires() {
     assert_eq!(app.get(&picture).await.status(), 403);
     assert_says(app.get(&url).await.text().await.unwrap(), "This link has expired");
 }
+
+#[tokio::test]
+async fn a_case_said_to_have_passed_without_its_results_is_not_shown_as_passed() {
+    let (app, runner, first) = App::with_case().await;
+    let second = app.recorded_case(&runner, "Second", json!([click("Save")])).await;
+    let plan = app.owner().await.make("plans", json!({"name": "Both", "case_ids": [first, second]})).await;
+    let run = text(&app.ok(&format!("POST /plans/{plan}/runs"), json!({})).await["id"]);
+    runner.claim().await.verdict(json!({"verdict": "passed"})).await;
+    let page = app.browser().await.page(&format!("/runs/{run}?case=2")).await;
+    assert!(page.contains("Runner error 1") && !page.contains("Passed 1"));
+}
