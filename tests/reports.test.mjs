@@ -1,9 +1,11 @@
 // The overview, the history and reports, as a tester meets them, with a real runner.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import { assertAccessible, follow, startBrowser } from './support/console.mjs';
 import {
-  assertFailed, assertPassed, button, click, fill, label, row, serveApp, startCueCast, within,
+  assertFailed, assertPassed, assertThat, button, click, css, fill, label, row, scratch, serveApp, startCueCast, until, within,
 } from './support/index.mjs';
 
 const cuecast = await startCueCast();
@@ -36,6 +38,63 @@ test('empty pages say what to do next', async (context) => {
     await shows(page, advice);
     await assertAccessible(page);
   }
+});
+
+const notes = (submit) => `<form onsubmit="saw('saved'); total.textContent = 'Total: ' + this.amount.value * 2;
+  console.error('<b>late</b>'); return false"><label>Amount <input name=amount></label>
+  <button type=button>Back</button><button>${submit}</button></form><p id=total>Total: 0</p>`;
+
+test('a tester edits a case, runs it, reads its failure and accepts its repair', async (context) => {
+  const app = await serve(context, { '/': notes('Create') });
+  const steps = [fill(label('Amount'), '21'), click(button('Create'), SOON), { ...assertThat(css('#total'), 'text_equals', 'Total: 42'), ...SOON }];
+  const caseId = await cuecast.record(app.url(), steps, { name: 'Doubles an amount' });
+  app.swap({ '/': notes('Add this note') });
+
+  const page = await open(context, cuecast, { timezoneId: 'Asia/Shanghai' });
+  await page.goto(`/cases/${caseId}`);
+  await page.locator('[name=value]').fill('23');
+  await follow(named(page, 'button', 'Save'));
+  await follow(named(page, 'button', 'Run'));
+
+  const step = page.locator('#step');
+  await shows(step, 'The page is not as expected');
+  assert.deepEqual(await step.locator('.pair dd').allInnerTexts(), ['Total: 42', 'Total: 46']);
+  assert.deepEqual(await step.locator('mark').allInnerTexts(), ['42', '46']);
+  await until('both pictures', () => step.locator('img').evaluateAll((all) => all.filter((each) => each.naturalWidth).length === 2));
+  await assertAccessible(page);
+
+  await page.keyboard.press('ArrowLeft');
+  await shows(step, 'this step was healed');
+  assert.deepEqual(await step.locator('.pair dd').allInnerTexts(), ['the button "Create"', 'the button "Add this note"']);
+  await page.locator('#film a').first().click();
+  await shows(step, 'Step 1 of 3');
+  const report = page.url();
+
+  const [download] = await Promise.all([page.waitForEvent('download'), named(page, 'link', 'Download').click()]);
+  const file = join(scratch(), download.suggestedFilename());
+  await download.saveAs(file);
+  const offline = await newPage(context, undefined, { offline: true });
+  await offline.goto(pathToFileURL(file).href);
+  await shows(offline, 'Total: 46');
+  await shows(offline, '<b>late</b>');
+  await until('a picture in the file', () => offline.locator('img').first().evaluate((image) => image.naturalWidth));
+  await assertAccessible(offline);
+
+  await page.goto(project);
+  await shows(page.locator('#failing'), 'Doubles an amount');
+  await page.getByText('Show as a table').click();
+  await assertAccessible(page);
+  await follow(named(page, 'link', 'Review'));
+  await assertAccessible(page);
+  await follow(named(page, 'button', 'Accept'));
+  await shows(step, 'Accepted by owner@example.test, as revision 3');
+  assert.match((await cuecast.call('get_case', { case_id: caseId })).steps[1].sentence, /"Add this note"/);
+
+  await page.goto(report);
+  await confirm(named(page, 'button', 'Run again'));
+  await shows(step, 'The page is not as expected');
+  assert.equal(await page.getByText('Healed', { exact: true }).count(), 0);
+  assert.deepEqual(app.events, ['saved', 'saved']);
 });
 
 const orders = (action) => `<label>Name <input oninput="made.textContent = this.value"></label>

@@ -5,8 +5,8 @@ SELECT org_id AS org, id AS project, CAST(unixepoch('subsec') * 1000 AS BIGINT) 
 CREATE TEMP TABLE numbers AS
 WITH RECURSIVE count (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM count WHERE n < 99999) SELECT n FROM count;
 
-INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until)
-SELECT 'runner_' || n, org, (SELECT id FROM tokens WHERE kind = 'runner'), n, 'Runner ' || n, '1', 0, now + 86400000
+INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, takes, online_until)
+SELECT 'runner_' || n, org, (SELECT id FROM tokens WHERE kind = 'runner'), n, 'Runner ' || n, '1', 0, 'all', now + 86400000
 FROM here, numbers WHERE n < 5;
 
 -- Twenty groups, with nine subgroups each.

@@ -129,6 +129,7 @@ revision-span = From revision { $from } to { $to }
 revision-latest = Latest
 revision-recorded = recorded
 revision-restored-from = restored revision { $number }
+revision-repaired = accepted a repair of step { $step }
 revision-made-secret = made the secret { $name }
 revision-compare = Compare
 revision-compare-with = Compare with

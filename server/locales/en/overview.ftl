@@ -39,3 +39,5 @@ overview-all-repairs = All repairs
 overview-all-runners = All runners
 overview-busy = Busy
 overview-idle = Idle
+overview-takes-own = only its owner's runs
+overview-takes-none = takes no runs

@@ -126,6 +126,7 @@ revision-span = 从版本 { $from } 到版本 { $to }
 revision-latest = 最新
 revision-recorded = 录制
 revision-restored-from = 恢复自版本 { $number }
+revision-repaired = 接受了第 { $step } 步的修复
 revision-made-secret = 设置了密文 { $name }
 revision-compare = 对比
 revision-compare-with = 选择对比版本

@@ -26,3 +26,5 @@ overview-all-repairs = 全部修复
 overview-all-runners = 全部执行器
 overview-busy = 忙碌
 overview-idle = 空闲
+overview-takes-own = 只接本人的任务
+overview-takes-none = 不接任务

@@ -89,7 +89,8 @@ async fn accepting_makes_one_revision_and_finds_its_step_after_an_edit() {
         assert_eq!((&item["accepted_in"], &item["decided_by"]), (&json!(3), &json!("owner@example.test")));
     }
     assert_eq!(bench.names().await, json!(["Menu", "New", "Add", "Close"]));
-    assert_eq!(bench.read().await["revision"], 3);
+    let latest = bench.app.read(&format!("/cases/{}/revisions", text(&bench.case))).await[0].take();
+    assert_eq!((&latest["revision"], &latest["note"]), (&json!(3), &json!({"repaired": 3})));
     assert_says(bench.owner.refused(&accept.replace("accept", "reject"), Value::Null).await, "as revision 3");
 
     bench.edit(json!([click("Create")])).await;

@@ -27,6 +27,8 @@ pub(crate) enum Note {
     Restored(u32),
     /// A value became the secret of this name.
     Secret(String),
+    /// A repair of the step with this number was accepted.
+    Repaired(u32),
 }
 
 pub(crate) fn overtaken(revision: u32) -> Error {

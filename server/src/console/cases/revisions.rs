@@ -71,6 +71,7 @@ fn entry(frame: &Frame<'_>, revision: &Revision, current: u32) -> Markup {
     let note = match revision.note.as_ref().map(|note| &note.0) {
         Some(Note::Restored(source)) => Some(t!(viewer, "revision-restored-from", number = *source)),
         Some(Note::Secret(name)) => Some(t!(viewer, "revision-made-secret", name = name)),
+        Some(Note::Repaired(step)) => Some(t!(viewer, "revision-repaired", step = *step)),
         None => (number == 1).then(|| t!(viewer, "revision-recorded")),
     };
     html! {

@@ -1,6 +1,7 @@
 //! The failing and the flaky cases, the repairs that wait, and the runners.
 
 use cuecast_protocol::Language;
+use cuecast_protocol::runner::Takes;
 use maud::{Markup, html};
 
 use crate::Timestamp;
@@ -69,6 +70,11 @@ impl Lists<'_> {
                 @for runner in &online {
                     li {
                         span.name { (runner.name) }
+                        @match runner.takes {
+                            Takes::All => {},
+                            Takes::Own => span.muted { (t!(self.language, "overview-takes-own")) },
+                            Takes::None => span.muted { (t!(self.language, "overview-takes-none")) },
+                        }
                         @if runner.busy { span.mark.active { (t!(self.language, "overview-busy")) } }
                         @else { span.mark.good { (t!(self.language, "overview-idle")) } }
                     }

@@ -6,8 +6,9 @@ use cuecast_protocol::{Evidence, Locator, MASK, Target, Template};
 use super::{RepairItem, RepairState, follow_edit, store};
 use crate::accounts::{Caller, Scope};
 use crate::assets::Case;
+use crate::assets::editing::Note;
 use crate::assets::references::Given;
-use crate::assets::store::{cases, suites};
+use crate::assets::store::{cases, revisions, suites};
 use crate::db::Tx;
 use crate::ids::RepairId;
 use crate::text::text;
@@ -25,6 +26,7 @@ impl Server {
         if !cases::revise(&mut tx, caller, &case, self.now()).await? {
             return Err(Error::Conflict(text!("repair-step-changed")));
         }
+        revisions::set_note(&mut tx, &case.id, case.revision, &Note::Repaired(step)).await?;
         let item = RepairItem { step, accepted_in: Some(case.revision), ..item };
         let item = self.decide(&mut tx, caller, item, RepairState::Accepted).await?;
         tx.commit().await?;
