@@ -257,11 +257,15 @@ CREATE TABLE run_cases (
     verdict TEXT,
     duration_ms BIGINT,
     outcome TEXT, -- the status that it was tallied with
-    created_at BIGINT NOT NULL, -- the run's, so that an index gives a case's runs in order
+    -- Copied from the run, so that one index filters and orders a case's history.
+    created_at BIGINT NOT NULL,
+    source TEXT NOT NULL,
+    subject_id TEXT,
+    final_status TEXT,
     PRIMARY KEY (run_id, position),
     FOREIGN KEY (case_id, revision) REFERENCES case_revisions
 );
-CREATE INDEX run_cases_by_case ON run_cases (case_id, created_at, run_id, position);
+CREATE INDEX run_cases_by_case ON run_cases (case_id, created_at, run_id, position, source, subject_id, final_status);
 CREATE INDEX run_cases_unpassed ON run_cases (run_id, position) WHERE outcome <> 'passed';
 
 CREATE TABLE step_results (

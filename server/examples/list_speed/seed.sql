@@ -49,10 +49,12 @@ SELECT id, org, project, 'run', 'A run of ' || subject, '{}', source, 'token', '
        IIF(status = 'queued', NULL, at), IIF(n < 99975, at + 4000 + n % 3000, NULL)
 FROM here, asked;
 
-INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, verdict, duration_ms, outcome, created_at)
+INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, verdict, duration_ms, outcome,
+                       created_at, source, subject_id, final_status)
 SELECT org, id, COALESCE(position, 1), COALESCE(case_id, subject), 1, 'Checks order flow', 20,
        IIF(n < 99975, '{"verdict":"passed"}', NULL), 4000 + n % 3000,
-       CASE WHEN n >= 99975 OR status = 'cancelled' THEN NULL WHEN position < 20 THEN 'passed' ELSE status END, at
+       CASE WHEN n >= 99975 OR status = 'cancelled' THEN NULL WHEN position < 20 THEN 'passed' ELSE status END,
+       at, source, subject, IIF(n < 99975, status, NULL)
 FROM here, asked LEFT JOIN members ON plan = subject;
 
 INSERT INTO step_results (org_id, run_id, position, step, result)

@@ -107,7 +107,7 @@ impl Server {
         }
         match job.kind {
             JobKind::Recording => recordings::discard_drafts(tx, &job.id).await,
-            JobKind::Run => self.note_interrupted_case(tx, job, status).await,
+            JobKind::Run => self.note_end_of_run(tx, job, status).await,
         }
     }
 

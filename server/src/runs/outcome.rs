@@ -31,12 +31,8 @@ impl Server {
     }
 
     /// The case that was under way when its run ended takes the run's status as its last.
-    pub(crate) async fn note_interrupted_case(
-        &self,
-        tx: &mut Tx,
-        job: &JobRow,
-        status: Status,
-    ) -> Result<()> {
+    pub(crate) async fn note_end_of_run(&self, tx: &mut Tx, job: &JobRow, status: Status) -> Result<()> {
+        store::set_final_status(tx, &job.id, status).await?;
         let under_way =
             store::cases(&mut **tx, &job.id).await?.into_iter().find(|case| case.verdict.is_none());
         if let Some(case) =

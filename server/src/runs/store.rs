@@ -37,8 +37,8 @@ pub(super) async fn insert_case(
 ) -> Result<bool> {
     let step_count = case.script.0.steps.len() as u32;
     sql!(
-        "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, created_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT created_at FROM jobs WHERE id = $2))",
+        "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, created_at, source, subject_id)
+         SELECT $1, id, $3, $4, $5, $6, $7, created_at, source, subject_id FROM jobs WHERE id = $2",
         org,
         run,
         position,
@@ -53,6 +53,10 @@ pub(super) async fn insert_case(
 
 pub(super) async fn cases(db: impl Reader<'_>, run: &JobId) -> Result<Vec<RunCase>> {
     sql!("SELECT * FROM run_cases WHERE run_id = $1 ORDER BY position", run).all(db).await
+}
+
+pub(super) async fn set_final_status(tx: &mut Tx, run: &JobId, status: Status) -> Result<bool> {
+    sql!("UPDATE run_cases SET final_status = $2 WHERE run_id = $1", run, status).run(tx).await
 }
 
 /// The first verdict stays.

@@ -54,13 +54,12 @@ macro_rules! page_where {
     };
 }
 
-/// SQLite keeps the order of a `CROSS JOIN`, and so starts from the case.
 const PAGE_OF_CASE: &str = page_of!(
-    "SELECT c.run_id FROM run_cases c CROSS JOIN jobs r
-     WHERE c.case_id = $8 AND c.position > 0 AND (c.created_at, c.run_id) < ($2, $3) AND c.created_at >= $4
-       AND r.id = c.run_id AND r.project_id = $1 AND ($5 IS NULL OR r.status = $5)
-       AND ($6 IS NULL OR r.source = $6) AND ($7 IS NULL OR r.subject_id = $7)
-     GROUP BY c.created_at, c.run_id ORDER BY c.created_at DESC, c.run_id DESC"
+    "SELECT run_id FROM run_cases WHERE case_id = (SELECT id FROM cases WHERE id = $8 AND project_id = $1)
+       AND position > 0 AND (created_at, run_id) < ($2, $3) AND created_at >= $4
+       AND ($5 IS NULL OR $5 = COALESCE(final_status, (SELECT status FROM jobs WHERE id = run_id)))
+       AND ($6 IS NULL OR source = $6) AND ($7 IS NULL OR subject_id = $7)
+     GROUP BY created_at, run_id ORDER BY created_at DESC, run_id DESC"
 );
 
 fn page_query(filter: &RunFilter) -> &'static str {
@@ -139,7 +138,10 @@ mod tests {
                 _ => "run_cases_by_case",
             };
             // The one sort is of the page itself.
-            assert!(plan.contains(index) && !plan.contains("SCAN"), "{mix}: {plan}");
+            assert!(
+                plan.contains(&format!("COVERING INDEX {index}")) && !plan.contains("SCAN"),
+                "{mix}: {plan}"
+            );
             assert_eq!(plan.matches("TEMP B-TREE").count(), 1, "{mix}: {plan}");
         }
     }
