@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use cuecast_protocol::{Step, Target};
+use cuecast_protocol::Step;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 /// The numbers are indexes: the old one first.
@@ -29,7 +29,8 @@ pub(crate) fn compare(old: &[Step], new: &[Step]) -> Vec<Line> {
         let mut replacements = hunks.iter().filter(|hunk| matches!(hunk, DiffOp::Replace { .. }));
         replacements.any(|hunk| hunk.old_range().contains(&was) && hunk.new_range().contains(&is))
     };
-    let (old_targets, new_targets) = (targets(old), targets(new));
+    let [old_targets, new_targets] =
+        [old, new].map(|steps| steps.iter().map(|step| step.action.targets()).collect::<Vec<_>>());
     let same_target = |was: usize, is: usize| same_kind(was, is) && old_targets[was] == new_targets[is];
     pairs.join_where(Line::Changed, |was, is| same_target(was, is) && replaced(was, is));
     pairs.join_where(Line::Changed, |was, is| same_target(was, is) && !old_targets[was].is_empty());
@@ -70,9 +71,4 @@ pub(super) fn keys(steps: &[Step]) -> Vec<String> {
     let mut steps = steps.to_vec();
     super::take_opening(&mut steps);
     steps.iter().map(|step| serde_json::json!(step).to_string()).collect()
-}
-
-fn targets(steps: &[Step]) -> Vec<Vec<Target>> {
-    let of = |step: &Step| step.action.clone().targets_mut().into_iter().map(|it| it.clone()).collect();
-    steps.iter().map(of).collect()
 }

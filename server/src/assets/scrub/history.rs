@@ -5,25 +5,59 @@ use std::collections::{HashMap, HashSet};
 use cuecast_protocol::{Action, PictureId, Step};
 
 use super::Scrubber;
-use super::store::{self, JobText};
+use super::store;
 use crate::Result;
 use crate::assets::Case;
 use crate::assets::store::{drop_picture, revisions};
-use crate::db::{Json, Tx};
-use crate::ids::OrgId;
+use crate::db::{Db, Json, Tx};
+use crate::ids::{JobId, OrgId};
 use crate::jobs::JobKind;
 use crate::runs::repairs;
+
+const JOBS_AT_A_TIME: usize = 10;
 
 /// For each revision that held the value: the index of the first step whose picture may show it.
 type Exposure = HashMap<u32, usize>;
 
-pub(super) async fn scrub(tx: &mut Tx, org: &OrgId, case: &Case, scrubber: &Scrubber) -> Result<()> {
+/// Scrubs the jobs that have ended, which can be most of the database, without holding up other writers. If it is cut
+/// short, the step still has its value, and marking it again finishes the work. No runner may hold a job of the case.
+pub(super) async fn scrub_ended_jobs(
+    db: &Db,
+    mut tx: Tx,
+    org: &OrgId,
+    case: &Case,
+    scrubber: &Scrubber,
+) -> Result<HashSet<JobId>> {
+    let (exposure, _) = scrub_revisions(&mut tx, case, scrubber).await?;
+    let mut jobs = store::jobs_of(&mut tx, &case.id).await?;
+    tx.rollback().await?;
+    jobs.retain(|job| job.finished_at.is_some());
+    for batch in jobs.chunks(JOBS_AT_A_TIME) {
+        let mut tx = db.begin().await?;
+        for job in batch {
+            scrub_job(&mut tx, org, case, &job.id, &exposure, scrubber).await?;
+        }
+        tx.commit().await?;
+    }
+    Ok(jobs.into_iter().map(|job| job.id).collect())
+}
+
+/// Scrubs everything but the jobs that are `done`.
+pub(super) async fn scrub_the_rest(
+    tx: &mut Tx,
+    org: &OrgId,
+    case: &Case,
+    scrubber: &Scrubber,
+    done: &HashSet<JobId>,
+) -> Result<()> {
     let (exposure, pictures) = scrub_revisions(tx, case, scrubber).await?;
     for picture in &pictures {
         drop_picture(tx, org, picture).await?;
     }
     for job in store::jobs_of(tx, &case.id).await? {
-        scrub_job(tx, org, case, job, &exposure, scrubber).await?;
+        if !done.contains(&job.id) {
+            scrub_job(tx, org, case, &job.id, &exposure, scrubber).await?;
+        }
     }
     repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
     for mut recording in store::recordings_of(tx, &case.id).await? {
@@ -80,11 +114,11 @@ async fn scrub_job(
     tx: &mut Tx,
     org: &OrgId,
     case: &Case,
-    mut job: JobText,
+    id: &JobId,
     exposure: &Exposure,
     scrubber: &Scrubber,
 ) -> Result<()> {
-    let mut exposed_from = None;
+    let (mut job, mut exposed_from) = (store::job(tx, id).await?, None);
     for mut row in store::job_cases(tx, &job.id).await? {
         if row.case_id == case.id && exposed_from.is_none() {
             exposed_from = exposure.get(&row.revision).map(|&step| (row.position, step));
@@ -96,7 +130,7 @@ async fn scrub_job(
             store::rewrite_job_case(tx, &job.id, &row).await?;
         }
     }
-    let (mut is_exposed, mut kept, mut dropped) = (false, Vec::new(), Vec::new());
+    let (mut is_exposed, mut kept, mut dropped) = (false, HashSet::new(), HashSet::new());
     for mut row in store::results(tx, &job.id).await? {
         let result = &mut row.result.0;
         let held = scrubber.result(result);

@@ -79,14 +79,11 @@ impl Server {
             None => self.usual_origins(&case, step).await?,
         };
 
-        let mut tx = self.db().begin().await?;
-        // Its runner does not know to mask the value, and would go on sending it in results and pictures.
-        if let Some(job) = store::leased_job_with(&mut tx, id, self.now()).await? {
-            return Err(Error::Conflict(text!("case-in-flight", job = job.as_str())));
-        }
-        let secrets = secrets_of(&mut tx, &case, step, mark.name, origins).await?;
-        let scrubber = Scrubber::new(&secrets);
-        history::scrub(&mut tx, &caller.org, &case, &scrubber).await?;
+        let (tx, secrets) = self.begin_scrub(&case, step, &mark, &origins).await?;
+        let done =
+            history::scrub_ended_jobs(self.db(), tx, &caller.org, &case, &Scrubber::new(&secrets)).await?;
+        let (mut tx, secrets) = self.begin_scrub(&case, step, &mark, &origins).await?;
+        history::scrub_the_rest(&mut tx, &caller.org, &case, &Scrubber::new(&secrets), &done).await?;
         self.save_secrets(&mut tx, &caller.org, id.as_str(), &secrets).await?;
         let scrubbed = cases::case(&mut *tx, &caller.org, id).await?.ok_or_else(|| Error::unknown("case"))?;
         let marked = Case { revision: case.revision + 1, ..scrubbed };
@@ -99,6 +96,22 @@ impl Server {
         self.delete_dropped_pictures().await?;
         self.db().erase_remnants().await?;
         Ok(marked)
+    }
+
+    async fn begin_scrub(
+        &self,
+        case: &Case,
+        step: &Step,
+        mark: &SecretMark,
+        origins: &[String],
+    ) -> Result<(Tx, Vec<Secret>)> {
+        let mut tx = self.db().begin().await?;
+        // Its runner does not know to mask the value, and would go on sending it in results and pictures.
+        if let Some(job) = store::leased_job_with(&mut tx, &case.id, self.now()).await? {
+            return Err(Error::Conflict(text!("case-in-flight", job = job.as_str())));
+        }
+        let secrets = secrets_of(&mut tx, case, step, mark.name.clone(), origins.to_vec()).await?;
+        Ok((tx, secrets))
     }
 
     /// The recorded page's origin. If that is the app's own, also those where the case runs now.

@@ -14,6 +14,7 @@ row!(
     #[derive(Clone, PartialEq)]
     JobCase { position: u32, case_id: CaseId, revision: u32, name: String, verdict: Option<Json<Verdict>> }
 );
+row!(JobEnd { id: JobId, finished_at: Option<Timestamp> });
 row!(ResultRow { position: u32, result: Json<StepResult> });
 row!(RecordingText { id: JobId, start_url: String });
 
@@ -49,14 +50,18 @@ pub(super) async fn rewrite_revision(
 }
 
 /// Those that ran the case, signed in with it or recorded it.
-pub(super) async fn jobs_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<JobText>> {
+pub(super) async fn jobs_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<JobEnd>> {
     sql!(
-        "SELECT id, kind, name, reason FROM jobs WHERE id IN (
+        "SELECT id, finished_at FROM jobs WHERE id IN (
              SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT id FROM recordings WHERE case_id = $1)",
         case
     )
     .all(&mut **tx)
     .await
+}
+
+pub(super) async fn job(tx: &mut Tx, id: &JobId) -> Result<JobText> {
+    sql!("SELECT id, kind, name, reason FROM jobs WHERE id = $1", id).one(&mut **tx).await
 }
 
 pub(super) async fn rewrite_job(tx: &mut Tx, job: &JobText) -> Result<bool> {

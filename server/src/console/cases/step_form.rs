@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::step_values::{self, ACTIONS, ASSERTIONS, Kind};
 use super::steps::StepsPage;
-use super::target_values::{NAMES, Names, PAGE, WAYS, choice, targets_of};
+use super::target_values::{NAMES, Names, PAGE, WAYS, choice};
 use super::{hidden, secrets};
 use crate::console::Form;
 use crate::console::ui::{self, Icon};
@@ -126,7 +126,7 @@ fn files(form: &Form) -> Markup {
 fn target(page: &StepsPage<'_>, form: &Form, names: &Names, label: String) -> Markup {
     let ways = [PAGE].into_iter().chain(WAYS).map(|way| (way.to_owned(), t!(form, format!("step-by-{way}"))));
     let of_steps = (1..).zip(&page.script.steps).flat_map(|(number, step)| {
-        targets_of(step).into_iter().enumerate().map(move |(slot, target)| {
+        step.action.targets().into_iter().enumerate().map(move |(slot, target)| {
             let phrase: String = target.phrase(form.language()).chars().take(MAX_OPTION_CHARS).collect();
             (choice(number, slot), t!(form, "step-element-of", number = number, element = phrase))
         })

@@ -3,7 +3,7 @@
 use cuecast_protocol::{Action, Check, DialogAnswer, Effects, Step, Template, UploadFile};
 use serde_json::json;
 
-use super::target_values::{NAMES, choice, targets_of};
+use super::target_values::{NAMES, choice};
 use crate::console::Form;
 use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
 use crate::text::text;
@@ -74,9 +74,9 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
         }
     };
     let mut values = vec![("kind", kind_of(&step.action)), ("value", value)];
-    let targets = targets_of(step);
+    let targets = step.action.targets();
     for (slot, names) in NAMES.iter().enumerate() {
-        values.extend(names.values(targets.get(slot), choice(number, slot)));
+        values.extend(names.values(targets.get(slot).copied(), choice(number, slot)));
     }
     match &step.action {
         Action::Fill { keys: true, .. } => values.push(("keys", "on".into())),
@@ -97,10 +97,10 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
     let action = action(form, steps, old.map(|old| &old.action))?;
     let mut step =
         old.cloned().map_or_else(|| Step::from(action.clone()), |old| Step { action: action.clone(), ..old });
-    if old.is_none_or(|old| targets_of(old) != targets_of(&step)) {
+    if old.is_none_or(|old| old.action.targets() != action.targets()) {
         // What one element set off, and where it was, say nothing about another.
         let source =
-            NAMES[0].chosen_step(form, steps).filter(|(_, slot)| *slot == 0 && !targets_of(&step).is_empty());
+            NAMES[0].chosen_step(form, steps).filter(|(_, slot)| *slot == 0 && !action.targets().is_empty());
         step.picture = source.and_then(|(source, _)| source.picture.clone());
         step.effects = Effects::default();
     }

@@ -25,10 +25,6 @@ pub(super) const NAMES: [Names; 2] = [
     Names { by: "to_by", role: "to_role", text: "to_text", row: "to_row" },
 ];
 
-pub(super) fn targets_of(step: &Step) -> Vec<Target> {
-    step.action.clone().targets_mut().into_iter().map(|target| target.clone()).collect()
-}
-
 pub(super) fn choice(number: usize, slot: usize) -> String {
     format!("{number}.{slot}")
 }
@@ -77,7 +73,7 @@ impl Names {
             _ => {
                 let target = self
                     .chosen_step(form, steps)
-                    .and_then(|(step, slot)| targets_of(step).get(slot).cloned());
+                    .and_then(|(step, slot)| step.action.targets().into_iter().nth(slot).cloned());
                 return target.map(Some).ok_or_else(|| Error::invalid(self.by, text!("must-be-offered")));
             }
         };
