@@ -41,9 +41,9 @@ impl Visitor {
             .secure(self.is_secure())
             .max_age(lifetime);
         let mut response = response.into_response();
-        response
-            .headers_mut()
-            .extend(HeaderValue::try_from(cookie.to_string()).map(|it| (SET_COOKIE, it)).ok().into_iter());
+        if let Ok(line) = HeaderValue::try_from(cookie.to_string()) {
+            response.headers_mut().append(SET_COOKIE, line);
+        }
         response
     }
 

@@ -57,6 +57,6 @@ async fn a_runner_gets_nothing_of_another_organisation() {
 async fn every_response_names_the_server() {
     let app = App::start().await;
     for path in ["/", "/healthz", "/mcp", "/nowhere", "/reports/x", "/api/v1/runner/claim"] {
-        assert!(app.get(&format!("{}{path}", app.url)).await.headers().contains_key(SERVER_HEADER), "{path}");
+        assert!(app.visitor().get(path).await.headers().contains_key(SERVER_HEADER), "{path}");
     }
 }

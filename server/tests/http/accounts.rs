@@ -60,16 +60,18 @@ async fn a_user_joins_a_second_organisation_and_loses_it_on_removal() {
 async fn an_invitation_link_opens_a_page_that_makes_the_account() {
     let app = App::start().await;
     let owner = app.owner().await;
+    let guest = app.visitor();
     let invite = async |email| {
-        text(&owner.ok("POST /invitations", json!({"email": email, "role": "member"})).await["url"])
+        let url =
+            text(&owner.ok("POST /invitations", json!({"email": email, "role": "member"})).await["url"]);
+        url.strip_prefix(&guest.origin).unwrap().to_owned()
     };
     let (link, late) = (invite("new@example.test").await, invite("late@example.test").await);
-    assert_says(app.get(&link).await.text().await.unwrap(), "Join as new@example.test");
-    let form = app.http.post(&link).header("content-type", "application/x-www-form-urlencoded");
-    assert_eq!(form.body("password=long+enough").send().await.unwrap().status(), 200);
+    assert_says(guest.page(&link).await, "new@example.test is invited");
+    guest.submit("/join", &[("code", link.split_once('=').unwrap().1), ("password", "long enough")]).await;
     app.signed_in("new@example.test", "long enough").await;
     app.advance(7 * 24 * 3600);
-    assert_eq!(app.get(&late).await.status(), 404);
+    assert_eq!(guest.get(&late).await.status(), 404);
 }
 
 #[tokio::test]
