@@ -25,7 +25,7 @@ mod wakeups;
 
 pub use accounts::Setup;
 pub use clock::{Clock, SystemClock, Timestamp};
-pub use console::console_url;
+pub use console::{SKILL_PATH, console_url};
 pub use error::{Error, Result};
 pub use ids::ProjectId;
 pub use server::{Config, ExtensionFiles, Server};

@@ -49,6 +49,11 @@ impl Server {
         store::all(self.db().reader(), &caller.org).await
     }
 
+    /// Whoever holds an API token may know what it allows, whatever its scopes.
+    pub(crate) async fn own_token(&self, plain: &PlainSecret) -> Result<Token> {
+        self.valid_token(plain, TokenKind::Api).await
+    }
+
     pub(crate) async fn create_token(&self, caller: &Caller, new: NewToken) -> Result<IssuedToken> {
         let creator = caller.person(Role::Admin)?;
         if new.kind == Some(TokenKind::Runner) && (new.scopes.is_some() || new.default_runner_id.is_some()) {

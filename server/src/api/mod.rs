@@ -58,7 +58,10 @@ pub(crate) fn bearer_token(headers: &HeaderMap) -> Result<PlainSecret> {
 impl Server {
     /// This server, as the request reached it.
     pub(crate) fn url_for(&self, headers: &HeaderMap) -> Result<Url> {
-        let host = headers.get(HOST).and_then(|host| host.to_str().ok());
+        // A URL's host may hold `$(` and quotes, and this address is put in commands that people and agents run.
+        let is_plain =
+            |host: &&str| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:[]".contains(&byte));
+        let host = headers.get(HOST).and_then(|host| host.to_str().ok()).filter(is_plain);
         let url = self.public_url().cloned().or_else(|| Url::parse(&format!("http://{}/", host?)).ok());
         url.ok_or_else(|| Error::invalid("Host", "must name this server"))
     }

@@ -1,22 +1,25 @@
 //! Tokens and runners.
 
 use axum::Json;
-use axum::http::StatusCode;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
 use cuecast_protocol::RunnerId;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::bearer_token;
 use super::extract::{Api, Path, Payload};
 use super::openapi::{Reply, Routes, no_content};
-use crate::Result;
 use crate::accounts::store::tokens::Token;
 use crate::accounts::tokens::{IssuedToken, NewToken};
 use crate::ids::TokenId;
 use crate::jobs::store::runners::Runner;
+use crate::{Result, Server};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
+        .routes(routes!(own_token))
         .routes(routes!(list_tokens))
         .routes(routes!(create_token))
         .routes(routes!(rotate_token))
@@ -38,6 +41,12 @@ struct RunnerChoice {
 #[serde(deny_unknown_fields)]
 struct RunnerName {
     name: String,
+}
+
+/// Describe the API token that asks.
+#[utoipa::path(get, path = "/token", responses((status = 200, body = Token)))]
+async fn own_token(State(server): State<Server>, headers: HeaderMap) -> Reply<Token> {
+    server.own_token(&bearer_token(&headers)?).await.map(Json)
 }
 
 /// List the API and runner tokens.

@@ -8,6 +8,7 @@
 //! - `ui` has the parts that pages share, and `assets/css/base*.css` their classes. maud escapes all text. The policy
 //!   allows no inline script or style: a page's behaviour is a module in `assets/js`, added with [`ui::script`].
 
+mod agent;
 mod assets;
 mod cases;
 mod cookies;
@@ -35,10 +36,12 @@ use self::shell::Section;
 use self::viewer::{Viewer, Visitor};
 use crate::{Error, Server};
 
+pub use self::agent::SKILL_PATH;
 pub use self::guard::console_url;
 
 pub(crate) fn routes(server: &Server) -> Router<Server> {
     Router::new()
+        .merge(agent::routes())
         .merge(assets::routes())
         .merge(cases::routes())
         .merge(entry::routes())

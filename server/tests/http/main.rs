@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod agent_guide;
 mod case_lists;
 mod cases;
 mod console_cases;

@@ -8,7 +8,7 @@ use crate::support::{Agent, App, JPEG, OWNERS_PASSWORD, PICTURE, Runner, SHOP, b
 
 const SCOPES: [&str; 5] = ["test:read", "test:write", "run:create", "run:read", "report:read"];
 
-/// What each operation needs: scopes, a role, a `session` or `nothing`. Then what it names: something of a
+/// What each operation needs: scopes, a role, a `session`, any API `token` or `nothing`. Then what it names: something of a
 /// `project`, something of the `org`, or nothing. Last is its body or its arguments.
 ///
 /// Those who are allowed really do it, so a row that ends something comes after the rows that need that thing.
@@ -23,6 +23,7 @@ DELETE /members/{user_id} | admin | org
 GET /invitations | admin | -
 POST /invitations | admin | - | {"email": "new@example.test", "role": "member"}
 DELETE /invitations/{invitation_id} | admin | org
+GET /token | token | -
 GET /tokens | admin | -
 POST /tokens | admin | - | {"name": "a"}
 POST /tokens/{token_id}/rotate | admin | org
@@ -140,6 +141,8 @@ fn expected(who: &Who, need: &str, names: &str) -> Vec<Outcome> {
         _ if need == "nothing" => return vec![Outcome::Done],
         Who::RunnerToken | Who::Stranger => return vec![Outcome::Unauthenticated],
         Who::Token { .. } if need == "session" => return vec![Outcome::Unauthenticated],
+        Who::Token { .. } if need == "token" => return vec![Outcome::Done],
+        Who::Person { .. } if need == "token" => return vec![Outcome::Unauthenticated],
         Who::Person { role, foreign } => (need == "admin" && *role == "member", *foreign),
         Who::Token { scopes, in_range, foreign } => (
             need.split(' ').any(|scope| !scopes.contains(&scope)) || (names == "project" && !in_range),

@@ -40,6 +40,6 @@ pub(super) async fn checklist(viewer: &Viewer, project: &ProjectId) -> Result<Op
             }
         }
     };
-    let agent = html! { a.button href="/settings/tokens" { (t!(viewer, "first-agent")) } };
+    let agent = html! { a.button href="/agent" { (t!(viewer, "first-agent")) } };
     Ok(Some(ui::card(&t!(viewer, "first-title"), &t!(viewer, "first-intro"), agent, list)))
 }

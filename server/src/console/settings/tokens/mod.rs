@@ -13,8 +13,8 @@ use crate::accounts::Scope;
 use crate::accounts::store::tokens::Token;
 use crate::accounts::tokens::{IssuedToken, TokenKind};
 use crate::assets::Project;
-use crate::console::Viewer;
 use crate::console::ui::{self, Icon};
+use crate::console::{Viewer, agent};
 use crate::ids::TokenId;
 use crate::text::{Reads, t};
 use crate::{Result, Server};
@@ -37,6 +37,7 @@ async fn show(viewer: Viewer) -> Result<Response> {
             &t!(viewer, "tokens-ask-admin-advice"),
             html! {
                 a.button href="/settings/members" { (t!(viewer, "members")) }
+                (agent::link(&viewer))
             },
         );
         return page(&viewer, None, Tab::Tokens, html! { div.card { (advice) } }).await;
@@ -63,6 +64,7 @@ async fn list(viewer: &Viewer) -> Result<Markup> {
     tokens.sort_by_key(|token| (ending(viewer, token).is_some(), std::cmp::Reverse(token.created_at)));
     let projects = viewer.server.projects(&viewer.caller, Scope::TestRead).await?;
     let actions = html! {
+        (agent::link(viewer))
         a.button href="/settings/tokens/new?kind=runner" { (t!(viewer, "token-new-runner")) }
         a.button.primary href="/settings/tokens/new" { (Icon::PLUS) (t!(viewer, "token-new-api")) }
     };
