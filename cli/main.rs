@@ -1,22 +1,36 @@
 //! The `cuecast` binary. Each command has a module with its arguments and a `run`.
 
+mod affected;
+mod agent;
+mod api;
+mod bridge;
 mod chrome;
+mod connection;
 mod demo;
+mod doctor;
 mod extension;
 mod http;
 mod init;
 mod logging;
+mod map;
 mod mcp;
 mod os;
 mod pairing;
+mod repository;
 mod reset_password;
 mod runner;
 mod serve;
 mod shop;
+mod suite;
+mod terminal;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+const API_TOKEN_HELP: &str = "The API token is CUECAST_TOKEN, or the one that `cuecast agent install` saved.";
+const EXIT_CODE_HELP: &str =
+    "Exits with 0 for a pass, 1 for a case that failed, and 3 if nothing was proved.";
 
 #[derive(Parser)]
 #[command(name = "cuecast", version, about)]
@@ -35,6 +49,21 @@ enum Command {
     /// Write the unpacked extension, to load into your own Chrome
     #[command(after_help = "CUECAST_URL and CUECAST_RUNNER_TOKEN pair it with a server.")]
     Extension(extension::Args),
+    /// Connect an AI coding agent
+    #[command(subcommand)]
+    Agent(agent::Command),
+    /// Serve the server's MCP tools on standard input and output
+    #[command(after_help = API_TOKEN_HELP)]
+    Mcp(bridge::Args),
+    /// Check the agents, the server, the token and the runners
+    #[command(after_help = API_TOKEN_HELP)]
+    Doctor(doctor::Args),
+    /// Find the cases that a branch's changes touch, and run them
+    #[command(after_help = EXIT_CODE_HELP)]
+    Affected(affected::Args),
+    /// Run all of a project's cases, noting the source that each reaches, for `affected`
+    #[command(after_help = EXIT_CODE_HELP)]
+    Map(suite::Args),
     /// Record and replay a case on a sample shop, with a throwaway server and runner
     Demo(demo::Args),
     /// Serve the sample shop alone
@@ -51,6 +80,11 @@ async fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args).await,
         Command::Runner(args) => runner::run(args).await,
         Command::Extension(args) => extension::run(args),
+        Command::Agent(command) => agent::run(command).await,
+        Command::Mcp(args) => bridge::run(args).await,
+        Command::Doctor(args) => doctor::run(args).await,
+        Command::Affected(args) => return suite::exit_code(affected::run(args).await),
+        Command::Map(args) => return suite::exit_code(map::run(args).await),
         Command::Demo(args) => demo::run(args).await,
         Command::Shop(args) => shop::run(args).await,
     };
@@ -60,5 +94,13 @@ async fn main() -> ExitCode {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_command_has_arguments_that_clash() {
+        <super::Command as clap::CommandFactory>::command().debug_assert();
     }
 }

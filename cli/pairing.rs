@@ -46,12 +46,12 @@ pub fn from_env(name: NameArg) -> Result<Pairing> {
     })
 }
 
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// The address without a trailing slash. A bad one is not repeated, since it may hold a password.
-fn server_url(text: &str) -> Result<String> {
+pub fn server_url(text: &str) -> Result<String> {
     let is_plain = |url: &Url| {
         matches!(url.scheme(), "http" | "https")
             && url.username().is_empty()

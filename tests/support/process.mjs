@@ -9,7 +9,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 export const ROOT = resolve(import.meta.dirname, '../..');
 export const HAS_DISPLAY = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
-const BINARY = resolve(ROOT, process.env.CUECAST_BIN ?? 'target/debug/cuecast');
+export const BINARY = resolve(ROOT, process.env.CUECAST_BIN ?? 'target/debug/cuecast');
 const PATIENCE_MS = 90_000;
 
 // A developer's own server and tokens must not reach a test.
@@ -42,8 +42,8 @@ export async function until(what, ask) {
 }
 
 /** Starts `cuecast ...args`. `ended` resolves to {code, signal, stdout, stderr}. */
-export function launch(args, env = {}) {
-  const child = spawn(BINARY, args, { env: { ...INHERITED, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+export function launch(args, env = {}, cwd = undefined) {
+  const child = spawn(BINARY, args, { cwd, env: { ...INHERITED, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
   const printed = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => (printed[stream] += text));
@@ -73,4 +73,4 @@ export function launch(args, env = {}) {
 }
 
 /** Runs `cuecast ...args` to its end. */
-export const run = (args, env) => launch(args, env).ended;
+export const run = (args, env, cwd) => launch(args, env, cwd).ended;

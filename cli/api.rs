@@ -1,0 +1,84 @@
+//! A server's REST API, as the commands use it.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use cuecast_protocol::runner::{ErrorReply, SERVER_HEADER};
+use reqwest::header::LOCATION;
+use reqwest::{Method, RequestBuilder, Response};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::connection::Connection;
+use crate::http;
+
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub struct Api {
+    http: reqwest::Client,
+    connection: Connection,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Project {
+    pub id: String,
+    pub name: String,
+}
+
+impl Api {
+    pub fn new(connection: Connection) -> Result<Self> {
+        Ok(Self { http: http::client(&connection.url)?, connection })
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.answer(self.request(Method::GET, path)).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+        self.answer(self.request(Method::POST, path).json(body)).await
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let Connection { url, token } = &self.connection;
+        let request = self.http.request(method, format!("{url}/api/v1{path}")).timeout(REQUEST_TIMEOUT);
+        request.bearer_auth(token.expose()).header("x-cuecast-source", "cli")
+    }
+
+    async fn answer<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let url = &self.connection.url;
+        let reply = send(url, request).await?;
+        if !reply.status().is_success() {
+            let status = reply.status();
+            let refusal = reply.json::<ErrorReply>().await;
+            bail!(refusal.map_or_else(|_| format!("{url} answered {status}"), |reply| reply.error.message));
+        }
+        reply.json().await.with_context(|| format!("cannot read the answer of {url}"))
+    }
+}
+
+/// What the server gives to anyone. No token is sent, so this is also how to learn that one may be.
+pub async fn public_text(url: &str, path: &str) -> Result<String> {
+    let reply = send(url, http::client(url)?.get(format!("{url}{path}")).timeout(PROBE_TIMEOUT)).await?;
+    ensure!(reply.status().is_success(), "{url}{path} answered {}. Check the address", reply.status());
+    Ok(reply.text().await?)
+}
+
+/// Fails unless a CueCast server answers, whatever it says.
+pub async fn send(url: &str, request: RequestBuilder) -> Result<Response> {
+    let unreachable = |why: String| anyhow!("cannot reach {url}: {why}. Check that the server is running");
+    let reply = request.send().await;
+    let reply = reply.map_err(|error| unreachable(anyhow::Error::new(error).root_cause().to_string()))?;
+    let status = reply.status();
+    if reply.headers().contains_key(SERVER_HEADER) {
+        return Ok(reply);
+    }
+    match reply.headers().get(LOCATION).and_then(|location| location.to_str().ok()) {
+        Some(location) => bail!("{url} redirects to {location}. Give the server's own address"),
+        None if status.is_server_error() => {
+            Err(unreachable(format!("something before it answered {status}")))
+        }
+        None => bail!("{url} is not a CueCast server: it answered {status}. Check the address"),
+    }
+}
