@@ -131,9 +131,17 @@ test('a rejected repair is not made again, though its row has a new name in ever
   await shows(page, 'No repairs here');
 });
 
-test('the history follows a run in more tabs than a browser has connections, until the session ends', async (context) => {
+async function post(path, body, token = '') {
+  const request = { method: 'POST', headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+  return (await fetch(`${cuecast.url}/api/v1${path}`, request)).json();
+}
+
+test('the history follows a plan in more tabs than a browser has connections, until the session ends', async (context) => {
   const app = await serve(context, { '/': '<button>First</button><button>Second</button>' });
   const caseId = await cuecast.record(app.url(), [click(button('First')), click(button('Second'), { timeout_ms: 60_000 })], { name: 'Waits' });
+  const case_ids = [caseId, await cuecast.record(app.url(), [click(button('First'))])];
+  const session = await post('/session', cuecast.owner);
+  const plan = await post(`${project}/plans`, { name: 'Release', case_ids }, session.secret);
   app.swap({ '/': '<button>First</button>' });
 
   const page = await open(context, cuecast);
@@ -149,13 +157,14 @@ test('the history follows a run in more tabs than a browser has connections, unt
     await tabs.at(-1).goto(page.url());
   }
 
-  await cuecast.replay(caseId, { wait: false });
-  await Promise.all(tabs.map((tab) => shows(tab, '1 of 2 steps')));
+  await cuecast.call('run_plan', { plan_id: plan.id, wait: false });
+  await Promise.all(tabs.map((tab) => shows(tab, '1 of 3 steps')));
   await Promise.all(tabs.splice(2).map((tab) => tab.close()));
   await assertAccessible(page);
-  await follow(named(tabs[1], 'link', 'Waits'));
+  await follow(named(tabs[1], 'link', 'Release'));
   await confirm(named(page, 'button', 'Cancel run'));
   await shows(tabs[1], 'cancelled it while it was running');
+  await assertAccessible(tabs[1]);
 
   await tabs[1].locator('.account > summary').click();
   await follow(named(tabs[1], 'button', 'Sign out'));
