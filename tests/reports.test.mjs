@@ -33,7 +33,7 @@ async function confirm(target) {
 
 test('empty pages say what to do next', async (context) => {
   const page = await open(context, cuecast);
-  for (const [path, advice] of [['', 'No results in the last 30 days'], ['/runs', 'No runs yet'], ['/repairs', 'No repairs here']]) {
+  for (const [path, advice] of [['', 'Get started'], ['/runs', 'No runs yet'], ['/repairs', 'No repairs here']]) {
     await page.goto(project + path);
     await shows(page, advice);
     await assertAccessible(page);
