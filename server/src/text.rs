@@ -125,9 +125,12 @@ macro_rules! convert {
     )+};
 }
 
-convert!(&str, String => Text: |english| Self::Plain(english.into()));
-convert!(&str, String, &String => Argument: |text| Self::Text(text.into()));
-convert!(i32, u32, f64 => Argument: |number| Self::Number(number.into()));
+convert!(&str => Text: |english| Self::Plain(english.to_owned()));
+convert!(String => Text: |english| Self::Plain(english));
+convert!(&str, &String => Argument: |text| Self::Text(text.to_owned()));
+convert!(String => Argument: |text| Self::Text(text));
+convert!(f64 => Argument: |number| Self::Number(number));
+convert!(i32, u32 => Argument: |number| Self::Number(number.into()));
 convert!(i64, u64, usize => Argument: |number| Self::Number(number as f64));
 
 impl fmt::Display for Text {
