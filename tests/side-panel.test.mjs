@@ -69,6 +69,11 @@ test('the panel records the current tab, edits the steps, saves into a group and
   await press(/^Mark as secret/);
   await stepsAre(/^(?!.*SPRING).*Coupon/, /Apply/);
 
+  // The name that was typed is only in the panel, and must outlast the worker too.
+  const stopped = (await browser.worker()).id;
+  await browser.stopWorker();
+  await until('another worker', async () => (await browser.worker()).id !== stopped);
+  await until('the panel to reach it', () => panel.evaluate(async () => (await import('./port.js')).ask({ hand: { command: 'refresh' } })));
   await press('Pause');
   await panelSays('Paused');
   await press('Pay', page);

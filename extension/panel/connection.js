@@ -9,14 +9,14 @@ let redraw = () => {};
 
 /**
  * @param {Status} status
- * @param {{isRecording: boolean, mode: 'picking' | 'paused' | null}} byHand
+ * @param {'preparing' | 'recording' | 'picking' | 'paused' | null} byHand
  */
 export function drawConnection(status, byHand) {
   redraw = () => drawConnection(status, byHand);
   const { state, standing, server, job } = status;
   const hasNotice = NEED_A_NOTICE.includes(state);
   const asksForServer = !server || isChangingServer;
-  const shown = byHand.mode ?? (state === 'idle' && standing?.takes === 'none' ? 'off' : state);
+  const shown = byHand ?? (state === 'idle' && standing?.takes === 'none' ? 'off' : state);
   document.body.dataset.state = shown;
   write({
     state: say(`state_${shown}`),
@@ -29,12 +29,12 @@ export function drawConnection(status, byHand) {
     notice: hasNotice && !isChangingServer,
     'sign-in': state === 'signed_out',
     'connect-again': state === 'revoked',
-    job,
-    browser: server && !byHand.isRecording,
+    job: job && !byHand,
+    browser: server && !byHand,
     takes: standing,
     'takes-own': standing?.owner,
     'change-server': !status.has_runner_token && !job && !asksForServer,
-    server: asksForServer && !byHand.isRecording,
+    server: asksForServer && !byHand,
     'keep-server': server,
   });
   part('sign-in').setAttribute('href', server ?? '');

@@ -18,10 +18,9 @@ let view;
 
 function draw() {
   const recording = view.phase === 'recording' ? view : null;
-  const isRecording = Boolean(recording) || view.phase === 'preparing';
   const canStart = status.state === 'idle' && status.standing?.owner && view.phase === 'idle';
   showIf({ start: canStart, preparing: view.phase === 'preparing', recording, saved: view.phase === 'saved' });
-  drawConnection(status, { isRecording, mode: recording?.picking ? 'picking' : recording?.paused ? 'paused' : null });
+  drawConnection(status, recording ? modeOf(recording) : view.phase === 'preparing' ? 'preparing' : null);
   drawProblem(view, status);
   drawStart(view);
   drawRecording(recording, view.projects);
@@ -31,6 +30,9 @@ function draw() {
   document.title = [part('state').textContent, detail].filter(Boolean).join(' · ');
   keepFocus();
 }
+
+/** @param {Recording} recording */
+const modeOf = ({ picking, paused }) => (picking ? 'picking' : paused ? 'paused' : 'recording');
 
 function keepFocus() {
   const focused = document.activeElement;
@@ -42,10 +44,10 @@ translatePage();
 connect((news) => {
   status = news.status ?? status;
   view = news.view ?? view;
+  if (!status || !view) return;
   draw();
-  // Another user or organisation has other projects, and a worker that has just started knows none.
+  // Another user or organisation has other projects.
   const who = [status.server, status.standing?.organisation, status.standing?.owner];
-  const isNew = hasChanged('who', who) || (news.status && news.view);
-  if (isNew && status.standing?.owner) command('refresh');
+  if (hasChanged('who', who) && status.standing?.owner) command('refresh');
 });
-addEventListener('focus', () => status?.standing?.owner && view.phase === 'idle' && !view.problem && command('refresh'));
+addEventListener('focus', () => status?.standing?.owner && view?.phase === 'idle' && !view.problem && command('refresh'));

@@ -9,16 +9,19 @@ use crate::api;
 use crate::panel::Status;
 
 const GREEN: &str = "#1a7f37";
+const RED: &str = "#cf222e";
+const VIOLET: &str = "#5656d1";
 const GREY: &str = "#59636e";
 const AMBER: &str = "#9a6700";
 
 pub fn show(status: &Status) {
     let takes_none = status.standing.as_ref().is_some_and(|standing| standing.takes == Takes::None);
     let (badge, colour) = match status.activity {
+        _ if status.is_recording_by_hand => ("badge_recording", RED),
         Activity::Idle if takes_none => ("badge_off", GREY),
         Activity::Idle => ("badge_on", GREEN),
-        Activity::Running { .. } => ("badge_running", "#4f46e5"),
-        Activity::Recording { .. } => ("badge_recording", "#cf222e"),
+        Activity::Running { .. } => ("badge_running", VIOLET),
+        Activity::Recording { .. } => ("badge_recording", RED),
         Activity::Connecting => ("badge_connecting", GREY),
         _ => ("badge_attention", AMBER),
     };

@@ -25,6 +25,8 @@ pub struct Status {
     #[serde(flatten)]
     pub activity: Activity,
     pub standing: Option<Standing>,
+    /// It goes on while the server is out of reach.
+    pub is_recording_by_hand: bool,
     server: Option<String>,
     has_runner_token: bool,
     version: &'static str,
@@ -63,7 +65,8 @@ impl From<CallError> for Refusal {
 pub struct Panels {
     panels: RefCell<Vec<JsValue>>,
     consoles: RefCell<Vec<(Rc<Sender>, JsValue)>>,
-    view: RefCell<View>,
+    /// Absent until the engine has read what an earlier worker left.
+    view: RefCell<Option<View>>,
     view_change: Signal,
     commands: RefCell<VecDeque<Command>>,
     command_arrival: Signal,
@@ -72,7 +75,7 @@ pub struct Panels {
 impl Panels {
     /// Gives the recording engine's view to every panel, now and when one opens.
     pub fn show(&self, view: &View) {
-        self.view.replace(view.clone());
+        self.view.replace(Some(view.clone()));
         self.panels.borrow_mut().retain(|port| send(port, &json!({ "view": view })));
         self.view_change.raise();
     }
@@ -88,7 +91,7 @@ impl Panels {
     }
 
     pub fn is_recording(&self) -> bool {
-        matches!(self.view.borrow().phase, Phase::Preparing | Phase::Recording(_))
+        matches!(*self.view.borrow(), Some(View { phase: Phase::Preparing | Phase::Recording(_), .. }))
     }
 }
 
@@ -106,6 +109,7 @@ impl Chrome {
         Status {
             activity,
             standing: self.station.standing(),
+            is_recording_by_hand: self.panels.is_recording(),
             server: self.link.server(),
             has_runner_token: self.link.has_runner_token(),
             version: env!("CARGO_PKG_VERSION"),
