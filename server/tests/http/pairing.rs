@@ -205,3 +205,37 @@ async fn a_browser_in_use_outlasts_its_session_and_one_unused_for_a_month_does_n
     app.advance(30 * DAY);
     assert_eq!(register(&browser).await, 401);
 }
+
+#[tokio::test]
+async fn recording_from_the_console_needs_an_own_browser_and_only_an_admin_allows_its_origin() {
+    let app = App::start().await;
+    app.owner().await.colleague("lin@example.test", "member").await;
+    let (admin, member) = (app.browser().await, app.browser_of("lin@example.test", OWNERS_PASSWORD).await);
+    let record = format!("/projects/{}/record", app.setup.project_id);
+    assert_says(admin.refused(&record, &[("start_url", "localhost:3000")]).await, "needs your own browser");
+
+    let browser = pair(&app, &admin, "laptop").await;
+    let allowing = [("start_url", "shop.example/cart"), ("allow", "https://shop.example")];
+    assert_eq!(member.post(&record, &allowing).await.status(), 403);
+    let edited = admin.refused(&record, &[("start_url", "other.example"), allowing[1]]).await;
+    assert_says(edited, "Allow https://other.example and start");
+    let progress = admin.submit(&record, &allowing).await;
+    assert_says(admin.page(&progress).await, "Waiting for your browser");
+    assert_eq!(member.get(&progress).await.status(), 404);
+    assert_eq!(browser.claim().await.job["settings"]["allowed_origins"], json!(["https://shop.example"]));
+    admin.submit(&format!("{progress}/cancel"), &[]).await;
+    assert_says(admin.page(&progress).await, "The recording did not start");
+}
+
+#[tokio::test]
+async fn mending_replays_nothing_that_its_page_did_not_show() {
+    let (app, case) = with_case().await;
+    let console = app.browser().await;
+    let browser = pair(&app, &console, "laptop").await;
+    let mend = |step: u32| format!("/cases/{}/mend?step={step}", text(&case));
+    assert_eq!(console.get(&mend(5)).await.status(), 404);
+    assert_says(console.refused(&mend(3), &[("revision", "0")]).await, "has just been changed");
+    assert!(browser.poll("a", 0).await.is_none());
+    console.submit(&mend(3), &[("revision", "1")]).await;
+    assert_eq!(browser.claim().await.job["work"]["recording"]["handover"]["destination"]["mends"]["replayed"], 2);
+}
