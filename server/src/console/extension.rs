@@ -62,7 +62,7 @@ async fn page(viewer: Viewer) -> Result<Response> {
     let project = viewer.current_project().await?.id;
     let content = html! {
         (ui::heading(&[], &title, html! {}))
-        div.stack.narrow {
+        div.stack.guide {
             p.muted { (t!(viewer, "extension-intro")) }
             (state(&viewer))
             div.actions data-needs-extension hidden {

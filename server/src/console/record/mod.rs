@@ -42,7 +42,7 @@ fn start_button(label: &str) -> Markup {
 fn layout(viewer: &Viewer, trail: (String, String), title: &str, form: Markup) -> Markup {
     html! {
         (ui::heading(&[trail], title, html! {}))
-        div.stack.narrow { (extension::state(viewer)) div.card { div.body { (form) } } }
+        div.stack.guide { (extension::state(viewer)) div.card { div.body { (form) } } }
     }
 }
 

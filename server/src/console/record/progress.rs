@@ -28,7 +28,7 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<JobId>) -> Result<Respon
     let events = (!job.status.is_final()).then(|| format!("/recordings/{id}/events"));
     let content = html! {
         (ui::heading(&[cases_link(&viewer, &job.project_id)], &job.name, html! {}))
-        div.narrow role="status" { (live::region(events.as_deref(), version(&job), standing(&viewer, &job))) }
+        div.guide role="status" { (live::region(events.as_deref(), version(&job), standing(&viewer, &job))) }
     };
     viewer.page(Some(&job.project_id), Section::Cases, &job.name, content).await
 }
