@@ -70,9 +70,13 @@ test('the panel records the current tab, edits the steps, saves into a group and
   await stepsAre(/^(?!.*SPRING).*Coupon/, /Apply/);
 
   // The name that was typed is only in the panel, and must outlast the worker too.
-  const stopped = (await browser.worker()).id;
+  const watcher = await panel.evaluateHandle(() => new Promise((connected) => {
+    const port = globalThis.chrome.runtime.connect();
+    const closed = new Promise((resolve) => port.onDisconnect.addListener(() => resolve()));
+    port.onMessage.addListener(() => connected({ closed }));
+  }));
   await browser.stopWorker();
-  await until('another worker', async () => (await browser.worker()).id !== stopped);
+  await watcher.evaluate(({ closed }) => closed);
   await until('the panel to reach it', () => panel.evaluate(async () => (await import('./port.js')).ask({ hand: { command: 'refresh' } })));
   await press('Pause');
   await panelSays('Paused');
