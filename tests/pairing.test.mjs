@@ -69,7 +69,7 @@ test('the side panel says who is connected, and chooses whose jobs the browser t
   assert.match(await panel.locator('dl').innerText(), /cuecast\.localhost.*Tests.*owner@example\.test/s);
   await assertAccessible(panel);
 
-  await panel.getByRole('radio', { name: /^None/ }).check();
+  await panel.getByRole('radio', { name: /^None/ }).click();
   await panelSays('Taking no jobs');
   await badgeSays('OFF');
   const refused = await cuecast.reply('start_recording', { name: 'Refused', start_url: 'http://localhost:1/' });
