@@ -237,5 +237,8 @@ async fn mending_replays_nothing_that_its_page_did_not_show() {
     assert_says(console.refused(&mend(3), &[("revision", "0")]).await, "has just been changed");
     assert!(browser.poll("a", 0).await.is_none());
     console.submit(&mend(3), &[("revision", "1")]).await;
-    assert_eq!(browser.claim().await.job["work"]["recording"]["handover"]["destination"]["mends"]["replayed"], 2);
+    assert_eq!(
+        browser.claim().await.job["work"]["recording"]["handover"]["destination"]["mends"]["replayed"],
+        2
+    );
 }
