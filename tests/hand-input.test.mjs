@@ -382,3 +382,26 @@ byHand("the person's answers to a confirm and a prompt are their step's, and so 
     assert.ok(deletion.effects.requests.some(({ path, finishes }) => path === '/delete' && finishes));
   },
 });
+
+byHand('a scroll is a step where it loads more, and closing a tab by hand is one', {
+  pages: {
+    '/': `<div role=region aria-label=Feed style="height: 100px; overflow: auto"
+        onscroll="if (this.scrollTop > 190 && this.children.length < 2) { this.append(more.content); saw('loaded') }"><div style="height: 300px">Today</div></div>
+      <template id=more><p><a href=/older target=_blank>Older</a></template><button onclick="saw('done')">Done</button>`,
+    '/older': `<button onclick="saw('read')">Read</button>`,
+  },
+  async act({ page, app }) {
+    await page.getByLabel('Feed').hover();
+    await page.mouse.wheel(0, 200);
+    await app.waitFor('loaded');
+    const [tab] = await Promise.all([page.context().waitForEvent('page'), page.getByText('Older').click()]);
+    await tab.waitForURL(/older/);
+    await arrived(tab);
+    await button(tab, 'Read').click();
+    await tab.close({ runBeforeUnload: true });
+    await engine.until((view) => view.steps.length === 4);
+    await button(page, 'Done').click();
+  },
+  steps: [/^Scroll the .*"Feed" to 200 px$/, 'Click the link "Older"', 'Click the button "Read"', 'Press Control+w', 'Click the button "Done"'],
+  sees: ['loaded', 'read', 'done'],
+});

@@ -87,7 +87,7 @@ test('marking a value secret takes it out of other steps, and drops the pictures
 test('a pick never reaches the page, also in a modal dialog, and gives a check or a variable', async () => {
   let order = 1041;
   const { app, page } = await recordOn({
-    '/': () => `<dialog id=modal><p id=number onclick="saw('picked')" onpointerdown="saw('pressed')">Order ${++order} placed</p>
+    '/': () => `<dialog id=modal><h2>Thank you</h2><p id=number onclick="saw('picked')" onpointerdown="saw('pressed')">Order ${++order} placed</p>
       <input aria-label=Find oninput="this.value.length === 4 && saw(this.value)"><button disabled>Ship</button></dialog>
       <script>modal.showModal(); modal.oncancel = () => saw('escaped')</script>`,
   });

@@ -1,6 +1,7 @@
 // Follows a person who records by hand. What it reports is kept until the worker has stored it, so that a worker
 // which Chrome stops loses none of it.
-/* global tellWorker, workerPort, listenForInput, watchInput, reportInput, reportValue, focusedElement, watchHovers, setPicking */
+/* global tellWorker, workerPort, listenForInput, watchInput, reportInput, reportValue, focusedElement, watchHovers, setPicking,
+   noteWheel, noteScroll, reportScroll, lastPress */
 /* exported followPerson, isFollowing, reportFollowed, resumeFollowing, noteFiles, followFileInput */
 
 /** A worker that has not come back by then has no recording any more. */
@@ -36,6 +37,7 @@ function followPerson({ recording, mode, stored, max_file_bytes }) {
   following = recording ? { recording, mode, maxFileBytes: max_file_bytes, unstored, port: workerPort } : undefined;
   reportValue();
   if (!before || before.mode !== mode) {
+    if (before && following) reportScroll();
     watchInput({ on: Boolean(recording) && mode === 'record' });
     watchHovers(Boolean(recording) && mode !== 'pause');
     setPicking(Boolean(recording) && mode === 'pick');
@@ -67,7 +69,9 @@ function listenToPerson() {
   const options = { capture: true, passive: true };
   for (const type of ['pointerover', 'scroll']) addEventListener(type, noteStir, options);
   for (const type of ['pointerdown', 'keydown', 'transitionrun', 'animationstart']) addEventListener(type, noteMotion, options);
+  addEventListener('wheel', noteWheel, options);
   addEventListener('blur', noteBlur);
+  addEventListener('pagehide', noteHiding);
   /** @type {{navigation?: EventTarget}} */ (/** @type {unknown} */ (window)).navigation?.addEventListener('navigate', noteTraversal);
 }
 
@@ -80,8 +84,11 @@ function reportOfPage(input) {
  * The page may look different now, so the picture for the next step is taken again.
  * @param {Event} event
  */
-function noteStir({ type }) {
-  hasScrolled ||= type === 'scroll';
+function noteStir(event) {
+  if (event.type === 'scroll' && following?.mode === 'record') {
+    hasScrolled = true;
+    noteScroll(event, Boolean(lastPress?.isHeld));
+  }
   clearTimeout(restTimer);
   restTimer = setTimeout(() => {
     reportOfPage({ type: 'rest', scrolled: hasScrolled });
@@ -94,6 +101,14 @@ function noteMotion(event) {
   const isMotion = !(event instanceof UIEvent);
   if (isMotion && !hasReportedMotion) reportOfPage({ type: 'motion' });
   hasReportedMotion = isMotion;
+}
+
+/**
+ * A window that its own script closes says so, and one that the person closes does not.
+ * @param {Event} event
+ */
+function noteHiding({ isTrusted }) {
+  if (isTrusted && window === top && !closed) reportOfPage({ type: 'left' });
 }
 
 /** Input in a frame that is not followed shows only as that frame taking the focus. */

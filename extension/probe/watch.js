@@ -1,6 +1,6 @@
 // Passes trusted input on to the recorder, with the page as it was before the page could react.
-/* global handleOf, describePage, tellWorker, flatParent, isFollowing, reportFollowed, takeTrail, noteFiles */
-/* exported watchInput, noteInput, reportInput, reportValue */
+/* global handleOf, describePage, tellWorker, flatParent, isFollowing, reportFollowed, takeTrail, noteFiles, reportScroll */
+/* exported watchInput, noteInput, reportInput, reportValue, lastPress */
 
 let watching = false;
 
@@ -50,6 +50,7 @@ function noteInput(event) {
 function notePointer(event, element) {
   if (event.type === 'pointerdown') {
     reportValue();
+    reportScroll();
     typedInto = undefined;
     lastPress = { element, isHeld: true };
     reportInput(describePress(event, element), element, true);

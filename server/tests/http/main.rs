@@ -8,6 +8,7 @@ mod cases;
 mod console_cases;
 mod console_entry;
 mod console_settings;
+mod hand;
 mod history;
 mod isolation;
 mod leases;

@@ -19,7 +19,7 @@ async fn redeem(app: &App, code: &Value, id: &str) -> (u16, Value) {
     nobody.post("/pair", json!({"code": code, "device": device(id)})).await
 }
 
-async fn pair(app: &App, console: &Browser, id: &str) -> Runner {
+pub async fn pair(app: &App, console: &Browser, id: &str) -> Runner {
     let (status, paired) = redeem(app, &code(console, "").await, id).await;
     assert_eq!(status, 200, "{paired}");
     let mut runner = Runner::with_credential(app, &paired["credential"]);

@@ -28,6 +28,7 @@ pub use self::assertions::part_of;
 pub use self::find::Found;
 pub use self::keys::is_chord;
 pub use self::noting::Noted;
+pub use self::page::CLOSE_TAB;
 pub use self::search::search;
 use crate::host::{Button, Document, Host, Millis, ProbeEvent};
 use crate::session::{DialogPlan, Halt, Session};
@@ -150,6 +151,9 @@ impl<H: Host> StepRun<'_, H> {
                 self.fill(target, value, *keys, held.as_ref()).await
             }
             Action::Select { target, option } => self.select(target, option).await,
+            Action::Press { target: None, key } if key == CLOSE_TAB && self.has_opened_tab() => {
+                self.close_tab().await
+            }
             Action::Press { target, key } => self.press(target.as_ref(), key).await,
             Action::Scroll { target, top } => self.scroll(target.as_ref(), *top).await,
             Action::Drag { target, to, at } => self.drag(target, to, *at).await,

@@ -1,16 +1,19 @@
-//! Steps that move the view: navigating and scrolling.
+//! Steps that move the view: navigating, closing a tab and scrolling.
 
 use cuecast_elements::Purpose;
 use cuecast_protocol::{Failure, FailureKind, Target, Template};
 
 use super::{InputState, StepRun};
 use crate::address;
-use crate::host::{Host, Millis};
+use crate::host::{BrowserEvent, Host, Millis};
 use crate::session::Halt;
 use crate::session::probe::{Request, Scrolled};
 
 /// How long a list that is still filling gets to grow to the place that a step scrolls to.
 const GROWING_TIME: Millis = 1_500;
+
+/// The browser acts on none of its own shortcuts when the debugger sends them, so the executor does on this one.
+pub const CLOSE_TAB: &str = "Control+w";
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn navigate(&self, address: &Template) -> Result<(), Failure> {
@@ -26,6 +29,20 @@ impl<H: Host> StepRun<'_, H> {
         }
         self.trace().input = InputState::Arrived;
         self.log(format!("Opened {url}"));
+        self.settle().await
+    }
+
+    pub(super) fn has_opened_tab(&self) -> bool {
+        self.session.activity().tabs().count() > 1
+    }
+
+    pub(super) async fn close_tab(&self) -> Result<(), Failure> {
+        let tab = self.session.current_tab().await.map_err(Halt::into_failure)?;
+        self.begin_input()?;
+        self.session.host.close_tab(tab).await;
+        self.session.activity().apply(self.now(), tab, BrowserEvent::TabClosed);
+        self.trace().input = InputState::Arrived;
+        self.log("Closed the tab");
         self.settle().await
     }
 

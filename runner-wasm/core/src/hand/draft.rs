@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use cuecast_protocol::hand::Destination;
+use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, Language, MASK, PlainSecret, RequestEffect, Step, Template};
 use serde::{Deserialize, Serialize};
 
@@ -124,6 +125,10 @@ impl Draft {
         self.destination.mends.as_ref().is_some_and(|mend| mend.retargets)
     }
 
+    pub(super) fn takes_steps(&self) -> bool {
+        !self.paused && !self.retargets()
+    }
+
     pub(super) fn index_of(&self, id: StepId) -> Option<usize> {
         self.entries.iter().position(|entry| entry.id == id)
     }
@@ -145,9 +150,12 @@ impl Draft {
 
     pub(super) fn add_navigation(&mut self, url: &str) -> StepId {
         let text = Template::literal(address::relative(&self.base_url, url));
-        let id = self.gestures.fresh_id();
-        let mut step =
-            Step::from(Action::Navigate { url: text.map_text(|part| self.values().generalise(part, &[])) });
+        self.add(Action::Navigate { url: text.map_text(|part| self.values().generalise(part, &[])) }, url)
+    }
+
+    /// For what the person does to the browser, and so not to any element of the page at `url`.
+    pub(super) fn add(&mut self, action: Action, url: &str) -> StepId {
+        let (id, mut step) = (self.gestures.fresh_id(), Step::from(action));
         step.context.url = url.to_owned();
         self.gestures.close();
         self.insert(self.cursor, Entry::new(id, step, ""));
@@ -158,9 +166,7 @@ impl Draft {
         let Some(index) = self.index_of(id) else { return Ok(()) };
         if let Action::Capture { variable, .. } = &self.entries[index].step.action {
             let others = self.entries.iter().filter(|entry| entry.id != id).map(|entry| &entry.step);
-            let is_given = |name: cuecast_protocol::template::Reference<'_>| {
-                name.to_string() != format!("{{{{{variable}}}}}")
-            };
+            let is_given = |name: Reference<'_>| name != Reference::Variable(variable);
             if Step::first_unknown_reference(others, is_given).is_some() {
                 return Err(Problem::VariableInUse { variable: variable.clone() });
             }

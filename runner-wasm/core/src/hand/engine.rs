@@ -17,7 +17,7 @@ use crate::lease::{CallError, Station, post};
 use crate::signal::race;
 
 const CALL_LIMIT: Millis = 8_000;
-const VERIFICATION_PAUSE: Millis = 400;
+const VERIFICATION_PAUSE: Millis = 200;
 
 /// The side panel, and the pairing that it shows.
 #[allow(async_fn_in_trait, reason = "the runner has one thread, so its futures need not be Send")]

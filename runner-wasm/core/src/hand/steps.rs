@@ -81,6 +81,11 @@ impl Setting {
             }
             GestureKind::DoubleClick => Action::DoubleClick { target },
             GestureKind::RightClick => Action::RightClick { target },
+            GestureKind::Scroll { top } => {
+                let is_page = self.top.is_none()
+                    && matches!(gesture.element.subject.evidence.tag.as_str(), "html" | "body");
+                Action::Scroll { target: (!is_page).then_some(target), top: *top }
+            }
             GestureKind::Hover => Action::Hover { target },
             GestureKind::Toggle { checked: true } => Action::Check { target },
             GestureKind::Toggle { checked: false } => Action::Uncheck { target },

@@ -48,6 +48,12 @@ impl Timeline {
         self.is_quiet
     }
 
+    /// Whether the newest tab is on its way to another document, or has only just reached one.
+    pub fn is_travelling(&self, now: Millis) -> bool {
+        self.activity.leaving(now).is_some()
+            || self.activity.step.committed_at.is_some_and(|at| now < at + QUIET)
+    }
+
     pub fn begin(&mut self, at: Millis, owner: Option<StepId>) {
         self.activity.begin_step(at);
         (self.owner, self.input_at, self.is_quiet) = (owner, at, owner.is_none());

@@ -61,6 +61,10 @@ pub enum SeenInput {
     FileContents {
         files: Vec<UploadFile>,
     },
+    /// A scroll by the person, which has changed the page.
+    Scroll {
+        top: u32,
+    },
     Pick {
         trail: Option<Trail>,
     },
@@ -73,6 +77,8 @@ pub enum SeenInput {
     Motion,
     /// The page itself is going back or forward.
     PageTraverses,
+    /// The top document is going, and no script has closed its window.
+    Left,
     /// An iframe took the focus.
     EnterFrame {
         src: String,

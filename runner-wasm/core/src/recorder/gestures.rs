@@ -38,6 +38,9 @@ pub enum GestureKind {
         dropped: bool,
     },
     Upload,
+    Scroll {
+        top: u32,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,6 +116,10 @@ impl Gestures {
     }
 
     pub fn observe(&mut self, Sighting { input, element, hovers, outcome }: Sighting) {
+        // It takes neither the focus nor the pointer from the element that has them.
+        if let SeenInput::Scroll { top } = input {
+            return element.into_iter().for_each(|scroller| self.push(GestureKind::Scroll { top }, scroller));
+        }
         let is_press = matches!(input, SeenInput::Press { .. });
         self.element = element.or(self.element.take().filter(|_| !is_press));
         let Some(element) = self.element.clone() else { return };

@@ -2,6 +2,8 @@
 
 mod drop;
 mod hover;
+#[cfg(test)]
+mod tests;
 
 pub use drop::{DropPlace, drop_place};
 pub use hover::{Hover, Stop, Trail, hovers};

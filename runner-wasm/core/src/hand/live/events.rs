@@ -3,6 +3,7 @@
 use cuecast_protocol::{Action, DialogAnswer, DialogKind, UploadFile};
 
 use super::{Departure, Live};
+use crate::executor::CLOSE_TAB;
 use crate::hand::api::{Problem, StepId};
 use crate::hand::engine::Panel;
 use crate::hand::steps::UPLOAD_TOO_LARGE;
@@ -12,6 +13,8 @@ use crate::recorder::GestureKind;
 
 /// The page's word that it went back by itself comes within this of the departure.
 const TRAVERSAL_LAG: Millis = 2_000;
+/// A tab that the person closes is gone within this of its page.
+const CLOSING_LAG: Millis = 3_000;
 
 impl<H: Host + Panel> Live<'_, H> {
     /// Leaves the events of the last `hold_back` for the next time.
@@ -81,11 +84,7 @@ impl<H: Host + Panel> Live<'_, H> {
             _ => {}
         }
         let deed = self.timeline.borrow_mut().apply(at, tab, event);
-        let is_recording = {
-            let draft = self.draft.borrow();
-            !draft.paused && !draft.retargets()
-        };
-        match deed.filter(|_| is_recording) {
+        match deed.filter(|_| self.draft.borrow().takes_steps()) {
             Some(Deed::WentTo(url)) => self.go_to(at, url),
             Some(Deed::Answered(kind, answer)) => self.answer(kind, answer),
             None => {}
@@ -94,10 +93,19 @@ impl<H: Host + Panel> Live<'_, H> {
 
     fn close_tab(&self, at: Millis, tab: TabId) {
         let mut draft = self.draft.borrow_mut();
+        let was_newest = draft.tabs.last() == Some(&tab);
+        let left = self
+            .left_page
+            .take()
+            .filter(|(left_at, frame)| frame.document.tab == tab && at < left_at + CLOSING_LAG);
         draft.tabs.retain(|each| *each != tab);
         if draft.tabs.is_empty() {
             draft.paused = true;
             self.timeline.borrow_mut().begin(at, None);
+        } else if let Some((_, frame)) = left {
+            let closing = Action::Press { target: None, key: CLOSE_TAB.into() };
+            let step = (was_newest && draft.takes_steps()).then(|| draft.add(closing, &frame.url));
+            self.timeline.borrow_mut().begin(at, step);
         }
         self.camera.borrow_mut().stir(at);
         self.touch();
@@ -150,6 +158,10 @@ impl<H: Host + Panel> Live<'_, H> {
             SeenInput::PageTraverses => {
                 self.take_departure_back(|last| at < last.at + TRAVERSAL_LAG);
                 self.timeline.borrow_mut().note_page_traversal(at);
+            }
+            SeenInput::Left if self.timeline.borrow().is_travelling(at) => {}
+            SeenInput::Left => {
+                *self.left_page.borrow_mut() = self.frame_of(&document.id).map(|frame| (at, frame))
             }
             SeenInput::EnterFrame { ref src } => {
                 let objection = self.engine.objection(&self.session.policy.borrow(), src, true);

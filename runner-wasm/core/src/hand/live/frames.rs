@@ -45,9 +45,7 @@ impl<H: Host + Panel> Live<'_, H> {
             draft.tabs = tabs.clone();
             let moved =
                 tops.last().filter(|top| draft.last_page.as_ref().is_some_and(|last| has_moved(last, top)));
-            if let Some(top) =
-                moved.filter(|top| !draft.paused && !draft.retargets() && self.is_allowed(&top.url))
-            {
+            if let Some(top) = moved.filter(|top| draft.takes_steps() && self.is_allowed(&top.url)) {
                 draft.add_navigation(&top.url);
             }
         }
@@ -143,8 +141,7 @@ impl<H: Host + Panel> Live<'_, H> {
     async fn follow(&self, document: &Document, goes_on: bool) -> BrowserResult<String> {
         let (id, mode) = {
             let draft = self.draft.borrow();
-            let unless_picking =
-                if draft.paused || draft.retargets() { FollowMode::Pause } else { FollowMode::Record };
+            let unless_picking = if draft.takes_steps() { FollowMode::Record } else { FollowMode::Pause };
             (draft.id.clone(), self.picking.get().map_or(unless_picking, |_| FollowMode::Pick))
         };
         let stored = self.stored.borrow().get(&document.id).copied().unwrap_or(0);

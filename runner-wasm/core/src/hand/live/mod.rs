@@ -26,7 +26,7 @@ use crate::address;
 use crate::host::{BrowserEvent, Document, Host, Millis, TabId};
 use crate::lease::{Outbox, Permit};
 use crate::recorder::Eye;
-use crate::session::Session;
+use crate::session::{Frame, Session};
 use crate::signal::{Signal, alongside, race, within};
 
 /// How long an event waits for one that happened before it and is still on its way.
@@ -53,6 +53,8 @@ struct Live<'a, H> {
     picking: Cell<Option<PickPurpose>>,
     pick: RefCell<Option<Pick>>,
     departure: RefCell<Option<Departure>>,
+    /// A page that went with no navigation and no script to close it, and when.
+    left_page: RefCell<Option<(Millis, Frame)>>,
     /// Why the last command was refused, why the newest tab is not recorded, and why a frame of it is not.
     refusal: RefCell<Option<Problem>>,
     barred_page: RefCell<Option<Problem>>,
@@ -94,6 +96,7 @@ pub async fn record<H: Host + Panel>(engine: &Engine<'_, H>, draft: Draft) -> Op
         unshelved: RefCell::default(),
         pick: RefCell::default(),
         departure: RefCell::default(),
+        left_page: RefCell::default(),
         refusal: RefCell::default(),
         barred_page: RefCell::default(),
         barred_frame: RefCell::default(),
