@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startHand } from './support/hand.mjs';
-import { STRICT_CSP, otherSite, scratch } from './support/index.mjs';
+import { STRICT_CSP, otherSite, scratch, until } from './support/index.mjs';
 import { antDesign, elementPlus } from './support/libraries.mjs';
 
 const { arrived, byHand, engine } = await startHand();
@@ -290,7 +290,7 @@ byHand('a rich text, a code editor and masked fields give the resulting text, in
 byHand('dragging a card, by HTML or by pointer events, is a drag, and a range is its value', {
   pages: `<style>section { display: inline-block; width: 200px; height: 160px; border: solid; vertical-align: top }</style>
     <section aria-label=Open><p draggable=true ondragstart="event.dataTransfer.setData('text', 'Invoice')">Invoice</p>
-      <p style="cursor: grab; user-select: none" onpointerdown="onpointerup = (up) => { onpointerup = null; saw('Refund in ' + up.target.ariaLabel) }">Refund</p></section>
+      <p style="cursor: grab; user-select: none" onpointerdown="window.onpointerup = (up) => { window.onpointerup = null; saw('Refund in ' + up.target.ariaLabel) }">Refund</p></section>
     <section aria-label=Done ondragover="return false" ondrop="saw(event.dataTransfer.getData('text') + ' in Done')"></section>
     <input type=range aria-label=Volume max=4 value=0 onchange="saw('volume ' + this.value)">`,
   async act({ page }) {
@@ -320,11 +320,11 @@ byHand('an upload stores its bytes, also through an input that is never in the d
       const { backendNodeId } = await opened;
       const { object } = await chooser.send('DOM.resolveNode', { backendNodeId });
       // A person takes longer over the chooser than the recorder does to hear of it.
-      await engine.command('refresh');
-      await engine.until((view) => view.steps.at(-1)?.sentence.en.startsWith('Click'));
+      const listeners = () => chooser.send('DOMDebugger.getEventListeners', { objectId: object.objectId, pierce: true });
+      await until('the recorder to listen', async () => (await listeners()).listeners.some(({ type }) => type === 'input'));
       await chooser.send('DOM.setFileInputFiles', { objectId: object.objectId, files: [path] });
       await app.waitFor(`${name} a,b`);
-      await engine.until((view) => view.steps.at(-1).sentence.en.startsWith('Upload'));
+      await engine.until((view) => view.steps.at(-1)?.sentence.en.includes(name));
     }
   },
   steps: [/^Upload 合同.txt through the .*"Contract"$/, 'Upload rows.csv through the button "Import"'],

@@ -125,7 +125,6 @@ test('a pause records nothing, a step can be deleted, and the case goes into the
   await button(page, 'Detour').click();
   await tell('delete_step', { step: (await untilSteps(2)).steps[1].id }, (view) => view.steps.length === 1);
   await tell('pause', {}, (view) => view.paused);
-  await hand.engine.command('refresh');
   await button(page, 'Unseen').click();
   await page.goto(app.url('/next'));
   await tell('resume', {}, (view) => !view.paused);
@@ -195,14 +194,13 @@ test('a worker that is stopped loses no step, not even those made while it is aw
   await page.keyboard.type('Bir');
   await untilSteps(2);
   const box = await button(page, 'Meanwhile').boundingBox();
+  const { id } = await browser.worker();
   await browser.stopWorker();
+  await until('the worker to go', async () => (await browser.targets('service_worker')).every((worker) => worker.id !== id));
   await page.keyboard.type('ch');
   await page.mouse.click(box.x + 5, box.y + 5);
   await untilSteps(3);
   await button(page, 'After').click();
-  await untilSteps(4);
-  await browser.stopWorker();
-  await until('another worker', () => tell('refresh', {}, (view) => view.steps?.length === 4));
   assert.deepEqual((await save()).sentences, [...clicks('Before'), 'Fill the field "Name" with "Birch"', ...clicks('Meanwhile', 'After')]);
   await verify(app, ['Before', 'Birch', 'Meanwhile', 'After']);
 });
