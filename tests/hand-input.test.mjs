@@ -399,7 +399,8 @@ byHand('a scroll is a step where it loads more, and closing a tab by hand is one
     await arrived(tab);
     await button(tab, 'Read').click();
     await tab.close({ runBeforeUnload: true });
-    await engine.until((view) => view.steps.length === 4);
+    const { steps } = await engine.until((view) => view.steps.at(-1)?.sentence.en.startsWith('Press'));
+    assert.deepEqual(steps.flatMap((step) => step.warnings), []);
     await button(page, 'Done').click();
   },
   steps: [/^Scroll the .*"Feed" to 200 px$/, 'Click the link "Older"', 'Click the button "Read"', 'Press Control+w', 'Click the button "Done"'],

@@ -15,12 +15,13 @@ const MAX_STOPS = 200;
  * @type {Map<Element, number> | undefined}
  */
 let shownSince;
-/** @type {{element: Element, entered: Element, at: number}[]} */
+/** @type {{element: Element, entered: Element, at: number, moved: boolean}[]} */
 let stops = [];
 /** @type {Element[]} */
 let hovered = [];
 /** @type {Element | undefined} */
 let pressedBefore;
+let pressedAt = [NaN, NaN];
 let lookUntil = 0;
 let lookTimer = 0;
 const domChanges = new MutationObserver(keepLooking);
@@ -39,14 +40,15 @@ function watchHovers(on) {
   addEventListener('pointerover', noteStop, true);
 }
 
-/** @param {Event} event */
+/** @param {MouseEvent} event */
 function noteStop(event) {
   const element = event.composedPath().find((each) => each instanceof Element);
   if (!event.isTrusted || !element) return;
   const lineage = flatLineage(element);
   const entered = lineage.findLast((each) => !hovered.includes(each)) ?? element;
+  const moved = event.screenX !== pressedAt[0] || event.screenY !== pressedAt[1];
   hovered = lineage;
-  stops = [...stops.slice(1 - MAX_STOPS), { element, entered, at: performance.now() }];
+  stops = [...stops.slice(1 - MAX_STOPS), { element, entered, at: performance.now(), moved }];
   keepLooking();
 }
 
@@ -77,19 +79,23 @@ function look() {
   shownSince = shown;
 }
 
-/** @param {Element} pressed */
-function takeTrail(pressed) {
+/**
+ * @param {Element} pressed
+ * @param {MouseEvent} press
+ */
+function takeTrail(pressed, press) {
   if (!shownSince) return null;
   look();
   const since = shownSince;
   const involved = new Set([pressed, ...stops.map((stop) => stop.element)].flatMap(flatLineage));
   const trail = {
-    stops: stops.map(({ element, entered, at }) => ({ handle: handleOf(element), entered: handleOf(entered), at })),
+    stops: stops.map(({ element, entered, at, moved }) => ({ handle: handleOf(element), entered: handleOf(entered), at, moved })),
     shown: [...involved].filter((element) => since.get(element)).map((element) => [handleOf(element), since.get(element)]),
     pressed_before: pressedBefore ? handleOf(pressedBefore) : null,
   };
   for (const element of since.keys()) since.set(element, 0);
   stops = [];
   pressedBefore = pressed;
+  pressedAt = [press.screenX, press.screenY];
   return trail;
 }

@@ -41,7 +41,8 @@ function isKeptFromPage(event) {
   if (event.type === 'pointerdown' || isEscape) {
     setPicking(false);
     isEnding = true;
-    reportInput(isEscape ? { type: 'pick_cancelled' } : { type: 'pick', trail: takeTrail(element) }, element, !isEscape);
+    if (event instanceof MouseEvent) reportInput({ type: 'pick', trail: takeTrail(element, event) }, element, true);
+    else reportInput({ type: 'pick_cancelled' }, element);
   }
   return !isMove;
 }

@@ -81,7 +81,7 @@ function describePress(event, element) {
     modified: event.ctrlKey || event.altKey || event.shiftKey || event.metaKey,
     on_scrollbar: clientWidth > 0 && isPastContent && /auto|scroll/.test(overflowOf(element)),
     closed_root: hasClosedRoot(element),
-    trail: takeTrail(element),
+    trail: takeTrail(element, event),
   };
 }
 

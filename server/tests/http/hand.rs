@@ -23,7 +23,7 @@ fn draft(app: &App, steps: Value) -> Value {
 
 fn fill(value: &str) -> Value {
     let picture = json!({"id": PICTURE, "width": 1, "height": 1});
-    json!({"action": "fill", "target": {"locator": {"element": {}}}, "value": value, "picture": picture})
+    json!({"action": "fill", "target": {"locator": {"element": {"name": value.len().to_string()}}}, "value": value, "picture": picture})
 }
 
 async fn save(browser: &Runner, id: &str, draft: &Value) -> String {

@@ -44,6 +44,11 @@ impl Timeline {
         self.owner
     }
 
+    /// As of the event that is being taken in.
+    pub fn newest_tab(&self) -> Option<TabId> {
+        self.activity.tabs().next_back()
+    }
+
     pub fn is_quiet(&self) -> bool {
         self.is_quiet
     }

@@ -116,8 +116,9 @@ impl<H: Host> Runner<'_, H> {
 
     /// While its user records by hand, the runner stays online and jobs wait in the queue.
     async fn wait_for_desk(&self) -> Result<(), CallError> {
-        while within(self.host, PRESENCE_PAUSE, self.station.desk.until_free_is(true)).await.is_none() {
+        while !self.station.desk.is_free() {
             self.register().await?;
+            within(self.host, PRESENCE_PAUSE, self.station.desk.until_free_is(true)).await;
         }
         Ok(())
     }

@@ -9,6 +9,8 @@ use crate::dom::{Dom, Flag, Handle, Node};
 
 /// Menus open after a delay, and fade in.
 const LONGEST_DELAY_MS: f64 = 1_000.0;
+/// One that loads its items takes longer, while the pointer waits.
+const LONGEST_WAIT_MS: f64 = 5_000.0;
 /// The probe sees an element somewhat after it came into view, when the pointer may have moved on.
 const LOOKING_LAG_MS: f64 = 150.0;
 const MAX_POPUP_GAP: f64 = 24.0;
@@ -32,6 +34,8 @@ pub struct Stop {
     /// The outermost element that it was not in before.
     pub entered: Handle,
     pub at: f64,
+    /// False if the pointer is still where it last pressed, and it is the page that has changed under it.
+    pub moved: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,14 +85,16 @@ impl<'a> Reader<'a> {
 
     fn trigger_of(&self, revealed: Node<'a>) -> Option<Node<'a>> {
         let (dom, shown_at, stops) = (revealed.dom(), self.shown_at(revealed), &self.trail.stops);
-        let in_time = |(_, stop): &(usize, &Stop)| (0.0..=LONGEST_DELAY_MS).contains(&(shown_at - stop.at));
-        stops.iter().enumerate().rev().filter(in_time).find_map(|(index, stop)| {
-            let (touched, entered) = (dom.by_handle(stop.handle)?, dom.by_handle(stop.entered)?);
+        stops.iter().enumerate().rev().find_map(|(index, stop)| {
             let was_there = stops.get(index + 1).is_none_or(|next| next.at > shown_at - LOOKING_LAG_MS);
+            let patience = if was_there { LONGEST_WAIT_MS } else { LONGEST_DELAY_MS };
+            (0.0..=patience).contains(&(shown_at - stop.at)).then_some(())?;
+            let (touched, entered) = (dom.by_handle(stop.handle)?, dom.by_handle(stop.entered)?);
             let control = Some(meant_by_pointer(touched, self.names)).filter(|control| {
-                was_there && !revealed.contains(*control) && opens_beside(*control, revealed)
+                was_there && stop.moved && !revealed.contains(*control) && opens_beside(*control, revealed)
             });
-            let holder = holder_of(revealed, touched, entered);
+            let holder =
+                holder_of(revealed, touched, entered).filter(|_| shown_at - stop.at <= LONGEST_DELAY_MS);
             let trigger = control.filter(|control| is_interactive(*control)).or(holder).or(control)?;
             (self.shown_at(trigger) < shown_at && !self.was_pressed(trigger)).then_some(trigger)
         })
@@ -127,8 +133,11 @@ fn holder_of<'a>(revealed: Node<'a>, touched: Node<'a>, entered: Node<'a>) -> Op
     let around = || revealed.ancestors().take_while(move |each| entered.contains(*each));
     let shared = || around().filter(|each| each.contains(touched));
     let holder = shared().find(|each| is_record(*each)).or_else(|| shared().next())?;
-    (holder.rect().height <= MAX_HOLDER_HEIGHT && !matches!(holder.tag(), "html" | "body" | "main"))
-        .then_some(holder)
+    // What appears in a list under the pointer was loaded by scrolling it.
+    (holder.rect().height <= MAX_HOLDER_HEIGHT
+        && !holder.has(Flag::Scrolls)
+        && !matches!(holder.tag(), "html" | "body" | "main"))
+    .then_some(holder)
 }
 
 fn opens_beside(trigger: Node, popup: Node) -> bool {

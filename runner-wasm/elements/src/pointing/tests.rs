@@ -19,7 +19,12 @@ fn triggers(
     let trail = Trail {
         stops: stops
             .iter()
-            .map(|&(on, entered, at)| Stop { handle: id(&dom, on), entered: id(&dom, entered), at })
+            .map(|&(on, entered, at)| Stop {
+                handle: id(&dom, on),
+                entered: id(&dom, entered),
+                at,
+                moved: true,
+            })
             .collect(),
         shown: shown.iter().map(|&(name, at)| (id(&dom, name), at)).collect(),
         pressed_before: pressed_before.map(|name| id(&dom, name)),
@@ -47,7 +52,7 @@ fn nested_menus_need_each_of_their_hovers_in_order() {
 fn what_came_long_after_far_away_or_by_a_click_needs_no_hover() {
     let after = |stop, at, before| triggers(MENU, &[(stop, stop, 100.0)], &[("formats", at)], before);
     assert_eq!(after("export", 200.0, None), ["export"]);
-    assert!(after("export", 5_000.0, None).is_empty());
+    assert!(after("export", 9_000.0, None).is_empty());
     assert!(after("far", 200.0, None).is_empty());
     assert!(after("export", 200.0, Some("export")).is_empty());
 }

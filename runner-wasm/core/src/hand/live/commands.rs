@@ -15,6 +15,7 @@ impl<H: Host + Panel> Live<'_, H> {
     pub(super) async fn obey(&self, command: Command) -> Result<Ending, Problem> {
         // What the person did before they turned to the panel comes first.
         self.sweep().await;
+        self.flush_debugger().await;
         self.take_events(0).await;
         match command {
             Command::Refresh => self

@@ -78,6 +78,12 @@ impl<H: Host + Panel> Live<'_, H> {
         join_all(tabs.into_iter().map(|tab| self.sweep_tab(tab, false))).await;
     }
 
+    /// When it returns, the debugger's events so far have arrived too.
+    pub(super) async fn flush_debugger(&self) {
+        let (host, tabs) = (self.session.host, self.draft.borrow().tabs.clone());
+        within(host, ANSWER_LIMIT / 3, join_all(tabs.into_iter().map(|tab| host.flush_events(tab)))).await;
+    }
+
     async fn sweep_tab(&self, tab: TabId, injects: bool) {
         let host = self.session.host;
         // Without the debugger, as when a password manager's frame keeps it out, the probes still see the input.
@@ -172,7 +178,7 @@ impl<H: Host + Panel> Live<'_, H> {
             self.sweep_tab(document.tab, false).await;
         }
         let (placed, draft) = (self.placed.borrow(), self.draft.borrow());
-        let in_earlier_tab = draft.tabs.last().is_some_and(|newest| *newest != document.tab);
+        let in_earlier_tab = self.timeline.borrow().newest_tab().is_some_and(|newest| newest != document.tab);
         let Some(Placed { frame, path, .. }) = placed.get(document) else {
             let origin = origin_of(&draft.base_url).unwrap_or_default();
             return Setting { origin, in_earlier_tab, ..Setting::default() };
