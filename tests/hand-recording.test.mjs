@@ -194,9 +194,9 @@ test('a worker that is stopped loses no step, not even those made while it is aw
   await page.keyboard.type('Bir');
   await untilSteps(2);
   const box = await button(page, 'Meanwhile').boundingBox();
-  const { id } = await browser.worker();
+  const port = await hand.engine.page.evaluateHandle(() => globalThis.port);
   await browser.stopWorker();
-  await until('the worker to go', async () => (await browser.targets('service_worker')).every((worker) => worker.id !== id));
+  await until('the worker to go', () => port.evaluate((old) => globalThis.port !== old));
   await page.keyboard.type('ch');
   await page.mouse.click(box.x + 5, box.y + 5);
   await untilSteps(3);
