@@ -44,6 +44,8 @@ function watchHovers(on) {
 function noteStop(event) {
   const element = event.composedPath().find((each) => each instanceof Element);
   if (!event.isTrusted || !element) return;
+  // On a busy page the pointer can reach a menu before a look has seen it, and must not seem to have revealed it.
+  if (!shownSince?.has(element)) look();
   const lineage = flatLineage(element);
   const entered = lineage.findLast((each) => !hovered.includes(each)) ?? element;
   const moved = event.screenX !== pressedAt[0] || event.screenY !== pressedAt[1];
