@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { startHand } from './support/hand.mjs';
 import { STRICT_CSP, scratch, until } from './support/index.mjs';
 
-const { arrived, byHand, engine } = await startHand();
+const { arrived, byHand, engine, untilEffects } = await startHand();
 
 const devTools = (page) => page.context().newCDPSession(page);
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
@@ -60,12 +60,28 @@ byHand('a fill comes before the Enter that navigates at once, and is kept when S
     await page.keyboard.type('tea\n');
     await page.waitForURL(/found/);
     await arrived(page);
+    await untilEffects((effects) => effects.navigates);
     await page.getByLabel('Note').click();
     await page.keyboard.type('last');
   },
   steps: ['Fill the field "Search" with "tea"', 'Press Enter in the field "Search"', 'Fill the field "Note" with "last"'],
   sees: ['?q=tea', 'last'],
   check: (steps) => assert.deepEqual(steps.map((step) => step.effects?.navigates), [undefined, true, undefined]),
+});
+
+byHand('a password that is typed on after input in another frame stays in its own field', {
+  pages: `<input type=password aria-label=PIN oninput="this.value.length === 4 && saw(this.value)">
+    <iframe title=Card srcdoc="<input aria-label=Holder>"></iframe>`,
+  async act({ page }) {
+    await page.getByLabel('PIN').click();
+    await page.keyboard.type('47');
+    await page.frameLocator('iframe').getByLabel('Holder').click();
+    await page.keyboard.type('Lin');
+    await page.getByLabel('PIN').focus();
+    await page.keyboard.type('11');
+  },
+  steps: ['Fill the field "PIN" with "••••••"', 'Fill the field "Holder" in the frame "Card" with "Lin"', 'Fill the field "PIN" with "••••••"'],
+  sees: ['4711'],
 });
 
 byHand('typing an address, reloading and going back are each a step', {
@@ -139,6 +155,7 @@ byHand("the person's answers to a confirm and a prompt are their step's, and so 
     page.on('dialog', (dialog) => dialog.accept('Birch'));
     await button(page, 'Delete').click();
     await app.waitFor('deleted');
+    await untilEffects(({ requests }) => requests?.some(({ path, finishes }) => path === '/delete' && finishes));
     await button(page, 'Rename').click();
   },
   steps: ['Click the button "Delete"', 'Click the button "Rename"'],

@@ -1,7 +1,7 @@
 // Follows a person who records by hand. What it reports is kept until the worker has stored it, so that a worker
 // which Chrome stops loses none of it.
 /* global tellWorker, workerPort, listenForInput, watchInput, reportInput, reportValue, focusedElement, watchHovers, setPicking,
-   noteWheel, noteScroll, reportScroll, lastPress */
+   noteWheel, noteScroll, reportScroll, endTyping, lastPress */
 /* exported followPerson, isFollowing, reportFollowed, resumeFollowing, noteFiles, followFileInput */
 
 /** A worker that has not come back by then has no recording any more. */
@@ -70,6 +70,7 @@ function listenToPerson() {
   for (const type of ['pointerover', 'scroll']) addEventListener(type, noteStir, options);
   for (const type of ['pointerdown', 'keydown', 'transitionrun', 'animationstart']) addEventListener(type, noteMotion, options);
   addEventListener('wheel', noteWheel, options);
+  addEventListener('blur', endTyping);
   addEventListener('blur', noteBlur);
   addEventListener('pagehide', noteHiding);
   /** @type {{navigation?: EventTarget}} */ (/** @type {unknown} */ (window)).navigation?.addEventListener('navigate', noteTraversal);

@@ -1,6 +1,6 @@
 // Passes trusted input on to the recorder, with the page as it was before the page could react.
 /* global handleOf, describePage, tellWorker, flatParent, isFollowing, reportFollowed, takeTrail, noteFiles, reportScroll */
-/* exported watchInput, noteInput, reportInput, reportValue, lastPress */
+/* exported watchInput, noteInput, reportInput, reportValue, endTyping, lastPress */
 
 let watching = false;
 
@@ -28,6 +28,7 @@ function watchInput({ on }) {
  * @param {boolean} [withPage]
  */
 function reportInput(input, element, withPage) {
+  if (withPage && element !== typedInto) endTyping();
   const event = { kind: 'input', at: Date.now(), input, handle: handleOf(element), description: withPage ? describePage() : null };
   if (isFollowing()) reportFollowed(event);
   else tellWorker(event);
@@ -49,9 +50,8 @@ function noteInput(event) {
  */
 function notePointer(event, element) {
   if (event.type === 'pointerdown') {
-    reportValue();
+    endTyping();
     reportScroll();
-    typedInto = undefined;
     lastPress = { element, isHeld: true };
     reportInput(describePress(event, element), element, true);
   } else if (event instanceof DragEvent && event.type === 'drop' && !lastPress?.isHeld && event.dataTransfer?.files.length) {
@@ -160,6 +160,12 @@ function noteChange(element) {
     sendValue(element, true);
     setTimeout(reportValue);
   }
+}
+
+/** The recorder gives typing to the element that was described last, in any frame, so the next key is described afresh. */
+function endTyping() {
+  reportValue();
+  typedInto = undefined;
 }
 
 /** Reports what the page has made of the typing so far, if that is news. */
