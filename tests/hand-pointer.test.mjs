@@ -4,7 +4,7 @@ import { startHand } from './support/hand.mjs';
 import { otherSite } from './support/index.mjs';
 import { antDesign, elementPlus } from './support/libraries.mjs';
 
-const { arrived, byHand, engine } = await startHand();
+const { arrived, byHand, engine, untilEffects } = await startHand();
 
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 const middle = async (locator) => locator.boundingBox().then(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
@@ -92,7 +92,9 @@ byHand('a link, a button that routes and a button that goes back are clicks, wit
     await page.getByRole('link').click();
     await page.waitForURL(/orders/);
     await arrived(page);
+    await untilEffects((effects) => effects.navigates);
     await button(page, 'Open').click();
+    await untilEffects((effects) => effects.routes);
     await button(page, 'Back').click();
   },
   steps: ['Click the link "Orders"', 'Click the button "Open"', 'Click the button "Back"'],
@@ -230,6 +232,7 @@ byHand('steps in a frame that closes on the click, a shadow root, a popup and a 
     await arrived(popup);
     const allow = await middle(button(popup, 'Allow'));
     await Promise.all([popup.waitForEvent('close'), popup.mouse.click(...allow).catch(() => {})]);
+    await untilEffects((effects) => effects.closes_tab);
     await button(page, 'Close account').click();
     await button(page, 'Yes').click();
   },

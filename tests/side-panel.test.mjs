@@ -38,7 +38,7 @@ async function startFromConsole(name) {
   const [page] = await Promise.all([browser.context.waitForEvent('page'), press(name, browser.console)]);
   await browser.console.getByText('The page is yours').waitFor();
   await panel.getByRole('button', { name: 'Pause' }).waitFor();
-  assert.equal(await panel.locator('#tab').textContent(), page.url());
+  await until('the page to be beside the panel', async () => (await panel.locator('#tab').textContent()) === page.url());
   return page;
 }
 
@@ -57,7 +57,7 @@ test('the panel records the current tab, edits the steps, saves into a group and
   await press('Record this tab');
   await press('Allow it in “Tests”');
   await panelSays('Recording');
-  assert.equal(await panel.evaluate(() => globalThis.chrome.action.getBadgeText({})), 'REC');
+  await until('the badge', async () => (await panel.evaluate(() => globalThis.chrome.action.getBadgeText({}))) === 'REC');
 
   await page.getByLabel('Coupon').click();
   await page.keyboard.type('SPRING-2041');

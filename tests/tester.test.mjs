@@ -39,6 +39,8 @@ test('a tester signs in, records on the shop, stays idle, saves and replays', { 
   }
 
   await pageLoads(/^Sign in · CueCast/);
+  // Chrome drops the keys that come before a page has been drawn.
+  await until('the form to be drawn', () => find(PANEL_BUTTON));
   await type(`${cuecast.owner.email}\t${cuecast.owner.password}\n`);
   await until('the pairing', async () => (await cuecast.call('list_runners')).runners[0]?.online);
   await pageLoads(/^(?!Sign in).* · CueCast/);
@@ -58,10 +60,12 @@ test('a tester signs in, records on the shop, stays idle, saves and replays', { 
   await until('the panel to close', async () => !(await panel()) && !find(PANEL_BUTTON));
   await pause(IDLE_MS);
 
-  await click(await until('"New product"', () => find(SHOP_BUTTON)));
+  const newProduct = await until('"New product"', () => find(SHOP_BUTTON));
+  await click(newProduct);
   await pageLoads(/^New product/);
+  await until('the form to be drawn', () => find(SHOP_BUTTON)?.y > newProduct.y);
   await openPanel();
-  const save = find(PANEL_BUTTON);
+  const save = await until('"Save case"', () => find(PANEL_BUTTON));
   const newButton = (name) => until(name, () => [find(PANEL_BUTTON)].find((point) => point && point.y < save.y - 50));
 
   await press('Tab', 'Return');
@@ -70,7 +74,7 @@ test('a tester signs in, records on the shop, stays idle, saves and replays', { 
   await click(await newButton('"Add step"'));
   await until('the assertion', () => find(PANEL_BUTTON)?.y === save.y);
   // The form asks for the name that it lacks.
-  await click(find(PANEL_BUTTON));
+  await click(save);
   await type('Open the form for a new product\n');
   await panelSays(/Saved/);
   await click(await newButton('"Replay in incognito"'));

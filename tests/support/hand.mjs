@@ -99,6 +99,16 @@ class Hand {
     });
   };
 
+  /**
+   * Waits for the last step's effects to hold. The browser's events reach a busy worker late, and input that is faster
+   * than any person's would get them instead.
+   */
+  untilEffects = (holds) =>
+    until(`effects where ${holds}`, async () => {
+      const kept = await this.engine.page.evaluate(async () => (await globalThis.chrome.storage.session.get('draft')).draft);
+      return holds(JSON.parse(kept).draft.entries.at(-1)?.step.effects ?? {});
+    });
+
   /** Points at an element for the panel, and returns what the panel is told of it. */
   pick = async (purpose, locator) => {
     await this.tell('pick', { purpose }, (view) => view.picking === purpose);

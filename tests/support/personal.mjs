@@ -101,7 +101,7 @@ export async function startPersonalBrowser(cuecast, { person = cuecast.owner, ..
       const [again] = (await chromium.connectOverCDP(await chrome.address())).contexts();
       again.setDefaultTimeout(PATIENCE_MS);
       again.on('dialog', () => {});
-      return again.pages().find((page) => isPanel(page.url()));
+      return until('the side panel to load', () => again.pages().find((page) => isPanel(page.url())));
     },
     /** The tab in which `person` signed in. */
     console: context.pages()[0] ?? (await context.waitForEvent('page')),

@@ -25,6 +25,8 @@ export async function startScreen() {
   const folder = scratch();
   const env = { DISPLAY: await startDisplay('-fbdir', folder) };
   const xdotool = (...args) => promisify(execFile)('xdotool', args.map(String), { env: { ...process.env, ...env } });
+  // The pointer starts in the middle, where it would give a button another colour.
+  await xdotool('mousemove', 0, HEIGHT - 1);
   return {
     env,
     press: (...keys) => xdotool('key', ...keys),
