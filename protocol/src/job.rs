@@ -60,6 +60,9 @@ pub struct RunJob {
     pub cases: Vec<CaseJob>,
     #[serde(default)]
     pub stop_on_failure: bool,
+    /// Notes the source that each case runs.
+    #[serde(default)]
+    pub map: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

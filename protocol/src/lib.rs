@@ -4,6 +4,7 @@
 //! must keep working. Add optional fields freely; never rename or remove one.
 
 mod action;
+pub mod footprint;
 pub mod hand;
 mod ids;
 mod job;

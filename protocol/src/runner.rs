@@ -9,6 +9,7 @@
 //! | `POST /claim` | [`Claim`] | [`Claimed`] |
 //! | `POST /leases/{lease}/heartbeat` | [`Wait`] | [`Heartbeat`] |
 //! | `POST /leases/{lease}/results` | [`Results`] | `{}` |
+//! | `POST /leases/{lease}/survey` | [`Survey`](crate::footprint::Survey) | [`TrapPlan`](crate::footprint::TrapPlan) |
 //! | `PUT /leases/{lease}/pictures/{picture}` | a JPEG | `{}` |
 //! | `POST /leases/{lease}/commands/next` | [`NextCommand`] | [`NextCommandReply`] |
 //! | `POST /leases/{lease}/commands/{sequence}/reply` | [`CommandReply`](crate::CommandReply) | `{}` |
@@ -20,6 +21,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::footprint::Footprint;
 use crate::{Command, Failure, Job, LeaseId, RunnerId, Slot, StepResult, Verdict};
 
 pub const PREFIX: &str = "/api/v1/runner";
@@ -172,6 +174,7 @@ pub struct Results {
 pub enum Outcome {
     Step { slot: Slot, result: Box<StepResult> },
     Case { slot: Slot, verdict: Verdict, duration_ms: u32 },
+    Footprint { slot: Slot, footprint: Box<Footprint> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

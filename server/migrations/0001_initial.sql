@@ -392,3 +392,46 @@ CREATE TABLE recording_commands (
     PRIMARY KEY (recording_id, sequence),
     UNIQUE (recording_id, idempotency_key)
 );
+
+-- What a case touched when it last passed.
+CREATE TABLE footprints (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    case_id TEXT PRIMARY KEY REFERENCES cases,
+    revision BIGINT NOT NULL,
+    touched TEXT NOT NULL,
+    mapping TEXT -- from its last mapping run
+);
+
+-- One version of a source file in one build: its functions and the hashes of its lines.
+CREATE TABLE sources (
+    id TEXT PRIMARY KEY, -- a keyed hash of the project and the shape
+    org_id TEXT NOT NULL REFERENCES organisations,
+    project_id TEXT NOT NULL REFERENCES projects,
+    path TEXT NOT NULL,
+    seen_at BIGINT NOT NULL,
+    shape TEXT NOT NULL
+);
+CREATE INDEX sources_by_project ON sources (project_id, seen_at, id, path);
+
+CREATE TABLE source_imports (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    source_id TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
+    name_hash BIGINT NOT NULL, -- of the imported file's name
+    PRIMARY KEY (source_id, name_hash)
+);
+CREATE INDEX source_imports_by_name ON source_imports (name_hash, source_id);
+
+CREATE TABLE case_sources (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    source_id TEXT NOT NULL REFERENCES sources,
+    case_id TEXT NOT NULL REFERENCES cases,
+    functions TEXT NOT NULL,
+    PRIMARY KEY (case_id, source_id)
+);
+CREATE INDEX case_sources_by_source ON case_sources (source_id, case_id, functions);
+
+CREATE TABLE run_watches (
+    org_id TEXT NOT NULL REFERENCES organisations,
+    run_id TEXT PRIMARY KEY REFERENCES jobs,
+    watch TEXT NOT NULL
+);

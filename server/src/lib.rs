@@ -14,6 +14,7 @@ mod fields;
 mod ids;
 mod jobs;
 mod json_schema;
+mod matching;
 mod mcp;
 mod page;
 mod recordings;

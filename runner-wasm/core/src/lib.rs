@@ -8,6 +8,7 @@ pub mod hand;
 pub mod host;
 mod job;
 mod lease;
+mod mapping;
 mod recorder;
 mod session;
 mod signal;

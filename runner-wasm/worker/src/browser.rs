@@ -165,8 +165,10 @@ impl Browser for Chrome {
     }
 
     async fn expect_file_chooser(&self, tab: TabId, is_expected: bool) {
+        let is_mapping = self.tabs.scripts.is_on();
         let change = async |debuggee| match is_expected {
-            true => file_chooser::keep_inputs(debuggee).await,
+            true => file_chooser::keep_inputs(debuggee, is_mapping).await,
+            false if is_mapping => Ok(()),
             false => file_chooser::stop_keeping_inputs(debuggee).await,
         };
         // A frame may be gone by now. Where this fails, an upload still works unless its input is collected.

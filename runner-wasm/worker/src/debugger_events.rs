@@ -46,6 +46,10 @@ impl Translator {
         self.origins.keys().map(|(session, _)| session.as_deref()).collect()
     }
 
+    pub fn origin(&self, session: Option<String>, context: i64) -> Option<String> {
+        self.origins.get(&(session, context)).cloned()
+    }
+
     pub fn translate(
         &mut self,
         session: Option<String>,
@@ -135,7 +139,7 @@ impl Translator {
             }
             _ => return None,
         };
-        Some(BrowserEvent::ConsoleError { origin: self.origins.get(&(session, context))?.clone(), text })
+        Some(BrowserEvent::ConsoleError { origin: self.origin(session, context)?, text })
     }
 }
 

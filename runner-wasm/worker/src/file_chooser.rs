@@ -21,9 +21,13 @@ const OPENERS: [&str; 3] = [
 /// An open chooser keeps its input alive. One that is held back does not, so an input that the page made for it, and
 /// kept no hold of, could be collected before it gets its files. The debugger does keep whatever a breakpoint's
 /// condition throws. The page sees none of this, and is never paused.
-pub async fn keep_inputs(debuggee: Value) -> BrowserResult<()> {
-    let enable = vec![("Debugger.setSkipAllPauses", json!({ "skip": true })), ("Debugger.enable", json!({}))];
-    send_all(&debuggee, enable).await?;
+///
+/// A mapping run has the debugger on already and must go on holding scripts. It keeps these breakpoints to its end.
+pub async fn keep_inputs(debuggee: Value, is_mapping: bool) -> BrowserResult<()> {
+    if !is_mapping {
+        let skip = ("Debugger.setSkipAllPauses", json!({ "skip": true }));
+        send_all(&debuggee, vec![skip, ("Debugger.enable", json!({}))]).await?;
+    }
     for opener in OPENERS {
         let function: Value =
             send(&debuggee, "Runtime.evaluate", json!({ "expression": opener, "silent": true })).await?;

@@ -13,6 +13,7 @@ mod link;
 mod paint;
 mod panel;
 mod ports;
+mod scripts;
 mod tabs;
 
 use std::rc::Rc;

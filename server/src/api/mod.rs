@@ -4,6 +4,7 @@ mod accounts;
 mod cases;
 mod extract;
 mod hand;
+mod matching;
 mod openapi;
 mod projects;
 mod repairs;

@@ -8,7 +8,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{accounts, cases, hand, projects, runs, schemas, secrets, tokens};
+use super::{accounts, cases, hand, matching, projects, runs, schemas, secrets, tokens};
 use crate::json_schema::schema;
 use crate::{Result, Server};
 
@@ -25,6 +25,7 @@ pub(super) fn rest_routes() -> Router<Server> {
         cases::routes,
         secrets::routes,
         runs::routes,
+        matching::routes,
         hand::routes,
     ];
     let routes = domains.into_iter().fold(Routes::new(), |all, domain| all.merge(domain()));

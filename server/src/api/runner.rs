@@ -4,6 +4,7 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::routing::{post, put};
 use axum::{Json, Router};
+use cuecast_protocol::footprint::{Survey, TrapPlan};
 use cuecast_protocol::runner::{
     AskStanding, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired, Register,
     Registered, Results, Standing, Wait,
@@ -25,6 +26,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/claim", post(claim))
         .route("/leases/{lease}/heartbeat", post(heartbeat))
         .route("/leases/{lease}/results", post(results))
+        .route("/leases/{lease}/survey", post(survey))
         .route("/leases/{lease}/pictures/{picture}", put(picture))
         .route("/leases/{lease}/commands/next", post(next_command))
         .route("/leases/{lease}/commands/{sequence}/reply", post(reply))
@@ -86,6 +88,15 @@ async fn results(
 ) -> Result<Json<Done>> {
     server.save_results(&caller, &lease, &batch.results).await?;
     Ok(Json(Done {}))
+}
+
+async fn survey(
+    State(server): State<Server>,
+    caller: RunnerCaller,
+    Path(lease): Path<LeaseId>,
+    Payload(script): Payload<Survey>,
+) -> Result<Json<TrapPlan>> {
+    server.survey(&caller, &lease, script).await.map(Json)
 }
 
 async fn picture(

@@ -53,6 +53,7 @@ pub(crate) struct Options {
     pub variables: BTreeMap<String, String>,
     pub login: Option<Login>,
     pub stop_on_failure: bool,
+    pub map: bool,
     /// A run's, for running it again.
     pub asked: Option<Asked>,
     /// The recording is a person's, and the job only prepares its window.

@@ -6,6 +6,7 @@
 use rmcp::model::{Tool, ToolAnnotations, object};
 use serde_json::{Value, json};
 
+use super::matching::files_schema;
 use crate::json_schema::{flag, number, schema, text};
 use crate::recordings::semantic::MAX_ACTIONS;
 use crate::recordings::semantic::schema::{action, target};
@@ -22,7 +23,7 @@ enum Effect {
 }
 
 pub(super) fn tools() -> Vec<Tool> {
-    list_tools().into_iter().chain(recording_tools()).chain(run_tools()).collect()
+    list_tools().into_iter().chain([match_tool()]).chain(recording_tools()).chain(run_tools()).collect()
 }
 
 fn recording_tools() -> [Tool; 5] {
@@ -161,6 +162,28 @@ fn list_tools() -> [Tool; 8] {
     ]
 }
 
+fn match_tool() -> Tool {
+    tool(
+        "match_cases",
+        "Find the cases that a code change touches, from the functions, pages and API calls that each ran when it \
+         last passed. Returns them best first with reasons, and the gaps that no case reaches. Run all of them, \
+         with the same diff as watch_diff. Runs nothing.",
+        Effect::Reads,
+        &[],
+        json!({
+            "project_id": project_id(),
+            "diff": text("The output of git diff BASE, as it is."),
+            "files": files_schema("The changed files, in place of diff."),
+            "terms": {
+                "type": "array",
+                "items": {"type": "string"},
+                "description": "For back-end changes: routes, API paths, labels and test ids, e.g. POST /api/orders/:id.",
+            },
+            "cursor": cursor(),
+        }),
+    )
+}
+
 /// `subject` is the argument that names what to run.
 fn run_tool(
     name: &'static str,
@@ -176,6 +199,9 @@ fn run_tool(
         "runner_id": runner_id(),
         "healing": flag("false fails a step whose element changed, rather than repairing it."),
         "timeout_seconds": number(&format!("Limit for the whole run, counted from now: up to 3600, default {seconds}.")),
+        "map": flag("true notes the source files and functions that each passing case runs, for match_cases."),
+        "watch_diff": text("The output of git diff. report.watched says which changed lines ran, and whether the served build is stale."),
+        "watch_files": files_schema("The lines to watch, in place of watch_diff."),
         "wait": flag("false returns the run_id at once. Default true."),
         "wait_seconds": wait_seconds(),
         "idempotency_key": idempotency_key(),

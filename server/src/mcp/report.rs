@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::budget::{clip, fitting, size};
+use super::matching::fit_watched;
 use super::views::{PAGE_CONTENT, without_nulls};
 use crate::runs::summary::{CaseView, CauseView, ReportView};
 
@@ -14,6 +15,14 @@ const STEPS_BYTES: usize = 24_000;
 /// Lists as many cases as fit, after the first `skip`. Where not all do, those that went wrong come first.
 pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Value {
     let has_detail = report.cases.iter().any(|case| case.steps.is_some());
+    let watched_bytes = if has_detail {
+        12_000
+    } else if report.failure.is_some() {
+        700
+    } else {
+        3_500
+    };
+    report.watched.iter_mut().for_each(|watched| fit_watched(watched, watched_bytes));
     clip(&mut report.reason, 600);
     report.failure.iter_mut().for_each(clip_cause);
     report.login.iter_mut().chain(&mut report.cases).for_each(clip_case);

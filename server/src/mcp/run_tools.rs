@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
-use super::{Call, report, views, wait_seconds};
+use super::{Call, matching, report, views, wait_seconds};
 use crate::accounts::Scope;
 use crate::fields::{Field, Fields};
 use crate::ids::JobId;
@@ -32,6 +32,9 @@ impl Call<'_> {
             runner_id: arguments.optional("runner_id", Field::id)?,
             base_url: arguments.optional("base_url", Field::text)?,
             idempotency_key: arguments.optional("idempotency_key", Field::id)?,
+            map: arguments.optional("map", Field::flag)?.unwrap_or(false),
+            watch_diff: arguments.optional("watch_diff", matching::diff)?,
+            watch_files: arguments.optional("watch_files", matching::files)?.unwrap_or_default(),
         };
         let waits = arguments.optional("wait", Field::flag)?.unwrap_or(true);
         let patience = wait_seconds(&mut arguments)?;

@@ -65,6 +65,7 @@ impl Server {
         let environments = assets::store::suites::environments(db, &job.project_id).await?;
         let environment =
             environments.into_iter().find(|it| job.options.0.environment.as_ref() == Some(&it.id));
+        let watch = self.watch_of(&job.id).await?;
         let mut reading = Reading {
             open: 0,
             sightings: Vec::new(),
@@ -72,7 +73,7 @@ impl Server {
             progress: store::progress(db, &job.id).await?,
             runner: jobs::store::runners::name(db, job.runner_id.as_ref()).await?,
             environment: environment.map(|environment| environment.name),
-            report: Report::new(job, cases),
+            report: Report::new(job, cases, watch),
         };
         let position = position.unwrap_or_else(|| reading.most_telling_case());
         self.open_case(&mut reading, position).await?;
@@ -81,7 +82,7 @@ impl Server {
 
     /// Turns to another case, and lets go of the steps of the one before.
     pub(crate) async fn open_case(&self, reading: &mut Reading, position: u32) -> Result<()> {
-        let Report { job, login, cases } = &mut reading.report;
+        let Report { job, login, cases, .. } = &mut reading.report;
         login.iter_mut().chain(cases.iter_mut()).for_each(|case| case.steps = Vec::new());
         let case = login.iter_mut().chain(cases).find(|case| case.position == position);
         self.load_steps(job, case.ok_or_else(|| Error::NotFound(text!("error-bad-address")))?).await?;

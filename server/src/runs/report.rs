@@ -7,12 +7,14 @@ use super::store::{self, LOGIN_POSITION, RunCase};
 use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;
 use crate::jobs::{JobKind, JobRow, Status};
+use crate::matching::Watch;
 use crate::{Error, Result, Server, assets};
 
 pub(crate) struct Report {
     pub job: JobRow,
     pub login: Option<CaseReport>,
     pub cases: Vec<CaseReport>,
+    pub watch: Option<Watch>,
 }
 
 pub(crate) struct CaseReport {
@@ -83,9 +85,9 @@ impl From<RunCase> for CaseReport {
 }
 
 impl Report {
-    pub(super) fn new(job: JobRow, mut cases: Vec<CaseReport>) -> Self {
+    pub(super) fn new(job: JobRow, mut cases: Vec<CaseReport>, watch: Option<Watch>) -> Self {
         let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
-        Self { job, login, cases }
+        Self { job, login, cases, watch }
     }
 
     /// The login case, unless the browser was signed in already, and then the others.
@@ -165,7 +167,8 @@ impl Server {
         for case in &mut cases {
             self.load_steps(&job, case).await?;
         }
-        Ok(Report::new(job, cases))
+        let watch = self.watch_of(&job.id).await?;
+        Ok(Report::new(job, cases, watch))
     }
 
     pub(super) async fn load_steps(&self, job: &JobRow, case: &mut CaseReport) -> Result<()> {

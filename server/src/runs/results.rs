@@ -17,7 +17,7 @@ impl Server {
                 cases.push(self.case_work(job, case).await?);
             }
         }
-        Ok(RunJob { cases, stop_on_failure: job.options.0.stop_on_failure })
+        Ok(RunJob { cases, stop_on_failure: job.options.0.stop_on_failure, map: job.options.0.map })
     }
 
     pub(crate) async fn login_work(&self, job: &JobRow) -> Result<Option<LoginPreparation>> {
@@ -75,6 +75,10 @@ impl Server {
                     if store::insert_result(&mut tx, &job, case.position, result).await? {
                         self.note_repairs(&mut tx, &job, case, result).await?;
                     }
+                }
+                Outcome::Footprint { slot, footprint } => {
+                    let case = case_at(&cases, *slot, None)?;
+                    self.save_footprint(&mut tx, &job, (&case.case_id, case.revision), footprint).await?;
                 }
                 Outcome::Case { slot, verdict, duration_ms } => {
                     let case = case_at(&cases, *slot, None)?;

@@ -11,6 +11,7 @@ use crate::assets::{self, Case, Group, Plan, groups};
 use crate::db::Json;
 use crate::ids::{EnvironmentId, GroupId, JobId, PlanId, ProjectId};
 use crate::jobs::{self, JobKind, Options, Submission, Submitted};
+use crate::matching::{self, ChangedFile};
 use crate::text::text;
 use crate::{Error, Result, Server};
 
@@ -48,6 +49,13 @@ pub(crate) struct RunRequest {
     #[schema(value_type = Option<String>)]
     pub runner_id: Option<RunnerId>,
     pub idempotency_key: Option<String>,
+    /// Notes the source files and functions that each passing case runs.
+    #[serde(default)]
+    pub map: bool,
+    /// The output of `git diff`. The report says which of its new lines ran.
+    pub watch_diff: Option<String>,
+    #[serde(default)]
+    pub watch_files: Vec<ChangedFile>,
     /// Starts signed out, whatever the case says. It is for verifying a recording that signed in.
     #[serde(skip)]
     pub incognito: bool,
@@ -65,10 +73,13 @@ impl Server {
             if matches!(subject, Subject::Case(_)) { DEFAULT_CASE_SECONDS } else { MAX_SECONDS };
         let timeout_ms =
             jobs::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
+        let watch = matching::watch_for(request.watch_diff.as_deref(), &request.watch_files)?;
+        let map = request.map || watch.is_some();
         let RunRequest { healing, environment, base_url, runner_id, idempotency_key, incognito, .. } =
             request;
-        let fingerprint =
-            self.vault().sign("run", &(subject, timeout_ms, healing, &environment, &base_url, &runner_id))?;
+        let fingerprint = self
+            .vault()
+            .sign("run", &(subject, timeout_ms, healing, &environment, &base_url, &runner_id, map, &watch))?;
         // Asked first, since a repeat gets its run even if the plan has changed or gone.
         if let Some(run) =
             self.repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint).await?
@@ -102,6 +113,7 @@ impl Server {
             subject: (!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string()),
             options: Options {
                 healing,
+                map,
                 asked: Some(Asked { subject: subject.clone(), environment, base_url }),
                 incognito,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
@@ -119,6 +131,9 @@ impl Server {
         let run = self.submit(&mut tx, caller, &submission).await?;
         if !run.joined {
             setting.attach(&mut tx, caller, &run.id, &cases).await?;
+            if let Some(watch) = &watch {
+                matching::set_watch(&mut tx, &caller.org, &run.id, watch).await?;
+            }
         }
         self.commit_queue(tx, caller).await?;
         Ok(run)
@@ -128,7 +143,7 @@ impl Server {
     /// since another's `localhost` is another app.
     pub(crate) async fn run_again(&self, caller: &Caller, run: &JobId) -> Result<Submitted> {
         let job = self.job(caller, Scope::RunCreate, JobKind::Run, run).await?;
-        let Options { asked, healing, incognito, .. } = job.options.0;
+        let Options { asked, healing, incognito, map, .. } = job.options.0;
         let Asked { subject, environment, base_url } = asked.ok_or_else(|| Error::unknown("run"))?;
         let runners = jobs::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
         let request = RunRequest {
@@ -137,8 +152,9 @@ impl Server {
             environment: environment.map(|id| id.to_string()),
             base_url,
             runner_id: job.pinned_runner_id.filter(|id| runners.iter().any(|runner| runner.id == *id)),
-            idempotency_key: None,
             incognito,
+            map,
+            ..RunRequest::default()
         };
         self.start_run(caller, &subject, request).await
     }

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::{CaseReport, Cause, Report};
 use crate::jobs::Status;
+use crate::matching::{Watch, WatchedView};
 
 pub(crate) const MAX_CANDIDATES: usize = 5;
 
@@ -26,6 +27,9 @@ pub(crate) struct ReportView {
     /// `skipped` means that the browser was signed in already.
     pub login: Option<CaseView>,
     pub cases: Vec<CaseView>,
+    /// What became of the changed lines that the run was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub watched: Option<WatchedView>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -88,6 +92,7 @@ impl Report {
             counts,
             login: self.login.as_ref().map(|login| self.case_view(login, detail)),
             cases,
+            watched: self.watch.as_ref().map(Watch::view),
         }
     }
 

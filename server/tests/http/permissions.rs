@@ -44,7 +44,9 @@ POST /projects/{project_id}/groups | test:write | project | {"name": "a"}
 GET /groups/{group_id} | test:read | project
 PUT /groups/{group_id} | test:write | project | {"name": "b"}
 GET /projects/{project_id}/plans | test:read | project
+match_cases | test:read | project | {"project_id": "{project_id}"}
 list_plans | test:read | project | {"project_id": "{project_id}"}
+POST /projects/{project_id}/match | test:read | project | {}
 POST /projects/{project_id}/plans | test:write | project | {"name": "a", "case_ids": ["{case_id}"]}
 GET /plans/{plan_id} | test:read | project
 get_plan | test:read | project | {"plan_id": "{plan_id}"}

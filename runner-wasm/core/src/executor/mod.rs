@@ -169,6 +169,11 @@ impl<H: Host> StepRun<'_, H> {
         self.session.host.now()
     }
 
+    /// Stands still while a mapping run holds the page.
+    fn page_time(&self) -> Millis {
+        self.now() - self.session.mapper.time_held(self.now())
+    }
+
     fn trace(&self) -> RefMut<'_, Trace> {
         self.trace.borrow_mut()
     }
@@ -194,7 +199,7 @@ impl<H: Host> StepRun<'_, H> {
         awaited: impl Display,
         mut attempt: impl AsyncFnMut() -> Result<T, Halt>,
     ) -> Result<T, Failure> {
-        let deadline = self.now() + self.wait;
+        let deadline = self.page_time() + self.wait;
         let mut pause = FIRST_PAUSE;
         loop {
             let failure = match attempt().await {
@@ -204,7 +209,7 @@ impl<H: Host> StepRun<'_, H> {
             };
             self.review_dialogs()?;
             self.log(format!("Waiting: {}", failure.message));
-            if self.now() >= deadline {
+            if self.page_time() >= deadline {
                 let message =
                     format!("Waited {} for {awaited}, but {}.", seconds(self.wait), failure.message);
                 return Err(Failure { message, ..failure });

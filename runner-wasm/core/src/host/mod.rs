@@ -3,10 +3,12 @@
 
 mod browser;
 mod events;
+mod scripts;
 mod seen;
 
 pub use browser::*;
 pub use events::*;
+pub use scripts::*;
 pub use seen::*;
 
 pub use crate::signal::{Signal, race, within};
@@ -75,6 +77,6 @@ pub trait Studio {
     async fn clear_shelf(&self);
 }
 
-pub trait Host: Clock + Device + Network + Browser + Studio {}
+pub trait Host: Clock + Device + Network + Browser + Scripts + Studio {}
 
-impl<H: Clock + Device + Network + Browser + Studio> Host for H {}
+impl<H: Clock + Device + Network + Browser + Scripts + Studio> Host for H {}

@@ -1,11 +1,13 @@
 //! A leased job: login preparation, then a run's cases, an agent's recording or the start of a person's.
 
+mod footprint;
 mod handover;
 mod recording;
 mod replay;
 mod reporting;
 
 use cuecast_protocol::{Failure, Job, RunJob, Slot, Verdict, Work};
+use futures::future::OptionFuture;
 
 use self::replay::{prepare_login, replay_case};
 use crate::address::OwnServer;
@@ -28,8 +30,12 @@ pub async fn run<H: Host>(
     let work = async {
         match work {
             Work::Run(run) => {
-                let prepared = prepare_login(&session, login.as_deref()).await;
-                run_cases(&session, &run, prepared).await;
+                let mapping = OptionFuture::from(run.map.then(|| Box::pin(session.map_scripts(client))));
+                let replay = async {
+                    let prepared = prepare_login(&session, login.as_deref()).await;
+                    run_cases(&session, &run, prepared).await;
+                };
+                alongside(replay, mapping).await;
                 Ok(())
             }
             Work::Recording(mut job) => match job.handover.take() {

@@ -1,6 +1,6 @@
 //! Replays a stored case, step by step.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::{
     Action, CaseJob, Effects, Failure, FailureKind, LoginPreparation, Secret, Slot, Step, Template, Verdict,
@@ -38,6 +38,21 @@ pub async fn open<H: Host>(
 
 /// With no `slot`, its steps are not reported.
 pub async fn replay_case<H: Host>(session: &Session<'_, H>, case: &CaseJob, slot: Option<Slot>) -> Verdict {
+    let mut visited = BTreeSet::new();
+    session.mapper.begin_case();
+    let verdict = replay_steps(session, case, slot, &mut visited).await;
+    if let Some(slot) = slot {
+        session.report_footprint(slot, verdict == Verdict::Passed, visited).await;
+    }
+    verdict
+}
+
+async fn replay_steps<H: Host>(
+    session: &Session<'_, H>,
+    case: &CaseJob,
+    slot: Option<Slot>,
+    visited: &mut BTreeSet<String>,
+) -> Verdict {
     let requests = case.steps.first().map(|first| first.effects.opening_requests.clone()).unwrap_or_default();
     let CaseJob { base_url, start_url, incognito, variables, secrets, .. } = case;
     let start = Start {
@@ -51,6 +66,7 @@ pub async fn replay_case<H: Host>(session: &Session<'_, H>, case: &CaseJob, slot
     if let Err(failure) = open(session, start, Mode::Replay(Replaying::default())).await {
         return Verdict::Failed { step: None, failure: session.redact_failure(failure) };
     }
+    visited.insert(session.last_url.borrow().clone());
     let mut replaying = Replaying::default();
     for (index, step) in case.steps.iter().enumerate() {
         if step.disabled {
@@ -68,6 +84,7 @@ pub async fn replay_case<H: Host>(session: &Session<'_, H>, case: &CaseJob, slot
         replaying.rejected =
             case.rejected_repairs.iter().filter(|each| each.step as usize == index).cloned().collect();
         let (trace, result) = run_step(session, step, Mode::Replay(replaying.clone())).await;
+        visited.insert(session.last_url.borrow().clone());
         let next_recorded = case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         replaying = after(replaying, step, &trace, next_recorded);
         let failure = result.err().map(|failure| session.redact_failure(failure));

@@ -19,9 +19,11 @@ pub use self::activity::{Activity, Dialog};
 pub use self::dialogs::DialogPlan;
 pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
 pub use self::halt::Halt;
+pub use self::requests::path_pattern;
 use crate::address::{OwnServer, Policy, origin_of};
 use crate::host::{BrowserError, BrowserEvent, Document, DocumentResponse, Host, Millis, TabId, within};
 use crate::lease::{Outbox, Permit};
+use crate::mapping::Mapper;
 use crate::values::{Entropy, Values};
 
 /// Steps and the answering of dialogs take turns on one thread, and neither holds a borrow while it waits.
@@ -37,6 +39,7 @@ pub struct Session<'a, H> {
     pub last_url: RefCell<String>,
     pub dialog_plan: RefCell<DialogPlan>,
     pub answered_by: Cell<Option<Answerer>>,
+    pub mapper: Mapper,
     activity: RefCell<Activity>,
     /// Whether the open window is an incognito one.
     window: Cell<Option<bool>>,
@@ -67,6 +70,7 @@ impl<'a, H: Host> Session<'a, H> {
             last_url: RefCell::default(),
             dialog_plan: RefCell::default(),
             answered_by: Cell::default(),
+            mapper: Mapper::default(),
             activity: RefCell::default(),
             window: Cell::default(),
             shown_tab: Cell::default(),

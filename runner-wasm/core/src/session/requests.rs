@@ -16,6 +16,7 @@ const POLLING_STARTS: usize = 3;
 const POLLING_GAP: Millis = 40;
 
 const MAX_RECORDED: usize = 20;
+const MAX_CALLS: usize = 300;
 
 /// A method and a path pattern.
 type Key = (String, String);
@@ -47,6 +48,15 @@ pub struct Requests {
     /// With the address of the page that made each.
     failed: Vec<(String, FailedRequest)>,
     hides_addresses: bool,
+    /// The first of each kind that the case has made.
+    calls: HashMap<Key, Call>,
+}
+
+pub struct Call {
+    pub method: String,
+    pub url: String,
+    /// The address of the document that made it.
+    pub page: String,
 }
 
 /// A request that holds a step up.
@@ -79,6 +89,11 @@ impl Requests {
         // Chrome asks for the icon by itself.
         let addresses = (!self.hides_addresses && path != "/favicon.ico").then_some((url, page));
         let key = (method, if self.hides_addresses { "*".into() } else { path });
+        if let Some((url, page)) = addresses.clone().filter(|_| kind == RequestKind::Data)
+            && self.calls.len() < MAX_CALLS
+        {
+            self.calls.entry(key.clone()).or_insert(Call { method: key.0.clone(), url, page });
+        }
         let request = Request {
             tab,
             key: key.clone(),
@@ -134,6 +149,10 @@ impl Requests {
     /// Each with the address of the page that made it.
     pub fn take_failed(&mut self) -> Vec<(String, FailedRequest)> {
         std::mem::take(&mut self.failed)
+    }
+
+    pub fn take_calls(&mut self) -> Vec<Call> {
+        self.calls.drain().map(|(_, call)| call).collect()
     }
 
     fn current(&self) -> impl Iterator<Item = &Request> {
@@ -233,7 +252,7 @@ fn is_effect_of(effect: &RequestEffect, (method, path): &Key) -> bool {
 }
 
 /// The path of an http or https URL, with `*` for each segment that looks like an id.
-fn path_pattern(url: &str) -> Option<String> {
+pub fn path_pattern(url: &str) -> Option<String> {
     let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"))?;
     let is_id = |segment: &str| {
         let digits = segment.bytes().filter(u8::is_ascii_digit).count();

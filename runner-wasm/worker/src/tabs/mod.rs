@@ -7,7 +7,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cuecast_core::host::{BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, TabId, within};
+use cuecast_core::host::{
+    BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, Process, TabId, within,
+};
 use cuecast_core::is_blank;
 use cuecast_protocol::Viewport;
 use futures::FutureExt;
@@ -21,6 +23,7 @@ use wasm_bindgen_futures::spawn_local;
 use crate::api::{self, from_js, property};
 use crate::debugger_events::Translator;
 use crate::device::{self, SystemClock};
+use crate::scripts::Follower;
 
 /// Chrome detaches from a closing tab a moment before it says that the tab has closed.
 const CLOSING_TIME: Millis = 500;
@@ -29,6 +32,7 @@ const CLOSE_LIMIT: Millis = 5_000;
 type Attachment = Shared<LocalBoxFuture<'static, BrowserResult<()>>>;
 
 pub struct Tabs {
+    pub scripts: Rc<Follower>,
     inbox: Rc<Inbox>,
     own: RefCell<HashMap<TabId, Tab>>,
     /// The job's window, and the viewport that its tabs get. A popup window keeps the size that it asked for.
@@ -76,7 +80,12 @@ struct DebugTarget {
 impl Tabs {
     /// Starts listening, and takes over the tabs that a stopped worker left open.
     pub async fn watch(inbox: Rc<Inbox>) -> Rc<Self> {
-        let tabs = Rc::new(Self { inbox, own: RefCell::default(), window: RefCell::default() });
+        let tabs = Rc::new(Self {
+            scripts: Rc::default(),
+            inbox,
+            own: RefCell::default(),
+            window: RefCell::default(),
+        });
         let on = |event: &str, handler: fn(&Rc<Self>, [JsValue; 3]) -> Option<()>| {
             let tabs = tabs.clone();
             api::listen(event, move |arguments| handler(&tabs, arguments).unwrap_or_default());
@@ -145,7 +154,8 @@ impl Tabs {
                 json!({ "width": width, "height": height, "deviceScaleFactor": 0, "mobile": false });
             commands.push(("Emulation.setDeviceMetricsOverride", metrics));
         }
-        send_all(&debuggee, commands).await
+        send_all(&debuggee, commands).await?;
+        self.scripts.enable(Process { tab, session: None }).await
     }
 
     /// Returns once `tab` takes commands.
@@ -197,13 +207,21 @@ impl Tabs {
         if used_by == Use::Person {
             self.on_followed_event(tab, session_id.as_deref(), &method, &parameters);
         }
+        let origin_of = |context| self.own.borrow().get(&tab)?.translator.origin(session_id.clone(), context);
+        let process = Process { tab, session: session_id.clone() };
+        if used_by == Use::Job && self.scripts.take_event(process, &method, &parameters, origin_of) {
+            return Some(());
+        }
         match method.as_str() {
             // A frame in another process is a target of its own, and waits until it is set up.
             "Target.attachedToTarget" => {
-                let debuggee = debuggee(tab, Some(&property(&parameters, "sessionId").as_string()?));
-                let mut commands = frame_commands(used_by);
-                commands.push(("Runtime.runIfWaitingForDebugger", json!({})));
-                spawn_local(send_all(&debuggee, commands).map(drop));
+                let session = property(&parameters, "sessionId").as_string()?;
+                let debuggee = debuggee(tab, Some(&session));
+                spawn_local(send_all(&debuggee, frame_commands(used_by)).map(drop));
+                if used_by == Use::Job {
+                    spawn_local(self.scripts.enable(Process { tab, session: Some(session) }).map(drop));
+                }
+                spawn_local(send::<Value>(&debuggee, "Runtime.runIfWaitingForDebugger", json!({})).map(drop));
             }
             "Page.javascriptDialogOpening" if is_closing => {
                 spawn_local(

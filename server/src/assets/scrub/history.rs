@@ -60,6 +60,7 @@ pub(super) async fn scrub_the_rest(
         }
     }
     repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
+    crate::matching::scrub(tx, org, case, scrubber).await?;
     for mut recording in store::recordings_of(tx, &case.id).await? {
         scrubber.text(&mut recording.start_url);
         store::rewrite_recording(tx, &recording).await?;

@@ -10,6 +10,7 @@ mod report;
 mod step;
 mod steps;
 mod summary;
+mod watched;
 
 use axum::Router;
 use axum::extract::Path;

@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::access::Access;
 use super::report::{Medium, Sheet};
-use super::{cases, step, steps, summary};
+use super::{cases, step, steps, summary, watched};
 use crate::console::{assets, ui};
 use crate::jobs::Status;
 use crate::runs::{Reading, StepReport};
@@ -35,7 +35,8 @@ pub(super) async fn download(access: Access) -> Result<Response> {
     let nothing = HashMap::new();
     let sheet = Sheet { language, reading: &reading, medium: Medium::File(&nothing) };
     let top = html! {
-        (ui::heading(&[], &sheet.job().name, html! {})) (summary::facts(sheet)) (summary::ending(sheet)) (cases::table(sheet))
+        (ui::heading(&[], &sheet.job().name, html! {})) (summary::facts(sheet)) (summary::ending(sheet))
+        (watched::warning(sheet)) (watched::table(sheet)) (cases::table(sheet))
     };
     let (title, run) = (sheet.title(), sheet.job().id.clone());
 

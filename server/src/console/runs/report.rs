@@ -10,7 +10,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::access::Access;
-use super::{cases, run_button, steps, summary};
+use super::{cases, run_button, steps, summary, watched};
 use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
 use crate::console::{Section, Viewer, assets, live};
@@ -117,6 +117,8 @@ pub(super) async fn page(access: Access, Params(place): Params<Place>) -> Result
         (heading(sheet, &access))
         (summary::facts(sheet))
         (summary::ending(sheet))
+        (watched::warning(sheet))
+        (watched::table(sheet))
         (cases::table(sheet))
         (steps::explorer(sheet, &access, sheet.chosen_step(place.step)?))
     };

@@ -1,0 +1,52 @@
+//! The changed lines that a run watched.
+
+use maud::{Markup, html};
+
+use super::report::Sheet;
+use crate::console::ui;
+use crate::jobs::Status;
+use crate::matching::{Served, stale_warning};
+use crate::text::t;
+
+/// It stands above the steps, since it takes away what a pass seems to prove.
+pub(super) fn warning(sheet: Sheet<'_>) -> Markup {
+    let warning = sheet.reading.report.watch.as_ref().and_then(|watch| stale_warning(&watch.view().files));
+    html! {
+        @if let Some(warning) = warning { p #stale .callout.(ui::tone(Some(Status::Error))) { (warning.say(sheet.language)) } }
+    }
+}
+
+pub(super) fn table(sheet: Sheet<'_>) -> Markup {
+    let Some(watched) = sheet.reading.report.watch.as_ref().map(|watch| watch.view()) else {
+        return html! {};
+    };
+    let columns = [
+        (t!(sheet, "watched-ran"), watched.counts.ran, Some(Status::Passed)),
+        (t!(sheet, "watched-never-ran"), watched.counts.never_ran, Some(Status::Failed)),
+        (t!(sheet, "watched-not-observable"), watched.counts.not_observable, None),
+    ];
+    html! {
+        section #watched .card.run-watched aria-labelledby="watched-title" {
+            header {
+                h2 #watched-title { (t!(sheet, "watched-title")) }
+                ul.actions { @for (name, count, status) in &columns { li.mark.(ui::tone(*status)) { (name) " " (count) } } }
+            }
+            table {
+                thead { tr {
+                    th scope="col" { (t!(sheet, "watched-file")) }
+                    @for (name, ..) in &columns { th scope="col" { (name) } }
+                } }
+                tbody { @for file in &watched.files { tr {
+                    td {
+                        code { (file.path) }
+                        @if let Some(why) = &file.why { p.stale[file.source == Served::Stale] { (why.say(sheet.language)) } }
+                    }
+                    @for lines in [&file.ran, &file.never_ran, &file.not_observable] {
+                        td { (lines.as_deref().unwrap_or("–").replace(',', ", ")) }
+                    }
+                } } }
+            }
+            p { (t!(sheet, "watched-note")) }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The functions of a served script, and where a breakpoint tells that a piece of it has run. Offsets are bytes.
+
+use std::ops::Range;
+
+use tree_sitter::{Node, Parser, Tree};
+
+const FUNCTIONS: [&str; 6] = [
+    "arrow_function",
+    "function_declaration",
+    "function_expression",
+    "generator_function",
+    "generator_function_declaration",
+    "method_definition",
+];
+/// Statements in which nothing happens when they are reached.
+const INERT: [&str; 5] = [
+    "comment",
+    "empty_statement",
+    "function_declaration",
+    "generator_function_declaration",
+    "import_statement",
+];
+/// These are not reached whenever what holds them is.
+const APART: [&str; 6] =
+    ["catch_clause", "class_body", "else_clause", "finally_clause", "switch_body", "statement_block"];
+
+pub(super) struct Function {
+    /// With the declaration that names it.
+    pub extent: Range<usize>,
+    pub parent: Option<usize>,
+    pub name: Option<Range<usize>>,
+    start: usize,
+    body_start: usize,
+    entry: usize,
+}
+
+pub(super) struct Syntax {
+    tree: Tree,
+    /// In the order in which they begin.
+    pub functions: Vec<Function>,
+}
+
+fn is_function(node: Node<'_>) -> bool {
+    FUNCTIONS.contains(&node.kind())
+}
+
+fn is_field(parent: Node<'_>, field: &str, child: Node<'_>) -> bool {
+    parent.child_by_field_name(field) == Some(child)
+}
+
+/// Whether `child` is evaluated only under a condition.
+fn is_branch(parent: Node<'_>, child: Node<'_>) -> bool {
+    let operator = || parent.child_by_field_name("operator").map_or("", |it| it.kind());
+    match parent.kind() {
+        "ternary_expression" => !is_field(parent, "condition", child),
+        "binary_expression" | "augmented_assignment_expression" => {
+            ["&&", "||", "??"].iter().any(|it| operator().starts_with(it)) && is_field(parent, "right", child)
+        }
+        "assignment_pattern" | "object_assignment_pattern" => is_field(parent, "right", child),
+        "call_expression" => {
+            let is_optional = |it: Node<'_>| it.child_by_field_name("optional_chain").is_some();
+            let may_skip =
+                is_optional(parent) || parent.child_by_field_name("function").is_some_and(is_optional);
+            may_skip && is_field(parent, "arguments", child)
+        }
+        _ => false,
+    }
+}
+
+/// The first place in a statement that is always reached with it.
+fn entry(mut node: Node<'_>) -> usize {
+    loop {
+        let inner = match node.kind() {
+            "statement_block" => {
+                let is_directive = |it: &Node<'_>| it.named_child(0).is_some_and(|it| it.kind() == "string");
+                let acts = |it: &Node<'_>| {
+                    !(INERT.contains(&it.kind()) || (it.kind() == "expression_statement" && is_directive(it)))
+                };
+                let first = node.named_children(&mut node.walk()).find(acts);
+                let Some(first) = first else { return node.end_byte().saturating_sub(1) };
+                Some(first)
+            }
+            "try_statement" | "do_statement" | "labeled_statement" => node.child_by_field_name("body"),
+            "for_in_statement" => node.child_by_field_name("right"),
+            _ => None,
+        };
+        let Some(inner) = inner else { return node.start_byte() };
+        node = inner;
+    }
+}
+
+/// Within an expression, the browser can stop only at a call. This finds one that is always made.
+fn sure_call(expression: Node<'_>) -> Option<usize> {
+    let mut pending = vec![expression];
+    while let Some(node) = pending.pop() {
+        match (node.kind(), node.child_by_field_name("function")) {
+            ("new_expression", _) => return Some(node.start_byte()),
+            ("call_expression", Some(callee)) if callee.kind() == "identifier" => {
+                return Some(callee.start_byte());
+            }
+            ("call_expression", Some(callee)) => {
+                let at = callee.child_by_field_name("property").or(node.child_by_field_name("arguments"));
+                return at.map(|it| it.start_byte());
+            }
+            _ if is_function(node) => {}
+            _ => pending.extend(node.named_children(&mut node.walk()).filter(|&it| !is_branch(node, it))),
+        }
+    }
+    None
+}
+
+/// `export const save = () => …` is all the function's own: a change there is no change to the module.
+fn function(node: Node<'_>, ancestors: &[Node<'_>], parent: Option<usize>) -> Option<Function> {
+    // One that only returns another has no place to stop at, and counts as the code around it.
+    let body = node.child_by_field_name("body").filter(|&body| !is_function(body))?;
+    let (mut start, mut name, mut inner) = (node.start_byte(), node.child_by_field_name("name"), node);
+    for &outer in ancestors.iter().rev() {
+        match outer.kind() {
+            "variable_declarator" if is_field(outer, "value", inner) => {
+                name = outer.child_by_field_name("name")
+            }
+            "pair" if is_field(outer, "value", inner) => name = outer.child_by_field_name("key"),
+            "lexical_declaration" | "variable_declaration" if outer.named_child(0) == Some(inner) => {}
+            "export_statement" => {}
+            _ => break,
+        }
+        (start, inner) = (outer.start_byte(), outer);
+    }
+    Some(Function {
+        extent: start..node.end_byte(),
+        parent,
+        name: name.filter(|it| it.kind().ends_with("identifier")).map(|it| it.byte_range()),
+        start: node.start_byte(),
+        body_start: body.start_byte(),
+        entry: entry(body),
+    })
+}
+
+impl Syntax {
+    pub fn parse(script: &str) -> Option<Self> {
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_javascript::LANGUAGE.into()).ok()?;
+        let tree = parser.parse(script, None)?;
+        let (mut functions, mut open) = (Vec::<Function>::new(), Vec::<usize>::new());
+        let (mut cursor, mut ancestors) = (tree.walk(), Vec::new());
+        'walk: loop {
+            let node = cursor.node();
+            if is_function(node) {
+                while open.pop_if(|outer| functions[*outer].extent.end <= node.start_byte()).is_some() {}
+                if let Some(function) = function(node, &ancestors, open.last().copied()) {
+                    open.push(functions.len());
+                    functions.push(function);
+                }
+            }
+            if cursor.goto_first_child() {
+                ancestors.push(node);
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    break 'walk;
+                }
+                ancestors.pop();
+            }
+        }
+        drop(cursor);
+        Some(Self { tree, functions })
+    }
+
+    /// The innermost function at an offset.
+    pub fn owner(&self, at: usize) -> Option<usize> {
+        let last = self.functions.partition_point(|it| it.extent.start <= at).checked_sub(1);
+        std::iter::successors(last, |&it| self.functions[it].parent)
+            .find(|&it| at < self.functions[it].extent.end)
+    }
+
+    /// A breakpoint for `at` must land before `end`, and outside any function that begins on the way.
+    fn trap(&self, at: usize, end: usize) -> Range<usize> {
+        let next = self.functions.get(self.functions.partition_point(|it| it.start < at));
+        at..next.map_or(end, |next| next.start.min(end))
+    }
+
+    pub fn function_trap(&self, index: usize) -> Range<usize> {
+        self.trap(self.functions[index].entry, self.functions[index].extent.end)
+    }
+
+    /// Where to stop in order to know that the code at an offset has run, if anywhere.
+    pub fn code_trap(&self, at: usize) -> Option<Range<usize>> {
+        if let Some(owner) = self.owner(at).filter(|&it| at < self.functions[it].body_start) {
+            return Some(self.function_trap(owner));
+        }
+        let mut node = self.tree.root_node().descendant_for_byte_range(at, at + 1)?;
+        loop {
+            let (kind, parent) = (node.kind(), node.parent()?);
+            let is_later_in_sequence =
+                parent.kind() == "sequence_expression" && parent.named_child(0) != Some(node);
+            let is_statement = kind.ends_with("_statement") || kind.ends_with("_declaration");
+            if INERT.contains(&kind) || APART.contains(&kind) {
+                return None;
+            } else if is_statement
+                || kind == "variable_declarator"
+                || (is_later_in_sequence && node.is_named())
+            {
+                return Some(self.trap(entry(node), node.end_byte() - 1));
+            } else if is_function(parent) {
+                return self.owner(at).filter(|_| !is_function(node)).map(|owner| self.function_trap(owner));
+            } else if is_branch(parent, node) {
+                return sure_call(node).map(|call| self.trap(call, node.end_byte() - 1));
+            }
+            node = parent;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What follows the trap for the code at `^`.
+    fn trap(marked: &str) -> Option<String> {
+        let script = marked.replace('^', "");
+        let trap = Syntax::parse(&script).unwrap().code_trap(marked.find('^').unwrap())?;
+        Some(script[trap.start..].to_owned())
+    }
+
+    #[test]
+    fn a_function_is_trapped_at_the_first_thing_that_it_always_does() {
+        assert_eq!(
+            trap("^function f(){'use strict';function g(){a()}try{b()}catch{}}").unwrap(),
+            "b()}catch{}}"
+        );
+        assert_eq!(trap("export ^const f=l=>{for(const x of l)a()}").unwrap(), "l)a()}");
+        assert_eq!(trap("^function f(){}").unwrap(), "}");
+    }
+
+    #[test]
+    fn a_branch_is_not_taken_to_have_run_with_its_statement() {
+        assert_eq!(trap("x=c?log.warn(^a):b").unwrap(), "warn(a):b");
+        assert_eq!(trap("x=c?^a:b()"), None);
+        assert_eq!(trap("x=c&&[^a,d?e():0]"), None);
+        assert_eq!(trap("if(c){a()}^else{b()}"), None);
+        assert_eq!(trap("y();return_(1,\n^a)").unwrap(), "return_(1,\na)");
+    }
+
+    #[test]
+    fn deep_nesting_does_not_overflow_the_stack() {
+        let script = format!("{}()=>1{}", "[".repeat(50_000), "]".repeat(50_000));
+        assert_eq!(Syntax::parse(&script).unwrap().functions.len(), 1);
+    }
+}
