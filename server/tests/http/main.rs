@@ -12,6 +12,7 @@ mod hand;
 mod history;
 mod isolation;
 mod leases;
+mod matching;
 mod mcp;
 mod overview;
 mod pairing;

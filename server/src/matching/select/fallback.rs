@@ -6,8 +6,6 @@ use crate::matching::footprints::Mapping;
 use crate::matching::paths::{self, Kind};
 use crate::matching::store::CaseRow;
 
-const NO_MAPS: &str = "had no source maps, so they are matched by pages and terms.";
-
 fn mapping(case: &CaseRow) -> Option<&Mapping> {
     case.mapping.as_ref().map(|mapping| &mapping.0)
 }
@@ -54,11 +52,15 @@ impl Selection<'_> {
         }
     }
 
+    fn is_among_sources(&self, path: &str) -> bool {
+        self.evidence.paths.iter().any(|source| paths::is_beside(path, source))
+    }
+
     fn note_blind_cases(&mut self) {
         let mappings = || self.evidence.cases.iter().filter_map(mapping);
         let count = mappings().filter(|it| !it.has_sources).count();
         if count > 0 {
-            self.notes.push(format!("The pages of {count} of the cases {NO_MAPS}"));
+            self.notes.push(format!("The pages of {count} of the cases had no source maps, so they are matched by pages and terms."));
         }
         if let Some(script) = mappings().filter(|it| it.has_sources).find_map(|it| it.mapless.as_ref()) {
             self.notes.push(format!(
@@ -84,7 +86,9 @@ impl Selection<'_> {
                 .collect::<Vec<_>>()
         };
         let unreadable = cases_where(|it| it.has_sources && it.unreadable.is_some());
-        let mapless = if is_known {
+        // A file that is new, or lies among mapped ones, is in no other script, such as a third party's.
+        let is_placed = is_known || change.status == FileStatus::Added || self.is_among_sources(path);
+        let mapless = if is_placed {
             cases_where(|it| !it.has_sources)
         } else {
             cases_where(|it| !it.has_sources || it.mapless.is_some())
@@ -109,7 +113,7 @@ impl Selection<'_> {
         let is_new = change.status == FileStatus::Added;
         let is_mapped_code = match kind {
             Kind::Component => !self.evidence.paths.is_empty(),
-            Kind::Script => self.evidence.paths.iter().any(|source| paths::is_beside(path, source)),
+            Kind::Script => self.is_among_sources(path),
             _ => false,
         };
         let (gap, reason) = match kind {

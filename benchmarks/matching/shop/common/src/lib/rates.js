@@ -1,0 +1,1 @@
+export const TAX_RATE = 0.1;

@@ -1,0 +1,3 @@
+export default function Notice({ text }) {
+  return <p className="notice" role="status">{text}</p>;
+}
