@@ -193,7 +193,17 @@ debugger;`;
 });
 
 test('code is followed into another page, and into a frame of another site', async (context) => {
-  const inner = `function greet() {\n  saw('hello');\n}\nfunction unused() {\n  saw('never');\n}\nhi.onclick = greet;\n`;
+  const inner = `function greet() {
+  saw('hello');
+}
+function unused() {
+  saw('never');
+}
+function unreachable() {
+  saw('V8 does not compile this, and moves its breakpoint to the next statement');
+}
+Object.assign(hi, { onclick: greet, ondblclick: unused });
+`;
   const app = await serve(context, (origin) => ({
     '/': `<a href="/next">Next</a>`,
     '/next': `<iframe src="${otherSite(origin)}/inner"></iframe>`,
@@ -201,8 +211,8 @@ test('code is followed into another page, and into a frame of another site', asy
     ...bundle('/assets/inner.js', { 'src/inner.js': inner }),
   }));
   const caseId = await cuecast.record(app.url(), [click(link('Next')), click(button('Greet'))]);
-  const run = await cuecast.replay(caseId, { watch_files: [{ path: 'src/inner.js', lines: '2,5,7' }] });
+  const run = await cuecast.replay(caseId, { watch_files: [{ path: 'src/inner.js', lines: '2,5,8,10' }] });
   assertPassed(run);
-  const { ran, never_ran } = run.report.watched.files[0];
-  assert.deepEqual([ran, never_ran], ['2,7', '5']);
+  const { ran, never_ran, not_observable } = run.report.watched.files[0];
+  assert.deepEqual([ran, never_ran, not_observable], ['2,10', '5', '8']);
 });

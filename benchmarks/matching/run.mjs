@@ -11,7 +11,7 @@ import { scratch, startCueCast } from '../../tests/support/index.mjs';
 import { CASES, CHANGES } from './suite.mjs';
 
 const FRAMEWORKS = { vue: { plugin: vue, extension: 'vue' }, react: { plugin: react, extension: 'jsx' } };
-const STEP_WAIT_MS = 1500;
+const STEP_WAIT_MS = 2000;
 const LOOPBACK = { host: '127.0.0.1', port: 0 };
 
 /** A repository with the app in a monorepo's folder. */

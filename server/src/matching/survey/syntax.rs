@@ -174,14 +174,14 @@ impl Syntax {
             .find(|&it| at < self.functions[it].extent.end)
     }
 
-    /// A breakpoint for `at` must land before `end`, and outside any function that begins on the way.
+    /// A breakpoint for `at` must land at `end` or before, and outside any function that begins on the way.
     fn trap(&self, at: usize, end: usize) -> Range<usize> {
         let next = self.functions.get(self.functions.partition_point(|it| it.start < at));
         at..next.map_or(end, |next| next.start.min(end))
     }
 
     pub fn function_trap(&self, index: usize) -> Range<usize> {
-        self.trap(self.functions[index].entry, self.functions[index].extent.end)
+        self.trap(self.functions[index].entry, self.functions[index].extent.end - 1)
     }
 
     /// Where to stop in order to know that the code at an offset has run, if anywhere.
