@@ -78,6 +78,9 @@ pub struct Effects {
     /// On a case's first step: the requests that the start URL made before it.
     #[serde(skip_serializing_if = "is_default")]
     pub opening_requests: Vec<RequestEffect>,
+    /// An edit parted it from the step that led to its page, so replay first waits for the tab to be on that page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut_off: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use super::editing::{carry_opening, overtaken};
+use super::editing::{mend_flow, overtaken};
 use super::store::cases::{self as store, CaseSummary};
 use super::store::revisions::Content;
 use super::{Case, addresses, steps};
@@ -108,7 +108,7 @@ impl Server {
         let case = store::case(self.db().reader(), &caller.org, id)
             .await?
             .filter(|case| case.project_id == *project);
-        let case = case.ok_or_else(|| Error::invalid(field, "is not a case of this project"))?;
+        let case = case.ok_or_else(|| Error::invalid(field, text!("case-is-foreign")))?;
         case.ensure_not_deleted().map(|()| case)
     }
 
@@ -173,7 +173,7 @@ impl Server {
         if let Some(written) = &edit.steps {
             script.steps = steps::read(written, &script)?;
         }
-        carry_opening(&case.script.0, &mut script);
+        mend_flow(&case.script.0, &mut script);
         script.incognito = edit.incognito.unwrap_or(script.incognito);
         Ok(script)
     }
@@ -198,7 +198,7 @@ impl Server {
 
 pub(super) fn check_search(search: &str) -> Result<()> {
     if search.len() > MAX_SEARCH_BYTES {
-        return Err(Error::invalid("search", format!("must be at most {MAX_SEARCH_BYTES} bytes long")));
+        return Err(Error::invalid("search", text!("must-be-at-most-bytes", most = MAX_SEARCH_BYTES)));
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What a disabled step means for the steps after it.
+//! What a disabled, deleted or moved step means for the steps after it.
 
 use cuecast_protocol::{Action, Failure, FailureKind};
 use url::Url;
@@ -8,25 +8,26 @@ use crate::host::Host;
 use crate::session::Halt;
 
 impl<H: Host> StepRun<'_, H> {
-    /// A disabled step may have led to this step's page. The page that it would have left may hold a look-alike.
+    /// Such a step may have led to this step's page. The page that it would have left may hold a look-alike.
     pub(super) async fn await_recorded_page(&self) -> Result<(), Failure> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
-        let Some((index, left)) = &replaying.skipped_move else { return Ok(()) };
         let recorded = &self.step.context.url;
-        if recorded.is_empty()
-            || (!left.is_empty() && route(left) == route(recorded))
-            || matches!(self.step.action, Action::Navigate { .. })
-        {
+        if recorded.is_empty() || matches!(self.step.action, Action::Navigate { .. }) {
             return Ok(());
         }
+        let cause = match &replaying.skipped_move {
+            Some((index, left)) if left.is_empty() || route(left) != route(recorded) => {
+                format!("step {}, which led there, is disabled", index + 1)
+            }
+            _ if self.step.effects.cut_off => "an edit parted it from the step that led there".to_owned(),
+            _ => return Ok(()),
+        };
         let attempt = async || {
             let url = self.session.top_frame().await?.url;
             if is_same_page(&url, recorded) {
                 return Ok(());
             }
-            let finding =
-                format!("step {}, which led there, is disabled, and the tab is at {url}", index + 1);
-            Err(Halt::wait(FailureKind::Navigation, finding))
+            Err(Halt::wait(FailureKind::Navigation, format!("{cause}, and the tab is at {url}")))
         };
         self.until("the page on which this step was recorded", attempt).await
     }

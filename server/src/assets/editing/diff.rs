@@ -15,6 +15,16 @@ pub(crate) enum Line {
     Removed(usize),
 }
 
+impl Line {
+    /// The new index of the step that was at `index`, if this is its line and it is still there.
+    pub fn place_of(self, index: usize) -> Option<usize> {
+        match self {
+            Self::Same(was, is) | Self::Moved(was, is) | Self::Changed(was, is) if was == index => Some(is),
+            _ => None,
+        }
+    }
+}
+
 /// Every step of both, in the new order, with each removed one where it was.
 pub(crate) fn compare(old: &[Step], new: &[Step]) -> Vec<Line> {
     let (old_keys, new_keys) = (keys(old), keys(new));
@@ -69,6 +79,6 @@ impl Pairs {
 
 pub(super) fn keys(steps: &[Step]) -> Vec<String> {
     let mut steps = steps.to_vec();
-    super::take_opening(&mut steps);
+    steps.iter_mut().for_each(super::flow::forget_place);
     steps.iter().map(|step| serde_json::json!(step).to_string()).collect()
 }

@@ -5,7 +5,7 @@ use cuecast_protocol::redact::is_long;
 use serde_json::json;
 
 use super::rebase::{Rebased, StepChange};
-use super::{Content, carry_opening};
+use super::{Content, mend_flow};
 use crate::accounts::Caller;
 use crate::assets::cases::CaseEdit;
 use crate::assets::scrub::Scrubber;
@@ -72,7 +72,7 @@ impl Server {
             if content.script.0.steps.len() > MAX_STEPS {
                 return Err(Error::invalid("steps", text!("case-too-long", most = MAX_STEPS)));
             }
-            carry_opening(&case.script.0, &mut content.script.0);
+            mend_flow(&case.script.0, &mut content.script.0);
             if self.save_revision(caller, &case, content, None).await?.is_some() {
                 return Ok(Edited::Saved { step, merged });
             }

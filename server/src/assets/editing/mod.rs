@@ -1,13 +1,15 @@
 //! Changing a case. Every change is a new revision, made on the latest or not at all.
 
 pub(crate) mod diff;
+mod flow;
 mod merging;
 mod rebase;
 
-use cuecast_protocol::{Action, CaseId, RequestEffect, Step};
+use cuecast_protocol::{Action, CaseId, Step};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub(crate) use self::flow::mend_flow;
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};
 pub(crate) use self::rebase::StepChange;
 use super::references::Given;
@@ -158,20 +160,5 @@ pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Res
             Err(Error::invalid(format!("steps[{index}]"), text!("case-unknown-name", name = name)))
         }
         None => Ok(()),
-    }
-}
-
-/// Takes out what the start URL set off. It is kept on the first step, and belongs to none.
-fn take_opening(steps: &mut [Step]) -> Vec<RequestEffect> {
-    steps.iter_mut().flat_map(|step| std::mem::take(&mut step.effects.opening_requests)).collect()
-}
-
-/// Leaves what the start URL set off with whichever step is first now, unless the case now starts elsewhere.
-pub(crate) fn carry_opening(old: &Script, new: &mut Script) {
-    take_opening(&mut new.steps);
-    if let Some((was, is)) = old.steps.first().zip(new.steps.first_mut())
-        && old.start_url == new.start_url
-    {
-        is.effects.opening_requests = was.effects.opening_requests.clone();
     }
 }

@@ -108,10 +108,7 @@ impl History {
     }
 
     fn place(&self, index: usize) -> Option<usize> {
-        self.lines.iter().find_map(|line| match *line {
-            Line::Same(was, is) | Line::Moved(was, is) | Line::Changed(was, is) if was == index => Some(is),
-            _ => None,
-        })
+        self.lines.iter().find_map(|line| line.place_of(index))
     }
 
     /// Among identical steps, nothing says which one came, went or moved.

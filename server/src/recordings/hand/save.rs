@@ -191,7 +191,7 @@ fn next_revision(old: &Case, script: Script, destination: &Destination) -> Resul
     let name =
         if destination.mends.is_some() { old.name.clone() } else { checked_name("name", &destination.name)? };
     let mut script = Script { steps: script.steps, ..old.script.0.clone() };
-    editing::carry_opening(&old.script.0, &mut script);
+    editing::mend_flow(&old.script.0, &mut script);
     Ok(Case { name, revision: old.revision + 1, script: Json(script), ..old.clone() })
 }
 
