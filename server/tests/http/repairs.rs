@@ -107,6 +107,19 @@ async fn of_two_steps_on_identical_elements_only_the_healed_one_changes() {
 }
 
 #[tokio::test]
+async fn without_pictures_a_repair_still_keeps_off_its_steps_twin_on_another_page() {
+    let on = |page: &str| json!({"action": "click", "target": {"locator": button("Next")}, "context": {"url": page}});
+    let bench = Bench::with(json!([on("/cart"), on("/pay")])).await;
+    bench.heal(1, button("Pay now")).await;
+    let accept = bench.route("accept").await;
+    bench.edit(json!([on("/cart")])).await;
+    assert_says(bench.owner.refused(&accept, Value::Null).await, "409");
+    bench.edit(json!([click("Menu"), on("/cart"), on("/pay")])).await;
+    bench.owner.ok(&accept, Value::Null).await;
+    assert_eq!(bench.names().await, json!(["Menu", "Next", "Pay now"]));
+}
+
+#[tokio::test]
 async fn a_repair_whose_step_has_changed_stops_waiting_and_cannot_be_accepted() {
     let bench = Bench::with(json!([click("Create")])).await;
     bench.heal(0, button("Add")).await;

@@ -3,10 +3,11 @@
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Evidence, Locator, MASK, Target, Template};
 
-use super::{RepairItem, RepairState, follow_edit, store};
+use super::{RepairItem, RepairState, follow_edit, picture_of, store};
 use crate::accounts::{Caller, Scope};
 use crate::assets::Case;
 use crate::assets::editing::Note;
+use crate::assets::editing::diff;
 use crate::assets::references::Given;
 use crate::assets::store::{cases, revisions, suites};
 use crate::db::Tx;
@@ -87,15 +88,17 @@ impl Server {
 /// Puts the new locator into `case`, and gives the number of the first step that took it.
 async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
     case.ensure_not_deleted()?;
+    let places = places(tx, item, case).await?;
     let steps = &mut case.script.0.steps;
-    let Some(first) = steps.iter().position(|step| item.belongs_to(step)) else {
+    let Some(&first) = places.first() else {
         return Err(Error::Conflict(text!("repair-step-changed")));
     };
     if let Some(reference) = lost_reference(&item.old.0, &item.new.0) {
         return Err(Error::Conflict(text!("repair-loses-reference", reference = reference)));
     }
-    for step in steps.iter_mut().filter(|step| item.belongs_to(step)) {
-        *step.action.targets_mut()[item.target as usize] = Target::Locator(Box::new(item.new.0.clone()));
+    for index in places {
+        *steps[index].action.targets_mut()[item.target as usize] =
+            Target::Locator(Box::new(item.new.0.clone()));
     }
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
     let given = Given::to(tx, case.id.as_str(), &environments).await?;
@@ -105,6 +108,24 @@ async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
         }
         None => Ok(first as u32 + 1),
     }
+}
+
+/// The indexes of the steps that take it. Without pictures, as after a secret was marked, a step on an identical element
+/// of another page would look like the healed one, so that one is followed through the edits since its run.
+async fn places(tx: &mut Tx, item: &RepairItem, case: &Case) -> Result<Vec<usize>> {
+    let (steps, mut healed) = (&case.script.0.steps, Vec::new());
+    for seen in store::healed_steps(tx, item).await? {
+        let then = cases::script(&mut **tx, &case.id, seen.revision).await?.steps;
+        healed.extend(
+            diff::compare(&then, steps).into_iter().find_map(|line| line.place_of(seen.step as usize)),
+        );
+    }
+    let has_its_picture =
+        |step| picture_of(step).is_some_and(|own| item.recorded_picture.as_ref() == Some(own));
+    let takes_it = |&index: &usize| {
+        item.belongs_to(&steps[index]) && (healed.contains(&index) || has_its_picture(&steps[index]))
+    };
+    Ok((0..steps.len()).filter(takes_it).collect())
 }
 
 /// A reference that says which element the old locator means, and that the new one lacks. Keeping one run's value in

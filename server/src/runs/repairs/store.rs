@@ -179,6 +179,21 @@ pub(super) async fn last_spot(db: impl Reader<'_>, item: &RepairItem) -> Result<
     .await
 }
 
+row!(HealedStep { revision: u32, step: u32 });
+
+/// Each step that the last run to make a repair made it on.
+pub(super) async fn healed_steps(tx: &mut Tx, item: &RepairItem) -> Result<Vec<HealedStep>> {
+    sql!(
+        "SELECT c.revision, s.step FROM repair_sightings s
+         JOIN run_cases c ON c.run_id = s.run_id AND c.position = s.position
+         WHERE s.run_id = $1 AND s.repair_id = $2",
+        item.last_run_id,
+        item.id
+    )
+    .all(&mut **tx)
+    .await
+}
+
 /// By position.
 pub(in crate::runs) async fn count_by_case(db: impl Reader<'_>, run: &JobId) -> Result<BTreeMap<u32, u32>> {
     let query = sql!(
