@@ -149,7 +149,7 @@ test('an upload is added with a file from the disk', async (context) => {
   assertPassed(await cuecast.replay(id));
 });
 
-test('a step does not act on a look-alike on the page that a disabled step would have left', async (context) => {
+test('a step does not act on a look-alike on the page that a disabled or deleted step would have left', async (context) => {
   const remove = (what) => `<button onclick="saw('deleted ${what}')">Delete</button>`;
   const app = await serve(context, { '/': `<a href="/draft">Draft</a> ${remove('all')}`, '/draft': remove('the draft') });
   const id = await cuecast.record(app.url(), [click(link('Draft')), click(button('Delete'), BRIEFLY)]);
@@ -158,7 +158,23 @@ test('a step does not act on a look-alike on the page that a disabled step would
   await fromMenu(page, 1, 'button', 'Disable');
   app.swap();
   assertFailed(await cuecast.replay(id), { step: 2, message: /step 1, which led there, is disabled/ });
+  await page.locator('.step-row summary').first().click();
+  await named(page.locator('.step-row').first(), 'button', 'Delete').click();
+  await press(dialog(page), 'Confirm');
+  assertFailed(await cuecast.replay(id), { step: 1, message: /parted it from the step that led there/ });
   assert.deepEqual(app.events, []);
+});
+
+test('Run makes a new run on a page that Back has brought back', async (context) => {
+  const app = await serve(context, ORDER);
+  const id = await cuecast.record(app.url(), [assertText('Invoice')]);
+  const page = await open(context, cuecast);
+  await page.goto(`/cases/${id}`);
+  const key = () => page.locator('[name=idempotency_key]').inputValue();
+  const used = await key();
+  // Playwright turns Chrome's back/forward cache off.
+  await page.evaluate(() => globalThis.dispatchEvent(new globalThis.PageTransitionEvent('pageshow', { persisted: true })));
+  assert.notEqual(await key(), used);
 });
 
 test('cases are searched, grouped, run, deleted and restored together', async (context) => {

@@ -90,6 +90,16 @@ document.addEventListener('submit', async (event) => {
   }
 });
 
+// Back can bring a page back as it was left, even one that may not be stored.
+addEventListener('pageshow', (event) => {
+  if (!event.persisted) return;
+  document.querySelector('[data-address]')?.remove();
+  // With its old key, Run would lead to the earlier run's report as if that were a new result.
+  for (const key of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('[name=idempotency_key]'))) {
+    key.value = `form_${crypto.getRandomValues(new Uint32Array(4)).join('_')}`;
+  }
+});
+
 const address = document.querySelector('[data-address]')?.getAttribute('data-address');
 if (address) history.replaceState(null, '', address);
 localiseTimes(document);
