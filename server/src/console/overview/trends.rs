@@ -10,6 +10,8 @@ use crate::runs::overview::{Day, Span};
 use crate::text::t;
 
 const NOTHING: &str = "–";
+/// Where nothing has passed, the scale would be in fractions of a millisecond.
+const LEAST_TOP_MS: f64 = 1000.0;
 
 pub(super) fn trends(language: Language, days: &[Day], span: Span) -> Markup {
     let total = |of: fn(&Day) -> u64| days.iter().map(of).sum();
@@ -39,7 +41,7 @@ pub(super) fn trends(language: Language, days: &[Day], span: Span) -> Markup {
             duration = mean_text(language, &whole)
         ),
         points: points(mean_ms, &|day| mean_text(language, day)),
-        top: round_top(days.iter().filter_map(mean_ms).fold(0.0, f64::max)),
+        top: round_top(days.iter().filter_map(mean_ms).fold(LEAST_TOP_MS, f64::max)),
         label: &|millis| t!(language, "duration-seconds", seconds = millis / 1000.0),
     };
     let card = |key: &'static str, figure: String, note: String, chart: Markup| {
