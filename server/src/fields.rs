@@ -106,7 +106,7 @@ impl Field {
             _ => return Err(Error::invalid(self.path, "must be a string")),
         };
         if text.len() > max_bytes {
-            return Err(Error::invalid(self.path, format!("must be at most {max_bytes} bytes long")));
+            return Err(Error::invalid(self.path, text!("must-be-at-most-bytes", most = max_bytes)));
         }
         Ok(text)
     }

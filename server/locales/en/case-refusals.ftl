@@ -23,3 +23,22 @@ must-be-free-of-password = must not hold a password, which would be stored
 must-be-key = must name a key, such as Enter
 must-be-variable = must be a variable's name, without braces: letters, digits, _, - and .
 must-be-pattern = is not a regular expression: { $error }
+must-be-some-bytes = must be 1 to { $most } bytes long
+case-is-foreign = is not a case of this project
+case-is-repeated = is in the plan already
+environment-is-foreign = is not one of this project's. It has { $names }
+
+run-unknown-name = Step { $step } of "{ $title }" uses { $name }, which nothing defines. Capture it in an earlier step, name an environment that has it, or write {"{{{{"} for a literal {"{{"}.
+runner-none-online = No runner is online for this project, so nothing was started. Check that `cuecast runner` is running, or that Chrome is open with the CueCast extension enabled; that it is paired with this server's URL; and that its runner token is valid, belongs to this organisation and reaches this project, or that it is signed in and its side panel lets it take your jobs. Then try again.
+runner-unable = { $who ->
+    [default] The token's default runner
+   *[named] That runner
+} { $problem ->
+    [unknown] is not registered in this organisation
+    [elsewhere] is limited to other projects
+    [closed] is set to take no jobs
+    [private] takes only its owner's jobs
+   *[offline] is offline
+}, so nothing was started. Pass one of these as runner_id: { $able }
+runner-only-by-name = The only runners online are browsers of this token's maker, which take its jobs only by name. Pass runner_id, or give the token a default runner: { $able }
+runner-ambiguous = The job runs on a loopback address, which is a different app on each machine, and several runners could take it. Pass runner_id, or give the token a default runner: { $able }

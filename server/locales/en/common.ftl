@@ -50,3 +50,4 @@ ago-days = { $count ->
     [one] 1 day ago
    *[other] { $count } days ago
 }
+form-overtaken = Someone changed this after you opened it, so your edit is not saved yet. Open it in another tab to see their change, or save again to replace it.

@@ -10,7 +10,6 @@ revoke = Revoke
 revoked = Revoked
 actions = Actions
 actions-for = Actions for { $name }
-one-a-line = One on each line.
 
 project-created = The project is ready.
 project-running = How cases run
@@ -43,14 +42,7 @@ environment-deleted = The environment is deleted.
 variables = Variables
 variables-hint = A step uses one as {"{{name}}"}. They are not secret.
 variable-add = Add a variable
-environment-secrets = Secrets
-environment-secrets-hint = Stored encrypted. A secret can be replaced, and never read.
 environment-secrets-empty = None yet. Add a password here, and write {"{{secret:NAME}}"} as a step's value.
-environment-secret-add = Add a secret
-environment-secret-origin = Origin
-environment-secret-origin-hint = The only origin that it may be typed into. By default, the base URL's.
-environment-secret-origins = Where it may be typed
-environment-secret-replace = Replace the value
 environment-secret-delete-question = Delete the secret "{ $name }"? Cases that use it will not run here.
 
 members = Members

@@ -23,3 +23,22 @@ must-be-free-of-password = 不能包含密码，否则密码会被保存下来
 must-be-key = 须为按键名称，例如 Enter
 must-be-variable = 须为不带花括号的变量名，只能包含文字、数字和 _ - .
 must-be-pattern = 不是有效的正则表达式：{ $error }
+must-be-some-bytes = 长度须为 1 到 { $most } 字节
+case-is-foreign = 不是此项目的用例
+case-is-repeated = 已在计划中
+environment-is-foreign = 不是此项目的环境，可能已被删除。现有环境：{ $names }
+
+run-unknown-name = “{ $title }”的第 { $step } 步用到了未定义的 { $name }。请在前面的步骤中提取它，或选择定义了它的环境。
+runner-none-online = 此项目没有在线的执行器，因此未开始运行。请打开装有 CueCast 扩展的 Chrome，并在侧边栏中允许它接收你的任务；或运行“cuecast runner”，并确认它的 Token 有效且可访问此项目。然后重试。
+runner-unable = { $who ->
+    [default] Token 的默认执行器
+   *[named] 该执行器
+}{ $problem ->
+    [unknown] 未在当前组织注册
+    [elsewhere] 只能用于其他项目
+    [closed] 已设为不接任务
+    [private] 只接其主人的任务
+   *[offline] 已离线
+}，因此未开始运行。请从用例或计划页面发起运行，并改选以下执行器之一：{ $able }
+runner-only-by-name = 在线的只有此 Token 创建者的浏览器，须明确指定才会接收任务：{ $able }
+runner-ambiguous = 任务要访问本机地址，而它在每台机器上是不同的应用。请从用例或计划页面发起运行，并选择以下执行器之一：{ $able }

@@ -47,3 +47,4 @@ ago-now = 刚刚
 ago-minutes = { $count } 分钟前
 ago-hours = { $count } 小时前
 ago-days = { $count } 天前
+form-overtaken = 你打开本页后，这里已被修改，因此你的修改尚未保存。可在新标签页中查看最新内容，或再次保存以覆盖它。

@@ -10,7 +10,6 @@ revoke = 吊销
 revoked = 已吊销
 actions = 操作
 actions-for = { $name }的操作
-one-a-line = 每行一个。
 
 project-created = 项目已创建。
 project-running = 运行方式
@@ -43,14 +42,7 @@ environment-deleted = 环境已删除。
 variables = 变量
 variables-hint = 步骤中用 {"{{名称}}"} 引用。变量不保密。
 variable-add = 添加变量
-environment-secrets = 密文
-environment-secrets-hint = 加密保存，只能替换，无法查看。
 environment-secrets-empty = 还没有密文。在这里添加密码后，把步骤的值写成 {"{{secret:名称}}"} 即可。
-environment-secret-add = 添加密文
-environment-secret-origin = 源
-environment-secret-origin-hint = 密文只会输入到这个源的页面中。默认为基础地址的源。
-environment-secret-origins = 允许输入的源
-environment-secret-replace = 替换值
 environment-secret-delete-question = 删除密文“{ $name }”？用到它的用例将无法在此环境运行。
 
 members = 成员

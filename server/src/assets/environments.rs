@@ -57,7 +57,7 @@ impl Server {
         }
         let names: Vec<_> = all.iter().map(|each| format!("\"{}\"", each.name)).collect();
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        Err(Error::invalid("environment", format!("is not one of this project's. It has {names}")))
+        Err(Error::invalid("environment", text!("environment-is-foreign", names = names)))
     }
 
     pub(crate) async fn list_environments(

@@ -14,6 +14,7 @@ use crate::accounts::{Caller, Scope};
 use crate::db::text_enum;
 use crate::ids::{GroupId, ProjectId};
 use crate::page::ROWS_TO_READ;
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 const PAGE_SIZE: u32 = ROWS_TO_READ - 1;
@@ -150,7 +151,7 @@ impl Server {
         let mut tx = self.db().begin().await?;
         for (index, id) in ids.iter().enumerate() {
             if cases::name(&mut *tx, project, id.as_str()).await?.is_none() {
-                return Err(Error::invalid(format!("case_ids[{index}]"), "is not a case of this project"));
+                return Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-foreign")));
             }
             match change {
                 BulkChange::Move(group) => cases::set_group(&mut tx, id, group.as_ref()).await?,

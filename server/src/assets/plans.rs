@@ -106,7 +106,7 @@ impl Server {
             return Err(Error::invalid("case_ids", text!("must-hold-cases", most = MAX_CASES)));
         }
         if let Some(index) = (0..ids.len()).find(|&index| ids[..index].contains(&ids[index])) {
-            return Err(Error::invalid(format!("case_ids[{index}]"), "is in the plan already"));
+            return Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-repeated")));
         }
         let cases = self.cases_in(caller, &project_id, ids).await?;
         let environment =

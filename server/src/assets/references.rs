@@ -7,9 +7,6 @@ use super::{Environment, store};
 use crate::Result;
 use crate::db::Tx;
 
-pub(crate) const BRACES_HINT: &str =
-    "Capture it in an earlier step, name an environment that has it, or write {{{{ for a literal {{";
-
 #[derive(Default)]
 pub(crate) struct Given {
     pub variables: Vec<String>,

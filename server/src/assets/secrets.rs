@@ -83,7 +83,7 @@ impl Server {
     ) -> Result<()> {
         let (project, base_url) = self.secret_owner(caller, Scope::TestWrite, owner).await?;
         if !(1..=MAX_VALUE_BYTES).contains(&draft.value.expose().len()) {
-            return Err(Error::invalid("value", format!("must be 1 to {MAX_VALUE_BYTES} bytes long")));
+            return Err(Error::invalid("value", text!("must-be-some-bytes", most = MAX_VALUE_BYTES)));
         }
         let origin = draft.origin.map(|origin| checked_origin("origin", &origin)).transpose()?;
         let mut tx = self.db().begin().await?;

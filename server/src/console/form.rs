@@ -10,9 +10,9 @@ use axum::extract::{FromRequest, Request};
 use cuecast_protocol::Language;
 use maud::{Markup, html};
 
-use super::Visitor;
 use super::ui::Control;
-use crate::text::{Reads, t, text};
+use super::{Visitor, live};
+use crate::text::{Reads, Text, t, text};
 use crate::{Error, Result, Server, api};
 
 #[derive(Clone)]
@@ -23,6 +23,19 @@ pub(super) struct Form {
     error: Option<Error>,
     /// Whether a control has shown the error, so that the form need not.
     is_marked: Arc<AtomicBool>,
+}
+
+/// What a form starts with: each control's name and value.
+pub(super) type Values = Vec<(&'static str, String)>;
+
+const VERSION: &str = "version";
+/// The conflicts that another name would settle.
+const NAME_CLASHES: [&str; 3] = ["environment-name-taken", "group-name-taken", "secret-name-taken"];
+
+/// For a form that replaces all of something that has no revisions. Its handler calls [`Form::check_version`].
+pub(super) fn versioned(mut values: Values) -> Values {
+    values.push((VERSION, live::version(&values).to_string()));
+    values
 }
 
 /// A query string, in which an empty value counts as none and a name may repeat.
@@ -70,6 +83,19 @@ impl Form {
             .map_err(|_| Error::invalid(name, text!("must-be-offered")))
     }
 
+    /// Refuses a form that was opened on other values than the `present` ones. Drawn again, it is based on those, so
+    /// that someone who has been told can still save it.
+    pub fn check_version(&mut self, present: &Values) -> Result<()> {
+        let present = live::version(present).to_string();
+        match self.values.iter_mut().find(|(name, seen)| name == VERSION && *seen != present) {
+            Some((_, seen)) => {
+                *seen = present;
+                Err(Error::Conflict(text!("form-overtaken")))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn with_error(self, error: Error) -> Self {
         Self { error: Some(error), ..self }
     }
@@ -93,7 +119,13 @@ impl Form {
 
     /// What is wrong with the control of this name, or with a part of it such as `origins[2]`.
     pub fn problem_with(&self, name: &str) -> Option<String> {
-        let Some(Error::Invalid { field, problem }) = &self.error else { return None };
+        let (field, problem) = match self.error.as_ref()? {
+            Error::Invalid { field, problem } => (field.as_str(), problem),
+            Error::Conflict(problem @ Text::Message { key, .. }) if NAME_CLASHES.contains(&&**key) => {
+                ("name", problem)
+            }
+            _ => return None,
+        };
         let rest = field.strip_prefix(name)?;
         (rest.is_empty() || rest.starts_with(['[', '.'])).then(|| {
             self.is_marked.store(true, Ordering::Relaxed);
@@ -103,7 +135,13 @@ impl Form {
 
     /// The form around `controls`, which must be drawn first for it to know whether one of them is marked.
     pub fn around(&self, controls: Markup) -> Markup {
-        html! { form.form method="post" action=(self.action) { (self.alert()) (controls) } }
+        html! {
+            form.form method="post" action=(self.action) {
+                (self.alert())
+                @if let Some(version) = self.filled(VERSION) { input type="hidden" name=(VERSION) value=(version); }
+                (controls)
+            }
+        }
     }
 
     pub fn alert(&self) -> Markup {

@@ -2,7 +2,7 @@
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_SECURITY_POLICY, ORIGIN, REFERRER_POLICY};
-use axum::http::{HeaderName, HeaderValue};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use url::Url;
@@ -56,6 +56,17 @@ pub(super) async fn guard(State(server): State<Server>, request: Request, next: 
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     Ok(response)
+}
+
+/// A refused form leaves its own address in the browser's bar, from where people open it again.
+pub(super) async fn leave_form_address(method: Method, uri: Uri) -> Response {
+    match uri.path().split('/').collect::<Vec<_>>()[..] {
+        _ if !method.is_safe() => StatusCode::METHOD_NOT_ALLOWED.into_response(),
+        ["", kind @ ("cases" | "environments" | "plans" | "projects" | "runs"), id, _, ..] => {
+            Redirect::to(&format!("/{kind}/{id}")).into_response()
+        }
+        _ => Redirect::to("/").into_response(),
+    }
 }
 
 fn check_origin(visitor: &Visitor) -> Result<()> {

@@ -23,6 +23,7 @@ mod picker;
 mod plans;
 mod record;
 mod runs;
+mod secrets;
 mod settings;
 mod shell;
 mod ui;
@@ -49,10 +50,12 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
         .merge(record::routes())
         .merge(picker::routes())
         .merge(plans::routes())
+        .merge(secrets::routes())
         .merge(settings::routes())
         .merge(live::routes())
         .merge(overview::routes())
         .merge(runs::routes())
+        .method_not_allowed_fallback(guard::leave_form_address)
         .fallback(async || Error::NotFound(crate::text::text!("error-no-page")))
         .layer(from_fn_with_state(server.clone(), guard::guard))
 }

@@ -9,10 +9,6 @@ use crate::accounts::Caller;
 use crate::text::text;
 use crate::{Error, Result, Server};
 
-const WHAT_TO_CHECK: &str = "Check that `cuecast runner` is running, or that Chrome is open with the CueCast extension \
-    enabled; that it is paired with this server's URL; and that its runner token is valid, belongs to this \
-    organisation and reaches this project, or that it is signed in and its side panel lets it take your jobs. Then \
-    try again.";
 const MAX_LISTED: usize = 20;
 
 impl Runner {
@@ -35,26 +31,21 @@ pub(super) fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> R
     let is_able = |runner: &&Runner| runner.online && runner.serves(job) && runner.accepts(caller);
     let able: Vec<_> = runners.iter().filter(is_able).collect();
     if able.is_empty() {
-        return Err(Error::Conflict(
-            format!("No runner is online for this project, so nothing was started. {WHAT_TO_CHECK}").into(),
-        ));
+        return Err(Error::Conflict(text!("runner-none-online")));
     }
     let Some(wanted) = job.runner.as_ref().or(caller.default_runner.as_ref()) else {
         return own_browser(&able, caller).map_or_else(|| unnamed(&able, job, caller), |own| Ok(Some(own)));
     };
     let problem = match runners.iter().find(|runner| runner.id == *wanted) {
-        None => "is not registered in this organisation",
-        Some(runner) if !runner.serves(job) => "is limited to other projects",
-        Some(runner) if !runner.online => "is offline",
-        Some(runner) if runner.takes == Takes::None => "is set to take no jobs",
-        Some(runner) if !runner.accepts(caller) => "takes only its owner's jobs",
+        None => "unknown",
+        Some(runner) if !runner.serves(job) => "elsewhere",
+        Some(runner) if !runner.online => "offline",
+        Some(runner) if runner.takes == Takes::None => "closed",
+        Some(runner) if !runner.accepts(caller) => "private",
         Some(runner) => return Ok(Some(runner.id.clone())),
     };
-    let who = if job.runner.is_some() { "That runner" } else { "The token's default runner" };
-    Err(Error::Conflict(
-        format!("{who} {problem}, so nothing was started. Pass one of these as runner_id: {}", listed(&able))
-            .into(),
-    ))
+    let who = if job.runner.is_some() { "named" } else { "default" };
+    Err(Error::Conflict(text!("runner-unable", who = who, problem = problem, able = listed(&able))))
 }
 
 impl Server {
@@ -78,18 +69,13 @@ fn own_browser(able: &[&Runner], caller: &Caller) -> Option<RunnerId> {
 fn unnamed(able: &[&Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
     let is_open = |runner: &&&Runner| runner.takes == Takes::All || caller.session.is_some();
     let problem = match able.iter().filter(is_open).collect::<Vec<_>>()[..] {
-        [] => "The only runners online are browsers of this token's maker, which take its jobs only by name",
+        [] => "runner-only-by-name",
         _ if !job.on_loopback => return Ok(None),
         // Pinned, so that a runner on another machine cannot come online and take it.
         [only] => return Ok(Some(only.id.clone())),
-        _ => {
-            "The job runs on a loopback address, which is a different app on each machine, and several runners \
-             could take it"
-        }
+        _ => "runner-ambiguous",
     };
-    Err(Error::Conflict(
-        format!("{problem}. Pass runner_id, or give the token a default runner: {}", listed(able)).into(),
-    ))
+    Err(Error::Conflict(text!(problem, able = listed(able))))
 }
 
 fn listed(runners: &[&Runner]) -> String {

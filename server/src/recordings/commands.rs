@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::store::{self, CommandRow};
 use super::{ensure_open, given, place, semantic};
 use crate::accounts::Caller;
-use crate::assets::references::BRACES_HINT;
 use crate::assets::steps::MAX_STEPS;
 use crate::db::Tx;
 use crate::ids::{JobId, OrgId, new_id};
 use crate::jobs::JobRow;
+use crate::text::text;
 use crate::wakeups::Topic;
 use crate::{Error, Result, Server, jobs};
 
@@ -157,10 +157,7 @@ impl Server {
             .flat_map(Template::references)
             .any(|each| each.to_string() == name);
         let name = if is_typed { "a {{name}} in the text that it types" } else { name.as_str() };
-        Err(Error::invalid(
-            format!("actions[{index}]"),
-            format!("uses {name}, which nothing defines. {BRACES_HINT}"),
-        ))
+        Err(Error::invalid(format!("actions[{index}]"), text!("case-unknown-name", name = name)))
     }
 }
 

@@ -5,11 +5,12 @@ use cuecast_protocol::Step;
 use super::store::{self, LOGIN_POSITION};
 use crate::accounts::Caller;
 use crate::assets::login::Login;
-use crate::assets::references::{BRACES_HINT, Given};
+use crate::assets::references::Given;
 use crate::assets::{Case, Environment, Project, addresses};
 use crate::db::Tx;
 use crate::ids::JobId;
 use crate::jobs::Options;
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 pub(crate) struct Setting {
@@ -84,11 +85,7 @@ impl Setting {
     async fn check_steps(&self, tx: &mut Tx, case: &Case, steps: &[Step], title: &str) -> Result<()> {
         let given = Given::to(tx, case.id.as_str(), self.environment.as_slice()).await?;
         given.first_unknown(steps).map_or(Ok(()), |(index, name)| {
-            let step = index + 1;
-            Err(Error::Conflict(
-                format!("Step {step} of \"{title}\" uses {name}, which nothing defines. {BRACES_HINT}.")
-                    .into(),
-            ))
+            Err(Error::Conflict(text!("run-unknown-name", step = index + 1, title = title, name = name)))
         })
     }
 

@@ -3,38 +3,6 @@ use serde_json::json;
 use crate::support::{App, OWNERS_PASSWORD, assert_says, text};
 
 #[tokio::test]
-async fn a_member_cannot_do_an_admins_work_through_the_console() {
-    let (app, _runner, _) = App::with_case().await;
-    let owner = app.owner().await;
-    let (_, user) = owner.colleague("lin@example.test", "member").await;
-    let token = text(&owner.token(json!({})).await["id"]);
-    let (project, runner) = (&app.setup.project_id, text(&app.runners().await[0]["id"]));
-    let member = app.browser_of("lin@example.test", OWNERS_PASSWORD).await;
-    let fields = [
-        ("name", "Mine"),
-        ("kind", "runner"),
-        ("range", "all"),
-        ("role", "admin"),
-        ("email", "x@example.test"),
-        ("origins", "https://shop.example"),
-    ];
-    for path in [
-        "/projects/new".to_owned(),
-        "/settings/members".to_owned(),
-        "/settings/organisation".to_owned(),
-        "/settings/tokens/new".to_owned(),
-        format!("/members/{user}/role"),
-        format!("/projects/{project}/origins"),
-        format!("/runners/{runner}/name"),
-        format!("/runners/{runner}/revoke"),
-        format!("/tokens/{token}/rotate"),
-        format!("/tokens/{token}/revoke"),
-    ] {
-        assert_eq!(member.post(&path, &fields).await.status(), 403, "{path}");
-    }
-}
-
-#[tokio::test]
 async fn an_app_under_the_consoles_host_name_is_refused_with_the_reason() {
     let (app, _runner, case) = App::with_case().await;
     let path = format!("/projects/{}/origins", app.setup.project_id);

@@ -225,7 +225,7 @@ async fn callers(app: &App, owner: &Agent) -> Vec<(Who, Agent)> {
 }
 
 /// One of everything, by the name that the rows give it.
-async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static str, String)> {
+pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static str, String)> {
     let (recording, lease) = app.open_recording(runner).await;
     lease.put_picture(RECORDED_PICTURE, JPEG).await;
     app.record(&recording, &lease, json!([{"action": "press", "value": RECORDED_PICTURE}])).await;

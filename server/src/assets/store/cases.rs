@@ -124,7 +124,7 @@ pub(crate) async fn page(
     filter: &CaseFilter,
     after: &str,
 ) -> Result<Vec<CaseSummary>> {
-    let pattern = containing(filter.search.as_deref().unwrap_or_default());
+    let pattern = crate::db::containing(filter.search.as_deref().unwrap_or_default());
     sql!(
         "SELECT * FROM cases WHERE project_id = $1 AND (name, id) > ($2, $3) AND (deleted_at IS NULL) = ($4 = 0)
          AND ($5 IS NULL OR group_id = $5) AND ($6 IS NULL OR last_status = $6)
@@ -132,11 +132,6 @@ pub(crate) async fn page(
         project, after, filter.cursor.as_deref().unwrap_or_default(), filter.deleted, filter.group_id,
         filter.last_status, pattern, ROWS_TO_READ
     ).all(db).await
-}
-
-/// A pattern for `LIKE ... ESCAPE '!'`.
-pub(super) fn containing(text: &str) -> String {
-    format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }
 
 pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<Script> {

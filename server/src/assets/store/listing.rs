@@ -57,7 +57,7 @@ pub(crate) async fn page(
         ungrouped,
         deleted,
         listing.standing,
-        super::cases::containing(&listing.search).to_ascii_lowercase(),
+        crate::db::containing(&listing.search).to_ascii_lowercase(),
         listing.search,
         ROWS_TO_READ,
         listing.skipped()

@@ -35,7 +35,7 @@ pub(super) fn bar(page: &ListPage<'_>, form: &Form) -> Markup {
             } @else {
                 button.primary type="button" data-opens="bulk-run" { (Icon::PLAY) (t!(viewer, "case-run")) }
                 button type="button" data-opens="bulk-move" { (FOLDER) (t!(viewer, "case-move")) }
-                button.danger name="do" value="delete" data-confirm=(t!(viewer, "cases-delete-question")) { (BIN) (t!(viewer, "case-delete")) }
+                button.danger name="do" value="delete" data-confirm=(t!(viewer, "cases-delete-question")) { (BIN) (t!(viewer, "delete")) }
             }
         }
         (dialog(form, "run", &count, running))

@@ -72,7 +72,7 @@ fn settings(frame: &Frame<'_>, content: &Content) -> [(&'static str, String); 5]
     let (viewer, script) = (frame.viewer, &content.script.0);
     let environment = frame.environments.iter().find(|it| Some(&it.id) == content.environment_id.as_ref());
     [
-        ("case-name", content.name.clone()),
+        ("name", content.name.clone()),
         ("case-base-url", script.base_url.clone()),
         ("case-start-url", Template::new(&script.start_url).to_string()),
         (

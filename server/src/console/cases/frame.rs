@@ -21,7 +21,7 @@ use crate::text::{Reads, t};
 const TABS: [(Tab, &str, &str); 4] = [
     (Tab::Steps, "", "case-steps"),
     (Tab::Revisions, "/revisions", "case-revisions"),
-    (Tab::Secrets, "/secrets", "case-secrets"),
+    (Tab::Secrets, "/secrets", "secrets"),
     (Tab::Settings, "/settings", "nav-settings"),
 ];
 
@@ -114,10 +114,10 @@ impl<'a> Frame<'a> {
         html! {
             (choices.button("run-case", &t!(viewer, "case-run-title"), &running, "primary"))
             (ui::menu(&t!(viewer, "case-menu"), html! {
-                a href={ (path) "/settings" } { (t!(viewer, "case-rename")) }
+                a href={ (path) "/settings" } { (t!(viewer, "rename")) }
                 button type="button" data-opens="move-case" { (move_title) }
                 hr;
-                (ui::post_button(&format!("{path}/delete"), "danger", html! { (t!(viewer, "case-delete")) }, Some(t!(viewer, "case-delete-question"))))
+                (ui::post_button(&format!("{path}/delete"), "danger", html! { (t!(viewer, "delete")) }, Some(t!(viewer, "case-delete-question"))))
             }))
             (ui::dialog("move-case", &move_title, &moving, moving.control("group_id", t!(viewer, "case-group")).select(groups), &t!(viewer, "case-move")))
         }

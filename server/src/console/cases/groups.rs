@@ -79,7 +79,7 @@ pub(super) fn actions(page: &ListPage<'_>) -> Markup {
     html! {
         (record::button(viewer, if current.is_some() { "" } else { "primary" }, page.project, &parent))
         button type="button" data-opens="new-group" { (Icon::PLUS) (t!(viewer, "group-new")) }
-        (ui::dialog("new-group", &t!(viewer, "group-new"), &form, controls(page, &form, None), &t!(viewer, "group-create")))
+        (ui::dialog("new-group", &t!(viewer, "group-new"), &form, controls(page, &form, None), &t!(viewer, "create")))
         @if let Some(branch) = current { (own_actions(page, branch)) }
     }
 }
@@ -98,14 +98,14 @@ fn own_actions(page: &ListPage<'_>, Branch { group, cases, .. }: &Branch) -> Mar
             button.danger type="button" data-opens="delete-group" { (t!(viewer, "group-delete")) }
         }))
         (ui::dialog("run-group", &t!(viewer, "group-run"), &running, run_controls, &t!(viewer, "case-run")))
-        (ui::dialog("edit-group", &t!(viewer, "group-edit"), &editing, controls(page, &editing, Some(&group.id)), &t!(viewer, "case-save")))
-        (ui::dialog("delete-group", &t!(viewer, "group-delete"), &deleting, warning, &t!(viewer, "case-delete")))
+        (ui::dialog("edit-group", &t!(viewer, "group-edit"), &editing, controls(page, &editing, Some(&group.id)), &t!(viewer, "save")))
+        (ui::dialog("delete-group", &t!(viewer, "group-delete"), &deleting, warning, &t!(viewer, "delete")))
     }
 }
 
 fn controls(page: &ListPage<'_>, form: &Form, own: Option<&GroupId>) -> Markup {
     html! {
-        (form.control("name", t!(form, "case-name")).required())
+        (form.control("name", t!(form, "name")).required())
         (form.control("parent_id", t!(form, "group-parent")).select(group_options(&page.tree, t!(form, "group-top-level"), own)))
     }
 }
@@ -133,7 +133,7 @@ pub(super) async fn create(
 pub(super) async fn replace(viewer: Viewer, Path(id): Path<GroupId>, form: Form) -> Result<Response> {
     let group = viewer.server.group(&viewer.caller, Scope::TestWrite, &id).await?;
     match viewer.server.replace_group(&viewer.caller, &id, draft(&form)).await {
-        Ok(_) => Ok(viewer.done(&Filter::of_group(id).address(&group.project_id), "case-saved")),
+        Ok(_) => Ok(viewer.done(&Filter::of_group(id).address(&group.project_id), "saved")),
         Err(error) => refuse(viewer, &group, form, error).await,
     }
 }

@@ -151,7 +151,7 @@ impl ListPage<'_> {
                     table.cases {
                         thead { tr {
                             th.fit { input type="checkbox" #select-all aria-label=(t!(viewer, "cases-select-all")); }
-                            th { (t!(viewer, "case-name")) }
+                            th { (t!(viewer, "name")) }
                             th.fit { (t!(viewer, "cases-last-result")) }
                             th.fit.wide { (t!(viewer, if is_bin { "cases-deleted-at" } else { "cases-last-run" })) }
                             th.fit.wide { (t!(viewer, "case-recorded-by")) }

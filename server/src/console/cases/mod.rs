@@ -8,7 +8,7 @@ mod groups;
 mod list;
 mod revisions;
 pub(super) mod run;
-mod secrets;
+pub(super) mod secrets;
 mod settings;
 mod step_edits;
 mod step_form;
@@ -55,10 +55,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/cases/{case}/steps/{step}/secret", post(secrets::mark))
         .route("/cases/{case}/revisions", get(revisions::show))
         .route("/cases/{case}/revisions/{revision}/restore", post(revisions::restore))
-        .route("/cases/{case}/secrets", get(secrets::show).post(secrets::add))
-        .route("/cases/{case}/secrets/{name}/value", post(secrets::replace))
-        .route("/cases/{case}/secrets/{name}/origins", post(secrets::set_origins))
-        .route("/cases/{case}/secrets/{name}/delete", post(secrets::delete))
+        .route("/cases/{case}/secrets", get(secrets::show))
         .route("/cases/{case}/settings", get(settings::show).post(settings::save))
 }
 

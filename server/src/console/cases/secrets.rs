@@ -1,22 +1,19 @@
-//! A case's secrets, which can be made and replaced but never read.
+//! A case's secrets, and marking a step's value as one.
 
 use axum::extract::Path;
 use axum::response::Response;
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{CaseId, MASK, PlainSecret, Step, Template};
+use cuecast_protocol::{CaseId, Step, Template};
 use maud::{Markup, html};
 
 use super::frame::{Frame, Tab};
 use super::steps::{self, Panel, StepsPage};
 use super::{LOCK, hidden};
+use crate::Result;
 use crate::assets::scrub::{SecretMark, plain_value};
-use crate::assets::secrets::{Owner, SecretDraft, SecretLabel};
-use crate::console::ui::{self, Icon};
-use crate::console::{Form, Viewer};
-use crate::text::{t, text};
-use crate::{Error, Result};
-
-type SecretPath = Path<(CaseId, String)>;
+use crate::assets::secrets::{Owner, SecretLabel};
+use crate::console::{Form, Viewer, secrets, ui};
+use crate::text::t;
 
 /// For a step's form: a button, and the dialog that it opens, which cannot lie inside that form.
 pub(super) fn marking(page: &StepsPage<'_>, number: usize, step: &Step) -> (Markup, Markup) {
@@ -33,7 +30,7 @@ pub(super) fn marking(page: &StepsPage<'_>, number: usize, step: &Step) -> (Mark
         p { (t!(viewer, "case-secret-mark-effect")) }
         p.callout.warn { (t!(viewer, "case-secret-mark-warning")) }
         (form.control("name", t!(viewer, "case-secret-optional-name")).placeholder("password"))
-        (form.control("origin", t!(viewer, "case-secret-optional-origin")).hint(t!(viewer, "case-secret-mark-origin-hint")))
+        (form.control("origin", t!(viewer, "secret-optional-origin")).hint(t!(viewer, "case-secret-mark-origin-hint")))
     };
     let button = html! { button type="button" data-opens="mark-secret" { (LOCK) (title) } };
     (button, ui::dialog("mark-secret", &title, &form, controls, &t!(viewer, "case-secret-mark-submit")))
@@ -65,123 +62,38 @@ pub(super) async fn mark(
     }
 }
 
-pub(super) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
-    let frame = Frame::load(&viewer, &id).await?;
-    let secrets = viewer.server.list_secrets(&viewer.caller, &Owner::Case(id)).await?;
-    let (adding, title) =
-        (viewer.blank_form(&format!("{}/secrets", frame.path)), t!(viewer, "case-secret-add"));
-    let controls = html! {
-        (adding.control("name", t!(viewer, "case-name")).hint(t!(viewer, "case-secret-name-hint")).required())
-        (value_control(&adding))
-        (adding.control("origin", t!(viewer, "case-secret-optional-origin")).hint(t!(viewer, "case-secret-origin-hint")))
-    };
-    let add = html! { @if frame.is_editable() { button type="button" data-opens="add-secret" { (Icon::PLUS) (title) } } };
+pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
+    let (frame, owner) = (Frame::load(&viewer, &id).await?, Owner::Case(id));
+    let all = viewer.server.list_secrets(&viewer.caller, &owner).await?;
+    let add = html! { @if frame.is_editable() { (secrets::adding(&viewer, &owner)) } };
     let content = html! {
         section.card {
-            @if secrets.is_empty() { (ui::empty(LOCK, &t!(viewer, "case-secrets-none"), &t!(viewer, "case-secrets-advice"), add)) }
+            @if all.is_empty() { (ui::empty(LOCK, &t!(viewer, "case-secrets-none"), &t!(viewer, "case-secrets-advice"), add)) }
             @else {
-                header { p { (t!(viewer, "case-secrets-about")) } (add) }
+                header { p { (t!(viewer, "secrets-about")) } div.actions { (add) } }
                 table {
-                    thead { tr {
-                        th { (t!(viewer, "case-name")) } th.wide { (t!(viewer, "case-secret-value")) }
-                        th { (t!(viewer, "case-steps")) } th.wide { (t!(viewer, "case-secret-origins")) } td {}
-                    } }
-                    tbody { @for (index, secret) in secrets.iter().enumerate() { (row(&frame, index, secret)) } }
+                    thead { tr { th { (t!(viewer, "name")) } th { (t!(viewer, "case-steps")) } td {} } }
+                    tbody { @for secret in &all { (row(&frame, &owner, secret)) } }
                 }
             }
         }
-        (ui::dialog("add-secret", &title, &adding, controls, &t!(viewer, "case-save")))
     };
     frame.page(Tab::Secrets, content).await
 }
 
-fn value_control(form: &Form) -> Markup {
-    html! { (form.control("value", t!(form, "case-secret-value")).kind("password").autocomplete("new-password").required()) }
-}
-
-fn row(frame: &Frame<'_>, index: usize, secret: &SecretLabel) -> Markup {
-    let steps = (1..).zip(&frame.case.script.0.steps);
+fn row(frame: &Frame<'_>, owner: &Owner, secret: &SecretLabel) -> Markup {
+    let (viewer, steps) = (frame.viewer, (1..).zip(&frame.case.script.0.steps));
     let users: Vec<usize> =
         steps.filter(|(_, step)| uses(step, |name| name == secret.name)).map(|(number, _)| number).collect();
+    let deletion = users.is_empty().then(|| t!(viewer, "case-secret-delete-question", name = &secret.name));
     html! {
         tr {
-            td { code { (Reference::Secret(&secret.name)) } }
-            td.wide.muted { (MASK) }
+            td { (secrets::label(secret)) }
             td {
                 @for number in &users { a.secret-user href={ (frame.path) "?step=" (number) "#step-" (number) } { (number) } }
-                @if users.is_empty() { span.muted { (t!(frame.viewer, "case-secret-unused")) } }
+                @if users.is_empty() { span.muted { (t!(viewer, "case-secret-unused")) } }
             }
-            td.wide { @for origin in &secret.origins { div { (origin) } } }
-            td.fit { @if frame.is_editable() { (row_actions(frame, index, secret, users.is_empty())) } }
+            td.fit { @if frame.is_editable() { (secrets::actions(viewer, owner, secret, deletion)) } }
         }
     }
-}
-
-fn row_actions(frame: &Frame<'_>, index: usize, secret: &SecretLabel, is_unused: bool) -> Markup {
-    let (viewer, path) = (frame.viewer, format!("{}/secrets/{}", frame.path, ui::segment(&secret.name)));
-    let replacing = viewer.blank_form(&format!("{path}/value"));
-    let placing = viewer.form(&format!("{path}/origins"), [("origins", secret.origins.join("\n"))]);
-    let origins = placing
-        .control("origins", t!(viewer, "case-secret-origins"))
-        .hint(t!(viewer, "case-secret-origins-hint"))
-        .area(4);
-    let (replace_id, origins_id, save) =
-        (format!("replace-{index}"), format!("origins-{index}"), t!(viewer, "case-save"));
-    let question = t!(viewer, "case-secret-delete-question", name = &secret.name);
-    html! {
-        div.actions {
-            button type="button" data-opens=(replace_id) { (t!(viewer, "case-secret-replace")) }
-            @if viewer.is_admin() || is_unused {
-                (ui::menu(&t!(viewer, "case-secret-menu", name = &secret.name), html! {
-                    @if viewer.is_admin() { button type="button" data-opens=(origins_id) { (t!(viewer, "case-secret-edit-origins")) } }
-                    @if is_unused { (ui::post_button(&format!("{path}/delete"), "danger", html! { (t!(viewer, "case-delete")) }, Some(question))) }
-                }))
-            }
-        }
-        (ui::dialog(&replace_id, &t!(viewer, "case-secret-replace-title", name = &secret.name), &replacing, value_control(&replacing), &save))
-        (ui::dialog(&origins_id, &t!(viewer, "case-secret-edit-origins"), &placing, origins, &save))
-    }
-}
-
-async fn answer(viewer: Viewer, id: CaseId, form: Form, outcome: Result<()>) -> Result<Response> {
-    match outcome {
-        Ok(()) => Ok(viewer.done(&format!("/cases/{id}/secrets"), "case-saved")),
-        Err(error) => show(viewer.refused(form, error), Path(id)).await,
-    }
-}
-
-fn draft(form: &Form) -> SecretDraft {
-    SecretDraft { value: PlainSecret::new(form.text("value")), origin: form.filled("origin").map(Into::into) }
-}
-
-pub(super) async fn add(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
-    let (server, caller, owner) = (&viewer.server, &viewer.caller, Owner::Case(id.clone()));
-    let name = form.text("name").trim();
-    let outcome = match server.list_secrets(caller, &owner).await?.iter().any(|secret| secret.name == name) {
-        true => Err(Error::invalid("name", text!("case-secret-name-taken"))),
-        false => server.set_secret(caller, &owner, name, draft(&form)).await,
-    };
-    answer(viewer, id, form, outcome).await
-}
-
-pub(super) async fn replace(viewer: Viewer, Path((id, name)): SecretPath, form: Form) -> Result<Response> {
-    let outcome =
-        viewer.server.set_secret(&viewer.caller, &Owner::Case(id.clone()), &name, draft(&form)).await;
-    answer(viewer, id, form, outcome).await
-}
-
-pub(super) async fn set_origins(
-    viewer: Viewer,
-    Path((id, name)): SecretPath,
-    form: Form,
-) -> Result<Response> {
-    let origins: Vec<_> = form.text("origins").split_whitespace().map(str::to_owned).collect();
-    let outcome =
-        viewer.server.set_secret_origins(&viewer.caller, &Owner::Case(id.clone()), &name, &origins).await;
-    answer(viewer, id, form, outcome).await
-}
-
-pub(super) async fn delete(viewer: Viewer, Path((id, name)): SecretPath) -> Result<Response> {
-    viewer.server.delete_secret(&viewer.caller, &Owner::Case(id.clone()), &name).await?;
-    Ok(viewer.done(&format!("/cases/{id}/secrets"), "case-secret-deleted"))
 }

@@ -29,12 +29,12 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Respo
     let environments = [(String::new(), t!(viewer, "case-no-environment"))].into_iter().chain(environments);
     let controls = html! {
         (hidden("revision", form.text("revision")))
-        (form.control("name", t!(viewer, "case-name")).required())
+        (form.control("name", t!(viewer, "name")).required())
         (form.control("base_url", t!(viewer, "case-base-url")).hint(t!(viewer, "case-base-url-hint")).required())
         (form.control("start_url", t!(viewer, "case-start-url")).hint(t!(viewer, "case-start-url-hint")).required())
         (form.control("environment", t!(viewer, "case-environment")).hint(t!(viewer, "case-environment-hint")).select(environments))
         (form.control("incognito", t!(viewer, "case-incognito")).hint(t!(viewer, "case-incognito-hint")).checkbox())
-        @if frame.is_editable() { div.actions { button.primary { (t!(viewer, "case-save")) } } }
+        @if frame.is_editable() { div.actions { button.primary { (t!(viewer, "save")) } } }
     };
     frame.page(Tab::Settings, html! { div.card.case-settings { div.body { (form.around(controls)) } } }).await
 }
@@ -47,8 +47,7 @@ pub(super) async fn save(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> 
         SettingsChange { name, base_url, start_url, environment, incognito: form.is_ticked("incognito") };
     match server.change_settings(caller, &id, basis, &change).await {
         Ok(Edited::Saved { merged, .. }) => {
-            Ok(viewer
-                .done(&format!("/cases/{id}/settings"), if merged { "case-merged" } else { "case-saved" }))
+            Ok(viewer.done(&format!("/cases/{id}/settings"), if merged { "case-merged" } else { "saved" }))
         }
         Ok(Edited::Clash(latest)) => {
             let base = server.revision(caller, &id, basis.revision).await?;

@@ -86,7 +86,7 @@ async fn edit(
             // A phone shows the list or the panel, and someone who used the list's menu stays in the list.
             let stay = if panel.is_asked() { "" } else { "&list=true" };
             let place = step.map(|index| format!("?step={0}{stay}#step-{0}", index + 1)).unwrap_or_default();
-            Ok(viewer.done(&format!("/cases/{id}{place}"), if merged { "case-merged" } else { "case-saved" }))
+            Ok(viewer.done(&format!("/cases/{id}{place}"), if merged { "case-merged" } else { "saved" }))
         }
         Ok((Edited::Clash(latest), change)) => {
             let mut ours = base.clone();

@@ -26,7 +26,7 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
     let own: Vec<_> = ACTIONS.into_iter().filter(|(kind, _)| *kind == form.text("kind")).collect();
     let kinds = if matches!(step.action, Action::Assert { .. }) { &ASSERTIONS[..] } else { &own };
     let (mark_button, mark_dialog) = secrets::marking(page, number, step);
-    let buttons = html! { button.primary { (t!(viewer, "case-save")) } (mark_button) };
+    let buttons = html! { button.primary { (t!(viewer, "save")) } (mark_button) };
     html! {
         (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
         div.body.stack {

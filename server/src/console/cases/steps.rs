@@ -211,13 +211,13 @@ impl StepsPage<'_> {
                 a href=(record::mend_address(&self.frame.case.id, number, true)) { (t!(viewer, "mend-title-retarget")) }
             }
             hr;
-            @if number > 1 { button form="step-actions" formaction=(action("move")) name="to" value=(number - 1) { (t!(viewer, "step-move-up")) } }
+            @if number > 1 { button form="step-actions" formaction=(action("move")) name="to" value=(number - 1) { (t!(viewer, "move-up")) } }
             @if number < self.script.steps.len() {
-                button form="step-actions" formaction=(action("move")) name="to" value=(number + 1) { (t!(viewer, "step-move-down")) }
+                button form="step-actions" formaction=(action("move")) name="to" value=(number + 1) { (t!(viewer, "move-down")) }
             }
             button form="step-actions" formaction=(action("switch")) { (t!(viewer, if step.disabled { "step-enable" } else { "step-disable" })) }
             button.danger form="step-actions" formaction=(action("delete")) data-confirm=(t!(viewer, "step-delete-question", number = number)) {
-                (t!(viewer, "case-delete"))
+                (t!(viewer, "delete"))
             }
         }
     }

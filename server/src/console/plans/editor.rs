@@ -7,7 +7,9 @@ use maud::{Markup, html};
 use super::{run_choices, running};
 use crate::Result;
 use crate::accounts::Scope;
+use crate::assets::Plan;
 use crate::assets::plans::{PlanDraft, Policy};
+use crate::console::form::{Values, versioned};
 use crate::console::{Form, Section, Viewer, login, picker, ui};
 use crate::ids::{PlanId, ProjectId};
 use crate::text::t;
@@ -18,12 +20,16 @@ pub(super) async fn show_new(viewer: Viewer, Path(project): Path<ProjectId>) -> 
     page(&viewer, &project, &t!(viewer, "plan-new"), html! {}, &form).await
 }
 
-pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Response> {
-    let plan = viewer.server.plan(&viewer.caller, Scope::TestRead, &id).await?;
+fn values(plan: &Plan) -> Values {
     let mut values = vec![("name", plan.name.clone()), ("policy", plan.policy.to_string())];
     values.extend(plan.environment_id.iter().map(|id| ("environment", id.to_string())));
     values.extend(plan.case_ids.0.iter().map(|id| ("case_ids", id.to_string())));
     values.extend(login::values(plan.login.as_ref().map(|login| &login.0)));
+    values
+}
+
+pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Response> {
+    let plan = viewer.server.plan(&viewer.caller, Scope::TestRead, &id).await?;
     let choices = run_choices(&viewer, &plan.project_id).await?;
     let question = t!(viewer, "plan-delete-question", name = &plan.name);
     let delete = ui::post_button(
@@ -32,7 +38,7 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Respo
         html! { (t!(viewer, "delete")) },
         Some(question),
     );
-    let form = viewer.form(&format!("/plans/{id}"), values);
+    let form = viewer.form(&format!("/plans/{id}"), versioned(values(&plan)));
     page(&viewer, &plan.project_id, &plan.name, html! { (delete) (running(&viewer, &plan, &choices)) }, &form)
         .await
 }
@@ -81,8 +87,10 @@ pub(super) async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form:
     }
 }
 
-pub(super) async fn save(viewer: Viewer, Path(id): Path<PlanId>, form: Form) -> Result<Response> {
-    match async { viewer.server.replace_plan(&viewer.caller, &id, draft(&form)?).await }.await {
+pub(super) async fn save(viewer: Viewer, Path(id): Path<PlanId>, mut form: Form) -> Result<Response> {
+    let present = values(&viewer.server.plan(&viewer.caller, Scope::TestWrite, &id).await?);
+    let draft = form.check_version(&present).and_then(|()| draft(&form));
+    match async { viewer.server.replace_plan(&viewer.caller, &id, draft?).await }.await {
         Ok(_) => Ok(viewer.done(&format!("/plans/{id}"), "saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }

@@ -8,12 +8,14 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 
-use super::{Tab, page, secrets};
+use super::{Tab, page};
 use crate::accounts::Scope;
 use crate::assets::Environment;
 use crate::assets::environments::EnvironmentDraft;
+use crate::assets::secrets::Owner;
+use crate::console::form::{Values, versioned};
 use crate::console::ui::{self, Icon};
-use crate::console::{Form, Section, Viewer, login};
+use crate::console::{Form, Section, Viewer, login, secrets};
 use crate::ids::{EnvironmentId, ProjectId};
 use crate::text::{t, text};
 use crate::{Error, Result, Server};
@@ -62,17 +64,20 @@ async fn show_new(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Resp
     editor_page(&viewer, &project, &t!(viewer, "environment-new"), html! {}, content).await
 }
 
-pub(super) async fn show(viewer: Viewer, Path(id): Path<EnvironmentId>) -> Result<Response> {
-    let environment = viewer.server.environment(&viewer.caller, Scope::TestRead, &id).await?;
-    let Environment { project_id, name, base_url, variables, login, .. } = &environment;
+fn values(Environment { name, base_url, variables, login, .. }: &Environment) -> Values {
     let mut values = vec![("name", name.clone()), ("base_url", base_url.clone().unwrap_or_default())];
     values.extend(
         variables.0.iter().flat_map(|(name, value)| [("variable", name.clone()), ("value", value.clone())]),
     );
     values.extend(login::values(login.as_ref().map(|login| &login.0)));
-    let form = viewer.form(&format!("/environments/{id}"), values);
-    let content =
-        html! { (editor(&viewer, project_id, &form).await?) (secrets::card(&viewer, &environment).await?) };
+    values
+}
+
+pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<EnvironmentId>) -> Result<Response> {
+    let environment = viewer.server.environment(&viewer.caller, Scope::TestRead, &id).await?;
+    let Environment { project_id, name, .. } = &environment;
+    let form = viewer.form(&format!("/environments/{id}"), versioned(values(&environment)));
+    let content = html! { (editor(&viewer, project_id, &form).await?) (secrets_card(&viewer, &id).await?) };
     let question = t!(viewer, "environment-delete-question", name = name);
     let delete = ui::post_button(
         &format!("/environments/{id}/delete"),
@@ -81,6 +86,19 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<EnvironmentId>) -> Resul
         Some(question),
     );
     editor_page(&viewer, project_id, name, delete, content).await
+}
+
+async fn secrets_card(viewer: &Viewer, id: &EnvironmentId) -> Result<Markup> {
+    let owner = Owner::Environment(id.clone());
+    let all = viewer.server.list_secrets(&viewer.caller, &owner).await?;
+    let body = html! {
+        @if all.is_empty() { p.body.muted { (t!(viewer, "environment-secrets-empty")) } }
+        @else { ul.rows { @for secret in &all {
+            @let deletion = t!(viewer, "environment-secret-delete-question", name = &secret.name);
+            li { div { (secrets::label(secret)) } (secrets::actions(viewer, &owner, secret, Some(deletion))) }
+        } } }
+    };
+    Ok(ui::card(&t!(viewer, "secrets"), &t!(viewer, "secrets-about"), secrets::adding(viewer, &owner), body))
 }
 
 async fn editor_page(
@@ -153,8 +171,10 @@ async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form: Form) -> R
     }
 }
 
-async fn save(viewer: Viewer, Path(id): Path<EnvironmentId>, form: Form) -> Result<Response> {
-    match async { viewer.server.replace_environment(&viewer.caller, &id, draft(&form)?).await }.await {
+async fn save(viewer: Viewer, Path(id): Path<EnvironmentId>, mut form: Form) -> Result<Response> {
+    let present = values(&viewer.server.environment(&viewer.caller, Scope::TestWrite, &id).await?);
+    let draft = form.check_version(&present).and_then(|()| draft(&form));
+    match async { viewer.server.replace_environment(&viewer.caller, &id, draft?).await }.await {
         Ok(_) => Ok(viewer.done(&format!("/environments/{id}"), "saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }

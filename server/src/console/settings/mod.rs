@@ -1,11 +1,10 @@
 //! Settings: a project's, the organisation's and the viewer's own.
 
 mod account;
-mod environments;
+pub(super) mod environments;
 mod members;
 mod project;
 mod runners;
-mod secrets;
 mod tokens;
 
 use axum::Router;
@@ -31,7 +30,6 @@ pub(super) fn routes() -> Router<Server> {
     Router::new()
         .merge(project::routes())
         .merge(environments::routes())
-        .merge(secrets::routes())
         .merge(members::routes())
         .merge(runners::routes())
         .merge(tokens::routes())

@@ -12,6 +12,7 @@ use super::{Tab, page};
 use crate::accounts::{Role, Scope};
 use crate::assets::Project;
 use crate::assets::projects::ProjectEdit;
+use crate::console::form::{Values, versioned};
 use crate::console::{Form, Section, Viewer, ui};
 use crate::ids::ProjectId;
 use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
@@ -55,17 +56,20 @@ async fn show(viewer: Viewer, Path(id): Path<ProjectId>) -> Result<Response> {
     .await
 }
 
-fn running(viewer: &Viewer, Project { id, name, settings }: &Project) -> Markup {
+fn values(Project { name, settings, .. }: &Project) -> Values {
     let settings = &settings.0;
-    let values = [
+    vec![
         ("name", name.clone()),
         ("window", if settings.maximised { "maximised" } else { "viewport" }.into()),
         ("viewport.width", settings.viewport.width.to_string()),
         ("viewport.height", settings.viewport.height.to_string()),
         ("wait", (f64::from(settings.step_timeout_ms) / 1000.0).to_string()),
         ("healing", if settings.healing { "on" } else { "" }.into()),
-    ];
-    let form = viewer.form(&format!("/projects/{id}/settings"), values);
+    ]
+}
+
+fn running(viewer: &Viewer, project: &Project) -> Markup {
+    let form = viewer.form(&format!("/projects/{}/settings", project.id), versioned(values(project)));
     let windows = ["viewport", "maximised"]
         .map(|kind| (kind.to_owned(), html! { (t!(form, format!("window-{kind}"))) }));
     let controls = html! {
@@ -83,8 +87,10 @@ fn running(viewer: &Viewer, Project { id, name, settings }: &Project) -> Markup 
     ui::card(&t!(form, "project-running"), &t!(form, "project-running-hint"), html! {}, body)
 }
 
-async fn save(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Result<Response> {
-    match async { viewer.server.edit_project(&viewer.caller, &id, edit(&form)?).await }.await {
+async fn save(viewer: Viewer, Path(id): Path<ProjectId>, mut form: Form) -> Result<Response> {
+    let present = values(&viewer.server.project(&viewer.caller, Scope::TestWrite, &id).await?);
+    let edit = form.check_version(&present).and_then(|()| edit(&form));
+    match async { viewer.server.edit_project(&viewer.caller, &id, edit?).await }.await {
         Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings"), "saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }
