@@ -46,8 +46,8 @@ connect((news) => {
   view = news.view ?? view;
   if (!status || !view) return;
   draw();
-  // Another user or organisation has other projects.
+  // Another user or organisation has other projects. A worker that has only restarted knows of neither for a moment.
   const who = [status.server, status.standing?.organisation, status.standing?.owner];
-  if (hasChanged('who', who) && status.standing?.owner) command('refresh');
+  if (status.state !== 'connecting' && hasChanged('who', who) && status.standing?.owner) command('refresh');
 });
 addEventListener('focus', () => status?.standing?.owner && view?.phase === 'idle' && !view.problem && command('refresh'));
