@@ -43,7 +43,7 @@ async fn every_schema_keeps_to_what_clients_accept() {
         let (name, schema) = (tool["name"].as_str().unwrap(), tool["inputSchema"].to_string());
         assert!(schema.len() < 5000, "{name} has {} bytes", schema.len());
         assert!(["$ref", "oneOf", "anyOf", "\"null\""].iter().all(|word| !schema.contains(word)), "{name}");
-        let only_reads = name.starts_with("get_") || name.starts_with("list_");
+        let only_reads = name.starts_with("get_") || name.starts_with("list_") || name == "match_cases";
         assert_eq!(tool["annotations"]["readOnlyHint"], only_reads, "{name}");
     }
 }
