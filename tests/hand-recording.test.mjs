@@ -142,6 +142,7 @@ test('a pause records nothing, a step can be deleted, and the case goes into the
 test('what may not replay is warned of at once, and a press that does nothing is no step', async () => {
   const { page } = await recordOn(`<canvas aria-label=Map style="border: solid"></canvas><span id=widget></span>
     <p><button>Add</button><button>Add</button><button disabled>Off</button><button>Select</button><p id=words>Some words to select</p>
+    <div class=slider style="width: 300px; height: 12px; background: teal"></div><button onclick="confirm('Sure?') && confirm('Really?')">Purge</button>
     <script>widget.attachShadow({ mode: 'closed' }).innerHTML = '<input type=password>'</script>`);
   await page.locator('canvas').click();
   await page.locator('#widget').click();
@@ -154,8 +155,14 @@ test('what may not replay is warned of at once, and a press that does nothing is
   await page.mouse.move(x + 90, y + 8);
   await page.mouse.up();
   await button(page, 'Select').click({ modifiers: ['Shift'] });
-  const { steps } = await hand.engine.until((view) => sentencesIn(view).at(-1)?.includes('Select'));
-  assert.deepEqual(steps.map((step) => step.warnings.at(-1)?.code), ['canvas', 'closed_shadow_root', 'weak_locator', 'modified_click']);
+  await page.locator('.slider').click({ position: { x: 40, y: 6 } });
+  await page.keyboard.press('ControlOrMeta+v');
+  page.on('dialog', (dialog) => dialog.accept());
+  await button(page, 'Purge').click();
+  const { steps } = await hand.engine.until((view) => sentencesIn(view).at(-1)?.includes('Purge') && view.steps.at(-1).warnings.length);
+  assert.deepEqual(steps.map((step) => step.warnings.at(-1)?.code), [
+    'canvas', 'closed_shadow_root', 'weak_locator', 'modified_click', 'slider_track', 'clipboard', 'second_question',
+  ]);
 });
 
 test('the console is never recorded, and another origin only once an admin has allowed it', async () => {

@@ -141,6 +141,12 @@ pub enum Warning {
     AmbiguousLocator,
     /// Replay presses the middle of a canvas, and not the same spot.
     Canvas,
+    /// Replay presses the middle of a slider's track, which sets another value.
+    SliderTrack,
+    /// A paste outside a text field. What was pasted is not stored.
+    Clipboard,
+    /// The step raised a second confirm or prompt, and it keeps only one answer.
+    SecondQuestion,
     /// What was pressed lies inside a closed shadow root, so replay presses the middle of its host.
     ClosedShadowRoot,
     /// The files were not stored, so the step only opens the chooser.

@@ -1,5 +1,6 @@
 //! Keeps a draft's steps in line with the recorder's gestures, and says what may keep one from replaying.
 
+use cuecast_elements::FieldKind;
 use cuecast_protocol::hand::MAX_UPLOAD_BYTES;
 use cuecast_protocol::{Action, ClueKind, Evidence, Locator, Step, StepContext, Target, Template};
 
@@ -115,15 +116,24 @@ impl Setting {
 }
 
 fn warning_about(gesture: &Gesture) -> Option<Warning> {
+    let is_on_track = gesture.element.is_slider_track
+        && gesture.field().is_none_or(|field| field.kind == FieldKind::Picker);
     match &gesture.kind {
         GestureKind::Upload => Some(UPLOAD_TOO_LARGE),
         GestureKind::Drag { to: None, .. } => Some(Warning::DragWithoutDestination),
         GestureKind::Drag { to: Some(to), .. } if !to.element.is_sound => Some(Warning::AmbiguousLocator),
         GestureKind::Choose { labels } if labels.len() > 1 => Some(Warning::SeveralOptions),
+        GestureKind::Click { .. } | GestureKind::DoubleClick if is_on_track => Some(Warning::SliderTrack),
+        GestureKind::Key { chord } if is_paste(chord) => Some(Warning::Clipboard),
         _ if gesture.closed_root => Some(Warning::ClosedShadowRoot),
         _ if gesture.element.subject.evidence.tag == "canvas" => Some(Warning::Canvas),
         _ => gesture.modified.then_some(Warning::ModifiedClick),
     }
+}
+
+/// In a text field a paste is part of the fill, and so never a key.
+fn is_paste(chord: &str) -> bool {
+    (chord.starts_with("Control+") || chord.contains("Meta+")) && chord.to_lowercase().ends_with("+v")
 }
 
 impl Draft {

@@ -18,6 +18,7 @@ pub struct Element {
     pub subject: Subject,
     /// The evidence, put to the engine that will replay it, finds that same element.
     pub is_sound: bool,
+    pub is_slider_track: bool,
     /// In its frame's viewport.
     pub rect: Rect,
     /// Its frame's address and title, masked.
@@ -44,7 +45,9 @@ pub enum Outcome {
 #[derive(Clone, Debug)]
 pub struct Sighting {
     pub input: SeenInput,
-    /// Comes with the input that begins a gesture. What follows without one is about the same element.
+    pub document: String,
+    /// The input that begins a gesture is described. What follows without that is about the same element.
+    pub is_described: bool,
     pub element: Option<Element>,
     /// For a press: the hovers that revealed the element.
     pub hovers: Vec<Element>,
@@ -94,12 +97,13 @@ impl Scene {
         let Answer::Subject(subject) = self.ask(Question::Identify { handle, purpose }) else { return None };
         let located =
             self.ask(Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false });
-        let handle = subject.control.handle;
+        let (innermost, handle) = (self.dom.by_handle(handle), subject.control.handle);
         let redactor = cuecast_elements::redact::Redactor::new(&self.secrets);
         Some(Element {
             document: self.document.clone(),
             subject: *subject,
             is_sound: matches!(located, Answer::Located(Located::Exact(found)) if found.handle == handle),
+            is_slider_track: innermost.is_some_and(pointing::is_slider_track),
             rect: self.dom.by_handle(handle)?.rect(),
             page: StepContext {
                 url: redactor.redact(&self.dom.url),
@@ -127,7 +131,12 @@ impl Eye {
             matches!(seen.input, SeenInput::Press { .. } | SeenInput::Files { dropped: true });
         let purpose = if is_pointed_at { Purpose::Pointer } else { Purpose::Itself };
         let element = scene.as_ref().and_then(|scene| scene.element(seen.handle, purpose));
-        let mut sighting = Sighting { element, ..Sighting::from(seen.input.clone()) };
+        let mut sighting = Sighting {
+            document: document.to_owned(),
+            is_described: seen.description.is_some(),
+            element,
+            ..Sighting::from(seen.input.clone())
+        };
         match &mut sighting.input {
             SeenInput::Press { point, trail, .. } => {
                 sighting.hovers =
@@ -191,6 +200,13 @@ impl Press {
 
 impl From<SeenInput> for Sighting {
     fn from(input: SeenInput) -> Self {
-        Self { input, element: None, hovers: Vec::new(), outcome: Outcome::Click }
+        Self {
+            input,
+            document: String::new(),
+            is_described: false,
+            element: None,
+            hovers: Vec::new(),
+            outcome: Outcome::Click,
+        }
     }
 }

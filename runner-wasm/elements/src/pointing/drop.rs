@@ -5,6 +5,10 @@ use cuecast_protocol::Rect;
 use crate::aria::role;
 use crate::control::is_called;
 use crate::dom::{Dom, Flag, Handle, Node};
+use crate::text::visible_text;
+
+/// A thicker thing that is called a slider is a carousel.
+const MAX_TRACK_THICKNESS: f64 = 48.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DropPlace {
@@ -35,7 +39,7 @@ pub fn drop_place(
     let hit =
         under.iter().filter_map(|handle| dom.by_handle(*handle)).find(is_candidate).unwrap_or(dom.root());
     let innermost = hit.subtree().rev().filter(|node| node.is_element()).find(is_candidate);
-    if let Some(other) = innermost.filter(|node| !node.contains(source) && !is_slider_handle(source)) {
+    if let Some(other) = innermost.filter(|node| !node.contains(source) && !is_in_slider(source)) {
         return Some(DropPlace { destination: other.handle(), at: None });
     }
     let middle = in_viewport([ended.x + ended.width / 2.0, ended.y + ended.height / 2.0]);
@@ -56,7 +60,16 @@ pub fn drop_place(
     Some(DropPlace { destination: container.handle(), at: Some(at) })
 }
 
-fn is_slider_handle(node: Node) -> bool {
+/// Where on it a press lands decides the value.
+pub fn is_slider_track(node: Node) -> bool {
+    let Rect { width, height, .. } = node.rect();
+    let (length, thickness) = (width.max(height), width.min(height));
+    let is_thin = thickness <= MAX_TRACK_THICKNESS && length > 3.0 * thickness;
+    // A side menu is often called a slider too.
+    is_thin && is_in_slider(node) && visible_text(node).is_empty()
+}
+
+fn is_in_slider(node: Node) -> bool {
     node.lineage().take(3).any(|each| role(each) == "slider" || is_called(each, &["slider"]))
 }
 

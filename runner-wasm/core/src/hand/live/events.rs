@@ -4,7 +4,8 @@ use cuecast_protocol::{Action, DialogAnswer, DialogKind, UploadFile};
 
 use super::{Departure, Live};
 use crate::executor::CLOSE_TAB;
-use crate::hand::api::{Problem, StepId};
+use crate::hand::api::{Problem, StepId, Warning};
+use crate::hand::draft::Entry;
 use crate::hand::engine::Panel;
 use crate::hand::steps::UPLOAD_TOO_LARGE;
 use crate::hand::timeline::Deed;
@@ -139,7 +140,13 @@ impl<H: Host + Panel> Live<'_, H> {
             return;
         }
         if let Some(entry) = owner.and_then(|id| self.draft.borrow().index_of(id)) {
-            let step = &mut self.draft.borrow_mut().entries[entry].step;
+            let Entry { step, warnings, .. } = &mut self.draft.borrow_mut().entries[entry];
+            if step.dialog.is_some()
+                && kind != DialogKind::Alert
+                && !warnings.contains(&Warning::SecondQuestion)
+            {
+                warnings.push(Warning::SecondQuestion);
+            }
             step.effects.dialogs.push(kind);
             step.dialog = step.dialog.take().or(Some(answer).filter(|_| kind != DialogKind::Alert));
         }

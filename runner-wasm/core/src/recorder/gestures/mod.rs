@@ -117,13 +117,14 @@ impl Gestures {
         self.open.drain(..self.open.len().saturating_sub(MAX_OPEN));
     }
 
-    pub fn observe(&mut self, Sighting { input, element, hovers, outcome }: Sighting) {
+    pub fn observe(&mut self, sighting: Sighting) {
+        let Sighting { input, document, is_described, element, hovers, outcome } = sighting;
         // It takes neither the focus nor the pointer from the element that has them.
         if let SeenInput::Scroll { top } = input {
             return element.into_iter().for_each(|scroller| self.push(GestureKind::Scroll { top }, scroller));
         }
-        let is_press = matches!(input, SeenInput::Press { .. });
-        self.element = element.or(self.element.take().filter(|_| !is_press));
+        // Text must never be put down to another field than its own: it may be a password.
+        self.element = element.or(self.element.take().filter(|_| !is_described));
         let Some(element) = self.element.clone() else { return };
         match input {
             SeenInput::Press { button, modified, on_scrollbar, closed_root, .. } => {
@@ -144,7 +145,9 @@ impl Gestures {
             {
                 self.typing_in(&element).into_iter().for_each(Typing::note_edit);
             }
-            SeenInput::Value { text, typed, .. } => self.value(&element, &text, typed),
+            SeenInput::Value { text, typed, .. } if document == element.document => {
+                self.value(&element, &text, typed)
+            }
             SeenInput::Choose { options } => self.choose(element, &options),
             SeenInput::Files { dropped } => self.upload(element, dropped),
             _ => {}
