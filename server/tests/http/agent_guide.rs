@@ -42,6 +42,29 @@ async fn a_host_that_a_shell_would_act_on_gets_no_guide() {
     }
 }
 
+/// The limits are those of the Agent Skills specification.
+#[tokio::test]
+async fn the_skill_is_valid_and_names_only_tools_and_arguments_that_exist() {
+    let app = App::start().await;
+    let skill = fetch(&app, SKILL_PATH, "localhost").await.text().await.unwrap();
+    let lines: Vec<_> = skill.lines().collect();
+    assert_eq!([lines[0], lines[1], lines[3]], ["---", "name: cuecast-regression", "---"]);
+    let description = lines[2].strip_prefix("description: ").unwrap();
+    assert!(description.len() <= 1024 && !description.contains(": ") && !description.contains(['#', '<']));
+    assert!(lines.len() < 500);
+
+    let listed = app.rpc("tools/list", serde_json::json!({})).await;
+    let tools = listed["tools"].as_array().unwrap();
+    let calls: Vec<_> = lines.iter().filter_map(|line| line.trim().split_once(" {\"")).collect();
+    let calls: Vec<_> = calls.iter().filter(|(name, _)| !name.contains([' ', '"'])).collect();
+    assert!(calls.len() >= 4);
+    for (name, arguments) in calls {
+        let tool = tools.iter().find(|tool| tool["name"] == *name).unwrap_or_else(|| panic!("{name}"));
+        let first = arguments.split('"').next().unwrap();
+        assert!(tool["inputSchema"]["properties"].get(first).is_some(), "{name} takes no {first}");
+    }
+}
+
 #[tokio::test]
 async fn a_member_finds_the_page_and_is_told_whom_to_ask() {
     let app = App::start().await;
