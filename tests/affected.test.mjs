@@ -135,6 +135,15 @@ test('a base that is no commit, a missing repository and a refused token exit wi
   assert.equal((await repository.cuecast(['map'], { ...given, CUECAST_TOKEN: 'wrong' })).code, 3);
 });
 
+test('with no source maps, words that match nothing rule no case out', async () => {
+  app.swap({ '/app.js': CART });
+  assert.equal((await repository.cuecast(['map'], given)).code, 0);
+  repository.write({ [SOURCE]: CART.replace("'Refunded'", "'Given back'") });
+  const { terms, names, notes } = await findings();
+  assert.deepEqual([terms, names.sort()], [['Given back', 'Refunded'], ['Adding', 'Paying']]);
+  assert.match(notes.join(), /no source maps/);
+});
+
 test('Ctrl-C cancels the run', async () => {
   const keepsRunnerBusy = await cuecast.startRecording(app.url());
   const map = launch(['map'], { ...repository.env, ...given }, repository.path());

@@ -40,8 +40,7 @@ async function serveOther(context) {
 
 test('the page gives an instruction whose guide leads to the skill and to a working connection', async (context) => {
   const page = await open(context, cuecast, { permissions: ['clipboard-read', 'clipboard-write'] });
-  await page.goto('/settings/tokens');
-  await follow(page.getByRole('link', { name: 'MCP / Skill guide' }));
+  await follow(page.getByRole('link', { name: 'Connect an AI agent instead' }));
   await page.getByText('The agent says that no runner is available').click();
   await page.getByText('does not wake a closed Chrome').waitFor();
   await assertAccessible(page);

@@ -116,7 +116,12 @@ async fn find(suite: &Suite, tree: &WorkingTree, diff: &Diff, mut terms: Vec<Str
     let unused = derived.split_off(MAX_TERMS.saturating_sub(terms.len()).min(derived.len()));
     terms.extend(derived);
     if !terms.is_empty() {
-        matches = suite.api.post(&route, &json!({"diff": text, "terms": terms})).await?;
+        let narrowed = suite.api.post(&route, &json!({"diff": text, "terms": terms})).await?;
+        let broad = std::mem::replace(&mut matches, narrowed);
+        // With no source maps the server lets terms rule cases out, which terms that match nothing must not do.
+        if matches.gaps.iter().filter(|gap| gap.term.is_some()).count() == terms.len() {
+            matches.cases = broad.cases;
+        }
     }
     if !unused.is_empty() {
         matches.notes.push(format!(

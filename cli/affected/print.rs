@@ -52,7 +52,7 @@ pub fn results(findings: &Findings, was_asked_to_run: bool) {
             "Not proved: the build is stale. Rebuild the app, or check its address."
         }
         Some(Outcome::Error) => "Not proved: a run did not finish.",
-        None if was_asked_to_run => "No case is affected, so nothing was run.",
+        None if was_asked_to_run => "No case was matched, so nothing was run.",
         None if findings.matches.cases.is_empty() => return,
         None => "Add --run to run these cases.",
     };

@@ -43,8 +43,8 @@ pub struct WatchedFile {
 pub enum Source {
     #[default]
     NotLoaded,
-    Unverified,
     Current,
+    Unverified,
     Stale,
 }
 
