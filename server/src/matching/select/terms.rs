@@ -7,6 +7,7 @@ use crate::matching::footprints::Touched;
 use crate::matching::paths;
 
 const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
+const PARAMETER_MARKS: [char; 5] = [':', '{', '<', '[', '*'];
 /// Words of a file's name that say what kind of file it is, and not what it is about.
 #[rustfmt::skip]
 const KINDS_OF_FILE: [&str; 18] = [
@@ -78,14 +79,25 @@ fn route(text: &str) -> (Option<&str>, Vec<&str>) {
 fn is_route_of(term: &str, address: &str) -> bool {
     let ((method, wanted), (own_method, own)) = (route(term), route(address));
     let is_same = |(wanted, own): (&&str, &&str)| {
-        let is_id = *own == "*" && wanted.contains(|it: char| it.is_ascii_digit());
-        wanted == own || is_id || wanted.starts_with([':', '{', '<', '[', '*'])
+        wanted == own || *own == "*" && stands_for_id(wanted) || wanted.starts_with(PARAMETER_MARKS)
     };
     let has_path = match wanted.len() {
         0 => own.is_empty(),
         length => own.windows(length).any(|part| wanted.iter().zip(part).all(is_same)),
     };
     has_path && method.is_none_or(|_| method == own_method)
+}
+
+/// Whether an address that matches a term leaves it untried. A term with a method names one endpoint, and
+/// `POST /items/:id` is tried neither by `POST /items/new` nor by `POST /items/*/delete`.
+fn is_other_endpoint(term: &str, address: &str) -> bool {
+    let ((method, wanted), (_, own)) = (route(term), route(address));
+    let is_same = |(wanted, own): (&&str, &&str)| wanted == own || *own == "*" && stands_for_id(wanted);
+    method.is_some() && !wanted.iter().rev().zip(own.iter().rev()).all(is_same)
+}
+
+fn stands_for_id(segment: &str) -> bool {
+    segment.starts_with(PARAMETER_MARKS) || segment.contains(|it: char| it.is_ascii_digit())
 }
 
 impl Selection<'_> {
@@ -99,9 +111,11 @@ impl Selection<'_> {
             };
             let mut is_found = false;
             for entry in index.0.iter().filter(is_match) {
-                is_found = true;
+                let is_only_near = entry.verb == "Called" && is_other_endpoint(&lowered, &entry.lowered);
+                let confidence = if is_only_near { Confidence::Low } else { Confidence::Medium };
+                is_found |= !is_only_near;
                 for &case in &entry.cases {
-                    self.choose(case, Confidence::Medium, || format!("{} \"{}\".", entry.verb, entry.text));
+                    self.choose(case, confidence, || format!("{} \"{}\".", entry.verb, entry.text));
                 }
             }
             if !is_found {
@@ -137,6 +151,12 @@ impl Selection<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_endpoint_is_not_tried_by_its_neighbours() {
+        let calls = ["post /api/products/*", "post /products/new", "post /products/*/delete"];
+        assert_eq!(calls.map(|call| is_other_endpoint("post /products/:id", call)), [false, true, true]);
+    }
 
     #[test]
     fn a_route_matches_as_any_framework_spells_it() {
