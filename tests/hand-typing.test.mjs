@@ -96,6 +96,16 @@ byHand('typing an address, reloading and going back are each a step', {
   sees: ['stock', 'stock'],
 });
 
+byHand('a password typed into an address is left out of the case', {
+  pages: { '/': '<p>Home</p>', '/stock': '<p>Stock</p>' },
+  async act({ page, app }) {
+    await page.goto(app.url('/stock').replace('//', '//mei:plum-Tiger-7@'));
+    await engine.until((view) => view.steps.length === 1);
+  },
+  steps: ['Go to /stock'],
+  check: (steps) => assert.doesNotMatch(JSON.stringify(steps), /plum-Tiger/),
+});
+
 byHand('a rich text, a code editor and masked fields give the resulting text, in a way that replays', {
   pages: `<div id=rich contenteditable role=textbox aria-label=Notes style="min-height: 40px"></div>
     <textarea aria-label=Code oninput="code.textContent += this.value; this.value = ''"

@@ -67,6 +67,16 @@ pub fn origin_of(url: &str) -> Option<String> {
     origin.starts_with("http").then_some(origin)
 }
 
+/// Drops the `name:password@` that a person may type into an address, before a step can keep it.
+pub fn without_credentials(address: String) -> String {
+    let stripped = Url::parse(&address).ok().and_then(|mut url| {
+        url.password()?;
+        url.set_password(None).and(url.set_username("")).ok()?;
+        Some(url.into())
+    });
+    stripped.unwrap_or(address)
+}
+
 /// The origins that a person may mean by what they typed, the safest first.
 pub fn typed_origins(typed: &str) -> Vec<String> {
     // An input method for Chinese writes full-width punctuation.

@@ -14,5 +14,5 @@ mod session;
 mod signal;
 mod values;
 
-pub use address::{is_blank, origin_of, typed_origins};
+pub use address::{is_blank, origin_of, typed_origins, without_credentials};
 pub use lease::{Activity, CallError, JobLabel, Station, describe_device, post, run_forever};

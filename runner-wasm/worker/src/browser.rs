@@ -6,6 +6,7 @@ use cuecast_core::host::{
     Browser, BrowserError, BrowserResult, Clock, Document, FileChooser, FrameInfo, Inbox, Input, Millis,
     OfferedFile, TabId,
 };
+use cuecast_core::without_credentials;
 use cuecast_protocol::{Rect, Settings};
 use futures::future::join_all;
 use serde::Deserialize;
@@ -128,7 +129,7 @@ impl Browser for Chrome {
         let info = |frame: Frame| FrameInfo {
             document: Document { tab, id: frame.document_id },
             parent: frame.parent_document_id,
-            url: frame.url,
+            url: without_credentials(frame.url),
             failed: frame.error_occurred,
         };
         Ok(frames.ok_or(BrowserError::Gone)?.into_iter().filter(is_shown).map(info).collect())

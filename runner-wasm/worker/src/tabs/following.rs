@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use cuecast_core::host::{BrowserEvent, BrowserResult, TabId};
+use cuecast_core::without_credentials;
 use futures::future::join_all;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
@@ -48,7 +49,7 @@ impl Tabs {
         let translator = &own.get(&tab)?.translator;
         match method {
             "Page.frameStartedNavigating" if text("frameId")? == translator.top_frame => {
-                self.tell(tab, BrowserEvent::Departing { url: text("url")? })
+                self.tell(tab, BrowserEvent::Departing { url: without_credentials(text("url")?) })
             }
             "Page.javascriptDialogClosed" if session.is_none() => {
                 let accept = property(event, "result").is_truthy();
