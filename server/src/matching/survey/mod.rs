@@ -60,6 +60,9 @@ pub(super) fn survey(
         if let Some((_, tokens)) = files.get_mut(&token.get_src_id())
             && let Some(at) = offsets.offset(token.get_dst())
         {
+            // A map of whole lines, such as webpack's cheap ones, points at each line's indentation.
+            let indentation = script[at..].bytes().take_while(|it| matches!(it, b' ' | b'\t')).count();
+            let at = at + if token.get_dst_col() == 0 { indentation } else { 0 };
             let is_word = script[at..].starts_with(|it: char| it.is_alphanumeric() || "_$'\"`".contains(it));
             tokens.push(Token { line: token.get_src_line() + 1, column: token.get_src_col(), at, is_word });
         }
