@@ -2,7 +2,7 @@
 // and in a tab that its user records, this does nothing and loads nothing.
 /* global wasm_bindgen, describePage, placeOfFrame, listFrames, measure, hitTest, awaitCalm, scrollElement,
    armGuard, disarmGuard, focusField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput,
-   followPerson, isFollowing, resumeFollowing */
+   followPerson, isFollowing, resumeFollowing, runSelector */
 /* exported tellWorker, workerPort */
 
 /** @type {chrome.runtime.Port | undefined} */
@@ -41,6 +41,7 @@ function ask({ ask, css }) {
 /** @type {Record<string, (request: any) => unknown>} */
 const OPERATIONS = {
   ask,
+  select: runSelector,
   place: placeOfFrame,
   frames: listFrames,
   measure,

@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Locator, Query, Template, is_default};
+use crate::{Locator, Query, Selectors, Template, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
     /// `url` is a path when it lies under the case's base URL.
@@ -78,9 +79,18 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pattern: Option<String>,
     },
+    /// An imported step that has no equivalent, such as a script or a loop. Its case does not run while it is enabled.
+    Unsupported {
+        /// What the other tool calls it.
+        command: String,
+        /// Its arguments, for whoever replaces it. They are only ever shown.
+        #[serde(default, skip_serializing_if = "is_default")]
+        details: Template,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
     TextContains(Template),
@@ -94,10 +104,13 @@ pub enum Check {
     Enabled(bool),
     Count(u32),
     Url(Template),
+    /// The whole title of the page.
+    Title(Template),
 }
 
-/// The text in either kind of target is template source: it may hold `{{name}}` references.
+/// The text in any kind of target is template source: it may hold `{{name}}` references.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Target {
     /// Evidence about the one element that was recorded.
@@ -105,62 +118,57 @@ pub enum Target {
     /// An agent's words. A stored step keeps them only where there is no one element to describe, as when it
     /// counts matches or expects none.
     Query(Query),
+    /// Another tool's selectors, until a passing replay puts evidence in their place.
+    Selectors(Selectors),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct UploadFile {
     pub name: String,
     pub base64: String,
 }
 
+/// The targets of an `&Action` or an `&mut Action`, borrowed as it is.
+macro_rules! targets_of {
+    ($action:expr) => {
+        match $action {
+            Action::Navigate { .. } | Action::Unsupported { .. } => vec![],
+            Action::Drag { target, to, .. } => vec![target, to],
+            Action::Click { target }
+            | Action::DoubleClick { target }
+            | Action::RightClick { target }
+            | Action::Hover { target }
+            | Action::Check { target }
+            | Action::Uncheck { target }
+            | Action::Fill { target, .. }
+            | Action::Select { target, .. }
+            | Action::Upload { target, .. } => vec![target],
+            Action::Press { target, .. }
+            | Action::Scroll { target, .. }
+            | Action::Assert { target, .. }
+            | Action::Capture { target, .. } => target.into_iter().collect(),
+        }
+    };
+}
+
 impl Action {
     /// The element acted on, then a drag's destination.
-    pub fn targets_mut(&mut self) -> Vec<&mut Target> {
-        match self {
-            Self::Navigate { .. } => vec![],
-            Self::Drag { target, to, .. } => vec![target, to],
-            Self::Click { target }
-            | Self::DoubleClick { target }
-            | Self::RightClick { target }
-            | Self::Hover { target }
-            | Self::Check { target }
-            | Self::Uncheck { target }
-            | Self::Fill { target, .. }
-            | Self::Select { target, .. }
-            | Self::Upload { target, .. } => vec![target],
-            Self::Press { target, .. }
-            | Self::Scroll { target, .. }
-            | Self::Assert { target, .. }
-            | Self::Capture { target, .. } => target.iter_mut().collect(),
-        }
+    pub fn targets(&self) -> Vec<&Target> {
+        targets_of!(self)
     }
 
-    /// [`Self::targets_mut`], for reading.
-    pub fn targets(&self) -> Vec<&Target> {
-        match self {
-            Self::Navigate { .. } => vec![],
-            Self::Drag { target, to, .. } => vec![target, to],
-            Self::Click { target }
-            | Self::DoubleClick { target }
-            | Self::RightClick { target }
-            | Self::Hover { target }
-            | Self::Check { target }
-            | Self::Uncheck { target }
-            | Self::Fill { target, .. }
-            | Self::Select { target, .. }
-            | Self::Upload { target, .. } => vec![target],
-            Self::Press { target, .. }
-            | Self::Scroll { target, .. }
-            | Self::Assert { target, .. }
-            | Self::Capture { target, .. } => target.iter().collect(),
-        }
+    pub fn targets_mut(&mut self) -> Vec<&mut Target> {
+        targets_of!(self)
     }
 
     /// The values that the action types, chooses, opens or expects.
     pub fn values_mut(&mut self) -> Vec<&mut Template> {
         match self {
-            Self::Navigate { url: value } | Self::Select { option: value, .. } => vec![value],
+            Self::Navigate { url: value }
+            | Self::Select { option: value, .. }
+            | Self::Unsupported { details: value, .. } => vec![value],
             Self::Fill { value, held, .. } => std::iter::once(value).chain(held).collect(),
             Self::Assert {
                 check:
@@ -169,7 +177,8 @@ impl Action {
                     | Check::TextLacks(value)
                     | Check::TextMatches(value)
                     | Check::Value(value)
-                    | Check::Url(value),
+                    | Check::Url(value)
+                    | Check::Title(value),
                 ..
             } => vec![value],
             _ => vec![],
@@ -183,6 +192,7 @@ impl Target {
         match self {
             Self::Locator(locator) => locator.texts_mut(),
             Self::Query(query) => query.texts_mut(),
+            Self::Selectors(selectors) => selectors.texts_mut(),
         }
     }
 }
@@ -192,6 +202,7 @@ impl fmt::Display for Target {
         let phrase = match self {
             Self::Locator(locator) => locator.to_string(),
             Self::Query(query) => query.to_string(),
+            Self::Selectors(selectors) => selectors.to_string(),
         };
         Template::new(phrase).fmt(formatter)
     }
@@ -222,6 +233,9 @@ impl fmt::Display for Action {
             Self::Capture { target, variable, .. } => {
                 write!(out, "Capture the text of {} as {{{{{variable}}}}}", or_page(target))
             }
+            Self::Unsupported { command, .. } => {
+                write!(out, "The imported `{command}`, which has no equivalent")
+            }
         }
     }
 }
@@ -243,6 +257,7 @@ impl fmt::Display for Check {
             Self::Count(1) => write!(out, "to appear once"),
             Self::Count(count) => write!(out, "to appear {count} times"),
             Self::Url(url) => write!(out, "to be at {url}"),
+            Self::Title(title) => write!(out, "to have the title \"{title}\""),
         }
     }
 }

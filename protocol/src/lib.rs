@@ -7,6 +7,7 @@ mod action;
 pub mod footprint;
 pub mod hand;
 mod ids;
+mod imported;
 mod job;
 mod locator;
 mod query;
@@ -22,6 +23,7 @@ pub mod template;
 
 pub use action::{Action, Check, Target, UploadFile};
 pub use ids::{CaseId, LeaseId, PictureId, RunnerId};
+pub use imported::{Alternative, FrameChoice, LearntStep, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
 pub use locator::*;
 pub use query::{Query, Selector};

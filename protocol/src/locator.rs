@@ -11,6 +11,7 @@ use crate::is_default;
 use crate::sentence::{Mark, Mention};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Locator {
     /// The iframes that lead to the element's document, outermost first.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -20,6 +21,7 @@ pub struct Locator {
 
 /// What one element is, within its own document.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Evidence {
     pub kind: ElementKind,
@@ -55,6 +57,7 @@ pub struct Evidence {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ElementKind {
     /// A button, link, option or anything else that invites a press.
@@ -75,6 +78,7 @@ pub enum ElementKind {
 
 /// Something that an element belongs to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Scope {
     pub kind: ScopeKind,
     /// The texts that identify it.
@@ -92,6 +96,7 @@ pub struct Scope {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ScopeKind {
     /// A row of a table or grid.
@@ -113,6 +118,7 @@ pub enum ScopeKind {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Cell {
     pub text: String,
@@ -126,9 +132,11 @@ pub struct Cell {
 
 /// One fact that is weighed, stored as `["id", "save"]`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Clue(pub ClueKind, pub String);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ClueKind {
     TestId,
@@ -179,6 +187,7 @@ pub enum ClueKind {
 
 /// One or more twins that differed from the element in the same way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Twin {
     /// Their role, if it was another.
@@ -194,6 +203,7 @@ pub struct Twin {
 
 /// A place in document order, counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Place {
     pub index: usize,
     pub of: usize,

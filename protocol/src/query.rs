@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Query {
     pub selector: Selector,
     /// Keeps the matches that contain this text.
@@ -16,6 +17,7 @@ pub struct Query {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Selector {
     /// An element of a snapshot. It means nothing once its page is gone, so no stored step holds one.
@@ -30,6 +32,11 @@ pub enum Selector {
     Placeholder(String),
     TestId(String),
     Css(String),
+}
+
+impl Selector {
+    /// As a role, it admits every element that has one.
+    pub const ANY_ROLE: &str = "*";
 }
 
 impl Query {

@@ -22,7 +22,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::footprint::Footprint;
-use crate::{Command, Failure, Job, LeaseId, RunnerId, Slot, StepResult, Verdict};
+use crate::{Command, Failure, Job, LearntStep, LeaseId, RunnerId, Slot, StepResult, Verdict};
 
 pub const PREFIX: &str = "/api/v1/runner";
 
@@ -62,6 +62,9 @@ pub struct Register {
     /// The device will not come back once it has gone, so the server need not keep listing it.
     #[serde(default)]
     pub ephemeral: bool,
+    /// See [`Step::is_imported`](crate::Step::is_imported).
+    #[serde(default)]
+    pub reads_imported_steps: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -172,9 +175,30 @@ pub struct Results {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
-    Step { slot: Slot, result: Box<StepResult> },
-    Case { slot: Slot, verdict: Verdict, duration_ms: u32 },
-    Footprint { slot: Slot, footprint: Box<Footprint> },
+    Step {
+        slot: Slot,
+        result: Box<StepResult>,
+    },
+    Case {
+        slot: Slot,
+        verdict: Verdict,
+        duration_ms: u32,
+    },
+    Footprint {
+        slot: Slot,
+        footprint: Box<Footprint>,
+    },
+    /// An imported step typed plain text into a password field of this origin. It goes ahead of the step's result.
+    Password {
+        slot: Slot,
+        step: u32,
+        origin: String,
+    },
+    /// It follows the steps of a case that passed.
+    Learnt {
+        slot: Slot,
+        steps: Vec<LearntStep>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

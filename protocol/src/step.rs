@@ -6,17 +6,22 @@ use crate::template::{self, Reference};
 use crate::{Action, PictureId, Template, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Step {
     #[serde(flatten)]
     pub action: Action,
     /// The answer to the alert, confirm or prompt that the action raises.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dialog: Option<DialogAnswer>,
+    /// What that dialog must say. One that says anything else is dismissed, and fails the step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dialog_says: Option<Template>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub effects: Effects,
     #[serde(default, skip_serializing_if = "is_default")]
     pub context: StepContext,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(skip))]
     pub picture: Option<Picture>,
     /// Replaces the project's wait for this step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -30,6 +35,7 @@ pub struct Step {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct DialogAnswer {
     pub accept: bool,
@@ -39,6 +45,7 @@ pub struct DialogAnswer {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum DialogKind {
     Alert,
@@ -49,6 +56,7 @@ pub enum DialogKind {
 
 /// What the step set off at recording, and so what replay waits for before the next one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Effects {
     /// The tab loaded another document.
@@ -84,6 +92,7 @@ pub struct Effects {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RequestEffect {
     pub method: String,
     /// The URL's path, with `*` for each segment that looks like an id.
@@ -102,6 +111,7 @@ pub struct RequestEffect {
 
 /// The page on which the step was recorded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct StepContext {
     pub url: String,
@@ -140,6 +150,7 @@ impl From<Action> for Step {
         Self {
             action,
             dialog: None,
+            dialog_says: None,
             effects: Effects::default(),
             context: StepContext::default(),
             picture: None,
@@ -158,6 +169,7 @@ impl Step {
         let target_texts = action.targets_mut().into_iter().flat_map(|target| target.texts_mut());
         templates.extend(target_texts.map(|text| Template::new(std::mem::take(text))));
         templates.extend(self.dialog.iter().filter_map(|dialog| dialog.text.clone()));
+        templates.extend(self.dialog_says.clone());
         templates
     }
 

@@ -16,6 +16,7 @@ const MAX_NAME_BYTES: usize = 128;
 pub const GENERATORS: [&str; 4] = ["unique", "digits", "uuid", "timestamp"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Template(String);
 

@@ -28,6 +28,7 @@ pub(super) fn action(action: &Action) -> String {
         Action::Capture { target, variable, .. } => {
             format!("将{}的文本存为 {{{{{variable}}}}}", or_page(target))
         }
+        Action::Unsupported { command, .. } => format!("导入的 `{command}`，没有对应的步骤"),
     }
 }
 
@@ -46,6 +47,7 @@ fn expectation(check: &Check) -> String {
         Check::Enabled(false) => "不可用".into(),
         Check::Count(count) => format!("出现 {count} 次"),
         Check::Url(url) => format!("的地址为 {url}"),
+        Check::Title(title) => format!("的标题为“{title}”"),
     }
 }
 

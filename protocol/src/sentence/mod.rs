@@ -47,7 +47,10 @@ impl Target {
     pub fn phrase(&self, language: Language) -> String {
         match (self, language) {
             (Self::Locator(locator), _) => locator.phrase(language),
-            (Self::Query(_), Language::English) => self.to_string(),
+            (_, Language::English) => self.to_string(),
+            (Self::Selectors(selectors), Language::Chinese) => {
+                format!("匹配 `{}` 的元素", Template::new(selectors.clearest()))
+            }
             (Self::Query(query), Language::Chinese) => Template::new(chinese::query(query)).to_string(),
         }
     }

@@ -115,6 +115,21 @@ impl Caller {
         Err(Error::Forbidden(refusal))
     }
 
+    /// Whoever asked for `job`, to credit with what it finds out. It is authorised for nothing.
+    pub fn of_job(job: &crate::jobs::JobRow) -> Self {
+        Self {
+            org: job.org_id.clone(),
+            requester: job.requester.clone(),
+            name: job.requester_name.clone(),
+            source: job.source,
+            server_url: Url::parse("about:blank").expect("it is a URL"),
+            default_runner: None,
+            user: job.requester.as_str().into(),
+            session: None,
+            grant: Grant::Token { scopes: Vec::new(), projects: Some(Vec::new()) },
+        }
+    }
+
     /// The person who is asking, if they have at least this role.
     pub(super) fn person(&self, role: Role) -> Result<UserId> {
         self.authorise(role, None).map(|()| self.requester.as_str().into())

@@ -78,6 +78,10 @@ impl CaseEdit {
 }
 
 impl Case {
+    pub fn has_imported_steps(&self) -> bool {
+        self.script.0.steps.iter().any(Step::is_imported)
+    }
+
     pub fn ensure_not_deleted(&self) -> Result<()> {
         match self.deleted_at {
             Some(_) => {

@@ -13,7 +13,9 @@ use crate::{Error, Result};
 
 const MAX_EVIDENCE_BYTES: usize = 256 << 10;
 /// The fields that a stored step leaves out when they are empty.
-const OPTIONAL_FIELDS: [&str; 10] = [
+const OPTIONAL_FIELDS: [&str; 12] = [
+    "details",
+    "dialog_says",
     "keys",
     "held",
     "pattern",
@@ -86,11 +88,7 @@ fn stored(path: &str, value: &Value, existing: &[Step]) -> Result<Step> {
     if existing.contains(&step) {
         return Ok(step);
     }
-    let evidence = ["target", "to", "held", "effects", "context", "picture"].map(|name| &understood[name]);
-    if json!(evidence).to_string().len() > MAX_EVIDENCE_BYTES {
-        return Err(Error::invalid(path, "its targets, effects and context must be at most 256 KB in all"));
-    }
-    semantic::stored_step(Field::new(path, as_an_agent_writes(&step)))?;
+    check_one(path, &step)?;
     // What the field showed for the recorded value says nothing about an edited one.
     if let Action::Fill { value, held, .. } = &mut step.action {
         let was_recorded = |old: &Step| matches!(&old.action, Action::Fill { value: old_value, held: old_held, .. } if old_value == value && old_held == held);
@@ -99,6 +97,19 @@ fn stored(path: &str, value: &Value, existing: &[Step]) -> Result<Step> {
         }
     }
     Ok(step)
+}
+
+pub(crate) fn check_one(path: &str, step: &Step) -> Result<()> {
+    let written = json!(step);
+    let evidence =
+        ["target", "to", "held", "effects", "context", "picture", "command", "details", "dialog_says"];
+    if json!(evidence.map(|name| &written[name])).to_string().len() > MAX_EVIDENCE_BYTES {
+        return Err(Error::invalid(path, "its targets, effects and context must be at most 256 KB in all"));
+    }
+    match step.action {
+        Action::Unsupported { .. } => Ok(()),
+        _ => semantic::stored_step(Field::new(path, as_an_agent_writes(step))).map(drop),
+    }
 }
 
 fn as_an_agent_writes(step: &Step) -> Value {
@@ -110,13 +121,15 @@ fn as_an_agent_writes(step: &Step) -> Value {
         }
     }
     if let Some((check, expected)) = stored["check"].as_object().and_then(|check| check.iter().next()) {
-        (written["check"], written["value"]) = (check.as_str().into(), expected.clone());
+        // An agent has no check of the title, whose rules are those of a whole text.
+        let check = if check == "title" { "text_equals" } else { check };
+        (written["check"], written["value"]) = (check.into(), expected.clone());
     }
     for (name, target) in ["target", "to"].into_iter().zip(step.action.clone().targets_mut()) {
         written[name] = match target {
             Target::Query(query) => written_query(query),
             // An agent has no words for evidence, and any evidence is a valid target.
-            Target::Locator(_) => json!({"css": "*"}),
+            Target::Locator(_) | Target::Selectors(_) => json!({"css": "*"}),
         };
     }
     written["at"] = Value::Null;

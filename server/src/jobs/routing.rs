@@ -16,6 +16,10 @@ impl Runner {
         self.project_ids.as_ref().is_none_or(|range| range.0.contains(&job.project))
     }
 
+    fn is_able(&self, job: &Submission, caller: &Caller) -> bool {
+        self.online && self.serves(job) && self.accepts(caller)
+    }
+
     fn belongs_to(&self, caller: &Caller) -> bool {
         self.owner_id.as_ref() == Some(&caller.user)
     }
@@ -28,7 +32,20 @@ impl Runner {
 
 /// The runner to pin the job to, or `None` if any may take it.
 pub(super) fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
-    let is_able = |runner: &&Runner| runner.online && runner.serves(job) && runner.accepts(caller);
+    let pinned = pin(runners, job, caller)?;
+    let could_take = |runner: &&Runner| match &pinned {
+        Some(id) => runner.id == *id,
+        None => runner.is_able(job, caller) && (runner.takes == Takes::All || caller.session.is_some()),
+    };
+    let takers: Vec<_> = runners.iter().filter(could_take).collect();
+    if job.options.imported_steps && !takers.iter().any(|runner| runner.reads_imported_steps) {
+        return Err(Error::Conflict(text!("runner-too-old", able = listed(&takers))));
+    }
+    Ok(pinned)
+}
+
+fn pin(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
+    let is_able = |runner: &&Runner| runner.is_able(job, caller);
     let able: Vec<_> = runners.iter().filter(is_able).collect();
     if able.is_empty() {
         return Err(Error::Conflict(text!("runner-none-online")));

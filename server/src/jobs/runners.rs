@@ -48,7 +48,7 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let online_until = self.now() + ONLINE_GRACE;
         let runner_id = match caller.owner {
-            Some(_) => store::refresh_browser(&mut tx, caller, &device.version, online_until).await?,
+            Some(_) => store::refresh_browser(&mut tx, caller, &device, online_until).await?,
             None => store::upsert(&mut tx, caller, &new_id("runner"), &device, online_until).await?,
         };
         let runner_id =

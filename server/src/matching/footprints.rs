@@ -59,7 +59,7 @@ fn texts_of(step: &Step) -> Vec<String> {
                 texts
                     .extend(element.scopes.iter().flat_map(|scope| &scope.key).map(|cell| cell.text.clone()));
             }
-            Target::Query(query) => texts.extend(query.clone().texts_mut().into_iter().map(std::mem::take)),
+            other => texts.extend(other.clone().texts_mut().into_iter().map(std::mem::take)),
         }
     }
     if matches!(step.action, Action::Assert { .. } | Action::Select { .. }) {

@@ -1,6 +1,7 @@
 //! Replays: asking for one, following it, and reading its report.
 
 mod history;
+mod learning;
 mod links;
 mod outcome;
 pub(crate) mod overview;
@@ -18,7 +19,7 @@ use std::time::Duration;
 pub(crate) use history::{ListedRun, RunFilter, RunSummary};
 pub(crate) use reading::Reading;
 pub(crate) use report::{CaseReport, Cause, Report, StepReport};
-pub(crate) use setting::Setting;
+pub(crate) use setting::{Setting, refuse_unsupported};
 pub(crate) use store::Progress;
 pub(crate) use submit::{Asked, RunRequest, Subject};
 

@@ -78,7 +78,7 @@ impl Server {
 
 /// Why the case does not count as passed. A pass needs a passing result for every enabled step, whatever the
 /// verdict says.
-async fn fault(
+pub(super) async fn fault(
     tx: &mut Tx,
     job: &JobRow,
     case: &RunCase,

@@ -68,6 +68,7 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let job = self.leased(&mut *tx, caller, lease).await?;
         let cases = store::cases(&mut *tx, &job.id).await?;
+        let mut has_scrubbed = false;
         for outcome in outcomes {
             match outcome {
                 Outcome::Step { slot, result } => {
@@ -80,6 +81,13 @@ impl Server {
                     let case = case_at(&cases, *slot, None)?;
                     self.save_footprint(&mut tx, &job, (&case.case_id, case.revision), footprint).await?;
                 }
+                Outcome::Password { slot, step, origin } => {
+                    let case = case_at(&cases, *slot, Some(*step))?;
+                    has_scrubbed |= self.conceal_password(&mut tx, &job, case, (*step, origin)).await?;
+                }
+                Outcome::Learnt { slot, steps } => {
+                    self.keep_learnt(&mut tx, &job, case_at(&cases, *slot, None)?, steps).await?;
+                }
                 Outcome::Case { slot, verdict, duration_ms } => {
                     let case = case_at(&cases, *slot, None)?;
                     if store::set_verdict(&mut tx, &job.id, case.position, verdict, Some(*duration_ms))
@@ -90,7 +98,8 @@ impl Server {
                 }
             }
         }
-        self.commit_job(tx, &job.id).await
+        self.commit_job(tx, &job.id).await?;
+        if has_scrubbed { self.erase_scrubbed().await } else { Ok(()) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a run or a recording takes place in: an environment, and a prepared login.
 
-use cuecast_protocol::Step;
+use cuecast_protocol::{Action, Step};
 
 use super::store::{self, LOGIN_POSITION};
 use crate::accounts::Caller;
@@ -66,11 +66,22 @@ impl Setting {
             environment: environment.map(|environment| environment.id.clone()),
             variables: environment.map(|environment| environment.variables.0.clone()).unwrap_or_default(),
             login: self.login.as_ref().map(|(login, _)| login.clone()),
+            imported_steps: self.login.as_ref().is_some_and(|(_, case)| case.has_imported_steps()),
             ..Options::default()
         }
     }
 
-    /// Refuses the names that the login case, its check or `cases` use and nothing defines.
+    /// For a job that hands the steps of `cases` to its runner.
+    pub fn options_for(&self, cases: &[Case]) -> Options {
+        let options = self.options();
+        Options {
+            imported_steps: options.imported_steps || cases.iter().any(Case::has_imported_steps),
+            ..options
+        }
+    }
+
+    /// Refuses the names that the login case, its check or `cases` use and nothing defines, and their imported steps
+    /// that have no equivalent.
     pub async fn check_references(&self, tx: &mut Tx, cases: &[Case]) -> Result<()> {
         if let Some((login, case)) = &self.login {
             self.check_steps(tx, case, &case.script.0.steps, &case.name).await?;
@@ -83,6 +94,7 @@ impl Setting {
     }
 
     async fn check_steps(&self, tx: &mut Tx, case: &Case, steps: &[Step], title: &str) -> Result<()> {
+        refuse_unsupported(steps, title)?;
         let given = Given::to(tx, case.id.as_str(), self.environment.as_slice()).await?;
         given.first_unknown(steps).map_or(Ok(()), |(index, name)| {
             Err(Error::Conflict(text!("run-unknown-name", step = index + 1, title = title, name = name)))
@@ -99,4 +111,15 @@ impl Setting {
         }
         Ok(())
     }
+}
+
+pub(crate) fn refuse_unsupported(steps: &[Step], title: &str) -> Result<()> {
+    let enabled = (1_usize..).zip(steps).filter(|(_, step)| !step.disabled);
+    let mut refusals = enabled.filter_map(|(number, step)| match &step.action {
+        Action::Unsupported { command, .. } => {
+            Some(text!("run-unsupported-step", step = number, title = title, command = command))
+        }
+        _ => None,
+    });
+    refusals.next().map_or(Ok(()), |refusal| Err(Error::Conflict(refusal)))
 }

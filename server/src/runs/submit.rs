@@ -117,7 +117,7 @@ impl Server {
                 asked: Some(Asked { subject: subject.clone(), environment, base_url }),
                 incognito,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
-                ..setting.options()
+                ..setting.options_for(&cases)
             },
             runner: runner_id,
             on_loopback: self.check_addresses(caller, &setting, &cases)?,

@@ -8,7 +8,7 @@ use super::find::Seeker;
 use super::{Found, StepRun, search};
 use crate::address;
 use crate::host::Host;
-use crate::session::probe::{Calm, Request};
+use crate::session::probe::{Calm, Place, Request};
 use crate::session::{Frame, Halt};
 
 const EXCERPT_CHARS: usize = 300;
@@ -31,6 +31,7 @@ impl<H: Host> StepRun<'_, H> {
             | Check::TextEquals(text)
             | Check::TextLacks(text)
             | Check::Value(text)
+            | Check::Title(text)
             | Check::Url(text) => self.session.expand(text)?,
             _ => String::new(),
         };
@@ -63,6 +64,8 @@ impl<H: Host> StepRun<'_, H> {
         let needs_target = || seeker.ok_or_else(|| Halt::invalid("This check needs a target."));
         match check {
             Check::Url(_) => self.check_url(expected).await.map(|()| None),
+            Check::Title(_) => self.check_title(expected).await.map(|()| None),
+            Check::Visible if self.shows_several(needs_target()?).await? => Ok(None),
             Check::Hidden => self.check_count(needs_target()?, 0).await.map(|()| None),
             Check::Count(count) => self.check_count(needs_target()?, *count as usize).await.map(|()| None),
             Check::Visible | Check::Enabled(_) | Check::Checked(_) | Check::Value(_) => {
@@ -96,12 +99,25 @@ impl<H: Host> StepRun<'_, H> {
         self.verdict(holds, "it is at", expected, &url)
     }
 
+    async fn check_title(&self, expected: &str) -> Result<(), Halt> {
+        let top = self.session.top_frame().await?;
+        let Place { title, .. } = self.session.probe(&top.document, Request::Place).await?;
+        self.verdict(title == expected, "its title is", expected, &title)
+    }
+
+    /// The tools whose steps are imported wait for at least one match.
+    async fn shows_several(&self, seeker: &Seeker<'_>) -> Result<bool, Halt> {
+        let Target::Selectors(selectors) = &seeker.target else { return Ok(false) };
+        Ok(self.count_by_selectors(selectors, true).await? > 1)
+    }
+
     async fn check_count(&self, seeker: &Seeker<'_>, expected: usize) -> Result<(), Halt> {
         let count = match &seeker.target {
             Target::Query(query) => match search(self.session, query).await? {
                 results if results.skipped_own_frame => return Err(unread_frame()),
                 results => results.matches.len(),
             },
+            Target::Selectors(selectors) => self.count_by_selectors(selectors, expected > 0).await?,
             Target::Locator(_) => match self.find(seeker).await {
                 Ok(_) => 1,
                 Err(Halt::Wait(failure))

@@ -77,6 +77,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn find(&self, seeker: &Seeker<'_>) -> Result<Found, Halt> {
         match &seeker.target {
             Target::Query(query) => self.find_by_query(query).await,
+            Target::Selectors(selectors) => self.find_by_selectors(selectors).await,
             Target::Locator(locator) => self.find_by_evidence(seeker, locator).await,
         }
     }
@@ -112,7 +113,7 @@ impl<H: Host> StepRun<'_, H> {
         let frame = found.frame.clone();
         let evidence = match &seeker.target {
             Target::Locator(locator) => Some(locator.element.clone()),
-            Target::Query(_) => self.noted_evidence(seeker),
+            Target::Query(_) | Target::Selectors(_) => self.noted_evidence(seeker),
         };
         let control = match (self.session.inspect(&frame, found.control.handle).await, evidence) {
             (Err(Halt::Wait(_)), Some(evidence)) => match self.ask_for(&frame, &evidence, false).await {

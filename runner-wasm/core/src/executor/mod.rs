@@ -14,6 +14,7 @@ mod page;
 mod pointer;
 mod rejections;
 mod search;
+mod selectors;
 mod settle;
 mod skipping;
 mod typing;
@@ -22,7 +23,9 @@ use std::cell::{RefCell, RefMut};
 use std::fmt::Display;
 
 use cuecast_elements::Handle;
-use cuecast_protocol::{Action, Effects, Failure, Picture, Rect, RejectedRepair, Repair, Step, Template};
+use cuecast_protocol::{
+    Action, Effects, Failure, Picture, Rect, RejectedRepair, Repair, Step, Target, Template,
+};
 
 pub use self::assertions::part_of;
 pub use self::find::Found;
@@ -113,6 +116,10 @@ pub struct Notes {
     /// What the step before set off after it had seemed to be over.
     pub late_effects: Option<Effects>,
     pub late_alerts: usize,
+    /// An imported fill met a native select, and chose the option with this label.
+    pub option: Option<Template>,
+    /// An imported fill put plain text into a password field of this origin.
+    pub password_origin: Option<String>,
 }
 
 struct StepRun<'a, H> {
@@ -147,6 +154,9 @@ impl<H: Host> StepRun<'_, H> {
             Action::Hover { target } => self.hover(target).await,
             Action::Check { target } => self.set_checked(target, true).await,
             Action::Uncheck { target } => self.set_checked(target, false).await,
+            Action::Fill { target: target @ Target::Selectors(_), value, keys, held } => {
+                self.fill_or_select(target, value, *keys, held.as_ref()).await
+            }
             Action::Fill { target, value, keys, held } => {
                 self.fill(target, value, *keys, held.as_ref()).await
             }
@@ -161,6 +171,10 @@ impl<H: Host> StepRun<'_, H> {
             Action::Assert { target, check } => self.assert(target.as_ref(), check).await,
             Action::Capture { target, variable, pattern } => {
                 self.capture(target.as_ref(), variable, pattern.as_deref()).await
+            }
+            Action::Unsupported { .. } => {
+                Err(Halt::invalid("The imported step has no equivalent. Replace or delete it.")
+                    .into_failure())
             }
         }
     }
@@ -183,6 +197,12 @@ impl<H: Host> StepRun<'_, H> {
             Mode::Record(recording) => Some(recording),
             Mode::Replay(_) => None,
         }
+    }
+
+    /// The step is recorded, or has selectors and so gets its evidence now.
+    fn takes_evidence(&self) -> bool {
+        self.recording().is_some()
+            || self.step.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
     }
 
     fn log(&self, line: impl Into<String>) {
@@ -227,6 +247,7 @@ impl<H: Host> StepRun<'_, H> {
             self.trace().began = true;
             self.session.dialog_plan.replace(DialogPlan {
                 answer: self.step.dialog.clone(),
+                says: self.step.dialog_says.clone(),
                 recorded: self.step.effects.dialogs.clone(),
                 sensitive: self.recording().is_some_and(|recording| recording.sensitive),
                 refusal: None,

@@ -1,4 +1,4 @@
-//! While recording: evidence about a target, taken just before its input, for the recorder.
+//! Evidence about a target, taken just before its input: for the recorder, or in place of imported selectors.
 
 use cuecast_elements::{Answer, Handle, Located, Purpose, Question, Subject};
 use cuecast_protocol::{Evidence, Locator, Step, StepContext};
@@ -30,9 +30,7 @@ impl<H: Host> StepRun<'_, H> {
         let is_noted = |noted: &Noted| {
             noted.subject.as_ref().is_some_and(|each| each.control.description == found.control.description)
         };
-        if self.recording().is_none()
-            || self.trace().notes.targets[seeker.place].as_ref().is_some_and(is_noted)
-        {
+        if !self.takes_evidence() || self.trace().notes.targets[seeker.place].as_ref().is_some_and(is_noted) {
             return Ok(());
         }
         let subject = self.session.identify(&found.frame, found.control.handle, purpose).await?;

@@ -111,7 +111,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn accept_press_only(&self, found: &Found, spot: Spot) -> Result<(), Failure> {
         self.trace().effects.press_only = true;
         let has_moved = self.box_like(found, spot.rect).await.is_some_and(|rect| rect != spot.rect);
-        if !has_moved && (self.recording().is_some() || self.step.effects.press_only) {
+        if !has_moved && (self.takes_evidence() || self.step.effects.press_only) {
             return Ok(());
         }
         self.trace().input = InputState::Miscarried;

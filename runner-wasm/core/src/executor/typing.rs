@@ -73,6 +73,7 @@ impl<H: Host> StepRun<'_, H> {
         }
         if is_password && !text.is_empty() {
             values.mask_too(text);
+            self.trace().notes.password_origin = self.step.is_imported().then(|| found.frame.origin.clone());
         }
         Ok(is_secret)
     }

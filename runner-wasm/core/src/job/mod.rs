@@ -2,6 +2,7 @@
 
 mod footprint;
 mod handover;
+mod learning;
 mod recording;
 mod replay;
 mod reporting;

@@ -67,7 +67,7 @@ async fn replay_steps<H: Host>(
         return Verdict::Failed { step: None, failure: session.redact_failure(failure) };
     }
     visited.insert(session.last_url.borrow().clone());
-    let mut replaying = Replaying::default();
+    let (mut replaying, mut learnt) = (Replaying::default(), Vec::new());
     for (index, step) in case.steps.iter().enumerate() {
         if step.disabled {
             if step.effects.moves() || matches!(step.action, Action::Navigate { .. }) {
@@ -83,18 +83,20 @@ async fn replay_steps<H: Host>(
         session.answered_by.take();
         replaying.rejected =
             case.rejected_repairs.iter().filter(|each| each.step as usize == index).cloned().collect();
-        let (trace, result) = run_step(session, step, Mode::Replay(replaying.clone())).await;
+        let (mut trace, result) = run_step(session, step, Mode::Replay(replaying.clone())).await;
         visited.insert(session.last_url.borrow().clone());
         let next_recorded = case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         replaying = after(replaying, step, &trace, next_recorded);
         let failure = result.err().map(|failure| session.redact_failure(failure));
         if let Some(slot) = slot {
+            learnt.extend(session.learn(slot, index, step, &mut trace));
             session.report_step(slot, index, trace, failure.clone(), began_at).await;
         }
         if let Some(failure) = failure {
             return Verdict::Failed { step: Some(index as u32), failure };
         }
     }
+    slot.into_iter().for_each(|slot| session.report_learnt(slot, std::mem::take(&mut learnt)));
     Verdict::Passed
 }
 

@@ -69,6 +69,7 @@ pub async fn describe_device(device: &impl Device, name: String, ephemeral: bool
         version: env!("CARGO_PKG_VERSION").to_owned(),
         protocol: PROTOCOL_VERSION,
         ephemeral,
+        reads_imported_steps: true,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Answers alerts, confirms and prompts the moment that they open, since each blocks its page.
 
-use cuecast_protocol::{DialogAnswer, DialogKind, Failure};
+use cuecast_protocol::{DialogAnswer, DialogKind, Failure, FailureKind, Template};
 
 use super::Session;
 use super::activity::Dialog;
@@ -11,6 +11,8 @@ use crate::host::Host;
 #[derive(Default)]
 pub struct DialogPlan {
     pub answer: Option<DialogAnswer>,
+    /// What the first dialog must say.
+    pub says: Option<Template>,
     /// The dialogs that the recording saw. If there were any, the answer is for no other kind.
     pub recorded: Vec<DialogKind>,
     /// The answer's text is to become a secret.
@@ -50,6 +52,18 @@ impl<H: Host> Session<'_, H> {
         }
     }
 
+    fn check_wording(&self, dialog: &Dialog) -> Result<(), Failure> {
+        let says = self.dialog_plan.borrow_mut().says.take_if(|_| dialog.kind != DialogKind::BeforeUnload);
+        let Some(expected) = says.map(|says| self.expand(&says)).transpose()? else { return Ok(()) };
+        if dialog.message.split_whitespace().eq(expected.split_whitespace()) {
+            return Ok(());
+        }
+        let message =
+            format!("A dialog said \"{}\", not \"{expected}\", so it was dismissed.", dialog.message);
+        let failure = Failure::new(FailureKind::Assertion, message);
+        Err(Failure { expected: Some(expected), actual: Some(dialog.message.clone()), ..failure })
+    }
+
     /// A question that has no answer is dismissed, which changes no data.
     fn choose_answer(&self, dialog: &mut Dialog) -> Result<(bool, Option<String>), Failure> {
         let url = if is_blank(&dialog.url) { self.last_url.borrow().clone() } else { dialog.url.clone() };
@@ -57,6 +71,7 @@ impl<H: Host> Session<'_, H> {
         if origin.is_err() {
             dialog.message = "(from an origin that is not allowed)".into();
         }
+        self.check_wording(dialog)?;
         let Some(DialogAnswer { accept, text }) = self.dialog_plan.borrow_mut().take_answer_for(dialog.kind)
         else {
             return Ok((matches!(dialog.kind, DialogKind::Alert | DialogKind::BeforeUnload), None));

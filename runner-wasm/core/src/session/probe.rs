@@ -16,6 +16,12 @@ pub enum Request<'a> {
         ask: Option<String>,
         css: Option<&'a str>,
     },
+    /// Gives the handles that one of an imported step's selectors matches, unless it is malformed.
+    Select {
+        kind: &'a str,
+        text: &'a str,
+        within: Option<&'a [Handle]>,
+    },
     /// Gives a [`Place`].
     Place,
     /// Gives the [`FrameElement`]s.

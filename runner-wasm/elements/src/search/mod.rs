@@ -110,7 +110,10 @@ impl<'a> Search<'a> {
         match self.selector {
             Selector::Role { role: wanted, .. } => {
                 let actual = role(node);
-                !actual.is_empty() && (actual == wanted || known_role(wanted.trim()) == Some(actual))
+                !actual.is_empty()
+                    && (actual == wanted
+                        || wanted == Selector::ANY_ROLE
+                        || known_role(wanted.trim()) == Some(actual))
             }
             Selector::Css(_) => node.has(Flag::Matched),
             Selector::Ref(reference) => handle_in(reference) == Some(node.handle()),

@@ -31,6 +31,10 @@ pub(crate) enum Note {
     Secret(String),
     /// A repair of the step with this number was accepted.
     Repaired(u32),
+    /// It came from a file.
+    Imported,
+    /// A passing replay put evidence in place of imported selectors.
+    Learnt,
 }
 
 pub(crate) fn overtaken(revision: u32) -> Error {

@@ -4,6 +4,8 @@ mod history;
 mod store;
 mod text;
 
+use std::collections::HashSet;
+
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, CaseId, Check, PlainSecret, Secret, Step, Template};
 use serde::Deserialize;
@@ -18,6 +20,7 @@ use super::secrets::Owner;
 use super::store::{cases, revisions, secret_names};
 use crate::accounts::Caller;
 use crate::db::Tx;
+use crate::ids::JobId;
 use crate::text::text;
 use crate::{Error, Result, Server};
 
@@ -83,18 +86,52 @@ impl Server {
         let done =
             history::scrub_ended_jobs(self.db(), tx, &caller.org, &case, &Scrubber::new(&secrets)).await?;
         let (mut tx, secrets) = self.begin_scrub(&case, step, &mark, &origins).await?;
-        history::scrub_the_rest(&mut tx, &caller.org, &case, &Scrubber::new(&secrets), &done).await?;
-        self.save_secrets(&mut tx, &caller.org, id.as_str(), &secrets).await?;
-        let scrubbed = cases::case(&mut *tx, &caller.org, id).await?.ok_or_else(|| Error::unknown("case"))?;
-        let marked = Case { revision: case.revision + 1, ..scrubbed };
-        if !cases::revise(&mut tx, caller, &marked, self.now()).await? {
-            return Err(overtaken(mark.revision));
-        }
-        revisions::set_note(&mut tx, id, marked.revision, &Note::Secret(secrets[0].name.clone())).await?;
+        let marked = self.finish_scrub(&mut tx, caller, &case, &secrets, &done).await?;
         tx.commit().await?;
+        self.erase_scrubbed().await.map(|()| marked)
+    }
 
+    /// [`Self::mark_secret`] for a value that a runner has found to be a password. Jobs may be under way, since each
+    /// runner finds that for itself before it types. Says whether there was a value to scrub.
+    pub(crate) async fn scrub_typed_password(
+        &self,
+        tx: &mut Tx,
+        author: &Caller,
+        case: &Case,
+        step: &Step,
+        origin: String,
+    ) -> Result<bool> {
+        if !matches!(&step.action, Action::Fill { value, .. } if plain_text(value).is_some()) {
+            return Ok(false);
+        }
+        let secrets = secrets_of(tx, case, step, None, vec![origin]).await?;
+        self.finish_scrub(tx, author, case, &secrets, &HashSet::new()).await.map(|_| true)
+    }
+
+    /// Call it once a scrub has committed.
+    pub(crate) async fn erase_scrubbed(&self) -> Result<()> {
         self.delete_dropped_pictures().await?;
-        self.db().erase_remnants().await?;
+        self.db().erase_remnants().await
+    }
+
+    async fn finish_scrub(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        case: &Case,
+        secrets: &[Secret],
+        done: &HashSet<JobId>,
+    ) -> Result<Case> {
+        let id = &case.id;
+        history::scrub_the_rest(tx, &caller.org, case, &Scrubber::new(secrets), done).await?;
+        self.save_secrets(tx, &caller.org, id.as_str(), secrets).await?;
+        let scrubbed =
+            cases::case(&mut **tx, &caller.org, id).await?.ok_or_else(|| Error::unknown("case"))?;
+        let marked = Case { revision: case.revision + 1, ..scrubbed };
+        if !cases::revise(tx, caller, &marked, self.now()).await? {
+            return Err(overtaken(case.revision));
+        }
+        revisions::set_note(tx, id, marked.revision, &Note::Secret(secrets[0].name.clone())).await?;
         Ok(marked)
     }
 

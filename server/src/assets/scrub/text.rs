@@ -63,7 +63,7 @@ impl Scrubber {
     pub fn step(&self, step: &mut Step) -> bool {
         let before = step.clone();
         let dialog_text = step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut());
-        for value in step.action.values_mut().into_iter().chain(dialog_text) {
+        for value in step.action.values_mut().into_iter().chain(dialog_text).chain(&mut step.dialog_says) {
             let mut source = value.source().to_owned();
             self.source(&mut source);
             *value = Template::new(source);
@@ -71,7 +71,7 @@ impl Scrubber {
         for target in step.action.targets_mut() {
             match target {
                 Target::Locator(locator) => self.locator(locator),
-                Target::Query(query) => query.texts_mut().into_iter().for_each(|text| self.source(text)),
+                other => other.texts_mut().into_iter().for_each(|text| self.source(text)),
             }
         }
         if let Action::Capture { pattern: Some(pattern), .. } = &mut step.action {

@@ -99,6 +99,18 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Times
     revisions::insert(tx, author, case, now).await
 }
 
+/// [`revise`] with steps that do what those before them did, so that a pass of either counts for both.
+pub(crate) async fn refine(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    let since: u32 = sql!("SELECT steps_revision FROM cases WHERE id = $1", case.id).one(&mut **tx).await?;
+    let restore = sql!(
+        "UPDATE cases SET steps_revision = $2, verified_at = $3 WHERE id = $1",
+        case.id,
+        since,
+        case.verified_at
+    );
+    Ok(revise(tx, author, case, now).await? && restore.run(tx).await?)
+}
+
 pub(crate) async fn case(db: impl Reader<'_>, org: &OrgId, id: &CaseId) -> Result<Option<Case>> {
     sql!(
         "SELECT c.*, r.script FROM cases c JOIN case_revisions r ON r.case_id = c.id AND r.revision = c.revision

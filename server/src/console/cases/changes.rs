@@ -28,7 +28,9 @@ pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
         .timeout_ms
         .map(|millis| t!(language, "step-waits", time = ui::duration(language, millis.into())));
     let healing = (step.healing == Some(false)).then(|| t!(language, "step-unhealed"));
-    [step.disabled.then(|| t!(language, "step-is-disabled")), own, dialog, wait, healing]
+    let says =
+        step.dialog_says.as_ref().map(|says| t!(language, "step-dialog-says", text = says.to_string()));
+    [step.disabled.then(|| t!(language, "step-is-disabled")), own, says, dialog, wait, healing]
         .into_iter()
         .flatten()
         .collect()

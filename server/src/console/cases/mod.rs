@@ -5,6 +5,7 @@ mod changes;
 mod clash;
 mod frame;
 mod groups;
+mod imported;
 mod list;
 mod revisions;
 pub(super) mod run;

@@ -72,6 +72,8 @@ fn entry(frame: &Frame<'_>, revision: &Revision, current: u32) -> Markup {
         Some(Note::Restored(source)) => Some(t!(viewer, "revision-restored-from", number = *source)),
         Some(Note::Secret(name)) => Some(t!(viewer, "revision-made-secret", name = name)),
         Some(Note::Repaired(step)) => Some(t!(viewer, "revision-repaired", step = *step)),
+        Some(Note::Imported) => Some(t!(viewer, "revision-imported")),
+        Some(Note::Learnt) => Some(t!(viewer, "revision-learnt")),
         None => (number == 1).then(|| t!(viewer, "revision-recorded")),
     };
     html! {

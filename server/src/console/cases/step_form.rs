@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::step_values::{self, ACTIONS, ASSERTIONS, Kind};
 use super::steps::StepsPage;
 use super::target_values::{NAMES, Names, PAGE, WAYS, choice};
-use super::{hidden, secrets};
+use super::{hidden, imported, secrets};
 use crate::console::Form;
 use crate::console::ui::{self, Icon};
 use crate::text::{Reads, t};
@@ -23,7 +23,10 @@ const MAX_OPTION_CHARS: usize = 70;
 pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
     let (viewer, step) = (page.frame.viewer, &page.script.steps[number - 1]);
     let form = viewer.form(&format!("{}/steps/{number}", page.frame.path), step_values::values(step, number));
-    let own: Vec<_> = ACTIONS.into_iter().filter(|(kind, _)| *kind == form.text("kind")).collect();
+    let own: Vec<_> = match step.action {
+        Action::Unsupported { .. } => ACTIONS.into_iter().chain(ASSERTIONS).collect(),
+        _ => ACTIONS.into_iter().filter(|(kind, _)| *kind == form.text("kind")).collect(),
+    };
     let kinds = if matches!(step.action, Action::Assert { .. }) { &ASSERTIONS[..] } else { &own };
     let (mark_button, mark_dialog) = secrets::marking(page, number, step);
     let buttons = html! { button.primary { (t!(viewer, "save")) } (mark_button) };
@@ -31,7 +34,7 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
         (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
         div.body.stack {
             p.step-sentence { (step.action.sentence(viewer.language())) }
-            (evidence(page, number, step))
+            @if step.is_imported() { (imported::particulars(viewer, step)) } @else { (evidence(page, number, step)) }
             @if page.frame.is_editable() { (form.around(controls(page, &form, kinds, buttons))) (mark_dialog) }
         }
     }

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// that it needs no element.
 pub(super) type Kind = (&'static str, &'static str);
 
-pub(super) const ASSERTIONS: [Kind; 13] = [
+pub(super) const ASSERTIONS: [Kind; 14] = [
     ("text_contains", "target page value-expected"),
     ("text_equals", "target page value-expected"),
     ("text_lacks", "target page value-text"),
@@ -27,6 +27,7 @@ pub(super) const ASSERTIONS: [Kind; 13] = [
     ("disabled", "target"),
     ("count", "target value-count"),
     ("url", "value-address"),
+    ("title", "value-expected"),
 ];
 
 pub(super) const ACTIONS: [Kind; 14] = [
@@ -65,6 +66,9 @@ fn kind_of(action: &Action) -> String {
 
 pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> {
     let value = match &step.action {
+        Action::Unsupported { .. } => {
+            return vec![("kind", "click".into()), ("target_by", "role".into()), ("to_by", "text".into())];
+        }
         Action::Press { key: text, .. } | Action::Capture { variable: text, .. } => text.clone(),
         Action::Scroll { top: number, .. } | Action::Assert { check: Check::Count(number), .. } => {
             number.to_string()
@@ -106,6 +110,7 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
     }
     if !matches!(action, Action::Assert { .. } | Action::Capture { .. }) {
         step.dialog = answer(form, step.dialog.take());
+        step.dialog_says.take_if(|_| step.dialog.is_none());
     }
     step.timeout_ms = form.filled("timeout").map(timeout).transpose()?;
     step.healing = if form.is_ticked("no_healing") { Some(false) } else { step.healing.filter(|&on| on) };
@@ -134,6 +139,7 @@ fn action(form: &Form, steps: &[Step], old: Option<&Action>) -> Result<Action> {
         (kind @ ("enabled" | "disabled"), _) => return of_element(Check::Enabled(kind == "enabled")),
         ("count", _) => return of_element(Check::Count(form.number("value")?)),
         ("url", _) => Action::Assert { target: None, check: Check::Url(Template::new(trimmed)) },
+        ("title", _) => Action::Assert { target: None, check: Check::Title(value) },
         ("navigate", _) => Action::Navigate { url: Template::new(trimmed) },
         ("click", _) => Action::Click { target: required(0)? },
         ("double_click", _) => Action::DoubleClick { target: required(0)? },
@@ -216,6 +222,9 @@ mod tests {
             json!({"action": "capture", "target": recorded, "variable": "id", "pattern": "(\\d+) "}),
             json!({"action": "upload", "target": recorded, "files": [{"name": "a", "base64": ""}]}),
             json!({"action": "assert", "check": {"url": "/a"}}),
+            json!({"action": "assert", "check": {"title": "A"}}),
+            json!({"action": "click", "target": {"selectors": {"alternatives": [[{"id": "a"}]]}},
+                "dialog": {"accept": true}, "dialog_says": "Sure?"}),
         ];
         let checks = json!(["visible", "hidden", {"checked": false}, {"checked": true}, {"enabled": false}, {"count": 2},
             {"value": ""}, {"text_contains": "a"}, {"text_equals": "a"}, {"text_lacks": "a"}, {"text_matches": "a"}]);

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::changes::particulars;
 use super::frame::{Frame, Tab};
-use super::{hidden, step_form};
+use super::{hidden, imported, step_form};
 use crate::Result;
 use crate::assets::Script;
 use crate::console::Viewer;
@@ -108,6 +108,7 @@ pub(super) async fn draw(
     let page = StepsPage { revision: revision.unwrap_or(frame.case.revision), frame, script, panel };
     let content = html! {
         (page.refusal_of_a_button())
+        (imported::blockers(&page))
         div.step-editor.asked[panel.is_asked()] data-revision=(page.revision) {
             (page.list())
             section.card #step-panel aria-label=(t!(viewer, "step-panel")) {

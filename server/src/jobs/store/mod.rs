@@ -46,8 +46,8 @@ pub(crate) async fn insert(
     sql!(
         "INSERT INTO jobs (id, org_id, project_id, kind, name, options, source, requester, idempotency_key,
                            fingerprint, status, timeout_ms, deadline_at, created_at, requester_name, subject_id,
-                           pinned_runner_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12, $13, $14, $15)",
+                           pinned_runner_id, has_imported_steps)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12, $13, $14, $15, $16)",
         id,
         caller.org,
         new.project,
@@ -59,7 +59,7 @@ pub(crate) async fn insert(
         new.idempotency_key,
         new.fingerprint,
         new.timeout_ms,
-        now, caller.name, new.subject, pinned
+        now, caller.name, new.subject, pinned, new.options.imported_steps
     )
     .run(tx)
     .await
@@ -141,6 +141,8 @@ pub(super) async fn claim(
              SELECT job_id FROM possible_claims
              WHERE org_id = $1 AND runner_id = $2 AND token_hash = $7 AND deadline_at > $5
                AND (token_expires_at IS NULL OR token_expires_at > $5)
+               AND (SELECT has_imported_steps FROM jobs WHERE id = job_id)
+                   <= (SELECT reads_imported_steps FROM runners WHERE id = $2)
              ORDER BY created_at LIMIT 1)
          RETURNING *",
         caller.org, claim.runner_id, claim.claim_id, lease, now, expiry, caller.token_hash

@@ -28,6 +28,8 @@ row!(
         owner_id: Option<UserId>,
         #[serde(skip)]
         session_hash: Option<String>,
+        #[serde(skip)]
+        reads_imported_steps: bool,
     }
 );
 
@@ -43,10 +45,11 @@ pub(crate) async fn upsert(
 ) -> Result<Option<RunnerId>> {
     sql!(
         "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until, owner_id,
-                              takes)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+                              takes, reads_imported_steps)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
          ON CONFLICT (org_id, device_id)
          DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8, owner_id = $9,
+             reads_imported_steps = $11,
              takes = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.takes ELSE $10 END,
              given_name = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.given_name END
          WHERE runners.revoked_at IS NULL RETURNING id",
@@ -59,7 +62,8 @@ pub(crate) async fn upsert(
         device.ephemeral,
         online_until,
         caller.owner,
-        if caller.owner.is_some() { Takes::Own } else { Takes::All }
+        if caller.owner.is_some() { Takes::Own } else { Takes::All },
+        device.reads_imported_steps
     )
     .optional(&mut **tx)
     .await
@@ -69,14 +73,16 @@ pub(crate) async fn upsert(
 pub(crate) async fn refresh_browser(
     tx: &mut Tx,
     caller: &RunnerCaller,
-    version: &str,
+    device: &Register,
     online_until: Timestamp,
 ) -> Result<Option<RunnerId>> {
     sql!(
-        "UPDATE runners SET version = $2, online_until = $3 WHERE token_id = $1 AND revoked_at IS NULL RETURNING id",
+        "UPDATE runners SET version = $2, online_until = $3, reads_imported_steps = $4
+         WHERE token_id = $1 AND revoked_at IS NULL RETURNING id",
         caller.token,
-        version,
-        online_until
+        device.version,
+        online_until,
+        device.reads_imported_steps
     )
     .optional(&mut **tx)
     .await
@@ -151,6 +157,7 @@ pub(crate) async fn cut_online_short(
 pub(crate) async fn all(db: impl Reader<'_>, org: &OrgId, now: Timestamp) -> Result<Vec<Runner>> {
     sql!(
         "SELECT id, name, project_ids, takes, owner, owner_id, session_hash,
+                (SELECT r.reads_imported_steps FROM runners r WHERE r.id = unrevoked_runners.id) AS reads_imported_steps,
                 CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
                 CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
          FROM unrevoked_runners WHERE org_id = $1 AND (token_expires_at IS NULL OR token_expires_at > $2)

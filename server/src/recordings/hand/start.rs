@@ -1,5 +1,7 @@
 //! Jobs that prepare a window in the caller's own browser, and then hand it over to them.
 
+use std::slice::from_ref;
+
 use cuecast_protocol::hand::{Destination, Handover, Mend};
 use cuecast_protocol::{CaseId, Secret, Template};
 use serde::Deserialize;
@@ -7,6 +9,7 @@ use url::Url;
 use utoipa::ToSchema;
 
 use crate::accounts::{Caller, Scope};
+use crate::assets::Case;
 use crate::assets::addresses::is_loopback;
 use crate::assets::login::cannot_reuse_login;
 use crate::assets::store::cases;
@@ -15,6 +18,7 @@ use crate::ids::{GroupId, JobId, ProjectId};
 use crate::jobs::{JobKind, JobRow, Options, Submission};
 use crate::recordings::start::split;
 use crate::recordings::store::{self, Recording};
+use crate::runs::refuse_unsupported;
 use crate::runs::{Setting, repairs};
 use crate::{Error, Result, Server};
 
@@ -66,7 +70,7 @@ impl Server {
             ..destination_in(&setting)
         };
         let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
-        self.submit_handover(caller, &setting, destination, &recording, request.incognito).await
+        self.submit_handover(caller, &setting, destination, &recording, request.incognito, &[]).await
     }
 
     pub(crate) async fn mend_by_hand(
@@ -85,6 +89,7 @@ impl Server {
         if request.retarget && script.steps[replayed as usize].action.clone().targets_mut().is_empty() {
             return Err(Error::invalid("step", "has no element to replace"));
         }
+        refuse_unsupported(&script.steps[..replayed as usize], &case.name)?;
         let project = self.project(caller, Scope::TestWrite, &case.project_id).await?;
         let environment = case.environment_id.as_ref().map(|id| id.as_str());
         let mut setting = self.setting(caller, project, environment, None).await?;
@@ -98,7 +103,8 @@ impl Server {
             Destination { name: case.name.clone(), mends: Some(mend), ..destination_in(&setting) };
         let start_url = script.start_url.clone();
         let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
-        self.submit_handover(caller, &setting, destination, &recording, script.incognito).await
+        self.submit_handover(caller, &setting, destination, &recording, script.incognito, from_ref(&case))
+            .await
     }
 
     async fn submit_handover(
@@ -108,6 +114,7 @@ impl Server {
         destination: Destination,
         recording: &Recording,
         incognito: bool,
+        mended: &[Case],
     ) -> Result<JobId> {
         let url: Url =
             self.checked_url(caller, &setting.project.settings.0, "base_url", &recording.base_url)?;
@@ -129,7 +136,7 @@ impl Server {
             fingerprint: self
                 .vault()
                 .sign("by hand", &(&destination, &recording.base_url, &recording.start_url, incognito))?,
-            options: Options { incognito, by_hand: Some(destination), ..setting.options() },
+            options: Options { incognito, by_hand: Some(destination), ..setting.options_for(mended) },
         };
         let mut tx = self.db().begin().await?;
         setting.check_references(&mut tx, &[]).await?;

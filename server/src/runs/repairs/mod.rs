@@ -41,7 +41,7 @@ pub(crate) struct RepairFilter {
 fn locators(step: &Step) -> impl Iterator<Item = (u32, &Locator)> {
     (0..).zip(step.action.targets()).filter_map(|(place, target)| match target {
         Target::Locator(locator) => Some((place, &**locator)),
-        Target::Query(_) => None,
+        Target::Query(_) | Target::Selectors(_) => None,
     })
 }
 

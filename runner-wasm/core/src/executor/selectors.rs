@@ -1,0 +1,244 @@
+//! Finds the element of an imported step. Its alternative selectors are never raced: all are run, and must agree.
+
+use cuecast_elements::{Answer, FieldKind, Handle, Question};
+use cuecast_protocol::{
+    Alternative, Candidate, Failure, FailureKind, FrameChoice, Pick, Selector, Selectors, Target, Template,
+};
+
+use super::{Found, StepRun};
+use crate::address;
+use crate::host::Host;
+use crate::session::probe::Request;
+use crate::session::{Frame, Halt};
+
+const MAX_CANDIDATES: usize = 5;
+
+/// What Chrome's accessibility tree calls the parts inside a control, and the specification does not.
+const INNER_ROLES: [&str; 4] = ["generic", "image", "none", "StaticText"];
+
+/// An alternative, and the visible elements that it found.
+type Vote<'a> = (&'a Alternative, Vec<Handle>);
+
+#[derive(Debug, PartialEq)]
+enum Poll {
+    /// The elements that every alternative which found anything found.
+    Agreed(Vec<Handle>),
+    /// So, but some found nothing, and the rest go only by place or looks.
+    Unsupported(Vec<Handle>),
+    Split,
+}
+
+fn poll(votes: &[Vote<'_>]) -> Poll {
+    let cast: Vec<_> = votes.iter().filter(|(_, handles)| !handles.is_empty()).collect();
+    let Some((_, first)) = cast.first() else { return Poll::Agreed(Vec::new()) };
+    let is_shared = |handle: &Handle| cast.iter().all(|(_, handles)| handles.contains(handle));
+    let shared: Vec<_> = first.iter().copied().filter(is_shared).collect();
+    if shared.is_empty() {
+        Poll::Split
+    } else if cast.len() == votes.len() || cast.iter().any(|(alternative, _)| alternative.identifies()) {
+        Poll::Agreed(shared)
+    } else {
+        Poll::Unsupported(shared)
+    }
+}
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn find_by_selectors(&self, selectors: &Selectors) -> Result<Found, Halt> {
+        let frame = self.frame_of(selectors).await?;
+        let handle = self.only_match(&frame, &selectors.alternatives).await?;
+        Ok(Found { control: self.session.inspect(&frame, handle).await?, frame })
+    }
+
+    /// With `sure`, what could be mere stand-ins do not count. A check for absence counts those too.
+    pub(super) async fn count_by_selectors(&self, selectors: &Selectors, sure: bool) -> Result<usize, Halt> {
+        let frame = self.frame_of(selectors).await?;
+        let votes = self.votes(&frame, &selectors.alternatives).await?;
+        match poll(&votes) {
+            Poll::Agreed(handles) => Ok(handles.len()),
+            Poll::Unsupported(handles) if !sure => Ok(handles.len()),
+            poll => Err(self.undecided(&frame, &votes, &poll).await),
+        }
+    }
+
+    /// The other tools give a native select its option's value in the same way as they give a field its text.
+    pub(super) async fn fill_or_select(
+        &self,
+        target: &Target,
+        value: &Template,
+        by_keys: bool,
+        held: Option<&Template>,
+    ) -> Result<(), Failure> {
+        let (seeker, text) = (self.seeker(target, 0)?, self.session.expand(value)?);
+        let attempt = async || {
+            let found = self.find(&seeker).await?;
+            let Some(select) = found.field_of(&[FieldKind::Select]) else { return Ok(None) };
+            self.session.values.borrow().check_destination(value, &found.frame.origin)?;
+            let valued = self.run(&found.frame, "option_value", &text, Some(&[select.handle])).await?;
+            let option = select.options.iter().find(|option| valued.contains(&option.handle));
+            let missing = || Halt::wait(FailureKind::NotFound, "it has no option with the step's value");
+            Ok(Some(Template::literal(&option.ok_or_else(missing)?.label)))
+        };
+        let Some(option) = self.until(target, attempt).await? else {
+            return self.fill(target, value, by_keys, held).await;
+        };
+        self.trace().notes.option = Some(option.clone());
+        self.select(target, &option).await
+    }
+
+    async fn frame_of(&self, selectors: &Selectors) -> Result<Frame, Halt> {
+        let mut frame = self.session.top_frame().await?;
+        let opened = self.session.activity().tabs().count().saturating_sub(1) as u32;
+        if let Some(due) = selectors.opened_tabs.filter(|due| *due != opened) {
+            let finding = if due > opened {
+                "its tab has not opened"
+            } else {
+                "a newer tab than its own is still open (a step that presses Control+w closes that)"
+            };
+            return Err(Halt::wait(FailureKind::Navigation, finding));
+        }
+        for choice in &selectors.frames {
+            frame = self.chosen_frame(&frame, choice).await?;
+        }
+        Ok(frame)
+    }
+
+    async fn chosen_frame(&self, parent: &Frame, choice: &FrameChoice) -> Result<Frame, Halt> {
+        let (index, iframe) = match choice {
+            FrameChoice::Url(url) => return self.frame_at(url).await,
+            FrameChoice::Index(index) => (Some(*index as i32), None),
+            FrameChoice::Element(alternatives) => (None, Some(self.only_match(parent, alternatives).await?)),
+        };
+        let children = self.session.children(parent).await?.into_iter();
+        let mut chosen = children
+            .filter(|child| Some(child.element.index) == index || Some(child.element.handle) == iframe);
+        chosen.next().ok_or_else(|| Halt::wait(FailureKind::NotFound, "its frame has not loaded"))?.frame
+    }
+
+    async fn frame_at(&self, url: &str) -> Result<Frame, Halt> {
+        let page = |url: &str| url.split(['?', '#']).next().unwrap_or_default().to_owned();
+        let wanted = page(&address::resolve(&self.session.base_url.borrow(), url));
+        let mut frames = self.session.frame_tree().await?.frames;
+        frames.retain(|frame| page(&frame.url) == wanted);
+        match frames.len() {
+            1 => Ok(frames.remove(0)),
+            0 => Err(Halt::wait(FailureKind::NotFound, format!("no tab or frame is at {wanted}"))),
+            count => Err(Halt::wait(FailureKind::Ambiguous, format!("{count} frames are at {wanted}"))),
+        }
+    }
+
+    async fn only_match(&self, frame: &Frame, alternatives: &[Alternative]) -> Result<Handle, Halt> {
+        let votes = self.votes(frame, alternatives).await?;
+        match poll(&votes) {
+            Poll::Agreed(handles) if handles.len() == 1 => Ok(handles[0]),
+            poll => Err(self.undecided(frame, &votes, &poll).await),
+        }
+    }
+
+    async fn undecided(&self, frame: &Frame, votes: &[Vote<'_>], poll: &Poll) -> Halt {
+        let (kind, finding) = match poll {
+            Poll::Agreed(handles) if handles.is_empty() => {
+                (FailureKind::NotFound, "nothing visible matches".to_owned())
+            }
+            Poll::Agreed(handles) => (FailureKind::Ambiguous, format!("{} elements match", handles.len())),
+            Poll::Unsupported(_) => (
+                FailureKind::NotFound,
+                "only selectors that go by place or looks match, so it may be another element".to_owned(),
+            ),
+            Poll::Split => (FailureKind::Ambiguous, "its selectors point at different elements".to_owned()),
+        };
+        let mut candidates = Vec::new();
+        let cast = votes.iter().filter_map(|(alternative, handles)| Some((alternative, *handles.first()?)));
+        for (alternative, handle) in cast.take(MAX_CANDIDATES) {
+            if let Ok(control) = self.session.inspect(frame, handle).await {
+                let description = format!("{}, by `{alternative}`", control.description);
+                candidates.push(Candidate { description, reference: None, rejected: None });
+            }
+        }
+        Halt::Wait(Failure { candidates, ..Failure::new(kind, finding) })
+    }
+
+    async fn votes<'a>(&self, frame: &Frame, alternatives: &'a [Alternative]) -> Result<Vec<Vote<'a>>, Halt> {
+        let mut votes = Vec::new();
+        for alternative in alternatives {
+            let mut found: Option<Vec<Handle>> = None;
+            for pick in &alternative.0 {
+                found = Some(self.pick(frame, pick, found.as_deref()).await?);
+            }
+            votes.push((alternative, found.unwrap_or_default()));
+        }
+        if votes.iter().any(|(_, handles)| !handles.is_empty()) {
+            let mut visible = self.visible(frame, Selector::Css("*".into()), None).await?;
+            visible.sort_unstable();
+            for (_, handles) in &mut votes {
+                handles.retain(|handle| visible.binary_search(handle).is_ok());
+            }
+        }
+        Ok(votes)
+    }
+
+    async fn pick(&self, frame: &Frame, pick: &Pick, within: Option<&[Handle]>) -> Result<Vec<Handle>, Halt> {
+        let (kind, text) = match pick {
+            Pick::Css(css) => ("css", css.as_str()),
+            Pick::Pierce(css) => ("pierce", css.as_str()),
+            Pick::Xpath(path) => ("xpath", path.as_str()),
+            Pick::Id(id) => ("id", id.as_str()),
+            Pick::Name(name) => ("name", name.as_str()),
+            Pick::Text(text) => ("text", text.as_str()),
+            Pick::LinkText(text) => ("link_text", text.as_str()),
+            Pick::PartialLinkText(text) => ("partial_link_text", text.as_str()),
+            Pick::Aria { name: None, role: Some(role) } if INNER_ROLES.contains(&role.as_str()) => {
+                ("css", "*")
+            }
+            Pick::Aria { name, role } => {
+                let role = role.clone().unwrap_or_else(|| Selector::ANY_ROLE.into());
+                return self.visible(frame, Selector::Role { role, name: name.clone() }, within).await;
+            }
+        };
+        self.run(frame, kind, text, within).await
+    }
+
+    async fn run(
+        &self,
+        frame: &Frame,
+        kind: &str,
+        text: &str,
+        within: Option<&[Handle]>,
+    ) -> Result<Vec<Handle>, Halt> {
+        let found: Option<Vec<Handle>> =
+            self.session.probe(&frame.document, Request::Select { kind, text, within }).await?;
+        found.ok_or_else(|| Halt::invalid(format!("`{text}` is not a valid {kind} selector.")))
+    }
+
+    async fn visible(
+        &self,
+        frame: &Frame,
+        selector: Selector,
+        within: Option<&[Handle]>,
+    ) -> Result<Vec<Handle>, Halt> {
+        let question = Question::Search { selector, has_text: None, within: within.map(<[Handle]>::to_vec) };
+        match self.session.ask(frame, question).await? {
+            Answer::Matches(matches) => Ok(matches.handles),
+            other => Err(other.into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alternatives_must_agree_and_a_place_alone_is_not_enough() {
+        let worded = Alternative(vec![Pick::Text("Delete".into())]);
+        let placed = Alternative(vec![Pick::Css("tr:nth-child(2) button".into())]);
+        let handles = |numbers: &[u32]| numbers.iter().map(|number| Handle(*number)).collect::<Vec<_>>();
+        let outcome =
+            |by_words, by_place| poll(&[(&worded, handles(by_words)), (&placed, handles(by_place))]);
+        assert_eq!(outcome(&[1, 2, 3], &[2]), Poll::Agreed(handles(&[2])));
+        assert_eq!(outcome(&[1], &[]), Poll::Agreed(handles(&[1])));
+        assert_eq!(outcome(&[], &[]), Poll::Agreed(Vec::new()));
+        assert_eq!(outcome(&[1], &[2]), Poll::Split);
+        assert_eq!(outcome(&[], &[2]), Poll::Unsupported(handles(&[2])));
+        assert_eq!(poll(&[(&placed, handles(&[2]))]), Poll::Agreed(handles(&[2])));
+    }
+}

@@ -1,0 +1,13 @@
+run-unsupported-step = Step { $step } of "{ $title }" is an imported `{ $command }`, which has no equivalent. Replace or delete that step in the console, and the case can run.
+runner-too-old = This job has imported steps, which these runners are too old to read: { $able }. Update their extension, or choose another runner.
+revision-imported = Imported from a file
+revision-learnt = A passing run replaced imported selectors with evidence
+case-blocked =
+    { $count ->
+        [one] This case cannot run until you replace or delete an imported step that has no equivalent:
+       *[other] This case cannot run until you replace or delete { $count } imported steps that have no equivalent:
+    }
+step-unsupported-hint = CueCast runs no scripts and has no loops or conditions. Save another step in its place below, or delete it from its menu.
+step-selectors-hint = These selectors came from the imported file, and must agree on one element. The first passing run replaces them with full evidence.
+step-dialog-says = dialog says “{ $text }”
+step-kind-title = Page has a title

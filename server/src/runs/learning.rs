@@ -1,0 +1,86 @@
+//! What a replay finds out about an imported case, which changes the case without anyone editing it.
+
+use cuecast_protocol::{Action, LearntStep, Step, Target, Verdict};
+
+use super::outcome::fault;
+use super::store::RunCase;
+use crate::accounts::Caller;
+use crate::assets::Case;
+use crate::assets::addresses::checked_origin;
+use crate::assets::editing::Note;
+use crate::assets::store::{cases, revisions};
+use crate::db::Tx;
+use crate::jobs::JobRow;
+use crate::{Error, Result, Server};
+
+impl Server {
+    /// Puts evidence in place of selectors, if every step passed and the case still has the steps that ran.
+    pub(super) async fn keep_learnt(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        ran: &RunCase,
+        learnt: &[LearntStep],
+    ) -> Result<()> {
+        let old = case_of(tx, job, ran).await?;
+        let script = cases::script(&mut **tx, &ran.case_id, ran.revision).await?;
+        if !old.script.0.acts_like(&script) || fault(tx, job, ran, Some(&Verdict::Passed)).await?.is_some() {
+            return Ok(());
+        }
+        let mut new = Case { revision: old.revision + 1, ..old.clone() };
+        for each in learnt {
+            new.script.0.steps.get_mut(each.index as usize).into_iter().for_each(|step| apply(each, step));
+        }
+        if new.script != old.script && cases::refine(tx, &Caller::of_job(job), &new, self.now()).await? {
+            revisions::set_note(tx, &new.id, new.revision, &Note::Learnt).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes a secret of what an imported step typed into a password field. Says whether it was plain text until now.
+    pub(super) async fn conceal_password(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        ran: &RunCase,
+        (index, origin): (u32, &str),
+    ) -> Result<bool> {
+        let script = cases::script(&mut **tx, &ran.case_id, ran.revision).await?;
+        let Some(step) = script.steps.get(index as usize).filter(|step| step.is_imported()) else {
+            return Ok(false);
+        };
+        let case = case_of(tx, job, ran).await?;
+        self.scrub_typed_password(tx, &Caller::of_job(job), &case, step, checked_origin("origin", origin)?)
+            .await
+    }
+}
+
+async fn case_of(tx: &mut Tx, job: &JobRow, ran: &RunCase) -> Result<Case> {
+    cases::case(&mut **tx, &job.org_id, &ran.case_id).await?.ok_or_else(|| Error::unknown("case"))
+}
+
+/// A runner may say only what the selectors found: never what a step does, types or expects.
+fn apply(learnt: &LearntStep, step: &mut Step) {
+    let mut has_learnt = false;
+    for (target, locator) in step.action.targets_mut().into_iter().zip(&learnt.targets) {
+        if let (Target::Selectors(_), Some(locator)) = (&*target, locator) {
+            *target = Target::Locator(Box::new(locator.clone()));
+            has_learnt = true;
+        }
+    }
+    if !has_learnt {
+        return;
+    }
+    if let (Action::Fill { target, .. }, Some(option)) = (&step.action, &learnt.option)
+        && option.references().next().is_none()
+    {
+        step.action = Action::Select { target: target.clone(), option: option.clone() };
+    }
+    let (own, seen) = (&mut step.effects, &learnt.effects);
+    own.navigates |= seen.navigates;
+    own.routes |= seen.routes;
+    own.opens_tab |= seen.opens_tab;
+    own.closes_tab |= seen.closes_tab;
+    own.press_only |= seen.press_only;
+    step.context = learnt.context.clone();
+}
