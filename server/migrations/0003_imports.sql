@@ -3,7 +3,7 @@ ALTER TABLE runners ADD COLUMN reads_imported_steps BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE jobs ADD COLUMN has_imported_steps BIGINT NOT NULL DEFAULT 0;
 
 -- Which test of another tool a case was made from, so that importing it again makes no second case.
-CREATE TABLE case_sources (
+CREATE TABLE imported_cases (
     org_id TEXT NOT NULL REFERENCES organisations,
     case_id TEXT PRIMARY KEY REFERENCES cases,
     source TEXT NOT NULL, -- a keyed hash of the test's id, or of its name
