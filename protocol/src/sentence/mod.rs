@@ -102,7 +102,10 @@ impl Evidence {
     fn mark(&self, name: String) -> Option<Mark<'_>> {
         let id = self.first(ClueKind::TestId).or_else(|| self.first(ClueKind::Id));
         let class = self.first(ClueKind::Class);
-        let class = class.filter(|_| matches!(self.kind, ElementKind::Content | ElementKind::Region));
+        // A class is a last resort, where not even the noun says what the element is.
+        let is_vague = matches!(self.noun(), "element" | "area" | "text");
+        let class =
+            class.filter(|_| is_vague && matches!(self.kind, ElementKind::Content | ElementKind::Region));
         let name = Some(name).filter(|name| !name.is_empty());
         (name.or_else(|| self.first(ClueKind::Column).map(str::to_owned)).map(Mark::Name))
             .or_else(|| self.first(ClueKind::Icon).map(Mark::Icon))
@@ -133,6 +136,16 @@ mod tests {
                 "点击“Stock”对话框中“Borax”行中的“Edit”按钮"
             ]
         );
+    }
+
+    #[test]
+    fn a_class_is_given_only_for_an_element_with_no_telling_role() {
+        let phrase = |role| {
+            let element =
+                json!({"kind": "content", "tag": "div", "role": role, "clues": [["class", "notice"]]});
+            serde_json::from_value::<Evidence>(element).unwrap().to_string()
+        };
+        assert_eq!(["alert", ""].map(phrase), ["the alert", "the element .notice"]);
     }
 
     #[test]
