@@ -82,6 +82,7 @@ pub async fn run(args: Args) -> Result<()> {
 async fn agent(client: Client, url: Option<&str>) -> Result<Option<String>> {
     let Some(saved) = client.saved()? else { return Ok(None) };
     ensure!(client.skill_path()?.is_file(), "it lacks the skill. Run `cuecast agent install`");
+    client.check_switched_on()?;
     if let Some(token) = saved.token.filter(|_| url == Some(&saved.url))
         && api::public_text(&saved.url, "/healthz").await.is_ok()
     {

@@ -157,6 +157,12 @@ describe('doctor', () => {
     await until('it to expire', async () => /FAIL {2}token +This token has expired/.test((await doctor({ CUECAST_TOKEN: brief.secret })).stdout));
   });
 
+  test('says so when Codex has the server switched off', async () => {
+    const home = folder({ '.codex/config.toml': '[mcp_servers.cuecast]\nurl = "http://localhost:1/mcp"\nenabled = false\n' });
+    assert.match((await install(home)).stdout, /It will see no tools: its entry is switched off/);
+    assertRefused(await doctor({}, home), /FAIL {2}agent +Codex: its entry is switched off/);
+  });
+
   test('a saved token goes to no other server, whoever names it', async (context) => {
     const [home, other] = [folder(), await serveOther(context)];
     await install(home, ['cursor']);

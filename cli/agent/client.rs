@@ -53,6 +53,17 @@ impl Client {
         Ok(Some(Saved { url: connection::server_url(&url)?, token }))
     }
 
+    /// Installing keeps that choice of the user's, under which the agent sees no tools.
+    pub fn check_switched_on(self) -> Result<()> {
+        if self != Self::Codex {
+            return Ok(());
+        }
+        let file = UserFile::read(self.config_path()?)?;
+        let is_off = Toml::parse(&file.text)?.flag(&[self.keys().0, NAME, "enabled"]) == Some(false);
+        ensure!(!is_off, "its entry is switched off. Remove `enabled = false` from it in {file}");
+        Ok(())
+    }
+
     /// The configuration with our entry in it, not yet saved. With no token, the entry refers to the variable.
     pub(super) fn configured(self, url: &str, token: Option<&PlainSecret>) -> Result<UserFile> {
         let file = UserFile::read(self.config_path()?)?;

@@ -26,6 +26,10 @@ impl Toml {
         })
     }
 
+    pub fn flag(&self, path: &[&str]) -> Option<bool> {
+        path.iter().try_fold(self.0.as_item(), |item, name| item.get(name))?.as_bool()
+    }
+
     /// A `[section]` for the very end, after any comments there, which belong to what is above them.
     fn last_section(&mut self) -> Table {
         let mut before = self.0.trailing().as_str().unwrap_or_default().to_owned();

@@ -56,6 +56,9 @@ pub async fn run(Command::Install(args): Command) -> Result<()> {
         println!("{client}");
         println!("  MCP server  {}", file.save()?);
         println!("  Skill       {}", UserFile::read(client.skill_path()?)?.replaced(&skill).save()?);
+        if let Err(problem) = client.check_switched_on() {
+            println!("  It will see no tools: {problem:#}");
+        }
     }
     println!("\nConnected to {url} with the token \"{}\".", grant.name);
     if let Err(problem) = doctor::runners(&api, &grant, None).await {
