@@ -104,6 +104,11 @@ test('a back-end change is matched by the route above it', async () => {
   assert.deepEqual([terms, names], [['POST /api/payments'], ['Paying']]);
 });
 
+test('a file whose path git quotes gives its terms too', async () => {
+  repository.write({ 'server/"付款" v2.py': BACK_END });
+  assert.deepEqual((await findings()).terms, ['POST /api/payments']);
+});
+
 test('renamed, deleted, binary and untracked files count, and the repository is left as it was', async () => {
   repository.write({ 'new "name".txt': repository.read('old.txt'), ':(glob)*.png': Buffer.from([0, 255]), 'nested/a': '' });
   repository.git('init', '--quiet', 'nested');

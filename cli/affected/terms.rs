@@ -46,7 +46,7 @@ pub fn of_files(diff: &str, paths: &[&str]) -> Vec<String> {
     let mut found = Found::new();
     for section in diff::sections(diff) {
         let header = section.lines().next().unwrap_or_default();
-        let is_wanted = paths.iter().any(|path| header.ends_with(&format!(" b/{path}")));
+        let is_wanted = paths.iter().any(|path| is_header_of(header, path));
         if is_wanted && !NOT_THE_APP.is_match(header) && !diff::holds_keys(section) {
             read_file(section, &mut found);
         }
@@ -54,6 +54,12 @@ pub fn of_files(diff: &str, paths: &[&str]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     let terms = found.into_iter().map(|(_, term)| term);
     terms.filter(|term| term.chars().count() <= MAX_TERM_CHARS && seen.insert(term.clone())).collect()
+}
+
+/// Git quotes a path that holds a quote, a backslash or a tab, and escapes those as Rust does.
+fn is_header_of(header: &str, path: &str) -> bool {
+    let path = format!("b/{path}");
+    header.ends_with(&format!(" {path}")) || header.ends_with(&format!(" {path:?}"))
 }
 
 fn read_file(section: &str, found: &mut Found) {
