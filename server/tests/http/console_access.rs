@@ -33,6 +33,11 @@ GET admin /settings /tokens/new
 POST admin /settings /members /organisation /tokens/new
 GET admin /projects/new .
 POST admin /projects/new .
+GET member /agent .
+GET member /extension . /cuecast-extension.zip
+POST member /extension /pairing
+GET requester /recordings/{recording} . /events
+POST requester /recordings/{recording} /cancel
 ";
 
 /// Enough for every form to get as far as asking who sent it.
@@ -74,9 +79,11 @@ async fn no_route_admits_a_visitor_a_foreigner_or_a_member_to_an_admins_work() {
         let mut turns = vec![("a visitor", &visitor, if is_page { "/sign-in" } else { "403" })];
         turns.extend(root.contains('{').then_some(("a foreigner", &foreigner, "404")));
         turns.extend((*role == "admin").then_some(("a member", &member, "403")));
+        turns.extend((*role == "requester").then_some(("a colleague", &member, "404")));
         // So that no page is refused only for being mistyped here.
         let reader = if *role == "admin" { &owner } else { &member };
-        turns.extend((is_page && !root.starts_with("/repairs")).then_some(("a reader", reader, "200")));
+        let is_readable = is_page && *role != "requester" && !root.starts_with("/repairs");
+        turns.extend(is_readable.then_some(("a reader", reader, "200")));
         for end in ends {
             let path = filled(&format!("{root}{}", end.trim_start_matches('.')));
             for (who, browser, expected) in &turns {
