@@ -125,7 +125,7 @@ test('a shop with source maps', async (context) => {
     const page = await browser.newPage(inner);
     await page.goto(run.report.url);
     assert.equal(await page.locator('#stale').innerText(), warning);
-    assert.match(await page.locator('#watched').innerText(), /Not observable 4[^]*not necessarily asserted on/);
+    assert.match(await page.locator('#watched').innerText(), /Not observable 4[^]*Lines 4, 6, 11, 13[^]*not necessarily asserted on/);
     await assertAccessible(page);
   });
 
@@ -136,6 +136,7 @@ test('a shop with source maps', async (context) => {
     assert.deepEqual(report.watched, {
       counts: { ran: 1, never_ran: 2, not_observable: 1 },
       stale: false,
+      build: 'current',
       note: 'A line that ran was not necessarily asserted on.',
       files: [{ path, source: 'current', ran: '4', never_ran: '6,13', not_observable: '11' }],
     });

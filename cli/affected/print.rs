@@ -1,6 +1,6 @@
 //! The findings, for a person.
 
-use super::watched::{Counts, Source, Watched};
+use super::watched::{Build, Counts, Source, Watched};
 use super::{Findings, Gap};
 use crate::suite::{Outcome, Run};
 use crate::terminal::{counted, say};
@@ -79,5 +79,8 @@ fn lines(watched: &Watched) {
         file.reason.iter().for_each(|reason| say!("      {reason}"));
     }
     say!("{}", watched.note);
+    if watched.build == Build::Unverified && !watched.stale {
+        println!("It could not be checked that the app was built from the working tree.");
+    }
     watched.warning.iter().for_each(|warning| say!("Warning: {warning}"));
 }

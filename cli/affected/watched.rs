@@ -10,10 +10,20 @@ use serde::{Deserialize, Serialize};
 pub struct Watched {
     pub counts: Counts,
     pub stale: bool,
+    pub build: Build,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
     pub note: String,
     pub files: Vec<WatchedFile>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Build {
+    Current,
+    #[default]
+    Unverified,
+    Stale,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,7 +80,18 @@ impl Watched {
             never_ran: count(|file| &file.never_ran),
             not_observable: count(|file| &file.not_observable),
         };
-        Self { counts, stale: self.stale || other.stale, warning: self.warning.or(other.warning), ..self }
+        let build = match self.files.iter().map(|file| file.source).max().unwrap_or_default() {
+            Source::Current => Build::Current,
+            Source::NotLoaded | Source::Unverified => Build::Unverified,
+            Source::Stale => Build::Stale,
+        };
+        Self {
+            counts,
+            build,
+            stale: self.stale || other.stale,
+            warning: self.warning.or(other.warning),
+            ..self
+        }
     }
 }
 
@@ -134,6 +155,7 @@ mod tests {
         let file = |ran, never_ran| json!({"files": [{"path": "a", "source": "current", "ran": ran, "never_ran": never_ran}]});
         let watched = merged(file("1-2", "3-5,9"), file("3,9", "1-2,4-5"));
         assert_eq!([&watched.files[0].ran, &watched.files[0].never_ran], ["1-3,9", "4-5"]);
+        assert_eq!(watched.build, Build::Current);
         assert_eq!(watched.counts, Counts { ran: 4, never_ran: 2, not_observable: 0 });
     }
 
@@ -143,6 +165,7 @@ mod tests {
             json!({"files": [{"path": "a", "source": "not_loaded", "never_ran": "1"}]}),
             json!({"stale": true, "warning": "Old.", "files": [{"path": "a", "source": "stale", "not_observable": "1"}]}),
         );
+        assert_eq!(watched.build, Build::Stale);
         assert!(watched.stale && watched.warning.is_some());
         assert_eq!((watched.files[0].source, watched.counts.not_observable), (Source::Stale, 1));
     }

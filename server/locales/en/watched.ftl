@@ -18,3 +18,6 @@ watched-inlined = It is imported, but no map has it: the build may have folded i
 watched-unreadable = It may be in a script whose source map could not be used.
 watched-elsewhere = No source map has it or its folder, so it may be back-end code.
 watched-not-loaded = No page of the run loaded it.
+watched-build-unverified = It could not be checked that the app was built from the working tree.
+watched-line = Line { $line }
+watched-lines = Lines { $lines }

@@ -18,3 +18,6 @@ watched-inlined = 它被其他文件导入，但不在任何 source map 中，�
 watched-unreadable = 它可能位于某个 source map 无法使用的脚本中。
 watched-elsewhere = 它和所在目录都不在 source map 中，可能是后端代码。
 watched-not-loaded = 本次运行没有页面加载它。
+watched-build-unverified = 无法确认应用是由当前工作区构建的。
+watched-line = 第 { $line } 行
+watched-lines = 第 { $lines } 行

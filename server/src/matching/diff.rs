@@ -3,9 +3,11 @@
 use std::iter::Peekable;
 
 use super::change::{Change, Excerpt, FileStatus, Hunk, MAX_LINE, Sides, Span, is_blob};
-use super::source::line_hash;
+use super::source::{BOM, line_hash};
 
 pub(super) fn parse(diff: &str) -> Result<Vec<Change>, String> {
+    // Windows tools put one in front of a file, and it would hide the first change.
+    let diff = diff.trim_start_matches(BOM);
     let (mut changes, mut lines) = (Vec::<Change>::new(), diff.lines().peekable());
     while let Some(line) = lines.next() {
         if let Some(paths) = line.strip_prefix("diff --git ") {
@@ -141,6 +143,12 @@ mod tests {
     #[test]
     fn headers_alone_give_the_same_edits() {
         assert_eq!(edits("@@ -5 +5 @@\n@@ -6,0 +7 @@"), [[5, 1, 5, 1], [7, 0, 7, 1]]);
+    }
+
+    #[test]
+    fn a_diff_saved_on_windows_loses_no_file() {
+        let changes = parse("\u{feff}diff --git a/a.js b/a.js\r\ndiff --git a/b.js b/b.js\r\n").unwrap();
+        assert_eq!(changes.iter().map(|it| &it.path.new).collect::<Vec<_>>(), ["a.js", "b.js"]);
     }
 
     #[test]

@@ -23,7 +23,7 @@ pub(crate) use self::select::Matches;
 use self::select::{Evidence, Used};
 use self::source::{Source, short_hash};
 pub(crate) use self::store::set_watch;
-pub(crate) use self::watch::{Served, Watch, WatchedView, stale_warning};
+pub(crate) use self::watch::{Build, Served, Watch, WatchedView, stale_warning};
 use crate::accounts::{Caller, Scope};
 use crate::ids::{JobId, ProjectId};
 use crate::{Error, Result, Server};

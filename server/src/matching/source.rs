@@ -13,6 +13,7 @@ use super::paths;
 
 /// The number of the code outside every function.
 pub(super) const MODULE: u32 = 0;
+pub(super) const BOM: char = '\u{feff}';
 /// An excerpt with fewer different lines than this could be from anywhere.
 const TELLING_LINES: usize = 2;
 
@@ -44,7 +45,7 @@ pub(crate) struct Line(pub u32, pub Vec<u32>, pub u32);
 /// All imports hash alike, since a development server rewrites them.
 pub(super) fn line_hash(line: &str) -> u32 {
     let is_import = ["import ", "import(", "import.", "from '", "from \""].iter().any(|it| line.contains(it));
-    short_hash(if is_import { "import" } else { line.trim() })
+    short_hash(if is_import { "import" } else { line.trim_start_matches(BOM).trim() })
 }
 
 pub(super) fn short_hash(text: &str) -> u32 {
@@ -70,6 +71,8 @@ impl Source {
         // A checkout may have other line ends than the repository, which may use either kind of id.
         let blobs =
             text.into_iter().flat_map(|text| BTreeSet::from([text.to_owned(), text.replace("\r\n", "\n")]));
+        // A bundler may drop the file's byte order mark.
+        let blobs = blobs.flat_map(|text| [format!("{BOM}{text}"), text]);
         let blobs = blobs.map(|text| format!("blob {}\0{text}", text.len()));
         let numbers =
             |start: &'static str| (1..).zip(whole.lines()).filter(move |(_, line)| line.starts_with(start));
@@ -134,5 +137,18 @@ impl Source {
             Some((_, name)) => format!("a function of {name}"),
             None => "a function".to_owned(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_known_though_the_build_dropped_its_byte_order_mark() {
+        let source = Source::of_text("a.js".into(), Some("a()\n"), "");
+        // printf '\xef\xbb\xbfa()\n' | git hash-object --stdin
+        assert!(source.has_blob(Some("0e034c053bc3f26a2d553e1361eed97d79619bf3")));
+        assert!(source.holds(&Excerpt { start: 1, lines: vec![line_hash("\u{feff}a()")] }, 1));
     }
 }

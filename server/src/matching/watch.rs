@@ -53,6 +53,15 @@ pub(crate) enum Served {
     Stale,
 }
 
+/// What the watched files, taken together, say of the app that was served.
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Build {
+    Current,
+    Unverified,
+    Stale,
+}
+
 #[derive(Default, Serialize, ToSchema)]
 pub(crate) struct LineCounts {
     pub ran: usize,
@@ -65,6 +74,8 @@ pub(crate) struct WatchedView {
     pub counts: LineCounts,
     /// The app served other source than the working tree's.
     pub stale: bool,
+    /// Whether that was checked. With `unverified`, `stale` is false only for want of evidence.
+    pub build: Build,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
     pub note: String,
@@ -255,7 +266,12 @@ impl Watch {
             .sort_by_key(|file| (file.source != Served::Stale, file.never_ran.is_none(), file.ran.is_none()));
         let warning = stale_warning(&files).map(|text| text.to_string());
         let note = text!("watched-note").to_string();
-        WatchedView { counts, stale: warning.is_some(), warning, note, files, more_files: None }
+        let build = match files.iter().map(|file| file.source).max().unwrap_or_default() {
+            Served::Current => Build::Current,
+            Served::NotLoaded | Served::Unverified => Build::Unverified,
+            Served::Stale => Build::Stale,
+        };
+        WatchedView { counts, stale: build == Build::Stale, build, warning, note, files, more_files: None }
     }
 }
 

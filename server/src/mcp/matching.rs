@@ -14,6 +14,8 @@ use crate::{Error, Result};
 const PAGE_BYTES: usize = 5_200;
 /// Gaps come first, but never crowd the cases out.
 const GAP_BYTES: usize = 2_200;
+/// Two findings, each with a long path or text in Chinese.
+const REASON_BYTES: usize = 1_000;
 
 pub(super) fn files_schema(description: &str) -> Value {
     let file = json!({
@@ -94,7 +96,7 @@ impl Call<'_> {
         let gaps = fitting(gaps, if cases_given < found.selected { GAP_BYTES } else { PAGE_BYTES });
         let cases = found.cases.drain(..).skip(cases_given).map(|mut case| {
             clip([&mut case.name], 120);
-            clip([&mut case.reason], 300);
+            clip([&mut case.reason], REASON_BYTES);
             case
         });
         let cases = fitting(cases, PAGE_BYTES.saturating_sub(size(&gaps)));

@@ -69,6 +69,36 @@ async fn a_file_that_runs_no_code_is_matched_by_what_can_be_known() {
 }
 
 #[tokio::test]
+async fn a_new_configuration_or_a_file_that_a_page_fetches_selects_its_cases() {
+    let (app, runner, case) = App::with_case().await;
+    map(&app, &runner, &case, "a()", &["GET /locales/messages.json"]).await;
+    assert_says(&match_file(&app, "public/locales/messages.json").await["cases"][0]["reason"], "named like");
+    for (path, selected) in [("postcss.config.js", 1), (".env.production", 1), ("src/unused.css", 0)] {
+        let found = app.call("match_cases", json!({"files": [{"path": path, "status": "added"}]})).await;
+        assert_eq!(found["selected"], selected, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_reason_with_a_long_chinese_path_is_given_whole() {
+    let (app, runner, case) = App::with_case().await;
+    map(&app, &runner, &case, "a()", &[]).await;
+    let path = format!("{}theme.css", "订单管理/".repeat(25));
+    assert_eq!(match_file(&app, &path).await["cases"][0]["reason"], format!("{path} may affect any page."));
+}
+
+#[tokio::test]
+async fn a_build_that_nothing_was_compared_with_is_unverified() {
+    let (app, runner, case) = App::with_case().await;
+    let arguments =
+        json!({"case_id": case, "watch_files": [{"path": "api.py", "lines": "3"}], "wait": false});
+    let run = app.call("run_case", arguments).await["run_id"].take();
+    runner.claim().await.pass().await;
+    let reply = app.call("get_run", json!({"run_id": run})).await;
+    assert_eq!(reply["report"]["watched"]["build"], "unverified", "{reply}");
+}
+
+#[tokio::test]
 async fn a_long_answer_comes_in_pages_of_8_kb() {
     let (app, ..) = App::with_case().await;
     let files: Vec<_> =

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::report::Sheet;
 use crate::console::ui;
 use crate::jobs::Status;
-use crate::matching::{Served, stale_warning};
+use crate::matching::{Build, Served, stale_warning};
 use crate::text::t;
 
 /// It stands above the steps, since it takes away what a pass seems to prove.
@@ -13,6 +13,15 @@ pub(super) fn warning(sheet: Sheet<'_>) -> Markup {
     let warning = sheet.reading.report.watch.as_ref().and_then(|watch| stale_warning(&watch.view().files));
     html! {
         @if let Some(warning) = warning { p #stale .callout.(ui::tone(Some(Status::Error))) { (warning.say(sheet.language)) } }
+    }
+}
+
+/// A bare number would read as a count, as those above the table are.
+fn numbered(sheet: Sheet<'_>, lines: &str) -> String {
+    if lines.contains([',', '-']) {
+        t!(sheet, "watched-lines", lines = &lines.replace(',', ", "))
+    } else {
+        t!(sheet, "watched-line", line = lines)
     }
 }
 
@@ -42,11 +51,14 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
                         @if let Some(why) = &file.why { p.stale[file.source == Served::Stale] { (why.say(sheet.language)) } }
                     }
                     @for lines in [&file.ran, &file.never_ran, &file.not_observable] {
-                        td { (lines.as_deref().unwrap_or("–").replace(',', ", ")) }
+                        td { (lines.as_deref().map_or_else(|| "–".to_owned(), |lines| numbered(sheet, lines))) }
                     }
                 } } }
             }
-            p { (t!(sheet, "watched-note")) }
+            p {
+                (t!(sheet, "watched-note"))
+                @if watched.build == Build::Unverified { " " (t!(sheet, "watched-build-unverified")) }
+            }
         }
     }
 }

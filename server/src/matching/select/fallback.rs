@@ -117,7 +117,8 @@ impl Selection<'_> {
             _ => false,
         };
         let (gap, reason) = match kind {
-            Kind::Build | Kind::Style if !is_new => {
+            // A build finds a new `.env` or configuration by itself, whereas a new stylesheet must be imported.
+            Kind::Build | Kind::Style if kind == Kind::Build || !is_new => {
                 return all.for_each(|case| {
                     self.choose(case, Confidence::Low, || format!("{path} may affect any page."))
                 });
@@ -140,7 +141,8 @@ impl Selection<'_> {
                 "No source map has it. Give the routes and labels that it affects as terms.",
             ),
         };
-        if kind == Kind::Other || (kind == Kind::Script && !is_mapped_code) {
+        let may_be_fetched = kind == Kind::Asset && !is_new;
+        if kind == Kind::Other || may_be_fetched || (kind == Kind::Script && !is_mapped_code) {
             self.match_name(path, all);
         }
         self.add_gap(gap, change, None, reason.to_owned());
