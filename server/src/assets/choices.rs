@@ -1,9 +1,9 @@
-//! Cases by name alone, for the console's forms and its first-run checklist.
+//! Cases by name alone, for the console's forms.
 
 use cuecast_protocol::CaseId;
 
 use super::plans::MAX_CASES;
-use super::store::choices::{self as store, CaseChoice, FirstSteps};
+use super::store::choices::{self as store, CaseChoice};
 use crate::accounts::{Caller, Scope};
 use crate::ids::ProjectId;
 use crate::{Result, Server};
@@ -33,10 +33,5 @@ impl Server {
             cases.extend(store::by_id(self.db().reader(), project, id).await?);
         }
         Ok(cases)
-    }
-
-    pub(crate) async fn first_steps(&self, caller: &Caller, project: &ProjectId) -> Result<FirstSteps> {
-        self.project(caller, Scope::TestRead, project).await?;
-        store::first_steps(self.db().reader(), project).await
     }
 }

@@ -49,7 +49,7 @@ pub(super) async fn controls(
         div.stack.login {
             (form.control("prepares", t!(form, "login")).hint(hint).checkbox())
             div.form.chosen {
-                (picker::one(viewer, project, form, "login.case_id", &t!(form, "login-case")).await?)
+                (picker::field(viewer, project, form, "login.case_id", &t!(form, "login-case"), picker::Picks::One).await?)
                 input type="hidden" name=(KEPT) value=(form.text(KEPT));
                 div.fields {
                     (form.control("login.path", t!(form, "login-path")))

@@ -22,6 +22,7 @@ mod overview;
 mod picker;
 mod plans;
 mod record;
+mod run;
 mod runs;
 mod secrets;
 mod settings;

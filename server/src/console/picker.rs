@@ -15,6 +15,13 @@ use crate::ids::ProjectId;
 use crate::text::t;
 use crate::{Result, Server};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Picks {
+    One,
+    /// They are sent in the order shown.
+    Several,
+}
+
 #[derive(Deserialize)]
 struct Search {
     #[serde(default)]
@@ -45,35 +52,15 @@ fn label(viewer: &Viewer, case: &CaseChoice) -> Markup {
     }
 }
 
-pub(super) async fn one(
+pub(super) async fn field(
     viewer: &Viewer,
     project: &ProjectId,
     form: &Form,
     name: &str,
     legend: &str,
+    picks: Picks,
 ) -> Result<Markup> {
-    picker(viewer, project, form, name, legend, false).await
-}
-
-/// They are sent in the order shown.
-pub(super) async fn several(
-    viewer: &Viewer,
-    project: &ProjectId,
-    form: &Form,
-    name: &str,
-    legend: &str,
-) -> Result<Markup> {
-    picker(viewer, project, form, name, legend, true).await
-}
-
-async fn picker(
-    viewer: &Viewer,
-    project: &ProjectId,
-    form: &Form,
-    name: &str,
-    legend: &str,
-    is_ordered: bool,
-) -> Result<Markup> {
+    let is_ordered = picks == Picks::Several;
     let ids: Vec<CaseId> = form.all(name).map(Into::into).collect();
     let chosen = viewer.server.chosen_cases(&viewer.caller, project, &ids).await?;
     let problem = form.problem_with(name);

@@ -8,7 +8,6 @@ use crate::page::ROWS_TO_READ;
 use crate::{Result, Timestamp};
 
 row!(CaseChoice { id: CaseId, name: String, group_name: Option<String>, deleted_at: Option<Timestamp> });
-row!(FirstSteps { a_case: Option<CaseId>, has_pass: bool });
 
 /// The first cases whose name, or whose group's, contains `text`.
 pub(crate) async fn matching(
@@ -35,13 +34,4 @@ pub(crate) async fn by_id(
          WHERE c.project_id = $1 AND c.id = $2",
         project, id
     ).optional(db).await
-}
-
-pub(crate) async fn first_steps(db: impl Reader<'_>, project: &ProjectId) -> Result<FirstSteps> {
-    sql!(
-        "SELECT (SELECT id FROM cases WHERE project_id = $1 AND deleted_at IS NULL LIMIT 1) AS a_case,
-                (SELECT COUNT(*) FROM (SELECT 1 FROM jobs WHERE project_id = $1 AND kind = 'run' AND status = 'passed'
-                                       LIMIT 1) AS passed) AS has_pass",
-        project
-    ).one(db).await
 }

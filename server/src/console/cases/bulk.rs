@@ -6,12 +6,12 @@ use cuecast_protocol::CaseId;
 use maud::{Markup, html};
 
 use super::list::{self, Filter, ListPage};
-use super::{BIN, FOLDER, group_options, run};
+use super::{BIN, FOLDER, group_options};
 use crate::accounts::Scope;
 use crate::assets::listing::{BulkChange, Place};
 use crate::console::form::Params;
 use crate::console::ui::Icon;
-use crate::console::{Form, Viewer};
+use crate::console::{Form, Viewer, run};
 use crate::ids::ProjectId;
 use crate::runs::Subject;
 use crate::text::{t, text};

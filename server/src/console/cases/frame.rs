@@ -6,13 +6,13 @@ use cuecast_protocol::CaseId;
 use maud::{Markup, html};
 
 use super::list::Filter;
-use super::run::{self, RunChoices};
 use super::{group_options, recorder, steps, unverified_mark};
 use crate::Result;
 use crate::accounts::Scope;
 use crate::assets::listing::GroupTree;
 use crate::assets::store::listing::ListedCase;
 use crate::assets::{Case, Environment, Project};
+use crate::console::run::{self, RunChoices};
 use crate::console::ui;
 use crate::console::{Form, Section, Viewer};
 use crate::runs::Subject;

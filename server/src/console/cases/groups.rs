@@ -5,7 +5,7 @@ use axum::response::Response;
 use maud::{Markup, html};
 
 use super::list::{self, Filter, ListPage};
-use super::{BIN, FOLDER, group_options, run};
+use super::{BIN, FOLDER, group_options};
 use crate::accounts::Scope;
 use crate::assets::Group;
 use crate::assets::groups::GroupDraft;
@@ -13,7 +13,7 @@ use crate::assets::listing::{Branch, Place};
 use crate::console::form::Params;
 use crate::console::record;
 use crate::console::ui::{self, Icon};
-use crate::console::{Form, Viewer};
+use crate::console::{Form, Viewer, run};
 use crate::ids::{GroupId, ProjectId};
 use crate::runs::Subject;
 use crate::text::t;

@@ -5,13 +5,13 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::run::RunChoices;
 use super::{BIN, FOLDER, bulk, group_path, groups, hidden, recorder, unverified_mark};
 use crate::accounts::Scope;
 use crate::assets::listing::{GroupTree, Listed, Listing, Place, Standing};
 use crate::assets::store::listing::ListedCase;
 use crate::console::form::Params;
 use crate::console::record;
+use crate::console::run::RunChoices;
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Section, Viewer};
 use crate::ids::ProjectId;

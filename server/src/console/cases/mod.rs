@@ -8,7 +8,6 @@ mod groups;
 mod imported;
 mod list;
 mod revisions;
-pub(super) mod run;
 pub(super) mod secrets;
 mod settings;
 mod step_edits;

@@ -57,7 +57,7 @@ async fn page(
         .map(|each| (each.to_string(), t!(form, format!("policy-{each}"))));
     let controls = html! {
         (form.control("name", t!(form, "name")).required())
-        (picker::several(viewer, project, form, "case_ids", &t!(form, "plan-cases")).await?)
+        (picker::field(viewer, project, form, "case_ids", &t!(form, "plan-cases"), picker::Picks::Several).await?)
         div.fields {
             (form.control("policy", t!(form, "plan-policy")).select(policies))
             (form.control("environment", t!(form, "plan-environment")).select(environments))

@@ -9,8 +9,8 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::cases::run::{self, RunChoices};
 use super::form::Params;
+use super::run::{self, RunChoices};
 use super::ui::{self, Icon};
 use super::{Form, Section, Viewer};
 use crate::accounts::Scope;

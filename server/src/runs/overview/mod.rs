@@ -5,7 +5,7 @@ mod store;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-pub(crate) use store::{FailingCase, FlakyCase};
+pub(crate) use store::{FailingCase, FirstSteps, FlakyCase};
 
 use super::repairs::{self, RepairItem};
 use super::store::RunCase;
@@ -121,6 +121,11 @@ impl Server {
             flaky_total: store::count_flaky(db, project, since).await?,
             repairs_total,
         })
+    }
+
+    pub(crate) async fn first_steps(&self, caller: &Caller, project: &ProjectId) -> Result<FirstSteps> {
+        self.project(caller, Scope::TestRead, project).await?;
+        store::first_steps(self.db().reader(), project).await
     }
 
     /// Counts what came of one of a run's cases, unless something has been counted for it already.

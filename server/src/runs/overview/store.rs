@@ -11,6 +11,7 @@ use crate::jobs::{JobRow, Status};
 use crate::runs::store::RunCase;
 use crate::{Result, Timestamp};
 
+row!(FirstSteps { a_case: Option<CaseId>, has_pass: bool });
 row!(DaySum { day: u32, results: u64, passed: u64, passed_ms: u64 });
 
 row!(
@@ -185,4 +186,13 @@ pub(super) async fn count_flaky(db: impl Reader<'_>, project: &ProjectId, since:
     )
     .one(db)
     .await
+}
+
+pub(super) async fn first_steps(db: impl Reader<'_>, project: &ProjectId) -> Result<FirstSteps> {
+    sql!(
+        "SELECT (SELECT id FROM cases WHERE project_id = $1 AND deleted_at IS NULL LIMIT 1) AS a_case,
+                (SELECT COUNT(*) FROM (SELECT 1 FROM jobs WHERE project_id = $1 AND kind = 'run' AND status = 'passed'
+                                       LIMIT 1) AS passed) AS has_pass",
+        project
+    ).one(db).await
 }

@@ -3,17 +3,16 @@
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 
-use super::hidden;
+use super::ui::{self, Icon};
+use super::{Form, Viewer};
 use crate::assets::{Environment, Project};
-use crate::console::ui::{self, Icon};
-use crate::console::{Form, Viewer};
 use crate::ids::new_id;
 use crate::jobs::store::runners::Runner;
 use crate::runs::{RunRequest, Subject};
 use crate::text::{t, text};
 use crate::{Error, Result};
 
-pub(in crate::console) struct RunChoices {
+pub(super) struct RunChoices {
     environments: Vec<Environment>,
     /// Those that are online, reach the project and take the viewer's jobs.
     runners: Vec<Runner>,
@@ -60,7 +59,7 @@ impl RunChoices {
         });
         html! {
             // A form that is sent twice makes one run.
-            (hidden("idempotency_key", new_id::<String>("form")))
+            input type="hidden" name="idempotency_key" value=(new_id::<String>("form"));
             @if !self.environments.is_empty() {
                 (form.control("environment", t!(form, "case-environment")).select([usual].into_iter().chain(environments)))
             }
@@ -74,7 +73,7 @@ impl RunChoices {
 }
 
 /// Leads to the run's page.
-pub(in crate::console) async fn start(
+pub(super) async fn start(
     viewer: &Viewer,
     project: &Project,
     subject: &Subject,
