@@ -149,6 +149,13 @@ test('with no source maps, words that match nothing rule no case out', async () 
   assert.match(notes.join(), /no source maps/);
 });
 
+test('with no source maps, the words of one file do not speak for another', async () => {
+  repository.write({ 'src/labels.js': "const label = 'Paid';\n" });
+  assert.deepEqual((await findings()).names, ['Paying']);
+  repository.write({ 'src/rates.js': 'const rate = 2;\n' });
+  assert.deepEqual((await findings()).names, ['Paying', 'Adding']);
+});
+
 test('Ctrl-C cancels the run', async () => {
   const keepsRunnerBusy = await cuecast.startRecording(app.url());
   const map = launch(['map'], { ...repository.env, ...given }, repository.path());

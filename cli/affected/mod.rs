@@ -6,6 +6,8 @@ mod print;
 mod terms;
 mod watched;
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -111,17 +113,27 @@ async fn find(suite: &Suite, tree: &WorkingTree, diff: &Diff, mut terms: Vec<Str
     let mut matches: Matches = suite.api.post(&route, &json!({"diff": text})).await?;
     let unknown = matches.gaps.iter().filter(|gap| gap.kind == "not_observable" || gap.lines.is_none());
     let unknown: Vec<_> = unknown.filter_map(|gap| gap.path.as_deref()).collect();
-    let mut derived = terms::of_files(&tree.diff(terms::CONTEXT_LINES)?, &unknown);
+    let (given, wide_diff) = (terms.len(), tree.diff(terms::CONTEXT_LINES)?);
+    let mut derived = terms::of_files(&wide_diff, &unknown);
     derived.retain(|term| !terms.contains(term));
     let unused = derived.split_off(MAX_TERMS.saturating_sub(terms.len()).min(derived.len()));
     terms.extend(derived);
     if !terms.is_empty() {
-        let narrowed = suite.api.post(&route, &json!({"diff": text, "terms": terms})).await?;
-        let broad = std::mem::replace(&mut matches, narrowed);
-        // With no source maps the server lets terms rule cases out, which terms that match nothing must not do.
-        if matches.gaps.iter().filter(|gap| gap.term.is_some()).count() == terms.len() {
-            matches.cases = broad.cases;
+        let mut narrowed: Matches = suite.api.post(&route, &json!({"diff": text, "terms": terms})).await?;
+        // With no source maps the server lets terms rule cases out. Those that match nothing must not, and nor may
+        // the words of one file speak for another.
+        let is_matched = |term: &str| {
+            terms.iter().any(|sent| sent == term)
+                && narrowed.gaps.iter().all(|gap| gap.term.as_deref() != Some(term))
+        };
+        let may_narrow = terms[..given].iter().any(|term| is_matched(term))
+            || terms.iter().any(|term| is_matched(term))
+                && terms::each_file_has(&wide_diff, &unknown, is_matched);
+        if !may_narrow {
+            let chosen: HashSet<_> = narrowed.cases.iter().map(|case| case.case_id.clone()).collect();
+            narrowed.cases.extend(matches.cases.into_iter().filter(|case| !chosen.contains(&case.case_id)));
         }
+        matches = narrowed;
     }
     if !unused.is_empty() {
         matches.notes.push(format!(

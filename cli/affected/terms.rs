@@ -41,16 +41,23 @@ enum Kind {
 
 type Found = BTreeSet<(Kind, String)>;
 
-/// From the removed lines too, since cases were recorded on the old words.
-pub fn of_files(diff: &str, paths: &[&str]) -> Vec<String> {
-    let mut found = Found::new();
-    for section in diff::sections(diff) {
+/// What each of the app's files among `paths` gives. From the removed lines too, since cases were recorded on the old words.
+fn by_file(diff: &str, paths: &[&str]) -> Vec<Found> {
+    let is_wanted = |section: &&str| {
         let header = section.lines().next().unwrap_or_default();
-        let is_wanted = paths.iter().any(|path| is_header_of(header, path));
-        if is_wanted && !NOT_THE_APP.is_match(header) && !diff::holds_keys(section) {
-            read_file(section, &mut found);
-        }
-    }
+        paths.iter().any(|path| is_header_of(header, path))
+            && !NOT_THE_APP.is_match(header)
+            && !diff::holds_keys(section)
+    };
+    diff::sections(diff).into_iter().filter(is_wanted).map(read_file).collect()
+}
+
+pub fn each_file_has(diff: &str, paths: &[&str], is_wanted: impl Fn(&str) -> bool) -> bool {
+    by_file(diff, paths).iter().all(|found| found.iter().any(|(_, term)| is_wanted(term)))
+}
+
+pub fn of_files(diff: &str, paths: &[&str]) -> Vec<String> {
+    let found: Found = by_file(diff, paths).into_iter().flatten().collect();
     let mut seen = BTreeSet::new();
     let terms = found.into_iter().map(|(_, term)| term);
     terms.filter(|term| term.chars().count() <= MAX_TERM_CHARS && seen.insert(term.clone())).collect()
@@ -62,8 +69,8 @@ fn is_header_of(header: &str, path: &str) -> bool {
     header.ends_with(&format!(" {path}")) || header.ends_with(&format!(" {path:?}"))
 }
 
-fn read_file(section: &str, found: &mut Found) {
-    let mut handler = None;
+fn read_file(section: &str) -> Found {
+    let (mut found, mut handler) = (Found::new(), None);
     for line in diff::hunk_lines(section).filter(|line| line.len() <= MAX_LINE_BYTES) {
         let Some((mark, code)) = line.split_at_checked(1) else { continue };
         if mark == "@" {
@@ -74,10 +81,11 @@ fn read_file(section: &str, found: &mut Found) {
             handler = declared.or(handler);
             if matches!(mark, "+" | "-") {
                 found.extend(handler.clone().map(|route| (Kind::Route, route)));
-                read_line(code, is_declaration, found);
+                read_line(code, is_declaration, &mut found);
             }
         }
     }
+    found
 }
 
 fn read_line(code: &str, is_declaration: bool, found: &mut Found) {
