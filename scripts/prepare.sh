@@ -1,4 +1,4 @@
-# What scripts/start and scripts/test both need. They source this from the top of the checkout.
+# What the other scripts share. Its functions run from the top of the checkout.
 
 WASM_TARGET=wasm32-unknown-unknown
 TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
