@@ -1,13 +1,14 @@
 //! A server's REST API, as the commands use it.
 
+use std::fmt;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cuecast_protocol::runner::{ErrorReply, SERVER_HEADER};
 use reqwest::header::LOCATION;
-use reqwest::{Method, RequestBuilder, Response};
-use serde::Deserialize;
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::connection::Connection;
@@ -21,11 +22,27 @@ pub struct Api {
     connection: Connection,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Project {
     pub id: String,
     pub name: String,
 }
+
+/// A request that the server refused, or did not answer.
+#[derive(Debug)]
+pub struct Failure {
+    /// `None` if no answer of its own came.
+    pub status: Option<StatusCode>,
+    message: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
 
 impl Api {
     pub fn new(connection: Connection) -> Result<Self> {
@@ -52,9 +69,12 @@ impl Api {
         if !reply.status().is_success() {
             let status = reply.status();
             let refusal = reply.json::<ErrorReply>().await;
-            bail!(refusal.map_or_else(|_| format!("{url} answered {status}"), |reply| reply.error.message));
+            let message =
+                refusal.map_or_else(|_| format!("{url} answered {status}"), |reply| reply.error.message);
+            bail!(Failure { status: Some(status), message });
         }
-        reply.json().await.with_context(|| format!("cannot read the answer of {url}"))
+        let body = reply.bytes().await.map_err(|_| unreachable(url, "its answer broke off"))?;
+        serde_json::from_slice(&body).with_context(|| format!("cannot read the answer of {url}"))
     }
 }
 
@@ -67,9 +87,8 @@ pub async fn public_text(url: &str, path: &str) -> Result<String> {
 
 /// Fails unless a CueCast server answers, whatever it says.
 pub async fn send(url: &str, request: RequestBuilder) -> Result<Response> {
-    let unreachable = |why: String| anyhow!("cannot reach {url}: {why}. Check that the server is running");
     let reply = request.send().await;
-    let reply = reply.map_err(|error| unreachable(anyhow::Error::new(error).root_cause().to_string()))?;
+    let reply = reply.map_err(|error| unreachable(url, anyhow::Error::new(error).root_cause()))?;
     let status = reply.status();
     if reply.headers().contains_key(SERVER_HEADER) {
         return Ok(reply);
@@ -77,8 +96,13 @@ pub async fn send(url: &str, request: RequestBuilder) -> Result<Response> {
     match reply.headers().get(LOCATION).and_then(|location| location.to_str().ok()) {
         Some(location) => bail!("{url} redirects to {location}. Give the server's own address"),
         None if status.is_server_error() => {
-            Err(unreachable(format!("something before it answered {status}")))
+            Err(unreachable(url, format!("something before it answered {status}")))
         }
         None => bail!("{url} is not a CueCast server: it answered {status}. Check the address"),
     }
+}
+
+fn unreachable(url: &str, why: impl fmt::Display) -> anyhow::Error {
+    let message = format!("cannot reach {url}: {why}. Check that the server is running");
+    Failure { status: None, message }.into()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cuecast_protocol::runner::Pairing;
-use cuecast_server::ExtensionFiles;
+use cuecast_server::{ExtensionFiles, zip_extension};
 use serde_json::Value;
 
 use crate::pairing;
@@ -21,16 +21,34 @@ const MARKER: &str = ".cuecast-extension";
 #[derive(clap::Args)]
 pub struct Args {
     /// A new or empty folder, or an earlier copy of the extension
-    dir: PathBuf,
+    #[arg(required_unless_present = "zip")]
+    dir: Option<PathBuf>,
+    /// Write a zip file to hand out instead. It names no server and holds no token
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dir", "name"])]
+    zip: Option<PathBuf>,
     #[command(flatten)]
     name: pairing::NameArg,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let pairing = pairing::is_in_env().then(|| pairing::from_env(args.name)).transpose()?;
-    write(&args.dir, pairing.as_ref())?;
+    match args.zip {
+        Some(file) => write_zip(&file),
+        None => unpack(&args.dir.context("name a folder")?, args.name),
+    }
+}
 
-    let dir = std::path::absolute(&args.dir)?;
+fn write_zip(file: &Path) -> Result<()> {
+    fs::write(file, zip_extension(FILES, None)?)
+        .with_context(|| format!("cannot write {}", file.display()))?;
+    println!("Wrote the extension to {}", file.display());
+    Ok(())
+}
+
+fn unpack(dir: &Path, name: pairing::NameArg) -> Result<()> {
+    let pairing = pairing::is_in_env().then(|| pairing::from_env(name)).transpose()?;
+    write(dir, pairing.as_ref())?;
+
+    let dir = std::path::absolute(dir)?;
     println!("Wrote the extension to {}", dir.display());
     match pairing {
         Some(pairing) => println!("It is paired with {}. Its {PAIRING} holds the token.", pairing.server_url),
@@ -118,6 +136,7 @@ mod tests {
             runner_token: PlainSecret::new("token"),
             name: "desk".into(),
             throwaway_profile,
+            reservation: None,
             by_sign_in: false,
         };
         write(dir.path(), Some(&pairing)).unwrap();

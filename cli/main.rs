@@ -5,6 +5,7 @@ mod agent;
 mod api;
 mod bridge;
 mod chrome;
+mod completions;
 mod connection;
 mod demo;
 mod doctor;
@@ -12,12 +13,14 @@ mod extension;
 mod http;
 mod init;
 mod logging;
+mod lookup;
 mod map;
 mod mcp;
 mod os;
 mod pairing;
 mod repository;
 mod reset_password;
+mod run;
 mod runner;
 mod serve;
 mod shop;
@@ -58,6 +61,9 @@ enum Command {
     /// Check the agents, the server, the token and the runners
     #[command(after_help = API_TOKEN_HELP)]
     Doctor(doctor::Args),
+    /// Run a case, a group or a plan, and wait for its result
+    #[command(after_help = format!("{API_TOKEN_HELP}\n{EXIT_CODE_HELP}"))]
+    Run(run::Args),
     /// Find the cases that a branch's changes touch, and run them
     #[command(after_help = EXIT_CODE_HELP)]
     Affected(affected::Args),
@@ -68,6 +74,8 @@ enum Command {
     Demo(demo::Args),
     /// Serve the sample shop alone
     Shop(shop::Args),
+    /// Print the script that lets a shell complete commands and options
+    Completions(completions::Args),
 }
 
 #[tokio::main]
@@ -83,15 +91,17 @@ async fn main() -> ExitCode {
         Command::Agent(command) => agent::run(command).await,
         Command::Mcp(args) => bridge::run(args).await,
         Command::Doctor(args) => doctor::run(args).await,
+        Command::Run(args) => return suite::exit_code(run::run(args).await),
         Command::Affected(args) => return suite::exit_code(affected::run(args).await),
         Command::Map(args) => return suite::exit_code(map::run(args).await),
         Command::Demo(args) => demo::run(args).await,
         Command::Shop(args) => shop::run(args).await,
+        Command::Completions(args) => completions::run(args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            terminal::tell!("error: {error:#}");
             ExitCode::FAILURE
         }
     }

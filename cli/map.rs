@@ -3,13 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::suite::{self, Args, Outcome, Run, Suite};
-
-#[derive(Deserialize)]
-struct Page {
-    items: Vec<Case>,
-    next_cursor: Option<String>,
-}
+use crate::suite::{self, Args, Outcome, Reports, Run, Suite};
 
 #[derive(Deserialize)]
 struct Case {
@@ -17,28 +11,22 @@ struct Case {
 }
 
 pub async fn run(args: Args) -> Result<Outcome> {
-    let suite = Suite::open(args).await?;
-    let cases = all_cases(&suite).await?;
+    let mut reports = Reports::begin(&args.files)?;
+    let outcome = map(args, &mut reports).await;
+    reports.end(outcome)
+}
+
+async fn map(args: Args, reports: &mut Reports) -> Result<Outcome> {
+    let api = args.link()?;
+    let suite = Suite::open(args, api, None).await?;
+    let cases: Vec<Case> = suite.api.list(&format!("/projects/{}/cases", suite.project.id), None).await?;
     ensure!(!cases.is_empty(), "the project {:?} has no cases. Record one first", suite.project.name);
     let ids: Vec<_> = cases.iter().map(|case| case.id.as_str()).collect();
-    let runs = suite.run(&ids, ("map", true.into())).await?;
-    runs.iter().for_each(Run::print);
-    let outcome = suite::worst(&runs);
+    suite.run_cases(&ids, ("map", true.into()), reports).await?;
+    reports.runs.iter().for_each(Run::print);
+    let outcome = suite::worst(&reports.runs);
     if outcome != Outcome::Passed {
         println!("\nOnly the cases that passed were mapped.");
     }
     Ok(outcome)
-}
-
-async fn all_cases(suite: &Suite) -> Result<Vec<Case>> {
-    let (mut cases, mut query) = (Vec::new(), String::new());
-    loop {
-        let page: Page = suite.api.get(&format!("/projects/{}/cases{query}", suite.project.id)).await?;
-        cases.extend(page.items);
-        let Some(cursor) = page.next_cursor else { return Ok(cases) };
-        query = format!(
-            "?cursor={}",
-            url::form_urlencoded::byte_serialize(cursor.as_bytes()).collect::<String>()
-        );
-    }
 }

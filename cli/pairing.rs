@@ -31,6 +31,11 @@ pub fn is_in_env() -> bool {
 
 pub fn from_env(name: NameArg) -> Result<Pairing> {
     let url = variable(URL).ok_or_else(|| anyhow!("set {URL} to the address that `cuecast serve` prints"))?;
+    with_token_in_env(server_url(&url)?, name.name)
+}
+
+/// With no `name`, it goes by this computer's.
+pub fn with_token_in_env(server_url: String, name: Option<String>) -> Result<Pairing> {
     let token = variable(TOKEN)
         .ok_or_else(|| anyhow!("set {TOKEN} to the runner token that `cuecast init` prints"))?;
     ensure!(
@@ -38,10 +43,11 @@ pub fn from_env(name: NameArg) -> Result<Pairing> {
         "{TOKEN} holds characters that no token has. Copy the runner token again"
     );
     Ok(Pairing {
-        server_url: server_url(&url)?,
+        server_url,
         runner_token: PlainSecret::new(token),
-        name: name.name.unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
+        name: name.unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
         throwaway_profile: false,
+        reservation: None,
         by_sign_in: false,
     })
 }

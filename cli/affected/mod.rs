@@ -15,7 +15,7 @@ use serde_json::json;
 use self::diff::Diff;
 use self::git::WorkingTree;
 use self::watched::Watched;
-use crate::suite::{self, Outcome, Run, Suite};
+use crate::suite::{self, Outcome, Reports, Run, Suite};
 use crate::terminal::counted;
 
 const MAX_TERMS: usize = 100;
@@ -83,9 +83,16 @@ struct Findings {
 }
 
 pub async fn run(args: Args) -> Result<Outcome> {
+    let mut reports = Reports::begin(&args.suite.files)?;
+    let outcome = find_and_run(args, &mut reports).await;
+    reports.end(outcome)
+}
+
+async fn find_and_run(args: Args, reports: &mut Reports) -> Result<Outcome> {
     let tree = WorkingTree::since(&args.base)?;
     let diff = Diff::new(&tree.diff(CONTEXT_LINES)?, &tree.diff(0)?)?;
-    let suite = Suite::open(args.suite).await?;
+    let api = args.suite.link()?;
+    let suite = Suite::open(args.suite, api, None).await?;
     let mut findings = find(&suite, &tree, &diff, args.terms).await?;
     let (watch_diff, unwatched) = diff.watchable();
     if args.run && unwatched > 0 {
@@ -96,8 +103,8 @@ pub async fn run(args: Args) -> Result<Outcome> {
     }
     let case_ids: Vec<_> = findings.matches.cases.iter().map(|case| case.case_id.as_str()).collect();
     if args.run && !case_ids.is_empty() {
-        let runs = suite.run(&case_ids, ("watch_diff", watch_diff.into())).await?;
-        findings.add_runs(runs)?;
+        suite.run_cases(&case_ids, ("watch_diff", watch_diff.into()), reports).await?;
+        findings.add_runs(reports.runs.clone())?;
     }
     if args.json {
         println!("{}", serde_json::to_string_pretty(&findings)?);

@@ -34,6 +34,7 @@ impl DevTools {
         self.last_id += 1;
         let command = json!({ "id": self.last_id, "method": method, "params": params });
         self.pipe.write_all(format!("{command}\0").as_bytes()).await?;
+        self.pipe.flush().await?;
         loop {
             let mut bytes = vec![];
             self.pipe.read_until(0, &mut bytes).await?;

@@ -18,7 +18,7 @@ use tokio::time::timeout;
 use self::devtools::DevTools;
 pub use self::find::{find, has_display};
 pub use self::profile::Profile;
-use crate::{os, pairing};
+use crate::{connection, os, pairing};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(4);
@@ -64,7 +64,7 @@ const IDLE_PAGE: &str = "data:text/html,<title>CueCast runner</title>\
 
 pub struct Chrome {
     process: Child,
-    group: Option<u32>,
+    family: os::Family,
     devtools: DevTools,
     profile: Profile,
 }
@@ -82,11 +82,11 @@ impl Chrome {
             // Chrome refuses to start its sandbox as root.
             command.arg("--no-sandbox");
         }
-        command.arg(IDLE_PAGE).env_remove(pairing::TOKEN).kill_on_drop(true);
+        command.arg(IDLE_PAGE).env_remove(pairing::TOKEN).env_remove(connection::TOKEN).kill_on_drop(true);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(profile.log_path())?);
-        let devtools = DevTools::new(os::connect_debugging_pipe(&mut command)?);
-        let process = command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
-        Ok(Self { group: process.id(), process, devtools, profile })
+        let (process, family, pipe) =
+            os::spawn_chrome(command).with_context(|| format!("cannot start {}", program.display()))?;
+        Ok(Self { process, family, devtools: DevTools::new(pipe), profile })
     }
 
     pub async fn load_extension(&mut self) -> Result<()> {
@@ -121,7 +121,7 @@ impl Chrome {
             self.process.wait().await
         };
         timeout(CLOSE_TIMEOUT, politely).await.ok();
-        self.group.into_iter().for_each(os::kill_group);
+        self.family.kill();
         self.process.kill().await.ok();
     }
 

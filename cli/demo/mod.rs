@@ -86,6 +86,7 @@ impl Demo {
             runner_token: self.setup.runner_token.clone(),
             name: "Demo".into(),
             throwaway_profile: true,
+            reservation: None,
             by_sign_in: false,
         }
     }

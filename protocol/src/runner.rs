@@ -47,6 +47,9 @@ pub struct Pairing {
     /// The profile was made for this runner and goes with it, so its data is cleared between jobs.
     #[serde(default)]
     pub throwaway_profile: bool,
+    /// The device id to register with, as a [reserved](Register::reserved) runner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reservation: Option<String>,
     /// The token is a browser's credential. No file says this: the extension does, after [`Paired`].
     #[serde(skip)]
     pub by_sign_in: bool,
@@ -65,6 +68,9 @@ pub struct Register {
     /// See [`Step::is_imported`](crate::Step::is_imported).
     #[serde(default)]
     pub reads_imported_steps: bool,
+    /// It is in no list, and takes only the runs that give its device id as their `reservation`.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub reserved: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +80,9 @@ pub struct Registered {
     pub server_id: String,
     #[serde(default)]
     pub standing: Option<Standing>,
+    /// A server that is too old to reserve a runner leaves this out.
+    #[serde(default)]
+    pub reserved: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

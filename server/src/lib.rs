@@ -26,7 +26,7 @@ mod wakeups;
 
 pub use accounts::Setup;
 pub use clock::{Clock, SystemClock, Timestamp};
-pub use console::{SKILL_PATH, console_url};
+pub use console::{SKILL_PATH, console_url, zip_extension};
 pub use error::{Error, Result};
 pub use ids::ProjectId;
 pub use server::{Config, ExtensionFiles, Server};

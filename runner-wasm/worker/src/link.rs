@@ -77,6 +77,7 @@ impl Link {
                 runner_token: paired.credential,
                 name: device::browser_name(),
                 throwaway_profile: false,
+                reservation: None,
                 by_sign_in: true,
             }),
         }

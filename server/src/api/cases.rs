@@ -14,7 +14,7 @@ use crate::Result;
 use crate::accounts::Scope;
 use crate::assets::Case;
 use crate::assets::cases::{CaseEdit, CaseFilter};
-use crate::assets::listing::BulkChange;
+use crate::assets::listing::{BulkChange, CaseSetting};
 use crate::assets::scrub::SecretMark;
 use crate::assets::store::cases::CaseSummary;
 use crate::assets::store::revisions::{Content, Revision};
@@ -33,6 +33,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_revision))
         .routes(routes!(restore_revision))
         .routes(routes!(mark_secret))
+        .routes(routes!(read_case_settings))
         .routes(routes!(move_cases))
         .routes(routes!(delete_cases))
         .routes(routes!(restore_cases))
@@ -174,6 +175,19 @@ async fn mark_secret(
     Payload(body): Payload<SecretMark>,
 ) -> Reply<Case> {
     server.mark_secret(&caller, &case, step as usize, body).await.map(Json)
+}
+
+/// Read where several cases run, which decides whether they can share a run.
+#[utoipa::path(
+    post, path = "/projects/{project_id}/cases/settings", request_body = Selection,
+    responses((status = 200, body = Vec<CaseSetting>))
+)]
+async fn read_case_settings(
+    Api(server, caller): Api,
+    Path(project): Path<ProjectId>,
+    Payload(body): Payload<Selection>,
+) -> Reply<Vec<CaseSetting>> {
+    server.case_settings(&caller, &project, &body.case_ids).await.map(Json)
 }
 
 /// Move several cases into a group, or out of all.

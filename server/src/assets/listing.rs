@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use cuecast_protocol::CaseId;
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::Group;
 use super::cases::check_search;
@@ -12,7 +14,7 @@ use super::store::listing::{self as store, ListedCase};
 use super::store::{cases, suites};
 use crate::accounts::{Caller, Scope};
 use crate::db::text_enum;
-use crate::ids::{GroupId, ProjectId};
+use crate::ids::{EnvironmentId, GroupId, ProjectId};
 use crate::page::ROWS_TO_READ;
 use crate::text::text;
 use crate::{Error, Result, Server};
@@ -74,6 +76,17 @@ pub(crate) enum BulkChange {
     Restore,
 }
 
+/// What decides which cases can share a run.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct CaseSetting {
+    #[schema(value_type = String)]
+    id: CaseId,
+    environment_id: Option<EnvironmentId>,
+    /// Its own base URL, if it stays there in that environment.
+    kept_base_url: Option<String>,
+    incognito: bool,
+}
+
 impl Listing {
     pub fn skipped(&self) -> u32 {
         self.page.saturating_sub(1).saturating_mul(PAGE_SIZE)
@@ -133,6 +146,27 @@ impl Server {
         }
         branches.reverse();
         Ok(GroupTree { branches, all, ungrouped, deleted: store::deleted_count(db, project).await? })
+    }
+
+    pub(crate) async fn case_settings(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        ids: &[CaseId],
+    ) -> Result<Vec<CaseSetting>> {
+        self.project(caller, Scope::TestRead, project).await?;
+        check_selection(ids)?;
+        let mut settings = Vec::new();
+        for (index, id) in ids.iter().enumerate() {
+            let case = self.case_in(caller, project, &format!("case_ids[{index}]"), id).await?;
+            settings.push(CaseSetting {
+                id: case.id,
+                environment_id: case.environment_id,
+                incognito: case.script.0.incognito,
+                kept_base_url: case.keeps_base_url.then_some(case.script.0.base_url),
+            });
+        }
+        Ok(settings)
     }
 
     /// Changes all of the cases or none. A deleted case keeps its revisions, secrets and reports.

@@ -90,14 +90,16 @@ async fn download(viewer: Viewer) -> Result<impl IntoResponse> {
     let config =
         serde_json::to_vec_pretty(&Home { server_url: viewer.console.origin().ascii_serialization() })?;
     let files = viewer.server.extension();
-    let zipped = tokio::task::spawn_blocking(move || zip(files, &config)).await.ok().and_then(Result::ok);
+    let zipped = tokio::task::spawn_blocking(move || zip_extension(files, Some(&config)));
+    let zipped = zipped.await.ok().and_then(Result::ok);
     let zipped = zipped.ok_or_else(|| Error::Storage("The extension could not be packed.".into()))?;
     Ok(([(CONTENT_TYPE, "application/zip"), (CONTENT_DISPOSITION, "attachment")], zipped))
 }
 
-fn zip(files: ExtensionFiles, config: &[u8]) -> ZipResult<Vec<u8>> {
+/// `config` is the text of its `config.json`.
+pub fn zip_extension(files: ExtensionFiles, config: Option<&[u8]>) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, contents) in files.iter().copied().chain([("config.json", config)]) {
+    for (name, contents) in files.iter().copied().chain(config.map(|config| ("config.json", config))) {
         zip.start_file(name, SimpleFileOptions::default().compression_level(Some(1)))?;
         zip.write_all(contents)?;
     }

@@ -39,6 +39,7 @@ use self::viewer::{Viewer, Visitor};
 use crate::{Error, Server};
 
 pub use self::agent::SKILL_PATH;
+pub use self::extension::zip_extension;
 pub use self::guard::console_url;
 
 pub(crate) fn routes(server: &Server) -> Router<Server> {

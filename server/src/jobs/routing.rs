@@ -65,6 +65,16 @@ fn pin(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<R
     Err(Error::Conflict(text!("runner-unable", who = who, problem = problem, able = listed(&able))))
 }
 
+/// It need not be online yet: its browser may still be starting, and the sweeper ends the job if that never comes.
+pub(super) fn reserved(runner: Option<Runner>, job: &Submission) -> Result<RunnerId> {
+    let problem = match runner {
+        Some(runner) if runner.serves(job) => return Ok(runner.id),
+        Some(_) => "its runner's token is limited to other projects",
+        None => "no runner of this organisation has it. Check that both tokens are of one organisation",
+    };
+    Err(Error::invalid("reservation", problem))
+}
+
 impl Server {
     /// For work that only makes sense in front of the caller's eyes.
     pub(crate) async fn own_browser(&self, caller: &Caller) -> Result<RunnerId> {

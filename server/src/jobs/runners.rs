@@ -35,7 +35,8 @@ fn checked_device(device: Register) -> Result<Register> {
     }
     checked_name("device_id", &device.device_id)?;
     checked_name("version", &device.version)?;
-    Ok(Register { name: checked_name("name", &device.name)?, ..device })
+    let ephemeral = device.ephemeral || device.reserved;
+    Ok(Register { name: checked_name("name", &device.name)?, ephemeral, ..device })
 }
 
 impl Server {
@@ -54,8 +55,10 @@ impl Server {
         let runner_id =
             runner_id.ok_or_else(|| Error::Unauthenticated("An admin revoked this runner.".into()))?;
         let standing = store::standing(&mut *tx, caller, &runner_id).await?;
+        let reserved = device.reserved
+            && store::reserved(&mut *tx, &caller.org, &device.device_id, self.now()).await?.is_some();
         tx.commit().await?;
-        Ok(Registered { runner_id, server_id: self.id().to_owned(), standing })
+        Ok(Registered { runner_id, server_id: self.id().to_owned(), standing, reserved })
     }
 
     /// Makes a newly paired browser a runner, named for its owner. False if it was revoked.
@@ -67,7 +70,8 @@ impl Server {
         device: Register,
     ) -> Result<bool> {
         let device = checked_device(device)?;
-        let device = Register { name: format!("{email} · {}", device.name), ephemeral: false, ..device };
+        let name = format!("{email} · {}", device.name);
+        let device = Register { name, ephemeral: false, reserved: false, ..device };
         Ok(store::upsert(tx, caller, &new_id("runner"), &device, self.now() + ONLINE_GRACE).await?.is_some())
     }
 

@@ -20,6 +20,8 @@ pub(crate) struct Submission {
     pub subject: Option<String>,
     pub options: Options,
     pub runner: Option<RunnerId>,
+    /// Names a reserved runner, in place of `runner`.
+    pub reservation: Option<String>,
     pub on_loopback: bool,
     pub timeout_ms: u32,
     pub idempotency_key: Option<String>,
@@ -73,8 +75,13 @@ impl Server {
             return Ok(earlier);
         }
         let now = self.now();
-        let runners = store::runners::all(&mut **tx, &caller.org, now).await?;
-        let pinned = routing::choose(&runners, new, caller)?;
+        let pinned = match &new.reservation {
+            Some(reservation) => {
+                let runner = store::runners::reserved(&mut **tx, &caller.org, reservation, now).await?;
+                Some(routing::reserved(runner, new)?)
+            }
+            None => routing::choose(&store::runners::all(&mut **tx, &caller.org, now).await?, new, caller)?,
+        };
         let id = new_id(match new.kind {
             JobKind::Run => "run",
             JobKind::Recording => "rec",

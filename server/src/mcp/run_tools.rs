@@ -26,6 +26,7 @@ impl Call<'_> {
         let subject = subject(arguments.required(field, Field::id)?);
         let request = RunRequest {
             incognito: false,
+            reservation: None,
             timeout_seconds: arguments.optional("timeout_seconds", Field::number)?,
             healing: arguments.optional("healing", Field::flag)?,
             environment: arguments.optional("environment", Field::text)?,

@@ -62,6 +62,7 @@ impl Server {
             subject: None,
             options: Options { incognito: request.incognito, ..setting.options() },
             runner: request.runner_id,
+            reservation: None,
             on_loopback: self.check_addresses(caller, &setting, &[])? || is_loopback(&url),
             timeout_ms,
             idempotency_key: request.idempotency_key,

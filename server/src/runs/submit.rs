@@ -48,6 +48,8 @@ pub(crate) struct RunRequest {
     pub base_url: Option<String>,
     #[schema(value_type = Option<String>)]
     pub runner_id: Option<RunnerId>,
+    /// In place of `runner_id`: the device id of a runner that registered as reserved, as `cuecast run --local` does.
+    pub reservation: Option<String>,
     pub idempotency_key: Option<String>,
     /// Notes the source files and functions that each passing case runs.
     #[serde(default)]
@@ -75,11 +77,23 @@ impl Server {
             jobs::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
         let watch = matching::watch_for(request.watch_diff.as_deref(), &request.watch_files)?;
         let map = request.map || watch.is_some();
-        let RunRequest { healing, environment, base_url, runner_id, idempotency_key, incognito, .. } =
-            request;
+        let RunRequest {
+            healing,
+            environment,
+            base_url,
+            runner_id,
+            reservation,
+            idempotency_key,
+            incognito,
+            ..
+        } = request;
+        if runner_id.is_some() && reservation.is_some() {
+            return Err(Error::invalid("reservation", "cannot be given with runner_id"));
+        }
+        let runner = runner_id.as_ref().map(RunnerId::as_str).or(reservation.as_deref());
         let fingerprint = self
             .vault()
-            .sign("run", &(subject, timeout_ms, healing, &environment, &base_url, &runner_id, map, &watch))?;
+            .sign("run", &(subject, timeout_ms, healing, &environment, &base_url, runner, map, &watch))?;
         // Asked first, since a repeat gets its run even if the plan has changed or gone.
         if let Some(run) =
             self.repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint).await?
@@ -120,6 +134,7 @@ impl Server {
                 ..setting.options_for(&cases)
             },
             runner: runner_id,
+            reservation,
             on_loopback: self.check_addresses(caller, &setting, &cases)?,
             timeout_ms,
             idempotency_key,

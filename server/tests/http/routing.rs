@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{App, assert_says, text};
+use crate::support::{App, Runner, assert_says, text};
 
 #[tokio::test]
 async fn a_loopback_job_that_several_runners_could_take_needs_one_named() {
@@ -97,4 +97,70 @@ async fn queued_and_running_work_can_be_cancelled_and_history_says_who_asked() {
     assert_eq!(askers, [["api", "owner@example.test"], ["mcp", "First token"]]);
     assert_eq!(app.call("list_runs", json!({"cursor": running})).await["runs"][0]["id"], queued);
     assert_eq!(app.call("list_runs", json!({"source": "cli"})).await["runs"], json!([]));
+}
+
+async fn reserve(app: &App, listed: &Runner, reservation: &str) -> Runner {
+    let device =
+        json!({"device_id": reservation, "name": "job", "version": "1", "protocol": 1, "reserved": true});
+    let (mut runner, (_, registered)) = (listed.clone(), listed.post("/register", device).await);
+    assert_eq!(registered["reserved"], true);
+    runner.id = registered["runner_id"].clone();
+    assert!(!app.runners().await.to_string().contains(&text(&runner.id)));
+    runner
+}
+
+#[tokio::test]
+async fn reserved_runners_with_one_token_take_their_own_runs_and_nothing_else() {
+    let (app, laptop, case) = App::with_case().await;
+    let (one, other) = (reserve(&app, &laptop, "one").await, reserve(&app, &laptop, "other").await);
+    let start = format!("POST /cases/{}/runs", text(&case));
+
+    // Loopback work still has only one runner that it could mean, and open work is not theirs either.
+    app.allow_remote_shop().await;
+    for options in [json!({}), json!({"base_url": "https://shop.example"})] {
+        app.ok(&start, options).await;
+        assert!(one.poll("a", 0).await.is_none());
+        laptop.claim().await.pass().await;
+    }
+    assert_says(app.refused(&start, json!({"runner_id": one.id})).await, "409");
+
+    let first = app.ok(&start, json!({"reservation": "one"})).await;
+    let second = app.ok(&start, json!({"reservation": "other"})).await;
+    assert_ne!(first["id"], second["id"]);
+    assert!(laptop.poll("a", 0).await.is_none());
+    other.claim().await.pass().await;
+    assert!(other.poll("a", 0).await.is_none());
+    assert_eq!(app.read(&format!("/runs/{}", text(&first["id"]))).await["status"], "queued");
+    one.claim().await.pass().await;
+}
+
+#[tokio::test]
+async fn a_reservation_names_only_a_reserved_runner_that_reaches_the_project() {
+    let (app, laptop, case) = App::with_case().await;
+    let (owner, start) = (app.owner().await, format!("POST /cases/{}/runs", text(&case)));
+    let elsewhere = owner.ok("POST /projects", json!({"name": "Elsewhere"})).await["id"].take();
+    let token = owner.token(json!({"kind": "runner", "project_ids": [elsewhere]})).await;
+    reserve(&app, &Runner::with_credential(&app, &token["secret"]), "limited").await;
+    reserve(&app, &app.other_organisation().await.runner("theirs").await, "foreign").await;
+    for (options, refusal) in [
+        (json!({"reservation": "laptop"}), "no runner of this organisation"),
+        (json!({"reservation": ""}), "no runner of this organisation"),
+        (json!({"reservation": "foreign"}), "no runner of this organisation"),
+        (json!({"reservation": "limited"}), "limited to other projects"),
+        (json!({"reservation": "limited", "runner_id": laptop.id}), "cannot be given with runner_id"),
+    ] {
+        assert_says(app.refused(&start, options).await, refusal);
+    }
+}
+
+#[tokio::test]
+async fn a_reserved_runner_that_never_comes_is_forgotten_and_its_run_ends() {
+    let (app, laptop, case) = App::with_case().await;
+    reserve(&app, &laptop, "late").await;
+    app.advance(10);
+    let start = format!("POST /cases/{}/runs", text(&case));
+    let run = app.ok(&start, json!({"reservation": "late"})).await["id"].take();
+    app.advance(60);
+    assert_eq!(app.ended(&run).await["status"], "error");
+    assert_says(app.refused(&start, json!({"reservation": "late"})).await, "no runner of this organisation");
 }

@@ -70,6 +70,7 @@ pub async fn describe_device(device: &impl Device, name: String, ephemeral: bool
         protocol: PROTOCOL_VERSION,
         ephemeral,
         reads_imported_steps: true,
+        reserved: false,
     }
 }
 
@@ -125,8 +126,11 @@ impl<H: Host> Runner<'_, H> {
     }
 
     async fn register(&self) -> Result<Registered, CallError> {
-        let device =
+        let mut device =
             describe_device(self.host, self.pairing.name.clone(), self.pairing.throwaway_profile).await;
+        if let Some(reservation) = &self.pairing.reservation {
+            device = Register { device_id: reservation.clone(), reserved: true, ..device };
+        }
         client::post(self.host, "/register", &device, None).await
     }
 

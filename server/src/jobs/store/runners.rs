@@ -45,8 +45,8 @@ pub(crate) async fn upsert(
 ) -> Result<Option<RunnerId>> {
     sql!(
         "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until, owner_id,
-                              takes, reads_imported_steps)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                              takes, reads_imported_steps, reserved)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
          ON CONFLICT (org_id, device_id)
          DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8, owner_id = $9,
              reads_imported_steps = $11,
@@ -63,7 +63,8 @@ pub(crate) async fn upsert(
         online_until,
         caller.owner,
         if caller.owner.is_some() { Takes::Own } else { Takes::All },
-        device.reads_imported_steps
+        device.reads_imported_steps,
+        device.reserved
     )
     .optional(&mut **tx)
     .await
@@ -154,16 +155,37 @@ pub(crate) async fn cut_online_short(
     .await
 }
 
+/// Those that anyone may see and name, which reserved ones are not.
 pub(crate) async fn all(db: impl Reader<'_>, org: &OrgId, now: Timestamp) -> Result<Vec<Runner>> {
+    with_reservation(db, org, "", now).await
+}
+
+pub(crate) async fn reserved(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    reservation: &str,
+    now: Timestamp,
+) -> Result<Option<Runner>> {
+    Ok(with_reservation(db, org, reservation, now).await?.pop().filter(|_| !reservation.is_empty()))
+}
+
+async fn with_reservation(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    reservation: &str,
+    now: Timestamp,
+) -> Result<Vec<Runner>> {
     sql!(
         "SELECT id, name, project_ids, takes, owner, owner_id, session_hash,
                 (SELECT r.reads_imported_steps FROM runners r WHERE r.id = unrevoked_runners.id) AS reads_imported_steps,
                 CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
                 CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
          FROM unrevoked_runners WHERE org_id = $1 AND (token_expires_at IS NULL OR token_expires_at > $2)
+           AND COALESCE(reservation, '') = $3
          ORDER BY online DESC, name, id",
         org,
-        now
+        now,
+        reservation
     )
     .all(db)
     .await

@@ -143,6 +143,7 @@ impl Server {
             subject: None,
             options: Options::default(),
             runner: None,
+            reservation: None,
             on_loopback: false,
             timeout_ms: 0,
             idempotency_key: Some(key_of(draft)?),

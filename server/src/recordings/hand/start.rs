@@ -129,6 +129,7 @@ impl Server {
             name,
             subject: None,
             runner: Some(self.own_browser(caller).await?),
+            reservation: None,
             on_loopback: self.check_addresses(caller, setting, &[])? || is_loopback(&url),
             timeout_ms: PREPARATION_LIMIT_MS,
             idempotency_key: None,

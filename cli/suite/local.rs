@@ -1,0 +1,57 @@
+//! `--local`: a headless runner that is reserved for one command's runs.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use cuecast_protocol::PROTOCOL_VERSION;
+use cuecast_protocol::runner::{Pairing, Register, Registered};
+use serde_json::json;
+
+use super::Link;
+use crate::api::Api;
+use crate::chrome::{self, Chrome, Profile};
+use crate::connection::Connection;
+use crate::pairing::{self, TOKEN};
+
+/// All that can be checked before there is anything to run.
+pub struct Plan {
+    program: PathBuf,
+    pairing: Pairing,
+    pub reservation: String,
+}
+
+impl Plan {
+    pub fn new(server_url: &str) -> Result<Self> {
+        let reservation = format!("{:032x}", rand::random::<u128>());
+        let pairing = pairing::with_token_in_env(server_url.to_owned(), None)?;
+        let pairing = Pairing { reservation: Some(reservation.clone()), ..pairing };
+        Ok(Self { program: chrome::find()?, pairing, reservation })
+    }
+
+    /// Registers in the extension's place. So the token is known to be good, and the server to keep other work away,
+    /// before there is a browser that could take any.
+    pub async fn reserve(&self, link: &Link) -> Result<()> {
+        let Pairing { server_url, runner_token, name, .. } = self.pairing.clone();
+        let api = Api::new(Connection { url: server_url, token: runner_token })?;
+        let device = json!(Register {
+            device_id: self.reservation.clone(),
+            name,
+            version: env!("CARGO_PKG_VERSION").into(),
+            protocol: PROTOCOL_VERSION,
+            ephemeral: true,
+            reads_imported_steps: true,
+            reserved: true,
+        });
+        let registering = link.patiently(async || api.post("/runner/register", &device).await);
+        let registered: Registered = link
+            .unless_stopped(registering)
+            .await
+            .with_context(|| format!("cannot register with {TOKEN}"))?;
+        ensure!(registered.reserved, "the server cannot reserve a runner for --local. Upgrade it");
+        Ok(())
+    }
+
+    pub fn spawn(&self) -> Result<Chrome> {
+        Chrome::spawn(&self.program, Profile::prepare(None, self.pairing.clone())?, true)
+    }
+}

@@ -1,0 +1,169 @@
+//! What came of a run.
+
+use anyhow::Result;
+use cuecast_protocol::{Failure, Repair};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Outcome;
+use crate::terminal::{counted, say};
+
+#[derive(Clone, Serialize)]
+pub struct Run {
+    /// `None` if it did not start.
+    pub run_id: Option<String>,
+    pub name: String,
+    /// The server's report, or else only a `status` and a `reason`.
+    pub report: Value,
+    pub healed_steps: Vec<Noted<Healing>>,
+    pub failed_steps: Vec<Noted<Failure>>,
+}
+
+/// Something that befell one step.
+#[derive(Clone, Serialize)]
+pub struct Noted<T> {
+    case_id: String,
+    /// The case's place in the run.
+    position: u32,
+    step: u32,
+    sentence: String,
+    #[serde(flatten)]
+    what: T,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Healing {
+    old: String,
+    new: String,
+    reason: String,
+}
+
+#[derive(Deserialize)]
+pub struct Case {
+    /// 0 for login preparation.
+    pub position: u32,
+    pub case_id: String,
+    pub name: String,
+    pub status: String,
+    pub reason: Option<String>,
+    pub healed: Option<usize>,
+    pub duration_ms: Option<u64>,
+    steps: Option<Vec<Step>>,
+}
+
+#[derive(Deserialize)]
+struct Step {
+    step: u32,
+    sentence: String,
+    failure: Option<Failure>,
+    #[serde(default)]
+    repairs: Vec<Repair>,
+}
+
+/// The login case, unless the browser was signed in already, and then the others.
+fn cases_in(report: &Value) -> serde_json::Result<Vec<Case>> {
+    let login = Some(&report["login"]).filter(|login| !login.is_null() && login["status"] != "skipped");
+    login.into_iter().chain(report["cases"].as_array().into_iter().flatten()).map(Case::deserialize).collect()
+}
+
+impl Run {
+    pub(super) async fn read(
+        id: &str,
+        name: String,
+        get: impl AsyncFn(&str) -> Result<Value>,
+    ) -> Result<Self> {
+        let report = get(&format!("/runs/{id}/report")).await?;
+        // Every step's result is much to fetch, and a plain pass has nothing to add.
+        let is_plain = report["status"] == "passed" && report["healed"] == 0;
+        let detail =
+            if is_plain { report.clone() } else { get(&format!("/runs/{id}/report?detail=true")).await? };
+        Self::new(id, name, report, &detail)
+    }
+
+    pub(super) fn new(id: &str, name: String, report: Value, detail: &Value) -> Result<Self> {
+        let mut run =
+            Self { run_id: Some(id.into()), name, report, healed_steps: vec![], failed_steps: vec![] };
+        for case in cases_in(detail)? {
+            for step in case.steps.iter().flatten() {
+                let healings = step.repairs.iter().map(|repair| Healing {
+                    old: repair.old.to_string(),
+                    new: repair.new.to_string(),
+                    reason: repair.reason.clone(),
+                });
+                run.healed_steps.extend(healings.map(|healing| Noted::at(&case, step, healing)));
+                run.failed_steps.extend(step.failure.clone().map(|failure| Noted::at(&case, step, failure)));
+            }
+        }
+        Ok(run)
+    }
+
+    pub(super) fn unfinished(run_id: Option<String>, name: String, why: &anyhow::Error) -> Self {
+        let report = json!({"status": "error", "reason": format!("{why:#}")});
+        Self { run_id, name, report, healed_steps: vec![], failed_steps: vec![] }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match self.text("status") {
+            "passed" => Outcome::Passed,
+            "failed" => Outcome::Failed,
+            _ => Outcome::Error,
+        }
+    }
+
+    /// A field of the report, or nothing.
+    pub(super) fn text(&self, field: &str) -> &str {
+        self.report[field].as_str().unwrap_or_default()
+    }
+
+    pub(super) fn cases(&self) -> Vec<Case> {
+        cases_in(&self.report).unwrap_or_default()
+    }
+
+    pub(super) fn healing_lines(&self, case: &Case) -> Vec<String> {
+        let own = self.healed_steps.iter().filter(|noted| noted.position == case.position);
+        own.map(|Noted { step, what: Healing { old, new, reason }, .. }| {
+            format!("Step {step} was healed: {old} is now {new}. {reason}")
+        })
+        .collect()
+    }
+
+    /// Where and why the case did not pass.
+    pub(super) fn failure_lines(&self, case: &Case) -> Vec<String> {
+        let failed = self.failed_steps.iter().find(|noted| noted.position == case.position);
+        let place = failed.map(|noted| format!("Step {}: {}", noted.step, noted.sentence));
+        let values = failed.into_iter().flat_map(|noted| {
+            [("Expected", &noted.what.expected), ("Actual", &noted.what.actual)]
+                .map(|(title, value)| Some(format!("{title}: {}", value.as_ref()?)))
+        });
+        [place, case.reason.clone()].into_iter().chain(values).flatten().collect()
+    }
+
+    pub fn print(&self) {
+        println!();
+        let is_notable = |case: &&Case| case.position > 0 || case.status != "passed" || case.healed.is_some();
+        for case in self.cases().iter().filter(is_notable) {
+            let healed = case.healed.map(|count| format!(" ({})", counted(count, "repair")));
+            say!("  {:<9} {}{}", case.status, case.name, healed.unwrap_or_default());
+            for line in self.healing_lines(case).into_iter().chain(self.failure_lines(case)) {
+                say!("            {line}");
+            }
+        }
+        if self.outcome() != Outcome::Passed {
+            say!("The run ended as {}. {}", self.text("status"), self.text("reason"));
+        }
+        if let Some(url) = self.report["url"].as_str() {
+            say!("Report: {url}");
+        }
+    }
+}
+
+impl<T> Noted<T> {
+    fn at(case: &Case, step: &Step, what: T) -> Self {
+        let (case_id, sentence) = (case.case_id.clone(), step.sentence.clone());
+        Self { case_id, position: case.position, step: step.step, sentence, what }
+    }
+}
+
+pub fn worst(runs: &[Run]) -> Outcome {
+    runs.iter().map(Run::outcome).max().unwrap_or(Outcome::Passed)
+}

@@ -1,0 +1,131 @@
+//! Submitting runs, following them to their ends, and cancelling one that nobody will wait for.
+
+use std::future::pending;
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::{Value, json};
+
+use super::progress::{Display, State};
+use super::{Reports, Run, Suite};
+use crate::chrome::Chrome;
+use crate::terminal::tell;
+
+/// The server holds a look at a run this long, unless the run ends.
+const POLL_SECONDS: u32 = 1;
+
+/// One run to ask for.
+pub struct Order {
+    pub title: String,
+    pub route: String,
+    /// For the route that takes a list of cases.
+    pub case_ids: Option<Value>,
+    pub option: Option<(&'static str, Value)>,
+}
+
+impl Suite {
+    /// Adds each run to `reports`. It fails only where the rest cannot go on, as after Ctrl-C.
+    pub async fn run(&self, orders: Vec<Order>, reports: &mut Reports) -> Result<()> {
+        reports.project = Some(self.project.clone());
+        let Some(local) = &self.local else { return self.run_on(None, orders, reports).await };
+        local.reserve(&self.api).await?;
+        let mut chrome = local.spawn()?;
+        let work = async {
+            self.api.unless_stopped(chrome.load_extension()).await?;
+            self.run_on(Some(&mut chrome), orders, reports).await
+        };
+        let outcome = work.await;
+        chrome.close().await;
+        outcome
+    }
+
+    async fn run_on(
+        &self,
+        mut chrome: Option<&mut Chrome>,
+        orders: Vec<Order>,
+        reports: &mut Reports,
+    ) -> Result<()> {
+        for order in orders {
+            let started: State = match self.api.submit(&order.route, &self.body(&order)).await {
+                Ok(started) => started,
+                Err(error) if self.api.is_stopped() => return Err(error),
+                Err(refusal) => {
+                    reports.runs.push(Run::unfinished(None, order.title, &refusal));
+                    continue;
+                }
+            };
+            let (id, name) = (started.id.clone(), started.name.clone());
+            tell!("Running {} as {id}", order.title);
+            let followed = tokio::select! {
+                followed = self.follow(started) => followed,
+                () = death_of(chrome.as_deref_mut()) => Err(anyhow!("the local Chrome died")),
+            };
+            match followed {
+                Ok(run) => reports.runs.push(run),
+                // Only a shared runner goes on without this command.
+                Err(error) if self.api.is_stopped() || chrome.is_some() => {
+                    let (run, error) = self.abandon(&id, name, &error).await;
+                    reports.runs.push(run);
+                    return Err(error);
+                }
+                Err(error) => {
+                    reports.runs.push(Run::unfinished(
+                        Some(id),
+                        name,
+                        &error.context("the run may still be going"),
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn body(&self, order: &Order) -> Value {
+        let mut options = self.options.clone();
+        if let Some((name, value)) = &order.option {
+            options[name] = value.clone();
+        }
+        if let Some(local) = &self.local {
+            options["reservation"] = local.reservation.as_str().into();
+        }
+        // The key lets it be sent again. With none it could also join another caller's like run, and then cancel that.
+        options["idempotency_key"] = format!("{:032x}", rand::random::<u128>()).into();
+        match &order.case_ids {
+            Some(case_ids) => json!({"case_ids": case_ids, "options": options}),
+            None => options,
+        }
+    }
+
+    async fn follow(&self, mut state: State) -> Result<Run> {
+        let mut display = Display::new();
+        while !state.has_ended() {
+            display.show(&state);
+            state = self.api.get(&format!("/runs/{}?wait_seconds={POLL_SECONDS}", state.id)).await?;
+        }
+        drop(display);
+        Run::read(&state.id, state.name, async |path| self.api.get(path).await).await
+    }
+
+    /// Cancels the run. Returns what it got done, and the command's last words.
+    async fn abandon(&self, id: &str, name: String, why: &anyhow::Error) -> (Run, anyhow::Error) {
+        let (route, nothing) = (format!("/runs/{id}/cancel"), json!({}));
+        let cancelled = self.api.briefly(async |api| api.post::<Value>(&route, &nothing).await).await;
+        let warning = || format!("{why:#}, and {id} could not be cancelled, so the run may go on");
+        let error = match cancelled.with_context(warning) {
+            Ok(answer) if answer["status"] == "cancelled" => {
+                anyhow!("{why:#}, so {id} was cancelled. What its steps did is not undone")
+            }
+            Ok(_) => anyhow!("{why:#} just after {id} had ended"),
+            Err(error) => return (Run::unfinished(Some(id.into()), name, &error), error),
+        };
+        let read = async |path: &str| self.api.briefly(async |api| api.get(path).await).await;
+        let run = Run::read(id, name.clone(), read).await;
+        (run.unwrap_or_else(|_| Run::unfinished(Some(id.into()), name, &error)), error)
+    }
+}
+
+async fn death_of(chrome: Option<&mut Chrome>) {
+    match chrome {
+        Some(chrome) => drop(chrome.ended().await),
+        None => pending().await,
+    }
+}
