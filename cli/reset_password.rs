@@ -18,7 +18,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let config = Config::from(args.storage);
     ensure!(
-        config.data_dir.is_dir(),
+        config.data_dir.is_dir() || config.database_url.is_some(),
         "there is no data folder at {}. Name it with --data",
         config.data_dir.display()
     );

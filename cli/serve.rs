@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use cuecast_server::{Config, Server, console_url};
+use cuecast_server::{Bucket, Config, KEY_VARIABLE, Server, console_url};
 use tokio::net::TcpListener;
 use url::Url;
 
@@ -27,9 +27,12 @@ pub struct Storage {
     /// The folder for the database, pictures and keys
     #[arg(long, value_name = "DIR", env = "CUECAST_DATA", default_value = "cuecast-data")]
     data: PathBuf,
-    /// A database to use instead of the SQLite file in that folder
+    /// A database to use instead of the SQLite file in that folder, such as postgres://USER:PASSWORD@HOST/DATABASE
     #[arg(long, value_name = "URL", env = "CUECAST_DATABASE_URL", hide_env_values = true)]
     database_url: Option<String>,
+    /// A bucket to keep pictures in instead of that folder, as s3://BUCKET/PREFIX. AWS_* variables say how to reach it
+    #[arg(long, value_name = "URL", env = "CUECAST_PICTURES_URL", hide_env_values = true)]
+    pictures_url: Option<String>,
 }
 
 impl From<Storage> for Config {
@@ -37,13 +40,22 @@ impl From<Storage> for Config {
         Self {
             data_dir: storage.data,
             database_url: storage.database_url,
+            pictures: storage.pictures_url.map(|url| Bucket { url, settings: aws_variables() }),
+            key: std::env::var(KEY_VARIABLE).ok().filter(|key| !key.is_empty()).map(Into::into),
             extension: extension::FILES,
             ..Self::default()
         }
     }
 }
 
+fn aws_variables() -> Vec<(String, String)> {
+    let variables =
+        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    variables.filter(|(name, _)| name.starts_with("AWS_")).collect()
+}
+
 pub async fn run(args: Args) -> Result<()> {
+    os::allow_many_connections();
     let (listener, url) = listen(&args.listen).await?;
     let console = console_url(&args.public_url.clone().map_or_else(|| url.parse(), Ok)?);
     let server = Server::open(Config { public_url: args.public_url, ..args.storage.into() }).await?;

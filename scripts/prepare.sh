@@ -57,3 +57,25 @@ prepare_chrome() {
   has_chrome || install_or_say "Install Chrome from https://www.google.com/chrome, or set CUECAST_CHROME to its path." \
     chromium chromium-sandbox fonts-liberation
 }
+
+# Debian keeps the server's programs off PATH.
+find_postgres() {
+  local initdb
+  initdb=$(command -v initdb || printf '%s\n' /usr/lib/postgresql/*/bin/initdb | sort -V | tail -1)
+  POSTGRES_BIN=$(dirname "$initdb")
+  [ -x "$initdb" ]
+}
+
+prepare_postgres() {
+  local advice="Install PostgreSQL 15 or later, with initdb on PATH: postgresql on Ubuntu and in Homebrew."
+  find_postgres || { install_or_say "$advice" postgresql && find_postgres; } || fail "$advice"
+}
+
+prepare_seaweedfs() {
+  has curl || install_or_say "Install curl." curl
+  WEED=$(command -v weed || echo "$TARGET_DIR/seaweedfs/bin/weed")
+  [ -x "$WEED" ] && return
+  has micromamba || fail "Install SeaweedFS, with weed on PATH: seaweedfs in Homebrew or conda-forge. Or install micromamba."
+  say "Installing SeaweedFS"
+  micromamba create --quiet --yes --prefix "$TARGET_DIR/seaweedfs" --override-channels --channel conda-forge 'seaweedfs=4.18'
+}

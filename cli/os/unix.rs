@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use command_fds::{CommandFdExt, FdMapping};
-use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use rustix::process::{Pid, Resource, Rlimit, Signal, geteuid, getrlimit, kill_process_group, setrlimit};
 use tokio::process::{Child, Command};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -26,6 +26,12 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + Send + 'static>
             _ = terminate.recv() => {}
         }
     })
+}
+
+/// Each runner holds a connection or two, and the usual limit is 1,024 files. macOS refuses "no limit".
+pub fn allow_many_connections() {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: maximum.or(current.max(Some(10_240))), maximum }).ok();
 }
 
 pub fn is_root() -> bool {

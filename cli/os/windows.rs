@@ -36,6 +36,8 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + Send + 'static>
     })
 }
 
+pub fn allow_many_connections() {}
+
 pub fn is_root() -> bool {
     false
 }

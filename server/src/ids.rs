@@ -1,5 +1,7 @@
 //! The identifiers that only the server makes.
 
+use std::time::{SystemTime, UNIX_EPOCH};
+
 use cuecast_protocol::string_id;
 
 macro_rules! server_ids {
@@ -23,4 +25,10 @@ server_ids!(
 /// The prefix tells a reader what the id names.
 pub(crate) fn new_id<Id: From<String>>(prefix: &str) -> Id {
     format!("{prefix}_{:024x}", rand::random::<u128>() >> 32).into()
+}
+
+/// Begins with the time, so that a new job's rows lie together at the end of each index, in the order of submission.
+pub(crate) fn new_job_id(prefix: &str) -> JobId {
+    let micros = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
+    format!("{prefix}_{micros:013x}{:011x}", rand::random::<u64>() >> 20).into()
 }

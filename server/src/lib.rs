@@ -6,6 +6,7 @@
 mod accounts;
 mod api;
 mod assets;
+mod bucket;
 mod clock;
 mod console;
 mod db;
@@ -25,14 +26,17 @@ mod vault;
 mod wakeups;
 
 pub use accounts::Setup;
+pub use bucket::Bucket;
 pub use clock::{Clock, SystemClock, Timestamp};
 pub use console::{SKILL_PATH, console_url, zip_extension};
 pub use error::{Error, Result};
 pub use ids::ProjectId;
 pub use server::{Config, ExtensionFiles, Server};
+pub use vault::KEY_VARIABLE;
 
-/// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, so a
-/// subscriber must apply this whatever level its user asks for.
+/// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, and the
+/// database's quotes the parts of a URL or a password file that it cannot read. So a subscriber must apply this whatever
+/// level its user asks for.
 pub fn may_log(event: &tracing::Metadata<'_>) -> bool {
-    !event.target().starts_with("rmcp")
+    !["rmcp", "sqlx_postgres::options"].iter().any(|target| event.target().starts_with(target))
 }

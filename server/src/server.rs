@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use axum::serve::ListenerExt;
 use object_store::ObjectStore;
-use object_store::local::LocalFileSystem;
+use secrecy::SecretString;
 use tokio::net::TcpListener;
 use url::Url;
 
 use crate::accounts::store::{self, Installation};
+use crate::bucket::{self, Bucket};
 use crate::db::Db;
 use crate::ids::new_id;
-use crate::vault::{KEY_FILE, Vault};
+use crate::vault::{KEY_FILE, KEY_VARIABLE, Vault};
 use crate::wakeups::Wakeups;
 use crate::{Clock, Error, Result, SystemClock, Timestamp, api};
 
@@ -25,9 +26,12 @@ pub type ExtensionFiles = &'static [(&'static str, &'static [u8])];
 
 #[derive(Clone)]
 pub struct Config {
-    /// Holds the key, the pictures and, by default, the database. It is created if need be.
+    /// Holds, by default, the database, the pictures and the key. It is created if need be.
     pub data_dir: PathBuf,
     pub database_url: Option<String>,
+    pub pictures: Option<Bucket>,
+    /// In base64.
+    pub key: Option<SecretString>,
     /// Where people reach the server, if not at the address that they ask for: behind a proxy, say.
     pub public_url: Option<Url>,
     /// What the console offers for download.
@@ -36,7 +40,14 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { data_dir: "cuecast-data".into(), database_url: None, public_url: None, extension: &[] }
+        Self {
+            data_dir: "cuecast-data".into(),
+            database_url: None,
+            pictures: None,
+            key: None,
+            public_url: None,
+            extension: &[],
+        }
     }
 }
 
@@ -50,7 +61,6 @@ struct Shared {
     vault: Vault,
     objects: Box<dyn ObjectStore>,
     clock: Arc<dyn Clock>,
-    wakeups: Wakeups,
     port: OnceLock<u16>,
     public_url: Option<Url>,
     extension: ExtensionFiles,
@@ -66,16 +76,16 @@ impl Server {
         create_private_dir(&pictures).map_err(|error| {
             Error::Storage(format!("Cannot use {} as the data folder: {error}", config.data_dir.display()))
         })?;
+        let objects =
+            config.pictures.as_ref().map_or_else(|| bucket::open_folder(&pictures), Bucket::open)?;
         let db = Db::open(&config.data_dir, config.database_url.as_deref()).await?;
-        let (id, vault) = open_installation(&db, &config.data_dir).await?;
-        let objects = Box::new(LocalFileSystem::new_with_prefix(pictures)?);
+        let (id, vault) = open_installation(&db, &config, &*objects).await?;
         Ok(Self(Arc::new(Shared {
             id,
             db,
             vault,
             objects,
             clock,
-            wakeups: Wakeups::default(),
             port: OnceLock::new(),
             public_url: config.public_url,
             extension: config.extension,
@@ -103,6 +113,7 @@ impl Server {
         tokio::select! {
             result = serving.into_future() => result,
             () = upkeep => Ok(()),
+            () = self.db().relay_notices() => Ok(()),
         }
     }
 
@@ -123,7 +134,7 @@ impl Server {
     }
 
     pub(crate) fn wakeups(&self) -> &Wakeups {
-        &self.0.wakeups
+        self.0.db.wakeups()
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -143,12 +154,23 @@ impl Server {
     }
 }
 
-/// Ties the database to its key on first use, so that a lost or swapped key is noticed before a secret is needed.
-async fn open_installation(db: &Db, data_dir: &Path) -> Result<(String, Vault)> {
+/// Ties the database to its key and its pictures on first use, so that a lost or swapped one is noticed before it is
+/// needed.
+async fn open_installation(db: &Db, config: &Config, pictures: &dyn ObjectStore) -> Result<(String, Vault)> {
     const PURPOSE: &str = "key check";
     let mut tx = db.begin().await?;
     let existing = store::installation(&mut *tx).await?;
-    let vault = Vault::open(data_dir, existing.is_none())?;
+    let (vault, key_name) = match &config.key {
+        Some(key) => (Vault::from_base64(key)?, KEY_VARIABLE.to_owned()),
+        None => (
+            Vault::open(&config.data_dir, existing.is_none())?,
+            config.data_dir.join(KEY_FILE).display().to_string(),
+        ),
+    };
+    let is_joining = existing.is_some() && db.is_shared();
+    if !is_joining && (db.is_shared() || config.pictures.is_some()) {
+        bucket::mark(pictures).await?;
+    }
     let installation = match existing {
         Some(installation) => installation,
         None => {
@@ -160,11 +182,10 @@ async fn open_installation(db: &Db, data_dir: &Path) -> Result<(String, Vault)> 
     };
     tx.commit().await?;
     if !vault.verifies(PURPOSE, &installation.server_id, &installation.key_check)? {
-        let path = data_dir.join(KEY_FILE);
-        return Err(Error::Storage(format!(
-            "{} is not this database's key. Restore the right one.",
-            path.display()
-        )));
+        return Err(Error::Storage(format!("{key_name} is not this database's key. Restore the right one.")));
+    }
+    if is_joining {
+        bucket::check_mark(pictures).await?;
     }
     Ok((installation.server_id, vault))
 }

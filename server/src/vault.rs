@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use hmac::{Hmac, Mac};
+use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::Sha256;
@@ -14,6 +15,8 @@ use sha2::Sha256;
 use crate::{Error, Result};
 
 pub(crate) const KEY_FILE: &str = "secret.key";
+/// The environment variable that may hold the key instead.
+pub const KEY_VARIABLE: &str = "CUECAST_SECRET_KEY";
 const NONCE_BYTES: usize = 24;
 
 pub(crate) struct Vault {
@@ -28,7 +31,8 @@ impl Vault {
         let unusable = |problem: String| {
             let path = path.display();
             Error::Storage(format!(
-                "Cannot use the key file {path}: {problem}. Restore the one made with this database."
+                "Cannot use the key file {path}: {problem}. Restore the one made with this database. Servers that \
+                 share a database need copies of one key."
             ))
         };
         if may_create && !path.exists() {
@@ -37,6 +41,15 @@ impl Vault {
         }
         let key = std::fs::read(&path).map_err(|error| unusable(error.to_string()))?;
         Ok(Self::new(key.try_into().map_err(|_| unusable("it is not 32 bytes long".into()))?))
+    }
+
+    pub fn from_base64(key: &SecretString) -> Result<Self> {
+        let key = BASE64_STANDARD.decode(key.expose_secret().trim()).ok().and_then(|key| key.try_into().ok());
+        key.map(Self::new).ok_or_else(|| {
+            Error::Storage(format!(
+                "{KEY_VARIABLE} must be 32 bytes in base64, as from `openssl rand -base64 32`."
+            ))
+        })
     }
 
     fn new(key: [u8; 32]) -> Self {

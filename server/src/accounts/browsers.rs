@@ -91,7 +91,7 @@ impl Server {
             return Err(ended());
         }
         if found.last_used_at + LAST_USE_PRECISION <= now {
-            commit!(self.db(), |tx| store::extend(tx, &found.id, now, now + IDLE_LIFETIME))?;
+            commit!(self.db(), for found.id, |tx| store::extend(tx, &found.id, now, now + IDLE_LIFETIME))?;
         }
         Ok(RunnerCaller { org: found.org_id, token: found.id, token_hash, owner: Some(found.created_by) })
     }

@@ -173,7 +173,7 @@ impl Server {
             });
         }
         if token.last_used_at.is_none_or(|last| last + LAST_USE_PRECISION <= now) {
-            commit!(self.db(), |tx| store::note_use(tx, &token.id, now))?;
+            commit!(self.db(), for token.id, |tx| store::note_use(tx, &token, now))?;
         }
         Ok(token)
     }

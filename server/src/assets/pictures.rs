@@ -38,7 +38,7 @@ impl Server {
             return Ok(());
         }
         self.objects().put(&location(job, id), jpeg.into()).await?;
-        commit!(self.db(), |tx| store::insert_picture(tx, job, id))
+        commit!(self.db(), for id, |tx| store::insert_picture(tx, job, id))
     }
 
     /// Deletes an ended recording's pictures, apart from `kept`.

@@ -29,6 +29,11 @@ pub(crate) fn read<T: Column>(row: &AnyRow, column: impl ColumnIndex<AnyRow>) ->
     T::from_raw(row.try_get(column)?)
 }
 
+/// PostgreSQL refuses a NUL in text, and SQLite's functions stop at one. JSON escapes it, and so keeps it.
+fn storable(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
 macro_rules! stored_as {
     ($raw:ty: $($name:ty),+ => |$value:ident| $to:expr, |$stored:ident| $from:expr) => {$(
         impl Param for $name {
@@ -49,8 +54,8 @@ macro_rules! stored_as {
 }
 
 stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, PictureId, PlanId,
-    ProjectId, RepairId, RunnerId, TokenId, UserId => |id| id.to_string(), |text| text.into());
-stored_as!(String: String => |text| text.clone(), |text| text);
+    ProjectId, RepairId, RunnerId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
+stored_as!(String: String => |text| storable(text), |text| text);
 stored_as!(String: Takes => |takes| serde_json::from_value(serde_json::to_value(takes)?)?,
     |text| serde_json::from_value(text.into())?);
 stored_as!(i64: Timestamp => |time| time.0, |millis| Timestamp(millis));
@@ -65,7 +70,7 @@ stored_as!(i64: u64 => |number| i64::try_from(*number).unwrap_or(i64::MAX), |num
 impl Param for str {
     type Raw = String;
     fn to_raw(&self) -> Result<String> {
-        Ok(self.to_owned())
+        Ok(storable(self))
     }
 }
 

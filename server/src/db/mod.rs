@@ -1,22 +1,27 @@
 //! Connections, and the small vocabulary in which the store modules write SQL.
 
 mod column;
+mod postgres;
+mod sqlite;
+mod tx;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
+use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::migrate::MigrateError;
-use sqlx::{Any, AnyPool, Arguments, Executor};
+use sqlx::{Any, AnyPool, Arguments, AssertSqlSafe, Executor};
 
 pub(crate) use column::{Column, Json, Param, read, row, text_enum};
+use tx::Open;
+pub(crate) use tx::Tx;
 
+use crate::wakeups::Wakeups;
 use crate::{Error, Result};
 
 /// Rebuilding a larger database would hold up runners' heartbeats for long enough to lose their leases.
 const MAX_REBUILT_MEGABYTES: u32 = 256;
-
-pub(crate) type Tx = sqlx::Transaction<'static, Any>;
 
 /// The pool of readers, or an open transaction.
 pub(crate) trait Reader<'c>: Executor<'c, Database = Any> {}
@@ -24,8 +29,13 @@ impl<'c, T: Executor<'c, Database = Any>> Reader<'c> for T {}
 
 pub(crate) struct Db {
     readers: AnyPool,
-    /// SQLite has one writer at a time. Queueing for one connection is fair, and spares its sleeping retries.
-    writer: AnyPool,
+    engine: Engine,
+    wakeups: Arc<Wakeups>,
+}
+
+enum Engine {
+    Sqlite(sqlite::Writer),
+    Postgres(postgres::Writers),
 }
 
 impl Db {
@@ -34,49 +44,83 @@ impl Db {
         let file = data_dir.join("cuecast.db").to_string_lossy().into_owned();
         let default_url = format!("sqlite:{}?mode=rwc", utf8_percent_encode(&file, NON_ALPHANUMERIC));
         let url = url.unwrap_or(&default_url);
-        if !url.starts_with("sqlite:") {
-            return Err(Error::Storage(
-                "This release stores its data in SQLite: give a sqlite: URL, or none.".into(),
-            ));
-        }
-        let pool = |size| AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
-        // Any row may turn out to have held a secret, so none is left behind in a free page.
-        let erasing = pool(1).after_connect(|connection, _| {
-            Box::pin(async { connection.execute("PRAGMA secure_delete = ON").await.map(drop) })
-        });
-        let writer = erasing.connect(url).await?;
-        writer.execute("PRAGMA journal_mode = WAL").await?;
-        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => {
-                Error::Storage("The database was written by a newer CueCast. Upgrade this one.".into())
+        let (readers, engine) = match url.split_once(':') {
+            Some(("sqlite", _)) => {
+                sqlite::open(url).await.map(|(readers, writer)| (readers, Engine::Sqlite(writer)))?
             }
-            error => Error::Storage(format!("The database could not be brought up to date: {error}")),
-        })?;
-        Ok(Self { readers: pool(4).connect(url).await?, writer })
+            Some(("postgres" | "postgresql", _)) => {
+                postgres::open(url).await.map(|(readers, writers)| (readers, Engine::Postgres(writers)))?
+            }
+            _ => {
+                return Err(Error::Storage(
+                    "The database URL must begin with postgres:// or sqlite:.".into(),
+                ));
+            }
+        };
+        Ok(Self { readers, engine, wakeups: Arc::default() })
     }
 
     pub fn reader(&self) -> &AnyPool {
         &self.readers
     }
 
-    /// Takes the write lock at once, so that what the transaction reads stays true until it commits.
-    pub async fn begin(&self) -> Result<Tx> {
-        Ok(self.writer.begin_with("BEGIN IMMEDIATE").await?)
+    pub fn wakeups(&self) -> &Wakeups {
+        &self.wakeups
     }
 
-    /// Leaves no copy of a rewritten row in the database's files. Freed space is zeroed already, but splitting a page
-    /// can leave a stray copy, and the log holds every old page.
-    pub async fn erase_remnants(&self) -> Result<()> {
-        let size = sql!("SELECT page_count * page_size / 1048576 FROM pragma_page_count, pragma_page_size");
-        if size.one::<u32>(&self.writer).await? <= MAX_REBUILT_MEGABYTES {
-            self.writer.execute("VACUUM").await?;
-        }
-        // It waits for readers. If one outlasts that, later writes go over the log.
-        if sql!("PRAGMA wal_checkpoint(TRUNCATE)").one::<bool>(&self.writer).await? {
-            tracing::warn!("The database's log could not be emptied, because another program is reading it.");
-        }
-        Ok(())
+    /// Whether servers on other machines may be using it too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.engine, Engine::Postgres(_))
     }
+
+    /// Takes the write lock of all servers, so that what the transaction reads stays true until it commits.
+    pub async fn begin(&self) -> Result<Tx> {
+        let open = match &self.engine {
+            Engine::Sqlite(writer) => Open::Sqlite(writer.begin(false).await?),
+            Engine::Postgres(writers) => Open::Postgres(writers.begin().await?),
+        };
+        Ok(Tx::new(open, self.wakeups.clone()))
+    }
+
+    /// For the writes that every job makes. It excludes [`Self::begin`] and any other transaction for `key`, and runs
+    /// beside the rest. So it has two duties:
+    ///
+    /// - Lock a row before deciding by it, in this order: a job, its cases by id, a tally, a runner.
+    /// - Commit before answering that something is stored, even if it wrote nothing itself. On SQLite it reads the
+    ///   writes of those that it shares a commit with.
+    pub async fn begin_for(&self, key: &str) -> Result<Tx> {
+        let open = match &self.engine {
+            Engine::Sqlite(writer) => Open::Sqlite(writer.begin(true).await?),
+            Engine::Postgres(writers) => Open::Postgres(writers.begin_for(key).await?),
+        };
+        Ok(Tx::new(open, self.wakeups.clone()))
+    }
+
+    /// Leaves no copy of a rewritten row in the files of the database's tables.
+    pub async fn erase_remnants(&self) -> Result<()> {
+        match &self.engine {
+            Engine::Sqlite(writer) => writer.erase_remnants().await,
+            Engine::Postgres(writers) => writers.erase_remnants().await,
+        }
+    }
+
+    /// Carries notices to and from the other servers. It never returns.
+    pub async fn relay_notices(&self) {
+        match &self.engine {
+            Engine::Sqlite(_) => std::future::pending().await,
+            Engine::Postgres(writers) => self.wakeups.relay(&writers.url).await,
+        }
+    }
+}
+
+/// On PostgreSQL it holds a lock, so servers that start at once take turns.
+async fn migrate(pool: &AnyPool) -> Result<()> {
+    sqlx::migrate!().run(pool).await.map_err(|error| match error {
+        MigrateError::VersionMissing(_) => {
+            Error::Storage("The database was written by a newer CueCast. Upgrade this one.".into())
+        }
+        error => Error::Storage(format!("The database could not be brought up to date: {error}")),
+    })
 }
 
 /// A statement with its parameters, made by [`sql!`].
@@ -113,6 +157,15 @@ impl Sql {
         Ok(sqlx::query_with(self.text, self.arguments?).execute(&mut **tx).await?.rows_affected() > 0)
     }
 
+    /// For a statement with a clause such as `/* FOR UPDATE */`, which counts where there are rivals to lock out.
+    pub async fn locking<T: FromRow>(self, tx: &mut Tx) -> Result<Vec<T>> {
+        if !tx.has_rivals() {
+            return self.all(&mut **tx).await;
+        }
+        let text = AssertSqlSafe(self.text.replace("/* FOR", "FOR").replace(" */", ""));
+        sqlx::query_with(text, self.arguments?).fetch_all(&mut **tx).await?.iter().map(T::from_row).collect()
+    }
+
     pub async fn all<T: FromRow>(self, db: impl Reader<'_>) -> Result<Vec<T>> {
         sqlx::query_with(self.text, self.arguments?).fetch_all(db).await?.iter().map(T::from_row).collect()
     }
@@ -140,13 +193,20 @@ macro_rules! sql {
 pub(crate) use sql;
 
 /// `commit!(db, |tx| store::change(tx, ...))` makes one change in a transaction of its own. A function that took an
-/// async closure would give a future that the compiler cannot prove to be `Send`.
+/// async closure would give a future that the compiler cannot prove to be `Send`. `commit!(db, for key, |tx| ...)`
+/// begins with [`Db::begin_for`].
 macro_rules! commit {
-    ($db:expr, |$tx:ident| $change:expr) => {{
-        let mut transaction = $db.begin().await?;
+    (@ $begin:expr, |$tx:ident| $change:expr) => {{
+        let mut transaction = $begin.await?;
         let $tx = &mut transaction;
         $change.await?;
         transaction.commit().await.map_err($crate::Error::from)
     }};
+    ($db:expr, |$tx:ident| $change:expr) => {
+        $crate::db::commit!(@ $db.begin(), |$tx| $change)
+    };
+    ($db:expr, for $key:expr, |$tx:ident| $change:expr) => {
+        $crate::db::commit!(@ $db.begin_for($key.as_str()), |$tx| $change)
+    };
 }
 pub(crate) use commit;

@@ -1,23 +1,24 @@
-//! A runner's hold on a job: taking it, keeping it and giving it back.
+//! A runner's hold on a job: keeping it and giving it back.
 
 use std::time::Duration;
 
-use cuecast_protocol::runner::{Claim, Claimed, Finish, Heartbeat, Lease, MAX_WAIT_MS};
-use cuecast_protocol::{Job, LeaseId, Work};
+use cuecast_protocol::LeaseId;
+use cuecast_protocol::runner::{Finish, Heartbeat, MAX_WAIT_MS};
 
 use super::runners::ONLINE_GRACE;
-use super::{Ending, JobKind, JobRow, Status, store};
+use super::{JobKind, JobRow, Status, store};
 use crate::accounts::RunnerCaller;
-use crate::db::Reader;
-use crate::error::checked_name;
-use crate::ids::new_id;
+use crate::db::{Reader, Tx};
 use crate::wakeups::{Topic, Watch};
-use crate::{Error, Result, Server, assets, recordings};
+use crate::{Error, Result, Server, Timestamp, recordings};
 
 /// Outlasts one held heartbeat by enough for a server restart.
-const LEASE_TTL: Duration = Duration::from_secs(45);
+pub(super) const LEASE_TTL: Duration = Duration::from_secs(45);
+/// A lease is stored as this much longer, so that the heartbeat which follows a claim at once has nothing to write.
+const LEASE_SURPLUS: Duration = Duration::from_millis(900);
+const HEARTBEAT_RECHECK: Duration = Duration::from_secs(5);
 
-fn poll_time(wait_ms: u32) -> Duration {
+pub(super) fn poll_time(wait_ms: u32) -> Duration {
     Duration::from_millis(wait_ms.min(MAX_WAIT_MS).into())
 }
 
@@ -26,62 +27,8 @@ fn stale_lease() -> Error {
 }
 
 impl Server {
-    pub(crate) async fn claim(&self, caller: &RunnerCaller, claim: &Claim) -> Result<Claimed> {
-        checked_name("claim_id", &claim.claim_id)?;
-        let wait = poll_time(claim.wait_ms);
-        let mut watch = self.wakeups().watch(Topic::Queue(caller.org.clone()), Some(wait));
-        let presence = self.begin_poll(caller, &claim.runner_id, wait).await?;
-        loop {
-            let lease = self.try_claim(caller, claim).await?;
-            if lease.is_some() || self.is_unpaired(caller, claim).await? || !watch.next().await {
-                presence.answered();
-                return Ok(Claimed { lease });
-            }
-        }
-    }
-
-    /// A browser's poll ends with its pairing, so that it shows that at once, or takes up its next one.
-    async fn is_unpaired(&self, caller: &RunnerCaller, claim: &Claim) -> Result<bool> {
-        let standing = store::runners::standing(self.db().reader(), caller, &claim.runner_id);
-        Ok(caller.owner.is_some() && standing.await?.is_none())
-    }
-
-    async fn try_claim(&self, caller: &RunnerCaller, claim: &Claim) -> Result<Option<Lease>> {
-        let mut tx = self.db().begin().await?;
-        let now = self.now();
-        let job = match store::reclaim(&mut tx, claim, now, now + LEASE_TTL).await? {
-            Some(job) => Some(job),
-            None => store::claim(&mut tx, caller, claim, &new_id("lease"), now, now + LEASE_TTL).await?,
-        };
-        tx.commit().await?;
-        let Some(row) = job else { return Ok(None) };
-        self.wakeups().wake(Topic::Job(row.id.clone()));
-        let job = match self.describe_job(&row).await {
-            Ok(job) => job,
-            Err(error) => return self.abandon(&row, &error).await.map(|()| None),
-        };
-        let (name, requester) = (row.name, row.requester_name);
-        Ok(row.lease_id.map(|id| Lease { id, ttl_ms: LEASE_TTL.as_millis() as u32, name, requester, job }))
-    }
-
-    /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.
-    async fn abandon(&self, job: &JobRow, error: &Error) -> Result<()> {
-        let mut tx = self.db().begin().await?;
-        self.stop_job(&mut tx, job, Ending::Unreadable { problem: error.public_message() }).await?;
-        store::set_lease_expiry(&mut tx, &job.id, None).await?;
-        self.commit_job(tx, &job.id).await
-    }
-
-    async fn describe_job(&self, job: &JobRow) -> Result<Job> {
-        let project = assets::store::project(self.db().reader(), &job.org_id, &job.project_id).await?;
-        let mut settings = project.ok_or_else(|| Error::unknown("project"))?.settings.0;
-        settings.healing &= job.options.0.healing.unwrap_or(true);
-        let work = match job.kind {
-            JobKind::Run => Work::Run(self.run_work(job).await?),
-            JobKind::Recording => Work::Recording(self.recording_work(job).await?),
-        };
-        let login = self.login_work(job).await?.map(Box::new);
-        Ok(Job { time_left_ms: job.deadline_at.millis_since(self.now()), settings, login, work })
+    pub(super) fn lease_expiry(&self) -> Timestamp {
+        self.now() + LEASE_TTL + LEASE_SURPLUS
     }
 
     /// The job under a lease that still holds. It may have been stopped: its last results are still welcome.
@@ -93,6 +40,13 @@ impl Server {
     ) -> Result<JobRow> {
         let job = store::by_lease(db, &caller.org, lease).await?;
         job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)
+    }
+
+    /// Opens a transaction in which the job under a lease that still holds is locked.
+    pub(crate) async fn edit_leased(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<(Tx, JobRow)> {
+        let mut tx = self.db().begin_for(lease.as_str()).await?;
+        let job = store::lock_by_lease(&mut tx, &caller.org, lease).await?;
+        Ok((tx, job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)?))
     }
 
     fn lease_holds(&self, job: &JobRow) -> bool {
@@ -109,18 +63,19 @@ impl Server {
         lease: &LeaseId,
         wait_ms: u32,
     ) -> Result<Heartbeat> {
-        let mut tx = self.db().begin().await?;
-        let job = self.leased(&mut *tx, caller, lease).await?;
-        store::set_lease_expiry(&mut tx, &job.id, Some(self.now() + LEASE_TTL)).await?;
-        tx.commit().await?;
-
-        let mut watch = self.poll_job(&job, wait_ms);
-        loop {
-            let stop = store::reload(self.db().reader(), &job.id).await?.status.stop_reason();
-            if stop.is_some() || !watch.next().await {
-                return Ok(Heartbeat { stop });
-            }
+        let watch = self.wakeups().watch(Topic::Lease(lease.clone()), Some(poll_time(wait_ms)));
+        let (mut watch, promised) = (watch.rechecking_every(HEARTBEAT_RECHECK), self.now() + LEASE_TTL);
+        let job = self.leased(self.db().reader(), caller, lease).await?;
+        if job.lease_expires_at < Some(promised) {
+            let (mut tx, job) = self.edit_leased(caller, lease).await?;
+            store::set_lease_expiry(&mut tx, &job.id, Some(self.lease_expiry())).await?;
+            tx.commit().await?;
         }
+        let mut status = job.status;
+        while !status.is_final() && watch.next().await {
+            status = store::status(self.db().reader(), &job.id).await?;
+        }
+        Ok(Heartbeat { stop: status.stop_reason() })
     }
 
     /// Someone at the runner's browser pressed Stop.
@@ -134,7 +89,7 @@ impl Server {
             runner.name
         );
         self.end_job(&mut tx, &job, Status::Cancelled, &reason).await?;
-        self.commit_job(tx, &job.id).await
+        Ok(tx.commit().await?)
     }
 
     pub(crate) async fn finish_lease(
@@ -143,11 +98,11 @@ impl Server {
         lease: &LeaseId,
         finish: Finish,
     ) -> Result<()> {
-        let mut tx = self.db().begin().await?;
-        let job = store::by_lease(&mut *tx, &caller.org, lease).await?.ok_or_else(stale_lease)?;
+        let mut tx = self.db().begin_for(lease.as_str()).await?;
+        let job = store::lock_by_lease(&mut tx, &caller.org, lease).await?.ok_or_else(stale_lease)?;
         let is_repeat = job.lease_expires_at.is_none();
         if is_repeat {
-            return Ok(());
+            return Ok(tx.commit().await?);
         }
         if !self.lease_holds(&job) {
             return Err(stale_lease());

@@ -1,5 +1,6 @@
 //! The queue that runs and recordings share: submission, runners, leases and time limits.
 
+mod claims;
 mod ending;
 mod leases;
 mod routing;
@@ -108,6 +109,8 @@ impl Server {
         if !store::end(tx, &job.id, status, reason, self.now()).await? {
             return Ok(());
         }
+        tx.announce(Topic::Job(job.id.clone()));
+        job.lease_id.iter().for_each(|lease| tx.announce(Topic::Lease(lease.clone())));
         match job.kind {
             JobKind::Recording => recordings::discard_drafts(tx, &job.id).await,
             JobKind::Run => self.note_end_of_run(tx, job, status).await,
@@ -121,9 +124,8 @@ impl Server {
     }
 
     /// Commits a change to a job, and tells those who wait on it.
-    pub(crate) async fn commit_job(&self, tx: Tx, id: &JobId) -> Result<()> {
-        tx.commit().await?;
-        self.wakeups().wake(Topic::Job(id.clone()));
-        Ok(())
+    pub(crate) async fn commit_job(&self, mut tx: Tx, id: &JobId) -> Result<()> {
+        tx.announce(Topic::Job(id.clone()));
+        Ok(tx.commit().await?)
     }
 }

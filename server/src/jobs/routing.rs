@@ -1,4 +1,4 @@
-//! Which runner may take a new job. The view `possible_claims` applies the same rules when one asks for it.
+//! Which runner may take a new job. A claim applies the same rules when one asks for it.
 
 use cuecast_protocol::RunnerId;
 use cuecast_protocol::runner::Takes;
@@ -6,6 +6,7 @@ use cuecast_protocol::runner::Takes;
 use super::store::runners::Runner;
 use super::{Submission, store};
 use crate::accounts::Caller;
+use crate::db::Tx;
 use crate::text::text;
 use crate::{Error, Result, Server};
 
@@ -31,7 +32,7 @@ impl Runner {
 }
 
 /// The runner to pin the job to, or `None` if any may take it.
-pub(super) fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
+fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
     let pinned = pin(runners, job, caller)?;
     let could_take = |runner: &&Runner| match &pinned {
         Some(id) => runner.id == *id,
@@ -66,7 +67,7 @@ fn pin(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<R
 }
 
 /// It need not be online yet: its browser may still be starting, and the sweeper ends the job if that never comes.
-pub(super) fn reserved(runner: Option<Runner>, job: &Submission) -> Result<RunnerId> {
+fn reserved(runner: Option<Runner>, job: &Submission) -> Result<RunnerId> {
     let problem = match runner {
         Some(runner) if runner.serves(job) => return Ok(runner.id),
         Some(_) => "its runner's token is limited to other projects",
@@ -76,6 +77,24 @@ pub(super) fn reserved(runner: Option<Runner>, job: &Submission) -> Result<Runne
 }
 
 impl Server {
+    /// A few runners decide where a job goes. Only a refusal, which lists the others, needs them all.
+    pub(super) async fn route(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        job: &Submission,
+    ) -> Result<Option<RunnerId>> {
+        if let Some(reservation) = &job.reservation {
+            let runner = store::runners::reserved(&mut **tx, &caller.org, reservation, self.now()).await?;
+            return reserved(runner, job).map(Some);
+        }
+        let few = store::runners::deciding(&mut **tx, caller, job, self.now()).await?;
+        if let Ok(pinned) = choose(&few, job, caller) {
+            return Ok(pinned);
+        }
+        choose(&store::runners::all(&mut **tx, &caller.org, self.now()).await?, job, caller)
+    }
+
     /// For work that only makes sense in front of the caller's eyes.
     pub(crate) async fn own_browser(&self, caller: &Caller) -> Result<RunnerId> {
         let runners = store::runners::all(self.db().reader(), &caller.org, self.now()).await?;

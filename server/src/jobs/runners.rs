@@ -23,9 +23,10 @@ pub(super) struct Presence {
     server: Server,
     runner: Option<RunnerId>,
     promised: Timestamp,
+    is_stored: bool,
 }
 
-fn unregistered() -> Error {
+pub(super) fn unregistered() -> Error {
     Error::NotFound("This runner is not registered. Register again.".into())
 }
 
@@ -46,7 +47,7 @@ impl Server {
         device: Register,
     ) -> Result<Registered> {
         let device = checked_device(device)?;
-        let mut tx = self.db().begin().await?;
+        let mut tx = self.db().begin_for(&device.device_id).await?;
         let online_until = self.now() + ONLINE_GRACE;
         let runner_id = match caller.owner {
             Some(_) => store::refresh_browser(&mut tx, caller, &device, online_until).await?,
@@ -84,7 +85,7 @@ impl Server {
                 ));
             }
             commit!(self.db(), |tx| store::set_takes(tx, caller, &ask.runner_id, takes))?;
-            self.wakeups().wake(Topic::Queue(caller.org.clone()));
+            self.wakeups().announce(Topic::Runner(ask.runner_id.clone()).into());
         }
         store::standing(self.db().reader(), caller, &ask.runner_id).await?.ok_or_else(unregistered)
     }
@@ -127,31 +128,31 @@ impl Server {
         for job in &held {
             self.stop_job(&mut tx, job, Ending::RunnerRevoked { by: caller.name.clone() }).await?;
             super::store::set_lease_expiry(&mut tx, &job.id, None).await?;
+            tx.announce(Topic::Job(job.id.clone()));
         }
-        tx.commit().await?;
-        held.into_iter().for_each(|job| self.wakeups().wake(Topic::Job(job.id)));
-        Ok(())
+        tx.announce(Topic::Runner(id.clone()));
+        Ok(tx.commit().await?)
     }
 
-    pub(super) async fn begin_poll(
-        &self,
-        caller: &RunnerCaller,
-        runner: &RunnerId,
-        wait: Duration,
-    ) -> Result<Presence> {
+    pub(super) fn presence(&self, runner: &RunnerId, wait: Duration) -> Presence {
         let promised = self.now() + wait + ONLINE_GRACE;
-        let presence = Presence { server: self.clone(), runner: Some(runner.clone()), promised };
-        let mut tx = self.db().begin().await?;
-        if !store::set_online_until(&mut tx, caller, runner, promised).await? {
-            presence.answered();
-            return Err(unregistered());
-        }
-        tx.commit().await?;
-        Ok(presence)
+        Presence { server: self.clone(), runner: Some(runner.clone()), promised, is_stored: false }
     }
 }
 
 impl Presence {
+    /// Only a runner that has to wait needs this: one that holds a lease is online by that.
+    pub async fn store(&mut self, tx: &mut Tx, caller: &RunnerCaller) -> Result<()> {
+        if let (Some(runner), false) = (&self.runner, std::mem::replace(&mut self.is_stored, true)) {
+            store::set_online_until(tx, caller, runner, self.promised).await?;
+        }
+        Ok(())
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.is_stored
+    }
+
     pub fn answered(mut self) {
         self.runner = None;
     }
@@ -159,14 +160,12 @@ impl Presence {
 
 impl Drop for Presence {
     fn drop(&mut self) {
-        let Some(runner) = self.runner.take() else { return };
+        let Some(runner) = self.runner.take().filter(|_| self.is_stored) else { return };
         let (server, promised) = (self.server.clone(), self.promised);
         let until = server.now() + DROPPED_GRACE;
         // If this fails, the runner merely looks online until its poll would have ended.
         tokio::spawn(async move {
-            let mut tx = server.db().begin().await?;
-            store::cut_online_short(&mut tx, &runner, promised, until).await?;
-            Ok::<_, Error>(tx.commit().await?)
+            commit!(server.db(), for runner, |tx| store::cut_online_short(tx, &runner, promised, until))
         });
     }
 }

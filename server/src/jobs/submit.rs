@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use cuecast_protocol::RunnerId;
 
-use super::{JobKind, Options, routing, store};
+use super::{JobKind, Options, store};
 use crate::accounts::Caller;
 use crate::db::{Reader, Tx};
 use crate::error::checked_name;
-use crate::ids::{JobId, ProjectId, new_id};
-use crate::wakeups::Topic;
+use crate::ids::{JobId, ProjectId, new_job_id};
+use crate::wakeups::{Notice, Offer, Topic};
 use crate::{Error, Result, Server};
 
 pub(crate) struct Submission {
@@ -68,31 +68,33 @@ impl Server {
         }
     }
 
-    /// Finds the job that this call repeats, or inserts one. Add a new job's own rows, then [`Self::commit_queue`].
+    /// Calls that could be repeats of each other take turns.
+    pub(crate) async fn begin_submission(&self, caller: &Caller, new: &Submission) -> Result<Tx> {
+        let call = new.idempotency_key.as_ref().unwrap_or(&new.fingerprint);
+        self.db().begin_for(&format!("{} {call}", caller.requester)).await
+    }
+
+    /// Finds the job that this call repeats, or inserts one. Add a new job's own rows, and then commit.
     pub(crate) async fn submit(&self, tx: &mut Tx, caller: &Caller, new: &Submission) -> Result<Submitted> {
         let key = new.idempotency_key.as_deref();
         if let Some(earlier) = self.repeated_job(&mut **tx, caller, key, &new.fingerprint).await? {
             return Ok(earlier);
         }
-        let now = self.now();
-        let pinned = match &new.reservation {
-            Some(reservation) => {
-                let runner = store::runners::reserved(&mut **tx, &caller.org, reservation, now).await?;
-                Some(routing::reserved(runner, new)?)
-            }
-            None => routing::choose(&store::runners::all(&mut **tx, &caller.org, now).await?, new, caller)?,
-        };
-        let id = new_id(match new.kind {
+        let (now, pinned) = (self.now(), self.route(tx, caller, new).await?);
+        let id = new_job_id(match new.kind {
             JobKind::Run => "run",
             JobKind::Recording => "rec",
         });
         store::insert(tx, caller, &id, new, pinned.as_ref(), now).await?;
+        tx.announce(Notice::Queued(Offer {
+            org_id: caller.org.clone(),
+            project_id: new.project.clone(),
+            pinned_runner_id: pinned,
+            has_imported_steps: new.options.imported_steps,
+            requester: caller.requester.clone(),
+            user_id: caller.user.clone(),
+        }));
+        tx.announce(Topic::Queue(caller.org.clone()));
         Ok(Submitted { id, joined: false })
-    }
-
-    pub(crate) async fn commit_queue(&self, tx: Tx, caller: &Caller) -> Result<()> {
-        tx.commit().await?;
-        self.wakeups().wake(Topic::Queue(caller.org.clone()));
-        Ok(())
     }
 }

@@ -1,12 +1,20 @@
 //! Ends the jobs that nobody else will: those past their time limit or their lease, or left without a runner.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
+use super::store::Backlog;
 use super::{Ending, JobKind, JobRow, Status, store};
-use crate::wakeups::Topic;
+use crate::db::commit;
+use crate::wakeups::Offer;
 use crate::{Result, Server, Timestamp, assets};
 
 const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
+/// Looking for runners that have gone reads all of them, so it is not done at every sweep.
+const TURNS_PER_ROLL_CALL: u64 = 4;
+const TIDYING_RETRY: Duration = Duration::from_secs(10);
+/// So that ending many jobs does not hold the write lock for long.
+const JOBS_AT_A_TIME: usize = 50;
 /// After this long offline, a runner is not waited for.
 const RUNNER_GONE_MS: i64 = 60_000;
 /// A runner counts its time from when it asked for the lease, so it may stop a little before the server's deadline.
@@ -36,52 +44,116 @@ impl JobRow {
 }
 
 impl Server {
+    /// Every server sweeps. What one has ended, the next finds ended once it has the write lock.
     pub(crate) async fn sweep_until_closed(&self) {
-        let serving_since = self.now();
-        while tokio::time::timeout(SWEEP_INTERVAL, self.wakeups().closed()).await.is_err() {
-            self.wakeups().forget_unwatched();
-            if let Err(error) = self.sweep(serving_since).await {
-                tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
+        let sweeping = async {
+            let mut serving_since = self.now();
+            for turn in 0u64.. {
+                tokio::time::sleep(SWEEP_INTERVAL).await;
+                self.wakeups().forget_unwatched();
+                // Runners could not report in while the server or its database was down.
+                let gone_since = Some(Timestamp(self.now().0 - RUNNER_GONE_MS))
+                    .filter(|since| *since >= serving_since && turn % TURNS_PER_ROLL_CALL == 0);
+                if let Err(error) = self.sweep(gone_since).await {
+                    tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
+                    serving_since = self.now();
+                }
             }
+        };
+        // Apart, so that a picture store which is down holds up no job's end.
+        let tidying = async {
+            loop {
+                tokio::time::sleep(SWEEP_INTERVAL).await;
+                if let Err(error) = self.tidy_pictures().await {
+                    tracing::error!("Pictures could not be deleted, and will be tried again. {error}");
+                    tokio::time::sleep(TIDYING_RETRY).await;
+                }
+            }
+        };
+        tokio::select! {
+            () = self.wakeups().closed() => {}
+            () = sweeping => {}
+            () = tidying => {}
         }
     }
 
-    async fn sweep(&self, serving_since: Timestamp) -> Result<()> {
-        for id in store::overdue(self.db().reader(), self.now()).await? {
-            let mut tx = self.db().begin().await?;
-            // A heartbeat may have come in since the list was read.
-            let job = store::reload(&mut *tx, &id).await?;
-            if let Some(ending) = job.overdue_ending(self.now()) {
-                self.stop_job(&mut tx, &job, ending).await?;
-            }
-            self.commit_job(tx, &id).await?;
-        }
+    async fn sweep(&self, gone_since: Option<Timestamp>) -> Result<()> {
+        self.end_overdue_jobs().await?;
         for job in store::held_by_unpaired(self.db().reader()).await? {
             let mut tx = self.db().begin().await?;
             self.stop_job(&mut tx, &job, Ending::Unpaired).await?;
             store::set_lease_expiry(&mut tx, &job.id, None).await?;
-            self.commit_job(tx, &job.id).await?;
+            tx.commit().await?;
         }
-        // Runners could not report in while the server was down.
-        let gone_since = Timestamp(self.now().0 - RUNNER_GONE_MS);
-        if gone_since >= serving_since {
+        if let Some(gone_since) = gone_since {
             self.give_up_on_runners(gone_since).await?;
         }
+        self.offer_queued_jobs().await
+    }
+
+    async fn end_overdue_jobs(&self) -> Result<()> {
+        for batch in store::overdue(self.db().reader(), self.now()).await?.chunks(JOBS_AT_A_TIME) {
+            let mut tx = self.db().begin().await?;
+            for id in batch {
+                // A heartbeat may have come in since the list was read.
+                let job = store::reload(&mut *tx, id).await?;
+                if let Some(ending) = job.overdue_ending(self.now()) {
+                    self.stop_job(&mut tx, &job, ending).await?;
+                }
+            }
+            tx.commit().await?;
+        }
+        Ok(())
+    }
+
+    /// For a job whose notice was lost, or whose runner took an older one.
+    async fn offer_queued_jobs(&self) -> Result<()> {
+        let pollers = &self.wakeups().pollers;
+        if !pollers.is_empty() {
+            for Backlog { offer, jobs } in store::backlogs(self.db().reader()).await? {
+                let _ = (0..jobs).all(|_| pollers.offer(&offer));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the write lock only where there is something to do.
+    async fn give_up_on_runners(&self, gone_since: Timestamp) -> Result<()> {
+        let db = self.db().reader();
+        let mut seen = HashMap::new();
+        for Backlog { offer, .. } in store::backlogs(db).await? {
+            if !seen.contains_key(&offer.org_id) {
+                seen.insert(offer.org_id.clone(), store::runners::seen(db, &offer.org_id, gone_since).await?);
+            }
+            if !seen[&offer.org_id].iter().any(|runner| runner.may_take(&offer)) {
+                self.end_stranded_jobs(&offer, gone_since).await?;
+            }
+        }
+        if store::runners::has_gone_ephemeral(db, gone_since).await? {
+            commit!(self.db(), |tx| store::runners::delete_ephemeral(tx, gone_since))?;
+        }
+        Ok(())
+    }
+
+    async fn end_stranded_jobs(&self, offer: &Offer, gone_since: Timestamp) -> Result<()> {
+        loop {
+            let mut tx = self.db().begin().await?;
+            let runners = store::runners::seen(&mut *tx, &offer.org_id, gone_since).await?;
+            let jobs = store::queued_as(&mut *tx, offer, JOBS_AT_A_TIME as u32).await?;
+            if jobs.is_empty() || runners.iter().any(|runner| runner.may_take(offer)) {
+                return Ok(());
+            }
+            for job in &jobs {
+                self.stop_job(&mut tx, job, Ending::RunnersGone).await?;
+            }
+            tx.commit().await?;
+        }
+    }
+
+    async fn tidy_pictures(&self) -> Result<()> {
         for id in assets::store::ended_jobs_with_drafts(self.db().reader()).await? {
             self.tidy_recording(&id).await?;
         }
         self.delete_dropped_pictures().await
-    }
-
-    async fn give_up_on_runners(&self, gone_since: Timestamp) -> Result<()> {
-        let mut tx = self.db().begin().await?;
-        let stranded = store::stranded(&mut *tx, gone_since).await?;
-        for job in &stranded {
-            self.stop_job(&mut tx, job, Ending::RunnersGone).await?;
-        }
-        store::runners::delete_ephemeral(&mut tx, gone_since).await?;
-        tx.commit().await?;
-        stranded.into_iter().for_each(|job| self.wakeups().wake(Topic::Job(job.id)));
-        Ok(())
     }
 }

@@ -50,10 +50,11 @@ impl Server {
         key: Option<String>,
     ) -> Result<Ticket> {
         let fingerprint = self.vault().sign("record_actions", &(id, &actions))?;
-        let (mut tx, job) = self.edit_recording(caller, id).await?;
+        let (mut tx, job) = self.lock_recording(caller, id).await?;
         if let Some(CommandRow { sequence, idempotency_key, .. }) =
             repeated_command(&mut tx, id, key.as_deref(), &fingerprint).await?
         {
+            tx.commit().await?;
             return Ok(Ticket { recording: id.clone(), sequence, idempotency_key, joined: true });
         }
         ensure_open(&job)?;
@@ -74,7 +75,7 @@ impl Server {
         within: Option<Query>,
         cursor: Option<String>,
     ) -> Result<Ticket> {
-        let (mut tx, job) = self.edit_recording(caller, id).await?;
+        let (mut tx, job) = self.lock_recording(caller, id).await?;
         ensure_open(&job)?;
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Snapshot { within, cursor }, None).await?;
@@ -113,7 +114,8 @@ impl Server {
     }
 
     async fn note_collected(&self, ticket: &Ticket) -> Result<()> {
-        let mut tx = self.db().begin().await?;
+        let mut tx = self.db().begin_for(ticket.recording.as_str()).await?;
+        jobs::store::lock(&mut tx, &ticket.recording).await?;
         store::mark_collected(&mut tx, &ticket.recording, ticket.sequence).await?;
         jobs::store::close_to_joiners(&mut tx, &ticket.recording).await?;
         Ok(tx.commit().await?)

@@ -32,6 +32,14 @@ impl Server {
         Ok((tx, job))
     }
 
+    /// The same for a transaction that changes nothing but the recording, and so need not hold up other writers.
+    async fn lock_recording(&self, caller: &Caller, id: &JobId) -> Result<(Tx, JobRow)> {
+        self.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
+        let mut tx = self.db().begin_for(id.as_str()).await?;
+        let job = jobs::store::lock(&mut tx, id).await?;
+        Ok((tx, job))
+    }
+
     async fn recorded_steps(&self, db: impl Reader<'_>, id: &JobId) -> Result<Vec<Step>> {
         let sealed = store::sealed_steps(db, id).await?;
         (0..)

@@ -56,13 +56,12 @@ impl Server {
         sequence: u32,
         reply: CommandReply,
     ) -> Result<()> {
-        let mut tx = self.db().begin().await?;
-        let job = self.leased(&mut *tx, caller, lease).await?;
+        let (mut tx, job) = self.edit_leased(caller, lease).await?;
         let command = store::command(&mut *tx, &job.id, sequence).await?;
         let command = command.ok_or_else(|| Error::invalid("sequence", "is not a command of this job"))?;
         // Answered before, or the recording has ended and keeps nothing more.
         if command.sealed_command.is_none() {
-            return Ok(());
+            return Ok(tx.commit().await?);
         }
         self.keep_steps(&mut tx, &job, &reply).await?;
         match reply.outcome {

@@ -69,7 +69,7 @@ impl Server {
             fingerprint,
         };
 
-        let mut tx = self.db().begin().await?;
+        let mut tx = self.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
         let job = self.submit(&mut tx, caller, &submission).await?;
         if !job.joined {
@@ -87,7 +87,7 @@ impl Server {
             setting.attach(&mut tx, caller, &job.id, &[]).await?;
             self.enqueue(&mut tx, &caller.org, &job.id, &Command::Open, None).await?;
         }
-        self.commit_queue(tx, caller).await?;
+        tx.commit().await?;
         Ok(job)
     }
 

@@ -39,6 +39,8 @@ pub(crate) struct Follower<'a> {
     server: &'a Server,
     run: JobId,
     watch: Watch,
+    /// As it was read when the caller was let in, until that has been given out.
+    first: Option<JobRow>,
 }
 
 impl Server {
@@ -53,7 +55,7 @@ impl Server {
             ended => return Ok(ended),
         };
         self.stop_job(&mut tx, &job, ending).await?;
-        self.commit_job(tx, id).await?;
+        tx.commit().await?;
         Ok(Status::Cancelled)
     }
 
@@ -64,22 +66,20 @@ impl Server {
         id: &JobId,
         patience: Option<Duration>,
     ) -> Result<Follower<'_>> {
-        self.job(caller, Scope::RunRead, JobKind::Run, id).await?;
-        Ok(Follower {
-            server: self,
-            run: id.clone(),
-            watch: self.wakeups().watch(Topic::Job(id.clone()), patience),
-        })
+        let watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
+        let first = Some(self.job(caller, Scope::RunRead, JobKind::Run, id).await?);
+        Ok(Follower { server: self, run: id.clone(), watch, first })
     }
 }
 
 impl Follower<'_> {
-    pub async fn state(&self) -> Result<RunState> {
+    pub async fn state(&mut self) -> Result<RunState> {
         let db = self.server.db().reader();
-        Ok(RunState {
-            job: jobs::store::reload(db, &self.run).await?,
-            progress: store::progress(db, &self.run).await?,
-        })
+        let job = match self.first.take() {
+            Some(job) => job,
+            None => jobs::store::reload(db, &self.run).await?,
+        };
+        Ok(RunState { job, progress: store::progress(db, &self.run).await? })
     }
 
     /// False once there is no more time to wait.

@@ -32,9 +32,9 @@ impl Server {
 
     /// The case that was under way when its run ended takes the run's status as its last.
     pub(crate) async fn note_end_of_run(&self, tx: &mut Tx, job: &JobRow, status: Status) -> Result<()> {
-        store::set_final_status(tx, &job.id, status).await?;
+        let cases = store::set_final_status(tx, &job.id, status).await?;
         let under_way =
-            store::cases(&mut **tx, &job.id).await?.into_iter().find(|case| case.verdict.is_none());
+            cases.into_iter().filter(|case| case.verdict.is_none()).min_by_key(|case| case.position);
         if let Some(case) =
             under_way.filter(|case| job.started_at.is_some() && case.position != LOGIN_POSITION)
         {
@@ -52,6 +52,9 @@ impl Server {
         mut early_end: Option<Failure>,
     ) -> Result<(Status, String)> {
         let cases = store::cases(&mut **tx, &job.id).await?;
+        if cases.iter().any(|case| case.verdict.is_none()) {
+            store::lock_cases(tx, &job.id).await?;
+        }
         let mut first_fault = None;
         for case in &cases {
             let mut verdict = case.verdict.clone().map(|verdict| verdict.0);
@@ -87,6 +90,8 @@ pub(super) async fn fault(
     let unreported =
         (Status::Error, "The runner ended without reporting every step. Check its log.".to_owned());
     Ok(match verdict {
+        // Its results were checked when it was tallied.
+        Some(Verdict::Passed) if case.outcome == Some(Status::Passed) => None,
         Some(Verdict::Passed) => {
             let results = store::results(&mut **tx, &job.id, case.position).await?;
             let mut passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();

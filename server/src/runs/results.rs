@@ -1,28 +1,29 @@
 //! A run as its runner sees it: the work that goes out, and the results that come back.
 
+use std::collections::BTreeMap;
+
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, LeaseId, LoginPreparation, RunJob, Secret, Slot};
 
 use super::repairs;
-use super::store::{self, LOGIN_POSITION, RunCase};
+use super::store::{self, LOGIN_POSITION, Replayed, RunCase};
 use crate::accounts::RunnerCaller;
+use crate::db::Tx;
 use crate::jobs::JobRow;
-use crate::{Error, Result, Server, assets};
+use crate::{Error, Result, Server};
 
 impl Server {
     pub(crate) async fn run_work(&self, job: &JobRow) -> Result<RunJob> {
         let mut cases = Vec::new();
-        for case in store::cases(self.db().reader(), &job.id).await? {
-            if case.position != LOGIN_POSITION {
-                cases.push(self.case_work(job, case).await?);
-            }
+        for case in store::cases_to_replay(self.db().reader(), &job.id, false).await? {
+            cases.push(self.case_work(job, case).await?);
         }
         Ok(RunJob { cases, stop_on_failure: job.options.0.stop_on_failure, map: job.options.0.map })
     }
 
     pub(crate) async fn login_work(&self, job: &JobRow) -> Result<Option<LoginPreparation>> {
         let Some(preparation) = &job.options.0.login else { return Ok(None) };
-        let case = store::cases(self.db().reader(), &job.id).await?.into_iter().next();
+        let case = store::cases_to_replay(self.db().reader(), &job.id, true).await?.pop();
         let case = case.ok_or_else(|| Error::unknown("login case"))?;
         // However it was recorded, it has to sign in the session that the other cases share.
         let login = CaseJob { incognito: false, ..self.case_work(job, case).await? };
@@ -35,13 +36,18 @@ impl Server {
         Ok(Some(LoginPreparation { check, login }))
     }
 
-    async fn case_work(&self, job: &JobRow, case: RunCase) -> Result<CaseJob> {
+    async fn case_work(&self, job: &JobRow, case: Replayed) -> Result<CaseJob> {
         let (db, options) = (self.db().reader(), &job.options.0);
-        let script = assets::store::cases::script(db, &case.case_id, case.revision).await?;
-        let mut secrets = self.open_secrets(db, case.case_id.as_str()).await?;
+        let (script, mut secrets, mut rejected_repairs) = (case.script.0, Vec::new(), Vec::new());
+        if case.has_secrets {
+            secrets = self.open_secrets(db, case.case_id.as_str()).await?;
+        }
+        if case.has_rejections {
+            rejected_repairs = repairs::rejections(db, &case.case_id, &script.steps).await?;
+        }
         secrets.extend(self.environment_secrets(job).await?);
         Ok(CaseJob {
-            rejected_repairs: repairs::rejections(db, &case.case_id, &script.steps).await?,
+            rejected_repairs,
             case_id: case.case_id,
             base_url: options.base_url.clone().unwrap_or(script.base_url),
             start_url: script.start_url,
@@ -65,15 +71,16 @@ impl Server {
         lease: &LeaseId,
         outcomes: &[Outcome],
     ) -> Result<()> {
-        let mut tx = self.db().begin().await?;
-        let job = self.leased(&mut *tx, caller, lease).await?;
+        let (mut tx, job) = self.begin_results(caller, lease, outcomes).await?;
         let cases = store::cases(&mut *tx, &job.id).await?;
         let mut has_scrubbed = false;
+        let mut new_steps = BTreeMap::<u32, u32>::new();
         for outcome in outcomes {
             match outcome {
                 Outcome::Step { slot, result } => {
                     let case = case_at(&cases, *slot, Some(result.index))?;
                     if store::insert_result(&mut tx, &job, case.position, result).await? {
+                        *new_steps.entry(case.position).or_default() += 1;
                         self.note_repairs(&mut tx, &job, case, result).await?;
                     }
                 }
@@ -98,8 +105,40 @@ impl Server {
                 }
             }
         }
+        for (position, steps) in new_steps {
+            store::add_steps_done(&mut tx, &job.id, position, steps).await?;
+        }
         self.commit_job(tx, &job.id).await?;
         if has_scrubbed { self.erase_scrubbed().await } else { Ok(()) }
+    }
+
+    /// Locks as much as the outcomes reach: their job, its cases too, or everything.
+    async fn begin_results(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+        outcomes: &[Outcome],
+    ) -> Result<(Tx, JobRow)> {
+        if outcomes.iter().any(reaches_past_its_run) {
+            let mut tx = self.db().begin().await?;
+            let job = self.leased(&mut *tx, caller, lease).await?;
+            return Ok((tx, job));
+        }
+        let (mut tx, job) = self.edit_leased(caller, lease).await?;
+        if !outcomes.iter().all(|it| matches!(it, Outcome::Step { result, .. } if result.repairs.is_empty()))
+        {
+            store::lock_cases(&mut tx, &job.id).await?;
+        }
+        Ok((tx, job))
+    }
+}
+
+/// Whether it changes a project's sources, a case's steps or the history of either.
+fn reaches_past_its_run(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Step { .. } | Outcome::Case { .. } => false,
+        Outcome::Footprint { footprint, .. } => footprint.code.is_some(),
+        Outcome::Password { .. } | Outcome::Learnt { .. } => true,
     }
 }
 

@@ -95,6 +95,9 @@ impl Setting {
 
     async fn check_steps(&self, tx: &mut Tx, case: &Case, steps: &[Step], title: &str) -> Result<()> {
         refuse_unsupported(steps, title)?;
+        if Given::default().first_unknown(steps).is_none() {
+            return Ok(());
+        }
         let given = Given::to(tx, case.id.as_str(), self.environment.as_slice()).await?;
         given.first_unknown(steps).map_or(Ok(()), |(index, name)| {
             Err(Error::Conflict(text!("run-unknown-name", step = index + 1, title = title, name = name)))

@@ -3,7 +3,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::Result;
-use crate::assets::Case;
+use crate::assets::{Case, Script};
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId};
 use crate::jobs::{JobRow, Status};
@@ -21,6 +21,8 @@ row!(RunCase {
     duration_ms: Option<u32>,
     outcome: Option<Status>,
 });
+
+row!(Replayed { case_id: CaseId, script: Json<Script>, has_secrets: bool, has_rejections: bool });
 
 row!(
     /// Login preparation is not counted.
@@ -55,8 +57,50 @@ pub(super) async fn cases(db: impl Reader<'_>, run: &JobId) -> Result<Vec<RunCas
     sql!("SELECT * FROM run_cases WHERE run_id = $1 ORDER BY position", run).all(db).await
 }
 
-pub(super) async fn set_final_status(tx: &mut Tx, run: &JobId, status: Status) -> Result<bool> {
-    sql!("UPDATE run_cases SET final_status = $2 WHERE run_id = $1", run, status).run(tx).await
+/// With their scripts, and whether there is more to read for each.
+pub(super) async fn cases_to_replay(db: impl Reader<'_>, run: &JobId, login: bool) -> Result<Vec<Replayed>> {
+    sql!(
+        "SELECT case_id,
+                (SELECT script FROM case_revisions WHERE case_id = c.case_id AND revision = c.revision) AS script,
+                (SELECT COUNT(*) FROM secrets WHERE owner_id = c.case_id) AS has_secrets,
+                (SELECT COUNT(*) FROM repairs WHERE case_id = c.case_id AND state = 'rejected') AS has_rejections
+         FROM run_cases c WHERE run_id = $1 AND (position = 0) = ($2 = 1) ORDER BY position",
+        run,
+        login
+    )
+    .all(db)
+    .await
+}
+
+/// Before anything is noted of a case that other runs may be noting too. The order rules out a deadlock.
+pub(super) async fn lock_cases(tx: &mut Tx, run: &JobId) -> Result<()> {
+    if tx.has_rivals() {
+        let query = sql!(
+            "SELECT id FROM cases WHERE id IN (SELECT case_id FROM run_cases WHERE run_id = $1)
+             ORDER BY id /* FOR NO KEY UPDATE */",
+            run
+        );
+        query.locking::<CaseId>(tx).await?;
+    }
+    Ok(())
+}
+
+/// Returns the run's cases, in any order.
+pub(super) async fn set_final_status(tx: &mut Tx, run: &JobId, status: Status) -> Result<Vec<RunCase>> {
+    sql!("UPDATE run_cases SET final_status = $2 WHERE run_id = $1 RETURNING *", run, status)
+        .all(&mut **tx)
+        .await
+}
+
+pub(super) async fn add_steps_done(tx: &mut Tx, run: &JobId, position: u32, steps: u32) -> Result<bool> {
+    sql!(
+        "UPDATE run_cases SET steps_done = steps_done + $3 WHERE run_id = $1 AND position = $2",
+        run,
+        position,
+        steps
+    )
+    .run(tx)
+    .await
 }
 
 /// The first verdict stays.
@@ -106,7 +150,7 @@ pub(super) async fn results(db: impl Reader<'_>, run: &JobId, position: u32) -> 
 
 pub(super) async fn progress(db: impl Reader<'_>, run: &JobId) -> Result<Progress> {
     sql!(
-        "SELECT (SELECT COUNT(*) FROM step_results WHERE run_id = $1 AND position > 0) AS steps_done,
+        "SELECT CAST(SUM(steps_done) AS BIGINT) AS steps_done,
                 CAST(SUM(step_count) AS BIGINT) AS steps_total, COUNT(verdict) AS cases_done, COUNT(*) AS cases_total
          FROM run_cases WHERE run_id = $1 AND position > 0",
         run
@@ -118,7 +162,7 @@ pub(super) async fn progress(db: impl Reader<'_>, run: &JobId) -> Result<Progres
 /// Those of steps and of cases, login preparation included.
 pub(super) async fn count_results(db: impl Reader<'_>, run: &JobId) -> Result<u32> {
     sql!(
-        "SELECT (SELECT COUNT(*) FROM step_results WHERE run_id = $1) + COUNT(verdict) FROM run_cases WHERE run_id = $1",
+        "SELECT CAST(COALESCE(SUM(steps_done), 0) AS BIGINT) + COUNT(verdict) FROM run_cases WHERE run_id = $1",
         run
     ).one(db).await
 }

@@ -141,7 +141,7 @@ impl Server {
             fingerprint,
         };
 
-        let mut tx = self.db().begin().await?;
+        let mut tx = self.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &cases).await?;
         let run = self.submit(&mut tx, caller, &submission).await?;
         if !run.joined {
@@ -150,7 +150,7 @@ impl Server {
                 matching::set_watch(&mut tx, &caller.org, &run.id, watch).await?;
             }
         }
-        self.commit_queue(tx, caller).await?;
+        tx.commit().await?;
         Ok(run)
     }
 

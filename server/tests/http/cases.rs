@@ -97,7 +97,11 @@ async fn a_recording_keeps_only_the_pictures_of_its_saved_steps() {
         lease.put_picture(&"f".repeat(32), JPEG).await;
         app.record(&id, &lease, json!([{"action": "press", "value": picture}])).await;
         app.call(ending, json!({"recording_id": id})).await;
-        let org = std::fs::read_dir(app.data.path().join("pictures")).unwrap().next().unwrap().unwrap();
+        let org = std::fs::read_dir(app.data.path().join("pictures"))
+            .unwrap()
+            .flatten()
+            .find(|it| it.path().is_dir())
+            .unwrap();
         assert_eq!(std::fs::read_dir(org.path().join(text(&id))).unwrap().count(), kept);
         assert_eq!(app.sql("UPDATE pictures SET id = id").await, kept as u64);
     }

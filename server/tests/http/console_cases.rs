@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::storage::holds;
 use crate::support::{App, SHOP, assert_says, text};
 
 fn expecting<'a>(revision: &'a str, value: &'a str) -> Vec<(&'a str, &'a str)> {
@@ -21,7 +20,7 @@ async fn a_list_is_filtered_and_paged_and_a_group_holds_its_subgroups_cases() {
     app.sql(
         "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60)
          INSERT INTO cases (id, org_id, project_id, name, revision, created_at, recorder_name, recorder_source)
-         SELECT 'case_' || i, org_id, project_id, printf('<b>%02d%%', i), 1, 0, 'a', 'console' FROM n, cases",
+         SELECT 'case_' || i, org_id, project_id, '<b>' || (i / 10) || (i % 10) || '%', 1, 0, 'a', 'console' FROM n, cases",
     )
     .await;
     app.submit(&case, 60).await;
@@ -167,5 +166,5 @@ async fn a_form_from_before_a_value_became_secret_does_not_bring_it_back() {
         (&saved["check"]["text_contains"], &saved["timeout_ms"]),
         (&json!("{{secret:2}}"), &json!(2000))
     );
-    assert!(!holds(app.data.path(), "欢迎"));
+    assert!(!app.holds("欢迎").await);
 }

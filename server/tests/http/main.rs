@@ -1,4 +1,4 @@
-//! The server as its clients meet it: real HTTP and real SQLite, with a scripted runner and a clock that tests set.
+//! The server as its clients meet it: real HTTP and a real database, with a scripted runner and a clock that tests set.
 
 mod access;
 mod accounts;
@@ -27,5 +27,7 @@ mod revisions;
 mod routing;
 mod runs;
 mod scrubbing;
+mod servers;
+mod services;
 mod storage;
 mod support;

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::storage::holds;
 use crate::support::{App, Runner, assert_says, text};
 
 /// Passes `case` in a mapping run that loads `src/main.js`, whose text is `source`.
@@ -141,7 +140,7 @@ async fn footprints_keep_no_source_text_and_lose_a_value_that_becomes_secret() {
     assert_eq!(app.call("match_cases", json!({"terms": ["Tiger"]})).await["selected"], 1);
 
     owner.ok(&format!("POST {path}/steps/1/secret"), json!({"revision": 2})).await;
-    assert!(!holds(app.data.path(), "Tiger") && !holds(app.data.path(), "in the source"));
+    assert!(!app.holds("Tiger").await && !app.holds("in the source").await);
 }
 
 #[tokio::test]

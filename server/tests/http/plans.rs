@@ -45,14 +45,17 @@ async fn a_group_runs_with_its_subgroups_and_keeps_finished_cases_when_its_runne
 #[tokio::test]
 async fn a_plan_of_a_hundred_cases_is_reported_in_8_kb_with_its_failure_first() {
     let (app, runner, _) = App::with_case().await;
-    let copies = "WITH RECURSIVE n(i) AS (SELECT 100 UNION SELECT i + 1 FROM n WHERE i < 199)
+    let copies = format!(
+        "WITH RECURSIVE n(i) AS (SELECT 100 UNION SELECT i + 1 FROM n WHERE i < 199)
         INSERT INTO cases (id, org_id, project_id, name, revision, created_at, recorder_name, recorder_source)
-        SELECT printf('case_%024d', i), org_id, project_id, printf('%.190c', '长'), 1, 0, 'a', 'mcp' FROM n, cases";
-    app.sql(copies).await;
-    let scripts = "INSERT OR IGNORE INTO case_revisions
+        SELECT 'case_000000000000000000000' || i, org_id, project_id, '{}', 1, 0, 'a', 'mcp' FROM n, cases",
+        "长".repeat(190)
+    );
+    app.sql(&copies).await;
+    let scripts = "INSERT INTO case_revisions
         (org_id, case_id, revision, format, name, script, author, author_name, created_at)
         SELECT r.org_id, c.id, 1, format, c.name,
-        replace(script, '{{secret:1}}', 'a'), author, author_name, 0 FROM cases c, case_revisions r";
+        replace(script, '{{secret:1}}', 'a'), author, author_name, 0 FROM cases c, case_revisions r WHERE c.id <> r.case_id";
     app.sql(scripts).await;
     let ids: Vec<_> = (100..200).map(|number| format!("case_{number:024}")).collect();
     let plan = app.owner().await.make("plans", json!({"name": "All", "case_ids": ids})).await;

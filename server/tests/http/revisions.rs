@@ -77,8 +77,8 @@ async fn what_the_start_url_set_off_stays_with_the_first_step() {
     let (app, _runner, case) = App::with_case().await;
     let (owner, path) = (app.owner().await, format!("/cases/{}", text(&case)));
     app.sql(
-        r#"UPDATE case_revisions SET script = json_set(script, '$.steps[0].effects', json('{"opening_requests":
-           [{"method": "GET", "path": "/api/me", "after_ms": 5, "finishes": true}]}'))"#,
+        r#"UPDATE case_revisions SET script = replace(script, '"steps":[{', '"steps":[{"effects": {"opening_requests":
+           [{"method": "GET", "path": "/api/me", "after_ms": 5, "finishes": true}]},')"#,
     )
     .await;
     let (_, edited) = edit_steps(&owner, &path, |steps| steps.as_array_mut().unwrap().swap(0, 1)).await;

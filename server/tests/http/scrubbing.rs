@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::storage::holds;
 use crate::support::{App, JPEG, Runner, SHOP, assert_says, passed, text};
 
 const KEY: &str = "plum \"Tiger\"/88";
@@ -69,7 +68,7 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
     let candidates = json!([{"description": KEY, "rejected": KEY}]);
     lease.fail(3, json!({"kind": "assertion", "message": KEY, "expected": KEY, "actual": KEY, "candidates": candidates})).await;
     let queued = app.submit(&json!(case), 60).await;
-    assert!(holds(app.data.path(), CORE), "the search finds what is there");
+    assert!(app.holds(CORE).await, "the search finds what is there");
 
     let marked = owner.ok(&mark, json!({"revision": 2, "name": "key"})).await;
     assert_eq!(marked["steps"][1]["value"], "{{secret:key}}");
@@ -78,9 +77,11 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
         marked["steps"][2]["target"]["locator"]["element"]["scopes"][0]["key"][0]["text"],
         "Key ••••••"
     );
-    assert!(!holds(app.data.path(), CORE));
-    let kept =
-        ['a', 'b', 'c', 'd', 'e', 'f'].map(|letter| holds(app.data.path(), &format!("picture-{letter}")));
+    assert!(!app.holds(CORE).await);
+    let mut kept = Vec::new();
+    for letter in 'a'..='f' {
+        kept.push(app.holds(&format!("picture-{letter}")).await);
+    }
     assert_eq!(kept, [true, false, true, false, false, false]);
     assert_eq!(owner.read(&format!("{path}/revisions/1")).await["steps"][2]["picture"], Value::Null);
     assert_eq!(app.ended(&run).await["report"]["failure"]["actual"], "••••••");

@@ -1,18 +1,10 @@
 use std::fs;
-use std::path::Path;
 
 use cuecast_server::{Config, Server};
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::{App, PASSWORD, SHOP, assert_says, config, sign_in};
-
-pub fn holds(path: &Path, text: &str) -> bool {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.flatten().any(|entry| holds(&entry.path(), text)),
-        Err(_) => fs::read(path).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes()),
-    }
-}
 
 #[tokio::test]
 async fn a_secret_reaches_a_lease_and_neither_the_data_folder_nor_a_reply() {
@@ -30,11 +22,11 @@ async fn a_secret_reaches_a_lease_and_neither_the_data_folder_nor_a_reply() {
     let report = app.call("get_report", json!({"run_id": run, "detail": true})).await;
     let replies = json!([queued, report, app.call("get_case", json!({"case_id": case})).await]);
     assert!(!replies.to_string().contains(PASSWORD));
-    assert!(holds(app.data.path(), "Sign in"), "the search finds what is there");
+    assert!(app.holds("Sign in").await, "the search finds what is there");
     for secret in
         [PASSWORD, "owner's password", app.setup.api_token.expose(), app.setup.runner_token.expose()]
     {
-        assert!(!holds(app.data.path(), secret));
+        assert!(!app.holds(secret).await);
     }
 }
 

@@ -86,6 +86,14 @@ pub(crate) async fn set_default_runner(tx: &mut Tx, id: &TokenId, runner: Option
     sql!("UPDATE tokens SET default_runner_id = $2 WHERE id = $1", id, runner).run(tx).await
 }
 
-pub(crate) async fn note_use(tx: &mut Tx, id: &TokenId, now: Timestamp) -> Result<bool> {
-    sql!("UPDATE tokens SET last_used_at = $2 WHERE id = $1", id, now).run(tx).await
+/// Of the requests that found the time stale at once, only the first writes.
+pub(crate) async fn note_use(tx: &mut Tx, token: &Token, now: Timestamp) -> Result<bool> {
+    sql!(
+        "UPDATE tokens SET last_used_at = $3 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $2",
+        token.id,
+        token.last_used_at,
+        now
+    )
+    .run(tx)
+    .await
 }

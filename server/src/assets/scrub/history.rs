@@ -30,7 +30,7 @@ pub(super) async fn scrub_ended_jobs(
 ) -> Result<HashSet<JobId>> {
     let (exposure, _) = scrub_revisions(&mut tx, case, scrubber).await?;
     let mut jobs = store::jobs_of(&mut tx, &case.id).await?;
-    tx.rollback().await?;
+    drop(tx);
     jobs.retain(|job| job.finished_at.is_some());
     for batch in jobs.chunks(JOBS_AT_A_TIME) {
         let mut tx = db.begin().await?;

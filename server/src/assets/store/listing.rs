@@ -49,7 +49,7 @@ pub(crate) async fn page(
                AND ($5 IS NULL OR $5 = COALESCE(last_status, 'never_run')
                     OR ($5 = 'unverified' AND verified_at IS NULL)
                     OR ($5 = 'unfinished' AND last_status NOT IN ('passed', 'failed')))
-               AND ($6 = '%%' OR LOWER(name) LIKE $6 ESCAPE '!' OR id = $7)
+               AND ($6 = '%%' OR LOWER(name) LIKE LOWER($6) ESCAPE '!' OR id = $7)
              ORDER BY name, id LIMIT $8 OFFSET $9)
          ORDER BY name, id",
         project,
@@ -57,7 +57,7 @@ pub(crate) async fn page(
         ungrouped,
         deleted,
         listing.standing,
-        crate::db::containing(&listing.search).to_ascii_lowercase(),
+        crate::db::containing(&listing.search),
         listing.search,
         ROWS_TO_READ,
         listing.skipped()

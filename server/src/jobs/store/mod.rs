@@ -2,11 +2,13 @@ pub(crate) mod runners;
 
 use cuecast_protocol::runner::Claim;
 use cuecast_protocol::{LeaseId, RunnerId};
+use sqlx::any::AnyRow;
 
 use super::{Ending, JobKind, Options, Status, Submission};
-use crate::accounts::{Caller, RunnerCaller, Source};
-use crate::db::{Json, Reader, Tx, row, sql};
+use crate::accounts::{Caller, Source};
+use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
 use crate::ids::{JobId, OrgId, ProjectId};
+use crate::wakeups::{Offer, Poller};
 use crate::{Result, Timestamp};
 
 row!(JobRow {
@@ -34,6 +36,18 @@ row!(JobRow {
     started_at: Option<Timestamp>,
     finished_at: Option<Timestamp>,
 });
+
+/// The queued jobs that the same runners may take.
+pub(super) struct Backlog {
+    pub offer: Offer,
+    pub jobs: u32,
+}
+
+impl FromRow for Backlog {
+    fn from_row(row: &AnyRow) -> Result<Self> {
+        Ok(Self { offer: Offer::from_row(row)?, jobs: read(row, "jobs")? })
+    }
+}
 
 pub(crate) async fn insert(
     tx: &mut Tx,
@@ -74,6 +88,15 @@ pub(crate) async fn reload(db: impl Reader<'_>, id: &JobId) -> Result<JobRow> {
     sql!("SELECT * FROM jobs WHERE id = $1", id).one(db).await
 }
 
+pub(crate) async fn lock(tx: &mut Tx, id: &JobId) -> Result<JobRow> {
+    let found = sql!("SELECT * FROM jobs WHERE id = $1 /* FOR NO KEY UPDATE */", id).locking(tx).await?;
+    Ok(found.into_iter().next().ok_or(sqlx::Error::RowNotFound)?)
+}
+
+pub(super) async fn status(db: impl Reader<'_>, id: &JobId) -> Result<Status> {
+    sql!("SELECT status FROM jobs WHERE id = $1", id).one(db).await
+}
+
 pub(crate) async fn by_key(db: impl Reader<'_>, caller: &Caller, key: &str) -> Result<Option<JobRow>> {
     sql!(
         "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND idempotency_key = $3",
@@ -106,53 +129,51 @@ pub(crate) async fn close_to_joiners(tx: &mut Tx, id: &JobId) -> Result<bool> {
     sql!("UPDATE jobs SET joinable = 0 WHERE id = $1 AND joinable = 1", id).run(tx).await
 }
 
-/// Renews and returns the lease that this claim was given before, if its reply went missing.
-pub(super) async fn reclaim(
-    tx: &mut Tx,
-    claim: &Claim,
-    now: Timestamp,
-    expiry: Timestamp,
-) -> Result<Option<JobRow>> {
-    sql!(
-        "UPDATE jobs SET lease_expires_at = $4
-         WHERE runner_id = $1 AND claim_id = $2 AND status = 'running' AND lease_expires_at > $3 RETURNING *",
-        claim.runner_id,
-        claim.claim_id,
-        now,
-        expiry
-    )
-    .optional(&mut **tx)
-    .await
+/// Renews the lease that a claim was given before, and whose reply went missing.
+pub(super) async fn reclaim(tx: &mut Tx, id: &JobId, expiry: Timestamp) -> Result<Option<JobRow>> {
+    sql!("UPDATE jobs SET lease_expires_at = $2 WHERE id = $1 AND status = 'running' RETURNING *", id, expiry)
+        .optional(&mut **tx)
+        .await
 }
 
-/// Takes the oldest queued job that the runner may. A recording's limit starts again here, and a run's does not.
+/// Takes the oldest queued job that the runner may, and that no other claim is taking. A recording's limit starts again
+/// here, and a run's does not. Projects' ids are all of one length, so LIKE finds one in a JSON array of them.
 pub(super) async fn claim(
     tx: &mut Tx,
-    caller: &RunnerCaller,
+    org: &OrgId,
+    runner: &Poller,
     claim: &Claim,
     lease: &LeaseId,
     now: Timestamp,
     expiry: Timestamp,
 ) -> Result<Option<JobRow>> {
-    sql!(
+    let taking = sql!(
         "UPDATE jobs SET status = 'running', runner_id = $2, claim_id = $3, lease_id = $4, started_at = $5,
              lease_expires_at = $6, deadline_at = CASE kind WHEN 'recording' THEN $5 + timeout_ms ELSE deadline_at END
-         WHERE status = 'queued' AND id = (
-             SELECT job_id FROM possible_claims
-             WHERE org_id = $1 AND runner_id = $2 AND token_hash = $7 AND deadline_at > $5
-               AND (token_expires_at IS NULL OR token_expires_at > $5)
-               AND (SELECT has_imported_steps FROM jobs WHERE id = job_id)
-                   <= (SELECT reads_imported_steps FROM runners WHERE id = $2)
-             ORDER BY created_at LIMIT 1)
+         WHERE id = (
+             SELECT id FROM jobs WHERE org_id = $1 AND status = 'queued' AND deadline_at > $5
+               AND (pinned_runner_id IS NULL AND $11 = 0 OR pinned_runner_id = $2)
+               AND has_imported_steps <= $10
+               AND ($7 IS NULL OR $7 LIKE '%' || project_id || '%')
+               AND ($8 = 'all' OR $8 = 'own' AND (requester = $9 OR pinned_runner_id = $2
+                    AND (SELECT created_by FROM tokens WHERE tokens.id = requester) = $9))
+             ORDER BY created_at, substr(id, 5) LIMIT 1 /* FOR UPDATE SKIP LOCKED */)
          RETURNING *",
-        caller.org, claim.runner_id, claim.claim_id, lease, now, expiry, caller.token_hash
-    )
-    .optional(&mut **tx)
-    .await
+        org, runner.id, claim.claim_id, lease, now, expiry, runner.project_ids, runner.takes, runner.owner_id,
+        runner.reads_imported_steps, runner.reserved
+    );
+    Ok(taking.locking(tx).await?.pop())
 }
 
+/// The organisation is checked afterwards, so that only the lease's own index can serve the query.
 pub(super) async fn by_lease(db: impl Reader<'_>, org: &OrgId, lease: &LeaseId) -> Result<Option<JobRow>> {
-    sql!("SELECT * FROM jobs WHERE lease_id = $2 AND org_id = $1", org, lease).optional(db).await
+    let job = sql!("SELECT * FROM jobs WHERE lease_id = $1", lease).optional::<JobRow>(db).await?;
+    Ok(job.filter(|job| job.org_id == *org))
+}
+
+pub(super) async fn lock_by_lease(tx: &mut Tx, org: &OrgId, lease: &LeaseId) -> Result<Option<JobRow>> {
+    let query = sql!("SELECT * FROM jobs WHERE lease_id = $1 /* FOR NO KEY UPDATE */", lease);
+    Ok(query.locking::<JobRow>(tx).await?.pop().filter(|job| job.org_id == *org))
 }
 
 /// `None` gives the lease back.
@@ -168,7 +189,8 @@ pub(super) async fn end(
     now: Timestamp,
 ) -> Result<bool> {
     sql!(
-        "UPDATE jobs SET status = $2, reason = $3, finished_at = $4 WHERE id = $1 AND finished_at IS NULL",
+        "UPDATE jobs SET status = $2, reason = $3, finished_at = $4
+         WHERE id = $1 AND status IN ('queued', 'running')",
         id,
         status,
         reason,
@@ -179,24 +201,42 @@ pub(super) async fn end(
 }
 
 pub(super) async fn set_ending(tx: &mut Tx, id: &JobId, ending: &Ending) -> Result<bool> {
-    sql!("UPDATE jobs SET ending = $2 WHERE id = $1 AND finished_at IS NULL", id, Json(ending)).run(tx).await
+    sql!("UPDATE jobs SET ending = $2 WHERE id = $1 AND status IN ('queued', 'running')", id, Json(ending))
+        .run(tx)
+        .await
 }
 
 pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<JobId>> {
     sql!(
-        "SELECT id FROM jobs WHERE finished_at IS NULL AND (deadline_at <= $1 OR lease_expires_at <= $1)",
+        "SELECT id FROM jobs WHERE reason IS NULL AND deadline_at <= $1 UNION ALL
+         SELECT id FROM jobs WHERE lease_expires_at <= $1 AND status = 'running' AND deadline_at > $1",
         now
     )
     .all(db)
     .await
 }
 
-/// The queued jobs that no runner seen since `since` may take.
-pub(super) async fn stranded(db: impl Reader<'_>, since: Timestamp) -> Result<Vec<JobRow>> {
+pub(super) async fn backlogs(db: impl Reader<'_>) -> Result<Vec<Backlog>> {
     sql!(
-        "SELECT * FROM jobs j WHERE status = 'queued' AND NOT EXISTS (
-             SELECT 1 FROM possible_claims WHERE job_id = j.id AND (online_until > $1 OR leased_until > $1))",
-        since
+        "SELECT org_id, project_id, pinned_runner_id, has_imported_steps, requester, COUNT(*) AS jobs,
+                COALESCE((SELECT created_by FROM tokens WHERE tokens.id = requester), requester) AS user_id
+         FROM jobs WHERE status = 'queued'
+         GROUP BY org_id, project_id, pinned_runner_id, has_imported_steps, requester"
+    )
+    .all(db)
+    .await
+}
+
+pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) -> Result<Vec<JobRow>> {
+    sql!(
+        "SELECT * FROM jobs WHERE org_id = $1 AND status = 'queued' AND project_id = $2
+         AND pinned_runner_id IS NOT DISTINCT FROM $3 AND has_imported_steps = $4 AND requester = $5 LIMIT $6",
+        offer.org_id,
+        offer.project_id,
+        offer.pinned_runner_id,
+        offer.has_imported_steps,
+        offer.requester,
+        limit
     )
     .all(db)
     .await
@@ -209,9 +249,9 @@ pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<
 /// The running jobs of browsers that have lost their pairing.
 pub(super) async fn held_by_unpaired(db: impl Reader<'_>) -> Result<Vec<JobRow>> {
     sql!(
-        "SELECT j.* FROM jobs j JOIN runners r ON r.id = j.runner_id JOIN tokens t ON t.id = r.token_id
-         WHERE j.lease_expires_at IS NOT NULL AND j.finished_at IS NULL
-           AND r.owner_id IS NOT NULL AND t.revoked_at IS NOT NULL"
+        "SELECT j.* FROM runners r CROSS JOIN jobs j
+         WHERE r.owner_id IS NOT NULL AND (SELECT revoked_at FROM tokens WHERE id = r.token_id) IS NOT NULL
+           AND j.runner_id = r.id AND j.lease_expires_at IS NOT NULL AND j.status = 'running'"
     )
     .all(db)
     .await

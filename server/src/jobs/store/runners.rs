@@ -1,11 +1,14 @@
 use cuecast_protocol::RunnerId;
-use cuecast_protocol::runner::{Register, Standing, Takes};
+use cuecast_protocol::runner::{Claim, Register, Standing, Takes};
 use serde::Serialize;
+use sqlx::any::AnyRow;
 use utoipa::ToSchema;
 
-use crate::accounts::RunnerCaller;
-use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{OrgId, ProjectId, UserId};
+use crate::accounts::{Caller, RunnerCaller};
+use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
+use crate::ids::{JobId, OrgId, ProjectId, UserId};
+use crate::jobs::Submission;
+use crate::wakeups::Poller;
 use crate::{Result, Timestamp};
 
 row!(
@@ -34,6 +37,18 @@ row!(
 );
 
 row!(StandingRow { name: String, organisation: String, owner: Option<String>, takes: Takes });
+
+pub(crate) struct Claimant {
+    pub poller: Poller,
+    /// The job that this same claim was given before.
+    pub held: Option<JobId>,
+}
+
+impl FromRow for Claimant {
+    fn from_row(row: &AnyRow) -> Result<Self> {
+        Ok(Self { poller: Poller::from_row(row)?, held: read(row, "held")? })
+    }
+}
 
 /// `None` if the device was revoked. A browser that changes hands keeps neither its choice of jobs nor its given name.
 pub(crate) async fn upsert(
@@ -110,6 +125,29 @@ pub(crate) async fn standing(
     }))
 }
 
+/// `None` unless the runner is registered with this token, and both are still good.
+pub(crate) async fn claimant(
+    db: impl Reader<'_>,
+    caller: &RunnerCaller,
+    claim: &Claim,
+    now: Timestamp,
+) -> Result<Option<Claimant>> {
+    sql!(
+        "SELECT r.id, r.takes, r.owner_id, r.reserved, r.reads_imported_steps, t.project_ids,
+                (SELECT id FROM jobs WHERE runner_id = $1 AND lease_expires_at > $4 AND claim_id = $3
+                 AND status = 'running' LIMIT 1) AS held
+         FROM runners r JOIN tokens t ON t.id = r.token_id AND t.hash = $2
+         WHERE r.id = $1 AND r.revoked_at IS NULL AND t.revoked_at IS NULL
+           AND (t.expires_at IS NULL OR t.expires_at > $4)",
+        claim.runner_id,
+        caller.token_hash,
+        claim.claim_id,
+        now
+    )
+    .optional(db)
+    .await
+}
+
 pub(crate) async fn set_takes(
     tx: &mut Tx,
     caller: &RunnerCaller,
@@ -176,8 +214,7 @@ async fn with_reservation(
     now: Timestamp,
 ) -> Result<Vec<Runner>> {
     sql!(
-        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash,
-                (SELECT r.reads_imported_steps FROM runners r WHERE r.id = unrevoked_runners.id) AS reads_imported_steps,
+        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash, reads_imported_steps,
                 CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
                 CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
          FROM unrevoked_runners WHERE org_id = $1 AND (token_expires_at IS NULL OR token_expires_at > $2)
@@ -186,6 +223,47 @@ async fn with_reservation(
         org,
         now,
         reservation
+    )
+    .all(db)
+    .await
+}
+
+/// All that routing needs of [`all`]: the runner that is named, the caller's own browsers, and two that are online and
+/// open to the job.
+pub(crate) async fn deciding(
+    db: impl Reader<'_>,
+    caller: &Caller,
+    job: &Submission,
+    now: Timestamp,
+) -> Result<Vec<Runner>> {
+    let query = sql!(
+        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash, reads_imported_steps,
+                CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
+                CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
+         FROM (SELECT $3 AS chosen UNION SELECT id FROM runners WHERE owner_id = $4 UNION SELECT id FROM (
+                   SELECT id FROM unrevoked_runners
+                   WHERE org_id = $1 AND takes = 'all' AND reserved = 0 AND (online_until > $2 OR leased_until > $2)
+                     AND (token_expires_at IS NULL OR token_expires_at > $2)
+                     AND (project_ids IS NULL OR project_ids LIKE '%' || $5 || '%')
+                   ORDER BY online_until DESC LIMIT 2) AS able
+              ) AS few CROSS JOIN unrevoked_runners
+         WHERE id = chosen AND org_id = $1 AND reserved = 0 AND (token_expires_at IS NULL OR token_expires_at > $2)",
+        caller.org,
+        now,
+        job.runner.as_ref().or(caller.default_runner.as_ref()),
+        caller.user,
+        job.project
+    );
+    query.all(db).await
+}
+
+/// Those that have been online since then.
+pub(crate) async fn seen(db: impl Reader<'_>, org: &OrgId, since: Timestamp) -> Result<Vec<Poller>> {
+    sql!(
+        "SELECT id, takes, owner_id, project_ids, reserved, reads_imported_steps FROM unrevoked_runners
+         WHERE org_id = $1 AND (online_until > $2 OR leased_until > $2)",
+        org,
+        since
     )
     .all(db)
     .await
@@ -203,6 +281,16 @@ pub(crate) async fn rename(tx: &mut Tx, id: &RunnerId, name: &str) -> Result<boo
 /// Its row stays even if it was ephemeral, so that the device cannot register again.
 pub(crate) async fn revoke(tx: &mut Tx, id: &RunnerId, now: Timestamp) -> Result<bool> {
     sql!("UPDATE runners SET revoked_at = $2, ephemeral = 0 WHERE id = $1", id, now).run(tx).await
+}
+
+pub(crate) async fn has_gone_ephemeral(db: impl Reader<'_>, gone_since: Timestamp) -> Result<bool> {
+    sql!(
+        "SELECT COUNT(*) FROM runners WHERE ephemeral = 1 AND online_until < $1
+         AND NOT EXISTS (SELECT 1 FROM jobs WHERE runner_id = runners.id AND lease_expires_at > $1)",
+        gone_since
+    )
+    .one(db)
+    .await
 }
 
 pub(crate) async fn delete_ephemeral(tx: &mut Tx, gone_since: Timestamp) -> Result<bool> {

@@ -18,6 +18,8 @@ use super::paths;
 use super::source::{Function, Line, MODULE, Source};
 use super::watch::WatchedFile;
 
+/// No file has a longer path, and an index of PostgreSQL holds not much more.
+const MAX_PATH_BYTES: usize = 2048;
 /// Setting more would hold the page for too long.
 const MAX_TRAPS: usize = 30_000;
 /// Of a file whose text the map leaves out.
@@ -106,8 +108,10 @@ fn decode(map: &str) -> Option<SourceMap> {
 fn source_path(base_url: &str, source: &str) -> Option<String> {
     let url = Url::parse(source).or_else(|_| Url::parse(base_url)?.join(source)).ok()?;
     let path = paths::tidy(&percent_decode_str(url.path()).decode_utf8_lossy());
-    let is_made_up =
-        source.contains('\0') || url.cannot_be_a_base() || !paths::file_name(&path).contains('.');
+    let is_made_up = source.contains('\0')
+        || path.len() > MAX_PATH_BYTES
+        || url.cannot_be_a_base()
+        || !paths::file_name(&path).contains('.');
     let is_dependency = path.split('/').any(|segment| segment == "node_modules");
     (!is_made_up && !is_dependency).then(|| path.trim_start_matches("@fs/").to_owned())
 }

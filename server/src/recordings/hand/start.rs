@@ -139,14 +139,14 @@ impl Server {
                 .sign("by hand", &(&destination, &recording.base_url, &recording.start_url, incognito))?,
             options: Options { incognito, by_hand: Some(destination), ..setting.options_for(mended) },
         };
-        let mut tx = self.db().begin().await?;
+        let mut tx = self.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
         let job = self.submit(&mut tx, caller, &submission).await?;
         if !job.joined {
             store::insert(&mut tx, &caller.org, &job.id, recording).await?;
             setting.attach(&mut tx, caller, &job.id, &[]).await?;
         }
-        self.commit_queue(tx, caller).await?;
+        tx.commit().await?;
         Ok(job.id)
     }
 

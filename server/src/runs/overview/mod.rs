@@ -136,11 +136,14 @@ impl Server {
         case: &RunCase,
         status: Status,
     ) -> Result<()> {
-        if status == Status::Cancelled || !store::set_outcome(tx, &job.id, case.position, status).await? {
+        if status == Status::Cancelled {
             return Ok(());
         }
-        let now = self.now();
-        store::add_to_tally(tx, job, case.position, Timestamp(now.0 - now.0 % PERIOD_MS)).await?;
+        let Some(duration_ms) = store::set_outcome(tx, &job.id, case.position, status).await? else {
+            return Ok(());
+        };
+        let (now, pass_ms) = (self.now(), (status == Status::Passed).then_some(duration_ms));
+        store::add_to_tally(tx, job, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
         if matches!(status, Status::Passed | Status::Failed) {
             let options = &job.options.0;
             let place = self.vault().sign("place of a streak", &(&options.environment, &options.base_url))?;

@@ -41,33 +41,57 @@ row!(
     }
 );
 
-/// The first outcome stays.
-pub(super) async fn set_outcome(tx: &mut Tx, run: &JobId, position: u32, status: Status) -> Result<bool> {
+/// The first outcome stays. Returns how long the case took, if this one is the first.
+pub(super) async fn set_outcome(
+    tx: &mut Tx,
+    run: &JobId,
+    position: u32,
+    status: Status,
+) -> Result<Option<u32>> {
     sql!(
-        "UPDATE run_cases SET outcome = $3 WHERE run_id = $1 AND position = $2 AND outcome IS NULL",
+        "UPDATE run_cases SET outcome = $3 WHERE run_id = $1 AND position = $2 AND outcome IS NULL
+         RETURNING COALESCE(duration_ms, 0)",
         run,
         position,
         status
     )
-    .run(tx)
+    .optional(&mut **tx)
     .await
 }
 
+/// Every run of a project would wait for one row. So where another transaction holds that, the period gets one more,
+/// somewhere in its first minute. `pass_ms` is `None` unless the case passed.
 pub(super) async fn add_to_tally(
     tx: &mut Tx,
     run: &JobRow,
-    position: u32,
     period: Timestamp,
-) -> Result<bool> {
-    sql!(
-        "INSERT INTO result_tallies (org_id, project_id, begins_at, results, passed, passed_ms)
-         SELECT org_id, $3, $4, 1, CASE outcome WHEN 'passed' THEN 1 ELSE 0 END,
-                CASE outcome WHEN 'passed' THEN COALESCE(duration_ms, 0) ELSE 0 END
-         FROM run_cases WHERE run_id = $1 AND position = $2
-         ON CONFLICT (project_id, begins_at) DO UPDATE SET results = result_tallies.results + 1,
-             passed = result_tallies.passed + excluded.passed, passed_ms = result_tallies.passed_ms + excluded.passed_ms",
-        run.id, position, run.project_id, period
-    ).run(tx).await
+    pass_ms: Option<u32>,
+) -> Result<()> {
+    let (passed, passed_ms) = (pass_ms.is_some(), pass_ms.unwrap_or(0));
+    let adding = sql!(
+        "UPDATE result_tallies SET results = results + 1, passed = passed + $3, passed_ms = passed_ms + $4
+         WHERE project_id = $1 AND begins_at = (
+             SELECT begins_at FROM result_tallies WHERE project_id = $1 AND begins_at >= $2 AND begins_at < $2 + 60000
+             LIMIT 1 /* FOR UPDATE SKIP LOCKED */)
+         RETURNING begins_at",
+        run.project_id, period, passed, passed_ms
+    );
+    if adding.locking::<Timestamp>(tx).await?.is_empty() {
+        sql!(
+            "INSERT INTO result_tallies (org_id, project_id, begins_at, results, passed, passed_ms)
+             VALUES ($1, $2, $3, 1, $4, $5)
+             ON CONFLICT (project_id, begins_at) DO UPDATE SET results = result_tallies.results + 1,
+                 passed = result_tallies.passed + $4, passed_ms = result_tallies.passed_ms + $5",
+            run.org_id,
+            run.project_id,
+            Timestamp(period.0 + rand::random_range(0..60_000)),
+            passed,
+            passed_ms
+        )
+        .run(tx)
+        .await?;
+    }
+    Ok(())
 }
 
 /// Days count from 0 at `since`. A period belongs to the day that it begins in.

@@ -1,22 +1,24 @@
 mod browser;
+mod database;
 mod healing;
 mod rest;
 mod runner;
 
 use std::net::SocketAddr;
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 pub use browser::Browser;
 use cuecast_server::{Clock, Config, Server, Setup, Timestamp};
+pub use database::Database;
 pub use healing::{button, click};
 use reqwest::{RequestBuilder, Response};
 pub use rest::{OWNERS_PASSWORD, text};
 pub use runner::{JPEG, Lease, PASSWORD, PICTURE, Runner, passed};
 use serde_json::{Value, json};
-use sqlx::Connection;
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
@@ -35,11 +37,13 @@ impl Clock for TestClock {
 
 /// A server with one organisation, whose agent it dereferences to.
 pub struct App {
-    pub data: TempDir,
+    pub data: Arc<TempDir>,
     pub address: SocketAddr,
     agent: Agent,
     clock: Arc<TestClock>,
     serving: Serving,
+    pub config: Config,
+    pub database: Arc<Database>,
 }
 
 struct Serving {
@@ -56,13 +60,14 @@ pub struct Agent {
     pub http: reqwest::Client,
 }
 
+/// For SQLite, whichever engine the other tests are on.
 pub fn config(data: &TempDir) -> Config {
     Config { data_dir: data.path().into(), ..Config::default() }
 }
 
 impl Serving {
-    async fn start(data: &TempDir, clock: Arc<TestClock>, listener: TcpListener) -> Self {
-        let server = Server::open_with_clock(config(data), clock).await.unwrap();
+    async fn start(config: &Config, clock: Arc<TestClock>, listener: TcpListener) -> Self {
+        let server = Server::open_with_clock(config.clone(), clock).await.unwrap();
         let (stop, stopped) = oneshot::channel();
         let served = server.clone();
         let task = tokio::spawn(async move { served.serve(listener, async { drop(stopped.await) }).await });
@@ -78,13 +83,37 @@ impl Serving {
 
 impl App {
     pub async fn start() -> Self {
-        let data = TempDir::new().unwrap();
+        Self::start_with(|_| ()).await
+    }
+
+    pub async fn start_with(adjust: impl FnOnce(&mut Config)) -> Self {
+        let (data, database) = (Arc::new(TempDir::new().unwrap()), Arc::new(Database::create().await));
+        let mut config = Config { database_url: database.url.clone(), ..config(&data) };
+        adjust(&mut config);
         let clock = Arc::new(TestClock(AtomicI64::new(1_800_000_000_000)));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
-        let serving = Serving::start(&data, clock.clone(), listener).await;
+        let serving = Serving::start(&config, clock.clone(), listener).await;
         let agent = serving.organisation(address, "owner@example.test").await;
-        Self { data, address, agent, clock, serving }
+        Self { data, address, agent, clock, serving, config, database }
+    }
+
+    /// Another server on the same database, with the same tokens and clock.
+    pub async fn twin(&self) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (address, config, clock) =
+            (listener.local_addr().unwrap(), self.config.clone(), self.clock.clone());
+        let serving = Serving::start(&config, clock.clone(), listener).await;
+        let agent = Agent { url: format!("http://{address}"), ..self.agent.clone() };
+        Self {
+            data: self.data.clone(),
+            address,
+            agent,
+            clock,
+            serving,
+            config,
+            database: self.database.clone(),
+        }
     }
 
     /// With a runner online, and a saved case of three steps that types [`PASSWORD`].
@@ -102,7 +131,7 @@ impl App {
         self.serving.stop.send(()).unwrap();
         self.serving.task.await.unwrap().unwrap();
         let listener = TcpListener::bind(self.address).await.unwrap();
-        Self { serving: Serving::start(&self.data, self.clock.clone(), listener).await, ..self }
+        Self { serving: Serving::start(&self.config, self.clock.clone(), listener).await, ..self }
     }
 
     pub async fn other_organisation(&self) -> Agent {
@@ -113,11 +142,21 @@ impl App {
         self.clock.0.fetch_add(seconds * 1000, Ordering::SeqCst);
     }
 
-    /// For states that no entrance can bring about. Returns how many rows changed.
-    pub async fn sql(&self, statement: &'static str) -> u64 {
-        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(self.data.path().join("cuecast.db"));
-        let mut connection = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
-        sqlx::query(statement).execute(&mut connection).await.unwrap().rows_affected()
+    /// For states that no entrance can bring about, in SQL for both engines. Returns how many rows changed.
+    pub async fn sql(&self, statement: &str) -> u64 {
+        self.database.execute(self.data.path(), statement).await
+    }
+
+    /// Whether the text is anywhere in the data folder or the database.
+    pub async fn holds(&self, text: &str) -> bool {
+        holds(self.data.path(), text) || self.database.holds(text).await
+    }
+}
+
+fn holds(path: &Path, text: &str) -> bool {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flatten().any(|entry| holds(&entry.path(), text)),
+        Err(_) => std::fs::read(path).unwrap().windows(text.len()).any(|bytes| bytes == text.as_bytes()),
     }
 }
 

@@ -1,0 +1,110 @@
+//! PostgreSQL, which any number of servers may share. Advisory locks give it the two kinds of transaction.
+
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use sqlx::any::AnyPoolOptions;
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, Executor, Transaction};
+use url::{Position, Url};
+
+use super::{MAX_REBUILT_MEGABYTES, migrate, sql};
+use crate::{Error, Result};
+
+/// Two pools, because a transaction that waited for a reader in its own pool could wait for ever.
+const READERS: u32 = 6;
+const WRITERS: u32 = 10;
+const CONNECT_LIMIT: Duration = Duration::from_secs(15);
+/// A connection that has rested longer is tried before it is used.
+const TRUSTED_REST: Duration = Duration::from_secs(1);
+
+/// Every query is written for an index, whatever its values. Left to its statistics, PostgreSQL would plan a scan of a
+/// table while that is small, and keep the plan as a burst of runs fills it. The last setting takes the write lock from
+/// a server that has frozen or lost its network, well before a lease runs out.
+const SETTINGS: &str = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;
+    SET enable_bitmapscan = off; SET jit = off; SET default_transaction_isolation = 'read committed';
+    SET idle_in_transaction_session_timeout = '20s'";
+/// "CueC" and "ast", as the two halves of a key. The keys of [`Writers::begin_for`] are whole, and so never equal it.
+const WRITE_LOCK: &str = "1131767107, 6386548";
+
+pub(super) struct Writers {
+    pool: AnyPool,
+    pub url: String,
+}
+
+/// No error quotes any part of `url`, since a slip can put its password anywhere in it.
+pub(super) async fn open(url: &str) -> Result<(AnyPool, Writers)> {
+    if !Url::parse(url).is_ok_and(|url| !url[Position::BeforePath..].contains('@')) {
+        return Err(Error::Storage(
+            "The database URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE. Percent-encode any of \
+             / ? # @ in the password."
+                .into(),
+        ));
+    }
+    check(url).await?;
+    let writers = pool(WRITERS).connect_lazy(url)?;
+    migrate(&writers).await?;
+    Ok((pool(READERS).connect_lazy(url)?, Writers { pool: writers, url: url.to_owned() }))
+}
+
+/// A pool would try again for a while, and then say only that it timed out.
+async fn check(url: &str) -> Result<()> {
+    let unreachable = |problem: String| {
+        Error::Storage(format!("Cannot connect to PostgreSQL: {problem}. Check the database URL."))
+    };
+    let connecting = tokio::time::timeout(CONNECT_LIMIT, AnyConnection::connect(url)).await;
+    let connected = connecting.map_err(|_| unreachable("it does not answer".into()))?;
+    let mut connection = connected.map_err(|error| {
+        unreachable(error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into()))
+    })?;
+    let encoding: String = sql!("SELECT current_setting('server_encoding')").one(&mut connection).await?;
+    connection.close().await?;
+    if encoding != "UTF8" {
+        return Err(Error::Storage(format!(
+            "The database's encoding is {encoding}. Make one with `createdb --encoding=UTF8 --template=template0`."
+        )));
+    }
+    Ok(())
+}
+
+fn pool(size: u32) -> AnyPoolOptions {
+    AnyPoolOptions::new()
+        .max_connections(size)
+        .after_connect(|connection, _| Box::pin(async { connection.execute(SETTINGS).await.map(drop) }))
+        .test_before_acquire(false)
+        .before_acquire(|connection, about| {
+            Box::pin(async move { Ok(about.idle_for < TRUSTED_REST || connection.ping().await.is_ok()) })
+        })
+}
+
+impl Writers {
+    pub async fn begin(&self) -> sqlx::Result<Transaction<'static, Any>> {
+        self.pool
+            .begin_with(AssertSqlSafe(format!("BEGIN; SELECT pg_advisory_xact_lock({WRITE_LOCK})")))
+            .await
+    }
+
+    pub async fn begin_for(&self, key: &str) -> sqlx::Result<Transaction<'static, Any>> {
+        let key = Sha256::digest(key)[..7].iter().fold(0, |number, byte| number << 8 | u64::from(*byte));
+        let locks = format!("pg_advisory_xact_lock_shared({WRITE_LOCK}), pg_advisory_xact_lock({key})");
+        self.pool.begin_with(AssertSqlSafe(format!("BEGIN; SELECT {locks}"))).await
+    }
+
+    /// Rewrites the tables without their old rows. PostgreSQL's log and backups are out of reach.
+    pub async fn erase_remnants(&self) -> Result<()> {
+        let mut connection = self.pool.acquire().await?.detach();
+        let size = sql!("SELECT pg_database_size(current_database()) / 1048576");
+        if size.one::<u32>(&mut connection).await? <= MAX_REBUILT_MEGABYTES {
+            let tables = sql!(
+                "SELECT string_agg(quote_ident(tablename), ', ') FROM pg_tables
+                 WHERE schemaname = current_schema() AND tableowner = current_user"
+            );
+            let tables: String = tables.one(&mut connection).await?;
+            // Everyone else would queue behind it while it waited for a long reader, such as a backup.
+            connection.execute("SET lock_timeout = '2s'").await?;
+            if let Err(error) = connection.execute(AssertSqlSafe(format!("VACUUM FULL {tables}"))).await {
+                tracing::warn!("Old rows may remain in the database's files until a VACUUM FULL: {error}");
+            }
+        }
+        Ok(connection.close().await?)
+    }
+}
