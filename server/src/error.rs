@@ -24,6 +24,9 @@ pub enum Error {
     /// The data folder, the key or the database cannot be used.
     #[error("{0}")]
     Storage(String),
+    /// The database is out of reach for now, so the same request may work a moment later.
+    #[error("{0}")]
+    Unreachable(String),
 }
 
 impl Error {
@@ -82,7 +85,7 @@ impl Error {
             | Self::Conflict(text)
             | Self::TooManyAttempts(text) => text.say(language),
             Self::Invalid { field, problem } => format!("{field}: {}", problem.say(language)),
-            Self::Storage(details) => {
+            Self::Storage(details) | Self::Unreachable(details) => {
                 tracing::error!("{details}");
                 t!(language, "error-storage")
             }
@@ -95,6 +98,9 @@ impl From<sqlx::Error> for Error {
         // What a request names is checked before its transaction, and may be deleted in between.
         if error.as_database_error().is_some_and(|error| error.is_foreign_key_violation()) {
             return Self::Conflict(text!("error-just-deleted"));
+        }
+        if crate::db::is_outage(&error) {
+            return Self::Unreachable(format!("The database is out of reach: {error}"));
         }
         Self::Storage(format!("The database failed: {error}"))
     }

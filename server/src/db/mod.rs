@@ -14,6 +14,7 @@ use sqlx::migrate::MigrateError;
 use sqlx::{Any, AnyPool, Arguments, AssertSqlSafe, Executor};
 
 pub(crate) use column::{Column, Json, Param, read, row, text_enum};
+pub(crate) use postgres::is_outage;
 use tx::Open;
 pub(crate) use tx::Tx;
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 use sqlx::any::AnyPoolOptions;
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, Executor, Transaction};
+use tokio::time::{sleep, timeout};
 use url::{Position, Url};
 
 use super::{MAX_REBUILT_MEGABYTES, migrate, sql};
@@ -14,6 +15,7 @@ use crate::{Error, Result};
 const READERS: u32 = 6;
 const WRITERS: u32 = 10;
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
+const OLD_READERS_LIMIT: Duration = Duration::from_secs(10);
 /// A connection that has rested longer is tried before it is used.
 const TRUSTED_REST: Duration = Duration::from_secs(1);
 
@@ -51,7 +53,7 @@ async fn check(url: &str) -> Result<()> {
     let unreachable = |problem: String| {
         Error::Storage(format!("Cannot connect to PostgreSQL: {problem}. Check the database URL."))
     };
-    let connecting = tokio::time::timeout(CONNECT_LIMIT, AnyConnection::connect(url)).await;
+    let connecting = timeout(CONNECT_LIMIT, AnyConnection::connect(url)).await;
     let connected = connecting.map_err(|_| unreachable("it does not answer".into()))?;
     let mut connection = connected.map_err(|error| {
         unreachable(error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into()))
@@ -64,6 +66,18 @@ async fn check(url: &str) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+/// Whether the connection was at fault, and not the statement. The codes are PostgreSQL's for a broken connection, a
+/// shutdown and having no room for another connection.
+pub(crate) fn is_outage(error: &sqlx::Error) -> bool {
+    match error {
+        sqlx::Error::PoolTimedOut | sqlx::Error::Io(_) | sqlx::Error::Tls(_) => true,
+        sqlx::Error::Database(said) => {
+            said.code().is_some_and(|code| ["08", "57P", "53300"].iter().any(|it| code.starts_with(it)))
+        }
+        _ => false,
+    }
 }
 
 fn pool(size: u32) -> AnyPoolOptions {
@@ -89,7 +103,8 @@ impl Writers {
         self.pool.begin_with(AssertSqlSafe(format!("BEGIN; SELECT {locks}"))).await
     }
 
-    /// Rewrites the tables without their old rows. PostgreSQL's log and backups are out of reach.
+    /// Rewrites the tables without their old rows, and their statistics, which quote rows. PostgreSQL's log and backups
+    /// are out of reach.
     pub async fn erase_remnants(&self) -> Result<()> {
         let mut connection = self.pool.acquire().await?.detach();
         let size = sql!("SELECT pg_database_size(current_database()) / 1048576");
@@ -99,12 +114,38 @@ impl Writers {
                  WHERE schemaname = current_schema() AND tableowner = current_user"
             );
             let tables: String = tables.one(&mut connection).await?;
+            let Ok(outlasted) = timeout(OLD_READERS_LIMIT, outlast_old_readers(&mut connection)).await else {
+                tracing::warn!(
+                    "A long transaction keeps old rows in the database's files until a VACUUM FULL."
+                );
+                return Ok(());
+            };
+            outlasted?;
             // Everyone else would queue behind it while it waited for a long reader, such as a backup.
             connection.execute("SET lock_timeout = '2s'").await?;
-            if let Err(error) = connection.execute(AssertSqlSafe(format!("VACUUM FULL {tables}"))).await {
+            if let Err(error) =
+                connection.execute(AssertSqlSafe(format!("VACUUM (FULL, ANALYZE) {tables}"))).await
+            {
                 tracing::warn!("Old rows may remain in the database's files until a VACUUM FULL: {error}");
             }
         }
         Ok(connection.close().await?)
+    }
+}
+
+/// A vacuum keeps each row that an open transaction might still see, and counts those of other databases too.
+async fn outlast_old_readers(connection: &mut AnyConnection) -> Result<()> {
+    let now: String = sql!("SELECT pg_current_xact_id()::text").one(&mut *connection).await?;
+    loop {
+        let older = sql!(
+            "SELECT COUNT(*) FROM pg_stat_activity WHERE age(backend_xid) > age($1::xid8::xid)
+                 OR datname = current_database() AND backend_type = 'client backend'
+                    AND age(backend_xmin) > age($1::xid8::xid)",
+            now
+        );
+        if !older.one::<bool>(&mut *connection).await? {
+            return Ok(());
+        }
+        sleep(Duration::from_millis(20)).await;
     }
 }

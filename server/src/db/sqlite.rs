@@ -152,7 +152,7 @@ impl Turn {
         self.0.members.push(member);
         drop(self);
         let outcome = outcome.await.map_err(|_| sqlx::Error::WorkerCrashed)?;
-        outcome.map_err(|problem| sqlx::Error::Io(std::io::Error::other(problem)))
+        outcome.map_err(|problem| sqlx::Error::AnyDriverError(problem.into()))
     }
 }
 

@@ -123,6 +123,8 @@ impl Server {
     async fn hand_over(&self, row: JobRow) -> Result<Option<Lease>> {
         let job = match self.describe_job(&row).await {
             Ok(job) => job,
+            // The runner repeats its claim, and gets this lease then.
+            Err(error @ Error::Unreachable(_)) => return Err(error),
             Err(error) => return self.abandon(&row, &error).await.map(|()| None),
         };
         let (name, requester) = (row.name, row.requester_name);

@@ -212,3 +212,24 @@ async fn a_lease_outlives_the_loss_of_every_connection() {
     let route = format!("GET /runs/{}", text(&run));
     eventually("it has passed", async || app.rest(&route, json!(null)).await.1["status"] == "passed").await;
 }
+
+#[tokio::test]
+#[ignore = "needs services"]
+async fn a_job_whose_hand_over_loses_its_connection_goes_to_the_repeated_claim() {
+    let (app, runner, case) = App::with_case().await;
+    let run = app.submit(&case, 60).await;
+    let mut rival = PgConnection::connect(app.database.url.as_ref().unwrap()).await.unwrap();
+    let mut blocking = rival.begin().await.unwrap();
+    sqlx::raw_sql("LOCK TABLE case_revisions").execute(&mut *blocking).await.unwrap();
+    let cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%has_rejections%'";
+    let claim = json!({"runner_id": runner.id, "claim_id": "a", "wait_ms": 0});
+    let ((status, _), ()) = tokio::join!(
+        runner.post("/claim", claim),
+        eventually("the script is being read", async || app.sql(cut).await == 1)
+    );
+    assert_eq!(status, 503);
+    blocking.rollback().await.unwrap();
+    runner.poll("a", 0).await.unwrap().pass().await;
+    assert_eq!(app.ended(&run).await["status"], "passed");
+}
