@@ -14,17 +14,29 @@ export class Client {
   #pending;
   #isClosed = false;
 
-  /** Starts with the server `turn` of `ports`, and goes on to the next when one fails, as a load balancer would. */
+  /**
+   * Starts with the server `turn` of `ports`, and goes on to the next when one fails, as a load balancer would.
+   * @param {number[]} ports
+   * @param {number} turn
+   * @param {string} token
+   */
   constructor(ports, turn, token) {
     [this.#ports, this.#turn, this.#token] = [ports, turn, token];
   }
 
-  /** Repeats the request until a server answers, and throws unless the answer is a success. */
+  /**
+   * Repeats the request until a server answers, and throws unless the answer is a success.
+   * @param {string} method
+   * @param {string} path
+   * @param {object | Buffer} [body] JSON, unless it is a buffer.
+   * @returns {Promise<any>}
+   */
   async send(method, path, body) {
-    const json = body === undefined ? '' : JSON.stringify(body);
-    const request =
+    const content = Buffer.isBuffer(body) ? body : Buffer.from(JSON.stringify(body) ?? '');
+    const head =
       `${method} /api/v1${path} HTTP/1.1\r\nhost: 127.0.0.1\r\nauthorization: Bearer ${this.#token}\r\n` +
-      `content-length: ${Buffer.byteLength(json)}\r\n\r\n${json}`;
+      `content-length: ${content.length}\r\n\r\n`;
+    const request = Buffer.concat([Buffer.from(head), content]);
     for (;;) {
       const reply = await new Promise((resolve) => {
         this.#pending = resolve;
@@ -38,6 +50,7 @@ export class Client {
     }
   }
 
+  /** @param {string} path @param {object} body */
   post(path, body) {
     return this.send('POST', path, body);
   }

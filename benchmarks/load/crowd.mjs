@@ -12,8 +12,18 @@ const SUBMITTERS = 64;
 /** Time for every runner's first poll to arrive. */
 const SETTLING_MS = 2000;
 
-/** `rate` is in runs a second. With `kills`, the first server gets SIGKILL once half of the runs have finished. */
-export async function crowd(stage, { runners: runnerCount, runs: runCount, rate, kills }) {
+/**
+ * @typedef {import('./stage.mjs').Stage} Stage
+ * @typedef {object} Size
+ * @property {number} runners
+ * @property {number} runs
+ * @property {number} [rate] In runs a second. Without it, they are submitted as fast as the servers answer.
+ * @property {boolean} [kills] The first server gets SIGKILL once half of the runs have finished.
+ * @property {boolean} [pictures] Each step has a picture.
+ */
+
+/** @param {Stage} stage @param {Size} size */
+export async function crowd(stage, { runners: runnerCount, runs: runCount, rate, kills, pictures }) {
   const cases = [];
   const runners = [await Runner.register(stage, 0)];
   while (cases.length < CASES) {
@@ -31,7 +41,7 @@ export async function crowd(stage, { runners: runnerCount, runs: runCount, rate,
         const run = runs[lease.job.work.run.cases[0].base_url.slice(SHOP.length + 1)];
         run.claimMs = performance.now() - run.sentAt;
         run.leases.push(runner.id);
-        await runner.pass(lease);
+        await runner.pass(lease, pictures);
         if (++finished === runCount) resolve();
         if (kills && finished === runCount >> 1) await stage.servers[0].kill();
       }
@@ -66,6 +76,7 @@ export async function crowd(stage, { runners: runnerCount, runs: runCount, rate,
   return figures;
 }
 
+/** @param {Stage} stage @param {{id: string, leases: string[]}[]} runs Each with the runners that were given it. */
 async function check(stage, runs) {
   const [client, stored] = [stage.client(1), new Map()];
   for (let query = ''; query !== undefined; ) {

@@ -1,5 +1,5 @@
 // The load benchmark, for Linux. docs/performance.md has the method.
-//   node benchmarks/load/run.mjs [--runners N] [--runs N] [--rate N] [full] [paced] [tenth] [single]
+//   node benchmarks/load/run.mjs [--runners N] [--runs N] [--rate N] [full] [paced] [tenth] [pictures] [single]
 import { parseArgs } from 'node:util';
 import { crowd } from './crowd.mjs';
 import { single } from './single.mjs';
@@ -11,13 +11,16 @@ const option = (value) => ({ type: 'string', default: value });
 const options = { runners: option('1000'), runs: option('20000'), rate: option('150') };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const [runners, runs, rate] = [values.runners, values.runs, values.rate].map(Number);
+const tenth = { runners: Math.ceil(runners / 10), runs: Math.ceil(runs / 10) };
 
+/** @param {number[]} times */
 function spread(times) {
   const sorted = times.toSorted((a, b) => a - b);
   const at = (share) => sorted[Math.ceil(sorted.length * share) - 1].toFixed(1);
   return `median ${at(0.5)} ms, 99th percentile ${at(0.99)} ms, most ${at(1)} ms`;
 }
 
+/** @param {Stage} stage @param {import('./crowd.mjs').Size} size */
 async function printCrowd(stage, size) {
   const kills = size.kills && stage.servers.length > 1;
   console.log(`${size.runners} runners, ${size.runs} runs${kills ? ', one server killed midway' : ''}`);
@@ -30,10 +33,12 @@ async function printCrowd(stage, size) {
   console.log(`  Peak memory of a server: ${peakMb.toFixed(0)} MB`);
 }
 
+/** @type {Record<string, (stage: Stage) => Promise<void>>} */
 const TRIALS = {
   full: (stage) => printCrowd(stage, { runners, runs, kills: true }),
   paced: (stage) => printCrowd(stage, { runners, runs: Math.min(runs, rate * PACED_SECONDS), rate }),
-  tenth: (stage) => printCrowd(stage, { runners: Math.ceil(runners / 10), runs: Math.ceil(runs / 10), kills: true }),
+  tenth: (stage) => printCrowd(stage, { ...tenth, kills: true }),
+  pictures: (stage) => printCrowd(stage, { ...tenth, pictures: true }),
   async single(stage) {
     const { claimMs, returnMs, stepCpuMs, idleMb, usedMb } = await single(stage);
     console.log(`One runner\n  From run_case to lease: ${spread(claimMs)}`);

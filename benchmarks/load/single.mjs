@@ -8,6 +8,9 @@ const STEPS_TIMED = 3000;
 /** Time for a poll, or a waiting call, to go idle. */
 const SETTLING_MS = 30;
 
+/** @typedef {import('./stage.mjs').Stage} Stage */
+
+/** @param {Stage} stage */
 export async function single(stage) {
   // With two servers, the runner is on the one that the agent is not.
   const runner = await Runner.register(stage, 1);
@@ -31,7 +34,12 @@ export async function single(stage) {
   return { claimMs, returnMs, stepCpuMs, idleMb: stage.idleMb, usedMb: stage.servers[0].usage.nowMb };
 }
 
-/** The CPU time of a whole run for each step, where each result is sent alone and a `run_case` follows the progress. */
+/**
+ * The CPU time of a whole run for each step, where each result is sent alone and a `run_case` follows the progress.
+ * @param {Stage} stage
+ * @param {Runner} runner
+ * @param {number} stepCount
+ */
 async function stepCost(stage, runner, stepCount) {
   const case_id = await stage.record(runner, `${stepCount} steps`, stepCount);
   const before = stage.cpu;

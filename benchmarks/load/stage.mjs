@@ -14,7 +14,10 @@ const MS_PER_TICK = 10;
 
 export const ENGINE = CLUSTER ? 'two servers on PostgreSQL' : 'one server on SQLite';
 
-/** With that of the children that it has waited for. */
+/**
+ * With that of the children that it has waited for.
+ * @param {number | string} pid
+ */
 function cpuMs(pid) {
   try {
     const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
@@ -33,6 +36,7 @@ function postgresCpuMs() {
 class Server {
   #last;
 
+  /** @param {NodeJS.ProcessEnv} env */
   async start(env) {
     this.process = spawn(BINARY, ['serve', '--listen', '127.0.0.1:0'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
     this.port = Number(/:(\d+)\n/.exec(await once(this.process.stdout, 'data'))[1]);
@@ -59,7 +63,10 @@ export class Stage {
   #clients = [];
   #data = mkdtempSync(join(tmpdir(), 'cuecast-load-'));
 
-  /** Gives `use` a stage, and clears it away afterwards. */
+  /**
+   * Gives `use` a stage, and clears it away afterwards.
+   * @param {(stage: Stage) => Promise<void>} use
+   */
   static async with(use) {
     const stage = new Stage();
     const abandon = () => stage.servers.forEach((server) => server.process.kill('SIGKILL'));
@@ -90,6 +97,7 @@ export class Stage {
     await this.owner.send('PUT', `/projects/${this.setup.project_id}/allowed-origins`, { origins: [SHOP] });
   }
 
+  /** @param {number} turn Which server it starts with. @param {string} [token] */
   client(turn, token = this.setup.api_token) {
     const ports = this.servers.map((server) => server.port);
     this.#clients.push(new Client(ports, turn, token));
@@ -103,6 +111,7 @@ export class Stage {
     return { servers, postgres: postgresCpuMs(), generator: (user + system) / 1000 };
   }
 
+  /** @param {string} name @param {object} args */
   async tool(name, args) {
     const response = await fetch(`http://127.0.0.1:${this.servers[0].port}/mcp`, {
       method: 'POST',
@@ -118,7 +127,12 @@ export class Stage {
     return result.structuredContent;
   }
 
-  /** Records a case of clicks, as an agent and `runner` would. */
+  /**
+   * Records a case of clicks, as an agent and `runner` would.
+   * @param {import('./runner.mjs').Runner} runner
+   * @param {string} name
+   * @param {number} stepCount
+   */
   async record(runner, name, stepCount) {
     const { recording_id } = await this.tool('start_recording', { name, start_url: SHOP, wait_seconds: 0 });
     const path = `/runner/leases/${(await runner.claim()).id}`;
