@@ -89,6 +89,9 @@ pub struct Effects {
     /// An edit parted it from the step that led to its page, so replay first waits for the tab to be on that page.
     #[serde(skip_serializing_if = "is_default")]
     pub cut_off: bool,
+    /// Its imported file asserts that it navigates, so it fails if the tab stays where it is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub must_move: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

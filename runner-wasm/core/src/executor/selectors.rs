@@ -13,9 +13,6 @@ use crate::session::{Frame, Halt};
 
 const MAX_CANDIDATES: usize = 5;
 
-/// What Chrome's accessibility tree calls the parts inside a control, and the specification does not.
-const INNER_ROLES: [&str; 4] = ["generic", "image", "none", "StaticText"];
-
 /// An alternative, and the visible elements that it found.
 type Vote<'a> = (&'a Alternative, Vec<Handle>);
 
@@ -40,6 +37,14 @@ fn poll(votes: &[Vote<'_>]) -> Poll {
     } else {
         Poll::Unsupported(shared)
     }
+}
+
+/// What Chrome's accessibility tree calls the parts of a control or an icon, and the specification does not. Its
+/// internal roles, such as `LabelText`, have capitals.
+fn is_chromes_own(role: &str) -> bool {
+    ["generic", "image", "none"].contains(&role)
+        || role.starts_with("graphics-")
+        || role.starts_with(char::is_uppercase)
 }
 
 impl<H: Host> StepRun<'_, H> {
@@ -186,9 +191,7 @@ impl<H: Host> StepRun<'_, H> {
             Pick::Text(text) => ("text", text.as_str()),
             Pick::LinkText(text) => ("link_text", text.as_str()),
             Pick::PartialLinkText(text) => ("partial_link_text", text.as_str()),
-            Pick::Aria { name: None, role: Some(role) } if INNER_ROLES.contains(&role.as_str()) => {
-                ("css", "*")
-            }
+            Pick::Aria { name: None, role: Some(role) } if is_chromes_own(role) => ("css", "*"),
             Pick::Aria { name, role } => {
                 let role = role.clone().unwrap_or_else(|| Selector::ANY_ROLE.into());
                 return self.visible(frame, Selector::Role { role, name: name.clone() }, within).await;

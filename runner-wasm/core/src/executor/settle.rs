@@ -149,6 +149,9 @@ impl<H: Host> StepRun<'_, H> {
         let (awaited, lapses_at, kind, finding) = match activity.leaving(now) {
             Some(lapses_at) => ("the next page", lapses_at, FailureKind::Navigation, "it did not arrive"),
             None if self.awaits_dialog() => ("a dialog", None, FailureKind::Dialog, "none opened"),
+            None if self.step.effects.must_move && !activity.step.effects.moves() => {
+                ("the navigation that the imported step asserts", None, FailureKind::Assertion, "none began")
+            }
             None => return Ok(None),
         };
         let wait = if is_opening { self.wait.max(OPENING_LIMIT) } else { self.wait };

@@ -34,7 +34,8 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
         (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
         div.body.stack {
             p.step-sentence { (step.action.sentence(viewer.language())) }
-            @if step.is_imported() { (imported::particulars(viewer, step)) } @else { (evidence(page, number, step)) }
+            (imported::particulars(viewer, step))
+            @if !step.is_imported() || step.picture.is_some() { (evidence(page, number, step)) }
             @if page.frame.is_editable() { (form.around(controls(page, &form, kinds, buttons))) (mark_dialog) }
         }
     }
