@@ -15,6 +15,7 @@ use crate::connection::Connection;
 use crate::http;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+const FILE_TIMEOUT: Duration = Duration::from_secs(600);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Api {
@@ -57,6 +58,14 @@ impl Api {
         self.answer(self.request(Method::POST, path).json(body)).await
     }
 
+    pub async fn get_file(&self, path: &str) -> Result<Vec<u8>> {
+        self.body(self.request(Method::GET, path).timeout(FILE_TIMEOUT)).await
+    }
+
+    pub async fn post_file<T: DeserializeOwned>(&self, path: &str, file: Vec<u8>) -> Result<T> {
+        self.answer(self.request(Method::POST, path).timeout(FILE_TIMEOUT).body(file)).await
+    }
+
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let Connection { url, token } = &self.connection;
         let request = self.http.request(method, format!("{url}/api/v1{path}")).timeout(REQUEST_TIMEOUT);
@@ -64,6 +73,12 @@ impl Api {
     }
 
     async fn answer<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let body = self.body(request).await?;
+        serde_json::from_slice(&body)
+            .with_context(|| format!("cannot read the answer of {}", self.connection.url))
+    }
+
+    async fn body(&self, request: RequestBuilder) -> Result<Vec<u8>> {
         let url = &self.connection.url;
         let reply = send(url, request).await?;
         if !reply.status().is_success() {
@@ -73,8 +88,7 @@ impl Api {
                 refusal.map_or_else(|_| format!("{url} answered {status}"), |reply| reply.error.message);
             bail!(Failure { status: Some(status), message });
         }
-        let body = reply.bytes().await.map_err(|_| unreachable(url, "its answer broke off"))?;
-        serde_json::from_slice(&body).with_context(|| format!("cannot read the answer of {url}"))
+        Ok(reply.bytes().await.map_err(|_| unreachable(url, "its answer broke off"))?.into())
     }
 }
 

@@ -26,6 +26,7 @@ mod serve;
 mod shop;
 mod suite;
 mod terminal;
+mod transfer;
 
 use std::process::ExitCode;
 
@@ -70,6 +71,12 @@ enum Command {
     /// Run all of a project's cases, noting the source that each reaches, for `affected`
     #[command(after_help = EXIT_CODE_HELP)]
     Map(suite::Args),
+    /// Import Chrome DevTools Recorder files, Selenium IDE projects or an export
+    #[command(after_help = "The API token needs the scope test:write.")]
+    Import(transfer::ImportArgs),
+    /// Write a project as JSON that suits git and imports again
+    #[command(after_help = API_TOKEN_HELP)]
+    Export(transfer::ExportArgs),
     /// Record and replay a case on a sample shop, with a throwaway server and runner
     Demo(demo::Args),
     /// Serve the sample shop alone
@@ -94,6 +101,8 @@ async fn main() -> ExitCode {
         Command::Run(args) => return suite::exit_code(run::run(args).await),
         Command::Affected(args) => return suite::exit_code(affected::run(args).await),
         Command::Map(args) => return suite::exit_code(map::run(args).await),
+        Command::Import(args) => transfer::import(args).await,
+        Command::Export(args) => transfer::export(args).await,
         Command::Demo(args) => demo::run(args).await,
         Command::Shop(args) => shop::run(args).await,
         Command::Completions(args) => completions::run(args),

@@ -22,6 +22,7 @@ mod recordings;
 mod runs;
 mod server;
 mod text;
+mod transfer;
 mod vault;
 mod wakeups;
 

@@ -13,6 +13,7 @@ mod runs;
 mod schemas;
 mod secrets;
 mod tokens;
+mod transfer;
 
 use axum::http::header::{AUTHORIZATION, HOST, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};

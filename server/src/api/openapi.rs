@@ -10,6 +10,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 use super::{accounts, cases, hand, matching, projects, runs, schemas, secrets, tokens};
 use crate::json_schema::schema;
+use crate::transfer::{SCHEMA, SCHEMA_PATH};
 use crate::{Result, Server};
 
 pub(super) type Routes = OpenApiRouter<Server>;
@@ -27,10 +28,13 @@ pub(super) fn rest_routes() -> Router<Server> {
         runs::routes,
         matching::routes,
         hand::routes,
+        super::transfer::routes,
     ];
     let routes = domains.into_iter().fold(Routes::new(), |all, domain| all.merge(domain()));
     let (router, document) = Routes::new().nest(PREFIX, routes).split_for_parts();
     let document = completed(json!(document)).to_string();
+    let export_schema = ([(CONTENT_TYPE, "application/schema+json")], format!("{:#}\n", *SCHEMA));
+    let router = router.route(&format!("{PREFIX}{SCHEMA_PATH}"), get(export_schema));
     router.route(&format!("{PREFIX}/openapi.json"), get(([(CONTENT_TYPE, "application/json")], document)))
 }
 

@@ -135,7 +135,7 @@ impl Server {
     }
 }
 
-fn check_variables(variables: &BTreeMap<String, String>) -> Result<()> {
+pub(crate) fn check_variables(variables: &BTreeMap<String, String>) -> Result<()> {
     let problem = if variables.len() > MAX_VARIABLES {
         text!("must-be-at-most", most = MAX_VARIABLES)
     } else if !variables.keys().all(|name| is_name(name)) {

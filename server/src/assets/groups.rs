@@ -14,7 +14,7 @@ use crate::page::Page;
 use crate::text::text;
 use crate::{Error, Result, Server};
 
-const MAX_DEPTH: usize = 10;
+pub(crate) const MAX_DEPTH: usize = 10;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -85,20 +85,7 @@ impl Server {
     ) -> Result<Project> {
         self.project(caller, Scope::TestWrite, id).await?;
         let name = edit.name.map(|name| checked_name("name", &name)).transpose()?;
-        let sides = edit.viewport.iter().flat_map(|size| [("width", size.width), ("height", size.height)]);
-        if let Some((side, _)) = sides.into_iter().find(|(_, pixels)| !VIEWPORT_SIDE.contains(pixels)) {
-            let (least, most) = VIEWPORT_SIDE.into_inner();
-            return Err(Error::invalid(
-                format!("viewport.{side}"),
-                text!("must-be-between", least = least, most = most),
-            ));
-        }
-        if edit.step_timeout_ms.is_some_and(|wait| !(1..=MAX_STEP_TIMEOUT_MS).contains(&wait)) {
-            return Err(Error::invalid(
-                "step_timeout_ms",
-                format!("must be from 1 to {MAX_STEP_TIMEOUT_MS}"),
-            ));
-        }
+        check_limits(edit.viewport, edit.step_timeout_ms)?;
         self.change_project(caller, id, |project| {
             let settings = &mut project.settings.0;
             settings.viewport = edit.viewport.unwrap_or(settings.viewport);
@@ -170,4 +157,19 @@ impl Server {
         tx.commit().await?;
         Ok(project)
     }
+}
+
+pub(crate) fn check_limits(viewport: Option<Viewport>, step_timeout_ms: Option<u32>) -> Result<()> {
+    let sides = viewport.iter().flat_map(|size| [("width", size.width), ("height", size.height)]);
+    if let Some((side, _)) = sides.into_iter().find(|(_, pixels)| !VIEWPORT_SIDE.contains(pixels)) {
+        let (least, most) = VIEWPORT_SIDE.into_inner();
+        return Err(Error::invalid(
+            format!("viewport.{side}"),
+            text!("must-be-between", least = least, most = most),
+        ));
+    }
+    if step_timeout_ms.is_some_and(|wait| !(1..=MAX_STEP_TIMEOUT_MS).contains(&wait)) {
+        return Err(Error::invalid("step_timeout_ms", format!("must be from 1 to {MAX_STEP_TIMEOUT_MS}")));
+    }
+    Ok(())
 }

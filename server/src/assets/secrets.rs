@@ -12,6 +12,7 @@ use crate::accounts::{Caller, Role, Scope};
 use crate::db::{Json, Reader, Tx};
 use crate::ids::{EnvironmentId, OrgId, ProjectId};
 use crate::text::text;
+use crate::transfer::store::{awaited_names, stop_awaiting};
 use crate::{Error, Result, Server};
 
 const MAX_VALUE_BYTES: usize = 64 << 10;
@@ -73,6 +74,12 @@ impl Server {
             .collect())
     }
 
+    /// The names of those that an imported export refers to, and that have no value yet.
+    pub(crate) async fn awaited_secrets(&self, caller: &Caller, owner: &Owner) -> Result<Vec<String>> {
+        self.secret_owner(caller, Scope::TestRead, owner).await?;
+        awaited_names(self.db().reader(), owner.id()).await
+    }
+
     /// A secret that is replaced keeps its origins.
     pub(crate) async fn set_secret(
         &self,
@@ -89,11 +96,16 @@ impl Server {
         let mut tx = self.db().begin().await?;
         owner.check_name(&mut tx, &project, name).await?;
         let old = self.open_secrets(&mut *tx, owner.id()).await?.into_iter().find(|old| old.name == name);
+        // A file may name any origins, and only an admin may give a secret several.
+        let awaited = stop_awaiting(&mut tx, owner.id(), name).await?.filter(|origins| !origins.is_empty());
+        let awaited =
+            awaited.filter(|_| origin.is_none() && caller.authorise(Role::Admin, Some(&project)).is_ok());
         let origins = match (old, origin) {
             (Some(old), Some(origin)) if !old.origins.contains(&origin) => {
                 return Err(Error::invalid("origin", "is not one of this secret's. An admin can add it"));
             }
             (Some(old), _) => old.origins,
+            (None, _) if awaited.is_some() => awaited.unwrap_or_default(),
             (None, origin) => {
                 let own = || Some(Url::parse(&base_url?).ok()?.origin().ascii_serialization());
                 vec![origin.or_else(own).ok_or_else(|| Error::invalid("origin", text!("origin-required")))?]
@@ -158,6 +170,7 @@ impl Server {
             let sealed_value = self.vault().seal(&place(owner, name, origins), value)?;
             let sealed = SealedSecret { name: name.clone(), sealed_value, origins: Json(origins.clone()) };
             store::put_secret(tx, org, owner, &sealed).await?;
+            stop_awaiting(tx, owner, name).await?;
         }
         Ok(())
     }

@@ -27,6 +27,7 @@ mod runs;
 mod secrets;
 mod settings;
 mod shell;
+mod transfer;
 mod ui;
 mod viewer;
 
@@ -54,6 +55,7 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
         .merge(plans::routes())
         .merge(secrets::routes())
         .merge(settings::routes())
+        .merge(transfer::routes())
         .merge(live::routes())
         .merge(overview::routes())
         .merge(runs::routes())

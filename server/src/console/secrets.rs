@@ -107,6 +107,13 @@ pub(super) fn actions(
     }
 }
 
+/// Says which secrets an import has left to be set.
+pub(super) async fn awaited(viewer: &Viewer, owner: &Owner) -> Result<Markup> {
+    let names = viewer.server.awaited_secrets(&viewer.caller, owner).await?.join(", ");
+    let advice = t!(viewer, "secrets-awaited", names = &names);
+    Ok(html! { @if !names.is_empty() { div.body { p.callout.warn { (advice) } } } })
+}
+
 async fn submit(viewer: Viewer, owner: Owner, name: String, change: Change, form: Form) -> Result<Response> {
     let (server, caller) = (&viewer.server, &viewer.caller);
     let exists = server.list_secrets(caller, &owner).await?.iter().any(|secret| secret.name == name);

@@ -31,3 +31,4 @@ mod servers;
 mod services;
 mod storage;
 mod support;
+mod transfer;

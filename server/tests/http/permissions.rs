@@ -46,6 +46,8 @@ PUT /groups/{group_id} | test:write | project | {"name": "b"}
 GET /projects/{project_id}/plans | test:read | project
 match_cases | test:read | project | {"project_id": "{project_id}"}
 list_plans | test:read | project | {"project_id": "{project_id}"}
+GET /projects/{project_id}/export | test:read | project
+POST /projects/{project_id}/import | test:write | project | {"format": "cuecast-project", "version": 1}
 POST /projects/{project_id}/match | test:read | project | {}
 POST /projects/{project_id}/plans | test:write | project | {"name": "a", "case_ids": ["{case_id}"]}
 GET /plans/{plan_id} | test:read | project

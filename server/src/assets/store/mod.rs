@@ -52,7 +52,7 @@ pub(super) async fn projects(db: impl Reader<'_>, org: &OrgId) -> Result<Vec<Pro
     sql!("SELECT * FROM projects WHERE org_id = $1 ORDER BY created_at, id", org).all(db).await
 }
 
-pub(super) async fn update_project(tx: &mut Tx, project: &Project) -> Result<bool> {
+pub(crate) async fn update_project(tx: &mut Tx, project: &Project) -> Result<bool> {
     let Project { id, name, settings } = project;
     sql!("UPDATE projects SET name = $2, settings = $3 WHERE id = $1", id, name, settings).run(tx).await
 }
@@ -80,6 +80,7 @@ pub(crate) async fn secret_names(db: impl Reader<'_>, owner: &str) -> Result<Vec
 }
 
 pub(crate) async fn delete_secrets(tx: &mut Tx, owner: &str) -> Result<bool> {
+    crate::transfer::store::await_nothing(tx, owner).await?;
     sql!("DELETE FROM secrets WHERE owner_id = $1", owner).run(tx).await
 }
 

@@ -81,6 +81,7 @@ pub(super) fn actions(page: &ListPage<'_>) -> Markup {
         button type="button" data-opens="new-group" { (Icon::PLUS) (t!(viewer, "group-new")) }
         (ui::dialog("new-group", &t!(viewer, "group-new"), &form, controls(page, &form, None), &t!(viewer, "create")))
         @if let Some(branch) = current { (own_actions(page, branch)) }
+        @else { (crate::console::transfer::link(viewer, page.project)) }
     }
 }
 

@@ -66,8 +66,10 @@ pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> 
     let (frame, owner) = (Frame::load(&viewer, &id).await?, Owner::Case(id));
     let all = viewer.server.list_secrets(&viewer.caller, &owner).await?;
     let add = html! { @if frame.is_editable() { (secrets::adding(&viewer, &owner)) } };
+    let awaited = secrets::awaited(&viewer, &owner).await?;
     let content = html! {
         section.card {
+            (awaited)
             @if all.is_empty() { (ui::empty(LOCK, &t!(viewer, "case-secrets-none"), &t!(viewer, "case-secrets-advice"), add)) }
             @else {
                 header { p { (t!(viewer, "secrets-about")) } div.actions { (add) } }

@@ -91,7 +91,9 @@ pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<EnvironmentI
 async fn secrets_card(viewer: &Viewer, id: &EnvironmentId) -> Result<Markup> {
     let owner = Owner::Environment(id.clone());
     let all = viewer.server.list_secrets(&viewer.caller, &owner).await?;
+    let awaited = secrets::awaited(viewer, &owner).await?;
     let body = html! {
+        (awaited)
         @if all.is_empty() { p.body.muted { (t!(viewer, "environment-secrets-empty")) } }
         @else { ul.rows { @for secret in &all {
             @let deletion = t!(viewer, "environment-secret-delete-question", name = &secret.name);

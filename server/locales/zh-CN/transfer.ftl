@@ -1,0 +1,89 @@
+## The page
+
+transfer-title = 导入与导出
+transfer-import = 导入
+transfer-import-hint = 支持 Chrome DevTools Recorder 文件、Selenium IDE 项目和 CueCast 导出文件。不会删除项目中的任何内容。
+transfer-file = 文件
+transfer-file-hint = .json 或 .side 文件，最大 { $most } MB。其中的密码会存为密文，脚本不会被运行。
+transfer-conflict = 项目中已有不同的版本时
+transfer-conflict-keep = 保留项目中的
+transfer-conflict-keep-hint = 结果中会列出有差异的内容。
+transfer-conflict-replace = 用文件中的替换
+transfer-conflict-replace-hint = 用例的历史版本和报告都会保留。
+transfer-conflict-copy = 两者都保留
+transfer-conflict-copy-hint = 文件中的用例或计划会另存一份，名称后加“(imported)”。
+transfer-preview = 仅预览
+transfer-refused = 没有导入任何内容。文件{ $problem }。
+transfer-refused-at = 没有导入任何内容。文件中的 { $place }：{ $problem }。
+transfer-upload-broken = 没有完整上传，请重新发送
+transfer-imported = 导入结果
+transfer-previewed = 预览：没有做任何更改
+transfer-blocked = 有 { $count } 项需要处理之后才能运行。
+transfer-differing = 有差异的内容保持项目中的原样。如需采用文件中的版本，请重新导入，并选择替换或两者都保留。
+transfer-origins = 文件用到了此项目尚未允许的源。允许之后，用例才能访问它们。
+transfer-origins-ask-admin = 文件用到了此项目尚未允许的源。管理员在项目设置中允许之后，用例才能访问它们。
+transfer-needs-attention = 需要处理
+transfer-position = （文件中第 { $position } 条）
+transfer-remarks = { $count } 条转换说明
+transfer-kind-settings = 设置
+transfer-kind-environment = 环境
+transfer-kind-case = 用例
+transfer-kind-plan = 计划
+transfer-fate-created = 已创建
+transfer-fate-replaced = 已替换
+transfer-fate-copied = 已另存
+transfer-fate-unchanged = 无变化
+transfer-fate-differs = 有差异，未更改
+transfer-fate-skipped = 内容为空，已跳过
+transfer-export = 导出
+transfer-export-hint = 把整个项目存为一个适合放进 git 的 JSON 文件。
+transfer-export-about = 文件包含分组、用例、计划、环境和设置。密文只有名称，不含截图、历史版本和报告。
+transfer-download = 下载
+secrets-awaited = 导出文件不含密文的值。请用以下名称分别添加密文：{ $names }
+
+## Refusals. Each follows the file, or a place in it.
+
+import-empty = 是空的
+import-too-large = 超过了 { $most } MB
+import-truncated = 在第 { $line } 行第 { $column } 列结束，但 JSON 还不完整，可能被截断了
+import-not-json = 在第 { $line } 行第 { $column } 列不是有效的 JSON：{ $cause }
+import-bad-encoding = 在第 { $line } 行第 { $column } 列不是 UTF-8 或 UTF-16 编码，请另存为 UTF-8
+import-too-deep = 在第 { $line } 行第 { $column } 列的嵌套超过了 { $most } 层
+import-foreign = 是 JSON，但顶层既没有 Recorder 文件的“title”和“steps”，也没有 Selenium IDE 项目的“tests”和“suites”，也没有 CueCast 导出文件的“format”
+import-too-new = 的格式版本是 { $version }，此服务器最高只支持 { $known }，请升级 CueCast
+import-too-many-steps = 中的步骤总数超过了 { $most }，请拆分后再导入
+import-grows-too-large = 展开其中的测试和变量后超过了 { $most } MB，请拆分后再导入
+import-step-count = 必须有 1 到 { $most } 个步骤
+import-names-nothing = 引用了文件中不存在的内容
+import-repeated = 与前面的重复
+import-bad-target = 必须是“main”或一个地址
+import-no-address = 必须打开一个 http 或 https 地址
+import-nothing-to-do = 必须至少有一个实际执行的步骤
+
+## Remarks
+
+import-unsupported = `{ $command }` 没有对应的步骤。替换或删除这一步之后，用例才能运行。
+import-unknown-name = { $name } 没有定义。请把它加到某个环境中并在该环境运行，或修改这一步。
+import-secret-awaited = 用于 { $origins } 的密文“{ $name }”还没有值，请在运行前设置。
+import-made-secret = 它输入的值已存为密文。
+import-made-incognito = 它所在的套件让每个测试使用全新的浏览器，因此设为无痕用例。
+import-left-out-answer = 不需要 `{ $command }`：弹出对话框的那一步已带有回答。
+import-left-out-blank = 不需要用 `{ $command }` 打开非网页地址：每个用例都从新标签页开始。
+import-left-out-constant = `{ $command }` 不是一个步骤：它的值已写入用到它的步骤。
+import-left-out-end = 不需要 `{ $command }`：用例结束时会关闭它的标签页。
+import-left-out-idle = 已省略 `{ $command }`，因为它既不操作也不检查页面。
+import-left-out-option = 不需要对选项执行 `{ $command }`：上一步已经选中了它。
+import-left-out-pause = `{ $command }` 不是一个步骤：下一步等待元素的时间已相应延长。
+import-left-out-scrolling = 已省略框架的 `{ $command }`：每一步都会把元素滚动到可见位置。
+import-left-out-size = 已省略 `{ $command }`：窗口大小由项目设置决定。
+import-left-out-typing = 这个 `{ $command }` 只影响输入的内容，不再需要：填写步骤已包含结果。
+import-typing-joined = 这次输入已并入下一步，两者填写的是同一个输入框。
+import-replaces-text = 这一步会替换输入框中的文本，而 `sendKeys` 是在其后追加。
+import-navigation-unchecked = 它断言的页面跳转不会被检查：只检查第一个标签页的主页面中由点击、按键或输入引起的跳转。
+import-no-start = 它在第一步之前没有打开页面，因此从文件中的地址开始，而不是从其他测试结束的地方开始。
+import-script-scrolls = 这条 `runScript` 只是滚动页面，已转换为滚动步骤。
+import-only-down = 这一步只上下滚动，不左右滚动。
+import-no-offset = 这一步点击的是元素，而不是元素中指定的位置。
+import-only-enabled = 这一步只检查输入框是否可用，不检查是否只读。
+import-stricter-text = 只要元素的文本包含该内容，这一步就会失败，而不只是完全相同时。
+import-older-window = 从这里开始的步骤会等待较新的窗口关闭。如果它不会自己关闭，请添加一个按 Control+w 的步骤。

@@ -1,0 +1,256 @@
+//! Merging cases.
+//!
+//! A case of an export is its namesake in the same group. Another tool's test is the case that it was imported as
+//! before, wherever that is now, and is unchanged while the test is: the case itself changes with its first pass.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Action, Step};
+
+use super::{Merge, pair_up};
+use crate::Result;
+use crate::assets::editing::Note;
+use crate::assets::store::{cases, revisions};
+use crate::assets::{Case, Script};
+use crate::db::Json;
+use crate::ids::new_id;
+use crate::text::text;
+use crate::transfer::document::CaseEntry;
+use crate::transfer::export::Snapshot;
+use crate::transfer::foreign::{self, Foreign};
+use crate::transfer::reading::copy_name;
+use crate::transfer::report::{Fate, Item, Kind, Remark};
+use crate::transfer::store::{self, SourceRow};
+
+/// Keyed hashes of what a test's file knows it by, and of what it does.
+struct Stamp {
+    source: String,
+    digest: String,
+}
+
+impl Merge<'_> {
+    pub(super) async fn cases(&mut self, entries: Vec<CaseEntry>, foreign: &[Foreign]) -> Result<Vec<Item>> {
+        let stamps = entries.iter().zip(foreign).map(|(entry, foreign)| self.stamp(entry, foreign));
+        let stamps = stamps.collect::<Result<Vec<_>>>()?;
+        let sources = store::sources(self.tx, &self.old.project.id).await?;
+        let pairs = self.counterparts(&entries, &stamps, &sources);
+        let (mut items, mut namesakes, project) = (Vec::new(), HashMap::<_, u64>::new(), self.old);
+        for (index, (mut entry, pair)) in entries.into_iter().zip(pairs).enumerate() {
+            let (key, old) = (entry.key.clone(), pair.map(|(old, _)| &project.cases[old]));
+            let fate = match pair {
+                None => Fate::Created,
+                Some((_, true)) => Fate::Unchanged,
+                Some((_, false)) => self.fate_of_different(true),
+            };
+            if fate == Fate::Copied {
+                entry.name = copy_name(&entry.name);
+            }
+            let (id, name) = match old.filter(|_| !fate.is_written()) {
+                Some(old) => (old.id.clone(), old.name.clone()),
+                None => {
+                    let rank = *namesakes
+                        .entry((entry.group.clone(), entry.name.clone()))
+                        .and_modify(|it| *it += 1)
+                        .or_default();
+                    let case = self
+                        .write_case(entry, foreign.get(index), old.filter(|_| fate == Fate::Replaced), rank)
+                        .await?;
+                    if let Some(Stamp { source, digest }) = stamps.get(index) {
+                        let row = SourceRow {
+                            case_id: case.id.clone(),
+                            source: source.clone(),
+                            digest: digest.clone(),
+                        };
+                        store::put_source(self.tx, &self.caller.org, &row).await?;
+                    }
+                    (case.id, case.name)
+                }
+            };
+            items.push(Item::new(Kind::Case, &name, Some(id.as_str()), fate));
+            self.cases.insert(key, id);
+        }
+        Ok(items)
+    }
+
+    fn stamp(&self, entry: &CaseEntry, foreign: &Foreign) -> Result<Stamp> {
+        let (vault, content) =
+            (self.server.vault(), (&entry.name, &entry.base_url, &entry.start_url, &entry.steps));
+        Ok(Stamp {
+            source: vault.sign("import source", &foreign.id)?,
+            digest: vault.sign("import content", &content)?,
+        })
+    }
+
+    fn counterparts(
+        &self,
+        entries: &[CaseEntry],
+        stamps: &[Stamp],
+        sources: &[SourceRow],
+    ) -> Vec<Option<(usize, bool)>> {
+        let old = &self.old.cases;
+        let sources: HashMap<_, _> = sources.iter().map(|row| (&row.case_id, row)).collect();
+        let (mut by_source, mut by_name) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (index, case) in old.iter().enumerate() {
+            by_name.entry((self.old.path_of(case).to_vec(), case.name.clone())).or_default().push(index);
+            sources
+                .get(&case.id)
+                .into_iter()
+                .for_each(|row| by_source.entry(&row.source).or_default().push(index));
+        }
+        let source_of = |new: usize, case: usize| {
+            Some((stamps.get(new)?, *sources.get(&old[case].id)?))
+                .filter(|(stamp, row)| stamp.source == row.source)
+        };
+        let candidates = |new: usize| {
+            let entry = &entries[new];
+            let named = |name: String| by_name.get(&(entry.group.clone(), name));
+            let lists = [
+                stamps.get(new).and_then(|it| by_source.get(&it.source)),
+                named(entry.name.clone()),
+                named(copy_name(&entry.name)),
+            ];
+            let all = lists.into_iter().flatten().flatten().copied();
+            let mut all: Vec<_> =
+                all.filter(|case| old[*case].deleted_at.is_some() == entry.deleted).collect();
+            // A test may have been imported as a copy too.
+            all.sort_by_key(|case| old[*case].name == copy_name(&entry.name));
+            all
+        };
+        let is_same = |new: usize, case: usize| match source_of(new, case) {
+            Some((stamp, row)) => stamp.digest == row.digest,
+            None => self.is_like(&entries[new], &old[case]),
+        };
+        let may_differ = |new: usize, case: usize| {
+            // A namesake that another test of this file was imported as is that test's.
+            let is_spoken_for = || {
+                sources.get(&old[case].id).is_some_and(|row| stamps.iter().any(|it| it.source == row.source))
+            };
+            source_of(new, case).is_some() || (old[case].name == entries[new].name && !is_spoken_for())
+        };
+        pair_up(entries.len(), candidates, is_same, may_differ)
+    }
+
+    fn is_like(&self, entry: &CaseEntry, case: &Case) -> bool {
+        let (key, name, secrets) = (entry.key.clone(), entry.name.clone(), entry.secrets.clone());
+        CaseEntry { key, name, secrets, ..self.old.entry(case) } == *entry
+            && self.has_secrets(case.id.as_str(), &entry.secrets)
+    }
+
+    /// `rank` is its place among the file's namesakes, whose order an export takes from their age.
+    async fn write_case(
+        &mut self,
+        mut entry: CaseEntry,
+        foreign: Option<&Foreign>,
+        replaced: Option<&Case>,
+        rank: u64,
+    ) -> Result<Case> {
+        let id = replaced.map_or_else(|| new_id("case"), |old| old.id.clone());
+        let known = self.server.open_secrets(&mut **self.tx, id.as_str()).await?;
+        let new = foreign::conceal(&mut entry, foreign, known);
+        self.server.save_secrets(self.tx, &self.caller.org, id.as_str(), &new).await?;
+        self.await_secrets(id.as_str(), &entry.secrets).await?;
+        let CaseEntry {
+            name,
+            group,
+            deleted,
+            environment,
+            keeps_base_url,
+            base_url,
+            start_url,
+            incognito,
+            mut steps,
+            ..
+        } = entry;
+        replaced.into_iter().for_each(|old| keep_pictures(&old.script.0.steps, &mut steps));
+        // Another tool's file says nothing of environments.
+        let (environment_id, keeps_base_url) = match replaced.filter(|_| foreign.is_some()) {
+            Some(old) => (old.environment_id.clone(), old.keeps_base_url),
+            None => (environment.and_then(|name| self.environments.get(&name).cloned()), keeps_base_url),
+        };
+        let case = Case {
+            id,
+            project_id: self.old.project.id.clone(),
+            group_id: match replaced {
+                Some(old) => old.group_id.clone(),
+                None => self.group(&group).await?,
+            },
+            environment_id,
+            keeps_base_url,
+            name,
+            revision: replaced.map_or(1, |old| old.revision + 1),
+            verified_at: None,
+            deleted_at: None,
+            last_status: None,
+            script: Json(Script { base_url, start_url, incognito, steps }),
+        };
+        let now = self.server.now();
+        match replaced {
+            Some(_) => cases::revise(self.tx, self.caller, &case, now).await?,
+            None => cases::insert(self.tx, self.caller, &case, now + Duration::from_millis(rank)).await?,
+        };
+        revisions::set_note(self.tx, &case.id, case.revision, &Note::Imported).await?;
+        if deleted {
+            cases::set_deleted(self.tx, &case.id, Some(now)).await?;
+        }
+        Ok(case)
+    }
+}
+
+/// A file has no pictures, so a step that it leaves as it was keeps its own.
+fn keep_pictures(old: &[Step], new: &mut [Step]) {
+    let mut pictured: Vec<_> = old.iter().filter(|step| step.picture.is_some()).collect();
+    for step in new {
+        let same = pictured.iter().position(|old| old.action == step.action && old.context == step.context);
+        step.picture = same.and_then(|index| pictured.remove(index).picture.clone());
+    }
+}
+
+/// Says what keeps each case from running as the project now has it, and what became of the file's steps.
+pub(super) fn with_remarks(mut items: Vec<Item>, foreign: &[Foreign], project: &Snapshot) -> Vec<Item> {
+    let cases: HashMap<_, _> = project.cases.iter().map(|case| (case.id.as_str(), case)).collect();
+    for (index, item) in items.iter_mut().enumerate() {
+        let Some(case) = item.id.as_deref().and_then(|id| cases.get(id)) else { continue };
+        let foreign = foreign.get(index).filter(|_| item.outcome.is_written());
+        let at_step = |(index, remark): (usize, Remark)| Remark {
+            step: Some(index + 1),
+            position: foreign.and_then(|foreign| foreign.positions.get(index).copied()),
+            ..remark
+        };
+        item.remarks.extend(step_remarks(case, project, foreign.is_some()).into_iter().map(at_step));
+        item.remarks.extend(foreign.into_iter().flat_map(|foreign| foreign.remarks.clone()));
+        item.remarks.sort_by_key(|remark| (!remark.blocks, remark.position, remark.step));
+    }
+    items
+}
+
+/// Each with the index of its step.
+fn step_remarks(case: &Case, project: &Snapshot, names_passwords: bool) -> Vec<(usize, Remark)> {
+    let (steps, mut remarks) = (&case.script.0.steps, Vec::new());
+    for (index, step) in steps.iter().enumerate().filter(|(_, step)| !step.disabled) {
+        match &step.action {
+            Action::Unsupported { command, .. } => {
+                remarks.push((index, Remark::blocking(text!("import-unsupported", command = command))));
+            }
+            Action::Fill { value, .. }
+                if names_passwords && value.references().any(|each| matches!(each, Reference::Secret(_))) =>
+            {
+                remarks.push((index, Remark::new(text!("import-made-secret"))));
+            }
+            _ => {}
+        }
+    }
+    let owners = project.environments.iter().map(|it| it.id.as_str()).chain([case.id.as_str()]);
+    let unknown = Step::first_unknown_reference(steps, |reference| match reference {
+        Reference::Secret(name) => {
+            owners.clone().any(|owner| project.secrets_of(owner).any(|it| it.name == name))
+        }
+        Reference::Variable(name) => project.environments.iter().any(|it| it.variables.0.contains_key(name)),
+        Reference::Generated(_) => false,
+    });
+    remarks.extend(
+        unknown.map(|(index, name)| (index, Remark::blocking(text!("import-unknown-name", name = name)))),
+    );
+    remarks
+}
