@@ -6,11 +6,19 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::prelude::*;
 
-pub fn start() {
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub fn start(format: Format) {
     let chosen = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).from_env_lossy();
-    let output = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal());
+    let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    let output = match format {
+        Format::Text => output.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        Format::Json => output.json().flatten_event(true).with_span_list(false).boxed(),
+    };
     // A filter of its own, because a longer target in `RUST_LOG` would outrank a directive.
     tracing_subscriber::registry().with(chosen).with(filter_fn(cuecast_server::may_log)).with(output).init();
 }

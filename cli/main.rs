@@ -3,6 +3,7 @@
 mod affected;
 mod agent;
 mod api;
+mod backup;
 mod bridge;
 mod chrome;
 mod completions;
@@ -47,6 +48,10 @@ enum Command {
     ResetPassword(reset_password::Args),
     /// Run the server
     Serve(serve::Args),
+    /// Write the database, the pictures and the key to one file, while the server runs
+    Backup(backup::BackupArgs),
+    /// Bring a backup back, into a new data folder or an empty database
+    Restore(backup::RestoreArgs),
     /// Start a Chrome that takes the server's jobs
     #[command(after_help = "Needs CUECAST_URL and CUECAST_RUNNER_TOKEN. CUECAST_CHROME chooses the browser.")]
     Runner(runner::Args),
@@ -88,11 +93,16 @@ enum Command {
 #[tokio::main]
 async fn main() -> ExitCode {
     let command = Command::parse();
-    logging::start();
+    logging::start(match &command {
+        Command::Serve(args) => args.log_format,
+        _ => logging::Format::Text,
+    });
     let outcome = match command {
         Command::Init(args) => init::run(args).await,
         Command::ResetPassword(args) => reset_password::run(args).await,
         Command::Serve(args) => serve::run(args).await,
+        Command::Backup(args) => backup::back_up(args).await,
+        Command::Restore(args) => backup::restore(args).await,
         Command::Runner(args) => runner::run(args).await,
         Command::Extension(args) => extension::run(args),
         Command::Agent(command) => agent::run(command).await,

@@ -1,14 +1,16 @@
 //! `cuecast serve`: the server.
 
 use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use cuecast_server::{Bucket, Config, KEY_VARIABLE, Server, console_url};
+use anyhow::{Context, Result, anyhow};
+use cuecast_server::{Bucket, Config, KEY_VARIABLE, Limits, Retention, Server, console_url};
 use tokio::net::TcpListener;
 use url::Url;
 
-use crate::{extension, os};
+use crate::{extension, logging, os};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +22,24 @@ pub struct Args {
     /// The address that people use, such as https://cuecast.example.com, if a proxy is in front
     #[arg(long, value_name = "URL", env = "CUECAST_PUBLIC_URL", value_parser = public_url)]
     public_url: Option<Url>,
+    /// An address of its own on which to serve /metrics for Prometheus. It asks for no token
+    #[arg(long, value_name = "ADDR", env = "CUECAST_METRICS_LISTEN")]
+    metrics_listen: Option<SocketAddr>,
+    /// The form of the log, whose level RUST_LOG sets
+    #[arg(long, value_name = "FORMAT", env = "CUECAST_LOG_FORMAT", default_value = "text")]
+    pub log_format: logging::Format,
+    /// Delete runs this many days after they ended. By default they are kept
+    #[arg(long, value_name = "DAYS", env = "CUECAST_KEEP_RUNS", value_parser = days)]
+    keep_runs: Option<NonZeroU16>,
+    /// Delete runs' pictures this many days after they ended. By default they are kept with their runs
+    #[arg(long, value_name = "DAYS", env = "CUECAST_KEEP_PICTURES", value_parser = days)]
+    keep_pictures: Option<NonZeroU16>,
+    /// How many requests each person and each API token may make. A runner token may make ten times as many
+    #[arg(long, value_name = "N", env = "CUECAST_REQUESTS_PER_MINUTE", default_value_t = Limits::default().requests_per_minute)]
+    requests_per_minute: NonZeroU32,
+    /// How many of an organisation's jobs may wait for a runner
+    #[arg(long, value_name = "N", env = "CUECAST_MAX_QUEUED", default_value_t = Limits::default().queued_jobs)]
+    max_queued: NonZeroU32,
 }
 
 #[derive(clap::Args)]
@@ -58,15 +78,39 @@ pub async fn run(args: Args) -> Result<()> {
     os::allow_many_connections();
     let (listener, url) = listen(&args.listen).await?;
     let console = console_url(&args.public_url.clone().map_or_else(|| url.parse(), Ok)?);
-    let server = Server::open(Config { public_url: args.public_url, ..args.storage.into() }).await?;
+    let metrics = listen_for_metrics(args.metrics_listen).await?;
+    let config = Config {
+        public_url: args.public_url,
+        limits: Limits { requests_per_minute: args.requests_per_minute, queued_jobs: args.max_queued },
+        retention: Retention { runs: args.keep_runs, pictures: args.keep_pictures },
+        ..args.storage.into()
+    };
+    let server = Server::open(config).await?;
     let stop = os::stop_requested()?;
     println!("CueCast is listening on {url}");
     match server.set_up_link(&console).await? {
         Some(link) => println!("To create the owner's account, open this link. It works once.\n  {link}"),
         None => println!("The console is at {console}"),
     }
+    if let Some(metrics) = metrics {
+        println!("Metrics are at http://{}/metrics", metrics.local_addr()?);
+        let server = server.clone();
+        tokio::spawn(async move { server.serve_metrics(metrics).await });
+    }
     server.serve(listener, stop).await?;
     Ok(())
+}
+
+async fn listen_for_metrics(address: Option<SocketAddr>) -> Result<Option<TcpListener>> {
+    let Some(address) = address else { return Ok(None) };
+    TcpListener::bind(address)
+        .await
+        .map(Some)
+        .with_context(|| format!("cannot use {address} for --metrics-listen"))
+}
+
+fn days(text: &str) -> Result<NonZeroU16, &'static str> {
+    text.parse().map_err(|_| "give a whole number of days from 1 to 65535, or leave it out to keep them")
 }
 
 fn public_url(text: &str) -> Result<Url, &'static str> {

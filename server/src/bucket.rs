@@ -49,7 +49,7 @@ impl Bucket {
 }
 
 pub(crate) fn open_folder(path: &std::path::Path) -> Result<Box<dyn ObjectStore>> {
-    Ok(Box::new(LocalFileSystem::new_with_prefix(path)?.with_fsync(true)))
+    Ok(Box::new(LocalFileSystem::new_with_prefix(path)?.with_fsync(true).with_automatic_cleanup(true)))
 }
 
 /// Also proves that the store can be written to.

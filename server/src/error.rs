@@ -21,6 +21,8 @@ pub enum Error {
     Conflict(Text),
     #[error("{0}")]
     TooManyAttempts(Text),
+    #[error("{}", self.public_message())]
+    TooManyRequests { retry_seconds: u64 },
     /// The data folder, the key or the database cannot be used.
     #[error("{0}")]
     Storage(String),
@@ -53,6 +55,9 @@ impl Error {
         let message = inner.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
         let problem = match message.rsplit_once(", expected ") {
+            _ if message == "recursion limit exceeded" => {
+                return Self::invalid("body", "is nested more than 127 levels deep");
+            }
             _ if !inner.is_data() => {
                 format!("is not JSON, at line {} column {}", inner.line(), inner.column())
             }
@@ -84,6 +89,9 @@ impl Error {
             | Self::NotFound(text)
             | Self::Conflict(text)
             | Self::TooManyAttempts(text) => text.say(language),
+            Self::TooManyRequests { retry_seconds } => {
+                t!(language, "too-many-requests", seconds = *retry_seconds)
+            }
             Self::Invalid { field, problem } => format!("{field}: {}", problem.say(language)),
             Self::Storage(details) | Self::Unreachable(details) => {
                 tracing::error!("{details}");

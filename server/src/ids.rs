@@ -27,8 +27,8 @@ pub(crate) fn new_id<Id: From<String>>(prefix: &str) -> Id {
     format!("{prefix}_{:024x}", rand::random::<u128>() >> 32).into()
 }
 
-/// Begins with the time, so that a new job's rows lie together at the end of each index, in the order of submission.
-pub(crate) fn new_job_id(prefix: &str) -> JobId {
+/// Begins with the time, so that new rows lie together at the end of each index, in the order that they were made.
+pub(crate) fn new_ordered_id<Id: From<String>>(prefix: &str) -> Id {
     let micros = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
     format!("{prefix}_{micros:013x}{:011x}", rand::random::<u64>() >> 20).into()
 }

@@ -6,6 +6,8 @@
 mod accounts;
 mod api;
 mod assets;
+mod audit;
+mod backup;
 mod bucket;
 mod clock;
 mod console;
@@ -17,6 +19,7 @@ mod jobs;
 mod json_schema;
 mod matching;
 mod mcp;
+mod operating;
 mod page;
 mod recordings;
 mod runs;
@@ -27,11 +30,13 @@ mod vault;
 mod wakeups;
 
 pub use accounts::Setup;
+pub use backup::{BackedUp, Restored, back_up, restore};
 pub use bucket::Bucket;
 pub use clock::{Clock, SystemClock, Timestamp};
 pub use console::{SKILL_PATH, console_url, zip_extension};
 pub use error::{Error, Result};
 pub use ids::ProjectId;
+pub use operating::{Limits, Retention};
 pub use server::{Config, ExtensionFiles, Server};
 pub use vault::KEY_VARIABLE;
 

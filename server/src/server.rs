@@ -14,12 +14,15 @@ use crate::accounts::store::{self, Installation};
 use crate::bucket::{self, Bucket};
 use crate::db::Db;
 use crate::ids::new_id;
+use crate::operating::{Limiter, Limits, Metrics, Retention};
 use crate::vault::{KEY_FILE, KEY_VARIABLE, Vault};
 use crate::wakeups::Wakeups;
 use crate::{Clock, Error, Result, SystemClock, Timestamp, api};
 
 /// How long a stalled client can delay shutdown.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+const KEY_CHECK: &str = "key check";
+const PICTURES_FOLDER: &str = "pictures";
 
 /// Each file's path inside the extension, and its contents.
 pub type ExtensionFiles = &'static [(&'static str, &'static [u8])];
@@ -36,6 +39,8 @@ pub struct Config {
     pub public_url: Option<Url>,
     /// What the console offers for download.
     pub extension: ExtensionFiles,
+    pub limits: Limits,
+    pub retention: Retention,
 }
 
 impl Default for Config {
@@ -47,7 +52,38 @@ impl Default for Config {
             key: None,
             public_url: None,
             extension: &[],
+            limits: Limits::default(),
+            retention: Retention::default(),
         }
+    }
+}
+
+impl Config {
+    pub(crate) fn create_data_dir(&self) -> Result<()> {
+        create_private_dir(&self.data_dir.join(PICTURES_FOLDER)).map_err(|error| {
+            Error::Storage(format!("Cannot use {} as the data folder: {error}", self.data_dir.display()))
+        })
+    }
+
+    pub(crate) fn picture_store(&self) -> Result<Box<dyn ObjectStore>> {
+        self.pictures
+            .as_ref()
+            .map_or_else(|| bucket::open_folder(&self.data_dir.join(PICTURES_FOLDER)), Bucket::open)
+    }
+
+    pub(crate) fn vault(&self, may_create_key: bool) -> Result<Vault> {
+        self.key.as_ref().map_or_else(|| Vault::open(&self.data_dir, may_create_key), Vault::from_base64)
+    }
+
+    pub(crate) fn check_key(&self, vault: &Vault, installation: &Installation) -> Result<()> {
+        if vault.verifies(KEY_CHECK, &installation.server_id, &installation.key_check)? {
+            return Ok(());
+        }
+        let name = match self.key {
+            Some(_) => KEY_VARIABLE.to_owned(),
+            None => self.data_dir.join(KEY_FILE).display().to_string(),
+        };
+        Err(Error::Storage(format!("{name} is not this database's key. Restore the right one.")))
     }
 }
 
@@ -64,6 +100,9 @@ struct Shared {
     port: OnceLock<u16>,
     public_url: Option<Url>,
     extension: ExtensionFiles,
+    limiter: Limiter,
+    metrics: Metrics,
+    retention: Retention,
 }
 
 impl Server {
@@ -72,12 +111,8 @@ impl Server {
     }
 
     pub async fn open_with_clock(config: Config, clock: Arc<dyn Clock>) -> Result<Self> {
-        let pictures = config.data_dir.join("pictures");
-        create_private_dir(&pictures).map_err(|error| {
-            Error::Storage(format!("Cannot use {} as the data folder: {error}", config.data_dir.display()))
-        })?;
-        let objects =
-            config.pictures.as_ref().map_or_else(|| bucket::open_folder(&pictures), Bucket::open)?;
+        config.create_data_dir()?;
+        let objects = config.picture_store()?;
         let db = Db::open(&config.data_dir, config.database_url.as_deref()).await?;
         let (id, vault) = open_installation(&db, &config, &*objects).await?;
         Ok(Self(Arc::new(Shared {
@@ -89,6 +124,9 @@ impl Server {
             port: OnceLock::new(),
             public_url: config.public_url,
             extension: config.extension,
+            limiter: Limiter::new(config.limits),
+            metrics: Metrics::default(),
+            retention: config.retention,
         })))
     }
 
@@ -104,17 +142,23 @@ impl Server {
         let server = self.clone();
         let serving = axum::serve(listener, api::router(self)).with_graceful_shutdown(async move {
             shutdown.await;
+            tracing::info!("stopping");
             server.wakeups().close();
         });
         let upkeep = async {
             self.sweep_until_closed().await;
             tokio::time::sleep(SHUTDOWN_GRACE).await;
+            tracing::warn!("Some requests were still under way, and were cut off.");
         };
         tokio::select! {
-            result = serving.into_future() => result,
-            () = upkeep => Ok(()),
-            () = self.db().relay_notices() => Ok(()),
+            result = serving.into_future() => result?,
+            () = upkeep => {}
+            () = self.db().relay_notices() => {}
+            () = self.apply_retention(self.0.retention) => {}
         }
+        // Nothing is lost without it: the next start reads the log.
+        let _ = tokio::time::timeout(SHUTDOWN_GRACE, self.db().settle()).await;
+        Ok(())
     }
 
     pub(crate) fn id(&self) -> &str {
@@ -137,6 +181,14 @@ impl Server {
         self.0.db.wakeups()
     }
 
+    pub(crate) fn limiter(&self) -> &Limiter {
+        &self.0.limiter
+    }
+
+    pub(crate) fn metrics(&self) -> &Metrics {
+        &self.0.metrics
+    }
+
     pub(crate) fn now(&self) -> Timestamp {
         self.0.clock.now()
     }
@@ -157,16 +209,9 @@ impl Server {
 /// Ties the database to its key and its pictures on first use, so that a lost or swapped one is noticed before it is
 /// needed.
 async fn open_installation(db: &Db, config: &Config, pictures: &dyn ObjectStore) -> Result<(String, Vault)> {
-    const PURPOSE: &str = "key check";
     let mut tx = db.begin().await?;
     let existing = store::installation(&mut *tx).await?;
-    let (vault, key_name) = match &config.key {
-        Some(key) => (Vault::from_base64(key)?, KEY_VARIABLE.to_owned()),
-        None => (
-            Vault::open(&config.data_dir, existing.is_none())?,
-            config.data_dir.join(KEY_FILE).display().to_string(),
-        ),
-    };
+    let vault = config.vault(existing.is_none())?;
     let is_joining = existing.is_some() && db.is_shared();
     if !is_joining && (db.is_shared() || config.pictures.is_some()) {
         bucket::mark(pictures).await?;
@@ -175,15 +220,13 @@ async fn open_installation(db: &Db, config: &Config, pictures: &dyn ObjectStore)
         Some(installation) => installation,
         None => {
             let server_id = new_id("srv");
-            let new = Installation { key_check: vault.sign(PURPOSE, &server_id)?, server_id };
+            let new = Installation { key_check: vault.sign(KEY_CHECK, &server_id)?, server_id };
             store::insert_installation(&mut tx, &new).await?;
             new
         }
     };
     tx.commit().await?;
-    if !vault.verifies(PURPOSE, &installation.server_id, &installation.key_check)? {
-        return Err(Error::Storage(format!("{key_name} is not this database's key. Restore the right one.")));
-    }
+    config.check_key(&vault, &installation)?;
     if is_joining {
         bucket::check_mark(pictures).await?;
     }

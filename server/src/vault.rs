@@ -36,8 +36,7 @@ impl Vault {
             ))
         };
         if may_create && !path.exists() {
-            create_key(&path)
-                .map_err(|error| Error::Storage(format!("Cannot write {}: {error}", path.display())))?;
+            write_key(data_dir, &rand::random())?;
         }
         let key = std::fs::read(&path).map_err(|error| unusable(error.to_string()))?;
         Ok(Self::new(key.try_into().map_err(|_| unusable("it is not 32 bytes long".into()))?))
@@ -52,7 +51,7 @@ impl Vault {
         })
     }
 
-    fn new(key: [u8; 32]) -> Self {
+    pub fn new(key: [u8; 32]) -> Self {
         let keyed = |key: &[u8]| Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
         let derive = |purpose: &str| keyed(&key).chain_update(purpose).finalize().into_bytes();
         Self { cipher: XChaCha20Poly1305::new(&derive("seal")), mac: keyed(&derive("sign")) }
@@ -92,12 +91,18 @@ impl Vault {
     }
 }
 
-fn create_key(path: &Path) -> io::Result<()> {
+pub(crate) fn write_key(data_dir: &Path, key: &[u8; 32]) -> Result<()> {
+    let path = data_dir.join(KEY_FILE);
+    write_private(&path, key)
+        .map_err(|error| Error::Storage(format!("Cannot write {}: {error}", path.display())))
+}
+
+fn write_private(path: &Path, contents: &[u8]) -> io::Result<()> {
     let mut options = std::fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let mut file = options.write(true).create_new(true).open(path)?;
-    file.write_all(&rand::random::<[u8; 32]>())?;
+    file.write_all(contents)?;
     file.sync_all()
 }
 

@@ -4,6 +4,7 @@ refusal-not_found = Not found
 refusal-invalid = That did not work
 refusal-conflict = That did not work
 refusal-too_many_attempts = Too many attempts
+refusal-too_many_requests = Too many requests
 refusal-storage = The server has a problem
 
 error-no-page = There is nothing at this address.
@@ -26,6 +27,8 @@ is-wrong = is wrong
 
 session-ended = This session has ended. Sign in again.
 wrong-sign-in = The address or the password is wrong.
+too-many-requests = Too many requests in the last minute. Try again in { $seconds } s.
+queue-full = This organisation has { $most } jobs waiting, which is the limit. Let some finish or cancel them, and try again.
 too-many-passwords = Too many wrong passwords. Try again in { $seconds } s.
 set-up-already = This server has been set up, and the link is spent. Sign in instead.
 email-taken = { $email } already has an account here. Use another address, or another data folder.

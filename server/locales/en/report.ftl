@@ -59,6 +59,7 @@ report-recorded = Recorded
 report-replayed = This run
 report-picture = { $which }: the page at this step
 report-no-picture = No picture
+picture-expired = The picture was deleted for its age.
 report-picture-left-out = The picture is not in this file
 report-candidates = Candidates considered
 report-console-errors = Console errors

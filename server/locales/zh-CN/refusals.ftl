@@ -4,6 +4,7 @@ refusal-not_found = 未找到
 refusal-invalid = 请求有误
 refusal-conflict = 操作未完成
 refusal-too_many_attempts = 尝试次数过多
+refusal-too_many_requests = 请求过于频繁
 refusal-storage = 服务器出错
 
 error-no-page = 这个地址没有内容。
@@ -42,6 +43,8 @@ is-wrong = 不正确
 
 session-ended = 登录已失效，请重新登录。
 wrong-sign-in = 邮箱或密码不正确。
+too-many-requests = 最近一分钟的请求过多，请 { $seconds } 秒后再试。
+queue-full = 本组织已有 { $most } 个任务在排队，达到上限。请等待部分任务完成或取消它们后重试。
 too-many-passwords = 密码错误次数过多，请 { $seconds } 秒后再试。
 set-up-already = 服务器已完成初始化，该链接已失效。请直接登录。
 email-taken = { $email } 已有账号。请换一个邮箱或数据目录。

@@ -50,6 +50,7 @@ report-recorded = 录制时
 report-replayed = 本次运行
 report-picture = { $which }的页面截图
 report-no-picture = 没有截图
+picture-expired = 截图已超过保留期限，已被删除。
 report-picture-left-out = 文件中未包含这张截图
 report-candidates = 考虑过的候选元素
 report-console-errors = 控制台错误

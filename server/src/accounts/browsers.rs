@@ -12,6 +12,7 @@ use super::access::{RunnerCaller, hash_credential, new_credential};
 use super::store::people::{self, Person};
 use super::store::{browsers as store, tokens};
 use super::tokens::LAST_USE_PRECISION;
+use crate::audit::{Actor, AuditAction};
 use crate::db::commit;
 use crate::ids::{TokenId, new_id};
 use crate::{Error, Result, Server};
@@ -51,6 +52,7 @@ impl Server {
     pub(crate) async fn pair_browser(&self, Pair { code, device }: Pair) -> Result<Paired> {
         let spent =
             || Error::Unauthenticated("This code has been used or has expired. Reload the console.".into());
+        self.limiter().admit_stranger()?;
         let now = self.now();
         let mut tx = self.db().begin().await?;
         let session = store::take_code(&mut tx, &hash_credential(&code), now).await?.ok_or_else(spent)?;
@@ -60,13 +62,15 @@ impl Server {
             org: person.membership().map_err(|_| spent())?.0,
             token: new_id("tok"),
             token_hash: hash_credential(&credential),
-            owner: Some(person.user_id),
+            owner: Some(person.user_id.clone()),
         };
         store::unpair_session(&mut tx, &session, None, now).await?;
         store::insert(&mut tx, &browser, &session, now, now + IDLE_LIFETIME).await?;
+        let pairing = AuditAction::BrowserPaired.of(&browser.token, device.name.trim());
         if !self.enrol_browser(&mut tx, &browser, &person.email, device).await? {
             return Err(revoked());
         }
+        self.audit(&mut tx, Actor::person(&browser.org, &person.user_id, &person.email), pairing).await?;
         store::delete_replaced(&mut tx).await?;
         tx.commit().await?;
         Ok(Paired { credential, pairing_id: browser.token.to_string() })
@@ -90,6 +94,7 @@ impl Server {
         if found.revoked_at.is_some() || found.expires_at <= now {
             return Err(ended());
         }
+        self.limiter().admit_runner(found.id.as_str())?;
         if found.last_used_at + LAST_USE_PRECISION <= now {
             commit!(self.db(), for found.id, |tx| store::extend(tx, &found.id, now, now + IDLE_LIFETIME))?;
         }

@@ -12,8 +12,8 @@ use super::passwords::hash_password;
 use super::sessions::SignedIn;
 use super::setup::checked_email;
 use super::store::people::{self, Invitation};
+use crate::audit::{Actor, AuditAction, Change};
 use crate::console::console_url;
-use crate::db::commit;
 use crate::ids::{InvitationId, new_id};
 use crate::text::text;
 use crate::{Error, Result, Server};
@@ -41,6 +41,10 @@ fn role_to_invite(role: Role) -> Role {
     if role == Role::Owner { Role::Owner } else { Role::Admin }
 }
 
+fn change_of(invitation: &Invitation, action: AuditAction) -> Change {
+    action.of(&invitation.id, &invitation.email).with_role(invitation.role)
+}
+
 impl Server {
     pub(crate) async fn invite(&self, caller: &Caller, email: &str, role: Role) -> Result<IssuedInvitation> {
         let inviter = caller.person(role_to_invite(role))?;
@@ -57,6 +61,7 @@ impl Server {
         let (org_id, expires_at) = (caller.org.clone(), self.now() + LIFETIME);
         let invitation = Invitation { id: new_id("inv"), org_id, email, role, expires_at };
         people::insert_invitation(&mut tx, &invitation, &hash_credential(&code), &inviter).await?;
+        self.audit(&mut tx, caller, change_of(&invitation, AuditAction::MemberInvited)).await?;
         tx.commit().await?;
         let url = PlainSecret::new(format!("{}join?code={}", console_url(&caller.server_url), code.expose()));
         Ok(IssuedInvitation { url, code, invitation })
@@ -72,7 +77,11 @@ impl Server {
         let invitation =
             open.iter().find(|each| each.id == *id).ok_or_else(|| Error::unknown("invitation"))?;
         caller.authorise(role_to_invite(invitation.role), None)?;
-        commit!(self.db(), |tx| people::delete_invitations_of(tx, invitation))
+        let mut tx = self.db().begin().await?;
+        if people::delete_invitations_of(&mut tx, invitation).await? {
+            self.audit(&mut tx, caller, change_of(invitation, AuditAction::InvitationWithdrawn)).await?;
+        }
+        Ok(tx.commit().await?)
     }
 
     pub(crate) async fn invitation(&self, code: &PlainSecret) -> Result<Invitation> {
@@ -102,6 +111,8 @@ impl Server {
             ));
         }
         people::insert_membership(&mut tx, org_id, &user, *role).await?;
+        let joining = AuditAction::MemberJoined.of(&user, email).with_role(*role);
+        self.audit(&mut tx, Actor::person(org_id, &user, email), joining).await?;
         tx.commit().await?;
         self.open_session(&user, Some(org_id)).await
     }

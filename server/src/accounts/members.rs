@@ -4,6 +4,7 @@ use super::access::{Caller, Role};
 use super::store;
 use super::store::browsers;
 use super::store::people::{self, Member};
+use crate::audit::{AuditAction, AuditDetails};
 use crate::db::commit;
 use crate::error::checked_name;
 use crate::ids::{OrgId, UserId};
@@ -46,6 +47,9 @@ impl Server {
         // Otherwise a link that they kept would give them back what they lose here.
         if role != Some(member.role) {
             people::delete_invitations_by(&mut tx, &caller.org, user).await?;
+            let action = if role.is_some() { AuditAction::RoleChanged } else { AuditAction::MemberRemoved };
+            let details = AuditDetails { previous_role: Some(member.role), role, ..AuditDetails::default() };
+            self.audit(&mut tx, caller, action.of(user, &member.email).with(details)).await?;
         }
         match role {
             Some(role) => people::set_role(&mut tx, &caller.org, user, role).await?,

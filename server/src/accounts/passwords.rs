@@ -9,7 +9,9 @@ use tokio::sync::Semaphore;
 use super::setup::checked_email;
 use super::store::browsers;
 use super::store::people::{self, Person, User};
-use crate::db::commit;
+use crate::audit::{Actor, AuditAction};
+use crate::db::{Tx, commit};
+use crate::ids::{OrgId, UserId};
 use crate::text::text;
 use crate::{Error, Result, Server};
 
@@ -23,6 +25,7 @@ static HASHING: Semaphore = Semaphore::const_new(2);
 impl Server {
     /// An unknown address takes as long as a wrong password, and gets the same answer.
     pub(super) async fn check_password(&self, email: &str, password: &SecretString) -> Result<User> {
+        self.limiter().admit_stranger()?;
         let (subject, now) = (self.attempt_subject(email)?, self.now());
         // Counted before it is checked, so that attempts made at once cannot pass the limit.
         let mut tx = self.db().begin().await?;
@@ -60,6 +63,8 @@ impl Server {
         let mut tx = self.db().begin().await?;
         people::set_password(&mut tx, &user.id, &hash, &person.hash).await?;
         browsers::unpair_others(&mut tx, &user.id, &person.hash, self.now()).await?;
+        let actor = |org: &OrgId| Actor::person(org, &user.id, &person.email);
+        self.audit_password(&mut tx, &user.id, &person.email, actor).await?;
         Ok(tx.commit().await?)
     }
 
@@ -77,7 +82,22 @@ impl Server {
         people::set_password(&mut tx, &user.id, &hash, "").await?;
         browsers::unpair_others(&mut tx, &user.id, "", self.now()).await?;
         people::forget_attempts(&mut tx, &self.attempt_subject(&email)?).await?;
+        self.audit_password(&mut tx, &user.id, &email, Actor::operator).await?;
         Ok(tx.commit().await?)
+    }
+
+    /// One password opens all of a user's organisations, so each of them is told.
+    async fn audit_password(
+        &self,
+        tx: &mut Tx,
+        user: &UserId,
+        email: &str,
+        actor: impl Fn(&OrgId) -> Actor,
+    ) -> Result<()> {
+        for membership in people::memberships(&mut **tx, user).await? {
+            self.audit(tx, actor(&membership.id), AuditAction::PasswordChanged.of(user, email)).await?;
+        }
+        Ok(())
     }
 
     fn attempt_subject(&self, email: &str) -> Result<String> {

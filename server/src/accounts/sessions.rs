@@ -69,7 +69,8 @@ impl Server {
             return Err(Error::Unauthenticated("This needs a session, not a token. Sign in first.".into()));
         }
         let person = people::person(self.db().reader(), &hash_credential(credential), self.now()).await?;
-        person.ok_or_else(|| Error::Unauthenticated(text!("session-ended")))
+        let person = person.ok_or_else(|| Error::Unauthenticated(text!("session-ended")))?;
+        self.limiter().admit_caller(person.user_id.as_str()).map(|()| person)
     }
 
     pub(crate) async fn session(&self, person: Person) -> Result<Session> {

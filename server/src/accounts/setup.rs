@@ -10,6 +10,7 @@ use super::passwords::hash_password;
 use super::sessions::SignedIn;
 use super::store::{self, people};
 use super::tokens::{NewToken, TokenKind};
+use crate::audit::{Actor, AuditAction};
 use crate::db::Tx;
 use crate::error::checked_name;
 use crate::ids::{OrgId, ProjectId, UserId, new_id};
@@ -48,8 +49,10 @@ impl Server {
         let founding = Founding { email, password, organisation: project, project };
         let Founded { mut tx, org, owner, project_id } = self.found(founding).await?;
         let first = |kind| NewToken { name: "First token".into(), kind: Some(kind), ..NewToken::default() };
-        let api_token = self.issue_token(&mut tx, &org, &owner, first(TokenKind::Api)).await?.secret;
-        let runner_token = self.issue_token(&mut tx, &org, &owner, first(TokenKind::Runner)).await?.secret;
+        let operator = || Actor::operator(&org);
+        let api_token = self.issue_token(&mut tx, operator(), &owner, first(TokenKind::Api)).await?.secret;
+        let runner_token =
+            self.issue_token(&mut tx, operator(), &owner, first(TokenKind::Runner)).await?.secret;
         tx.commit().await?;
         Ok(Setup { project_id, api_token, runner_token })
     }
@@ -96,6 +99,8 @@ impl Server {
         }
         store::insert_organisation(&mut tx, &org, &organisation, now).await?;
         people::insert_membership(&mut tx, &org, &owner, Role::Owner).await?;
+        let joining = AuditAction::MemberJoined.of(&owner, &email).with_role(Role::Owner);
+        self.audit(&mut tx, Actor::person(&org, &owner, &email), joining).await?;
         assets::store::insert_project(&mut tx, &org, &project_id, &project, now).await?;
         Ok(Founded { tx, org, owner, project_id })
     }

@@ -8,9 +8,10 @@ use utoipa::ToSchema;
 
 use super::access::{Caller, Role, Scope, hash_credential, new_credential};
 use super::store::tokens::{self as store, Token};
+use crate::audit::{Actor, AuditAction, AuditDetails, Change};
 use crate::db::{Json, Tx, commit, text_enum};
 use crate::error::checked_name;
-use crate::ids::{OrgId, ProjectId, TokenId, UserId, new_id};
+use crate::ids::{ProjectId, TokenId, UserId, new_id};
 use crate::{Error, Result, Server};
 
 /// Noting every use would make each request a write.
@@ -75,7 +76,7 @@ impl Server {
             self.runner(caller, Role::Admin, runner).await?;
         }
         let mut tx = self.db().begin().await?;
-        let issued = self.issue_token(&mut tx, &caller.org, &creator, new).await?;
+        let issued = self.issue_token(&mut tx, caller.into(), &creator, new).await?;
         tx.commit().await?;
         Ok(issued)
     }
@@ -83,7 +84,7 @@ impl Server {
     pub(super) async fn issue_token(
         &self,
         tx: &mut Tx,
-        org: &OrgId,
+        actor: Actor,
         creator: &UserId,
         new: NewToken,
     ) -> Result<IssuedToken> {
@@ -95,7 +96,7 @@ impl Server {
         };
         let token = Token {
             id: new_id("tok"),
-            org_id: org.clone(),
+            org_id: actor.org.clone(),
             kind,
             name: checked_name("name", &new.name)?,
             hash: hash_credential(&secret),
@@ -109,6 +110,7 @@ impl Server {
             last_used_at: None,
         };
         store::insert(tx, &token).await?;
+        self.audit(tx, actor, creation_of(&token)).await?;
         Ok(IssuedToken { secret, token })
     }
 
@@ -122,13 +124,18 @@ impl Server {
         if !store::replace_hash(&mut tx, &token, self.now()).await? {
             return Err(Error::Conflict("This token has expired or was revoked. Make a new one.".into()));
         }
+        self.audit(&mut tx, caller, AuditAction::TokenRotated.of(id, &token.name)).await?;
         tx.commit().await?;
         Ok(IssuedToken { secret, token })
     }
 
     pub(crate) async fn revoke_token(&self, caller: &Caller, id: &TokenId) -> Result<()> {
-        self.token(caller, id).await?;
-        commit!(self.db(), |tx| store::revoke(tx, id, self.now()))
+        let token = self.token(caller, id).await?;
+        let mut tx = self.db().begin().await?;
+        if store::revoke(&mut tx, id, self.now()).await? {
+            self.audit(&mut tx, caller, AuditAction::TokenRevoked.of(id, &token.name)).await?;
+        }
+        Ok(tx.commit().await?)
     }
 
     pub(crate) async fn set_default_runner(
@@ -137,13 +144,18 @@ impl Server {
         id: &TokenId,
         runner: Option<&RunnerId>,
     ) -> Result<()> {
-        if self.token(caller, id).await?.kind == TokenKind::Runner {
+        let token = self.token(caller, id).await?;
+        if token.kind == TokenKind::Runner {
             return Err(Error::Conflict("Only an API token has a default runner.".into()));
         }
         if let Some(runner) = runner {
             self.runner(caller, Role::Admin, runner).await?;
         }
-        commit!(self.db(), |tx| store::set_default_runner(tx, id, runner))
+        let mut tx = self.db().begin().await?;
+        store::set_default_runner(&mut tx, id, runner).await?;
+        let details = AuditDetails { runner_id: runner.cloned(), ..AuditDetails::default() };
+        self.audit(&mut tx, caller, AuditAction::DefaultRunnerSet.of(id, &token.name).with(details)).await?;
+        Ok(tx.commit().await?)
     }
 
     async fn token(&self, caller: &Caller, id: &TokenId) -> Result<Token> {
@@ -172,9 +184,27 @@ impl Server {
                 TokenKind::Runner => "That is an API token. A runner needs a runner token.",
             });
         }
+        match kind {
+            TokenKind::Api => self.limiter().admit_caller(token.id.as_str())?,
+            TokenKind::Runner => self.limiter().admit_runner(token.id.as_str())?,
+        }
         if token.last_used_at.is_none_or(|last| last + LAST_USE_PRECISION <= now) {
             commit!(self.db(), for token.id, |tx| store::note_use(tx, &token, now))?;
         }
         Ok(token)
     }
+}
+
+fn creation_of(token: &Token) -> Change {
+    let (action, scopes) = match token.kind {
+        TokenKind::Api => (AuditAction::ApiTokenCreated, Some(token.scopes.0.clone())),
+        TokenKind::Runner => (AuditAction::RunnerTokenCreated, None),
+    };
+    action.of(&token.id, &token.name).with(AuditDetails {
+        scopes,
+        project_ids: token.project_ids.clone().map(|range| range.0),
+        expires_at: token.expires_at,
+        runner_id: token.default_runner_id.clone(),
+        ..AuditDetails::default()
+    })
 }

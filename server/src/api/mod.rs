@@ -1,6 +1,7 @@
 //! The HTTP entrances, and what they share.
 
 mod accounts;
+mod audit;
 mod cases;
 mod extract;
 mod hand;
@@ -15,8 +16,9 @@ mod secrets;
 mod tokens;
 mod transfer;
 
-use axum::http::header::{AUTHORIZATION, HOST, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{AUTHORIZATION, HOST, RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
+use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
@@ -26,7 +28,7 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use url::Url;
 
 pub(crate) use self::extract::{USUAL_BODY_BYTES, read_body};
-use crate::{Error, Result, Server, console, mcp};
+use crate::{Error, Result, Server, console, mcp, operating};
 
 /// Room for a few uploads of the largest size, in base64.
 pub(crate) const MAX_BODY_BYTES: usize = 64 << 20;
@@ -35,6 +37,7 @@ pub(crate) fn router(server: &Server) -> Router {
     let server_id = HeaderValue::from_str(server.id()).ok();
     Router::new()
         .route("/healthz", get("ok\n"))
+        .route("/readyz", get(operating::ready))
         .nest(PREFIX, runner::routes())
         .merge(openapi::rest_routes())
         .merge(mcp::routes(server))
@@ -44,6 +47,7 @@ pub(crate) fn router(server: &Server) -> Router {
             X_CONTENT_TYPE_OPTIONS,
             HeaderValue::from_static("nosniff"),
         ))
+        .layer(from_fn_with_state(server.clone(), operating::observe))
         .with_state(server.clone())
 }
 
@@ -78,6 +82,7 @@ impl Error {
             Self::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid"),
             Self::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
             Self::TooManyAttempts(_) => (StatusCode::TOO_MANY_REQUESTS, "too_many_attempts"),
+            Self::TooManyRequests { .. } => (StatusCode::TOO_MANY_REQUESTS, "too_many_requests"),
             Self::Storage(_) => (StatusCode::INTERNAL_SERVER_ERROR, "storage"),
             Self::Unreachable(_) => (StatusCode::SERVICE_UNAVAILABLE, "storage"),
         }
@@ -88,8 +93,12 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let (status, code) = self.http_status();
         let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
+        let pause = match self {
+            Self::TooManyRequests { retry_seconds } => Some([(RETRY_AFTER, retry_seconds)]),
+            _ => None,
+        };
         let error = ErrorBody { code: code.to_owned(), message: self.public_message() };
         // The console makes a page of the error itself.
-        (status, challenge, Extension(self), Json(ErrorReply { error })).into_response()
+        (status, challenge, pause, Extension(self), Json(ErrorReply { error })).into_response()
     }
 }

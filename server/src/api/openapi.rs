@@ -8,7 +8,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{accounts, cases, hand, matching, projects, runs, schemas, secrets, tokens};
+use super::{accounts, audit, cases, hand, matching, projects, runs, schemas, secrets, tokens};
 use crate::json_schema::schema;
 use crate::transfer::{SCHEMA, SCHEMA_PATH};
 use crate::{Result, Server};
@@ -22,6 +22,7 @@ pub(super) fn rest_routes() -> Router<Server> {
     let domains = [
         accounts::routes,
         tokens::routes,
+        audit::routes,
         projects::routes,
         cases::routes,
         secrets::routes,

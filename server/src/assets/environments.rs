@@ -129,7 +129,7 @@ impl Server {
         if let Some(plan) = plans.iter().find(|plan| plan.environment_id.as_ref() == Some(id)) {
             return Err(Error::Conflict(text!("environment-in-use", plan = &plan.name)));
         }
-        super::store::delete_secrets(&mut tx, id.as_str()).await?;
+        self.delete_secrets(&mut tx, caller, id.as_str()).await?;
         store::delete_environment(&mut tx, id).await?;
         Ok(tx.commit().await?)
     }

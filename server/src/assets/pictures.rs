@@ -10,6 +10,7 @@ use crate::accounts::{Caller, RunnerCaller, Scope};
 use crate::db::commit;
 use crate::ids::{JobId, OrgId};
 use crate::jobs::{self, JobRow};
+use crate::text::text;
 use crate::{Error, Result, Server};
 
 pub(crate) const MAX_PICTURE_BYTES: usize = 8 << 20;
@@ -93,9 +94,18 @@ impl Server {
     /// A picture that `job` took. Whoever may read the job's report may see it.
     pub(crate) async fn picture(&self, job: &JobRow, id: &PictureId) -> Result<Bytes> {
         if store::picture_job(self.db().reader(), &job.org_id, id).await?.as_ref() != Some(&job.id) {
-            return Err(Error::NotFound("The runner has not sent that picture.".into()));
+            return Err(Error::NotFound(match job.pictures_expired {
+                true => text!("picture-expired"),
+                false => "The runner has not sent that picture.".into(),
+            }));
         }
-        Ok(self.objects().get(&location(job, id)).await?.bytes().await?)
+        match self.objects().get(&location(job, id)).await {
+            Err(object_store::Error::NotFound { .. }) => {
+                tracing::warn!(job = %job.id, picture = %id, "The picture store lacks a picture.");
+                Err(Error::NotFound("That picture is no longer stored.".into()))
+            }
+            found => Ok(found?.bytes().await?),
+        }
     }
 }
 
@@ -103,6 +113,6 @@ fn location(job: &JobRow, id: &PictureId) -> Path {
     file_of(&job.org_id, &job.id, id)
 }
 
-fn file_of(org: &OrgId, job: &JobId, id: &PictureId) -> Path {
+pub(crate) fn file_of(org: &OrgId, job: &JobId, id: &PictureId) -> Path {
     Path::from_iter([org.as_str(), job.as_str(), &format!("{id}.jpg")])
 }

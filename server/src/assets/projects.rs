@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use super::{Project, addresses, store};
 use crate::accounts::{Caller, Need, Role, Scope};
+use crate::audit::AuditAction;
 use crate::db::{Json, commit};
 use crate::error::checked_name;
 use crate::ids::{ProjectId, new_id};
@@ -152,7 +153,13 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let project = store::project(&mut *tx, &caller.org, id).await?;
         let mut project = project.ok_or_else(|| Error::unknown("project"))?;
+        let old_origins = project.settings.0.allowed_origins.clone();
         change(&mut project)?;
+        let origins = &project.settings.0.allowed_origins;
+        if *origins != old_origins {
+            let change = AuditAction::AllowedOriginsSet.of(id, &project.name).with_origins(origins);
+            self.audit(&mut tx, caller, change).await?;
+        }
         store::update_project(&mut tx, &project).await?;
         tx.commit().await?;
         Ok(project)

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use super::addresses::{checked_origin, checked_origins};
 use super::store::{self, SealedSecret};
 use crate::accounts::{Caller, Role, Scope};
+use crate::audit::AuditAction;
 use crate::db::{Json, Reader, Tx};
 use crate::ids::{EnvironmentId, OrgId, ProjectId};
 use crate::text::text;
@@ -112,7 +113,7 @@ impl Server {
             }
         };
         let secret = Secret { name: name.to_owned(), value: draft.value, origins };
-        self.save_secrets(&mut tx, &caller.org, owner.id(), &[secret]).await?;
+        self.save_secrets(&mut tx, caller, owner.id(), &[secret]).await?;
         Ok(tx.commit().await?)
     }
 
@@ -129,7 +130,9 @@ impl Server {
         let mut tx = self.db().begin().await?;
         let old = self.open_secrets(&mut *tx, owner.id()).await?.into_iter().find(|old| old.name == name);
         let secret = Secret { origins, ..old.ok_or_else(|| Error::unknown("secret"))? };
-        self.save_secrets(&mut tx, &caller.org, owner.id(), &[secret]).await?;
+        let change = AuditAction::SecretOriginsSet.of(owner.id(), name).with_origins(&secret.origins);
+        self.audit(&mut tx, caller, change).await?;
+        self.seal_secrets(&mut tx, &caller.org, owner.id(), &[secret]).await?;
         Ok(tx.commit().await?)
     }
 
@@ -139,6 +142,7 @@ impl Server {
         if !store::delete_secret(&mut tx, owner.id(), name).await? {
             return Err(Error::unknown("secret"));
         }
+        self.audit(&mut tx, caller, AuditAction::SecretDeleted.of(owner.id(), name)).await?;
         Ok(tx.commit().await?)
     }
 
@@ -160,6 +164,27 @@ impl Server {
     }
 
     pub(crate) async fn save_secrets(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        owner: &str,
+        secrets: &[Secret],
+    ) -> Result<()> {
+        for Secret { name, origins, .. } in secrets {
+            self.audit(tx, caller, AuditAction::SecretSet.of(owner, name).with_origins(origins)).await?;
+        }
+        self.seal_secrets(tx, &caller.org, owner, secrets).await
+    }
+
+    pub(crate) async fn delete_secrets(&self, tx: &mut Tx, caller: &Caller, owner: &str) -> Result<()> {
+        for name in store::secret_names(&mut **tx, owner).await? {
+            self.audit(tx, caller, AuditAction::SecretDeleted.of(owner, &name)).await?;
+        }
+        store::delete_secrets(tx, owner).await.map(drop)
+    }
+
+    /// Leaves no audit event, which suits a recording's secrets until it is saved.
+    pub(crate) async fn seal_secrets(
         &self,
         tx: &mut Tx,
         org: &OrgId,

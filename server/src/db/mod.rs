@@ -1,6 +1,7 @@
 //! Connections, and the small vocabulary in which the store modules write SQL.
 
 mod column;
+mod copy;
 mod postgres;
 mod sqlite;
 mod tx;
@@ -14,6 +15,7 @@ use sqlx::migrate::MigrateError;
 use sqlx::{Any, AnyPool, Arguments, AssertSqlSafe, Executor};
 
 pub(crate) use column::{Column, Json, Param, read, row, text_enum};
+pub(crate) use copy::{Copier, Schema, Table};
 pub(crate) use postgres::is_outage;
 use tx::Open;
 pub(crate) use tx::Tx;
@@ -21,6 +23,8 @@ pub(crate) use tx::Tx;
 use crate::wakeups::Wakeups;
 use crate::{Error, Result};
 
+/// SQLite's, in the data folder.
+pub(crate) const FILE: &str = "cuecast.db";
 /// Rebuilding a larger database would hold up runners' heartbeats for long enough to lose their leases.
 const MAX_REBUILT_MEGABYTES: u32 = 256;
 
@@ -39,23 +43,34 @@ enum Engine {
     Postgres(postgres::Writers),
 }
 
-impl Db {
-    pub async fn open(data_dir: &Path, url: Option<&str>) -> Result<Self> {
+/// A database's URL.
+enum Location {
+    Sqlite(String),
+    Postgres(String),
+}
+
+impl Location {
+    fn of(data_dir: &Path, url: Option<&str>) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let file = data_dir.join("cuecast.db").to_string_lossy().into_owned();
+        let file = data_dir.join(FILE).to_string_lossy().into_owned();
         let default_url = format!("sqlite:{}?mode=rwc", utf8_percent_encode(&file, NON_ALPHANUMERIC));
         let url = url.unwrap_or(&default_url);
-        let (readers, engine) = match url.split_once(':') {
-            Some(("sqlite", _)) => {
-                sqlite::open(url).await.map(|(readers, writer)| (readers, Engine::Sqlite(writer)))?
+        match url.split_once(':') {
+            Some(("sqlite", _)) => Ok(Self::Sqlite(url.to_owned())),
+            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(url.to_owned())),
+            _ => Err(Error::Storage("The database URL must begin with postgres:// or sqlite:.".into())),
+        }
+    }
+}
+
+impl Db {
+    pub async fn open(data_dir: &Path, url: Option<&str>) -> Result<Self> {
+        let (readers, engine) = match Location::of(data_dir, url)? {
+            Location::Sqlite(url) => {
+                sqlite::open(&url).await.map(|(readers, writer)| (readers, Engine::Sqlite(writer)))?
             }
-            Some(("postgres" | "postgresql", _)) => {
-                postgres::open(url).await.map(|(readers, writers)| (readers, Engine::Postgres(writers)))?
-            }
-            _ => {
-                return Err(Error::Storage(
-                    "The database URL must begin with postgres:// or sqlite:.".into(),
-                ));
+            Location::Postgres(url) => {
+                postgres::open(&url).await.map(|(readers, writers)| (readers, Engine::Postgres(writers)))?
             }
         };
         Ok(Self { readers, engine, wakeups: Arc::default() })
@@ -105,6 +120,14 @@ impl Db {
         }
     }
 
+    /// Moves SQLite's log into its file, which is what people copy from a server that has stopped.
+    pub async fn settle(&self) -> Result<()> {
+        if !self.is_shared() {
+            sql!("PRAGMA wal_checkpoint(TRUNCATE)").one::<bool>(self.reader()).await?;
+        }
+        Ok(())
+    }
+
     /// Carries notices to and from the other servers. It never returns.
     pub async fn relay_notices(&self) {
         match &self.engine {
@@ -117,11 +140,13 @@ impl Db {
 /// On PostgreSQL it holds a lock, so servers that start at once take turns.
 async fn migrate(pool: &AnyPool) -> Result<()> {
     sqlx::migrate!().run(pool).await.map_err(|error| match error {
-        MigrateError::VersionMissing(_) => {
-            Error::Storage("The database was written by a newer CueCast. Upgrade this one.".into())
-        }
+        MigrateError::VersionMissing(_) => written_by_newer(),
         error => Error::Storage(format!("The database could not be brought up to date: {error}")),
     })
+}
+
+pub(crate) fn written_by_newer() -> Error {
+    Error::Storage("The database was written by a newer CueCast. Upgrade this one.".into())
 }
 
 /// A statement with its parameters, made by [`sql!`].

@@ -33,8 +33,16 @@ pub(super) struct Writers {
     pub url: String,
 }
 
-/// No error quotes any part of `url`, since a slip can put its password anywhere in it.
 pub(super) async fn open(url: &str) -> Result<(AnyPool, Writers)> {
+    // A pool would try again for a while, and then say only that it timed out.
+    connect(url).await?.close().await?;
+    let writers = pool(WRITERS).connect_lazy(url)?;
+    migrate(&writers).await?;
+    Ok((pool(READERS).connect_lazy(url)?, Writers { pool: writers, url: url.to_owned() }))
+}
+
+/// No error quotes any part of `url`, since a slip can put its password anywhere in it.
+pub(super) async fn connect(url: &str) -> Result<AnyConnection> {
     if !Url::parse(url).is_ok_and(|url| !url[Position::BeforePath..].contains('@')) {
         return Err(Error::Storage(
             "The database URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE. Percent-encode any of \
@@ -42,14 +50,6 @@ pub(super) async fn open(url: &str) -> Result<(AnyPool, Writers)> {
                 .into(),
         ));
     }
-    check(url).await?;
-    let writers = pool(WRITERS).connect_lazy(url)?;
-    migrate(&writers).await?;
-    Ok((pool(READERS).connect_lazy(url)?, Writers { pool: writers, url: url.to_owned() }))
-}
-
-/// A pool would try again for a while, and then say only that it timed out.
-async fn check(url: &str) -> Result<()> {
     let unreachable = |problem: String| {
         Error::Storage(format!("Cannot connect to PostgreSQL: {problem}. Check the database URL."))
     };
@@ -59,13 +59,12 @@ async fn check(url: &str) -> Result<()> {
         unreachable(error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into()))
     })?;
     let encoding: String = sql!("SELECT current_setting('server_encoding')").one(&mut connection).await?;
-    connection.close().await?;
     if encoding != "UTF8" {
         return Err(Error::Storage(format!(
             "The database's encoding is {encoding}. Make one with `createdb --encoding=UTF8 --template=template0`."
         )));
     }
-    Ok(())
+    Ok(connection)
 }
 
 /// Whether the connection was at fault, and not the statement. The codes are PostgreSQL's for a broken connection, a

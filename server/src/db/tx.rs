@@ -13,6 +13,7 @@ pub(crate) struct Tx {
     open: Open,
     wakeups: Arc<Wakeups>,
     notices: Vec<Notice>,
+    sequels: Vec<Box<dyn FnOnce() + Send + Sync>>,
 }
 
 pub(super) enum Open {
@@ -22,7 +23,7 @@ pub(super) enum Open {
 
 impl Tx {
     pub(super) fn new(open: Open, wakeups: Arc<Wakeups>) -> Self {
-        Self { open, wakeups, notices: Vec::new() }
+        Self { open, wakeups, notices: Vec::new(), sequels: Vec::new() }
     }
 
     /// Whether another transaction may be writing meanwhile.
@@ -38,12 +39,18 @@ impl Tx {
         }
     }
 
+    /// For logging and counting only what really happened.
+    pub fn after_commit(&mut self, sequel: impl FnOnce() + Send + Sync + 'static) {
+        self.sequels.push(Box::new(sequel));
+    }
+
     pub async fn commit(self) -> sqlx::Result<()> {
         match self.open {
             Open::Sqlite(turn) => turn.commit().await?,
             Open::Postgres(transaction) => transaction.commit().await?,
         }
         self.notices.into_iter().for_each(|notice| self.wakeups.announce(notice));
+        self.sequels.into_iter().for_each(|sequel| sequel());
         Ok(())
     }
 }

@@ -16,6 +16,7 @@ pub(crate) enum Ending {
     RunTooLong { seconds: u32 },
     RecordingTooLong { seconds: u32 },
     LeaseExpired,
+    Restored,
     RunnersGone,
     Unreadable { problem: String },
 }
@@ -30,7 +31,7 @@ impl Ending {
             Self::NotTaken { .. } | Self::RunTooLong { .. } | Self::RecordingTooLong { .. } => {
                 Status::TimedOut
             }
-            Self::LeaseExpired => Status::Lost,
+            Self::LeaseExpired | Self::Restored => Status::Lost,
             Self::RunnersGone | Self::Unreadable { .. } => Status::Error,
         }
     }
@@ -45,6 +46,7 @@ impl Ending {
             Self::RunTooLong { seconds } => text!("ending-run-too-long", seconds = *seconds),
             Self::RecordingTooLong { seconds } => text!("ending-recording-too-long", seconds = *seconds),
             Self::LeaseExpired => text!("ending-lease-expired"),
+            Self::Restored => text!("ending-restored"),
             Self::RunnersGone => text!("ending-runners-gone"),
             Self::Unreadable { problem } => text!("ending-unreadable", problem = problem),
         }

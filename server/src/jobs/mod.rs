@@ -109,6 +109,7 @@ impl Server {
         if !store::end(tx, &job.id, status, reason, self.now()).await? {
             return Ok(());
         }
+        self.observe_ending(tx, job, status);
         tx.announce(Topic::Job(job.id.clone()));
         job.lease_id.iter().for_each(|lease| tx.announce(Topic::Lease(lease.clone())));
         match job.kind {

@@ -8,6 +8,7 @@ use cuecast_protocol::{PROTOCOL_VERSION, RunnerId};
 use super::Ending;
 use super::store::runners::{self as store, Runner};
 use crate::accounts::{Caller, Need, Role, RunnerCaller, Scope};
+use crate::audit::AuditAction;
 use crate::db::{Tx, commit};
 use crate::error::checked_name;
 use crate::ids::new_id;
@@ -121,9 +122,10 @@ impl Server {
 
     /// Also cancels the job that it holds, and takes its lease away.
     pub(crate) async fn revoke_runner(&self, caller: &Caller, id: &RunnerId) -> Result<()> {
-        self.runner(caller, Role::Admin, id).await?;
+        let runner = self.runner(caller, Role::Admin, id).await?;
         let mut tx = self.db().begin().await?;
         store::revoke(&mut tx, id, self.now()).await?;
+        self.audit(&mut tx, caller, AuditAction::RunnerRevoked.of(id, &runner.name)).await?;
         let held = super::store::leased_to(&mut *tx, id).await?;
         for job in &held {
             self.stop_job(&mut tx, job, Ending::RunnerRevoked { by: caller.name.clone() }).await?;

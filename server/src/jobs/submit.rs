@@ -8,7 +8,7 @@ use super::{JobKind, Options, store};
 use crate::accounts::Caller;
 use crate::db::{Reader, Tx};
 use crate::error::checked_name;
-use crate::ids::{JobId, ProjectId, new_job_id};
+use crate::ids::{JobId, ProjectId, new_ordered_id};
 use crate::wakeups::{Notice, Offer, Topic};
 use crate::{Error, Result, Server};
 
@@ -81,7 +81,8 @@ impl Server {
             return Ok(earlier);
         }
         let (now, pinned) = (self.now(), self.route(tx, caller, new).await?);
-        let id = new_job_id(match new.kind {
+        self.admit_job(tx, &caller.org).await?;
+        let id: JobId = new_ordered_id(match new.kind {
             JobKind::Run => "run",
             JobKind::Recording => "rec",
         });

@@ -7,7 +7,7 @@ use super::commands::ensure_not_acting;
 use super::{ensure_open, given, store};
 use crate::accounts::Caller;
 use crate::assets::store::cases;
-use crate::assets::{self, Case, Script};
+use crate::assets::{Case, Script};
 use crate::db::{Json, Tx};
 use crate::ids::{JobId, new_id};
 use crate::jobs::{self, JobRow, Status};
@@ -63,11 +63,11 @@ impl Server {
             cases::revise(&mut tx, caller, &case, self.now()).await?;
             cases::set_group(&mut tx, &case.id, case.group_id.as_ref()).await?;
             cases::forget_outcome(&mut tx, &case.id).await?;
-            assets::store::delete_secrets(&mut tx, case.id.as_str()).await?;
+            self.delete_secrets(&mut tx, caller, case.id.as_str()).await?;
         } else {
             cases::insert(&mut tx, caller, &case, self.now()).await?;
         }
-        self.save_secrets(&mut tx, &caller.org, case.id.as_str(), &secrets).await?;
+        self.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         store::set_case(&mut tx, id, &case.id, case.revision).await?;
         self.end_job(&mut tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
         self.commit_job(tx, id).await?;

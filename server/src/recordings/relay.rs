@@ -88,6 +88,6 @@ impl Server {
             let sealed = self.vault().seal(&place("Step", &job.id, position), step)?;
             store::insert_step(tx, &job.org_id, &job.id, position, &sealed).await?;
         }
-        self.save_secrets(tx, &job.org_id, job.id.as_str(), &reply.secrets).await
+        self.seal_secrets(tx, &job.org_id, job.id.as_str(), &reply.secrets).await
     }
 }

@@ -31,7 +31,7 @@ POST admin /invitations/{invitation_id} /withdraw
 POST admin /runners/{runner_id} /name /revoke
 POST admin /tokens/{token_id} /rotate /revoke
 GET member /settings /members /runners /tokens /account
-GET admin /settings /tokens/new
+GET admin /settings /tokens/new /audit
 POST admin /settings /members /organisation /tokens/new
 GET admin /projects/new .
 POST admin /projects/new .

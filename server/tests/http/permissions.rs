@@ -23,6 +23,7 @@ DELETE /members/{user_id} | admin | org
 GET /invitations | admin | -
 POST /invitations | admin | - | {"email": "new@example.test", "role": "member"}
 DELETE /invitations/{invitation_id} | admin | org
+GET /audit-events | admin | -
 GET /token | token | -
 GET /tokens | admin | -
 POST /tokens | admin | - | {"name": "a"}

@@ -9,7 +9,8 @@ use sqlx::{Connection, PgConnection};
 use tempfile::TempDir;
 use url::Url;
 
-use crate::support::{App, Database, JPEG, PICTURE, assert_says, config, eventually, text};
+use crate::backup::backup_of;
+use crate::support::{App, Database, JPEG, PICTURE, assert_says, click, config, eventually, text};
 
 const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
 
@@ -232,4 +233,21 @@ async fn a_job_whose_hand_over_loses_its_connection_goes_to_the_repeated_claim()
     blocking.rollback().await.unwrap();
     runner.poll("a", 0).await.unwrap().pass().await;
     assert_eq!(app.ended(&run).await["status"], "passed");
+}
+
+#[tokio::test]
+#[ignore = "needs services"]
+async fn a_backup_carries_pictures_from_one_bucket_to_another_that_more_servers_can_join() {
+    let app =
+        App::start_with(|config| (config.pictures, config.key) = (Some(bucket()), Some(KEY.into()))).await;
+    let runner = app.runner("laptop").await;
+    app.submit(&app.recorded_case(&runner, "Pay", json!([click("Pay")])).await, 60).await;
+    runner.claim().await.put_picture(PICTURE, JPEG).await;
+    let backup = std::io::Cursor::new(backup_of(&app.config, true).await);
+
+    let (folders, database, bucket) =
+        ([(); 2].map(|()| TempDir::new().unwrap()), Database::create().await, bucket());
+    cuecast_server::restore(shared(&folders[0], &database, &bucket), backup).await.unwrap();
+    assert_eq!(pictures_in(&bucket).await, [JPEG]);
+    Server::open(shared(&folders[1], &database, &bucket)).await.unwrap();
 }

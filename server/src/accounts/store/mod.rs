@@ -2,11 +2,16 @@ pub(crate) mod browsers;
 pub(crate) mod people;
 pub(crate) mod tokens;
 
+use serde::{Deserialize, Serialize};
+
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::OrgId;
 use crate::{Result, Timestamp};
 
-row!(Installation { server_id: String, key_check: String });
+row!(
+    #[derive(Serialize, Deserialize)]
+    Installation { server_id: String, key_check: String }
+);
 
 pub(crate) async fn installation(db: impl Reader<'_>) -> Result<Option<Installation>> {
     sql!("SELECT server_id, key_check FROM installation").optional(db).await

@@ -119,7 +119,9 @@ async fn scrub_job(
     exposure: &Exposure,
     scrubber: &Scrubber,
 ) -> Result<()> {
-    let (mut job, mut exposed_from) = (store::job(tx, id).await?, None);
+    // It may have been deleted for its age since the jobs were listed.
+    let Some(mut job) = store::job(tx, id).await? else { return Ok(()) };
+    let mut exposed_from = None;
     for mut row in store::job_cases(tx, &job.id).await? {
         if row.case_id == case.id && exposed_from.is_none() {
             exposed_from = exposure.get(&row.revision).map(|&step| (row.position, step));

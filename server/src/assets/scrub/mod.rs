@@ -124,7 +124,7 @@ impl Server {
     ) -> Result<Case> {
         let id = &case.id;
         history::scrub_the_rest(tx, &caller.org, case, &Scrubber::new(secrets), done).await?;
-        self.save_secrets(tx, &caller.org, id.as_str(), secrets).await?;
+        self.save_secrets(tx, caller, id.as_str(), secrets).await?;
         let scrubbed =
             cases::case(&mut **tx, &caller.org, id).await?.ok_or_else(|| Error::unknown("case"))?;
         let marked = Case { revision: case.revision + 1, ..scrubbed };

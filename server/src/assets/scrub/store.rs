@@ -60,8 +60,8 @@ pub(super) async fn jobs_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<JobEnd>> {
     .await
 }
 
-pub(super) async fn job(tx: &mut Tx, id: &JobId) -> Result<JobText> {
-    sql!("SELECT id, kind, name, reason FROM jobs WHERE id = $1", id).one(&mut **tx).await
+pub(super) async fn job(tx: &mut Tx, id: &JobId) -> Result<Option<JobText>> {
+    sql!("SELECT id, kind, name, reason FROM jobs WHERE id = $1", id).optional(&mut **tx).await
 }
 
 pub(super) async fn rewrite_job(tx: &mut Tx, job: &JobText) -> Result<bool> {

@@ -149,7 +149,7 @@ pub(super) async fn settle_picture(tx: &mut Tx, org: &OrgId, id: &PictureId, kee
     change.run(tx).await
 }
 
-row!(DroppedPicture { org_id: OrgId, job_id: JobId, id: PictureId });
+row!(PictureFile { org_id: OrgId, job_id: JobId, id: PictureId });
 
 /// Nothing serves it from now on. Its file is deleted once the transaction has committed.
 pub(super) async fn drop_picture(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Result<bool> {
@@ -164,11 +164,11 @@ pub(super) async fn drop_picture(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Re
     settle_picture(tx, org, id, false).await
 }
 
-pub(super) async fn dropped_pictures(db: impl Reader<'_>) -> Result<Vec<DroppedPicture>> {
+pub(super) async fn dropped_pictures(db: impl Reader<'_>) -> Result<Vec<PictureFile>> {
     sql!("SELECT * FROM dropped_pictures").all(db).await
 }
 
-pub(super) async fn forget_dropped_picture(tx: &mut Tx, picture: &DroppedPicture) -> Result<bool> {
+pub(super) async fn forget_dropped_picture(tx: &mut Tx, picture: &PictureFile) -> Result<bool> {
     sql!("DELETE FROM dropped_pictures WHERE org_id = $1 AND id = $2", picture.org_id, picture.id)
         .run(tx)
         .await

@@ -30,7 +30,7 @@ pub(super) async fn page(
         div #runs .card {
             @if runs.items.is_empty() { (nothing(language, &project, &filters)) } @else { (table(language, &runs.items, now)) }
         }
-        (pager(language, filters.cursor.as_deref(), runs.next_cursor.as_deref(), |cursor| filters.address(&project, cursor)))
+        (ui::pager(language, filters.cursor.as_deref(), runs.next_cursor.as_deref(), |cursor| filters.address(&project, cursor)))
     };
     let content = html! {
         (ui::heading(&[], &title, html! {}))
@@ -87,23 +87,6 @@ fn row(language: Language, run: &ListedRun, progress: Option<Progress>, now: Tim
             td.wide.fit.numeric.muted { @if let Some(millis) = duration { (ui::duration(language, millis)) } }
             td.fit.numeric.muted { (ui::ago(language, job.created_at, now)) }
             td.fit { div.actions { (run_button(language, job, "plain")) } }
-        }
-    }
-}
-
-/// `address` takes a cursor, which is empty for the first page.
-pub(super) fn pager(
-    language: Language,
-    cursor: Option<&str>,
-    next: Option<&str>,
-    address: impl Fn(&str) -> String,
-) -> Markup {
-    html! {
-        @if cursor.is_some() || next.is_some() {
-            nav #pager .actions.end aria-label=(t!(language, "history-pages")) {
-                @if cursor.is_some() { a.button href=(address("")) { (t!(language, "history-newest")) } }
-                @if let Some(next) = next { a.button href=(address(next)) rel="next" { (t!(language, "history-older")) } }
-            }
         }
     }
 }

@@ -7,7 +7,6 @@ use axum::routing::{get, post};
 use cuecast_protocol::{Language, Locator, Repair};
 use maud::{Markup, html};
 
-use super::history::pager;
 use super::report::Sheet;
 use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
@@ -52,7 +51,7 @@ async fn page(
                 (ui::empty(Icon::CHECK, &t!(viewer, "repairs-none"), &t!(viewer, "repairs-none-advice"), html! {}))
             } @else { (list(language, &repairs.items)) }
         }
-        (pager(language, filter.cursor.as_deref(), repairs.next_cursor.as_deref(), |cursor| address(&state.to_string(), cursor)))
+        (ui::pager(language, filter.cursor.as_deref(), repairs.next_cursor.as_deref(), |cursor| address(&state.to_string(), cursor)))
     };
     viewer.page(Some(&project), Section::Overview, &title, content).await
 }

@@ -22,8 +22,8 @@ pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Statu
             (repairs::in_report(sheet, repair, filed.map(|it| &it.item)))
         }
         div.pictures {
-            (figure(sheet, "report-recorded", step.step.picture.as_ref()))
-            (figure(sheet, "report-replayed", result.and_then(|result| result.picture.as_ref())))
+            (figure(sheet, "report-recorded", step.step.picture.as_ref(), false))
+            (figure(sheet, "report-replayed", result.and_then(|it| it.picture.as_ref()), sheet.job().pictures_expired))
         }
         @if let Some(failed) = failed { (candidates(sheet, failed)) }
         @if let Some(result) = result { (logs(sheet, result)) }
@@ -83,13 +83,14 @@ fn difference<'a>(text: &'a str, other: &str) -> Option<[&'a str; 3]> {
     (text != other && 3 * (head + tail) >= text.len().min(other.len())).then_some([before, own, after])
 }
 
-fn figure(sheet: Sheet<'_>, key: &'static str, picture: Option<&Picture>) -> Markup {
+fn figure(sheet: Sheet<'_>, key: &'static str, picture: Option<&Picture>, has_expired: bool) -> Markup {
     let shown = picture.and_then(|picture| Some((picture, sheet.picture_source(&picture.id)?)));
     let description = t!(sheet, "report-picture", which = t!(sheet, key));
     html! {
         figure {
             figcaption { (t!(sheet, key)) }
             @match (shown, sheet.medium) {
+                _ if has_expired && picture.is_some() => p.no-picture { (t!(sheet, "picture-expired")) },
                 (Some((picture, source)), Medium::Page(_)) => {
                     a href=(source) target="_blank" { (ui::picture(picture, &source, &description)) }
                 },

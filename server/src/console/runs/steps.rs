@@ -25,7 +25,7 @@ pub(super) fn explorer(sheet: Sheet<'_>, access: &Access, open: &StepReport) -> 
             (outside_steps(sheet))
             // It repeats the list, which is what the keyboard and screen readers use.
             div #film aria-hidden="true" tabindex="-1" {
-                @for (step, status) in &steps {
+                @for (step, status) in steps.iter().filter(|_| !sheet.job().pictures_expired) {
                     @if let Some(picture) = step.result.as_ref().and_then(|result| result.picture.as_ref()) {
                         a.(ui::tone(*status)) href=(link(step)) data-step=(step.number) tabindex="-1" aria-current=[current(step)] {
                             img loading="lazy" src=[sheet.picture_source(&picture.id)] alt="";

@@ -1,6 +1,7 @@
 //! Settings: a project's, the organisation's and the viewer's own.
 
 mod account;
+mod audit;
 pub(super) mod environments;
 mod members;
 mod project;
@@ -23,6 +24,7 @@ enum Tab {
     Members,
     Runners,
     Tokens,
+    Audit,
     Account,
 }
 
@@ -33,6 +35,7 @@ pub(super) fn routes() -> Router<Server> {
         .merge(members::routes())
         .merge(runners::routes())
         .merge(tokens::routes())
+        .merge(audit::routes())
         .merge(account::routes())
 }
 
@@ -46,14 +49,16 @@ async fn page(
         Some(project) => project.clone(),
         None => viewer.current_project().await?.id,
     };
-    let tabs = [
+    let mut tabs = vec![
         (Tab::Project, format!("/projects/{project}/settings"), t!(viewer, "project")),
         (Tab::Environments, format!("/projects/{project}/environments"), t!(viewer, "environments")),
         (Tab::Members, "/settings/members".into(), t!(viewer, "members")),
         (Tab::Runners, "/settings/runners".into(), t!(viewer, "runners")),
         (Tab::Tokens, "/settings/tokens".into(), t!(viewer, "tokens")),
+        (Tab::Audit, audit::HERE.into(), t!(viewer, "audit")),
         (Tab::Account, "/settings/account".into(), t!(viewer, "account")),
     ];
+    tabs.retain(|tab| tab.0 != Tab::Audit || viewer.is_admin());
     let title = t!(viewer, "nav-settings");
     let content = html! {
         (ui::heading(&[], &title, html! {}))

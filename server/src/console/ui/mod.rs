@@ -109,3 +109,20 @@ pub(super) fn picture(picture: &Picture, source: &str, description: &str) -> Mar
         }
     }
 }
+
+/// `address` takes a cursor, which is empty for the first page.
+pub(super) fn pager(
+    language: Language,
+    cursor: Option<&str>,
+    next: Option<&str>,
+    address: impl Fn(&str) -> String,
+) -> Markup {
+    html! {
+        @if cursor.is_some() || next.is_some() {
+            nav #pager .actions.end aria-label=(t!(language, "history-pages")) {
+                @if cursor.is_some() { a.button href=(address("")) { (t!(language, "history-newest")) } }
+                @if let Some(next) = next { a.button href=(address(next)) rel="next" { (t!(language, "history-older")) } }
+            }
+        }
+    }
+}

@@ -35,6 +35,7 @@ row!(JobRow {
     deadline_at: Timestamp,
     started_at: Option<Timestamp>,
     finished_at: Option<Timestamp>,
+    pictures_expired: bool,
 });
 
 /// The queued jobs that the same runners may take.

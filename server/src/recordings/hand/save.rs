@@ -57,7 +57,7 @@ impl Server {
             drop(tx);
             return self.saved_draft(caller, draft).await;
         }
-        self.save_secrets(&mut tx, &caller.org, case.id.as_str(), &secrets).await?;
+        self.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         editing::check_steps(&mut tx, &before, &case.script.0.steps).await?;
         let revision = match &old {
             None => cases::insert(&mut tx, caller, &case, self.now()).await.map(|_| case.revision)?,

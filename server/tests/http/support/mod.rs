@@ -46,6 +46,13 @@ pub struct App {
     pub database: Arc<Database>,
 }
 
+/// An empty data folder and an empty database.
+pub struct Site {
+    pub config: Config,
+    data: Arc<TempDir>,
+    database: Arc<Database>,
+}
+
 struct Serving {
     server: Server,
     stop: oneshot::Sender<()>,
@@ -73,11 +80,32 @@ impl Serving {
         let task = tokio::spawn(async move { served.serve(listener, async { drop(stopped.await) }).await });
         Self { server, stop, task }
     }
+}
 
-    async fn organisation(&self, address: SocketAddr, email: &str) -> Agent {
-        let setup = self.server.init(email, &OWNERS_PASSWORD.into(), "Shop").await.unwrap();
+async fn found(server: &Server, email: &str) -> Setup {
+    server.init(email, &OWNERS_PASSWORD.into(), "Shop").await.unwrap()
+}
+
+impl Site {
+    pub async fn new() -> Self {
+        let (data, database) = (Arc::new(TempDir::new().unwrap()), Arc::new(Database::create().await));
+        Self { config: Config { database_url: database.url.clone(), ..config(&data) }, data, database }
+    }
+
+    /// Serves an organisation that is there already.
+    pub async fn serve(self, setup: Setup) -> App {
+        self.start(async |_| setup).await
+    }
+
+    async fn start(self, set_up: impl AsyncFnOnce(&Server) -> Setup) -> App {
+        let Self { config, data, database } = self;
+        let clock = Arc::new(TestClock(AtomicI64::new(1_800_000_000_000)));
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let serving = Serving::start(&config, clock.clone(), listener).await;
         let http = reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap();
-        Agent { url: format!("http://{address}"), setup, http }
+        let agent = Agent { url: format!("http://{address}"), setup: set_up(&serving.server).await, http };
+        App { data, address, agent, clock, serving, config, database }
     }
 }
 
@@ -87,15 +115,13 @@ impl App {
     }
 
     pub async fn start_with(adjust: impl FnOnce(&mut Config)) -> Self {
-        let (data, database) = (Arc::new(TempDir::new().unwrap()), Arc::new(Database::create().await));
-        let mut config = Config { database_url: database.url.clone(), ..config(&data) };
-        adjust(&mut config);
-        let clock = Arc::new(TestClock(AtomicI64::new(1_800_000_000_000)));
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let address = listener.local_addr().unwrap();
-        let serving = Serving::start(&config, clock.clone(), listener).await;
-        let agent = serving.organisation(address, "owner@example.test").await;
-        Self { data, address, agent, clock, serving, config, database }
+        let mut site = Site::new().await;
+        adjust(&mut site.config);
+        site.start(async |server| found(server, "owner@example.test").await).await
+    }
+
+    pub fn server(&self) -> &Server {
+        &self.serving.server
     }
 
     /// Another server on the same database, with the same tokens and clock.
@@ -135,7 +161,7 @@ impl App {
     }
 
     pub async fn other_organisation(&self) -> Agent {
-        self.serving.organisation(self.address, "other@example.test").await
+        Agent { setup: found(self.server(), "other@example.test").await, ..self.agent.clone() }
     }
 
     pub fn advance(&self, seconds: i64) {

@@ -1,0 +1,73 @@
+//! `cuecast backup` and `cuecast restore`.
+
+use std::fs::File;
+use std::io::{BufReader, BufWriter};
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use cuecast_server::{BackedUp, Config, Restored};
+use tempfile::NamedTempFile;
+
+use crate::os;
+use crate::serve::Storage;
+use crate::terminal::counted;
+
+#[derive(clap::Args)]
+pub struct BackupArgs {
+    /// The zip file to write. It must not exist yet
+    file: PathBuf,
+    #[command(flatten)]
+    storage: Storage,
+    /// Leave the key file out. Restoring then needs a copy of it
+    #[arg(long)]
+    without_key: bool,
+}
+
+#[derive(clap::Args)]
+pub struct RestoreArgs {
+    /// A file that `cuecast backup` wrote
+    file: PathBuf,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+pub async fn back_up(args: BackupArgs) -> Result<()> {
+    let name = args.file.display();
+    ensure!(!args.file.exists(), "{name} exists already. Name a new file");
+    let unwritable = || format!("cannot write {name}");
+    // Only its owner can read it, and it takes the name only once it is whole.
+    let folder = path::absolute(&args.file).with_context(unwritable)?.with_file_name("");
+    let mut draft = NamedTempFile::with_prefix_in(".cuecast-backup-", folder).with_context(unwritable)?;
+    let config = Config::from(args.storage);
+    let BackedUp { pictures, missing_pictures, holds_key } = tokio::select! {
+        made = cuecast_server::back_up(&config, !args.without_key, BufWriter::new(&mut draft)) => made?,
+        () = os::stop_requested()? => anyhow::bail!("stopped, and nothing was written"),
+    };
+    draft.as_file().sync_all().with_context(unwritable)?;
+    draft.persist_noclobber(&args.file).with_context(unwritable)?;
+
+    println!("Wrote {name}, with the database and {}.", counted(pictures, "picture"));
+    if holds_key {
+        println!("It also holds the key, so whoever can read it can read every secret.");
+    } else {
+        println!(
+            "It does not hold the key, and cannot be restored without it. Keep a copy of the key elsewhere."
+        );
+    }
+    if missing_pictures > 0 {
+        eprintln!("warning: the picture store has lost {}", counted(missing_pictures, "picture"));
+    }
+    Ok(())
+}
+
+pub async fn restore(args: RestoreArgs) -> Result<()> {
+    let file = File::open(&args.file).with_context(|| format!("cannot read {}", args.file.display()))?;
+    let Restored { made_at, pictures, ended_jobs } =
+        cuecast_server::restore(args.storage.into(), BufReader::new(file)).await?;
+    println!("Restored the database as of {made_at}, and {}.", counted(pictures, "picture"));
+    if ended_jobs > 0 {
+        println!("Marked {} as lost, so that nothing runs twice.", counted(ended_jobs, "unfinished job"));
+    }
+    println!("Tokens, members and passwords are as they were then. Repeat any revocation made since.");
+    Ok(())
+}

@@ -1,0 +1,25 @@
+audit = Audit log
+audit-hint = Every change to a token, a member, a secret or the allowed origins. Nobody can edit or delete an entry.
+audit-empty = No changes yet
+audit-when = When
+audit-who = Who
+audit-what = What
+audit-operator = A command on the server
+
+audited-api_token_created = Made the API token "{ $name }"
+audited-runner_token_created = Made the runner token "{ $name }"
+audited-token_rotated = Rotated the token "{ $name }"
+audited-token_revoked = Revoked the token "{ $name }"
+audited-default_runner_set = Changed the default runner of the token "{ $name }"
+audited-browser_paired = Paired the browser "{ $name }"
+audited-runner_revoked = Revoked the runner "{ $name }"
+audited-member_invited = Invited { $name }
+audited-invitation_withdrawn = Withdrew the invitation to { $name }
+audited-member_joined = { $name } joined
+audited-role_changed = Changed the role of { $name }
+audited-member_removed = Removed { $name }
+audited-password_changed = Changed the password of { $name }
+audited-secret_set = Set the secret "{ $name }" of "{ $owner }"
+audited-secret_origins_set = Changed where the secret "{ $name }" of "{ $owner }" may be typed
+audited-secret_deleted = Deleted the secret "{ $name }" of "{ $owner }"
+audited-allowed_origins_set = Changed the allowed origins of "{ $name }"

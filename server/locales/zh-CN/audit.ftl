@@ -1,0 +1,25 @@
+audit = 审计日志
+audit-hint = Token、成员、密文和允许的源的每一次变更。任何人都不能修改或删除这些记录。
+audit-empty = 还没有变更
+audit-when = 时间
+audit-who = 操作者
+audit-what = 操作
+audit-operator = 服务器上的命令
+
+audited-api_token_created = 创建了 API Token“{ $name }”
+audited-runner_token_created = 创建了执行器 Token“{ $name }”
+audited-token_rotated = 轮换了 Token“{ $name }”
+audited-token_revoked = 吊销了 Token“{ $name }”
+audited-default_runner_set = 更改了 Token“{ $name }”的默认执行器
+audited-browser_paired = 配对了浏览器“{ $name }”
+audited-runner_revoked = 吊销了执行器“{ $name }”
+audited-member_invited = 邀请了 { $name }
+audited-invitation_withdrawn = 撤回了对 { $name } 的邀请
+audited-member_joined = { $name } 加入了组织
+audited-role_changed = 更改了 { $name } 的角色
+audited-member_removed = 将 { $name } 移出了组织
+audited-password_changed = 更改了 { $name } 的密码
+audited-secret_set = 设置了“{ $owner }”的密文“{ $name }”
+audited-secret_origins_set = 更改了“{ $owner }”的密文“{ $name }”可输入的源
+audited-secret_deleted = 删除了“{ $owner }”的密文“{ $name }”
+audited-allowed_origins_set = 更改了“{ $name }”允许的源

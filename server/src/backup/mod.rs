@@ -1,0 +1,49 @@
+//! A backup is one zip file: a manifest, each table as lines of JSON, the pictures, and perhaps the key.
+//!
+//! It names no engine, so it restores to SQLite or PostgreSQL, and to a folder or a bucket, wherever it came from.
+
+mod restore;
+mod store;
+mod write;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::restore::{Restored, restore};
+pub use self::write::{BackedUp, back_up};
+use crate::accounts::store::Installation;
+use crate::db::Table;
+use crate::{Error, Timestamp};
+
+const MANIFEST: &str = "cuecast-backup.json";
+/// Requests that a bucket is sent at once.
+const PICTURES_AT_A_TIME: usize = 8;
+
+/// Later releases read it, so its fields are never renamed or removed.
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    release: String,
+    made_at: Timestamp,
+    migrations: Vec<u32>,
+    #[serde(flatten)]
+    installation: Installation,
+}
+
+fn table_entry(table: &Table) -> String {
+    format!("tables/{}.jsonl", table.name)
+}
+
+fn picture_entry(picture: &object_store::path::Path) -> String {
+    format!("pictures/{picture}")
+}
+
+impl From<zip::result::ZipError> for Error {
+    fn from(error: zip::result::ZipError) -> Self {
+        std::io::Error::from(error).into()
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Storage(format!("The backup file could not be read or written: {error}"))
+    }
+}

@@ -1,0 +1,39 @@
+//! Counting and logging requests, and the check that a load balancer makes.
+
+use std::time::{Duration, Instant};
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::StatusCode;
+use axum::middleware::Next;
+use axum::response::Response;
+use tracing::Instrument;
+use tracing::field::Empty;
+
+use crate::Server;
+use crate::accounts::store::installation;
+
+const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+const READY_WITHIN: Duration = Duration::from_secs(2);
+
+/// Nothing that the client wrote is noted, only the route's pattern. An address can hold an invitation's code, and a
+/// stranger could make up labels without end.
+pub(crate) async fn observe(State(server): State<Server>, request: Request, next: Next) -> Response {
+    let method = METHODS.into_iter().find(|known| request.method() == known).unwrap_or("other");
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let route = matched.as_ref().map_or("other", MatchedPath::as_str);
+    // At this level, so that an error names its request even when nothing else is logged.
+    let span = tracing::error_span!("request", method, route, caller = Empty);
+    let began = Instant::now();
+    let response = next.run(request).instrument(span.clone()).await;
+    let (status, took) = (response.status(), began.elapsed());
+    server.metrics().note_request(method, route, status, took);
+    tracing::info!(parent: &span, status = status.as_u16(), ms = took.as_millis() as u64, "answered");
+    response
+}
+
+pub(crate) async fn ready(State(server): State<Server>) -> (StatusCode, &'static str) {
+    match tokio::time::timeout(READY_WITHIN, installation(server.db().reader())).await {
+        Ok(Ok(_)) => (StatusCode::OK, "ok\n"),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "The database does not answer.\n"),
+    }
+}

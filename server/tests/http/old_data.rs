@@ -1,0 +1,112 @@
+//! Data folders that earlier versions made. They are never edited or made again: `tests/data/make.mjs` adds one.
+
+use std::fs;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use cuecast_server::{Setup, restore};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+use crate::backup::backup_of;
+use crate::support::{App, Site, config, text};
+
+fn samples() -> Vec<PathBuf> {
+    let all = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data")).unwrap();
+    let samples: Vec<_> = all.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
+    assert!(!samples.is_empty());
+    samples
+}
+
+fn copy(from: &Path, to: &Path) {
+    let Ok(entries) = fs::read_dir(from) else { return fs::copy(from, to).map(drop).unwrap() };
+    fs::create_dir_all(to).unwrap();
+    entries.flatten().for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
+}
+
+/// A reply may have gained fields since.
+fn assert_kept(then: &Value, now: &Value, place: &str) {
+    match (then, now) {
+        (Value::Object(fields), Value::Object(_)) => {
+            fields
+                .iter()
+                .for_each(|(name, value)| assert_kept(value, &now[name], &format!("{place}.{name}")));
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).for_each(|(old, new)| assert_kept(old, new, &format!("{place}[]")));
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+async fn assert_whole(sample: &Path, site: Site) {
+    let facts: Value = serde_json::from_slice(&fs::read(sample.join("facts.json")).unwrap()).unwrap();
+    let secret = |name: &str| serde_json::from_value(facts["setup"][name].clone()).unwrap();
+    let project_id = text(&facts["setup"]["project_id"]).into();
+    let app = site
+        .serve(Setup { project_id, api_token: secret("api_token"), runner_token: secret("runner_token") })
+        .await;
+    let (email, password) = (text(&facts["owner"]["email"]), text(&facts["owner"]["password"]));
+    let (owner, browser) = (app.signed_in(&email, &password).await, app.browser_of(&email, &password).await);
+    for (path, reply) in facts["replies"].as_object().unwrap() {
+        assert_kept(reply, &owner.read(path).await, path);
+    }
+    for (path, digest) in facts["pictures"].as_object().unwrap() {
+        let jpeg = app.send(app.http.get(format!("{}/api/v1{path}", app.url))).await.bytes().await.unwrap();
+        assert_eq!(BASE64_STANDARD.encode(Sha256::digest(jpeg)), text(digest), "{path}");
+    }
+    for path in facts["pages"].as_array().unwrap() {
+        browser.page(&text(path)).await;
+    }
+    assert_runs(&app, &facts).await;
+    owner
+        .ok(&format!("POST /repairs/{}/accept", text(&app.repairs("waiting").await[0]["id"])), Value::Null)
+        .await;
+}
+
+async fn assert_runs(app: &App, facts: &Value) {
+    let runner = app.runner("laptop").await;
+    let run =
+        app.call("run_plan", json!({"plan_id": facts["plan_id"], "wait": false})).await["run_id"].take();
+    let lease = runner.claim().await;
+    for secret in facts["secrets"].as_array().unwrap() {
+        assert!(lease.job.to_string().contains(&secret.to_string()), "{secret}");
+    }
+    lease.pass().await;
+    assert_eq!(app.ended(&run).await["status"], "passed");
+}
+
+#[tokio::test]
+async fn each_opens_whole() {
+    for sample in samples() {
+        let mut site = Site::new().await;
+        site.config.database_url = None;
+        copy(&sample.join("data"), &site.config.data_dir);
+        assert_whole(&sample, site).await;
+    }
+}
+
+#[tokio::test]
+async fn each_is_backed_up_without_being_upgraded_and_restores_whole() {
+    for sample in samples() {
+        let (folder, site) = (TempDir::new().unwrap(), Site::new().await);
+        copy(&sample.join("data"), folder.path());
+        let database = |folder: &Path| fs::read(folder.join("cuecast.db")).unwrap();
+        restore(site.config.clone(), Cursor::new(backup_of(&config(&folder), true).await)).await.unwrap();
+        assert!(database(folder.path()) == database(&sample.join("data")));
+        assert_whole(&sample, site).await;
+    }
+}
+
+#[tokio::test]
+async fn each_backup_that_was_made_then_restores_whole() {
+    let samples: Vec<_> = samples().into_iter().filter(|sample| sample.join("backup.zip").exists()).collect();
+    assert!(!samples.is_empty());
+    for sample in samples {
+        let site = Site::new().await;
+        restore(site.config.clone(), fs::File::open(sample.join("backup.zip")).unwrap()).await.unwrap();
+        assert_whole(&sample, site).await;
+    }
+}

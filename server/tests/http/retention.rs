@@ -1,0 +1,93 @@
+//! Deleting old runs and pictures.
+
+use std::num::NonZeroU16;
+
+use cuecast_server::Retention;
+use serde_json::{Value, json};
+
+use crate::support::{App, JPEG, PICTURE, Runner, assert_says, button, click, eventually, text};
+
+const DAY: i64 = 24 * 60 * 60;
+const RECORDED: &str = "ffffffffffffffffffffffffffffffff";
+
+async fn keeping(runs: u16, pictures: u16) -> (App, Runner, Value) {
+    let retention = Retention { runs: NonZeroU16::new(runs), pictures: NonZeroU16::new(pictures) };
+    let app = App::start_with(|config| config.retention = retention).await;
+    let runner = app.runner("laptop").await;
+    let mut step = click("Pay");
+    step["picture"] = json!({"id": RECORDED, "width": 1280, "height": 800});
+    let case = app.recorded_case(&runner, "Pay", json!([step])).await;
+    (app, runner, case)
+}
+
+/// Returns the run's address.
+async fn pass(app: &App, case: &Value, picture: &str) -> String {
+    let runner = app.runner("laptop").await;
+    let run = app.submit(case, 60).await;
+    let lease = runner.claim().await;
+    lease.put_picture(picture, JPEG).await;
+    lease.pass().await;
+    format!("/runs/{}", text(&run))
+}
+
+async fn status(app: &App, path: &str) -> u16 {
+    app.rest(&format!("GET {path}"), Value::Null).await.0
+}
+
+fn has_files(app: &App, run: &str) -> bool {
+    let mut organisations = std::fs::read_dir(app.data.path().join("pictures")).unwrap().flatten();
+    organisations.any(|folder| folder.path().join(run.trim_start_matches("/runs/")).exists())
+}
+
+#[tokio::test]
+async fn an_old_run_goes_whole_but_for_a_cases_latest_and_a_repairs() {
+    let (app, runner, case) = keeping(30, 0).await;
+    let _twin = app.twin().await;
+    let quiet = app.recorded_case(&runner, "Rarely run", json!([click("Refund")])).await;
+    let (first_healed, _) = app.heal(&runner, &case, 0, button("Pay now")).await;
+    let (last_healed, _) = app.heal(&runner, &case, 0, button("Pay now")).await;
+    let latest = pass(&app, &quiet, &"a".repeat(32)).await;
+    app.advance(1);
+    let old = pass(&app, &case, PICTURE).await;
+    app.advance(2 * DAY);
+    let recent = pass(&app, &case, &"b".repeat(32)).await;
+    pass(&app, &case, &"c".repeat(32)).await;
+    assert!(has_files(&app, &old));
+
+    app.advance(29 * DAY);
+    eventually("the old run is gone", async || status(&app, &old).await == 404 && !has_files(&app, &old))
+        .await;
+    assert_eq!(status(&app, &format!("/runs/{first_healed}")).await, 404);
+    for kept in [
+        format!("/runs/{last_healed}/report"),
+        format!("{latest}/pictures/{}", "a".repeat(32)),
+        format!("{recent}/pictures/{}", "b".repeat(32)),
+        format!("/cases/{}/pictures/{RECORDED}", text(&case)),
+    ] {
+        assert_eq!(status(&app, &kept).await, 200, "{kept}");
+    }
+    let repair = text(&app.repairs("waiting").await[0]["id"]);
+    app.owner().await.ok(&format!("POST /repairs/{repair}/accept"), Value::Null).await;
+}
+
+#[tokio::test]
+async fn an_old_runs_pictures_go_and_its_report_says_why() {
+    let (app, _, case) = keeping(0, 7).await;
+    let old = pass(&app, &case, PICTURE).await;
+    let latest = pass(&app, &case, &"a".repeat(32)).await;
+    app.advance(8 * DAY);
+    eventually("the pictures are gone", async || !has_files(&app, &old)).await;
+
+    assert_eq!(app.read(&old).await["status"], "passed");
+    assert_says(
+        app.refused(&format!("GET {old}/pictures/{PICTURE}"), Value::Null).await,
+        "404 The picture was deleted",
+    );
+    let browser = app.browser().await;
+    for page in [browser.page(&old).await, browser.page(&format!("{old}/download")).await] {
+        assert_says(&page, "The picture was deleted for its age.");
+        assert!(!page.contains(PICTURE));
+    }
+    assert_eq!(browser.get(&format!("{old}/pictures/{RECORDED}")).await.status(), 200);
+    assert!(has_files(&app, &latest));
+}
