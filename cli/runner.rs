@@ -1,11 +1,16 @@
 //! `cuecast runner`: a Chrome that takes a server's jobs.
 
 use std::path::PathBuf;
+use std::pin::pin;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
 use crate::chrome::{self, Chrome, Profile};
 use crate::{os, pairing};
+
+/// A Chrome that dies sooner than this would most likely die again.
+const SETTLING_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,19 +32,26 @@ pub async fn run(args: Args) -> Result<()> {
 
     let started =
         format!("Runner \"{}\" takes jobs from {}. Ctrl-C stops it.", pairing.name, pairing.server_url);
-    let stop = os::stop_requested()?;
-    let profile = Profile::prepare(args.profile.as_deref(), pairing)?;
-    let mut chrome = Chrome::spawn(&program, profile, args.headless)?;
-    let work = async {
-        chrome.load_extension().await?;
-        println!("{started}");
-        Err(chrome.ended().await)
-    };
-    let outcome = tokio::select! {
-        biased;
-        () = stop => Ok(()),
-        outcome = work => outcome,
-    };
-    chrome.close().await;
-    outcome
+    let mut stop = pin!(os::stop_requested()?);
+    let mut profile = Profile::prepare(args.profile.as_deref(), pairing)?;
+    loop {
+        let mut chrome = Chrome::spawn(&program, profile, args.headless)?;
+        let mut loaded_at = None;
+        let work = async {
+            chrome.load_extension().await?;
+            loaded_at = Some(Instant::now());
+            println!("{started}");
+            Err(chrome.ended().await)
+        };
+        let outcome = tokio::select! {
+            biased;
+            () = &mut stop => Ok(()),
+            outcome = work => outcome,
+        };
+        let had_settled = loaded_at.is_some_and(|at| at.elapsed() >= SETTLING_TIME);
+        let death = chrome.death().filter(|_| outcome.is_err() && had_settled);
+        profile = chrome.close().await;
+        let Some(status) = death else { return outcome };
+        eprintln!("warning: Chrome died ({status}). Starting it again");
+    }
 }

@@ -4,9 +4,12 @@ use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use cuecast_server::{Bucket, Config, KEY_VARIABLE, Limits, Retention, Server, console_url};
+use cuecast_server::{
+    Bucket, Config, DEFAULT_LEASE_SECONDS, KEY_VARIABLE, Limits, Retention, Server, console_url,
+};
 use tokio::net::TcpListener;
 use url::Url;
 
@@ -40,6 +43,11 @@ pub struct Args {
     /// How many of an organisation's jobs may wait for a runner
     #[arg(long, value_name = "N", env = "CUECAST_MAX_QUEUED", default_value_t = Limits::default().queued_jobs)]
     max_queued: NonZeroU32,
+    /// How long a runner may be silent before its job is lost, from 5 to 75
+    // A heartbeat may take a third of it, and Chrome ends a service worker whose request takes 30 s.
+    #[arg(long, value_name = "SECONDS", env = "CUECAST_LEASE_SECONDS", default_value_t = DEFAULT_LEASE_SECONDS)]
+    #[arg(value_parser = clap::value_parser!(u64).range(5..=75))]
+    lease_seconds: u64,
 }
 
 #[derive(clap::Args)]
@@ -76,11 +84,13 @@ fn aws_variables() -> Vec<(String, String)> {
 
 pub async fn run(args: Args) -> Result<()> {
     os::allow_many_connections();
+    os::outlive_file_size_limit()?;
     let (listener, url) = listen(&args.listen).await?;
     let console = console_url(&args.public_url.clone().map_or_else(|| url.parse(), Ok)?);
     let metrics = listen_for_metrics(args.metrics_listen).await?;
     let config = Config {
         public_url: args.public_url,
+        lease: Duration::from_secs(args.lease_seconds),
         limits: Limits { requests_per_minute: args.requests_per_minute, queued_jobs: args.max_queued },
         retention: Retention { runs: args.keep_runs, pictures: args.keep_pictures },
         ..args.storage.into()

@@ -1,10 +1,9 @@
 // The commands as a user meets them: bad input, starting and stopping.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
-import { launch, run, scratch, serveApp, startCueCast, until } from './support/index.mjs';
+import { launch, processesIn, run, scratch, serveApp, startCueCast, until } from './support/index.mjs';
 
 const cuecast = await startCueCast({ runner: false, headless: true, env: { RUST_LOG: 'debug,rmcp::service=trace' } });
 after(() => cuecast.close());
@@ -16,15 +15,6 @@ function assertRefused({ code, stderr }, reason) {
   assert.match(stderr, /^error: .*\n$/, 'a refusal is one line');
   assert.match(stderr, reason);
   assert.equal(code, 1);
-}
-
-/** The live processes whose command line names the folder. */
-function processesIn(folder) {
-  const lines = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).split('\n');
-  return lines
-    .filter((line) => line.includes(folder))
-    .map((line) => line.trim().split(/\s+/, 2).map(Number))
-    .map(([pid, parent]) => ({ pid, parent }));
 }
 
 async function launchRunner(t, args = [], env = {}) {
@@ -135,7 +125,7 @@ describe('runner', () => {
     await until('Chrome to end', () => processesIn(temp).length === 0);
   });
 
-  test('ends with one line when Chrome dies', async (t) => {
+  test('ends with one line when Chrome dies soon after it started', async (t) => {
     const { runner, temp } = await launchRunner(t);
     process.kill(processesIn(temp).find(({ parent }) => parent === runner.pid).pid, 'SIGKILL');
     assertRefused(await runner.ended, /Chrome died/);

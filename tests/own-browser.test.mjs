@@ -1,7 +1,7 @@
 // The extension in someone's own Chrome, loaded from the folder that `cuecast extension` writes.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { assertFailed, assertPassed, button, click, run, scratch, serveApp, startCueCast, until } from './support/index.mjs';
+import { assertPassed, button, click, run, scratch, serveApp, startCueCast, until } from './support/index.mjs';
 import { launchChrome } from './support/personal.mjs';
 
 const cuecast = await startCueCast({ runner: false });
@@ -11,7 +11,7 @@ await run(['extension', extension], { CUECAST_URL: cuecast.url, CUECAST_RUNNER_T
 const ORDER = `<button onclick="saw('order ' + document.cookie)">Order</button>`;
 const app = await serveApp({ '/': ORDER, '/mine': `<title>Mine</title>${ORDER}<script>document.cookie = 'user=lin'; saw('signed in')</script>` });
 
-const { targets, stopWorker, close } = launchChrome({ extension, args: [app.url('/mine')] });
+const { targets, close } = launchChrome({ extension, args: [app.url('/mine')] });
 
 after(async () => {
   await close();
@@ -33,20 +33,4 @@ test("a case shares the browser's sign-in, clears nothing and leaves the user's 
 test('an incognito job says that the extension is not allowed there', async () => {
   const reply = await cuecast.reply('start_recording', { name: 'Private', start_url: app.url(), incognito: true });
   assert.match(reply.content[0].text, /not allowed in incognito/);
-});
-
-test('a job whose worker is stopped is reported, and none of its steps is sent again', async () => {
-  const caseId = await cuecast.record(app.url(), [click(button('Order')), click(button('Order'), { timeout_ms: 100_000 })]);
-  app.swap({ '/': `<button onclick="saw('ordered'); this.remove()">Order</button>` });
-  const ending = cuecast.replay(caseId);
-  await app.waitFor('ordered');
-  await stopWorker();
-  const ended = await ending;
-  assertFailed(ended, { status: 'error' });
-  assert.match(JSON.stringify(ended.report), /stopped the extension's service worker/);
-  assert.deepEqual(app.events, ['ordered']);
-
-  app.swap({ '/': ORDER });
-  await until('the extension', isOnline);
-  assertPassed(await cuecast.replay(caseId));
 });

@@ -7,7 +7,7 @@ mod profile;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -114,8 +114,13 @@ impl Chrome {
         }
     }
 
+    /// How it ended, if it has, and nobody asked it to.
+    pub fn death(&mut self) -> Option<ExitStatus> {
+        self.process.try_wait().ok()?.filter(|status| !status.success())
+    }
+
     /// Lets Chrome save its profile, and then ends whatever is left of it.
-    pub async fn close(mut self) {
+    pub async fn close(mut self) -> Profile {
         let politely = async {
             self.devtools.call("Browser.close", json!({})).await.ok();
             self.process.wait().await
@@ -123,6 +128,7 @@ impl Chrome {
         timeout(CLOSE_TIMEOUT, politely).await.ok();
         self.family.kill();
         self.process.kill().await.ok();
+        self.profile
     }
 
     fn last_words(&self) -> String {

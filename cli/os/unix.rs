@@ -34,6 +34,11 @@ pub fn allow_many_connections() {
     setrlimit(Resource::Nofile, Rlimit { current: maximum.or(current.max(Some(10_240))), maximum }).ok();
 }
 
+/// A write past a limit on the size of files then fails as one to a full disk does, and does not end the process.
+pub fn outlive_file_size_limit() -> io::Result<()> {
+    signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
+}
+
 pub fn is_root() -> bool {
     geteuid().is_root()
 }

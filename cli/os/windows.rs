@@ -38,6 +38,10 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + Send + 'static>
 
 pub fn allow_many_connections() {}
 
+pub fn outlive_file_size_limit() -> io::Result<()> {
+    Ok(())
+}
+
 pub fn is_root() -> bool {
     false
 }

@@ -37,7 +37,7 @@ pub use console::{SKILL_PATH, console_url, zip_extension};
 pub use error::{Error, Result};
 pub use ids::ProjectId;
 pub use operating::{Limits, Retention};
-pub use server::{Config, ExtensionFiles, Server};
+pub use server::{Config, DEFAULT_LEASE_SECONDS, ExtensionFiles, Server};
 pub use vault::KEY_VARIABLE;
 
 /// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, and the

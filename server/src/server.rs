@@ -19,6 +19,9 @@ use crate::vault::{KEY_FILE, KEY_VARIABLE, Vault};
 use crate::wakeups::Wakeups;
 use crate::{Clock, Error, Result, SystemClock, Timestamp, api};
 
+/// Outlasts one held heartbeat by enough for a server restart, or for Chrome to start a stopped worker again.
+pub const DEFAULT_LEASE_SECONDS: u64 = 45;
+
 /// How long a stalled client can delay shutdown.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 const KEY_CHECK: &str = "key check";
@@ -37,6 +40,8 @@ pub struct Config {
     pub key: Option<SecretString>,
     /// Where people reach the server, if not at the address that they ask for: behind a proxy, say.
     pub public_url: Option<Url>,
+    /// How long a runner may be silent before its job is lost.
+    pub lease: Duration,
     /// What the console offers for download.
     pub extension: ExtensionFiles,
     pub limits: Limits,
@@ -51,6 +56,7 @@ impl Default for Config {
             pictures: None,
             key: None,
             public_url: None,
+            lease: Duration::from_secs(DEFAULT_LEASE_SECONDS),
             extension: &[],
             limits: Limits::default(),
             retention: Retention::default(),
@@ -99,6 +105,7 @@ struct Shared {
     clock: Arc<dyn Clock>,
     port: OnceLock<u16>,
     public_url: Option<Url>,
+    lease: Duration,
     extension: ExtensionFiles,
     limiter: Limiter,
     metrics: Metrics,
@@ -123,6 +130,7 @@ impl Server {
             clock,
             port: OnceLock::new(),
             public_url: config.public_url,
+            lease: config.lease,
             extension: config.extension,
             limiter: Limiter::new(config.limits),
             metrics: Metrics::default(),
@@ -195,6 +203,10 @@ impl Server {
 
     pub(crate) fn public_url(&self) -> Option<&Url> {
         self.0.public_url.as_ref()
+    }
+
+    pub(crate) fn lease_ttl(&self) -> Duration {
+        self.0.lease
     }
 
     pub(crate) fn extension(&self) -> ExtensionFiles {

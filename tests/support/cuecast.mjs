@@ -39,6 +39,8 @@ class CueCast {
   setup;
   url;
   server;
+  /** For the next start of the server. */
+  serverArgs = [];
   runner;
   /** The MCP SDK's client. */
   client;
@@ -63,7 +65,7 @@ class CueCast {
   /** Takes a free port the first time, and the same one after that. */
   async startServer() {
     const address = this.url ? new URL(this.url).host : '127.0.0.1:0';
-    this.server = this.#launch(['serve', '--data', this.data, '--listen', address]);
+    this.server = this.#launch(['serve', '--data', this.data, '--listen', address, ...this.serverArgs]);
     [, this.url] = await this.server.printed(/listening on (\S+)\n/);
     this.client = await connectMcp(this.url, this.setup.api_token);
   }

@@ -25,12 +25,16 @@ export async function writeExtension(server_url) {
   return folder;
 }
 
+/** Chrome derives an unpacked extension's id from its path. */
+export function extensionId(folder) {
+  const digest = createHash('sha256').update(realpathSync(folder)).digest('hex').slice(0, 32);
+  return digest.replace(/./g, (digit) => String.fromCharCode(97 + parseInt(digit, 16)));
+}
+
 /** A profile whose owner has allowed `extension` in incognito, and is not offered to save passwords. */
 export function profileFor(extension) {
   const profile = scratch();
-  // Chrome derives an unpacked extension's id from its path.
-  const digest = createHash('sha256').update(realpathSync(extension)).digest('hex').slice(0, 32);
-  const id = digest.replace(/./g, (digit) => String.fromCharCode(97 + parseInt(digit, 16)));
+  const id = extensionId(extension);
   const preferences = { credentials_enable_service: false, extensions: { settings: { [id]: { incognito: true } }, pinned_extensions: [id] } };
   mkdirSync(join(profile, 'Default'));
   writeFileSync(join(profile, 'Default/Preferences'), JSON.stringify(preferences));
@@ -52,12 +56,14 @@ export function launchChrome({ extension, profile = scratch(), args = [], env = 
   /** Chrome's list of tabs or workers. Asking for it attaches to none of them. */
   const targets = async (type) => (await (await devTools('list')).json()).filter((target) => target.type === type);
   const worker = () => until('the worker', async () => (await targets('service_worker')).find(({ url }) => url.endsWith('/worker.js')));
+  const closeTarget = ({ id }) => devTools(`close/${id}`);
   process.on('exit', () => chrome.kill());
   return {
     address,
     targets,
     worker,
-    stopWorker: async () => devTools(`close/${(await worker()).id}`),
+    closeTarget,
+    stopWorker: async () => closeTarget(await worker()),
     async close() {
       chrome.kill();
       await exited;

@@ -1,5 +1,5 @@
 // Runs the real binary.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -74,3 +74,14 @@ export function launch(args, env = {}, cwd = undefined) {
 
 /** Runs `cuecast ...args` to its end. */
 export const run = (args, env, cwd) => launch(args, env, cwd).ended;
+
+/** The live processes whose command line names the folder. */
+export function processesIn(folder) {
+  const lines = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).split('\n');
+  return lines
+    .filter((line) => line.includes(folder))
+    .map((line) => {
+      const [pid, parent] = line.trim().split(/\s+/, 2).map(Number);
+      return { pid, parent, line };
+    });
+}

@@ -49,5 +49,6 @@ ending-run-too-long = 运行超过了 { $seconds } 秒的时限。如需更长�
 ending-recording-too-long = 录制未在 { $seconds } 秒的时限内完成。
 ending-lease-expired = 执行器不再响应，租约已过期。无法确定最后一次上报之后的步骤是否已生效。重试前，请检查执行器的浏览器、网络以及被测应用的数据。
 ending-restored = 服务器已从备份恢复，而备份时它尚未结束。无法确定其步骤是否已生效。重试前，请检查被测应用的数据。
+ending-server-away = 服务器停机或无法写入存储期间，执行器的租约已过期。无法确定最后一次上报之后的步骤是否已生效。重试前，请检查服务器的日志、剩余空间以及被测应用的数据。
 ending-runners-gone = 排队期间可用的执行器全部离线，没有执行任何步骤。请启动执行器后重试。
 ending-unreadable = 无法读取任务，没有执行任何步骤。{ $problem }

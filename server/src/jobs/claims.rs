@@ -5,7 +5,7 @@ use std::time::Duration;
 use cuecast_protocol::runner::{Claim, Claimed, Lease};
 use cuecast_protocol::{Job, Work};
 
-use super::leases::{LEASE_TTL, poll_time};
+use super::leases::poll_time;
 use super::runners::{Presence, unregistered};
 use super::store::runners::Claimant;
 use super::{Ending, JobKind, JobRow, store};
@@ -128,7 +128,8 @@ impl Server {
             Err(error) => return self.abandon(&row, &error).await.map(|()| None),
         };
         let (name, requester) = (row.name, row.requester_name);
-        Ok(row.lease_id.map(|id| Lease { id, ttl_ms: LEASE_TTL.as_millis() as u32, name, requester, job }))
+        let ttl_ms = self.lease_ttl().as_millis() as u32;
+        Ok(row.lease_id.map(|id| Lease { id, ttl_ms, name, requester, job }))
     }
 
     /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.

@@ -17,6 +17,7 @@ pub(crate) enum Ending {
     RecordingTooLong { seconds: u32 },
     LeaseExpired,
     Restored,
+    ServerAway,
     RunnersGone,
     Unreadable { problem: String },
 }
@@ -31,7 +32,7 @@ impl Ending {
             Self::NotTaken { .. } | Self::RunTooLong { .. } | Self::RecordingTooLong { .. } => {
                 Status::TimedOut
             }
-            Self::LeaseExpired | Self::Restored => Status::Lost,
+            Self::LeaseExpired | Self::ServerAway | Self::Restored => Status::Lost,
             Self::RunnersGone | Self::Unreadable { .. } => Status::Error,
         }
     }
@@ -47,6 +48,7 @@ impl Ending {
             Self::RecordingTooLong { seconds } => text!("ending-recording-too-long", seconds = *seconds),
             Self::LeaseExpired => text!("ending-lease-expired"),
             Self::Restored => text!("ending-restored"),
+            Self::ServerAway => text!("ending-server-away"),
             Self::RunnersGone => text!("ending-runners-gone"),
             Self::Unreadable { problem } => text!("ending-unreadable", problem = problem),
         }

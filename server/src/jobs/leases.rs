@@ -12,8 +12,6 @@ use crate::db::{Reader, Tx};
 use crate::wakeups::{Topic, Watch};
 use crate::{Error, Result, Server, Timestamp, recordings};
 
-/// Outlasts one held heartbeat by enough for a server restart.
-pub(super) const LEASE_TTL: Duration = Duration::from_secs(45);
 /// A lease is stored as this much longer, so that the heartbeat which follows a claim at once has nothing to write.
 const LEASE_SURPLUS: Duration = Duration::from_millis(900);
 const HEARTBEAT_RECHECK: Duration = Duration::from_secs(5);
@@ -28,7 +26,7 @@ fn stale_lease() -> Error {
 
 impl Server {
     pub(super) fn lease_expiry(&self) -> Timestamp {
-        self.now() + LEASE_TTL + LEASE_SURPLUS
+        self.now() + self.lease_ttl() + LEASE_SURPLUS
     }
 
     /// The job under a lease that still holds. It may have been stopped: its last results are still welcome.
@@ -64,7 +62,8 @@ impl Server {
         wait_ms: u32,
     ) -> Result<Heartbeat> {
         let watch = self.wakeups().watch(Topic::Lease(lease.clone()), Some(poll_time(wait_ms)));
-        let (mut watch, promised) = (watch.rechecking_every(HEARTBEAT_RECHECK), self.now() + LEASE_TTL);
+        let (mut watch, promised) =
+            (watch.rechecking_every(HEARTBEAT_RECHECK), self.now() + self.lease_ttl());
         let job = self.leased(self.db().reader(), caller, lease).await?;
         if job.lease_expires_at < Some(promised) {
             let (mut tx, job) = self.edit_leased(caller, lease).await?;

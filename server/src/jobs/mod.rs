@@ -5,6 +5,8 @@ mod ending;
 mod leases;
 mod routing;
 mod runners;
+#[cfg(test)]
+mod simulation;
 pub(crate) mod store;
 mod submit;
 mod sweeper;

@@ -34,10 +34,13 @@ impl JobRow {
         }
     }
 
-    /// Whichever of the lease and the time limit ran out first gives the status.
-    fn overdue_ending(&self, now: Timestamp) -> Option<Ending> {
-        if self.lease_expires_at.is_some_and(|expiry| expiry <= now && expiry < self.deadline_at) {
-            return Some(Ending::LeaseExpired);
+    /// Whichever of the lease and the time limit ran out first gives the status. A lease that ran out before
+    /// `runners_back_at` is not its runner's fault.
+    fn overdue_ending(&self, now: Timestamp, runners_back_at: Timestamp) -> Option<Ending> {
+        if let Some(expiry) =
+            self.lease_expires_at.filter(|expiry| *expiry <= now && *expiry < self.deadline_at)
+        {
+            return Some(if expiry < runners_back_at { Ending::ServerAway } else { Ending::LeaseExpired });
         }
         (self.deadline_at <= now).then(|| self.timed_out())
     }
@@ -51,10 +54,7 @@ impl Server {
             for turn in 0u64.. {
                 tokio::time::sleep(SWEEP_INTERVAL).await;
                 self.wakeups().forget_unwatched();
-                // Runners could not report in while the server or its database was down.
-                let gone_since = Some(Timestamp(self.now().0 - RUNNER_GONE_MS))
-                    .filter(|since| *since >= serving_since && turn % TURNS_PER_ROLL_CALL == 0);
-                if let Err(error) = self.sweep(gone_since).await {
+                if let Err(error) = self.sweep(serving_since, turn % TURNS_PER_ROLL_CALL == 0).await {
                     tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
                     serving_since = self.now();
                 }
@@ -77,27 +77,31 @@ impl Server {
         }
     }
 
-    async fn sweep(&self, gone_since: Option<Timestamp>) -> Result<()> {
-        self.end_overdue_jobs().await?;
+    /// Before `serving_since` the server or its database was down, and runners could not report in.
+    pub(super) async fn sweep(&self, serving_since: Timestamp, calls_roll: bool) -> Result<()> {
+        self.end_overdue_jobs(serving_since).await?;
         for job in store::held_by_unpaired(self.db().reader()).await? {
             let mut tx = self.db().begin().await?;
             self.stop_job(&mut tx, &job, Ending::Unpaired).await?;
             store::set_lease_expiry(&mut tx, &job.id, None).await?;
             tx.commit().await?;
         }
-        if let Some(gone_since) = gone_since {
+        let gone_since = Timestamp(self.now().0 - RUNNER_GONE_MS);
+        if calls_roll && gone_since >= serving_since {
             self.give_up_on_runners(gone_since).await?;
         }
         self.offer_queued_jobs().await
     }
 
-    async fn end_overdue_jobs(&self) -> Result<()> {
+    async fn end_overdue_jobs(&self, serving_since: Timestamp) -> Result<()> {
+        // A runner counts from its last heartbeat that was answered, and so gives a lease up before the server does.
+        let runners_back_at = serving_since + self.lease_ttl() / 3;
         for batch in store::overdue(self.db().reader(), self.now()).await?.chunks(JOBS_AT_A_TIME) {
             let mut tx = self.db().begin().await?;
             for id in batch {
                 // A heartbeat may have come in since the list was read.
                 let job = store::reload(&mut *tx, id).await?;
-                if let Some(ending) = job.overdue_ending(self.now()) {
+                if let Some(ending) = job.overdue_ending(self.now(), runners_back_at) {
                     self.stop_job(&mut tx, &job, ending).await?;
                 }
             }

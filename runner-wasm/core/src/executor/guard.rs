@@ -88,7 +88,8 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn send(&self, frame: &Frame, inputs: &[Input]) -> Result<(), Failure> {
         self.begin_input()?;
         self.mark_sent();
-        match self.session.host.send_input(frame.document.tab, inputs).await {
+        let sending = self.session.host.send_input(frame.document.tab, inputs);
+        match self.session.unless_stuck(&frame.document, sending).await {
             Ok(()) | Err(BrowserError::Gone) => Ok(()),
             Err(error) => Err(error.into()),
         }

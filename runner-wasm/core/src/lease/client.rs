@@ -1,5 +1,7 @@
 //! Calls to the server's runner routes.
 
+use std::cell::Cell;
+
 use cuecast_protocol::LeaseId;
 use cuecast_protocol::runner::{ErrorReply, MAX_WAIT_MS, PREFIX};
 use serde::Serialize;
@@ -11,6 +13,7 @@ use crate::host::{Body, Clock, Millis, Network};
 /// Longer than any poll, and short of the 30 s at which Chrome ends a worker.
 const CALL_LIMIT: Millis = MAX_WAIT_MS as Millis + 5_000;
 const RETRY_PAUSE: Millis = 500;
+const PICTURE_REST: Millis = 60_000;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CallError {
@@ -60,9 +63,14 @@ pub struct LeaseClient<'a, H> {
     pub host: &'a H,
     pub lease: &'a LeaseId,
     pub permit: &'a Permit,
+    pictures_resume_at: Cell<Millis>,
 }
 
-impl<H: Clock + Network> LeaseClient<'_, H> {
+impl<'a, H: Clock + Network> LeaseClient<'a, H> {
+    pub fn new(host: &'a H, lease: &'a LeaseId, permit: &'a Permit) -> Self {
+        Self { host, lease, permit, pictures_resume_at: Cell::default() }
+    }
+
     pub fn path(&self, route: &str) -> String {
         format!("/leases/{}/{route}", self.lease)
     }
@@ -80,12 +88,30 @@ impl<H: Clock + Network> LeaseClient<'_, H> {
         self.post::<IgnoredAny>(route, body).await.map(drop)
     }
 
+    /// A server that renews the lease and still takes no picture has lost its picture store. The results must not wait
+    /// for that, so this picture is given up, and so are those of the next while.
     pub async fn put_jpeg(&self, route: &str, jpeg: &[u8]) -> Result<(), CallError> {
-        let path = self.path(route);
-        self.persist(async || put_jpeg(self.host, &path, jpeg).await).await
+        let (path, began_at) = (self.path(route), self.host.now());
+        if began_at < self.pictures_resume_at.get() {
+            return Err(CallError::Unreachable);
+        }
+        let attempt = async || {
+            let is_server_there = self.permit.was_renewed_after(began_at);
+            match put_jpeg(self.host, &path, jpeg).await {
+                Err(CallError::Unreachable) if is_server_there => {
+                    self.pictures_resume_at.set(self.host.now() + PICTURE_REST);
+                    Ok(Err(CallError::Unreachable))
+                }
+                outcome => outcome.map(Ok),
+            }
+        };
+        self.persist(attempt).await?
     }
 
-    async fn persist<R>(&self, attempt: impl AsyncFn() -> Result<R, CallError>) -> Result<R, CallError> {
+    pub(super) async fn persist<R>(
+        &self,
+        attempt: impl AsyncFn() -> Result<R, CallError>,
+    ) -> Result<R, CallError> {
         loop {
             match attempt().await {
                 Err(CallError::Unreachable) if !self.permit.has_lapsed(self.host.now()) => {

@@ -8,7 +8,7 @@ mod station;
 use cuecast_protocol::runner::{Claim, Claimed, Finish, Lease, MAX_WAIT_MS, Pairing, Register, Registered};
 use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION, Work};
 use futures::FutureExt;
-use futures::future::join3;
+use futures::future::{join, join3};
 
 pub use self::client::{CallError, LeaseClient, post, put_jpeg};
 pub use self::outbox::{Outbox, RawPicture};
@@ -140,11 +140,14 @@ impl<H: Host> Runner<'_, H> {
         let _seat = self.station.desk.seat_job();
         let stop_pressed = self.station.stop.raised();
         self.station.show(activity_of(&lease));
+        let client = LeaseClient::new(host, &lease.id, &permit);
         // In this order, a worker that is stopped in between can never be given the same job again.
-        host.remember(Memory::LeaseId, Some(lease.id.as_str())).await;
-        host.remember(Memory::ClaimId, None).await;
+        let note_lease = async {
+            host.remember(Memory::LeaseId, Some(lease.id.as_str())).await;
+            host.remember(Memory::ClaimId, None).await;
+        };
+        join(note_lease, permit::confirm(&client)).await;
 
-        let client = LeaseClient { host, lease: &lease.id, permit: &permit };
         let outbox = Outbox::default();
         let own_server = OwnServer { url: self.pairing.server_url.clone(), id: registered.server_id.clone() };
         let work = async {
@@ -173,7 +176,7 @@ impl<H: Host> Runner<'_, H> {
             "Chrome stopped the extension's service worker during the job. Whether the step under way reached \
              the page is unknown, and it was not sent again.",
         );
-        let client = LeaseClient { host: self.host, lease: &lease, permit: &permit };
+        let client = LeaseClient::new(self.host, &lease, &permit);
         client.send("finish", &Finish { failure: Some(failure) }).await.ok();
     }
 

@@ -44,6 +44,11 @@ impl Permit {
         now >= self.renewed_at.get() + self.ttl
     }
 
+    /// The server has answered a heartbeat that was sent after `moment`.
+    pub fn was_renewed_after(&self, moment: Millis) -> bool {
+        self.renewed_at.get() > moment
+    }
+
     pub fn stop(&self, reason: StopReason) {
         self.revoke(match reason {
             StopReason::TimedOut => "The job reached its time limit.",
@@ -82,21 +87,31 @@ impl Permit {
     }
 }
 
+async fn renew<H: Clock + Network>(client: &LeaseClient<'_, H>, wait: Millis) -> Result<(), CallError> {
+    let (host, permit, sent_at) = (client.host, client.permit, client.host.now());
+    let wait = Wait { wait_ms: wait as u32 };
+    match client::post(host, &client.path("heartbeat"), &wait, Some(permit.ttl / 3)).await? {
+        Heartbeat { stop: None } => permit.renewed_at.set(sent_at),
+        // It does not count as a renewal, so that results which the server keeps failing on are given up in the end.
+        Heartbeat { stop: Some(reason) } => permit.stop(reason),
+    }
+    Ok(())
+}
+
+/// Comes before the first step. The claim's reply may have been so long on its way that the lease is over.
+pub async fn confirm<H: Clock + Network>(client: &LeaseClient<'_, H>) {
+    if let Err(error) = client.persist(async || renew(client, 0).await).await {
+        client.permit.revoke(&format!("The runner could not confirm its lease: {error}"));
+    }
+}
+
 /// Renews the lease until the server refuses. It goes on after a stop, while the last results are sent.
 pub async fn keep_renewing<H: Clock + Network>(client: &LeaseClient<'_, H>) {
     let (host, permit) = (client.host, client.permit);
-    let wait = Wait { wait_ms: (permit.ttl / 6) as u32 };
     loop {
         let sent_at = host.now();
-        match client::post(host, &client.path("heartbeat"), &wait, Some(permit.ttl / 3)).await {
-            Ok(Heartbeat { stop }) => {
-                permit.renewed_at.set(sent_at);
-                if let Some(reason) = stop {
-                    permit.stop(reason);
-                }
-            }
-            Err(CallError::Unreachable) => {}
-            Err(refusal) => return permit.revoke(&format!("The server ended the lease: {refusal}")),
+        if let Err(refusal @ CallError::Refused { .. }) = renew(client, permit.ttl / 6).await {
+            return permit.revoke(&format!("The server ended the lease: {refusal}"));
         }
         host.sleep((sent_at + RETRY_PAUSE).saturating_sub(host.now())).await;
     }

@@ -9,6 +9,7 @@ mod halt;
 mod pictures;
 pub mod probe;
 mod requests;
+mod stuck;
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::{HashMap, HashSet};
@@ -40,6 +41,8 @@ pub struct Session<'a, H> {
     pub dialog_plan: RefCell<DialogPlan>,
     pub answered_by: Cell<Option<Answerer>>,
     pub mapper: Mapper,
+    /// A document that stopped responding, and has not answered since.
+    stuck: RefCell<Option<Document>>,
     activity: RefCell<Activity>,
     /// Whether the open window is an incognito one.
     window: Cell<Option<bool>>,
@@ -71,6 +74,7 @@ impl<'a, H: Host> Session<'a, H> {
             dialog_plan: RefCell::default(),
             answered_by: Cell::default(),
             mapper: Mapper::default(),
+            stuck: RefCell::default(),
             activity: RefCell::default(),
             window: Cell::default(),
             shown_tab: Cell::default(),
@@ -112,7 +116,7 @@ impl<'a, H: Host> Session<'a, H> {
     /// Gets a blank tab ready for a case. Ordinary cases follow each other in one tab, so that a sign-in kept in
     /// `sessionStorage` lasts; an incognito case gets a window, and so a session, of its own.
     pub async fn prepare_window(&self, incognito: bool) -> Result<(), Failure> {
-        let is_usable = self.activity().broken.is_none();
+        let is_usable = self.stuck.take().is_none() && self.activity().broken.is_none();
         if is_usable && !incognito && self.window.get() == Some(false) {
             return self.reset_window().await;
         }

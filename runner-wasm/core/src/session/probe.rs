@@ -242,7 +242,7 @@ impl<H: Host> Session<'_, H> {
         request: Request<'_>,
     ) -> BrowserResult<R> {
         let request = serde_json::to_value(request).expect("probe requests serialise");
-        let reply = self.host.call_probe(document, request).await?;
+        let reply = self.unless_stuck(document, self.host.call_probe(document, request)).await?;
         serde_json::from_value(reply)
             .map_err(|_| BrowserError::Failed("the probe's reply is malformed".into()))
     }

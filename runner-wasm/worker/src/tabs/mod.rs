@@ -239,6 +239,10 @@ impl Tabs {
                     &method,
                     &parameters,
                 )?;
+                if used_by == Use::Job && matches!(event, BrowserEvent::TabCrashed) {
+                    // Chrome keeps the commands under way for a reload of the tab. Detaching ends them.
+                    spawn_local(api::perform("debugger.detach", &[debuggee(tab, None)]).map(drop));
+                }
                 self.tell(tab, event);
             }
         }
