@@ -19,6 +19,7 @@ mod map;
 mod mcp;
 mod os;
 mod pairing;
+mod playwright;
 mod repository;
 mod reset_password;
 mod run;
@@ -70,6 +71,9 @@ enum Command {
     /// Run a case, a group or a plan, and wait for its result
     #[command(after_help = format!("{API_TOKEN_HELP}\n{EXIT_CODE_HELP}"))]
     Run(run::Args),
+    /// Write a case as a Playwright test
+    #[command(after_help = API_TOKEN_HELP)]
+    Playwright(playwright::Args),
     /// Find the cases that a branch's changes touch, and run them
     #[command(after_help = EXIT_CODE_HELP)]
     Affected(affected::Args),
@@ -109,6 +113,7 @@ async fn main() -> ExitCode {
         Command::Mcp(args) => bridge::run(args).await,
         Command::Doctor(args) => doctor::run(args).await,
         Command::Run(args) => return suite::exit_code(run::run(args).await),
+        Command::Playwright(args) => playwright::run(args).await,
         Command::Affected(args) => return suite::exit_code(affected::run(args).await),
         Command::Map(args) => return suite::exit_code(map::run(args).await),
         Command::Import(args) => transfer::import(args).await,

@@ -21,6 +21,7 @@ mod matching;
 mod mcp;
 mod operating;
 mod page;
+mod playwright;
 mod recordings;
 mod runs;
 mod server;

@@ -68,6 +68,7 @@ case-recorded-by = Recorded by
 case-unverified-hint = These steps have not passed a run yet.
 case-run = Run
 case-run-title = Run this case
+case-export-playwright = Export as a Playwright test
 case-menu = More for this case
 case-move = Move
 case-move-to-group = Move to a group

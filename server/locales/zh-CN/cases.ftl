@@ -65,6 +65,7 @@ case-recorded-by = 录制者
 case-unverified-hint = 当前的步骤还没有运行通过。
 case-run = 运行
 case-run-title = 运行此用例
+case-export-playwright = 导出为 Playwright 测试
 case-menu = 用例的更多操作
 case-move = 移动
 case-move-to-group = 移动到分组

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use cuecast_protocol::{CaseId, PictureId};
 use serde::Deserialize;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::extract::{Api, LargePayload, Path, Payload, Query};
@@ -20,11 +20,13 @@ use crate::assets::store::cases::CaseSummary;
 use crate::assets::store::revisions::{Content, Revision};
 use crate::ids::{GroupId, ProjectId};
 use crate::page::Page;
+use crate::playwright::PlaywrightTest;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_cases))
         .routes(routes!(get_case))
+        .routes(routes!(export_to_playwright))
         .routes(routes!(edit_case))
         .routes(routes!(move_case))
         .routes(routes!(delete_case))
@@ -70,6 +72,14 @@ struct LatestRevision {
     revision: u32,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct EnvironmentChoice {
+    /// Its name or id. By default, the case's own.
+    environment: Option<String>,
+}
+
 /// List a project's cases by name.
 #[utoipa::path(
     get, path = "/projects/{project_id}/cases", params(CaseFilter),
@@ -87,6 +97,19 @@ async fn list_cases(
 #[utoipa::path(get, path = "/cases/{case_id}", responses((status = 200, body = Case)))]
 async fn get_case(Api(server, caller): Api, Path(case): Path<CaseId>) -> Reply<Case> {
     server.case(&caller, Scope::TestRead, &case).await.map(Json)
+}
+
+/// Write a case as a Playwright test.
+#[utoipa::path(
+    get, path = "/cases/{case_id}/playwright", params(EnvironmentChoice),
+    responses((status = 200, body = PlaywrightTest))
+)]
+async fn export_to_playwright(
+    Api(server, caller): Api,
+    Path(case): Path<CaseId>,
+    Query(query): Query<EnvironmentChoice>,
+) -> Reply<PlaywrightTest> {
+    server.playwright_test(&caller, &case, query.environment.as_deref()).await.map(Json)
 }
 
 /// Edit a case, which makes a revision.

@@ -67,3 +67,19 @@ async fn saving_into_what_is_being_deleted_is_refused_and_never_a_storage_fault(
         }
     }
 }
+
+#[tokio::test]
+async fn one_request_tells_which_cases_can_share_a_run() {
+    let (app, runner, plain) = App::with_case().await;
+    let (owner, apart) =
+        (app.owner().await, app.save_case(&runner, json!({"name": "Apart"}), json!({})).await);
+    let environment = owner.make("environments", json!({"name": "staging"})).await;
+    let edit = json!({"revision": 1, "environment": "staging", "base_url": "http://localhost:4000", "incognito": true});
+    owner.ok(&format!("PATCH /cases/{apart}"), edit).await;
+    let route = format!("POST /projects/{}/cases/settings", app.setup.project_id);
+    let expected = json!([
+        {"id": apart, "environment_id": environment, "kept_base_url": "http://localhost:4000", "incognito": true},
+        {"id": plain, "environment_id": null, "kept_base_url": null, "incognito": false},
+    ]);
+    assert_eq!(app.ok(&route, json!({"case_ids": [apart, plain]})).await, expected);
+}

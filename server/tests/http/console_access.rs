@@ -11,7 +11,7 @@ POST member /projects/{project_id} /cases /groups /plans/new /record /settings /
 GET member /projects/{project_id} /import /export
 POST member /projects/{project_id} /import
 POST admin /projects/{project_id} /origins /origins/remove
-GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /pictures/{picture_id} /mend?step=1
+GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /playwright /pictures/{picture_id} /mend?step=1
 POST member /cases/{case_id} /run /move /delete /restore /settings /revisions/1/restore /mend?step=1
 POST member /cases/{typing_case}/steps . /1 /1/move /1/switch /1/delete /3/secret
 POST member /cases/{typing_case}/secrets . /1/value /1/delete

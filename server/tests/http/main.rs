@@ -25,6 +25,7 @@ mod overview;
 mod pairing;
 mod permissions;
 mod plans;
+mod playwright;
 mod recordings;
 mod repairs;
 mod report_page;

@@ -69,6 +69,7 @@ DELETE /cases/{case_id}/secrets/{name} | test:write | project
 GET /projects/{project_id}/cases | test:read | project
 list_cases | test:read | project | {"project_id": "{project_id}"}
 GET /cases/{case_id} | test:read | project
+GET /cases/{case_id}/playwright | test:read | project
 POST /projects/{project_id}/cases/settings | test:read | project | {"case_ids": ["{case_id}"]}
 get_case | test:read | project | {"case_id": "{case_id}"}
 PATCH /cases/{case_id} | test:write | project | {"revision": 1}

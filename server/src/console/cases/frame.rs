@@ -1,7 +1,8 @@
 //! What surrounds each page of a case, and what is done to a case as a whole.
 
 use axum::extract::Path;
-use axum::response::Response;
+use axum::http::header::CONTENT_DISPOSITION;
+use axum::response::{IntoResponse, Response};
 use cuecast_protocol::CaseId;
 use maud::{Markup, html};
 
@@ -116,6 +117,7 @@ impl<'a> Frame<'a> {
             (ui::menu(&t!(viewer, "case-menu"), html! {
                 a href={ (path) "/settings" } { (t!(viewer, "rename")) }
                 button type="button" data-opens="move-case" { (move_title) }
+                a href={ (path) "/playwright" } { (t!(viewer, "case-export-playwright")) }
                 hr;
                 (ui::post_button(&format!("{path}/delete"), "danger", html! { (t!(viewer, "delete")) }, Some(t!(viewer, "case-delete-question"))))
             }))
@@ -130,6 +132,12 @@ pub(super) async fn run(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> R
         Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
         done => done,
     }
+}
+
+pub(super) async fn download_playwright_test(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
+    let test = viewer.server.playwright_test(&viewer.caller, &id, None).await?;
+    let name = format!("attachment; filename*=UTF-8''{}", ui::segment(&test.file_name));
+    Ok(([(CONTENT_DISPOSITION, name)], test.code).into_response())
 }
 
 pub(super) async fn move_to_group(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {

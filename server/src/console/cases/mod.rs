@@ -43,6 +43,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/groups/{group}/run", post(groups::run))
         .route("/cases/{case}", get(steps::show))
         .route("/cases/{case}/run", post(frame::run))
+        .route("/cases/{case}/playwright", get(frame::download_playwright_test))
         .route("/cases/{case}/move", post(frame::move_to_group))
         .route("/cases/{case}/delete", post(frame::delete))
         .route("/cases/{case}/restore", post(frame::restore))

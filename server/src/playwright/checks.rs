@@ -1,0 +1,98 @@
+//! Assertions and captures.
+
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Check, Target, Template};
+use url::Url;
+
+use super::js::{more_options, options};
+use super::writer::{Gap, Writer};
+
+impl Writer<'_> {
+    pub fn assertion(
+        &mut self,
+        target: Option<&Target>,
+        check: &Check,
+        mut given: Vec<String>,
+    ) -> Result<(), Gap> {
+        let mut subject = match check {
+            Check::Url(_) | Check::Title(_) => self.page(),
+            _ => self.target_or_body(target)?,
+        };
+        let (only, more) = (options(&given), more_options(&given));
+        let matcher = match check {
+            Check::Url(url) => format!("toHaveURL({}{more})", self.url_test(url)),
+            Check::Title(title) => format!("toHaveTitle({}{more})", self.text(title)),
+            Check::Value(value) => format!("toHaveValue({}{more})", self.text(value)),
+            Check::Visible => {
+                // The tools whose steps are imported wait for at least one match.
+                subject += if matches!(target, Some(Target::Selectors(_))) { ".first()" } else { "" };
+                format!("toBeVisible({only})")
+            }
+            Check::Hidden => format!("toHaveCount(0{more})"),
+            Check::Count(count) => format!("toHaveCount({count}{more})"),
+            Check::Checked(true) => format!("toBeChecked({only})"),
+            Check::Checked(false) => format!("not.toBeChecked({only})"),
+            Check::Enabled(true) => format!("toBeEnabled({only})"),
+            Check::Enabled(false) => format!("toBeDisabled({only})"),
+            Check::TextContains(text)
+            | Check::TextEquals(text)
+            | Check::TextLacks(text)
+            | Check::TextMatches(text) => {
+                let is_field = holds_value(target);
+                let (matcher, expected) = match check {
+                    Check::TextMatches(_) => ("toHaveText", self.pattern(text)?),
+                    Check::TextEquals(_) => ("toHaveText", self.text(text)),
+                    _ if is_field => ("", self.pattern_around("", text, "")),
+                    _ => ("toContainText", self.text(text)),
+                };
+                // Hidden text would count otherwise.
+                given.extend((!is_field).then(|| "useInnerText: true".into()));
+                let not = if matches!(check, Check::TextLacks(_)) { "not." } else { "" };
+                format!(
+                    "{not}{}({expected}{})",
+                    if is_field { "toHaveValue" } else { matcher },
+                    more_options(&given)
+                )
+            }
+        };
+        self.line(format!("await expect({subject}).{matcher};"));
+        Ok(())
+    }
+
+    pub fn capture(
+        &mut self,
+        target: Option<&Target>,
+        variable: &str,
+        pattern: Option<&str>,
+    ) -> Result<(), Gap> {
+        let read = format!(
+            "{}.{}()",
+            self.target_or_body(target)?,
+            if holds_value(target) { "inputValue" } else { "innerText" }
+        );
+        let pattern = pattern.map(|pattern| self.pattern(&Template::literal(pattern))).transpose()?;
+        let pattern = pattern.map(|pattern| format!(", {pattern}")).unwrap_or_default();
+        let (name, capture) = (self.bind(Reference::Variable(variable), variable), self.helper("capture"));
+        self.line(format!("const {name} = await {capture}(() => {read}{pattern});"));
+        Ok(())
+    }
+
+    fn target_or_body(&mut self, target: Option<&Target>) -> Result<String, Gap> {
+        let body = format!("{}.locator('body')", self.page());
+        target.map_or(Ok(body), |target| self.target(target))
+    }
+
+    /// A path or a whole URL must be the page's address. Anything else must be part of it.
+    fn url_test(&mut self, url: &Template) -> String {
+        if url.source().starts_with('/') || Url::parse(url.source()).is_ok_and(|url| url.has_host()) {
+            format!("{}({})", self.helper("at"), self.address(url))
+        } else {
+            self.pattern_around("", url, "")
+        }
+    }
+}
+
+/// A field's text is its value.
+fn holds_value(target: Option<&Target>) -> bool {
+    matches!(target, Some(Target::Locator(locator)) if matches!(locator.element.tag.as_str(), "input" | "textarea"))
+}

@@ -1,0 +1,77 @@
+function env(name: string) {
+  const value = process.env[name];
+  if (value === undefined) throw new Error(`Set the environment variable ${name}`);
+  return value;
+}
+
+function escapeRegExp(text: string) {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** CueCast takes any of these for a test id, where `getByTestId` takes one. */
+function testId(id: string) {
+  const names = ['testid', 'test-id', 'test', 'cy', 'qa', 'e2e', 'automation-id'];
+  return names.map((name) => `[data-${name}=${JSON.stringify(id)}]`).join(', ');
+}
+
+function dialog(page: Page, title: string | RegExp = '') {
+  const dialogs = page.locator('dialog, [role$=dialog], [aria-modal=true], body :is([class*=modal], [class*=dialog], [class*=drawer])');
+  const titled = dialogs.filter({ has: page.getByText(title, { exact: true }) }).or(dialogs.and(page.getByLabel(title, { exact: true })));
+  return (title ? titled : dialogs).filter({ visible: true });
+}
+
+function popup(page: Page) {
+  const roles = '[role=menu], [role=listbox], [role=tooltip], [role=dialog], [popover]';
+  return page.locator(`${roles}, body :is([class*=dropdown], [class*=pop], [class*=menu])`).filter({ visible: true });
+}
+
+/** A select widget shows its choice on top of its input, so it is pressed on the frame around both. */
+function selectBox(input: Locator) {
+  return input.locator('xpath=(self::* | ancestor::*[position() <= 2][contains(@class, "select")][count(.//input) = 1])[1]');
+}
+
+/** The `target` in the smallest block that also shows each of `texts`. */
+function beside(page: Page, texts: (string | RegExp)[], target: Locator) {
+  let blocks = page.locator('*', { has: target });
+  for (const text of texts) blocks = blocks.filter({ has: page.getByText(text, { exact: true }).filter({ visible: true }) });
+  return blocks.filter({ hasNot: blocks }).locator(target);
+}
+
+/** The value that has `caption` as its label, as its first words, or in front of it. */
+function captioned(page: Page, caption: string, tag: string) {
+  const led = page.locator(tag, { hasText: new RegExp(`^\\s*${escapeRegExp(caption)}\\s*[:：]\\s*\\S`) });
+  const next = `xpath=ancestor-or-self::*[following-sibling::*][1]/following-sibling::*[1]/descendant-or-self::${tag}[1]`;
+  const labelled = page.getByLabel(caption, { exact: true });
+  return labelled.or(led.filter({ hasNot: led })).or(page.getByText(caption, { exact: true }).locator(next)).filter({ visible: true });
+}
+
+/** A query or a fragment counts only where `address` has one. */
+function at(address: string) {
+  const wanted = new URL(address, baseURL);
+  const place = (url: URL) => url.origin + url.pathname.replace(/\/+$/, '');
+  return (url: URL) =>
+    place(url) === place(wanted) &&
+    (!wanted.search || String(url.searchParams) === String(wanted.searchParams)) &&
+    (!wanted.hash || [url.hash, url.hash.split('?')[0]].includes(wanted.hash));
+}
+
+/** Waits for a request that the recording saw. The page may no longer make it, which is no failure. */
+async function answered(page: Page, method: string, path: RegExp) {
+  const isIt = (response: Response) => response.request().method() === method && path.test(new URL(response.url()).pathname);
+  await page.waitForResponse(isIt).catch(() => {});
+}
+
+/** The next confirm or prompt. Alerts before it are accepted. */
+function question(page: Page) {
+  return page.waitForEvent('dialog', async (each) => each.type() !== 'alert' || each.accept().then(() => false));
+}
+
+/** The first group of `pattern`, or else all that it matches. */
+async function capture(read: () => Promise<string>, pattern = /.+/) {
+  let value = '';
+  await expect.poll(async () => {
+    const match = (await read()).replace(/\s+/g, ' ').trim().match(pattern);
+    return (value = match?.[1] ?? match?.[0] ?? '');
+  }).not.toBe('');
+  return value;
+}
