@@ -1,6 +1,6 @@
 // Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs
 // and in a tab that its user records, this does nothing and loads nothing.
-/* global wasm_bindgen, describePage, placeOfFrame, listFrames, measure, hitTest, awaitCalm, scrollElement,
+/* global wasm_bindgen, describePage, placeOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
    armGuard, disarmGuard, focusField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput,
    followPerson, isFollowing, resumeFollowing, runSelector */
 /* exported tellWorker, workerPort */
@@ -28,11 +28,11 @@ function loadWasm() {
 
 /**
  * Describes the frame, and answers here if it can. Otherwise the worker gets the description.
- * @param {{ask: string | null, css: string | null}} request
+ * @param {{ask: string | null, css: string | null, focus: Focus | null}} request
  */
-function ask({ ask, css }) {
+function ask({ ask, css, focus }) {
   if (css && !CSS.supports(`selector(:is(*):not(${css}))`)) return 'bad_selector';
-  const description = describePage(css ?? undefined);
+  const description = describePage({ css, focus });
   if (ask && wasmState === 'ready') return { answer: wasm_bindgen.answer(description, ask) };
   if (ask) loadWasm();
   return { description };
@@ -47,6 +47,7 @@ const OPERATIONS = {
   measure,
   hit: hitTest,
   calm: awaitCalm,
+  change: awaitChange,
   scroll: scrollElement,
   arm: armGuard,
   disarm: disarmGuard,

@@ -35,12 +35,12 @@ flow('a form is filled with trusted input, and every step has a picture', {
   },
 });
 
-const TAPS = Array.from({ length: 12 }, () => click(button('Tap')));
+const TAPS = Array.from({ length: 8 }, () => [click(button('Tap')), assertText('Tap')]).flat();
 
 flow("the content script's wasm answers on an ordinary page", {
   pages: `<button onclick="saw('tap')">Tap</button>`,
   actions: TAPS,
-  sees: TAPS.map(() => 'tap'),
+  sees: Array(8).fill('tap'),
   verify: ({ steps }) => assert.equal(steps.at(-1).answered_by, 'content_script'),
 });
 
@@ -51,7 +51,7 @@ flow("the worker's wasm answers on a page whose policy forbids wasm, and the pol
       addEventListener('securitypolicyviolation', (event) => event.blockedURI === 'inline' || saw('violation'))`,
   },
   actions: TAPS,
-  sees: TAPS.map(() => 'tap'),
+  sees: Array(8).fill('tap'),
   verify: ({ steps }) => assert.deepEqual([...new Set(steps.map((step) => step.answered_by))], ['worker']),
 });
 

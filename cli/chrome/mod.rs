@@ -42,6 +42,8 @@ const FLAGS: &[&str] = &[
     "--disable-component-update",
     "--disable-default-apps",
     "--disable-sync",
+    // A picture then takes one frame, not three.
+    "--enable-features=CDPScreenshotNewSurface",
     // The last three would load the address bar's suggestions, as two web pages, for each job's window.
     "--disable-features=Translate,AutofillServerCommunication,OptimizationHints,MediaRouter,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",

@@ -1,5 +1,5 @@
 // Writes down the frame's elements for the core, whose `dom.rs` reads the result. It decides nothing.
-/* global handleOf, flatChildren, focusedElement, secretFields */
+/* global handleOf, flatChildren, focusedElement, secretFields, listThinner */
 /* exported describePage */
 
 // In the order of `Flag` in dom.rs.
@@ -28,6 +28,8 @@ const FLAG = {
   beforeIsBox: 1 << 21,
   afterIsBox: 1 << 22,
   indeterminate: 1 << 23,
+  thinned: 1 << 24,
+  bystander: 1 << 25,
 };
 
 const UNSEEN_TAGS = new Set(['head', 'script', 'style', 'template', 'noscript', 'link', 'meta']);
@@ -52,27 +54,32 @@ const MAX_GENERATING_SELECTORS = 50;
  */
 
 /**
- * @param {string} [css] marks the elements that match it, in the document and in each open shadow root
- * @param {Element} [root] describes only this part of the page
+ * @param {object} [options]
+ * @param {string | null} [options.css] marks the elements that match it, in the document and in each open shadow root
+ * @param {Element} [options.root] describes only this part of the page
+ * @param {Focus | null} [options.focus] thins long lists to the items that bear on it
  * @returns {string} JSON
  */
-function describePage(css, root = document.documentElement) {
+function describePage({ css, root = document.documentElement, focus } = {}) {
   /** @type {unknown[][]} */
   const nodes = [];
   const focused = focusedElement();
   const inShadow = { depth: 0 };
   const mayGenerate = generatedContentFilter();
+  const thin = focus ? listThinner(focus) : undefined;
 
   /**
    * @param {Element} element
    * @param {number} parent
    * @param {boolean} parentRendered
+   * @param {boolean} [isBystander]
    */
-  function visit(element, parent, parentRendered) {
+  function visit(element, parent, parentRendered, isBystander) {
     const index = nodes.length;
     /** @type {Extra} */
     const extra = {};
-    let flags = stateFlags(element, extra);
+    const kept = thin?.(element);
+    let flags = stateFlags(element, extra) | (kept ? FLAG.thinned : 0) | (isBystander ? FLAG.bystander : 0);
     if (parentRendered) flags |= styleFlags(element, extra);
     if (element === focused) flags |= FLAG.focused;
     // A form's field named `matches` would hide the form's method.
@@ -89,12 +96,12 @@ function describePage(css, root = document.documentElement) {
 
     let holdsText = false;
     if (shadowRoot) inShadow.depth++;
-    for (const child of inShadow.depth ? flatChildren(element) : lightChildren(element)) {
+    for (const child of kept?.keys() ?? (inShadow.depth ? flatChildren(element) : lightChildren(element))) {
       if (child instanceof Text) {
         const { data } = child;
         holdsText ||= /\S/.test(data);
         nodes.push([index, data.toWellFormed()]);
-      } else if (child instanceof Element && !UNSEEN_TAGS.has(child.localName)) visit(child, index, rendered);
+      } else if (child instanceof Element && !UNSEEN_TAGS.has(child.localName)) visit(child, index, rendered, kept?.get(child));
     }
     if (shadowRoot) inShadow.depth--;
     if (holdsText && rendered && !(flags & (FLAG.inline | FLAG.clips))) noteOverflow(element, extra);

@@ -1,5 +1,5 @@
 // Names elements by number, and walks the tree that a person sees: shadow roots entered, slots filled.
-/* exported handleOf, lastHandle, elementOf, flatChildren, flatParent, flatLineage, focusedElement, ownTextHash, secretFields */
+/* exported handleOf, lastHandle, elementOf, allElements, flatChildren, flatParent, flatLineage, focusedElement, ownTextHash, secretFields */
 
 /** @type {WeakMap<Element, number>} */
 const handles = new WeakMap();
@@ -33,6 +33,16 @@ function handleOf(element) {
 function elementOf(handle) {
   const element = elementsByHandle.get(handle)?.deref();
   return element?.isConnected ? element : undefined;
+}
+
+/**
+ * Those in open shadow roots too.
+ * @param {Document | ShadowRoot} [root]
+ * @returns {Element[]}
+ */
+function allElements(root = document) {
+  const own = [...root.querySelectorAll('*')];
+  return own.concat(own.flatMap(({ shadowRoot }) => (shadowRoot ? allElements(shadowRoot) : [])));
 }
 
 /**

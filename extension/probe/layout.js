@@ -1,6 +1,6 @@
 // Measures, scrolls and hit-tests, and reports what is loading or moving.
-/* global handleOf, elementOf, flatLineage, focusedElement, secretFields */
-/* exported placeOfFrame, listFrames, measure, hitTest, awaitCalm, scrollElement */
+/* global handleOf, elementOf, allElements, flatLineage, focusedElement, secretFields */
+/* exported placeOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement */
 
 /** A minimised window draws no frames, and a step must still go on. */
 const FRAME_LIMIT_MS = 100;
@@ -47,19 +47,9 @@ function placeOfFrame() {
   };
 }
 
-/**
- * @param {Document | ShadowRoot} root
- * @returns {(HTMLIFrameElement | HTMLFrameElement)[]}
- */
-function frameElements(root) {
-  return [...root.querySelectorAll('*')].flatMap((element) => {
-    if (element instanceof HTMLIFrameElement || element instanceof HTMLFrameElement) return [element];
-    return element.shadowRoot ? frameElements(element.shadowRoot) : [];
-  });
-}
-
 function listFrames() {
-  return frameElements(document).map((element) => ({
+  const frames = allElements().filter((element) => element instanceof HTMLIFrameElement || element instanceof HTMLFrameElement);
+  return frames.map((element) => ({
     handle: handleOf(element),
     index: indexAmongFrames(window, element.contentWindow),
     src: element.src,
@@ -180,6 +170,19 @@ async function awaitCalm({ load_ms, frames }) {
   await nextFrames(frames);
   await nextTask();
   return { animations: describeAnimations(document.getAnimations()) };
+}
+
+/**
+ * Returns when the document next changes, or after a time.
+ * @param {{limit_ms: number}} request
+ */
+async function awaitChange({ limit_ms }) {
+  const { promise, resolve } = Promise.withResolvers();
+  const observer = new MutationObserver(resolve);
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  setTimeout(resolve, limit_ms);
+  await promise;
+  observer.disconnect();
 }
 
 /**

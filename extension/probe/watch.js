@@ -180,6 +180,6 @@ function reportValue() {
 function sendValue(element, typed) {
   reportedValue = contentOf(element);
   const isRich = element instanceof HTMLElement && element.isContentEditable && !element.matches('input, textarea');
-  const surroundings = isRich ? describePage(undefined, flatParent(element) ?? element) : null;
+  const surroundings = isRich ? describePage({ root: flatParent(element) ?? element }) : null;
   reportInput({ type: 'value', text: isRich ? '' : reportedValue, surroundings, typed }, element);
 }

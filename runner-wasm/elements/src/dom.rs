@@ -66,6 +66,10 @@ pub enum Flag {
     BeforeIsBox,
     AfterIsBox,
     Indeterminate,
+    /// Some of its children were left out, as having nothing to do with the description's focus.
+    Thinned,
+    /// An item of such a list that was kept only for its place or its shape.
+    Bystander,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -211,6 +215,10 @@ impl Dom {
             dom.nodes[hidden.index].flags &= !(1 << Flag::Rendered as u32);
         }
         dom
+    }
+
+    pub fn is_thinned(&self) -> bool {
+        self.elements().any(|node| node.has(Flag::Thinned))
     }
 
     pub fn by_handle(&self, handle: Handle) -> Option<Node<'_>> {

@@ -1,7 +1,7 @@
 //! Reads a described page: roles, names, targets, locators and snapshots.
 //!
-//! [`answer`] is the one entry for both hosts. The content script calls it in the frame, and the service worker
-//! calls it on the same description where the frame cannot.
+//! The service worker calls [`answer`]. The content script calls [`survey_json`] in the frame, which reaches the
+//! same code for the questions that it takes.
 
 pub mod aria;
 pub mod control;
@@ -24,6 +24,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use aria::Names;
+use cuecast_protocol::PlainSecret;
 pub use dom::Handle;
 use dom::{Dom, Node};
 pub use question::*;
@@ -38,16 +39,17 @@ pub fn answer(description: &str, ask: &Ask) -> Answer {
 
 /// [`answer`], for a description that has been parsed already.
 pub fn answer_about(raw: &Dom, ask: &Ask) -> Answer {
-    let frame =
-        Frame { raw, masked: OnceCell::new(), names: Names::new(raw), redactor: Redactor::new(&ask.secrets) };
-    frame.answer(&ask.question).unwrap_or(Answer::Gone)
+    Frame::new(raw, &ask.secrets).answer(&ask.question).unwrap_or(Answer::Gone)
 }
 
-/// [`answer`], with JSON for both the question and the answer.
-pub fn answer_json(description: &str, ask: &str) -> String {
-    let answer = match serde_json::from_str(ask) {
-        Ok(ask) => answer(description, &ask),
-        Err(error) => Answer::Unreadable(format!("the question is malformed at column {}", error.column())),
+/// Answers a [`Survey`], with JSON for both the question and the answer.
+pub fn survey_json(description: &str, ask: &str) -> String {
+    let answer = match (serde_json::from_str::<Ask<Survey>>(ask), Dom::parse(description)) {
+        (Ok(ask), Ok(raw)) => Frame::new(&raw, &ask.secrets).survey(&ask.question).unwrap_or(Answer::Gone),
+        (Err(error), _) => {
+            Answer::Unreadable(format!("the question is malformed at column {}", error.column()))
+        }
+        (_, Err(reason)) => Answer::Unreadable(reason),
     };
     serde_json::to_string(&answer).expect("answers hold only strings, numbers and lists")
 }
@@ -60,16 +62,25 @@ struct Frame<'a> {
     redactor: Redactor,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    fn new(raw: &'a Dom, secrets: &[PlainSecret]) -> Self {
+        Self { raw, masked: OnceCell::new(), names: Names::new(raw), redactor: Redactor::new(secrets) }
+    }
+
     /// `None` if the question names an element that is gone.
     fn answer(&self, question: &Question) -> Option<Answer> {
-        let element_or_root =
-            |handle: Option<Handle>| handle.map_or(Some(self.raw.root()), |each| self.raw.by_handle(each));
         Some(match question {
             Question::Search { selector, has_text, within } => {
                 let found =
                     search::search(self.raw, &self.names, selector, has_text.as_deref(), within.as_deref());
                 Answer::Matches(self.matches(found))
+            }
+            Question::Locate { evidence, .. } if self.raw.is_thinned() => {
+                let Some(mut control) = locator::locate_in_part(self.masked(), &self.names, evidence) else {
+                    return Some(Answer::NeedsWholePage);
+                };
+                self.unmask(&mut control)?;
+                Answer::Located(Located::Exact(Box::new(control)))
             }
             Question::Locate { evidence, healing } => {
                 let mut located = locator::locate(self.masked(), &self.names, evidence, *healing);
@@ -86,11 +97,19 @@ impl Frame<'_> {
             Question::Inspect { handle } => {
                 Answer::Control(Box::new(self.control(self.raw.by_handle(*handle)?)))
             }
-            Question::Read { handle } => Answer::Reading(read::read(element_or_root(*handle)?, &self.names)),
-            Question::Outline { within } => {
+            Question::Survey(survey) => self.survey(survey)?,
+        })
+    }
+
+    fn survey(&self, survey: &Survey) -> Option<Answer> {
+        let element_or_root =
+            |handle: Option<Handle>| handle.map_or(Some(self.raw.root()), |each| self.raw.by_handle(each));
+        Some(match survey {
+            Survey::Read { handle } => Answer::Reading(read::read(element_or_root(*handle)?, &self.names)),
+            Survey::Outline { within } => {
                 Answer::Outline(snapshot::outline(self.mask(element_or_root(*within)?), &self.names))
             }
-            Question::Masks => Answer::Masks(masks::masks(self.raw, &self.redactor)),
+            Survey::Masks => Answer::Masks(masks::masks(self.raw, &self.redactor)),
         })
     }
 

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::Handle;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ask {
-    pub question: Question,
+pub struct Ask<Q = Question> {
+    pub question: Q,
     /// Masked in every answer but [`Answer::Reading`] and [`Field::options`]. Agents' queries are matched against
     /// the page as it is; evidence is taken from, and compared with, the masked page.
     pub secrets: Vec<PlainSecret>,
@@ -17,19 +17,56 @@ pub struct Ask {
 pub enum Question {
     /// One level of an agent's query. For a CSS selector, the probe has marked the matches in the description.
     /// A ref holds the handle's number. Answered with [`Answer::Matches`].
-    Search { selector: Selector, has_text: Option<String>, within: Option<Vec<Handle>> },
+    Search {
+        selector: Selector,
+        has_text: Option<String>,
+        within: Option<Vec<Handle>>,
+    },
     /// Finds a recorded element again. Answered with [`Answer::Located`].
-    Locate { evidence: Box<Evidence>, healing: bool },
+    Locate {
+        evidence: Box<Evidence>,
+        healing: bool,
+    },
     /// Takes evidence about an element. Answered with [`Answer::Subject`].
-    Identify { handle: Handle, purpose: Purpose },
+    Identify {
+        handle: Handle,
+        purpose: Purpose,
+    },
     /// Answered with [`Answer::Control`].
-    Inspect { handle: Handle },
+    Inspect {
+        handle: Handle,
+    },
+    Survey(Survey),
+}
+
+/// The questions that take in much of a page and need no locator. The content script's wasm answers these, which
+/// spares sending the description. Locators would double its size.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Survey {
     /// What an element shows, or the whole frame. Answered with [`Answer::Reading`].
     Read { handle: Option<Handle> },
     /// Answered with [`Answer::Outline`].
     Outline { within: Option<Handle> },
     /// The boxes to paint over in a picture. Answered with [`Answer::Masks`].
     Masks,
+}
+
+/// What a description must hold for a question. The probe may leave out the items of long lists that do not bear on it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Focus<'a> {
+    Text(&'a str),
+    Element(Handle),
+}
+
+impl Question {
+    pub fn focus(&self) -> Option<Focus<'_>> {
+        match self {
+            Self::Locate { evidence, .. } => crate::locator::focus_text(evidence).map(Focus::Text),
+            Self::Survey(Survey::Read { handle }) => handle.map(Focus::Element),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +92,8 @@ pub enum Answer {
     Masks(Vec<Rect>),
     /// The question names a handle that is not in the page any more.
     Gone,
+    /// What the description left out may change the answer.
+    NeedsWholePage,
     /// The description or the question could not be parsed. Quotes neither.
     Unreadable(String),
 }

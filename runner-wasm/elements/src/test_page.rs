@@ -9,9 +9,10 @@
 //! | `it` | [`Flag::Matched`]: the element that a test is about. See [`marked`]. |
 //! | `before`, `after` | The text of `::before` and `::after` |
 //! | `modal` | `:modal` |
+//! | `thinned`, `bystander` | The flags of those names |
 //! | `autofocus` | The focus |
 //!
-//! The first three are left out of the description. Any `overflow` counts as having more content than is shown.
+//! All but the last are left out of the description. Any `overflow` counts as having more content than is shown.
 
 use scraper::{ElementRef, Html};
 use serde_json::{Map, Value, json};
@@ -24,7 +25,7 @@ const PAGE_WIDTH: i32 = 1280;
 const UNSEEN: &str = "head script style template noscript link meta";
 const INLINE: &str = "a abbr b code em i img label mark output small span strong sub sup svg time u use path";
 const INLINE_BOXES: &str = "button input select textarea meter progress";
-const LEFT_OUT: &str = "it before after modal style";
+const LEFT_OUT: &str = "it before after modal thinned bystander style";
 
 /// The description, as JSON.
 pub fn description(html: &str) -> String {
@@ -147,6 +148,8 @@ fn flags_of(element: ElementRef, inherited: u32) -> u32 {
             element.attr("contenteditable").map_or(inherits(Flag::Editable), |on| on != "false"),
         ),
         (Flag::PressHandler, has("onclick")),
+        (Flag::Thinned, has("thinned")),
+        (Flag::Bystander, has("bystander")),
         (Flag::Modal, has("modal")),
         (Flag::Matched, has("it")),
         (Flag::HeldSecret, element.attr("type") == Some("password")),

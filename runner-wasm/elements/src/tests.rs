@@ -18,14 +18,14 @@ fn handle(html: &str) -> Handle {
 }
 
 fn read(html: &str) -> Reading {
-    match ask(html, Question::Read { handle: Some(handle(html)) }) {
+    match ask(html, Question::Survey(Survey::Read { handle: Some(handle(html)) })) {
         Answer::Reading(reading) => reading,
         other => panic!("{other:?}"),
     }
 }
 
 fn outline(html: &str) -> String {
-    format!("{:?}", ask(html, Question::Outline { within: None }))
+    format!("{:?}", ask(html, Question::Survey(Survey::Outline { within: None })))
 }
 
 #[test]
@@ -72,7 +72,11 @@ fn the_smallest_element_that_shows_a_secret_is_painted_over() {
         "<p it>kiwi-An<wbr>chor<i hidden>x</i>-5512</p>",
     ] {
         let html = format!("<h1>Keys</h1><input value=plain>{html}");
-        assert_eq!(ask(&html, Question::Masks), Answer::Masks(vec![marked(&page(&html)).rect()]), "{html}");
+        assert_eq!(
+            ask(&html, Question::Survey(Survey::Masks)),
+            Answer::Masks(vec![marked(&page(&html)).rect()]),
+            "{html}"
+        );
     }
 }
 
@@ -80,7 +84,7 @@ fn the_smallest_element_that_shows_a_secret_is_painted_over() {
 fn every_part_of_a_split_secret_is_painted_over() {
     let html = "<p><b>kiwi-</b><b>Anchor</b></p><p><b>-5512</b> <i>copied</i></p>";
     let parts = page(html).elements().filter(|node| node.tag() == "b").map(Node::rect).collect();
-    assert_eq!(ask(html, Question::Masks), Answer::Masks(parts));
+    assert_eq!(ask(html, Question::Survey(Survey::Masks)), Answer::Masks(parts));
 }
 
 #[test]
@@ -129,7 +133,10 @@ fn a_located_control_has_the_witnesses_and_options_of_the_unmasked_page() {
 #[test]
 fn a_handle_that_is_not_in_the_page_is_gone() {
     assert_eq!(ask("<p>One</p>", Question::Inspect { handle: Handle(99) }), Answer::Gone);
-    assert_eq!(ask("<p>One</p>", Question::Outline { within: Some(Handle(99)) }), Answer::Gone);
+    assert_eq!(
+        ask("<p>One</p>", Question::Survey(Survey::Outline { within: Some(Handle(99)) })),
+        Answer::Gone
+    );
 }
 
 fn describing(nodes: &str) -> String {
@@ -144,7 +151,10 @@ fn a_description_that_is_no_tree_is_unreadable() {
         r#"[0,"html",1],[0,"text"],[1,"p",2]"#,
         r#"[0,"html",1],[0,"p",2],[0,"p",3],[1,"b",4]"#,
     ] {
-        let answer = answer(&describing(nodes), &Ask { question: Question::Masks, secrets: Vec::new() });
+        let answer = answer(
+            &describing(nodes),
+            &Ask { question: Question::Survey(Survey::Masks), secrets: Vec::new() },
+        );
         assert_eq!(answer, Answer::Unreadable("the description is not a tree".into()), "{nodes}");
     }
 }

@@ -1,11 +1,11 @@
-//! The content script's wasm: the core's questions about a page, answered in its own frame.
+//! The content script's wasm: the core's surveys of a page, answered in its own frame.
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Answers `ask` about the frame that the probe wrote `description` of. All three are JSON.
 #[wasm_bindgen]
 pub fn answer(description: &str, ask: &str) -> String {
-    cuecast_elements::answer_json(description, ask)
+    cuecast_elements::survey_json(description, ask)
 }
 
 #[cfg(all(test, target_arch = "wasm32"))]
@@ -24,18 +24,15 @@ mod tests {
     }
 
     #[wasm_bindgen_test]
-    fn a_button_is_found_by_its_role_and_name() {
+    fn a_button_is_read() {
         let nodes = json!([
             [0, "html", 1, 1, [0, 0, 800, 600], []],
             [0, "button", 7, 1, [8, 8, 60, 20], []],
             [1, "保存"]
         ]);
         let page = json!({ "url": "http://a.test/", "title": "", "viewport": [800, 600], "scroll": [0, 0], "nodes": nodes });
-        let answer = ask(
-            &page.to_string(),
-            json!({ "Search": { "selector": { "role": { "role": "button", "name": "保存" } } } }),
-        );
-        assert_eq!(answer["Matches"]["handles"], json!([7]));
+        let answer = ask(&page.to_string(), json!({ "Read": { "handle": 7 } }));
+        assert_eq!(answer["Reading"]["text"], "保存");
     }
 
     #[wasm_bindgen_test]

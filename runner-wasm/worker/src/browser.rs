@@ -6,7 +6,6 @@ use cuecast_core::host::{
     Browser, BrowserError, BrowserResult, Clock, Document, FileChooser, FrameInfo, Inbox, Input, Millis,
     OfferedFile, TabId,
 };
-use cuecast_core::without_credentials;
 use cuecast_protocol::{Rect, Settings};
 use futures::future::join_all;
 use serde::Deserialize;
@@ -33,17 +32,6 @@ struct Window {
 #[derive(Deserialize)]
 struct Tab {
     id: i32,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Frame {
-    document_id: String,
-    parent_document_id: Option<String>,
-    document_lifecycle: String,
-    frame_type: String,
-    url: String,
-    error_occurred: bool,
 }
 
 impl Chrome {
@@ -122,17 +110,7 @@ impl Browser for Chrome {
     }
 
     async fn frames(&self, tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
-        let frames: Option<Vec<Frame>> =
-            api::call("webNavigation.getAllFrames", &[json!({ "tabId": tab.0 })]).await?;
-        let is_shown =
-            |frame: &Frame| frame.document_lifecycle == "active" && frame.frame_type != "fenced_frame";
-        let info = |frame: Frame| FrameInfo {
-            document: Document { tab, id: frame.document_id },
-            parent: frame.parent_document_id,
-            url: without_credentials(frame.url),
-            failed: frame.error_occurred,
-        };
-        Ok(frames.ok_or(BrowserError::Gone)?.into_iter().filter(is_shown).map(info).collect())
+        self.tabs.frames.of(tab).await
     }
 
     async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), String>> {

@@ -30,6 +30,9 @@ const PARSING_PATIENCE: Millis = 3_000;
 /// As far as a button sinks when it is pressed.
 const SLIGHT_MOVE: f64 = 4.0;
 
+/// One where the target stands, and one after scrolling to it. A step that must wait takes no more on the off chance.
+const MAX_EARLY_PICTURES: u8 = 2;
+
 /// In the top frame's viewport.
 #[derive(Clone, Copy)]
 pub struct Spot {
@@ -45,16 +48,22 @@ enum Miss {
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn aim_enabled(&self, found: &Found) -> Result<Spot, Halt> {
-        if !found.control.enabled {
-            return Err(Halt::not_actionable("it is disabled"));
-        }
-        self.aim(found).await
+        self.aim(enabled(found)?).await
+    }
+
+    /// For a step whose picture shows the page before its input.
+    pub(super) async fn aim_and_show(&self, found: &Found) -> Result<Spot, Halt> {
+        self.try_alignments(enabled(found)?, true).await
     }
 
     pub(super) async fn aim(&self, found: &Found) -> Result<Spot, Halt> {
+        self.try_alignments(found, false).await
+    }
+
+    async fn try_alignments(&self, found: &Found, is_shown: bool) -> Result<Spot, Halt> {
         let mut cover = None;
         for align in ALIGNMENTS {
-            match self.aim_aligned(found, align).await? {
+            match self.aim_aligned(found, align, is_shown).await? {
                 Ok(spot) => return Ok(spot),
                 Err(Miss::Covered(frame, handle)) => cover = cover.or(Some((frame, handle))),
                 Err(Miss::OutOfView) => {}
@@ -67,17 +76,52 @@ impl<H: Host> StepRun<'_, H> {
         Err(Halt::not_actionable(format!("it is covered by {cover}")))
     }
 
-    async fn aim_aligned(&self, found: &Found, align: Option<&str>) -> Result<Result<Spot, Miss>, Halt> {
-        let Found { frame, control } = found;
-        let measure = self.measure_at_rest(frame, &control.surfaces, align).await?;
-        let boxes: Vec<_> = measure.after.iter().flatten().copied().collect();
-        let mut spots = sample(&boxes, measure.viewport);
+    async fn aim_aligned(
+        &self,
+        found: &Found,
+        align: Option<&str>,
+        is_shown: bool,
+    ) -> Result<Result<Spot, Miss>, Halt> {
+        let camera = &self.session.camera;
+        if align.is_some() {
+            camera.finish().await;
+        }
+        let glimpse = self.measure(&found.frame, &found.control.surfaces, align, 0).await?;
+        self.check_rest(&glimpse)?;
+        if sample(&glimpse.after.concat(), glimpse.viewport).is_empty() {
+            return Ok(Err(Miss::OutOfView));
+        }
+        // The frame that proves the target to be still is also the one that its picture needs.
+        let early = (is_shown && self.may_picture_early()).then(|| camera.order());
+        camera.hurry();
+        let measure = self.measure_at_rest(&found.frame, &found.control.surfaces).await?;
+        let reached = self.reach(found, &measure).await?;
+        match (&reached, early.filter(|_| glimpse.after == measure.after)) {
+            (Ok(spot), Some(shot)) => self.show_in(shot, Some(spot.rect)),
+            (Ok(spot), None) if is_shown => self.order_picture(Some(spot.rect)),
+            _ => {}
+        }
+        Ok(reached)
+    }
+
+    fn may_picture_early(&self) -> bool {
+        let mut trace = self.trace();
+        trace.early_pictures = trace.early_pictures.saturating_add(1);
+        trace.early_pictures <= MAX_EARLY_PICTURES && trace.showing.is_none()
+    }
+
+    async fn reach(
+        &self,
+        Found { frame, control }: &Found,
+        measure: &Measure,
+    ) -> Result<Result<Spot, Miss>, Halt> {
+        let mut spots = sample(&measure.after.concat(), measure.viewport);
         let reaches = |chain: &[Handle]| is_on_surface(control, chain);
         if let Err(miss) = self.keep_reachable(frame, &mut spots, reaches).await? {
             return Ok(Err(miss));
         }
         for embedding in frame.embeddings() {
-            let measure = self.measure_at_rest(&embedding.parent, &[embedding.iframe], None).await?;
+            let measure = self.measure_at_rest(&embedding.parent, &[embedding.iframe]).await?;
             let inset = measure.inset.ok_or_else(Halt::replaced)?;
             spots.iter_mut().for_each(|spot| {
                 *spot = Spot { point: inset.point(spot.point), rect: inset.rect(spot.rect) }
@@ -90,20 +134,19 @@ impl<H: Host> StepRun<'_, H> {
         Ok(Ok(spots[0]))
     }
 
-    async fn measure_at_rest(
-        &self,
-        frame: &Frame,
-        handles: &[Handle],
-        align: Option<&str>,
-    ) -> Result<Measure, Halt> {
-        let measure = self.measure(frame, handles, align, 1).await?;
+    async fn measure_at_rest(&self, frame: &Frame, handles: &[Handle]) -> Result<Measure, Halt> {
+        let measure = self.measure(frame, handles, None, 1).await?;
+        self.check_rest(&measure).map(|()| measure)
+    }
+
+    fn check_rest(&self, measure: &Measure) -> Result<(), Halt> {
         if !measure.parsed && self.now() < self.session.activity().step.began_at + PARSING_PATIENCE {
             return Err(Halt::not_actionable("its page was still loading"));
         }
-        if is_moving(&measure, self.wait / 2) {
+        if is_moving(measure, self.wait / 2) {
             return Err(Halt::not_actionable("it kept moving"));
         }
-        Ok(measure)
+        Ok(())
     }
 
     async fn measure(
@@ -160,6 +203,10 @@ impl<H: Host> StepRun<'_, H> {
             None => Err(Miss::OutOfView),
         })
     }
+}
+
+fn enabled(found: &Found) -> Result<&Found, Halt> {
+    if found.control.enabled { Ok(found) } else { Err(Halt::not_actionable("it is disabled")) }
 }
 
 /// `chain` is the topmost element at a point, and its ancestors.

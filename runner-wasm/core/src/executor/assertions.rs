@@ -1,6 +1,6 @@
 //! Steps that read the page: assertions, which retry until they hold, and captures.
 
-use cuecast_elements::{Answer, Handle, Purpose, Question, Reading};
+use cuecast_elements::{Answer, Handle, Purpose, Question, Reading, Survey};
 use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template};
 use regex_lite::Regex;
 
@@ -265,7 +265,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) async fn read(&self, frame: &Frame, handle: Option<Handle>) -> Result<Reading, Halt> {
-        match self.session.ask(frame, Question::Read { handle }).await? {
+        match self.session.ask(frame, Question::Survey(Survey::Read { handle })).await? {
             Answer::Reading(reading) => Ok(reading),
             other => Err(other.into()),
         }

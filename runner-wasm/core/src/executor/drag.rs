@@ -36,10 +36,9 @@ impl<H: Host> StepRun<'_, H> {
             let source = self.find_operable(&seekers[0]).await?;
             let destination = self.find_operable(&seekers[1]).await?;
             let planned = moved_to(self.aim(&destination).await?, at);
-            let spot = self.aim_enabled(&source).await?;
+            let spot = self.aim_and_show(&source).await?;
             self.note(&seekers[0], &source, Purpose::Itself).await?;
             self.note(&seekers[1], &destination, Purpose::Itself).await?;
-            self.take_picture(Some(spot.rect)).await;
             self.take_hold(&source, spot.point).await?;
             Ok(Grip { source, from: spot.point, destination, planned, at })
         };

@@ -128,9 +128,8 @@ impl<H: Host> StepRun<'_, H> {
         field: &Field,
         files: &[OfferedFile<'_>],
     ) -> Result<(), Halt> {
-        let spot = self.aim_enabled(found).await?;
+        self.aim_and_show(found).await?;
         self.note(seeker, found, Purpose::Itself).await?;
-        self.take_picture(Some(spot.rect)).await;
         let request = Request::Attach { handle: field.handle, witnesses: &found.control.witnesses, files };
         if self.set_by_script(&found.frame, request).await? { Ok(()) } else { Err(too_many_files().into()) }
     }
@@ -148,7 +147,7 @@ impl<H: Host> StepRun<'_, H> {
         if files.len() > 1 && !chooser.multiple {
             return Err(too_many_files());
         }
-        self.begin_input()?;
+        self.begin_input().await?;
         Ok(self.session.host.answer_file_chooser(&chooser, files).await?)
     }
 }

@@ -234,6 +234,7 @@ impl<H: Host> StepRun<'_, H> {
         evidence: &Evidence,
     ) -> Result<Option<Control>, Halt> {
         self.log("Scrolling through its list to look for it");
+        self.session.camera.finish().await;
         let scroll_to = async |top: Option<f64>| {
             let request = Request::Scroll { handle: Some(list), top };
             self.session.probe::<Option<Scrolled>>(&frame.document, request).await?.ok_or_else(Halt::replaced)

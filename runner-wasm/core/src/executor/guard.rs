@@ -51,7 +51,8 @@ impl<H: Host> StepRun<'_, H> {
         let own =
             others.iter().position(|document| *document == frame.document).ok_or_else(Halt::replaced)?;
         others.remove(own);
-        let closed = || Request::Arm { gesture, accept: Some(&[]), avoid: &[], witnesses: &[] };
+        let closed =
+            || Request::Arm { gesture, accept: Some(&[]), avoid: &[], witnesses: &[], number_all: false };
         self.tell_all(&others, closed).await;
 
         let accept: Option<Vec<_>> = control.map(|control| accepted(control, gesture));
@@ -60,9 +61,10 @@ impl<H: Host> StepRun<'_, H> {
         if self.recording().is_some() {
             session.probe::<()>(&frame.document, Request::Watch { on: true }).await?;
         }
-        let newest = session
-            .probe(&frame.document, Request::Arm { gesture, accept: accept.as_deref(), avoid, witnesses })
-            .await?;
+        // Should a recorded move not come, the next step must know every element that was here already.
+        let number_all = self.step.effects.moves();
+        let request = Request::Arm { gesture, accept: accept.as_deref(), avoid, witnesses, number_all };
+        let newest = session.probe(&frame.document, request).await?;
         self.trace().acted_in = Some((frame.document.clone(), newest));
         Ok(Armed { frame: frame.clone(), others })
     }
@@ -86,7 +88,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// A tab that goes away under the input is no error: the guard's reports say whether it arrived first.
     pub(super) async fn send(&self, frame: &Frame, inputs: &[Input]) -> Result<(), Failure> {
-        self.begin_input()?;
+        self.begin_input().await?;
         self.mark_sent();
         let sending = self.session.host.send_input(frame.document.tab, inputs);
         match self.session.unless_stuck(&frame.document, sending).await {
@@ -158,7 +160,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// Has the probe set a field for which there is no trusted input. False if the field refuses the value.
     pub(super) async fn set_by_script(&self, frame: &Frame, request: Request<'_>) -> Result<bool, Halt> {
-        self.begin_input()?;
+        self.begin_input().await?;
         self.mark_sent();
         let reply: FieldReply =
             self.session.probe(&frame.document, request).await.map_err(|error| match error {

@@ -16,6 +16,7 @@ mod rejections;
 mod search;
 mod selectors;
 mod settle;
+mod showing;
 mod skipping;
 mod typing;
 
@@ -23,9 +24,8 @@ use std::cell::{RefCell, RefMut};
 use std::fmt::Display;
 
 use cuecast_elements::Handle;
-use cuecast_protocol::{
-    Action, Effects, Failure, Picture, Rect, RejectedRepair, Repair, Step, Target, Template,
-};
+use cuecast_protocol::{Action, Effects, Failure, RejectedRepair, Repair, Step, Target, Template};
+use futures::future::join;
 
 pub use self::assertions::part_of;
 pub use self::find::Found;
@@ -33,7 +33,9 @@ pub use self::keys::is_chord;
 pub use self::noting::Noted;
 pub use self::page::CLOSE_TAB;
 pub use self::search::search;
+pub use self::showing::Showing;
 use crate::host::{Button, Document, Host, Millis, ProbeEvent};
+use crate::session::probe::Request;
 use crate::session::{DialogPlan, Halt, Session};
 use crate::signal::race;
 
@@ -83,7 +85,9 @@ pub enum InputState {
 #[derive(Default)]
 pub struct Trace {
     pub log: Vec<String>,
-    pub picture: Option<Picture>,
+    pub showing: Option<Showing>,
+    /// How many pictures were ordered before it was known that the target could be hit.
+    early_pictures: u8,
     /// For each target, in order.
     pub repairs: [Option<Repair>; 2],
     pub input: InputState,
@@ -222,6 +226,7 @@ impl<H: Host> StepRun<'_, H> {
         let deadline = self.page_time() + self.wait;
         let mut pause = FIRST_PAUSE;
         loop {
+            let began_at = self.now();
             let failure = match attempt().await {
                 Ok(value) => return Ok(value),
                 Err(Halt::Fail(failure)) => return Err(failure),
@@ -234,13 +239,26 @@ impl<H: Host> StepRun<'_, H> {
                     format!("Waited {} for {awaited}, but {}.", seconds(self.wait), failure.message);
                 return Err(Failure { message, ..failure });
             }
-            self.session.host.sleep(pause).await;
+            // A page that never rests still gets as much time for itself as the attempts take.
+            let rest = self.now().saturating_sub(began_at).clamp(FIRST_PAUSE, pause);
+            join(self.session.host.sleep(rest), self.next_change(pause)).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
     }
 
+    /// Returns when the top document changes or the tab has news, and after `limit_ms` for what neither shows.
+    async fn next_change(&self, limit_ms: Millis) {
+        let changed = async {
+            if let Ok(top) = self.session.top_frame().await {
+                self.session.probe::<()>(&top.document, Request::Change { limit_ms }).await.ok();
+            }
+        };
+        race(changed, self.session.next_event(self.now() + limit_ms)).await;
+    }
+
     /// The last thing before any input: from here on, what the tab does is this step's doing.
-    fn begin_input(&self) -> Result<(), Failure> {
+    async fn begin_input(&self) -> Result<(), Failure> {
+        self.session.camera.finish().await;
         self.session.permit.check(self.now())?;
         if !self.trace().began {
             self.close_previous_step()?;
@@ -254,15 +272,6 @@ impl<H: Host> StepRun<'_, H> {
             });
         }
         Ok(())
-    }
-
-    /// A retry keeps the first picture while the target stays put, so that a restless page can still be hit.
-    async fn take_picture(&self, target: Option<Rect>) {
-        let is_current = self.trace().picture.as_ref().is_some_and(|picture| picture.target == target);
-        if !is_current {
-            let picture = self.session.take_picture(target).await;
-            self.trace().picture = picture;
-        }
     }
 
     /// Names the root cause where there is one, and says if input was left in doubt.

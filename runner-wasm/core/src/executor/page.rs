@@ -22,7 +22,7 @@ impl<H: Host> StepRun<'_, H> {
         let origin = session.policy.borrow().admit(&url)?;
         session.values.borrow().check_destination(address, &origin)?;
         let tab = session.current_tab().await.map_err(Halt::into_failure)?;
-        self.begin_input()?;
+        self.begin_input().await?;
         session.last_url.replace(url.clone());
         if let Err(cause) = session.host.navigate(tab, &url).await? {
             return Err(Failure::new(FailureKind::Navigation, format!("{url} did not load: {cause}.")));
@@ -38,7 +38,7 @@ impl<H: Host> StepRun<'_, H> {
 
     pub(super) async fn close_tab(&self) -> Result<(), Failure> {
         let tab = self.session.current_tab().await.map_err(Halt::into_failure)?;
-        self.begin_input()?;
+        self.begin_input().await?;
         self.session.host.close_tab(tab).await;
         self.session.activity().apply(self.now(), tab, BrowserEvent::TabClosed);
         self.trace().input = InputState::Arrived;
@@ -58,7 +58,7 @@ impl<H: Host> StepRun<'_, H> {
                 }
                 None => (self.session.top_frame().await?, None),
             };
-            self.begin_input()?;
+            self.begin_input().await?;
             let request = Request::Scroll {
                 handle: found.as_ref().map(|found| found.control.handle),
                 top: Some(top.into()),

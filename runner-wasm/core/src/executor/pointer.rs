@@ -38,9 +38,8 @@ impl<H: Host> StepRun<'_, H> {
         button: Button,
         presses: u8,
     ) -> Result<(), Halt> {
-        let spot = self.aim_enabled(found).await?;
+        let spot = self.aim_and_show(found).await?;
         self.note(seeker, found, Purpose::Pointer).await?;
-        self.take_picture(Some(spot.rect)).await;
         let landings = match self.press_and_release(found, spot, button, 1..=presses).await {
             Err(halt) if presses == 2 && self.trace().input == InputState::Miscarried => {
                 self.press_redrawn(seeker, found, halt).await?
@@ -145,7 +144,7 @@ impl<H: Host> StepRun<'_, H> {
             if field.checked == Some(wanted) {
                 self.log("It is in that state already");
                 self.note(&seeker, &found, Purpose::Pointer).await?;
-                self.take_picture(self.box_of(&found).await).await;
+                self.show_found(Some(&found)).await;
                 return Ok(None);
             }
             if field.kind == FieldKind::Radio && !wanted {

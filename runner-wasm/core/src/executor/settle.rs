@@ -1,8 +1,8 @@
 //! Waits for what a step's input set off: dialogs, navigations, requests and animations.
 
-use cuecast_protocol::{Action, Effects, Failure, FailureKind, Rect};
+use cuecast_protocol::{Action, Effects, Failure, FailureKind};
 
-use super::{Found, StepRun, seconds};
+use super::{StepRun, seconds};
 use crate::host::{Host, Millis, within};
 use crate::session::probe::{Calm, Request};
 use crate::session::{Activity, Halt};
@@ -231,26 +231,6 @@ impl<H: Host> StepRun<'_, H> {
         self.trace().notes.late_effects = is_its_doing.then(|| step.effects.clone());
         activity.begin_step(self.now());
         Ok(())
-    }
-
-    /// For a step whose picture shows its result.
-    pub(super) async fn settle_and_show(&self, target: Rect) -> Result<(), Failure> {
-        self.settle().await?;
-        self.show(target).await;
-        Ok(())
-    }
-
-    pub(super) async fn show(&self, target: Rect) {
-        let has_moved = self.trace().effects.moves();
-        self.take_picture((!has_moved).then_some(target)).await;
-    }
-
-    pub(super) async fn show_found(&self, found: Option<&Found>) {
-        let target = match found {
-            Some(found) => self.box_of(found).await,
-            None => None,
-        };
-        self.take_picture(target).await;
     }
 }
 

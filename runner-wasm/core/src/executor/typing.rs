@@ -49,7 +49,7 @@ impl<H: Host> StepRun<'_, H> {
             Some(_) => self.note_held(&seeker, &found, &entry, old_value).await?,
             None => self.read_back(&seeker, &found, &entry, value, held).await?,
         }
-        self.show(spot.rect).await;
+        self.show(spot.rect);
         Ok(())
     }
 
@@ -158,7 +158,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn focus(&self, found: &Found, select_all: bool, secret: bool) -> Result<(), Halt> {
         let Found { frame, control } = found;
         let handle = control.field.as_ref().map_or(control.handle, |field| field.handle);
-        self.begin_input()?;
+        self.begin_input().await?;
         let request = Request::Focus { handle, witnesses: &control.witnesses, select_all, secret };
         match self.session.probe(&frame.document, request).await? {
             FieldReply::Done => Ok(()),
@@ -173,8 +173,13 @@ impl<H: Host> StepRun<'_, H> {
 
     /// `None` if the field has left the page, as when the last digit of a code submits it.
     async fn value_left_in(&self, seeker: &Seeker<'_>, found: &Found) -> Result<Option<String>, Failure> {
-        let Some(found) = self.find_again(seeker, found).await? else { return Ok(None) };
-        match self.value_of(&found).await {
+        let mut value = self.value_of(found).await;
+        if matches!(value, Err(Halt::Wait(_)))
+            && let Some(redrawn) = self.find_again(seeker, found).await?
+        {
+            value = self.value_of(&redrawn).await;
+        }
+        match value {
             Ok(value) => Ok(value),
             Err(Halt::Wait(_)) => Ok(None),
             Err(Halt::Fail(failure)) => Err(failure),
@@ -265,7 +270,7 @@ impl<H: Host> StepRun<'_, H> {
                 let attempt = async || {
                     let frame = self.focused_frame().await?;
                     self.note_frame(&frame).await?;
-                    self.take_picture(None).await;
+                    self.order_picture(None);
                     self.deliver(&frame, None, Gesture::Keys, &inputs).await
                 };
                 self.until("the page", attempt).await?;
@@ -279,9 +284,8 @@ impl<H: Host> StepRun<'_, H> {
         let seeker = self.seeker(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&seeker).await?;
-            let spot = self.aim_enabled(&found).await?;
+            self.aim_and_show(&found).await?;
             self.note(&seeker, &found, Purpose::Itself).await?;
-            self.take_picture(Some(spot.rect)).await;
             self.focus(&found, false, false).await?;
             self.deliver(&found.frame, Some(&found.control), Gesture::Keys, inputs).await
         };

@@ -20,7 +20,7 @@ impl<H: Host> Session<'_, H> {
         if let Some(origin) = notes.password_origin.clone() {
             self.outbox.push_outcome(Outcome::Password { slot, step: index, origin });
             // On hearing that, the server drops the pictures that it has so far and no result names.
-            trace.picture = None;
+            trace.showing = None;
         }
         // The next run's value may be another option's.
         if notes.option.is_some() && step.templates().iter().any(has_references) {

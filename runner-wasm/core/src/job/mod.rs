@@ -8,7 +8,7 @@ mod replay;
 mod reporting;
 
 use cuecast_protocol::{Failure, Job, RunJob, Slot, Verdict, Work};
-use futures::future::OptionFuture;
+use futures::future::{OptionFuture, join};
 
 use self::replay::{prepare_login, replay_case};
 use crate::address::OwnServer;
@@ -47,7 +47,9 @@ pub async fn run<H: Host>(
             },
         }
     };
-    alongside(work, session.answer_dialogs()).await.map_err(|failure| session.redact_failure(failure))
+    alongside(work, join(session.answer_dialogs(), session.work_camera()))
+        .await
+        .map_err(|failure| session.redact_failure(failure))
 }
 
 async fn run_cases<H: Host>(session: &Session<'_, H>, run: &RunJob, prepared: Result<(), Failure>) {

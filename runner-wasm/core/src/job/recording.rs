@@ -1,7 +1,7 @@
 //! Serves an agent's commands for as long as its recording lasts.
 
 use cuecast_elements::snapshot::{self, FrameOutline};
-use cuecast_elements::{Answer, Question};
+use cuecast_elements::{Answer, Question, Survey};
 use cuecast_protocol::runner::{MAX_WAIT_MS, NextCommand, NextCommandReply, NumberedCommand};
 use cuecast_protocol::{
     Action, AgentAction, Command, CommandOutcome, CommandReply, Effects, Failure, FailureKind,
@@ -155,10 +155,8 @@ impl<H: Host> Agent<'_, H> {
         let opened = trace.notes.opened_widget.clone();
         let was_recorded = result.is_ok() || trace.input == InputState::Arrived;
         if was_recorded {
-            if trace.picture.is_none() {
-                trace.picture = session.take_picture(None).await;
-            }
-            self.recorder.record(session, step, trace, session.context().await.unwrap_or_default());
+            let picture = trace.take_showing(session).keep(session).await;
+            self.recorder.record(session, step, trace, picture, session.context().await.unwrap_or_default());
         }
         result.map(|()| opened).map_err(|failure| (was_recorded, failure))
     }
@@ -203,10 +201,11 @@ impl<H: Host> Agent<'_, H> {
         }
         let mut outlines = Vec::new();
         for (index, frame) in frames.iter().enumerate() {
-            let outline = match session.ask(frame, Question::Outline { within: root.take() }).await? {
-                Answer::Outline(outline) => outline,
-                other => return Err(other.into()),
-            };
+            let outline =
+                match session.ask(frame, Question::Survey(Survey::Outline { within: root.take() })).await? {
+                    Answer::Outline(outline) => outline,
+                    other => return Err(other.into()),
+                };
             let embedding = frame.embedding.as_ref().filter(|_| index > 0);
             let parent =
                 embedding.map(|embedding| (session.number_of(&embedding.parent.document), embedding.iframe));

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cuecast_protocol::{
     Action, CaseJob, Effects, Failure, FailureKind, LoginPreparation, Secret, Slot, Step, Template, Verdict,
 };
+use futures::future::{OptionFuture, join};
 
 use crate::executor::{Mode, Replaying, Trace, run_step};
 use crate::host::Host;
@@ -68,8 +69,10 @@ async fn replay_steps<H: Host>(
     }
     visited.insert(session.last_url.borrow().clone());
     let (mut replaying, mut learnt) = (Replaying::default(), Vec::new());
+    let mut last_report = None;
     for (index, step) in case.steps.iter().enumerate() {
         if step.disabled {
+            OptionFuture::from(last_report.take()).await;
             if step.effects.moves() || matches!(step.action, Action::Navigate { .. }) {
                 // A navigation's context is the page that it led to, which says nothing of the one it left.
                 let left =
@@ -83,19 +86,23 @@ async fn replay_steps<H: Host>(
         session.answered_by.take();
         replaying.rejected =
             case.rejected_repairs.iter().filter(|each| each.step as usize == index).cloned().collect();
-        let (mut trace, result) = run_step(session, step, Mode::Replay(replaying.clone())).await;
+        let running = run_step(session, step, Mode::Replay(replaying.clone()));
+        let (_, (mut trace, result)) = join(OptionFuture::from(last_report.take()), running).await;
         visited.insert(session.last_url.borrow().clone());
         let next_recorded = case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         replaying = after(replaying, step, &trace, next_recorded);
         let failure = result.err().map(|failure| session.redact_failure(failure));
         if let Some(slot) = slot {
             learnt.extend(session.learn(slot, index, step, &mut trace));
-            session.report_step(slot, index, trace, failure.clone(), began_at).await;
+            last_report = Some(session.report_step(slot, index, trace, failure.clone(), began_at));
         }
         if let Some(failure) = failure {
+            OptionFuture::from(last_report).await;
             return Verdict::Failed { step: Some(index as u32), failure };
         }
     }
+    session.camera.hurry();
+    OptionFuture::from(last_report).await;
     slot.into_iter().for_each(|slot| session.report_learnt(slot, std::mem::take(&mut learnt)));
     Verdict::Passed
 }

@@ -3,7 +3,7 @@
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{FailedRequest, Failure, FailureKind, Slot, StepResult, StepStatus, Verdict};
 
-use crate::executor::Trace;
+use crate::executor::{Showing, Trace};
 use crate::host::{Host, Millis};
 use crate::session::Session;
 
@@ -15,25 +15,28 @@ impl<H: Host> Session<'_, H> {
         self.outbox.push_outcome(Outcome::Case { slot, verdict, duration_ms: self.elapsed(began_at) });
     }
 
-    pub(super) async fn report_step(
+    /// Takes stock at once. What it returns queues the result when the picture is there, so the next step can begin.
+    pub(super) fn report_step(
         &self,
         slot: Slot,
         index: usize,
-        trace: Trace,
+        mut trace: Trace,
         failure: Option<Failure>,
         began_at: Millis,
-    ) {
+    ) -> impl Future<Output = ()> {
         let (duration_ms, answered_by) = (self.elapsed(began_at), self.answered_by.get());
-        let wants_picture =
-            failure.as_ref().map_or(trace.picture.is_none(), |failure| failure.kind != FailureKind::Stopped);
-        let picture =
-            if wants_picture { self.take_picture(None).await.or(trace.picture) } else { trace.picture };
-        let result = StepResult {
+        let showings = match &failure {
+            None => [Some(trace.take_showing(self)), None],
+            Some(failure) => {
+                [(failure.kind != FailureKind::Stopped).then(|| Showing::of_page(self)), trace.showing.take()]
+            }
+        };
+        let mut result = StepResult {
             index: index as u32,
             status: if failure.is_some() { StepStatus::Failed } else { StepStatus::Passed },
             duration_ms,
             url: self.note(&self.last_url.borrow()),
-            picture,
+            picture: None,
             log: trace.log.iter().map(|line| self.note(line)).collect(),
             console_errors: self.console_errors(trace.spelt_secret),
             failed_requests: self.failed_requests(),
@@ -41,7 +44,14 @@ impl<H: Host> Session<'_, H> {
             repairs: trace.repairs.into_iter().flatten().collect(),
             answered_by,
         };
-        self.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
+        async move {
+            for showing in showings.into_iter().flatten() {
+                if result.picture.is_none() {
+                    result.picture = showing.keep(self).await;
+                }
+            }
+            self.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
+        }
     }
 
     pub(super) fn report_skipped_step(&self, slot: Slot, index: usize) {

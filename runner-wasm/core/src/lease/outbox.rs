@@ -49,18 +49,6 @@ impl Outbox {
         self.change.raise();
     }
 
-    /// For a recording by hand, which keeps its pictures until it is saved.
-    pub fn take_picture(&self, id: &PictureId) -> Option<RawPicture> {
-        let mut parcels = self.parcels.borrow_mut();
-        let index = parcels
-            .iter()
-            .position(|parcel| matches!(parcel, Parcel::Picture(picture) if picture.id == *id))?;
-        match parcels.remove(index)? {
-            Parcel::Picture(picture) => Some(picture),
-            _ => None,
-        }
-    }
-
     pub fn push_outcome(&self, outcome: Outcome) {
         let mut parcels = self.parcels.borrow_mut();
         match parcels.back_mut() {

@@ -8,7 +8,7 @@ mod typing;
 
 use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Step, StepContext, Target, Template,
+    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Picture, Step, StepContext, Target, Template,
 };
 
 pub use self::gestures::{Gesture, GestureKind, Gestures};
@@ -61,9 +61,10 @@ impl Recorder {
         session: &Session<'_, H>,
         intended: &Step,
         trace: Trace,
+        picture: Option<Picture>,
         context: StepContext,
     ) {
-        let Trace { notes, effects, picture, .. } = trace;
+        let Trace { notes, effects, .. } = trace;
         let gesture = gesture_in(session, &notes);
         let mut action = performed(&intended.action, gesture.as_ref(), &notes);
         let seen_subjects = [gesture.map(|gesture| gesture.element.subject), None];

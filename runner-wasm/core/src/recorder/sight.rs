@@ -2,7 +2,7 @@
 
 use cuecast_elements::dom::Dom;
 use cuecast_elements::pointing::{self, Trail};
-use cuecast_elements::{Answer, Ask, Handle, Located, Purpose, Question, Subject};
+use cuecast_elements::{Answer, Ask, Handle, Located, Purpose, Question, Subject, Survey};
 use cuecast_protocol::{PlainSecret, Rect, StepContext};
 use serde::{Deserialize, Serialize};
 
@@ -151,7 +151,7 @@ impl Eye {
             SeenInput::Value { text, surroundings, .. } => {
                 let scene = surroundings.take().and_then(|part| Scene::new(document, &part, Vec::new()));
                 if let Some(Answer::Reading(reading)) =
-                    scene.map(|scene| scene.ask(Question::Read { handle: Some(seen.handle) }))
+                    scene.map(|scene| scene.ask(Question::Survey(Survey::Read { handle: Some(seen.handle) })))
                 {
                     *text = reading.value.unwrap_or(reading.text);
                 }

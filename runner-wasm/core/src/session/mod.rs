@@ -1,6 +1,7 @@
 //! One job's use of the browser: its tabs, their frames, and the values that its steps share.
 
 mod activity;
+mod camera;
 mod csp;
 mod dialogs;
 mod following;
@@ -17,9 +18,11 @@ use std::collections::{HashMap, HashSet};
 use cuecast_protocol::{Failure, Host as Answerer, Settings, Template};
 
 pub use self::activity::{Activity, Dialog};
+pub use self::camera::{Camera, Shot};
 pub use self::dialogs::DialogPlan;
 pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
 pub use self::halt::Halt;
+pub use self::pictures::Exposure;
 pub use self::requests::path_pattern;
 use crate::address::{OwnServer, Policy, origin_of};
 use crate::host::{BrowserError, BrowserEvent, Document, DocumentResponse, Host, Millis, TabId, within};
@@ -43,6 +46,7 @@ pub struct Session<'a, H> {
     pub mapper: Mapper,
     /// A document that stopped responding, and has not answered since.
     stuck: RefCell<Option<Document>>,
+    pub camera: Camera,
     activity: RefCell<Activity>,
     /// Whether the open window is an incognito one.
     window: Cell<Option<bool>>,
@@ -75,6 +79,7 @@ impl<'a, H: Host> Session<'a, H> {
             answered_by: Cell::default(),
             mapper: Mapper::default(),
             stuck: RefCell::default(),
+            camera: Camera::default(),
             activity: RefCell::default(),
             window: Cell::default(),
             shown_tab: Cell::default(),

@@ -1,6 +1,6 @@
 //! Requests to the probe in a frame, and its replies.
 
-use cuecast_elements::{Answer, Ask, Control, Handle, Question, Witness};
+use cuecast_elements::{Answer, Ask, Control, Focus, Handle, Question, Witness};
 use cuecast_protocol::{Host as Answerer, Rect, Selector};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ pub enum Request<'a> {
     Ask {
         ask: Option<String>,
         css: Option<&'a str>,
+        focus: Option<Focus<'a>>,
     },
     /// Gives the handles that one of an imported step's selectors matches, unless it is malformed.
     Select {
@@ -41,6 +42,10 @@ pub enum Request<'a> {
         load_ms: Millis,
         frames: u8,
     },
+    /// Returns when the document next changes.
+    Change {
+        limit_ms: Millis,
+    },
     /// Gives a [`Scrolled`], unless the element has gone.
     Scroll {
         handle: Option<Handle>,
@@ -52,6 +57,8 @@ pub enum Request<'a> {
         accept: Option<&'a [Handle]>,
         avoid: &'a [Handle],
         witnesses: &'a [Witness],
+        /// First gives a handle to every element, also to those that descriptions have left out.
+        number_all: bool,
     },
     Disarm,
     /// This and the next three give a [`FieldReply`].
@@ -247,24 +254,29 @@ impl<H: Host> Session<'_, H> {
             .map_err(|_| BrowserError::Failed("the probe's reply is malformed".into()))
     }
 
-    /// Answers in the frame where it can, and here otherwise.
+    /// Tries the part of the page that bears on the question, and then the whole.
     pub async fn ask(&self, frame: &Frame, question: Question) -> Result<Answer, Halt> {
         let ask = self.with_secrets(question);
+        match self.ask_about(frame, &ask, ask.question.focus()).await? {
+            Answer::NeedsWholePage => self.ask_about(frame, &ask, None).await,
+            answer => Ok(answer),
+        }
+    }
+
+    /// Answers in the frame where it can, and here otherwise.
+    async fn ask_about(&self, frame: &Frame, ask: &Ask, focus: Option<Focus<'_>>) -> Result<Answer, Halt> {
         let css = match &ask.question {
             Question::Search { selector: Selector::Css(css), .. } => Some(css.as_str()),
             _ => None,
         };
-        // A frame's process is never told another origin's secret, not even to mask it.
-        let may_answer = self.values.borrow().all_belong_to(&frame.origin)
-            && !self.wasmless_origins.borrow().contains(&frame.origin);
-        let sent = may_answer.then(|| serde_json::to_string(&ask).expect("questions serialise"));
-        let (answerer, answer) = match self.probe(&frame.document, Request::Ask { ask: sent, css }).await? {
+        let request = Request::Ask { ask: self.survey_for(frame, ask), css, focus };
+        let (answerer, answer) = match self.probe(&frame.document, request).await? {
             Described::Answer(json) => (
                 Answerer::ContentScript,
                 serde_json::from_str(&json).unwrap_or(Answer::Unreadable("bad answer".into())),
             ),
             Described::Description(description) => {
-                (Answerer::Worker, cuecast_elements::answer(&description, &ask))
+                (Answerer::Worker, cuecast_elements::answer(&description, ask))
             }
             Described::BadSelector => {
                 return Err(Halt::invalid(format!(
@@ -275,6 +287,17 @@ impl<H: Host> Session<'_, H> {
         };
         self.answered_by.set(Some(answerer));
         Ok(answer)
+    }
+
+    /// The question as JSON, if the frame's own wasm may answer it.
+    fn survey_for(&self, frame: &Frame, Ask { question, secrets }: &Ask) -> Option<String> {
+        let Question::Survey(question) = question else { return None };
+        // A frame's process is never told another origin's secret, not even to mask it.
+        let may_answer = self.values.borrow().all_belong_to(&frame.origin)
+            && !self.wasmless_origins.borrow().contains(&frame.origin);
+        may_answer.then(|| {
+            serde_json::to_string(&Ask { question, secrets: secrets.clone() }).expect("surveys serialise")
+        })
     }
 
     pub fn with_secrets(&self, question: Question) -> Ask {

@@ -6,6 +6,7 @@
 mod backdrop;
 mod candidates;
 mod failure;
+mod focus;
 mod language;
 mod lists;
 pub mod matching;
@@ -17,6 +18,7 @@ mod tests;
 use cuecast_protocol::Evidence;
 
 use self::candidates::Reach;
+pub use self::focus::{focus_text, locate_in_part};
 use self::matching::Choice;
 use self::observe::Page;
 pub use self::observe::stable;

@@ -2,6 +2,7 @@
 //! open. It touches no other.
 
 mod following;
+mod frames;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -20,6 +21,7 @@ use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
+use self::frames::Frames;
 use crate::api::{self, from_js, property};
 use crate::debugger_events::Translator;
 use crate::device::{self, SystemClock};
@@ -33,6 +35,7 @@ type Attachment = Shared<LocalBoxFuture<'static, BrowserResult<()>>>;
 
 pub struct Tabs {
     pub scripts: Rc<Follower>,
+    pub frames: Rc<Frames>,
     inbox: Rc<Inbox>,
     own: RefCell<HashMap<TabId, Tab>>,
     /// The job's window, and the viewport that its tabs get. A popup window keeps the size that it asked for.
@@ -82,6 +85,7 @@ impl Tabs {
     pub async fn watch(inbox: Rc<Inbox>) -> Rc<Self> {
         let tabs = Rc::new(Self {
             scripts: Rc::default(),
+            frames: Frames::watch(),
             inbox,
             own: RefCell::default(),
             window: RefCell::default(),
@@ -204,6 +208,9 @@ impl Tabs {
         let (Source { tab_id, session_id }, method) = (from_js(source)?, method.as_string()?);
         let tab = TabId(tab_id);
         let (is_closing, used_by) = self.own.borrow().get(&tab).map(|own| (own.closing, own.used_by))?;
+        if method.starts_with("Page.") || method.starts_with("Target.") {
+            self.frames.forget();
+        }
         if used_by == Use::Person {
             self.on_followed_event(tab, session_id.as_deref(), &method, &parameters);
         }
@@ -266,6 +273,7 @@ impl Tabs {
 
     fn on_removed(self: &Rc<Self>, [tab, ..]: [JsValue; 3]) -> Option<()> {
         let tab = TabId(from_js(tab)?);
+        self.frames.forget();
         self.tell(tab, BrowserEvent::TabClosed);
         self.own.borrow_mut().remove(&tab)?;
         self.save();

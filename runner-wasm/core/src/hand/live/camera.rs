@@ -6,7 +6,7 @@ use super::Live;
 use crate::hand::api::StepId;
 use crate::hand::engine::Panel;
 use crate::host::{Host, Millis};
-use crate::lease::RawPicture;
+use crate::session::Exposure;
 
 const REST: Millis = 150;
 
@@ -101,10 +101,9 @@ impl<H: Host + Panel> Live<'_, H> {
     }
 
     async fn shoot(&self) -> Option<Shot> {
-        let picture = self.session.take_picture(None).await?;
-        let raw: RawPicture = self.session.outbox.take_picture(&picture.id)?;
+        let Exposure { picture, raw } = self.session.expose().await?;
         let ended_at = self.session.host.now();
-        Some(Shot { picture, jpeg: raw.masked(self.session.host).await.ok()?, ended_at })
+        Some(Shot { picture, jpeg: raw.take()?.masked(self.session.host).await.ok()?, ended_at })
     }
 
     /// Only the page at rest shows whether a click left a switch in another state, or a checkbox in the same.

@@ -8,6 +8,7 @@ mod libraries;
 mod names;
 mod properties;
 mod records;
+mod thinned;
 mod twins;
 
 use cuecast_protocol::Evidence;

@@ -1,0 +1,64 @@
+//! When a step's picture is taken, and which box it marks.
+
+use cuecast_protocol::{Failure, Picture, Rect};
+
+use super::{Found, StepRun, Trace};
+use crate::host::Host;
+use crate::session::{Session, Shot};
+
+/// A step's picture, which may not have been taken yet.
+pub struct Showing {
+    shot: Shot,
+    target: Option<Rect>,
+}
+
+impl Showing {
+    pub fn of_page<H>(session: &Session<'_, H>) -> Self {
+        Self { shot: session.camera.order(), target: None }
+    }
+
+    pub async fn keep<H: Host>(self, session: &Session<'_, H>) -> Option<Picture> {
+        session.keep_picture(self.shot, self.target).await
+    }
+}
+
+impl Trace {
+    /// The step's own picture or, if it has none, one of the page as it is now.
+    pub fn take_showing<H>(&mut self, session: &Session<'_, H>) -> Showing {
+        self.showing.take().unwrap_or_else(|| Showing::of_page(session))
+    }
+}
+
+impl<H: Host> StepRun<'_, H> {
+    /// A retry keeps the first picture while the target stays put, so that a restless page can still be hit.
+    pub(super) fn order_picture(&self, target: Option<Rect>) {
+        let is_current = self.trace().showing.as_ref().is_some_and(|showing| showing.target == target);
+        if !is_current {
+            self.show_in(self.session.camera.order(), target);
+        }
+    }
+
+    pub(super) fn show_in(&self, shot: Shot, target: Option<Rect>) {
+        self.trace().showing = Some(Showing { shot, target });
+    }
+
+    /// For a step whose picture shows its result.
+    pub(super) async fn settle_and_show(&self, target: Rect) -> Result<(), Failure> {
+        self.settle().await?;
+        self.show(target);
+        Ok(())
+    }
+
+    pub(super) fn show(&self, target: Rect) {
+        let has_moved = self.trace().effects.moves();
+        self.order_picture((!has_moved).then_some(target));
+    }
+
+    pub(super) async fn show_found(&self, found: Option<&Found>) {
+        let target = match found {
+            Some(found) => self.box_of(found).await,
+            None => None,
+        };
+        self.order_picture(target);
+    }
+}

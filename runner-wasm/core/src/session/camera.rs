@@ -1,0 +1,91 @@
+//! Takes pictures beside the steps, so that a step waits for one only when it is about to change the page.
+//!
+//! A step orders a picture and goes on. Steps with no input between them share an order that has not begun, as a
+//! fill and the click after it do. A picture is thus never older than a step that has it, and no later step's input
+//! is in it.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use cuecast_protocol::{Picture, Rect};
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::Shared;
+
+use super::Session;
+use super::pictures::Exposure;
+use crate::host::{Host, Millis, Signal, within};
+
+/// How long an order waits for the next step to share it.
+const SHARING_TIME: Millis = 16;
+
+/// A picture that has been ordered.
+#[derive(Clone)]
+pub struct Shot(Shared<oneshot::Receiver<Rc<Exposure>>>);
+
+#[derive(Default)]
+pub struct Camera {
+    order: RefCell<Option<(Shot, oneshot::Sender<Rc<Exposure>>)>>,
+    is_urgent: Cell<bool>,
+    /// The newest shot, which ends last.
+    latest: RefCell<Option<Shot>>,
+    change: Signal,
+}
+
+impl Camera {
+    /// A picture of the page as it is from now until the next input.
+    pub fn order(&self) -> Shot {
+        let mut order = self.order.borrow_mut();
+        let (shot, _) = order.get_or_insert_with(|| {
+            let (sender, receiver) = oneshot::channel();
+            (Shot(receiver.shared()), sender)
+        });
+        self.latest.replace(Some(shot.clone()));
+        self.change.raise();
+        shot.clone()
+    }
+
+    /// Begins on what has been ordered, since no later step will share it.
+    pub fn hurry(&self) {
+        self.is_urgent.set(self.order.borrow().is_some());
+        self.change.raise();
+    }
+
+    /// Returns once the page may be changed.
+    pub async fn finish(&self) {
+        self.hurry();
+        let latest = self.latest.borrow().clone();
+        if let Some(Shot(taken)) = latest {
+            taken.await.ok();
+        }
+    }
+
+    async fn until(&self, holds: impl Fn() -> bool) {
+        while !holds() {
+            self.change.raised().await;
+        }
+    }
+}
+
+impl<H: Host> Session<'_, H> {
+    /// Takes the pictures that are ordered, for ever.
+    pub async fn work_camera(&self) {
+        let camera = &self.camera;
+        loop {
+            camera.until(|| camera.order.borrow().is_some()).await;
+            within(self.host, SHARING_TIME, camera.until(|| camera.is_urgent.get())).await;
+            camera.is_urgent.set(false);
+            let order = camera.order.take();
+            if let Some(((_, sender), exposure)) = order.zip(self.expose().await) {
+                sender.send(Rc::new(exposure)).ok();
+            }
+        }
+    }
+
+    /// Waits for the picture, and queues its upload. One that no step keeps is never uploaded.
+    pub async fn keep_picture(&self, Shot(taken): Shot, target: Option<Rect>) -> Option<Picture> {
+        let exposure = taken.await.ok()?;
+        exposure.raw.take().into_iter().for_each(|raw| self.outbox.push_picture(raw));
+        Some(Picture { target, ..exposure.picture.clone() })
+    }
+}
