@@ -136,8 +136,10 @@ export class Stage {
   async record(runner, name, stepCount) {
     const { recording_id } = await this.tool('start_recording', { name, start_url: SHOP, wait_seconds: 0 });
     const path = `/runner/leases/${(await runner.claim()).id}`;
-    const click = (index) => ({ action: 'click', target: { query: { role: 'button', name: `Button ${index}` } } });
-    const steps = Array.from({ length: stepCount }, (_, index) => click(index));
+    const steps = Array.from({ length: stepCount }, (_, index) => {
+      const element = { kind: 'command', tag: 'button', role: 'button', name: `Button ${index}` };
+      return { action: 'click', target: { locator: { element } } };
+    });
     await runner.http.post(`${path}/commands/1/reply`, { outcome: { status: 'ok' }, first_step: 0, steps, secrets: [] });
     const { case_id } = await this.tool('finish_recording', { recording_id });
     await runner.http.post(`${path}/finish`, {});
