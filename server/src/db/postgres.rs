@@ -82,6 +82,8 @@ pub(crate) fn is_outage(error: &sqlx::Error) -> bool {
 fn pool(size: u32) -> AnyPoolOptions {
     AnyPoolOptions::new()
         .max_connections(size)
+        // Under load, requests queue for connections as a matter of course, and each would be logged.
+        .acquire_slow_threshold(Duration::MAX)
         .after_connect(|connection, _| Box::pin(async { connection.execute(SETTINGS).await.map(drop) }))
         .test_before_acquire(false)
         .before_acquire(|connection, about| {

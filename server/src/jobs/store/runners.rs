@@ -229,7 +229,7 @@ async fn with_reservation(
 }
 
 /// All that routing needs of [`all`]: the runner that is named, the caller's own browsers, and two that are online and
-/// open to the job.
+/// open to the job. The `|| ''` keeps PostgreSQL from finding those few by reading all of the organisation's.
 pub(crate) async fn deciding(
     db: impl Reader<'_>,
     caller: &Caller,
@@ -247,7 +247,8 @@ pub(crate) async fn deciding(
                      AND (project_ids IS NULL OR project_ids LIKE '%' || $5 || '%')
                    ORDER BY online_until DESC LIMIT 2) AS able
               ) AS few CROSS JOIN unrevoked_runners
-         WHERE id = chosen AND org_id = $1 AND reserved = 0 AND (token_expires_at IS NULL OR token_expires_at > $2)",
+         WHERE id = chosen AND org_id || '' = $1 AND reserved = 0
+           AND (token_expires_at IS NULL OR token_expires_at > $2)",
         caller.org,
         now,
         job.runner.as_ref().or(caller.default_runner.as_ref()),
