@@ -39,3 +39,4 @@ mod services;
 mod storage;
 mod support;
 mod transfer;
+mod upgrade;
