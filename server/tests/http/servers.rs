@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{App, OWNERS_PASSWORD, Runner, assert_says, button, click, eventually, passed, text};
+use crate::support::{App, OWNERS_PASSWORD, assert_says, button, click, eventually, passed, text};
 
 const REMOTE: &str = "https://shop.example";
 

@@ -8,10 +8,13 @@ use cuecast_protocol::{PictureId, Rect};
 use serde_json::json;
 
 use super::client::LeaseClient;
-use crate::host::{Browser, BrowserResult, Host};
-use crate::signal::Signal;
+use crate::host::{Browser, BrowserResult, Host, Millis};
+use crate::signal::{Signal, within};
 
 const MAX_BATCH: usize = 50;
+
+/// Results gather for this long after a batch, since each request takes the processor from the steps.
+const BATCH_PAUSE: Millis = 250;
 
 /// A picture that may still show secrets.
 pub struct RawPicture {
@@ -40,12 +43,16 @@ enum Parcel {
 pub struct Outbox {
     parcels: RefCell<VecDeque<Parcel>>,
     sending: Cell<bool>,
+    is_awaited: Cell<bool>,
     change: Signal,
 }
 
 impl Outbox {
+    /// Goes ahead of the results that are gathering, since its own will join them.
     pub fn push_picture(&self, picture: RawPicture) {
-        self.parcels.borrow_mut().push_back(Parcel::Picture(picture));
+        let mut parcels = self.parcels.borrow_mut();
+        let place = parcels.len() - usize::from(matches!(parcels.back(), Some(Parcel::Results(_))));
+        parcels.insert(place, Parcel::Picture(picture));
         self.change.raise();
     }
 
@@ -65,19 +72,27 @@ impl Outbox {
     }
 
     pub async fn emptied(&self) {
+        self.is_awaited.set(true);
+        self.change.raise();
         while self.sending.get() || !self.parcels.borrow().is_empty() {
             self.change.raised().await;
         }
+        self.is_awaited.set(false);
     }
 
     /// Sends parcels in order, for ever.
     pub async fn deliver<H: Host>(&self, client: &LeaseClient<'_, H>) {
+        let (host, mut next_batch_at) = (client.host, 0);
         loop {
+            while self.is_gathering() && host.now() < next_batch_at {
+                within(host, next_batch_at.saturating_sub(host.now()), self.change.raised()).await;
+            }
             let parcel = self.parcels.borrow_mut().pop_front();
             self.sending.set(parcel.is_some());
             match parcel {
                 Some(Parcel::Picture(picture)) => upload(client, picture).await,
                 Some(Parcel::Results(results)) => {
+                    next_batch_at = host.now() + BATCH_PAUSE;
                     if let Err(error) = client.send("results", &Results { results }).await {
                         client.permit.revoke(&format!("The runner could not report its results: {error}"));
                     }
@@ -89,6 +104,11 @@ impl Outbox {
                 }
             }
         }
+    }
+
+    fn is_gathering(&self) -> bool {
+        let parcels = self.parcels.borrow();
+        !self.is_awaited.get() && parcels.len() == 1 && matches!(parcels[0], Parcel::Results(_))
     }
 }
 

@@ -149,7 +149,7 @@ impl Merge<'_> {
         let id = replaced.map_or_else(|| new_id("case"), |old| old.id.clone());
         let known = self.server.open_secrets(&mut **self.tx, id.as_str()).await?;
         let new = foreign::conceal(&mut entry, foreign, known);
-        self.server.save_secrets(self.tx, &self.caller.org, id.as_str(), &new).await?;
+        self.server.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
         self.await_secrets(id.as_str(), &entry.secrets).await?;
         let CaseEntry {
             name,
