@@ -109,6 +109,13 @@ impl Server {
     }
 }
 
+/// For deleting that follows a commit. The change has been made, so its caller must not be told that it failed.
+pub(crate) fn leave_to_sweeper(deleting: Result<()>) {
+    if let Err(error) = deleting {
+        tracing::warn!("Pictures could not be deleted yet, and will be tried again. {error}");
+    }
+}
+
 fn location(job: &JobRow, id: &PictureId) -> Path {
     file_of(&job.org_id, &job.id, id)
 }

@@ -6,6 +6,7 @@ use cuecast_protocol::{CaseId, Secret, Step, Template};
 use super::commands::ensure_not_acting;
 use super::{ensure_open, given, store};
 use crate::accounts::Caller;
+use crate::assets::pictures::leave_to_sweeper;
 use crate::assets::store::cases;
 use crate::assets::{Case, Script};
 use crate::db::{Json, Tx};
@@ -71,7 +72,7 @@ impl Server {
         store::set_case(&mut tx, id, &case.id, case.revision).await?;
         self.end_job(&mut tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
         self.commit_job(tx, id).await?;
-        self.tidy_recording(id).await?;
+        leave_to_sweeper(self.tidy_recording(id).await);
         Ok(case.id)
     }
 
@@ -83,7 +84,7 @@ impl Server {
         }
         self.end_job(&mut tx, &job, Status::Cancelled, "It was cancelled, and nothing was saved.").await?;
         self.commit_job(tx, id).await?;
-        self.tidy_recording(id).await?;
+        leave_to_sweeper(self.tidy_recording(id).await);
         Ok(if job.status.is_final() { job.status } else { Status::Cancelled })
     }
 

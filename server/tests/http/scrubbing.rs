@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{App, JPEG, Runner, SHOP, assert_says, passed, text};
+use crate::support::{App, JPEG, Runner, SHOP, assert_says, eventually, passed, text};
 
 const KEY: &str = "plum \"Tiger\"/88";
 /// In every form of [`KEY`].
@@ -97,6 +97,25 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
     lease.pass().await;
     assert_eq!(app.ended(&queued).await["status"], "passed");
     assert!(!owner.read(&path).await["verified_at"].is_null(), "the steps do what they did");
+}
+
+#[tokio::test]
+async fn a_value_is_erased_while_the_picture_store_fails_and_its_pictures_go_later() {
+    let app = App::start().await;
+    let (runner, owner) = (app.runner("laptop").await, app.owner().await);
+    let case = typing_case(&app, &runner, KEY).await;
+    app.while_pictures_fail(async {
+        owner.ok(&format!("POST /cases/{case}/steps/2/secret"), json!({"revision": 1})).await;
+        assert!(!app.holds(CORE).await);
+        assert!(app.holds("picture-b").await);
+    })
+    .await;
+
+    // A new sweeper does not sit out the old one's pause.
+    let app = app.restart().await;
+    let none_left = async || app.sql("UPDATE dropped_pictures SET job_id = job_id").await == 0;
+    eventually("the pictures are deleted", none_left).await;
+    assert!(!app.holds("picture-b").await);
 }
 
 #[tokio::test]

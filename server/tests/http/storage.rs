@@ -4,7 +4,7 @@ use cuecast_server::{Config, Server};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::support::{App, PASSWORD, SHOP, assert_says, config, sign_in};
+use crate::support::{App, JPEG, PASSWORD, SHOP, assert_says, config, sign_in};
 
 #[tokio::test]
 async fn a_secret_reaches_a_lease_and_neither_the_data_folder_nor_a_reply() {
@@ -39,6 +39,22 @@ async fn a_secret_whose_origins_were_edited_ends_its_run_with_an_error() {
     let ended = app.ended(&run).await;
     assert_eq!(ended["status"], "error");
     assert_says(&ended["report"]["reason"], "No step was run");
+}
+
+#[tokio::test]
+async fn a_recording_is_saved_or_cancelled_while_the_picture_store_fails() {
+    let app = App::start().await;
+    let runner = app.runner("laptop").await;
+    let end_with = async |tool: &str, picture: &str| {
+        let (id, lease) = app.open_recording(&runner).await;
+        app.record(&id, &lease, sign_in()).await;
+        lease.put_picture(&picture.repeat(32), JPEG).await;
+        let reply = app.while_pictures_fail(app.call(tool, json!({"recording_id": id}))).await;
+        lease.finish().await;
+        reply
+    };
+    assert!(end_with("finish_recording", "a").await["case_id"].is_string());
+    assert_eq!(end_with("cancel_recording", "b").await["status"], "cancelled");
 }
 
 #[tokio::test]

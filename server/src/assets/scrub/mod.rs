@@ -16,6 +16,7 @@ pub(crate) use self::text::Scrubber;
 use super::Case;
 use super::addresses::checked_origin;
 use super::editing::{Note, overtaken};
+use super::pictures::leave_to_sweeper;
 use super::secrets::Owner;
 use super::store::{cases, revisions, secret_names};
 use crate::accounts::Caller;
@@ -110,7 +111,7 @@ impl Server {
 
     /// Call it once a scrub has committed.
     pub(crate) async fn erase_scrubbed(&self) -> Result<()> {
-        self.delete_dropped_pictures().await?;
+        leave_to_sweeper(self.delete_dropped_pictures().await);
         self.db().erase_remnants().await
     }
 

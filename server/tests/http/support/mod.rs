@@ -177,6 +177,17 @@ impl App {
     pub async fn holds(&self, text: &str) -> bool {
         holds(self.data.path(), text) || self.database.holds(text).await
     }
+
+    /// Does `work` while a file stands in place of the pictures' folder.
+    pub async fn while_pictures_fail<T>(&self, work: impl Future<Output = T>) -> T {
+        let [pictures, aside] = ["pictures", "aside"].map(|name| self.data.path().join(name));
+        std::fs::rename(&pictures, &aside).unwrap();
+        std::fs::write(&pictures, "").unwrap();
+        let outcome = work.await;
+        std::fs::remove_file(&pictures).unwrap();
+        std::fs::rename(&aside, &pictures).unwrap();
+        outcome
+    }
 }
 
 fn holds(path: &Path, text: &str) -> bool {
