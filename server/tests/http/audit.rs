@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::pairing::pair;
 use crate::support::{Agent, App, OWNERS_PASSWORD, PASSWORD, SHOP, assert_says, text};
+use crate::transfer::{Project, side, side_test};
 
 async fn events(admin: &Agent) -> Vec<Value> {
     admin.read("/audit-events").await["items"].as_array().unwrap().clone()
@@ -116,6 +117,18 @@ async fn each_change_to_a_secret_is_logged_without_its_value() {
         ]
     );
     assert!(!app.holds(PASSWORD).await);
+}
+
+#[tokio::test]
+async fn a_secret_that_an_import_makes_is_logged_once_and_not_in_a_dry_run() {
+    let app = App::start().await;
+    let project = Project::first_of(&app).await;
+    let file = side(vec![side_test("Sign in", &format!("open | /\ntype | id=password | {PASSWORD}"))]);
+    for query in ["dry_run=true", "", "on_conflict=replace"] {
+        project.import_with(&file, query).await;
+    }
+    assert_eq!(lines(&project.agent).await, ["owner: secret_set 1"]);
+    assert_eq!(events(&project.agent).await[0]["owner_name"], "Sign in");
 }
 
 #[tokio::test]
