@@ -31,8 +31,8 @@ impl Vault {
         let unusable = |problem: String| {
             let path = path.display();
             Error::Storage(format!(
-                "Cannot use the key file {path}: {problem}. Restore the one made with this database. Servers that \
-                 share a database need copies of one key."
+                "Cannot use the key file {path}: {problem}. Restore the one made with this database, or give that \
+                 key in {KEY_VARIABLE}. Servers that share a database need copies of one key."
             ))
         };
         if may_create && !path.exists() {

@@ -67,7 +67,9 @@ async fn a_missing_or_wrong_key_stops_start_up() {
     fs::write(&key, [7; 32]).unwrap();
     assert_says(Server::open(config(&data)).await.err().unwrap(), "is not this database's key");
     fs::remove_file(&key).unwrap();
-    assert_says(Server::open(config(&data)).await.err().unwrap(), "Cannot use the key file");
+    let missing = Server::open(config(&data)).await.err().unwrap();
+    assert_says(&missing, "Cannot use the key file");
+    assert_says(&missing, "or give that key in CUECAST_SECRET_KEY");
 }
 
 #[tokio::test]
