@@ -97,12 +97,10 @@ async fn a_recording_keeps_only_the_pictures_of_its_saved_steps() {
         lease.put_picture(&"f".repeat(32), JPEG).await;
         app.record(&id, &lease, json!([{"action": "press", "value": picture}])).await;
         app.call(ending, json!({"recording_id": id})).await;
-        let org = std::fs::read_dir(app.data.path().join("pictures"))
-            .unwrap()
-            .flatten()
-            .find(|it| it.path().is_dir())
-            .unwrap();
-        assert_eq!(std::fs::read_dir(org.path().join(text(&id))).unwrap().count(), kept);
+        // The store removes a folder with its last file.
+        let orgs = std::fs::read_dir(app.data.path().join("pictures")).unwrap().flatten();
+        let files = orgs.flat_map(|org| std::fs::read_dir(org.path().join(text(&id)))).flatten();
+        assert_eq!(files.count(), kept);
         assert_eq!(app.sql("UPDATE pictures SET id = id").await, kept as u64);
     }
 }

@@ -37,6 +37,8 @@ fn assert_kept(then: &Value, now: &Value, place: &str) {
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
             old.iter().zip(new).for_each(|(old, new)| assert_kept(old, new, &format!("{place}[]")));
         }
+        // JavaScript wrote the facts, and has no 21.0.
+        (Value::Number(old), Value::Number(new)) => assert_eq!(new.as_f64(), old.as_f64(), "{place}"),
         _ => assert_eq!(now, then, "{place}"),
     }
 }

@@ -48,6 +48,13 @@ pub struct Station {
 }
 
 impl Station {
+    /// For a host on which nobody records by hand, so that no recording can have been left open.
+    pub fn unattended() -> Self {
+        let station = Self::default();
+        station.desk.end_recording();
+        station
+    }
+
     pub fn activity(&self) -> Activity {
         self.activity.borrow().clone()
     }

@@ -67,7 +67,7 @@ impl Machine {
             by_sign_in: false,
         };
         chrome.is_doomed.set(false);
-        let worker = async move { run_forever(&*chrome, &pairing, &Station::default(), complain).await };
+        let worker = async move { run_forever(&*chrome, &pairing, &Station::unattended(), complain).await };
         self.worker = Some(worker.boxed_local());
         self.woken.clone().wake();
     }

@@ -18,7 +18,7 @@ fn the_focus_is_the_key_of_the_record_or_else_the_name() {
     assert_eq!(focus(WHOLE).as_deref(), Some("Moss"));
     assert_eq!(focus("<button it>保存</button>").as_deref(), Some("保存"));
     assert_eq!(focus("<button>Save</button><button it>Save</button>"), None);
-    assert_eq!(focus("<div role=menu><button role=menuitem it>Save</button></div>"), None);
+    assert_eq!(focus("<div role=menu style=position:absolute><div role=menuitem it>Save</div></div>"), None);
 }
 
 #[test]
