@@ -20,7 +20,6 @@ async function exportTo(project, ...args) {
   const given = { CUECAST_URL: cuecast.url, CUECAST_TOKEN: cuecast.setup.api_token };
   const { code, stderr } = await project.cuecast(['playwright', ...args, '--output', '.'], given);
   assert.equal(code, 0, stderr);
-  if (process.env.KEEP) (await import('node:fs')).cpSync(project.path(stderr.match(/Wrote (.*)/)[1]), '/tmp/ci-work/' + stderr.match(/Wrote (.*)/)[1]); // TEMP
   return { stderr, code: project.read(stderr.match(/Wrote (.*)/)[1]) };
 }
 
