@@ -1,7 +1,7 @@
 //! `cuecast playwright`: a case as a Playwright test.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -49,7 +49,8 @@ pub async fn run(args: Args) -> Result<()> {
     let export: Export = api.get(&format!("/cases/{id}/playwright?{query}")).await?;
     match args.output {
         Some(mut path) => {
-            if path.is_dir() {
+            if path.is_dir() || path.to_string_lossy().ends_with(is_separator) {
+                fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
                 path.push(export.file_name.file_name().context("the server named no file")?);
                 // It may be another case's, or have been edited since.
                 ensure!(!path.exists(), "{} exists. To replace it, give it as --output", path.display());

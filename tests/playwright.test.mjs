@@ -1,11 +1,13 @@
 // Cases that were recorded in Chromium, exported, and run under @playwright/test.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { ownersApi } from './support/home.mjs';
 import {
-  assertText, assertThat, button, capture, check, click, css, doubleClick, drag, fill, hover, label, launch, link,
-  navigate, placeholder, press, rightClick, role, row, scroll, select, serveApp, startCueCast, testId, text, uncheck,
-  upload, within,
+  ROOT, assertPassed, assertText, assertThat, button, capture, check, click, css, doubleClick, drag, fill, hover, label,
+  launch, link, navigate, placeholder, press, rightClick, role, row, scroll, select, serveApp, startCueCast, testId, text,
+  uncheck, upload, within,
 } from './support/index.mjs';
 import { antDesign } from './support/libraries.mjs';
 import { playwrightProject } from './support/playwright.mjs';
@@ -18,7 +20,7 @@ const api = await ownersApi(cuecast);
 
 async function exportTo(project, ...args) {
   const given = { CUECAST_URL: cuecast.url, CUECAST_TOKEN: cuecast.setup.api_token };
-  const { code, stderr } = await project.cuecast(['playwright', ...args, '--output', '.'], given);
+  const { code, stderr } = await project.cuecast(['playwright', ...args, '--output', 'tests/'], given);
   assert.equal(code, 0, stderr);
   return { stderr, code: project.read(stderr.match(/Wrote (.*)/)[1]) };
 }
@@ -63,6 +65,60 @@ test("the sample shop's cases pass, with and without login preparation", async (
   assert.deepEqual(await project.test({ SECRET_1: password, LOGIN_SECRET_1: password }), {
     'Sign in': 'passed', 'Add, find and delete a product': 'passed', 修改商品: 'passed',
   });
+});
+
+async function imported(file, name) {
+  const { items } = await api('POST', `/projects/${cuecast.setup.project_id}/import`, file);
+  return items.find((item) => item.name === name).id;
+}
+
+/** Exports the cases to a new project, and runs them there. */
+async function outcomesOf(ids, env) {
+  const project = playwrightProject();
+  for (const id of ids) await exportTo(project, id);
+  return project.test(env);
+}
+
+test("the sample shop's imported cases pass, with their selectors and then with their evidence", async () => {
+  const onShop = (name) => JSON.parse(readFileSync(join(ROOT, 'tests/fixtures', name), 'utf8').replaceAll('http://127.0.0.1:7421', shopUrl));
+  const ids = [
+    await imported({ ...onShop('shop.recording.json'), title: 'A flow' }, 'A flow'),
+    await imported(onShop('shop.side'), 'Add a product'),
+  ];
+  const passes = { 'A flow': 'passed', 'Add a product': 'passed' };
+  assert.deepEqual(await outcomesOf(ids, { SECRET_1: password }), passes);
+  for (const id of ids) assertPassed(await cuecast.replay(id));
+  assert.deepEqual(await outcomesOf(ids, { SECRET_1: password }), passes);
+});
+
+const SIZES = `<select id=size aria-label=Size onchange="saw(value)"><option value=s>Small<option value=l>Large</select>`;
+
+test('an imported case chooses by value, fills a date, reads fields and closes a tab as replay does', async (context) => {
+  const app = await serve(context, {
+    '/': `${SIZES}<input id=day aria-label=Day type=date onchange="saw(value)"><input id=code aria-label=Code value=A7>
+      <input id=note aria-label=Note><a href=/tab target=_blank>Receipt</a><button id=done onclick="saw(note.value)">Done</button>`,
+    '/tab': '<h1>Paid</h1>',
+  });
+  const commands = [
+    ['open', '/'], ['select', 'id=size', 'value=l'], ['assertSelectedLabel', 'id=size', 'Large'], ['type', 'id=day', '2031-05-14'],
+    ['storeValue', 'id=code', 'code'], ['type', 'id=note', '${code}'], ['storeWindowHandle', 'root'],
+    ['click', 'linkText=Receipt', '', { opensWindow: true, windowHandleName: 'receipt' }], ['selectWindow', 'handle=${receipt}'],
+    ['assertText', 'css=h1', 'Paid'], ['close'], ['selectWindow', 'handle=${root}'], ['click', 'id=done'],
+  ].map(([command, target, value, more]) => ({ command, target, value, ...more }));
+  const id = await imported({ name: 'Forms', url: app.origin, tests: [{ id: 'fields', name: 'Fields', commands }] }, 'Fields');
+  const inPlaywright = async () => assert.deepEqual(await outcomesOf([id]), { Fields: 'passed' });
+  for (const run of [inPlaywright, async () => assertPassed(await cuecast.replay(id)), inPlaywright]) {
+    await run();
+    await app.waitFor('A7');
+    assert.deepEqual(app.takeEvents(), ['l', '2031-05-14', 'A7']);
+  }
+});
+
+test("a select's text is what is chosen in it, and not any of its options", async (context) => {
+  const app = await serve(context, { '/': SIZES });
+  const id = await cuecast.record(app.url(), [assertText('Small', label('Size'), { timeout_ms: 1500 })], { name: 'Chosen' });
+  app.swap({ '/': SIZES.replace('value=l', 'value=l selected') });
+  assert.match((await outcomesOf([id])).Chosen, /Received.*Large/);
 });
 
 const ODD = 'It\'s "a" `b` ${c} </script> \\ */ >> 茶';

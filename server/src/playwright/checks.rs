@@ -16,12 +16,21 @@ impl Writer<'_> {
     ) -> Result<(), Gap> {
         let mut subject = match check {
             Check::Url(_) | Check::Title(_) => self.page(),
-            _ => self.target_or_body(target)?,
+            Check::Visible | Check::Hidden | Check::Count(_) | Check::Checked(_) | Check::Enabled(_) => {
+                self.target_or_body(target)?
+            }
+            _ => self.text_holder(target)?,
         };
         let (only, more) = (options(&given), more_options(&given));
         let matcher = match check {
             Check::Url(url) => format!("toHaveURL({}{more})", self.url_test(url)),
             Check::Title(title) => format!("toHaveTitle({}{more})", self.text(title)),
+            Check::Value(value) if is_of_unknown_sort(target) => {
+                let (read, expected) = (self.helper("shown"), self.text(value));
+                self.line(format!("await expect.poll(() => {read}({subject}){more}).toBe({expected});"));
+                return Ok(());
+            }
+            Check::Value(value) if is_drop_down(target) => format!("toHaveText({}{more})", self.text(value)),
             Check::Value(value) => format!("toHaveValue({}{more})", self.text(value)),
             Check::Visible => {
                 // The tools whose steps are imported wait for at least one match.
@@ -65,11 +74,12 @@ impl Writer<'_> {
         variable: &str,
         pattern: Option<&str>,
     ) -> Result<(), Gap> {
-        let read = format!(
-            "{}.{}()",
-            self.target_or_body(target)?,
-            if holds_value(target) { "inputValue" } else { "innerText" }
-        );
+        let holder = self.text_holder(target)?;
+        let read = if is_of_unknown_sort(target) {
+            format!("{}({holder})", self.helper("shown"))
+        } else {
+            format!("{holder}.{}()", if holds_value(target) { "inputValue" } else { "innerText" })
+        };
         let pattern = pattern.map(|pattern| self.pattern(&Template::literal(pattern))).transpose()?;
         let pattern = pattern.map(|pattern| format!(", {pattern}")).unwrap_or_default();
         let (name, capture) = (self.bind(Reference::Variable(variable), variable), self.helper("capture"));
@@ -80,6 +90,12 @@ impl Writer<'_> {
     fn target_or_body(&mut self, target: Option<&Target>) -> Result<String, Gap> {
         let body = format!("{}.locator('body')", self.page());
         target.map_or(Ok(body), |target| self.target(target))
+    }
+
+    /// A select says only what is chosen in it, where its own text has every option.
+    fn text_holder(&mut self, target: Option<&Target>) -> Result<String, Gap> {
+        let chosen = if is_drop_down(target) { ".locator('option:checked')" } else { "" };
+        Ok(format!("{}{chosen}", self.target_or_body(target)?))
     }
 
     /// A path or a whole URL must be the page's address. Anything else must be part of it.
@@ -95,4 +111,13 @@ impl Writer<'_> {
 /// A field's text is its value.
 fn holds_value(target: Option<&Target>) -> bool {
     matches!(target, Some(Target::Locator(locator)) if matches!(locator.element.tag.as_str(), "input" | "textarea"))
+}
+
+fn is_drop_down(target: Option<&Target>) -> bool {
+    matches!(target, Some(Target::Locator(locator)) if locator.element.tag == "select" && locator.element.role == "combobox")
+}
+
+/// Only evidence says whether an element is a field.
+fn is_of_unknown_sort(target: Option<&Target>) -> bool {
+    matches!(target, Some(Target::Selectors(_) | Target::Query(_)))
 }

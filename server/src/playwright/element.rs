@@ -164,7 +164,12 @@ impl Writer<'_> {
             }
             let path: Vec<_> =
                 steps[first..].iter().map(|(tag, place)| format!("{tag}:nth-of-type({place})")).collect();
-            self.css(&(path.join(" > ") + &classes)).visible()
+            let placed = self.css(&(path.join(" > ") + &classes));
+            if record.is_some() || path.len() < 2 {
+                return placed.visible();
+            }
+            // The path may begin outside the dialog or landmark in which the element is looked for.
+            self.css(tag(evidence)).then(&format!(".and({})", placed.on(&self.page()))).visible()
         }
     }
 

@@ -45,6 +45,23 @@ function captioned(page: Page, caption: string, tag: string) {
   return labelled.or(led.filter({ hasNot: led })).or(page.getByText(caption, { exact: true }).locator(next)).filter({ visible: true });
 }
 
+/** An imported step does not say what sort of field it fills. A select takes the value of an option. */
+async function change(field: Locator, value: string, options = {}) {
+  const type = await field.evaluate((element: HTMLInputElement) => element.type ?? '', undefined, options);
+  if (type.startsWith('select')) return void (await field.selectOption({ value }, options));
+  if (/date|time|month|week|color|range/.test(type) || /[\n\t]/.test(value)) return field.fill(value, options);
+  await field.clear(options);
+  await field.pressSequentially(value, options);
+}
+
+/** A select's chosen labels, a field's value, or else the element's text. */
+function shown(target: Locator) {
+  return target.evaluate((element: HTMLElement) => {
+    if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, (option) => option.label).join(', ');
+    return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : element.innerText;
+  });
+}
+
 /** A query or a fragment counts only where `address` has one. */
 function at(address: string) {
   const wanted = new URL(address, baseURL);

@@ -7,9 +7,12 @@ use cuecast_protocol::{
 
 use super::js::{self, more_options, options};
 use super::writer::{Gap, Writer};
+use crate::assets::steps::CLOSE_TAB;
 
 /// Libraries that follow the pointer take a single jump for no drag.
 const DRAG_STEPS: &str = "steps: 10";
+/// The types of field whose value is not what the keys spell.
+const PICKERS: [&str; 7] = ["date", "time", "datetime-local", "month", "week", "color", "range"];
 
 impl Writer<'_> {
     pub fn step(&mut self, step: &Step) -> Result<(), Gap> {
@@ -19,6 +22,12 @@ impl Writer<'_> {
             Action::Assert { target, check } => self.assertion(target.as_ref(), check, wait),
             Action::Capture { target, variable, pattern } => {
                 self.capture(target.as_ref(), variable, pattern.as_deref())
+            }
+            // Playwright's keys reach the page, and never the browser around it.
+            Action::Press { target: None, key } if key == CLOSE_TAB && !self.body.tabs.is_empty() => {
+                self.line(format!("await {}.close();", self.page()));
+                self.body.tabs.pop();
+                Ok(())
             }
             _ => {
                 let calls = self.input(step, wait)?;
@@ -56,7 +65,12 @@ impl Writer<'_> {
             Action::Hover { .. } => format!("{on}.hover({only})"),
             Action::Check { .. } => format!("{on}.check({only})"),
             Action::Uncheck { .. } => format!("{on}.uncheck({only})"),
-            Action::Fill { value, keys: false, .. } => format!("{on}.fill({}{more})", self.text(value)),
+            Action::Fill { target: Target::Selectors(_), value, .. } => {
+                format!("{}({on}, {}{more})", self.helper("change"), self.text(value))
+            }
+            Action::Fill { target, value, keys, .. } if !*keys || is_picker(target) => {
+                format!("{on}.fill({}{more})", self.text(value))
+            }
             Action::Fill { value, .. } => {
                 self.line(format!("await {on}.clear({only});"));
                 format!("{on}.pressSequentially({})", self.text(value))
@@ -189,6 +203,11 @@ impl Writer<'_> {
             self.body.tabs.push(tab);
         }
     }
+}
+
+fn is_picker(target: &Target) -> bool {
+    let Target::Locator(locator) = target else { return false };
+    locator.element.first(ClueKind::Type).is_some_and(|kind| PICKERS.contains(&kind))
 }
 
 /// Its text would find the element inside it that holds the text, which does not scroll.

@@ -5,6 +5,10 @@ use cuecast_protocol::{Alternative, FrameChoice, Pick, Query, Selector, Selector
 use super::js;
 use super::writer::{Gap, Writer};
 
+/// A label's words are the name of its field, and not its own.
+const NOT_A_LABEL: &str =
+    ".locator('xpath=self::*[self::a or self::button or not(ancestor-or-self::label)]')";
+
 /// A locator that starts from the current tab.
 #[derive(Clone)]
 pub enum Found {
@@ -30,7 +34,9 @@ impl Found {
     }
 
     pub fn visible(self) -> Self {
-        self.then(".filter({ visible: true })")
+        const FILTER: &str = ".filter({ visible: true })";
+        let (Self::Calls(code) | Self::Whole(code)) = &self;
+        if code.ends_with(FILTER) { self } else { self.then(FILTER) }
     }
 
     pub fn content(self) -> Self {
@@ -94,7 +100,7 @@ impl Writer<'_> {
     }
 
     fn by_any_name(&mut self, name: &str) -> Found {
-        let (text, label) = (self.by("Text", name), self.by("Label", name));
+        let (text, label) = (self.by("Text", name).then(NOT_A_LABEL), self.by("Label", name));
         self.either(&text, &label).visible()
     }
 
@@ -142,7 +148,9 @@ impl Writer<'_> {
     }
 
     fn surest(&mut self, alternatives: &[Alternative]) -> Result<Found, Gap> {
-        let best = alternatives.iter().find(|each| each.identifies()).or(alternatives.first());
+        // Replay holds words against the other selectors. Alone, they may be a heading's as well as a button's.
+        let marked = alternatives.iter().find(|each| each.identifies() && !each.is_worded());
+        let best = marked.or(alternatives.iter().find(|each| each.identifies())).or(alternatives.first());
         nested(best.iter().flat_map(|best| &best.0).map(|pick| self.pick(pick)).collect())
     }
 

@@ -1,8 +1,5 @@
 //! Other tools' names for keys, as the runner's.
 
-/// The runner closes a tab that the flow opened on this chord.
-pub(super) const CLOSE_TAB: &str = "Control+w";
-
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
 #[rustfmt::skip]
 const NAMED: [&str; 28] = [

@@ -7,9 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::step::{Lack, RecordedStep};
-use super::keys::{self, CLOSE_TAB};
-use super::{Flow, incoming, passwords};
-use crate::assets::steps::MAX_STEPS;
+use super::{Flow, incoming, keys, passwords};
+use crate::assets::steps::{CLOSE_TAB, MAX_STEPS};
 use crate::text::text;
 use crate::transfer::document::Document;
 use crate::transfer::reading::{Incoming, at_most};

@@ -6,8 +6,8 @@ use serde_json::json;
 use url::Url;
 
 use super::{Command, Context, Reader};
+use crate::assets::steps::CLOSE_TAB;
 use crate::text::text;
-use crate::transfer::foreign::keys::CLOSE_TAB;
 use crate::transfer::foreign::passwords::says_password;
 
 impl Reader<'_> {
