@@ -136,6 +136,25 @@ async fn a_short_password_is_not_kept_in_a_step_that_has_no_equivalent() {
 }
 
 #[tokio::test]
+async fn a_script_that_sets_a_password_is_kept_without_its_source() {
+    let app = App::start().await;
+    let project = Project::first_of(&app).await;
+    let lines = format!(
+        "open | /
+        executeScript | return '{PASSWORD}' | adminPassword
+        executeScript | return 6 * 7 | answer
+        type | id=f2 | ${{adminPassword}}"
+    );
+    let item = project.import(&side(vec![side_test("Scripts", &lines)])).await["items"][0].take();
+    let steps = project.case(&item).await["steps"].take();
+    assert_eq!(
+        [&steps[0]["details"], &steps[1]["details"]],
+        ["••••••\nadminPassword", "return 6 * 7\nanswer"]
+    );
+    assert!(!project.export().await.contains(PASSWORD));
+}
+
+#[tokio::test]
 async fn an_answer_that_is_chosen_ahead_goes_to_its_dialog_or_blocks_the_case() {
     let app = App::start().await;
     let project = Project::first_of(&app).await;

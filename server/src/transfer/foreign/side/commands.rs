@@ -56,8 +56,11 @@ impl Reader<'_> {
                 || says_password(&recorded)
                 || Context::names_a_password(command.value()));
         self.flow.note_typed(&value, is_password);
+        // A script such as `return "…"` is a usual way to put a password in a variable.
+        let is_script = ["executeScript", "executeAsyncScript", "storeJson"].contains(&command.name());
+        let target = if is_script && says_password(command.value()) { MASK } else { command.target() };
         // A short password would not be found among keys or other text.
-        let details = [command.target(), if is_password { MASK } else { command.value() }]
+        let details = [target, if is_password { MASK } else { command.value() }]
             .into_iter()
             .filter(|part| !part.is_empty());
         self.flow.unsupported(command.name(), &details.collect::<Vec<_>>().join("\n"));
