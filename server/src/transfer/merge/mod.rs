@@ -10,7 +10,7 @@ use cuecast_protocol::{CaseId, Settings};
 use super::document::SecretEntry;
 use super::export::Snapshot;
 use super::reading::Incoming;
-use super::report::{Fate, ImportReport, Item, Kind, Remark};
+use super::report::{Fate, FileFormat, ImportReport, Item, Kind, Remark};
 use super::{ImportOptions, OnConflict, checks, store};
 use crate::accounts::Caller;
 use crate::assets::{self, Group, Project};
@@ -44,7 +44,7 @@ pub(super) async fn merge(
     let old = Snapshot::read(tx, &caller.org, project).await?;
     let mut origins = checks::origins_in(&incoming);
     origins.retain(|origin| !old.project.settings.0.allowed_origins.contains(origin));
-    let Incoming { format, document, foreign, skipped } = incoming;
+    let Incoming { format, mut document, foreign, skipped } = incoming;
     let mut merge = Merge {
         server,
         tx,
@@ -62,8 +62,12 @@ pub(super) async fn merge(
     }
     // A case names its environment, and an environment the case that signs in.
     merge.reserve_environments(&document.environments).await?;
+    let home = document.cases.first().filter(|_| format == FileFormat::Side).map(|case| case.group.clone());
     let cases = merge.cases(document.cases, &foreign).await?;
     items.extend(merge.environments(document.environments).await?);
+    if let Some(home) = &home {
+        merge.tell_suites_apart(&mut document.plans, home);
+    }
     let plans = merge.plans(document.plans).await?;
 
     let new = Snapshot::read(merge.tx, &caller.org, project).await?;

@@ -1,5 +1,7 @@
 //! Merging environments and plans.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use super::{Merge, pair_up};
@@ -10,7 +12,7 @@ use crate::assets::{Environment, Plan};
 use crate::db::Json;
 use crate::ids::{EnvironmentId, new_id};
 use crate::transfer::document::{EnvironmentEntry, LoginEntry, PlanEntry};
-use crate::transfer::reading::copy_name;
+use crate::transfer::reading::{clean_name, copy_name};
 use crate::transfer::report::{Fate, Item, Kind};
 
 impl Merge<'_> {
@@ -46,6 +48,22 @@ impl Merge<'_> {
             items.push(Item::new(Kind::Environment, &new.name, Some(new.id.as_str()), fate));
         }
         Ok(items)
+    }
+
+    /// Every Selenium project has a "Default Suite". Where a suite's name is that of another project's plan, its own
+    /// project's name goes after it. `home` is the group of that project's tests.
+    pub(super) fn tell_suites_apart(&self, entries: &mut [PlanEntry], home: &[String]) {
+        let grouped = self.old.cases.iter().filter(|case| self.old.path_of(case) == home);
+        let own: HashSet<_> = grouped.map(|case| &case.id).chain(self.cases.values()).collect();
+        let is_own = |plan: &Plan| plan.case_ids.0.iter().any(|id| own.contains(id));
+        for entry in entries {
+            let longer = clean_name(&format!("{} ({})", entry.name, home.join(" / ")));
+            let namesakes: Vec<_> = self.old.plans.iter().filter(|plan| plan.name == entry.name).collect();
+            let was_told_apart = self.old.plans.iter().any(|plan| plan.name == longer && is_own(plan));
+            if !namesakes.iter().any(|plan| is_own(plan)) && (was_told_apart || !namesakes.is_empty()) {
+                entry.name = longer;
+            }
+        }
     }
 
     pub(super) async fn plans(&mut self, entries: Vec<PlanEntry>) -> Result<Vec<Item>> {

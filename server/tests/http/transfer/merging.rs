@@ -102,3 +102,21 @@ async fn a_secret_of_an_export_is_awaited_and_gets_the_files_origins_only_from_a
     let again = owner.import(&file).await["items"][0].take();
     assert_eq!(json!([again["outcome"], again["remarks"]]), json!(["unchanged", []]));
 }
+
+#[tokio::test]
+async fn a_suite_never_takes_the_place_of_another_projects_plan_of_its_name() {
+    let app = App::start().await;
+    let project = Project::first_of(&app).await;
+    let file = |name: &str| {
+        let mut file = side(vec![side_test("Look", "open | /")]);
+        (file["id"], file["name"]) = (name.into(), name.into());
+        file["suites"] = json!([{"name": "Default Suite", "tests": ["id of Look"]}]);
+        file
+    };
+    for outcome in ["created", "unchanged"] {
+        for (name, plan) in [("Orders", "Default Suite"), ("Stock", "Default Suite (Stock)")] {
+            let report = project.import_with(&file(name), "on_conflict=replace").await;
+            assert_eq!(outcomes(&report), [format!("{outcome} Look"), format!("{outcome} {plan}")]);
+        }
+    }
+}
