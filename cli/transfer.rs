@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::api::{Api, Project};
 use crate::connection::UrlArg;
 use crate::repository::{self, Settings};
-use crate::terminal::{counted, say};
+use crate::terminal::{counted, say, tell};
 
 /// The server's own limit. It would hang up on a larger file before its refusal could be read.
 const MAX_FILE_MEGABYTES: u64 = 64;
@@ -89,15 +89,20 @@ pub async fn import(args: ImportArgs) -> Result<()> {
     let (api, project) = args.project.open().await?;
     let path =
         format!("/projects/{}/import?on_conflict={}&dry_run={}", project.id, args.on_conflict, args.dry_run);
+    let mut refused = 0;
     for file in &args.files {
         let sent = async { api.post_file::<Value>(&path, read(file)?).await };
-        let report = sent.await.with_context(|| format!("nothing was imported from {}", file.display()))?;
-        if args.json {
-            say!("{report}");
-        } else {
-            serde_json::from_value::<Report>(report)?.print(file, &project);
+        match sent.await.with_context(|| format!("nothing was imported from {}", file.display())) {
+            Ok(report) if args.json => say!("{report}"),
+            Ok(report) => serde_json::from_value::<Report>(report)?.print(file, &project),
+            Err(error) if args.files.len() == 1 => return Err(error),
+            Err(error) => {
+                tell!("error: {error:#}");
+                refused += 1;
+            }
         }
     }
+    ensure!(refused == 0, "{refused} of the {} files could not be imported", args.files.len());
     Ok(())
 }
 

@@ -180,6 +180,13 @@ test('the commands print text that is safe for a terminal, and real exports fit 
   assert.equal(validate(JSON.parse(fixture('export-v1.json').replace('"click"', '"dance"'))), false);
 });
 
+test('a file that is refused fails the command, and keeps no later file from being imported', async () => {
+  const { code, stdout, stderr } = await command(['import', saved({ name: 'a package' }), saved(recording('After a foreign file'))]);
+  assert.equal(code, 1);
+  assert.match(stderr, /^error: nothing was imported from .*is JSON, but.*\nerror: 1 of the 2 files could not be imported\n$/);
+  assert.match(stdout, /created +case "After a foreign file"/);
+});
+
 test('a tester imports in the console, deletes the step that has no equivalent, and downloads the project', async (context) => {
   const page = await open(context, cuecast);
   await page.goto(`/projects/${cuecast.setup.project_id}/cases`);
