@@ -65,7 +65,7 @@ impl Error {
             Some((_, known)) if message.starts_with("unknown field") => {
                 format!("is not expected here. Use {known}")
             }
-            Some((_, expected)) => format!("must be {expected}"),
+            Some((_, expected)) => format!("must be {}", in_words_of_json(expected)),
             None => "is not in the expected form".to_owned(),
         };
         let field = match (root, path.as_str()) {
@@ -98,6 +98,19 @@ impl Error {
                 t!(language, "error-storage")
             }
         }
+    }
+}
+
+/// Serde names what it expected by its Rust type.
+fn in_words_of_json(expected: &str) -> &str {
+    match expected {
+        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number, neither negative nor too large",
+        "i32" | "i64" => "a whole number",
+        "f32" | "f64" => "a number",
+        "a sequence" => "an array",
+        "a map" => "an object",
+        _ if expected.starts_with("struct ") => "an object",
+        _ => expected,
     }
 }
 

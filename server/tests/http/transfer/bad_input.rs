@@ -81,6 +81,11 @@ async fn a_broken_or_foreign_file_gets_its_place_and_cause_and_changes_nothing()
             bytes(recording("a", json!([{"type": "change", "selectors": ["a"], "value": 1234}]))),
             "file.steps[1].value: must be a string",
         ),
+        (
+            bytes(recording("a", json!([{"type": "waitForElement", "selectors": ["a"], "count": "9"}]))),
+            "file.steps[1].count: must be a whole number",
+        ),
+        (bytes(recording("a", json!(["click"]))), "file.steps[1]: must be an object"),
         (bytes(recording("a", json!([{"type": "click"}]))), "file.steps[1].selectors: "),
         (
             bytes(recording("a", json!([{"type": "close", "target": "Main"}]))),
