@@ -64,7 +64,8 @@ impl Reports {
     }
 
     pub fn json(&self) -> Result<String> {
-        Ok(serde_json::to_string_pretty(self)? + "\n")
+        // It may go to a log, where CI systems obey `##[error]` and the like. A JSON reader gets the same text.
+        Ok(serde_json::to_string_pretty(self)?.replace("##", r"#\u0023") + "\n")
     }
 
     fn save(&self) -> Result<()> {
@@ -78,4 +79,22 @@ fn write(path: &Path, text: &str) -> Result<()> {
     folder_made
         .and_then(|()| fs::write(path, text))
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::anyhow;
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn the_json_gives_a_ci_system_no_command_and_keeps_its_text() {
+        const TEXT: &str = "##[error]a ###vso[task.complete]b";
+        let mut reports = Reports::begin(&Files::default()).unwrap();
+        reports.end(Err(anyhow!(TEXT))).ok();
+        let json = reports.json().unwrap();
+        assert!(!json.contains("##"), "{json}");
+        assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["error"], TEXT);
+    }
 }
