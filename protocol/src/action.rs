@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Locator, Query, Selectors, Template, is_default};
 
+/// The browser acts on none of its own shortcuts when the debugger sends them, so the runner does on this one.
+pub const CLOSE_TAB: &str = "Control+w";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "action", rename_all = "snake_case")]

@@ -21,7 +21,7 @@ mod sentence;
 mod step;
 pub mod template;
 
-pub use action::{Action, Check, Target, UploadFile};
+pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
 pub use ids::{CaseId, LeaseId, PictureId, RunnerId};
 pub use imported::{Alternative, FrameChoice, LearntStep, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};

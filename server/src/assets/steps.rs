@@ -11,8 +11,6 @@ use crate::recordings::semantic;
 use crate::text::text;
 use crate::{Error, Result};
 
-/// The runner closes a tab that the flow opened on this chord.
-pub(crate) const CLOSE_TAB: &str = "Control+w";
 const MAX_EVIDENCE_BYTES: usize = 256 << 10;
 /// The fields that a stored step leaves out when they are empty.
 const OPTIONAL_FIELDS: [&str; 12] = [

@@ -1,13 +1,12 @@
 //! A step as statements: its action, and the waiting for what that set off at recording.
 
 use cuecast_protocol::{
-    Action, ClueKind, DialogKind, ElementKind, Evidence, MASK, RequestEffect, ScopeKind, Step, Target,
-    UploadFile,
+    Action, CLOSE_TAB, ClueKind, DialogKind, ElementKind, Evidence, MASK, RequestEffect, ScopeKind, Step,
+    Target, UploadFile,
 };
 
 use super::js::{self, more_options, options};
 use super::writer::{Gap, Writer};
-use crate::assets::steps::CLOSE_TAB;
 
 /// Libraries that follow the pointer take a single jump for no drag.
 const DRAG_STEPS: &str = "steps: 10";

@@ -24,14 +24,13 @@ use std::cell::{RefCell, RefMut};
 use std::fmt::Display;
 
 use cuecast_elements::Handle;
-use cuecast_protocol::{Action, Effects, Failure, RejectedRepair, Repair, Step, Target, Template};
+use cuecast_protocol::{Action, CLOSE_TAB, Effects, Failure, RejectedRepair, Repair, Step, Target, Template};
 use futures::future::join;
 
 pub use self::assertions::part_of;
 pub use self::find::Found;
 pub use self::keys::is_chord;
 pub use self::noting::Noted;
-pub use self::page::CLOSE_TAB;
 pub use self::search::search;
 pub use self::showing::Showing;
 use crate::host::{Button, Document, Host, Millis, ProbeEvent};

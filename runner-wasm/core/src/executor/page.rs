@@ -12,9 +12,6 @@ use crate::session::probe::{Request, Scrolled};
 /// How long a list that is still filling gets to grow to the place that a step scrolls to.
 const GROWING_TIME: Millis = 1_500;
 
-/// The browser acts on none of its own shortcuts when the debugger sends them, so the executor does on this one.
-pub const CLOSE_TAB: &str = "Control+w";
-
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn navigate(&self, address: &Template) -> Result<(), Failure> {
         let session = self.session;

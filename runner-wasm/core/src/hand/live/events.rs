@@ -1,9 +1,8 @@
 //! Takes in what the probes and the browser report, in the order in which it happened.
 
-use cuecast_protocol::{Action, DialogAnswer, DialogKind, UploadFile};
+use cuecast_protocol::{Action, CLOSE_TAB, DialogAnswer, DialogKind, UploadFile};
 
 use super::{Departure, Live};
-use crate::executor::CLOSE_TAB;
 use crate::hand::api::{Problem, StepId, Warning};
 use crate::hand::draft::Entry;
 use crate::hand::engine::Panel;

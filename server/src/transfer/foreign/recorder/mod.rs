@@ -2,13 +2,13 @@
 
 mod step;
 
-use cuecast_protocol::{Action, Check, Pick, Template};
+use cuecast_protocol::{Action, CLOSE_TAB, Check, Pick, Template};
 use serde::Deserialize;
 use serde_json::Value;
 
 use self::step::{Lack, RecordedStep};
 use super::{Flow, incoming, keys, passwords};
-use crate::assets::steps::{CLOSE_TAB, MAX_STEPS};
+use crate::assets::steps::MAX_STEPS;
 use crate::text::text;
 use crate::transfer::document::Document;
 use crate::transfer::reading::{Incoming, at_most};

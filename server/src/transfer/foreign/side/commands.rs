@@ -1,12 +1,11 @@
 //! The commands that act, or that set the scene for later ones.
 
 use cuecast_protocol::template::is_name;
-use cuecast_protocol::{Action, Alternative, MASK, Pick, Settings, Target, Template};
+use cuecast_protocol::{Action, Alternative, CLOSE_TAB, MASK, Pick, Settings, Target, Template};
 use serde_json::json;
 use url::Url;
 
 use super::{Command, Context, Reader};
-use crate::assets::steps::CLOSE_TAB;
 use crate::text::text;
 use crate::transfer::foreign::passwords::says_password;
 
