@@ -42,10 +42,9 @@ fault('the tab is closed', {
 
 fault('the tab crashes, and the next case gets another', {
   hasSequel: true,
-  async strike({ ended }) {
+  strike() {
     const pages = processesIn(profile).filter(({ line }) => /--type=renderer/.test(line) && !/--extension-process/.test(line));
     for (const { pid } of pages) process.kill(pid, 'SIGKILL');
-    await ended();
   },
   status: 'error',
   reason: /^Case 1, "A case": Step 2 failed: The tab crashed\./,

@@ -22,7 +22,7 @@ async function scriptsOf(page) {
 const isWasm = (script) => script.scriptLanguage === 'WebAssembly';
 
 test('a page that is being recorded loads wasm, and its neighbour loads none', async () => {
-  const app = await serveApp('<button>Order</button>');
+  const app = await serveApp({ '/': '<button>Order</button>' });
   const mine = await browser.newPage(app.url());
   await mine.getByRole('button').click();
 

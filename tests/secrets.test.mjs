@@ -51,7 +51,9 @@ flow('a password stays masked when the page reveals it and echoes it in text, a 
     assert.deepEqual(steps[1].console_errors, ['rejected "••••••"']);
     assert.match(steps[1].failed_requests[0].url, /\/missing\?p=••••••$/);
     assertNowhere('Ol1ve', 'Fern');
-    assert.ok(pictures().length >= 8);
+    assert.ok(steps.every((step) => step.picture));
+    // Four are the recording's. In the replay, neighbours may share one.
+    assert.ok(pictures().length >= 6);
     assert.equal(pictures().filter(showsRed).length, 0);
   },
 });

@@ -25,6 +25,15 @@ function popup(page: Page) {
   return page.locator(`${roles}, body :is([class*=dropdown], [class*=pop], [class*=menu])`).filter({ visible: true });
 }
 
+/** A popup that is still closing may show the same option as the one that is opening, and a click would not wait for it to go. */
+function popupsAtRest(page: Page) {
+  return page.evaluate(async () => {
+    for (let frame = 0; frame < 5; frame++) await new Promise(requestAnimationFrame);
+    const brief = document.getAnimations().filter((each) => each.playState === 'running' && Number(each.effect?.getComputedTiming().endTime) < 2000);
+    await Promise.allSettled(brief.map((each) => each.finished));
+  });
+}
+
 /** A select widget shows its choice on top of its input, so it is pressed on the frame around both. */
 function selectBox(input: Locator) {
   return input.locator('xpath=(self::* | ancestor::*[position() <= 2][contains(@class, "select")][count(.//input) = 1])[1]');

@@ -106,8 +106,9 @@ impl Writer<'_> {
     }
 
     fn clickable(&mut self, found: String, evidence: &Evidence) -> String {
-        // A popup that is still closing may show the same option, and a click would not wait for that to go.
         if evidence.scopes.iter().any(|scope| scope.kind == ScopeKind::Popup) {
+            let at_rest = self.helper("popupsAtRest");
+            self.line(format!("await {at_rest}({});", self.page()));
             self.line(format!("await expect({found}).toHaveCount(1);"));
         }
         let mut classes = evidence.all(ClueKind::Class).chain(evidence.all(ClueKind::Container));
