@@ -2,8 +2,7 @@
 process.env.CUECAST_BIN ??= 'target/release/cuecast';
 
 // These read CUECAST_BIN as they load.
-const { startCueCast, HAS_DISPLAY } = await import('../../tests/support/index.mjs');
-const { startDisplay } = await import('../../tests/support/x11.mjs');
+const { startCueCast } = await import('../../tests/support/index.mjs');
 const PARTS = { ...(await import('./compare.mjs')), ...(await import('./growth.mjs')) };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
@@ -11,7 +10,6 @@ if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`The parts are: ${Object.keys(PARTS).join(', ')}`);
   process.exit(2);
 }
-if (!HAS_DISPLAY) process.env.DISPLAY = await startDisplay();
 
 for (const name of chosen) {
   const cuecast = await startCueCast({ headless: false });
