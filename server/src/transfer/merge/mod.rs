@@ -85,7 +85,7 @@ pub(super) async fn merge(
     })
 }
 
-fn awaited_secrets<'a>(project: &'a Snapshot, owner: &str) -> impl Iterator<Item = Remark> {
+fn awaited_secrets(project: &Snapshot, owner: &str) -> impl Iterator<Item = Remark> {
     let awaited = project.secrets_of(owner).filter(|secret| secret.awaited);
     awaited.map(|it| {
         Remark::blocking(text!("import-secret-awaited", name = &it.name, origins = it.origins.0.join(", ")))
