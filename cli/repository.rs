@@ -74,7 +74,10 @@ pub fn choose<'a>(projects: &'a [Project], wanted: Option<&str>) -> Result<&'a P
         _ => "several projects fit".to_owned(),
     };
     let known: Vec<_> = projects.iter().map(|project| format!("{} ({})", project.name, project.id)).collect();
-    bail!("{problem}. Set project in {FILE} to one of: {}", known.join(", "))
+    bail!(
+        "{problem}. Set project in {FILE}, or --project where the command has it, to one of: {}",
+        known.join(", ")
+    )
 }
 
 #[cfg(test)]
