@@ -47,8 +47,8 @@ export class Runner {
     });
     const steps = lease.job.work.run.cases[0].steps.map((_, index) => passedStep(index));
     for (const { step } of pictures ? steps : []) {
-      step.result.picture = randomUUID().replaceAll('-', '');
-      await this.http.send('PUT', `${path}/pictures/${step.result.picture}`, PICTURE);
+      step.result.picture = { id: randomUUID().replaceAll('-', ''), width: 1280, height: 720 };
+      await this.http.send('PUT', `${path}/pictures/${step.result.picture.id}`, PICTURE);
     }
     await this.http.post(`${path}/results`, { results: [...steps, ...PASSED_CASE] });
     await this.http.post(`${path}/finish`, {});

@@ -148,7 +148,9 @@ impl Server {
         // Replies are small and someone waits on each, so Nagle's algorithm would only add delay.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let server = self.clone();
-        let serving = axum::serve(listener, api::router(self)).with_graceful_shutdown(async move {
+        // Given the router itself, axum would build every route again for each connection.
+        let routes = api::router(self).into_make_service();
+        let serving = axum::serve(listener, routes).with_graceful_shutdown(async move {
             shutdown.await;
             tracing::info!("stopping");
             server.wakeups().close();
