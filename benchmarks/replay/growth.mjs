@@ -2,16 +2,16 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { click, reportedSteps, run, scratch } from '../../tests/support/index.mjs';
+import { assertThat, click, reportedSteps, run, scratch } from '../../tests/support/index.mjs';
 import { FLOWS, THREE_STEPS, invoiceButton, invoices } from './flows.mjs';
-import { extensionProcessUnder, median, medianOf, range, replayed, residentMb, restOf, serveTimedApp } from './measure.mjs';
+import { extensionProcessUnder, medianOf, range, replayed, residentMb, restOf, serveTimedApp } from './measure.mjs';
 
 /** @import { CueCast } from './measure.mjs' */
 
 const LARGE_ROWS = 4000;
 
-/** A step gives the exact match half of its wait before it heals, so a short wait leaves little but the work. */
-const HEALING_WAIT_MS = 1000;
+/** A step gives the exact match half of its wait before it heals. The shortest wait leaves only the work. */
+const SHORTEST_WAIT_MS = 1;
 
 /** @param {CueCast} cuecast */
 export async function length(cuecast) {
@@ -30,19 +30,20 @@ export async function length(cuecast) {
 
 /** @param {CueCast} cuecast */
 export async function page(cuecast) {
-  const app = await serveTimedApp({ '/': invoices(LARGE_ROWS) });
-  /** @type {(actions: object[]) => Promise<() => Promise<any[]>>} */
-  const recorded = async (actions) => {
-    const caseId = await cuecast.record(app.url(), actions);
-    return async () => reportedSteps(cuecast, await replayed(cuecast, caseId));
+  const [app, rest] = await Promise.all([serveTimedApp({ '/': invoices(LARGE_ROWS) }), restOf(cuecast)]);
+  /** @type {(what: string, caseId: string) => Promise<void>} */
+  const print = async (what, caseId) => {
+    const time = await medianOf(5, async () => (await reportedSteps(cuecast, await replayed(cuecast, caseId)))[0].duration_ms);
+    console.log(`${what} among ${LARGE_ROWS * 5} elements: ${time} ms`);
   };
-  const exact = await recorded(range(9).map((n) => click(invoiceButton(n * 443))));
-  const healing = await recorded([click(invoiceButton(2500), { timeout_ms: HEALING_WAIT_MS })]);
-  const elements = `${LARGE_ROWS * 5} elements`;
-  console.log(`a whole click with an exact match among ${elements}: ${median((await exact()).map((step) => step.duration_ms))} ms`);
+  const [check, clicking] = [assertThat(invoiceButton(2500), 'enabled'), click(invoiceButton(2500))];
+  await print('a check with an exact match', await cuecast.record(app.url(), [check]));
+  const caseId = await cuecast.record(app.url(), [clicking]);
+  await print('a click with an exact match', caseId);
+  const { revision, steps } = await rest('GET', `/cases/${caseId}`);
+  await rest('PATCH', `/cases/${caseId}`, { revision, steps: [{ ...steps[0], timeout_ms: SHORTEST_WAIT_MS }] });
   app.swap({ '/': invoices(LARGE_ROWS, 'Settle now') });
-  const healed = await medianOf(5, async () => (await healing()).find((step) => step.repairs?.length).duration_ms);
-  console.log(`a whole click with a heal among ${elements}: ${healed} ms, ${HEALING_WAIT_MS / 2} of them spent waiting for an exact match`);
+  await print('a click with a heal', caseId);
   app.close();
 }
 
