@@ -134,16 +134,18 @@ byHand("Ant Design's select, cascader, tree, date picker and hover menu give the
       h(antd.Dropdown, { menu: { items: [{ key: 'export', label: '导出' }], onClick: ({ key }) => saw(key) } }, h(Button, null, '更多操作')));
   }`),
   async act({ page }) {
+    // A popup stands still for some frames before it slides open, which Playwright takes for rest and no person would.
+    const opened = (name) => page.locator(`.ant-${name}:not([class*=ant-slide])`);
     await page.getByLabel('调入').click();
-    await page.getByTitle('二号仓').click();
+    await opened('select-dropdown').getByTitle('二号仓').click();
     await page.getByLabel('地区').click();
-    await page.getByText('浙江').click();
+    await opened('cascader-dropdown').getByText('浙江').click();
     await page.getByText('宁波').click();
     await page.getByText('一组').last().click();
     await page.getByPlaceholder('Select date').click();
-    await page.getByTitle('2031-05-02').click();
+    await opened('picker-dropdown').getByTitle('2031-05-02').click();
     await page.getByText('更多操作').hover();
-    await page.getByText('导出').click();
+    await opened('dropdown').getByText('导出').click();
   },
   steps: [
     'Click the field "调入"', /"二号仓" in the popup of "调入"$/, 'Click the field "地区"', /"浙江" in the popup of "地区"$/, /"宁波".* of "地区"$/,

@@ -26,10 +26,11 @@ test('a page that is being recorded loads wasm, and its neighbour loads none', a
   const mine = await browser.newPage(app.url());
   await mine.getByRole('button').click();
 
-  const [recording, recorded] = await Promise.all([cuecast.startRecording(app.url()), browser.context.waitForEvent('page')]);
+  const here = { runner_id: (await cuecast.call('list_runners')).runners[0].id };
+  const [recording, recorded] = await Promise.all([cuecast.startRecording(app.url(), here), browser.context.waitForEvent('page')]);
   await recording.act(click(button('Order')));
   await until("the recorded page's wasm", async () => (await scriptsOf(recorded)).some(isWasm));
-  assertPassed(await cuecast.replay((await recording.finish()).case_id));
+  assertPassed(await cuecast.replay((await recording.finish()).case_id, here));
 
   const scripts = await scriptsOf(mine);
   assert.ok(scripts.some(({ url }) => url.endsWith('/content.js')));

@@ -71,7 +71,9 @@ impl Writer<'_> {
                 format!("{on}.fill({}{more})", self.text(value))
             }
             Action::Fill { value, .. } => {
-                self.line(format!("await {on}.clear({only});"));
+                // Clearing presses Delete even in an empty field, where that can mean more, such as removing a tag.
+                let emptying = if value.source().is_empty() { "clear" } else { "selectText" };
+                self.line(format!("await {on}.{emptying}({only});"));
                 format!("{on}.pressSequentially({})", self.text(value))
             }
             Action::Select { option, .. } => {
