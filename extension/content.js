@@ -1,7 +1,7 @@
 // Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs
 // and in a tab that its user records, this does nothing and loads nothing.
 /* global wasm_bindgen, describePage, placeOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
-   armGuard, disarmGuard, focusField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput,
+   armGuard, disarmGuard, focusField, valueOfField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput,
    followPerson, isFollowing, resumeFollowing, runSelector */
 /* exported tellWorker, workerPort */
 
@@ -52,6 +52,7 @@ const OPERATIONS = {
   arm: armGuard,
   disarm: disarmGuard,
   focus: focusField,
+  value: valueOfField,
   set_value: setPickerValue,
   choose: chooseOption,
   attach: attachFiles,

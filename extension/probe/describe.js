@@ -36,6 +36,7 @@ const UNSEEN_TAGS = new Set(['head', 'script', 'style', 'template', 'noscript', 
 const STATEFUL_TAGS = new Set(['button', 'dialog', 'input', 'select', 'textarea', 'option', 'optgroup', 'fieldset']);
 const PRESS_HANDLERS = new Set(['onclick', 'ondblclick', 'onmousedown', 'onmouseup', 'onpointerdown', 'onpointerup']);
 const NO_BOX = [0, 0, 0, 0];
+const PLAIN_VIEW = { opacityProperty: true, visibilityProperty: true };
 
 /** Inline images and path data can run to megabytes, and their start says enough. */
 const MAX_DATA_ATTRIBUTE = 400;
@@ -151,14 +152,16 @@ function stateFlags(element, extra) {
 function styleFlags(element, extra) {
   const style = getComputedStyle(element);
   const { cursor, display, overflow, position, textTransform } = style;
-  if (display !== 'contents' && !element.checkVisibility()) return 0;
+  // One call spares reading two properties of nearly every element.
+  const isInPlainView = element.checkVisibility(PLAIN_VIEW);
+  if (!isInPlainView && display !== 'contents' && !element.checkVisibility()) return 0;
   let flags = FLAG.rendered;
   if (display === 'inline' || display === 'contents') flags |= FLAG.inline;
   else if (display.startsWith('inline')) flags |= FLAG.inlineBox;
-  if (style.visibility !== 'visible') flags |= FLAG.visibilityHidden;
+  if (!isInPlainView && style.visibility !== 'visible') flags |= FLAG.visibilityHidden;
   if (cursor === 'pointer') flags |= FLAG.pointerCursor;
   if (cursor === 'text') flags |= FLAG.textCursor;
-  if (style.opacity === '0') flags |= FLAG.transparent;
+  if (!isInPlainView && style.opacity === '0') flags |= FLAG.transparent;
   if (style.pointerEvents === 'none') flags |= FLAG.ignoresPointer;
   if (position !== 'static') flags |= FLAG.positioned;
   if (position === 'absolute') flags |= FLAG.floating;

@@ -5,8 +5,10 @@
 const handles = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
 const elementsByHandle = new Map();
-const forgetCollected = new FinalizationRegistry((/** @type {number} */ handle) => elementsByHandle.delete(handle));
 let lastHandle = 0;
+
+/** Collected elements are forgotten in one sweep for this many new ones, which is cheaper than hearing of each. */
+const SWEEP_INTERVAL = 50_000;
 
 /**
  * The fields that have been `type=password`, or that a secret was typed into.
@@ -21,7 +23,7 @@ function handleOf(element) {
     handle = ++lastHandle;
     handles.set(element, handle);
     elementsByHandle.set(handle, new WeakRef(element));
-    forgetCollected.register(element, handle);
+    if (handle % SWEEP_INTERVAL === 0) elementsByHandle.forEach((each, key) => each.deref() ?? elementsByHandle.delete(key));
   }
   return handle;
 }

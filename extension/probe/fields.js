@@ -1,7 +1,7 @@
-// Focuses fields, and sets those for which Chrome offers no trusted input.
-// Each operation answers 'done', 'refused', or 'changed' if the element is gone or no longer the one that was meant.
+// Focuses and reads fields, and sets those for which Chrome offers no trusted input.
+// Each operation that changes one answers 'done', 'refused', or 'changed' if the element is gone or no longer the one that was meant.
 /* global elementOf, flatLineage, focusedElement, secretFields, witnessesHold, putFiles */
-/* exported focusField, setPickerValue, chooseOption, attachFiles */
+/* exported focusField, valueOfField, setPickerValue, chooseOption, attachFiles */
 
 /**
  * @typedef {{handle: number, witnesses: Witness[]}} Aimed
@@ -27,6 +27,12 @@ function focusField(request) {
   if (request.select_all) selectContents(element);
   else if (!wasFocused) moveCaretToEnd(element);
   return 'done';
+}
+
+/** @param {{handle: number}} request */
+function valueOfField({ handle }) {
+  const field = elementOf(handle);
+  return field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value.toWellFormed() : null;
 }
 
 /** @param {Element} element */

@@ -1,5 +1,5 @@
 // Cancels trusted input that lands anywhere but where the core aimed it, and reports what did land.
-/* global handleOf, elementOf, allElements, ownTextHash, lastHandle, tellWorker, noteInput, isKeptFromPage */
+/* global handleOf, elementOf, allElements, focusedElement, ownTextHash, lastHandle, tellWorker, noteInput, isKeptFromPage */
 /* exported listenForInput, armGuard, disarmGuard, witnessesHold */
 
 /**
@@ -115,14 +115,15 @@ function witnessesHold(witnesses) {
 /**
  * @param {{gesture: Gesture, accept: number[] | null, avoid: number[], witnesses: Witness[], number_all: boolean}} request
  *   with no `accept`, input may land anywhere in this frame
- * @returns {number} the newest handle, which tells the elements already seen from later ones
  */
 function armGuard({ gesture, accept, avoid, witnesses, number_all }) {
   listenForInput();
   if (number_all) allElements().forEach(handleOf);
   const elements = (/** @type {number[]} */ handles) => handles.flatMap((handle) => elementOf(handle) ?? []);
   guard = { gesture, accept: accept ? elements(accept) : [document.documentElement], avoid: elements(avoid), witnesses, phase: 'waiting' };
-  return lastHandle;
+  const focused = focusedElement();
+  const editing = focused?.matches('input, select, textarea, :read-write') ? handleOf(focused) : null;
+  return { newest: lastHandle, editing };
 }
 
 function disarmGuard() {

@@ -2,6 +2,8 @@
 /* global handleOf, elementOf, allElements, flatLineage, focusedElement, secretFields */
 /* exported placeOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement */
 
+/** @typedef {{x: number, y: number}} Point */
+
 /** A minimised window draws no frames, and a step must still go on. */
 const FRAME_LIMIT_MS = 100;
 
@@ -42,7 +44,6 @@ function placeOfFrame() {
     origin,
     focused: focused && handleOf(focused),
     has_focus: document.hasFocus(),
-    is_editing: Boolean(focused?.matches('input, select, textarea, :read-write')),
     has_secret_fields: secretFields.size > 0 || Boolean(document.querySelector('input[type=password]')),
   };
 }
@@ -86,9 +87,9 @@ function rectsOf(element) {
 
 /**
  * The boxes of some elements, before and after a frame is drawn. Null if the first has left the page.
- * @param {{handles: number[], align: ScrollLogicalPosition | null, frames: number}} request
+ * @param {{handles: number[], align: ScrollLogicalPosition | null, frames: number, point: Point | null}} request
  */
-async function measure({ handles, align, frames }) {
+async function measure({ handles, align, frames, point }) {
   const elements = handles.map(elementOf);
   const boxes = () => elements.map((element) => (element ? rectsOf(element) : []));
   const shown = elements.find((element) => element?.getClientRects().length);
@@ -104,23 +105,27 @@ async function measure({ handles, align, frames }) {
     parsed: document.readyState !== 'loading',
     animations: describeAnimations(flatLineage(shown ?? first).flatMap((element) => element.getAnimations())),
     inset: first instanceof HTMLElement && 'contentWindow' in first ? insetOf(first) : null,
+    hit: point ? hitAt(point) : [],
   };
 }
 
-/**
- * For each point, the topmost element there and its ancestors.
- * @param {{points: {x: number, y: number}[]}} request
- */
+/** @param {{points: Point[]}} request */
 function hitTest({ points }) {
-  return points.map(({ x, y }) => {
-    let hit = document.elementFromPoint(x, y);
-    while (hit?.shadowRoot) {
-      const inner = hit.shadowRoot.elementFromPoint(x, y);
-      if (!inner || inner === hit) break;
-      hit = inner;
-    }
-    return flatLineage(hit && (slotAt(hit, x, y) ?? hit)).map(handleOf);
-  });
+  return points.map(hitAt);
+}
+
+/**
+ * The topmost element at a point, and its ancestors.
+ * @param {Point} point
+ */
+function hitAt({ x, y }) {
+  let hit = document.elementFromPoint(x, y);
+  while (hit?.shadowRoot) {
+    const inner = hit.shadowRoot.elementFromPoint(x, y);
+    if (!inner || inner === hit) break;
+    hit = inner;
+  }
+  return flatLineage(hit && (slotAt(hit, x, y) ?? hit)).map(handleOf);
 }
 
 /**

@@ -86,17 +86,23 @@ impl<H: Host> StepRun<'_, H> {
         if align.is_some() {
             camera.finish().await;
         }
-        let glimpse = self.measure(&found.frame, &found.control.surfaces, align, 0).await?;
-        self.check_rest(&glimpse)?;
-        if sample(&glimpse.after.concat(), glimpse.viewport).is_empty() {
+        let (frame, handles) = (&found.frame, &found.control.surfaces);
+        let glimpse =
+            self.measure_at_rest(frame, Request::Measure { handles, align, frames: 0, point: None }).await?;
+        let Some(&likeliest) = sample(&glimpse.after.concat(), glimpse.viewport).first() else {
             return Ok(Err(Miss::OutOfView));
-        }
+        };
         // The frame that proves the target to be still is also the one that its picture needs.
         let early = (is_shown && self.may_picture_early()).then(|| camera.order());
         camera.hurry();
-        let measure = self.measure_at_rest(&found.frame, &found.control.surfaces).await?;
-        let reached = self.reach(found, &measure).await?;
-        match (&reached, early.filter(|_| glimpse.after == measure.after)) {
+        let measure = self.measure_at_rest(frame, after_a_frame(handles, Some(likeliest.point))).await?;
+        let has_stayed = glimpse.after == measure.after;
+        let reached =
+            match has_stayed && frame.embedding.is_none() && is_on_surface(&found.control, &measure.hit) {
+                true => Ok(likeliest),
+                false => self.reach(found, &measure).await?,
+            };
+        match (&reached, early.filter(|_| has_stayed)) {
             (Ok(spot), Some(shot)) => self.show_in(shot, Some(spot.rect)),
             (Ok(spot), None) if is_shown => self.order_picture(Some(spot.rect)),
             _ => {}
@@ -121,7 +127,8 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(Err(miss));
         }
         for embedding in frame.embeddings() {
-            let measure = self.measure_at_rest(&embedding.parent, &[embedding.iframe]).await?;
+            let measure =
+                self.measure_at_rest(&embedding.parent, after_a_frame(&[embedding.iframe], None)).await?;
             let inset = measure.inset.ok_or_else(Halt::replaced)?;
             spots.iter_mut().for_each(|spot| {
                 *spot = Spot { point: inset.point(spot.point), rect: inset.rect(spot.rect) }
@@ -134,31 +141,19 @@ impl<H: Host> StepRun<'_, H> {
         Ok(Ok(spots[0]))
     }
 
-    async fn measure_at_rest(&self, frame: &Frame, handles: &[Handle]) -> Result<Measure, Halt> {
-        let measure = self.measure(frame, handles, None, 1).await?;
-        self.check_rest(&measure).map(|()| measure)
-    }
-
-    fn check_rest(&self, measure: &Measure) -> Result<(), Halt> {
+    async fn measure_at_rest(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, Halt> {
+        let measure = self.measure(frame, request).await?;
         if !measure.parsed && self.now() < self.session.activity().step.began_at + PARSING_PATIENCE {
             return Err(Halt::not_actionable("its page was still loading"));
         }
-        if is_moving(measure, self.wait / 2) {
+        if is_moving(&measure, self.wait / 2) {
             return Err(Halt::not_actionable("it kept moving"));
         }
-        Ok(())
+        Ok(measure)
     }
 
-    async fn measure(
-        &self,
-        frame: &Frame,
-        handles: &[Handle],
-        align: Option<&str>,
-        frames: u8,
-    ) -> Result<Measure, Halt> {
-        let measure: Option<Measure> =
-            self.session.probe(&frame.document, Request::Measure { handles, align, frames }).await?;
-        measure.ok_or_else(Halt::replaced)
+    async fn measure(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, Halt> {
+        self.session.probe::<Option<Measure>>(&frame.document, request).await?.ok_or_else(Halt::replaced)
     }
 
     /// The box of an element that gets no input, for its step's picture.
@@ -176,7 +171,9 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn boxes_of(&self, found: &Found) -> Vec<Rect> {
-        let measure = self.measure(&found.frame, &found.control.surfaces, None, 0).await;
+        let request =
+            Request::Measure { handles: &found.control.surfaces, align: None, frames: 0, point: None };
+        let measure = self.measure(&found.frame, request).await;
         measure
             .into_iter()
             .flat_map(|measure| measure.after)
@@ -203,6 +200,10 @@ impl<H: Host> StepRun<'_, H> {
             None => Err(Miss::OutOfView),
         })
     }
+}
+
+fn after_a_frame(handles: &[Handle], point: Option<Point>) -> Request<'_> {
+    Request::Measure { handles, align: None, frames: 1, point }
 }
 
 fn enabled(found: &Found) -> Result<&Found, Halt> {

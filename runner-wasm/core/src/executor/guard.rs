@@ -6,13 +6,15 @@ use futures::future::join_all;
 
 use super::{ElementId, InputState, StepRun};
 use crate::host::{BrowserError, Document, Host, Input, Landing, ProbeEvent, within};
-use crate::session::probe::{FieldReply, Gesture, Request};
+use crate::session::probe::{Arming, FieldReply, Gesture, Request};
 use crate::session::{Frame, Halt, SIDE_FRAME_LIMIT};
 
 /// The frames whose guards are armed: the target's, and every other that the input might stray into.
 pub struct Armed {
     frame: Frame,
     others: Vec<Document>,
+    /// The field that has the focus in the target's frame.
+    pub editing: Option<Handle>,
 }
 
 #[derive(Default)]
@@ -64,9 +66,9 @@ impl<H: Host> StepRun<'_, H> {
         // Should a recorded move not come, the next step must know every element that was here already.
         let number_all = self.step.effects.moves();
         let request = Request::Arm { gesture, accept: accept.as_deref(), avoid, witnesses, number_all };
-        let newest = session.probe(&frame.document, request).await?;
+        let Arming { newest, editing } = session.probe(&frame.document, request).await?;
         self.trace().acted_in = Some((frame.document.clone(), newest));
-        Ok(Armed { frame: frame.clone(), others })
+        Ok(Armed { frame: frame.clone(), others, editing })
     }
 
     pub(super) async fn disarm(&self, armed: &Armed) {
@@ -80,7 +82,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn tell_all(&self, documents: &[Document], request: impl Fn() -> Request<'static>) {
         let calls =
-            documents.iter().map(|document| self.session.probe::<Option<Handle>>(document, request()));
+            documents.iter().map(|document| self.session.probe::<Option<Arming>>(document, request()));
         if !documents.is_empty() {
             within(self.session.host, SIDE_FRAME_LIMIT, join_all(calls)).await;
         }

@@ -11,7 +11,7 @@ use super::guard::Landings;
 use super::{Found, InputState, StepRun};
 use crate::host::{Button, Host, Input, Point};
 use crate::session::Halt;
-use crate::session::probe::{Gesture, Place, Request};
+use crate::session::probe::Gesture;
 
 const TOGGLES: [FieldKind; 2] = [FieldKind::Checkbox, FieldKind::Radio];
 
@@ -64,25 +64,32 @@ impl<H: Host> StepRun<'_, H> {
         let press = |count| [Input::MouseDown { at, button, count }, Input::MouseUp { at, button, count }];
         let inputs: Vec<_> =
             [Input::MouseMove { at, held: false }].into_iter().chain(counts.flat_map(press)).collect();
-        let Place { is_editing, focused, .. } = self.session.probe(&frame.document, Request::Place).await?;
-        let takes_focus_away =
-            is_editing && focused != found.control.field.as_ref().map(|field| field.handle);
-        let (true, [start @ .., Input::MouseUp { count: 1, .. }]) = (takes_focus_away, inputs.as_slice())
-        else {
-            return self.deliver(frame, Some(&found.control), Gesture::Click, &inputs).await;
-        };
-        // A field that loses the focus may show a message that moves the target, so the release follows it.
         let armed = self.arm(frame, Some(&found.control), Gesture::Click).await?;
-        let sent = async {
-            self.send(frame, start).await?;
-            let shift = |now: Rect| Point { x: at.x + now.x - spot.rect.x, y: at.y + now.y - spot.rect.y };
-            let at = self.box_like(found, spot.rect).await.map_or(at, shift);
-            self.send(frame, &[Input::MouseUp { at, button, count: 1 }]).await
+        let own_field = found.control.field.as_ref().map(|field| field.handle);
+        let takes_focus_away = armed.editing.is_some() && armed.editing != own_field;
+        let sent = match inputs.as_slice() {
+            [start @ .., Input::MouseUp { count: 1, .. }] if takes_focus_away => {
+                self.release_after(start, found, spot, button).await
+            }
+            inputs => self.send(frame, inputs).await,
         };
-        let sent = sent.await;
         self.disarm(&armed).await;
         sent?;
         self.judge(frame).await
+    }
+
+    /// A field that loses the focus may show a message that moves the target, so the release follows it.
+    async fn release_after(
+        &self,
+        press: &[Input],
+        found: &Found,
+        Spot { point, rect }: Spot,
+        button: Button,
+    ) -> Result<(), Failure> {
+        self.send(&found.frame, press).await?;
+        let shift = |now: Rect| Point { x: point.x + now.x - rect.x, y: point.y + now.y - rect.y };
+        let at = self.box_like(found, rect).await.map_or(point, shift);
+        self.send(&found.frame, &[Input::MouseUp { at, button, count: 1 }]).await
     }
 
     /// The first click of two redrew its target, so the guard cancelled the second. It goes to the new element.

@@ -90,8 +90,6 @@ fn missing_move(recorded: &Effects, seen: &Effects) -> Option<&'static str> {
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn settle(&self) -> Result<(), Failure> {
         let session = self.session;
-        self.flush_events().await;
-        session.activity().step.sending = false;
         let is_typing = matches!(self.step.action, Action::Fill { .. } | Action::Press { .. });
         let plan = Plan {
             recorded: self.recording().is_none().then_some(&self.step.effects),
@@ -99,6 +97,11 @@ impl<H: Host> StepRun<'_, H> {
             wait: self.wait,
             quiet: if is_typing { QUIET_AFTER_TYPING } else { QUIET },
         };
+        let looks_at_once = plan.recorded.is_some_and(|effects| !effects.animates && !effects.moves());
+        if !looks_at_once || matches!(self.step.action, Action::Navigate { .. }) {
+            // Otherwise what begins while the look waits would count as set off by the input itself.
+            self.flush_events().await;
+        }
         let settled = self.wait_out(&plan).await;
         let activity = session.activity();
         let requests = activity.requests.effects(activity.step.began_at);
@@ -121,7 +124,9 @@ impl<H: Host> StepRun<'_, H> {
                 }
                 firm => firm,
             };
-            if let Some(Hold { awaited, until }) = hold {
+            if hold.is_some() && self.session.activity().step.sending {
+                self.flush_events().await;
+            } else if let Some(Hold { awaited, until }) = hold {
                 self.log(format!("Waiting for {awaited}"));
                 self.session.next_event(until).await;
                 has_looked = false;
@@ -167,9 +172,13 @@ impl<H: Host> StepRun<'_, H> {
 
     /// Lets the page load, run its queued tasks and end its animations. False if it was replaced meanwhile.
     async fn look_at_page(&self, plan: &Plan<'_>, animation_budget: &mut Millis) -> Result<bool, Failure> {
-        let (moved_at, is_new_page) = {
+        let (committed_at, moved_at, is_new_page) = {
             let step = &self.session.activity().step;
-            (step.committed_at.or(step.moved_at), step.effects.navigates || step.effects.opens_tab)
+            (
+                step.committed_at,
+                step.committed_at.or(step.moved_at),
+                step.effects.navigates || step.effects.opens_tab,
+            )
         };
         let load_limit = moved_at.unwrap_or(plan.handled_at) + LOAD_BUDGET;
         let load_ms = if is_new_page { load_limit.saturating_sub(self.now()) } else { 0 };
@@ -178,18 +187,21 @@ impl<H: Host> StepRun<'_, H> {
             Ok(remaining) => remaining.filter(|remaining| remaining <= animation_budget),
             Err(Halt::Fail(failure)) => return Err(failure),
             Err(Halt::Wait(_)) => {
+                self.flush_events().await;
                 self.session.next_event(self.now() + super::FIRST_PAUSE).await;
                 return Ok(self.now() >= load_limit);
             }
         };
+        self.flush_events().await;
         if let Some(remaining) = remaining {
             self.log("Waiting for an animation to end");
             self.trace().effects.animates = true;
             *animation_budget -= remaining;
             self.session.host.sleep(remaining).await;
+            self.flush_events().await;
         }
-        self.flush_events().await;
-        Ok(true)
+        Ok(self.session.activity().step.committed_at == committed_at
+            || self.now() >= plan.handled_at + plan.wait)
     }
 
     async fn longest_animation(&self, load_ms: Millis, frames: u8) -> Result<Option<Millis>, Halt> {
@@ -210,7 +222,8 @@ impl<H: Host> StepRun<'_, H> {
             .max())
     }
 
-    /// Chrome holds commands back during a navigation, which is waited for in its own right.
+    /// Takes in all that the page has done so far, which ends the handling of the input. Chrome holds commands back
+    /// during a navigation, which is waited for in its own right.
     async fn flush_events(&self) {
         const FLUSH_LIMIT: Millis = 1_000;
         let tab = {
@@ -220,6 +233,7 @@ impl<H: Host> StepRun<'_, H> {
         if let Some(tab) = tab {
             within(self.session.host, FLUSH_LIMIT, self.session.host.flush_events(tab)).await;
         }
+        self.session.activity().step.sending = false;
     }
 
     /// Ends the time in which the tab's activity counts as the previous step's.

@@ -171,6 +171,12 @@ impl<H: Host> StepRun<'_, H> {
         Ok(self.read(&found.frame, Some(found.control.handle)).await?.value)
     }
 
+    /// Spares a description of the page, where the field is an input or a text area that is still there.
+    async fn plain_value_of(&self, found: &Found) -> Option<String> {
+        let handle = found.field_of(&[FieldKind::Line, FieldKind::TextArea])?.handle;
+        self.session.probe(&found.frame.document, Request::Value { handle }).await.ok()?
+    }
+
     /// `None` if the field has left the page, as when the last digit of a code submits it.
     async fn value_left_in(&self, seeker: &Seeker<'_>, found: &Found) -> Result<Option<String>, Failure> {
         let mut value = self.value_of(found).await;
@@ -235,6 +241,9 @@ impl<H: Host> StepRun<'_, H> {
             is_same_text(actual, &expected)
                 || (varies && held.is_some() && letters_of(actual) == letters_of(&expected))
         };
+        if self.plain_value_of(found).await.is_some_and(|actual| fits(&actual)) {
+            return Ok(());
+        }
         let show = |text: &str| {
             if entry.is_secret && !text.is_empty() { MASK.to_owned() } else { self.excerpt(text) }
         };

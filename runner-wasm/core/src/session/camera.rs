@@ -30,6 +30,8 @@ pub struct Camera {
     /// The newest shot, which ends last.
     latest: RefCell<Option<Shot>>,
     change: Signal,
+    /// The last picture needed masks, so the next is likely to.
+    pub(super) has_masked: Cell<bool>,
 }
 
 impl Camera {

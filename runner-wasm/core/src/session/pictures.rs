@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use cuecast_elements::{Answer, Question, Survey};
 use cuecast_protocol::{Picture, PictureId, Rect};
+use futures::future::join;
 
 use super::probe::{Place, Request};
 use super::{FrameTree, Halt, Session};
@@ -36,30 +37,60 @@ impl<H: Host> Session<'_, H> {
     }
 
     async fn try_exposure(&self) -> Result<Option<Exposure>, Halt> {
+        if !self.has_secrets()
+            && !self.camera.has_masked.get()
+            && let Some(exposure) = self.expose_unmasked().await?
+        {
+            return Ok(Some(exposure));
+        }
         let mut view = self.view().await?;
+        self.camera.has_masked.set(!view.masks.is_empty());
         for _ in 0..MAX_ATTEMPTS {
             let jpeg = self.host.screenshot(view.top.tab).await?;
             // Masks hold only if the page kept still while the picture was taken.
             if std::mem::replace(&mut view, self.view().await?) == view {
-                let (id, [width, height]) = (PictureId::from(self.host.random_id()), view.viewport);
-                let raw = RawPicture { id: id.clone(), jpeg, viewport_width: width, masks: view.masks };
-                let picture = Picture { id, width: width as u32, height: height as u32, target: None };
-                return Ok(Some(Exposure { picture, raw: Cell::new(Some(raw)) }));
+                return Ok(Some(self.exposure(jpeg, view)));
             }
         }
         Ok(None)
     }
 
+    /// With no secret to look for, the page is read beside the picture and not around it. `None` if something needs a
+    /// mask after all, or a frame came or went meanwhile.
+    async fn expose_unmasked(&self) -> Result<Option<Exposure>, Halt> {
+        let tab = self.top_frame().await?.document.tab;
+        let frames = self.host.frames(tab).await?;
+        if frames.len() > 1 {
+            // One that is not allowed might come into view meanwhile.
+            return Ok(None);
+        }
+        let (jpeg, view) = join(self.host.screenshot(tab), self.view()).await;
+        let (jpeg, view) = (jpeg?, view?);
+        let is_alone = matches!(&self.host.frames(tab).await?[..], [top] if top.document == view.top);
+        let is_same_page = is_alone && frames.iter().all(|top| top.document == view.top);
+        Ok((is_same_page && view.masks.is_empty() && !self.has_secrets()).then(|| self.exposure(jpeg, view)))
+    }
+
+    fn exposure(&self, jpeg: Vec<u8>, View { viewport: [width, height], masks, .. }: View) -> Exposure {
+        let id = PictureId::from(self.host.random_id());
+        let raw = RawPicture { id: id.clone(), jpeg, viewport_width: width, masks };
+        let picture = Picture { id, width: width as u32, height: height as u32, target: None };
+        Exposure { picture, raw: Cell::new(Some(raw)) }
+    }
+
+    fn has_secrets(&self) -> bool {
+        !self.values.borrow().redactor().is_empty()
+    }
+
     async fn view(&self) -> Result<View, Halt> {
         let FrameTree { frames, unread } = self.frame_tree().await?;
         let mut view = View { top: frames[0].document.clone(), viewport: [0.0; 2], masks: unread };
-        let has_secrets = !self.values.borrow().redactor().is_empty();
         for frame in frames {
             let place: Place = self.probe(&frame.document, Request::Place).await?;
             if frame.embedding.is_none() {
                 view.viewport = place.viewport;
             }
-            if !has_secrets && !place.has_secret_fields {
+            if !self.has_secrets() && !place.has_secret_fields {
                 continue;
             }
             match self.ask(&frame, Question::Survey(Survey::Masks)).await? {

@@ -32,6 +32,8 @@ pub enum Request<'a> {
         handles: &'a [Handle],
         align: Option<&'a str>,
         frames: u8,
+        /// To hit-test once the frames have passed.
+        point: Option<Point>,
     },
     /// Gives, for each point, the topmost element and its ancestors.
     Hit {
@@ -51,7 +53,7 @@ pub enum Request<'a> {
         handle: Option<Handle>,
         top: Option<f64>,
     },
-    /// Gives the newest handle. With no `accept`, input may land anywhere in the frame.
+    /// Gives an [`Arming`]. With no `accept`, input may land anywhere in the frame.
     Arm {
         gesture: Gesture,
         accept: Option<&'a [Handle]>,
@@ -82,6 +84,10 @@ pub enum Request<'a> {
         handle: Handle,
         witnesses: &'a [Witness],
         files: &'a [OfferedFile<'a>],
+    },
+    /// Gives what an input or a text area holds, unless it has gone.
+    Value {
+        handle: Handle,
     },
     Watch {
         on: bool,
@@ -132,10 +138,16 @@ pub struct Place {
     /// The element that has the focus within this frame, and whether the frame itself has it.
     pub focused: Option<Handle>,
     pub has_focus: bool,
-    /// That element is a field, which may react to losing the focus.
-    pub is_editing: bool,
     /// The frame has had a password field.
     pub has_secret_fields: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Arming {
+    /// It tells the elements already seen from later ones.
+    pub newest: Handle,
+    /// The field that has the focus, which may react to losing it.
+    pub editing: Option<Handle>,
 }
 
 #[derive(Deserialize)]
@@ -165,6 +177,8 @@ pub struct Measure {
     /// Those of the element and its ancestors.
     pub animations: Vec<Animation>,
     pub inset: Option<Inset>,
+    /// The topmost element at the request's point, and its ancestors.
+    pub hit: Vec<Handle>,
 }
 
 #[derive(Deserialize)]
