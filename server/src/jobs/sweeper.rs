@@ -12,6 +12,8 @@ use crate::{Result, Server, Timestamp, assets};
 const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
 /// Looking for runners that have gone reads all of them, so it is not done at every sweep.
 const TURNS_PER_ROLL_CALL: u64 = 4;
+/// The cause may be a full disk, which the log would fill further.
+const COMPLAINT_INTERVAL: Duration = Duration::from_secs(10);
 const TIDYING_RETRY: Duration = Duration::from_secs(10);
 /// So that ending many jobs does not hold the write lock for long.
 const JOBS_AT_A_TIME: usize = 50;
@@ -50,13 +52,16 @@ impl Server {
     /// Every server sweeps. What one has ended, the next finds ended once it has the write lock.
     pub(crate) async fn sweep_until_closed(&self) {
         let sweeping = async {
-            let mut serving_since = self.now();
+            let (mut serving_since, mut next_complaint_at) = (self.now(), self.now());
             for turn in 0u64.. {
                 tokio::time::sleep(SWEEP_INTERVAL).await;
                 self.wakeups().forget_unwatched();
                 if let Err(error) = self.sweep(serving_since, turn % TURNS_PER_ROLL_CALL == 0).await {
-                    tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
                     serving_since = self.now();
+                    if serving_since >= next_complaint_at {
+                        tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
+                        next_complaint_at = serving_since + COMPLAINT_INTERVAL;
+                    }
                 }
             }
         };
