@@ -47,6 +47,17 @@ flow('a step waits for a navigation that begins late and is slower than it was',
   later: { '/hop': { redirect: '/next', delay: 900 } },
 });
 
+flow('a step that has come to open a page waits for that page to load', {
+  pages: `<button onclick="save.hidden = false">Edit</button><button id=save hidden onclick="saw('saved')">Save</button>`,
+  later: {
+    '/': `<button onclick="location = '/edit'">Edit</button>`,
+    '/edit': `<button id=save>Save</button><img src=/slow.svg><script>onload = () => save.onclick = () => saw('saved')</script>`,
+    '/slow.svg': { body: '<svg xmlns="http://www.w3.org/2000/svg"/>', delay: 500 },
+  },
+  actions: [click(button('Edit')), click(button('Save'))],
+  sees: ['saved'],
+});
+
 flow('when a step no longer leads anywhere, the look-alike on its page is left alone', {
   pages: { '/': leaving(`location = '/next'`), '/next': NEXT },
   actions: [click(button('Go on')), click(button('Accept'), BRIEFLY)],
