@@ -16,6 +16,8 @@ import { findChrome, signIn } from './console.mjs';
 import { HAS_DISPLAY, run, scratch, until } from './process.mjs';
 
 const PATIENCE_MS = 60_000;
+/** The address bar would load its suggestions as web pages for each window, which costs seconds. */
+const NO_SUGGESTION_PAGES = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup';
 
 /** A folder with the extension, set to `server_url` as the console's download is, or to no server. */
 export async function writeExtension(server_url) {
@@ -45,7 +47,7 @@ export function profileFor(extension) {
 export function launchChrome({ extension, profile = scratch(), args = [], env = {}, headless = !HAS_DISPLAY }) {
   const chrome = spawn(findChrome(), [
     `--user-data-dir=${profile}`, '--remote-debugging-port=0', '--no-first-run', '--disable-background-networking',
-    '--disable-component-update', '--password-store=basic', ...(extension ? [`--load-extension=${extension}`] : []),
+    '--disable-component-update', '--password-store=basic', NO_SUGGESTION_PAGES, ...(extension ? [`--load-extension=${extension}`] : []),
     ...(headless ? ['--headless'] : []), ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args,
   ], { stdio: 'ignore', env: { ...process.env, ...env } });
   const exited = once(chrome, 'exit');
