@@ -1,6 +1,6 @@
 // Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs
 // and in a tab that its user records, this does nothing and loads nothing.
-/* global wasm_bindgen, describePage, placeOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
+/* global wasm_bindgen, describePage, placeOfFrame, sceneOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
    armGuard, disarmGuard, focusField, valueOfField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput,
    followPerson, isFollowing, resumeFollowing, runSelector */
 /* exported tellWorker, workerPort */
@@ -43,6 +43,7 @@ const OPERATIONS = {
   ask,
   select: runSelector,
   place: placeOfFrame,
+  scene: sceneOfFrame,
   frames: listFrames,
   measure,
   hit: hitTest,

@@ -67,6 +67,16 @@ flow('a password that the page filled in is masked once it is revealed', {
   },
 });
 
+flow('a password field that a fill brings up in a shadow root is masked', {
+  pages: `<label>Name <input oninput="host.attachShadow({ mode: 'open' }).innerHTML = field.innerHTML"></label><div id=host></div>
+    <template id=field>${RED}<input class=secret type=password value="birch-Keel-7730"></template>`,
+  actions: [fill(label('Name'), 'Ada')],
+  verify({ steps }) {
+    assert.ok(steps[0].picture);
+    assert.equal(pictures().filter(showsRed).length, 0);
+  },
+});
+
 flow('no start of a password that is typed key by key is kept', {
   pages: `<input type=password aria-label=New oninput="fetch('/strength/' + value); console.error(value)">`,
   actions: [fill(label('New'), 'walnut-Quay-x', { keys: true })],

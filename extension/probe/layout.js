@@ -1,6 +1,6 @@
 // Measures, scrolls and hit-tests, and reports what is loading or moving.
 /* global handleOf, elementOf, allElements, flatLineage, focusedElement, secretFields */
-/* exported placeOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement */
+/* exported placeOfFrame, sceneOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement */
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -40,12 +40,28 @@ function placeOfFrame() {
     title: document.title.toWellFormed(),
     name: window.name.toWellFormed(),
     index: indexAmongFrames(parent, window),
-    viewport: [innerWidth, innerHeight],
     origin,
     focused: focused && handleOf(focused),
     has_focus: document.hasFocus(),
-    has_secret_fields: secretFields.size > 0 || Boolean(document.querySelector('input[type=password]')),
   };
+}
+
+function sceneOfFrame() {
+  return { viewport: [innerWidth, innerHeight], has_secret_fields: secretFields.size > 0 || holdsPassword(document) };
+}
+
+/**
+ * In open shadow roots too.
+ * @param {Document | ShadowRoot} root
+ * @returns {boolean}
+ */
+function holdsPassword(root) {
+  if (root.querySelector('input[type=password]')) return true;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let each; (each = /** @type {Element | null} */ (walker.nextNode())); ) {
+    if (each.shadowRoot && holdsPassword(each.shadowRoot)) return true;
+  }
+  return false;
 }
 
 function listFrames() {

@@ -3,7 +3,7 @@
 use cuecast_protocol::{Action, Effects, Failure, FailureKind};
 
 use super::{StepRun, seconds};
-use crate::host::{Host, Millis, within};
+use crate::host::{Host, Millis, TabId, within};
 use crate::session::probe::{Calm, Request};
 use crate::session::{Activity, Halt};
 
@@ -87,21 +87,21 @@ fn missing_move(recorded: &Effects, seen: &Effects) -> Option<&'static str> {
     }
 }
 
+fn sets_nothing_off(recorded: &Effects) -> bool {
+    !recorded.animates && !recorded.moves() && recorded.requests.is_empty() && recorded.dialogs.is_empty()
+}
+
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn settle(&self) -> Result<(), Failure> {
         let session = self.session;
-        let is_typing = matches!(self.step.action, Action::Fill { .. } | Action::Press { .. });
-        let plan = Plan {
-            recorded: self.recording().is_none().then_some(&self.step.effects),
-            handled_at: self.now(),
-            wait: self.wait,
-            quiet: if is_typing { QUIET_AFTER_TYPING } else { QUIET },
-        };
-        let looks_at_once = plan.recorded.is_some_and(|effects| !effects.animates && !effects.moves());
-        if !looks_at_once || matches!(self.step.action, Action::Navigate { .. }) {
-            // Otherwise what begins while the look waits would count as set off by the input itself.
+        let recorded = self.recording().is_none().then_some(&self.step.effects);
+        // The look at the page takes in its events too, and is over as soon if it has nothing to wait for.
+        if !recorded.is_some_and(sets_nothing_off) || matches!(self.step.action, Action::Navigate { .. }) {
             self.flush_events().await;
         }
+        let is_typing = matches!(self.step.action, Action::Fill { .. } | Action::Press { .. });
+        let quiet = if is_typing { QUIET_AFTER_TYPING } else { QUIET };
+        let plan = Plan { recorded, handled_at: self.now(), wait: self.wait, quiet };
         let settled = self.wait_out(&plan).await;
         let activity = session.activity();
         let requests = activity.requests.effects(activity.step.began_at);
@@ -172,13 +172,10 @@ impl<H: Host> StepRun<'_, H> {
 
     /// Lets the page load, run its queued tasks and end its animations. False if it was replaced meanwhile.
     async fn look_at_page(&self, plan: &Plan<'_>, animation_budget: &mut Millis) -> Result<bool, Failure> {
-        let (committed_at, moved_at, is_new_page) = {
+        let page = self.current_page();
+        let (moved_at, is_new_page) = {
             let step = &self.session.activity().step;
-            (
-                step.committed_at,
-                step.committed_at.or(step.moved_at),
-                step.effects.navigates || step.effects.opens_tab,
-            )
+            (step.committed_at.or(step.moved_at), step.effects.navigates || step.effects.opens_tab)
         };
         let load_limit = moved_at.unwrap_or(plan.handled_at) + LOAD_BUDGET;
         let load_ms = if is_new_page { load_limit.saturating_sub(self.now()) } else { 0 };
@@ -200,8 +197,13 @@ impl<H: Host> StepRun<'_, H> {
             self.session.host.sleep(remaining).await;
             self.flush_events().await;
         }
-        Ok(self.session.activity().step.committed_at == committed_at
-            || self.now() >= plan.handled_at + plan.wait)
+        Ok(self.current_page() == page || self.now() >= plan.handled_at + plan.wait)
+    }
+
+    /// Changes when another document or tab comes to the front.
+    fn current_page(&self) -> (Option<TabId>, Option<Millis>) {
+        let activity = self.session.activity();
+        (activity.tabs().next_back(), activity.step.committed_at)
     }
 
     async fn longest_animation(&self, load_ms: Millis, frames: u8) -> Result<Option<Millis>, Halt> {
@@ -253,7 +255,7 @@ mod tests {
     use cuecast_protocol::RequestEffect;
 
     use super::*;
-    use crate::host::{BrowserEvent, NewRequest, TabId};
+    use crate::host::{BrowserEvent, NewRequest};
 
     const TAB: TabId = TabId(1);
 

@@ -6,7 +6,7 @@ use cuecast_elements::{Answer, Question, Survey};
 use cuecast_protocol::{Picture, PictureId, Rect};
 use futures::future::join;
 
-use super::probe::{Place, Request};
+use super::probe::{Request, Scene};
 use super::{FrameTree, Halt, Session};
 use crate::host::{Document, Host, Millis, within};
 use crate::lease::RawPicture;
@@ -55,20 +55,13 @@ impl<H: Host> Session<'_, H> {
         Ok(None)
     }
 
-    /// With no secret to look for, the page is read beside the picture and not around it. `None` if something needs a
-    /// mask after all, or a frame came or went meanwhile.
+    /// With no mask to place, the picture need not wait for the first view. `None` if one is needed after all.
     async fn expose_unmasked(&self) -> Result<Option<Exposure>, Halt> {
         let tab = self.top_frame().await?.document.tab;
-        let frames = self.host.frames(tab).await?;
-        if frames.len() > 1 {
-            // One that is not allowed might come into view meanwhile.
-            return Ok(None);
-        }
-        let (jpeg, view) = join(self.host.screenshot(tab), self.view()).await;
-        let (jpeg, view) = (jpeg?, view?);
-        let is_alone = matches!(&self.host.frames(tab).await?[..], [top] if top.document == view.top);
-        let is_same_page = is_alone && frames.iter().all(|top| top.document == view.top);
-        Ok((is_same_page && view.masks.is_empty() && !self.has_secrets()).then(|| self.exposure(jpeg, view)))
+        let (first, jpeg) = join(self.view(), self.host.screenshot(tab)).await;
+        let (first, jpeg, view) = (first?, jpeg?, self.view().await?);
+        let holds = first == view && view.top.tab == tab && view.masks.is_empty() && !self.has_secrets();
+        Ok(holds.then(|| self.exposure(jpeg, view)))
     }
 
     fn exposure(&self, jpeg: Vec<u8>, View { viewport: [width, height], masks, .. }: View) -> Exposure {
@@ -86,11 +79,11 @@ impl<H: Host> Session<'_, H> {
         let FrameTree { frames, unread } = self.frame_tree().await?;
         let mut view = View { top: frames[0].document.clone(), viewport: [0.0; 2], masks: unread };
         for frame in frames {
-            let place: Place = self.probe(&frame.document, Request::Place).await?;
+            let Scene { viewport, has_secret_fields } = self.probe(&frame.document, Request::Scene).await?;
             if frame.embedding.is_none() {
-                view.viewport = place.viewport;
+                view.viewport = viewport;
             }
-            if !self.has_secrets() && !place.has_secret_fields {
+            if !self.has_secrets() && !has_secret_fields {
                 continue;
             }
             match self.ask(&frame, Question::Survey(Survey::Masks)).await? {

@@ -25,6 +25,8 @@ pub enum Request<'a> {
     },
     /// Gives a [`Place`].
     Place,
+    /// Gives a [`Scene`].
+    Scene,
     /// Gives the [`FrameElement`]s.
     Frames,
     /// Gives a [`Measure`], unless the first element has gone.
@@ -133,12 +135,17 @@ pub struct Place {
     pub name: String,
     /// Its place among its parent's frames, or -1 in a shadow tree.
     pub index: i32,
-    pub viewport: [f64; 2],
     pub origin: String,
     /// The element that has the focus within this frame, and whether the frame itself has it.
     pub focused: Option<Handle>,
     pub has_focus: bool,
-    /// The frame has had a password field.
+}
+
+/// What a picture of a frame depends on.
+#[derive(Deserialize)]
+pub struct Scene {
+    pub viewport: [f64; 2],
+    /// The frame has, or has had, a password field.
     pub has_secret_fields: bool,
 }
 
