@@ -3,7 +3,7 @@ process.env.CUECAST_BIN ??= 'target/release/cuecast';
 
 // These read CUECAST_BIN as they load.
 const { startCueCast } = await import('../../tests/support/index.mjs');
-const PARTS = { ...(await import('./compare.mjs')), ...(await import('./growth.mjs')) };
+const PARTS = { ...(await import('./compare.mjs')), ...(await import('./floor.mjs')), ...(await import('./growth.mjs')) };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {
