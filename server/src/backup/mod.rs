@@ -41,9 +41,3 @@ impl From<zip::result::ZipError> for Error {
         std::io::Error::from(error).into()
     }
 }
-
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        Self::Storage(format!("The backup file could not be read or written: {error}"))
-    }
-}
