@@ -56,6 +56,16 @@ async fn each_change_to_a_token_or_a_runner_is_logged_once_and_a_refused_one_is_
 }
 
 #[tokio::test]
+async fn the_page_says_how_far_a_new_token_reaches_and_for_how_long() {
+    let app = App::start().await;
+    let limits = json!({"project_ids": [app.setup.project_id], "expires_at": "2099-03-04T05:06:00Z"});
+    app.owner().await.token(limits).await;
+    let page = app.browser().await.page("/settings/audit").await;
+    assert_says(&page, "Project range · Shop");
+    assert_says(&page, "2099-03-04 05:06 UTC");
+}
+
+#[tokio::test]
 async fn each_change_to_a_member_is_logged() {
     let app = App::start().await;
     let owner = app.owner().await;

@@ -6,8 +6,9 @@ use axum::routing::get;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::{Tab, page};
+use super::{Tab, page, project_names};
 use crate::accounts::Scope;
+use crate::assets::Project;
 use crate::audit::{AuditDetails, AuditEvent};
 use crate::console::Viewer;
 use crate::console::form::Params;
@@ -28,11 +29,12 @@ struct Place {
 
 async fn show(viewer: Viewer, Params(Place { cursor }): Params<Place>) -> Result<Response> {
     let events = viewer.server.audit_events(&viewer.caller, cursor.as_deref()).await?;
+    let projects = viewer.server.projects(&viewer.caller, Scope::TestRead).await?;
     let hint = t!(viewer, "audit-hint");
     let table = html! {
         table.audit {
             thead { tr { th { (t!(viewer, "audit-when")) } th { (t!(viewer, "audit-who")) } th { (t!(viewer, "audit-what")) } } }
-            tbody { @for event in &events.items { (row(&viewer, event)) } }
+            tbody { @for event in &events.items { (row(&viewer, event, &projects)) } }
         }
     };
     let address = |cursor: &str| ui::address(HERE, [("cursor", cursor)]);
@@ -47,7 +49,7 @@ async fn show(viewer: Viewer, Params(Place { cursor }): Params<Place>) -> Result
     page(&viewer, None, Tab::Audit, content).await
 }
 
-fn row(viewer: &Viewer, event: &AuditEvent) -> Markup {
+fn row(viewer: &Viewer, event: &AuditEvent, projects: &[Project]) -> Markup {
     let owner = event.owner_name.as_ref().unwrap_or(&event.subject_id);
     let details = details(viewer, &event.details.0);
     html! {
@@ -57,6 +59,12 @@ fn row(viewer: &Viewer, event: &AuditEvent) -> Markup {
             td {
                 (t!(viewer, format!("audited-{}", event.action), name = &event.subject_name, owner = owner))
                 @if !details.is_empty() { p.hint { (details.join(" · ")) } }
+                @if let Some(range) = &event.details.0.project_ids {
+                    p.hint { (t!(viewer, "token-range")) " · " (project_names(projects, range)) }
+                }
+                @if let Some(expiry) = event.details.0.expires_at {
+                    p.hint { (t!(viewer, "token-expiry")) " · " (ui::moment(expiry)) }
+                }
             }
         }
     }

@@ -13,6 +13,7 @@ use axum::response::Response;
 use maud::{Markup, html};
 
 use super::{Section, Viewer, ui};
+use crate::assets::Project;
 use crate::ids::ProjectId;
 use crate::text::{Reads, t};
 use crate::{Result, Server};
@@ -80,4 +81,10 @@ fn shown_once(viewer: &Viewer, address: &str, title: &str, secret: &str, advice:
             (advice)
         }
     }
+}
+
+/// Those of `projects` that a token's range holds.
+fn project_names(projects: &[Project], range: &[ProjectId]) -> String {
+    let held = projects.iter().filter(|project| range.contains(&project.id));
+    held.map(|project| project.name.as_str()).collect::<Vec<_>>().join(", ")
 }

@@ -8,7 +8,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 
-use super::{Tab, page, shown_once};
+use super::{Tab, page, project_names, shown_once};
 use crate::accounts::Scope;
 use crate::accounts::store::tokens::Token;
 use crate::accounts::tokens::{IssuedToken, TokenKind};
@@ -107,14 +107,7 @@ fn row(viewer: &Viewer, token: &Token, projects: &[Project]) -> Markup {
         (action("revoke", "danger", "revoke", "token-revoke-question"))
     };
     let scopes: Vec<_> = token.scopes.0.iter().map(Scope::to_string).collect();
-    let range = token.project_ids.as_ref().map(|range| {
-        let names: Vec<_> = projects
-            .iter()
-            .filter(|each| range.0.contains(&each.id))
-            .map(|each| each.name.as_str())
-            .collect();
-        names.join(", ")
-    });
+    let range = token.project_ids.as_ref().map(|range| project_names(projects, &range.0));
     html! {
         tr {
             td { (name) p.hint { @if token.kind == TokenKind::Runner { (t!(viewer, "token-for-runners")) } @else { (scopes.join(" · ")) } } }
