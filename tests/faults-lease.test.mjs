@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { after } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { startFaults, stepsIn } from './support/faults.mjs';
+import { RUNNER_SILENT, SERVER_AWAY, startFaults, stepsIn } from './support/faults.mjs';
 import { processesIn, scratch, startCueCast, until } from './support/index.mjs';
 import { startLink } from './support/link.mjs';
 
@@ -97,9 +97,6 @@ async function shortenLease() {
   await cuecast.restartServer();
   await until('the runner', async () => (await cuecast.call('list_runners')).runners[0].online);
 }
-
-const RUNNER_SILENT = /^The runner stopped answering and its lease expired\. Steps after the last one reported may or may not have acted/;
-const SERVER_AWAY = /^The runner's lease expired while the server was down or could not write to its storage\./;
 
 fault('the link is cut for more than a lease', {
   before: shortenLease,

@@ -57,7 +57,7 @@ class CueCast {
 
   async init() {
     const args = ['init', '--data', this.data, '--email', this.owner.email, '--project', 'Tests', '--json'];
-    const { code, stdout, stderr } = await run(args, { CUECAST_PASSWORD: this.owner.password });
+    const { code, stdout, stderr } = await run(args, { ...this.#env, CUECAST_PASSWORD: this.owner.password });
     if (code !== 0) throw new Error(stderr);
     this.setup = JSON.parse(stdout);
   }

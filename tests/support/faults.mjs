@@ -8,6 +8,9 @@ import { assertPassed } from './cuecast.mjs';
 import { reportedSteps } from './flows.mjs';
 import { until } from './process.mjs';
 
+export const RUNNER_SILENT = /^The runner stopped answering and its lease expired\. Steps after the last one reported may or may not have acted/;
+export const SERVER_AWAY = /^The runner's lease expired while the server was down or could not write to its storage\./;
+
 const ITEMS = ['tea', 'coffee', 'cake'];
 
 // The request is synchronous, so for as long as the shop holds its reply, the click has acted and is not over.

@@ -61,6 +61,10 @@ export async function startLink(serverUrl) {
     loseReplies(chooses) {
       losesReply = chooses;
     },
+    /** Sends later requests to another server, as a load balancer does. */
+    divert(otherUrl) {
+      serverUrl = otherUrl;
+    },
     mend() {
       [isCut, stalled, losesReply] = [false, undefined, () => false];
       resume();

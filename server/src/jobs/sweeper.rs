@@ -7,7 +7,7 @@ use super::store::Backlog;
 use super::{Ending, JobKind, JobRow, Status, store};
 use crate::db::commit;
 use crate::wakeups::Offer;
-use crate::{Result, Server, Timestamp, assets};
+use crate::{Error, Result, Server, Timestamp, assets};
 
 const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
 /// Looking for runners that have gone reads all of them, so it is not done at every sweep.
@@ -54,9 +54,8 @@ impl Server {
         let sweeping = async {
             let (mut serving_since, mut next_complaint_at) = (self.now(), self.now());
             for turn in 0u64.. {
-                tokio::time::sleep(SWEEP_INTERVAL).await;
-                self.wakeups().forget_unwatched();
-                if let Err(error) = self.sweep(serving_since, turn % TURNS_PER_ROLL_CALL == 0).await {
+                if let Err(error) = self.rest_and_sweep(serving_since, turn % TURNS_PER_ROLL_CALL == 0).await
+                {
                     serving_since = self.now();
                     if serving_since >= next_complaint_at {
                         tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
@@ -82,6 +81,24 @@ impl Server {
         }
     }
 
+    /// A runner counts from its last heartbeat that was answered, and so gives a lease up before the server does. An
+    /// outage shorter than this never makes it do so.
+    fn harmless_outage(&self) -> Duration {
+        self.lease_ttl() / 3
+    }
+
+    /// A database or a server that has frozen gives no error, so a turn that takes too long counts as one.
+    async fn rest_and_sweep(&self, serving_since: Timestamp, calls_roll: bool) -> Result<()> {
+        let turn = async {
+            tokio::time::sleep(SWEEP_INTERVAL).await;
+            self.wakeups().forget_unwatched();
+            self.sweep(serving_since, calls_roll).await
+        };
+        tokio::time::timeout(SWEEP_INTERVAL + self.harmless_outage(), turn)
+            .await
+            .map_err(|_| Error::Storage("The database did not answer in time.".into()))?
+    }
+
     /// Before `serving_since` the server or its database was down, and runners could not report in.
     pub(super) async fn sweep(&self, serving_since: Timestamp, calls_roll: bool) -> Result<()> {
         self.end_overdue_jobs(serving_since).await?;
@@ -99,8 +116,7 @@ impl Server {
     }
 
     async fn end_overdue_jobs(&self, serving_since: Timestamp) -> Result<()> {
-        // A runner counts from its last heartbeat that was answered, and so gives a lease up before the server does.
-        let runners_back_at = serving_since + self.lease_ttl() / 3;
+        let runners_back_at = serving_since + self.harmless_outage();
         for batch in store::overdue(self.db().reader(), self.now()).await?.chunks(JOBS_AT_A_TIME) {
             let mut tx = self.db().begin().await?;
             for id in batch {
