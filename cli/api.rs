@@ -117,6 +117,10 @@ pub async fn send(url: &str, request: RequestBuilder) -> Result<Response> {
 }
 
 fn unreachable(url: &str, why: impl fmt::Display) -> anyhow::Error {
-    let message = format!("cannot reach {url}: {why}. Check that the server is running");
-    Failure { status: None, message }.into()
+    let advice = if why.to_string().contains("certificate") {
+        "If your own authority issued it, add that to those that this system trusts"
+    } else {
+        "Check that the server is running"
+    };
+    Failure { status: None, message: format!("cannot reach {url}: {why}. {advice}") }.into()
 }

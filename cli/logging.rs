@@ -14,6 +14,8 @@ pub enum Format {
 
 pub fn start(format: Format) {
     let chosen = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).from_env_lossy();
+    // It logs a refused certificate, which the request's own error tells again.
+    let chosen = chosen.add_directive("rustls_platform_verifier=off".parse().expect("it is a directive"));
     let output = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     let output = match format {
         Format::Text => output.with_ansi(std::io::stderr().is_terminal()).boxed(),

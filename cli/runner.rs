@@ -30,14 +30,17 @@ pub async fn run(args: Args) -> Result<()> {
     ensure!(args.headless || chrome::has_display(), "there is no display for Chrome. Add --headless");
     pairing::check(&pairing).await?;
 
-    let started =
-        format!("Runner \"{}\" takes jobs from {}. Ctrl-C stops it.", pairing.name, pairing.server_url);
+    let server_url = pairing.server_url.clone();
+    let started = format!("Runner \"{}\" takes jobs from {server_url}. Ctrl-C stops it.", pairing.name);
     let mut stop = pin!(os::stop_requested()?);
     let mut profile = Profile::prepare(args.profile.as_deref(), pairing)?;
     loop {
         let mut chrome = Chrome::spawn(&program, profile, args.headless)?;
         let mut loaded_at = None;
         let work = async {
+            if let Err(refusal) = chrome.check_certificate(&server_url).await {
+                eprintln!("warning: {refusal}. The runner will keep trying");
+            }
             chrome.load_extension().await?;
             loaded_at = Some(Instant::now());
             println!("{started}");

@@ -22,6 +22,8 @@ pub struct Refusal {
 struct Message {
     id: Option<u32>,
     error: Option<Refusal>,
+    #[serde(default)]
+    result: Value,
 }
 
 impl DevTools {
@@ -30,9 +32,26 @@ impl DevTools {
     }
 
     /// The outer error means that Chrome has gone.
-    pub async fn call(&mut self, method: &str, params: Value) -> io::Result<Result<(), Refusal>> {
+    pub async fn call(&mut self, method: &str, params: Value) -> io::Result<Result<Value, Refusal>> {
+        self.send(json!({ "method": method, "params": params })).await
+    }
+
+    /// Chrome's name for what keeps it from loading `url`, such as `net::ERR_CERT_DATE_INVALID`. No window shows the try.
+    pub async fn load_error(&mut self, url: &str) -> Option<String> {
+        let hidden = json!({ "url": "about:blank", "hidden": true, "background": true });
+        let tab = self.call("Target.createTarget", hidden).await.ok()?.ok()?;
+        let attachment = json!({ "targetId": tab["targetId"], "flatten": true });
+        let session = self.call("Target.attachToTarget", attachment).await.ok()?.ok()?;
+        let load =
+            json!({ "sessionId": session["sessionId"], "method": "Page.navigate", "params": { "url": url } });
+        let loaded = self.send(load).await;
+        self.call("Target.closeTarget", tab).await.ok();
+        Some(loaded.ok()?.ok()?["errorText"].as_str()?.to_owned())
+    }
+
+    async fn send(&mut self, mut command: Value) -> io::Result<Result<Value, Refusal>> {
         self.last_id += 1;
-        let command = json!({ "id": self.last_id, "method": method, "params": params });
+        command["id"] = self.last_id.into();
         self.pipe.write_all(format!("{command}\0").as_bytes()).await?;
         self.pipe.flush().await?;
         loop {
@@ -41,7 +60,7 @@ impl DevTools {
             let text = bytes.strip_suffix(&[0]).ok_or(io::ErrorKind::UnexpectedEof)?;
             let message: Message = serde_json::from_slice(text)?;
             if message.id == Some(self.last_id) {
-                return Ok(message.error.map_or(Ok(()), Err));
+                return Ok(message.error.map_or(Ok(message.result), Err));
             }
         }
     }

@@ -21,6 +21,7 @@ pub use self::profile::Profile;
 use crate::{connection, os, pairing};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
+const CERTIFICATE_TIMEOUT: Duration = Duration::from_secs(20);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(4);
 
 const FLAGS: &[&str] = &[
@@ -91,11 +92,25 @@ impl Chrome {
         Ok(Self { process, family, devtools: DevTools::new(pipe), profile })
     }
 
+    /// Chrome may trust other authorities than this program does, and tells an extension only that a request failed.
+    pub async fn check_certificate(&mut self, server_url: &str) -> Result<()> {
+        if !server_url.starts_with("https:") {
+            return Ok(());
+        }
+        match timeout(CERTIFICATE_TIMEOUT, self.devtools.load_error(&format!("{server_url}/healthz"))).await {
+            Ok(Some(error)) if error.starts_with("net::ERR_CERT") => bail!(
+                "Chrome refuses the certificate of {server_url}: {error}. If your own authority issued it, add that to \
+                 those that Chrome trusts"
+            ),
+            _ => Ok(()),
+        }
+    }
+
     pub async fn load_extension(&mut self) -> Result<()> {
         let path = self.profile.extension_dir();
         let params = json!({ "path": path.to_string_lossy(), "enableInIncognito": true });
         match timeout(START_TIMEOUT, self.devtools.call("Extensions.loadUnpacked", params)).await {
-            Ok(Ok(Ok(()))) => Ok(()),
+            Ok(Ok(Ok(_))) => Ok(()),
             Ok(Ok(Err(refusal))) => bail!(
                 "Chrome refused the extension: {}. Use a current Chrome whose policy allows unpacked extensions",
                 refusal.message

@@ -54,4 +54,9 @@ impl Plan {
     pub fn spawn(&self) -> Result<Chrome> {
         Chrome::spawn(&self.program, Profile::prepare(None, self.pairing.clone())?, true)
     }
+
+    pub async fn pair(&self, chrome: &mut Chrome) -> Result<()> {
+        chrome.check_certificate(&self.pairing.server_url).await?;
+        chrome.load_extension().await
+    }
 }

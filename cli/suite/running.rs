@@ -30,7 +30,7 @@ impl Suite {
         local.reserve(&self.api).await?;
         let mut chrome = local.spawn()?;
         let work = async {
-            self.api.unless_stopped(chrome.load_extension()).await?;
+            self.api.unless_stopped(local.pair(&mut chrome)).await?;
             self.run_on(Some(&mut chrome), orders, reports).await
         };
         let outcome = work.await;
