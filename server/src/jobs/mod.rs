@@ -10,6 +10,7 @@ mod simulation;
 pub(crate) mod store;
 mod submit;
 mod sweeper;
+mod uptime;
 
 use std::collections::BTreeMap;
 

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::store::Backlog;
+use super::uptime::Uptime;
 use super::{Ending, JobKind, JobRow, Status, store};
 use crate::db::commit;
 use crate::wakeups::Offer;
-use crate::{Error, Result, Server, Timestamp, assets};
+use crate::{Result, Server, Timestamp, assets};
 
 const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
 /// Looking for runners that have gone reads all of them, so it is not done at every sweep.
@@ -52,14 +53,15 @@ impl Server {
     /// Every server sweeps. What one has ended, the next finds ended once it has the write lock.
     pub(crate) async fn sweep_until_closed(&self) {
         let sweeping = async {
-            let (mut serving_since, mut next_complaint_at) = (self.now(), self.now());
+            let (mut uptime, mut next_complaint_at) = (self.uptime_since(self.now()), self.now());
             for turn in 0u64.. {
-                if let Err(error) = self.rest_and_sweep(serving_since, turn % TURNS_PER_ROLL_CALL == 0).await
-                {
-                    serving_since = self.now();
-                    if serving_since >= next_complaint_at {
+                tokio::time::sleep(SWEEP_INTERVAL).await;
+                self.wakeups().forget_unwatched();
+                if let Err(error) = self.sweep(&mut uptime, turn % TURNS_PER_ROLL_CALL == 0).await {
+                    uptime = self.uptime_since(self.now());
+                    if self.now() >= next_complaint_at {
                         tracing::error!("Overdue jobs could not be ended, and will be tried again. {error}");
-                        next_complaint_at = serving_since + COMPLAINT_INTERVAL;
+                        next_complaint_at = self.now() + COMPLAINT_INTERVAL;
                     }
                 }
             }
@@ -87,42 +89,34 @@ impl Server {
         self.lease_ttl() / 3
     }
 
-    /// A database or a server that has frozen gives no error, so a turn that takes too long counts as one.
-    async fn rest_and_sweep(&self, serving_since: Timestamp, calls_roll: bool) -> Result<()> {
-        let turn = async {
-            tokio::time::sleep(SWEEP_INTERVAL).await;
-            self.wakeups().forget_unwatched();
-            self.sweep(serving_since, calls_roll).await
-        };
-        tokio::time::timeout(SWEEP_INTERVAL + self.harmless_outage(), turn)
-            .await
-            .map_err(|_| Error::Storage("The database did not answer in time.".into()))?
+    pub(super) fn uptime_since(&self, since: Timestamp) -> Uptime {
+        Uptime::new(since, SWEEP_INTERVAL + self.harmless_outage())
     }
 
-    /// Before `serving_since` the server or its database was down, and runners could not report in.
-    pub(super) async fn sweep(&self, serving_since: Timestamp, calls_roll: bool) -> Result<()> {
-        self.end_overdue_jobs(serving_since).await?;
+    pub(super) async fn sweep(&self, uptime: &mut Uptime, calls_roll: bool) -> Result<()> {
+        self.end_overdue_jobs(uptime).await?;
         for job in store::held_by_unpaired(self.db().reader()).await? {
             let mut tx = self.db().begin().await?;
             self.stop_job(&mut tx, &job, Ending::Unpaired).await?;
             store::set_lease_expiry(&mut tx, &job.id, None).await?;
             tx.commit().await?;
         }
-        let gone_since = Timestamp(self.now().0 - RUNNER_GONE_MS);
+        let now = self.now();
+        let (serving_since, gone_since) = (uptime.confirm(now), Timestamp(now.0 - RUNNER_GONE_MS));
         if calls_roll && gone_since >= serving_since {
             self.give_up_on_runners(gone_since).await?;
         }
         self.offer_queued_jobs().await
     }
 
-    async fn end_overdue_jobs(&self, serving_since: Timestamp) -> Result<()> {
-        let runners_back_at = serving_since + self.harmless_outage();
+    async fn end_overdue_jobs(&self, uptime: &mut Uptime) -> Result<()> {
         for batch in store::overdue(self.db().reader(), self.now()).await?.chunks(JOBS_AT_A_TIME) {
             let mut tx = self.db().begin().await?;
             for id in batch {
                 // A heartbeat may have come in since the list was read.
                 let job = store::reload(&mut *tx, id).await?;
-                if let Some(ending) = job.overdue_ending(self.now(), runners_back_at) {
+                let now = self.now();
+                if let Some(ending) = job.overdue_ending(now, uptime.confirm(now) + self.harmless_outage()) {
                     self.stop_job(&mut tx, &job, ending).await?;
                 }
             }

@@ -37,11 +37,9 @@ impl Schedule<'_> {
         if !self.is_serving() {
             return Ok(());
         }
-        self.site
-            .server
-            .sweep(self.began_at + Duration::from_millis(self.serving_since), true)
-            .await
-            .unwrap();
+        let server = &self.site.server;
+        let mut uptime = server.uptime_since(self.began_at + Duration::from_millis(self.serving_since));
+        server.sweep(&mut uptime, true).await.unwrap();
         self.note_endings(true).await
     }
 
