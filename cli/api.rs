@@ -117,10 +117,6 @@ pub async fn send(url: &str, request: RequestBuilder) -> Result<Response> {
 }
 
 fn unreachable(url: &str, why: impl fmt::Display) -> anyhow::Error {
-    let advice = if why.to_string().contains("certificate") {
-        "If your own authority issued it, add that to those that this system trusts"
-    } else {
-        "Check that the server is running"
-    };
+    let advice = http::certificate_advice(&why.to_string()).unwrap_or("Check that the server is running");
     Failure { status: None, message: format!("cannot reach {url}: {why}. {advice}") }.into()
 }

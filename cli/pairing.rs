@@ -87,7 +87,8 @@ pub async fn check(pairing: &Pairing) -> Result<()> {
         }
         Ok(_) => return Ok(()),
     };
-    eprintln!("warning: cannot reach {url}: {trouble}. The runner will keep trying");
+    let advice = http::certificate_advice(&trouble).unwrap_or("The runner will keep trying");
+    eprintln!("warning: cannot reach {url}: {trouble}. {advice}");
     Ok(())
 }
 

@@ -33,6 +33,11 @@ test('the doctor blames the certificate, and not a server that is down', async (
   assert.match(stderr, /^error: .*\n$/);
 });
 
+test('a file of authorities that is missing is named as the cause', ON_LINUX, async () => {
+  const { stdout } = await run(['doctor'], { ...env, SSL_CERT_FILE: join(scratch(), 'missing.pem'), SSL_CERT_DIR: scratch() });
+  assert.match(stdout, /FAIL {2}server +cannot load the certificate authorities.*SSL_CERT_FILE/);
+});
+
 test('a runner says that its Chrome refuses what the command trusts', ON_LINUX, async (context) => {
   const runner = launch(['runner', '--headless'], trustedByCommands);
   context.after(() => runner.stop());

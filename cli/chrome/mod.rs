@@ -97,13 +97,13 @@ impl Chrome {
         if !server_url.starts_with("https:") {
             return Ok(());
         }
-        match timeout(CERTIFICATE_TIMEOUT, self.devtools.load_error(&format!("{server_url}/healthz"))).await {
-            Ok(Some(error)) if error.starts_with("net::ERR_CERT") => bail!(
-                "Chrome refuses the certificate of {server_url}: {error}. If your own authority issued it, add that to \
-                 those that Chrome trusts"
-            ),
-            _ => Ok(()),
+        let url = format!("{server_url}/healthz");
+        if let Ok(Some(error)) = timeout(CERTIFICATE_TIMEOUT, self.devtools.load_error(&url)).await
+            && let Some(advice) = certificate_advice(&error)
+        {
+            bail!("Chrome refuses the certificate of {server_url}: {error}. {advice}");
         }
+        Ok(())
     }
 
     pub async fn load_extension(&mut self) -> Result<()> {
@@ -152,5 +152,29 @@ impl Chrome {
         let log = fs::read(self.profile.log_path()).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
         log.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gave no reason").to_owned()
+    }
+}
+
+/// What to do about one of Chrome's network errors, if it is a refusal of the certificate.
+fn certificate_advice(error: &str) -> Option<&'static str> {
+    match error.strip_prefix("net::ERR_CERT")? {
+        "_AUTHORITY_INVALID" => Some("If your own authority issued it, add that to those that Chrome trusts"),
+        // Chrome drops requests when it reloads its authorities, as it may soon after it starts.
+        "_VERIFIER_CHANGED" | "_DATABASE_CHANGED" => None,
+        _ => Some("Check the server's address, and its certificate's names and dates"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_refused_certificate_is_blamed() {
+        for passing in ["CERT_VERIFIER_CHANGED", "CERT_DATABASE_CHANGED", "CONNECTION_REFUSED"] {
+            assert_eq!(certificate_advice(&format!("net::ERR_{passing}")), None);
+        }
+        assert!(certificate_advice("net::ERR_CERT_AUTHORITY_INVALID").unwrap().contains("authority"));
+        assert!(certificate_advice("net::ERR_CERT_DATE_INVALID").unwrap().contains("dates"));
     }
 }
