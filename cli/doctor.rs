@@ -8,6 +8,7 @@ use crate::agent::Client;
 use crate::api::{self, Api, Project};
 use crate::connection::{Connection, UrlArg};
 use crate::repository::{self, Settings};
+use crate::version;
 
 const NEEDED_SCOPES: [&str; 4] = ["test:read", "run:create", "run:read", "report:read"];
 
@@ -32,6 +33,8 @@ struct Runner {
     name: String,
     online: bool,
     busy: bool,
+    #[serde(default)]
+    outdated: bool,
     takes: Takes,
     project_ids: Option<Vec<String>>,
 }
@@ -70,7 +73,10 @@ pub async fn run(args: Args) -> Result<()> {
         }
     }
     let url = url?;
-    if findings.note("server", api::public_text(&url, "/healthz").await.map(|_| url)) {
+    if findings.note("server", api::public_text(&url, "/healthz").await.map(|_| url.clone())) {
+        if let Err(mismatch) = version::check(&url).await {
+            findings.note("version", Err(mismatch));
+        }
         check_access(&args.url, &mut findings).await;
     }
     findings.failed.dedup();
@@ -152,6 +158,21 @@ pub async fn runners(api: &Api, grant: &Grant, project: Option<&str>) -> Result<
 }
 
 fn usable(runners: &[Runner], default: Option<&str>, project: Option<&str>) -> Result<String> {
+    let outdated: Vec<_> =
+        runners.iter().filter(|runner| runner.outdated).map(|runner| &*runner.name).collect();
+    let advice = format!(
+        "These are outdated, and get no jobs: {}. Give each the extension or the cuecast of the server's release, \
+         as Settings > Runners in the console explains",
+        outdated.join(", ")
+    );
+    match takers(runners, default, project) {
+        outcome if outdated.is_empty() => outcome,
+        Ok(names) => Ok(format!("{names}. {advice}")),
+        Err(problem) => bail!("{problem}. {advice}"),
+    }
+}
+
+fn takers(runners: &[Runner], default: Option<&str>, project: Option<&str>) -> Result<String> {
     let mut left: Vec<_> = runners.iter().collect();
     let mut narrow = |holds: &dyn Fn(&Runner) -> bool, otherwise: &'static str| {
         left.retain(|runner| holds(runner));
@@ -194,6 +215,7 @@ mod tests {
             name: id.into(),
             online,
             busy: false,
+            outdated: false,
             takes,
             project_ids: Some(vec!["shop".into()]),
         }
@@ -218,5 +240,14 @@ mod tests {
             assert!(outcome.contains(said), "{outcome}");
         }
         assert_eq!(usable(&runners, None, Some("shop")).unwrap(), "ci");
+    }
+
+    #[test]
+    fn an_outdated_runner_is_named_whether_or_not_another_would_take_the_jobs() {
+        let runners =
+            [Runner { outdated: true, ..runner("old", false, Takes::All) }, runner("ci", true, Takes::All)];
+        let alone = usable(&runners[..1], None, None).unwrap_err().to_string();
+        assert!(alone.contains("outdated, and get no jobs: old."), "{alone}");
+        assert!(usable(&runners, None, None).unwrap().starts_with("ci. These are outdated"));
     }
 }

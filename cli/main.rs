@@ -29,6 +29,7 @@ mod shop;
 mod suite;
 mod terminal;
 mod transfer;
+mod version;
 
 use std::process::ExitCode;
 

@@ -9,7 +9,7 @@ use cuecast_protocol::runner::{Claim, PREFIX, Pairing, SERVER_HEADER};
 use reqwest::StatusCode;
 use url::Url;
 
-use crate::http;
+use crate::{http, version};
 
 pub const URL: &str = "CUECAST_URL";
 /// There is no option for the token, because other users can read a command line.
@@ -85,7 +85,7 @@ pub async fn check(pairing: &Pairing) -> Result<()> {
         Ok(reply) if matches!(reply.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
             bail!("{url} refused {TOKEN}. It must be a runner token of that server, and not revoked")
         }
-        Ok(_) => return Ok(()),
+        Ok(_) => return version::check(url).await,
     };
     let advice = http::certificate_advice(&trouble).unwrap_or("The runner will keep trying");
     eprintln!("warning: cannot reach {url}: {trouble}. {advice}");

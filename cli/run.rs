@@ -55,9 +55,8 @@ fn print(run: &Run) {
         return;
     };
     let mut parts: Vec<_> = counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
-    parts.extend(
-        Some(run.healed_steps.len()).filter(|&count| count > 0).map(|count| counted(count, "repair")),
-    );
+    let notes = [(run.healed_steps.len(), "repair"), (run.warning_count(), "warning")];
+    parts.extend(notes.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
     let seconds = run.report["duration_ms"].as_f64().unwrap_or_default() / 1000.0;
     println!("\n{} in {seconds:.1} s", parts.join(", "));
 }

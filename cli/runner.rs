@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use crate::chrome::{self, Chrome, Profile};
-use crate::{os, pairing};
+use crate::{os, pairing, version};
 
 /// A Chrome that dies sooner than this would most likely die again.
 const SETTLING_TIME: Duration = Duration::from_secs(10);
@@ -44,7 +44,10 @@ pub async fn run(args: Args) -> Result<()> {
             chrome.load_extension().await?;
             loaded_at = Some(Instant::now());
             println!("{started}");
-            Err(chrome.ended().await)
+            tokio::select! {
+                ending = chrome.ended() => Err(ending),
+                never = version::watch(&server_url) => match never {},
+            }
         };
         let outcome = tokio::select! {
             biased;

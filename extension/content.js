@@ -1,8 +1,8 @@
 // Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs
 // and in a tab that its user records, this does nothing and loads nothing.
-/* global wasm_bindgen, describePage, placeOfFrame, sceneOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
-   armGuard, disarmGuard, focusField, valueOfField, setPickerValue, chooseOption, attachFiles, watchInput, listenForInput,
-   followPerson, isFollowing, resumeFollowing, runSelector */
+/* global wasm_bindgen, describePage, placeOfFrame, sceneOfFrame, textOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
+   armGuard, disarmGuard, focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles, watchInput,
+   listenForInput, followPerson, isFollowing, resumeFollowing, runSelector, lookForNotices */
 /* exported tellWorker, workerPort */
 
 /** @type {chrome.runtime.Port | undefined} */
@@ -44,10 +44,12 @@ const OPERATIONS = {
   select: runSelector,
   place: placeOfFrame,
   scene: sceneOfFrame,
+  text: textOfFrame,
   frames: listFrames,
   measure,
   hit: hitTest,
   calm: awaitCalm,
+  notices: lookForNotices,
   change: awaitChange,
   scroll: scrollElement,
   arm: armGuard,
@@ -56,6 +58,7 @@ const OPERATIONS = {
   value: valueOfField,
   set_value: setPickerValue,
   choose: chooseOption,
+  paste: pasteText,
   attach: attachFiles,
   watch: watchInput,
   follow: followPerson,

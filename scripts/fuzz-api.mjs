@@ -30,7 +30,7 @@ async function post(path, token, body) {
 /** Runs are refused while no runner is online. This one has no browser, and ends each job at once. */
 async function takeJobs() {
   const asRunner = (path, body) => post(`/runner${path}`, facts.setup.runner_token, body);
-  const { runner_id } = await asRunner('/register', { device_id: 'fuzz', name: 'Fuzz', version: '1', protocol: 1 });
+  const { runner_id } = await asRunner('/register', { device_id: 'fuzz', name: 'Fuzz', version: '1', protocol: 2 });
   for (;;) {
     const { lease, error } = await asRunner('/claim', { runner_id, claim_id: randomUUID(), wait_ms: 20_000 });
     if (error) return;

@@ -102,7 +102,7 @@ test('of two people who edit one step, the second sees the clash and keeps both 
 });
 
 test('a value that is marked secret leaves the data folder, and the case still passes with it', async (context) => {
-  const [key, nextKey] = ['walnut-Comet-93', 'olive-Meteor-27'];
+  const [key, unsavedKey, nextKey] = ['walnut-Comet-93', 'hazel-Nebula-61', 'olive-Meteor-27'];
   const app = await serve(context, ORDER);
   const id = await cuecast.record(app.url(), [fill(label('Name'), key), click(button('Save')), assertText(`Saved ${key}`)]);
   assertPassed(await cuecast.replay(id));
@@ -112,12 +112,17 @@ test('a value that is marked secret leaves the data folder, and the case still p
 
   const page = await open(context, cuecast);
   await page.goto(`/cases/${id}`);
-  await named(page, 'button', 'Mark as secret').click();
-  await dialog(page).getByLabel('Name').fill('key');
+  await panel(page).locator('[name=value]:enabled').fill(unsavedKey);
+  await press(panel(page), 'Mark as secret');
+  assert.ok(await page.getByRole('checkbox', { name: "Step 3's value" }).isChecked());
+  await page.getByLabel('Name (optional)').fill('key');
   await assertAccessible(page);
-  await press(dialog(page), 'Encrypt and scrub');
+  await press(page, 'Encrypt and scrub');
   assert.equal(await page.locator('.shot').count(), 0);
-  assert.ok(!isStored(key));
+  assert.ok(!isStored(key) && !isStored(unsavedKey));
+  app.swap();
+  assertPassed(await cuecast.replay(id));
+  assert.deepEqual(app.events, [`saved ${unsavedKey}`]);
 
   await follow(named(panel(page), 'link', 'Replace the secret'));
   await assertAccessible(page);
@@ -161,7 +166,7 @@ test('a step does not act on a look-alike on the page that a disabled or deleted
   await page.locator('.step-row summary').first().click();
   await named(page.locator('.step-row').first(), 'button', 'Delete').click();
   await press(dialog(page), 'Confirm');
-  assertFailed(await cuecast.replay(id), { step: 1, message: /parted it from the step that led there/ });
+  assertFailed(await cuecast.replay(id), { step: 1, message: /the step that opened that page was moved or deleted/ });
   assert.deepEqual(app.events, []);
 });
 

@@ -57,9 +57,9 @@ flow('something over a frame blocks input to it', {
   pages: { '/': panels(['Leave']), '/panel': PANEL },
   actions: [click(button('Approve'), BRIEFLY)],
   sees: ['?Leave'],
-  later: `${panels(['Leave'])}<div role=alert style="position: fixed; inset: 0" onclick="saw('notice')">Session expired</div>`,
+  later: `${panels(['Leave'])}<div role=alert style="position: fixed; inset: 0" onclick="saw('notice')">Welcome back</div>`,
   laterSees: [],
-  fails: { message: /covered by .*Session expired/ },
+  fails: { message: /covered by .*Welcome back/ },
 });
 
 flow('keys do not go on into the next document of a frame', {

@@ -68,6 +68,29 @@ test('a password that is then shown is a secret, masked in every picture, and th
   await verify(app, ['cookie ', '12'], { incognito: true });
 });
 
+test("a key, a prompt's password and a token in the address are secrets, and masks follow a pinch zoom", async () => {
+  const { app, page } = await recordOn(`${RED}<div style="margin: 150px"><label>API key <input id=field class=secret></label><br>
+    <button onclick="saw(field.value.length + prompt('Your password').length); history.pushState(0, '', '?access_token=' + field.value + 'x9')">Unlock</button></div>`);
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send('Emulation.setPageScaleFactor', { pageScaleFactor: 1.6 });
+  page.on('dialog', (dialog) => dialog.accept('larch-Pier-903'));
+  await page.getByLabel('API key').pressSequentially('sk-5581-quartz');
+  await until('the typing to get its screenshot', async () => {
+    const kept = await hand.engine.page.evaluate(async () => (await globalThis.chrome.storage.session.get('draft')).draft);
+    const step = JSON.parse(kept).draft.entries[0]?.step;
+    return step?.picture && step.value.endsWith('quartz');
+  });
+  await page.getByRole('button').press('Enter');
+  await until('the prompt to be answered', () => app.events.length);
+  await page.goto(app.url('/?token=visit-Token-77'));
+  const saved = await save();
+  assert.doesNotMatch(JSON.stringify(saved), /quartz|larch|visit-Token/);
+  const pictures = await picturesOf(saved);
+  assert.ok(pictures.length);
+  assert.equal(pictures.filter(showsRed).length, 0);
+  await verify(app, ['28']);
+});
+
 test('marking a value secret takes it out of other steps, and drops the pictures that showed it', async () => {
   const { app, page } = await recordOn(`${RED}<label>Key <input id=field class=secret></label>
     <button onclick="list.innerHTML = '<button class=secret onclick=saw(1)>Revoke ' + field.value + '</button>'">Add</button><p id=list></p>`);

@@ -175,3 +175,22 @@ byHand("the person's answers to a confirm and a prompt are their step's, and so 
     assert.ok(deletion.effects.requests.some(({ path, finishes }) => path === '/delete' && finishes));
   },
 });
+
+byHand('a refusal that comes after the person has pressed Save in the panel is kept, with its secret masked', {
+  pages: {
+    '/': `<label>Password <input id=field type=password></label><p id=note class=error></p>
+      <button onclick="saw('sent'); fetch('/in.json', { method: 'POST' }).then(() => note.textContent = field.value + ' is wrong')">Go</button>`,
+    '/in.json': { body: '{"code": 401, "msg": "fig-Harbour-12 is wrong"}', delay: 900 },
+  },
+  async act({ page }) {
+    await page.getByLabel('Password').pressSequentially('fig-Harbour-12');
+    await button(page, 'Go').click();
+  },
+  steps: [/^Fill the field "Password"/, 'Click the button "Go"'],
+  sees: ['sent'],
+  check([, { effects }]) {
+    const { problem, code, message } = effects.outcome.requests.find(({ path }) => path === '/in.json');
+    assert.deepEqual([problem, code, message], ['body', '401', '•••••• is wrong']);
+    assert.deepEqual(effects.outcome.errors.map((error) => error.message), ['•••••• is wrong']);
+  },
+});

@@ -17,7 +17,7 @@ test('the archive holds the binary, the extension and the licence, and its demo 
 
   output('tar', ['-xzf', archive], { cwd });
   const unpacked = archive.replace(/\.tar\.gz$/, '');
-  assert.deepEqual(readdirSync(unpacked).sort(), ['LICENSE', 'cuecast', 'cuecast-extension.zip']);
+  assert.deepEqual(readdirSync(unpacked).sort(), ['CHANGELOG.md', 'LICENSE', 'cuecast', 'cuecast-extension.zip']);
   // A zip file keeps its names uncompressed.
   const zip = readFileSync(join(unpacked, 'cuecast-extension.zip'));
   assert.deepEqual(['manifest.json', 'wasm/worker_bg.wasm', 'config.json'].map((name) => zip.includes(name)), [true, true, false]);

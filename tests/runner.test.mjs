@@ -88,7 +88,7 @@ test('a link that comes to lead to a server that is down fails its step', async 
   app.swap(`<a href="${next.url()}">Next</a>`);
   const caseId = await cuecast.record(app.url(), [click(link('Next'))]);
   next.close();
-  assertFailed(await cuecast.replay(caseId), { step: 1, kind: 'navigation', message: /did not load/ });
+  assertFailed(await cuecast.replay(caseId), { step: 1, kind: 'regression', message: /lost its connection \(net::ERR_CONNECTION_REFUSED\)/ });
 });
 
 flow('a page that asks before it is left does not hold the runner', {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import jpeg from 'jpeg-js';
 import {
-  BRIEFLY, assertFailed, assertText, button, capture, click, css, fill, label, link, otherSite, startFlows,
+  BRIEFLY, assertFailed, assertText, button, capture, click, css, fill, label, link, otherSite, press, startFlows,
 } from './support/index.mjs';
 
 const { cuecast, flow, serve, recordOn, sentences } = await startFlows();
@@ -115,18 +115,36 @@ flow('a secret that its field reformats is masked in that form too', {
   verify: () => assertNowhere('400012345678', '4000-1234'),
 });
 
-flow('a short password that is also the user name is masked as a whole value, and the case still replays', {
+flow('a password that is also the user name is a secret only in its own field', {
   pages: {
-    '/': `<h1>Shop admin</h1><form action="/home"><input aria-label=User><input aria-label=Password type=password><button>Enter</button></form>`,
-    '/home': `<p>Welcome, <b>admin</b></p><a href="#me" onclick="saw('me')">admin</a> <a href="#other" onclick="saw('other')">editor</a>`,
+    '/': `<h1>Shop</h1><form action="/home"><input aria-label=User><input aria-label=Password type=password><button>Enter</button></form>`,
+    '/home': `<p>Welcome, <b>tulip</b></p><a href="#me" onclick="saw('me')">tulip</a> <a href="#other" onclick="saw('other')">editor</a>`,
   },
-  actions: [fill(label('User'), 'admin'), fill(label('Password'), 'admin'), click(button('Enter')), assertText('Welcome, admin'), click(link('admin'))],
+  actions: [fill(label('User'), 'tulip'), fill(label('Password'), 'tulip'), click(button('Enter')), assertText('Welcome, tulip'), click(link('tulip'))],
   sees: ['me'],
   async verify({ caseId }) {
-    const steps = await sentences(caseId);
-    assert.deepEqual(steps.filter((sentence) => sentence.includes('"admin"')), []);
-    assert.match(steps[3], /Welcome, admin/);
+    assert.deepEqual((await sentences(caseId)).map((sentence) => /tulip/.test(sentence)), [true, false, false, true, true]);
   },
+});
+
+flow('a screenshot from before a secret was typed is dropped if it shows the secret, and kept otherwise', {
+  pages: `${RED}<button>Begin</button> <button onclick="code.innerText = 'Your code is 731905'">Send</button><p id=code class=secret></p>
+    <button>Next</button> <label>One-time code <input></label>`,
+  actions: [click(button('Begin')), click(button('Send')), click(button('Next')), fill(label('One-time code'), '731905')],
+  verify() {
+    assertNowhere('731905');
+    assert.equal(pictures().filter(showsRed).length, 0);
+  },
+});
+
+test('a paste is sent only after the case has copied something itself', async (context) => {
+  const { app, recording } = await recordOn(context, `<input aria-label=From value=Wuhan><div tabindex=0 id=grid>Grid</div>
+    <script>onpaste = (event) => saw(event.clipboardData.getData('text'))</script>`);
+  const command = process.platform === 'darwin' ? 'Meta' : 'Control';
+  const paste = press(`${command}+v`, css('#grid'));
+  assert.match((await recording.act(paste)).reason, /whatever is on the runner's clipboard/);
+  assert.equal((await recording.act(press(`${command}+a`, label('From')), press(`${command}+c`), paste)).status, 'ok');
+  assert.deepEqual(app.events, ['Wuhan']);
 });
 
 test('base_url cannot send a secret to another origin', async (context) => {

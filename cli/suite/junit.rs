@@ -53,7 +53,9 @@ fn test_of(project: &str, run: &Run, case: &Case) -> TestCase {
     test.time = case.duration_ms.map(Duration::from_millis);
     test.set_classname(clean(project)).add_property(Property::new("case_id", &case.case_id));
     test.add_properties(case.healed.map(|count| Property::new("healed", count.to_string())));
-    test.set_system_out(lines(&[healings, vec![format!("Report: {}", run.text("url"))]].concat()));
+    test.set_system_out(lines(
+        &[healings, run.warning_lines(case), vec![format!("Report: {}", run.text("url"))]].concat(),
+    ));
     test
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cuecast_protocol::PROTOCOL_VERSION;
 use cuecast_protocol::runner::{Pairing, Register, Registered};
 use serde_json::json;
@@ -39,15 +39,10 @@ impl Plan {
             version: env!("CARGO_PKG_VERSION").into(),
             protocol: PROTOCOL_VERSION,
             ephemeral: true,
-            reads_imported_steps: true,
             reserved: true,
         });
-        let registering = link.patiently(async || api.post("/runner/register", &device).await);
-        let registered: Registered = link
-            .unless_stopped(registering)
-            .await
-            .with_context(|| format!("cannot register with {TOKEN}"))?;
-        ensure!(registered.reserved, "the server cannot reserve a runner for --local. Upgrade it");
+        let registering = link.patiently(async || api.post::<Registered>("/runner/register", &device).await);
+        link.unless_stopped(registering).await.with_context(|| format!("cannot register with {TOKEN}"))?;
         Ok(())
     }
 

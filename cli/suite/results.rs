@@ -1,7 +1,7 @@
 //! What came of a run.
 
 use anyhow::Result;
-use cuecast_protocol::{Failure, Repair};
+use cuecast_protocol::{Failure, Repair, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -17,6 +17,7 @@ pub struct Run {
     pub report: Value,
     pub healed_steps: Vec<Noted<Healing>>,
     pub failed_steps: Vec<Noted<Failure>>,
+    pub warnings: Vec<Noted<Warning>>,
 }
 
 /// Something that befell one step.
@@ -58,12 +59,27 @@ struct Step {
     failure: Option<Failure>,
     #[serde(default)]
     repairs: Vec<Repair>,
+    #[serde(default)]
+    warnings: Vec<Warning>,
+}
+
+/// One of the first few different warnings, which the server's report lists.
+#[derive(Deserialize)]
+struct ListedWarning {
+    case_name: String,
+    step: u32,
+    message: String,
+    times: u32,
 }
 
 /// The login case, unless the browser was signed in already, and then the others.
 fn cases_in(report: &Value) -> serde_json::Result<Vec<Case>> {
     let login = Some(&report["login"]).filter(|login| !login.is_null() && login["status"] != "skipped");
     login.into_iter().chain(report["cases"].as_array().into_iter().flatten()).map(Case::deserialize).collect()
+}
+
+fn warning_count(report: &Value) -> usize {
+    report["warning_count"].as_u64().unwrap_or_default() as usize
 }
 
 impl Run {
@@ -74,15 +90,21 @@ impl Run {
     ) -> Result<Self> {
         let report = get(&format!("/runs/{id}/report")).await?;
         // Every step's result is much to fetch, and a plain pass has nothing to add.
-        let is_plain = report["status"] == "passed" && report["healed"] == 0;
+        let is_plain = report["status"] == "passed" && report["healed"] == 0 && warning_count(&report) == 0;
         let detail =
             if is_plain { report.clone() } else { get(&format!("/runs/{id}/report?detail=true")).await? };
         Self::new(id, name, report, &detail)
     }
 
     pub(super) fn new(id: &str, name: String, report: Value, detail: &Value) -> Result<Self> {
-        let mut run =
-            Self { run_id: Some(id.into()), name, report, healed_steps: vec![], failed_steps: vec![] };
+        let mut run = Self {
+            run_id: Some(id.into()),
+            name,
+            report,
+            healed_steps: vec![],
+            failed_steps: vec![],
+            warnings: vec![],
+        };
         for case in cases_in(detail)? {
             for step in case.steps.iter().flatten() {
                 let healings = step.repairs.iter().map(|repair| Healing {
@@ -92,6 +114,8 @@ impl Run {
                 });
                 run.healed_steps.extend(healings.map(|healing| Noted::at(&case, step, healing)));
                 run.failed_steps.extend(step.failure.clone().map(|failure| Noted::at(&case, step, failure)));
+                run.warnings
+                    .extend(step.warnings.iter().map(|warning| Noted::at(&case, step, warning.clone())));
             }
         }
         Ok(run)
@@ -99,7 +123,7 @@ impl Run {
 
     pub(super) fn unfinished(run_id: Option<String>, name: String, why: &anyhow::Error) -> Self {
         let report = json!({"status": "error", "reason": format!("{why:#}")});
-        Self { run_id, name, report, healed_steps: vec![], failed_steps: vec![] }
+        Self { run_id, name, report, healed_steps: vec![], failed_steps: vec![], warnings: vec![] }
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -127,6 +151,26 @@ impl Run {
         .collect()
     }
 
+    pub(super) fn warning_lines(&self, case: &Case) -> Vec<String> {
+        let own = self.warnings.iter().filter(|noted| noted.position == case.position);
+        own.map(|Noted { step, what, .. }| format!("Warning at step {step}: {}", what.message)).collect()
+    }
+
+    /// How many different warnings there are.
+    pub fn warning_count(&self) -> usize {
+        warning_count(&self.report)
+    }
+
+    fn warning_summary(&self) -> Vec<String> {
+        let listed = Vec::<ListedWarning>::deserialize(&self.report["warnings"]).unwrap_or_default();
+        let unlisted = self.warning_count().saturating_sub(listed.len());
+        let lines = listed.into_iter().map(|ListedWarning { case_name, step, message, times }| {
+            let repeats = if times > 1 { format!(" ({times} times)") } else { String::new() };
+            format!("{case_name}, step {step}: {message}{repeats}")
+        });
+        lines.chain((unlisted > 0).then(|| format!("{unlisted} more in the report"))).collect()
+    }
+
     /// Where and why the case did not pass.
     pub(super) fn failure_lines(&self, case: &Case) -> Vec<String> {
         let failed = self.failed_steps.iter().find(|noted| noted.position == case.position);
@@ -148,6 +192,9 @@ impl Run {
                 say!("            {line}");
             }
         }
+        for line in self.warning_summary() {
+            say!("  {:<9} {line}", "warning");
+        }
         if self.outcome() != Outcome::Passed {
             say!("The run ended as {}. {}", self.text("status"), self.text("reason"));
         }
@@ -166,4 +213,31 @@ impl<T> Noted<T> {
 
 pub fn worst(runs: &[Run]) -> Outcome {
     runs.iter().map(Run::outcome).max().unwrap_or(Outcome::Passed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_passing_run_keeps_every_warning_and_sums_up_those_that_its_report_lists() {
+        let warning = json!({"kind": "exception", "message": "TypeError: a is null"});
+        let listed = json!({"case_name": "Pay", "step": 2, "message": warning["message"], "times": 3});
+        let get = async |path: &str| {
+            let mut case = json!({"position": 1, "case_id": "case_1", "name": "Pay", "status": "passed"});
+            if path.ends_with("detail=true") {
+                case["steps"] = json!([{"step": 2, "sentence": "Click", "warnings": [warning]}]);
+            }
+            Ok(
+                json!({"status": "passed", "healed": 0, "warning_count": 12, "warnings": [listed], "cases": [case]}),
+            )
+        };
+        let run = Run::read("run_1", "Pay".into(), get).await.unwrap();
+        assert_eq!(
+            run.warning_summary(),
+            ["Pay, step 2: TypeError: a is null (3 times)", "11 more in the report"]
+        );
+        assert_eq!(run.warning_lines(&run.cases()[0]), ["Warning at step 2: TypeError: a is null"]);
+        assert_eq!(json!(run)["warnings"][0]["kind"], "exception");
+    }
 }

@@ -2,7 +2,7 @@
 import { control, hasChanged, make, onUse, part, say, showIf, write } from './page.js';
 import { ask } from './port.js';
 
-const NEED_A_NOTICE = ['signed_out', 'revoked', 'unreachable', 'refused'];
+const NEED_A_NOTICE = ['signed_out', 'revoked', 'unreachable', 'outdated', 'server_outdated', 'refused'];
 
 let isChangingServer = false;
 let redraw = () => {};
@@ -15,19 +15,22 @@ export function drawConnection(status, byHand) {
   redraw = () => drawConnection(status, byHand);
   const { state, standing, server, job } = status;
   const hasNotice = NEED_A_NOTICE.includes(state);
+  // The console's download would replace the `config.json` that holds the token.
+  const notice = state === 'outdated' && status.has_runner_token ? 'outdated_with_token' : state;
   const asksForServer = !server || isChangingServer;
   const shown = byHand ?? (state === 'idle' && standing?.takes === 'none' ? 'off' : state);
   document.body.dataset.state = shown;
   write({
     state: say(`state_${shown}`),
     place: standing?.organisation ?? '',
-    'notice-text': hasNotice ? say(`notice_${state}`, status.message ?? server) : '',
+    'notice-text': hasNotice ? say(`notice_${notice}`, status.message ?? server) : '',
     'job-name': job?.name ?? '',
     'job-requester': say('job_requester', job?.requester),
   });
   showIf({
     notice: hasNotice && !isChangingServer,
     'sign-in': state === 'signed_out',
+    download: notice === 'outdated',
     'connect-again': state === 'revoked',
     job: job && !byHand,
     browser: server && !byHand,
@@ -38,6 +41,7 @@ export function drawConnection(status, byHand) {
     'keep-server': server,
   });
   part('sign-in').setAttribute('href', server ?? '');
+  part('download').setAttribute('href', `${server}/extension`);
   for (const choice of part('takes').querySelectorAll('input')) choice.checked = choice.value === standing?.takes;
   if (hasChanged('facts', [server, standing])) drawFacts(status);
 }

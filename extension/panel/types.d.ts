@@ -1,7 +1,8 @@
 // What the worker sends: `Status` in runner-wasm/worker/src/panel.rs, and `View` in runner-wasm/core/src/hand/api.rs.
 
 interface Status {
-  state: 'no_server' | 'signed_out' | 'revoked' | 'connecting' | 'unreachable' | 'refused' | 'idle' | 'running' | 'recording';
+  state: 'no_server' | 'signed_out' | 'revoked' | 'connecting' | 'unreachable' | 'outdated' | 'server_outdated'
+    | 'refused' | 'idle' | 'running' | 'recording';
   message?: string;
   job?: { name: string; requester: string } | null;
   standing: { name: string; organisation: string; owner: string | null; takes: 'all' | 'own' | 'none' } | null;

@@ -50,6 +50,7 @@ const MAX_GENERATING_SELECTORS = 50;
  * @property {string} [before]
  * @property {string} [after]
  * @property {string} [text_transform]
+ * @property {string} [colour]
  * @property {number[]} [overflow]
  * @property {number} [scope]
  */
@@ -88,6 +89,8 @@ function describePage({ css, root = document.documentElement, focus } = {}) {
     if (inShadow.depth) noteScope(element, extra);
     const names = element.getAttributeNames();
     if (names.some((name) => PRESS_HANDLERS.has(name))) flags |= FLAG.pressHandler;
+    const colour = names.includes('style') && element instanceof HTMLElement && element.style.backgroundColor;
+    if (colour) extra.colour = colour;
     const rendered = Boolean(flags & FLAG.rendered);
     const { shadowRoot } = element;
     if (rendered && (inShadow.depth || shadowRoot || mayGenerate(element))) flags |= generatedFlags(element, extra);
@@ -111,7 +114,9 @@ function describePage({ css, root = document.documentElement, focus } = {}) {
 
   visit(root, 0, true);
   const title = document.title.toWellFormed();
-  return JSON.stringify({ url: location.href, title, viewport: [innerWidth, innerHeight], scroll: [scrollX, scrollY], nodes });
+  const now = new Date();
+  const today = [now.getFullYear(), now.getMonth() + 1, now.getDate()];
+  return JSON.stringify({ url: location.href, title, today, viewport: [innerWidth, innerHeight], scroll: [scrollX, scrollY], nodes });
 }
 
 /**

@@ -1,5 +1,5 @@
 // Names elements by number, and walks the tree that a person sees: shadow roots entered, slots filled.
-/* exported handleOf, lastHandle, elementOf, allElements, flatChildren, flatParent, flatLineage, focusedElement, ownTextHash, secretFields */
+/* exported handleOf, lastHandle, elementOf, allElements, openRoots, flatChildren, flatParent, flatLineage, focusedElement, ownTextHash, secretFields */
 
 /** @type {WeakMap<Element, number>} */
 const handles = new WeakMap();
@@ -45,6 +45,17 @@ function elementOf(handle) {
 function allElements(root = document) {
   const own = [...root.querySelectorAll('*')];
   return own.concat(own.flatMap(({ shadowRoot }) => (shadowRoot ? allElements(shadowRoot) : [])));
+}
+
+/** The document, and every open shadow root in it. */
+function openRoots() {
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [document];
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let each; (each = /** @type {Element | null} */ (walker.nextNode())); ) if (each.shadowRoot) roots.push(each.shadowRoot);
+  }
+  return roots;
 }
 
 /**

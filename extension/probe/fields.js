@@ -1,7 +1,7 @@
 // Focuses and reads fields, and sets those for which Chrome offers no trusted input.
 // Each operation that changes one answers 'done', 'refused', or 'changed' if the element is gone or no longer the one that was meant.
 /* global elementOf, flatLineage, focusedElement, secretFields, witnessesHold, putFiles */
-/* exported focusField, valueOfField, setPickerValue, chooseOption, attachFiles */
+/* exported focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles */
 
 /**
  * @typedef {{handle: number, witnesses: Witness[]}} Aimed
@@ -66,6 +66,19 @@ function setPickerValue(request) {
   input.value = request.value;
   announceChange(input);
   return 'done';
+}
+
+/**
+ * An editor that takes the text cancels the event, as it must to keep the browser from pasting too.
+ * @param {{handle: number, text: string}} request
+ */
+function pasteText({ handle, text }) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  // Without a list of links, even one that is only a comment, Monaco asks the user for permission to read the real clipboard.
+  clipboardData.setData('text/uri-list', '# none');
+  const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return elementOf(handle)?.dispatchEvent(event) === false ? 'done' : 'refused';
 }
 
 /** @param {Aimed & {option: number}} request */

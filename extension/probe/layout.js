@@ -1,6 +1,6 @@
 // Measures, scrolls and hit-tests, and reports what is loading or moving.
-/* global handleOf, elementOf, allElements, flatLineage, focusedElement, secretFields */
-/* exported placeOfFrame, sceneOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement */
+/* global handleOf, elementOf, allElements, openRoots, flatLineage, focusedElement, secretFields */
+/* exported placeOfFrame, sceneOfFrame, textOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement */
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -43,25 +43,40 @@ function placeOfFrame() {
     origin,
     focused: focused && handleOf(focused),
     has_focus: document.hasFocus(),
+    // Chrome reports a text field's selection too, and refuses to copy a password's.
+    has_selection: Boolean(getSelection()?.toString()) && !(focused instanceof HTMLInputElement && focused.type === 'password'),
   };
 }
 
 function sceneOfFrame() {
-  return { viewport: [innerWidth, innerHeight], has_secret_fields: secretFields.size > 0 || holdsPassword(document) };
+  const fields = textFields();
+  const { offsetLeft: left = 0, offsetTop: top = 0, scale = 1 } = visualViewport ?? {};
+  return {
+    viewport: [innerWidth, innerHeight],
+    zoom: { left, top, scale },
+    has_secret_fields: secretFields.size > 0 || fields.some((field) => field.type === 'password'),
+    filled_fields: [...new Set(fields.filter((field) => field.value && field.type !== 'hidden').flatMap(namesOfField))],
+  };
 }
 
-/**
- * In open shadow roots too.
- * @param {Document | ShadowRoot} root
- * @returns {boolean}
- */
-function holdsPassword(root) {
-  if (root.querySelector('input[type=password]')) return true;
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-  for (let each; (each = /** @type {Element | null} */ (walker.nextNode())); ) {
-    if (each.shadowRoot && holdsPassword(each.shadowRoot)) return true;
-  }
-  return false;
+/** @returns {(HTMLInputElement | HTMLTextAreaElement)[]} */
+function textFields() {
+  const selector = 'input:not([type=checkbox], [type=radio]), textarea';
+  return openRoots().flatMap((root) => [.../** @type {NodeListOf<HTMLInputElement>} */ (root.querySelectorAll(selector))]);
+}
+
+/** @param {HTMLInputElement | HTMLTextAreaElement} field */
+function namesOfField(field) {
+  const labels = [...field.labels ?? [], ...field.ariaLabelledByElements ?? []].map((label) => label.textContent);
+  const names = [field.name, field.id, field.ariaLabel, field.placeholder, field.getAttribute('autocomplete'), ...labels];
+  return names.flatMap((name) => (name ? [name.slice(0, 200).toWellFormed()] : []));
+}
+
+/** All that a screenshot of the frame could show as text, apart from its secret fields. */
+function textOfFrame() {
+  const blocks = openRoots().flatMap((root) => [...root.children]).map((each) => (each instanceof HTMLElement ? each.innerText : each.textContent));
+  const fields = textFields().filter((field) => !['password', 'hidden'].includes(field.type) && !secretFields.has(field));
+  return [document.title, ...blocks, ...fields.flatMap((field) => [field.value, field.placeholder])].join('\n').toWellFormed();
 }
 
 function listFrames() {

@@ -60,8 +60,8 @@ pub enum Pick {
     },
 }
 
-/// What a passing replay found out about a step that has selectors.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What a passing replay found out about a step that has selectors, or no outcome yet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LearntStep {
     /// An index into the case's steps.
     pub index: u32,
@@ -70,7 +70,9 @@ pub struct LearntStep {
     /// The step fills a native select, and this is the label of the option that has its value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub option: Option<Template>,
+    /// For [`Effects::learn`].
     pub effects: Effects,
+    /// Empty unless a target was learnt.
     pub context: StepContext,
 }
 
@@ -158,7 +160,7 @@ fn last_step<'a>(selector: &'a str, separators: &str) -> &'a str {
 }
 
 impl Step {
-    /// A runner that does not register with `reads_imported_steps` could not read it, or would ignore a part of it.
+    /// Whether it has a part that only an import makes, and no recording does.
     pub fn is_imported(&self) -> bool {
         matches!(self.action, Action::Unsupported { .. } | Action::Assert { check: Check::Title(_), .. })
             || self.dialog_says.is_some()

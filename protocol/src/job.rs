@@ -36,6 +36,12 @@ pub struct Settings {
     pub maximised: bool,
     pub step_timeout_ms: u32,
     pub healing: bool,
+    /// A request whose URL holds one of these never fails a step or gives a warning. `*` stands for any text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored_addresses: Vec<String>,
+    /// The same for a notice, a field's message, a reply's error message or an exception. Letter case is ignored.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored_messages: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +59,8 @@ impl Default for Settings {
             maximised: false,
             step_timeout_ms: 10_000,
             healing: true,
+            ignored_addresses: Vec::new(),
+            ignored_messages: Vec::new(),
         }
     }
 }

@@ -1,15 +1,17 @@
 //! The types on every wire and in stored cases.
 //!
-//! Whatever is serialised here is a promise: stored cases must open in later releases, and a released runner
-//! must keep working. Add optional fields freely; never rename or remove one.
+//! What is stored must open in later releases: add optional fields to it, and never rename or remove one. What only
+//! passes between server and runner may change with [`PROTOCOL_VERSION`].
 
 mod action;
+pub mod credential;
 pub mod footprint;
 pub mod hand;
 mod ids;
 mod imported;
 mod job;
 mod locator;
+mod outcome;
 mod query;
 mod recording;
 pub mod redact;
@@ -20,12 +22,17 @@ mod secret;
 mod sentence;
 mod step;
 pub mod template;
+pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
 pub use ids::{CaseId, LeaseId, PictureId, RunnerId};
 pub use imported::{Alternative, FrameChoice, LearntStep, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
 pub use locator::*;
+pub use outcome::{
+    Bypass, PageError, PageKind, RequestOutcome, RequestProblem, RequestRole, StepOutcome, Warning,
+    WarningKind,
+};
 pub use query::{Query, Selector};
 pub use recording::{AgentAction, Command, CommandOutcome, CommandReply, Snapshot};
 pub use repair::RejectedRepair;
@@ -41,7 +48,10 @@ pub use template::Template;
 pub const FORMAT_VERSION: u32 = 1;
 
 /// The version of the runner protocol.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
+
+/// The oldest version that a server accepts. Raise it when an older runner would misread a job, or skip a check and pass.
+pub const MIN_PROTOCOL_VERSION: u32 = 2;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -115,6 +115,11 @@ pub enum ScopeKind {
     Popup,
     /// The month of a calendar's day, as `2027-03`.
     Month,
+    /// The day of a calendar's event, as `2027-03-09`.
+    Day,
+    /// A text that is drawn with it, where no element holds both. Its `place` is 0 if it is level with it, 1 if it
+    /// heads its group of rows, and 2 if it is right above it.
+    Line,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -151,7 +156,7 @@ pub enum ClueKind {
     Placeholder,
     /// The name of its icon or picture.
     Icon,
-    /// The start of its icon's path data.
+    /// The start of its icon's path data, or the colour of a swatch.
     Shape,
     Class,
     /// A trait, such as being its form's only submit button.
@@ -226,7 +231,7 @@ impl Evidence {
         self.all(kind).next()
     }
 
-    fn texts_mut(&mut self) -> Vec<&mut String> {
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
         let mut texts = vec![&mut self.name];
         for scope in &mut self.scopes {
             for cell in scope.key.iter_mut().chain(&mut scope.also) {
@@ -300,9 +305,10 @@ impl fmt::Display for Evidence {
             write!(out, " under \"{section}\"")?;
         }
         scopes.iter().try_for_each(|scope| match scope.kind {
-            ScopeKind::Block => write!(out, " beside \"{}\"", scope.label()),
+            ScopeKind::Block | ScopeKind::Line => write!(out, " beside \"{}\"", scope.label()),
             ScopeKind::Branch => write!(out, " under \"{}\"", scope.label()),
             ScopeKind::Month => write!(out, " in {}", scope.label()),
+            ScopeKind::Day => write!(out, " on {}", scope.label()),
             _ if scope.key.is_empty() => write!(out, " in a {scope}"),
             _ => write!(out, " in the {scope}"),
         })
@@ -321,6 +327,8 @@ impl fmt::Display for Scope {
             ScopeKind::Popup if self.key.is_empty() => "popup",
             ScopeKind::Popup => "popup of",
             ScopeKind::Month => "month",
+            ScopeKind::Day => "day",
+            ScopeKind::Line => "line",
         })?;
         if self.key.is_empty() { Ok(()) } else { write!(out, " \"{}\"", self.label()) }
     }

@@ -52,6 +52,13 @@ impl Query {
         self.levels().iter().any(|level| matches!(level.selector, Selector::Ref(_)))
     }
 
+    /// Whether any level counts elements, as `tr:nth-child(2)` does.
+    pub fn goes_by_order(&self) -> bool {
+        let counts =
+            |css: &str| [":nth-", ":first-", ":last-", "+", "~"].iter().any(|mark| css.contains(mark));
+        self.levels().iter().any(|level| matches!(&level.selector, Selector::Css(css) if counts(css)))
+    }
+
     /// Every piece of text that may hold a `{{name}}` reference.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         let own = match &mut self.selector {

@@ -44,13 +44,12 @@ pub struct CommandReply {
 pub enum CommandOutcome {
     Ok {
         snapshot: Option<Snapshot>,
+        /// About steps that were recorded, and will not replay.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
     },
     /// The recording can go on, unless this answers [`Command::Open`].
-    NeedsAttention {
-        completed: u32,
-        failure: Failure,
-        snapshot: Option<Snapshot>,
-    },
+    NeedsAttention { completed: u32, failure: Failure, snapshot: Option<Snapshot> },
 }
 
 /// A compact outline of the current tab, with a ref for each element that can be a target.

@@ -1,10 +1,10 @@
-//! Finds secrets in text, in the forms in which pages echo them.
+//! Finds secrets in text, in any letter case and in the forms in which pages echo them.
 
 use std::ops::Range;
 
 use crate::{MASK, PlainSecret};
 
-/// A shorter secret, such as `admin`, is too likely to be part of ordinary text: it counts only as a whole value.
+/// A shorter secret is too likely to be part of another word or number, so it counts only as a whole word.
 const LONG_SECRET_CHARS: usize = 8;
 
 #[derive(Clone, Default)]
@@ -15,6 +15,7 @@ pub struct Redactor {
 #[derive(Clone)]
 struct Form {
     text: String,
+    folded: String,
     secret: usize,
     is_long: bool,
 }
@@ -39,14 +40,14 @@ impl Redactor {
     /// `secret` is what its occurrences are numbered with.
     pub fn add(&mut self, secret: usize, plain: &str) {
         let texts = echoed_forms(plain).into_iter().filter(|text| !text.trim().is_empty());
-        self.forms.extend(texts.map(|text| Form { text, secret, is_long: is_long(plain) }));
+        self.forms.extend(texts.map(|text| Form::new(text, secret, is_long(plain))));
     }
 
     /// For text without its spacing. A secret of digits is left out: every pager and calendar spells `12345678`.
     pub fn unspaced(&self, is_spacing: fn(char) -> bool) -> Self {
         let is_distinctive =
             |form: &&Form| form.is_long && !form.text.bytes().all(|byte| byte.is_ascii_digit());
-        let unspace = |form: &Form| Form { text: form.text.replace(is_spacing, ""), ..form.clone() };
+        let unspace = |form: &Form| Form::new(form.text.replace(is_spacing, ""), form.secret, true);
         let forms = self.forms.iter().filter(is_distinctive).map(unspace);
         Self { forms: forms.filter(|form| is_long(&form.text)).collect() }
     }
@@ -55,10 +56,20 @@ impl Redactor {
         self.forms.is_empty()
     }
 
-    /// Every secret in `text`, in order. Secrets that overlap come back as one.
+    /// Every secret in `text`, in order. Secrets that overlap come back as one: the longest, or the one spelt as there.
     pub fn find(&self, text: &str) -> Vec<Occurrence> {
-        let mut found: Vec<_> = self.forms.iter().flat_map(|form| form.occurrences(text)).collect();
-        found.sort_unstable_by_key(|each| (each.range.start, usize::MAX - each.range.end));
+        // Most texts are shorter than the secret, and setting a search up costs more than running it.
+        if self.forms.iter().all(|form| text.len() < form.text.len()) {
+            return Vec::new();
+        }
+        let folded = fold(text);
+        let mut found: Vec<_> =
+            self.forms.iter().flat_map(|form| form.ranges(&folded).map(move |range| (range, form))).collect();
+        found.sort_by_key(|(range, form)| {
+            (range.start, usize::MAX - range.end, text[range.clone()] != form.text)
+        });
+        let mut found: Vec<_> =
+            found.into_iter().map(|(range, form)| Occurrence { range, secret: form.secret }).collect();
         found.dedup_by(|next, kept| {
             let overlaps = next.range.start < kept.range.end;
             if overlaps {
@@ -70,43 +81,75 @@ impl Redactor {
     }
 
     pub fn holds_secret(&self, text: &str) -> bool {
-        self.forms.iter().any(|form| form.occurrences(text).next().is_some())
+        !self.find(text).is_empty()
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let mut redacted = text.to_owned();
-        self.redact_in_place(&mut redacted);
-        redacted
+        self.replace(text, |_| MASK)
     }
 
     pub fn redact_in_place(&self, text: &mut String) {
-        for occurrence in self.find(text).into_iter().rev() {
-            text.replace_range(occurrence.range, MASK);
+        if self.holds_secret(text) {
+            *text = self.redact(text);
         }
+    }
+
+    /// `stand_in` is given each secret's number.
+    pub fn replace<'a>(&self, text: &str, stand_in: impl Fn(usize) -> &'a str) -> String {
+        let (mut replaced, mut done) = (String::new(), 0);
+        for Occurrence { range, secret } in self.find(text) {
+            replaced += &text[done..range.start];
+            replaced += stand_in(secret);
+            done = range.end;
+        }
+        replaced + &text[done..]
     }
 }
 
 impl Form {
-    fn occurrences(&self, text: &str) -> impl Iterator<Item = Occurrence> {
-        // Most texts are shorter than the secret, and setting a search up costs more than running it.
-        let search = (text.len() >= self.text.len()).then(|| text.match_indices(&self.text));
-        (search.into_iter().flatten())
-            .map(|(start, found)| start..start + found.len())
-            .filter(|range| self.is_long || is_whole_value(&text[..range.start], &text[range.end..]))
-            .map(|range| Occurrence { range, secret: self.secret })
+    fn new(text: String, secret: usize, is_long: bool) -> Self {
+        Self { folded: fold(&text), text, secret, is_long }
     }
+
+    fn ranges(&self, folded: &str) -> impl Iterator<Item = Range<usize>> {
+        (folded.match_indices(&self.folded))
+            .map(|(start, found)| start..start + found.len())
+            .filter(|range| self.is_long || is_whole_word(folded, range))
+    }
+}
+
+/// In lower case, with every character at the offset that it had.
+fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let lower =
+        |c: char| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c);
+    text.chars().map(lower).collect()
 }
 
 pub fn is_long(plain: &str) -> bool {
     plain.chars().count() >= LONG_SECRET_CHARS
 }
 
-/// Whether what lies between `before` and `after` is all of a text, a quoted string or a URL parameter's value.
-fn is_whole_value(before: &str, after: &str) -> bool {
-    let is_alone = before.trim().is_empty() && after.trim().is_empty();
-    let is_quoted = before.ends_with('"') && (after.starts_with('"') || after.starts_with("\\\""));
-    let is_parameter = before.ends_with('=') && (after.is_empty() || after.starts_with(['&', '#', ' ']));
-    is_alone || is_quoted || is_parameter
+/// Chinese puts no space around a word, so only digits and letters that have a case go on with one.
+fn is_whole_word(text: &str, range: &Range<usize>) -> bool {
+    let (before, found, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
+    let is_of_word = |c: char| c.is_numeric() || c.is_lowercase() || c.is_uppercase();
+    let goes_on_before =
+        before.ends_with(is_of_word) && found.starts_with(is_of_word) && !ends_in_escape(before);
+    !(goes_on_before || (found.ends_with(is_of_word) && after.starts_with(is_of_word)))
+}
+
+/// As `%20`, `\n` and `\u7801` are.
+fn ends_in_escape(text: &str) -> bool {
+    let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
+    match text.as_bytes() {
+        [.., b'\\', b'n' | b'r' | b't'] => true,
+        [.., b'%', one, two] => is_hex(&[*one, *two]),
+        [.., b'\\', b'u', one, two, three, four] => is_hex(&[*one, *two, *three, *four]),
+        _ => false,
+    }
 }
 
 fn echoed_forms(plain: &str) -> Vec<String> {
@@ -182,14 +225,22 @@ mod tests {
     }
 
     #[test]
-    fn a_short_secret_is_masked_only_as_a_whole_value() {
-        assert_eq!(redact(&["admin"], " admin "), " •••••• ");
-        assert_eq!(
-            redact(&["admin"], "/admin/login?pw=admin&next=admins"),
-            "/admin/login?pw=••••••&next=admins"
-        );
-        assert_eq!(redact(&["admin"], r#"{"pw":"admin"}"#), r#"{"pw":"••••••"}"#);
-        assert_eq!(redact(&["admin"], "Shop admin tools"), "Shop admin tools");
+    fn a_short_secret_is_masked_as_a_whole_word_in_any_letter_case() {
+        for text in
+            ["Code * accepted", "验证码*已发送", "/verify/*?a", "code%20*", r"a\n*", r"\u7801*", "row_*."]
+        {
+            for echo in ["X7K2P9", "x7k2p9"] {
+                assert_eq!(redact(&["X7K2P9"], &text.replace('*', echo)), text.replace('*', MASK));
+            }
+        }
+        assert_eq!(redact(&["482913"], "14829130 a482913 482913x"), "14829130 a482913 482913x");
+        assert_eq!(redact(&["Ключ7"], "İ КЛЮЧ7"), "İ ••••••");
+    }
+
+    #[test]
+    fn of_secrets_that_differ_only_in_case_the_one_spelt_so_is_found() {
+        let redactor = Redactor::new(&["Tulip7", "tulip7"].map(PlainSecret::new));
+        assert_eq!(redactor.replace("tulip7 Tulip7", |secret| ["first", "second"][secret]), "second first");
     }
 
     #[test]

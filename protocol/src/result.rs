@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Locator, Picture, is_default};
+use crate::{Effects, Locator, Picture, Warning, is_default};
 
 /// Which case of a job a result belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +34,11 @@ pub struct StepResult {
     /// One for each target that was healed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub repairs: Vec<Repair>,
+    /// What the step set off in this run. The first step's has the opening too, even if that step is disabled.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub observed: Effects,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warnings: Vec<Warning>,
     /// Which copy of the core gave the step's last answer about the page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<Host>,
@@ -83,6 +88,9 @@ pub struct Failure {
     /// Up to five, best first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub candidates: Vec<Candidate>,
+    /// For a [`FailureKind::Regression`] before the first step: what opening the start URL set off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opening: Option<Box<Effects>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +103,8 @@ pub enum FailureKind {
     /// The element is there, but is covered, disabled, moving or of the wrong kind.
     NotActionable,
     Assertion,
+    /// The step was carried out, and turned out worse than at recording. The message names the step.
+    Regression,
     /// A page did not load.
     Navigation,
     /// An origin is not allowed, or a secret was not saved for it.
@@ -140,7 +150,14 @@ pub enum Verdict {
 
 impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), expected: None, actual: None, candidates: Vec::new() }
+        Self {
+            kind,
+            message: message.into(),
+            expected: None,
+            actual: None,
+            candidates: Vec::new(),
+            opening: None,
+        }
     }
 }
 

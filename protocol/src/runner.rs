@@ -2,6 +2,7 @@
 //!
 //! | Request, under [`PREFIX`] | Body | Reply |
 //! |---|---|---|
+//! | `POST /versions`, with no credential | `{}` | [`Versions`] |
 //! | `POST /pair`, with no credential | [`Pair`] | [`Paired`] |
 //! | `POST /unpair` | `{}` | `{}` |
 //! | `POST /register` | [`Register`] | [`Registered`] |
@@ -18,6 +19,9 @@
 //!
 //! Every request can be repeated without harm. A refusal is an [`ErrorReply`]: 401 for a bad token, 403 for a
 //! revoked browser, 404 for a runner that must register again, and 409 for a lease that is no longer held.
+//!
+//! A protocol version that the server does not accept gets 400, whose message a runner of any version shows. So that
+//! the refusal can be reached, [`Register`], [`Pair`] and [`Claim`] must stay readable as every version sends them.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +35,36 @@ pub const SERVER_HEADER: &str = "x-cuecast-server";
 
 /// Chrome ends a service worker whose request takes 30 s, so no poll waits longer than this.
 pub const MAX_WAIT_MS: u32 = 20_000;
+
+/// The [`ErrorBody::code`] for a runner below the server's minimum version.
+pub const RUNNER_OUTDATED: &str = "runner_outdated";
+
+/// The protocol versions that a server accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Versions {
+    pub min: u32,
+    pub max: u32,
+}
+
+/// Which side must be updated before the two can work together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outdated {
+    Runner,
+    Server,
+}
+
+impl Versions {
+    /// Those of this release's server.
+    pub const ACCEPTED: Self = Self { min: crate::MIN_PROTOCOL_VERSION, max: crate::PROTOCOL_VERSION };
+
+    pub fn check(self, runner_protocol: u32) -> Result<(), Outdated> {
+        match runner_protocol {
+            version if version < self.min => Err(Outdated::Runner),
+            version if version > self.max => Err(Outdated::Server),
+            _ => Ok(()),
+        }
+    }
+}
 
 /// The `config.json` of the console's download. Signing in there supplies the credential.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,9 +99,6 @@ pub struct Register {
     /// The device will not come back once it has gone, so the server need not keep listing it.
     #[serde(default)]
     pub ephemeral: bool,
-    /// See [`Step::is_imported`](crate::Step::is_imported).
-    #[serde(default)]
-    pub reads_imported_steps: bool,
     /// It is in no list, and takes only the runs that give its device id as their `reservation`.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub reserved: bool,
@@ -78,11 +109,7 @@ pub struct Registered {
     pub runner_id: RunnerId,
     /// The value of [`SERVER_HEADER`].
     pub server_id: String,
-    #[serde(default)]
-    pub standing: Option<Standing>,
-    /// A server that is too old to reserve a runner leaves this out.
-    #[serde(default)]
-    pub reserved: bool,
+    pub standing: Standing,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -146,9 +173,7 @@ pub struct Lease {
     /// How long the lease lasts from this reply, and from the arrival of each heartbeat.
     pub ttl_ms: u32,
     /// The job's name and who asked for it, to show to the browser's owner.
-    #[serde(default)]
     pub name: String,
-    #[serde(default)]
     pub requester: String,
     pub job: Job,
 }
@@ -184,6 +209,7 @@ pub struct Results {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
+    /// A later result for the same step replaces the earlier one: what a step set off may fail it after it had passed.
     Step {
         slot: Slot,
         result: Box<StepResult>,
@@ -245,4 +271,15 @@ pub struct ErrorReply {
 pub struct ErrorBody {
     pub code: String,
     pub message: String,
+}
+
+impl ErrorBody {
+    /// A server of any version refuses a newer runner as an invalid `protocol`.
+    pub fn outdated(&self) -> Option<Outdated> {
+        match self.code.as_str() {
+            RUNNER_OUTDATED => Some(Outdated::Runner),
+            "invalid" if self.message.starts_with("protocol: ") => Some(Outdated::Server),
+            _ => None,
+        }
+    }
 }

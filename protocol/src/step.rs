@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::template::{self, Reference};
-use crate::{Action, PictureId, Template, is_default};
+use crate::{Action, PictureId, StepOutcome, Template, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -29,6 +29,9 @@ pub struct Step {
     /// `Some(false)` forbids healing this step. It never allows what the project or the run forbids.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub healing: Option<bool>,
+    /// Replay does not fail it for turning out otherwise than at recording.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignore_outcome: bool,
     /// Replay reports it as skipped. It keeps its number, and captures nothing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub disabled: bool,
@@ -86,6 +89,12 @@ pub struct Effects {
     /// On a case's first step: the requests that the start URL made before it.
     #[serde(skip_serializing_if = "is_default")]
     pub opening_requests: Vec<RequestEffect>,
+    /// Absent until the step has been recorded or has passed, and for a step that only reads the page.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outcome: Option<Box<StepOutcome>>,
+    /// On a case's first step: how opening the start URL turned out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub opening_outcome: Option<Box<StepOutcome>>,
     /// An edit parted it from the step that led to its page, so replay first waits for the tab to be on that page.
     #[serde(skip_serializing_if = "is_default")]
     pub cut_off: bool,
@@ -146,6 +155,61 @@ impl Effects {
     pub fn moves(&self) -> bool {
         self.navigates || self.routes || self.opens_tab || self.closes_tab
     }
+
+    /// What opening the start URL set off, given the effects of a case's first step.
+    pub fn opening(&self) -> Self {
+        Self {
+            requests: self.opening_requests.clone(),
+            outcome: self.opening_outcome.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// The reverse of [`Self::opening`].
+    pub fn set_opening(&mut self, opening: Self) {
+        (self.opening_requests, self.opening_outcome) = (opening.requests, opening.outcome);
+    }
+
+    /// Takes the outcomes that it lacks from a passing replay. What the recording saw stays.
+    pub fn learn(&mut self, seen: &Self) {
+        if self.opening_outcome.is_none() && seen.opening_outcome.is_some() {
+            self.set_opening(seen.opening());
+        }
+        if self.outcome.is_some() || seen.outcome.is_none() {
+            return;
+        }
+        self.outcome.clone_from(&seen.outcome);
+        if self.requests.is_empty() {
+            self.requests.clone_from(&seen.requests);
+        }
+        self.navigates |= seen.navigates;
+        self.routes |= seen.routes;
+        self.opens_tab |= seen.opens_tab;
+        self.closes_tab |= seen.closes_tab;
+        self.animates |= seen.animates;
+    }
+
+    /// Expects, and waits for, what a replay saw in place of what the recording did.
+    pub fn refresh(&mut self, seen: &Self) {
+        if seen.opening_outcome.is_some() {
+            self.set_opening(seen.opening());
+        }
+        if seen.outcome.is_some() {
+            let Self { navigates, routes, opens_tab, closes_tab, requests, outcome, .. } = seen.clone();
+            // A replay looks for an animation only where the recording saw one.
+            let animates = self.animates || seen.animates;
+            let kept = std::mem::take(self);
+            *self = Self { navigates, routes, opens_tab, closes_tab, animates, requests, outcome, ..kept };
+        }
+    }
+
+    /// Every piece of text that came from a page.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let paths =
+            self.requests.iter_mut().chain(&mut self.opening_requests).map(|request| &mut request.path);
+        let outcomes = self.outcome.iter_mut().chain(&mut self.opening_outcome);
+        paths.chain(outcomes.flat_map(|outcome| outcome.texts_mut()))
+    }
 }
 
 impl From<Action> for Step {
@@ -159,6 +223,7 @@ impl From<Action> for Step {
             picture: None,
             timeout_ms: None,
             healing: None,
+            ignore_outcome: false,
             disabled: false,
         }
     }

@@ -85,6 +85,14 @@ impl Template {
         Template(source + &rewrite(&text).0)
     }
 
+    pub fn map_references<'a>(&'a self, rewrite: impl Fn(Reference<'a>) -> Reference<'a>) -> Template {
+        let source = self.pieces().map(|piece| match piece {
+            Piece::Text(text) => Template::literal(text).0,
+            Piece::Reference(reference) => rewrite(reference).to_string(),
+        });
+        Template(source.collect())
+    }
+
     fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
         let mut rest = self.0.as_str();
         std::iter::from_fn(move || {

@@ -19,6 +19,9 @@ pub enum Error {
     /// The request is well formed, but the state of things does not allow it.
     #[error("{0}")]
     Conflict(Text),
+    /// The runner that asks speaks a protocol version below the minimum.
+    #[error("{0}")]
+    RunnerOutdated(Text),
     #[error("{0}")]
     TooManyAttempts(Text),
     #[error("{}", self.public_message())]
@@ -88,6 +91,7 @@ impl Error {
             | Self::Forbidden(text)
             | Self::NotFound(text)
             | Self::Conflict(text)
+            | Self::RunnerOutdated(text)
             | Self::TooManyAttempts(text) => text.say(language),
             Self::TooManyRequests { retry_seconds } => {
                 t!(language, "too-many-requests", seconds = *retry_seconds)

@@ -197,7 +197,9 @@ mod tests {
         let is_computed =
             |key: &str| key.match_indices('-').any(|(at, _)| code.contains(&format!("\"{}-{{", &key[..at])));
         let mut unused = messages(Language::English);
-        unused.retain(|key, _| !code.contains(&format!("\"{key}\"")) && !is_computed(key));
+        let is_quoted =
+            |key: &str| sources(Language::English).any(|source| source.contains(&format!("{{ {key} }}")));
+        unused.retain(|key, _| !code.contains(&format!("\"{key}\"")) && !is_computed(key) && !is_quoted(key));
         assert!(unused.is_empty(), "{:?}", unused.keys());
     }
 }

@@ -78,11 +78,12 @@ fn place(scope: &Scope) -> String {
         ScopeKind::Row => "行中",
         ScopeKind::Item => "项中",
         ScopeKind::Card => "卡片中",
-        ScopeKind::Block => "旁",
+        ScopeKind::Block | ScopeKind::Line => "旁",
         ScopeKind::Branch => "下",
         ScopeKind::Dialog => "对话框中",
         ScopeKind::Popup => "弹层中",
         ScopeKind::Month => "月份中",
+        ScopeKind::Day => "当天",
     };
     if scope.key.is_empty() { place.to_owned() } else { format!("“{}”{place}", scope.label()) }
 }

@@ -137,6 +137,22 @@ pub fn is_at(base_url: &str, url: &str, expected: &str) -> bool {
         })
 }
 
+/// The path of an http or https URL, with `*` for each segment that looks like an id.
+pub fn path_pattern(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"))?;
+    let is_id = |segment: &str| {
+        let digits = segment.bytes().filter(u8::is_ascii_digit).count();
+        digits > 0 && (digits == segment.len() || segment.len() >= 8)
+    };
+    Some(
+        url.path()
+            .split('/')
+            .map(|segment| if is_id(segment) { "*" } else { segment })
+            .collect::<Vec<_>>()
+            .join("/"),
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -193,6 +209,14 @@ mod tests {
         for typed in ["", "two words", "ftp://qa.example", "chrome://extensions"] {
             assert!(typed_origins(typed).is_empty(), "{typed}");
         }
+    }
+
+    #[test]
+    fn ids_in_a_path_do_not_tell_requests_apart() {
+        assert_eq!(
+            path_pattern("http://a.test/api/v2/orders/17/9f8a77c2e1?x=1").unwrap(),
+            "/api/v2/orders/*/*"
+        );
     }
 
     #[test]

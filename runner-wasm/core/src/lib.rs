@@ -9,6 +9,7 @@ pub mod host;
 mod job;
 mod lease;
 mod mapping;
+mod oracle;
 mod recorder;
 mod session;
 mod signal;
@@ -16,3 +17,4 @@ mod values;
 
 pub use address::{is_blank, origin_of, typed_origins, without_credentials};
 pub use lease::{Activity, CallError, JobLabel, Station, describe_device, post, run_forever};
+pub use oracle::MAX_REPLY_BYTES;

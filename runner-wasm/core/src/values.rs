@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use cuecast_elements::redact::Redactor;
 use cuecast_protocol::template::{self, Reference};
-use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Secret, Template};
+use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
+use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Secret, Step, Template, credential};
 use serde::{Deserialize, Serialize};
 
+use crate::address;
 use crate::host::Millis;
 
 /// A shorter number is too likely to stand in a page by chance.
@@ -24,6 +26,12 @@ pub struct Values {
     learnt: BTreeSet<String>,
     /// Masked too, though no step can use them: generated passwords, and the secrets of the job's other cases.
     other_secrets: Vec<PlainSecret>,
+    /// The names of the secrets that merely equal an ordinary word, and so are masked only in their fields.
+    ordinary: BTreeSet<String>,
+    /// The names of those that could be a word, and that a step has yet to type. Until then nothing echoes them.
+    untyped: BTreeSet<String>,
+    #[serde(skip)]
+    pub vocabulary: Vocabulary,
     #[serde(skip)]
     redactor: Redactor,
 }
@@ -37,10 +45,62 @@ pub struct Entropy {
 
 impl Values {
     /// Starts another case. The last one's secrets stay masked, since the pages may still show them.
-    pub fn begin_case(&mut self, variables: BTreeMap<String, String>, secrets: Vec<Secret>) {
-        let other_secrets = self.plain_secrets();
-        *self = Self { variables, secrets, other_secrets, ..Self::default() };
+    pub fn begin_case(
+        &mut self,
+        variables: BTreeMap<String, String>,
+        secrets: Vec<Secret>,
+        start_url: &str,
+        steps: &[Step],
+    ) {
+        *self = Self { variables, other_secrets: self.plain_secrets(), ..Self::default() };
+        for Secret { name, value, .. } in &secrets {
+            let is_typed = |text: &Template| text.references().any(|each| each == Reference::Secret(name));
+            let first_use = steps.iter().position(|step| step.uses_secret(name));
+            let typing = first_use.filter(|&index| steps[index].typed_texts().any(is_typed));
+            let before = typing.map(|index| Vocabulary::before(start_url, steps, index)).unwrap_or_default();
+            if before.has(value.expose()) {
+                self.ordinary.insert(name.clone());
+            } else if typing.is_some() && could_be_a_word(value.expose()) {
+                self.untyped.insert(name.clone());
+            }
+        }
+        self.secrets = secrets;
+        self.refresh_redactor();
+    }
+
+    fn refresh_redactor(&mut self) {
         self.redactor = Redactor::new(&self.plain_secrets());
+    }
+
+    /// Settles, for each secret in `template`, whether what the pages say from now on is its echo.
+    pub fn begin_typing(&mut self, template: &Template) {
+        for secret in self.secrets_in(std::slice::from_ref(template)) {
+            if self.untyped.remove(&secret.name) && self.vocabulary.has(secret.value.expose()) {
+                self.ordinary.insert(secret.name);
+            }
+        }
+        self.refresh_redactor();
+    }
+
+    fn secrets_in(&self, templates: &[Template]) -> Vec<Secret> {
+        let references: Vec<_> = templates.iter().flat_map(Template::references).collect();
+        self.secrets
+            .iter()
+            .filter(|secret| references.contains(&Reference::Secret(&secret.name)))
+            .cloned()
+            .collect()
+    }
+
+    /// `text` with each echo of a secret that `step` uses spelt as that secret is, so that the two can be compared.
+    pub fn respell(&self, text: &str, step: &Step) -> String {
+        let secrets = self.secrets_in(&step.templates());
+        Redactor::new(secrets.iter().map(|secret| &secret.value))
+            .replace(text, |index| secrets[index].value.expose())
+    }
+
+    /// For text that is stored or shown, and never compared with the page.
+    pub fn mask(&self, text: &str) -> String {
+        credential::mask_urls(&self.redactor.redact(text))
     }
 
     /// A copy that masks its secrets, as one that was just deserialised does not.
@@ -52,8 +112,19 @@ impl Values {
         &self.redactor
     }
 
+    /// Those whose echoes are masked.
     pub fn plain_secrets(&self) -> Vec<PlainSecret> {
+        self.echoing().map(|secret| &secret.value).chain(&self.other_secrets).cloned().collect()
+    }
+
+    /// Those that are ordinary words too.
+    pub fn all_secrets(&self) -> Vec<PlainSecret> {
         self.secrets.iter().map(|secret| &secret.value).chain(&self.other_secrets).cloned().collect()
+    }
+
+    fn echoing(&self) -> impl Iterator<Item = &Secret> {
+        let is_masked = |name: &String| !self.ordinary.contains(name) && !self.untyped.contains(name);
+        self.secrets.iter().filter(move |secret| is_masked(&secret.name))
     }
 
     /// Whether a frame of `origin` may be told every secret that has to be masked.
@@ -79,8 +150,9 @@ impl Values {
             (1..).map(|number: usize| number.to_string()).find(is_free).expect("the numbers never run out");
         let reference = Reference::Secret(&name).into();
         self.learnt.insert(name.clone());
+        self.ordinary.extend(self.vocabulary.has(plain).then(|| name.clone()));
         self.secrets.push(Secret { name, value: PlainSecret::new(plain), origins: vec![origin.to_owned()] });
-        self.redactor = Redactor::new(&self.plain_secrets());
+        self.refresh_redactor();
         reference
     }
 
@@ -91,11 +163,28 @@ impl Values {
         )
     }
 
+    /// Makes secrets of the credentials in a URL that a step opens or expects.
+    pub fn learn_secrets_in_url(&mut self, url: &Template, base_url: &str) -> Template {
+        let origin = address::origin_of(&address::resolve(base_url, url.source())).unwrap_or_default();
+        url.map_text(|text| {
+            let learn = |range: Range<usize>| {
+                (range.clone(), self.learn_secret(&text[range], &origin).source().to_owned())
+            };
+            splice(text, credential::in_urls(text).into_iter().map(learn))
+        })
+    }
+
+    /// The server made these of the credentials in the start URL, and a manual recording saves its own secrets.
+    pub fn adopt_secrets_in(&mut self, start_url: &Template) {
+        let secrets = self.secrets_in(std::slice::from_ref(start_url));
+        self.learnt.extend(secrets.into_iter().map(|secret| secret.name));
+    }
+
     /// Masks a value that no step stores, such as a generated password.
     pub fn mask_too(&mut self, plain: &str) {
-        if self.redactor.redact(plain) != MASK {
+        if self.redactor.redact(plain) != MASK && !self.vocabulary.has(plain) {
             self.other_secrets.push(PlainSecret::new(plain));
-            self.redactor = Redactor::new(&self.plain_secrets());
+            self.refresh_redactor();
         }
     }
 
@@ -146,7 +235,7 @@ impl Values {
     /// `template`, with a reference in place of each secret that its text spells out.
     pub fn conceal(&self, template: &Template) -> Template {
         // Another case's secret has no name here, so it can only be masked.
-        let stand_in = |index: usize| match self.secrets.get(index) {
+        let stand_in = |index: usize| match self.echoing().nth(index) {
             Some(secret) => Reference::Secret(&secret.name).to_string(),
             None => MASK.to_owned(),
         };
@@ -279,10 +368,36 @@ mod tests {
     }
 
     #[test]
+    fn a_word_is_masked_once_it_has_been_typed_unless_the_page_said_it_first() {
+        let value = Template::new("{{secret:1}}");
+        let target = cuecast_protocol::Target::Locator(Box::default());
+        let steps =
+            [cuecast_protocol::Action::Fill { target, value: value.clone(), keys: false, held: None }.into()];
+        for (page, afterwards) in [("Sign in", MASK), ("Tulip shop", "tulip")] {
+            let (mut values, origins) = (Values::default(), Vec::new());
+            let secret = Secret { name: "1".into(), value: PlainSecret::new("tulip"), origins };
+            values.begin_case(BTreeMap::new(), vec![secret], "/", &steps);
+            assert_eq!(values.mask("tulip"), "tulip");
+            values.vocabulary.note(page);
+            values.begin_typing(&value);
+            assert_eq!(values.mask("tulip"), afterwards);
+        }
+    }
+
+    #[test]
+    fn a_token_in_a_url_becomes_a_secret_for_that_origin() {
+        let mut values = Values::default();
+        let url = values
+            .learn_secrets_in_url(&Template::new("/in/{{id}}?token=k-5581-quartz&a=1"), "http://a.test");
+        assert_eq!(url.source(), "/in/{{id}}?token={{secret:1}}&a=1");
+        assert_eq!(values.learnt_secrets()[0].origins, ["http://a.test"]);
+    }
+
+    #[test]
     fn an_earlier_cases_secret_stays_masked() {
         let mut values = Values::default();
         values.learn_secret("fig-Harbour-12", "http://a.test");
-        values.begin_case(BTreeMap::new(), Vec::new());
+        values.begin_case(BTreeMap::new(), Vec::new(), "/", &[]);
         assert_eq!(values.redactor().redact("fig-Harbour-12"), "••••••");
         assert!(expand(&mut values, "{{secret:1}}").is_err());
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use cuecast_elements::aria::Names;
 use cuecast_elements::locator::{identify, locate};
-use cuecast_elements::{Located, Purpose, dom};
+use cuecast_elements::{Healing, Located, Purpose, dom};
 
 #[allow(dead_code)]
 #[path = "../src/test_page.rs"]
@@ -49,8 +49,8 @@ fn main() {
         println!("{layout}, {ROWS} records, {} elements", before.elements().count());
         let evidence =
             timed("record", || identify(test_page::marked(&before), &Names::new(&before), &Purpose::Pointer));
-        let exact = timed("exact", || locate(&before, &Names::new(&before), &evidence, true));
-        let healed = timed("heal", || locate(&after, &Names::new(&after), &evidence, true));
+        let exact = timed("exact", || locate(&before, &Names::new(&before), &evidence, Healing::ByRequest));
+        let healed = timed("heal", || locate(&after, &Names::new(&after), &evidence, Healing::ByRequest));
         assert!(matches!((exact, healed), (Located::Exact(_), Located::Healable { .. })));
     }
 }

@@ -52,6 +52,7 @@ struct Tally {
     first: u32,
     acted_right: u32,
     acted_wrong: u32,
+    acted_without_answer: u32,
 }
 
 fn main() -> Result<()> {
@@ -68,10 +69,11 @@ fn main() -> Result<()> {
     let percent = |count: u32| 100.0 * f64::from(count) / f64::from(tally.pairs);
     println!("{} pairs", tally.pairs);
     println!(
-        "first={:.1} acted_right={:.1} acted_wrong={:.1}",
+        "first={:.1} acted_right={:.1} acted_wrong={:.1} acted_without_answer={:.1}",
         percent(tally.first),
         percent(tally.acted_right),
-        percent(tally.acted_wrong)
+        percent(tally.acted_wrong),
+        percent(tally.acted_without_answer)
     );
     Ok(())
 }
@@ -93,7 +95,15 @@ fn measure(site: &Site, tally: &mut Tally) -> Result<()> {
         let judgement = judge(&evidence(target), &sightings, &Backdrop::default());
         let first = &elements[judgement.best(1)[0]];
         let is_right = first.xpath == answer.xpath || is_child(first, answer) || is_child(answer, first);
-        let acts = matches!(judgement.choice, Choice::Exact(_) | Choice::Healable(..));
+        let acts = acts_on(&judgement.choice).is_some();
+        let is_apart = |index: &usize| {
+            !elements[*index].xpath.starts_with(&answer.xpath)
+                && !answer.xpath.starts_with(&elements[*index].xpath)
+        };
+        let others: Vec<_> =
+            (0..elements.len()).filter(is_apart).map(|index| sightings[index].clone()).collect();
+        let stray = acts_on(&judge(&evidence(target), &others, &Backdrop::default()).choice);
+        tally.acted_without_answer += u32::from(stray.is_some());
         tally.pairs += 1;
         tally.first += u32::from(is_right);
         tally.acted_right += u32::from(acts && is_right);
@@ -110,6 +120,15 @@ fn measure(site: &Site, tally: &mut Tally) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The data has no requests that could prove a repair.
+fn acts_on(choice: &Choice) -> Option<usize> {
+    match choice {
+        Choice::Exact(index) => Some(*index),
+        Choice::Healable(index, doubts) if !doubts.needs_proof => Some(*index),
+        _ => None,
+    }
 }
 
 impl Element {

@@ -6,6 +6,7 @@
 mod mask;
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use cuecast_protocol::Rect;
 use serde::{Deserialize, Serialize};
@@ -80,6 +81,9 @@ pub struct Dom {
     pub viewport: [f64; 2],
     /// How far the page is scrolled, right and down.
     pub scroll: [f64; 2],
+    /// The year, month and day by the page's clock.
+    #[serde(default)]
+    pub today: [u16; 3],
     nodes: Vec<Record>,
     /// For each node, the index after its last descendant.
     #[serde(skip)]
@@ -88,6 +92,9 @@ pub struct Dom {
     clipping: Vec<Clipping>,
     #[serde(skip)]
     by_id: HashMap<(u32, String), usize>,
+    /// Kept for `control::is_credential`, which needs every label of the page.
+    #[serde(skip)]
+    pub(crate) credential_fields: OnceLock<Vec<usize>>,
 }
 
 /// What an element without width or height that hides its overflow does to the nodes in it.
@@ -129,6 +136,8 @@ pub struct Extra {
     pub before: Option<String>,
     pub after: Option<String>,
     pub text_transform: Option<String>,
+    /// The background colour that its `style` attribute gives it.
+    pub colour: Option<String>,
     /// The box of its content, where its own text runs out of its box.
     pub overflow: Option<[i32; 4]>,
     /// The handle of the shadow host in whose tree its ids count, or 0 for the document.

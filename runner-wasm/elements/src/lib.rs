@@ -6,6 +6,7 @@
 pub mod aria;
 pub mod control;
 pub mod dom;
+mod libraries;
 pub mod locator;
 mod masks;
 pub mod pointing;
@@ -14,6 +15,7 @@ mod read;
 pub mod redact;
 mod search;
 pub mod snapshot;
+mod structure;
 #[cfg(test)]
 mod test_page;
 #[cfg(test)]
@@ -24,7 +26,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use aria::Names;
-use cuecast_protocol::PlainSecret;
+use cuecast_protocol::{Evidence, PlainSecret};
 pub use dom::Handle;
 use dom::{Dom, Node};
 pub use question::*;
@@ -76,14 +78,17 @@ impl<'a> Frame<'a> {
                 Answer::Matches(self.matches(found))
             }
             Question::Locate { evidence, .. } if self.raw.is_thinned() => {
-                let Some(mut control) = locator::locate_in_part(self.masked(), &self.names, evidence) else {
+                let Some(mut control) =
+                    locator::locate_in_part(self.masked(), &self.names, &self.mask_evidence(evidence))
+                else {
                     return Some(Answer::NeedsWholePage);
                 };
                 self.unmask(&mut control)?;
                 Answer::Located(Located::Exact(Box::new(control)))
             }
             Question::Locate { evidence, healing } => {
-                let mut located = locator::locate(self.masked(), &self.names, evidence, *healing);
+                let mut located =
+                    locator::locate(self.masked(), &self.names, &self.mask_evidence(evidence), *healing);
                 match &mut located {
                     Located::Exact(control) => self.unmask(control)?,
                     Located::Healable { subject, .. } => self.unmask(&mut subject.control)?,
@@ -115,6 +120,13 @@ impl<'a> Frame<'a> {
 
     fn masked(&self) -> &Dom {
         self.masked.get_or_init(|| self.raw.masked(&self.redactor))
+    }
+
+    /// It may be from before a text was known to be a secret, and must then still fit the masked page.
+    fn mask_evidence(&self, evidence: &Evidence) -> Evidence {
+        let (mut masked, redactor) = (evidence.clone(), redact::with_passwords_in(&self.redactor, self.raw));
+        masked.texts_mut().into_iter().for_each(|text| redactor.redact_in_place(text));
+        masked
     }
 
     fn mask(&self, node: Node) -> Node<'_> {

@@ -2,7 +2,7 @@
 
 use cuecast_protocol::Rect;
 
-use crate::control::is_password;
+use crate::control::is_credential;
 use crate::dom::{Dom, Node};
 use crate::redact::{Redactor, find_in_page, with_passwords_in};
 use crate::text::{self, Side};
@@ -12,7 +12,7 @@ pub fn masks(dom: &Dom, redactor: &Redactor) -> Vec<Rect> {
     let redactor = with_passwords_in(redactor, dom);
     let texts = find_in_page(&redactor, dom).into_iter().map(|piece| dom.node(piece.node));
     let holders = texts.filter(|text| text.is_visible()).filter_map(Node::parent);
-    let shows = |node: &Node| (is_password(*node) && node.is_visible()) || shows_secret(*node, &redactor);
+    let shows = |node: &Node| (is_credential(*node) && node.is_visible()) || shows_secret(*node, &redactor);
     let mut boxes: Vec<_> = dom.elements().filter(shows).chain(holders).flat_map(boxes_of).collect();
     boxes.dedup();
     boxes

@@ -25,7 +25,7 @@ pub enum Question {
     /// Finds a recorded element again. Answered with [`Answer::Located`].
     Locate {
         evidence: Box<Evidence>,
-        healing: bool,
+        healing: Healing,
     },
     /// Takes evidence about an element. Answered with [`Answer::Subject`].
     Identify {
@@ -37,6 +37,15 @@ pub enum Question {
         handle: Handle,
     },
     Survey(Survey),
+}
+
+/// Which repairs may be offered, from none to the boldest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Healing {
+    Off,
+    ByWords,
+    /// Also those that only the request which they send can prove.
+    ByRequest,
 }
 
 /// The questions that take in much of a page and need no locator. The content script's wasm answers these, which
@@ -123,12 +132,25 @@ pub enum Located {
     /// The same element by meaning and identity. Lost ids, classes or test ids do not make it less so.
     Exact(Box<Control>),
     /// No exact match, but one clear winner with the same meaning and identity.
-    Healable { subject: Box<Subject>, reason: String },
+    Healable { subject: Box<Subject>, reason: String, needs_proof: bool },
     /// Several elements fit equally.
     Ambiguous { candidates: Vec<Candidate> },
     /// `finding` completes "Waited 10 s for X, but ...", as in `there is no row "Borax"`.
     /// `scroller` is a scrolling list that may render the element at another scroll position.
-    Missing { finding: String, candidates: Vec<Candidate>, scroller: Option<Handle> },
+    Missing {
+        finding: String,
+        candidates: Vec<Candidate>,
+        scroller: Option<Handle>,
+        turn: Option<Box<MonthTurn>>,
+    },
+}
+
+/// How to bring a calendar nearer to the month that an element was recorded in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MonthTurn {
+    pub button: Control,
+    /// How many months later that one is than the one shown.
+    pub months: i32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -168,9 +190,15 @@ pub struct Field {
     pub handle: Handle,
     pub kind: FieldKind,
     pub read_only: bool,
-    /// A password by its type, now or earlier, its autocomplete value or its name.
-    pub password: bool,
+    /// It takes a password, a key, a token or a one-time code.
+    pub is_credential: bool,
+    /// It is `type=password`, has been, or has had a secret typed into it.
+    pub is_concealed: bool,
     pub checked: Option<bool>,
+    /// It takes the keys for a code editor, which keeps the text itself.
+    pub is_code_editor: bool,
+    /// A native select that a library has hidden behind a widget of its own.
+    pub is_replaced: bool,
     /// A native select's options, in order and unmasked.
     pub options: Vec<SelectOption>,
 }

@@ -1,8 +1,9 @@
 //! What an element shows, for assertions, captures and reading a fill back.
 
 use crate::aria::Names;
-use crate::control::{field_kind, field_node};
+use crate::control::{code_editor, field_kind, field_node};
 use crate::dom::{Edge, Flag, Node};
+use crate::libraries::{Marker, has_class, is_a};
 use crate::{FieldKind, Handle, Reading, text};
 
 pub fn read(node: Node, names: &Names) -> Reading {
@@ -24,11 +25,24 @@ pub fn is_frame(node: Node) -> bool {
 }
 
 pub fn value_of(field: Node) -> Option<String> {
+    let editor = code_editor(field);
     match field_kind(field)? {
+        FieldKind::TextArea | FieldKind::RichText if editor.is_some() => editor.map(code_in),
         FieldKind::Select => Some(text::chosen_labels(field)),
         FieldKind::RichText => Some(lines_of(field)),
         _ => field.value().map(str::to_owned),
     }
+}
+
+/// The lines that a code editor draws, which are only those in view and may be in any order.
+fn code_in(editor: Node) -> String {
+    let mut lines: Vec<_> =
+        editor.subtree().filter(|each| has_class(*each, Marker::CodeLine) && each.is_displayed()).collect();
+    lines.sort_by_key(|line| line.rect().y as i32);
+    let is_code = |text: &Node| !text.parent().is_some_and(|parent| is_a(parent, Marker::Placeholder));
+    let texts: Vec<String> =
+        lines.iter().map(|line| line.subtree().filter(is_code).filter_map(Node::text).collect()).collect();
+    texts.join("\n").replace('\u{a0}', " ").replace('\u{200b}', "").trim().to_owned()
 }
 
 /// A rich text as it was typed: a line for each block or `<br>`.

@@ -10,6 +10,7 @@
 //! | `before`, `after` | The text of `::before` and `::after` |
 //! | `modal` | `:modal` |
 //! | `thinned`, `bystander` | The flags of those names |
+//! | `at` | Its left and top, as `at='600 100'` |
 //! | `autofocus` | The focus |
 //!
 //! All but the last are left out of the description. Any `overflow` counts as having more content than is shown.
@@ -25,7 +26,7 @@ const PAGE_WIDTH: i32 = 1280;
 const UNSEEN: &str = "head script style template noscript link meta";
 const INLINE: &str = "a abbr b code em i img label mark output small span strong sub sup svg time u use path";
 const INLINE_BOXES: &str = "button input select textarea meter progress";
-const LEFT_OUT: &str = "it before after modal thinned bystander style";
+const LEFT_OUT: &str = "at it before after modal thinned bystander style";
 
 /// The description, as JSON.
 pub fn description(html: &str) -> String {
@@ -36,6 +37,7 @@ pub fn description(html: &str) -> String {
     let title: String = title.iter().flat_map(ElementRef::text).collect();
     json!({
         "url": "http://app.test/", "title": title, "viewport": [PAGE_WIDTH, 720], "scroll": [0, 0],
+        "today": [2031, 5, 20],
         "nodes": writer.nodes,
     })
     .to_string()
@@ -70,6 +72,11 @@ impl Writer {
         if is_block {
             self.break_line(margin);
         }
+        let place = element.attr("at").and_then(|place| place.split_once(' '));
+        let margin = place.map_or(margin, |(left, top)| {
+            (self.x, self.y) = (left.parse().unwrap(), top.parse().unwrap());
+            self.x
+        });
         let (left, top) = (self.x, self.y);
         let padding = pixels(element, "padding-left").unwrap_or(0);
         self.x += padding;
@@ -193,6 +200,7 @@ fn extra_of(element: ElementRef) -> Option<Map<String, Value>> {
         ("value", value),
         ("before", generated("before")),
         ("after", generated("after")),
+        ("colour", style(element, "background").map(str::to_owned)),
         ("text_transform", style(element, "text-transform").map(str::to_owned)),
     ];
     let extra: Map<_, _> =

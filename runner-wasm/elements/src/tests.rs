@@ -122,7 +122,8 @@ fn a_located_control_has_the_witnesses_and_options_of_the_unmasked_page() {
     else {
         panic!("the select is in the page")
     };
-    let located = ask(&html, Question::Locate { evidence: Box::new(subject.evidence), healing: false });
+    let located =
+        ask(&html, Question::Locate { evidence: Box::new(subject.evidence), healing: Healing::Off });
     let Answer::Located(Located::Exact(control)) = located else { panic!("{located:?}") };
     let dom = page(&html);
     let label = dom.elements().find(|node| node.tag() == "label").unwrap();

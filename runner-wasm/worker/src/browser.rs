@@ -2,9 +2,10 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use cuecast_core::MAX_REPLY_BYTES;
 use cuecast_core::host::{
-    Browser, BrowserError, BrowserResult, Clock, Document, FileChooser, FrameInfo, Inbox, Input, Millis,
-    OfferedFile, TabId,
+    Browser, BrowserError, BrowserResult, Clock, Document, FileChooser, FrameInfo, HeldRequest, Inbox, Input,
+    Millis, OfferedFile, Process, TabId,
 };
 use cuecast_protocol::{Rect, Settings};
 use futures::future::join_all;
@@ -32,6 +33,19 @@ struct Window {
 #[derive(Deserialize)]
 struct Tab {
     id: i32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Body {
+    body: String,
+    base64_encoded: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stream {
+    buffered_data: String,
 }
 
 impl Chrome {
@@ -130,9 +144,46 @@ impl Browser for Chrome {
         self.ports.call(document, request).await
     }
 
+    async fn reply_text(&self, Process { tab, session }: &Process, request: &str) -> BrowserResult<String> {
+        let (debuggee, asked) = (debuggee(*tab, session.as_deref()), json!({ "requestId": request }));
+        // Where Chrome keeps no durable replies, it gives one that the page has not read only as a stream.
+        let body: Body = match send(&debuggee, "Network.getResponseBody", asked.clone()).await {
+            Err(BrowserError::Failed(_)) => {
+                let Stream { buffered_data } =
+                    send(&debuggee, "Network.streamResourceContent", asked).await?;
+                Body { body: buffered_data, base64_encoded: true }
+            }
+            body => body?,
+        };
+        Ok(match body {
+            Body { body, .. } if body.len() > MAX_REPLY_BYTES => "null".into(),
+            Body { body, base64_encoded: false } => body,
+            Body { body, .. } => {
+                String::from_utf8_lossy(&BASE64_STANDARD.decode(body).unwrap_or_default()).into_owned()
+            }
+        })
+    }
+
+    async fn hold_requests(&self, is_on: bool) -> BrowserResult<()> {
+        self.tabs.hold_requests(is_on).await
+    }
+
+    async fn answer_held(&self, HeldRequest { process, ticket, .. }: &HeldRequest, may_be_sent: bool) {
+        // Any other reason would replace the page with an error page if the request is a form's.
+        let (method, answer) = match may_be_sent {
+            true => ("Fetch.continueRequest", json!({ "requestId": ticket })),
+            false => ("Fetch.failRequest", json!({ "requestId": ticket, "errorReason": "Aborted" })),
+        };
+        send::<Value>(&debuggee(process.tab, process.session.as_deref()), method, answer).await.ok();
+    }
+
+    fn is_mac(&self) -> bool {
+        global_scope().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"))
+    }
+
     async fn send_input(&self, tab: TabId, inputs: &[Input]) -> BrowserResult<()> {
         self.tabs.attached(tab).await?;
-        let is_mac = global_scope().navigator().platform().is_ok_and(|platform| platform.starts_with("Mac"));
+        let is_mac = self.is_mac();
         send_all(&debuggee(tab, None), inputs.iter().map(|input| input::command_for(input, is_mac)).collect())
             .await
     }

@@ -2,7 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cuecast_core::host::{BrowserEvent, DocumentResponse, FileChooser, NewRequest, RequestKind, TabId};
+use cuecast_core::host::{
+    BrowserEvent, DocumentResponse, FileChooser, HeldRequest, NewRequest, Process, Reply, RequestKind, TabId,
+    Timers,
+};
+use cuecast_protocol::Bypass;
 use cuecast_protocol::runner::SERVER_HEADER;
 use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
@@ -59,7 +63,8 @@ impl Translator {
         let parameters = Parameters(parameters);
         match method.split_once('.')? {
             ("Page", name) => self.page_event(session, name, &parameters),
-            ("Network", name) => network_event(name, &parameters),
+            ("Network", name) => network_event(Process { tab: self.tab, session }, name, &parameters),
+            ("Fetch", "requestPaused") => held_request(Process { tab: self.tab, session }, &parameters),
             ("Runtime", name) => self.runtime_event(session, name, &parameters),
             ("Input", "dragIntercepted") => {
                 Some(BrowserEvent::DragStarted(from_js(property(parameters.0, "data"))?))
@@ -75,6 +80,7 @@ impl Translator {
             .or_else(|| event.text("frame.id"))
             .is_some_and(|frame| frame == self.top_frame);
         Some(match name {
+            "downloadWillBegin" => BrowserEvent::DownloadBegan,
             "windowOpen" => BrowserEvent::TabRequested,
             "javascriptDialogOpening" if session.is_none() => BrowserEvent::DialogOpened {
                 kind: from_js(property(event.0, "type"))?,
@@ -139,7 +145,11 @@ impl Translator {
             }
             _ => return None,
         };
-        Some(BrowserEvent::ConsoleError { origin: self.origin(session, context)?, text })
+        Some(BrowserEvent::ConsoleError {
+            origin: self.origin(session, context)?,
+            text,
+            is_uncaught: name == "exceptionThrown",
+        })
     }
 }
 
@@ -152,37 +162,83 @@ fn spell(remote_object: &JsValue) -> Option<String> {
         .or_else(|| js_sys::JSON::stringify(&property(remote_object, "value")).ok()?.as_string())
 }
 
-fn network_event(name: &str, event: &Parameters) -> Option<BrowserEvent> {
+fn network_event(process: Process, name: &str, event: &Parameters) -> Option<BrowserEvent> {
     let id = event.text("requestId")?;
     Some(match name {
         "requestWillBeSent" => {
-            let kind = match event.text("type").as_deref() {
-                Some("Document" | "XHR" | "Fetch") => RequestKind::Data,
-                // A worker's script has no loader, and its end is reported in the worker's own target.
-                Some("Script" | "Stylesheet") if !event.text("loaderId")?.is_empty() => RequestKind::Code,
-                _ => RequestKind::Other,
-            };
             let request = NewRequest {
-                method: event.text("request.method")?,
-                url: event.text("request.url")?,
-                body: event.text("request.postData").unwrap_or_default(),
-                kind,
                 page: event.text("documentURL")?,
+                timers: timers_in(property(event.0, "initiator.stack")),
+                redirected: event.number("redirectResponse.status").map(|status| status as u16),
+                ..request_in(event, &event.text("type").unwrap_or_default())?
             };
             BrowserEvent::RequestStarted { id, request }
         }
-        "responseReceived" => BrowserEvent::ResponseArrived {
-            id,
-            status: event.number("response.status")? as u16,
-            document: document_response(event),
-        },
-        "dataReceived" => BrowserEvent::DataArrived { id },
+        "responseReceived" => {
+            let length = header(&property(event.0, "response.headers"), "content-length");
+            let reply = Reply {
+                status: event.number("response.status")? as u16,
+                media_type: event.text("response.mimeType").unwrap_or_default(),
+                length: length.and_then(|length| length.parse().ok()),
+                process,
+                document: document_response(event),
+                is_from_service_worker: property(event.0, "response.fromServiceWorker").is_truthy(),
+            };
+            BrowserEvent::ResponseArrived { id, reply }
+        }
+        "webSocketCreated" => BrowserEvent::Bypass(Bypass::Open),
+        "webSocketFrameSent" => BrowserEvent::Bypass(Bypass::Used),
+        "dataReceived" => BrowserEvent::DataArrived { id, bytes: event.number("dataLength")? as usize },
         "loadingFinished" => BrowserEvent::RequestEnded { id, error: None },
         "loadingFailed" => {
             let was_cancelled = property(event.0, "canceled").is_truthy();
             BrowserEvent::RequestEnded { id, error: event.text("errorText").filter(|_| !was_cancelled) }
         }
         _ => return None,
+    })
+}
+
+fn request_in(event: &Parameters, resource_type: &str) -> Option<NewRequest> {
+    let kind = match resource_type {
+        "Document" => RequestKind::Document,
+        "XHR" | "Fetch" => RequestKind::Fetch,
+        // A worker's script has no loader, and its end is reported in the worker's own target.
+        "Script" if !event.text("loaderId")?.is_empty() => RequestKind::Script,
+        "Stylesheet" => RequestKind::StyleSheet,
+        "Ping" => RequestKind::Beacon,
+        _ => RequestKind::Other,
+    };
+    let (method, url) = (event.text("request.method")?, event.text("request.url")?);
+    let body = event.text("request.postData").unwrap_or_default();
+    Some(NewRequest {
+        method,
+        page: url.clone(),
+        url,
+        body,
+        kind,
+        timers: Timers::default(),
+        redirected: None,
+    })
+}
+
+fn held_request(process: Process, event: &Parameters) -> Option<BrowserEvent> {
+    Some(BrowserEvent::RequestHeld(HeldRequest {
+        process,
+        ticket: event.text("requestId")?,
+        id: event.text("networkId").unwrap_or_default(),
+        is_redirect: event.text("redirectedRequestId").is_some(),
+        request: request_in(event, &event.text("resourceType")?)?,
+    }))
+}
+
+/// Each parent of an asynchronous stack is named for the call that scheduled its child.
+fn timers_in(stack: JsValue) -> Timers {
+    let stacks = std::iter::successors(Some(stack), |stack| Some(property(stack, "parent")));
+    let calls =
+        stacks.take_while(JsValue::is_object).filter_map(|stack| property(&stack, "description").as_string());
+    calls.fold(Timers::default(), |Timers { timeouts, has_interval }, call| Timers {
+        timeouts: timeouts.saturating_add((call == "setTimeout").into()),
+        has_interval: has_interval || call == "setInterval",
     })
 }
 
@@ -255,6 +311,7 @@ mod tests {
         let expected = BrowserEvent::ConsoleError {
             origin: "http://a.test".into(),
             text: "Saving failed: 503 true".into(),
+            is_uncaught: false,
         };
         assert_eq!(translate(&events), [expected]);
     }
@@ -267,7 +324,8 @@ mod tests {
             "Network.responseReceived",
             json!({ "requestId": "1", "type": "Document", "response": response }),
         )]);
-        let BrowserEvent::ResponseArrived { document: Some(document), .. } = &events[0] else {
+        let BrowserEvent::ResponseArrived { reply: Reply { document: Some(document), .. }, .. } = &events[0]
+        else {
             panic!("{events:?}")
         };
         assert_eq!(document.server_id.as_deref(), Some("ours"));

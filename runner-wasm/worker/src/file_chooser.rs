@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 
 use crate::api::property;
-use crate::tabs::{debuggee, send, send_all};
+use crate::tabs::{debuggee, keep_async_stacks, send, send_all};
 
 /// Runs in a world of its own, with the file input as `this`. The input may not be in the document, so the probe
 /// cannot reach it, and only the debugger knows which it is.
@@ -39,7 +39,7 @@ pub async fn keep_inputs(debuggee: Value, is_mapping: bool) -> BrowserResult<()>
 }
 
 pub async fn stop_keeping_inputs(debuggee: Value) -> BrowserResult<()> {
-    send::<Value>(&debuggee, "Debugger.disable", json!({})).await.map(drop)
+    send_all(&debuggee, vec![("Debugger.disable", json!({})), keep_async_stacks()]).await
 }
 
 /// Whether an exception is one of [`keep_inputs`], and so no error of the page's.

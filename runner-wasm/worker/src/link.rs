@@ -113,7 +113,8 @@ impl Chrome {
                 self.give_up_credential().await;
                 self.link.change(|kept| (kept.paired, kept.revoked) = (None, true)).await;
             }
-            Err(CallError::Refused { status: 400, message }) => {
+            Err(CallError::Refused { outdated: Some(side), .. }) => self.station.show(side.into()),
+            Err(CallError::Refused { status: 400, message, .. }) => {
                 self.station.show(Activity::Refused { message })
             }
             // The next console page tries again.
@@ -153,7 +154,7 @@ impl Chrome {
     pub async fn update_standing(&self, takes: Option<Takes>) -> Result<(), Refusal> {
         let runner_id = self.station.standing().ok_or(Refusal::Unreachable)?.runner_id;
         let standing = post(self, "/standing", &AskStanding { runner_id, takes }, None).await?;
-        self.station.set_standing(Some(standing));
+        self.station.set_standing(standing);
         Ok(())
     }
 

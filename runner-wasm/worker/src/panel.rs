@@ -10,6 +10,7 @@ use std::rc::Rc;
 use cuecast_core::hand::api::{Command, Phase, View};
 use cuecast_core::host::{Signal, race};
 use cuecast_core::{Activity, CallError};
+use cuecast_protocol::PROTOCOL_VERSION;
 use cuecast_protocol::runner::{Standing, Takes};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -30,6 +31,8 @@ pub struct Status {
     server: Option<String>,
     has_runner_token: bool,
     version: &'static str,
+    /// For the console, which compares it with the server's minimum.
+    protocol: u32,
 }
 
 #[derive(Deserialize)]
@@ -113,6 +116,7 @@ impl Chrome {
             server: self.link.server(),
             has_runner_token: self.link.has_runner_token(),
             version: env!("CARGO_PKG_VERSION"),
+            protocol: PROTOCOL_VERSION,
         }
     }
 

@@ -2,11 +2,22 @@
 
 const box = /** @type {HTMLElement} */ (document.getElementById('extension-state'));
 
-/** @param {{state: string, version?: string, standing?: {takes: string}} | null} status */
+/** @typedef {{state: string, version?: string, protocol?: number, standing?: {takes: string}}} Status */
+
+/**
+ * The first protocol version did not report itself.
+ * @param {Status} status
+ */
+function isOutdated({ state, version, protocol = 1 }) {
+  if (!version) return false;
+  const isEarlierRelease = version.localeCompare(box.dataset.version ?? '', 'en', { numeric: true }) < 0;
+  return state === 'outdated' || isEarlierRelease || protocol < Number(box.dataset.minProtocol);
+}
+
+/** @param {Status | null} status */
 function stateOf(status) {
   if (!status) return document.readyState === 'complete' ? 'missing' : 'checking';
-  const versions = [status.version, box.dataset.version].map((version) => version ?? '');
-  if (status.version && versions[0].localeCompare(versions[1], 'en', { numeric: true }) < 0) return 'outdated';
+  if (isOutdated(status)) return 'outdated';
   if (status.state === 'idle') return status.standing?.takes === 'none' ? 'resting' : 'connected';
   return { connecting: 'checking', revoked: 'revoked', running: 'busy', recording: 'busy' }[status.state] ?? 'offline';
 }

@@ -14,6 +14,8 @@ case-unknown-name = uses { $name }, which nothing defines. Capture it in an earl
 case-field-takes-secret = this field takes a secret, and plain text would be stored unencrypted. Set a secret, and write {"{{secret:NAME}}"} as the value
 case-secret-name-taken = is taken by another secret of this case
 case-secret-name-tells = must not hold the value
+case-secret-place-gone = one of them no longer holds the value. Check the list, and choose again
+case-secret-save-first = The step has unsaved changes besides its value. Undo them, mark the value, and then make them again.
 group-is-foreign = is not a group of this project
 group-inside-itself = is the group itself, or lies inside it
 group-too-deep = would nest groups more than { $most } deep
@@ -30,6 +32,15 @@ environment-is-foreign = is not one of this project's. It has { $names }
 
 run-unknown-name = Step { $step } of "{ $title }" uses { $name }, which nothing defines. Capture it in an earlier step, name an environment that has it, or write {"{{{{"} for a literal {"{{"}.
 runner-none-online = No runner is online for this project, so nothing was started. Check that `cuecast runner` is running, or that Chrome is open with the CueCast extension enabled; that it is paired with this server's URL; and that its runner token is valid, belongs to this organisation and reaches this project, or that it is signed in and its side panel lets it take your jobs. Then try again.
+runner-outdated = Nothing was started, because { $count ->
+    [one] this runner is
+   *[other] these runners are
+} outdated: { $runners }. { runner-how-to-update }
+runner-how-to-update = For a browser that is signed in to the console: { extension-advice-outdated } For a runner with a token: { runner-advice-outdated }
+runner-must-update = { $kind ->
+    [browser] { extension-is-outdated } It cannot record or replay until you download it again from the console. { extension-advice-outdated }
+   *[token] This runner is outdated, and gets no jobs. { runner-advice-outdated }
+}
 runner-unable = { $who ->
     [default] The token's default runner
    *[named] That runner

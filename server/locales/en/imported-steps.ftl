@@ -1,7 +1,5 @@
 run-unsupported-step = Step { $step } of "{ $title }" is an imported `{ $command }`, which has no equivalent. Replace or delete that step in the console, and the case can run.
-runner-too-old = This job has imported steps, which these runners are too old to read: { $able }. Update their extension, or choose another runner.
 revision-imported = Imported from a file
-revision-learnt = A passing run replaced imported selectors with evidence
 case-blocked =
     { $count ->
         [one] This case cannot run until you replace or delete an imported step that has no equivalent:

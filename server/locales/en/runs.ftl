@@ -51,4 +51,5 @@ ending-lease-expired = The runner stopped answering and its lease expired. Steps
 ending-restored = The server was restored from a backup that was made before this ended. Its steps may or may not have acted. Check the app's data before trying again.
 ending-server-away = The runner's lease expired while the server was down or could not write to its storage. Steps after the last one reported may or may not have acted. Check the server's log and free space, and the app's data, before trying again.
 ending-runners-gone = Every runner that could take it went offline while it was queued, so no step was run. Start one, and try again.
+ending-runners-outdated = The runners that would have taken it are outdated, so no step was run. { runner-how-to-update }
 ending-unreadable = No step was run, because the job could not be read. { $problem }

@@ -14,6 +14,8 @@ case-unknown-name = 用到了未定义的 { $name }。请在前面的步骤中�
 case-field-takes-secret = 该字段填写的是密文，明文会以未加密的形式保存。请设置密文，并将值写作 {"{{secret:名称}}"}
 case-secret-name-taken = 已被此用例的其他密文使用
 case-secret-name-tells = 不能包含密文的值
+case-secret-place-gone = 其中有位置已不再含有该值。请检查列表后重新选择
+case-secret-save-first = 除了值以外，该步骤还有未保存的修改。请先撤销这些修改，标记该值后再重新修改。
 group-is-foreign = 不是此项目的分组
 group-inside-itself = 不能是该分组自身或其子分组
 group-too-deep = 分组最多嵌套 { $most } 层
@@ -30,6 +32,12 @@ environment-is-foreign = 不是此项目的环境，可能已被删除。现有�
 
 run-unknown-name = “{ $title }”的第 { $step } 步用到了未定义的 { $name }。请在前面的步骤中提取它，或选择定义了它的环境。
 runner-none-online = 此项目没有在线的执行器，因此未开始运行。请打开装有 CueCast 扩展的 Chrome，并在侧边栏中允许它接收你的任务；或运行“cuecast runner”，并确认它的 Token 有效且可访问此项目。然后重试。
+runner-outdated = 以下 { $count } 个执行器版本过旧，因此未开始运行：{ $runners }。{ runner-how-to-update }
+runner-how-to-update = 登录了控制台的浏览器：{ extension-advice-outdated }使用 Token 的执行器：{ runner-advice-outdated }
+runner-must-update = { $kind ->
+    [browser] { extension-is-outdated }更新前无法录制或回放。{ extension-advice-outdated }
+   *[token] 此执行器版本过旧，不再接收任务。{ runner-advice-outdated }
+}
 runner-unable = { $who ->
     [default] Token 的默认执行器
    *[named] 该执行器

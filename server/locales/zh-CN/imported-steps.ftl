@@ -1,7 +1,5 @@
 run-unsupported-step = “{ $title }”的第 { $step } 步是导入的 `{ $command }`，没有对应的步骤。请在控制台中替换或删除这一步，用例才能运行。
-runner-too-old = 这个任务含有导入的步骤，以下执行器版本太旧，无法读取：{ $able }。请更新它们的扩展，或改选其他执行器。
 revision-imported = 从文件导入
-revision-learnt = 运行通过后，导入的选择器已换成定位证据
 case-blocked = 有 { $count } 个导入的步骤没有对应的操作，替换或删除之后用例才能运行：
 step-unsupported-hint = CueCast 不运行脚本，也没有循环和条件。请在下方保存另一个步骤来替换它，或从它的菜单中删除。
 step-selectors-hint = 这些选择器来自导入的文件，必须指向同一个元素。首次运行通过后，它们会换成完整的定位证据。

@@ -51,4 +51,5 @@ ending-lease-expired = 执行器不再响应，租约已过期。无法确定最
 ending-restored = 服务器已从备份恢复，而备份时它尚未结束。无法确定其步骤是否已生效。重试前，请检查被测应用的数据。
 ending-server-away = 服务器停机或无法写入存储期间，执行器的租约已过期。无法确定最后一次上报之后的步骤是否已生效。重试前，请检查服务器的日志、剩余空间以及被测应用的数据。
 ending-runners-gone = 排队期间可用的执行器全部离线，没有执行任何步骤。请启动执行器后重试。
+ending-runners-outdated = 本可接收此任务的执行器版本过旧，没有执行任何步骤。{ runner-how-to-update }
 ending-unreadable = 无法读取任务，没有执行任何步骤。{ $problem }

@@ -196,6 +196,7 @@ impl Server {
             "This needs a browser that was paired by signing in to the console, not by a runner token.";
         let owner = browsers::owner(self.db().reader(), &runner.token).await?;
         let owner = owner.ok_or_else(|| Error::Forbidden(refusal.into()))?;
+        runner.check_protocol(owner.protocol)?;
         Ok(Caller {
             org: runner.org.clone(),
             requester: owner.user_id.to_string(),

@@ -15,7 +15,7 @@ use crate::accounts::Scope;
 use crate::assets::Case;
 use crate::assets::cases::{CaseEdit, CaseFilter};
 use crate::assets::listing::{BulkChange, CaseSetting};
-use crate::assets::scrub::SecretMark;
+use crate::assets::scrub::{SecretMark, SecretPlace};
 use crate::assets::store::cases::CaseSummary;
 use crate::assets::store::revisions::{Content, Revision};
 use crate::ids::{GroupId, ProjectId};
@@ -34,6 +34,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_revisions))
         .routes(routes!(get_revision))
         .routes(routes!(restore_revision))
+        .routes(routes!(list_secret_places))
         .routes(routes!(mark_secret))
         .routes(routes!(read_case_settings))
         .routes(routes!(move_cases))
@@ -187,7 +188,18 @@ async fn restore_revision(
     server.restore_revision(&caller, &case, wanted, body.revision).await.map(Json)
 }
 
-/// Make a secret of a step's value, and remove it from the case's revisions, reports and pictures.
+/// List the places in the project that hold a step's value, to choose from when marking it secret.
+#[utoipa::path(
+    get, path = "/cases/{case_id}/steps/{step}/secret", responses((status = 200, body = Vec<SecretPlace>))
+)]
+async fn list_secret_places(
+    Api(server, caller): Api,
+    Path((case, step)): Path<(CaseId, u32)>,
+) -> Reply<Vec<SecretPlace>> {
+    server.secret_places(&caller, &case, step as usize).await.map(Json)
+}
+
+/// Make a secret of a step's value, and remove it from the chosen places and from their cases' screenshots.
 #[utoipa::path(
     post, path = "/cases/{case_id}/steps/{step}/secret", request_body = SecretMark,
     responses((status = 200, body = Case))

@@ -23,7 +23,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
 use cuecast_protocol::PlainSecret;
-use cuecast_protocol::runner::{ErrorBody, ErrorReply, PREFIX, SERVER_HEADER};
+use cuecast_protocol::runner::{ErrorBody, ErrorReply, PREFIX, RUNNER_OUTDATED, SERVER_HEADER};
 use tower_http::set_header::SetResponseHeaderLayer;
 use url::Url;
 
@@ -80,6 +80,7 @@ impl Error {
             Self::Forbidden(_) => (StatusCode::FORBIDDEN, "forbidden"),
             Self::NotFound(_) => (StatusCode::NOT_FOUND, "not_found"),
             Self::Invalid { .. } => (StatusCode::BAD_REQUEST, "invalid"),
+            Self::RunnerOutdated(_) => (StatusCode::BAD_REQUEST, RUNNER_OUTDATED),
             Self::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
             Self::TooManyAttempts(_) => (StatusCode::TOO_MANY_REQUESTS, "too_many_attempts"),
             Self::TooManyRequests { .. } => (StatusCode::TOO_MANY_REQUESTS, "too_many_requests"),

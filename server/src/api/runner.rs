@@ -7,7 +7,7 @@ use axum::{Json, Router};
 use cuecast_protocol::footprint::{Survey, TrapPlan};
 use cuecast_protocol::runner::{
     AskStanding, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired, Register,
-    Registered, Results, Standing, Wait,
+    Registered, Results, Standing, Versions, Wait,
 };
 use cuecast_protocol::{CommandReply, LeaseId, PictureId};
 use serde::Serialize;
@@ -19,6 +19,7 @@ use crate::{Result, Server};
 
 pub(super) fn routes() -> Router<Server> {
     Router::new()
+        .route("/versions", post(async || Json(Versions::ACCEPTED)))
         .route("/pair", post(pair))
         .route("/unpair", post(unpair))
         .route("/register", post(register))

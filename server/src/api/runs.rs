@@ -12,6 +12,7 @@ use utoipa_axum::routes;
 use super::extract::{Api, Path, Payload, Query};
 use super::openapi::{Reply, Routes, jpeg};
 use crate::accounts::{Caller, Scope};
+use crate::assets::Case;
 use crate::ids::{GroupId, JobId, PlanId, ProjectId};
 use crate::jobs::Status;
 use crate::page::Page;
@@ -32,6 +33,8 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_report))
         .routes(routes!(get_picture))
         .routes(routes!(run_again))
+        .routes(routes!(accept_regression))
+        .routes(routes!(refresh_case))
         .routes(routes!(get_overview))
         .merge(super::repairs::routes())
 }
@@ -235,6 +238,21 @@ async fn run_again(
     caller.authorise(Scope::RunRead, None)?;
     let run = server.run_again(&caller, &run).await?;
     Ok(Json(Run { joined: run.joined, ..follow(&server, &caller, &run.id, patience).await? }))
+}
+
+/// Accept the regression that failed a case in this run as expected, in a new revision of the case.
+#[utoipa::path(post, path = "/runs/{run_id}/cases/{case_id}/accept", responses((status = 200, body = Case)))]
+async fn accept_regression(
+    Api(server, caller): Api,
+    Path((run, case)): Path<(JobId, CaseId)>,
+) -> Reply<Case> {
+    server.accept_regression(&caller, &run, &case).await.map(Json)
+}
+
+/// Make a case that passed in this run wait for and expect what the run saw, in a new revision.
+#[utoipa::path(post, path = "/runs/{run_id}/cases/{case_id}/refresh", responses((status = 200, body = Case)))]
+async fn refresh_case(Api(server, caller): Api, Path((run, case)): Path<(JobId, CaseId)>) -> Reply<Case> {
+    server.refresh_case(&caller, &run, &case).await.map(Json)
 }
 
 /// Read a project's results by day, its failing and flaky cases, and its repairs that wait for review.

@@ -33,6 +33,8 @@ fn settings() -> Value {
         "maximised": flag("Gives the page the whole screen, in place of `viewport`."),
         "step_timeout_ms": number("A step's wait, unless it has its own."),
         "healing": flag("A run or a step can turn healing off, but not on."),
+        "ignored_addresses": {"type": "array", "items": text("A request whose URL holds it is not judged. `*` is any text.")},
+        "ignored_messages": {"type": "array", "items": text("The same for a message, in any letter case.")},
     });
     schema(&["allowed_origins", "viewport", "maximised", "step_timeout_ms", "healing"], properties)
 }
@@ -52,12 +54,12 @@ fn step() -> Value {
         "check": {"type": ["string", "object"], "description": "assert: `visible`, `hidden` or `{CHECK: expected}`."},
         "variable": text("capture: the variable's name."),
         "disabled": flag("Replay skips it. It keeps its number, and captures nothing."),
-        "effects": evidence("What the step set off at recording, which replay waits for."),
+        "effects": evidence("What the step set off at recording, which replay waits for, and its `outcome`, which replay expects."),
         "context": evidence("The `url` and `title` of the page that it was recorded on."),
         "picture": evidence("The `id` and size of the picture that it was recorded with."),
     });
     let action = semantic::schema::action();
-    for name in ["keys", "files", "pattern", "dialog", "timeout_ms", "healing"] {
+    for name in ["keys", "files", "pattern", "dialog", "timeout_ms", "healing", "ignore_outcome"] {
         properties[name] = action["properties"][name].clone();
     }
     described(schema(&["action"], properties), "A step as a case stores it.")

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use super::editing::{mend_flow, overtaken};
+use super::editing::{forget_edited_outcomes, mend_flow, overtaken};
 use super::store::cases::{self as store, CaseSummary};
 use super::store::revisions::Content;
 use super::{Case, addresses, steps};
@@ -78,10 +78,6 @@ impl CaseEdit {
 }
 
 impl Case {
-    pub fn has_imported_steps(&self) -> bool {
-        self.script.0.steps.iter().any(Step::is_imported)
-    }
-
     pub fn ensure_not_deleted(&self) -> Result<()> {
         match self.deleted_at {
             Some(_) => {
@@ -135,9 +131,7 @@ impl Server {
 
     pub(crate) async fn edit_case(&self, caller: &Caller, id: &CaseId, edit: CaseEdit) -> Result<Case> {
         let case = self.editable_case(caller, id).await?;
-        if case.revision != edit.revision {
-            return Err(overtaken(edit.revision));
-        }
+        self.ensure_unedited_since(&case, edit.revision).await?;
         let content = self.edited_content(caller, &case, &edit).await?;
         self.save_revision(caller, &case, content, None).await?.ok_or_else(|| overtaken(edit.revision))
     }
@@ -176,6 +170,7 @@ impl Server {
         }
         if let Some(written) = &edit.steps {
             script.steps = steps::read(written, &script)?;
+            forget_edited_outcomes(&case.script.0.steps, &mut script.steps);
         }
         mend_flow(&case.script.0, &mut script);
         script.incognito = edit.incognito.unwrap_or(script.incognito);

@@ -28,6 +28,21 @@ pub(crate) struct Login {
 }
 
 impl Login {
+    /// Rewrites its path and each text of its check. Says whether that changed anything.
+    pub fn rewrite(&mut self, rewrite: impl Fn(&str) -> String) -> bool {
+        let before = (self.path.clone(), self.check.clone());
+        self.path = rewrite(&self.path);
+        let mut values = vec![&mut self.check];
+        while let Some(value) = values.pop() {
+            match value {
+                Value::String(text) => *text = rewrite(text),
+                Value::Object(fields) => values.extend(fields.values_mut()),
+                _ => {}
+            }
+        }
+        (&self.path, &self.check) != (&before.0, &before.1)
+    }
+
     /// Also validates the path.
     pub fn check_step(&self) -> Result<Step> {
         semantic::address(Field::new("login.path", self.path.as_str().into()))?;

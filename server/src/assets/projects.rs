@@ -15,6 +15,8 @@ use crate::text::text;
 use crate::{Error, Result, Server};
 
 const VIEWPORT_SIDE: std::ops::RangeInclusive<u32> = 200..=4096;
+const MAX_PATTERNS: usize = 100;
+const MAX_PATTERN_CHARS: usize = 200;
 
 /// What is left out stays as it is.
 #[derive(Deserialize, ToSchema)]
@@ -28,6 +30,11 @@ pub(crate) struct ProjectEdit {
     pub maximised: Option<bool>,
     pub step_timeout_ms: Option<u32>,
     pub healing: Option<bool>,
+    /// The whole list: up to 100 patterns of up to 200 characters. A request whose URL holds one never fails a step or
+    /// gives a warning. `*` stands for any text.
+    pub ignored_addresses: Option<Vec<String>>,
+    /// The same for messages, whose letter case is ignored.
+    pub ignored_messages: Option<Vec<String>>,
 }
 
 impl Server {
@@ -93,6 +100,12 @@ impl Server {
             settings.maximised = edit.maximised.unwrap_or(settings.maximised);
             settings.step_timeout_ms = edit.step_timeout_ms.unwrap_or(settings.step_timeout_ms);
             settings.healing = edit.healing.unwrap_or(settings.healing);
+            if let Some(patterns) = &edit.ignored_addresses {
+                settings.ignored_addresses = checked_patterns("ignored_addresses", patterns)?;
+            }
+            if let Some(patterns) = &edit.ignored_messages {
+                settings.ignored_messages = checked_patterns("ignored_messages", patterns)?;
+            }
             if let Some(name) = name {
                 project.name = name;
             }
@@ -164,6 +177,27 @@ impl Server {
         tx.commit().await?;
         Ok(project)
     }
+}
+
+/// Trimmed, and each once.
+pub(crate) fn checked_patterns(field: &str, patterns: &[String]) -> Result<Vec<String>> {
+    if patterns.len() > MAX_PATTERNS {
+        return Err(Error::invalid(field, text!("must-be-few-patterns", most = MAX_PATTERNS)));
+    }
+    let mut checked = Vec::new();
+    for (index, pattern) in patterns.iter().map(|pattern| pattern.trim().to_owned()).enumerate() {
+        let refusal = |problem| Err(Error::invalid(format!("{field}[{index}]"), problem));
+        if pattern.chars().count() > MAX_PATTERN_CHARS || pattern.contains(char::is_control) {
+            return refusal(text!("must-be-short-pattern", most = MAX_PATTERN_CHARS));
+        }
+        if pattern.chars().all(|letter| letter == '*' || letter.is_whitespace()) {
+            return refusal(text!("must-not-match-everything"));
+        }
+        if !checked.contains(&pattern) {
+            checked.push(pattern);
+        }
+    }
+    Ok(checked)
 }
 
 pub(crate) fn check_limits(viewport: Option<Viewport>, step_timeout_ms: Option<u32>) -> Result<()> {

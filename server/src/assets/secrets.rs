@@ -90,9 +90,7 @@ impl Server {
         draft: SecretDraft,
     ) -> Result<()> {
         let (project, base_url) = self.secret_owner(caller, Scope::TestWrite, owner).await?;
-        if !(1..=MAX_VALUE_BYTES).contains(&draft.value.expose().len()) {
-            return Err(Error::invalid("value", text!("must-be-some-bytes", most = MAX_VALUE_BYTES)));
-        }
+        check_value(&draft.value)?;
         let origin = draft.origin.map(|origin| checked_origin("origin", &origin)).transpose()?;
         let mut tx = self.db().begin().await?;
         owner.check_name(&mut tx, &project, name).await?;
@@ -208,6 +206,13 @@ impl Server {
         };
         store::secrets(db, owner).await?.into_iter().map(open).collect()
     }
+}
+
+pub(super) fn check_value(value: &PlainSecret) -> Result<()> {
+    if !(1..=MAX_VALUE_BYTES).contains(&value.expose().len()) {
+        return Err(Error::invalid("value", text!("must-be-some-bytes", most = MAX_VALUE_BYTES)));
+    }
+    Ok(())
 }
 
 /// Includes the origins, so that editing them in the database cannot send the secret elsewhere.

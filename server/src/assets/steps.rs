@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 const MAX_EVIDENCE_BYTES: usize = 256 << 10;
 /// The fields that a stored step leaves out when they are empty.
-const OPTIONAL_FIELDS: [&str; 12] = [
+const OPTIONAL_FIELDS: [&str; 13] = [
     "details",
     "dialog_says",
     "keys",
@@ -25,6 +25,7 @@ const OPTIONAL_FIELDS: [&str; 12] = [
     "picture",
     "timeout_ms",
     "healing",
+    "ignore_outcome",
     "disabled",
 ];
 
@@ -99,13 +100,18 @@ fn stored(path: &str, value: &Value, existing: &[Step]) -> Result<Step> {
     Ok(step)
 }
 
-pub(crate) fn check_one(path: &str, step: &Step) -> Result<()> {
+pub(crate) fn check_size(path: &str, step: &Step) -> Result<()> {
     let written = json!(step);
     let evidence =
         ["target", "to", "held", "effects", "context", "picture", "command", "details", "dialog_says"];
     if json!(evidence.map(|name| &written[name])).to_string().len() > MAX_EVIDENCE_BYTES {
         return Err(Error::invalid(path, "its targets, effects and context must be at most 256 KB in all"));
     }
+    Ok(())
+}
+
+pub(crate) fn check_one(path: &str, step: &Step) -> Result<()> {
+    check_size(path, step)?;
     match step.action {
         Action::Unsupported { .. } => Ok(()),
         _ => semantic::stored_step(Field::new(path, as_an_agent_writes(step))).map(drop),

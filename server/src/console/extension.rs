@@ -6,6 +6,7 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use cuecast_protocol::MIN_PROTOCOL_VERSION;
 use cuecast_protocol::runner::Home;
 use maud::{Markup, html};
 use serde_json::json;
@@ -44,7 +45,7 @@ pub(super) fn routes() -> Router<Server> {
 pub(super) fn state(viewer: &Viewer) -> Markup {
     let needs_link = |state| ["missing", "outdated"].contains(&state) && viewer.uri.path() != "/extension";
     html! {
-        div #extension-state role="status" data-version=(env!("CARGO_PKG_VERSION")) {
+        div #extension-state role="status" data-version=(env!("CARGO_PKG_VERSION")) data-min-protocol=(MIN_PROTOCOL_VERSION) {
             @for (state, tone) in STATES {
                 p.callout.(tone) data-state=(state) hidden[state != "checking"] {
                     strong { (t!(viewer, format!("extension-is-{state}"))) } " "

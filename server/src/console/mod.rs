@@ -18,6 +18,7 @@ mod form;
 mod guard;
 mod live;
 mod login;
+mod outcomes;
 mod overview;
 mod picker;
 mod plans;

@@ -21,7 +21,7 @@ const PAIRING_RECHECK: Duration = Duration::from_secs(1);
 enum Attempt {
     Took(Box<JobRow>),
     Nothing(Poller),
-    /// The runner, or its token, is no longer good.
+    /// The runner is outdated, or it or its token is no longer good. It learns which by registering again.
     Refused,
 }
 

@@ -19,6 +19,7 @@ pub(crate) enum Ending {
     Restored,
     ServerAway,
     RunnersGone,
+    RunnersOutdated,
     Unreadable { problem: String },
 }
 
@@ -33,7 +34,7 @@ impl Ending {
                 Status::TimedOut
             }
             Self::LeaseExpired | Self::ServerAway | Self::Restored => Status::Lost,
-            Self::RunnersGone | Self::Unreadable { .. } => Status::Error,
+            Self::RunnersGone | Self::RunnersOutdated | Self::Unreadable { .. } => Status::Error,
         }
     }
 
@@ -50,6 +51,7 @@ impl Ending {
             Self::Restored => text!("ending-restored"),
             Self::ServerAway => text!("ending-server-away"),
             Self::RunnersGone => text!("ending-runners-gone"),
+            Self::RunnersOutdated => text!("ending-runners-outdated"),
             Self::Unreadable { problem } => text!("ending-unreadable", problem = problem),
         }
     }

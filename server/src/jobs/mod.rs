@@ -58,8 +58,6 @@ pub(crate) struct Options {
     pub login: Option<Login>,
     pub stop_on_failure: bool,
     pub map: bool,
-    /// Only a runner that reads imported steps may take it.
-    pub imported_steps: bool,
     /// A run's, for running it again.
     pub asked: Option<Asked>,
     /// The recording is a person's, and the job only prepares its window.

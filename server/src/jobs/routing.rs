@@ -33,25 +33,16 @@ impl Runner {
 
 /// The runner to pin the job to, or `None` if any may take it.
 fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
-    let pinned = pin(runners, job, caller)?;
-    let could_take = |runner: &&Runner| match &pinned {
-        Some(id) => runner.id == *id,
-        None => runner.is_able(job, caller) && (runner.takes == Takes::All || caller.session.is_some()),
-    };
-    let takers: Vec<_> = runners.iter().filter(could_take).collect();
-    if job.options.imported_steps && !takers.iter().any(|runner| runner.reads_imported_steps) {
-        return Err(Error::Conflict(text!("runner-too-old", able = listed(&takers))));
-    }
-    Ok(pinned)
-}
-
-fn pin(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
     let is_able = |runner: &&Runner| runner.is_able(job, caller);
     let able: Vec<_> = runners.iter().filter(is_able).collect();
-    if able.is_empty() {
-        return Err(Error::Conflict(text!("runner-none-online")));
+    let wanted = job.runner.as_ref().or(caller.default_runner.as_ref());
+    if let Some(runner) = runners.iter().find(|runner| runner.outdated && Some(&runner.id) == wanted) {
+        return Err(outdated(&[runner]));
     }
-    let Some(wanted) = job.runner.as_ref().or(caller.default_runner.as_ref()) else {
+    if able.is_empty() {
+        return Err(none_able(runners, job, caller));
+    }
+    let Some(wanted) = wanted else {
         return own_browser(&able, caller).map_or_else(|| unnamed(&able, job, caller), |own| Ok(Some(own)));
     };
     let problem = match runners.iter().find(|runner| runner.id == *wanted) {
@@ -66,9 +57,24 @@ fn pin(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<R
     Err(Error::Conflict(text!("runner-unable", who = who, problem = problem, able = listed(&able))))
 }
 
+fn none_able(runners: &[Runner], job: &Submission, caller: &Caller) -> Error {
+    let lacks_only_update = |runner: &&Runner| {
+        runner.outdated && runner.connected && runner.serves(job) && runner.accepts(caller)
+    };
+    match &runners.iter().filter(lacks_only_update).collect::<Vec<_>>()[..] {
+        [] => Error::Conflict(text!("runner-none-online")),
+        runners => outdated(runners),
+    }
+}
+
+fn outdated(runners: &[&Runner]) -> Error {
+    Error::Conflict(text!("runner-outdated", count = runners.len(), runners = listed(runners)))
+}
+
 /// It need not be online yet: its browser may still be starting, and the sweeper ends the job if that never comes.
 fn reserved(runner: Option<Runner>, job: &Submission) -> Result<RunnerId> {
     let problem = match runner {
+        Some(runner) if runner.outdated => return Err(outdated(&[&runner])),
         Some(runner) if runner.serves(job) => return Ok(runner.id),
         Some(_) => "its runner's token is limited to other projects",
         None => "no runner of this organisation has it. Check that both tokens are of one organisation",
@@ -98,8 +104,9 @@ impl Server {
     /// For work that only makes sense in front of the caller's eyes.
     pub(crate) async fn own_browser(&self, caller: &Caller) -> Result<RunnerId> {
         let runners = store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
-        let online: Vec<_> = runners.iter().filter(|runner| runner.online).collect();
-        own_browser(&online, caller).ok_or_else(|| Error::Conflict(text!("hand-needs-own-browser")))
+        // An outdated one is chosen too, so that routing refuses it with the reason.
+        let connected: Vec<_> = runners.iter().filter(|runner| runner.connected).collect();
+        own_browser(&connected, caller).ok_or_else(|| Error::Conflict(text!("hand-needs-own-browser")))
     }
 }
 

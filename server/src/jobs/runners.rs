@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use cuecast_protocol::runner::{AskStanding, Register, Registered, Standing, Takes};
-use cuecast_protocol::{PROTOCOL_VERSION, RunnerId};
+use cuecast_protocol::RunnerId;
+use cuecast_protocol::runner::{AskStanding, Outdated, Register, Registered, Standing, Takes, Versions};
 
 use super::Ending;
 use super::store::runners::{self as store, Runner};
@@ -12,11 +12,14 @@ use crate::audit::AuditAction;
 use crate::db::{Tx, commit};
 use crate::error::checked_name;
 use crate::ids::new_id;
+use crate::text::text;
 use crate::wakeups::Topic;
 use crate::{Error, Result, Server, Timestamp};
 
 /// How long a runner counts as online between one request and the next.
 pub(super) const ONLINE_GRACE: Duration = Duration::from_secs(5);
+/// How long an outdated runner counts as connected. It registers again 15 s after each refusal.
+const REFUSED_GRACE: Duration = Duration::from_secs(30);
 const DROPPED_GRACE: Duration = Duration::from_secs(1);
 
 /// A runner's open poll. Dropped before [`Self::answered`], it means that the connection broke.
@@ -31,10 +34,19 @@ pub(super) fn unregistered() -> Error {
     Error::NotFound("This runner is not registered. Register again.".into())
 }
 
-fn checked_device(device: Register) -> Result<Register> {
-    if device.protocol > PROTOCOL_VERSION {
-        return Err(Error::invalid("protocol", "this runner is newer than the server. Upgrade the server"));
+impl RunnerCaller {
+    pub(crate) fn check_protocol(&self, protocol: u32) -> Result<()> {
+        let kind = if self.owner.is_some() { "browser" } else { "token" };
+        Versions::ACCEPTED.check(protocol).map_err(|outdated| match outdated {
+            Outdated::Runner => Error::RunnerOutdated(text!("runner-must-update", kind = kind)),
+            Outdated::Server => {
+                Error::invalid("protocol", "this runner is newer than the server. Upgrade the server")
+            }
+        })
     }
+}
+
+fn checked_device(device: Register) -> Result<Register> {
     checked_name("device_id", &device.device_id)?;
     checked_name("version", &device.version)?;
     let ephemeral = device.ephemeral || device.reserved;
@@ -42,14 +54,21 @@ fn checked_device(device: Register) -> Result<Register> {
 }
 
 impl Server {
+    /// An outdated runner is stored before it is refused, so that lists and refused runs can name it.
     pub(crate) async fn register_runner(
         &self,
         caller: &RunnerCaller,
         device: Register,
     ) -> Result<Registered> {
+        let refusal = caller.check_protocol(device.protocol).err();
+        let grace = match refusal {
+            None => ONLINE_GRACE,
+            Some(Error::RunnerOutdated(_)) => REFUSED_GRACE,
+            Some(too_new) => return Err(too_new),
+        };
         let device = checked_device(device)?;
         let mut tx = self.db().begin_for(&device.device_id).await?;
-        let online_until = self.now() + ONLINE_GRACE;
+        let online_until = self.now() + grace;
         let runner_id = match caller.owner {
             Some(_) => store::refresh_browser(&mut tx, caller, &device, online_until).await?,
             None => store::upsert(&mut tx, caller, &new_id("runner"), &device, online_until).await?,
@@ -57,10 +76,9 @@ impl Server {
         let runner_id =
             runner_id.ok_or_else(|| Error::Unauthenticated("An admin revoked this runner.".into()))?;
         let standing = store::standing(&mut *tx, caller, &runner_id).await?;
-        let reserved = device.reserved
-            && store::reserved(&mut *tx, &caller.org, &device.device_id, self.now()).await?.is_some();
         tx.commit().await?;
-        Ok(Registered { runner_id, server_id: self.id().to_owned(), standing, reserved })
+        let standing = standing.ok_or_else(unregistered)?;
+        refusal.map_or_else(|| Ok(Registered { runner_id, server_id: self.id().to_owned(), standing }), Err)
     }
 
     /// Makes a newly paired browser a runner, named for its owner. False if it was revoked.
@@ -71,6 +89,7 @@ impl Server {
         email: &str,
         device: Register,
     ) -> Result<bool> {
+        caller.check_protocol(device.protocol)?;
         let device = checked_device(device)?;
         let name = format!("{email} · {}", device.name);
         let device = Register { name, ephemeral: false, reserved: false, ..device };

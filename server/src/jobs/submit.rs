@@ -91,7 +91,6 @@ impl Server {
             org_id: caller.org.clone(),
             project_id: new.project.clone(),
             pinned_runner_id: pinned,
-            has_imported_steps: new.options.imported_steps,
             requester: caller.requester.clone(),
             user_id: caller.user.clone(),
         }));

@@ -162,8 +162,11 @@ impl Server {
             if jobs.is_empty() || runners.iter().any(|runner| runner.may_take(offer)) {
                 return Ok(());
             }
+            let outdated = store::runners::seen_outdated(&mut *tx, &offer.org_id, gone_since).await?;
+            let is_for_outdated = outdated.iter().any(|runner| runner.may_take(offer));
             for job in &jobs {
-                self.stop_job(&mut tx, job, Ending::RunnersGone).await?;
+                let ending = if is_for_outdated { Ending::RunnersOutdated } else { Ending::RunnersGone };
+                self.stop_job(&mut tx, job, ending).await?;
             }
             tx.commit().await?;
         }

@@ -18,7 +18,7 @@ pub(crate) async fn scrub(tx: &mut Tx, org: &OrgId, case: &Case, scrubber: &Scru
             store::rewrite_footprint(tx, &row).await?;
         }
     }
-    // A folder or a function may well be called `admin`, so these lose only a long secret.
+    // A folder or a function may well be called `admin`, so these keep a secret that is a plain word.
     for row in store::sources(tx, &case.project_id).await? {
         let mut source = row.shape.0.clone();
         let mut imports = Vec::from_iter(std::mem::take(&mut source.imports));

@@ -1,16 +1,23 @@
 //! A report, cut to size for a model.
 
+use cuecast_protocol::RequestOutcome;
 use serde_json::{Value, json};
 
 use super::budget::{clip, fitting, size};
 use super::matching::fit_watched;
 use super::views::{PAGE_CONTENT, without_nulls};
-use crate::runs::summary::{CaseView, CauseView, ReportView};
+use crate::runs::RunWarning;
+use crate::runs::summary::{CaseView, CauseView, ReportView, RequestsView, StepView};
 
 /// Leaves room for the rest of an 8 KB reply.
 const SUMMARY_BYTES: usize = 7300;
 const DETAIL_BYTES: usize = 30_000;
 const STEPS_BYTES: usize = 24_000;
+const WARNINGS_BYTES: usize = 1500;
+/// What the warnings leave for the first case.
+const CASE_BYTES: usize = 500;
+/// For a step's requests, for its recorded ones, and for its warnings.
+const LIST_BYTES: usize = 3000;
 
 /// Lists as many cases as fit, after the first `skip`. Where not all do, those that went wrong come first.
 pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Value {
@@ -28,11 +35,16 @@ pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Val
     report.login.iter_mut().chain(&mut report.cases).for_each(clip_case);
     let mut cases: Vec<_> = report.cases.drain(..).map(|case| with_steps_from(case, from_step)).collect();
     // The login case's steps come only when it is asked for by its id.
-    report.login.iter_mut().for_each(|login| login.steps = None);
+    report.login.iter_mut().for_each(|login| (login.opening, login.steps) = (None, None));
+    let warnings = std::mem::take(&mut report.warnings);
     let mut reply = without_nulls(json!(report));
     reply["notice"] = PAGE_CONTENT.into();
 
-    let room = if has_detail { DETAIL_BYTES } else { SUMMARY_BYTES }.saturating_sub(size(&reply));
+    let budget = if has_detail { DETAIL_BYTES } else { SUMMARY_BYTES };
+    let room = budget.saturating_sub(size(&reply) + CASE_BYTES).min(WARNINGS_BYTES);
+    reply["warnings"] = json!(fitting(warnings.into_iter().map(clipped_warning), room));
+
+    let room = budget.saturating_sub(size(&reply));
     if size(&cases) > room {
         let rank = |case: &Value| match case["status"].as_str() {
             Some("passed") if case.get("healed").is_some() => 1,
@@ -54,15 +66,48 @@ pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Val
 /// Keeps as many steps as fit.
 fn with_steps_from(mut case: CaseView, from_step: u32) -> Value {
     let mut next_step = None;
+    case.opening.take_if(|_| from_step > 1);
+    case.opening.iter_mut().for_each(fit_requests);
     if let Some(steps) = &mut case.steps {
         steps.retain(|each| each.step >= from_step);
-        let shown = fitting(steps.iter(), STEPS_BYTES).len();
+        steps.iter_mut().for_each(fit_step);
+        let shown = fitting(steps.iter(), STEPS_BYTES.saturating_sub(size(&case.opening))).len();
         next_step = steps.get(shown).map(|next| next.step);
         steps.truncate(shown);
     }
     let mut case = json!(case);
     case["next_step"] = next_step.into();
     without_nulls(case)
+}
+
+fn fit_step(step: &mut StepView) {
+    let warnings = &mut step.result.warnings;
+    clip(warnings.iter_mut().map(|warning| &mut warning.message), 300);
+    warnings.truncate(fitting(warnings.iter(), LIST_BYTES).len());
+    fit_requests(&mut step.requests);
+}
+
+/// Where not all fit, the step's own come first, and among them those that went wrong.
+fn fit_requests(view: &mut RequestsView) {
+    let mut left_out = 0;
+    for requests in view.requests.iter_mut().chain(&mut view.recorded_requests) {
+        for RequestOutcome { path, message, choices, .. } in requests.iter_mut() {
+            choices.clear();
+            clip(message.iter_mut().chain([path]), 300);
+        }
+        if size(requests) > LIST_BYTES {
+            requests.sort_by_key(|request| (!request.role.is_the_steps_own(), request.problem.is_none()));
+            let shown = fitting(requests.iter(), LIST_BYTES).len();
+            left_out += requests.split_off(shown).len();
+        }
+    }
+    view.requests_left_out = Some(left_out).filter(|&count| count > 0);
+}
+
+fn clipped_warning(mut warning: RunWarning) -> RunWarning {
+    clip([&mut warning.case_name], 60);
+    clip([&mut warning.message], 220);
+    warning
 }
 
 fn clip_cause(cause: &mut CauseView) {

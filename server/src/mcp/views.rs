@@ -19,6 +19,8 @@ const STEPS_BYTES: usize = 28_000;
 const ACTED_BYTES: usize = 7800;
 const RECORDED_BYTES: usize = 7000;
 const RECORDED_BYTES_BESIDE_A_FAILURE: usize = 2200;
+const MAX_STEP_WARNINGS: usize = 2;
+const WARNING_BYTES: usize = 450;
 /// With an outline of 7,000 bytes, these keep a snapshot's reply within 8 KB.
 const URL_BYTES: usize = 300;
 const TITLE_BYTES: usize = 300;
@@ -68,7 +70,7 @@ pub(super) fn noting_join(mut reply: Value, joined: bool) -> Value {
 }
 
 pub(super) fn snapshot_of(outcome: &CommandOutcome) -> Value {
-    let (CommandOutcome::Ok { snapshot } | CommandOutcome::NeedsAttention { snapshot, .. }) = outcome;
+    let (CommandOutcome::Ok { snapshot, .. } | CommandOutcome::NeedsAttention { snapshot, .. }) = outcome;
     let Some(snapshot) = snapshot else { return Value::Null };
     json!({
         "url": budget::clipped(&snapshot.url, URL_BYTES),
@@ -81,12 +83,19 @@ pub(super) fn snapshot_of(outcome: &CommandOutcome) -> Value {
 
 pub(super) fn acted(answer: &Answer, requested: usize) -> Value {
     let mut reply = match &answer.outcome {
-        CommandOutcome::Ok { .. } => json!({
-            "status": "ok",
-            "completed": requested,
-            "steps": recorded(&answer.steps, RECORDED_BYTES),
-            "notice": PAGE_CONTENT,
-        }),
+        CommandOutcome::Ok { warnings, .. } => {
+            let mut reply = json!({
+                "status": "ok",
+                "completed": requested,
+                "steps": recorded(&answer.steps, RECORDED_BYTES),
+                "notice": PAGE_CONTENT,
+            });
+            if !warnings.is_empty() {
+                let shown = warnings.iter().take(MAX_STEP_WARNINGS);
+                reply["warnings"] = shown.map(|warning| budget::clipped(warning, WARNING_BYTES)).collect();
+            }
+            reply
+        }
         CommandOutcome::NeedsAttention { completed, failure, .. } => {
             let mut reply = needs_attention(failure);
             reply["completed"] = json!(completed);
@@ -181,6 +190,7 @@ fn case_step((number, step): (u32, &Step)) -> Value {
         "dialog": dialog.map(|it| json!({"accept": it.accept, "text": it.text.as_ref().map(|text| clipped(&text.to_string()))})),
         "timeout_ms": step.timeout_ms,
         "healing": step.healing,
+        "ignore_outcome": step.ignore_outcome.then_some(true),
         "disabled": step.disabled.then_some(true),
     })
 }

@@ -1,3 +1,5 @@
+use cuecast_protocol::MIN_PROTOCOL_VERSION;
+
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId, ProjectId};
 use crate::{Result, Timestamp};
@@ -9,9 +11,11 @@ pub(super) async fn load(db: impl Reader<'_>, now: Timestamp) -> Result<Load> {
     sql!(
         "SELECT COUNT(*) AS queued, MIN(created_at) AS oldest_queued_at,
                 (SELECT COUNT(*) FROM jobs WHERE lease_expires_at IS NOT NULL AND status = 'running') AS running,
-                (SELECT COUNT(*) FROM unrevoked_runners WHERE online_until > $1 OR leased_until > $1) AS runners
+                (SELECT COUNT(*) FROM unrevoked_runners
+                 WHERE (online_until > $1 OR leased_until > $1) AND protocol >= $2) AS runners
          FROM jobs WHERE status = 'queued'",
-        now
+        now,
+        MIN_PROTOCOL_VERSION
     )
     .one(db)
     .await

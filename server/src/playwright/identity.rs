@@ -84,6 +84,10 @@ impl Writer<'_> {
                 found
             }
             ScopeKind::Popup => found.inside(Found::Whole(format!("{}({page})", self.helper("popup")))),
+            ScopeKind::Day | ScopeKind::Line => {
+                self.body.doubts.push(format!("nothing here makes sure that it is the one of the {scope}"));
+                found
+            }
             ScopeKind::Month => {
                 self.body
                     .doubts

@@ -6,7 +6,7 @@ use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Template};
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
-use super::{ensure_open, given, place, semantic};
+use super::{ensure_open, given, place};
 use crate::accounts::Caller;
 use crate::assets::steps::MAX_STEPS;
 use crate::db::Tx;
@@ -155,7 +155,9 @@ impl Server {
             ));
         };
         // What looks like a name may be part of a password.
-        let is_typed = semantic::typed_texts(&actions[index].step)
+        let is_typed = actions[index]
+            .step
+            .typed_texts()
             .flat_map(Template::references)
             .any(|each| each.to_string() == name);
         let name = if is_typed { "a {{name}} in the text that it types" } else { name.as_str() };

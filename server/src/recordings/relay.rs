@@ -13,6 +13,7 @@ impl Server {
     pub(crate) async fn recording_work(&self, job: &JobRow) -> Result<RecordingJob> {
         let recording = store::recording(self.db().reader(), &job.id).await?;
         let mut secrets = self.environment_secrets(job).await?;
+        secrets.extend(self.open_secrets(self.db().reader(), job.id.as_str()).await?);
         Ok(RecordingJob {
             handover: self.handover(job, &mut secrets).await?,
             base_url: recording.base_url,

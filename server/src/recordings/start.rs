@@ -8,6 +8,7 @@ use super::{OPEN_SEQUENCE, Ticket, store};
 use crate::accounts::{Caller, Scope};
 use crate::assets::addresses::{is_loopback, path_under};
 use crate::assets::login::cannot_reuse_login;
+use crate::assets::scrub::incoming::conceal_start_url;
 use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId};
 use crate::jobs::{self, JobKind, Options, Submission, Submitted};
@@ -75,7 +76,8 @@ impl Server {
         if !job.joined {
             let (base_url, path) = split(&url, setting.base_url.as_deref());
             // The runner reads it as a template, and braces in an address are only text.
-            let start_url = Template::literal(&path).source().to_owned();
+            let (start_url, secrets) = conceal_start_url(&base_url, Template::literal(&path).source());
+            self.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
             let recording = store::Recording {
                 base_url,
                 start_url,

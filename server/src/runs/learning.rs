@@ -1,20 +1,22 @@
-//! What a replay finds out about an imported case, which changes the case without anyone editing it.
+//! What a replay finds out about a case, which changes the case without anyone editing it.
 
-use cuecast_protocol::{Action, LearntStep, Step, Target, Verdict};
+use cuecast_protocol::{Action, Effects, LearntStep, Step, Target, Verdict};
 
 use super::outcome::fault;
+use super::overview;
 use super::store::RunCase;
 use crate::accounts::Caller;
-use crate::assets::Case;
 use crate::assets::addresses::checked_origin;
 use crate::assets::editing::Note;
 use crate::assets::store::{cases, revisions};
+use crate::assets::{Case, steps};
 use crate::db::Tx;
 use crate::jobs::JobRow;
 use crate::{Error, Result, Server};
 
 impl Server {
-    /// Puts evidence in place of selectors, if every step passed and the case still has the steps that ran.
+    /// Puts evidence in place of selectors, and gives steps the outcomes that they lack, if every step passed and the
+    /// case still has the steps that ran.
     pub(super) async fn keep_learnt(
         &self,
         tx: &mut Tx,
@@ -33,11 +35,12 @@ impl Server {
         }
         if new.script != old.script && cases::refine(tx, &Caller::of_job(job), &new, self.now()).await? {
             revisions::set_note(tx, &new.id, new.revision, &Note::Learnt).await?;
+            overview::carry_streaks(tx, &new.id, old.revision, new.revision).await?;
         }
         Ok(())
     }
 
-    /// Makes a secret of what an imported step typed into a password field. Says whether it was plain text until now.
+    /// Makes a secret of what a step typed into a credential's field or prompt. Says whether it was plain text until now.
     pub(super) async fn conceal_password(
         &self,
         tx: &mut Tx,
@@ -46,21 +49,42 @@ impl Server {
         (index, origin): (u32, &str),
     ) -> Result<bool> {
         let script = cases::script(&mut **tx, &ran.case_id, ran.revision).await?;
-        let Some(step) = script.steps.get(index as usize).filter(|step| step.is_imported()) else {
+        let Some(step) = script.steps.get(index as usize) else {
             return Ok(false);
         };
         let case = case_of(tx, job, ran).await?;
-        self.scrub_typed_password(tx, &Caller::of_job(job), &case, step, checked_origin("origin", origin)?)
-            .await
+        self.scrub_typed_password(
+            tx,
+            &Caller::of_job(job),
+            &case,
+            (index as usize, step),
+            checked_origin("origin", origin)?,
+        )
+        .await
     }
 }
 
-async fn case_of(tx: &mut Tx, job: &JobRow, ran: &RunCase) -> Result<Case> {
+pub(super) async fn case_of(tx: &mut Tx, job: &JobRow, ran: &RunCase) -> Result<Case> {
     cases::case(&mut **tx, &job.org_id, &ran.case_id).await?.ok_or_else(|| Error::unknown("case"))
 }
 
-/// A runner may say only what the selectors found: never what a step does, types or expects.
+/// A runner may say only what the selectors found, and how a step that has no outcome turned out: never what a step
+/// does or types.
 fn apply(learnt: &LearntStep, step: &mut Step) {
+    let mut taught = step.clone();
+    let mut seen = learnt.effects.clone();
+    if learnt.index > 0 {
+        seen.set_opening(Effects::default());
+    }
+    taught.effects.learn(&seen);
+    learn_targets(learnt, &mut taught);
+    // A step past the limit could be neither edited nor imported again.
+    if steps::check_size("step", &taught).is_ok() {
+        *step = taught;
+    }
+}
+
+fn learn_targets(learnt: &LearntStep, step: &mut Step) {
     let mut has_learnt = false;
     for (target, locator) in step.action.targets_mut().into_iter().zip(&learnt.targets) {
         if let (Target::Selectors(_), Some(locator)) = (&*target, locator) {

@@ -1,5 +1,6 @@
 //! Replays: asking for one, following it, and reading its report.
 
+mod accepting;
 mod history;
 mod learning;
 mod links;
@@ -13,6 +14,7 @@ mod setting;
 pub(crate) mod store;
 mod submit;
 pub(crate) mod summary;
+mod warnings;
 
 use std::time::Duration;
 
@@ -22,6 +24,7 @@ pub(crate) use report::{CaseReport, Cause, Report, StepReport};
 pub(crate) use setting::{Setting, refuse_unsupported};
 pub(crate) use store::Progress;
 pub(crate) use submit::{Asked, RunRequest, Subject};
+pub(crate) use warnings::RunWarning;
 
 use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;

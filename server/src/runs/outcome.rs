@@ -103,6 +103,8 @@ pub(super) async fn fault(
             (passed != case.step_count as usize).then_some(unreported)
         }
         Some(Verdict::Failed { step, failure }) => {
+            // The message of a regression names its step.
+            let step = step.filter(|_| failure.kind != FailureKind::Regression);
             let place =
                 step.map_or_else(String::new, |index| format!("Step {} failed: ", u64::from(index) + 1));
             Some((Status::after(failure.kind), place + &failure.message))

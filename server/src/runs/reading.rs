@@ -6,7 +6,7 @@ use axum::body::Bytes;
 use cuecast_protocol::{PictureId, Verdict};
 
 use super::repairs::{self, Sighting};
-use super::{CaseReport, Cause, Progress, Report, store};
+use super::{CaseReport, Cause, Progress, Report, accepting, store};
 use crate::jobs::{self, JobRow, Status};
 use crate::text::text;
 use crate::{Error, Result, Server, assets};
@@ -18,6 +18,8 @@ pub(crate) struct Reading {
     open: u32,
     /// The items that its repairs are filed under.
     pub sightings: Vec<Sighting>,
+    /// The revision that took what this run saw of it.
+    pub accepted_in: Option<u32>,
     /// How many repairs each case had, by position.
     pub healed: BTreeMap<u32, u32>,
     pub progress: Progress,
@@ -61,19 +63,18 @@ impl Reading {
 impl Server {
     pub(crate) async fn reading(&self, job: JobRow, position: Option<u32>) -> Result<Reading> {
         let db = self.db().reader();
-        let cases = store::cases(db, &job.id).await?.into_iter().map(CaseReport::from).collect();
         let environments = assets::store::suites::environments(db, &job.project_id).await?;
         let environment =
             environments.into_iter().find(|it| job.options.0.environment.as_ref() == Some(&it.id));
-        let watch = self.watch_of(&job.id).await?;
         let mut reading = Reading {
             open: 0,
             sightings: Vec::new(),
+            accepted_in: None,
             healed: repairs::store::count_by_case(db, &job.id).await?,
             progress: store::progress(db, &job.id).await?,
             runner: jobs::store::runners::name(db, job.runner_id.as_ref()).await?,
             environment: environment.map(|environment| environment.name),
-            report: Report::new(job, cases, watch),
+            report: self.report_without_steps(job).await?,
         };
         let position = position.unwrap_or_else(|| reading.most_telling_case());
         self.open_case(&mut reading, position).await?;
@@ -85,7 +86,9 @@ impl Server {
         let Report { job, login, cases, .. } = &mut reading.report;
         login.iter_mut().chain(cases.iter_mut()).for_each(|case| case.steps = Vec::new());
         let case = login.iter_mut().chain(cases).find(|case| case.position == position);
-        self.load_steps(job, case.ok_or_else(|| Error::NotFound(text!("error-bad-address")))?).await?;
+        let case = case.ok_or_else(|| Error::NotFound(text!("error-bad-address")))?;
+        self.load_steps(job, case).await?;
+        reading.accepted_in = accepting::accepted_in(self.db().reader(), &job.id, &case.case_id).await?;
         reading.sightings = repairs::store::sightings(self.db().reader(), &job.id, position).await?;
         reading.open = position;
         Ok(())

@@ -1,9 +1,12 @@
 //! A run's report: its saved results, set beside the revision of each case that it ran.
 
 use axum::body::Bytes;
-use cuecast_protocol::{CaseId, Failure, FailureKind, PictureId, Step, StepResult, StepStatus, Verdict};
+use cuecast_protocol::{
+    CaseId, Effects, Failure, FailureKind, PictureId, Step, StepResult, StepStatus, Verdict,
+};
 
 use super::store::{self, LOGIN_POSITION, RunCase};
+use super::warnings::{self, RunWarning};
 use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;
 use crate::jobs::{JobKind, JobRow, Status};
@@ -15,6 +18,7 @@ pub(crate) struct Report {
     pub login: Option<CaseReport>,
     pub cases: Vec<CaseReport>,
     pub watch: Option<Watch>,
+    pub warnings: Vec<RunWarning>,
 }
 
 pub(crate) struct CaseReport {
@@ -62,6 +66,18 @@ impl CaseReport {
         self.steps.iter().flat_map(|step| &step.result).map(|result| result.repairs.len()).sum()
     }
 
+    /// What opening the start URL set off: at recording, and in this run.
+    pub fn openings(&self) -> [Effects; 2] {
+        let first = self.steps.first();
+        let observed = match &self.verdict {
+            Some(Verdict::Failed { failure: Failure { opening: Some(opening), .. }, .. }) => {
+                Some((**opening).clone())
+            }
+            _ => first.and_then(|first| Some(first.result.as_ref()?.observed.opening())),
+        };
+        [first.map(|first| first.step.effects.opening()), observed].map(Option::unwrap_or_default)
+    }
+
     pub fn is_login(&self) -> bool {
         self.position == LOGIN_POSITION
     }
@@ -85,11 +101,6 @@ impl From<RunCase> for CaseReport {
 }
 
 impl Report {
-    pub(super) fn new(job: JobRow, mut cases: Vec<CaseReport>, watch: Option<Watch>) -> Self {
-        let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
-        Self { job, login, cases, watch }
-    }
-
     /// The login case, unless the browser was signed in already, and then the others.
     fn attempted(&self) -> impl Iterator<Item = &CaseReport> {
         let was_needed = |login: &&CaseReport| !matches!(login.verdict, Some(Verdict::Skipped { .. }));
@@ -162,13 +173,19 @@ impl Server {
     }
 
     async fn load_report(&self, job: JobRow) -> Result<Report> {
-        let mut cases: Vec<_> =
-            store::cases(self.db().reader(), &job.id).await?.into_iter().map(CaseReport::from).collect();
-        for case in &mut cases {
-            self.load_steps(&job, case).await?;
+        let mut report = self.report_without_steps(job).await?;
+        for case in report.login.iter_mut().chain(&mut report.cases) {
+            self.load_steps(&report.job, case).await?;
         }
-        let watch = self.watch_of(&job.id).await?;
-        Ok(Report::new(job, cases, watch))
+        Ok(report)
+    }
+
+    pub(super) async fn report_without_steps(&self, job: JobRow) -> Result<Report> {
+        let db = self.db().reader();
+        let mut cases: Vec<_> = store::cases(db, &job.id).await?.into_iter().map(CaseReport::from).collect();
+        let (watch, warnings) = (self.watch_of(&job.id).await?, warnings::of_run(db, &job.id, &cases).await?);
+        let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
+        Ok(Report { job, login, cases, watch, warnings })
     }
 
     pub(super) async fn load_steps(&self, job: &JobRow, case: &mut CaseReport) -> Result<()> {
@@ -185,7 +202,7 @@ impl Server {
         Ok(())
     }
 
-    /// With no case named, the one that failed; with no step named, the last that has a picture.
+    /// With no case named, the one that failed; with no step named, the last that has a picture, up to the one that failed.
     pub(crate) async fn screenshot(
         &self,
         caller: &Caller,
@@ -202,7 +219,12 @@ impl Server {
         if number.is_some_and(|number| !(1..=case.steps.len()).contains(&(number as usize))) {
             return Err(Error::invalid("step", format!("must be from 1 to {}", case.steps.len())));
         }
-        let wanted = case.steps.iter().filter(|step| number.is_none_or(|number| number == step.number));
+        let last = match case.verdict {
+            Some(Verdict::Failed { step: Some(index), .. }) => index.saturating_add(1),
+            _ => u32::MAX,
+        };
+        let wanted =
+            case.steps.iter().filter(|step| number.map_or(step.number <= last, |it| it == step.number));
         let picture = wanted.rev().find_map(|step| step.result.as_ref()?.picture.as_ref());
         let picture =
             picture.ok_or_else(|| Error::NotFound("No picture was taken there. See get_report.".into()))?;

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{CaseJob, LeaseId, LoginPreparation, RunJob, Secret, Slot};
+use cuecast_protocol::{CaseJob, LeaseId, LoginPreparation, RunJob, Secret, Slot, StepResult, StepStatus};
 
 use super::repairs;
 use super::store::{self, LOGIN_POSITION, Replayed, RunCase};
 use crate::accounts::RunnerCaller;
+use crate::assets::scrub::Scrubber;
 use crate::db::Tx;
 use crate::jobs::JobRow;
 use crate::{Error, Result, Server};
@@ -82,6 +83,8 @@ impl Server {
                     if store::insert_result(&mut tx, &job, case.position, result).await? {
                         *new_steps.entry(case.position).or_default() += 1;
                         self.note_repairs(&mut tx, &job, case, result).await?;
+                    } else if case.verdict.is_none() {
+                        self.replace_result(&mut tx, &job, case, result).await?;
                     }
                 }
                 Outcome::Footprint { slot, footprint } => {
@@ -110,6 +113,33 @@ impl Server {
         }
         self.commit_job(tx, &job.id).await?;
         if has_scrubbed { self.erase_scrubbed().await } else { Ok(()) }
+    }
+
+    /// What a step set off may end, or fail it, after its first result was sent.
+    async fn replace_result(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        case: &RunCase,
+        later: &StepResult,
+    ) -> Result<()> {
+        let earlier = store::result(&mut **tx, &job.id, case.position, later.index).await?;
+        // A batch that was repeated may arrive after the one that followed it.
+        let is_outdated = earlier.status == StepStatus::Failed && later.status != StepStatus::Failed;
+        if is_outdated || earlier == *later {
+            return Ok(());
+        }
+        // A step's repairs come once, with its first result or when a request has proved them.
+        let mut result = later.clone();
+        if earlier.repairs.is_empty() {
+            self.note_repairs(tx, job, case, later).await?;
+        } else {
+            result.repairs = earlier.repairs;
+        }
+        // The earlier result may have been scrubbed of a password that the runner found only afterwards.
+        Scrubber::of_distinctive(&self.open_secrets(&mut **tx, case.case_id.as_str()).await?)
+            .result(&mut result);
+        store::replace_result(tx, &job.id, case.position, &result).await.map(drop)
     }
 
     /// Locks as much as the outcomes reach: their job, its cases too, or everything.

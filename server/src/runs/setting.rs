@@ -66,17 +66,7 @@ impl Setting {
             environment: environment.map(|environment| environment.id.clone()),
             variables: environment.map(|environment| environment.variables.0.clone()).unwrap_or_default(),
             login: self.login.as_ref().map(|(login, _)| login.clone()),
-            imported_steps: self.login.as_ref().is_some_and(|(_, case)| case.has_imported_steps()),
             ..Options::default()
-        }
-    }
-
-    /// For a job that hands the steps of `cases` to its runner.
-    pub fn options_for(&self, cases: &[Case]) -> Options {
-        let options = self.options();
-        Options {
-            imported_steps: options.imported_steps || cases.iter().any(Case::has_imported_steps),
-            ..options
         }
     }
 

@@ -119,7 +119,7 @@ pub(super) async fn set_verdict(
     .await
 }
 
-/// The first result stays.
+/// False if the step has a result already.
 pub(super) async fn insert_result(
     tx: &mut Tx,
     run: &JobRow,
@@ -136,6 +136,46 @@ pub(super) async fn insert_result(
         Json(result)
     )
     .run(tx)
+    .await
+}
+
+pub(super) async fn result(db: impl Reader<'_>, run: &JobId, position: u32, step: u32) -> Result<StepResult> {
+    let query = sql!(
+        "SELECT result FROM step_results WHERE run_id = $1 AND position = $2 AND step = $3",
+        run,
+        position,
+        step
+    );
+    Ok(query.one::<Json<StepResult>>(db).await?.0)
+}
+
+pub(crate) async fn replace_result(
+    tx: &mut Tx,
+    run: &JobId,
+    position: u32,
+    result: &StepResult,
+) -> Result<bool> {
+    sql!(
+        "UPDATE step_results SET result = $4 WHERE run_id = $1 AND position = $2 AND step = $3",
+        run,
+        position,
+        result.index,
+        Json(result)
+    )
+    .run(tx)
+    .await
+}
+
+row!(CaseResult { position: u32, result: Json<StepResult> });
+
+/// In the order of the run. A result without warnings is stored without the field.
+pub(super) async fn results_with_warnings(db: impl Reader<'_>, run: &JobId) -> Result<Vec<CaseResult>> {
+    sql!(
+        r#"SELECT position, result FROM step_results WHERE run_id = $1 AND result LIKE '%"warnings":%'
+           ORDER BY position, step"#,
+        run
+    )
+    .all(db)
     .await
 }
 

@@ -131,7 +131,7 @@ impl Server {
                 asked: Some(Asked { subject: subject.clone(), environment, base_url }),
                 incognito,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
-                ..setting.options_for(&cases)
+                ..setting.options()
             },
             runner: runner_id,
             reservation,

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_protocol::{Candidate, CaseId, Failure, FailureKind, StepResult, Verdict};
+use cuecast_protocol::{
+    Candidate, CaseId, Effects, Failure, FailureKind, RequestOutcome, StepResult, Verdict,
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{CaseReport, Cause, Report};
+use super::{CaseReport, Cause, Report, RunWarning};
 use crate::jobs::Status;
 use crate::matching::{Watch, WatchedView};
 
 pub(crate) const MAX_CANDIDATES: usize = 5;
+const MAX_WARNINGS: usize = 10;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct ReportView {
@@ -19,6 +22,10 @@ pub(crate) struct ReportView {
     pub failure: Option<CauseView>,
     /// The number of repairs.
     pub healed: usize,
+    /// The number of different warnings.
+    pub warning_count: usize,
+    /// The first ten. With `detail`, each step has all of its own.
+    pub warnings: Vec<RunWarning>,
     pub duration_ms: Option<u64>,
     /// A page that anyone with this link can read for 24 hours.
     pub url: String,
@@ -62,6 +69,10 @@ pub(crate) struct CaseView {
     pub reason: Option<String>,
     pub healed: Option<usize>,
     pub duration_ms: Option<u32>,
+    /// With `detail`: the `requests` and `recorded_requests` of opening the start URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    pub opening: Option<RequestsView>,
     /// With `detail`: each reported step's result.
     #[schema(value_type = Option<Vec<Object>>)]
     pub steps: Option<Vec<StepView>>,
@@ -72,7 +83,28 @@ pub(crate) struct StepView {
     pub step: u32,
     sentence: String,
     #[serde(flatten)]
-    result: StepResult,
+    pub result: StepResult,
+    #[serde(flatten)]
+    pub requests: RequestsView,
+}
+
+/// A list is absent where no outcome is known, and empty where there was no request.
+#[derive(Serialize)]
+pub(crate) struct RequestsView {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub requests: Option<Vec<RequestOutcome>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recorded_requests: Option<Vec<RequestOutcome>>,
+    /// How many of both a reply had no room for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub requests_left_out: Option<usize>,
+}
+
+impl RequestsView {
+    fn new(recorded: &Effects, observed: &Effects) -> Self {
+        let list = |effects: &Effects| effects.outcome.as_ref().map(|outcome| outcome.requests.clone());
+        Self { requests: list(observed), recorded_requests: list(recorded), requests_left_out: None }
+    }
 }
 
 impl Report {
@@ -87,6 +119,8 @@ impl Report {
             reason: self.job.reason.clone(),
             failure: self.cause().map(cause_view),
             healed: self.repairs(),
+            warning_count: self.warnings.len(),
+            warnings: self.warnings.iter().take(MAX_WARNINGS).cloned().collect(),
             duration_ms: self.duration_ms(),
             url,
             counts,
@@ -98,10 +132,13 @@ impl Report {
 
     pub fn case_view(&self, case: &CaseReport, detail: bool) -> CaseView {
         let steps = case.steps.iter().filter_map(|step| {
+            let mut result = step.result.clone()?;
+            let observed = std::mem::take(&mut result.observed);
             Some(StepView {
                 step: step.number,
                 sentence: step.step.action.to_string(),
-                result: step.result.clone()?,
+                result,
+                requests: RequestsView::new(&step.step.effects, &observed),
             })
         });
         CaseView {
@@ -117,13 +154,17 @@ impl Report {
             },
             healed: Some(case.repairs()).filter(|&repairs| repairs > 0),
             duration_ms: case.duration_ms,
+            opening: detail
+                .then(|| case.openings())
+                .map(|[recorded, observed]| RequestsView::new(&recorded, &observed))
+                .filter(|opening| opening.requests.is_some() || opening.recorded_requests.is_some()),
             steps: detail.then(|| steps.collect()),
         }
     }
 }
 
 fn cause_view(Cause { case, step, failure }: Cause<'_>) -> CauseView {
-    let Failure { kind, message, expected, actual, mut candidates } = failure;
+    let Failure { kind, message, expected, actual, mut candidates, opening: _ } = failure;
     candidates.truncate(MAX_CANDIDATES);
     let (step, sentence) = step.map(|step| (step.number, step.step.action.to_string())).unzip();
     CauseView { case_id: case.case_id.clone(), step, sentence, kind, message, expected, actual, candidates }

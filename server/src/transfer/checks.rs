@@ -143,6 +143,9 @@ fn check_sizes(document: &Document) -> Result<()> {
 
 fn check_settings(settings: &mut Settings) -> Result<()> {
     settings.allowed_origins = checked_origins(&settings.allowed_origins)?;
+    settings.ignored_addresses =
+        projects::checked_patterns("ignored_addresses", &settings.ignored_addresses)?;
+    settings.ignored_messages = projects::checked_patterns("ignored_messages", &settings.ignored_messages)?;
     projects::check_limits(Some(settings.viewport), Some(settings.step_timeout_ms))
 }
 

@@ -18,7 +18,6 @@ row!(
         org_id: OrgId,
         project_id: ProjectId,
         pinned_runner_id: Option<RunnerId>,
-        has_imported_steps: bool,
         requester: String,
         /// The requester, or whoever made that token.
         user_id: UserId,
@@ -34,7 +33,6 @@ row!(
         owner_id: Option<UserId>,
         project_ids: Option<Json<Vec<ProjectId>>>,
         reserved: bool,
-        reads_imported_steps: bool,
     }
 );
 
@@ -64,7 +62,6 @@ impl Poller {
         let is_named = job.pinned_runner_id.as_ref() == Some(&self.id);
         let is_owners = |owner: &UserId| owner.as_str() == job.requester || is_named && *owner == job.user_id;
         (is_named || job.pinned_runner_id.is_none() && !self.reserved)
-            && (self.reads_imported_steps || !job.has_imported_steps)
             && self.project_ids.as_ref().is_none_or(|range| range.0.contains(&job.project_id))
             && (self.takes == Takes::All
                 || self.takes == Takes::Own && self.owner_id.as_ref().is_some_and(is_owners))
@@ -138,14 +135,7 @@ mod tests {
     use super::*;
 
     fn poller(id: &str, takes: Takes) -> Poller {
-        Poller {
-            id: id.into(),
-            takes,
-            owner_id: Some("ann".into()),
-            project_ids: None,
-            reserved: false,
-            reads_imported_steps: false,
-        }
+        Poller { id: id.into(), takes, owner_id: Some("ann".into()), project_ids: None, reserved: false }
     }
 
     fn job(requester: &str, pinned: Option<&str>) -> Offer {
@@ -153,7 +143,6 @@ mod tests {
             org_id: "org".into(),
             project_id: "shop".into(),
             pinned_runner_id: pinned.map(Into::into),
-            has_imported_steps: false,
             requester: requester.into(),
             user_id: "ann".into(),
         }
@@ -164,16 +153,14 @@ mod tests {
         let elsewhere = Poller { project_ids: Some(Json(vec!["blog".into()])), ..poller("0", Takes::All) };
         let kinds = [Takes::None, Takes::Own, Takes::All, Takes::All];
         let others = (1..).zip(kinds).map(|(id, takes)| poller(&format!("{id}"), takes));
-        let reserved = Poller { reserved: true, reads_imported_steps: true, ..poller("5", Takes::All) };
-        let newer = Poller { reads_imported_steps: true, ..poller("6", Takes::All) };
-        let all: Vec<_> = [elsewhere].into_iter().chain(others).chain([reserved, newer]).collect();
+        let reserved = Poller { reserved: true, ..poller("5", Takes::All) };
+        let all: Vec<_> = [elsewhere].into_iter().chain(others).chain([reserved]).collect();
         for (job, woken) in [
             (job("token", None), Some(3)),
             (job("ann", None), Some(2)),
             (job("token", Some("2")), Some(2)),
             (job("token", Some("4")), Some(4)),
             (job("token", Some("5")), Some(5)),
-            (Offer { has_imported_steps: true, ..job("token", None) }, Some(6)),
             (job("token", Some("1")), None),
             (Offer { user_id: "bob".into(), ..job("token", Some("2")) }, None),
             (Offer { org_id: "other".into(), ..job("token", None) }, None),

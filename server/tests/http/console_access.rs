@@ -13,7 +13,7 @@ POST member /projects/{project_id} /import
 POST admin /projects/{project_id} /origins /origins/remove
 GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /playwright /pictures/{picture_id} /mend?step=1
 POST member /cases/{case_id} /run /move /delete /restore /settings /revisions/1/restore /mend?step=1
-POST member /cases/{typing_case}/steps . /1 /1/move /1/switch /1/delete /3/secret
+POST member /cases/{typing_case}/steps . /1 /1/move /1/switch /1/delete /3/secret/places /3/secret
 POST member /cases/{typing_case}/secrets . /1/value /1/delete
 POST admin /cases/{typing_case}/secrets /1/origins
 POST member /groups/{group_id} . /run /delete
@@ -24,6 +24,7 @@ POST member /environments/{environment_id} . /delete /secrets /secrets/pin/value
 POST admin /environments/{environment_id} /secrets/pin/origins
 GET member /runs/{run_id} . /step /events /download /pictures/{run_picture}
 POST member /runs/{run_id} /cancel /again
+POST member /runs/{regressed_run}/cases/{ordering_case} /accept /refresh
 GET member /repairs/{repair_id} .
 POST member /repairs/{repair_id} /accept /reject /reopen
 POST admin /members/{user_id} /role /remove

@@ -131,8 +131,7 @@ async fn a_device_keeps_its_id_and_only_an_ephemeral_one_is_forgotten() {
     let (laptop, ci) = (app.runner("laptop").await, app.runner("ci").await);
     assert_eq!(app.runner("laptop").await.id, laptop.id);
     app.advance(120);
-    let remaining =
-        json!([{"id": laptop.id, "name": "laptop", "online": false, "busy": false, "takes": "all"}]);
+    let remaining = json!([{"id": laptop.id, "name": "laptop", "online": false, "outdated": false, "busy": false, "takes": "all"}]);
     eventually("the ephemeral runner is gone", async || app.runners().await == remaining).await;
     assert_eq!(ci.post("/claim", json!({"runner_id": ci.id, "claim_id": "a", "wait_ms": 0})).await.0, 404);
 }

@@ -1,5 +1,6 @@
 //! The server as its clients meet it: real HTTP and a real database, with a scripted runner and a clock that tests set.
 
+mod accepting;
 mod access;
 mod accounts;
 mod agent_guide;
@@ -21,6 +22,8 @@ mod matching;
 mod mcp;
 mod old_data;
 mod operating;
+mod outcome_reports;
+mod outcomes;
 mod overview;
 mod pairing;
 mod permissions;
@@ -40,3 +43,4 @@ mod storage;
 mod support;
 mod transfer;
 mod upgrade;
+mod versions;

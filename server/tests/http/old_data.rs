@@ -62,6 +62,9 @@ async fn assert_whole(sample: &Path, site: Site) {
     for path in facts["pages"].as_array().unwrap() {
         browser.page(&text(path)).await;
     }
+    if sample.ends_with("schema-5") {
+        assert_eq!(app.runners().await[0]["outdated"], true, "its runner spoke the first protocol version");
+    }
     assert_runs(&app, &facts).await;
     owner
         .ok(&format!("POST /repairs/{}/accept", text(&app.repairs("waiting").await[0]["id"])), Value::Null)

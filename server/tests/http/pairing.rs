@@ -1,5 +1,6 @@
 //! Browsers that are paired by signing in: their credentials, and whose jobs they take.
 
+use cuecast_protocol::PROTOCOL_VERSION;
 use serde_json::{Value, json};
 
 use crate::support::{App, Browser, OWNERS_PASSWORD, Runner, assert_says, text};
@@ -7,10 +8,10 @@ use crate::support::{App, Browser, OWNERS_PASSWORD, Runner, assert_says, text};
 const DAY: i64 = 24 * 60 * 60;
 
 fn device(id: &str) -> Value {
-    json!({"device_id": id, "name": "Chrome, Linux", "version": "1", "protocol": 1})
+    json!({"device_id": id, "name": "Chrome, Linux", "version": "1", "protocol": PROTOCOL_VERSION})
 }
 
-async fn code(console: &Browser, held: &str) -> Value {
+pub async fn code(console: &Browser, held: &str) -> Value {
     console.post("/extension/pairing", &[("held", held)]).await.json::<Value>().await.unwrap()["code"].take()
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Agent, App, JPEG, OWNERS_PASSWORD, PICTURE, Runner, SHOP, button, click, text};
+use crate::support::outcomes::{regressed, saw, sent};
+use crate::support::{Agent, App, JPEG, OWNERS_PASSWORD, PICTURE, Runner, SHOP, button, click, passed, text};
 
 const SCOPES: [&str; 5] = ["test:read", "test:write", "run:create", "run:read", "report:read"];
 
@@ -77,6 +78,7 @@ PUT /cases/{case_id}/group | test:write | project | {"group_id": "{group_id}"}
 GET /cases/{case_id}/revisions | test:read | project
 GET /cases/{case_id}/revisions/{revision} | test:read | project
 POST /cases/{case_id}/revisions/{revision}/restore | test:write | project | {"revision": 1}
+GET /cases/{typing_case}/steps/{step}/secret | test:write | project
 POST /cases/{typing_case}/steps/{step}/secret | test:write | project | {"revision": 1}
 GET /cases/{case_id}/pictures/{picture_id} | test:read | project
 POST /cases/{case_id}/runs | run:create run:read | project | {}
@@ -98,6 +100,8 @@ GET /projects/{project_id}/repairs | report:read | project
 POST /repairs/{repair_id}/reject | test:write report:read | project
 POST /repairs/{repair_id}/reopen | test:write report:read | project
 POST /repairs/{repair_id}/accept | test:write report:read | project
+POST /runs/{regressed_run}/cases/{ordering_case}/accept | test:write report:read | project
+POST /runs/{observed_run}/cases/{ordering_case}/refresh | test:write report:read | project
 GET /runs/{run_id}/report | report:read | project
 get_report | report:read | project | {"run_id": "{run_id}"}
 GET /runs/{run_id}/pictures/{run_picture} | report:read | project
@@ -242,6 +246,9 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
     let typing_case = app.save_case(runner, json!({"name": "Typing"}), json!({})).await;
     let healed = app.recorded_case(runner, "Healed", json!([click("Save")])).await;
     app.heal(runner, &healed, 0, button("Keep")).await;
+    let ordering = app.recorded_case(runner, "Ordering", json!([click("Cart"), click("Order")])).await;
+    let regressed_run = app.replay(runner, &ordering, &[passed(0), regressed()]).await;
+    let observed_run = app.replay(runner, &ordering, &[saw(0, sent("GET", "/cart", 200)), passed(1)]).await;
     let (other_recording, _) = app.open_recording(runner).await;
     let (recording, lease) = app.open_recording(runner).await;
     tokio::spawn(async move { while lease.obey_unless_stopped().await {} });
@@ -253,6 +260,9 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
         ("revision", "1".into()),
         ("step", "3".into()),
         ("typing_case", typing_case),
+        ("ordering_case", text(&ordering)),
+        ("regressed_run", regressed_run),
+        ("observed_run", observed_run),
         ("picture_id", RECORDED_PICTURE.into()),
         ("run_picture", PICTURE.into()),
         ("org", text(&owner.read("/session").await["organisation_id"])),
@@ -286,9 +296,17 @@ async fn assert_every_operation_has_a_row(app: &App) {
         served
             .extend(methods.map(|method| format!("{} {}", method.to_uppercase(), &path["/api/v1".len()..])));
     }
-    let listed: BTreeSet<_> = rows()
-        .map(|row| row[0].replace("run_picture", "picture_id").replace("typing_case", "case_id"))
-        .collect();
+    let aliases = [
+        ("run_picture", "picture_id"),
+        ("typing_case", "case_id"),
+        ("ordering_case", "case_id"),
+        ("regressed_run", "run_id"),
+        ("observed_run", "run_id"),
+    ];
+    let as_served = |route: &str| {
+        aliases.iter().fold(route.to_owned(), |route, (alias, name)| route.replace(alias, name))
+    };
+    let listed: BTreeSet<_> = rows().map(|row| as_served(row[0])).collect();
     assert_eq!(
         served.symmetric_difference(&listed).collect::<Vec<_>>(),
         [""; 0],

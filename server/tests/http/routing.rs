@@ -1,3 +1,4 @@
+use cuecast_protocol::PROTOCOL_VERSION;
 use serde_json::{Value, json};
 
 use crate::support::{App, Runner, assert_says, text};
@@ -71,7 +72,7 @@ async fn a_runner_keeps_its_given_name_and_once_revoked_loses_its_job() {
     owner.ok(&format!("DELETE {path}"), Value::Null).await;
     assert_eq!(lease.status_of("heartbeat", json!({"wait_ms": 0})).await, 409);
     assert_says(&app.ended(&run).await["report"]["reason"], "revoked its runner");
-    let device = json!({"device_id": "laptop", "name": "a", "version": "1", "protocol": 1});
+    let device = json!({"device_id": "laptop", "name": "a", "version": "1", "protocol": PROTOCOL_VERSION});
     assert_eq!(runner.post("/register", device).await.0, 401);
     assert_eq!(app.runners().await, json!([]));
 }
@@ -100,10 +101,8 @@ async fn queued_and_running_work_can_be_cancelled_and_history_says_who_asked() {
 }
 
 async fn reserve(app: &App, listed: &Runner, reservation: &str) -> Runner {
-    let device =
-        json!({"device_id": reservation, "name": "job", "version": "1", "protocol": 1, "reserved": true});
+    let device = json!({"device_id": reservation, "name": "job", "version": "1", "protocol": PROTOCOL_VERSION, "reserved": true});
     let (mut runner, (_, registered)) = (listed.clone(), listed.post("/register", device).await);
-    assert_eq!(registered["reserved"], true);
     runner.id = registered["runner_id"].clone();
     assert!(!app.runners().await.to_string().contains(&text(&runner.id)));
     runner

@@ -82,7 +82,7 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
     for letter in 'a'..='f' {
         kept.push(app.holds(&format!("picture-{letter}")).await);
     }
-    assert_eq!(kept, [true, false, true, false, false, false]);
+    assert_eq!(kept, [false; 6], "the page may have shown it before it was typed");
     assert_eq!(owner.read(&format!("{path}/revisions/1")).await["steps"][2]["picture"], Value::Null);
     assert_eq!(app.ended(&run).await["report"]["failure"]["actual"], "••••••");
 
@@ -119,21 +119,135 @@ async fn a_value_is_erased_while_the_picture_store_fails_and_its_pictures_go_lat
 }
 
 #[tokio::test]
-async fn a_short_value_is_scrubbed_only_where_it_is_a_whole_value() {
+async fn a_short_value_is_scrubbed_as_a_whole_word_in_any_letter_case() {
     let app = App::start().await;
     let (runner, owner) = (app.runner("laptop").await, app.owner().await);
-    let case = typing_case(&app, &runner, "passed").await;
-    let run = app.submit(&json!(case), 60).await;
-    let lease = runner.claim().await;
-    lease.step(passed(0)).await;
-    lease.fail(1, json!({"kind": "assertion", "message": "It holds \"passed\", and passed nothing."})).await;
+    for value in ["X7K2P9", "482913", "tulip"] {
+        let case = typing_case(&app, &runner, value).await;
+        let run = app.submit(&json!(case), 60).await;
+        let lease = runner.claim().await;
+        lease.step(passed(0)).await;
+        let message = format!("It reads 验证码{}, not 9{value}9.", value.to_lowercase());
+        lease.fail(1, json!({"kind": "assertion", "message": message})).await;
 
-    let marked = owner.ok(&format!("POST /cases/{case}/steps/2/secret"), json!({"revision": 1})).await;
-    assert_eq!(marked["steps"][1]["value"], "{{secret:1}}");
-    assert_eq!(marked["steps"][3]["check"]["text_contains"], "Key passed saved");
-    let report = app.call("get_report", json!({"run_id": run, "detail": true})).await["report"].take();
-    assert_eq!(report["failure"]["message"], "It holds \"••••••\", and passed nothing.");
-    assert_eq!(report["cases"][0]["steps"][0]["status"], "passed");
+        let marked = owner.ok(&format!("POST /cases/{case}/steps/2/secret"), json!({"revision": 1})).await;
+        assert_eq!(marked["steps"][3]["check"]["text_contains"], "Key {{secret:1}} saved");
+        assert_eq!(
+            app.ended(&run).await["report"]["failure"]["message"],
+            format!("It reads 验证码••••••, not 9{value}9.")
+        );
+    }
+}
+
+fn fill(label: &str, value: &str) -> Value {
+    json!({"action": "fill", "target": {"query": {"selector": {"label": label}}}, "value": value})
+}
+
+fn values(case: &Value) -> Vec<String> {
+    case["steps"].as_array().unwrap().iter().map(|step| text(&step["value"])).collect()
+}
+
+#[tokio::test]
+async fn a_value_that_merely_equals_the_marked_one_is_left_alone() {
+    let app = App::start().await;
+    let (runner, owner) = (app.runner("laptop").await, app.owner().await);
+    for (value, other) in
+        [("1", "Quantity"), ("42", "Quantity"), ("admin", "Role"), ("li.wei_07", "User name")]
+    {
+        let is_later = other == "Quantity";
+        let mut steps = [fill(other, value), fill("Answer", value)];
+        steps.rotate_left(usize::from(is_later));
+        let case = text(&app.recorded_case(&runner, &format!("As {value}"), json!(steps)).await);
+        let mark = format!("POST /cases/{case}/steps/{}/secret", if is_later { 1 } else { 2 });
+        let marked = owner.ok(&mark, json!({"revision": 1})).await;
+        let mut expected = [value, "{{secret:1}}"];
+        expected.rotate_left(usize::from(is_later));
+        assert_eq!(values(&marked), expected);
+        assert_eq!(marked["name"], format!("As {value}"));
+    }
+}
+
+#[tokio::test]
+async fn each_place_in_the_project_is_offered_and_only_the_chosen_are_scrubbed() {
+    let app = App::start().await;
+    let (runner, owner) = (app.runner("laptop").await, app.owner().await);
+    let environments = [("Staging", "X7K2P9"), ("Live", "Q2W3E4")]
+        .map(|(name, value)| json!({"name": name, "base_url": SHOP, "variables": {"invite": value, "city": "Wuhan"}}));
+    let staging = owner.make("environments", environments[0].clone()).await;
+    let live = owner.make("environments", environments[1].clone()).await;
+    let mut cases = Vec::new();
+    for (name, steps) in [
+        ("A", json!([fill("Invitation", "X7K2P9"), fill("Wrong case", "x7k2p9")])),
+        ("B", json!([fill("Note", "Sent X7K2P9")])),
+        ("C", json!([fill("Invitation", "a")])),
+    ] {
+        cases.push(format!("/cases/{}", text(&app.recorded_case(&runner, name, steps).await)));
+    }
+    let edit = json!({"revision": 1, "environment": "Staging", "steps": [fill("Invitation", "{{invite}}")]});
+    let user = owner.ok(&format!("PATCH {}", cases[2]), edit).await;
+    let earlier = app.submit(&user["id"], 60).await;
+    runner.claim().await.pass().await;
+    app.ended(&earlier).await;
+
+    let mark = format!("{}/steps/1/secret", cases[0]);
+    let places = owner.read(&mark).await;
+    let places = places.as_array().unwrap();
+    let listed: Vec<_> =
+        places.iter().map(|it| format!("{} {}", text(&it["owner_name"]), text(&it["kind"]))).collect();
+    assert_eq!(listed, ["A value", "A value", "A reports", "B value", "B reports", "Staging variable"]);
+    assert!(places.iter().all(|place| place["suggested"] == true));
+    let refusal = owner.refused(&format!("POST {mark}"), json!({"revision": 1, "places": ["gone"]})).await;
+    assert_says(refusal, "400 places: one of them no longer holds the value");
+
+    let ids: Vec<_> = places.iter().map(|place| &place["id"]).collect();
+    let marked = owner.ok(&format!("POST {mark}"), json!({"revision": 1, "places": ids})).await;
+    assert_eq!(values(&marked), ["{{secret:1}}", "{{secret:2}}"], "each goes on typing what it did");
+    assert_eq!(values(&owner.read(&cases[1]).await), ["Sent {{secret:1}}"]);
+    assert_eq!(values(&owner.read(&cases[2]).await), ["{{secret:invite}}"]);
+    for environment in [staging, live] {
+        assert_eq!(
+            owner.read(&format!("/environments/{environment}")).await["variables"],
+            json!({"city": "Wuhan"})
+        );
+    }
+    assert!(!app.holds("X7K2P9").await && !app.holds("x7k2p9").await && !app.holds("Q2W3E4").await);
+    app.submit(&user["id"], 60).await;
+    let secrets = &runner.claim().await.job["work"]["run"]["cases"][0]["secrets"];
+    assert_eq!(*secrets, json!([{"name": "invite", "value": "X7K2P9", "origins": [SHOP]}]));
+}
+
+#[tokio::test]
+async fn a_new_value_becomes_the_secret_and_the_steps_former_values_go() {
+    let app = App::start().await;
+    let (runner, owner) = (app.runner("laptop").await, app.owner().await);
+    let case = app.recorded_case(&runner, "A", json!([fill("Answer", "first-Value-1")])).await;
+    let path = format!("/cases/{}", text(&case));
+    owner
+        .ok(&format!("PATCH {path}"), json!({"revision": 1, "steps": [fill("Answer", "second-Value-2")]}))
+        .await;
+    owner.ok(&format!("POST {path}/steps/1/secret"), json!({"revision": 2, "value": "third-Value-3"})).await;
+    assert!(!app.holds("-Value-").await);
+    app.submit(&case, 60).await;
+    assert_eq!(runner.claim().await.job["work"]["run"]["cases"][0]["secrets"][0]["value"], "third-Value-3");
+}
+
+#[tokio::test]
+async fn a_credential_in_an_added_step_or_a_url_is_never_stored_as_plain_text() {
+    let app = App::start().await;
+    let (runner, owner) = (app.runner("laptop").await, app.owner().await);
+    let case = app.recorded_case(&runner, "A", json!([fill("User name", "admin")])).await;
+    let new = |label: &str, value: &str| json!({"new": {"action": "fill", "target": {"label": label}, "value": value}});
+    let steps = json!([
+        fill("User name", "admin"), new("Password", "admin"), new("API key", "k-5581-quartz"), new("Token name", "deploy"),
+        {"new": {"action": "navigate", "value": "/in?access_token=t-7730-quartz&page=2"}},
+    ]);
+    let edit = json!({"revision": 1, "start_url": "/?api_key=s-1204-quartz", "steps": steps});
+    let mut saved = owner.ok(&format!("PATCH /cases/{}", text(&case)), edit).await;
+    assert_eq!(saved["start_url"], "/?api_key={{secret:1}}");
+    let visit = saved["steps"].as_array_mut().unwrap().pop().unwrap();
+    assert_eq!(visit["url"], "/in?access_token={{secret:4}}&page=2");
+    assert_eq!(values(&saved), ["admin", "{{secret:2}}", "{{secret:3}}", "deploy"]);
+    assert!(!app.holds("quartz").await);
 }
 
 #[tokio::test]

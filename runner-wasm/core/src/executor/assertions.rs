@@ -43,7 +43,6 @@ impl<H: Host> StepRun<'_, H> {
             self.evaluate(seeker.as_ref(), check, &expected).await
         };
         let found = self.until(awaited, attempt).await?;
-        self.close_previous_step()?;
         self.show_found(found.as_ref()).await;
         Ok(())
     }
@@ -78,8 +77,7 @@ impl<H: Host> StepRun<'_, H> {
                 let (found, text) = self.find_text(seeker).await?;
                 self.check_text(&text, check, expected)?;
                 if let Some((seeker, found)) = seeker.zip(found.as_ref()) {
-                    let expected =
-                        (!matches!(check, Check::TextMatches(_))).then(|| self.session.redact(expected));
+                    let expected = (!matches!(check, Check::TextMatches(_))).then(|| expected.to_owned());
                     self.note(seeker, found, Purpose::Content { expected }).await?;
                 }
                 Ok(found)
@@ -91,18 +89,22 @@ impl<H: Host> StepRun<'_, H> {
     async fn check_url(&self, expected: &str) -> Result<(), Halt> {
         let url = self.session.top_frame().await?.url;
         let is_address = expected.starts_with('/') || address::origin_of(expected).is_some();
-        let holds = if is_address {
-            address::is_at(&self.session.base_url.borrow(), &url, expected)
-        } else {
-            url.contains(expected)
+        let is_at = |url: &String| match is_address {
+            true => address::is_at(&self.session.base_url.borrow(), url, expected),
+            false => url.contains(expected),
         };
-        self.verdict(holds, "it is at", expected, &url)
+        self.verdict(self.spellings(&url).iter().any(is_at), "it is at", expected, &url)
     }
 
     async fn check_title(&self, expected: &str) -> Result<(), Halt> {
         let top = self.session.top_frame().await?;
         let Place { title, .. } = self.session.probe(&top.document, Request::Place).await?;
-        self.verdict(title == expected, "its title is", expected, &title)
+        self.verdict(
+            self.spellings(&title).iter().any(|title| title == expected),
+            "its title is",
+            expected,
+            &title,
+        )
     }
 
     /// The tools whose steps are imported wait for at least one match.
@@ -155,7 +157,7 @@ impl<H: Host> StepRun<'_, H> {
             .await?
             .value
             .ok_or_else(|| found.unfit("a field"))?;
-        if self.clear_value_for(template, expected, found)? {
+        if self.clear_value_for(template, expected, found).await? {
             return mismatch_unless(
                 value == expected,
                 "it holds something else".into(),
@@ -168,10 +170,10 @@ impl<H: Host> StepRun<'_, H> {
 
     fn check_text(&self, text: &Text, check: &Check, expected: &str) -> Result<(), Halt> {
         let wanted = expected.split_whitespace().collect::<Vec<_>>().join(" ");
-        let forms = [&text.source, &text.shown];
+        let forms = [self.spellings(&text.source), self.spellings(&text.shown)].concat();
         let holds = match check {
             Check::TextEquals(_) | Check::TextLacks(_) if text.is_partial => return Err(unread_frame()),
-            Check::TextEquals(_) => forms.contains(&&wanted),
+            Check::TextEquals(_) => forms.contains(&wanted),
             Check::TextMatches(_) => {
                 let pattern = compile(expected)?;
                 forms.iter().any(|form| pattern.is_match(form))
@@ -179,6 +181,11 @@ impl<H: Host> StepRun<'_, H> {
             _ => forms.iter().any(|form| form.contains(&wanted)) != matches!(check, Check::TextLacks(_)),
         };
         self.verdict(holds, "it reads", expected, &text.shown)
+    }
+
+    /// A reference to a secret stands for its echo in any letter case.
+    fn spellings(&self, text: &str) -> [String; 2] {
+        [text.to_owned(), self.session.values.borrow().respell(text, self.step)]
     }
 
     fn verdict(&self, holds: bool, verb: &str, expected: &str, actual: &str) -> Result<(), Halt> {
@@ -203,12 +210,9 @@ impl<H: Host> StepRun<'_, H> {
             let value = part_of(&text.source, pattern.as_ref()).ok_or_else(|| {
                 Halt::wait(FailureKind::Assertion, format!("it reads \"{}\"", self.excerpt(&text.source)))
             })?;
-            let is_password = found
-                .as_ref()
-                .and_then(|found| found.control.field.as_ref())
-                .is_some_and(|field| field.password);
-            let redacted = self.session.redact(&text.source);
-            if is_password || !redacted.contains(value) {
+            let field = found.as_ref().and_then(|found| found.control.field.as_ref());
+            let redacted = self.session.values.borrow().redactor().redact(&text.source);
+            if field.is_some_and(|field| field.is_concealed) || !redacted.contains(value) {
                 return Err(Failure::new(
                     FailureKind::NotAllowed,
                     "The text holds a secret, which cannot be captured.",
@@ -225,9 +229,15 @@ impl<H: Host> StepRun<'_, H> {
         let (found, value) = self
             .until(format!("{wanted} in {}", target.map_or("the page".into(), Target::to_string)), attempt)
             .await?;
+        if found
+            .as_ref()
+            .and_then(|found| found.control.field.as_ref())
+            .is_some_and(|field| field.is_credential)
+        {
+            self.session.values.borrow_mut().mask_too(&value);
+        }
         self.log(format!("Captured \"{}\"", self.excerpt(&value)));
         self.session.values.borrow_mut().capture(variable, value);
-        self.close_previous_step()?;
         self.show_found(found.as_ref()).await;
         Ok(())
     }
@@ -246,7 +256,7 @@ impl<H: Host> StepRun<'_, H> {
         let is_plain_field = found
             .as_ref()
             .and_then(|found| found.control.field.as_ref())
-            .is_some_and(|field| Some(field.handle) == handle && !field.password);
+            .is_some_and(|field| Some(field.handle) == handle && !field.is_concealed);
         if let Some(value) = own.value.take().filter(|_| is_plain_field && own.text.is_empty()) {
             own.text = value;
         }

@@ -20,7 +20,8 @@ impl<H: Host> StepRun<'_, H> {
         let seeker = self.seeker(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&seeker).await?;
-            let Some(field) = found.field_of(&[FieldKind::Select]) else {
+            let is_operable = |field: &&Field| !field.is_replaced || self.recording().is_none();
+            let Some(field) = found.field_of(&[FieldKind::Select]).filter(is_operable) else {
                 return self.open_widget(&seeker, &found, &label).await.map(|()| None);
             };
             let option = self.option_labelled(&field.options, &label)?.handle;

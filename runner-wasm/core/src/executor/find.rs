@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use cuecast_elements::{Answer, Control, Field, FieldKind, Handle, Located, Question};
+use cuecast_elements::{Answer, Control, Field, FieldKind, Handle, Healing, Located, Question};
 use cuecast_protocol::{Evidence, Failure, FailureKind, Locator, Query, Repair, Target, Template};
 
 use super::{InputState, Mode, StepRun, search};
@@ -13,8 +13,8 @@ use crate::session::{Frame, Halt};
 /// A repair must have been the page's best answer for this long, so that a half-drawn page is not healed.
 const REPAIR_STANDS: Millis = 400;
 
-/// A list gets this long to draw the element by itself before it is scrolled through.
-const SCROLL_SEARCH_DELAY: Millis = 300;
+/// A list or a calendar gets this long to draw the element by itself before it is searched.
+const SEARCH_DELAY: Millis = 300;
 const MAX_SCROLL_POSITIONS: usize = 400;
 
 #[derive(Clone)]
@@ -32,7 +32,7 @@ pub struct Seeker<'a> {
     pub place: usize,
     began_at: Millis,
     healable_since: Cell<Option<Millis>>,
-    scrolled_through: Cell<bool>,
+    has_searched: Cell<bool>,
 }
 
 impl Seeker<'_> {
@@ -69,7 +69,7 @@ impl<H: Host> StepRun<'_, H> {
             place,
             began_at: self.now(),
             healable_since: Cell::default(),
-            scrolled_through: Cell::default(),
+            has_searched: Cell::default(),
         })
     }
 
@@ -116,7 +116,8 @@ impl<H: Host> StepRun<'_, H> {
             Target::Query(_) | Target::Selectors(_) => self.noted_evidence(seeker),
         };
         let control = match (self.session.inspect(&frame, found.control.handle).await, evidence) {
-            (Err(Halt::Wait(_)), Some(evidence)) => match self.ask_for(&frame, &evidence, false).await {
+            (Err(Halt::Wait(_)), Some(evidence)) => match self.ask_for(&frame, &evidence, Healing::Off).await
+            {
                 Ok(Located::Exact(control)) => Ok(*control),
                 other => Err(other.err().unwrap_or_else(Halt::replaced)),
             },
@@ -141,6 +142,7 @@ impl<H: Host> StepRun<'_, H> {
         let mut frame = self.session.top_frame().await?;
         let mut healed = locator.clone();
         let mut reasons = Vec::new();
+        self.trace().needs_proof[seeker.place] = false;
         for evidence in &mut healed.frames {
             let iframe = self.locate(seeker, &frame, evidence, &mut reasons).await?.handle;
             let child =
@@ -167,10 +169,10 @@ impl<H: Host> StepRun<'_, H> {
         evidence: &mut Evidence,
         reasons: &mut Vec<String>,
     ) -> Result<Control, Halt> {
-        let healing = self.session.settings.healing && self.step.healing != Some(false);
-        let (kind, finding, candidates) = match self.ask_for(frame, evidence, healing).await? {
+        let (kind, finding, candidates) = match self.ask_for_repair(frame, evidence).await? {
             Located::Exact(control) => return Ok(*control),
-            Located::Healable { subject, reason } => {
+            Located::Healable { subject, reason, needs_proof } => {
+                self.trace().needs_proof[seeker.place] |= needs_proof;
                 *evidence = subject.evidence;
                 reasons.push(reason);
                 return Ok(subject.control);
@@ -178,12 +180,18 @@ impl<H: Host> StepRun<'_, H> {
             Located::Ambiguous { candidates } => {
                 (FailureKind::Ambiguous, "several elements fit it equally".into(), candidates)
             }
-            Located::Missing { finding, candidates, scroller } => {
-                if let Some(scroller) = scroller
-                    && self.now() >= seeker.began_at + SCROLL_SEARCH_DELAY
-                    && !seeker.scrolled_through.replace(true)
-                    && let Some(control) = self.scroll_search(seeker, frame, scroller, evidence).await?
-                {
+            Located::Missing { finding, candidates, scroller, turn } => {
+                let turn = turn.filter(|_| self.step.action.sends_input());
+                let is_due =
+                    (turn.is_some() || scroller.is_some()) && self.now() >= seeker.began_at + SEARCH_DELAY;
+                let found = match (turn, scroller) {
+                    _ if !is_due || seeker.has_searched.get() => None,
+                    (Some(turn), _) => self.turn_calendar(frame, *turn, evidence).await?,
+                    (_, Some(scroller)) => self.scroll_search(seeker, frame, scroller, evidence).await?,
+                    _ => None,
+                };
+                seeker.has_searched.set(seeker.has_searched.get() || is_due);
+                if let Some(control) = found {
                     return Ok(control);
                 }
                 (FailureKind::NotFound, finding, candidates)
@@ -193,11 +201,25 @@ impl<H: Host> StepRun<'_, H> {
         Err(Halt::Wait(Failure { candidates, ..Failure::new(kind, finding) }))
     }
 
+    /// With the boldest healing that the step allows.
+    async fn ask_for_repair(&self, frame: &Frame, evidence: &Evidence) -> Result<Located, Halt> {
+        if !self.session.settings.healing || self.step.healing == Some(false) {
+            return self.ask_for(frame, evidence, Healing::Off).await;
+        }
+        let can_prove = || self.expectation().index.is_some_and(|index| self.session.can_prove(index));
+        match self.ask_for(frame, evidence, Healing::ByRequest).await? {
+            Located::Healable { needs_proof: true, .. } if !can_prove() => {
+                self.ask_for(frame, evidence, Healing::ByWords).await
+            }
+            located => Ok(located),
+        }
+    }
+
     pub(super) async fn ask_for(
         &self,
         frame: &Frame,
         evidence: &Evidence,
-        healing: bool,
+        healing: Healing,
     ) -> Result<Located, Halt> {
         match self
             .session
@@ -253,7 +275,7 @@ impl<H: Host> StepRun<'_, H> {
             }
             let reached = scroll_to(Some(top)).await?;
             end = reached.height - reached.shown;
-            if let Located::Exact(control) = self.ask_for(frame, evidence, false).await? {
+            if let Located::Exact(control) = self.ask_for(frame, evidence, Healing::Off).await? {
                 return Ok(Some(*control));
             }
         }

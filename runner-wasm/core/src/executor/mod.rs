@@ -3,11 +3,16 @@
 
 mod aim;
 mod assertions;
+mod calendar;
+mod clipboard;
+mod code_editor;
+mod credentials;
 mod dialogs;
 mod drag;
 mod fields;
 mod find;
 mod guard;
+mod judging;
 mod keys;
 mod noting;
 mod page;
@@ -24,16 +29,20 @@ use std::cell::{RefCell, RefMut};
 use std::fmt::Display;
 
 use cuecast_elements::Handle;
+use cuecast_elements::text::normalise;
 use cuecast_protocol::{Action, CLOSE_TAB, Effects, Failure, RejectedRepair, Repair, Step, Target, Template};
-use futures::future::join;
+use futures::future::{OptionFuture, join};
 
 pub use self::assertions::part_of;
+pub use self::clipboard::is_paste;
 pub use self::find::Found;
+pub use self::judging::{Judging, Review};
 pub use self::keys::is_chord;
 pub use self::noting::Noted;
 pub use self::search::search;
 pub use self::showing::Showing;
 use crate::host::{Button, Document, Host, Millis, ProbeEvent};
+use crate::oracle::{Change, Expectation};
 use crate::session::probe::Request;
 use crate::session::{DialogPlan, Halt, Session};
 use crate::signal::race;
@@ -46,7 +55,7 @@ const MAX_LOG_LINES: usize = 40;
 pub type ElementId = (Document, Handle);
 
 pub enum Mode {
-    Replay(Replaying),
+    Replay(Box<Replaying>),
     Record(Recording),
 }
 
@@ -60,10 +69,17 @@ pub struct Replaying {
     pub skipped_move: Option<(usize, String)>,
     /// Those of this step.
     pub rejected: Vec<RejectedRepair>,
+    pub expected: Expectation,
+    /// The step has no outcome yet and is to learn it, so it listens as a recording does.
+    pub learns: bool,
 }
 
 #[derive(Clone, Default)]
 pub struct Recording {
+    /// The index that the step will have. The opening has none.
+    pub index: Option<usize>,
+    /// No other action of the agent's call follows it.
+    pub is_last: bool,
     pub sensitive: bool,
     /// Matches that do not count, since they were there before the popup that holds the target opened.
     pub except: Vec<ElementId>,
@@ -89,15 +105,30 @@ pub struct Trace {
     early_pictures: u8,
     /// For each target, in order.
     pub repairs: [Option<Repair>; 2],
+    /// Only the request that the step leads to can justify one of them.
+    needs_proof: [bool; 2],
     pub input: InputState,
     /// The frame that got the input, and the newest handle that it had then.
     pub acted_in: Option<ElementId>,
     pub effects: Effects,
     /// The step has begun its input, so the tab's activity is its own.
-    began: bool,
+    pub began: bool,
     /// The step typed a secret key by key, so the page may have logged any part of it.
     pub spelt_secret: bool,
     pub notes: Notes,
+}
+
+impl Trace {
+    /// The noun for the element that the step was healed to, and how far that is from the recorded one.
+    fn repair(&self) -> Option<(String, Change)> {
+        let Repair { old, new, .. } = self.repairs.iter().flatten().next()?;
+        let change = match () {
+            () if self.needs_proof.contains(&true) => Change::OnTrial,
+            () if normalise(&old.element.name) == normalise(&new.element.name) => Change::SameName,
+            () => Change::Renamed,
+        };
+        Some((new.element.noun().to_owned(), change))
+    }
 }
 
 /// What the executor tells the recorder.
@@ -109,6 +140,8 @@ pub struct Notes {
     pub seen: Vec<ProbeEvent>,
     /// The step's value, once it has turned out to be a secret.
     pub secret_value: Option<Template>,
+    /// The same for what it answered a prompt with.
+    pub secret_answer: Option<Template>,
     pub held: Option<Template>,
     /// A `select` met a widget, and only opened it. These matches of the option's text were there before.
     pub opened_widget: Option<Vec<ElementId>>,
@@ -116,12 +149,11 @@ pub struct Notes {
     pub checked_after: Option<bool>,
     /// A question had no answer, and came too late for the action to be taken back.
     pub dismissed: bool,
-    /// What the step before set off after it had seemed to be over.
-    pub late_effects: Option<Effects>,
+    /// Alerts that the step before raised after it had seemed to be over.
     pub late_alerts: usize,
     /// An imported fill met a native select, and chose the option with this label.
     pub option: Option<Template>,
-    /// An imported fill put plain text into a password field of this origin.
+    /// A replayed step gave plain text to a credential's field or prompt of this origin.
     pub password_origin: Option<String>,
 }
 
@@ -139,11 +171,14 @@ pub async fn run_step<H: Host>(
     mode: Mode,
 ) -> (Trace, Result<(), Failure>) {
     let wait = step.timeout_ms.unwrap_or(session.settings.step_timeout_ms).into();
+    session.values.borrow_mut().vocabulary.note_surroundings(step);
     let run = StepRun { session, step, mode, wait, trace: RefCell::default() };
     let result = race(async { Err(session.permit.ended(session.host).await) }, Box::pin(run.perform())).await;
     let result = result.and_then(|()| run.review_dialogs()).map_err(|failure| run.explain(failure));
-    session.dialog_plan.take();
-    (run.trace.into_inner(), result)
+    let (plan, mut trace) = (session.dialog_plan.take(), run.trace.into_inner());
+    trace.notes.secret_answer = plan.secret_text;
+    trace.notes.password_origin = trace.notes.password_origin.or(plan.password_origin);
+    (trace, result)
 }
 
 impl<H: Host> StepRun<'_, H> {
@@ -202,6 +237,13 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
+    fn expectation(&self) -> Expectation {
+        match &self.mode {
+            Mode::Replay(replaying) => replaying.expected.clone(),
+            Mode::Record(recording) => Expectation::of_recording(recording.index),
+        }
+    }
+
     /// The step is recorded, or has selectors and so gets its evidence now.
     fn takes_evidence(&self) -> bool {
         self.recording().is_some()
@@ -222,7 +264,7 @@ impl<H: Host> StepRun<'_, H> {
         awaited: impl Display,
         mut attempt: impl AsyncFnMut() -> Result<T, Halt>,
     ) -> Result<T, Failure> {
-        let deadline = self.page_time() + self.wait;
+        let mut deadline = self.page_time() + self.wait;
         let mut pause = FIRST_PAUSE;
         loop {
             let began_at = self.now();
@@ -233,6 +275,10 @@ impl<H: Host> StepRun<'_, H> {
             };
             self.review_dialogs()?;
             self.log(format!("Waiting: {}", failure.message));
+            // What this step lacks may be the doing of the one before, whose time is not this one's.
+            let judged_from = self.page_time();
+            self.session.judge_again(|line| self.log(line)).await?;
+            deadline += (self.page_time() - judged_from).saturating_sub(LONGEST_PAUSE);
             if self.page_time() >= deadline {
                 let message =
                     format!("Waited {} for {awaited}, but {}.", seconds(self.wait), failure.message);
@@ -257,26 +303,38 @@ impl<H: Host> StepRun<'_, H> {
 
     /// The last thing before any input: from here on, what the tab does is this step's doing.
     async fn begin_input(&self) -> Result<(), Failure> {
-        self.session.camera.finish().await;
+        let has_begun = self.trace().began;
+        let last_judging =
+            OptionFuture::from((!has_begun).then(|| self.session.judge(|line| self.log(line))));
+        join(self.session.camera.finish(), last_judging).await.1.transpose()?;
         self.session.permit.check(self.now())?;
-        if !self.trace().began {
-            self.close_previous_step()?;
+        if !has_begun {
+            self.review_dialogs()?;
+            self.session.open_step(self.expectation(), self.wait);
             self.trace().began = true;
             self.session.dialog_plan.replace(DialogPlan {
                 answer: self.step.dialog.clone(),
                 says: self.step.dialog_says.clone(),
                 recorded: self.step.effects.dialogs.clone(),
                 sensitive: self.recording().is_some_and(|recording| recording.sensitive),
-                refusal: None,
+                is_recording: self.recording().is_some(),
+                ..DialogPlan::default()
             });
         }
-        Ok(())
+        self.hold_requests().await
+    }
+
+    async fn hold_requests(&self) -> Result<(), Failure> {
+        let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
+        let Some(index) = replaying.expected.index else { return Ok(()) };
+        let repair = self.trace().repair();
+        self.session.hold_for(index, repair.as_ref().map(|(noun, change)| (&**noun, *change))).await
     }
 
     /// Names the root cause where there is one, and says if input was left in doubt.
     fn explain(&self, failure: Failure) -> Failure {
         let broken = self.session.activity().broken.clone();
-        let mut failure = broken.unwrap_or(failure);
+        let mut failure = broken.or_else(|| self.session.refusal()).unwrap_or(failure);
         if self.trace().input == InputState::Sent {
             failure.message +=
                 " Whether the page received the step's input is unknown, and it was not sent again.";

@@ -1,6 +1,6 @@
 //! Evidence about a target, taken just before its input: for the recorder, or in place of imported selectors.
 
-use cuecast_elements::{Answer, Handle, Located, Purpose, Question, Subject};
+use cuecast_elements::{Answer, Handle, Healing, Located, Purpose, Question, Subject};
 use cuecast_protocol::{Evidence, Locator, Step, StepContext};
 
 use super::find::Seeker;
@@ -17,6 +17,8 @@ pub struct Noted {
     pub subject: Option<Subject>,
     /// The evidence, put to the engine that will replay it, finds that same element.
     pub is_sound: bool,
+    /// It has twins, from which only its order tells it.
+    pub lacks_identity: bool,
 }
 
 impl<H: Host> StepRun<'_, H> {
@@ -34,8 +36,12 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(());
         }
         let subject = self.session.identify(&found.frame, found.control.handle, purpose).await?;
-        let question = Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false };
-        let is_sound = match self.session.ask(&found.frame, question).await? {
+        let question =
+            Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: Healing::Off };
+        let answer = self.session.ask(&found.frame, question).await?;
+        let lacks_identity = matches!(answer, Answer::Located(Located::Ambiguous { .. }))
+            && subject.evidence.among_twins.is_some();
+        let is_sound = match answer {
             Answer::Located(Located::Exact(control)) if control.handle == subject.control.handle => true,
             // A page that keeps redrawing the element has replaced it by now.
             Answer::Located(Located::Exact(control)) => {
@@ -43,7 +49,12 @@ impl<H: Host> StepRun<'_, H> {
             }
             _ => false,
         };
-        let noted = Noted { subject: Some(subject), is_sound, ..self.noted_frame(&found.frame).await? };
+        let noted = Noted {
+            subject: Some(subject),
+            is_sound,
+            lacks_identity,
+            ..self.noted_frame(&found.frame).await?
+        };
         self.trace().notes.targets[seeker.place] = Some(noted);
         Ok(())
     }
@@ -62,7 +73,13 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn noted_frame(&self, frame: &Frame) -> Result<Noted, Halt> {
         let frames = self.session.path_to(frame).await?;
-        Ok(Noted { frames, context: self.session.context().await?, subject: None, is_sound: false })
+        Ok(Noted {
+            frames,
+            context: self.session.context().await?,
+            subject: None,
+            is_sound: false,
+            lacks_identity: false,
+        })
     }
 
     pub(super) fn generalise(&self, locator: &mut Locator) {

@@ -53,7 +53,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(())
     }
 
-    async fn press_and_release(
+    pub(super) async fn press_and_release(
         &self,
         found: &Found,
         spot: Spot,

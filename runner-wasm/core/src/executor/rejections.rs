@@ -1,6 +1,6 @@
 //! Refuses a repair that a person has rejected.
 
-use cuecast_elements::Located;
+use cuecast_elements::{Healing, Located};
 use cuecast_protocol::{Candidate, Failure, FailureKind, Locator, Template};
 
 use super::find::Seeker;
@@ -43,13 +43,13 @@ impl<H: Host> StepRun<'_, H> {
         for text in rejected.texts_mut() {
             // A name that the case no longer defines stays as it is written.
             if let Ok(expanded) = self.session.expand(&Template::new(text.as_str())) {
-                *text = self.session.redact(&expanded);
+                *text = self.session.values.borrow().redactor().redact(&expanded);
             }
         }
         if rejected.reads_like(healed) {
             return Ok(true);
         }
-        let located = self.ask_for(&found.frame, &rejected.element, false).await?;
+        let located = self.ask_for(&found.frame, &rejected.element, Healing::Off).await?;
         Ok(rejected.is_in_frames_like(healed)
             && matches!(located, Located::Exact(control) if control.handle == found.control.handle))
     }

@@ -2,16 +2,17 @@
 
 use cuecast_protocol::{Action, Effects, Failure, FailureKind};
 
-use super::{StepRun, seconds};
+use super::{Mode, StepRun, seconds};
 use crate::host::{Host, Millis, TabId, within};
 use crate::session::probe::{Calm, Request};
 use crate::session::{Activity, Halt};
+use crate::signal::alongside;
 
 /// For a typed address, which may be a development server's first build.
 const OPENING_LIMIT: Millis = 30_000;
 
 /// Budgets. When one runs out the step goes on, and the next one waits for its own element.
-const RECORDED_MOVE_BUDGET: Millis = 5_000;
+pub(super) const RECORDED_MOVE_BUDGET: Millis = 5_000;
 const NEW_REQUEST_BUDGET: Millis = 3_000;
 const RECORDING_BUDGET: Millis = 5_000;
 const LOAD_BUDGET: Millis = 3_000;
@@ -23,6 +24,8 @@ const LATE_START: Millis = 300;
 /// A recording listens this long after the last request, to learn of timers and debounced searches.
 const QUIET: Millis = 350;
 const QUIET_AFTER_TYPING: Millis = 650;
+/// After the last action of a call, which may be the last of the case.
+const QUIET_AT_THE_END: Millis = 1_200;
 
 /// Libraries start a transition up to two frames after the event.
 const TRANSITION_FRAMES: u8 = 3;
@@ -33,7 +36,8 @@ struct Plan<'a> {
     recorded: Option<&'a Effects>,
     handled_at: Millis,
     wait: Millis,
-    quiet: Millis,
+    /// How long to listen after the last request, where that is done at all.
+    quiet: Option<Millis>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -66,11 +70,9 @@ impl Plan<'_> {
             let due = last_change.max(step.began_at + Millis::from(effect.after_ms) * 3 / 2) + LATE_START;
             holds.push((format!("{} {} to begin", effect.method, effect.path), due.min(since + self.wait)));
         }
-        if self.recorded.is_none() {
-            holds.push((
-                "the page to fall quiet".into(),
-                (last_change + self.quiet).min(since + RECORDING_BUDGET),
-            ));
+        if let Some(quiet) = self.quiet {
+            holds
+                .push(("the page to fall quiet".into(), (last_change + quiet).min(since + RECORDING_BUDGET)));
         }
         holds.into_iter().find(|(_, until)| now < *until).map(|(awaited, until)| Hold { awaited, until })
     }
@@ -100,15 +102,41 @@ impl<H: Host> StepRun<'_, H> {
             self.flush_events().await;
         }
         let is_typing = matches!(self.step.action, Action::Fill { .. } | Action::Press { .. });
-        let quiet = if is_typing { QUIET_AFTER_TYPING } else { QUIET };
+        let (learns, is_last) = match &self.mode {
+            Mode::Record(recording) => (true, recording.is_last),
+            Mode::Replay(replaying) => (replaying.learns, replaying.expected.is_last),
+        };
+        // After the last step comes no other, in whose wait late trouble would show.
+        let quiet = match (learns, is_last) {
+            (true, true) => Some(QUIET_AT_THE_END),
+            (false, false) => None,
+            _ => Some(if is_typing { QUIET_AFTER_TYPING } else { QUIET }),
+        };
         let plan = Plan { recorded, handled_at: self.now(), wait: self.wait, quiet };
-        let settled = self.wait_out(&plan).await;
-        let activity = session.activity();
+        let settled = self.wait_and_judge(&plan).await;
+        let mut activity = session.activity();
+        if learns {
+            activity.observer.stop_listening();
+        }
         let requests = activity.requests.effects(activity.step.began_at);
         let Effects { navigates, routes, opens_tab, closes_tab, .. } = activity.step.effects;
         let own = &mut self.trace().effects;
         *own = Effects { navigates, routes, opens_tab, closes_tab, requests, ..own.clone() };
         settled
+    }
+
+    async fn wait_and_judge(&self, plan: &Plan<'_>) -> Result<(), Failure> {
+        let session = self.session;
+        // An app that has put something right, as by a retry, goes on from there and is waited for again.
+        for _ in 0..2 {
+            match alongside(self.wait_out(plan), session.keep_looking()).await {
+                Ok(()) if session.passes_unseen() => break,
+                Ok(()) if session.judge(|line| self.log(line)).await? => {}
+                Ok(()) => break,
+                Err(failure) => return Err(session.review_failed_step(failure)),
+            }
+        }
+        Ok(())
     }
 
     async fn wait_out(&self, plan: &Plan<'_>) -> Result<(), Failure> {
@@ -237,17 +265,6 @@ impl<H: Host> StepRun<'_, H> {
         }
         self.session.activity().step.sending = false;
     }
-
-    /// Ends the time in which the tab's activity counts as the previous step's.
-    pub(super) fn close_previous_step(&self) -> Result<(), Failure> {
-        self.review_dialogs()?;
-        let mut activity = self.session.activity();
-        let step = &activity.step;
-        let is_its_doing = step.moved_at.is_some_and(|at| at < step.began_at + RECORDED_MOVE_BUDGET);
-        self.trace().notes.late_effects = is_its_doing.then(|| step.effects.clone());
-        activity.begin_step(self.now());
-        Ok(())
-    }
 }
 
 #[cfg(test)]
@@ -260,7 +277,7 @@ mod tests {
     const TAB: TabId = TabId(1);
 
     fn plan(recorded: Option<&Effects>) -> Plan<'_> {
-        Plan { recorded, handled_at: 0, wait: 10_000, quiet: QUIET }
+        Plan { recorded, handled_at: 0, wait: 10_000, quiet: None }
     }
 
     fn searching() -> Activity {

@@ -11,20 +11,24 @@ impl<H: Host> StepRun<'_, H> {
     /// Such a step may have led to this step's page. The page that it would have left may hold a look-alike.
     pub(super) async fn await_recorded_page(&self) -> Result<(), Failure> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
-        let recorded = &self.step.context.url;
+        // The credentials in a URL differ from run to run.
+        let recorded = &self.session.redact(&self.step.context.url);
         if recorded.is_empty() || matches!(self.step.action, Action::Navigate { .. }) {
             return Ok(());
         }
+        let left = &self.session.redact(replaying.skipped_move.as_ref().map_or("", |(_, left)| left));
         let cause = match &replaying.skipped_move {
-            Some((index, left)) if left.is_empty() || route(left) != route(recorded) => {
+            Some((index, _)) if left.is_empty() || parts(left) != parts(recorded) => {
                 format!("step {}, which led there, is disabled", index + 1)
             }
-            _ if self.step.effects.cut_off => "an edit parted it from the step that led there".to_owned(),
+            _ if self.step.effects.cut_off => {
+                "the step that opened that page was moved or deleted".to_owned()
+            }
             _ => return Ok(()),
         };
         let attempt = async || {
-            let url = self.session.top_frame().await?.url;
-            if is_same_page(&url, recorded) {
+            let url = self.session.redact(&self.session.top_frame().await?.url);
+            if is_same_page(&url, recorded) && has_left(left, recorded, &url) {
                 return Ok(());
             }
             Err(Halt::wait(FailureKind::Navigation, format!("{cause}, and the tab is at {url}")))
@@ -39,15 +43,44 @@ fn is_same_page(one: &str, other: &str) -> bool {
     one.is_empty() == other.is_empty() && (one.ends_with(&other) || other.ends_with(&one))
 }
 
-/// The segments of the path and of a router's fragment, with `*` for each that could be an id.
-fn route(url: &str) -> Vec<String> {
+/// Where the skipped step changed nothing but ids or the query, as from `/step/1` to `/step/2`, these are the page.
+fn has_left(left: &str, recorded: &str, url: &str) -> bool {
+    let (before, now) = (parts(left), parts(url));
+    let mut changed = parts(recorded).into_iter().filter(|part| !before.contains(part));
+    route(left) != route(recorded) || changed.all(|part| now.contains(&part))
+}
+
+/// The segments of the path and of a router's fragment, and the parameters of both.
+fn parts(url: &str) -> Vec<String> {
     let Ok(url) = Url::parse(url) else { return Vec::new() };
+    let of_fragment = url.fragment().and_then(|fragment| fragment.split_once('?')).map(|(_, query)| query);
+    let parameters = url.query().into_iter().chain(of_fragment).flat_map(|query| query.split('&'));
+    let places = segments(&url)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev()
+        .enumerate()
+        .map(|(place, segment)| format!("{place}/{segment}"));
+    places.chain(parameters.map(str::to_owned)).collect()
+}
+
+fn segments(url: &Url) -> impl Iterator<Item = &str> {
     let fragment = url.fragment().filter(|fragment| fragment.starts_with(['/', '!']));
     let fragment = fragment.and_then(|fragment| fragment.split('?').next()).unwrap_or_default();
-    let segments = url.path().split('/').chain(fragment.split('/')).filter(|segment| !segment.is_empty());
-    // The digits of an escape are no id.
-    let is_id = |segment: &str| !segment.contains('%') && segment.contains(|c: char| c.is_ascii_digit());
-    segments.map(|segment| if is_id(segment) { "*" } else { segment }.to_owned()).collect()
+    url.path().split('/').chain(fragment.split('/')).filter(|segment| !segment.is_empty())
+}
+
+/// The segments, with `*` for each that could be an id.
+fn route(url: &str) -> Vec<String> {
+    let Ok(url) = Url::parse(url) else { return Vec::new() };
+    // The digits of an escape are no id, and nor is the number of `step2`.
+    let is_id = |segment: &str| {
+        let digits = segment.matches(|each: char| each.is_ascii_digit()).count();
+        let is_numbered_word =
+            digits <= 2 && segment.find(|each: char| each.is_ascii_digit()).is_some_and(|at| at >= 3);
+        digits > 0 && !segment.contains('%') && !is_numbered_word
+    };
+    segments(&url).map(|segment| if is_id(segment) { "*" } else { segment }.to_owned()).collect()
 }
 
 #[cfg(test)]
@@ -62,9 +95,25 @@ mod tests {
             ("http://a/orders", "http://a/orders/12", false),
             ("http://a/#/users", "http://a/#/orders", false),
             ("http://a/", "http://a/orders", false),
+            ("http://a/step1", "http://a/step2", false),
+            ("http://a/apply/page-1.html", "http://a/apply/page-2.html", false),
             ("http://a/订单", "http://a/用户", false),
         ] {
             assert_eq!(is_same_page(one, other), same, "{one} and {other}");
         }
+    }
+
+    #[test]
+    fn a_number_that_the_skipped_step_changed_is_no_id() {
+        for (left, recorded) in
+            [("http://a/step/1", "http://a/step/2"), ("http://a/new?step=1", "http://a/new?step=2")]
+        {
+            assert!(!has_left(left, recorded, left) && has_left(left, recorded, recorded), "{recorded}");
+        }
+        assert!(has_left(
+            "http://a/orders/7/step/1",
+            "http://a/orders/7/step/2",
+            "http://b/cn/orders/9/step/2"
+        ));
     }
 }

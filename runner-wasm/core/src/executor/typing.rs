@@ -4,8 +4,9 @@ use cuecast_elements::{Field, FieldKind, Purpose};
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Failure, FailureKind, MASK, Target, Template};
 
+use super::code_editor::shows_code;
 use super::find::Seeker;
-use super::{Found, InputState, Recording, StepRun, keys};
+use super::{Found, InputState, StepRun, keys};
 use crate::host::{Host, Input};
 use crate::session::probe::{FieldReply, Gesture, Place, Request};
 use crate::session::{Frame, Halt};
@@ -20,6 +21,13 @@ struct Entry {
     by_keys: bool,
 }
 
+impl Entry {
+    fn is_held_as(&self, actual: &str, expected: &str, found: &Found) -> bool {
+        let is_code_editor = found.control.field.as_ref().is_some_and(|field| field.is_code_editor);
+        is_same_text(actual, expected) || (is_code_editor && shows_code(actual, &self.text, self.by_keys))
+    }
+}
+
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn fill(
         &self,
@@ -29,12 +37,16 @@ impl<H: Host> StepRun<'_, H> {
         held: Option<&Template>,
     ) -> Result<(), Failure> {
         let text = self.session.expand(value)?.replace("\r\n", "\n");
+        self.session.activity().observer.traffic.note_typed(&text);
         let seeker = self.seeker(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&seeker).await?;
             let field = found.field_of(&FILLABLE).ok_or_else(|| found.unfit("a field that takes text"))?;
-            let entry =
-                Entry { text: text.clone(), is_secret: self.clear_value_for(value, &text, &found)?, by_keys };
+            let entry = Entry {
+                text: text.clone(),
+                is_secret: self.clear_value_for(value, &text, &found).await?,
+                by_keys,
+            };
             let spot = self.aim_enabled(&found).await?;
             self.note(&seeker, &found, Purpose::Itself).await?;
             let needs_old_value = self.recording().is_some() || by_keys || text.is_empty();
@@ -51,31 +63,6 @@ impl<H: Host> StepRun<'_, H> {
         }
         self.show(spot.rect);
         Ok(())
-    }
-
-    /// Makes a secret of the value if the recording finds it to be one, and checks that it may go to this frame.
-    pub(super) fn clear_value_for(
-        &self,
-        value: &Template,
-        text: &str,
-        found: &Found,
-    ) -> Result<bool, Failure> {
-        let mut values = self.session.values.borrow_mut();
-        values.check_destination(value, &found.frame.origin)?;
-        if value.references().any(|reference| matches!(reference, Reference::Secret(_))) {
-            return Ok(true);
-        }
-        let is_password = found.control.field.as_ref().is_some_and(|field| field.password);
-        let is_marked = |recording: &Recording| recording.sensitive || values.redactor().redact(text) == MASK;
-        let is_secret = is_password || self.recording().is_some_and(is_marked);
-        if is_secret && self.recording().is_some() {
-            self.trace().notes.secret_value = Some(values.learn_secrets_in(value, &found.frame.origin));
-        }
-        if is_password && !text.is_empty() {
-            values.mask_too(text);
-            self.trace().notes.password_origin = self.step.is_imported().then(|| found.frame.origin.clone());
-        }
-        Ok(is_secret)
     }
 
     async fn enter(
@@ -96,13 +83,18 @@ impl<H: Host> StepRun<'_, H> {
         if field.read_only {
             return Err(Halt::not_actionable("it is read-only"));
         }
+        if field.is_code_editor && !entry.by_keys {
+            return self.replace_code(found, field, &entry.text).await;
+        }
         if field.kind == FieldKind::RichText {
             // Editors learn of the selection from an event that comes with the next frame.
             self.next_frame(found).await;
         }
         // Backspace in an empty field can mean more, such as removing the last tag.
-        let must_erase =
-            (entry.by_keys || entry.text.is_empty()) && old_value.is_none_or(|old| !old.is_empty());
+        let has_selection = !(field.is_code_editor && field.kind == FieldKind::TextArea);
+        let must_erase = (entry.by_keys || entry.text.is_empty())
+            && has_selection
+            && old_value.is_none_or(|old| !old.is_empty());
         let mut strokes: Vec<_> =
             must_erase.then(|| keys::chord("Backspace").expect("Backspace is a key")).into_iter().collect();
         if entry.by_keys {
@@ -112,12 +104,19 @@ impl<H: Host> StepRun<'_, H> {
         }
         if entry.is_secret && entry.by_keys {
             self.trace().spelt_secret = true;
-            self.session.activity().requests.hide_addresses_in_this_step();
+            let mut activity = self.session.activity();
+            activity.requests.hide_addresses_in_this_step();
+            activity.observer.hides_text = true;
         }
         self.type_strokes(found, field, &strokes).await
     }
 
-    async fn type_strokes(&self, found: &Found, field: &Field, strokes: &[Vec<Input>]) -> Result<(), Halt> {
+    pub(super) async fn type_strokes(
+        &self,
+        found: &Found,
+        field: &Field,
+        strokes: &[Vec<Input>],
+    ) -> Result<(), Halt> {
         if strokes.is_empty() {
             return Ok(());
         }
@@ -167,13 +166,16 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
-    async fn value_of(&self, found: &Found) -> Result<Option<String>, Halt> {
+    pub(super) async fn value_of(&self, found: &Found) -> Result<Option<String>, Halt> {
         Ok(self.read(&found.frame, Some(found.control.handle)).await?.value)
     }
 
     /// Spares a description of the page, where the field is an input or a text area that is still there.
     async fn plain_value_of(&self, found: &Found) -> Option<String> {
-        let handle = found.field_of(&[FieldKind::Line, FieldKind::TextArea])?.handle;
+        let handle = found
+            .field_of(&[FieldKind::Line, FieldKind::TextArea])
+            .filter(|field| !field.is_code_editor)?
+            .handle;
         self.session.probe(&found.frame.document, Request::Value { handle }).await.ok()?
     }
 
@@ -199,8 +201,10 @@ impl<H: Host> StepRun<'_, H> {
         entry: &Entry,
         old_value: Option<String>,
     ) -> Result<(), Failure> {
-        let Some(held) =
-            self.value_left_in(seeker, found).await?.filter(|held| !is_same_text(held, &entry.text))
+        let Some(held) = self
+            .value_left_in(seeker, found)
+            .await?
+            .filter(|held| !entry.is_held_as(held, &entry.text, found))
         else {
             return Ok(());
         };
@@ -238,7 +242,7 @@ impl<H: Host> StepRun<'_, H> {
         let expected =
             held.filter(|_| !varies).map_or(Ok(entry.text.clone()), |held| self.session.expand(held))?;
         let fits = |actual: &str| {
-            is_same_text(actual, &expected)
+            entry.is_held_as(actual, &expected, found)
                 || (varies && held.is_some() && letters_of(actual) == letters_of(&expected))
         };
         if self.plain_value_of(found).await.is_some_and(|actual| fits(&actual)) {
@@ -279,6 +283,7 @@ impl<H: Host> StepRun<'_, H> {
                 let attempt = async || {
                     let frame = self.focused_frame().await?;
                     self.note_frame(&frame).await?;
+                    self.guard_clipboard(&frame, &inputs).await?;
                     self.order_picture(None);
                     self.deliver(&frame, None, Gesture::Keys, &inputs).await
                 };
@@ -296,6 +301,7 @@ impl<H: Host> StepRun<'_, H> {
             self.aim_and_show(&found).await?;
             self.note(&seeker, &found, Purpose::Itself).await?;
             self.focus(&found, false, false).await?;
+            self.guard_clipboard(&found.frame, inputs).await?;
             self.deliver(&found.frame, Some(&found.control), Gesture::Keys, inputs).await
         };
         self.until(target, attempt).await.map(drop)

@@ -143,7 +143,7 @@ pub enum Warning {
     Canvas,
     /// Replay presses the middle of a slider's track, which sets another value.
     SliderTrack,
-    /// A paste outside a text field. What was pasted is not stored.
+    /// A paste outside a text field. What was pasted is not stored, so replay stops at it.
     Clipboard,
     /// The step raised a second confirm or prompt, and it keeps only one answer.
     SecondQuestion,

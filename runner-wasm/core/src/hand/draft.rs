@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 
 use cuecast_protocol::hand::Destination;
+use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, Language, MASK, PlainSecret, RequestEffect, Step, Template};
+use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
+use cuecast_protocol::{Action, Check, Effects, Language, MASK, PlainSecret, Step, Template};
 use serde::{Deserialize, Serialize};
 
 use super::api::{Problem, Sentence, StepId, StepView, Warning};
 use crate::address::{self, OwnServer};
 use crate::host::TabId;
 use crate::recorder::{Gestures, conceal};
+use crate::session::ShownTexts;
 use crate::values::Values;
 
 /// Its steps spell their secrets out, so that any value can still become one. [`Draft::finish`] takes them out.
@@ -24,7 +27,7 @@ pub struct Draft {
     pub start_url: Template,
     pub incognito: bool,
     /// What opening the start URL set off, where a job opened it.
-    pub opening_requests: Vec<RequestEffect>,
+    pub opening: Effects,
     /// The variables and secrets that it began with.
     pub given: Values,
 
@@ -34,6 +37,9 @@ pub struct Draft {
     pub(super) gestures: Gestures,
     /// The secrets of steps that were deleted, which the page may still show.
     forgotten: Vec<PlainSecret>,
+    /// Too large to store at every key.
+    #[serde(skip)]
+    pub(super) shown: ShownTexts,
 
     /// Oldest first.
     pub tabs: Vec<TabId>,
@@ -54,6 +60,8 @@ pub struct Entry {
     /// Of the frame that it was done in.
     pub origin: String,
     pub secrecy: Secrecy,
+    /// Its prompt asked for a credential.
+    pub has_secret_answer: bool,
     /// What a capture took.
     pub captured: Option<String>,
     /// It was in the case before this mending began.
@@ -70,7 +78,16 @@ pub enum Secrecy {
 impl Entry {
     pub fn new(id: StepId, step: Step, origin: &str) -> Self {
         let (origin, secrecy) = (origin.to_owned(), Secrecy::Plain);
-        Self { id, step, warnings: Vec::new(), origin, secrecy, captured: None, existing: false }
+        Self {
+            id,
+            step,
+            warnings: Vec::new(),
+            origin,
+            secrecy,
+            has_secret_answer: false,
+            captured: None,
+            existing: false,
+        }
     }
 }
 
@@ -98,12 +115,13 @@ impl Draft {
             base_url,
             start_url,
             incognito: false,
-            opening_requests: Vec::new(),
+            opening: Effects::default(),
             given: Values::default(),
             entries: Vec::new(),
             cursor: 0,
             gestures: Gestures::default(),
             forgotten: Vec::new(),
+            shown: ShownTexts::default(),
             tabs: Vec::new(),
             paused: false,
             detached: false,
@@ -172,7 +190,7 @@ impl Draft {
             }
         }
         let before = self.values().learnt_secrets();
-        if self.remove(id).is_some_and(|entry| entry.secrecy != Secrecy::Plain) {
+        if self.remove(id).is_some_and(|entry| entry.secrecy != Secrecy::Plain || entry.has_secret_answer) {
             self.forgotten.extend(before.into_iter().map(|secret| secret.value));
         }
         self.gestures.close();
@@ -198,31 +216,67 @@ impl Draft {
     pub(super) fn finish(&self) -> (Values, Vec<Step>) {
         let (values, mut steps) = self.learn();
         for (step, _) in steps.iter_mut().zip(&self.entries).filter(|(_, entry)| !entry.existing) {
-            let picture = step.picture.take();
-            let before = step.clone();
             conceal(&values, step);
-            // Its picture was masked before the secret that it shows was known.
-            step.picture = picture.filter(|_| *step == before);
         }
-        if let Some(first) = steps.first_mut().filter(|_| !self.opening_requests.is_empty()) {
-            first.effects.opening_requests = self.opening_requests.clone();
+        if let Some(first) = steps.first_mut() {
+            let mut opening = self.opening.clone();
+            opening.texts_mut().for_each(|text| *text = values.mask(text));
+            first.effects.set_opening(opening);
         }
         (values, steps)
     }
 
+    /// Drops the screenshots that show a secret which was typed after them, or that may.
+    pub(super) fn drop_revealing_pictures(&self, values: &Values, steps: &mut [Step]) {
+        let learnt = values.learnt_secrets();
+        let last = steps.iter().rposition(|step| learnt.iter().any(|secret| step.uses_secret(&secret.name)));
+        for (index, step) in steps.iter_mut().enumerate().filter(|(index, _)| !self.entries[*index].existing)
+        {
+            let is_earlier = last.is_some_and(|last| index < last);
+            step.picture
+                .take_if(|picture| self.shown.shows_secret(picture, values.redactor()).unwrap_or(is_earlier));
+        }
+    }
+
+    /// What was there before `typed`, the secret of the step at `index`, was typed.
+    fn vocabulary_before(&self, steps: &[Step], index: usize, typed: &str) -> Vocabulary {
+        let mut vocabulary = Vocabulary::before(self.start_url.source(), steps, index);
+        let redactor = Redactor::new([&PlainSecret::new(typed)]);
+        let mut pictures = steps[..index].iter().filter_map(|step| step.picture.as_ref());
+        if could_be_a_word(typed)
+            && pictures.any(|each| self.shown.shows_secret(each, &redactor) == Some(true))
+        {
+            vocabulary.note(typed);
+        }
+        vocabulary
+    }
+
     fn learn(&self) -> (Values, Vec<Step>) {
         let mut values = self.given.revived();
+        values.learn_secrets_in_url(&self.start_url, &self.base_url);
         let mut steps: Vec<_> = self.entries.iter().map(|entry| entry.step.clone()).collect();
-        for (entry, step) in self.entries.iter().zip(&mut steps).filter(|(entry, _)| !entry.existing) {
-            if let (Action::Capture { variable, .. }, Some(value)) = (&step.action, &entry.captured) {
-                values.capture(variable, value.clone());
-            }
-            for typed in typed_by(step) {
-                // A secret that is typed again, perhaps on another origin, is one there too.
-                if entry.secrecy != Secrecy::Plain || values.redactor().redact(typed.source()) == MASK {
-                    *typed = values.learn_secrets_in(typed, &entry.origin);
+        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| !entry.existing) {
+            let mut step = entry.step.clone();
+            match (&mut step.action, &entry.captured) {
+                (Action::Capture { variable, .. }, Some(value)) => values.capture(variable, value.clone()),
+                (Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. }, _) => {
+                    *url = values.learn_secrets_in_url(url, &self.base_url)
                 }
+                _ => {}
             }
+            let origin = Some(entry.origin.clone()).filter(|origin| !origin.is_empty());
+            let origin = origin.or_else(|| address::origin_of(&step.context.url)).unwrap_or_default();
+            let mut learn = |typed: &mut Template, is_secret: bool| {
+                // A secret that is typed again, perhaps on another origin, is one there too.
+                if is_secret || values.redactor().redact(typed.source()) == MASK {
+                    values.vocabulary = self.vocabulary_before(&steps, index, typed.source());
+                    *typed = values.learn_secrets_in(typed, &origin);
+                }
+            };
+            typed_by(&mut step).into_iter().for_each(|typed| learn(typed, entry.secrecy != Secrecy::Plain));
+            let answers = step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut());
+            answers.for_each(|typed| learn(typed, entry.has_secret_answer));
+            steps[index] = step;
         }
         self.forgotten.iter().for_each(|secret| values.mask_too(secret.expose()));
         (values, steps)
@@ -296,6 +350,26 @@ mod tests {
             draft.step_views().iter().map(|view| view.can_be_secret).collect::<Vec<_>>(),
             [false, false, true]
         );
+    }
+
+    #[test]
+    fn marking_an_ordinary_value_leaves_its_equal_in_another_step() {
+        let mut draft = draft_of([fill("1"), fill("1")]);
+        draft.mark_secret(1);
+        let actions: Vec<_> = draft.finish().1.into_iter().map(|step| step.action).collect();
+        assert_eq!(actions, [fill("{{secret:1}}"), fill("1")]);
+    }
+
+    #[test]
+    fn a_screenshot_from_before_a_secret_stays_only_if_it_is_known_not_to_show_it() {
+        for (shown, stays) in [(Some("Sign in"), true), (Some("Your code is x7k2p9"), false), (None, false)] {
+            let mut draft = draft_of([fill("Ada"), fill("X7K2P9")]);
+            draft.entries[1].secrecy = Secrecy::Password;
+            shown.into_iter().for_each(|text| draft.shown.insert("p".into(), text.into()));
+            let (values, mut steps) = draft.finish();
+            draft.drop_revealing_pictures(&values, &mut steps);
+            assert_eq!(steps[0].picture.is_some(), stays, "{shown:?}");
+        }
     }
 
     #[test]

@@ -31,7 +31,8 @@ pub fn file_name(step: StepId, index: usize) -> String {
 
 impl Parcel {
     pub fn of(draft: &Draft, without_assertion: bool) -> Result<Self, Problem> {
-        let (values, steps) = draft.finish();
+        let (values, mut steps) = draft.finish();
+        draft.drop_revealing_pictures(&values, &mut steps);
         let has_assertion = steps.iter().any(|step| matches!(step.action, Action::Assert { .. }));
         match steps.len() {
             0 => return Err(Problem::NoSteps),

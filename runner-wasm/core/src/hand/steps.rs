@@ -6,6 +6,7 @@ use cuecast_protocol::{Action, ClueKind, Evidence, Locator, Step, StepContext, T
 
 use super::api::{StepId, Warning};
 use super::draft::{Draft, Entry, Secrecy};
+use crate::executor::is_paste;
 use crate::recorder::{Element, Gesture, GestureKind, Gestures, takes_keys};
 use crate::values::Values;
 
@@ -63,11 +64,11 @@ impl Setting {
     pub fn entry_for(&self, gesture: &Gesture, values: &Values) -> Option<Entry> {
         let mut entry = self.entry(gesture.id, self.action_of(gesture, values)?, &gesture.element);
         entry.warnings.extend(warning_about(gesture));
-        if matches!(gesture.kind, GestureKind::Typing(_))
-            && gesture.field().is_some_and(|field| field.password)
-        {
-            entry.secrecy = Secrecy::Password;
-        }
+        entry.secrecy = match gesture.field().filter(|_| matches!(gesture.kind, GestureKind::Typing(_))) {
+            Some(field) if field.is_concealed => Secrecy::Password,
+            Some(field) if field.is_credential => Secrecy::Marked,
+            _ => Secrecy::Plain,
+        };
         entry.step.effects.press_only = gesture.kind == GestureKind::Click { landed: false };
         entry.step.effects.drop_ignored = matches!(gesture.kind, GestureKind::Drag { dropped: false, .. });
         Some(entry)
@@ -91,13 +92,17 @@ impl Setting {
             GestureKind::Toggle { checked: true } => Action::Check { target },
             GestureKind::Toggle { checked: false } => Action::Uncheck { target },
             GestureKind::Typing(typing) => {
-                let (text, is_password) = (typing.value()?, gesture.field()?.password);
+                let (text, is_credential) = (typing.value()?, gesture.field()?.is_credential);
                 let value =
-                    if is_password { Template::literal(&text) } else { values.generalise(&text, &[]) };
+                    if is_credential { Template::literal(&text) } else { values.generalise(&text, &[]) };
                 Action::Fill {
                     target,
                     value,
-                    keys: typing.by_keys,
+                    // A code editor's input shows only what was just typed, which must not replace the rest.
+                    keys: typing.by_keys
+                        || gesture
+                            .field()
+                            .is_some_and(|field| field.is_code_editor && field.kind == FieldKind::TextArea),
                     held: typing.held().map(Template::literal),
                 }
             }
@@ -124,16 +129,12 @@ fn warning_about(gesture: &Gesture) -> Option<Warning> {
         GestureKind::Drag { to: Some(to), .. } if !to.element.is_sound => Some(Warning::AmbiguousLocator),
         GestureKind::Choose { labels } if labels.len() > 1 => Some(Warning::SeveralOptions),
         GestureKind::Click { .. } | GestureKind::DoubleClick if is_on_track => Some(Warning::SliderTrack),
+        // In a text field a paste is part of the fill, and so never a key.
         GestureKind::Key { chord } if is_paste(chord) => Some(Warning::Clipboard),
         _ if gesture.closed_root => Some(Warning::ClosedShadowRoot),
         _ if gesture.element.subject.evidence.tag == "canvas" => Some(Warning::Canvas),
         _ => gesture.modified.then_some(Warning::ModifiedClick),
     }
-}
-
-/// In a text field a paste is part of the fill, and so never a key.
-fn is_paste(chord: &str) -> bool {
-    (chord.starts_with("Control+") || chord.contains("Meta+")) && chord.to_lowercase().ends_with("+v")
 }
 
 impl Draft {

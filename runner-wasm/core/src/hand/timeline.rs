@@ -1,9 +1,10 @@
 //! Tells whose doing each of the browser's events is: the last step's, the page's own, or the person's.
 
-use cuecast_protocol::{DialogAnswer, DialogKind, Step, Template};
+use cuecast_protocol::{DialogAnswer, DialogKind, Step, Template, credential};
 
 use super::api::StepId;
 use crate::host::{BrowserEvent, Millis, TabId};
+use crate::oracle::Observer;
 use crate::session::Activity;
 
 /// A request that begins this soon after the input is the input's own.
@@ -21,9 +22,12 @@ pub struct Timeline {
     input_at: Millis,
     /// The owner takes no more requests, which by now are the page's own.
     is_quiet: bool,
+    /// The owner was given back, after its activity had been put aside for another step's.
+    was_given_back: bool,
     /// When a page last asked to go somewhere, or a new tab began on its first page.
     page_asked_at: Option<Millis>,
-    open_dialog: Option<DialogKind>,
+    /// With whether it asks for a credential.
+    open_dialog: Option<(DialogKind, bool)>,
 }
 
 /// What an event shows that the person did.
@@ -31,13 +35,25 @@ pub struct Timeline {
 pub enum Deed {
     /// By typing an address, a bookmark, reloading, or going back or forward.
     WentTo(String),
-    Answered(DialogKind, DialogAnswer),
+    Answered {
+        kind: DialogKind,
+        answer: DialogAnswer,
+        is_credential: bool,
+    },
 }
 
 impl Timeline {
     pub fn new(tabs: &[TabId]) -> Self {
         let activity = Activity::for_tabs(tabs);
-        Self { activity, owner: None, input_at: 0, is_quiet: true, page_asked_at: None, open_dialog: None }
+        Self {
+            activity,
+            owner: None,
+            input_at: 0,
+            is_quiet: true,
+            was_given_back: false,
+            page_asked_at: None,
+            open_dialog: None,
+        }
     }
 
     pub fn owner(&self) -> Option<StepId> {
@@ -47,6 +63,19 @@ impl Timeline {
     /// As of the event that is being taken in.
     pub fn newest_tab(&self) -> Option<TabId> {
         self.activity.tabs().next_back()
+    }
+
+    pub fn observer(&mut self) -> &mut Observer {
+        &mut self.activity.observer
+    }
+
+    pub fn has_owners_activity(&self) -> bool {
+        !self.was_given_back
+    }
+
+    /// Whether the page that the owner led to has been looked at.
+    pub fn has_seen_page(&self) -> bool {
+        self.activity.step.committed_at <= self.activity.observer.screen.looked_at
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -62,6 +91,7 @@ impl Timeline {
     pub fn begin(&mut self, at: Millis, owner: Option<StepId>) {
         self.activity.begin_step(at);
         (self.owner, self.input_at, self.is_quiet) = (owner, at, owner.is_none());
+        self.was_given_back = false;
     }
 
     /// A press goes on until its release, and that may be what the page acts on.
@@ -74,7 +104,7 @@ impl Timeline {
 
     /// The last departure was the page's after all, so the move is the earlier step's.
     pub fn give_back(&mut self, owner: Option<StepId>) {
-        (self.owner, self.is_quiet) = (owner, true);
+        (self.owner, self.is_quiet, self.was_given_back) = (owner, true, true);
     }
 
     pub fn note_page_traversal(&mut self, at: Millis) {
@@ -91,17 +121,22 @@ impl Timeline {
                 let was_asked = self.page_asked_at.is_some_and(|asked| at < asked + REQUEST_TO_DEPARTURE);
                 return (!was_asked).then_some(Deed::WentTo(url));
             }
-            BrowserEvent::DialogOpened { kind, .. } => {
-                self.open_dialog = Some(kind);
+            BrowserEvent::DialogOpened { kind, message, .. } => {
+                self.open_dialog = Some((kind, credential::is_named(&message)));
                 return None;
             }
             BrowserEvent::DialogAnswered { accept, text } => {
-                let kind = self.open_dialog.take()?;
+                let (kind, asks_credential) = self.open_dialog.take()?;
                 // The page has stood still for as long as the person took to answer.
                 self.page_asked_at = self.page_asked_at.map(|_| at);
+                // What the step did before it asked is still its outcome.
+                let observer = std::mem::take(&mut self.activity.observer);
                 self.begin(at, self.owner);
+                self.activity.observer = observer;
+                self.activity.observer.traffic.listen(true);
                 let text = (kind == DialogKind::Prompt && accept).then(|| Template::literal(&text));
-                return Some(Deed::Answered(kind, DialogAnswer { accept, text }));
+                let is_credential = asks_credential && text.is_some();
+                return Some(Deed::Answered { kind, answer: DialogAnswer { accept, text }, is_credential });
             }
             _ => {}
         }
@@ -126,6 +161,9 @@ impl Timeline {
         let is_busy = !requests.outstanding(now, &[]).is_empty() || self.activity.leaving(now).is_some();
         let last_change = since.max(requests.last_change().unwrap_or(0));
         self.is_quiet = now >= since + BUDGET || (!is_busy && now >= last_change + QUIET);
+        if self.is_quiet {
+            self.activity.observer.stop_listening();
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use cuecast_protocol::{Rect, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{FileChooser, Inbox};
+use super::{FileChooser, HeldRequest, Inbox, Process};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TabId(pub i32);
@@ -127,7 +127,15 @@ pub trait Browser {
     /// Returns once the events that the tab has raised so far are in the inbox.
     async fn flush_events(&self, tab: TabId) -> BrowserResult<()>;
     async fn call_probe(&self, document: &Document, request: Value) -> BrowserResult<Value>;
+    /// As much of a reply's body as has arrived, whether or not the page has read it. One that is too long is `null`.
+    async fn reply_text(&self, process: &Process, request: &str) -> BrowserResult<String>;
 
+    /// While this is on, the requests of the job's tabs that may change data wait for an answer.
+    async fn hold_requests(&self, is_on: bool) -> BrowserResult<()>;
+    async fn answer_held(&self, request: &HeldRequest, may_be_sent: bool);
+
+    /// Whether shortcuts take Meta and not Control.
+    fn is_mac(&self) -> bool;
     /// Sends all of `inputs` together, as trusted input.
     async fn send_input(&self, tab: TabId, inputs: &[Input]) -> BrowserResult<()>;
     async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> BrowserResult<()>;

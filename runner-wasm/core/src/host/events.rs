@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 
 use cuecast_elements::Handle;
-use cuecast_protocol::DialogKind;
+use cuecast_protocol::{Bypass, DialogKind};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Document, Millis, Seen, TabId};
+use super::{Document, Millis, Process, Seen, TabId};
 use crate::signal::Signal;
 
 #[derive(Default)]
@@ -73,20 +73,29 @@ pub enum BrowserEvent {
     },
     ResponseArrived {
         id: String,
-        status: u16,
-        document: Option<DocumentResponse>,
+        reply: Reply,
     },
     DataArrived {
         id: String,
+        bytes: usize,
     },
     RequestEnded {
         id: String,
         error: Option<String>,
     },
 
+    /// While requests are held: this one waits for [`super::Browser::answer_held`].
+    RequestHeld(HeldRequest),
+    /// The page got a service worker, opened a WebSocket, or sent a message through one.
+    Bypass(Bypass),
+
+    DownloadBegan,
+
     ConsoleError {
         origin: String,
         text: String,
+        /// The page threw it, and did not only log it.
+        is_uncaught: bool,
     },
     DialogOpened {
         kind: DialogKind,
@@ -113,6 +122,41 @@ pub struct NewRequest {
     pub kind: RequestKind,
     /// The address of the document that it is for.
     pub page: String,
+    pub timers: Timers,
+    /// The status of the reply that sent it on to this URL.
+    pub redirected: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldRequest {
+    pub process: Process,
+    /// What the answer names it by.
+    pub ticket: String,
+    /// Its id in the other events about it.
+    pub id: String,
+    /// It follows a redirect of one that was sent.
+    pub is_redirect: bool,
+    /// Without what only the page knows of it.
+    pub request: NewRequest,
+}
+
+/// The timers in the chain of callbacks that led to a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Timers {
+    pub timeouts: u8,
+    pub has_interval: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reply {
+    pub status: u16,
+    pub media_type: String,
+    /// Its `Content-Length`.
+    pub length: Option<usize>,
+    /// Whom to ask for its body.
+    pub process: Process,
+    pub document: Option<DocumentResponse>,
+    pub is_from_service_worker: bool,
 }
 
 #[cfg(test)]
@@ -122,8 +166,10 @@ impl NewRequest {
             method: "GET".into(),
             url: url.into(),
             body: String::new(),
-            kind: RequestKind::Data,
+            kind: RequestKind::Fetch,
             page: url.into(),
+            timers: Timers::default(),
+            redirected: None,
         }
     }
 }
@@ -140,12 +186,25 @@ pub struct DocumentResponse {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RequestKind {
-    /// A frame's document, or a script's own request.
-    Data,
-    /// A script or a style sheet, which may be cached the next time.
-    Code,
-    /// Pictures, fonts, beacons and streams: nothing waits for them.
+    Document,
+    /// By `fetch` or `XMLHttpRequest`.
+    Fetch,
+    Script,
+    StyleSheet,
+    Beacon,
+    /// Pictures, fonts and streams.
     Other,
+}
+
+impl RequestKind {
+    /// Code may be cached the next time, so only these are recorded.
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Document | Self::Fetch)
+    }
+
+    pub fn is_awaited(self) -> bool {
+        !matches!(self, Self::Beacon | Self::Other)
+    }
 }
 
 /// The input whose chooser the browser held back, in the debugger's terms.

@@ -6,8 +6,9 @@ use cuecast_protocol::Slot;
 use cuecast_protocol::footprint::{CodeUse, Footprint};
 use cuecast_protocol::runner::Outcome;
 
+use crate::address::path_pattern;
 use crate::host::Host;
-use crate::session::{Session, path_pattern};
+use crate::session::Session;
 
 impl<H: Host> Session<'_, H> {
     /// A case that did not pass has still run some of the lines that a run watches.

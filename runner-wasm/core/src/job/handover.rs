@@ -1,13 +1,10 @@
 //! Prepares a window for a person to record in: opens the start URL, or replays a case as far as the step to mend.
 
 use cuecast_protocol::hand::Handover;
-use cuecast_protocol::{
-    CaseJob, Effects, Failure, LoginPreparation, RecordingJob, RequestEffect, Template, Verdict,
-};
+use cuecast_protocol::{CaseJob, Effects, Failure, LoginPreparation, RecordingJob, Template, Verdict};
 
 use super::replay::{self, Start, prepare_login, replay_case};
 use crate::address::OwnServer;
-use crate::executor::{Mode, Recording};
 use crate::hand::api::Problem;
 use crate::hand::{Desk, Draft, News};
 use crate::host::Host;
@@ -24,7 +21,7 @@ pub async fn hand_over<H: Host>(
     login: Option<&LoginPreparation>,
 ) -> Result<(), Failure> {
     desk.tell(News::Preparing);
-    let opening_requests = prepare(session, job, &handover, login).await.map_err(|(step, failure)| {
+    let opening = prepare(session, job, &handover, login).await.map_err(|(step, failure)| {
         let failure = session.redact_failure(failure);
         desk.tell(News::Failed(Problem::ReplayFailed {
             step: step.map(|index| index + 1),
@@ -37,8 +34,11 @@ pub async fn hand_over<H: Host>(
         Draft::new(host.random_id(), server, handover.destination, job.base_url.clone(), start_url);
     draft.inherit(handover.steps);
     draft.allowed_origins = session.settings.allowed_origins.clone();
-    (draft.incognito, draft.opening_requests) = (job.incognito, opening_requests);
+    (draft.incognito, draft.opening) = (job.incognito, opening);
     draft.given = session.values.borrow().clone();
+    if draft.destination.mends.is_none() {
+        draft.given.adopt_secrets_in(&draft.start_url);
+    }
     draft.tabs = session.activity().tabs().collect();
     for &tab in &draft.tabs {
         host.follow_tab(tab).await.ok();
@@ -48,27 +48,25 @@ pub async fn hand_over<H: Host>(
     Ok(())
 }
 
-/// Gives the requests that opening the start URL makes.
+/// Gives what opening the start URL sets off.
 async fn prepare<H: Host>(
     session: &Session<'_, H>,
     job: &RecordingJob,
     Handover { destination, steps, rejected_repairs }: &Handover,
     login: Option<&LoginPreparation>,
-) -> Result<Vec<RequestEffect>, Stumble> {
+) -> Result<Effects, Stumble> {
     prepare_login(session, login).await.map_err(|failure| (None, failure))?;
     let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job.clone();
     let Some(mend) = &destination.mends else {
-        let recorded = Effects::default();
         let start = Start {
             base_url: &base_url,
             start_url: &start_url,
             incognito,
             variables: &variables,
             secrets: &secrets,
-            recorded,
+            steps: &[],
         };
-        let opened = replay::open(session, start, Mode::Record(Recording::default())).await;
-        return opened.map(|effects| effects.requests).map_err(|failure| (None, failure));
+        return replay::open_for_recording(session, start).await.map_err(|failure| (None, failure));
     };
     let replayed = steps.iter().take(mend.replayed as usize).cloned().collect();
     let case = CaseJob {
@@ -83,6 +81,6 @@ async fn prepare<H: Host>(
     };
     match replay_case(session, &case, None).await {
         Verdict::Failed { step, failure } => Err((step, failure)),
-        _ => Ok(steps.first().map(|first| first.effects.opening_requests.clone()).unwrap_or_default()),
+        _ => Ok(steps.first().map(|first| first.effects.opening()).unwrap_or_default()),
     }
 }

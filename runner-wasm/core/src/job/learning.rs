@@ -1,4 +1,4 @@
-//! What replaying an imported case tells the server: evidence for its selectors, and which values are passwords.
+//! What a replay tells the server: evidence for imported selectors, and which plain values are credentials.
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{Effects, LearntStep, Locator, Slot, Step, Target, Template};
@@ -30,9 +30,8 @@ impl<H: Host> Session<'_, H> {
         let targets: Vec<_> =
             noted.map(|(target, noted)| self.locator_for(step, target, noted.as_ref()?)).collect();
         let context = notes.targets.iter().flatten().next()?.context.clone();
-        let Effects { navigates, routes, opens_tab, closes_tab, press_only, .. } = trace.effects;
-        let effects = Effects { navigates, routes, opens_tab, closes_tab, press_only, ..Effects::default() };
-        let learnt = LearntStep { index, targets, option: notes.option.clone(), effects, context };
+        let learnt =
+            LearntStep { index, targets, option: notes.option.clone(), effects: Effects::default(), context };
         learnt.targets.iter().any(Option::is_some).then_some(learnt)
     }
 
@@ -48,17 +47,23 @@ impl<H: Host> Session<'_, H> {
 
     /// Masks it all again, since a password may have shown before the step that revealed it to be one.
     pub(super) fn report_learnt(&self, slot: Slot, mut steps: Vec<LearntStep>) {
+        let redactor = self.values.borrow().redactor().clone();
         let masked =
-            |source: &str| Template::new(source).map_text(|text| Template::literal(&self.redact(text)));
+            |source: &str| Template::new(source).map_text(|text| Template::literal(&redactor.redact(text)));
         for step in &mut steps {
             for text in step.targets.iter_mut().flatten().flat_map(Locator::texts_mut) {
                 *text = masked(text).source().to_owned();
             }
+            self.redact_effects(&mut step.effects);
             step.context.url = self.redact(&step.context.url);
             step.context.title = self.redact(&step.context.title);
         }
         // An option whose label is a secret could not be found by its mask.
-        steps.retain(|step| step.option.as_ref().is_none_or(|option| masked(option.source()) == *option));
+        for step in &mut steps {
+            if step.option.take_if(|option| masked(option.source()) != *option).is_some() {
+                step.targets.clear();
+            }
+        }
         if !steps.is_empty() {
             self.outbox.push_outcome(Outcome::Learnt { slot, steps });
         }

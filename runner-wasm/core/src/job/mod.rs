@@ -6,9 +6,10 @@ mod learning;
 mod recording;
 mod replay;
 mod reporting;
+mod results;
 
 use cuecast_protocol::{Failure, Job, RunJob, Slot, Verdict, Work};
-use futures::future::{OptionFuture, join};
+use futures::future::{OptionFuture, join3};
 
 use self::replay::{prepare_login, replay_case};
 use crate::address::OwnServer;
@@ -47,7 +48,7 @@ pub async fn run<H: Host>(
             },
         }
     };
-    alongside(work, join(session.answer_dialogs(), session.work_camera()))
+    alongside(work, join3(session.answer_dialogs(), session.answer_held_requests(), session.work_camera()))
         .await
         .map_err(|failure| session.redact_failure(failure))
 }

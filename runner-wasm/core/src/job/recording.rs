@@ -4,8 +4,8 @@ use cuecast_elements::snapshot::{self, FrameOutline};
 use cuecast_elements::{Answer, Question, Survey};
 use cuecast_protocol::runner::{MAX_WAIT_MS, NextCommand, NextCommandReply, NumberedCommand};
 use cuecast_protocol::{
-    Action, AgentAction, Command, CommandOutcome, CommandReply, Effects, Failure, FailureKind,
-    LoginPreparation, Query, RecordingJob, Selector, Snapshot, Step, Target,
+    Action, AgentAction, Command, CommandOutcome, CommandReply, Failure, FailureKind, LoginPreparation,
+    Query, RecordingJob, Selector, Snapshot, Step, Target, credential,
 };
 
 use super::replay::{self, Start, prepare_login};
@@ -32,6 +32,7 @@ pub async fn serve_commands<H: Host>(
     login: Option<&LoginPreparation>,
 ) -> Result<(), Failure> {
     let mut agent = Agent { session, recorder: Recorder::default() };
+    session.camera.reads_text.set(true);
     let mut after = 0;
     while let Some(NumberedCommand { sequence, command }) = next_command(client, after).await? {
         after = sequence;
@@ -89,17 +90,10 @@ impl<H: Host> Agent<'_, H> {
 
     async fn open(&mut self, job: &RecordingJob, login: Option<&LoginPreparation>) -> CommandOutcome {
         let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job;
-        let start = Start {
-            base_url,
-            start_url,
-            incognito: *incognito,
-            variables,
-            secrets,
-            recorded: Effects::default(),
-        };
+        let start = Start { base_url, start_url, incognito: *incognito, variables, secrets, steps: &[] };
         let opened = async {
             prepare_login(self.session, login).await?;
-            replay::open(self.session, start, Mode::Record(Recording::default())).await
+            replay::open_for_recording(self.session, start).await
         };
         match opened.await {
             Ok(effects) => {
@@ -112,7 +106,7 @@ impl<H: Host> Agent<'_, H> {
 
     async fn act(&mut self, actions: &[AgentAction]) -> CommandOutcome {
         for (index, action) in actions.iter().enumerate() {
-            if let Err((was_recorded, mut failure)) = self.perform(action).await {
+            if let Err((was_recorded, mut failure)) = self.perform(action, index + 1 == actions.len()).await {
                 if was_recorded {
                     failure.message +=
                         " The action itself was carried out and recorded, so do not repeat it.";
@@ -121,20 +115,24 @@ impl<H: Host> Agent<'_, H> {
                 return self.needs_attention(index + usize::from(was_recorded), failure, snapshot);
             }
         }
-        CommandOutcome::Ok { snapshot: None }
+        let warnings =
+            self.recorder.warnings.drain(..).map(|warning| self.session.redact(&warning)).collect();
+        CommandOutcome::Ok { snapshot: None, warnings }
     }
 
     /// The error says whether the action reached the page, and so was recorded, before it failed.
     async fn perform(
         &mut self,
         AgentAction { step, sensitive }: &AgentAction,
+        is_last: bool,
     ) -> Result<(), (bool, Failure)> {
-        let opened = self.record(step, Recording { sensitive: *sensitive, except: Vec::new() }).await?;
+        let recording = Recording { is_last, sensitive: *sensitive, ..Recording::default() };
+        let opened = self.record(step, recording).await?;
         let (Some(except), Action::Select { option, .. }) = (opened, &step.action) else { return Ok(()) };
         let option =
             Query { selector: Selector::Text(option.source().to_owned()), has_text: None, within: None };
         let choice = Step { action: Action::Click { target: Target::Query(option) }, ..step.clone() };
-        self.record(&choice, Recording { sensitive: false, except }).await.map(drop).map_err(
+        self.record(&choice, Recording { is_last, except, ..Recording::default() }).await.map(drop).map_err(
             |(was_recorded, mut failure)| {
                 failure.message +=
                     " The click that opened the list was recorded, so click an option to go on.";
@@ -150,14 +148,20 @@ impl<H: Host> Agent<'_, H> {
         recording: Recording,
     ) -> Result<Option<Vec<ElementId>>, (bool, Failure)> {
         let session = self.session;
-        let (mut trace, result) = run_step(session, step, Mode::Record(recording)).await;
-        self.recorder.close_last_step(&trace.notes);
+        let index = Some(self.recorder.next_index());
+        let (mut trace, result) =
+            run_step(session, step, Mode::Record(Recording { index, ..recording })).await;
+        self.recorder.add_late_alerts(trace.notes.late_alerts);
         let opened = trace.notes.opened_widget.clone();
         let was_recorded = result.is_ok() || trace.input == InputState::Arrived;
         if was_recorded {
             let picture = trace.take_showing(session).keep(session).await;
             self.recorder.record(session, step, trace, picture, session.context().await.unwrap_or_default());
+        } else if trace.began {
+            session.close_step();
         }
+        let reviews = session.judging.borrow_mut().take_reviews();
+        reviews.iter().for_each(|review| self.recorder.revise(review));
         result.map(|()| opened).map_err(|failure| (was_recorded, failure))
     }
 
@@ -178,7 +182,7 @@ impl<H: Host> Agent<'_, H> {
         let deadline = self.session.host.now() + SNAPSHOT_WAIT;
         loop {
             match self.snapshot(within, cursor).await {
-                Ok(snapshot) => return CommandOutcome::Ok { snapshot: Some(snapshot) },
+                Ok(snapshot) => return CommandOutcome::Ok { snapshot: Some(snapshot), warnings: Vec::new() },
                 Err(Halt::Wait(_)) if self.session.host.now() < deadline => {
                     self.session.host.sleep(SNAPSHOT_PAUSE).await
                 }
@@ -217,7 +221,7 @@ impl<H: Host> Agent<'_, H> {
         Ok(Snapshot {
             url: shorten(context.url, 300),
             title: shorten(context.title, 100),
-            outline: page.outline,
+            outline: credential::mask_urls(&page.outline),
             next_cursor: page.next_cursor,
         })
     }

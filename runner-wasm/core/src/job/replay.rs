@@ -7,8 +7,10 @@ use cuecast_protocol::{
 };
 use futures::future::{OptionFuture, join};
 
-use crate::executor::{Mode, Replaying, Trace, run_step};
+use super::results::Results;
+use crate::executor::{Judging, Mode, Recording, Replaying, Review, Trace, run_step};
 use crate::host::Host;
+use crate::oracle::{Expectation, Oracle};
 use crate::session::Session;
 
 /// Where a case or a recording begins.
@@ -18,23 +20,43 @@ pub struct Start<'a> {
     pub incognito: bool,
     pub variables: &'a BTreeMap<String, String>,
     pub secrets: &'a [Secret],
-    /// What opening it set off at recording.
-    pub recorded: Effects,
+    /// The steps to replay. A recording has none.
+    pub steps: &'a [Step],
 }
 
-/// Opens the start URL in a fresh tab, and gives what that set off.
-pub async fn open<H: Host>(
+/// Opens the start URL in a fresh tab, and gives what that set off, whether or not it went well.
+async fn open<H: Host>(
     session: &Session<'_, H>,
     start: Start<'_>,
     mode: Mode,
-) -> Result<Effects, Failure> {
-    session.values.borrow_mut().begin_case(start.variables.clone(), start.secrets.to_vec());
+) -> (Effects, Result<(), Failure>) {
+    session.values.borrow_mut().begin_case(
+        start.variables.clone(),
+        start.secrets.to_vec(),
+        start.start_url,
+        start.steps,
+    );
+    session.has_copied.set(false);
     session.base_url.replace(start.base_url.to_owned());
-    session.prepare_window(start.incognito).await?;
-    let opening =
-        Step { effects: start.recorded, ..Action::Navigate { url: Template::new(start.start_url) }.into() };
+    session.judging.replace(Judging::new(Oracle::new(start.steps, &session.settings)));
+    if let Err(failure) = session.prepare_window(start.incognito).await {
+        return (Effects::default(), Err(failure));
+    }
+    session.begin_holding_for(start.steps).await;
+    let effects = start.steps.first().map(|first| first.effects.opening()).unwrap_or_default();
+    let opening = Step { effects, ..Action::Navigate { url: Template::new(start.start_url) }.into() };
     let (trace, result) = run_step(session, &opening, mode).await;
-    result.map(|()| trace.effects)
+    (trace.effects, result)
+}
+
+/// [`open`] for a recording: what that set off has its outcome too.
+pub async fn open_for_recording<H: Host>(
+    session: &Session<'_, H>,
+    start: Start<'_>,
+) -> Result<Effects, Failure> {
+    let (effects, opened) = open(session, start, Mode::Record(Recording::default())).await;
+    let reviews = session.judging.borrow_mut().take_reviews();
+    opened.map(|()| reviews.iter().fold(effects, |effects, review| review.added_to(effects)))
 }
 
 /// With no `slot`, its steps are not reported.
@@ -54,57 +76,120 @@ async fn replay_steps<H: Host>(
     slot: Option<Slot>,
     visited: &mut BTreeSet<String>,
 ) -> Verdict {
-    let requests = case.steps.first().map(|first| first.effects.opening_requests.clone()).unwrap_or_default();
-    let CaseJob { base_url, start_url, incognito, variables, secrets, .. } = case;
-    let start = Start {
-        base_url,
-        start_url,
-        incognito: *incognito,
-        variables,
-        secrets,
-        recorded: Effects { requests, ..Effects::default() },
+    let CaseJob { base_url, start_url, incognito, variables, secrets, steps, .. } = case;
+    let start = Start { base_url, start_url, incognito: *incognito, variables, secrets, steps };
+    let opening = Replaying::default().for_step(case, None, slot.is_some());
+    let (opening, opened) = open(session, start, Mode::Replay(Box::new(opening))).await;
+    let results = Results::new(session, slot, steps, opening);
+    let replayed = async {
+        take_reviews(session, &results, None).await?;
+        opened.map_err(|failure| (None, failure))?;
+        visited.insert(session.last_url.borrow().clone());
+        run_steps(session, case, slot.is_some(), &results, visited).await?;
+        let judged = session.judge_again(drop).await;
+        take_reviews(session, &results, None).await?;
+        judged.map_err(|failure| (None, failure))
     };
-    if let Err(failure) = open(session, start, Mode::Replay(Replaying::default())).await {
-        return Verdict::Failed { step: None, failure: session.redact_failure(failure) };
+    let replayed = replayed.await;
+    results.send_withheld_repairs(None);
+    match replayed {
+        Ok(()) => {
+            session.begin_holding_for(&[]).await;
+            results.send_learnt();
+            Verdict::Passed
+        }
+        Err((index, mut failure)) => {
+            if index.is_none() && failure.kind == FailureKind::Regression {
+                failure.opening = Some(Box::new(results.opening()));
+            }
+            Verdict::Failed {
+                step: index.map(|index| index as u32),
+                failure: session.redact_failure(failure),
+            }
+        }
     }
-    visited.insert(session.last_url.borrow().clone());
-    let (mut replaying, mut learnt) = (Replaying::default(), Vec::new());
-    let mut last_report = None;
+}
+
+/// The index of the step that failed, unless it was the opening.
+type StepFailure = (Option<usize>, Failure);
+
+async fn run_steps<H: Host>(
+    session: &Session<'_, H>,
+    case: &CaseJob,
+    is_reported: bool,
+    results: &Results<'_, H>,
+    visited: &mut BTreeSet<String>,
+) -> Result<(), StepFailure> {
+    let (mut replaying, mut last_report) = (Replaying::default(), None);
     for (index, step) in case.steps.iter().enumerate() {
         if step.disabled {
             OptionFuture::from(last_report.take()).await;
-            if step.effects.moves() || matches!(step.action, Action::Navigate { .. }) {
-                // A navigation's context is the page that it led to, which says nothing of the one it left.
-                let left =
-                    if matches!(step.action, Action::Navigate { .. }) { "" } else { &step.context.url };
-                replaying.skipped_move.get_or_insert_with(|| (index, left.to_owned()));
-            }
-            slot.into_iter().for_each(|slot| session.report_skipped_step(slot, index));
+            replaying.skip(index, step);
+            results.add_skipped(index);
             continue;
         }
         let began_at = session.host.now();
         session.answered_by.take();
-        replaying.rejected =
-            case.rejected_repairs.iter().filter(|each| each.step as usize == index).cloned().collect();
-        let running = run_step(session, step, Mode::Replay(replaying.clone()));
-        let (_, (mut trace, result)) = join(OptionFuture::from(last_report.take()), running).await;
+        let mode = Mode::Replay(Box::new(replaying.clone().for_step(case, Some(index), is_reported)));
+        let (_, (trace, result)) =
+            join(OptionFuture::from(last_report.take()), run_step(session, step, mode)).await;
         visited.insert(session.last_url.borrow().clone());
+        let review = take_reviews(session, results, Some(index)).await?;
         let next_recorded = case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         replaying = after(replaying, step, &trace, next_recorded);
-        let failure = result.err().map(|failure| session.redact_failure(failure));
-        if let Some(slot) = slot {
-            learnt.extend(session.learn(slot, index, step, &mut trace));
-            last_report = Some(session.report_step(slot, index, trace, failure.clone(), began_at));
-        }
+        let failure = result
+            .and_then(|()| session.require_proof(index))
+            .err()
+            .map(|failure| session.redact_failure(failure));
+        last_report = results.add(index, (trace, review), failure.clone(), began_at);
         if let Some(failure) = failure {
             OptionFuture::from(last_report).await;
-            return Verdict::Failed { step: Some(index as u32), failure };
+            return Err((Some(index), failure));
         }
     }
     session.camera.hurry();
     OptionFuture::from(last_report).await;
-    slot.into_iter().for_each(|slot| session.report_learnt(slot, std::mem::take(&mut learnt)));
-    Verdict::Passed
+    Ok(())
+}
+
+/// Gives the review of the step at `current`. Those of earlier steps revise their results, and may fail them.
+async fn take_reviews<H: Host>(
+    session: &Session<'_, H>,
+    results: &Results<'_, H>,
+    current: Option<usize>,
+) -> Result<Option<Review>, StepFailure> {
+    let mut reviews = session.judging.borrow_mut().take_reviews();
+    let own = reviews.pop_if(|review| current.is_some() && review.index == current);
+    for review in reviews {
+        let failure = review.failure.clone().map(|failure| (review.index, failure));
+        results.revise(review).await;
+        failure.map_or(Ok(()), Err)?;
+    }
+    Ok(own)
+}
+
+impl Replaying {
+    /// For the step at `index`, or for the opening. Only a case that is reported can learn, or be green.
+    fn for_step(self, case: &CaseJob, index: Option<usize>, is_reported: bool) -> Self {
+        let mut expected = Expectation::of_replay(&case.steps, index);
+        expected.is_last &= is_reported;
+        let rejected = case.rejected_repairs.iter().filter(|each| Some(each.step as usize) == index);
+        Self {
+            learns: is_reported && expected.recorded.is_none(),
+            expected,
+            rejected: rejected.cloned().collect(),
+            ..self
+        }
+    }
+
+    fn skip(&mut self, index: usize, step: &Step) {
+        // A navigation's context is the page that it led to, which says nothing of the one it left.
+        let is_navigation = matches!(step.action, Action::Navigate { .. });
+        if step.effects.moves() || is_navigation {
+            let left = if is_navigation { "" } else { &step.context.url };
+            self.skipped_move.get_or_insert_with(|| (index, left.to_owned()));
+        }
+    }
 }
 
 /// If a step led elsewhere at recording and has not now, the page that it stayed on may hold a look-alike of the
@@ -123,7 +208,7 @@ fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> 
         left_behind,
         // A step that was added by hand has no recorded page to vouch for.
         skipped_move: before.skipped_move.filter(|_| step.context.url.is_empty()),
-        rejected: Vec::new(),
+        ..Replaying::default()
     }
 }
 

@@ -1,7 +1,7 @@
-//! Puts results in the outbox. Every text that came from a page is redacted here, on its way out.
+//! Makes results and verdicts. Every text that came from a page is redacted here, on its way out.
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{FailedRequest, Failure, FailureKind, Slot, StepResult, StepStatus, Verdict};
+use cuecast_protocol::{Effects, FailedRequest, Failure, FailureKind, Slot, StepResult, StepStatus, Verdict};
 
 use crate::executor::{Showing, Trace};
 use crate::host::{Host, Millis};
@@ -15,47 +15,38 @@ impl<H: Host> Session<'_, H> {
         self.outbox.push_outcome(Outcome::Case { slot, verdict, duration_ms: self.elapsed(began_at) });
     }
 
-    /// Takes stock at once. What it returns queues the result when the picture is there, so the next step can begin.
-    pub(super) fn report_step(
+    /// With the pictures to try for it, best first. It is not redacted yet.
+    pub(super) fn step_result(
         &self,
-        slot: Slot,
         index: usize,
         mut trace: Trace,
         failure: Option<Failure>,
         began_at: Millis,
-    ) -> impl Future<Output = ()> {
-        let (duration_ms, answered_by) = (self.elapsed(began_at), self.answered_by.get());
+    ) -> (StepResult, Vec<Showing>) {
         let showings = match &failure {
             None => [Some(trace.take_showing(self)), None],
             Some(failure) => {
                 [(failure.kind != FailureKind::Stopped).then(|| Showing::of_page(self)), trace.showing.take()]
             }
         };
-        let mut result = StepResult {
-            index: index as u32,
+        let result = StepResult {
             status: if failure.is_some() { StepStatus::Failed } else { StepStatus::Passed },
-            duration_ms,
-            url: self.note(&self.last_url.borrow()),
-            picture: None,
-            log: trace.log.iter().map(|line| self.note(line)).collect(),
+            duration_ms: self.elapsed(began_at),
+            url: self.last_url.borrow().clone(),
+            log: trace.log,
             console_errors: self.console_errors(trace.spelt_secret),
             failed_requests: self.failed_requests(),
             failure,
             repairs: trace.repairs.into_iter().flatten().collect(),
-            answered_by,
+            observed: trace.effects,
+            answered_by: self.answered_by.get(),
+            ..self.skipped_step(index)
         };
-        async move {
-            for showing in showings.into_iter().flatten() {
-                if result.picture.is_none() {
-                    result.picture = showing.keep(self).await;
-                }
-            }
-            self.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
-        }
+        (result, showings.into_iter().flatten().collect())
     }
 
-    pub(super) fn report_skipped_step(&self, slot: Slot, index: usize) {
-        let result = StepResult {
+    pub(super) fn skipped_step(&self, index: usize) -> StepResult {
+        StepResult {
             index: index as u32,
             status: StepStatus::Skipped,
             duration_ms: 0,
@@ -66,9 +57,29 @@ impl<H: Host> Session<'_, H> {
             failed_requests: Vec::new(),
             failure: None,
             repairs: Vec::new(),
+            observed: Effects::default(),
+            warnings: Vec::new(),
             answered_by: None,
-        };
-        self.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
+        }
+    }
+
+    /// What has been logged, or has failed, since the step's result was first sent.
+    pub(super) fn add_late_notes(&self, result: &mut StepResult) {
+        let spelt_secret = self.activity().observer.hides_text;
+        result.console_errors.extend(self.console_errors(spelt_secret));
+        result.failed_requests.extend(self.failed_requests());
+    }
+
+    pub(super) fn redact_result(&self, result: &mut StepResult) {
+        let requests = result.failed_requests.iter_mut().map(|request| &mut request.url);
+        let warnings = result.warnings.iter_mut().map(|warning| &mut warning.message);
+        let lines = result.log.iter_mut().chain(&mut result.console_errors).chain([&mut result.url]);
+        lines.chain(requests).chain(warnings).for_each(|text| *text = self.note(text));
+        self.redact_effects(&mut result.observed);
+    }
+
+    pub fn redact_effects(&self, effects: &mut Effects) {
+        effects.texts_mut().for_each(|text| *text = self.note(text));
     }
 
     /// While a secret is typed key by key, a page may log any start of it, which no redactor would know.
@@ -76,16 +87,13 @@ impl<H: Host> Session<'_, H> {
         let errors = std::mem::take(&mut self.activity().console_errors);
         let readable =
             errors.iter().filter(|(origin, _)| !spelt_secret && self.policy.borrow().admit(origin).is_ok());
-        readable.take(MAX_NOTES).map(|(_, text)| self.note(text)).collect()
+        readable.take(MAX_NOTES).map(|(_, text)| text.clone()).collect()
     }
 
     fn failed_requests(&self) -> Vec<FailedRequest> {
         let requests = self.activity().requests.take_failed();
         let readable = requests.into_iter().filter(|(page, _)| self.policy.borrow().admit(page).is_ok());
-        readable
-            .take(MAX_NOTES)
-            .map(|(_, request)| FailedRequest { url: self.note(&request.url), ..request })
-            .collect()
+        readable.take(MAX_NOTES).map(|(_, request)| request).collect()
     }
 
     pub(super) fn redact_failure(&self, mut failure: Failure) -> Failure {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use cuecast_protocol::LeaseId;
-use cuecast_protocol::runner::{ErrorReply, MAX_WAIT_MS, PREFIX};
+use cuecast_protocol::runner::{ErrorReply, MAX_WAIT_MS, Outdated, PREFIX};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -21,7 +21,7 @@ pub enum CallError {
     #[error("the server could not be reached")]
     Unreachable,
     #[error("{message}")]
-    Refused { status: u16, message: String },
+    Refused { status: u16, message: String, outdated: Option<Outdated> },
 }
 
 pub async fn post<R: DeserializeOwned>(
@@ -46,15 +46,16 @@ async fn call<R: DeserializeOwned>(
 ) -> Result<R, CallError> {
     let response = network.call_server(&format!("{PREFIX}{path}"), body, limit).await;
     let response = response.ok_or(CallError::Unreachable)?;
-    let refused = |message| CallError::Refused { status: response.status, message };
+    let refused = |message, outdated| CallError::Refused { status: response.status, message, outdated };
     match response.status {
-        200..300 => serde_json::from_str(&response.body)
-            .map_err(|_| refused("The runner cannot read the server's reply. Update the extension.".into())),
+        200..300 => serde_json::from_str(&response.body).map_err(|_| {
+            refused("The runner cannot read the server's reply. Update the extension.".into(), None)
+        }),
         408 | 429 | 500.. => Err(CallError::Unreachable),
-        status => Err(refused(match serde_json::from_str::<ErrorReply>(&response.body) {
-            Ok(reply) => reply.error.message,
-            Err(_) => format!("the server answered {status}"),
-        })),
+        status => Err(match serde_json::from_str(&response.body) {
+            Ok(ErrorReply { error }) => refused(error.message.clone(), error.outdated()),
+            Err(_) => refused(format!("the server answered {status}"), None),
+        }),
     }
 }
 

@@ -44,6 +44,7 @@ pub async fn run_forever(host: &impl Host, pairing: &Pairing, station: &Station,
         let retry = station.retry.raised();
         let (activity, pause) = match runner.take_jobs().await {
             CallError::Unreachable => (Activity::Unreachable, UNREACHABLE_PAUSE),
+            CallError::Refused { outdated: Some(side), .. } => (side.into(), REFUSED_PAUSE),
             CallError::Refused { status: 404 | 409, .. } => (Activity::Connecting, UNREACHABLE_PAUSE),
             CallError::Refused { status: 401, .. } if pairing.by_sign_in => {
                 (Activity::SignedOut, REFUSED_PAUSE)
@@ -69,7 +70,6 @@ pub async fn describe_device(device: &impl Device, name: String, ephemeral: bool
         version: env!("CARGO_PKG_VERSION").to_owned(),
         protocol: PROTOCOL_VERSION,
         ephemeral,
-        reads_imported_steps: true,
         reserved: false,
     }
 }

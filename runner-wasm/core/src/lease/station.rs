@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use cuecast_protocol::runner::Standing;
+use cuecast_protocol::runner::{Outdated, Standing};
 use serde::Serialize;
 
 use crate::hand::Desk;
@@ -17,6 +17,10 @@ pub enum Activity {
     #[default]
     Connecting,
     Unreachable,
+    /// The server does not accept this runner's protocol version any more.
+    Outdated,
+    /// The server does not know this runner's protocol version yet.
+    ServerOutdated,
     /// In the server's own words.
     Refused {
         message: String,
@@ -29,6 +33,15 @@ pub enum Activity {
     Recording {
         job: Option<JobLabel>,
     },
+}
+
+impl From<Outdated> for Activity {
+    fn from(side: Outdated) -> Self {
+        match side {
+            Outdated::Runner => Self::Outdated,
+            Outdated::Server => Self::ServerOutdated,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -68,15 +81,22 @@ impl Station {
     }
 
     pub fn show(&self, activity: Activity) {
-        if matches!(activity, Activity::NoServer | Activity::SignedOut | Activity::Revoked) {
+        if matches!(
+            activity,
+            Activity::NoServer
+                | Activity::SignedOut
+                | Activity::Revoked
+                | Activity::Outdated
+                | Activity::ServerOutdated
+        ) {
             self.standing.take();
         }
         self.activity.replace(activity);
         self.change.raise();
     }
 
-    pub fn set_standing(&self, standing: Option<Standing>) {
-        self.standing.replace(standing);
+    pub fn set_standing(&self, standing: Standing) {
+        self.standing.replace(Some(standing));
         self.change.raise();
     }
 

@@ -8,13 +8,14 @@ mod typing;
 
 use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Picture, Step, StepContext, Target, Template,
+    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Picture, Query, Step, StepContext, Target,
+    Template,
 };
 
 pub use self::gestures::{Gesture, GestureKind, Gestures};
 pub use self::sight::{Element, Eye, Scene};
 use crate::address;
-use crate::executor::{Noted, Notes, Trace};
+use crate::executor::{Noted, Notes, Review, Trace};
 use crate::host::{Host, ProbeEvent};
 use crate::session::Session;
 use crate::values::Values;
@@ -26,8 +27,8 @@ pub struct Recorder {
     first_unsent: usize,
     /// What opening the start URL set off, until there is a first step to keep it.
     opening: Effects,
-    /// Whether the tab's activity is still the last step's.
-    last_step_is_open: bool,
+    /// What the agent has not been told yet about steps that will not replay.
+    pub warnings: Vec<String>,
 }
 
 impl Recorder {
@@ -41,17 +42,37 @@ impl Recorder {
         (first as u32, self.steps[first..].to_vec())
     }
 
-    /// Gives the last step what it set off after it had seemed to be over. Called for every action, kept or not.
-    pub fn close_last_step(&mut self, notes: &Notes) {
-        let was_open = std::mem::take(&mut self.last_step_is_open);
-        let Some(last) = self.steps.last_mut().filter(|_| was_open) else { return };
-        let before = last.clone();
-        if let Some(Effects { navigates, routes, opens_tab, closes_tab, .. }) = notes.late_effects {
-            last.effects = Effects { navigates, routes, opens_tab, closes_tab, ..before.effects.clone() };
+    pub fn next_index(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Gives a step, or the opening, its outcome and what it set off after it had seemed to be over.
+    pub fn revise(&mut self, review: &Review) {
+        match review.index {
+            Some(index) => self.change(index, |effects| *effects = review.added_to(effects.clone())),
+            None => {
+                self.opening = review.added_to(self.opening.clone());
+                let opening = self.opening.clone();
+                self.change(0, |effects| effects.set_opening(opening));
+            }
         }
-        last.effects.dialogs.extend(std::iter::repeat_n(DialogKind::Alert, notes.late_alerts));
-        if *last != before {
-            self.first_unsent = self.first_unsent.min(self.steps.len() - 1);
+    }
+
+    /// They opened after the last step had seemed to be over.
+    pub fn add_late_alerts(&mut self, count: usize) {
+        if let Some(last) = self.steps.iter().rposition(|step| step.action.sends_input()) {
+            self.change(last, |effects| {
+                effects.dialogs.extend(std::iter::repeat_n(DialogKind::Alert, count))
+            });
+        }
+    }
+
+    fn change(&mut self, index: usize, change: impl FnOnce(&mut Effects)) {
+        let Some(step) = self.steps.get_mut(index) else { return };
+        let before = step.effects.clone();
+        change(&mut step.effects);
+        if step.effects != before {
+            self.first_unsent = self.first_unsent.min(index);
         }
     }
 
@@ -64,7 +85,7 @@ impl Recorder {
         picture: Option<Picture>,
         context: StepContext,
     ) {
-        let Trace { notes, effects, .. } = trace;
+        let Trace { notes, mut effects, .. } = trace;
         let gesture = gesture_in(session, &notes);
         let mut action = performed(&intended.action, gesture.as_ref(), &notes);
         let seen_subjects = [gesture.map(|gesture| gesture.element.subject), None];
@@ -73,13 +94,25 @@ impl Recorder {
             if let Some(mut locator) = noted.as_ref().and_then(|noted| locator_for(target, noted, seen)) {
                 session.generalise(&mut locator, intended);
                 *target = Target::Locator(Box::new(locator));
+                if noted.as_ref().is_some_and(|noted| noted.lacks_identity) {
+                    self.warnings.push(format!(
+                        "Step {} will stop at replay: {target} is one of several alike, and nothing on the page says \
+                         which record it is for. Record it again on a row that shows something of its own, or name \
+                         it by a test_id or css that stays with its record.",
+                        self.steps.len() + 1
+                    ));
+                }
             }
         }
         if let Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. } = &mut action {
-            *url = Template::new(address::relative(&session.base_url.borrow(), url.source()));
+            let base_url = session.base_url.borrow();
+            let relative = Template::new(address::relative(&base_url, url.source()));
+            *url = session.values.borrow_mut().learn_secrets_in_url(&relative, &base_url);
         }
-        self.last_step_is_open = !matches!(action, Action::Assert { .. } | Action::Capture { .. });
-        let opening_requests = std::mem::take(&mut self.opening.requests);
+        if self.steps.is_empty() {
+            session.redact_effects(&mut self.opening);
+            effects.set_opening(self.opening.clone());
+        }
         let [first_target, _] = notes.targets;
         let mut step = Step {
             action,
@@ -87,23 +120,29 @@ impl Recorder {
                 .dialog
                 .clone()
                 .or(notes.dismissed.then_some(DialogAnswer { accept: false, text: None })),
-            effects: Effects { opening_requests, ..effects },
+            effects,
             context: first_target.map_or(context, |noted| noted.context),
             picture,
             ..intended.clone()
         };
-        conceal(&session.values.borrow(), &mut step);
+        if let Some((dialog, secret)) = step.dialog.as_mut().zip(notes.secret_answer) {
+            dialog.text = Some(secret);
+        }
+        let mut values = session.values.borrow_mut();
+        conceal(&values, &mut step);
+        values.vocabulary.note_surroundings(&step);
+        values.vocabulary.note_values(&step);
         self.steps.push(step);
     }
 
     /// Takes every secret known by now out of every step, since one may have shown before it was known.
     pub fn conceal_secrets<H: Host>(&mut self, session: &Session<'_, H>) {
+        let (values, texts) = (session.values.borrow(), session.camera.texts.borrow());
         for (index, step) in self.steps.iter_mut().enumerate() {
             let before = step.clone();
-            conceal(&session.values.borrow(), step);
+            conceal(&values, step);
+            step.picture.take_if(|picture| texts.shows_secret(picture, values.redactor()) != Some(false));
             if *step != before {
-                // Its picture was masked before the secret was known.
-                step.picture = None;
                 self.first_unsent = self.first_unsent.min(index);
             }
         }
@@ -162,10 +201,12 @@ fn locator_for(target: &Target, noted: &Noted, seen: Option<Subject>) -> Option<
     let named = noted.subject.clone();
     let is_named =
         |seen: &Subject| named.as_ref().is_none_or(|named| named.control.handle == seen.control.handle);
-    let has_ref = matches!(target, Target::Query(query) if query.has_ref());
+    // Words that only count rows would act on whichever record has that place at replay.
+    let is_fleeting = |query: &Query| query.has_ref() || (noted.lacks_identity && query.goes_by_order());
+    let is_fleeting = matches!(target, Target::Query(query) if is_fleeting(query));
     let subject = match seen {
         Some(seen) if is_named(&seen) || !noted.is_sound => seen,
-        _ => named.filter(|_| noted.is_sound || has_ref)?,
+        _ => named.filter(|_| noted.is_sound || is_fleeting)?,
     };
     Some(Locator { frames: noted.frames.clone(), element: subject.evidence })
 }
@@ -185,10 +226,7 @@ pub fn conceal(values: &Values, step: &mut Step) {
             *text = if is_evidence { masked() } else { values.conceal(&template) }.source().to_owned();
         }
     }
-    let requests = step.effects.requests.iter_mut().chain(&mut step.effects.opening_requests);
-    for text in
-        requests.map(|request| &mut request.path).chain([&mut step.context.url, &mut step.context.title])
-    {
-        values.redactor().redact_in_place(text);
+    for text in step.effects.texts_mut().chain([&mut step.context.url, &mut step.context.title]) {
+        *text = values.mask(text);
     }
 }

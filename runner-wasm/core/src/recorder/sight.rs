@@ -2,8 +2,8 @@
 
 use cuecast_elements::dom::Dom;
 use cuecast_elements::pointing::{self, Trail};
-use cuecast_elements::{Answer, Ask, Handle, Located, Purpose, Question, Subject, Survey};
-use cuecast_protocol::{PlainSecret, Rect, StepContext};
+use cuecast_elements::{Answer, Ask, Handle, Healing, Located, Purpose, Question, Subject, Survey};
+use cuecast_protocol::{PlainSecret, Rect, StepContext, credential};
 use serde::{Deserialize, Serialize};
 
 use crate::host::{Release, Seen, SeenInput};
@@ -95,8 +95,8 @@ impl Scene {
 
     pub fn element(&self, handle: Handle, purpose: Purpose) -> Option<Element> {
         let Answer::Subject(subject) = self.ask(Question::Identify { handle, purpose }) else { return None };
-        let located =
-            self.ask(Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: false });
+        let located = self
+            .ask(Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: Healing::Off });
         let (innermost, handle) = (self.dom.by_handle(handle), subject.control.handle);
         let redactor = cuecast_elements::redact::Redactor::new(&self.secrets);
         Some(Element {
@@ -106,7 +106,7 @@ impl Scene {
             is_slider_track: innermost.is_some_and(pointing::is_slider_track),
             rect: self.dom.by_handle(handle)?.rect(),
             page: StepContext {
-                url: redactor.redact(&self.dom.url),
+                url: credential::mask_urls(&redactor.redact(&self.dom.url)),
                 title: redactor.redact(&self.dom.title),
             },
         })

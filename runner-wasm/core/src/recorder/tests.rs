@@ -23,8 +23,17 @@ fn element(number: u32) -> Element {
         _ => None,
     };
     let checked = (number == BOX).then_some(false);
-    let field =
-        kind.map(|kind| Field { handle, kind, read_only: false, password: false, checked, options: vec![] });
+    let field = kind.map(|kind| Field {
+        is_code_editor: false,
+        is_replaced: false,
+        handle,
+        kind,
+        read_only: false,
+        is_credential: false,
+        is_concealed: false,
+        checked,
+        options: vec![],
+    });
     let evidence = Evidence { name: number.to_string(), ..Evidence::default() };
     let control = Control { handle, field, enabled: true, ..Control::default() };
     Element { subject: Subject { evidence, control }, is_sound: true, ..Element::default() }

@@ -4,7 +4,8 @@ use cuecast_protocol::{DialogKind, Effects, Failure, FailureKind};
 use serde_json::Value;
 
 use super::requests::Requests;
-use crate::host::{BrowserEvent, Document, FileChooser, Millis, ProbeEvent, TabId};
+use crate::host::{BrowserEvent, Document, FileChooser, HeldRequest, Millis, ProbeEvent, TabId};
+use crate::oracle::Observer;
 
 /// How long after a page asks for a navigation or a tab the browser may take to start on it.
 const REQUEST_TO_START: Millis = 300;
@@ -18,10 +19,12 @@ pub struct Activity {
     /// Why the job's window can no longer be used.
     pub broken: Option<Failure>,
     pub requests: Requests,
+    pub observer: Observer,
     pub step: StepActivity,
     /// With the origin that logged each.
     pub console_errors: Vec<(String, String)>,
     pub unanswered_dialogs: Vec<Dialog>,
+    pub held_requests: Vec<HeldRequest>,
 }
 
 struct Tab {
@@ -29,6 +32,7 @@ struct Tab {
     leaving: Option<Leaving>,
     /// The request that brought its present document.
     document_request: Option<String>,
+    is_awaiting_first_page: bool,
 }
 
 enum Leaving {
@@ -70,7 +74,10 @@ impl Activity {
     }
 
     pub fn for_tabs(tabs: &[TabId]) -> Self {
-        let tabs = tabs.iter().map(|&id| Tab { id, leaving: None, document_request: None }).collect();
+        let tabs = tabs
+            .iter()
+            .map(|&id| Tab { id, leaving: None, document_request: None, is_awaiting_first_page: false })
+            .collect();
         Self { tabs, ..Self::default() }
     }
 
@@ -81,6 +88,7 @@ impl Activity {
     pub fn begin_step(&mut self, now: Millis) {
         self.step = StepActivity { began_at: now, sending: true, ..StepActivity::default() };
         self.requests.begin_step();
+        self.observer.begin_step();
     }
 
     /// Whether the current tab is on its way to another document. If the page has only asked to go, this gives
@@ -97,7 +105,7 @@ impl Activity {
     pub fn apply(&mut self, at: Millis, tab: TabId, event: BrowserEvent) {
         if let BrowserEvent::TabOpened { loading } = event {
             let leaving = loading.then_some(Leaving::Started { request: None });
-            self.tabs.push(Tab { id: tab, leaving, document_request: None });
+            self.tabs.push(Tab { id: tab, leaving, document_request: None, is_awaiting_first_page: loading });
         }
         let Some(index) = self.tabs.iter().position(|each| each.id == tab) else { return };
         let step = &mut self.step;
@@ -118,22 +126,37 @@ impl Activity {
                  password manager's, does this.",
             ),
             BrowserEvent::RequestStarted { id, request } => {
+                self.observer.traffic.started(at, tab, &id, &request, step.sending);
                 self.requests.started(at, tab, id, request, step.sending)
             }
-            BrowserEvent::ResponseArrived { id, status, .. } => self.requests.heard(at, &id, Some(status)),
-            BrowserEvent::DataArrived { id } => self.requests.heard(at, &id, None),
+            BrowserEvent::ResponseArrived { id, reply } => {
+                self.observer.traffic.answered(at, &id, &reply);
+                self.requests.heard(at, &id, Some(reply.status));
+            }
+            BrowserEvent::DataArrived { id, bytes } => {
+                self.observer.traffic.received(&id, bytes);
+                self.requests.heard(at, &id, None);
+            }
             BrowserEvent::RequestEnded { id, error } => {
                 // A download, or a reply with no content, ends a navigation without a new document.
                 self.tabs[index].leaving.take_if(|leaving| {
                     error.is_none()
                         && matches!(leaving, Leaving::Started { request: Some(own) } if *own == id)
                 });
+                self.observer.traffic.ended(at, &id, error.as_deref());
                 self.requests.ended(at, &id, error);
             }
-            BrowserEvent::ConsoleError { origin, text } if self.console_errors.len() < MAX_CONSOLE_ERRORS => {
-                self.console_errors.push((origin, text));
+            BrowserEvent::RequestHeld(request) => self.held_requests.push(request),
+            BrowserEvent::Bypass(bypass) => self.observer.traffic.note_bypass(bypass),
+            BrowserEvent::DownloadBegan => self.observer.download = true,
+            BrowserEvent::ConsoleError { origin, text, is_uncaught } => {
+                if is_uncaught {
+                    self.observer.note_exception(at, &origin, &text);
+                }
+                if self.console_errors.len() < MAX_CONSOLE_ERRORS {
+                    self.console_errors.push((origin, text));
+                }
             }
-            BrowserEvent::ConsoleError { .. } => {}
             BrowserEvent::DialogOpened { kind, message, url } => {
                 self.unanswered_dialogs.push(Dialog { tab, kind, message, url, answered: false });
             }
@@ -159,13 +182,15 @@ impl Activity {
                 tab.leaving = Some(Leaving::Started { request: Some(request) });
             }
             BrowserEvent::DocumentReplaced => {
+                self.observer.traffic.note_new_page();
+                self.observer.traffic.abandon(at, tab.id, tab.document_request.as_deref());
                 self.requests.abandon(at, tab.id, tab.document_request.as_deref());
                 if has_started {
                     tab.leaving = Some(Leaving::Started { request: None });
                 }
             }
             BrowserEvent::NavigationCommitted => {
-                tab.leaving = None;
+                (tab.leaving, tab.is_awaiting_first_page) = (None, false);
                 (self.step.committed_at, self.step.effects.navigates) = (Some(at), true);
             }
             BrowserEvent::LoadingStopped if has_started => tab.leaving = None,
@@ -180,6 +205,9 @@ impl Activity {
     fn close(&mut self, at: Millis, index: usize) {
         let closed = self.tabs.remove(index);
         self.requests.abandon(at, closed.id, None);
+        self.observer.traffic.abandon(at, closed.id, None);
+        // Chrome closes a tab that was opened for a download, which may begin before the debugger is there to hear it.
+        self.observer.download |= closed.is_awaiting_first_page;
         self.step.effects.closes_tab = true;
         if self.tabs.is_empty() {
             self.break_down("The job's tab was closed.");

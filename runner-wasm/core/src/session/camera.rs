@@ -13,7 +13,7 @@ use futures::channel::oneshot;
 use futures::future::Shared;
 
 use super::Session;
-use super::pictures::Exposure;
+use super::pictures::{Exposure, ShownTexts};
 use crate::host::{Host, Millis, Signal, within};
 
 /// How long an order waits for the next step to share it.
@@ -32,6 +32,10 @@ pub struct Camera {
     change: Signal,
     /// The last picture needed masks, so the next is likely to.
     pub(super) has_masked: Cell<bool>,
+    /// Set while recording, when a secret may be learnt after a screenshot has shown it.
+    pub reads_text: Cell<bool>,
+    /// Of the screenshots that an agent's recording keeps.
+    pub texts: RefCell<ShownTexts>,
 }
 
 impl Camera {
@@ -88,6 +92,9 @@ impl<H: Host> Session<'_, H> {
     pub async fn keep_picture(&self, Shot(taken): Shot, target: Option<Rect>) -> Option<Picture> {
         let exposure = taken.await.ok()?;
         exposure.raw.take().into_iter().for_each(|raw| self.outbox.push_picture(raw));
-        Some(Picture { target, ..exposure.picture.clone() })
+        if self.camera.reads_text.get() {
+            self.camera.texts.borrow_mut().insert(exposure.picture.id.clone(), exposure.text.clone());
+        }
+        Some(Picture { target: target.map(|target| exposure.zoom.place(target)), ..exposure.picture.clone() })
     }
 }

@@ -1,6 +1,6 @@
 //! Answers alerts, confirms and prompts the moment that they open, since each blocks its page.
 
-use cuecast_protocol::{DialogAnswer, DialogKind, Failure, FailureKind, Template};
+use cuecast_protocol::{DialogAnswer, DialogKind, Failure, FailureKind, Template, credential};
 
 use super::Session;
 use super::activity::Dialog;
@@ -15,8 +15,13 @@ pub struct DialogPlan {
     pub says: Option<Template>,
     /// The dialogs that the recording saw. If there were any, the answer is for no other kind.
     pub recorded: Vec<DialogKind>,
-    /// The answer's text is to become a secret.
+    pub is_recording: bool,
+    /// The answer's text is to become a secret, whatever the question.
     pub sensitive: bool,
+    /// While recording: the answer's text, once it has turned out to be a secret.
+    pub secret_text: Option<Template>,
+    /// At replay: the origin that asked for a credential, and was given plain text.
+    pub password_origin: Option<String>,
     /// Why a question had to be dismissed against the plan.
     pub refusal: Option<Failure>,
 }
@@ -45,6 +50,9 @@ impl<H: Host> Session<'_, H> {
                     (false, None)
                 });
                 let tab = dialog.tab;
+                if dialog.kind == DialogKind::Alert {
+                    self.activity().observer.screen.note_alert(self.host.now(), &dialog.message);
+                }
                 self.activity().step.dialogs.push(dialog);
                 self.host.answer_dialog(tab, accept, text.as_deref()).await.ok();
             }
@@ -79,9 +87,18 @@ impl<H: Host> Session<'_, H> {
         dialog.answered = true;
         let (origin, Some(text)) = (origin?, text) else { return Ok((accept, None)) };
         self.values.borrow().check_destination(&text, &origin)?;
-        if self.dialog_plan.borrow().sensitive {
-            self.values.borrow_mut().learn_secrets_in(&text, &origin);
+        let typed = self.expand(&text)?;
+        let (mut values, mut plan) = (self.values.borrow_mut(), self.dialog_plan.borrow_mut());
+        values.vocabulary.note(&dialog.message);
+        values.begin_typing(&text);
+        if !typed.is_empty() && (plan.sensitive || credential::is_named(&dialog.message)) {
+            if plan.is_recording {
+                plan.secret_text = Some(values.learn_secrets_in(&text, &origin));
+            } else if text.references().next().is_none() {
+                plan.password_origin = Some(origin);
+            }
+            values.mask_too(&typed);
         }
-        Ok((accept, Some(self.expand(&text)?)))
+        Ok((accept, Some(typed)))
     }
 }

@@ -14,7 +14,7 @@ impl<H: Host> Session<'_, H> {
 
     pub fn take_followed_events(&self) -> Vec<Event> {
         let mut activity = self.activity();
-        activity.requests = Default::default();
+        (activity.requests, activity.observer) = Default::default();
         self.followed_events.borrow_mut().as_mut().map(std::mem::take).unwrap_or_default()
     }
 

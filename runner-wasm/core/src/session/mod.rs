@@ -7,6 +7,8 @@ mod dialogs;
 mod following;
 mod frames;
 mod halt;
+mod holding;
+mod observing;
 mod pictures;
 pub mod probe;
 mod requests;
@@ -22,10 +24,14 @@ pub use self::camera::{Camera, Shot};
 pub use self::dialogs::DialogPlan;
 pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
 pub use self::halt::Halt;
-pub use self::pictures::Exposure;
-pub use self::requests::path_pattern;
+pub use self::observing::LOOK_PAUSE;
+pub use self::pictures::{Exposure, ShownTexts};
+pub use self::probe::Zoom;
 use crate::address::{OwnServer, Policy, origin_of};
-use crate::host::{BrowserError, BrowserEvent, Document, DocumentResponse, Host, Millis, TabId, within};
+use crate::executor::Judging;
+use crate::host::{
+    BrowserError, BrowserEvent, Document, DocumentResponse, Host, Millis, Reply, TabId, within,
+};
 use crate::lease::{Outbox, Permit};
 use crate::mapping::Mapper;
 use crate::values::{Entropy, Values};
@@ -43,7 +49,11 @@ pub struct Session<'a, H> {
     pub last_url: RefCell<String>,
     pub dialog_plan: RefCell<DialogPlan>,
     pub answered_by: Cell<Option<Answerer>>,
+    /// A step of this case has put text on the clipboard.
+    pub has_copied: Cell<bool>,
     pub mapper: Mapper,
+    pub judging: RefCell<Judging>,
+    holding: RefCell<holding::Holding>,
     /// A document that stopped responding, and has not answered since.
     stuck: RefCell<Option<Document>>,
     pub camera: Camera,
@@ -77,7 +87,10 @@ impl<'a, H: Host> Session<'a, H> {
             last_url: RefCell::default(),
             dialog_plan: RefCell::default(),
             answered_by: Cell::default(),
+            has_copied: Cell::default(),
             mapper: Mapper::default(),
+            judging: RefCell::default(),
+            holding: RefCell::default(),
             stuck: RefCell::default(),
             camera: Camera::default(),
             activity: RefCell::default(),
@@ -93,7 +106,9 @@ impl<'a, H: Host> Session<'a, H> {
     pub fn activity(&self) -> RefMut<'_, Activity> {
         let mut activity = self.activity.borrow_mut();
         for (at, tab, event) in self.host.inbox().take() {
-            if let BrowserEvent::ResponseArrived { document: Some(document), .. } = &event {
+            if let BrowserEvent::ResponseArrived { reply: Reply { document: Some(document), .. }, .. } =
+                &event
+            {
                 self.note_document(document);
             }
             match &mut *self.followed_events.borrow_mut() {
@@ -170,6 +185,6 @@ impl<'a, H: Host> Session<'a, H> {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.values.borrow().redactor().redact(text)
+        self.values.borrow().mask(text)
     }
 }

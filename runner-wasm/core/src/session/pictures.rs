@@ -1,12 +1,14 @@
 //! A picture of the current tab, with whatever must not be seen marked for masking.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use cuecast_elements::{Answer, Question, Survey};
-use cuecast_protocol::{Picture, PictureId, Rect};
+use cuecast_protocol::redact::Redactor;
+use cuecast_protocol::{Picture, PictureId, Rect, credential};
 use futures::future::join;
 
-use super::probe::{Request, Scene};
+use super::probe::{Request, Scene, Zoom};
 use super::{FrameTree, Halt, Session};
 use crate::host::{Document, Host, Millis, within};
 use crate::lease::RawPicture;
@@ -20,14 +22,44 @@ pub struct Exposure {
     pub picture: Picture,
     /// Gone once it is on its way to the server.
     pub raw: Cell<Option<RawPicture>>,
+    pub zoom: Zoom,
+    /// While recording: the text that it shows unmasked.
+    pub text: String,
 }
 
 /// What a picture's masks rest on.
-#[derive(PartialEq)]
 struct View {
     top: Document,
     viewport: [f64; 2],
+    zoom: Zoom,
     masks: Vec<Rect>,
+    text: String,
+}
+
+impl View {
+    fn is_masked_like(&self, other: &Self) -> bool {
+        (&self.top, self.viewport, self.zoom, &self.masks)
+            == (&other.top, other.viewport, other.zoom, &other.masks)
+    }
+}
+
+/// The text in each of a recording's screenshots, since a later step may turn some of it into a secret.
+#[derive(Default)]
+pub struct ShownTexts(BTreeMap<PictureId, String>);
+
+impl ShownTexts {
+    pub fn insert(&mut self, id: PictureId, text: String) {
+        self.0.insert(id, text);
+    }
+
+    /// `None` if its text is not known.
+    pub fn shows_secret(&self, picture: &Picture, redactor: &Redactor) -> Option<bool> {
+        let (text, unspaced) = (self.0.get(&picture.id)?, redactor.unspaced(char::is_whitespace));
+        Some(
+            redactor.holds_secret(text)
+                || (!unspaced.is_empty() && unspaced.holds_secret(&text.replace(char::is_whitespace, ""))),
+        )
+    }
 }
 
 impl<H: Host> Session<'_, H> {
@@ -48,8 +80,9 @@ impl<H: Host> Session<'_, H> {
         for _ in 0..MAX_ATTEMPTS {
             let jpeg = self.host.screenshot(view.top.tab).await?;
             // Masks hold only if the page kept still while the picture was taken.
-            if std::mem::replace(&mut view, self.view().await?) == view {
-                return Ok(Some(self.exposure(jpeg, view)));
+            let first = std::mem::replace(&mut view, self.view().await?);
+            if first.is_masked_like(&view) {
+                return Ok(Some(self.exposure(jpeg, first, view)));
             }
         }
         Ok(None)
@@ -60,15 +93,22 @@ impl<H: Host> Session<'_, H> {
         let tab = self.top_frame().await?.document.tab;
         let (first, jpeg) = join(self.view(), self.host.screenshot(tab)).await;
         let (first, jpeg, view) = (first?, jpeg?, self.view().await?);
-        let holds = first == view && view.top.tab == tab && view.masks.is_empty() && !self.has_secrets();
-        Ok(holds.then(|| self.exposure(jpeg, view)))
+        let holds = first.is_masked_like(&view)
+            && view.top.tab == tab
+            && view.masks.is_empty()
+            && !self.has_secrets();
+        Ok(holds.then(|| self.exposure(jpeg, first, view)))
     }
 
-    fn exposure(&self, jpeg: Vec<u8>, View { viewport: [width, height], masks, .. }: View) -> Exposure {
-        let id = PictureId::from(self.host.random_id());
-        let raw = RawPicture { id: id.clone(), jpeg, viewport_width: width, masks };
+    /// `first` and `last` are from before and after the screenshot.
+    fn exposure(&self, jpeg: Vec<u8>, first: View, last: View) -> Exposure {
+        let View { viewport: [width, height], zoom, masks, text, .. } = last;
+        let (id, masks) =
+            (PictureId::from(self.host.random_id()), masks.into_iter().map(|mask| zoom.place(mask)));
+        let raw = RawPicture { id: id.clone(), jpeg, viewport_width: width, masks: masks.collect() };
         let picture = Picture { id, width: width as u32, height: height as u32, target: None };
-        Exposure { picture, raw: Cell::new(Some(raw)) }
+        let text = if first.text == text { text } else { first.text + &text };
+        Exposure { picture, raw: Cell::new(Some(raw)), zoom, text }
     }
 
     fn has_secrets(&self) -> bool {
@@ -77,13 +117,21 @@ impl<H: Host> Session<'_, H> {
 
     async fn view(&self) -> Result<View, Halt> {
         let FrameTree { frames, unread } = self.frame_tree().await?;
-        let mut view = View { top: frames[0].document.clone(), viewport: [0.0; 2], masks: unread };
+        let (top, zoom) = (frames[0].document.clone(), Zoom::default());
+        let mut view = View { top, viewport: [0.0; 2], zoom, masks: unread, text: String::new() };
+        // A secret that is learnt meanwhile may get no mask, and so must stay in the text.
+        let redactor = self.camera.reads_text.get().then(|| self.values.borrow().redactor().clone());
         for frame in frames {
-            let Scene { viewport, has_secret_fields } = self.probe(&frame.document, Request::Scene).await?;
+            let scene: Scene = self.probe(&frame.document, Request::Scene).await?;
             if frame.embedding.is_none() {
-                view.viewport = viewport;
+                (view.viewport, view.zoom) = (scene.viewport, scene.zoom);
             }
-            if !self.has_secrets() && !has_secret_fields {
+            if let Some(redactor) = &redactor {
+                view.text += &redactor.redact(&self.probe::<String>(&frame.document, Request::Text).await?);
+                view.text.push('\n');
+            }
+            let shows_credential = || scene.filled_fields.iter().any(|name| credential::is_named(name));
+            if !self.has_secrets() && !scene.has_secret_fields && !shows_credential() {
                 continue;
             }
             match self.ask(&frame, Question::Survey(Survey::Masks)).await? {

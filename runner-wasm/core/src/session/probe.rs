@@ -1,7 +1,7 @@
 //! Requests to the probe in a frame, and its replies.
 
 use cuecast_elements::{Answer, Ask, Control, Focus, Handle, Question, Witness};
-use cuecast_protocol::{Host as Answerer, Rect, Selector};
+use cuecast_protocol::{Host as Answerer, MASK, Rect, Selector};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,8 @@ pub enum Request<'a> {
     Place,
     /// Gives a [`Scene`].
     Scene,
+    /// Gives all that the frame shows as text, apart from its secret fields.
+    Text,
     /// Gives the [`FrameElement`]s.
     Frames,
     /// Gives a [`Measure`], unless the first element has gone.
@@ -46,6 +48,8 @@ pub enum Request<'a> {
         load_ms: Millis,
         frames: u8,
     },
+    /// Gives a [`Look`](crate::oracle::Look).
+    Notices,
     /// Returns when the document next changes.
     Change {
         limit_ms: Millis,
@@ -65,7 +69,7 @@ pub enum Request<'a> {
         number_all: bool,
     },
     Disarm,
-    /// This and the next three give a [`FieldReply`].
+    /// This and the next four give a [`FieldReply`].
     Focus {
         handle: Handle,
         witnesses: &'a [Witness],
@@ -76,6 +80,10 @@ pub enum Request<'a> {
         handle: Handle,
         witnesses: &'a [Witness],
         value: &'a str,
+    },
+    Paste {
+        handle: Handle,
+        text: &'a str,
     },
     Choose {
         handle: Handle,
@@ -139,14 +147,34 @@ pub struct Place {
     /// The element that has the focus within this frame, and whether the frame itself has it.
     pub focused: Option<Handle>,
     pub has_focus: bool,
+    pub has_selection: bool,
 }
 
 /// What a picture of a frame depends on.
 #[derive(Deserialize)]
 pub struct Scene {
     pub viewport: [f64; 2],
+    pub zoom: Zoom,
     /// The frame has, or has had, a password field.
     pub has_secret_fields: bool,
+    /// What the fields that hold text are called.
+    pub filled_fields: Vec<String>,
+}
+
+/// Pinch zoom: the part of the viewport that shows, and so is in a screenshot.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+pub struct Zoom {
+    left: f64,
+    top: f64,
+    scale: f64,
+}
+
+impl Zoom {
+    /// Where a box of the viewport lies in the screenshot.
+    pub fn place(self, Rect { x, y, width, height }: Rect) -> Rect {
+        let Self { left, top, scale } = self;
+        Rect { x: (x - left) * scale, y: (y - top) * scale, width: width * scale, height: height * scale }
+    }
 }
 
 #[derive(Deserialize)]
@@ -322,7 +350,11 @@ impl<H: Host> Session<'_, H> {
     }
 
     pub fn with_secrets(&self, question: Question) -> Ask {
-        Ask { question, secrets: self.values.borrow().plain_secrets() }
+        let values = self.values.borrow();
+        // A mask in evidence may stand for a secret that this run takes for an ordinary word.
+        let has_mask = matches!(&question, Question::Locate { evidence, .. }
+            if evidence.clone().texts_mut().iter().any(|text| text.contains(MASK)));
+        Ask { question, secrets: if has_mask { values.all_secrets() } else { values.plain_secrets() } }
     }
 
     pub async fn inspect(&self, frame: &Frame, handle: Handle) -> Result<Control, Halt> {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hasher};
 
 use cuecast_protocol::{FailedRequest, RequestEffect};
-use url::Url;
 
+use crate::address::path_pattern;
 use crate::host::{Millis, NewRequest, RequestKind, TabId};
 
 /// A body that stays silent for this long is a stream, or one that the page never reads.
@@ -83,13 +83,13 @@ impl Requests {
 
     /// A redirect starts its request again, under the same id and the first address's key.
     pub fn started(&mut self, at: Millis, tab: TabId, id: String, request: NewRequest, immediate: bool) {
-        let NewRequest { method, url, body, kind, page } = request;
+        let NewRequest { method, url, body, kind, page, .. } = request;
         let Some(path) = path_pattern(&url) else { return };
         let likeness = likeness([&method, &url, &body]);
         // Chrome asks for the icon by itself.
         let addresses = (!self.hides_addresses && path != "/favicon.ico").then_some((url, page));
         let key = (method, if self.hides_addresses { "*".into() } else { path });
-        if let Some((url, page)) = addresses.clone().filter(|_| kind == RequestKind::Data)
+        if let Some((url, page)) = addresses.clone().filter(|_| kind.is_data())
             && self.calls.len() < MAX_CALLS
         {
             self.calls.entry(key.clone()).or_insert(Call { method: key.0.clone(), url, page });
@@ -109,10 +109,7 @@ impl Requests {
         self.by_id.entry(id).or_insert(request);
         // A long poll is asked again when the one from before the step ends.
         let resumes = || self.by_id.values().any(|earlier| !earlier.current && earlier.likeness == likeness);
-        if kind == RequestKind::Data
-            && !immediate
-            && (resumes() || self.separate_starts(likeness) >= POLLING_STARTS)
-        {
+        if kind.is_data() && !immediate && (resumes() || self.separate_starts(likeness) >= POLLING_STARTS) {
             self.polls.insert(likeness, key);
         }
     }
@@ -156,7 +153,7 @@ impl Requests {
     }
 
     fn current(&self) -> impl Iterator<Item = &Request> {
-        self.by_id.values().filter(|request| request.current && request.kind != RequestKind::Other)
+        self.by_id.values().filter(|request| request.current && request.kind.is_awaited())
     }
 
     /// The current step's requests, without a poll's repeats.
@@ -206,8 +203,7 @@ impl Requests {
 
     /// The step's requests for the recording, once for each key. The input began at `began_at`.
     pub fn effects(&self, began_at: Millis) -> Vec<RequestEffect> {
-        let mut requests: Vec<_> =
-            self.current().filter(|request| request.kind == RequestKind::Data).collect();
+        let mut requests: Vec<_> = self.current().filter(|request| request.kind.is_data()).collect();
         // A poll that happened to begin with the input must not stand for another request to its path.
         let is_like_a_poll = |request: &Request| self.polls.contains_key(&request.likeness);
         requests.sort_by_key(|request| (is_like_a_poll(request), request.started_at, &request.key));
@@ -251,22 +247,6 @@ fn is_effect_of(effect: &RequestEffect, (method, path): &Key) -> bool {
     effect.method == *method && effect.path == *path
 }
 
-/// The path of an http or https URL, with `*` for each segment that looks like an id.
-pub fn path_pattern(url: &str) -> Option<String> {
-    let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"))?;
-    let is_id = |segment: &str| {
-        let digits = segment.bytes().filter(u8::is_ascii_digit).count();
-        digits > 0 && (digits == segment.len() || segment.len() >= 8)
-    };
-    Some(
-        url.path()
-            .split('/')
-            .map(|segment| if is_id(segment) { "*" } else { segment })
-            .collect::<Vec<_>>()
-            .join("/"),
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -277,14 +257,6 @@ mod tests {
 
     fn waiting_for(requests: &Requests, now: Millis, recorded: &[RequestEffect]) -> Vec<String> {
         requests.outstanding(now, recorded).into_iter().map(|request| request.name).collect()
-    }
-
-    #[test]
-    fn ids_in_a_path_do_not_tell_requests_apart() {
-        assert_eq!(
-            path_pattern("http://a.test/api/v2/orders/17/9f8a77c2e1?x=1").unwrap(),
-            "/api/v2/orders/*/*"
-        );
     }
 
     #[test]

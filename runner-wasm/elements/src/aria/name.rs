@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Names;
 use super::role::{is_named_from_content, is_nesting_item, is_presentational, role};
-use crate::control::is_password;
+use crate::control::is_credential;
 use crate::dom::{Flag, Node};
 use crate::text::{self, Side};
 
@@ -106,7 +106,7 @@ impl<'a> Computation<'a, '_> {
         if node == self.root {
             return None;
         }
-        if is_password(node) {
+        if is_credential(node) {
             return Some(String::new());
         }
         let value = node.value().map(str::to_owned);

@@ -1,13 +1,12 @@
 //! Fields: elements that hold a value or a checked state.
 
-use super::kind::{is_editing_host, is_semantic_control};
+use super::credential::{is_concealed, is_credential};
+use super::kind::{drawn_checkbox, is_editing_host, is_semantic_control};
 use super::surface::is_shown;
+use super::widget::{code_editor, editor_input, replacement};
 use crate::aria::{Names, role};
 use crate::dom::{Flag, Node};
 use crate::{Field, FieldKind, SelectOption, text};
-
-const PASSWORD_WORDS: [&str; 5] = ["password", "passwd", "pwd", "passphrase", "passcode"];
-const PASSWORD_AUTOCOMPLETE: [&str; 3] = ["current-password", "new-password", "one-time-code"];
 
 pub fn field_kind(node: Node) -> Option<FieldKind> {
     Some(match (node.tag(), node.input_type()) {
@@ -21,6 +20,8 @@ pub fn field_kind(node: Node) -> Option<FieldKind> {
         ("select", _) => FieldKind::Select,
         _ if is_editing_host(node) => FieldKind::RichText,
         _ => match role(node) {
+            // It takes its keys through an `EditContext`.
+            "textbox" if code_editor(node).is_some() => FieldKind::TextArea,
             "checkbox" | "menuitemcheckbox" | "switch" => FieldKind::Checkbox,
             "radio" | "menuitemradio" => FieldKind::Radio,
             _ => return None,
@@ -28,31 +29,14 @@ pub fn field_kind(node: Node) -> Option<FieldKind> {
     })
 }
 
-/// A text field that is a password by its type, now or earlier, its autocomplete value, its name or its id.
-pub fn is_password(node: Node) -> bool {
-    if node.has(Flag::HeldSecret) || node.input_type() == "password" {
-        return true;
-    }
-    let says_password = |name: &str| {
-        // `newpassword` has no break between its words, but `passwordless` is another word.
-        let is_password_word = |word: &String| PASSWORD_WORDS.iter().any(|known| word.ends_with(known));
-        let words = text::words(name);
-        name.contains("密码")
-            || words.iter().any(is_password_word)
-            || words.windows(2).any(|pair| pair[0] == "pass" && pair[1] == "word")
-    };
-    let mut purposes = node.attribute("autocomplete").unwrap_or_default().split_ascii_whitespace();
-    node.tag() == "input"
-        && field_kind(node) == Some(FieldKind::Line)
-        && (purposes.any(|token| PASSWORD_AUTOCOMPLETE.iter().any(|known| known.eq_ignore_ascii_case(token)))
-            || ["name", "id"].into_iter().filter_map(|name| node.attribute(name)).any(says_password))
-}
-
 /// The field that an element is, is part of, labels, or wraps alone.
 pub fn field_node<'a>(node: Node<'a>, names: &Names) -> Option<Node<'a>> {
     let is_field = |each: &Node| field_kind(*each).is_some();
     if is_field(&node) {
         return Some(node);
+    }
+    if let Some(input) = editor_input(node) {
+        return Some(input);
     }
     if node.has(Flag::Editable) {
         return node.ancestors().find(|each| is_editing_host(*each));
@@ -95,9 +79,26 @@ pub(super) fn describe(node: Node) -> Option<Field> {
         handle: node.handle(),
         kind,
         read_only: (takes_readonly && node.attribute("readonly").is_some()) || node.is_true("aria-readonly"),
-        password: is_password(node),
+        is_credential: is_credential(node),
+        is_concealed: is_concealed(node),
         checked: is_checked(node),
+        is_code_editor: kind != FieldKind::Line && code_editor(node).is_some(),
+        is_replaced: replacement(node).is_some(),
         options: options.map(select_option).collect(),
+    })
+}
+
+pub(super) fn describe_drawn(node: Node) -> Option<Field> {
+    Some(Field {
+        handle: node.handle(),
+        kind: FieldKind::Checkbox,
+        read_only: false,
+        is_credential: false,
+        is_concealed: false,
+        checked: Some(drawn_checkbox(node)?),
+        is_code_editor: false,
+        is_replaced: false,
+        options: Vec::new(),
     })
 }
 

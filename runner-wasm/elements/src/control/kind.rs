@@ -2,6 +2,7 @@
 
 use crate::aria::role;
 use crate::dom::{Flag, Node};
+use crate::libraries::{self, Marker};
 use crate::text::{self, Side};
 
 #[rustfmt::skip]
@@ -10,9 +11,8 @@ const CONTROL_ROLES: [&str; 16] = [
     "searchbox", "slider", "spinbutton", "switch", "tab", "textbox", "treeitem",
 ];
 
-const DISMISS_WORDS: [&str; 4] = ["clear", "close", "delete", "remove"];
-
 const MAX_ICON_SIDE: f64 = 48.0;
+const MAX_CHECKBOX_NODES: usize = 12;
 const MAX_SMALL_HEIGHT: f64 = 120.0;
 /// A control or widget has no more nodes than this. The bound also keeps looking around an element cheap.
 pub(super) const MAX_WIDGET_NODES: usize = 400;
@@ -60,7 +60,7 @@ fn is_icon_sized(node: Node) -> bool {
 /// that CSS or an icon font fills.
 pub fn is_icon(node: Node) -> bool {
     let is_drawing = |each: Node| matches!(each.tag(), "svg" | "img");
-    let is_marked = || node.tag() == "i" || role(node) == "img" || is_called(node, &["icon"]);
+    let is_marked = || node.tag() == "i" || role(node) == "img" || is_called(node, Marker::Icon);
     let has_glyph =
         || [Side::Before, Side::After].into_iter().any(|side| text::generated(node, side).is_some());
     let mut content = node.children().filter(|child| child.text().is_none_or(|text| !text.trim().is_empty()));
@@ -79,13 +79,35 @@ pub fn is_icon(node: Node) -> bool {
 /// The cross that clears a field, or closes a tag or a tab. Libraries seldom give it a role.
 pub fn is_dismiss_icon(node: Node) -> bool {
     let has_words = || node.subtree().filter_map(Node::text).any(|text| text.trim().chars().nth(1).is_some());
-    node.is_element() && is_icon_sized(node) && is_called(node, &DISMISS_WORDS) && !has_words()
+    node.is_element() && is_icon_sized(node) && is_called(node, Marker::Dismiss) && !has_words()
 }
 
-/// Whether one of `words` is in its class or `aria-label`.
-pub fn is_called(node: Node, words: &[&str]) -> bool {
-    let names = ["class", "aria-label"].into_iter().filter_map(|name| node.attribute(name));
-    names.flat_map(text::words).any(|word| words.contains(&word.as_str()))
+/// Whether one of the marker's words is in its class or `aria-label`.
+pub fn is_called(node: Node, marker: Marker) -> bool {
+    let mut label = node.attribute("aria-label").into_iter().flat_map(text::words);
+    libraries::is_called(node, marker) || label.any(|word| marker.has_word(&word))
+}
+
+/// A checkbox that a library draws with no input and no role, and whether its class calls it checked.
+pub fn drawn_checkbox(node: Node) -> Option<bool> {
+    let is_box = |each: Node| {
+        each.subtree().len() <= MAX_CHECKBOX_NODES
+            && each.rect().height <= MAX_ICON_SIDE
+            && libraries::is_a(each, Marker::Checkbox)
+    };
+    if !node.attribute("class")?.contains("ch")
+        || !is_box(node)
+        || !node.is_visible()
+        || node.parent().is_some_and(is_box)
+    {
+        return None;
+    }
+    let is_real = |each: Node| {
+        each.is_displayed() && (each.tag() == "input" || matches!(role(each), "checkbox" | "switch"))
+    };
+    let mut around = node.lineage().take(3).take_while(|each| each.subtree().len() <= MAX_CHECKBOX_NODES);
+    let is_for_another = around.any(|each| each.tag() == "label" || each.subtree().any(is_real));
+    (!is_for_another).then(|| libraries::is_called(node, Marker::Checked))
 }
 
 /// The outermost descendants of `root` that pass `test`.

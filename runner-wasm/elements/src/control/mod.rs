@@ -1,5 +1,6 @@
 //! How an element is operated: where a pointer may land, whether it is enabled, and which field it stands for.
 
+mod credential;
 mod field;
 mod kind;
 mod pointer;
@@ -8,11 +9,12 @@ mod surface;
 mod tests;
 mod widget;
 
-pub use field::{field_kind, field_node, is_checked, is_password};
-pub use kind::{is_called, is_dismiss_icon, is_icon, is_interactive, is_semantic_control};
+pub use credential::is_credential;
+pub use field::{field_kind, field_node, is_checked};
+pub use kind::{drawn_checkbox, is_called, is_dismiss_icon, is_icon, is_interactive, is_semantic_control};
 pub use pointer::{count_parts, meant_by_pointer};
 pub use surface::{is_shown, stand_ins};
-pub use widget::{is_speck, widget_frame};
+pub use widget::{code_editor, is_speck, replacement, widget_frame};
 
 use crate::aria::{Names, is_named_from_content, role};
 use crate::dom::{Flag, Node};
@@ -31,7 +33,7 @@ pub fn control_of(node: Node, names: &Names) -> Control {
         surfaces: reach.surfaces.into_iter().map(Node::handle).collect(),
         avoid: reach.avoid.into_iter().map(Node::handle).collect(),
         witnesses: name_sources(node, names).map(witness).collect(),
-        field: field_node(node, names).and_then(field::describe),
+        field: field_node(node, names).and_then(field::describe).or_else(|| field::describe_drawn(node)),
     }
 }
 

@@ -1,9 +1,11 @@
 //! From the element under a pointer to the one that the person meant.
 
 use super::field::field_kind;
-use super::kind::{MAX_WIDGET_NODES, is_icon, is_semantic_control, is_small, outermost, shows_own_text};
+use super::kind::{
+    MAX_WIDGET_NODES, drawn_checkbox, is_icon, is_semantic_control, is_small, outermost, shows_own_text,
+};
 use super::surface::reach;
-use super::widget::MAX_WIDGET_DEPTH;
+use super::widget::{MAX_WIDGET_DEPTH, editor_input};
 use crate::aria::{Names, role};
 use crate::dom::{Flag, Node};
 
@@ -13,7 +15,10 @@ const MAX_PICTURE_SIDE: f64 = 128.0;
 /// The button around an icon, the checkbox of a label, the combobox of a select widget, or else the part pressed.
 pub fn meant_by_pointer<'a>(pressed: Node<'a>, names: &Names) -> Node<'a> {
     let part = whole_picture(pressed);
-    field_operated_by(part, names)
+    let drawn = part.lineage().take(3).find(|each| drawn_checkbox(*each).is_some());
+    let in_editor = editor_input(part).filter(|_| !is_semantic_control(part));
+    (drawn.or(in_editor))
+        .or_else(|| field_operated_by(part, names))
         .or_else(|| enclosing_control(part, names))
         .or_else(|| clickable_around(part, names))
         .unwrap_or_else(|| whole_icon(part))

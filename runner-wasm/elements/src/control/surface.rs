@@ -3,7 +3,8 @@
 use super::field::field_kind;
 use super::kind::{is_dismiss_icon, is_icon, is_interactive, is_semantic_control, outermost, shows_own_text};
 use super::widget::{
-    MAX_WIDGET_DEPTH, Widget, covers, floats_over, is_overlay, is_speck, lies_on, widget_of, wrappers,
+    MAX_WIDGET_DEPTH, Widget, code_editor, covers, editor_input, floats_over, is_overlay, is_speck, lies_on,
+    replacement, widget_of, wrappers,
 };
 use crate::aria::{Names, is_nesting_item, role};
 use crate::dom::{Flag, Node};
@@ -27,6 +28,17 @@ pub fn is_shown(node: Node, names: &Names) -> bool {
 }
 
 pub(super) fn reach<'a>(node: Node<'a>, names: &Names) -> Reach<'a> {
+    if let Some(widget) = whole_widget(node) {
+        // Its list opens inside it, and its tags have crosses.
+        let is_list = |each: Node| {
+            each.has(Flag::Floating) && !lies_on(each, widget)
+                || matches!(role(each), "listbox" | "option") && !lies_on(each, widget)
+        };
+        let is_other =
+            |each: Node| each.is_element() && each.is_visible() && (is_dismiss_icon(each) || is_list(each));
+        let avoid = if node.tag() == "select" { outermost(widget, is_other) } else { Vec::new() };
+        return Reach { surfaces: vec![widget], avoid };
+    }
     let mut surfaces = stand_ins(node, names);
     if node.is_visible() || surfaces.is_empty() {
         surfaces.insert(0, node);
@@ -46,8 +58,22 @@ pub(super) fn reach<'a>(node: Node<'a>, names: &Names) -> Reach<'a> {
     Reach { surfaces, avoid }
 }
 
+/// What a person sees in place of a field that only works behind it: a code editor, or a select's replacement.
+fn whole_widget(field: Node<'_>) -> Option<Node<'_>> {
+    let is_behind_editor =
+        field_kind(field) == Some(crate::FieldKind::TextArea) && editor_input(field) == Some(field);
+    if is_behind_editor {
+        code_editor(field).filter(|editor| editor.is_visible())
+    } else {
+        replacement(field)
+    }
+}
+
 /// The visible elements, other than itself, through which `node` is operated.
 pub fn stand_ins<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
+    if let Some(widget) = whole_widget(node) {
+        return vec![widget];
+    }
     let mut found = match widget_of(node) {
         Some(Widget::Toggle) => [names.labels(node), wrappers(node, Widget::Toggle, names)].concat(),
         Some(widget) if node.is_visible() || (widget == Widget::Trigger && node.is_displayed()) => {

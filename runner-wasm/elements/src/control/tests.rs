@@ -135,8 +135,30 @@ fn the_checked_state_is_native_or_by_aria() {
 }
 
 #[test]
+fn a_credential_is_known_by_its_label_its_hint_or_the_text_before_it() {
+    let is_credential = |html: &str| field(html).unwrap().is_credential;
+    for html in [
+        "<label>API key <input it></label>",
+        "<label for=a>Private key</label><textarea it id=a></textarea>",
+        "<input it placeholder=短信验证码>",
+        "<div><label>访问令牌</label><div><input it placeholder=请输入></div></div>",
+        "<span>CVV</span> * <input it>",
+    ] {
+        assert!(is_credential(html), "{html}");
+    }
+    for html in [
+        "<h1>Reset password</h1><input it placeholder=Email>",
+        "Token <input><input it>",
+        "<label>Token name <input it></label>",
+        "<input it type=search aria-label=Token>",
+    ] {
+        assert!(!is_credential(html), "{html}");
+    }
+}
+
+#[test]
 fn a_password_is_known_by_its_type_its_autocomplete_value_or_a_word_of_its_name() {
-    let is_password = |attributes: &str| field(&format!("<input it {attributes}>")).unwrap().password;
+    let is_credential = |attributes: &str| field(&format!("<input it {attributes}>")).unwrap().is_credential;
     for attributes in [
         "type=password",
         "autocomplete='section-a new-password'",
@@ -145,10 +167,10 @@ fn a_password_is_known_by_its_type_its_autocomplete_value_or_a_word_of_its_name(
         "name=newpasswd",
         "name=登录密码",
     ] {
-        assert!(is_password(attributes), "{attributes}");
+        assert!(is_credential(attributes), "{attributes}");
     }
     for attributes in ["name=passenger", "name=passport", "id=compass", "type=checkbox name=show_password"] {
-        assert!(!is_password(attributes), "{attributes}");
+        assert!(!is_credential(attributes), "{attributes}");
     }
 }
 

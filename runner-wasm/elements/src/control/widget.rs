@@ -9,6 +9,7 @@ use super::kind::{
 use crate::FieldKind;
 use crate::aria::{Names, role};
 use crate::dom::{Flag, Node};
+use crate::libraries::{Marker, has_class};
 
 /// How many wrappers a library puts around a field, at most.
 pub(super) const MAX_WIDGET_DEPTH: usize = 6;
@@ -19,8 +20,9 @@ const PADDING: [f64; 2] = [72.0, 24.0];
 const MAX_TOGGLE_SIZE: [f64; 2] = [280.0, 56.0];
 /// A multiple select grows with its tags.
 const MAX_TRIGGER_HEIGHT: f64 = 200.0;
-const TRIGGER_WORDS: [&str; 6] = ["autocomplete", "cascader", "combobox", "dropdown", "picker", "select"];
-const OVERLAY_WORDS: [&str; 6] = ["backdrop", "loading", "mask", "overlay", "spin", "spinner"];
+/// How deep in a code editor its text lies, and how many of its first nodes may come before its input.
+const MAX_EDITOR_DEPTH: usize = 10;
+const MAX_NODES_BEFORE_INPUT: usize = 5_000;
 
 /// How much of what surrounds a field belongs to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +53,30 @@ pub(super) fn widget_of(node: Node) -> Option<Widget> {
 pub fn widget_frame<'a>(field: Node<'a>, names: &Names) -> Option<Node<'a>> {
     let widget = widget_of(field).filter(|widget| *widget != Widget::Entry)?;
     wrappers(field, widget, names).pop()
+}
+
+/// The code editor that an element is or is part of.
+pub fn code_editor(node: Node<'_>) -> Option<Node<'_>> {
+    node.lineage().take(MAX_EDITOR_DEPTH).find(|each| has_class(*each, Marker::CodeEditor))
+}
+
+/// The element that takes the keys for the code editor around `node`.
+pub(super) fn editor_input(node: Node<'_>) -> Option<Node<'_>> {
+    let is_input = |each: &Node| {
+        matches!(field_kind(*each), Some(FieldKind::TextArea | FieldKind::RichText))
+            && !each.is_true("aria-hidden")
+    };
+    code_editor(node)?.subtree().take(MAX_NODES_BEFORE_INPUT).find(is_input)
+}
+
+/// The widget that a library shows in place of a native select.
+pub fn replacement(select: Node<'_>) -> Option<Node<'_>> {
+    if select.tag() != "select" || (select.is_visible() && select.rect().width > 2.0) {
+        return None;
+    }
+    let next = select.parent()?.child_elements().skip_while(|each| *each != select).nth(1);
+    let mut places = next.into_iter().chain(select.ancestors().take(2));
+    places.find(|each| has_class(*each, Marker::SelectReplacement) && each.is_visible())
 }
 
 /// The size to which text for screen readers is clipped.
@@ -110,7 +136,7 @@ fn draws_toggle(wrapper: Node, field: Node) -> bool {
 /// goes on, the class names do.
 fn frames_trigger(wrapper: Node, inner: &[Node], field: Node) -> bool {
     let has_cursor = |each: &Node| each.has(Flag::PointerCursor) || each.has(Flag::TextCursor);
-    let is_named = |each: &Node| is_called(*each, &TRIGGER_WORDS);
+    let is_named = |each: &Node| is_called(*each, Marker::Trigger);
     let content = inner.last().copied().unwrap_or(field);
     if has_cursor(&wrapper) && (is_named(&wrapper) || !inner.iter().any(is_named)) {
         return wrapper.rect().height <= MAX_TRIGGER_HEIGHT;
@@ -142,7 +168,7 @@ fn holds_other_control(wrapper: Node, field: Node) -> bool {
 /// Something laid over a widget that is no part of it: a popup, a banner or a loading mask.
 pub(super) fn is_overlay(node: Node, surface: Node) -> bool {
     let sticks_out = area(node) > area(surface) && overlap(node, surface) < area(node) / 2.0;
-    node.has(Flag::Floating) && (node.has(Flag::Fixed) || sticks_out || is_called(node, &OVERLAY_WORDS))
+    node.has(Flag::Floating) && (node.has(Flag::Fixed) || sticks_out || is_called(node, Marker::Veil))
 }
 
 pub(super) fn covers(node: Node, field: Node) -> bool {

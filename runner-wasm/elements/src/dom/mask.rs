@@ -5,14 +5,14 @@ use std::borrow::Cow;
 use cuecast_protocol::MASK;
 
 use super::{Dom, Flag, Handle, Node, Record};
-use crate::control::is_password;
+use crate::control::is_credential;
 use crate::redact::{Redactor, find_in_page, with_passwords_in};
 
 impl Dom {
     /// The page after [`Dom::redact`], copied only if there may be something to mask.
     pub fn masked(&self, redactor: &Redactor) -> Cow<'_, Self> {
         let mut masked = Cow::Borrowed(self);
-        if !redactor.is_empty() || self.elements().any(is_password) {
+        if !redactor.is_empty() || self.elements().any(is_credential) {
             masked.to_mut().redact(redactor);
         }
         masked
@@ -21,7 +21,8 @@ impl Dom {
     /// Masks secrets and passwords in all text, attributes and values, so that nothing cut short or normalised later
     /// can show part of one. Handles and the tree's shape stay as they are.
     pub fn redact(&mut self, redactor: &Redactor) {
-        let passwords: Vec<_> = self.elements().filter(|node| is_password(*node)).map(Node::index).collect();
+        let passwords: Vec<_> =
+            self.elements().filter(|node| is_credential(*node)).map(Node::index).collect();
         let redactor = with_passwords_in(redactor, self);
         // From the end, so that the ranges still to come stay where they are.
         for piece in find_in_page(&redactor, self).into_iter().rev() {

@@ -5,10 +5,11 @@ use cuecast_protocol::{ClueKind, Evidence};
 use super::language::fold;
 use super::language::records::announces_creation;
 use super::matching::Backdrop;
+use super::observe::Page;
 use super::observe::pieces::{heading_text, plain_text};
-use super::observe::{Page, stable};
 use crate::aria::role;
 use crate::dom::Node;
+use crate::libraries::{Marker, is_called};
 use crate::text::visible_text;
 
 /// A notice is a sentence or two.
@@ -28,5 +29,5 @@ pub fn read(page: &Page, recorded: &Evidence) -> Backdrop {
 fn is_notice(node: Node) -> bool {
     node.subtree().len() <= MAX_NOTICE_NODES
         && node.is_visible()
-        && (matches!(role(node), "status" | "alert") || stable::is_called(node, "toast flash notice success"))
+        && (matches!(role(node), "status" | "alert") || is_called(node, Marker::Notice))
 }

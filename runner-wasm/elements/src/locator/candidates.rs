@@ -1,6 +1,6 @@
 //! Gathers the elements of a page that could be a recorded one, doing the least work on each that rules it out.
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, Scope, ScopeKind};
 
 use super::language::fold;
 use super::matching::{Sighting, identity, likeness, weights};
@@ -44,8 +44,8 @@ pub fn gather<'a>(page: &Page<'a>, recorded: &Evidence, reach: Reach) -> Candida
         if !may_be_same && reach == Reach::SameName {
             continue;
         }
-        seen.scopes = page.scopes(node);
-        if identity::check_records(recorded, &seen, &mut Vec::new()).is_err() {
+        seen.scopes = scopes_like(page, node, recorded);
+        if !identity::is_in_its_record(recorded, &seen) {
             if reach == Reach::SameName || fold(&seen.name) != name || strangers == MAX_STRANGERS {
                 continue;
             }
@@ -65,6 +65,17 @@ pub fn gather<'a>(page: &Page<'a>, recorded: &Evidence, reach: Reach) -> Candida
             .push(Sighting { evidence, span: node.index()..node.index() + node.subtree().len() });
     }
     candidates
+}
+
+/// With those that only an element among twins is recorded with, if `recorded` was.
+fn scopes_like<'a>(page: &Page<'a>, node: Node<'a>, recorded: &Evidence) -> Vec<Scope> {
+    let mut scopes = page.scopes(node);
+    if recorded.kind == ElementKind::Field && recorded.scopes.iter().any(identity::is_record) {
+        scopes.retain(|scope| !identity::is_record(scope));
+        scopes.splice(..0, page.rows_with_typed(node).iter().map(|row| row.scope()));
+    }
+    scopes.extend(identity::find(recorded, ScopeKind::Line).map(|_| page.line(node)));
+    scopes
 }
 
 /// A whole number that grows with how alike the element is at a glance.

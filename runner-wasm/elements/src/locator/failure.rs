@@ -5,19 +5,24 @@ use cuecast_protocol::{Candidate, ElementKind, Evidence, Scope, ScopeKind};
 use super::candidates::{Candidates, has_mark};
 use super::describe_on;
 use super::language::{fold, same};
-use super::matching::{Choice, Judgement, Objection, identity};
+use super::matching::{Choice, Judgement, identity, layers};
 use super::observe::Page;
+use crate::Healing;
 use crate::control::{field_kind, is_shown};
 use crate::dom::Node;
 
 const MAX_LISTED: usize = 5;
-const HEALING_OFF: &str = "healing is off";
 
 pub fn tied<'a>(page: &Page<'a>, found: &Candidates<'a>, tied: &[usize]) -> Vec<Candidate> {
     tied.iter().take(MAX_LISTED).map(|&index| candidate(page, found.nodes[index], None)).collect()
 }
 
-pub fn rejected<'a>(page: &Page<'a>, found: &Candidates<'a>, judgement: &Judgement) -> Vec<Candidate> {
+pub fn rejected<'a>(
+    page: &Page<'a>,
+    found: &Candidates<'a>,
+    judgement: &Judgement,
+    healing: Healing,
+) -> Vec<Candidate> {
     let mut listed: Vec<usize> = Vec::new();
     for index in judgement.best(3 * MAX_LISTED) {
         let node = found.nodes[index];
@@ -27,9 +32,9 @@ pub fn rejected<'a>(page: &Page<'a>, found: &Candidates<'a>, judgement: &Judgeme
         }
     }
     let reason = |index: usize| match (&judgement.assessments[index].fit, &judgement.choice) {
-        (Err(objection), _) => objection.text().to_owned(),
-        (Ok(_), Choice::Healable(chosen, reason)) if *chosen == index => {
-            format!("{reason}, but {HEALING_OFF}")
+        (Err(objection), _) => objection.to_string(),
+        (Ok(_), Choice::Healable(chosen, doubts)) if *chosen == index => {
+            format!("{}, but {}", doubts.reason(), why_not(healing))
         }
         (Ok(_), _) => "it is no clear winner".to_owned(),
     };
@@ -40,14 +45,28 @@ pub fn rejected<'a>(page: &Page<'a>, found: &Candidates<'a>, judgement: &Judgeme
         .collect()
 }
 
+fn why_not(healing: Healing) -> &'static str {
+    if healing == Healing::Off {
+        "healing is off"
+    } else {
+        "no recorded request can prove that it does the same"
+    }
+}
+
 fn candidate<'a>(page: &Page<'a>, node: Node<'a>, rejected: Option<String>) -> Candidate {
     Candidate { description: describe_on(page, node), reference: None, rejected }
 }
 
 /// Completes "Waited 10 s for X, but ...".
-pub fn finding(page: &Page, recorded: &Evidence, found: &Candidates, judgement: &Judgement) -> String {
-    if let Choice::Healable(_, reason) = &judgement.choice {
-        return format!("{reason}, and {HEALING_OFF}");
+pub fn finding(
+    page: &Page,
+    recorded: &Evidence,
+    found: &Candidates,
+    judgement: &Judgement,
+    healing: Healing,
+) -> String {
+    if let Choice::Healable(_, doubts) = &judgement.choice {
+        return format!("{}, and {}", doubts.reason(), why_not(healing));
     }
     if let Some(scope) = recorded.scopes.iter().rev().find(|scope| is_absent(page, recorded, scope)) {
         return match scope.kind {
@@ -56,11 +75,9 @@ pub fn finding(page: &Page, recorded: &Evidence, found: &Candidates, judgement: 
         };
     }
     let mut best = judgement.best(MAX_LISTED).into_iter();
-    let is_in_place = |index: usize| {
-        identity::check_records(recorded, &found.sightings[index].evidence, &mut Vec::new()).is_ok()
-    };
+    let is_in_place = |index: usize| identity::is_in_its_record(recorded, &found.sightings[index].evidence);
     let displaced = best.find_map(|index| match &judgement.assessments[index].fit {
-        Err(Objection::Identity(text)) if is_in_place(index) => Some(text),
+        Err(objection) if objection.is_of_identity() && is_in_place(index) => Some(objection),
         _ => None,
     });
     match displaced {
@@ -74,13 +91,10 @@ fn is_absent(page: &Page, recorded: &Evidence, wanted: &Scope) -> bool {
     let shown = page.dom.elements().filter(|node| node.is_visible());
     match wanted.kind {
         ScopeKind::Dialog | ScopeKind::Popup => {
-            !shown.filter(|node| page.layer(*node).is_some()).any(|layer| {
-                let scopes = page.layer_scope(layer).as_deref().cloned().into_iter().collect();
-                identity::check_layer(recorded, &Evidence { scopes, ..Evidence::default() }, &mut Vec::new())
-                    .is_ok()
-            })
+            let mut open = shown.filter(|node| page.layer(*node).is_some());
+            !open.any(|layer| layers::is_recorded_layer(recorded, page.layer_scope(layer).as_deref()))
         }
-        ScopeKind::Branch | ScopeKind::Month => false,
+        ScopeKind::Branch | ScopeKind::Month | ScopeKind::Day | ScopeKind::Line => false,
         _ => {
             let Some(first) = wanted.key.first().map(|cell| fold(&cell.text)) else { return false };
             let mut mentions = page.dom.root().subtree().filter(|node| {
@@ -112,7 +126,7 @@ fn is_hidden(page: &Page, recorded: &Evidence) -> bool {
     };
     let is_in_its_row = |node| {
         let seen = Evidence { scopes: page.scopes(node), ..Evidence::default() };
-        identity::check_records(recorded, &seen, &mut Vec::new()).is_ok()
+        identity::is_in_its_record(recorded, &seen)
     };
     let mut hidden =
         page.dom.elements().filter(|node| node.tag() == recorded.tag && !is_shown(*node, page.names));

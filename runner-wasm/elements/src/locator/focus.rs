@@ -15,7 +15,7 @@ use crate::dom::{Dom, Flag, Node};
 pub fn focus_text(recorded: &Evidence) -> Option<&str> {
     let rests_on_other_items = recorded.among_twins.is_some()
         || recorded.among_equals.is_some()
-        || [ScopeKind::Branch, ScopeKind::Month, ScopeKind::Popup]
+        || [ScopeKind::Branch, ScopeKind::Month, ScopeKind::Day, ScopeKind::Line, ScopeKind::Popup]
             .into_iter()
             .any(|kind| identity::find(recorded, kind).is_some());
     let record = recorded.scopes.iter().find(|scope| identity::is_record(scope));
@@ -39,7 +39,10 @@ pub fn locate_in_part(dom: &Dom, names: &Names, recorded: &Evidence) -> Option<C
     let node = found.nodes[index];
     let is_certain = !found.nodes.iter().any(is_in_bystander)
         && is_whole(node)
-        && page.rows_around(node).iter().all(|row| is_whole(row.node))
+        && page
+            .rows_around(node)
+            .iter()
+            .all(|row| is_whole(row.node) && !page.split_rows().is_split(row.node))
         && identity::find(&found.sightings[index].evidence, ScopeKind::Branch).is_none();
     is_certain.then(|| control_on(&page, node, recorded))
 }

@@ -2,7 +2,7 @@
 
 use cuecast_protocol::{Clue, ClueKind, Evidence};
 
-use super::matching::identity;
+use super::matching::layers::is_recorded_layer;
 use super::observe::{Page, stable};
 use crate::dom::{Flag, Node};
 
@@ -21,10 +21,7 @@ pub fn scroller<'a>(page: &Page<'a>, recorded: &Evidence) -> Option<Node<'a>> {
     if !was_in_list && recorded.scopes.is_empty() {
         return None;
     }
-    let is_in_same_layer = |list: &Node<'a>| {
-        let scopes = page.layer_scope(*list).as_deref().cloned().into_iter().collect();
-        identity::check_layer(recorded, &Evidence { scopes, ..Evidence::default() }, &mut Vec::new()).is_ok()
-    };
+    let is_in_same_layer = |list: &Node<'a>| is_recorded_layer(recorded, page.layer_scope(*list).as_deref());
     let likeness = |list: &Node| {
         marks(*list).filter(|mark| recorded.all(ClueKind::List).any(|own| own == *mark)).count()
     };

@@ -11,27 +11,29 @@ mod language;
 mod lists;
 pub mod matching;
 mod observe;
+mod order;
 mod record;
 #[cfg(test)]
 mod tests;
 
-use cuecast_protocol::Evidence;
+use cuecast_protocol::{Evidence, ScopeKind};
 
 use self::candidates::Reach;
 pub use self::focus::{focus_text, locate_in_part};
+use self::language::dates::month_in;
 use self::matching::Choice;
 use self::observe::Page;
 pub use self::observe::stable;
 use crate::aria::Names;
 use crate::dom::{Dom, Node};
-use crate::{Control, Located, Purpose, Subject, control};
+use crate::{Control, Healing, Located, MonthTurn, Purpose, Subject, control};
 
 /// For [`Purpose::Pointer`], `node` is already the element that the person meant.
 pub fn identify(node: Node, names: &Names, purpose: &Purpose) -> Evidence {
     record::identify(&Page::new(node.dom(), names), node, purpose)
 }
 
-pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: bool) -> Located {
+pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: Healing) -> Located {
     let page = Page::new(dom, names);
     let backdrop = backdrop::read(&page, recorded);
     let search = |reach| {
@@ -43,6 +45,12 @@ pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: bool) -> L
     if !matches!(judgement.choice, Choice::Exact(_)) {
         (found, judgement) = search(Reach::AnyName);
     }
+    if let Choice::Exact(index) | Choice::Healable(index, _) = judgement.choice {
+        let twins: Vec<_> = judgement.ordered.iter().map(|&twin| found.nodes[twin]).collect();
+        if twins.len() > 1 && !order::may_decide(&page, recorded, found.nodes[index], &twins) {
+            judgement.choice = Choice::Ambiguous(judgement.ordered.clone());
+        }
+    }
     match &judgement.choice {
         Choice::Exact(index) => {
             return Located::Exact(Box::new(control_on(&page, found.nodes[*index], recorded)));
@@ -53,7 +61,9 @@ pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: bool) -> L
         Choice::Healable(..) | Choice::None => {}
     }
     let scroller = lists::scroller(&page, recorded);
-    if let (Choice::Healable(index, reason), true) = (&judgement.choice, healing) {
+    if let Choice::Healable(index, doubts) = &judgement.choice
+        && healing >= if doubts.needs_proof { Healing::ByRequest } else { Healing::ByWords }
+    {
         let node = found.nodes[*index];
         // The element itself may be further along a list that renders only a part.
         let is_other_item = scroller.is_some_and(|list| list.contains(node))
@@ -61,15 +71,25 @@ pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: bool) -> L
         if !is_other_item {
             let evidence = record::identify(&page, node, &purpose_of(recorded));
             let subject = Box::new(Subject { evidence, control: control_on(&page, node, recorded) });
-            return Located::Healable { subject, reason: reason.clone() };
+            return Located::Healable { subject, reason: doubts.reason(), needs_proof: doubts.needs_proof };
         }
         judgement.choice = Choice::None;
     }
     Located::Missing {
-        finding: failure::finding(&page, recorded, &found, &judgement),
-        candidates: failure::rejected(&page, &found, &judgement),
+        finding: failure::finding(&page, recorded, &found, &judgement, healing),
+        candidates: failure::rejected(&page, &found, &judgement, healing),
         scroller: scroller.map(Node::handle),
+        turn: month_turn(&page, recorded),
     }
+}
+
+fn month_turn<'a>(page: &Page<'a>, recorded: &Evidence) -> Option<Box<MonthTurn>> {
+    let date =
+        recorded.scopes.iter().find(|scope| matches!(scope.kind, ScopeKind::Month | ScopeKind::Day))?;
+    let is_in_its_layer =
+        |day| matching::layers::is_recorded_layer(recorded, page.layer_scope(day).as_deref());
+    let (button, months) = page.turn_toward(month_in(&date.label())?, is_in_its_layer)?;
+    Some(Box::new(MonthTurn { button: control::control_of(button, page.names), months }))
 }
 
 /// A phrase such as `the button "Edit" in the row "Birch"`.

@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
-use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Place, Scope, ScopeKind};
+use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Place, Scope, ScopeKind, Twin};
 
 use super::candidates::{self, Candidates, Reach};
-use super::language::lexicon::Class;
+use super::language::cells::sort_of_text;
+use super::language::lexicon::Meaning;
 use super::language::records::Title;
-use super::language::terms::{Term, acts_on_record, is_common, terms, tokens};
-use super::language::{among, fold, is_brief, same};
+use super::language::terms::{acts_on_record, is_common, says_only, terms, tokens};
+use super::language::{fold, is_brief, same};
 use super::matching::twins::{self, Standing};
-use super::matching::{self, Assessment, Sighting, identity, weights};
+use super::matching::{self, Assessment, Fit, Sighting, identity, weights};
+use super::observe::lines::Direction;
 use super::observe::pieces::Part;
 use super::observe::rows::{Entry, Row};
 use super::observe::{Page, keys, layers};
@@ -18,6 +20,7 @@ use super::{backdrop, lists};
 use crate::Purpose;
 use crate::control::field_kind;
 use crate::dom::Node;
+use crate::structure::rows::is_row;
 
 /// Names that the matcher could take for a rewording, and then the closest by position.
 const MAX_LOOK_ALIKES: usize = 6;
@@ -42,15 +45,61 @@ struct Subject<'p, 'a> {
 
 pub fn identify<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Evidence {
     let mut evidence = sketch(page, node, purpose).evidence;
-    let others = candidates::gather(page, &evidence, Reach::AnyName);
-    let backdrop = backdrop::read(page, &evidence);
-    drop_shared_marks(&mut evidence, node, &others);
-    let assessments: Vec<_> =
-        others.sightings.iter().map(|seen| matching::assess(&evidence, &seen.evidence, &backdrop)).collect();
-    note_twins(&mut evidence, node, &others, &assessments);
-    note_neighbours(&mut evidence, node, &others, &assessments);
+    let others = compare_with_others(page, node, &mut evidence);
+    if let Some(line) = line_among(page, node, &evidence, &others) {
+        evidence = sketch(page, node, purpose).evidence;
+        evidence.scopes.push(line);
+        compare_with_others(page, node, &mut evidence);
+    }
     evidence.clues.extend(lists::clues(node));
+    evidence.clues.extend(other_headers(page, node, &evidence));
     evidence
+}
+
+/// Notes how the element differs from the others. Gives its twins.
+fn compare_with_others<'a>(page: &Page<'a>, node: Node<'a>, evidence: &mut Evidence) -> Vec<Node<'a>> {
+    let others = candidates::gather(page, evidence, Reach::AnyName);
+    let backdrop = backdrop::read(page, evidence);
+    drop_shared_marks(evidence, node, &others);
+    let assessments: Vec<_> =
+        others.sightings.iter().map(|seen| matching::assess(evidence, &seen.evidence, &backdrop)).collect();
+    note_twins(evidence, node, &others, &assessments);
+    note_neighbours(evidence, node, &others, &assessments);
+    let exact = matching::fitting(&others.sightings, &assessments, Fit::Exact).into_iter();
+    exact.map(|index| others.nodes[index]).filter(|other| is_apart(node, *other)).collect()
+}
+
+/// Where nothing that a person reads tells the element from its twins: a text that is drawn with it alone.
+fn line_among<'a>(page: &Page<'a>, node: Node<'a>, evidence: &Evidence, twins: &[Node<'a>]) -> Option<Scope> {
+    let is_read = |kind| {
+        twins::is_title(kind) || matches!(kind, ClueKind::Placeholder | ClueKind::Icon | ClueKind::Landmark)
+    };
+    let is_told =
+        |twin: &Twin| twin.role.is_some() || twin.lacks.iter().any(|&index| is_read(evidence.clues[index].0));
+    let is_operated =
+        !matches!(evidence.kind, ElementKind::Content | ElementKind::Region | ElementKind::Frame);
+    if !is_operated || twins.is_empty() || evidence.twins.iter().all(is_told) {
+        return None;
+    }
+    let theirs: Vec<_> = twins.iter().flat_map(|twin| page.line(*twin).key).collect();
+    let mut own = page.line(node).key;
+    own.retain(|cell| !theirs.iter().any(|other| other.place == cell.place && same(&other.text, &cell.text)));
+    // Twins in one line share all that is level with them, but for each other.
+    let is_level = |twin: &Node| (twin.rect().y - node.rect().y).abs() < node.rect().height / 2.0;
+    own.retain(|cell| cell.place != Direction::Across as usize || !twins.iter().all(is_level));
+    // A small number is mostly a position.
+    own.retain(|cell| cell.text.trim_matches(['#', '.']).parse::<u8>().is_err());
+    let best = own.iter().find(|cell| sort_of_text(&cell.text).identifies()).or(own.first())?;
+    Some(Scope::new(ScopeKind::Line, vec![best.clone()]))
+}
+
+/// A checked cell must not follow its column's name to a column that was there beside it.
+fn other_headers<'a>(page: &Page<'a>, node: Node<'a>, evidence: &Evidence) -> Vec<Clue> {
+    let own = evidence.first(ClueKind::Column).filter(|_| evidence.kind == ElementKind::Content);
+    let Some((own, row)) = own.zip(node.ancestors().find(|each| is_row(*each))) else { return Vec::new() };
+    let is_alike =
+        |header: &String| header != own && terms(header).iter().any(|term| terms(own).contains(term));
+    page.headers(row).into_iter().filter(is_alike).map(|header| Clue(ClueKind::Neighbour, header)).collect()
 }
 
 pub fn sketch<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Sketch<'a> {
@@ -67,14 +116,18 @@ pub fn sketch<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Sketch<
     if kind == ElementKind::Content {
         subject.withhold_value(&mut evidence);
     }
-    let is_day = identity::find(&evidence, ScopeKind::Month).is_some();
+    let is_day = evidence.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::Month | ScopeKind::Day));
     let (mut scopes, key_holders) =
         if is_day { Default::default() } else { subject.record_scopes(page, &evidence) };
     for mut scope in
         std::mem::take(&mut evidence.scopes).into_iter().filter(|scope| !identity::is_record(scope))
     {
         if scope.kind == ScopeKind::Dialog {
-            scope.also = layers::question(&scope, &evidence.name).into_iter().cloned().collect();
+            let is_entry =
+                |each: Node| layers::is_field(each) && each.is_visible() && each.input_type() != "checkbox";
+            let has_fields =
+                page.layer_around(node).is_some_and(|(dialog, _)| dialog.subtree().any(is_entry));
+            scope.also = layers::statements(&scope, &evidence.name, has_fields);
         }
         if kind == ElementKind::Content {
             subject.withhold_from_layer(&mut scope);
@@ -88,8 +141,13 @@ pub fn sketch<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Sketch<
 impl<'a> Subject<'_, 'a> {
     fn record_scopes(&self, page: &Page<'a>, evidence: &Evidence) -> (Vec<Scope>, Vec<Node<'a>>) {
         let (mut scopes, mut holders) = (Vec::new(), Vec::new());
-        for row in page.rows_around(self.node) {
+        for row in page.rows_with_typed(self.node) {
             let peers = if row.kind == ScopeKind::Block { Vec::new() } else { page.peers(&row) };
+            // What a field holds tells its row from others, but with no others it is only what was last typed there.
+            let is_own = row.entries.iter().any(|entry| entry.holder == self.node);
+            if row.is_typed() && evidence.kind == ElementKind::Field && (peers.is_empty() || is_own) {
+                continue;
+            }
             let (scope, entries) = keys::key_of(&row, &peers, &|entry| self.may_use(entry, &row, evidence));
             let is_wanted = entries.first().is_some_and(|first| {
                 self.is_identity(page, evidence, &row, &peers, first, scopes.is_empty())
@@ -203,8 +261,8 @@ impl<'a> Subject<'_, 'a> {
 
 /// A button whose verb may be done to what stands beside it, or to the page: "Send", or one that is not known.
 fn has_open_verb(evidence: &Evidence) -> bool {
-    let is_open = |term: &Term| term.class == Class::Unknown || among("send start verify", &term.meaning);
-    evidence.role == "button" && !evidence.name.is_empty() && terms(&evidence.name).iter().all(is_open)
+    use Meaning::{Send, Start, Unknown, Verify};
+    evidence.role == "button" && says_only(&evidence.name, &[Unknown, Send, Start, Verify])
 }
 
 /// A name, as against a hint, a greeting or a field's caption.
@@ -247,7 +305,9 @@ fn note_twins(evidence: &mut Evidence, node: Node, others: &Candidates, assessme
     let is_other = |index: &usize| others.nodes[*index] != node && !is_wrapper(others, *index, node);
     // A twin in another section is one too: the section's title may be gone when the twin is all that is left.
     let is_twin = |index: &usize| match &assessments[*index].fit {
-        Ok(doubts) => doubts.is_empty() || same(&others.sightings[*index].evidence.name, &evidence.name),
+        Ok(doubts) => {
+            doubts.fit() == Fit::Exact || same(&others.sightings[*index].evidence.name, &evidence.name)
+        }
         Err(_) => matching::is_twin_elsewhere(evidence, &others.sightings[*index].evidence),
     };
     let twins = (0..assessments.len())
@@ -264,7 +324,7 @@ fn note_twins(evidence: &mut Evidence, node: Node, others: &Candidates, assessme
         };
         evidence.twins.iter_mut().for_each(|twin| twin.has.retain(|clue| !is_own(clue)));
     }
-    let exact = matching::fitting(&others.sightings, assessments, true);
+    let exact = matching::fitting(&others.sightings, assessments, Fit::Exact);
     let place_in = |among: &[usize]| {
         let index = among.iter().position(|index| !is_other(index))?;
         Some(Place { index, of: among.len() })
@@ -297,7 +357,13 @@ fn note_neighbours(evidence: &mut Evidence, node: Node, others: &Candidates, ass
             && others.sightings[*index].evidence.kind == evidence.kind
     };
     let named: Vec<_> = (0..assessments.len()).filter(is_named_otherwise).collect();
-    let look_alikes = named.iter().filter(|index| assessments[**index].fit.is_ok()).take(MAX_LOOK_ALIKES);
+    let fitting = |fit| {
+        let fits =
+            move |index: &&usize| assessments[**index].fit.as_ref().is_ok_and(|doubts| doubts.fit() == fit);
+        named.iter().filter(fits)
+    };
+    let look_alikes =
+        [Fit::Exact, Fit::ByWords, Fit::ByRequest].into_iter().flat_map(fitting).take(MAX_LOOK_ALIKES);
     let (earlier, later) =
         named.split_at(named.partition_point(|index| others.nodes[*index].index() < node.index()));
     let nearest = earlier.iter().rev().take(MAX_NEIGHBOURS / 2).chain(later.iter().take(MAX_NEIGHBOURS / 2));

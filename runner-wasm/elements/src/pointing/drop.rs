@@ -5,6 +5,7 @@ use cuecast_protocol::Rect;
 use crate::aria::role;
 use crate::control::is_called;
 use crate::dom::{Dom, Flag, Handle, Node};
+use crate::libraries::Marker;
 use crate::text::visible_text;
 
 /// A thicker thing that is called a slider is a carousel.
@@ -70,7 +71,7 @@ pub fn is_slider_track(node: Node) -> bool {
 }
 
 fn is_in_slider(node: Node) -> bool {
-    node.lineage().take(3).any(|each| role(each) == "slider" || is_called(each, &["slider"]))
+    node.lineage().take(3).any(|each| role(each) == "slider" || is_called(each, Marker::Slider))
 }
 
 fn centre(rect: Rect) -> [f64; 2] {

@@ -9,8 +9,9 @@ use cuecast_protocol::Selector;
 use wording::{Pass, Phrase};
 
 use crate::aria::{Names, known_role, role};
-use crate::control::{is_shown, is_speck, stand_ins};
+use crate::control::{drawn_checkbox, is_shown, is_speck, replacement, stand_ins};
 use crate::dom::{Dom, Flag, Node};
+use crate::structure::rows::SplitRows;
 use crate::text::TextIndex;
 use crate::{Handle, snapshot};
 
@@ -26,6 +27,7 @@ struct Search<'a> {
     dom: &'a Dom,
     names: &'a Names,
     texts: TextIndex,
+    split_rows: SplitRows<'a>,
     selector: &'a Selector,
     /// The name, label, text, placeholder or test id that the selector asks for.
     phrase: Option<Phrase>,
@@ -41,6 +43,7 @@ pub fn search<'a>(
     has_text: Option<&str>,
     within: Option<&[Handle]>,
 ) -> Found<'a> {
+    let split_rows = SplitRows::new(dom);
     let search = Search {
         dom,
         names,
@@ -48,7 +51,8 @@ pub fn search<'a>(
         selector,
         phrase: wording::asked_for(selector),
         has_text: has_text.map(Phrase::new),
-        in_scope: scope(dom, selector, within),
+        in_scope: scope(dom, selector, within, &split_rows),
+        split_rows,
     };
     for pass in [Pass::Exact, Pass::Normalised] {
         let nodes = search.matches(pass);
@@ -59,9 +63,20 @@ pub fn search<'a>(
     Found { nodes: Vec::new(), exact: false, near_misses: search.near_misses() }
 }
 
-fn scope(dom: &Dom, selector: &Selector, within: Option<&[Handle]>) -> Vec<bool> {
+fn scope<'a>(
+    dom: &'a Dom,
+    selector: &Selector,
+    within: Option<&[Handle]>,
+    split_rows: &SplitRows<'a>,
+) -> Vec<bool> {
     let Some(within) = within else { return vec![true; dom.root().subtree().len()] };
     let mut roots = within.to_vec();
+    roots.sort_unstable();
+    let rows = dom
+        .elements()
+        .filter(|node| split_rows.is_split(*node) && roots.binary_search(&node.handle()).is_ok());
+    let parts: Vec<_> = rows.flat_map(|row| split_rows.parts(row)).map(Node::handle).collect();
+    roots.extend(parts);
     roots.sort_unstable();
     // An element's own text is inside it.
     let admits_root = matches!(selector, Selector::Text(_));
@@ -99,17 +114,39 @@ impl<'a> Search<'a> {
             }
             _ => {}
         }
+        self.drop_copies(&mut nodes);
         if !nodes.iter().all(|node| self.is_for_screen_readers(*node)) {
             nodes.retain(|node| !self.is_for_screen_readers(*node));
         }
         nodes
     }
 
+    /// A person sees one thing where a grid draws a row in parts, or a library draws a select again as a widget.
+    fn drop_copies(&self, nodes: &mut Vec<Node<'a>>) {
+        let split_row = |node: Node<'a>| node.lineage().find(|each| self.split_rows.is_split(*each));
+        let all = nodes.clone();
+        let has_match_in = |outer: Node, own: Node| {
+            let from = all.partition_point(|each| each.index() < outer.index());
+            all[from..].iter().take_while(|each| outer.contains(**each)).any(|each| {
+                *each != own
+                    && (own.tag() == "select" || *each == outer || self.texts.of(*each) == self.texts.of(own))
+            })
+        };
+        nodes.retain(|&node| match (replacement(node), split_row(node)) {
+            (Some(widget), _) => !has_match_in(widget, node),
+            // A fixed column comes later in the page, and lies over the one that it copies.
+            (_, Some(row)) => !self.split_rows.parts(row).into_iter().any(|part| {
+                part.index() > row.index() && has_match_in(part, node) && (node == row || overlaps(part, row))
+            }),
+            _ => true,
+        });
+    }
+
     /// What the selector asks of an element apart from its wording.
     fn is_of_kind(&self, node: Node) -> bool {
         match self.selector {
             Selector::Role { role: wanted, .. } => {
-                let actual = role(node);
+                let actual = if drawn_checkbox(node).is_some() { "checkbox" } else { role(node) };
                 !actual.is_empty()
                     && (actual == wanted
                         || wanted == Selector::ANY_ROLE
@@ -122,7 +159,9 @@ impl<'a> Search<'a> {
     }
 
     fn contains_text(&self, node: Node, pass: Pass) -> bool {
-        self.has_text.as_ref().is_none_or(|phrase| phrase.is_in(self.texts.of(node), pass))
+        let Some(phrase) = &self.has_text else { return true };
+        let is_in = |part: Node| phrase.is_in(self.texts.of(part), pass);
+        is_in(node) || (self.split_rows.is_split(node) && self.split_rows.parts(node).into_iter().any(is_in))
     }
 
     /// Clipped to a speck, as live regions are that repeat what the page shows.
@@ -130,6 +169,11 @@ impl<'a> Search<'a> {
         node.lineage().any(|each| each.has(Flag::Clips) && each.is_visible() && is_speck(each))
             && stand_ins(node, self.names).is_empty()
     }
+}
+
+fn overlaps(one: Node, other: Node) -> bool {
+    let (one, other) = (one.rect(), other.rect());
+    (one.x + one.width).min(other.x + other.width) - one.x.max(other.x) > 4.0
 }
 
 fn handle_in(reference: &str) -> Option<Handle> {

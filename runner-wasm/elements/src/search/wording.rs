@@ -4,6 +4,7 @@ use cuecast_protocol::Selector;
 
 use super::Search;
 use crate::aria::{is_named_from_content, role};
+use crate::control::drawn_checkbox;
 use crate::dom::Node;
 use crate::text::{TextIndex, collapse, normalise};
 
@@ -85,7 +86,10 @@ impl Search<'_> {
                 let is_captioned = || match ["aria-label", "aria-labelledby"].map(|name| node.attribute(name))
                 {
                     [None, None] if !self.names.labels(node).is_empty() => is_labelled(),
-                    [None, None] => is_named_from_content(role(node)) && phrase.is(texts.of(node), pass),
+                    [None, None] => {
+                        (is_named_from_content(role(node)) || drawn_checkbox(node).is_some())
+                            && phrase.is(texts.of(node), pass)
+                    }
                     _ => phrase.is_label(&self.names.name(node), pass),
                 };
                 phrase.is(&self.names.name(node), pass)

@@ -2,6 +2,7 @@
 //!
 //! Each frame writes its own [`Outline`](crate::Outline), and [`page`] joins them and cuts a page from the result.
 
+mod folding;
 mod outline;
 mod paging;
 mod phrase;

@@ -1,17 +1,18 @@
 //! Writes one frame's outline in a single walk: a line for each control, text and part of the page.
 
+use std::collections::HashMap;
+
+use super::Rank;
+use super::folding::{self, Cells};
 use super::phrase::{self, MAX_TEXT_CHARS};
-use super::{REF_MARK, Rank};
 use crate::aria::{Names, is_named_from_content, is_nesting_item, role};
 use crate::control::{self, field_kind, is_called, is_dismiss_icon, is_icon, is_semantic_control};
 use crate::dom::{Edge, Flag, Node};
+use crate::libraries::Marker;
+use crate::structure::rows::SplitRows;
+use crate::structure::trees;
 use crate::text::{self, TextIndex};
 use crate::{Outline, OutlineLine, read};
-
-/// A row that would be longer keeps a line for each thing in it.
-const MAX_FOLDED_BYTES: usize = 1200;
-const MAX_FOLDED_LINES: usize = 60;
-const POPUP_WORDS: [&str; 7] = ["dialog", "drawer", "dropdown", "modal", "popover", "popper", "popup"];
 
 /// The roles that always get a line, with their content beneath it.
 #[rustfmt::skip]
@@ -22,7 +23,7 @@ const PART_ROLES: [&str; 24] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+pub(super) enum Kind {
     Control,
     Text,
     /// A heading or a picture.
@@ -34,12 +35,14 @@ enum Kind {
     Record,
 }
 
-struct Line<'a> {
-    node: Node<'a>,
-    kind: Kind,
-    depth: usize,
-    rank: Rank,
-    text: String,
+pub(super) struct Line<'a> {
+    pub node: Node<'a>,
+    pub kind: Kind,
+    pub depth: usize,
+    pub rank: Rank,
+    pub text: String,
+    /// What was beneath a row, a list item or a card, once that is folded into its line.
+    pub cells: Cells<'a>,
 }
 
 /// An element whose line is written, and whose content is still being walked.
@@ -57,6 +60,9 @@ struct Writer<'a, 'n> {
     texts: TextIndex,
     /// For each node, whether it is in a label or widget that a field's line speaks for.
     spoken_for: Vec<bool>,
+    split_rows: SplitRows<'a>,
+    /// The items of each flat tree with their parents, by the tree's index.
+    flat_trees: HashMap<usize, Vec<(Node<'a>, Node<'a>)>>,
     lines: Vec<Line<'a>>,
     open: Vec<Open<'a>>,
     /// Text that has no line yet, and the element that holds all of it.
@@ -66,7 +72,17 @@ struct Writer<'a, 'n> {
 /// The outline of an element and all that is visible in it. The page must have been masked.
 pub fn outline(root: Node, names: &Names) -> Outline {
     let (texts, spoken_for) = (TextIndex::new(root), spoken_for(root, names));
-    let mut writer = Writer { names, texts, spoken_for, lines: Vec::new(), open: Vec::new(), run: None };
+    let (split_rows, flat_trees) = (SplitRows::new(root.dom()), HashMap::new());
+    let mut writer = Writer {
+        names,
+        texts,
+        spoken_for,
+        split_rows,
+        flat_trees,
+        lines: Vec::new(),
+        open: Vec::new(),
+        run: None,
+    };
     for edge in root.edges() {
         match edge {
             Edge::Open(node) if node.is_element() => writer.enter(node),
@@ -78,12 +94,13 @@ pub fn outline(root: Node, names: &Names) -> Outline {
     if root.tag() == "select" {
         writer.list_options(root);
     }
+    folding::join_split_rows(&mut writer.lines, &writer.split_rows);
     let publish = |line: Line| OutlineLine {
         depth: line.depth.try_into().unwrap_or(u16::MAX),
         handle: Some(line.node.handle()),
         rank: line.rank as u8,
         frame: line.kind == Kind::Frame,
-        text: line.text,
+        text: folding::whole_text(&line),
     };
     Outline { lines: writer.lines.into_iter().map(publish).collect() }
 }
@@ -133,7 +150,10 @@ impl<'a> Writer<'a, '_> {
         if node.has(Flag::Rendered) && (text::is_block(node) || node.has(Flag::InlineBox)) {
             self.end_run();
         }
-        let Some((kind, text, says_text)) = self.classify(node) else { return };
+        let level = if node.is_visible() { self.flat_level(node) } else { None };
+        let as_item = || level.map(|_| (Kind::Record, phrase::heading("item", "", node), false));
+        let Some((kind, mut text, says_text)) = self.classify(node).or_else(as_item) else { return };
+        text.extend(level.map(|level| format!(" level={level}")));
         self.end_run();
         let in_popup = self.open.last().is_some_and(|open| open.in_popup) || is_popup(node);
         let says_text = says_text || (self.says_text() && kind != Kind::Part && !is_nesting_item(node));
@@ -152,14 +172,14 @@ impl<'a> Writer<'a, '_> {
         let first_rank = content.iter().filter(|each| each.depth == depth + 1).map(|each| each.rank).min();
         match (kind, first_rank) {
             (Kind::Part | Kind::Record, None) => self.lines.truncate(line),
-            (Kind::Record, _) if content.len() == 1 && role(node) != "row" => {
+            (Kind::Record, _) if content.len() == 1 && role(node) != "row" && !trees::is_item(node) => {
                 self.lines.swap_remove(line);
                 self.lines[line].depth = depth;
             }
             (Kind::Part, Some(rank)) => self.lines[line].rank = rank,
             (Kind::Record, Some(rank)) => {
                 self.lines[line].rank = rank;
-                self.fold(line);
+                folding::fold(&mut self.lines, line);
             }
             _ => {}
         }
@@ -184,7 +204,7 @@ impl<'a> Writer<'a, '_> {
             (false, false, true) if !is_repeated() => Rank::Control,
             (false, false, _) => Rank::Rest,
         };
-        self.lines.push(Line { node, kind, depth: self.open.len(), rank, text });
+        self.lines.push(Line { node, kind, depth: self.open.len(), rank, text, cells: Vec::new() });
     }
 
     /// The line that an element gets, if any, and whether that says the text in it.
@@ -204,15 +224,16 @@ impl<'a> Writer<'a, '_> {
             _ if read::is_frame(node) => headed(Kind::Frame, "iframe", &name()),
             "heading" => Some((Kind::Content, phrase::heading(role, &name(), node), true)),
             "row" => Some((Kind::Record, self.with_states("row", node), false)),
-            "table" | "grid" | "treegrid" => {
-                let rows =
-                    node.subtree().filter(|each| crate::aria::role(*each) == "row" && each.is_visible());
-                Some((
-                    Kind::Part,
-                    format!("{} rows={}", phrase::heading(role, &name(), node), rows.count()),
-                    false,
-                ))
-            }
+            "table" | "grid" | "treegrid" => Some((
+                Kind::Part,
+                format!("{} {}", phrase::heading(role, &name(), node), self.size_of_table(node)),
+                false,
+            )),
+            "listbox" | "tree" | "menu" | "list" | "feed" if size_of_list(node).is_some() => Some((
+                Kind::Part,
+                format!("{} {}", phrase::heading(role, &name(), node), size_of_list(node)?),
+                false,
+            )),
             _ if PART_ROLES.contains(&role) => {
                 headed(Kind::Part, role, &if is_named_from_content(role) { String::new() } else { name() })
             }
@@ -237,10 +258,18 @@ impl<'a> Writer<'a, '_> {
         if (is_in_whole || self.spoken_for[node.index()]) && !is_accessory {
             return None;
         }
+        if let Some(is_checked) = control::drawn_checkbox(node) {
+            let text = phrase::heading("checkbox", self.texts.of(node), node);
+            return Some((Kind::Control, text + if is_checked { " checked" } else { "" }, true));
+        }
         let is_clickable =
             control::is_interactive(node) && (!self.says_text() || self.texts.of(node).is_empty());
         if is_accessory || is_clickable || (is_icon(node) && node.has(Flag::PointerCursor)) {
-            if control::count_parts(node) > 1 || node.subtree().any(is_semantic_control) {
+            if control::count_parts(node) > 1
+                || node
+                    .subtree()
+                    .any(|each| is_semantic_control(each) || control::drawn_checkbox(each).is_some())
+            {
                 return Some((Kind::Record, self.with_states("clickable", node), false));
             }
             let text = self.texts.of(node);
@@ -274,38 +303,30 @@ impl<'a> Writer<'a, '_> {
             .fold(phrase::heading(word, "", node), |text, state| text + " " + state)
     }
 
-    /// Moves the lines beneath a row, a list item or a card into its own.
-    fn fold(&mut self, line: usize) {
-        let (record, content) = (self.lines[line].node, &self.lines[line + 1..]);
-        let is_nested = |each: &Line| {
-            each.kind == Kind::Frame || (each.kind == Kind::Record && role(each.node) == role(record))
+    /// How deep an item of a flat tree lies, counted from 1. Those of a nested tree show it by their lines' indents.
+    fn flat_level(&mut self, item: Node<'a>) -> Option<usize> {
+        let list = trees::flat_list(item).filter(|_| trees::is_item(item))?;
+        let parents = self.flat_trees.entry(list.index()).or_insert_with(|| trees::flat_parents(list));
+        let stated = item.attribute("aria-level").and_then(|level| level.parse().ok());
+        let counted =
+            || std::iter::successors(Some(item), |each| trees::parent_among(parents, *each)).count();
+        (!parents.is_empty()).then(|| stated.unwrap_or_else(counted))
+    }
+
+    /// How many rows a table has, of which a virtual one draws only some.
+    fn size_of_table(&self, table: Node<'a>) -> String {
+        let rows = table.subtree().filter(|each| role(*each) == "row" && each.is_visible());
+        let is_first_in_table = |row: &Node<'a>| {
+            !self
+                .split_rows
+                .parts(*row)
+                .iter()
+                .any(|part| part.index() < row.index() && table.contains(*part))
         };
-        if content.len() > MAX_FOLDED_LINES || content.iter().any(is_nested) {
-            return;
-        }
-        // A text's ref is worth its bytes only where that text may be what is pressed.
-        let word = |each: &Line| match each.text.rsplit_once(&format!(" [{REF_MARK}")) {
-            Some((text, _)) if each.kind == Kind::Text && !each.node.has(Flag::PointerCursor) => {
-                text.to_owned()
-            }
-            _ => each.text.clone(),
-        };
-        let words_in = |part: Node| {
-            let lines = content.iter().filter(|each| part.contains(each.node) && each.kind != Kind::Part);
-            lines.map(word).collect::<Vec<_>>().join(" ")
-        };
-        let cells: Vec<_> =
-            record.child_elements().filter(|cell| cell.is_visible()).take(MAX_FOLDED_LINES).collect();
-        let is_in_cells = role(record) == "row"
-            && content.iter().all(|each| cells.iter().any(|cell| cell.contains(each.node)));
-        let folded = if is_in_cells {
-            cells.into_iter().map(words_in).collect::<Vec<_>>().join(" | ")
-        } else {
-            words_in(record)
-        };
-        if folded.len() <= MAX_FOLDED_BYTES {
-            self.lines.truncate(line + 1);
-            self.lines[line].text.extend([": ", &folded]);
+        let drawn = rows.filter(is_first_in_table).count();
+        match table.attribute("aria-rowcount").and_then(|count| count.parse::<usize>().ok()) {
+            Some(stated) if stated > drawn => format!("rows={stated} drawn={drawn}"),
+            _ => format!("rows={drawn}"),
         }
     }
 
@@ -313,9 +334,24 @@ impl<'a> Writer<'a, '_> {
     fn list_options(&mut self, select: Node<'a>) {
         for option in select.subtree().filter(|node| node.tag() == "option" && !node.is_visible()) {
             let text = format!("option {}", phrase::quoted(&text::option_label(option), MAX_TEXT_CHARS));
-            self.lines.push(Line { node: option, kind: Kind::Text, depth: 1, rank: Rank::Rest, text });
+            self.lines.push(Line {
+                node: option,
+                kind: Kind::Text,
+                depth: 1,
+                rank: Rank::Rest,
+                text,
+                cells: Vec::new(),
+            });
         }
     }
+}
+
+/// For a virtual list whose items say how many there are. In a tree they count only their own siblings.
+fn size_of_list(list: Node) -> Option<String> {
+    let items = || list.subtree().filter(|each| each.attribute("aria-setsize").is_some());
+    let stated: usize = items().next()?.attribute("aria-setsize")?.parse().ok()?;
+    let drawn = items().count();
+    (stated > drawn).then(|| format!("items={stated} drawn={drawn}"))
 }
 
 fn is_popup(node: Node) -> bool {
@@ -323,7 +359,10 @@ fn is_popup(node: Node) -> bool {
     match role(node) {
         "dialog" | "alertdialog" | "alert" => true,
         "listbox" | "menu" | "tooltip" => floats(),
-        _ => node.has(Flag::Floating) && is_called(node, &POPUP_WORDS),
+        _ => {
+            node.has(Flag::Floating) && is_called(node, Marker::Popup)
+                || node.has(Flag::Floating) && is_called(node, Marker::Dialog)
+        }
     }
 }
 

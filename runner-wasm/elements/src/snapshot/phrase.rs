@@ -76,7 +76,7 @@ pub(super) fn states(node: Node, names: &Names) -> impl Iterator<Item = &'static
     let kind = field_kind(node);
     let states = [
         (node.input_type(), matches!(kind, Some(FieldKind::Picker | FieldKind::File))),
-        ("password", control::is_password(node)),
+        ("password", control::is_credential(node)),
         ("mixed", is_mixed),
         ("checked", !is_mixed && control::is_checked(node) == Some(true)),
         ("pressed", node.is_true("aria-pressed")),

@@ -26,6 +26,43 @@ fn escaped_bytes(outline: &str) -> usize {
     serde_json::to_string(outline).unwrap().len()
 }
 
+/// Without the numbers of its refs.
+fn shape(html: &str) -> String {
+    first_page(html)
+        .split("[f0e")
+        .map(|part| part.trim_start_matches(char::is_numeric))
+        .collect::<Vec<_>>()
+        .join("[")
+}
+
+#[test]
+fn a_flat_tree_shows_its_depths_and_its_drawn_checkboxes() {
+    let item = |indent, state, name| {
+        format!(
+            "<div class=tree-node style=padding-left:{indent}px><span class='tree-checkbox {state}'></span><span>{name}</span></div>"
+        )
+    };
+    let html = format!("<div>{}{}</div>", item(0, "", "East"), item(24, "is-checked", "Sales"));
+    assert_eq!(
+        shape(&html),
+        "item [] level=1: checkbox [] \"East\"\nitem [] level=2: checkbox [] checked \"Sales\""
+    );
+}
+
+#[test]
+fn a_virtual_list_says_how_many_items_it_has_and_a_grid_gives_refs_to_its_cells() {
+    let list = "<div role=listbox><div role=option aria-setsize=900>Oslo</div></div>";
+    assert_eq!(shape(list), "listbox [] items=900 drawn=1\n option \"Oslo\" []");
+    let grid = "<div role=grid aria-rowcount=300><div role=row><div role=gridcell>Tea</div><div role=gridcell></div></div></div>";
+    assert_eq!(shape(grid), "grid [] rows=300 drawn=1\n row []: \"Tea\" [] | cell []");
+}
+
+#[test]
+fn the_days_of_a_calendar_have_refs() {
+    let week: String = (8..15).map(|day| format!("<td>{day}")).collect();
+    assert!(shape(&format!("<table><tr>{week}</table>")).contains(r#""8" [] | "9" []"#));
+}
+
 #[test]
 fn an_outline_has_a_line_for_each_control_with_its_value_and_states() {
     let html = "<h1>Parts</h1><form><label>Town<input value=Oslo required></label>\

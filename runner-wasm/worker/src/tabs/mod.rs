@@ -1,10 +1,11 @@
 //! The tabs under the runner's control: the one it opened or its user chose to record, and those that their pages
 //! open. It touches no other.
 
+mod commands;
 mod following;
 mod frames;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ use cuecast_core::host::{
     BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, Process, TabId, within,
 };
 use cuecast_core::is_blank;
-use cuecast_protocol::Viewport;
+use cuecast_protocol::{Bypass, Viewport};
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, join_all, try_join_all};
 use serde::Deserialize;
@@ -21,6 +22,8 @@ use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
+pub use self::commands::keep_async_stacks;
+use self::commands::{frame_commands, hold_requests, is_changing_documents, script_commands};
 use self::frames::Frames;
 use crate::api::{self, from_js, property};
 use crate::debugger_events::Translator;
@@ -40,6 +43,7 @@ pub struct Tabs {
     own: RefCell<HashMap<TabId, Tab>>,
     /// The job's window, and the viewport that its tabs get. A popup window keeps the size that it asked for.
     window: RefCell<Option<(i32, Viewport)>>,
+    holds_requests: Cell<bool>,
 }
 
 struct Tab {
@@ -89,6 +93,7 @@ impl Tabs {
             inbox,
             own: RefCell::default(),
             window: RefCell::default(),
+            holds_requests: Cell::default(),
         });
         let on = |event: &str, handler: fn(&Rc<Self>, [JsValue; 3]) -> Option<()>| {
             let tabs = tabs.clone();
@@ -145,7 +150,7 @@ impl Tabs {
             targets.into_iter().find(|target| target.tab_id == Some(tab.0)).ok_or(BrowserError::Gone)?.id;
         self.own.borrow_mut().get_mut(&tab).ok_or(BrowserError::Gone)?.translator.top_frame = top_frame;
 
-        let mut commands = frame_commands(used_by);
+        let mut commands = self.frame_commands(used_by);
         if used_by == Use::Person {
             return send_all(&debuggee, commands).await;
         }
@@ -160,6 +165,24 @@ impl Tabs {
         }
         send_all(&debuggee, commands).await?;
         self.scripts.enable(Process { tab, session: None }).await
+    }
+
+    fn frame_commands(&self, used_by: Use) -> Vec<(&'static str, Value)> {
+        let mut commands = frame_commands(used_by);
+        commands.extend((used_by == Use::Job && self.holds_requests.get()).then(|| hold_requests(true)));
+        commands
+    }
+
+    pub async fn hold_requests(&self, is_on: bool) -> BrowserResult<()> {
+        self.holds_requests.set(is_on);
+        for tab in self.of_job() {
+            let (method, parameters) = hold_requests(is_on);
+            // A frame may be gone by now, and a worker's requests are held with those of its frame.
+            join_all(self.debuggees(tab).iter().map(|each| send::<Value>(each, method, parameters.clone())))
+                .await;
+            self.command::<Value>(tab, method, parameters).await?;
+        }
+        Ok(())
     }
 
     /// Returns once `tab` takes commands.
@@ -196,6 +219,7 @@ impl Tabs {
 
     pub async fn close_all(&self) {
         join_all(self.of_job().into_iter().map(|tab| self.close(tab))).await;
+        self.holds_requests.set(false);
     }
 
     fn tell(&self, tab: TabId, event: BrowserEvent) {
@@ -220,16 +244,7 @@ impl Tabs {
             return Some(());
         }
         match method.as_str() {
-            // A frame in another process is a target of its own, and waits until it is set up.
-            "Target.attachedToTarget" => {
-                let session = property(&parameters, "sessionId").as_string()?;
-                let debuggee = debuggee(tab, Some(&session));
-                spawn_local(send_all(&debuggee, frame_commands(used_by)).map(drop));
-                if used_by == Use::Job {
-                    spawn_local(self.scripts.enable(Process { tab, session: Some(session) }).map(drop));
-                }
-                spawn_local(send::<Value>(&debuggee, "Runtime.runIfWaitingForDebugger", json!({})).map(drop));
-            }
+            "Target.attachedToTarget" => self.set_up_child(tab, used_by, &parameters)?,
             "Page.javascriptDialogOpening" if is_closing => {
                 spawn_local(
                     send::<Value>(
@@ -242,7 +257,7 @@ impl Tabs {
             }
             _ => {
                 let event = self.own.borrow_mut().get_mut(&tab)?.translator.translate(
-                    session_id,
+                    session_id.clone(),
                     &method,
                     &parameters,
                 )?;
@@ -250,9 +265,34 @@ impl Tabs {
                     // Chrome keeps the commands under way for a reload of the tab. Detaching ends them.
                     spawn_local(api::perform("debugger.detach", &[debuggee(tab, None)]).map(drop));
                 }
+                if is_changing_documents(&event) {
+                    spawn_local(
+                        send_all(&debuggee(tab, session_id.as_deref()), vec![keep_async_stacks()]).map(drop),
+                    );
+                }
                 self.tell(tab, event);
             }
         }
+        Some(())
+    }
+
+    /// A frame in another process, a worker and a worklet are targets of their own. Each waits until it is told to run.
+    fn set_up_child(&self, tab: TabId, used_by: Use, attached: &JsValue) -> Option<()> {
+        let session = property(attached, "sessionId").as_string()?;
+        let debuggee = debuggee(tab, Some(&session));
+        match property(attached, "targetInfo.type").as_string()?.as_str() {
+            "iframe" => {
+                spawn_local(send_all(&debuggee, self.frame_commands(used_by)).map(drop));
+                if used_by == Use::Job {
+                    spawn_local(self.scripts.enable(Process { tab, session: Some(session) }).map(drop));
+                }
+            }
+            "worker" => spawn_local(send_all(&debuggee, script_commands()).map(drop)),
+            // A service worker serves other tabs too, and the page's own requests show what it answers.
+            "service_worker" => self.tell(tab, BrowserEvent::Bypass(Bypass::Open)),
+            _ => {}
+        }
+        spawn_local(send::<Value>(&debuggee, "Runtime.runIfWaitingForDebugger", json!({})).map(drop));
         Some(())
     }
 
@@ -306,18 +346,6 @@ pub fn debuggee(tab: TabId, session: Option<&str>) -> Value {
         Some(session) => json!({ "tabId": tab.0, "sessionId": session }),
         None => json!({ "tabId": tab.0 }),
     }
-}
-
-/// What each process of a tab must be told.
-fn frame_commands(used_by: Use) -> Vec<(&'static str, Value)> {
-    let frames_only = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "iframe" }] });
-    vec![
-        ("Page.enable", json!({ "enableFileChooserOpenedEvent": used_by == Use::Person })),
-        ("Runtime.enable", json!({})),
-        ("Network.enable", json!({ "maxPostDataSize": 8_192 })),
-        ("Page.setInterceptFileChooserDialog", json!({ "enabled": used_by == Use::Job })),
-        ("Target.setAutoAttach", frames_only),
-    ]
 }
 
 pub fn send<T: DeserializeOwned>(

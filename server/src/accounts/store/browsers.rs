@@ -18,7 +18,14 @@ row!(Credential {
     runner_revoked_at: Option<Timestamp>,
 });
 
-row!(Owner { user_id: UserId, email: String, role: Role, runner_id: RunnerId, session_hash: String });
+row!(Owner {
+    user_id: UserId,
+    email: String,
+    role: Role,
+    runner_id: RunnerId,
+    session_hash: String,
+    protocol: u32
+});
 
 /// Replaces the session's earlier code.
 pub(crate) async fn set_code(tx: &mut Tx, session: &str, hash: &str, expiry: Timestamp) -> Result<bool> {
@@ -90,7 +97,7 @@ pub(crate) async fn is_current(db: impl Reader<'_>, id: &TokenId, person: &Perso
 
 pub(crate) async fn owner(db: impl Reader<'_>, id: &TokenId) -> Result<Option<Owner>> {
     sql!(
-        "SELECT m.user_id, u.email, m.role, r.id AS runner_id, t.session_hash
+        "SELECT m.user_id, u.email, m.role, r.id AS runner_id, t.session_hash, r.protocol
          FROM tokens t JOIN runners r ON r.token_id = t.id JOIN users u ON u.id = r.owner_id
          JOIN memberships m ON m.org_id = t.org_id AND m.user_id = u.id WHERE t.id = $1",
         id

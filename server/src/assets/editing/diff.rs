@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use cuecast_protocol::Step;
+use cuecast_protocol::{Effects, Step};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 /// The numbers are indexes: the old one first.
@@ -77,8 +77,9 @@ impl Pairs {
     }
 }
 
+/// A step stays the same step when its effects change, as they do with its place and with what runs teach it.
 pub(super) fn keys(steps: &[Step]) -> Vec<String> {
-    let mut steps = steps.to_vec();
-    steps.iter_mut().for_each(super::flow::forget_place);
-    steps.iter().map(|step| serde_json::json!(step).to_string()).collect()
+    let key =
+        |step: &Step| serde_json::json!(Step { effects: Effects::default(), ..step.clone() }).to_string();
+    steps.iter().map(key).collect()
 }

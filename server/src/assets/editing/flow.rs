@@ -1,6 +1,8 @@
-//! What a step carries because of its place among the others, which an edit has to keep true.
+//! What a step carries because of its place among the others, or of what it does, which an edit has to keep true.
 
-use cuecast_protocol::{Action, Step};
+use std::mem::discriminant;
+
+use cuecast_protocol::{Action, Effects, Step};
 
 use super::diff::{Line, compare};
 use crate::assets::Script;
@@ -8,18 +10,44 @@ use crate::assets::Script;
 /// Call it on every edit of a case's steps.
 pub(crate) fn mend_flow(old: &Script, new: &mut Script) {
     // What the start URL set off stays with whichever step is first, unless the case now starts elsewhere.
-    new.steps.iter_mut().for_each(|step| step.effects.opening_requests.clear());
+    new.steps.iter_mut().for_each(|step| step.effects.set_opening(Effects::default()));
     if let Some((was, is)) = old.steps.first().zip(new.steps.first_mut())
         && old.start_url == new.start_url
     {
-        is.effects.opening_requests = was.effects.opening_requests.clone();
+        is.effects.set_opening(was.effects.opening());
     }
     mark_cut_off(&old.steps, &mut new.steps);
 }
 
-pub(super) fn forget_place(step: &mut Step) {
-    step.effects.opening_requests.clear();
-    step.effects.cut_off = false;
+/// Without what a step carries because of its place.
+pub(crate) fn own_effects(effects: &Effects) -> Effects {
+    let mut own = Effects { cut_off: false, ..effects.clone() };
+    own.set_opening(Effects::default());
+    own
+}
+
+/// A step that was edited to do something else learns how that turns out from its next passing run. Steps have no
+/// ids, so an edited one is known by holding an outcome that only steps which do something else had.
+pub(crate) fn forget_edited_outcomes(old: &[Step], new: &mut [Step]) {
+    for step in new.iter_mut().filter(|step| step.effects.outcome.is_some()) {
+        let mut holders = old.iter().filter(|was| was.effects.outcome == step.effects.outcome).peekable();
+        if holders.peek().is_some() && !holders.any(|was| does_the_same(was, step)) {
+            step.effects.outcome = None;
+            step.effects.requests.clear();
+        }
+    }
+}
+
+/// Whatever it types, chooses or uploads.
+fn does_the_same(old: &Step, new: &Step) -> bool {
+    let accepts_dialog = |step: &Step| step.dialog.as_ref().map(|dialog| dialog.accept);
+    let is_same_input = match &old.action {
+        Action::Navigate { .. } | Action::Press { .. } => old.action == new.action,
+        action => {
+            discriminant(action) == discriminant(&new.action) && action.targets() == new.action.targets()
+        }
+    };
+    is_same_input && accepts_dialog(old) == accepts_dialog(new)
 }
 
 /// Marks each recorded step that no longer follows the step that led to its page: where the tab is instead, there may

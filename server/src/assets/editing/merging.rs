@@ -1,11 +1,10 @@
 //! People's edits, which may have been made on a revision that is no longer the latest.
 
 use cuecast_protocol::CaseId;
-use cuecast_protocol::redact::is_long;
 use serde_json::json;
 
 use super::rebase::{Rebased, StepChange};
-use super::{Content, mend_flow};
+use super::{Content, forget_edited_outcomes, mend_flow};
 use crate::accounts::Caller;
 use crate::assets::cases::CaseEdit;
 use crate::assets::scrub::Scrubber;
@@ -58,7 +57,7 @@ impl Server {
                 return Err(Error::NotFound(text!("case-lacks-step")));
             }
             let merged = case.revision != basis.revision;
-            let change = self.checked_change(&case, &base, change.clone(), merged).await?;
+            let change = self.checked_change(&case, &base, change.clone()).await?;
             let Rebased { change, clashes } = match merged {
                 true => change.rebase(&base.steps, &case.script.0.steps),
                 false => Rebased { change: Some(change), clashes: false },
@@ -72,6 +71,7 @@ impl Server {
             if content.script.0.steps.len() > MAX_STEPS {
                 return Err(Error::invalid("steps", text!("case-too-long", most = MAX_STEPS)));
             }
+            forget_edited_outcomes(&case.script.0.steps, &mut content.script.0.steps);
             mend_flow(&case.script.0, &mut content.script.0);
             if self.save_revision(caller, &case, content, None).await?.is_some() {
                 return Ok(Edited::Saved { step, merged });
@@ -79,19 +79,14 @@ impl Server {
         }
     }
 
-    /// A form that was opened before its value became a secret would bring the plain text back. In a fresh one, a
-    /// short secret is more likely to be the same text by chance.
-    async fn checked_change(
-        &self,
-        case: &Case,
-        base: &Script,
-        mut change: StepChange,
-        is_stale: bool,
-    ) -> Result<StepChange> {
-        if let StepChange::Insert(index, step) | StepChange::Replace(index, step) = &mut change {
+    /// A form that was opened before its value became a secret would bring the plain text back.
+    async fn checked_change(&self, case: &Case, base: &Script, mut change: StepChange) -> Result<StepChange> {
+        if let StepChange::Replace(index, step) = &mut change {
             let mut secrets = self.open_secrets(self.db().reader(), case.id.as_str()).await?;
-            secrets.retain(|secret| is_stale || is_long(secret.value.expose()));
-            Scrubber::new(&secrets).step(step);
+            secrets.retain(|secret| base.steps[*index].uses_secret(&secret.name));
+            Scrubber::new(&secrets).values(step);
+        }
+        if let StepChange::Insert(index, step) | StepChange::Replace(index, step) = &mut change {
             **step = steps::read_one(*index, &json!(step), base)?;
         }
         Ok(change)
@@ -122,10 +117,10 @@ impl Server {
                 return Ok(Edited::Clash(Box::new(case)));
             }
             let mut content = self.edited_content(caller, &case, &edit).await?;
-            let scrubber = Scrubber::new(&self.open_secrets(self.db().reader(), id.as_str()).await?);
-            scrubber.name(&mut content.name);
+            let secrets = self.open_secrets(self.db().reader(), id.as_str()).await?;
+            Scrubber::new(&secrets).name(&mut content.name);
             if edit.start_url.is_some() {
-                scrubber.source(&mut content.script.0.start_url);
+                Scrubber::of_distinctive(&secrets).source(&mut content.script.0.start_url);
             }
             if let Some(saved) = self.save_revision(caller, &case, content, None).await? {
                 let merged = case.revision != basis.revision && saved.revision != case.revision;

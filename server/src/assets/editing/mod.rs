@@ -9,7 +9,7 @@ use cuecast_protocol::{Action, CaseId, Step};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub(crate) use self::flow::mend_flow;
+pub(crate) use self::flow::{forget_edited_outcomes, mend_flow, own_effects};
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};
 pub(crate) use self::rebase::StepChange;
 use super::references::Given;
@@ -18,11 +18,12 @@ use super::store::{cases as store, suites};
 use super::{Case, Script};
 use crate::accounts::{Caller, Scope};
 use crate::db::Tx;
+use crate::ids::JobId;
 use crate::text::text;
 use crate::{Error, Result, Server};
 
 /// Why a revision was made, where its changes do not show it.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Note {
     /// It is a copy of this revision.
@@ -33,8 +34,12 @@ pub(crate) enum Note {
     Repaired(u32),
     /// It came from a file.
     Imported,
-    /// A passing replay put evidence in place of imported selectors.
+    /// A passing replay gave steps the outcomes that they lacked, or evidence in place of imported selectors.
     Learnt,
+    /// What failed this run as a regression is now expected. `step` counts from 1, and is absent for the start URL.
+    Expected { run_id: JobId, step: Option<u32> },
+    /// The steps now wait for, and expect, what this passing run saw.
+    Refreshed { run_id: JobId },
 }
 
 pub(crate) fn overtaken(revision: u32) -> Error {
@@ -80,6 +85,17 @@ impl Server {
         case.ensure_not_deleted().map(|()| case)
     }
 
+    /// What a passing run has learnt is nobody's edit.
+    pub(crate) async fn is_edited_since(&self, case: &Case, revision: u32) -> Result<bool> {
+        Ok(revision != case.revision
+            && revisions::after_learning(self.db().reader(), &case.id, revision).await? != case.revision)
+    }
+
+    /// For a change that was made on `revision`.
+    pub(crate) async fn ensure_unedited_since(&self, case: &Case, revision: u32) -> Result<()> {
+        if self.is_edited_since(case, revision).await? { Err(overtaken(revision)) } else { Ok(()) }
+    }
+
     /// Makes a copy of `wanted` the latest revision, if that is still `latest`.
     pub(crate) async fn restore_revision(
         &self,
@@ -90,9 +106,7 @@ impl Server {
     ) -> Result<Case> {
         let case = self.editable_case(caller, id).await?;
         let content = self.content_of(&case, wanted).await?;
-        if case.revision != latest {
-            return Err(overtaken(latest));
-        }
+        self.ensure_unedited_since(&case, latest).await?;
         let saved = self.save_revision(caller, &case, content, Some(Note::Restored(wanted))).await?;
         saved.ok_or_else(|| overtaken(latest))
     }
@@ -109,7 +123,7 @@ impl Server {
             return Ok(Some(case.clone()));
         }
         let Content { name, environment_id, keeps_base_url, script } = content;
-        let new = Case {
+        let mut new = Case {
             name,
             environment_id,
             keeps_base_url,
@@ -120,7 +134,15 @@ impl Server {
         if new.script.0.steps != case.script.0.steps {
             self.check_destinations(caller, case, &new.script.0.steps).await?;
         }
+        // With a note, its steps come from an earlier revision or from a run, and not from a person.
+        let credentials = match note {
+            None => Some(self.edited_credentials(case, &new.script.0).await?),
+            Some(_) => None,
+        };
         let mut tx = self.db().begin().await?;
+        if let Some(credentials) = credentials {
+            self.conceal_edit(&mut tx, caller, (case, &mut new.script.0), credentials).await?;
+        }
         check_steps(&mut tx, case, &new.script.0.steps).await?;
         if !store::revise(&mut tx, caller, &new, self.now()).await? {
             return Ok(None);

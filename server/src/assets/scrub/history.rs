@@ -1,162 +1,219 @@
 //! The one place where revisions and reports are rewritten.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use cuecast_protocol::{Action, PictureId, Step};
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Action, Failure, PictureId, Secret, Step, Verdict};
 
-use super::Scrubber;
-use super::store;
+use super::places::{PlaceKind, SecretPlace, identity};
+use super::{Scrubber, plain_text, store};
 use crate::Result;
 use crate::assets::Case;
-use crate::assets::store::{drop_picture, revisions};
+use crate::assets::store::drop_picture;
+use crate::assets::store::revisions::{self, Content};
 use crate::db::{Db, Json, Tx};
 use crate::ids::{JobId, OrgId};
 use crate::jobs::JobKind;
-use crate::runs::repairs;
+use crate::runs::{self, repairs};
 
 const JOBS_AT_A_TIME: usize = 10;
 
-/// For each revision that held the value: the index of the first step whose picture may show it.
-type Exposure = HashMap<u32, usize>;
-
-/// Scrubs the jobs that have ended, which can be most of the database, without holding up other writers. If it is cut
-/// short, the step still has its value, and marking it again finishes the work. No runner may hold a job of the case.
-pub(super) async fn scrub_ended_jobs(
-    db: &Db,
-    mut tx: Tx,
-    org: &OrgId,
-    case: &Case,
-    scrubber: &Scrubber,
-) -> Result<HashSet<JobId>> {
-    let (exposure, _) = scrub_revisions(&mut tx, case, scrubber).await?;
-    let mut jobs = store::jobs_of(&mut tx, &case.id).await?;
-    drop(tx);
-    jobs.retain(|job| job.finished_at.is_some());
-    for batch in jobs.chunks(JOBS_AT_A_TIME) {
-        let mut tx = db.begin().await?;
-        for job in batch {
-            scrub_job(&mut tx, org, case, &job.id, &exposure, scrubber).await?;
-        }
-        tx.commit().await?;
-    }
-    Ok(jobs.into_iter().map(|job| job.id).collect())
+/// Takes secrets out of the chosen places of one case.
+pub(super) struct Scrub<'a> {
+    org: &'a OrgId,
+    case: &'a Case,
+    scrubber: Scrubber,
+    chosen: HashSet<(PlaceKind, String)>,
+    /// The marked step, and the name of its secret.
+    marked: Option<(&'a Step, String)>,
 }
 
-/// Scrubs everything but the jobs that are `done`.
-pub(super) async fn scrub_the_rest(
-    tx: &mut Tx,
-    org: &OrgId,
-    case: &Case,
-    scrubber: &Scrubber,
-    done: &HashSet<JobId>,
-) -> Result<()> {
-    let (exposure, pictures) = scrub_revisions(tx, case, scrubber).await?;
-    for picture in &pictures {
-        drop_picture(tx, org, picture).await?;
-    }
-    for job in store::jobs_of(tx, &case.id).await? {
-        if !done.contains(&job.id) {
-            scrub_job(tx, org, case, &job.id, &exposure, scrubber).await?;
-        }
-    }
-    repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
-    crate::matching::scrub(tx, org, case, scrubber).await?;
-    for mut recording in store::recordings_of(tx, &case.id).await? {
-        scrubber.text(&mut recording.start_url);
-        store::rewrite_recording(tx, &recording).await?;
-    }
-    Ok(())
-}
+/// The revision and the index of each step whose value was taken.
+type Takers = HashSet<(u32, u32)>;
 
-/// Also gives the recorded pictures that no revision shows any more.
-async fn scrub_revisions(
-    tx: &mut Tx,
-    case: &Case,
-    scrubber: &Scrubber,
-) -> Result<(Exposure, HashSet<PictureId>)> {
-    let (mut exposure, mut dropped) = (Exposure::new(), HashSet::new());
-    // Twice over, since a picture that one revision gives away may stand at another place in an earlier one.
-    for revision in (1..=case.revision).chain(1..=case.revision) {
-        let Some(mut content) = revisions::content(&mut **tx, &case.id, revision).await? else { continue };
-        let (before, script) = (content.clone(), &mut content.script.0);
-        scrubber.name(&mut content.name);
-        scrubber.source(&mut script.start_url);
-        let held: Vec<_> = script.steps.iter_mut().map(|step| scrubber.step(step)).collect();
-        let first = held
-            .iter()
-            .position(|&held| held)
-            .map(|first| first_exposed(&before.script.0.steps, first, scrubber));
-        if let Some(first) = (script.start_url != before.script.0.start_url).then_some(0).or(first) {
-            exposure.insert(revision, first);
-            dropped.extend(script.steps[first..].iter().filter_map(|step| Some(step.picture.clone()?.id)));
-        }
-        for step in &mut script.steps {
-            step.picture.take_if(|picture| dropped.contains(&picture.id));
-        }
-        if content != before {
-            store::rewrite_revision(tx, &case.id, revision, &content).await?;
-        }
+impl<'a> Scrub<'a> {
+    pub fn new(org: &'a OrgId, case: &'a Case, secrets: &[Secret], places: &'a [SecretPlace]) -> Self {
+        let chosen =
+            places.iter().map(|place| (place.kind, place.at.as_ref().map(identity).unwrap_or_default()));
+        let marked = places.iter().find(|place| place.required).and_then(|place| place.at.as_ref());
+        let marked = marked.map(|step| (step, secrets[0].name.clone()));
+        Self { org, case, scrubber: Scrubber::new(secrets), chosen: chosen.collect(), marked }
     }
-    Ok((exposure, dropped))
-}
 
-/// A value that a step types can show from then on. One that the page brought up may have been there all along.
-fn first_exposed(steps: &[Step], first_holder: usize, scrubber: &Scrubber) -> usize {
-    let mut untyped = steps[first_holder].clone();
-    if let Action::Fill { value, held, .. } = &mut untyped.action {
-        (*value, *held) = Default::default();
+    fn has(&self, kind: PlaceKind) -> bool {
+        self.chosen.contains(&(kind, String::new()))
     }
-    untyped.dialog = None;
-    if scrubber.step(&mut untyped) { 0 } else { first_holder }
-}
 
-/// A run's later cases share its browser, and so may show the value too.
-async fn scrub_job(
-    tx: &mut Tx,
-    org: &OrgId,
-    case: &Case,
-    id: &JobId,
-    exposure: &Exposure,
-    scrubber: &Scrubber,
-) -> Result<()> {
-    // It may have been deleted for its age since the jobs were listed.
-    let Some(mut job) = store::job(tx, id).await? else { return Ok(()) };
-    let mut exposed_from = None;
-    for mut row in store::job_cases(tx, &job.id).await? {
-        if row.case_id == case.id && exposed_from.is_none() {
-            exposed_from = exposure.get(&row.revision).map(|&step| (row.position, step));
+    /// Scrubs the jobs that have ended, which can be most of the database, without holding up other writers. If it is
+    /// cut short, the step still has its value, and marking it again finishes the work. No runner may hold a job of the case.
+    pub async fn ended_jobs(&self, db: &Db, mut tx: Tx) -> Result<HashSet<JobId>> {
+        let (takers, _) = self.revisions(&mut tx).await?;
+        let mut jobs = store::jobs_of(&mut tx, &self.case.id).await?;
+        drop(tx);
+        jobs.retain(|job| job.finished_at.is_some());
+        for batch in jobs.chunks(JOBS_AT_A_TIME) {
+            let mut tx = db.begin().await?;
+            for job in batch {
+                self.job(&mut tx, &job.id, &takers).await?;
+            }
+            tx.commit().await?;
         }
-        let before = row.clone();
-        scrubber.name(&mut row.name);
-        row.verdict.iter_mut().for_each(|Json(verdict)| scrubber.verdict(verdict));
-        if row != before {
-            store::rewrite_job_case(tx, &job.id, &row).await?;
+        Ok(jobs.into_iter().map(|job| job.id).collect())
+    }
+
+    /// Scrubs everything but the jobs that are `done`.
+    pub async fn the_rest(&self, tx: &mut Tx, done: &HashSet<JobId>) -> Result<()> {
+        let Self { org, case, scrubber, .. } = self;
+        let (takers, pictures) = self.revisions(tx).await?;
+        for picture in &pictures {
+            drop_picture(tx, org, picture).await?;
+        }
+        for job in store::jobs_of(tx, &case.id).await?.iter().filter(|job| !done.contains(&job.id)) {
+            self.job(tx, &job.id, &takers).await?;
+        }
+        if self.has(PlaceKind::Reports) {
+            repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
+            crate::matching::scrub(tx, org, case, scrubber).await?;
+        }
+        for mut recording in store::recordings_of(tx, &case.id).await? {
+            if self.has(PlaceKind::StartUrl) {
+                scrubber.text(&mut recording.start_url);
+            }
+            store::rewrite_recording(tx, &recording).await?;
+        }
+        Ok(())
+    }
+
+    /// Also gives the recorded screenshots. All go, since the page may have shown the value before any step typed it.
+    async fn revisions(&self, tx: &mut Tx) -> Result<(Takers, HashSet<PictureId>)> {
+        let (mut takers, mut pictures) = (Takers::new(), HashSet::new());
+        for revision in 1..=self.case.revision {
+            let Some(mut content) = revisions::content(&mut **tx, &self.case.id, revision).await? else {
+                continue;
+            };
+            let before = content.clone();
+            takers.extend(self.content(&mut content).into_iter().map(|index| (revision, index)));
+            pictures
+                .extend(content.script.0.steps.iter_mut().filter_map(|step| Some(step.picture.take()?.id)));
+            if content != before {
+                store::rewrite_revision(tx, &self.case.id, revision, &content).await?;
+            }
+        }
+        Ok((takers, pictures))
+    }
+
+    /// Gives the indexes of the steps whose values it took.
+    fn content(&self, content: &mut Content) -> Vec<u32> {
+        let script = &mut content.script.0;
+        if self.has(PlaceKind::Name) {
+            self.scrubber.text(&mut content.name);
+        }
+        if self.has(PlaceKind::StartUrl) {
+            self.scrubber.source(&mut script.start_url);
+        }
+        let mut takers = Vec::new();
+        for (index, step) in (0..).zip(&mut script.steps) {
+            let [values, details] = [PlaceKind::Value, PlaceKind::Details]
+                .map(|kind| self.chosen.contains(&(kind, identity(step))));
+            takers.extend(
+                ((values && self.scrubber.values(step)) || self.take_former_value(step)).then_some(index),
+            );
+            if details {
+                self.scrubber.details(step);
+            }
+        }
+        takers
+    }
+
+    /// What the marked field was given in an earlier revision, and is no longer, was as secret.
+    fn take_former_value(&self, step: &mut Step) -> bool {
+        let Some((Step { action: Action::Fill { target: marked, .. }, .. }, name)) = &self.marked else {
+            return false;
+        };
+        let is_current = self.case.script.0.steps.iter().any(|now| identity(now) == identity(step));
+        match &mut step.action {
+            Action::Fill { target, value, held, .. }
+                if target == marked && !is_current && plain_text(value).is_some() =>
+            {
+                (*value, *held) = (Reference::Secret(name).into(), None);
+                true
+            }
+            _ => false,
         }
     }
-    let (mut is_exposed, mut kept, mut dropped) = (false, HashSet::new(), HashSet::new());
-    for mut row in store::results(tx, &job.id).await? {
-        let result = &mut row.result.0;
-        let held = scrubber.result(result);
-        is_exposed |= held || exposed_from.is_some_and(|from| from <= (row.position, result.index as usize));
-        let picture = result.picture.take_if(|_| is_exposed);
-        kept.extend(result.picture.iter().map(|picture| picture.id.clone()));
-        if held || picture.is_some() {
-            store::rewrite_result(tx, &job.id, &row).await?;
+
+    /// A run's later cases share its browser, and so may show the value too.
+    async fn job(&self, tx: &mut Tx, id: &JobId, takers: &Takers) -> Result<()> {
+        // It may have been deleted for its age since the jobs were listed.
+        let Some(mut job) = store::job(tx, id).await? else { return Ok(()) };
+        let (before, cases) = (job.clone(), store::job_cases(tx, id).await?);
+        let own: Vec<_> = cases.iter().filter(|row| row.case_id == self.case.id).cloned().collect();
+        let is_taker = |position: u32, step: u32| {
+            own.iter().any(|row| row.position == position && takers.contains(&(row.revision, step)))
+        };
+        for mut row in cases {
+            let before = row.clone();
+            if self.has(PlaceKind::Name) && row.case_id == self.case.id {
+                self.scrubber.text(&mut row.name);
+                job.name = job.name.replace(&before.name, &row.name);
+            }
+            match &mut row.verdict {
+                Some(Json(verdict)) if self.has(PlaceKind::Reports) => self.scrubber.verdict(verdict),
+                Some(Json(Verdict::Failed { step: Some(step), failure }))
+                    if is_taker(row.position, *step) =>
+                {
+                    self.quotes(failure);
+                    job.reason.iter_mut().for_each(|reason| self.scrubber.quotes(reason));
+                }
+                _ => {}
+            }
+            if row != before {
+                store::rewrite_job_case(tx, id, &row).await?;
+            }
         }
-        dropped.extend(picture.map(|picture| picture.id));
-    }
-    // A run also keeps the pictures of attempts that no result names. A recording's are another case's.
-    for picture in store::pictures_of(tx, &job.id).await? {
-        let is_unnamed = job.kind == JobKind::Run && !kept.contains(&picture);
-        if dropped.contains(&picture) || (is_unnamed && (is_exposed || exposed_from.is_some())) {
-            drop_picture(tx, org, &picture).await?;
+        self.results(tx, &job, own.first().map(|row| row.position), is_taker).await?;
+        job.reason
+            .iter_mut()
+            .filter(|_| self.has(PlaceKind::Reports))
+            .for_each(|reason| self.scrubber.text(reason));
+        if job != before {
+            store::rewrite_job(tx, &job).await?;
         }
+        Ok(())
     }
-    let before = job.clone();
-    scrubber.name(&mut job.name);
-    job.reason.iter_mut().for_each(|reason| scrubber.text(reason));
-    if job != before {
-        store::rewrite_job(tx, &job).await?;
+
+    async fn results(
+        &self,
+        tx: &mut Tx,
+        job: &store::JobText,
+        first_position: Option<u32>,
+        is_taker: impl Fn(u32, u32) -> bool,
+    ) -> Result<()> {
+        let (mut is_exposed, mut kept, mut dropped) = (false, HashSet::new(), HashSet::new());
+        for mut row in store::results(tx, &job.id).await? {
+            let (before, result) = (row.result.0.clone(), &mut row.result.0);
+            if self.has(PlaceKind::Reports) {
+                self.scrubber.result(result);
+            } else if is_taker(row.position, result.index) {
+                result.failure.iter_mut().for_each(|failure| self.quotes(failure));
+            }
+            is_exposed |= *result != before || first_position.is_some_and(|first| first <= row.position);
+            dropped.extend(result.picture.take_if(|_| is_exposed).map(|picture| picture.id));
+            kept.extend(result.picture.iter().map(|picture| picture.id.clone()));
+            if *result != before {
+                runs::store::replace_result(tx, &job.id, row.position, result).await?;
+            }
+        }
+        // A run also keeps the pictures of attempts that no result names. A recording's are another case's.
+        for picture in store::pictures_of(tx, &job.id).await? {
+            if dropped.contains(&picture) || (job.kind == JobKind::Run && !kept.contains(&picture)) {
+                drop_picture(tx, self.org, &picture).await?;
+            }
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn quotes(&self, Failure { message, expected, actual, .. }: &mut Failure) {
+        [message].into_iter().chain(expected).chain(actual).for_each(|text| self.scrubber.quotes(text));
+    }
 }

@@ -2,8 +2,8 @@ use cuecast_protocol::{CaseId, PictureId, StepResult, Verdict};
 
 use crate::assets::store::revisions::Content;
 use crate::db::{Json, Tx, row, sql};
-use crate::ids::JobId;
-use crate::jobs::JobKind;
+use crate::ids::{JobId, ProjectId};
+use crate::jobs::{JobKind, Options};
 use crate::{Result, Timestamp};
 
 row!(
@@ -17,6 +17,31 @@ row!(
 row!(JobEnd { id: JobId, finished_at: Option<Timestamp> });
 row!(ResultRow { position: u32, result: Json<StepResult> });
 row!(RecordingText { id: JobId, start_url: String });
+row!(LatestRevision { id: CaseId, name: String, revision: u32 });
+row!(JobOptions { id: JobId, options: Json<Options> });
+
+/// Of deleted cases too.
+pub(super) async fn latest_revisions(tx: &mut Tx, project: &ProjectId) -> Result<Vec<LatestRevision>> {
+    sql!("SELECT id, name, revision FROM cases WHERE project_id = $1 ORDER BY name, id", project)
+        .all(&mut **tx)
+        .await
+}
+
+/// And some that only have a name like it.
+pub(super) async fn jobs_with_variable(
+    tx: &mut Tx,
+    project: &ProjectId,
+    name: &str,
+) -> Result<Vec<JobOptions>> {
+    let pattern = format!("%\"{name}\":%");
+    sql!("SELECT id, options FROM jobs WHERE project_id = $1 AND options LIKE $2", project, pattern)
+        .all(&mut **tx)
+        .await
+}
+
+pub(super) async fn rewrite_options(tx: &mut Tx, job: &JobOptions) -> Result<bool> {
+    sql!("UPDATE jobs SET options = $2 WHERE id = $1", job.id, job.options).run(tx).await
+}
 
 pub(super) async fn leased_job_with(tx: &mut Tx, case: &CaseId, now: Timestamp) -> Result<Option<JobId>> {
     sql!(
@@ -88,18 +113,6 @@ pub(super) async fn results(tx: &mut Tx, job: &JobId) -> Result<Vec<ResultRow>> 
     sql!("SELECT position, result FROM step_results WHERE run_id = $1 ORDER BY position, step", job)
         .all(&mut **tx)
         .await
-}
-
-pub(super) async fn rewrite_result(tx: &mut Tx, job: &JobId, row: &ResultRow) -> Result<bool> {
-    sql!(
-        "UPDATE step_results SET result = $4 WHERE run_id = $1 AND position = $2 AND step = $3",
-        job,
-        row.position,
-        row.result.0.index,
-        row.result
-    )
-    .run(tx)
-    .await
 }
 
 pub(super) async fn pictures_of(tx: &mut Tx, job: &JobId) -> Result<Vec<PictureId>> {

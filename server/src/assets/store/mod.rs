@@ -18,7 +18,8 @@ row!(
     Project {
         id: ProjectId,
         name: String,
-        /// `allowed_origins`, `viewport`, `maximised`, `step_timeout_ms` and `healing`.
+        /// `allowed_origins`, `viewport`, `maximised`, `step_timeout_ms`, `healing`, `ignored_addresses` and
+        /// `ignored_messages`.
         #[schema(value_type = Object)]
         settings: Json<Settings>,
     }

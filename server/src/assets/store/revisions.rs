@@ -57,6 +57,19 @@ pub(crate) async fn set_note(tx: &mut Tx, case: &CaseId, revision: u32, note: &N
     .await
 }
 
+/// The last revision that differs from `revision` only by what passing runs have learnt. Often that is itself.
+pub(crate) async fn after_learning(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<u32> {
+    sql!(
+        "SELECT COALESCE(MIN(CASE WHEN note = $3 THEN NULL ELSE revision - 1 END), MAX(revision), $2)
+         FROM case_revisions WHERE case_id = $1 AND revision > $2",
+        case,
+        revision,
+        Json(Note::Learnt)
+    )
+    .one(db)
+    .await
+}
+
 /// Newest first.
 pub(crate) async fn all(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<Revision>> {
     sql!(

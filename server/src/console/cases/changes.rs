@@ -1,13 +1,14 @@
 //! What differs between two revisions.
 
-use cuecast_protocol::{Action, Language, Step, Template};
+use cuecast_protocol::{Action, Effects, Language, Step, Template};
 use maud::{Markup, html};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::frame::Frame;
 use crate::assets::editing::diff::{Line, compare};
+use crate::assets::editing::own_effects;
 use crate::assets::store::revisions::Content;
-use crate::console::ui;
+use crate::console::{outcomes, ui};
 use crate::text::{Reads, t};
 
 /// Longer texts are shown whole, since comparing takes the square of their length at worst.
@@ -28,9 +29,10 @@ pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
         .timeout_ms
         .map(|millis| t!(language, "step-waits", time = ui::duration(language, millis.into())));
     let healing = (step.healing == Some(false)).then(|| t!(language, "step-unhealed"));
+    let outcome = step.ignore_outcome.then(|| t!(language, "step-outcome-ignored"));
     let says =
         step.dialog_says.as_ref().map(|says| t!(language, "step-dialog-says", text = says.to_string()));
-    [step.disabled.then(|| t!(language, "step-is-disabled")), own, says, dialog, wait, healing]
+    [step.disabled.then(|| t!(language, "step-is-disabled")), own, says, dialog, wait, healing, outcome]
         .into_iter()
         .flatten()
         .collect()
@@ -41,15 +43,28 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
     let settings: Vec<_> =
         settings(frame, old).into_iter().zip(settings(frame, new)).filter(|(was, is)| was != is).collect();
     let (old, new) = (&old.script.0.steps, &new.script.0.steps);
-    let lines = compare(old, new);
+    let with_effects = |line| match line {
+        Line::Same(was, is) if own_effects(&old[was].effects) != own_effects(&new[is].effects) => {
+            Line::Changed(was, is)
+        }
+        line => line,
+    };
+    let lines: Vec<_> = compare(old, new).into_iter().map(with_effects).collect();
+    let [old_opening, new_opening] =
+        [old, new].map(|steps| steps.first().map(|first| first.effects.opening()).unwrap_or_default());
     let is_same = |line: &Line| matches!(line, Line::Same(..));
-    if settings.is_empty() && lines.iter().all(is_same) {
+    if settings.is_empty() && old_opening == new_opening && lines.iter().all(is_same) {
         return html! { p.body.muted { (t!(language, "revision-no-changes")) } };
     }
     html! {
         ul.changes {
             @for ((key, was), (_, is)) in &settings {
                 (row("changed", t!(language, "revision-line-changed"), None, html! { strong { (t!(language, *key)) } " " del { (was) } " → " ins { (is) } }))
+            }
+            @if old_opening != new_opening {
+                (row("changed", t!(language, "revision-line-changed"), None, html! {
+                    (t!(language, "outcome-opening")) " " (effects_change(language, &old_opening, &new_opening))
+                }))
             }
             @for run in lines.chunk_by(|one, next| is_same(one) && is_same(next)) {
                 @if let [first, folded @ .., last] = run && folded.len() > 1 {
@@ -100,12 +115,34 @@ fn line(language: Language, line: Line, old: &[Step], new: &[Step]) -> Markup {
         ),
         Line::Changed(was, is) => match (said(&old[was]), said(&new[is])) {
             (before, after) if before != after => ("changed", is, reworded(&before, &after)),
+            (_, same) if old[was].action == new[is].action && old[was].effects != new[is].effects => (
+                "changed",
+                is,
+                html! { (same) " " (effects_change(language, &old[was].effects, &new[is].effects)) },
+            ),
             (_, same) => {
                 ("changed", is, html! { (same) " " span.hint { (t!(language, "revision-unsaid-change")) } })
             }
         },
     };
     row(kind, t!(language, format!("revision-line-{kind}")), Some(index), words)
+}
+
+fn effects_change(language: Language, old: &Effects, new: &Effects) -> Markup {
+    let [before, after] = [old, new].map(|effects| {
+        effects.outcome.as_deref().map(|outcome| outcomes::in_brief(language, outcome)).unwrap_or_default()
+    });
+    if before == after {
+        return html! { span.hint { (t!(language, "revision-effects-changed")) } };
+    }
+    html! {
+        @for hunk in capture_diff_slices(Algorithm::Myers, &before, &after) {
+            @if !matches!(hunk, DiffOp::Equal { .. }) {
+                @for gone in &before[hunk.old_range()] { br; del.hint { (gone) } }
+                @for come in &after[hunk.new_range()] { br; ins.hint { (come) } }
+            }
+        }
+    }
 }
 
 fn row(kind: &str, label: String, index: Option<usize>, words: Markup) -> Markup {

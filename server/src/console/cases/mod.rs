@@ -7,6 +7,7 @@ mod frame;
 mod groups;
 mod imported;
 mod list;
+mod marking;
 mod revisions;
 pub(super) mod secrets;
 mod settings;
@@ -53,7 +54,8 @@ pub(super) fn routes() -> Router<Server> {
         .route("/cases/{case}/steps/{step}/move", post(step_edits::reorder))
         .route("/cases/{case}/steps/{step}/switch", post(step_edits::switch))
         .route("/cases/{case}/steps/{step}/delete", post(step_edits::delete))
-        .route("/cases/{case}/steps/{step}/secret", post(secrets::mark))
+        .route("/cases/{case}/steps/{step}/secret", post(marking::mark))
+        .route("/cases/{case}/steps/{step}/secret/places", post(marking::choose))
         .route("/cases/{case}/revisions", get(revisions::show))
         .route("/cases/{case}/revisions/{revision}/restore", post(revisions::restore))
         .route("/cases/{case}/secrets", get(secrets::show))

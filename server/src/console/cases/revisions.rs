@@ -74,6 +74,9 @@ fn entry(frame: &Frame<'_>, revision: &Revision, current: u32) -> Markup {
         Some(Note::Repaired(step)) => Some(t!(viewer, "revision-repaired", step = *step)),
         Some(Note::Imported) => Some(t!(viewer, "revision-imported")),
         Some(Note::Learnt) => Some(t!(viewer, "revision-learnt")),
+        Some(Note::Expected { step: Some(step), .. }) => Some(t!(viewer, "revision-expected", step = *step)),
+        Some(Note::Expected { step: None, .. }) => Some(t!(viewer, "revision-expected-opening")),
+        Some(Note::Refreshed { .. }) => Some(t!(viewer, "revision-refreshed")),
         None => (number == 1).then(|| t!(viewer, "revision-recorded")),
     };
     html! {

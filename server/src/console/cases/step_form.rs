@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::step_values::{self, ACTIONS, ASSERTIONS, Kind};
 use super::steps::StepsPage;
 use super::target_values::{NAMES, Names, PAGE, WAYS, choice};
-use super::{hidden, imported, secrets};
+use super::{hidden, imported, marking};
 use crate::console::Form;
 use crate::console::ui::{self, Icon};
 use crate::text::{Reads, t};
@@ -28,15 +28,14 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
         _ => ACTIONS.into_iter().filter(|(kind, _)| *kind == form.text("kind")).collect(),
     };
     let kinds = if matches!(step.action, Action::Assert { .. }) { &ASSERTIONS[..] } else { &own };
-    let (mark_button, mark_dialog) = secrets::marking(page, number, step);
-    let buttons = html! { button.primary { (t!(viewer, "save")) } (mark_button) };
+    let buttons = html! { button.primary { (t!(viewer, "save")) } (marking::button(page, number, step)) };
     html! {
         (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
         div.body.stack {
             p.step-sentence { (step.action.sentence(viewer.language())) }
             (imported::particulars(viewer, step))
             @if !step.is_imported() || step.picture.is_some() { (evidence(page, number, step)) }
-            @if page.frame.is_editable() { (form.around(controls(page, &form, kinds, buttons))) (mark_dialog) }
+            @if page.frame.is_editable() { (form.around(controls(page, &form, kinds, buttons))) }
         }
     }
 }
@@ -146,7 +145,9 @@ fn target(page: &StepsPage<'_>, form: &Form, names: &Names, label: String) -> Ma
 }
 
 fn more(page: &StepsPage<'_>, form: &Form, has_keys: bool, has_dialog: bool) -> Markup {
-    let is_set = ["timeout", "no_healing", "keys", "answer"].iter().any(|name| form.filled(name).is_some());
+    let is_set = ["timeout", "no_healing", "ignore_outcome", "keys", "answer"]
+        .iter()
+        .any(|name| form.filled(name).is_some());
     let usual = ui::duration(form.language(), page.frame.project.settings.0.step_timeout_ms.into());
     let answers = [("", "none"), ("accept", "accept"), ("dismiss", "dismiss")]
         .map(|(value, name)| (value.to_owned(), t!(form, format!("step-answer-{name}"))));
@@ -158,6 +159,9 @@ fn more(page: &StepsPage<'_>, form: &Form, has_keys: bool, has_dialog: bool) -> 
                 (form.control("no_healing", t!(form, "step-no-healing")).hint(t!(form, "step-no-healing-hint")).checkbox())
                 @if has_keys { div data-part="keys" { (form.control("keys", t!(form, "step-by-keys")).hint(t!(form, "step-keys-help")).checkbox()) } }
                 @if has_dialog {
+                    div data-part="dialog" {
+                        (form.control("ignore_outcome", t!(form, "step-ignore-outcome")).hint(t!(form, "step-ignore-outcome-hint")).checkbox())
+                    }
                     div.fields data-part="dialog" {
                         (form.control("answer", t!(form, "step-dialog")).select(answers))
                         (form.control("answer_text", t!(form, "step-dialog-text")))

@@ -93,6 +93,7 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
     }
     values.extend(step.timeout_ms.map(|millis| ("timeout", (f64::from(millis) / 1000.0).to_string())));
     values.extend((step.healing == Some(false)).then(|| ("no_healing", "on".into())));
+    values.extend(step.ignore_outcome.then(|| ("ignore_outcome", "on".into())));
     values
 }
 
@@ -111,6 +112,7 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
     if !matches!(action, Action::Assert { .. } | Action::Capture { .. }) {
         step.dialog = answer(form, step.dialog.take());
         step.dialog_says.take_if(|_| step.dialog.is_none());
+        step.ignore_outcome = form.is_ticked("ignore_outcome");
     }
     step.timeout_ms = form.filled("timeout").map(timeout).transpose()?;
     step.healing = if form.is_ticked("no_healing") { Some(false) } else { step.healing.filter(|&on| on) };
@@ -213,7 +215,7 @@ mod tests {
         let picture = json!({"id": "a", "width": 1, "height": 1});
         let mut written = vec![
             json!({"action": "fill", "target": recorded, "value": " a\nb ", "keys": true, "held": "ab", "timeout_ms": 1001}),
-            json!({"action": "click", "target": nested, "dialog": {"accept": true, "text": ""}, "healing": true}),
+            json!({"action": "click", "target": nested, "dialog": {"accept": true, "text": ""}, "healing": true, "ignore_outcome": true}),
             json!({"action": "drag", "target": in_row, "to": recorded, "effects": {"routes": true}, "picture": picture}),
             json!({"action": "press", "key": " ", "healing": false, "disabled": true, "dialog": {"accept": false}}),
             json!({"action": "scroll", "top": 40}),

@@ -67,9 +67,8 @@ pub(super) async fn submit(
 ) -> Result<Response> {
     let start = async {
         // Only the steps that the viewer was shown may be replayed.
-        if viewer.server.editable_case(&viewer.caller, &id).await?.revision
-            != form.number::<u32>("revision")?
-        {
+        let case = viewer.server.editable_case(&viewer.caller, &id).await?;
+        if viewer.server.is_edited_since(&case, form.number("revision")?).await? {
             return Err(Error::Conflict(text!("mend-overtaken")));
         }
         let request = MendRequest { step: place.step, retarget: place.retarget };

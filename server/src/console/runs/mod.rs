@@ -1,5 +1,6 @@
 //! A project's history, a run's report, and the review of repairs.
 
+mod accepting;
 mod access;
 mod cases;
 mod filters;
@@ -7,9 +8,11 @@ mod history;
 mod offline;
 pub(super) mod repairs;
 mod report;
+mod requests;
 mod step;
 mod steps;
 mod summary;
+mod warnings;
 mod watched;
 
 use axum::Router;
@@ -44,6 +47,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/runs/{run}/again", post(run_again))
         .merge(report("/runs/{run}"))
         .merge(report("/reports/{run}"))
+        .merge(accepting::routes())
         .merge(repairs::routes())
 }
 

@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::access::Access;
 use super::report::{Medium, Sheet};
-use super::{cases, step, steps, summary, watched};
+use super::{cases, step, steps, summary, warnings, watched};
 use crate::console::{assets, ui};
 use crate::jobs::Status;
 use crate::runs::{Reading, StepReport};
@@ -36,7 +36,7 @@ pub(super) async fn download(access: Access) -> Result<Response> {
     let sheet = Sheet { language, reading: &reading, medium: Medium::File(&nothing) };
     let top = html! {
         (ui::heading(&[], &sheet.job().name, html! {})) (summary::facts(sheet)) (summary::ending(sheet))
-        (watched::warning(sheet)) (watched::table(sheet)) (cases::table(sheet))
+        (watched::warning(sheet)) (watched::table(sheet)) (cases::table(sheet)) (warnings::of_run(sheet))
     };
     let (title, run) = (sheet.title(), sheet.job().id.clone());
 

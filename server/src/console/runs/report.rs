@@ -10,7 +10,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::access::Access;
-use super::{cases, run_button, steps, summary, watched};
+use super::{cases, run_button, steps, summary, warnings, watched};
 use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
 use crate::console::{Section, Viewer, assets, live};
@@ -120,6 +120,7 @@ pub(super) async fn page(access: Access, Params(place): Params<Place>) -> Result
         (watched::warning(sheet))
         (watched::table(sheet))
         (cases::table(sheet))
+        (warnings::of_run(sheet))
         (steps::explorer(sheet, &access, sheet.chosen_step(place.step)?))
     };
     let events = is_live.then(|| access.address("/events", &[]));

@@ -3,9 +3,9 @@
 use cuecast_protocol::{Failure, FailureKind, Picture, StepResult};
 use maud::{Markup, html};
 
-use super::repairs;
 use super::report::{Medium, Sheet};
 use super::summary::headline;
+use super::{accepting, repairs, requests, warnings};
 use crate::console::ui;
 use crate::jobs::Status;
 use crate::runs::StepReport;
@@ -14,20 +14,39 @@ use crate::text::t;
 pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {
     let result = step.result.as_ref().filter(|_| !step.step.disabled);
     let failed = result.and_then(|result| result.failure.as_ref());
+    // The requests are then what explains the failure, so they come before the pictures.
+    let is_regression = failed.is_some_and(|failed| failed.kind == FailureKind::Regression);
     html! {
         @if let Some(failed) = failed { (failure(sheet, failed)) }
         @if result.is_none() { p.callout.(ui::tone(status)) { (t!(sheet, why_no_result(sheet, step, status))) } }
+        @if let Some(number) = failed_before(sheet, step) { p.callout.quiet { (t!(sheet, "report-step-after-failure", step = number)) } }
+        @if let Some(result) = result { (warnings::of_step(sheet, &result.warnings)) }
         @for (index, repair) in (0..).zip(result.iter().flat_map(|result| &result.repairs)) {
             @let filed = sheet.reading.sightings.iter().find(|it| (it.step + 1, it.repair) == (step.number, index));
             (repairs::in_report(sheet, repair, filed.map(|it| &it.item)))
         }
+        @if is_regression { (requests::of_step(sheet, step)) }
         div.pictures {
             (figure(sheet, "report-recorded", step.step.picture.as_ref(), false))
             (figure(sheet, "report-replayed", result.and_then(|it| it.picture.as_ref()), sheet.job().pictures_expired))
         }
         @if let Some(failed) = failed { (candidates(sheet, failed)) }
+        @if !is_regression { (requests::of_step(sheet, step)) }
+        @if step.number == 1 && !has_opening_failed(sheet) { (requests::of_opening(sheet)) }
         @if let Some(result) = result { (logs(sheet, result)) }
     }
+}
+
+/// The number of an earlier step that failed only after this one had been reported.
+fn failed_before(sheet: Sheet<'_>, step: &StepReport) -> Option<u32> {
+    let cause = sheet.reading.cause().filter(|cause| cause.failure.kind == FailureKind::Regression)?;
+    Some(cause.step?.number)
+        .filter(|&number| number < step.number && step.result.is_some() && !step.skipped())
+}
+
+/// The start URL's requests are then shown with the failure, above the steps.
+pub(super) fn has_opening_failed(sheet: Sheet<'_>) -> bool {
+    sheet.reading.cause().is_some_and(|cause| cause.failure.opening.is_some())
 }
 
 fn why_no_result(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> &'static str {
@@ -50,6 +69,7 @@ pub(super) fn failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
             @if failure.kind == FailureKind::RepairRejected && sheet.is_for_member() {
                 a href={ "/projects/" (sheet.job().project_id) "/repairs?state=rejected" } { (t!(sheet, "report-see-rejected")) }
             }
+            (accepting::of_failure(sheet, failure))
         }
         @if expected.is_some() || actual.is_some() {
             dl.pair {
@@ -118,11 +138,8 @@ fn candidates(sheet: Sheet<'_>, failure: &Failure) -> Markup {
 }
 
 fn logs(sheet: Sheet<'_>, result: &StepResult) -> Markup {
-    let requests: Vec<_> = result
-        .failed_requests
-        .iter()
-        .map(|it| format!("{} {} → {}", it.method, it.url, it.problem))
-        .collect();
+    let requests: Vec<_> =
+        requests::unlisted(result).map(|it| format!("{} {} → {}", it.method, it.url, it.problem)).collect();
     let lines = |key: &'static str, lines: &[String]| {
         html! {
             @if !lines.is_empty() { section { h4 { (t!(sheet, key)) } ul.log lang="en" { @for line in lines { li { (line) } } } } }

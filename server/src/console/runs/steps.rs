@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::access::Access;
 use super::report::Sheet;
-use super::{cases, step};
+use super::{accepting, cases, requests, step};
 use crate::console::ui::{self, Icon};
 use crate::jobs::Status;
 use crate::runs::StepReport;
@@ -56,9 +56,12 @@ pub(super) fn case_header(sheet: Sheet<'_>, id: Option<&str>) -> Markup {
     html! {
         header {
             h2 id=[id] { @if sheet.reading.all().count() > 1 { (cases::name(sheet, case)) } @else { (t!(sheet, "report-steps")) } }
-            p {
-                (case.base_url) " · " (t!(sheet, "report-revision", revision = case.revision))
-                @if sheet.is_for_member() { " · " a href={ "/cases/" (case.case_id) } { (t!(sheet, "report-open-case")) } }
+            div.actions {
+                p {
+                    (case.base_url) " · " (t!(sheet, "report-revision", revision = case.revision))
+                    @if sheet.is_for_member() { " · " a href={ "/cases/" (case.case_id) } { (t!(sheet, "report-open-case")) } }
+                }
+                (accepting::of_pass(sheet))
             }
         }
     }
@@ -72,7 +75,7 @@ pub(super) fn outside_steps(sheet: Sheet<'_>) -> Markup {
             html! { p.callout.quiet { (cases::note(sheet, case).unwrap_or_default()) } }
         }
         (Some(Verdict::Failed { .. }), Some(cause)) if cause.step.is_none() => {
-            step::failure(sheet, &cause.failure)
+            html! { (step::failure(sheet, &cause.failure)) @if step::has_opening_failed(sheet) { (requests::of_opening(sheet)) } }
         }
         _ => return html! {},
     };
@@ -110,7 +113,8 @@ pub(super) fn line(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) 
 fn marks(sheet: Sheet<'_>, result: &StepResult) -> Markup {
     let counts = [
         ("report-error-count", result.console_errors.len()),
-        ("report-request-count", result.failed_requests.len()),
+        ("report-request-count", requests::unlisted(result).count()),
+        ("warning-count", result.warnings.len()),
     ];
     html! {
         @if !result.repairs.is_empty() { " " span.mark.active { (t!(sheet, "report-healed")) } }

@@ -65,6 +65,8 @@ fn values(Project { name, settings, .. }: &Project) -> Values {
         ("viewport.height", settings.viewport.height.to_string()),
         ("wait", (f64::from(settings.step_timeout_ms) / 1000.0).to_string()),
         ("healing", if settings.healing { "on" } else { "" }.into()),
+        ("ignored_addresses", settings.ignored_addresses.join("\n")),
+        ("ignored_messages", settings.ignored_messages.join("\n")),
     ]
 }
 
@@ -81,6 +83,10 @@ fn running(viewer: &Viewer, project: &Project) -> Markup {
         }
         (form.control("wait", t!(form, "project-wait")).required().hint(t!(form, "project-wait-hint")))
         (form.control("healing", t!(form, "project-healing")).hint(t!(form, "project-healing-hint")).checkbox())
+        (form.control("ignored_addresses", t!(form, "project-ignored-addresses")).placeholder("/api/recommendations/*")
+            .hint(t!(form, "project-ignored-addresses-hint")).area(3))
+        (form.control("ignored_messages", t!(form, "project-ignored-messages"))
+            .hint(t!(form, "project-ignored-messages-hint")).area(3))
         div.actions { button.primary { (t!(form, "save")) } }
     };
     let body = html! { div.body { div.narrow { (form.around(controls)) } } };
@@ -100,6 +106,8 @@ fn edit(form: &Form) -> Result<ProjectEdit> {
     let most = f64::from(MAX_STEP_TIMEOUT_MS) / 1000.0;
     let wait = form.number::<f64>("wait").ok().filter(|seconds| (0.001..=most).contains(seconds));
     let wait = wait.ok_or_else(|| Error::invalid("wait", text!("must-be-seconds", most = most)))?;
+    let lines =
+        |name| form.text(name).lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
     Ok(ProjectEdit {
         name: Some(form.text("name").into()),
         viewport: Some(Viewport {
@@ -109,6 +117,8 @@ fn edit(form: &Form) -> Result<ProjectEdit> {
         maximised: Some(form.text("window") == "maximised"),
         step_timeout_ms: Some((wait * 1000.0).round() as u32),
         healing: Some(form.is_ticked("healing")),
+        ignored_addresses: Some(lines("ignored_addresses")),
+        ignored_messages: Some(lines("ignored_messages")),
     })
 }
 

@@ -47,10 +47,12 @@ async fn show(viewer: Viewer) -> Result<Response> {
 fn row(viewer: &Viewer, runner: &Runner) -> Markup {
     let Runner { id, name, .. } = runner;
     let (tone, state) = match (runner.online, runner.busy) {
+        _ if runner.outdated => ("warn", "runner-is-outdated"),
         (false, _) => ("quiet", "runner-is-offline"),
         (true, false) => ("good", "runner-is-idle"),
         (true, true) => ("active", "runner-is-busy"),
     };
+    let advice = if runner.owner.is_some() { "extension-advice-outdated" } else { "runner-advice-outdated" };
     let form = viewer.form(&format!("/runners/{id}/name"), [("name", name.clone())]);
     let question = t!(viewer, "runner-revoke-question", name = name);
     let items = html! {
@@ -59,7 +61,10 @@ fn row(viewer: &Viewer, runner: &Runner) -> Markup {
     };
     html! {
         li {
-            div { (name) p.hint { code { (id) } } }
+            div {
+                (name) p.hint { code { (id) } }
+                @if runner.outdated { p.hint { (t!(viewer, advice)) } }
+            }
             span.mark.(tone) { (t!(viewer, state)) }
             @if viewer.is_admin() {
                 (ui::menu(&t!(viewer, "actions-for", name = name), items))

@@ -58,9 +58,16 @@ impl Browser for Chrome {
         Err(BrowserError::Gone)
     }
 
+    fn is_mac(&self) -> bool {
+        false
+    }
+
     unused! {
+        fn hold_requests(bool) -> BrowserResult<()>;
+        fn answer_held(&HeldRequest, bool) -> ();
         fn show_tab(TabId) -> BrowserResult<()>;
         fn close_tab(TabId) -> ();
+        fn reply_text(&Process, &str) -> BrowserResult<String>;
         fn clear_profile() -> BrowserResult<()>;
         fn send_input(TabId, &[Input]) -> BrowserResult<()>;
         fn answer_dialog(TabId, bool, Option<&str>) -> BrowserResult<()>;

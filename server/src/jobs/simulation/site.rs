@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use cuecast_protocol::runner::{Claim, PREFIX, Results};
-use cuecast_protocol::{Action, CaseId, LeaseId, RunnerId, Settings, Step, Template};
+use cuecast_protocol::{Action, CaseId, Effects, LeaseId, RunnerId, Settings, Step, Template};
 use serde_json::{Value, from_str, json};
 use tempfile::TempDir;
 
@@ -58,7 +58,16 @@ impl Site {
             server.authenticate(&setup.api_token, Source::Api, SERVER.parse().unwrap()).await.unwrap();
         let runners = server.authenticate_runner(&setup.runner_token).await.unwrap();
 
-        let order = |step| Step::from(Action::Navigate { url: Template::new(format!("/order/{step}")) });
+        // Without outcomes the case would learn them in its first passing run, and take less time in later ones.
+        let effects = Effects {
+            outcome: Some(Box::default()),
+            opening_outcome: Some(Box::default()),
+            ..Effects::default()
+        };
+        let order = |step| Step {
+            effects: effects.clone(),
+            ..Action::Navigate { url: Template::new(format!("/order/{step}")) }.into()
+        };
         let steps = (0..STEPS).map(order).collect();
         let case = Case {
             id: new_id("case"),

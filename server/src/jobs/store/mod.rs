@@ -61,8 +61,8 @@ pub(crate) async fn insert(
     sql!(
         "INSERT INTO jobs (id, org_id, project_id, kind, name, options, source, requester, idempotency_key,
                            fingerprint, status, timeout_ms, deadline_at, created_at, requester_name, subject_id,
-                           pinned_runner_id, has_imported_steps)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12, $13, $14, $15, $16)",
+                           pinned_runner_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12, $13, $14, $15)",
         id,
         caller.org,
         new.project,
@@ -74,7 +74,7 @@ pub(crate) async fn insert(
         new.idempotency_key,
         new.fingerprint,
         new.timeout_ms,
-        now, caller.name, new.subject, pinned, new.options.imported_steps
+        now, caller.name, new.subject, pinned
     )
     .run(tx)
     .await
@@ -153,15 +153,14 @@ pub(super) async fn claim(
              lease_expires_at = $6, deadline_at = CASE kind WHEN 'recording' THEN $5 + timeout_ms ELSE deadline_at END
          WHERE id = (
              SELECT id FROM jobs WHERE org_id = $1 AND status = 'queued' AND deadline_at > $5
-               AND (pinned_runner_id IS NULL AND $11 = 0 OR pinned_runner_id = $2)
-               AND has_imported_steps <= $10
+               AND (pinned_runner_id IS NULL AND $10 = 0 OR pinned_runner_id = $2)
                AND ($7 IS NULL OR $7 LIKE '%' || project_id || '%')
                AND ($8 = 'all' OR $8 = 'own' AND (requester = $9 OR pinned_runner_id = $2
                     AND (SELECT created_by FROM tokens WHERE tokens.id = requester) = $9))
              ORDER BY created_at, substr(id, 5) LIMIT 1 /* FOR UPDATE SKIP LOCKED */)
          RETURNING *",
         org, runner.id, claim.claim_id, lease, now, expiry, runner.project_ids, runner.takes, runner.owner_id,
-        runner.reads_imported_steps, runner.reserved
+        runner.reserved
     );
     Ok(taking.locking(tx).await?.pop())
 }
@@ -219,10 +218,10 @@ pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<J
 
 pub(super) async fn backlogs(db: impl Reader<'_>) -> Result<Vec<Backlog>> {
     sql!(
-        "SELECT org_id, project_id, pinned_runner_id, has_imported_steps, requester, COUNT(*) AS jobs,
+        "SELECT org_id, project_id, pinned_runner_id, requester, COUNT(*) AS jobs,
                 COALESCE((SELECT created_by FROM tokens WHERE tokens.id = requester), requester) AS user_id
          FROM jobs WHERE status = 'queued'
-         GROUP BY org_id, project_id, pinned_runner_id, has_imported_steps, requester"
+         GROUP BY org_id, project_id, pinned_runner_id, requester"
     )
     .all(db)
     .await
@@ -231,11 +230,10 @@ pub(super) async fn backlogs(db: impl Reader<'_>) -> Result<Vec<Backlog>> {
 pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) -> Result<Vec<JobRow>> {
     sql!(
         "SELECT * FROM jobs WHERE org_id = $1 AND status = 'queued' AND project_id = $2
-         AND pinned_runner_id IS NOT DISTINCT FROM $3 AND has_imported_steps = $4 AND requester = $5 LIMIT $6",
+         AND pinned_runner_id IS NOT DISTINCT FROM $3 AND requester = $4 LIMIT $5",
         offer.org_id,
         offer.project_id,
         offer.pinned_runner_id,
-        offer.has_imported_steps,
         offer.requester,
         limit
     )

@@ -1,5 +1,7 @@
-use cuecast_protocol::RunnerId;
+use std::ops::Range;
+
 use cuecast_protocol::runner::{Claim, Register, Standing, Takes};
+use cuecast_protocol::{MIN_PROTOCOL_VERSION, RunnerId};
 use serde::Serialize;
 use sqlx::any::AnyRow;
 use utoipa::ToSchema;
@@ -19,6 +21,8 @@ row!(
         name: String,
         online: bool,
         busy: bool,
+        /// It is too old for this server. Until it is updated it gets no jobs, and is not `online`.
+        outdated: bool,
         /// The projects that its token reaches. Null is all of them.
         #[schema(value_type = Option<Vec<ProjectId>>)]
         project_ids: Option<Json<Vec<ProjectId>>>,
@@ -31,8 +35,9 @@ row!(
         owner_id: Option<UserId>,
         #[serde(skip)]
         session_hash: Option<String>,
+        /// It is in touch with the server, even if it is outdated.
         #[serde(skip)]
-        reads_imported_steps: bool,
+        connected: bool,
     }
 );
 
@@ -60,11 +65,11 @@ pub(crate) async fn upsert(
 ) -> Result<Option<RunnerId>> {
     sql!(
         "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until, owner_id,
-                              takes, reads_imported_steps, reserved)
+                              takes, protocol, reserved)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
          ON CONFLICT (org_id, device_id)
          DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8, owner_id = $9,
-             reads_imported_steps = $11,
+             protocol = $11,
              takes = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.takes ELSE $10 END,
              given_name = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.given_name END
          WHERE runners.revoked_at IS NULL RETURNING id",
@@ -78,7 +83,7 @@ pub(crate) async fn upsert(
         online_until,
         caller.owner,
         if caller.owner.is_some() { Takes::Own } else { Takes::All },
-        device.reads_imported_steps,
+        device.protocol,
         device.reserved
     )
     .optional(&mut **tx)
@@ -93,12 +98,12 @@ pub(crate) async fn refresh_browser(
     online_until: Timestamp,
 ) -> Result<Option<RunnerId>> {
     sql!(
-        "UPDATE runners SET version = $2, online_until = $3, reads_imported_steps = $4
+        "UPDATE runners SET version = $2, online_until = $3, protocol = $4
          WHERE token_id = $1 AND revoked_at IS NULL RETURNING id",
         caller.token,
         device.version,
         online_until,
-        device.reads_imported_steps
+        device.protocol
     )
     .optional(&mut **tx)
     .await
@@ -125,7 +130,7 @@ pub(crate) async fn standing(
     }))
 }
 
-/// `None` unless the runner is registered with this token, and both are still good.
+/// `None` unless the runner is registered with this token, both are still good, and it is not outdated.
 pub(crate) async fn claimant(
     db: impl Reader<'_>,
     caller: &RunnerCaller,
@@ -133,16 +138,17 @@ pub(crate) async fn claimant(
     now: Timestamp,
 ) -> Result<Option<Claimant>> {
     sql!(
-        "SELECT r.id, r.takes, r.owner_id, r.reserved, r.reads_imported_steps, t.project_ids,
+        "SELECT r.id, r.takes, r.owner_id, r.reserved, t.project_ids,
                 (SELECT id FROM jobs WHERE runner_id = $1 AND lease_expires_at > $4 AND claim_id = $3
                  AND status = 'running' LIMIT 1) AS held
          FROM runners r JOIN tokens t ON t.id = r.token_id AND t.hash = $2
-         WHERE r.id = $1 AND r.revoked_at IS NULL AND t.revoked_at IS NULL
+         WHERE r.id = $1 AND r.revoked_at IS NULL AND t.revoked_at IS NULL AND r.protocol >= $5
            AND (t.expires_at IS NULL OR t.expires_at > $4)",
         claim.runner_id,
         caller.token_hash,
         claim.claim_id,
-        now
+        now,
+        MIN_PROTOCOL_VERSION
     )
     .optional(db)
     .await
@@ -214,15 +220,18 @@ async fn with_reservation(
     now: Timestamp,
 ) -> Result<Vec<Runner>> {
     sql!(
-        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash, reads_imported_steps,
+        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash,
                 CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
-                CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
+                CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS connected,
+                CAST(CASE WHEN (online_until > $2 OR leased_until > $2) AND protocol >= $4 THEN 1 ELSE 0 END AS BIGINT) AS online,
+                CAST(CASE WHEN protocol < $4 THEN 1 ELSE 0 END AS BIGINT) AS outdated
          FROM unrevoked_runners WHERE org_id = $1 AND (token_expires_at IS NULL OR token_expires_at > $2)
            AND COALESCE(reservation, '') = $3
          ORDER BY online DESC, name, id",
         org,
         now,
-        reservation
+        reservation,
+        MIN_PROTOCOL_VERSION
     )
     .all(db)
     .await
@@ -237,13 +246,15 @@ pub(crate) async fn deciding(
     now: Timestamp,
 ) -> Result<Vec<Runner>> {
     let query = sql!(
-        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash, reads_imported_steps,
+        "SELECT id, name, project_ids, takes, owner, owner_id, session_hash,
                 CAST(CASE WHEN leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS busy,
-                CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS online
+                CAST(CASE WHEN online_until > $2 OR leased_until > $2 THEN 1 ELSE 0 END AS BIGINT) AS connected,
+                CAST(CASE WHEN (online_until > $2 OR leased_until > $2) AND protocol >= $6 THEN 1 ELSE 0 END AS BIGINT) AS online,
+                CAST(CASE WHEN protocol < $6 THEN 1 ELSE 0 END AS BIGINT) AS outdated
          FROM (SELECT $3 AS chosen UNION SELECT id FROM runners WHERE owner_id = $4 UNION SELECT id FROM (
                    SELECT id FROM unrevoked_runners
                    WHERE org_id = $1 AND takes = 'all' AND reserved = 0 AND (online_until > $2 OR leased_until > $2)
-                     AND (token_expires_at IS NULL OR token_expires_at > $2)
+                     AND (token_expires_at IS NULL OR token_expires_at > $2) AND protocol >= $6
                      AND (project_ids IS NULL OR project_ids LIKE '%' || $5 || '%')
                    ORDER BY online_until DESC LIMIT 2) AS able
               ) AS few CROSS JOIN unrevoked_runners
@@ -253,18 +264,35 @@ pub(crate) async fn deciding(
         now,
         job.runner.as_ref().or(caller.default_runner.as_ref()),
         caller.user,
-        job.project
+        job.project,
+        MIN_PROTOCOL_VERSION
     );
     query.all(db).await
 }
 
 /// Those that have been online since then.
 pub(crate) async fn seen(db: impl Reader<'_>, org: &OrgId, since: Timestamp) -> Result<Vec<Poller>> {
+    seen_with(db, org, since, MIN_PROTOCOL_VERSION..u32::MAX).await
+}
+
+/// Those that would have been online since then, had they been updated.
+pub(crate) async fn seen_outdated(db: impl Reader<'_>, org: &OrgId, since: Timestamp) -> Result<Vec<Poller>> {
+    seen_with(db, org, since, 0..MIN_PROTOCOL_VERSION).await
+}
+
+async fn seen_with(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    since: Timestamp,
+    protocols: Range<u32>,
+) -> Result<Vec<Poller>> {
     sql!(
-        "SELECT id, takes, owner_id, project_ids, reserved, reads_imported_steps FROM unrevoked_runners
-         WHERE org_id = $1 AND (online_until > $2 OR leased_until > $2)",
+        "SELECT id, takes, owner_id, project_ids, reserved FROM unrevoked_runners
+         WHERE org_id = $1 AND (online_until > $2 OR leased_until > $2) AND protocol >= $3 AND protocol < $4",
         org,
-        since
+        since,
+        protocols.start,
+        protocols.end
     )
     .all(db)
     .await

@@ -101,7 +101,7 @@ impl Server {
 
     async fn editable_at(&self, caller: &Caller, id: &CaseId, revision: u32) -> Result<Case> {
         let case = self.editable_case(caller, id).await?;
-        if case.revision == revision { Ok(case) } else { Err(overtaken(revision)) }
+        self.ensure_unedited_since(&case, revision).await.map(|()| case)
     }
 
     async fn new_case(&self, caller: &Caller, mut script: Script, destination: &Destination) -> Result<Case> {

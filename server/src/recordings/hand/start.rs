@@ -1,7 +1,5 @@
 //! Jobs that prepare a window in the caller's own browser, and then hand it over to them.
 
-use std::slice::from_ref;
-
 use cuecast_protocol::hand::{Destination, Handover, Mend};
 use cuecast_protocol::{CaseId, Secret, Template};
 use serde::Deserialize;
@@ -9,9 +7,9 @@ use url::Url;
 use utoipa::ToSchema;
 
 use crate::accounts::{Caller, Scope};
-use crate::assets::Case;
 use crate::assets::addresses::is_loopback;
 use crate::assets::login::cannot_reuse_login;
+use crate::assets::scrub::incoming::conceal_start_url;
 use crate::assets::store::cases;
 use crate::error::checked_name;
 use crate::ids::{GroupId, JobId, ProjectId};
@@ -70,7 +68,7 @@ impl Server {
             ..destination_in(&setting)
         };
         let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
-        self.submit_handover(caller, &setting, destination, &recording, request.incognito, &[]).await
+        self.submit_handover(caller, &setting, destination, recording, request.incognito).await
     }
 
     pub(crate) async fn mend_by_hand(
@@ -103,8 +101,7 @@ impl Server {
             Destination { name: case.name.clone(), mends: Some(mend), ..destination_in(&setting) };
         let start_url = script.start_url.clone();
         let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
-        self.submit_handover(caller, &setting, destination, &recording, script.incognito, from_ref(&case))
-            .await
+        self.submit_handover(caller, &setting, destination, recording, script.incognito).await
     }
 
     async fn submit_handover(
@@ -112,9 +109,8 @@ impl Server {
         caller: &Caller,
         setting: &Setting,
         destination: Destination,
-        recording: &Recording,
+        recording: Recording,
         incognito: bool,
-        mended: &[Case],
     ) -> Result<JobId> {
         let url: Url =
             self.checked_url(caller, &setting.project.settings.0, "base_url", &recording.base_url)?;
@@ -123,6 +119,7 @@ impl Server {
         if incognito && setting.login.is_some() {
             return Err(cannot_reuse_login(&name));
         }
+        let is_mending = destination.mends.is_some();
         let submission = Submission {
             kind: JobKind::Recording,
             project: setting.project.id.clone(),
@@ -137,13 +134,18 @@ impl Server {
             fingerprint: self
                 .vault()
                 .sign("by hand", &(&destination, &recording.base_url, &recording.start_url, incognito))?,
-            options: Options { incognito, by_hand: Some(destination), ..setting.options_for(mended) },
+            options: Options { incognito, by_hand: Some(destination), ..setting.options() },
         };
         let mut tx = self.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
         let job = self.submit(&mut tx, caller, &submission).await?;
         if !job.joined {
-            store::insert(&mut tx, &caller.org, &job.id, recording).await?;
+            let (start_url, secrets) = match is_mending {
+                true => (recording.start_url, Vec::new()),
+                false => conceal_start_url(&recording.base_url, &recording.start_url),
+            };
+            self.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
+            store::insert(&mut tx, &caller.org, &job.id, &Recording { start_url, ..recording }).await?;
             setting.attach(&mut tx, caller, &job.id, &[]).await?;
         }
         tx.commit().await?;

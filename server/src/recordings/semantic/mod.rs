@@ -58,15 +58,6 @@ pub(crate) fn stored_step(field: Field) -> Result<Step> {
     })
 }
 
-/// What a step types, into a field or into a prompt. Either may be a password.
-pub(super) fn typed_texts(step: &Step) -> impl Iterator<Item = &Template> {
-    let filled = match &step.action {
-        Action::Fill { value, .. } => Some(value),
-        _ => None,
-    };
-    filled.into_iter().chain(step.dialog.as_ref().and_then(|dialog| dialog.text.as_ref()))
-}
-
 fn agent_action(fields: &mut Fields) -> Result<AgentAction> {
     for name in ["sensitive", "keys"] {
         fields.ignore_if(name, |flag| *flag == false);
@@ -79,10 +70,11 @@ fn agent_action(fields: &mut Fields) -> Result<AgentAction> {
         dialog: fields.optional("dialog", |field| field.object(dialog))?,
         timeout_ms: fields.optional("timeout_ms", |field| field.number_in(1, MAX_STEP_TIMEOUT_MS))?,
         healing: fields.optional("healing", Field::flag)?,
+        ignore_outcome: fields.optional("ignore_outcome", Field::flag)?.unwrap_or(false),
         ..action.into()
     };
     let sensitive =
-        typed_texts(&step).next().is_some() && fields.optional("sensitive", Field::flag)?.unwrap_or(false);
+        step.typed_texts().next().is_some() && fields.optional("sensitive", Field::flag)?.unwrap_or(false);
     // Only now, since a fill or a check may mean an empty value.
     fields.ignore_if_blank("value");
     Ok(AgentAction { step, sensitive })

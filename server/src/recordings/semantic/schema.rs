@@ -27,6 +27,7 @@ pub(crate) fn action() -> Value {
         "dialog": described(dialog, "The answer to the alert, confirm or prompt that the action raises."),
         "timeout_ms": number("This step's wait. Default 10000."),
         "healing": flag("false forbids repairing this step on replay."),
+        "ignore_outcome": flag("true: replay only warns if the step turns out worse than now."),
     });
     schema(&["action"], properties)
 }

@@ -69,10 +69,11 @@ fn options_reach_the_step_and_blank_ones_are_ignored() {
     let target = json!({"role": "Textbox", "name": "Pin", "css": "", "within": {"test_id": "card", "has_text": "Ada"}});
     let AgentAction { step, sensitive } = parse(json!({
         "action": "fill", "target": target, "value": 1234, "sensitive": true, "keys": "true", "files": [],
-        "dialog": {"accept": false}, "timeout_ms": 500, "healing": false,
+        "dialog": {"accept": false}, "timeout_ms": 500, "healing": false, "ignore_outcome": true,
     }))
     .unwrap();
     assert!(sensitive && matches!(step.action, Action::Fill { keys: true, .. }));
+    assert!(step.ignore_outcome);
     assert_eq!((step.timeout_ms, step.healing, step.dialog.unwrap().accept), (Some(500), Some(false), false));
     let sentence =
         r#"Fill the textbox "Pin" in the element with the test id "card" containing "Ada" with "1234""#;

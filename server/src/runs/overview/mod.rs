@@ -7,9 +7,11 @@ use utoipa::{IntoParams, ToSchema};
 
 pub(crate) use store::{FailingCase, FirstSteps, FlakyCase};
 
+pub(super) use self::store::carry_streaks;
 use super::repairs::{self, RepairItem};
 use super::store::RunCase;
 use crate::accounts::{Caller, Scope};
+use crate::assets::store::revisions;
 use crate::db::Tx;
 use crate::ids::ProjectId;
 use crate::jobs::{JobRow, Status};
@@ -147,6 +149,8 @@ impl Server {
         if matches!(status, Status::Passed | Status::Failed) {
             let options = &job.options.0;
             let place = self.vault().sign("place of a streak", &(&options.environment, &options.base_url))?;
+            let case =
+                (&case.case_id, revisions::after_learning(&mut **tx, &case.case_id, case.revision).await?);
             let earlier = store::streak(&mut **tx, case, &place).await?.unwrap_or_default();
             let (recent, flips) = extended(earlier, status == Status::Passed);
             store::set_streak(tx, job, case, &place, (&recent, flips), now).await?;

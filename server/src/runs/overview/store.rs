@@ -8,7 +8,6 @@ use super::DAY_MS;
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{JobId, ProjectId};
 use crate::jobs::{JobRow, Status};
-use crate::runs::store::RunCase;
 use crate::{Result, Timestamp};
 
 row!(FirstSteps { a_case: Option<CaseId>, has_pass: bool });
@@ -112,12 +111,16 @@ pub(super) async fn sums_by_day(
     .await
 }
 
-pub(super) async fn streak(db: impl Reader<'_>, case: &RunCase, place: &str) -> Result<Option<String>> {
+pub(super) async fn streak(
+    db: impl Reader<'_>,
+    (case, revision): (&CaseId, u32),
+    place: &str,
+) -> Result<Option<String>> {
     sql!(
         "SELECT recent FROM streaks WHERE case_id = $1 AND place = $2 AND revision = $3",
-        case.case_id,
+        case,
         place,
-        case.revision
+        revision
     )
     .optional(db)
     .await
@@ -127,7 +130,7 @@ pub(super) async fn streak(db: impl Reader<'_>, case: &RunCase, place: &str) -> 
 pub(super) async fn set_streak(
     tx: &mut Tx,
     run: &JobRow,
-    case: &RunCase,
+    (case, revision): (&CaseId, u32),
     place: &str,
     (recent, flips): (&str, u32),
     now: Timestamp,
@@ -139,15 +142,22 @@ pub(super) async fn set_streak(
          WHERE streaks.revision <= $5",
         run.org_id,
         run.project_id,
-        case.case_id,
+        case,
         place,
-        case.revision,
+        revision,
         recent,
         flips,
         now
     )
     .run(tx)
     .await
+}
+
+/// For a revision that is no edit, so that a flaky case stays listed.
+pub(in crate::runs) async fn carry_streaks(tx: &mut Tx, case: &CaseId, from: u32, to: u32) -> Result<bool> {
+    sql!("UPDATE streaks SET revision = $3 WHERE case_id = $1 AND revision = $2", case, from, to)
+        .run(tx)
+        .await
 }
 
 pub(super) async fn failing(

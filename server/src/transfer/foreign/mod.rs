@@ -83,7 +83,7 @@ impl Flow {
     /// For the last step, when the next one types on where it stopped. The start of a password is no password.
     fn take_back_fill(&mut self) {
         if let Some(Step { action: Action::Fill { value, .. }, .. }) = self.steps.pop() {
-            let parts = passwords::Typed::parts_of(&value, None, false).len();
+            let parts = passwords::Typed::parts_of(&value, None, false, 0).len();
             self.foreign.typed.truncate(self.foreign.typed.len().saturating_sub(parts));
         }
         let position = self.foreign.positions.pop().filter(|position| *position != self.position);
@@ -141,14 +141,19 @@ impl Flow {
     }
 
     fn fill(&mut self, target: Target, value: Template, is_password: bool) {
-        self.note_typed(&value, is_password || passwords::is_password_field(&target));
+        self.note_typed(&value, is_password || target.names_credential());
         let keys =
             value.source().chars().count() <= MAX_KEYED_CHARS && !value.source().contains(['\n', '\t']);
         self.push(Action::Fill { target, value, keys, held: None });
     }
 
     fn note_typed(&mut self, value: &Template, is_password: bool) {
-        self.foreign.typed.extend(passwords::Typed::parts_of(value, self.origin.as_deref(), is_password));
+        self.foreign.typed.extend(passwords::Typed::parts_of(
+            value,
+            self.origin.as_deref(),
+            is_password,
+            self.steps.len(),
+        ));
     }
 
     /// `home` is where it starts if it opens no address first. `None` if it does nothing at all.

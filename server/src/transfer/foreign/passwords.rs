@@ -9,34 +9,33 @@ use cuecast_protocol::{Pick, PlainSecret, Secret, Step, Target, Template};
 use super::{Foreign, without};
 use crate::Result;
 use crate::assets::scrub::Scrubber;
+use crate::assets::scrub::incoming::{self, credentials_in, url_of};
 use crate::transfer::document::CaseEntry;
 use crate::transfer::reading::{Incoming, at_most};
 
 /// Each is searched for in every text of the file.
 const MAX_PASSWORDS: usize = 500;
 
-#[rustfmt::skip]
-const ANYWHERE: [&str; 22] = [
-    "password", "passwd", "pwd", "passphrase", "passcode", "secret", "apikey", "one-time-code", "密码", "密碼", "口令",
-    "密钥", "passwort", "kennwort", "mot de passe", "contraseña", "wachtwoord", "hasło", "пароль", "パスワード",
-    "비밀번호", "şifre",
-];
-/// These are parts of harmless words too, such as `passenger` and `shipping`.
-const WHOLE_WORDS: [&str; 10] = ["pass", "pw", "psw", "pin", "otp", "totp", "token", "cvv", "cvc", "senha"];
-
 pub(super) struct Typed {
     text: String,
     origin: Option<String>,
     is_password: bool,
+    /// The index of the step that was next when it was read.
+    step: usize,
 }
 
 impl Typed {
     /// The parts between references, so that a variable stays one.
-    pub fn parts_of(value: &Template, origin: Option<&str>, is_password: bool) -> Vec<Self> {
+    pub fn parts_of(value: &Template, origin: Option<&str>, is_password: bool, step: usize) -> Vec<Self> {
         let mut parts = Vec::new();
         value.map_text(|text| {
             if !text.trim().is_empty() {
-                parts.push(Self { text: text.to_owned(), origin: origin.map(str::to_owned), is_password });
+                parts.push(Self {
+                    text: text.to_owned(),
+                    origin: origin.map(str::to_owned),
+                    is_password,
+                    step,
+                });
             }
             Template::default()
         });
@@ -44,24 +43,27 @@ impl Typed {
     }
 }
 
-pub(super) fn says_password(text: &str) -> bool {
-    let (lower, mut spaced, mut last) = (text.to_lowercase(), String::new(), ' ');
-    for letter in text.chars() {
-        spaced.extend((letter.is_uppercase() && last.is_lowercase()).then_some(' '));
-        spaced.extend(letter.to_lowercase());
-        last = letter;
-    }
-    ANYWHERE.iter().any(|word| lower.contains(word))
-        || spaced.split(|letter: char| !letter.is_alphabetic()).any(|word| WHOLE_WORDS.contains(&word))
+/// The credentials in the URLs that a case opens or expects.
+fn in_urls(case: &CaseEntry) -> Vec<Typed> {
+    let start_url = Template::new(&case.start_url);
+    let of_steps = case.steps.iter().enumerate().filter_map(|(index, step)| Some((index, url_of(step)?)));
+    let typed = |(step, url): (usize, &Template)| {
+        let origin = super::web_origin(url.source());
+        credentials_in(url).into_iter().map(move |text| Typed {
+            text,
+            origin: origin.clone(),
+            is_password: true,
+            step,
+        })
+    };
+    [(0, &start_url)].into_iter().chain(of_steps).flat_map(typed).collect()
 }
 
-pub(super) fn is_password_field(target: &Target) -> bool {
-    let Target::Selectors(selectors) = target else { return false };
-    selectors.alternatives.iter().any(|alternative| says_password(&alternative.to_string()))
-}
-
-/// A value that is a password anywhere in the file is one everywhere.
+/// A value that is a password anywhere in the file is one everywhere, unless it merely equals an ordinary word.
 pub(super) fn gather(incoming: &mut Incoming) -> Result<()> {
+    for (case, foreign) in incoming.document.cases.iter().zip(&mut incoming.foreign) {
+        foreign.typed.extend(in_urls(case));
+    }
     let typed = incoming.foreign.iter().flat_map(|foreign| &foreign.typed);
     let passwords: BTreeSet<_> = typed.filter(|typed| typed.is_password).map(|typed| &typed.text).collect();
     at_most("file (passwords)", passwords.len(), MAX_PASSWORDS)?;
@@ -99,7 +101,8 @@ fn drop_shown_passwords(step: &mut Step, passwords: &BTreeSet<&String>) {
 
 fn secrets_used(case: &CaseEntry, scrubber: &Scrubber) -> HashSet<String> {
     let mut case = case.clone();
-    scrub(&mut case, scrubber);
+    scrubber.source(&mut case.start_url);
+    case.steps.iter_mut().for_each(|step| _ = scrubber.step(step));
     let templates: Vec<_> =
         case.steps.iter().flat_map(Step::templates).chain([Template::new(case.start_url)]).collect();
     let references = templates.iter().flat_map(Template::references);
@@ -117,19 +120,12 @@ fn with_origins(secret: &Secret, case: &CaseEntry, typed: &[Typed]) -> Secret {
     Secret { origins: origins.into_iter().cloned().collect(), ..secret.clone() }
 }
 
-fn scrub(case: &mut CaseEntry, scrubber: &Scrubber) {
-    scrubber.source(&mut case.start_url);
-    for step in &mut case.steps {
-        scrubber.step(step);
-    }
-}
-
 /// Takes the passwords out of `case`, and gives those that are new. `known` are the secrets of the case that it
 /// replaces: they keep their names, and one that was marked or found after the file was made does not come back as plain text.
 pub(in crate::transfer) fn conceal(
     case: &mut CaseEntry,
     foreign: Option<&Foreign>,
-    known: Vec<Secret>,
+    (known, known_steps): (Vec<Secret>, &[Step]),
 ) -> Vec<Secret> {
     let is_known = |new: &&Secret| {
         let covers = |old: &Secret| new.origins.iter().all(|origin| old.origins.contains(origin));
@@ -142,23 +138,22 @@ pub(in crate::transfer) fn conceal(
     let new: Vec<_> = named.map(|(secret, name)| Secret { name, ..secret.clone() }).collect();
     let is_superseded = |old: &Secret| new.iter().any(|each| each.value.expose() == old.value.expose());
     let all: Vec<_> = known.iter().filter(|old| !is_superseded(old)).chain(&new).cloned().collect();
-    scrub(case, &Scrubber::new(&all));
-    new
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_hint_in_any_selector_makes_a_password() {
-        for hint in
-            ["#loginPwd", "id=user_pass", "aria=登录密码", "input[type='password']", "name=txtPIN2", "#pw1"]
-        {
-            assert!(says_password(hint), "{hint}");
-        }
-        for harmless in ["#passenger", "name=shipping", "aria=Username", "#spinner"] {
-            assert!(!says_password(harmless), "{harmless}");
-        }
-    }
+    let answer_of = |step: &Step| Some(step.dialog.as_ref()?.text.as_ref()?.source().to_owned());
+    let answers: Vec<_> = case.steps.iter().map(answer_of).collect();
+    let takes = |index: usize, secret: &Secret| {
+        let plain = secret.value.expose();
+        let mut passwords = foreign
+            .into_iter()
+            .flat_map(|foreign| &foreign.typed)
+            .filter(|it| it.is_password && it.text == plain);
+        // An answer is read before or after the step whose prompt it is for.
+        passwords.any(|typed| answers[index].as_deref() == Some(plain) || typed.step == index)
+            || known_steps.get(index).is_some_and(|old| old.uses_secret(&secret.name))
+    };
+    incoming::conceal(&mut case.start_url, &mut case.steps, &all, takes);
+    let is_used = |secret: &Secret| {
+        case.steps.iter().any(|step| step.uses_secret(&secret.name))
+            || case.start_url.contains(&Reference::Secret(&secret.name).to_string())
+    };
+    new.into_iter().filter(is_used).collect()
 }

@@ -134,8 +134,15 @@ impl Merge<'_> {
 
     fn is_like(&self, entry: &CaseEntry, case: &Case) -> bool {
         let (key, name, secrets) = (entry.key.clone(), entry.name.clone(), entry.secrets.clone());
-        CaseEntry { key, name, secrets, ..self.old.entry(case) } == *entry
-            && self.has_secrets(case.id.as_str(), &entry.secrets)
+        let stored = CaseEntry { key, name, secrets, ..self.old.entry(case) };
+        // The outcomes that the case has learnt since it was imported are no difference.
+        let mut entry = entry.clone();
+        entry
+            .steps
+            .iter_mut()
+            .zip(&stored.steps)
+            .for_each(|(step, stored)| step.effects.learn(&stored.effects));
+        stored == entry && self.has_secrets(case.id.as_str(), &entry.secrets)
     }
 
     /// `rank` is its place among the file's namesakes, whose order an export takes from their age.
@@ -148,7 +155,8 @@ impl Merge<'_> {
     ) -> Result<Case> {
         let id = replaced.map_or_else(|| new_id("case"), |old| old.id.clone());
         let known = self.server.open_secrets(&mut **self.tx, id.as_str()).await?;
-        let new = foreign::conceal(&mut entry, foreign, known);
+        let new =
+            foreign::conceal(&mut entry, foreign, (known, replaced.map_or(&[], |old| &old.script.0.steps)));
         self.server.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
         self.await_secrets(id.as_str(), &entry.secrets).await?;
         let CaseEntry {

@@ -1,6 +1,7 @@
 mod browser;
 mod database;
 mod healing;
+pub mod outcomes;
 mod rest;
 mod runner;
 

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use cuecast_protocol::PROTOCOL_VERSION;
 use cuecast_protocol::runner::PREFIX;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
@@ -29,7 +30,7 @@ pub struct Lease {
 impl Agent {
     pub async fn runner(&self, name: &str) -> Runner {
         let mut runner = Runner { id: Value::Null, agent: self.clone() };
-        let device = json!({"device_id": name, "name": name, "version": "1", "protocol": 1, "ephemeral": name == "ci"});
+        let device = json!({"device_id": name, "name": name, "version": "1", "protocol": PROTOCOL_VERSION, "ephemeral": name == "ci"});
         runner.id = runner.ok("/register", device).await["runner_id"].take();
         runner
     }

@@ -94,13 +94,23 @@ impl Generator {
 
     fn step(&mut self, may_be_disabled: bool) -> Value {
         let request = json!({"method": "POST", "path": "/a/*", "after_ms": 12, "finishes": false, "headers_only": true, "among_polls": true});
+        let answered = json!({
+            "origin": "https://api.example", "operation": self.text(), "delayed": true, "status": 200, "problem": "body",
+            "code": "500", "message": self.text(), "html": true, "duration_ms": 40,
+        });
+        let answered = self.object(json!({"method": "POST", "path": "/a/*", "role": "write"}), answered);
+        let outcome = json!({
+            "requests": [answered], "errors": [{"field": self.text(), "message": ""}, {"message": self.text()}],
+            "notices": [self.text()], "exceptions": [self.text()], "page": "sign_in", "download": true,
+        });
         let effects = json!({
+            "outcome": self.object(json!({}), outcome.clone()), "opening_outcome": self.object(json!({}), outcome),
             "navigates": true, "routes": true, "opens_tab": true, "closes_tab": true, "animates": true, "press_only": true,
             "drop_ignored": true, "cut_off": true, "must_move": true, "dialogs": ["alert", "beforeunload"], "requests": [request], "opening_requests": [request],
         });
         let mut more = json!({
             "effects": self.object(json!({}), effects), "context": {"url": SHOP, "title": self.text()}, "timeout_ms": 1500,
-            "picture": {"id": PICTURE, "width": 1280, "height": 800}, "healing": false, "disabled": may_be_disabled,
+            "picture": {"id": PICTURE, "width": 1280, "height": 800}, "healing": false, "ignore_outcome": true, "disabled": may_be_disabled,
         });
         let action = self.action();
         if action["action"] != "assert" && action["action"] != "capture" {
@@ -139,7 +149,8 @@ impl Generator {
 
     pub async fn fill(&mut self, project: &Project, recorder: &Agent, runner: &Runner) {
         let agent = &project.agent;
-        let settings = json!({"viewport": {"width": 900, "height": 700}, "maximised": true, "step_timeout_ms": 4000, "healing": false});
+        let settings = json!({"viewport": {"width": 900, "height": 700}, "maximised": true, "step_timeout_ms": 4000, "healing": false,
+            "ignored_addresses": ["/ads/*"], "ignored_messages": ["即将过期", "ResizeObserver"]});
         agent.ok(&format!("PATCH {}", project.path), self.object(json!({}), settings)).await;
         let origins = Vec::from_iter(self.perhaps(&["https://shop.example"]));
         agent.ok(&format!("PUT {}/allowed-origins", project.path), json!({"origins": origins})).await;

@@ -1,16 +1,9 @@
-//! Imported cases and runners: what keeps one from running, who may take it, and what its replay teaches.
+//! Imported cases and runners: what keeps one from running, and what its replay teaches.
 
 use serde_json::{Value, json};
 
 use super::{Project, side, side_test};
-use crate::support::{App, Lease, PASSWORD, Runner, SHOP, assert_says, button, passed, text};
-
-async fn new_runner(app: &App) -> Runner {
-    let runner = app.runner("new").await;
-    let device = json!({"device_id": "new", "name": "new", "version": "2", "protocol": 1, "reads_imported_steps": true});
-    assert_eq!(runner.post("/register", device).await.0, 200);
-    runner
-}
+use crate::support::{App, Lease, PASSWORD, SHOP, assert_says, button, passed, text};
 
 async fn import(project: &Project, name: &str, lines: &str) -> Value {
     project.import(&side(vec![side_test(name, lines)])).await["items"][0].take()
@@ -23,7 +16,7 @@ async fn report(lease: &Lease, outcome: Value) {
 #[tokio::test]
 async fn a_step_with_no_equivalent_stops_every_kind_of_run_until_it_is_replaced() {
     let app = App::start().await;
-    let (project, _runner) = (Project::first_of(&app).await, new_runner(&app).await);
+    let (project, _runner) = (Project::first_of(&app).await, app.runner("laptop").await);
     let id =
         text(&import(&project, "Scripted", "open | /\nclick | id=a\nrunScript | history.back()").await["id"]);
     let (agent, other) =
@@ -51,27 +44,9 @@ async fn a_step_with_no_equivalent_stops_every_kind_of_run_until_it_is_replaced(
 }
 
 #[tokio::test]
-async fn an_old_runner_is_not_handed_imported_steps() {
-    let app = App::start().await;
-    let (project, old) = (Project::first_of(&app).await, app.runner("old").await);
-    app.allow_remote_shop().await;
-    let case = import(&project, "a", "open | https://shop.example/\nclick | id=a").await["id"].take();
-    assert_says(app.refusal("run_case", json!({"case_id": case})).await, "too old to read");
-
-    let new = new_runner(&app).await;
-    assert_says(
-        app.refusal("run_case", json!({"case_id": case, "runner_id": old.id})).await,
-        "too old to read",
-    );
-    app.submit(&case, 60).await;
-    assert!(old.poll("a claim", 0).await.is_none());
-    assert!(new.poll("a claim", 0).await.is_some());
-}
-
-#[tokio::test]
 async fn only_a_pass_puts_evidence_in_place_of_selectors_and_the_case_stays_verified() {
     let app = App::start().await;
-    let (project, runner) = (Project::first_of(&app).await, new_runner(&app).await);
+    let (project, runner) = (Project::first_of(&app).await, app.runner("laptop").await);
     let item = import(&project, "a", "open | /\nclick | id=save").await;
     let step = json!({"index": 0, "targets": [button("Save")], "effects": {"routes": true}, "context": {"url": SHOP, "title": "Shop"}});
     let learnt = json!({"learnt": {"slot": {"case": 0}, "steps": [step]}});
@@ -100,7 +75,7 @@ async fn only_a_pass_puts_evidence_in_place_of_selectors_and_the_case_stays_veri
 #[tokio::test]
 async fn a_value_that_a_replay_finds_to_be_a_password_becomes_a_secret_and_stays_one() {
     let app = App::start().await;
-    let (project, runner) = (Project::first_of(&app).await, new_runner(&app).await);
+    let (project, runner) = (Project::first_of(&app).await, app.runner("laptop").await);
     let lines = format!("open | /\ntype | id=f2 | {PASSWORD}\nclick | id=go");
     let item = import(&project, "a", &lines).await;
     assert!(!item.to_string().contains(PASSWORD));

@@ -204,3 +204,20 @@ async fn a_test_of_another_project_is_another_case_even_with_the_same_id() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_password_that_is_an_ordinary_word_leaves_only_the_step_that_types_it() {
+    let app = App::start().await;
+    let project = Project::first_of(&app).await;
+    for word in ["password", "admin", "northwind"] {
+        let lines = format!(
+            "open | /{word}?token=t-7730-quartz\ntype | id=user | {word}\ntype | id=password | {word}\nclick | linkText=Forgot {word}"
+        );
+        let report = project.import(&side(vec![side_test(&format!("Forgot {word} link"), &lines)])).await;
+        assert_eq!(outcomes(&report), [format!("created Forgot {word} link")]);
+        let sentences = project.sentences(&report["items"][0]).await.join("\n");
+        assert_eq!(sentences.matches("••••••").count(), 1, "{sentences}");
+        assert_says(&sentences, "password` with \"••••••\"");
+    }
+    assert!(!app.holds("quartz").await);
+}

@@ -6,7 +6,7 @@ use super::Live;
 use crate::hand::api::StepId;
 use crate::hand::engine::Panel;
 use crate::host::{Host, Millis};
-use crate::session::Exposure;
+use crate::session::{Exposure, Zoom};
 
 const REST: Millis = 150;
 
@@ -25,6 +25,8 @@ struct Shot {
     picture: Picture,
     /// Masked already.
     jpeg: Vec<u8>,
+    zoom: Zoom,
+    text: String,
     ended_at: Millis,
 }
 
@@ -60,8 +62,10 @@ impl<H: Host + Panel> Live<'_, H> {
     }
 
     fn give_picture(&self, id: StepId, shot: &Shot, target: Option<Rect>) {
-        if let Some(entry) = self.draft.borrow_mut().entry(id) {
-            let target = target.filter(|_| !entry.step.effects.moves());
+        let mut draft = self.draft.borrow_mut();
+        draft.shown.insert(shot.picture.id.clone(), shot.text.clone());
+        if let Some(entry) = draft.entry(id) {
+            let target = target.filter(|_| !entry.step.effects.moves()).map(|target| shot.zoom.place(target));
             entry.step.picture = Some(Picture { target, ..shot.picture.clone() });
             self.unshelved.borrow_mut().push((shot.picture.id.to_string(), shot.jpeg.clone()));
             self.touch();
@@ -101,9 +105,9 @@ impl<H: Host + Panel> Live<'_, H> {
     }
 
     async fn shoot(&self) -> Option<Shot> {
-        let Exposure { picture, raw } = self.session.expose().await?;
+        let Exposure { picture, raw, zoom, text } = self.session.expose().await?;
         let ended_at = self.session.host.now();
-        Some(Shot { picture, jpeg: raw.take()?.masked(self.session.host).await.ok()?, ended_at })
+        Some(Shot { picture, jpeg: raw.take()?.masked(self.session.host).await.ok()?, zoom, text, ended_at })
     }
 
     /// Only the page at rest shows whether a click left a switch in another state, or a checkbox in the same.

@@ -69,6 +69,8 @@ impl<H: Host + Panel> Live<'_, H> {
     async fn allow_origin(&self) -> Result<(), Problem> {
         let Some(Problem::OriginNotAllowed { origin, .. }) = self.problem() else { return Ok(()) };
         let allowance = AllowOrigin { project: self.draft.borrow().destination.project.clone(), origin };
+        // What the person did there while it was not allowed is in no step, and must not count as the last one's.
+        self.timeline.borrow_mut().begin(self.session.host.now(), None);
         self.adopt(&self.engine.read_workspace(Some(&allowance)).await?);
         self.barred_frame.take();
         let held_up = self.departure.borrow_mut().take_if(|last| last.step.is_none());
@@ -127,6 +129,7 @@ impl<H: Host + Panel> Live<'_, H> {
     }
 
     async fn save(&self, without_assertion: bool) -> Result<Saved, Problem> {
+        self.follow_last_step().await;
         self.take_awaited_picture().await;
         let parcel = Parcel::of(&self.draft.borrow(), without_assertion)?;
         self.is_saving.set(true);

@@ -63,10 +63,12 @@ impl<H: Host + Panel> Live<'_, H> {
     }
 
     fn write_effects(&self, now: Millis) {
+        self.take_looks(now);
         let (mut timeline, mut draft) = (self.timeline.borrow_mut(), self.draft.borrow_mut());
         let Some(entry) = timeline.owner().and_then(|id| draft.entry(id)) else { return };
         let before = entry.step.effects.clone();
         timeline.write(now, &mut entry.step);
+        self.write_outcome(&mut timeline, entry);
         if entry.step.effects != before {
             self.touch();
         }
@@ -78,6 +80,11 @@ impl<H: Host + Panel> Live<'_, H> {
             BrowserEvent::NavigationCommitted | BrowserEvent::Routed | BrowserEvent::TabOpened { .. } => {
                 self.camera.borrow_mut().stir(at)
             }
+            BrowserEvent::DialogOpened { kind: DialogKind::Alert, ref message, ref url }
+                if self.is_allowed(url) =>
+            {
+                self.timeline.borrow_mut().observer().screen.note_alert(at, message)
+            }
             BrowserEvent::RequestEnded { .. } if !self.timeline.borrow().is_quiet() => {
                 self.camera.borrow_mut().refresh(at)
             }
@@ -86,7 +93,7 @@ impl<H: Host + Panel> Live<'_, H> {
         let deed = self.timeline.borrow_mut().apply(at, tab, event);
         match deed.filter(|_| self.draft.borrow().takes_steps()) {
             Some(Deed::WentTo(url)) => self.go_to(at, url),
-            Some(Deed::Answered(kind, answer)) => self.answer(kind, answer),
+            Some(Deed::Answered { kind, answer, is_credential }) => self.answer(kind, answer, is_credential),
             None => {}
         }
     }
@@ -131,7 +138,7 @@ impl<H: Host + Panel> Live<'_, H> {
         true
     }
 
-    fn answer(&self, kind: DialogKind, answer: DialogAnswer) {
+    fn answer(&self, kind: DialogKind, answer: DialogAnswer, is_credential: bool) {
         let owner = self.timeline.borrow().owner();
         if kind == DialogKind::BeforeUnload
             && (answer.accept || self.take_departure_back(|last| last.step == owner))
@@ -139,16 +146,18 @@ impl<H: Host + Panel> Live<'_, H> {
             return;
         }
         if let Some(entry) = owner.and_then(|id| self.draft.borrow().index_of(id)) {
-            let Entry { step, warnings, .. } = &mut self.draft.borrow_mut().entries[entry];
+            let Entry { step, warnings, has_secret_answer, .. } = &mut self.draft.borrow_mut().entries[entry];
             if step.dialog.is_some()
                 && kind != DialogKind::Alert
                 && !warnings.contains(&Warning::SecondQuestion)
             {
                 warnings.push(Warning::SecondQuestion);
             }
+            *has_secret_answer |= is_credential && step.dialog.is_none();
             step.effects.dialogs.push(kind);
             step.dialog = step.dialog.take().or(Some(answer).filter(|_| kind != DialogKind::Alert));
         }
+        self.refresh_values();
         self.touch();
     }
 

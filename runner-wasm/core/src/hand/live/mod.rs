@@ -4,6 +4,7 @@ mod camera;
 mod commands;
 mod events;
 mod frames;
+mod observing;
 mod picking;
 
 use std::cell::{Cell, RefCell};
@@ -12,7 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 use cuecast_protocol::hand::MAX_STEPS;
 use cuecast_protocol::{Action, Settings};
 use futures::FutureExt;
-use futures::future::join;
+use futures::future::join3;
 
 use self::camera::Camera;
 use self::frames::Placed;
@@ -25,6 +26,7 @@ use super::timeline::Timeline;
 use crate::address;
 use crate::host::{BrowserEvent, Document, Host, Millis, TabId};
 use crate::lease::{Outbox, Permit};
+use crate::oracle::Looks;
 use crate::recorder::Eye;
 use crate::session::{Frame, Session};
 use crate::signal::{Signal, alongside, race, within};
@@ -47,6 +49,8 @@ struct Live<'a, H> {
     placed: RefCell<HashMap<Document, Placed>>,
     /// In the order in which they happened.
     queue: RefCell<Vec<(Millis, TabId, BrowserEvent)>>,
+    /// Looks at the frames, each with its time, which wait their turn among the events.
+    looks: RefCell<Vec<(Millis, Looks)>>,
     /// [`Draft::heard`] as it has been stored, which is what a probe may forget.
     stored: RefCell<BTreeMap<String, u32>>,
     unshelved: RefCell<Vec<(String, Vec<u8>)>>,
@@ -93,6 +97,7 @@ pub async fn record<H: Host + Panel>(engine: &Engine<'_, H>, draft: Draft) -> Op
         camera: RefCell::default(),
         placed: RefCell::default(),
         queue: RefCell::default(),
+        looks: RefCell::default(),
         unshelved: RefCell::default(),
         pick: RefCell::default(),
         departure: RefCell::default(),
@@ -105,9 +110,14 @@ pub async fn record<H: Host + Panel>(engine: &Engine<'_, H>, draft: Draft) -> Op
         change: Signal::default(),
         frame_change: Signal::default(),
     };
+    live.session.camera.reads_text.set(true);
     live.shelve_inherited_files();
     live.connect(|(_, document), top| *document != top.document.id).await;
-    let saved = alongside(live.take_turns(), join(live.keep_following(), live.keep_photographing())).await;
+    let saved = alongside(
+        live.take_turns(),
+        join3(live.keep_following(), live.keep_photographing(), live.keep_looking()),
+    )
+    .await;
     live.let_go().await;
     saved
 }

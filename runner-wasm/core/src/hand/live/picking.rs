@@ -2,7 +2,7 @@
 
 use cuecast_elements::{Answer, FieldKind, Handle, Purpose, Question, Reading, Survey};
 use cuecast_protocol::template::is_name;
-use cuecast_protocol::{Action, Check, ElementKind, Target, Template};
+use cuecast_protocol::{Action, Check, ElementKind, MASK, Target, Template};
 use regex_lite::Regex;
 
 use super::Live;
@@ -78,7 +78,10 @@ impl<H: Host + Panel> Live<'_, H> {
         let value = read(&scene, control.subject.control.handle).value;
         let mut checks = checks_for(&control, &text, value, address::relative(&draft.base_url, &url));
         checks.retain(|choice| {
-            choice.value.as_ref().is_none_or(|value| !values.redactor().holds_secret(value))
+            choice
+                .value
+                .as_ref()
+                .is_none_or(|value| !values.redactor().holds_secret(value) && !value.contains(MASK))
         });
         let element = Sentence::new(|language| locator.phrase(language));
         Some(Pick {
@@ -160,7 +163,7 @@ impl<H: Host + Panel> Live<'_, H> {
         let pattern = pattern.filter(|pattern| !pattern.is_empty());
         let regex = pattern.as_deref().map(Regex::new).transpose().map_err(|_| Problem::BadPattern)?;
         let value = part_of(&text, regex.as_ref()).ok_or(Problem::BadPattern)?;
-        if !self.session.redact(&text).contains(value) {
+        if !self.session.values.borrow().redactor().redact(&text).contains(value) {
             return Err(Problem::Refused {
                 message: "The text holds a secret, which cannot be captured.".into(),
             });
@@ -215,7 +218,7 @@ fn checks_for(element: &Element, text: &str, value: Option<String>, url: &str) -
     match field.map(|field| (field.kind, field.checked)) {
         Some((_, Some(checked))) => checks.push((if checked { Checked } else { Unchecked }, None)),
         Some((FieldKind::File, _)) => {}
-        Some(_) if field.is_some_and(|field| field.password) => {}
+        Some(_) if field.is_some_and(|field| field.is_credential) => {}
         Some(_) if text.is_empty() || value.as_ref().is_some_and(|value| !value.is_empty()) => {
             checks.push((Value, Some(value.unwrap_or_default())))
         }
@@ -234,6 +237,8 @@ fn checks_for(element: &Element, text: &str, value: Option<String>, url: &str) -
         (true, true) => checks.push((Enabled, None)),
         (false, true) => {}
     }
-    checks.push((Url, Some(url.to_owned())));
+    // The credentials in a URL differ from run to run.
+    let lasting = if url.contains(MASK) { url.split(['?', ';']).next().unwrap_or_default() } else { url };
+    checks.push((Url, Some(lasting.to_owned())));
     checks.into_iter().map(|(check, value)| CheckChoice { check, value }).collect()
 }

@@ -2,11 +2,10 @@
 
 use cuecast_protocol::Cell;
 
-use super::lexicon::{
-    CHANGING_COLUMNS, MEASURES, MONTHS, NAMING_COLUMNS, NUMBERING_COLUMNS, STATES, TIME_WORDS, UNITS,
-};
+use super::dates::is_time;
+use super::lexicon::List;
 use super::terms::{singular, tokens};
-use super::{among, fold, has_digit, is_han};
+use super::{fold, has_digit, is_han};
 
 /// From the least telling to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,16 +36,16 @@ impl Sort {
 
 pub fn column_of(header: &str) -> Column {
     let words = tokens(header);
-    let says = |list: &str| {
-        list.split_ascii_whitespace().any(|word| {
+    let says = |list: List| {
+        list.words().any(|word| {
             if word.is_ascii() { words.iter().any(|each| each == word) } else { header.contains(word) }
         })
     };
     match () {
         () if words.is_empty() => Column::Other,
-        () if says(NAMING_COLUMNS) => Column::Naming,
-        () if says(CHANGING_COLUMNS) => Column::Changing,
-        () if says(NUMBERING_COLUMNS) => Column::Numbering,
+        () if says(List::NamingColumns) => Column::Naming,
+        () if says(List::ChangingColumns) => Column::Changing,
+        () if says(List::NumberingColumns) => Column::Numbering,
         () => Column::Other,
     }
 }
@@ -79,35 +78,12 @@ pub fn sort_of_text(text: &str) -> Sort {
 
 fn is_state(folded: &str) -> bool {
     let is_short = folded.chars().count() <= 4 && folded.chars().all(is_han);
-    let is_aspect =
-        folded.starts_with(['已', '未', '待']) || (folded.ends_with('中') && folded.chars().count() > 2);
-    among(STATES, folded) || (is_short && is_aspect)
+    let is_aspect = has_aspect(folded) || (folded.ends_with('中') && folded.chars().count() > 2);
+    List::States.has(folded) || (is_short && is_aspect)
 }
 
-/// Counted from 1.
-pub fn month_named(word: &str) -> Option<usize> {
-    MONTHS.split(' ').position(|month| word.len() >= 3 && month.starts_with(word)).map(|index| index + 1)
-}
-
-pub fn is_time(text: &str) -> bool {
-    let words = tokens(text);
-    let letters = || {
-        let runs = words.iter().flat_map(|word| word.split(|character: char| character.is_ascii_digit()));
-        runs.filter(|run| !run.is_empty())
-    };
-    let is_time_word = |word| among(TIME_WORDS, &singular(word)) || month_named(word).is_some();
-    if words.is_empty() || !letters().all(is_time_word) {
-        return false;
-    }
-    if !has_digit(text) {
-        return letters().any(|word| among("ago now today yesterday tomorrow 今 昨 刚", word));
-    }
-    let lengths: Vec<_> =
-        text.split(|each: char| !each.is_ascii_digit()).map(str::len).filter(|length| *length > 0).collect();
-    let is_numeric_date = matches!(lengths[..], [4, 1 | 2, 1 | 2, ..] | [1 | 2, 1 | 2, 4, ..])
-        || (matches!(lengths[..], [1 | 2, 1 | 2, ..]) && text.contains([':', '/']));
-    // A letter or two with a number, such as `A12`, is a code.
-    is_numeric_date || letters().any(|word| word.len() > 2 && word != "号")
+pub fn has_aspect(text: &str) -> bool {
+    List::Aspects.words().any(|aspect| text.starts_with(aspect))
 }
 
 fn is_amount(text: &str) -> bool {
@@ -130,16 +106,18 @@ fn is_amount(text: &str) -> bool {
                 || figure.contains([',', '/'])
                 || figure.starts_with('-')
         }
-        _ => is_counted || (among(UNITS, &unit.to_lowercase()) && (unit.len() > 1 || figure.ends_with(' '))),
+        _ => {
+            is_counted || (List::Units.has(&unit.to_lowercase()) && (unit.len() > 1 || figure.ends_with(' ')))
+        }
     }
 }
 
 /// `3 items` and `$41.20` change over time. `80 g`, `128 GB` and `$50` tell one variant of a thing from another.
 fn is_running_total(text: &str) -> bool {
     let unit = text.trim_start_matches(|each: char| each.is_ascii_digit() || ".,+ ".contains(each));
-    let counts_things = (unit.len() > 3 && unit.ends_with('s')) || among(UNITS, unit);
+    let counts_things = (unit.len() > 3 && unit.ends_with('s')) || List::Units.has(unit);
     let has_cents = text.contains(['$', '€', '£', '¥', '￥']) && text.contains('.');
-    is_amount(text) && (has_cents || (counts_things && !among(MEASURES, &singular(unit))))
+    is_amount(text) && (has_cents || (counts_things && !List::Measures.has(&singular(unit))))
 }
 
 /// `Birch — Active` is Birch, whatever its state.

@@ -2,6 +2,8 @@
 
 pub mod cells;
 pub mod counts;
+pub mod dates;
+pub mod hints;
 pub mod lexicon;
 pub mod meaning;
 pub mod records;
@@ -29,7 +31,34 @@ pub fn fold(text: &str) -> String {
 }
 
 pub fn same(one: &str, other: &str) -> bool {
-    one == other || fold(one) == fold(other)
+    one == other || (fold(one) == fold(other) && !swaps_symbol(one, other))
+}
+
+/// A symbol may be gained or lost. One that gave way to another, as in `Vote 👍` and `Vote 👎`, says something else.
+pub fn swaps_symbol(one: &str, other: &str) -> bool {
+    let (one, other) = (symbols(one), symbols(other));
+    one.iter().any(|each| !other.contains(each)) && other.iter().any(|each| !one.contains(each))
+}
+
+/// Arrows that point the same way are one symbol.
+fn symbols(text: &str) -> Vec<char> {
+    let symbol = |character| match character {
+        '›' | '»' | '>' | '→' | '⇒' | '➜' | '➔' | '➡' | '▶' | '▸' | '►' | '❯' => {
+            Some('→')
+        }
+        '‹' | '«' | '<' | '←' | '⇐' | '⬅' | '◀' | '◂' | '◄' | '❮' => Some('←'),
+        '↑' | '⬆' | '▲' | '▴' => Some('↑'),
+        '↓' | '⬇' | '▼' | '▾' => Some('↓'),
+        '×' | '✕' | '✖' | '✗' | '❌' => Some('×'),
+        '+' | '＋' | '➕' => Some('+'),
+        _ => is_pictograph(character).then_some(character),
+    };
+    text.chars().filter_map(symbol).collect()
+}
+
+/// Without the marks that say how a column is sorted or whether a branch is open.
+pub fn without_arrows(text: &str) -> &str {
+    text.trim_matches(|each: char| each.is_whitespace() || matches!(each, '←'..='⇿' | '▲'..='◅'))
 }
 
 /// Arrows, shapes, dingbats and emoji. Stars are left out, since a row of them is a rating.
@@ -50,11 +79,6 @@ pub fn has_digit(text: &str) -> bool {
 
 pub fn digits(text: &str) -> String {
     text.matches(char::is_numeric).collect()
-}
-
-/// Whether `word` is one of the space-separated `words`.
-pub fn among(words: &str, word: &str) -> bool {
-    words.split_ascii_whitespace().any(|each| each == word)
 }
 
 /// Short enough to be a name or a caption, and no sentence.

@@ -1,16 +1,36 @@
 //! Cuts a text into terms, each with the meaning that the lexicon knows for it.
 
-use super::lexicon::{self, Class};
-use super::{among, has_digit, is_han};
+use super::lexicon::{Class, List, Meaning};
+use super::{has_digit, is_han};
 use crate::text::normalise;
 
 /// The most words, or Chinese characters, in a phrase of the lexicon.
 const LONGEST_PHRASE: usize = 4;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Two are equal if they are synonyms.
+#[derive(Clone, Debug)]
 pub struct Term {
-    pub meaning: String,
-    pub class: Class,
+    pub meaning: Meaning,
+    pub word: String,
+}
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        use Meaning::{Figure, Noun, Undoing, Unknown};
+        self.meaning == other.meaning
+            && (self.word == other.word || !matches!(self.meaning, Noun | Undoing | Figure | Unknown))
+    }
+}
+
+impl Term {
+    pub fn class(&self) -> Class {
+        self.meaning.class()
+    }
+
+    /// It is no word that any application might use, and so may be a record's name or number.
+    pub fn is_particular(&self) -> bool {
+        matches!(self.meaning, Meaning::Unknown | Meaning::Figure)
+    }
 }
 
 /// Words and numbers in lower case, and Chinese characters one by one.
@@ -40,9 +60,9 @@ pub fn terms(text: &str) -> Vec<Term> {
         let known = lengths.find_map(|length| Some((length, known_term(&rest[..length].concat())?)));
         // A letter at the end numbers a thing, as in "Plan A".
         let is_letter = rest.len() == 1 && tokens.len() > 1 && word.len() == 1;
-        let letter = is_letter.then(|| (1, Term { meaning: word.clone(), class: Class::Number }));
+        let letter = is_letter.then(|| (1, Term { meaning: Meaning::Figure, word: word.clone() }));
         let (length, term) = letter.or(known).unwrap_or_else(|| (1, unknown_term(word)));
-        if term.class != Class::Filler {
+        if term.meaning != Meaning::Filler {
             terms.push(term);
         }
         rest = &rest[length..];
@@ -51,21 +71,18 @@ pub fn terms(text: &str) -> Vec<Term> {
 }
 
 fn known_term(phrase: &str) -> Option<Term> {
-    let plural = || lexicon::look_up(&singular(phrase)).filter(|(_, class)| *class == Class::Common);
-    let (meaning, class) = lexicon::look_up(phrase).or_else(plural)?;
-    Some(Term { meaning: meaning.into(), class })
+    let look_up = |word: String| Some(Term { meaning: Meaning::of(&word)?, word });
+    look_up(phrase.into()).or_else(|| look_up(singular(phrase)).filter(|term| term.class() == Class::Common))
 }
 
 fn unknown_term(word: &str) -> Term {
-    let undone =
-        ["un", "de", "dis", "re"].iter().find_map(|prefix| lexicon::look_up(word.strip_prefix(prefix)?));
-    match undone {
-        _ if has_digit(word) => Term { meaning: word.into(), class: Class::Number },
-        Some((_, Class::Action | Class::Grave | Class::Neutral)) => {
-            Term { meaning: word.into(), class: Class::Grave }
-        }
-        _ => Term { meaning: word.into(), class: Class::Unknown },
-    }
+    let undone = List::UndoingPrefixes.words().find_map(|prefix| Meaning::of(word.strip_prefix(prefix)?));
+    let meaning = match undone.map(Meaning::class) {
+        _ if has_digit(word) => Meaning::Figure,
+        Some(Class::Action | Class::Grave | Class::Neutral) => Meaning::Undoing,
+        _ => Meaning::Unknown,
+    };
+    Term { meaning, word: word.into() }
 }
 
 pub fn singular(word: &str) -> String {
@@ -77,27 +94,53 @@ pub fn singular(word: &str) -> String {
     }
 }
 
+/// Whether any term of a text has such a meaning.
+pub fn says(text: &str, test: impl Fn(Meaning) -> bool) -> bool {
+    terms(text).iter().any(|term| test(term.meaning))
+}
+
+pub fn says_only(text: &str, meanings: &[Meaning]) -> bool {
+    let terms = terms(text);
+    !terms.is_empty() && terms.iter().all(|term| meanings.contains(&term.meaning))
+}
+
 pub fn is_grave(text: &str) -> bool {
-    terms(text).iter().any(|term| term.class == Class::Grave)
+    says(text, |meaning| meaning.class() == Class::Grave)
+}
+
+/// [`is_grave`] for a sentence, whose verb may be inflected: "Borax will be deleted."
+pub fn tells_of_grave(text: &str) -> bool {
+    let is_inflected = |word: &String| {
+        let stems = List::Inflections.words().chain(["s"]).filter_map(|ending| word.strip_suffix(ending));
+        let mut meanings = stems.flat_map(|stem| {
+            Meaning::of(stem)
+                .or_else(|| Meaning::of(&format!("{stem}e")))
+                .or_else(|| Meaning::of(stem.get(..stem.len().checked_sub(1)?)?))
+        });
+        meanings.any(|meaning| meaning.class() == Class::Grave)
+    };
+    is_grave(text) || tokens(text).iter().any(is_inflected)
 }
 
 /// Whether a control of this name does something to the record beside it.
 pub fn acts_on_record(name: &str) -> bool {
-    terms(name).iter().any(|term| match term.class {
-        Class::Grave => !among(lexicon::PAGE_ACTIONS, &term.meaning),
-        _ => among(lexicon::RECORD_ACTIONS, &term.meaning),
-    })
+    says(name, Meaning::acts_on_record)
+}
+
+pub fn is_action(name: &str) -> bool {
+    says(name, |meaning| meaning.is_verb() || meaning.class() == Class::Neutral)
 }
 
 /// Whether a text begins with a verb, as the names of buttons do.
 pub fn is_command(text: &str) -> bool {
     terms(text).first().is_some_and(|term| {
-        matches!(term.class, Class::Action | Class::Grave | Class::Neutral)
-            || among("detail more", &term.meaning)
+        term.meaning.is_verb()
+            || term.class() == Class::Neutral
+            || matches!(term.meaning, Meaning::Detail | Meaning::More)
     })
 }
 
 /// Whether every word is one that any application might use.
 pub fn is_common(text: &str) -> bool {
-    terms(text).iter().all(|term| !matches!(term.class, Class::Unknown | Class::Number))
+    !terms(text).iter().any(Term::is_particular)
 }

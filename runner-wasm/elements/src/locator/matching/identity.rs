@@ -1,15 +1,13 @@
-//! The gates: whether a candidate belongs to the same row, branch, month, dialog and popup.
+//! The gates: whether a candidate belongs to the same row, branch, day, dialog and popup.
 
 use cuecast_protocol::{Cell, ClueKind, ElementKind, Evidence, Scope, ScopeKind};
 
-use super::{Doubts, Objection, is_translated, weights};
+use super::{Doubts, Objection, layers, weights};
 use crate::locator::language::cells::{Sort, sort_of};
 use crate::locator::language::counts::without_counts;
-use crate::locator::language::lexicon::Class;
-use crate::locator::language::meaning::{self, Change, has, same_topic};
-use crate::locator::language::records::Title;
-use crate::locator::language::terms::{acts_on_record, is_grave, terms};
-use crate::locator::language::{fold, same};
+use crate::locator::language::meaning::same_topic;
+use crate::locator::language::terms::{acts_on_record, is_grave};
+use crate::locator::language::{fold, same, swaps_symbol, without_arrows};
 
 pub fn is_record(scope: &Scope) -> bool {
     matches!(scope.kind, ScopeKind::Row | ScopeKind::Item | ScopeKind::Card | ScopeKind::Block)
@@ -23,12 +21,26 @@ pub fn layer(evidence: &Evidence) -> Option<&Scope> {
     find(evidence, ScopeKind::Dialog).or_else(|| find(evidence, ScopeKind::Popup))
 }
 
+pub fn is_in_its_record(recorded: &Evidence, seen: &Evidence) -> bool {
+    check_records(recorded, seen, &mut Doubts::default()).is_ok()
+}
+
 /// The gates that need none of the candidate's clues, and so can be asked of thousands.
 pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
-    if let Some(month) = find(recorded, ScopeKind::Month) {
-        let other = find(seen, ScopeKind::Month);
-        if other.is_none_or(|other| !same(&other.label(), &month.label())) {
-            return Err(elsewhere(other, month));
+    for wanted in
+        recorded.scopes.iter().filter(|scope| matches!(scope.kind, ScopeKind::Month | ScopeKind::Day))
+    {
+        let actual = find(seen, wanted.kind);
+        if actual.is_none_or(|actual| !same(&actual.label(), &wanted.label())) {
+            return Err(elsewhere(actual, wanted));
+        }
+    }
+    if let Some(wanted) = find(recorded, ScopeKind::Line) {
+        let texts = find(seen, ScopeKind::Line).map_or(&[][..], |line| &line.key);
+        let is_shown =
+            |cell: &Cell| texts.iter().any(|text| text.place == cell.place && same(&text.text, &cell.text));
+        if !wanted.key.iter().all(is_shown) {
+            return Err(elsewhere(None, wanted));
         }
     }
     let mut around = seen.scopes.iter().filter(|scope| is_record(scope)).peekable();
@@ -66,7 +78,7 @@ pub fn check_surroundings(
     seen: &Evidence,
     doubts: &mut Doubts,
 ) -> Result<(), Objection> {
-    check_layer(recorded, seen, doubts)?;
+    layers::check(recorded, seen, doubts)?;
     check_branch(recorded, seen, doubts)?;
     check_no_record(recorded, seen)
 }
@@ -113,18 +125,18 @@ fn has_column(cell: &Cell, row: &Scope) -> bool {
 
 fn look_up<'s>(cell: &Cell, row: &'s Scope) -> Option<&'s Cell> {
     let text = fold(&cell.text);
-    let mut equal = row.key.iter().filter(|other| fold(&other.text) == text);
+    let mut equal =
+        row.key.iter().filter(|other| fold(&other.text) == text && !swaps_symbol(&other.text, &cell.text));
     equal.find(|other| same(&other.column, &cell.column) || !has_column(cell, row))
 }
 
-fn elsewhere(actual: Option<&Scope>, wanted: &Scope) -> Objection {
-    Objection::Identity(match actual {
-        Some(actual) if is_record(actual) => {
-            format!("it is in the {}, not the {wanted}", shortened(actual, wanted))
-        }
-        Some(actual) => format!("it is in the {actual}, not the {wanted}"),
-        None => format!("it is not in the {wanted}"),
-    })
+pub fn elsewhere(actual: Option<&Scope>, wanted: &Scope) -> Objection {
+    let actual =
+        actual.map(|actual| if is_record(actual) { shortened(actual, wanted) } else { actual.clone() });
+    Objection::OtherScope {
+        actual: actual.map(|actual| format!("the {actual}")),
+        wanted: Some(format!("the {wanted}")),
+    }
 }
 
 /// A row with only the cells that stand where the wanted key did.
@@ -151,7 +163,10 @@ fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection
     };
     let is_bound =
         row.kind == ScopeKind::Row || (row.kind == ScopeKind::Item && acts_on_record(&recorded.name));
-    if !is_bound || recorded.kind == ElementKind::Content || recorded.scopes.iter().any(is_record) {
+    if !is_bound
+        || recorded.kind == ElementKind::Content
+        || recorded.scopes.iter().any(|scope| is_record(scope) || scope.kind == ScopeKind::Day)
+    {
         return Ok(());
     }
     let known = [ClueKind::Heading, ClueKind::Near].into_iter().flat_map(|kind| recorded.all(kind));
@@ -165,18 +180,26 @@ fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection
     {
         return Ok(());
     }
-    Err(Objection::Identity(format!(
-        "it belongs to the {}",
-        shortened(row, &Scope::new(row.kind, Vec::new()))
-    )))
+    let actual = format!("the {}", shortened(row, &Scope::new(row.kind, Vec::new())));
+    Err(Objection::OtherScope { actual: Some(actual), wanted: None })
 }
 
 fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
     let (wanted, actual) = (find(recorded, ScopeKind::Branch), find(seen, ScopeKind::Branch));
     let labels = |scope: Option<&Scope>| -> Vec<String> {
-        scope.iter().flat_map(|scope| &scope.key).map(|cell| fold(&without_counts(&cell.text))).collect()
+        scope
+            .iter()
+            .flat_map(|scope| &scope.key)
+            .map(|cell| without_counts(without_arrows(&cell.text)))
+            .collect()
     };
-    if labels(wanted) == labels(actual) {
+    let (mut old, mut new) = (labels(wanted), labels(actual));
+    // A menu that is nested in the item of its button is that button's popup, and no branch as well.
+    for (labels, evidence) in [(&mut old, recorded), (&mut new, seen)] {
+        let trigger = find(evidence, ScopeKind::Popup).and_then(|popup| popup.key.first());
+        labels.pop_if(|last| trigger.is_some_and(|trigger| same(last, &trigger.text)));
+    }
+    if old.len() == new.len() && old.iter().zip(&new).all(|(old, new)| same(old, new)) {
         return Ok(());
     }
     if weights::shares(ClueKind::Address, recorded, seen) {
@@ -186,117 +209,7 @@ fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Re
     Err(match (wanted, actual) {
         (Some(wanted), _) => elsewhere(actual, wanted),
         (_, actual) => {
-            Objection::Identity(format!("it is under \"{}\"", actual.map(Scope::label).unwrap_or_default()))
+            Objection::OtherScope { actual: actual.map(|actual| format!("the {actual}")), wanted: None }
         }
     })
-}
-
-pub fn check_layer(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
-    let is_proven = || {
-        [ClueKind::Address, ClueKind::TestId].into_iter().any(|kind| weights::shares(kind, recorded, seen))
-    };
-    match (layer(recorded), layer(seen)) {
-        (None, None) => Ok(()),
-        (Some(menu), None) | (None, Some(menu))
-            if menu.kind == ScopeKind::Popup && menu.beside.is_empty() && is_proven() =>
-        {
-            doubts.push("it moved into or out of a menu".into());
-            Ok(())
-        }
-        (Some(wanted), None) => {
-            Err(Objection::Identity(format!("it is not in a {}", Scope::new(wanted.kind, Vec::new()))))
-        }
-        (None, Some(actual)) => {
-            Err(Objection::Identity(format!("it is in a {}", Scope::new(actual.kind, Vec::new()))))
-        }
-        (Some(wanted), Some(actual)) => {
-            let is_same = match (wanted.kind, actual.kind) {
-                (ScopeKind::Dialog, ScopeKind::Dialog) => {
-                    is_same_dialog(wanted, actual, is_translated(recorded, seen), doubts)
-                }
-                (ScopeKind::Popup, ScopeKind::Popup) => {
-                    is_same_popup(wanted, actual, is_translated(recorded, seen))
-                }
-                _ => asks_the_same(wanted, actual),
-            };
-            let title = Scope::new(
-                actual.kind,
-                [&actual.key[..], &actual.also[..actual.also.len().min(wanted.also.len())]].concat(),
-            );
-            let wanted = Scope::new(wanted.kind, [&wanted.key[..], &wanted.also[..]].concat());
-            if is_same {
-                Ok(())
-            } else {
-                Err(Objection::Identity(format!("it is in the {title}, not the {wanted}")))
-            }
-        }
-    }
-}
-
-/// A bubble and a dialog are one thing if they put one question.
-fn asks_the_same(wanted: &Scope, actual: &Scope) -> bool {
-    let texts = |scope: &'_ Scope| -> Vec<String> {
-        let all = scope.key.iter().chain(&scope.also).map(|cell| &cell.text).chain([&scope.beside]);
-        all.filter(|text| !text.is_empty()).map(|text| fold(text)).collect()
-    };
-    let (wanted, actual) = (texts(wanted), texts(actual));
-    !wanted.is_empty() && wanted.iter().all(|text| actual.contains(text))
-}
-
-fn is_same_dialog(wanted: &Scope, actual: &Scope, is_translated: bool, doubts: &mut Doubts) -> bool {
-    let texts = || actual.key.iter().chain(&actual.also).map(|cell| cell.text.as_str());
-    let is_shown = |cell: &Cell| texts().any(|text| same(text, &cell.text));
-    let asks_otherwise = |question: &Cell| {
-        !is_shown(question) && texts().take(3).any(|text| is_other_question(&question.text, text, wanted))
-    };
-    if wanted.also.iter().any(asks_otherwise) {
-        return false;
-    }
-    let (Some(title), Some(other)) = (wanted.key.first(), actual.key.first()) else { return true };
-    if same(&title.text, &other.text) {
-        return true;
-    }
-    let is_reworded = is_shown(title) && !is_grave(&other.text)
-        || match meaning::compare(&without_counts(&title.text), &without_counts(&other.text)) {
-            _ if Title::new(&title.text).names_another(&Title::new(&other.text)) && !is_translated => false,
-            Change::Reworded => true,
-            Change::Extended(_) => !Title::new(&title.text).is_explicit(),
-            Change::Opposed(_) => false,
-            Change::Substituted | Change::Unrelated => is_translated || wanted.also.iter().any(is_shown),
-        };
-    if is_reworded {
-        doubts.push(format!("its dialog is now called \"{}\"", other.text));
-    }
-    is_reworded
-}
-
-/// Whether `new` asks about another record than `old`, or about something graver or wider.
-fn is_other_question(old: &str, new: &str, wanted: &Scope) -> bool {
-    let known: Vec<_> = wanted.key.iter().map(|cell| &*cell.text).chain([old]).flat_map(terms).collect();
-    let mut gained = terms(new);
-    gained.retain(|term| !known.contains(term));
-    let is_wider = gained.iter().any(|term| term.meaning == "all") || has(&gained, Class::Number);
-    let is_question = new.contains(['?', '？']) || is_grave(new);
-    let is_substituted = is_grave(old)
-        && meaning::compare(old, new) == Change::Substituted
-        && terms(old).len() == terms(new).len();
-    Title::new(old).names_another(&Title::new(new))
-        || (is_question
-            && (is_wider || is_substituted || (has(&gained, Class::Grave) && new.contains(['?', '？']))))
-}
-
-/// A trigger that one side does not know is no objection: libraries add and drop the attributes that name it.
-fn is_same_popup(wanted: &Scope, actual: &Scope, is_translated: bool) -> bool {
-    let is_same_trigger = match (wanted.key.first(), actual.key.first()) {
-        (Some(one), Some(other)) if is_translated => {
-            !matches!(meaning::compare(&one.text, &other.text), Change::Opposed(_))
-        }
-        (Some(one), Some(other)) => same_topic(&one.text, &other.text),
-        _ => true,
-    };
-    let is_same_row = wanted.also.iter().zip(&actual.also).all(|(one, other)| same(&one.text, &other.text));
-    let is_same_question = wanted.beside.is_empty()
-        || is_translated
-        || !is_other_question(&wanted.beside, &actual.beside, wanted);
-    is_same_trigger && is_same_row && is_same_question
 }

@@ -1,10 +1,13 @@
 //! Whether a candidate is the same sort of thing, and says the same.
 
+use std::fmt;
+
 use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
 use super::weights::{SUPPORT, Score, differs, shares};
 use super::{Doubts, Objection, nameless, renaming};
-use crate::locator::language::{among, fold, same};
+use crate::locator::language::terms::is_common;
+use crate::locator::language::{fold, has_digit, same};
 
 /// Whether an element of one kind can stand for one of another at all.
 pub fn is_comparable(recorded: ElementKind, seen: ElementKind) -> bool {
@@ -25,10 +28,10 @@ pub fn check(
     score: Score,
     doubts: &mut Doubts,
 ) -> Result<(), Objection> {
-    if recorded.name.is_empty() || seen.name.is_empty() {
+    if fold(&recorded.name).is_empty() || fold(&seen.name).is_empty() {
         nameless::check(recorded, seen, doubts)?;
     } else if !is_named_alike(recorded, seen) {
-        doubts.push(renaming::check(recorded, seen, score)?);
+        renaming::check(recorded, seen, score, doubts)?;
     }
     check_role(recorded, seen, score, doubts)
 }
@@ -48,6 +51,43 @@ fn is_named_alike(recorded: &Evidence, seen: &Evidence) -> bool {
             && is_marked_alike(recorded, seen))
 }
 
+/// What shows, whatever an element is called, that it is the same one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    /// An address with no number in it, which therefore is no other record's.
+    Page,
+    TestId,
+    Address,
+    NameOrId,
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Page | Self::Address => "it has the same address",
+            Self::TestId => "it has the same test id",
+            Self::NameOrId => "it has the same name or id",
+        })
+    }
+}
+
+pub fn mark_in_common(recorded: &Evidence, seen: &Evidence) -> Option<Mark> {
+    let has_address = shares(ClueKind::Address, recorded, seen);
+    // A radio whose value is a mere letter or number keeps it when it comes to stand for something else.
+    let is_coded_choice = recorded.role == "radio"
+        && recorded.all(ClueKind::Value).all(|value| value.len() < 3 || has_digit(value));
+    let holds_value = !matches!(recorded.kind, ElementKind::Command | ElementKind::Text) && !is_coded_choice;
+    match () {
+        () if has_address && !recorded.all(ClueKind::Address).any(has_digit) => Some(Mark::Page),
+        () if shares(ClueKind::TestId, recorded, seen) => Some(Mark::TestId),
+        () if has_address && (is_common(&recorded.name) || recorded.kind == ElementKind::Frame) => {
+            Some(Mark::Address)
+        }
+        () => (holds_value && is_marked_alike(recorded, seen) && !differs(ClueKind::Type, recorded, seen))
+            .then_some(Mark::NameOrId),
+    }
+}
+
 pub fn is_marked_alike(recorded: &Evidence, seen: &Evidence) -> bool {
     // Radios share their name, and so may checkboxes.
     let has_own_name = recorded.kind != ElementKind::Toggle
@@ -64,12 +104,14 @@ fn check_role(
     score: Score,
     doubts: &mut Doubts,
 ) -> Result<(), Objection> {
-    let objection = || Objection::Meaning(format!("it is no {}", recorded.noun()));
+    let objection = || Objection::OtherRole { noun: recorded.noun().into() };
     let is_plain = |evidence: &Evidence| {
-        among("listitem paragraph cell gridcell img strong", &evidence.role) || evidence.role.is_empty()
+        matches!(&*evidence.role, "listitem" | "paragraph" | "cell" | "gridcell" | "img" | "strong")
+            || evidence.role.is_empty()
     };
     let is_static = |evidence: &Evidence| {
-        among("heading columnheader term caption", &evidence.role) || among("label legend th", &evidence.tag)
+        matches!(&*evidence.role, "heading" | "columnheader" | "term" | "caption")
+            || matches!(&*evidence.tag, "label" | "legend" | "th")
     };
     match (recorded.kind, seen.kind) {
         (ElementKind::Toggle, _) if (recorded.role == "radio") != (seen.role == "radio") => {
@@ -92,7 +134,9 @@ fn check_role(
         }
         // Pressing plain text may have done nothing, and pressing a control will.
         (ElementKind::Text, ElementKind::Command)
-            if among("link button", &seen.role) && score.clues < SUPPORT && recorded.scopes.is_empty() =>
+            if matches!(&*seen.role, "link" | "button")
+                && score.clues < SUPPORT
+                && recorded.scopes.is_empty() =>
         {
             if !are_siblings(recorded, seen) {
                 return Err(objection());
@@ -100,7 +144,7 @@ fn check_role(
             doubts.push(format!("it is now a {}", seen.noun()));
         }
         (ElementKind::Command, _) if recorded.role != seen.role && !is_plain(recorded) && !is_plain(seen) => {
-            let is_choice = |evidence: &Evidence| among("option treeitem", &evidence.role);
+            let is_choice = |evidence: &Evidence| matches!(&*evidence.role, "option" | "treeitem");
             // A button that gained the role, or a link within the page, was a tab all along.
             let stays = |each: &Evidence| {
                 each.role != "button" && each.all(ClueKind::Address).all(|address| address.starts_with('#'))

@@ -1,20 +1,24 @@
 //! Decides which candidate, if any, is the recorded element. It sees evidence alone, and never a page.
 
 pub(super) mod identity;
-mod kinship;
+pub(super) mod layers;
 pub(super) mod likeness;
 mod nameless;
+mod objection;
 mod renaming;
 mod setting;
+mod trial;
 pub(super) mod twins;
 pub(super) mod weights;
 
 use std::ops::Range;
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence, Place};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
+pub use self::objection::Objection;
 use self::twins::Standing;
 use self::weights::{CLEAR_LEAD, Score, shares};
+use super::language::meaning::same_topic;
 use super::language::{is_han, same};
 
 /// An element of the present page. Its scopes hold all their texts, where a recording holds only the keys.
@@ -39,7 +43,7 @@ pub struct Backdrop {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
     Exact(usize),
-    Healable(usize, String),
+    Healable(usize, Doubts),
     Ambiguous(Vec<usize>),
     None,
 }
@@ -49,6 +53,8 @@ pub struct Judgement {
     pub choice: Choice,
     /// One for each candidate.
     pub assessments: Vec<Assessment>,
+    /// The twins among which only its place in their order singled the choice out.
+    pub ordered: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,21 +64,36 @@ pub struct Assessment {
     pub fit: Result<Doubts, Objection>,
 }
 
-pub type Doubts = Vec<String>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Objection {
-    /// It may be the same control, but of something else.
-    Identity(String),
-    /// It does something else.
-    Meaning(String),
-    Unlike(String),
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Doubts {
+    notes: Vec<String>,
+    /// Words cannot justify the repair. Only the request that it sends can.
+    pub needs_proof: bool,
 }
 
-impl Objection {
-    pub fn text(&self) -> &str {
-        let (Self::Identity(text) | Self::Meaning(text) | Self::Unlike(text)) = self;
-        text
+/// How well a candidate fits, from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    Exact,
+    ByWords,
+    ByRequest,
+}
+
+impl Doubts {
+    fn push(&mut self, note: String) {
+        self.notes.push(note);
+    }
+
+    pub fn reason(&self) -> String {
+        self.notes.join("; ")
+    }
+
+    pub fn fit(&self) -> Fit {
+        match self.needs_proof {
+            true => Fit::ByRequest,
+            false if self.notes.is_empty() => Fit::Exact,
+            false => Fit::ByWords,
+        }
     }
 }
 
@@ -100,34 +121,36 @@ impl Judgement {
 pub fn judge(recorded: &Evidence, candidates: &[Sighting], backdrop: &Backdrop) -> Judgement {
     let mut assessments: Vec<_> =
         candidates.iter().map(|seen| assess(recorded, &seen.evidence, backdrop)).collect();
-    let mut choice = Choice::None;
-    for is_exact in [true, false] {
-        let fitting = fitting(candidates, &assessments, is_exact);
-        let remaining = without_twins(recorded, candidates, &fitting);
+    for fit in [Fit::Exact, Fit::ByWords, Fit::ByRequest] {
+        let fitting = fitting(candidates, &assessments, fit);
+        let (remaining, ordered) = twins::narrow(recorded, candidates, &fitting);
         for index in fitting.into_iter().filter(|index| remaining.binary_search(index).is_err()) {
-            assessments[index].fit =
-                Err(Objection::Identity(twin_objection(recorded, &candidates[index].evidence).into()));
+            assessments[index].fit = Err(match twins::standing(recorded, &candidates[index].evidence) {
+                Standing::Twin => Objection::Twin,
+                _ => Objection::UntoldTwin,
+            });
         }
-        choice = match contenders(recorded, candidates, &assessments, remaining)[..] {
+        let choice = match contenders(recorded, candidates, &assessments, remaining, fit)[..] {
             [] => continue,
-            [only] if is_exact => match namesake(recorded, only, candidates, &assessments) {
+            [only] if fit == Fit::Exact => match namesake(recorded, only, candidates, &assessments) {
                 Some(other) => Choice::Ambiguous(vec![only, other]),
                 None => Choice::Exact(only),
             },
             [only] if is_outdone(only, candidates, &assessments) => Choice::None,
-            [only] => Choice::Healable(only, assessments[only].fit.clone().unwrap_or_default().join("; ")),
+            [only] => Choice::Healable(only, assessments[only].fit.clone().unwrap_or_default()),
+            _ if fit == Fit::ByRequest => Choice::None,
             ref tied => Choice::Ambiguous(tied.to_vec()),
         };
-        break;
+        return Judgement { choice, assessments, ordered };
     }
-    Judgement { choice, assessments }
+    Judgement { choice: Choice::None, assessments, ordered: Vec::new() }
 }
 
 pub(super) fn assess(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Assessment {
     let score = weights::score(recorded, seen);
-    let mut doubts = Doubts::new();
+    let mut doubts = Doubts::default();
     if !likeness::is_comparable(recorded.kind, seen.kind) {
-        return Assessment { score, fit: Err(Objection::Unlike(format!("it is no {}", recorded.noun()))) };
+        return Assessment { score, fit: Err(Objection::Unlike) };
     }
     let checked = likeness::check(recorded, seen, score, &mut doubts)
         .and_then(|()| identity::check_records(recorded, seen, &mut doubts))
@@ -136,11 +159,9 @@ pub(super) fn assess(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) 
     Assessment { score, fit: checked.map(|()| doubts) }
 }
 
-/// The candidates that fit with no doubt, or those that fit with some. Of a wrapper and its content, only the
-/// better is kept.
-pub(super) fn fitting(candidates: &[Sighting], assessments: &[Assessment], is_exact: bool) -> Vec<usize> {
-    let fits =
-        |index: &usize| assessments[*index].fit.as_ref().is_ok_and(|doubts| doubts.is_empty() == is_exact);
+/// The candidates that fit so well. Of a wrapper and its content, only the better is kept.
+pub(super) fn fitting(candidates: &[Sighting], assessments: &[Assessment], fit: Fit) -> Vec<usize> {
+    let fits = |index: &usize| assessments[*index].fit.as_ref().is_ok_and(|doubts| doubts.fit() == fit);
     let mut kept: Vec<usize> = Vec::new();
     for index in (0..candidates.len()).filter(fits) {
         match kept.last_mut() {
@@ -161,52 +182,13 @@ pub(super) fn is_wrapped(outer: &Sighting, inner: &Sighting) -> bool {
     outer.span.contains(&inner.span.start) && (!is_region || outer.span.len() <= inner.span.len() + 8)
 }
 
-/// Keeps document order. Order counts only while the twins are as many as they were.
-fn without_twins(recorded: &Evidence, candidates: &[Sighting], fitting: &[usize]) -> Vec<usize> {
-    let standings: Vec<_> =
-        fitting.iter().map(|&index| twins::standing(recorded, &candidates[index].evidence)).collect();
-    let with = |standing| -> Vec<usize> {
-        fitting
-            .iter()
-            .zip(&standings)
-            .filter(|(_, each)| **each == standing)
-            .map(|(index, _)| *index)
-            .collect()
-    };
-    let by_order =
-        |among: &[usize], place: Place| among.get(place.index).copied().filter(|_| among.len() == place.of);
-    let (told, untold) = (with(Standing::Told), with(Standing::Untold));
-    match (recorded.among_equals, recorded.among_twins) {
-        (Some(place), _) if told.len() > place.of => told,
-        (Some(place), _) if !told.is_empty() => by_order(&told, place).into_iter().collect(),
-        (_, Some(place)) if told.is_empty() && fitting.len() >= place.of => {
-            // The others are recognised as the twins, so the one that is left needs no order.
-            let by_elimination =
-                (untold.len() == 1 && fitting.len() == place.of && recorded.among_equals.is_none())
-                    .then(|| untold[0]);
-            by_elimination
-                .or_else(|| by_order(fitting, place))
-                .filter(|index| untold.contains(index))
-                .into_iter()
-                .collect()
-        }
-        _ => told,
-    }
-}
-
-fn twin_objection(recorded: &Evidence, seen: &Evidence) -> &'static str {
-    match twins::standing(recorded, seen) {
-        Standing::Twin => "it is a twin that was already there",
-        _ => "it cannot be told from a twin that was there, and their number has changed",
-    }
-}
-
 /// The best of `fitting`, with those that it has no clear lead over.
 fn contenders(
     recorded: &Evidence,
     candidates: &[Sighting],
     assessments: &[Assessment],
     mut fitting: Vec<usize>,
+    fit: Fit,
 ) -> Vec<usize> {
     // What has no name is known by its marks before its place.
     let class = Some(ClueKind::Class).filter(|_| recorded.kind == ElementKind::Content);
@@ -225,6 +207,13 @@ fn contenders(
     if !setting::is_furniture(recorded) && fitting.iter().any(has_stayed) {
         fitting.retain(is_in_content);
     }
+    if fit == Fit::ByRequest {
+        let standing = |index: &usize| {
+            trial::standing(recorded, &candidates[*index].evidence, assessments[*index].score)
+        };
+        let best = fitting.iter().map(standing).fold(f32::MIN, f32::max);
+        return fitting.iter().copied().filter(|index| best - standing(index) < trial::LEAD).collect();
+    }
     let Some(best) = top(assessments, fitting.iter().copied()) else { return fitting };
     let winner = &candidates[best].evidence;
     let is_close = |index: usize| {
@@ -234,7 +223,11 @@ fn contenders(
             && shares(ClueKind::Address, winner, other)
             && same(&winner.name, &other.name);
         let lead = assessments[best].score.firm() - assessments[index].score.firm();
-        !is_equivalent && (lead < CLEAR_LEAD || recorded.among_equals.is_some())
+        // An address that links of different names share says nothing of which was renamed.
+        let shares_its_proof = fit == Fit::ByWords
+            && shares(ClueKind::Address, winner, other)
+            && !same_topic(&recorded.name, &winner.name);
+        !is_equivalent && (lead < CLEAR_LEAD || shares_its_proof || recorded.among_equals.is_some())
     };
     fitting.into_iter().filter(|&index| index == best || is_close(index)).collect()
 }
@@ -244,7 +237,10 @@ fn contenders(
 fn is_outdone(repair: usize, candidates: &[Sighting], assessments: &[Assessment]) -> bool {
     let own = &candidates[repair];
     candidates.iter().zip(assessments).any(|(other, assessment)| {
-        matches!(assessment.fit, Err(Objection::Meaning(_) | Objection::Unlike(_)))
+        assessment
+            .fit
+            .as_ref()
+            .map_or_else(|objection| !objection.is_of_identity(), |doubts| doubts.needs_proof)
             && other.evidence.kind == own.evidence.kind
             && !is_wrapped(own, other)
             && !is_wrapped(other, own)
@@ -266,7 +262,7 @@ fn namesake(
         return None;
     }
     candidates.iter().zip(assessments).position(|(other, assessment)| {
-        matches!(assessment.fit, Err(Objection::Meaning(_)))
+        matches!(assessment.fit, Err(Objection::OtherRole { .. }))
             && other.evidence.kind == ElementKind::Command
             && same(&other.evidence.name, &recorded.name)
             && !is_wrapped(own, other)
@@ -302,7 +298,7 @@ fn is_translated(recorded: &Evidence, seen: &Evidence) -> bool {
 
 /// Whether only its section speaks against a candidate.
 pub(super) fn is_twin_elsewhere(recorded: &Evidence, seen: &Evidence) -> bool {
-    let mut doubts = Doubts::new();
+    let mut doubts = Doubts::default();
     same(&recorded.name, &seen.name)
         && likeness::check(recorded, seen, weights::score(recorded, seen), &mut doubts).is_ok()
         && identity::check_records(recorded, seen, &mut doubts).is_ok()

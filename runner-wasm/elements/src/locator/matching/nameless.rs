@@ -4,23 +4,27 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
 use super::identity::is_record;
 use super::likeness::{are_siblings, is_marked_alike};
+use super::renaming::swaps_irreversible;
 use super::weights::{differs, shares};
 use super::{Doubts, Objection};
-use crate::locator::language::meaning::{self, Change};
+use crate::libraries::Marker;
+use crate::locator::language::dates::is_redated;
+use crate::locator::language::lexicon::Meaning;
+use crate::locator::language::meaning::{self, Change, Difference, Opposition};
 use crate::locator::language::terms::{Term, is_grave, terms};
-use crate::locator::language::{among, same};
+use crate::locator::language::{fold, same};
 
 /// Roles of which a page has few, so that they say what an element is.
-const TELLING_ROLES: &str = "alert status log timer progressbar meter heading dialog alertdialog table grid list main \
-    navigation banner contentinfo form tabpanel tooltip row";
-
-/// What icon sets draw around a symbol.
-const FRAMES: &str = "square circle";
+#[rustfmt::skip]
+const TELLING_ROLES: [&str; 20] = [
+    "alert", "status", "log", "timer", "progressbar", "meter", "heading", "dialog", "alertdialog", "table", "grid",
+    "list", "main", "navigation", "banner", "contentinfo", "form", "tabpanel", "tooltip", "row",
+];
 
 /// With no name on one side, an element is known by its icon, its marks or its place.
 pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
     let label = |evidence: &'_ Evidence| match evidence.first(ClueKind::Icon) {
-        Some(icon) if evidence.name.is_empty() => icon.to_owned(),
+        Some(icon) if fold(&evidence.name).is_empty() => icon.to_owned(),
         _ => evidence.name.clone(),
     };
     let (old, new) = (label(recorded), label(seen));
@@ -31,23 +35,26 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
         |evidence: &Evidence| evidence.first(ClueKind::Icon).or(evidence.first(ClueKind::Shape)).is_some();
     let is_marked = is_marked_alike(recorded, seen) || shares(ClueKind::Address, recorded, seen);
     match change {
-        Some(Change::Reworded) if !same(&old, &new) => doubts.push(format!("\"{old}\" is now \"{new}\"")),
+        Some(Change::Reworded) if !same(&old, &new) => {
+            doubts.needs_proof |= swaps_irreversible(&old, &new);
+            doubts.push(format!("\"{old}\" is now \"{new}\""));
+        }
         Some(Change::Reworded) => {}
-        Some(Change::Extended(words)) if words.iter().all(|word| among(FRAMES, &word.meaning)) => {
+        Some(Change::Extended(words)) if words.iter().all(|word| Marker::IconFrame.has_word(&word.word)) => {
             doubts.push("its icon changed".into());
         }
-        Some(Change::Opposed(reason)) => return Err(Objection::Meaning(format!("\"{new}\" {reason}"))),
+        Some(Change::Opposed(how)) => return Err(Objection::Opposed { name: new, how }),
         _ if is_same_icon => return check_gained_name(recorded, seen),
         _ if has_icon(recorded) && has_icon(seen) => {
             let is_proven =
                 shares(ClueKind::TestId, recorded, seen) || shares(ClueKind::Address, recorded, seen);
             if !is_proven || seen.first(ClueKind::Icon).is_some_and(is_grave) {
-                return Err(Objection::Meaning("it has another icon".into()));
+                return Err(Objection::OtherIcon);
             }
             doubts.push("its icon changed".into());
         }
         _ if is_marked && recorded.kind == ElementKind::Command && old.is_empty() && is_grave(&new) => {
-            return Err(Objection::Meaning(format!("\"{new}\" {}", meaning::OTHER_ACTION)));
+            return Err(Objection::Opposed { name: new, how: Opposition::OtherAction });
         }
         // A picture beside a link often leads where the link does, and is not that link.
         _ if !recorded.name.is_empty()
@@ -55,17 +62,21 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             && !recorded.scopes.iter().any(is_record) =>
         {
             if !is_marked_alike(recorded, seen) && (recorded.kind != ElementKind::Frame || !is_marked) {
-                return Err(Objection::Unlike("it has no name".into()));
+                return Err(Objection::Nameless);
             }
             if matches!(recorded.kind, ElementKind::Command | ElementKind::Text) {
                 doubts.push("it lost its name".into());
             }
         }
         _ if is_marked => {}
+        _ if is_in_renamed_column(recorded, seen) => {
+            let [old, new] = [recorded, seen].map(|each| each.first(ClueKind::Column).unwrap_or_default());
+            doubts.push(format!("its column \"{old}\" is now \"{new}\""));
+        }
         _ if has_icon(recorded) != has_icon(seen) && recorded.role != "row"
             || !is_built_alike(recorded, seen) =>
         {
-            return Err(Objection::Unlike("nothing shows that it is the same".into()));
+            return Err(Objection::Unlike);
         }
         _ => {}
     }
@@ -75,12 +86,40 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
 /// A bin is a bin, unless it now says that it deletes everything.
 fn check_gained_name(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
     let icon = terms(recorded.first(ClueKind::Icon).unwrap_or_default());
-    let is_wider =
-        |term: &Term| among("all bulk selected permanently", &term.meaning) && !icon.contains(term);
+    let is_wider = |term: &Term| {
+        matches!(term.meaning, Meaning::All | Meaning::Bulk | Meaning::Selected | Meaning::Permanently)
+            && !icon.contains(term)
+    };
     match terms(&seen.name).iter().any(is_wider) {
-        true => Err(Objection::Meaning(format!("\"{}\" is wider", seen.name))),
+        true => Err(Objection::Opposed { name: seen.name.clone(), how: Opposition::Qualified }),
         false => Ok(()),
     }
+}
+
+/// A checked cell follows its column to a new header: one that was not there before, over cells of a class that only
+/// they have, or in the same place and with the old header's words.
+pub fn is_in_renamed_column(recorded: &Evidence, seen: &Evidence) -> bool {
+    let (Some(old), Some(new)) = (recorded.first(ClueKind::Column), seen.first(ClueKind::Column)) else {
+        return false;
+    };
+    let mut headers = seen.scopes.iter().flat_map(|scope| &scope.key).map(|cell| cell.column.as_str());
+    let is_replaced = !headers.any(|header| same(header, old))
+        && !recorded.all(ClueKind::Neighbour).any(|each| same(each, new));
+    if recorded.kind != ElementKind::Content || !is_replaced {
+        return false;
+    }
+    let words = Difference::of(old, new);
+    let names_column =
+        |class: &str| terms(&crate::text::words(class).join(" ")).iter().any(|term| words.old.contains(term));
+    let has_own_class = recorded
+        .all(ClueKind::Class)
+        .any(|class| names_column(class) && seen.all(ClueKind::Class).any(|each| each == class));
+    let cell = |evidence: &'_ Evidence| {
+        evidence.path.rsplit_once("tr").and_then(|(_, rest)| Some(rest.split_once('/')?.1.to_owned()))
+    };
+    let is_reworded =
+        matches!(meaning::compare(old, new), Change::Reworded | Change::Extended(_)) || is_redated(old, new);
+    !words.is_reversal() && (has_own_class || (is_reworded && cell(recorded) == cell(seen)))
 }
 
 /// For elements with neither a name in common nor an icon nor a mark.
@@ -103,10 +142,11 @@ fn is_built_alike(recorded: &Evidence, seen: &Evidence) -> bool {
         ElementKind::Content if recorded.first(ClueKind::Column).is_some() => {
             shares(ClueKind::Column, recorded, seen)
         }
-        ElementKind::Content if among(TELLING_ROLES, &recorded.role) => {
+        ElementKind::Content if TELLING_ROLES.contains(&&*recorded.role) => {
             is_same_sort
                 || shares_class
-                || (among("alert status", &recorded.role) && among("alert status", &seen.role))
+                || (matches!(&*recorded.role, "alert" | "status")
+                    && matches!(&*seen.role, "alert" | "status"))
         }
         // With its marks gone it is one of its like siblings, which are recorded as twins.
         ElementKind::Content | ElementKind::Region => {

@@ -1,234 +1,313 @@
-//! Whether an element with another name can be the recorded one.
+//! Whether the words and marks of an element with another name show that it is the recorded one.
 
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
 
-use super::likeness::is_marked_alike;
+use super::likeness::{Mark, is_marked_alike, mark_in_common};
 use super::weights::{SUPPORT, Score, differs, shares};
-use super::{Objection, is_translated, kinship};
+use super::{Doubts, Objection, identity, is_translated, trial};
 use crate::locator::language::counts::{quantities, without_counts, without_tally};
-use crate::locator::language::lexicon::{Class, REHEARSALS};
-use crate::locator::language::meaning::{self, Change, has};
-use crate::locator::language::terms::{Term, is_common, is_grave, terms, tokens};
-use crate::locator::language::{among, digits, has_digit, same};
-use crate::locator::observe::element::{DANGER, LISTED, ONLY_SUBMIT};
-use crate::text::words;
+use crate::locator::language::dates::{is_redated, split_dates};
+use crate::locator::language::hints::{is_sentence_around, without_hint};
+use crate::locator::language::lexicon::{Class, List, Meaning};
+use crate::locator::language::meaning::{self, Change, Opposition, has};
+use crate::locator::language::terms::{Term, is_action, is_common, is_grave, says, terms, tokens};
+use crate::locator::language::{digits, has_digit, same};
+use crate::locator::observe::element::Trait;
 
-pub const SAME_MARK: &str = "it has the same name or id";
+/// One element under two names, each without its counts and hints.
+pub struct Renaming<'e> {
+    pub recorded: &'e Evidence,
+    pub seen: &'e Evidence,
+    pub old: String,
+    pub new: String,
+    pub change: Change,
+    is_translated: bool,
+    score: Score,
+}
 
-/// Why another name can be taken for the recorded one.
-pub fn check(recorded: &Evidence, seen: &Evidence, score: Score) -> Result<String, Objection> {
-    let (old, new) = (stem(recorded), stem(seen));
-    let was_neighbour =
-        |neighbour: &str| same(neighbour, &seen.name) || same(&without_counts(neighbour), &new);
-    if recorded.all(ClueKind::Neighbour).any(was_neighbour) {
-        return Err(Objection::Meaning(format!("\"{}\" was already there as something else", seen.name)));
-    }
+pub fn check(
+    recorded: &Evidence,
+    seen: &Evidence,
+    score: Score,
+    doubts: &mut Doubts,
+) -> Result<(), Objection> {
+    let (old, new, is_translated) = (stem(recorded), stem(seen), is_translated(recorded, seen));
+    let change =
+        if is_translated { meaning::compare_translated(&old, &new) } else { meaning::compare(&old, &new) };
+    let renaming = Renaming { recorded, seen, old, new, change, is_translated, score };
+    renaming.check_vetoes()?;
     let reworded = format!("\"{}\" is now \"{}\"", recorded.name, seen.name);
-    // "Delete (3)" is not "Delete (30)", but "Trash (3)" in a menu and "Checkout (3)" only lead somewhere.
-    let leads_somewhere = among("tab link", &recorded.role)
-        || recorded.first(ClueKind::Landmark) == Some("navigation")
-        || terms(&old).iter().any(|term| term.meaning == "buy");
-    let counts_what_it_acts_on = is_grave(&old) && !leads_somewhere;
-    let is_recounted = has_digit(&seen.name) && digits(&recorded.name) != digits(&seen.name);
-    if is_recounted && (counts_what_it_acts_on || chooses_amount(recorded)) {
-        return Err(Objection::Meaning(format!("\"{}\" has another number", seen.name)));
-    }
-    if same(&old, &new) && old.contains(char::is_alphabetic) {
-        return Ok(format!("only a count changed: {reworded}"));
-    }
-    if let Some(proof) = kinship::explain(recorded, seen, &old, &new) {
-        return Ok(format!("{reworded}, and {proof}"));
-    }
-    let compare = if is_translated(recorded, seen) { meaning::compare_translated } else { meaning::compare };
-    let change = compare(&old, &new);
-    if let Change::Opposed(reason) = change {
-        return Err(Objection::Meaning(format!("\"{}\" {reason}", seen.name)));
-    }
-    if has_trait(seen, DANGER) && !has_trait(recorded, DANGER) && !is_grave(&old) {
-        return Err(Objection::Meaning(format!("\"{}\" is marked as dangerous", seen.name)));
-    }
-    let unproven =
-        || Objection::Unlike(format!("nothing shows that \"{}\" means \"{}\"", seen.name, recorded.name));
-    if is_translated(recorded, seen) {
-        let holds = is_translation(recorded, seen, &change, score);
-        return holds.then(|| format!("the page changed language: {reworded}")).ok_or_else(unproven);
-    }
-    let proof = proof(recorded, seen);
-    let is_data = has_trait(recorded, LISTED) && recorded.kind != ElementKind::Field;
-    let holds = match &change {
-        Change::Reworded => {
-            !is_data
-                || proof.is_some()
-                || is_action(&old)
-                || among("link button menuitem tab", &recorded.role)
+    let reason = renaming.explain(&reworded);
+    if reason.is_none() || renaming.changes_irreversible_word() {
+        if reason.is_none() && !trial::is_worth_trying(&renaming) {
+            return Err(match renaming.change {
+                Change::Opposed(how) => Objection::Opposed { name: seen.name.clone(), how },
+                _ => Objection::Unproven { old: recorded.name.clone(), new: seen.name.clone() },
+            });
         }
-        Change::Extended(words) => is_harmless_extension(recorded, seen, words, proof.is_some(), score),
-        Change::Substituted => {
-            proof.is_some()
-                && !is_grave(&old)
-                && (recorded.kind == ElementKind::Field || is_page_link(recorded, seen))
+        doubts.needs_proof = true;
+    }
+    doubts.push(reason.unwrap_or(reworded));
+    Ok(())
+}
+
+impl Renaming<'_> {
+    fn check_vetoes(&self) -> Result<(), Objection> {
+        let Self { recorded, seen, old, new, .. } = self;
+        let name = || seen.name.clone();
+        let is_translation =
+            |each: &str| self.is_translated && meaning::compare(each, new) == Change::Reworded;
+        let is_it = |each| same(each, &seen.name) || same(&without_counts(each), new) || is_translation(each);
+        if recorded.all(ClueKind::Neighbour).any(is_it) {
+            return Err(Objection::AlreadyThere { name: name() });
         }
-        // A button that said what it does must still say something that is known to be harmless.
-        _ => {
-            proof.is_some()
-                && (is_page_link(recorded, seen)
-                    || recorded.kind != ElementKind::Command
-                    || (!is_data && is_understood(recorded, &old, &new)))
+        // "Delete (3)" is not "Delete (30)", but "Trash (3)" in a menu and "Checkout (3)" only lead somewhere.
+        let leads_somewhere = matches!(&*recorded.role, "tab" | "link")
+            || recorded.first(ClueKind::Landmark) == Some("navigation")
+            || says(old, |meaning| meaning == Meaning::Buy);
+        let figures = |evidence: &Evidence| digits(without_hint(&evidence.name));
+        let is_recounted = !figures(seen).is_empty() && figures(recorded) != figures(seen);
+        if is_recounted && ((is_grave(old) && !leads_somewhere) || chooses_amount(recorded)) {
+            return Err(Objection::Opposed { name: name(), how: Opposition::OtherNumber });
         }
-    };
-    let reason = proof.map_or_else(|| reworded.clone(), |proof| format!("{reworded}, and {proof}"));
-    holds.then_some(reason).ok_or_else(unproven)
+        // A letter in brackets may be a shortcut, or may say which of several things this is.
+        let letter = |name: &'_ str| {
+            tokens(&name[without_hint(name).len()..])
+                .pop()
+                .filter(|key| key.len() == 1 && !name.contains(['+', '⌘']))
+        };
+        let (before, now) = (letter(&recorded.name), letter(&seen.name));
+        if before != now && ((before.is_some() && now.is_some()) || says(old, Meaning::harms)) {
+            return Err(Objection::Opposed { name: name(), how: Opposition::OtherNumber });
+        }
+        let is_newly_dangerous = Trait::Danger.of(seen) && !Trait::Danger.of(recorded) && !is_grave(old);
+        if is_newly_dangerous && !same(old, new) {
+            Err(Objection::Dangerous { name: name() })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The reason for a repair, if words and marks give one.
+    fn explain(&self, reworded: &str) -> Option<String> {
+        let Self { recorded, seen, old, new, .. } = self;
+        let mark = mark_in_common(recorded, seen);
+        let is_tooltip = [recorded, seen].iter().any(|each| Trait::Tooltip.of(each));
+        let has_hint = [recorded, seen].iter().any(|each| without_hint(&each.name) != each.name);
+        let is_same = same(old, new) && old.contains(char::is_alphabetic);
+        Some(match &self.change {
+            _ if is_same && !has_hint => format!("only a count changed: {reworded}"),
+            _ if is_same || (is_tooltip && !self.is_data() && is_sentence_around(old, new)) => {
+                format!("only a hint changed: {reworded}")
+            }
+            _ if self.shows_current_date() => format!("only a date changed: {reworded}"),
+            _ if self.answers_dialog(old) && self.answers_dialog(new) => {
+                format!("{reworded}, and it gives its dialog the same answer")
+            }
+            _ if !self.is_kindred() && !self.is_borne_out(mark) => return None,
+            _ if self.is_translated => format!("the page changed language: {reworded}"),
+            _ => mark.map_or_else(|| reworded.to_owned(), |mark| format!("{reworded}, and {mark}")),
+        })
+    }
+
+    /// One of many options or items, whose text is data.
+    pub fn is_data(&self) -> bool {
+        Trait::Listed.of(self.recorded) && self.recorded.kind != ElementKind::Field
+    }
+
+    fn is_borne_out(&self, mark: Option<Mark>) -> bool {
+        let Self { recorded, old, new, .. } = self;
+        let is_page_link = mark == Some(Mark::Page);
+        match &self.change {
+            Change::Opposed(_) => false,
+            Change::Reworded => {
+                let is_control = matches!(&*recorded.role, "link" | "button" | "menuitem" | "tab");
+                !self.is_data() || mark.is_some() || is_action(old) || is_control || self.is_translated
+            }
+            _ if self.is_translated => mark.is_some() || self.is_translated_in_place(),
+            Change::Extended(words) => self.is_harmless_extension(words, mark),
+            Change::Substituted => {
+                mark.is_some() && !is_grave(old) && (recorded.kind == ElementKind::Field || is_page_link)
+            }
+            // A button that switches between two actions keeps its test id, so that id must spell one of its labels.
+            Change::Unrelated if recorded.kind == ElementKind::Command && !is_page_link => {
+                let labels = [tokens(old), tokens(new)].concat();
+                let mut id_words = recorded.all(ClueKind::TestId).flat_map(crate::text::words);
+                let is_spelt = id_words.any(|word| word.len() > 2 && labels.contains(&word));
+                mark.is_some() && !self.is_data() && (is_action(new) || (!is_action(old) && is_spelt))
+            }
+            Change::Unrelated => mark.is_some(),
+        }
+    }
+
+    /// The lexicon alone would refuse the change, and the element's marks or surroundings explain it.
+    fn is_kindred(&self) -> bool {
+        let Self { recorded, seen, old, new, .. } = self;
+        if recorded.kind == ElementKind::Field {
+            let is_sent_alike =
+                shares(ClueKind::Name, recorded, seen) && !differs(ClueKind::Type, recorded, seen);
+            return same(without_prompt(old), without_prompt(new))
+                || (is_sent_alike
+                    && matches!(self.change, Change::Opposed(_))
+                    && !meaning::asks_otherwise(old, new, self.is_translated));
+        }
+        // Its row says which record it is for, so even an address with a number in it proves it.
+        let is_same_link_of_row = recorded.scopes.iter().any(identity::is_record)
+            && shares(ClueKind::Address, recorded, seen)
+            && !recorded
+                .all(ClueKind::Address)
+                .any(|address| address.starts_with('#') && !address.contains('/'))
+            && [old, new].iter().all(|name| is_action(name) && !is_grave(name));
+        let only_reads = says(old, |meaning| matches!(meaning, Meaning::Search | Meaning::Filter));
+        let is_held_in_place = is_marked_alike(recorded, seen)
+            || identity::find(recorded, ScopeKind::Dialog).is_some()
+            || (only_reads && recorded.path == seen.path);
+        recorded.kind == ElementKind::Command
+            && (is_same_link_of_row || (is_held_in_place && meaning::are_akin(old, new)))
+    }
+
+    fn is_translated_in_place(&self) -> bool {
+        use ClueKind::{Address, Class, Icon, Id, Name, TestId, Type};
+        let Self { recorded, seen, old, new, .. } = self;
+        let is_placed_alike = recorded.path == seen.path
+            && recorded.tag == seen.tag
+            && ![Type, Name, Id, TestId, Address, Icon, Class]
+                .into_iter()
+                .any(|kind| differs(kind, recorded, seen));
+        let is_supported = self.score.clues >= SUPPORT
+            || self.change != Change::Unrelated
+            || shares(ClueKind::Form, recorded, seen);
+        let is_known_other = is_common(old) && is_common(new) && !is_action(new);
+        is_marked_alike(recorded, seen)
+            || (is_placed_alike && is_supported && !is_known_other && !self.is_data())
+    }
+
+    /// "Save" may become "Save profile". "Birch" may not become "Birch Grove", nor "Delete" become "Delete account".
+    fn is_harmless_extension(&self, words: &[Term], mark: Option<Mark>) -> bool {
+        let Self { recorded, seen, old, new, .. } = self;
+        let keys = recorded.scopes.iter().flat_map(|scope| &scope.key).map(|cell| cell.text.as_str());
+        let titles = recorded.all(ClueKind::Heading).chain(recorded.all(ClueKind::Group));
+        let context: Vec<_> = keys.chain(titles).flat_map(terms).collect();
+        let is_in_row = identity::find(recorded, ScopeKind::Row).is_some();
+        let is_implied = words.iter().all(|word| {
+            word.class() == Class::Neutral
+                || context.contains(word)
+                || (is_in_row && word.class() == Class::Common)
+        });
+        let is_supported = self.score.clues >= SUPPORT || recorded.path == seen.path;
+        let is_plain = is_supported && !has(words, Class::Unknown);
+        let is_field = recorded.kind == ElementKind::Field;
+        match () {
+            () if words.iter().any(|word| List::Rehearsals.has(&word.word)) && !is_implied => false,
+            () if is_field && words.iter().any(|word| matches!(word.meaning, Meaning::Add | Meaning::Ok)) => {
+                false
+            }
+            () if recorded.kind != ElementKind::Command || !is_action(old) || !is_action(new) => {
+                let is_same_field = is_field
+                    && is_action(old)
+                    && !differs(ClueKind::Name, recorded, seen)
+                    && !differs(ClueKind::Id, recorded, seen);
+                mark.is_some_and(|mark| mark == Mark::Page || !self.is_data())
+                    || ((is_implied || is_same_field) && is_plain)
+            }
+            // What was lost or gained may be the name of its record.
+            () if is_grave(old)
+                || (says(old, Meaning::acts_on_record) && has(&terms(old), Class::Unknown)) =>
+            {
+                is_implied
+            }
+            () => is_implied || mark.is_some() || is_marked_alike(recorded, seen) || is_plain,
+        }
+    }
+
+    /// A button that shows today's date or a range up to it, as against one of several dates to choose from.
+    fn shows_current_date(&self) -> bool {
+        let Self { recorded, seen, old, new, .. } = self;
+        let is_among_dates = recorded.all(ClueKind::Neighbour).any(|each| !split_dates(each).0.is_empty());
+        recorded.kind == ElementKind::Command
+            && is_redated(old, new)
+            && !(self.is_data() || is_among_dates || says(old, Meaning::acts_on_record))
+            && !differs(ClueKind::Address, recorded, seen)
+    }
+
+    /// "OK", "Delete" and "Yes, delete it" all say yes to "Delete this file?". "Cancel" does not to "Cancel this order?".
+    fn answers_dialog(&self, name: &str) -> bool {
+        use Meaning::{Back, Cancel, Close, Skip, Undo};
+        let Some(dialog) = identity::find(self.recorded, ScopeKind::Dialog) else { return false };
+        let asked: Vec<_> =
+            dialog.key.iter().chain(&dialog.also).flat_map(|cell| terms(&cell.text)).collect();
+        let mut actions = asked.iter().filter(|term| term.meaning.is_verb());
+        let Some(action) =
+            actions.next().filter(|first| !matches!(first.meaning, Cancel | Close | Back | Skip | Undo))
+        else {
+            return false;
+        };
+        let words = terms(name);
+        let is_yes = |word: &Term| word.meaning == Meaning::Ok;
+        actions.all(|other| other == action)
+            && words.iter().any(|word| word == action || is_yes(word))
+            && words.iter().all(|word| {
+                is_yes(word)
+                    || word.word == "it"
+                    || (word.class() != Class::Qualifier && asked.contains(word))
+            })
+    }
+
+    /// Synonyms cannot justify what cannot be taken back: "Checkout" opens a page, and "Place order" pays.
+    fn changes_irreversible_word(&self) -> bool {
+        let is_same_answer = self.answers_dialog(&self.old) && self.answers_dialog(&self.new);
+        let only_leads_on = mark_in_common(self.recorded, self.seen) == Some(Mark::Page);
+        self.recorded.kind == ElementKind::Command
+            && !is_same_answer
+            && !only_leads_on
+            && swaps_irreversible(&self.old, &self.new)
+    }
+}
+
+pub fn swaps_irreversible(old: &str, new: &str) -> bool {
+    let words =
+        |name| terms(name).into_iter().filter(|term| term.meaning.is_irreversible()).map(|term| term.word);
+    !words(old).eq(words(new))
 }
 
 /// "10 GB" and "5 seats" are what is chosen, where "Open (5)" only says how many there are.
 fn chooses_amount(recorded: &Evidence) -> bool {
     let is_choice = recorded.kind == ElementKind::Toggle
         || recorded.role == "option"
-        || terms(&recorded.name).first().is_some_and(|verb| verb.meaning == "add");
+        || terms(&recorded.name).first().is_some_and(|verb| verb.meaning == Meaning::Add);
     let is_bare = recorded.first(ClueKind::Stem).is_none() && !recorded.name.contains(['(', '（', '[']);
-    !quantities(&recorded.name).is_empty() || (is_choice && is_bare && has_digit(&recorded.name))
-}
-
-/// The lexicon translates the name, or else the element's marks or place prove it.
-fn is_translation(recorded: &Evidence, seen: &Evidence, change: &Change, score: Score) -> bool {
-    use ClueKind::{Address, Class, Icon, Id, Name, TestId, Type};
-    if *change == Change::Reworded || is_marked_alike(recorded, seen) {
-        return true;
-    }
-    let is_placed_alike = recorded.path == seen.path
-        && recorded.tag == seen.tag
-        && ![Type, Name, Id, TestId, Address, Icon, Class]
-            .into_iter()
-            .any(|kind| differs(kind, recorded, seen));
-    let is_supported = score.clues >= SUPPORT || *change != Change::Unrelated;
-    let is_known_other = is_common(&recorded.name) && is_common(&seen.name) && !is_action(&seen.name);
-    proof(recorded, seen).is_some()
-        || (is_placed_alike && is_supported && !is_known_other && !has_trait(recorded, LISTED))
+    let is_dated = !split_dates(&recorded.name).0.is_empty();
+    (!quantities(&recorded.name).is_empty() && !is_dated)
+        || (is_choice && is_bare && has_digit(&recorded.name))
 }
 
 fn stem(evidence: &Evidence) -> String {
-    let stem = without_counts(evidence.first(ClueKind::Stem).unwrap_or(&evidence.name));
-    let is_data = has_trait(evidence, LISTED) && evidence.first(ClueKind::Landmark) != Some("navigation");
-    if evidence.kind == ElementKind::Command && !is_data { without_tally(&stem).to_owned() } else { stem }
-}
-
-pub fn has_trait(evidence: &Evidence, wanted: &str) -> bool {
-    evidence.all(ClueKind::Trait).any(|each| each == wanted)
-}
-
-fn is_action(name: &str) -> bool {
-    terms(name).iter().any(|term| matches!(term.class, Class::Action | Class::Grave | Class::Neutral))
-}
-
-/// A button that switches between two actions keeps its test id, so that id must spell one of its unknown labels.
-fn is_understood(recorded: &Evidence, old: &str, new: &str) -> bool {
-    let labels = [tokens(old), tokens(new)].concat();
-    let mut id_words = recorded.all(ClueKind::TestId).flat_map(words);
-    let is_named_by_id = id_words.any(|word| word.len() > 2 && labels.contains(&word));
-    let rests_on_id = recorded.first(ClueKind::TestId).is_some() && !has_trait(recorded, ONLY_SUBMIT);
-    is_action(new) || (!is_action(old) && (is_named_by_id || !rests_on_id))
-}
-
-/// The same address with a number in it may be another record that got the same id.
-fn is_page_link(recorded: &Evidence, seen: &Evidence) -> bool {
-    shares(ClueKind::Address, recorded, seen) && !recorded.all(ClueKind::Address).any(has_digit)
-}
-
-/// What shows, whatever it is called, that this is the same element.
-pub fn proof(recorded: &Evidence, seen: &Evidence) -> Option<&'static str> {
-    let holds_value = matches!(
-        recorded.kind,
-        ElementKind::Field
-            | ElementKind::Toggle
-            | ElementKind::Frame
-            | ElementKind::Content
-            | ElementKind::Region
-    );
-    if shares(ClueKind::TestId, recorded, seen) {
-        Some("it has the same test id")
-    } else if is_page_link(recorded, seen)
-        || (shares(ClueKind::Address, recorded, seen)
-            && (is_common(&recorded.name) || recorded.kind == ElementKind::Frame))
-    {
-        Some("it has the same address")
-    } else if has_trait(recorded, ONLY_SUBMIT)
-        && has_trait(seen, ONLY_SUBMIT)
-        && !is_in_other_form(recorded, seen)
-    {
-        Some("it is still its form's only submit button")
-    } else if holds_value
-        && is_marked_alike(recorded, seen)
-        && !is_coded_choice(recorded)
-        && !differs(ClueKind::Type, recorded, seen)
-    {
-        Some(SAME_MARK)
-    } else {
-        None
+    // What a label says beyond the text that is shown may be a record's name, which is no badge.
+    let is_badge =
+        |word: &String| word.parse::<u32>().is_ok() || List::Units.has(word) || List::States.has(word);
+    let lacks_only_badges = |stem: &&str| {
+        let (kept, all) = (tokens(stem), tokens(&evidence.name));
+        let is_badged = !Trait::Tooltip.of(evidence) || all.len() > kept.len() + 1;
+        is_badged
+            && all.iter().all(|word| {
+                kept.contains(word)
+                    || is_badge(word)
+                    || word.trim_end_matches(char::is_numeric) == kept.last().map_or("", |last| last)
+            })
+    };
+    let name = evidence.first(ClueKind::Stem).filter(lacks_only_badges).unwrap_or(&evidence.name);
+    let is_data = Trait::Listed.of(evidence) && evidence.first(ClueKind::Landmark) != Some("navigation");
+    match evidence.kind == ElementKind::Command && !is_data {
+        true => without_tally(&without_counts(without_hint(name))).to_owned(),
+        false if evidence.role == "columnheader" => without_counts(without_hint(name)),
+        false => without_counts(name),
     }
 }
 
-/// A radio whose value is a mere letter or number keeps it when it comes to stand for something else.
-fn is_coded_choice(recorded: &Evidence) -> bool {
-    recorded.role == "radio" && recorded.all(ClueKind::Value).all(|value| value.len() < 3 || has_digit(value))
-}
-
-/// Every form has a submit button, so being one proves something only in the same form.
-fn is_in_other_form(recorded: &Evidence, seen: &Evidence) -> bool {
-    let is_same = is_marked_alike(recorded, seen) || shares(ClueKind::Near, recorded, seen);
-    // The text nearby changes with the language, and may be reworded with the button.
-    let has_other_fields = differs(ClueKind::Near, recorded, seen) && !is_translated(recorded, seen);
-    let is_other = [ClueKind::Landmark, ClueKind::Name, ClueKind::Id]
-        .into_iter()
-        .any(|kind| differs(kind, recorded, seen));
-    let is_proven = shares(ClueKind::Form, recorded, seen);
-    !is_same && !is_proven && (has_other_fields || is_other || differs(ClueKind::Form, recorded, seen))
-}
-
-/// "Save" may become "Save profile". "Birch" may not become "Birch Grove", nor "Delete" become "Delete account".
-fn is_harmless_extension(
-    recorded: &Evidence,
-    seen: &Evidence,
-    words: &[Term],
-    is_proven: bool,
-    score: Score,
-) -> bool {
-    let scopes = recorded.scopes.iter().flat_map(|scope| &scope.key).map(|cell| cell.text.as_str());
-    let context: Vec<_> = scopes
-        .chain(recorded.all(ClueKind::Heading))
-        .chain(recorded.all(ClueKind::Group))
-        .flat_map(terms)
-        .collect();
-    let is_in_row = recorded.scopes.iter().any(|scope| scope.kind == ScopeKind::Row);
-    let is_implied = words.iter().all(|word| {
-        word.class == Class::Neutral || context.contains(word) || (is_in_row && word.class == Class::Common)
-    });
-    let is_supported = score.clues >= SUPPORT || recorded.path == seen.path;
-    let is_shortened = words.iter().all(|word| terms(&recorded.name).contains(word));
-    match () {
-        () if words.iter().any(|word| among(REHEARSALS, &word.meaning)) && !is_implied => false,
-        () if recorded.kind != ElementKind::Command
-            || !is_action(&recorded.name)
-            || !is_action(&seen.name) =>
-        {
-            let is_data = has_trait(recorded, LISTED) && !is_page_link(recorded, seen);
-            let is_second_entry = words.iter().any(|word| among("add ok", &word.meaning))
-                && recorded.kind == ElementKind::Field;
-            if is_second_entry {
-                return false;
-            }
-            let is_same_field = recorded.kind == ElementKind::Field
-                && is_action(&recorded.name)
-                && !differs(ClueKind::Name, recorded, seen)
-                && !differs(ClueKind::Id, recorded, seen);
-            (is_proven && !is_data)
-                || ((is_implied || is_same_field) && is_supported && !has(words, Class::Unknown))
-        }
-        () if is_grave(&recorded.name) => is_implied || (is_shortened && is_proven),
-        () => {
-            is_implied
-                || is_proven
-                || is_marked_alike(recorded, seen)
-                || (is_supported && !has(words, Class::Unknown))
-        }
+fn without_prompt(mut name: &str) -> &str {
+    for prompt in List::Prompts.words() {
+        let rest = name.strip_prefix(prompt).filter(|rest| rest.starts_with(' ') || !prompt.is_ascii());
+        name = rest.map(str::trim_start).filter(|rest| !rest.is_empty()).unwrap_or(name);
     }
+    name
 }

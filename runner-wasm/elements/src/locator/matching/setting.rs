@@ -1,17 +1,35 @@
 //! Whether a candidate is in the same part of the page, and the page is about the same record.
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
 
-use super::renaming::has_trait;
-use super::weights::{differs, shares};
+use super::nameless::is_in_renamed_column;
+use super::weights::{SUPPORT, agreement, differs, score, shares};
 use super::{Backdrop, Doubts, Objection, identity, is_translated};
 use crate::locator::language::counts::without_counts;
-use crate::locator::language::lexicon::{AMBIENT, Class, HARMS, PURPOSES};
-use crate::locator::language::meaning::{self, Change, same_topic};
+use crate::locator::language::dates::{is_redated, split_dates};
+use crate::locator::language::lexicon::{Class, Meaning};
+use crate::locator::language::meaning::{self, Change, Difference, same_topic};
 use crate::locator::language::records::Title;
-use crate::locator::language::terms::{acts_on_record, is_common, is_grave, terms};
-use crate::locator::language::{among, digits, is_brief, same};
-use crate::locator::observe::element::ONLY_SUBMIT;
+use crate::locator::language::terms::{
+    acts_on_record, is_action, is_common, is_grave, says, says_only, terms,
+};
+use crate::locator::language::{digits, is_brief, same, swaps_symbol};
+use crate::locator::observe::element::Trait;
+
+/// About the height of a screen, in pixels.
+const FAR: i32 = 800;
+
+/// What a page is for, as its heading says. A page for one of these is not the page for another.
+const PURPOSES: [&[Meaning]; 7] = {
+    use Meaning::*;
+    [&[Login], &[Add, Register], &[Edit], &[Delete], &[Reset], &[Import], &[Export]]
+};
+
+/// Controls that do the same whichever record the page is about.
+const AMBIENT: [Meaning; 8] = {
+    use Meaning::*;
+    [Refresh, Search, Filter, Sort, Logout, Help, Home, Menu]
+};
 
 pub fn check(
     recorded: &Evidence,
@@ -34,13 +52,18 @@ pub fn check(
     } else {
         check_subject(recorded, seen, is_translated)?;
     }
+    check_date(recorded, seen)?;
     for kind in [ClueKind::Panel, ClueKind::Column, ClueKind::Group, ClueKind::Caption, ClueKind::Heading] {
         let (Some(old), Some(new)) = (recorded.first(kind), seen.first(kind)) else { continue };
         let is_name = same(old, &recorded.name) || same(old, &seen.name) || same(new, &recorded.name);
         if same_topic(old, new) || (kind == ClueKind::Caption && is_name) || is_still_over(old, seen) {
             continue;
         }
-        let is_contrary = meaning::are_opposites(old, new)
+        if is_redated(old, new) {
+            continue;
+        }
+        let is_contrary = Difference::of(old, new).is_reversal()
+            || swaps_symbol(old, new)
             || (kind != ClueKind::Heading && digits(&without_counts(old)) != digits(&without_counts(new)));
         let is_other = match kind {
             ClueKind::Heading => {
@@ -48,9 +71,10 @@ pub fn check(
             }
             _ if is_translated => is_contrary,
             ClueKind::Panel => true,
+            ClueKind::Column if is_in_renamed_column(recorded, seen) => is_contrary,
             ClueKind::Column
                 if recorded.kind == ElementKind::Command
-                    && [old, new].iter().any(|each| same_topic(each, "actions")) =>
+                    && [old, new].iter().any(|each| says_only(each, &[Meaning::Action])) =>
             {
                 false
             }
@@ -65,11 +89,47 @@ pub fn check(
         check_victim(recorded, seen, backdrop)?;
         check_question(recorded, seen)?;
     }
-    let is_outside_main = |evidence: &Evidence| evidence.first(ClueKind::Landmark) != Some("main");
-    if differs(ClueKind::Landmark, recorded, seen)
-        && is_outside_main(recorded) != is_outside_main(seen)
-        && !is_marked
+    if is_marked { Ok(()) } else { check_move(recorded, seen, doubts) }
+}
+
+/// Today's date in a heading runs on. Another may be all that says which statement, shift or group of rows this is.
+fn check_date(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
+    let name = &recorded.name;
+    let is_for_a_record = recorded.kind != ElementKind::Content
+        && (acts_on_record(name) || !is_action(name) && recorded.role != "link");
+    if !is_for_a_record || [recorded, seen].iter().any(|each| Trait::DatedToday.of(each)) {
+        return Ok(());
+    }
+    for old in titles_over(recorded).filter(|old| !is_still_over(old, seen)) {
+        let heads_whole_list = recorded.scopes.iter().any(identity::is_record)
+            && headings_over(recorded).last() == Some(old)
+            && !split_dates(old).1.is_empty();
+        if let Some(new) = titles_over(seen).find(|new| is_redated(old, new) && !heads_whole_list) {
+            return Err(under(new, old));
+        }
+    }
+    Ok(())
+}
+
+fn titles_over(evidence: &Evidence) -> impl Iterator<Item = &str> {
+    headings_over(evidence).chain(evidence.all(ClueKind::Group)).chain(evidence.all(ClueKind::Panel))
+}
+
+/// Headers, menus and footers repeat the words of a page, for things of their own.
+fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
+    let [old, new] = [recorded, seen].map(|each| each.first(ClueKind::Landmark));
+    let is_far = (recorded.bounds[1] - seen.bounds[1]).abs() > FAR;
+    let leads_elsewhere =
+        differs(ClueKind::Address, recorded, seen) && agreement(ClueKind::Address, recorded, seen) < 0.5;
+    let has_only_words = recorded.scopes.is_empty() && score(recorded, seen).clues < SUPPORT;
+    let became_menu_link =
+        recorded.role == "button" && seen.role == "link" && is_furniture(seen) && !is_furniture(recorded);
+    if has_only_words
+        && (became_menu_link || (is_far && (leads_elsewhere || is_furniture(recorded) != is_furniture(seen))))
     {
+        return Err(Objection::OtherPart);
+    }
+    if old.is_some() && new.is_some() && (old == Some("main")) != (new == Some("main")) {
         doubts.push("it moved to another part of the page".into());
     }
     Ok(())
@@ -80,11 +140,14 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
     let (Some(old), Some(new)) = (recorded.first(ClueKind::Heading), seen.first(ClueKind::Heading)) else {
         return Ok(());
     };
-    let destroys =
-        |text: &str| terms(text).iter().any(|term| among("delete destroy clear terminate", &term.meaning));
+    let destroys = |text: &str| {
+        says(text, |meaning| {
+            matches!(meaning, Meaning::Delete | Meaning::Destroy | Meaning::Clear | Meaning::Terminate)
+        })
+    };
     let is_bound =
         !recorded.scopes.is_empty() || is_furniture(recorded) || recorded.kind != ElementKind::Command;
-    if is_still_over(old, seen) {
+    if is_still_over(old, seen) || is_redated(old, new) {
         return Ok(());
     }
     let is_operated =
@@ -97,7 +160,7 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
     }
     let (old_terms, new_terms) = (terms(old), terms(new));
     let is_unrelated = !old_terms.iter().any(|term| new_terms.contains(term));
-    let is_blind = terms(&recorded.name).iter().all(|term| term.class == Class::Neutral);
+    let is_blind = terms(&recorded.name).iter().all(|term| term.class() == Class::Neutral);
     if (is_blind && destroys(new) && !destroys(old))
         || is_other_object(recorded, old, new)
         || (is_unrelated && destroys(&recorded.name) && terms(&recorded.name).len() == 1)
@@ -112,12 +175,8 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
 
 /// "Log in" and "Sign up" head forms with the same fields, and so do "New user" and "Edit user".
 fn has_other_purpose(old: &str, new: &str) -> bool {
-    let purposes = |heading: &str| -> Vec<&str> {
-        let words = terms(heading);
-        PURPOSES
-            .into_iter()
-            .filter(|purpose| words.iter().any(|word| among(purpose, &word.meaning)))
-            .collect()
+    let purposes = |heading: &str| -> Vec<_> {
+        PURPOSES.into_iter().filter(|purpose| says(heading, |meaning| purpose.contains(&meaning))).collect()
     };
     let (old, new) = (purposes(old), purposes(new));
     !old.is_empty() && !new.is_empty() && !old.iter().any(|purpose| new.contains(purpose))
@@ -125,13 +184,13 @@ fn has_other_purpose(old: &str, new: &str) -> bool {
 
 /// "Yes" and "No" answer whichever question their group stands for.
 fn check_question(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
-    let is_answer =
-        recorded.role == "radio" && terms(&recorded.name).iter().all(|term| among("ok not", &term.meaning));
+    let is_answer = recorded.role == "radio"
+        && terms(&recorded.name).iter().all(|term| matches!(term.meaning, Meaning::Ok | Meaning::Not));
     let is_proven = [ClueKind::Group, ClueKind::Id, ClueKind::TestId]
         .into_iter()
         .any(|kind| shares(kind, recorded, seen));
     match is_answer && !is_proven && differs(ClueKind::Name, recorded, seen) {
-        true => Err(Objection::Identity("it answers another question".into())),
+        true => Err(Objection::OtherQuestion),
         false => Ok(()),
     }
 }
@@ -140,20 +199,23 @@ fn check_question(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection>
 fn is_other_object(recorded: &Evidence, old: &str, new: &str) -> bool {
     let name = &recorded.name;
     let (old_title, new_title, words) = (Title::new(old), Title::new(new), terms(name));
-    let dismisses = matches!(&words[..], [only] if among("cancel close", &only.meaning));
-    let is_for_form = has_trait(recorded, ONLY_SUBMIT) && !harms(name);
+    let dismisses = says_only(name, &[Meaning::Cancel, Meaning::Close]);
+    let is_for_form = Trait::OnlySubmit.of(recorded) && !harms(name);
     let is_named =
         old_title.may_name_a_record() || (words.len() == 1 && harms(name) && new_title.may_name_a_record());
     let is_renamed = is_named && !old_title.names_same(&new_title) && !old_title.is_renumbered(&new_title);
+    // "Staging server" gave way to "Mail server".
+    let change = Difference::of(old, new);
+    let trades_qualifier = change.is_swap() && change.touches(Class::Qualifier);
     acts_on_record(name)
         && !dismisses
         && !is_for_form
-        && (is_renamed || (is_grave(name) && meaning::trades_qualifier(old, new)))
+        && (is_renamed || (is_grave(name) && trades_qualifier))
         && !matches!(meaning::compare(old, new), Change::Reworded | Change::Extended(_))
 }
 
 fn harms(name: &str) -> bool {
-    terms(name).iter().any(|term| among(HARMS, &term.meaning))
+    says(name, Meaning::harms)
 }
 
 /// With no row or card around it, a control that does harm is for the name beside it.
@@ -162,13 +224,14 @@ fn check_victim(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Re
         return Ok(());
     };
     let is_name = |text: &str| is_brief(text) && !text.ends_with(['.', '?', '？', '…']) && !is_common(text);
-    let is_bound = recorded.scopes.iter().any(identity::is_record)
-        || recorded.first(ClueKind::Heading).is_some_and(|heading| heading == old || !is_common(heading));
+    let is_bound =
+        recorded.scopes.iter().any(|scope| identity::is_record(scope) || scope.kind == ScopeKind::Line)
+            || recorded.first(ClueKind::Heading).is_some_and(|heading| heading == old || !is_common(heading));
     let title = Title::new(old);
     let is_replaced =
         is_name(old) && is_brief(new) && title.may_name_a_record() && !title.names_same(&Title::new(new));
     if backdrop.lost_near_text && harms(&recorded.name) && !is_bound && is_replaced {
-        return Err(Objection::Identity(format!("it is beside \"{new}\", not \"{old}\"")));
+        return Err(Objection::OtherNeighbour { actual: new.into(), wanted: old.into() });
     }
     Ok(())
 }
@@ -182,11 +245,13 @@ fn new_record(recorded: &Evidence, seen: &Evidence) -> Option<String> {
 }
 
 fn under(new: &str, old: &str) -> Objection {
-    Objection::Identity(format!("it is under \"{new}\", not \"{old}\""))
+    Objection::OtherSection { actual: Some(new.into()), wanted: old.into() }
 }
 
 pub fn is_furniture(evidence: &Evidence) -> bool {
-    evidence.first(ClueKind::Landmark).is_some_and(|role| among("navigation banner contentinfo", role))
+    evidence
+        .first(ClueKind::Landmark)
+        .is_some_and(|role| matches!(role, "navigation" | "banner" | "contentinfo"))
 }
 
 fn headings_over(evidence: &Evidence) -> impl Iterator<Item = &str> {
@@ -201,9 +266,7 @@ fn is_still_over(title: &str, seen: &Evidence) -> bool {
 /// A page or card that is about one record must be about the same one.
 fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> Result<(), Objection> {
     let only_leads_away = recorded.role == "link" && !acts_on_record(&recorded.name);
-    let words = terms(&recorded.name);
-    let is_ambient = recorded.kind == ElementKind::Command
-        && matches!(&words[..], [only] if among(AMBIENT, &only.meaning));
+    let is_ambient = recorded.kind == ElementKind::Command && says_only(&recorded.name, &AMBIENT);
     if is_furniture(recorded) || only_leads_away || is_ambient {
         return Ok(());
     }
@@ -224,7 +287,7 @@ fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> R
                 return Err(under(new, old));
             }
             None if title.is_explicit() && !is_translated => {
-                return Err(Objection::Identity(format!("it is not under \"{old}\"")));
+                return Err(Objection::OtherSection { actual: None, wanted: old.into() });
             }
             None => {}
         }

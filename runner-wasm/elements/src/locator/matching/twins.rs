@@ -1,7 +1,8 @@
 //! Tells an element from the twins that it was recorded with.
 
-use cuecast_protocol::{Clue, ClueKind, Evidence, Twin};
+use cuecast_protocol::{Clue, ClueKind, Evidence, Place, Twin};
 
+use super::Sighting;
 use super::weights::{ROLE, weight};
 use crate::locator::language::meaning::same_topic;
 use crate::locator::language::same;
@@ -48,6 +49,33 @@ pub fn record<'e>(element: &Evidence, twins: impl Iterator<Item = &'e Evidence>)
     stored
 }
 
+/// Those of `fitting` that may be the element and not a twin, in document order. If only its place in their order
+/// singles one out, the second list has the twins that were counted. They must be as many as they were.
+pub fn narrow(recorded: &Evidence, candidates: &[Sighting], fitting: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let with = |wanted| -> Vec<usize> {
+        fitting
+            .iter()
+            .copied()
+            .filter(|&index| standing(recorded, &candidates[index].evidence) == wanted)
+            .collect()
+    };
+    let by_order =
+        |among: &[usize], place: Place| among.get(place.index).copied().filter(|_| among.len() == place.of);
+    let (told, untold) = (with(Standing::Told), with(Standing::Untold));
+    match (recorded.among_equals, recorded.among_twins) {
+        (Some(place), _) if told.len() > place.of => (told, Vec::new()),
+        (Some(place), _) if !told.is_empty() => (by_order(&told, place).into_iter().collect(), told),
+        // The others are recognised as the twins, so the one that is left needs no order.
+        (None, Some(place)) if told.is_empty() && untold.len() == 1 && fitting.len() == place.of => {
+            (untold, Vec::new())
+        }
+        (_, Some(place)) if told.is_empty() => {
+            (by_order(fitting, place).into_iter().filter(|index| untold.contains(index)).collect(), untold)
+        }
+        _ => (told, Vec::new()),
+    }
+}
+
 pub fn standing(recorded: &Evidence, seen: &Evidence) -> Standing {
     recorded.twins.iter().map(|twin| standing_against(twin, recorded, seen)).min().unwrap_or(Standing::Told)
 }
@@ -75,7 +103,7 @@ fn standing_against(twin: &Twin, recorded: &Evidence, seen: &Evidence) -> Standi
     }
 }
 
-fn is_title(kind: ClueKind) -> bool {
+pub fn is_title(kind: ClueKind) -> bool {
     matches!(
         kind,
         ClueKind::Heading

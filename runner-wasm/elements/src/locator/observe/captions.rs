@@ -5,8 +5,9 @@ use super::tables::is_cell;
 use crate::aria::role;
 use crate::control::field_kind;
 use crate::dom::Node;
+use crate::libraries::{Marker, is_a};
 use crate::locator::language::cells::{Sort, sort_of_text};
-use crate::locator::language::{among, is_brief};
+use crate::locator::language::is_brief;
 use crate::text;
 
 /// How many wrappers lie between a field and its caption, at most.
@@ -122,11 +123,13 @@ fn of_cell(cell: Node<'_>) -> Option<Piece<'_>> {
 
 /// The first item of a tree or table is no caption of what follows it.
 fn is_collection(node: Node) -> bool {
-    node.subtree().take(4).any(|each| among("tree table grid listbox tablist menu", role(each)))
+    node.subtree()
+        .take(4)
+        .any(|each| matches!(role(each), "tree" | "table" | "grid" | "listbox" | "tablist" | "menu"))
 }
 
 fn is_label(node: Node) -> bool {
-    matches!(node.tag(), "label" | "th" | "dt") || super::stable::is_a(node, "label caption key term")
+    matches!(node.tag(), "label" | "th" | "dt") || is_a(node, Marker::Label)
 }
 
 fn labels_another(piece: &Piece, field: Node) -> bool {

@@ -1,32 +1,58 @@
 //! What an element is and what it is called, and the clues in its own attributes.
 
-use cuecast_protocol::{Clue, ClueKind, ElementKind, ScopeKind};
+use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, ScopeKind};
 
-use super::pieces::{Part, Piece, has_own_text, is_ligature, pieces, plain_text, tidy};
+use super::pieces::{
+    Part, Piece, has_own_text, is_chooser, is_ligature, is_select, pieces, plain_text, tidy,
+};
 use super::stable::{self, is_chosen};
-use super::tables::is_row;
 use super::{Page, captions, icons, keys};
 use crate::FieldKind;
 use crate::aria::role;
 use crate::control::{field_kind, is_interactive, is_semantic_control};
 use crate::dom::{Flag, Node};
+use crate::libraries::{Marker, is_a, is_called};
+use crate::locator::language::lexicon::List;
 use crate::locator::language::terms::tokens;
-use crate::locator::language::{among, fold, same};
+use crate::locator::language::{fold, same};
+use crate::structure::rows::is_row;
 use crate::text;
-
-pub const ONLY_SUBMIT: &str = "only submit";
-/// One of many options or items, whose text is data.
-pub const LISTED: &str = "listed";
-pub const DANGER: &str = "danger";
 
 const MAX_CLASSES: usize = 3;
 /// Text in more nodes than this is a region's content, not an element's name.
 const MAX_NAMED_NODES: usize = 80;
-const PURPOSES: [&str; 6] =
-    ["data-action", "data-command", "data-field", "data-name", "formcontrolname", "formaction"];
-/// The words of a placeholder that would fit any field.
-const PROMPTS: &str =
-    "please enter type select choose input pick a an one option value text here 请 输 入 选 择 填 写 内 容";
+const MAX_CHOICE_BYTES: usize = 200;
+
+#[derive(Clone, Copy)]
+pub enum Trait {
+    OnlySubmit,
+    /// One of many options or items, whose text is data.
+    Listed,
+    Danger,
+    /// Its name is not the text that it shows.
+    Tooltip,
+    /// A heading over it has the date of the day on which it was seen.
+    DatedToday,
+    OpensTab,
+}
+
+impl Trait {
+    /// As a locator stores it.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::OnlySubmit => "only submit",
+            Self::Listed => "listed",
+            Self::Danger => "danger",
+            Self::Tooltip => "tooltip",
+            Self::DatedToday => "dated today",
+            Self::OpensTab => "opens tab",
+        }
+    }
+
+    pub fn of(self, evidence: &Evidence) -> bool {
+        evidence.all(ClueKind::Trait).any(|each| each == self.text())
+    }
+}
 
 impl<'a> Page<'a> {
     /// The kind of an element that is operated.
@@ -96,11 +122,43 @@ impl<'a> Page<'a> {
         let own = if is_widget {
             Some(plain_text(node)).filter(|text| !text.is_empty())
         } else {
-            placeholder(node)
+            // A select loses its placeholder once it has a choice, and keeps its caption.
+            self.placeholder(node).filter(|_| select_around(node).is_none())
         };
         own.or_else(|| self.caption(node, kind))
+            .or_else(|| self.placeholder(node))
             .or_else(|| node.attribute("title").map(tidy))
             .unwrap_or_default()
+    }
+
+    fn placeholder(&self, node: Node<'a>) -> Option<String> {
+        let given = node
+            .attribute("placeholder")
+            .or(node.attribute("aria-placeholder"))
+            .filter(|text| !text.is_empty());
+        let text = match select_around(node) {
+            // While it is open, a select may show its choice as the placeholder. That is one of its options too.
+            Some(select) => {
+                given.filter(|text| !self.shows(text)).map(tidy).or_else(|| drawn_placeholder(select))
+            }
+            None => given.map(tidy),
+        };
+        text.filter(|text| tokens(text).iter().any(|word| !List::BarePrompts.has(word)))
+    }
+
+    /// A script may submit any form of the page.
+    fn may_open_tab(&self, node: Node) -> bool {
+        let targets_tab =
+            |each: Node| each.attribute("target").or(each.attribute("formtarget")) == Some("_blank");
+        let has_such_form = || self.dom.elements().any(|each| each.tag() == "form" && targets_tab(each));
+        targets_tab(node) || *self.has_form_for_new_tab.get_or_init(has_such_form)
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        let texts = || self.dom.root().subtree().filter_map(Node::text).map(str::trim);
+        self.short_texts
+            .get_or_init(|| texts().filter(|text| text.len() <= MAX_CHOICE_BYTES).collect())
+            .contains(text.trim())
     }
 
     fn caption(&self, node: Node<'a>, kind: ElementKind) -> Option<String> {
@@ -136,6 +194,10 @@ impl<'a> Page<'a> {
             return tidy(&shown);
         }
         let name = self.names.name(node);
+        // An icon font's glyph is in the accessible name, and says nothing.
+        if !name.is_empty() && fold(&name).is_empty() {
+            return node.attribute("title").map(tidy).unwrap_or_default();
+        }
         tidy(if name.is_empty() { &shown } else { &name })
     }
 
@@ -164,10 +226,14 @@ impl<'a> Page<'a> {
         let url = node.attribute(if kind == ElementKind::Frame { "src" } else { "href" });
         add(ClueKind::Address, url.and_then(|url| stable::address(url, &self.dom.url)).as_deref());
         let has_fixed_value = kind == ElementKind::Toggle || node.tag() == "button";
-        let value = chosen("value").filter(|value| has_fixed_value && !among("on true false", value));
-        add(ClueKind::Value, value.or_else(|| PURPOSES.into_iter().find_map(chosen)));
+        let value =
+            chosen("value").filter(|value| has_fixed_value && !matches!(*value, "on" | "true" | "false"));
+        add(ClueKind::Value, value.or_else(|| Marker::Purpose.words().find_map(chosen)));
         // A password's type changes when it is revealed.
-        add(ClueKind::Type, node.attribute("type").filter(|given| !among("text password button", given)));
+        add(
+            ClueKind::Type,
+            node.attribute("type").filter(|given| !matches!(*given, "text" | "password" | "button")),
+        );
         add(ClueKind::Column, self.column(node).as_deref());
         let classes: Vec<_> = stable::classes(node).collect();
         for class in &classes[classes.len().saturating_sub(MAX_CLASSES)..] {
@@ -175,7 +241,7 @@ impl<'a> Page<'a> {
         }
         match kind {
             ElementKind::Field | ElementKind::Toggle => {
-                add(ClueKind::Placeholder, placeholder(node).as_deref());
+                add(ClueKind::Placeholder, self.placeholder(node).as_deref());
                 if self.label(node).is_none() {
                     add(ClueKind::Caption, self.caption(node, kind).as_deref());
                 }
@@ -183,19 +249,22 @@ impl<'a> Page<'a> {
             ElementKind::Command | ElementKind::Text if node.subtree().len() <= MAX_NAMED_NODES => {
                 add(ClueKind::Stem, Some(stem(node).as_str()).filter(|stem| !same(stem, name)));
                 if let Some(form) = form_submitted_only_by(node) {
-                    add(ClueKind::Trait, Some(ONLY_SUBMIT));
+                    add(ClueKind::Trait, Some(Trait::OnlySubmit.text()));
                     let fields = form.subtree().filter(|each| field_kind(*each).is_some());
                     fields
                         .filter_map(|field| field.attribute("name"))
                         .take(2)
                         .for_each(|name| add(ClueKind::Form, Some(name)));
                 }
-                add(ClueKind::Trait, is_listed(node).then_some(LISTED));
-                add(
-                    ClueKind::Trait,
-                    stable::is_called(node, "danger dangerous destructive").then_some(DANGER),
-                );
-                clues.extend(icons::clues(node));
+                add(ClueKind::Trait, is_listed(node).then_some(Trait::Listed.text()));
+                add(ClueKind::Trait, is_called(node, Marker::Danger).then_some(Trait::Danger.text()));
+                let is_unseen =
+                    !name.is_empty() && !same(&text::visible_text(node), name) && self.row(node).is_none();
+                add(ClueKind::Trait, is_unseen.then_some(Trait::Tooltip.text()));
+                add(ClueKind::Trait, self.may_open_tab(node).then_some(Trait::OpensTab.text()));
+                let icon = icons::clues(node);
+                add(ClueKind::Shape, colour(node).filter(|_| name.is_empty() && icon.is_empty()));
+                clues.extend(icon);
             }
             _ => {}
         }
@@ -209,7 +278,7 @@ pub fn is_part_of_control(node: Node) -> bool {
         matches!(each.tag(), "button" | "summary")
             || (each.tag() == "a" && each.has(Flag::PointerCursor))
             || (each.tag() == "label" && node.has(Flag::PointerCursor))
-            || each.attribute("role").is_some_and(|role| among("button link tab option", role))
+            || each.attribute("role").is_some_and(|role| matches!(role, "button" | "link" | "tab" | "option"))
     })
 }
 
@@ -222,15 +291,23 @@ fn is_counted_icon(node: Node) -> bool {
 
 /// A label's text, without the choice of a select widget inside it.
 fn label_of(label: Node) -> String {
-    if label.subtree().any(super::pieces::is_chooser) { plain_text(label) } else { text::label_text(label) }
+    if label.subtree().any(is_chooser) { plain_text(label) } else { text::label_text(label) }
 }
 
-fn placeholder(node: Node) -> Option<String> {
-    // A select widget shows its choice as the placeholder while it is open.
-    let shows_choice = node.ancestors().take(5).any(super::pieces::is_select);
-    let given =
-        node.attribute("placeholder").or(node.attribute("aria-placeholder")).filter(|_| !shows_choice)?;
-    tokens(given).iter().any(|word| !among(PROMPTS, word)).then(|| tidy(given))
+fn select_around(node: Node<'_>) -> Option<Node<'_>> {
+    node.ancestors().take(5).filter(|each| is_select(*each)).last()
+}
+
+/// Element Plus shows a select's choice in the element of its placeholder, which it then no longer calls transparent.
+fn drawn_placeholder(select: Node) -> Option<String> {
+    let is_choice = |each: Node| {
+        each.classes().any(|class| class.ends_with("selected-item"))
+            && !each.classes().any(|class| class == "is-transparent")
+    };
+    let drawn = select
+        .subtree()
+        .find(|each| is_a(*each, Marker::Placeholder) && each.is_visible() && !is_choice(*each))?;
+    Some(tidy(&text::visible_text(drawn)))
 }
 
 /// The text without badges. A small number in an element of its own, after words, is a badge too.
@@ -238,11 +315,10 @@ fn stem(node: Node) -> String {
     let is_badge = |each: Node| {
         let is_count =
             |text: &str| text.trim().trim_end_matches('+').parse::<u16>().is_ok_and(|count| count < 1000);
-        let is_set_apart =
-            each.attribute("class").is_some() || !each.has(Flag::Inline) || among("sup small", each.tag());
-        each != node
-            && (stable::is_a(each, "badge count counter pill")
-                || (is_set_apart && is_count(&text::visible_text(each))))
+        let is_set_apart = each.attribute("class").is_some()
+            || !each.has(Flag::Inline)
+            || matches!(each.tag(), "sup" | "small");
+        each != node && (is_a(each, Marker::Counter) || (is_set_apart && is_count(&text::visible_text(each))))
     };
     let is_plain =
         |each: &Node| each.is_visible() && !each.ancestors().take_while(|outer| *outer != node).any(is_badge);
@@ -260,10 +336,15 @@ fn form_submitted_only_by(node: Node<'_>) -> Option<Node<'_>> {
     form.filter(|form| form.subtree().filter(submits).all(|each| each == node || !each.is_visible()))
 }
 
+/// A swatch is known by nothing else.
+fn colour(node: Node<'_>) -> Option<&str> {
+    node.subtree().take(3).find_map(|each| each.extra()?.colour.as_deref())
+}
+
 fn is_listed(node: Node) -> bool {
     node.lineage().take(3).any(|each| {
         matches!(each.tag(), "li" | "td")
-            || among("option treeitem listitem gridcell", role(each))
-            || stable::is_a(each, "option")
+            || matches!(role(each), "option" | "treeitem" | "listitem" | "gridcell")
+            || is_a(each, Marker::Option)
     })
 }

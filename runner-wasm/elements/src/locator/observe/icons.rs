@@ -3,18 +3,14 @@
 use cuecast_protocol::{Clue, ClueKind};
 
 use super::pieces::is_ligature;
-use super::stable::{self, is_random};
+use super::stable;
 use crate::dom::Node;
-use crate::locator::language::among;
+use crate::libraries::{Marker, is_random};
 use crate::text::{self, Side, generated};
 
 /// An icon is near the top of its control.
 const MAX_NODES: usize = 24;
 const SHAPE_LENGTH: usize = 32;
-const FAMILIES: &str =
-    "icon icons ico iconfont fa bi mdi anticon glyphicon lucide feather ri ti pi bx octicon codicon";
-const STYLES: &str = "el ant ivu van layui mui svg root i btn button only solid regular light outline outlined fill \
-    filled line round rounded sharp o alt fw xs sm md lg xl small medium large font size spin wrapper left-icon";
 
 pub fn clues(node: Node) -> Vec<Clue> {
     let parts = || node.subtree().take(MAX_NODES).filter(|each| each.is_element());
@@ -40,7 +36,7 @@ fn name_of(node: Node) -> Option<String> {
         _ if is_ligature(node) => node.children().find_map(Node::text),
         _ => node.attribute("data-icon"),
     };
-    let in_family = |class: &&str| text::words(class).iter().any(|word| among(FAMILIES, word));
+    let in_family = |class: &&str| text::words(class).iter().any(|word| Marker::IconFamily.has_word(word));
     declared.into_iter().chain(node.classes().filter(in_family)).find_map(meaningful)
 }
 
@@ -52,7 +48,7 @@ fn file_stem(url: &str) -> Option<&str> {
 fn meaningful(name: &str) -> Option<String> {
     let parts = name.split(['-', '_', ' ']).filter(|part| !is_random(part));
     let mut words: Vec<_> = parts.flat_map(text::words).collect();
-    words.retain(|word| !among(FAMILIES, word) && !among(STYLES, word));
+    words.retain(|word| !Marker::IconFamily.has_word(word) && !Marker::IconStyle.has_word(word));
     (!words.is_empty()).then(|| words.join("-"))
 }
 

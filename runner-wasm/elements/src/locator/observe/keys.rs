@@ -6,8 +6,11 @@ use cuecast_protocol::{Cell, Scope};
 
 use super::pieces::Part;
 use super::rows::{Entry, Row};
-use super::stable::is_random;
+use crate::libraries::is_random;
 use crate::locator::language::cells::{Column, Sort, column_of};
+use crate::locator::language::dates::{is_time, mentions, split_dates};
+use crate::locator::language::lexicon::List;
+use crate::locator::language::terms::tokens;
 use crate::locator::language::{fold, is_brief, same};
 
 const MAX_KEY_CELLS: usize = 4;
@@ -26,6 +29,7 @@ pub fn key_of<'r, 'a>(
         usable(entry) && !is_position(entry, row, peers) && !is_shared_action(entry, peers)
     };
     let mut key = naming_entries(row, &usable);
+    key.extend(leading_date(row, &key).filter(|date| usable(date)));
     let also: Vec<_> = confirming_entry(row, &key, &usable).into_iter().collect();
     let mut rivals: Vec<&Row> = peers.iter().map(|peer| &**peer).collect();
     rivals.retain(|peer| key.iter().all(|entry| shows(peer, entry)));
@@ -34,7 +38,7 @@ pub fn key_of<'r, 'a>(
         let telling = row.entries.iter().filter(|entry| {
             entry.sort() > Sort::Blank && usable(entry) && rivals.iter().any(|peer| !shows(peer, entry))
         });
-        let Some(best) = telling.rev().max_by_key(|entry| entry.sort()) else { break };
+        let Some(best) = telling.rev().max_by_key(|entry| lastingness(entry)) else { break };
         rivals.retain(|peer| shows(peer, best));
         key.push(best);
     }
@@ -53,6 +57,37 @@ pub fn key_of<'r, 'a>(
     (scope, [key, also].concat())
 }
 
+/// How well a cell that tells two rows apart today will tomorrow. A count of orders does so worse than a date.
+fn lastingness(entry: &Entry) -> (Sort, bool) {
+    match entry.sort() {
+        Sort::Number if !is_numbering(entry) && is_counter(entry) && !entry.cell.column.is_empty() => {
+            (Sort::Measure, false)
+        }
+        Sort::Measure if is_relative(entry) => (Sort::State, false),
+        Sort::Measure => (Sort::Measure, is_time(&entry.cell.text)),
+        sort => (sort, false),
+    }
+}
+
+/// A table that begins with a date, and has no column of names or numbers, lists days: a statement, a roster.
+/// Today's is left out, since the case may have made that row itself.
+fn leading_date<'r, 'a>(row: &'r Row<'a>, key: &[&Entry]) -> Option<&'r Entry<'a>> {
+    let first = row.entries.iter().find(|entry| entry.sort() > Sort::Blank)?;
+    let is_named = key.iter().any(|entry| {
+        entry.cell == first.cell
+            || entry.sort() == Sort::Code
+            || matches!(column_of(&entry.cell.column), Column::Naming | Column::Numbering)
+    });
+    let (dates, rest) = split_dates(&first.cell.text);
+    let is_day = !dates.is_empty() && rest.is_empty() && !first.cell.text.contains(':');
+    (is_day && !is_named && !key.is_empty() && !mentions(&first.cell.text, first.holder.dom().today))
+        .then_some(first)
+}
+
+fn is_relative(entry: &Entry) -> bool {
+    tokens(&entry.cell.text).iter().any(|word| List::RelativeTimes.has(word))
+}
+
 /// What a person would call the row, whatever other rows there are.
 pub fn naming_entries<'r, 'a>(row: &'r Row<'a>, usable: Usable<'_, 'a>) -> Vec<&'r Entry<'a>> {
     let telling: Vec<_> =
@@ -66,7 +101,9 @@ pub fn naming_entries<'r, 'a>(row: &'r Row<'a>, usable: Usable<'_, 'a>) -> Vec<&
             || (entry.cell.column.is_empty() && entry.cell.place <= 1)
     });
     let numbered = leading.filter(|entry| is_numbering(entry) && !is_counter(entry));
-    let dated = || row.entries.iter().find(|entry| entry.sort() == Sort::Measure && usable(entry));
+    let dated = || {
+        row.entries.iter().find(|entry| entry.sort() == Sort::Measure && !is_relative(entry) && usable(entry))
+    };
     let is_withheld = row.entries.iter().any(|entry| entry.sort().identifies());
     let first = numbered.or(named).or(titled).or(leading).or(telling.first()).copied();
     first.or_else(|| dated().filter(|_| !is_withheld)).into_iter().collect()
@@ -121,7 +158,9 @@ fn is_counter(entry: &Entry) -> bool {
 /// Whether a number only says where the row stands: its column counts up from the top of a page.
 fn is_position(entry: &Entry, row: &Row, peers: &[Rc<Row>]) -> bool {
     let header = fold(&entry.cell.column);
-    let Some(own) = number(entry).filter(|_| matches!(header.as_str(), "" | "#" | "no" | "index")) else {
+    let Some(own) =
+        number(entry).filter(|_| matches!(header.as_str(), "" | "#") || List::PositionColumns.has(&header))
+    else {
         return false;
     };
     let earlier = peers.iter().filter(|peer| peer.node.index() < row.node.index()).count() as u64;

@@ -5,21 +5,22 @@ use std::rc::Rc;
 use cuecast_protocol::{Cell, Scope, ScopeKind};
 
 use super::pieces::{Part, before, pieces, tidy};
-use super::stable::{is_a, is_called};
 use super::{Page, keys};
 use crate::aria::role;
 use crate::control::{field_kind, is_interactive, is_semantic_control};
 use crate::dom::{Flag, Node};
-use crate::locator::language::terms::is_grave;
-use crate::locator::language::{among, same};
+use crate::libraries::{Marker, is_a, is_called};
+use crate::locator::language::cells::{Sort, sort_of_text};
+use crate::locator::language::lexicon::Meaning;
+use crate::locator::language::terms::{is_common, is_grave, says_only, tells_of_grave};
+use crate::locator::language::{is_brief, same};
 use crate::text::words;
 
-const DIALOG_WORDS: &str = "modal dialog drawer lightbox";
-const POPUP_WORDS: &str = "dropdown popover popper popup popconfirm contextmenu flyout";
-const POPUP_ROLES: &str = "menu listbox tooltip";
 const REFERENCES: [&str; 3] = ["aria-controls", "aria-owns", "aria-describedby"];
 /// How many texts of a dialog are compared with a recorded title and question.
-const DIALOG_TEXTS: usize = 6;
+const DIALOG_TEXTS: usize = 30;
+/// Only the first few say what it is about, apart from a list of the records that it acts on.
+const MAX_STATEMENTS: usize = 4;
 const MAX_TRIGGER_NODES: usize = 40;
 
 impl<'a> Page<'a> {
@@ -34,7 +35,7 @@ impl<'a> Page<'a> {
             let is_modal = node.has(Flag::Modal) || node.is_true("aria-modal");
             if is_dialog {
                 let is_bubble =
-                    !is_modal && (is_called(node, POPUP_WORDS) || self.trigger(node).is_some_and(is_field));
+                    !is_modal && (is_called(node, Marker::Popup) || self.trigger(node).is_some_and(is_field));
                 Some(if is_bubble { ScopeKind::Popup } else { ScopeKind::Dialog })
             } else if looks_like_dialog(node) {
                 Some(ScopeKind::Dialog)
@@ -77,15 +78,28 @@ impl<'a> Page<'a> {
         let first = texts.first().filter(|piece| !is_label(piece.holder));
         let title = name.or_else(|| heading.or(first).map(|piece| piece.text.clone()));
         let also = texts.into_iter().filter(|piece| Some(&piece.text) != title.as_ref());
-        let also = also.take(DIALOG_TEXTS).map(|piece| Cell::from(piece.text)).collect();
+        let also = also
+            .take(DIALOG_TEXTS)
+            .enumerate()
+            .map(|(place, piece)| Cell { place, ..piece.text.into() })
+            .collect();
         Scope { also, ..Scope::new(ScopeKind::Dialog, title.into_iter().map(Cell::from).collect()) }
     }
 
     /// `also` has the key of the trigger's row, and `beside` the popup's question.
     fn popup_scope(&self, popup: Node<'a>) -> Scope {
         let mut scope = Scope::new(ScopeKind::Popup, Vec::new());
-        let question = pieces(popup, 1).pop().filter(|piece| piece.text.contains(['?', '？']));
-        scope.beside = question.map(|piece| piece.text).unwrap_or_default();
+        // A bubble that asks before it acts has a question or a statement or two, and then its buttons.
+        let texts = pieces(popup, 6);
+        let is_bubble =
+            texts.iter().any(|piece| piece.holder.lineage().take(3).any(|each| each.tag() == "button"));
+        let stated =
+            texts.iter().take_while(|piece| piece.part != Part::Control).take(2).map(|piece| &*piece.text);
+        let asked = stated.enumerate().filter(|(index, text)| {
+            (*index == 0 && text.contains(['?', '？']))
+                || (is_bubble && tells_of_grave(text) && !is_common(text))
+        });
+        scope.beside = asked.last().map(|(_, text)| text.to_owned()).unwrap_or_default();
         let trigger = self.trigger(popup).or_else(|| trigger_beside(popup)).or_else(|| open_combobox(popup));
         let name = trigger.map(|trigger| self.name(trigger, self.kind(trigger))).unwrap_or_default();
         // A popup that is written inside a row is that row's, whichever control opened it.
@@ -138,14 +152,25 @@ impl<'a> Page<'a> {
     }
 }
 
-/// The question of a dialog that asks whether to go ahead with something.
-pub fn question<'s>(dialog: &'s Scope, name: &str) -> Option<&'s Cell> {
-    let asks =
-        |cell: &&Cell| !same(&cell.text, name) && (cell.text.contains(['?', '？']) || is_grave(&cell.text));
-    dialog.also.iter().take(2).find(asks)
+/// What a dialog asks or states of the record that a control in it acts on. `has_fields` is whether it is a form,
+/// whose short texts are captions.
+pub fn statements(dialog: &Scope, name: &str, has_fields: bool) -> Vec<Cell> {
+    let texts = || dialog.key.iter().chain(&dialog.also).map(|cell| cell.text.as_str());
+    let dismisses = says_only(name, &[Meaning::Cancel, Meaning::Close, Meaning::Not]);
+    let may_list_names = !has_fields && texts().chain([name]).any(tells_of_grave);
+    let is_telling = |cell: &&Cell| {
+        let text = cell.text.as_str();
+        let is_question = cell.place < 2 && (text.contains(['?', '？']) || is_grave(text));
+        let is_sentence = !is_brief(text) || tells_of_grave(text) || text.ends_with('.');
+        let may_name = !is_common(text)
+            && sort_of_text(text) >= Sort::Number
+            && ((is_sentence && cell.place < MAX_STATEMENTS) || (may_list_names && is_brief(text)));
+        !same(text, name) && (is_question || (may_name && !dismisses))
+    };
+    dialog.also.iter().filter(is_telling).cloned().collect()
 }
 
-fn is_field(node: Node) -> bool {
+pub fn is_field(node: Node) -> bool {
     field_kind(node).is_some() || role(node) == "combobox"
 }
 
@@ -156,7 +181,8 @@ fn trigger_beside(popup: Node<'_>) -> Option<Node<'_>> {
     })?;
     let sibling = before(popup, 1).next().filter(|each| each.is_element() && !each.has(Flag::Floating))?;
     let outside = || wrapper.subtree().filter(|each| each.is_visible() && !popup.contains(*each));
-    let is_list = |each: Node| among("tree treeitem table grid list tablist", role(each));
+    let is_list =
+        |each: Node| matches!(role(each), "tree" | "treeitem" | "table" | "grid" | "list" | "tablist");
     let first = |test: &dyn Fn(Node) -> bool| sibling.subtree().find(|each| test(*each));
     let trigger = first(&is_field).or_else(|| first(&is_interactive));
     let trigger = trigger.or(Some(sibling).filter(|_| wrapper.child_elements().count() == 2))?;
@@ -186,18 +212,20 @@ fn looks_like_dialog(node: Node) -> bool {
     let is_marked_inside =
         frames().any(|each| each.attribute("role").is_some_and(|role| role.ends_with("dialog")));
     let has_id = |each: Node| {
-        each.attribute("id").and_then(|id| words(id).pop()).is_some_and(|word| among(DIALOG_WORDS, &word))
+        each.attribute("id").and_then(|id| words(id).pop()).is_some_and(|word| Marker::Dialog.has_word(&word))
     };
-    let is_overlay = node.has(Flag::Fixed) && is_a(node, "overlay backdrop") && !looks_like_popup(node);
-    let is_named = is_overlay || frames().any(|each| is_a(each, DIALOG_WORDS) || has_id(each));
+    let is_overlay = node.has(Flag::Fixed) && is_a(node, Marker::Backdrop) && !looks_like_popup(node);
+    let is_named = is_overlay || frames().any(|each| is_a(each, Marker::Dialog) || has_id(each));
     is_named && !is_marked_inside && !node.subtree().take(12).any(|each| each.tag() == "nav")
 }
 
 fn looks_like_popup(node: Node) -> bool {
-    let has_role = |each: Node| each.attribute("role").is_some_and(|role| among(POPUP_ROLES, role));
+    let has_role = |each: Node| {
+        each.attribute("role").is_some_and(|role| matches!(role, "menu" | "listbox" | "tooltip"))
+    };
     // A side menu is fixed too, but is as tall as the window.
     let is_furniture = node.has(Flag::Fixed) && node.rect().height >= node.dom().viewport[1] * 0.8;
-    let is_named = is_called(node, POPUP_WORDS) || (is_a(node, "menu") && !node.has(Flag::Fixed));
+    let is_named = is_called(node, Marker::Popup) || (is_a(node, Marker::Menu) && !node.has(Flag::Fixed));
     let holds_list = || node.subtree().filter(|each| each.is_element()).take(4).any(has_role);
     !is_furniture && (node.attribute("popover").is_some() || is_named || holds_list())
 }

@@ -1,11 +1,12 @@
 //! Turns the elements of a page into evidence. Recording and replay look at a page in the same way.
 
-mod calendar;
+pub mod calendar;
 pub mod captions;
 pub mod element;
 mod icons;
 pub mod keys;
 pub mod layers;
+pub mod lines;
 pub mod pieces;
 pub mod rows;
 mod sections;
@@ -14,7 +15,7 @@ mod tables;
 mod trees;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use cuecast_protocol::{Cell, Clue, ClueKind, ElementKind, Evidence, Scope, ScopeKind};
@@ -24,6 +25,7 @@ use self::rows::Row;
 use self::tables::Table;
 use crate::aria::{Names, role};
 use crate::dom::{Dom, Node};
+use crate::structure::rows::SplitRows;
 
 const PATH_STEPS: usize = 6;
 /// A place further along than this says nothing, and counting it would take a pass over every sibling.
@@ -35,7 +37,7 @@ pub struct Page<'a> {
     pub names: &'a Names,
     rows: Memo<Option<Rc<Row<'a>>>>,
     tables: Memo<Rc<Table<'a>>>,
-    split_groups: Memo<bool>,
+    split_rows: OnceCell<SplitRows<'a>>,
     flat_trees: Memo<Rc<Vec<(Node<'a>, Node<'a>)>>>,
     calendars: Memo<Option<Rc<Calendar<'a>>>>,
     layers: Memo<Option<ScopeKind>>,
@@ -43,6 +45,10 @@ pub struct Page<'a> {
     panels: Memo<String>,
     chosen_tabs: Memo<Option<Node<'a>>>,
     headings: OnceCell<Vec<(Node<'a>, u8)>>,
+    /// The element of each visible text, from the top of the page down.
+    text_holders: OnceCell<Vec<Node<'a>>>,
+    short_texts: OnceCell<HashSet<&'a str>>,
+    has_form_for_new_tab: OnceCell<bool>,
     /// Each element that points at another, with that other.
     references: OnceCell<Vec<(Node<'a>, Node<'a>)>>,
 }
@@ -54,7 +60,7 @@ impl<'a> Page<'a> {
             names,
             rows: Memo::new(),
             tables: Memo::new(),
-            split_groups: Memo::new(),
+            split_rows: OnceCell::new(),
             flat_trees: Memo::new(),
             calendars: Memo::new(),
             layers: Memo::new(),
@@ -62,6 +68,9 @@ impl<'a> Page<'a> {
             panels: Memo::new(),
             chosen_tabs: Memo::new(),
             headings: OnceCell::new(),
+            text_holders: OnceCell::new(),
+            short_texts: OnceCell::new(),
+            has_form_for_new_tab: OnceCell::new(),
             references: OnceCell::new(),
         }
     }
@@ -83,7 +92,10 @@ impl<'a> Page<'a> {
         let mut scopes = Vec::new();
         match self.month(node) {
             Some(month) => scopes.push(Scope::new(ScopeKind::Month, vec![month.into()])),
-            None => scopes.extend(self.rows_around(node).iter().map(|row| row.scope())),
+            None => {
+                scopes.extend(self.day(node).map(|day| Scope::new(ScopeKind::Day, vec![day.into()])));
+                scopes.extend(self.rows_around(node).iter().map(|row| row.scope()));
+            }
         }
         let branch: Vec<_> = self.branch(node).into_iter().map(Cell::from).collect();
         scopes.extend((!branch.is_empty()).then(|| Scope::new(ScopeKind::Branch, branch)));
@@ -96,7 +108,11 @@ impl<'a> Page<'a> {
         evidence.clues = self.own_clues(node, evidence.kind, &evidence.name);
         evidence.clues.extend(self.section_clues(node));
         // In a row, the text nearby is the row's own changing data.
-        if !evidence.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::Row | ScopeKind::Month)) {
+        if !evidence
+            .scopes
+            .iter()
+            .any(|scope| matches!(scope.kind, ScopeKind::Row | ScopeKind::Month | ScopeKind::Day))
+        {
             let near = captions::near(node).map(|piece| crate::text::shorten(&piece.text, 48));
             evidence.clues.extend(near.map(|text| Clue(ClueKind::Near, text)));
         }
@@ -108,6 +124,14 @@ impl<'a> Page<'a> {
 
     pub fn has_headers(&self, row: Node<'a>) -> bool {
         self.table(row).has_headers()
+    }
+
+    pub fn headers(&self, row: Node<'a>) -> Vec<String> {
+        self.table(row).headers().to_vec()
+    }
+
+    pub fn split_rows(&self) -> &SplitRows<'a> {
+        self.split_rows.get_or_init(|| SplitRows::new(self.dom))
     }
 
     fn table(&self, row: Node<'a>) -> Rc<Table<'a>> {

@@ -1,17 +1,13 @@
 //! Cuts what an element shows into the separate texts that a person sees in it.
 
-use super::stable::is_a;
 use crate::aria::role;
 use crate::dom::{Edge, Flag, Node};
-use crate::locator::language::{among, fold};
-use crate::text::{self, collapse, shorten};
+use crate::libraries::{Marker, is_a};
+use crate::locator::language::fold;
+use crate::text::{self, collapse};
 
-/// Longer texts are cut, in the recording and on the page alike.
-pub const MAX_TEXT: usize = 120;
-
-const BADGES: &str = "badge tag chip pill count counter status state avatar";
-const TITLES: &str = "title heading headline legend";
-const ICON_FONTS: &str = "icons outlined rounded sharp";
+/// A longer text is kept as its start and a digest of the rest, so that it is still compared whole.
+const MAX_TEXT: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -101,7 +97,7 @@ fn part_of(node: Node) -> Option<Part> {
         "time" | "sup" => Some(Part::Aside),
         _ if heading_level(node).is_some() || node.tag() == "legend" => Some(Part::Heading),
         _ if matches!(node.attribute("role"), Some("button" | "link")) => Some(Part::Control),
-        _ => (is_a(node, BADGES) && node.subtree().len() <= 6).then_some(Part::Aside),
+        _ => (is_a(node, Marker::Badge) && node.subtree().len() <= 6).then_some(Part::Aside),
     }
 }
 
@@ -112,12 +108,12 @@ pub fn heading_level(node: Node) -> Option<u8> {
         _ if node.attribute("role") == Some("heading") => {
             Some(node.attribute("aria-level").and_then(|level| level.parse().ok()).unwrap_or(2))
         }
-        _ => (node.subtree().len() <= 12 && is_a(node, TITLES)).then_some(7),
+        _ => (node.subtree().len() <= 12 && is_a(node, Marker::Title)).then_some(7),
     }
 }
 
 fn stands_apart(node: Node, root: Node) -> bool {
-    let is_cell = |each: Node| matches!(each.tag(), "td" | "th") || among("cell gridcell", role(each));
+    let is_cell = |each: Node| matches!(each.tag(), "td" | "th") || matches!(role(each), "cell" | "gridcell");
     // A row of spans is a row of cells, but spans in a cell or a sentence are one text.
     let is_column =
         || node.parent() == Some(root) && !is_cell(root) && !has_own_text(root) && !root.has(Flag::Inline);
@@ -133,7 +129,8 @@ fn is_unread(node: Node) -> bool {
 
 /// An icon font that draws the word in it.
 pub fn is_ligature(node: Node) -> bool {
-    node.attribute("class").is_some_and(|classes| classes.contains("material-")) && is_a(node, ICON_FONTS)
+    node.attribute("class").is_some_and(|classes| classes.contains("material-"))
+        && is_a(node, Marker::LigatureStyle)
 }
 
 /// A select widget, whose text is its present choice.
@@ -144,7 +141,7 @@ pub fn is_chooser(node: Node) -> bool {
 /// A library's select, as against a date picker or a search box, which are comboboxes too.
 pub fn is_select(node: Node) -> bool {
     node.subtree().len() <= 80
-        && is_a(node, "select selector cascader")
+        && is_a(node, Marker::Select)
         && node.subtree().any(|each| each.tag() == "input" && each.input_type() != "checkbox")
 }
 
@@ -153,7 +150,12 @@ pub fn has_own_text(node: Node) -> bool {
 }
 
 pub fn tidy(text: &str) -> String {
-    shorten(&collapse(text), MAX_TEXT)
+    let text = collapse(text);
+    let Some((end, _)) = text.char_indices().nth(MAX_TEXT) else { return text };
+    let digest = fold(&text[end..])
+        .bytes()
+        .fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("{}…{digest:08x}", &text[..end])
 }
 
 /// All the texts in `node` but its badges, as one.

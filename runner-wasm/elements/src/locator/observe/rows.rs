@@ -7,22 +7,27 @@ use cuecast_protocol::{Cell, ElementKind, Scope, ScopeKind};
 use super::Page;
 use super::element::is_part_of_control;
 use super::pieces::{Part, Piece, after, before, pieces, tidy};
-use super::stable::{self, is_a};
-use super::tables::{self, is_row};
-use super::trees;
-use crate::control::{is_interactive, is_password};
+use super::{stable, tables, trees};
+use crate::control::{is_credential, is_interactive};
 use crate::dom::{Flag, Node};
+use crate::libraries::{Marker, is_a};
 use crate::locator::language::cells::{Sort, sort_of, sort_of_text, without_changing_tail};
 use crate::locator::language::terms::is_command;
-use crate::locator::language::{among, has_digit, same};
+use crate::locator::language::{has_digit, same};
+use crate::structure::rows::is_row;
+use crate::structure::trees::is_item as is_tree_item;
 
 const MAX_ITEM_NODES: usize = 600;
 const MAX_ITEM_PIECES: usize = 16;
 /// A block with more texts than this is a part of the page, not one record.
 const MAX_BLOCK_PIECES: usize = 8;
+const LEAST_PHOTO_SIDE: f64 = 32.0;
 const MAX_LEVELS: usize = 4;
-const NEVER_ITEMS: &str = "html body main nav header footer aside dialog table thead tbody tfoot td th ul ol dl \
-    label select fieldset";
+#[rustfmt::skip]
+const NEVER_ITEMS: [&str; 20] = [
+    "html", "body", "main", "nav", "header", "footer", "aside", "dialog", "table", "thead", "tbody", "tfoot", "td", "th",
+    "ul", "ol", "dl", "label", "select", "fieldset",
+];
 
 /// One text of a row.
 #[derive(Clone, Debug)]
@@ -81,6 +86,10 @@ impl Row<'_> {
         self.entries.last().map_or(0, |last| last.cell.place + 1)
     }
 
+    pub fn is_typed(&self) -> bool {
+        self.entries.iter().any(|entry| entry.holder.tag() == "input")
+    }
+
     fn has_name(&self) -> bool {
         self.entries.iter().any(|entry| entry.sort().identifies())
     }
@@ -89,15 +98,17 @@ impl Row<'_> {
 impl<'a> Page<'a> {
     /// Innermost first, from the element itself up to its dialog or popup.
     pub fn rows_around(&self, node: Node<'a>) -> Vec<Rc<Row<'a>>> {
+        let mut rows = self.rows_with_typed(node);
+        rows.retain(|row| !row.is_typed() || self.kind(node) != ElementKind::Field);
+        rows
+    }
+
+    /// Also those that are known only by what a field holds. For another field that may change at any step.
+    pub fn rows_with_typed(&self, node: Node<'a>) -> Vec<Rc<Row<'a>>> {
         let mut found: Vec<Rc<Row>> = Vec::new();
         let mut takes_blocks = true;
         for each in node.lineage().take_while(|each| self.layer(*each).is_none()) {
             if let Some(row) = self.row(each).filter(|row| takes_blocks || row.kind != ScopeKind::Block) {
-                // A field is about to change, and so may the fields beside it.
-                let is_typed = |entry: &Entry| entry.holder.tag() == "input";
-                if row.entries.iter().any(is_typed) && self.kind(node) == ElementKind::Field {
-                    continue;
-                }
                 // What a lone element says is its name, and no identity beyond that.
                 let says_more = row
                     .entries
@@ -126,7 +137,10 @@ impl<'a> Page<'a> {
     /// The other rows of the same table or list.
     pub fn peers(&self, row: &Row<'a>) -> Vec<Rc<Row<'a>>> {
         let nodes: Vec<_> = if is_row(row.node) {
-            self.table(row.node).rows.iter().map(|each| each.node).collect()
+            // One table may hold every part of its rows.
+            let is_alike =
+                |each: &Node| !self.split_rows().is_split(row.node) || each.rect().x == row.node.rect().x;
+            self.table(row.node).rows.iter().map(|each| each.node).filter(is_alike).collect()
         } else {
             let outer = outermost_wrapper(row.node);
             let siblings = outer.parent().into_iter().flat_map(Node::child_elements);
@@ -146,7 +160,7 @@ impl<'a> Page<'a> {
         let size = node.subtree().len();
         let is_listed = is_listed(node);
         if size < 3
-            || among(NEVER_ITEMS, node.tag())
+            || NEVER_ITEMS.contains(&node.tag())
             || tables::is_cell(node)
             || (size > MAX_ITEM_NODES && !is_listed)
         {
@@ -191,31 +205,21 @@ impl<'a> Page<'a> {
     fn read_table_row(&self, node: Node<'a>) -> Option<Row<'a>> {
         let table = self.table(node);
         let index = table.row(node)?;
-        let mut entries = table.rows[index].entries.clone();
-        let has_name = |entries: &[Entry]| {
-            entries
-                .iter()
-                .any(|entry| entry.part != Part::Control && sort_of_text(&entry.cell.text).identifies())
-        };
-        let is_detail = node
-            .child_elements()
-            .all(|cell| cell.attribute("colspan").is_some() || cell.children().next().is_none());
-        if is_detail
-            && index > 0
-            && node.parent().is_some_and(|group| group.tag() != "tfoot")
-            && !has_name(&entries)
-        {
-            entries = table.rows[index - 1].entries.clone();
-        } else if self.has_split_rows(node) {
-            for part in tables::other_parts(node) {
-                let other = self.table(part);
-                let more = other.row(part).map(|index| other.rows[index].entries.clone()).unwrap_or_default();
-                entries = if part.index() < node.index() {
-                    [more, entries].concat()
-                } else {
-                    [entries, more].concat()
-                };
-            }
+        let mut entries = self.entries_across(node);
+        let has_name = entries
+            .iter()
+            .any(|entry| entry.part != Part::Control && sort_of_text(&entry.cell.text).identifies());
+        // A row that opens beneath another, across its columns, says more about that one.
+        let spans_table = node.child_elements().any(tables::spans_columns)
+            && node
+                .child_elements()
+                .all(|cell| tables::spans_columns(cell) || cell.children().next().is_none());
+        let above = index.checked_sub(1).map(|above| table.rows[above].node).filter(|above| {
+            above.child_elements().count() > node.child_elements().count()
+                && node.parent().is_some_and(|group| group.tag() != "tfoot")
+        });
+        if let Some(above) = above.filter(|_| spans_table && !has_name) {
+            entries = self.entries_across(above);
         }
         add_unwritten_name(node, &mut entries);
         entries
@@ -226,16 +230,23 @@ impl<'a> Page<'a> {
             .then_some(Row { node, kind: ScopeKind::Row, entries })
     }
 
-    /// Whether the rows of this group have their names in another one, which is asked once for the group.
-    fn has_split_rows(&self, row: Node<'a>) -> bool {
-        let Some(group) = row.parent() else { return false };
-        self.split_groups.get(group, || {
-            let table = self.table(row);
-            let own = table.row(row).map(|index| &table.rows[index].entries[..]).unwrap_or_default();
-            let is_named = own.iter().any(|entry| entry.sort().identifies());
-            let is_grid = row.attribute("aria-rowindex").is_some();
-            (!is_named || is_grid) && !tables::other_parts(row).is_empty()
-        })
+    /// The texts of a row and of its parts in other tables. A fixed column is often a copy, which is read once.
+    fn entries_across(&self, row: Node<'a>) -> Vec<Entry<'a>> {
+        let mut entries: Vec<Entry> = Vec::new();
+        for part in self.split_rows().parts(row) {
+            let table = self.table(part);
+            let own = table.row(part).map_or(&[][..], |index| &table.rows[index].entries);
+            let is_copy = |entry: &Entry, other: &Entry| {
+                other.cell.text == entry.cell.text && other.cell.column == entry.cell.column
+            };
+            let new: Vec<_> = own
+                .iter()
+                .filter(|entry| !entries.iter().any(|other| is_copy(entry, other)))
+                .cloned()
+                .collect();
+            entries.extend(new);
+        }
+        entries
     }
 }
 
@@ -249,26 +260,42 @@ fn add_unwritten_name<'a>(row: Node<'a>, entries: &mut Vec<Entry<'a>>) {
     }
     let name = |holder: Node<'a>| {
         let text = match holder.input_type() {
-            "text" | "email" if !is_password(holder) && holder.attribute("role").is_none() => holder.value(),
+            "text" | "email" if !is_credential(holder) && holder.attribute("role").is_none() => {
+                holder.value()
+            }
             _ => holder.attribute("alt").filter(|_| !is_part_of_control(holder) && !is_interactive(holder)),
         };
         let text = text.filter(|text| sort_of_text(text) >= Sort::Words && !is_command(text))?;
         Some(Entry::new(Piece { text: tidy(text), holder, part: Part::Plain }, "", 0))
     };
-    entries.splice(..0, row.subtree().take(MAX_ITEM_NODES).filter(|each| each.is_visible()).find_map(name));
+    let shown = || row.subtree().take(MAX_ITEM_NODES).filter(|each| each.is_visible());
+    entries.splice(..0, shown().find_map(name).or_else(|| shown().find_map(picture_name)));
 }
 
-fn is_listed(node: Node) -> bool {
+/// A person knows a photo by what it shows, for which its file stands. An icon says nothing of its row.
+fn picture_name(picture: Node<'_>) -> Option<Entry<'_>> {
+    let is_photo =
+        picture.tag() == "img" && picture.rect().width.min(picture.rect().height) >= LEAST_PHOTO_SIDE;
+    let source = picture
+        .attribute("src")
+        .filter(|source| is_photo && !source.starts_with("data:") && !source.starts_with("blob:"))?;
+    let file = source.split(['?', '#']).next()?.rsplit('/').next().filter(|file| !file.is_empty())?;
+    Some(Entry::new(Piece { text: tidy(file), holder: picture, part: Part::Plain }, "", 0))
+}
+
+pub fn is_listed(node: Node) -> bool {
     let is_item = matches!(node.tag(), "li" | "article")
-        || node.attribute("role").is_some_and(|role| among("listitem article option treeitem", role))
-        || trees::is_item(node);
+        || node
+            .attribute("role")
+            .is_some_and(|role| matches!(role, "listitem" | "article" | "option" | "treeitem"))
+        || is_tree_item(node);
     let is_menu = |each: Node| {
         each.tag() == "nav"
             || each
                 .attribute("role")
-                .is_some_and(|role| among("navigation menu menubar tablist toolbar", role))
+                .is_some_and(|role| matches!(role, "navigation" | "menu" | "menubar" | "tablist" | "toolbar"))
     };
-    is_item && (trees::is_item(node) || !node.ancestors().take(4).any(is_menu))
+    is_item && (is_tree_item(node) || !node.ancestors().take(4).any(is_menu))
 }
 
 fn only_child(node: Node<'_>) -> Option<Node<'_>> {
@@ -282,7 +309,7 @@ fn outermost_wrapper(node: Node<'_>) -> Node<'_> {
     let wrappers = node
         .ancestors()
         .take(4)
-        .take_while(|each| only_child(*each).is_some() && !among(NEVER_ITEMS, each.tag()));
+        .take_while(|each| only_child(*each).is_some() && !NEVER_ITEMS.contains(&each.tag()));
     wrappers.last().unwrap_or(node)
 }
 
@@ -293,7 +320,7 @@ fn neighbours(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 /// Whether a sibling is built as this element is.
 fn is_repeated(node: Node) -> bool {
     let class = stable::classes(node).next();
-    let is_hinted = is_a(node, "card tile item entry record");
+    let is_hinted = is_a(node, Marker::Card);
     neighbours(node).filter(|other| stable::classes(*other).next() == class).any(|other| {
         let is_built_alike = node.child_elements().map(Node::tag).eq(other.child_elements().map(Node::tag));
         let has_controls = node.subtree().skip(1).any(is_interactive);

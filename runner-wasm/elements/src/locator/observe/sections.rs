@@ -3,15 +3,15 @@
 use cuecast_protocol::{Clue, ClueKind};
 
 use super::Page;
+use super::element::Trait;
 use super::pieces::{heading_level, heading_text, plain_text, tidy};
-use super::stable::{self, is_a};
+use super::stable;
 use crate::aria::role;
 use crate::control::field_kind;
 use crate::dom::Node;
-use crate::locator::language::among;
+use crate::libraries::{Marker, is_a};
+use crate::locator::language::{dates, has_digit};
 
-const LANDMARKS: &str = "main navigation banner contentinfo complementary search";
-const CLOSED_SECTIONS: &str = "section article aside nav fieldset form li tr dialog details footer";
 /// How many headings before an element are looked at.
 const LOOK_BACK: usize = 48;
 const MAX_HEADINGS: usize = 3;
@@ -32,7 +32,9 @@ impl<'a> Page<'a> {
         add(ClueKind::Group, around().find_map(named).unwrap_or_default());
         let panel = around().find(|each| each.attribute("role") == Some("tabpanel"));
         add(ClueKind::Panel, panel.map(|panel| self.panel_name(panel)).unwrap_or_default());
-        let landmark = around().map(role).find(|role| among(LANDMARKS, role));
+        let landmark = around().map(role).find(|role| {
+            matches!(*role, "main" | "navigation" | "banner" | "contentinfo" | "complementary" | "search")
+        });
         add(ClueKind::Landmark, landmark.unwrap_or_default().to_owned());
         let inside_body = || around().take_while(|each| each.tag() != "body");
         let ids = inside_body().filter_map(|each| stable::test_id(each).or_else(|| stable::id(each))).take(2);
@@ -40,6 +42,10 @@ impl<'a> Page<'a> {
         for name in ids.chain(classes).take(MAX_CONTAINERS) {
             add(ClueKind::Container, name.to_owned());
         }
+        let is_dated = |clue: &Clue| has_digit(&clue.1) && dates::mentions(&clue.1, self.dom.today);
+        clues.extend(
+            clues.iter().any(is_dated).then(|| Clue(ClueKind::Trait, Trait::DatedToday.text().into())),
+        );
         clues
     }
 
@@ -79,7 +85,12 @@ impl<'a> Page<'a> {
         let is_labelled = group.attribute("aria-label").or(group.attribute("aria-labelledby")).is_some();
         match own {
             Some(caption) => plain_text(caption),
-            None if is_labelled && among("group radiogroup region form table grid toolbar", role(group)) => {
+            None if is_labelled
+                && matches!(
+                    role(group),
+                    "group" | "radiogroup" | "region" | "form" | "table" | "grid" | "toolbar"
+                ) =>
+            {
                 tidy(&self.names.name(group))
             }
             None => String::new(),
@@ -105,8 +116,20 @@ fn governs(heading: Node, level: u8, node: Node) -> bool {
     let branch = heading.lineage().take_while(|each| !each.contains(node));
     let Some(top) = branch.clone().last() else { return false };
     let is_closed = |each: Node| {
-        among(CLOSED_SECTIONS, each.tag())
-            || (each != heading && is_a(each, "card panel section sidebar item"))
+        matches!(
+            each.tag(),
+            "section"
+                | "article"
+                | "aside"
+                | "nav"
+                | "fieldset"
+                | "form"
+                | "li"
+                | "tr"
+                | "dialog"
+                | "details"
+                | "footer"
+        ) || (each != heading && is_a(each, Marker::Section))
     };
     let is_small =
         top.subtree().len() <= MAX_HEADER_NODES && !top.subtree().any(|each| field_kind(each).is_some());

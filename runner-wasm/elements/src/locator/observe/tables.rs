@@ -4,16 +4,15 @@ use cuecast_protocol::Cell;
 
 use super::pieces::{Part, pieces, plain_text};
 use super::rows::Entry;
-use super::stable::is_a;
 use crate::dom::{Flag, Node};
-use crate::locator::language::among;
+use crate::libraries::{Marker, is_a};
+use crate::locator::language::counts::without_counts;
+use crate::locator::language::{has_digit, without_arrows};
+use crate::structure::rows::{MAX_ROW_NODES, MAX_WRAPPERS, is_row};
 
-/// A row with more nodes than this lays out a page.
-const MAX_ROW_NODES: usize = 1500;
 const MAX_SPAN: usize = 64;
+const MAX_COLUMNS: usize = 2_000;
 const PIECES_PER_CELL: usize = 4;
-/// How far above a table its separate header or its fixed columns are joined to it.
-const MAX_WRAPPERS: usize = 6;
 
 pub struct Table<'a> {
     /// The body's rows, in document order.
@@ -28,18 +27,17 @@ pub struct TableRow<'a> {
     cells: Vec<(Node<'a>, usize)>,
 }
 
-pub fn is_row(node: Node) -> bool {
-    (node.tag() == "tr" || node.attribute("role") == Some("row")) && node.subtree().len() <= MAX_ROW_NODES
-}
-
 pub fn is_cell(node: Node) -> bool {
     matches!(node.tag(), "td" | "th")
-        || node.attribute("role").is_some_and(|role| among("cell gridcell rowheader columnheader", role))
+        || node
+            .attribute("role")
+            .is_some_and(|role| matches!(role, "cell" | "gridcell" | "rowheader" | "columnheader"))
 }
 
 pub fn table_of(row: Node<'_>) -> Node<'_> {
     let is_table = |each: &Node| {
-        each.tag() == "table" || each.attribute("role").is_some_and(|role| among("table grid treegrid", role))
+        each.tag() == "table"
+            || each.attribute("role").is_some_and(|role| matches!(role, "table" | "grid" | "treegrid"))
     };
     row.ancestors().take(8).find(is_table).or(row.parent()).unwrap_or(row)
 }
@@ -63,6 +61,10 @@ impl<'a> Table<'a> {
         self.rows.binary_search_by_key(&node.index(), |row| row.node.index()).ok()
     }
 
+    pub fn headers(&self) -> &[String] {
+        &self.headers
+    }
+
     pub fn has_headers(&self) -> bool {
         !self.headers.is_empty()
     }
@@ -72,27 +74,6 @@ impl<'a> Table<'a> {
         let (_, place) = self.rows[self.row(row)?].cells.iter().find(|(cell, _)| cell.contains(node))?;
         self.headers.get(*place).map(String::as_str).filter(|header| !header.is_empty())
     }
-}
-
-/// The rows that are drawn level with `row` in other tables or row groups: the rest of a row with fixed columns.
-pub fn other_parts(row: Node<'_>) -> Vec<Node<'_>> {
-    let mark = |each: Node| {
-        let key = ["aria-rowindex", "data-row-key", "row-index"].iter().find_map(|name| each.attribute(name));
-        key.map_or_else(|| format!("{} {}", each.rect().y, each.rect().height), str::to_owned)
-    };
-    let own = mark(row);
-    let is_level = |each: &Node| {
-        is_row(*each)
-            && each.parent() != row.parent()
-            && each.is_visible()
-            && !each.contains(row)
-            && mark(*each) == own
-    };
-    let mut wrappers = row.ancestors().skip(1).take(MAX_WRAPPERS).take_while(|each| each.tag() != "body");
-    let found = wrappers.find_map(|each| {
-        Some(each.subtree().filter(is_level).collect::<Vec<_>>()).filter(|rows| !rows.is_empty())
-    });
-    found.unwrap_or_default()
 }
 
 /// The rows of a table, without those of tables inside it.
@@ -126,7 +107,9 @@ fn is_header(row: Node) -> bool {
         cells.iter().any(heads_column)
             && cells.iter().all(|cell| heads_column(cell) || cell.children().next().is_none())
     };
-    row.parent().is_some_and(|parent| parent.tag() == "thead") || is_a(row, "header head") || is_all_headers()
+    row.parent().is_some_and(|parent| parent.tag() == "thead")
+        || is_a(row, Marker::HeaderRow)
+        || is_all_headers()
 }
 
 /// For each row, its cells with their columns. A cell that spans rows belongs to each of them.
@@ -143,6 +126,8 @@ fn lay_out<'a>(rows: &[Node<'a>]) -> Vec<Vec<(Node<'a>, usize)>> {
         loop {
             let above = hanging.iter().find(|&&(_, column, _)| column == place).map(|&(cell, ..)| cell);
             let Some(cell) = above.or_else(|| own.next()) else { break };
+            // A grid that pins columns, or leaves out those out of view, says which each cell is in.
+            place = place.max(span(cell, "aria-colindex").min(MAX_COLUMNS) - 1);
             if above.is_none() && span(cell, "rowspan") > 1 {
                 hanging.push((cell, place, index.saturating_add(span(cell, "rowspan"))));
             }
@@ -156,22 +141,35 @@ fn lay_out<'a>(rows: &[Node<'a>]) -> Vec<Vec<(Node<'a>, usize)>> {
 
 /// The lowest header of each column.
 fn headers_of(rows: &[Node]) -> Vec<String> {
+    let is_one_column =
+        |(cell, _): &(Node, usize)| cell.attribute("aria-colindex").is_some() && !spans_columns(*cell);
     let mut headers = Vec::new();
-    for cells in lay_out(rows).into_iter().filter(|cells| cells.len() > 1) {
+    for cells in lay_out(rows).into_iter().filter(|cells| cells.len() > 1 || cells.iter().all(is_one_column))
+    {
         for (cell, place) in cells {
             headers.resize(headers.len().max(place + 1), String::new());
             let text = plain_text(cell);
             if !text.is_empty() {
-                headers[place] = text;
+                headers[place] = lasting_header(without_arrows(&text));
             }
         }
     }
     headers
 }
 
+/// "Title 1-20 of 53" heads the same column when there are more rows.
+fn lasting_header(text: &str) -> String {
+    let is_counted = has_digit(text) && without_counts(text) != crate::text::normalise(text);
+    if is_counted { crate::text::collapse(&without_counts(text)) } else { text.to_owned() }
+}
+
+pub fn spans_columns(cell: Node) -> bool {
+    cell.attribute("colspan").and_then(|span| span.parse().ok()).is_some_and(|span: usize| span > 1)
+}
+
 /// To keep headers in view, libraries put them in a table of their own, just before the body's.
 fn separate_headers(table: Node) -> Vec<String> {
-    let wrappers = table.lineage().take(MAX_WRAPPERS);
+    let wrappers = table.lineage().take(MAX_WRAPPERS - 1);
     let earlier = wrappers.flat_map(|each| super::pieces::before(each, 1)).next();
     let rows = earlier.filter(|each| each.subtree().len() <= MAX_ROW_NODES).map(rows_in).unwrap_or_default();
     if rows.iter().all(|row| is_header(*row)) { headers_of(&rows) } else { Vec::new() }

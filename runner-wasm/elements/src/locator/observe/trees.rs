@@ -4,19 +4,12 @@ use std::rc::Rc;
 
 use super::Page;
 use super::pieces::{Part, pieces};
-use super::stable::{is_a, is_called};
-use crate::dom::{Flag, Node};
+use crate::dom::Node;
 use crate::locator::language::terms::is_command;
+use crate::structure::trees::{first_text, flat_list, flat_parents, is_item, parent_among};
 
 /// The nearest parents say enough, and bound the work on a deep tree.
 const MAX_PARENTS: usize = 6;
-
-pub fn is_item(node: Node) -> bool {
-    let says_tree = || node.attribute("class").is_some_and(|classes| classes.contains("tree"));
-    node.attribute("role") == Some("treeitem")
-        || (says_tree() && (is_a(node, "treenode") || (is_a(node, "node item") && is_called(node, "tree"))))
-        || (super::tables::is_row(node) && stated_level(node).is_some())
-}
 
 /// A tree item or list item inside another.
 pub fn is_nested_item(node: Node) -> bool {
@@ -43,12 +36,6 @@ fn parent_item(node: Node<'_>) -> Option<Node<'_>> {
     node.ancestors().take(4).find(is_parent)
 }
 
-fn first_text(item: Node<'_>) -> Option<Node<'_>> {
-    item.subtree().find(|each| {
-        each.text().is_some_and(|text| text.contains(char::is_alphanumeric)) && each.is_visible()
-    })
-}
-
 impl<'a> Page<'a> {
     /// The labels of the items above the one that `node` is in, outermost first.
     pub fn branch(&self, node: Node<'a>) -> Vec<String> {
@@ -62,46 +49,9 @@ impl<'a> Page<'a> {
     }
 
     fn flat_parent(&self, item: Node<'a>) -> Option<Node<'a>> {
-        let list = item.parent().filter(|_| is_item(item) || item.parent().is_some_and(has_levels))?;
-        let parents = self.flat_trees.get(list, || Rc::new(flat_parents(list)));
-        parents.binary_search_by_key(&item.index(), |(child, _)| child.index()).ok().map(|at| parents[at].1)
+        let list = flat_list(item)?;
+        parent_among(&self.flat_trees.get(list, || Rc::new(flat_parents(list))), item)
     }
-}
-
-fn has_levels(list: Node) -> bool {
-    list.child_elements().next().is_some_and(|first| stated_level(first).is_some())
-}
-
-/// Each item that has a parent among its siblings, with that parent.
-fn flat_parents(list: Node<'_>) -> Vec<(Node<'_>, Node<'_>)> {
-    let mut open: Vec<(Node, i32)> = Vec::new();
-    let mut found = Vec::new();
-    let items: Vec<_> = list.child_elements().filter(|each| each.has(Flag::Rendered)).collect();
-    let is_stated = items.iter().any(|item| stated_level(*item).is_some());
-    let has_units = items.iter().any(|item| indent_units(*item) > 0);
-    for item in items {
-        let depth = match () {
-            () if is_stated => stated_level(item).unwrap_or(0),
-            () if has_units => indent_units(item),
-            () => first_text(item).and_then(Node::parent).map_or(0, |holder| holder.rect().x as i32 / 8),
-        };
-        while open.pop_if(|(_, outer)| *outer >= depth).is_some() {}
-        found.extend(open.last().map(|&(parent, _)| (item, parent)));
-        open.push((item, depth));
-    }
-    found
-}
-
-fn stated_level(item: Node) -> Option<i32> {
-    let by_class = || item.classes().find_map(|class| class.rsplit_once("level-")).map(|(_, level)| level);
-    let stated = ["aria-level", "data-level", "data-depth"].iter().find_map(|name| item.attribute(name));
-    stated.or_else(by_class)?.parse().ok()
-}
-
-fn indent_units(item: Node) -> i32 {
-    let is_unit =
-        |each: &Node| each.children().next().is_none() && is_a(*each, "unit") && is_called(*each, "indent");
-    item.subtree().take(64).filter(is_unit).count() as i32
 }
 
 fn label(item: Node) -> Option<String> {

@@ -47,3 +47,8 @@ fn replay_stops_where_a_person_would() {
         matches!(outcome, Outcome::Missing(_) | Outcome::Ambiguous)
     });
 }
+
+#[test]
+fn a_repair_that_words_cannot_justify_is_left_to_its_request() {
+    run(include_str!("changes/tried.txt"), |outcome| matches!(outcome, Outcome::Tried(_)));
+}

@@ -4,7 +4,7 @@ use super::{exact, heals, record, stops};
 use crate::aria::Names;
 use crate::locator::locate;
 use crate::test_page::{marked, page};
-use crate::{Located, Purpose};
+use crate::{Healing, Located, Purpose};
 
 fn dialog(title: &str, question: &str, it: &str) -> String {
     format!(
@@ -79,7 +79,9 @@ fn a_list_that_renders_only_a_part_is_named_for_scrolling() {
     let scroller_of = |height| {
         let dom =
             page(&list(height, "<div>Part 1</div><div>Part 2</div><div>Part 3</div>").replace("IT", "it"));
-        let Located::Missing { scroller, .. } = locate(&dom, &Names::new(&dom), &evidence, true) else {
+        let Located::Missing { scroller, .. } =
+            locate(&dom, &Names::new(&dom), &evidence, Healing::ByRequest)
+        else {
             panic!("found")
         };
         scroller.map(|handle| handle == marked(&dom).handle())
@@ -92,7 +94,8 @@ fn a_list_that_renders_only_a_part_is_named_for_scrolling() {
 fn a_failure_lists_candidates_with_reasons_and_healing_can_be_off() {
     let evidence = record("<button it>Save</button>", &Purpose::Pointer);
     let dom = page("<button>Update</button><button>Save all</button>");
-    let Located::Missing { finding, candidates, .. } = locate(&dom, &Names::new(&dom), &evidence, false)
+    let Located::Missing { finding, candidates, .. } =
+        locate(&dom, &Names::new(&dom), &evidence, Healing::Off)
     else {
         panic!("found")
     };

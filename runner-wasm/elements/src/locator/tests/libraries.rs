@@ -4,7 +4,7 @@ use crate::aria::Names;
 use crate::control::meant_by_pointer;
 use crate::dom::{Dom, Node};
 use crate::locator::{identify, locate};
-use crate::{Located, Purpose};
+use crate::{Healing, Located, Purpose};
 
 const RELEASES: [[&str; 2]; 2] = [
     [
@@ -44,7 +44,7 @@ fn whatever_can_be_pressed_is_an_exact_match_in_the_other_release() {
             let stored = serde_json::to_string(&evidence).unwrap();
             assert!(stored.len() < 1200, "{stored}");
             let is_right = |found: Node| found.contains(*right) || right.contains(found);
-            match locate(&new, &new_names, &evidence, true) {
+            match locate(&new, &new_names, &evidence, Healing::ByRequest) {
                 Located::Exact(control) if new.by_handle(control.handle).is_some_and(is_right) => {}
                 other => misses.push(format!("{text}: {stored}\n{other:?}")),
             }

@@ -3,6 +3,7 @@
 
 mod changes;
 mod content;
+mod grids;
 mod layers;
 mod libraries;
 mod names;
@@ -18,13 +19,15 @@ use crate::aria::Names;
 use crate::control::meant_by_pointer;
 use crate::dom::{Dom, Flag, Node};
 use crate::test_page::{marked, page};
-use crate::{Located, Purpose};
+use crate::{Healing, Located, Purpose};
 
 /// What replay did.
 #[derive(Debug, PartialEq)]
 enum Outcome {
     Exact,
     Healed(String),
+    /// Only the request that it sends could prove it.
+    Tried(String),
     Ambiguous,
     Missing(String),
     Wrong(String),
@@ -50,13 +53,18 @@ fn replay(evidence: &Evidence, html: &str, purpose: &Purpose) -> Outcome {
     let names = Names::new(&dom);
     let right =
         dom.elements().any(|node| node.has(Flag::Matched)).then(|| subject(&dom, &names, purpose).handle());
-    match locate(&dom, &names, evidence, true) {
+    match locate(&dom, &names, evidence, Healing::ByRequest) {
         Located::Exact(control) if Some(control.handle) == right => Outcome::Exact,
-        Located::Healable { subject, reason } if Some(subject.control.handle) == right => {
-            Outcome::Healed(reason)
+        Located::Healable { subject, reason, needs_proof } if Some(subject.control.handle) == right => {
+            if needs_proof {
+                Outcome::Tried(reason)
+            } else {
+                Outcome::Healed(reason)
+            }
         }
         Located::Exact(control) => Outcome::Wrong(control.description),
-        Located::Healable { subject, reason } => {
+        Located::Healable { reason, needs_proof: true, .. } if right.is_none() => Outcome::Tried(reason),
+        Located::Healable { subject, reason, .. } => {
             Outcome::Wrong(format!("{}: {reason}", subject.control.description))
         }
         Located::Ambiguous { .. } => Outcome::Ambiguous,
@@ -70,14 +78,14 @@ fn check(before: &str, after: &str, purpose: &Purpose, is_right: impl Fn(&Outcom
     let outcome = replay(&evidence, after, purpose);
     if !is_right(&outcome) {
         let dom = page(after);
-        let located = locate(&dom, &Names::new(&dom), &evidence, false);
+        let located = locate(&dom, &Names::new(&dom), &evidence, Healing::Off);
         panic!(
             "{outcome:?}\nbefore: {before}\nafter: {after}\n{}\n{located:?}",
             serde_json::to_string(&evidence).unwrap()
         );
     }
     match outcome {
-        Outcome::Healed(words) | Outcome::Missing(words) => words,
+        Outcome::Healed(words) | Outcome::Tried(words) | Outcome::Missing(words) => words,
         _ => String::new(),
     }
 }
@@ -91,6 +99,11 @@ fn exact(before: &str, after: &str) {
 #[track_caller]
 fn heals(before: &str, after: &str) -> String {
     check(before, after, &Purpose::Pointer, |outcome| matches!(outcome, Outcome::Healed(_)))
+}
+
+#[track_caller]
+fn tries(before: &str, after: &str) {
+    check(before, after, &Purpose::Pointer, |outcome| matches!(outcome, Outcome::Tried(_)));
 }
 
 /// Returns the finding.

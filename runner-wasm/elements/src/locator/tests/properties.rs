@@ -4,13 +4,14 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::test_runner::RngSeed;
 
+use super::grids::SPLIT_LAYOUTS;
 use super::records::LAYOUTS;
 use super::{Outcome, record, replay};
-use crate::Located;
 use crate::Purpose;
 use crate::aria::Names;
 use crate::locator::{identify, locate};
 use crate::test_page::page;
+use crate::{Healing, Located};
 
 const NAMES: [&str; 12] = [
     "Alder",
@@ -65,7 +66,9 @@ fn draw(layout: usize, rows: &[(&str, &str)], target: &str) -> String {
         .iter()
         .map(|(name, state)| format!("{}{name}|{state}", if *name == target { "*" } else { "" }))
         .collect();
-    LAYOUTS[layout](&lines.iter().map(String::as_str).collect::<Vec<_>>())
+    LAYOUTS.iter().chain(&SPLIT_LAYOUTS).nth(layout).unwrap()(
+        &lines.iter().map(String::as_str).collect::<Vec<_>>(),
+    )
 }
 
 proptest! {
@@ -86,13 +89,43 @@ proptest! {
     }
 
     #[test]
-    fn every_control_of_any_page_is_found_on_that_page(parts in prop::collection::vec(select(MARKUP.to_vec()), 1..16)) {
+    fn no_mutation_of_a_page_yields_another_record(
+        layout in 0..LAYOUTS.len() + SPLIT_LAYOUTS.len(), before in rows(), pick: Index,
+        mutations in prop::collection::vec((0..4, any::<Index>(), any::<Index>()), 1..5),
+    ) {
+        // A lone button in a column of its own has no twins to be told from.
+        prop_assume!(before.len() > 1);
+        let target = pick.get(&before).0;
+        let evidence = record(&draw(layout, &before, target), &Purpose::Pointer);
+        let mut after = before.clone();
+        for (mutation, one, other) in mutations {
+            let (at, to) = (one.index(after.len()), other.index(after.len()));
+            match mutation {
+                0 if after.len() > 1 => drop(after.remove(at)),
+                1 => after.swap(at, to),
+                2 => after.insert(to, after[at]),
+                _ => after[at].0 = *other.get(&NAMES),
+            }
+        }
+        let outcome = replay(&evidence, &draw(layout, &after, target), &Purpose::Pointer);
+        match after.iter().filter(|(name, _)| *name == target).count() {
+            1 => prop_assert_eq!(outcome, Outcome::Exact),
+            _ => prop_assert!(matches!(outcome, Outcome::Missing(_) | Outcome::Ambiguous), "{outcome:?}"),
+        }
+    }
+
+    #[test]
+    fn every_control_of_any_page_is_found_on_that_page_and_taken_for_no_other(parts in prop::collection::vec(select(MARKUP.to_vec()), 1..16)) {
         let dom = page(&parts.concat());
         let names = Names::new(&dom);
         for node in dom.elements().filter(|node| matches!(node.tag(), "button" | "a" | "input")) {
             let evidence = identify(node, &names, &Purpose::Pointer);
-            let located = locate(&dom, &names, &evidence, false);
-            prop_assert!(matches!(&located, Located::Exact(control) if control.handle == node.handle()), "{evidence:?} {located:?}");
+            let located = locate(&dom, &names, &evidence, Healing::Off);
+            let is_right = match &located {
+                Located::Exact(control) => control.handle == node.handle(),
+                other => matches!(other, Located::Ambiguous { .. }) && evidence.among_equals.is_some(),
+            };
+            prop_assert!(is_right, "{evidence:?} {located:?}");
         }
     }
 }

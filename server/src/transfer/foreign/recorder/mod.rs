@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::step::{Lack, RecordedStep};
-use super::{Flow, incoming, keys, passwords};
+use super::{Flow, incoming, keys};
 use crate::assets::steps::MAX_STEPS;
 use crate::text::text;
 use crate::transfer::document::Document;
@@ -164,7 +164,7 @@ impl Reader {
             let target = step.target(|_| false)?;
             if let Some(Value::String(value)) = step.properties.get("value").or(step.attributes.get("value"))
             {
-                self.flow.note_typed(&Template::literal(value), passwords::is_password_field(&target));
+                self.flow.note_typed(&Template::literal(value), target.names_credential());
             }
             self.flow.unsupported(&step.kind, &format!("{target} {}", step.details()));
             return Ok(());
@@ -178,7 +178,7 @@ impl Reader {
                 |text: &mut String| expected.as_ref().is_some_and(|whole| whole.source().contains(&**text));
             let target = step.target(|each| each.is_worded() && each.clone().texts_mut().any(is_expected))?;
             if let Check::Value(value) = &check {
-                self.flow.note_typed(value, passwords::is_password_field(&target));
+                self.flow.note_typed(value, target.names_credential());
             }
             self.flow.push(Action::Assert { target: Some(target), check });
         }

@@ -4,7 +4,6 @@ use cuecast_protocol::{Action, Check, DialogKind, Target, Template};
 
 use super::{Command, Context, Reader};
 use crate::text::text;
-use crate::transfer::foreign::passwords::is_password_field;
 
 impl Reader<'_> {
     /// `None` if it has no equivalent.
@@ -41,7 +40,7 @@ impl Reader<'_> {
             (Check::Value(value), Some(target)) => {
                 self.flow.note_typed(
                     value,
-                    is_password_field(target) || Context::names_a_password(command.value()),
+                    target.names_credential() || Context::names_a_password(command.value()),
                 );
             }
             (Check::TextLacks(_), _) => self.flow.remark(text!("import-stricter-text")),

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Command, Context, Reader};
 use crate::text::text;
-use crate::transfer::foreign::passwords::says_password;
+use cuecast_protocol::credential::is_named;
 
 impl Reader<'_> {
     pub(super) fn command(&mut self, command: &Command, later: &[Command]) {
@@ -51,13 +51,13 @@ impl Reader<'_> {
         let recorded = json!(command.targets).to_string();
         let is_password = is_typed
             && !command.value().is_empty()
-            && (says_password(command.target())
-                || says_password(&recorded)
+            && (is_named(command.target())
+                || is_named(&recorded)
                 || Context::names_a_password(command.value()));
         self.flow.note_typed(&value, is_password);
         // A script such as `return "…"` is a usual way to put a password in a variable.
         let is_script = ["executeScript", "executeAsyncScript", "storeJson"].contains(&command.name());
-        let target = if is_script && says_password(command.value()) { MASK } else { command.target() };
+        let target = if is_script && is_named(command.value()) { MASK } else { command.target() };
         // A short password would not be found among keys or other text.
         let details = [target, if is_password { MASK } else { command.value() }]
             .into_iter()

@@ -6,7 +6,7 @@ use cuecast_protocol::template::{Reference, is_name};
 use cuecast_protocol::{Alternative, FrameChoice, Pick, Selectors, Target, Template};
 use serde_json::Value;
 
-use crate::transfer::foreign::passwords::says_password;
+use cuecast_protocol::credential::is_named;
 
 /// A variable may be made of others, so a few commands could double one past any memory.
 const MAX_STORED_BYTES: usize = 8192;
@@ -55,7 +55,7 @@ impl Context {
     /// Whether a variable in it is called like a password.
     pub fn names_a_password(argument: &str) -> bool {
         std::iter::successors(next_variable(argument), |(.., after)| next_variable(after))
-            .any(|(_, name, _)| says_password(name))
+            .any(|(_, name, _)| is_named(name))
     }
 
     /// `recorded` are the alternatives that the IDE offered. They are stale if `locator` has since been typed over.

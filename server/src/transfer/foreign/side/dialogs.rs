@@ -3,7 +3,7 @@
 use cuecast_protocol::{Action, DialogAnswer, DialogKind, Template};
 
 use super::{Command, Context, Reader};
-use crate::transfer::foreign::passwords::says_password;
+use cuecast_protocol::credential::is_named;
 
 /// How far ahead of its dialog an answer may be chosen.
 const MAX_COMMANDS_AHEAD: usize = 100;
@@ -48,7 +48,7 @@ impl Reader<'_> {
         } else {
             self.flow.steps.last().and_then(|last| last.dialog_says.as_ref()).map(Template::source)
         };
-        let is_password = asked.is_some_and(says_password) || Context::names_a_password(command.target());
+        let is_password = asked.is_some_and(is_named) || Context::names_a_password(command.target());
         text.iter().for_each(|text| self.flow.note_typed(text, is_password));
         let answer = DialogAnswer { accept, text };
         if !chooses_ahead(command) {

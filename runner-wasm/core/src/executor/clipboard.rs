@@ -1,0 +1,66 @@
+//! The clipboard is the runner's own user's, so a step may paste only what an earlier step of its case has copied.
+
+use super::{StepRun, keys};
+use crate::host::{Host, Input};
+use crate::session::probe::{Place, Request};
+use crate::session::{Frame, Halt};
+
+/// Control and Meta, and Shift, in [`crate::host::Key::modifiers`].
+const COMMAND: u8 = 2 | 4;
+const SHIFT: u8 = 8;
+
+#[derive(Debug, PartialEq)]
+enum Use {
+    Copy,
+    Paste,
+}
+
+fn use_of(inputs: &[Input]) -> Option<Use> {
+    inputs.iter().find_map(|input| {
+        let Input::KeyDown(key) = input else { return None };
+        let (command, shift) = (key.modifiers & COMMAND != 0, key.modifiers & SHIFT != 0);
+        match key.code.as_str() {
+            "KeyV" if command => Some(Use::Paste),
+            "Insert" if shift => Some(Use::Paste),
+            // Meta copies only on a Mac, and Control only elsewhere, but so do their pastes.
+            "KeyC" | "KeyX" | "Insert" if command && !shift => Some(Use::Copy),
+            _ => None,
+        }
+    })
+}
+
+pub fn is_paste(chord: &str) -> bool {
+    keys::chord(chord).is_ok_and(|inputs| use_of(&inputs) == Some(Use::Paste))
+}
+
+impl<H: Host> StepRun<'_, H> {
+    /// Call it just before the keys are sent to `frame`.
+    pub(super) async fn guard_clipboard(&self, frame: &Frame, inputs: &[Input]) -> Result<(), Halt> {
+        let has_copied = &self.session.has_copied;
+        match use_of(inputs) {
+            Some(Use::Paste) if !has_copied.get() => Err(Halt::invalid(
+                "No earlier step copied any text, so this would paste whatever is on the runner's clipboard. It was \
+                 not sent. Fill the text in instead.",
+            )),
+            Some(Use::Copy) => {
+                let Place { has_selection, .. } = self.session.probe(&frame.document, Request::Place).await?;
+                has_copied.set(has_copied.get() || has_selection);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_chord_that_pastes_is_known() {
+        assert!(
+            ["Control+v", "Ctrl+V", "Cmd+v", "Control+Shift+v", "Shift+Insert"].into_iter().all(is_paste)
+        );
+        assert!(!["v", "Shift+v", "Control+c", "Insert"].into_iter().any(is_paste));
+    }
+}

@@ -1,0 +1,54 @@
+//! Whether a value that a step types or expects is a secret, and may go to its frame.
+
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::vocabulary::could_be_a_word;
+use cuecast_protocol::{MASK, Template};
+
+use super::{Found, StepRun};
+use crate::host::Host;
+use crate::session::Halt;
+use crate::session::probe::Request;
+
+impl<H: Host> StepRun<'_, H> {
+    /// Says whether it is a secret. A recording makes one of it, and a replay tells the server of one in plain text.
+    pub(super) async fn clear_value_for(
+        &self,
+        value: &Template,
+        text: &str,
+        found: &Found,
+    ) -> Result<bool, Halt> {
+        let (origin, values) = (&found.frame.origin, &self.session.values);
+        values.borrow().check_destination(value, origin)?;
+        let has_secret = value.references().any(|reference| matches!(reference, Reference::Secret(_)));
+        let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential);
+        let is_marked = self
+            .recording()
+            .is_some_and(|recording| recording.sensitive || values.borrow().redactor().redact(text) == MASK);
+        if !has_secret && !is_credential && !is_marked {
+            values.borrow_mut().vocabulary.note_typed(std::slice::from_ref(&found.control.description), text);
+            return Ok(false);
+        }
+        self.note_words_of(found, text).await?;
+        let mut values = values.borrow_mut();
+        values.begin_typing(value);
+        if has_secret {
+            return Ok(true);
+        }
+        if self.recording().is_some() {
+            self.trace().notes.secret_value = Some(values.learn_secrets_in(value, origin));
+        } else if value.references().next().is_none() && !text.trim().is_empty() {
+            self.trace().notes.password_origin = Some(origin.clone());
+        }
+        values.mask_too(text);
+        Ok(true)
+    }
+
+    /// A word that the page says before a secret is typed is no echo of it.
+    async fn note_words_of(&self, found: &Found, secret: &str) -> Result<(), Halt> {
+        if could_be_a_word(secret) {
+            let text: String = self.session.probe(&found.frame.document, Request::Text).await?;
+            self.session.values.borrow_mut().vocabulary.note(&text);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+failure-regression = 应用的表现不如录制时
+report-step-after-failure = 执行这一步时，尚未发现第 { $step } 步已失败。
+
+outcome-title = 请求
+outcome-opening = 打开起始页
+outcome-no-requests = 没有请求
+outcome-not-learnt = 还没有可供对比的录制结果，首次运行通过时会自动记下。
+outcome-background = { $count } 个后台请求，不会导致步骤失败
+outcome-poll = 轮询
+outcome-beacon = 埋点
+outcome-asset = 静态资源
+outcome-sent = 已发出
+outcome-not-sent = 未发出
+outcome-network-error = 网络错误
+outcome-error-code = 错误码 { $code }
+outcome-error-in-reply = 响应中含错误
+outcome-aborted = 已取消
+outcome-unanswered = 无响应
+outcome-invalid-field = 字段校验未通过
+outcome-error-notice = 错误提示
+outcome-notice = 提示
+outcome-page-blank = 空白页
+outcome-page-error = 错误页
+outcome-page-sign-in = 登录页
+outcome-download = 下载
+outcome-seen = 出现
+outcome-not-seen = 未出现
+
+outcome-accept = 这是预期行为
+outcome-accept-advice = 将这里的实际结果保存为用例的预期。
+outcome-accept-question = 今后以此为预期？将保存为用例的新版本，之后的运行都与它对比。
+outcome-accepted-as = 已接受为预期行为，保存为版本 { $revision }。
+outcome-done-accepted = 新的行为已保存为用例的新版本。
+outcome-refresh = 按本次运行更新
+outcome-refresh-question = 按本次运行更新各步骤等待的请求和预期结果？将保存为用例的新版本。
+outcome-refreshed-as = 已按本次运行更新，保存为版本 { $revision }
+outcome-done-refreshed = 各步骤等待的请求和预期结果已按本次运行更新。
+outcome-accepted-already = 本次运行的结果已保存为版本 { $revision }。如需撤销，请恢复到它之前的版本。
+outcome-case-not-in-run = 本次运行不包含这个用例。
+outcome-no-regression = 这个用例在本次运行中并非因表现不如录制时而失败，没有可接受的内容。
+outcome-not-passed = 这个用例在本次运行中未通过。请从它通过的运行中更新。
+outcome-nothing-seen = 本次运行没有上报各步骤的结果。请重新运行用例。
+outcome-step-changed = 本次运行的第 { $step } 步此后已被修改或删除。请重新运行用例。
+outcome-opening-changed = 起始页或它的预期结果在本次运行后已有变化。请重新运行用例。
+
+warning-count = { $count } 条警告
+warning-advice = 与录制时不同，但不导致失败
+warning-more = 另有 { $count } 条，见各自的步骤。
+warning-kind-failed_request = 请求失败
+warning-kind-missing_request = 请求未发出
+warning-kind-notice = 提示
+warning-kind-exception = 脚本异常
+warning-kind-opted_out = 已忽略结果
+
+revision-learnt = 根据通过的运行自动补全
+revision-expected = 接受了第 { $step } 步的新结果
+revision-expected-opening = 接受了打开起始页的新结果
+revision-refreshed = 按通过的运行更新
+revision-effects-changed = 等待的请求或预期结果不同
+
+step-ignore-outcome = 忽略这一步的结果
+step-ignore-outcome-hint = 请求失败或页面报错时只给出警告，不判定步骤失败。
+step-outcome-ignored = 忽略结果
+
+project-ignored-addresses = 忽略的地址
+project-ignored-addresses-hint = 每行一条。URL 包含其中任意一条的请求不会导致步骤失败，也不产生警告。* 代表任意文本。
+project-ignored-messages = 忽略的消息
+project-ignored-messages-hint = 每行一条，规则同上，不区分大小写。适用于提示、字段校验消息、响应中的错误消息和脚本异常。
+must-be-few-patterns = 最多 { $most } 条
+must-be-short-pattern = 每条须为一行，且不超过 { $most } 个字符
+must-not-match-everything = 不能为空或只有 *，否则会匹配所有内容

@@ -1,0 +1,176 @@
+//! Making what a run saw the thing that its case waits for and expects: one regression, or all of a pass.
+
+use cuecast_protocol::{CaseId, Effects, FailureKind, Step, StepResult, Target, Verdict};
+
+use super::learning::case_of;
+use super::store::{self, RunCase};
+use crate::accounts::{Caller, Scope};
+use crate::assets::editing::diff::compare;
+use crate::assets::editing::{Note, overtaken, own_effects};
+use crate::assets::store::{cases, revisions};
+use crate::assets::{Case, Script, steps};
+use crate::db::{Reader, Tx};
+use crate::ids::JobId;
+use crate::jobs::{JobKind, JobRow, Status};
+use crate::text::text;
+use crate::{Error, Result, Server};
+
+/// A case, on its way to the revision that takes what a run saw.
+struct Acceptance {
+    tx: Tx,
+    /// The steps that ran, with whatever they learnt before anyone edited them.
+    ran: Script,
+    results: Vec<StepResult>,
+    case: Case,
+}
+
+impl Server {
+    /// "This is expected": the step that regressed, or the start URL, now expects what it did in this run.
+    pub(crate) async fn accept_regression(&self, caller: &Caller, run: &JobId, id: &CaseId) -> Result<Case> {
+        let (tx, job, entries) = self.open_entries(caller, run, id).await?;
+        let regression = entries.iter().find_map(|entry| match &entry.verdict.as_ref()?.0 {
+            Verdict::Failed { step, failure } if failure.kind == FailureKind::Regression => {
+                Some((entry, *step, failure))
+            }
+            _ => None,
+        });
+        let (entry, index, failure) =
+            regression.ok_or_else(|| Error::Conflict(text!("outcome-no-regression")))?;
+        let mut acceptance = Acceptance::begin(tx, &job, entry).await?;
+        let step = match index {
+            Some(index) => {
+                let result = acceptance.results.iter().find(|result| result.index == index).cloned();
+                let result = result.filter(|result| result.observed.outcome.is_some());
+                Some(acceptance.take_steps(&[result.ok_or_else(nothing_seen)?])?[0])
+            }
+            None => {
+                acceptance.take_opening(*failure.opening.clone().ok_or_else(nothing_seen)?)?;
+                None
+            }
+        };
+        self.save_acceptance(caller, acceptance, Note::Expected { run_id: job.id, step }).await
+    }
+
+    /// Every step, and the start URL, now waits for and expects what it did in this run, which the case passed.
+    pub(crate) async fn refresh_case(&self, caller: &Caller, run: &JobId, id: &CaseId) -> Result<Case> {
+        let (tx, job, entries) = self.open_entries(caller, run, id).await?;
+        let entry = entries.iter().find(|entry| entry.outcome == Some(Status::Passed));
+        let entry = entry.ok_or_else(|| Error::Conflict(text!("outcome-not-passed")))?;
+        let mut acceptance = Acceptance::begin(tx, &job, entry).await?;
+        let mut results = acceptance.results.clone();
+        let opening = results.first().map(|first| first.observed.opening()).filter(|it| it.outcome.is_some());
+        results.retain(|result| result.observed.outcome.is_some());
+        if results.is_empty() && opening.is_none() {
+            return Err(nothing_seen());
+        }
+        acceptance.take_steps(&results)?;
+        opening.map(|opening| acceptance.take_opening(opening)).transpose()?;
+        self.save_acceptance(caller, acceptance, Note::Refreshed { run_id: job.id }).await
+    }
+
+    /// A run may have a case twice, as when it also signs in with it.
+    async fn open_entries(
+        &self,
+        caller: &Caller,
+        run: &JobId,
+        id: &CaseId,
+    ) -> Result<(Tx, JobRow, Vec<RunCase>)> {
+        // The new revision shows what the run saw, so it takes the right to read reports as well.
+        let job = self.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        self.editable_case(caller, id).await?;
+        let mut tx = self.db().begin().await?;
+        let mut entries = store::cases(&mut *tx, run).await?;
+        entries.retain(|entry| entry.case_id == *id);
+        if entries.is_empty() {
+            return Err(Error::NotFound(text!("outcome-case-not-in-run")));
+        }
+        Ok((tx, job, entries))
+    }
+
+    async fn save_acceptance(&self, caller: &Caller, acceptance: Acceptance, note: Note) -> Result<Case> {
+        let Acceptance { mut tx, mut case, .. } = acceptance;
+        for (index, step) in case.script.0.steps.iter().enumerate() {
+            steps::check_size(&format!("steps[{index}]"), step)?;
+        }
+        case.revision += 1;
+        let is_saved = match note {
+            // The case has passed in just this way, so it stays verified.
+            Note::Refreshed { .. } => cases::refine(&mut tx, caller, &case, self.now()).await?,
+            _ => cases::revise(&mut tx, caller, &case, self.now()).await?,
+        };
+        if !is_saved {
+            return Err(overtaken(case.revision - 1));
+        }
+        revisions::set_note(&mut tx, &case.id, case.revision, &note).await?;
+        let saved = cases::case(&mut *tx, &caller.org, &case.id).await?;
+        tx.commit().await?;
+        saved.ok_or_else(|| Error::unknown("case"))
+    }
+}
+
+impl Acceptance {
+    async fn begin(mut tx: Tx, job: &JobRow, entry: &RunCase) -> Result<Self> {
+        if let Some(revision) = accepted_in(&mut *tx, &job.id, &entry.case_id).await? {
+            return Err(Error::Conflict(text!("outcome-accepted-already", revision = revision)));
+        }
+        let revision = revisions::after_learning(&mut *tx, &entry.case_id, entry.revision).await?;
+        Ok(Self {
+            ran: cases::script(&mut *tx, &entry.case_id, revision).await?,
+            results: store::results(&mut *tx, &job.id, entry.position).await?,
+            case: case_of(&mut tx, job, entry).await?,
+            tx,
+        })
+    }
+
+    /// Gives the numbers that the steps have now.
+    fn take_steps(&mut self, results: &[StepResult]) -> Result<Vec<u32>> {
+        let (ran, steps) = (&self.ran.steps, &mut self.case.script.0.steps);
+        let lines = compare(ran, steps);
+        let take = |result: &StepResult| {
+            let index = result.index as usize;
+            let place = lines.iter().find_map(|line| line.place_of(index));
+            let place = place.filter(|&place| is_as_it_ran(&steps[place], &ran[index], result));
+            let place =
+                place.ok_or_else(|| Error::Conflict(text!("outcome-step-changed", step = index + 1)))?;
+            steps[place].effects.refresh(&own_effects(&result.observed));
+            Ok(place as u32 + 1)
+        };
+        results.iter().map(take).collect()
+    }
+
+    fn take_opening(&mut self, opening: Effects) -> Result<()> {
+        let (ran, script) = (&self.ran, &mut self.case.script.0);
+        let expected = |script: &Script| script.steps.first().map(|first| first.effects.opening());
+        if ran.start_url != script.start_url || expected(ran) != expected(script) {
+            return Err(Error::Conflict(text!("outcome-opening-changed")));
+        }
+        script.steps.first_mut().into_iter().for_each(|first| first.effects.set_opening(opening.clone()));
+        Ok(())
+    }
+}
+
+/// The revision that took what this run saw of the case, if one has.
+pub(super) async fn accepted_in(db: impl Reader<'_>, run: &JobId, case: &CaseId) -> Result<Option<u32>> {
+    let is_of_run = |note: &Note| matches!(note, Note::Expected { run_id, .. } | Note::Refreshed { run_id } if run_id == run);
+    let mut revisions = revisions::all(db, case).await?.into_iter();
+    Ok(revisions.find(|it| it.note.as_ref().is_some_and(|note| is_of_run(&note.0))).map(|it| it.revision))
+}
+
+/// Whether it does and expects what it did in the run. Accepting one of the run's repairs changes neither.
+fn is_as_it_ran(step: &Step, ran: &Step, result: &StepResult) -> bool {
+    let mut healed = ran.action.clone();
+    for (target, present) in healed.targets_mut().into_iter().zip(step.action.targets()) {
+        if let (Target::Locator(old), Target::Locator(new)) = (&*target, present)
+            && result.repairs.iter().any(|repair| repair.old == **old && repair.new.is_same_element(new))
+        {
+            *target = present.clone();
+        }
+    }
+    healed == step.action
+        && step.dialog == ran.dialog
+        && own_effects(&step.effects) == own_effects(&ran.effects)
+}
+
+fn nothing_seen() -> Error {
+    Error::Conflict(text!("outcome-nothing-seen"))
+}

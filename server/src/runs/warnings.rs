@@ -1,0 +1,58 @@
+//! What differed from the recordings in a run, and failed no step.
+
+use std::collections::HashMap;
+
+use cuecast_protocol::{CaseId, WarningKind};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{CaseReport, store};
+use crate::Result;
+use crate::db::Reader;
+use crate::ids::JobId;
+
+/// One message, at the first step that gave it.
+#[derive(Clone, Serialize, ToSchema)]
+pub(crate) struct RunWarning {
+    #[schema(value_type = String)]
+    pub case_id: CaseId,
+    pub case_name: String,
+    /// The case's place in the run.
+    pub position: u32,
+    /// Counted from 1.
+    pub step: u32,
+    /// `failed_request`, `missing_request`, `notice`, `exception` or `opted_out`.
+    #[schema(value_type = String)]
+    pub kind: WarningKind,
+    pub message: String,
+    /// How often the run gave it.
+    pub times: u32,
+}
+
+/// In the order of the run. It needs none of the cases' steps.
+pub(super) async fn of_run(
+    db: impl Reader<'_>,
+    run: &JobId,
+    cases: &[CaseReport],
+) -> Result<Vec<RunWarning>> {
+    let (mut warnings, mut places) = (Vec::<RunWarning>::new(), HashMap::new());
+    for store::CaseResult { position, result } in store::results_with_warnings(db, run).await? {
+        let Some(case) = cases.iter().find(|case| case.position == position) else { continue };
+        for warning in result.0.warnings {
+            let place = *places.entry(warning.message.clone()).or_insert(warnings.len());
+            match warnings.get_mut(place) {
+                Some(known) => known.times += 1,
+                None => warnings.push(RunWarning {
+                    case_id: case.case_id.clone(),
+                    case_name: case.name.clone(),
+                    position,
+                    step: result.0.index + 1,
+                    kind: warning.kind,
+                    message: warning.message,
+                    times: 1,
+                }),
+            }
+        }
+    }
+    Ok(warnings)
+}
