@@ -60,8 +60,12 @@ test('no planted secret is in the database, a backup, a log, an export, a page o
     return reply.headers.get('content-type').includes('json') ? JSON.parse(text) : text;
   }
   session = (await rest('POST /session', cuecast.owner)).secret;
-  const token = (await rest('POST /tokens', { name: 'All', scopes: ['test:read', 'test:write', 'run:create', 'report:read'] })).secret;
-  const command = async (...args) => said.push([args[0], JSON.stringify(await run(args, { CUECAST_URL: cuecast.url, CUECAST_TOKEN: token }, out))]);
+  const token = (await rest('POST /tokens', { name: 'All', scopes: ['test:read', 'test:write', 'run:create', 'run:read', 'report:read'] })).secret;
+  async function command(...args) {
+    const { code, stdout, stderr } = await run(args, { CUECAST_URL: cuecast.url, CUECAST_TOKEN: token }, out);
+    assert.equal(code, 0, stdout + stderr);
+    said.push([args[0], stdout + stderr]);
+  }
 
   const id = await cuecast.record(app.url(`/?id_token=${SECRETS.startToken}`), [
     fill(label('Password'), SECRETS.password), fill(label('PIN'), SECRETS.word), fill(label('API key'), SECRETS.apiKey),
@@ -85,7 +89,7 @@ test('no planted secret is in the database, a backup, a log, an export, a page o
   const added = [fill(label('Client secret'), SECRETS.added), fill(css('#f2'), '{{$unique}}'), assertText('Not there', css('#log'), BRIEFLY)];
   await rest(`PATCH /cases/${id}`, { revision: marked.revision, steps: [...steps.slice(0, 9), ...added.map((action) => ({ new: action }))] });
   runs.push(await cuecast.replay(id));
-  assert.match(runs[2].report.failure.actual, /^(已收到••••••。 ?){9}$/);
+  assert.match(runs[2].report.failure.actual, /^(已收到••••••。 ?){8}$/);
 
   const changes = [['#password', SECRETS.imported], ['#f2', SECRETS.unhinted]].map(([selector, value]) => ({ type: 'change', selectors: [[selector]], value }));
   const file = join(scratch(), 'flow.json');

@@ -87,7 +87,7 @@ test('a tester edits a case, runs it, reads its failure and accepts its repair',
   await follow(named(page, 'link', 'Review'));
   await assertAccessible(page);
   await follow(named(page, 'button', 'Accept'));
-  await shows(step, 'Accepted by owner@example.test, as revision 3');
+  await shows(step, 'owner@example.test accepted it, as revision 3');
   assert.match((await cuecast.call('get_case', { case_id: caseId })).steps[1].sentence, /"Add this note"/);
 
   await page.goto(report);
@@ -118,8 +118,15 @@ test('a rejected repair is not made again, though its row has a new name in ever
 
   const page = await open(context, cuecast);
   await page.goto(`/runs/${healed.run_id}`);
+  await page.getByLabel('More about this run').click();
+  await named(page, 'button', 'Share a link').click();
+  await follow(named(page, 'button', 'Withdraw all links'));
+  await shows(page, 'Every link shared so far has stopped working');
+  await stranger.reload();
+  await shows(stranger, '它已被撤销');
+
   await follow(named(page, 'button', 'Reject'));
-  await shows(page, 'Rejected by owner@example.test');
+  await shows(page, 'owner@example.test rejected it');
   const refused = await cuecast.replay(caseId);
   assertFailed(refused, { kind: 'repair_rejected', step: 2, message: /only the button "Modify" in the row "Tea u\w+", and that repair was rejected/ });
   assert.deepEqual(app.events, []);

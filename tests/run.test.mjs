@@ -57,6 +57,17 @@ test('a case, a group and a plan run by id or name, and a log gets plain lines',
   }
 });
 
+test('the log and the report files get a link that needs signing in, unless sharing is asked for', async () => {
+  const kept = await ending(start([quick]), 0);
+  assert.doesNotMatch(JSON.stringify(kept), /pass=/);
+  const { run_id, report } = kept.json.runs[0];
+  assert.equal(new URL(report.url).pathname, `/runs/${run_id}`);
+  assert.ok(kept.stdout.includes(`Report: ${report.url}\n`) && kept.junit.includes(report.url));
+
+  const shared = await ending(start([quick, '--share']), 0);
+  assert.match(await (await fetch(shared.stdout.match(/Report: (\S+)/)[1])).text(), /Read-only/);
+});
+
 test('--env and --base-url each send the run to another app', async () => {
   for (const place of [['--env', 'staging'], ['--base-url', staging.origin]]) {
     const { stdout, json } = await ending(start([quick, '--json', ...place]), 0);

@@ -139,7 +139,7 @@ flow('a screenshot from before a secret was typed is dropped if it shows the sec
 
 test('a paste is sent only after the case has copied something itself', async (context) => {
   const { app, recording } = await recordOn(context, `<input aria-label=From value=Wuhan><div tabindex=0 id=grid>Grid</div>
-    <script>onpaste = (event) => saw(event.clipboardData.getData('text'))</script>`);
+    <script>document.onpaste = (event) => saw(event.clipboardData.getData('text'))</script>`);
   const command = process.platform === 'darwin' ? 'Meta' : 'Control';
   const paste = press(`${command}+v`, css('#grid'));
   assert.match((await recording.act(paste)).reason, /whatever is on the runner's clipboard/);

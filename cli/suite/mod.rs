@@ -57,6 +57,9 @@ pub struct Args {
     /// How long to keep trying a server that does not answer [default: 60, once it has answered]
     #[arg(long, value_name = "SECONDS")]
     patience: Option<u32>,
+    /// Give a link to the report that needs no signing in, to whoever reads the log or the report files
+    #[arg(long)]
+    share: bool,
     #[command(flatten)]
     pub files: reports::Files,
 }
@@ -85,6 +88,7 @@ pub struct Suite {
     pub project: Project,
     options: Value,
     local: Option<local::Plan>,
+    share: bool,
 }
 
 #[derive(Deserialize)]
@@ -125,7 +129,7 @@ impl Suite {
             "timeout_seconds": args.timeout,
             "healing": args.no_healing.then_some(false),
         });
-        Ok(Self { api, project, options, local })
+        Ok(Self { api, project, options, local, share: args.share })
     }
 
     /// Runs the cases with the further `option`, in as few runs as they allow.

@@ -102,7 +102,16 @@ impl Suite {
             state = self.api.get(&format!("/runs/{}?wait_seconds={POLL_SECONDS}", state.id)).await?;
         }
         drop(display);
-        Run::read(&state.id, state.name, async |path| self.api.get(path).await).await
+        self.read(&state.id, state.name, async |path| self.api.get(path).await).await
+    }
+
+    async fn read(&self, id: &str, name: String, get: impl AsyncFn(&str) -> Result<Value>) -> Result<Run> {
+        let mut run = Run::read(id, name, get).await?;
+        // More people can read a CI job's log and files than may read the report.
+        if !self.share {
+            run.report["url"] = run.report["console_url"].clone();
+        }
+        Ok(run)
     }
 
     /// Cancels the run. Returns what it got done, and the command's last words.
@@ -118,7 +127,7 @@ impl Suite {
             Err(error) => return (Run::unfinished(Some(id.into()), name, &error), error),
         };
         let read = async |path: &str| self.api.briefly(async |api| api.get(path).await).await;
-        let run = Run::read(id, name.clone(), read).await;
+        let run = self.read(id, name.clone(), read).await;
         (run.unwrap_or_else(|_| Run::unfinished(Some(id.into()), name, &error)), error)
     }
 }

@@ -14,7 +14,7 @@ error-foreign-origin = This change did not come from a page of { $origin }, so i
 error-not-member = You are not a member of this session's organisation. Switch to another, or ask for an invitation.
 error-role = Only an { $role } of the organisation can do this. Ask one.
 error-unknown = There is no such { $what } in this organisation. Check the id.
-link-not-valid = This link is not valid. Check that it was copied whole.
+link-not-valid = This link is not valid. It was withdrawn, or not copied whole.
 link-expired = This link has expired. Ask for the report again to get a new one.
 
 # What is wrong with a field. The API puts the field's name in front.

@@ -30,7 +30,7 @@ error-unknown = 当前组织中没有这个{ $what ->
     [token] Token
    *[other] 对象
 }。请检查链接，或切换组织。
-link-not-valid = 链接无效，请检查是否复制完整。
+link-not-valid = 链接无效：它已被撤销，或者没有复制完整。
 link-expired = 链接已过期。重新获取报告即可得到新链接。
 
 # What is wrong with a field. The API puts the field's name in front.

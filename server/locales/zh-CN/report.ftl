@@ -1,8 +1,11 @@
 report-download = 下载
 report-more = 更多操作
 report-share = 分享链接
-report-share-advice = 24 小时内，任何人无需登录即可通过此链接查看报告和截图。
+report-share-advice = 24 小时内，任何人无需登录即可通过此链接查看报告和截图。页面不显示成员的身份。
 report-share-close = 关闭
+report-withdraw-links = 撤销所有链接
+report-links-withdrawn = 此前分享的链接均已失效。
+report-a-member = 某位成员
 report-runs-of-case = 此用例的运行历史
 report-runs-of-plan = 此计划的运行历史
 report-open-plan = 打开计划

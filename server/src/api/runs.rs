@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use axum::Json;
+use axum::http::StatusCode;
 use axum::response::Response;
 use cuecast_protocol::{CaseId, PictureId};
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::extract::{Api, Path, Payload, Query};
-use super::openapi::{Reply, Routes, jpeg};
+use super::openapi::{Reply, Routes, jpeg, no_content};
 use crate::accounts::{Caller, Scope};
 use crate::assets::Case;
 use crate::ids::{GroupId, JobId, PlanId, ProjectId};
@@ -31,6 +32,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_run))
         .routes(routes!(cancel_run))
         .routes(routes!(get_report))
+        .routes(routes!(withdraw_links))
         .routes(routes!(get_picture))
         .routes(routes!(run_again))
         .routes(routes!(accept_regression))
@@ -212,7 +214,13 @@ async fn get_report(
     Query(query): Query<Detail>,
 ) -> Reply<ReportView> {
     let report = server.report(&caller, &run).await?;
-    Ok(Json(report.view(server.report_url(&caller, &report)?, query.detail)))
+    Ok(Json(report.view(server.report_links(&caller, &report.job)?, query.detail)))
+}
+
+/// Withdraw every link that lets a run's report be read without signing in.
+#[utoipa::path(delete, path = "/runs/{run_id}/links", responses((status = 204)))]
+async fn withdraw_links(Api(server, caller): Api, Path(run): Path<JobId>) -> Result<StatusCode> {
+    server.withdraw_links(&caller, &run).await.map(no_content)
 }
 
 /// Read a picture that a run took.

@@ -55,8 +55,14 @@ pub(super) async fn connect(url: &str) -> Result<AnyConnection> {
     };
     let connecting = timeout(CONNECT_LIMIT, AnyConnection::connect(url)).await;
     let connected = connecting.map_err(|_| unreachable("it does not answer".into()))?;
-    let mut connection = connected.map_err(|error| {
-        unreachable(error.as_database_error().map_or_else(|| error.to_string(), |said| said.message().into()))
+    let mut connection = connected.map_err(|error| match error.as_database_error().map(|said| said.message()) {
+        // sqlx sends this parameter at every start, and its driver for both engines has no way to leave it out.
+        Some(said) if said.contains("extra_float_digits") => Error::Storage(format!(
+            "The connection pooler refused CueCast: {said}. Add `ignore_startup_parameters = extra_float_digits` to \
+             pgbouncer.ini. That is safe for CueCast, which stores no floating-point numbers."
+        )),
+        Some(said) => unreachable(said.into()),
+        None => unreachable(error.to_string()),
     })?;
     let encoding: String = sql!("SELECT current_setting('server_encoding')").one(&mut connection).await?;
     if encoding != "UTF8" {

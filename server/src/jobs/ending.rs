@@ -38,6 +38,16 @@ impl Ending {
         }
     }
 
+    /// With another name for whoever ended the job.
+    pub fn renaming(mut self, rename: impl FnOnce(&str) -> String) -> Self {
+        if let Self::CancelledInQueue { by } | Self::CancelledUnderWay { by } | Self::RunnerRevoked { by } =
+            &mut self
+        {
+            *by = rename(by);
+        }
+        self
+    }
+
     pub fn text(&self) -> Text {
         match self {
             Self::CancelledInQueue { by } => text!("ending-cancelled-in-queue", by = by),

@@ -123,6 +123,6 @@ impl Call<'_> {
     }
 
     fn view(&self, report: &Report, detail: bool) -> Result<ReportView> {
-        Ok(report.view(self.server.report_url(self.caller, report)?, detail))
+        Ok(report.view(self.server.report_links(self.caller, &report.job)?, detail))
     }
 }

@@ -1,22 +1,37 @@
-//! Signed links, which let whoever holds one read one report and its pictures for a while.
+//! Links to a report: the console's, and signed ones that let whoever holds one read it for a while.
 
 use std::time::Duration;
 
-use super::Report;
-use crate::accounts::Caller;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::store;
+use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;
-use crate::jobs::{self, JobRow};
+use crate::jobs::{self, JobKind, JobRow};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::wakeups::Topic;
+use crate::{Error, Result, Server, console_url};
 
 const LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const PURPOSE: &str = "report link";
 
+#[derive(Serialize, ToSchema)]
+pub(crate) struct ReportLinks {
+    /// A page that anyone with this link can read for 24 hours, unless it is withdrawn.
+    pub url: String,
+    /// The report in the console, for members who are signed in.
+    pub console_url: String,
+}
+
 impl Server {
-    pub(crate) fn report_url(&self, caller: &Caller, report: &Report) -> Result<String> {
-        let (run, expiry) = (&report.job.id, (self.now() + LINK_LIFETIME).0);
-        let signature = self.vault().sign(PURPOSE, &(run, expiry))?;
-        Ok(format!("{}reports/{run}?pass={expiry}.{signature}", caller.server_url))
+    pub(crate) fn report_links(&self, caller: &Caller, job: &JobRow) -> Result<ReportLinks> {
+        let (run, expiry) = (&job.id, (self.now() + LINK_LIFETIME).0);
+        let signature = self.vault().sign(PURPOSE, &(run, expiry, job.link_withdrawals))?;
+        Ok(ReportLinks {
+            url: format!("{}reports/{run}?pass={expiry}.{signature}", caller.server_url),
+            console_url: format!("{}runs/{run}", console_url(&caller.server_url)),
+        })
     }
 
     /// The run that a link's `pass` admits to.
@@ -24,12 +39,23 @@ impl Server {
         let invalid = || Error::Forbidden(text!("link-not-valid"));
         let (expiry, signature) = pass.split_once('.').ok_or_else(invalid)?;
         let expiry: i64 = expiry.parse().map_err(|_| invalid())?;
-        if !self.vault().verifies(PURPOSE, &(run, expiry), signature)? {
+        let job = jobs::store::job(self.db().reader(), run).await?.ok_or_else(invalid)?;
+        if !self.vault().verifies(PURPOSE, &(run, expiry, job.link_withdrawals), signature)? {
             return Err(invalid());
         }
         if expiry <= self.now().0 {
             return Err(Error::Forbidden(text!("link-expired")));
         }
-        jobs::store::job(self.db().reader(), run).await?.ok_or_else(|| Error::unknown("run"))
+        Ok(job)
+    }
+
+    /// Ends every signed link to the run. Whoever may make one may do this.
+    pub(crate) async fn withdraw_links(&self, caller: &Caller, run: &JobId) -> Result<()> {
+        self.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        let mut tx = self.db().begin_for(run.as_str()).await?;
+        store::withdraw_links(&mut tx, run).await?;
+        // Ends the event streams of pages that are open.
+        tx.announce(Topic::Job(run.clone()));
+        Ok(tx.commit().await?)
     }
 }

@@ -234,3 +234,7 @@ pub(crate) async fn unfinished_job_with(db: impl Reader<'_>, case: &CaseId) -> R
     .optional(db)
     .await
 }
+
+pub(super) async fn withdraw_links(tx: &mut Tx, run: &JobId) -> Result<bool> {
+    sql!("UPDATE jobs SET link_withdrawals = link_withdrawals + 1 WHERE id = $1", run).run(tx).await
+}

@@ -8,6 +8,7 @@ use cuecast_protocol::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::links::ReportLinks;
 use super::{CaseReport, Cause, Report, RunWarning};
 use crate::jobs::Status;
 use crate::matching::{Watch, WatchedView};
@@ -27,8 +28,8 @@ pub(crate) struct ReportView {
     /// The first ten. With `detail`, each step has all of its own.
     pub warnings: Vec<RunWarning>,
     pub duration_ms: Option<u64>,
-    /// A page that anyone with this link can read for 24 hours.
-    pub url: String,
+    #[serde(flatten)]
+    pub links: ReportLinks,
     /// How many cases have each status.
     pub counts: BTreeMap<String, usize>,
     /// `skipped` means that the browser was signed in already.
@@ -108,7 +109,7 @@ impl RequestsView {
 }
 
 impl Report {
-    pub fn view(&self, url: String, detail: bool) -> ReportView {
+    pub fn view(&self, links: ReportLinks, detail: bool) -> ReportView {
         let cases: Vec<_> = self.cases.iter().map(|case| self.case_view(case, detail)).collect();
         let mut counts = BTreeMap::new();
         for case in &cases {
@@ -122,7 +123,7 @@ impl Report {
             warning_count: self.warnings.len(),
             warnings: self.warnings.iter().take(MAX_WARNINGS).cloned().collect(),
             duration_ms: self.duration_ms(),
-            url,
+            links,
             counts,
             login: self.login.as_ref().map(|login| self.case_view(login, detail)),
             cases,

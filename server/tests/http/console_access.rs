@@ -23,7 +23,7 @@ GET member /environments/{environment_id} .
 POST member /environments/{environment_id} . /delete /secrets /secrets/pin/value /secrets/pin/delete
 POST admin /environments/{environment_id} /secrets/pin/origins
 GET member /runs/{run_id} . /step /events /download /pictures/{run_picture}
-POST member /runs/{run_id} /cancel /again
+POST member /runs/{run_id} /cancel /again /links/withdraw
 POST member /runs/{regressed_run}/cases/{ordering_case} /accept /refresh
 GET member /repairs/{repair_id} .
 POST member /repairs/{repair_id} /accept /reject /reopen

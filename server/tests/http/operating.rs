@@ -3,9 +3,10 @@
 use cuecast_server::Server;
 use reqwest::header::{COOKIE, HOST, ORIGIN, SET_COOKIE};
 use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 
-use crate::support::{App, OWNERS_PASSWORD, assert_says, click, messages, text};
+use crate::support::{App, OWNERS_PASSWORD, assert_says, click, config, messages, text};
 
 const PUBLIC: &str = "https://cuecast.example";
 
@@ -107,4 +108,23 @@ async fn a_database_from_a_newer_release_stops_start_up_and_a_backup() {
     for error in [Server::open(app.config.clone()).await.err(), backup.err()] {
         assert_says(error.unwrap(), "written by a newer CueCast. Upgrade this one.");
     }
+}
+
+#[tokio::test]
+async fn a_pooler_that_refuses_a_start_up_parameter_is_answered_with_its_setting() {
+    let pooler = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let data = tempfile::tempdir().unwrap();
+    let mut config = config(&data);
+    config.database_url =
+        Some(format!("postgres://tester@{}/db?sslmode=disable", pooler.local_addr().unwrap()));
+    let refuse = async {
+        let mut stream = pooler.accept().await.unwrap().0;
+        let mut start_up = vec![0; stream.read_u32().await.unwrap() as usize - 4];
+        stream.read_exact(&mut start_up).await.unwrap();
+        let fields = b"SFATAL\0C08P01\0Munsupported startup parameter: extra_float_digits\0\0";
+        let length = (fields.len() as u32 + 4).to_be_bytes();
+        stream.write_all(&[b"E".as_slice(), &length, fields].concat()).await.unwrap();
+    };
+    let (opened, ()) = tokio::join!(Server::open(config), refuse);
+    assert_says(opened.err().unwrap(), "ignore_startup_parameters = extra_float_digits");
 }

@@ -102,6 +102,7 @@ POST /repairs/{repair_id}/reopen | test:write report:read | project
 POST /repairs/{repair_id}/accept | test:write report:read | project
 POST /runs/{regressed_run}/cases/{ordering_case}/accept | test:write report:read | project
 POST /runs/{observed_run}/cases/{ordering_case}/refresh | test:write report:read | project
+DELETE /runs/{run_id}/links | report:read | project
 GET /runs/{run_id}/report | report:read | project
 get_report | report:read | project | {"run_id": "{run_id}"}
 GET /runs/{run_id}/pictures/{run_picture} | report:read | project

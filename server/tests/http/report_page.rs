@@ -232,6 +232,43 @@ async fn a_link_opens_one_run_and_its_pictures_until_it_expires() {
 }
 
 #[tokio::test]
+async fn a_withdrawn_link_opens_nothing_and_a_new_one_works() {
+    let (app, _, url) = failed_run().await;
+    let (run, (page, pass)) = (members_path(&url), url.split_once('?').unwrap());
+    app.ok(&format!("DELETE {run}/links"), Value::Null).await;
+    for path in ["", "/step", "/events", "/download", &format!("/pictures/{PICTURE}")] {
+        assert_eq!(app.get(&format!("{page}{path}?{pass}")).await.status(), 403, "{path}");
+    }
+    let again = text(&app.read(&format!("{run}/report")).await["url"]);
+    assert_eq!(app.get(&again).await.status(), 200);
+    app.browser().await.submit(&format!("{run}/links/withdraw"), &[]).await;
+    assert_says(app.get(&again).await.text().await.unwrap(), "It was withdrawn");
+}
+
+#[tokio::test]
+async fn only_the_console_names_the_members_who_ran_cancelled_and_reviewed() {
+    let (app, case, url) = failed_run().await;
+    let (owner, member) = (app.owner().await, app.browser().await);
+    let repair = text(&app.repairs("waiting").await[0]["id"]);
+    owner.ok(&format!("POST /repairs/{repair}/reject"), Value::Null).await;
+    let queued = owner.ok(&format!("POST /cases/{}/runs", text(&case)), json!({})).await;
+    let cancelled = format!("/runs/{}", text(&queued["id"]));
+    owner.ok(&format!("POST {cancelled}/cancel"), Value::Null).await;
+    app.sql("UPDATE runners SET name = 'tester@example.test · laptop'").await;
+
+    for (run, said) in [(members_path(&url), " rejected it"), (cancelled, "&quot; cancelled it")] {
+        assert_says(member.page(&format!("{run}?step=2")).await, &format!("owner@example.test{said}"));
+        let url = text(&app.read(&format!("{run}/report")).await["url"]);
+        let mut shared = vec![member.page(&format!("{run}/download")).await];
+        for path in ["?", "?step=2&", "/step?", "/download?"] {
+            shared.push(app.get(&url.replace('?', path)).await.text().await.unwrap());
+        }
+        assert_says(&shared[2], &format!("A member{said}"));
+        shared.iter().for_each(|page| assert!(!page.contains("@example.test"), "{page}"));
+    }
+}
+
+#[tokio::test]
 async fn a_case_said_to_have_passed_without_its_results_is_not_shown_as_passed() {
     let (app, runner, first) = App::with_case().await;
     let second = app.recorded_case(&runner, "Second", json!([click("Save")])).await;

@@ -44,6 +44,7 @@ pub(super) fn routes() -> Router<Server> {
     Router::new()
         .route("/projects/{project}/runs", get(history::page))
         .route("/runs/{run}/cancel", post(cancel))
+        .route("/runs/{run}/links/withdraw", post(withdraw_links))
         .route("/runs/{run}/again", post(run_again))
         .merge(report("/runs/{run}"))
         .merge(report("/reports/{run}"))
@@ -61,6 +62,11 @@ async fn cancel(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
 async fn run_again(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
     let again = viewer.server.run_again(&viewer.caller, &run).await?;
     Ok(viewer.done(&format!("/runs/{}", again.id), "run-asked-again"))
+}
+
+async fn withdraw_links(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
+    viewer.server.withdraw_links(&viewer.caller, &run).await?;
+    Ok(viewer.done(&viewer.here(), "report-links-withdrawn"))
 }
 
 /// Cancel, or Run again. Both ask first, since on a live page one may take the other's place under the pointer.

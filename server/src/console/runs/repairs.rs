@@ -117,7 +117,7 @@ pub(super) fn in_report(sheet: Sheet<'_>, repair: &Repair, item: Option<&RepairI
 }
 
 fn standing(sheet: Sheet<'_>, item: &RepairItem) -> String {
-    let by = item.decided_by.as_deref().unwrap_or_default();
+    let by = &sheet.person(item.decided_by.as_deref().unwrap_or_default());
     match item.state {
         Waiting if sheet.is_for_member() => t!(sheet, "repair-advice"),
         Waiting => t!(sheet, "repair-state-waiting"),

@@ -59,6 +59,11 @@ impl Sheet<'_> {
         matches!(self.medium, Medium::Page(access) if access.is_member())
     }
 
+    /// A member's or a token's name. A shared page and a file go to people who are not to learn members' addresses.
+    pub fn person(&self, name: &str) -> String {
+        if self.is_for_member() { name.to_owned() } else { t!(self.language, "report-a-member") }
+    }
+
     pub fn picture_source(&self, id: &PictureId) -> Option<String> {
         match self.medium {
             Medium::Page(access) => {
@@ -174,14 +179,18 @@ fn heading(sheet: Sheet<'_>, access: &Access) -> Markup {
 }
 
 fn share_dialog(sheet: Sheet<'_>, viewer: &Viewer) -> Result<Markup> {
-    let url = viewer.server.report_url(&viewer.caller, &sheet.reading.report)?;
+    let url = viewer.server.report_links(&viewer.caller, sheet.job())?.url;
+    let withdraw = format!("/runs/{}/links/withdraw", sheet.job().id);
     Ok(html! {
         dialog #share aria-labelledby="share-title" {
             h2 #share-title { (t!(sheet, "report-share")) }
             div.stack {
                 p { (t!(sheet, "report-share-advice")) }
                 (ui::copyable(sheet.language, &url))
-                div.actions.end { button type="button" data-closes { (t!(sheet, "report-share-close")) } }
+                div.actions.end {
+                    (ui::post_button(&withdraw, "danger", html! { (t!(sheet, "report-withdraw-links")) }, None))
+                    button type="button" data-closes { (t!(sheet, "report-share-close")) }
+                }
             }
         }
     })

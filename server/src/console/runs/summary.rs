@@ -12,7 +12,7 @@ use crate::text::t;
 pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
     let (language, reading, job) = (sheet.language, sheet.reading, sheet.job());
     let fact = |key: &'static str, value: Markup| html! { div { dt { (t!(sheet, key)) } dd { (value) } } };
-    let repairs: u32 = reading.healed.values().sum();
+    let (repairs, is_for_member) = (reading.healed.values().sum::<u32>(), sheet.is_for_member());
     html! {
         dl.facts.run-facts {
             (fact("run-status", html! { span role="status" { (ui::status(language, Some(job.status))) } }))
@@ -25,9 +25,10 @@ pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
             @if let Some(millis) = reading.report.duration_ms() { (fact("run-duration", html! { (ui::duration(language, millis)) })) }
             @if repairs > 0 { (fact("report-repairs", html! { (repairs) })) }
             (fact("run-time", ui::moment(job.created_at)))
-            (fact("run-source", html! { (t!(sheet, format!("run-source-{}", job.source))) " · " (job.requester_name) }))
+            (fact("run-source", html! { (t!(sheet, format!("run-source-{}", job.source))) @if is_for_member { " · " (job.requester_name) } }))
             @if let Some(name) = &reading.environment { (fact("report-environment", html! { (name) })) }
-            @if let Some(name) = &reading.runner { (fact("report-runner", html! { (name) })) }
+            // A paired browser is named for its owner's address.
+            @if is_for_member && let Some(name) = &reading.runner { (fact("report-runner", html! { (name) })) }
         }
     }
 }
@@ -38,7 +39,9 @@ pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
     let has_failure =
         sheet.reading.report.cause().is_some_and(|cause| cause.failure.kind != FailureKind::Stopped);
     let said = match (&job.ending, &job.reason) {
-        (Some(ending), _) => html! { (ending.0.text().say(sheet.language)) },
+        (Some(ending), _) => {
+            html! { (ending.0.clone().renaming(|by| sheet.person(by)).text().say(sheet.language)) }
+        }
         (None, Some(reason)) if job.status != Status::Passed && !has_failure => {
             html! { (t!(sheet, "report-runner-stopped")) " " span lang="en" { (reason) } }
         }

@@ -36,6 +36,7 @@ row!(JobRow {
     started_at: Option<Timestamp>,
     finished_at: Option<Timestamp>,
     pictures_expired: bool,
+    link_withdrawals: u32,
 });
 
 /// The queued jobs that the same runners may take.
