@@ -25,12 +25,14 @@ const SECRETS = {
   added: 'added-Key-7730',
   imported: 'imported-Pw-4410',
   unhinted: 'unhinted-Pw-2096',
+  suffix: 'Next-Pw-9',
+  inUrl: 'Db-Pass-881',
 };
 
 const field = (name, more = '') => `<p><label>${name} <input ${more} onchange="echo(value)"></label></p>`;
 const PAGES = {
   '/': `${field('Password', 'type=password id=password')}${field('PIN')}${field('API key')}${field('CVV')}${field('短信验证码')}
-    ${field('Invitation')}${field('Client secret')}${field('', 'type=password id=f2')}
+    ${field('Invitation')}${field('Client secret')}${field('', 'type=password id=f2')}${field('', 'type=password id=f3')}<input id=f4>
     <button onclick="echo(prompt('Enter the admin password'))">Unlock</button> <a href=/sso>Single sign-on</a> <ul id=log></ul>
     <script>function echo(value) {
       log.append(Object.assign(document.createElement('li'), { textContent: '已收到' + value.toUpperCase() + '。' }));
@@ -50,16 +52,16 @@ const filesIn = (folder) => readdirSync(folder, { recursive: true, withFileTypes
 
 test('no planted secret is in the database, a backup, a log, an export, a page or a reply', async (context) => {
   const [app, out, said] = [await serve(context, PAGES), scratch(), []];
-  let session;
+  const headers = {};
   async function rest(route, body) {
     const [method, path] = route.split(' ');
-    const reply = await fetch(`${cuecast.url}/api/v1${path}`, { method, headers: { authorization: `Bearer ${session}` }, body: body && JSON.stringify(body) });
+    const reply = await fetch(`${cuecast.url}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
     const text = await reply.text();
     assert.ok(reply.ok, `${route}: ${text}`);
     said.push([route, text]);
     return reply.headers.get('content-type').includes('json') ? JSON.parse(text) : text;
   }
-  session = (await rest('POST /session', cuecast.owner)).secret;
+  headers.authorization = `Bearer ${(await rest('POST /session', cuecast.owner)).secret}`;
   const token = (await rest('POST /tokens', { name: 'All', scopes: ['test:read', 'test:write', 'run:create', 'run:read', 'report:read'] })).secret;
   async function command(...args) {
     const { code, stdout, stderr } = await run(args, { CUECAST_URL: cuecast.url, CUECAST_TOKEN: token }, out);
@@ -73,7 +75,8 @@ test('no planted secret is in the database, a backup, a log, an export, a page o
     click(button('Unlock'), { dialog: { accept: true, text: SECRETS.prompt } }),
     assertText(`已收到${SECRETS.apiKey.toUpperCase()}`), assertText(`已收到${SECRETS.marked}。`, css('#log')),
     navigate(`/?access_token=${SECRETS.visitToken}`), click(link('Single sign-on')), click(link('Continue')),
-  ]);
+    navigate('/'), fill(css('#f4'), `postgres://app:${SECRETS.inUrl}@db/app`),
+  ], { name: `Signs in with ${SECRETS.password}` });
   const runs = [await cuecast.replay(id)];
   const { revision } = await rest(`GET /cases/${id}`);
   // Until it is marked, a value in a field that says nothing of credentials is ordinary text.
@@ -91,7 +94,7 @@ test('no planted secret is in the database, a backup, a log, an export, a page o
   runs.push(await cuecast.replay(id));
   assert.match(runs[2].report.failure.actual, /^(已收到••••••。 ?){8}$/);
 
-  const changes = [['#password', SECRETS.imported], ['#f2', SECRETS.unhinted]].map(([selector, value]) => ({ type: 'change', selectors: [[selector]], value }));
+  const changes = [['#password', SECRETS.imported], ['#f2', SECRETS.unhinted], ['#f3', SECRETS.unhinted + SECRETS.suffix]].map(([selector, value]) => ({ type: 'change', selectors: [[selector]], value }));
   const file = join(scratch(), 'flow.json');
   writeFileSync(file, JSON.stringify({ title: `With ${SECRETS.imported}`, steps: [{ type: 'navigate', url: app.url() }, ...changes, { type: 'click', selectors: [['#log']] }] }));
   await command('import', file);

@@ -120,7 +120,7 @@ test('a rejected repair is not made again, though its row has a new name in ever
   await page.goto(`/runs/${healed.run_id}`);
   await page.getByLabel('More about this run').click();
   await named(page, 'button', 'Share a link').click();
-  await follow(named(page, 'button', 'Withdraw all links'));
+  await follow(named(page, 'button', "Withdraw this report's links"));
   await shows(page, 'Every link shared so far has stopped working');
   await stranger.reload();
   await shows(stranger, '它已被撤销');

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import jpeg from 'jpeg-js';
 import {
-  BRIEFLY, assertFailed, assertText, button, capture, click, css, fill, label, link, otherSite, press, startFlows,
+  BRIEFLY, assertFailed, assertPassed, assertText, button, capture, click, css, fill, label, link, otherSite, press, startFlows,
 } from './support/index.mjs';
 
 const { cuecast, flow, serve, recordOn, sentences } = await startFlows();
@@ -135,6 +135,45 @@ flow('a screenshot from before a secret was typed is dropped if it shows the sec
     assertNowhere('731905');
     assert.equal(pictures().filter(showsRed).length, 0);
   },
+});
+
+flow('a token that the page makes and shows is masked, and can be captured and used', {
+  pages: `${RED}<button onclick="made.innerText = 'tk_9fA3kQ7zLm2XpW8r' + Date.now()">New token</button><p>Copy it now:</p><p id=made class=secret></p>
+    <button>Next</button><input aria-label=Header><button onclick="saw(document.querySelector('input').value === made.innerText)">Use</button>`,
+  actions: [click(button('New token')), click(button('Next')), capture(css('#made'), 'made'), fill(label('Header'), '{{made}}'), click(button('Use'))],
+  sees: ['true'],
+  verify({ steps }) {
+    assertNowhere('9fA3kQ7z');
+    assert.ok(steps.every((step) => step.picture));
+    assert.equal(pictures().filter(showsRed).length, 0);
+  },
+});
+
+flow('data that holds a common password is stored as it was typed', {
+  pages: `<input aria-label=Password type=password><input aria-label=Phone><input aria-label=Order><p id=said></p>
+    <button onclick="said.innerText = [...document.querySelectorAll('input')].slice(1).map((each) => each.value).join(' ')">Save</button>`,
+  actions: [fill(label('Password'), '12345678'), fill(label('Phone'), '13812345678'), fill(label('Order'), '12345678'), click(button('Save')), assertText('13812345678 12345678')],
+  async verify({ caseId }) {
+    assert.deepEqual((await sentences(caseId)).map((sentence) => sentence.includes('••••••')), [true, false, false, false, false]);
+  },
+});
+
+test('links that differ only in a business code are told apart', async (context) => {
+  const page = (...codes) => ({
+    '/': codes.map((code) => `<a href="/order?code=ORD-20270107-${code}" onclick="saw('${code}')"><img alt=Open width=20 height=20></a>`).join(' '),
+    '/order': 'Order',
+  });
+  const app = await serve(context, page('0001', '0002'));
+  const caseId = await cuecast.record(app.url(), [click(css('a[href$="0001"]'))]);
+  app.swap(page('0002', '0001'));
+  assertPassed(await cuecast.replay(caseId));
+  assert.deepEqual(app.events, ['0001']);
+});
+
+test('a password cannot be recorded as single presses', async (context) => {
+  const { recording } = await recordOn(context, '<input aria-label=Password type=password>');
+  assert.match((await recording.act(press('k', label('Password')))).reason, /Use a fill with keys: true/);
+  assert.equal((await recording.act(press('Enter', label('Password')))).status, 'ok');
 });
 
 test('a paste is sent only after the case has copied something itself', async (context) => {

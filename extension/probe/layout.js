@@ -56,7 +56,21 @@ function sceneOfFrame() {
     zoom: { left, top, scale },
     has_secret_fields: secretFields.size > 0 || fields.some((field) => field.type === 'password'),
     filled_fields: [...new Set(fields.filter((field) => field.value && field.type !== 'hidden').flatMap(namesOfField))],
+    has_long_word: openRoots().some(holdsLongWord),
   };
+}
+
+/**
+ * Most pages have none, and so need not be read for tokens.
+ * @param {Document | ShadowRoot} root
+ */
+function holdsLongWord(root) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const { nodeValue, parentElement } = walker.currentNode;
+    if (!parentElement?.matches('script, style') && /[\w+/=.-]{20}/.test(nodeValue ?? '')) return true;
+  }
+  return false;
 }
 
 /** @returns {(HTMLInputElement | HTMLTextAreaElement)[]} */

@@ -112,9 +112,19 @@ impl Form {
     }
 
     fn ranges(&self, folded: &str) -> impl Iterator<Item = Range<usize>> {
-        (folded.match_indices(&self.folded))
-            .map(|(start, found)| start..start + found.len())
-            .filter(|range| self.is_long || is_whole_word(folded, range))
+        (folded.match_indices(&self.folded)).map(|(start, found)| start..start + found.len()).filter(
+            |range| {
+                if self.is_long { !self.is_in_a_number(folded, range) } else { is_whole_word(folded, range) }
+            },
+        )
+    }
+
+    /// As `12345678` is in a phone number.
+    fn is_in_a_number(&self, text: &str, range: &Range<usize>) -> bool {
+        let (before, is_digit) = (&text[..range.start], |c: char| c.is_ascii_digit());
+        self.text.chars().all(is_digit)
+            && ((before.ends_with(is_digit) && !ends_in_escape(before))
+                || text[range.end..].starts_with(is_digit))
     }
 }
 
@@ -235,6 +245,14 @@ mod tests {
         }
         assert_eq!(redact(&["482913"], "14829130 a482913 482913x"), "14829130 a482913 482913x");
         assert_eq!(redact(&["Ключ7"], "İ КЛЮЧ7"), "İ ••••••");
+    }
+
+    #[test]
+    fn a_long_number_is_no_secret_inside_a_longer_one() {
+        assert_eq!(
+            redact(&["48291375"], "13848291375 PIN48291375 a%2048291375"),
+            "13848291375 PIN•••••• a%20••••••"
+        );
     }
 
     #[test]

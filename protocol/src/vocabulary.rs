@@ -27,17 +27,25 @@ pub struct Vocabulary {
     user_names: BTreeSet<String>,
 }
 
-/// A word, a short number or both, such as `tulip`, `2024` or `Admin123`. Any other secret is one wherever it stands.
+/// A word, a short number or both, such as `tulip`, `2024` or `Admin123`, or a number that anyone would make up. Any
+/// other secret is one wherever it stands.
 pub fn could_be_a_word(plain: &str) -> bool {
     let letters = plain.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_spelt_as_one =
         letters.chars().all(char::is_alphabetic) && letters.chars().skip(1).all(char::is_lowercase);
     let count = letters.chars().count();
     is_everyday(plain)
+        || is_made_up_number(plain)
         || (is_spelt_as_one
             && count <= MAX_LETTERS
             && count != 1
             && plain.len() - letters.len() <= MAX_DIGITS)
+}
+
+/// Such as `123456` or `888888`, which testers use for passwords and for data alike.
+fn is_made_up_number(plain: &str) -> bool {
+    ["01234567890", "9876543210"].iter().any(|run| run.contains(plain))
+        || ('0'..='9').any(|digit| plain.chars().all(|each| each == digit))
 }
 
 fn is_everyday(plain: &str) -> bool {
@@ -127,12 +135,12 @@ mod tests {
     #[test]
     fn a_word_that_was_there_before_the_secret_was_typed_is_ordinary() {
         let steps = [
-            fill("Note", "Tulip 2024, code X7K2P9 or 482913"),
+            fill("Note", "Tulip 2024, code X7K2P9 or 482913, order 123456"),
             fill("Word", "orchid"),
             fill("Later", "fern"),
         ];
         let before = Vocabulary::before("/shop", &steps, 1);
-        for ordinary in ["tulip", "2024", "shop", "word", "password", "Admin", "1"] {
+        for ordinary in ["tulip", "2024", "123456", "shop", "word", "password", "Admin", "1"] {
             assert!(before.has(ordinary), "{ordinary}");
         }
         for secret in ["orchid", "fern", "X7K2P9", "482913", "42"] {

@@ -1,9 +1,13 @@
 //! Tells a credential by what it is called. The recorder, replay, the importers and the editor share this one list.
 
+mod shown;
 mod urls;
 
-pub use self::urls::{in_urls, mask_urls};
-use crate::{ClueKind, Query, Selector, Target};
+use std::ops::Range;
+
+pub use self::shown::{looks_like_a_token, shown_tokens};
+pub use self::urls::{in_urls, is_url_with_one};
+use crate::{ClueKind, MASK, Query, Selector, Target};
 
 /// Each may end a longer word, as in `newpassword`.
 #[rustfmt::skip]
@@ -12,17 +16,18 @@ const WORDS: [&str; 17] = [
     "passwort", "kennwort", "contraseña", "wachtwoord", "hasło", "пароль", "şifre", "senha",
 ];
 #[rustfmt::skip]
-const PHRASES: [&str; 22] = [
+const PHRASES: [&str; 33] = [
     "pass word", "pass phrase", "mot de passe", "api key", "access key", "secret key", "private key", "license key",
     "licence key", "one time code", "verification code", "verify code", "security code", "card code",
     "card verification", "sms code", "auth code", "authentication code", "authenticator code", "recovery code",
-    "backup code", "fa code",
+    "backup code", "fa code", "factor code", "digit code", "reset code", "authenticator app", "app key",
+    "encryption key", "signing key", "recovery key", "security answer", "authorization header", "credit card number",
 ];
 /// For scripts that put no space between words.
 #[rustfmt::skip]
-const UNSPACED: [&str; 19] = [
+const UNSPACED: [&str; 20] = [
     "密码", "密碼", "口令", "密钥", "秘钥", "密鑰", "私钥", "令牌", "验证码", "驗證碼", "校验码", "安全码", "动态码",
-    "授权码", "パスワード", "暗証番号", "認証コード", "비밀번호", "인증번호",
+    "授权码", "信用卡号", "パスワード", "暗証番号", "認証コード", "비밀번호", "인증번호",
 ];
 /// These have other meanings too, as in "Pass rate", so they count only at a name's end or before a [`FILLERS`] word.
 const AMBIGUOUS: [&str; 11] =
@@ -34,13 +39,15 @@ const FILLERS: [&str; 17] = [
 ];
 /// After a credential's word, these name something else about it.
 #[rustfmt::skip]
-const ASPECTS: [&str; 30] = [
+const ASPECTS: [&str; 38] = [
     "description", "email", "expiration", "expires", "expiry", "hint", "id", "label", "length", "name", "policy",
-    "question", "title", "type", "url", "username", "名", "类型", "提示", "长度", "有效期", "描述", "备注", "问题",
-    "策略", "规则", "数", "次数", "错误次数", "过期",
+    "question", "reset", "title", "type", "url", "username", "名", "类型", "提示", "长度", "有效", "描述", "备注", "问题",
+    "策略", "规则", "数", "次数", "错误次数", "过期", "最小", "最大", "最短", "最长", "强度", "复杂度", "桶",
 ];
-/// A field that searches for credentials holds none.
-const SEARCHING: [&str; 6] = ["search", "filter", "max", "搜索", "筛选", "查询"];
+/// A field that searches for credentials, counts them or names one holds none.
+#[rustfmt::skip]
+const ABOUT: [&str; 10] =
+    ["search", "filter", "max", "per", "forgot", "name of", "name for", "name your", "搜索", "筛选"];
 #[rustfmt::skip]
 const USER_WORDS: [&str; 12] =
     ["user", "login", "account", "mail", "phone", "mobile", "用户", "账号", "帐号", "账户", "邮箱", "手机"];
@@ -51,11 +58,27 @@ pub fn is_named(text: &str) -> bool {
     let is_identifier = !text.contains([' ', '=', '#']);
     let ends_clause = |c: char| !is_identifier && !c.is_alphanumeric() && !" _-".contains(c);
     text.split(ends_clause).map(spaced).any(|clause| {
-        let searches = |word: &&str| {
+        let says = |word: &&str| {
             clause.contains(&format!(" {word} ")) || (!word.is_ascii() && clause.contains(word))
         };
-        !SEARCHING.iter().any(searches) && names_credential(&clause)
+        !ABOUT.iter().any(says) && names_credential(&clause)
     })
+}
+
+/// Masks whatever looks like a credential, for text that is only ever shown.
+pub fn mask(text: &str) -> String {
+    let text = mask_ranges(text, urls::possible_ones(text));
+    mask_ranges(&text, shown_tokens(&text))
+}
+
+fn mask_ranges(text: &str, ranges: Vec<Range<usize>>) -> String {
+    let (mut masked, mut done) = (String::new(), 0);
+    for range in ranges {
+        masked += &text[done..range.start];
+        masked += MASK;
+        done = range.end;
+    }
+    masked + &text[done..]
 }
 
 /// Whether it says that a user's name is asked for.
@@ -135,7 +158,8 @@ mod tests {
             user[password]|API key|APIKey|apikey|Access token (optional)|accesstoken|Client secret|CVV|CVC2|\
             Card security code|One-time code|2FA code|smsCode|请输入短信验证码|访问令牌|API密钥|Token值|PassWord|\
             Enter your password to continue|Type the PIN for this card:|Mot de passe|Пароль|css=#token.form-control|\
-            password_confirmation|确认密码：";
+            password_confirmation|确认密码：|查询密码|Two-factor code|Enter the 6-digit code we sent you|AppKey|\
+            Signing key|Security answer|Password reset code|Enter the code from your authenticator app";
         for name in names.split('|') {
             assert!(is_named(name), "{name}");
         }
@@ -145,7 +169,9 @@ mod tests {
     fn a_field_that_is_only_about_credentials_is_none() {
         let names = "#passenger|name=shipping|aria=Username|#spinner|passwordless|Secretary|Token name|Max tokens|\
             personal_access_token[name]|Search API key|Password hint|Access key ID|Pass rate|Pin count|Postal code|\
-            密钥名称|密码有效期（天）|搜索令牌|令牌 ID|Token 名称|forgot_password_email|Keyword";
+            密钥名称|密码有效期（天）|搜索令牌|令牌 ID|Token 名称|forgot_password_email|Keyword|Name your API key|\
+            Type the name of the token to delete it|Cost per token|Password reset email subject|密码最小长度|密码有效天数|\
+            令牌桶容量|css=#forgot-password input.email";
         for name in names.split('|') {
             assert!(!is_named(name), "{name}");
         }

@@ -82,6 +82,22 @@ impl Values {
         self.refresh_redactor();
     }
 
+    /// Says whether a value that is typed into an ordinary field is to be a secret of this case. One that merely holds
+    /// a secret which could be a word shows that it is one: tied to the secret, it would change when that is replaced.
+    pub fn is_secret_again(&mut self, text: &str) -> bool {
+        let is_word_of_it = |plain: &PlainSecret| {
+            could_be_a_word(plain.expose()) && Redactor::new([plain]).holds_secret(text)
+        };
+        if self.redactor.holds_secret(text) {
+            let words = self.secrets.iter().filter(|secret| is_word_of_it(&secret.value));
+            self.ordinary.extend(words.map(|secret| secret.name.clone()));
+            self.other_secrets.retain(|plain| !is_word_of_it(plain));
+            self.refresh_redactor();
+        }
+        // Another case's secret has no name here, so no reference can stand for that part of the value.
+        self.redactor.redact(text) == MASK || Redactor::new(&self.other_secrets).holds_secret(text)
+    }
+
     fn secrets_in(&self, templates: &[Template]) -> Vec<Secret> {
         let references: Vec<_> = templates.iter().flat_map(Template::references).collect();
         self.secrets
@@ -100,7 +116,7 @@ impl Values {
 
     /// For text that is stored or shown, and never compared with the page.
     pub fn mask(&self, text: &str) -> String {
-        credential::mask_urls(&self.redactor.redact(text))
+        credential::mask(&self.redactor.redact(text))
     }
 
     /// A copy that masks its secrets, as one that was just deserialised does not.
@@ -382,6 +398,17 @@ mod tests {
             values.begin_typing(&value);
             assert_eq!(values.mask("tulip"), afterwards);
         }
+    }
+
+    #[test]
+    fn a_value_that_holds_a_word_which_is_a_password_too_stays_as_it_was_typed() {
+        let mut values = Values::default();
+        values.learn_secret("12345678", "http://a.test");
+        values.learn_secret("fig-Harbour-12", "http://a.test");
+        assert!(!values.is_secret_again("12345678") && values.is_secret_again("fig-Harbour-12"));
+        assert_eq!(values.conceal(&Template::new("Order 12345678")).source(), "Order 12345678");
+        values.begin_case(BTreeMap::new(), Vec::new(), "/", &[]);
+        assert!(values.is_secret_again("Bearer fig-Harbour-12"));
     }
 
     #[test]

@@ -1,21 +1,32 @@
 //! The boxes to paint over before a picture leaves the browser.
 
-use cuecast_protocol::Rect;
+use cuecast_protocol::{Rect, credential};
 
 use crate::control::is_credential;
 use crate::dom::{Dom, Node};
 use crate::redact::{Redactor, find_in_page, with_passwords_in};
 use crate::text::{self, Side};
 
-/// The boxes of password fields, and of the smallest elements that show a secret or a part of one.
+/// The boxes of password fields, and of the smallest elements that show a token, a secret or a part of one.
 pub fn masks(dom: &Dom, redactor: &Redactor) -> Vec<Rect> {
     let redactor = with_passwords_in(redactor, dom);
     let texts = find_in_page(&redactor, dom).into_iter().map(|piece| dom.node(piece.node));
-    let holders = texts.filter(|text| text.is_visible()).filter_map(Node::parent);
+    let holders =
+        texts.filter(|text| text.is_visible()).chain(texts_with_tokens(dom)).filter_map(Node::parent);
     let shows = |node: &Node| (is_credential(*node) && node.is_visible()) || shows_secret(*node, &redactor);
     let mut boxes: Vec<_> = dom.elements().filter(shows).chain(holders).flat_map(boxes_of).collect();
     boxes.dedup();
     boxes
+}
+
+fn texts_with_tokens(dom: &Dom) -> Vec<Node<'_>> {
+    let (mut page, mut starts) = (String::new(), Vec::new());
+    for node in dom.root().subtree().filter(|node| node.text().is_some() && node.is_visible()) {
+        starts.push((page.len(), node));
+        page.extend([node.text().unwrap_or_default(), "\n"]);
+    }
+    let holder = |at: usize| starts[starts.partition_point(|(start, _)| *start <= at) - 1].1;
+    credential::shown_tokens(&page).into_iter().map(|token| holder(token.start)).collect()
 }
 
 /// Whether an element shows a secret other than in its text nodes.

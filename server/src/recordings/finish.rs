@@ -7,6 +7,7 @@ use super::commands::ensure_not_acting;
 use super::{ensure_open, given, store};
 use crate::accounts::Caller;
 use crate::assets::pictures::leave_to_sweeper;
+use crate::assets::scrub::Scrubber;
 use crate::assets::store::cases;
 use crate::assets::{Case, Script};
 use crate::db::{Json, Tx};
@@ -39,6 +40,9 @@ impl Server {
             ));
         }
 
+        let mut name = job.name.clone();
+        Scrubber::new(&secrets).name(&mut name);
+        store::rename(&mut tx, id, &name).await?;
         let store::Recording { base_url, start_url, group_id, .. } = recording;
         let mut case = Case {
             id: new_id("case"),
@@ -46,7 +50,7 @@ impl Server {
             group_id,
             environment_id: job.options.0.environment.clone(),
             keeps_base_url: job.options.0.base_url.as_ref().is_some_and(|url| *url != base_url),
-            name: job.name.clone(),
+            name,
             revision: 1,
             verified_at: None,
             deleted_at: None,

@@ -46,6 +46,10 @@ pub(super) async fn set_case(tx: &mut Tx, id: &JobId, case: &CaseId, revision: u
     sql!("UPDATE recordings SET case_id = $2, revision = $3 WHERE id = $1", id, case, revision).run(tx).await
 }
 
+pub(super) async fn rename(tx: &mut Tx, id: &JobId, name: &str) -> Result<bool> {
+    sql!("UPDATE jobs SET name = $2 WHERE id = $1", id, name).run(tx).await
+}
+
 pub(super) async fn next_sequence(db: impl Reader<'_>, id: &JobId) -> Result<u32> {
     sql!("SELECT COALESCE(MAX(sequence), 0) + 1 FROM recording_commands WHERE recording_id = $1", id)
         .one(db)

@@ -222,6 +222,7 @@ impl<H: Host> StepRun<'_, H> {
             if let Some((seeker, found)) = seeker.as_ref().zip(found.as_ref()) {
                 self.note(seeker, found, Purpose::Content { expected: None }).await?;
             }
+            self.mask_if_credential(value, found.as_ref()).await?;
             Ok((found, value.to_owned()))
         };
         let wanted =
@@ -229,13 +230,6 @@ impl<H: Host> StepRun<'_, H> {
         let (found, value) = self
             .until(format!("{wanted} in {}", target.map_or("the page".into(), Target::to_string)), attempt)
             .await?;
-        if found
-            .as_ref()
-            .and_then(|found| found.control.field.as_ref())
-            .is_some_and(|field| field.is_credential)
-        {
-            self.session.values.borrow_mut().mask_too(&value);
-        }
         self.log(format!("Captured \"{}\"", self.excerpt(&value)));
         self.session.values.borrow_mut().capture(variable, value);
         self.show_found(found.as_ref()).await;

@@ -2,7 +2,7 @@
 
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::could_be_a_word;
-use cuecast_protocol::{MASK, Template};
+use cuecast_protocol::{Template, credential};
 
 use super::{Found, StepRun};
 use crate::host::Host;
@@ -20,10 +20,11 @@ impl<H: Host> StepRun<'_, H> {
         let (origin, values) = (&found.frame.origin, &self.session.values);
         values.borrow().check_destination(value, origin)?;
         let has_secret = value.references().any(|reference| matches!(reference, Reference::Secret(_)));
-        let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential);
-        let is_marked = self
-            .recording()
-            .is_some_and(|recording| recording.sensitive || values.borrow().redactor().redact(text) == MASK);
+        let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential)
+            || (value.references().next().is_none() && credential::is_url_with_one(text));
+        let is_repeated =
+            !has_secret && !is_credential && values.borrow_mut().is_secret_again(value.source());
+        let is_marked = self.recording().is_some_and(|recording| recording.sensitive || is_repeated);
         if !has_secret && !is_credential && !is_marked {
             values.borrow_mut().vocabulary.note_typed(std::slice::from_ref(&found.control.description), text);
             return Ok(false);
@@ -41,6 +42,24 @@ impl<H: Host> StepRun<'_, H> {
         }
         values.mask_too(text);
         Ok(true)
+    }
+
+    /// A token that a case captures is masked from then on.
+    pub(super) async fn mask_if_credential(&self, value: &str, found: Option<&Found>) -> Result<(), Halt> {
+        let field = found.and_then(|found| found.control.field.as_ref());
+        let mut is_credential = field.is_some_and(|field| field.is_credential);
+        if !is_credential && credential::looks_like_a_token(value) {
+            let frame = match found {
+                Some(found) => found.frame.clone(),
+                None => self.session.top_frame().await?,
+            };
+            let text: String = self.session.probe(&frame.document, Request::Text).await?;
+            is_credential = credential::shown_tokens(&text).into_iter().any(|range| text[range] == *value);
+        }
+        if is_credential {
+            self.session.values.borrow_mut().mask_too(value);
+        }
+        Ok(())
     }
 
     /// A word that the page says before a secret is typed is no echo of it.

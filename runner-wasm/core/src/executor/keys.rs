@@ -88,6 +88,10 @@ pub fn is_chord(text: &str) -> bool {
     chord(text).is_ok()
 }
 
+pub fn types_a_character(inputs: &[Input]) -> bool {
+    inputs.iter().any(|input| matches!(input, Input::KeyDown(key) if !key.text.trim().is_empty()))
+}
+
 /// What typing one character sends. A tab is inserted, since its key would move the focus.
 pub fn typing(character: char) -> Vec<Input> {
     let key = match character {

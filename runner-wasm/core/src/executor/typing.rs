@@ -298,6 +298,12 @@ impl<H: Host> StepRun<'_, H> {
         let seeker = self.seeker(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&seeker).await?;
+            let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential);
+            if self.recording().is_some() && is_credential && keys::types_a_character(inputs) {
+                return Err(Halt::invalid(
+                    "Presses would store the credential in plain text, key by key. Use a fill with keys: true.",
+                ));
+            }
             self.aim_and_show(&found).await?;
             self.note(&seeker, &found, Purpose::Itself).await?;
             self.focus(&found, false, false).await?;

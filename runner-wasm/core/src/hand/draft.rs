@@ -6,7 +6,7 @@ use cuecast_protocol::hand::Destination;
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Action, Check, Effects, Language, MASK, PlainSecret, Step, Template};
+use cuecast_protocol::{Action, Check, Effects, Language, PlainSecret, Step, Template, credential};
 use serde::{Deserialize, Serialize};
 
 use super::api::{Problem, Sentence, StepId, StepView, Warning};
@@ -268,7 +268,10 @@ impl Draft {
             let origin = origin.or_else(|| address::origin_of(&step.context.url)).unwrap_or_default();
             let mut learn = |typed: &mut Template, is_secret: bool| {
                 // A secret that is typed again, perhaps on another origin, is one there too.
-                if is_secret || values.redactor().redact(typed.source()) == MASK {
+                if is_secret
+                    || credential::is_url_with_one(typed.source())
+                    || values.is_secret_again(typed.source())
+                {
                     values.vocabulary = self.vocabulary_before(&steps, index, typed.source());
                     *typed = values.learn_secrets_in(typed, &origin);
                 }

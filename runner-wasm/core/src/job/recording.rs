@@ -221,7 +221,7 @@ impl<H: Host> Agent<'_, H> {
         Ok(Snapshot {
             url: shorten(context.url, 300),
             title: shorten(context.title, 100),
-            outline: credential::mask_urls(&page.outline),
+            outline: credential::mask(&page.outline),
             next_cursor: page.next_cursor,
         })
     }

@@ -106,7 +106,7 @@ impl Scene {
             is_slider_track: innermost.is_some_and(pointing::is_slider_track),
             rect: self.dom.by_handle(handle)?.rect(),
             page: StepContext {
-                url: credential::mask_urls(&redactor.redact(&self.dom.url)),
+                url: credential::mask(&redactor.redact(&self.dom.url)),
                 title: redactor.redact(&self.dom.title),
             },
         })

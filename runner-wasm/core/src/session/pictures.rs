@@ -115,6 +115,16 @@ impl<H: Host> Session<'_, H> {
         !self.values.borrow().redactor().is_empty()
     }
 
+    /// Placing masks needs a description of the whole page, which most pictures can do without.
+    async fn may_show_credential(&self, document: &Document, scene: &Scene) -> Result<bool, Halt> {
+        Ok(self.has_secrets()
+            || scene.has_secret_fields
+            || scene.filled_fields.iter().any(|name| credential::is_named(name))
+            || (scene.has_long_word
+                && !credential::shown_tokens(&self.probe::<String>(document, Request::Text).await?)
+                    .is_empty()))
+    }
+
     async fn view(&self) -> Result<View, Halt> {
         let FrameTree { frames, unread } = self.frame_tree().await?;
         let (top, zoom) = (frames[0].document.clone(), Zoom::default());
@@ -130,8 +140,7 @@ impl<H: Host> Session<'_, H> {
                 view.text += &redactor.redact(&self.probe::<String>(&frame.document, Request::Text).await?);
                 view.text.push('\n');
             }
-            let shows_credential = || scene.filled_fields.iter().any(|name| credential::is_named(name));
-            if !self.has_secrets() && !scene.has_secret_fields && !shows_credential() {
+            if !self.may_show_credential(&frame.document, &scene).await? {
                 continue;
             }
             match self.ask(&frame, Question::Survey(Survey::Masks)).await? {

@@ -159,6 +159,8 @@ pub struct Scene {
     pub has_secret_fields: bool,
     /// What the fields that hold text are called.
     pub filled_fields: Vec<String>,
+    /// Its text has a word that is long enough to be a token.
+    pub has_long_word: bool,
 }
 
 /// Pinch zoom: the part of the viewport that shows, and so is in a screenshot.

@@ -151,6 +151,9 @@ impl<'a> Scrub<'a> {
         let is_taker = |position: u32, step: u32| {
             own.iter().any(|row| row.position == position && takers.contains(&(row.revision, step)))
         };
+        if self.has(PlaceKind::Name) && job.kind == JobKind::Recording {
+            self.scrubber.text(&mut job.name);
+        }
         for mut row in cases {
             let before = row.clone();
             if self.has(PlaceKind::Name) && row.case_id == self.case.id {

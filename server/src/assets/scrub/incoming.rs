@@ -17,15 +17,20 @@ pub(crate) fn conceal(
     secrets: &[Secret],
     takes: impl Fn(usize, &Secret) -> bool,
 ) {
-    let (ordinary, echoing): (Vec<_>, Vec<_>) = secrets.iter().cloned().partition(|secret| {
+    let echoes = |secret: &&Secret| {
         let typed_at = (0..steps.len()).find(|&index| takes(index, secret));
-        is_ordinary(secret.value.expose(), start_url, steps, typed_at)
-    });
+        !is_ordinary(secret.value.expose(), start_url, steps, typed_at)
+    };
+    let echoing: Vec<_> = secrets.iter().filter(echoes).cloned().collect();
     let scrubber = Scrubber::new(&echoing);
     scrubber.source(start_url);
+    // What another field is given is no echo, and would change when the secret is replaced.
+    let for_fills = Scrubber::of_distinctive(&echoing);
     for (index, step) in steps.iter_mut().enumerate() {
-        scrubber.step(step);
-        let own: Vec<_> = ordinary.iter().filter(|secret| takes(index, secret)).cloned().collect();
+        scrubber.details(step);
+        let of_values = if matches!(step.action, Action::Fill { .. }) { &for_fills } else { &scrubber };
+        of_values.values(step);
+        let own: Vec<_> = secrets.iter().filter(|secret| takes(index, secret)).cloned().collect();
         Scrubber::new(&own).values(step);
     }
 }
@@ -52,7 +57,7 @@ fn credentials_of(step: &Step) -> Vec<String> {
     let field = match &step.action {
         Action::Fill { target, value, .. }
         | Action::Assert { target: Some(target), check: Check::Value(value) } => {
-            plain_text(value).filter(|_| target.names_credential())
+            plain_text(value).filter(|text| target.names_credential() || credential::is_url_with_one(text))
         }
         _ => None,
     };

@@ -104,6 +104,16 @@ impl<'a> Marked<'a> {
         )
     }
 
+    /// A new password is often the old one and more. It becomes a secret of its own when a run reaches it.
+    fn is_extended_by(&self, step: &Step) -> bool {
+        let is_longer = |typed: String| {
+            typed
+                .strip_prefix(&self.value)
+                .is_some_and(|more| !more.is_empty() && !more.contains(char::is_whitespace))
+        };
+        step.typed_texts().filter_map(plain_text).any(is_longer)
+    }
+
     /// A step that types the value in another letter case must go on doing so.
     fn task(&self, case: Case, places: Vec<SecretPlace>, origins: Vec<String>) -> Task {
         let mut values = Vec::from_iter([self.value.clone()].into_iter().chain(held_by(self.step)));
@@ -226,6 +236,10 @@ impl Server {
         let Ok(marked) = Marked::new(case, index, step) else { return Ok(false) };
         let mut places = places::find(tx, &marked).await?;
         places.retain(|place| place.suggested && place.kind != PlaceKind::Variable);
+        places.retain(|place| {
+            place.kind != PlaceKind::Value
+                || !place.at.as_ref().is_some_and(|step| marked.is_extended_by(step))
+        });
         for own in places.chunk_by(|one, next| one.owner_id == next.owner_id) {
             let types_it = |step: &Step| step.action.targets() == marked.step.action.targets();
             if own[0].owner_id == case.id.as_str()

@@ -15,8 +15,6 @@ use crate::assets::{Case, Script};
 use crate::db::Tx;
 
 const EXCERPT_CONTEXT: usize = 60;
-/// Another field that takes a value this short is more likely a quantity than a confirmation.
-const QUANTITY_CHARS: usize = 3;
 
 /// One place that holds the value of a step which is to be marked secret.
 #[derive(Clone, Serialize, ToSchema)]
@@ -154,13 +152,12 @@ impl Search<'_> {
         let in_values =
             values_of(&mut copy).find_map(|it| scrubber.excerpt(&it.to_string(), EXCERPT_CONTEXT));
         let in_details = details_of(&mut copy).find_map(|text| scrubber.excerpt(text, EXCERPT_CONTEXT));
-        let is_quantity = matches!(step.action, Action::Fill { .. })
-            && could_be_a_word(&self.marked.value)
-            && self.marked.value.chars().count() <= QUANTITY_CHARS;
+        // What another field is given is no echo, and would change when the secret is replaced.
+        let is_data = matches!(step.action, Action::Fill { .. }) && could_be_a_word(&self.marked.value);
         let is_marked = *self.id == self.marked.case.id
             && index == self.marked.index
             && identity(step) == identity(self.marked.step);
-        let suggested = self.takes_it(index, step) || (is_echo && !is_quantity);
+        let suggested = self.takes_it(index, step) || (is_echo && !is_data);
         for (kind, text, suggested) in
             [(PlaceKind::Value, in_values, suggested), (PlaceKind::Details, in_details, is_echo)]
         {

@@ -134,7 +134,12 @@ async fn page(
     frame
         .page(
             Tab::Steps,
-            ui::card(&title, &t!(viewer, "case-secret-mark-effect"), html! {}, form.around(controls)),
+            ui::card(
+                &title,
+                &t!(viewer, "case-secret-mark-effect"),
+                html! {},
+                html! { div.body { (form.around(controls)) } },
+            ),
         )
         .await
 }
@@ -149,7 +154,7 @@ fn choices(viewer: &Viewer, form: &Form, marked: &CaseId, places: &[SecretPlace]
     };
     html! {
         fieldset.field {
-            legend { (legend) }
+            legend { strong { (legend) } }
             @for place in places {
                 @let is_ticked = place.required || form.all("places").any(|id| id == place.id);
                 label.choice {

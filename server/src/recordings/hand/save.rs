@@ -9,6 +9,7 @@ use cuecast_protocol::{CaseId, PictureId, Secret};
 use crate::accounts::{Caller, Scope};
 use crate::assets::addresses::checked_origins;
 use crate::assets::editing::{self, overtaken};
+use crate::assets::scrub::Scrubber;
 use crate::assets::store::cases;
 use crate::assets::{Case, Script, steps};
 use crate::db::{Json, Reader, Tx};
@@ -27,7 +28,8 @@ impl Server {
         draft: &str,
         request: SaveDraft,
     ) -> Result<SavedDraft> {
-        let SaveDraft { destination, base_url, start_url, incognito, steps, secrets } = request;
+        let SaveDraft { mut destination, base_url, start_url, incognito, steps, secrets } = request;
+        Scrubber::new(&secrets).name(&mut destination.name);
         let earlier = saved_job(self.db().reader(), caller, draft).await?;
         let old = match self.basis(earlier.as_ref(), &destination).await? {
             Some((id, revision)) => Some(self.editable_at(caller, &id, revision).await?),
