@@ -34,6 +34,8 @@ pub struct Project {
 pub struct Failure {
     /// `None` if no answer of its own came.
     pub status: Option<StatusCode>,
+    /// The run that the request started, or may have.
+    pub run_id: Option<String>,
     message: String,
 }
 
@@ -83,10 +85,11 @@ impl Api {
         let reply = send(url, request).await?;
         if !reply.status().is_success() {
             let status = reply.status();
-            let refusal = reply.json::<ErrorReply>().await;
-            let message =
-                refusal.map_or_else(|_| format!("{url} answered {status}"), |reply| reply.error.message);
-            bail!(Failure { status: Some(status), message });
+            let (message, run_id) = match reply.json().await {
+                Ok(ErrorReply { error }) => (error.message, error.run_id),
+                Err(_) => (format!("{url} answered {status}"), None),
+            };
+            bail!(Failure { status: Some(status), run_id, message });
         }
         Ok(reply.bytes().await.map_err(|_| unreachable(url, "its answer broke off"))?.into())
     }
@@ -118,5 +121,5 @@ pub async fn send(url: &str, request: RequestBuilder) -> Result<Response> {
 
 fn unreachable(url: &str, why: impl fmt::Display) -> anyhow::Error {
     let advice = http::certificate_advice(&why.to_string()).unwrap_or("Check that the server is running");
-    Failure { status: None, message: format!("cannot reach {url}: {why}. {advice}") }.into()
+    Failure { status: None, run_id: None, message: format!("cannot reach {url}: {why}. {advice}") }.into()
 }

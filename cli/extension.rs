@@ -76,6 +76,12 @@ pub fn write(dir: &Path, pairing: Option<&Pairing>) -> Result<()> {
     write_files(dir, pairing).with_context(|| format!("cannot write the extension to {}", dir.display()))
 }
 
+pub fn pairing_in(dir: &Path) -> Option<Pairing> {
+    // Opening a named pipe would wait for ever.
+    let path = Some(dir.join(PAIRING)).filter(|path| path.is_file())?;
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
 /// Gives the service worker's script a new name. Under its old one, a profile that has run the extension before
 /// keeps running the script that it cached then, even when the extension's version has changed.
 pub fn rename_worker(dir: &Path) -> Result<()> {
@@ -136,7 +142,8 @@ mod tests {
             runner_token: PlainSecret::new("token"),
             name: "desk".into(),
             throwaway_profile,
-            reservation: None,
+            device_id: None,
+            reserved: false,
             by_sign_in: false,
         };
         write(dir.path(), Some(&pairing)).unwrap();

@@ -12,6 +12,7 @@ mod demo;
 mod doctor;
 mod extension;
 mod http;
+mod identity;
 mod init;
 mod logging;
 mod lookup;

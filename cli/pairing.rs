@@ -1,12 +1,13 @@
 //! Which server a runner works for: reading that from the environment, and checking it with the server.
 
+use std::convert::Infallible;
 use std::env;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cuecast_protocol::PlainSecret;
-use cuecast_protocol::runner::{Claim, PREFIX, Pairing, SERVER_HEADER};
-use reqwest::StatusCode;
+use cuecast_protocol::runner::{Check, ErrorReply, PREFIX, Pairing, SERVER_HEADER};
+use reqwest::{Client, Response, StatusCode};
 use url::Url;
 
 use crate::{http, version};
@@ -16,6 +17,7 @@ pub const URL: &str = "CUECAST_URL";
 pub const TOKEN: &str = "CUECAST_RUNNER_TOKEN";
 
 const CHECK_TIMEOUT: Duration = Duration::from_secs(5);
+const WATCH_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct NameArg {
@@ -47,7 +49,8 @@ pub fn with_token_in_env(server_url: String, name: Option<String>) -> Result<Pai
         runner_token: PlainSecret::new(token),
         name: name.unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned()),
         throwaway_profile: false,
-        reservation: None,
+        device_id: None,
+        reserved: false,
         by_sign_in: false,
     })
 }
@@ -72,24 +75,55 @@ pub fn server_url(text: &str) -> Result<String> {
 /// Fails on what waiting cannot mend. A server that is down only gets a warning: the extension keeps trying.
 pub async fn check(pairing: &Pairing) -> Result<()> {
     let url = &pairing.server_url;
-    // No runner has this id, so a good token gets 404 and nothing is claimed.
-    let nobody = "0".repeat(32);
-    let claim = Claim { runner_id: nobody.as_str().into(), claim_id: nobody, wait_ms: 0 };
-    let request = http::client(url)?.post(format!("{url}{PREFIX}/claim")).timeout(CHECK_TIMEOUT);
-    let trouble = match request.bearer_auth(pairing.runner_token.expose()).json(&claim).send().await {
+    let trouble = match ask(&http::client(url)?, pairing).await {
         Err(error) => anyhow::Error::new(error).root_cause().to_string(),
         Ok(reply) if reply.status().is_server_error() => reply.status().to_string(),
         Ok(reply) if !reply.headers().contains_key(SERVER_HEADER) => {
             bail!("{url} is not a CueCast server: it answered {}. Check {URL}", reply.status())
         }
-        Ok(reply) if matches!(reply.status(), StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {
-            bail!("{url} refused {TOKEN}. It must be a runner token of that server, and not revoked")
+        Ok(reply) => {
+            ensure_accepted(url, reply).await?;
+            return version::check(url).await;
         }
-        Ok(_) => return version::check(url).await,
     };
     let advice = http::certificate_advice(&trouble).unwrap_or("The runner will keep trying");
     eprintln!("warning: cannot reach {url}: {trouble}. {advice}");
     Ok(())
+}
+
+/// Returns only once the server refuses the token or the runner, which nobody may see in the side panel.
+pub async fn watch(pairing: &Pairing) -> Result<Infallible> {
+    let client = http::client(&pairing.server_url)?;
+    loop {
+        tokio::time::sleep(WATCH_INTERVAL).await;
+        if let Ok(reply) = ask(&client, pairing).await {
+            ensure_accepted(&pairing.server_url, reply).await?;
+        }
+    }
+}
+
+async fn ask(client: &Client, pairing: &Pairing) -> reqwest::Result<Response> {
+    let request = client.post(format!("{}{PREFIX}/check", pairing.server_url)).timeout(CHECK_TIMEOUT);
+    let check = Check { device_id: pairing.device_id.clone() };
+    request.bearer_auth(pairing.runner_token.expose()).json(&check).send().await
+}
+
+/// A proxy's own refusal may pass, and does not count.
+async fn ensure_accepted(url: &str, reply: Response) -> Result<()> {
+    let status = reply.status();
+    if !reply.headers().contains_key(SERVER_HEADER)
+        || !matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
+    {
+        return Ok(());
+    }
+    let why = reply.json::<ErrorReply>().await.map_or_else(|_| status.to_string(), |it| it.error.message);
+    match status {
+        StatusCode::FORBIDDEN => bail!(
+            "{url} gives this runner no jobs. {why} To start a new runner, give it another --name, or a new --profile \
+             if it has one"
+        ),
+        _ => bail!("{url} refused {TOKEN}, so this runner takes no jobs. {why}"),
+    }
 }
 
 #[cfg(test)]

@@ -1,12 +1,14 @@
 //! `cuecast runner`: a Chrome that takes a server's jobs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use cuecast_protocol::runner::Pairing;
 
 use crate::chrome::{self, Chrome, Profile};
+use crate::identity::Identity;
 use crate::{os, pairing, version};
 
 /// A Chrome that dies sooner than this would most likely die again.
@@ -28,12 +30,14 @@ pub async fn run(args: Args) -> Result<()> {
     let pairing = pairing::from_env(args.name)?;
     let program = chrome::find()?;
     ensure!(args.headless || chrome::has_display(), "there is no display for Chrome. Add --headless");
+    let identity = identity(args.profile.as_deref(), &pairing)?;
+    let pairing = Pairing { device_id: identity.as_ref().map(|it| it.device_id.clone()), ..pairing };
     pairing::check(&pairing).await?;
 
     let server_url = pairing.server_url.clone();
     let started = format!("Runner \"{}\" takes jobs from {server_url}. Ctrl-C stops it.", pairing.name);
     let mut stop = pin!(os::stop_requested()?);
-    let mut profile = Profile::prepare(args.profile.as_deref(), pairing)?;
+    let mut profile = Profile::prepare(args.profile.as_deref(), pairing.clone())?;
     loop {
         let mut chrome = Chrome::spawn(&program, profile, args.headless)?;
         let mut loaded_at = None;
@@ -46,6 +50,7 @@ pub async fn run(args: Args) -> Result<()> {
             println!("{started}");
             tokio::select! {
                 ending = chrome.ended() => Err(ending),
+                refusal = pairing::watch(&pairing) => refusal.map(|never| match never {}),
                 never = version::watch(&server_url) => match never {},
             }
         };
@@ -60,4 +65,18 @@ pub async fn run(args: Args) -> Result<()> {
         let Some(status) = death else { return outcome };
         eprintln!("warning: Chrome died ({status}). Starting it again");
     }
+}
+
+fn identity(profile: Option<&Path>, pairing: &Pairing) -> Result<Option<Identity>> {
+    if let Some(dir) = profile {
+        return Identity::in_profile(dir)
+            .with_context(|| format!("cannot use {} as a profile", dir.display()));
+    }
+    // A container may have nowhere to write, and is then still of use.
+    let warn = |error: &anyhow::Error| {
+        eprintln!(
+            "warning: {error:#}, so this runner gets a new id at each start. Set XDG_STATE_HOME to a folder"
+        );
+    };
+    Ok(Identity::of(pairing).inspect_err(warn).ok())
 }

@@ -1,9 +1,12 @@
 // Faults among servers that share PostgreSQL. The agent is on one, and the runner on another.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { after, test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { CLUSTER, startDatabase } from './support/database.mjs';
 import { SERVER_AWAY, startFaults } from './support/faults.mjs';
-import { launch, startCueCast, until } from './support/index.mjs';
+import { launch, run, startCueCast, until } from './support/index.mjs';
 import { startLink } from './support/link.mjs';
 
 const SHORT_LEASE_SECONDS = 8;
@@ -25,7 +28,7 @@ async function declareFaults() {
     await Promise.all([cuecast.close(), twin.stop()]);
     link.close();
   });
-  const { fault, shop } = await startFaults(cuecast, link);
+  const { fault, shop, caseId } = await startFaults(cuecast, link);
 
   fault('the database is down for less than a lease', {
     async strike({ release }) {
@@ -35,6 +38,30 @@ async function declareFaults() {
       await database.start();
     },
     status: 'passed',
+  });
+
+  test('a call that waits for a run outlasts an outage of the database', async () => {
+    shop.orders.length = 0;
+    const release = shop.holdCoffee();
+    let isWaiting = false;
+    const call = { name: 'run_case', arguments: { case_id: caseId } };
+    const reply = cuecast.client.callTool(call, undefined, { timeout: 200_000, onprogress: () => (isWaiting = true) });
+    await until('the second order', () => isWaiting && shop.orders.includes('coffee'));
+    database.stop();
+    release();
+    await cuecast.server.printed(/A run that is waited for cannot be read/).finally(database.start);
+    assert.equal((await reply).structuredContent.status, 'passed');
+    assert.deepEqual(shop.orders, ['tea', 'coffee', 'cake']);
+  });
+
+  test('cuecast run names a run that was started, though the reply to that was an error', async () => {
+    const rename = (from, to) => promisify(execFile)('psql', ['--no-psqlrc', database.url, '--command', `ALTER TABLE run_cases RENAME ${from} TO ${to}`]);
+    await rename('steps_done', 'away');
+    const pairing = { CUECAST_URL: cuecast.url, CUECAST_TOKEN: cuecast.setup.api_token };
+    const { stdout } = await run(['run', caseId, '--json', '--patience', '0'], pairing).finally(() => rename('away', 'steps_done'));
+    const [{ run_id, report }] = JSON.parse(stdout).runs;
+    assert.match(report.reason, new RegExp(`may have started all the same, as ${run_id}`));
+    assert.equal((await cuecast.call('get_run', { run_id, wait_seconds: 120 })).status, 'passed');
   });
 
   async function killTwin() {

@@ -86,7 +86,8 @@ impl Demo {
             runner_token: self.setup.runner_token.clone(),
             name: "Demo".into(),
             throwaway_profile: true,
-            reservation: None,
+            device_id: None,
+            reserved: false,
             by_sign_in: false,
         }
     }

@@ -1,6 +1,7 @@
 //! The server's API for a command that lasts: it rides out an outage, and gives way to Ctrl-C.
 
 use std::cell::Cell;
+use std::fmt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
@@ -31,6 +32,17 @@ pub struct Link {
     /// Until the server has answered, a wrong address is likelier than an outage.
     expects_server: Cell<bool>,
     last_outage: Cell<Option<Instant>>,
+}
+
+/// A submission that may have started a run, with the run's id if the server gave that.
+#[derive(Debug)]
+pub struct InDoubt(pub Option<String>);
+
+impl fmt::Display for InDoubt {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let named = self.0.as_ref().map(|id| format!(", as {id}")).unwrap_or_default();
+        write!(out, "the run may have started all the same{named}. See the project's history")
+    }
 }
 
 #[derive(Deserialize)]
@@ -103,12 +115,13 @@ impl Link {
     /// `body` must hold an idempotency key. On Ctrl-C it sends nothing more, but hears out what it has sent, since only
     /// the answer names the run to cancel.
     pub async fn submit<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
-        const MAY_HAVE_STARTED: &str = "the run may have started all the same. See the project's history";
-        let is_in_doubt = Cell::new(false);
+        let (is_in_doubt, named) = (Cell::new(false), Cell::new(None));
         let attempt = async || loop {
             ensure!(!self.is_stopped(), "the command was stopped");
             let was_in_doubt = is_in_doubt.replace(true);
-            let answer = self.api.post(path, body).await;
+            let answer: Result<T> = self.api.post(path, body).await;
+            let failure = answer.as_ref().err().and_then(anyhow::Error::downcast_ref::<Failure>);
+            named.set(failure.and_then(|failure| failure.run_id.clone()).or(named.take()));
             is_in_doubt.set(was_in_doubt || answer.as_ref().is_err_and(may_pass));
             if !answer.as_ref().is_err_and(|error| self.is_too_early(error)) {
                 break answer;
@@ -119,7 +132,7 @@ impl Link {
             answer = self.patiently(attempt) => answer,
             () = self.stop.clone().then(|()| sleep(LAST_CHANCE)) => Err(anyhow!("the command was stopped")),
         };
-        answer.map_err(|error| if is_in_doubt.get() { error.context(MAY_HAVE_STARTED) } else { error })
+        answer.map_err(|error| if is_in_doubt.get() { error.context(InDoubt(named.take())) } else { error })
     }
 
     /// For winding up, which Ctrl-C must not cut off and an outage must not drag out.

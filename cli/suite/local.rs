@@ -24,7 +24,7 @@ impl Plan {
     pub fn new(server_url: &str) -> Result<Self> {
         let reservation = format!("{:032x}", rand::random::<u128>());
         let pairing = pairing::with_token_in_env(server_url.to_owned(), None)?;
-        let pairing = Pairing { reservation: Some(reservation.clone()), ..pairing };
+        let pairing = Pairing { device_id: Some(reservation.clone()), reserved: true, ..pairing };
         Ok(Self { program: chrome::find()?, pairing, reservation })
     }
 

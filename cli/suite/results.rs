@@ -195,8 +195,13 @@ impl Run {
         for line in self.warning_summary() {
             say!("  {:<9} {line}", "warning");
         }
-        if self.outcome() != Outcome::Passed {
+        if self.report["cases"].is_null() {
+            say!("There is no result: {}", self.text("reason"));
+        } else if self.outcome() != Outcome::Passed {
             say!("The run ended as {}. {}", self.text("status"), self.text("reason"));
+        }
+        if let Some(time) = self.report["may_act_until"].as_str() {
+            say!("Its runner has not confirmed that it stopped, and may still be acting until {time}.");
         }
         if let Some(url) = self.report["url"].as_str() {
             say!("Report: {url}");

@@ -5,6 +5,7 @@ use std::future::pending;
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Value, json};
 
+use super::link::InDoubt;
 use super::progress::{Display, State};
 use super::{Reports, Run, Suite};
 use crate::chrome::Chrome;
@@ -49,7 +50,8 @@ impl Suite {
                 Ok(started) => started,
                 Err(error) if self.api.is_stopped() => return Err(error),
                 Err(refusal) => {
-                    reports.runs.push(Run::unfinished(None, order.title, &refusal));
+                    let id = refusal.downcast_ref().and_then(|InDoubt(id)| id.clone());
+                    reports.runs.push(Run::unfinished(id, order.title, &refusal));
                     continue;
                 }
             };
@@ -68,11 +70,9 @@ impl Suite {
                     return Err(error);
                 }
                 Err(error) => {
-                    reports.runs.push(Run::unfinished(
-                        Some(id),
-                        name,
-                        &error.context("the run may still be going"),
-                    ));
+                    let error =
+                        error.context(format!("{id} may still be going, so do not start it again yet"));
+                    reports.runs.push(Run::unfinished(Some(id), name, &error));
                 }
             }
         }
@@ -121,7 +121,8 @@ impl Suite {
         let warning = || format!("{why:#}, and {id} could not be cancelled, so the run may go on");
         let error = match cancelled.with_context(warning) {
             Ok(answer) if answer["status"] == "cancelled" => {
-                anyhow!("{why:#}, so {id} was cancelled. What its steps did is not undone")
+                let warning = answer["warning"].as_str().map(|text| format!(". {text}")).unwrap_or_default();
+                anyhow!("{why:#}, so {id} was cancelled. What its steps did is not undone{warning}")
             }
             Ok(_) => anyhow!("{why:#} just after {id} had ended"),
             Err(error) => return (Run::unfinished(Some(id.into()), name, &error), error),

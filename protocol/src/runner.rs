@@ -5,6 +5,7 @@
 //! | `POST /versions`, with no credential | `{}` | [`Versions`] |
 //! | `POST /pair`, with no credential | [`Pair`] | [`Paired`] |
 //! | `POST /unpair` | `{}` | `{}` |
+//! | `POST /check` | [`Check`] | `{}` |
 //! | `POST /register` | [`Register`] | [`Registered`] |
 //! | `POST /standing` | [`AskStanding`] | [`Standing`] |
 //! | `POST /claim` | [`Claim`] | [`Claimed`] |
@@ -81,22 +82,31 @@ pub struct Pairing {
     /// The profile was made for this runner and goes with it, so its data is cleared between jobs.
     #[serde(default)]
     pub throwaway_profile: bool,
-    /// The device id to register with, as a [reserved](Register::reserved) runner.
+    /// The device id to register with, in place of the one that the extension keeps in its profile.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reservation: Option<String>,
+    pub device_id: Option<String>,
+    /// It registers as a [reserved](Register::reserved) runner.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub reserved: bool,
     /// The token is a browser's credential. No file says this: the extension does, after [`Paired`].
     #[serde(skip)]
     pub by_sign_in: bool,
 }
 
+/// Gets 401 for a token that is no longer good, and 403 for a device that was revoked. It registers nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Check {
+    pub device_id: Option<String>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Register {
-    /// Random, and kept in the browser's profile. The same device gets the same runner id.
+    /// Random, and kept in the browser's profile or by `cuecast runner`. The same device gets the same runner id.
     pub device_id: String,
     pub name: String,
     pub version: String,
     pub protocol: u32,
-    /// The device will not come back once it has gone, so the server need not keep listing it.
+    /// The device may never come back once it has gone, so the server need not keep listing it.
     #[serde(default)]
     pub ephemeral: bool,
     /// It is in no list, and takes only the runs that give its device id as their `reservation`.
@@ -271,6 +281,9 @@ pub struct ErrorReply {
 pub struct ErrorBody {
     pub code: String,
     pub message: String,
+    /// The run that the request started, or may have started, before it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
 }
 
 impl ErrorBody {

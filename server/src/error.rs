@@ -2,6 +2,7 @@
 
 use cuecast_protocol::Language;
 
+use crate::ids::JobId;
 use crate::text::{Text, t, text};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,6 +33,9 @@ pub enum Error {
     /// The database is out of reach for now, so the same request may work a moment later.
     #[error("{0}")]
     Unreachable(String),
+    /// `cause` came after a run was started, or left that in doubt. A caller who was not told would start another.
+    #[error("{}", self.public_message())]
+    AfterRun { run_id: String, is_certain: bool, cause: Box<Error> },
 }
 
 impl Error {
@@ -42,6 +46,10 @@ impl Error {
     /// Also the answer for another organisation's ids, so that they cannot be told from unknown ones.
     pub(crate) fn unknown(what: &str) -> Self {
         Self::NotFound(text!("error-unknown", what = what))
+    }
+
+    pub(crate) fn naming_run(self, run: &JobId, is_certain: bool) -> Self {
+        Self::AfterRun { run_id: run.to_string(), is_certain, cause: Box::new(self) }
     }
 
     pub(crate) fn key_reused() -> Self {
@@ -100,6 +108,10 @@ impl Error {
             Self::Storage(details) | Self::Unreachable(details) => {
                 tracing::error!("{details}");
                 t!(language, "error-storage")
+            }
+            Self::AfterRun { run_id, is_certain, cause } => {
+                let key = if *is_certain { "error-run-started" } else { "error-run-in-doubt" };
+                t!(language, key, run = run_id, cause = cause.message_in(language))
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use cuecast_protocol::string_id;
+use sha2::{Digest, Sha256};
 
 macro_rules! server_ids {
     ($($(#[$doc:meta])* $name:ident),+) => {$(string_id!($(#[$doc])* #[derive(utoipa::ToSchema)] $name);)+};
@@ -25,6 +26,12 @@ server_ids!(
 /// The prefix tells a reader what the id names.
 pub(crate) fn new_id<Id: From<String>>(prefix: &str) -> Id {
     format!("{prefix}_{:024x}", rand::random::<u128>() >> 32).into()
+}
+
+/// The same `source` always gives the same id, which does not give it away.
+pub(crate) fn derived_id<Id: From<String>>(prefix: &str, source: &str) -> Id {
+    let number = Sha256::digest(source)[..12].iter().fold(0, |number, byte| number << 8 | u128::from(*byte));
+    format!("{prefix}_{number:024x}").into()
 }
 
 /// Begins with the time, so that new rows lie together at the end of each index, in the order that they were made.

@@ -8,6 +8,7 @@ use axum::serve::ListenerExt;
 use object_store::ObjectStore;
 use secrecy::SecretString;
 use tokio::net::TcpListener;
+use tokio::sync::oneshot;
 use url::Url;
 
 use crate::accounts::store::{self, Installation};
@@ -138,7 +139,8 @@ impl Server {
         })))
     }
 
-    /// Serves until `shutdown` completes. Waiting calls then return at once, and leases stay valid.
+    /// Serves until `shutdown` completes. Waiting calls then return at once, and leases stay valid. It stops in the same
+    /// way, and fails, once a newer release has migrated the database.
     pub async fn serve(
         &self,
         listener: TcpListener,
@@ -147,11 +149,14 @@ impl Server {
         let _ = self.0.port.set(listener.local_addr()?.port());
         // Replies are small and someone waits on each, so Nagle's algorithm would only add delay.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server = self.clone();
+        let (server, (outgrown, mut fault)) = (self.clone(), oneshot::channel());
         // Given the router itself, axum would build every route again for each connection.
         let routes = api::router(self).into_make_service();
         let serving = axum::serve(listener, routes).with_graceful_shutdown(async move {
-            shutdown.await;
+            tokio::select! {
+                () = shutdown => {}
+                () = server.db().outgrown() => drop(outgrown.send(crate::db::written_by_newer())),
+            }
             tracing::info!("stopping");
             server.wakeups().close();
         });
@@ -168,7 +173,7 @@ impl Server {
         }
         // Nothing is lost without it: the next start reads the log.
         let _ = tokio::time::timeout(SHUTDOWN_GRACE, self.db().settle()).await;
-        Ok(())
+        fault.try_recv().map_or(Ok(()), |error| Err(std::io::Error::other(error)))
     }
 
     pub(crate) fn id(&self) -> &str {

@@ -30,6 +30,9 @@ export function scratch() {
   return folders.at(-1);
 }
 
+// Nor may a test's runners keep their ids in the developer's home folder.
+INHERITED.XDG_STATE_HOME = scratch();
+
 /** Asks until the answer is truthy, and returns it. */
 export async function until(what, ask) {
   const deadline = Date.now() + PATIENCE_MS;

@@ -22,6 +22,9 @@ const WINDOW_TRIM: u32 = 140;
 /// The runner's own last incognito window may take a moment to go.
 const INCOGNITO_PATIENCE: Millis = 2_000;
 
+/// Chrome says that it is shutting down only once its last window has closed.
+const QUITTING_PATIENCE: Millis = 500;
+
 #[derive(Deserialize)]
 struct Window {
     id: i32,
@@ -107,6 +110,17 @@ impl Browser for Chrome {
 
     async fn close_tabs(&self) {
         self.tabs.close_all().await;
+    }
+
+    async fn is_quitting(&self) -> bool {
+        let deadline = self.now() + QUITTING_PATIENCE;
+        loop {
+            match api::perform("windows.getAll", &[]).await {
+                Err(BrowserError::Failed(message)) if message.contains("shutting down") => return true,
+                _ if self.now() >= deadline => return false,
+                _ => self.sleep(50).await,
+            }
+        }
     }
 
     async fn clear_profile(&self) -> BrowserResult<()> {

@@ -77,7 +77,8 @@ impl Link {
                 runner_token: paired.credential,
                 name: device::browser_name(),
                 throwaway_profile: false,
-                reservation: None,
+                device_id: None,
+                reserved: false,
                 by_sign_in: true,
             }),
         }

@@ -42,7 +42,7 @@ SELECT n, printf('run_%08x%016d', n * 2654435761 % 4294967296, n) AS id, now - (
 FROM here, numbers;
 
 INSERT INTO jobs (id, org_id, project_id, kind, name, options, source, requester, requester_name, subject_id,
-                  fingerprint, status, reason, lease_expires_at, timeout_ms, deadline_at, created_at, started_at, finished_at)
+                  arguments_hash, status, reason, lease_expires_at, timeout_ms, deadline_at, created_at, started_at, finished_at)
 SELECT id, org, project, 'run', 'A run of ' || subject, '{}', source, 'token', 'Agent', subject, id, status,
        IIF(n < 99975, 'Step 7 failed: Waited 10 s for the button "Save", but it is not there.', NULL),
        IIF(status = 'running', now + 86400000, NULL), 600000, now + 86400000, at,

@@ -39,6 +39,7 @@ status-error = Runner error
 status-cancelled = Cancelled
 status-timed_out = Timed out
 status-lost = Runner lost
+status-unknown = Unknown
 
 duration-millis = { $millis } ms
 duration-seconds = { $seconds } s

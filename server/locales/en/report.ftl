@@ -34,6 +34,7 @@ report-signed-in-already = Not needed: the browser was signed in already.
 report-login-failed = Skipped, because login preparation failed.
 report-earlier-case-failed = Skipped, because the plan stops on the first failure.
 report-stopped-before = Skipped, because the run had been stopped.
+report-case-unknown = The runner did not report on this case, so it may or may not have run.
 
 report-steps = Steps
 report-revision = revision { $revision }

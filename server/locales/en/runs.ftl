@@ -13,6 +13,7 @@ run-asked-again = The run is queued.
 run-cancel = Cancel run
 run-cancel-question = Cancel the run of “{ $name }”? What its steps have done is not undone.
 run-cancelled = The run was cancelled.
+run-may-act = The runner has not confirmed that it stopped, and may still be acting in the app until its lease ends.
 run-had-ended = The run had already ended.
 
 history-run = Run
@@ -44,6 +45,7 @@ ending-cancelled-in-queue = "{ $by }" cancelled it before any step was run.
 ending-cancelled-under-way = "{ $by }" cancelled it while it was running. What its steps did is not undone.
 ending-runner-revoked = { $by } revoked its runner. The step under way may or may not have acted.
 ending-unpaired = The owner of the browser that ran it signed out, or left or switched the organisation. The step under way may or may not have acted.
+ending-token-ended = Its runner's token was rotated or revoked, or has expired. Steps after the last one reported may or may not have acted. Start the runner again with a valid token.
 ending-not-taken = No runner took it within { $seconds } s. Check that one is online and not busy with other work.
 ending-run-too-long = The run passed its limit of { $seconds } s. Raise timeout_seconds if it needs longer.
 ending-recording-too-long = It was not finished within its limit of { $seconds } s.

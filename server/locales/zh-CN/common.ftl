@@ -39,6 +39,7 @@ status-error = 执行器出错
 status-cancelled = 已取消
 status-timed_out = 已超时
 status-lost = 执行器失联
+status-unknown = 未知
 
 duration-millis = { $millis } 毫秒
 duration-seconds = { $seconds } 秒

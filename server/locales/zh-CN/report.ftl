@@ -31,6 +31,7 @@ report-signed-in-already = 浏览器已处于登录状态，无需执行。
 report-login-failed = 登录准备失败，已跳过。
 report-earlier-case-failed = 计划设置为遇到失败即停止，已跳过。
 report-stopped-before = 运行已中止，已跳过。
+report-case-unknown = 执行器没有上报此用例，无法确定它是否已运行。
 
 report-steps = 步骤
 report-revision = 版本 { $revision }

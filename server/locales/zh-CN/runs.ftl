@@ -13,6 +13,7 @@ run-asked-again = 已加入队列。
 run-cancel = 取消运行
 run-cancel-question = 取消“{ $name }”的这次运行？已执行的步骤不会撤销。
 run-cancelled = 运行已取消。
+run-may-act = 执行器尚未确认已停止。在租约到期前，它可能仍在操作被测应用。
 run-had-ended = 这次运行已经结束。
 
 history-run = 运行
@@ -44,6 +45,7 @@ ending-cancelled-in-queue = { $by } 取消了这次运行，当时还没有执�
 ending-cancelled-under-way = { $by } 中途取消了这次运行。已执行的步骤不会撤销。
 ending-runner-revoked = { $by } 吊销了正在使用的执行器。无法确定当时的步骤是否已生效。
 ending-unpaired = 执行它的浏览器的主人已退出登录，或者离开、切换了组织。无法确定当时的步骤是否已生效。
+ending-token-ended = 执行器的 Token 已被轮换、吊销或已过期。无法确定最后一次上报之后的步骤是否已生效。请使用有效的 Token 重新启动执行器。
 ending-not-taken = { $seconds } 秒内没有执行器领取任务。请确认有执行器在线，且没有被其他任务占用。
 ending-run-too-long = 运行超过了 { $seconds } 秒的时限。如需更长时间，请调大 timeout_seconds。
 ending-recording-too-long = 录制未在 { $seconds } 秒的时限内完成。

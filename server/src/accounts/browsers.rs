@@ -95,7 +95,7 @@ impl Server {
             return Err(ended());
         }
         self.limiter().admit_runner(found.id.as_str())?;
-        if found.last_used_at + LAST_USE_PRECISION <= now {
+        if found.last_seen_at + LAST_USE_PRECISION <= now {
             commit!(self.db(), for found.id, |tx| store::extend(tx, &found.id, now, now + IDLE_LIFETIME))?;
         }
         Ok(RunnerCaller { org: found.org_id, token: found.id, token_hash, owner: Some(found.created_by) })

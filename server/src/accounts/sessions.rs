@@ -79,7 +79,7 @@ impl Server {
             organisation_id: person.role.and(person.org_id),
             user_id: person.user_id,
             email: person.email,
-            expires_at: person.expires_at,
+            expires_at: person.valid_until,
         })
     }
 

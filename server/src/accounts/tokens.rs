@@ -107,7 +107,7 @@ impl Server {
             created_at: self.now(),
             expires_at: new.expires_at,
             revoked_at: None,
-            last_used_at: None,
+            last_seen_at: None,
         };
         store::insert(tx, &token).await?;
         self.audit(tx, actor, creation_of(&token)).await?;
@@ -158,7 +158,7 @@ impl Server {
         Ok(tx.commit().await?)
     }
 
-    async fn token(&self, caller: &Caller, id: &TokenId) -> Result<Token> {
+    pub(crate) async fn token(&self, caller: &Caller, id: &TokenId) -> Result<Token> {
         caller.authorise(Role::Admin, None)?;
         store::by_id(self.db().reader(), &caller.org, id).await?.ok_or_else(|| Error::unknown("token"))
     }
@@ -188,7 +188,7 @@ impl Server {
             TokenKind::Api => self.limiter().admit_caller(token.id.as_str())?,
             TokenKind::Runner => self.limiter().admit_runner(token.id.as_str())?,
         }
-        if token.last_used_at.is_none_or(|last| last + LAST_USE_PRECISION <= now) {
+        if token.last_seen_at.is_none_or(|last| last + LAST_USE_PRECISION <= now) {
             commit!(self.db(), for token.id, |tx| store::note_use(tx, &token, now))?;
         }
         Ok(token)

@@ -86,6 +86,7 @@ impl Error {
             Self::TooManyRequests { .. } => (StatusCode::TOO_MANY_REQUESTS, "too_many_requests"),
             Self::Storage(_) => (StatusCode::INTERNAL_SERVER_ERROR, "storage"),
             Self::Unreachable(_) => (StatusCode::SERVICE_UNAVAILABLE, "storage"),
+            Self::AfterRun { cause, .. } => cause.http_status(),
         }
     }
 }
@@ -98,7 +99,11 @@ impl IntoResponse for Error {
             Self::TooManyRequests { retry_seconds } => Some([(RETRY_AFTER, retry_seconds)]),
             _ => None,
         };
-        let error = ErrorBody { code: code.to_owned(), message: self.public_message() };
+        let run_id = match &self {
+            Self::AfterRun { run_id, .. } => Some(run_id.clone()),
+            _ => None,
+        };
+        let error = ErrorBody { code: code.to_owned(), message: self.public_message(), run_id };
         // The console makes a page of the error itself.
         (status, challenge, pause, Extension(self), Json(ErrorReply { error })).into_response()
     }

@@ -50,7 +50,7 @@ pub(super) fn jpeg(picture: axum::body::Bytes) -> Response {
 /// Adds what all routes have in common.
 fn completed(mut document: Value) -> Value {
     let text = json!({"type": "string"});
-    let error = schema(&["code", "message"], json!({"code": text, "message": text}));
+    let error = schema(&["code", "message"], json!({"code": text, "message": text, "run_id": text}));
     document["info"] = json!({"title": "CueCast", "version": env!("CARGO_PKG_VERSION")});
     document["security"] = json!([{"bearer": []}]);
     document["components"]["schemas"]["Refusal"] = schema(&["error"], json!({"error": error}));

@@ -6,8 +6,8 @@ use axum::routing::{post, put};
 use axum::{Json, Router};
 use cuecast_protocol::footprint::{Survey, TrapPlan};
 use cuecast_protocol::runner::{
-    AskStanding, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired, Register,
-    Registered, Results, Standing, Versions, Wait,
+    AskStanding, Check, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired,
+    Register, Registered, Results, Standing, Versions, Wait,
 };
 use cuecast_protocol::{CommandReply, LeaseId, PictureId};
 use serde::Serialize;
@@ -22,6 +22,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/versions", post(async || Json(Versions::ACCEPTED)))
         .route("/pair", post(pair))
         .route("/unpair", post(unpair))
+        .route("/check", post(check))
         .route("/register", post(register))
         .route("/standing", post(standing))
         .route("/claim", post(claim))
@@ -54,6 +55,15 @@ async fn standing(
     Payload(ask): Payload<AskStanding>,
 ) -> Result<Json<Standing>> {
     server.runner_standing(&caller, &ask).await.map(Json)
+}
+
+async fn check(
+    State(server): State<Server>,
+    caller: RunnerCaller,
+    Payload(check): Payload<Check>,
+) -> Result<Json<Done>> {
+    server.check_runner(&caller, &check).await?;
+    Ok(Json(Done {}))
 }
 
 async fn register(

@@ -15,12 +15,12 @@ use super::openapi::{Reply, Routes, jpeg, no_content};
 use crate::accounts::{Caller, Scope};
 use crate::assets::Case;
 use crate::ids::{GroupId, JobId, PlanId, ProjectId};
-use crate::jobs::Status;
+use crate::jobs::{Cancellation, Submitted};
 use crate::page::Page;
 use crate::runs::overview::{Overview, Span};
 use crate::runs::summary::ReportView;
 use crate::runs::{Progress, RunFilter, RunRequest, RunState, RunSummary, Subject};
-use crate::{Error, Result, Server};
+use crate::{Error, Result, Server, Timestamp};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -67,12 +67,12 @@ struct Run {
     progress: Progress,
     /// The call repeated an earlier one, and this is that call's run.
     joined: bool,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Cancellation {
-    /// Not `cancelled` if the run had already ended.
-    status: Status,
+    /// The run has ended, but its runner has not confirmed that it stopped, and may act until then.
+    may_act_until: Option<Timestamp>,
+    /// The server cannot read its database, and this is the last that it knew.
+    stale: bool,
+    /// Says either of those in words.
+    warning: Option<String>,
 }
 
 impl Waiting {
@@ -94,18 +94,21 @@ async fn start(
     // Asked first, so that a refusal never follows a run that did start.
     let patience = waiting.patience()?;
     caller.authorise(Scope::RunRead, None)?;
-    let run = server.start_run(caller, &subject, request).await?;
-    Ok(Run { joined: run.joined, ..follow(server, caller, &run.id, patience).await? })
+    follow_started(server, caller, server.start_run(caller, &subject, request).await?, patience).await
+}
+
+async fn follow_started(server: &Server, caller: &Caller, run: Submitted, patience: Duration) -> Result<Run> {
+    let followed = follow(server, caller, &run.id, patience).await;
+    Ok(Run { joined: run.joined, ..followed.map_err(|error| error.naming_run(&run.id, true))? })
 }
 
 async fn follow(server: &Server, caller: &Caller, id: &JobId, patience: Duration) -> Result<Run> {
     let mut follower = server.follow_run(caller, id, Some(patience)).await?;
-    loop {
-        let RunState { mut job, progress } = follower.state().await?;
-        if job.status.is_final() || !follower.changed().await {
-            return Ok(Run { reason: job.reason.take(), summary: job.into(), progress, joined: false });
-        }
-    }
+    while follower.advance().await? {}
+    let warning = follower.state.warning();
+    let RunState { mut job, progress, may_act_until, is_stale: stale } = follower.state;
+    let reason = job.reason.take();
+    Ok(Run { summary: job.into(), reason, progress, joined: false, may_act_until, stale, warning })
 }
 
 /// Run a case.
@@ -200,7 +203,8 @@ async fn get_run(
 /// Cancel a queued or running run.
 #[utoipa::path(post, path = "/runs/{run_id}/cancel", responses((status = 200, body = Cancellation)))]
 async fn cancel_run(Api(server, caller): Api, Path(run): Path<JobId>) -> Reply<Cancellation> {
-    Ok(Json(Cancellation { status: server.cancel_run(&caller, &run).await? }))
+    server.cancel_run(&caller, &run).await?;
+    server.await_stop(&run).await.map(Json)
 }
 
 /// Read a run's report.
@@ -244,8 +248,7 @@ async fn run_again(
 ) -> Reply<Run> {
     let patience = query.patience()?;
     caller.authorise(Scope::RunRead, None)?;
-    let run = server.run_again(&caller, &run).await?;
-    Ok(Json(Run { joined: run.joined, ..follow(&server, &caller, &run.id, patience).await? }))
+    follow_started(&server, &caller, server.run_again(&caller, &run).await?, patience).await.map(Json)
 }
 
 /// Accept the regression that failed a case in this run as expected, in a new revision of the case.

@@ -5,13 +5,13 @@ mod copy;
 mod postgres;
 mod sqlite;
 mod tx;
+mod version;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::migrate::MigrateError;
 use sqlx::{Any, AnyPool, Arguments, AssertSqlSafe, Executor};
 
 pub(crate) use column::{Column, Json, Param, read, row, text_enum};
@@ -19,6 +19,8 @@ pub(crate) use copy::{Copier, Schema, Table};
 pub(crate) use postgres::is_outage;
 use tx::Open;
 pub(crate) use tx::Tx;
+use version::migrate;
+pub(crate) use version::written_by_newer;
 
 use crate::wakeups::Wakeups;
 use crate::{Error, Result};
@@ -95,7 +97,7 @@ impl Db {
             Engine::Sqlite(writer) => Open::Sqlite(writer.begin(false).await?),
             Engine::Postgres(writers) => Open::Postgres(writers.begin().await?),
         };
-        Ok(Tx::new(open, self.wakeups.clone()))
+        version::unless_newer(Tx::new(open, self.wakeups.clone())).await
     }
 
     /// For the writes that every job makes. It excludes [`Self::begin`] and any other transaction for `key`, and runs
@@ -109,7 +111,7 @@ impl Db {
             Engine::Sqlite(writer) => Open::Sqlite(writer.begin(true).await?),
             Engine::Postgres(writers) => Open::Postgres(writers.begin_for(key).await?),
         };
-        Ok(Tx::new(open, self.wakeups.clone()))
+        version::unless_newer(Tx::new(open, self.wakeups.clone())).await
     }
 
     /// Leaves no copy of a rewritten row in the files of the database's tables.
@@ -135,18 +137,6 @@ impl Db {
             Engine::Postgres(writers) => self.wakeups.relay(&writers.url).await,
         }
     }
-}
-
-/// On PostgreSQL it holds a lock, so servers that start at once take turns.
-async fn migrate(pool: &AnyPool) -> Result<()> {
-    sqlx::migrate!().run(pool).await.map_err(|error| match error {
-        MigrateError::VersionMissing(_) => written_by_newer(),
-        error => Error::Storage(format!("The database could not be brought up to date: {error}")),
-    })
-}
-
-pub(crate) fn written_by_newer() -> Error {
-    Error::Storage("The database was written by a newer CueCast. Upgrade this one.".into())
 }
 
 /// A statement with its parameters, made by [`sql!`].

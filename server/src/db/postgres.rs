@@ -36,9 +36,12 @@ pub(super) struct Writers {
 pub(super) async fn open(url: &str) -> Result<(AnyPool, Writers)> {
     // A pool would try again for a while, and then say only that it timed out.
     connect(url).await?.close().await?;
-    let writers = pool(WRITERS).connect_lazy(url)?;
-    migrate(&writers).await?;
-    Ok((pool(READERS).connect_lazy(url)?, Writers { pool: writers, url: url.to_owned() }))
+    let writers = Writers { pool: pool(WRITERS).connect_lazy(url)?, url: url.to_owned() };
+    // Under the write lock, so that no older server's transaction begins before a migration and commits after it.
+    let mut tx = writers.begin().await?;
+    migrate(&mut tx).await?;
+    tx.commit().await?;
+    Ok((pool(READERS).connect_lazy(url)?, writers))
 }
 
 /// No error quotes any part of `url`, since a slip can put its password anywhere in it.

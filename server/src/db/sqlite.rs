@@ -41,7 +41,7 @@ pub(super) async fn open(url: &str) -> Result<(AnyPool, Writer)> {
     let pool = |size| AnyPoolOptions::new().max_connections(size).test_before_acquire(false);
     let writer = pool(1).connect(url).await?;
     sqlx::raw_sql(SETTINGS).execute(&writer).await?;
-    migrate(&writer).await?;
+    migrate(&mut *writer.acquire().await?).await?;
     let mut batch = Batch { connection: writer.acquire().await?.detach(), last: None, members: Vec::new() };
     batch.execute("PRAGMA temp_store = MEMORY").await?;
     Ok((pool(READERS).connect(url).await?, Writer(Arc::new(Mutex::new(batch)))))

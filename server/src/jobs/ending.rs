@@ -12,6 +12,7 @@ pub(crate) enum Ending {
     CancelledUnderWay { by: String },
     RunnerRevoked { by: String },
     Unpaired,
+    TokenEnded,
     NotTaken { seconds: u32 },
     RunTooLong { seconds: u32 },
     RecordingTooLong { seconds: u32 },
@@ -29,7 +30,8 @@ impl Ending {
             Self::CancelledInQueue { .. }
             | Self::CancelledUnderWay { .. }
             | Self::RunnerRevoked { .. }
-            | Self::Unpaired => Status::Cancelled,
+            | Self::Unpaired
+            | Self::TokenEnded => Status::Cancelled,
             Self::NotTaken { .. } | Self::RunTooLong { .. } | Self::RecordingTooLong { .. } => {
                 Status::TimedOut
             }
@@ -54,6 +56,7 @@ impl Ending {
             Self::CancelledUnderWay { by } => text!("ending-cancelled-under-way", by = by),
             Self::RunnerRevoked { by } => text!("ending-runner-revoked", by = by),
             Self::Unpaired => text!("ending-unpaired"),
+            Self::TokenEnded => text!("ending-token-ended"),
             Self::NotTaken { seconds } => text!("ending-not-taken", seconds = *seconds),
             Self::RunTooLong { seconds } => text!("ending-run-too-long", seconds = *seconds),
             Self::RecordingTooLong { seconds } => text!("ending-recording-too-long", seconds = *seconds),

@@ -7,6 +7,7 @@ mod routing;
 mod runners;
 #[cfg(test)]
 mod simulation;
+mod stopping;
 pub(crate) mod store;
 mod submit;
 mod sweeper;
@@ -20,6 +21,7 @@ use cuecast_protocol::runner::StopReason;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use ending::Ending;
+pub(crate) use stopping::{CONFIRMATION_WAIT, Cancellation, may_act_warning};
 pub(crate) use store::JobRow;
 pub(crate) use submit::{Submission, Submitted, time_limit};
 

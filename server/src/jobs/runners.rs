@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use cuecast_protocol::RunnerId;
-use cuecast_protocol::runner::{AskStanding, Outdated, Register, Registered, Standing, Takes, Versions};
+use cuecast_protocol::runner::{
+    AskStanding, Check, Outdated, Register, Registered, Standing, Takes, Versions,
+};
 
 use super::Ending;
 use super::store::runners::{self as store, Runner};
@@ -11,7 +13,7 @@ use crate::accounts::{Caller, Need, Role, RunnerCaller, Scope};
 use crate::audit::AuditAction;
 use crate::db::{Tx, commit};
 use crate::error::checked_name;
-use crate::ids::new_id;
+use crate::ids::{OrgId, derived_id};
 use crate::text::text;
 use crate::wakeups::Topic;
 use crate::{Error, Result, Server, Timestamp};
@@ -21,6 +23,8 @@ pub(super) const ONLINE_GRACE: Duration = Duration::from_secs(5);
 /// How long an outdated runner counts as connected. It registers again 15 s after each refusal.
 const REFUSED_GRACE: Duration = Duration::from_secs(30);
 const DROPPED_GRACE: Duration = Duration::from_secs(1);
+
+const REVOKED: &str = "An admin revoked this runner.";
 
 /// A runner's open poll. Dropped before [`Self::answered`], it means that the connection broke.
 pub(super) struct Presence {
@@ -32,6 +36,11 @@ pub(super) struct Presence {
 
 pub(super) fn unregistered() -> Error {
     Error::NotFound("This runner is not registered. Register again.".into())
+}
+
+/// A device gets the same id even after the server has forgotten it.
+fn id_of(org: &OrgId, device: &Register) -> RunnerId {
+    derived_id("runner", &format!("{org} {}", device.device_id))
 }
 
 impl RunnerCaller {
@@ -71,14 +80,25 @@ impl Server {
         let online_until = self.now() + grace;
         let runner_id = match caller.owner {
             Some(_) => store::refresh_browser(&mut tx, caller, &device, online_until).await?,
-            None => store::upsert(&mut tx, caller, &new_id("runner"), &device, online_until).await?,
+            None => {
+                store::upsert(&mut tx, caller, &id_of(&caller.org, &device), &device, online_until).await?
+            }
         };
-        let runner_id =
-            runner_id.ok_or_else(|| Error::Unauthenticated("An admin revoked this runner.".into()))?;
+        let runner_id = runner_id.ok_or_else(|| Error::Unauthenticated(REVOKED.into()))?;
         let standing = store::standing(&mut *tx, caller, &runner_id).await?;
         tx.commit().await?;
         let standing = standing.ok_or_else(unregistered)?;
         refusal.map_or_else(|| Ok(Registered { runner_id, server_id: self.id().to_owned(), standing }), Err)
+    }
+
+    /// The token was good, or there would be no `caller`.
+    pub(crate) async fn check_runner(&self, caller: &RunnerCaller, check: &Check) -> Result<()> {
+        match &check.device_id {
+            Some(device) if store::is_revoked(self.db().reader(), &caller.org, device).await? => {
+                Err(Error::Forbidden(REVOKED.into()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Makes a newly paired browser a runner, named for its owner. False if it was revoked.
@@ -93,7 +113,9 @@ impl Server {
         let device = checked_device(device)?;
         let name = format!("{email} · {}", device.name);
         let device = Register { name, ephemeral: false, reserved: false, ..device };
-        Ok(store::upsert(tx, caller, &new_id("runner"), &device, self.now() + ONLINE_GRACE).await?.is_some())
+        Ok(store::upsert(tx, caller, &id_of(&caller.org, &device), &device, self.now() + ONLINE_GRACE)
+            .await?
+            .is_some())
     }
 
     pub(crate) async fn runner_standing(&self, caller: &RunnerCaller, ask: &AskStanding) -> Result<Standing> {
@@ -148,7 +170,7 @@ impl Server {
         let held = super::store::leased_to(&mut *tx, id).await?;
         for job in &held {
             self.stop_job(&mut tx, job, Ending::RunnerRevoked { by: caller.name.clone() }).await?;
-            super::store::set_lease_expiry(&mut tx, &job.id, None).await?;
+            super::store::withdraw_lease(&mut tx, &job.id).await?;
             tx.announce(Topic::Job(job.id.clone()));
         }
         tx.announce(Topic::Runner(id.clone()));

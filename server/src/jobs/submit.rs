@@ -63,7 +63,7 @@ impl Server {
             None => store::joinable(db, caller, fingerprint).await?,
         };
         match earlier {
-            Some(job) if job.fingerprint != fingerprint => Err(Error::key_reused()),
+            Some(job) if job.arguments_hash != fingerprint => Err(Error::key_reused()),
             earlier => Ok(earlier.map(|job| Submitted { id: job.id, joined: true })),
         }
     }

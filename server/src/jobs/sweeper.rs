@@ -95,12 +95,7 @@ impl Server {
 
     pub(super) async fn sweep(&self, uptime: &mut Uptime, calls_roll: bool) -> Result<()> {
         self.end_overdue_jobs(uptime).await?;
-        for job in store::held_by_unpaired(self.db().reader()).await? {
-            let mut tx = self.db().begin().await?;
-            self.stop_job(&mut tx, &job, Ending::Unpaired).await?;
-            store::set_lease_expiry(&mut tx, &job.id, None).await?;
-            tx.commit().await?;
-        }
+        self.end_jobs_without_token().await?;
         let now = self.now();
         let (serving_since, gone_since) = (uptime.confirm(now), Timestamp(now.0 - RUNNER_GONE_MS));
         if calls_roll && gone_since >= serving_since {
@@ -120,6 +115,18 @@ impl Server {
                     self.stop_job(&mut tx, &job, ending).await?;
                 }
             }
+            tx.commit().await?;
+        }
+        Ok(())
+    }
+
+    async fn end_jobs_without_token(&self) -> Result<()> {
+        for job in store::held_without_token(self.db().reader(), self.now()).await? {
+            let mut tx = self.db().begin().await?;
+            let is_browser = store::runners::is_browser(&mut *tx, job.runner_id.as_ref()).await?;
+            self.stop_job(&mut tx, &job, if is_browser { Ending::Unpaired } else { Ending::TokenEnded })
+                .await?;
+            store::withdraw_lease(&mut tx, &job.id).await?;
             tx.commit().await?;
         }
         Ok(())

@@ -238,7 +238,8 @@ fn run_tools() -> [Tool; 7] {
         ),
         tool(
             "cancel_run",
-            "Stop a queued or running run. What its steps did in the app is not undone.",
+            "Stop a queued or running run. What its steps did in the app is not undone. With may_act_until in the \
+             reply, its runner may still be acting.",
             Effect::Discards,
             &["run_id"],
             json!({"run_id": run_id()}),

@@ -96,6 +96,9 @@ impl Call<'_> {
     pub(super) async fn cancel_recording(&self, mut arguments: Fields) -> Result<Value> {
         let id: JobId = arguments.required("recording_id", Field::id)?;
         arguments.finish()?;
-        Ok(json!({"recording_id": id, "status": self.server.cancel_recording(self.caller, &id).await?}))
+        self.server.cancel_recording(self.caller, &id).await?;
+        let mut reply = json!(self.server.await_stop(&id).await?);
+        reply["recording_id"] = json!(id);
+        Ok(reply)
     }
 }

@@ -48,6 +48,7 @@ pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Val
     if size(&cases) > room {
         let rank = |case: &Value| match case["status"].as_str() {
             Some("passed") if case.get("healed").is_some() => 1,
+            Some("unknown") => 1,
             Some("skipped" | "queued") => 2,
             Some("passed") => 3,
             _ => 0,

@@ -44,8 +44,8 @@ impl Call<'_> {
         // Asked first, so that a refusal never follows a run that did start.
         self.caller.authorise(Scope::RunRead, None)?;
         let run = self.server.start_run(self.caller, &subject, request).await?;
-        let reply = self.await_run(&run.id, if waits { patience } else { Some(Duration::ZERO) }).await?;
-        Ok(views::noting_join(reply, run.joined))
+        let reply = self.await_run(&run.id, if waits { patience } else { Some(Duration::ZERO) }).await;
+        Ok(views::noting_join(reply.map_err(|error| error.naming_run(&run.id, true))?, run.joined))
     }
 
     pub(super) async fn get_run(&self, mut arguments: Fields) -> Result<Value> {
@@ -58,7 +58,10 @@ impl Call<'_> {
     pub(super) async fn cancel_run(&self, mut arguments: Fields) -> Result<Value> {
         let id: JobId = arguments.required("run_id", Field::id)?;
         arguments.finish()?;
-        Ok(json!({"run_id": id, "status": self.server.cancel_run(self.caller, &id).await?}))
+        self.server.cancel_run(self.caller, &id).await?;
+        let mut reply = json!(self.server.await_stop(&id).await?);
+        reply["run_id"] = json!(id);
+        Ok(reply)
     }
 
     pub(super) async fn get_report(&self, mut arguments: Fields) -> Result<Value> {
@@ -89,8 +92,16 @@ impl Call<'_> {
     }
 
     async fn await_run(&self, id: &JobId, patience: Option<Duration>) -> Result<Value> {
-        let RunState { job, progress } = self.follow(id, patience).await?;
-        let mut reply = json!({"run_id": id, "status": job.status, "progress": progress});
+        let state = self.follow(id, patience).await?;
+        let RunState { job, progress, may_act_until, is_stale } = &state;
+        let mut reply = json!({
+            "run_id": id,
+            "status": job.status,
+            "progress": progress,
+            "may_act_until": may_act_until,
+            "stale": is_stale.then_some(true),
+            "warning": state.warning(),
+        });
         if !job.status.is_final() {
             reply["next"] = STILL_GOING.into();
             return Ok(reply);
@@ -98,7 +109,10 @@ impl Call<'_> {
         match self.server.report(self.caller, id).await {
             Ok(report) => reply["report"] = report::fitted(self.view(&report, false)?, 0, 1),
             Err(Error::Forbidden(why)) => reply["next"] = format!("The report is left out. {why}").into(),
-            Err(error) => return Err(error),
+            Err(error) => {
+                let why = error.public_message();
+                reply["next"] = format!("The report is left out. {why} Call get_report later.").into();
+            }
         }
         Ok(reply)
     }
@@ -107,17 +121,13 @@ impl Call<'_> {
         let mut follower = self.server.follow_run(self.caller, id, patience).await?;
         let mut told = None;
         loop {
-            let state = follower.state().await?;
-            if state.job.status.is_final() {
-                return Ok(state);
-            }
-            let Progress { steps_done, steps_total, .. } = state.progress;
-            if told.replace(steps_done) != Some(steps_done) {
+            let Progress { steps_done, steps_total, .. } = follower.state.progress;
+            if !follower.state.job.status.is_final() && told.replace(steps_done) != Some(steps_done) {
                 let message = format!("{steps_done} of {steps_total} steps done");
                 self.report_progress(steps_done.into(), steps_total.into(), message).await;
             }
-            if !follower.changed().await {
-                return Ok(state);
+            if !follower.advance().await? {
+                return Ok(follower.state);
             }
         }
     }

@@ -81,7 +81,7 @@ impl Server {
     }
 
     /// Returns the final status, which is not `cancelled` if the recording had already ended another way.
-    pub(crate) async fn cancel_recording(&self, caller: &Caller, id: &JobId) -> Result<Status> {
+    pub(crate) async fn cancel_recording(&self, caller: &Caller, id: &JobId) -> Result<()> {
         let (mut tx, job) = self.edit_recording(caller, id).await?;
         if job.status == Status::Passed {
             ensure_open(&job)?;
@@ -89,7 +89,7 @@ impl Server {
         self.end_job(&mut tx, &job, Status::Cancelled, "It was cancelled, and nothing was saved.").await?;
         self.commit_job(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
-        Ok(if job.status.is_final() { job.status } else { Status::Cancelled })
+        Ok(())
     }
 
     /// Deletes an ended recording's pictures that no saved step refers to. One may have been withdrawn because it

@@ -107,7 +107,7 @@ impl Server {
     /// How many results the run has, or `None` once no more can come.
     pub(crate) async fn results_so_far(&self, job: &JobRow) -> Result<Option<u32>> {
         // A runner that is told to stop still sends its last results.
-        if job.status.is_final() && job.lease_expires_at.is_none_or(|expiry| expiry <= self.now()) {
+        if job.status.is_final() && job.may_act_until(self.now()).is_none() {
             return Ok(None);
         }
         store::count_results(self.db().reader(), &job.id).await.map(Some)

@@ -9,9 +9,9 @@ use super::store::{self, LOGIN_POSITION, RunCase};
 use super::warnings::{self, RunWarning};
 use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;
-use crate::jobs::{JobKind, JobRow, Status};
+use crate::jobs::{Ending, JobKind, JobRow, Status};
 use crate::matching::Watch;
-use crate::{Error, Result, Server, assets};
+use crate::{Error, Result, Server, Timestamp, assets};
 
 pub(crate) struct Report {
     pub job: JobRow,
@@ -19,6 +19,7 @@ pub(crate) struct Report {
     pub cases: Vec<CaseReport>,
     pub watch: Option<Watch>,
     pub warnings: Vec<RunWarning>,
+    pub may_act_until: Option<Timestamp>,
 }
 
 pub(crate) struct CaseReport {
@@ -76,6 +77,11 @@ impl CaseReport {
             _ => first.and_then(|first| Some(first.result.as_ref()?.observed.opening())),
         };
         [first.map(|first| first.step.effects.opening()), observed].map(Option::unwrap_or_default)
+    }
+
+    /// The verdict that its runner sent. One that the server gave in its place has no duration.
+    fn reported_verdict(&self) -> Option<&Verdict> {
+        self.verdict.as_ref().filter(|_| self.duration_ms.is_some())
     }
 
     pub fn is_login(&self) -> bool {
@@ -142,10 +148,34 @@ impl Report {
         Some(Cause { case, step, failure })
     }
 
-    /// The case under way shares the run's status. `None` means that it was skipped, or never reached.
+    /// The run ended with no verdict from its runner on this case. A runner goes on while it cannot report, so the steps
+    /// that have no result may have acted.
+    pub fn is_unreported(&self, case: &CaseReport) -> bool {
+        let job = &self.job;
+        let is_unreadable = matches!(job.ending.as_ref().map(|it| &it.0), Some(Ending::Unreadable { .. }));
+        let skips_the_rest = |earlier: &CaseReport| match earlier.reported_verdict() {
+            Some(Verdict::Failed { failure, .. }) => {
+                earlier.is_login() || job.options.0.stop_on_failure || failure.kind == FailureKind::Stopped
+            }
+            Some(Verdict::Skipped { .. }) => true,
+            Some(Verdict::Passed) | None => false,
+        };
+        job.status.is_final()
+            && job.started_at.is_some()
+            && !is_unreadable
+            && case.reported_verdict().is_none()
+            && !self.attempted().take_while(|other| other.position < case.position).any(skips_the_rest)
+    }
+
+    /// It comes after the last case that was heard of, and may or may not have run.
+    pub fn is_unknown(&self, case: &CaseReport) -> bool {
+        self.status_of(case).is_none() && self.is_unreported(case)
+    }
+
+    /// The case under way shares the run's status. `None` means that it was skipped, or [`Self::is_unknown`].
     pub fn status_of(&self, case: &CaseReport) -> Option<Status> {
         let is_earlier_and_open =
-            |other: &CaseReport| other.position < case.position && other.verdict.is_none();
+            |other: &CaseReport| other.position < case.position && other.reported_verdict().is_none();
         match &case.verdict {
             Some(Verdict::Passed) if case.outcome == Some(Status::Error) => case.outcome,
             Some(Verdict::Passed) if case.steps.iter().all(|step| step.passed() || step.skipped()) => {
@@ -185,7 +215,7 @@ impl Server {
         let mut cases: Vec<_> = store::cases(db, &job.id).await?.into_iter().map(CaseReport::from).collect();
         let (watch, warnings) = (self.watch_of(&job.id).await?, warnings::of_run(db, &job.id, &cases).await?);
         let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
-        Ok(Report { job, login, cases, watch, warnings })
+        Ok(Report { may_act_until: job.may_act_until(self.now()), job, login, cases, watch, warnings })
     }
 
     pub(super) async fn load_steps(&self, job: &JobRow, case: &mut CaseReport) -> Result<()> {

@@ -150,7 +150,8 @@ impl Server {
                 matching::set_watch(&mut tx, &caller.org, &run.id, watch).await?;
             }
         }
-        tx.commit().await?;
+        // Only the answer to the commit may have been lost.
+        tx.commit().await.map_err(|error| Error::from(error).naming_run(&run.id, run.joined))?;
         Ok(run)
     }
 

@@ -10,8 +10,10 @@ use utoipa::ToSchema;
 
 use super::links::ReportLinks;
 use super::{CaseReport, Cause, Report, RunWarning};
+use crate::Timestamp;
 use crate::jobs::Status;
 use crate::matching::{Watch, WatchedView};
+use crate::text::text;
 
 pub(crate) const MAX_CANDIDATES: usize = 5;
 const MAX_WARNINGS: usize = 10;
@@ -20,6 +22,9 @@ const MAX_WARNINGS: usize = 10;
 pub(crate) struct ReportView {
     pub status: Status,
     pub reason: Option<String>,
+    /// The run has ended, but its runner has not confirmed that it stopped, and may act until then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub may_act_until: Option<Timestamp>,
     pub failure: Option<CauseView>,
     /// The number of repairs.
     pub healed: usize,
@@ -64,7 +69,7 @@ pub(crate) struct CaseView {
     pub case_id: CaseId,
     pub name: String,
     pub revision: u32,
-    /// A run's status, or `skipped`.
+    /// A run's status, `skipped`, or `unknown` if the run ended with no word of whether it ran.
     pub status: String,
     /// Why it failed or was skipped.
     pub reason: Option<String>,
@@ -118,6 +123,7 @@ impl Report {
         ReportView {
             status: self.job.status,
             reason: self.job.reason.clone(),
+            may_act_until: self.may_act_until,
             failure: self.cause().map(cause_view),
             healed: self.repairs(),
             warning_count: self.warnings.len(),
@@ -142,16 +148,21 @@ impl Report {
                 requests: RequestsView::new(&step.step.effects, &observed),
             })
         });
+        let is_unknown = self.is_unknown(case);
         CaseView {
             position: case.position,
             case_id: case.case_id.clone(),
             name: case.name.clone(),
             revision: case.revision,
-            status: self.status_of(case).map_or("skipped".to_owned(), |status| status.to_string()),
+            status: match self.status_of(case) {
+                Some(status) => status.to_string(),
+                None if is_unknown => "unknown".to_owned(),
+                None => "skipped".to_owned(),
+            },
             reason: match &case.verdict {
                 Some(Verdict::Skipped { reason }) => Some(reason.clone()),
                 Some(Verdict::Failed { failure, .. }) => Some(failure.message.clone()),
-                _ => None,
+                _ => is_unknown.then(|| text!("report-case-unknown").to_string()),
             },
             healed: Some(case.repairs()).filter(|&repairs| repairs > 0),
             duration_ms: case.duration_ms,

@@ -120,6 +120,12 @@ impl Watch {
         Self { recheck, ..self }
     }
 
+    /// Shortens its patience, and never lengthens it.
+    pub fn end_within(&mut self, time: Duration) {
+        let latest = Instant::now() + time;
+        self.deadline = Some(self.deadline.map_or(latest, |deadline| deadline.min(latest)));
+    }
+
     pub fn is_over(&self) -> bool {
         self.deadline.is_some_and(|deadline| deadline <= Instant::now())
     }

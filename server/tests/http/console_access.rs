@@ -30,7 +30,7 @@ POST member /repairs/{repair_id} /accept /reject /reopen
 POST admin /members/{user_id} /role /remove
 POST admin /invitations/{invitation_id} /withdraw
 POST admin /runners/{runner_id} /name /revoke
-POST admin /tokens/{token_id} /rotate /revoke
+POST admin /tokens/{token_id} /rotate /revoke /default-runner
 GET member /settings /members /runners /tokens /account
 GET admin /settings /tokens/new /audit
 POST admin /settings /members /organisation /tokens/new

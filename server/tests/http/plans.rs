@@ -36,7 +36,7 @@ async fn a_group_runs_with_its_subgroups_and_keeps_finished_cases_when_its_runne
     let cases = app.ended(&run).await["report"]["cases"].take();
     assert_eq!(
         [column(&cases, "name"), column(&cases, "status")],
-        [["b", "c", "a"], ["passed", "lost", "skipped"]]
+        [["b", "c", "a"], ["passed", "lost", "unknown"]]
     );
     let listed = app.call("list_cases", json!({"group_id": top})).await;
     assert_eq!(column(&listed["cases"], "last_status"), ["passed", "lost"]);

@@ -1,7 +1,7 @@
 use cuecast_protocol::PROTOCOL_VERSION;
 use serde_json::{Value, json};
 
-use crate::support::{App, Runner, assert_says, text};
+use crate::support::{App, Runner, assert_says, eventually, text};
 
 #[tokio::test]
 async fn a_loopback_job_that_several_runners_could_take_needs_one_named() {
@@ -161,5 +161,7 @@ async fn a_reserved_runner_that_never_comes_is_forgotten_and_its_run_ends() {
     let run = app.ok(&start, json!({"reservation": "late"})).await["id"].take();
     app.advance(60);
     assert_eq!(app.ended(&run).await["status"], "error");
+    let remaining = "UPDATE runners SET name = name WHERE reserved = 1";
+    eventually("it is forgotten", async || app.sql(remaining).await == 0).await;
     assert_says(app.refused(&start, json!({"reservation": "late"})).await, "no runner of this organisation");
 }

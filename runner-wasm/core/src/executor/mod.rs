@@ -173,8 +173,12 @@ pub async fn run_step<H: Host>(
     let wait = step.timeout_ms.unwrap_or(session.settings.step_timeout_ms).into();
     session.values.borrow_mut().vocabulary.note_surroundings(step);
     let run = StepRun { session, step, mode, wait, trace: RefCell::default() };
+    let began_at = run.now();
     let result = race(async { Err(session.permit.ended(session.host).await) }, Box::pin(run.perform())).await;
-    let result = result.and_then(|()| run.review_dialogs()).map_err(|failure| run.explain(failure));
+    let result = match result.and_then(|()| run.review_dialogs()) {
+        Ok(()) => Ok(()),
+        Err(failure) => Err(run.explain(failure, began_at).await),
+    };
     let (plan, mut trace) = (session.dialog_plan.take(), run.trace.into_inner());
     trace.notes.secret_answer = plan.secret_text;
     trace.notes.password_origin = trace.notes.password_origin.or(plan.password_origin);
@@ -332,9 +336,10 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// Names the root cause where there is one, and says if input was left in doubt.
-    fn explain(&self, failure: Failure) -> Failure {
+    async fn explain(&self, failure: Failure, began_at: Millis) -> Failure {
         let broken = self.session.activity().broken.clone();
-        let mut failure = broken.or_else(|| self.session.refusal()).unwrap_or(failure);
+        let failure = broken.or_else(|| self.session.refusal()).unwrap_or(failure);
+        let mut failure = self.session.root_cause(failure, began_at).await;
         if self.trace().input == InputState::Sent {
             failure.message +=
                 " Whether the page received the step's input is unknown, and it was not sent again.";

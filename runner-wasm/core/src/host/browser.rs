@@ -118,6 +118,8 @@ pub trait Browser {
     async fn close_tab(&self, tab: TabId);
     /// Closes every tab under the runner's control, also those of a worker that was stopped.
     async fn close_tabs(&self);
+    /// Whether the whole browser is shutting down.
+    async fn is_quitting(&self) -> bool;
     /// Removes cookies and storage. Only a throwaway profile has the permission for it.
     async fn clear_profile(&self) -> BrowserResult<()>;
 

@@ -9,7 +9,7 @@ use futures::future::{OptionFuture, join};
 
 use super::results::Results;
 use crate::executor::{Judging, Mode, Recording, Replaying, Review, Trace, run_step};
-use crate::host::Host;
+use crate::host::{Host, Millis};
 use crate::oracle::{Expectation, Oracle};
 use crate::session::Session;
 
@@ -79,16 +79,20 @@ async fn replay_steps<H: Host>(
     let CaseJob { base_url, start_url, incognito, variables, secrets, steps, .. } = case;
     let start = Start { base_url, start_url, incognito: *incognito, variables, secrets, steps };
     let opening = Replaying::default().for_step(case, None, slot.is_some());
+    let began_at = session.host.now();
     let (opening, opened) = open(session, start, Mode::Replay(Box::new(opening))).await;
     let results = Results::new(session, slot, steps, opening);
     let replayed = async {
-        take_reviews(session, &results, None).await?;
+        take_reviews(session, &results, None, began_at).await?;
         opened.map_err(|failure| (None, failure))?;
         visited.insert(session.last_url.borrow().clone());
         run_steps(session, case, slot.is_some(), &results, visited).await?;
-        let judged = session.judge_again(drop).await;
-        take_reviews(session, &results, None).await?;
-        judged.map_err(|failure| (None, failure))
+        let (began_at, judged) = (session.host.now(), session.judge_again(drop).await);
+        take_reviews(session, &results, None, began_at).await?;
+        match judged {
+            Ok(()) => Ok(()),
+            Err(failure) => Err((None, session.root_cause(failure, began_at).await)),
+        }
     };
     let replayed = replayed.await;
     results.send_withheld_repairs(None);
@@ -134,7 +138,7 @@ async fn run_steps<H: Host>(
         let (_, (trace, result)) =
             join(OptionFuture::from(last_report.take()), run_step(session, step, mode)).await;
         visited.insert(session.last_url.borrow().clone());
-        let review = take_reviews(session, results, Some(index)).await?;
+        let review = take_reviews(session, results, Some(index), began_at).await?;
         let next_recorded = case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         replaying = after(replaying, step, &trace, next_recorded);
         let failure = result
@@ -157,10 +161,14 @@ async fn take_reviews<H: Host>(
     session: &Session<'_, H>,
     results: &Results<'_, H>,
     current: Option<usize>,
+    began_at: Millis,
 ) -> Result<Option<Review>, StepFailure> {
     let mut reviews = session.judging.borrow_mut().take_reviews();
     let own = reviews.pop_if(|review| current.is_some() && review.index == current);
-    for review in reviews {
+    for mut review in reviews {
+        if let Some(failure) = review.failure.take() {
+            review.failure = Some(session.root_cause(failure, began_at).await);
+        }
         let failure = review.failure.clone().map(|failure| (review.index, failure));
         results.revise(review).await;
         failure.map_or(Ok(()), Err)?;

@@ -128,8 +128,8 @@ impl<H: Host> Runner<'_, H> {
     async fn register(&self) -> Result<Registered, CallError> {
         let mut device =
             describe_device(self.host, self.pairing.name.clone(), self.pairing.throwaway_profile).await;
-        if let Some(reservation) = &self.pairing.reservation {
-            device = Register { device_id: reservation.clone(), reserved: true, ..device };
+        if let Some(id) = &self.pairing.device_id {
+            device = Register { device_id: id.clone(), reserved: self.pairing.reserved, ..device };
         }
         client::post(self.host, "/register", &device, None).await
     }
@@ -146,7 +146,7 @@ impl<H: Host> Runner<'_, H> {
             host.remember(Memory::LeaseId, Some(lease.id.as_str())).await;
             host.remember(Memory::ClaimId, None).await;
         };
-        join(note_lease, permit::confirm(&client)).await;
+        alongside(join(note_lease, permit::confirm(&client)), permit.watch_for_freezes(host)).await;
 
         let outbox = Outbox::default();
         let own_server = OwnServer { url: self.pairing.server_url.clone(), id: registered.server_id.clone() };
@@ -161,7 +161,8 @@ impl<H: Host> Runner<'_, H> {
             outbox.push_stop();
             permit.revoke("Stop was pressed in the side panel.");
         };
-        alongside(work, join3(permit::keep_renewing(&client), outbox.deliver(&client), obey_stop)).await;
+        let keep_lease = join(permit::keep_renewing(&client), permit.watch_for_freezes(host));
+        alongside(work, join3(keep_lease, outbox.deliver(&client), obey_stop)).await;
         self.tidy_up().await;
     }
 

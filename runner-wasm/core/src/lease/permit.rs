@@ -14,11 +14,24 @@ const RETRY_PAUSE: Millis = 500;
 /// Leaves the server time to end a job at its limit first, since it knows the limit exactly.
 const LIMIT_GRACE: Millis = 2_000;
 
+const TICK: Millis = 1_000;
+/// A clock that jumps this far was not merely late. A short lease makes it less.
+const SHORTEST_FREEZE: Millis = 10_000;
+
+/// A time in which the runner did not run at all: its process was stopped, or its computer slept.
+#[derive(Clone, Copy)]
+struct Freeze {
+    began_at: Millis,
+    ended_at: Millis,
+}
+
 pub struct Permit {
     ttl: Millis,
     /// No later than the moment at which the server last renewed the lease.
     renewed_at: Cell<Millis>,
     limit_at: Millis,
+    awake_at: Cell<Millis>,
+    last_freeze: Cell<Option<Freeze>>,
     revoked: RefCell<Option<String>>,
     revocation: Signal,
 }
@@ -29,6 +42,8 @@ impl Permit {
             ttl,
             renewed_at: Cell::new(now),
             limit_at: now + time_left + LIMIT_GRACE,
+            awake_at: Cell::new(now),
+            last_freeze: Cell::default(),
             revoked: RefCell::default(),
             revocation: Signal::default(),
         }
@@ -47,6 +62,29 @@ impl Permit {
     /// The server has answered a heartbeat that was sent after `moment`.
     pub fn was_renewed_after(&self, moment: Millis) -> bool {
         self.renewed_at.get() > moment
+    }
+
+    /// Says for how long the runner was frozen, if it has been since `moment`. It begins a sentence.
+    pub fn freeze_since(&self, moment: Millis, now: Millis) -> Option<String> {
+        self.note_awake(now);
+        let Freeze { began_at, ended_at } = self.last_freeze.get().filter(|it| it.ended_at > moment)?;
+        let seconds = (ended_at - began_at) / 1_000;
+        Some(format!("The runner was frozen, or its computer slept, for about {seconds} s"))
+    }
+
+    fn note_awake(&self, now: Millis) {
+        let began_at = self.awake_at.replace(now);
+        if now.saturating_sub(began_at) >= SHORTEST_FREEZE.min(self.ttl / 2) {
+            self.last_freeze.set(Some(Freeze { began_at, ended_at: now }));
+        }
+    }
+
+    /// A freeze shows only as a tick that comes late.
+    pub async fn watch_for_freezes(&self, clock: &impl Clock) {
+        loop {
+            self.note_awake(clock.now());
+            clock.sleep(TICK).await;
+        }
     }
 
     pub fn stop(&self, reason: StopReason) {
@@ -68,7 +106,14 @@ impl Permit {
         if now >= self.limit_at {
             self.stop(StopReason::TimedOut);
         } else if now >= self.acting_ends_at() {
-            self.revoke("The runner could not reach the server to renew its lease, so it stopped acting.");
+            self.revoke(&match self.freeze_since(self.renewed_at.get(), now) {
+                Some(freeze) => {
+                    format!("{freeze}. It could not renew its lease in time, so it stopped acting.")
+                }
+                None => {
+                    "The runner could not reach the server to renew its lease, so it stopped acting.".into()
+                }
+            });
         }
         self.revoked
             .borrow()
@@ -124,9 +169,25 @@ mod tests {
     #[test]
     fn acting_stops_before_the_lease_expires() {
         let permit = Permit::new(0, 30_000, 600_000);
+        (0..24).for_each(|second| permit.note_awake(second * TICK));
         assert!(permit.check(23_999).is_ok());
-        assert!(permit.check(24_000).unwrap_err().message.contains("renew its lease"));
+        assert!(permit.check(24_000).unwrap_err().message.contains("could not reach the server"));
         assert!(!permit.has_lapsed(24_000));
+    }
+
+    #[test]
+    fn a_runner_that_was_frozen_does_not_blame_the_server() {
+        let permit = Permit::new(0, 30_000, 600_000);
+        permit.note_awake(1_000);
+        let message = permit.check(26_000).unwrap_err().message;
+        assert!(message.starts_with("The runner was frozen, or its computer slept, for about 25 s."));
+    }
+
+    #[test]
+    fn a_freeze_explains_nothing_that_began_after_it() {
+        let permit = Permit::new(0, 30_000, 600_000);
+        assert!(permit.freeze_since(0, 12_000).is_some());
+        assert!(permit.freeze_since(12_000, 13_000).is_none());
     }
 
     #[test]

@@ -88,6 +88,7 @@ impl Station {
                 | Activity::Revoked
                 | Activity::Outdated
                 | Activity::ServerOutdated
+                | Activity::Refused { .. }
         ) {
             self.standing.take();
         }

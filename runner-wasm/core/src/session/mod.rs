@@ -8,6 +8,7 @@ mod following;
 mod frames;
 mod halt;
 mod holding;
+mod interruptions;
 mod observing;
 mod pictures;
 pub mod probe;

@@ -13,7 +13,7 @@ row!(Credential {
     org_id: OrgId,
     created_by: UserId,
     expires_at: Timestamp,
-    last_used_at: Timestamp,
+    last_seen_at: Timestamp,
     revoked_at: Option<Timestamp>,
     runner_revoked_at: Option<Timestamp>,
 });
@@ -58,7 +58,7 @@ pub(crate) async fn insert(
     expiry: Timestamp,
 ) -> Result<bool> {
     sql!(
-        "INSERT INTO tokens (id, org_id, kind, name, hash, scopes, session_hash, created_by, created_at, last_used_at,
+        "INSERT INTO tokens (id, org_id, kind, name, hash, scopes, session_hash, created_by, created_at, last_seen_at,
                              expires_at)
          VALUES ($1, $2, 'runner', 'Browser', $3, '[]', $4, $5, $6, $6, $7)",
         browser.token, browser.org, browser.token_hash, session, browser.owner, now, expiry
@@ -107,7 +107,7 @@ pub(crate) async fn owner(db: impl Reader<'_>, id: &TokenId) -> Result<Option<Ow
 }
 
 pub(crate) async fn extend(tx: &mut Tx, id: &TokenId, now: Timestamp, expiry: Timestamp) -> Result<bool> {
-    sql!("UPDATE tokens SET last_used_at = $2, expires_at = $3 WHERE id = $1", id, now, expiry).run(tx).await
+    sql!("UPDATE tokens SET last_seen_at = $2, expires_at = $3 WHERE id = $1", id, now, expiry).run(tx).await
 }
 
 /// Unpairs the session's browser, unless it works for the organisation `kept`.

@@ -18,7 +18,7 @@ row!(
         email: String,
         org_id: Option<OrgId>,
         role: Option<Role>,
-        expires_at: Timestamp,
+        valid_until: Timestamp,
     }
 );
 
@@ -136,7 +136,7 @@ pub(crate) async fn insert_session(
     expiry: Timestamp,
 ) -> Result<bool> {
     let insert = sql!(
-        "INSERT INTO sessions (hash, user_id, org_id, expires_at) VALUES ($1, $2, $3, $4)",
+        "INSERT INTO sessions (hash, user_id, org_id, valid_until) VALUES ($1, $2, $3, $4)",
         hash,
         user,
         org,
@@ -149,7 +149,7 @@ pub(crate) async fn person(db: impl Reader<'_>, hash: &str, now: Timestamp) -> R
     sql!(
         "SELECT s.*, u.email, m.role FROM sessions s JOIN users u ON u.id = s.user_id
          LEFT JOIN memberships m ON m.user_id = s.user_id AND m.org_id = s.org_id
-         WHERE s.hash = $1 AND s.expires_at > $2",
+         WHERE s.hash = $1 AND s.valid_until > $2",
         hash,
         now
     )
@@ -166,7 +166,7 @@ pub(crate) async fn delete_session(tx: &mut Tx, hash: &str) -> Result<bool> {
 }
 
 pub(crate) async fn delete_expired_sessions(tx: &mut Tx, now: Timestamp) -> Result<bool> {
-    sql!("DELETE FROM sessions WHERE expires_at <= $1", now).run(tx).await
+    sql!("DELETE FROM sessions WHERE valid_until <= $1", now).run(tx).await
 }
 
 /// Replaces any earlier invitation of the same address.

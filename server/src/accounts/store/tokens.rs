@@ -31,7 +31,8 @@ row!(
         expires_at: Option<Timestamp>,
         revoked_at: Option<Timestamp>,
         /// Right to within a minute.
-        last_used_at: Option<Timestamp>,
+        #[serde(rename = "last_used_at")]
+        last_seen_at: Option<Timestamp>,
     }
 );
 
@@ -89,9 +90,9 @@ pub(crate) async fn set_default_runner(tx: &mut Tx, id: &TokenId, runner: Option
 /// Of the requests that found the time stale at once, only the first writes.
 pub(crate) async fn note_use(tx: &mut Tx, token: &Token, now: Timestamp) -> Result<bool> {
     sql!(
-        "UPDATE tokens SET last_used_at = $3 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $2",
+        "UPDATE tokens SET last_seen_at = $3 WHERE id = $1 AND last_seen_at IS NOT DISTINCT FROM $2",
         token.id,
-        token.last_used_at,
+        token.last_seen_at,
         now
     )
     .run(tx)

@@ -18,20 +18,23 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
         return html! {};
     }
     if report.job.status.is_final() {
-        cases.sort_by_key(|(_, status)| matches!(status, None | Some(Status::Passed)));
+        cases.sort_by_key(|(case, status)| {
+            matches!(status, None | Some(Status::Passed)) && !report.is_unknown(case)
+        });
     }
-    let mut counts: Vec<(Option<Status>, u32)> = Vec::new();
-    for (_, status) in cases.iter().filter(|(case, _)| !case.is_login()) {
-        match counts.iter_mut().find(|(counted, _)| counted == status) {
+    let mut counts: Vec<((&str, String), u32)> = Vec::new();
+    for (case, status) in cases.iter().filter(|(case, _)| !case.is_login()) {
+        let mark = mark(sheet, case, *status);
+        match counts.iter_mut().find(|(counted, _)| *counted == mark) {
             Some((_, count)) => *count += 1,
-            None => counts.push((*status, 1)),
+            None => counts.push((mark, 1)),
         }
     }
     html! {
         section #cases .card.run-cases aria-labelledby="cases-title" {
             header {
                 h2 #cases-title { (t!(sheet, "report-cases", count = report.cases.len())) }
-                ul.actions { @for (status, count) in counts { li.mark.(ui::tone(status)) { (status_name(sheet, status)) " " (count) } } }
+                ul.actions { @for ((tone, name), count) in counts { li.mark.(tone) { (name) " " (count) } } }
             }
             div.scroller {
                 table {
@@ -45,8 +48,13 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
     }
 }
 
-fn status_name(sheet: Sheet<'_>, status: Option<Status>) -> String {
-    if status.is_some() { ui::status_name(sheet.language, status) } else { t!(sheet, "report-not-run") }
+/// The tone and the name that a case is counted under.
+fn mark(sheet: Sheet<'_>, case: &CaseReport, status: Option<Status>) -> (&'static str, String) {
+    match status {
+        Some(_) => (ui::tone(status), ui::status_name(sheet.language, status)),
+        None if sheet.reading.report.is_unknown(case) => ("warn", t!(sheet, "status-unknown")),
+        None => (ui::tone(status), t!(sheet, "report-not-run")),
+    }
 }
 
 pub(super) fn name(sheet: Sheet<'_>, case: &CaseReport) -> String {
@@ -57,7 +65,10 @@ fn row(sheet: Sheet<'_>, case: &CaseReport, status: Option<Status>) -> Markup {
     let is_open = matches!(sheet.medium, Medium::Page(_)) && case.position == sheet.reading.case().position;
     html! {
         tr id={ "row-" (case.position) } aria-current=[is_open.then_some("true")] {
-            td.fit { (ui::status_icon(sheet.language, status)) }
+            td.fit {
+                @if sheet.reading.report.is_unknown(case) { (ui::unknown_icon(sheet.language)) }
+                @else { (ui::status_icon(sheet.language, status)) }
+            }
             td {
                 a href=(sheet.link(case.position, None)) { (name(sheet, case)) }
                 @if sheet.reading.healed.contains_key(&case.position) { " " span.mark.active { (t!(sheet, "report-healed")) } }
@@ -74,6 +85,9 @@ fn row(sheet: Sheet<'_>, case: &CaseReport, status: Option<Status>) -> Markup {
 pub(super) fn note(sheet: Sheet<'_>, case: &CaseReport) -> Option<String> {
     let report = &sheet.reading.report;
     let has_failed = |case: &CaseReport| matches!(case.verdict, Some(Verdict::Failed { .. }));
+    if report.is_unknown(case) {
+        return Some(t!(sheet, "report-case-unknown"));
+    }
     Some(match case.verdict.as_ref()? {
         Verdict::Passed => return None,
         Verdict::Failed { step: Some(index), failure } => {

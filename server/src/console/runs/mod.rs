@@ -25,7 +25,7 @@ use maud::{Markup, html};
 use super::Viewer;
 use super::ui::{self, Icon};
 use crate::ids::JobId;
-use crate::jobs::{JobRow, Status};
+use crate::jobs::{Cancellation, JobRow, Status};
 use crate::runs::Progress;
 use crate::text::t;
 use crate::{Result, Server};
@@ -53,10 +53,13 @@ pub(super) fn routes() -> Router<Server> {
 }
 
 async fn cancel(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
-    Ok(match viewer.server.cancel_run(&viewer.caller, &run).await? {
-        Status::Cancelled => viewer.done(&viewer.here(), "run-cancelled"),
-        _ => viewer.done(&viewer.here(), "run-had-ended"),
-    })
+    viewer.server.cancel_run(&viewer.caller, &run).await?;
+    let notice = match viewer.server.await_stop(&run).await? {
+        Cancellation { may_act_until: Some(_), .. } => "run-may-act",
+        Cancellation { status: Status::Cancelled, .. } => "run-cancelled",
+        _ => "run-had-ended",
+    };
+    Ok(viewer.done(&viewer.here(), notice))
 }
 
 async fn run_again(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {

@@ -55,7 +55,7 @@ fn why_no_result(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) ->
         _ if step.step.disabled => "report-step-disabled",
         Some(_) => "report-step-unknown",
         None if !sheet.job().status.is_final() => "report-step-ahead",
-        None if sheet.job().status == Status::Lost => "report-step-unknown",
+        None if sheet.reading.report.is_unreported(sheet.reading.case()) => "report-step-unknown",
         None => "report-step-not-reached",
     }
 }

@@ -67,12 +67,15 @@ pub(super) fn case_header(sheet: Sheet<'_>, id: Option<&str>) -> Markup {
     }
 }
 
-/// Why the case was skipped, or how it failed before its first step or after its last.
+/// Why the case was skipped or is unknown, or how it failed before its first step or after its last.
 pub(super) fn outside_steps(sheet: Sheet<'_>) -> Markup {
     let case = sheet.reading.case();
     let said = match (&case.verdict, sheet.reading.cause()) {
         (Some(Verdict::Skipped { .. }), _) => {
             html! { p.callout.quiet { (cases::note(sheet, case).unwrap_or_default()) } }
+        }
+        (None, _) if sheet.reading.report.is_unknown(case) => {
+            html! { p.callout.warn { (t!(sheet, "report-case-unknown")) } }
         }
         (Some(Verdict::Failed { .. }), Some(cause)) if cause.step.is_none() => {
             html! { (step::failure(sheet, &cause.failure)) @if step::has_opening_failed(sheet) { (requests::of_opening(sheet)) } }

@@ -48,7 +48,10 @@ pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
         _ if job.status == Status::Queued => html! { (t!(sheet, "report-queued")) },
         _ => return html! {},
     };
-    html! { p #ending .callout.(ui::tone(Some(job.status))) { (said) } }
+    html! {
+        p #ending .callout.(ui::tone(Some(job.status))) { (said) }
+        @if sheet.reading.report.may_act_until.is_some() { p #may-act .callout.warn { (t!(sheet, "run-may-act")) } }
+    }
 }
 
 /// What kind of thing went wrong, in the reader's language. The runner's own words are English.

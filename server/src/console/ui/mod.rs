@@ -11,7 +11,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub(super) use self::control::{Control, note};
 pub(super) use self::icons::Icon;
-pub(super) use self::status::{status, status_icon, status_name, tone};
+pub(super) use self::status::{status, status_icon, status_name, tone, unknown_icon};
 pub(super) use self::time::{ago, duration, moment};
 use super::{Form, assets};
 use crate::text::t;

@@ -6,6 +6,8 @@ use maud::{Markup, html};
 use crate::jobs::Status;
 use crate::text::t;
 
+const QUESTION_MARK: &str = "M6.3 6.3a1.7 1.7 0 1 1 2.4 1.6C8.2 8.2 8 8.4 8 9m0 2.3v.1";
+
 /// Each status has a shape of its own, so that colour is never the only sign. `None` is "not run".
 pub(crate) fn status_icon(language: Language, status: Option<Status>) -> Markup {
     let shape = match status {
@@ -13,7 +15,7 @@ pub(crate) fn status_icon(language: Language, status: Option<Status>) -> Markup 
         Some(Status::Failed) => "M5.7 5.7l4.6 4.6m0-4.6l-4.6 4.6",
         Some(Status::Error) => "M8 4.6v4m0 2.6v.1",
         Some(Status::TimedOut) => "M8 4.6V8l2.3 1.5",
-        Some(Status::Lost) => "M6.3 6.3a1.7 1.7 0 1 1 2.4 1.6C8.2 8.2 8 8.4 8 9m0 2.3v.1",
+        Some(Status::Lost) => QUESTION_MARK,
         Some(Status::Cancelled) => "M6 6h4v4H6z",
         Some(Status::Running) => "M6.7 5.5v5L10.6 8z",
         Some(Status::Queued) => "M5 8h.1M8 8h.1M11 8h.1",
@@ -24,6 +26,13 @@ pub(crate) fn status_icon(language: Language, status: Option<Status>) -> Markup 
             circle cx="8" cy="8" r="7.2" {}
             path d=(shape) {}
         }
+    }
+}
+
+/// For a case that may or may not have run. It has no ring, which tells it from one that was lost.
+pub(crate) fn unknown_icon(language: Language) -> Markup {
+    html! {
+        svg.icon.warn viewBox="2 2 12 12" role="img" aria-label=(t!(language, "status-unknown")) { path d=(QUESTION_MARK) {} }
     }
 }
 

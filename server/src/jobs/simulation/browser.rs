@@ -28,6 +28,10 @@ impl Browser for Chrome {
 
     async fn close_tabs(&self) {}
 
+    async fn is_quitting(&self) -> bool {
+        false
+    }
+
     async fn frames(&self, tab: TabId) -> BrowserResult<Vec<FrameInfo>> {
         let url = self.url.borrow().clone();
         Ok(vec![FrameInfo { document: Document { tab, id: url.clone() }, parent: None, url, failed: false }])

@@ -63,7 +63,8 @@ impl Machine {
             runner_token: PlainSecret::new(""),
             name: format!("Machine {}", chrome.number),
             throwaway_profile: false,
-            reservation: None,
+            device_id: None,
+            reserved: false,
             by_sign_in: false,
         };
         chrome.is_doomed.set(false);

@@ -23,7 +23,7 @@ row!(JobRow {
     requester_name: String,
     subject_id: Option<String>,
     created_at: Timestamp,
-    fingerprint: String,
+    arguments_hash: String,
     status: Status,
     reason: Option<String>,
     ending: Option<Json<Ending>>,
@@ -31,6 +31,7 @@ row!(JobRow {
     runner_id: Option<RunnerId>,
     lease_id: Option<LeaseId>,
     lease_expires_at: Option<Timestamp>,
+    withdrawn_lease_until: Option<Timestamp>,
     timeout_ms: u32,
     deadline_at: Timestamp,
     started_at: Option<Timestamp>,
@@ -61,7 +62,7 @@ pub(crate) async fn insert(
 ) -> Result<bool> {
     sql!(
         "INSERT INTO jobs (id, org_id, project_id, kind, name, options, source, requester, idempotency_key,
-                           fingerprint, status, timeout_ms, deadline_at, created_at, requester_name, subject_id,
+                           arguments_hash, status, timeout_ms, deadline_at, created_at, requester_name, subject_id,
                            pinned_runner_id)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12, $13, $14, $15)",
         id,
@@ -116,7 +117,7 @@ pub(super) async fn joinable(
     fingerprint: &str,
 ) -> Result<Option<JobRow>> {
     sql!(
-        "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND fingerprint = $3
+        "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND arguments_hash = $3
          AND finished_at IS NULL AND joinable = 1 ORDER BY created_at DESC LIMIT 1",
         caller.org,
         caller.requester,
@@ -180,6 +181,17 @@ pub(super) async fn lock_by_lease(tx: &mut Tx, org: &OrgId, lease: &LeaseId) -> 
 /// `None` gives the lease back.
 pub(super) async fn set_lease_expiry(tx: &mut Tx, id: &JobId, expiry: Option<Timestamp>) -> Result<bool> {
     sql!("UPDATE jobs SET lease_expires_at = $2 WHERE id = $1", id, expiry).run(tx).await
+}
+
+/// Takes the lease away, whether or not its runner can hear of that.
+pub(super) async fn withdraw_lease(tx: &mut Tx, id: &JobId) -> Result<bool> {
+    sql!(
+        "UPDATE jobs SET withdrawn_lease_until = lease_expires_at, lease_expires_at = NULL
+         WHERE id = $1 AND lease_expires_at IS NOT NULL",
+        id
+    )
+    .run(tx)
+    .await
 }
 
 pub(super) async fn end(
@@ -246,12 +258,13 @@ pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<
     sql!("SELECT * FROM jobs WHERE runner_id = $1 AND lease_expires_at IS NOT NULL", runner).all(db).await
 }
 
-/// The running jobs of browsers that have lost their pairing.
-pub(super) async fn held_by_unpaired(db: impl Reader<'_>) -> Result<Vec<JobRow>> {
+/// The running jobs of runners whose token was revoked, was rotated or has expired. A browser's goes with its pairing.
+pub(super) async fn held_without_token(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<JobRow>> {
     sql!(
-        "SELECT j.* FROM runners r CROSS JOIN jobs j
-         WHERE r.owner_id IS NOT NULL AND (SELECT revoked_at FROM tokens WHERE id = r.token_id) IS NOT NULL
-           AND j.runner_id = r.id AND j.lease_expires_at IS NOT NULL AND j.status = 'running'"
+        "SELECT * FROM jobs WHERE lease_expires_at > $1 AND status = 'running' AND (
+             SELECT COUNT(*) FROM runners r JOIN tokens t ON t.id = r.token_id WHERE r.id = jobs.runner_id
+               AND (t.revoked_at IS NOT NULL OR t.hash <> r.token_hash OR t.expires_at <= $1)) > 0",
+        now
     )
     .all(db)
     .await

@@ -65,11 +65,11 @@ pub(crate) async fn upsert(
 ) -> Result<Option<RunnerId>> {
     sql!(
         "INSERT INTO runners (id, org_id, token_id, device_id, name, version, ephemeral, online_until, owner_id,
-                              takes, protocol, reserved)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+                              takes, protocol, reserved, token_hash)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
          ON CONFLICT (org_id, device_id)
          DO UPDATE SET token_id = $3, name = $5, version = $6, ephemeral = $7, online_until = $8, owner_id = $9,
-             protocol = $11,
+             protocol = $11, token_hash = $13,
              takes = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.takes ELSE $10 END,
              given_name = CASE WHEN runners.owner_id IS NOT DISTINCT FROM $9 THEN runners.given_name END
          WHERE runners.revoked_at IS NULL RETURNING id",
@@ -84,7 +84,8 @@ pub(crate) async fn upsert(
         caller.owner,
         if caller.owner.is_some() { Takes::Own } else { Takes::All },
         device.protocol,
-        device.reserved
+        device.reserved,
+        caller.token_hash
     )
     .optional(&mut **tx)
     .await
@@ -303,6 +304,16 @@ pub(crate) async fn name(db: impl Reader<'_>, id: Option<&RunnerId>) -> Result<O
     sql!("SELECT COALESCE(given_name, name) FROM runners WHERE id = $1", id).optional(db).await
 }
 
+pub(crate) async fn is_browser(db: impl Reader<'_>, id: Option<&RunnerId>) -> Result<bool> {
+    sql!("SELECT COUNT(owner_id) FROM runners WHERE id = $1", id).one(db).await
+}
+
+pub(crate) async fn is_revoked(db: impl Reader<'_>, org: &OrgId, device_id: &str) -> Result<bool> {
+    sql!("SELECT COUNT(revoked_at) FROM runners WHERE org_id = $1 AND device_id = $2", org, device_id)
+        .one(db)
+        .await
+}
+
 pub(crate) async fn rename(tx: &mut Tx, id: &RunnerId, name: &str) -> Result<bool> {
     sql!("UPDATE runners SET given_name = $2 WHERE id = $1", id, name).run(tx).await
 }
@@ -314,7 +325,8 @@ pub(crate) async fn revoke(tx: &mut Tx, id: &RunnerId, now: Timestamp) -> Result
 
 pub(crate) async fn has_gone_ephemeral(db: impl Reader<'_>, gone_since: Timestamp) -> Result<bool> {
     sql!(
-        "SELECT COUNT(*) FROM runners WHERE ephemeral = 1 AND online_until < $1
+        "SELECT COUNT(*) FROM runners WHERE ephemeral = 1 AND online_until < $1 AND given_name IS NULL
+         AND NOT EXISTS (SELECT 1 FROM tokens WHERE default_runner_id = runners.id AND revoked_at IS NULL)
          AND NOT EXISTS (SELECT 1 FROM jobs WHERE runner_id = runners.id AND lease_expires_at > $1)",
         gone_since
     )
@@ -322,9 +334,11 @@ pub(crate) async fn has_gone_ephemeral(db: impl Reader<'_>, gone_since: Timestam
     .await
 }
 
+/// One that an admin has named, or made a token's default, is expected back.
 pub(crate) async fn delete_ephemeral(tx: &mut Tx, gone_since: Timestamp) -> Result<bool> {
     sql!(
-        "DELETE FROM runners WHERE ephemeral = 1 AND online_until < $1
+        "DELETE FROM runners WHERE ephemeral = 1 AND online_until < $1 AND given_name IS NULL
+         AND NOT EXISTS (SELECT 1 FROM tokens WHERE default_runner_id = runners.id AND revoked_at IS NULL)
          AND NOT EXISTS (SELECT 1 FROM jobs WHERE runner_id = runners.id AND lease_expires_at > $1)",
         gone_since
     )

@@ -1,5 +1,6 @@
 //! API and runner tokens: their list, rotating and revoking.
 
+mod default_runner;
 mod new;
 
 use axum::Router;
@@ -16,6 +17,7 @@ use crate::assets::Project;
 use crate::console::ui::{self, Icon};
 use crate::console::{Viewer, agent};
 use crate::ids::TokenId;
+use crate::jobs::store::runners::Runner;
 use crate::text::{Reads, t};
 use crate::{Result, Server};
 
@@ -25,6 +27,7 @@ pub(super) fn routes() -> Router<Server> {
     Router::new()
         .route(HERE, get(show))
         .route("/settings/tokens/new", get(new::show).post(new::create))
+        .route("/tokens/{token}/default-runner", post(default_runner::save))
         .route("/tokens/{token}/rotate", post(rotate))
         .route("/tokens/{token}/revoke", post(revoke))
 }
@@ -68,6 +71,7 @@ async fn list(viewer: &Viewer) -> Result<Markup> {
         a.button href="/settings/tokens/new?kind=runner" { (t!(viewer, "token-new-runner")) }
         a.button.primary href="/settings/tokens/new" { (Icon::PLUS) (t!(viewer, "token-new-api")) }
     };
+    let runners = viewer.server.list_runners(&viewer.caller).await?;
     let hint = t!(viewer, "tokens-hint");
     if tokens.is_empty() {
         return Ok(
@@ -80,7 +84,7 @@ async fn list(viewer: &Viewer) -> Result<Markup> {
                 th { (t!(viewer, "name")) } th.wide { (t!(viewer, "token-range")) } th.wide { (t!(viewer, "token-last-used")) }
                 th { (t!(viewer, "token-expiry")) } th { span.unseen { (t!(viewer, "actions")) } }
             } }
-            tbody { @for token in &tokens { (row(viewer, token, &projects)) } }
+            tbody { @for token in &tokens { (row(viewer, token, &projects, &runners)) } }
         }
     };
     Ok(ui::card(&t!(viewer, "tokens"), &hint, actions, table))
@@ -92,7 +96,7 @@ fn ending(viewer: &Viewer, token: &Token) -> Option<&'static str> {
     token.revoked_at.map(|_| "revoked").or(has_expired.then_some("token-expired"))
 }
 
-fn row(viewer: &Viewer, token: &Token, projects: &[Project]) -> Markup {
+fn row(viewer: &Viewer, token: &Token, projects: &[Project], runners: &[Runner]) -> Markup {
     let Token { id, name, .. } = token;
     let action = |verb: &str, class, label: &'static str, question: &'static str| {
         ui::post_button(
@@ -102,7 +106,9 @@ fn row(viewer: &Viewer, token: &Token, projects: &[Project]) -> Markup {
             Some(t!(viewer, question, name = name)),
         )
     };
+    let has_runner = token.kind == TokenKind::Api && ending(viewer, token).is_none();
     let items = html! {
+        @if has_runner { button type="button" data-opens=(id) { (t!(viewer, "token-runner")) } }
         (action("rotate", "", "token-rotate", "token-rotate-question"))
         (action("revoke", "danger", "revoke", "token-revoke-question"))
     };
@@ -110,9 +116,12 @@ fn row(viewer: &Viewer, token: &Token, projects: &[Project]) -> Markup {
     let range = token.project_ids.as_ref().map(|range| project_names(projects, &range.0));
     html! {
         tr {
-            td { (name) p.hint { @if token.kind == TokenKind::Runner { (t!(viewer, "token-for-runners")) } @else { (scopes.join(" · ")) } } }
+            td {
+                (name) p.hint { @if token.kind == TokenKind::Runner { (t!(viewer, "token-for-runners")) } @else { (scopes.join(" · ")) } }
+                @if has_runner { (default_runner::line(viewer, token, runners)) (default_runner::dialog(viewer, token, runners)) }
+            }
             td.wide { (range.unwrap_or_else(|| t!(viewer, "token-range-all"))) }
-            td.wide.nowrap { @match token.last_used_at {
+            td.wide.nowrap { @match token.last_seen_at {
                 Some(time) => (ui::ago(viewer.language(), time, viewer.server.now())),
                 None => span.muted { (t!(viewer, "token-unused")) },
             } }

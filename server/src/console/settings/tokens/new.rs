@@ -6,7 +6,7 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::{HERE, show_issued};
+use super::{HERE, default_runner, show_issued};
 use crate::accounts::tokens::{NewToken, TokenKind};
 use crate::accounts::{Role, Scope};
 use crate::console::form::Params;
@@ -33,13 +33,14 @@ pub(super) async fn show(viewer: Viewer, Params(Wanted { kind }): Params<Wanted>
         Scope::DEFAULT.map(|scope| ("scopes", scope.to_string())).into_iter().chain(values),
     );
     let lifetimes = LIFETIMES_IN_DAYS.map(|days| (days.to_string(), t!(form, "token-days", days = days)));
+    let runners = viewer.server.list_runners(&viewer.caller).await?;
     let controls = html! {
         input type="hidden" name="kind" value=(kind);
         (form.control("name", t!(form, "name")).required().focused().hint(t!(form, "token-name-hint")))
         @if kind == TokenKind::Api { (scopes(&form)) }
         (range(&viewer, &form).await?)
         (form.control("days", t!(form, "token-expiry")).select(lifetimes.into_iter().chain([(String::new(), t!(form, "token-never"))])))
-        @if kind == TokenKind::Api { (default_runner(&viewer, &form).await?) }
+        @if kind == TokenKind::Api && !runners.is_empty() { (default_runner::control(&viewer, &form, &runners, None)) }
         div.actions { button.primary { (t!(form, "token-create")) } a.button href=(HERE) { (t!(form, "cancel")) } }
     };
     let title = t!(form, format!("token-new-{kind}"));
@@ -73,16 +74,6 @@ async fn range(viewer: &Viewer, form: &Form) -> Result<Markup> {
     })
 }
 
-async fn default_runner(viewer: &Viewer, form: &Form) -> Result<Markup> {
-    let runners = viewer.server.list_runners(&viewer.caller).await?;
-    let options = runners.iter().map(|each| (each.id.to_string(), each.name.clone()));
-    let control =
-        form.control("default_runner_id", t!(form, "token-runner")).hint(t!(form, "token-runner-hint"));
-    Ok(
-        html! { @if !runners.is_empty() { (control.select([(String::new(), t!(form, "token-runner-any"))].into_iter().chain(options))) } },
-    )
-}
-
 pub(super) async fn create(viewer: Viewer, form: Form) -> Result<Response> {
     let kind = form.choice("kind")?;
     match async { viewer.server.create_token(&viewer.caller, read(&viewer, &form, kind)?).await }.await {
@@ -104,7 +95,7 @@ fn read(viewer: &Viewer, form: &Form, kind: TokenKind) -> Result<NewToken> {
             .then(|| at_least_one("project_ids", projects))
             .transpose()?,
         expires_at: days.map(|days| viewer.server.now() + Duration::from_hours(24 * u64::from(days))),
-        default_runner_id: form.filled("default_runner_id").map(Into::into),
+        default_runner_id: default_runner::chosen(form),
     })
 }
 

@@ -1,0 +1,89 @@
+//! Waiting for a run. It outlasts a database that is away, since a caller who got an error would start the run again.
+
+use std::time::Duration;
+
+use super::{Progress, store};
+use crate::accounts::{Caller, Scope};
+use crate::ids::JobId;
+use crate::jobs::{self, CONFIRMATION_WAIT, JobKind, JobRow, may_act_warning};
+use crate::wakeups::{Topic, Watch};
+use crate::{Error, Result, Server, Timestamp};
+
+/// A frozen database gives no error, and a pool gives its own only after most clients have stopped waiting.
+const READ_LIMIT: Duration = Duration::from_secs(10);
+
+const STALE: &str = "The server cannot read its database, so this is the last that it knew of the run. The run may \
+    be going on, or have ended. Do not start it again: ask for it by its id.";
+
+pub(crate) struct RunState {
+    pub job: JobRow,
+    pub progress: Progress,
+    pub may_act_until: Option<Timestamp>,
+    /// The last try to read it again failed.
+    pub is_stale: bool,
+}
+
+/// Follows one run for a caller who may see it.
+pub(crate) struct Follower<'a> {
+    server: &'a Server,
+    watch: Watch,
+    pub state: RunState,
+}
+
+impl RunState {
+    pub fn warning(&self) -> Option<String> {
+        self.may_act_until.map(may_act_warning).or_else(|| self.is_stale.then(|| STALE.to_owned()))
+    }
+}
+
+impl Server {
+    /// `patience` of `None` follows the run to its end, which its time limit bounds.
+    pub(crate) async fn follow_run(
+        &self,
+        caller: &Caller,
+        id: &JobId,
+        patience: Option<Duration>,
+    ) -> Result<Follower<'_>> {
+        let watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
+        let state = self.run_state(self.job(caller, Scope::RunRead, JobKind::Run, id)).await?;
+        Ok(Follower { server: self, watch, state })
+    }
+
+    async fn run_state(&self, job: impl Future<Output = Result<JobRow>>) -> Result<RunState> {
+        let reading = async {
+            let job = job.await?;
+            let progress = store::progress(self.db().reader(), &job.id).await?;
+            Ok(RunState { may_act_until: job.may_act_until(self.now()), job, progress, is_stale: false })
+        };
+        let silent = |_| Error::Unreachable("The database does not answer.".into());
+        tokio::time::timeout(READ_LIMIT, reading).await.map_err(silent)?
+    }
+}
+
+impl Follower<'_> {
+    /// Waits for a change, and reads the run again. False once there is nothing more, or no more time, to wait for.
+    pub async fn advance(&mut self) -> Result<bool> {
+        let (server, RunState { job, may_act_until, is_stale, .. }) = (self.server, &self.state);
+        if may_act_until.is_some() {
+            self.watch.end_within(CONFIRMATION_WAIT);
+        } else if job.status.is_final() || *is_stale && job.deadline_at <= server.now() {
+            return Ok(false);
+        }
+        if !self.watch.next().await {
+            return Ok(false);
+        }
+        let job = async {
+            jobs::store::job(server.db().reader(), &job.id).await?.ok_or_else(|| Error::unknown("run"))
+        };
+        match server.run_state(job).await {
+            Ok(state) => self.state = state,
+            Err(Error::Storage(problem) | Error::Unreachable(problem)) => {
+                if !std::mem::replace(&mut self.state.is_stale, true) {
+                    tracing::error!("A run that is waited for cannot be read. {problem}");
+                }
+            }
+            Err(refusal) => return Err(refusal),
+        }
+        Ok(true)
+    }
+}
