@@ -1,18 +1,55 @@
-// Keeps a recording's pictures and files, which are too large for the session's storage. They are encrypted with a
-// key that is only in that storage, so nothing on disk can be read once the browser has closed.
+// Keeps what a recording has on disk: its screenshots and files, and the copy of its draft that outlasts the browser.
+//
+// Each screenshot and file is encrypted with a key of its own, which is in the session's storage. Only the keys of
+// those that the copy names are written beside it, so no other can be read once the browser has closed.
 
 const SHELF_CACHE = 'shelf';
+/** Not in chrome.storage.local, whose log keeps earlier values: a value may be marked secret after it was written. */
+const RECOVERY_FILE = 'draft.json';
 const NONCE_BYTES = 12;
 
-/** @type {Promise<CryptoKey> | undefined} */
-let shelfKey;
+/** @typedef {Record<string, number[]>} Keys By the name of what each encrypts. */
 
-async function loadShelfKey() {
-  /** @type {{shelf_key?: number[]}} */
-  const { shelf_key = [...crypto.getRandomValues(new Uint8Array(32))] } = await chrome.storage.session.get('shelf_key');
-  await chrome.storage.session.set({ shelf_key });
-  return crypto.subtle.importKey('raw', new Uint8Array(shelf_key), 'AES-GCM', false, ['encrypt', 'decrypt']);
+/** @type {Promise<Keys> | undefined} */
+let shelfKeys;
+/** What the file was last given. */
+let recoveryText = '';
+
+/** @returns {Promise<{draft: string, keys: Keys} | undefined>} */
+async function readRecovery() {
+  try {
+    const file = await (await navigator.storage.getDirectory()).getFileHandle(RECOVERY_FILE);
+    return JSON.parse(await (await file.getFile()).text());
+  } catch {
+    return undefined;
+  }
 }
+
+/** The old text is replaced whole, on closing. @param {string} text */
+async function writeRecovery(text) {
+  const file = await (await navigator.storage.getDirectory()).getFileHandle(RECOVERY_FILE, { create: true });
+  const stream = await file.createWritable();
+  await stream.write(text);
+  await stream.close();
+  recoveryText = text;
+}
+
+async function removeRecovery() {
+  recoveryText = '';
+  await (await navigator.storage.getDirectory()).removeEntry(RECOVERY_FILE).catch(() => {});
+}
+
+async function loadShelfKeys() {
+  /** @type {{shelf_keys?: Keys}} */
+  const { shelf_keys = (await readRecovery())?.keys ?? {} } = await chrome.storage.session.get('shelf_keys');
+  await chrome.storage.session.set({ shelf_keys });
+  return shelf_keys;
+}
+
+const allKeys = () => (shelfKeys ??= loadShelfKeys());
+
+/** @param {number[]} bytes */
+const cryptoKey = (bytes) => crypto.subtle.importKey('raw', new Uint8Array(bytes), 'AES-GCM', false, ['encrypt', 'decrypt']);
 
 /**
  * A cache takes only http and https addresses as names. Nothing is ever fetched from them.
@@ -26,20 +63,40 @@ const shelf = {
    * @param {Uint8Array<ArrayBuffer>} bytes
    */
   async put(name, bytes) {
-    const iv = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
-    const sealed = await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, await (shelfKey ??= loadShelfKey()), bytes);
+    const [keys, iv] = [await allKeys(), crypto.getRandomValues(new Uint8Array(NONCE_BYTES))];
+    keys[name] ??= [...crypto.getRandomValues(new Uint8Array(16))];
+    await chrome.storage.session.set({ shelf_keys: keys });
+    const sealed = await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, await cryptoKey(keys[name]), bytes);
     await (await caches.open(SHELF_CACHE)).put(shelfAddress(name), new Response(new Blob([iv, sealed])));
   },
 
   /** @param {string} name */
   async get(name) {
+    const key = (await allKeys())[name];
     const kept = await (await caches.match(shelfAddress(name), { cacheName: SHELF_CACHE }))?.arrayBuffer();
-    if (!kept) return undefined;
+    if (!key || !kept) return undefined;
     const cipher = { name: 'AES-GCM', iv: kept.slice(0, NONCE_BYTES) };
-    return new Uint8Array(await crypto.subtle.decrypt(cipher, await (shelfKey ??= loadShelfKey()), kept.slice(NONCE_BYTES)));
+    return new Uint8Array(await crypto.subtle.decrypt(cipher, await cryptoKey(key), kept.slice(NONCE_BYTES)));
   },
 
-  clear: () => caches.delete(SHELF_CACHE),
+  /**
+   * @param {string} draft
+   * @param {string[]} names
+   */
+  async preserve(draft, names) {
+    const keys = await allKeys();
+    const text = JSON.stringify({ draft, keys: Object.fromEntries(names.map((name) => [name, keys[name]])) });
+    // An older copy must not stay, since it may spell out what has just become a secret.
+    if (text !== recoveryText) await writeRecovery(text).catch(removeRecovery);
+  },
+
+  recover: async () => (await readRecovery())?.draft,
+
+  async clear() {
+    shelfKeys = undefined;
+    await removeRecovery();
+    await Promise.all([caches.delete(SHELF_CACHE), chrome.storage.session.remove('shelf_keys')]);
+  },
 };
 
 Object.assign(globalThis, { shelf });

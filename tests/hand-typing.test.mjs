@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startHand } from './support/hand.mjs';
-import { STRICT_CSP, scratch, until } from './support/index.mjs';
+import { chooseFile, startHand } from './support/hand.mjs';
+import { STRICT_CSP, scratch } from './support/index.mjs';
 
 const { arrived, byHand, engine, untilEffects } = await startHand();
 
@@ -132,20 +132,10 @@ byHand('an upload stores its bytes, also through an input that is never in the d
     <label>Contract <input type=file onchange="read(event)"></label>
     <button onclick="(window.detached = Object.assign(document.createElement('input'), { type: 'file', onchange: read })).click()">Import</button>`,
   async act({ page, app }) {
-    const chooser = await devTools(page);
-    await chooser.send('Page.enable');
-    await chooser.send('Page.setInterceptFileChooserDialog', { enabled: true });
     for (const [opener, name] of [[page.getByLabel('Contract'), '合同.txt'], [button(page, 'Import'), 'rows.csv']]) {
       const path = join(scratch(), name);
       writeFileSync(path, 'a,b');
-      const opened = new Promise((resolve) => chooser.once('Page.fileChooserOpened', resolve));
-      await opener.click();
-      const { backendNodeId } = await opened;
-      const { object } = await chooser.send('DOM.resolveNode', { backendNodeId });
-      // A person takes longer over the chooser than the recorder does to hear of it.
-      const listeners = () => chooser.send('DOMDebugger.getEventListeners', { objectId: object.objectId, pierce: true });
-      await until('the recorder to listen', async () => (await listeners()).listeners.some(({ type }) => type === 'input'));
-      await chooser.send('DOM.setFileInputFiles', { objectId: object.objectId, files: [path] });
+      await chooseFile(page, opener, path);
       await app.waitFor(`${name} a,b`);
       await engine.until((view) => view.steps.at(-1)?.sentence.en.includes(name));
     }

@@ -117,7 +117,8 @@ test('a rejected repair is not made again, though its row has a new name in ever
   await assertAccessible(stranger);
 
   const page = await open(context, cuecast);
-  await page.goto(`/runs/${healed.run_id}`);
+  const stale = await page.context().newPage();
+  for (const tab of [stale, page]) await tab.goto(`/runs/${healed.run_id}`);
   await page.getByLabel('More about this run').click();
   await named(page, 'button', 'Share a link').click();
   await follow(named(page, 'button', "Withdraw this report's links"));
@@ -127,6 +128,8 @@ test('a rejected repair is not made again, though its row has a new name in ever
 
   await follow(named(page, 'button', 'Reject'));
   await shows(page, 'owner@example.test rejected it');
+  await follow(named(stale, 'button', 'Accept'));
+  await shows(stale, 'owner@example.test has rejected this repair');
   const refused = await cuecast.replay(caseId);
   assertFailed(refused, { kind: 'repair_rejected', step: 2, message: /only the button "Modify" in the row "Tea u\w+", and that repair was rejected/ });
   assert.deepEqual(app.events, []);

@@ -1,6 +1,7 @@
 // A recording under way: pausing it, and saving it or throwing it away.
 import { control, hasChanged, offer, onUse, part, say, showIf, write } from './page.js';
 import { command } from './port.js';
+import { drawSecrets, supplySecrets } from './secrets.js';
 import { drawSteps } from './steps.js';
 
 const confirmation = /** @type {HTMLDialogElement} */ (part('confirm-discard'));
@@ -17,6 +18,7 @@ let projects = [];
 export function drawRecording(shown, choices) {
   [recording, projects] = [shown, choices];
   drawSteps(recording?.steps ?? []);
+  drawSecrets(recording);
   drawNaming();
   if (!recording) return confirmation.close();
   write({
@@ -48,7 +50,8 @@ function drawGroups() {
 }
 
 /** @param {boolean} withoutAssertion */
-function save(withoutAssertion) {
+async function save(withoutAssertion) {
+  await supplySecrets();
   const project = control('project').value;
   // Where the server could not be asked for its projects, the recording's own place stands.
   const place = project ? { project, group: control('group').value || null } : { group: recording?.group };
@@ -56,7 +59,7 @@ function save(withoutAssertion) {
 }
 
 onUse({
-  pause: () => command(recording?.paused ? 'resume' : 'pause'),
+  pause: () => supplySecrets().then(() => command(recording?.paused ? 'resume' : 'pause')),
   save: () => save(false),
   'save-anyway': () => save(true),
   discard() {

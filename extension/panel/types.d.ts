@@ -50,6 +50,7 @@ interface Recording {
   group: string | null;
   mending: { retargets: number | null } | null;
   steps: StepView[];
+  missing_secrets: { name: string; step: number | null }[];
   picking: 'assert' | 'capture' | 'retarget' | null;
   picked: Picked | null;
 }

@@ -20,6 +20,32 @@ export const elsewhere = (origin, name) => origin.replace('127.0.0.1', `${name}.
 
 export const sentencesIn = (view) => view.steps.map((step) => step.sentence.en);
 
+/** Waits for the recorder to reach each frame of a page that has just loaded, as a person's reading time does. */
+export async function untilFollowed(engine, page) {
+  await page.waitForLoadState();
+  const followedFrames = (tabId) =>
+    globalThis.chrome.scripting.executeScript({ target: { tabId, allFrames: true }, func: () => globalThis.isFollowing() });
+  await until('the recorder to follow the page', async () => {
+    const frames = await engine.tabOf(page).then((tab) => engine.page.evaluate(followedFrames, tab)).catch(() => []);
+    return frames.filter((frame) => frame.result).length === page.frames().length;
+  });
+}
+
+/** With trusted events, which Playwright's own chooser does not send over a CDP connection. */
+export async function chooseFile(page, opener, path) {
+  const chooser = await page.context().newCDPSession(page);
+  await chooser.send('Page.enable');
+  await chooser.send('Page.setInterceptFileChooserDialog', { enabled: true });
+  const opened = new Promise((resolve) => chooser.once('Page.fileChooserOpened', resolve));
+  await opener.click();
+  const { backendNodeId } = await opened;
+  const { object } = await chooser.send('DOM.resolveNode', { backendNodeId });
+  // A person takes longer over the chooser than the recorder does to hear of it.
+  const listeners = () => chooser.send('DOMDebugger.getEventListeners', { objectId: object.objectId, pierce: true });
+  await until('the recorder to listen', async () => (await listeners()).listeners.some(({ type }) => type === 'input'));
+  await chooser.send('DOM.setFileInputFiles', { objectId: object.objectId, files: [path] });
+}
+
 /** `beforeInstalling` gets the browser while it has no extension yet. */
 export async function startHand({ beforeInstalling } = {}) {
   const cuecast = await startCueCast({ runner: false });
@@ -88,16 +114,7 @@ class Hand {
     return { app, page };
   };
 
-  /** Waits for the recorder to reach each frame of a page that has just loaded, as a person's reading time does. */
-  arrived = async (page) => {
-    await page.waitForLoadState();
-    const followedFrames = (tabId) =>
-      globalThis.chrome.scripting.executeScript({ target: { tabId, allFrames: true }, func: () => globalThis.isFollowing() });
-    await until('the recorder to follow the page', async () => {
-      const frames = await this.engine.tabOf(page).then((tab) => this.engine.page.evaluate(followedFrames, tab)).catch(() => []);
-      return frames.filter((frame) => frame.result).length === page.frames().length;
-    });
-  };
+  arrived = (page) => untilFollowed(this.engine, page);
 
   /**
    * Waits for the last step's effects to hold. The browser's events reach a busy worker late, and input that is faster

@@ -65,6 +65,7 @@ export function launchChrome({ extension, profile = scratch(), args = [], env = 
     targets,
     worker,
     closeTarget,
+    exited,
     stopWorker: async () => closeTarget(await worker()),
     async close() {
       chrome.kill();

@@ -124,6 +124,38 @@ impl Values {
         Self { redactor: Redactor::new(&self.plain_secrets()), ..self.clone() }
     }
 
+    /// A copy that may be stored. Its secrets keep their names and origins, and are empty.
+    pub fn without_secrets(&self) -> Self {
+        let harmless = |texts: &BTreeMap<String, String>| {
+            texts.clone().into_iter().filter(|(_, text)| self.mask(text) == *text).collect()
+        };
+        let emptied = |secret: &Secret| Secret { value: PlainSecret::new(""), ..secret.clone() };
+        Self {
+            variables: harmless(&self.variables),
+            used: harmless(&self.used),
+            secrets: self.secrets.iter().map(emptied).collect(),
+            learnt: self.learnt.clone(),
+            ordinary: self.ordinary.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Fills in one that [`Self::without_secrets`] emptied.
+    pub fn supply_secret(&mut self, name: &str, value: PlainSecret) {
+        let emptied =
+            self.secrets.iter_mut().find(|secret| secret.name == name && secret.value.expose().is_empty());
+        if let Some(secret) = emptied {
+            secret.value = value;
+            self.refresh_redactor();
+        }
+    }
+
+    /// Whether it holds any that came with a job, and that a recording therefore does not save.
+    pub fn has_job_secrets(&self) -> bool {
+        !self.other_secrets.is_empty()
+            || self.secrets.iter().any(|secret| !self.learnt.contains(&secret.name))
+    }
+
     pub fn redactor(&self) -> &Redactor {
         &self.redactor
     }

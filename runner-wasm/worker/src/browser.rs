@@ -151,7 +151,9 @@ impl Browser for Chrome {
 
     async fn flush_events(&self, tab: TabId) -> BrowserResult<()> {
         // Any command that the page's own process answers will do, since its reply queues behind the events.
-        self.tabs.command::<Value>(tab, "Page.enable", json!({})).await.map(drop)
+        // Left out, the option would be turned off, and a manual recording would no longer hear of file choosers.
+        let options = json!({ "enableFileChooserOpenedEvent": true });
+        self.tabs.command::<Value>(tab, "Page.enable", options).await.map(drop)
     }
 
     async fn call_probe(&self, document: &Document, request: Value) -> BrowserResult<Value> {

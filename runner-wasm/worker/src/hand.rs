@@ -4,7 +4,7 @@ use cuecast_core::hand::Panel;
 use cuecast_core::hand::api::{Command, View};
 use cuecast_core::host::{Browser, BrowserError, BrowserResult, Clock, Document, Millis, Studio, TabId};
 use cuecast_core::is_blank;
-use js_sys::{Promise, Uint8Array};
+use js_sys::{Array, Promise, Uint8Array};
 use serde_json::{Value, json};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -72,6 +72,15 @@ impl Studio for Chrome {
 
     async fn unshelve(&self, name: &str) -> Option<Vec<u8>> {
         Some(shelf("get", &[name.into()]).await?.dyn_into::<Uint8Array>().ok()?.to_vec())
+    }
+
+    async fn preserve_draft(&self, draft: &str, shelved: &[String]) {
+        let names: Array = shelved.iter().map(|name| JsValue::from_str(name)).collect();
+        shelf("preserve", &[draft.into(), names.into()]).await;
+    }
+
+    async fn recover_draft(&self) -> Option<String> {
+        shelf("recover", &[]).await?.as_string()
     }
 
     async fn clear_shelf(&self) {

@@ -1,12 +1,13 @@
 // A case's steps: choosing one without loading the page, and reordering.
 import { within } from './console.js';
+import { unsavedForms } from './edits.js';
 import { arrange, follow } from './step-form.js';
 
 const MAX_ZOOM = 4;
 const editor = /** @type {HTMLElement} */ (document.querySelector('.step-editor'));
 const links = [.../** @type {NodeListOf<HTMLAnchorElement>} */ (editor.querySelectorAll('.step-row > a'))];
 const panel = () => /** @type {HTMLElement} */ (document.getElementById('step-panel'));
-let hasUnsavedEdit = false;
+const hasUnsavedEdit = () => unsavedForms().length > 0;
 
 /**
  * A whole page is too small to tell anything in a thumbnail, so it shows the surroundings of the target.
@@ -57,7 +58,7 @@ const isBesideList = () => getComputedStyle(panel()).position === 'sticky';
 
 editor.addEventListener('click', (event) => {
   const link = /** @type {HTMLAnchorElement | null} */ (within(event, '.step-row > a'));
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || hasUnsavedEdit || !isBesideList()) return;
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || hasUnsavedEdit() || !isBesideList()) return;
   event.preventDefault();
   choose(link);
 });
@@ -72,7 +73,7 @@ editor.addEventListener('keydown', (event) => {
     move(/** @type {HTMLElement} */ (links[index].closest('li')), index + 1 + way);
   } else if (way && links[index + way]) {
     links[index + way].focus();
-    if (isBesideList() && !hasUnsavedEdit) choose(links[index + way]);
+    if (isBesideList() && !hasUnsavedEdit()) choose(links[index + way]);
   } else return;
   event.preventDefault();
 });
@@ -101,14 +102,8 @@ editor.addEventListener('drop', (event) => {
 editor.addEventListener('dragend', () => markDrop((dragged = null)));
 
 editor.addEventListener('input', (event) => {
-  if (!within(event, '[data-parts]')) return;
-  hasUnsavedEdit = true;
-  follow(panel(), /** @type {HTMLInputElement} */ (event.target));
+  if (within(event, '[data-parts]')) follow(panel(), /** @type {HTMLInputElement} */ (event.target));
 });
-editor.addEventListener('submit', (event) => {
-  if (within(event, 'form:has([data-parts])')) hasUnsavedEdit = false;
-});
-addEventListener('beforeunload', (event) => hasUnsavedEdit && event.preventDefault());
 
 arrange(panel());
 /** @type {NodeListOf<HTMLElement>} */ (editor.querySelectorAll('.step-thumb .shot')).forEach(zoomToTarget);

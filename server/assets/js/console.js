@@ -1,5 +1,6 @@
 // What every page does: menus, dialogs, confirmations, copying and local times.
 // It listens on the document, so parts of a page can be replaced.
+import { isKept, unsavedForms } from './edits.js';
 
 /**
  * @param {Event} event
@@ -70,12 +71,17 @@ document.addEventListener('keydown', (event) => {
   closeMenus();
 });
 
+/** A run uses what is saved, which is not what a page with unsaved edits shows. @param {HTMLFormElement} form */
+function questionAboutEdits(form) {
+  return unsavedForms().some(isKept) && form.querySelector('[data-confirm-unsaved]')?.getAttribute('data-confirm-unsaved');
+}
+
 /** The form whose question has just been answered with yes. @type {HTMLFormElement | undefined} */
 let confirmed;
 
 document.addEventListener('submit', async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
-  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm ?? questionAboutEdits(form);
   if (form.getAttribute('aria-busy')) return event.preventDefault();
   if (question && form !== confirmed) {
     event.preventDefault();

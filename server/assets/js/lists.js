@@ -70,6 +70,7 @@ document.addEventListener('click', (event) => {
     /** @type {HTMLElement | null} */ (list.querySelector('[data-adds], [type=search]'))?.focus();
   }
   hidePicked(list);
+  list.dispatchEvent(new Event('input', { bubbles: true }));
 });
 
 /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('[data-list][data-source]')).forEach(searchAsTyped);

@@ -51,4 +51,27 @@ ago-days = { $count ->
     [one] 1 day ago
    *[other] { $count } days ago
 }
-form-overtaken = Someone changed this after you opened it, so your edit is not saved yet. Open it in another tab to see their change, or save again to replace it.
+
+form-unsaved = Unsaved changes
+form-run-unsaved = This page has unsaved changes, which the run will not use. They will be here when you come back. Run what is saved?
+form-overtaken = Someone saved this at the same moment, so your edit is not saved yet. Save again to merge the two.
+form-clashes = Someone changed this after you opened it, and their change clashes with yours. Choose what to keep, and save again. All other changes, theirs and yours, are kept.
+form-keep-theirs = Keep theirs
+form-keep-ours = Use mine
+form-no-value = (none)
+form-part-name = Name
+form-part-base_url = Base URL
+form-part-login = Login preparation
+form-part-case_ids = The order of the cases
+form-part-environment_id = Environment
+form-part-parent_id = Parent group
+form-part-viewport = Viewport
+form-part-step_timeout_ms = Longest wait for a step, in milliseconds
+form-part-ignored_addresses = Addresses to ignore
+form-part-ignored_messages = Messages to ignore
+form-part-origins = Origins
+acting-refused = Nothing was changed
+acting-other-organisation = This form is for { $organisation }, and you have switched to another organisation since you opened it. Switch back, then reload this page to send it again.
+acting-switch-back = Switch back to { $organisation }
+acting-other-user = This form was opened by another user, and this browser is now signed in as { $email }.
+acting-not-member = This form is for an organisation that you are no longer in.

@@ -36,6 +36,7 @@ set-up-already = This server has been set up, and the link is spent. Sign in ins
 email-taken = { $email } already has an account here. Use another address, or another data folder.
 owner-needed = An organisation needs an owner. Make someone else one first.
 member-already = { $email } is a member already.
+token-is-not-theirs = { $id } is not a token that this member made or last rotated
 invitation-spent = This invitation was used or withdrawn, or has expired. Ask an admin for a new one.
 
 is-required = is required

@@ -110,6 +110,7 @@ repair-done-accepted = The repair is saved in a new revision of the case.
 repair-done-rejected = The repair will not be made again.
 repair-done-reopened = The rejection is undone.
 repair-accepted-already = The repair was accepted as revision { $revision }. To undo that, restore the revision before it.
+repair-rejected-already = { $by } has rejected this repair, so it was not accepted. To accept it, undo the rejection first.
 repair-step-changed = The case has been edited, and no step has the old locator any more. Run the case again.
 repair-loses-reference = The step finds its element by { $reference }, and the new locator has only this run's value. Edit the step, or record it again.
 repair-undefined-reference = With the new locator the case would use { $reference }, which nothing defines by then. Run the case again.

@@ -29,6 +29,7 @@ origins-ask-admin = Ask an admin to allow another origin.
 origin = Another origin
 origin-allow = Allow
 origin-always = Always allowed
+origins-saved = The allowed origins are saved.
 
 environments = Environments
 environments-hint = An environment gives the same cases another address, with its own variables and secrets.
@@ -43,6 +44,7 @@ variables = Variables
 variables-hint = A step uses one as {"{{name}}"}. They are not secret.
 variable-add = Add a variable
 environment-secrets-empty = None yet. Add a password here, and write {"{{secret:NAME}}"} as a step's value.
+secrets-saved = The secrets are saved.
 environment-secret-delete-question = Delete the secret "{ $name }"? Cases that use it will not run here.
 
 members = Members
@@ -55,9 +57,18 @@ role-hint-owner = Also makes and removes owners.
 member-you = You
 member-change-role = Change the role
 member-leave = Leave the organisation
-member-leave-question = Leave this organisation? You will need an invitation to come back.
-member-remove-question = Remove { $email } from the organisation?
+member-leave-title = Leave { $organisation }?
+member-remove-title = Remove { $email } from { $organisation }?
+member-remove-advice = Coming back takes a new invitation.
+member-tokens-revoked = { $count ->
+    [one] The token that { $email } made will be revoked. Whatever uses it stops working at once.
+   *[other] The { $count } tokens that { $email } made will be revoked. Whatever uses them stops working at once.
+}
+member-tokens-keep = Tick a token to keep it working
+member-tokens-keep-hint = Its maker has seen its text, so rotate a token that you keep.
+member-removed-with-tokens = The member is removed, and their tokens are revoked unless you kept them.
 invite = Invite
+invite-title = Invite someone to { $organisation }
 invite-submit = Make the link
 invitation-open = Invited
 invitation-expires = The link works until
@@ -115,6 +126,8 @@ token-use-runner = Start a runner with
 token-last-used = Last used
 token-unused = Not yet
 token-for-runners = Runner token
+token-made-by = Made by { $email }
+token-maker-left = No longer a member
 token-rotate = Rotate
 token-rotate-question = Give "{ $name }" a new text? The old one stops working at once.
 token-revoke-question = Revoke "{ $name }"? Whatever uses it stops working at once.

@@ -52,6 +52,7 @@ set-up-already = 服务器已完成初始化，该链接已失效。请直接登
 email-taken = { $email } 已有账号。请换一个邮箱或数据目录。
 owner-needed = 组织至少需要一位所有者。请先将其他成员设为所有者。
 member-already = { $email } 已经是成员。
+token-is-not-theirs = { $id } 不是该成员创建或最近轮换的 Token
 invitation-spent = 邀请已被使用、撤回或已过期。请向管理员索取新的链接。
 
 is-required = 此项必填

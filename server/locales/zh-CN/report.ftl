@@ -98,6 +98,7 @@ repair-done-accepted = 已接受修复，并保存为用例的新版本。
 repair-done-rejected = 已拒绝，以后不再这样修复。
 repair-done-reopened = 已撤销拒绝。
 repair-accepted-already = 这条修复已被接受并保存为版本 { $revision }。如需撤销，请恢复到它之前的版本。
+repair-rejected-already = { $by } 已拒绝这条修复，因此未被接受。如需接受，请先撤销拒绝。
 repair-step-changed = 用例已被修改，不再有步骤使用原来的定位信息。请重新运行用例。
 repair-loses-reference = 这一步依靠 { $reference } 定位元素，而新的定位信息里只有本次运行的值。请修改或重新录制这一步。
 repair-undefined-reference = 接受后用例会用到 { $reference }，但运行到那一步时它还没有定义。请重新运行用例。

@@ -1,15 +1,26 @@
 //! Who belongs to an organisation, and in which role.
 
+use serde::Serialize;
+use utoipa::ToSchema;
+
 use super::access::{Caller, Role};
 use super::store;
 use super::store::browsers;
 use super::store::people::{self, Member};
+use super::store::tokens::{self, Token};
 use crate::audit::{AuditAction, AuditDetails};
-use crate::db::commit;
+use crate::db::{Tx, commit};
 use crate::error::checked_name;
-use crate::ids::{OrgId, UserId};
+use crate::ids::{OrgId, TokenId, UserId};
 use crate::text::text;
 use crate::{Error, Result, Server};
+
+/// What became of the working tokens that a removed member had made.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Removal {
+    pub revoked_tokens: Vec<Token>,
+    pub kept_tokens: Vec<Token>,
+}
 
 impl Server {
     pub(crate) async fn organisation_name(&self, org: &OrgId) -> Result<String> {
@@ -27,14 +38,64 @@ impl Server {
         people::members(self.db().reader(), &caller.org).await
     }
 
-    /// A role of `None` removes the member. Anyone may leave, and only an owner makes or unmakes an owner.
-    pub(crate) async fn set_role(&self, caller: &Caller, user: &UserId, role: Option<Role>) -> Result<()> {
-        let is_leaving = caller.person(Role::Member)? == *user && role.is_none();
-        if !is_leaving {
+    pub(crate) async fn set_role(&self, caller: &Caller, user: &UserId, role: Role) -> Result<()> {
+        caller.authorise(Role::Admin, None)?;
+        let mut tx = self.db().begin().await?;
+        self.prepare_change(&mut tx, caller, user, Some(role)).await?;
+        people::set_role(&mut tx, &caller.org, user, role).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Anyone may leave. They have seen the text of each token that they made, so those are revoked, apart from the
+    /// `kept` ones.
+    pub(crate) async fn remove_member(
+        &self,
+        caller: &Caller,
+        user: &UserId,
+        kept: &[TokenId],
+    ) -> Result<Removal> {
+        if caller.person(Role::Member)? != *user || !kept.is_empty() {
             caller.authorise(Role::Admin, None)?;
         }
         let mut tx = self.db().begin().await?;
-        let members = people::members(&mut *tx, &caller.org).await?;
+        self.prepare_change(&mut tx, caller, user, None).await?;
+        let (mut theirs, now) = (tokens::all(&mut *tx, &caller.org).await?, self.now());
+        theirs.retain(|token| token.created_by == *user);
+        // A mistyped id would revoke the token that was meant to stay, and that cannot be undone.
+        if let Some(id) = kept.iter().find(|id| theirs.iter().all(|token| token.id != **id)) {
+            return Err(Error::invalid("keep_tokens", text!("token-is-not-theirs", id = id.as_str())));
+        }
+        theirs.retain(|token| token.works_at(now));
+        let (kept_tokens, mut revoked_tokens): (Vec<_>, Vec<_>) =
+            theirs.into_iter().partition(|token| kept.contains(&token.id));
+        for token in &mut revoked_tokens {
+            tokens::revoke(&mut tx, &token.id, now).await?;
+            self.audit(&mut tx, caller, AuditAction::TokenRevoked.of(&token.id, &token.name)).await?;
+            token.revoked_at = Some(now);
+        }
+        browsers::unpair_member(&mut tx, &caller.org, user, now).await?;
+        people::delete_membership(&mut tx, &caller.org, user).await?;
+        tx.commit().await?;
+        Ok(Removal { revoked_tokens, kept_tokens })
+    }
+
+    /// The tokens that would be revoked with the members whom the caller may remove.
+    pub(crate) async fn tokens_at_stake(&self, caller: &Caller) -> Result<Vec<Token>> {
+        let (user, is_admin) = (caller.person(Role::Member)?, caller.authorise(Role::Admin, None).is_ok());
+        let mut tokens = tokens::all(self.db().reader(), &caller.org).await?;
+        tokens.retain(|token| token.works_at(self.now()) && (is_admin || token.created_by == user));
+        Ok(tokens)
+    }
+
+    /// Checks and audits a change to `role`, which is `None` for a removal. Only an owner makes or unmakes an owner.
+    async fn prepare_change(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        user: &UserId,
+        role: Option<Role>,
+    ) -> Result<()> {
+        let members = people::members(&mut **tx, &caller.org).await?;
         let member =
             members.iter().find(|member| member.id == *user).ok_or_else(|| Error::unknown("member"))?;
         if member.role == Role::Owner || role == Some(Role::Owner) {
@@ -46,18 +107,11 @@ impl Server {
         }
         // Otherwise a link that they kept would give them back what they lose here.
         if role != Some(member.role) {
-            people::delete_invitations_by(&mut tx, &caller.org, user).await?;
+            people::delete_invitations_by(tx, &caller.org, user).await?;
             let action = if role.is_some() { AuditAction::RoleChanged } else { AuditAction::MemberRemoved };
             let details = AuditDetails { previous_role: Some(member.role), role, ..AuditDetails::default() };
-            self.audit(&mut tx, caller, action.of(user, &member.email).with(details)).await?;
+            self.audit(tx, caller, action.of(user, &member.email).with(details)).await?;
         }
-        match role {
-            Some(role) => people::set_role(&mut tx, &caller.org, user, role).await?,
-            None => {
-                browsers::unpair_member(&mut tx, &caller.org, user, self.now()).await?;
-                people::delete_membership(&mut tx, &caller.org, user).await?
-            }
-        };
-        Ok(tx.commit().await?)
+        Ok(())
     }
 }

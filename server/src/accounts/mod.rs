@@ -3,7 +3,7 @@
 mod access;
 mod browsers;
 pub(crate) mod invitations;
-mod members;
+pub(crate) mod members;
 mod passwords;
 pub(crate) mod sessions;
 mod setup;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::access::{Caller, Role, Scope, hash_credential, new_credential};
-use super::store::tokens::{self as store, Token};
+use super::store::tokens::{self as store, Maker, Token};
 use crate::audit::{Actor, AuditAction, AuditDetails, Change};
 use crate::db::{Json, Tx, commit, text_enum};
 use crate::error::checked_name;
@@ -48,6 +48,11 @@ impl Server {
     pub(crate) async fn list_tokens(&self, caller: &Caller) -> Result<Vec<Token>> {
         caller.authorise(Role::Admin, None)?;
         store::all(self.db().reader(), &caller.org).await
+    }
+
+    pub(crate) async fn token_makers(&self, caller: &Caller) -> Result<Vec<Maker>> {
+        caller.authorise(Role::Admin, None)?;
+        store::makers(self.db().reader(), &caller.org).await
     }
 
     /// Whoever holds an API token may know what it allows, whatever its scopes.

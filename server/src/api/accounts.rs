@@ -3,19 +3,21 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use cuecast_protocol::PlainSecret;
 use secrecy::SecretString;
 use serde::Deserialize;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::extract::{Api, Path, Payload};
+use super::extract::{Api, Path, Payload, Query};
 use super::openapi::{Reply, Routes, no_content};
 use crate::accounts::Role;
 use crate::accounts::invitations::IssuedInvitation;
+use crate::accounts::members::Removal;
 use crate::accounts::sessions::{Session, SignedIn};
 use crate::accounts::store::people::{Invitation, Member, Person};
-use crate::ids::{InvitationId, OrgId, UserId};
+use crate::ids::{InvitationId, OrgId, TokenId, UserId};
 use crate::{Result, Server};
 
 pub(super) fn routes() -> Routes {
@@ -79,6 +81,14 @@ struct Acceptance {
     password: SecretString,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct KeptTokens {
+    /// The ids, with commas between them, of the member's tokens that must go on working. Only an admin may keep one.
+    keep_tokens: Option<String>,
+}
+
 /// Sign in.
 #[utoipa::path(
     post, path = "/session", security(()), request_body = Credentials,
@@ -136,13 +146,24 @@ async fn set_role(
     Path(user): Path<UserId>,
     Payload(body): Payload<RoleChoice>,
 ) -> Result<StatusCode> {
-    server.set_role(&caller, &user, Some(body.role)).await.map(no_content)
+    server.set_role(&caller, &user, body.role).await.map(no_content)
 }
 
-/// Remove a member, or leave.
-#[utoipa::path(delete, path = "/members/{user_id}", responses((status = 204)))]
-async fn remove_member(Api(server, caller): Api, Path(user): Path<UserId>) -> Result<StatusCode> {
-    server.set_role(&caller, &user, None).await.map(no_content)
+/// Remove a member, or leave, and revoke the tokens that they made. The reply is empty if none of those worked.
+#[utoipa::path(
+    delete, path = "/members/{user_id}", params(KeptTokens),
+    responses((status = 200, body = Removal), (status = 204))
+)]
+async fn remove_member(
+    Api(server, caller): Api,
+    Path(user): Path<UserId>,
+    Query(query): Query<KeptTokens>,
+) -> Result<Response> {
+    let kept: Vec<TokenId> =
+        query.keep_tokens.iter().flat_map(|ids| ids.split_terminator(',')).map(Into::into).collect();
+    let removal = server.remove_member(&caller, &user, &kept).await?;
+    let had_none = removal.revoked_tokens.is_empty() && removal.kept_tokens.is_empty();
+    Ok(if had_none { StatusCode::NO_CONTENT.into_response() } else { Json(removal).into_response() })
 }
 
 /// List the open invitations.

@@ -92,7 +92,7 @@ async fn edit_project(
     Path(project): Path<ProjectId>,
     Payload(body): Payload<ProjectEdit>,
 ) -> Reply<Project> {
-    server.edit_project(&caller, &project, body).await.map(Json)
+    server.edit_project(&caller, &project, body, None).await.map(Json)
 }
 
 /// Set the origins that jobs may use besides loopback.
@@ -150,7 +150,7 @@ async fn replace_group(
     Path(group): Path<GroupId>,
     Payload(body): Payload<GroupDraft>,
 ) -> Reply<Group> {
-    server.replace_group(&caller, &group, body).await.map(Json)
+    server.replace_group(&caller, &group, body, None).await.map(Json)
 }
 
 /// Delete an empty group.
@@ -201,7 +201,7 @@ async fn replace_plan(
     Path(plan): Path<PlanId>,
     Payload(body): Payload<PlanDraft>,
 ) -> Reply<Plan> {
-    server.replace_plan(&caller, &plan, body).await.map(Json)
+    server.replace_plan(&caller, &plan, body, None).await.map(Json)
 }
 
 /// Delete a plan.
@@ -254,7 +254,7 @@ async fn replace_environment(
     Path(environment): Path<EnvironmentId>,
     Payload(body): Payload<EnvironmentDraft>,
 ) -> Reply<Environment> {
-    server.replace_environment(&caller, &environment, body).await.map(Json)
+    server.replace_environment(&caller, &environment, body, None).await.map(Json)
 }
 
 /// Delete an environment.

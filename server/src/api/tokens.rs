@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use cuecast_protocol::RunnerId;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -43,6 +43,13 @@ struct RunnerName {
     name: String,
 }
 
+#[derive(Serialize, ToSchema)]
+struct ListedToken {
+    #[serde(flatten)]
+    token: Token,
+    created_by_email: Option<String>,
+}
+
 /// Describe the API token that asks.
 #[utoipa::path(get, path = "/token", responses((status = 200, body = Token)))]
 async fn own_token(State(server): State<Server>, headers: HeaderMap) -> Reply<Token> {
@@ -50,9 +57,14 @@ async fn own_token(State(server): State<Server>, headers: HeaderMap) -> Reply<To
 }
 
 /// List the API and runner tokens.
-#[utoipa::path(get, path = "/tokens", responses((status = 200, body = Vec<Token>)))]
-async fn list_tokens(Api(server, caller): Api) -> Reply<Vec<Token>> {
-    server.list_tokens(&caller).await.map(Json)
+#[utoipa::path(get, path = "/tokens", responses((status = 200, body = Vec<ListedToken>)))]
+async fn list_tokens(Api(server, caller): Api) -> Reply<Vec<ListedToken>> {
+    let (tokens, makers) = (server.list_tokens(&caller).await?, server.token_makers(&caller).await?);
+    let listed = |token: Token| {
+        let maker = makers.iter().find(|maker| maker.id == token.created_by);
+        ListedToken { created_by_email: maker.map(|maker| maker.email.clone()), token }
+    };
+    Ok(Json(tokens.into_iter().map(listed).collect()))
 }
 
 /// Make a token.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cuecast_protocol::template::is_name;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Environment;
@@ -19,7 +19,7 @@ use crate::{Error, Result, Server};
 const MAX_VARIABLES: usize = 200;
 const MAX_VALUE_BYTES: usize = 8192;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EnvironmentDraft {
     pub name: String,
@@ -74,9 +74,10 @@ impl Server {
         caller: &Caller,
         id: &EnvironmentId,
         draft: EnvironmentDraft,
+        seen: Option<&Environment>,
     ) -> Result<Environment> {
         let old = self.environment(caller, Scope::TestWrite, id).await?;
-        self.save_environment(caller, &old.project_id, old.id, draft).await
+        self.save_environment(caller, &old.project_id, old.id, draft, seen).await
     }
 
     pub(crate) async fn create_environment(
@@ -85,7 +86,7 @@ impl Server {
         project: &ProjectId,
         draft: EnvironmentDraft,
     ) -> Result<Environment> {
-        self.save_environment(caller, project, new_id("env"), draft).await
+        self.save_environment(caller, project, new_id("env"), draft, None).await
     }
 
     async fn save_environment(
@@ -94,6 +95,7 @@ impl Server {
         project: &ProjectId,
         id: EnvironmentId,
         draft: EnvironmentDraft,
+        seen: Option<&Environment>,
     ) -> Result<Environment> {
         let project = self.project(caller, Scope::TestWrite, project).await?;
         check_variables(&draft.variables)?;
@@ -114,6 +116,7 @@ impl Server {
         };
         let mut tx = self.db().begin().await?;
         let others = store::environments(&mut *tx, &environment.project_id).await?;
+        super::ensure_unchanged(seen, others.iter().find(|each| each.id == environment.id))?;
         if others.iter().any(|other| other.name == environment.name && other.id != environment.id) {
             return Err(Error::Conflict(text!("environment-name-taken")));
         }

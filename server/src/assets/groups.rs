@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Group;
@@ -16,7 +16,7 @@ use crate::{Error, Result, Server};
 
 pub(crate) const MAX_DEPTH: usize = 10;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GroupDraft {
     pub name: String,
@@ -81,7 +81,7 @@ impl Server {
         draft: GroupDraft,
     ) -> Result<Group> {
         self.project(caller, Scope::TestWrite, project).await?;
-        self.save_group(caller, project.clone(), new_id("group"), draft).await
+        self.save_group(caller, project.clone(), new_id("group"), draft, None).await
     }
 
     pub(crate) async fn replace_group(
@@ -89,9 +89,10 @@ impl Server {
         caller: &Caller,
         id: &GroupId,
         draft: GroupDraft,
+        seen: Option<&Group>,
     ) -> Result<Group> {
         let group = self.group(caller, Scope::TestWrite, id).await?;
-        self.save_group(caller, group.project_id, group.id, draft).await
+        self.save_group(caller, group.project_id, group.id, draft, seen).await
     }
 
     async fn save_group(
@@ -100,11 +101,14 @@ impl Server {
         project_id: ProjectId,
         id: GroupId,
         draft: GroupDraft,
+        seen: Option<&Group>,
     ) -> Result<Group> {
         let group =
             Group { id, project_id, name: checked_name("name", &draft.name)?, parent_id: draft.parent_id };
         let mut tx = self.db().begin().await?;
-        check_place(&store::groups(&mut *tx, &group.project_id).await?, &group)?;
+        let groups = store::groups(&mut *tx, &group.project_id).await?;
+        super::ensure_unchanged(seen, groups.iter().find(|each| each.id == group.id))?;
+        check_place(&groups, &group)?;
         store::put_group(&mut tx, &caller.org, &group).await?;
         tx.commit().await?;
         Ok(group)

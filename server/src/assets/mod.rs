@@ -21,3 +21,14 @@ pub(crate) use cases::Script;
 pub(crate) use store::Project;
 pub(crate) use store::cases::Case;
 pub(crate) use store::suites::{Environment, Group, Plan};
+
+use crate::text::text;
+use crate::{Error, Result};
+
+/// For an edit that was merged with `seen`. Call it in the edit's transaction, so that no other comes between.
+fn ensure_unchanged<T: serde::Serialize>(seen: Option<&T>, present: Option<&T>) -> Result<()> {
+    if seen.is_some() && serde_json::to_value(seen)? != serde_json::to_value(present)? {
+        return Err(Error::Conflict(text!("form-overtaken")));
+    }
+    Ok(())
+}

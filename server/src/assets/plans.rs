@@ -1,7 +1,7 @@
 //! Plans: cases in order, with a policy and perhaps login preparation.
 
 use cuecast_protocol::CaseId;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::login::{Login, refuse_incognito};
@@ -19,7 +19,7 @@ pub(crate) const MAX_CASES: usize = 500;
 
 text_enum!(Policy { RunAll = "run_all", StopOnFirstFailure = "stop_on_first_failure" });
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PlanDraft {
     pub name: String,
@@ -86,12 +86,18 @@ impl Server {
         draft: PlanDraft,
     ) -> Result<Plan> {
         self.project(caller, Scope::TestWrite, project).await?;
-        self.save_plan(caller, project.clone(), new_id("plan"), draft).await
+        self.save_plan(caller, project.clone(), new_id("plan"), draft, None).await
     }
 
-    pub(crate) async fn replace_plan(&self, caller: &Caller, id: &PlanId, draft: PlanDraft) -> Result<Plan> {
+    pub(crate) async fn replace_plan(
+        &self,
+        caller: &Caller,
+        id: &PlanId,
+        draft: PlanDraft,
+        seen: Option<&Plan>,
+    ) -> Result<Plan> {
         let old = self.plan(caller, Scope::TestWrite, id).await?;
-        self.save_plan(caller, old.project_id, old.id, draft).await
+        self.save_plan(caller, old.project_id, old.id, draft, seen).await
     }
 
     async fn save_plan(
@@ -100,6 +106,7 @@ impl Server {
         project_id: ProjectId,
         id: PlanId,
         draft: PlanDraft,
+        seen: Option<&Plan>,
     ) -> Result<Plan> {
         let ids = &draft.case_ids;
         if !(1..=MAX_CASES).contains(&ids.len()) {
@@ -129,7 +136,10 @@ impl Server {
             login: draft.login.map(Json),
             environment_id: environment.map(|environment| environment.id),
         };
-        commit!(self.db(), |tx| store::put_plan(tx, &caller.org, &plan))?;
+        let mut tx = self.db().begin().await?;
+        super::ensure_unchanged(seen, store::plan(&mut *tx, &caller.org, &plan.id).await?.as_ref())?;
+        store::put_plan(&mut tx, &caller.org, &plan).await?;
+        tx.commit().await?;
         Ok(plan)
     }
 

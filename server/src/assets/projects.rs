@@ -1,7 +1,7 @@
 //! Projects, and the settings that all of their runs share.
 
 use cuecast_protocol::{Settings, Viewport};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Project, addresses, store};
@@ -19,7 +19,7 @@ const MAX_PATTERNS: usize = 100;
 const MAX_PATTERN_CHARS: usize = 200;
 
 /// What is left out stays as it is.
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ProjectEdit {
     pub name: Option<String>,
@@ -90,11 +90,13 @@ impl Server {
         caller: &Caller,
         id: &ProjectId,
         edit: ProjectEdit,
+        seen: Option<&Project>,
     ) -> Result<Project> {
         self.project(caller, Scope::TestWrite, id).await?;
         let name = edit.name.map(|name| checked_name("name", &name)).transpose()?;
         check_limits(edit.viewport, edit.step_timeout_ms)?;
         self.change_project(caller, id, |project| {
+            super::ensure_unchanged(seen, Some(&*project))?;
             let settings = &mut project.settings.0;
             settings.viewport = edit.viewport.unwrap_or(settings.viewport);
             settings.maximised = edit.maximised.unwrap_or(settings.maximised);

@@ -10,8 +10,8 @@ use axum::extract::{FromRequest, Request};
 use cuecast_protocol::Language;
 use maud::{Markup, html};
 
+use super::Visitor;
 use super::ui::Control;
-use super::{Visitor, live};
 use crate::text::{Reads, Text, t, text};
 use crate::{Error, Result, Server, api};
 
@@ -21,6 +21,8 @@ pub(super) struct Form {
     language: Language,
     values: Vec<(String, String)>,
     error: Option<Error>,
+    /// Further controls, which its refusal asks to be filled in.
+    questions: Markup,
     /// Whether a control has shown the error, so that the form need not.
     is_marked: Arc<AtomicBool>,
 }
@@ -28,15 +30,10 @@ pub(super) struct Form {
 /// What a form starts with: each control's name and value.
 pub(super) type Values = Vec<(&'static str, String)>;
 
-const VERSION: &str = "version";
+/// The hidden control that says what the form was opened on: see `merging`.
+pub(super) const OPENED: &str = "opened";
 /// The conflicts that another name would settle.
 const NAME_CLASHES: [&str; 3] = ["environment-name-taken", "group-name-taken", "secret-name-taken"];
-
-/// For a form that replaces all of something that has no revisions. Its handler calls [`Form::check_version`].
-pub(super) fn versioned(mut values: Values) -> Values {
-    values.push((VERSION, live::version(&values).to_string()));
-    values
-}
 
 /// A query string, in which an empty value counts as none and a name may repeat.
 pub(super) struct Params<T>(pub T);
@@ -48,7 +45,8 @@ impl Form {
         values: impl IntoIterator<Item = (&'a str, String)>,
     ) -> Self {
         let values = values.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        Self { action: action.to_owned(), language, values, error: None, is_marked: Arc::default() }
+        let (action, questions) = (action.to_owned(), Markup::default());
+        Self { action, language, values, error: None, questions, is_marked: Arc::default() }
     }
 
     /// As it was typed, or empty.
@@ -83,17 +81,8 @@ impl Form {
             .map_err(|_| Error::invalid(name, text!("must-be-offered")))
     }
 
-    /// Refuses a form that was opened on other values than the `present` ones. Drawn again, it is based on those, so
-    /// that someone who has been told can still save it.
-    pub fn check_version(&mut self, present: &Values) -> Result<()> {
-        let present = live::version(present).to_string();
-        match self.values.iter_mut().find(|(name, seen)| name == VERSION && *seen != present) {
-            Some((_, seen)) => {
-                *seen = present;
-                Err(Error::Conflict(text!("form-overtaken")))
-            }
-            None => Ok(()),
-        }
+    pub fn ask(&mut self, questions: Markup) {
+        self.questions = questions;
     }
 
     pub fn with_error(self, error: Error) -> Self {
@@ -136,9 +125,11 @@ impl Form {
     /// The form around `controls`, which must be drawn first for it to know whether one of them is marked.
     pub fn around(&self, controls: Markup) -> Markup {
         html! {
-            form.form method="post" action=(self.action) {
+            // After Back, a browser would put old values into the new page by position, and so into other rows.
+            form.form method="post" action=(self.action) autocomplete="off" data-unsaved[self.error.is_some()] {
                 (self.alert())
-                @if let Some(version) = self.filled(VERSION) { input type="hidden" name=(VERSION) value=(version); }
+                (self.questions)
+                @if let Some(opened) = self.filled(OPENED) { input type="hidden" name=(OPENED) value=(opened); }
                 (controls)
             }
         }

@@ -1,5 +1,6 @@
 //! What holds for every request to the console: its host name, the origin of a change, its policy and its refusals.
 
+use axum::body::Body;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_SECURITY_POLICY, ORIGIN, REFERRER_POLICY};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, Uri};
@@ -7,6 +8,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use url::Url;
 
+use super::acting::{self, Checked};
 use super::{Visitor, ui};
 use crate::text::text;
 use crate::{Error, Result, Server};
@@ -44,8 +46,9 @@ pub(super) async fn guard(State(server): State<Server>, request: Request, next: 
     parts.extensions.insert(visitor.clone());
     // A program that mistypes a route should hear that, and not about its origin.
     let is_route = parts.extensions.get::<MatchedPath>().is_some();
-    let mut response = match if is_route { check_origin(&visitor) } else { Ok(()) } {
-        Ok(()) => next.run(Request::from_parts(parts, body)).await,
+    let mut response = match if is_route { check(&visitor, body).await } else { Ok(Checked::Passed(body)) } {
+        Ok(Checked::Passed(body)) => next.run(Request::from_parts(parts, body)).await,
+        Ok(Checked::Refused(page)) => page,
         Err(refusal) => refusal.into_response(),
     };
     let wants_page = visitor.header(ACCEPT).is_some_and(|kinds| kinds.contains("text/html"));
@@ -67,6 +70,11 @@ pub(super) async fn leave_form_address(method: Method, uri: Uri) -> Response {
         }
         _ => Redirect::to("/").into_response(),
     }
+}
+
+async fn check(visitor: &Visitor, body: Body) -> Result<Checked> {
+    check_origin(visitor)?;
+    acting::check(visitor, body).await
 }
 
 fn check_origin(visitor: &Visitor) -> Result<()> {

@@ -4,10 +4,13 @@
 //!   it returns becomes a page in the viewer's language, or leads to signing in (`guard`).
 //! - A change is a POST, whose origin `guard` has checked. Its handler takes a [`Form`] and ends with [`Viewer::done`],
 //!   or draws the page again for [`Viewer::refused`], on which [`Viewer::form`] has what was typed.
+//! - `acting` ties every form to its page's organisation, `merging` saves one that someone else's edit has overtaken,
+//!   and `edits.js` keeps what was typed into the page's other forms.
 //! - Words come from `locales/` through `t!`. A refusal that a person can meet is made with `text!`.
 //! - `ui` has the parts that pages share, and `assets/css/base*.css` their classes. maud escapes all text. The policy
 //!   allows no inline script or style: a page's behaviour is a module in `assets/js`, added with [`ui::script`].
 
+mod acting;
 mod agent;
 mod assets;
 mod cases;
@@ -18,6 +21,7 @@ mod form;
 mod guard;
 mod live;
 mod login;
+mod merging;
 mod outcomes;
 mod overview;
 mod picker;

@@ -59,7 +59,7 @@ impl RunChoices {
         });
         html! {
             // A form that is sent twice makes one run.
-            input type="hidden" name="idempotency_key" value=(new_id::<String>("form"));
+            input type="hidden" name="idempotency_key" value=(new_id::<String>("form")) data-confirm-unsaved=(t!(form, "form-run-unsaved"));
             @if !self.environments.is_empty() {
                 (form.control("environment", t!(form, "case-environment")).select([usual].into_iter().chain(environments)))
             }

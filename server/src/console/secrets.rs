@@ -7,7 +7,9 @@ use axum::routing::post;
 use cuecast_protocol::PlainSecret;
 use cuecast_protocol::template::Reference;
 use maud::{Markup, html};
+use serde::{Deserialize, Serialize};
 
+use super::merging::{merged, opened_on};
 use super::ui::{self, Icon};
 use super::{Form, Viewer, cases, settings};
 use crate::assets::secrets::{Owner, SecretDraft, SecretLabel};
@@ -41,6 +43,11 @@ enum Change {
     Replace,
     Place,
     Delete,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Placement {
+    origins: Vec<String>,
 }
 
 fn address(owner: &Owner) -> String {
@@ -85,7 +92,9 @@ pub(super) fn actions(
     let (name, segment) = (&secret.name, ui::segment(&secret.name));
     let path = format!("{}/{segment}", address(owner));
     let replacing = viewer.blank_form(&format!("{path}/value"));
-    let placing = viewer.form(&format!("{path}/origins"), [("origins", secret.origins.join("\n"))]);
+    let stored = Placement { origins: secret.origins.clone() };
+    let placing = viewer
+        .form(&format!("{path}/origins"), opened_on(&stored, vec![("origins", secret.origins.join("\n"))]));
     let origins = placing
         .control("origins", t!(viewer, "secret-origins"))
         .hint(t!(viewer, "secret-origins-hint"))
@@ -114,26 +123,37 @@ pub(super) async fn awaited(viewer: &Viewer, owner: &Owner) -> Result<Markup> {
     Ok(html! { @if !names.is_empty() { div.body { p.callout.warn { (advice) } } } })
 }
 
-async fn submit(viewer: Viewer, owner: Owner, name: String, change: Change, form: Form) -> Result<Response> {
+async fn submit(
+    viewer: Viewer,
+    owner: Owner,
+    name: String,
+    change: Change,
+    mut form: Form,
+) -> Result<Response> {
     let (server, caller) = (&viewer.server, &viewer.caller);
-    let exists = server.list_secrets(caller, &owner).await?.iter().any(|secret| secret.name == name);
-    let outcome = match (change, exists) {
-        (Change::Add, true) => Err(Error::invalid("name", text!("name-taken"))),
-        (Change::Add, false) | (Change::Replace, true) => {
+    let present = server.list_secrets(caller, &owner).await?.into_iter().find(|secret| secret.name == name);
+    let outcome = match (change, present) {
+        (Change::Add, Some(_)) => Err(Error::invalid("name", text!("name-taken"))),
+        (Change::Add, None) | (Change::Replace, Some(_)) => {
             let (value, origin) =
                 (PlainSecret::new(form.text("value")), form.filled("origin").map(Into::into));
             server.set_secret(caller, &owner, &name, SecretDraft { value, origin }).await
         }
         // Someone deleted it, and with it the form that could show a refusal.
-        (_, false) => return Err(Error::unknown("secret")),
-        (Change::Place, true) => {
+        (_, None) => return Err(Error::unknown("secret")),
+        (Change::Place, Some(present)) => {
             let origins: Vec<_> = form.text("origins").split_whitespace().map(str::to_owned).collect();
-            server.set_secret_origins(caller, &owner, &name, &origins).await
+            match merged(&viewer, &mut form, Placement { origins: present.origins }, Placement { origins })
+                .await
+            {
+                Ok(Placement { origins }) => server.set_secret_origins(caller, &owner, &name, &origins).await,
+                Err(clash) => Err(clash),
+            }
         }
-        (Change::Delete, true) => Ok(server.delete_secret(caller, &owner, &name).await?),
+        (Change::Delete, Some(_)) => Ok(server.delete_secret(caller, &owner, &name).await?),
     };
     match (outcome, owner) {
-        (Ok(()), Owner::Environment(id)) => Ok(viewer.done(&format!("/environments/{id}"), "saved")),
+        (Ok(()), Owner::Environment(id)) => Ok(viewer.done(&format!("/environments/{id}"), "secrets-saved")),
         (Ok(()), owner) => Ok(viewer.done(&address(&owner), "saved")),
         (Err(error), Owner::Case(id)) => cases::secrets::show(viewer.refused(form, error), Path(id)).await,
         (Err(error), Owner::Environment(id)) => {

@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, html};
 
 use super::cookies::Kept;
 use super::ui::{self, Icon};
-use super::{Viewer, Visitor, assets};
+use super::{Viewer, Visitor, acting, assets};
 use crate::accounts::Scope;
 use crate::accounts::store::people::Membership;
 use crate::assets::Project;
@@ -56,7 +56,7 @@ impl Viewer {
                     (self.navigation(current, section))
                     (self.account_menu())
                 }
-                main #content tabindex="-1" { (content) }
+                main #content tabindex="-1" { (acting::mark_forms(self, content)) }
             }
         };
         let response = self.document(title, body);

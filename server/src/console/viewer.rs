@@ -116,6 +116,10 @@ impl Viewer {
         Self { visitor: self.visitor.refused(form, error), ..self }
     }
 
+    pub async fn organisation_name(&self) -> Result<String> {
+        self.server.organisation_name(&self.caller.org).await
+    }
+
     pub fn is_admin(&self) -> bool {
         self.caller.authorise(Role::Admin, None).is_ok()
     }

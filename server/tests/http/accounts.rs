@@ -159,3 +159,41 @@ async fn the_openapi_document_describes_every_field_of_settings_steps_and_action
         }
     }
 }
+
+#[tokio::test]
+async fn removing_a_member_names_their_tokens_and_revokes_all_but_those_that_are_kept() {
+    let app = App::start().await;
+    let owner = app.owner().await;
+    let (admin, id) = owner.colleague("lin@example.test", "admin").await;
+    let (own, shared) = (admin.token(json!({})).await, admin.token(json!({})).await);
+    let status = async |token: &Value| owner.with(&token["secret"]).rest("GET /token", Value::Null).await.0;
+    let removal = |kept: &str| format!("DELETE /members/{id}?keep_tokens={kept}");
+
+    assert_says(owner.refused(&removal("tok_mistyped"), Value::Null).await, "tok_mistyped is not a token");
+    assert_eq!(status(&own).await, 200);
+    let reply = owner.ok(&removal(&text(&shared["id"])), Value::Null).await;
+    assert_eq!(
+        (&reply["revoked_tokens"][0]["id"], &reply["kept_tokens"][0]["id"]),
+        (&own["id"], &shared["id"])
+    );
+    assert_eq!((status(&own).await, status(&shared).await), (401, 200));
+    assert_eq!(app.rest("GET /token", Value::Null).await.0, 200, "the owner's token is not theirs");
+    let tokens = owner.read("/tokens").await;
+    let kept = tokens.as_array().unwrap().iter().find(|token| token["id"] == shared["id"]).unwrap();
+    assert_eq!(kept["created_by_email"], "lin@example.test");
+    assert_says(owner.read("/audit-events").await.to_string(), "token_revoked");
+}
+
+#[tokio::test]
+async fn a_former_admin_who_leaves_cannot_keep_a_token() {
+    let app = App::start().await;
+    let owner = app.owner().await;
+    let (colleague, id) = owner.colleague("lin@example.test", "admin").await;
+    let token = colleague.token(json!({})).await;
+    owner.ok(&format!("PUT /members/{id}"), json!({"role": "member"})).await;
+    let leave = format!("DELETE /members/{id}");
+    let keeping = format!("{leave}?keep_tokens={}", text(&token["id"]));
+    assert_eq!(colleague.rest(&keeping, Value::Null).await.0, 403);
+    colleague.ok(&leave, Value::Null).await;
+    assert_says(owner.with(&token["secret"]).refused("GET /token", Value::Null).await, "was revoked");
+}

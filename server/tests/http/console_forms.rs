@@ -3,41 +3,82 @@
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{App, assert_says, text};
+use crate::support::{App, OWNERS_PASSWORD, assert_says, text};
 
-fn version_in(page: &str) -> &str {
-    page.split_once(r#"name="version" value=""#).unwrap().1.split('"').next().unwrap()
+/// The value of the first control of this name.
+fn value_in(page: &str, name: &str) -> String {
+    let rest =
+        page.split_once(&format!(r#"name="{name}" value=""#)).unwrap_or_else(|| panic!("{name}: {page}")).1;
+    rest.split('"').next().unwrap().replace("&quot;", "\"")
 }
 
 #[tokio::test]
-async fn a_stale_form_replaces_nobodys_work_until_it_is_sent_again() {
+async fn a_clashing_form_is_refused_until_a_side_is_chosen_for_the_value_that_is_there() {
     let (app, _runner, case) = App::with_case().await;
     let (owner, browser) = (app.owner().await, app.browser().await);
     let plan = owner.make("plans", json!({"name": "Smoke", "case_ids": [case]})).await;
     let environment = owner.make("environments", json!({"name": "Staging"})).await;
-    let case = text(&case);
-    for (path, end) in [
-        (format!("/plans/{plan}"), ""),
-        (format!("/environments/{environment}"), ""),
-        (format!("/projects/{}", app.setup.project_id), "/settings"),
+    let group = owner.make("groups", json!({"name": "Orders"})).await;
+    let (case, project) = (text(&case), format!("/projects/{}", app.setup.project_id));
+    for (path, page) in [
+        (format!("/plans/{plan}"), format!("/plans/{plan}")),
+        (format!("/environments/{environment}"), format!("/environments/{environment}")),
+        (format!("/groups/{group}"), format!("{project}/cases?group={group}")),
+        (project.clone(), format!("{project}/settings")),
     ] {
-        let action = format!("{path}{end}");
-        let form = |name, version| {
+        let action = if path == project { &page } else { &path };
+        let send = async |name: &str, opened: &str, keep: &str| {
             let project = [("viewport.width", "900"), ("viewport.height", "900"), ("wait", "5")];
-            [
-                &[("name", name), ("version", version), ("policy", "run_all"), ("case_ids", &*case)],
-                &project[..],
-            ]
-            .concat()
+            let own = [
+                ("name", name),
+                ("opened", opened),
+                ("keep.name", keep),
+                ("policy", "run_all"),
+                ("case_ids", &case),
+            ];
+            let response = browser.post(action, &[&own[..], &project].concat()).await;
+            (response.status().as_u16(), response.text().await.unwrap())
         };
-        let opened = browser.page(&action).await;
-        browser.submit(&action, &form("Theirs", version_in(&opened))).await;
-        let told = browser.refused(&action, &form("Ours", version_in(&opened))).await;
-        ["Someone changed this", r#"value="Ours""#].into_iter().for_each(|part| assert_says(&told, part));
-        assert_eq!(owner.read(&path).await["name"], "Theirs");
-        browser.submit(&action, &form("Ours", version_in(&told))).await;
-        assert_eq!(owner.read(&path).await["name"], "Ours");
+        let opened = async || value_in(&browser.page(&page).await, "opened");
+        let mine = |told: &str| value_in(told, "keep.name").replace("theirs", "ours");
+        let stale = opened().await;
+        assert_eq!(send("Theirs", &stale, "").await.0, 303);
+        let (_, told) = send("Ours", &stale, "").await;
+        ["clashes with yours", r#"value="Ours""#, ">Theirs<"]
+            .into_iter()
+            .for_each(|part| assert_says(&told, part));
+        assert_eq!(send("Ours", &value_in(&told, "opened"), "").await.0, 409, "{path}");
+
+        assert_eq!(send("Theirs again", &opened().await, "").await.0, 303);
+        let (status, told) = send("Ours", &stale, &mine(&told)).await;
+        assert_eq!(status, 409, "the choice was about another value");
+        assert_eq!(send("Ours", &stale, &mine(&told)).await.0, 303);
+        assert_says(browser.page(&page).await, r#"value="Ours""#);
     }
+}
+
+#[tokio::test]
+async fn every_form_is_refused_once_its_browser_is_signed_in_as_someone_else() {
+    let (app, _runner, case) = App::with_case().await;
+    let (browser, project) = (app.browser().await, format!("/projects/{}", app.setup.project_id));
+    app.owner().await.colleague("lin@example.test", "owner").await;
+    let mut acting = String::new();
+    let settings =
+        ["members", "tokens", "tokens/new", "runners", "account"].map(|tab| format!("/settings/{tab}"));
+    for path in settings.into_iter().chain([format!("{project}/cases"), format!("/cases/{}", text(&case))]) {
+        let page = browser.page(&path).await;
+        let content = page.split_once("<main").unwrap().1;
+        assert_eq!(
+            content.matches(r#"method="post""#).count(),
+            content.matches(r#"name="acting""#).count(),
+            "{path}"
+        );
+        acting = value_in(content, "acting");
+    }
+    browser.submit("/sign-in", &[("email", "lin@example.test"), ("password", OWNERS_PASSWORD)]).await;
+    let told = browser.refused("/projects/new", &[("name", "Stray"), ("acting", &acting)]).await;
+    assert_says(told, "now signed in as lin@example.test");
+    assert!(!app.holds("Stray").await);
 }
 
 #[tokio::test]

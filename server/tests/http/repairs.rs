@@ -120,6 +120,19 @@ async fn without_pictures_a_repair_still_keeps_off_its_steps_twin_on_another_pag
 }
 
 #[tokio::test]
+async fn a_rejected_repair_is_accepted_only_after_the_rejection_is_undone() {
+    let bench = Bench::with(json!([click("Create")])).await;
+    bench.heal(0, button("Add")).await;
+    let accept = bench.route("accept").await;
+    bench.owner.ok(&accept.replace("accept", "reject"), Value::Null).await;
+    assert_says(bench.owner.refused(&accept, Value::Null).await, "409 owner@example.test has rejected");
+    assert_eq!(bench.names().await, json!(["Create"]));
+    bench.owner.ok(&accept.replace("accept", "reopen"), Value::Null).await;
+    bench.owner.ok(&accept, Value::Null).await;
+    assert_eq!(bench.names().await, json!(["Add"]));
+}
+
+#[tokio::test]
 async fn a_repair_whose_step_has_changed_stops_waiting_and_cannot_be_accepted() {
     let bench = Bench::with(json!([click("Create")])).await;
     bench.heal(0, button("Add")).await;

@@ -2,6 +2,8 @@
 //!
 //! A command has no reply. What came of it shows in the next view, and a refusal as [`View::problem`].
 
+use std::collections::BTreeMap;
+
 pub use cuecast_protocol::hand::{GroupChoice, Verification};
 use cuecast_protocol::{CaseId, PlainSecret};
 use serde::{Deserialize, Serialize};
@@ -31,6 +33,10 @@ pub enum Command {
     /// For a step with [`StepView::can_be_secret`].
     MarkSecret {
         step: StepId,
+    },
+    /// Gives values, by name, to [`Recording::missing_secrets`].
+    SupplySecrets {
+        values: BTreeMap<String, PlainSecret>,
     },
     /// Lets the user point at an element in the page. [`Recording::picked`] then describes it.
     Pick {
@@ -101,6 +107,8 @@ pub struct Recording {
     /// Saving makes a new revision of an existing case.
     pub mending: Option<Mending>,
     pub steps: Vec<StepView>,
+    /// Their values went with the browser, and must be typed again before Save or Resume.
+    pub missing_secrets: Vec<MissingSecret>,
     /// The page is waiting for the user to point at an element.
     pub picking: Option<PickPurpose>,
     pub picked: Option<Picked>,
@@ -122,6 +130,13 @@ pub struct StepView {
     pub can_be_secret: bool,
     /// It was in the case before this mending began.
     pub existing: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MissingSecret {
+    pub name: String,
+    /// The first that uses it. Absent if only the start URL does.
+    pub step: Option<StepId>,
 }
 
 /// With secrets masked.
@@ -241,6 +256,10 @@ pub enum Problem {
     DebuggerDetached,
     /// The recording is paused, and its steps can still be saved.
     TabClosed,
+    /// See [`Recording::missing_secrets`].
+    SecretsMissing,
+    /// The secrets that the server gave the recording went with the browser, so it can be saved but not resumed.
+    JobSecretsLost,
     /// Nothing is lost, and the command can be sent again.
     ServerUnreachable,
     NoSteps,

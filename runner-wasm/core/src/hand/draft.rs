@@ -30,6 +30,8 @@ pub struct Draft {
     pub opening: Effects,
     /// The variables and secrets that it began with.
     pub given: Values,
+    /// The server gave it secrets, which went with the browser. More recording could not mask them.
+    pub(super) has_lost_job_secrets: bool,
 
     pub(super) entries: Vec<Entry>,
     /// Where the next step goes. When mending, the case's later steps follow it.
@@ -117,6 +119,7 @@ impl Draft {
             incognito: false,
             opening: Effects::default(),
             given: Values::default(),
+            has_lost_job_secrets: false,
             entries: Vec::new(),
             cursor: 0,
             gestures: Gestures::default(),
@@ -228,7 +231,9 @@ impl Draft {
 
     /// Drops the screenshots that show a secret which was typed after them, or that may.
     pub(super) fn drop_revealing_pictures(&self, values: &Values, steps: &mut [Step]) {
-        let learnt = values.learnt_secrets();
+        // Each screenshot has been masked for those that it began with, or checked for them before it was recovered.
+        let (mut learnt, given) = (values.learnt_secrets(), self.given.learnt_secrets());
+        learnt.retain(|secret| given.iter().all(|each| each.name != secret.name));
         let last = steps.iter().rposition(|step| learnt.iter().any(|secret| step.uses_secret(&secret.name)));
         for (index, step) in steps.iter_mut().enumerate().filter(|(index, _)| !self.entries[*index].existing)
         {
@@ -307,14 +312,14 @@ impl Sentence {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use cuecast_protocol::{Picture, Target};
 
     use super::*;
 
     const ORIGIN: &str = "http://a.test";
 
-    fn draft_of(actions: impl IntoIterator<Item = Action>) -> Draft {
+    pub fn draft_of(actions: impl IntoIterator<Item = Action>) -> Draft {
         let server = OwnServer { url: String::new(), id: String::new() };
         let mut draft =
             Draft::new("d".into(), server, Destination::default(), ORIGIN.into(), Template::new("/"));
@@ -326,7 +331,7 @@ mod tests {
         draft
     }
 
-    fn fill(value: &str) -> Action {
+    pub fn fill(value: &str) -> Action {
         Action::Fill {
             target: Target::Locator(Box::default()),
             value: Template::new(value),

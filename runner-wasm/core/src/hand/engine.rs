@@ -55,8 +55,10 @@ struct HeldStart {
 pub async fn serve<H: Host + Panel>(host: &H, station: &Station) {
     let kept =
         host.recall(Memory::Draft).await.and_then(|json| serde_json::from_str::<Kept<Draft>>(&json).ok());
-    let (workspace, saved, mut draft) =
-        kept.map(|kept| (kept.workspace, kept.saved, kept.draft)).unwrap_or_default();
+    let (workspace, saved, mut draft) = match kept {
+        Some(kept) => (kept.workspace, kept.saved, kept.draft),
+        None => (None, None, host.recover_draft().await.and_then(|json| serde_json::from_str(&json).ok())),
+    };
     let engine =
         Engine { host, station, workspace: workspace.into(), saved: saved.into(), shown: RefCell::default() };
     loop {
@@ -65,9 +67,9 @@ pub async fn serve<H: Host + Panel>(host: &H, station: &Station) {
             engine.saved.take();
             let saved = Box::pin(live::record(&engine, draft)).await;
             engine.saved.replace(saved);
-            engine.keep(None).await;
         }
         host.clear_shelf().await;
+        engine.keep(None).await;
         station.desk.end_recording();
         draft = Some(engine.wait_for_draft().await);
     }
@@ -104,7 +106,17 @@ impl<H: Host + Panel> Engine<'_, H> {
         let kept =
             Kept { workspace: self.workspace.borrow().clone(), saved: self.saved.borrow().clone(), draft };
         let (host, json) = (self.host, serde_json::to_string(&kept).expect("drafts serialise"));
-        async move { host.remember(Memory::Draft, Some(&json)).await }
+        let copy = draft.map(Draft::without_secrets);
+        async move {
+            if let Some(copy) = copy {
+                host.preserve_draft(
+                    &serde_json::to_string(&copy).expect("drafts serialise"),
+                    &copy.shelved(),
+                )
+                .await;
+            }
+            host.remember(Memory::Draft, Some(&json)).await
+        }
     }
 
     async fn call<R: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<R, Problem> {

@@ -7,6 +7,7 @@ mod desk;
 mod draft;
 mod engine;
 mod live;
+mod recovery;
 mod saving;
 mod steps;
 mod timeline;

@@ -18,7 +18,7 @@ const RETRY_PAUSE: Millis = 500;
 pub struct Parcel {
     id: String,
     server_url: String,
-    request: SaveDraft,
+    pub(super) request: SaveDraft,
     ids: Vec<StepId>,
     pictures: Vec<PictureId>,
     signed_in: bool,
@@ -31,6 +31,7 @@ pub fn file_name(step: StepId, index: usize) -> String {
 
 impl Parcel {
     pub fn of(draft: &Draft, without_assertion: bool) -> Result<Self, Problem> {
+        draft.ensure_secrets()?;
         let (values, mut steps) = draft.finish();
         draft.drop_revealing_pictures(&values, &mut steps);
         let has_assertion = steps.iter().any(|step| matches!(step.action, Action::Assert { .. }));

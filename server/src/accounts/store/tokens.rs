@@ -2,8 +2,8 @@ use cuecast_protocol::RunnerId;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::accounts::Scope;
 use crate::accounts::tokens::TokenKind;
+use crate::accounts::{Role, Scope};
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, ProjectId, TokenId, UserId};
 use crate::{Result, Timestamp};
@@ -35,6 +35,27 @@ row!(
         last_seen_at: Option<Timestamp>,
     }
 );
+
+row!(
+    /// Someone who made a token. `role` is absent once they have left.
+    Maker { id: UserId, email: String, role: Option<Role> }
+);
+
+impl Token {
+    pub fn works_at(&self, now: Timestamp) -> bool {
+        self.revoked_at.is_none() && self.expires_at.is_none_or(|expiry| expiry > now)
+    }
+}
+
+pub(crate) async fn makers(db: impl Reader<'_>, org: &OrgId) -> Result<Vec<Maker>> {
+    sql!(
+        "SELECT u.id, u.email, m.role FROM users u LEFT JOIN memberships m ON m.user_id = u.id AND m.org_id = $1
+         WHERE u.id IN (SELECT created_by FROM tokens WHERE org_id = $1)",
+        org
+    )
+    .all(db)
+    .await
+}
 
 pub(crate) async fn insert(tx: &mut Tx, new: &Token) -> Result<bool> {
     sql!(

@@ -11,6 +11,7 @@ use crate::assets::Group;
 use crate::assets::groups::GroupDraft;
 use crate::assets::listing::{Branch, Place};
 use crate::console::form::Params;
+use crate::console::merging::{merged, opened_on};
 use crate::console::record;
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Viewer, run};
@@ -88,7 +89,8 @@ pub(super) fn actions(page: &ListPage<'_>) -> Markup {
 fn own_actions(page: &ListPage<'_>, Branch { group, cases, .. }: &Branch) -> Markup {
     let (viewer, path) = (page.viewer, format!("/groups/{}", group.id));
     let parent = group.parent_id.as_ref().map(ToString::to_string).unwrap_or_default();
-    let editing = viewer.form(&path, [("name", group.name.clone()), ("parent_id", parent)]);
+    let editing = viewer
+        .form(&path, opened_on(&stored(group), vec![("name", group.name.clone()), ("parent_id", parent)]));
     let [running, deleting] = ["run", "delete"].map(|verb| viewer.blank_form(&format!("{path}/{verb}")));
     let run_controls = html! { p.muted { (t!(viewer, "group-run-hint", count = *cases)) } (page.choices.controls(&running)) };
     let warning = html! { p { (t!(viewer, "group-delete-question", name = &group.name)) } };
@@ -111,6 +113,10 @@ fn controls(page: &ListPage<'_>, form: &Form, own: Option<&GroupId>) -> Markup {
     }
 }
 
+fn stored(group: &Group) -> GroupDraft {
+    GroupDraft { name: group.name.clone(), parent_id: group.parent_id.clone() }
+}
+
 fn draft(form: &Form) -> GroupDraft {
     GroupDraft { name: form.text("name").into(), parent_id: form.filled("parent_id").map(Into::into) }
 }
@@ -131,9 +137,14 @@ pub(super) async fn create(
     }
 }
 
-pub(super) async fn replace(viewer: Viewer, Path(id): Path<GroupId>, form: Form) -> Result<Response> {
+pub(super) async fn replace(viewer: Viewer, Path(id): Path<GroupId>, mut form: Form) -> Result<Response> {
     let group = viewer.server.group(&viewer.caller, Scope::TestWrite, &id).await?;
-    match viewer.server.replace_group(&viewer.caller, &id, draft(&form)).await {
+    let saving = async {
+        let edited = draft(&form);
+        let draft = merged(&viewer, &mut form, stored(&group), edited).await?;
+        viewer.server.replace_group(&viewer.caller, &id, draft, Some(&group)).await
+    };
+    match saving.await {
         Ok(_) => Ok(viewer.done(&Filter::of_group(id).address(&group.project_id), "saved")),
         Err(error) => refuse(viewer, &group, form, error).await,
     }

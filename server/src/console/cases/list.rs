@@ -145,7 +145,7 @@ impl ListPage<'_> {
         }
         let is_bin = self.listing.place == Place::Deleted;
         html! {
-            form.stack #selection method="post" action=(self.filter.address(self.project)) {
+            form.stack #selection method="post" action=(self.filter.address(self.project)) autocomplete="off" {
                 (bulk::bar(self, &form))
                 div.card {
                     table.cases {

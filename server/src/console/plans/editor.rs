@@ -9,10 +9,11 @@ use crate::Result;
 use crate::accounts::Scope;
 use crate::assets::Plan;
 use crate::assets::plans::{PlanDraft, Policy};
-use crate::console::form::{Values, versioned};
+use crate::console::form::Values;
+use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Section, Viewer, login, picker, ui};
 use crate::ids::{PlanId, ProjectId};
-use crate::text::t;
+use crate::text::{Reads, t};
 
 pub(super) async fn show_new(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Response> {
     let values = login::values(None).into_iter().chain([("policy", Policy::RunAll.to_string())]);
@@ -38,7 +39,7 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Respo
         html! { (t!(viewer, "delete")) },
         Some(question),
     );
-    let form = viewer.form(&format!("/plans/{id}"), versioned(values(&plan)));
+    let form = viewer.form(&format!("/plans/{id}"), opened_on(&stored(&plan), values(&plan)));
     page(&viewer, &plan.project_id, &plan.name, html! { (delete) (running(&viewer, &plan, &choices)) }, &form)
         .await
 }
@@ -66,8 +67,19 @@ async fn page(
         div.actions { button.primary { (t!(form, "save")) } }
     };
     let trail = [(format!("/projects/{project}/plans"), t!(form, "nav-plans"))];
-    let content = html! { div.settings { (ui::heading(&trail, title, actions)) div.card { div.body { (form.around(controls)) } } } };
-    viewer.page(Some(project), Section::Plans, title, content).await
+    let content =
+        html! { (ui::heading(&trail, title, actions)) div.card { div.body { (form.around(controls)) } } };
+    viewer.page(Some(project), Section::Plans, title, ui::settings(viewer.language(), content)).await
+}
+
+fn stored(plan: &Plan) -> PlanDraft {
+    PlanDraft {
+        name: plan.name.clone(),
+        case_ids: plan.case_ids.0.clone(),
+        policy: Some(plan.policy),
+        login: plan.login.as_ref().map(|login| login.0.clone()),
+        environment_id: plan.environment_id.clone(),
+    }
 }
 
 fn draft(form: &Form) -> Result<PlanDraft> {
@@ -88,9 +100,13 @@ pub(super) async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form:
 }
 
 pub(super) async fn save(viewer: Viewer, Path(id): Path<PlanId>, mut form: Form) -> Result<Response> {
-    let present = values(&viewer.server.plan(&viewer.caller, Scope::TestWrite, &id).await?);
-    let draft = form.check_version(&present).and_then(|()| draft(&form));
-    match async { viewer.server.replace_plan(&viewer.caller, &id, draft?).await }.await {
+    let present = viewer.server.plan(&viewer.caller, Scope::TestWrite, &id).await?;
+    let saving = async {
+        let edited = draft(&form)?;
+        let draft = merged(&viewer, &mut form, stored(&present), edited).await?;
+        viewer.server.replace_plan(&viewer.caller, &id, draft, Some(&present)).await
+    };
+    match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/plans/{id}"), "saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }

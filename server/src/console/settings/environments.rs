@@ -13,11 +13,12 @@ use crate::accounts::Scope;
 use crate::assets::Environment;
 use crate::assets::environments::EnvironmentDraft;
 use crate::assets::secrets::Owner;
-use crate::console::form::{Values, versioned};
+use crate::console::form::Values;
+use crate::console::merging::{merged, opened_on};
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Section, Viewer, login, secrets};
 use crate::ids::{EnvironmentId, ProjectId};
-use crate::text::{t, text};
+use crate::text::{Reads, t, text};
 use crate::{Error, Result, Server};
 
 pub(super) fn routes() -> Router<Server> {
@@ -76,7 +77,8 @@ fn values(Environment { name, base_url, variables, login, .. }: &Environment) ->
 pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<EnvironmentId>) -> Result<Response> {
     let environment = viewer.server.environment(&viewer.caller, Scope::TestRead, &id).await?;
     let Environment { project_id, name, .. } = &environment;
-    let form = viewer.form(&format!("/environments/{id}"), versioned(values(&environment)));
+    let form =
+        viewer.form(&format!("/environments/{id}"), opened_on(&stored(&environment), values(&environment)));
     let content = html! { (editor(&viewer, project_id, &form).await?) (secrets_card(&viewer, &id).await?) };
     let question = t!(viewer, "environment-delete-question", name = name);
     let delete = ui::post_button(
@@ -111,7 +113,7 @@ async fn editor_page(
     content: Markup,
 ) -> Result<Response> {
     let trail = [(format!("/projects/{project}/environments"), t!(viewer, "environments"))];
-    let content = html! { div.settings { (ui::heading(&trail, title, actions)) (content) } };
+    let content = ui::settings(viewer.language(), html! { (ui::heading(&trail, title, actions)) (content) });
     viewer.page(Some(project), Section::Settings, title, content).await
 }
 
@@ -153,6 +155,11 @@ fn variables(form: &Form) -> Markup {
     }
 }
 
+fn stored(Environment { name, base_url, variables, login, .. }: &Environment) -> EnvironmentDraft {
+    let login = login.as_ref().map(|login| login.0.clone());
+    EnvironmentDraft { name: name.clone(), base_url: base_url.clone(), variables: variables.0.clone(), login }
+}
+
 fn draft(form: &Form) -> Result<EnvironmentDraft> {
     let mut variables = BTreeMap::new();
     for (name, value) in
@@ -174,9 +181,13 @@ async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form: Form) -> R
 }
 
 async fn save(viewer: Viewer, Path(id): Path<EnvironmentId>, mut form: Form) -> Result<Response> {
-    let present = values(&viewer.server.environment(&viewer.caller, Scope::TestWrite, &id).await?);
-    let draft = form.check_version(&present).and_then(|()| draft(&form));
-    match async { viewer.server.replace_environment(&viewer.caller, &id, draft?).await }.await {
+    let present = viewer.server.environment(&viewer.caller, Scope::TestWrite, &id).await?;
+    let saving = async {
+        let edited = draft(&form)?;
+        let draft = merged(&viewer, &mut form, stored(&present), edited).await?;
+        viewer.server.replace_environment(&viewer.caller, &id, draft, Some(&present)).await
+    };
+    match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/environments/{id}"), "saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }

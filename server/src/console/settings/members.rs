@@ -6,7 +6,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 
-use super::{Tab, page, shown_once};
+use super::{Tab, page, removal, shown_once};
 use crate::accounts::Role;
 use crate::accounts::store::people::{Invitation, Member};
 use crate::console::ui::{self, Icon};
@@ -15,14 +15,14 @@ use crate::ids::{InvitationId, UserId};
 use crate::text::t;
 use crate::{Result, Server};
 
-const HERE: &str = "/settings/members";
+pub(super) const HERE: &str = "/settings/members";
 
 pub(super) fn routes() -> Router<Server> {
     Router::new()
         .route(HERE, get(show).post(invite))
         .route("/settings/organisation", post(rename))
         .route("/members/{user}/role", post(set_role))
-        .route("/members/{user}/remove", post(remove))
+        .route("/members/{user}/remove", post(removal::remove))
         .route("/invitations/{invitation}/withdraw", post(withdraw))
 }
 
@@ -35,17 +35,19 @@ async fn show_under(viewer: &Viewer, news: Markup) -> Result<Response> {
     let members = viewer.server.list_members(caller).await?;
     let invitations =
         if viewer.is_admin() { viewer.server.list_invitations(caller).await? } else { Vec::new() };
+    let (organisation, tokens) =
+        (viewer.organisation_name().await?, viewer.server.tokens_at_stake(caller).await?);
     let list = html! {
         ul.rows {
-            @for member in &members { (member_row(viewer, member)) }
+            @for member in &members { (member_row(viewer, member, removal::dialog(viewer, &organisation, member, &tokens))) }
             @for invitation in &invitations { (invitation_row(viewer, invitation)) }
         }
     };
     let hint = t!(viewer, if viewer.is_admin() { "members-hint" } else { "members-ask-admin" });
     let content = html! {
         (news)
-        (ui::card(&t!(viewer, "members"), &hint, html! { @if viewer.is_admin() { (inviting(viewer)) } }, list))
-        @if viewer.is_admin() { (naming(viewer, viewer.server.organisation_name(&caller.org).await?)) }
+        (ui::card(&t!(viewer, "members"), &hint, html! { @if viewer.is_admin() { (inviting(viewer, &organisation)) } }, list))
+        @if viewer.is_admin() { (naming(viewer, organisation)) }
     };
     page(viewer, None, Tab::Members, content).await
 }
@@ -62,17 +64,13 @@ fn role_choices(viewer: &Viewer, form: &Form) -> Markup {
         .choices(roles_in_reach(viewer).into_iter().map(|role| (role.to_string(), label(role))))
 }
 
-fn member_row(viewer: &Viewer, Member { id, email, role }: &Member) -> Markup {
+fn member_row(viewer: &Viewer, member: &Member, removing: Markup) -> Markup {
+    let Member { id, email, role } = member;
     let (is_self, is_in_reach) = (*id == viewer.person.user_id, roles_in_reach(viewer).contains(role));
     let form = viewer.form(&format!("/members/{id}/role"), [("role", role.to_string())]);
-    let (label, question) = if is_self {
-        (t!(viewer, "member-leave"), t!(viewer, "member-leave-question"))
-    } else {
-        (t!(viewer, "remove"), t!(viewer, "member-remove-question", email = email))
-    };
     let items = html! {
         @if is_in_reach { button type="button" data-opens=(id) { (t!(viewer, "member-change-role")) } }
-        (ui::post_button(&format!("/members/{id}/remove"), "danger", html! { (label) }, Some(question)))
+        button.danger type="button" data-opens=(removal::dialog_id(member)) { (t!(viewer, if is_self { "member-leave" } else { "remove" })) }
     };
     html! {
         li {
@@ -80,6 +78,7 @@ fn member_row(viewer: &Viewer, Member { id, email, role }: &Member) -> Markup {
             span.muted { (t!(viewer, format!("role-{role}"))) }
             div.slot { @if is_self || is_in_reach { (ui::menu(&t!(viewer, "actions-for", name = email), items)) } }
             @if is_in_reach { (ui::dialog(id.as_str(), email, &form, role_choices(viewer, &form), &t!(viewer, "save"))) }
+            @if is_self || is_in_reach { (removing) }
         }
     }
 }
@@ -100,12 +99,12 @@ fn invitation_row(viewer: &Viewer, Invitation { id, email, role, expires_at, .. 
     }
 }
 
-fn inviting(viewer: &Viewer) -> Markup {
+fn inviting(viewer: &Viewer, organisation: &str) -> Markup {
     let (form, title) = (viewer.form(HERE, [("role", Role::Member.to_string())]), t!(viewer, "invite"));
     let controls = html! { (form.control("email", t!(form, "email")).kind("email").required()) (role_choices(viewer, &form)) };
     html! {
         button.primary type="button" data-opens="invite" { (Icon::PLUS) (title) }
-        (ui::dialog("invite", &title, &form, controls, &t!(form, "invite-submit")))
+        (ui::dialog("invite", &t!(form, "invite-title", organisation = organisation), &form, controls, &t!(form, "invite-submit")))
     }
 }
 
@@ -141,15 +140,10 @@ async fn rename(viewer: Viewer, form: Form) -> Result<Response> {
 
 async fn set_role(viewer: Viewer, Path(user): Path<UserId>, form: Form) -> Result<Response> {
     viewer.caller.authorise(Role::Admin, None)?;
-    match async { viewer.server.set_role(&viewer.caller, &user, Some(form.choice("role")?)).await }.await {
+    match async { viewer.server.set_role(&viewer.caller, &user, form.choice("role")?).await }.await {
         Ok(()) => Ok(viewer.done(HERE, "saved")),
         Err(error) => show(viewer.refused(form, error)).await,
     }
-}
-
-async fn remove(viewer: Viewer, Path(user): Path<UserId>) -> Result<Response> {
-    viewer.server.set_role(&viewer.caller, &user, None).await?;
-    Ok(viewer.done(if user == viewer.person.user_id { "/" } else { HERE }, "saved"))
 }
 
 async fn withdraw(viewer: Viewer, Path(id): Path<InvitationId>) -> Result<Response> {

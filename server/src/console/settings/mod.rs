@@ -5,6 +5,7 @@ mod audit;
 pub(super) mod environments;
 mod members;
 mod project;
+mod removal;
 mod runners;
 mod tokens;
 
@@ -66,7 +67,7 @@ async fn page(
         nav.tabs aria-label=(title) {
             @for (tab, href, name) in &tabs { a href=(href) aria-current=[(*tab == current).then_some("page")] { (name) } }
         }
-        div.settings { (content) }
+        (ui::settings(viewer.language(), content))
     };
     let name = tabs.iter().find(|tab| tab.0 == current).map_or(&title, |tab| &tab.2);
     viewer.page(Some(&project), Section::Settings, name, content).await

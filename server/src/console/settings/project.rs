@@ -8,11 +8,12 @@ use cuecast_protocol::Viewport;
 use maud::{Markup, html};
 use url::Url;
 
-use super::{Tab, page};
+use super::{Tab, members, page};
 use crate::accounts::{Role, Scope};
 use crate::assets::Project;
 use crate::assets::projects::ProjectEdit;
-use crate::console::form::{Values, versioned};
+use crate::console::form::Values;
+use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Section, Viewer, ui};
 use crate::ids::ProjectId;
 use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
@@ -30,11 +31,12 @@ pub(super) fn routes() -> Router<Server> {
 async fn show_new(viewer: Viewer) -> Result<Response> {
     viewer.caller.authorise(Role::Admin, None)?;
     let (form, title) = (viewer.blank_form("/projects/new"), t!(viewer, "project-new"));
+    let trail = [(members::HERE.into(), viewer.organisation_name().await?)];
     let controls = html! {
         (form.control("name", t!(form, "name")).required().focused().hint(t!(form, "project-hint")))
         div.actions { button.primary { (t!(form, "create")) } }
     };
-    let content = html! { (ui::heading(&[], &title, html! {})) div.narrow { (form.around(controls)) } };
+    let content = html! { (ui::heading(&trail, &title, html! {})) div.narrow { (form.around(controls)) } };
     viewer.page(None, Section::Other, &title, content).await
 }
 
@@ -71,7 +73,8 @@ fn values(Project { name, settings, .. }: &Project) -> Values {
 }
 
 fn running(viewer: &Viewer, project: &Project) -> Markup {
-    let form = viewer.form(&format!("/projects/{}/settings", project.id), versioned(values(project)));
+    let form = viewer
+        .form(&format!("/projects/{}/settings", project.id), opened_on(&stored(project), values(project)));
     let windows = ["viewport", "maximised"]
         .map(|kind| (kind.to_owned(), html! { (t!(form, format!("window-{kind}"))) }));
     let controls = html! {
@@ -94,11 +97,28 @@ fn running(viewer: &Viewer, project: &Project) -> Markup {
 }
 
 async fn save(viewer: Viewer, Path(id): Path<ProjectId>, mut form: Form) -> Result<Response> {
-    let present = values(&viewer.server.project(&viewer.caller, Scope::TestWrite, &id).await?);
-    let edit = form.check_version(&present).and_then(|()| edit(&form));
-    match async { viewer.server.edit_project(&viewer.caller, &id, edit?).await }.await {
+    let present = viewer.server.project(&viewer.caller, Scope::TestWrite, &id).await?;
+    let saving = async {
+        let edited = edit(&form)?;
+        let edit = merged(&viewer, &mut form, stored(&present), edited).await?;
+        viewer.server.edit_project(&viewer.caller, &id, edit, Some(&present)).await
+    };
+    match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings"), "saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
+    }
+}
+
+fn stored(Project { name, settings, .. }: &Project) -> ProjectEdit {
+    let settings = &settings.0;
+    ProjectEdit {
+        name: Some(name.clone()),
+        viewport: Some(settings.viewport),
+        maximised: Some(settings.maximised),
+        step_timeout_ms: Some(settings.step_timeout_ms),
+        healing: Some(settings.healing),
+        ignored_addresses: Some(settings.ignored_addresses.clone()),
+        ignored_messages: Some(settings.ignored_messages.clone()),
     }
 }
 
@@ -153,7 +173,7 @@ async fn add_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Re
     let origin =
         Url::parse(typed).map_or_else(|_| typed.to_owned(), |url| url.origin().ascii_serialization());
     match viewer.server.change_allowed_origins(&viewer.caller, &id, |origins| origins.push(origin)).await {
-        Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "saved")),
+        Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "origins-saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }
 }
@@ -161,5 +181,5 @@ async fn add_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Re
 async fn remove_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Result<Response> {
     let remove = |origins: &mut Vec<String>| origins.retain(|each| each != form.text("origin"));
     viewer.server.change_allowed_origins(&viewer.caller, &id, remove).await?;
-    Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "saved"))
+    Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "origins-saved"))
 }

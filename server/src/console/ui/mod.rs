@@ -56,6 +56,12 @@ pub(super) fn card(title: &str, hint: &str, actions: Markup, body: Markup) -> Ma
     }
 }
 
+/// A page of settings. Its forms keep their edits while another form is sent, in the tab's storage, so a secret may be
+/// typed only into a password field there.
+pub(super) fn settings(language: Language, content: Markup) -> Markup {
+    html! { div.settings data-keeps-edits=(t!(language, "form-unsaved")) { (content) } }
+}
+
 /// In place of a list that has nothing in it: what is missing, and what to do about it.
 pub(super) fn empty(icon: Icon, title: &str, advice: &str, actions: Markup) -> Markup {
     html! { div.empty { (icon) h2 { (title) } p { (advice) } div.actions { (actions) } } }

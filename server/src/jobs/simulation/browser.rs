@@ -107,6 +107,8 @@ impl Studio for Chrome {
         fn inject_probe(&Document) -> BrowserResult<()>;
         fn shelve(&str, &[u8]) -> ();
         fn unshelve(&str) -> Option<Vec<u8>>;
+        fn preserve_draft(&str, &[String]) -> ();
+        fn recover_draft() -> Option<String>;
         fn clear_shelf() -> ();
     }
 }

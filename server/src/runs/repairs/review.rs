@@ -22,6 +22,10 @@ impl Server {
         if item.state == RepairState::Accepted {
             return Ok(item);
         }
+        if item.state == RepairState::Rejected {
+            let by = item.decided_by.unwrap_or_default();
+            return Err(Error::Conflict(text!("repair-rejected-already", by = by)));
+        }
         let step = apply(&mut tx, &item, &mut case).await?;
         case.revision += 1;
         if !cases::revise(&mut tx, caller, &case, self.now()).await? {

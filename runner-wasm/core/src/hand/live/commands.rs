@@ -36,6 +36,7 @@ impl<H: Host + Panel> Live<'_, H> {
                 self.draft.borrow_mut().mark_secret(step);
                 self.camera.borrow_mut().stir(self.session.host.now());
             }
+            Command::SupplySecrets { values } => self.draft.borrow_mut().supply_secrets(values),
             Command::Pick { purpose } => self.begin_picking(purpose),
             Command::CancelPick => drop((self.picking.take(), self.pick.take())),
             Command::AddCheck { check, value } => {
@@ -91,6 +92,11 @@ impl<H: Host + Panel> Live<'_, H> {
     async fn resume(&self) -> Result<(), Problem> {
         let (was_closed, last_page, incognito) = {
             let draft = self.draft.borrow();
+            // The page may show any of them, and they can be masked only while they are known.
+            draft.ensure_secrets()?;
+            if draft.has_lost_job_secrets {
+                return Err(Problem::JobSecretsLost);
+            }
             (draft.tabs.is_empty(), draft.last_page.clone(), draft.incognito)
         };
         if let Some((url, _)) = last_page.filter(|_| was_closed) {

@@ -194,6 +194,7 @@ impl<H: Host + Panel> Live<'_, H> {
                 retargets: mend.retargets.then_some(draft.cursor as u32 + 1),
             }),
             steps: draft.step_views(),
+            missing_secrets: draft.missing_secrets(),
             picking: self.picking.get(),
             picked: self.pick.borrow().as_ref().map(|pick| pick.shown.clone()),
         })
@@ -202,6 +203,8 @@ impl<H: Host + Panel> Live<'_, H> {
     fn problem(&self) -> Option<Problem> {
         let draft = self.draft.borrow();
         let standing = [
+            draft.ensure_secrets().err(),
+            draft.has_lost_job_secrets.then_some(Problem::JobSecretsLost),
             draft.tabs.is_empty().then_some(Problem::TabClosed),
             draft.detached.then_some(Problem::DebuggerDetached),
             self.barred_page.borrow().clone().filter(|_| !draft.paused),

@@ -107,6 +107,11 @@ impl Gestures {
         self.last_id
     }
 
+    /// Goes on with the ids, and knows nothing of what was typed.
+    pub fn successor(&self) -> Self {
+        Self { last_id: self.last_id, ..Self::default() }
+    }
+
     /// Keeps further input from merging with any gesture so far.
     pub fn close(&mut self) {
         (self.open, self.is_pressing) = (Vec::new(), false);

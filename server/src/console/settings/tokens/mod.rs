@@ -11,7 +11,7 @@ use maud::{Markup, html};
 
 use super::{Tab, page, project_names, shown_once};
 use crate::accounts::Scope;
-use crate::accounts::store::tokens::Token;
+use crate::accounts::store::tokens::{Maker, Token};
 use crate::accounts::tokens::{IssuedToken, TokenKind};
 use crate::assets::Project;
 use crate::console::ui::{self, Icon};
@@ -66,6 +66,7 @@ async fn list(viewer: &Viewer) -> Result<Markup> {
     let mut tokens = viewer.server.list_tokens(&viewer.caller).await?;
     tokens.sort_by_key(|token| (ending(viewer, token).is_some(), std::cmp::Reverse(token.created_at)));
     let projects = viewer.server.projects(&viewer.caller, Scope::TestRead).await?;
+    let makers = viewer.server.token_makers(&viewer.caller).await?;
     let actions = html! {
         (agent::link(viewer))
         a.button href="/settings/tokens/new?kind=runner" { (t!(viewer, "token-new-runner")) }
@@ -84,7 +85,7 @@ async fn list(viewer: &Viewer) -> Result<Markup> {
                 th { (t!(viewer, "name")) } th.wide { (t!(viewer, "token-range")) } th.wide { (t!(viewer, "token-last-used")) }
                 th { (t!(viewer, "token-expiry")) } th { span.unseen { (t!(viewer, "actions")) } }
             } }
-            tbody { @for token in &tokens { (row(viewer, token, &projects, &runners)) } }
+            tbody { @for token in &tokens { (row(viewer, token, &projects, &runners, &makers)) } }
         }
     };
     Ok(ui::card(&t!(viewer, "tokens"), &hint, actions, table))
@@ -96,7 +97,18 @@ fn ending(viewer: &Viewer, token: &Token) -> Option<&'static str> {
     token.revoked_at.map(|_| "revoked").or(has_expired.then_some("token-expired"))
 }
 
-fn row(viewer: &Viewer, token: &Token, projects: &[Project], runners: &[Runner]) -> Markup {
+fn made_by(viewer: &Viewer, token: &Token, makers: &[Maker]) -> Markup {
+    html! {
+        @if let Some(maker) = makers.iter().find(|maker| maker.id == token.created_by) {
+            p.hint {
+                (t!(viewer, "token-made-by", email = &maker.email))
+                @if maker.role.is_none() { " " span.mark.warn { (t!(viewer, "token-maker-left")) } }
+            }
+        }
+    }
+}
+
+fn row(viewer: &Viewer, token: &Token, projects: &[Project], runners: &[Runner], makers: &[Maker]) -> Markup {
     let Token { id, name, .. } = token;
     let action = |verb: &str, class, label: &'static str, question: &'static str| {
         ui::post_button(
@@ -118,6 +130,7 @@ fn row(viewer: &Viewer, token: &Token, projects: &[Project], runners: &[Runner])
         tr {
             td {
                 (name) p.hint { @if token.kind == TokenKind::Runner { (t!(viewer, "token-for-runners")) } @else { (scopes.join(" · ")) } }
+                (made_by(viewer, token, makers))
                 @if has_runner { (default_runner::line(viewer, token, runners)) (default_runner::dialog(viewer, token, runners)) }
             }
             td.wide { (range.unwrap_or_else(|| t!(viewer, "token-range-all"))) }

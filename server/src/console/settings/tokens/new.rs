@@ -10,6 +10,7 @@ use super::{HERE, default_runner, show_issued};
 use crate::accounts::tokens::{NewToken, TokenKind};
 use crate::accounts::{Role, Scope};
 use crate::console::form::Params;
+use crate::console::settings::members;
 use crate::console::{Form, Section, Viewer, ui};
 use crate::text::{t, text};
 use crate::{Error, Result};
@@ -44,7 +45,9 @@ pub(super) async fn show(viewer: Viewer, Params(Wanted { kind }): Params<Wanted>
         div.actions { button.primary { (t!(form, "token-create")) } a.button href=(HERE) { (t!(form, "cancel")) } }
     };
     let title = t!(form, format!("token-new-{kind}"));
-    let heading = ui::heading(&[(HERE.into(), t!(form, "tokens"))], &title, html! {});
+    let trail =
+        [(members::HERE.into(), viewer.organisation_name().await?), (HERE.into(), t!(form, "tokens"))];
+    let heading = ui::heading(&trail, &title, html! {});
     viewer
         .page(None, Section::Settings, &title, html! { (heading) div.narrow { (form.around(controls)) } })
         .await
