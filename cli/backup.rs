@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufReader, BufWriter};
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cuecast_server::{BackedUp, Config, Restored};
@@ -18,14 +18,14 @@ pub struct BackupArgs {
     file: PathBuf,
     #[command(flatten)]
     storage: Storage,
-    /// Leave the key file out. Restoring then needs a copy of it
+    /// Write no FILE.key beside it. Restoring then needs your own copy of the key
     #[arg(long)]
     without_key: bool,
 }
 
 #[derive(clap::Args)]
 pub struct RestoreArgs {
-    /// A file that `cuecast backup` wrote
+    /// A file that `cuecast backup` wrote. Its key is looked for in FILE.key
     file: PathBuf,
     #[command(flatten)]
     storage: Storage,
@@ -39,16 +39,20 @@ pub async fn back_up(args: BackupArgs) -> Result<()> {
     let folder = path::absolute(&args.file).with_context(unwritable)?.with_file_name("");
     let mut draft = NamedTempFile::with_prefix_in(".cuecast-backup-", folder).with_context(unwritable)?;
     let config = Config::from(args.storage);
-    let BackedUp { pictures, missing_pictures, holds_key } = tokio::select! {
+    let BackedUp { pictures, missing_pictures, key } = tokio::select! {
         made = cuecast_server::back_up(&config, !args.without_key, BufWriter::new(&mut draft)) => made?,
         () = os::stop_requested()? => anyhow::bail!("stopped, and nothing was written"),
     };
     draft.as_file().sync_all().with_context(unwritable)?;
+    let key_file = key_beside(&args.file);
+    // First, so that there is never a backup that cannot be restored.
+    key.iter().try_for_each(|key| cuecast_server::write_key(&key_file, key))?;
     draft.persist_noclobber(&args.file).with_context(unwritable)?;
 
     println!("Wrote {name}, with the database and {}.", counted(pictures, "picture"));
-    if holds_key {
-        println!("It also holds the key, so whoever can read it can read every secret.");
+    if key.is_some() {
+        println!("Wrote its key to {}. Restoring needs both.", key_file.display());
+        println!("Store them apart: whoever has both can read every secret.");
     } else {
         println!(
             "It does not hold the key, and cannot be restored without it. Keep a copy of the key elsewhere."
@@ -62,12 +66,19 @@ pub async fn back_up(args: BackupArgs) -> Result<()> {
 
 pub async fn restore(args: RestoreArgs) -> Result<()> {
     let file = File::open(&args.file).with_context(|| format!("cannot read {}", args.file.display()))?;
-    let Restored { made_at, pictures, ended_jobs } =
-        cuecast_server::restore(args.storage.into(), BufReader::new(file)).await?;
+    let Restored { made_at, pictures, missing_pictures, ended_jobs } =
+        cuecast_server::restore(args.storage.into(), BufReader::new(file), &key_beside(&args.file)).await?;
     println!("Restored the database as of {made_at}, and {}.", counted(pictures, "picture"));
+    if missing_pictures > 0 {
+        eprintln!("warning: the backup lacks {}", counted(missing_pictures, "picture"));
+    }
     if ended_jobs > 0 {
         println!("Marked {} as lost, so that nothing runs twice.", counted(ended_jobs, "unfinished job"));
     }
     println!("Tokens, members and passwords are as they were then. Repeat any revocation made since.");
     Ok(())
+}
+
+fn key_beside(backup: &Path) -> PathBuf {
+    backup.with_added_extension("key")
 }

@@ -23,6 +23,7 @@ mod pairing;
 mod playwright;
 mod repository;
 mod reset_password;
+mod rotate_key;
 mod run;
 mod runner;
 mod serve;
@@ -51,10 +52,15 @@ enum Command {
     ResetPassword(reset_password::Args),
     /// Run the server
     Serve(serve::Args),
-    /// Write the database, the pictures and the key to one file, while the server runs
+    /// Write the database and the pictures to one file, and the key to another, while the server runs
     Backup(backup::BackupArgs),
     /// Bring a backup back, into a new data folder or an empty database
     Restore(backup::RestoreArgs),
+    /// Encrypt the secrets with a new key, while every server is stopped
+    #[command(
+        after_help = "The new key is CUECAST_NEW_SECRET_KEY. Without that, a key file gets a random one."
+    )]
+    RotateKey(rotate_key::Args),
     /// Start a Chrome that takes the server's jobs
     #[command(after_help = "Needs CUECAST_URL and CUECAST_RUNNER_TOKEN. CUECAST_CHROME chooses the browser.")]
     Runner(runner::Args),
@@ -109,6 +115,7 @@ async fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args).await,
         Command::Backup(args) => backup::back_up(args).await,
         Command::Restore(args) => backup::restore(args).await,
+        Command::RotateKey(args) => rotate_key::run(args).await,
         Command::Runner(args) => runner::run(args).await,
         Command::Extension(args) => extension::run(args),
         Command::Agent(command) => agent::run(command).await,

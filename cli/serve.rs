@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use cuecast_server::{
-    Bucket, Config, DEFAULT_LEASE_SECONDS, KEY_VARIABLE, Limits, Retention, Server, console_url,
+    Bucket, Config, DEFAULT_LEASE_SECONDS, DISK_RESERVE_BYTES, KEY_VARIABLE, Limits, Retention, Server,
+    console_url,
 };
 use tokio::net::TcpListener;
 use url::Url;
@@ -34,7 +35,7 @@ pub struct Args {
     /// Delete runs this many days after they ended. By default they are kept
     #[arg(long, value_name = "DAYS", env = "CUECAST_KEEP_RUNS", value_parser = days)]
     keep_runs: Option<NonZeroU16>,
-    /// Delete runs' pictures this many days after they ended. By default they are kept with their runs
+    /// Delete all runs' pictures this many days after they ended. By default Settings > Storage decides
     #[arg(long, value_name = "DAYS", env = "CUECAST_KEEP_PICTURES", value_parser = days)]
     keep_pictures: Option<NonZeroU16>,
     /// How many requests each person and each API token may make. A runner token may make ten times as many
@@ -93,6 +94,7 @@ pub async fn run(args: Args) -> Result<()> {
         lease: Duration::from_secs(args.lease_seconds),
         limits: Limits { requests_per_minute: args.requests_per_minute, queued_jobs: args.max_queued },
         retention: Retention { runs: args.keep_runs, pictures: args.keep_pictures },
+        disk_reserve: DISK_RESERVE_BYTES,
         ..args.storage.into()
     };
     let server = Server::open(config).await?;

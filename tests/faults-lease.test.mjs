@@ -85,8 +85,10 @@ fault('the disk is full for less than a lease', {
     release();
     await untilRefused('leases');
     const refusal = await cuecast.reply('run_case', { case_id: caseId, wait: false });
+    const readiness = await fetch(`${cuecast.url}/readyz`);
     limitFiles('unlimited');
     assert.match(refusal.content[0].text, /could not use its storage/);
+    assert.match(`${readiness.status} ${await readiness.text()}`, /^503 The database cannot be written to/);
   },
   status: 'passed',
 });

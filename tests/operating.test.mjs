@@ -1,7 +1,7 @@
 // Operating the real binary: its log, its metrics, stopping, backing up and restoring.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, readFileSync, readdirSync, statSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -39,14 +39,16 @@ test('metrics are served at their own address', async () => {
 test('a backup of a running server is private, replaces no file, and restores', async (t) => {
   const [folder, data] = [scratch(), join(scratch(), '恢复')];
   const backUp = () => run(['backup', '备份.zip', '--data', cuecast.data], {}, folder);
-  assert.match((await backUp()).stdout, /Wrote 备份.zip[^]*also holds the key/);
+  assert.match((await backUp()).stdout, /Wrote 备份.zip[^]*Wrote its key to 备份.zip.key/);
   assertRefused(await backUp(), /exists already/);
-  assert.deepEqual(readdirSync(folder), ['备份.zip']);
+  assert.deepEqual(readdirSync(folder).sort(), ['备份.zip', '备份.zip.key']);
+  rmSync(join(folder, '备份.zip'));
+  assert.equal((await backUp()).code, 0, 'the same key may be there already');
 
   const restore = (into) => run(['restore', '备份.zip', '--data', into], {}, folder);
   assertRefused(await restore(cuecast.data), /in use by a CueCast already/);
   assert.match((await restore(data)).stdout, /Restored the database as of 20/);
-  for (const file of [join(folder, '备份.zip'), join(data, 'secret.key')]) assert.equal(statSync(file).mode & 0o777, 0o600);
+  for (const file of [join(folder, '备份.zip'), join(folder, '备份.zip.key'), join(data, 'secret.key')]) assert.equal(statSync(file).mode & 0o777, 0o600);
   assert.deepEqual(await projectsIn(t, data), ['Tests']);
 });
 
@@ -67,6 +69,17 @@ test('the key file may move into the environment, and start-up stops without it'
   const server = launch(serve, { CUECAST_SECRET_KEY });
   t.after(() => server.stop());
   await server.printed(/listening on/);
+});
+
+test('the key is rotated only while the server is stopped', async () => {
+  const [rotate, key] = [() => run(['rotate-key', '--data', cuecast.data]), () => readFileSync(join(cuecast.data, 'secret.key'))];
+  const old = key();
+  assertRefused(await rotate(), /Stop every server/);
+  await cuecast.stopServer('SIGKILL');
+  const [, retired] = (await rotate()).stdout.match(/The old one is (\S+)\. /);
+  assert.deepEqual(readFileSync(retired), old);
+  assert.notDeepEqual(key(), old);
+  await cuecast.startServer();
 });
 
 test('SIGTERM lets a request finish, and leaves the database in one file', async (t) => {

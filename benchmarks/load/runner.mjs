@@ -48,7 +48,7 @@ export class Runner {
     const steps = lease.job.work.run.cases[0].steps.map((_, index) => passedStep(index));
     for (const { step } of pictures ? steps : []) {
       step.result.picture = { id: randomUUID().replaceAll('-', ''), width: 1280, height: 720 };
-      await this.http.send('PUT', `${path}/pictures/${step.result.picture.id}`, PICTURE);
+      await this.http.send('PUT', `${path}/pictures/${step.result.picture.id}`, Buffer.concat([PICTURE, randomBytes(16)]));
     }
     await this.http.post(`${path}/results`, { results: [...steps, ...PASSED_CASE] });
     await this.http.post(`${path}/finish`, {});

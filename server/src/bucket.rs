@@ -12,7 +12,8 @@ use url::Url;
 use crate::{Error, Result};
 
 /// An empty object, by which a server knows the store that the first one used.
-const MARK: &str = "cuecast-pictures";
+pub(crate) const MARK: &str = "cuecast-pictures";
+pub(crate) const REQUESTS_AT_A_TIME: usize = 8;
 
 #[derive(Clone)]
 pub struct Bucket {
@@ -35,7 +36,8 @@ impl Bucket {
         let is_plain = url.scheme() == "s3" && url.query().is_none() && !self.url.contains('@');
         let name = url.host_str().filter(|_| is_plain && url.port().is_none()).ok_or_else(malformed)?;
         let prefix = Path::from_url_path(url.path()).map_err(|_| malformed())?;
-        let mut builder = AmazonS3Builder::new();
+        // Otherwise even one object is deleted by a bulk request, which Alibaba OSS refuses.
+        let mut builder = AmazonS3Builder::new().with_disable_bulk_delete(true);
         for (name, value) in &self.settings {
             if let Ok(key) = name.to_ascii_lowercase().parse() {
                 builder = builder.with_config(key, value);
@@ -50,6 +52,11 @@ impl Bucket {
 
 pub(crate) fn open_folder(path: &std::path::Path) -> Result<Box<dyn ObjectStore>> {
     Ok(Box::new(LocalFileSystem::new_with_prefix(path)?.with_fsync(true).with_automatic_cleanup(true)))
+}
+
+/// Of reading an object. S3 answers 403 for a missing one, unless the caller may list the bucket.
+pub(crate) fn is_absent(error: &object_store::Error) -> bool {
+    matches!(error, object_store::Error::NotFound { .. } | object_store::Error::PermissionDenied { .. })
 }
 
 /// Also proves that the store can be written to.

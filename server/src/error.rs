@@ -30,6 +30,8 @@ pub enum Error {
     /// The data folder, the key or the database cannot be used.
     #[error("{0}")]
     Storage(String),
+    #[error("{}", text!("error-disk-full"))]
+    DiskFull,
     /// The database is out of reach for now, so the same request may work a moment later.
     #[error("{0}")]
     Unreachable(String),
@@ -105,6 +107,7 @@ impl Error {
                 t!(language, "too-many-requests", seconds = *retry_seconds)
             }
             Self::Invalid { field, problem } => format!("{field}: {}", problem.say(language)),
+            Self::DiskFull => t!(language, "error-disk-full"),
             Self::Storage(details) | Self::Unreachable(details) => {
                 tracing::error!("{details}");
                 t!(language, "error-storage")
@@ -139,7 +142,10 @@ impl From<sqlx::Error> for Error {
         if crate::db::is_outage(&error) {
             return Self::Unreachable(format!("The database is out of reach: {error}"));
         }
-        Self::Storage(format!("The database failed: {error}"))
+        // It is all that SQLite says of a quota, or of a disk too full for its index.
+        let is_vague = error.to_string().contains("disk I/O error");
+        let hint = if is_vague { ". Its disk may be full, over a quota or read-only." } else { "" };
+        Self::Storage(format!("The database failed: {error}{hint}"))
     }
 }
 

@@ -17,6 +17,7 @@ mod fields;
 mod ids;
 mod jobs;
 mod json_schema;
+mod key;
 mod matching;
 mod mcp;
 mod operating;
@@ -37,9 +38,9 @@ pub use clock::{Clock, SystemClock, Timestamp};
 pub use console::{SKILL_PATH, console_url, zip_extension};
 pub use error::{Error, Result};
 pub use ids::ProjectId;
-pub use operating::{Limits, Retention};
+pub use key::{KEY_VARIABLE, Key, NEW_KEY_VARIABLE, Rotated, rotate_key, write as write_key};
+pub use operating::{DISK_RESERVE_BYTES, Limits, Retention};
 pub use server::{Config, DEFAULT_LEASE_SECONDS, ExtensionFiles, Server};
-pub use vault::KEY_VARIABLE;
 
 /// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, and the
 /// database's quotes the parts of a URL or a password file that it cannot read. So a subscriber must apply this whatever

@@ -8,24 +8,23 @@ use axum::serve::ListenerExt;
 use object_store::ObjectStore;
 use secrecy::SecretString;
 use tokio::net::TcpListener;
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 use url::Url;
 
 use crate::accounts::store::{self, Installation};
 use crate::bucket::{self, Bucket};
-use crate::db::Db;
+use crate::db::{self, Db};
 use crate::ids::new_id;
-use crate::operating::{Limiter, Limits, Metrics, Retention};
-use crate::vault::{KEY_FILE, KEY_VARIABLE, Vault};
+use crate::operating::{Disk, Limiter, Limits, Metrics, PASSED_PICTURE_DAYS, Retention};
+use crate::vault::Vault;
 use crate::wakeups::Wakeups;
-use crate::{Clock, Error, Result, SystemClock, Timestamp, api};
+use crate::{Clock, Error, Result, SystemClock, Timestamp, api, key};
 
 /// Outlasts one held heartbeat by enough for a server restart, or for Chrome to start a stopped worker again.
 pub const DEFAULT_LEASE_SECONDS: u64 = 45;
 
 /// How long a stalled client can delay shutdown.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
-const KEY_CHECK: &str = "key check";
 const PICTURES_FOLDER: &str = "pictures";
 
 /// Each file's path inside the extension, and its contents.
@@ -47,6 +46,8 @@ pub struct Config {
     pub extension: ExtensionFiles,
     pub limits: Limits,
     pub retention: Retention,
+    /// How many bytes of SQLite's disk to hold back for when it is full. With 0 the disk is not watched.
+    pub disk_reserve: u64,
 }
 
 impl Default for Config {
@@ -61,36 +62,34 @@ impl Default for Config {
             extension: &[],
             limits: Limits::default(),
             retention: Retention::default(),
+            disk_reserve: 0,
         }
     }
 }
 
 impl Config {
     pub(crate) fn create_data_dir(&self) -> Result<()> {
-        create_private_dir(&self.data_dir.join(PICTURES_FOLDER)).map_err(|error| {
+        create_private_dir(&self.pictures_folder()).map_err(|error| {
             Error::Storage(format!("Cannot use {} as the data folder: {error}", self.data_dir.display()))
         })
     }
 
     pub(crate) fn picture_store(&self) -> Result<Box<dyn ObjectStore>> {
-        self.pictures
-            .as_ref()
-            .map_or_else(|| bucket::open_folder(&self.data_dir.join(PICTURES_FOLDER)), Bucket::open)
+        self.pictures.as_ref().map_or_else(|| bucket::open_folder(&self.pictures_folder()), Bucket::open)
     }
 
-    pub(crate) fn vault(&self, may_create_key: bool) -> Result<Vault> {
-        self.key.as_ref().map_or_else(|| Vault::open(&self.data_dir, may_create_key), Vault::from_base64)
+    pub(crate) fn pictures_folder(&self) -> PathBuf {
+        self.data_dir.join(PICTURES_FOLDER)
     }
 
-    pub(crate) fn check_key(&self, vault: &Vault, installation: &Installation) -> Result<()> {
-        if vault.verifies(KEY_CHECK, &installation.server_id, &installation.key_check)? {
-            return Ok(());
-        }
-        let name = match self.key {
-            Some(_) => KEY_VARIABLE.to_owned(),
-            None => self.data_dir.join(KEY_FILE).display().to_string(),
-        };
-        Err(Error::Storage(format!("{name} is not this database's key. Restore the right one.")))
+    /// `None` on PostgreSQL.
+    pub(crate) fn sqlite_file(&self) -> Option<PathBuf> {
+        db::sqlite_file(&self.data_dir, self.database_url.as_deref())
+    }
+
+    fn disk(&self) -> Disk {
+        let file = self.sqlite_file().and_then(|file| std::path::absolute(file).ok());
+        Disk::new(file.and_then(|file| file.parent().map(PathBuf::from)), self.disk_reserve)
     }
 }
 
@@ -111,6 +110,8 @@ struct Shared {
     limiter: Limiter,
     metrics: Metrics,
     retention: Retention,
+    retention_due: Notify,
+    disk: Disk,
 }
 
 impl Server {
@@ -121,8 +122,13 @@ impl Server {
     pub async fn open_with_clock(config: Config, clock: Arc<dyn Clock>) -> Result<Self> {
         config.create_data_dir()?;
         let objects = config.picture_store()?;
-        let db = Db::open(&config.data_dir, config.database_url.as_deref()).await?;
-        let (id, vault) = open_installation(&db, &config, &*objects).await?;
+        let disk = config.disk();
+        let opening = async {
+            let _room = disk.lend();
+            let db = Db::open(&config.data_dir, config.database_url.as_deref()).await?;
+            open_installation(&db, &config, &*objects).await.map(|(id, vault)| (db, id, vault))
+        };
+        let (db, id, vault) = opening.await.map_err(|error| disk.explain(error))?;
         Ok(Self(Arc::new(Shared {
             id,
             db,
@@ -136,6 +142,8 @@ impl Server {
             limiter: Limiter::new(config.limits),
             metrics: Metrics::default(),
             retention: config.retention,
+            retention_due: Notify::new(),
+            disk,
         })))
     }
 
@@ -169,7 +177,9 @@ impl Server {
             result = serving.into_future() => result?,
             () = upkeep => {}
             () = self.db().relay_notices() => {}
-            () = self.apply_retention(self.0.retention) => {}
+            () = self.apply_retention() => {}
+            () = self.measure_old_pictures() => {}
+            () = self.watch_disk() => {}
         }
         // Nothing is lost without it: the next start reads the log.
         let _ = tokio::time::timeout(SHUTDOWN_GRACE, self.db().settle()).await;
@@ -204,6 +214,19 @@ impl Server {
         &self.0.metrics
     }
 
+    pub(crate) fn disk(&self) -> &Disk {
+        &self.0.disk
+    }
+
+    pub(crate) fn retention(&self) -> Retention {
+        self.0.retention
+    }
+
+    /// Starts a pass of retention before its hour.
+    pub(crate) fn retention_due(&self) -> &Notify {
+        &self.0.retention_due
+    }
+
     pub(crate) fn now(&self) -> Timestamp {
         self.0.clock.now()
     }
@@ -230,7 +253,7 @@ impl Server {
 async fn open_installation(db: &Db, config: &Config, pictures: &dyn ObjectStore) -> Result<(String, Vault)> {
     let mut tx = db.begin().await?;
     let existing = store::installation(&mut *tx).await?;
-    let vault = config.vault(existing.is_none())?;
+    let key = existing.as_ref().map_or_else(|| config.first_key(), |it| config.key_of(it))?;
     let is_joining = existing.is_some() && db.is_shared();
     if !is_joining && (db.is_shared() || config.pictures.is_some()) {
         bucket::mark(pictures).await?;
@@ -238,14 +261,14 @@ async fn open_installation(db: &Db, config: &Config, pictures: &dyn ObjectStore)
     let installation = match existing {
         Some(installation) => installation,
         None => {
-            let server_id = new_id("srv");
-            let new = Installation { key_check: vault.sign(KEY_CHECK, &server_id)?, server_id };
-            store::insert_installation(&mut tx, &new).await?;
+            let new = Installation::new(new_id("srv"), &key)?;
+            store::insert_installation(&mut tx, &new, PASSED_PICTURE_DAYS).await?;
             new
         }
     };
+    let vault = key::open_vault(&mut *tx, &key).await?;
+    db.require_key(installation.key_check);
     tx.commit().await?;
-    config.check_key(&vault, &installation)?;
     if is_joining {
         bucket::check_mark(pictures).await?;
     }

@@ -13,6 +13,7 @@ mod runner;
 mod runs;
 mod schemas;
 mod secrets;
+mod storage;
 mod tokens;
 mod transfer;
 
@@ -85,6 +86,7 @@ impl Error {
             Self::TooManyAttempts(_) => (StatusCode::TOO_MANY_REQUESTS, "too_many_attempts"),
             Self::TooManyRequests { .. } => (StatusCode::TOO_MANY_REQUESTS, "too_many_requests"),
             Self::Storage(_) => (StatusCode::INTERNAL_SERVER_ERROR, "storage"),
+            Self::DiskFull => (StatusCode::INSUFFICIENT_STORAGE, "storage"),
             Self::Unreachable(_) => (StatusCode::SERVICE_UNAVAILABLE, "storage"),
             Self::AfterRun { cause, .. } => cause.http_status(),
         }

@@ -23,6 +23,7 @@ pub(super) fn rest_routes() -> Router<Server> {
         accounts::routes,
         tokens::routes,
         audit::routes,
+        super::storage::routes,
         projects::routes,
         cases::routes,
         secrets::routes,

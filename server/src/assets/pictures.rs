@@ -1,17 +1,17 @@
-//! Screenshots, kept in an object store under their organisation.
+//! Screenshots, kept in an object store under their organisation. Those that are equal share one file.
 
 use axum::body::Bytes;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use cuecast_protocol::{CaseId, LeaseId, PictureId};
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
+use sha2::{Digest, Sha256};
 
-use super::store;
+use super::store::pictures::{self as store, Contents, PictureFile};
 use crate::accounts::{Caller, RunnerCaller, Scope};
-use crate::db::commit;
-use crate::ids::{JobId, OrgId};
 use crate::jobs::{self, JobRow};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result, Server, bucket};
 
 pub(crate) const MAX_PICTURE_BYTES: usize = 8 << 20;
 const JPEG_MAGIC: [u8; 3] = [0xff, 0xd8, 0xff];
@@ -35,36 +35,73 @@ impl Server {
         if !jpeg.starts_with(&JPEG_MAGIC) {
             return Err(Error::invalid("picture", "must be a JPEG"));
         }
-        if store::picture_job(self.db().reader(), &job.org_id, id).await?.is_some() {
+        if store::picture(self.db().reader(), &job.org_id, id).await?.is_some() {
             return Ok(());
         }
-        self.objects().put(&location(job, id), jpeg.into()).await?;
-        commit!(self.db(), for id, |tx| store::insert_picture(tx, job, id))
+        self.disk().ensure_room()?;
+        let digest = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&jpeg));
+        let contents = Contents { digest, bytes: jpeg.len() as u64 };
+        while !self.add_picture(job, id, &contents, &jpeg).await? {}
+        Ok(())
+    }
+
+    /// Returns `false` if the file that it meant to share was dropped meanwhile.
+    async fn add_picture(
+        &self,
+        job: &JobRow,
+        id: &PictureId,
+        contents: &Contents,
+        jpeg: &Bytes,
+    ) -> Result<bool> {
+        let (org, digest) = (&job.org_id, &contents.digest);
+        let shared = store::file_with(self.db().reader(), org, digest).await?;
+        let file = shared.clone().unwrap_or_else(|| PictureFile::new(job, id, digest));
+        // Otherwise a file that the store has lost would take every later equal picture with it.
+        if shared.is_none() || self.objects().head(&file.path()).await.is_err() {
+            self.objects().put(&file.path(), jpeg.clone().into()).await?;
+        }
+        let mut tx = self.db().begin_for(digest).await?;
+        if shared.is_none() {
+            store::insert_file(&mut tx, &file, contents).await?;
+        }
+        let stored = store::file_with(&mut *tx, org, digest).await?;
+        if stored.as_ref() != Some(&file) {
+            store::drop_file(&mut tx, &file).await?;
+        }
+        if stored.is_some() && !store::insert(&mut tx, job, id, contents).await? {
+            store::release_file(&mut tx, org, digest).await?;
+        }
+        tx.commit().await?;
+        Ok(stored.is_some())
     }
 
     /// Deletes an ended recording's pictures, apart from `kept`.
     pub(crate) async fn settle_pictures(&self, job: &JobRow, kept: &[PictureId]) -> Result<()> {
-        let drafts = store::draft_pictures(self.db().reader(), &job.id).await?;
-        // The files go first: a row that outlives its file only has this done again.
-        for id in drafts.iter().filter(|id| !kept.contains(id)) {
-            self.delete_file(&location(job, id)).await?;
+        let (mut tx, mut dropped) = (self.db().begin().await?, Vec::new());
+        for id in store::drafts(&mut *tx, &job.id).await? {
+            if kept.contains(&id) {
+                store::keep_draft(&mut tx, &job.org_id, &id).await?;
+            } else {
+                dropped.extend(store::drop_picture(&mut tx, &job.org_id, &id).await?);
+            }
         }
-        let mut tx = self.db().begin().await?;
-        for id in &drafts {
-            store::settle_picture(&mut tx, &job.org_id, id, kept.contains(id)).await?;
-        }
-        Ok(tx.commit().await?)
+        tx.commit().await?;
+        self.delete_files(&dropped).await
     }
 
     /// The sweeper calls it too, for those that a stopped server left.
     pub(crate) async fn delete_dropped_pictures(&self) -> Result<()> {
-        for batch in store::dropped_pictures(self.db().reader()).await?.chunks(500) {
-            for picture in batch {
-                self.delete_file(&file_of(&picture.org_id, &picture.job_id, &picture.id)).await?;
+        self.delete_files(&store::dropped_files(self.db().reader()).await?).await
+    }
+
+    async fn delete_files(&self, dropped: &[PictureFile]) -> Result<()> {
+        for batch in dropped.chunks(500) {
+            for file in batch {
+                self.delete_file(&file.path()).await?;
             }
             let mut tx = self.db().begin().await?;
-            for picture in batch {
-                store::forget_dropped_picture(&mut tx, picture).await?;
+            for file in batch {
+                store::forget_dropped_file(&mut tx, file).await?;
             }
             tx.commit().await?;
         }
@@ -86,22 +123,22 @@ impl Server {
         id: &PictureId,
     ) -> Result<Bytes> {
         self.case(caller, Scope::TestRead, case).await?;
-        let recording = store::picture_recording(self.db().reader(), &caller.org, id, case).await?;
+        let recording = store::recording_of(self.db().reader(), &caller.org, id, case).await?;
         let recording = recording.ok_or_else(|| Error::NotFound("The case has no such picture.".into()))?;
         self.picture(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
     }
 
     /// A picture that `job` took. Whoever may read the job's report may see it.
     pub(crate) async fn picture(&self, job: &JobRow, id: &PictureId) -> Result<Bytes> {
-        if store::picture_job(self.db().reader(), &job.org_id, id).await?.as_ref() != Some(&job.id) {
+        let Some(file) = store::file_of(self.db().reader(), job, id).await? else {
             return Err(Error::NotFound(match job.pictures_expired {
                 true => text!("picture-expired"),
                 false => "The runner has not sent that picture.".into(),
             }));
-        }
-        match self.objects().get(&location(job, id)).await {
-            Err(object_store::Error::NotFound { .. }) => {
-                tracing::warn!(job = %job.id, picture = %id, "The picture store lacks a picture.");
+        };
+        match self.objects().get(&file.path()).await {
+            Err(error) if bucket::is_absent(&error) => {
+                tracing::warn!(job = %job.id, picture = %id, "The picture store lacks a picture. {error}");
                 Err(Error::NotFound("That picture is no longer stored.".into()))
             }
             found => Ok(found?.bytes().await?),
@@ -116,10 +153,15 @@ pub(crate) fn leave_to_sweeper(deleting: Result<()>) {
     }
 }
 
-fn location(job: &JobRow, id: &PictureId) -> Path {
-    file_of(&job.org_id, &job.id, id)
-}
+impl PictureFile {
+    /// An upload that is repeated gets the same name. No other does, so none can land on a file that is being deleted.
+    fn new(job: &JobRow, id: &PictureId, digest: &str) -> Self {
+        let hash = Sha256::digest(format!("{} {id} {digest}", job.id));
+        let name: String = hash[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+        Self { org_id: job.org_id.clone(), job_id: job.id.clone(), id: name.into() }
+    }
 
-pub(crate) fn file_of(org: &OrgId, job: &JobId, id: &PictureId) -> Path {
-    Path::from_iter([org.as_str(), job.as_str(), &format!("{id}.jpg")])
+    pub(crate) fn path(&self) -> Path {
+        Path::from_iter([self.org_id.as_str(), self.job_id.as_str(), &format!("{}.jpg", self.id)])
+    }
 }

@@ -216,6 +216,6 @@ pub(super) fn check_value(value: &PlainSecret) -> Result<()> {
 }
 
 /// Includes the origins, so that editing them in the database cannot send the secret elsewhere.
-fn place(owner: &str, name: &str, origins: &[String]) -> String {
+pub(crate) fn place(owner: &str, name: &str, origins: &[String]) -> String {
     format!("Secret {name} of {owner} for {}", origins.join(" "))
 }

@@ -33,6 +33,7 @@ text_enum!(AuditAction {
     SecretOriginsSet = "secret_origins_set",
     SecretDeleted = "secret_deleted",
     AllowedOriginsSet = "allowed_origins_set",
+    RetentionSet = "retention_set",
 });
 
 /// What the change gave its subject. Each action has only the fields that apply to it.

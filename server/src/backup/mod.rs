@@ -1,9 +1,10 @@
-//! A backup is one zip file: a manifest, each table as lines of JSON, the pictures, and perhaps the key.
+//! A backup is one zip file: a manifest, each table as lines of JSON, and the pictures. The key is kept apart.
 //!
 //! It names no engine, so it restores to SQLite or PostgreSQL, and to a folder or a bucket, wherever it came from.
 
 mod restore;
 mod store;
+mod undo;
 mod write;
 
 use serde::{Deserialize, Serialize};
@@ -15,8 +16,6 @@ use crate::db::Table;
 use crate::{Error, Timestamp};
 
 const MANIFEST: &str = "cuecast-backup.json";
-/// Requests that a bucket is sent at once.
-const PICTURES_AT_A_TIME: usize = 8;
 
 /// Later releases read it, so its fields are never renamed or removed.
 #[derive(Serialize, Deserialize)]

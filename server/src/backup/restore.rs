@@ -1,54 +1,115 @@
-//! Bringing a backup back, into a database that is empty. All of its rows arrive, or none.
+//! Bringing a backup back, into a database that is empty. All of it arrives, or nothing does.
 
 use std::io::{BufReader, Read, Seek};
 
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::future::join_all;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
 use zip::ZipArchive;
 
-use super::{MANIFEST, Manifest, PICTURES_AT_A_TIME, picture_entry, store, table_entry};
+use super::undo::Undo;
+use super::{MANIFEST, Manifest, picture_entry, store, table_entry};
 use crate::db::{Copier, Schema};
 use crate::jobs::{self, Ending};
-use crate::vault::{self, KEY_FILE, KEY_VARIABLE, Vault};
+use crate::key::{self, KEY_FILE, KEY_VARIABLE, Key};
 use crate::{Config, Error, Result, Server, Timestamp, bucket};
 
 pub struct Restored {
     pub made_at: Timestamp,
     pub pictures: usize,
+    /// The database names them, and the backup lacks them.
+    pub missing_pictures: usize,
     /// The jobs that were queued or running when the backup was made.
     pub ended_jobs: usize,
 }
 
-pub async fn restore(config: Config, file: impl Read + Seek) -> Result<Restored> {
-    let (mut zip, manifest, schema) = open(file).await?;
-    config.create_data_dir()?;
-    let mut database = Copier::open(&config.data_dir, config.database_url.as_deref()).await?;
-    if database.migrations().await.is_ok() {
-        return Err(Error::Storage(
-            "That database is in use by a CueCast already, and nothing was changed. Restore to a new folder or an \
-             empty database."
-                .into(),
-        ));
-    }
-    let new_key = key_to_write(&config, &mut zip, &manifest)?;
+struct Restoring<'a, R> {
+    config: &'a Config,
+    zip: ZipArchive<R>,
+    manifest: Manifest,
+    schema: Schema,
+    /// The key file that was written beside the backup. It need not exist.
+    key_beside: &'a std::path::Path,
+    undo: Undo,
+}
 
-    let mut filling = database.begin_filling(&schema).await?;
-    for table in &schema.tables {
-        filling.write_table(table, BufReader::new(zip.by_name(&table_entry(table))?)).await?;
-    }
-    // They may have run since the backup. This keeps them from runners even if the restore stops after its commit.
-    store::expire_unfinished_jobs(&mut filling.tx).await?;
-    let named = store::picture_files(&mut *filling.tx).await?;
-    let pictures = put_pictures(&mut zip, &*config.picture_store()?, named).await?;
-    if let Some(key) = new_key {
-        vault::write_key(&config.data_dir, &key)?;
-    }
-    filling.commit().await?;
-    database.close().await?;
+pub async fn restore(
+    config: Config,
+    file: impl Read + Seek,
+    key_beside: &std::path::Path,
+) -> Result<Restored> {
+    let (zip, manifest, schema) = open(file).await?;
+    let undo = Undo::before_changing(&config);
+    let mut restoring = Restoring { config: &config, zip, manifest, schema, key_beside, undo };
+    let restored = match restoring.run().await {
+        Ok(restored) => restored,
+        Err(error) => {
+            restoring.undo.apply(&config).await;
+            return Err(Error::Storage(format!("Nothing was restored. {error}")));
+        }
+    };
+    let ended_jobs = async { Server::open(config.clone()).await?.end_restored_jobs().await }.await;
+    let unopened =
+        |error| Error::Storage(format!("The backup was restored whole, but did not open. {error}"));
+    Ok(Restored { ended_jobs: ended_jobs.map_err(unopened)?, ..restored })
+}
 
-    let ended_jobs = Server::open(config).await?.end_restored_jobs().await?;
-    Ok(Restored { made_at: manifest.made_at, pictures, ended_jobs })
+impl<R: Read + Seek> Restoring<'_, R> {
+    async fn run(&mut self) -> Result<Restored> {
+        self.config.create_data_dir()?;
+        let mut database = Copier::open(&self.config.data_dir, self.config.database_url.as_deref()).await?;
+        let restored = self.fill(&mut database).await;
+        // The transaction has ended either way, so a failure here changes nothing.
+        let _ = database.close().await;
+        restored
+    }
+
+    async fn fill(&mut self, database: &mut Copier) -> Result<Restored> {
+        if database.migrations().await.is_ok() {
+            return Err(Error::Storage(
+                "That database is in use by a CueCast already. Restore to a new folder or an empty database."
+                    .into(),
+            ));
+        }
+        let new_key = self.key_to_write()?;
+        let mut filling = database.begin_filling(&self.schema).await?;
+        for table in &self.schema.tables {
+            filling.write_table(table, BufReader::new(self.zip.by_name(&table_entry(table))?)).await?;
+        }
+        // They may have run since the backup. This keeps them from runners even if the restore stops after its commit.
+        store::expire_unfinished_jobs(&mut filling.tx).await?;
+        let named = store::picture_files(&mut *filling.tx, &self.schema).await?;
+        let (held, missing): (Vec<_>, Vec<_>) =
+            named.into_iter().partition(|path| self.zip.index_for_name(&picture_entry(path)).is_some());
+        put_pictures(&mut self.zip, &*self.config.picture_store()?, &held, &mut self.undo).await?;
+        if let Some(key) = new_key {
+            key::write(&self.config.key_file(), &key)?;
+            self.undo.new_key = Some(self.config.key_file());
+        }
+        filling.commit().await?;
+        let made_at = self.manifest.made_at;
+        Ok(Restored { made_at, pictures: held.len(), missing_pictures: missing.len(), ended_jobs: 0 })
+    }
+
+    /// Checks the key that the server will use. That is the backup's own only if there is no other.
+    fn key_to_write(&mut self) -> Result<Option<Key>> {
+        let (installation, file) = (&self.manifest.installation, self.config.key_file());
+        if self.config.key.is_some() || file.exists() {
+            return self.config.key_of(installation).map(|_| None);
+        }
+        // The first release put it inside.
+        if let Some(key) = contents(&mut self.zip, KEY_FILE)?.and_then(|key| key.try_into().ok()) {
+            return installation.check_key(key, "The key in the backup").map(Some);
+        }
+        let beside = self.key_beside.display();
+        if !self.key_beside.exists() {
+            return Err(Error::Storage(format!(
+                "The backup needs its key. Put it at {beside} or {}, or in {KEY_VARIABLE}.",
+                file.display()
+            )));
+        }
+        installation.check_key(key::read(self.key_beside)?, beside).map(Some)
+    }
 }
 
 async fn open<R: Read + Seek>(file: R) -> Result<(ZipArchive<R>, Manifest, Schema)> {
@@ -73,38 +134,31 @@ fn contents(zip: &mut ZipArchive<impl Read + Seek>, name: &str) -> Result<Option
     Ok(Some(bytes))
 }
 
-/// Checks the key that the server will use. That is the backup's own only if there is no other.
-fn key_to_write(
-    config: &Config,
-    zip: &mut ZipArchive<impl Read + Seek>,
-    manifest: &Manifest,
-) -> Result<Option<[u8; 32]>> {
-    let path = config.data_dir.join(KEY_FILE);
-    if config.key.is_some() || path.exists() {
-        return config.check_key(&config.vault(false)?, &manifest.installation).map(|()| None);
-    }
-    let key = contents(zip, KEY_FILE)?.and_then(|key| key.try_into().ok()).ok_or_else(|| {
-        let path = path.display();
-        Error::Storage(format!(
-            "The backup holds no key. Put the server's key at {path}, or in {KEY_VARIABLE}."
-        ))
-    })?;
-    config.check_key(&Vault::new(key), &manifest.installation).map(|()| Some(key))
-}
-
 async fn put_pictures(
     zip: &mut ZipArchive<impl Read + Seek>,
     store: &dyn ObjectStore,
-    mut pictures: Vec<Path>,
-) -> Result<usize> {
-    bucket::mark(store).await?;
-    pictures.retain(|path| zip.index_for_name(&picture_entry(path)).is_some());
-    let puts = stream::iter(&pictures).map(|path| {
-        let jpeg = contents(zip, &picture_entry(path));
-        async move { Ok::<_, Error>(store.put(path, jpeg?.unwrap_or_default().into()).await.map(drop)?) }
-    });
-    puts.buffer_unordered(PICTURES_AT_A_TIME).try_collect::<()>().await?;
-    Ok(pictures.len())
+    pictures: &[Path],
+    undo: &mut Undo,
+) -> Result<()> {
+    put_all(store, vec![(bucket::MARK.into(), Vec::new())], undo).await?;
+    for batch in pictures.chunks(bucket::REQUESTS_AT_A_TIME) {
+        let read = |path: &Path| Ok((path.clone(), contents(zip, &picture_entry(path))?.unwrap_or_default()));
+        put_all(store, batch.iter().map(read).collect::<Result<_>>()?, undo).await?;
+    }
+    Ok(())
+}
+
+/// It waits for every request even if one fails, so that none lands after the restore was undone.
+async fn put_all(store: &dyn ObjectStore, objects: Vec<(Path, Vec<u8>)>, undo: &mut Undo) -> Result<()> {
+    let found = join_all(objects.iter().map(|(path, _)| store.head(path))).await;
+    for ((path, _), found) in objects.iter().zip(found) {
+        match found {
+            Err(error) if bucket::is_absent(&error) => undo.new_objects.push(path.clone()),
+            found => drop(found?),
+        }
+    }
+    let puts = objects.into_iter().map(async |(path, bytes)| store.put(&path, bytes.into()).await.map(drop));
+    Ok(join_all(puts).await.into_iter().collect::<object_store::Result<()>>()?)
 }
 
 impl Server {

@@ -1,17 +1,23 @@
-//! These queries run on every version of the schema, so they keep to the columns of the first.
+//! These queries run on every version of the schema.
 
 use object_store::path::Path;
 use sqlx::AnyConnection;
 
 use crate::Result;
-use crate::assets::pictures::file_of;
-use crate::assets::store::PictureFile;
-use crate::db::{Reader, sql};
+use crate::assets::store::pictures::PictureFile;
+use crate::db::{Reader, Schema, sql};
 use crate::ids::JobId;
 
-pub(super) async fn picture_files(db: impl Reader<'_>) -> Result<Vec<Path>> {
-    let rows = sql!("SELECT org_id, job_id, id FROM pictures").all::<PictureFile>(db).await?;
-    Ok(rows.iter().map(|row| file_of(&row.org_id, &row.job_id, &row.id)).collect())
+pub(super) async fn picture_files(db: impl Reader<'_>, schema: &Schema) -> Result<Vec<Path>> {
+    let query = if schema.tables.iter().any(|table| table.name == "picture_files") {
+        sql!(
+            "SELECT org_id, job_id, id FROM picture_files
+             UNION ALL SELECT org_id, job_id, id FROM pictures WHERE digest IS NULL"
+        )
+    } else {
+        sql!("SELECT org_id, job_id, id FROM pictures")
+    };
+    Ok(query.all::<PictureFile>(db).await?.iter().map(PictureFile::path).collect())
 }
 
 /// No runner can claim a job that is past its deadline.

@@ -9,44 +9,44 @@ use object_store::{ObjectStore, ObjectStoreExt};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::{MANIFEST, Manifest, PICTURES_AT_A_TIME, picture_entry, store, table_entry};
+use super::{MANIFEST, Manifest, picture_entry, store, table_entry};
 use crate::accounts::store::installation;
 use crate::db::{self, Copier, Schema};
-use crate::vault::KEY_FILE;
-use crate::{Clock, Config, Error, Result, SystemClock};
+use crate::{Clock, Config, Error, Key, Result, SystemClock, bucket};
 
 pub struct BackedUp {
     pub pictures: usize,
     /// The database names them, and the store has lost them.
     pub missing_pictures: usize,
-    pub holds_key: bool,
+    /// The key file's, if it was asked for. It is never in the backup.
+    pub key: Option<Key>,
 }
 
-/// `with_key` adds the key file. A key from the environment is never written.
+/// A key from the environment is checked, and never returned.
 pub async fn back_up(config: &Config, with_key: bool, file: impl Write + Seek) -> Result<BackedUp> {
-    let mut database = open(config).await?;
+    let mut database = Copier::open_existing(&config.data_dir, config.database_url.as_deref()).await?;
+    database.begin_reading().await?;
     let (manifest, schema) = describe(&mut database).await?;
     let mut zip = ZipWriter::new(file);
     zip.start_file(MANIFEST, private())?;
     zip.write_all(&serde_json::to_vec_pretty(&manifest)?)?;
 
-    let holds_key = with_key && config.key.is_none();
-    if holds_key || config.key.is_some() {
-        config.check_key(&config.vault(false)?, &manifest.installation)?;
-    }
-    if holds_key {
-        zip.start_file(KEY_FILE, private())?;
-        zip.write_all(&std::fs::read(config.data_dir.join(KEY_FILE))?)?;
-    }
+    let key =
+        (with_key || config.key.is_some()).then(|| config.key_of(&manifest.installation)).transpose()?;
     for table in &schema.tables {
         zip.start_file(table_entry(table), private().compression_level(Some(3)).large_file(true))?;
         database.read_table(table, &mut zip).await?;
     }
-    let named = store::picture_files(&mut database.connection).await?;
+    let named = store::picture_files(&mut database.connection, &schema).await?;
     database.end_reading().await?;
 
-    let absent = add_pictures(&mut zip, &*config.picture_store()?, &named).await?;
-    let missing_pictures = count_lost(&mut database, &absent).await?;
+    let pictures = config.picture_store()?;
+    let absent = add_pictures(&mut zip, &*pictures, &named).await?;
+    let missing_pictures = count_lost(&mut database, &schema, &absent).await?;
+    // A 403 is also what every picture gets once the bucket's keys are revoked.
+    if missing_pictures > 0 && config.pictures.is_some() {
+        bucket::check_mark(&*pictures).await?;
+    }
     if missing_pictures > 0 && absent.len() == named.len() {
         return Err(Error::Storage(
             "None of this database's pictures was found. Give the same --data and --pictures-url as the server has."
@@ -54,23 +54,15 @@ pub async fn back_up(config: &Config, with_key: bool, file: impl Write + Seek) -
         ));
     }
     zip.finish()?.flush()?;
-    Ok(BackedUp { pictures: named.len() - absent.len(), missing_pictures, holds_key })
+    Ok(BackedUp {
+        pictures: named.len() - absent.len(),
+        missing_pictures,
+        key: key.filter(|_| config.key.is_none()),
+    })
 }
 
 fn private() -> SimpleFileOptions {
     SimpleFileOptions::default().unix_permissions(0o600)
-}
-
-async fn open(config: &Config) -> Result<Copier> {
-    if config.database_url.is_none() && !config.data_dir.join(db::FILE).exists() {
-        let folder = config.data_dir.display();
-        return Err(Error::Storage(format!(
-            "There is no database in {folder}. Name it with --data or --database-url."
-        )));
-    }
-    let mut database = Copier::open(&config.data_dir, config.database_url.as_deref()).await?;
-    database.begin_reading().await?;
-    Ok(database)
 }
 
 async fn describe(database: &mut Copier) -> Result<(Manifest, Schema)> {
@@ -89,10 +81,10 @@ async fn add_pictures<'a>(
     pictures: &'a [Path],
 ) -> Result<HashSet<&'a Path>> {
     let fetch = |path| async move { (path, async { store.get(path).await?.bytes().await }.await) };
-    let mut fetched = stream::iter(pictures).map(fetch).buffered(PICTURES_AT_A_TIME);
+    let mut fetched = stream::iter(pictures).map(fetch).buffered(bucket::REQUESTS_AT_A_TIME);
     let mut absent = HashSet::new();
     while let Some((path, jpeg)) = fetched.next().await {
-        if matches!(jpeg, Err(object_store::Error::NotFound { .. })) {
+        if jpeg.as_ref().is_err_and(bucket::is_absent) {
             absent.insert(path);
             continue;
         }
@@ -103,11 +95,11 @@ async fn add_pictures<'a>(
 }
 
 /// A picture that a server deleted while the backup was being made is no loss.
-async fn count_lost(database: &mut Copier, absent: &HashSet<&Path>) -> Result<usize> {
+async fn count_lost(database: &mut Copier, schema: &Schema, absent: &HashSet<&Path>) -> Result<usize> {
     if absent.is_empty() {
         return Ok(0);
     }
-    Ok(store::picture_files(&mut database.connection)
+    Ok(store::picture_files(&mut database.connection, schema)
         .await?
         .iter()
         .filter(|path| absent.contains(path))

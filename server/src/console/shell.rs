@@ -56,7 +56,10 @@ impl Viewer {
                     (self.navigation(current, section))
                     (self.account_menu())
                 }
-                main #content tabindex="-1" { (acting::mark_forms(self, content)) }
+                main #content tabindex="-1" {
+                    @if self.server.disk().is_full() { p.callout.bad.disk-full role="alert" { (t!(self, "error-disk-full")) } }
+                    (acting::mark_forms(self, content))
+                }
             }
         };
         let response = self.document(title, body);

@@ -11,11 +11,12 @@ use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::migrate::Migrator;
 use sqlx::{Any, AnyConnection, Arguments, AssertSqlSafe, Connection, Executor, Row, Transaction};
 
-use super::{Location, Param, postgres, row, sql};
+use super::{Location, Param, migrate, postgres, row, sql, sqlite_file};
 use crate::{Error, Result};
 
 const ROWS_AT_A_TIME: usize = 100;
 const BYTES_AT_A_TIME: usize = 4 << 20;
+const SQLITE_BUSY: &str = "5";
 
 /// While references are deferred, rows need no order, and a group may come before its parent.
 const SET_REFERENCES: &str = "DO $$ DECLARE c record; BEGIN
@@ -77,8 +78,12 @@ impl Schema {
 }
 
 impl Table {
+    pub fn column_names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
     fn columns(&self) -> String {
-        self.fields.iter().map(|field| format!("\"{}\"", field.name)).collect::<Vec<_>>().join(", ")
+        self.column_names().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
     }
 
     fn values(&self, row: &AnyRow) -> Result<Vec<Value>> {
@@ -121,6 +126,36 @@ impl Copier {
             }
             Location::Postgres(url) => Self { connection: postgres::connect(&url).await?, is_postgres: true },
         })
+    }
+
+    /// It makes no SQLite file.
+    pub async fn open_existing(data_dir: &Path, url: Option<&str>) -> Result<Self> {
+        if url.is_none() && sqlite_file(data_dir, None).is_some_and(|file| !file.exists()) {
+            let folder = data_dir.display();
+            return Err(Error::Storage(format!(
+                "There is no database in {folder}. Name it with --data or --database-url."
+            )));
+        }
+        Self::open(data_dir, url).await
+    }
+
+    /// Keeps every server out until it is closed. Returns `false` if one is connected.
+    pub async fn exclude_servers(&mut self) -> Result<bool> {
+        if self.is_postgres {
+            return postgres::exclude_servers(&mut self.connection).await;
+        }
+        // With a write-ahead log, each connection holds a shared lock on the file for as long as it is open.
+        let locking = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = ON; BEGIN EXCLUSIVE; COMMIT";
+        match self.connection.execute(locking).await {
+            Err(sqlx::Error::Database(said)) if said.code().is_some_and(|code| code == SQLITE_BUSY) => {
+                Ok(false)
+            }
+            outcome => Ok(outcome.map(|_| true)?),
+        }
+    }
+
+    pub async fn migrate(&mut self) -> Result<()> {
+        migrate(&mut self.connection).await
     }
 
     /// Fails on a database that CueCast has never opened.

@@ -7,12 +7,13 @@ mod sqlite;
 mod tx;
 mod version;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::{Any, AnyPool, Arguments, AssertSqlSafe, Executor};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{Any, AnyConnection, AnyPool, Arguments, AssertSqlSafe, Executor};
 
 pub(crate) use column::{Column, Json, Param, read, row, text_enum};
 pub(crate) use copy::{Copier, Schema, Table};
@@ -26,7 +27,7 @@ use crate::wakeups::Wakeups;
 use crate::{Error, Result};
 
 /// SQLite's, in the data folder.
-pub(crate) const FILE: &str = "cuecast.db";
+const FILE: &str = "cuecast.db";
 /// Rebuilding a larger database would hold up runners' heartbeats for long enough to lose their leases.
 const MAX_REBUILT_MEGABYTES: u32 = 256;
 
@@ -65,6 +66,12 @@ impl Location {
     }
 }
 
+/// `None` unless the database is SQLite's.
+pub(crate) fn sqlite_file(data_dir: &Path, url: Option<&str>) -> Option<PathBuf> {
+    let Ok(Location::Sqlite(url)) = Location::of(data_dir, url) else { return None };
+    url.parse::<SqliteConnectOptions>().ok().map(|options| options.get_filename().into())
+}
+
 impl Db {
     pub async fn open(data_dir: &Path, url: Option<&str>) -> Result<Self> {
         let (readers, engine) = match Location::of(data_dir, url)? {
@@ -89,6 +96,24 @@ impl Db {
     /// Whether servers on other machines may be using it too.
     pub fn is_shared(&self) -> bool {
         matches!(self.engine, Engine::Postgres(_))
+    }
+
+    /// From now on it connects only while this is the database's `key_check`. SQLite's writer never disconnects, and so
+    /// keeps a rotation out by itself.
+    pub fn require_key(&self, key_check: String) {
+        if let Engine::Postgres(writers) = &self.engine {
+            let _ = writers.key_check.set(key_check);
+        }
+    }
+
+    /// Has SQLite write a page, which finds what no measure of free space does: a quota, or a disk gone read-only.
+    pub async fn try_writing(&self) -> Result<()> {
+        if self.is_shared() {
+            return Ok(());
+        }
+        let mut tx = self.begin_for("").await?;
+        sql!("PRAGMA user_version = 0").run(&mut tx).await?;
+        Ok(tx.commit().await?)
     }
 
     /// Takes the write lock of all servers, so that what the transaction reads stays true until it commits.
@@ -170,7 +195,12 @@ impl Sql {
 
     /// Returns whether any row changed.
     pub async fn run(self, tx: &mut Tx) -> Result<bool> {
-        Ok(sqlx::query_with(self.text, self.arguments?).execute(&mut **tx).await?.rows_affected() > 0)
+        self.run_on(tx).await
+    }
+
+    /// For a command that has a [`Copier`], and no server.
+    pub async fn run_on(self, connection: &mut AnyConnection) -> Result<bool> {
+        Ok(sqlx::query_with(self.text, self.arguments?).execute(connection).await?.rows_affected() > 0)
     }
 
     /// For a statement with a clause such as `/* FOR UPDATE */`, which counts where there are rivals to lock out.

@@ -1,5 +1,6 @@
 //! PostgreSQL, which any number of servers may share. Advisory locks give it the two kinds of transaction.
 
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -27,21 +28,56 @@ const SETTINGS: &str = "SET plan_cache_mode = force_generic_plan; SET enable_seq
     SET idle_in_transaction_session_timeout = '20s'";
 /// "CueC" and "ast", as the two halves of a key. The keys of [`Writers::begin_for`] are whole, and so never equal it.
 const WRITE_LOCK: &str = "1131767107, 6386548";
+/// Each of a server's connections shares it, and a rotation of the key takes it alone.
+const KEY_LOCK: &str = "1131767107, 6386549";
+
+/// What the database's `key_check` was when the server started.
+type KeyCheck = Arc<OnceLock<String>>;
 
 pub(super) struct Writers {
     pool: AnyPool,
     pub url: String,
+    pub key_check: KeyCheck,
 }
 
 pub(super) async fn open(url: &str) -> Result<(AnyPool, Writers)> {
     // A pool would try again for a while, and then say only that it timed out.
     connect(url).await?.close().await?;
-    let writers = Writers { pool: pool(WRITERS).connect_lazy(url)?, url: url.to_owned() };
+    let key_check = KeyCheck::default();
+    let writers = pool(WRITERS, key_check.clone()).connect_lazy(url)?;
+    let writers = Writers { pool: writers, url: url.to_owned(), key_check: key_check.clone() };
     // Under the write lock, so that no older server's transaction begins before a migration and commits after it.
     let mut tx = writers.begin().await?;
     migrate(&mut tx).await?;
     tx.commit().await?;
-    Ok((pool(READERS).connect_lazy(url)?, writers))
+    Ok((pool(READERS, key_check).connect_lazy(url)?, writers))
+}
+
+/// Whether it got the lock, which it then holds until it closes. It does not queue, since servers would queue behind it.
+pub(super) async fn exclude_servers(connection: &mut AnyConnection) -> Result<bool> {
+    // The connections of a server that has just stopped take a moment to end.
+    for _ in 0..30 {
+        let attempt = AssertSqlSafe(format!("SELECT 1 WHERE pg_try_advisory_lock({KEY_LOCK})"));
+        if connection.fetch_optional(attempt).await?.is_some() {
+            return Ok(true);
+        }
+        sleep(Duration::from_millis(100)).await;
+    }
+    Ok(false)
+}
+
+/// A server that was cut off during a rotation must not come back and write with the old key.
+async fn hold_key(connection: &mut AnyConnection, key_check: &KeyCheck) -> sqlx::Result<()> {
+    connection.execute(AssertSqlSafe(format!("SELECT pg_advisory_lock_shared({KEY_LOCK})"))).await?;
+    let Some(known) = key_check.get() else { return Ok(()) };
+    let present: String =
+        sqlx::query_scalar("SELECT key_check FROM installation").fetch_one(connection).await?;
+    if present != *known {
+        return Err(sqlx::Error::Configuration(
+            "The key was rotated. Restart this server with the new one.".into(),
+        ));
+    }
+    Ok(())
 }
 
 /// No error quotes any part of `url`, since a slip can put its password anywhere in it.
@@ -88,12 +124,18 @@ pub(crate) fn is_outage(error: &sqlx::Error) -> bool {
     }
 }
 
-fn pool(size: u32) -> AnyPoolOptions {
+fn pool(size: u32, key_check: KeyCheck) -> AnyPoolOptions {
     AnyPoolOptions::new()
         .max_connections(size)
         // Under load, requests queue for connections as a matter of course, and each would be logged.
         .acquire_slow_threshold(Duration::MAX)
-        .after_connect(|connection, _| Box::pin(async { connection.execute(SETTINGS).await.map(drop) }))
+        .after_connect(move |connection, _| {
+            let key_check = key_check.clone();
+            Box::pin(async move {
+                connection.execute(SETTINGS).await?;
+                hold_key(connection, &key_check).await
+            })
+        })
         .test_before_acquire(false)
         .before_acquire(|connection, about| {
             Box::pin(async move { Ok(about.idle_for < TRUSTED_REST || connection.ping().await.is_ok()) })

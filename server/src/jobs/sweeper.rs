@@ -180,7 +180,7 @@ impl Server {
     }
 
     async fn tidy_pictures(&self) -> Result<()> {
-        for id in assets::store::ended_jobs_with_drafts(self.db().reader()).await? {
+        for id in assets::store::pictures::ended_jobs_with_drafts(self.db().reader()).await? {
             self.tidy_recording(&id).await?;
         }
         self.delete_dropped_pictures().await

@@ -88,7 +88,7 @@ impl Server {
             .map_err(|why| Error::Conflict(why.to_owned().into()))?;
         let (mut tx, mut ids) = (self.db().begin().await?, Vec::new());
         for source in &sources {
-            let id = self.vault().sign("source", &(&job.project_id, source))?;
+            let id = self.vault().fingerprint("source", &(&job.project_id, source))?;
             store::save_source(&mut tx, &job, &id, source, self.now()).await?;
             for import in &source.imports {
                 store::add_import(&mut tx, &job.org_id, &id, short_hash(paths::file_name(import))).await?;

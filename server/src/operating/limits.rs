@@ -105,6 +105,7 @@ fn too_many(refusal: NotUntil<<DefaultClock as Clock>::Instant>) -> Error {
 
 impl Server {
     pub(crate) async fn admit_job(&self, tx: &mut Tx, org: &OrgId) -> Result<()> {
+        self.disk().ensure_room()?;
         let limiter = self.limiter();
         if limiter.takes_known_room(org) {
             return Ok(());

@@ -105,6 +105,9 @@ async fn scrape(State(server): State<Server>) -> Result<impl IntoResponse> {
     ] {
         registry.register(name, help, ConstGauge::new(value));
     }
+    if let Some(free) = server.disk().free_bytes() {
+        registry.register("disk_free_bytes", "Free space on SQLite's disk", ConstGauge::new(free));
+    }
     let mut text = String::new();
     encode(&mut text, &registry).map_err(|_| Error::Storage("The metrics could not be written.".into()))?;
     Ok(([(CONTENT_TYPE, OPEN_METRICS)], text))

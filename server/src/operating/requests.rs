@@ -6,14 +6,16 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::Response;
+use tokio::time::timeout;
 use tracing::Instrument;
 use tracing::field::Empty;
 
-use crate::Server;
 use crate::accounts::store::installation;
+use crate::{Error, Server};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 const READY_WITHIN: Duration = Duration::from_secs(2);
+const WRITE_WITHIN: Duration = Duration::from_millis(500);
 
 /// Nothing that the client wrote is noted, only the route's pattern. An address can hold an invitation's code, and a
 /// stranger could make up labels without end.
@@ -31,9 +33,16 @@ pub(crate) async fn observe(State(server): State<Server>, request: Request, next
     response
 }
 
-pub(crate) async fn ready(State(server): State<Server>) -> (StatusCode, &'static str) {
-    match tokio::time::timeout(READY_WITHIN, installation(server.db().reader())).await {
-        Ok(Ok(_)) => (StatusCode::OK, "ok\n"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "The database does not answer.\n"),
-    }
+pub(crate) async fn ready(State(server): State<Server>) -> (StatusCode, String) {
+    let problem = if server.disk().check() {
+        Error::DiskFull.to_string()
+    } else if !matches!(timeout(READY_WITHIN, installation(server.db().reader())).await, Ok(Ok(_))) {
+        "The database does not answer.".into()
+    // A write that is only waiting its turn is no fault.
+    } else if let Ok(Err(_)) = timeout(WRITE_WITHIN, server.db().try_writing()).await {
+        "The database cannot be written to. Its disk may be full, over a quota or read-only.".into()
+    } else {
+        return (StatusCode::OK, "ok\n".into());
+    };
+    (StatusCode::SERVICE_UNAVAILABLE, problem + "\n")
 }

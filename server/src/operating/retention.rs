@@ -3,15 +3,21 @@
 use std::num::NonZeroU16;
 use std::time::Duration;
 
-use super::store::{self, OldRun};
-use crate::ids::ProjectId;
+use super::store::{self, OldRun, OldRuns};
+use crate::assets::pictures::leave_to_sweeper;
+use crate::assets::store::pictures;
+use crate::ids::{JobId, OrgId, ProjectId};
 use crate::{Result, Server, Timestamp};
 
+/// How long a new installation keeps the pictures of passing runs.
+pub(crate) const PASSED_PICTURE_DAYS: u32 = 14;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 const PASS_INTERVAL: Duration = Duration::from_secs(60 * 60);
+const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 /// Passes are timed by the server's clock, which is read this often.
 const TICK: Duration = Duration::from_millis(250);
 const RUNS_AT_A_TIME: u32 = 200;
+const PICTURES_AT_A_TIME: usize = 100;
 
 /// In days since a run ended. `None` keeps it for ever.
 #[derive(Clone, Copy, Default)]
@@ -24,59 +30,97 @@ pub struct Retention {
 enum Expiring {
     Runs,
     Pictures,
+    PassedPictures,
 }
 
 impl Server {
     /// Every server may do it at once, since deleting twice is harmless. It never returns.
-    pub(crate) async fn apply_retention(&self, retention: Retention) {
-        let rules = [(Expiring::Runs, retention.runs), (Expiring::Pictures, retention.pictures)];
-        if rules.iter().all(|(_, days)| days.is_none()) {
-            return std::future::pending().await;
-        }
+    pub(crate) async fn apply_retention(&self) {
         loop {
             let now = self.now();
-            for (what, days) in rules.into_iter().filter_map(|(what, days)| Some((what, days?))) {
-                match self.expire(what, Timestamp(now.0 - i64::from(days.get()) * DAY_MS)).await {
-                    Ok(0) => {}
-                    Ok(runs) => tracing::info!(?what, runs, "deleted for their age"),
-                    Err(error) => {
-                        tracing::error!("Old runs could not be deleted, and will be in an hour. {error}")
-                    }
+            let pause = match self.expire(now).await {
+                Ok(()) => PASS_INTERVAL,
+                Err(error) => {
+                    tracing::error!("Old runs could not be deleted, and will be tried again. {error}");
+                    RETRY_INTERVAL
                 }
-            }
-            while self.now() < now + PASS_INTERVAL {
-                tokio::time::sleep(TICK).await;
+            };
+            while self.now() < now + pause {
+                if tokio::time::timeout(TICK, self.retention_due().notified()).await.is_ok() {
+                    break;
+                }
             }
         }
     }
 
-    async fn expire(&self, what: Expiring, before: Timestamp) -> Result<usize> {
-        let mut count = 0;
+    async fn expire(&self, now: Timestamp) -> Result<()> {
+        let [runs, pictures] =
+            [self.retention().runs, self.retention().pictures].map(|days| days.map(|days| days.get().into()));
         for project in store::projects(self.db().reader()).await? {
-            count += self.expire_in(&project, what, before).await?;
+            let passed = self.passed_picture_days(&project.org_id).await?;
+            let rules =
+                [(Expiring::Runs, runs), (Expiring::Pictures, pictures), (Expiring::PassedPictures, passed)];
+            for (what, days) in rules {
+                let Some(days) = days else { continue };
+                let before = Timestamp(now.0 - i64::from(days) * DAY_MS);
+                let runs = self.expire_in(&project.org_id, &project.id, what, before).await?;
+                if runs > 0 {
+                    tracing::info!(?what, runs, project = %project.id, "deleted for their age");
+                }
+            }
         }
-        Ok(count)
+        Ok(())
     }
 
-    async fn expire_in(&self, project: &ProjectId, what: Expiring, before: Timestamp) -> Result<usize> {
+    async fn expire_in(
+        &self,
+        org: &OrgId,
+        project: &ProjectId,
+        what: Expiring,
+        before: Timestamp,
+    ) -> Result<usize> {
         let (mut count, mut last) = (0, OldRun { created_at: Timestamp(0), id: "".into() });
-        let only_unexpired = what == Expiring::Pictures;
+        let filter = OldRuns {
+            before,
+            with_pictures: what != Expiring::Runs,
+            passed: what == Expiring::PassedPictures,
+        };
         loop {
-            let db = self.db().reader();
             let mut runs =
-                store::old_runs(db, project, &last, before, only_unexpired, RUNS_AT_A_TIME).await?;
-            // One at a time, so that a first pass over years of runs holds up no runner.
+                store::old_runs(self.db().reader(), project, &last, &filter, RUNS_AT_A_TIME).await?;
             for run in &runs {
-                let mut tx = self.db().begin_for(run.id.as_str()).await?;
-                store::drop_pictures(&mut tx, &run.id).await?;
-                if what == Expiring::Runs {
-                    store::delete_run(&mut tx, &run.id).await?;
-                }
-                tx.commit().await?;
+                self.expire_run(org, &run.id, what).await?;
             }
             count += runs.len();
             let Some(newest) = runs.pop() else { return Ok(count) };
             last = newest;
+        }
+    }
+
+    /// In short transactions, so that a first pass over years of runs holds up no runner, and fits a full disk.
+    async fn expire_run(&self, org: &OrgId, run: &JobId, what: Expiring) -> Result<()> {
+        let _room = self.disk().lend();
+        loop {
+            let mut tx = self.db().begin().await?;
+            let left = pictures::of_job(&mut *tx, run).await?;
+            for picture in left.iter().take(PICTURES_AT_A_TIME) {
+                pictures::drop_picture(&mut tx, org, picture).await?;
+            }
+            let is_done = left.len() <= PICTURES_AT_A_TIME;
+            if is_done && what == Expiring::Runs {
+                store::delete_run(&mut tx, run).await?;
+            } else if is_done {
+                store::note_pictures_expired(&mut tx, run).await?;
+            }
+            tx.commit().await?;
+            // The sweeper would do it too, but only after the log had grown further.
+            if self.disk().is_full() {
+                leave_to_sweeper(self.delete_dropped_pictures().await);
+                let _ = self.db().settle().await;
+            }
+            if is_done {
+                return Ok(());
+            }
         }
     }
 }

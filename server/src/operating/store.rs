@@ -1,11 +1,34 @@
 use cuecast_protocol::MIN_PROTOCOL_VERSION;
+use serde::Serialize;
+use utoipa::ToSchema;
 
+use crate::assets::store::pictures::PictureFile;
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId, ProjectId};
 use crate::{Result, Timestamp};
 
 row!(Load { queued: u64, running: u64, oldest_queued_at: Option<Timestamp>, runners: u64 });
 row!(OldRun { created_at: Timestamp, id: JobId });
+row!(OwnedProject { org_id: OrgId, id: ProjectId });
+row!(PassedPictureDays { chosen: Option<u32>, by_default: u32 });
+row!(
+    #[derive(Serialize, ToSchema)]
+    PictureUsage {
+        pictures: u64,
+        /// Equal pictures share one.
+        files: u64,
+        bytes: u64,
+        /// Files from an earlier release, which `bytes` does not count yet.
+        unmeasured_files: u64,
+    }
+);
+
+/// Which of the runs that ended before a time.
+pub(super) struct OldRuns {
+    pub before: Timestamp,
+    pub with_pictures: bool,
+    pub passed: bool,
+}
 
 pub(super) async fn load(db: impl Reader<'_>, now: Timestamp) -> Result<Load> {
     sql!(
@@ -25,8 +48,12 @@ pub(super) async fn count_queued(db: impl Reader<'_>, org: &OrgId) -> Result<u32
     sql!("SELECT COUNT(*) FROM jobs WHERE org_id = $1 AND status = 'queued'", org).one(db).await
 }
 
-pub(super) async fn projects(db: impl Reader<'_>) -> Result<Vec<ProjectId>> {
-    sql!("SELECT id FROM projects").all(db).await
+pub(super) async fn projects(db: impl Reader<'_>) -> Result<Vec<OwnedProject>> {
+    sql!("SELECT org_id, id FROM projects").all(db).await
+}
+
+pub(super) async fn organisations(db: impl Reader<'_>) -> Result<Vec<OrgId>> {
+    sql!("SELECT id FROM organisations").all(db).await
 }
 
 /// The runs after `last` that ended before a time, but for those that a case's status or a repair points to.
@@ -34,35 +61,25 @@ pub(super) async fn old_runs(
     db: impl Reader<'_>,
     project: &ProjectId,
     last: &OldRun,
-    before: Timestamp,
-    only_unexpired: bool,
+    filter: &OldRuns,
     limit: u32,
 ) -> Result<Vec<OldRun>> {
     sql!(
         "SELECT created_at, id FROM jobs j
          WHERE project_id = $1 AND kind = 'run' AND (created_at, id) > ($2, $3) AND created_at < $4 AND finished_at < $4
-           AND ($5 = 0 OR pictures_expired = 0)
+           AND ($5 = 0 OR pictures_expired = 0) AND ($7 = 0 OR status = 'passed')
            AND (SELECT COUNT(*) FROM repairs WHERE last_run_id = j.id) = 0
            AND (SELECT COUNT(*) FROM run_cases r
                 WHERE r.run_id = j.id AND (SELECT last_run_id FROM cases WHERE id = r.case_id) = j.id) = 0
          ORDER BY created_at, id LIMIT $6",
-        project, last.created_at, last.id, before, only_unexpired, limit
+        project, last.created_at, last.id, filter.before, filter.with_pictures, limit, filter.passed
     )
     .all(db)
     .await
 }
 
-/// The sweeper deletes their files.
-pub(super) async fn drop_pictures(tx: &mut Tx, run: &JobId) -> Result<bool> {
-    sql!("UPDATE jobs SET pictures_expired = 1 WHERE id = $1", run).run(tx).await?;
-    sql!(
-        "INSERT INTO dropped_pictures (org_id, id, job_id)
-         SELECT org_id, id, job_id FROM pictures WHERE job_id = $1 ON CONFLICT DO NOTHING",
-        run
-    )
-    .run(tx)
-    .await?;
-    sql!("DELETE FROM pictures WHERE job_id = $1", run).run(tx).await
+pub(super) async fn note_pictures_expired(tx: &mut Tx, run: &JobId) -> Result<bool> {
+    sql!("UPDATE jobs SET pictures_expired = 1 WHERE id = $1", run).run(tx).await
 }
 
 pub(super) async fn delete_run(tx: &mut Tx, run: &JobId) -> Result<bool> {
@@ -71,4 +88,49 @@ pub(super) async fn delete_run(tx: &mut Tx, run: &JobId) -> Result<bool> {
     sql!("DELETE FROM run_cases WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM run_watches WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM jobs WHERE id = $1", run).run(tx).await
+}
+
+pub(super) async fn passed_picture_days(db: impl Reader<'_>, org: &OrgId) -> Result<PassedPictureDays> {
+    sql!(
+        "SELECT passed_picture_days AS chosen, (SELECT passed_picture_days FROM installation) AS by_default
+         FROM organisations WHERE id = $1",
+        org
+    )
+    .one(db)
+    .await
+}
+
+pub(super) async fn set_passed_picture_days(tx: &mut Tx, org: &OrgId, days: u32) -> Result<bool> {
+    sql!("UPDATE organisations SET passed_picture_days = $2 WHERE id = $1", org, days).run(tx).await
+}
+
+pub(super) async fn picture_usage(db: impl Reader<'_>, org: &OrgId) -> Result<PictureUsage> {
+    sql!(
+        "SELECT (SELECT COUNT(*) FROM pictures WHERE org_id = $1) AS pictures, COUNT(*) AS files,
+                CAST(COALESCE(SUM(bytes), 0) AS BIGINT) AS bytes, COUNT(*) - COUNT(bytes) AS unmeasured_files
+         FROM (SELECT bytes FROM picture_files WHERE org_id = $1
+               UNION ALL SELECT bytes FROM pictures WHERE org_id = $1 AND digest IS NULL) AS stored",
+        org
+    )
+    .one(db)
+    .await
+}
+
+pub(super) async fn unmeasured_pictures(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    limit: u32,
+) -> Result<Vec<PictureFile>> {
+    sql!(
+        "SELECT org_id, job_id, id FROM pictures WHERE org_id = $1 AND digest IS NULL AND bytes IS NULL LIMIT $2",
+        org, limit
+    )
+    .all(db)
+    .await
+}
+
+pub(super) async fn set_picture_bytes(tx: &mut Tx, file: &PictureFile, bytes: u64) -> Result<bool> {
+    sql!("UPDATE pictures SET bytes = $3 WHERE org_id = $1 AND id = $2", file.org_id, file.id, bytes)
+        .run(tx)
+        .await
 }

@@ -49,7 +49,7 @@ impl Server {
         actions: Vec<AgentAction>,
         key: Option<String>,
     ) -> Result<Ticket> {
-        let fingerprint = self.vault().sign("record_actions", &(id, &actions))?;
+        let fingerprint = self.vault().secret_fingerprint("record_actions", &(id, &actions))?;
         let (mut tx, job) = self.lock_recording(caller, id).await?;
         if let Some(CommandRow { sequence, idempotency_key, .. }) =
             repeated_command(&mut tx, id, key.as_deref(), &fingerprint).await?

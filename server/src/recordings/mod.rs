@@ -85,6 +85,6 @@ fn ensure_open(job: &JobRow) -> Result<()> {
 }
 
 /// What a sealed value is bound to.
-fn place(what: &str, recording: &JobId, number: u32) -> String {
+pub(crate) fn place(what: &str, recording: &JobId, number: u32) -> String {
     format!("{what} {number} of {recording}")
 }

@@ -43,7 +43,7 @@ impl Server {
     async fn submit_recording(&self, caller: &Caller, request: RecordingRequest) -> Result<Submitted> {
         let project = self.meant_project(caller, Scope::RunCreate, request.project_id.as_ref()).await?;
         let timeout_ms = jobs::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
-        let fingerprint = self.vault().sign("start_recording", &(&request, timeout_ms))?;
+        let fingerprint = self.vault().fingerprint("start_recording", &(&request, timeout_ms))?;
         let key = request.idempotency_key.as_deref();
         if let Some(job) = self.repeated_job(self.db().reader(), caller, key, &fingerprint).await? {
             return Ok(job);

@@ -91,9 +91,10 @@ impl Server {
             return Err(Error::invalid("reservation", "cannot be given with runner_id"));
         }
         let runner = runner_id.as_ref().map(RunnerId::as_str).or(reservation.as_deref());
-        let fingerprint = self
-            .vault()
-            .sign("run", &(subject, timeout_ms, healing, &environment, &base_url, runner, map, &watch))?;
+        let fingerprint = self.vault().fingerprint(
+            "run",
+            &(subject, timeout_ms, healing, &environment, &base_url, runner, map, &watch),
+        )?;
         // Asked first, since a repeat gets its run even if the plan has changed or gone.
         if let Some(run) =
             self.repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint).await?

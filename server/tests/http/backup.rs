@@ -4,28 +4,34 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Read, Write};
 
-use cuecast_server::{Config, back_up, restore};
+use cuecast_server::{Config, Restored, Result, back_up};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::permissions::things;
-use crate::support::{App, JPEG, PASSWORD, PICTURE, Site, assert_says, config, eventually, text};
+use crate::strict_bucket::strict_bucket;
+use crate::support::{App, JPEG, PASSWORD, PICTURE, Site, assert_says, config, eventually, jpeg, text};
 
 const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
 const MANIFEST: &str = "cuecast-backup.json";
 
 type Entries = BTreeMap<String, Vec<u8>>;
 
-pub async fn backup_of(config: &Config, with_key: bool) -> Vec<u8> {
+pub async fn backup_of(config: &Config) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
-    back_up(config, with_key, &mut file).await.unwrap();
+    back_up(config, true, &mut file).await.unwrap();
     file.into_inner()
 }
 
-async fn refusal(config: &Config, backup: &[u8]) -> String {
-    restore(config.clone(), Cursor::new(backup)).await.err().expect("a refusal").to_string()
+/// The key file of `origin` stands for the one beside the backup.
+pub async fn restore(config: &Config, backup: &[u8], origin: &Config) -> Result<Restored> {
+    cuecast_server::restore(config.clone(), Cursor::new(backup), &origin.data_dir.join("secret.key")).await
+}
+
+async fn refusal(config: &Config, backup: &[u8], origin: &Config) -> String {
+    restore(config, backup, origin).await.err().expect("a refusal").to_string()
 }
 
 fn entries(backup: &[u8]) -> Entries {
@@ -86,13 +92,13 @@ async fn every_row_and_picture_comes_back_through_sqlite() {
     app.advance(7200);
     let none_left = async || app.sql("UPDATE jobs SET name = name WHERE finished_at IS NULL").await == 0;
     eventually("every job has ended", none_left).await;
-    let original = backup_of(&app.config, true).await;
+    let original = backup_of(&app.config).await;
     assert!(contents(&original).iter().any(|line| line.contains("订单")));
 
     let (folder, site) = (TempDir::new().unwrap(), Site::new().await);
-    restore(config(&folder), Cursor::new(&original)).await.unwrap();
-    restore(site.config.clone(), Cursor::new(backup_of(&config(&folder), true).await)).await.unwrap();
-    assert_eq!(contents(&backup_of(&site.config, true).await), contents(&original));
+    restore(&config(&folder), &original, &app.config).await.unwrap();
+    restore(&site.config, &backup_of(&config(&folder)).await, &config(&folder)).await.unwrap();
+    assert_eq!(contents(&backup_of(&site.config).await), contents(&original));
 }
 
 #[tokio::test]
@@ -100,8 +106,8 @@ async fn a_restored_server_has_its_tokens_secrets_and_pictures_and_runs_no_job_a
     let (app, case, picture) = with_a_picture().await;
     let (running, queued) = (app.submit(&case, 61).await, app.submit(&case, 62).await);
     app.runner("laptop").await.claim().await;
-    let (backup, site) = (backup_of(&app.config, true).await, Site::new().await);
-    let outcome = restore(site.config.clone(), Cursor::new(&backup)).await.unwrap();
+    let (backup, site) = (backup_of(&app.config).await, Site::new().await);
+    let outcome = restore(&site.config, &backup, &app.config).await.unwrap();
     assert_eq!((outcome.pictures, outcome.ended_jobs), (1, 2));
     assert!(
         !String::from_utf8_lossy(&entries(&backup).into_values().collect::<Vec<_>>().concat())
@@ -134,8 +140,8 @@ async fn backups_made_while_runs_are_written_are_each_whole() {
     };
     let restoring = async {
         for _ in 0..3 {
-            let (backup, folder) = (backup_of(&app.config, true).await, TempDir::new().unwrap());
-            restore(config(&folder), Cursor::new(backup))
+            let (backup, folder) = (backup_of(&app.config).await, TempDir::new().unwrap());
+            restore(&config(&folder), &backup, &app.config)
                 .await
                 .expect("no row refers to one that came too late");
         }
@@ -144,24 +150,27 @@ async fn backups_made_while_runs_are_written_are_each_whole() {
 }
 
 #[tokio::test]
-async fn a_backup_without_its_key_restores_only_beside_the_right_one() {
-    let (app, site) = (App::start().await, Site::new().await);
-    let (backup, key) = (backup_of(&app.config, false).await, site.config.data_dir.join("secret.key"));
-    assert_says(refusal(&site.config, &backup).await, "The backup holds no key");
-    assert_says(
-        refusal(&Config { key: Some(KEY.into()), ..site.config.clone() }, &backup).await,
-        "CUECAST_SECRET_KEY is not",
-    );
-    fs::write(&key, [7; 32]).unwrap();
-    assert_says(refusal(&site.config, &backup).await, "secret.key is not this database's key");
-    fs::copy(app.data.path().join("secret.key"), key).unwrap();
-    restore(site.config.clone(), Cursor::new(backup)).await.unwrap();
+async fn a_backup_holds_no_key_and_restores_only_with_the_right_one() {
+    let (app, site, beside) = (App::start().await, Site::new().await, TempDir::new().unwrap());
+    let (backup, key) = (backup_of(&app.config).await, fs::read(app.data.path().join("secret.key")).unwrap());
+    assert!(!entries(&backup).values().any(|entry| entry.windows(32).any(|bytes| bytes == key)));
+    let refused = async |target: &Config| refusal(target, &backup, &config(&beside)).await;
+    assert_says(refused(&site.config).await, "The backup needs its key");
+    let from_environment = Config { key: Some(KEY.into()), ..site.config.clone() };
+    assert_says(refused(&from_environment).await, "CUECAST_SECRET_KEY is not");
+    for folder in [beside.path(), &site.config.data_dir] {
+        let wrong = folder.join("secret.key");
+        fs::write(&wrong, [7; 32]).unwrap();
+        assert_says(refused(&site.config).await, &format!("{} is not this database's key", wrong.display()));
+    }
+    fs::write(site.config.data_dir.join("secret.key"), key).unwrap();
+    restore(&site.config, &backup, &config(&beside)).await.unwrap();
 }
 
 #[tokio::test]
 async fn a_key_from_the_environment_is_checked_and_never_written() {
     let app = App::start_with(|config| config.key = Some(KEY.into())).await;
-    assert!(!entries(&backup_of(&app.config, true).await).contains_key("secret.key"));
+    assert!(back_up(&app.config, true, Cursor::new(Vec::new())).await.unwrap().key.is_none());
     let wrong = Config { key: Some(KEY.replace("AQ", "Ag").into()), ..app.config.clone() };
     assert_says(
         back_up(&wrong, true, Cursor::new(Vec::new())).await.err().unwrap(),
@@ -172,7 +181,7 @@ async fn a_key_from_the_environment_is_checked_and_never_written() {
 #[tokio::test]
 async fn a_bad_backup_is_refused_by_its_cause_and_leaves_room_for_a_good_one() {
     let ((app, ..), site) = (with_a_picture().await, Site::new().await);
-    let backup = backup_of(&app.config, true).await;
+    let backup = backup_of(&app.config).await;
     let mut flipped = backup.clone();
     flipped[backup.windows(JPEG.len()).position(|bytes| bytes == JPEG).unwrap() + 6] ^= 1;
     let from_the_future = altered(&backup, |entries| {
@@ -192,15 +201,22 @@ async fn a_bad_backup_is_refused_by_its_cause_and_leaves_room_for_a_good_one() {
         (flipped, "checksum"),
         (from_the_future, "made by a newer CueCast"),
     ] {
-        assert_says(refusal(&site.config, &bad).await, cause);
+        assert_says(refusal(&site.config, &bad, &app.config).await, cause);
+        assert_eq!(site.config.data_dir.read_dir().unwrap().count(), 0, "{cause}");
     }
     refusal(
         &site.config,
         &altered(&backup, |entries| entries.get_mut("tables/cases.jsonl").unwrap().clear()),
+        &app.config,
     )
     .await;
-    restore(site.config.clone(), Cursor::new(&backup)).await.unwrap();
-    assert_says(refusal(&site.config, &backup).await, "in use by a CueCast already");
+    assert_eq!(
+        site.config.data_dir.read_dir().unwrap().count(),
+        0,
+        "it failed after its pictures and its key"
+    );
+    restore(&site.config, &backup, &app.config).await.unwrap();
+    assert_says(refusal(&site.config, &backup, &app.config).await, "in use by a CueCast already");
 }
 
 #[tokio::test]
@@ -216,7 +232,30 @@ async fn a_backup_counts_lost_pictures_and_refuses_when_it_finds_none() {
     );
 
     app.submit(&case, 60).await;
-    app.runner("laptop").await.claim().await.put_picture(&"a".repeat(32), JPEG).await;
+    app.runner("laptop").await.claim().await.put_picture(&"a".repeat(32), &jpeg("later")).await;
     let outcome = attempt().await.unwrap();
     assert_eq!((outcome.pictures, outcome.missing_pictures), (1, 1));
+    let outcome =
+        restore(&Site::new().await.config, &backup_of(&app.config).await, &app.config).await.unwrap();
+    assert_eq!((outcome.pictures, outcome.missing_pictures), (1, 1));
+}
+
+#[tokio::test]
+async fn a_restore_that_fails_takes_from_a_bucket_only_what_it_added() {
+    let (bucket, objects) = strict_bucket().await;
+    let app = App::start_with(|config| config.pictures = Some(bucket.clone())).await;
+    let (_, lease) = app.open_recording(&app.runner("laptop").await).await;
+    lease.put_picture(PICTURE, JPEG).await;
+    lease.put_picture(&"a".repeat(32), &jpeg("since deleted")).await;
+    let backup = backup_of(&app.config).await;
+    let broken = altered(&backup, |entries| entries.get_mut("tables/projects.jsonl").unwrap().clear());
+    objects.lock().unwrap().retain(|_, object| *object != jpeg("since deleted"));
+    let before = objects.lock().unwrap().clone();
+
+    let site = Site::new().await;
+    let target =
+        Config { data_dir: site.config.data_dir.join("a/b"), pictures: Some(bucket), ..site.config.clone() };
+    assert_says(refusal(&target, &broken, &app.config).await, "Nothing was restored");
+    assert_eq!(*objects.lock().unwrap(), before);
+    assert_eq!(site.config.data_dir.read_dir().unwrap().count(), 0);
 }

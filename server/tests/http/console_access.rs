@@ -33,6 +33,8 @@ POST admin /runners/{runner_id} /name /revoke
 POST admin /tokens/{token_id} /rotate /revoke /default-runner
 GET member /settings /members /runners /tokens /account
 GET admin /settings /tokens/new /audit
+GET admin /settings/storage .
+POST admin /settings/storage .
 POST admin /settings /members /organisation /tokens/new
 GET admin /projects/new .
 POST admin /projects/new .

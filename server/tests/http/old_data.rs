@@ -1,17 +1,16 @@
 //! Data folders that earlier versions made. They are never edited or made again: `tests/data/make.mjs` adds one.
 
 use std::fs;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cuecast_server::{Setup, restore};
+use cuecast_server::{Setup, rotate_key};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use crate::backup::backup_of;
-use crate::support::{App, Site, config, text};
+use crate::backup::{backup_of, restore};
+use crate::support::{App, Site, config, eventually, text};
 
 fn samples() -> Vec<PathBuf> {
     let all = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data")).unwrap();
@@ -65,6 +64,14 @@ async fn assert_whole(sample: &Path, site: Site) {
     if sample.ends_with("schema-5") {
         assert_eq!(app.runners().await[0]["outdated"], true, "its runner spoke the first protocol version");
     }
+    if sample.ends_with("schema-5") {
+        eventually("it is measured", async || owner.read("/storage").await["unmeasured_files"] == 0).await;
+        let storage = owner.read("/storage").await;
+        assert_eq!(
+            json!([storage["files"], storage["bytes"], storage["passed_picture_days"]]),
+            json!([14, 42197, null])
+        );
+    }
     assert_runs(&app, &facts).await;
     owner
         .ok(&format!("POST /repairs/{}/accept", text(&app.repairs("waiting").await[0]["id"])), Value::Null)
@@ -99,7 +106,7 @@ async fn each_is_backed_up_without_being_upgraded_and_restores_whole() {
         let (folder, site) = (TempDir::new().unwrap(), Site::new().await);
         copy(&sample.join("data"), folder.path());
         let database = |folder: &Path| fs::read(folder.join("cuecast.db")).unwrap();
-        restore(site.config.clone(), Cursor::new(backup_of(&config(&folder), true).await)).await.unwrap();
+        restore(&site.config, &backup_of(&config(&folder)).await, &config(&folder)).await.unwrap();
         assert!(database(folder.path()) == database(&sample.join("data")));
         assert_whole(&sample, site).await;
     }
@@ -111,7 +118,18 @@ async fn each_backup_that_was_made_then_restores_whole() {
     assert!(!samples.is_empty());
     for sample in samples {
         let site = Site::new().await;
-        restore(site.config.clone(), fs::File::open(sample.join("backup.zip")).unwrap()).await.unwrap();
+        restore(&site.config, &fs::read(sample.join("backup.zip")).unwrap(), &site.config).await.unwrap();
+        assert_whole(&sample, site).await;
+    }
+}
+
+#[tokio::test]
+async fn each_is_whole_after_its_key_is_rotated() {
+    for sample in samples() {
+        let mut site = Site::new().await;
+        site.config.database_url = None;
+        copy(&sample.join("data"), &site.config.data_dir);
+        rotate_key(&site.config, None).await.unwrap();
         assert_whole(&sample, site).await;
     }
 }

@@ -25,6 +25,8 @@ GET /invitations | admin | -
 POST /invitations | admin | - | {"email": "new@example.test", "role": "member"}
 DELETE /invitations/{invitation_id} | admin | org
 GET /audit-events | admin | -
+GET /storage | admin | -
+PUT /storage | admin | - | {"passed_picture_days": 30}
 GET /token | token | -
 GET /tokens | admin | -
 POST /tokens | admin | - | {"name": "a"}

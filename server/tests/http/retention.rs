@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use cuecast_server::Retention;
 use serde_json::{Value, json};
 
-use crate::support::{App, JPEG, PICTURE, Runner, assert_says, button, click, eventually, text};
+use crate::support::{App, PICTURE, Runner, assert_says, button, click, eventually, jpeg, text};
 
 const DAY: i64 = 24 * 60 * 60;
 const RECORDED: &str = "ffffffffffffffffffffffffffffffff";
@@ -25,7 +25,7 @@ async fn pass(app: &App, case: &Value, picture: &str) -> String {
     let runner = app.runner("laptop").await;
     let run = app.submit(case, 60).await;
     let lease = runner.claim().await;
-    lease.put_picture(picture, JPEG).await;
+    lease.put_picture(picture, &jpeg(picture)).await;
     lease.pass().await;
     format!("/runs/{}", text(&run))
 }
@@ -41,7 +41,7 @@ fn has_files(app: &App, run: &str) -> bool {
 
 #[tokio::test]
 async fn an_old_run_goes_whole_but_for_a_cases_latest_and_a_repairs() {
-    let (app, runner, case) = keeping(30, 0).await;
+    let (app, runner, case) = keeping(30, 30).await;
     let _twin = app.twin().await;
     let quiet = app.recorded_case(&runner, "Rarely run", json!([click("Refund")])).await;
     let (first_healed, _) = app.heal(&runner, &case, 0, button("Pay now")).await;
@@ -90,4 +90,64 @@ async fn an_old_runs_pictures_go_and_its_report_says_why() {
     }
     assert_eq!(browser.get(&format!("{old}/pictures/{RECORDED}")).await.status(), 200);
     assert!(has_files(&app, &latest));
+}
+
+/// The pass that deletes it has looked at every earlier run too.
+async fn wait_until_expired(app: &App, run: &str) {
+    eventually("its pictures are gone", async || !has_files(app, run)).await;
+}
+
+#[tokio::test]
+async fn by_default_only_passing_runs_lose_their_pictures_and_after_14_days() {
+    let (app, runner, case) = keeping(0, 0).await;
+    let failed = format!("/runs/{}", text(&app.submit(&case, 60).await));
+    let lease = runner.claim().await;
+    lease.put_picture(PICTURE, &jpeg("failed")).await;
+    lease.fail(0, json!({"kind": "assertion", "message": "It is not there."})).await;
+    let old = pass(&app, &case, &"a".repeat(32)).await;
+    app.advance(2 * DAY);
+    let recent = pass(&app, &case, &"b".repeat(32)).await;
+    pass(&app, &case, &"c".repeat(32)).await;
+    app.advance(13 * DAY);
+    wait_until_expired(&app, &old).await;
+    assert!(has_files(&app, &failed) && has_files(&app, &recent));
+
+    let owner = app.owner().await;
+    assert_says(
+        owner.refused("PUT /storage", json!({"passed_picture_days": 0})).await,
+        "400 passed_picture_days",
+    );
+    assert_says(owner.refused("PUT /storage", json!({})).await, "lacks `passed_picture_days`");
+    owner.ok("PUT /storage", json!({"passed_picture_days": 12})).await;
+    wait_until_expired(&app, &recent).await;
+    let storage = owner.read("/storage").await;
+    assert_eq!([&storage["pictures"], &storage["files"], &storage["passed_picture_days"]], [3, 3, 12]);
+    assert!(
+        owner.ok("PUT /storage", json!({"passed_picture_days": null})).await["passed_picture_days"].is_null()
+    );
+}
+
+#[tokio::test]
+async fn the_operators_time_for_pictures_replaces_the_default() {
+    let storage = keeping(0, 90).await.0.owner().await.read("/storage").await;
+    assert_eq!(json!([storage["passed_picture_days"], storage["server_picture_days"]]), json!([null, 90]));
+}
+
+#[tokio::test]
+async fn a_file_outlasts_the_run_that_sent_it_while_a_later_run_shares_it() {
+    let (app, _, case) = keeping(7, 0).await;
+    let old = format!("/runs/{}", text(&app.submit(&case, 60).await));
+    let lease = app.runner("laptop").await.claim().await;
+    // More than one transaction drops.
+    for number in 0..101 {
+        lease
+            .put_picture(&format!("{number:032}"), &jpeg(if number == 0 { PICTURE } else { "unshared" }))
+            .await;
+    }
+    lease.pass().await;
+    let latest = pass(&app, &case, PICTURE).await;
+    app.advance(8 * DAY);
+    eventually("the old run is gone", async || status(&app, &old).await == 404 && app.picture_files() == 2)
+        .await;
+    assert_eq!(status(&app, &format!("{latest}/pictures/{PICTURE}")).await, 200);
 }

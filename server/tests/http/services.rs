@@ -9,7 +9,7 @@ use sqlx::{Connection, PgConnection};
 use tempfile::TempDir;
 use url::Url;
 
-use crate::backup::backup_of;
+use crate::backup::{backup_of, restore};
 use crate::support::{App, Database, JPEG, PICTURE, assert_says, click, config, eventually, text};
 
 const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
@@ -243,11 +243,28 @@ async fn a_backup_carries_pictures_from_one_bucket_to_another_that_more_servers_
     let runner = app.runner("laptop").await;
     app.submit(&app.recorded_case(&runner, "Pay", json!([click("Pay")])).await, 60).await;
     runner.claim().await.put_picture(PICTURE, JPEG).await;
-    let backup = std::io::Cursor::new(backup_of(&app.config, true).await);
+    let backup = backup_of(&app.config).await;
 
     let (folders, database, bucket) =
         ([(); 2].map(|()| TempDir::new().unwrap()), Database::create().await, bucket());
-    cuecast_server::restore(shared(&folders[0], &database, &bucket), backup).await.unwrap();
+    restore(&shared(&folders[0], &database, &bucket), &backup, &app.config).await.unwrap();
     assert_eq!(pictures_in(&bucket).await, [JPEG]);
     Server::open(shared(&folders[1], &database, &bucket)).await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs services"]
+async fn a_server_that_was_cut_off_during_a_rotation_does_not_connect_again() {
+    let (data, database) = (TempDir::new().unwrap(), Database::create().await);
+    let config = Config { database_url: database.url.clone(), key: Some(KEY.into()), ..config(&data) };
+    let server = Server::open(config.clone()).await.unwrap();
+    let cut = "SELECT pg_terminate_backend(pid, 20000) FROM pg_stat_activity
+        WHERE datname = current_database() AND pid <> pg_backend_pid()";
+    database.execute(data.path(), cut).await;
+    cuecast_server::rotate_key(&config, Some(&KEY.replace("AQ", "Ag").into())).await.unwrap();
+
+    // Its readers have not connected yet, and the pool tries them again until it gives up.
+    let console = "http://a.test/".parse().unwrap();
+    let waiting = tokio::time::timeout(std::time::Duration::from_secs(1), server.set_up_link(&console));
+    assert!(!matches!(waiting.await, Ok(Ok(_))));
 }

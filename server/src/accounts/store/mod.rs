@@ -17,11 +17,16 @@ pub(crate) async fn installation(db: impl Reader<'_>) -> Result<Option<Installat
     sql!("SELECT server_id, key_check FROM installation").optional(db).await
 }
 
-pub(crate) async fn insert_installation(tx: &mut Tx, new: &Installation) -> Result<bool> {
+pub(crate) async fn insert_installation(
+    tx: &mut Tx,
+    new: &Installation,
+    passed_picture_days: u32,
+) -> Result<bool> {
     sql!(
-        "INSERT INTO installation (singleton, server_id, key_check) VALUES (1, $1, $2)",
+        "INSERT INTO installation (singleton, server_id, key_check, passed_picture_days) VALUES (1, $1, $2, $3)",
         new.server_id,
-        new.key_check
+        new.key_check,
+        passed_picture_days
     )
     .run(tx)
     .await

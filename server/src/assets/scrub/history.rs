@@ -9,7 +9,7 @@ use super::places::{PlaceKind, SecretPlace, identity};
 use super::{Scrubber, plain_text, store};
 use crate::Result;
 use crate::assets::Case;
-use crate::assets::store::drop_picture;
+use crate::assets::store::pictures::drop_picture;
 use crate::assets::store::revisions::{self, Content};
 use crate::db::{Db, Json, Tx};
 use crate::ids::{JobId, OrgId};

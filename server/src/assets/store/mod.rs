@@ -1,16 +1,16 @@
 pub(crate) mod cases;
 pub(crate) mod choices;
 pub(crate) mod listing;
+pub(crate) mod pictures;
 pub(crate) mod revisions;
 pub(crate) mod suites;
 
-use cuecast_protocol::{CaseId, PictureId, Settings};
+use cuecast_protocol::Settings;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId, ProjectId};
-use crate::jobs::{JobKind, JobRow};
+use crate::ids::{OrgId, ProjectId};
 use crate::{Result, Timestamp};
 
 row!(
@@ -114,85 +114,4 @@ pub(super) async fn environment_with_secret(
     )
     .optional(&mut **tx)
     .await
-}
-
-pub(super) async fn insert_picture(tx: &mut Tx, job: &JobRow, id: &PictureId) -> Result<bool> {
-    sql!(
-        "INSERT INTO pictures (org_id, id, job_id, draft) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-        job.org_id,
-        id,
-        job.id,
-        job.kind == JobKind::Recording
-    )
-    .run(tx)
-    .await
-}
-
-pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<JobId>> {
-    sql!(
-        "SELECT DISTINCT job_id FROM pictures p WHERE draft = 1
-         AND (SELECT finished_at FROM jobs WHERE id = p.job_id) IS NOT NULL"
-    )
-    .all(db)
-    .await
-}
-
-pub(super) async fn draft_pictures(db: impl Reader<'_>, job: &JobId) -> Result<Vec<PictureId>> {
-    sql!("SELECT id FROM pictures WHERE job_id = $1 AND draft = 1", job).all(db).await
-}
-
-pub(super) async fn settle_picture(tx: &mut Tx, org: &OrgId, id: &PictureId, keep: bool) -> Result<bool> {
-    let change = if keep {
-        sql!("UPDATE pictures SET draft = 0 WHERE org_id = $1 AND id = $2", org, id)
-    } else {
-        sql!("DELETE FROM pictures WHERE org_id = $1 AND id = $2", org, id)
-    };
-    change.run(tx).await
-}
-
-row!(PictureFile { org_id: OrgId, job_id: JobId, id: PictureId });
-
-/// Nothing serves it from now on. Its file is deleted once the transaction has committed.
-pub(super) async fn drop_picture(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Result<bool> {
-    sql!(
-        "INSERT INTO dropped_pictures (org_id, id, job_id)
-         SELECT org_id, id, job_id FROM pictures WHERE org_id = $1 AND id = $2 ON CONFLICT DO NOTHING",
-        org,
-        id
-    )
-    .run(tx)
-    .await?;
-    settle_picture(tx, org, id, false).await
-}
-
-pub(super) async fn dropped_pictures(db: impl Reader<'_>) -> Result<Vec<PictureFile>> {
-    sql!("SELECT * FROM dropped_pictures").all(db).await
-}
-
-pub(super) async fn forget_dropped_picture(tx: &mut Tx, picture: &PictureFile) -> Result<bool> {
-    sql!("DELETE FROM dropped_pictures WHERE org_id = $1 AND id = $2", picture.org_id, picture.id)
-        .run(tx)
-        .await
-}
-
-/// The recording of `case` that took the picture.
-pub(super) async fn picture_recording(
-    db: impl Reader<'_>,
-    org: &OrgId,
-    id: &PictureId,
-    case: &CaseId,
-) -> Result<Option<JobId>> {
-    sql!(
-        "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
-         WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0 AND r.case_id = $3",
-        org,
-        id,
-        case
-    )
-    .optional(db)
-    .await
-}
-
-pub(super) async fn picture_job(db: impl Reader<'_>, org: &OrgId, id: &PictureId) -> Result<Option<JobId>> {
-    sql!("SELECT job_id FROM pictures WHERE org_id = $1 AND id = $2", org, id).optional(db).await
 }

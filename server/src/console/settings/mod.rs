@@ -7,6 +7,7 @@ mod members;
 mod project;
 mod removal;
 mod runners;
+mod storage;
 mod tokens;
 
 use axum::Router;
@@ -26,6 +27,7 @@ enum Tab {
     Members,
     Runners,
     Tokens,
+    Storage,
     Audit,
     Account,
 }
@@ -37,6 +39,7 @@ pub(super) fn routes() -> Router<Server> {
         .merge(members::routes())
         .merge(runners::routes())
         .merge(tokens::routes())
+        .merge(storage::routes())
         .merge(audit::routes())
         .merge(account::routes())
 }
@@ -57,10 +60,11 @@ async fn page(
         (Tab::Members, "/settings/members".into(), t!(viewer, "members")),
         (Tab::Runners, "/settings/runners".into(), t!(viewer, "runners")),
         (Tab::Tokens, "/settings/tokens".into(), t!(viewer, "tokens")),
+        (Tab::Storage, storage::HERE.into(), t!(viewer, "storage")),
         (Tab::Audit, audit::HERE.into(), t!(viewer, "audit")),
         (Tab::Account, "/settings/account".into(), t!(viewer, "account")),
     ];
-    tabs.retain(|tab| tab.0 != Tab::Audit || viewer.is_admin());
+    tabs.retain(|tab| !matches!(tab.0, Tab::Storage | Tab::Audit) || viewer.is_admin());
     let title = t!(viewer, "nav-settings");
     let content = html! {
         (ui::heading(&[], &title, html! {}))

@@ -131,9 +131,10 @@ impl Server {
             timeout_ms: PREPARATION_LIMIT_MS,
             idempotency_key: None,
             // A second press of the button joins the first, and does not replay the case again.
-            fingerprint: self
-                .vault()
-                .sign("by hand", &(&destination, &recording.base_url, &recording.start_url, incognito))?,
+            fingerprint: self.vault().fingerprint(
+                "by hand",
+                &(&destination, &recording.base_url, &recording.start_url, incognito),
+            )?,
             options: Options { incognito, by_hand: Some(destination), ..setting.options() },
         };
         let mut tx = self.begin_submission(caller, &submission).await?;

@@ -148,7 +148,8 @@ impl Server {
         store::add_to_tally(tx, job, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
         if matches!(status, Status::Passed | Status::Failed) {
             let options = &job.options.0;
-            let place = self.vault().sign("place of a streak", &(&options.environment, &options.base_url))?;
+            let place =
+                self.vault().fingerprint("place of a streak", &(&options.environment, &options.base_url))?;
             let case =
                 (&case.case_id, revisions::after_learning(&mut **tx, &case.case_id, case.revision).await?);
             let earlier = store::streak(&mut **tx, case, &place).await?.unwrap_or_default();

@@ -78,8 +78,8 @@ impl Merge<'_> {
         let (vault, content) =
             (self.server.vault(), (&entry.name, &entry.base_url, &entry.start_url, &entry.steps));
         Ok(Stamp {
-            source: vault.sign("import source", &foreign.id)?,
-            digest: vault.sign("import content", &content)?,
+            source: vault.fingerprint("import source", &foreign.id)?,
+            digest: vault.secret_fingerprint("import content", &content)?,
         })
     }
 

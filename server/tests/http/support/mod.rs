@@ -18,7 +18,7 @@ pub use database::Database;
 pub use healing::{button, click};
 use reqwest::{RequestBuilder, Response};
 pub use rest::{OWNERS_PASSWORD, text};
-pub use runner::{JPEG, Lease, PASSWORD, PICTURE, Runner, passed};
+pub use runner::{JPEG, Lease, PASSWORD, PICTURE, Runner, jpeg, passed};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -42,7 +42,7 @@ pub struct App {
     pub address: SocketAddr,
     agent: Agent,
     clock: Arc<TestClock>,
-    serving: Serving,
+    serving: Option<Serving>,
     pub config: Config,
     pub database: Arc<Database>,
 }
@@ -106,7 +106,7 @@ impl Site {
         let serving = Serving::start(&config, clock.clone(), listener).await;
         let http = reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap();
         let agent = Agent { url: format!("http://{address}"), setup: set_up(&serving.server).await, http };
-        App { data, address, agent, clock, serving, config, database }
+        App { data, address, agent, clock, serving: Some(serving), config, database }
     }
 }
 
@@ -122,7 +122,7 @@ impl App {
     }
 
     pub fn server(&self) -> &Server {
-        &self.serving.server
+        &self.serving.as_ref().unwrap().server
     }
 
     /// Another server on the same database, with the same tokens and clock.
@@ -137,7 +137,7 @@ impl App {
             address,
             agent,
             clock,
-            serving,
+            serving: Some(serving),
             config,
             database: self.database.clone(),
         }
@@ -155,10 +155,18 @@ impl App {
     }
 
     pub async fn restart(self) -> Self {
-        self.serving.stop.send(()).unwrap();
-        self.serving.task.await.unwrap().unwrap();
+        self.restart_after(async |_| ()).await
+    }
+
+    /// Does `work` while the server is down and has let go of its database.
+    pub async fn restart_after(mut self, work: impl AsyncFnOnce(&mut Self)) -> Self {
+        let Serving { server, stop, task } = self.serving.take().unwrap();
+        stop.send(()).unwrap();
+        task.await.unwrap().unwrap();
+        drop(server);
+        work(&mut self).await;
         let listener = TcpListener::bind(self.address).await.unwrap();
-        Self { serving: Serving::start(&self.config, self.clock.clone(), listener).await, ..self }
+        Self { serving: Some(Serving::start(&self.config, self.clock.clone(), listener).await), ..self }
     }
 
     pub async fn other_organisation(&self) -> Agent {
@@ -179,6 +187,10 @@ impl App {
         holds(self.data.path(), text) || self.database.holds(text).await
     }
 
+    pub fn picture_files(&self) -> usize {
+        count_jpegs(&self.data.path().join("pictures"))
+    }
+
     /// Does `work` while a file stands in place of the pictures' folder.
     pub async fn while_pictures_fail<T>(&self, work: impl Future<Output = T>) -> T {
         let [pictures, aside] = ["pictures", "aside"].map(|name| self.data.path().join(name));
@@ -188,6 +200,13 @@ impl App {
         std::fs::remove_file(&pictures).unwrap();
         std::fs::rename(&aside, &pictures).unwrap();
         outcome
+    }
+}
+
+fn count_jpegs(path: &Path) -> usize {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flatten().map(|entry| count_jpegs(&entry.path())).sum(),
+        Err(_) => path.extension().is_some_and(|extension| extension == "jpg").into(),
     }
 }
 

@@ -14,6 +14,11 @@ pub const PASSWORD: &str = "quince-Lantern-47";
 pub const PICTURE: &str = "0123456789abcdef0123456789abcdef";
 pub const JPEG: &[u8] = b"\xff\xd8\xff\xe0 a picture";
 
+/// A screenshot that equals only those with the same text.
+pub fn jpeg(text: &str) -> Vec<u8> {
+    [JPEG, text.as_bytes()].concat()
+}
+
 #[derive(Clone)]
 pub struct Runner {
     pub id: Value,

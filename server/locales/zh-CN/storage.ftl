@@ -1,0 +1,15 @@
+storage = 存储
+storage-used = 已用空间
+storage-used-hint = 相同的截图只存一份。
+storage-screenshots = 截图
+storage-files = 共 { $screenshots } 张，存为 { $files } 个文件
+storage-measuring = 还有 { $files } 个旧文件尚未统计大小
+storage-free = 服务器磁盘剩余空间
+storage-retention = 保留期限
+storage-retention-hint = 录制、未通过的运行以及每个用例最近一次运行的截图会一直保留。
+storage-retention-limited = 无论如何设置，本服务器都会在 { $days } 天后删除运行的截图。录制和每个用例最近一次运行的截图会一直保留。
+storage-days = 已通过运行的截图保留天数
+storage-days-hint = 留空表示一直保留。保存后会立即删除所有项目中更早的截图，报告不受影响。
+must-be-days = 必须是 1 到 { $most } 之间的整数，或留空
+error-disk-full = 服务器磁盘已满，暂不接受新的运行和截图。请释放磁盘空间，或在“设置 > 存储”中缩短截图的保留天数。
+audited-retention_set = 更改了“{ $name }”中已通过运行的截图保留期限

@@ -1,0 +1,159 @@
+//! Pictures, and the files that they share. Only [`Db::begin`](crate::db::Db::begin), or a transaction for the file's
+//! digest, may release a file: any other could miss a picture that is being added to it.
+
+use cuecast_protocol::{CaseId, PictureId};
+
+use crate::Result;
+use crate::db::{Reader, Tx, row, sql};
+use crate::ids::{JobId, OrgId};
+use crate::jobs::{JobKind, JobRow};
+
+row!(
+    #[derive(Clone, PartialEq)]
+    PictureFile { org_id: OrgId, job_id: JobId, id: PictureId }
+);
+row!(PictureRow { job_id: JobId, digest: Option<String> });
+
+pub(crate) struct Contents {
+    pub digest: String,
+    pub bytes: u64,
+}
+
+pub(crate) async fn insert(tx: &mut Tx, job: &JobRow, id: &PictureId, contents: &Contents) -> Result<bool> {
+    sql!(
+        "INSERT INTO pictures (org_id, id, job_id, draft, digest, bytes) VALUES ($1, $2, $3, $4, $5, $6)
+         ON CONFLICT DO NOTHING",
+        job.org_id,
+        id,
+        job.id,
+        job.kind == JobKind::Recording,
+        contents.digest,
+        contents.bytes
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn picture(db: impl Reader<'_>, org: &OrgId, id: &PictureId) -> Result<Option<PictureRow>> {
+    sql!("SELECT job_id, digest FROM pictures WHERE org_id = $1 AND id = $2", org, id).optional(db).await
+}
+
+pub(crate) async fn insert_file(tx: &mut Tx, file: &PictureFile, contents: &Contents) -> Result<bool> {
+    sql!(
+        "INSERT INTO picture_files (org_id, digest, job_id, id, bytes) VALUES ($1, $2, $3, $4, $5)
+         ON CONFLICT DO NOTHING",
+        file.org_id,
+        contents.digest,
+        file.job_id,
+        file.id,
+        contents.bytes
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn file_with(db: impl Reader<'_>, org: &OrgId, digest: &str) -> Result<Option<PictureFile>> {
+    sql!("SELECT * FROM picture_files WHERE org_id = $1 AND digest = $2", org, digest).optional(db).await
+}
+
+/// The file of a picture that `job` took.
+pub(crate) async fn file_of(
+    db: impl Reader<'_>,
+    job: &JobRow,
+    id: &PictureId,
+) -> Result<Option<PictureFile>> {
+    sql!(
+        "SELECT p.org_id, COALESCE(f.job_id, p.job_id) AS job_id, COALESCE(f.id, p.id) AS id
+         FROM pictures p LEFT JOIN picture_files f ON f.org_id = p.org_id AND f.digest = p.digest
+         WHERE p.org_id = $1 AND p.id = $2 AND p.job_id = $3",
+        job.org_id,
+        id,
+        job.id
+    )
+    .optional(db)
+    .await
+}
+
+pub(crate) async fn of_job(db: impl Reader<'_>, job: &JobId) -> Result<Vec<PictureId>> {
+    sql!("SELECT id FROM pictures WHERE job_id = $1", job).all(db).await
+}
+
+pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<JobId>> {
+    sql!(
+        "SELECT DISTINCT job_id FROM pictures p WHERE draft = 1
+         AND (SELECT finished_at FROM jobs WHERE id = p.job_id) IS NOT NULL"
+    )
+    .all(db)
+    .await
+}
+
+pub(crate) async fn drafts(db: impl Reader<'_>, job: &JobId) -> Result<Vec<PictureId>> {
+    sql!("SELECT id FROM pictures WHERE job_id = $1 AND draft = 1", job).all(db).await
+}
+
+pub(crate) async fn keep_draft(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Result<bool> {
+    sql!("UPDATE pictures SET draft = 0 WHERE org_id = $1 AND id = $2", org, id).run(tx).await
+}
+
+/// Nothing serves it from now on. Returns its file if no other picture shares that, which is then dropped too.
+pub(crate) async fn drop_picture(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Result<Option<PictureFile>> {
+    let deletion =
+        sql!("DELETE FROM pictures WHERE org_id = $1 AND id = $2 RETURNING job_id, digest", org, id);
+    match deletion.optional(&mut **tx).await? {
+        None => Ok(None),
+        Some(PictureRow { digest: Some(digest), .. }) => release_file(tx, org, &digest).await,
+        Some(PictureRow { job_id, .. }) => {
+            let file = PictureFile { org_id: org.clone(), job_id, id: id.clone() };
+            drop_file(tx, &file).await.map(|_| Some(file))
+        }
+    }
+}
+
+/// Drops the file, unless a picture has it.
+pub(crate) async fn release_file(tx: &mut Tx, org: &OrgId, digest: &str) -> Result<Option<PictureFile>> {
+    let deletion = sql!(
+        "DELETE FROM picture_files WHERE org_id = $1 AND digest = $2
+         AND NOT EXISTS (SELECT 1 FROM pictures WHERE org_id = $1 AND digest = $2) RETURNING org_id, job_id, id",
+        org, digest
+    );
+    let Some(file) = deletion.optional(&mut **tx).await? else { return Ok(None) };
+    drop_file(tx, &file).await.map(|_| Some(file))
+}
+
+/// It is deleted once the transaction has committed.
+pub(crate) async fn drop_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
+    sql!(
+        "INSERT INTO dropped_pictures (org_id, id, job_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        file.org_id,
+        file.id,
+        file.job_id
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn dropped_files(db: impl Reader<'_>) -> Result<Vec<PictureFile>> {
+    sql!("SELECT * FROM dropped_pictures").all(db).await
+}
+
+pub(crate) async fn forget_dropped_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
+    sql!("DELETE FROM dropped_pictures WHERE org_id = $1 AND id = $2", file.org_id, file.id).run(tx).await
+}
+
+/// The recording of `case` that took the picture.
+pub(crate) async fn recording_of(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    id: &PictureId,
+    case: &CaseId,
+) -> Result<Option<JobId>> {
+    sql!(
+        "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
+         WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0 AND r.case_id = $3",
+        org,
+        id,
+        case
+    )
+    .optional(db)
+    .await
+}

@@ -1,0 +1,34 @@
+// Settings > Storage, over the screenshots of real runs.
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { assertAccessible, follow, startBrowser } from './support/console.mjs';
+import { assertPassed, assertText, button, click, serveApp, startCueCast } from './support/index.mjs';
+
+const { open } = await startBrowser();
+const cuecast = await startCueCast({ headless: true });
+after(() => cuecast.close());
+
+test('runs of a still page share their screenshots, and an admin sees the space and chooses the days', async (context) => {
+  const app = await serveApp({ '/': '<h1>Welcome</h1><button>Order</button>' });
+  context.after(() => app.close());
+  const caseId = await cuecast.record(app.url(), [assertText('Welcome'), click(button('Order'))]);
+  for (let run = 0; run < 3; run++) assertPassed(await cuecast.replay(caseId));
+  const files = readdirSync(join(cuecast.data, 'pictures'), { recursive: true }).filter((name) => name.endsWith('.jpg'));
+  assert.ok(files.length < 8, `${files.length} files`);
+
+  const page = await open(context, cuecast);
+  await follow(page.getByRole('link', { name: 'Settings', exact: true }));
+  await follow(page.getByRole('link', { name: 'Storage', exact: true }));
+  const row = await page.getByRole('listitem').filter({ hasText: 'Screenshots' }).innerText();
+  assert.match(row, new RegExp(`8 in ${files.length} files?\\s+[1-9]\\d* KB`));
+  const days = page.getByLabel('Days to keep the screenshots of passing runs');
+  assert.equal(await days.inputValue(), '14');
+  for (const [typed, isInvalid] of [['0', 'true'], ['30', null], ['', null]]) {
+    await days.fill(typed);
+    await follow(page.getByRole('button', { name: 'Save', exact: true }));
+    assert.deepEqual([await days.inputValue(), await days.getAttribute('aria-invalid')], [typed, isInvalid]);
+  }
+  await assertAccessible(page);
+});
