@@ -85,6 +85,7 @@ fn aws_variables() -> Vec<(String, String)> {
 
 pub async fn run(args: Args) -> Result<()> {
     os::allow_many_connections();
+    os::return_large_blocks();
     os::outlive_file_size_limit()?;
     let (listener, url) = listen(&args.listen).await?;
     let console = console_url(&args.public_url.clone().map_or_else(|| url.parse(), Ok)?);

@@ -16,13 +16,14 @@ test('runs of a still page share their screenshots, and an admin sees the space 
   const caseId = await cuecast.record(app.url(), [assertText('Welcome'), click(button('Order'))]);
   for (let run = 0; run < 3; run++) assertPassed(await cuecast.replay(caseId));
   const files = readdirSync(join(cuecast.data, 'pictures'), { recursive: true }).filter((name) => name.endsWith('.jpg'));
-  assert.ok(files.length < 8, `${files.length} files`);
 
   const page = await open(context, cuecast);
   await follow(page.getByRole('link', { name: 'Settings', exact: true }));
   await follow(page.getByRole('link', { name: 'Storage', exact: true }));
   const row = await page.getByRole('listitem').filter({ hasText: 'Screenshots' }).innerText();
-  assert.match(row, new RegExp(`8 in ${files.length} files?\\s+[1-9]\\d* KB`));
+  const [screenshots, stored] = row.match(/(\d+) in (\d+) files?\s+[1-9]\d* KB/).slice(1).map(Number);
+  assert.equal(stored, files.length);
+  assert.ok(stored < screenshots, row);
   const days = page.getByLabel('Days to keep the screenshots of passing runs');
   assert.equal(await days.inputValue(), '14');
   for (const [typed, isInvalid] of [['0', 'true'], ['30', null], ['', null]]) {

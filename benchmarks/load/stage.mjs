@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { Client } from './client.mjs';
 
 export const SHOP = 'https://shop.example';
-const BINARY = process.env.CUECAST_BIN ?? 'target/release/cuecast';
+export const BINARY = process.env.CUECAST_BIN ?? 'target/release/cuecast';
 const { CUECAST_TEST_POSTGRES: CLUSTER, CUECAST_TEST_POSTGRES_PID: POSTMASTER } = process.env;
 const MS_PER_TICK = 10;
 
@@ -39,6 +39,7 @@ class Server {
   /** @param {NodeJS.ProcessEnv} env */
   async start(env) {
     this.process = spawn(BINARY, ['serve', '--listen', '127.0.0.1:0'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+    this.process.once('exit', () => (this.#last ??= {}));
     this.port = Number(/:(\d+)\n/.exec(await once(this.process.stdout, 'data'))[1]);
     return this;
   }
@@ -46,7 +47,7 @@ class Server {
   get usage() {
     if (this.#last) return this.#last;
     const status = readFileSync(`/proc/${this.process.pid}/status`, 'utf8');
-    const megabytes = (name) => new RegExp(`${name}:\\s+(\\d+)`).exec(status)[1] / 1024;
+    const megabytes = (name) => new RegExp(`${name}:\\s+(\\d+)`).exec(status)?.[1] / 1024;
     return { cpuMs: cpuMs(this.process.pid), peakMb: megabytes('VmHWM'), nowMb: megabytes('VmRSS') };
   }
 
@@ -83,7 +84,7 @@ export class Stage {
   }
 
   async #start() {
-    const owner = { email: 'owner@example.test', password: randomUUID() };
+    const owner = (this.credentials = { email: 'owner@example.test', password: randomUUID() });
     const env = { RUST_LOG: process.env.RUST_LOG, CUECAST_DATA: this.#data, CUECAST_PASSWORD: owner.password };
     if (CLUSTER) {
       const name = `load_${Date.now()}`;

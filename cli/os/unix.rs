@@ -34,6 +34,18 @@ pub fn allow_many_connections() {
     setrlimit(Resource::Nofile, Rlimit { current: maximum.or(current.max(Some(10_240))), maximum }).ok();
 }
 
+/// Once glibc has freed a large block, as after hashing a password, it keeps those of up to 32 MB for the thread that
+/// freed them. An import would then cost the sum of its own thread's peak and the database's.
+pub fn return_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: `mallopt` takes the allocator's lock, and no pointer.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 20);
+    }
+}
+
 /// A write past a limit on the size of files then fails as one to a full disk does, and does not end the process.
 pub fn outlive_file_size_limit() -> io::Result<()> {
     signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)

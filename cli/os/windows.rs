@@ -38,6 +38,8 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + Send + 'static>
 
 pub fn allow_many_connections() {}
 
+pub fn return_large_blocks() {}
+
 pub fn outlive_file_size_limit() -> io::Result<()> {
     Ok(())
 }

@@ -10,6 +10,7 @@ mod audit;
 mod backup;
 mod bucket;
 mod clock;
+mod coalesce;
 mod console;
 mod db;
 mod error;

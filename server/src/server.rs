@@ -18,7 +18,7 @@ use crate::ids::new_id;
 use crate::operating::{Disk, Limiter, Limits, Metrics, PASSED_PICTURE_DAYS, Retention};
 use crate::vault::Vault;
 use crate::wakeups::Wakeups;
-use crate::{Clock, Error, Result, SystemClock, Timestamp, api, key};
+use crate::{Clock, Error, Result, SystemClock, Timestamp, api, key, runs};
 
 /// Outlasts one held heartbeat by enough for a server restart, or for Chrome to start a stopped worker again.
 pub const DEFAULT_LEASE_SECONDS: u64 = 45;
@@ -109,6 +109,7 @@ struct Shared {
     extension: ExtensionFiles,
     limiter: Limiter,
     metrics: Metrics,
+    run_traffic: runs::Traffic,
     retention: Retention,
     retention_due: Notify,
     disk: Disk,
@@ -141,6 +142,7 @@ impl Server {
             extension: config.extension,
             limiter: Limiter::new(config.limits),
             metrics: Metrics::default(),
+            run_traffic: runs::Traffic::default(),
             retention: config.retention,
             retention_due: Notify::new(),
             disk,
@@ -204,6 +206,10 @@ impl Server {
 
     pub(crate) fn wakeups(&self) -> &Wakeups {
         self.0.db.wakeups()
+    }
+
+    pub(crate) fn run_traffic(&self) -> &runs::Traffic {
+        &self.0.run_traffic
     }
 
     pub(crate) fn limiter(&self) -> &Limiter {

@@ -57,6 +57,9 @@ SELECT org, id, COALESCE(position, 1), COALESCE(case_id, subject), 1, 'Checks or
        at, source, subject, IIF(n < 99975, status, NULL)
 FROM here, asked LEFT JOIN members ON plan = subject;
 
+UPDATE jobs SET (steps_total, cases_total) = (SELECT SUM(step_count), COUNT(*) FROM run_cases WHERE run_id = jobs.id)
+WHERE status = 'running';
+
 INSERT INTO step_results (org_id, run_id, position, step, result)
 SELECT org_id, id, 1, n, json_object('index', n, 'status', 'passed', 'duration_ms', 30, 'url', '/')
 FROM jobs, numbers WHERE status = 'running' AND numbers.rowid <= 10;

@@ -19,7 +19,7 @@ use crate::jobs::{Cancellation, Submitted};
 use crate::page::Page;
 use crate::runs::overview::{Overview, Span};
 use crate::runs::summary::ReportView;
-use crate::runs::{Progress, RunFilter, RunRequest, RunState, RunSummary, Subject};
+use crate::runs::{Progress, RunFilter, RunRequest, RunState, RunSummary, StepsOf, Subject};
 use crate::{Error, Result, Server, Timestamp};
 
 pub(super) fn routes() -> Routes {
@@ -217,7 +217,8 @@ async fn get_report(
     Path(run): Path<JobId>,
     Query(query): Query<Detail>,
 ) -> Reply<ReportView> {
-    let report = server.report(&caller, &run).await?;
+    let report =
+        server.report(&caller, &run, if query.detail { StepsOf::All } else { StepsOf::Cause }).await?;
     Ok(Json(report.view(server.report_links(&caller, &report.job)?, query.detail)))
 }
 

@@ -4,14 +4,15 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
+use futures::TryStreamExt;
 use utoipa_axum::routes;
 
-use super::extract::{Api, Path, Query, read_body};
+use super::extract::{Api, Path, Query};
 use super::openapi::{Reply, Routes};
-use crate::Result;
 use crate::accounts::Scope;
 use crate::ids::ProjectId;
-use crate::transfer::{ImportOptions, ImportReport, MAX_FILE_BYTES};
+use crate::transfer::{ImportOptions, ImportReport, receive};
+use crate::{Error, Result};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(import_file)).routes(routes!(export_project))
@@ -30,7 +31,8 @@ async fn import_file(
 ) -> Reply<ImportReport> {
     // Asked first, so that only someone who may import can have the server hold a large file.
     server.project(&caller, Scope::TestWrite, &project).await?;
-    server.import(&caller, &project, read_body(body, MAX_FILE_BYTES).await?, options).await.map(Json)
+    let file = receive(body.into_data_stream().map_err(|_| Error::invalid("body", "was cut short"))).await?;
+    server.import(&caller, &project, file, options).await.map(Json)
 }
 
 /// Export a project, as `/api/v1/export.schema.json` describes it.

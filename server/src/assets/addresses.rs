@@ -79,7 +79,7 @@ pub(super) fn check_host(caller: &Caller, field: &str, url: &Url) -> Result<()> 
 }
 
 pub(crate) fn checked_origin(field: &str, text: &str) -> Result<String> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(start_of(text)).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let origin = url.and_then(|url| {
         let origin = url.origin().ascii_serialization();
         (url.as_str() == format!("{origin}/") && !origin.contains('*') && origin.len() <= 300)
@@ -95,6 +95,11 @@ pub(crate) fn checked_origins(texts: &[String]) -> Result<Vec<String>> {
     let origins =
         texts.iter().enumerate().map(|(index, text)| checked_origin(&format!("origins[{index}]"), text));
     Ok(origins.collect::<Result<std::collections::BTreeSet<_>>>()?.into_iter().collect())
+}
+
+/// Enough of a URL to tell where it leads. Parsing all of a huge one would take several times its size.
+pub(crate) fn start_of(url: &str) -> &str {
+    &url[..url.floor_char_boundary(MAX_URL_BYTES)]
 }
 
 /// `url` as a path, if it lies under `base_url`.

@@ -1,5 +1,7 @@
 //! Plans: cases in order, with a policy and perhaps login preparation.
 
+use std::collections::HashSet;
+
 use cuecast_protocol::CaseId;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -112,7 +114,8 @@ impl Server {
         if !(1..=MAX_CASES).contains(&ids.len()) {
             return Err(Error::invalid("case_ids", text!("must-hold-cases", most = MAX_CASES)));
         }
-        if let Some(index) = (0..ids.len()).find(|&index| ids[..index].contains(&ids[index])) {
+        let mut listed = HashSet::new();
+        if let Some(index) = ids.iter().position(|id| !listed.insert(id)) {
             return Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-repeated")));
         }
         let cases = self.cases_in(caller, &project_id, ids).await?;

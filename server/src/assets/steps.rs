@@ -100,14 +100,36 @@ fn stored(path: &str, value: &Value, existing: &[Step]) -> Result<Step> {
     Ok(step)
 }
 
+/// The page's title and URL do not count, since whoever records has no say in them.
 pub(crate) fn check_size(path: &str, step: &Step) -> Result<()> {
-    let written = json!(step);
-    let evidence =
-        ["target", "to", "held", "effects", "context", "picture", "command", "details", "dialog_says"];
-    if json!(evidence.map(|name| &written[name])).to_string().len() > MAX_EVIDENCE_BYTES {
-        return Err(Error::invalid(path, "its targets, effects and context must be at most 256 KB in all"));
+    let extra = match &step.action {
+        Action::Fill { held, .. } => (None, held.as_ref()),
+        Action::Unsupported { command, details } => (Some(command), Some(details)),
+        _ => (None, None),
+    };
+    let evidence = (step.action.targets(), extra, &step.effects, &step.picture, &step.dialog_says);
+    if serde_json::to_vec(&evidence)?.len() > MAX_EVIDENCE_BYTES {
+        return Err(Error::invalid(path, "its targets and effects must be at most 256 KB in all"));
     }
     Ok(())
+}
+
+/// What holds for every stored step. The limits on what people write do not: a recording keeps whatever the page gave,
+/// and marking a secret lengthens texts and rewrites patterns.
+pub(crate) fn check_saved(path: &str, step: &Step) -> Result<()> {
+    if let Action::Navigate { url } = &step.action {
+        check_saved_url(&format!("{path}.url"), url.source())?;
+    }
+    if step.action.targets().iter().any(|target| matches!(target, Target::Query(query) if query.has_ref())) {
+        return Err(Error::invalid(format!("{path}.target"), "can use a ref only while recording"));
+    }
+    let timeout = step.timeout_ms.map(|millis| Field::new(format!("{path}.timeout_ms"), millis.into()));
+    timeout.map_or(Ok(()), |field| field.number_in(1, semantic::MAX_STEP_TIMEOUT_MS).map(drop))
+}
+
+/// A URL may have grown past its limit since it was written, by being encoded or by losing a secret.
+pub(crate) fn check_saved_url(path: &str, url: &str) -> Result<()> {
+    semantic::address(Field::new(path, addresses::start_of(url).into())).map(drop)
 }
 
 pub(crate) fn check_one(path: &str, step: &Step) -> Result<()> {

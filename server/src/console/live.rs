@@ -25,6 +25,9 @@ use crate::{Result, Server};
 
 /// A fast run's steps are told a few at a time.
 const PAUSE: Duration = Duration::from_millis(250);
+/// A page is drawn whole, so one with many rows is drawn less often. Watching a plan then costs the same each second,
+/// whatever its size.
+const PAUSE_FOR_EACH_ROW: Duration = Duration::from_millis(5);
 /// How soon a browser asks again after a stream has ended.
 const RETRY: Duration = Duration::from_secs(2);
 
@@ -47,19 +50,20 @@ pub(super) fn version(of: impl Hash) -> u64 {
 }
 
 /// `look` authorises afresh each time, so the stream ends with the session or the link. With `once` in the query it
-/// ends after its first event, which leaves the browser's connection free.
-pub(super) fn events<Look, Looking>(visitor: &Visitor, topic: Topic, look: Look) -> Response
+/// ends after its first event, which leaves the browser's connection free. `rows` is how long the page's list is.
+pub(super) fn events<Look, Looking>(visitor: &Visitor, topic: Topic, rows: u32, look: Look) -> Response
 where
     Look: Fn() -> Looking + Send + 'static,
     Looking: Future<Output = Result<u64>> + Send,
 {
     let is_once = visitor.uri.query().is_some_and(|query| query.split('&').any(|pair| pair == "once"));
     let watch = visitor.server.wakeups().watch(topic, None);
+    let pause = PAUSE.max(PAUSE_FOR_EACH_ROW * rows);
     let versions =
-        stream::unfold((watch, look, None), |(mut watch, look, sent): (Watch, Look, _)| async move {
+        stream::unfold((watch, look, None), move |(mut watch, look, sent): (Watch, Look, _)| async move {
             loop {
                 if sent.is_some() {
-                    tokio::time::sleep(PAUSE).await;
+                    tokio::time::sleep(pause).await;
                     watch.next().await.then_some(())?;
                 }
                 let looking = look();
@@ -96,7 +100,7 @@ pub(super) fn project_region(viewer: &Viewer, project: &ProjectId, version: u64,
 async fn project_events(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Response> {
     project_version(&viewer, &project).await?;
     let visitor = Visitor::clone(&viewer);
-    Ok(events(&viewer, Topic::Queue(viewer.caller.org.clone()), move || {
+    Ok(events(&viewer, Topic::Queue(viewer.caller.org.clone()), 0, move || {
         let (visitor, project) = (visitor.clone(), project.clone());
         async move { project_version(&visitor.signed_in().await?, &project).await }
     }))

@@ -1,13 +1,13 @@
 //! Importing a file, with what came of it, and downloading the project.
 
 use axum::Router;
-use axum::body::Bytes;
 use axum::extract::multipart::{MultipartError, MultipartRejection};
 use axum::extract::{DefaultBodyLimit, Multipart, Path};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use futures::TryStreamExt;
 use maud::{Markup, html};
 
 use super::ui::{self, Icon};
@@ -16,13 +16,13 @@ use crate::accounts::Scope;
 use crate::ids::ProjectId;
 use crate::text::{Reads, t, text};
 use crate::transfer::{
-    Fate, ImportOptions, ImportReport, Item, Kind, MAX_FILE_BYTES, OnConflict, Remark, too_large,
+    Fate, ImportOptions, ImportReport, Item, Kind, MAX_FILE_BYTES, OnConflict, Remark, receive, too_large,
 };
 use crate::{Error, Result, Server};
 
 const DOWNLOAD: Icon = Icon("M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M2.5 13.5h11");
 const FORM_OVERHEAD_BYTES: usize = 16 << 10;
-const MAX_FIELD_CHARS: usize = 20;
+const MAX_FIELD_BYTES: usize = 20;
 
 pub(super) fn routes() -> Router<Server> {
     let limit = DefaultBodyLimit::max(MAX_FILE_BYTES + FORM_OVERHEAD_BYTES);
@@ -59,8 +59,8 @@ async fn import(
     viewer.server.project(&viewer.caller, Scope::TestWrite, &project).await?;
     let mut values = vec![("on_conflict", OnConflict::Keep.to_string())];
     let file = match upload {
-        Ok(upload) => read_upload(upload, &mut values).await.map_err(unreadable),
-        Err(_) => Ok(Bytes::new()),
+        Ok(upload) => read_upload(upload, &mut values).await,
+        Err(_) => Ok(Vec::new()),
     };
     let form = Form::new(&address(&project), viewer.language(), values);
     let report = async {
@@ -76,19 +76,20 @@ async fn import(
     }
 }
 
-async fn read_upload(
-    mut upload: Multipart,
-    values: &mut Vec<(&'static str, String)>,
-) -> Result<Bytes, MultipartError> {
-    let mut file = Bytes::new();
-    while let Some(field) = upload.next_field().await? {
-        match ["file", "on_conflict", "dry_run"].into_iter().find(|name| field.name() == Some(name)) {
-            Some("file") => file = field.bytes().await?,
-            Some(name) => {
-                values.retain(|(other, _)| *other != name);
-                values.push((name, field.text().await?.chars().take(MAX_FIELD_CHARS).collect()));
-            }
-            None => {}
+async fn read_upload(mut upload: Multipart, values: &mut Vec<(&'static str, String)>) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    while let Some(field) = upload.next_field().await.map_err(unreadable)? {
+        let name = ["file", "on_conflict", "dry_run"].into_iter().find(|name| field.name() == Some(name));
+        let Some(name) = name else { continue };
+        let bytes = receive(field.map_err(unreadable)).await?;
+        if name == "file" {
+            file = bytes;
+        } else {
+            values.retain(|(other, _)| *other != name);
+            values.push((
+                name,
+                String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_FIELD_BYTES)]).into_owned(),
+            ));
         }
     }
     Ok(file)

@@ -98,7 +98,10 @@ impl<T: Column> Column for Option<T> {
 impl<T: Serialize> Param for Json<T> {
     type Raw = String;
     fn to_raw(&self) -> Result<String> {
-        Ok(serde_json::to_string(&self.0)?)
+        let mut text = serde_json::to_string(&self.0)?;
+        // The database is about to copy it, and a large case would otherwise hold up to twice its size meanwhile.
+        text.shrink_to_fit();
+        Ok(text)
     }
 }
 

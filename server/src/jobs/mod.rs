@@ -48,7 +48,7 @@ text_enum!(Status {
 });
 
 /// Where a job departs from its project's settings and its cases. It is settled at submission.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Options {
     pub base_url: Option<String>,

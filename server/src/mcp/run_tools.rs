@@ -11,7 +11,7 @@ use crate::accounts::Scope;
 use crate::fields::{Field, Fields};
 use crate::ids::JobId;
 use crate::runs::summary::ReportView;
-use crate::runs::{Progress, Report, RunRequest, RunState, Subject};
+use crate::runs::{Progress, Report, RunRequest, RunState, StepsOf, Subject};
 use crate::{Error, Result};
 
 const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
@@ -71,7 +71,8 @@ impl Call<'_> {
         let from_step = arguments.optional("from_step", Field::number)?.unwrap_or(1);
         let skip = arguments.optional("cursor", Field::number)?.unwrap_or(0);
         arguments.finish()?;
-        let report = self.server.report(self.caller, &id).await?;
+        let steps = case_id.clone().map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Case);
+        let report = self.server.report(self.caller, &id, steps).await?;
         let mut view = self.view(&report, detail && case_id.is_none())?;
         if let Some(case_id) = &case_id {
             view.cases = vec![report.case_view(report.case(case_id)?, true)];
@@ -106,7 +107,7 @@ impl Call<'_> {
             reply["next"] = STILL_GOING.into();
             return Ok(reply);
         }
-        match self.server.report(self.caller, id).await {
+        match self.server.report(self.caller, id, StepsOf::Cause).await {
             Ok(report) => reply["report"] = report::fitted(self.view(&report, false)?, 0, 1),
             Err(Error::Forbidden(why)) => reply["next"] = format!("The report is left out. {why}").into(),
             Err(error) => {

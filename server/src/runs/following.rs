@@ -15,6 +15,7 @@ const READ_LIMIT: Duration = Duration::from_secs(10);
 const STALE: &str = "The server cannot read its database, so this is the last that it knew of the run. The run may \
     be going on, or have ended. Do not start it again: ask for it by its id.";
 
+#[derive(Clone)]
 pub(crate) struct RunState {
     pub job: JobRow,
     pub progress: Progress,
@@ -45,19 +46,20 @@ impl Server {
         patience: Option<Duration>,
     ) -> Result<Follower<'_>> {
         let watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
-        let state = self.run_state(self.job(caller, Scope::RunRead, JobKind::Run, id)).await?;
+        let state = in_time(self.run_state(self.job(caller, Scope::RunRead, JobKind::Run, id))).await?;
         Ok(Follower { server: self, watch, state })
     }
 
     async fn run_state(&self, job: impl Future<Output = Result<JobRow>>) -> Result<RunState> {
-        let reading = async {
-            let job = job.await?;
-            let progress = store::progress(self.db().reader(), &job.id).await?;
-            Ok(RunState { may_act_until: job.may_act_until(self.now()), job, progress, is_stale: false })
-        };
-        let silent = |_| Error::Unreachable("The database does not answer.".into());
-        tokio::time::timeout(READ_LIMIT, reading).await.map_err(silent)?
+        let job = job.await?;
+        let progress = store::progress(self.db().reader(), &job.id).await?;
+        Ok(RunState { may_act_until: job.may_act_until(self.now()), job, progress, is_stale: false })
     }
+}
+
+async fn in_time(reading: impl Future<Output = Result<RunState>>) -> Result<RunState> {
+    let silent = |_| Error::Unreachable("The database does not answer.".into());
+    tokio::time::timeout(READ_LIMIT, reading).await.map_err(silent)?
 }
 
 impl Follower<'_> {
@@ -72,10 +74,10 @@ impl Follower<'_> {
         if !self.watch.next().await {
             return Ok(false);
         }
-        let job = async {
+        let reload = async {
             jobs::store::job(server.db().reader(), &job.id).await?.ok_or_else(|| Error::unknown("run"))
         };
-        match server.run_state(job).await {
+        match in_time(server.run_traffic().states.read(job.id.clone(), server.run_state(reload))).await {
             Ok(state) => self.state = state,
             Err(Error::Storage(problem) | Error::Unreachable(problem)) => {
                 if !std::mem::replace(&mut self.state.is_stale, true) {

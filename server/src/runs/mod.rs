@@ -15,15 +15,17 @@ mod setting;
 pub(crate) mod store;
 mod submit;
 pub(crate) mod summary;
+mod traffic;
 mod warnings;
 
 pub(crate) use following::RunState;
 pub(crate) use history::{ListedRun, RunFilter, RunSummary};
 pub(crate) use reading::Reading;
-pub(crate) use report::{CaseReport, Cause, Report, StepReport};
+pub(crate) use report::{CaseReport, Cause, Report, StepReport, StepsOf};
 pub(crate) use setting::{Setting, refuse_unsupported};
 pub(crate) use store::Progress;
 pub(crate) use submit::{Asked, RunRequest, Subject};
+pub(crate) use traffic::Traffic;
 pub(crate) use warnings::RunWarning;
 
 use crate::accounts::{Caller, Scope};

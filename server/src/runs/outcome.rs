@@ -53,7 +53,7 @@ impl Server {
     ) -> Result<(Status, String)> {
         let cases = store::cases(&mut **tx, &job.id).await?;
         if cases.iter().any(|case| case.verdict.is_none()) {
-            store::lock_cases(tx, &job.id).await?;
+            store::lock_cases(tx, &job.id, &store::ALL_POSITIONS).await?;
         }
         let mut first_fault = None;
         for case in &cases {

@@ -71,7 +71,7 @@ impl Server {
             sightings: Vec::new(),
             accepted_in: None,
             healed: repairs::store::count_by_case(db, &job.id).await?,
-            progress: store::progress(db, &job.id).await?,
+            progress: self.progress_of(&job).await?,
             runner: jobs::store::runners::name(db, job.runner_id.as_ref()).await?,
             environment: environment.map(|environment| environment.name),
             report: self.report_without_steps(job).await?,
@@ -102,6 +102,10 @@ impl Server {
             }
             None => self.picture(job, id).await,
         }
+    }
+
+    pub(crate) async fn progress_of(&self, job: &JobRow) -> Result<Progress> {
+        store::progress(self.db().reader(), &job.id).await
     }
 
     /// How many results the run has, or `None` once no more can come.

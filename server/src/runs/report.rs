@@ -1,5 +1,8 @@
 //! A run's report: its saved results, set beside the revision of each case that it ran.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use axum::body::Bytes;
 use cuecast_protocol::{
     CaseId, Effects, Failure, FailureKind, PictureId, Step, StepResult, StepStatus, Verdict,
@@ -9,9 +12,17 @@ use super::store::{self, LOGIN_POSITION, RunCase};
 use super::warnings::{self, RunWarning};
 use crate::accounts::{Caller, Scope};
 use crate::ids::JobId;
-use crate::jobs::{Ending, JobKind, JobRow, Status};
+use crate::jobs::{self, Ending, JobKind, JobRow, Status};
 use crate::matching::Watch;
 use crate::{Error, Result, Server, Timestamp, assets};
+
+/// Which cases of a report need their steps. The case that stopped the run always has them, or else the last one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum StepsOf {
+    Cause,
+    Case(CaseId),
+    All,
+}
 
 pub(crate) struct Report {
     pub job: JobRow,
@@ -20,6 +31,8 @@ pub(crate) struct Report {
     pub watch: Option<Watch>,
     pub warnings: Vec<RunWarning>,
     pub may_act_until: Option<Timestamp>,
+    /// The position of the first case on which its runner has sent no verdict.
+    first_open: Option<u32>,
 }
 
 pub(crate) struct CaseReport {
@@ -32,6 +45,7 @@ pub(crate) struct CaseReport {
     pub verdict: Option<Verdict>,
     pub duration_ms: Option<u32>,
     pub steps: Vec<StepReport>,
+    pub repairs: usize,
     /// What it was tallied as, which is known without reading its steps.
     outcome: Option<Status>,
 }
@@ -63,10 +77,6 @@ impl StepReport {
 }
 
 impl CaseReport {
-    pub fn repairs(&self) -> usize {
-        self.steps.iter().flat_map(|step| &step.result).map(|result| result.repairs.len()).sum()
-    }
-
     /// What opening the start URL set off: at recording, and in this run.
     pub fn openings(&self) -> [Effects; 2] {
         let first = self.steps.first();
@@ -101,6 +111,7 @@ impl From<RunCase> for CaseReport {
             verdict: case.verdict.map(|verdict| verdict.0),
             duration_ms: case.duration_ms,
             steps: Vec::new(),
+            repairs: 0,
             outcome: case.outcome,
         }
     }
@@ -119,7 +130,7 @@ impl Report {
     }
 
     pub fn repairs(&self) -> usize {
-        self.login.iter().chain(&self.cases).map(CaseReport::repairs).sum()
+        self.login.iter().chain(&self.cases).map(|case| case.repairs).sum()
     }
 
     pub fn duration_ms(&self) -> Option<u64> {
@@ -174,8 +185,6 @@ impl Report {
 
     /// The case under way shares the run's status. `None` means that it was skipped, or [`Self::is_unknown`].
     pub fn status_of(&self, case: &CaseReport) -> Option<Status> {
-        let is_earlier_and_open =
-            |other: &CaseReport| other.position < case.position && other.reported_verdict().is_none();
         match &case.verdict {
             Some(Verdict::Passed) if case.outcome == Some(Status::Error) => case.outcome,
             Some(Verdict::Passed) if case.steps.iter().all(|step| step.passed() || step.skipped()) => {
@@ -185,7 +194,7 @@ impl Report {
             Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
                 Some(Status::after(failure.kind))
             }
-            None if self.job.started_at.is_some() && self.attempted().any(is_earlier_and_open) => {
+            None if self.job.started_at.is_some() && self.first_open < Some(case.position) => {
                 (!self.job.status.is_final()).then_some(Status::Queued)
             }
             _ => Some(self.job.status),
@@ -194,18 +203,38 @@ impl Report {
 }
 
 impl Server {
-    pub(crate) async fn report(&self, caller: &Caller, run: &JobId) -> Result<Report> {
-        self.load_report(self.job(caller, Scope::ReportRead, JobKind::Run, run).await?).await
+    /// All who waited for a run ask for its report at once, and share one.
+    pub(crate) async fn report(&self, caller: &Caller, run: &JobId, steps: StepsOf) -> Result<Arc<Report>> {
+        self.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        let read = async { self.load_report(run, &steps).await.map(Arc::new) };
+        self.run_traffic().reports.read((run.clone(), steps.clone()), read).await
     }
 
     pub(crate) async fn run_picture(&self, caller: &Caller, run: &JobId, id: &PictureId) -> Result<Bytes> {
         self.picture(&self.job(caller, Scope::ReportRead, JobKind::Run, run).await?, id).await
     }
 
-    async fn load_report(&self, job: JobRow) -> Result<Report> {
-        let mut report = self.report_without_steps(job).await?;
+    async fn load_report(&self, run: &JobId, steps: &StepsOf) -> Result<Report> {
+        let db = self.db().reader();
+        let mut report = self.report_without_steps(jobs::store::reload(db, run).await?).await?;
+        let mut repairs = HashMap::<_, usize>::new();
+        for store::CaseResult { position, result } in store::results_with_repairs(db, run).await? {
+            *repairs.entry(position).or_default() += result.0.repairs.len();
+        }
+        let telling =
+            report.cause().map(|cause| cause.case).or(report.cases.last()).map(|case| case.position);
         for case in report.login.iter_mut().chain(&mut report.cases) {
-            self.load_steps(&report.job, case).await?;
+            case.repairs = repairs.get(&case.position).copied().unwrap_or_default();
+            let is_wanted = match steps {
+                StepsOf::Cause => false,
+                StepsOf::Case(id) => case.case_id == *id,
+                StepsOf::All => true,
+            };
+            // A pass that came after the run's end was not tallied, so only its steps tell whether it is one.
+            let is_unchecked = case.verdict == Some(Verdict::Passed) && case.outcome != Some(Status::Passed);
+            if is_wanted || is_unchecked || telling == Some(case.position) {
+                self.load_steps(&report.job, case).await?;
+            }
         }
         Ok(report)
     }
@@ -214,8 +243,18 @@ impl Server {
         let db = self.db().reader();
         let mut cases: Vec<_> = store::cases(db, &job.id).await?.into_iter().map(CaseReport::from).collect();
         let (watch, warnings) = (self.watch_of(&job.id).await?, warnings::of_run(db, &job.id, &cases).await?);
+        let first_open =
+            cases.iter().find(|case| case.reported_verdict().is_none()).map(|case| case.position);
         let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
-        Ok(Report { may_act_until: job.may_act_until(self.now()), job, login, cases, watch, warnings })
+        Ok(Report {
+            may_act_until: job.may_act_until(self.now()),
+            job,
+            login,
+            cases,
+            watch,
+            warnings,
+            first_open,
+        })
     }
 
     pub(super) async fn load_steps(&self, job: &JobRow, case: &mut CaseReport) -> Result<()> {
@@ -240,7 +279,7 @@ impl Server {
         case_id: Option<&CaseId>,
         number: Option<u32>,
     ) -> Result<Bytes> {
-        let report = self.report(caller, run).await?;
+        let report = self.report(caller, run, case_id.cloned().map_or(StepsOf::Cause, StepsOf::Case)).await?;
         let case = match case_id {
             Some(id) => Some(report.case(id)?),
             None => report.cause().map(|cause| cause.case).or(report.cases.last()),

@@ -1,6 +1,7 @@
 //! A run as its runner sees it: the work that goes out, and the results that come back.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, LeaseId, LoginPreparation, RunJob, Secret, Slot, StepResult, StepStatus};
@@ -73,7 +74,7 @@ impl Server {
         outcomes: &[Outcome],
     ) -> Result<()> {
         let (mut tx, job) = self.begin_results(caller, lease, outcomes).await?;
-        let cases = store::cases(&mut *tx, &job.id).await?;
+        let cases = store::cases_at(&mut *tx, &job.id, &positions_in(outcomes)).await?;
         let mut has_scrubbed = false;
         let mut new_steps = BTreeMap::<u32, u32>::new();
         for outcome in outcomes {
@@ -142,7 +143,7 @@ impl Server {
         store::replace_result(tx, &job.id, case.position, &result).await.map(drop)
     }
 
-    /// Locks as much as the outcomes reach: their job, its cases too, or everything.
+    /// Locks as much as the outcomes reach: their job, their cases too, or everything.
     async fn begin_results(
         &self,
         caller: &RunnerCaller,
@@ -157,7 +158,7 @@ impl Server {
         let (mut tx, job) = self.edit_leased(caller, lease).await?;
         if !outcomes.iter().all(|it| matches!(it, Outcome::Step { result, .. } if result.repairs.is_empty()))
         {
-            store::lock_cases(&mut tx, &job.id).await?;
+            store::lock_cases(&mut tx, &job.id, &positions_in(outcomes)).await?;
         }
         Ok((tx, job))
     }
@@ -172,11 +173,27 @@ fn reaches_past_its_run(outcome: &Outcome) -> bool {
     }
 }
 
-fn case_at(cases: &[RunCase], slot: Slot, step: Option<u32>) -> Result<&RunCase> {
-    let position = match slot {
+/// From the first case that the outcomes are about to the last, so that a report costs the same in a plan of any size.
+fn positions_in(outcomes: &[Outcome]) -> RangeInclusive<u32> {
+    let positions = outcomes.iter().map(|outcome| match outcome {
+        Outcome::Step { slot, .. }
+        | Outcome::Footprint { slot, .. }
+        | Outcome::Password { slot, .. }
+        | Outcome::Learnt { slot, .. }
+        | Outcome::Case { slot, .. } => position_of(*slot),
+    });
+    positions.clone().min().unwrap_or_default()..=positions.max().unwrap_or_default()
+}
+
+fn position_of(slot: Slot) -> u32 {
+    match slot {
         Slot::Login => LOGIN_POSITION,
         Slot::Case(index) => index.saturating_add(1),
-    };
+    }
+}
+
+fn case_at(cases: &[RunCase], slot: Slot, step: Option<u32>) -> Result<&RunCase> {
+    let position = position_of(slot);
     let case = cases
         .iter()
         .find(|case| case.position == position && step.is_none_or(|index| index < case.step_count));

@@ -102,7 +102,7 @@ impl Setting {
         for (position, case) in (1..).zip(cases) {
             store::insert_case(tx, &caller.org, job, position, case).await?;
         }
-        Ok(())
+        store::set_totals(tx, job, cases).await.map(drop)
     }
 }
 

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use cuecast_protocol::{CaseId, PictureId, StepResult, Verdict};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -10,6 +12,7 @@ use crate::jobs::{JobRow, Status};
 
 /// A run's own cases count from 1.
 pub(super) const LOGIN_POSITION: u32 = 0;
+pub(super) const ALL_POSITIONS: RangeInclusive<u32> = LOGIN_POSITION..=u32::MAX;
 
 row!(RunCase {
     position: u32,
@@ -53,8 +56,30 @@ pub(super) async fn insert_case(
     .await
 }
 
+pub(super) async fn set_totals(tx: &mut Tx, run: &JobId, cases: &[Case]) -> Result<bool> {
+    let steps: u64 = cases.iter().map(|case| case.script.0.steps.len() as u64).sum();
+    sql!("UPDATE jobs SET steps_total = $2, cases_total = $3 WHERE id = $1", run, steps, cases.len() as u64)
+        .run(tx)
+        .await
+}
+
 pub(super) async fn cases(db: impl Reader<'_>, run: &JobId) -> Result<Vec<RunCase>> {
-    sql!("SELECT * FROM run_cases WHERE run_id = $1 ORDER BY position", run).all(db).await
+    cases_at(db, run, &ALL_POSITIONS).await
+}
+
+pub(super) async fn cases_at(
+    db: impl Reader<'_>,
+    run: &JobId,
+    positions: &RangeInclusive<u32>,
+) -> Result<Vec<RunCase>> {
+    sql!(
+        "SELECT * FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 AND $3 ORDER BY position",
+        run,
+        positions.start(),
+        positions.end()
+    )
+    .all(db)
+    .await
 }
 
 /// With their scripts, and whether there is more to read for each.
@@ -73,12 +98,15 @@ pub(super) async fn cases_to_replay(db: impl Reader<'_>, run: &JobId, login: boo
 }
 
 /// Before anything is noted of a case that other runs may be noting too. The order rules out a deadlock.
-pub(super) async fn lock_cases(tx: &mut Tx, run: &JobId) -> Result<()> {
+pub(super) async fn lock_cases(tx: &mut Tx, run: &JobId, positions: &RangeInclusive<u32>) -> Result<()> {
     if tx.has_rivals() {
         let query = sql!(
-            "SELECT id FROM cases WHERE id IN (SELECT case_id FROM run_cases WHERE run_id = $1)
+            "SELECT id FROM cases
+             WHERE id IN (SELECT case_id FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 AND $3)
              ORDER BY id /* FOR NO KEY UPDATE */",
-            run
+            run,
+            positions.start(),
+            positions.end()
         );
         query.locking::<CaseId>(tx).await?;
     }
@@ -93,6 +121,9 @@ pub(super) async fn set_final_status(tx: &mut Tx, run: &JobId, status: Status) -
 }
 
 pub(super) async fn add_steps_done(tx: &mut Tx, run: &JobId, position: u32, steps: u32) -> Result<bool> {
+    if position != LOGIN_POSITION {
+        sql!("UPDATE jobs SET steps_done = steps_done + $2 WHERE id = $1", run, steps).run(tx).await?;
+    }
     sql!(
         "UPDATE run_cases SET steps_done = steps_done + $3 WHERE run_id = $1 AND position = $2",
         run,
@@ -111,12 +142,18 @@ pub(super) async fn set_verdict(
     verdict: &Verdict,
     duration_ms: Option<u32>,
 ) -> Result<bool> {
-    sql!(
+    let setting = sql!(
         "UPDATE run_cases SET verdict = $3, duration_ms = $4 WHERE run_id = $1 AND position = $2 AND verdict IS NULL",
-        run, position, Json(verdict), duration_ms
-    )
-    .run(tx)
-    .await
+        run,
+        position,
+        Json(verdict),
+        duration_ms
+    );
+    let is_first = setting.run(tx).await?;
+    if is_first && position != LOGIN_POSITION {
+        sql!("UPDATE jobs SET cases_done = cases_done + 1 WHERE id = $1", run).run(tx).await?;
+    }
+    Ok(is_first)
 }
 
 /// False if the step has a result already.
@@ -179,6 +216,13 @@ pub(super) async fn results_with_warnings(db: impl Reader<'_>, run: &JobId) -> R
     .await
 }
 
+/// A result without repairs is stored without the field.
+pub(super) async fn results_with_repairs(db: impl Reader<'_>, run: &JobId) -> Result<Vec<CaseResult>> {
+    sql!(r#"SELECT position, result FROM step_results WHERE run_id = $1 AND result LIKE '%"repairs":%'"#, run)
+        .all(db)
+        .await
+}
+
 pub(super) async fn results(db: impl Reader<'_>, run: &JobId, position: u32) -> Result<Vec<StepResult>> {
     let query = sql!(
         "SELECT result FROM step_results WHERE run_id = $1 AND position = $2 ORDER BY step",
@@ -189,22 +233,18 @@ pub(super) async fn results(db: impl Reader<'_>, run: &JobId, position: u32) -> 
 }
 
 pub(super) async fn progress(db: impl Reader<'_>, run: &JobId) -> Result<Progress> {
-    sql!(
-        "SELECT CAST(SUM(steps_done) AS BIGINT) AS steps_done,
-                CAST(SUM(step_count) AS BIGINT) AS steps_total, COUNT(verdict) AS cases_done, COUNT(*) AS cases_total
-         FROM run_cases WHERE run_id = $1 AND position > 0",
-        run
-    )
-    .one(db)
-    .await
+    sql!("SELECT steps_done, steps_total, cases_done, cases_total FROM jobs WHERE id = $1", run).one(db).await
 }
 
 /// Those of steps and of cases, login preparation included.
 pub(super) async fn count_results(db: impl Reader<'_>, run: &JobId) -> Result<u32> {
     sql!(
-        "SELECT CAST(COALESCE(SUM(steps_done), 0) AS BIGINT) + COUNT(verdict) FROM run_cases WHERE run_id = $1",
+        "SELECT j.steps_done + j.cases_done + COALESCE(l.steps_done, 0) + CASE WHEN l.verdict IS NULL THEN 0 ELSE 1 END
+         FROM jobs j LEFT JOIN run_cases l ON l.run_id = j.id AND l.position = 0 WHERE j.id = $1",
         run
-    ).one(db).await
+    )
+    .one(db)
+    .await
 }
 
 /// The recording that took the picture, if it was of one of the run's cases.

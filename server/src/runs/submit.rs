@@ -95,6 +95,11 @@ impl Server {
             "run",
             &(subject, timeout_ms, healing, &environment, &base_url, runner, map, &watch),
         )?;
+        // Taken before the search for a repeat, so that calls which queue here join the run of the first.
+        let _turn = match subject {
+            Subject::Case(_) => None,
+            _ => self.run_traffic().submissions.acquire().await.ok(),
+        };
         // Asked first, since a repeat gets its run even if the plan has changed or gone.
         if let Some(run) =
             self.repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint).await?

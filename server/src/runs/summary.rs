@@ -164,7 +164,7 @@ impl Report {
                 Some(Verdict::Failed { failure, .. }) => Some(failure.message.clone()),
                 _ => is_unknown.then(|| text!("report-case-unknown").to_string()),
             },
-            healed: Some(case.repairs()).filter(|&repairs| repairs > 0),
+            healed: Some(case.repairs).filter(|&repairs| repairs > 0),
             duration_ms: case.duration_ms,
             opening: detail
                 .then(|| case.openings())

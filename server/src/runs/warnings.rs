@@ -37,7 +37,8 @@ pub(super) async fn of_run(
 ) -> Result<Vec<RunWarning>> {
     let (mut warnings, mut places) = (Vec::<RunWarning>::new(), HashMap::new());
     for store::CaseResult { position, result } in store::results_with_warnings(db, run).await? {
-        let Some(case) = cases.iter().find(|case| case.position == position) else { continue };
+        let Ok(index) = cases.binary_search_by_key(&position, |case| case.position) else { continue };
+        let case = &cases[index];
         for warning in result.0.warnings {
             let place = *places.entry(warning.message.clone()).or_insert(warnings.len());
             match warnings.get_mut(place) {

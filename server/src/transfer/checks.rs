@@ -1,45 +1,52 @@
-//! Holds a document to the rules for what people make in the console, before anything is written. An origin that the
-//! project does not allow is no fault: runs refuse it until an admin has added it.
+//! Checks that a document holds together, before anything is written. An origin that the project does not allow is no
+//! fault: runs refuse it until an admin has added it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
+use std::hash::BuildHasher;
 
+use cuecast_protocol::Settings;
 use cuecast_protocol::template::is_name;
-use cuecast_protocol::{Action, FrameChoice, Settings, Target, Template};
 use url::Url;
 
-use super::document::{CaseEntry, Document, LoginEntry, PlanEntry, SecretEntry};
-use super::reading::{Incoming, MAX_ITEMS, MAX_STEPS_IN_ALL, at_most, clean_name, refusal};
+use super::budget::Budget;
+use super::document::{CaseEntry, LoginEntry, PlanEntry, SecretEntry};
+use super::incoming::Incoming;
+use super::packed::PackedSteps;
+use super::reading::clean_name;
 use crate::accounts::Caller;
-use crate::assets::addresses::{checked_origins, is_loopback};
+use crate::assets::addresses::{checked_origin, checked_origins, start_of};
 use crate::assets::login::Login;
 use crate::assets::{environments, groups, plans, projects, steps};
-use crate::fields::Field;
-use crate::recordings::semantic;
 use crate::text::text;
 use crate::{Error, Result, Server};
 
-const MAX_SECRETS: usize = 200;
+/// A group in the maps of a merge, and each name of its path there.
+const GROUP_BYTES: usize = 600;
+const PATH_NAME_BYTES: usize = 120;
 
 struct Checker<'a> {
     server: &'a Server,
     caller: &'a Caller,
+    budget: &'a mut Budget,
     keys: HashSet<String>,
     environments: HashSet<String>,
+    /// The hashes of their paths.
+    groups: HashSet<u64>,
 }
 
 /// Also tidies its names and addresses.
 pub(super) fn check(server: &Server, caller: &Caller, incoming: &mut Incoming) -> Result<()> {
-    let Incoming { document, foreign, .. } = incoming;
-    check_sizes(document)?;
-    let mut checker = Checker { server, caller, keys: HashSet::new(), environments: HashSet::new() };
+    let Incoming { document, foreign, budget, .. } = incoming;
+    let [keys, environments] = [HashSet::new(), HashSet::new()];
+    let mut checker = Checker { server, caller, budget, keys, environments, groups: HashSet::new() };
     if let Some(settings) = &mut document.settings {
         check_settings(settings).map_err(under("file.settings"))?;
     }
     for (index, path) in document.groups.iter_mut().enumerate() {
-        check_path(&format!("file.groups[{index}]"), path)?;
+        checker.path(&format!("file.groups[{index}]"), path)?;
     }
     for (index, environment) in document.environments.iter_mut().enumerate() {
-        environment.name = clean_name(&environment.name);
+        environment.name = checker.listed(&environment.name)?;
         first_use(&mut checker.environments, &environment.name, format!("file.environments[{index}].name"))?;
     }
     for (index, case) in document.cases.iter_mut().enumerate() {
@@ -52,7 +59,7 @@ pub(super) fn check(server: &Server, caller: &Caller, incoming: &mut Incoming) -
     for (index, environment) in document.environments.iter_mut().enumerate() {
         let checked = environments::check_variables(&environment.variables)
             .and_then(|()| environment.base_url.iter_mut().try_for_each(|url| checker.base_url(url)))
-            .and_then(|()| check_secrets(&mut environment.secrets))
+            .and_then(|()| checker.secrets(&mut environment.secrets))
             .and_then(|()| checker.login(environment.login.as_ref()));
         checked.map_err(under(format!("file.environments[{index}]")))?;
     }
@@ -60,32 +67,25 @@ pub(super) fn check(server: &Server, caller: &Caller, incoming: &mut Incoming) -
         let list = if foreign.is_empty() { "plans" } else { "suites" };
         checker.plan(plan).map_err(under(format!("file.{list}[{index}]")))?;
     }
-    Ok(())
+    let allowed = document.settings.iter().flat_map(|settings| settings.allowed_origins.clone());
+    let urls = document.environments.iter().filter_map(|it| Some(start_of(it.base_url.as_ref()?).to_owned()));
+    Vec::from_iter(allowed.chain(urls)).iter().try_for_each(|url| incoming.add_origin(url))?;
+    incoming.budget.fits(incoming.steps.iter().map(PackedSteps::bytes_to_save).max().unwrap_or_default())
 }
 
 impl Checker<'_> {
     fn case(&mut self, case: &mut CaseEntry) -> Result<()> {
         first_use(&mut self.keys, &case.key, "key")?;
         case.name = clean_name(&case.name);
-        check_path("group", &mut case.group)?;
+        self.path("group", &mut case.group)?;
         self.environment(&mut case.environment)?;
         self.base_url(&mut case.base_url)?;
-        semantic::address(Field::new("start_url", case.start_url.as_str().into()))?;
-        check_secrets(&mut case.secrets)?;
-        if !(1..=steps::MAX_STEPS).contains(&case.steps.len()) {
-            return Err(Error::invalid("steps", text!("import-step-count", most = steps::MAX_STEPS)));
-        }
-        if case.steps.iter().all(|step| step.disabled) {
-            return Err(Error::invalid("steps", text!("case-needs-a-step")));
-        }
-        case.steps
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, step)| steps::check_one(&format!("steps[{index}]"), step))
+        steps::check_saved_url("start_url", &case.start_url)?;
+        self.secrets(&mut case.secrets)
     }
 
-    fn plan(&self, plan: &mut PlanEntry) -> Result<()> {
-        plan.name = clean_name(&plan.name);
+    fn plan(&mut self, plan: &mut PlanEntry) -> Result<()> {
+        plan.name = self.listed(&plan.name)?;
         if !(1..=plans::MAX_CASES).contains(&plan.cases.len()) {
             return Err(Error::invalid("cases", text!("must-hold-cases", most = plans::MAX_CASES)));
         }
@@ -123,22 +123,55 @@ impl Checker<'_> {
     }
 
     fn base_url(&self, url: &mut String) -> Result<()> {
-        let own = Url::parse(url).ok().map(|url| url.origin().ascii_serialization());
+        let start = start_of(url);
+        let own = Url::parse(start).ok().map(|url| url.origin().ascii_serialization());
         let allowing = Settings { allowed_origins: own.into_iter().collect(), ..Settings::default() };
-        *url = self.server.checked_base_url(self.caller, &allowing, url)?;
+        let tidied = self.server.checked_base_url(self.caller, &allowing, start)?;
+        if start.len() == url.len() {
+            *url = tidied;
+        }
         Ok(())
     }
-}
 
-fn check_sizes(document: &Document) -> Result<()> {
-    at_most("file.cases", document.cases.len(), MAX_ITEMS)?;
-    at_most("file.plans", document.plans.len(), MAX_ITEMS)?;
-    at_most("file.environments", document.environments.len(), MAX_ITEMS)?;
-    at_most("file.groups", document.groups.len(), MAX_ITEMS)?;
-    if document.cases.iter().map(|case| case.steps.len()).sum::<usize>() > MAX_STEPS_IN_ALL {
-        return Err(refusal(text!("import-too-many-steps", most = MAX_STEPS_IN_ALL)));
+    /// The name of something that gets a line in the result.
+    fn listed(&mut self, name: &str) -> Result<String> {
+        let name = clean_name(name);
+        self.budget.list(name.len()).map(|()| name)
     }
-    Ok(())
+
+    fn path(&mut self, place: &str, path: &mut [String]) -> Result<()> {
+        if path.len() > groups::MAX_DEPTH {
+            return Err(Error::invalid(place, text!("group-too-deep", most = groups::MAX_DEPTH)));
+        }
+        let mut bytes = GROUP_BYTES;
+        for depth in 0..path.len() {
+            path[depth] = clean_name(&path[depth]);
+            bytes += PATH_NAME_BYTES + 2 * path[depth].len();
+            let hash = self.groups.hasher().hash_one(&path[..=depth]);
+            if self.groups.insert(hash) {
+                self.budget.hold(bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn secrets(&mut self, secrets: &mut [SecretEntry]) -> Result<()> {
+        let mut names = HashSet::new();
+        for (index, SecretEntry { name, origins }) in secrets.iter_mut().enumerate() {
+            let place = format!("secrets[{index}]");
+            if !is_name(name) {
+                return Err(Error::invalid(format!("{place}.name"), text!("must-be-plain-name")));
+            }
+            first_use(&mut names, name, format!("{place}.name"))?;
+            for (index, origin) in origins.iter_mut().enumerate() {
+                *origin = checked_origin(&format!("{place}.origins[{index}]"), origin)?;
+            }
+            origins.sort();
+            origins.dedup();
+            self.budget.list(name.len() + origins.iter().map(String::len).sum::<usize>())?;
+        }
+        Ok(())
+    }
 }
 
 fn check_settings(settings: &mut Settings) -> Result<()> {
@@ -147,28 +180,6 @@ fn check_settings(settings: &mut Settings) -> Result<()> {
         projects::checked_patterns("ignored_addresses", &settings.ignored_addresses)?;
     settings.ignored_messages = projects::checked_patterns("ignored_messages", &settings.ignored_messages)?;
     projects::check_limits(Some(settings.viewport), Some(settings.step_timeout_ms))
-}
-
-fn check_path(place: &str, path: &mut [String]) -> Result<()> {
-    if path.len() > groups::MAX_DEPTH {
-        return Err(Error::invalid(place, text!("group-too-deep", most = groups::MAX_DEPTH)));
-    }
-    path.iter_mut().for_each(|name| *name = clean_name(name));
-    Ok(())
-}
-
-fn check_secrets(secrets: &mut [SecretEntry]) -> Result<()> {
-    at_most("secrets", secrets.len(), MAX_SECRETS)?;
-    let mut names = HashSet::new();
-    for (index, secret) in secrets.iter_mut().enumerate() {
-        let place = format!("secrets[{index}]");
-        if !is_name(&secret.name) {
-            return Err(Error::invalid(format!("{place}.name"), text!("must-be-plain-name")));
-        }
-        first_use(&mut names, &secret.name, format!("{place}.name"))?;
-        secret.origins = checked_origins(&secret.origins).map_err(under(place))?;
-    }
-    Ok(())
 }
 
 fn first_use(seen: &mut HashSet<String>, name: &str, place: impl Into<String>) -> Result<()> {
@@ -180,36 +191,4 @@ fn under(place: impl Into<String>) -> impl FnOnce(Error) -> Error {
         Error::Invalid { field, problem } => Error::invalid(format!("{}.{field}", place.into()), problem),
         other => other,
     }
-}
-
-/// The origins other than loopback that the file allows, or is known to lead to.
-pub(super) fn origins_in(Incoming { document, foreign, .. }: &Incoming) -> BTreeSet<String> {
-    let mut urls: Vec<&str> = Vec::new();
-    urls.extend(document.settings.iter().flat_map(|settings| &settings.allowed_origins).map(String::as_str));
-    urls.extend(document.environments.iter().filter_map(|environment| environment.base_url.as_deref()));
-    urls.extend(foreign.iter().flat_map(|each| &each.origins).map(String::as_str));
-    for case in document.cases.iter().filter(|case| !case.deleted) {
-        urls.extend([case.base_url.as_str(), case.start_url.as_str()]);
-        urls.extend(
-            case.steps.iter().filter(|step| !step.disabled).flat_map(|step| addresses_of(&step.action)),
-        );
-    }
-    let fixed = urls.into_iter().filter_map(|url| Url::parse(url).ok()).filter(|url| !is_loopback(url));
-    let origins = fixed.map(|url| url.origin().ascii_serialization());
-    origins
-        .filter(|origin| origin.starts_with("http") && Template::new(origin).references().next().is_none())
-        .collect()
-}
-
-fn addresses_of(action: &Action) -> Vec<&str> {
-    if let Action::Navigate { url } = action {
-        return vec![url.source()];
-    }
-    let frames = action.targets().into_iter().flat_map(|target| match target {
-        Target::Selectors(selectors) => &selectors.frames[..],
-        _ => &[],
-    });
-    frames
-        .filter_map(|frame| if let FrameChoice::Url(url) = frame { Some(url.as_str()) } else { None })
-        .collect()
 }

@@ -7,10 +7,10 @@ use cuecast_protocol::{CaseId, Step};
 use sqlx::AnyConnection;
 
 use super::document::{CaseEntry, Document, EnvironmentEntry, LoginEntry, PlanEntry, SecretEntry};
-use super::store::{self, SecretRow};
+use super::store::{self, CaseRow, SecretRow};
 use crate::assets::login::Login;
 use crate::assets::store::suites;
-use crate::assets::{self, Case, Environment, Group, Plan, Project};
+use crate::assets::{self, Environment, Group, Plan, Project, Script};
 use crate::db::Json;
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId};
 use crate::{Error, Result};
@@ -19,7 +19,7 @@ pub(super) struct Snapshot {
     pub project: Project,
     pub paths: HashMap<GroupId, Vec<String>>,
     /// Oldest first, deleted ones too.
-    pub cases: Vec<Case>,
+    pub cases: Vec<CaseRow>,
     pub environments: Vec<Environment>,
     pub plans: Vec<Plan>,
     /// By their owner's id, and then by name.
@@ -28,12 +28,18 @@ pub(super) struct Snapshot {
 
 impl Snapshot {
     /// Whatever names another thing is read before that, so that a change meanwhile leaves no name dangling.
-    pub async fn read(db: &mut AnyConnection, org: &OrgId, id: &ProjectId) -> Result<Self> {
+    /// Only a [`Self::document`] needs the cases' scripts.
+    pub async fn read(
+        db: &mut AnyConnection,
+        org: &OrgId,
+        id: &ProjectId,
+        with_scripts: bool,
+    ) -> Result<Self> {
         let project =
             assets::store::project(&mut *db, org, id).await?.ok_or_else(|| Error::unknown("project"))?;
         let plans = suites::plans(&mut *db, id).await?;
         let environments = suites::environments(&mut *db, id).await?;
-        let cases = store::cases(&mut *db, id).await?;
+        let cases = store::cases(&mut *db, id, with_scripts).await?;
         let paths = paths(&suites::groups(&mut *db, id).await?);
         let mut secrets = HashMap::<_, BTreeMap<_, _>>::new();
         for row in store::secrets(&mut *db, id).await? {
@@ -85,7 +91,8 @@ impl Snapshot {
         let planned = self.plans.iter().flat_map(|plan| &plan.case_ids.0);
         let named: HashSet<_> = logins.flatten().map(|login| &login.0.case_id).chain(planned).collect();
         let wanted = self.cases.iter().filter(|case| case.deleted_at.is_none() || named.contains(&case.id));
-        let mut cases: Vec<_> = wanted.map(|case| (&case.id, self.entry(case))).collect();
+        let mut cases: Vec<_> =
+            wanted.filter_map(|case| Some((&case.id, self.entry(case, case.script.clone()?.0)))).collect();
         cases.sort_by(|(_, one), (_, other)| (&one.group, &one.name).cmp(&(&other.group, &other.name)));
 
         let (mut keys, mut taken) = (HashMap::new(), HashSet::new());
@@ -100,8 +107,7 @@ impl Snapshot {
     }
 
     /// With no key yet.
-    pub fn entry(&self, case: &Case) -> CaseEntry {
-        let script = &case.script.0;
+    pub fn entry(&self, case: &CaseRow, script: Script) -> CaseEntry {
         CaseEntry {
             key: String::new(),
             name: case.name.clone(),
@@ -109,15 +115,15 @@ impl Snapshot {
             deleted: case.deleted_at.is_some(),
             environment: self.environment_name(case.environment_id.as_ref()),
             keeps_base_url: case.keeps_base_url,
-            base_url: script.base_url.clone(),
-            start_url: script.start_url.clone(),
+            base_url: script.base_url,
+            start_url: script.start_url,
             incognito: script.incognito,
             secrets: self.secret_entries(case.id.as_str()),
-            steps: script.steps.iter().map(|step| Step { picture: None, ..step.clone() }).collect(),
+            steps: script.steps.into_iter().map(|step| Step { picture: None, ..step }).collect(),
         }
     }
 
-    pub fn path_of(&self, case: &Case) -> &[String] {
+    pub fn path_of(&self, case: &CaseRow) -> &[String] {
         case.group_id.as_ref().and_then(|id| self.paths.get(id)).map_or(&[], Vec::as_slice)
     }
 

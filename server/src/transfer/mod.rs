@@ -1,23 +1,29 @@
 //! A project as a file: exporting it, and importing that or another tool's recordings.
 //!
 //! Every file is first read into a [`document::Document`], the export's own shape, and checked. `merge` then puts that
-//! into a project in one transaction.
+//! into a project in one transaction. No file is parsed whole, and what is kept of one is charged to a [`budget::Budget`].
 
+mod budget;
 mod checks;
 mod document;
 mod export;
 mod foreign;
+mod incoming;
+mod json;
 mod merge;
+mod own;
+mod packed;
 mod reading;
 mod report;
 pub(crate) mod store;
 
-use axum::body::Bytes;
 use serde::Deserialize;
+use tokio::runtime::Handle;
 use utoipa::IntoParams;
 
 pub(crate) use self::document::{SCHEMA, SCHEMA_PATH};
-pub(crate) use self::reading::{MAX_FILE_BYTES, too_large};
+use self::incoming::Incoming;
+pub(crate) use self::reading::{MAX_FILE_BYTES, receive, too_large};
 pub(crate) use self::report::{Fate, ImportReport, Item, Kind, Remark};
 use crate::accounts::{Caller, Scope};
 use crate::db::text_enum;
@@ -46,18 +52,27 @@ impl Server {
         &self,
         caller: &Caller,
         project: &ProjectId,
-        file: Bytes,
+        file: Vec<u8>,
         options: ImportOptions,
     ) -> Result<ImportReport> {
         self.project(caller, Scope::TestWrite, project).await?;
-        let (server, asker) = (self.clone(), caller.clone());
-        let reading = tokio::task::spawn_blocking(move || {
-            let mut incoming = reading::read(&file)?;
-            checks::check(&server, &asker, &mut incoming).map(|()| incoming)
+        let (server, caller, project) = (self.clone(), caller.clone(), project.clone());
+        // Saving is as much work as reading. On the same thread, it also reuses the memory that reading has freed.
+        let importing = tokio::task::spawn_blocking(move || {
+            let mut incoming = reading::read(file)?;
+            checks::check(&server, &caller, &mut incoming)?;
+            Handle::current().block_on(server.save_import(&caller, &project, incoming, options))
         });
-        let incoming =
-            reading.await.map_err(|_| Error::Storage("Reading an imported file broke off.".into()))??;
+        importing.await.map_err(|_| Error::Storage("An import broke off.".into()))?.map_err(with_short_place)
+    }
 
+    async fn save_import(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        incoming: Incoming,
+        options: ImportOptions,
+    ) -> Result<ImportReport> {
         let mut tx = self.db().begin().await?;
         let report = merge::merge(self, &mut tx, caller, project, incoming, options).await?;
         if !options.dry_run {
@@ -70,8 +85,17 @@ impl Server {
     pub(crate) async fn export(&self, caller: &Caller, project: &ProjectId) -> Result<String> {
         self.project(caller, Scope::TestRead, project).await?;
         let mut reading = self.db().reader().begin().await?;
-        let snapshot = export::Snapshot::read(&mut reading, &caller.org, project).await?;
+        let snapshot = export::Snapshot::read(&mut reading, &caller.org, project, true).await?;
         reading.rollback().await?;
         Ok(serde_json::to_string_pretty(&snapshot.document())? + "\n")
+    }
+}
+
+/// A place is made of the file's keys, which may be of any length.
+fn with_short_place(error: Error) -> Error {
+    const MAX_CHARS: usize = 300;
+    match error {
+        Error::Invalid { field, problem } => Error::invalid(format!("{field:.MAX_CHARS$}"), problem),
+        other => other,
     }
 }

@@ -1,37 +1,46 @@
 //! From a file's bytes to a document, whichever tool wrote it. No refusal quotes the file.
 
-use std::collections::HashSet;
-use std::sync::LazyLock;
+use std::pin::pin;
 
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use axum::body::Bytes;
+use encoding_rs::{Encoding, UTF_8};
+use futures::{Stream, StreamExt};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::document::{Document, FORMAT, SCHEMA, VERSION};
-use super::foreign::{self, Foreign};
-use super::report::{FileFormat, Item};
+use super::budget::Budget;
+use super::document::FORMAT;
+use super::incoming::Incoming;
+use super::json::{self, RawValue};
+use super::{foreign, own};
 use crate::text::{Text, text};
 use crate::{Error, Result};
 
 pub(crate) const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_NESTING: usize = 32;
-/// Of cases, and of plans, groups and environments.
-pub(super) const MAX_ITEMS: usize = 10_000;
-pub(super) const MAX_STEPS_IN_ALL: usize = 100_000;
 const MAX_NAME_CHARS: usize = 200;
 
-/// Every name that a field within a step or a signed-in check can have.
-static FIELD_NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    let mut names = HashSet::from(["sensitive".to_owned()]);
-    collect_properties(&SCHEMA, &mut names);
-    names
-});
-
-pub(super) struct Incoming {
-    pub format: FileFormat,
-    pub document: Document,
-    /// For each case of another tool's file. Their passwords are still in their steps.
-    pub foreign: Vec<Foreign>,
-    pub skipped: Vec<Item>,
+/// The top of a file in any of the formats.
+#[derive(Deserialize)]
+pub(super) struct Outline<'a> {
+    #[serde(borrow)]
+    format: Option<&'a RawValue>,
+    pub version: Option<&'a RawValue>,
+    pub settings: Option<&'a RawValue>,
+    pub groups: Option<&'a RawValue>,
+    pub environments: Option<&'a RawValue>,
+    pub plans: Option<&'a RawValue>,
+    pub cases: Option<&'a RawValue>,
+    // Selenium IDE's.
+    pub id: Option<&'a RawValue>,
+    pub name: Option<&'a RawValue>,
+    pub url: Option<&'a RawValue>,
+    pub tests: Option<&'a RawValue>,
+    pub suites: Option<&'a RawValue>,
+    // The Recorder's.
+    pub title: Option<&'a RawValue>,
+    pub timeout: Option<&'a RawValue>,
+    pub steps: Option<&'a RawValue>,
 }
 
 pub(super) fn refusal(problem: Text) -> Error {
@@ -42,35 +51,55 @@ pub(crate) fn too_large() -> Error {
     refusal(text!("import-too-large", most = MAX_FILE_BYTES >> 20))
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Incoming> {
-    let file = parse(bytes)?;
-    let has = |name: &str| file.get(name).is_some();
-    if file.get("format").is_some_and(|format| format == FORMAT) {
-        own_export(file)
-    } else if has("tests") && (has("suites") || has("url")) {
-        foreign::side::read(typed(&file)?)
-    } else if has("steps") && has("title") {
-        foreign::recorder::read(typed(&file)?)
+/// Joins an upload's chunks as they arrive, so that it is never held twice.
+pub(crate) async fn receive(chunks: impl Stream<Item = Result<Bytes>>) -> Result<Vec<u8>> {
+    let (mut chunks, mut file) = (pin!(chunks), Vec::new());
+    while let Some(chunk) = chunks.next().await.transpose()? {
+        if file.len() + chunk.len() > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        file.extend_from_slice(&chunk);
+    }
+    file.shrink_to_fit();
+    Ok(file)
+}
+
+pub(super) fn read(file: Vec<u8>) -> Result<Incoming> {
+    let mut budget = Budget::for_file(file.len());
+    let text = valid_json(file)?;
+    budget.hold(text.len())?;
+    let mut incoming = read_any_format(text.trim_start(), budget)?;
+    incoming.budget.release(text.len());
+    drop(text);
+    foreign::gather_passwords(&mut incoming).map(|()| incoming)
+}
+
+fn read_any_format(text: &str, budget: Budget) -> Result<Incoming> {
+    if !text.starts_with('{') {
+        return Err(refusal(text!("import-foreign")));
+    }
+    let file: Outline = json::outline("file", text)?;
+    if file.format.is_some_and(|format| format.get().trim_matches('"') == FORMAT) {
+        own::read(&file, budget)
+    } else if file.tests.is_some() && file.suites.or(file.url).is_some() {
+        foreign::side::read(&file, budget)
+    } else if file.steps.and(file.title).is_some() {
+        foreign::recorder::read(&file, budget)
     } else {
         Err(refusal(text!("import-foreign")))
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Value> {
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(too_large());
-    }
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+fn valid_json(file: Vec<u8>) -> Result<String> {
+    let (bytes, damaged_at) = in_utf8(file);
     let problem =
         |key: &'static str, (line, column): (usize, usize)| refusal(text!(key, line = line, column = column));
-    if text.trim().is_empty() {
-        return Err(refusal(text!("import-empty")));
-    }
-    if let Some(at) = too_deep_at(&text).filter(|_| text.trim_start().starts_with(['{', '['])) {
-        let (line, column) = place_of(&text, at);
+    let first = *bytes.trim_ascii_start().first().ok_or_else(|| refusal(text!("import-empty")))?;
+    if let Some(at) = too_deep_at(&bytes).filter(|_| b"{[".contains(&first)) {
+        let (line, column) = place_of(&bytes[..at]);
         return Err(refusal(text!("import-too-deep", most = MAX_NESTING, line = line, column = column)));
     }
-    let file = serde_json::from_str(&text).map_err(|error| match (error.line(), error.column()) {
+    serde_json::from_slice::<IgnoredAny>(&bytes).map_err(|error| match (error.line(), error.column()) {
         place if error.is_eof() => problem("import-truncated", place),
         (line, column) => {
             let said = error.to_string();
@@ -78,74 +107,53 @@ fn parse(bytes: &[u8]) -> Result<Value> {
             refusal(text!("import-not-json", line = line, column = column, cause = cause))
         }
     })?;
-    match text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
-        Some(at) => Err(problem("import-bad-encoding", place_of(&text, at))),
-        None => Ok(file),
+    let bad_encoding = |before: &[u8]| problem("import-bad-encoding", place_of(before));
+    if let Some(at) = damaged_at {
+        return Err(bad_encoding(&bytes[..at]));
     }
+    String::from_utf8(bytes)
+        .map_err(|error| bad_encoding(&error.as_bytes()[..error.utf8_error().valid_up_to()]))
 }
 
-fn too_deep_at(json: &str) -> Option<usize> {
-    let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
-    json.bytes().position(|byte| {
+/// Without its byte order mark, and with the place where it was not valid UTF-16. UTF-8 is left unchecked, since
+/// replacing its bad bytes could triple it.
+fn in_utf8(mut file: Vec<u8>) -> (Vec<u8>, Option<usize>) {
+    let (encoding, mark) = Encoding::for_bom(&file).unwrap_or((UTF_8, 0));
+    if encoding == UTF_8 {
+        file.drain(..mark);
+        return (file, None);
+    }
+    let (text, is_damaged) = encoding.decode_without_bom_handling(&file[mark..]);
+    let damaged_at = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged);
+    let mut bytes = text.into_owned().into_bytes();
+    bytes.shrink_to_fit();
+    (bytes, damaged_at)
+}
+
+fn too_deep_at(json: &[u8]) -> Option<usize> {
+    let mut depth = 0_usize;
+    json::outside_strings(json).find_map(|(at, byte)| {
         match byte {
-            _ if std::mem::take(&mut is_escaped) => {}
-            b'\\' => is_escaped = in_string,
-            b'"' => in_string = !in_string,
-            b'{' | b'[' if !in_string => depth += 1,
-            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth > MAX_NESTING
+        (depth > MAX_NESTING).then_some(at)
     })
 }
 
-/// Line and column, counted from 1.
-fn place_of(text: &str, at: usize) -> (usize, usize) {
-    let before = &text[..at];
-    (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
-}
-
-fn typed<T: DeserializeOwned>(file: &Value) -> Result<T> {
-    serde_path_to_error::deserialize(file).map_err(|error| Error::malformed("file", &error))
-}
-
-fn own_export(mut file: Value) -> Result<Incoming> {
-    if let Some(version) = file["version"].as_u64().filter(|version| *version > u64::from(VERSION)) {
-        return Err(refusal(text!("import-too-new", version = version, known = VERSION)));
-    }
-    for (list, part) in [("cases", "/steps"), ("plans", "/login/check"), ("environments", "/login/check")] {
-        let entries = file.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
-        entries.filter_map(|entry| entry.pointer_mut(part)).for_each(drop_unknown_fields);
-    }
-    Ok(Incoming {
-        format: FileFormat::CueCast,
-        document: typed(&file)?,
-        foreign: Vec::new(),
-        skipped: Vec::new(),
-    })
-}
-
-/// A step's own reader is strict in places, since it also reads what programs write by hand.
-fn drop_unknown_fields(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_unknown_fields),
-        Value::Object(fields) => {
-            fields.retain(|name, _| FIELD_NAMES.contains(name));
-            fields.values_mut().for_each(drop_unknown_fields);
-        }
-        _ => {}
-    }
-}
-
-fn collect_properties(schema: &Value, names: &mut HashSet<String>) {
-    names.extend(schema["properties"].as_object().into_iter().flat_map(|fields| fields.keys().cloned()));
-    let fields = schema.as_object().into_iter().flat_map(|fields| fields.values());
-    fields.chain(schema.as_array().into_iter().flatten()).for_each(|inner| collect_properties(inner, names));
+/// The line and column that follow `before`, counted from 1.
+fn place_of(before: &[u8]) -> (usize, usize) {
+    let mut lines = before.rsplit(|byte| *byte == b'\n');
+    let last = lines.next().unwrap_or_default();
+    let column: usize = last.utf8_chunks().map(|chunk| chunk.valid().chars().count()).sum();
+    (lines.count() + 1, column + 1)
 }
 
 /// A name that the console would accept, from any text.
 pub(super) fn clean_name(name: &str) -> String {
-    let name: String = name.replace(char::is_control, " ").trim().chars().take(MAX_NAME_CHARS).collect();
+    let start = name.trim_start_matches(|c: char| c.is_control() || c.is_whitespace()).chars();
+    let name: String = start.take(MAX_NAME_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
     if name.is_empty() { "Untitled".to_owned() } else { name.trim_end().to_owned() }
 }
 

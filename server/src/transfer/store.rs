@@ -1,19 +1,35 @@
 use cuecast_protocol::CaseId;
 
-use crate::Result;
-use crate::assets::Case;
+use crate::assets::Script;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{OrgId, ProjectId};
+use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId};
+use crate::{Result, Timestamp};
 
 row!(SecretRow { owner_id: String, name: String, origins: Json<Vec<String>>, awaited: bool });
 row!(SourceRow { case_id: CaseId, source: String, digest: String });
+row!(CaseRow {
+    id: CaseId,
+    group_id: Option<GroupId>,
+    environment_id: Option<EnvironmentId>,
+    keeps_base_url: bool,
+    name: String,
+    revision: u32,
+    deleted_at: Option<Timestamp>,
+    script: Option<Json<Script>>,
+});
 
 /// Oldest first, deleted ones too.
-pub(super) async fn cases(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<Case>> {
+pub(super) async fn cases(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    with_scripts: bool,
+) -> Result<Vec<CaseRow>> {
     sql!(
-        "SELECT c.*, r.script FROM cases c JOIN case_revisions r ON r.case_id = c.id AND r.revision = c.revision
+        "SELECT c.id, c.group_id, c.environment_id, c.keeps_base_url, c.name, c.revision, c.deleted_at, r.script
+         FROM cases c LEFT JOIN case_revisions r ON $2 = 1 AND r.case_id = c.id AND r.revision = c.revision
          WHERE c.project_id = $1 ORDER BY c.created_at, c.id",
-        project
+        project,
+        with_scripts
     )
     .all(db)
     .await

@@ -30,6 +30,7 @@ mod outcomes;
 mod overview;
 mod pairing;
 mod permissions;
+mod plan_memory;
 mod plans;
 mod playwright;
 mod recordings;

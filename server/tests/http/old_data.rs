@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use crate::backup::{backup_of, restore};
 use crate::support::{App, Site, config, eventually, text};
+use crate::transfer::{Project, round_trip};
 
 fn samples() -> Vec<PathBuf> {
     let all = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data")).unwrap();
@@ -76,6 +77,13 @@ async fn assert_whole(sample: &Path, site: Site) {
     owner
         .ok(&format!("POST /repairs/{}/accept", text(&app.repairs("waiting").await[0]["id"])), Value::Null)
         .await;
+    assert_exports(Project { agent: owner, path: format!("/projects/{}", app.setup.project_id) }).await;
+}
+
+async fn assert_exports(project: Project) {
+    let (file, copy) = (project.export().await, project.another().await);
+    round_trip::restore(&copy, &file).await;
+    assert_eq!(copy.export().await, file);
 }
 
 async fn assert_runs(app: &App, facts: &Value) {

@@ -33,4 +33,7 @@ async fn a_run_keeps_its_progress() {
     Server::open(Config { database_url: database.url.clone(), ..config(&data) }).await.unwrap();
     let counted = "UPDATE run_cases SET name = name WHERE (position, steps_done) IN (VALUES (1, 2), (2, 1))";
     assert_eq!(database.execute(data.path(), counted).await, 2);
+    let summed =
+        "UPDATE jobs SET name = name WHERE (steps_done, steps_total, cases_done, cases_total) = (3, 6, 0, 2)";
+    assert_eq!(database.execute(data.path(), summed).await, 1);
 }

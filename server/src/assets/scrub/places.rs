@@ -216,5 +216,10 @@ pub(super) fn identity(step: &Step) -> String {
 
 /// Whether `plain` merely equals a word of these steps. `typed_at` is the first that takes it as a secret.
 pub(super) fn is_ordinary(plain: &str, start_url: &str, steps: &[Step], typed_at: Option<usize>) -> bool {
-    typed_at.map_or(could_be_a_word(plain), |index| Vocabulary::before(start_url, steps, index).has(plain))
+    let Some(index) = typed_at else { return could_be_a_word(plain) };
+    // Step by step, since the words of a whole case can take many times its size.
+    let says_it = |(at, step): (usize, &Step)| {
+        Vocabulary::before(start_url, std::slice::from_ref(step), usize::from(at < index)).has(plain)
+    };
+    steps.iter().enumerate().take(index + 1).any(says_it)
 }

@@ -65,7 +65,7 @@ fn standing(viewer: &Viewer, job: &JobRow) -> Markup {
 pub(super) async fn events(viewer: Viewer, Path(id): Path<JobId>) -> Result<Response> {
     job(&viewer, &id).await?;
     let visitor = Visitor::clone(&viewer);
-    Ok(live::events(&viewer, Topic::Job(id.clone()), move || {
+    Ok(live::events(&viewer, Topic::Job(id.clone()), 0, move || {
         let (visitor, id) = (visitor.clone(), id.clone());
         async move { Ok(version(&job(&visitor.signed_in().await?, &id).await?)) }
     }))

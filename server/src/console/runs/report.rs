@@ -148,7 +148,8 @@ pub(super) async fn step_alone(access: Access, Params(place): Params<Place>) -> 
 
 pub(super) async fn events(access: Access) -> Result<Response> {
     let (visitor, (job, _)) = (access.visitor.clone(), access.open().await?);
-    Ok(live::events(&visitor, Topic::Job(job.id), move || {
+    let cases = visitor.server.progress_of(&job).await?.cases_total;
+    Ok(live::events(&visitor, Topic::Job(job.id), cases, move || {
         let access = access.clone();
         async move { Ok(version(&access.visitor.server, &access.open().await?.0).await?.0) }
     }))

@@ -11,7 +11,7 @@ use crate::ids::{JobId, OrgId, ProjectId};
 use crate::wakeups::{Offer, Poller};
 use crate::{Result, Timestamp};
 
-row!(JobRow {
+row!(#[derive(Clone)] JobRow {
     id: JobId,
     org_id: OrgId,
     project_id: ProjectId,

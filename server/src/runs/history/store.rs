@@ -95,7 +95,7 @@ pub(super) async fn pulse(db: impl Reader<'_>, project: &ProjectId) -> Result<Pu
         "SELECT (SELECT id FROM jobs WHERE kind = 'run' AND project_id = $1
                  ORDER BY created_at DESC, id DESC LIMIT 1) AS newest,
                 COUNT(*) AS unfinished, COUNT(started_at) AS started,
-                CAST(COALESCE(SUM((SELECT SUM(steps_done) FROM run_cases WHERE run_id = j.id)), 0) AS BIGINT) AS steps_done
+                CAST(COALESCE(SUM(j.steps_done), 0) AS BIGINT) AS steps_done
          FROM jobs j WHERE kind = 'run' AND project_id = $1 AND status IN ('queued', 'running')",
         project
     )

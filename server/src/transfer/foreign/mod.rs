@@ -8,18 +8,29 @@ pub(super) mod side;
 use std::collections::BTreeSet;
 
 use cuecast_protocol::{Action, Alternative, FrameChoice, Secret, Step, Target, Template};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use url::Url;
 
-pub(super) use self::passwords::conceal;
-use super::document::{CaseEntry, Document};
-use super::reading::Incoming;
-use super::report::{FileFormat, Item, Remark};
-use crate::assets::addresses::path_under;
-use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
+pub(super) use self::passwords::{conceal, gather as gather_passwords};
+use super::budget::Budget;
+use super::document::CaseEntry;
+use super::incoming::Incoming;
+use super::json::{self, RawValue, Shape};
+use super::report::Remark;
+use crate::assets::addresses::{path_under, start_of};
+use crate::assets::steps::{self, MAX_STEPS};
+use crate::fields::Field;
+use crate::recordings::semantic::{self, MAX_STEP_TIMEOUT_MS};
 use crate::text::{Text, text};
 use crate::{Error, Result};
 
 const MAX_COMMAND_CHARS: usize = 60;
+/// Of one step or command in a file. Converting one makes several copies, and none that a tool records comes close.
+const MAX_SOURCE_BYTES: usize = 1 << 20;
+const MAX_SOURCE_VALUES: usize = 2000;
+const REMARK_BYTES: usize = 400;
+const ORIGIN_BYTES: usize = 100;
 /// Puppeteer too types a text of up to this length key by key, and inserts a longer one at once.
 const MAX_KEYED_CHARS: usize = 100;
 
@@ -34,7 +45,7 @@ pub(super) struct Foreign {
     pub positions: Vec<usize>,
     pub remarks: Vec<Remark>,
     /// Those that its pages are known to be at.
-    pub origins: BTreeSet<String>,
+    origins: BTreeSet<String>,
     typed: Vec<passwords::Typed>,
     /// The file's passwords that stand anywhere in it. Their names are not final.
     passwords: Vec<Secret>,
@@ -68,6 +79,8 @@ struct Flow {
     /// The wait of that step.
     timeout_ms: Option<u32>,
     is_disabled: bool,
+    /// An estimate of the memory that it takes.
+    bytes: usize,
 }
 
 impl Flow {
@@ -76,15 +89,28 @@ impl Flow {
     }
 
     fn push(&mut self, action: Action) {
+        self.bytes += size_of::<Step>() + bytes_of(&action);
         self.steps.push(Step { timeout_ms: self.timeout_ms, disabled: self.is_disabled, ..action.into() });
         self.foreign.positions.push(self.position);
     }
 
+    /// After each step or command of the file, since a few of those can come to a great deal.
+    fn check_room(&self, budget: &Budget) -> Result<()> {
+        if self.steps.len() > MAX_STEPS {
+            return Err(Error::invalid(&self.foreign.place, text!("import-step-count", most = MAX_STEPS)));
+        }
+        budget.fits(self.bytes + REMARK_BYTES * self.foreign.remarks.len())
+    }
+
     /// For the last step, when the next one types on where it stopped. The start of a password is no password.
     fn take_back_fill(&mut self) {
-        if let Some(Step { action: Action::Fill { value, .. }, .. }) = self.steps.pop() {
-            let parts = passwords::Typed::parts_of(&value, None, false, 0).len();
-            self.foreign.typed.truncate(self.foreign.typed.len().saturating_sub(parts));
+        if let Some(Step { action, .. }) = &self.steps.pop()
+            && let Action::Fill { value, .. } = action
+        {
+            let parts = passwords::Typed::parts_of(value, None, false, 0).len();
+            let typed = self.foreign.typed.drain(self.foreign.typed.len().saturating_sub(parts)..);
+            let freed = size_of::<Step>() + bytes_of(action) + typed.map(|it| it.bytes()).sum::<usize>();
+            self.bytes = self.bytes.saturating_sub(freed);
         }
         let position = self.foreign.positions.pop().filter(|position| *position != self.position);
         let remark =
@@ -112,7 +138,9 @@ impl Flow {
 
     fn arrive_at(&mut self, url: &str) {
         let Some(origin) = web_origin(url).filter(|_| !self.is_disabled) else { return };
-        self.foreign.origins.insert(origin.clone());
+        if self.foreign.origins.insert(origin.clone()) {
+            self.bytes += ORIGIN_BYTES + origin.len();
+        }
         self.first_origin.get_or_insert_with(|| origin.clone());
         self.origin = Some(origin);
     }
@@ -148,12 +176,9 @@ impl Flow {
     }
 
     fn note_typed(&mut self, value: &Template, is_password: bool) {
-        self.foreign.typed.extend(passwords::Typed::parts_of(
-            value,
-            self.origin.as_deref(),
-            is_password,
-            self.steps.len(),
-        ));
+        let parts = passwords::Typed::parts_of(value, self.origin.as_deref(), is_password, self.steps.len());
+        self.bytes += parts.iter().map(passwords::Typed::bytes).sum::<usize>();
+        self.foreign.typed.extend(parts);
     }
 
     /// `home` is where it starts if it opens no address first. `None` if it does nothing at all.
@@ -193,25 +218,51 @@ impl Flow {
     }
 }
 
-fn incoming(
-    format: FileFormat,
-    mut document: Document,
-    cases: Vec<(CaseEntry, Foreign)>,
-    skipped: Vec<Item>,
-) -> Result<Incoming> {
-    let foreign;
-    (document.cases, foreign) = cases.into_iter().unzip();
-    let mut incoming = Incoming { format, document, foreign, skipped };
-    passwords::gather(&mut incoming).map(|()| incoming)
+/// What another tool recorded is held to the rules for what people write.
+fn add_case(incoming: &mut Incoming, mut case: CaseEntry, mut foreign: Foreign) -> Result<()> {
+    check_case(&case).map_err(|error| foreign.place_of(error))?;
+    passwords::note_urls(&case, &mut foreign, &mut incoming.budget)?;
+    std::mem::take(&mut foreign.origins).iter().try_for_each(|origin| incoming.add_origin(origin))?;
+    foreign.remarks.iter().try_for_each(|_| incoming.list(""))?;
+    foreign.remarks.shrink_to_fit();
+    let own = size_of::<Foreign>() + foreign.id.len() + size_of_val(&foreign.positions[..]);
+    incoming.budget.hold(own + REMARK_BYTES * foreign.remarks.len())?;
+    incoming.foreign.push(foreign);
+    let steps = std::mem::take(&mut case.steps);
+    incoming.add_case(case, steps.into_iter(), |_, step, _| Ok(step))
+}
+
+fn check_case(case: &CaseEntry) -> Result<()> {
+    semantic::address(Field::new("start_url", case.start_url.as_str().into()))?;
+    if case.steps.len() > MAX_STEPS {
+        return Err(Error::invalid("steps", text!("import-step-count", most = MAX_STEPS)));
+    }
+    let mut steps = case.steps.iter().enumerate();
+    steps.try_for_each(|(index, step)| steps::check_one(&format!("steps[{index}]"), step))
+}
+
+/// One step or command of a file, with the memory that it takes.
+fn parse_source<T: DeserializeOwned>(place: &str, text: &RawValue, budget: &Budget) -> Result<(T, usize)> {
+    let (source, shape) = json::parse(place, text.get(), budget)?;
+    if shape.text > MAX_SOURCE_BYTES || shape.values > MAX_SOURCE_VALUES {
+        let problem =
+            text!("import-step-too-large", most = MAX_SOURCE_BYTES >> 20, values = MAX_SOURCE_VALUES);
+        return Err(Error::invalid(place, problem));
+    }
+    Ok((source, shape.tree_bytes()))
+}
+
+fn bytes_of(value: &impl Serialize) -> usize {
+    Shape::of(&serde_json::to_vec(value).unwrap_or_default()).typed_bytes()
 }
 
 fn web_origin(url: &str) -> Option<String> {
-    let origin = Url::parse(url).ok()?.origin().ascii_serialization();
+    let origin = Url::parse(start_of(url)).ok()?.origin().ascii_serialization();
     (origin.starts_with("http") && !origin.contains(['{', '*'])).then_some(origin)
 }
 
 /// A command's name is shown in the result, so nothing but a name gets through.
-fn short(command: &str) -> String {
+pub(super) fn short(command: &str) -> String {
     command
         .chars()
         .take_while(|c| c.is_alphanumeric() || "_-.".contains(*c))

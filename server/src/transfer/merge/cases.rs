@@ -3,7 +3,7 @@
 //! A case of an export is its namesake in the same group. Another tool's test is the case that it was imported as
 //! before, wherever that is now, and is unchanged while the test is: the case itself changes with its first pass.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use cuecast_protocol::template::Reference;
@@ -14,15 +14,16 @@ use crate::Result;
 use crate::assets::editing::Note;
 use crate::assets::store::{cases, revisions};
 use crate::assets::{Case, Script};
-use crate::db::Json;
+use crate::db::{Json, Tx};
 use crate::ids::new_id;
 use crate::text::text;
 use crate::transfer::document::CaseEntry;
 use crate::transfer::export::Snapshot;
 use crate::transfer::foreign::{self, Foreign};
+use crate::transfer::packed::PackedSteps;
 use crate::transfer::reading::copy_name;
 use crate::transfer::report::{Fate, Item, Kind, Remark};
-use crate::transfer::store::{self, SourceRow};
+use crate::transfer::store::{self, CaseRow, SourceRow};
 
 /// Keyed hashes of what a test's file knows it by, and of what it does.
 struct Stamp {
@@ -31,13 +32,18 @@ struct Stamp {
 }
 
 impl Merge<'_> {
-    pub(super) async fn cases(&mut self, entries: Vec<CaseEntry>, foreign: &[Foreign]) -> Result<Vec<Item>> {
-        let stamps = entries.iter().zip(foreign).map(|(entry, foreign)| self.stamp(entry, foreign));
-        let stamps = stamps.collect::<Result<Vec<_>>>()?;
-        let sources = store::sources(self.tx, &self.old.project.id).await?;
-        let pairs = self.counterparts(&entries, &stamps, &sources);
+    /// `steps` are those of each entry.
+    pub(super) async fn cases(
+        &mut self,
+        entries: Vec<CaseEntry>,
+        steps: Vec<PackedSteps>,
+        foreign: &[Foreign],
+    ) -> Result<Vec<Item>> {
+        let stamp = |index: usize| self.stamp(&entries[index], &steps[index], &foreign[index]);
+        let stamps = (0..foreign.len()).map(stamp).collect::<Result<Vec<_>>>()?;
+        let pairs = self.counterparts(&entries, &steps, &stamps).await?;
         let (mut items, mut namesakes, project) = (Vec::new(), HashMap::<_, u64>::new(), self.old);
-        for (index, (mut entry, pair)) in entries.into_iter().zip(pairs).enumerate() {
+        for (index, ((mut entry, steps), pair)) in entries.into_iter().zip(steps).zip(pairs).enumerate() {
             let (key, old) = (entry.key.clone(), pair.map(|(old, _)| &project.cases[old]));
             let fate = match pair {
                 None => Fate::Created,
@@ -54,6 +60,8 @@ impl Merge<'_> {
                         .entry((entry.group.clone(), entry.name.clone()))
                         .and_modify(|it| *it += 1)
                         .or_default();
+                    entry.steps = steps.unpack()?;
+                    drop(steps);
                     let case = self
                         .write_case(entry, foreign.get(index), old.filter(|_| fate == Fate::Replaced), rank)
                         .await?;
@@ -74,26 +82,27 @@ impl Merge<'_> {
         Ok(items)
     }
 
-    fn stamp(&self, entry: &CaseEntry, foreign: &Foreign) -> Result<Stamp> {
+    fn stamp(&self, entry: &CaseEntry, steps: &PackedSteps, foreign: &Foreign) -> Result<Stamp> {
         let (vault, content) =
-            (self.server.vault(), (&entry.name, &entry.base_url, &entry.start_url, &entry.steps));
+            (self.server.vault(), (&entry.name, &entry.base_url, &entry.start_url, steps.unpack()?));
         Ok(Stamp {
             source: vault.fingerprint("import source", &foreign.id)?,
             digest: vault.secret_fingerprint("import content", &content)?,
         })
     }
 
-    fn counterparts(
-        &self,
+    async fn counterparts(
+        &mut self,
         entries: &[CaseEntry],
+        steps: &[PackedSteps],
         stamps: &[Stamp],
-        sources: &[SourceRow],
-    ) -> Vec<Option<(usize, bool)>> {
-        let old = &self.old.cases;
+    ) -> Result<Vec<Option<(usize, bool)>>> {
+        let (project, sources) = (self.old, store::sources(self.tx, &self.old.project.id).await?);
+        let old = &project.cases;
         let sources: HashMap<_, _> = sources.iter().map(|row| (&row.case_id, row)).collect();
         let (mut by_source, mut by_name) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (index, case) in old.iter().enumerate() {
-            by_name.entry((self.old.path_of(case).to_vec(), case.name.clone())).or_default().push(index);
+            by_name.entry((project.path_of(case).to_vec(), case.name.clone())).or_default().push(index);
             sources
                 .get(&case.id)
                 .into_iter()
@@ -104,45 +113,61 @@ impl Merge<'_> {
                 .filter(|(stamp, row)| stamp.source == row.source)
         };
         let candidates = |new: usize| {
-            let entry = &entries[new];
+            let (entry, copy) = (&entries[new], copy_name(&entries[new].name));
             let named = |name: String| by_name.get(&(entry.group.clone(), name));
             let lists = [
                 stamps.get(new).and_then(|it| by_source.get(&it.source)),
                 named(entry.name.clone()),
-                named(copy_name(&entry.name)),
+                named(copy.clone()),
             ];
             let all = lists.into_iter().flatten().flatten().copied();
             let mut all: Vec<_> =
                 all.filter(|case| old[*case].deleted_at.is_some() == entry.deleted).collect();
             // A test may have been imported as a copy too.
-            all.sort_by_key(|case| old[*case].name == copy_name(&entry.name));
+            all.sort_by_key(|case| old[*case].name == copy);
             all
         };
-        let is_same = |new: usize, case: usize| match source_of(new, case) {
-            Some((stamp, row)) => stamp.digest == row.digest,
-            None => self.is_like(&entries[new], &old[case]),
-        };
+        // For each of the project's cases, the entry that is the same.
+        let mut same = HashMap::new();
+        for new in 0..entries.len() {
+            for case in candidates(new) {
+                let is_same = match source_of(new, case) {
+                    _ if same.contains_key(&case) => false,
+                    Some((stamp, row)) => stamp.digest == row.digest,
+                    None => self.is_like(&entries[new], &steps[new], &old[case]).await?,
+                };
+                if is_same {
+                    same.insert(case, new);
+                    break;
+                }
+            }
+        }
+        let in_file: HashSet<_> = stamps.iter().map(|stamp| &stamp.source).collect();
         let may_differ = |new: usize, case: usize| {
             // A namesake that another test of this file was imported as is that test's.
-            let is_spoken_for = || {
-                sources.get(&old[case].id).is_some_and(|row| stamps.iter().any(|it| it.source == row.source))
-            };
-            source_of(new, case).is_some() || (old[case].name == entries[new].name && !is_spoken_for())
+            let is_spoken_for = sources.get(&old[case].id).is_some_and(|row| in_file.contains(&row.source));
+            source_of(new, case).is_some() || (old[case].name == entries[new].name && !is_spoken_for)
         };
-        pair_up(entries.len(), candidates, is_same, may_differ)
+        Ok(pair_up(entries.len(), candidates, |new, case| same.get(&case) == Some(&new), may_differ))
     }
 
-    fn is_like(&self, entry: &CaseEntry, case: &Case) -> bool {
+    async fn is_like(&mut self, entry: &CaseEntry, steps: &PackedSteps, case: &CaseRow) -> Result<bool> {
+        let script = cases::script(&mut **self.tx, &case.id, case.revision).await?;
         let (key, name, secrets) = (entry.key.clone(), entry.name.clone(), entry.secrets.clone());
-        let stored = CaseEntry { key, name, secrets, ..self.old.entry(case) };
-        // The outcomes that the case has learnt since it was imported are no difference.
-        let mut entry = entry.clone();
-        entry
-            .steps
-            .iter_mut()
-            .zip(&stored.steps)
-            .for_each(|(step, stored)| step.effects.learn(&stored.effects));
-        stored == entry && self.has_secrets(case.id.as_str(), &entry.secrets)
+        let mut stored = CaseEntry { key, name, secrets, ..self.old.entry(case, script) };
+        let stored_steps = std::mem::take(&mut stored.steps);
+        if stored != *entry || stored_steps.len() != steps.count() {
+            return Ok(false);
+        }
+        for (step, stored) in steps.iter().zip(stored_steps) {
+            let mut step = step?;
+            // The outcomes that the case has learnt since it was imported are no difference.
+            step.effects.learn(&stored.effects);
+            if step != stored {
+                return Ok(false);
+            }
+        }
+        Ok(self.has_secrets(case.id.as_str(), &entry.secrets))
     }
 
     /// `rank` is its place among the file's namesakes, whose order an export takes from their age.
@@ -150,13 +175,17 @@ impl Merge<'_> {
         &mut self,
         mut entry: CaseEntry,
         foreign: Option<&Foreign>,
-        replaced: Option<&Case>,
+        replaced: Option<&CaseRow>,
         rank: u64,
     ) -> Result<Case> {
         let id = replaced.map_or_else(|| new_id("case"), |old| old.id.clone());
         let known = self.server.open_secrets(&mut **self.tx, id.as_str()).await?;
-        let new =
-            foreign::conceal(&mut entry, foreign, (known, replaced.map_or(&[], |old| &old.script.0.steps)));
+        let old_steps = match replaced {
+            Some(old) => cases::script(&mut **self.tx, &id, old.revision).await?.steps,
+            None => Vec::new(),
+        };
+        let new = foreign::conceal(&mut entry, foreign, (known, &old_steps));
+        keep_pictures(old_steps, &mut entry.steps);
         self.server.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
         self.await_secrets(id.as_str(), &entry.secrets).await?;
         let CaseEntry {
@@ -168,10 +197,9 @@ impl Merge<'_> {
             base_url,
             start_url,
             incognito,
-            mut steps,
+            steps,
             ..
         } = entry;
-        replaced.into_iter().for_each(|old| keep_pictures(&old.script.0.steps, &mut steps));
         // Another tool's file says nothing of environments.
         let (environment_id, keeps_base_url) = match replaced.filter(|_| foreign.is_some()) {
             Some(old) => (old.environment_id.clone(), old.keeps_base_url),
@@ -207,38 +235,50 @@ impl Merge<'_> {
 }
 
 /// A file has no pictures, so a step that it leaves as it was keeps its own.
-fn keep_pictures(old: &[Step], new: &mut [Step]) {
-    let mut pictured: Vec<_> = old.iter().filter(|step| step.picture.is_some()).collect();
+fn keep_pictures(old: Vec<Step>, new: &mut [Step]) {
+    let mut pictured: Vec<_> = old.into_iter().filter(|step| step.picture.is_some()).collect();
     for step in new {
         let same = pictured.iter().position(|old| old.action == step.action && old.context == step.context);
-        step.picture = same.and_then(|index| pictured.remove(index).picture.clone());
+        step.picture = same.and_then(|index| pictured.remove(index).picture);
     }
 }
 
 /// Says what keeps each case from running as the project now has it, and what became of the file's steps.
-pub(super) fn with_remarks(mut items: Vec<Item>, foreign: &[Foreign], project: &Snapshot) -> Vec<Item> {
+pub(super) async fn with_remarks(
+    tx: &mut Tx,
+    mut items: Vec<Item>,
+    foreign: &[Foreign],
+    project: &Snapshot,
+) -> Result<Vec<Item>> {
     let cases: HashMap<_, _> = project.cases.iter().map(|case| (case.id.as_str(), case)).collect();
     for (index, item) in items.iter_mut().enumerate() {
         let Some(case) = item.id.as_deref().and_then(|id| cases.get(id)) else { continue };
+        let steps = cases::script(&mut **tx, &case.id, case.revision).await?.steps;
         let foreign = foreign.get(index).filter(|_| item.outcome.is_written());
         let at_step = |(index, remark): (usize, Remark)| Remark {
             step: Some(index + 1),
             position: foreign.and_then(|foreign| foreign.positions.get(index).copied()),
             ..remark
         };
-        item.remarks.extend(step_remarks(case, project, foreign.is_some()).into_iter().map(at_step));
+        item.remarks.extend(step_remarks(case, &steps, project, foreign.is_some()).into_iter().map(at_step));
         item.remarks.extend(foreign.into_iter().flat_map(|foreign| foreign.remarks.clone()));
         item.remarks.sort_by_key(|remark| (!remark.blocks, remark.position, remark.step));
     }
-    items
+    Ok(items)
 }
 
 /// Each with the index of its step.
-fn step_remarks(case: &Case, project: &Snapshot, names_passwords: bool) -> Vec<(usize, Remark)> {
-    let (steps, mut remarks) = (&case.script.0.steps, Vec::new());
+fn step_remarks(
+    case: &CaseRow,
+    steps: &[Step],
+    project: &Snapshot,
+    names_passwords: bool,
+) -> Vec<(usize, Remark)> {
+    let mut remarks = Vec::new();
     for (index, step) in steps.iter().enumerate().filter(|(_, step)| !step.disabled) {
         match &step.action {
             Action::Unsupported { command, .. } => {
+                let command = foreign::short(command);
                 remarks.push((index, Remark::blocking(text!("import-unsupported", command = command))));
             }
             Action::Fill { value, .. }

@@ -9,9 +9,9 @@ use cuecast_protocol::{CaseId, Settings};
 
 use super::document::SecretEntry;
 use super::export::Snapshot;
-use super::reading::Incoming;
+use super::incoming::Incoming;
 use super::report::{Fate, FileFormat, ImportReport, Item, Kind, Remark};
-use super::{ImportOptions, OnConflict, checks, store};
+use super::{ImportOptions, OnConflict, store};
 use crate::accounts::Caller;
 use crate::assets::{self, Group, Project};
 use crate::db::{Json, Tx};
@@ -41,10 +41,9 @@ pub(super) async fn merge(
     incoming: Incoming,
     options: ImportOptions,
 ) -> Result<ImportReport> {
-    let old = Snapshot::read(tx, &caller.org, project).await?;
-    let mut origins = checks::origins_in(&incoming);
+    let old = Snapshot::read(tx, &caller.org, project, false).await?;
+    let Incoming { format, mut document, steps, foreign, skipped, mut origins, budget: _ } = incoming;
     origins.retain(|origin| !old.project.settings.0.allowed_origins.contains(origin));
-    let Incoming { format, mut document, foreign, skipped } = incoming;
     let mut merge = Merge {
         server,
         tx,
@@ -63,15 +62,16 @@ pub(super) async fn merge(
     // A case names its environment, and an environment the case that signs in.
     merge.reserve_environments(&document.environments).await?;
     let home = document.cases.first().filter(|_| format == FileFormat::Side).map(|case| case.group.clone());
-    let cases = merge.cases(document.cases, &foreign).await?;
+    let cases = merge.cases(document.cases, steps, &foreign).await?;
     items.extend(merge.environments(document.environments).await?);
     if let Some(home) = &home {
         merge.tell_suites_apart(&mut document.plans, home);
     }
     let plans = merge.plans(document.plans).await?;
+    drop(merge);
 
-    let new = Snapshot::read(merge.tx, &caller.org, project).await?;
-    items.extend(cases::with_remarks(cases, &foreign, &new));
+    let new = Snapshot::read(tx, &caller.org, project, false).await?;
+    items.extend(cases::with_remarks(tx, cases, &foreign, &new).await?);
     items.extend(plans.into_iter().chain(skipped));
     for item in &mut items {
         item.remarks.extend(awaited_secrets(&new, item.id.as_deref().unwrap_or_default()));

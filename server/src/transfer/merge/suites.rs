@@ -1,6 +1,6 @@
 //! Merging environments and plans.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::json;
 
@@ -29,10 +29,11 @@ impl Merge<'_> {
     }
 
     pub(super) async fn environments(&mut self, entries: Vec<EnvironmentEntry>) -> Result<Vec<Item>> {
-        let mut items = Vec::new();
+        let (mut items, project) = (Vec::new(), self.old);
+        let by_id: HashMap<_, _> = project.environments.iter().map(|old| (&old.id, old)).collect();
         for entry in entries {
             let new = self.environment(self.environments[&entry.name].clone(), &entry);
-            let fate = match self.old.environments.iter().find(|old| old.id == new.id) {
+            let fate = match by_id.get(&new.id) {
                 None => Fate::Created,
                 Some(old)
                     if json!(old) == json!(new) && self.has_secrets(old.id.as_str(), &entry.secrets) =>
@@ -71,9 +72,11 @@ impl Merge<'_> {
         let (old, new) =
             (&project.plans, entries.into_iter().map(|entry| self.plan(entry)).collect::<Vec<_>>());
         let content = |plan: &Plan| json!([plan.case_ids, plan.policy, plan.login, plan.environment_id]);
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        old.iter().enumerate().for_each(|(index, plan)| by_name.entry(&plan.name).or_default().push(index));
         let candidates = |index: usize| {
-            let names = [new[index].name.clone(), copy_name(&new[index].name)];
-            (0..old.len()).filter(|each| names.contains(&old[*each].name)).collect()
+            let named = |name: &String| by_name.get(name).cloned().unwrap_or_default();
+            [named(&new[index].name), named(&copy_name(&new[index].name))].concat()
         };
         let is_same = |index: usize, other: usize| content(&new[index]) == content(&old[other]);
         let pairs =

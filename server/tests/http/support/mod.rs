@@ -1,6 +1,7 @@
 mod browser;
 mod database;
 mod healing;
+pub mod heap;
 pub mod outcomes;
 mod rest;
 mod runner;

@@ -60,6 +60,7 @@ async fn a_broken_or_foreign_file_gets_its_place_and_cause_and_changes_nothing()
     let clicks = |count| Value::from(vec![json!({"type": "click", "selectors": ["a"]}); count]);
     let doubling =
         (0..10).map(|level| side_test(&format!("t{level}"), &format!("run | t{}\n", level + 1).repeat(9)));
+    let doubling = doubling.chain([side_test("t10", "")]);
     let mut lost = side(vec![side_test("a", "open | /")]);
     lost["suites"] = json!([{"name": "s", "tests": ["gone"]}]);
     let cases: Vec<(Vec<u8>, &str)> = vec![
@@ -98,6 +99,12 @@ async fn a_broken_or_foreign_file_gets_its_place_and_cause_and_changes_nothing()
         (changed("/version", json!(2)), "has version 2 of the format, and this server reads up to 1"),
         (changed("/plans/0/cases/0", json!("gone")), "file.plans[0].cases[0]: names something"),
         (changed("/cases/1/steps/0/action", json!("dance")), "file.cases[1].steps[0]"),
+        (
+            changed("/cases/1/steps/0", json!({"action": "navigate", "url": "javascript:go()"})),
+            "file.cases[1].steps[0].url: ",
+        ),
+        (changed("/cases/1/steps", json!([])), "file.cases[1].steps: "),
+        (br#"{"title": "\ud800", "steps": []}"#.into(), "file.title: holds half of a character"),
         (changed("/cases/1/base_url", json!(app.url)), "file.cases[1].base_url: "),
         (changed("/groups/0", json!(vec!["a"; 11])), "file.groups[0]: "),
     ];

@@ -8,9 +8,14 @@ use super::{Project, recording};
 use crate::support::{App, Browser, OWNERS_PASSWORD, assert_says};
 
 async fn upload(browser: &Browser, project: &Project, file: &str) -> (u16, String) {
-    let body = format!(
-        "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\n{file}\r\n--b--\r\n"
-    );
+    post_form(browser, project, form_with(file)).await
+}
+
+pub fn form_with(file: &str) -> String {
+    format!("--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\n{file}\r\n--b--\r\n")
+}
+
+pub async fn post_form(browser: &Browser, project: &Project, body: String) -> (u16, String) {
     let request =
         browser.request(Method::POST, &format!("{}/import", project.path)).header(ORIGIN, &browser.origin);
     let response =

@@ -11,11 +11,57 @@ use crate::support::{Agent, PASSWORD, PICTURE, Runner, SHOP, text};
 const NAMES: [&str; 6] = ["a", "a #2", "a / a", "订单", "<b>\"x\" & 'y'\\", "a (imported)"];
 const PIECES: [&str; 9] = ["Save", "茶", " ", "\"", "\\", "\n", "<i>", "{{{{", "🫖\u{1}"];
 
-pub struct Generator(StdRng);
+/// The fields of a step that hold free text.
+const TEXT_FIELDS: [&str; 12] = [
+    "title",
+    "url",
+    "name",
+    "text",
+    "value",
+    "option",
+    "held",
+    "label",
+    "css",
+    "message",
+    "pattern",
+    "text_matches",
+];
+
+/// The flag is for recordings that are past every limit on what people write.
+pub struct Generator(StdRng, bool);
 
 impl Generator {
     pub fn new(seed: u64) -> Self {
-        Self(StdRng::seed_from_u64(seed))
+        Self(StdRng::seed_from_u64(seed), false)
+    }
+
+    pub fn oversized(seed: u64) -> Self {
+        Self(StdRng::seed_from_u64(seed), true)
+    }
+
+    /// Makes some of the texts longer than 256 KB, and no longer patterns, as marking a secret may.
+    fn lengthen(&mut self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.lengthen(item)),
+            Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match field {
+                Value::String(text) if TEXT_FIELDS.contains(&name.as_str()) && self.0.random_ratio(1, 25) => {
+                    *text += &format!("({}", "长".repeat(90_000));
+                }
+                other => self.lengthen(other),
+            }),
+            _ => {}
+        }
+    }
+
+    fn oversize(&mut self, steps: &mut Vec<Value>, secrets: &mut Vec<Value>) {
+        steps.iter_mut().for_each(|step| self.lengthen(step));
+        if self.0.random_ratio(1, 4) {
+            let typing = |number: u32| json!({"action": "navigate", "url": format!("/{{{{secret:{}}}}}", 2 + number % 200)});
+            steps.extend((0..1000).map(typing));
+            secrets.extend(
+                (2..202).map(|name| json!({"name": name.to_string(), "value": PASSWORD, "origins": [SHOP]})),
+            );
+        }
     }
 
     fn pick<T: Clone>(&mut self, options: &[T]) -> T {
@@ -129,8 +175,12 @@ impl Generator {
         let id = agent.call("start_recording", start).await["recording_id"].take();
         let lease = runner.claim().await;
         lease.obey().await;
-        let steps: Vec<_> = (0..self.0.random_range(1..12)).map(|index| self.step(index > 0)).collect();
-        let secrets = json!([{"name": "1", "value": PASSWORD, "origins": [SHOP, "https://sso.example"]}]);
+        let mut steps: Vec<_> = (0..self.0.random_range(1..12)).map(|index| self.step(index > 0)).collect();
+        let mut secrets =
+            vec![json!({"name": "1", "value": PASSWORD, "origins": [SHOP, "https://sso.example"]})];
+        if self.1 {
+            self.oversize(&mut steps, &mut secrets);
+        }
         let acting = agent.call(
             "record_actions",
             json!({"recording_id": id, "actions": [{"action": "press", "value": "a"}]}),
@@ -164,8 +214,10 @@ impl Generator {
             environments.push(agent.make("environments", json!({"name": name, "base_url": base_url})).await);
         }
         for _ in 0..self.0.random_range(2..6) {
+            // It is within the limit until it is encoded.
+            let query = if self.1 && self.0.random() { "长".repeat(2000) } else { "b".to_owned() };
             let start = json!({"project_id": agent.setup.project_id, "name": self.pick(&NAMES), "group_id": self.perhaps(&groups),
-                "environment": self.perhaps(&environments), "start_url": format!("{SHOP}/a?b"), "wait_seconds": 0});
+                "environment": self.perhaps(&environments), "start_url": format!("{SHOP}/a?{query}"), "wait_seconds": 0});
             cases.push(self.record(recorder, runner, start).await);
         }
         for id in &environments {

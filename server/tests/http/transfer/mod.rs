@@ -3,10 +3,11 @@
 mod bad_input;
 mod console;
 mod generator;
+mod memory;
 mod merging;
 mod recorder;
 mod replaying;
-mod round_trip;
+pub mod round_trip;
 mod side;
 
 use serde_json::{Value, json};

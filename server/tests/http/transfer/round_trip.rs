@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 
 use super::generator::Generator;
 use super::{Project, outcomes};
-use crate::support::{App, PASSWORD, text};
+use crate::support::{App, PASSWORD, SHOP, text};
 
 /// Made by the first release that exports. Never change it: every later release must import it.
 pub const FIRST_EXPORT: &str = include_str!("../../../../tests/fixtures/export-v1.json");
 const SCHEMA_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/export.schema.json");
 const SEEDS: u64 = 16;
+const OVERSIZED_SEEDS: u64 = 3;
 
 /// A project as the REST API shows it, which owes nothing to the export's code. Each id gives way to what it names.
 async fn contents(project: &Project) -> Value {
@@ -56,18 +57,50 @@ fn resolved(value: &Value, things: &HashMap<String, Value>, depth: u32) -> Value
 }
 
 /// Imports as an admin would, who then allows the origins that the result names.
-async fn restore(project: &Project, file: &str) {
+pub async fn restore(project: &Project, file: &str) {
     let origins = project.import(&file).await["origins_to_allow"].take();
     project.agent.ok(&format!("PUT {}/allowed-origins", project.path), json!({"origins": origins})).await;
 }
 
 #[tokio::test]
 async fn export_then_import_loses_nothing_and_gives_the_same_bytes() {
+    assert_round_trips(SEEDS, Generator::new).await;
+}
+
+#[tokio::test]
+async fn whatever_a_recording_can_save_imports_however_long_its_texts_and_lists() {
+    assert_round_trips(OVERSIZED_SEEDS, Generator::oversized).await;
+}
+
+#[tokio::test]
+async fn a_step_on_a_page_with_a_very_long_title_imports_and_can_be_edited() {
+    let app = App::start().await;
+    let project = Project::first_of(&app).await;
+    let mut step =
+        json!({"action": "press", "key": "a", "context": {"url": SHOP, "title": "a".repeat(300_000)}});
+    let case = json!({"key": "a", "name": "a", "base_url": SHOP, "start_url": "/", "steps": [step]});
+    let report = project.import(&json!({"format": "cuecast-project", "version": 1, "cases": [case]})).await;
+    step["key"] = "b".into();
+    let route = format!("PATCH /cases/{}", text(&report["items"][0]["id"]));
+    let edited = project.agent.ok(&route, json!({"revision": 1, "steps": [step]})).await;
+    assert_eq!(edited["steps"][0]["context"], step["context"]);
+}
+
+#[tokio::test]
+async fn an_export_may_hold_more_than_ten_thousand_of_a_thing() {
+    let app = App::start().await;
+    let project = Project::first_of(&app).await;
+    let groups: Vec<_> = (0..10_001).map(|number| [format!("{number:05}")]).collect();
+    project.import(&json!({"format": "cuecast-project", "version": 1, "groups": groups})).await;
+    assert!(project.export().await.parse::<Value>().unwrap()["groups"] == json!(groups));
+}
+
+async fn assert_round_trips(seeds: u64, generator: fn(u64) -> Generator) {
     let app = App::start().await;
     let first = Project::first_of(&app).await;
-    for seed in 0..SEEDS {
+    for seed in 0..seeds {
         let (original, copy) = (first.another().await, first.another().await);
-        Generator::new(seed).fill(&original, &app, &app.runner("laptop").await).await;
+        generator(seed).fill(&original, &app, &app.runner("laptop").await).await;
         let file = original.export().await;
         assert!(
             !file.contains(PASSWORD) && !file.contains("case_") && !file.contains("picture"),

@@ -17,6 +17,7 @@ use super::storm;
 use super::world::{Event, Request, World};
 use crate::Timestamp;
 use crate::jobs::Status;
+use crate::runs::StepsOf;
 
 const PATIENCE: Millis = 900_000;
 /// In the run's number, and so in the addresses of its orders.
@@ -92,7 +93,7 @@ impl<'a> Schedule<'a> {
             }
         }
         for run in self.runs.values() {
-            run.reported(&self.site.server.report(&self.site.agent, &run.id).await.unwrap())?;
+            run.reported(&self.site.server.report(&self.site.agent, &run.id, StepsOf::All).await.unwrap())?;
         }
         matches!(self.runs[&LAST_RUN].ending, Some((Status::Passed, _)))
             .then_some(())

@@ -3,26 +3,26 @@
 mod step;
 
 use cuecast_protocol::{Action, CLOSE_TAB, Check, Pick, Template};
-use serde::Deserialize;
 use serde_json::Value;
 
 use self::step::{Lack, RecordedStep};
-use super::{Flow, incoming, keys};
+use super::{Flow, add_case, keys, parse_source};
 use crate::assets::steps::MAX_STEPS;
 use crate::text::text;
-use crate::transfer::document::Document;
-use crate::transfer::reading::{Incoming, at_most};
+use crate::transfer::budget::Budget;
+use crate::transfer::incoming::Incoming;
+use crate::transfer::json;
+use crate::transfer::reading::{Outline, at_most};
 use crate::transfer::report::FileFormat;
 use crate::{Error, Result};
 
 /// A key's release, and typing that a later step completes, are steps only in the file.
 const MAX_STEPS_IN_FILE: usize = 10 * MAX_STEPS;
 
-#[derive(Deserialize)]
-pub(in crate::transfer) struct Recording {
-    title: String,
-    timeout: Option<f64>,
-    steps: Vec<RecordedStep>,
+/// What an earlier step needs to know of a later one.
+struct Later {
+    modifier: Option<&'static str>,
+    is_release: bool,
 }
 
 struct Reader {
@@ -31,27 +31,45 @@ struct Reader {
     held: Vec<&'static str>,
 }
 
-pub(in crate::transfer) fn read(recording: Recording) -> Result<Incoming> {
-    at_most("file.steps", recording.steps.len(), MAX_STEPS_IN_FILE)?;
-    let mut reader =
-        Reader { flow: Flow::new(recording.title.clone(), "file.steps".into()), held: Vec::new() };
-    for (index, step) in recording.steps.iter().enumerate() {
+pub(in crate::transfer) fn read(file: &Outline<'_>, mut budget: Budget) -> Result<Incoming> {
+    let title = json::label("file.title", file.title, &mut budget)?;
+    let timeout: Option<f64> =
+        file.timeout.map(|it| json::hold("file.timeout", it, &mut budget)).transpose()?;
+    let sources = json::items("file.steps", file.steps)?.take(MAX_STEPS_IN_FILE + 1);
+    at_most("file.steps", sources.clone().count(), MAX_STEPS_IN_FILE)?;
+    // Each pass over them parses them again, so that they are never all held.
+    let steps = sources.enumerate().map(|(index, source)| {
+        parse_source::<RecordedStep>(&format!("file.steps[{index}]"), source, &budget).map(|(step, _)| step)
+    });
+    let ahead = steps.clone().map(|step| step.map(Later::of)).collect::<Result<Vec<_>>>()?;
+
+    let mut reader = Reader { flow: Flow::new(title.clone(), "file.steps".into()), held: Vec::new() };
+    for (index, step) in steps.enumerate() {
+        let step = step?;
         if step.elsewhere().is_some_and(|target| url::Url::parse(target).is_err()) {
             return Err(Error::invalid(format!("file.steps[{index}].target"), text!("import-bad-target")));
         }
         reader.flow.position = index + 1;
-        reader.flow.wait(step.timeout.or(recording.timeout));
-        reader.step(step, &recording.steps[index + 1..]).map_err(|field| {
+        reader.flow.wait(step.timeout.or(timeout));
+        reader.step(&step, &ahead[index + 1..]).map_err(|field| {
             Error::invalid(format!("file.steps[{index}].{field}"), text!("must-be-filled"))
         })?;
+        reader.flow.check_room(&budget)?;
     }
-    let case = reader.flow.finish(&recording.title, None)?;
-    let case = case.ok_or_else(|| Error::invalid("file.steps", text!("import-nothing-to-do")))?;
-    incoming(FileFormat::Recorder, Document::empty(), vec![case], Vec::new())
+    let case = reader.flow.finish(&title, None)?;
+    let (case, foreign) = case.ok_or_else(|| Error::invalid("file.steps", text!("import-nothing-to-do")))?;
+    let mut incoming = Incoming::new(FileFormat::Recorder, budget);
+    add_case(&mut incoming, case, foreign).map(|()| incoming)
+}
+
+impl Later {
+    fn of(step: RecordedStep) -> Self {
+        Self { modifier: step.key.as_deref().and_then(keys::modifier), is_release: step.kind == "keyUp" }
+    }
 }
 
 impl Reader {
-    fn step(&mut self, step: &RecordedStep, later: &[RecordedStep]) -> Result<(), Lack> {
+    fn step(&mut self, step: &RecordedStep, later: &[Later]) -> Result<(), Lack> {
         let (kind, main_origin) = (step.kind.as_str(), self.flow.origin.clone());
         step.elsewhere().into_iter().for_each(|url| self.flow.arrive_at(url));
         match kind {
@@ -129,12 +147,11 @@ impl Reader {
         Ok(())
     }
 
-    fn key_down(&mut self, key: &str, later: &[RecordedStep]) {
+    fn key_down(&mut self, key: &str, later: &[Later]) {
         if let Some(modifier) = keys::modifier(key) {
             // Switching windows by a shortcut leaves a press whose release the page never saw.
-            let mut own =
-                later.iter().filter(|step| step.key.as_deref().and_then(keys::modifier) == Some(modifier));
-            if own.next().is_some_and(|next| next.kind == "keyUp") && !self.held.contains(&modifier) {
+            let next = later.iter().find(|step| step.modifier == Some(modifier));
+            if next.is_some_and(|next| next.is_release) && !self.held.contains(&modifier) {
                 self.held.push(modifier);
             }
             return;

@@ -94,7 +94,8 @@ impl Reader<'_> {
             "type" | "sendKeys" | "editContent" => self.type_text(command)?,
             "select" => self.select(command)?,
             "store" => {
-                self.context.store(command.value(), command.target())?;
+                // A disabled command works on a copy of the context.
+                self.flow.bytes += 2 * self.context.store(command.value(), command.target())?;
                 self.flow.leave_out(name, "constant");
             }
             "storeText" | "storeValue" if is_name(command.value()) => {

@@ -45,11 +45,13 @@ impl Context {
         Template::new(source + unescaped(rest).source())
     }
 
-    pub fn store(&mut self, name: &str, argument: &str) -> Option<()> {
+    /// Gives the bytes that it stored.
+    pub fn store(&mut self, name: &str, argument: &str) -> Option<usize> {
         let value =
             Some(self.interpolate(argument)).filter(|value| value.source().len() <= MAX_STORED_BYTES)?;
+        let bytes = name.len() + value.source().len();
         self.constants.insert(name.to_owned(), value);
-        Some(())
+        Some(bytes)
     }
 
     /// Whether a variable in it is called like a password.

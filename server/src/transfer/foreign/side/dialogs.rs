@@ -3,6 +3,7 @@
 use cuecast_protocol::{Action, DialogAnswer, DialogKind, Template};
 
 use super::{Command, Context, Reader};
+use crate::transfer::foreign::bytes_of;
 use cuecast_protocol::credential::is_named;
 
 /// How far ahead of its dialog an answer may be chosen.
@@ -67,6 +68,7 @@ impl Reader<'_> {
         says: Option<Template>,
         answer: Option<DialogAnswer>,
     ) -> Option<()> {
+        self.flow.bytes += bytes_of(&(&says, &answer, &self.chosen_answer));
         let (position, is_disabled) = (self.flow.steps.len(), self.flow.is_disabled);
         let step = self.flow.steps.last_mut().filter(|last| !is_disabled && !last.disabled)?;
         let raises_none = matches!(

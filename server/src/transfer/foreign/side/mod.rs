@@ -13,36 +13,45 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::context::Context;
-use super::{Flow, incoming};
+use super::{Flow, add_case, parse_source};
 use crate::assets::plans::Policy;
 use crate::text::text;
-use crate::transfer::document::{Document, PlanEntry};
-use crate::transfer::reading::{
-    Incoming, MAX_FILE_BYTES, MAX_ITEMS, MAX_STEPS_IN_ALL, at_most, clean_name, refusal,
-};
+use crate::transfer::budget::Budget;
+use crate::transfer::document::PlanEntry;
+use crate::transfer::incoming::Incoming;
+use crate::transfer::json::{self, RawValue};
+use crate::transfer::reading::{MAX_FILE_BYTES, Outline, at_most, clean_name, refusal};
 use crate::transfer::report::{Fate, FileFormat, Item, Kind, Remark};
 use crate::{Error, Result};
 
 /// Of tests that `run` other tests.
 const MAX_CALL_DEPTH: usize = 10;
+/// Of tests, and of suites.
+const MAX_ITEMS: usize = 10_000;
+const MAX_COMMANDS_IN_ALL: usize = 100_000;
 
-#[derive(Deserialize)]
-pub(in crate::transfer) struct Project {
-    #[serde(default)]
+struct Project<'a> {
     id: String,
-    #[serde(default)]
     name: String,
     url: Option<String>,
-    tests: Vec<Test>,
-    #[serde(default)]
+    tests: Vec<Test<'a>>,
     suites: Vec<Suite>,
 }
 
 #[derive(Deserialize)]
-struct Test {
+struct TestOutline<'a> {
+    #[serde(borrow)]
+    id: &'a RawValue,
+    name: &'a RawValue,
+    commands: &'a RawValue,
+}
+
+struct Test<'a> {
     id: String,
     name: String,
-    commands: Vec<Command>,
+    index: usize,
+    /// Parsed each time that the test is read, so that only those under way are held.
+    commands: &'a RawValue,
 }
 
 #[derive(Deserialize)]
@@ -88,17 +97,17 @@ impl Command {
     }
 }
 
-/// A test counts each time that another runs it, and a variable each time that it is used, so a small file can come to
-/// a great deal.
+/// A test counts each time that another runs it, so a small file can come to a great deal.
 #[derive(Default)]
 struct Spent {
     commands: usize,
-    bytes: usize,
+    called_bytes: usize,
 }
 
 struct Reader<'a> {
-    project: &'a Project,
-    by_name: &'a HashMap<&'a str, &'a Test>,
+    project: &'a Project<'a>,
+    by_name: &'a HashMap<&'a str, &'a Test<'a>>,
+    budget: &'a mut Budget,
     flow: Flow,
     context: Context,
     /// The ids of the tests that are being read, outermost first.
@@ -110,23 +119,53 @@ struct Reader<'a> {
     answered_step: Option<usize>,
     /// What a command has chosen for the next dialog.
     chosen_answer: Option<DialogAnswer>,
-    counted_steps: usize,
 }
 
-pub(in crate::transfer) fn read(project: Project) -> Result<Incoming> {
-    at_most("file.tests", project.tests.len(), MAX_ITEMS)?;
-    at_most("file.suites", project.suites.len(), MAX_ITEMS)?;
-    let (mut cases, mut skipped, mut spent) = (Vec::new(), Vec::new(), Spent::default());
+impl<'a> Project<'a> {
+    fn read(file: &Outline<'a>, budget: &mut Budget) -> Result<Self> {
+        let mut project = Self {
+            id: json::label("file.id", file.id, budget)?,
+            name: json::label("file.name", file.name, budget)?,
+            url: file.url.map(|url| json::label("file.url", Some(url), budget)).transpose()?,
+            tests: Vec::new(),
+            suites: Vec::new(),
+        };
+        for (index, test) in json::items("file.tests", file.tests)?.enumerate() {
+            at_most("file.tests", index + 1, MAX_ITEMS)?;
+            let place = format!("file.tests[{index}]");
+            let TestOutline { id, name, commands } = json::outline(&place, test.get())?;
+            let id = json::label(&format!("{place}.id"), Some(id), budget)?;
+            let name = json::label(&format!("{place}.name"), Some(name), budget)?;
+            project.tests.push(Test { id, name, index, commands });
+        }
+        for (index, suite) in json::items("file.suites", file.suites)?.enumerate() {
+            at_most("file.suites", index + 1, MAX_ITEMS)?;
+            project.suites.push(json::hold(&format!("file.suites[{index}]"), suite, budget)?);
+        }
+        Ok(project)
+    }
+}
+
+impl Test<'_> {
+    fn place(&self) -> String {
+        format!("file.tests[{}].commands", self.index)
+    }
+}
+
+pub(in crate::transfer) fn read(file: &Outline<'_>, budget: Budget) -> Result<Incoming> {
+    let (mut incoming, mut spent) = (Incoming::new(FileFormat::Side, budget), Spent::default());
+    let project = Project::read(file, &mut incoming.budget)?;
     let fresh = wanting_a_fresh_browser(&project.suites);
     // Of namesakes, Selenium runs the first.
     let by_name = project.tests.iter().rev().map(|test| (test.name.as_str(), test)).collect();
-    for (index, test) in project.tests.iter().enumerate() {
+    for test in &project.tests {
         // A test's id may be as plain as `1` in a file that a script wrote.
-        let flow = Flow::new(format!("{}\n{}", project.id, test.id), format!("file.tests[{index}].commands"));
+        let flow = Flow::new(format!("{}\n{}", project.id, test.id), test.place());
         let (context, calls) = (Context::default(), Vec::new());
         let mut reader = Reader {
             project: &project,
             by_name: &by_name,
+            budget: &mut incoming.budget,
             flow,
             context,
             calls,
@@ -134,21 +173,18 @@ pub(in crate::transfer) fn read(project: Project) -> Result<Incoming> {
             paused_ms: 0.0,
             answered_step: None,
             chosen_answer: None,
-            counted_steps: 0,
         };
         reader.test(test)?;
         let Some((mut case, mut foreign)) = reader.flow.finish(&test.name, project.url.as_deref())? else {
-            skipped.push(nothing_in(Kind::Case, &test.name));
+            skip(&mut incoming, Kind::Case, &test.name)?;
             continue;
         };
         (case.key, case.group) = (test.id.clone(), vec![project.name.clone()]);
         case.incognito = fresh.contains(test.id.as_str());
         foreign.remarks.extend(case.incognito.then(|| Remark::new(text!("import-made-incognito"))));
-        cases.push((case, foreign));
+        add_case(&mut incoming, case, foreign)?;
     }
-    let imported = cases.iter().map(|(case, _)| case.key.as_str()).collect();
-    let document = Document { plans: plans(&project, &imported, &mut skipped)?, ..Document::empty() };
-    incoming(FileFormat::Side, document, cases, skipped)
+    add_plans(project, &mut incoming).map(|()| incoming)
 }
 
 /// A plan's cases share a browser, where each test of a suite gets its own unless the suite persists its session.
@@ -160,35 +196,39 @@ fn wanting_a_fresh_browser(suites: &[Suite]) -> HashSet<&str> {
     &tests(false) - &tests(true)
 }
 
-fn plans(project: &Project, imported: &HashSet<&str>, skipped: &mut Vec<Item>) -> Result<Vec<PlanEntry>> {
-    let tests: HashSet<_> = project.tests.iter().map(|test| &test.id).collect();
-    let mut plans = Vec::new();
-    for (index, suite) in project.suites.iter().enumerate() {
-        if let Some(place) = suite.tests.iter().position(|id| !tests.contains(id)) {
+fn add_plans(project: Project<'_>, incoming: &mut Incoming) -> Result<()> {
+    let mut is_imported: HashMap<_, _> = project.tests.into_iter().map(|test| (test.id, false)).collect();
+    is_imported.extend(incoming.document.cases.iter().map(|case| (case.key.clone(), true)));
+    for (index, Suite { name, tests: mut cases, .. }) in project.suites.into_iter().enumerate() {
+        if let Some(place) = cases.iter().position(|id| !is_imported.contains_key(id)) {
             return Err(Error::invalid(
                 format!("file.suites[{index}].tests[{place}]"),
                 text!("import-names-nothing"),
             ));
         }
-        let cases: Vec<_> = suite.tests.iter().filter(|id| imported.contains(id.as_str())).cloned().collect();
+        cases.retain(|id| is_imported[id]);
+        let name = json::shortened(name);
         if cases.is_empty() {
-            skipped.push(nothing_in(Kind::Plan, &suite.name));
+            skip(incoming, Kind::Plan, &name)?;
         } else {
-            let name = suite.name.clone();
-            plans.push(PlanEntry { name, cases, policy: Policy::RunAll, environment: None, login: None });
+            let plan = PlanEntry { name, cases, policy: Policy::RunAll, environment: None, login: None };
+            incoming.document.plans.push(plan);
         }
     }
-    Ok(plans)
+    Ok(())
 }
 
-fn nothing_in(kind: Kind, name: &str) -> Item {
-    Item::new(kind, &clean_name(name), None, Fate::Skipped)
+/// For what has nothing in it to import.
+fn skip(incoming: &mut Incoming, kind: Kind, name: &str) -> Result<()> {
+    incoming.skipped.push(Item::new(kind, &clean_name(name), None, Fate::Skipped));
+    incoming.list(name)
 }
 
 impl<'a> Reader<'a> {
-    fn test(&mut self, test: &'a Test) -> Result<()> {
+    fn test(&mut self, test: &'a Test<'a>) -> Result<()> {
+        let (commands, bytes) = self.commands_of(test)?;
         self.calls.push(&test.id);
-        for (index, command) in test.commands.iter().enumerate() {
+        for (index, command) in commands.iter().enumerate() {
             // The commands of a test that is run by another stand at the place of that `run`.
             if self.calls.len() == 1 {
                 self.flow.position = index + 1;
@@ -196,29 +236,36 @@ impl<'a> Reader<'a> {
             self.flow.is_disabled = command.is_disabled();
             match self.called_by(command) {
                 Some(called) => self.test(called)?,
-                None => self.command(command, &test.commands[index + 1..]),
+                None => self.command(command, &commands[index + 1..]),
             }
-            self.count_command()?;
+            self.flow.check_room(self.budget)?;
         }
         self.calls.pop();
+        self.budget.release(bytes);
         Ok(())
     }
 
-    fn count_command(&mut self) -> Result<()> {
-        let new = &self.flow.steps[self.counted_steps.min(self.flow.steps.len())..];
-        self.spent.commands += 1;
-        self.spent.bytes += serde_json::to_vec(new)?.len();
-        self.counted_steps = self.flow.steps.len();
-        if self.spent.commands > MAX_STEPS_IN_ALL {
-            return Err(refusal(text!("import-too-many-steps", most = MAX_STEPS_IN_ALL)));
-        }
-        if self.spent.bytes > MAX_FILE_BYTES {
+    /// With the bytes that the budget now holds for them.
+    fn commands_of(&mut self, test: &Test<'_>) -> Result<(Vec<Command>, usize)> {
+        self.spent.called_bytes += if self.calls.is_empty() { 0 } else { test.commands.get().len() };
+        if self.spent.called_bytes > MAX_FILE_BYTES {
             return Err(refusal(text!("import-grows-too-large", most = MAX_FILE_BYTES >> 20)));
         }
-        Ok(())
+        let (place, mut commands, mut held) = (test.place(), Vec::new(), 0);
+        for (index, source) in json::items(&place, Some(test.commands))?.enumerate() {
+            self.spent.commands += 1;
+            if self.spent.commands > MAX_COMMANDS_IN_ALL {
+                return Err(refusal(text!("import-too-many-steps", most = MAX_COMMANDS_IN_ALL)));
+            }
+            let (command, bytes) = parse_source(&format!("{place}[{index}]"), source, self.budget)?;
+            self.budget.hold(bytes)?;
+            held += bytes;
+            commands.push(command);
+        }
+        Ok((commands, held))
     }
 
-    fn called_by(&self, command: &Command) -> Option<&'a Test> {
+    fn called_by(&self, command: &Command) -> Option<&'a Test<'a>> {
         if command.command != "run" || command.skip || self.calls.len() > MAX_CALL_DEPTH {
             return None;
         }

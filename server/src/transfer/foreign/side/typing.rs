@@ -4,18 +4,22 @@ use cuecast_protocol::{Action, Target, Template};
 
 use super::context::next_variable;
 use super::{Command, Context, Reader};
+use crate::assets::steps::MAX_STEPS;
 use crate::text::text;
-use crate::transfer::foreign::keys;
+use crate::transfer::foreign::{MAX_SOURCE_BYTES, bytes_of, keys};
 
 const KEY_START: &str = "${KEY_";
 const MAX_JOINED_BYTES: usize = 8192;
+const MAX_MODIFIERS: usize = 8;
 
 impl Reader<'_> {
     /// Text and then keys. `None` for text after a key, which could go to any field, and for a file or markup.
     pub(super) fn type_text(&mut self, command: &Command) -> Option<()> {
         let (target, written) = (self.element(command)?, command.value().trim());
         let (text, pressed) = written.split_at(written.find(KEY_START).unwrap_or(written.len()));
-        let chords = chords(pressed)?;
+        // Each key is a step, with its own copy of the target.
+        let chords = chords(pressed)
+            .filter(|all| all.len() < 2 || all.len() * bytes_of(&target) <= MAX_SOURCE_BYTES)?;
         if text.starts_with(r"C:\fakepath\") || (command.name() == "editContent" && text.contains('<')) {
             return None;
         }
@@ -59,6 +63,9 @@ impl Reader<'_> {
 fn chords(mut rest: &str) -> Option<Vec<String>> {
     let (mut held, mut chords) = (Vec::new(), Vec::new());
     while let Some(letter) = rest.chars().next() {
+        if chords.len() > MAX_STEPS || held.len() > MAX_MODIFIERS {
+            return None;
+        }
         let Some(("", name, after)) = next_variable(rest) else {
             held.iter().find(|modifier| **modifier != "Shift")?;
             chords.push(keys::chord(&held, &letter.to_string()));

@@ -1,0 +1,143 @@
+//! Takes a JSON file apart without parsing it, so that a part's cost is known before it is paid. Parsed, `[0,0,0]` takes
+//! 16 times its size, and `{"a":0}` 100 times.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Deserializer;
+pub(super) use serde_json::value::RawValue;
+use serde_path_to_error::Track;
+
+use super::budget::Budget;
+use crate::text::text;
+use crate::{Error, Result};
+
+/// A node of the map in a `serde_json::Value`.
+const OBJECT_BYTES: usize = 700;
+const ARRAY_BYTES: usize = 128;
+/// A string's header and smallest allocation, or a small struct.
+const VALUE_BYTES: usize = 56;
+/// Far more than is kept of a name, so that a password in one is still found whole.
+const MAX_LABEL_BYTES: usize = 8192;
+
+/// What a piece of JSON consists of.
+#[derive(Default)]
+pub(super) struct Shape {
+    /// The bytes in its strings.
+    pub text: usize,
+    /// The members of its arrays and objects.
+    pub values: usize,
+    keys: usize,
+    objects: usize,
+    arrays: usize,
+}
+
+impl Shape {
+    pub fn of(json: &[u8]) -> Self {
+        let mut shape = Self { text: json.len(), ..Self::default() };
+        for (_, byte) in outside_strings(json) {
+            shape.text -= 1;
+            match byte {
+                b'{' => shape.objects += 1,
+                b'[' => shape.arrays += 1,
+                b',' => shape.values += 1,
+                b':' => shape.keys += 1,
+                _ => {}
+            }
+        }
+        shape.values += shape.objects + shape.arrays;
+        shape
+    }
+
+    /// The memory that it takes as structs.
+    pub fn typed_bytes(&self) -> usize {
+        self.text + VALUE_BYTES * self.values
+    }
+
+    /// The memory that it takes as maps and lists.
+    pub fn tree_bytes(&self) -> usize {
+        self.typed_bytes() + VALUE_BYTES * self.keys + OBJECT_BYTES * self.objects + ARRAY_BYTES * self.arrays
+    }
+}
+
+/// Each byte that is not part of a string, with its offset.
+pub(super) fn outside_strings(json: &[u8]) -> impl Iterator<Item = (usize, u8)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let mut in_string = false;
+        while at < json.len() {
+            let byte = json[at];
+            at += 1;
+            match byte {
+                b'"' => in_string = !in_string,
+                b'\\' if in_string => at += 1,
+                _ if !in_string => return Some((at - 1, byte)),
+                _ => {}
+            }
+        }
+        None
+    })
+}
+
+/// Reads an object as a struct whose fields are all left unparsed, which takes no memory.
+pub(super) fn outline<'a, T: Deserialize<'a>>(place: &str, json: &'a str) -> Result<T> {
+    if !json.starts_with('{') {
+        return Err(Error::invalid(place, "must be an object"));
+    }
+    serde_json::from_str(json).map_err(|error| {
+        Error::malformed(place, &serde_path_to_error::Error::new(Track::new().path(), error))
+    })
+}
+
+/// The items of an array. One that is absent has none.
+pub(super) fn items<'a>(
+    place: &str,
+    array: Option<&'a RawValue>,
+) -> Result<impl Iterator<Item = &'a RawValue> + Clone + use<'a>> {
+    let rest = array.map_or("[]", RawValue::get).strip_prefix('[');
+    let mut rest = rest.ok_or_else(|| Error::invalid(place, "must be an array"))?;
+    // A raw value is valid JSON, so the only thing that is no item is the closing bracket.
+    Ok(std::iter::from_fn(move || {
+        let mut stream = Deserializer::from_str(rest).into_iter::<&RawValue>();
+        let item = stream.next()?.ok()?;
+        rest = rest[stream.byte_offset()..].trim_start().strip_prefix(',').unwrap_or_default();
+        Some(item)
+    }))
+}
+
+/// Parses a part if the budget has room for that. The caller holds whatever it keeps.
+pub(super) fn parse<T: DeserializeOwned>(place: &str, json: &str, budget: &Budget) -> Result<(T, Shape)> {
+    let shape = Shape::of(json.as_bytes());
+    // Serde buffers what is tagged or flattened, and an error of its own quotes a string twice, with escapes.
+    budget.fits(2 * (shape.tree_bytes() + growth_by_escapes(json)) + shape.text)?;
+    match serde_path_to_error::deserialize(&mut Deserializer::from_str(json)) {
+        Ok(value) => Ok((value, shape)),
+        Err(error) if error.inner().is_data() => Err(Error::malformed(place, &error)),
+        Err(_) => Err(Error::invalid(place, text!("import-bad-value"))),
+    }
+}
+
+/// Parses a part that is kept until it has been saved.
+pub(super) fn hold<T: DeserializeOwned>(place: &str, json: &RawValue, budget: &mut Budget) -> Result<T> {
+    let (value, shape) = parse(place, json.get(), budget)?;
+    budget.hold(shape.tree_bytes()).map(|()| value)
+}
+
+/// The start of a name or an id. One that is absent is empty.
+pub(super) fn label(place: &str, json: Option<&RawValue>, budget: &mut Budget) -> Result<String> {
+    let Some(json) = json else { return Ok(String::new()) };
+    let label = shortened(parse(place, json.get(), budget)?.0);
+    budget.hold(VALUE_BYTES + label.len()).map(|()| label)
+}
+
+pub(super) fn shortened(mut label: String) -> String {
+    label.truncate(label.floor_char_boundary(MAX_LABEL_BYTES));
+    label.shrink_to_fit();
+    label
+}
+
+fn growth_by_escapes(json: &str) -> usize {
+    if json.is_ascii() {
+        return 5 * json.matches('\x7f').count();
+    }
+    json.chars().filter(|c| *c > '~').map(|c| c.escape_debug().len().saturating_sub(c.len_utf8())).sum()
+}
