@@ -13,6 +13,9 @@ ALTER TABLE pictures ADD COLUMN digest TEXT;
 ALTER TABLE pictures ADD COLUMN bytes BIGINT;
 CREATE INDEX pictures_by_digest ON pictures (org_id, digest, bytes);
 
+-- A server of schema 5 that is still running knows nothing of shared files. Without this table it can delete none.
+ALTER TABLE dropped_pictures RENAME TO dropped_files;
+
 -- How many days the pictures of passing runs are kept, where 0 is for ever. The installation's is the default of
 -- organisations that have not chosen.
 ALTER TABLE installation ADD COLUMN passed_picture_days BIGINT NOT NULL DEFAULT 0;

@@ -23,9 +23,13 @@ async fn it_writes_nothing_more_and_ends_with_the_reason() {
     assert_says(older.serve(listener, std::future::pending()).await.unwrap_err(), "newer CueCast");
 }
 
-/// What the release of schema 5 reads before it accepts a token, accepts a session, or ends a job.
-const NEEDED_BY_SCHEMA_5: [&str; 3] =
-    ["SELECT last_used_at FROM tokens", "SELECT expires_at FROM sessions", "SELECT fingerprint FROM jobs"];
+/// What the release of schema 5 reads before it accepts a token, accepts a session, ends a job or deletes a picture.
+const NEEDED_BY_SCHEMA_5: [&str; 4] = [
+    "SELECT last_used_at FROM tokens",
+    "SELECT expires_at FROM sessions",
+    "SELECT fingerprint FROM jobs",
+    "SELECT id FROM dropped_pictures",
+];
 
 #[tokio::test]
 async fn one_of_schema_5_which_never_looks_at_the_version_loses_what_it_needs() {

@@ -113,7 +113,7 @@ async fn a_value_is_erased_while_the_picture_store_fails_and_its_pictures_go_lat
 
     // A new sweeper does not sit out the old one's pause.
     let app = app.restart().await;
-    let none_left = async || app.sql("UPDATE dropped_pictures SET job_id = job_id").await == 0;
+    let none_left = async || app.sql("UPDATE dropped_files SET job_id = job_id").await == 0;
     eventually("the pictures are deleted", none_left).await;
     assert!(!app.holds("picture-b").await);
 }

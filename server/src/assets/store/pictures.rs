@@ -123,7 +123,7 @@ pub(crate) async fn release_file(tx: &mut Tx, org: &OrgId, digest: &str) -> Resu
 /// It is deleted once the transaction has committed.
 pub(crate) async fn drop_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
     sql!(
-        "INSERT INTO dropped_pictures (org_id, id, job_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        "INSERT INTO dropped_files (org_id, id, job_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         file.org_id,
         file.id,
         file.job_id
@@ -133,11 +133,11 @@ pub(crate) async fn drop_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
 }
 
 pub(crate) async fn dropped_files(db: impl Reader<'_>) -> Result<Vec<PictureFile>> {
-    sql!("SELECT * FROM dropped_pictures").all(db).await
+    sql!("SELECT * FROM dropped_files").all(db).await
 }
 
 pub(crate) async fn forget_dropped_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
-    sql!("DELETE FROM dropped_pictures WHERE org_id = $1 AND id = $2", file.org_id, file.id).run(tx).await
+    sql!("DELETE FROM dropped_files WHERE org_id = $1 AND id = $2", file.org_id, file.id).run(tx).await
 }
 
 /// The recording of `case` that took the picture.
