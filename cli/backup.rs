@@ -1,11 +1,12 @@
 //! `cuecast backup` and `cuecast restore`.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufReader, BufWriter};
 use std::path::{self, Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use cuecast_server::{BackedUp, Config, Restored};
+use cuecast_server::{BackedUp, Config, Key, Restored};
 use tempfile::NamedTempFile;
 
 use crate::os;
@@ -46,7 +47,10 @@ pub async fn back_up(args: BackupArgs) -> Result<()> {
     draft.as_file().sync_all().with_context(unwritable)?;
     let key_file = key_beside(&args.file);
     // First, so that there is never a backup that cannot be restored.
-    key.iter().try_for_each(|key| cuecast_server::write_key(&key_file, key))?;
+    if let Some(key) = &key {
+        set_aside_other_key(&key_file, key)?;
+        cuecast_server::write_key(&key_file, key)?;
+    }
     draft.persist_noclobber(&args.file).with_context(unwritable)?;
 
     println!("Wrote {name}, with the database and {}.", counted(pictures, "picture"));
@@ -76,6 +80,17 @@ pub async fn restore(args: RestoreArgs) -> Result<()> {
         println!("Marked {} as lost, so that nothing runs twice.", counted(ended_jobs, "unfinished job"));
     }
     println!("Tokens, members and passwords are as they were then. Repeat any revocation made since.");
+    Ok(())
+}
+
+/// A job that moves each backup away leaves its key file behind. After a rotation, only that file opens those backups.
+fn set_aside_other_key(file: &Path, key: &Key) -> Result<()> {
+    if fs::read(file).is_ok_and(|there| there != key) {
+        let aside =
+            file.with_added_extension(format!("until-{}", SystemTime::UNIX_EPOCH.elapsed()?.as_secs()));
+        fs::rename(file, &aside).with_context(|| format!("cannot move {}", file.display()))?;
+        println!("The key of earlier backups is now {}.", aside.display());
+    }
     Ok(())
 }
 

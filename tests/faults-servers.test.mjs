@@ -55,10 +55,12 @@ async function declareFaults() {
   });
 
   test('cuecast run names a run that was started, though the reply to that was an error', async () => {
-    const rename = (from, to) => promisify(execFile)('psql', ['--no-psqlrc', database.url, '--command', `ALTER TABLE run_cases RENAME ${from} TO ${to}`]);
-    await rename('steps_done', 'away');
+    const psql = (command) => promisify(execFile)('psql', ['--no-psqlrc', database.url, '--command', command]);
+    // The run starts, and its progress cannot be read.
+    await psql('ALTER TABLE jobs ALTER cases_done SET DEFAULT -9');
+    const mend = () => psql('ALTER TABLE jobs ALTER cases_done SET DEFAULT 0; UPDATE jobs SET cases_done = cases_done + 9 WHERE cases_done < 0');
     const pairing = { CUECAST_URL: cuecast.url, CUECAST_TOKEN: cuecast.setup.api_token };
-    const { stdout } = await run(['run', caseId, '--json', '--patience', '0'], pairing).finally(() => rename('away', 'steps_done'));
+    const { stdout } = await run(['run', caseId, '--json', '--patience', '0'], pairing).finally(mend);
     const [{ run_id, report }] = JSON.parse(stdout).runs;
     assert.match(report.reason, new RegExp(`may have started all the same, as ${run_id}`));
     assert.equal((await cuecast.call('get_run', { run_id, wait_seconds: 120 })).status, 'passed');

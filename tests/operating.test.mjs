@@ -1,7 +1,7 @@
 // Operating the real binary: its log, its metrics, stopping, backing up and restoring.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { chownSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -76,9 +76,17 @@ test('the key is rotated only while the server is stopped', async () => {
   const old = key();
   assertRefused(await rotate(), /Stop every server/);
   await cuecast.stopServer('SIGKILL');
+  const [keyFile, nightly] = [join(cuecast.data, 'secret.key'), join(scratch(), 'nightly.zip')];
+  if (process.getuid() === 0) chownSync(keyFile, 65534, 0);
+  const owner = statSync(keyFile).uid;
+  writeFileSync(`${nightly}.key`, old);
   const [, retired] = (await rotate()).stdout.match(/The old one is (\S+)\. /);
   assert.deepEqual(readFileSync(retired), old);
   assert.notDeepEqual(key(), old);
+  assert.equal(statSync(keyFile).uid, owner);
+
+  const [, aside] = (await run(['backup', '--data', cuecast.data, nightly])).stdout.match(/earlier backups is now (\S+)\.\n/);
+  assert.deepEqual([readFileSync(aside), readFileSync(`${nightly}.key`)], [old, key()]);
   await cuecast.startServer();
 });
 

@@ -4,6 +4,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import jpeg from 'jpeg-js';
+import { ownersApi } from './support/home.mjs';
 import {
   BRIEFLY, assertFailed, assertPassed, assertText, button, capture, click, css, fill, label, link, otherSite, press, startFlows,
 } from './support/index.mjs';
@@ -52,8 +53,10 @@ flow('a password stays masked when the page reveals it and echoes it in text, a 
     assert.match(steps[1].failed_requests[0].url, /\/missing\?p=••••••$/);
     assertNowhere('Ol1ve', 'Fern');
     assert.ok(steps.every((step) => step.picture));
-    // Four are the recording's. In the replay, neighbours may share one.
-    assert.ok(pictures().length >= 6);
+    // Four are the recording's. In the replay, neighbours may share one. Equal ones are stored in one file.
+    const stored = await (await ownersApi(cuecast))('GET', '/storage');
+    assert.ok(stored.pictures >= 6);
+    assert.equal(pictures().length, stored.files);
     assert.equal(pictures().filter(showsRed).length, 0);
   },
 });

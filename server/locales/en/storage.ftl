@@ -2,7 +2,7 @@ storage = Storage
 storage-used = Space used
 storage-used-hint = Equal screenshots are stored once.
 storage-screenshots = Screenshots
-storage-files = { $screenshots } in { $files ->
+storage-files = { $screenshots }, stored as { $files ->
         [one] 1 file
        *[other] { $files } files
     }
@@ -15,7 +15,7 @@ storage-retention-limited = Whatever you choose, this server deletes a run's scr
        *[other] { $days } days
     }. Recordings and each case's latest run keep theirs.
 storage-days = Days to keep the screenshots of passing runs
-storage-days-hint = Leave it empty to keep them. Saving deletes older ones at once, in every project. Reports stay.
+storage-days-hint = Leave it empty to keep them for ever. Saving deletes older ones at once, in every project. Reports stay.
 must-be-days = must be a whole number from 1 to { $most }, or empty
 error-disk-full = The server's disk is full, so it takes no new runs or screenshots. Free some space on it, or keep screenshots for fewer days under Settings > Storage.
 audited-retention_set = Changed how long "{ $name }" keeps the screenshots of passing runs

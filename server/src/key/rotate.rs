@@ -83,6 +83,13 @@ fn stage_files(config: &Config, old: &Key, new: &Key) -> Result<PathBuf> {
     // One that is still there is from a rotation that never committed.
     let _ = std::fs::remove_file(&next);
     super::write(&next, new)?;
+    // Root may rotate the key of a server that runs as another user.
+    #[cfg(unix)]
+    std::fs::metadata(config.data_dir.join(KEY_FILE))
+        .and_then(|old| {
+            std::os::unix::fs::chown(&next, Some(std::os::unix::fs::MetadataExt::uid(&old)), None)
+        })
+        .map_err(|error| super::unwritable(&next, error))?;
     let now = SystemClock.now().to_string().replace(':', "");
     let retired = config.data_dir.join(format!("{KEY_FILE}.until-{now}"));
     super::write(&retired, old).map(|()| retired)

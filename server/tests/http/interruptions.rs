@@ -4,8 +4,15 @@ use serde_json::{Value, json};
 
 use crate::support::{App, Lease, Runner, assert_says, click, eventually, passed, text};
 
-/// After this a run can still be started, and its progress cannot be read.
-const BREAK_READING: &str = "ALTER TABLE run_cases RENAME COLUMN steps_done TO away";
+/// After this a run can still be started, and no run's progress can be read.
+async fn break_reading(app: &App) {
+    const SPOIL: &str = "UPDATE jobs SET cases_done = -1";
+    app.sql(SPOIL).await;
+    match app.database.url {
+        Some(_) => app.sql("ALTER TABLE jobs ALTER cases_done SET DEFAULT -1").await,
+        None => app.sql(&format!("CREATE TRIGGER spoil AFTER INSERT ON jobs BEGIN {SPOIL}; END")).await,
+    };
+}
 
 #[tokio::test]
 async fn a_wait_that_loses_its_database_gives_the_run_as_it_last_was() {
@@ -14,7 +21,7 @@ async fn a_wait_that_loses_its_database_gives_the_run_as_it_last_was() {
     let mut response = app.send(app.request("tools/call", params)).await;
     while !str::from_utf8(&response.chunk().await.unwrap().unwrap()).unwrap().contains("steps done") {}
     let run = app.call("list_runs", json!({})).await["runs"][0]["id"].take();
-    app.sql(BREAK_READING).await;
+    break_reading(&app).await;
     app.advance(600);
 
     let result = crate::support::messages(response).await.pop().unwrap()["result"].take();
@@ -26,7 +33,7 @@ async fn a_wait_that_loses_its_database_gives_the_run_as_it_last_was() {
 #[tokio::test]
 async fn an_error_that_follows_the_start_of_a_run_names_it() {
     let (app, _runner, case) = App::with_case().await;
-    app.sql(BREAK_READING).await;
+    break_reading(&app).await;
     let (status, reply) = app.rest(&format!("POST /cases/{}/runs", text(&case)), json!({})).await;
     let run = text(&reply["error"]["run_id"]);
     assert_eq!((status, app.sql(&format!("UPDATE jobs SET name = name WHERE id = '{run}'")).await), (500, 1));

@@ -4,8 +4,10 @@ use axum::Router;
 use axum::response::Response;
 use axum::routing::get;
 use maud::{Markup, html};
+use serde::{Deserialize, Serialize};
 
 use super::{Tab, page};
+use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Viewer, ui};
 use crate::operating::Storage;
 use crate::text::t;
@@ -13,6 +15,11 @@ use crate::{Result, Server};
 
 pub(super) const HERE: &str = "/settings/storage";
 const DAYS: &str = "passed_picture_days";
+
+#[derive(Serialize, Deserialize)]
+struct Retention {
+    passed_picture_days: Option<u32>,
+}
 
 pub(super) fn routes() -> Router<Server> {
     Router::new().route(HERE, get(show).post(save))
@@ -43,7 +50,8 @@ fn usage(viewer: &Viewer, Storage { usage, free_bytes, .. }: &Storage) -> Markup
 
 fn retention(viewer: &Viewer, storage: &Storage) -> Markup {
     let days = storage.passed_picture_days.map(|days| days.to_string());
-    let form = viewer.form(HERE, [(DAYS, days.unwrap_or_default())]);
+    let stored = Retention { passed_picture_days: storage.passed_picture_days };
+    let form = viewer.form(HERE, opened_on(&stored, vec![(DAYS, days.unwrap_or_default())]));
     let controls = html! {
         (form.control(DAYS, t!(form, "storage-days")).kind("number").hint(t!(form, "storage-days-hint")))
         div.actions { button { (t!(form, "save")) } }
@@ -56,9 +64,13 @@ fn retention(viewer: &Viewer, storage: &Storage) -> Markup {
     ui::card(&t!(form, "storage-retention"), &hint, html! {}, body)
 }
 
-async fn save(viewer: Viewer, form: Form) -> Result<Response> {
+async fn save(viewer: Viewer, mut form: Form) -> Result<Response> {
+    let stored =
+        Retention { passed_picture_days: viewer.server.storage(&viewer.caller).await?.passed_picture_days };
     let saving = async {
-        let days = form.filled(DAYS).map(|_| form.number(DAYS)).transpose()?;
+        let edited =
+            Retention { passed_picture_days: form.filled(DAYS).map(|_| form.number(DAYS)).transpose()? };
+        let days = merged(&viewer, &mut form, stored, edited).await?.passed_picture_days;
         viewer.server.keep_passed_pictures(&viewer.caller, days).await
     };
     match saving.await {

@@ -4,9 +4,11 @@ use axum::extract::Path;
 use axum::response::Response;
 use cuecast_protocol::RunnerId;
 use maud::{Markup, html};
+use serde::{Deserialize, Serialize};
 
 use super::{HERE, show};
 use crate::accounts::store::tokens::Token;
+use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Viewer, ui};
 use crate::ids::TokenId;
 use crate::jobs::store::runners::Runner;
@@ -14,6 +16,11 @@ use crate::text::{t, text};
 use crate::{Error, Result};
 
 const FIELD: &str = "default_runner_id";
+
+#[derive(Serialize, Deserialize)]
+struct Choice {
+    default_runner_id: Option<RunnerId>,
+}
 
 /// Runners on one computer may share a name, and then their ids tell them apart.
 fn label(viewer: &Viewer, runners: &[Runner], id: &RunnerId) -> String {
@@ -55,15 +62,22 @@ pub(super) fn chosen(form: &Form) -> Option<RunnerId> {
 /// Its id is the token's.
 pub(super) fn dialog(viewer: &Viewer, token: &Token, runners: &[Runner]) -> Markup {
     let Token { id, name, default_runner_id: present, .. } = token;
-    let values = present.iter().map(|runner| (FIELD, runner.to_string()));
+    let values = present.iter().map(|runner| (FIELD, runner.to_string())).collect();
+    let values = opened_on(&Choice { default_runner_id: present.clone() }, values);
     let form = viewer.form(&format!("/tokens/{id}/default-runner"), values);
     let controls = control(viewer, &form, runners, present.as_ref());
     ui::dialog(id.as_str(), &t!(viewer, "token-runner-of", name = name), &form, controls, &t!(form, "save"))
 }
 
-pub(super) async fn save(viewer: Viewer, Path(id): Path<TokenId>, form: Form) -> Result<Response> {
-    viewer.server.token(&viewer.caller, &id).await?;
-    match viewer.server.set_default_runner(&viewer.caller, &id, chosen(&form).as_ref()).await {
+pub(super) async fn save(viewer: Viewer, Path(id): Path<TokenId>, mut form: Form) -> Result<Response> {
+    let stored =
+        Choice { default_runner_id: viewer.server.token(&viewer.caller, &id).await?.default_runner_id };
+    let edited = Choice { default_runner_id: chosen(&form) };
+    let runner = match merged(&viewer, &mut form, stored, edited).await {
+        Ok(choice) => choice.default_runner_id,
+        Err(clash) => return show(viewer.refused(form, clash)).await,
+    };
+    match viewer.server.set_default_runner(&viewer.caller, &id, runner.as_ref()).await {
         Ok(()) => Ok(viewer.done(HERE, "saved")),
         Err(Error::NotFound(_)) => {
             show(viewer.refused(form, Error::invalid(FIELD, text!("token-runner-must-exist")))).await
