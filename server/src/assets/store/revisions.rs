@@ -37,13 +37,16 @@ row!(
 );
 
 pub(super) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    // The script is bound last, since any parameter after it would double PostgreSQL's buffer for a large one.
     sql!(
-        "INSERT INTO case_revisions (org_id, case_id, revision, format, name, script, author, author_name, created_at,
-                                     keeps_base_url, environment_id)
+        "INSERT INTO case_revisions (org_id, case_id, revision, format, name, author, author_name, created_at,
+                                     keeps_base_url, script, environment_id)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, (SELECT environment_id FROM cases WHERE id = $2))",
-        author.org, case.id, case.revision, FORMAT_VERSION, case.name, case.script, author.requester, author.name, now,
-        case.keeps_base_url
-    ).run(tx).await
+        author.org, case.id, case.revision, FORMAT_VERSION, case.name, author.requester, author.name, now,
+        case.keeps_base_url, case.script
+    )
+    .run(tx)
+    .await
 }
 
 pub(crate) async fn set_note(tx: &mut Tx, case: &CaseId, revision: u32, note: &Note) -> Result<bool> {

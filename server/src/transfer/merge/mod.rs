@@ -69,6 +69,8 @@ pub(super) async fn merge(
     }
     let plans = merge.plans(document.plans).await?;
     drop(merge);
+    // PostgreSQL's connection keeps room for twice the largest case, which is about to be read back.
+    sqlx::Connection::shrink_buffers(&mut **tx);
 
     let new = Snapshot::read(tx, &caller.org, project, false).await?;
     items.extend(cases::with_remarks(tx, cases, &foreign, &new).await?);
