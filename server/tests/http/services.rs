@@ -182,12 +182,13 @@ async fn notices_reach_another_server_and_do_so_again_after_their_connections_we
     for _ in 0..2 {
         let listening = format!("SELECT 1 {listeners} AND state = 'idle' AND query NOT LIKE 'SET%'");
         eventually("both listen", async || app.sql(&listening).await == 2).await;
-        app.submit(&case, 60).await;
         choose("none").await;
         app.advance(30);
         let (lease, _) = tokio::join!(there.claim(), async {
             eventually("the poll is open", async || app.runners().await[0]["online"] == true).await;
-            choose("all").await
+            choose("all").await;
+            // Not sooner, since the sweeper ends a queued job that no runner would take.
+            app.submit(&case, 60).await
         });
         lease.pass().await;
         assert_eq!(app.sql(&format!("SELECT pg_terminate_backend(pid, 20000) {listeners}")).await, 2);
