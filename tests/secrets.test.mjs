@@ -141,12 +141,13 @@ flow('a screenshot from before a secret was typed is dropped if it shows the sec
 });
 
 flow('a token that the page makes and shows is masked, and can be captured and used', {
-  pages: `${RED}<button onclick="made.innerText = 'tk_9fA3kQ7zLm2XpW8r' + Date.now()">New token</button><p>Copy it now:</p><p id=made class=secret></p>
+  pages: `${RED}<title>Tokens</title><p class=secret>4d55aa019f8a77c2e1b04d55</p><button onclick="made.innerText = 'tk_9fA3kQ7zLm2XpW8r' + Date.now()">New token</button><p>Copy it now:</p><p id=made class=secret></p>
     <button>Next</button><input aria-label=Header><button onclick="saw(document.querySelector('input').value === made.innerText)">Use</button>`,
   actions: [click(button('New token')), click(button('Next')), capture(css('#made'), 'made'), fill(label('Header'), '{{made}}'), click(button('Use'))],
   sees: ['true'],
   verify({ steps }) {
     assertNowhere('9fA3kQ7z');
+    assert.doesNotMatch(JSON.stringify(cuecast.transcript), /9f8a77c2/);
     assert.ok(steps.every((step) => step.picture));
     assert.equal(pictures().filter(showsRed).length, 0);
   },

@@ -19,14 +19,16 @@ pub fn masks(dom: &Dom, redactor: &Redactor) -> Vec<Rect> {
     boxes
 }
 
+/// A list of tokens may be called that only in the title.
 fn texts_with_tokens(dom: &Dom) -> Vec<Node<'_>> {
-    let (mut page, mut starts) = (String::new(), Vec::new());
+    let (mut page, mut starts) = (format!("{}\n", dom.title), Vec::new());
     for node in dom.root().subtree().filter(|node| node.text().is_some() && node.is_visible()) {
         starts.push((page.len(), node));
         page.extend([node.text().unwrap_or_default(), "\n"]);
     }
-    let holder = |at: usize| starts[starts.partition_point(|(start, _)| *start <= at) - 1].1;
-    credential::shown_tokens(&page).into_iter().map(|token| holder(token.start)).collect()
+    let holder =
+        |at: usize| starts[..starts.partition_point(|(start, _)| *start <= at)].last().map(|(_, node)| *node);
+    credential::shown_tokens(&page).into_iter().filter_map(|token| holder(token.start)).collect()
 }
 
 /// Whether an element shows a secret other than in its text nodes.

@@ -217,11 +217,13 @@ impl<H: Host> Agent<'_, H> {
         }
         let page = snapshot::page(&outlines, cursor).map_err(Halt::invalid)?;
         let context = session.context().await?;
+        // The title may be all that says that the page lists tokens.
+        let titled = credential::mask(&format!("{}\n{}", context.title, page.outline));
         let shorten = |text: String, most: usize| text.chars().take(most).collect();
         Ok(Snapshot {
             url: shorten(context.url, 300),
             title: shorten(context.title, 100),
-            outline: credential::mask(&page.outline),
+            outline: titled.split_once('\n').unwrap_or_default().1.to_owned(),
             next_cursor: page.next_cursor,
         })
     }
