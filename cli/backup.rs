@@ -40,7 +40,7 @@ pub async fn back_up(args: BackupArgs) -> Result<()> {
     let folder = path::absolute(&args.file).with_context(unwritable)?.with_file_name("");
     let mut draft = NamedTempFile::with_prefix_in(".cuecast-backup-", folder).with_context(unwritable)?;
     let config = Config::from(args.storage);
-    let BackedUp { pictures, missing_pictures, key } = tokio::select! {
+    let BackedUp { screenshots, missing_screenshots, key } = tokio::select! {
         made = cuecast_server::back_up(&config, !args.without_key, BufWriter::new(&mut draft)) => made?,
         () = os::stop_requested()? => anyhow::bail!("stopped, and nothing was written"),
     };
@@ -53,7 +53,7 @@ pub async fn back_up(args: BackupArgs) -> Result<()> {
     }
     draft.persist_noclobber(&args.file).with_context(unwritable)?;
 
-    println!("Wrote {name}, with the database and {}.", counted(pictures, "picture"));
+    println!("Wrote {name}, with the database and {}.", counted(screenshots, "screenshot"));
     if key.is_some() {
         println!("Wrote its key to {}. Restoring needs both.", key_file.display());
         println!("Store them apart: whoever has both can read every secret.");
@@ -62,19 +62,19 @@ pub async fn back_up(args: BackupArgs) -> Result<()> {
             "It does not hold the key, and cannot be restored without it. Keep a copy of the key elsewhere."
         );
     }
-    if missing_pictures > 0 {
-        eprintln!("warning: the picture store has lost {}", counted(missing_pictures, "picture"));
+    if missing_screenshots > 0 {
+        eprintln!("warning: the screenshot store has lost {}", counted(missing_screenshots, "screenshot"));
     }
     Ok(())
 }
 
 pub async fn restore(args: RestoreArgs) -> Result<()> {
     let file = File::open(&args.file).with_context(|| format!("cannot read {}", args.file.display()))?;
-    let Restored { made_at, pictures, missing_pictures, ended_jobs } =
+    let Restored { made_at, screenshots, missing_screenshots, ended_jobs } =
         cuecast_server::restore(args.storage.into(), BufReader::new(file), &key_beside(&args.file)).await?;
-    println!("Restored the database as of {made_at}, and {}.", counted(pictures, "picture"));
-    if missing_pictures > 0 {
-        eprintln!("warning: the backup lacks {}", counted(missing_pictures, "picture"));
+    println!("Restored the database as of {made_at}, and {}.", counted(screenshots, "screenshot"));
+    if missing_screenshots > 0 {
+        eprintln!("warning: the backup lacks {}", counted(missing_screenshots, "screenshot"));
     }
     if ended_jobs > 0 {
         println!("Marked {} as lost, so that nothing runs twice.", counted(ended_jobs, "unfinished job"));

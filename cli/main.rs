@@ -52,7 +52,7 @@ enum Command {
     ResetPassword(reset_password::Args),
     /// Run the server
     Serve(serve::Args),
-    /// Write the database and the pictures to one file, and the key to another, while the server runs
+    /// Write the database and the screenshots to one file, and the key to another, while the server runs
     Backup(backup::BackupArgs),
     /// Bring a backup back, into a new data folder or an empty database
     Restore(backup::RestoreArgs),

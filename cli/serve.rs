@@ -35,7 +35,7 @@ pub struct Args {
     /// Delete runs this many days after they ended. By default they are kept
     #[arg(long, value_name = "DAYS", env = "CUECAST_KEEP_RUNS", value_parser = days)]
     keep_runs: Option<NonZeroU16>,
-    /// Delete all runs' pictures this many days after they ended. By default Settings > Storage decides
+    /// Delete all runs' screenshots this many days after they ended. By default Settings > Storage decides
     #[arg(long, value_name = "DAYS", env = "CUECAST_KEEP_PICTURES", value_parser = days)]
     keep_pictures: Option<NonZeroU16>,
     /// How many requests each person and each API token may make. A runner token may make ten times as many
@@ -53,13 +53,13 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Storage {
-    /// The folder for the database, pictures and keys
+    /// The folder for the database, screenshots and keys
     #[arg(long, value_name = "DIR", env = "CUECAST_DATA", default_value = "cuecast-data")]
     data: PathBuf,
     /// A database to use instead of the SQLite file in that folder, such as postgres://USER:PASSWORD@HOST/DATABASE
     #[arg(long, value_name = "URL", env = "CUECAST_DATABASE_URL", hide_env_values = true)]
     database_url: Option<String>,
-    /// A bucket to keep pictures in instead of that folder, as s3://BUCKET/PREFIX. AWS_* variables say how to reach it
+    /// A bucket to keep screenshots in instead of that folder, as s3://BUCKET/PREFIX. AWS_* variables say how to reach it
     #[arg(long, value_name = "URL", env = "CUECAST_PICTURES_URL", hide_env_values = true)]
     pictures_url: Option<String>,
 }
@@ -69,7 +69,7 @@ impl From<Storage> for Config {
         Self {
             data_dir: storage.data,
             database_url: storage.database_url,
-            pictures: storage.pictures_url.map(|url| Bucket { url, settings: aws_variables() }),
+            screenshots: storage.pictures_url.map(|url| Bucket { url, settings: aws_variables() }),
             key: std::env::var(KEY_VARIABLE).ok().filter(|key| !key.is_empty()).map(Into::into),
             extension: extension::FILES,
             ..Self::default()
@@ -94,7 +94,7 @@ pub async fn run(args: Args) -> Result<()> {
         public_url: args.public_url,
         lease: Duration::from_secs(args.lease_seconds),
         limits: Limits { requests_per_minute: args.requests_per_minute, queued_jobs: args.max_queued },
-        retention: Retention { runs: args.keep_runs, pictures: args.keep_pictures },
+        retention: Retention { runs: args.keep_runs, screenshots: args.keep_pictures },
         disk_reserve: DISK_RESERVE_BYTES,
         ..args.storage.into()
     };

@@ -43,7 +43,7 @@ const FLAGS: &[&str] = &[
     "--disable-component-update",
     "--disable-default-apps",
     "--disable-sync",
-    // A picture then takes one frame, not three.
+    // A screenshot then takes one frame, not three.
     "--enable-features=CDPScreenshotNewSurface",
     // The last three would load the address bar's suggestions, as two web pages, for each job's window.
     "--disable-features=Translate,AutofillServerCommunication,OptimizationHints,MediaRouter,\

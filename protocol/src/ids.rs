@@ -42,6 +42,6 @@ string_id!(
     LeaseId
 );
 string_id!(
-    /// Chosen by the runner, as 32 hex digits, so that a step can name its picture before the upload ends.
-    PictureId
+    /// Chosen by the runner, as 32 hex digits, so that a step can name its screenshot before the upload ends.
+    ScreenshotId
 );

@@ -6,11 +6,11 @@
 mod action;
 pub mod credential;
 pub mod footprint;
-pub mod hand;
 mod ids;
 mod imported;
 mod job;
 mod locator;
+pub mod manual;
 mod outcome;
 mod query;
 mod recording;
@@ -25,7 +25,7 @@ pub mod template;
 pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
-pub use ids::{CaseId, LeaseId, PictureId, RunnerId};
+pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId};
 pub use imported::{Alternative, FrameChoice, LearntStep, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
 pub use locator::*;
@@ -41,7 +41,7 @@ pub use result::{
 };
 pub use secret::{MASK, PlainSecret, Secret};
 pub use sentence::Language;
-pub use step::{DialogAnswer, DialogKind, Effects, Picture, Rect, RequestEffect, Step, StepContext};
+pub use step::{DialogAnswer, DialogKind, Effects, Rect, RequestEffect, Screenshot, Step, StepContext};
 pub use template::Template;
 
 /// The version of the stored step format.

@@ -67,7 +67,7 @@ pub enum ElementKind {
     Field,
     /// A checkbox, radio or switch.
     Toggle,
-    /// Text or a picture that shows no sign of being a control.
+    /// Text or a screenshot that shows no sign of being a control.
     Text,
     /// Holds other things: a scrolling list, a drop zone.
     Region,
@@ -154,7 +154,7 @@ pub enum ClueKind {
     Value,
     Type,
     Placeholder,
-    /// The name of its icon or picture.
+    /// The name of its icon or screenshot.
     Icon,
     /// The start of its icon's path data, or the colour of a swatch.
     Shape,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Effects, Locator, Picture, Warning, is_default};
+use crate::{Effects, Locator, Screenshot, Warning, is_default};
 
 /// Which case of a job a result belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,8 +20,8 @@ pub struct StepResult {
     pub status: StepStatus,
     pub duration_ms: u32,
     pub url: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub picture: Option<Picture>,
+    #[serde(default, rename = "picture", skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<Screenshot>,
     /// What the step waited for and did, in order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log: Vec<String>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::template::{self, Reference};
-use crate::{Action, PictureId, StepOutcome, Template, is_default};
+use crate::{Action, ScreenshotId, StepOutcome, Template, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -20,9 +20,9 @@ pub struct Step {
     pub effects: Effects,
     #[serde(default, skip_serializing_if = "is_default")]
     pub context: StepContext,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, rename = "picture", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(skip))]
-    pub picture: Option<Picture>,
+    pub screenshot: Option<Screenshot>,
     /// Replaces the project's wait for this step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u32>,
@@ -132,8 +132,8 @@ pub struct StepContext {
 
 /// A JPEG of the viewport, with secrets already masked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Picture {
-    pub id: PictureId,
+pub struct Screenshot {
+    pub id: ScreenshotId,
     /// The viewport's size in CSS pixels, which `target` is measured against.
     pub width: u32,
     pub height: u32,
@@ -220,7 +220,7 @@ impl From<Action> for Step {
             dialog_says: None,
             effects: Effects::default(),
             context: StepContext::default(),
-            picture: None,
+            screenshot: None,
             timeout_ms: None,
             healing: None,
             ignore_outcome: false,

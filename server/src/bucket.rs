@@ -1,4 +1,4 @@
-//! Where pictures are kept: the data folder, or a bucket of an S3-compatible service.
+//! Where screenshots are kept: the data folder, or a bucket of an S3-compatible service.
 
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ impl Bucket {
     pub(crate) fn open(&self) -> Result<Box<dyn ObjectStore>> {
         let malformed = || {
             Error::Storage(
-                "The pictures' URL is not of the form s3://BUCKET/PREFIX. The service's address goes in \
+                "The screenshots' URL is not of the form s3://BUCKET/PREFIX. The service's address goes in \
                  AWS_ENDPOINT, and its keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
                     .into(),
             )
@@ -65,11 +65,11 @@ pub(crate) async fn mark(store: &dyn ObjectStore) -> Result<()> {
     Ok(())
 }
 
-/// A server with a store of its own would not find the others' pictures, nor delete those that show a secret.
+/// A server with a store of its own would not find the others' screenshots, nor delete those that show a secret.
 pub(crate) async fn check_mark(store: &dyn ObjectStore) -> Result<()> {
     match store.head(&MARK.into()).await {
         Err(object_store::Error::NotFound { .. }) => Err(Error::Storage(format!(
-            "This database's pictures are kept somewhere else. Give every server the same --pictures-url. To move \
+            "This database's screenshots are kept somewhere else. Give every server the same --pictures-url. To move \
              them, copy all of the old store, with its empty file {MARK}."
         ))),
         found => Ok(found.map(drop)?),

@@ -157,7 +157,7 @@ impl From<std::io::Error> for Error {
 
 impl From<object_store::Error> for Error {
     fn from(error: object_store::Error) -> Self {
-        Self::Storage(format!("The picture store failed: {error}"))
+        Self::Storage(format!("The screenshot store failed: {error}"))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::accounts::store::{self, Installation};
 use crate::bucket::{self, Bucket};
 use crate::db::{self, Db};
 use crate::ids::new_id;
-use crate::operating::{Disk, Limiter, Limits, Metrics, PASSED_PICTURE_DAYS, Retention};
+use crate::operating::{Disk, Limiter, Limits, Metrics, PASSED_SCREENSHOT_DAYS, Retention};
 use crate::vault::Vault;
 use crate::wakeups::Wakeups;
 use crate::{Clock, Error, Result, SystemClock, Timestamp, api, key, runs};
@@ -25,17 +25,17 @@ pub const DEFAULT_LEASE_SECONDS: u64 = 45;
 
 /// How long a stalled client can delay shutdown.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
-const PICTURES_FOLDER: &str = "pictures";
+const SCREENSHOTS_FOLDER: &str = "pictures";
 
 /// Each file's path inside the extension, and its contents.
 pub type ExtensionFiles = &'static [(&'static str, &'static [u8])];
 
 #[derive(Clone)]
 pub struct Config {
-    /// Holds, by default, the database, the pictures and the key. It is created if need be.
+    /// Holds, by default, the database, the screenshots and the key. It is created if need be.
     pub data_dir: PathBuf,
     pub database_url: Option<String>,
-    pub pictures: Option<Bucket>,
+    pub screenshots: Option<Bucket>,
     /// In base64.
     pub key: Option<SecretString>,
     /// Where people reach the server, if not at the address that they ask for: behind a proxy, say.
@@ -55,7 +55,7 @@ impl Default for Config {
         Self {
             data_dir: "cuecast-data".into(),
             database_url: None,
-            pictures: None,
+            screenshots: None,
             key: None,
             public_url: None,
             lease: Duration::from_secs(DEFAULT_LEASE_SECONDS),
@@ -69,17 +69,19 @@ impl Default for Config {
 
 impl Config {
     pub(crate) fn create_data_dir(&self) -> Result<()> {
-        create_private_dir(&self.pictures_folder()).map_err(|error| {
+        create_private_dir(&self.screenshots_folder()).map_err(|error| {
             Error::Storage(format!("Cannot use {} as the data folder: {error}", self.data_dir.display()))
         })
     }
 
-    pub(crate) fn picture_store(&self) -> Result<Box<dyn ObjectStore>> {
-        self.pictures.as_ref().map_or_else(|| bucket::open_folder(&self.pictures_folder()), Bucket::open)
+    pub(crate) fn screenshot_store(&self) -> Result<Box<dyn ObjectStore>> {
+        self.screenshots
+            .as_ref()
+            .map_or_else(|| bucket::open_folder(&self.screenshots_folder()), Bucket::open)
     }
 
-    pub(crate) fn pictures_folder(&self) -> PathBuf {
-        self.data_dir.join(PICTURES_FOLDER)
+    pub(crate) fn screenshots_folder(&self) -> PathBuf {
+        self.data_dir.join(SCREENSHOTS_FOLDER)
     }
 
     /// `None` on PostgreSQL.
@@ -122,7 +124,7 @@ impl Server {
 
     pub async fn open_with_clock(config: Config, clock: Arc<dyn Clock>) -> Result<Self> {
         config.create_data_dir()?;
-        let objects = config.picture_store()?;
+        let objects = config.screenshot_store()?;
         let disk = config.disk();
         let opening = async {
             let _room = disk.lend();
@@ -180,7 +182,7 @@ impl Server {
             () = upkeep => {}
             () = self.db().relay_notices() => {}
             () = self.apply_retention() => {}
-            () = self.measure_old_pictures() => {}
+            () = self.measure_old_screenshots() => {}
             () = self.watch_disk() => {}
         }
         // Nothing is lost without it: the next start reads the log.
@@ -254,21 +256,25 @@ impl Server {
     }
 }
 
-/// Ties the database to its key and its pictures on first use, so that a lost or swapped one is noticed before it is
+/// Ties the database to its key and its screenshots on first use, so that a lost or swapped one is noticed before it is
 /// needed.
-async fn open_installation(db: &Db, config: &Config, pictures: &dyn ObjectStore) -> Result<(String, Vault)> {
+async fn open_installation(
+    db: &Db,
+    config: &Config,
+    screenshots: &dyn ObjectStore,
+) -> Result<(String, Vault)> {
     let mut tx = db.begin().await?;
     let existing = store::installation(&mut *tx).await?;
     let key = existing.as_ref().map_or_else(|| config.first_key(), |it| config.key_of(it))?;
     let is_joining = existing.is_some() && db.is_shared();
-    if !is_joining && (db.is_shared() || config.pictures.is_some()) {
-        bucket::mark(pictures).await?;
+    if !is_joining && (db.is_shared() || config.screenshots.is_some()) {
+        bucket::mark(screenshots).await?;
     }
     let installation = match existing {
         Some(installation) => installation,
         None => {
             let new = Installation::new(new_id("srv"), &key)?;
-            store::insert_installation(&mut tx, &new, PASSED_PICTURE_DAYS).await?;
+            store::insert_installation(&mut tx, &new, PASSED_SCREENSHOT_DAYS).await?;
             new
         }
     };
@@ -276,7 +282,7 @@ async fn open_installation(db: &Db, config: &Config, pictures: &dyn ObjectStore)
     db.require_key(installation.key_check);
     tx.commit().await?;
     if is_joining {
-        bucket::check_mark(pictures).await?;
+        bucket::check_mark(screenshots).await?;
     }
     Ok((installation.server_id, vault))
 }

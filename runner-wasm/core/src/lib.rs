@@ -4,10 +4,10 @@
 
 mod address;
 mod executor;
-pub mod hand;
 pub mod host;
 mod job;
 mod lease;
+pub mod manual;
 mod mapping;
 mod oracle;
 mod recorder;

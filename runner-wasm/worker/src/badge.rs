@@ -17,7 +17,7 @@ const AMBER: &str = "#9a6700";
 pub fn show(status: &Status) {
     let takes_none = status.standing.as_ref().is_some_and(|standing| standing.takes == Takes::None);
     let (badge, colour) = match status.activity {
-        _ if status.is_recording_by_hand => ("badge_recording", RED),
+        _ if status.is_recording_manually => ("badge_recording", RED),
         Activity::Idle if takes_none => ("badge_off", GREY),
         Activity::Idle => ("badge_on", GREEN),
         Activity::Running { .. } => ("badge_running", VIOLET),

@@ -7,9 +7,9 @@ mod browser;
 mod debugger_events;
 mod device;
 mod file_chooser;
-mod hand;
 mod input;
 mod link;
+mod manual;
 mod paint;
 mod panel;
 mod ports;
@@ -63,7 +63,7 @@ pub async fn run() -> JsValue {
     spawn_local(async move {
         join3(
             working.take_jobs(),
-            cuecast_core::hand::serve(&*working, &working.station),
+            cuecast_core::manual::serve(&*working, &working.station),
             working.keep_showing_status(),
         )
         .await;

@@ -1,4 +1,4 @@
-//! Paints masks over a picture, before it leaves the browser.
+//! Paints masks over a screenshot, before it leaves the browser.
 
 use cuecast_protocol::Rect;
 use js_sys::{Array, Uint8Array};
@@ -61,7 +61,7 @@ mod tests {
     }
 
     #[wasm_bindgen_test]
-    async fn a_mask_covers_its_box_at_the_pictures_own_scale() {
+    async fn a_mask_covers_its_box_at_the_screenshots_own_scale() {
         let white = blank(400, 200).unwrap();
         white.set_fill_style_str("white");
         white.fill_rect(0.0, 0.0, 400.0, 200.0);

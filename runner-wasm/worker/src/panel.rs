@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use cuecast_core::hand::api::{Command, Phase, View};
 use cuecast_core::host::{Signal, race};
+use cuecast_core::manual::api::{Command, Phase, View};
 use cuecast_core::{Activity, CallError};
 use cuecast_protocol::PROTOCOL_VERSION;
 use cuecast_protocol::runner::{Standing, Takes};
@@ -27,7 +27,7 @@ pub struct Status {
     pub activity: Activity,
     pub standing: Option<Standing>,
     /// It goes on while the server is out of reach.
-    pub is_recording_by_hand: bool,
+    pub is_recording_manually: bool,
     server: Option<String>,
     has_runner_token: bool,
     version: &'static str,
@@ -112,7 +112,7 @@ impl Chrome {
         Status {
             activity,
             standing: self.station.standing(),
-            is_recording_by_hand: self.panels.is_recording(),
+            is_recording_manually: self.panels.is_recording(),
             server: self.link.server(),
             has_runner_token: self.link.has_runner_token(),
             version: env!("CARGO_PKG_VERSION"),

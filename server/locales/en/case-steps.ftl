@@ -1,8 +1,8 @@
 step-title = Step { $number }
 step-panel = The chosen step
 step-close = Back to the steps
-step-picture = The page at step { $number }, with its target marked
-step-no-picture = No picture: the step was written by hand, or its picture may have shown a secret.
+step-screenshot = The page at step { $number }, with its target marked
+step-no-screenshot = No screenshot: the step was written by hand, or its screenshot may have shown a secret.
 step-keys-hint = ↑ ↓ choose a step, → edits it, and Alt+↑ ↓ or dragging moves it.
 step-menu = More for step { $number }
 step-add = Add

@@ -45,7 +45,7 @@ transfer-fate-differs = Differs, kept
 transfer-fate-skipped = Empty, skipped
 transfer-export = Export
 transfer-export-hint = The whole project as one JSON file that suits git.
-transfer-export-about = It holds the groups, cases, plans, environments and settings. Secrets are in it by name only, and pictures, revisions and reports are not.
+transfer-export-about = It holds the groups, cases, plans, environments and settings. Secrets are in it by name only, and screenshots, revisions and reports are not.
 transfer-download = Download
 secrets-awaited = An export holds no secret's value. Add a secret under each of these names: { $names }
 

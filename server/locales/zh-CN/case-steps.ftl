@@ -1,8 +1,8 @@
 step-title = 第 { $number } 步
 step-panel = 当前步骤
 step-close = 返回步骤列表
-step-picture = 第 { $number } 步的页面，已标出目标元素
-step-no-picture = 没有截图：此步骤是手动添加的，或截图可能含有密文而被删除。
+step-screenshot = 第 { $number } 步的页面，已标出目标元素
+step-no-screenshot = 没有截图：此步骤是手动添加的，或截图可能含有密文而被删除。
 step-keys-hint = ↑ ↓ 选择步骤，→ 编辑，Alt+↑ ↓ 或拖动可调整顺序。
 step-menu = 第 { $number } 步的更多操作
 step-add = 添加

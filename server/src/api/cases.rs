@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::Response;
-use cuecast_protocol::{CaseId, PictureId};
+use cuecast_protocol::{CaseId, ScreenshotId};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -40,7 +40,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(move_cases))
         .routes(routes!(delete_cases))
         .routes(routes!(restore_cases))
-        .routes(routes!(get_recorded_picture))
+        .routes(routes!(get_recorded_screenshot))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -163,16 +163,16 @@ async fn get_revision(
     server.revision(&caller, &case, revision).await.map(Json)
 }
 
-/// Read the picture that a step was recorded with.
+/// Read the screenshot that a step was recorded with.
 #[utoipa::path(
     get, path = "/cases/{case_id}/pictures/{picture_id}",
     responses((status = 200, content_type = "image/jpeg"))
 )]
-async fn get_recorded_picture(
+async fn get_recorded_screenshot(
     Api(server, caller): Api,
-    Path((case, picture)): Path<(CaseId, PictureId)>,
+    Path((case, screenshot)): Path<(CaseId, ScreenshotId)>,
 ) -> Result<Response> {
-    server.recorded_picture(&caller, &case, &picture).await.map(jpeg)
+    server.recorded_picture(&caller, &case, &screenshot).await.map(jpeg)
 }
 
 /// Make a copy of a revision the latest.

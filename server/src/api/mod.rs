@@ -4,7 +4,7 @@ mod accounts;
 mod audit;
 mod cases;
 mod extract;
-mod hand;
+mod manual;
 mod matching;
 mod openapi;
 mod projects;

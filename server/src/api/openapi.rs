@@ -8,7 +8,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use utoipa_axum::router::OpenApiRouter;
 
-use super::{accounts, audit, cases, hand, matching, projects, runs, schemas, secrets, tokens};
+use super::{accounts, audit, cases, manual, matching, projects, runs, schemas, secrets, tokens};
 use crate::json_schema::schema;
 use crate::transfer::{SCHEMA, SCHEMA_PATH};
 use crate::{Result, Server};
@@ -29,7 +29,7 @@ pub(super) fn rest_routes() -> Router<Server> {
         secrets::routes,
         runs::routes,
         matching::routes,
-        hand::routes,
+        manual::routes,
         super::transfer::routes,
     ];
     let routes = domains.into_iter().fold(Routes::new(), |all, domain| all.merge(domain()));
@@ -44,8 +44,8 @@ pub(super) fn no_content((): ()) -> StatusCode {
     StatusCode::NO_CONTENT
 }
 
-pub(super) fn jpeg(picture: axum::body::Bytes) -> Response {
-    ([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, "private, no-cache")], picture).into_response()
+pub(super) fn jpeg(screenshot: axum::body::Bytes) -> Response {
+    ([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, "private, no-cache")], screenshot).into_response()
 }
 
 /// Adds what all routes have in common.

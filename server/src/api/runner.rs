@@ -9,12 +9,12 @@ use cuecast_protocol::runner::{
     AskStanding, Check, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired,
     Register, Registered, Results, Standing, Versions, Wait,
 };
-use cuecast_protocol::{CommandReply, LeaseId, PictureId};
+use cuecast_protocol::{CommandReply, LeaseId, ScreenshotId};
 use serde::Serialize;
 
 use super::extract::{self, LargePayload as Payload, read_body};
 use crate::accounts::RunnerCaller;
-use crate::assets::pictures::MAX_PICTURE_BYTES;
+use crate::assets::screenshots::MAX_SCREENSHOT_BYTES;
 use crate::{Result, Server};
 
 pub(super) fn routes() -> Router<Server> {
@@ -29,12 +29,12 @@ pub(super) fn routes() -> Router<Server> {
         .route("/leases/{lease}/heartbeat", post(heartbeat))
         .route("/leases/{lease}/results", post(results))
         .route("/leases/{lease}/survey", post(survey))
-        .route("/leases/{lease}/pictures/{picture}", put(picture))
+        .route("/leases/{lease}/pictures/{picture}", put(screenshot))
         .route("/leases/{lease}/commands/next", post(next_command))
         .route("/leases/{lease}/commands/{sequence}/reply", post(reply))
         .route("/leases/{lease}/stop", post(stop))
         .route("/leases/{lease}/finish", post(finish))
-        .nest("/hand", super::hand::browser_routes())
+        .nest("/hand", super::manual::browser_routes())
 }
 
 #[derive(Serialize)]
@@ -110,13 +110,13 @@ async fn survey(
     server.survey(&caller, &lease, script).await.map(Json)
 }
 
-async fn picture(
+async fn screenshot(
     State(server): State<Server>,
     caller: RunnerCaller,
-    Path((lease, id)): Path<(LeaseId, PictureId)>,
+    Path((lease, id)): Path<(LeaseId, ScreenshotId)>,
     body: Body,
 ) -> Result<Json<Done>> {
-    server.save_picture(&caller, &lease, &id, read_body(body, MAX_PICTURE_BYTES).await?).await?;
+    server.save_screenshot(&caller, &lease, &id, read_body(body, MAX_SCREENSHOT_BYTES).await?).await?;
     Ok(Json(Done {}))
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::Response;
-use cuecast_protocol::{CaseId, PictureId};
+use cuecast_protocol::{CaseId, ScreenshotId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -33,7 +33,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(cancel_run))
         .routes(routes!(get_report))
         .routes(routes!(withdraw_links))
-        .routes(routes!(get_picture))
+        .routes(routes!(get_screenshot))
         .routes(routes!(run_again))
         .routes(routes!(accept_regression))
         .routes(routes!(refresh_case))
@@ -228,16 +228,16 @@ async fn withdraw_links(Api(server, caller): Api, Path(run): Path<JobId>) -> Res
     server.withdraw_links(&caller, &run).await.map(no_content)
 }
 
-/// Read a picture that a run took.
+/// Read a screenshot that a run took.
 #[utoipa::path(
     get, path = "/runs/{run_id}/pictures/{picture_id}",
     responses((status = 200, content_type = "image/jpeg"))
 )]
-async fn get_picture(
+async fn get_screenshot(
     Api(server, caller): Api,
-    Path((run, picture)): Path<(JobId, PictureId)>,
+    Path((run, screenshot)): Path<(JobId, ScreenshotId)>,
 ) -> Result<Response> {
-    server.run_picture(&caller, &run, &picture).await.map(jpeg)
+    server.run_screenshot(&caller, &run, &screenshot).await.map(jpeg)
 }
 
 /// Run the same case, group or plan again, as it is now.

@@ -56,7 +56,7 @@ fn step() -> Value {
         "disabled": flag("Replay skips it. It keeps its number, and captures nothing."),
         "effects": evidence("What the step set off at recording, which replay waits for, and its `outcome`, which replay expects."),
         "context": evidence("The `url` and `title` of the page that it was recorded on."),
-        "picture": evidence("The `id` and size of the picture that it was recorded with."),
+        "picture": evidence("The `id` and size of the screenshot that it was recorded with."),
     });
     let action = semantic::schema::action();
     for name in ["keys", "files", "pattern", "dialog", "timeout_ms", "healing", "ignore_outcome"] {

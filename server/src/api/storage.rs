@@ -1,4 +1,4 @@
-//! The space that pictures take, and how long they are kept.
+//! The space that screenshots take, and how long they are kept.
 
 use axum::Json;
 use serde::Deserialize;
@@ -22,18 +22,18 @@ struct RetentionChoice {
     passed_picture_days: Option<u32>,
 }
 
-/// Read how much space the organisation's pictures take, and how long they are kept.
+/// Read how much space the organisation's screenshots take, and how long they are kept.
 #[utoipa::path(get, path = "/storage", responses((status = 200, body = Storage)))]
 async fn get_storage(Api(server, caller): Api) -> Reply<Storage> {
     server.storage(&caller).await.map(Json)
 }
 
-/// Choose how long the pictures of passing runs are kept. Older ones are deleted at once.
+/// Choose how long the screenshots of passing runs are kept. Older ones are deleted at once.
 #[utoipa::path(put, path = "/storage", request_body = RetentionChoice, responses((status = 200, body = Storage)))]
 async fn set_retention(
     Api(server, caller): Api,
     Payload(choice): Payload<RetentionChoice>,
 ) -> Reply<Storage> {
-    server.keep_passed_pictures(&caller, choice.passed_picture_days).await?;
+    server.keep_passed_screenshots(&caller, choice.passed_picture_days).await?;
     server.storage(&caller).await.map(Json)
 }

@@ -1,4 +1,4 @@
-//! What a team keeps: projects, with their groups, cases, plans, environments, secrets and pictures.
+//! What a team keeps: projects, with their groups, cases, plans, environments, secrets and screenshots.
 
 pub(crate) mod addresses;
 pub(crate) mod cases;
@@ -8,10 +8,10 @@ pub(crate) mod environments;
 pub(crate) mod groups;
 pub(crate) mod listing;
 pub(crate) mod login;
-pub(crate) mod pictures;
 pub(crate) mod plans;
 pub(crate) mod projects;
 pub(crate) mod references;
+pub(crate) mod screenshots;
 pub(crate) mod scrub;
 pub(crate) mod secrets;
 pub(crate) mod steps;

@@ -1,6 +1,6 @@
 //! Steps that arrive in an edit. Each goes through the reader of an agent's actions, so one set of rules holds.
 
-pub(crate) use cuecast_protocol::hand::MAX_STEPS;
+pub(crate) use cuecast_protocol::manual::MAX_STEPS;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, Query, Selector, Step, Target, Template};
 use serde_json::{Value, json};
@@ -107,7 +107,7 @@ pub(crate) fn check_size(path: &str, step: &Step) -> Result<()> {
         Action::Unsupported { command, details } => (Some(command), Some(details)),
         _ => (None, None),
     };
-    let evidence = (step.action.targets(), extra, &step.effects, &step.picture, &step.dialog_says);
+    let evidence = (step.action.targets(), extra, &step.effects, &step.screenshot, &step.dialog_says);
     if serde_json::to_vec(&evidence)?.len() > MAX_EVIDENCE_BYTES {
         return Err(Error::invalid(path, "its targets and effects must be at most 256 KB in all"));
     }

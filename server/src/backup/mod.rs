@@ -1,4 +1,4 @@
-//! A backup is one zip file: a manifest, each table as lines of JSON, and the pictures. The key is kept apart.
+//! A backup is one zip file: a manifest, each table as lines of JSON, and the screenshots. The key is kept apart.
 //!
 //! It names no engine, so it restores to SQLite or PostgreSQL, and to a folder or a bucket, wherever it came from.
 
@@ -31,8 +31,8 @@ fn table_entry(table: &Table) -> String {
     format!("tables/{}.jsonl", table.name)
 }
 
-fn picture_entry(picture: &object_store::path::Path) -> String {
-    format!("pictures/{picture}")
+fn screenshot_entry(screenshot: &object_store::path::Path) -> String {
+    format!("pictures/{screenshot}")
 }
 
 impl From<zip::result::ZipError> for Error {

@@ -8,7 +8,7 @@ use object_store::{ObjectStore, ObjectStoreExt};
 use zip::ZipArchive;
 
 use super::undo::Undo;
-use super::{MANIFEST, Manifest, picture_entry, store, table_entry};
+use super::{MANIFEST, Manifest, screenshot_entry, store, table_entry};
 use crate::db::{Copier, Schema};
 use crate::jobs::{self, Ending};
 use crate::key::{self, KEY_FILE, KEY_VARIABLE, Key};
@@ -16,9 +16,9 @@ use crate::{Config, Error, Result, Server, Timestamp, bucket};
 
 pub struct Restored {
     pub made_at: Timestamp,
-    pub pictures: usize,
+    pub screenshots: usize,
     /// The database names them, and the backup lacks them.
-    pub missing_pictures: usize,
+    pub missing_screenshots: usize,
     /// The jobs that were queued or running when the backup was made.
     pub ended_jobs: usize,
 }
@@ -80,15 +80,15 @@ impl<R: Read + Seek> Restoring<'_, R> {
         store::expire_unfinished_jobs(&mut filling.tx).await?;
         let named = store::picture_files(&mut *filling.tx, &self.schema).await?;
         let (held, missing): (Vec<_>, Vec<_>) =
-            named.into_iter().partition(|path| self.zip.index_for_name(&picture_entry(path)).is_some());
-        put_pictures(&mut self.zip, &*self.config.picture_store()?, &held, &mut self.undo).await?;
+            named.into_iter().partition(|path| self.zip.index_for_name(&screenshot_entry(path)).is_some());
+        put_screenshots(&mut self.zip, &*self.config.screenshot_store()?, &held, &mut self.undo).await?;
         if let Some(key) = new_key {
             key::write(&self.config.key_file(), &key)?;
             self.undo.new_key = Some(self.config.key_file());
         }
         filling.commit().await?;
         let made_at = self.manifest.made_at;
-        Ok(Restored { made_at, pictures: held.len(), missing_pictures: missing.len(), ended_jobs: 0 })
+        Ok(Restored { made_at, screenshots: held.len(), missing_screenshots: missing.len(), ended_jobs: 0 })
     }
 
     /// Checks the key that the server will use. That is the backup's own only if there is no other.
@@ -134,15 +134,16 @@ fn contents(zip: &mut ZipArchive<impl Read + Seek>, name: &str) -> Result<Option
     Ok(Some(bytes))
 }
 
-async fn put_pictures(
+async fn put_screenshots(
     zip: &mut ZipArchive<impl Read + Seek>,
     store: &dyn ObjectStore,
-    pictures: &[Path],
+    screenshots: &[Path],
     undo: &mut Undo,
 ) -> Result<()> {
     put_all(store, vec![(bucket::MARK.into(), Vec::new())], undo).await?;
-    for batch in pictures.chunks(bucket::REQUESTS_AT_A_TIME) {
-        let read = |path: &Path| Ok((path.clone(), contents(zip, &picture_entry(path))?.unwrap_or_default()));
+    for batch in screenshots.chunks(bucket::REQUESTS_AT_A_TIME) {
+        let read =
+            |path: &Path| Ok((path.clone(), contents(zip, &screenshot_entry(path))?.unwrap_or_default()));
         put_all(store, batch.iter().map(read).collect::<Result<_>>()?, undo).await?;
     }
     Ok(())

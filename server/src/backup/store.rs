@@ -4,7 +4,7 @@ use object_store::path::Path;
 use sqlx::AnyConnection;
 
 use crate::Result;
-use crate::assets::store::pictures::PictureFile;
+use crate::assets::store::screenshots::ScreenshotFile;
 use crate::db::{Reader, Schema, sql};
 use crate::ids::JobId;
 
@@ -17,7 +17,7 @@ pub(super) async fn picture_files(db: impl Reader<'_>, schema: &Schema) -> Resul
     } else {
         sql!("SELECT org_id, job_id, id FROM pictures")
     };
-    Ok(query.all::<PictureFile>(db).await?.iter().map(PictureFile::path).collect())
+    Ok(query.all::<ScreenshotFile>(db).await?.iter().map(ScreenshotFile::path).collect())
 }
 
 /// No runner can claim a job that is past its deadline.

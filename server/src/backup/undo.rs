@@ -20,7 +20,7 @@ pub(super) struct Undo {
 
 impl Undo {
     pub fn before_changing(config: &Config) -> Self {
-        let absent = config.pictures_folder();
+        let absent = config.screenshots_folder();
         let absent =
             absent.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
         Self {
@@ -33,18 +33,20 @@ impl Undo {
 
     /// Call it once the database is closed. It removes no folder or database that has anything in it.
     pub async fn apply(self, config: &Config) {
-        if let Ok(store) = config.picture_store() {
+        if let Ok(store) = config.screenshot_store() {
             let deleting = stream::iter(&self.new_objects).map(|path| store.delete(path));
             let outcomes: Vec<_> = deleting.buffer_unordered(bucket::REQUESTS_AT_A_TIME).collect().await;
             let is_left =
                 |error: &object_store::Error| !matches!(error, object_store::Error::NotFound { .. });
             if let Some(error) = outcomes.into_iter().filter_map(Result::err).find(is_left) {
-                tracing::warn!("Some of the pictures that were restored may be left in the store. {error}");
+                tracing::warn!(
+                    "Some of the screenshots that were restored may be left in the store. {error}"
+                );
             }
         }
         // A write that failed leaves the folders that were made for it.
         for path in &self.new_objects {
-            let file = config.pictures_folder().join(path.as_ref());
+            let file = config.screenshots_folder().join(path.as_ref());
             file.ancestors()
                 .skip(1)
                 .take(path.parts().count() - 1)

@@ -9,15 +9,15 @@ use object_store::{ObjectStore, ObjectStoreExt};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::{MANIFEST, Manifest, picture_entry, store, table_entry};
+use super::{MANIFEST, Manifest, screenshot_entry, store, table_entry};
 use crate::accounts::store::installation;
 use crate::db::{self, Copier, Schema};
 use crate::{Clock, Config, Error, Key, Result, SystemClock, bucket};
 
 pub struct BackedUp {
-    pub pictures: usize,
+    pub screenshots: usize,
     /// The database names them, and the store has lost them.
-    pub missing_pictures: usize,
+    pub missing_screenshots: usize,
     /// The key file's, if it was asked for. It is never in the backup.
     pub key: Option<Key>,
 }
@@ -40,23 +40,23 @@ pub async fn back_up(config: &Config, with_key: bool, file: impl Write + Seek) -
     let named = store::picture_files(&mut database.connection, &schema).await?;
     database.end_reading().await?;
 
-    let pictures = config.picture_store()?;
-    let absent = add_pictures(&mut zip, &*pictures, &named).await?;
-    let missing_pictures = count_lost(&mut database, &schema, &absent).await?;
-    // A 403 is also what every picture gets once the bucket's keys are revoked.
-    if missing_pictures > 0 && config.pictures.is_some() {
-        bucket::check_mark(&*pictures).await?;
+    let screenshots = config.screenshot_store()?;
+    let absent = add_screenshots(&mut zip, &*screenshots, &named).await?;
+    let missing_screenshots = count_lost(&mut database, &schema, &absent).await?;
+    // A 403 is also what every screenshot gets once the bucket's keys are revoked.
+    if missing_screenshots > 0 && config.screenshots.is_some() {
+        bucket::check_mark(&*screenshots).await?;
     }
-    if missing_pictures > 0 && absent.len() == named.len() {
+    if missing_screenshots > 0 && absent.len() == named.len() {
         return Err(Error::Storage(
-            "None of this database's pictures was found. Give the same --data and --pictures-url as the server has."
+            "None of this database's screenshots was found. Give the same --data and --pictures-url as the server has."
                 .into(),
         ));
     }
     zip.finish()?.flush()?;
     Ok(BackedUp {
-        pictures: named.len() - absent.len(),
-        missing_pictures,
+        screenshots: named.len() - absent.len(),
+        missing_screenshots,
         key: key.filter(|_| config.key.is_none()),
     })
 }
@@ -75,26 +75,26 @@ async fn describe(database: &mut Copier) -> Result<(Manifest, Schema)> {
 }
 
 /// Returns those that the store does not have.
-async fn add_pictures<'a>(
+async fn add_screenshots<'a>(
     zip: &mut ZipWriter<impl Write + Seek>,
     store: &dyn ObjectStore,
-    pictures: &'a [Path],
+    screenshots: &'a [Path],
 ) -> Result<HashSet<&'a Path>> {
     let fetch = |path| async move { (path, async { store.get(path).await?.bytes().await }.await) };
-    let mut fetched = stream::iter(pictures).map(fetch).buffered(bucket::REQUESTS_AT_A_TIME);
+    let mut fetched = stream::iter(screenshots).map(fetch).buffered(bucket::REQUESTS_AT_A_TIME);
     let mut absent = HashSet::new();
     while let Some((path, jpeg)) = fetched.next().await {
         if jpeg.as_ref().is_err_and(bucket::is_absent) {
             absent.insert(path);
             continue;
         }
-        zip.start_file(picture_entry(path), private().compression_method(CompressionMethod::Stored))?;
+        zip.start_file(screenshot_entry(path), private().compression_method(CompressionMethod::Stored))?;
         zip.write_all(&jpeg?)?;
     }
     Ok(absent)
 }
 
-/// A picture that a server deleted while the backup was being made is no loss.
+/// A screenshot that a server deleted while the backup was being made is no loss.
 async fn count_lost(database: &mut Copier, schema: &Schema, absent: &HashSet<&Path>) -> Result<usize> {
     if absent.is_empty() {
         return Ok(0);

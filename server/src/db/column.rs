@@ -1,7 +1,7 @@
 //! How the server's types are kept in TEXT and BIGINT columns.
 
 use cuecast_protocol::runner::Takes;
-use cuecast_protocol::{CaseId, LeaseId, PictureId, RunnerId};
+use cuecast_protocol::{CaseId, LeaseId, RunnerId, ScreenshotId};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::AnyRow;
@@ -53,7 +53,7 @@ macro_rules! stored_as {
     )+};
 }
 
-stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, PictureId, PlanId,
+stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, ScreenshotId, PlanId,
     ProjectId, RepairId, RunnerId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
 stored_as!(String: String => |text| storable(text), |text| text);
 stored_as!(String: Takes => |takes| serde_json::from_value(serde_json::to_value(takes)?)?,

@@ -16,7 +16,7 @@ mod uptime;
 use std::collections::BTreeMap;
 
 use cuecast_protocol::FailureKind;
-use cuecast_protocol::hand::Destination;
+use cuecast_protocol::manual::Destination;
 use cuecast_protocol::runner::StopReason;
 use serde::{Deserialize, Serialize};
 

@@ -66,11 +66,11 @@ impl Server {
                 }
             }
         };
-        // Apart, so that a picture store which is down holds up no job's end.
+        // Apart, so that a screenshot store which is down holds up no job's end.
         let tidying = async {
             loop {
                 tokio::time::sleep(SWEEP_INTERVAL).await;
-                if let Err(error) = self.tidy_pictures().await {
+                if let Err(error) = self.tidy_screenshots().await {
                     tracing::error!("Pictures could not be deleted, and will be tried again. {error}");
                     tokio::time::sleep(TIDYING_RETRY).await;
                 }
@@ -179,10 +179,10 @@ impl Server {
         }
     }
 
-    async fn tidy_pictures(&self) -> Result<()> {
-        for id in assets::store::pictures::ended_jobs_with_drafts(self.db().reader()).await? {
+    async fn tidy_screenshots(&self) -> Result<()> {
+        for id in assets::store::screenshots::ended_jobs_with_drafts(self.db().reader()).await? {
             self.tidy_recording(&id).await?;
         }
-        self.delete_dropped_pictures().await
+        self.delete_dropped_screenshots().await
     }
 }

@@ -253,7 +253,7 @@ fn run_tools() -> [Tool; 7] {
         ),
         tool(
             "get_report",
-            "Read a run's saved report: the verdict, the failure, and a link to a page with every step's picture.",
+            "Read a run's saved report: the verdict, the failure, and a link to a page with every step's screenshot.",
             Effect::Reads,
             &["run_id"],
             json!({
@@ -266,7 +266,7 @@ fn run_tools() -> [Tool; 7] {
         ),
         tool(
             "get_screenshot",
-            "See the picture of one step of a run. By default the last one taken, which shows a failure.",
+            "See the screenshot of one step of a run. By default the last one taken, which shows a failure.",
             Effect::Reads,
             &["run_id"],
             json!({"run_id": run_id(), "case_id": text("One of the run's cases."), "step": number("Counted from 1.")}),

@@ -14,6 +14,6 @@ pub(crate) use self::limits::Limiter;
 pub use self::limits::Limits;
 pub(crate) use self::metrics::Metrics;
 pub(crate) use self::requests::{observe, ready};
-pub(crate) use self::retention::PASSED_PICTURE_DAYS;
+pub(crate) use self::retention::PASSED_SCREENSHOT_DAYS;
 pub use self::retention::Retention;
 pub(crate) use self::storage::Storage;

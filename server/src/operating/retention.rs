@@ -1,36 +1,36 @@
-//! Deleting old runs, or only their pictures.
+//! Deleting old runs, or only their screenshots.
 
 use std::num::NonZeroU16;
 use std::time::Duration;
 
 use super::store::{self, OldRun, OldRuns};
-use crate::assets::pictures::leave_to_sweeper;
-use crate::assets::store::pictures;
+use crate::assets::screenshots::leave_to_sweeper;
+use crate::assets::store::screenshots;
 use crate::ids::{JobId, OrgId, ProjectId};
 use crate::{Result, Server, Timestamp};
 
-/// How long a new installation keeps the pictures of passing runs.
-pub(crate) const PASSED_PICTURE_DAYS: u32 = 14;
+/// How long a new installation keeps the screenshots of passing runs.
+pub(crate) const PASSED_SCREENSHOT_DAYS: u32 = 14;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 const PASS_INTERVAL: Duration = Duration::from_secs(60 * 60);
 const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 /// Passes are timed by the server's clock, which is read this often.
 const TICK: Duration = Duration::from_millis(250);
 const RUNS_AT_A_TIME: u32 = 200;
-const PICTURES_AT_A_TIME: usize = 100;
+const SCREENSHOTS_AT_A_TIME: usize = 100;
 
 /// In days since a run ended. `None` keeps it for ever.
 #[derive(Clone, Copy, Default)]
 pub struct Retention {
     pub runs: Option<NonZeroU16>,
-    pub pictures: Option<NonZeroU16>,
+    pub screenshots: Option<NonZeroU16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Expiring {
     Runs,
-    Pictures,
-    PassedPictures,
+    Screenshots,
+    PassedScreenshots,
 }
 
 impl Server {
@@ -54,12 +54,15 @@ impl Server {
     }
 
     async fn expire(&self, now: Timestamp) -> Result<()> {
-        let [runs, pictures] =
-            [self.retention().runs, self.retention().pictures].map(|days| days.map(|days| days.get().into()));
+        let [runs, screenshots] = [self.retention().runs, self.retention().screenshots]
+            .map(|days| days.map(|days| days.get().into()));
         for project in store::projects(self.db().reader()).await? {
             let passed = self.passed_picture_days(&project.org_id).await?;
-            let rules =
-                [(Expiring::Runs, runs), (Expiring::Pictures, pictures), (Expiring::PassedPictures, passed)];
+            let rules = [
+                (Expiring::Runs, runs),
+                (Expiring::Screenshots, screenshots),
+                (Expiring::PassedScreenshots, passed),
+            ];
             for (what, days) in rules {
                 let Some(days) = days else { continue };
                 let before = Timestamp(now.0 - i64::from(days) * DAY_MS);
@@ -82,8 +85,8 @@ impl Server {
         let (mut count, mut last) = (0, OldRun { created_at: Timestamp(0), id: "".into() });
         let filter = OldRuns {
             before,
-            with_pictures: what != Expiring::Runs,
-            passed: what == Expiring::PassedPictures,
+            with_screenshots: what != Expiring::Runs,
+            passed: what == Expiring::PassedScreenshots,
         };
         loop {
             let mut runs =
@@ -102,20 +105,20 @@ impl Server {
         let _room = self.disk().lend();
         loop {
             let mut tx = self.db().begin().await?;
-            let left = pictures::of_job(&mut *tx, run).await?;
-            for picture in left.iter().take(PICTURES_AT_A_TIME) {
-                pictures::drop_picture(&mut tx, org, picture).await?;
+            let left = screenshots::of_job(&mut *tx, run).await?;
+            for screenshot in left.iter().take(SCREENSHOTS_AT_A_TIME) {
+                screenshots::drop_screenshot(&mut tx, org, screenshot).await?;
             }
-            let is_done = left.len() <= PICTURES_AT_A_TIME;
+            let is_done = left.len() <= SCREENSHOTS_AT_A_TIME;
             if is_done && what == Expiring::Runs {
                 store::delete_run(&mut tx, run).await?;
             } else if is_done {
-                store::note_pictures_expired(&mut tx, run).await?;
+                store::note_screenshots_expired(&mut tx, run).await?;
             }
             tx.commit().await?;
             // The sweeper would do it too, but only after the log had grown further.
             if self.disk().is_full() {
-                leave_to_sweeper(self.delete_dropped_pictures().await);
+                leave_to_sweeper(self.delete_dropped_screenshots().await);
                 let _ = self.db().settle().await;
             }
             if is_done {

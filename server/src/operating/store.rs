@@ -2,7 +2,7 @@ use cuecast_protocol::MIN_PROTOCOL_VERSION;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::assets::store::pictures::PictureFile;
+use crate::assets::store::screenshots::ScreenshotFile;
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId, ProjectId};
 use crate::{Result, Timestamp};
@@ -10,12 +10,12 @@ use crate::{Result, Timestamp};
 row!(Load { queued: u64, running: u64, oldest_queued_at: Option<Timestamp>, runners: u64 });
 row!(OldRun { created_at: Timestamp, id: JobId });
 row!(OwnedProject { org_id: OrgId, id: ProjectId });
-row!(PassedPictureDays { chosen: Option<u32>, by_default: u32 });
+row!(PassedScreenshotDays { chosen: Option<u32>, by_default: u32 });
 row!(
     #[derive(Serialize, ToSchema)]
-    PictureUsage {
+    ScreenshotUsage {
         pictures: u64,
-        /// Equal pictures share one.
+        /// Equal screenshots share one.
         files: u64,
         bytes: u64,
         /// Files from an earlier release, which `bytes` does not count yet.
@@ -26,7 +26,7 @@ row!(
 /// Which of the runs that ended before a time.
 pub(super) struct OldRuns {
     pub before: Timestamp,
-    pub with_pictures: bool,
+    pub with_screenshots: bool,
     pub passed: bool,
 }
 
@@ -72,13 +72,13 @@ pub(super) async fn old_runs(
            AND (SELECT COUNT(*) FROM run_cases r
                 WHERE r.run_id = j.id AND (SELECT last_run_id FROM cases WHERE id = r.case_id) = j.id) = 0
          ORDER BY created_at, id LIMIT $6",
-        project, last.created_at, last.id, filter.before, filter.with_pictures, limit, filter.passed
+        project, last.created_at, last.id, filter.before, filter.with_screenshots, limit, filter.passed
     )
     .all(db)
     .await
 }
 
-pub(super) async fn note_pictures_expired(tx: &mut Tx, run: &JobId) -> Result<bool> {
+pub(super) async fn note_screenshots_expired(tx: &mut Tx, run: &JobId) -> Result<bool> {
     sql!("UPDATE jobs SET pictures_expired = 1 WHERE id = $1", run).run(tx).await
 }
 
@@ -90,7 +90,7 @@ pub(super) async fn delete_run(tx: &mut Tx, run: &JobId) -> Result<bool> {
     sql!("DELETE FROM jobs WHERE id = $1", run).run(tx).await
 }
 
-pub(super) async fn passed_picture_days(db: impl Reader<'_>, org: &OrgId) -> Result<PassedPictureDays> {
+pub(super) async fn passed_picture_days(db: impl Reader<'_>, org: &OrgId) -> Result<PassedScreenshotDays> {
     sql!(
         "SELECT passed_picture_days AS chosen, (SELECT passed_picture_days FROM installation) AS by_default
          FROM organisations WHERE id = $1",
@@ -100,11 +100,11 @@ pub(super) async fn passed_picture_days(db: impl Reader<'_>, org: &OrgId) -> Res
     .await
 }
 
-pub(super) async fn set_passed_picture_days(tx: &mut Tx, org: &OrgId, days: u32) -> Result<bool> {
+pub(super) async fn set_passed_screenshot_days(tx: &mut Tx, org: &OrgId, days: u32) -> Result<bool> {
     sql!("UPDATE organisations SET passed_picture_days = $2 WHERE id = $1", org, days).run(tx).await
 }
 
-pub(super) async fn picture_usage(db: impl Reader<'_>, org: &OrgId) -> Result<PictureUsage> {
+pub(super) async fn screenshot_usage(db: impl Reader<'_>, org: &OrgId) -> Result<ScreenshotUsage> {
     sql!(
         "SELECT (SELECT COUNT(*) FROM pictures WHERE org_id = $1) AS pictures, COUNT(*) AS files,
                 CAST(COALESCE(SUM(bytes), 0) AS BIGINT) AS bytes, COUNT(*) - COUNT(bytes) AS unmeasured_files
@@ -116,11 +116,11 @@ pub(super) async fn picture_usage(db: impl Reader<'_>, org: &OrgId) -> Result<Pi
     .await
 }
 
-pub(super) async fn unmeasured_pictures(
+pub(super) async fn unmeasured_screenshots(
     db: impl Reader<'_>,
     org: &OrgId,
     limit: u32,
-) -> Result<Vec<PictureFile>> {
+) -> Result<Vec<ScreenshotFile>> {
     sql!(
         "SELECT org_id, job_id, id FROM pictures WHERE org_id = $1 AND digest IS NULL AND bytes IS NULL LIMIT $2",
         org, limit
@@ -129,7 +129,7 @@ pub(super) async fn unmeasured_pictures(
     .await
 }
 
-pub(super) async fn set_picture_bytes(tx: &mut Tx, file: &PictureFile, bytes: u64) -> Result<bool> {
+pub(super) async fn set_screenshot_bytes(tx: &mut Tx, file: &ScreenshotFile, bytes: u64) -> Result<bool> {
     sql!("UPDATE pictures SET bytes = $3 WHERE org_id = $1 AND id = $2", file.org_id, file.id, bytes)
         .run(tx)
         .await

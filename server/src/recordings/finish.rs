@@ -6,7 +6,7 @@ use cuecast_protocol::{CaseId, Secret, Step, Template};
 use super::commands::ensure_not_acting;
 use super::{ensure_open, given, store};
 use crate::accounts::Caller;
-use crate::assets::pictures::leave_to_sweeper;
+use crate::assets::screenshots::leave_to_sweeper;
 use crate::assets::scrub::Scrubber;
 use crate::assets::store::cases;
 use crate::assets::{Case, Script};
@@ -92,7 +92,7 @@ impl Server {
         Ok(())
     }
 
-    /// Deletes an ended recording's pictures that no saved step refers to. One may have been withdrawn because it
+    /// Deletes an ended recording's screenshots that no saved step refers to. One may have been withdrawn because it
     /// showed a secret.
     pub(crate) async fn tidy_recording(&self, id: &JobId) -> Result<()> {
         let db = self.db().reader();
@@ -101,8 +101,8 @@ impl Server {
             Some((case, revision)) => cases::script(db, &case, revision).await?.steps,
             None => Vec::new(),
         };
-        let kept: Vec<_> = steps.into_iter().filter_map(|step| Some(step.picture?.id)).collect();
-        self.settle_pictures(&job, &kept).await
+        let kept: Vec<_> = steps.into_iter().filter_map(|step| Some(step.screenshot?.id)).collect();
+        self.settle_screenshots(&job, &kept).await
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod commands;
 mod finish;
-mod hand;
+mod manual;
 mod relay;
 pub(crate) mod semantic;
 mod start;
@@ -11,7 +11,7 @@ mod store;
 use cuecast_protocol::{Failure, Step};
 
 pub(crate) use commands::{Answer, Ticket};
-pub(crate) use hand::{HandRequest, MendRequest};
+pub(crate) use manual::{ManualRequest, MendRequest};
 pub(crate) use start::RecordingRequest;
 
 use crate::accounts::{Caller, Scope};

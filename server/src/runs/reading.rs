@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use axum::body::Bytes;
-use cuecast_protocol::{PictureId, Verdict};
+use cuecast_protocol::{ScreenshotId, Verdict};
 
 use super::repairs::{self, Sighting};
 use super::{CaseReport, Cause, Progress, Report, accepting, store};
@@ -94,13 +94,13 @@ impl Server {
         Ok(())
     }
 
-    /// A picture that the run took, or that one of its cases was recorded with.
-    pub(crate) async fn report_picture(&self, job: &JobRow, id: &PictureId) -> Result<Bytes> {
-        match store::recording_of_picture(self.db().reader(), job, id).await? {
+    /// A screenshot that the run took, or that one of its cases was recorded with.
+    pub(crate) async fn report_screenshot(&self, job: &JobRow, id: &ScreenshotId) -> Result<Bytes> {
+        match store::recording_of_screenshot(self.db().reader(), job, id).await? {
             Some(recording) => {
-                self.picture(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
+                self.screenshot_of_job(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
             }
-            None => self.picture(job, id).await,
+            None => self.screenshot_of_job(job, id).await,
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use cuecast_protocol::{
-    CaseId, Effects, Failure, FailureKind, PictureId, Step, StepResult, StepStatus, Verdict,
+    CaseId, Effects, Failure, FailureKind, ScreenshotId, Step, StepResult, StepStatus, Verdict,
 };
 
 use super::store::{self, LOGIN_POSITION, RunCase};
@@ -210,8 +210,13 @@ impl Server {
         self.run_traffic().reports.read((run.clone(), steps.clone()), read).await
     }
 
-    pub(crate) async fn run_picture(&self, caller: &Caller, run: &JobId, id: &PictureId) -> Result<Bytes> {
-        self.picture(&self.job(caller, Scope::ReportRead, JobKind::Run, run).await?, id).await
+    pub(crate) async fn run_screenshot(
+        &self,
+        caller: &Caller,
+        run: &JobId,
+        id: &ScreenshotId,
+    ) -> Result<Bytes> {
+        self.screenshot_of_job(&self.job(caller, Scope::ReportRead, JobKind::Run, run).await?, id).await
     }
 
     async fn load_report(&self, run: &JobId, steps: &StepsOf) -> Result<Report> {
@@ -271,7 +276,7 @@ impl Server {
         Ok(())
     }
 
-    /// With no case named, the one that failed; with no step named, the last that has a picture, up to the one that failed.
+    /// With no case named, the one that failed; with no step named, the last that has a screenshot, up to the one that failed.
     pub(crate) async fn screenshot(
         &self,
         caller: &Caller,
@@ -294,9 +299,9 @@ impl Server {
         };
         let wanted =
             case.steps.iter().filter(|step| number.map_or(step.number <= last, |it| it == step.number));
-        let picture = wanted.rev().find_map(|step| step.result.as_ref()?.picture.as_ref());
-        let picture =
-            picture.ok_or_else(|| Error::NotFound("No picture was taken there. See get_report.".into()))?;
-        self.picture(&report.job, &picture.id).await
+        let screenshot = wanted.rev().find_map(|step| step.result.as_ref()?.screenshot.as_ref());
+        let screenshot = screenshot
+            .ok_or_else(|| Error::NotFound("No screenshot was taken there. See get_report.".into()))?;
+        self.screenshot_of_job(&report.job, &screenshot.id).await
     }
 }

@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use cuecast_protocol::{CaseId, PictureId, StepResult, Verdict};
+use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Verdict};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -247,11 +247,11 @@ pub(super) async fn count_results(db: impl Reader<'_>, run: &JobId) -> Result<u3
     .await
 }
 
-/// The recording that took the picture, if it was of one of the run's cases.
-pub(super) async fn recording_of_picture(
+/// The recording that took the screenshot, if it was of one of the run's cases.
+pub(super) async fn recording_of_screenshot(
     db: impl Reader<'_>,
     run: &JobRow,
-    id: &PictureId,
+    id: &ScreenshotId,
 ) -> Result<Option<JobId>> {
     sql!(
         "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id

@@ -18,7 +18,7 @@ pub(super) const VERSION: u32 = 1;
 pub(crate) const SCHEMA_PATH: &str = "/export.schema.json";
 pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(|| schemars::schema_for!(Document).to_value());
 
-/// A CueCast project. It holds no ids, times, pictures or values of secrets.
+/// A CueCast project. It holds no ids, times, screenshots or values of secrets.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "CueCast project")]
 pub(super) struct Document {

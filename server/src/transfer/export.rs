@@ -119,7 +119,7 @@ impl Snapshot {
             start_url: script.start_url,
             incognito: script.incognito,
             secrets: self.secret_entries(case.id.as_str()),
-            steps: script.steps.into_iter().map(|step| Step { picture: None, ..step }).collect(),
+            steps: script.steps.into_iter().map(|step| Step { screenshot: None, ..step }).collect(),
         }
     }
 

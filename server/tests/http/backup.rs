@@ -12,7 +12,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use crate::permissions::things;
 use crate::strict_bucket::strict_bucket;
-use crate::support::{App, JPEG, PASSWORD, PICTURE, Site, assert_says, config, eventually, jpeg, text};
+use crate::support::{App, JPEG, PASSWORD, SCREENSHOT, Site, assert_says, config, eventually, jpeg, text};
 
 const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
 const MANIFEST: &str = "cuecast-backup.json";
@@ -55,7 +55,7 @@ fn altered(backup: &[u8], change: impl FnOnce(&mut Entries)) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Every row and picture, in an order that no engine chooses.
+/// Every row and screenshot, in an order that no engine chooses.
 fn contents(backup: &[u8]) -> Vec<String> {
     let mut lines = Vec::new();
     for (name, bytes) in entries(backup).iter().filter(|(name, _)| *name != MANIFEST) {
@@ -65,18 +65,18 @@ fn contents(backup: &[u8]) -> Vec<String> {
     lines
 }
 
-async fn with_a_picture() -> (App, Value, String) {
+async fn with_a_screenshot() -> (App, Value, String) {
     let (app, runner, case) = App::with_case().await;
     let run = app.submit(&case, 60).await;
     let lease = runner.claim().await;
-    lease.put_picture(PICTURE, JPEG).await;
+    lease.put_screenshot(SCREENSHOT, JPEG).await;
     lease.pass().await;
-    (app, case, format!("/runs/{}/pictures/{PICTURE}", text(&run)))
+    (app, case, format!("/runs/{}/pictures/{SCREENSHOT}", text(&run)))
 }
 
 /// On PostgreSQL this also crosses from one engine to the other and back.
 #[tokio::test]
-async fn every_row_and_picture_comes_back_through_sqlite() {
+async fn every_row_and_screenshot_comes_back_through_sqlite() {
     let app = App::start().await;
     let owner = app.owner().await;
     things(&app, &owner, &app.runner("laptop").await).await;
@@ -102,13 +102,13 @@ async fn every_row_and_picture_comes_back_through_sqlite() {
 }
 
 #[tokio::test]
-async fn a_restored_server_has_its_tokens_secrets_and_pictures_and_runs_no_job_again() {
-    let (app, case, picture) = with_a_picture().await;
+async fn a_restored_server_has_its_tokens_secrets_and_screenshots_and_runs_no_job_again() {
+    let (app, case, screenshot) = with_a_screenshot().await;
     let (running, queued) = (app.submit(&case, 61).await, app.submit(&case, 62).await);
     app.runner("laptop").await.claim().await;
     let (backup, site) = (backup_of(&app.config).await, Site::new().await);
     let outcome = restore(&site.config, &backup, &app.config).await.unwrap();
-    assert_eq!((outcome.pictures, outcome.ended_jobs), (1, 2));
+    assert_eq!((outcome.screenshots, outcome.ended_jobs), (1, 2));
     assert!(
         !String::from_utf8_lossy(&entries(&backup).into_values().collect::<Vec<_>>().concat())
             .contains(PASSWORD)
@@ -120,7 +120,7 @@ async fn a_restored_server_has_its_tokens_secrets_and_pictures_and_runs_no_job_a
         assert_eq!(ended["status"], "lost");
         assert_says(&ended["report"]["reason"], "restored from a backup");
     }
-    let jpeg = restored.send(restored.http.get(format!("{}/api/v1{picture}", restored.url))).await;
+    let jpeg = restored.send(restored.http.get(format!("{}/api/v1{screenshot}", restored.url))).await;
     assert_eq!(jpeg.bytes().await.unwrap(), JPEG);
     let runner = restored.runner("laptop").await;
     assert!(runner.poll("first", 0).await.is_none());
@@ -180,7 +180,7 @@ async fn a_key_from_the_environment_is_checked_and_never_written() {
 
 #[tokio::test]
 async fn a_bad_backup_is_refused_by_its_cause_and_leaves_room_for_a_good_one() {
-    let ((app, ..), site) = (with_a_picture().await, Site::new().await);
+    let ((app, ..), site) = (with_a_screenshot().await, Site::new().await);
     let backup = backup_of(&app.config).await;
     let mut flipped = backup.clone();
     flipped[backup.windows(JPEG.len()).position(|bytes| bytes == JPEG).unwrap() + 6] ^= 1;
@@ -213,48 +213,51 @@ async fn a_bad_backup_is_refused_by_its_cause_and_leaves_room_for_a_good_one() {
     assert_eq!(
         site.config.data_dir.read_dir().unwrap().count(),
         0,
-        "it failed after its pictures and its key"
+        "it failed after its screenshots and its key"
     );
     restore(&site.config, &backup, &app.config).await.unwrap();
     assert_says(refusal(&site.config, &backup, &app.config).await, "in use by a CueCast already");
 }
 
 #[tokio::test]
-async fn a_backup_counts_lost_pictures_and_refuses_when_it_finds_none() {
-    let (app, case, picture) = with_a_picture().await;
+async fn a_backup_counts_lost_screenshots_and_refuses_when_it_finds_none() {
+    let (app, case, screenshot) = with_a_screenshot().await;
     fs::remove_dir_all(app.data.path().join("pictures")).unwrap();
     fs::create_dir(app.data.path().join("pictures")).unwrap();
     let attempt = async || back_up(&app.config, true, Cursor::new(Vec::new())).await;
-    assert_says(attempt().await.err().unwrap(), "None of this database's pictures was found");
+    assert_says(attempt().await.err().unwrap(), "None of this database's screenshots was found");
     assert_says(
-        app.refused(&format!("GET {picture}"), Value::Null).await,
-        "404 That picture is no longer stored",
+        app.refused(&format!("GET {screenshot}"), Value::Null).await,
+        "404 That screenshot is no longer stored",
     );
 
     app.submit(&case, 60).await;
-    app.runner("laptop").await.claim().await.put_picture(&"a".repeat(32), &jpeg("later")).await;
+    app.runner("laptop").await.claim().await.put_screenshot(&"a".repeat(32), &jpeg("later")).await;
     let outcome = attempt().await.unwrap();
-    assert_eq!((outcome.pictures, outcome.missing_pictures), (1, 1));
+    assert_eq!((outcome.screenshots, outcome.missing_screenshots), (1, 1));
     let outcome =
         restore(&Site::new().await.config, &backup_of(&app.config).await, &app.config).await.unwrap();
-    assert_eq!((outcome.pictures, outcome.missing_pictures), (1, 1));
+    assert_eq!((outcome.screenshots, outcome.missing_screenshots), (1, 1));
 }
 
 #[tokio::test]
 async fn a_restore_that_fails_takes_from_a_bucket_only_what_it_added() {
     let (bucket, objects) = strict_bucket().await;
-    let app = App::start_with(|config| config.pictures = Some(bucket.clone())).await;
+    let app = App::start_with(|config| config.screenshots = Some(bucket.clone())).await;
     let (_, lease) = app.open_recording(&app.runner("laptop").await).await;
-    lease.put_picture(PICTURE, JPEG).await;
-    lease.put_picture(&"a".repeat(32), &jpeg("since deleted")).await;
+    lease.put_screenshot(SCREENSHOT, JPEG).await;
+    lease.put_screenshot(&"a".repeat(32), &jpeg("since deleted")).await;
     let backup = backup_of(&app.config).await;
     let broken = altered(&backup, |entries| entries.get_mut("tables/projects.jsonl").unwrap().clear());
     objects.lock().unwrap().retain(|_, object| *object != jpeg("since deleted"));
     let before = objects.lock().unwrap().clone();
 
     let site = Site::new().await;
-    let target =
-        Config { data_dir: site.config.data_dir.join("a/b"), pictures: Some(bucket), ..site.config.clone() };
+    let target = Config {
+        data_dir: site.config.data_dir.join("a/b"),
+        screenshots: Some(bucket),
+        ..site.config.clone()
+    };
     assert_says(refusal(&target, &broken, &app.config).await, "Nothing was restored");
     assert_eq!(*objects.lock().unwrap(), before);
     assert_eq!(site.config.data_dir.read_dir().unwrap().count(), 0);

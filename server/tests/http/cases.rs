@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{App, JPEG, PICTURE, SHOP, assert_says, text};
+use crate::support::{App, JPEG, SCREENSHOT, SHOP, assert_says, text};
 
 #[tokio::test]
 async fn an_edit_makes_a_revision_and_a_run_keeps_the_one_that_it_was_asked_of() {
@@ -86,16 +86,16 @@ async fn only_a_case_that_has_never_passed_is_replaced() {
 }
 
 #[tokio::test]
-async fn a_recording_keeps_only_the_pictures_of_its_saved_steps() {
+async fn a_recording_keeps_only_the_screenshots_of_its_saved_steps() {
     let app = App::start().await;
     let runner = app.runner("laptop").await;
-    for (ending, picture, kept) in
-        [("cancel_recording", PICTURE, 0), ("finish_recording", &"e".repeat(32), 1)]
+    for (ending, screenshot, kept) in
+        [("cancel_recording", SCREENSHOT, 0), ("finish_recording", &"e".repeat(32), 1)]
     {
         let (id, lease) = app.open_recording(&runner).await;
-        lease.put_picture(picture, JPEG).await;
-        lease.put_picture(&"f".repeat(32), JPEG).await;
-        app.record(&id, &lease, json!([{"action": "press", "value": picture}])).await;
+        lease.put_screenshot(screenshot, JPEG).await;
+        lease.put_screenshot(&"f".repeat(32), JPEG).await;
+        app.record(&id, &lease, json!([{"action": "press", "value": screenshot}])).await;
         app.call(ending, json!({"recording_id": id})).await;
         // The store removes a folder with its last file.
         let orgs = std::fs::read_dir(app.data.path().join("pictures")).unwrap().flatten();

@@ -10,7 +10,7 @@ use cuecast_server::{Config, DISK_RESERVE_BYTES, Server};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{App, PICTURE, assert_says, click, eventually, jpeg, text};
+use crate::support::{App, SCREENSHOT, assert_says, click, eventually, jpeg, text};
 
 const ON_SMALL_DISK: &str = "CUECAST_TEST_SMALL_DISK";
 const DAY: i64 = 24 * 60 * 60;
@@ -58,18 +58,18 @@ async fn readiness(app: &App) -> String {
 /// With 12 MB of screenshots in a run that is not the case's latest.
 async fn with_large_run() -> (App, Value) {
     let app = App::start_with(|config| {
-        config.retention.pictures = NonZeroU16::new(7);
+        config.retention.screenshots = NonZeroU16::new(7);
         config.disk_reserve = DISK_RESERVE_BYTES;
     })
     .await;
     let runner = app.runner("laptop").await;
     let case = app.recorded_case(&runner, "Pay", json!([click("Pay")])).await;
-    for pictures in [12, 0] {
+    for screenshots in [12, 0] {
         app.submit(&case, 60).await;
         let lease = runner.claim().await;
-        for number in 0..pictures {
-            let picture = [jpeg(&number.to_string()), vec![0; 1 << 20]].concat();
-            assert_eq!(lease.put_picture(&format!("{number:032}"), &picture).await, 200);
+        for number in 0..screenshots {
+            let screenshot = [jpeg(&number.to_string()), vec![0; 1 << 20]].concat();
+            assert_eq!(lease.put_screenshot(&format!("{number:032}"), &screenshot).await, 200);
         }
         lease.pass().await;
         app.advance(1);
@@ -88,7 +88,7 @@ async fn a_full_disk_is_named_lets_a_run_finish_and_is_freed_by_retention() {
     let lease = runner.claim().await;
     fill_disk();
     assert_says(readiness(&app).await, "503 The server's disk is full");
-    assert_eq!(lease.put_picture(PICTURE, &jpeg("late")).await, 507);
+    assert_eq!(lease.put_screenshot(SCREENSHOT, &jpeg("late")).await, 507);
     lease.pass().await;
     assert_eq!(app.ended(&run).await["status"], "passed");
     assert_says(app.refusal("run_case", json!({"case_id": case})).await, "disk is full");
@@ -99,7 +99,7 @@ async fn a_full_disk_is_named_lets_a_run_finish_and_is_freed_by_retention() {
     eventually("retention has made room", async || readiness(&app).await == "200 ok\n").await;
     let runner = app.runner("laptop").await;
     app.submit(&case, 60).await;
-    assert_eq!(runner.claim().await.put_picture(PICTURE, &jpeg("late")).await, 200);
+    assert_eq!(runner.claim().await.put_screenshot(SCREENSHOT, &jpeg("late")).await, 200);
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use serde_json::json;
 use tokio::sync::Barrier;
 use tokio::task::JoinSet;
 
-use crate::support::{App, JPEG, PICTURE, assert_says, eventually, passed};
+use crate::support::{App, JPEG, SCREENSHOT, assert_says, eventually, passed};
 
 #[tokio::test]
 async fn a_repeated_claim_gets_the_same_lease_and_another_gets_none() {
@@ -50,7 +50,7 @@ async fn a_run_whose_lease_expires_is_lost_keeps_its_steps_and_is_not_started_ag
     for (path, body) in late {
         assert_eq!(lease.status_of(path, body).await, 409, "{path}");
     }
-    assert_eq!(lease.put_picture(PICTURE, JPEG).await, 409);
+    assert_eq!(lease.put_screenshot(SCREENSHOT, JPEG).await, 409);
     let ended = app.ended(&run).await;
     assert_eq!((&ended["status"], &ended["progress"]["steps_done"]), (&json!("lost"), &json!(1)));
     assert_says(&ended["report"]["failure"]["message"], "may or may not have acted");
@@ -137,15 +137,15 @@ async fn a_device_keeps_its_id_and_only_an_ephemeral_one_is_forgotten() {
 }
 
 #[tokio::test]
-async fn a_picture_needs_a_well_formed_id_and_must_be_a_jpeg_of_bounded_size() {
+async fn a_screenshot_needs_a_well_formed_id_and_must_be_a_jpeg_of_bounded_size() {
     let (app, runner, case) = App::with_case().await;
     app.submit(&case, 60).await;
     let lease = runner.claim().await;
-    assert_eq!(lease.put_picture("..%2Fsecret.key", JPEG).await, 400);
-    assert_eq!(lease.put_picture(PICTURE, b"<svg/>").await, 400);
+    assert_eq!(lease.put_screenshot("..%2Fsecret.key", JPEG).await, 400);
+    assert_eq!(lease.put_screenshot(SCREENSHOT, b"<svg/>").await, 400);
     let mut huge = JPEG.to_vec();
     huge.resize((8 << 20) + 1, 0);
-    assert_eq!(lease.put_picture(PICTURE, &huge).await, 400);
-    assert_eq!(lease.put_picture(PICTURE, JPEG).await, 200);
-    assert_eq!(lease.put_picture(PICTURE, JPEG).await, 200);
+    assert_eq!(lease.put_screenshot(SCREENSHOT, &huge).await, 400);
+    assert_eq!(lease.put_screenshot(SCREENSHOT, JPEG).await, 200);
+    assert_eq!(lease.put_screenshot(SCREENSHOT, JPEG).await, 200);
 }

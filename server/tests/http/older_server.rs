@@ -23,7 +23,7 @@ async fn it_writes_nothing_more_and_ends_with_the_reason() {
     assert_says(older.serve(listener, std::future::pending()).await.unwrap_err(), "newer CueCast");
 }
 
-/// What the release of schema 5 reads before it accepts a token, accepts a session, ends a job or deletes a picture.
+/// What the release of schema 5 reads before it accepts a token, accepts a session, ends a job or deletes a screenshot.
 const NEEDED_BY_SCHEMA_5: [&str; 4] = [
     "SELECT last_used_at FROM tokens",
     "SELECT expires_at FROM sessions",

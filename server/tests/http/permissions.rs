@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::support::outcomes::{regressed, saw, sent};
-use crate::support::{Agent, App, JPEG, OWNERS_PASSWORD, PICTURE, Runner, SHOP, button, click, passed, text};
+use crate::support::{
+    Agent, App, JPEG, OWNERS_PASSWORD, Runner, SCREENSHOT, SHOP, button, click, passed, text,
+};
 
 const SCOPES: [&str; 5] = ["test:read", "test:write", "run:create", "run:read", "report:read"];
 
@@ -129,7 +131,7 @@ PUT /session/password | session | - | {"current_password": "{password}", "new_pa
 DELETE /session | session | -
 "#;
 
-const RECORDED_PICTURE: &str = "ffffffffffffffffffffffffffffffff";
+const RECORDED_SCREENSHOT: &str = "ffffffffffffffffffffffffffffffff";
 
 #[derive(Debug)]
 enum Who {
@@ -239,12 +241,12 @@ async fn callers(app: &App, owner: &Agent) -> Vec<(Who, Agent)> {
 /// One of everything, by the name that the rows give it.
 pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static str, String)> {
     let (recording, lease) = app.open_recording(runner).await;
-    lease.put_picture(RECORDED_PICTURE, JPEG).await;
-    app.record(&recording, &lease, json!([{"action": "press", "value": RECORDED_PICTURE}])).await;
+    lease.put_screenshot(RECORDED_SCREENSHOT, JPEG).await;
+    app.record(&recording, &lease, json!([{"action": "press", "value": RECORDED_SCREENSHOT}])).await;
     let case = app.call("finish_recording", json!({"recording_id": recording})).await["case_id"].take();
     let run = app.submit(&case, 60).await;
     let lease = runner.claim().await;
-    lease.put_picture(PICTURE, JPEG).await;
+    lease.put_screenshot(SCREENSHOT, JPEG).await;
     lease.pass().await;
     let typing_case = app.save_case(runner, json!({"name": "Typing"}), json!({})).await;
     let healed = app.recorded_case(runner, "Healed", json!([click("Save")])).await;
@@ -266,8 +268,8 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
         ("ordering_case", text(&ordering)),
         ("regressed_run", regressed_run),
         ("observed_run", observed_run),
-        ("picture_id", RECORDED_PICTURE.into()),
-        ("run_picture", PICTURE.into()),
+        ("picture_id", RECORDED_SCREENSHOT.into()),
+        ("run_picture", SCREENSHOT.into()),
         ("org", text(&owner.read("/session").await["organisation_id"])),
         ("code", text(&invite("a@example.test").await["code"])),
         ("invitation_id", text(&invite("b@example.test").await["id"])),

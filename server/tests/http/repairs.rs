@@ -107,7 +107,7 @@ async fn of_two_steps_on_identical_elements_only_the_healed_one_changes() {
 }
 
 #[tokio::test]
-async fn without_pictures_a_repair_still_keeps_off_its_steps_twin_on_another_page() {
+async fn without_screenshots_a_repair_still_keeps_off_its_steps_twin_on_another_page() {
     let on = |page: &str| json!({"action": "click", "target": {"locator": button("Next")}, "context": {"url": page}});
     let bench = Bench::with(json!([on("/cart"), on("/pay")])).await;
     bench.heal(1, button("Pay now")).await;

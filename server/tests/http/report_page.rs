@@ -3,7 +3,7 @@ use reqwest::{Method, Response};
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, JPEG, OWNERS_PASSWORD, PICTURE, assert_says, button, click, passed, text,
+    App, Browser, JPEG, OWNERS_PASSWORD, SCREENSHOT, assert_says, button, click, passed, text,
 };
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>";
@@ -18,7 +18,7 @@ async fn failed_run() -> (App, Value, String) {
     let case = app.recorded_case(&runner, MARKUP, steps).await;
     let run = app.submit(&case, 60).await;
     let lease = runner.claim().await;
-    lease.put_picture(PICTURE, JPEG).await;
+    lease.put_screenshot(SCREENSHOT, JPEG).await;
     lease.step(passed(0)).await;
     let mut healed = passed(1);
     healed["repairs"] = json!([{"old": button("Sign in"), "new": button("Log in"), "reason": MARKUP}]);
@@ -92,7 +92,7 @@ async fn everything_under_a_report_needs_what_the_report_needs() {
         "/step",
         "/events",
         "/download",
-        &format!("/pictures/{PICTURE}"),
+        &format!("/pictures/{SCREENSHOT}"),
         &format!("/pictures/{RECORDED}"),
     ] {
         let path = format!("{path}{part}");
@@ -112,17 +112,17 @@ async fn everything_under_a_report_needs_what_the_report_needs() {
 }
 
 #[tokio::test]
-async fn a_report_shows_no_picture_of_a_case_that_it_did_not_run() {
+async fn a_report_shows_no_screenshot_of_a_case_that_it_did_not_run() {
     let (app, ..) = failed_run().await;
     let other = app.recorded_case(&app.runner("laptop").await, "Other", json!([click("Save")])).await;
     let (run, member) = (text(&app.submit(&other, 60).await), app.browser().await);
-    for picture in [PICTURE, RECORDED] {
-        assert_eq!(member.get(&format!("/runs/{run}/pictures/{picture}")).await.status(), 404);
+    for screenshot in [SCREENSHOT, RECORDED] {
+        assert_eq!(member.get(&format!("/runs/{run}/pictures/{screenshot}")).await.status(), 404);
     }
 }
 
 #[tokio::test]
-async fn the_file_holds_every_step_and_picture_and_refers_to_nothing_outside() {
+async fn the_file_holds_every_step_and_screenshot_and_refers_to_nothing_outside() {
     let (app, _, url) = failed_run().await;
     let response = app.browser().await.get(&format!("{}/download", members_path(&url))).await;
     assert_says(
@@ -213,21 +213,21 @@ async fn a_stream_tells_of_each_change_and_ends_with_its_session() {
 }
 
 #[tokio::test]
-async fn a_link_opens_one_run_and_its_pictures_until_it_expires() {
+async fn a_link_opens_one_run_and_its_screenshots_until_it_expires() {
     let (app, case, url) = failed_run().await;
     let (page, pass) = url.split_once('?').unwrap();
-    let picture = format!("{page}/pictures/{PICTURE}?{pass}");
-    assert_eq!(app.get(&picture).await.bytes().await.unwrap(), JPEG);
+    let screenshot = format!("{page}/pictures/{SCREENSHOT}?{pass}");
+    assert_eq!(app.get(&screenshot).await.bytes().await.unwrap(), JPEG);
 
     let other_run = app.submit(&case, 60).await;
     let other_page = format!("{}/reports/{}?{pass}", app.url, other_run.as_str().unwrap());
     for refused in
-        [page, &format!("{page}/pictures/{PICTURE}"), &url.replace("pass=1", "pass=2"), &other_page]
+        [page, &format!("{page}/pictures/{SCREENSHOT}"), &url.replace("pass=1", "pass=2"), &other_page]
     {
         assert_eq!(app.get(refused).await.status(), 403, "{refused}");
     }
     app.advance(24 * 60 * 60);
-    assert_eq!(app.get(&picture).await.status(), 403);
+    assert_eq!(app.get(&screenshot).await.status(), 403);
     assert_says(app.get(&url).await.text().await.unwrap(), "This link has expired");
 }
 
@@ -236,7 +236,7 @@ async fn a_withdrawn_link_opens_nothing_and_a_new_one_works() {
     let (app, _, url) = failed_run().await;
     let (run, (page, pass)) = (members_path(&url), url.split_once('?').unwrap());
     app.ok(&format!("DELETE {run}/links"), Value::Null).await;
-    for path in ["", "/step", "/events", "/download", &format!("/pictures/{PICTURE}")] {
+    for path in ["", "/step", "/events", "/download", &format!("/pictures/{SCREENSHOT}")] {
         assert_eq!(app.get(&format!("{page}{path}?{pass}")).await.status(), 403, "{path}");
     }
     let again = text(&app.read(&format!("{run}/report")).await["url"]);

@@ -1,17 +1,17 @@
-//! Deleting old runs and pictures.
+//! Deleting old runs and screenshots.
 
 use std::num::NonZeroU16;
 
 use cuecast_server::Retention;
 use serde_json::{Value, json};
 
-use crate::support::{App, PICTURE, Runner, assert_says, button, click, eventually, jpeg, text};
+use crate::support::{App, Runner, SCREENSHOT, assert_says, button, click, eventually, jpeg, text};
 
 const DAY: i64 = 24 * 60 * 60;
 const RECORDED: &str = "ffffffffffffffffffffffffffffffff";
 
-async fn keeping(runs: u16, pictures: u16) -> (App, Runner, Value) {
-    let retention = Retention { runs: NonZeroU16::new(runs), pictures: NonZeroU16::new(pictures) };
+async fn keeping(runs: u16, screenshots: u16) -> (App, Runner, Value) {
+    let retention = Retention { runs: NonZeroU16::new(runs), screenshots: NonZeroU16::new(screenshots) };
     let app = App::start_with(|config| config.retention = retention).await;
     let runner = app.runner("laptop").await;
     let mut step = click("Pay");
@@ -21,11 +21,11 @@ async fn keeping(runs: u16, pictures: u16) -> (App, Runner, Value) {
 }
 
 /// Returns the run's address.
-async fn pass(app: &App, case: &Value, picture: &str) -> String {
+async fn pass(app: &App, case: &Value, screenshot: &str) -> String {
     let runner = app.runner("laptop").await;
     let run = app.submit(case, 60).await;
     let lease = runner.claim().await;
-    lease.put_picture(picture, &jpeg(picture)).await;
+    lease.put_screenshot(screenshot, &jpeg(screenshot)).await;
     lease.pass().await;
     format!("/runs/{}", text(&run))
 }
@@ -48,7 +48,7 @@ async fn an_old_run_goes_whole_but_for_a_cases_latest_and_a_repairs() {
     let (last_healed, _) = app.heal(&runner, &case, 0, button("Pay now")).await;
     let latest = pass(&app, &quiet, &"a".repeat(32)).await;
     app.advance(1);
-    let old = pass(&app, &case, PICTURE).await;
+    let old = pass(&app, &case, SCREENSHOT).await;
     app.advance(2 * DAY);
     let recent = pass(&app, &case, &"b".repeat(32)).await;
     pass(&app, &case, &"c".repeat(32)).await;
@@ -71,22 +71,22 @@ async fn an_old_run_goes_whole_but_for_a_cases_latest_and_a_repairs() {
 }
 
 #[tokio::test]
-async fn an_old_runs_pictures_go_and_its_report_says_why() {
+async fn an_old_runs_screenshots_go_and_its_report_says_why() {
     let (app, _, case) = keeping(0, 7).await;
-    let old = pass(&app, &case, PICTURE).await;
+    let old = pass(&app, &case, SCREENSHOT).await;
     let latest = pass(&app, &case, &"a".repeat(32)).await;
     app.advance(8 * DAY);
-    eventually("the pictures are gone", async || !has_files(&app, &old)).await;
+    eventually("the screenshots are gone", async || !has_files(&app, &old)).await;
 
     assert_eq!(app.read(&old).await["status"], "passed");
     assert_says(
-        app.refused(&format!("GET {old}/pictures/{PICTURE}"), Value::Null).await,
-        "404 The picture was deleted",
+        app.refused(&format!("GET {old}/pictures/{SCREENSHOT}"), Value::Null).await,
+        "404 The screenshot was deleted",
     );
     let browser = app.browser().await;
     for page in [browser.page(&old).await, browser.page(&format!("{old}/download")).await] {
-        assert_says(&page, "The picture was deleted for its age.");
-        assert!(!page.contains(PICTURE));
+        assert_says(&page, "The screenshot was deleted for its age.");
+        assert!(!page.contains(SCREENSHOT));
     }
     assert_eq!(browser.get(&format!("{old}/pictures/{RECORDED}")).await.status(), 200);
     assert!(has_files(&app, &latest));
@@ -94,15 +94,15 @@ async fn an_old_runs_pictures_go_and_its_report_says_why() {
 
 /// The pass that deletes it has looked at every earlier run too.
 async fn wait_until_expired(app: &App, run: &str) {
-    eventually("its pictures are gone", async || !has_files(app, run)).await;
+    eventually("its screenshots are gone", async || !has_files(app, run)).await;
 }
 
 #[tokio::test]
-async fn by_default_only_passing_runs_lose_their_pictures_and_after_14_days() {
+async fn by_default_only_passing_runs_lose_their_screenshots_and_after_14_days() {
     let (app, runner, case) = keeping(0, 0).await;
     let failed = format!("/runs/{}", text(&app.submit(&case, 60).await));
     let lease = runner.claim().await;
-    lease.put_picture(PICTURE, &jpeg("failed")).await;
+    lease.put_screenshot(SCREENSHOT, &jpeg("failed")).await;
     lease.fail(0, json!({"kind": "assertion", "message": "It is not there."})).await;
     let old = pass(&app, &case, &"a".repeat(32)).await;
     app.advance(2 * DAY);
@@ -128,7 +128,7 @@ async fn by_default_only_passing_runs_lose_their_pictures_and_after_14_days() {
 }
 
 #[tokio::test]
-async fn the_operators_time_for_pictures_replaces_the_default() {
+async fn the_operators_time_for_screenshots_replaces_the_default() {
     let storage = keeping(0, 90).await.0.owner().await.read("/storage").await;
     assert_eq!(json!([storage["passed_picture_days"], storage["server_picture_days"]]), json!([null, 90]));
 }
@@ -141,13 +141,16 @@ async fn a_file_outlasts_the_run_that_sent_it_while_a_later_run_shares_it() {
     // More than one transaction drops.
     for number in 0..101 {
         lease
-            .put_picture(&format!("{number:032}"), &jpeg(if number == 0 { PICTURE } else { "unshared" }))
+            .put_screenshot(
+                &format!("{number:032}"),
+                &jpeg(if number == 0 { SCREENSHOT } else { "unshared" }),
+            )
             .await;
     }
     lease.pass().await;
-    let latest = pass(&app, &case, PICTURE).await;
+    let latest = pass(&app, &case, SCREENSHOT).await;
     app.advance(8 * DAY);
     eventually("the old run is gone", async || status(&app, &old).await == 404 && app.picture_files() == 2)
         .await;
-    assert_eq!(status(&app, &format!("{latest}/pictures/{PICTURE}")).await, 200);
+    assert_eq!(status(&app, &format!("{latest}/pictures/{SCREENSHOT}")).await, 200);
 }

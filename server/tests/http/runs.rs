@@ -2,7 +2,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use crate::support::{App, JPEG, PICTURE, assert_says, passed};
+use crate::support::{App, JPEG, SCREENSHOT, assert_says, passed};
 
 #[tokio::test]
 async fn a_passing_replay_verifies_its_case() {
@@ -68,11 +68,11 @@ async fn a_verdict_without_its_steps_is_no_pass() {
 }
 
 #[tokio::test]
-async fn detail_and_pictures_come_on_request() {
+async fn detail_and_screenshots_come_on_request() {
     let (app, runner, case) = App::with_case().await;
     let run = app.submit(&case, 60).await;
     let lease = runner.claim().await;
-    lease.put_picture(PICTURE, JPEG).await;
+    lease.put_screenshot(SCREENSHOT, JPEG).await;
     lease.pass().await;
 
     assert!(

@@ -16,11 +16,11 @@ fn jpeg(letter: char) -> Vec<u8> {
     [JPEG, format!("picture-{letter}").as_bytes()].concat()
 }
 
-/// Its second step types `value`. The first has the picture `a`, and the third `b`.
+/// Its second step types `value`. The first has the screenshot `a`, and the third `b`.
 async fn typing_case(app: &App, runner: &Runner, value: &str) -> String {
     let (id, lease) = app.open_recording(runner).await;
     for letter in ['a', 'b'] {
-        lease.put_picture(&picture_id(letter), &jpeg(letter)).await;
+        lease.put_screenshot(&picture_id(letter), &jpeg(letter)).await;
     }
     let actions = json!([
         {"action": "press", "value": picture_id('a')},
@@ -35,7 +35,7 @@ async fn typing_case(app: &App, runner: &Runner, value: &str) -> String {
 }
 
 #[tokio::test]
-async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() {
+async fn a_marked_value_leaves_revisions_reports_screenshots_and_the_data_folder() {
     let app = App::start().await;
     let (runner, owner) = (app.runner("laptop").await, app.owner().await);
     let case = typing_case(&app, &runner, KEY).await;
@@ -51,7 +51,7 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
     let run = app.submit(&json!(case), 60).await;
     let lease = runner.claim().await;
     for (index, letter) in ['c', 'd', 'e'].into_iter().enumerate() {
-        lease.put_picture(&picture_id(letter), &jpeg(letter)).await;
+        lease.put_screenshot(&picture_id(letter), &jpeg(letter)).await;
         let mut result = passed(index);
         result["picture"]["id"] = picture_id(letter).into();
         if index == 2 {
@@ -62,7 +62,7 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
         }
         lease.step(result).await;
     }
-    lease.put_picture(&picture_id('f'), &jpeg('f')).await;
+    lease.put_screenshot(&picture_id('f'), &jpeg('f')).await;
     let mark = format!("POST {path}/steps/2/secret");
     assert_says(owner.refused(&mark, json!({"revision": 2})).await, "409 A runner is working on this case");
     let candidates = json!([{"description": KEY, "rejected": KEY}]);
@@ -100,11 +100,11 @@ async fn a_marked_value_leaves_revisions_reports_pictures_and_the_data_folder() 
 }
 
 #[tokio::test]
-async fn a_value_is_erased_while_the_picture_store_fails_and_its_pictures_go_later() {
+async fn a_value_is_erased_while_the_screenshot_store_fails_and_its_screenshots_go_later() {
     let app = App::start().await;
     let (runner, owner) = (app.runner("laptop").await, app.owner().await);
     let case = typing_case(&app, &runner, KEY).await;
-    app.while_pictures_fail(async {
+    app.while_screenshots_fail(async {
         owner.ok(&format!("POST /cases/{case}/steps/2/secret"), json!({"revision": 1})).await;
         assert!(!app.holds(CORE).await);
         assert!(app.holds("picture-b").await);
@@ -114,7 +114,7 @@ async fn a_value_is_erased_while_the_picture_store_fails_and_its_pictures_go_lat
     // A new sweeper does not sit out the old one's pause.
     let app = app.restart().await;
     let none_left = async || app.sql("UPDATE dropped_files SET job_id = job_id").await == 0;
-    eventually("the pictures are deleted", none_left).await;
+    eventually("the screenshots are deleted", none_left).await;
     assert!(!app.holds("picture-b").await);
 }
 

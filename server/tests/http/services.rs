@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use url::Url;
 
 use crate::backup::{backup_of, restore};
-use crate::support::{App, Database, JPEG, PICTURE, assert_says, click, config, eventually, text};
+use crate::support::{App, Database, JPEG, SCREENSHOT, assert_says, click, config, eventually, text};
 
 const KEY: &str = "AQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE=";
 
@@ -30,7 +30,7 @@ fn bucket() -> Bucket {
 }
 
 /// The contents of each JPEG under the bucket's prefix.
-async fn pictures_in(bucket: &Bucket) -> Vec<Vec<u8>> {
+async fn screenshots_in(bucket: &Bucket) -> Vec<Vec<u8>> {
     use futures::TryStreamExt;
     let configure = |builder: AmazonS3Builder, (name, value): &(String, String)| {
         builder.with_config(name.to_lowercase().parse().unwrap(), value)
@@ -38,20 +38,20 @@ async fn pictures_in(bucket: &Bucket) -> Vec<Vec<u8>> {
     let builder = bucket.settings.iter().fold(AmazonS3Builder::new(), configure);
     let store = builder.with_bucket_name("pictures").build().unwrap();
     let prefix = bucket.url.rsplit('/').next().unwrap().into();
-    let mut pictures = Vec::new();
+    let mut screenshots = Vec::new();
     for object in store.list(Some(&prefix)).try_collect::<Vec<_>>().await.unwrap() {
         if object.location.extension() == Some("jpg") {
-            pictures.push(store.get(&object.location).await.unwrap().bytes().await.unwrap().into());
+            screenshots.push(store.get(&object.location).await.unwrap().bytes().await.unwrap().into());
         }
     }
-    pictures
+    screenshots
 }
 
 /// For a server that shares nothing with the others but the database, the bucket and the key.
 fn shared(data: &TempDir, database: &Database, bucket: &Bucket) -> Config {
     Config {
         database_url: database.url.clone(),
-        pictures: Some(bucket.clone()),
+        screenshots: Some(bucket.clone()),
         key: Some(KEY.into()),
         ..config(data)
     }
@@ -63,22 +63,22 @@ async fn refusal(config: Config) -> String {
 
 #[tokio::test]
 #[ignore = "needs services"]
-async fn a_bucket_keeps_a_runs_picture_and_loses_a_cancelled_recordings() {
+async fn a_bucket_keeps_a_runs_screenshot_and_loses_a_cancelled_recordings() {
     let bucket = bucket();
-    let app = App::start_with(|config| config.pictures = Some(bucket.clone())).await;
+    let app = App::start_with(|config| config.screenshots = Some(bucket.clone())).await;
     let (runner, twin) = (app.runner("laptop").await, app.twin().await);
     let (recording, lease) = app.open_recording(&runner).await;
-    lease.put_picture(&"f".repeat(32), JPEG).await;
-    assert_eq!(pictures_in(&bucket).await, [JPEG]);
+    lease.put_screenshot(&"f".repeat(32), JPEG).await;
+    assert_eq!(screenshots_in(&bucket).await, [JPEG]);
     twin.call("cancel_recording", json!({"recording_id": recording})).await;
     lease.finish().await;
-    assert!(pictures_in(&bucket).await.is_empty());
+    assert!(screenshots_in(&bucket).await.is_empty());
 
     let run = app.submit(&json!(app.save_case(&runner, json!({"name": "A"}), json!({})).await), 60).await;
     let lease = runner.claim().await;
-    assert_eq!(lease.put_picture(PICTURE, JPEG).await, 200);
+    assert_eq!(lease.put_screenshot(SCREENSHOT, JPEG).await, 200);
     lease.pass().await;
-    let request = twin.http.get(format!("{}/api/v1/runs/{}/pictures/{PICTURE}", twin.url, text(&run)));
+    let request = twin.http.get(format!("{}/api/v1/runs/{}/pictures/{SCREENSHOT}", twin.url, text(&run)));
     assert_eq!(twin.send(request).await.bytes().await.unwrap(), JPEG);
     assert_eq!(app.data.path().join("pictures").read_dir().unwrap().count(), 0);
 }
@@ -94,7 +94,7 @@ async fn a_bucket_that_cannot_be_used_stops_start_up_and_no_secret_is_quoted() {
         (at("s3://tester:hunter2@pictures"), "is not of the form s3://BUCKET/PREFIX"),
         (at("pictures"), "is not of the form s3://BUCKET/PREFIX"),
     ] {
-        let refusal = refusal(Config { pictures: Some(bucket), ..config(&data) }).await;
+        let refusal = refusal(Config { screenshots: Some(bucket), ..config(&data) }).await;
         assert!(refusal.contains(problem) && !refusal.contains("hunter2"), "{refusal}");
     }
 }
@@ -115,7 +115,7 @@ async fn servers_that_start_at_once_on_an_empty_database_become_one_installation
 
 #[tokio::test]
 #[ignore = "needs services"]
-async fn a_server_with_another_key_or_other_pictures_does_not_start() {
+async fn a_server_with_another_key_or_other_screenshots_does_not_start() {
     let (data, database, first) = (TempDir::new().unwrap(), Database::create().await, bucket());
     let good = shared(&data, &database, &first);
     Server::open(good.clone()).await.unwrap();
@@ -126,8 +126,8 @@ async fn a_server_with_another_key_or_other_pictures_does_not_start() {
             "is not this database's key",
         ),
         (Config { key: Some("short".into()), ..good.clone() }, "must be 32 bytes in base64"),
-        (Config { pictures: None, ..good.clone() }, "the same --pictures-url"),
-        (Config { pictures: Some(bucket()), ..good.clone() }, "the same --pictures-url"),
+        (Config { screenshots: None, ..good.clone() }, "the same --pictures-url"),
+        (Config { screenshots: Some(bucket()), ..good.clone() }, "the same --pictures-url"),
     ] {
         assert_says(refusal(config).await, problem);
     }
@@ -238,18 +238,18 @@ async fn a_job_whose_hand_over_loses_its_connection_goes_to_the_repeated_claim()
 
 #[tokio::test]
 #[ignore = "needs services"]
-async fn a_backup_carries_pictures_from_one_bucket_to_another_that_more_servers_can_join() {
+async fn a_backup_carries_screenshots_from_one_bucket_to_another_that_more_servers_can_join() {
     let app =
-        App::start_with(|config| (config.pictures, config.key) = (Some(bucket()), Some(KEY.into()))).await;
+        App::start_with(|config| (config.screenshots, config.key) = (Some(bucket()), Some(KEY.into()))).await;
     let runner = app.runner("laptop").await;
     app.submit(&app.recorded_case(&runner, "Pay", json!([click("Pay")])).await, 60).await;
-    runner.claim().await.put_picture(PICTURE, JPEG).await;
+    runner.claim().await.put_screenshot(SCREENSHOT, JPEG).await;
     let backup = backup_of(&app.config).await;
 
     let (folders, database, bucket) =
         ([(); 2].map(|()| TempDir::new().unwrap()), Database::create().await, bucket());
     restore(&shared(&folders[0], &database, &bucket), &backup, &app.config).await.unwrap();
-    assert_eq!(pictures_in(&bucket).await, [JPEG]);
+    assert_eq!(screenshots_in(&bucket).await, [JPEG]);
     Server::open(shared(&folders[1], &database, &bucket)).await.unwrap();
 }
 

@@ -42,14 +42,14 @@ async fn a_secret_whose_origins_were_edited_ends_its_run_with_an_error() {
 }
 
 #[tokio::test]
-async fn a_recording_is_saved_or_cancelled_while_the_picture_store_fails() {
+async fn a_recording_is_saved_or_cancelled_while_the_screenshot_store_fails() {
     let app = App::start().await;
     let runner = app.runner("laptop").await;
-    let end_with = async |tool: &str, picture: &str| {
+    let end_with = async |tool: &str, screenshot: &str| {
         let (id, lease) = app.open_recording(&runner).await;
         app.record(&id, &lease, sign_in()).await;
-        lease.put_picture(&picture.repeat(32), JPEG).await;
-        let reply = app.while_pictures_fail(app.call(tool, json!({"recording_id": id}))).await;
+        lease.put_screenshot(&screenshot.repeat(32), JPEG).await;
+        let reply = app.while_screenshots_fail(app.call(tool, json!({"recording_id": id}))).await;
         lease.finish().await;
         reply
     };

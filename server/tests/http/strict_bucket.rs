@@ -12,7 +12,7 @@ use cuecast_server::{Bucket, back_up};
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use crate::support::{App, JPEG, PICTURE, assert_says, jpeg};
+use crate::support::{App, JPEG, SCREENSHOT, assert_says, jpeg};
 
 type Objects = Arc<Mutex<BTreeMap<String, Bytes>>>;
 
@@ -44,16 +44,16 @@ pub async fn strict_bucket() -> (Bucket, Objects) {
     (Bucket { url: "s3://pictures".into(), settings }, objects)
 }
 
-fn holds(objects: &Objects, picture: &[u8]) -> bool {
-    objects.lock().unwrap().values().any(|object| object == picture)
+fn holds(objects: &Objects, screenshot: &[u8]) -> bool {
+    objects.lock().unwrap().values().any(|object| object == screenshot)
 }
 
 #[tokio::test]
 async fn screenshots_are_deleted_where_bulk_deletes_are_refused() {
     let (bucket, objects) = strict_bucket().await;
-    let app = App::start_with(|config| config.pictures = Some(bucket)).await;
+    let app = App::start_with(|config| config.screenshots = Some(bucket)).await;
     let (recording, lease) = app.open_recording(&app.runner("laptop").await).await;
-    lease.put_picture(PICTURE, JPEG).await;
+    lease.put_screenshot(SCREENSHOT, JPEG).await;
     assert!(holds(&objects, JPEG));
     app.call("cancel_recording", json!({"recording_id": recording})).await;
     assert!(!holds(&objects, JPEG));
@@ -62,14 +62,14 @@ async fn screenshots_are_deleted_where_bulk_deletes_are_refused() {
 #[tokio::test]
 async fn a_backup_goes_past_a_403_for_one_screenshot_but_not_past_a_bucket_that_refuses_everything() {
     let (bucket, objects) = strict_bucket().await;
-    let app = App::start_with(|config| config.pictures = Some(bucket)).await;
+    let app = App::start_with(|config| config.screenshots = Some(bucket)).await;
     let (_, lease) = app.open_recording(&app.runner("laptop").await).await;
-    lease.put_picture(PICTURE, JPEG).await;
-    lease.put_picture(&"a".repeat(32), &jpeg("lost")).await;
+    lease.put_screenshot(SCREENSHOT, JPEG).await;
+    lease.put_screenshot(&"a".repeat(32), &jpeg("lost")).await;
     objects.lock().unwrap().retain(|_, object| *object != jpeg("lost"));
     let attempt = async || back_up(&app.config, true, Cursor::new(Vec::new())).await;
     let outcome = attempt().await.unwrap();
-    assert_eq!((outcome.pictures, outcome.missing_pictures), (1, 1));
+    assert_eq!((outcome.screenshots, outcome.missing_screenshots), (1, 1));
 
     // As if the bucket's keys were revoked after the first screenshot.
     objects.lock().unwrap().retain(|_, object| object == JPEG);

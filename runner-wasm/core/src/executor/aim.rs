@@ -31,7 +31,7 @@ const PARSING_PATIENCE: Millis = 3_000;
 const SLIGHT_MOVE: f64 = 4.0;
 
 /// One where the target stands, and one after scrolling to it. A step that must wait takes no more on the off chance.
-const MAX_EARLY_PICTURES: u8 = 2;
+const MAX_EARLY_SCREENSHOTS: u8 = 2;
 
 /// In the top frame's viewport.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ impl<H: Host> StepRun<'_, H> {
         self.aim(enabled(found)?).await
     }
 
-    /// For a step whose picture shows the page before its input.
+    /// For a step whose screenshot shows the page before its input.
     pub(super) async fn aim_and_show(&self, found: &Found) -> Result<Spot, Halt> {
         self.try_alignments(enabled(found)?, true).await
     }
@@ -92,8 +92,8 @@ impl<H: Host> StepRun<'_, H> {
         let Some(&likeliest) = sample(&glimpse.after.concat(), glimpse.viewport).first() else {
             return Ok(Err(Miss::OutOfView));
         };
-        // The frame that proves the target to be still is also the one that its picture needs.
-        let early = (is_shown && self.may_picture_early()).then(|| camera.order());
+        // The frame that proves the target to be still is also the one that its screenshot needs.
+        let early = (is_shown && self.may_screenshot_early()).then(|| camera.order());
         camera.hurry();
         let measure = self.measure_at_rest(frame, after_a_frame(handles, Some(likeliest.point))).await?;
         let has_stayed = glimpse.after == measure.after;
@@ -104,16 +104,16 @@ impl<H: Host> StepRun<'_, H> {
             };
         match (&reached, early.filter(|_| has_stayed)) {
             (Ok(spot), Some(shot)) => self.show_in(shot, Some(spot.rect)),
-            (Ok(spot), None) if is_shown => self.order_picture(Some(spot.rect)),
+            (Ok(spot), None) if is_shown => self.order_screenshot(Some(spot.rect)),
             _ => {}
         }
         Ok(reached)
     }
 
-    fn may_picture_early(&self) -> bool {
+    fn may_screenshot_early(&self) -> bool {
         let mut trace = self.trace();
-        trace.early_pictures = trace.early_pictures.saturating_add(1);
-        trace.early_pictures <= MAX_EARLY_PICTURES && trace.showing.is_none()
+        trace.early_screenshots = trace.early_screenshots.saturating_add(1);
+        trace.early_screenshots <= MAX_EARLY_SCREENSHOTS && trace.showing.is_none()
     }
 
     async fn reach(
@@ -156,7 +156,7 @@ impl<H: Host> StepRun<'_, H> {
         self.session.probe::<Option<Measure>>(&frame.document, request).await?.ok_or_else(Halt::replaced)
     }
 
-    /// The box of an element that gets no input, for its step's picture.
+    /// The box of an element that gets no input, for its step's screenshot.
     pub(super) async fn box_of(&self, found: &Found) -> Option<Rect> {
         self.boxes_of(found).await.into_iter().find(|rect| rect.width > 0.0 && rect.height > 0.0)
     }

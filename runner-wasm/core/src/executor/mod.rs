@@ -101,8 +101,8 @@ pub enum InputState {
 pub struct Trace {
     pub log: Vec<String>,
     pub showing: Option<Showing>,
-    /// How many pictures were ordered before it was known that the target could be hit.
-    early_pictures: u8,
+    /// How many screenshots were ordered before it was known that the target could be hit.
+    early_screenshots: u8,
     /// For each target, in order.
     pub repairs: [Option<Repair>; 2],
     /// Only the request that the step leads to can justify one of them.

@@ -1,12 +1,12 @@
-//! When a step's picture is taken, and which box it marks.
+//! When a step's screenshot is taken, and which box it marks.
 
-use cuecast_protocol::{Failure, Picture, Rect};
+use cuecast_protocol::{Failure, Rect, Screenshot};
 
 use super::{Found, StepRun, Trace};
 use crate::host::Host;
 use crate::session::{Session, Shot};
 
-/// A step's picture, which may not have been taken yet.
+/// A step's screenshot, which may not have been taken yet.
 pub struct Showing {
     shot: Shot,
     target: Option<Rect>,
@@ -17,21 +17,21 @@ impl Showing {
         Self { shot: session.camera.order(), target: None }
     }
 
-    pub async fn keep<H: Host>(self, session: &Session<'_, H>) -> Option<Picture> {
-        session.keep_picture(self.shot, self.target).await
+    pub async fn keep<H: Host>(self, session: &Session<'_, H>) -> Option<Screenshot> {
+        session.keep_screenshot(self.shot, self.target).await
     }
 }
 
 impl Trace {
-    /// The step's own picture or, if it has none, one of the page as it is now.
+    /// The step's own screenshot or, if it has none, one of the page as it is now.
     pub fn take_showing<H>(&mut self, session: &Session<'_, H>) -> Showing {
         self.showing.take().unwrap_or_else(|| Showing::of_page(session))
     }
 }
 
 impl<H: Host> StepRun<'_, H> {
-    /// A retry keeps the first picture while the target stays put, so that a restless page can still be hit.
-    pub(super) fn order_picture(&self, target: Option<Rect>) {
+    /// A retry keeps the first screenshot while the target stays put, so that a restless page can still be hit.
+    pub(super) fn order_screenshot(&self, target: Option<Rect>) {
         let is_current = self.trace().showing.as_ref().is_some_and(|showing| showing.target == target);
         if !is_current {
             self.show_in(self.session.camera.order(), target);
@@ -42,7 +42,7 @@ impl<H: Host> StepRun<'_, H> {
         self.trace().showing = Some(Showing { shot, target });
     }
 
-    /// For a step whose picture shows its result.
+    /// For a step whose screenshot shows its result.
     pub(super) async fn settle_and_show(&self, target: Rect) -> Result<(), Failure> {
         self.settle().await?;
         self.show(target);
@@ -51,7 +51,7 @@ impl<H: Host> StepRun<'_, H> {
 
     pub(super) fn show(&self, target: Rect) {
         let has_moved = self.trace().effects.moves();
-        self.order_picture((!has_moved).then_some(target));
+        self.order_screenshot((!has_moved).then_some(target));
     }
 
     pub(super) async fn show_found(&self, found: Option<&Found>) {
@@ -59,6 +59,6 @@ impl<H: Host> StepRun<'_, H> {
             Some(found) => self.box_of(found).await,
             None => None,
         };
-        self.order_picture(target);
+        self.order_screenshot(target);
     }
 }

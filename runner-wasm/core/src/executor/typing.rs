@@ -284,7 +284,7 @@ impl<H: Host> StepRun<'_, H> {
                     let frame = self.focused_frame().await?;
                     self.note_frame(&frame).await?;
                     self.guard_clipboard(&frame, &inputs).await?;
-                    self.order_picture(None);
+                    self.order_screenshot(None);
                     self.deliver(&frame, None, Gesture::Keys, &inputs).await
                 };
                 self.until("the page", attempt).await?;

@@ -192,7 +192,7 @@ pub enum RequestKind {
     Script,
     StyleSheet,
     Beacon,
-    /// Pictures, fonts and streams.
+    /// Screenshots, fonts and streams.
     Other,
 }
 

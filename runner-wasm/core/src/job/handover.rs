@@ -1,13 +1,13 @@
 //! Prepares a window for a person to record in: opens the start URL, or replays a case as far as the step to mend.
 
-use cuecast_protocol::hand::Handover;
+use cuecast_protocol::manual::Handover;
 use cuecast_protocol::{CaseJob, Effects, Failure, LoginPreparation, RecordingJob, Template, Verdict};
 
 use super::replay::{self, Start, prepare_login, replay_case};
 use crate::address::OwnServer;
-use crate::hand::api::Problem;
-use crate::hand::{Desk, Draft, News};
 use crate::host::Host;
+use crate::manual::api::Problem;
+use crate::manual::{Desk, Draft, News};
 use crate::session::Session;
 
 /// The step that failed, from 0, unless it was the login or the start page.

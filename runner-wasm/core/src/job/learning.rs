@@ -19,7 +19,7 @@ impl<H: Host> Session<'_, H> {
         let (index, notes) = (index as u32, &trace.notes);
         if let Some(origin) = notes.password_origin.clone() {
             self.outbox.push_outcome(Outcome::Password { slot, step: index, origin });
-            // On hearing that, the server drops the pictures that it has so far and no result names.
+            // On hearing that, the server drops the screenshots that it has so far and no result names.
             trace.showing = None;
         }
         // The next run's value may be another option's.

@@ -13,9 +13,9 @@ use futures::future::{OptionFuture, join3};
 
 use self::replay::{prepare_login, replay_case};
 use crate::address::OwnServer;
-use crate::hand::Desk;
 use crate::host::Host;
 use crate::lease::{LeaseClient, Outbox};
+use crate::manual::Desk;
 use crate::session::Session;
 use crate::signal::alongside;
 

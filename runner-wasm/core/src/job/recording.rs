@@ -155,8 +155,14 @@ impl<H: Host> Agent<'_, H> {
         let opened = trace.notes.opened_widget.clone();
         let was_recorded = result.is_ok() || trace.input == InputState::Arrived;
         if was_recorded {
-            let picture = trace.take_showing(session).keep(session).await;
-            self.recorder.record(session, step, trace, picture, session.context().await.unwrap_or_default());
+            let screenshot = trace.take_showing(session).keep(session).await;
+            self.recorder.record(
+                session,
+                step,
+                trace,
+                screenshot,
+                session.context().await.unwrap_or_default(),
+            );
         } else if trace.began {
             session.close_step();
         }

@@ -15,7 +15,7 @@ impl<H: Host> Session<'_, H> {
         self.outbox.push_outcome(Outcome::Case { slot, verdict, duration_ms: self.elapsed(began_at) });
     }
 
-    /// With the pictures to try for it, best first. It is not redacted yet.
+    /// With the screenshots to try for it, best first. It is not redacted yet.
     pub(super) fn step_result(
         &self,
         index: usize,
@@ -51,7 +51,7 @@ impl<H: Host> Session<'_, H> {
             status: StepStatus::Skipped,
             duration_ms: 0,
             url: String::new(),
-            picture: None,
+            screenshot: None,
             log: Vec::new(),
             console_errors: Vec::new(),
             failed_requests: Vec::new(),

@@ -43,7 +43,7 @@ impl<'a, H: Host> Results<'a, H> {
         self.send(index, self.session.skipped_step(index));
     }
 
-    /// Takes stock at once. What it returns sends the result when the picture is there, so the next step can begin.
+    /// Takes stock at once. What it returns sends the result when the screenshot is there, so the next step can begin.
     pub fn add(
         &self,
         index: usize,
@@ -57,7 +57,7 @@ impl<'a, H: Host> Results<'a, H> {
         }
         if trace.notes.password_origin.is_some() {
             // The server drops them, and they must not come back.
-            self.sent.borrow_mut().values_mut().for_each(|result| result.picture = None);
+            self.sent.borrow_mut().values_mut().for_each(|result| result.screenshot = None);
         }
         if review.is_some() {
             self.sent.borrow_mut().retain(|index, _| self.withheld.borrow().contains_key(index));
@@ -73,8 +73,8 @@ impl<'a, H: Host> Results<'a, H> {
         result.repairs.extend(self.send_withheld_repairs(Some(index)));
         Some(async move {
             for showing in showings {
-                if result.picture.is_none() {
-                    result.picture = showing.keep(session).await;
+                if result.screenshot.is_none() {
+                    result.screenshot = showing.keep(session).await;
                 }
             }
             self.send(index, result);
@@ -113,7 +113,7 @@ impl<'a, H: Host> Results<'a, H> {
             (result.status, result.failure) =
                 (StepStatus::Failed, Some(self.session.redact_failure(failure)));
             self.session.add_late_notes(&mut result);
-            result.picture = Showing::of_page(self.session).keep(self.session).await.or(result.picture);
+            result.screenshot = Showing::of_page(self.session).keep(self.session).await.or(result.screenshot);
         }
         if result != before {
             self.send(index, result);

@@ -13,7 +13,7 @@ use crate::host::{Body, Clock, Millis, Network};
 /// Longer than any poll, and short of the 30 s at which Chrome ends a worker.
 const CALL_LIMIT: Millis = MAX_WAIT_MS as Millis + 5_000;
 const RETRY_PAUSE: Millis = 500;
-const PICTURE_REST: Millis = 60_000;
+const SCREENSHOT_REST: Millis = 60_000;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CallError {
@@ -64,12 +64,12 @@ pub struct LeaseClient<'a, H> {
     pub host: &'a H,
     pub lease: &'a LeaseId,
     pub permit: &'a Permit,
-    pictures_resume_at: Cell<Millis>,
+    screenshots_resume_at: Cell<Millis>,
 }
 
 impl<'a, H: Clock + Network> LeaseClient<'a, H> {
     pub fn new(host: &'a H, lease: &'a LeaseId, permit: &'a Permit) -> Self {
-        Self { host, lease, permit, pictures_resume_at: Cell::default() }
+        Self { host, lease, permit, screenshots_resume_at: Cell::default() }
     }
 
     pub fn path(&self, route: &str) -> String {
@@ -89,18 +89,18 @@ impl<'a, H: Clock + Network> LeaseClient<'a, H> {
         self.post::<IgnoredAny>(route, body).await.map(drop)
     }
 
-    /// A server that renews the lease and still takes no picture has lost its picture store. The results must not wait
-    /// for that, so this picture is given up, and so are those of the next while.
+    /// A server that renews the lease and still takes no screenshot has lost its screenshot store. The results must not wait
+    /// for that, so this screenshot is given up, and so are those of the next while.
     pub async fn put_jpeg(&self, route: &str, jpeg: &[u8]) -> Result<(), CallError> {
         let (path, began_at) = (self.path(route), self.host.now());
-        if began_at < self.pictures_resume_at.get() {
+        if began_at < self.screenshots_resume_at.get() {
             return Err(CallError::Unreachable);
         }
         let attempt = async || {
             let is_server_there = self.permit.was_renewed_after(began_at);
             match put_jpeg(self.host, &path, jpeg).await {
                 Err(CallError::Unreachable) if is_server_there => {
-                    self.pictures_resume_at.set(self.host.now() + PICTURE_REST);
+                    self.screenshots_resume_at.set(self.host.now() + SCREENSHOT_REST);
                     Ok(Err(CallError::Unreachable))
                 }
                 outcome => outcome.map(Ok),

@@ -11,7 +11,7 @@ use futures::FutureExt;
 use futures::future::{join, join3};
 
 pub use self::client::{CallError, LeaseClient, post, put_jpeg};
-pub use self::outbox::{Outbox, RawPicture};
+pub use self::outbox::{Outbox, RawScreenshot};
 pub use self::permit::Permit;
 pub use self::station::{Activity, JobLabel, Station};
 use crate::address::OwnServer;

@@ -1,10 +1,10 @@
-//! Pictures and results on their way to the server, so that no step waits for an upload.
+//! Screenshots and results on their way to the server, so that no step waits for an upload.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use cuecast_protocol::runner::{Outcome, Results};
-use cuecast_protocol::{PictureId, Rect};
+use cuecast_protocol::{Rect, ScreenshotId};
 use serde_json::json;
 
 use super::client::LeaseClient;
@@ -16,15 +16,15 @@ const MAX_BATCH: usize = 50;
 /// Results gather for this long after a batch, since each request takes the processor from the steps.
 const BATCH_PAUSE: Millis = 250;
 
-/// A picture that may still show secrets.
-pub struct RawPicture {
-    pub id: PictureId,
+/// A screenshot that may still show secrets.
+pub struct RawScreenshot {
+    pub id: ScreenshotId,
     pub jpeg: Vec<u8>,
     pub viewport_width: f64,
     pub masks: Vec<Rect>,
 }
 
-impl RawPicture {
+impl RawScreenshot {
     pub async fn masked(self, browser: &impl Browser) -> BrowserResult<Vec<u8>> {
         match self.masks.as_slice() {
             [] => Ok(self.jpeg),
@@ -34,7 +34,7 @@ impl RawPicture {
 }
 
 enum Parcel {
-    Picture(RawPicture),
+    Screenshot(RawScreenshot),
     Results(Vec<Outcome>),
     Stop,
 }
@@ -49,10 +49,10 @@ pub struct Outbox {
 
 impl Outbox {
     /// Goes ahead of the results that are gathering, since its own will join them.
-    pub fn push_picture(&self, picture: RawPicture) {
+    pub fn push_screenshot(&self, screenshot: RawScreenshot) {
         let mut parcels = self.parcels.borrow_mut();
         let place = parcels.len() - usize::from(matches!(parcels.back(), Some(Parcel::Results(_))));
-        parcels.insert(place, Parcel::Picture(picture));
+        parcels.insert(place, Parcel::Screenshot(screenshot));
         self.change.raise();
     }
 
@@ -90,7 +90,7 @@ impl Outbox {
             let parcel = self.parcels.borrow_mut().pop_front();
             self.sending.set(parcel.is_some());
             match parcel {
-                Some(Parcel::Picture(picture)) => upload(client, picture).await,
+                Some(Parcel::Screenshot(screenshot)) => upload(client, screenshot).await,
                 Some(Parcel::Results(results)) => {
                     next_batch_at = host.now() + BATCH_PAUSE;
                     if let Err(error) = client.send("results", &Results { results }).await {
@@ -112,10 +112,10 @@ impl Outbox {
     }
 }
 
-/// A lost picture does not stop a run, and one that cannot be masked never leaves the browser.
-async fn upload<H: Host>(client: &LeaseClient<'_, H>, picture: RawPicture) {
-    let id = picture.id.clone();
-    if let Ok(jpeg) = picture.masked(client.host).await {
+/// A lost screenshot does not stop a run, and one that cannot be masked never leaves the browser.
+async fn upload<H: Host>(client: &LeaseClient<'_, H>, screenshot: RawScreenshot) {
+    let id = screenshot.id.clone();
+    if let Ok(jpeg) = screenshot.masked(client.host).await {
         client.put_jpeg(&format!("pictures/{id}"), &jpeg).await.ok();
     }
 }

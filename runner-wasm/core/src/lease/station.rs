@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use cuecast_protocol::runner::{Outdated, Standing};
 use serde::Serialize;
 
-use crate::hand::Desk;
+use crate::manual::Desk;
 use crate::signal::Signal;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

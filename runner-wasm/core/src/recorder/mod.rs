@@ -8,7 +8,7 @@ mod typing;
 
 use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Picture, Query, Step, StepContext, Target,
+    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Query, Screenshot, Step, StepContext, Target,
     Template,
 };
 
@@ -82,7 +82,7 @@ impl Recorder {
         session: &Session<'_, H>,
         intended: &Step,
         trace: Trace,
-        picture: Option<Picture>,
+        screenshot: Option<Screenshot>,
         context: StepContext,
     ) {
         let Trace { notes, mut effects, .. } = trace;
@@ -122,7 +122,7 @@ impl Recorder {
                 .or(notes.dismissed.then_some(DialogAnswer { accept: false, text: None })),
             effects,
             context: first_target.map_or(context, |noted| noted.context),
-            picture,
+            screenshot,
             ..intended.clone()
         };
         if let Some((dialog, secret)) = step.dialog.as_mut().zip(notes.secret_answer) {
@@ -141,7 +141,8 @@ impl Recorder {
         for (index, step) in self.steps.iter_mut().enumerate() {
             let before = step.clone();
             conceal(&values, step);
-            step.picture.take_if(|picture| texts.shows_secret(picture, values.redactor()) != Some(false));
+            step.screenshot
+                .take_if(|screenshot| texts.shows_secret(screenshot, values.redactor()) != Some(false));
             if *step != before {
                 self.first_unsent = self.first_unsent.min(index);
             }

@@ -1,25 +1,25 @@
-//! Takes pictures beside the steps, so that a step waits for one only when it is about to change the page.
+//! Takes screenshots beside the steps, so that a step waits for one only when it is about to change the page.
 //!
-//! A step orders a picture and goes on. Steps with no input between them share an order that has not begun, as a
-//! fill and the click after it do. A picture is thus never older than a step that has it, and no later step's input
+//! A step orders a screenshot and goes on. Steps with no input between them share an order that has not begun, as a
+//! fill and the click after it do. A screenshot is thus never older than a step that has it, and no later step's input
 //! is in it.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use cuecast_protocol::{Picture, Rect};
+use cuecast_protocol::{Rect, Screenshot};
 use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::Shared;
 
 use super::Session;
-use super::pictures::{Exposure, ShownTexts};
+use super::screenshots::{Exposure, ShownTexts};
 use crate::host::{Host, Millis, Signal, within};
 
 /// How long an order waits for the next step to share it.
 const SHARING_TIME: Millis = 16;
 
-/// A picture that has been ordered.
+/// A screenshot that has been ordered.
 #[derive(Clone)]
 pub struct Shot(Shared<oneshot::Receiver<Rc<Exposure>>>);
 
@@ -30,7 +30,7 @@ pub struct Camera {
     /// The newest shot, which ends last.
     latest: RefCell<Option<Shot>>,
     change: Signal,
-    /// The last picture needed masks, so the next is likely to.
+    /// The last screenshot needed masks, so the next is likely to.
     pub(super) has_masked: Cell<bool>,
     /// Set while recording, when a secret may be learnt after a screenshot has shown it.
     pub reads_text: Cell<bool>,
@@ -39,7 +39,7 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// A picture of the page as it is from now until the next input.
+    /// A screenshot of the page as it is from now until the next input.
     pub fn order(&self) -> Shot {
         let mut order = self.order.borrow_mut();
         let (shot, _) = order.get_or_insert_with(|| {
@@ -74,7 +74,7 @@ impl Camera {
 }
 
 impl<H: Host> Session<'_, H> {
-    /// Takes the pictures that are ordered, for ever.
+    /// Takes the screenshots that are ordered, for ever.
     pub async fn work_camera(&self) {
         let camera = &self.camera;
         loop {
@@ -88,13 +88,16 @@ impl<H: Host> Session<'_, H> {
         }
     }
 
-    /// Waits for the picture, and queues its upload. One that no step keeps is never uploaded.
-    pub async fn keep_picture(&self, Shot(taken): Shot, target: Option<Rect>) -> Option<Picture> {
+    /// Waits for the screenshot, and queues its upload. One that no step keeps is never uploaded.
+    pub async fn keep_screenshot(&self, Shot(taken): Shot, target: Option<Rect>) -> Option<Screenshot> {
         let exposure = taken.await.ok()?;
-        exposure.raw.take().into_iter().for_each(|raw| self.outbox.push_picture(raw));
+        exposure.raw.take().into_iter().for_each(|raw| self.outbox.push_screenshot(raw));
         if self.camera.reads_text.get() {
-            self.camera.texts.borrow_mut().insert(exposure.picture.id.clone(), exposure.text.clone());
+            self.camera.texts.borrow_mut().insert(exposure.screenshot.id.clone(), exposure.text.clone());
         }
-        Some(Picture { target: target.map(|target| exposure.zoom.place(target)), ..exposure.picture.clone() })
+        Some(Screenshot {
+            target: target.map(|target| exposure.zoom.place(target)),
+            ..exposure.screenshot.clone()
+        })
     }
 }

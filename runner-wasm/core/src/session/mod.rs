@@ -10,9 +10,9 @@ mod halt;
 mod holding;
 mod interruptions;
 mod observing;
-mod pictures;
 pub mod probe;
 mod requests;
+mod screenshots;
 mod stuck;
 
 use std::cell::{Cell, RefCell, RefMut};
@@ -26,8 +26,8 @@ pub use self::dialogs::DialogPlan;
 pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
 pub use self::halt::Halt;
 pub use self::observing::LOOK_PAUSE;
-pub use self::pictures::{Exposure, ShownTexts};
 pub use self::probe::Zoom;
+pub use self::screenshots::{Exposure, ShownTexts};
 use crate::address::{OwnServer, Policy, origin_of};
 use crate::executor::Judging;
 use crate::host::{

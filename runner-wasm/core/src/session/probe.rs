@@ -150,7 +150,7 @@ pub struct Place {
     pub has_selection: bool,
 }
 
-/// What a picture of a frame depends on.
+/// What a screenshot of a frame depends on.
 #[derive(Deserialize)]
 pub struct Scene {
     pub viewport: [f64; 2],

@@ -54,7 +54,7 @@ pub(super) fn is_changing_documents(event: &BrowserEvent) -> bool {
     }
 }
 
-/// Scripts, styles and pictures change no data, and go on unasked.
+/// Scripts, styles and screenshots change no data, and go on unasked.
 pub(super) fn hold_requests(is_on: bool) -> Command {
     let patterns = ["Document", "XHR", "Fetch", "Ping"].map(|kind| json!({ "resourceType": kind }));
     if is_on { ("Fetch.enable", json!({ "patterns": patterns })) } else { ("Fetch.disable", json!({})) }

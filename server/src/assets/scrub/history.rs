@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, Failure, PictureId, Secret, Step, Verdict};
+use cuecast_protocol::{Action, Failure, ScreenshotId, Secret, Step, Verdict};
 
 use super::places::{PlaceKind, SecretPlace, identity};
 use super::{Scrubber, plain_text, store};
 use crate::Result;
 use crate::assets::Case;
-use crate::assets::store::pictures::drop_picture;
 use crate::assets::store::revisions::{self, Content};
+use crate::assets::store::screenshots::drop_screenshot;
 use crate::db::{Db, Json, Tx};
 use crate::ids::{JobId, OrgId};
 use crate::jobs::JobKind;
@@ -64,9 +64,9 @@ impl<'a> Scrub<'a> {
     /// Scrubs everything but the jobs that are `done`.
     pub async fn the_rest(&self, tx: &mut Tx, done: &HashSet<JobId>) -> Result<()> {
         let Self { org, case, scrubber, .. } = self;
-        let (takers, pictures) = self.revisions(tx).await?;
-        for picture in &pictures {
-            drop_picture(tx, org, picture).await?;
+        let (takers, screenshots) = self.revisions(tx).await?;
+        for screenshot in &screenshots {
+            drop_screenshot(tx, org, screenshot).await?;
         }
         for job in store::jobs_of(tx, &case.id).await?.iter().filter(|job| !done.contains(&job.id)) {
             self.job(tx, &job.id, &takers).await?;
@@ -85,21 +85,22 @@ impl<'a> Scrub<'a> {
     }
 
     /// Also gives the recorded screenshots. All go, since the page may have shown the value before any step typed it.
-    async fn revisions(&self, tx: &mut Tx) -> Result<(Takers, HashSet<PictureId>)> {
-        let (mut takers, mut pictures) = (Takers::new(), HashSet::new());
+    async fn revisions(&self, tx: &mut Tx) -> Result<(Takers, HashSet<ScreenshotId>)> {
+        let (mut takers, mut screenshots) = (Takers::new(), HashSet::new());
         for revision in 1..=self.case.revision {
             let Some(mut content) = revisions::content(&mut **tx, &self.case.id, revision).await? else {
                 continue;
             };
             let before = content.clone();
             takers.extend(self.content(&mut content).into_iter().map(|index| (revision, index)));
-            pictures
-                .extend(content.script.0.steps.iter_mut().filter_map(|step| Some(step.picture.take()?.id)));
+            screenshots.extend(
+                content.script.0.steps.iter_mut().filter_map(|step| Some(step.screenshot.take()?.id)),
+            );
             if content != before {
                 store::rewrite_revision(tx, &self.case.id, revision, &content).await?;
             }
         }
-        Ok((takers, pictures))
+        Ok((takers, screenshots))
     }
 
     /// Gives the indexes of the steps whose values it took.
@@ -201,16 +202,16 @@ impl<'a> Scrub<'a> {
                 result.failure.iter_mut().for_each(|failure| self.quotes(failure));
             }
             is_exposed |= *result != before || first_position.is_some_and(|first| first <= row.position);
-            dropped.extend(result.picture.take_if(|_| is_exposed).map(|picture| picture.id));
-            kept.extend(result.picture.iter().map(|picture| picture.id.clone()));
+            dropped.extend(result.screenshot.take_if(|_| is_exposed).map(|screenshot| screenshot.id));
+            kept.extend(result.screenshot.iter().map(|screenshot| screenshot.id.clone()));
             if *result != before {
                 runs::store::replace_result(tx, &job.id, row.position, result).await?;
             }
         }
-        // A run also keeps the pictures of attempts that no result names. A recording's are another case's.
-        for picture in store::pictures_of(tx, &job.id).await? {
-            if dropped.contains(&picture) || (job.kind == JobKind::Run && !kept.contains(&picture)) {
-                drop_picture(tx, self.org, &picture).await?;
+        // A run also keeps the screenshots of attempts that no result names. A recording's are another case's.
+        for screenshot in store::screenshots_of(tx, &job.id).await? {
+            if dropped.contains(&screenshot) || (job.kind == JobKind::Run && !kept.contains(&screenshot)) {
+                drop_screenshot(tx, self.org, &screenshot).await?;
             }
         }
         Ok(())

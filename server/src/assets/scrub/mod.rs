@@ -22,7 +22,7 @@ pub(crate) use self::text::Scrubber;
 use super::Case;
 use super::addresses::checked_origin;
 use super::editing::{Note, overtaken};
-use super::pictures::leave_to_sweeper;
+use super::screenshots::leave_to_sweeper;
 use super::secrets::{Owner, check_value};
 use super::store::{cases, revisions, secret_names};
 use crate::accounts::{Caller, Scope};
@@ -259,13 +259,13 @@ impl Server {
 
     /// Call it once a scrub has committed.
     pub(crate) async fn erase_scrubbed(&self) -> Result<()> {
-        leave_to_sweeper(self.delete_dropped_pictures().await);
+        leave_to_sweeper(self.delete_dropped_screenshots().await);
         self.db().erase_remnants().await
     }
 
     async fn begin_scrub(&self, task: &Task) -> Result<(Tx, Vec<Secret>)> {
         let mut tx = self.db().begin().await?;
-        // Its runner does not know to mask the value, and would go on sending it in results and pictures.
+        // Its runner does not know to mask the value, and would go on sending it in results and screenshots.
         if let Some(job) = store::leased_job_with(&mut tx, &task.case.id, self.now()).await? {
             return Err(Error::Conflict(text!("case-in-flight", job = job.as_str())));
         }

@@ -1,4 +1,4 @@
-use cuecast_protocol::{CaseId, PictureId, StepResult, Verdict};
+use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Verdict};
 
 use crate::assets::store::revisions::Content;
 use crate::db::{Json, Tx, row, sql};
@@ -115,7 +115,7 @@ pub(super) async fn results(tx: &mut Tx, job: &JobId) -> Result<Vec<ResultRow>> 
         .await
 }
 
-pub(super) async fn pictures_of(tx: &mut Tx, job: &JobId) -> Result<Vec<PictureId>> {
+pub(super) async fn screenshots_of(tx: &mut Tx, job: &JobId) -> Result<Vec<ScreenshotId>> {
     sql!("SELECT id FROM pictures WHERE job_id = $1", job).all(&mut **tx).await
 }
 

@@ -1,8 +1,8 @@
 pub(crate) mod cases;
 pub(crate) mod choices;
 pub(crate) mod listing;
-pub(crate) mod pictures;
 pub(crate) mod revisions;
+pub(crate) mod screenshots;
 pub(crate) mod suites;
 
 use cuecast_protocol::Settings;

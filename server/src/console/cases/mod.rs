@@ -48,7 +48,7 @@ pub(super) fn routes() -> Router<Server> {
         .route("/cases/{case}/move", post(frame::move_to_group))
         .route("/cases/{case}/delete", post(frame::delete))
         .route("/cases/{case}/restore", post(frame::restore))
-        .route("/cases/{case}/pictures/{picture}", get(steps::picture))
+        .route("/cases/{case}/pictures/{picture}", get(steps::screenshot))
         .route("/cases/{case}/steps", get(steps::show_new).post(step_edits::add))
         .route("/cases/{case}/steps/{step}", post(step_edits::replace))
         .route("/cases/{case}/steps/{step}/move", post(step_edits::reorder))

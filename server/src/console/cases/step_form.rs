@@ -34,7 +34,7 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
         div.body.stack {
             p.step-sentence { (step.action.sentence(viewer.language())) }
             (imported::particulars(viewer, step))
-            @if !step.is_imported() || step.picture.is_some() { (evidence(page, number, step)) }
+            @if !step.is_imported() || step.screenshot.is_some() { (evidence(page, number, step)) }
             @if page.frame.is_editable() { (form.around(controls(page, &form, kinds, buttons))) }
         }
     }
@@ -64,11 +64,11 @@ fn header(page: &StepsPage<'_>, title: &str, address: &str, near: usize) -> Mark
 
 fn evidence(page: &StepsPage<'_>, number: usize, step: &Step) -> Markup {
     let viewer = page.frame.viewer;
-    let picture = page.picture(step, &t!(viewer, "step-picture", number = number));
+    let screenshot = page.screenshot(step, &t!(viewer, "step-screenshot", number = number));
     html! {
-        @if let Some((picture, shown)) = step.picture.as_ref().zip(picture) {
-            a.step-picture href=(page.picture_address(&picture.id)) target="_blank" { (shown) }
-        } @else { p.hint { (t!(viewer, "step-no-picture")) } }
+        @if let Some((screenshot, shown)) = step.screenshot.as_ref().zip(screenshot) {
+            a.step-screenshot href=(page.screenshot_address(&screenshot.id)) target="_blank" { (shown) }
+        } @else { p.hint { (t!(viewer, "step-no-screenshot")) } }
     }
 }
 

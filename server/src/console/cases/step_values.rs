@@ -106,7 +106,7 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
         // What one element set off, and where it was, say nothing about another.
         let source =
             NAMES[0].chosen_step(form, steps).filter(|(_, slot)| *slot == 0 && !action.targets().is_empty());
-        step.picture = source.and_then(|(source, _)| source.picture.clone());
+        step.screenshot = source.and_then(|(source, _)| source.screenshot.clone());
         step.effects = Effects::default();
     }
     if !matches!(action, Action::Assert { .. } | Action::Capture { .. }) {
@@ -212,11 +212,11 @@ mod tests {
         let in_row =
             json!({"query": {"selector": {"role": {"role": "button", "name": "Edit"}}, "within": row}});
         let nested = json!({"query": {"selector": {"css": "b"}, "within": {"selector": {"css": "a"}}}});
-        let picture = json!({"id": "a", "width": 1, "height": 1});
+        let screenshot = json!({"id": "a", "width": 1, "height": 1});
         let mut written = vec![
             json!({"action": "fill", "target": recorded, "value": " a\nb ", "keys": true, "held": "ab", "timeout_ms": 1001}),
             json!({"action": "click", "target": nested, "dialog": {"accept": true, "text": ""}, "healing": true, "ignore_outcome": true}),
-            json!({"action": "drag", "target": in_row, "to": recorded, "effects": {"routes": true}, "picture": picture}),
+            json!({"action": "drag", "target": in_row, "to": recorded, "effects": {"routes": true}, "picture": screenshot}),
             json!({"action": "press", "key": " ", "healing": false, "disabled": true, "dialog": {"accept": false}}),
             json!({"action": "scroll", "top": 40}),
             json!({"action": "navigate", "url": "/a?{{b}}"}),

@@ -1,9 +1,9 @@
-//! A case's steps, each beside its picture, with a panel for the one that is chosen.
+//! A case's steps, each beside its screenshot, with a panel for the one that is chosen.
 
 use axum::extract::Path;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use cuecast_protocol::{Action, CaseId, PictureId, Step};
+use cuecast_protocol::{Action, CaseId, ScreenshotId, Step};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -80,7 +80,10 @@ pub(super) async fn show_new(
     draw(&viewer, &id, None, Panel::New { after, assertion }).await
 }
 
-pub(super) async fn picture(viewer: Viewer, Path((case, id)): Path<(CaseId, PictureId)>) -> Result<Response> {
+pub(super) async fn screenshot(
+    viewer: Viewer,
+    Path((case, id)): Path<(CaseId, ScreenshotId)>,
+) -> Result<Response> {
     let jpeg = viewer.server.recorded_picture(&viewer.caller, &case, &id).await?;
     Ok(([(CONTENT_TYPE, "image/jpeg")], jpeg).into_response())
 }
@@ -124,12 +127,12 @@ pub(super) async fn draw(
 }
 
 impl StepsPage<'_> {
-    pub fn picture(&self, step: &Step, description: &str) -> Option<Markup> {
-        let picture = step.picture.as_ref()?;
-        Some(ui::picture(picture, &self.picture_address(&picture.id), description))
+    pub fn screenshot(&self, step: &Step, description: &str) -> Option<Markup> {
+        let screenshot = step.screenshot.as_ref()?;
+        Some(ui::screenshot(screenshot, &self.screenshot_address(&screenshot.id), description))
     }
 
-    pub fn picture_address(&self, id: &PictureId) -> String {
+    pub fn screenshot_address(&self, id: &ScreenshotId) -> String {
         format!("{}/pictures/{}", self.frame.path, ui::segment(id.as_str()))
     }
 
@@ -190,7 +193,7 @@ impl StepsPage<'_> {
                             span { (step.action.sentence(viewer.language())) }
                             @for particular in particulars(viewer.language(), step) { " " span.mark.quiet { (particular) } }
                         }
-                        span.step-thumb { @if let Some(picture) = self.picture(step, "") { (picture) } }
+                        span.step-thumb { @if let Some(screenshot) = self.screenshot(step, "") { (screenshot) } }
                     }
                     @if is_editable { (ui::menu(&t!(viewer, "step-menu", number = number), self.menu(number, step))) }
                 }

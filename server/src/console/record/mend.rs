@@ -72,7 +72,7 @@ pub(super) async fn submit(
             return Err(Error::Conflict(text!("mend-overtaken")));
         }
         let request = MendRequest { step: place.step, retarget: place.retarget };
-        viewer.server.mend_by_hand(&viewer.caller, &id, request).await
+        viewer.server.mend_manually(&viewer.caller, &id, request).await
     };
     match start.await {
         Ok(recording) => Ok(Redirect::to(&format!("/recordings/{recording}")).into_response()),

@@ -14,7 +14,7 @@ use crate::console::cases::group_options;
 use crate::console::form::Params;
 use crate::console::{Form, Section, Viewer};
 use crate::ids::{JobId, ProjectId};
-use crate::recordings::HandRequest;
+use crate::recordings::ManualRequest;
 use crate::text::{t, text};
 use crate::{Error, Result};
 
@@ -90,14 +90,14 @@ async fn start(viewer: &Viewer, id: &ProjectId, form: &Form) -> Result<JobId> {
         }
         server.add_allowed_origin(caller, id, &origin).await?;
     }
-    let request = HandRequest {
+    let request = ManualRequest {
         start_url: with_scheme(form.text("start_url")),
         name: form.filled("name").map(Into::into),
         group_id: form.filled("group_id").map(Into::into),
         environment: form.filled("environment").map(Into::into),
         incognito: form.is_ticked("incognito"),
     };
-    server.record_by_hand(caller, id, request).await
+    server.record_manually(caller, id, request).await
 }
 
 /// The start URL's origin, if allowing it is what the recording needs.

@@ -34,7 +34,7 @@ struct InQuery {
 }
 
 impl Access {
-    /// The only way to the run, for its page, its pictures, its events and its file alike.
+    /// The only way to the run, for its page, its screenshots, its events and its file alike.
     pub async fn open(&self) -> Result<(JobRow, Option<Viewer>)> {
         let server = &self.visitor.server;
         if let Some(pass) = &self.pass {

@@ -39,7 +39,7 @@ pub(super) fn routes() -> Router<Server> {
             .route(&format!("{root}/step"), get(report::step_alone))
             .route(&format!("{root}/events"), get(report::events))
             .route(&format!("{root}/download"), get(offline::download))
-            .route(&format!("{root}/pictures/{{picture}}"), get(report::picture))
+            .route(&format!("{root}/pictures/{{screenshot}}"), get(report::screenshot))
     };
     Router::new()
         .route("/projects/{project}/runs", get(history::page))

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cuecast_protocol::PictureId;
+use cuecast_protocol::ScreenshotId;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::access::Access;
@@ -20,7 +20,7 @@ use crate::{Error, Result, Server};
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
-/// The bytes of pictures that a file has room for. Failed and healed steps have their own, so that the many steps
+/// The bytes of screenshots that a file has room for. Failed and healed steps have their own, so that the many steps
 /// before them cannot use it up.
 struct Room {
     notable: usize,
@@ -46,8 +46,8 @@ pub(super) async fn download(access: Access) -> Result<Response> {
     let (mut room, mut sections) = (ROOM, Vec::new());
     for (position, _) in order {
         server.open_case(&mut reading, position).await?;
-        let pictures = embed_pictures(server, &reading, &mut room).await?;
-        sections.push(case(Sheet { language, reading: &reading, medium: Medium::File(&pictures) }));
+        let screenshots = embed_screenshots(server, &reading, &mut room).await?;
+        sections.push(case(Sheet { language, reading: &reading, medium: Medium::File(&screenshots) }));
     }
     let file = html! {
         (DOCTYPE)
@@ -76,26 +76,26 @@ fn is_notable(step: &StepReport) -> bool {
     step.result.as_ref().is_some_and(|result| result.failure.is_some() || !result.repairs.is_empty())
 }
 
-async fn embed_pictures(
+async fn embed_screenshots(
     server: &Server,
     reading: &Reading,
     room: &mut Room,
-) -> Result<HashMap<PictureId, String>> {
+) -> Result<HashMap<ScreenshotId, String>> {
     let mut sources = HashMap::new();
     for step in &reading.case().steps {
         let left = if is_notable(step) { &mut room.notable } else { &mut room.ordinary };
-        let replayed = step.result.as_ref().and_then(|result| result.picture.as_ref());
-        for picture in [step.step.picture.as_ref(), replayed].into_iter().flatten() {
+        let replayed = step.result.as_ref().and_then(|result| result.screenshot.as_ref());
+        for screenshot in [step.step.screenshot.as_ref(), replayed].into_iter().flatten() {
             if *left == 0 {
                 break;
             }
-            let jpeg = match server.report_picture(&reading.report.job, &picture.id).await {
+            let jpeg = match server.report_screenshot(&reading.report.job, &screenshot.id).await {
                 Err(Error::NotFound(_)) => continue,
                 jpeg => jpeg?,
             };
             *left = left.saturating_sub(jpeg.len());
             sources.insert(
-                picture.id.clone(),
+                screenshot.id.clone(),
                 format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg)),
             );
         }

@@ -77,7 +77,7 @@ async fn reopen(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response
     Ok(viewer.done(&viewer.here(), "repair-done-reopened"))
 }
 
-/// Accepting is left to the report, where the pictures show what the step did.
+/// Accepting is left to the report, where the screenshots show what the step did.
 pub(in crate::console) fn list(language: Language, items: &[RepairItem]) -> Markup {
     html! {
         ul.repairs {

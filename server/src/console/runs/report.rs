@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use axum::extract::Path;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use cuecast_protocol::{Language, PictureId};
+use cuecast_protocol::{Language, ScreenshotId};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -34,8 +34,8 @@ pub(super) struct Sheet<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Medium<'a> {
     Page(&'a Access),
-    /// With the pictures that there is room for, as `data:` URLs.
-    File(&'a HashMap<PictureId, String>),
+    /// With the screenshots that there is room for, as `data:` URLs.
+    File(&'a HashMap<ScreenshotId, String>),
 }
 
 #[derive(Deserialize)]
@@ -46,7 +46,7 @@ pub(super) struct Place {
 
 #[derive(Deserialize)]
 pub(super) struct Named {
-    picture: PictureId,
+    screenshot: ScreenshotId,
 }
 
 impl Sheet<'_> {
@@ -64,12 +64,12 @@ impl Sheet<'_> {
         if self.is_for_member() { name.to_owned() } else { t!(self.language, "report-a-member") }
     }
 
-    pub fn picture_source(&self, id: &PictureId) -> Option<String> {
+    pub fn screenshot_source(&self, id: &ScreenshotId) -> Option<String> {
         match self.medium {
             Medium::Page(access) => {
                 Some(access.address(&format!("/pictures/{}", ui::segment(id.as_str())), &[]))
             }
-            Medium::File(pictures) => pictures.get(id).cloned(),
+            Medium::File(screenshots) => screenshots.get(id).cloned(),
         }
     }
 
@@ -155,8 +155,8 @@ pub(super) async fn events(access: Access) -> Result<Response> {
     }))
 }
 
-pub(super) async fn picture(access: Access, Path(Named { picture }): Path<Named>) -> Result<Response> {
-    let jpeg = access.visitor.server.report_picture(&access.open().await?.0, &picture).await?;
+pub(super) async fn screenshot(access: Access, Path(Named { screenshot }): Path<Named>) -> Result<Response> {
+    let jpeg = access.visitor.server.report_screenshot(&access.open().await?.0, &screenshot).await?;
     Ok(([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, "private, no-cache")], jpeg).into_response())
 }
 

@@ -1,6 +1,6 @@
 //! The evidence about one step.
 
-use cuecast_protocol::{Failure, FailureKind, Picture, StepResult};
+use cuecast_protocol::{Failure, FailureKind, Screenshot, StepResult};
 use maud::{Markup, html};
 
 use super::report::{Medium, Sheet};
@@ -14,7 +14,7 @@ use crate::text::t;
 pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {
     let result = step.result.as_ref().filter(|_| !step.step.disabled);
     let failed = result.and_then(|result| result.failure.as_ref());
-    // The requests are then what explains the failure, so they come before the pictures.
+    // The requests are then what explains the failure, so they come before the screenshots.
     let is_regression = failed.is_some_and(|failed| failed.kind == FailureKind::Regression);
     html! {
         @if let Some(failed) = failed { (failure(sheet, failed)) }
@@ -26,9 +26,9 @@ pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Statu
             (repairs::in_report(sheet, repair, filed.map(|it| &it.item)))
         }
         @if is_regression { (requests::of_step(sheet, step)) }
-        div.pictures {
-            (figure(sheet, "report-recorded", step.step.picture.as_ref(), false))
-            (figure(sheet, "report-replayed", result.and_then(|it| it.picture.as_ref()), sheet.job().pictures_expired))
+        div.screenshots {
+            (figure(sheet, "report-recorded", step.step.screenshot.as_ref(), false))
+            (figure(sheet, "report-replayed", result.and_then(|it| it.screenshot.as_ref()), sheet.job().pictures_expired))
         }
         @if let Some(failed) = failed { (candidates(sheet, failed)) }
         @if !is_regression { (requests::of_step(sheet, step)) }
@@ -103,20 +103,21 @@ fn difference<'a>(text: &'a str, other: &str) -> Option<[&'a str; 3]> {
     (text != other && 3 * (head + tail) >= text.len().min(other.len())).then_some([before, own, after])
 }
 
-fn figure(sheet: Sheet<'_>, key: &'static str, picture: Option<&Picture>, has_expired: bool) -> Markup {
-    let shown = picture.and_then(|picture| Some((picture, sheet.picture_source(&picture.id)?)));
-    let description = t!(sheet, "report-picture", which = t!(sheet, key));
+fn figure(sheet: Sheet<'_>, key: &'static str, screenshot: Option<&Screenshot>, has_expired: bool) -> Markup {
+    let shown =
+        screenshot.and_then(|screenshot| Some((screenshot, sheet.screenshot_source(&screenshot.id)?)));
+    let description = t!(sheet, "report-screenshot", which = t!(sheet, key));
     html! {
         figure {
             figcaption { (t!(sheet, key)) }
             @match (shown, sheet.medium) {
-                _ if has_expired && picture.is_some() => p.no-picture { (t!(sheet, "picture-expired")) },
-                (Some((picture, source)), Medium::Page(_)) => {
-                    a href=(source) target="_blank" { (ui::picture(picture, &source, &description)) }
+                _ if has_expired && screenshot.is_some() => p.no-screenshot { (t!(sheet, "screenshot-expired")) },
+                (Some((screenshot, source)), Medium::Page(_)) => {
+                    a href=(source) target="_blank" { (ui::screenshot(screenshot, &source, &description)) }
                 },
-                (Some((picture, source)), Medium::File(_)) => (ui::picture(picture, &source, &description)),
-                (None, _) if picture.is_some() => p.no-picture { (t!(sheet, "report-picture-left-out")) },
-                (None, _) => p.no-picture { (t!(sheet, "report-no-picture")) },
+                (Some((screenshot, source)), Medium::File(_)) => (ui::screenshot(screenshot, &source, &description)),
+                (None, _) if screenshot.is_some() => p.no-screenshot { (t!(sheet, "report-screenshot-left-out")) },
+                (None, _) => p.no-screenshot { (t!(sheet, "report-no-screenshot")) },
             }
         }
     }

@@ -71,7 +71,7 @@ async fn save(viewer: Viewer, mut form: Form) -> Result<Response> {
         let edited =
             Retention { passed_picture_days: form.filled(DAYS).map(|_| form.number(DAYS)).transpose()? };
         let days = merged(&viewer, &mut form, stored, edited).await?.passed_picture_days;
-        viewer.server.keep_passed_pictures(&viewer.caller, days).await
+        viewer.server.keep_passed_screenshots(&viewer.caller, days).await
     };
     match saving.await {
         Ok(()) => Ok(viewer.done(HERE, "saved")),

@@ -5,7 +5,7 @@ mod icons;
 mod status;
 mod time;
 
-use cuecast_protocol::{Language, Picture};
+use cuecast_protocol::{Language, Screenshot};
 use maud::{Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -101,14 +101,14 @@ pub(super) fn copyable(language: Language, text: &str) -> Markup {
     }
 }
 
-/// A picture with its target marked. The box is SVG because its place is then an attribute, and the policy forbids
+/// A screenshot with its target marked. The box is SVG because its place is then an attribute, and the policy forbids
 /// inline styles.
-pub(super) fn picture(picture: &Picture, source: &str, description: &str) -> Markup {
+pub(super) fn screenshot(screenshot: &Screenshot, source: &str, description: &str) -> Markup {
     html! {
         span.shot {
-            img src=(source) alt=(description) width=(picture.width) height=(picture.height) loading="lazy";
-            @if let Some(target) = picture.target {
-                svg viewBox={ "0 0 " (picture.width) " " (picture.height) } preserveAspectRatio="none" aria-hidden="true" {
+            img src=(source) alt=(description) width=(screenshot.width) height=(screenshot.height) loading="lazy";
+            @if let Some(target) = screenshot.target {
+                svg viewBox={ "0 0 " (screenshot.width) " " (screenshot.height) } preserveAspectRatio="none" aria-hidden="true" {
                     rect x=(target.x) y=(target.y) width=(target.width) height=(target.height) rx="4" {}
                 }
             }

@@ -53,7 +53,7 @@ impl Browser for Chrome {
         Ok(())
     }
 
-    /// The page is always calm, and gives nothing to take a picture by.
+    /// The page is always calm, and gives nothing to take a screenshot by.
     async fn call_probe(&self, _: &Document, request: Value) -> BrowserResult<Value> {
         (request["operation"] == "calm").then(|| json!({"animations": []})).ok_or(BrowserError::Gone)
     }

@@ -6,7 +6,7 @@ mod target;
 mod tests;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cuecast_protocol::hand::MAX_UPLOAD_BYTES;
+use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
 use cuecast_protocol::template::is_name;
 use cuecast_protocol::{Action, AgentAction, Check, DialogAnswer, Query, Step, Target, Template, UploadFile};
 

@@ -3,7 +3,7 @@
 mod review;
 pub(crate) mod store;
 
-use cuecast_protocol::{CaseId, Locator, PictureId, RejectedRepair, Repair, Step, StepResult, Target};
+use cuecast_protocol::{CaseId, Locator, RejectedRepair, Repair, ScreenshotId, Step, StepResult, Target};
 use serde::Deserialize;
 use sqlx::AnyPool;
 use utoipa::IntoParams;
@@ -45,8 +45,8 @@ fn locators(step: &Step) -> impl Iterator<Item = (u32, &Locator)> {
     })
 }
 
-fn picture_of(step: &Step) -> Option<&PictureId> {
-    step.picture.as_ref().map(|picture| &picture.id)
+fn screenshot_of(step: &Step) -> Option<&ScreenshotId> {
+    step.screenshot.as_ref().map(|screenshot| &screenshot.id)
 }
 
 impl RepairItem {
@@ -55,16 +55,16 @@ impl RepairItem {
     }
 
     /// Whether `step` is the one that was healed, wherever edits have moved it. Steps have no ids, so of two that
-    /// were recorded on identical elements it is their pictures that tell.
+    /// were recorded on identical elements it is their screenshots that tell.
     fn belongs_to(&self, step: &Step) -> bool {
-        let pictures = picture_of(step).zip(self.recorded_picture.as_ref());
-        self.is_aimed_at_by(step) && pictures.is_none_or(|(own, recorded)| own == recorded)
+        let screenshots = screenshot_of(step).zip(self.recorded_picture.as_ref());
+        self.is_aimed_at_by(step) && screenshots.is_none_or(|(own, recorded)| own == recorded)
     }
 
     /// A rejection also outlasts a change of the step's locator, such as another repair.
     fn forbids(&self, step: &Step) -> bool {
         self.is_aimed_at_by(step)
-            || picture_of(step).is_some_and(|id| self.recorded_picture.as_ref() == Some(id))
+            || screenshot_of(step).is_some_and(|id| self.recorded_picture.as_ref() == Some(id))
     }
 }
 
@@ -148,7 +148,7 @@ impl Server {
             case_name: case.name.clone(),
             step: index + 1,
             target,
-            recorded_picture: picture_of(step).cloned(),
+            recorded_picture: screenshot_of(step).cloned(),
             old: Json(repair.old.clone()),
             new: Json(repair.new.clone()),
             state: RepairState::Waiting,

@@ -3,7 +3,7 @@
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Evidence, Locator, MASK, Target, Template};
 
-use super::{RepairItem, RepairState, follow_edit, picture_of, store};
+use super::{RepairItem, RepairState, follow_edit, screenshot_of, store};
 use crate::accounts::{Caller, Scope};
 use crate::assets::Case;
 use crate::assets::editing::Note;
@@ -114,7 +114,7 @@ async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
     }
 }
 
-/// The indexes of the steps that take it. Without pictures, as after a secret was marked, a step on an identical element
+/// The indexes of the steps that take it. Without screenshots, as after a secret was marked, a step on an identical element
 /// of another page would look like the healed one, so that one is followed through the edits since its run.
 async fn places(tx: &mut Tx, item: &RepairItem, case: &Case) -> Result<Vec<usize>> {
     let (steps, mut healed) = (&case.script.0.steps, Vec::new());
@@ -124,10 +124,10 @@ async fn places(tx: &mut Tx, item: &RepairItem, case: &Case) -> Result<Vec<usize
             diff::compare(&then, steps).into_iter().find_map(|line| line.place_of(seen.step as usize)),
         );
     }
-    let has_its_picture =
-        |step| picture_of(step).is_some_and(|own| item.recorded_picture.as_ref() == Some(own));
+    let has_its_screenshot =
+        |step| screenshot_of(step).is_some_and(|own| item.recorded_picture.as_ref() == Some(own));
     let takes_it = |&index: &usize| {
-        item.belongs_to(&steps[index]) && (healed.contains(&index) || has_its_picture(&steps[index]))
+        item.belongs_to(&steps[index]) && (healed.contains(&index) || has_its_screenshot(&steps[index]))
     };
     Ok((0..steps.len()).filter(takes_it).collect())
 }

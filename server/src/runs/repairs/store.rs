@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use cuecast_protocol::{CaseId, Locator, PictureId};
+use cuecast_protocol::{CaseId, Locator, ScreenshotId};
 use serde::Serialize;
 use sqlx::any::AnyRow;
 use utoipa::ToSchema;
@@ -25,7 +25,7 @@ row!(
         /// 0, or 1 for a drag's destination.
         target: u32,
         #[serde(skip)]
-        recorded_picture: Option<PictureId>,
+        recorded_picture: Option<ScreenshotId>,
         #[schema(value_type = Object)]
         old: Json<Locator>,
         #[schema(value_type = Object)]

@@ -234,12 +234,12 @@ impl Merge<'_> {
     }
 }
 
-/// A file has no pictures, so a step that it leaves as it was keeps its own.
+/// A file has no screenshots, so a step that it leaves as it was keeps its own.
 fn keep_pictures(old: Vec<Step>, new: &mut [Step]) {
-    let mut pictured: Vec<_> = old.into_iter().filter(|step| step.picture.is_some()).collect();
+    let mut pictured: Vec<_> = old.into_iter().filter(|step| step.screenshot.is_some()).collect();
     for step in new {
         let same = pictured.iter().position(|old| old.action == step.action && old.context == step.context);
-        step.picture = same.and_then(|index| pictured.remove(index).picture);
+        step.screenshot = same.and_then(|index| pictured.remove(index).screenshot);
     }
 }
 

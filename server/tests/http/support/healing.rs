@@ -22,7 +22,7 @@ impl Agent {
         let lease = runner.claim().await;
         lease.obey().await;
         for id in steps.as_array().unwrap().iter().filter_map(|step| step["picture"]["id"].as_str()) {
-            lease.put_picture(id, JPEG).await;
+            lease.put_screenshot(id, JPEG).await;
         }
         let actions = json!({"recording_id": id, "actions": [{"action": "press", "value": "a"}]});
         tokio::join!(self.call("record_actions", actions), async {

@@ -19,7 +19,7 @@ pub use database::Database;
 pub use healing::{button, click};
 use reqwest::{RequestBuilder, Response};
 pub use rest::{OWNERS_PASSWORD, text};
-pub use runner::{JPEG, Lease, PASSWORD, PICTURE, Runner, jpeg, passed};
+pub use runner::{JPEG, Lease, PASSWORD, Runner, SCREENSHOT, jpeg, passed};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -192,14 +192,14 @@ impl App {
         count_jpegs(&self.data.path().join("pictures"))
     }
 
-    /// Does `work` while a file stands in place of the pictures' folder.
-    pub async fn while_pictures_fail<T>(&self, work: impl Future<Output = T>) -> T {
-        let [pictures, aside] = ["pictures", "aside"].map(|name| self.data.path().join(name));
-        std::fs::rename(&pictures, &aside).unwrap();
-        std::fs::write(&pictures, "").unwrap();
+    /// Does `work` while a file stands in place of the screenshots' folder.
+    pub async fn while_screenshots_fail<T>(&self, work: impl Future<Output = T>) -> T {
+        let [screenshots, aside] = ["pictures", "aside"].map(|name| self.data.path().join(name));
+        std::fs::rename(&screenshots, &aside).unwrap();
+        std::fs::write(&screenshots, "").unwrap();
         let outcome = work.await;
-        std::fs::remove_file(&pictures).unwrap();
-        std::fs::rename(&aside, &pictures).unwrap();
+        std::fs::remove_file(&screenshots).unwrap();
+        std::fs::rename(&aside, &screenshots).unwrap();
         outcome
     }
 }

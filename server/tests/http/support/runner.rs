@@ -11,7 +11,7 @@ use super::{Agent, SHOP};
 
 /// The scripted recorder takes a fill of this for a password.
 pub const PASSWORD: &str = "quince-Lantern-47";
-pub const PICTURE: &str = "0123456789abcdef0123456789abcdef";
+pub const SCREENSHOT: &str = "0123456789abcdef0123456789abcdef";
 pub const JPEG: &[u8] = b"\xff\xd8\xff\xe0 a picture";
 
 /// A screenshot that equals only those with the same text.
@@ -86,7 +86,7 @@ impl Lease {
         self.runner.ok(&format!("/leases/{}/{path}", self.id), body).await
     }
 
-    pub async fn put_picture(&self, id: &str, bytes: &[u8]) -> u16 {
+    pub async fn put_screenshot(&self, id: &str, bytes: &[u8]) -> u16 {
         let request = self.runner.request(Method::PUT, &format!("/leases/{}/pictures/{id}", self.id));
         request.body(bytes.to_vec()).send().await.unwrap().status().as_u16()
     }
@@ -139,7 +139,7 @@ impl Lease {
     }
 
     /// Answers the next command, recording its first `completed` actions as they were written. A press of a
-    /// picture's id gets that picture.
+    /// screenshot's id gets that screenshot.
     pub async fn answer(&self, outcome: Value, completed: usize) {
         let next = self.next_command(20_000).await["command"].take();
         let actions = next["command"]["actions"].as_array().into_iter().flatten().take(completed);
@@ -149,8 +149,9 @@ impl Lease {
             step["value"] = "{{secret:1}}".into();
             secrets.push(json!({"name": "1", "value": PASSWORD, "origins": [SHOP]}));
         }
-        for step in
-            steps.iter_mut().filter(|step| step["key"].as_str().is_some_and(|key| key.len() == PICTURE.len()))
+        for step in steps
+            .iter_mut()
+            .filter(|step| step["key"].as_str().is_some_and(|key| key.len() == SCREENSHOT.len()))
         {
             step["picture"] = json!({"id": step["key"], "width": 1280, "height": 800});
         }
@@ -169,6 +170,6 @@ pub fn passed(index: usize) -> Value {
         "url": SHOP,
         "log": ["Waited for the element to be stable"],
         "answered_by": "worker",
-        "picture": {"id": PICTURE, "width": 1280, "height": 800, "target": target},
+        "picture": {"id": SCREENSHOT, "width": 1280, "height": 800, "target": target},
     })
 }

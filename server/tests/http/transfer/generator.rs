@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Map, Value, json};
 
 use super::Project;
-use crate::support::{Agent, PASSWORD, PICTURE, Runner, SHOP, text};
+use crate::support::{Agent, PASSWORD, Runner, SCREENSHOT, SHOP, text};
 
 /// Few, so that namesakes are common, and some look like the keys that an export makes.
 const NAMES: [&str; 6] = ["a", "a #2", "a / a", "订单", "<b>\"x\" & 'y'\\", "a (imported)"];
@@ -156,7 +156,7 @@ impl Generator {
         });
         let mut more = json!({
             "effects": self.object(json!({}), effects), "context": {"url": SHOP, "title": self.text()}, "timeout_ms": 1500,
-            "picture": {"id": PICTURE, "width": 1280, "height": 800}, "healing": false, "ignore_outcome": true, "disabled": may_be_disabled,
+            "picture": {"id": SCREENSHOT, "width": 1280, "height": 800}, "healing": false, "ignore_outcome": true, "disabled": may_be_disabled,
         });
         let action = self.action();
         if action["action"] != "assert" && action["action"] != "capture" {

@@ -8,11 +8,11 @@ use regex_lite::Regex;
 use super::Live;
 use crate::address;
 use crate::executor::part_of;
-use crate::hand::api::{CheckChoice, CheckKind, PickPurpose, Picked, Problem, Sentence, StepId};
-use crate::hand::draft::Entry;
-use crate::hand::engine::Panel;
-use crate::hand::steps::Setting;
 use crate::host::{Document, Host, Seen, SeenInput};
+use crate::manual::api::{CheckChoice, CheckKind, PickPurpose, Picked, Problem, Sentence, StepId};
+use crate::manual::draft::Entry;
+use crate::manual::engine::Panel;
+use crate::manual::steps::Setting;
 use crate::recorder::{Element, Scene};
 
 /// A longer text makes a poor default, and its start is still contained in it.
@@ -117,7 +117,7 @@ impl<H: Host + Panel> Live<'_, H> {
         std::mem::swap(entry.step.action.targets_mut().into_iter().next()?, &mut new);
         entry.warnings = pick.setting.locator_warning(&element).into_iter().collect();
         let rect = self.rect_in_top(&element.document, element.rect);
-        self.camera.borrow_mut().await_picture(Some(entry.id), rect);
+        self.camera.borrow_mut().await_screenshot(Some(entry.id), rect);
         self.camera.borrow_mut().stir(self.session.host.now());
         Some(())
     }
@@ -197,7 +197,7 @@ impl<H: Host + Panel> Live<'_, H> {
         }
         draft.gestures.close();
         let mut camera = self.camera.borrow_mut();
-        camera.await_picture(
+        camera.await_screenshot(
             Some(id).filter(|_| index >= draft.cursor),
             self.rect_in_top(&element.document, element.rect),
         );

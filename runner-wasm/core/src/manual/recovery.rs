@@ -15,7 +15,7 @@ impl Draft {
     /// It is paused, with no tab. Each field is named here or left at its default, so a new one stays off the disk.
     pub(super) fn without_secrets(&self) -> Self {
         let (values, mut steps) = self.finish();
-        self.drop_revealing_pictures(&values, &mut steps);
+        self.drop_revealing_screenshots(&values, &mut steps);
         let start_url = values.conceal(&self.start_url);
         let mut copy = Self::new(
             self.id.clone(),
@@ -45,7 +45,7 @@ impl Draft {
     pub(super) fn shelved(&self) -> Vec<String> {
         let mut names = Vec::new();
         for Entry { id, step, .. } in &self.entries {
-            names.extend(step.picture.as_ref().map(|picture| picture.id.to_string()));
+            names.extend(step.screenshot.as_ref().map(|screenshot| screenshot.id.to_string()));
             if let Action::Upload { files, .. } = &step.action {
                 names.extend((0..files.len()).map(|index| file_name(*id, index)));
             }
@@ -79,9 +79,9 @@ mod tests {
     use cuecast_protocol::{Secret, Template};
 
     use super::*;
-    use crate::hand::draft::Secrecy;
-    use crate::hand::draft::tests::{draft_of, fill};
-    use crate::hand::saving::Parcel;
+    use crate::manual::draft::Secrecy;
+    use crate::manual::draft::tests::{draft_of, fill};
+    use crate::manual::saving::Parcel;
 
     const KEY: &str = "fig-Harbour-12";
 
@@ -103,9 +103,9 @@ mod tests {
         draft.entries[4].captured = Some(KEY.to_uppercase());
         draft.entries[4].step.context.title = format!("Key {KEY}");
         for (index, shown) in ["Sign in", KEY].into_iter().enumerate() {
-            let picture = draft.entries[index].step.picture.as_mut().unwrap();
-            picture.id = index.to_string().into();
-            draft.shown.insert(picture.id.clone(), shown.into());
+            let screenshot = draft.entries[index].step.screenshot.as_mut().unwrap();
+            screenshot.id = index.to_string().into();
+            draft.shown.insert(screenshot.id.clone(), shown.into());
         }
         let text = stored(&draft).to_lowercase();
         assert!(!text.contains("harbour") && !text.contains("start-token"), "{text}");

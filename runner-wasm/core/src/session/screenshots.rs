@@ -1,33 +1,33 @@
-//! A picture of the current tab, with whatever must not be seen marked for masking.
+//! A screenshot of the current tab, with whatever must not be seen marked for masking.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use cuecast_elements::{Answer, Question, Survey};
 use cuecast_protocol::redact::Redactor;
-use cuecast_protocol::{Picture, PictureId, Rect, credential};
+use cuecast_protocol::{Rect, Screenshot, ScreenshotId, credential};
 use futures::future::join;
 
 use super::probe::{Request, Scene, Zoom};
 use super::{FrameTree, Halt, Session};
 use crate::host::{Document, Host, Millis, within};
-use crate::lease::RawPicture;
+use crate::lease::RawScreenshot;
 
-/// A minimised window draws nothing, and its steps go on without pictures.
-const PICTURE_LIMIT: Millis = 3_000;
+/// A minimised window draws nothing, and its steps go on without screenshots.
+const SCREENSHOT_LIMIT: Millis = 3_000;
 
 const MAX_ATTEMPTS: usize = 3;
 
 pub struct Exposure {
-    pub picture: Picture,
+    pub screenshot: Screenshot,
     /// Gone once it is on its way to the server.
-    pub raw: Cell<Option<RawPicture>>,
+    pub raw: Cell<Option<RawScreenshot>>,
     pub zoom: Zoom,
     /// While recording: the text that it shows unmasked.
     pub text: String,
 }
 
-/// What a picture's masks rest on.
+/// What a screenshot's masks rest on.
 struct View {
     top: Document,
     viewport: [f64; 2],
@@ -45,16 +45,16 @@ impl View {
 
 /// The text in each of a recording's screenshots, since a later step may turn some of it into a secret.
 #[derive(Default)]
-pub struct ShownTexts(BTreeMap<PictureId, String>);
+pub struct ShownTexts(BTreeMap<ScreenshotId, String>);
 
 impl ShownTexts {
-    pub fn insert(&mut self, id: PictureId, text: String) {
+    pub fn insert(&mut self, id: ScreenshotId, text: String) {
         self.0.insert(id, text);
     }
 
     /// `None` if its text is not known.
-    pub fn shows_secret(&self, picture: &Picture, redactor: &Redactor) -> Option<bool> {
-        let (text, unspaced) = (self.0.get(&picture.id)?, redactor.unspaced(char::is_whitespace));
+    pub fn shows_secret(&self, screenshot: &Screenshot, redactor: &Redactor) -> Option<bool> {
+        let (text, unspaced) = (self.0.get(&screenshot.id)?, redactor.unspaced(char::is_whitespace));
         Some(
             redactor.holds_secret(text)
                 || (!unspaced.is_empty() && unspaced.holds_secret(&text.replace(char::is_whitespace, ""))),
@@ -65,7 +65,7 @@ impl ShownTexts {
 impl<H: Host> Session<'_, H> {
     /// `None` where the page cannot be read, since it then cannot be masked either.
     pub async fn expose(&self) -> Option<Exposure> {
-        within(self.host, PICTURE_LIMIT, self.try_exposure()).await?.ok()?
+        within(self.host, SCREENSHOT_LIMIT, self.try_exposure()).await?.ok()?
     }
 
     async fn try_exposure(&self) -> Result<Option<Exposure>, Halt> {
@@ -79,7 +79,7 @@ impl<H: Host> Session<'_, H> {
         self.camera.has_masked.set(!view.masks.is_empty());
         for _ in 0..MAX_ATTEMPTS {
             let jpeg = self.host.screenshot(view.top.tab).await?;
-            // Masks hold only if the page kept still while the picture was taken.
+            // Masks hold only if the page kept still while the screenshot was taken.
             let first = std::mem::replace(&mut view, self.view().await?);
             if first.is_masked_like(&view) {
                 return Ok(Some(self.exposure(jpeg, first, view)));
@@ -88,7 +88,7 @@ impl<H: Host> Session<'_, H> {
         Ok(None)
     }
 
-    /// With no mask to place, the picture need not wait for the first view. `None` if one is needed after all.
+    /// With no mask to place, the screenshot need not wait for the first view. `None` if one is needed after all.
     async fn expose_unmasked(&self) -> Result<Option<Exposure>, Halt> {
         let tab = self.top_frame().await?.document.tab;
         let (first, jpeg) = join(self.view(), self.host.screenshot(tab)).await;
@@ -104,18 +104,18 @@ impl<H: Host> Session<'_, H> {
     fn exposure(&self, jpeg: Vec<u8>, first: View, last: View) -> Exposure {
         let View { viewport: [width, height], zoom, masks, text, .. } = last;
         let (id, masks) =
-            (PictureId::from(self.host.random_id()), masks.into_iter().map(|mask| zoom.place(mask)));
-        let raw = RawPicture { id: id.clone(), jpeg, viewport_width: width, masks: masks.collect() };
-        let picture = Picture { id, width: width as u32, height: height as u32, target: None };
+            (ScreenshotId::from(self.host.random_id()), masks.into_iter().map(|mask| zoom.place(mask)));
+        let raw = RawScreenshot { id: id.clone(), jpeg, viewport_width: width, masks: masks.collect() };
+        let screenshot = Screenshot { id, width: width as u32, height: height as u32, target: None };
         let text = if first.text == text { text } else { first.text + &text };
-        Exposure { picture, raw: Cell::new(Some(raw)), zoom, text }
+        Exposure { screenshot, raw: Cell::new(Some(raw)), zoom, text }
     }
 
     fn has_secrets(&self) -> bool {
         !self.values.borrow().redactor().is_empty()
     }
 
-    /// Placing masks needs a description of the whole page, which most pictures can do without.
+    /// Placing masks needs a description of the whole page, which most screenshots can do without.
     async fn may_show_credential(&self, document: &Document, scene: &Scene) -> Result<bool, Halt> {
         Ok(self.has_secrets()
             || scene.has_secret_fields

@@ -1,7 +1,7 @@
-//! Pictures, and the files that they share. Only [`Db::begin`](crate::db::Db::begin), or a transaction for the file's
-//! digest, may release a file: any other could miss a picture that is being added to it.
+//! Screenshots, and the files that they share. Only [`Db::begin`](crate::db::Db::begin), or a transaction for the file's
+//! digest, may release a file: any other could miss a screenshot that is being added to it.
 
-use cuecast_protocol::{CaseId, PictureId};
+use cuecast_protocol::{CaseId, ScreenshotId};
 
 use crate::Result;
 use crate::db::{Reader, Tx, row, sql};
@@ -10,16 +10,21 @@ use crate::jobs::{JobKind, JobRow};
 
 row!(
     #[derive(Clone, PartialEq)]
-    PictureFile { org_id: OrgId, job_id: JobId, id: PictureId }
+    ScreenshotFile { org_id: OrgId, job_id: JobId, id: ScreenshotId }
 );
-row!(PictureRow { job_id: JobId, digest: Option<String> });
+row!(ScreenshotRow { job_id: JobId, digest: Option<String> });
 
 pub(crate) struct Contents {
     pub digest: String,
     pub bytes: u64,
 }
 
-pub(crate) async fn insert(tx: &mut Tx, job: &JobRow, id: &PictureId, contents: &Contents) -> Result<bool> {
+pub(crate) async fn insert(
+    tx: &mut Tx,
+    job: &JobRow,
+    id: &ScreenshotId,
+    contents: &Contents,
+) -> Result<bool> {
     sql!(
         "INSERT INTO pictures (org_id, id, job_id, draft, digest, bytes) VALUES ($1, $2, $3, $4, $5, $6)
          ON CONFLICT DO NOTHING",
@@ -34,11 +39,15 @@ pub(crate) async fn insert(tx: &mut Tx, job: &JobRow, id: &PictureId, contents: 
     .await
 }
 
-pub(crate) async fn picture(db: impl Reader<'_>, org: &OrgId, id: &PictureId) -> Result<Option<PictureRow>> {
+pub(crate) async fn screenshot(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    id: &ScreenshotId,
+) -> Result<Option<ScreenshotRow>> {
     sql!("SELECT job_id, digest FROM pictures WHERE org_id = $1 AND id = $2", org, id).optional(db).await
 }
 
-pub(crate) async fn insert_file(tx: &mut Tx, file: &PictureFile, contents: &Contents) -> Result<bool> {
+pub(crate) async fn insert_file(tx: &mut Tx, file: &ScreenshotFile, contents: &Contents) -> Result<bool> {
     sql!(
         "INSERT INTO picture_files (org_id, digest, job_id, id, bytes) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT DO NOTHING",
@@ -52,16 +61,20 @@ pub(crate) async fn insert_file(tx: &mut Tx, file: &PictureFile, contents: &Cont
     .await
 }
 
-pub(crate) async fn file_with(db: impl Reader<'_>, org: &OrgId, digest: &str) -> Result<Option<PictureFile>> {
+pub(crate) async fn file_with(
+    db: impl Reader<'_>,
+    org: &OrgId,
+    digest: &str,
+) -> Result<Option<ScreenshotFile>> {
     sql!("SELECT * FROM picture_files WHERE org_id = $1 AND digest = $2", org, digest).optional(db).await
 }
 
-/// The file of a picture that `job` took.
+/// The file of a screenshot that `job` took.
 pub(crate) async fn file_of(
     db: impl Reader<'_>,
     job: &JobRow,
-    id: &PictureId,
-) -> Result<Option<PictureFile>> {
+    id: &ScreenshotId,
+) -> Result<Option<ScreenshotFile>> {
     sql!(
         "SELECT p.org_id, COALESCE(f.job_id, p.job_id) AS job_id, COALESCE(f.id, p.id) AS id
          FROM pictures p LEFT JOIN picture_files f ON f.org_id = p.org_id AND f.digest = p.digest
@@ -74,7 +87,7 @@ pub(crate) async fn file_of(
     .await
 }
 
-pub(crate) async fn of_job(db: impl Reader<'_>, job: &JobId) -> Result<Vec<PictureId>> {
+pub(crate) async fn of_job(db: impl Reader<'_>, job: &JobId) -> Result<Vec<ScreenshotId>> {
     sql!("SELECT id FROM pictures WHERE job_id = $1", job).all(db).await
 }
 
@@ -87,30 +100,34 @@ pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<Jo
     .await
 }
 
-pub(crate) async fn drafts(db: impl Reader<'_>, job: &JobId) -> Result<Vec<PictureId>> {
+pub(crate) async fn drafts(db: impl Reader<'_>, job: &JobId) -> Result<Vec<ScreenshotId>> {
     sql!("SELECT id FROM pictures WHERE job_id = $1 AND draft = 1", job).all(db).await
 }
 
-pub(crate) async fn keep_draft(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Result<bool> {
+pub(crate) async fn keep_draft(tx: &mut Tx, org: &OrgId, id: &ScreenshotId) -> Result<bool> {
     sql!("UPDATE pictures SET draft = 0 WHERE org_id = $1 AND id = $2", org, id).run(tx).await
 }
 
-/// Nothing serves it from now on. Returns its file if no other picture shares that, which is then dropped too.
-pub(crate) async fn drop_picture(tx: &mut Tx, org: &OrgId, id: &PictureId) -> Result<Option<PictureFile>> {
+/// Nothing serves it from now on. Returns its file if no other screenshot shares that, which is then dropped too.
+pub(crate) async fn drop_screenshot(
+    tx: &mut Tx,
+    org: &OrgId,
+    id: &ScreenshotId,
+) -> Result<Option<ScreenshotFile>> {
     let deletion =
         sql!("DELETE FROM pictures WHERE org_id = $1 AND id = $2 RETURNING job_id, digest", org, id);
     match deletion.optional(&mut **tx).await? {
         None => Ok(None),
-        Some(PictureRow { digest: Some(digest), .. }) => release_file(tx, org, &digest).await,
-        Some(PictureRow { job_id, .. }) => {
-            let file = PictureFile { org_id: org.clone(), job_id, id: id.clone() };
+        Some(ScreenshotRow { digest: Some(digest), .. }) => release_file(tx, org, &digest).await,
+        Some(ScreenshotRow { job_id, .. }) => {
+            let file = ScreenshotFile { org_id: org.clone(), job_id, id: id.clone() };
             drop_file(tx, &file).await.map(|_| Some(file))
         }
     }
 }
 
-/// Drops the file, unless a picture has it.
-pub(crate) async fn release_file(tx: &mut Tx, org: &OrgId, digest: &str) -> Result<Option<PictureFile>> {
+/// Drops the file, unless a screenshot has it.
+pub(crate) async fn release_file(tx: &mut Tx, org: &OrgId, digest: &str) -> Result<Option<ScreenshotFile>> {
     let deletion = sql!(
         "DELETE FROM picture_files WHERE org_id = $1 AND digest = $2
          AND NOT EXISTS (SELECT 1 FROM pictures WHERE org_id = $1 AND digest = $2) RETURNING org_id, job_id, id",
@@ -121,7 +138,7 @@ pub(crate) async fn release_file(tx: &mut Tx, org: &OrgId, digest: &str) -> Resu
 }
 
 /// It is deleted once the transaction has committed.
-pub(crate) async fn drop_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
+pub(crate) async fn drop_file(tx: &mut Tx, file: &ScreenshotFile) -> Result<bool> {
     sql!(
         "INSERT INTO dropped_files (org_id, id, job_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
         file.org_id,
@@ -132,19 +149,19 @@ pub(crate) async fn drop_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
     .await
 }
 
-pub(crate) async fn dropped_files(db: impl Reader<'_>) -> Result<Vec<PictureFile>> {
+pub(crate) async fn dropped_files(db: impl Reader<'_>) -> Result<Vec<ScreenshotFile>> {
     sql!("SELECT * FROM dropped_files").all(db).await
 }
 
-pub(crate) async fn forget_dropped_file(tx: &mut Tx, file: &PictureFile) -> Result<bool> {
+pub(crate) async fn forget_dropped_file(tx: &mut Tx, file: &ScreenshotFile) -> Result<bool> {
     sql!("DELETE FROM dropped_files WHERE org_id = $1 AND id = $2", file.org_id, file.id).run(tx).await
 }
 
-/// The recording of `case` that took the picture.
+/// The recording of `case` that took the screenshot.
 pub(crate) async fn recording_of(
     db: impl Reader<'_>,
     org: &OrgId,
-    id: &PictureId,
+    id: &ScreenshotId,
     case: &CaseId,
 ) -> Result<Option<JobId>> {
     sql!(

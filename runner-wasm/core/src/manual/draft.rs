@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_protocol::hand::Destination;
+use cuecast_protocol::manual::Destination;
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
@@ -200,14 +200,17 @@ impl Draft {
         Ok(())
     }
 
-    /// No picture so far can stay: the page may have shown the value anywhere, even before it was typed.
+    /// No screenshot so far can stay: the page may have shown the value anywhere, even before it was typed.
     pub(super) fn mark_secret(&mut self, id: StepId) {
         let Some(entry) = self.entry(id).filter(|entry| !entry.existing && entry.secrecy == Secrecy::Plain)
         else {
             return;
         };
         entry.secrecy = Secrecy::Marked;
-        self.entries.iter_mut().filter(|entry| !entry.existing).for_each(|entry| entry.step.picture = None);
+        self.entries
+            .iter_mut()
+            .filter(|entry| !entry.existing)
+            .for_each(|entry| entry.step.screenshot = None);
     }
 
     /// The variables and secrets as they stand after the steps so far.
@@ -230,7 +233,7 @@ impl Draft {
     }
 
     /// Drops the screenshots that show a secret which was typed after them, or that may.
-    pub(super) fn drop_revealing_pictures(&self, values: &Values, steps: &mut [Step]) {
+    pub(super) fn drop_revealing_screenshots(&self, values: &Values, steps: &mut [Step]) {
         // Each screenshot has been masked for those that it began with, or checked for them before it was recovered.
         let (mut learnt, given) = (values.learnt_secrets(), self.given.learnt_secrets());
         learnt.retain(|secret| given.iter().all(|each| each.name != secret.name));
@@ -238,8 +241,9 @@ impl Draft {
         for (index, step) in steps.iter_mut().enumerate().filter(|(index, _)| !self.entries[*index].existing)
         {
             let is_earlier = last.is_some_and(|last| index < last);
-            step.picture
-                .take_if(|picture| self.shown.shows_secret(picture, values.redactor()).unwrap_or(is_earlier));
+            step.screenshot.take_if(|screenshot| {
+                self.shown.shows_secret(screenshot, values.redactor()).unwrap_or(is_earlier)
+            });
         }
     }
 
@@ -247,9 +251,9 @@ impl Draft {
     fn vocabulary_before(&self, steps: &[Step], index: usize, typed: &str) -> Vocabulary {
         let mut vocabulary = Vocabulary::before(self.start_url.source(), steps, index);
         let redactor = Redactor::new([&PlainSecret::new(typed)]);
-        let mut pictures = steps[..index].iter().filter_map(|step| step.picture.as_ref());
+        let mut screenshots = steps[..index].iter().filter_map(|step| step.screenshot.as_ref());
         if could_be_a_word(typed)
-            && pictures.any(|each| self.shown.shows_secret(each, &redactor) == Some(true))
+            && screenshots.any(|each| self.shown.shows_secret(each, &redactor) == Some(true))
         {
             vocabulary.note(typed);
         }
@@ -313,7 +317,7 @@ impl Sentence {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use cuecast_protocol::{Picture, Target};
+    use cuecast_protocol::{Screenshot, Target};
 
     use super::*;
 
@@ -324,8 +328,8 @@ pub(super) mod tests {
         let mut draft =
             Draft::new("d".into(), server, Destination::default(), ORIGIN.into(), Template::new("/"));
         for action in actions {
-            let picture = Some(Picture { id: "p".into(), width: 1, height: 1, target: None });
-            let entry = Entry::new(draft.gestures.fresh_id(), Step { picture, ..action.into() }, ORIGIN);
+            let screenshot = Some(Screenshot { id: "p".into(), width: 1, height: 1, target: None });
+            let entry = Entry::new(draft.gestures.fresh_id(), Step { screenshot, ..action.into() }, ORIGIN);
             draft.insert(draft.cursor, entry);
         }
         draft
@@ -345,14 +349,14 @@ pub(super) mod tests {
     }
 
     #[test]
-    fn marking_a_value_takes_it_out_of_every_step_and_drops_the_pictures() {
+    fn marking_a_value_takes_it_out_of_every_step_and_drops_the_screenshots() {
         let visit = Action::Navigate { url: Template::new("/keys?key=fig-Harbour-12") };
         let mut draft = draft_of([visit, fill("fig-Harbour-12"), fill("other")]);
         draft.mark_secret(2);
         let (values, steps) = draft.finish();
         assert_eq!(steps[0].action, Action::Navigate { url: Template::new("/keys?key={{secret:1}}") });
         assert_eq!(steps[1].action, fill("{{secret:1}}"));
-        assert!(steps.iter().all(|step| step.picture.is_none()));
+        assert!(steps.iter().all(|step| step.screenshot.is_none()));
         assert_eq!(values.learnt_secrets()[0].origins, [ORIGIN]);
         assert_eq!(
             draft.step_views().iter().map(|view| view.can_be_secret).collect::<Vec<_>>(),
@@ -375,8 +379,8 @@ pub(super) mod tests {
             draft.entries[1].secrecy = Secrecy::Password;
             shown.into_iter().for_each(|text| draft.shown.insert("p".into(), text.into()));
             let (values, mut steps) = draft.finish();
-            draft.drop_revealing_pictures(&values, &mut steps);
-            assert_eq!(steps[0].picture.is_some(), stays, "{shown:?}");
+            draft.drop_revealing_screenshots(&values, &mut steps);
+            assert_eq!(steps[0].screenshot.is_some(), stays, "{shown:?}");
         }
     }
 

@@ -1,11 +1,11 @@
-//! A person does not wait for a picture, so one is taken whenever the page rests, ready for the next step.
+//! A person does not wait for a screenshot, so one is taken whenever the page rests, ready for the next step.
 
-use cuecast_protocol::{Picture, Rect};
+use cuecast_protocol::{Rect, Screenshot};
 
 use super::Live;
-use crate::hand::api::StepId;
-use crate::hand::engine::Panel;
 use crate::host::{Host, Millis};
+use crate::manual::api::StepId;
+use crate::manual::engine::Panel;
 use crate::session::{Exposure, Zoom};
 
 const REST: Millis = 150;
@@ -13,16 +13,16 @@ const REST: Millis = 150;
 #[derive(Default)]
 pub struct Camera {
     ready: Option<Shot>,
-    /// A picture from before this shows a page that is no more.
+    /// A screenshot from before this shows a page that is no more.
     stirred_at: Millis,
     /// When to take the next.
     due_at: Option<Millis>,
-    /// The step that gets the next picture, and its element's box.
+    /// The step that gets the next screenshot, and its element's box.
     awaiting: Option<(StepId, Option<Rect>)>,
 }
 
 struct Shot {
-    picture: Picture,
+    screenshot: Screenshot,
     /// Masked already.
     jpeg: Vec<u8>,
     zoom: Zoom,
@@ -42,32 +42,33 @@ impl Camera {
         self.due_at = Some(at + REST);
     }
 
-    pub fn await_picture(&mut self, step: Option<StepId>, target: Option<Rect>) {
+    pub fn await_screenshot(&mut self, step: Option<StepId>, target: Option<Rect>) {
         self.awaiting = step.map(|id| (id, target));
     }
 }
 
 impl<H: Host + Panel> Live<'_, H> {
-    /// Gives a step the picture from before its input. One that `shows_result`, or that came too soon, gets the next.
+    /// Gives a step the screenshot from before its input. One that `shows_result`, or that came too soon, gets the next.
     pub(super) fn illustrate(&self, at: Millis, id: StepId, target: Option<Rect>, shows_result: bool) {
-        let has_picture = self.draft.borrow_mut().entry(id).is_some_and(|entry| entry.step.picture.is_some());
+        let has_screenshot =
+            self.draft.borrow_mut().entry(id).is_some_and(|entry| entry.step.screenshot.is_some());
         let ready = self.camera.borrow_mut().ready.take().filter(|shot| shot.ended_at <= at);
-        let is_served = !shows_result && (has_picture || ready.is_some());
+        let is_served = !shows_result && (has_screenshot || ready.is_some());
         self.camera
             .borrow_mut()
-            .await_picture(Some(id).filter(|_| !is_served), target.filter(|_| shows_result));
-        if let Some(shot) = ready.filter(|_| !shows_result && !has_picture) {
-            self.give_picture(id, &shot, target);
+            .await_screenshot(Some(id).filter(|_| !is_served), target.filter(|_| shows_result));
+        if let Some(shot) = ready.filter(|_| !shows_result && !has_screenshot) {
+            self.give_screenshot(id, &shot, target);
         }
     }
 
-    fn give_picture(&self, id: StepId, shot: &Shot, target: Option<Rect>) {
+    fn give_screenshot(&self, id: StepId, shot: &Shot, target: Option<Rect>) {
         let mut draft = self.draft.borrow_mut();
-        draft.shown.insert(shot.picture.id.clone(), shot.text.clone());
+        draft.shown.insert(shot.screenshot.id.clone(), shot.text.clone());
         if let Some(entry) = draft.entry(id) {
             let target = target.filter(|_| !entry.step.effects.moves()).map(|target| shot.zoom.place(target));
-            entry.step.picture = Some(Picture { target, ..shot.picture.clone() });
-            self.unshelved.borrow_mut().push((shot.picture.id.to_string(), shot.jpeg.clone()));
+            entry.step.screenshot = Some(Screenshot { target, ..shot.screenshot.clone() });
+            self.unshelved.borrow_mut().push((shot.screenshot.id.to_string(), shot.jpeg.clone()));
             self.touch();
         }
     }
@@ -85,7 +86,7 @@ impl<H: Host + Panel> Live<'_, H> {
     }
 
     /// For the last step, which the person may save straight after.
-    pub(super) async fn take_awaited_picture(&self) {
+    pub(super) async fn take_awaited_screenshot(&self) {
         if self.camera.borrow().awaiting.is_some() && !self.draft.borrow().paused {
             self.photograph().await;
         }
@@ -98,16 +99,22 @@ impl<H: Host + Panel> Live<'_, H> {
         let mut camera = self.camera.borrow_mut();
         if camera.stirred_at < began_at {
             if let Some((id, target)) = camera.awaiting.take() {
-                self.give_picture(id, &shot, target);
+                self.give_screenshot(id, &shot, target);
             }
             camera.ready = Some(shot);
         }
     }
 
     async fn shoot(&self) -> Option<Shot> {
-        let Exposure { picture, raw, zoom, text } = self.session.expose().await?;
+        let Exposure { screenshot, raw, zoom, text } = self.session.expose().await?;
         let ended_at = self.session.host.now();
-        Some(Shot { picture, jpeg: raw.take()?.masked(self.session.host).await.ok()?, zoom, text, ended_at })
+        Some(Shot {
+            screenshot,
+            jpeg: raw.take()?.masked(self.session.host).await.ok()?,
+            zoom,
+            text,
+            ended_at,
+        })
     }
 
     /// Only the page at rest shows whether a click left a switch in another state, or a checkbox in the same.

@@ -3,12 +3,12 @@
 use cuecast_protocol::{Action, CLOSE_TAB, DialogAnswer, DialogKind, UploadFile};
 
 use super::{Departure, Live};
-use crate::hand::api::{Problem, StepId, Warning};
-use crate::hand::draft::Entry;
-use crate::hand::engine::Panel;
-use crate::hand::steps::UPLOAD_TOO_LARGE;
-use crate::hand::timeline::Deed;
 use crate::host::{BrowserEvent, Document, Host, Millis, ProbeEvent, Seen, SeenInput, TabId};
+use crate::manual::api::{Problem, StepId, Warning};
+use crate::manual::draft::Entry;
+use crate::manual::engine::Panel;
+use crate::manual::steps::UPLOAD_TOO_LARGE;
+use crate::manual::timeline::Deed;
 use crate::recorder::GestureKind;
 
 /// The page's word that it went back by itself comes within this of the departure.
@@ -122,7 +122,7 @@ impl<H: Host + Panel> Live<'_, H> {
         let step = self.is_allowed(&url).then(|| self.draft.borrow_mut().add_navigation(&url));
         let owner_before = self.timeline.borrow().owner();
         self.timeline.borrow_mut().begin(at, step);
-        self.camera.borrow_mut().await_picture(step, None);
+        self.camera.borrow_mut().await_screenshot(step, None);
         self.departure.replace(Some(Departure { url, at, step, owner_before }));
         self.touch();
     }

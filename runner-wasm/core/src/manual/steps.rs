@@ -1,7 +1,7 @@
 //! Keeps a draft's steps in line with the recorder's gestures, and says what may keep one from replaying.
 
 use cuecast_elements::FieldKind;
-use cuecast_protocol::hand::MAX_UPLOAD_BYTES;
+use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
 use cuecast_protocol::{Action, ClueKind, Evidence, Locator, Step, StepContext, Target, Template};
 
 use super::api::{StepId, Warning};

@@ -1,10 +1,10 @@
 //! Saves a browser's draft as a case, or as a case's next revision.
 //!
-//! Saving leaves a recording that has ended, which the draft's id finds again and which owns the pictures.
+//! Saving leaves a recording that has ended, which the draft's id finds again and which owns the screenshots.
 
 use axum::body::Bytes;
-use cuecast_protocol::hand::{Destination, SaveDraft, SavedDraft};
-use cuecast_protocol::{CaseId, PictureId, Secret};
+use cuecast_protocol::manual::{Destination, SaveDraft, SavedDraft};
+use cuecast_protocol::{CaseId, ScreenshotId, Secret};
 
 use crate::accounts::{Caller, Scope};
 use crate::assets::addresses::checked_origins;
@@ -166,17 +166,17 @@ impl Server {
         Ok(id)
     }
 
-    /// A picture that none of the saved steps refers to is deleted again at once.
-    pub(crate) async fn save_draft_picture(
+    /// A screenshot that none of the saved steps refers to is deleted again at once.
+    pub(crate) async fn save_draft_screenshot(
         &self,
         caller: &Caller,
         draft: &str,
-        id: &PictureId,
+        id: &ScreenshotId,
         jpeg: Bytes,
     ) -> Result<()> {
         let job =
             saved_job(self.db().reader(), caller, draft).await?.ok_or_else(|| Error::unknown("recording"))?;
-        self.keep_picture(&job, id, jpeg).await?;
+        self.keep_screenshot(&job, id, jpeg).await?;
         self.tidy_recording(&job.id).await
     }
 }

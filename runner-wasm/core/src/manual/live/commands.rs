@@ -1,12 +1,12 @@
 //! The side panel's commands to an open recording.
 
-use cuecast_protocol::hand::{AllowOrigin, Workspace};
+use cuecast_protocol::manual::{AllowOrigin, Workspace};
 
 use super::Live;
-use crate::hand::api::{Command, PickPurpose, Problem, Saved};
-use crate::hand::engine::Panel;
-use crate::hand::saving::Parcel;
 use crate::host::Host;
+use crate::manual::api::{Command, PickPurpose, Problem, Saved};
+use crate::manual::engine::Panel;
+use crate::manual::saving::Parcel;
 
 /// `Some` ends the recording, with its case unless it was discarded.
 type Ending = Option<Option<Saved>>;
@@ -136,7 +136,7 @@ impl<H: Host + Panel> Live<'_, H> {
 
     async fn save(&self, without_assertion: bool) -> Result<Saved, Problem> {
         self.follow_last_step().await;
-        self.take_awaited_picture().await;
+        self.take_awaited_screenshot().await;
         let parcel = Parcel::of(&self.draft.borrow(), without_assertion)?;
         self.is_saving.set(true);
         self.touch();

@@ -2,61 +2,61 @@
 
 use axum::body::Bytes;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use cuecast_protocol::{CaseId, LeaseId, PictureId};
+use cuecast_protocol::{CaseId, LeaseId, ScreenshotId};
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 use sha2::{Digest, Sha256};
 
-use super::store::pictures::{self as store, Contents, PictureFile};
+use super::store::screenshots::{self as store, Contents, ScreenshotFile};
 use crate::accounts::{Caller, RunnerCaller, Scope};
 use crate::jobs::{self, JobRow};
 use crate::text::text;
 use crate::{Error, Result, Server, bucket};
 
-pub(crate) const MAX_PICTURE_BYTES: usize = 8 << 20;
+pub(crate) const MAX_SCREENSHOT_BYTES: usize = 8 << 20;
 const JPEG_MAGIC: [u8; 3] = [0xff, 0xd8, 0xff];
 
 impl Server {
-    /// The first picture under an id stays, so that no later job can replace evidence.
-    pub(crate) async fn save_picture(
+    /// The first screenshot under an id stays, so that no later job can replace evidence.
+    pub(crate) async fn save_screenshot(
         &self,
         caller: &RunnerCaller,
         lease: &LeaseId,
-        id: &PictureId,
+        id: &ScreenshotId,
         jpeg: Bytes,
     ) -> Result<()> {
-        self.keep_picture(&self.leased(self.db().reader(), caller, lease).await?, id, jpeg).await
+        self.keep_screenshot(&self.leased(self.db().reader(), caller, lease).await?, id, jpeg).await
     }
 
-    pub(crate) async fn keep_picture(&self, job: &JobRow, id: &PictureId, jpeg: Bytes) -> Result<()> {
+    pub(crate) async fn keep_screenshot(&self, job: &JobRow, id: &ScreenshotId, jpeg: Bytes) -> Result<()> {
         if id.as_str().len() != 32 || !id.as_str().bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(Error::invalid("picture", "its id must be 32 hex digits"));
         }
         if !jpeg.starts_with(&JPEG_MAGIC) {
             return Err(Error::invalid("picture", "must be a JPEG"));
         }
-        if store::picture(self.db().reader(), &job.org_id, id).await?.is_some() {
+        if store::screenshot(self.db().reader(), &job.org_id, id).await?.is_some() {
             return Ok(());
         }
         self.disk().ensure_room()?;
         let digest = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&jpeg));
         let contents = Contents { digest, bytes: jpeg.len() as u64 };
-        while !self.add_picture(job, id, &contents, &jpeg).await? {}
+        while !self.add_screenshot(job, id, &contents, &jpeg).await? {}
         Ok(())
     }
 
     /// Returns `false` if the file that it meant to share was dropped meanwhile.
-    async fn add_picture(
+    async fn add_screenshot(
         &self,
         job: &JobRow,
-        id: &PictureId,
+        id: &ScreenshotId,
         contents: &Contents,
         jpeg: &Bytes,
     ) -> Result<bool> {
         let (org, digest) = (&job.org_id, &contents.digest);
         let shared = store::file_with(self.db().reader(), org, digest).await?;
-        let file = shared.clone().unwrap_or_else(|| PictureFile::new(job, id, digest));
-        // Otherwise a file that the store has lost would take every later equal picture with it.
+        let file = shared.clone().unwrap_or_else(|| ScreenshotFile::new(job, id, digest));
+        // Otherwise a file that the store has lost would take every later equal screenshot with it.
         if shared.is_none() || self.objects().head(&file.path()).await.is_err() {
             self.objects().put(&file.path(), jpeg.clone().into()).await?;
         }
@@ -75,14 +75,14 @@ impl Server {
         Ok(stored.is_some())
     }
 
-    /// Deletes an ended recording's pictures, apart from `kept`.
-    pub(crate) async fn settle_pictures(&self, job: &JobRow, kept: &[PictureId]) -> Result<()> {
+    /// Deletes an ended recording's screenshots, apart from `kept`.
+    pub(crate) async fn settle_screenshots(&self, job: &JobRow, kept: &[ScreenshotId]) -> Result<()> {
         let (mut tx, mut dropped) = (self.db().begin().await?, Vec::new());
         for id in store::drafts(&mut *tx, &job.id).await? {
             if kept.contains(&id) {
                 store::keep_draft(&mut tx, &job.org_id, &id).await?;
             } else {
-                dropped.extend(store::drop_picture(&mut tx, &job.org_id, &id).await?);
+                dropped.extend(store::drop_screenshot(&mut tx, &job.org_id, &id).await?);
             }
         }
         tx.commit().await?;
@@ -90,11 +90,11 @@ impl Server {
     }
 
     /// The sweeper calls it too, for those that a stopped server left.
-    pub(crate) async fn delete_dropped_pictures(&self) -> Result<()> {
+    pub(crate) async fn delete_dropped_screenshots(&self) -> Result<()> {
         self.delete_files(&store::dropped_files(self.db().reader()).await?).await
     }
 
-    async fn delete_files(&self, dropped: &[PictureFile]) -> Result<()> {
+    async fn delete_files(&self, dropped: &[ScreenshotFile]) -> Result<()> {
         for batch in dropped.chunks(500) {
             for file in batch {
                 self.delete_file(&file.path()).await?;
@@ -115,31 +115,32 @@ impl Server {
         }
     }
 
-    /// The picture that one of a case's steps was recorded with.
+    /// The screenshot that one of a case's steps was recorded with.
     pub(crate) async fn recorded_picture(
         &self,
         caller: &Caller,
         case: &CaseId,
-        id: &PictureId,
+        id: &ScreenshotId,
     ) -> Result<Bytes> {
         self.case(caller, Scope::TestRead, case).await?;
         let recording = store::recording_of(self.db().reader(), &caller.org, id, case).await?;
-        let recording = recording.ok_or_else(|| Error::NotFound("The case has no such picture.".into()))?;
-        self.picture(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
+        let recording =
+            recording.ok_or_else(|| Error::NotFound("The case has no such screenshot.".into()))?;
+        self.screenshot_of_job(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
     }
 
-    /// A picture that `job` took. Whoever may read the job's report may see it.
-    pub(crate) async fn picture(&self, job: &JobRow, id: &PictureId) -> Result<Bytes> {
+    /// A screenshot that `job` took. Whoever may read the job's report may see it.
+    pub(crate) async fn screenshot_of_job(&self, job: &JobRow, id: &ScreenshotId) -> Result<Bytes> {
         let Some(file) = store::file_of(self.db().reader(), job, id).await? else {
             return Err(Error::NotFound(match job.pictures_expired {
-                true => text!("picture-expired"),
-                false => "The runner has not sent that picture.".into(),
+                true => text!("screenshot-expired"),
+                false => "The runner has not sent that screenshot.".into(),
             }));
         };
         match self.objects().get(&file.path()).await {
             Err(error) if bucket::is_absent(&error) => {
-                tracing::warn!(job = %job.id, picture = %id, "The picture store lacks a picture. {error}");
-                Err(Error::NotFound("That picture is no longer stored.".into()))
+                tracing::warn!(job = %job.id, screenshot = %id, "The screenshot store lacks a screenshot. {error}");
+                Err(Error::NotFound("That screenshot is no longer stored.".into()))
             }
             found => Ok(found?.bytes().await?),
         }
@@ -153,9 +154,9 @@ pub(crate) fn leave_to_sweeper(deleting: Result<()>) {
     }
 }
 
-impl PictureFile {
+impl ScreenshotFile {
     /// An upload that is repeated gets the same name. No other does, so none can land on a file that is being deleted.
-    fn new(job: &JobRow, id: &PictureId, digest: &str) -> Self {
+    fn new(job: &JobRow, id: &ScreenshotId, digest: &str) -> Self {
         let hash = Sha256::digest(format!("{} {id} {digest}", job.id));
         let name: String = hash[..16].iter().map(|byte| format!("{byte:02x}")).collect();
         Self { org_id: job.org_id.clone(), job_id: job.id.clone(), id: name.into() }

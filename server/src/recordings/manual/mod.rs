@@ -3,9 +3,9 @@
 mod save;
 mod start;
 
-use cuecast_protocol::hand::{AllowOrigin, GroupChoice, Verification, Verify, Workspace, WorkspaceProject};
+use cuecast_protocol::manual::{AllowOrigin, GroupChoice, Verification, Verify, Workspace, WorkspaceProject};
 
-pub(crate) use self::start::{HandRequest, MendRequest};
+pub(crate) use self::start::{ManualRequest, MendRequest};
 use crate::accounts::{Caller, Role, Scope};
 use crate::assets::{self, Group, groups};
 use crate::ids::{GroupId, JobId};

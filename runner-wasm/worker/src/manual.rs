@@ -1,9 +1,9 @@
 //! What recording by hand needs of Chrome: a person's tabs, a shelf for large things, and the side panel.
 
-use cuecast_core::hand::Panel;
-use cuecast_core::hand::api::{Command, View};
 use cuecast_core::host::{Browser, BrowserError, BrowserResult, Clock, Document, Millis, Studio, TabId};
 use cuecast_core::is_blank;
+use cuecast_core::manual::Panel;
+use cuecast_core::manual::api::{Command, View};
 use js_sys::{Array, Promise, Uint8Array};
 use serde_json::{Value, json};
 use wasm_bindgen::{JsCast, JsValue};

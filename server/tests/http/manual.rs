@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::pairing::pair;
-use crate::support::{App, OWNERS_PASSWORD, PICTURE, Runner, SHOP, assert_says, text};
+use crate::support::{App, OWNERS_PASSWORD, Runner, SCREENSHOT, SHOP, assert_says, text};
 
 async fn with_browser() -> (App, Runner) {
     let app = App::start().await;
@@ -22,8 +22,8 @@ fn draft(app: &App, steps: Value) -> Value {
 }
 
 fn fill(value: &str) -> Value {
-    let picture = json!({"id": PICTURE, "width": 1, "height": 1});
-    json!({"action": "fill", "target": {"locator": {"element": {"name": value.len().to_string()}}}, "value": value, "picture": picture})
+    let screenshot = json!({"id": SCREENSHOT, "width": 1, "height": 1});
+    json!({"action": "fill", "target": {"locator": {"element": {"name": value.len().to_string()}}}, "value": value, "picture": screenshot})
 }
 
 async fn save(browser: &Runner, id: &str, draft: &Value) -> String {

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-pub use cuecast_protocol::hand::{GroupChoice, Verification};
+pub use cuecast_protocol::manual::{GroupChoice, Verification};
 use cuecast_protocol::{CaseId, PlainSecret};
 use serde::{Deserialize, Serialize};
 

@@ -4,10 +4,10 @@ use cuecast_protocol::Action;
 use futures::future::join;
 
 use super::Live;
-use crate::hand::draft::{Entry, Secrecy};
-use crate::hand::engine::Panel;
-use crate::hand::timeline::Timeline;
 use crate::host::{Host, Millis, within};
+use crate::manual::draft::{Entry, Secrecy};
+use crate::manual::engine::Panel;
+use crate::manual::timeline::Timeline;
 use crate::oracle::Expectation;
 use crate::session::LOOK_PAUSE;
 

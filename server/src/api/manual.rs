@@ -1,12 +1,12 @@
-//! Recording by hand: the REST routes that start it, and a browser's own, which [`cuecast_protocol::hand`] describes.
+//! Recording by hand: the REST routes that start it, and a browser's own, which [`cuecast_protocol::manual`] describes.
 
 use axum::body::Body;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::routing::{post, put};
 use axum::{Json, Router};
-use cuecast_protocol::hand::{AllowOrigin, SaveDraft, SavedDraft, Verification, Verify, Workspace};
-use cuecast_protocol::{CaseId, PictureId};
+use cuecast_protocol::manual::{AllowOrigin, SaveDraft, SavedDraft, Verification, Verify, Workspace};
+use cuecast_protocol::{CaseId, ScreenshotId};
 use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -15,13 +15,13 @@ use utoipa_axum::routes;
 use super::extract::{Api, LargePayload, Path, Payload, read_body};
 use super::openapi::{Reply, Routes};
 use crate::accounts::{Caller, RunnerCaller};
-use crate::assets::pictures::MAX_PICTURE_BYTES;
+use crate::assets::screenshots::MAX_SCREENSHOT_BYTES;
 use crate::ids::{JobId, ProjectId};
-use crate::recordings::{HandRequest, MendRequest};
+use crate::recordings::{ManualRequest, MendRequest};
 use crate::{Error, Result, Server};
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(record_by_hand)).routes(routes!(mend_by_hand))
+    Routes::new().routes(routes!(record_manually)).routes(routes!(mend_manually))
 }
 
 pub(super) fn browser_routes() -> Router<Server> {
@@ -29,7 +29,7 @@ pub(super) fn browser_routes() -> Router<Server> {
         .route("/workspace", post(workspace))
         .route("/origins", post(allow_origin))
         .route("/drafts/{draft}", post(save_draft))
-        .route("/drafts/{draft}/pictures/{picture}", put(save_picture))
+        .route("/drafts/{draft}/pictures/{picture}", put(save_screenshot))
         .route("/verify", post(verify))
         .route("/runs/{run}", post(verification))
 }
@@ -42,15 +42,15 @@ struct Preparation {
 
 /// Open a page in the caller's own browser, for them to record on.
 #[utoipa::path(
-    post, path = "/projects/{project_id}/recordings", request_body = HandRequest,
+    post, path = "/projects/{project_id}/recordings", request_body = ManualRequest,
     responses((status = 200, body = Preparation))
 )]
-async fn record_by_hand(
+async fn record_manually(
     Api(server, caller): Api,
     Path(project): Path<ProjectId>,
-    Payload(body): Payload<HandRequest>,
+    Payload(body): Payload<ManualRequest>,
 ) -> Reply<Preparation> {
-    Ok(Json(Preparation { recording_id: server.record_by_hand(&caller, &project, body).await? }))
+    Ok(Json(Preparation { recording_id: server.record_manually(&caller, &project, body).await? }))
 }
 
 /// Replay a case up to a step in the caller's own browser, for them to mend it there.
@@ -58,12 +58,12 @@ async fn record_by_hand(
     post, path = "/cases/{case_id}/mend", request_body = MendRequest,
     responses((status = 200, body = Preparation))
 )]
-async fn mend_by_hand(
+async fn mend_manually(
     Api(server, caller): Api,
     Path(case): Path<CaseId>,
     Payload(body): Payload<MendRequest>,
 ) -> Reply<Preparation> {
-    Ok(Json(Preparation { recording_id: server.mend_by_hand(&caller, &case, body).await? }))
+    Ok(Json(Preparation { recording_id: server.mend_manually(&caller, &case, body).await? }))
 }
 
 /// The service layer, and the person whose browser is asking it.
@@ -94,12 +94,12 @@ async fn save_draft(
     server.save_draft(&caller, &draft, request).await.map(Json)
 }
 
-async fn save_picture(
+async fn save_screenshot(
     Owner(server, caller): Owner,
-    Path((draft, id)): Path<(String, PictureId)>,
+    Path((draft, id)): Path<(String, ScreenshotId)>,
     body: Body,
 ) -> Reply<Value> {
-    server.save_draft_picture(&caller, &draft, &id, read_body(body, MAX_PICTURE_BYTES).await?).await?;
+    server.save_draft_screenshot(&caller, &draft, &id, read_body(body, MAX_SCREENSHOT_BYTES).await?).await?;
     Ok(Json(json!({})))
 }
 

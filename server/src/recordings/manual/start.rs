@@ -1,6 +1,6 @@
 //! Jobs that prepare a window in the caller's own browser, and then hand it over to them.
 
-use cuecast_protocol::hand::{Destination, Handover, Mend};
+use cuecast_protocol::manual::{Destination, Handover, Mend};
 use cuecast_protocol::{CaseId, Secret, Template};
 use serde::Deserialize;
 use url::Url;
@@ -25,7 +25,7 @@ const PREPARATION_LIMIT_MS: u32 = 900_000;
 
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct HandRequest {
+pub(crate) struct ManualRequest {
     /// A whole URL, or a path under the environment's base URL.
     pub start_url: String,
     /// What the side panel offers on saving.
@@ -48,11 +48,11 @@ pub(crate) struct MendRequest {
 }
 
 impl Server {
-    pub(crate) async fn record_by_hand(
+    pub(crate) async fn record_manually(
         &self,
         caller: &Caller,
         project: &ProjectId,
-        request: HandRequest,
+        request: ManualRequest,
     ) -> Result<JobId> {
         let project = self.project(caller, Scope::TestWrite, project).await?;
         let name = request.name.filter(|name| !name.trim().is_empty());
@@ -71,7 +71,7 @@ impl Server {
         self.submit_handover(caller, &setting, destination, recording, request.incognito).await
     }
 
-    pub(crate) async fn mend_by_hand(
+    pub(crate) async fn mend_manually(
         &self,
         caller: &Caller,
         id: &CaseId,

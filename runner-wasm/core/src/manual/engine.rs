@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use cuecast_protocol::Template;
-use cuecast_protocol::hand::{AllowOrigin, Destination, Verification, Verify, Workspace};
+use cuecast_protocol::manual::{AllowOrigin, Destination, Verification, Verify, Workspace};
 use futures::FutureExt;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! An open recording. One loop takes events and commands in turn, beside chores that follow frames and take pictures.
+//! An open recording. One loop takes events and commands in turn, beside chores that follow frames and take screenshots.
 
 mod camera;
 mod commands;
@@ -10,7 +10,7 @@ mod picking;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
-use cuecast_protocol::hand::MAX_STEPS;
+use cuecast_protocol::manual::MAX_STEPS;
 use cuecast_protocol::{Action, Settings};
 use futures::FutureExt;
 use futures::future::join3;
@@ -214,7 +214,7 @@ impl<H: Host + Panel> Live<'_, H> {
         self.refusal.borrow().clone().or(standing.into_iter().flatten().next())
     }
 
-    /// Pictures and evidence are masked with the secrets that the steps have by now.
+    /// Screenshots and evidence are masked with the secrets that the steps have by now.
     fn refresh_values(&self) {
         self.session.values.replace(self.draft.borrow().values());
     }

@@ -1,7 +1,7 @@
 //! Sends a draft to the server. The draft's id makes a second attempt the same case.
 
-use cuecast_protocol::hand::{MAX_STEPS, SaveDraft, SavedDraft};
-use cuecast_protocol::{Action, PictureId};
+use cuecast_protocol::manual::{MAX_STEPS, SaveDraft, SavedDraft};
+use cuecast_protocol::{Action, ScreenshotId};
 
 use super::Draft;
 use super::api::{Problem, Saved, StepId};
@@ -20,7 +20,7 @@ pub struct Parcel {
     server_url: String,
     pub(super) request: SaveDraft,
     ids: Vec<StepId>,
-    pictures: Vec<PictureId>,
+    screenshots: Vec<ScreenshotId>,
     signed_in: bool,
 }
 
@@ -33,7 +33,7 @@ impl Parcel {
     pub fn of(draft: &Draft, without_assertion: bool) -> Result<Self, Problem> {
         draft.ensure_secrets()?;
         let (values, mut steps) = draft.finish();
-        draft.drop_revealing_pictures(&values, &mut steps);
+        draft.drop_revealing_screenshots(&values, &mut steps);
         let has_assertion = steps.iter().any(|step| matches!(step.action, Action::Assert { .. }));
         match steps.len() {
             0 => return Err(Problem::NoSteps),
@@ -55,10 +55,10 @@ impl Parcel {
             id: draft.id.clone(),
             server_url: draft.server.url.clone(),
             ids: draft.entries.iter().map(|entry| entry.id).collect(),
-            pictures: request
+            screenshots: request
                 .steps
                 .iter()
-                .filter_map(|step| Some(step.picture.as_ref()?.id.clone()))
+                .filter_map(|step| Some(step.screenshot.as_ref()?.id.clone()))
                 .collect(),
             signed_in: draft.entries.iter().any(|entry| entry.secrecy == Secrecy::Password),
             request,
@@ -72,7 +72,7 @@ impl Parcel {
         let path = format!("/hand/drafts/{}", self.id);
         let SavedDraft { case_id, name, url } =
             persist(host, async || post(host, &path, &self.request, None).await).await?;
-        for id in &self.pictures {
+        for id in &self.screenshots {
             // Those of a mended case's own steps are on the server already.
             let Some(jpeg) = host.unshelve(id.as_str()).await else { continue };
             let path = format!("{path}/pictures/{id}");

@@ -1,15 +1,15 @@
 //! Keeps a probe following the person in every allowed frame, and knows where each frame lies.
 
-use cuecast_protocol::hand::MAX_UPLOAD_BYTES;
+use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
 use cuecast_protocol::{Evidence, Rect, StepContext};
 use futures::future::{join, join_all};
 
 use super::Live;
 use crate::address::{is_blank, origin_of};
-use crate::hand::engine::Panel;
-use crate::hand::steps::Setting;
-use crate::hand::timeline::Timeline;
 use crate::host::{BrowserError, BrowserResult, Document, FrameInfo, Host, Millis, TabId};
+use crate::manual::engine::Panel;
+use crate::manual::steps::Setting;
+use crate::manual::timeline::Timeline;
 use crate::session::probe::{FollowMode, Place, Request};
 use crate::session::{Frame, Halt};
 use crate::signal::{race, within};
