@@ -120,9 +120,9 @@ test('a plan is put together in order, with login preparation, and run', async (
   await page.getByLabel('Login preparation').check();
   await button(login, 'Sign in').click();
   await follow(button(page, 'Save'));
-  assert.equal(await page.getByLabel('Text or address').getAttribute('aria-invalid'), 'true');
+  assert.equal(await page.getByLabel('Text or URL').getAttribute('aria-invalid'), 'true');
   await assertAccessible(page);
-  await fill(page, { 'Text or address': 'Welcome' });
+  await fill(page, { 'Text or URL': 'Welcome' });
   await follow(button(page, 'Save'));
 
   const plan = await cuecast.call('get_plan', { plan_id: page.url().split('/').at(-1) });

@@ -206,7 +206,7 @@ test('a typed address is checked, and moves the browser to that server', async (
   };
   const app = await serveApp({ '/': ORDER });
   await type('two words');
-  await panel.getByText('That is not a web address.').waitFor();
+  await panel.getByText('That is not a URL.').waitFor();
   await type(app.url());
   await panel.getByText('it is not a CueCast server').waitFor();
   await type(`${new URL(other.url).host}/projects?x=1`);

@@ -229,6 +229,8 @@ impl Browser for Chrome {
         file_chooser::answer(chooser, files).await
     }
 
+    /// Not a screencast: that encodes every frame of an animation, and a frame's timestamp is too coarse to tell which
+    /// masks it needs.
     async fn screenshot(&self, tab: TabId) -> BrowserResult<Vec<u8>> {
         let options = json!({ "format": "jpeg", "quality": paint::JPEG_QUALITY, "optimizeForSpeed": true });
         let reply: Value = self.tabs.command(tab, "Page.captureScreenshot", options).await?;

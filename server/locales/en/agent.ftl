@@ -28,6 +28,6 @@ agent-answer-replay = Its steps may already have placed an order or deleted a ro
 agent-question-tools = The agent cannot see CueCast's tools after installing
 agent-answer-tools =
     An agent reads its configuration when it starts, so restart it and open a new chat. In Codex and Claude Code, `/mcp` should then list cuecast. In Cursor, turn it on in the MCP settings.
-    If it is listed but does not connect, run `cuecast doctor`. An entry named cuecast in the repository's own MCP configuration takes the place of yours. An agent in a container or in the cloud needs an address of this server that it can reach.
+    If it is listed but does not connect, run `cuecast doctor`. An entry named cuecast in the repository's own MCP configuration takes the place of yours. An agent in a container or in the cloud needs a URL of this server that it can reach.
 agent-question-token = Where is the token kept, and how do I change it?
 agent-answer-token = In your own configuration, readable only by you: `~/.codex/config.toml`, `~/.claude.json` or `~/.cursor/mcp.json`. When it has expired, or was rotated or revoked, repeat the second step with the new one.

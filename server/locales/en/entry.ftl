@@ -18,5 +18,5 @@ setup-submit = Create the account
 
 join-title = Join { $organisation }
 join-intro = { $email } is invited as { $role }.
-join-password-hint = Choose one of at least 8 characters. If this address has an account here, give its password.
+join-password-hint = Choose one of at least 8 characters. If this email address has an account here, give its password.
 join-submit = Join

@@ -1,1 +1,1 @@
-hand-needs-own-browser = Recording by hand needs your own browser. Install the CueCast extension, and sign in to the console there.
+hand-needs-own-browser = Manual recording needs your own browser. Install the CueCast extension, and sign in to the console there.

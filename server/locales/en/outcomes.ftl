@@ -4,7 +4,7 @@ report-step-after-failure = This step ran before step { $step } was found to hav
 outcome-title = Requests
 outcome-opening = Opening the start URL
 outcome-no-requests = No requests
-outcome-not-learnt = Nothing was recorded to compare with. It is learnt from the first passing run.
+outcome-not-learnt = Nothing was recorded to compare with. It is learned from the first passing run.
 outcome-background = { $count ->
     [one] 1 background request, which never fails a step
    *[other] { $count } background requests, which never fail a step
@@ -58,7 +58,7 @@ warning-kind-notice = Notice
 warning-kind-exception = Exception
 warning-kind-opted_out = Outcome ignored
 
-revision-learnt = learnt from a passing run
+revision-learnt = learned from a passing run
 revision-expected = accepted how step { $step } turned out
 revision-expected-opening = accepted how opening the start URL turned out
 revision-refreshed = refreshed from a passing run
@@ -68,7 +68,7 @@ step-ignore-outcome = Ignore how this step turns out
 step-ignore-outcome-hint = A failed request or an error on the page then gives a warning, and does not fail the step.
 step-outcome-ignored = Outcome ignored
 
-project-ignored-addresses = Addresses to ignore
+project-ignored-addresses = URLs to ignore
 project-ignored-addresses-hint = One per line. A request whose URL holds one never fails a step or gives a warning. * stands for any text.
 project-ignored-messages = Messages to ignore
 project-ignored-messages-hint = One per line. The same for a notice, a field's message, a reply's error message or an exception, in any letter case.

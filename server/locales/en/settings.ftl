@@ -32,7 +32,7 @@ origin-always = Always allowed
 origins-saved = The allowed origins are saved.
 
 environments = Environments
-environments-hint = An environment gives the same cases another address, with its own variables and secrets.
+environments-hint = An environment gives the same cases another base URL, with its own variables and secrets.
 environments-empty = No environments yet
 environment-new = New environment
 environment-base-url = Base URL

@@ -67,8 +67,8 @@ import-bad-value = holds half of a character, or a number that is out of range
 import-step-count = must come to between 1 and { $most } steps
 import-names-nothing = names something that is not in the file
 import-repeated = repeats an earlier one
-import-bad-target = must be "main" or an address
-import-no-address = must open an http or https address
+import-bad-target = must be "main" or a URL
+import-no-address = must open an http or https URL
 import-nothing-to-do = must hold a step that does something
 
 ## Remarks
@@ -91,7 +91,7 @@ import-left-out-typing = `{ $command }` of a key that only changes what is typed
 import-typing-joined = This typing is part of the next step, which fills the same field.
 import-replaces-text = The step replaces the field's text, where `sendKeys` adds to it.
 import-navigation-unchecked = The navigation that it asserts is not checked: only that of a click, a key or a change in the first tab's own page is.
-import-no-start = It opens no page before its first step, so it starts at the file's address and not where another test ended.
+import-no-start = It opens no page before its first step, so it starts at the file's URL and not where another test ended.
 import-script-scrolls = `runScript` only scrolls the page, so it is now a scroll step.
 import-only-down = The step scrolls down or up only, not sideways.
 import-no-offset = The step clicks the element, not a given point in it.

@@ -63,7 +63,7 @@ async fn a_step_with_no_recorded_outcome_says_that_it_will_learn_one() {
     let case = app.recorded_case(&runner, "Old", json!([click("Cart"), click("Order")])).await;
     let run = app.replay(&runner, &case, &[passed(0), regressed()]).await;
     let page = app.browser().await.page(&format!("/runs/{run}")).await;
-    assert_says(&page, "It is learnt from the first passing run.");
+    assert_says(&page, "It is learned from the first passing run.");
     assert_eq!(rows(&page), ["Requests This run", "POST /api/orders 500 40 ms 库存不足"]);
 }
 

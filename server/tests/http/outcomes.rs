@@ -60,7 +60,7 @@ async fn a_pass_teaches_only_the_outcomes_that_are_missing_and_the_case_stays_ve
     assert_eq!(stored["steps"][1]["effects"], sent("POST", "/api/orders", 201));
     assert_eq!(stored["steps"][1]["context"]["title"], "Shop");
     let page = app.browser().await.page(&format!("/cases/{}/revisions", text(&case))).await;
-    for part in ["learnt from a passing run", "Opening the start URL", "POST /api/orders 201"] {
+    for part in ["learned from a passing run", "Opening the start URL", "POST /api/orders 201"] {
         assert_says(&page, part);
     }
 }

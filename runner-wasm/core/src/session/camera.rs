@@ -57,7 +57,8 @@ impl Camera {
         self.change.raise();
     }
 
-    /// Returns once the page may be changed.
+    /// Returns once the page may be changed. Input that does not wait for this gets its own result into about one
+    /// screenshot in ten. Waiting only for the frame gains nothing, since Chrome queues input behind the encoding.
     pub async fn finish(&self) {
         self.hurry();
         let latest = self.latest.borrow().clone();

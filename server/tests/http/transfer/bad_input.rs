@@ -92,7 +92,7 @@ async fn a_broken_or_foreign_file_gets_its_place_and_cause_and_changes_nothing()
             bytes(recording("a", json!([{"type": "close", "target": "Main"}]))),
             "steps[1].target: must be \"main\"",
         ),
-        (bytes(json!({"title": "a", "steps": clicks(1)})), "file.steps: must open an http or https address"),
+        (bytes(json!({"title": "a", "steps": clicks(1)})), "file.steps: must open an http or https URL"),
         (bytes(recording("a", clicks(1001))), "must come to between 1 and 1000 steps"),
         (bytes(lost), "file.suites[0].tests[0]: names something that is not in the file"),
         (bytes(side(doubling.collect())), "has more than 100000 steps in all"),
