@@ -1,41 +1,28 @@
-//! The `cuecast` binary. Each command has a module with its arguments and a `run`.
+//! The `cuecast` binary. Each command has a module with its arguments and a `run`, in the folder of its domain.
 
-mod affected;
 mod agent;
-mod api;
-mod backup;
-mod bridge;
-mod chrome;
-mod completions;
-mod connection;
+mod client;
+mod config;
 mod demo;
-mod doctor;
-mod extension;
-mod http;
-mod identity;
-mod init;
 mod logging;
-mod lookup;
-mod map;
-mod mcp;
 mod os;
-mod pairing;
-mod playwright;
-mod repository;
-mod reset_password;
-mod rotate_key;
-mod run;
 mod runner;
-mod serve;
-mod shop;
-mod suite;
+mod runs;
+mod server;
 mod terminal;
 mod transfer;
-mod version;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+
+use self::agent::{bridge, doctor, install};
+use self::demo::shop;
+use self::runner::extension;
+use self::runs::{affected, map, run};
+use self::server::{backup, init, reset_password, rotate_key, serve};
+use self::transfer::playwright;
 
 const API_TOKEN_HELP: &str = "The API token is CUECAST_TOKEN, or the one that `cuecast agent install` saved.";
 const EXIT_CODE_HELP: &str =
@@ -69,7 +56,7 @@ enum Command {
     Extension(extension::Args),
     /// Connect an AI coding agent
     #[command(subcommand)]
-    Agent(agent::Command),
+    Agent(install::Command),
     /// Serve the server's MCP tools on standard input and output
     #[command(after_help = API_TOKEN_HELP)]
     Mcp(bridge::Args),
@@ -87,7 +74,7 @@ enum Command {
     Affected(affected::Args),
     /// Run all of a project's cases, noting the source that each reaches, for `affected`
     #[command(after_help = EXIT_CODE_HELP)]
-    Map(suite::Args),
+    Map(runs::Args),
     /// Import Chrome DevTools Recorder files, Selenium IDE projects or an export
     #[command(after_help = "The API token needs the scope test:write.")]
     Import(transfer::ImportArgs),
@@ -99,7 +86,7 @@ enum Command {
     /// Serve the sample shop alone
     Shop(shop::Args),
     /// Print the script that lets a shell complete commands and options
-    Completions(completions::Args),
+    Completions { shell: clap_complete::Shell },
 }
 
 #[tokio::main]
@@ -118,26 +105,33 @@ async fn main() -> ExitCode {
         Command::RotateKey(args) => rotate_key::run(args).await,
         Command::Runner(args) => runner::run(args).await,
         Command::Extension(args) => extension::run(args),
-        Command::Agent(command) => agent::run(command).await,
+        Command::Agent(command) => install::run(command).await,
         Command::Mcp(args) => bridge::run(args).await,
         Command::Doctor(args) => doctor::run(args).await,
-        Command::Run(args) => return suite::exit_code(run::run(args).await),
+        Command::Run(args) => return runs::exit_code(run::run(args).await),
         Command::Playwright(args) => playwright::run(args).await,
-        Command::Affected(args) => return suite::exit_code(affected::run(args).await),
-        Command::Map(args) => return suite::exit_code(map::run(args).await),
+        Command::Affected(args) => return runs::exit_code(affected::run(args).await),
+        Command::Map(args) => return runs::exit_code(map::run(args).await),
         Command::Import(args) => transfer::import(args).await,
         Command::Export(args) => transfer::export(args).await,
         Command::Demo(args) => demo::run(args).await,
         Command::Shop(args) => shop::run(args).await,
-        Command::Completions(args) => completions::run(args),
+        Command::Completions { shell } => print_completions(shell),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::tell!("error: {error:#}");
+            terminal::errln!("error: {error:#}");
             ExitCode::FAILURE
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The generator panics on an output that fails, such as a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "cuecast", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }
 
 #[cfg(test)]

@@ -42,7 +42,7 @@ prepare_rust() {
   rustup target add $WASM_TARGET
 }
 
-# Looks where the binary does (cli/chrome/find.rs).
+# Looks where the binary does (cli/runner/chrome/find.rs).
 has_chrome() {
   local candidate
   for candidate in "${CUECAST_CHROME:-}" google-chrome google-chrome-stable chromium chromium-browser chrome \

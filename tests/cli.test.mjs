@@ -83,7 +83,7 @@ describe('serve', () => {
 describe('runner', () => {
   const refusals = {
     'no URL': [{ CUECAST_URL: undefined }, /set CUECAST_URL/],
-    'a URL without a scheme': [{ CUECAST_URL: 'localhost:7420' }, /CUECAST_URL must be an http or https address/],
+    'a URL without a scheme': [{ CUECAST_URL: 'localhost:7420' }, /CUECAST_URL must be an http or https URL/],
     'no token': [{ CUECAST_RUNNER_TOKEN: undefined }, /set CUECAST_RUNNER_TOKEN/],
     'a wrong token': [{ CUECAST_RUNNER_TOKEN: 'wrong' }, /refused CUECAST_RUNNER_TOKEN/],
     'an API token': [{ CUECAST_RUNNER_TOKEN: cuecast.setup.api_token }, /refused CUECAST_RUNNER_TOKEN/],

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::flow;
-use crate::mcp::Client;
+use super::mcp::Client;
 
 const RUNNER_TIMEOUT: Duration = Duration::from_secs(60);
 const RUNNER_POLL: Duration = Duration::from_millis(100);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::shop::{PASSWORD, USERNAME};
+use super::shop::{PASSWORD, USERNAME};
 
 pub const CASE_NAME: &str = "Add, find and delete a product";
 

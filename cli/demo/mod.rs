@@ -2,6 +2,8 @@
 
 mod agent;
 mod flow;
+mod mcp;
+pub mod shop;
 
 use std::future::pending;
 
@@ -9,8 +11,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use cuecast_protocol::runner::Pairing;
 use cuecast_server::{Config, Server, Setup, console_url};
 
-use crate::chrome::{self, Chrome, Profile};
-use crate::{mcp, os, serve, shop};
+use crate::os;
+use crate::runner::chrome::{self, Chrome, Profile};
+use crate::runner::extension;
+use crate::server::serve;
 
 const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 const OWNER: &str = "demo@example.test";
@@ -41,7 +45,7 @@ pub async fn run(args: Args) -> Result<()> {
     let data = os::private_temp_dir("cuecast-demo-").context("cannot make a data folder")?;
     let demo = Demo::start(
         &args.listen,
-        Config { data_dir: data.path().into(), extension: crate::extension::FILES, ..Config::default() },
+        Config { data_dir: data.path().into(), extension: extension::FILES, ..Config::default() },
     )
     .await?;
 

@@ -1,0 +1,135 @@
+//! Results as JUnit XML: a suite for each run, and a test for each case.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::results::Case;
+use super::{Outcome, Reports, Run, worst};
+
+const PRODUCT: &str = "CueCast";
+
+pub fn xml(reports: &Reports) -> Result<String> {
+    let project = reports.project.as_ref().map_or(PRODUCT, |project| &project.name);
+    let mut report = Report::new(clean(project));
+    report.add_test_suites(reports.runs.iter().map(|run| suite_of(project, run)));
+    // The file must not look better than the exit code.
+    let is_unexplained = reports.outcome == Outcome::Error && worst(&reports.runs) != Outcome::Error;
+    let unproved = is_unexplained.then_some("Nothing was proved. See the command's output.");
+    if let Some(reason) = reports.error.as_deref().or(unproved) {
+        let mut suite = TestSuite::new(PRODUCT);
+        suite.add_test_case(placeholder(project, PRODUCT, "error", reason));
+        report.add_test_suite(suite);
+    }
+    report.set_time(reports.runs.iter().filter_map(duration_of).sum());
+    Ok(report.to_string()?)
+}
+
+fn duration_of(run: &Run) -> Option<Duration> {
+    run.report["duration_ms"].as_u64().map(Duration::from_millis)
+}
+
+fn suite_of(project: &str, run: &Run) -> TestSuite {
+    let mut suite = TestSuite::new(clean(&run.name));
+    suite.time = duration_of(run);
+    suite.add_properties(run.run_id.iter().map(|id| Property::new("run_id", id)));
+    suite.add_properties(run.report["url"].as_str().map(|url| Property::new("report", url)));
+    suite.add_test_cases(run.cases().iter().map(|case| test_of(project, run, case)));
+    if run.outcome() != Outcome::Passed && suite.failures + suite.errors == 0 {
+        suite.add_test_case(placeholder(project, &run.name, run.text("status"), run.text("reason")));
+    }
+    suite
+}
+
+fn test_of(project: &str, run: &Run, case: &Case) -> TestCase {
+    let mut status = status_of(&case.status, case.reason.as_deref().unwrap_or(run.text("reason")));
+    let (failure, healings) = (run.failure_lines(case), run.healing_lines(case));
+    if !failure.is_empty() {
+        status.set_description(lines(&failure));
+    }
+    let prefix = if case.position == 0 { "Login preparation: " } else { "" };
+    let mut test = TestCase::new(clean(&format!("{prefix}{}", case.name)), status);
+    test.time = case.duration_ms.map(Duration::from_millis);
+    test.set_classname(clean(project)).add_property(Property::new("case_id", &case.case_id));
+    test.add_properties(case.healed.map(|count| Property::new("healed", count.to_string())));
+    test.set_system_out(lines(
+        &[healings, run.warning_lines(case), vec![format!("Report: {}", run.text("url"))]].concat(),
+    ));
+    test
+}
+
+/// A test for what went wrong outside any case.
+fn placeholder(project: &str, name: &str, status: &str, reason: &str) -> TestCase {
+    let mut test = TestCase::new(clean(name), status_of(status, reason));
+    test.set_classname(clean(project));
+    test
+}
+
+fn status_of(status: &str, reason: &str) -> TestCaseStatus {
+    let mut result = match status {
+        "passed" => return TestCaseStatus::success(),
+        "skipped" => TestCaseStatus::skipped(),
+        "failed" => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    result.set_type(status).set_message(clean(reason));
+    result
+}
+
+fn lines(lines: &[String]) -> String {
+    lines.iter().map(|line| clean(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// XML cannot hold these even when escaped, and the writer would drop the text after an escape character.
+fn clean(text: &str) -> String {
+    text.replace(|each: char| each.is_control() || matches!(each, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::anyhow;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn written(report: &Value, outcome: Result<Outcome>) -> String {
+        let mut reports = Reports::begin(&Default::default()).unwrap();
+        reports.runs.push(Run::new("run_1", "Nightly".into(), report.clone(), report).unwrap());
+        reports.end(outcome).ok();
+        xml(&reports).unwrap()
+    }
+
+    fn case(name: &str, status: &str) -> Value {
+        json!({"position": 1, "case_id": "case_1", "name": name, "status": status})
+    }
+
+    #[test]
+    fn a_failure_an_error_and_a_skip_are_told_apart() {
+        let cases = ["passed", "failed", "lost", "skipped"].map(|status| case("a", status));
+        let xml = written(&json!({"status": "failed", "cases": cases}), Ok(Outcome::Failed));
+        for count in [r#"tests="4""#, r#"failures="1""#, r#"errors="1""#, "<skipped", r#"type="lost""#] {
+            assert!(xml.contains(count), "{count} in {xml}");
+        }
+    }
+
+    #[test]
+    fn a_name_stays_text() {
+        let cases = [case("<b>\"茶\" & \u{1b}]x\0\u{ffff}]]> end", "passed")];
+        let xml = written(&json!({"status": "passed", "cases": cases}), Ok(Outcome::Passed));
+        assert!(xml.contains("&lt;b&gt;&quot;茶&quot; &amp;  ]x  ]]&gt; end"), "{xml}");
+    }
+
+    #[test]
+    fn passing_cases_do_not_hide_that_nothing_was_proved() {
+        let cases = [case("a", "passed")];
+        for (status, outcome) in [
+            ("timed_out", Ok(Outcome::Error)),
+            ("passed", Ok(Outcome::Error)),
+            ("passed", Err(anyhow!("stopped"))),
+        ] {
+            let xml = written(&json!({"status": status, "cases": cases}), outcome);
+            assert_eq!(xml.matches("<error ").count(), 1, "{xml}");
+        }
+    }
+}

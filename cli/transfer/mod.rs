@@ -1,0 +1,172 @@
+//! `cuecast import` and `cuecast export`.
+
+pub mod playwright;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::client::{Api, Project};
+use crate::config::UrlArg;
+use crate::config::repository::{self, Settings};
+use crate::terminal::{counted, errln, outln};
+
+/// The server's own limit. It would hang up on a larger file before its refusal could be read.
+const MAX_FILE_MEGABYTES: u64 = 64;
+
+#[derive(clap::Args)]
+struct ProjectArgs {
+    #[command(flatten)]
+    url: UrlArg,
+    /// The project's name or id [default: that in .cuecast.toml, or the only one]
+    #[arg(long)]
+    project: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct ImportArgs {
+    /// Chrome DevTools Recorder files, Selenium IDE projects or exports. Each is imported whole or not at all
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// For what differs from the project's: keep that, replace it, or add the file's as a copy
+    #[arg(long, default_value = "keep", value_parser = ["keep", "replace", "copy"])]
+    on_conflict: String,
+    /// Say what would happen, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print each file's result as one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct ExportArgs {
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// Write this file, and not standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    dry_run: bool,
+    items: Vec<Item>,
+    origins_to_allow: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    kind: String,
+    name: String,
+    id: Option<String>,
+    outcome: String,
+    remarks: Vec<Remark>,
+}
+
+#[derive(Deserialize)]
+struct Remark {
+    blocks: bool,
+    position: Option<usize>,
+    step: Option<usize>,
+    message: String,
+}
+
+impl ProjectArgs {
+    async fn open(self) -> Result<(Api, Project)> {
+        let wanted = self.project.or(Settings::find()?.project);
+        let api = Api::new(self.url.connection()?)?;
+        let projects: Vec<Project> = api.get("/projects").await?;
+        let project = repository::choose(&projects, wanted.as_deref())?.clone();
+        Ok((api, project))
+    }
+}
+
+pub async fn import(args: ImportArgs) -> Result<()> {
+    let (api, project) = args.project.open().await?;
+    let path =
+        format!("/projects/{}/import?on_conflict={}&dry_run={}", project.id, args.on_conflict, args.dry_run);
+    let mut refused = 0;
+    for file in &args.files {
+        let sent = async { api.post_file::<Value>(&path, read(file)?).await };
+        match sent.await.with_context(|| format!("nothing was imported from {}", file.display())) {
+            Ok(report) if args.json => outln!("{report}"),
+            Ok(report) => serde_json::from_value::<Report>(report)?.print(file, &project),
+            Err(error) if args.files.len() == 1 => return Err(error),
+            Err(error) => {
+                errln!("error: {error:#}");
+                refused += 1;
+            }
+        }
+    }
+    ensure!(refused == 0, "{refused} of the {} files could not be imported", args.files.len());
+    Ok(())
+}
+
+fn read(file: &Path) -> Result<Vec<u8>> {
+    ensure!(file.metadata()?.len() <= MAX_FILE_MEGABYTES << 20, "it is larger than {MAX_FILE_MEGABYTES} MB");
+    Ok(std::fs::read(file)?)
+}
+
+pub async fn export(args: ExportArgs) -> Result<()> {
+    let (api, project) = args.project.open().await?;
+    let json = api.get_file(&format!("/projects/{}/export", project.id)).await?;
+    if json.len() as u64 > MAX_FILE_MEGABYTES << 20 {
+        eprintln!("warning: the export is larger than the {MAX_FILE_MEGABYTES} MB that an import takes");
+    }
+    match args.output {
+        Some(file) => std::fs::write(&file, json).with_context(|| format!("cannot write {}", file.display())),
+        None => Ok(std::io::stdout().write_all(&json)?),
+    }
+}
+
+impl Report {
+    fn print(&self, file: &Path, project: &Project) {
+        let verb = if self.dry_run { "Would import" } else { "Imported" };
+        outln!("{verb} {} into {}", file.display(), project.name);
+        for Item { kind, name, id, outcome, remarks } in &self.items {
+            let id = id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+            outln!("  {outcome:9} {kind} \"{name}\"{id}");
+            for remark in remarks {
+                outln!("    {} {}{}", if remark.blocks { "!" } else { "-" }, remark.place(), remark.message);
+            }
+        }
+        let count = |test: fn(&Item) -> bool| {
+            Some(self.items.iter().filter(|item| test(item)).count()).filter(|it| *it > 0)
+        };
+        if let Some(count) = count(|item| item.remarks.iter().any(|remark| remark.blocks)) {
+            outln!(
+                "{} cannot run until what is marked ! has been dealt with in the console.",
+                counted(count, "item")
+            );
+        }
+        if let Some(count) = count(|item| item.outcome == "differs") {
+            outln!(
+                "The project keeps its own version of {}. To take the file's, pass --on-conflict replace or copy.",
+                counted(count, "item")
+            );
+        }
+        if !self.origins_to_allow.is_empty() {
+            outln!(
+                "An admin must allow these origins in the project's settings: {}",
+                self.origins_to_allow.join(", ")
+            );
+        }
+    }
+}
+
+impl Remark {
+    fn place(&self) -> String {
+        match (self.step, self.position) {
+            (Some(step), Some(position)) => format!("step {step} (no. {position} in the file): "),
+            (Some(step), None) => format!("step {step}: "),
+            (None, Some(position)) => format!("no. {position} in the file: "),
+            (None, None) => String::new(),
+        }
+    }
+}

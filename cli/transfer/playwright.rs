@@ -1,0 +1,80 @@
+//! `cuecast playwright`: a case as a Playwright test.
+
+use std::fs;
+use std::path::{PathBuf, is_separator};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::client::Project;
+use crate::client::lookup::{self, Kind};
+use crate::client::retry::RetryingApi;
+use crate::config::UrlArg;
+use crate::config::repository::{self, Settings};
+use crate::terminal::errln;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The case's id or name
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    case: String,
+    /// The file to write, or a folder to write it in [default: standard output]
+    #[arg(long, short, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// The project's name or id [default: that in .cuecast.toml, or the token's only one]
+    #[arg(long)]
+    project: Option<String>,
+    /// The environment to take the base URL, variables and login from [default: the case's own]
+    #[arg(long, value_name = "NAME")]
+    env: Option<String>,
+    #[command(flatten)]
+    url: UrlArg,
+}
+
+#[derive(Deserialize)]
+struct Export {
+    file_name: PathBuf,
+    code: String,
+    needs: Vec<String>,
+    unsupported: Vec<String>,
+    cautions: Vec<String>,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let api = RetryingApi::new(args.url.connection()?, Duration::ZERO)?;
+    let id = case_id(&api, &args.case, args.project).await?;
+    let environment = args.env.map(|name| ("environment", name));
+    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(environment).finish();
+    let export: Export = api.get(&format!("/cases/{id}/playwright?{query}")).await?;
+    match args.output {
+        Some(mut path) => {
+            if path.is_dir() || path.to_string_lossy().ends_with(is_separator) {
+                fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
+                path.push(export.file_name.file_name().context("the server named no file")?);
+                // It may be another case's, or have been edited since.
+                ensure!(!path.exists(), "{} exists. To replace it, give it as --output", path.display());
+            }
+            fs::write(&path, &export.code).with_context(|| format!("cannot write {}", path.display()))?;
+            errln!("Wrote {}", path.display());
+        }
+        None => print!("{}", export.code),
+    }
+    if !export.needs.is_empty() {
+        errln!("To run it, set {}", export.needs.join(", "));
+    }
+    for gap in &export.unsupported {
+        errln!("warning: the test fails until this is written by hand. {gap}");
+    }
+    export.cautions.iter().for_each(|caution| errln!("warning: {caution}"));
+    Ok(())
+}
+
+async fn case_id(api: &RetryingApi, wanted: &str, project: Option<String>) -> Result<String> {
+    if let Some((case, _)) = lookup::by_id(api, &[Kind::Case], wanted).await? {
+        return Ok(case.id);
+    }
+    let projects: Vec<Project> = api.get("/projects").await?;
+    let project = repository::choose(&projects, project.or(Settings::find()?.project).as_deref())?;
+    Ok(lookup::by_name(api, project, &[Kind::Case], wanted).await?.id)
+}
