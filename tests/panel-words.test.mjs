@@ -22,7 +22,7 @@ test('neither catalogue lacks a key or a placeholder of the other', () => {
 
 test('all that the panel and the worker can say has words', () => {
   const panel = readdirSync(join(ROOT, 'extension/panel')).map((file) => read(`extension/panel/${file}`)).join('\n');
-  const engine = (name) => variants('runner-wasm/core/src/hand/api.rs', name);
+  const engine = (name) => variants('runner-wasm/core/src/recording/manual/api.rs', name);
   const keys = [
     ...captures(panel, /(?:data-text=|data-label=|say\()["'](\w+)["']/g),
     ...captures(read('runner-wasm/worker/src/badge.rs'), /"(badge_\w+)"/g),

@@ -14,7 +14,7 @@ pub type Position = (u32, u32);
 /// A script for the server to read. It keeps none of the text.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Survey {
-    /// What the map's sources are relative to: its own address, or the script's if it is inline.
+    /// What the map's sources are relative to: its own URL, or the script's if it is inline.
     pub base_url: String,
     pub script: String,
     /// JSON, or a `data:` URL.
@@ -56,7 +56,7 @@ pub struct Footprint {
     pub pages: BTreeSet<String>,
     /// Such as `POST /api/orders/*`.
     pub calls: BTreeSet<String>,
-    /// Only from a mapping run.
+    /// Only from a coverage run.
     pub code: Option<CodeUse>,
 }
 
@@ -76,6 +76,6 @@ pub struct CodeUse {
 pub struct SourceUse {
     pub ran: BTreeSet<Mark>,
     pub trapped: BTreeSet<Mark>,
-    /// These may have run unseen: a trap could not be set, or was set after its script had started.
+    /// These may have run unseen: a breakpoint could not be set, or was set after its script had started.
     pub doubtful: BTreeSet<Mark>,
 }

@@ -1,4 +1,4 @@
-//! Recording by hand. The draft lives in the browser and holds no lease, so these routes are about its user.
+//! Manual recording. The draft lives in the browser and holds no lease, so these routes are about its user.
 //!
 //! | Request, under [`PREFIX`](crate::runner::PREFIX) | Body | Reply |
 //! |---|---|---|

@@ -9,8 +9,8 @@ use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
 use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Secret, Step, Template, credential};
 use serde::{Deserialize, Serialize};
 
-use crate::address;
 use crate::host::Millis;
+use crate::urls;
 
 /// A shorter number is too likely to stand in a page by chance.
 const ID_CHARS: usize = 4;
@@ -213,7 +213,7 @@ impl Values {
 
     /// Makes secrets of the credentials in a URL that a step opens or expects.
     pub fn learn_secrets_in_url(&mut self, url: &Template, base_url: &str) -> Template {
-        let origin = address::origin_of(&address::resolve(base_url, url.source())).unwrap_or_default();
+        let origin = urls::origin_of(&urls::resolve(base_url, url.source())).unwrap_or_default();
         url.map_text(|text| {
             let learn = |range: Range<usize>| {
                 (range.clone(), self.learn_secret(&text[range], &origin).source().to_owned())

@@ -22,7 +22,7 @@ const OPENERS: [&str; 3] = [
 /// kept no hold of, could be collected before it gets its files. The debugger does keep whatever a breakpoint's
 /// condition throws. The page sees none of this, and is never paused.
 ///
-/// A mapping run has the debugger on already and must go on holding scripts. It keeps these breakpoints to its end.
+/// A coverage run has the debugger on already and must go on holding scripts. It keeps these breakpoints to its end.
 pub async fn keep_inputs(debuggee: Value, is_mapping: bool) -> BrowserResult<()> {
     if !is_mapping {
         let skip = ("Debugger.setSkipAllPauses", json!({ "skip": true }));

@@ -29,7 +29,7 @@ pub struct Link {
 /// In local storage, which `worker.js` closes to content scripts.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Kept {
-    /// What `config.json` named. A download from another server overrules an address that was typed.
+    /// What `config.json` named. A download from another server overrules a URL that was typed.
     home: Option<String>,
     server: Option<String>,
     paired: Option<Paired>,

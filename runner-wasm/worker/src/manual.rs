@@ -1,4 +1,4 @@
-//! What recording by hand needs of Chrome: a person's tabs, a shelf for large things, and the side panel.
+//! What manual recording needs of Chrome: a person's tabs, a shelf for large things, and the side panel.
 
 use cuecast_core::host::{Browser, BrowserError, BrowserResult, Clock, Document, Millis, Studio, TabId};
 use cuecast_core::is_blank;

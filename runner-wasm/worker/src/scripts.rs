@@ -1,6 +1,6 @@
 //! The core's [`Scripts`], through the debugger.
 //!
-//! A trap is a breakpoint whose condition throws. Chrome tells only the debugger of that, and does not pause.
+//! A breakpoint is a breakpoint whose condition throws. Chrome tells only the debugger of that, and does not pause.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -33,8 +33,8 @@ pub struct Follower {
     /// Each with the number of its hold.
     held: RefCell<HashMap<Process, u32>>,
     holds: Cell<u32>,
-    /// The id of each trap, by its signal.
-    traps: RefCell<HashMap<u32, String>>,
+    /// The id of each breakpoint, by its signal.
+    breakpoints: RefCell<HashMap<u32, String>>,
     signals: RefCell<Vec<u32>>,
 }
 
@@ -52,13 +52,13 @@ struct Location {
     column_number: u32,
 }
 
-fn address(process: &Process) -> Value {
+fn debuggee_of(process: &Process) -> Value {
     debuggee(process.tab, process.session.as_deref())
 }
 
 /// The process may have gone, and then there is nothing left to do.
-fn tell(process: &Process, method: &str, parameters: Value) {
-    spawn_local(send::<Value>(&address(process), method, parameters).map(drop));
+fn send_and_forget(process: &Process, method: &str, parameters: Value) {
+    spawn_local(send::<Value>(&debuggee_of(process), method, parameters).map(drop));
 }
 
 impl Follower {
@@ -70,14 +70,14 @@ impl Follower {
     pub fn enable(self: &Rc<Self>, process: Process) -> impl Future<Output = BrowserResult<()>> + use<> {
         let commands = [
             ("Debugger.enable", json!({ "maxScriptsCacheSize": 0 })),
-            // A `debugger` statement in evaluated text, which has no address to set a breakpoint at, is passed over.
+            // A `debugger` statement in evaluated text, which has no URL to set a breakpoint at, is passed over.
             ("Debugger.setBlackboxPatterns", json!({ "patterns": [], "skipAnonymous": true })),
             (
                 "Debugger.setInstrumentationBreakpoint",
                 json!({ "instrumentation": "beforeScriptWithSourceMapExecution" }),
             ),
         ];
-        let sent = send_all(&address(&process), commands.into_iter().filter(|_| self.is_on()).collect());
+        let sent = send_all(&debuggee_of(&process), commands.into_iter().filter(|_| self.is_on()).collect());
         let follower = self.clone();
         async move {
             sent.await?;
@@ -103,13 +103,13 @@ impl Follower {
             "Debugger.paused" if self.is_on() && property(event, "reason") == "instrumentation" => {
                 self.hold(process)
             }
-            "Debugger.paused" => tell(&process, "Debugger.resume", json!({})),
+            "Debugger.paused" => send_and_forget(&process, "Debugger.resume", json!({})),
             "Runtime.exceptionThrown" => {
                 let thrown = property(event, "exceptionDetails.exception.value").as_string();
                 let signal = thrown.and_then(|text| text.strip_prefix(SIGNAL_PREFIX)?.parse().ok());
                 let Some(signal) = signal else { return false };
-                if let Some(id) = self.traps.borrow_mut().remove(&signal) {
-                    tell(&process, "Debugger.removeBreakpoint", json!({ "breakpointId": id }));
+                if let Some(id) = self.breakpoints.borrow_mut().remove(&signal) {
+                    send_and_forget(&process, "Debugger.removeBreakpoint", json!({ "breakpointId": id }));
                 }
                 self.signals.borrow_mut().push(signal);
             }
@@ -155,7 +155,7 @@ impl Follower {
 
     fn release(&self, process: &Process) {
         if self.held.borrow_mut().remove(process).is_some() {
-            tell(process, "Debugger.resume", json!({}));
+            send_and_forget(process, "Debugger.resume", json!({}));
         }
     }
 
@@ -169,10 +169,18 @@ impl Scripts for Chrome {
     fn follow_scripts(&self, follows: bool) {
         let follower = &self.tabs.scripts;
         follower.is_on.set(follows);
-        follower.held.take().keys().for_each(|process| tell(process, "Debugger.resume", json!({})));
-        follower.ready.take().iter().for_each(|process| tell(process, "Debugger.disable", json!({})));
+        follower
+            .held
+            .take()
+            .keys()
+            .for_each(|process| send_and_forget(process, "Debugger.resume", json!({})));
+        follower
+            .ready
+            .take()
+            .iter()
+            .for_each(|process| send_and_forget(process, "Debugger.disable", json!({})));
         follower.events.take();
-        follower.traps.take();
+        follower.breakpoints.take();
         follower.signals.take();
     }
 
@@ -193,7 +201,7 @@ impl Scripts for Chrome {
 
     async fn script_text(&self, script: &Script) -> BrowserResult<String> {
         let asked = json!({ "scriptId": script.id });
-        match send::<Value>(&address(&script.process), "Debugger.getScriptSource", asked).await {
+        match send::<Value>(&debuggee_of(&script.process), "Debugger.getScriptSource", asked).await {
             Ok(mut reply) => {
                 serde_json::from_value(reply["scriptSource"].take()).map_err(|_| BrowserError::Gone)
             }
@@ -211,8 +219,8 @@ impl Scripts for Chrome {
             signal.map_or("false".to_owned(), |signal| format!("throw '{SIGNAL_PREFIX}{signal}'"));
         let location = json!({ "scriptId": script.id, "lineNumber": at.0, "columnNumber": at.1 });
         let asked = json!({ "location": location, "condition": condition });
-        let set: Breakpoint = send(&address(&script.process), "Debugger.setBreakpoint", asked).await?;
-        self.tabs.scripts.traps.borrow_mut().extend(signal.map(|signal| (signal, set.breakpoint_id)));
+        let set: Breakpoint = send(&debuggee_of(&script.process), "Debugger.setBreakpoint", asked).await?;
+        self.tabs.scripts.breakpoints.borrow_mut().extend(signal.map(|signal| (signal, set.breakpoint_id)));
         Ok((set.actual_location.line_number, set.actual_location.column_number))
     }
 

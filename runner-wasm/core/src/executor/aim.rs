@@ -5,8 +5,8 @@ use cuecast_protocol::Rect;
 
 use super::{Found, StepRun};
 use crate::host::{Host, Millis, Point};
-use crate::session::probe::{Measure, Request};
-use crate::session::{Frame, Halt};
+use crate::page::probe::{Measure, Request};
+use crate::page::{AttemptError, Frame};
 
 /// First where it stands, then scrolled to each place that a sticky header or footer might leave free.
 const ALIGNMENTS: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
@@ -35,7 +35,7 @@ const MAX_EARLY_SCREENSHOTS: u8 = 2;
 
 /// In the top frame's viewport.
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct AimPoint {
     pub point: Point,
     pub rect: Rect,
 }
@@ -47,20 +47,20 @@ enum Miss {
 }
 
 impl<H: Host> StepRun<'_, H> {
-    pub(super) async fn aim_enabled(&self, found: &Found) -> Result<Spot, Halt> {
+    pub(super) async fn aim_enabled(&self, found: &Found) -> Result<AimPoint, AttemptError> {
         self.aim(enabled(found)?).await
     }
 
     /// For a step whose screenshot shows the page before its input.
-    pub(super) async fn aim_and_show(&self, found: &Found) -> Result<Spot, Halt> {
+    pub(super) async fn aim_and_show(&self, found: &Found) -> Result<AimPoint, AttemptError> {
         self.try_alignments(enabled(found)?, true).await
     }
 
-    pub(super) async fn aim(&self, found: &Found) -> Result<Spot, Halt> {
+    pub(super) async fn aim(&self, found: &Found) -> Result<AimPoint, AttemptError> {
         self.try_alignments(found, false).await
     }
 
-    async fn try_alignments(&self, found: &Found, is_shown: bool) -> Result<Spot, Halt> {
+    async fn try_alignments(&self, found: &Found, is_shown: bool) -> Result<AimPoint, AttemptError> {
         let mut cover = None;
         for align in ALIGNMENTS {
             match self.aim_aligned(found, align, is_shown).await? {
@@ -70,10 +70,10 @@ impl<H: Host> StepRun<'_, H> {
             }
         }
         let Some((frame, handle)) = cover else {
-            return Err(Halt::not_actionable("it cannot be scrolled into view"));
+            return Err(AttemptError::not_actionable("it cannot be scrolled into view"));
         };
         let cover = self.session.inspect(&frame, handle).await?.description;
-        Err(Halt::not_actionable(format!("it is covered by {cover}")))
+        Err(AttemptError::not_actionable(format!("it is covered by {cover}")))
     }
 
     async fn aim_aligned(
@@ -81,10 +81,10 @@ impl<H: Host> StepRun<'_, H> {
         found: &Found,
         align: Option<&str>,
         is_shown: bool,
-    ) -> Result<Result<Spot, Miss>, Halt> {
-        let camera = &self.session.camera;
+    ) -> Result<Result<AimPoint, Miss>, AttemptError> {
+        let screenshots = &self.session.screenshots;
         if align.is_some() {
-            camera.finish().await;
+            screenshots.finish().await;
         }
         let (frame, handles) = (&found.frame, &found.control.surfaces);
         let glimpse =
@@ -93,8 +93,8 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(Err(Miss::OutOfView));
         };
         // The frame that proves the target to be still is also the one that its screenshot needs.
-        let early = (is_shown && self.may_screenshot_early()).then(|| camera.order());
-        camera.hurry();
+        let early = (is_shown && self.may_screenshot_early()).then(|| screenshots.order());
+        screenshots.hurry();
         let measure = self.measure_at_rest(frame, after_a_frame(handles, Some(likeliest.point))).await?;
         let has_stayed = glimpse.after == measure.after;
         let reached =
@@ -103,7 +103,7 @@ impl<H: Host> StepRun<'_, H> {
                 false => self.reach(found, &measure).await?,
             };
         match (&reached, early.filter(|_| has_stayed)) {
-            (Ok(spot), Some(shot)) => self.show_in(shot, Some(spot.rect)),
+            (Ok(spot), Some(pending)) => self.show_in(pending, Some(spot.rect)),
             (Ok(spot), None) if is_shown => self.order_screenshot(Some(spot.rect)),
             _ => {}
         }
@@ -113,14 +113,14 @@ impl<H: Host> StepRun<'_, H> {
     fn may_screenshot_early(&self) -> bool {
         let mut trace = self.trace();
         trace.early_screenshots = trace.early_screenshots.saturating_add(1);
-        trace.early_screenshots <= MAX_EARLY_SCREENSHOTS && trace.showing.is_none()
+        trace.early_screenshots <= MAX_EARLY_SCREENSHOTS && trace.screenshot.is_none()
     }
 
     async fn reach(
         &self,
         Found { frame, control }: &Found,
         measure: &Measure,
-    ) -> Result<Result<Spot, Miss>, Halt> {
+    ) -> Result<Result<AimPoint, Miss>, AttemptError> {
         let mut spots = sample(&measure.after.concat(), measure.viewport);
         let reaches = |chain: &[Handle]| is_on_surface(control, chain);
         if let Err(miss) = self.keep_reachable(frame, &mut spots, reaches).await? {
@@ -129,9 +129,9 @@ impl<H: Host> StepRun<'_, H> {
         for embedding in frame.embeddings() {
             let measure =
                 self.measure_at_rest(&embedding.parent, after_a_frame(&[embedding.iframe], None)).await?;
-            let inset = measure.inset.ok_or_else(Halt::replaced)?;
+            let inset = measure.inset.ok_or_else(AttemptError::replaced)?;
             spots.iter_mut().for_each(|spot| {
-                *spot = Spot { point: inset.point(spot.point), rect: inset.rect(spot.rect) }
+                *spot = AimPoint { point: inset.point(spot.point), rect: inset.rect(spot.rect) }
             });
             let reaches = |chain: &[Handle]| chain.first() == Some(&embedding.iframe);
             if let Err(miss) = self.keep_reachable(&embedding.parent, &mut spots, reaches).await? {
@@ -141,19 +141,22 @@ impl<H: Host> StepRun<'_, H> {
         Ok(Ok(spots[0]))
     }
 
-    async fn measure_at_rest(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, Halt> {
+    async fn measure_at_rest(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, AttemptError> {
         let measure = self.measure(frame, request).await?;
         if !measure.parsed && self.now() < self.session.activity().step.began_at + PARSING_PATIENCE {
-            return Err(Halt::not_actionable("its page was still loading"));
+            return Err(AttemptError::not_actionable("its page was still loading"));
         }
         if is_moving(&measure, self.wait / 2) {
-            return Err(Halt::not_actionable("it kept moving"));
+            return Err(AttemptError::not_actionable("it kept moving"));
         }
         Ok(measure)
     }
 
-    async fn measure(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, Halt> {
-        self.session.probe::<Option<Measure>>(&frame.document, request).await?.ok_or_else(Halt::replaced)
+    async fn measure(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, AttemptError> {
+        self.session
+            .probe::<Option<Measure>>(&frame.document, request)
+            .await?
+            .ok_or_else(AttemptError::replaced)
     }
 
     /// The box of an element that gets no input, for its step's screenshot.
@@ -186,9 +189,9 @@ impl<H: Host> StepRun<'_, H> {
     async fn keep_reachable(
         &self,
         frame: &Frame,
-        spots: &mut Vec<Spot>,
+        spots: &mut Vec<AimPoint>,
         reaches: impl Fn(&[Handle]) -> bool,
-    ) -> Result<Result<(), Miss>, Halt> {
+    ) -> Result<Result<(), Miss>, AttemptError> {
         let points: Vec<_> = spots.iter().map(|spot| spot.point).collect();
         let chains: Vec<Vec<Handle>> =
             self.session.probe(&frame.document, Request::Hit { points: &points }).await?;
@@ -206,8 +209,8 @@ fn after_a_frame(handles: &[Handle], point: Option<Point>) -> Request<'_> {
     Request::Measure { handles, align: None, frames: 1, point }
 }
 
-fn enabled(found: &Found) -> Result<&Found, Halt> {
-    if found.control.enabled { Ok(found) } else { Err(Halt::not_actionable("it is disabled")) }
+fn enabled(found: &Found) -> Result<&Found, AttemptError> {
+    if found.control.enabled { Ok(found) } else { Err(AttemptError::not_actionable("it is disabled")) }
 }
 
 /// `chain` is the topmost element at a point, and its ancestors.
@@ -225,7 +228,7 @@ fn is_moving(measure: &Measure, patience: Millis) -> bool {
 }
 
 /// Points to try in the part of each box that is in view: every box's centre, and then the rest.
-fn sample(boxes: &[Rect], [width, height]: [f64; 2]) -> Vec<Spot> {
+fn sample(boxes: &[Rect], [width, height]: [f64; 2]) -> Vec<AimPoint> {
     const MAX_BOXES: usize = 6;
     let in_view = |rect: &Rect| {
         let (x, y) = (rect.x.max(0.0), rect.y.max(0.0));
@@ -239,7 +242,7 @@ fn sample(boxes: &[Rect], [width, height]: [f64; 2]) -> Vec<Spot> {
     };
     let parts: Vec<_> = boxes.iter().filter_map(in_view).take(MAX_BOXES).collect();
     let spots_at = |(across, down): (f64, f64)| {
-        parts.iter().map(move |&(part, rect)| Spot {
+        parts.iter().map(move |&(part, rect)| AimPoint {
             // Whole pixels, since the browser may round them and the test must be of the point that it will use.
             point: Point {
                 x: (part.x + part.width * across).round(),

@@ -4,12 +4,12 @@ use cuecast_elements::{Answer, Handle, Purpose, Question, Reading, Survey};
 use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template};
 use regex_lite::Regex;
 
-use super::find::Seeker;
+use super::find::Lookup;
 use super::{Found, StepRun, search};
-use crate::address;
 use crate::host::Host;
-use crate::session::probe::{Calm, Place, Request};
-use crate::session::{Frame, Halt};
+use crate::page::probe::{Calm, FrameState, Request};
+use crate::page::{AttemptError, Frame};
+use crate::urls;
 
 const EXCERPT_CHARS: usize = 300;
 
@@ -24,7 +24,7 @@ struct Text {
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn assert(&self, target: Option<&Target>, check: &Check) -> Result<(), Failure> {
-        let seeker = target.map(|target| self.seeker(target, 0)).transpose()?;
+        let lookup = target.map(|target| self.lookup(target, 0)).transpose()?;
         let expected = match check {
             Check::TextMatches(pattern) => self.expand_pattern(pattern)?,
             Check::TextContains(text)
@@ -40,7 +40,7 @@ impl<H: Host> StepRun<'_, H> {
             if matches!(check, Check::TextLacks(_) | Check::Hidden | Check::Count(_)) {
                 self.let_page_draw().await?;
             }
-            self.evaluate(seeker.as_ref(), check, &expected).await
+            self.evaluate(lookup.as_ref(), check, &expected).await
         };
         let found = self.until(awaited, attempt).await?;
         self.show_found(found.as_ref()).await;
@@ -48,7 +48,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// A check that an unfinished page would pass, and a capture, get no second look. So the page draws first.
-    async fn let_page_draw(&self) -> Result<(), Halt> {
+    async fn let_page_draw(&self) -> Result<(), AttemptError> {
         let top = self.session.top_frame().await?;
         self.session.probe::<Calm>(&top.document, Request::Calm { load_ms: 0, frames: 2 }).await?;
         Ok(())
@@ -56,11 +56,11 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn evaluate(
         &self,
-        seeker: Option<&Seeker<'_>>,
+        lookup: Option<&Lookup<'_>>,
         check: &Check,
         expected: &str,
-    ) -> Result<Option<Found>, Halt> {
-        let needs_target = || seeker.ok_or_else(|| Halt::invalid("This check needs a target."));
+    ) -> Result<Option<Found>, AttemptError> {
+        let needs_target = || lookup.ok_or_else(|| AttemptError::invalid("This check needs a target."));
         match check {
             Check::Url(_) => self.check_url(expected).await.map(|()| None),
             Check::Title(_) => self.check_title(expected).await.map(|()| None),
@@ -74,31 +74,31 @@ impl<H: Host> StepRun<'_, H> {
                 Ok(Some(found))
             }
             _ => {
-                let (found, text) = self.find_text(seeker).await?;
+                let (found, text) = self.find_text(lookup).await?;
                 self.check_text(&text, check, expected)?;
-                if let Some((seeker, found)) = seeker.zip(found.as_ref()) {
+                if let Some((lookup, found)) = lookup.zip(found.as_ref()) {
                     let expected = (!matches!(check, Check::TextMatches(_))).then(|| expected.to_owned());
-                    self.note(seeker, found, Purpose::Content { expected }).await?;
+                    self.note(lookup, found, Purpose::Content { expected }).await?;
                 }
                 Ok(found)
             }
         }
     }
 
-    /// A whole URL or a path must be the page's address. Anything else must be part of it.
-    async fn check_url(&self, expected: &str) -> Result<(), Halt> {
+    /// A whole URL or a path must be the page's URL. Anything else must be part of it.
+    async fn check_url(&self, expected: &str) -> Result<(), AttemptError> {
         let url = self.session.top_frame().await?.url;
-        let is_address = expected.starts_with('/') || address::origin_of(expected).is_some();
-        let is_at = |url: &String| match is_address {
-            true => address::is_at(&self.session.base_url.borrow(), url, expected),
+        let is_url = expected.starts_with('/') || urls::origin_of(expected).is_some();
+        let is_at = |url: &String| match is_url {
+            true => urls::is_at(&self.session.base_url.borrow(), url, expected),
             false => url.contains(expected),
         };
         self.verdict(self.spellings(&url).iter().any(is_at), "it is at", expected, &url)
     }
 
-    async fn check_title(&self, expected: &str) -> Result<(), Halt> {
+    async fn check_title(&self, expected: &str) -> Result<(), AttemptError> {
         let top = self.session.top_frame().await?;
-        let Place { title, .. } = self.session.probe(&top.document, Request::Place).await?;
+        let FrameState { title, .. } = self.session.probe(&top.document, Request::Place).await?;
         self.verdict(
             self.spellings(&title).iter().any(|title| title == expected),
             "its title is",
@@ -108,33 +108,33 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// The tools whose steps are imported wait for at least one match.
-    async fn shows_several(&self, seeker: &Seeker<'_>) -> Result<bool, Halt> {
-        let Target::Selectors(selectors) = &seeker.target else { return Ok(false) };
+    async fn shows_several(&self, lookup: &Lookup<'_>) -> Result<bool, AttemptError> {
+        let Target::Selectors(selectors) = &lookup.target else { return Ok(false) };
         Ok(self.count_by_selectors(selectors, true).await? > 1)
     }
 
-    async fn check_count(&self, seeker: &Seeker<'_>, expected: usize) -> Result<(), Halt> {
-        let count = match &seeker.target {
+    async fn check_count(&self, lookup: &Lookup<'_>, expected: usize) -> Result<(), AttemptError> {
+        let count = match &lookup.target {
             Target::Query(query) => match search(self.session, query).await? {
                 results if results.skipped_own_frame => return Err(unread_frame()),
                 results => results.matches.len(),
             },
             Target::Selectors(selectors) => self.count_by_selectors(selectors, expected > 0).await?,
-            Target::Locator(_) => match self.find(seeker).await {
+            Target::Locator(_) => match self.find(lookup).await {
                 Ok(_) => 1,
-                Err(Halt::Wait(failure))
-                    if failure.kind == FailureKind::NotFound && !seeker.is_healable() =>
+                Err(AttemptError::Retry(failure))
+                    if failure.kind == FailureKind::NotFound && !lookup.is_healable() =>
                 {
                     0
                 }
-                Err(halt) => return Err(halt),
+                Err(error) => return Err(error),
             },
         };
         let finding = if count == 1 { "1 is visible".into() } else { format!("{count} are visible") };
         mismatch_unless(count == expected, finding, expected.to_string(), count.to_string())
     }
 
-    async fn check_state(&self, found: &Found, check: &Check, expected: &str) -> Result<(), Halt> {
+    async fn check_state(&self, found: &Found, check: &Check, expected: &str) -> Result<(), AttemptError> {
         let field = found.control.field.as_ref();
         let (wanted, actual, [yes, no]) = match check {
             Check::Enabled(wanted) => (*wanted, found.control.enabled, ["enabled", "disabled"]),
@@ -151,7 +151,12 @@ impl<H: Host> StepRun<'_, H> {
         mismatch_unless(actual == wanted, format!("it is {}", word(actual)), word(wanted), word(actual))
     }
 
-    async fn check_value(&self, found: &Found, template: &Template, expected: &str) -> Result<(), Halt> {
+    async fn check_value(
+        &self,
+        found: &Found,
+        template: &Template,
+        expected: &str,
+    ) -> Result<(), AttemptError> {
         let value = self
             .read(&found.frame, Some(found.control.handle))
             .await?
@@ -168,7 +173,7 @@ impl<H: Host> StepRun<'_, H> {
         self.verdict(value == expected, "it holds", expected, &value)
     }
 
-    fn check_text(&self, text: &Text, check: &Check, expected: &str) -> Result<(), Halt> {
+    fn check_text(&self, text: &Text, check: &Check, expected: &str) -> Result<(), AttemptError> {
         let wanted = expected.split_whitespace().collect::<Vec<_>>().join(" ");
         let forms = [self.spellings(&text.source), self.spellings(&text.shown)].concat();
         let holds = match check {
@@ -188,7 +193,7 @@ impl<H: Host> StepRun<'_, H> {
         [text.to_owned(), self.session.values.borrow().respell(text, self.step)]
     }
 
-    fn verdict(&self, holds: bool, verb: &str, expected: &str, actual: &str) -> Result<(), Halt> {
+    fn verdict(&self, holds: bool, verb: &str, expected: &str, actual: &str) -> Result<(), AttemptError> {
         if holds {
             return Ok(());
         }
@@ -202,13 +207,16 @@ impl<H: Host> StepRun<'_, H> {
         variable: &str,
         pattern: Option<&str>,
     ) -> Result<(), Failure> {
-        let seeker = target.map(|target| self.seeker(target, 0)).transpose()?;
+        let lookup = target.map(|target| self.lookup(target, 0)).transpose()?;
         let pattern = pattern.map(compile).transpose()?;
         let attempt = async || {
             self.let_page_draw().await?;
-            let (found, text) = self.find_text(seeker.as_ref()).await?;
+            let (found, text) = self.find_text(lookup.as_ref()).await?;
             let value = part_of(&text.source, pattern.as_ref()).ok_or_else(|| {
-                Halt::wait(FailureKind::Assertion, format!("it reads \"{}\"", self.excerpt(&text.source)))
+                AttemptError::retry(
+                    FailureKind::Assertion,
+                    format!("it reads \"{}\"", self.excerpt(&text.source)),
+                )
             })?;
             let field = found.as_ref().and_then(|found| found.control.field.as_ref());
             let redacted = self.session.values.borrow().redactor().redact(&text.source);
@@ -219,8 +227,8 @@ impl<H: Host> StepRun<'_, H> {
                 )
                 .into());
             }
-            if let Some((seeker, found)) = seeker.as_ref().zip(found.as_ref()) {
-                self.note(seeker, found, Purpose::Content { expected: None }).await?;
+            if let Some((lookup, found)) = lookup.as_ref().zip(found.as_ref()) {
+                self.note(lookup, found, Purpose::Content { expected: None }).await?;
             }
             self.mask_if_credential(value, found.as_ref()).await?;
             Ok((found, value.to_owned()))
@@ -237,9 +245,9 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// The text of a target, or of the page, with that of the frames in it. A field's text is its value.
-    async fn find_text(&self, seeker: Option<&Seeker<'_>>) -> Result<(Option<Found>, Text), Halt> {
-        let found = match seeker {
-            Some(seeker) => Some(self.find(seeker).await?),
+    async fn find_text(&self, lookup: Option<&Lookup<'_>>) -> Result<(Option<Found>, Text), AttemptError> {
+        let found = match lookup {
+            Some(lookup) => Some(self.find(lookup).await?),
             None => None,
         };
         let (frame, handle) = match &found {
@@ -268,7 +276,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok((found, text))
     }
 
-    pub(super) async fn read(&self, frame: &Frame, handle: Option<Handle>) -> Result<Reading, Halt> {
+    pub(super) async fn read(&self, frame: &Frame, handle: Option<Handle>) -> Result<Reading, AttemptError> {
         match self.session.ask(frame, Question::Survey(Survey::Read { handle })).await? {
             Answer::Reading(reading) => Ok(reading),
             other => Err(other.into()),
@@ -302,17 +310,22 @@ impl Text {
     }
 }
 
-fn unread_frame() -> Halt {
-    Halt::wait(FailureKind::NotFound, "a frame in it has not loaded, or its origin is not allowed")
+fn unread_frame() -> AttemptError {
+    AttemptError::retry(FailureKind::NotFound, "a frame in it has not loaded, or its origin is not allowed")
 }
 
-fn mismatch_unless(holds: bool, finding: String, expected: String, actual: String) -> Result<(), Halt> {
+fn mismatch_unless(
+    holds: bool,
+    finding: String,
+    expected: String,
+    actual: String,
+) -> Result<(), AttemptError> {
     let failure = Failure {
         expected: Some(expected),
         actual: Some(actual),
         ..Failure::new(FailureKind::Assertion, finding)
     };
-    if holds { Ok(()) } else { Err(Halt::Wait(failure)) }
+    if holds { Ok(()) } else { Err(AttemptError::Retry(failure)) }
 }
 
 fn compile(pattern: &str) -> Result<Regex, Failure> {

@@ -5,7 +5,7 @@ use cuecast_protocol::Evidence;
 
 use super::{Found, InputState, StepRun};
 use crate::host::{Button, Host, Millis};
-use crate::session::{Frame, Halt};
+use crate::page::{AttemptError, Frame};
 
 const MAX_MONTHS: i32 = 240;
 /// How long a calendar may take to show the next month, or that month's events.
@@ -19,7 +19,7 @@ impl<H: Host> StepRun<'_, H> {
         frame: &Frame,
         mut turn: MonthTurn,
         evidence: &Evidence,
-    ) -> Result<Option<Control>, Halt> {
+    ) -> Result<Option<Control>, AttemptError> {
         self.log("Turning the calendar to the recorded month");
         while turn.months.abs() <= MAX_MONTHS {
             self.click_beside_the_step(Found { frame: frame.clone(), control: turn.button }).await?;
@@ -39,7 +39,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// The step's own input is still to come.
-    async fn click_beside_the_step(&self, button: Found) -> Result<(), Halt> {
+    async fn click_beside_the_step(&self, button: Found) -> Result<(), AttemptError> {
         let spot = self.aim_enabled(&button).await?;
         let clicked = self.press_and_release(&button, spot, Button::Left, 1..=1).await;
         self.trace().input = InputState::Unsent;

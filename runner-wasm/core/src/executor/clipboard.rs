@@ -2,8 +2,8 @@
 
 use super::{StepRun, keys};
 use crate::host::{Host, Input};
-use crate::session::probe::{Place, Request};
-use crate::session::{Frame, Halt};
+use crate::page::probe::{FrameState, Request};
+use crate::page::{AttemptError, Frame};
 
 /// Control and Meta, and Shift, in [`crate::host::Key::modifiers`].
 const COMMAND: u8 = 2 | 4;
@@ -35,15 +35,16 @@ pub fn is_paste(chord: &str) -> bool {
 
 impl<H: Host> StepRun<'_, H> {
     /// Call it just before the keys are sent to `frame`.
-    pub(super) async fn guard_clipboard(&self, frame: &Frame, inputs: &[Input]) -> Result<(), Halt> {
+    pub(super) async fn guard_clipboard(&self, frame: &Frame, inputs: &[Input]) -> Result<(), AttemptError> {
         let has_copied = &self.session.has_copied;
         match use_of(inputs) {
-            Some(Use::Paste) if !has_copied.get() => Err(Halt::invalid(
+            Some(Use::Paste) if !has_copied.get() => Err(AttemptError::invalid(
                 "No earlier step copied any text, so this would paste whatever is on the runner's clipboard. It was \
                  not sent. Fill the text in instead.",
             )),
             Some(Use::Copy) => {
-                let Place { has_selection, .. } = self.session.probe(&frame.document, Request::Place).await?;
+                let FrameState { has_selection, .. } =
+                    self.session.probe(&frame.document, Request::Place).await?;
                 has_copied.set(has_copied.get() || has_selection);
                 Ok(())
             }

@@ -4,8 +4,8 @@ use cuecast_elements::Field;
 
 use super::{Found, StepRun, keys};
 use crate::host::{Host, Millis};
-use crate::session::Halt;
-use crate::session::probe::Request;
+use crate::page::AttemptError;
+use crate::page::probe::Request;
 
 const PASTE_PATIENCE: Millis = 3_000;
 const PAUSE: Millis = 20;
@@ -13,7 +13,12 @@ const PAUSE: Millis = 20;
 impl<H: Host> StepRun<'_, H> {
     /// Typed text would be indented and have its brackets closed, so it is pasted over a selection of everything.
     /// Trusted input could paste only from the user's own clipboard.
-    pub(super) async fn replace_code(&self, found: &Found, field: &Field, text: &str) -> Result<(), Halt> {
+    pub(super) async fn replace_code(
+        &self,
+        found: &Found,
+        field: &Field,
+        text: &str,
+    ) -> Result<(), AttemptError> {
         let select_all = if self.session.host.is_mac() { "Meta+a" } else { "Control+a" };
         let chords = [select_all].into_iter().chain(text.is_empty().then_some("Backspace"));
         let strokes: Vec<_> = chords.map(|chord| keys::chord(chord).expect("these are keys")).collect();
@@ -23,7 +28,10 @@ impl<H: Host> StepRun<'_, H> {
         }
         self.next_frame(found).await;
         if !self.set_by_script(&found.frame, Request::Paste { handle: field.handle, text }).await? {
-            return Err(Halt::invalid(format!("The text was refused by {}.", found.control.description)));
+            return Err(AttemptError::invalid(format!(
+                "The text was refused by {}.",
+                found.control.description
+            )));
         }
         // An editor may take its time over a paste. The step's own check says if it never shows.
         let deadline = self.now() + PASTE_PATIENCE;

@@ -6,8 +6,8 @@ use cuecast_protocol::{Template, credential};
 
 use super::{Found, StepRun};
 use crate::host::Host;
-use crate::session::Halt;
-use crate::session::probe::Request;
+use crate::page::AttemptError;
+use crate::page::probe::Request;
 
 impl<H: Host> StepRun<'_, H> {
     /// Says whether it is a secret. A recording makes one of it, and a replay tells the server of one in plain text.
@@ -16,7 +16,7 @@ impl<H: Host> StepRun<'_, H> {
         value: &Template,
         text: &str,
         found: &Found,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, AttemptError> {
         let (origin, values) = (&found.frame.origin, &self.session.values);
         values.borrow().check_destination(value, origin)?;
         let has_secret = value.references().any(|reference| matches!(reference, Reference::Secret(_)));
@@ -45,7 +45,11 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// A token that a case captures is masked from then on.
-    pub(super) async fn mask_if_credential(&self, value: &str, found: Option<&Found>) -> Result<(), Halt> {
+    pub(super) async fn mask_if_credential(
+        &self,
+        value: &str,
+        found: Option<&Found>,
+    ) -> Result<(), AttemptError> {
         let field = found.and_then(|found| found.control.field.as_ref());
         let mut is_credential = field.is_some_and(|field| field.is_credential);
         if !is_credential && credential::looks_like_a_token(value) {
@@ -63,7 +67,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// A word that the page says before a secret is typed is no echo of it.
-    async fn note_words_of(&self, found: &Found, secret: &str) -> Result<(), Halt> {
+    async fn note_words_of(&self, found: &Found, secret: &str) -> Result<(), AttemptError> {
         if could_be_a_word(secret) {
             let text: String = self.session.probe(&found.frame.document, Request::Text).await?;
             self.session.values.borrow_mut().vocabulary.note(&text);

@@ -4,7 +4,7 @@ use cuecast_protocol::{Action, DialogKind, Failure, FailureKind};
 
 use super::{InputState, StepRun};
 use crate::host::Host;
-use crate::session::Dialog;
+use crate::page::Dialog;
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) fn review_dialogs(&self) -> Result<(), Failure> {

@@ -4,11 +4,11 @@ use cuecast_elements::{Handle, Purpose};
 use cuecast_protocol::{Failure, FailureKind, Target};
 use serde_json::Value;
 
-use super::aim::Spot;
+use super::aim::AimPoint;
 use super::{Found, InputState, StepRun};
 use crate::host::{Button, DragPhase, Host, Input, Point};
-use crate::session::Halt;
-use crate::session::probe::{Calm, Gesture, Request};
+use crate::page::AttemptError;
+use crate::page::probe::{Calm, Gesture, Request};
 
 /// Past the distance at which Chrome and drag libraries take a press for a drag, in two moves.
 const NUDGES: [f64; 2] = [4.0, 12.0];
@@ -20,7 +20,7 @@ struct Grip {
     from: Point,
     destination: Found,
     /// Where the destination was before the drag began.
-    planned: Spot,
+    planned: AimPoint,
     at: Option<[u16; 2]>,
 }
 
@@ -31,7 +31,7 @@ impl<H: Host> StepRun<'_, H> {
         destination: &Target,
         at: Option<[u16; 2]>,
     ) -> Result<(), Failure> {
-        let seekers = [self.seeker(source, 0)?, self.seeker(destination, 1)?];
+        let seekers = [self.lookup(source, 0)?, self.lookup(destination, 1)?];
         let attempt = async || {
             let source = self.find_operable(&seekers[0]).await?;
             let destination = self.find_operable(&seekers[1]).await?;
@@ -51,7 +51,7 @@ impl<H: Host> StepRun<'_, H> {
         self.settle().await
     }
 
-    async fn take_hold(&self, source: &Found, at: Point) -> Result<(), Halt> {
+    async fn take_hold(&self, source: &Found, at: Point) -> Result<(), AttemptError> {
         let armed = self.arm(&source.frame, Some(&source.control), Gesture::Drag).await?;
         let press =
             [Input::MouseMove { at, held: false }, Input::MouseDown { at, button: Button::Left, count: 1 }];
@@ -85,7 +85,7 @@ impl<H: Host> StepRun<'_, H> {
             }
         }
         match self.drag_data() {
-            Some(data) => self.drop_on(&grip.destination, to, data).await.map_err(Halt::into_failure),
+            Some(data) => self.drop_on(&grip.destination, to, data).await.map_err(AttemptError::into_failure),
             None => {
                 self.send(&source.frame, &[Input::MouseUp { at: to, button: Button::Left, count: 1 }]).await
             }
@@ -95,7 +95,7 @@ impl<H: Host> StepRun<'_, H> {
     /// The drag may have moved the destination, or shown something else over it, such as a bin.
     async fn aim_again(&self, grip: &Grip) -> Result<Point, Failure> {
         let attempt = async || match self.aim(&grip.destination).await {
-            Err(Halt::Wait(_)) if self.is_under_drag_layer(grip).await? => Ok(grip.planned.point),
+            Err(AttemptError::Retry(_)) if self.is_under_drag_layer(grip).await? => Ok(grip.planned.point),
             aimed => aimed.map(|spot| moved_to(spot, grip.at).point),
         };
         self.until(&grip.destination.control.description, attempt).await
@@ -105,7 +105,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn is_under_drag_layer(
         &self,
         Grip { destination, planned, from, .. }: &Grip,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, AttemptError> {
         let top = self.session.top_frame().await?;
         let points = &[*from, planned.point];
         let hits: [Vec<Handle>; 2] = self.session.probe(&top.document, Request::Hit { points }).await?;
@@ -116,7 +116,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(has_stayed && self.read(&top, Some(layer)).await?.text.is_empty())
     }
 
-    async fn drop_on(&self, destination: &Found, at: Point, data: Value) -> Result<(), Halt> {
+    async fn drop_on(&self, destination: &Found, at: Point, data: Value) -> Result<(), AttemptError> {
         let drag = |phase| [Input::Drag { phase, at, data: data.clone() }];
         for phase in [DragPhase::Enter, DragPhase::Over] {
             self.send(&destination.frame, &drag(phase)).await?;
@@ -169,11 +169,11 @@ impl<H: Host> StepRun<'_, H> {
 }
 
 /// `at` is in thousandths of the spot's box.
-fn moved_to(Spot { point, rect }: Spot, at: Option<[u16; 2]>) -> Spot {
+fn moved_to(AimPoint { point, rect }: AimPoint, at: Option<[u16; 2]>) -> AimPoint {
     let part = |thousandths: u16| f64::from(thousandths.min(1_000)) / 1_000.0;
     let inside =
         |[x, y]: [u16; 2]| Point { x: rect.x + rect.width * part(x), y: rect.y + rect.height * part(y) };
-    Spot { point: at.map_or(point, inside), rect }
+    AimPoint { point: at.map_or(point, inside), rect }
 }
 
 fn between(from: Point, to: Point, part: f64) -> Point {

@@ -6,27 +6,27 @@ use cuecast_elements::text::normalise;
 use cuecast_elements::{Field, FieldKind, Purpose, SelectOption};
 use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector, Target, Template, UploadFile};
 
-use super::find::Seeker;
+use super::find::Lookup;
 use super::{Found, StepRun, search};
 use crate::host::{Button, Host, OfferedFile};
-use crate::session::Halt;
-use crate::session::probe::Request;
+use crate::page::AttemptError;
+use crate::page::probe::Request;
 
 const MAX_LISTED_OPTIONS: usize = 5;
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn select(&self, target: &Target, option: &Template) -> Result<(), Failure> {
         let label = self.session.expand(option)?;
-        let seeker = self.seeker(target, 0)?;
+        let lookup = self.lookup(target, 0)?;
         let attempt = async || {
-            let found = self.find_operable(&seeker).await?;
+            let found = self.find_operable(&lookup).await?;
             let is_operable = |field: &&Field| !field.is_replaced || self.recording().is_none();
             let Some(field) = found.field_of(&[FieldKind::Select]).filter(is_operable) else {
-                return self.open_widget(&seeker, &found, &label).await.map(|()| None);
+                return self.open_widget(&lookup, &found, &label).await.map(|()| None);
             };
             let option = self.option_labelled(&field.options, &label)?.handle;
             let spot = self.aim_enabled(&found).await?;
-            self.note(&seeker, &found, Purpose::Itself).await?;
+            self.note(&lookup, &found, Purpose::Itself).await?;
             let request =
                 Request::Choose { handle: field.handle, witnesses: &found.control.witnesses, option };
             self.set_by_script(&found.frame, request).await?;
@@ -41,13 +41,13 @@ impl<H: Host> StepRun<'_, H> {
 
     /// A select that is no `<select>` is operated as a person would: this click opens it, and the recording
     /// follows with a click on the option.
-    async fn open_widget(&self, seeker: &Seeker<'_>, found: &Found, label: &str) -> Result<(), Halt> {
+    async fn open_widget(&self, lookup: &Lookup<'_>, found: &Found, label: &str) -> Result<(), AttemptError> {
         if self.recording().is_none() {
             return Err(found.unfit("a native select"));
         }
         let option = Query { selector: Selector::Text(label.to_owned()), has_text: None, within: None };
         let already_shown = search(self.session, &option).await?.ids().collect();
-        self.click_on(seeker, found, Button::Left, 1).await?;
+        self.click_on(lookup, found, Button::Left, 1).await?;
         self.trace().notes.opened_widget = Some(already_shown);
         Ok(())
     }
@@ -56,7 +56,7 @@ impl<H: Host> StepRun<'_, H> {
         &self,
         options: &'o [SelectOption],
         label: &str,
-    ) -> Result<&'o SelectOption, Halt> {
+    ) -> Result<&'o SelectOption, AttemptError> {
         let mut matches: Vec<_> = options.iter().filter(|option| option.label == label).collect();
         if matches.is_empty() {
             matches = options.iter().filter(|option| normalise(&option.label) == normalise(label)).collect();
@@ -72,21 +72,26 @@ impl<H: Host> StepRun<'_, H> {
             reference: None,
             rejected: None,
         };
-        Err(Halt::Wait(Failure {
+        Err(AttemptError::Retry(Failure {
             candidates: options.iter().take(MAX_LISTED_OPTIONS).map(listed).collect(),
             ..failure
         }))
     }
 
-    pub(super) async fn set_picker(&self, found: &Found, field: &Field, value: &str) -> Result<(), Halt> {
+    pub(super) async fn set_picker(
+        &self,
+        found: &Found,
+        field: &Field,
+        value: &str,
+    ) -> Result<(), AttemptError> {
         if field.read_only {
-            return Err(Halt::not_actionable("it is read-only"));
+            return Err(AttemptError::not_actionable("it is read-only"));
         }
         let request = Request::SetValue { handle: field.handle, witnesses: &found.control.witnesses, value };
         if self.set_by_script(&found.frame, request).await? {
             return Ok(());
         }
-        Err(Halt::invalid(format!(
+        Err(AttemptError::invalid(format!(
             "The value does not fit {}. Write a date as 2027-03-04, a time as 09:30, a colour as #336699, and a \
              range's value as one of its steps.",
             found.control.description
@@ -95,18 +100,18 @@ impl<H: Host> StepRun<'_, H> {
 
     pub(super) async fn upload(&self, target: &Target, files: &[UploadFile]) -> Result<(), Failure> {
         let files: Vec<_> = files.iter().map(offer).collect();
-        let seeker = self.seeker(target, 0)?;
+        let lookup = self.lookup(target, 0)?;
         let expecting = Cell::new(None);
         let attempt = async || {
-            let found = self.find_operable(&seeker).await?;
+            let found = self.find_operable(&lookup).await?;
             match found.field_of(&[FieldKind::File]) {
-                Some(field) => self.attach(&seeker, &found, field, &files).await.map(|()| false),
+                Some(field) => self.attach(&lookup, &found, field, &files).await.map(|()| false),
                 None => {
                     let tab = found.frame.document.tab;
                     if expecting.replace(Some(tab)) != Some(tab) {
                         self.session.host.expect_file_chooser(tab, true).await;
                     }
-                    self.click_on(&seeker, &found, Button::Left, 1).await.map(|()| true)
+                    self.click_on(&lookup, &found, Button::Left, 1).await.map(|()| true)
                 }
             }
         };
@@ -124,13 +129,13 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn attach(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         found: &Found,
         field: &Field,
         files: &[OfferedFile<'_>],
-    ) -> Result<(), Halt> {
+    ) -> Result<(), AttemptError> {
         self.aim_and_show(found).await?;
-        self.note(seeker, found, Purpose::Itself).await?;
+        self.note(lookup, found, Purpose::Itself).await?;
         let request = Request::Attach { handle: field.handle, witnesses: &found.control.witnesses, files };
         if self.set_by_script(&found.frame, request).await? { Ok(()) } else { Err(too_many_files().into()) }
     }
@@ -142,7 +147,7 @@ impl<H: Host> StepRun<'_, H> {
                 .step
                 .file_chooser
                 .take()
-                .ok_or_else(|| Halt::not_actionable("none opened"))
+                .ok_or_else(|| AttemptError::not_actionable("none opened"))
         };
         let chooser = self.until(format!("the click on {target} to open a file chooser"), opened).await?;
         if files.len() > 1 && !chooser.multiple {

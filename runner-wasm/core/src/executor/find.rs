@@ -7,8 +7,8 @@ use cuecast_protocol::{Evidence, Failure, FailureKind, Locator, Query, Repair, T
 
 use super::{InputState, Mode, StepRun, search};
 use crate::host::{Host, Millis};
-use crate::session::probe::{Request, Scrolled};
-use crate::session::{Frame, Halt};
+use crate::page::probe::{Request, Scrolled};
+use crate::page::{AttemptError, Frame};
 
 /// A repair must have been the page's best answer for this long, so that a half-drawn page is not healed.
 const REPAIR_STANDS: Millis = 400;
@@ -24,18 +24,18 @@ pub struct Found {
 }
 
 /// The search for one target, over all of a step's attempts.
-pub struct Seeker<'a> {
+pub struct Lookup<'a> {
     pub written: &'a Target,
     /// With its references expanded.
     pub target: Target,
     /// Which of the step's targets it is.
-    pub place: usize,
+    pub index: usize,
     began_at: Millis,
     healable_since: Cell<Option<Millis>>,
     has_searched: Cell<bool>,
 }
 
-impl Seeker<'_> {
+impl Lookup<'_> {
     /// The last look found no exact match, but something that healing would take for it.
     pub fn is_healable(&self) -> bool {
         self.healable_since.get().is_some()
@@ -48,7 +48,7 @@ impl Found {
         self.control.field.as_ref().filter(|field| kinds.contains(&field.kind))
     }
 
-    pub fn unfit(&self, wanted: &str) -> Halt {
+    pub fn unfit(&self, wanted: &str) -> AttemptError {
         Failure::new(
             FailureKind::NotActionable,
             format!("The step needs {wanted}, but found {}.", self.control.description),
@@ -58,15 +58,15 @@ impl Found {
 }
 
 impl<H: Host> StepRun<'_, H> {
-    pub(super) fn seeker<'t>(&self, written: &'t Target, place: usize) -> Result<Seeker<'t>, Failure> {
+    pub(super) fn lookup<'t>(&self, written: &'t Target, index: usize) -> Result<Lookup<'t>, Failure> {
         let mut target = written.clone();
         for text in target.texts_mut() {
             *text = self.session.expand(&Template::new(std::mem::take(text)))?;
         }
-        Ok(Seeker {
+        Ok(Lookup {
             written,
             target,
-            place,
+            index,
             began_at: self.now(),
             healable_since: Cell::default(),
             has_searched: Cell::default(),
@@ -74,16 +74,16 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// One look at the page.
-    pub(super) async fn find(&self, seeker: &Seeker<'_>) -> Result<Found, Halt> {
-        match &seeker.target {
+    pub(super) async fn find(&self, lookup: &Lookup<'_>) -> Result<Found, AttemptError> {
+        match &lookup.target {
             Target::Query(query) => self.find_by_query(query).await,
             Target::Selectors(selectors) => self.find_by_selectors(selectors).await,
-            Target::Locator(locator) => self.find_by_evidence(seeker, locator).await,
+            Target::Locator(locator) => self.find_by_evidence(lookup, locator).await,
         }
     }
 
     /// [`Self::find`] for an element that is about to get input.
-    pub(super) async fn find_operable(&self, seeker: &Seeker<'_>) -> Result<Found, Halt> {
+    pub(super) async fn find_operable(&self, lookup: &Lookup<'_>) -> Result<Found, AttemptError> {
         // Every attempt starts here, so no slip elsewhere can send input a second time.
         if self.trace().input != InputState::Unsent {
             return Err(Failure::new(
@@ -92,14 +92,14 @@ impl<H: Host> StepRun<'_, H> {
             )
             .into());
         }
-        let found = self.find(seeker).await?;
+        let found = self.find(lookup).await?;
         if let Mode::Replay(replaying) = &self.mode
             && let Some((document, newest)) = &replaying.left_behind
             && found.frame.document == *document
             && found.control.handle <= *newest
         {
             let finding = "the step before did not lead to the page on which this one was recorded";
-            return Err(Halt::wait(FailureKind::Navigation, finding));
+            return Err(AttemptError::retry(FailureKind::Navigation, finding));
         }
         Ok(found)
     }
@@ -107,30 +107,31 @@ impl<H: Host> StepRun<'_, H> {
     /// After input: the element as it is now, or the one that the page has drawn in its place. `None` if neither.
     pub(super) async fn find_again(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         found: &Found,
     ) -> Result<Option<Found>, Failure> {
         let frame = found.frame.clone();
-        let evidence = match &seeker.target {
+        let evidence = match &lookup.target {
             Target::Locator(locator) => Some(locator.element.clone()),
-            Target::Query(_) | Target::Selectors(_) => self.noted_evidence(seeker),
+            Target::Query(_) | Target::Selectors(_) => self.noted_evidence(lookup),
         };
         let control = match (self.session.inspect(&frame, found.control.handle).await, evidence) {
-            (Err(Halt::Wait(_)), Some(evidence)) => match self.ask_for(&frame, &evidence, Healing::Off).await
-            {
-                Ok(Located::Exact(control)) => Ok(*control),
-                other => Err(other.err().unwrap_or_else(Halt::replaced)),
-            },
+            (Err(AttemptError::Retry(_)), Some(evidence)) => {
+                match self.ask_for(&frame, &evidence, Healing::Off).await {
+                    Ok(Located::Exact(control)) => Ok(*control),
+                    other => Err(other.err().unwrap_or_else(AttemptError::replaced)),
+                }
+            }
             (inspected, _) => inspected,
         };
         match control {
             Ok(control) => Ok(Some(Found { frame, control })),
-            Err(Halt::Wait(_)) => Ok(None),
-            Err(Halt::Fail(failure)) => Err(failure),
+            Err(AttemptError::Retry(_)) => Ok(None),
+            Err(AttemptError::Fatal(failure)) => Err(failure),
         }
     }
 
-    async fn find_by_query(&self, query: &Query) -> Result<Found, Halt> {
+    async fn find_by_query(&self, query: &Query) -> Result<Found, AttemptError> {
         let mut results = search(self.session, query).await?;
         let except = self.recording().map_or(&[][..], |recording| &recording.except);
         results.matches.retain(|(frame, handle)| !except.contains(&(frame.document.clone(), *handle)));
@@ -138,41 +139,42 @@ impl<H: Host> StepRun<'_, H> {
         Ok(Found { control: self.session.inspect(&frame, handle).await?, frame })
     }
 
-    async fn find_by_evidence(&self, seeker: &Seeker<'_>, locator: &Locator) -> Result<Found, Halt> {
+    async fn find_by_evidence(&self, lookup: &Lookup<'_>, locator: &Locator) -> Result<Found, AttemptError> {
         let mut frame = self.session.top_frame().await?;
         let mut healed = locator.clone();
         let mut reasons = Vec::new();
-        self.trace().needs_proof[seeker.place] = false;
+        self.trace().needs_proof[lookup.index] = false;
         for evidence in &mut healed.frames {
-            let iframe = self.locate(seeker, &frame, evidence, &mut reasons).await?.handle;
+            let iframe = self.locate(lookup, &frame, evidence, &mut reasons).await?.handle;
             let child =
                 self.session.children(&frame).await?.into_iter().find(|child| child.element.handle == iframe);
-            frame =
-                child.ok_or_else(|| Halt::wait(FailureKind::NotFound, "its frame has not loaded"))?.frame?;
+            frame = child
+                .ok_or_else(|| AttemptError::retry(FailureKind::NotFound, "its frame has not loaded"))?
+                .frame?;
         }
-        let control = self.locate(seeker, &frame, &mut healed.element, &mut reasons).await?;
+        let control = self.locate(lookup, &frame, &mut healed.element, &mut reasons).await?;
         let found = Found { frame, control };
         let mut repair = None;
         if !reasons.is_empty() {
-            self.refuse_rejected(seeker, &healed, &found).await?;
-            repair = Some(self.repair(seeker, healed, reasons.join("; "))?);
+            self.refuse_rejected(lookup, &healed, &found).await?;
+            repair = Some(self.repair(lookup, healed, reasons.join("; "))?);
         }
-        self.trace().repairs[seeker.place] = repair;
+        self.trace().repairs[lookup.index] = repair;
         Ok(found)
     }
 
     /// If the element can only be healed, `evidence` becomes the new element's and `reasons` says why.
     async fn locate(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         frame: &Frame,
         evidence: &mut Evidence,
         reasons: &mut Vec<String>,
-    ) -> Result<Control, Halt> {
+    ) -> Result<Control, AttemptError> {
         let (kind, finding, candidates) = match self.ask_for_repair(frame, evidence).await? {
             Located::Exact(control) => return Ok(*control),
             Located::Healable { subject, reason, needs_proof } => {
-                self.trace().needs_proof[seeker.place] |= needs_proof;
+                self.trace().needs_proof[lookup.index] |= needs_proof;
                 *evidence = subject.evidence;
                 reasons.push(reason);
                 return Ok(subject.control);
@@ -183,26 +185,26 @@ impl<H: Host> StepRun<'_, H> {
             Located::Missing { finding, candidates, scroller, turn } => {
                 let turn = turn.filter(|_| self.step.action.sends_input());
                 let is_due =
-                    (turn.is_some() || scroller.is_some()) && self.now() >= seeker.began_at + SEARCH_DELAY;
+                    (turn.is_some() || scroller.is_some()) && self.now() >= lookup.began_at + SEARCH_DELAY;
                 let found = match (turn, scroller) {
-                    _ if !is_due || seeker.has_searched.get() => None,
+                    _ if !is_due || lookup.has_searched.get() => None,
                     (Some(turn), _) => self.turn_calendar(frame, *turn, evidence).await?,
-                    (_, Some(scroller)) => self.scroll_search(seeker, frame, scroller, evidence).await?,
+                    (_, Some(scroller)) => self.scroll_search(lookup, frame, scroller, evidence).await?,
                     _ => None,
                 };
-                seeker.has_searched.set(seeker.has_searched.get() || is_due);
+                lookup.has_searched.set(lookup.has_searched.get() || is_due);
                 if let Some(control) = found {
                     return Ok(control);
                 }
                 (FailureKind::NotFound, finding, candidates)
             }
         };
-        seeker.healable_since.set(None);
-        Err(Halt::Wait(Failure { candidates, ..Failure::new(kind, finding) }))
+        lookup.healable_since.set(None);
+        Err(AttemptError::Retry(Failure { candidates, ..Failure::new(kind, finding) }))
     }
 
     /// With the boldest healing that the step allows.
-    async fn ask_for_repair(&self, frame: &Frame, evidence: &Evidence) -> Result<Located, Halt> {
+    async fn ask_for_repair(&self, frame: &Frame, evidence: &Evidence) -> Result<Located, AttemptError> {
         if !self.session.settings.healing || self.step.healing == Some(false) {
             return self.ask_for(frame, evidence, Healing::Off).await;
         }
@@ -220,7 +222,7 @@ impl<H: Host> StepRun<'_, H> {
         frame: &Frame,
         evidence: &Evidence,
         healing: Healing,
-    ) -> Result<Located, Halt> {
+    ) -> Result<Located, AttemptError> {
         match self
             .session
             .ask(frame, Question::Locate { evidence: Box::new(evidence.clone()), healing })
@@ -232,34 +234,40 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// The page gets half of the step's wait to show the exact match, or a fifth once it is known to have changed.
-    fn repair(&self, seeker: &Seeker<'_>, mut new: Locator, reason: String) -> Result<Repair, Halt> {
+    fn repair(&self, lookup: &Lookup<'_>, mut new: Locator, reason: String) -> Result<Repair, AttemptError> {
         let now = self.now();
-        let since = seeker.healable_since.get().unwrap_or(now);
-        seeker.healable_since.set(Some(since));
+        let since = lookup.healable_since.get().unwrap_or(now);
+        lookup.healable_since.set(Some(since));
         let has_changed = matches!(&self.mode, Mode::Replay(replaying) if replaying.healed_before);
         let patience = self.wait / if has_changed { 5 } else { 2 };
-        if now < seeker.began_at + patience || now < since + REPAIR_STANDS.min(patience) {
-            return Err(Halt::wait(FailureKind::NotFound, format!("there is no exact match, only {new}")));
+        if now < lookup.began_at + patience || now < since + REPAIR_STANDS.min(patience) {
+            return Err(AttemptError::retry(
+                FailureKind::NotFound,
+                format!("there is no exact match, only {new}"),
+            ));
         }
         self.log(format!("Healed to {new}: {reason}"));
         self.generalise(&mut new);
-        let Target::Locator(old) = seeker.written else { unreachable!("only a locator is healed") };
+        let Target::Locator(old) = lookup.written else { unreachable!("only a locator is healed") };
         Ok(Repair { old: (**old).clone(), new, reason: self.session.redact(&reason) })
     }
 
     /// Scrolls a list that draws only what is in view, outwards from where it stands, until the element shows.
     async fn scroll_search(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         frame: &Frame,
         list: Handle,
         evidence: &Evidence,
-    ) -> Result<Option<Control>, Halt> {
+    ) -> Result<Option<Control>, AttemptError> {
         self.log("Scrolling through its list to look for it");
-        self.session.camera.finish().await;
+        self.session.screenshots.finish().await;
         let scroll_to = async |top: Option<f64>| {
             let request = Request::Scroll { handle: Some(list), top };
-            self.session.probe::<Option<Scrolled>>(&frame.document, request).await?.ok_or_else(Halt::replaced)
+            self.session
+                .probe::<Option<Scrolled>>(&frame.document, request)
+                .await?
+                .ok_or_else(AttemptError::replaced)
         };
         let start = scroll_to(None).await?;
         let stride = (start.shown * 0.9).max(1.0);
@@ -267,7 +275,7 @@ impl<H: Host> StepRun<'_, H> {
         let offsets =
             (1..=MAX_SCROLL_POSITIONS / 2).flat_map(|step| [step as f64 * stride, step as f64 * -stride]);
         for top in offsets.map(|offset| start.top + offset) {
-            if self.now() >= seeker.began_at + self.wait {
+            if self.now() >= lookup.began_at + self.wait {
                 break;
             }
             if top <= -stride || top >= end + stride {

@@ -6,8 +6,8 @@ use futures::future::join_all;
 
 use super::{ElementId, InputState, StepRun};
 use crate::host::{BrowserError, Document, Host, Input, Landing, ProbeEvent, within};
-use crate::session::probe::{Arming, FieldReply, Gesture, Request};
-use crate::session::{Frame, Halt, SIDE_FRAME_LIMIT};
+use crate::page::probe::{Arming, FieldReply, Gesture, Request};
+use crate::page::{AttemptError, Frame, SIDE_FRAME_LIMIT};
 
 /// The frames whose guards are armed: the target's, and every other that the input might stray into.
 pub struct Armed {
@@ -33,7 +33,7 @@ impl<H: Host> StepRun<'_, H> {
         control: Option<&Control>,
         gesture: Gesture,
         inputs: &[Input],
-    ) -> Result<Landings, Halt> {
+    ) -> Result<Landings, AttemptError> {
         let armed = self.arm(frame, control, gesture).await?;
         let sent = self.send(frame, inputs).await;
         self.disarm(&armed).await;
@@ -47,11 +47,13 @@ impl<H: Host> StepRun<'_, H> {
         frame: &Frame,
         control: Option<&Control>,
         gesture: Gesture,
-    ) -> Result<Armed, Halt> {
+    ) -> Result<Armed, AttemptError> {
         let session = self.session;
         let mut others = session.allowed_documents(&session.top_frame().await?).await?;
-        let own =
-            others.iter().position(|document| *document == frame.document).ok_or_else(Halt::replaced)?;
+        let own = others
+            .iter()
+            .position(|document| *document == frame.document)
+            .ok_or_else(AttemptError::replaced)?;
         others.remove(own);
         let closed =
             || Request::Arm { gesture, accept: Some(&[]), avoid: &[], witnesses: &[], number_all: false };
@@ -123,7 +125,7 @@ impl<H: Host> StepRun<'_, H> {
         landings
     }
 
-    pub(super) async fn judge(&self, frame: &Frame) -> Result<Landings, Halt> {
+    pub(super) async fn judge(&self, frame: &Frame) -> Result<Landings, AttemptError> {
         let landings = self.take_landings();
         if landings.arrived > 0 {
             self.trace().input = InputState::Arrived;
@@ -145,7 +147,7 @@ impl<H: Host> StepRun<'_, H> {
             return Err(Failure::new(FailureKind::NotActionable, message).into());
         }
         self.trace().input = InputState::Unsent;
-        Err(Halt::not_actionable(format!(
+        Err(AttemptError::not_actionable(format!(
             "the page changed as the input was sent, so it met {stray} and was cancelled"
         )))
     }
@@ -161,7 +163,11 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// Has the probe set a field for which there is no trusted input. False if the field refuses the value.
-    pub(super) async fn set_by_script(&self, frame: &Frame, request: Request<'_>) -> Result<bool, Halt> {
+    pub(super) async fn set_by_script(
+        &self,
+        frame: &Frame,
+        request: Request<'_>,
+    ) -> Result<bool, AttemptError> {
         self.begin_input().await?;
         self.mark_sent();
         let reply: FieldReply =
@@ -173,7 +179,11 @@ impl<H: Host> StepRun<'_, H> {
                 error => error.into(),
             })?;
         self.trace().input = if reply == FieldReply::Done { InputState::Arrived } else { InputState::Unsent };
-        if reply == FieldReply::Changed { Err(Halt::replaced()) } else { Ok(reply == FieldReply::Done) }
+        if reply == FieldReply::Changed {
+            Err(AttemptError::replaced())
+        } else {
+            Ok(reply == FieldReply::Done)
+        }
     }
 }
 

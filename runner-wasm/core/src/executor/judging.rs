@@ -8,7 +8,7 @@ use cuecast_protocol::{Effects, Failure, FailureKind, StepOutcome, Warning, Warn
 use super::settle::RECORDED_MOVE_BUDGET;
 use crate::host::{Host, Millis};
 use crate::oracle::{Expectation, Finding, Oracle, Times, findings, warnings};
-use crate::session::{LOOK_PAUSE, Session};
+use crate::page::{LOOK_PAUSE, Session};
 
 const SHORT_PAUSE: Millis = 50;
 
@@ -27,7 +27,7 @@ struct OpenStep {
     wait: Millis,
     /// Absent until it has settled: before that, some of its input may still be unsent.
     judged_at: Option<Millis>,
-    /// How long a mapping run had held the page before the step. The time that it adds is not the app's.
+    /// How long a coverage run had held the page before the step. The time that it adds is not the app's.
     held_before: Millis,
 }
 
@@ -139,7 +139,7 @@ impl<H: Host> Session<'_, H> {
         self.close_step();
         let (now, mut judging) = (self.host.now(), self.judging.borrow_mut());
         self.activity().begin_step(now);
-        let (expected, held_before) = (judging.oracle.complete(expected), self.mapper.time_held(now));
+        let (expected, held_before) = (judging.oracle.complete(expected), self.coverage.time_held(now));
         judging.open = Some(OpenStep { expected, wait, judged_at: None, held_before });
     }
 
@@ -164,7 +164,7 @@ impl<H: Host> Session<'_, H> {
         let seen = self.observe(&activity.observer, expected, step.effects.moves());
         let last_change =
             step.began_at.max(step.committed_at.max(activity.requests.last_change()).unwrap_or(0));
-        let wait = *wait + self.mapper.time_held(now).saturating_sub(*held_before);
+        let wait = *wait + self.coverage.time_held(now).saturating_sub(*held_before);
         let times = Times { now, input_at: step.began_at, last_change, judged_from, wait };
         let mut findings = findings(&seen, expected, times);
         let mut warnings = warnings(&seen, expected);

@@ -9,19 +9,19 @@ mod code_editor;
 mod credentials;
 mod dialogs;
 mod drag;
+mod evidence;
 mod fields;
 mod find;
 mod guard;
 mod judging;
 mod keys;
-mod noting;
-mod page;
+mod navigation;
 mod pointer;
 mod rejections;
+mod screenshots;
 mod search;
 mod selectors;
 mod settle;
-mod showing;
 mod skipping;
 mod typing;
 
@@ -35,17 +35,16 @@ use futures::future::{OptionFuture, join};
 
 pub use self::assertions::part_of;
 pub use self::clipboard::is_paste;
+pub use self::evidence::TargetEvidence;
 pub use self::find::Found;
 pub use self::judging::{Judging, Review};
 pub use self::keys::is_chord;
-pub use self::noting::Noted;
+pub use self::screenshots::StepScreenshot;
 pub use self::search::search;
-pub use self::showing::Showing;
-use crate::host::{Button, Document, Host, Millis, ProbeEvent};
+use crate::host::{Button, Document, Host, Millis, ProbeEvent, race};
 use crate::oracle::{Change, Expectation};
-use crate::session::probe::Request;
-use crate::session::{DialogPlan, Halt, Session};
-use crate::signal::race;
+use crate::page::probe::Request;
+use crate::page::{AttemptError, DialogPlan, Session};
 
 const FIRST_PAUSE: Millis = 8;
 const LONGEST_PAUSE: Millis = 100;
@@ -65,7 +64,7 @@ pub struct Replaying {
     pub healed_before: bool,
     /// The last step should have left this document and did not. Its elements up to this handle are off limits.
     pub left_behind: Option<ElementId>,
-    /// The index of a disabled step that would have left its page, and that page's recorded address.
+    /// The index of a disabled step that would have left its page, and that page's recorded URL.
     pub skipped_move: Option<(usize, String)>,
     /// Those of this step.
     pub rejected: Vec<RejectedRepair>,
@@ -100,7 +99,7 @@ pub enum InputState {
 #[derive(Default)]
 pub struct Trace {
     pub log: Vec<String>,
-    pub showing: Option<Showing>,
+    pub screenshot: Option<StepScreenshot>,
     /// How many screenshots were ordered before it was known that the target could be hit.
     early_screenshots: u8,
     /// For each target, in order.
@@ -135,7 +134,7 @@ impl Trace {
 #[derive(Default)]
 pub struct Notes {
     /// Each target, as it was just before the input.
-    pub targets: [Option<Noted>; 2],
+    pub targets: [Option<TargetEvidence>; 2],
     /// What the probes saw of the input.
     pub seen: Vec<ProbeEvent>,
     /// The step's value, once it has turned out to be a secret.
@@ -215,7 +214,7 @@ impl<H: Host> StepRun<'_, H> {
                 self.capture(target.as_ref(), variable, pattern.as_deref()).await
             }
             Action::Unsupported { .. } => {
-                Err(Halt::invalid("The imported step has no equivalent. Replace or delete it.")
+                Err(AttemptError::invalid("The imported step has no equivalent. Replace or delete it.")
                     .into_failure())
             }
         }
@@ -225,9 +224,9 @@ impl<H: Host> StepRun<'_, H> {
         self.session.host.now()
     }
 
-    /// Stands still while a mapping run holds the page.
+    /// Stands still while a coverage run holds the page.
     fn page_time(&self) -> Millis {
-        self.now() - self.session.mapper.time_held(self.now())
+        self.now() - self.session.coverage.time_held(self.now())
     }
 
     fn trace(&self) -> RefMut<'_, Trace> {
@@ -266,7 +265,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn until<T>(
         &self,
         awaited: impl Display,
-        mut attempt: impl AsyncFnMut() -> Result<T, Halt>,
+        mut attempt: impl AsyncFnMut() -> Result<T, AttemptError>,
     ) -> Result<T, Failure> {
         let mut deadline = self.page_time() + self.wait;
         let mut pause = FIRST_PAUSE;
@@ -274,8 +273,8 @@ impl<H: Host> StepRun<'_, H> {
             let began_at = self.now();
             let failure = match attempt().await {
                 Ok(value) => return Ok(value),
-                Err(Halt::Fail(failure)) => return Err(failure),
-                Err(Halt::Wait(failure)) => failure,
+                Err(AttemptError::Fatal(failure)) => return Err(failure),
+                Err(AttemptError::Retry(failure)) => failure,
             };
             self.review_dialogs()?;
             self.log(format!("Waiting: {}", failure.message));
@@ -310,7 +309,7 @@ impl<H: Host> StepRun<'_, H> {
         let has_begun = self.trace().began;
         let last_judging =
             OptionFuture::from((!has_begun).then(|| self.session.judge(|line| self.log(line))));
-        join(self.session.camera.finish(), last_judging).await.1.transpose()?;
+        join(self.session.screenshots.finish(), last_judging).await.1.transpose()?;
         self.session.permit.check(self.now())?;
         if !has_begun {
             self.review_dialogs()?;

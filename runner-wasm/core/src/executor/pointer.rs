@@ -5,22 +5,22 @@ use std::ops::RangeInclusive;
 use cuecast_elements::{FieldKind, Purpose};
 use cuecast_protocol::{Failure, FailureKind, Rect, Target};
 
-use super::aim::Spot;
-use super::find::Seeker;
+use super::aim::AimPoint;
+use super::find::Lookup;
 use super::guard::Landings;
 use super::{Found, InputState, StepRun};
 use crate::host::{Button, Host, Input, Point};
-use crate::session::Halt;
-use crate::session::probe::Gesture;
+use crate::page::AttemptError;
+use crate::page::probe::Gesture;
 
 const TOGGLES: [FieldKind; 2] = [FieldKind::Checkbox, FieldKind::Radio];
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn click(&self, target: &Target, button: Button, presses: u8) -> Result<(), Failure> {
-        let seeker = self.seeker(target, 0)?;
+        let lookup = self.lookup(target, 0)?;
         let attempt = async || {
-            let found = self.find_operable(&seeker).await?;
-            self.click_on(&seeker, &found, button, presses).await.map(|()| found)
+            let found = self.find_operable(&lookup).await?;
+            self.click_on(&lookup, &found, button, presses).await.map(|()| found)
         };
         let clicked = self.until(target, attempt).await?;
         self.settle().await?;
@@ -33,16 +33,16 @@ impl<H: Host> StepRun<'_, H> {
 
     pub(super) async fn click_on(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         found: &Found,
         button: Button,
         presses: u8,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), AttemptError> {
         let spot = self.aim_and_show(found).await?;
-        self.note(seeker, found, Purpose::Pointer).await?;
+        self.note(lookup, found, Purpose::Pointer).await?;
         let landings = match self.press_and_release(found, spot, button, 1..=presses).await {
-            Err(halt) if presses == 2 && self.trace().input == InputState::Miscarried => {
-                self.press_redrawn(seeker, found, halt).await?
+            Err(error) if presses == 2 && self.trace().input == InputState::Miscarried => {
+                self.press_redrawn(lookup, found, error).await?
             }
             landings => landings?,
         };
@@ -56,10 +56,10 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn press_and_release(
         &self,
         found: &Found,
-        spot: Spot,
+        spot: AimPoint,
         button: Button,
         counts: RangeInclusive<u8>,
-    ) -> Result<Landings, Halt> {
+    ) -> Result<Landings, AttemptError> {
         let (frame, at) = (&found.frame, spot.point);
         let press = |count| [Input::MouseDown { at, button, count }, Input::MouseUp { at, button, count }];
         let inputs: Vec<_> =
@@ -83,7 +83,7 @@ impl<H: Host> StepRun<'_, H> {
         &self,
         press: &[Input],
         found: &Found,
-        Spot { point, rect }: Spot,
+        AimPoint { point, rect }: AimPoint,
         button: Button,
     ) -> Result<(), Failure> {
         self.send(&found.frame, press).await?;
@@ -95,12 +95,12 @@ impl<H: Host> StepRun<'_, H> {
     /// The first click of two redrew its target, so the guard cancelled the second. It goes to the new element.
     async fn press_redrawn(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         found: &Found,
-        cancellation: Halt,
-    ) -> Result<Landings, Halt> {
+        cancellation: AttemptError,
+    ) -> Result<Landings, AttemptError> {
         let again = self
-            .find_again(seeker, found)
+            .find_again(lookup, found)
             .await?
             .filter(|again| again.control.handle != found.control.handle);
         let Some(again) = again else { return Err(cancellation) };
@@ -114,7 +114,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// A menu that opens on the press covers or removes its target every time. Otherwise a click may have been lost.
-    async fn accept_press_only(&self, found: &Found, spot: Spot) -> Result<(), Failure> {
+    async fn accept_press_only(&self, found: &Found, spot: AimPoint) -> Result<(), Failure> {
         self.trace().effects.press_only = true;
         let has_moved = self.box_like(found, spot.rect).await.is_some_and(|rect| rect != spot.rect);
         if !has_moved && (self.takes_evidence() || self.step.effects.press_only) {
@@ -127,11 +127,11 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) async fn hover(&self, target: &Target) -> Result<(), Failure> {
-        let seeker = self.seeker(target, 0)?;
+        let lookup = self.lookup(target, 0)?;
         let attempt = async || {
-            let found = self.find_operable(&seeker).await?;
+            let found = self.find_operable(&lookup).await?;
             let spot = self.aim(&found).await?;
-            self.note(&seeker, &found, Purpose::Pointer).await?;
+            self.note(&lookup, &found, Purpose::Pointer).await?;
             let inputs = [Input::MouseMove { at: spot.point, held: false }];
             self.deliver(&found.frame, Some(&found.control), Gesture::Hover, &inputs).await?;
             self.log(format!("Moved the pointer onto {}", found.control.description));
@@ -142,35 +142,42 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) async fn set_checked(&self, target: &Target, wanted: bool) -> Result<(), Failure> {
-        let seeker = self.seeker(target, 0)?;
+        let lookup = self.lookup(target, 0)?;
         let attempt = async || {
-            let found = self.find_operable(&seeker).await?;
+            let found = self.find_operable(&lookup).await?;
             let field = found
                 .field_of(&TOGGLES)
                 .ok_or_else(|| found.unfit("a checkbox, a switch or a radio button"))?;
             if field.checked == Some(wanted) {
                 self.log("It is in that state already");
-                self.note(&seeker, &found, Purpose::Pointer).await?;
+                self.note(&lookup, &found, Purpose::Pointer).await?;
                 self.show_found(Some(&found)).await;
                 return Ok(None);
             }
             if field.kind == FieldKind::Radio && !wanted {
-                return Err(Halt::invalid("A radio button cannot be unchecked. Check another in its group."));
+                return Err(AttemptError::invalid(
+                    "A radio button cannot be unchecked. Check another in its group.",
+                ));
             }
-            self.click_on(&seeker, &found, Button::Left, 1).await?;
+            self.click_on(&lookup, &found, Button::Left, 1).await?;
             Ok(Some(found))
         };
         let Some(clicked) = self.until(target, attempt).await? else { return Ok(()) };
         self.settle().await?;
         let awaited = format!("{target} to become {}", if wanted { "checked" } else { "unchecked" });
-        self.until(awaited, async || self.confirm_checked(&seeker, &clicked, wanted).await).await
+        self.until(awaited, async || self.confirm_checked(&lookup, &clicked, wanted).await).await
     }
 
     /// A box that the click took out of the page, as in a list of open tasks, has no state left to confirm.
-    async fn confirm_checked(&self, seeker: &Seeker<'_>, clicked: &Found, wanted: bool) -> Result<(), Halt> {
-        match self.find_again(seeker, clicked).await?.and_then(|found| found.control.field) {
+    async fn confirm_checked(
+        &self,
+        lookup: &Lookup<'_>,
+        clicked: &Found,
+        wanted: bool,
+    ) -> Result<(), AttemptError> {
+        match self.find_again(lookup, clicked).await?.and_then(|found| found.control.field) {
             Some(field) if field.checked != Some(wanted) => {
-                Err(Halt::wait(FailureKind::Assertion, "the click did not change it"))
+                Err(AttemptError::retry(FailureKind::Assertion, "the click did not change it"))
             }
             _ => Ok(()),
         }

@@ -3,21 +3,21 @@
 use cuecast_elements::{Healing, Located};
 use cuecast_protocol::{Candidate, Failure, FailureKind, Locator, Template};
 
-use super::find::Seeker;
+use super::find::Lookup;
 use super::{Found, Mode, StepRun};
 use crate::host::Host;
-use crate::session::Halt;
+use crate::page::AttemptError;
 
 impl<H: Host> StepRun<'_, H> {
     /// The step goes on waiting, since the recorded element may yet appear.
     pub(super) async fn refuse_rejected(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         healed: &Locator,
         found: &Found,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), AttemptError> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
-        for rejected in replaying.rejected.iter().filter(|each| each.target as usize == seeker.place) {
+        for rejected in replaying.rejected.iter().filter(|each| each.target as usize == lookup.index) {
             if self.is_same_repair(&rejected.new, healed, found).await? {
                 let candidate = Candidate {
                     description: healed.to_string(),
@@ -26,7 +26,7 @@ impl<H: Host> StepRun<'_, H> {
                 };
                 let finding = format!("there is only {healed}, and that repair was rejected");
                 let failure = Failure::new(FailureKind::RepairRejected, finding);
-                return Err(Halt::Wait(Failure { candidates: vec![candidate], ..failure }));
+                return Err(AttemptError::Retry(Failure { candidates: vec![candidate], ..failure }));
             }
         }
         Ok(())
@@ -38,7 +38,7 @@ impl<H: Host> StepRun<'_, H> {
         rejected: &Locator,
         healed: &Locator,
         found: &Found,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, AttemptError> {
         let mut rejected = rejected.clone();
         for text in rejected.texts_mut() {
             // A name that the case no longer defines stays as it is written.

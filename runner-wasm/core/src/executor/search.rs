@@ -5,7 +5,7 @@ use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector};
 
 use super::ElementId;
 use crate::host::Host;
-use crate::session::{Frame, Halt, Session};
+use crate::page::{AttemptError, Frame, Session};
 
 const MAX_CANDIDATES: usize = 5;
 
@@ -25,7 +25,7 @@ pub struct Results {
 /// A frame to search, whole or inside some of its elements.
 type Scope = (Frame, Option<Vec<Handle>>);
 
-pub async fn search<H: Host>(session: &Session<'_, H>, query: &Query) -> Result<Results, Halt> {
+pub async fn search<H: Host>(session: &Session<'_, H>, query: &Query) -> Result<Results, AttemptError> {
     let tree = session.frame_tree().await?;
     let mut scopes: Vec<Scope> = tree.frames.iter().map(|frame| (frame.clone(), None)).collect();
     let mut results = Results { skipped_frames: !tree.unread.is_empty(), ..Results::default() };
@@ -62,7 +62,7 @@ async fn search_level<H: Host>(
     session: &Session<'_, H>,
     level: &Query,
     scopes: Vec<Scope>,
-) -> Result<Vec<(Frame, Matches)>, Halt> {
+) -> Result<Vec<(Frame, Matches)>, AttemptError> {
     let mut found = Vec::new();
     for (frame, within) in scopes {
         let Some(selector) = selector_in(session, &frame, &level.selector)? else { continue };
@@ -93,10 +93,10 @@ fn selector_in<H: Host>(
     session: &Session<'_, H>,
     frame: &Frame,
     selector: &Selector,
-) -> Result<Option<Selector>, Halt> {
+) -> Result<Option<Selector>, AttemptError> {
     let Selector::Ref(reference) = selector else { return Ok(Some(selector.clone())) };
     let (number, handle) = snapshot::parse_reference(reference).ok_or_else(|| {
-        Halt::invalid(format!(
+        AttemptError::invalid(format!(
             "\"{reference}\" is not a ref. Refs look like f1e12, and come from a snapshot."
         ))
     })?;
@@ -121,7 +121,7 @@ impl Results {
     }
 
     /// The one match, or the reason to go on waiting for there to be just one.
-    pub fn only(mut self) -> Result<(Frame, Handle), Halt> {
+    pub fn only(mut self) -> Result<(Frame, Handle), AttemptError> {
         let (kind, mut finding) = match (self.matches.len(), self.missing_container) {
             (1, _) => return Ok(self.matches.remove(0)),
             (0, Some(container)) => (FailureKind::NotFound, format!("nothing visible matches {container}")),
@@ -131,6 +131,6 @@ impl Results {
         if kind == FailureKind::NotFound && self.skipped_frames {
             finding += " (a frame that has not loaded, or whose origin is not allowed, was not searched)";
         }
-        Err(Halt::Wait(Failure { candidates: self.shortlist, ..Failure::new(kind, finding) }))
+        Err(AttemptError::Retry(Failure { candidates: self.shortlist, ..Failure::new(kind, finding) }))
     }
 }

@@ -6,10 +6,10 @@ use cuecast_protocol::{
 };
 
 use super::{Found, StepRun};
-use crate::address;
 use crate::host::Host;
-use crate::session::probe::Request;
-use crate::session::{Frame, Halt};
+use crate::page::probe::Request;
+use crate::page::{AttemptError, Frame};
+use crate::urls;
 
 const MAX_CANDIDATES: usize = 5;
 
@@ -48,14 +48,18 @@ fn is_chromes_own(role: &str) -> bool {
 }
 
 impl<H: Host> StepRun<'_, H> {
-    pub(super) async fn find_by_selectors(&self, selectors: &Selectors) -> Result<Found, Halt> {
+    pub(super) async fn find_by_selectors(&self, selectors: &Selectors) -> Result<Found, AttemptError> {
         let frame = self.frame_of(selectors).await?;
         let handle = self.only_match(&frame, &selectors.alternatives).await?;
         Ok(Found { control: self.session.inspect(&frame, handle).await?, frame })
     }
 
     /// With `sure`, what could be mere stand-ins do not count. A check for absence counts those too.
-    pub(super) async fn count_by_selectors(&self, selectors: &Selectors, sure: bool) -> Result<usize, Halt> {
+    pub(super) async fn count_by_selectors(
+        &self,
+        selectors: &Selectors,
+        sure: bool,
+    ) -> Result<usize, AttemptError> {
         let frame = self.frame_of(selectors).await?;
         let votes = self.votes(&frame, &selectors.alternatives).await?;
         match poll(&votes) {
@@ -73,14 +77,15 @@ impl<H: Host> StepRun<'_, H> {
         by_keys: bool,
         held: Option<&Template>,
     ) -> Result<(), Failure> {
-        let (seeker, text) = (self.seeker(target, 0)?, self.session.expand(value)?);
+        let (lookup, text) = (self.lookup(target, 0)?, self.session.expand(value)?);
         let attempt = async || {
-            let found = self.find(&seeker).await?;
+            let found = self.find(&lookup).await?;
             let Some(select) = found.field_of(&[FieldKind::Select]) else { return Ok(None) };
             self.session.values.borrow().check_destination(value, &found.frame.origin)?;
             let valued = self.run(&found.frame, "option_value", &text, Some(&[select.handle])).await?;
             let option = select.options.iter().find(|option| valued.contains(&option.handle));
-            let missing = || Halt::wait(FailureKind::NotFound, "it has no option with the step's value");
+            let missing =
+                || AttemptError::retry(FailureKind::NotFound, "it has no option with the step's value");
             Ok(Some(Template::literal(&option.ok_or_else(missing)?.label)))
         };
         let Some(option) = self.until(target, attempt).await? else {
@@ -90,7 +95,7 @@ impl<H: Host> StepRun<'_, H> {
         self.select(target, &option).await
     }
 
-    async fn frame_of(&self, selectors: &Selectors) -> Result<Frame, Halt> {
+    async fn frame_of(&self, selectors: &Selectors) -> Result<Frame, AttemptError> {
         let mut frame = self.session.top_frame().await?;
         let opened = self.session.activity().tabs().count().saturating_sub(1) as u32;
         if let Some(due) = selectors.opened_tabs.filter(|due| *due != opened) {
@@ -99,7 +104,7 @@ impl<H: Host> StepRun<'_, H> {
             } else {
                 "a newer tab than its own is still open (a step that presses Control+w closes that)"
             };
-            return Err(Halt::wait(FailureKind::Navigation, finding));
+            return Err(AttemptError::retry(FailureKind::Navigation, finding));
         }
         for choice in &selectors.frames {
             frame = self.chosen_frame(&frame, choice).await?;
@@ -107,7 +112,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(frame)
     }
 
-    async fn chosen_frame(&self, parent: &Frame, choice: &FrameChoice) -> Result<Frame, Halt> {
+    async fn chosen_frame(&self, parent: &Frame, choice: &FrameChoice) -> Result<Frame, AttemptError> {
         let (index, iframe) = match choice {
             FrameChoice::Url(url) => return self.frame_at(url).await,
             FrameChoice::Index(index) => (Some(*index as i32), None),
@@ -116,22 +121,27 @@ impl<H: Host> StepRun<'_, H> {
         let children = self.session.children(parent).await?.into_iter();
         let mut chosen = children
             .filter(|child| Some(child.element.index) == index || Some(child.element.handle) == iframe);
-        chosen.next().ok_or_else(|| Halt::wait(FailureKind::NotFound, "its frame has not loaded"))?.frame
+        chosen
+            .next()
+            .ok_or_else(|| AttemptError::retry(FailureKind::NotFound, "its frame has not loaded"))?
+            .frame
     }
 
-    async fn frame_at(&self, url: &str) -> Result<Frame, Halt> {
+    async fn frame_at(&self, url: &str) -> Result<Frame, AttemptError> {
         let page = |url: &str| url.split(['?', '#']).next().unwrap_or_default().to_owned();
-        let wanted = page(&address::resolve(&self.session.base_url.borrow(), url));
+        let wanted = page(&urls::resolve(&self.session.base_url.borrow(), url));
         let mut frames = self.session.frame_tree().await?.frames;
         frames.retain(|frame| page(&frame.url) == wanted);
         match frames.len() {
             1 => Ok(frames.remove(0)),
-            0 => Err(Halt::wait(FailureKind::NotFound, format!("no tab or frame is at {wanted}"))),
-            count => Err(Halt::wait(FailureKind::Ambiguous, format!("{count} frames are at {wanted}"))),
+            0 => Err(AttemptError::retry(FailureKind::NotFound, format!("no tab or frame is at {wanted}"))),
+            count => {
+                Err(AttemptError::retry(FailureKind::Ambiguous, format!("{count} frames are at {wanted}")))
+            }
         }
     }
 
-    async fn only_match(&self, frame: &Frame, alternatives: &[Alternative]) -> Result<Handle, Halt> {
+    async fn only_match(&self, frame: &Frame, alternatives: &[Alternative]) -> Result<Handle, AttemptError> {
         let votes = self.votes(frame, alternatives).await?;
         match poll(&votes) {
             Poll::Agreed(handles) if handles.len() == 1 => Ok(handles[0]),
@@ -139,7 +149,7 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
-    async fn undecided(&self, frame: &Frame, votes: &[Vote<'_>], poll: &Poll) -> Halt {
+    async fn undecided(&self, frame: &Frame, votes: &[Vote<'_>], poll: &Poll) -> AttemptError {
         let (kind, finding) = match poll {
             Poll::Agreed(handles) if handles.is_empty() => {
                 (FailureKind::NotFound, "nothing visible matches".to_owned())
@@ -159,10 +169,14 @@ impl<H: Host> StepRun<'_, H> {
                 candidates.push(Candidate { description, reference: None, rejected: None });
             }
         }
-        Halt::Wait(Failure { candidates, ..Failure::new(kind, finding) })
+        AttemptError::Retry(Failure { candidates, ..Failure::new(kind, finding) })
     }
 
-    async fn votes<'a>(&self, frame: &Frame, alternatives: &'a [Alternative]) -> Result<Vec<Vote<'a>>, Halt> {
+    async fn votes<'a>(
+        &self,
+        frame: &Frame,
+        alternatives: &'a [Alternative],
+    ) -> Result<Vec<Vote<'a>>, AttemptError> {
         let mut votes = Vec::new();
         for alternative in alternatives {
             let mut found: Option<Vec<Handle>> = None;
@@ -181,7 +195,12 @@ impl<H: Host> StepRun<'_, H> {
         Ok(votes)
     }
 
-    async fn pick(&self, frame: &Frame, pick: &Pick, within: Option<&[Handle]>) -> Result<Vec<Handle>, Halt> {
+    async fn pick(
+        &self,
+        frame: &Frame,
+        pick: &Pick,
+        within: Option<&[Handle]>,
+    ) -> Result<Vec<Handle>, AttemptError> {
         let (kind, text) = match pick {
             Pick::Css(css) => ("css", css.as_str()),
             Pick::Pierce(css) => ("pierce", css.as_str()),
@@ -206,10 +225,10 @@ impl<H: Host> StepRun<'_, H> {
         kind: &str,
         text: &str,
         within: Option<&[Handle]>,
-    ) -> Result<Vec<Handle>, Halt> {
+    ) -> Result<Vec<Handle>, AttemptError> {
         let found: Option<Vec<Handle>> =
             self.session.probe(&frame.document, Request::Select { kind, text, within }).await?;
-        found.ok_or_else(|| Halt::invalid(format!("`{text}` is not a valid {kind} selector.")))
+        found.ok_or_else(|| AttemptError::invalid(format!("`{text}` is not a valid {kind} selector.")))
     }
 
     async fn visible(
@@ -217,7 +236,7 @@ impl<H: Host> StepRun<'_, H> {
         frame: &Frame,
         selector: Selector,
         within: Option<&[Handle]>,
-    ) -> Result<Vec<Handle>, Halt> {
+    ) -> Result<Vec<Handle>, AttemptError> {
         let question = Question::Search { selector, has_text: None, within: within.map(<[Handle]>::to_vec) };
         match self.session.ask(frame, question).await? {
             Answer::Matches(matches) => Ok(matches.handles),

@@ -3,12 +3,11 @@
 use cuecast_protocol::{Action, Effects, Failure, FailureKind};
 
 use super::{Mode, StepRun, seconds};
-use crate::host::{Host, Millis, TabId, within};
-use crate::session::probe::{Calm, Request};
-use crate::session::{Activity, Halt};
-use crate::signal::alongside;
+use crate::host::{Host, Millis, TabId, alongside, within};
+use crate::page::probe::{Calm, Request};
+use crate::page::{Activity, AttemptError};
 
-/// For a typed address, which may be a development server's first build.
+/// For a typed URL, which may be a development server's first build.
 const OPENING_LIMIT: Millis = 30_000;
 
 /// Budgets. When one runs out the step goes on, and the next one waits for its own element.
@@ -41,40 +40,40 @@ struct Plan<'a> {
 }
 
 #[derive(Debug, PartialEq)]
-struct Hold {
+struct Wait {
     awaited: String,
     until: Millis,
 }
 
 impl Plan<'_> {
     /// The first thing that still holds the step up.
-    fn hold(&self, activity: &Activity, now: Millis) -> Option<Hold> {
+    fn pending_wait(&self, activity: &Activity, now: Millis) -> Option<Wait> {
         let (step, requests) = (&activity.step, &activity.requests);
         let since = self.handled_at.max(step.committed_at.unwrap_or(0));
         let last_change = since.max(requests.last_change().unwrap_or(0));
         let recorded_requests = self.recorded.map_or(&[][..], |effects| &effects.requests);
         let new_request_budget = if self.recorded.is_some() { NEW_REQUEST_BUDGET } else { RECORDING_BUDGET };
-        let mut holds = Vec::new();
+        let mut waits = Vec::new();
 
         if let Some(missing) = self.recorded.and_then(|recorded| missing_move(recorded, &step.effects)) {
-            holds.push((
+            waits.push((
                 missing.to_owned(),
                 last_change.min(since + self.wait) + RECORDED_MOVE_BUDGET.min(self.wait),
             ));
         }
         for request in requests.outstanding(now, recorded_requests) {
             let limit = since + if request.recorded { self.wait } else { new_request_budget.min(self.wait) };
-            holds.push((request.name, request.lapses_at.map_or(limit, |at| at.min(limit))));
+            waits.push((request.name, request.lapses_at.map_or(limit, |at| at.min(limit))));
         }
         for effect in requests.not_begun(recorded_requests) {
             let due = last_change.max(step.began_at + Millis::from(effect.after_ms) * 3 / 2) + LATE_START;
-            holds.push((format!("{} {} to begin", effect.method, effect.path), due.min(since + self.wait)));
+            waits.push((format!("{} {} to begin", effect.method, effect.path), due.min(since + self.wait)));
         }
         if let Some(quiet) = self.quiet {
-            holds
+            waits
                 .push(("the page to fall quiet".into(), (last_change + quiet).min(since + RECORDING_BUDGET)));
         }
-        holds.into_iter().find(|(_, until)| now < *until).map(|(awaited, until)| Hold { awaited, until })
+        waits.into_iter().find(|(_, until)| now < *until).map(|(awaited, until)| Wait { awaited, until })
     }
 }
 
@@ -146,15 +145,15 @@ impl<H: Host> StepRun<'_, H> {
         let mut has_looked = false;
         loop {
             self.review_dialogs()?;
-            let hold = match self.firm_hold(plan)? {
+            let pending_wait = match self.required_wait(plan)? {
                 None if !must_look => {
-                    self.alert_hold(plan).or_else(|| plan.hold(&self.session.activity(), self.now()))
+                    self.alert_wait(plan).or_else(|| plan.pending_wait(&self.session.activity(), self.now()))
                 }
                 firm => firm,
             };
-            if hold.is_some() && self.session.activity().step.sending {
+            if pending_wait.is_some() && self.session.activity().step.sending {
                 self.flush_events().await;
-            } else if let Some(Hold { awaited, until }) = hold {
+            } else if let Some(Wait { awaited, until }) = pending_wait {
                 self.log(format!("Waiting for {awaited}"));
                 self.session.next_event(until).await;
                 has_looked = false;
@@ -168,14 +167,14 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// An alert that the recording saw may since have become a message in the page.
-    fn alert_hold(&self, plan: &Plan<'_>) -> Option<Hold> {
+    fn alert_wait(&self, plan: &Plan<'_>) -> Option<Wait> {
         let until = plan.handled_at + NEW_REQUEST_BUDGET.min(self.wait);
         let is_due = self.trace().effects.dialogs.len() < plan.recorded?.dialogs.len() && self.now() < until;
-        is_due.then(|| Hold { awaited: "an alert".into(), until })
+        is_due.then(|| Wait { awaited: "an alert".into(), until })
     }
 
     /// What the step cannot go on without.
-    fn firm_hold(&self, plan: &Plan<'_>) -> Result<Option<Hold>, Failure> {
+    fn required_wait(&self, plan: &Plan<'_>) -> Result<Option<Wait>, Failure> {
         let (now, activity) = (self.now(), self.session.activity());
         activity.broken.clone().map_or(Ok(()), Err)?;
         let is_opening = matches!(self.step.action, Action::Navigate { .. });
@@ -195,7 +194,7 @@ impl<H: Host> StepRun<'_, H> {
                 format!("Waited {} for {awaited}, but {finding}.", seconds(wait)),
             ));
         }
-        Ok(Some(Hold { awaited: awaited.into(), until: lapses_at.map_or(limit, |at| at.min(limit)) }))
+        Ok(Some(Wait { awaited: awaited.into(), until: lapses_at.map_or(limit, |at| at.min(limit)) }))
     }
 
     /// Lets the page load, run its queued tasks and end its animations. False if it was replaced meanwhile.
@@ -210,8 +209,8 @@ impl<H: Host> StepRun<'_, H> {
         let frames = if plan.recorded.is_none_or(|effects| effects.animates) { TRANSITION_FRAMES } else { 0 };
         let remaining = match self.longest_animation(load_ms, frames).await {
             Ok(remaining) => remaining.filter(|remaining| remaining <= animation_budget),
-            Err(Halt::Fail(failure)) => return Err(failure),
-            Err(Halt::Wait(_)) => {
+            Err(AttemptError::Fatal(failure)) => return Err(failure),
+            Err(AttemptError::Retry(_)) => {
                 self.flush_events().await;
                 self.session.next_event(self.now() + super::FIRST_PAUSE).await;
                 return Ok(self.now() >= load_limit);
@@ -234,7 +233,7 @@ impl<H: Host> StepRun<'_, H> {
         (activity.tabs().next_back(), activity.step.committed_at)
     }
 
-    async fn longest_animation(&self, load_ms: Millis, frames: u8) -> Result<Option<Millis>, Halt> {
+    async fn longest_animation(&self, load_ms: Millis, frames: u8) -> Result<Option<Millis>, AttemptError> {
         let top = self.session.top_frame().await?.document;
         let mut calm: Calm = self.session.probe(&top, Request::Calm { load_ms, frames }).await?;
         let acted_in = self.trace().acted_in.clone().map(|(document, _)| document);
@@ -305,28 +304,34 @@ mod tests {
 
     #[test]
     fn a_step_that_set_nothing_off_waits_for_nothing() {
-        assert_eq!(plan(Some(&Effects::default())).hold(&Activity::for_window(TAB), 0), None);
+        assert_eq!(plan(Some(&Effects::default())).pending_wait(&Activity::for_window(TAB), 0), None);
     }
 
     #[test]
     fn a_recorded_request_gets_the_whole_wait_and_a_new_one_a_budget() {
-        assert_eq!(plan(Some(&recorded_search(0))).hold(&searching(), 0).unwrap().until, 10_000);
-        assert_eq!(plan(Some(&Effects::default())).hold(&searching(), 0).unwrap().until, NEW_REQUEST_BUDGET);
-        assert_eq!(plan(Some(&Effects::default())).hold(&searching(), NEW_REQUEST_BUDGET), None);
+        assert_eq!(plan(Some(&recorded_search(0))).pending_wait(&searching(), 0).unwrap().until, 10_000);
+        assert_eq!(
+            plan(Some(&Effects::default())).pending_wait(&searching(), 0).unwrap().until,
+            NEW_REQUEST_BUDGET
+        );
+        assert_eq!(plan(Some(&Effects::default())).pending_wait(&searching(), NEW_REQUEST_BUDGET), None);
     }
 
     #[test]
     fn a_debounced_request_is_given_time_to_begin() {
-        let hold = plan(Some(&recorded_search(400))).hold(&Activity::for_window(TAB), 0);
-        assert_eq!(hold, Some(Hold { awaited: "GET /search to begin".into(), until: 900 }));
+        let pending_wait = plan(Some(&recorded_search(400))).pending_wait(&Activity::for_window(TAB), 0);
+        assert_eq!(pending_wait, Some(Wait { awaited: "GET /search to begin".into(), until: 900 }));
     }
 
     #[test]
     fn a_route_stands_for_a_recorded_page_load() {
         let recorded = Effects { navigates: true, ..Effects::default() };
         let mut activity = Activity::for_window(TAB);
-        assert_eq!(plan(Some(&recorded)).hold(&activity, 0).unwrap().awaited, "the address to change");
+        assert_eq!(
+            plan(Some(&recorded)).pending_wait(&activity, 0).unwrap().awaited,
+            "the address to change"
+        );
         activity.apply(5, TAB, BrowserEvent::Routed);
-        assert_eq!(plan(Some(&recorded)).hold(&activity, 5), None);
+        assert_eq!(plan(Some(&recorded)).pending_wait(&activity, 5), None);
     }
 }

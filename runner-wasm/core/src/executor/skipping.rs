@@ -5,7 +5,7 @@ use url::Url;
 
 use super::{Mode, StepRun};
 use crate::host::Host;
-use crate::session::Halt;
+use crate::page::AttemptError;
 
 impl<H: Host> StepRun<'_, H> {
     /// Such a step may have led to this step's page. The page that it would have left may hold a look-alike.
@@ -31,7 +31,7 @@ impl<H: Host> StepRun<'_, H> {
             if is_same_page(&url, recorded) && has_left(left, recorded, &url) {
                 return Ok(());
             }
-            Err(Halt::wait(FailureKind::Navigation, format!("{cause}, and the tab is at {url}")))
+            Err(AttemptError::retry(FailureKind::Navigation, format!("{cause}, and the tab is at {url}")))
         };
         self.until("the page on which this step was recorded", attempt).await
     }

@@ -5,11 +5,11 @@ use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Failure, FailureKind, MASK, Target, Template};
 
 use super::code_editor::shows_code;
-use super::find::Seeker;
+use super::find::Lookup;
 use super::{Found, InputState, StepRun, keys};
 use crate::host::{Host, Input};
-use crate::session::probe::{FieldReply, Gesture, Place, Request};
-use crate::session::{Frame, Halt};
+use crate::page::probe::{FieldReply, FrameState, Gesture, Request};
+use crate::page::{AttemptError, Frame};
 
 const FILLABLE: [FieldKind; 4] =
     [FieldKind::Line, FieldKind::TextArea, FieldKind::RichText, FieldKind::Picker];
@@ -38,9 +38,9 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<(), Failure> {
         let text = self.session.expand(value)?.replace("\r\n", "\n");
         self.session.activity().observer.traffic.note_typed(&text);
-        let seeker = self.seeker(target, 0)?;
+        let lookup = self.lookup(target, 0)?;
         let attempt = async || {
-            let found = self.find_operable(&seeker).await?;
+            let found = self.find_operable(&lookup).await?;
             let field = found.field_of(&FILLABLE).ok_or_else(|| found.unfit("a field that takes text"))?;
             let entry = Entry {
                 text: text.clone(),
@@ -48,7 +48,7 @@ impl<H: Host> StepRun<'_, H> {
                 by_keys,
             };
             let spot = self.aim_enabled(&found).await?;
-            self.note(&seeker, &found, Purpose::Itself).await?;
+            self.note(&lookup, &found, Purpose::Itself).await?;
             let needs_old_value = self.recording().is_some() || by_keys || text.is_empty();
             let old_value = if needs_old_value { self.value_of(&found).await? } else { None };
             self.enter(&found, field, &entry, old_value.as_deref()).await?;
@@ -58,8 +58,8 @@ impl<H: Host> StepRun<'_, H> {
         let (found, entry, spot, old_value) = self.until(target, attempt).await?;
         self.settle().await?;
         match self.recording() {
-            Some(_) => self.note_held(&seeker, &found, &entry, old_value).await?,
-            None => self.read_back(&seeker, &found, &entry, value, held).await?,
+            Some(_) => self.note_held(&lookup, &found, &entry, old_value).await?,
+            None => self.read_back(&lookup, &found, &entry, value, held).await?,
         }
         self.show(spot.rect);
         Ok(())
@@ -71,7 +71,7 @@ impl<H: Host> StepRun<'_, H> {
         field: &Field,
         entry: &Entry,
         old_value: Option<&str>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), AttemptError> {
         if field.kind == FieldKind::Picker {
             return self.set_picker(found, field, &entry.text).await;
         }
@@ -81,7 +81,7 @@ impl<H: Host> StepRun<'_, H> {
         // The focus comes first, since some fields are read-only until they have it.
         self.focus(found, true, entry.is_secret).await?;
         if field.read_only {
-            return Err(Halt::not_actionable("it is read-only"));
+            return Err(AttemptError::not_actionable("it is read-only"));
         }
         if field.is_code_editor && !entry.by_keys {
             return self.replace_code(found, field, &entry.text).await;
@@ -105,7 +105,7 @@ impl<H: Host> StepRun<'_, H> {
         if entry.is_secret && entry.by_keys {
             self.trace().spelt_secret = true;
             let mut activity = self.session.activity();
-            activity.requests.hide_addresses_in_this_step();
+            activity.requests.hide_urls_in_this_step();
             activity.observer.hides_text = true;
         }
         self.type_strokes(found, field, &strokes).await
@@ -116,7 +116,7 @@ impl<H: Host> StepRun<'_, H> {
         found: &Found,
         field: &Field,
         strokes: &[Vec<Input>],
-    ) -> Result<(), Halt> {
+    ) -> Result<(), AttemptError> {
         if strokes.is_empty() {
             return Ok(());
         }
@@ -143,7 +143,7 @@ impl<H: Host> StepRun<'_, H> {
         strokes: &[Vec<Input>],
     ) -> Result<bool, Failure> {
         for (index, stroke) in strokes.iter().enumerate() {
-            let is_focused = |place: Place| place.has_focus && place.focused == Some(field.handle);
+            let is_focused = |place: FrameState| place.has_focus && place.focused == Some(field.handle);
             if index > 0
                 && !self.session.probe(&found.frame.document, Request::Place).await.is_ok_and(is_focused)
             {
@@ -154,19 +154,19 @@ impl<H: Host> StepRun<'_, H> {
         Ok(true)
     }
 
-    async fn focus(&self, found: &Found, select_all: bool, secret: bool) -> Result<(), Halt> {
+    async fn focus(&self, found: &Found, select_all: bool, secret: bool) -> Result<(), AttemptError> {
         let Found { frame, control } = found;
         let handle = control.field.as_ref().map_or(control.handle, |field| field.handle);
         self.begin_input().await?;
         let request = Request::Focus { handle, witnesses: &control.witnesses, select_all, secret };
         match self.session.probe(&frame.document, request).await? {
             FieldReply::Done => Ok(()),
-            FieldReply::Refused => Err(Halt::not_actionable("it does not take the focus")),
-            FieldReply::Changed => Err(Halt::replaced()),
+            FieldReply::Refused => Err(AttemptError::not_actionable("it does not take the focus")),
+            FieldReply::Changed => Err(AttemptError::replaced()),
         }
     }
 
-    pub(super) async fn value_of(&self, found: &Found) -> Result<Option<String>, Halt> {
+    pub(super) async fn value_of(&self, found: &Found) -> Result<Option<String>, AttemptError> {
         Ok(self.read(&found.frame, Some(found.control.handle)).await?.value)
     }
 
@@ -180,29 +180,29 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// `None` if the field has left the page, as when the last digit of a code submits it.
-    async fn value_left_in(&self, seeker: &Seeker<'_>, found: &Found) -> Result<Option<String>, Failure> {
+    async fn value_left_in(&self, lookup: &Lookup<'_>, found: &Found) -> Result<Option<String>, Failure> {
         let mut value = self.value_of(found).await;
-        if matches!(value, Err(Halt::Wait(_)))
-            && let Some(redrawn) = self.find_again(seeker, found).await?
+        if matches!(value, Err(AttemptError::Retry(_)))
+            && let Some(redrawn) = self.find_again(lookup, found).await?
         {
             value = self.value_of(&redrawn).await;
         }
         match value {
             Ok(value) => Ok(value),
-            Err(Halt::Wait(_)) => Ok(None),
-            Err(Halt::Fail(failure)) => Err(failure),
+            Err(AttemptError::Retry(_)) => Ok(None),
+            Err(AttemptError::Fatal(failure)) => Err(failure),
         }
     }
 
     async fn note_held(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         found: &Found,
         entry: &Entry,
         old_value: Option<String>,
     ) -> Result<(), Failure> {
         let Some(held) = self
-            .value_left_in(seeker, found)
+            .value_left_in(lookup, found)
             .await?
             .filter(|held| !entry.is_held_as(held, &entry.text, found))
         else {
@@ -231,7 +231,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn read_back(
         &self,
-        seeker: &Seeker<'_>,
+        lookup: &Lookup<'_>,
         found: &Found,
         entry: &Entry,
         value: &Template,
@@ -251,7 +251,7 @@ impl<H: Host> StepRun<'_, H> {
         let show = |text: &str| {
             if entry.is_secret && !text.is_empty() { MASK.to_owned() } else { self.excerpt(text) }
         };
-        let attempt = async || match self.value_left_in(seeker, found).await? {
+        let attempt = async || match self.value_left_in(lookup, found).await? {
             Some(actual) if !fits(&actual) => {
                 let finding = if entry.is_secret {
                     "it holds something else".into()
@@ -259,7 +259,7 @@ impl<H: Host> StepRun<'_, H> {
                     format!("it holds \"{}\"", show(&actual))
                 };
                 let failure = Failure::new(FailureKind::Assertion, finding);
-                Err(Halt::Wait(Failure {
+                Err(AttemptError::Retry(Failure {
                     expected: Some(show(&expected)),
                     actual: Some(show(&actual)),
                     ..failure
@@ -267,7 +267,7 @@ impl<H: Host> StepRun<'_, H> {
             }
             _ => Ok(()),
         };
-        self.until(format!("{} to hold \"{}\"", seeker.written, show(&expected)), attempt).await
+        self.until(format!("{} to hold \"{}\"", lookup.written, show(&expected)), attempt).await
     }
 
     pub(super) async fn press(&self, target: Option<&Target>, chord: &str) -> Result<(), Failure> {
@@ -295,17 +295,17 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn press_in(&self, target: &Target, inputs: &[Input]) -> Result<(), Failure> {
-        let seeker = self.seeker(target, 0)?;
+        let lookup = self.lookup(target, 0)?;
         let attempt = async || {
-            let found = self.find_operable(&seeker).await?;
+            let found = self.find_operable(&lookup).await?;
             let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential);
             if self.recording().is_some() && is_credential && keys::types_a_character(inputs) {
-                return Err(Halt::invalid(
+                return Err(AttemptError::invalid(
                     "Presses would store the credential in plain text, key by key. Use a fill with keys: true.",
                 ));
             }
             self.aim_and_show(&found).await?;
-            self.note(&seeker, &found, Purpose::Itself).await?;
+            self.note(&lookup, &found, Purpose::Itself).await?;
             self.focus(&found, false, false).await?;
             self.guard_clipboard(&found.frame, inputs).await?;
             self.deliver(&found.frame, Some(&found.control), Gesture::Keys, inputs).await
@@ -314,10 +314,10 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// Keys go wherever the focus is, so that frame must be an allowed one.
-    async fn focused_frame(&self) -> Result<Frame, Halt> {
+    async fn focused_frame(&self) -> Result<Frame, AttemptError> {
         let mut frame = self.session.top_frame().await?;
         loop {
-            let Place { focused, .. } = self.session.probe(&frame.document, Request::Place).await?;
+            let FrameState { focused, .. } = self.session.probe(&frame.document, Request::Place).await?;
             match self
                 .session
                 .children(&frame)

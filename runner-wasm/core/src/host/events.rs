@@ -7,8 +7,7 @@ use cuecast_protocol::{Bypass, DialogKind};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Document, Millis, Process, Seen, TabId};
-use crate::signal::Signal;
+use super::{Document, InputReport, Millis, Process, Signal, TabId};
 
 #[derive(Default)]
 pub struct Inbox {
@@ -58,7 +57,7 @@ pub enum BrowserEvent {
     /// The browser has it too, and lists it among the tab's frames. This may come before or after.
     NavigationCommitted,
     LoadingStopped,
-    /// The address changed within the document.
+    /// The URL changed within the document.
     Routed,
     /// In a followed tab: it is setting out for `url`, whether the page or the person sent it there.
     Departing {
@@ -120,7 +119,7 @@ pub struct NewRequest {
     /// Empty if it is a long one.
     pub body: String,
     pub kind: RequestKind,
-    /// The address of the document that it is for.
+    /// The URL of the document that it is for.
     pub page: String,
     pub timers: Timers,
     /// The status of the reply that sent it on to this URL.
@@ -225,7 +224,7 @@ pub enum ProbeEvent {
         handle: Option<Handle>,
     },
     /// While recording.
-    Input(Box<Seen>),
+    Input(Box<InputReport>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

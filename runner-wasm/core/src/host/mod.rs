@@ -3,15 +3,15 @@
 
 mod browser;
 mod events;
+mod input_events;
 mod scripts;
-mod seen;
+mod signal;
 
 pub use browser::*;
 pub use events::*;
+pub use input_events::*;
 pub use scripts::*;
-pub use seen::*;
-
-pub use crate::signal::{Signal, race, within};
+pub use signal::*;
 
 /// A moment, or a length of time.
 pub type Millis = u64;
@@ -30,7 +30,7 @@ pub enum Memory {
     /// Kept until the browser closes, like the lease.
     ClaimId,
     LeaseId,
-    /// A recording by hand. It holds secrets, which is why it must never be kept on disk.
+    /// A manual recording. It holds secrets, which is why it must never be kept on disk.
     Draft,
 }
 
@@ -58,7 +58,7 @@ pub trait Network {
     async fn call_server(&self, path: &str, body: Body<'_>, limit: Millis) -> Option<Response>;
 }
 
-/// What recording by hand needs besides.
+/// What manual recording needs besides.
 pub trait Studio {
     /// Watches a tab that a person is using, without changing how it behaves. Tabs that its pages open are followed
     /// too. It can be called again and again, and the tab is no longer one that [`Browser::close_tabs`] closes.

@@ -1,4 +1,4 @@
-//! The pages' scripts, as a mapping run follows them.
+//! The pages' scripts, as a coverage run follows them.
 
 use cuecast_protocol::footprint::Position;
 

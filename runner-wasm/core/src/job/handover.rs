@@ -3,27 +3,27 @@
 use cuecast_protocol::manual::Handover;
 use cuecast_protocol::{CaseJob, Effects, Failure, LoginPreparation, RecordingJob, Template, Verdict};
 
-use super::replay::{self, Start, prepare_login, replay_case};
-use crate::address::OwnServer;
 use crate::host::Host;
-use crate::manual::api::Problem;
-use crate::manual::{Desk, Draft, News};
-use crate::session::Session;
+use crate::page::Session;
+use crate::recording::manual::api::Problem;
+use crate::recording::manual::{BrowserLock, Draft, HandoverEvent};
+use crate::replay::{self, Start, prepare_login, replay_case};
+use crate::urls::OwnServer;
 
 /// The step that failed, from 0, unless it was the login or the start page.
-type Stumble = (Option<u32>, Failure);
+type StepFailure = (Option<u32>, Failure);
 
 pub async fn hand_over<H: Host>(
     session: &Session<'_, H>,
-    desk: &Desk,
+    browser_lock: &BrowserLock,
     server: OwnServer,
     (job, handover): (&RecordingJob, Handover),
     login: Option<&LoginPreparation>,
 ) -> Result<(), Failure> {
-    desk.tell(News::Preparing);
+    browser_lock.announce(HandoverEvent::Preparing);
     let opening = prepare(session, job, &handover, login).await.map_err(|(step, failure)| {
         let failure = session.redact_failure(failure);
-        desk.tell(News::Failed(Problem::ReplayFailed {
+        browser_lock.announce(HandoverEvent::Failed(Problem::ReplayFailed {
             step: step.map(|index| index + 1),
             message: failure.message.clone(),
         }));
@@ -44,7 +44,7 @@ pub async fn hand_over<H: Host>(
         host.follow_tab(tab).await.ok();
         host.bring_to_front(tab).await;
     }
-    desk.tell(News::Ready(Box::new(draft)));
+    browser_lock.announce(HandoverEvent::Ready(Box::new(draft)));
     Ok(())
 }
 
@@ -54,7 +54,7 @@ async fn prepare<H: Host>(
     job: &RecordingJob,
     Handover { destination, steps, rejected_repairs }: &Handover,
     login: Option<&LoginPreparation>,
-) -> Result<Effects, Stumble> {
+) -> Result<Effects, StepFailure> {
     prepare_login(session, login).await.map_err(|failure| (None, failure))?;
     let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job.clone();
     let Some(mend) = &destination.mends else {

@@ -1,29 +1,23 @@
 //! A leased job: login preparation, then a run's cases, an agent's recording or the start of a person's.
 
-mod footprint;
 mod handover;
-mod learning;
 mod recording;
-mod replay;
-mod reporting;
-mod results;
 
 use cuecast_protocol::{Failure, Job, RunJob, Slot, Verdict, Work};
 use futures::future::{OptionFuture, join3};
 
-use self::replay::{prepare_login, replay_case};
-use crate::address::OwnServer;
-use crate::host::Host;
+use crate::host::{Host, alongside};
 use crate::lease::{LeaseClient, Outbox};
-use crate::manual::Desk;
-use crate::session::Session;
-use crate::signal::alongside;
+use crate::page::Session;
+use crate::recording::manual::BrowserLock;
+use crate::replay::{prepare_login, replay_case};
+use crate::urls::OwnServer;
 
 /// The error is why the job ended early, where no verdict says so.
 pub async fn run<H: Host>(
     client: &LeaseClient<'_, H>,
     outbox: &Outbox,
-    desk: &Desk,
+    browser_lock: &BrowserLock,
     own_server: OwnServer,
     job: Job,
 ) -> Result<(), Failure> {
@@ -32,7 +26,7 @@ pub async fn run<H: Host>(
     let work = async {
         match work {
             Work::Run(run) => {
-                let mapping = OptionFuture::from(run.map.then(|| Box::pin(session.map_scripts(client))));
+                let mapping = OptionFuture::from(run.map.then(|| Box::pin(session.follow_scripts(client))));
                 let replay = async {
                     let prepared = prepare_login(&session, login.as_deref()).await;
                     run_cases(&session, &run, prepared).await;
@@ -42,15 +36,25 @@ pub async fn run<H: Host>(
             }
             Work::Recording(mut job) => match job.handover.take() {
                 Some(handover) => {
-                    handover::hand_over(&session, desk, own_server, (&job, *handover), login.as_deref()).await
+                    handover::hand_over(
+                        &session,
+                        browser_lock,
+                        own_server,
+                        (&job, *handover),
+                        login.as_deref(),
+                    )
+                    .await
                 }
                 None => recording::serve_commands(&session, client, job, login.as_deref()).await,
             },
         }
     };
-    alongside(work, join3(session.answer_dialogs(), session.answer_held_requests(), session.work_camera()))
-        .await
-        .map_err(|failure| session.redact_failure(failure))
+    alongside(
+        work,
+        join3(session.answer_dialogs(), session.answer_held_requests(), session.keep_taking_screenshots()),
+    )
+    .await
+    .map_err(|failure| session.redact_failure(failure))
 }
 
 async fn run_cases<H: Host>(session: &Session<'_, H>, run: &RunJob, prepared: Result<(), Failure>) {

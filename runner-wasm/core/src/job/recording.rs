@@ -8,13 +8,12 @@ use cuecast_protocol::{
     Query, RecordingJob, Selector, Snapshot, Step, Target, credential,
 };
 
-use super::replay::{self, Start, prepare_login};
 use crate::executor::{ElementId, InputState, Mode, Recording, run_step, search};
-use crate::host::{Host, Millis};
+use crate::host::{Host, Millis, race};
 use crate::lease::LeaseClient;
-use crate::recorder::Recorder;
-use crate::session::{Halt, Session};
-use crate::signal::race;
+use crate::page::{AttemptError, Session};
+use crate::recording::RecordedSteps;
+use crate::replay::{self, Start, prepare_login};
 
 /// How long a snapshot waits for a page that is being replaced.
 const SNAPSHOT_WAIT: Millis = 3_000;
@@ -22,7 +21,7 @@ const SNAPSHOT_PAUSE: Millis = 50;
 
 struct Agent<'a, H> {
     session: &'a Session<'a, H>,
-    recorder: Recorder,
+    recorder: RecordedSteps,
 }
 
 pub async fn serve_commands<H: Host>(
@@ -31,8 +30,8 @@ pub async fn serve_commands<H: Host>(
     job: RecordingJob,
     login: Option<&LoginPreparation>,
 ) -> Result<(), Failure> {
-    let mut agent = Agent { session, recorder: Recorder::default() };
-    session.camera.reads_text.set(true);
+    let mut agent = Agent { session, recorder: RecordedSteps::default() };
+    session.screenshots.reads_text.set(true);
     let mut after = 0;
     while let Some(NumberedCommand { sequence, command }) = next_command(client, after).await? {
         after = sequence;
@@ -155,7 +154,7 @@ impl<H: Host> Agent<'_, H> {
         let opened = trace.notes.opened_widget.clone();
         let was_recorded = result.is_ok() || trace.input == InputState::Arrived;
         if was_recorded {
-            let screenshot = trace.take_showing(session).keep(session).await;
+            let screenshot = trace.take_screenshot(session).keep(session).await;
             self.recorder.record(
                 session,
                 step,
@@ -189,15 +188,15 @@ impl<H: Host> Agent<'_, H> {
         loop {
             match self.snapshot(within, cursor).await {
                 Ok(snapshot) => return CommandOutcome::Ok { snapshot: Some(snapshot), warnings: Vec::new() },
-                Err(Halt::Wait(_)) if self.session.host.now() < deadline => {
+                Err(AttemptError::Retry(_)) if self.session.host.now() < deadline => {
                     self.session.host.sleep(SNAPSHOT_PAUSE).await
                 }
-                Err(halt) => return self.needs_attention(0, halt.into_failure(), None),
+                Err(error) => return self.needs_attention(0, error.into_failure(), None),
             }
         }
     }
 
-    async fn snapshot(&self, within: Option<&Query>, cursor: Option<&str>) -> Result<Snapshot, Halt> {
+    async fn snapshot(&self, within: Option<&Query>, cursor: Option<&str>) -> Result<Snapshot, AttemptError> {
         let session = self.session;
         let mut frames = session.frame_tree().await?.frames;
         let mut root = None;
@@ -221,7 +220,7 @@ impl<H: Host> Agent<'_, H> {
                 embedding.map(|embedding| (session.number_of(&embedding.parent.document), embedding.iframe));
             outlines.push(FrameOutline { number: session.number_of(&frame.document), parent, outline });
         }
-        let page = snapshot::page(&outlines, cursor).map_err(Halt::invalid)?;
+        let page = snapshot::page(&outlines, cursor).map_err(AttemptError::invalid)?;
         let context = session.context().await?;
         // The title may be all that says that the page lists tokens.
         let titled = credential::mask(&format!("{}\n{}", context.title, page.outline));

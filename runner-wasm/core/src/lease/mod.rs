@@ -14,10 +14,9 @@ pub use self::client::{CallError, LeaseClient, post, put_jpeg};
 pub use self::outbox::{Outbox, RawScreenshot};
 pub use self::permit::Permit;
 pub use self::station::{Activity, JobLabel, Station};
-use crate::address::OwnServer;
-use crate::host::{Device, Host, Memory, Millis};
+use crate::host::{Device, Host, Memory, Millis, alongside, race, within};
 use crate::job;
-use crate::signal::{alongside, race, within};
+use crate::urls::OwnServer;
 
 const UNREACHABLE_PAUSE: Millis = 1_000;
 /// Shorter than the time for which registering counts as being online.
@@ -101,14 +100,15 @@ impl<H: Host> Runner<'_, H> {
         self.station.set_standing(registered.standing.clone());
         loop {
             self.station.show(Activity::Idle);
-            if let Err(error) = self.wait_for_desk().await {
+            if let Err(error) = self.wait_for_browser().await {
                 return error;
             }
             // Reading the id from storage each time also tells Chrome that this worker is in use.
             let claim_id = recall_or_make(self.host, Memory::ClaimId).await;
             let claim = Claim { runner_id: registered.runner_id.clone(), claim_id, wait_ms: MAX_WAIT_MS };
-            let desk_taken = self.station.desk.until_free_is(false).map(|()| Ok(Claimed { lease: None }));
-            match race(desk_taken, client::post(self.host, "/claim", &claim, None)).await {
+            let browser_taken =
+                self.station.browser_lock.until_free_is(false).map(|()| Ok(Claimed { lease: None }));
+            match race(browser_taken, client::post(self.host, "/claim", &claim, None)).await {
                 Ok(Claimed { lease: Some(lease) }) => self.hold(lease, &registered).await,
                 Ok(Claimed { lease: None }) => {}
                 Err(error) => return error,
@@ -116,11 +116,11 @@ impl<H: Host> Runner<'_, H> {
         }
     }
 
-    /// While its user records by hand, the runner stays online and jobs wait in the queue.
-    async fn wait_for_desk(&self) -> Result<(), CallError> {
-        while !self.station.desk.is_free() {
+    /// While its user records manually, the runner stays online and jobs wait in the queue.
+    async fn wait_for_browser(&self) -> Result<(), CallError> {
+        while !self.station.browser_lock.is_free() {
             self.register().await?;
-            within(self.host, PRESENCE_PAUSE, self.station.desk.until_free_is(true)).await;
+            within(self.host, PRESENCE_PAUSE, self.station.browser_lock.until_free_is(true)).await;
         }
         Ok(())
     }
@@ -137,7 +137,7 @@ impl<H: Host> Runner<'_, H> {
     async fn hold(&self, lease: Lease, registered: &Registered) {
         let host = self.host;
         let permit = Permit::new(host.now(), lease.ttl_ms.into(), lease.job.time_left_ms);
-        let _seat = self.station.desk.seat_job();
+        let _guard = self.station.browser_lock.lock_for_job();
         let stop_pressed = self.station.stop.raised();
         self.station.show(activity_of(&lease));
         let client = LeaseClient::new(host, &lease.id, &permit);
@@ -152,7 +152,9 @@ impl<H: Host> Runner<'_, H> {
         let own_server = OwnServer { url: self.pairing.server_url.clone(), id: registered.server_id.clone() };
         let work = async {
             let failure =
-                Box::pin(job::run(&client, &outbox, &self.station.desk, own_server, lease.job)).await.err();
+                Box::pin(job::run(&client, &outbox, &self.station.browser_lock, own_server, lease.job))
+                    .await
+                    .err();
             outbox.emptied().await;
             client.send("finish", &Finish { failure }).await.ok();
         };

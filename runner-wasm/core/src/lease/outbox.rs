@@ -8,8 +8,7 @@ use cuecast_protocol::{Rect, ScreenshotId};
 use serde_json::json;
 
 use super::client::LeaseClient;
-use crate::host::{Browser, BrowserResult, Host, Millis};
-use crate::signal::{Signal, within};
+use crate::host::{Browser, BrowserResult, Host, Millis, Signal, within};
 
 const MAX_BATCH: usize = 50;
 
@@ -33,7 +32,7 @@ impl RawScreenshot {
     }
 }
 
-enum Parcel {
+enum Message {
     Screenshot(RawScreenshot),
     Results(Vec<Outcome>),
     Stop,
@@ -41,7 +40,7 @@ enum Parcel {
 
 #[derive(Default)]
 pub struct Outbox {
-    parcels: RefCell<VecDeque<Parcel>>,
+    messages: RefCell<VecDeque<Message>>,
     sending: Cell<bool>,
     is_awaited: Cell<bool>,
     change: Signal,
@@ -50,54 +49,54 @@ pub struct Outbox {
 impl Outbox {
     /// Goes ahead of the results that are gathering, since its own will join them.
     pub fn push_screenshot(&self, screenshot: RawScreenshot) {
-        let mut parcels = self.parcels.borrow_mut();
-        let place = parcels.len() - usize::from(matches!(parcels.back(), Some(Parcel::Results(_))));
-        parcels.insert(place, Parcel::Screenshot(screenshot));
+        let mut messages = self.messages.borrow_mut();
+        let index = messages.len() - usize::from(matches!(messages.back(), Some(Message::Results(_))));
+        messages.insert(index, Message::Screenshot(screenshot));
         self.change.raise();
     }
 
     pub fn push_outcome(&self, outcome: Outcome) {
-        let mut parcels = self.parcels.borrow_mut();
-        match parcels.back_mut() {
-            Some(Parcel::Results(batch)) if batch.len() < MAX_BATCH => batch.push(outcome),
-            _ => parcels.push_back(Parcel::Results(vec![outcome])),
+        let mut messages = self.messages.borrow_mut();
+        match messages.back_mut() {
+            Some(Message::Results(batch)) if batch.len() < MAX_BATCH => batch.push(outcome),
+            _ => messages.push_back(Message::Results(vec![outcome])),
         }
         self.change.raise();
     }
 
     /// Goes ahead of the stopped step's result, which the server would otherwise hold against the case.
     pub fn push_stop(&self) {
-        self.parcels.borrow_mut().push_back(Parcel::Stop);
+        self.messages.borrow_mut().push_back(Message::Stop);
         self.change.raise();
     }
 
     pub async fn emptied(&self) {
         self.is_awaited.set(true);
         self.change.raise();
-        while self.sending.get() || !self.parcels.borrow().is_empty() {
+        while self.sending.get() || !self.messages.borrow().is_empty() {
             self.change.raised().await;
         }
         self.is_awaited.set(false);
     }
 
-    /// Sends parcels in order, for ever.
+    /// Sends messages in order, for ever.
     pub async fn deliver<H: Host>(&self, client: &LeaseClient<'_, H>) {
         let (host, mut next_batch_at) = (client.host, 0);
         loop {
             while self.is_gathering() && host.now() < next_batch_at {
                 within(host, next_batch_at.saturating_sub(host.now()), self.change.raised()).await;
             }
-            let parcel = self.parcels.borrow_mut().pop_front();
-            self.sending.set(parcel.is_some());
-            match parcel {
-                Some(Parcel::Screenshot(screenshot)) => upload(client, screenshot).await,
-                Some(Parcel::Results(results)) => {
+            let message = self.messages.borrow_mut().pop_front();
+            self.sending.set(message.is_some());
+            match message {
+                Some(Message::Screenshot(screenshot)) => upload(client, screenshot).await,
+                Some(Message::Results(results)) => {
                     next_batch_at = host.now() + BATCH_PAUSE;
                     if let Err(error) = client.send("results", &Results { results }).await {
                         client.permit.revoke(&format!("The runner could not report its results: {error}"));
                     }
                 }
-                Some(Parcel::Stop) => drop(client.send("stop", &json!({})).await),
+                Some(Message::Stop) => drop(client.send("stop", &json!({})).await),
                 None => {
                     self.change.raise();
                     self.change.raised().await;
@@ -107,8 +106,8 @@ impl Outbox {
     }
 
     fn is_gathering(&self) -> bool {
-        let parcels = self.parcels.borrow();
-        !self.is_awaited.get() && parcels.len() == 1 && matches!(parcels[0], Parcel::Results(_))
+        let messages = self.messages.borrow();
+        !self.is_awaited.get() && messages.len() == 1 && matches!(messages[0], Message::Results(_))
     }
 }
 

@@ -6,8 +6,7 @@ use cuecast_protocol::runner::{Heartbeat, StopReason, Wait};
 use cuecast_protocol::{Failure, FailureKind};
 
 use super::client::{self, CallError, LeaseClient};
-use crate::host::{Clock, Millis, Network};
-use crate::signal::{Signal, within};
+use crate::host::{Clock, Millis, Network, Signal, within};
 
 const RETRY_PAUSE: Millis = 500;
 

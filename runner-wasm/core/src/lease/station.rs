@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use cuecast_protocol::runner::{Outdated, Standing};
 use serde::Serialize;
 
-use crate::manual::Desk;
-use crate::signal::Signal;
+use crate::host::Signal;
+use crate::recording::manual::BrowserLock;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
@@ -29,7 +29,7 @@ pub enum Activity {
     Running {
         job: JobLabel,
     },
-    /// Without a job, the user is recording by hand.
+    /// Without a job, the user is recording manually.
     Recording {
         job: Option<JobLabel>,
     },
@@ -56,15 +56,15 @@ pub struct Station {
     standing: RefCell<Option<Standing>>,
     pub(super) stop: Signal,
     pub(super) retry: Signal,
-    pub(crate) desk: Desk,
+    pub(crate) browser_lock: BrowserLock,
     change: Signal,
 }
 
 impl Station {
-    /// For a host on which nobody records by hand, so that no recording can have been left open.
+    /// For a host on which nobody records manually, so that no recording can have been left open.
     pub fn unattended() -> Self {
         let station = Self::default();
-        station.desk.end_recording();
+        station.browser_lock.end_recording();
         station
     }
 

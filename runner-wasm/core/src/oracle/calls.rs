@@ -197,7 +197,7 @@ impl Call {
     ) -> Self {
         let ignored = &expected.baseline.ignored;
         Self {
-            is_ignored: ignored.has_address(exchange.url.as_str())
+            is_ignored: ignored.has_url(exchange.url.as_str())
                 || outcome.message.as_deref().is_some_and(|message| ignored.has_message(message)),
             outcome,
             recorded,

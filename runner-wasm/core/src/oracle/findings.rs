@@ -190,7 +190,7 @@ impl Judge<'_> {
             let url = format!("{}{}", write.origin.as_ref().unwrap_or(&seen.origin), write.path);
             !write.has_failed()
                 && !expected.baseline.is_polled(write)
-                && !expected.baseline.ignored.has_address(&url)
+                && !expected.baseline.ignored.has_url(&url)
         };
         let made = || seen.calls.iter().map(|call| &call.outcome).chain(&expected.carried.early_writes);
         let write =

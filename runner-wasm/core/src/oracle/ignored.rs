@@ -1,25 +1,22 @@
-//! The addresses and messages that a project ignores.
+//! The URLs and messages that a project ignores.
 
 use cuecast_protocol::Settings;
 use percent_encoding::percent_decode_str;
 
 #[derive(Default)]
 pub struct Ignored {
-    addresses: Vec<String>,
+    urls: Vec<String>,
     messages: Vec<String>,
 }
 
 impl Ignored {
     pub fn new(settings: &Settings) -> Self {
         let messages = settings.ignored_messages.iter().map(|pattern| pattern.to_lowercase()).collect();
-        Self {
-            addresses: settings.ignored_addresses.iter().map(|pattern| decoded(pattern)).collect(),
-            messages,
-        }
+        Self { urls: settings.ignored_addresses.iter().map(|pattern| decoded(pattern)).collect(), messages }
     }
 
-    pub fn has_address(&self, url: &str) -> bool {
-        self.addresses.iter().any(|pattern| holds(&decoded(url), pattern))
+    pub fn has_url(&self, url: &str) -> bool {
+        self.urls.iter().any(|pattern| holds(&decoded(url), pattern))
     }
 
     pub fn has_message(&self, message: &str) -> bool {
@@ -49,10 +46,9 @@ mod tests {
             ..Settings::default()
         });
         assert!(
-            ignored.has_address("http://a.test/api/v2/tips?x=1")
-                && !ignored.has_address("http://a.test/tips/api/")
+            ignored.has_url("http://a.test/api/v2/tips?x=1") && !ignored.has_url("http://a.test/tips/api/")
         );
-        assert!(ignored.has_address("http://a.test/%E6%B6%88%E6%81%AF"));
+        assert!(ignored.has_url("http://a.test/%E6%B6%88%E6%81%AF"));
         assert!(
             ignored.has_message("Your LICENCE expires in 3 days.") && !ignored.has_message("Licence expired")
         );

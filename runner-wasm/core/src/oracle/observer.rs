@@ -53,7 +53,7 @@ pub struct Observation {
     /// The first exception that the recording did not see, and when it was thrown.
     pub(super) thrown: Option<(Millis, String)>,
     pub(super) awaits_body_since: Option<Millis>,
-    /// That of the page, which a recorded request's address leaves out.
+    /// That of the page, which a recorded request's URL leaves out.
     pub(super) origin: String,
 }
 
@@ -83,7 +83,7 @@ impl Observer {
         }
     }
 
-    /// `has_moved` is whether the step has led to another address or tab.
+    /// `has_moved` is whether the step has led to another URL or tab.
     pub fn observe(
         &self,
         expected: &Expectation,
@@ -152,7 +152,7 @@ impl Observer {
             path: percent_decode_str(url.path()).decode_utf8_lossy().into(),
             ..outcome.clone()
         };
-        (!ignored.has_address(url.as_str())).then(|| Held {
+        (!ignored.has_url(url.as_str())).then(|| Held {
             outcome: reader.mask_request(outcome),
             shown: reader.mask_request(&shown).to_string(),
             choices: exchange.choices.clone(),

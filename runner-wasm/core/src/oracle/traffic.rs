@@ -11,8 +11,8 @@ use super::choices::{Choice, MAX_KEPT_CHOICES};
 use super::envelope::{Envelope, message_in};
 use super::exchange::{Body, Exchange};
 use super::purpose::{self, Purpose};
-use crate::address::path_pattern;
 use crate::host::{Millis, NewRequest, Process, Reply, RequestKind, TabId, Timers};
+use crate::urls::path_pattern;
 
 const MAX_EXCHANGES: usize = 500;
 const MAX_TYPED: usize = 30;

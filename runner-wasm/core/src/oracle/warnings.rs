@@ -68,6 +68,6 @@ fn missing<'a>(
             && !request.delayed
             && !seen.calls.iter().any(is_made)
             && !expected.baseline.is_polled(request)
-            && !expected.baseline.ignored.has_address(&url)
+            && !expected.baseline.ignored.has_url(&url)
     })
 }

@@ -49,11 +49,11 @@ impl Tabs {
         let translator = &own.get(&tab)?.translator;
         match method {
             "Page.frameStartedNavigating" if text("frameId")? == translator.top_frame => {
-                self.tell(tab, BrowserEvent::Departing { url: without_credentials(text("url")?) })
+                self.emit(tab, BrowserEvent::Departing { url: without_credentials(text("url")?) })
             }
             "Page.javascriptDialogClosed" if session.is_none() => {
                 let accept = property(event, "result").is_truthy();
-                self.tell(tab, BrowserEvent::DialogAnswered { accept, text: text("userInput")? })
+                self.emit(tab, BrowserEvent::DialogAnswered { accept, text: text("userInput")? })
             }
             "Page.fileChooserOpened" => {
                 let (world, node) = (

@@ -222,7 +222,7 @@ impl Tabs {
         self.holds_requests.set(false);
     }
 
-    fn tell(&self, tab: TabId, event: BrowserEvent) {
+    fn emit(&self, tab: TabId, event: BrowserEvent) {
         if self.own.borrow().get(&tab).is_some_and(|own| !own.closing) {
             self.inbox.push(SystemClock.now(), tab, event);
         }
@@ -270,7 +270,7 @@ impl Tabs {
                         send_all(&debuggee(tab, session_id.as_deref()), vec![keep_async_stacks()]).map(drop),
                     );
                 }
-                self.tell(tab, event);
+                self.emit(tab, event);
             }
         }
         Some(())
@@ -289,7 +289,7 @@ impl Tabs {
             }
             "worker" => spawn_local(send_all(&debuggee, script_commands()).map(drop)),
             // A service worker serves other tabs too, and the page's own requests show what it answers.
-            "service_worker" => self.tell(tab, BrowserEvent::Bypass(Bypass::Open)),
+            "service_worker" => self.emit(tab, BrowserEvent::Bypass(Bypass::Open)),
             _ => {}
         }
         spawn_local(send::<Value>(&debuggee, "Runtime.runIfWaitingForDebugger", json!({})).map(drop));
@@ -306,7 +306,7 @@ impl Tabs {
         let tabs = self.clone();
         spawn_local(async move {
             SystemClock.sleep(if by_user { 0 } else { CLOSING_TIME }).await;
-            tabs.tell(tab, BrowserEvent::DebuggerDetached { by_user });
+            tabs.emit(tab, BrowserEvent::DebuggerDetached { by_user });
         });
         Some(())
     }
@@ -314,7 +314,7 @@ impl Tabs {
     fn on_removed(self: &Rc<Self>, [tab, ..]: [JsValue; 3]) -> Option<()> {
         let tab = TabId(from_js(tab)?);
         self.frames.forget();
-        self.tell(tab, BrowserEvent::TabClosed);
+        self.emit(tab, BrowserEvent::TabClosed);
         self.own.borrow_mut().remove(&tab)?;
         self.save();
         Some(())
@@ -324,7 +324,7 @@ impl Tabs {
         let Navigation { tab_id, url, source_tab_id, .. } = from_js(details)?;
         let used_by = self.own.borrow().get(&TabId(source_tab_id?))?.used_by;
         self.adopt_for(TabId(tab_id), used_by);
-        self.tell(TabId(tab_id), BrowserEvent::TabOpened { loading: !is_blank(&url) });
+        self.emit(TabId(tab_id), BrowserEvent::TabOpened { loading: !is_blank(&url) });
         Some(())
     }
 
@@ -332,11 +332,11 @@ impl Tabs {
     fn on_committed(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
         let Navigation { tab_id, frame_id, url, error, .. } = from_js(details)?;
         if self.own.borrow().get(&TabId(tab_id))?.used_by == Use::Person {
-            self.tell(TabId(tab_id), BrowserEvent::FrameCommitted);
+            self.emit(TabId(tab_id), BrowserEvent::FrameCommitted);
         }
         let is_new_page =
             frame_id == Some(0) && !is_blank(&url) && error.as_deref() != Some("net::ERR_ABORTED");
-        is_new_page.then(|| self.tell(TabId(tab_id), BrowserEvent::NavigationCommitted))
+        is_new_page.then(|| self.emit(TabId(tab_id), BrowserEvent::NavigationCommitted))
     }
 }
 

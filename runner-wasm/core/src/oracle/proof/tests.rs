@@ -2,8 +2,8 @@ use cuecast_protocol::{Effects, StepContext, StepOutcome};
 use url::Url;
 
 use super::*;
-use crate::address::path_pattern;
 use crate::oracle::purpose::Request;
+use crate::urls::path_pattern;
 
 /// `line` is a method, a path and perhaps a body.
 fn held(line: &str) -> Held {

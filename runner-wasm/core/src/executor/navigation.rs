@@ -1,0 +1,85 @@
+//! Steps that move the view: navigating, closing a tab and scrolling.
+
+use cuecast_elements::Purpose;
+use cuecast_protocol::{Failure, FailureKind, Target, Template};
+
+use super::{InputState, StepRun};
+use crate::host::{BrowserEvent, Host, Millis};
+use crate::page::AttemptError;
+use crate::page::probe::{Request, Scrolled};
+use crate::urls;
+
+/// How long a list that is still filling gets to grow to the place that a step scrolls to.
+const GROWING_TIME: Millis = 1_500;
+
+impl<H: Host> StepRun<'_, H> {
+    pub(super) async fn navigate(&self, written: &Template) -> Result<(), Failure> {
+        let session = self.session;
+        let url = urls::resolve(&session.base_url.borrow(), &session.expand(written)?);
+        let origin = session.policy.borrow().admit(&url)?;
+        session.values.borrow().check_destination(written, &origin)?;
+        let tab = session.current_tab().await.map_err(AttemptError::into_failure)?;
+        self.begin_input().await?;
+        session.last_url.replace(url.clone());
+        if let Err(cause) = session.host.navigate(tab, &url).await? {
+            return Err(Failure::new(FailureKind::Navigation, format!("{url} did not load: {cause}.")));
+        }
+        self.trace().input = InputState::Arrived;
+        self.log(format!("Opened {url}"));
+        self.settle().await
+    }
+
+    pub(super) fn has_opened_tab(&self) -> bool {
+        self.session.activity().tabs().count() > 1
+    }
+
+    pub(super) async fn close_tab(&self) -> Result<(), Failure> {
+        let tab = self.session.current_tab().await.map_err(AttemptError::into_failure)?;
+        self.begin_input().await?;
+        self.session.host.close_tab(tab).await;
+        self.session.activity().apply(self.now(), tab, BrowserEvent::TabClosed);
+        self.trace().input = InputState::Arrived;
+        self.log("Closed the tab");
+        self.settle().await
+    }
+
+    pub(super) async fn scroll(&self, target: Option<&Target>, top: u32) -> Result<(), Failure> {
+        let lookup = target.map(|target| self.lookup(target, 0)).transpose()?;
+        let patient_until = self.now() + GROWING_TIME.min(self.wait);
+        let attempt = async || {
+            let (frame, found) = match &lookup {
+                Some(lookup) => {
+                    let found = self.find_operable(lookup).await?;
+                    self.note(lookup, &found, Purpose::Itself).await?;
+                    (found.frame.clone(), Some(found))
+                }
+                None => (self.session.top_frame().await?, None),
+            };
+            self.begin_input().await?;
+            let request = Request::Scroll {
+                handle: found.as_ref().map(|found| found.control.handle),
+                top: Some(top.into()),
+            };
+            let scrolled = self
+                .session
+                .probe::<Option<Scrolled>>(&frame.document, request)
+                .await?
+                .ok_or_else(AttemptError::replaced)?;
+            let falls_short = scrolled.top + 1.0 < f64::from(top);
+            let cannot_scroll = self.recording().is_some() && scrolled.height <= scrolled.shown;
+            if falls_short && (cannot_scroll || self.now() < patient_until) {
+                return Err(AttemptError::not_actionable(format!(
+                    "it scrolls only as far as {:.0} px",
+                    scrolled.top
+                )));
+            }
+            self.log(format!("Scrolled to {:.0} px", scrolled.top));
+            Ok(found)
+        };
+        let found = self.until(target.map_or("the page".into(), Target::to_string), attempt).await?;
+        self.trace().input = InputState::Arrived;
+        self.settle().await?;
+        self.show_found(found.as_ref()).await;
+        Ok(())
+    }
+}

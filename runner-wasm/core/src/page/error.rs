@@ -1,0 +1,79 @@
+//! Why an attempt at a step did not go through.
+
+use cuecast_elements::Answer;
+use cuecast_protocol::{Failure, FailureKind};
+
+use crate::host::BrowserError;
+
+#[derive(Debug)]
+pub enum AttemptError {
+    /// Worth trying again. The message completes "Waited 10 s for X, but ...".
+    Retry(Failure),
+    Fatal(Failure),
+}
+
+impl AttemptError {
+    pub fn retry(kind: FailureKind, finding: impl Into<String>) -> Self {
+        Self::Retry(Failure::new(kind, finding))
+    }
+
+    pub fn not_actionable(finding: impl Into<String>) -> Self {
+        Self::retry(FailureKind::NotActionable, finding)
+    }
+
+    pub fn replaced() -> Self {
+        Self::retry(FailureKind::NotFound, "the page kept replacing it")
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::Fatal(Failure::new(FailureKind::InvalidStep, message))
+    }
+
+    /// For where there is no trying again.
+    pub fn into_failure(self) -> Failure {
+        match self {
+            Self::Retry(failure) => {
+                Failure { message: format!("The step could not go on: {}.", failure.message), ..failure }
+            }
+            Self::Fatal(failure) => failure,
+        }
+    }
+}
+
+impl From<Failure> for AttemptError {
+    fn from(failure: Failure) -> Self {
+        Self::Fatal(failure)
+    }
+}
+
+impl From<BrowserError> for AttemptError {
+    fn from(error: BrowserError) -> Self {
+        match error {
+            BrowserError::Gone => Self::retry(FailureKind::Navigation, "the page was not ready to be read"),
+            error => Self::Fatal(error.into()),
+        }
+    }
+}
+
+impl From<BrowserError> for Failure {
+    fn from(error: BrowserError) -> Self {
+        match error {
+            BrowserError::Unresponsive => Self::new(
+                FailureKind::NotActionable,
+                "The page stopped responding. A script in it may be stuck in a loop.",
+            ),
+            error => Self::new(FailureKind::Browser, format!("The browser could not go on: {error}.")),
+        }
+    }
+}
+
+/// For an answer of another kind than the question calls for.
+impl From<Answer> for AttemptError {
+    fn from(answer: Answer) -> Self {
+        match answer {
+            Answer::Gone => Self::replaced(),
+            Answer::Unreadable(cause) => BrowserError::Failed(cause).into(),
+            _ => BrowserError::Failed("the page's answer does not fit the question".into()).into(),
+        }
+    }
+}

@@ -1,0 +1,404 @@
+//! A recording that is not saved yet: all that a new worker needs to go on with it.
+
+use std::collections::BTreeMap;
+
+use cuecast_protocol::manual::Destination;
+use cuecast_protocol::redact::Redactor;
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
+use cuecast_protocol::{Action, Check, Effects, Language, PlainSecret, Step, Template, credential};
+use serde::{Deserialize, Serialize};
+
+use super::api::{Problem, Sentence, StepId, StepView, Warning};
+use crate::host::TabId;
+use crate::page::ShownTexts;
+use crate::recording::{Gestures, conceal};
+use crate::urls::{self, OwnServer};
+use crate::values::Values;
+
+/// Its steps spell their secrets out, so that any value can still become one. [`Draft::finish`] takes them out.
+#[derive(Serialize, Deserialize)]
+pub struct Draft {
+    pub id: String,
+    pub server: OwnServer,
+    pub destination: Destination,
+    pub allowed_origins: Vec<String>,
+    pub base_url: String,
+    pub start_url: Template,
+    pub incognito: bool,
+    /// What opening the start URL set off, where a job opened it.
+    pub opening: Effects,
+    /// The variables and secrets that it began with.
+    pub given: Values,
+    /// The server gave it secrets, which went with the browser. More recording could not mask them.
+    pub(super) has_lost_job_secrets: bool,
+
+    pub(super) entries: Vec<Entry>,
+    /// Where the next step goes. When mending, the case's later steps follow it.
+    pub(super) cursor: usize,
+    pub(super) gestures: Gestures,
+    /// The secrets of steps that were deleted, which the page may still show.
+    forgotten: Vec<PlainSecret>,
+    /// Too large to store at every key.
+    #[serde(skip)]
+    pub(super) shown: ShownTexts,
+
+    /// Oldest first.
+    pub tabs: Vec<TabId>,
+    pub(super) paused: bool,
+    /// Chrome's debugging bar was cancelled, so nothing attaches again until the person resumes.
+    pub(super) detached: bool,
+    /// The newest tab's URL and document when they were last recorded on.
+    pub(super) last_page: Option<(String, String)>,
+    /// The number of each document's last report that has been taken in.
+    pub(super) last_reports: BTreeMap<String, u32>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: StepId,
+    pub step: Step,
+    pub warnings: Vec<Warning>,
+    /// Of the frame that it was done in.
+    pub origin: String,
+    pub secrecy: Secrecy,
+    /// Its prompt asked for a credential.
+    pub has_secret_answer: bool,
+    /// What a capture took.
+    pub captured: Option<String>,
+    /// It was in the case before this mending began.
+    pub existing: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Secrecy {
+    Plain,
+    Password,
+    Marked,
+}
+
+impl Entry {
+    pub fn new(id: StepId, step: Step, origin: &str) -> Self {
+        let (origin, secrecy) = (origin.to_owned(), Secrecy::Plain);
+        Self {
+            id,
+            step,
+            warnings: Vec::new(),
+            origin,
+            secrecy,
+            has_secret_answer: false,
+            captured: None,
+            existing: false,
+        }
+    }
+}
+
+/// What a step types: into its field, or else into its prompt.
+fn typed_by(step: &mut Step) -> Vec<&mut Template> {
+    match &mut step.action {
+        action @ Action::Fill { .. } => action.values_mut(),
+        _ => step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut()).collect(),
+    }
+}
+
+impl Draft {
+    pub fn new(
+        id: String,
+        server: OwnServer,
+        destination: Destination,
+        base_url: String,
+        start_url: Template,
+    ) -> Self {
+        Self {
+            id,
+            server,
+            destination,
+            allowed_origins: Vec::new(),
+            base_url,
+            start_url,
+            incognito: false,
+            opening: Effects::default(),
+            given: Values::default(),
+            has_lost_job_secrets: false,
+            entries: Vec::new(),
+            cursor: 0,
+            gestures: Gestures::default(),
+            forgotten: Vec::new(),
+            shown: ShownTexts::default(),
+            tabs: Vec::new(),
+            paused: false,
+            detached: false,
+            last_page: None,
+            last_reports: BTreeMap::new(),
+        }
+    }
+
+    /// Takes the steps of the case to mend. New ones go after those that were replayed.
+    pub fn inherit(&mut self, steps: Vec<Step>) {
+        for step in steps {
+            self.entries.push(Entry { existing: true, ..Entry::new(self.gestures.fresh_id(), step, "") });
+        }
+        self.cursor =
+            self.destination.mends.as_ref().map_or(0, |mend| mend.replayed as usize).min(self.entries.len());
+    }
+
+    pub(super) fn retargets(&self) -> bool {
+        self.destination.mends.as_ref().is_some_and(|mend| mend.retargets)
+    }
+
+    pub(super) fn takes_steps(&self) -> bool {
+        !self.paused && !self.retargets()
+    }
+
+    pub(super) fn index_of(&self, id: StepId) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.id == id)
+    }
+
+    pub(super) fn entry(&mut self, id: StepId) -> Option<&mut Entry> {
+        self.entries.iter_mut().find(|entry| entry.id == id)
+    }
+
+    pub(super) fn insert(&mut self, index: usize, entry: Entry) {
+        self.entries.insert(index.min(self.cursor), entry);
+        self.cursor += 1;
+    }
+
+    pub(super) fn remove(&mut self, id: StepId) -> Option<Entry> {
+        let index = self.index_of(id)?;
+        self.cursor -= usize::from(index < self.cursor);
+        Some(self.entries.remove(index))
+    }
+
+    pub(super) fn add_navigation(&mut self, url: &str) -> StepId {
+        let text = Template::literal(urls::relative(&self.base_url, url));
+        self.add(Action::Navigate { url: text.map_text(|part| self.values().generalise(part, &[])) }, url)
+    }
+
+    /// For what the person does to the browser, and so not to any element of the page at `url`.
+    pub(super) fn add(&mut self, action: Action, url: &str) -> StepId {
+        let (id, mut step) = (self.gestures.fresh_id(), Step::from(action));
+        step.context.url = url.to_owned();
+        self.gestures.close();
+        self.insert(self.cursor, Entry::new(id, step, ""));
+        id
+    }
+
+    pub(super) fn delete(&mut self, id: StepId) -> Result<(), Problem> {
+        let Some(index) = self.index_of(id) else { return Ok(()) };
+        if let Action::Capture { variable, .. } = &self.entries[index].step.action {
+            let others = self.entries.iter().filter(|entry| entry.id != id).map(|entry| &entry.step);
+            let is_given = |name: Reference<'_>| name != Reference::Variable(variable);
+            if Step::first_unknown_reference(others, is_given).is_some() {
+                return Err(Problem::VariableInUse { variable: variable.clone() });
+            }
+        }
+        let before = self.values().learnt_secrets();
+        if self.remove(id).is_some_and(|entry| entry.secrecy != Secrecy::Plain || entry.has_secret_answer) {
+            self.forgotten.extend(before.into_iter().map(|secret| secret.value));
+        }
+        self.gestures.close();
+        Ok(())
+    }
+
+    /// No screenshot so far can stay: the page may have shown the value anywhere, even before it was typed.
+    pub(super) fn mark_secret(&mut self, id: StepId) {
+        let Some(entry) = self.entry(id).filter(|entry| !entry.existing && entry.secrecy == Secrecy::Plain)
+        else {
+            return;
+        };
+        entry.secrecy = Secrecy::Marked;
+        self.entries
+            .iter_mut()
+            .filter(|entry| !entry.existing)
+            .for_each(|entry| entry.step.screenshot = None);
+    }
+
+    /// The variables and secrets as they stand after the steps so far.
+    pub(super) fn values(&self) -> Values {
+        self.learn().0
+    }
+
+    /// The steps as a case stores them, and the secrets that they refer to.
+    pub(super) fn finish(&self) -> (Values, Vec<Step>) {
+        let (values, mut steps) = self.learn();
+        for (step, _) in steps.iter_mut().zip(&self.entries).filter(|(_, entry)| !entry.existing) {
+            conceal(&values, step);
+        }
+        if let Some(first) = steps.first_mut() {
+            let mut opening = self.opening.clone();
+            opening.texts_mut().for_each(|text| *text = values.mask(text));
+            first.effects.set_opening(opening);
+        }
+        (values, steps)
+    }
+
+    /// Drops the screenshots that show a secret which was typed after them, or that may.
+    pub(super) fn drop_revealing_screenshots(&self, values: &Values, steps: &mut [Step]) {
+        // Each screenshot has been masked for those that it began with, or checked for them before it was recovered.
+        let (mut learnt, given) = (values.learnt_secrets(), self.given.learnt_secrets());
+        learnt.retain(|secret| given.iter().all(|each| each.name != secret.name));
+        let last = steps.iter().rposition(|step| learnt.iter().any(|secret| step.uses_secret(&secret.name)));
+        for (index, step) in steps.iter_mut().enumerate().filter(|(index, _)| !self.entries[*index].existing)
+        {
+            let is_earlier = last.is_some_and(|last| index < last);
+            step.screenshot.take_if(|screenshot| {
+                self.shown.shows_secret(screenshot, values.redactor()).unwrap_or(is_earlier)
+            });
+        }
+    }
+
+    /// What was there before `typed`, the secret of the step at `index`, was typed.
+    fn vocabulary_before(&self, steps: &[Step], index: usize, typed: &str) -> Vocabulary {
+        let mut vocabulary = Vocabulary::before(self.start_url.source(), steps, index);
+        let redactor = Redactor::new([&PlainSecret::new(typed)]);
+        let mut screenshots = steps[..index].iter().filter_map(|step| step.screenshot.as_ref());
+        if could_be_a_word(typed)
+            && screenshots.any(|each| self.shown.shows_secret(each, &redactor) == Some(true))
+        {
+            vocabulary.note(typed);
+        }
+        vocabulary
+    }
+
+    fn learn(&self) -> (Values, Vec<Step>) {
+        let mut values = self.given.revived();
+        values.learn_secrets_in_url(&self.start_url, &self.base_url);
+        let mut steps: Vec<_> = self.entries.iter().map(|entry| entry.step.clone()).collect();
+        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| !entry.existing) {
+            let mut step = entry.step.clone();
+            match (&mut step.action, &entry.captured) {
+                (Action::Capture { variable, .. }, Some(value)) => values.capture(variable, value.clone()),
+                (Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. }, _) => {
+                    *url = values.learn_secrets_in_url(url, &self.base_url)
+                }
+                _ => {}
+            }
+            let origin = Some(entry.origin.clone()).filter(|origin| !origin.is_empty());
+            let origin = origin.or_else(|| urls::origin_of(&step.context.url)).unwrap_or_default();
+            let mut learn = |typed: &mut Template, is_secret: bool| {
+                // A secret that is typed again, perhaps on another origin, is one there too.
+                if is_secret
+                    || credential::is_url_with_one(typed.source())
+                    || values.is_secret_again(typed.source())
+                {
+                    values.vocabulary = self.vocabulary_before(&steps, index, typed.source());
+                    *typed = values.learn_secrets_in(typed, &origin);
+                }
+            };
+            typed_by(&mut step).into_iter().for_each(|typed| learn(typed, entry.secrecy != Secrecy::Plain));
+            let answers = step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut());
+            answers.for_each(|typed| learn(typed, entry.has_secret_answer));
+            steps[index] = step;
+        }
+        self.forgotten.iter().for_each(|secret| values.mask_too(secret.expose()));
+        (values, steps)
+    }
+
+    pub(super) fn step_views(&self) -> Vec<StepView> {
+        let view = |(entry, mut step): (&Entry, Step)| StepView {
+            id: entry.id,
+            sentence: Sentence::new(|language| step.action.sentence(language)),
+            warnings: entry.warnings.clone(),
+            can_be_secret: !entry.existing
+                && typed_by(&mut step)
+                    .first()
+                    .is_some_and(|typed| !typed.source().is_empty() && typed.references().next().is_none()),
+            existing: entry.existing,
+        };
+        self.entries.iter().zip(self.finish().1).map(view).collect()
+    }
+}
+
+impl Sentence {
+    pub(super) fn new(say: impl Fn(Language) -> String) -> Self {
+        Self { en: say(Language::English), zh: say(Language::Chinese) }
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use cuecast_protocol::{Screenshot, Target};
+
+    use super::*;
+
+    const ORIGIN: &str = "http://a.test";
+
+    pub fn draft_of(actions: impl IntoIterator<Item = Action>) -> Draft {
+        let server = OwnServer { url: String::new(), id: String::new() };
+        let mut draft =
+            Draft::new("d".into(), server, Destination::default(), ORIGIN.into(), Template::new("/"));
+        for action in actions {
+            let screenshot = Some(Screenshot { id: "p".into(), width: 1, height: 1, target: None });
+            let entry = Entry::new(draft.gestures.fresh_id(), Step { screenshot, ..action.into() }, ORIGIN);
+            draft.insert(draft.cursor, entry);
+        }
+        draft
+    }
+
+    pub fn fill(value: &str) -> Action {
+        Action::Fill {
+            target: Target::Locator(Box::default()),
+            value: Template::new(value),
+            keys: false,
+            held: None,
+        }
+    }
+
+    fn stored(draft: &Draft) -> String {
+        serde_json::to_string(&draft.finish().1).unwrap()
+    }
+
+    #[test]
+    fn marking_a_value_takes_it_out_of_every_step_and_drops_the_screenshots() {
+        let visit = Action::Navigate { url: Template::new("/keys?key=fig-Harbour-12") };
+        let mut draft = draft_of([visit, fill("fig-Harbour-12"), fill("other")]);
+        draft.mark_secret(2);
+        let (values, steps) = draft.finish();
+        assert_eq!(steps[0].action, Action::Navigate { url: Template::new("/keys?key={{secret:1}}") });
+        assert_eq!(steps[1].action, fill("{{secret:1}}"));
+        assert!(steps.iter().all(|step| step.screenshot.is_none()));
+        assert_eq!(values.learnt_secrets()[0].origins, [ORIGIN]);
+        assert_eq!(
+            draft.step_views().iter().map(|view| view.can_be_secret).collect::<Vec<_>>(),
+            [false, false, true]
+        );
+    }
+
+    #[test]
+    fn marking_an_ordinary_value_leaves_its_equal_in_another_step() {
+        let mut draft = draft_of([fill("1"), fill("1")]);
+        draft.mark_secret(1);
+        let actions: Vec<_> = draft.finish().1.into_iter().map(|step| step.action).collect();
+        assert_eq!(actions, [fill("{{secret:1}}"), fill("1")]);
+    }
+
+    #[test]
+    fn a_screenshot_from_before_a_secret_stays_only_if_it_is_known_not_to_show_it() {
+        for (shown, stays) in [(Some("Sign in"), true), (Some("Your code is x7k2p9"), false), (None, false)] {
+            let mut draft = draft_of([fill("Ada"), fill("X7K2P9")]);
+            draft.entries[1].secrecy = Secrecy::Password;
+            shown.into_iter().for_each(|text| draft.shown.insert("p".into(), text.into()));
+            let (values, mut steps) = draft.finish();
+            draft.drop_revealing_screenshots(&values, &mut steps);
+            assert_eq!(steps[0].screenshot.is_some(), stays, "{shown:?}");
+        }
+    }
+
+    #[test]
+    fn a_deleted_secret_stays_masked_and_is_not_saved() {
+        let mut draft = draft_of([fill("fig-Harbour-12"), fill("was fig-Harbour-12")]);
+        draft.mark_secret(1);
+        draft.delete(1).unwrap();
+        let revived: Draft = serde_json::from_str(&serde_json::to_string(&draft).unwrap()).unwrap();
+        assert!(!stored(&revived).contains("fig-Harbour"));
+        assert!(revived.values().learnt_secrets().is_empty());
+    }
+
+    #[test]
+    fn a_capture_that_a_step_uses_cannot_be_deleted() {
+        let capture = Action::Capture { target: None, variable: "order".into(), pattern: None };
+        let mut draft = draft_of([capture, fill("{{order}}")]);
+        assert_eq!(draft.delete(1), Err(Problem::VariableInUse { variable: "order".into() }));
+        assert_eq!((draft.delete(2), draft.delete(1)), (Ok(()), Ok(())));
+    }
+}

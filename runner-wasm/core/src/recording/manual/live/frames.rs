@@ -1,0 +1,218 @@
+//! Keeps a probe following the person in every allowed frame, and knows where each frame lies.
+
+use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
+use cuecast_protocol::{Evidence, Rect, StepContext};
+use futures::future::{join, join_all};
+
+use super::Recorder;
+use crate::host::{BrowserError, BrowserResult, Document, FrameInfo, Host, Millis, TabId, race, within};
+use crate::page::probe::{FollowMode, FrameState, Request};
+use crate::page::{AttemptError, Frame};
+use crate::recording::manual::controller::Panel;
+use crate::recording::manual::steps::FrameContext;
+use crate::recording::manual::timeline::Timeline;
+use crate::urls::{is_blank, origin_of};
+
+/// Not every new document is announced: a script may write a frame anew.
+const SYNC_PAUSE: Millis = 500;
+
+/// A page that shows a dialog answers nothing, for as long as the person takes.
+const ANSWER_LIMIT: Millis = 3_000;
+
+/// Taken beforehand, since the very click that is recorded may close the dialog that holds the frame.
+#[derive(Clone)]
+pub struct KnownFrame {
+    frame: Frame,
+    path: Vec<Evidence>,
+    title: String,
+}
+
+impl<H: Host + Panel> Recorder<'_, H> {
+    /// Takes up the draft's tabs. Where the newest `has_moved` from the last recorded URL and document, unseen,
+    /// a step goes there.
+    pub(super) async fn connect(&self, has_moved: impl Fn(&(String, String), &FrameInfo) -> bool) {
+        let tabs = self.draft.borrow().tabs.clone();
+        let tops: Vec<_> =
+            join_all(tabs.iter().map(|tab| self.top_of(*tab))).await.into_iter().flatten().collect();
+        let tabs: Vec<_> = tops.iter().map(|top| top.document.tab).collect();
+        self.session.follow(&tabs);
+        self.timeline.replace(Timeline::new(&tabs));
+        self.refresh_values();
+        {
+            let mut draft = self.draft.borrow_mut();
+            draft.paused |= tabs.is_empty();
+            draft.tabs = tabs.clone();
+            let moved =
+                tops.last().filter(|top| draft.last_page.as_ref().is_some_and(|last| has_moved(last, top)));
+            if let Some(top) = moved.filter(|top| draft.takes_steps() && self.is_allowed(&top.url)) {
+                draft.add_navigation(&top.url);
+            }
+        }
+        join_all(tabs.into_iter().map(|tab| self.sync_tab(tab, true))).await;
+        self.screenshots.borrow_mut().invalidate(self.session.host.now());
+    }
+
+    pub(super) fn is_allowed(&self, url: &str) -> bool {
+        self.session.policy.borrow().admit(url).is_ok()
+    }
+
+    async fn top_of(&self, tab: TabId) -> Option<FrameInfo> {
+        self.session.host.frames(tab).await.ok()?.into_iter().find(|frame| frame.parent.is_none())
+    }
+
+    pub(super) async fn keep_following(&self) {
+        loop {
+            // A sweep that a dialog or a departing page holds up must not keep the next page waiting.
+            let round = async {
+                self.sync_probes().await;
+                self.session.host.sleep(SYNC_PAUSE).await;
+            };
+            race(self.frame_change.raised(), round).await;
+        }
+    }
+
+    /// When it returns, every probe that answers is in the present mode and has reported all that it has seen.
+    pub(super) async fn sync_probes(&self) {
+        let tabs = self.draft.borrow().tabs.clone();
+        join_all(tabs.into_iter().map(|tab| self.sync_tab(tab, false))).await;
+    }
+
+    /// When it returns, the debugger's events so far have arrived too.
+    pub(super) async fn flush_debugger(&self) {
+        let (host, tabs) = (self.session.host, self.draft.borrow().tabs.clone());
+        within(host, ANSWER_LIMIT / 3, join_all(tabs.into_iter().map(|tab| host.flush_events(tab)))).await;
+    }
+
+    async fn sync_tab(&self, tab: TabId, injects: bool) {
+        let host = self.session.host;
+        // Without the debugger, as when a password manager's frame keeps it out, the probes still see the input.
+        let attach = async {
+            if !self.draft.borrow().detached {
+                host.follow_tab(tab).await.ok();
+            }
+        };
+        within(host, ANSWER_LIMIT, join(attach, self.follow_frames(tab, injects))).await;
+    }
+
+    async fn follow_frames(&self, tab: TabId, injects: bool) -> Result<(), AttemptError> {
+        let top = self.admit_top(tab).await?;
+        let title = self
+            .known_frames
+            .borrow()
+            .get(&top.document)
+            .map(|known| known.title.clone())
+            .unwrap_or_default();
+        self.known_frames
+            .borrow_mut()
+            .insert(top.document.clone(), KnownFrame { frame: top.clone(), path: Vec::new(), title });
+        let documents = self.session.allowed_documents(&top).await?;
+        let follow = async |document: &Document| {
+            let mut title = self.follow(document, true).await;
+            if injects
+                && title == Err(BrowserError::Gone)
+                && self.session.host.inject_probe(document).await.is_ok()
+            {
+                title = self.follow(document, true).await;
+            }
+            if let Some((known, title)) = self.known_frames.borrow_mut().get_mut(document).zip(title.ok()) {
+                known.title = title;
+            }
+        };
+        join_all(documents.iter().map(follow)).await;
+        if documents.iter().any(|document| !self.known_frames.borrow().contains_key(document)) {
+            self.locate_frames_under(top).await?;
+        }
+        Ok(())
+    }
+
+    async fn admit_top(&self, tab: TabId) -> Result<Frame, AttemptError> {
+        let FrameInfo { document, url, .. } = self.top_of(tab).await.ok_or(BrowserError::Gone)?;
+        // A blank popup has the origin of whichever frame opened it.
+        let origin_url = match is_blank(&url) {
+            true => self.session.probe::<FrameState>(&document, Request::Place).await?.origin,
+            false => url.clone(),
+        };
+        // The response that brought the page says whether it is the console under another name.
+        drop(self.session.activity());
+        let (policy, mut draft) = (self.session.policy.borrow(), self.draft.borrow_mut());
+        if draft.tabs.last() == Some(&tab) {
+            let origin_problem = self.controller.origin_problem(&policy, &origin_url, false);
+            let page = Some((url.clone(), document.id.clone()))
+                .filter(|_| origin_problem.is_none() && !draft.paused);
+            let has_moved = page.is_some() && std::mem::replace(&mut draft.last_page, page.clone()) != page;
+            if self.page_problem.replace(origin_problem.clone()) != origin_problem || has_moved {
+                self.mark_changed();
+            }
+        }
+        Ok(Frame { document, url, origin: policy.admit(&origin_url)?, embedding: None })
+    }
+
+    async fn follow(&self, document: &Document, goes_on: bool) -> BrowserResult<String> {
+        let (id, mode) = {
+            let draft = self.draft.borrow();
+            let unless_picking = if draft.takes_steps() { FollowMode::Record } else { FollowMode::Pause };
+            (draft.id.clone(), self.picking.get().map_or(unless_picking, |_| FollowMode::Pick))
+        };
+        let stored = self.stored.borrow().get(&document.id).copied().unwrap_or(0);
+        let recording = goes_on.then_some(id.as_str());
+        self.session
+            .probe(document, Request::Follow { recording, mode, stored, max_file_bytes: MAX_UPLOAD_BYTES })
+            .await
+    }
+
+    async fn locate_frames_under(&self, top: Frame) -> Result<(), AttemptError> {
+        let mut parents = vec![top];
+        while let Some(parent) = parents.pop() {
+            let children = self.session.children(&parent).await?.into_iter();
+            for frame in children.filter(|child| child.element.visible).filter_map(|child| child.frame.ok()) {
+                if !self.known_frames.borrow().contains_key(&frame.document) {
+                    let path = self.session.path_to(&frame).await?;
+                    let known = KnownFrame { frame: frame.clone(), path, title: String::new() };
+                    self.known_frames.borrow_mut().insert(frame.document.clone(), known);
+                }
+                parents.push(frame);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn context_of(&self, document: &Document) -> FrameContext {
+        if !self.known_frames.borrow().contains_key(document) {
+            self.sync_tab(document.tab, false).await;
+        }
+        let (known_frames, draft) = (self.known_frames.borrow(), self.draft.borrow());
+        let in_earlier_tab = self.timeline.borrow().newest_tab().is_some_and(|newest| newest != document.tab);
+        let Some(KnownFrame { frame, path, .. }) = known_frames.get(document) else {
+            let origin = origin_of(&draft.base_url).unwrap_or_default();
+            return FrameContext { origin, in_earlier_tab, ..FrameContext::default() };
+        };
+        let top =
+            frame.embeddings().last().and_then(|outermost| known_frames.get(&outermost.parent.document));
+        let top = top.map(|top| StepContext { url: top.frame.url.clone(), title: top.title.clone() });
+        FrameContext { origin: frame.origin.clone(), frames: Some(path.clone()), top, in_earlier_tab }
+    }
+
+    pub(super) fn frame_of(&self, document: &str) -> Option<Frame> {
+        self.known_frames
+            .borrow()
+            .values()
+            .find(|known| known.frame.document.id == document)
+            .map(|known| known.frame.clone())
+    }
+
+    pub(super) fn rect_in_top(&self, document: &str, rect: Rect) -> Option<Rect> {
+        Some(self.frame_of(document)?.rect_in_top(rect))
+    }
+
+    pub(super) async fn disconnect(&self) {
+        let tabs = self.draft.borrow().tabs.clone();
+        let release = async |tab: TabId| {
+            let top = self.admit_top(tab).await.ok()?;
+            let documents = self.session.allowed_documents(&top).await.ok()?;
+            Some(join_all(documents.iter().map(|document| self.follow(document, false))).await)
+        };
+        within(self.session.host, ANSWER_LIMIT, join_all(tabs.into_iter().map(release))).await;
+        self.session.host.release_tabs().await;
+        self.session.take_followed_events();
+    }
+}

@@ -1,0 +1,17 @@
+//! Manual recording: from a person's input in a page to a saved case.
+//!
+//! [`serve`] obeys the side panel. While a [`Draft`] is open, `live` follows its tabs and feeds the recorder.
+
+pub mod api;
+mod browser_lock;
+mod controller;
+mod draft;
+mod live;
+mod recovery;
+mod saving;
+mod steps;
+mod timeline;
+
+pub(crate) use browser_lock::{BrowserLock, HandoverEvent};
+pub use controller::{Panel, serve};
+pub(crate) use draft::Draft;

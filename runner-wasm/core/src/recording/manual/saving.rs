@@ -1,0 +1,119 @@
+//! Sends a draft to the server. The draft's id makes a second attempt the same case.
+
+use cuecast_protocol::manual::{MAX_STEPS, SaveDraft, SavedDraft};
+use cuecast_protocol::{Action, ScreenshotId};
+
+use super::Draft;
+use super::api::{Problem, Saved, StepId};
+use super::controller::Panel;
+use super::draft::Secrecy;
+use crate::host::{Host, Millis};
+use crate::lease::{CallError, post, put_jpeg};
+
+/// A server that is being restarted is back within this.
+const PATIENCE: Millis = 10_000;
+const RETRY_PAUSE: Millis = 500;
+
+/// A draft as it stood when Save was pressed.
+pub struct SaveRequest {
+    id: String,
+    server_url: String,
+    pub(super) body: SaveDraft,
+    ids: Vec<StepId>,
+    screenshots: Vec<ScreenshotId>,
+    signed_in: bool,
+}
+
+/// The name on the shelf of a step's file, in base64.
+pub fn file_name(step: StepId, index: usize) -> String {
+    format!("file-{step}-{index}")
+}
+
+impl SaveRequest {
+    pub fn of(draft: &Draft, without_assertion: bool) -> Result<Self, Problem> {
+        draft.ensure_secrets()?;
+        let (values, mut steps) = draft.finish();
+        draft.drop_revealing_screenshots(&values, &mut steps);
+        let has_assertion = steps.iter().any(|step| matches!(step.action, Action::Assert { .. }));
+        match steps.len() {
+            0 => return Err(Problem::NoSteps),
+            count if count > MAX_STEPS => return Err(Problem::TooManySteps { limit: MAX_STEPS as u32 }),
+            _ if !has_assertion && !without_assertion && !draft.retargets() => {
+                return Err(Problem::NoAssertion);
+            }
+            _ => {}
+        }
+        let body = SaveDraft {
+            destination: draft.destination.clone(),
+            base_url: draft.base_url.clone(),
+            start_url: values.conceal(&draft.start_url).source().to_owned(),
+            incognito: draft.incognito,
+            secrets: values.learnt_secrets(),
+            steps,
+        };
+        Ok(Self {
+            id: draft.id.clone(),
+            server_url: draft.server.url.clone(),
+            ids: draft.entries.iter().map(|entry| entry.id).collect(),
+            screenshots: body
+                .steps
+                .iter()
+                .filter_map(|step| Some(step.screenshot.as_ref()?.id.clone()))
+                .collect(),
+            signed_in: draft.entries.iter().any(|entry| entry.secrecy == Secrecy::Password),
+            body,
+        })
+    }
+
+    pub async fn send(mut self, host: &(impl Host + Panel)) -> Result<Saved, Problem> {
+        // Its secrets go to no other server than the one that it was begun for.
+        host.signed_in_server().filter(|url| *url == self.server_url).ok_or(Problem::SignIn)?;
+        self.fetch_files(host).await?;
+        let path = format!("/hand/drafts/{}", self.id);
+        let SavedDraft { case_id, name, url } =
+            persist(host, async || post(host, &path, &self.body, None).await).await?;
+        for id in &self.screenshots {
+            // Those of a mended case's own steps are on the server already.
+            let Some(jpeg) = host.unshelve(id.as_str()).await else { continue };
+            let path = format!("{path}/pictures/{id}");
+            if persist(host, async || put_jpeg(host, &path, &jpeg).await).await == Err(CallError::Unreachable)
+            {
+                return Err(Problem::ServerUnreachable);
+            }
+        }
+        Ok(Saved { draft: self.id, case_id, name, url, signed_in: self.signed_in, verification: None })
+    }
+
+    async fn fetch_files(&mut self, host: &impl Host) -> Result<(), Problem> {
+        for (id, step) in self.ids.iter().zip(&mut self.body.steps) {
+            let Action::Upload { files, .. } = &mut step.action else { continue };
+            for (index, file) in files.iter_mut().enumerate() {
+                let lost = || Problem::Refused {
+                    message: format!(
+                        "The browser has lost {}. Delete its step, and upload it again.",
+                        file.name
+                    ),
+                };
+                file.base64 = host
+                    .unshelve(&file_name(*id, index))
+                    .await
+                    .and_then(|bytes| String::from_utf8(bytes).ok())
+                    .ok_or_else(lost)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn persist<R>(
+    host: &impl Host,
+    attempt: impl AsyncFn() -> Result<R, CallError>,
+) -> Result<R, CallError> {
+    let deadline = host.now() + PATIENCE;
+    loop {
+        match attempt().await {
+            Err(CallError::Unreachable) if host.now() < deadline => host.sleep(RETRY_PAUSE).await,
+            result => return result,
+        }
+    }
+}

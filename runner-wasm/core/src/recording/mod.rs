@@ -1,0 +1,234 @@
+//! Turns the input that the probes saw, and what the executor tells of the rest, into a case's steps.
+
+mod gestures;
+pub mod manual;
+mod resolving;
+#[cfg(test)]
+mod tests;
+mod typing;
+
+use cuecast_elements::Subject;
+use cuecast_protocol::{
+    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Query, Screenshot, Step, StepContext, Target,
+    Template,
+};
+
+pub use self::gestures::{Gesture, GestureKind, Gestures};
+pub use self::resolving::{DescribedFrame, Element, InputResolver};
+use crate::executor::{Notes, Review, TargetEvidence, Trace};
+use crate::host::{Host, ProbeEvent};
+use crate::page::Session;
+use crate::urls;
+use crate::values::Values;
+
+#[derive(Default)]
+pub struct RecordedSteps {
+    steps: Vec<Step>,
+    /// The first step that the server has not got as it now is.
+    first_unsent: usize,
+    /// What opening the start URL set off, until there is a first step to keep it.
+    opening: Effects,
+    /// What the agent has not been told yet about steps that will not replay.
+    pub warnings: Vec<String>,
+}
+
+impl RecordedSteps {
+    pub fn opened(&mut self, effects: Effects) {
+        self.opening = effects;
+    }
+
+    /// The steps that the server lacks, and the index of the first.
+    pub fn take_unsent(&mut self) -> (u32, Vec<Step>) {
+        let first = std::mem::replace(&mut self.first_unsent, self.steps.len());
+        (first as u32, self.steps[first..].to_vec())
+    }
+
+    pub fn next_index(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Gives a step, or the opening, its outcome and what it set off after it had seemed to be over.
+    pub fn revise(&mut self, review: &Review) {
+        match review.index {
+            Some(index) => self.change(index, |effects| *effects = review.added_to(effects.clone())),
+            None => {
+                self.opening = review.added_to(self.opening.clone());
+                let opening = self.opening.clone();
+                self.change(0, |effects| effects.set_opening(opening));
+            }
+        }
+    }
+
+    /// They opened after the last step had seemed to be over.
+    pub fn add_late_alerts(&mut self, count: usize) {
+        if let Some(last) = self.steps.iter().rposition(|step| step.action.sends_input()) {
+            self.change(last, |effects| {
+                effects.dialogs.extend(std::iter::repeat_n(DialogKind::Alert, count))
+            });
+        }
+    }
+
+    fn change(&mut self, index: usize, change: impl FnOnce(&mut Effects)) {
+        let Some(step) = self.steps.get_mut(index) else { return };
+        let before = step.effects.clone();
+        change(&mut step.effects);
+        if step.effects != before {
+            self.first_unsent = self.first_unsent.min(index);
+        }
+    }
+
+    /// Adds the step that an agent's action, `intended`, came to.
+    pub fn record<H: Host>(
+        &mut self,
+        session: &Session<'_, H>,
+        intended: &Step,
+        trace: Trace,
+        screenshot: Option<Screenshot>,
+        context: StepContext,
+    ) {
+        let Trace { notes, mut effects, .. } = trace;
+        let gesture = gesture_in(session, &notes);
+        let mut action = performed(&intended.action, gesture.as_ref(), &notes);
+        let seen_subjects = [gesture.map(|gesture| gesture.element.subject), None];
+        for ((target, noted), seen) in action.targets_mut().into_iter().zip(&notes.targets).zip(seen_subjects)
+        {
+            if let Some(mut locator) = noted.as_ref().and_then(|noted| locator_for(target, noted, seen)) {
+                session.generalise(&mut locator, intended);
+                *target = Target::Locator(Box::new(locator));
+                if noted.as_ref().is_some_and(|noted| noted.lacks_identity) {
+                    self.warnings.push(format!(
+                        "Step {} will stop at replay: {target} is one of several alike, and nothing on the page says \
+                         which record it is for. Record it again on a row that shows something of its own, or name \
+                         it by a test_id or css that stays with its record.",
+                        self.steps.len() + 1
+                    ));
+                }
+            }
+        }
+        if let Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. } = &mut action {
+            let base_url = session.base_url.borrow();
+            let relative = Template::new(urls::relative(&base_url, url.source()));
+            *url = session.values.borrow_mut().learn_secrets_in_url(&relative, &base_url);
+        }
+        if self.steps.is_empty() {
+            session.redact_effects(&mut self.opening);
+            effects.set_opening(self.opening.clone());
+        }
+        let [first_target, _] = notes.targets;
+        let mut step = Step {
+            action,
+            dialog: intended
+                .dialog
+                .clone()
+                .or(notes.dismissed.then_some(DialogAnswer { accept: false, text: None })),
+            effects,
+            context: first_target.map_or(context, |noted| noted.context),
+            screenshot,
+            ..intended.clone()
+        };
+        if let Some((dialog, secret)) = step.dialog.as_mut().zip(notes.secret_answer) {
+            dialog.text = Some(secret);
+        }
+        let mut values = session.values.borrow_mut();
+        conceal(&values, &mut step);
+        values.vocabulary.note_surroundings(&step);
+        values.vocabulary.note_values(&step);
+        self.steps.push(step);
+    }
+
+    /// Takes every secret known by now out of every step, since one may have shown before it was known.
+    pub fn conceal_secrets<H: Host>(&mut self, session: &Session<'_, H>) {
+        let (values, texts) = (session.values.borrow(), session.screenshots.texts.borrow());
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            let before = step.clone();
+            conceal(&values, step);
+            step.screenshot
+                .take_if(|screenshot| texts.shows_secret(screenshot, values.redactor()) != Some(false));
+            if *step != before {
+                self.first_unsent = self.first_unsent.min(index);
+            }
+        }
+    }
+}
+
+/// The one gesture that the probes saw, with the element that the page itself says it went to.
+fn gesture_in<H: Host>(session: &Session<'_, H>, notes: &Notes) -> Option<Gesture> {
+    let (mut resolver, mut gestures) = (InputResolver::default(), Gestures::default());
+    for event in &notes.seen {
+        if let ProbeEvent::Input(seen) = event {
+            gestures.observe(resolver.resolve("", seen, session.values.borrow().plain_secrets()));
+        }
+    }
+    gestures.open().last().filter(|gesture| gesture.element.is_sound).cloned()
+}
+
+/// The action as the page took it. A click on a checkbox is a check, and a key has the element that got it.
+fn performed(intended: &Action, gesture: Option<&Gesture>, notes: &Notes) -> Action {
+    let mut action = match (intended.clone(), gesture.map(|gesture| &gesture.kind)) {
+        (Action::Select { target, .. }, _) if notes.opened_widget.is_some() => Action::Click { target },
+        (Action::Click { target }, Some(GestureKind::Toggle { checked }))
+            if notes.checked_after == Some(*checked) =>
+        {
+            if *checked {
+                Action::Check { target }
+            } else {
+                Action::Uncheck { target }
+            }
+        }
+        (Action::Press { target: None, key }, Some(_))
+            if gesture.is_some_and(|gesture| takes_keys(&gesture.element.subject)) =>
+        {
+            Action::Press { target: Some(Target::Locator(Box::default())), key }
+        }
+        (Action::Fill { target, value, keys, .. }, _) => {
+            Action::Fill { target, value, keys, held: notes.held.clone() }
+        }
+        (action, _) => action,
+    };
+    if let Some((value, secret)) = action.values_mut().into_iter().next().zip(notes.secret_value.clone()) {
+        *value = secret;
+    }
+    action
+}
+
+/// Enter on a button or in a field acts on that element, so replay must make sure that it is the same one.
+pub fn takes_keys(subject: &Subject) -> bool {
+    subject.control.field.is_some()
+        || matches!(subject.evidence.role.as_str(), "button" | "link" | "menuitem" | "tab" | "option")
+}
+
+/// The element that the probe saw, widened to the one that the agent named where a press fell on a part of that.
+/// `None` keeps the agent's own words, where no evidence would find the element again.
+fn locator_for(target: &Target, noted: &TargetEvidence, seen: Option<Subject>) -> Option<Locator> {
+    let named = noted.subject.clone();
+    let is_named =
+        |seen: &Subject| named.as_ref().is_none_or(|named| named.control.handle == seen.control.handle);
+    // Words that only count rows would act on whichever record has that place at replay.
+    let is_fleeting = |query: &Query| query.has_ref() || (noted.lacks_identity && query.goes_by_order());
+    let is_fleeting = matches!(target, Target::Query(query) if is_fleeting(query));
+    let subject = match seen {
+        Some(seen) if is_named(&seen) || !noted.is_sound => seen,
+        _ => named.filter(|_| noted.is_sound || is_fleeting)?,
+    };
+    Some(Locator { frames: noted.frames.clone(), element: subject.evidence })
+}
+
+/// Takes every known secret out of a step.
+pub fn conceal(values: &Values, step: &mut Step) {
+    let dialog_text = step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut());
+    for value in step.action.values_mut().into_iter().chain(dialog_text) {
+        *value = values.conceal(value);
+    }
+    for target in step.action.targets_mut() {
+        // Evidence is compared with the masked page, and a query with the page as it is.
+        let is_evidence = matches!(target, Target::Locator(_));
+        for text in target.texts_mut() {
+            let template = Template::new(text.as_str());
+            let masked = || template.map_text(|part| Template::literal(&values.redactor().redact(part)));
+            *text = if is_evidence { masked() } else { values.conceal(&template) }.source().to_owned();
+        }
+    }
+    for text in step.effects.texts_mut().chain([&mut step.context.url, &mut step.context.title]) {
+        *text = values.mask(text);
+    }
+}

@@ -1,0 +1,165 @@
+//! One case's results on their way to the server. A step's goes out when it ends, and again if what it set off
+//! changes before the next input.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use cuecast_protocol::runner::Outcome;
+use cuecast_protocol::{Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Warning};
+
+use crate::executor::{Review, StepScreenshot, Trace};
+use crate::host::{Host, Millis};
+use crate::oracle::Ruling;
+use crate::page::Session;
+
+pub struct Results<'a, H> {
+    session: &'a Session<'a, H>,
+    /// With none, nothing is sent.
+    slot: Option<Slot>,
+    steps: &'a [Step],
+    /// What opening the start URL set off, which goes with the first step's result.
+    opening: RefCell<(Effects, Vec<Warning>)>,
+    /// Those that may yet be sent again.
+    sent: RefCell<BTreeMap<usize, StepResult>>,
+    learnt: RefCell<BTreeMap<usize, LearntStep>>,
+    /// Repairs that a request may yet refute. Nobody must be offered one of those to accept.
+    withheld: RefCell<BTreeMap<usize, Vec<Repair>>>,
+}
+
+impl<'a, H: Host> Results<'a, H> {
+    pub fn new(session: &'a Session<'a, H>, slot: Option<Slot>, steps: &'a [Step], opening: Effects) -> Self {
+        let opening = RefCell::new((opening, Vec::new()));
+        let (sent, learnt, withheld) = Default::default();
+        Self { session, slot, steps, opening, sent, learnt, withheld }
+    }
+
+    pub fn opening(&self) -> Effects {
+        let mut opening = self.opening.borrow().0.clone();
+        self.session.redact_effects(&mut opening);
+        opening
+    }
+
+    pub fn add_skipped(&self, index: usize) {
+        self.send(index, self.session.skipped_step(index));
+    }
+
+    /// Takes stock at once. What it returns sends the result when the screenshot is there, so the next step can begin.
+    pub fn add(
+        &self,
+        index: usize,
+        (mut trace, review): (Trace, Option<Review>),
+        failure: Option<Failure>,
+        began_at: Millis,
+    ) -> Option<impl Future<Output = ()>> {
+        let session = self.session;
+        if let Some(learnt) = session.learn(self.slot?, index, &self.steps[index], &mut trace) {
+            self.learnt.borrow_mut().insert(index, learnt);
+        }
+        if trace.notes.password_origin.is_some() {
+            // The server drops them, and they must not come back.
+            self.sent.borrow_mut().values_mut().for_each(|result| result.screenshot = None);
+        }
+        if review.is_some() {
+            self.sent.borrow_mut().retain(|index, _| self.withheld.borrow().contains_key(index));
+        }
+        let (mut result, screenshots) = session.step_result(index, trace, failure, began_at);
+        if let Some(review) = review {
+            result.observed = review.added_to(result.observed);
+            result.warnings = review.warnings;
+        }
+        if session.is_holding_for(index) && !result.repairs.is_empty() {
+            self.withheld.borrow_mut().insert(index, std::mem::take(&mut result.repairs));
+        }
+        result.repairs.extend(self.send_withheld_repairs(Some(index)));
+        Some(async move {
+            for screenshot in screenshots {
+                if result.screenshot.is_none() {
+                    result.screenshot = screenshot.keep(session).await;
+                }
+            }
+            self.send(index, result);
+        })
+    }
+
+    /// Sends the withheld repairs that stand once `step`, or else the case, is over. Gives those of `step` itself.
+    pub fn send_withheld_repairs(&self, step: Option<usize>) -> Vec<Repair> {
+        let Some(ruling) = self.session.ruling(step) else { return Vec::new() };
+        let mut withheld = self.withheld.take();
+        match ruling {
+            Ruling::Proved => withheld
+                .values_mut()
+                .flatten()
+                .for_each(|repair| repair.reason += ", proved by the same request"),
+            Ruling::Unopposed => {}
+            Ruling::Unproved | Ruling::Refuted => withheld.clear(),
+        }
+        let own = step.and_then(|step| withheld.remove(&step)).unwrap_or_default();
+        for (index, repairs) in withheld {
+            let earlier = self.sent.borrow().get(&index).cloned();
+            earlier
+                .into_iter()
+                .for_each(|earlier| self.send(index, StepResult { repairs: repairs.clone(), ..earlier }));
+        }
+        own
+    }
+
+    /// For the opening, or a step that has ended.
+    pub async fn revise(&self, review: Review) {
+        let Some(index) = review.index else { return self.revise_opening(review) };
+        let Some(before) = self.sent.borrow().get(&index).cloned() else { return };
+        let observed = review.added_to(before.observed.clone());
+        let mut result = StepResult { observed, warnings: review.warnings, ..before.clone() };
+        if let Some(failure) = review.failure.filter(|_| self.slot.is_some()) {
+            (result.status, result.failure) =
+                (StepStatus::Failed, Some(self.session.redact_failure(failure)));
+            self.session.add_late_notes(&mut result);
+            result.screenshot =
+                StepScreenshot::of_page(self.session).keep(self.session).await.or(result.screenshot);
+        }
+        if result != before {
+            self.send(index, result);
+        }
+    }
+
+    fn revise_opening(&self, review: Review) {
+        let opening = (review.added_to(self.opening.borrow().0.clone()), review.warnings);
+        let first = self.sent.borrow().get(&0).cloned();
+        if self.opening.replace(opening.clone()) != opening {
+            first.into_iter().for_each(|result| self.send(0, result));
+        }
+    }
+
+    fn send(&self, index: usize, mut result: StepResult) {
+        let Some(slot) = self.slot else { return };
+        self.sent.borrow_mut().insert(index, result.clone());
+        if index == 0 {
+            let (effects, warnings) = self.opening.borrow().clone();
+            result.observed.set_opening(effects);
+            result.warnings.splice(..0, warnings);
+        }
+        self.session.redact_result(&mut result);
+        self.note_outcome(index, &result.observed);
+        self.session.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
+    }
+
+    fn note_outcome(&self, index: usize, observed: &Effects) {
+        let (recorded, mut learnt) = (&self.steps[index].effects, self.learnt.borrow_mut());
+        let is_new = recorded.outcome.is_none() && observed.outcome.is_some()
+            || recorded.opening_outcome.is_none() && observed.opening_outcome.is_some();
+        if is_new || learnt.contains_key(&index) {
+            let step = learnt
+                .entry(index)
+                .or_insert_with(|| LearntStep { index: index as u32, ..Default::default() });
+            step.effects = observed.clone();
+        }
+    }
+
+    /// The case has passed.
+    pub fn send_learnt(&self) {
+        let learnt = self.learnt.take().into_values().collect();
+        self.slot
+            .into_iter()
+            .zip([learnt])
+            .for_each(|(slot, learnt)| self.session.report_learnt(slot, learnt));
+    }
+}
