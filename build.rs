@@ -15,8 +15,16 @@ const MODULES: [&str; 2] = ["worker", "page"];
 /// The side panel wears the console's colours and type.
 const CONSOLE_STYLES: &str = "server/assets/css/base.css";
 
-const INPUTS: [&str; 7] =
-    ["manifest.json", "extension", CONSOLE_STYLES, "runner-wasm", "protocol", "Cargo.toml", "Cargo.lock"];
+const INPUTS: [&str; 8] = [
+    "manifest.json",
+    "extension",
+    CONSOLE_STYLES,
+    "runner-wasm",
+    "protocol",
+    "locales/runner",
+    "Cargo.toml",
+    "Cargo.lock",
+];
 
 /// A file's path inside the extension, and where its contents are.
 type Entry = (String, PathBuf);

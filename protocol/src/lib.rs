@@ -22,6 +22,7 @@ mod secret;
 mod sentence;
 mod step;
 pub mod template;
+mod text;
 pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
@@ -40,9 +41,9 @@ pub use result::{
     Candidate, FailedRequest, Failure, FailureKind, Host, Repair, Slot, StepResult, StepStatus, Verdict,
 };
 pub use secret::{MASK, PlainSecret, Secret};
-pub use sentence::Language;
 pub use step::{DialogAnswer, DialogKind, Effects, Rect, RequestEffect, Screenshot, Step, StepContext};
 pub use template::Template;
+pub use text::{Argument, Language, Text, is_message_key};
 
 /// The version of the stored step format.
 pub const FORMAT_VERSION: u32 = 1;

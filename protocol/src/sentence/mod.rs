@@ -2,35 +2,7 @@
 
 mod chinese;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Action, ClueKind, ElementKind, Evidence, Locator, Scope, ScopeKind, Target, Template};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Language {
-    #[default]
-    #[serde(rename = "en")]
-    English,
-    #[serde(rename = "zh-CN")]
-    Chinese,
-}
-
-impl Language {
-    pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
-
-    pub fn tag(self) -> &'static str {
-        match self {
-            Self::English => "en",
-            Self::Chinese => "zh-CN",
-        }
-    }
-
-    /// The language that serves a tag such as `en-GB` or `zh_TW` best, if either does.
-    pub fn for_tag(tag: &str) -> Option<Self> {
-        let primary = |tag: &str| tag.split(['-', '_']).next().map(str::to_ascii_lowercase);
-        Self::ALL.into_iter().find(|language| primary(language.tag()) == primary(tag))
-    }
-}
+use crate::{Action, ClueKind, ElementKind, Evidence, Language, Locator, Scope, ScopeKind, Target, Template};
 
 impl Action {
     /// With secrets masked.
@@ -154,11 +126,5 @@ mod tests {
         for sentence in sentences(json!({"action": "fill", "target": target, "value": "{{secret:2}}"})) {
             assert_eq!(sentence.matches(crate::MASK).count(), 2, "{sentence}");
         }
-    }
-
-    #[test]
-    fn a_regional_tag_finds_its_language() {
-        let found = ["zh_TW", "EN-gb", "fr"].map(Language::for_tag);
-        assert_eq!(found, [Some(Language::Chinese), Some(Language::English), None]);
     }
 }

@@ -1,0 +1,8 @@
+# Reports store the keys of this folder. Never rename or remove one, or change what its arguments mean.
+
+## Ways to join a list
+
+join-comma = { $first }, { $second }
+join-and = { $first } and { $second }
+join-clauses = { $first }; { $second }
+join-sentences = { $first } { $second }
