@@ -166,11 +166,6 @@ impl Action {
         targets_of!(self)
     }
 
-    /// A check and a capture only read the page, and so have no outcome.
-    pub fn sends_input(&self) -> bool {
-        !matches!(self, Self::Assert { .. } | Self::Capture { .. })
-    }
-
     /// The values that the action types, chooses, opens or expects.
     pub fn values_mut(&mut self) -> Vec<&mut Template> {
         match self {

@@ -79,15 +79,16 @@ pub struct LearntStep {
 impl Selectors {
     /// Every piece of text that may hold a `{{name}}` reference.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let Self { frames, alternatives, opened_tabs: _ } = self;
         let mut texts = Vec::new();
-        for frame in &mut self.frames {
+        for frame in frames {
             match frame {
                 FrameChoice::Url(url) => texts.push(url),
                 FrameChoice::Index(_) => {}
                 FrameChoice::Element(own) => texts.extend(own.iter_mut().flat_map(Alternative::texts_mut)),
             }
         }
-        texts.extend(self.alternatives.iter_mut().flat_map(Alternative::texts_mut));
+        texts.extend(alternatives.iter_mut().flat_map(Alternative::texts_mut));
         texts
     }
 
@@ -102,7 +103,7 @@ impl Selectors {
 impl Alternative {
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         self.0.iter_mut().filter_map(|pick| match pick {
-            Pick::Aria { name, .. } => name.as_mut(),
+            Pick::Aria { name, role: _ } => name.as_mut(),
             Pick::Css(text)
             | Pick::Pierce(text)
             | Pick::Xpath(text)

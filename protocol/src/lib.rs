@@ -18,6 +18,7 @@ pub mod redact;
 mod repair;
 mod result;
 pub mod runner;
+mod scrub;
 mod secret;
 mod sentence;
 mod step;
@@ -40,8 +41,9 @@ pub use repair::RejectedRepair;
 pub use result::{
     Candidate, FailedRequest, Failure, FailureKind, Host, Repair, Slot, StepResult, StepStatus, Verdict,
 };
+pub use scrub::Scrubber;
 pub use secret::{MASK, PlainSecret, Secret};
-pub use step::{DialogAnswer, DialogKind, Effects, Rect, RequestEffect, Screenshot, Step, StepContext};
+pub use step::*;
 pub use template::Template;
 pub use text::{Argument, Language, Text, is_message_key};
 

@@ -166,17 +166,32 @@ pub enum WarningKind {
 impl StepOutcome {
     /// Every piece of text that came from a page.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let Self { requests, errors, notices, exceptions, .. } = self;
+        let Self { requests, errors, notices, exceptions, page: _, download: _, bypass: _ } = self;
         let of_requests = requests.iter_mut().flat_map(RequestOutcome::texts_mut);
         let of_errors =
-            errors.iter_mut().flat_map(|error| error.field.iter_mut().chain([&mut error.message]));
+            errors.iter_mut().flat_map(|PageError { field, message }| field.iter_mut().chain([message]));
         of_requests.chain(of_errors).chain(notices).chain(exceptions)
     }
 }
 
 impl RequestOutcome {
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let Self { origin, path, operation, code, message, .. } = self;
+        let Self {
+            origin,
+            path,
+            operation,
+            code,
+            message,
+            method: _,
+            choices: _,
+            more: _,
+            role: _,
+            delayed: _,
+            status: _,
+            problem: _,
+            html: _,
+            duration_ms: _,
+        } = self;
         [origin, operation, code, message].into_iter().flatten().chain([path])
     }
 

@@ -61,17 +61,18 @@ impl Query {
 
     /// Every piece of text that may hold a `{{name}}` reference.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
-        let own = match &mut self.selector {
+        let Self { selector, has_text, within } = self;
+        let own = match selector {
             Selector::Ref(_) => None,
-            Selector::Role { name, .. } => name.as_mut(),
+            Selector::Role { role: _, name } => name.as_mut(),
             Selector::Label(text)
             | Selector::Text(text)
             | Selector::Placeholder(text)
             | Selector::TestId(text)
             | Selector::Css(text) => Some(text),
         };
-        let outer = self.within.iter_mut().flat_map(|within| within.texts_mut());
-        own.into_iter().chain(&mut self.has_text).chain(outer).collect()
+        let outer = within.iter_mut().flat_map(|within| within.texts_mut());
+        own.into_iter().chain(has_text).chain(outer).collect()
     }
 }
 

@@ -4,6 +4,7 @@
 //! a literal `{{`. Braces around anything that is not a name are ordinary text.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -45,8 +46,23 @@ impl Template {
         Self(text.replace("{{", "{{{{"))
     }
 
+    /// A template for `text` with some of its ranges, given in order, replaced by template source.
+    pub fn spliced(text: &str, replacements: impl Iterator<Item = (Range<usize>, String)>) -> Self {
+        let (mut source, mut done) = (String::new(), 0);
+        for (range, replacement) in replacements {
+            source += &Self::literal(&text[done..range.start]).0;
+            source += &replacement;
+            done = range.end;
+        }
+        Self(source + &Self::literal(&text[done..]).0)
+    }
+
     pub fn source(&self) -> &str {
         &self.0
+    }
+
+    pub(crate) fn source_mut(&mut self) -> &mut String {
+        &mut self.0
     }
 
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {

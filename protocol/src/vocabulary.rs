@@ -7,7 +7,6 @@
 use std::collections::BTreeSet;
 
 use crate::redact::Redactor;
-use crate::template::Reference;
 use crate::{Action, PlainSecret, Step, Template, credential};
 
 /// Default passwords that any app says, whether or not it has said them yet.
@@ -93,8 +92,7 @@ impl Vocabulary {
         match &step.action {
             Action::Fill { target, .. } if target.names_credential() => {}
             Action::Fill { target, value, .. } => self.note_typed(&target.field_names(), &value.to_string()),
-            Action::Upload { .. } => {}
-            other => other.clone().values_mut().into_iter().for_each(|value| self.note(&value.to_string())),
+            other => other.value().into_iter().for_each(|value| self.note(&value.to_string())),
         }
     }
 
@@ -114,10 +112,6 @@ impl Step {
             _ => None,
         };
         filled.into_iter().chain(self.dialog.as_ref().and_then(|dialog| dialog.text.as_ref()))
-    }
-
-    pub fn uses_secret(&self, name: &str) -> bool {
-        self.templates().iter().flat_map(Template::references).any(|each| each == Reference::Secret(name))
     }
 }
 

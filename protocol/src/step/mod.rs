@@ -1,6 +1,17 @@
 //! One step of a stored case.
 
+mod kind;
+mod parts;
+#[cfg(test)]
+mod tests;
+mod texts;
+mod validate;
+
+pub use kind::{Category, KindSpec, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy};
+pub use parts::ActionParts;
 use serde::{Deserialize, Serialize};
+pub use texts::{TextKind, Texts};
+pub use validate::{InvalidStep, MAX_STEP_TIMEOUT_MS, Rules, validate_stored_url};
 
 use crate::template::{self, Reference};
 use crate::{Action, ScreenshotId, StepOutcome, Template, is_default};
@@ -230,17 +241,6 @@ impl From<Action> for Step {
 }
 
 impl Step {
-    /// Every template in the step: its values, its dialog's text and the text of its targets.
-    pub fn templates(&self) -> Vec<Template> {
-        let mut action = self.action.clone();
-        let mut templates: Vec<_> = action.values_mut().into_iter().map(std::mem::take).collect();
-        let target_texts = action.targets_mut().into_iter().flat_map(|target| target.texts_mut());
-        templates.extend(target_texts.map(|text| Template::new(std::mem::take(text))));
-        templates.extend(self.dialog.iter().filter_map(|dialog| dialog.text.clone()));
-        templates.extend(self.dialog_says.clone());
-        templates
-    }
-
     /// The first reference in `steps` that nothing defines, with its step's index. `is_given` says whether a
     /// variable or a secret comes from outside; generated values and earlier captures are known already.
     pub fn first_unknown_reference<'a>(
@@ -265,40 +265,5 @@ impl Step {
             }
         }
         None
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn go_to(url: &str) -> Step {
-        Action::Navigate { url: Template::new(url) }.into()
-    }
-
-    #[test]
-    fn a_variable_is_known_only_after_its_capture() {
-        let capture = Step::from(Action::Capture { target: None, variable: "id".into(), pattern: None });
-        let visit = go_to("/orders/{{id}}");
-        assert_eq!(Step::first_unknown_reference([&capture, &visit], |_| false), None);
-        assert_eq!(Step::first_unknown_reference([&visit, &capture], |_| false), Some((0, "{{id}}".into())));
-    }
-
-    #[test]
-    fn a_disabled_step_neither_captures_nor_needs_a_variable() {
-        let off = |step: &Step| Step { disabled: true, ..step.clone() };
-        let capture = Step::from(Action::Capture { target: None, variable: "id".into(), pattern: None });
-        let visit = go_to("/orders/{{id}}");
-        assert_eq!(
-            Step::first_unknown_reference([&off(&capture), &visit], |_| false),
-            Some((1, "{{id}}".into()))
-        );
-        assert_eq!(Step::first_unknown_reference([&off(&capture), &off(&visit)], |_| false), None);
-    }
-
-    #[test]
-    fn a_misspelt_generator_is_unknown() {
-        let steps = [go_to("/{{$unique:a}}"), go_to("/{{$uniq}}")];
-        assert_eq!(Step::first_unknown_reference(&steps, |_| true), Some((1, "{{$uniq}}".into())));
     }
 }

@@ -1,0 +1,9 @@
+must-be-absent = is not expected here
+must-be-timeout = must be a whole number from 1 to { $most }
+must-be-replayable-target = cannot use a ref in a count or hidden check, which is replayed as written. Use role, text or css
+must-be-free-of-refs = can use a ref only while recording. Use role, text or css
+must-be-shallow-target = is nested too deeply: a target has at most { $most } levels
+must-be-small-evidence = its targets and effects must be at most { $most } KB in all
+must-be-some-files = must be an array of 1 to { $most } items
+must-be-base64 = must be standard, padded base64
+must-be-small-files = takes the step past { $most } MB of files

@@ -1,0 +1,9 @@
+must-be-absent = 这种步骤不需要此项
+must-be-timeout = 须为 1 到 { $most } 之间的整数
+must-be-replayable-target = 数量和不可见断言按原样回放，不能使用 ref。请改用 role、text 或 css
+must-be-free-of-refs = ref 只能在录制时使用。请改用 role、text 或 css
+must-be-shallow-target = 嵌套过深：目标最多 { $most } 层
+must-be-small-evidence = 目标和效果合计不能超过 { $most } KB
+must-be-some-files = 须有 1 到 { $most } 个文件
+must-be-base64 = 须为带填充的标准 base64
+must-be-small-files = 使该步骤的文件合计超过了 { $most } MB
