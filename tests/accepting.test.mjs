@@ -64,7 +64,7 @@ async function rest(route, body) {
   return call(route, body, (await call('POST /session', cuecast.owner)).secret);
 }
 
-test('a step that was written by hand fails on a 500, and learns the rest from its first pass', async (context) => {
+test('a step that was added in the editor fails on a 500, and learns the rest from its first pass', async (context) => {
   const app = await serve(context, SAVING);
   const caseId = await cuecast.record(app.url(), SAVE);
   await rest(`PATCH /cases/${caseId}`, { revision: 1, steps: [{ new: SAVE[0] }] });

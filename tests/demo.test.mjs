@@ -12,7 +12,7 @@ test('with --exit and no display, the demo passes and leaves no files', async ()
   assert.deepEqual(readdirSync(temp), []);
 });
 
-test('the demo stays up, with a report of pictures and a case that an agent can run again', async (t) => {
+test('the demo stays up, with a report of screenshots and a case that an agent can run again', async (t) => {
   const demo = launch(['demo']);
   t.after(() => demo.stop());
   await demo.printed(/Ctrl-C/);
@@ -22,10 +22,10 @@ test('the demo stays up, with a report of pictures and a case that an agent can 
   const report = await (await fetch(reportUrl)).text();
   assert.match(report, /Jasmine pearls/);
   assert.ok(!report.includes(printed(/password (\S+)\)/)), 'the password is masked');
-  const pictures = [...report.matchAll(/<img loading="lazy" src="([^"]+)"/g)].map(([, src]) => src.replaceAll('&amp;', '&'));
-  assert.ok(pictures.length >= 17, `each step has a picture, but there are ${pictures.length}`);
-  for (const picture of pictures) {
-    assert.equal((await fetch(new URL(picture, reportUrl))).headers.get('content-type'), 'image/jpeg');
+  const screenshots = [...report.matchAll(/<img loading="lazy" src="([^"]+)"/g)].map(([, src]) => src.replaceAll('&amp;', '&'));
+  assert.ok(screenshots.length >= 17, `each step has a screenshot, but there are ${screenshots.length}`);
+  for (const screenshot of screenshots) {
+    assert.equal((await fetch(new URL(screenshot, reportUrl))).headers.get('content-type'), 'image/jpeg');
   }
 
   const agent = await connectMcp(printed(/URL +(\S+)/), printed(/Bearer (\S+)/));

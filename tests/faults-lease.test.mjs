@@ -64,7 +64,7 @@ fault("a claim's reply is lost", {
 
 const timesSent = (exchange) => link.exchanges.filter(({ path, body }) => path === exchange.path && isDeepStrictEqual(body, exchange.body)).length;
 
-fault('each picture, each result and the finish are sent twice', {
+fault('each screenshot, each result and the finish are sent twice', {
   before: () => link.loseReplies((exchange) => /results|pictures|finish/.test(exchange.path) && timesSent(exchange) === 1),
   async strike({ release }) {
     release();
@@ -143,17 +143,17 @@ fault('the disk is full for more than a lease', {
   reason: SERVER_AWAY,
 });
 
-fault('the picture store fails, and the database does not', {
+fault('the screenshot store fails, and the database does not', {
   before: shortenLease,
   async strike({ release, ended }) {
-    const [pictures, aside] = ['pictures', 'aside'].map((name) => join(cuecast.data, name));
-    renameSync(pictures, aside);
-    writeFileSync(pictures, '');
+    const [screenshots, aside] = ['pictures', 'aside'].map((name) => join(cuecast.data, name));
+    renameSync(screenshots, aside);
+    writeFileSync(screenshots, '');
     release();
     await untilRefused('pictures');
     await ended();
-    rmSync(pictures);
-    renameSync(aside, pictures);
+    rmSync(screenshots);
+    renameSync(aside, screenshots);
   },
   status: 'passed',
 });

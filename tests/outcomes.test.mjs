@@ -216,7 +216,7 @@ const noisy = (origin, save) => ({
   '/order': form(`await ${post('/save.json')}; ${save}`, POLLS),
 });
 
-flow('polls, analytics, pictures, aborted requests and exceptions only warn', {
+flow('polls, analytics, images, aborted requests and exceptions only warn', {
   pages: (origin) => ({ ...noisy(origin, `fetch('/cached.json'); fetch('/save.json')`), '/save.json': { delay: 1000 }, '/unread.json': '{}', '/news.json': '{}', '/cached.json': '{}' }),
   actions: [click(link('Order')), click(button('Save')), click(button('Publish'))],
   sees: ['published'],

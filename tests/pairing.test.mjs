@@ -120,10 +120,10 @@ test('a job reaches the signed-in console under no name, in no frame and in no p
     const reply = await fetch(`${cuecast.url}/healthz`);
     return { body: 'Private', headers: { 'x-cuecast-server': reply.headers.get('x-cuecast-server') } };
   } });
-  const addresses = [...names.map((name) => `${name}/extension`), alias.url('/healthz')];
+  const urls = [...names.map((name) => `${name}/extension`), alias.url('/healthz')];
   const app = await serveApp({
-    '/': addresses.map((url, index) => `<a href="${url}">Link ${index}</a> <a href="${url}" target="_blank">Popup ${index}</a>`).join(''),
-    '/framed': `Outside${[`${names[0]}/healthz`, ...addresses].map((url) => `<iframe src="${url}"></iframe>`).join('')}`,
+    '/': urls.map((url, index) => `<a href="${url}">Link ${index}</a> <a href="${url}" target="_blank">Popup ${index}</a>`).join(''),
+    '/framed': `Outside${[`${names[0]}/healthz`, ...urls].map((url) => `<iframe src="${url}"></iframe>`).join('')}`,
   });
   const recording = await cuecast.startRecording(app.url('/framed'));
   const replies = [recording.snapshot, await recording.act(assertText('Private', undefined, AT_ONCE))];
@@ -197,11 +197,11 @@ test('signing out takes the browser offline', async () => {
   await panelSays('Idle');
 });
 
-test('a typed address is checked, and moves the browser to that server', async () => {
+test('a typed URL is checked, and moves the browser to that server', async () => {
   await browser.console.goto(`${other.consoleUrl}/extension`);
   await panel.getByRole('button', { name: 'Change server' }).click();
-  const type = async (address) => {
-    await panel.getByRole('textbox').fill(address);
+  const type = async (url) => {
+    await panel.getByRole('textbox').fill(url);
     await panel.keyboard.press('Enter');
   };
   const app = await serveApp({ '/': ORDER });

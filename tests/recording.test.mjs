@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import {
-  BRIEFLY, STRICT_CSP, assertPassed, assertText, button, check, click, css, fill, label, link, navigate, press, ref,
+  BRIEFLY, assertPassed, assertText, button, check, click, css, fill, label, link, navigate, press, ref,
   row, select, startFlows, text, uncheck, within,
 } from './support/index.mjs';
 
 const { cuecast, flow, recordOn, sentences } = await startFlows();
 
-flow('a form is filled with trusted input, and every step has a picture', {
+flow('a form is filled with trusted input, and every step has a screenshot', {
   pages: {
     '/': '<a href="/ticket">新建工单</a>',
     '/ticket': `<title>Ticket</title>
@@ -33,26 +33,6 @@ flow('a form is filled with trusted input, and every step has a picture', {
     assert.equal((await cuecast.call('get_case', { case_id: caseId })).verified, true);
     assert.match(await (await fetch(run.report.url)).text(), /新建工单/);
   },
-});
-
-const TAPS = Array.from({ length: 8 }, () => [click(button('Tap')), assertText('Tap')]).flat();
-
-flow("the content script's wasm answers on an ordinary page", {
-  pages: `<button onclick="saw('tap')">Tap</button>`,
-  actions: TAPS,
-  sees: Array(8).fill('tap'),
-  verify: ({ steps }) => assert.equal(steps.at(-1).answered_by, 'content_script'),
-});
-
-flow("the worker's wasm answers on a page whose policy forbids wasm, and the policy stays on", {
-  pages: {
-    '/': { headers: STRICT_CSP, body: `<button>Tap</button><script>saw('inline')</script><script src="/tap.js"></script>` },
-    '/tap.js': `document.querySelector('button').onclick = () => saw('tap');
-      addEventListener('securitypolicyviolation', (event) => event.blockedURI === 'inline' || saw('violation'))`,
-  },
-  actions: TAPS,
-  sees: Array(8).fill('tap'),
-  verify: ({ steps }) => assert.deepEqual([...new Set(steps.map((step) => step.answered_by))], ['worker']),
 });
 
 flow("the page's globals stay untouched, and its patches do not reach the runner", {

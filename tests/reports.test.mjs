@@ -60,7 +60,7 @@ test('a tester edits a case, runs it, reads its failure and accepts its repair',
   await shows(step, 'The page is not as expected');
   assert.deepEqual(await step.locator('.pair dd').allInnerTexts(), ['Total: 42', 'Total: 46']);
   assert.deepEqual(await step.locator('mark').allInnerTexts(), ['42', '46']);
-  await until('both pictures', () => step.locator('img').evaluateAll((all) => all.filter((each) => each.naturalWidth).length === 2));
+  await until('both screenshots', () => step.locator('img').evaluateAll((all) => all.filter((each) => each.naturalWidth).length === 2));
   await assertAccessible(page);
 
   await page.keyboard.press('ArrowLeft');
@@ -77,7 +77,7 @@ test('a tester edits a case, runs it, reads its failure and accepts its repair',
   await offline.goto(pathToFileURL(file).href);
   await shows(offline, 'Total: 46');
   await shows(offline, '<b>late</b>');
-  await until('a picture in the file', () => offline.locator('img').first().evaluate((image) => image.naturalWidth));
+  await until('a screenshot in the file', () => offline.locator('img').first().evaluate((image) => image.naturalWidth));
   await assertAccessible(offline);
 
   await page.goto(project);

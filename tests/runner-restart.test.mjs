@@ -24,7 +24,7 @@ const start = (name, env = {}) => cuecast.startRunner(['--name', name], { TMPDIR
 const profiles = () => readdirSync(temp).filter((name) => name.startsWith('cuecast-runner-'));
 const isOnline = async (id) => (await cuecast.call('list_runners')).runners.some((each) => each.id === id && each.online);
 
-let runner = await start('Desk');
+let runner = await start('Laptop');
 const { id } = runner;
 const record = (timeout_ms) => cuecast.record(app.url(), [click(button('Order'), { timeout_ms })]);
 const [patient, hasty] = [await record(100_000), await record(FREEZE_MS - 1000)];
@@ -62,13 +62,13 @@ test('a killed runner is not taken for a closed tab', async (context) => {
 test('started again, it clears the profile that it left, is the same runner, and takes a job at once', async () => {
   const [left] = profiles();
   assert.ok(existsSync(join(temp, left, 'cuecast-extension/config.json')));
-  runner = await start('Desk');
+  runner = await start('Laptop');
   assert.ok(!existsSync(join(temp, left)));
   assertPassed(await cuecast.replay(patient, { runner_id: id }));
 });
 
 test('a second of the same name is another runner, spares the first, and ends when it is revoked', async () => {
-  const twin = await start('Desk');
+  const twin = await start('Laptop');
   const { id: twinId } = await until('the second', async () => (await api('GET', '/runners')).find((each) => each.id !== id));
   assert.equal(profiles().length, 2);
   await api('DELETE', `/runners/${twinId}`);
@@ -113,8 +113,8 @@ test("the console shows and changes a token's default runner", async (context) =
     await follow(page.getByRole('dialog').getByRole('button', { name: 'Save' }));
   }
   await page.goto('/settings/tokens');
-  await choose('Desk');
-  await row.getByText('Default runner: Desk').waitFor();
+  await choose('Laptop');
+  await row.getByText('Default runner: Laptop').waitFor();
   assert.equal(await stored(), id);
   await choose('Any runner');
   assert.equal(await stored(), null);
@@ -126,5 +126,5 @@ test('a runner whose token is rotated says so and ends, and is the same runner w
   assert.equal(await isOnline(id), false);
   await runner.printed(/error: .* takes no jobs\. This token was rotated/);
   assert.equal((await runner.ended).code, 1);
-  assert.equal((await start('Desk', { CUECAST_RUNNER_TOKEN: secret })).id, id);
+  assert.equal((await start('Laptop', { CUECAST_RUNNER_TOKEN: secret })).id, id);
 });

@@ -2,28 +2,35 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'node:test';
-import { setTimeout as pause } from 'node:timers/promises';
+import { after, test } from 'node:test';
 import {
-  BRIEFLY, assertFailed, assertPassed, assertThat, button, click, css, link, navigate, press, scratch, startFlows, until,
+  BRIEFLY, assertFailed, assertPassed, assertThat, button, click, css, link, navigate, press, scratch, serveApp, startCueCast,
+  startFlows, until,
 } from './support/index.mjs';
-
-const { cuecast, flow, serve, recordOn } = await startFlows();
+import { startLink } from './support/link.mjs';
 
 const ORDER = `<button onclick="saw('order')">Order</button>`;
 
-/** Past the 30 s after which Chrome stops a worker that only polls. */
-const IDLE_MS = 40_000;
+/** A runner that has done one job, and then stands idle while the other tests run. */
+async function startIdleRunner() {
+  const [cuecast, app] = await Promise.all([startCueCast({ runner: false, headless: true }), serveApp({ '/': ORDER })]);
+  const { url, exchanges, close } = await startLink(cuecast.url);
+  after(() => cuecast.close().then(close));
+  await cuecast.startRunner([], { CUECAST_URL: url });
+  const caseId = await cuecast.record(app.url(), [click(button('Order'))]);
+  exchanges.length = 0;
+  return { cuecast, app, caseId, calls: (route) => exchanges.filter(({ path }) => path.endsWith(route)).length };
+}
 
-test('it takes a job after a server restart, and again after standing idle', async (context) => {
+const [{ cuecast, flow, serve, recordOn }, idle] = await Promise.all([startFlows(), startIdleRunner()]);
+
+test('it takes a job after a server restart', async (context) => {
   const app = await serve(context, ORDER);
   const caseId = await cuecast.record(app.url(), [click(button('Order'))]);
   await cuecast.restartServer('SIGKILL');
   await until('the runner', async () => (await cuecast.call('list_runners')).runners[0].online);
   assertPassed(await cuecast.replay(caseId));
-  await pause(IDLE_MS);
-  assertPassed(await cuecast.replay(caseId));
-  assert.deepEqual(app.events, ['order', 'order', 'order']);
+  assert.deepEqual(app.events, ['order', 'order']);
 });
 
 test('a heartbeat stops a run at its time limit, and frees the runner', async (context) => {
@@ -106,4 +113,12 @@ test('an incognito job says so when an incognito window is open already', async 
   const app = await serve(context, ORDER);
   const reply = await cuecast.reply('start_recording', { name: 'Private', start_url: app.url(), incognito: true, runner_id: runner.id });
   assert.match(reply.content[0].text, /an incognito window is open/);
+});
+
+// Two polls of 20 s outlast the 30 s after which Chrome stops a worker that only polls.
+test('it takes a job after standing idle', async () => {
+  await until('two polls to run out', () => idle.calls('/claim') >= 2);
+  assert.equal(idle.calls('/register'), 0, 'the worker was never started again');
+  assertPassed(await idle.cuecast.replay(idle.caseId));
+  assert.deepEqual(idle.app.events, ['order', 'order']);
 });

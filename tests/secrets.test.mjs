@@ -1,4 +1,4 @@
-// Secrets are typed, and then show nowhere: not in replies, logs, the data folder or pictures.
+// Secrets are typed, and then show nowhere: not in replies, logs, the data folder or screenshots.
 import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -31,7 +31,7 @@ function showsRed(file) {
   return false;
 }
 
-const pictures = () => storedFiles().filter((file) => file[0] === 0xff && file[1] === 0xd8);
+const screenshots = () => storedFiles().filter((file) => file[0] === 0xff && file[1] === 0xd8);
 const RED = '<style>.secret { color: red; font: bold 32px sans-serif }</style>';
 
 const PASSWORD = 'Ol1ve & "Fern"/9';
@@ -56,8 +56,8 @@ flow('a password stays masked when the page reveals it and echoes it in text, a 
     // Four are the recording's. In the replay, neighbours may share one. Equal ones are stored in one file.
     const stored = await (await ownersApi(cuecast))('GET', '/storage');
     assert.ok(stored.pictures >= 6);
-    assert.equal(pictures().length, stored.files);
-    assert.equal(pictures().filter(showsRed).length, 0);
+    assert.equal(screenshots().length, stored.files);
+    assert.equal(screenshots().filter(showsRed).length, 0);
   },
 });
 
@@ -66,7 +66,7 @@ flow('a password that the page filled in is masked once it is revealed', {
   actions: [click(button('Show')), assertText('Show')],
   verify() {
     assertNowhere('cedar-Mast');
-    assert.equal(pictures().filter(showsRed).length, 0);
+    assert.equal(screenshots().filter(showsRed).length, 0);
   },
 });
 
@@ -76,7 +76,7 @@ flow('a password field that a fill brings up in a shadow root is masked', {
   actions: [fill(label('Name'), 'Ada')],
   verify({ steps }) {
     assert.ok(steps[0].picture);
-    assert.equal(pictures().filter(showsRed).length, 0);
+    assert.equal(screenshots().filter(showsRed).length, 0);
   },
 });
 
@@ -96,7 +96,7 @@ flow("a prompt's answer can be a secret", {
 test('the check for red would notice a value that is not masked', async (context) => {
   const { recording } = await recordOn(context, `${RED}<input aria-label=City class=secret>`);
   await recording.act(fill(label('City'), 'Wuhan'));
-  assert.equal(pictures().filter(showsRed).length, 1);
+  assert.equal(screenshots().filter(showsRed).length, 1);
 });
 
 test('a sensitive value and a field that is a password by its name are masked in snapshots and failures', async (context) => {
@@ -136,7 +136,7 @@ flow('a screenshot from before a secret was typed is dropped if it shows the sec
   actions: [click(button('Begin')), click(button('Send')), click(button('Next')), fill(label('One-time code'), '731905')],
   verify() {
     assertNowhere('731905');
-    assert.equal(pictures().filter(showsRed).length, 0);
+    assert.equal(screenshots().filter(showsRed).length, 0);
   },
 });
 
@@ -149,7 +149,7 @@ flow('a token that the page makes and shows is masked, and can be captured and u
     assertNowhere('9fA3kQ7z');
     assert.doesNotMatch(JSON.stringify(cuecast.transcript), /9f8a77c2/);
     assert.ok(steps.every((step) => step.picture));
-    assert.equal(pictures().filter(showsRed).length, 0);
+    assert.equal(screenshots().filter(showsRed).length, 0);
   },
 });
 

@@ -1,4 +1,4 @@
-// Recording by hand as the tester sees it: the real side panel, and the console's pages that start it.
+// Manual recording as the tester sees it: the real side panel, and the console's pages that start it.
 import assert from 'node:assert/strict';
 import { after, afterEach, test } from 'node:test';
 import { assertAccessible } from './support/console.mjs';

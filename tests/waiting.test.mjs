@@ -119,8 +119,8 @@ flow("a page's errors and failed requests are kept with their step", {
 });
 
 flow('input that meets another element is cancelled, and sent again', {
-  pages: `<button id=keep onclick="saw('keep')" onpointerover="onpointerover = null; trap.hidden = false; setTimeout(() => trap.remove(), 200)">Keep</button>
-    <button id=trap hidden style="position: fixed; inset: 0; width: 100%; height: 100%" onpointerdown="saw('trap')" onclick="saw('trap')">Purge</button>`,
+  pages: `<button id=keep onclick="saw('keep')" onpointerover="onpointerover = null; cover.hidden = false; setTimeout(() => cover.remove(), 200)">Keep</button>
+    <button id=cover hidden style="position: fixed; inset: 0; width: 100%; height: 100%" onpointerdown="saw('cover')" onclick="saw('cover')">Purge</button>`,
   actions: [click(button('Keep'))],
   sees: ['keep'],
   verify: ({ steps }) => assert.match(steps[0].log.join('\n'), /was cancelled/),

@@ -19,11 +19,11 @@ const SETTLING_MS = 2000;
  * @property {number} runs
  * @property {number} [rate] In runs a second. Without it, they are submitted as fast as the servers answer.
  * @property {boolean} [kills] The first server gets SIGKILL once half of the runs have finished.
- * @property {boolean} [pictures] Each step has a picture.
+ * @property {boolean} [screenshots] Each step has a screenshot.
  */
 
 /** @param {Stage} stage @param {Size} size */
-export async function crowd(stage, { runners: runnerCount, runs: runCount, rate, kills, pictures }) {
+export async function crowd(stage, { runners: runnerCount, runs: runCount, rate, kills, screenshots }) {
   const cases = [];
   const runners = [await Runner.register(stage, 0)];
   while (cases.length < CASES) {
@@ -41,7 +41,7 @@ export async function crowd(stage, { runners: runnerCount, runs: runCount, rate,
         const run = runs[lease.job.work.run.cases[0].base_url.slice(SHOP.length + 1)];
         run.claimMs = performance.now() - run.sentAt;
         run.leases.push(runner.id);
-        await runner.pass(lease, pictures);
+        await runner.pass(lease, screenshots);
         if (++finished === runCount) resolve();
         if (kills && finished === runCount >> 1) await stage.servers[0].kill();
       }

@@ -1,5 +1,5 @@
 // The load benchmark, for Linux. docs/performance.md has the method.
-//   node benchmarks/load/run.mjs [--runners N] [--runs N] [--rate N] [full] [paced] [tenth] [pictures] [single]
+//   node benchmarks/load/run.mjs [--runners N] [--runs N] [--rate N] [full] [paced] [tenth] [screenshots] [single]
 import { parseArgs } from 'node:util';
 import { crowd } from './crowd.mjs';
 import { single } from './single.mjs';
@@ -38,7 +38,7 @@ const TRIALS = {
   full: (stage) => printCrowd(stage, { runners, runs, kills: true }),
   paced: (stage) => printCrowd(stage, { runners, runs: Math.min(runs, rate * PACED_SECONDS), rate }),
   tenth: (stage) => printCrowd(stage, { ...tenth, kills: true }),
-  pictures: (stage) => printCrowd(stage, { ...tenth, pictures: true }),
+  screenshots: (stage) => printCrowd(stage, { ...tenth, screenshots: true }),
   async single(stage) {
     const { claimMs, returnMs, stepCpuMs, idleMb, usedMb } = await single(stage);
     console.log(`One runner\n  From run_case to lease: ${spread(claimMs)}`);

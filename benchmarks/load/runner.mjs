@@ -4,7 +4,7 @@ import { SHOP } from './stage.mjs';
 
 const WAIT = { wait_ms: 20_000 };
 /** The server reads no further than a JPEG's first bytes. */
-const PICTURE = Buffer.concat([Buffer.from([0xff, 0xd8, 0xff]), randomBytes(50_000)]);
+const SCREENSHOT = Buffer.concat([Buffer.from([0xff, 0xd8, 0xff]), randomBytes(50_000)]);
 const slot = { case: 0 };
 const footprint = { passed: true, pages: ['/orders'], calls: ['GET /api/orders', 'POST /api/orders'] };
 
@@ -38,17 +38,17 @@ export class Runner {
   /**
    * Holds a heartbeat open meanwhile, which the end of the run answers.
    * @param {{id: string, job: any}} lease
-   * @param {boolean} [pictures]
+   * @param {boolean} [screenshots]
    */
-  async pass(lease, pictures) {
+  async pass(lease, screenshots) {
     const path = `/runner/leases/${lease.id}`;
     const beating = this.beats.post(`${path}/heartbeat`, WAIT).catch((error) => {
       if (!error.message.includes(': 409 ')) throw error;
     });
     const steps = lease.job.work.run.cases[0].steps.map((_, index) => passedStep(index));
-    for (const { step } of pictures ? steps : []) {
+    for (const { step } of screenshots ? steps : []) {
       step.result.picture = { id: randomUUID().replaceAll('-', ''), width: 1280, height: 720 };
-      await this.http.send('PUT', `${path}/pictures/${step.result.picture.id}`, Buffer.concat([PICTURE, randomBytes(16)]));
+      await this.http.send('PUT', `${path}/pictures/${step.result.picture.id}`, Buffer.concat([SCREENSHOT, randomBytes(16)]));
     }
     await this.http.post(`${path}/results`, { results: [...steps, ...PASSED_CASE] });
     await this.http.post(`${path}/finish`, {});

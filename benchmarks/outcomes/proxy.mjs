@@ -31,7 +31,7 @@ export const nameOf = ({ method, url, occurrence }) => `${method} ${url}${occurr
 const alike = (one, other) => one.method === other.method && one.url === other.url;
 
 /**
- * Undefined for a script, a style sheet, a picture or a font.
+ * Undefined for a script, a style sheet, an image or a font.
  * @param {Incoming} incoming
  * @param {App} app
  * @returns {Request['type'] | undefined}

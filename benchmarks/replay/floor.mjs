@@ -1,4 +1,4 @@
-// What Chrome alone needs for a click, with and without a picture: no search, no guard, no extension and no upload.
+// What Chrome alone needs for a click, with and without a screenshot: no search, no guard, no extension and no upload.
 import { FLOWS } from './flows.mjs';
 import { inNewContext, race, sideBySide } from './peer.mjs';
 
@@ -9,7 +9,7 @@ const ROUNDS = 5;
 /** @type {Record<string, (chrome: CDPSession) => Promise<unknown>>} */
 const BEFORE_EACH_CLICK = {
   'a frame': (chrome) => chrome.send('Runtime.evaluate', { expression: 'new Promise(requestAnimationFrame)', awaitPromise: true }),
-  'a picture': (chrome) => chrome.send('Page.captureScreenshot', { format: 'jpeg', quality: 70 }),
+  'a screenshot': (chrome) => chrome.send('Page.captureScreenshot', { format: 'jpeg', quality: 70 }),
 };
 
 /**

@@ -57,7 +57,7 @@ async function assertNothingLost(cuecast, run, exchanges) {
   assert.deepEqual(reported.slice(0, sent.size).map(essence), [...sent.values()].map(essence));
   for (const { path, body } of acknowledged.filter(({ path }) => path.includes('/pictures/'))) {
     const kept = await rest(cuecast, `/runs/${run.run_id}/pictures/${path.split('/').at(-1)}`);
-    assert.ok(body.equals(Buffer.from(await kept.arrayBuffer())), 'an acknowledged picture is kept');
+    assert.ok(body.equals(Buffer.from(await kept.arrayBuffer())), 'an acknowledged screenshot is kept');
   }
 }
 

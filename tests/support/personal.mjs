@@ -52,16 +52,16 @@ export function launchChrome({ extension, profile = scratch(), args = [], env = 
   ], { stdio: 'ignore', env: { ...process.env, ...env } });
   const exited = once(chrome, 'exit');
   const portFile = join(profile, 'DevToolsActivePort');
-  const address = async () =>
+  const debuggingUrl = async () =>
     `http://127.0.0.1:${await until('the debugging port', () => existsSync(portFile) && parseInt(readFileSync(portFile, 'utf8')))}`;
-  const devTools = async (path) => fetch(`${await address()}/json/${path}`);
+  const devTools = async (path) => fetch(`${await debuggingUrl()}/json/${path}`);
   /** Chrome's list of tabs or workers. Asking for it attaches to none of them. */
   const targets = async (type) => (await (await devTools('list')).json()).filter((target) => target.type === type);
   const worker = () => until('the worker', async () => (await targets('service_worker')).find(({ url }) => url.endsWith('/worker.js')));
   const closeTarget = ({ id }) => devTools(`close/${id}`);
   process.on('exit', () => chrome.kill());
   return {
-    address,
+    debuggingUrl,
     targets,
     worker,
     closeTarget,
@@ -78,7 +78,7 @@ export function launchChrome({ extension, profile = scratch(), args = [], env = 
 export async function startPersonalBrowser(cuecast, { person = cuecast.owner, ...options } = {}) {
   const extension = 'extension' in options ? options.extension : await writeExtension(cuecast.consoleUrl);
   const chrome = launchChrome({ args: ['--window-size=1280,900', 'about:blank'], ...options, extension });
-  const cdp = await chromium.connectOverCDP(await chrome.address());
+  const cdp = await chromium.connectOverCDP(await chrome.debuggingUrl());
   const [context] = cdp.contexts();
   context.setDefaultTimeout(PATIENCE_MS);
   // With no listener Playwright would dismiss each dialog, a job's too.
@@ -107,7 +107,7 @@ export async function startPersonalBrowser(cuecast, { person = cuecast.owner, ..
         await until('the side panel', isOpen);
       }
       // Playwright takes a side panel for a page only if it was there before the connection.
-      const [again] = (await chromium.connectOverCDP(await chrome.address())).contexts();
+      const [again] = (await chromium.connectOverCDP(await chrome.debuggingUrl())).contexts();
       again.setDefaultTimeout(PATIENCE_MS);
       again.on('dialog', () => {});
       return until('the side panel to load', () => again.pages().find((page) => isPanel(page.url())));

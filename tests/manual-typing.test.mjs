@@ -1,16 +1,16 @@
-// How typing, addresses, files and dialogs become steps. Each test checks the saved steps and their replay.
+// How typing, URLs, files and dialogs become steps. Each test checks the saved steps and their replay.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chooseFile, startHand } from './support/hand.mjs';
+import { chooseFile, startManualRecording } from './support/manual.mjs';
 import { STRICT_CSP, scratch } from './support/index.mjs';
 
-const { arrived, byHand, engine, untilEffects } = await startHand();
+const { arrived, manualFlow, engine, untilEffects } = await startManualRecording();
 
 const devTools = (page) => page.context().newCDPSession(page);
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 
-byHand('Chinese typed through an IME is one fill, and the Enter that accepts a candidate is no step', {
+manualFlow('Chinese typed through an IME is one fill, and the Enter that accepts a candidate is no step', {
   pages: `<label>客户 <input id=field onkeydown="event.key === 'Enter' && !event.isComposing && saw('enter')"></label>
     <button onclick="saw(field.value)">保存</button>`,
   async act({ page }) {
@@ -30,7 +30,7 @@ byHand('Chinese typed through an IME is one fill, and the Enter that accepts a c
   sees: ['张三'],
 });
 
-byHand('typing with corrections, a paste and a character that needs Alt is one fill with the final value', {
+manualFlow('typing with corrections, a paste and a character that needs Alt is one fill with the final value', {
   pages: `<label>Email <input id=field value=".test"></label><button onclick="saw(field.value)">Save</button>`,
   async act({ page }) {
     await page.getByLabel('Email').click();
@@ -49,7 +49,7 @@ byHand('typing with corrections, a paste and a character that needs Alt is one f
   sees: ['lin@shop.test'],
 });
 
-byHand('a fill comes before the Enter that navigates at once, and is kept when Save follows it, under a strict policy', {
+manualFlow('a fill comes before the Enter that navigates at once, and is kept when Save follows it, under a strict policy', {
   pages: {
     '/': { headers: STRICT_CSP, body: '<form action=/found><input name=q aria-label=Search></form>' },
     '/found': { headers: STRICT_CSP, body: '<label>Note <input></label><script src=/found.js></script>' },
@@ -69,7 +69,7 @@ byHand('a fill comes before the Enter that navigates at once, and is kept when S
   check: (steps) => assert.deepEqual(steps.map((step) => step.effects?.navigates), [undefined, true, undefined]),
 });
 
-byHand('a password that is typed on after input in another frame stays in its own field', {
+manualFlow('a password that is typed on after input in another frame stays in its own field', {
   pages: `<input type=password aria-label=PIN oninput="this.value.length === 4 && saw(this.value)">
     <iframe title=Card srcdoc="<input aria-label=Holder>"></iframe>`,
   async act({ page }) {
@@ -84,7 +84,7 @@ byHand('a password that is typed on after input in another frame stays in its ow
   sees: ['4711'],
 });
 
-byHand('typing an address, reloading and going back are each a step', {
+manualFlow('typing a URL, reloading and going back are each a step', {
   pages: { '/': '<p>Home</p>', '/stock': `<script>onpageshow = () => saw('stock')</script>` },
   async act({ page, app }) {
     await page.goto(app.url('/stock?page=2'));
@@ -96,7 +96,7 @@ byHand('typing an address, reloading and going back are each a step', {
   sees: ['stock', 'stock'],
 });
 
-byHand('a password typed into an address is left out of the case', {
+manualFlow('a password typed into a URL is left out of the case', {
   pages: { '/': '<p>Home</p>', '/stock': '<p>Stock</p>' },
   async act({ page, app }) {
     await page.goto(app.url('/stock').replace('//', '//mei:plum-Tiger-7@'));
@@ -106,7 +106,7 @@ byHand('a password typed into an address is left out of the case', {
   check: (steps) => assert.doesNotMatch(JSON.stringify(steps), /plum-Tiger/),
 });
 
-byHand('a rich text, a code editor and masked fields give the resulting text, in a way that replays', {
+manualFlow('a rich text, a code editor and masked fields give the resulting text, in a way that replays', {
   pages: `<div id=rich contenteditable role=textbox aria-label=Notes style="min-height: 40px"></div>
     <textarea aria-label=Code oninput="code.textContent += this.value; this.value = ''"
       onkeydown="if (event.key === 'Enter') { code.textContent += '|'; return false }"></textarea><pre id=code></pre>
@@ -127,7 +127,7 @@ byHand('a rich text, a code editor and masked fields give the resulting text, in
   sees: ['one\ntwo / if x|go / 1234 5678 / 09:30'],
 });
 
-byHand('an upload stores its bytes, also through an input that is never in the document', {
+manualFlow('an upload stores its bytes, also through an input that is never in the document', {
   pages: `<script>const read = async ({ target: { files: [file] } }) => saw(file.name + ' ' + await file.text())</script>
     <label>Contract <input type=file onchange="read(event)"></label>
     <button onclick="(window.detached = Object.assign(document.createElement('input'), { type: 'file', onchange: read })).click()">Import</button>`,
@@ -145,7 +145,7 @@ byHand('an upload stores its bytes, also through an input that is never in the d
   check: (steps) => assert.deepEqual(steps[1].files, [{ name: 'rows.csv', base64: btoa('a,b') }]),
 });
 
-byHand("the person's answers to a confirm and a prompt are their step's, and so is the request that follows", {
+manualFlow("the person's answers to a confirm and a prompt are their step's, and so is the request that follows", {
   pages: {
     '/': `<button onclick="confirm('Delete?') && fetch('/delete').then(() => saw('deleted'))">Delete</button>
       <button onclick="saw(prompt('Name?'))">Rename</button>`,
@@ -166,7 +166,7 @@ byHand("the person's answers to a confirm and a prompt are their step's, and so 
   },
 });
 
-byHand('a refusal that comes after the person has pressed Save in the panel is kept, with its secret masked', {
+manualFlow('a refusal that comes after the person has pressed Save in the panel is kept, with its secret masked', {
   pages: {
     '/': `<label>Password <input id=field type=password></label><p id=note class=error></p>
       <button onclick="saw('sent'); fetch('/in.json', { method: 'POST' }).then(() => note.textContent = field.value + ' is wrong')">Go</button>`,

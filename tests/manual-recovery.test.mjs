@@ -4,7 +4,7 @@ import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { assertAccessible } from './support/console.mjs';
-import { chooseFile, sentencesIn, untilFollowed } from './support/hand.mjs';
+import { chooseFile, sentencesIn, untilFollowed } from './support/manual.mjs';
 import { assertPassed, scratch, serveApp, startCueCast, until } from './support/index.mjs';
 import { profileFor, startPersonalBrowser, writeExtension } from './support/personal.mjs';
 

@@ -1,23 +1,23 @@
-// A recording by hand from its start to its saved case: the side panel's commands, mending, and all that may go wrong.
+// A manual recording from its start to its saved case: the side panel's commands, mending, and all that may go wrong.
 import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import jpeg from 'jpeg-js';
-import { elsewhere, sentencesIn, startHand } from './support/hand.mjs';
+import { elsewhere, sentencesIn, startManualRecording } from './support/manual.mjs';
 import { serveApp, until } from './support/index.mjs';
 
 const buttons = (...names) => names.map((name) => `<button onclick="saw('${name}')">${name}</button>`).join('');
 const oldApp = await serveApp({ '/': `${buttons('First')}<iframe title=Inner src=/inner></iframe>`, '/inner': buttons('Second') });
 let oldTab;
-const hand = await startHand({ beforeInstalling: async (browser) => (oldTab = await browser.newPage(oldApp.url())) });
-const { arrived, browser, cuecast, pick, record, recordOn, rest, save, serve, tell, verify } = hand;
+const tester = await startManualRecording({ beforeInstalling: async (browser) => (oldTab = await browser.newPage(oldApp.url())) });
+const { arrived, browser, cuecast, pick, record, recordOn, rest, save, serve, tell, verify } = tester;
 const { project_id } = cuecast.setup;
 
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 const clicks = (...names) => names.map((name) => `Click the button "${name}"`);
-const untilSteps = (count) => hand.engine.until((view) => view.steps?.length === count);
-const untilProblem = (code) => hand.engine.until((view) => view.problem?.code === code);
+const untilSteps = (count) => tester.engine.until((view) => view.steps?.length === count);
+const untilProblem = (code) => tester.engine.until((view) => view.problem?.code === code);
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -32,12 +32,12 @@ function showsRed(file) {
 }
 const RED = '<style>.secret { color: red; font: bold 32px sans-serif }</style>';
 
-const picturesOf = ({ case_id, stored }) =>
+const screenshotsOf = ({ case_id, stored }) =>
   Promise.all(stored.steps.filter((step) => step.picture).map((step) => rest(`GET /cases/${case_id}/pictures/${step.picture.id}`)));
 
 /** The window that a job has handed over. */
 async function handedOver(app) {
-  await hand.engine.until((view) => view.phase === 'recording');
+  await tester.engine.until((view) => view.phase === 'recording');
   return until('the window', () => browser.context.pages().findLast((page) => page.url().startsWith(app.origin)));
 }
 
@@ -49,7 +49,7 @@ test('a tab that was open before the extension was installed is recorded from it
   await verify(oldApp, ['First', 'Second']);
 });
 
-test('a password that is then shown is a secret, masked in every picture, and the sign-in is verified in incognito', async () => {
+test('a password that is then shown is a secret, masked in every screenshot, and the sign-in is verified in incognito', async () => {
   const { app, page } = await recordOn(`${RED}<script>saw('cookie ' + document.cookie)</script>
     <label>Password <input id=field class=secret type=password></label><p id=echo class=secret></p>
     <button onclick="field.type = 'text'; echo.textContent = field.value">Show</button>
@@ -62,13 +62,13 @@ test('a password that is then shown is a secret, masked in every picture, and th
   const saved = await save();
   assert.deepEqual(saved.sentences, ['Fill the field "Password" with "••••••"', ...clicks('Show', 'Sign in')]);
   assert.ok(saved.signed_in);
-  const pictures = await picturesOf(saved);
-  assert.ok(saved.stored.steps[2].picture && !pictures.some(showsRed));
+  const screenshots = await screenshotsOf(saved);
+  assert.ok(saved.stored.steps[2].picture && !screenshots.some(showsRed));
   assert.ok(!filesIn(cuecast.data).some((file) => file.includes('Ol1ve')));
   await verify(app, ['cookie ', '12'], { incognito: true });
 });
 
-test("a key, a prompt's password and a token in the address are secrets, and masks follow a pinch zoom", async () => {
+test("a key, a prompt's password and a token in the URL are secrets, and masks follow a pinch zoom", async () => {
   const { app, page } = await recordOn(`${RED}<div style="margin: 150px"><label>API key <input id=field class=secret></label><br>
     <button onclick="saw(field.value.length + prompt('Your password').length); history.pushState(0, '', '?access_token=' + field.value + 'x9')">Unlock</button></div>`);
   const devTools = await page.context().newCDPSession(page);
@@ -76,7 +76,7 @@ test("a key, a prompt's password and a token in the address are secrets, and mas
   page.on('dialog', (dialog) => dialog.accept('larch-Pier-903'));
   await page.getByLabel('API key').pressSequentially('sk-5581-quartz');
   await until('the typing to get its screenshot', async () => {
-    const kept = await hand.engine.page.evaluate(async () => (await globalThis.chrome.storage.session.get('draft')).draft);
+    const kept = await tester.engine.page.evaluate(async () => (await globalThis.chrome.storage.session.get('draft')).draft);
     const step = JSON.parse(kept).draft.entries[0]?.step;
     return step?.picture && step.value.endsWith('quartz');
   });
@@ -85,13 +85,13 @@ test("a key, a prompt's password and a token in the address are secrets, and mas
   await page.goto(app.url('/?token=visit-Token-77'));
   const saved = await save();
   assert.doesNotMatch(JSON.stringify(saved), /quartz|larch|visit-Token/);
-  const pictures = await picturesOf(saved);
-  assert.ok(pictures.length);
-  assert.equal(pictures.filter(showsRed).length, 0);
+  const screenshots = await screenshotsOf(saved);
+  assert.ok(screenshots.length);
+  assert.equal(screenshots.filter(showsRed).length, 0);
   await verify(app, ['28']);
 });
 
-test('marking a value secret takes it out of other steps, and drops the pictures that showed it', async () => {
+test('marking a value secret takes it out of other steps, and drops the screenshots that showed it', async () => {
   const { app, page } = await recordOn(`${RED}<label>Key <input id=field class=secret></label>
     <button onclick="list.innerHTML = '<button class=secret onclick=saw(1)>Revoke ' + field.value + '</button>'">Add</button><p id=list></p>`);
   await page.getByLabel('Key').click();
@@ -102,7 +102,7 @@ test('marking a value secret takes it out of other steps, and drops the pictures
   assert.deepEqual(steps.map((step) => step.can_be_secret), [true, false, false]);
   await tell('mark_secret', { step: steps[0].id }, (view) => !JSON.stringify(view).includes('sk-live'));
   const saved = await save();
-  assert.ok(!saved.signed_in && !(await picturesOf(saved)).some(showsRed));
+  assert.ok(!saved.signed_in && !(await screenshotsOf(saved)).some(showsRed));
   assert.ok(!filesIn(cuecast.data).some((file) => file.includes('sk-live')));
   await verify(app, ['1']);
 });
@@ -118,7 +118,7 @@ test('a pick never reaches the page, also in a modal dialog, and gives a check o
   await page.locator('p').hover();
   await until('the highlight', () => page.locator('p').evaluate((text) => globalThis.getComputedStyle(text).outlineStyle === 'solid'));
   await page.keyboard.press('Escape');
-  await hand.engine.until((view) => !view.picking && !view.picked);
+  await tester.engine.until((view) => !view.picking && !view.picked);
 
   const text = await pick('assert', page.locator('p'));
   assert.deepEqual(text.checks[0], { check: 'text_contains', value: 'Order 1042 placed' });
@@ -182,14 +182,14 @@ test('what may not replay is warned of at once, and a press that does nothing is
   await page.keyboard.press('ControlOrMeta+v');
   page.on('dialog', (dialog) => dialog.accept());
   await button(page, 'Purge').click();
-  const { steps } = await hand.engine.until((view) => sentencesIn(view).at(-1)?.includes('Purge') && view.steps.at(-1).warnings.length);
+  const { steps } = await tester.engine.until((view) => sentencesIn(view).at(-1)?.includes('Purge') && view.steps.at(-1).warnings.length);
   assert.deepEqual(steps.map((step) => step.warnings.at(-1)?.code), [
     'canvas', 'closed_shadow_root', 'weak_locator', 'modified_click', 'slider_track', 'clipboard', 'second_question',
   ]);
 });
 
 test('the console is never recorded, and another origin only once an admin has allowed it', async () => {
-  const start = async (page, holds) => tell('start', { tab: await hand.engine.tabOf(page) }, holds);
+  const start = async (page, holds) => tell('start', { tab: await tester.engine.tabOf(page) }, holds);
   await start(browser.console, (view) => view.problem?.code === 'own_console');
   const app = await serve((origin) => ({
     '/': `<a href="${elsewhere(origin, 'sso')}/sso">Sign in</a>`,
@@ -224,7 +224,7 @@ test('a worker that is stopped loses no step, not even those made while it is aw
   await page.keyboard.type('Bir');
   await untilSteps(2);
   const box = await button(page, 'Meanwhile').boundingBox();
-  const port = await hand.engine.page.evaluateHandle(() => globalThis.port);
+  const port = await tester.engine.page.evaluateHandle(() => globalThis.port);
   await browser.stopWorker();
   await until('the worker to go', () => port.evaluate((old) => globalThis.port !== old));
   await page.keyboard.type('ch');
@@ -250,7 +250,7 @@ test('a closed tab and a server that is down lose nothing, and saving twice make
   await cuecast.startServer();
   assert.deepEqual((await save(wish)).sentences, [...clicks('One'), 'Go to /', ...clicks('Two')]);
   assert.equal((await rest(`GET /projects/${project_id}/cases?search=once`)).items.length, 1);
-  await hand.engine.untilStatus((status) => status.state === 'idle');
+  await tester.engine.untilStatus((status) => status.state === 'idle');
   await verify(app, ['One', 'Two']);
 });
 
@@ -264,7 +264,7 @@ test('the console opens a window to record in, and other jobs wait until the cas
 
   await rest(`POST /projects/${project_id}/recordings`, { start_url: app.url('/start'), name: 'From the console' });
   const page = await handedOver(app);
-  assert.equal((await hand.engine.until((view) => view.name)).name, 'From the console');
+  assert.equal((await tester.engine.until((view) => view.name)).name, 'From the console');
   app.swap();
   const run = await rest(`POST /cases/${other.case_id}/runs`, {});
   page.on('dialog', (dialog) => dialog.accept());
@@ -298,7 +298,7 @@ test('a case is mended by recording on from a step, or by picking a new element 
   app.swap({ '/': field + buttons('One', 'Second', 'Three') });
   await rest(`POST /cases/${case_id}/mend`, { step: 3, retarget: true });
   await button(await handedOver(app), 'Second').click();
-  await hand.engine.until((view) => sentencesIn(view)[2].includes('Second'));
+  await tester.engine.until((view) => sentencesIn(view)[2].includes('Second'));
   assert.deepEqual(app.events, ['4711', 'One']);
   assert.equal((await save()).stored.revision, 3);
   await verify(app, ['4711', 'One', 'Second', 'Three']);

@@ -1,10 +1,10 @@
 // How clicks, hovers and drags become steps. Each test checks the saved steps, and what the page sees when they replay.
 import assert from 'node:assert/strict';
-import { startHand } from './support/hand.mjs';
+import { startManualRecording } from './support/manual.mjs';
 import { otherSite } from './support/index.mjs';
 import { antDesign, elementPlus } from './support/libraries.mjs';
 
-const { arrived, byHand, engine, untilEffects } = await startHand();
+const { arrived, manualFlow, engine, untilEffects } = await startManualRecording();
 
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 const middle = async (locator) => locator.boundingBox().then(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
@@ -16,7 +16,7 @@ async function drag(page, from, to) {
   await page.mouse.up();
 }
 
-byHand("a click on a checkbox's label, or on the span that covers it, is one step with the final state", {
+manualFlow("a click on a checkbox's label, or on the span that covers it, is one step with the final state", {
   pages: `<body onchange="saw(event.target.id + ' ' + event.target.checked)"><input type=checkbox id=gift><label for=gift>Gift wrap</label>
     <label style="position: relative"><input type=checkbox id=news checked style="opacity: 0">
       <span style="position: absolute; left: 0; width: 22px; height: 22px; background: teal"></span> Newsletter</label>
@@ -31,7 +31,7 @@ byHand("a click on a checkbox's label, or on the span that covers it, is one ste
   sees: ['gift true', 'news false', 'dark true'],
 });
 
-byHand('a double click is one step, and quick clicks on two buttons are two', {
+manualFlow('a double click is one step, and quick clicks on two buttons are two', {
   pages: `<p ondblclick="saw('renaming')">Draft</p><button onclick="saw('one')">One</button><button onclick="saw('two')">Two</button>`,
   async act({ page }) {
     await page.getByText('Draft').dblclick();
@@ -43,7 +43,7 @@ byHand('a double click is one step, and quick clicks on two buttons are two', {
   sees: ['renaming', 'one', 'two'],
 });
 
-byHand('a select that mounts a backdrop on mousedown is recorded as the element pressed, and a native one as a choice', {
+manualFlow('a select that mounts a backdrop on mousedown is recorded as the element pressed, and a native one as a choice', {
   pages: `<div role=combobox aria-label=Size onmousedown="layer.hidden = false" style="width: 200px; border: solid">Small</div>
     <label>Colour <select onchange="saw(this.value)"><option>Red<option>Green</select></label>
     <div id=layer hidden style="position: fixed; inset: 0"><ul role=listbox style="margin-top: 60px; background: white">
@@ -58,7 +58,7 @@ byHand('a select that mounts a backdrop on mousedown is recorded as the element 
   sees: ['large', 'Green'],
 });
 
-byHand('a hover that opens a menu or reveals the actions of a row is a step, by CSS or by script, and no other hover is', {
+manualFlow('a hover that opens a menu or reveals the actions of a row is a step, by CSS or by script, and no other hover is', {
   pages: `<style>nav li { display: inline-block; position: relative; width: 120px } nav ul ul { display: none; position: absolute; padding: 0 }
       nav li:hover ul { display: block } tr button { visibility: hidden } tr:hover button { visibility: visible } td { padding: 8px 30px }</style>
     <nav><ul><li><a href=#r>Reports</a><ul><li><a href=#d>Daily</a></ul><li><a href=#s>Stock</a><ul><li><a href=#c onclick="saw('count')">Count</a></ul></ul></nav>
@@ -82,7 +82,7 @@ byHand('a hover that opens a menu or reveals the actions of a row is a step, by 
   sees: ['count', 'retire Ash', 'export'],
 });
 
-byHand('a link, a button that routes and a button that goes back are clicks, with the navigation as their effect', {
+manualFlow('a link, a button that routes and a button that goes back are clicks, with the navigation as their effect', {
   pages: {
     '/': '<a href=/orders>Orders</a>',
     '/orders': `<button onclick="history.pushState(0, '', '/orders/7'); saw('routed')">Open</button>
@@ -102,7 +102,7 @@ byHand('a link, a button that routes and a button that goes back are clicks, wit
   check: ([link, ...buttons]) => assert.ok(link.effects.navigates && buttons.every((step) => step.effects.routes)),
 });
 
-byHand('a click on an icon is its button, and what the page clicks by itself is no step', {
+manualFlow('a click on an icon is its button, and what the page clicks by itself is no step', {
   pages: `<button aria-label=Delete onclick="hidden_one.click()"><svg width=24 height=24><circle cx=12 cy=12 r=12 /></svg></button>
     <button id=hidden_one hidden onclick="saw('by the page')">Hidden</button>`,
   async act({ page }) {
@@ -112,7 +112,7 @@ byHand('a click on an icon is its button, and what the page clicks by itself is 
   sees: ['by the page'],
 });
 
-byHand('a right click is one step, and its menu still works', {
+manualFlow('a right click is one step, and its menu still works', {
   pages: `<p oncontextmenu="menu.hidden = false; return false">report.pdf</p>
     <div id=menu role=menu hidden><div role=menuitem onclick="saw('renamed')">Rename</div></div>`,
   async act({ page }) {
@@ -123,7 +123,7 @@ byHand('a right click is one step, and its menu still works', {
   sees: ['renamed'],
 });
 
-byHand("Ant Design's select, cascader, tree, date picker and hover menu give the visible option, tied to its trigger", {
+manualFlow("Ant Design's select, cascader, tree, date picker and hover menu give the visible option, tied to its trigger", {
   pages: antDesign(5, `() => {
     const options = ['一号仓', '二号仓'].map((value) => ({ value }));
     const regions = [{ value: 'zj', label: '浙江', children: [{ value: 'nb', label: '宁波' }] }];
@@ -154,7 +154,7 @@ byHand("Ant Design's select, cascader, tree, date picker and hover menu give the
   sees: ['二号仓', 'zj,nb', '销售一组', '2031-05-02', 'export'],
 });
 
-byHand("Element Plus's select, cascader, date picker and slider do the same", {
+manualFlow("Element Plus's select, cascader, date picker and slider do the same", {
   pages: elementPlus('new', `<el-form><el-form-item label="楼层"><el-select v-model="floor" @change="saw">
       <el-option v-for="name in ['一层', '二层']" :value="name"></el-option></el-select></el-form-item>
     <el-form-item label="地区"><el-cascader v-model="region" :options="regions" @change="saw"></el-cascader></el-form-item>
@@ -180,7 +180,7 @@ byHand("Element Plus's select, cascader, date picker and slider do the same", {
 });
 
 let visits = 0;
-byHand('Edit in a row or a card is known by its record, and not by its position, status or date', {
+manualFlow('Edit in a row or a card is known by its record, and not by its position, status or date', {
   pages: {
     '/'() {
       const [names, status, date] = visits++ ? [['Yew', 'Fir', 'Ash'], 'Paid', '2031-06-01'] : [['Fir', 'Ash', 'Yew'], 'Open', '2031-05-06'];
@@ -197,7 +197,7 @@ byHand('Edit in a row or a card is known by its record, and not by its position,
   sees: ['row Ash', 'card Fir'],
 });
 
-byHand('dragging a card, by HTML or by pointer events, is a drag, and a range is its value', {
+manualFlow('dragging a card, by HTML or by pointer events, is a drag, and a range is its value', {
   pages: `<style>section { display: inline-block; width: 200px; height: 160px; border: solid; vertical-align: top }</style>
     <section aria-label=Open><p draggable=true ondragstart="event.dataTransfer.setData('text', 'Invoice')">Invoice</p>
       <p style="cursor: grab; user-select: none" onpointerdown="window.onpointerup = (up) => { window.onpointerup = null; saw('Refund in ' + up.target.ariaLabel) }">Refund</p></section>
@@ -214,7 +214,7 @@ byHand('dragging a card, by HTML or by pointer events, is a drag, and a range is
   sees: ['Invoice in Done', 'Refund in Done', 'volume 2'],
 });
 
-byHand('steps in a frame that closes on the click, a shadow root, a popup and a modal dialog replay', {
+manualFlow('steps in a frame that closes on the click, a shadow root, a popup and a modal dialog replay', {
   pages: (origin) => ({
     '/': `<iframe id=frame title=Payment src="${otherSite(origin)}/pay"></iframe><div id=host></div>
       <button onclick="window.open('/consent')">Connect</button><button onclick="modal.showModal()">Close account</button>
@@ -246,7 +246,7 @@ byHand('steps in a frame that closes on the click, a shadow root, a popup and a 
   check: (steps) => assert.ok(steps[3].effects.opens_tab && steps[4].effects.closes_tab),
 });
 
-byHand('a scroll is a step where it loads more, and closing a tab by hand is one', {
+manualFlow('a scroll is a step where it loads more, and closing a tab is one', {
   pages: {
     '/': `<div role=region aria-label=Feed style="height: 100px; overflow: auto"
         onscroll="if (this.scrollTop > 190 && this.children.length < 2) { this.append(more.content); saw('loaded') }"><div style="height: 300px">Today</div></div>

@@ -1,7 +1,7 @@
-// Recording by hand, with Playwright's trusted input playing the person.
+// Manual recording, with Playwright's trusted input playing the person.
 //
-//   const { byHand } = await startHand();
-//   byHand('a click is a step', {
+//   const { manualFlow } = await startManualRecording();
+//   manualFlow('a click is a step', {
 //     pages: `<button onclick="saw('saved')">Save</button>`,
 //     act: ({ page }) => page.getByRole('button').click(),
 //     steps: ['Click the button "Save"'],
@@ -47,7 +47,7 @@ export async function chooseFile(page, opener, path) {
 }
 
 /** `beforeInstalling` gets the browser while it has no extension yet. */
-export async function startHand({ beforeInstalling } = {}) {
+export async function startManualRecording({ beforeInstalling } = {}) {
   const cuecast = await startCueCast({ runner: false });
   const extension = await writeExtension(cuecast.consoleUrl);
   const profile = profileFor(extension);
@@ -58,17 +58,17 @@ export async function startHand({ beforeInstalling } = {}) {
   await signIn(browser.console, cuecast.owner, `${cuecast.consoleUrl}/sign-in`);
   await untilExtensionIs(browser.console, 'idle');
   browser.context.setDefaultTimeout(30_000);
-  const hand = new Hand(cuecast, browser, await browser.connectPort());
-  await hand.signIn();
-  afterEach(() => hand.tidy());
+  const tester = new Tester(cuecast, browser, await browser.connectPort());
+  await tester.signIn();
+  afterEach(() => tester.tidy());
   after(async () => {
     await browser.close();
     await cuecast.close();
   });
-  return hand;
+  return tester;
 }
 
-class Hand {
+class Tester {
   #session;
   #apps = [];
 
@@ -135,7 +135,7 @@ class Hand {
 
   /** Returns the view, with the stored case as `stored` and its steps as `sentences`. */
   save = async (fields) => {
-    const wish = { name: 'By hand', without_assertion: true, ...fields };
+    const wish = { name: 'Manual', without_assertion: true, ...fields };
     const view = await this.tell('save', wish, ({ phase, problem }) => phase === 'saved' || problem?.code === 'refused');
     assert.equal(view.problem, null);
     const { steps } = await this.cuecast.call('get_case', { case_id: view.case_id });
@@ -159,7 +159,7 @@ class Hand {
    *   sees    the events that the page must see at recording, and at replay unless `laterSees` differs
    *   check   further checks, given the stored steps and what `save` returns
    */
-  byHand = (name, { pages, act, steps, sees = [], laterSees = sees, check }) =>
+  manualFlow = (name, { pages, act, steps, sees = [], laterSees = sees, check }) =>
     test(name, async () => {
       const { app, page } = await this.recordOn(pages);
       await act({ page, app });
