@@ -2,7 +2,7 @@
 // and in a tab that its user records, this does nothing and loads nothing.
 /* global wasm_bindgen, describePage, placeOfFrame, sceneOfFrame, textOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
    armGuard, disarmGuard, focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles, watchInput,
-   listenForInput, followPerson, isFollowing, resumeFollowing, runSelector, lookForNotices */
+   listenForInput, followUser, isFollowing, resumeFollowing, runSelector, lookForNotices */
 /* exported tellWorker, workerPort */
 
 /** @type {chrome.runtime.Port | undefined} */
@@ -61,7 +61,7 @@ const OPERATIONS = {
   paste: pasteText,
   attach: attachFiles,
   watch: watchInput,
-  follow: followPerson,
+  follow: followUser,
 };
 
 /**

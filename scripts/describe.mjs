@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 
-const PROBE = ['elements.js', 'describe.js']
+const PROBE = ['flags.js', 'elements.js', 'describe.js']
   .map((name) => readFileSync(new URL(`../extension/probe/${name}`, import.meta.url), 'utf8'))
   .join('\n');
 

@@ -1,36 +1,6 @@
 // Writes down the frame's elements for the core, whose `dom.rs` reads the result. It decides nothing.
-/* global handleOf, flatChildren, focusedElement, secretFields, listThinner */
+/* global FLAG, handleOf, flatChildren, focusedElement, secretFields, listPruner */
 /* exported describePage */
-
-// In the order of `Flag` in dom.rs.
-const FLAG = {
-  rendered: 1 << 0,
-  visibilityHidden: 1 << 1,
-  inline: 1 << 2,
-  inlineBox: 1 << 3,
-  pointerCursor: 1 << 4,
-  transparent: 1 << 5,
-  floating: 1 << 6,
-  fixed: 1 << 7,
-  scrolls: 1 << 8,
-  checked: 1 << 9,
-  disabled: 1 << 10,
-  focused: 1 << 11,
-  editable: 1 << 12,
-  modal: 1 << 13,
-  matched: 1 << 14,
-  ignoresPointer: 1 << 15,
-  heldSecret: 1 << 16,
-  clips: 1 << 17,
-  positioned: 1 << 18,
-  textCursor: 1 << 19,
-  pressHandler: 1 << 20,
-  beforeIsBox: 1 << 21,
-  afterIsBox: 1 << 22,
-  indeterminate: 1 << 23,
-  thinned: 1 << 24,
-  bystander: 1 << 25,
-};
 
 const UNSEEN_TAGS = new Set(['head', 'script', 'style', 'template', 'noscript', 'link', 'meta']);
 const STATEFUL_TAGS = new Set(['button', 'dialog', 'input', 'select', 'textarea', 'option', 'optgroup', 'fieldset']);
@@ -59,7 +29,7 @@ const MAX_GENERATING_SELECTORS = 50;
  * @param {object} [options]
  * @param {string | null} [options.css] marks the elements that match it, in the document and in each open shadow root
  * @param {Element} [options.root] describes only this part of the page
- * @param {Focus | null} [options.focus] thins long lists to the items that bear on it
+ * @param {Focus | null} [options.focus] prunes long lists to the items that bear on it
  * @returns {string} JSON
  */
 function describePage({ css, root = document.documentElement, focus } = {}) {
@@ -68,20 +38,20 @@ function describePage({ css, root = document.documentElement, focus } = {}) {
   const focused = focusedElement();
   const inShadow = { depth: 0 };
   const mayGenerate = generatedContentFilter();
-  const thin = focus ? listThinner(focus) : undefined;
+  const prune = focus ? listPruner(focus) : undefined;
 
   /**
    * @param {Element} element
    * @param {number} parent
    * @param {boolean} parentRendered
-   * @param {boolean} [isBystander]
+   * @param {boolean} [isSample]
    */
-  function visit(element, parent, parentRendered, isBystander) {
+  function visit(element, parent, parentRendered, isSample) {
     const index = nodes.length;
     /** @type {Extra} */
     const extra = {};
-    const kept = thin?.(element);
-    let flags = stateFlags(element, extra) | (kept ? FLAG.thinned : 0) | (isBystander ? FLAG.bystander : 0);
+    const kept = prune?.(element);
+    let flags = stateFlags(element, extra) | (kept ? FLAG.pruned : 0) | (isSample ? FLAG.sample : 0);
     if (parentRendered) flags |= styleFlags(element, extra);
     if (element === focused) flags |= FLAG.focused;
     // A form's field named `matches` would hide the form's method.

@@ -1,8 +1,8 @@
-// Follows a person who records by hand. What it reports is kept until the worker has stored it, so that a worker
+// Follows the user during a manual recording. What it reports is kept until the worker has stored it, so that a worker
 // which Chrome stops loses none of it.
 /* global tellWorker, workerPort, listenForInput, watchInput, reportInput, reportValue, focusedElement, watchHovers, setPicking,
    noteWheel, noteScroll, reportScroll, endTyping, lastPress */
-/* exported followPerson, isFollowing, reportFollowed, resumeFollowing, noteFiles, followFileInput */
+/* exported followUser, isFollowing, reportFollowed, resumeFollowing, noteFiles, followFileInput */
 
 /** A worker that has not come back by then has no recording any more. */
 const ORPHAN_MS = 30_000;
@@ -30,7 +30,7 @@ function isFollowing() {
 }
 
 /** @param {{recording: string | null, mode: Following['mode'], stored: number, max_file_bytes: number}} request */
-function followPerson({ recording, mode, stored, max_file_bytes }) {
+function followUser({ recording, mode, stored, max_file_bytes }) {
   const before = following?.recording === recording ? following : undefined;
   const unstored = before?.unstored.filter(({ number }) => number > stored) ?? [];
   if (before?.port !== workerPort) unstored.forEach(tellWorker);
@@ -42,7 +42,7 @@ function followPerson({ recording, mode, stored, max_file_bytes }) {
     watchHovers(Boolean(recording) && mode !== 'pause');
     setPicking(Boolean(recording) && mode === 'pick');
   }
-  if (recording) listenToPerson();
+  if (recording) listenToUser();
   return document.title.toWellFormed();
 }
 
@@ -60,14 +60,14 @@ async function resumeFollowing() {
     if (chrome.runtime.id) chrome.runtime.sendMessage('wake').catch(() => {});
     await new Promise((resume) => setTimeout(resume, WAKE_EVERY_MS));
   }
-  if (following && following.port !== workerPort) followPerson({ recording: null, mode: 'pause', stored: 0, max_file_bytes: 0 });
+  if (following && following.port !== workerPort) followUser({ recording: null, mode: 'pause', stored: 0, max_file_bytes: 0 });
 }
 
 /** Adding a listener twice does nothing, and `document.open()` removes them all. */
-function listenToPerson() {
+function listenToUser() {
   listenForInput();
   const options = { capture: true, passive: true };
-  for (const type of ['pointerover', 'scroll']) addEventListener(type, noteStir, options);
+  for (const type of ['pointerover', 'scroll']) addEventListener(type, noteActivity, options);
   for (const type of ['pointerdown', 'keydown', 'transitionrun', 'animationstart']) addEventListener(type, noteMotion, options);
   addEventListener('wheel', noteWheel, options);
   addEventListener('blur', endTyping);
@@ -82,10 +82,10 @@ function reportOfPage(input) {
 }
 
 /**
- * The page may look different now, so the picture for the next step is taken again.
+ * The page may look different now, so the screenshot for the next step is taken again.
  * @param {Event} event
  */
-function noteStir(event) {
+function noteActivity(event) {
   if (event.type === 'scroll' && following?.mode === 'record') {
     hasScrolled = true;
     noteScroll(event, Boolean(lastPress?.isHeld));

@@ -3,7 +3,7 @@
 /* global handleOf, flatLineage */
 /* exported watchHovers, takeTrail */
 
-/** A page is looked at for this long after the pointer or its DOM has stirred, to catch delays and fades. */
+/** A page is looked at for this long after the pointer or its DOM has changed, to catch delays and fades. */
 const LOOKING_MS = 700;
 const LOOK_EVERY_MS = 40;
 /** On a large page, the pause between looks is this many times as long as a look. */

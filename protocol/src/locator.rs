@@ -50,10 +50,10 @@ pub struct Evidence {
     pub bounds: [i32; 4],
     /// Its place among itself and all its twins.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub among_twins: Option<Place>,
+    pub among_twins: Option<Ordinal>,
     /// Its place among itself and the twins that nothing else tells from it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub among_equals: Option<Place>,
+    pub among_equals: Option<Ordinal>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -209,7 +209,7 @@ pub struct Twin {
 /// A place in document order, counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Place {
+pub struct Ordinal {
     pub index: usize,
     pub of: usize,
 }

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cuecast_elements::locator::matching::{Backdrop, Choice, Sighting, judge};
+use cuecast_elements::locator::matching::{Choice, Observed, PageContext, judge};
 use cuecast_elements::locator::stable;
 use cuecast_elements::text::shorten;
 use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence};
@@ -84,7 +84,7 @@ fn read(path: &Path) -> Result<Site> {
 
 fn measure(site: &Site, tally: &mut Tally) -> Result<()> {
     let elements = &site.new_candidates;
-    let sightings: Vec<_> = (0..elements.len()).map(|index| sighting(elements, index)).collect();
+    let observed: Vec<_> = (0..elements.len()).map(|index| observed(elements, index)).collect();
     for pair in &site.oracle {
         let Some(answer) = pair.candidate else { continue };
         let (target, answer) = site
@@ -92,7 +92,7 @@ fn measure(site: &Site, tally: &mut Tally) -> Result<()> {
             .get(pair.target)
             .zip(elements.get(answer))
             .context("an index is out of range")?;
-        let judgement = judge(&evidence(target), &sightings, &Backdrop::default());
+        let judgement = judge(&evidence(target), &observed, &PageContext::default());
         let first = &elements[judgement.best(1)[0]];
         let is_right = first.xpath == answer.xpath || is_child(first, answer) || is_child(answer, first);
         let acts = acts_on(&judgement.choice).is_some();
@@ -101,8 +101,8 @@ fn measure(site: &Site, tally: &mut Tally) -> Result<()> {
                 && !answer.xpath.starts_with(&elements[*index].xpath)
         };
         let others: Vec<_> =
-            (0..elements.len()).filter(is_apart).map(|index| sightings[index].clone()).collect();
-        let stray = acts_on(&judge(&evidence(target), &others, &Backdrop::default()).choice);
+            (0..elements.len()).filter(is_apart).map(|index| observed[index].clone()).collect();
+        let stray = acts_on(&judge(&evidence(target), &others, &PageContext::default()).choice);
         tally.acted_without_answer += u32::from(stray.is_some());
         tally.pairs += 1;
         tally.first += u32::from(is_right);
@@ -142,10 +142,10 @@ fn is_child(child: &Element, parent: &Element) -> bool {
 }
 
 /// The elements are in document order.
-fn sighting(elements: &[Element], index: usize) -> Sighting {
+fn observed(elements: &[Element], index: usize) -> Observed {
     let inside = format!("{}/", elements[index].xpath);
     let held = elements[index + 1..].iter().take_while(|other| other.xpath.starts_with(&inside)).count();
-    Sighting { evidence: evidence(&elements[index]), span: index..index + held + 1 }
+    Observed { evidence: evidence(&elements[index]), span: index..index + held + 1 }
 }
 
 /// What the recorder would have seen of an element, as far as the data tells.
@@ -174,11 +174,11 @@ fn evidence(element: &Element) -> Evidence {
         "main" => Some("main"),
         _ => None,
     });
-    let address = stable::address(&element.href, &element.href);
+    let url = stable::url(&element.href, &element.href);
     let facts = [
         (ClueKind::Id, Some(element.id.as_str()).filter(|id| stable::is_lasting_id(id))),
         (ClueKind::Name, Some(element.name.as_str()).filter(|name| stable::is_chosen(name))),
-        (ClueKind::Address, address.as_deref()),
+        (ClueKind::Address, url.as_deref()),
         (ClueKind::Landmark, landmark),
         (ClueKind::Near, Some(element.neighbor_text.as_str()).filter(|text| !text.is_empty())),
     ];

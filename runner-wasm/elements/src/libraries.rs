@@ -6,7 +6,7 @@ use crate::text::words;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
     // What an element is.
-    Backdrop,
+    PageContext,
     Badge,
     Card,
     Checkbox,
@@ -57,7 +57,7 @@ pub enum Marker {
 impl Marker {
     fn table(self) -> &'static str {
         match self {
-            Self::Backdrop => "overlay backdrop",
+            Self::PageContext => "overlay backdrop",
             Self::Badge => "badge tag chip pill count counter status state avatar",
             Self::Card => "card tile item entry record",
             Self::Checkbox => "checkbox chk",

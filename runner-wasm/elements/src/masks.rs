@@ -1,8 +1,8 @@
-//! The boxes to paint over before a picture leaves the browser.
+//! The boxes to paint over before a screenshot leaves the browser.
 
 use cuecast_protocol::{Rect, credential};
 
-use crate::control::is_credential;
+use crate::aria::is_credential;
 use crate::dom::{Dom, Node};
 use crate::redact::{Redactor, find_in_page, with_passwords_in};
 use crate::text::{self, Side};

@@ -3,7 +3,7 @@
 use cuecast_protocol::{Candidate, Evidence, PlainSecret, Rect, Selector};
 use serde::{Deserialize, Serialize};
 
-use crate::Handle;
+use crate::dom::Handle;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ask<Q = Question> {
@@ -56,7 +56,7 @@ pub enum Survey {
     Read { handle: Option<Handle> },
     /// Answered with [`Answer::Outline`].
     Outline { within: Option<Handle> },
-    /// The boxes to paint over in a picture. Answered with [`Answer::Masks`].
+    /// The boxes to paint over in a screenshot. Answered with [`Answer::Masks`].
     Masks,
 }
 
@@ -66,16 +66,6 @@ pub enum Survey {
 pub enum Focus<'a> {
     Text(&'a str),
     Element(Handle),
-}
-
-impl Question {
-    pub fn focus(&self) -> Option<Focus<'_>> {
-        match self {
-            Self::Locate { evidence, .. } => crate::locator::focus_text(evidence).map(Focus::Text),
-            Self::Survey(Survey::Read { handle }) => handle.map(Focus::Element),
-            _ => None,
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,12 @@
 //! What an element shows, for assertions, captures and reading a fill back.
 
 use crate::aria::Names;
-use crate::control::{code_editor, field_kind, field_node};
-use crate::dom::{Edge, Flag, Node};
+use crate::control::field_node;
+use crate::dom::{Edge, Flag, Handle, Node};
+use crate::field_kind::{code_editor, field_kind};
 use crate::libraries::{Marker, has_class, is_a};
-use crate::{FieldKind, Handle, Reading, text};
+use crate::question::{FieldKind, Reading};
+use crate::text;
 
 pub fn read(node: Node, names: &Names) -> Reading {
     let text = text::visible_text(node);

@@ -9,7 +9,7 @@
 //! | `it` | [`Flag::Matched`]: the element that a test is about. See [`marked`]. |
 //! | `before`, `after` | The text of `::before` and `::after` |
 //! | `modal` | `:modal` |
-//! | `thinned`, `bystander` | The flags of those names |
+//! | `pruned`, `sample` | The flags of those names |
 //! | `at` | Its left and top, as `at='600 100'` |
 //! | `autofocus` | The focus |
 //!
@@ -26,7 +26,7 @@ const PAGE_WIDTH: i32 = 1280;
 const UNSEEN: &str = "head script style template noscript link meta";
 const INLINE: &str = "a abbr b code em i img label mark output small span strong sub sup svg time u use path";
 const INLINE_BOXES: &str = "button input select textarea meter progress";
-const LEFT_OUT: &str = "at it before after modal thinned bystander style";
+const LEFT_OUT: &str = "at it before after modal pruned sample style";
 
 /// The description, as JSON.
 pub fn description(html: &str) -> String {
@@ -155,8 +155,8 @@ fn flags_of(element: ElementRef, inherited: u32) -> u32 {
             element.attr("contenteditable").map_or(inherits(Flag::Editable), |on| on != "false"),
         ),
         (Flag::PressHandler, has("onclick")),
-        (Flag::Thinned, has("thinned")),
-        (Flag::Bystander, has("bystander")),
+        (Flag::Pruned, has("pruned")),
+        (Flag::Sample, has("sample")),
         (Flag::Modal, has("modal")),
         (Flag::Matched, has("it")),
         (Flag::HeldSecret, element.attr("type") == Some("password")),
@@ -222,7 +222,7 @@ fn among(words: &str, word: &str) -> bool {
 }
 
 fn bit(flag: Flag) -> u32 {
-    1 << flag as u32
+    flag as u32
 }
 
 #[test]

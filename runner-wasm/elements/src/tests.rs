@@ -5,6 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::dom::Node;
+use crate::redact::Redactor;
 use crate::test_page::{description, marked, page};
 
 const SECRET: &str = "kiwi-Anchor-5512";
@@ -180,7 +182,7 @@ proptest! {
         let split: String = SECRET.chars().zip(joints).map(|(letter, joint)| format!("{letter}{joint}")).collect();
         let html = format!("<table><tr><td>{split}<td><button it title={SECRET}>Go</button></table>");
         let mut masked = page(&html);
-        masked.redact(&Redactor::new(&[PlainSecret::new(SECRET)]));
+        redact::mask(&mut masked, &Redactor::new(&[PlainSecret::new(SECRET)]));
         prop_assert_eq!(text::normalise(&text::visible_text(masked.root())), format!("{MASK} go"));
         let subject = ask(&html, Question::Identify { handle: handle(&html), purpose: Purpose::Pointer });
         let said = format!("{subject:?} {}", outline(&html));

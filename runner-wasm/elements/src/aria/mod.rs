@@ -1,13 +1,14 @@
-//! Roles and accessible names, as WAI-ARIA, HTML-AAM and the Accessible Name computation define them.
+//! Labels and accessible names, as HTML-AAM and the Accessible Name computation define them, and the fields that
+//! their labels show to be credentials.
 
+mod credential;
 mod name;
-mod role;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
-pub use role::{is_named_from_content, is_nesting_item, known_role, role};
+pub use credential::{is_concealed, is_credential};
 
 use crate::dom::{Dom, Node};
 use crate::text;

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::Names;
-use super::role::{is_named_from_content, is_nesting_item, is_presentational, role};
-use crate::control::is_credential;
+use crate::aria::is_credential;
 use crate::dom::{Flag, Node};
+use crate::role::{is_named_from_content, is_nesting_item, is_presentational, role};
 use crate::text::{self, Side};
 
 /// Deeper content is left out, so that the stack is bounded.

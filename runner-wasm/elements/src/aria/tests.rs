@@ -1,4 +1,5 @@
 use super::*;
+use crate::role::*;
 use crate::test_page::{marked, page};
 
 fn name(html: &str) -> String {
@@ -40,7 +41,7 @@ fn the_sources_of_a_name_are_tried_in_the_order_of_the_specification() {
 }
 
 #[test]
-fn content_names_a_button_with_its_pictures_and_generated_text_but_not_what_is_hidden() {
+fn content_names_a_button_with_its_images_and_generated_text_but_not_what_is_hidden() {
     let content = "<img alt=New> in<b>voice</b><i hidden>x</i><i aria-hidden=true>y</i><div>now</div>";
     assert_eq!(name(&format!("<button it before='+ '>{content}</button>")), "+ New invoice now");
     assert_eq!(name("<nav it>Not named by its content</nav>"), "");

@@ -1,33 +1,14 @@
 //! Fields: elements that hold a value or a checked state.
 
-use super::credential::{is_concealed, is_credential};
-use super::kind::{drawn_checkbox, is_editing_host, is_semantic_control};
+use super::kind::{drawn_checkbox, is_semantic_control};
 use super::surface::is_shown;
-use super::widget::{code_editor, editor_input, replacement};
-use crate::aria::{Names, role};
+use super::widget::{editor_input, replacement};
+use crate::aria::{Names, is_concealed, is_credential};
 use crate::dom::{Flag, Node};
-use crate::{Field, FieldKind, SelectOption, text};
-
-pub fn field_kind(node: Node) -> Option<FieldKind> {
-    Some(match (node.tag(), node.input_type()) {
-        (_, "button" | "hidden" | "image" | "reset" | "submit") => return None,
-        (_, "checkbox") => FieldKind::Checkbox,
-        (_, "radio") => FieldKind::Radio,
-        (_, "file") => FieldKind::File,
-        (_, "color" | "date" | "datetime-local" | "month" | "range" | "time" | "week") => FieldKind::Picker,
-        ("input", _) => FieldKind::Line,
-        ("textarea", _) => FieldKind::TextArea,
-        ("select", _) => FieldKind::Select,
-        _ if is_editing_host(node) => FieldKind::RichText,
-        _ => match role(node) {
-            // It takes its keys through an `EditContext`.
-            "textbox" if code_editor(node).is_some() => FieldKind::TextArea,
-            "checkbox" | "menuitemcheckbox" | "switch" => FieldKind::Checkbox,
-            "radio" | "menuitemradio" => FieldKind::Radio,
-            _ => return None,
-        },
-    })
-}
+use crate::field_kind::{code_editor, field_kind, is_editing_host};
+use crate::question::{Field, FieldKind, SelectOption};
+use crate::role::role;
+use crate::text;
 
 /// The field that an element is, is part of, labels, or wraps alone.
 pub fn field_node<'a>(node: Node<'a>, names: &Names) -> Option<Node<'a>> {

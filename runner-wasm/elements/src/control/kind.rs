@@ -1,8 +1,9 @@
-//! What sort of thing an element is to a person with a pointer.
+//! What kind of thing an element is to a person with a pointer.
 
-use crate::aria::role;
 use crate::dom::{Flag, Node};
+use crate::field_kind::is_editing_host;
 use crate::libraries::{self, Marker};
+use crate::role::role;
 use crate::text::{self, Side};
 
 #[rustfmt::skip]
@@ -34,10 +35,6 @@ pub fn is_semantic_control(node: Node) -> bool {
     }
 }
 
-pub(super) fn is_editing_host(node: Node) -> bool {
-    node.has(Flag::Editable) && !node.parent().is_some_and(|parent| parent.has(Flag::Editable))
-}
-
 pub(super) fn starts_pointer_run(node: Node) -> bool {
     node.has(Flag::PointerCursor) && !node.parent().is_some_and(|parent| parent.has(Flag::PointerCursor))
 }
@@ -56,7 +53,7 @@ fn is_icon_sized(node: Node) -> bool {
     node.rect().width <= MAX_ICON_SIDE && node.rect().height <= MAX_ICON_SIDE
 }
 
-/// A small picture: an image, a drawing, the element that a library wraps around one and names, or an empty element
+/// A small image: an image, a drawing, the element that a library wraps around one and names, or an empty element
 /// that CSS or an icon font fills.
 pub fn is_icon(node: Node) -> bool {
     let is_drawing = |each: Node| matches!(each.tag(), "svg" | "img");

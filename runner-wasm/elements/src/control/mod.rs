@@ -1,6 +1,5 @@
 //! How an element is operated: where a pointer may land, whether it is enabled, and which field it stands for.
 
-mod credential;
 mod field;
 mod kind;
 mod pointer;
@@ -9,29 +8,29 @@ mod surface;
 mod tests;
 mod widget;
 
-pub use credential::is_credential;
-pub use field::{field_kind, field_node, is_checked};
+pub use field::{field_node, is_checked};
 pub use kind::{drawn_checkbox, is_called, is_dismiss_icon, is_icon, is_interactive, is_semantic_control};
 pub use pointer::{count_parts, meant_by_pointer};
 pub use surface::{is_shown, stand_ins};
-pub use widget::{code_editor, is_speck, replacement, widget_frame};
+pub use widget::{is_tiny, replacement, widget_frame};
 
-use crate::aria::{Names, is_named_from_content, role};
+use crate::aria::Names;
 use crate::dom::{Flag, Node};
-use crate::{Control, Witness};
+use crate::question::{Control, Witness};
+use crate::role::{is_named_from_content, role};
 
 /// More would add little certainty, and each is hashed again while the input is on its way.
 const MAX_WITNESSES: usize = 8;
 
 /// The description is left empty, and the witnesses are those of the element's own name.
 pub fn control_of(node: Node, names: &Names) -> Control {
-    let reach = surface::reach(node, names);
+    let hit_area = surface::hit_area(node, names);
     Control {
         handle: node.handle(),
         description: String::new(),
         enabled: is_enabled(node, names),
-        surfaces: reach.surfaces.into_iter().map(Node::handle).collect(),
-        avoid: reach.avoid.into_iter().map(Node::handle).collect(),
+        surfaces: hit_area.surfaces.into_iter().map(Node::handle).collect(),
+        avoid: hit_area.avoid.into_iter().map(Node::handle).collect(),
         witnesses: name_sources(node, names).map(witness).collect(),
         field: field_node(node, names).and_then(field::describe).or_else(|| field::describe_drawn(node)),
     }

@@ -1,20 +1,21 @@
 //! From the element under a pointer to the one that the person meant.
 
-use super::field::field_kind;
 use super::kind::{
     MAX_WIDGET_NODES, drawn_checkbox, is_icon, is_semantic_control, is_small, outermost, shows_own_text,
 };
-use super::surface::reach;
+use super::surface::hit_area;
 use super::widget::{MAX_WIDGET_DEPTH, editor_input};
-use crate::aria::{Names, role};
+use crate::aria::Names;
 use crate::dom::{Flag, Node};
+use crate::field_kind::field_kind;
+use crate::role::role;
 
 /// A larger drawing is a chart or a map, whose shapes mean different things.
-const MAX_PICTURE_SIDE: f64 = 128.0;
+const MAX_IMAGE_SIDE: f64 = 128.0;
 
 /// The button around an icon, the checkbox of a label, the combobox of a select widget, or else the part pressed.
 pub fn meant_by_pointer<'a>(pressed: Node<'a>, names: &Names) -> Node<'a> {
-    let part = whole_picture(pressed);
+    let part = whole_image(pressed);
     let drawn = part.lineage().take(3).find(|each| drawn_checkbox(*each).is_some());
     let in_editor = editor_input(part).filter(|_| !is_semantic_control(part));
     (drawn.or(in_editor))
@@ -24,11 +25,11 @@ pub fn meant_by_pointer<'a>(pressed: Node<'a>, names: &Names) -> Node<'a> {
         .unwrap_or_else(|| whole_icon(part))
 }
 
-fn whole_picture(node: Node<'_>) -> Node<'_> {
-    let is_picture = |each: &Node| {
-        each.tag() == "svg" && each.rect().width <= MAX_PICTURE_SIDE && each.rect().height <= MAX_PICTURE_SIDE
+fn whole_image(node: Node<'_>) -> Node<'_> {
+    let is_image = |each: &Node| {
+        each.tag() == "svg" && each.rect().width <= MAX_IMAGE_SIDE && each.rect().height <= MAX_IMAGE_SIDE
     };
-    node.lineage().take_while(|each| !is_semantic_control(*each)).filter(is_picture).last().unwrap_or(node)
+    node.lineage().take_while(|each| !is_semantic_control(*each)).filter(is_image).last().unwrap_or(node)
 }
 
 fn field_operated_by<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
@@ -38,7 +39,7 @@ fn field_operated_by<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
     let nearby = around.last().into_iter().flat_map(Node::subtree);
     let is_field =
         |each: &Node| matches!(each.tag(), "input" | "select" | "textarea") && field_kind(*each).is_some();
-    labelled.into_iter().chain(nearby).filter(is_field).find(|field| reach(*field, names).includes(part))
+    labelled.into_iter().chain(nearby).filter(is_field).find(|field| hit_area(*field, names).includes(part))
 }
 
 fn enclosing_control<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
@@ -50,7 +51,7 @@ fn enclosing_control<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
         "treeitem" => count_parts(control) == 1,
         _ => !holds_items(),
     };
-    (is_whole && reach(control, names).includes(part)).then_some(control)
+    (is_whole && hit_area(control, names).includes(part)).then_some(control)
 }
 
 /// The outermost element of a `cursor: pointer` run, if it is one small thing.
@@ -59,7 +60,7 @@ fn clickable_around<'a>(part: Node<'a>, names: &Names) -> Option<Node<'a>> {
     // An element with a handler of its own ends the run.
     let clickable = run.clone().find(|each| each.has(Flag::PressHandler)).or_else(|| run.last())?;
     let is_one_thing = is_small(clickable) && count_parts(clickable) <= 1 && role(clickable) != "row";
-    (is_one_thing && reach(clickable, names).includes(part)).then_some(clickable)
+    (is_one_thing && hit_area(clickable, names).includes(part)).then_some(clickable)
 }
 
 /// How many texts, icons and controls an element shows.

@@ -1,21 +1,22 @@
 //! Where a pointer may land to operate an element, and where it must not.
 
-use super::field::field_kind;
 use super::kind::{is_dismiss_icon, is_icon, is_interactive, is_semantic_control, outermost, shows_own_text};
 use super::widget::{
-    MAX_WIDGET_DEPTH, Widget, code_editor, covers, editor_input, floats_over, is_overlay, is_speck, lies_on,
-    replacement, widget_of, wrappers,
+    MAX_WIDGET_DEPTH, Widget, covers, editor_input, floats_over, is_overlay, is_tiny, lies_on, replacement,
+    widget_of, wrappers,
 };
-use crate::aria::{Names, is_nesting_item, role};
+use crate::aria::Names;
 use crate::dom::{Flag, Node};
+use crate::field_kind::{code_editor, field_kind};
+use crate::role::{is_nesting_item, role};
 use crate::text::TextIndex;
 
-pub(super) struct Reach<'a> {
+pub(super) struct HitArea<'a> {
     pub surfaces: Vec<Node<'a>>,
     pub avoid: Vec<Node<'a>>,
 }
 
-impl Reach<'_> {
+impl HitArea<'_> {
     pub fn includes(&self, node: Node) -> bool {
         let holds = |outer: &Node| outer.contains(node);
         self.surfaces.iter().any(holds) && !self.avoid.iter().any(holds)
@@ -27,7 +28,7 @@ pub fn is_shown(node: Node, names: &Names) -> bool {
     node.is_visible() || !stand_ins(node, names).is_empty()
 }
 
-pub(super) fn reach<'a>(node: Node<'a>, names: &Names) -> Reach<'a> {
+pub(super) fn hit_area<'a>(node: Node<'a>, names: &Names) -> HitArea<'a> {
     if let Some(widget) = whole_widget(node) {
         // Its list opens inside it, and its tags have crosses.
         let is_list = |each: Node| {
@@ -37,7 +38,7 @@ pub(super) fn reach<'a>(node: Node<'a>, names: &Names) -> Reach<'a> {
         let is_other =
             |each: Node| each.is_element() && each.is_visible() && (is_dismiss_icon(each) || is_list(each));
         let avoid = if node.tag() == "select" { outermost(widget, is_other) } else { Vec::new() };
-        return Reach { surfaces: vec![widget], avoid };
+        return HitArea { surfaces: vec![widget], avoid };
     }
     let mut surfaces = stand_ins(node, names);
     if node.is_visible() || surfaces.is_empty() {
@@ -45,7 +46,7 @@ pub(super) fn reach<'a>(node: Node<'a>, names: &Names) -> Reach<'a> {
     }
     let Some(widget) = widget_of(node) else {
         surfaces.splice(..0, header_of(node));
-        return Reach { surfaces, avoid: nested_controls(node, names) };
+        return HitArea { surfaces, avoid: nested_controls(node, names) };
     };
     let mut avoid = Vec::new();
     for &surface in &surfaces {
@@ -55,13 +56,13 @@ pub(super) fn reach<'a>(node: Node<'a>, names: &Names) -> Reach<'a> {
             }
         }
     }
-    Reach { surfaces, avoid }
+    HitArea { surfaces, avoid }
 }
 
 /// What a person sees in place of a field that only works behind it: a code editor, or a select's replacement.
 fn whole_widget(field: Node<'_>) -> Option<Node<'_>> {
     let is_behind_editor =
-        field_kind(field) == Some(crate::FieldKind::TextArea) && editor_input(field) == Some(field);
+        field_kind(field) == Some(crate::question::FieldKind::TextArea) && editor_input(field) == Some(field);
     if is_behind_editor {
         code_editor(field).filter(|editor| editor.is_visible())
     } else {
@@ -86,7 +87,7 @@ pub fn stand_ins<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
             node.child_elements().collect()
         }
         // Text that is there for screen readers, or that lets the pointer through, is pressed by its control.
-        None if node.is_visible() && (is_speck(node) || node.has(Flag::IgnoresPointer)) => {
+        None if node.is_visible() && (is_tiny(node) || node.has(Flag::IgnoresPointer)) => {
             let control = node.lineage().take(MAX_WIDGET_DEPTH).find(|each| is_semantic_control(*each));
             control.filter(|control| *control != node).into_iter().collect()
         }

@@ -1,7 +1,7 @@
 use super::*;
-use crate::dom::Dom;
+use crate::dom::{Dom, Handle};
+use crate::question::{Field, FieldKind};
 use crate::test_page::{marked, page};
-use crate::{Field, FieldKind, Handle};
 
 /// An element's id, or else its tag.
 fn called(dom: &Dom, handle: Handle) -> String {

@@ -2,14 +2,15 @@
 
 use cuecast_protocol::Rect;
 
-use super::field::field_kind;
 use super::kind::{
     MAX_WIDGET_NODES, is_called, is_dismiss_icon, is_semantic_control, outermost, shows_own_text,
 };
-use crate::FieldKind;
-use crate::aria::{Names, role};
+use crate::aria::Names;
 use crate::dom::{Flag, Node};
+use crate::field_kind::{code_editor, field_kind};
 use crate::libraries::{Marker, has_class};
+use crate::question::FieldKind;
+use crate::role::role;
 
 /// How many wrappers a library puts around a field, at most.
 pub(super) const MAX_WIDGET_DEPTH: usize = 6;
@@ -20,8 +21,6 @@ const PADDING: [f64; 2] = [72.0, 24.0];
 const MAX_TOGGLE_SIZE: [f64; 2] = [280.0, 56.0];
 /// A multiple select grows with its tags.
 const MAX_TRIGGER_HEIGHT: f64 = 200.0;
-/// How deep in a code editor its text lies, and how many of its first nodes may come before its input.
-const MAX_EDITOR_DEPTH: usize = 10;
 const MAX_NODES_BEFORE_INPUT: usize = 5_000;
 
 /// How much of what surrounds a field belongs to it.
@@ -55,11 +54,6 @@ pub fn widget_frame<'a>(field: Node<'a>, names: &Names) -> Option<Node<'a>> {
     wrappers(field, widget, names).pop()
 }
 
-/// The code editor that an element is or is part of.
-pub fn code_editor(node: Node<'_>) -> Option<Node<'_>> {
-    node.lineage().take(MAX_EDITOR_DEPTH).find(|each| has_class(*each, Marker::CodeEditor))
-}
-
 /// The element that takes the keys for the code editor around `node`.
 pub(super) fn editor_input(node: Node<'_>) -> Option<Node<'_>> {
     let is_input = |each: &Node| {
@@ -80,12 +74,12 @@ pub fn replacement(select: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// The size to which text for screen readers is clipped.
-pub fn is_speck(node: Node) -> bool {
+pub fn is_tiny(node: Node) -> bool {
     node.rect().width <= 2.0 && node.rect().height <= 2.0
 }
 
 fn is_concealed(field: Node) -> bool {
-    !field.is_visible() || is_speck(field) || field.has(Flag::Transparent) || field.has(Flag::IgnoresPointer)
+    !field.is_visible() || is_tiny(field) || field.has(Flag::Transparent) || field.has(Flag::IgnoresPointer)
 }
 
 /// Whether a label or placeholder lies on a field rather than beside it.

@@ -3,13 +3,14 @@
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, Scope, ScopeKind};
 
 use super::language::fold;
-use super::matching::{Sighting, identity, likeness, weights};
+use super::matching::{Observed, identity, similarity, weights};
 use super::observe::element::is_part_of_control;
 use super::observe::pieces::has_own_text;
 use super::observe::{Page, stable};
-use crate::aria::role;
-use crate::control::{field_kind, is_icon, is_interactive, is_shown};
+use crate::control::{is_icon, is_interactive, is_shown};
 use crate::dom::{Flag, Node};
+use crate::field_kind::field_kind;
+use crate::role::role;
 
 /// How many elements with other names are examined for a repair. They are the most alike at a glance.
 const MAX_RENAMED: usize = 300;
@@ -17,7 +18,7 @@ const MAX_RENAMED: usize = 300;
 const MAX_STRANGERS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum NameFilter {
     /// Those that may be an exact match.
     SameName,
     AnyName,
@@ -27,26 +28,26 @@ pub enum Reach {
 pub struct Candidates<'a> {
     /// In document order.
     pub nodes: Vec<Node<'a>>,
-    pub sightings: Vec<Sighting>,
+    pub observed: Vec<Observed>,
 }
 
-pub fn gather<'a>(page: &Page<'a>, recorded: &Evidence, reach: Reach) -> Candidates<'a> {
+pub fn gather<'a>(page: &Page<'a>, recorded: &Evidence, filter: NameFilter) -> Candidates<'a> {
     let name = fold(&recorded.name);
     let (mut strangers, mut renamed) = (0, Vec::new());
     let mut found = Vec::new();
-    for node in page.dom.elements().filter(|node| is_eligible(page, *node, recorded, reach)) {
+    for node in page.dom.elements().filter(|node| is_eligible(page, *node, recorded, filter)) {
         let kind = if recorded.kind == ElementKind::Content { recorded.kind } else { page.kind(node) };
-        if !likeness::is_comparable(recorded.kind, kind) {
+        if !similarity::is_comparable(recorded.kind, kind) {
             continue;
         }
         let mut seen = page.glance(node, kind);
-        let may_be_same = likeness::may_be_same(recorded, &seen, &name);
-        if !may_be_same && reach == Reach::SameName {
+        let may_be_same = similarity::may_be_same(recorded, &seen, &name);
+        if !may_be_same && filter == NameFilter::SameName {
             continue;
         }
         seen.scopes = scopes_like(page, node, recorded);
         if !identity::is_in_its_record(recorded, &seen) {
-            if reach == Reach::SameName || fold(&seen.name) != name || strangers == MAX_STRANGERS {
+            if filter == NameFilter::SameName || fold(&seen.name) != name || strangers == MAX_STRANGERS {
                 continue;
             }
             strangers += 1;
@@ -61,8 +62,8 @@ pub fn gather<'a>(page: &Page<'a>, recorded: &Evidence, reach: Reach) -> Candida
         page.examine(node, &mut evidence);
         candidates.nodes.push(node);
         candidates
-            .sightings
-            .push(Sighting { evidence, span: node.index()..node.index() + node.subtree().len() });
+            .observed
+            .push(Observed { evidence, span: node.index()..node.index() + node.subtree().len() });
     }
     candidates
 }
@@ -101,7 +102,7 @@ fn drop_least_promising<T>(found: &mut [Option<T>], renamed: &[(usize, usize)]) 
     }
 }
 
-fn is_eligible(page: &Page, node: Node, recorded: &Evidence, reach: Reach) -> bool {
+fn is_eligible(page: &Page, node: Node, recorded: &Evidence, filter: NameFilter) -> bool {
     let is_like_it = || node.tag() == recorded.tag || has_mark(node, recorded);
     match recorded.kind {
         ElementKind::Field | ElementKind::Toggle => {
@@ -121,7 +122,7 @@ fn is_eligible(page: &Page, node: Node, recorded: &Evidence, reach: Reach) -> bo
         }
         ElementKind::Command if is_interactive(node) && !is_part_of_control(node) => true,
         ElementKind::Command if is_part_of_control(node) => crate::control::is_semantic_control(node),
-        ElementKind::Command if reach == Reach::AnyName => {
+        ElementKind::Command if filter == NameFilter::AnyName => {
             node.has(Flag::PointerCursor) || has_own_text(node) && is_like_it()
         }
         ElementKind::Command | ElementKind::Text => {

@@ -7,9 +7,10 @@ use super::describe_on;
 use super::language::{fold, same};
 use super::matching::{Choice, Judgement, identity, layers};
 use super::observe::Page;
-use crate::Healing;
-use crate::control::{field_kind, is_shown};
+use crate::control::is_shown;
 use crate::dom::Node;
+use crate::field_kind::field_kind;
+use crate::question::Healing;
 
 const MAX_LISTED: usize = 5;
 
@@ -75,7 +76,7 @@ pub fn finding(
         };
     }
     let mut best = judgement.best(MAX_LISTED).into_iter();
-    let is_in_place = |index: usize| identity::is_in_its_record(recorded, &found.sightings[index].evidence);
+    let is_in_place = |index: usize| identity::is_in_its_record(recorded, &found.observed[index].evidence);
     let displaced = best.find_map(|index| match &judgement.assessments[index].fit {
         Err(objection) if objection.is_of_identity() && is_in_place(index) => Some(objection),
         _ => None,

@@ -22,11 +22,11 @@ pub fn scroller<'a>(page: &Page<'a>, recorded: &Evidence) -> Option<Node<'a>> {
         return None;
     }
     let is_in_same_layer = |list: &Node<'a>| is_recorded_layer(recorded, page.layer_scope(*list).as_deref());
-    let likeness = |list: &Node| {
+    let similarity = |list: &Node| {
         marks(*list).filter(|mark| recorded.all(ClueKind::List).any(|own| own == *mark)).count()
     };
     let lists = page.dom.elements().filter(|each| scrolls(*each) && each.is_visible());
-    lists.filter(|list| is_partial(*list)).filter(is_in_same_layer).rev().max_by_key(likeness)
+    lists.filter(|list| is_partial(*list)).filter(is_in_same_layer).rev().max_by_key(similarity)
 }
 
 fn scrolls(node: Node) -> bool {

@@ -3,30 +3,31 @@
 //! `observe` turns elements into evidence, `language` says what their texts mean, and `matching` chooses among
 //! candidates by evidence alone. `docs/locators.md` has the rules.
 
-mod backdrop;
 mod candidates;
 mod failure;
-mod focus;
 mod language;
 mod lists;
 pub mod matching;
 mod observe;
 mod order;
+mod page_context;
+mod pruned;
 mod record;
 #[cfg(test)]
 mod tests;
 
 use cuecast_protocol::{Evidence, ScopeKind};
 
-use self::candidates::Reach;
-pub use self::focus::{focus_text, locate_in_part};
+use self::candidates::NameFilter;
 use self::language::dates::month_in;
 use self::matching::Choice;
 use self::observe::Page;
 pub use self::observe::stable;
+pub use self::pruned::{filter_text, locate_in_pruned};
 use crate::aria::Names;
+use crate::control;
 use crate::dom::{Dom, Node};
-use crate::{Control, Healing, Located, MonthTurn, Purpose, Subject, control};
+use crate::question::{Control, Healing, Located, MonthTurn, Purpose, Subject};
 
 /// For [`Purpose::Pointer`], `node` is already the element that the person meant.
 pub fn identify(node: Node, names: &Names, purpose: &Purpose) -> Evidence {
@@ -35,15 +36,15 @@ pub fn identify(node: Node, names: &Names, purpose: &Purpose) -> Evidence {
 
 pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: Healing) -> Located {
     let page = Page::new(dom, names);
-    let backdrop = backdrop::read(&page, recorded);
+    let context = page_context::read(&page, recorded);
     let search = |reach| {
         let found = candidates::gather(&page, recorded, reach);
-        let judgement = matching::judge(recorded, &found.sightings, &backdrop);
+        let judgement = matching::judge(recorded, &found.observed, &context);
         (found, judgement)
     };
-    let (mut found, mut judgement) = search(Reach::SameName);
+    let (mut found, mut judgement) = search(NameFilter::SameName);
     if !matches!(judgement.choice, Choice::Exact(_)) {
-        (found, judgement) = search(Reach::AnyName);
+        (found, judgement) = search(NameFilter::AnyName);
     }
     if let Choice::Exact(index) | Choice::Healable(index, _) = judgement.choice {
         let twins: Vec<_> = judgement.ordered.iter().map(|&twin| found.nodes[twin]).collect();
@@ -100,22 +101,22 @@ pub fn describe(node: Node, names: &Names) -> String {
 /// The elements whose own text gave the element its name and its row's key.
 pub fn witnesses<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
     let page = Page::new(node.dom(), names);
-    let holders = witnesses_of(&page, node, record::sketch(&page, node, &Purpose::Itself));
+    let holders = witnesses_of(&page, node, record::partial_evidence(&page, node, &Purpose::Itself));
     holders.into_iter().map(|each| node.dom().node(each.index())).collect()
 }
 
 fn describe_on<'a>(page: &Page<'a>, node: Node<'a>) -> String {
-    record::sketch(page, node, &Purpose::Itself).evidence.to_string()
+    record::partial_evidence(page, node, &Purpose::Itself).evidence.to_string()
 }
 
-fn witnesses_of<'a>(page: &Page<'a>, node: Node<'a>, sketch: record::Sketch<'a>) -> Vec<Node<'a>> {
-    let name = language::fold(&sketch.evidence.name);
+fn witnesses_of<'a>(page: &Page<'a>, node: Node<'a>, partial: record::PartialEvidence<'a>) -> Vec<Node<'a>> {
+    let name = language::fold(&partial.evidence.name);
     let sources = node.referenced_by("aria-labelledby").chain(page.names.labels(node)).chain([node]);
     let named = sources.flat_map(|source| observe::pieces::pieces(source, 4));
     let named = named.filter(|piece| {
         name.contains(&language::fold(&piece.text)) && piece.part != observe::pieces::Part::Aside
     });
-    let mut found = sketch.key_holders;
+    let mut found = partial.key_holders;
     for piece in named {
         if !found.contains(&piece.holder) {
             found.push(piece.holder);
@@ -125,10 +126,10 @@ fn witnesses_of<'a>(page: &Page<'a>, node: Node<'a>, sketch: record::Sketch<'a>)
 }
 
 fn control_on<'a>(page: &Page<'a>, node: Node<'a>, recorded: &Evidence) -> Control {
-    let sketch = record::sketch(page, node, &purpose_of(recorded));
+    let partial = record::partial_evidence(page, node, &purpose_of(recorded));
     Control {
-        description: sketch.evidence.to_string(),
-        witnesses: witnesses_of(page, node, sketch).into_iter().map(control::witness).collect(),
+        description: partial.evidence.to_string(),
+        witnesses: witnesses_of(page, node, partial).into_iter().map(control::witness).collect(),
         ..control::control_of(node, page.names)
     }
 }

@@ -6,9 +6,10 @@ use super::observe::Page;
 use super::observe::lines::held_by;
 use super::observe::pieces::{Part, pieces};
 use super::observe::rows::is_listed;
-use crate::FieldKind;
-use crate::control::{field_kind, is_interactive};
+use crate::control::is_interactive;
 use crate::dom::Node;
+use crate::field_kind::field_kind;
+use crate::question::FieldKind;
 use crate::structure::rows::is_row;
 
 /// `twins` are in document order, and `chosen` is one of them.

@@ -2,24 +2,24 @@
 
 use std::rc::Rc;
 
-use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Place, Scope, ScopeKind, Twin};
+use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Ordinal, Scope, ScopeKind, Twin};
 
-use super::candidates::{self, Candidates, Reach};
-use super::language::cells::sort_of_text;
+use super::candidates::{self, Candidates, NameFilter};
+use super::language::cells::cell_kind_of_text;
 use super::language::lexicon::Meaning;
 use super::language::records::Title;
 use super::language::terms::{acts_on_record, is_common, says_only, terms, tokens};
 use super::language::{fold, is_brief, same};
-use super::matching::twins::{self, Standing};
-use super::matching::{self, Assessment, Fit, Sighting, identity, weights};
+use super::matching::twins::{self, TwinFit};
+use super::matching::{self, Assessment, Fit, Observed, identity, weights};
 use super::observe::lines::Direction;
 use super::observe::pieces::Part;
 use super::observe::rows::{Entry, Row};
 use super::observe::{Page, keys, layers};
-use super::{backdrop, lists};
-use crate::Purpose;
-use crate::control::field_kind;
+use super::{lists, page_context};
 use crate::dom::Node;
+use crate::field_kind::field_kind;
+use crate::question::Purpose;
 use crate::structure::rows::is_row;
 
 /// Names that the matcher could take for a rewording, and then the closest by position.
@@ -31,7 +31,7 @@ const PEERS_SEARCHED: usize = 4;
 const MAX_NAME_WORDS: usize = 3;
 
 /// An element as far as it can be known without looking for its twins.
-pub struct Sketch<'a> {
+pub struct PartialEvidence<'a> {
     pub evidence: Evidence,
     /// The elements whose text is in its keys.
     pub key_holders: Vec<Node<'a>>,
@@ -44,10 +44,10 @@ struct Subject<'p, 'a> {
 }
 
 pub fn identify<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Evidence {
-    let mut evidence = sketch(page, node, purpose).evidence;
+    let mut evidence = partial_evidence(page, node, purpose).evidence;
     let others = compare_with_others(page, node, &mut evidence);
     if let Some(line) = line_among(page, node, &evidence, &others) {
-        evidence = sketch(page, node, purpose).evidence;
+        evidence = partial_evidence(page, node, purpose).evidence;
         evidence.scopes.push(line);
         compare_with_others(page, node, &mut evidence);
     }
@@ -58,14 +58,14 @@ pub fn identify<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Evide
 
 /// Notes how the element differs from the others. Gives its twins.
 fn compare_with_others<'a>(page: &Page<'a>, node: Node<'a>, evidence: &mut Evidence) -> Vec<Node<'a>> {
-    let others = candidates::gather(page, evidence, Reach::AnyName);
-    let backdrop = backdrop::read(page, evidence);
+    let others = candidates::gather(page, evidence, NameFilter::AnyName);
+    let context = page_context::read(page, evidence);
     drop_shared_marks(evidence, node, &others);
     let assessments: Vec<_> =
-        others.sightings.iter().map(|seen| matching::assess(evidence, &seen.evidence, &backdrop)).collect();
+        others.observed.iter().map(|seen| matching::assess(evidence, &seen.evidence, &context)).collect();
     note_twins(evidence, node, &others, &assessments);
     note_neighbours(evidence, node, &others, &assessments);
-    let exact = matching::fitting(&others.sightings, &assessments, Fit::Exact).into_iter();
+    let exact = matching::fitting(&others.observed, &assessments, Fit::Exact).into_iter();
     exact.map(|index| others.nodes[index]).filter(|other| is_apart(node, *other)).collect()
 }
 
@@ -89,7 +89,7 @@ fn line_among<'a>(page: &Page<'a>, node: Node<'a>, evidence: &Evidence, twins: &
     own.retain(|cell| cell.place != Direction::Across as usize || !twins.iter().all(is_level));
     // A small number is mostly a position.
     own.retain(|cell| cell.text.trim_matches(['#', '.']).parse::<u8>().is_err());
-    let best = own.iter().find(|cell| sort_of_text(&cell.text).identifies()).or(own.first())?;
+    let best = own.iter().find(|cell| cell_kind_of_text(&cell.text).identifies()).or(own.first())?;
     Some(Scope::new(ScopeKind::Line, vec![best.clone()]))
 }
 
@@ -102,7 +102,7 @@ fn other_headers<'a>(page: &Page<'a>, node: Node<'a>, evidence: &Evidence) -> Ve
     page.headers(row).into_iter().filter(is_alike).map(|header| Clue(ClueKind::Neighbour, header)).collect()
 }
 
-pub fn sketch<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Sketch<'a> {
+pub fn partial_evidence<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> PartialEvidence<'a> {
     let subject = Subject { node, purpose };
     let kind = match (purpose, page.kind(node)) {
         // A field's value is never evidence, so a field is known in one way for every purpose.
@@ -135,7 +135,7 @@ pub fn sketch<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Sketch<
         scopes.push(scope);
     }
     evidence.scopes = scopes;
-    Sketch { evidence, key_holders }
+    PartialEvidence { evidence, key_holders }
 }
 
 impl<'a> Subject<'_, 'a> {
@@ -289,9 +289,9 @@ fn is_apart(node: Node, other: Node) -> bool {
 
 /// A test id that different things share proves nothing, and neither does a fragment that scripted links share.
 fn drop_shared_marks(evidence: &mut Evidence, node: Node, others: &Candidates) {
-    let is_fragment = evidence.first(ClueKind::Address).is_some_and(|address| address.starts_with('#'));
+    let is_fragment = evidence.first(ClueKind::Address).is_some_and(|url| url.starts_with('#'));
     for kind in [ClueKind::TestId].into_iter().chain(is_fragment.then_some(ClueKind::Address)) {
-        let is_shared = others.nodes.iter().zip(&others.sightings).any(|(other, seen)| {
+        let is_shared = others.nodes.iter().zip(&others.observed).any(|(other, seen)| {
             let seen = &seen.evidence;
             is_apart(node, *other)
                 && weights::shares(kind, evidence, seen)
@@ -306,14 +306,12 @@ fn note_twins(evidence: &mut Evidence, node: Node, others: &Candidates, assessme
     // A twin in another section is one too: the section's title may be gone when the twin is all that is left.
     let is_twin = |index: &usize| match &assessments[*index].fit {
         Ok(doubts) => {
-            doubts.fit() == Fit::Exact || same(&others.sightings[*index].evidence.name, &evidence.name)
+            doubts.fit() == Fit::Exact || same(&others.observed[*index].evidence.name, &evidence.name)
         }
-        Err(_) => matching::is_twin_elsewhere(evidence, &others.sightings[*index].evidence),
+        Err(_) => matching::is_twin_elsewhere(evidence, &others.observed[*index].evidence),
     };
-    let twins = (0..assessments.len())
-        .filter(is_other)
-        .filter(is_twin)
-        .map(|index| &others.sightings[index].evidence);
+    let twins =
+        (0..assessments.len()).filter(is_other).filter(is_twin).map(|index| &others.observed[index].evidence);
     evidence.twins = twins::record(evidence, twins);
     if evidence.kind == ElementKind::Content {
         // To a twin, the element's own text may be the heading or the text nearby.
@@ -324,13 +322,13 @@ fn note_twins(evidence: &mut Evidence, node: Node, others: &Candidates, assessme
         };
         evidence.twins.iter_mut().for_each(|twin| twin.has.retain(|clue| !is_own(clue)));
     }
-    let exact = matching::fitting(&others.sightings, assessments, Fit::Exact);
+    let exact = matching::fitting(&others.observed, assessments, Fit::Exact);
     let place_in = |among: &[usize]| {
         let index = among.iter().position(|index| !is_other(index))?;
-        Some(Place { index, of: among.len() })
+        Some(Ordinal { index, of: among.len() })
     };
     let is_told =
-        |index: &usize| twins::standing(evidence, &others.sightings[*index].evidence) == Standing::Told;
+        |index: &usize| twins::twin_fit(evidence, &others.observed[*index].evidence) == TwinFit::Element;
     let equals: Vec<_> = exact.iter().copied().filter(is_told).collect();
     let (among_twins, among_equals) = (place_in(&exact), place_in(&equals));
     evidence.among_twins = among_twins.filter(|place| place.of > 1);
@@ -339,8 +337,8 @@ fn note_twins(evidence: &mut Evidence, node: Node, others: &Candidates, assessme
 
 /// Whether a candidate is the element again, as its wrapper or its content.
 fn is_wrapper(others: &Candidates, index: usize, node: Node) -> bool {
-    let other = &others.sightings[index];
-    let own = Sighting {
+    let other = &others.observed[index];
+    let own = Observed {
         span: node.index()..node.index() + node.subtree().len(),
         evidence: other.evidence.clone(),
     };
@@ -348,13 +346,13 @@ fn is_wrapper(others: &Candidates, index: usize, node: Node) -> bool {
 }
 
 fn note_neighbours(evidence: &mut Evidence, node: Node, others: &Candidates, assessments: &[Assessment]) {
-    let name_of = |index: usize| &others.sightings[index].evidence.name;
+    let name_of = |index: usize| &others.observed[index].evidence.name;
     let is_named_otherwise = |index: &usize| {
         let name = name_of(*index);
         is_apart(node, others.nodes[*index])
             && !name.is_empty()
             && !same(name, &evidence.name)
-            && others.sightings[*index].evidence.kind == evidence.kind
+            && others.observed[*index].evidence.kind == evidence.kind
     };
     let named: Vec<_> = (0..assessments.len()).filter(is_named_otherwise).collect();
     let fitting = |fit| {

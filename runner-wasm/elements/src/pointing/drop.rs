@@ -2,17 +2,17 @@
 
 use cuecast_protocol::Rect;
 
-use crate::aria::role;
 use crate::control::is_called;
 use crate::dom::{Dom, Flag, Handle, Node};
 use crate::libraries::Marker;
+use crate::role::role;
 use crate::text::visible_text;
 
 /// A thicker thing that is called a slider is a carousel.
 const MAX_TRACK_THICKNESS: f64 = 48.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DropPlace {
+pub struct DropTarget {
     pub destination: Handle,
     /// For an element that was moved within its own container: where its middle ended, in thousandths of that box.
     pub at: Option<[u16; 2]>,
@@ -26,7 +26,7 @@ pub fn drop_place(
     point: [f64; 2],
     under: &[Handle],
     ended: Rect,
-) -> Option<DropPlace> {
+) -> Option<DropTarget> {
     let source = dom.by_handle(source)?;
     let in_viewport = |[x, y]: [f64; 2]| [x - dom.scroll[0], y - dom.scroll[1]];
     let point = in_viewport(point);
@@ -41,7 +41,7 @@ pub fn drop_place(
         under.iter().filter_map(|handle| dom.by_handle(*handle)).find(is_candidate).unwrap_or(dom.root());
     let innermost = hit.subtree().rev().filter(|node| node.is_element()).find(is_candidate);
     if let Some(other) = innermost.filter(|node| !node.contains(source) && !is_in_slider(source)) {
-        return Some(DropPlace { destination: other.handle(), at: None });
+        return Some(DropTarget { destination: other.handle(), at: None });
     }
     let middle = in_viewport([ended.x + ended.width / 2.0, ended.y + ended.height / 2.0]);
     let has_moved = ended.width > 0.0
@@ -58,7 +58,7 @@ pub fn drop_place(
     let thousandths =
         |offset: f64, length: f64| (offset / length * 1_000.0).round().clamp(0.0, 1_000.0) as u16;
     let at = [thousandths(x - rect.x, rect.width), thousandths(y - rect.y, rect.height)];
-    Some(DropPlace { destination: container.handle(), at: Some(at) })
+    Some(DropTarget { destination: container.handle(), at: Some(at) })
 }
 
 /// Where on it a press lands decides the value.

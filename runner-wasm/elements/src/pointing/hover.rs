@@ -3,9 +3,10 @@
 use cuecast_protocol::Rect;
 use serde::Deserialize;
 
-use crate::aria::{Names, role};
+use crate::aria::Names;
 use crate::control::{is_interactive, meant_by_pointer};
 use crate::dom::{Dom, Flag, Handle, Node};
+use crate::role::role;
 
 /// Menus open after a delay, and fade in.
 const LONGEST_DELAY_MS: f64 = 1_000.0;

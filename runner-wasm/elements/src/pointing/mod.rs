@@ -5,5 +5,5 @@ mod hover;
 #[cfg(test)]
 mod tests;
 
-pub use drop::{DropPlace, drop_place, is_slider_track};
+pub use drop::{DropTarget, drop_place, is_slider_track};
 pub use hover::{Hover, Stop, Trail, hovers};

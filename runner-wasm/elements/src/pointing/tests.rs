@@ -78,7 +78,7 @@ fn a_drag_ends_on_what_was_there_before_the_list_sorted_itself() {
     let Rect { x, y, .. } = dom.by_handle(id(&dom, "last")).unwrap().rect();
     let under = [id(&dom, "first"), id(&dom, "list")];
     let place = drop_place(&dom, under[0], [x + 5.0, y + 10.0], &under, Rect::default());
-    assert_eq!(place, Some(DropPlace { destination: id(&dom, "last"), at: None }));
+    assert_eq!(place, Some(DropTarget { destination: id(&dom, "last"), at: None }));
 }
 
 #[test]
@@ -90,5 +90,5 @@ fn a_sliders_handle_ends_at_a_place_on_its_track() {
     let track = dom.by_handle(id(&dom, "track")).unwrap().rect();
     let ended = Rect { x: track.x + 300.0 - start.width / 2.0, ..start };
     let place = drop_place(&dom, id(&dom, "it"), [900.0, 500.0], &[], ended);
-    assert_eq!(place, Some(DropPlace { destination: id(&dom, "track"), at: Some([750, 500]) }));
+    assert_eq!(place, Some(DropTarget { destination: id(&dom, "track"), at: Some([750, 500]) }));
 }

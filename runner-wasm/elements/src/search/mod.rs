@@ -8,12 +8,13 @@ mod wording;
 use cuecast_protocol::Selector;
 use wording::{Pass, Phrase};
 
-use crate::aria::{Names, known_role, role};
-use crate::control::{drawn_checkbox, is_shown, is_speck, replacement, stand_ins};
-use crate::dom::{Dom, Flag, Node};
+use crate::aria::Names;
+use crate::control::{drawn_checkbox, is_shown, is_tiny, replacement, stand_ins};
+use crate::dom::{Dom, Flag, Handle, Node};
+use crate::role::{known_role, role};
+use crate::snapshot;
 use crate::structure::rows::SplitRows;
 use crate::text::TextIndex;
-use crate::{Handle, snapshot};
 
 pub struct Found<'a> {
     /// In document order.
@@ -164,9 +165,9 @@ impl<'a> Search<'a> {
         is_in(node) || (self.split_rows.is_split(node) && self.split_rows.parts(node).into_iter().any(is_in))
     }
 
-    /// Clipped to a speck, as live regions are that repeat what the page shows.
+    /// Clipped to a pixel or so, as live regions are that repeat what the page shows.
     fn is_for_screen_readers(&self, node: Node) -> bool {
-        node.lineage().any(|each| each.has(Flag::Clips) && each.is_visible() && is_speck(each))
+        node.lineage().any(|each| each.has(Flag::Clips) && each.is_visible() && is_tiny(each))
             && stand_ins(node, self.names).is_empty()
     }
 }

@@ -5,9 +5,9 @@ use cuecast_protocol::Selector;
 
 use super::wording::{Pass, Phrase, placeholders, test_ids};
 use super::{Search, keep_innermost};
-use crate::aria::role;
 use crate::control::{is_semantic_control, is_shown};
 use crate::dom::Node;
+use crate::role::role;
 use crate::text::{TextIndex, normalise};
 
 const MAX_NEAR_MISSES: usize = 5;
@@ -62,7 +62,7 @@ impl<'a> Search<'a> {
             Some(phrase) if !self.contains_text(node, Pass::Normalised) => {
                 let text = normalise(self.texts.of(node));
                 let parts = text.split(' ').take(MAX_COMPARED_BYTES).chain([text.as_str()]);
-                let closest = parts.map(|part| likeness(phrase, part)).max().unwrap_or_default();
+                let closest = parts.map(|part| similarity(phrase, part)).max().unwrap_or_default();
                 (MATCHED / 2 + closest, "it does not contain the text of `has_text`")
             }
             _ if node.tag() == "select" || node.tag() == "option" => {
@@ -79,7 +79,7 @@ impl<'a> Search<'a> {
         let closest = wordings
             .iter()
             .filter(|text| phrase.could_be(text))
-            .map(|text| likeness(phrase, &normalise(text)));
+            .map(|text| similarity(phrase, &normalise(text)));
         let closest = closest.max().filter(|closest| *closest >= MIN_LIKENESS || self.is_asked_role(node))?;
         let is_of_kind = self.is_of_kind(node);
         let reason = match self.selector {
@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
 }
 
 /// In percent. One text that holds the other counts as close.
-fn likeness(phrase: &Phrase, normal: &str) -> u32 {
+fn similarity(phrase: &Phrase, normal: &str) -> u32 {
     let asked = phrase.normal.as_str();
     let (shorter, longer) = if asked.len() <= normal.len() { (asked, normal) } else { (normal, asked) };
     if shorter.len() > 1 && longer.contains(shorter) {

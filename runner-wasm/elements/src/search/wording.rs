@@ -3,9 +3,9 @@
 use cuecast_protocol::Selector;
 
 use super::Search;
-use crate::aria::{is_named_from_content, role};
 use crate::control::drawn_checkbox;
 use crate::dom::Node;
+use crate::role::{is_named_from_content, role};
 use crate::text::{TextIndex, collapse, normalise};
 
 const TEST_ID_ATTRIBUTES: [&str; 7] =

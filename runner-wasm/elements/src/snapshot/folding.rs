@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::REF_MARK;
 use super::outline::{Kind, Line};
 use super::phrase;
-use crate::aria::role;
 use crate::dom::{Flag, Node};
 use crate::libraries::{Marker, is_called};
+use crate::role::role;
 use crate::structure::rows::SplitRows;
 
 /// A row that would be longer keeps a line for each thing in it.

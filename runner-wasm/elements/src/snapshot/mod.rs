@@ -12,7 +12,7 @@ mod tests;
 pub use outline::outline;
 pub use paging::{FrameOutline, Page, page};
 
-use crate::Handle;
+use crate::dom::Handle;
 
 /// A frame does not know its number, so a line holds each ref as the handle between two of these. No text from the
 /// page has one.

@@ -5,14 +5,17 @@ use std::collections::HashMap;
 use super::Rank;
 use super::folding::{self, Cells};
 use super::phrase::{self, MAX_TEXT_CHARS};
-use crate::aria::{Names, is_named_from_content, is_nesting_item, role};
-use crate::control::{self, field_kind, is_called, is_dismiss_icon, is_icon, is_semantic_control};
+use crate::aria::Names;
+use crate::control::{self, is_called, is_dismiss_icon, is_icon, is_semantic_control};
 use crate::dom::{Edge, Flag, Node};
+use crate::field_kind::field_kind;
 use crate::libraries::Marker;
+use crate::question::{Outline, OutlineLine};
+use crate::read;
+use crate::role::{is_named_from_content, is_nesting_item, role};
 use crate::structure::rows::SplitRows;
 use crate::structure::trees;
 use crate::text::{self, TextIndex};
-use crate::{Outline, OutlineLine, read};
 
 /// The roles that always get a line, with their content beneath it.
 #[rustfmt::skip]
@@ -26,7 +29,7 @@ const PART_ROLES: [&str; 24] = [
 pub(super) enum Kind {
     Control,
     Text,
-    /// A heading or a picture.
+    /// A heading or an image.
     Content,
     Frame,
     /// Groups the lines beneath it, and is dropped if there are none.
@@ -248,7 +251,7 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
-    /// An element that has no role to speak of, but may be clickable or a picture.
+    /// An element that has no role to speak of, but may be clickable or an image.
     fn classify_plain(&self, node: Node<'a>) -> Option<(Kind, String, bool)> {
         let parent = self.open.last().map(|open| (self.lines[open.line].kind, open.node));
         let control = parent.filter(|(kind, _)| *kind == Kind::Control).map(|(_, control)| control);

@@ -1,7 +1,9 @@
 //! Joins the frames' outlines, and cuts pages of a bounded size from the result.
 
 use super::{REF_MARK, Rank, reference};
-use crate::{Handle, Outline, OutlineLine, text};
+use crate::dom::Handle;
+use crate::question::{Outline, OutlineLine};
+use crate::text;
 
 /// A page's size once escaped as JSON, which leaves room for the rest of an 8 KB reply.
 const MAX_PAGE_BYTES: usize = 7000;

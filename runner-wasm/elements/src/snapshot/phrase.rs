@@ -1,10 +1,13 @@
 //! How an outline words one element: `checkbox "Urgent" [f0e12] checked`.
 
 use super::REF_MARK;
-use crate::aria::{Names, role};
-use crate::control::{self, field_kind, is_icon};
+use crate::aria::Names;
+use crate::control::{self, is_icon};
 use crate::dom::{Flag, Node};
-use crate::{FieldKind, read, text};
+use crate::field_kind::field_kind;
+use crate::question::FieldKind;
+use crate::role::role;
+use crate::{read, text};
 
 pub(super) const MAX_NAME_CHARS: usize = 80;
 pub(super) const MAX_TEXT_CHARS: usize = 300;
@@ -76,7 +79,7 @@ pub(super) fn states(node: Node, names: &Names) -> impl Iterator<Item = &'static
     let kind = field_kind(node);
     let states = [
         (node.input_type(), matches!(kind, Some(FieldKind::Picker | FieldKind::File))),
-        ("password", control::is_credential(node)),
+        ("password", crate::aria::is_credential(node)),
         ("mixed", is_mixed),
         ("checked", !is_mixed && control::is_checked(node) == Some(true)),
         ("pressed", node.is_true("aria-pressed")),
@@ -111,7 +114,7 @@ pub(super) fn icon_hint(node: Node) -> Option<String> {
         let file = each.attribute("src").filter(|source| !source.starts_with("data:"));
         let named =
             ["aria-label", "title", "alt", "data-icon"].into_iter().find_map(|name| each.attribute(name));
-        let last_part = sprite.or(file).and_then(|address| address.rsplit(['#', '/']).next());
+        let last_part = sprite.or(file).and_then(|url| url.rsplit(['#', '/']).next());
         named.or(last_part).filter(|hint| is_readable(hint)).map(str::to_owned)
     };
     let is_icon_class = |class: &&str| {

@@ -95,7 +95,7 @@ fn shown_piece(node: Node) -> Option<String> {
         _ if !node.is_visible() => None,
         "" if is_in_select() && !node.parent().is_some_and(Node::is_visible) => None,
         "" => node.text().map(str::to_owned),
-        "select" if crate::aria::role(node) == "combobox" => Some(chosen_labels(node)),
+        "select" if crate::role::role(node) == "combobox" => Some(chosen_labels(node)),
         _ => button_caption(node).map(str::to_owned),
     }
 }

@@ -57,7 +57,7 @@ fn normalising_removes_what_a_reader_does_not_notice() {
 }
 
 #[test]
-fn generated_content_keeps_its_strings_and_drops_its_pictures() {
+fn generated_content_keeps_its_strings_and_drops_its_images() {
     let dom = page(r#"<p it before='a\"b" url("x/y.png") "c" / "alt'>"#);
     let expected = Generated { shown: "a\"bc".into(), alternative: Some("alt".into()) };
     assert_eq!(generated(marked(&dom), Side::Before), Some(expected));

@@ -9,7 +9,7 @@ use super::{fold, has_digit, is_han};
 
 /// From the least telling to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sort {
+pub enum CellKind {
     Blank,
     State,
     /// A date, an amount or a position.
@@ -28,7 +28,7 @@ pub enum Column {
     Other,
 }
 
-impl Sort {
+impl CellKind {
     pub fn identifies(self) -> bool {
         self >= Self::Number
     }
@@ -50,29 +50,29 @@ pub fn column_of(header: &str) -> Column {
     }
 }
 
-pub fn sort_of(cell: &Cell) -> Sort {
-    match (column_of(&cell.column), sort_of_text(&cell.text)) {
-        (Column::Changing, Sort::Number | Sort::Code) => Sort::Measure,
-        (Column::Changing, Sort::Words) => Sort::State,
-        (Column::Naming, Sort::State | Sort::Measure) => Sort::Words,
-        (_, sort) => sort,
+pub fn cell_kind(cell: &Cell) -> CellKind {
+    match (column_of(&cell.column), cell_kind_of_text(&cell.text)) {
+        (Column::Changing, CellKind::Number | CellKind::Code) => CellKind::Measure,
+        (Column::Changing, CellKind::Words) => CellKind::State,
+        (Column::Naming, CellKind::State | CellKind::Measure) => CellKind::Words,
+        (_, kind) => kind,
     }
 }
 
-pub fn sort_of_text(text: &str) -> Sort {
+pub fn cell_kind_of_text(text: &str) -> CellKind {
     let folded = fold(text);
     if !folded.contains(char::is_alphanumeric) {
-        Sort::Blank
+        CellKind::Blank
     } else if is_state(&folded) {
-        Sort::State
+        CellKind::State
     } else if is_time(text) || is_amount(text) {
-        Sort::Measure
+        CellKind::Measure
     } else if folded.trim_start_matches('#').bytes().all(|byte| byte.is_ascii_digit()) {
-        Sort::Number
+        CellKind::Number
     } else if has_digit(&folded) || folded.contains('@') {
-        Sort::Code
+        CellKind::Code
     } else {
-        Sort::Words
+        CellKind::Words
     }
 }
 
@@ -131,8 +131,9 @@ pub fn without_changing_tail(mut text: &str) -> &str {
     while let Some(at) = split(text) {
         let tail = text[at..].trim_matches(|each: char| " —–-·|(),:（）".contains(each));
         // A date may be all that tells two records apart.
-        let changes = sort_of_text(tail) == Sort::State || is_running_total(tail) || tail.ends_with(" ago");
-        if !changes || !sort_of_text(&text[..at]).identifies() {
+        let changes =
+            cell_kind_of_text(tail) == CellKind::State || is_running_total(tail) || tail.ends_with(" ago");
+        if !changes || !cell_kind_of_text(&text[..at]).identifies() {
             break;
         }
         text = &text[..at];

@@ -1,6 +1,6 @@
 //! Tells the numbers that count things, and may change, from those that identify.
 
-use super::cells::{Sort, has_aspect, sort_of_text};
+use super::cells::{CellKind, cell_kind_of_text, has_aspect};
 use super::lexicon::{Class, List, Meaning};
 use super::terms::{is_common, says_only, singular, terms, tokens};
 use super::{has_digit, is_han};
@@ -84,7 +84,7 @@ fn is_count(before: &str, number: &str, after: &str) -> bool {
 }
 
 /// `Approvals 3` without its number. Only for the name of a control: as data, `Windows 11` is not `Windows 10`.
-pub fn without_tally(text: &str) -> &str {
+pub fn without_trailing_count(text: &str) -> &str {
     let Some((words, number)) = text.rsplit_once(' ') else { return text };
     let words = words.trim_end_matches([' ', '·', '•', ':']);
     let is_plural = singular(words) != words
@@ -99,7 +99,7 @@ fn is_tray(text: &str) -> bool {
     let word = text.rsplit(' ').next().unwrap_or_default();
     let is_plural = singular(word) != word && is_common(word);
     is_plural
-        || sort_of_text(text) == Sort::State && has_aspect(text)
+        || cell_kind_of_text(text) == CellKind::State && has_aspect(text)
         || List::Trays.words().any(|tray| text.ends_with(tray) && !tray.is_ascii())
         || terms(text)
             .last()

@@ -15,7 +15,7 @@ pub enum Class {
     /// Does something that is easily undone.
     Action,
     /// Destroys, commits, spends, or turns back.
-    Grave,
+    Consequential,
     /// Negates, widens, or picks one of a set of opposites.
     Qualifier,
     /// A word that any application might use, and so no record's name.
@@ -40,7 +40,7 @@ meanings! {
     Action: Save Add Edit Rename Search Filter Sort Login Register View Preview Expand Export Download Import
         Upload Copy Paste Print Refresh Retry Select Invite Reply Assign Verify Favorite Pin Start Send
         Calculate Generate Manage LearnMore Resolve Mark;
-    Grave: Delete Destroy Clear Reset Discard Cancel Close Back Skip Undo Redo Restore Void Withdraw Revoke
+    Consequential: Delete Destroy Clear Reset Discard Cancel Close Back Skip Undo Redo Restore Void Withdraw Revoke
         Terminate Stop Pause Resume Restart Expire Disable Enable Suspend Block Lock Unlock Hide Collapse Mute
         Archive Retire Logout Deregister Leave Disconnect Connect Approve Accept Reject Publish Unpublish
         Deploy Resend Broadcast Forward Share Notify Pay Buy Sell Refund Transfer Donate Ship Subscribe
@@ -109,7 +109,7 @@ impl Meaning {
     }
 
     pub fn is_verb(self) -> bool {
-        matches!(self.class(), Class::Action | Class::Grave)
+        matches!(self.class(), Class::Action | Class::Consequential)
     }
 
     /// It orders, pays, sends, approves or destroys.
@@ -166,7 +166,7 @@ impl Meaning {
             Edit | Rename | View | Preview | Download | Copy | Select | Assign | Reply | Favorite | Pin
             | Detail | Print | Retry | Manage | Send | Start | Verify | Resolve | Mark => true,
             Logout | Back | Skip | Undo | Redo | Clear => false,
-            _ => self.class() == Class::Grave,
+            _ => self.class() == Class::Consequential,
         }
     }
 }

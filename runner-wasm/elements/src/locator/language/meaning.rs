@@ -110,7 +110,9 @@ impl Difference {
         let did_something = self.old.iter().any(|term| term.meaning.is_verb());
         match () {
             () if self.is_negation() => Some(Opposition::Negated),
-            () if self.touches(Class::Grave) || (did_something && has(&self.gained, Class::Action)) => {
+            () if self.touches(Class::Consequential)
+                || (did_something && has(&self.gained, Class::Action)) =>
+            {
                 Some(Opposition::OtherAction)
             }
             () if self.touches(Class::Qualifier) => Some(Opposition::Qualified),
@@ -157,7 +159,7 @@ pub fn compare(old: &str, new: &str) -> Change {
     }
     // "Confirm payment" and "Submit payment" go on with the same thing.
     let is_weighty = |terms: &[Term]| terms.iter().any(|term| term.class() != Class::Neutral);
-    let is_vague = !has(&words.old, Class::Grave) && words.changed().all(is_vague);
+    let is_vague = !has(&words.old, Class::Consequential) && words.changed().all(is_vague);
     match is_weighty(&words.lost) && is_weighty(&words.gained) {
         _ if words.lost.len() == words.old.len() => Change::Unrelated,
         _ if words.changed().next().is_none() => words.reordering(),
@@ -197,7 +199,7 @@ pub fn compare_translated(old: &str, new: &str) -> Change {
 }
 
 /// Whether two names say one thing with kindred verbs, as "Export CSV" and "Download CSV" do.
-pub fn are_akin(old: &str, new: &str) -> bool {
+pub fn have_related_verbs(old: &str, new: &str) -> bool {
     // "Apply" goes with any verb, and "Update" is for a record that exists, where "Create" is for one that does not.
     let read = |text: &str| {
         let words: Vec<_> = terms(text).iter().map(|term| singular(&term.word)).collect();
@@ -230,7 +232,7 @@ pub fn are_akin(old: &str, new: &str) -> bool {
 pub fn asks_otherwise(old: &str, new: &str, is_translated: bool) -> bool {
     use Meaning::{Add, Again, Not, Old};
     let words = Difference::of(old, new);
-    let is_swap = words.is_swap() && (words.touches(Class::Qualifier) || words.touches(Class::Grave));
+    let is_swap = words.is_swap() && (words.touches(Class::Qualifier) || words.touches(Class::Consequential));
     (!is_translated && (is_swap || words.is_reversal()))
         || words.touches(Class::Number)
         || has_other_signs(old, new)

@@ -4,7 +4,7 @@ use super::counts::without_counts;
 use super::dates::{is_redated, is_time, split_dates};
 use super::lexicon::{Class, List, Meaning};
 use super::meaning::{Difference, has};
-use super::terms::{Term, is_command, is_common, tells_of_grave, terms, tokens};
+use super::terms::{Term, is_command, is_common, mentions_consequential, terms, tokens};
 use super::{fold, is_han, same};
 
 /// A name in a sentence is no longer than this, in words or Chinese characters.
@@ -122,7 +122,7 @@ fn swaps_record(old: &str, new: &str) -> bool {
     let is_name =
         |term: &Term| term.meaning == Meaning::Unknown && is_written_as_name(&term.word, [old, new]);
     let is_number = |term: &Term| term.meaning == Meaning::Figure && term.word.len() > 3;
-    let is_other = match tells_of_grave(old) {
+    let is_other = match mentions_consequential(old) {
         true => words.changed().any(Term::is_particular) || (words.is_swap() && words.touches(Class::Common)),
         false => !is_redated(old, new) && words.changed().any(|term| is_name(term) || is_number(term)),
     };
@@ -157,8 +157,8 @@ fn marked_name(text: &str) -> String {
     };
     let names: Vec<_> = words.iter().enumerate().filter(is_name).collect();
     // "Borax will be deleted" begins with its name.
-    let is_subject =
-        words.get(1).is_some_and(|next| Meaning::of(next) == Some(Meaning::Filler)) && tells_of_grave(text);
+    let is_subject = words.get(1).is_some_and(|next| Meaning::of(next) == Some(Meaning::Filler))
+        && mentions_consequential(text);
     let is_only_first = matches!(names[..], [(0, _)]) && !is_subject;
     names.into_iter().filter(|_| !is_only_first).map(|(_, word)| *word).collect::<Vec<_>>().join(" ")
 }

@@ -79,7 +79,7 @@ fn unknown_term(word: &str) -> Term {
     let undone = List::UndoingPrefixes.words().find_map(|prefix| Meaning::of(word.strip_prefix(prefix)?));
     let meaning = match undone.map(Meaning::class) {
         _ if has_digit(word) => Meaning::Figure,
-        Some(Class::Action | Class::Grave | Class::Neutral) => Meaning::Undoing,
+        Some(Class::Action | Class::Consequential | Class::Neutral) => Meaning::Undoing,
         _ => Meaning::Unknown,
     };
     Term { meaning, word: word.into() }
@@ -104,12 +104,12 @@ pub fn says_only(text: &str, meanings: &[Meaning]) -> bool {
     !terms.is_empty() && terms.iter().all(|term| meanings.contains(&term.meaning))
 }
 
-pub fn is_grave(text: &str) -> bool {
-    says(text, |meaning| meaning.class() == Class::Grave)
+pub fn is_consequential(text: &str) -> bool {
+    says(text, |meaning| meaning.class() == Class::Consequential)
 }
 
-/// [`is_grave`] for a sentence, whose verb may be inflected: "Borax will be deleted."
-pub fn tells_of_grave(text: &str) -> bool {
+/// [`is_consequential`] for a sentence, whose verb may be inflected: "Borax will be deleted."
+pub fn mentions_consequential(text: &str) -> bool {
     let is_inflected = |word: &String| {
         let stems = List::Inflections.words().chain(["s"]).filter_map(|ending| word.strip_suffix(ending));
         let mut meanings = stems.flat_map(|stem| {
@@ -117,9 +117,9 @@ pub fn tells_of_grave(text: &str) -> bool {
                 .or_else(|| Meaning::of(&format!("{stem}e")))
                 .or_else(|| Meaning::of(stem.get(..stem.len().checked_sub(1)?)?))
         });
-        meanings.any(|meaning| meaning.class() == Class::Grave)
+        meanings.any(|meaning| meaning.class() == Class::Consequential)
     };
-    is_grave(text) || tokens(text).iter().any(is_inflected)
+    is_consequential(text) || tokens(text).iter().any(is_inflected)
 }
 
 /// Whether a control of this name does something to the record beside it.

@@ -3,10 +3,10 @@
 use cuecast_protocol::{Cell, ClueKind, ElementKind, Evidence, Scope, ScopeKind};
 
 use super::{Doubts, Objection, layers, weights};
-use crate::locator::language::cells::{Sort, sort_of};
+use crate::locator::language::cells::{CellKind, cell_kind};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::meaning::same_topic;
-use crate::locator::language::terms::{acts_on_record, is_grave};
+use crate::locator::language::terms::{acts_on_record, is_consequential};
 use crate::locator::language::{fold, same, swaps_symbol, without_arrows};
 
 pub fn is_record(scope: &Scope) -> bool {
@@ -63,7 +63,10 @@ pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) 
                     return Err(elsewhere(None, wanted));
                 }
             }
-            None if wanted.kind == ScopeKind::Block && innermost.is_none() && !is_grave(&recorded.name) => {
+            None if wanted.kind == ScopeKind::Block
+                && innermost.is_none()
+                && !is_consequential(&recorded.name) =>
+            {
                 doubts.push(format!("it is no longer beside \"{}\"", wanted.label()));
             }
             None => return Err(elsewhere(innermost, wanted)),
@@ -97,14 +100,14 @@ pub fn row_fit(wanted: &Scope, row: &Scope) -> Option<RowFit> {
         return None;
     }
     let is_contradicted = |cell: &Cell| {
-        let is_rival = |other: &Cell| other != found && sort_of(other) == sort_of(cell);
+        let is_rival = |other: &Cell| other != found && cell_kind(other) == cell_kind(cell);
         look_up(cell, row).is_none() && (has_column(cell, row) || row.key.iter().any(is_rival))
     };
     if wanted.also.iter().any(is_contradicted) {
         return None;
     }
     // Without headers, the key in another place may be another record's mention of this one.
-    let leads = || row.key.iter().find(|cell| sort_of(cell) == sort_of(found)) == Some(found);
+    let leads = || row.key.iter().find(|cell| cell_kind(cell) == cell_kind(found)) == Some(found);
     let has_company =
         || !wanted.beside.is_empty() && row.key.iter().any(|cell| same(&cell.text, &wanted.beside));
     if has_column(first, row) || (found.place == first.place && row.kind != ScopeKind::Block) || leads() {
@@ -150,7 +153,7 @@ fn shortened(row: &Scope, wanted: &Scope) -> Scope {
     };
     let mut cells: Vec<_> = wanted.key.iter().chain(&wanted.also).filter_map(counterpart).collect();
     if cells.is_empty() {
-        cells.extend(row.key.iter().find(|cell| sort_of(cell) > Sort::State).cloned());
+        cells.extend(row.key.iter().find(|cell| cell_kind(cell) > CellKind::State).cloned());
     }
     Scope::new(row.kind, cells)
 }
@@ -176,7 +179,7 @@ fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection
             && !(recorded.kind == ElementKind::Command && text == recorded.name && acts_on_record(text))
     };
     if known.any(is_own_cell)
-        || row.key.iter().all(|cell| !sort_of(cell).identifies() || same(&cell.text, &seen.name))
+        || row.key.iter().all(|cell| !cell_kind(cell).identifies() || same(&cell.text, &seen.name))
     {
         return Ok(());
     }

@@ -4,12 +4,12 @@ use cuecast_protocol::{Cell, ClueKind, Evidence, Scope, ScopeKind};
 
 use super::identity::{elsewhere, layer};
 use super::{Doubts, Objection, is_translated, weights};
-use crate::locator::language::cells::{Sort, sort_of_text};
+use crate::locator::language::cells::{CellKind, cell_kind_of_text};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::lexicon::{Class, Meaning};
 use crate::locator::language::meaning::{self, Change, has, same_topic};
 use crate::locator::language::records::{Title, states_another};
-use crate::locator::language::terms::{is_common, is_grave, tells_of_grave, terms};
+use crate::locator::language::terms::{is_common, is_consequential, mentions_consequential, terms};
 use crate::locator::language::{fold, is_brief, same};
 
 /// Whether `layer` is the dialog or popup that the element was recorded in. `None` is the page itself.
@@ -66,16 +66,19 @@ fn asks_the_same(wanted: &Scope, actual: &Scope) -> bool {
 fn is_same_dialog(wanted: &Scope, actual: &Scope, is_translated: bool, doubts: &mut Doubts) -> bool {
     let texts = || actual.key.iter().chain(&actual.also).map(|cell| cell.text.as_str());
     let is_shown = |cell: &Cell| texts().any(|text| is_same_or_continued(&cell.text, text));
-    let is_bare_name = |text: &str| is_brief(text) && !is_common(text) && sort_of_text(text) >= Sort::Number;
+    let is_bare_name =
+        |text: &str| is_brief(text) && !is_common(text) && cell_kind_of_text(text) >= CellKind::Number;
     let asks_otherwise = |stated: &Cell| {
         let old = stated.text.as_str();
-        let is_question = old.contains(['?', '？']) || is_grave(old);
+        let is_question = old.contains(['?', '？']) || is_consequential(old);
         let in_its_place = actual.also.get(stated.place).map_or("", |cell| cell.text.as_str());
-        let names_another =
-            match is_bare_name(old) && !tells_of_grave(old) && !old.contains(['?', '？', '.', '。']) {
-                true => is_bare_name(in_its_place),
-                false => tells_of_grave(old) && Title::new(old).names_another(&Title::new(in_its_place)),
-            };
+        let names_another = match is_bare_name(old)
+            && !mentions_consequential(old)
+            && !old.contains(['?', '？', '.', '。'])
+        {
+            true => is_bare_name(in_its_place),
+            false => mentions_consequential(old) && Title::new(old).names_another(&Title::new(in_its_place)),
+        };
         !is_shown(stated)
             && (texts().any(|text| states_another(old, text))
                 || (names_another && !is_translated)
@@ -88,7 +91,7 @@ fn is_same_dialog(wanted: &Scope, actual: &Scope, is_translated: bool, doubts: &
     if is_same_or_continued(&title.text, &other.text) {
         return true;
     }
-    let is_reworded = is_shown(title) && !is_grave(&other.text)
+    let is_reworded = is_shown(title) && !is_consequential(&other.text)
         || match meaning::compare(&without_counts(&title.text), &without_counts(&other.text)) {
             _ if Title::new(&title.text).names_another(&Title::new(&other.text)) && !is_translated => false,
             _ if states_another(&title.text, &other.text) => false,
@@ -115,13 +118,15 @@ fn is_other_question(old: &str, new: &str, wanted: &Scope) -> bool {
     let mut gained = terms(new);
     gained.retain(|term| !known.contains(term));
     let is_wider = gained.iter().any(|term| term.meaning == Meaning::All) || has(&gained, Class::Number);
-    let is_question = new.contains(['?', '？']) || is_grave(new);
-    let is_substituted = is_grave(old)
+    let is_question = new.contains(['?', '？']) || is_consequential(new);
+    let is_substituted = is_consequential(old)
         && meaning::compare(old, new) == Change::Substituted
         && terms(old).len() == terms(new).len();
     Title::new(old).names_another(&Title::new(new))
         || (is_question
-            && (is_wider || is_substituted || (has(&gained, Class::Grave) && new.contains(['?', '？']))))
+            && (is_wider
+                || is_substituted
+                || (has(&gained, Class::Consequential) && new.contains(['?', '？']))))
 }
 
 /// A trigger that one side does not know is no objection: libraries add and drop the attributes that name it.

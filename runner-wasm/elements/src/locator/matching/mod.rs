@@ -2,11 +2,11 @@
 
 pub(super) mod identity;
 pub(super) mod layers;
-pub(super) mod likeness;
 mod nameless;
 mod objection;
 mod renaming;
-mod setting;
+mod section;
+pub(super) mod similarity;
 mod trial;
 pub(super) mod twins;
 pub(super) mod weights;
@@ -16,14 +16,14 @@ use std::ops::Range;
 use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
 pub use self::objection::Objection;
-use self::twins::Standing;
+use self::twins::TwinFit;
 use self::weights::{CLEAR_LEAD, Score, shares};
 use super::language::meaning::same_topic;
 use super::language::{is_han, same};
 
 /// An element of the present page. Its scopes hold all their texts, where a recording holds only the keys.
 #[derive(Clone, Debug)]
-pub struct Sighting {
+pub struct Observed {
     pub evidence: Evidence,
     /// Its own place in document order, and those of everything in it.
     pub span: Range<usize>,
@@ -31,7 +31,7 @@ pub struct Sighting {
 
 /// What the present page says as a whole.
 #[derive(Clone, Debug, Default)]
-pub struct Backdrop {
+pub struct PageContext {
     pub headings: Vec<String>,
     /// It says that a record has just been created.
     pub has_new_record: bool,
@@ -118,15 +118,15 @@ impl Judgement {
 }
 
 /// `candidates` are in document order.
-pub fn judge(recorded: &Evidence, candidates: &[Sighting], backdrop: &Backdrop) -> Judgement {
+pub fn judge(recorded: &Evidence, candidates: &[Observed], context: &PageContext) -> Judgement {
     let mut assessments: Vec<_> =
-        candidates.iter().map(|seen| assess(recorded, &seen.evidence, backdrop)).collect();
+        candidates.iter().map(|seen| assess(recorded, &seen.evidence, context)).collect();
     for fit in [Fit::Exact, Fit::ByWords, Fit::ByRequest] {
         let fitting = fitting(candidates, &assessments, fit);
         let (remaining, ordered) = twins::narrow(recorded, candidates, &fitting);
         for index in fitting.into_iter().filter(|index| remaining.binary_search(index).is_err()) {
-            assessments[index].fit = Err(match twins::standing(recorded, &candidates[index].evidence) {
-                Standing::Twin => Objection::Twin,
+            assessments[index].fit = Err(match twins::twin_fit(recorded, &candidates[index].evidence) {
+                TwinFit::Twin => Objection::Twin,
                 _ => Objection::UntoldTwin,
             });
         }
@@ -146,21 +146,21 @@ pub fn judge(recorded: &Evidence, candidates: &[Sighting], backdrop: &Backdrop) 
     Judgement { choice: Choice::None, assessments, ordered: Vec::new() }
 }
 
-pub(super) fn assess(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Assessment {
+pub(super) fn assess(recorded: &Evidence, seen: &Evidence, context: &PageContext) -> Assessment {
     let score = weights::score(recorded, seen);
     let mut doubts = Doubts::default();
-    if !likeness::is_comparable(recorded.kind, seen.kind) {
+    if !similarity::is_comparable(recorded.kind, seen.kind) {
         return Assessment { score, fit: Err(Objection::Unlike) };
     }
-    let checked = likeness::check(recorded, seen, score, &mut doubts)
+    let checked = similarity::check(recorded, seen, score, &mut doubts)
         .and_then(|()| identity::check_records(recorded, seen, &mut doubts))
         .and_then(|()| identity::check_surroundings(recorded, seen, &mut doubts))
-        .and_then(|()| setting::check(recorded, seen, backdrop, &mut doubts));
+        .and_then(|()| section::check(recorded, seen, context, &mut doubts));
     Assessment { score, fit: checked.map(|()| doubts) }
 }
 
 /// The candidates that fit so well. Of a wrapper and its content, only the better is kept.
-pub(super) fn fitting(candidates: &[Sighting], assessments: &[Assessment], fit: Fit) -> Vec<usize> {
+pub(super) fn fitting(candidates: &[Observed], assessments: &[Assessment], fit: Fit) -> Vec<usize> {
     let fits = |index: &usize| assessments[*index].fit.as_ref().is_ok_and(|doubts| doubts.fit() == fit);
     let mut kept: Vec<usize> = Vec::new();
     for index in (0..candidates.len()).filter(fits) {
@@ -176,7 +176,7 @@ pub(super) fn fitting(candidates: &[Sighting], assessments: &[Assessment], fit: 
     kept
 }
 
-pub(super) fn is_wrapped(outer: &Sighting, inner: &Sighting) -> bool {
+pub(super) fn is_wrapped(outer: &Observed, inner: &Observed) -> bool {
     let is_region = matches!(outer.evidence.kind, ElementKind::Content | ElementKind::Region)
         && outer.evidence.name.is_empty();
     outer.span.contains(&inner.span.start) && (!is_region || outer.span.len() <= inner.span.len() + 8)
@@ -185,7 +185,7 @@ pub(super) fn is_wrapped(outer: &Sighting, inner: &Sighting) -> bool {
 /// The best of `fitting`, with those that it has no clear lead over.
 fn contenders(
     recorded: &Evidence,
-    candidates: &[Sighting],
+    candidates: &[Observed],
     assessments: &[Assessment],
     mut fitting: Vec<usize>,
     fit: Fit,
@@ -200,19 +200,18 @@ fn contenders(
         }
     }
     // A twin that came in the header, footer or a menu does not rival the element that stayed where it was.
-    let is_in_content = |index: &usize| !setting::is_furniture(&candidates[*index].evidence);
+    let is_in_content = |index: &usize| !section::is_boilerplate(&candidates[*index].evidence);
     let has_stayed = |index: &usize| {
-        is_in_content(index) && likeness::are_siblings(recorded, &candidates[*index].evidence)
+        is_in_content(index) && similarity::are_siblings(recorded, &candidates[*index].evidence)
     };
-    if !setting::is_furniture(recorded) && fitting.iter().any(has_stayed) {
+    if !section::is_boilerplate(recorded) && fitting.iter().any(has_stayed) {
         fitting.retain(is_in_content);
     }
     if fit == Fit::ByRequest {
-        let standing = |index: &usize| {
-            trial::standing(recorded, &candidates[*index].evidence, assessments[*index].score)
-        };
-        let best = fitting.iter().map(standing).fold(f32::MIN, f32::max);
-        return fitting.iter().copied().filter(|index| best - standing(index) < trial::LEAD).collect();
+        let rank =
+            |index: &usize| trial::rank(recorded, &candidates[*index].evidence, assessments[*index].score);
+        let best = fitting.iter().map(rank).fold(f32::MIN, f32::max);
+        return fitting.iter().copied().filter(|index| best - rank(index) < trial::LEAD).collect();
     }
     let Some(best) = top(assessments, fitting.iter().copied()) else { return fitting };
     let winner = &candidates[best].evidence;
@@ -223,7 +222,7 @@ fn contenders(
             && shares(ClueKind::Address, winner, other)
             && same(&winner.name, &other.name);
         let lead = assessments[best].score.firm() - assessments[index].score.firm();
-        // An address that links of different names share says nothing of which was renamed.
+        // A URL that links of different names share says nothing of which was renamed.
         let shares_its_proof = fit == Fit::ByWords
             && shares(ClueKind::Address, winner, other)
             && !same_topic(&recorded.name, &winner.name);
@@ -233,8 +232,8 @@ fn contenders(
 }
 
 /// Whether an element that says something else is more like the recorded one. Then that is the element, with a new
-/// meaning, and the repair would be a bystander.
-fn is_outdone(repair: usize, candidates: &[Sighting], assessments: &[Assessment]) -> bool {
+/// meaning, and the repair would be an unrelated element.
+fn is_outdone(repair: usize, candidates: &[Observed], assessments: &[Assessment]) -> bool {
     let own = &candidates[repair];
     candidates.iter().zip(assessments).any(|(other, assessment)| {
         assessment
@@ -253,7 +252,7 @@ fn is_outdone(repair: usize, candidates: &[Sighting], assessments: &[Assessment]
 fn namesake(
     recorded: &Evidence,
     text: usize,
-    candidates: &[Sighting],
+    candidates: &[Observed],
     assessments: &[Assessment],
 ) -> Option<usize> {
     let own = &candidates[text];
@@ -300,7 +299,7 @@ fn is_translated(recorded: &Evidence, seen: &Evidence) -> bool {
 pub(super) fn is_twin_elsewhere(recorded: &Evidence, seen: &Evidence) -> bool {
     let mut doubts = Doubts::default();
     same(&recorded.name, &seen.name)
-        && likeness::check(recorded, seen, weights::score(recorded, seen), &mut doubts).is_ok()
+        && similarity::check(recorded, seen, weights::score(recorded, seen), &mut doubts).is_ok()
         && identity::check_records(recorded, seen, &mut doubts).is_ok()
         && identity::check_surroundings(recorded, seen, &mut doubts).is_ok()
 }

@@ -3,15 +3,15 @@
 use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
 use super::identity::is_record;
-use super::likeness::{are_siblings, is_marked_alike};
 use super::renaming::swaps_irreversible;
+use super::similarity::{are_siblings, is_marked_alike};
 use super::weights::{differs, shares};
 use super::{Doubts, Objection};
 use crate::libraries::Marker;
 use crate::locator::language::dates::is_redated;
 use crate::locator::language::lexicon::Meaning;
 use crate::locator::language::meaning::{self, Change, Difference, Opposition};
-use crate::locator::language::terms::{Term, is_grave, terms};
+use crate::locator::language::terms::{Term, is_consequential, terms};
 use crate::locator::language::{fold, same};
 
 /// Roles of which a page has few, so that they say what an element is.
@@ -48,15 +48,19 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
         _ if has_icon(recorded) && has_icon(seen) => {
             let is_proven =
                 shares(ClueKind::TestId, recorded, seen) || shares(ClueKind::Address, recorded, seen);
-            if !is_proven || seen.first(ClueKind::Icon).is_some_and(is_grave) {
+            if !is_proven || seen.first(ClueKind::Icon).is_some_and(is_consequential) {
                 return Err(Objection::OtherIcon);
             }
             doubts.push("its icon changed".into());
         }
-        _ if is_marked && recorded.kind == ElementKind::Command && old.is_empty() && is_grave(&new) => {
+        _ if is_marked
+            && recorded.kind == ElementKind::Command
+            && old.is_empty()
+            && is_consequential(&new) =>
+        {
             return Err(Objection::Opposed { name: new, how: Opposition::OtherAction });
         }
-        // A picture beside a link often leads where the link does, and is not that link.
+        // An image beside a link often leads where the link does, and is not that link.
         _ if !recorded.name.is_empty()
             && recorded.kind != ElementKind::Content
             && !recorded.scopes.iter().any(is_record) =>

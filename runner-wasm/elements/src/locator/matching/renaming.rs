@@ -2,15 +2,15 @@
 
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
 
-use super::likeness::{Mark, is_marked_alike, mark_in_common};
+use super::similarity::{Mark, is_marked_alike, mark_in_common};
 use super::weights::{SUPPORT, Score, differs, shares};
 use super::{Doubts, Objection, identity, is_translated, trial};
-use crate::locator::language::counts::{quantities, without_counts, without_tally};
+use crate::locator::language::counts::{quantities, without_counts, without_trailing_count};
 use crate::locator::language::dates::{is_redated, split_dates};
 use crate::locator::language::hints::{is_sentence_around, without_hint};
 use crate::locator::language::lexicon::{Class, List, Meaning};
 use crate::locator::language::meaning::{self, Change, Opposition, has};
-use crate::locator::language::terms::{Term, is_action, is_common, is_grave, says, terms, tokens};
+use crate::locator::language::terms::{Term, is_action, is_common, is_consequential, says, terms, tokens};
 use crate::locator::language::{digits, has_digit, same};
 use crate::locator::observe::element::Trait;
 
@@ -67,7 +67,7 @@ impl Renaming<'_> {
             || says(old, |meaning| meaning == Meaning::Buy);
         let figures = |evidence: &Evidence| digits(without_hint(&evidence.name));
         let is_recounted = !figures(seen).is_empty() && figures(recorded) != figures(seen);
-        if is_recounted && ((is_grave(old) && !leads_somewhere) || chooses_amount(recorded)) {
+        if is_recounted && ((is_consequential(old) && !leads_somewhere) || chooses_amount(recorded)) {
             return Err(Objection::Opposed { name: name(), how: Opposition::OtherNumber });
         }
         // A letter in brackets may be a shortcut, or may say which of several things this is.
@@ -80,7 +80,8 @@ impl Renaming<'_> {
         if before != now && ((before.is_some() && now.is_some()) || says(old, Meaning::harms)) {
             return Err(Objection::Opposed { name: name(), how: Opposition::OtherNumber });
         }
-        let is_newly_dangerous = Trait::Danger.of(seen) && !Trait::Danger.of(recorded) && !is_grave(old);
+        let is_newly_dangerous =
+            Trait::Danger.of(seen) && !Trait::Danger.of(recorded) && !is_consequential(old);
         if is_newly_dangerous && !same(old, new) {
             Err(Objection::Dangerous { name: name() })
         } else {
@@ -127,7 +128,9 @@ impl Renaming<'_> {
             _ if self.is_translated => mark.is_some() || self.is_translated_in_place(),
             Change::Extended(words) => self.is_harmless_extension(words, mark),
             Change::Substituted => {
-                mark.is_some() && !is_grave(old) && (recorded.kind == ElementKind::Field || is_page_link)
+                mark.is_some()
+                    && !is_consequential(old)
+                    && (recorded.kind == ElementKind::Field || is_page_link)
             }
             // A button that switches between two actions keeps its test id, so that id must spell one of its labels.
             Change::Unrelated if recorded.kind == ElementKind::Command && !is_page_link => {
@@ -151,19 +154,17 @@ impl Renaming<'_> {
                     && matches!(self.change, Change::Opposed(_))
                     && !meaning::asks_otherwise(old, new, self.is_translated));
         }
-        // Its row says which record it is for, so even an address with a number in it proves it.
+        // Its row says which record it is for, so even a URL with a number in it proves it.
         let is_same_link_of_row = recorded.scopes.iter().any(identity::is_record)
             && shares(ClueKind::Address, recorded, seen)
-            && !recorded
-                .all(ClueKind::Address)
-                .any(|address| address.starts_with('#') && !address.contains('/'))
-            && [old, new].iter().all(|name| is_action(name) && !is_grave(name));
+            && !recorded.all(ClueKind::Address).any(|url| url.starts_with('#') && !url.contains('/'))
+            && [old, new].iter().all(|name| is_action(name) && !is_consequential(name));
         let only_reads = says(old, |meaning| matches!(meaning, Meaning::Search | Meaning::Filter));
         let is_held_in_place = is_marked_alike(recorded, seen)
             || identity::find(recorded, ScopeKind::Dialog).is_some()
             || (only_reads && recorded.path == seen.path);
         recorded.kind == ElementKind::Command
-            && (is_same_link_of_row || (is_held_in_place && meaning::are_akin(old, new)))
+            && (is_same_link_of_row || (is_held_in_place && meaning::have_related_verbs(old, new)))
     }
 
     fn is_translated_in_place(&self) -> bool {
@@ -211,7 +212,7 @@ impl Renaming<'_> {
                     || ((is_implied || is_same_field) && is_plain)
             }
             // What was lost or gained may be the name of its record.
-            () if is_grave(old)
+            () if is_consequential(old)
                 || (says(old, Meaning::acts_on_record) && has(&terms(old), Class::Unknown)) =>
             {
                 is_implied
@@ -298,7 +299,7 @@ fn stem(evidence: &Evidence) -> String {
     let name = evidence.first(ClueKind::Stem).filter(lacks_only_badges).unwrap_or(&evidence.name);
     let is_data = Trait::Listed.of(evidence) && evidence.first(ClueKind::Landmark) != Some("navigation");
     match evidence.kind == ElementKind::Command && !is_data {
-        true => without_tally(&without_counts(without_hint(name))).to_owned(),
+        true => without_trailing_count(&without_counts(without_hint(name))).to_owned(),
         false if evidence.role == "columnheader" => without_counts(without_hint(name)),
         false => without_counts(name),
     }

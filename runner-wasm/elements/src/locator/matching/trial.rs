@@ -2,12 +2,12 @@
 
 use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
-use super::likeness::{are_siblings, is_marked_alike};
 use super::renaming::Renaming;
+use super::similarity::{are_siblings, is_marked_alike};
 use super::weights::{Score, differs, shares};
 use crate::locator::language::fold;
 use crate::locator::language::lexicon::{Class, List, Meaning};
-use crate::locator::language::meaning::{Difference, are_akin, has_other_signs};
+use crate::locator::language::meaning::{Difference, has_other_signs, have_related_verbs};
 use crate::locator::language::records::Title;
 use crate::locator::language::terms::{Term, is_action, is_common, tokens};
 use crate::locator::observe::element::Trait;
@@ -16,7 +16,7 @@ use crate::locator::observe::element::Trait;
 const SAME_PLACE: f32 = 1.5;
 pub const LEAD: f32 = 1.0;
 
-pub fn standing(recorded: &Evidence, seen: &Evidence, score: Score) -> f32 {
+pub fn rank(recorded: &Evidence, seen: &Evidence, score: Score) -> f32 {
     score.firm() + SAME_PLACE * f32::from(recorded.path == seen.path)
 }
 
@@ -44,7 +44,7 @@ pub fn is_worth_trying(renaming: &Renaming) -> bool {
         && is_in_its_place
         && !leads_elsewhere
         && !may_be_a_name
-        && (are_akin(old, new) || !is_contrary(old, new))
+        && (have_related_verbs(old, new) || !is_contrary(old, new))
 }
 
 /// Such a pair may send one request, as the two faces of a switch do, or name different records.

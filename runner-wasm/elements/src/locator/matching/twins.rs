@@ -1,8 +1,8 @@
 //! Tells an element from the twins that it was recorded with.
 
-use cuecast_protocol::{Clue, ClueKind, Evidence, Place, Twin};
+use cuecast_protocol::{Clue, ClueKind, Evidence, Ordinal, Twin};
 
-use super::Sighting;
+use super::Observed;
 use super::weights::{ROLE, weight};
 use crate::locator::language::meaning::same_topic;
 use crate::locator::language::same;
@@ -13,12 +13,13 @@ const MAX_THEIR_CLUES: usize = 3;
 
 /// From the worst to the best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum TwinFit {
     /// It fits a twin better than it fits the element.
     Twin,
     /// Nothing says which it is.
-    Untold,
-    Told,
+    Undecided,
+    /// It fits the element better than any twin.
+    Element,
 }
 
 /// How `element` differs from each of `twins`. Twins that lack the same clues are stored as one.
@@ -51,36 +52,37 @@ pub fn record<'e>(element: &Evidence, twins: impl Iterator<Item = &'e Evidence>)
 
 /// Those of `fitting` that may be the element and not a twin, in document order. If only its place in their order
 /// singles one out, the second list has the twins that were counted. They must be as many as they were.
-pub fn narrow(recorded: &Evidence, candidates: &[Sighting], fitting: &[usize]) -> (Vec<usize>, Vec<usize>) {
+pub fn narrow(recorded: &Evidence, candidates: &[Observed], fitting: &[usize]) -> (Vec<usize>, Vec<usize>) {
     let with = |wanted| -> Vec<usize> {
         fitting
             .iter()
             .copied()
-            .filter(|&index| standing(recorded, &candidates[index].evidence) == wanted)
+            .filter(|&index| twin_fit(recorded, &candidates[index].evidence) == wanted)
             .collect()
     };
     let by_order =
-        |among: &[usize], place: Place| among.get(place.index).copied().filter(|_| among.len() == place.of);
-    let (told, untold) = (with(Standing::Told), with(Standing::Untold));
+        |among: &[usize], place: Ordinal| among.get(place.index).copied().filter(|_| among.len() == place.of);
+    let (decided, undecided) = (with(TwinFit::Element), with(TwinFit::Undecided));
     match (recorded.among_equals, recorded.among_twins) {
-        (Some(place), _) if told.len() > place.of => (told, Vec::new()),
-        (Some(place), _) if !told.is_empty() => (by_order(&told, place).into_iter().collect(), told),
+        (Some(place), _) if decided.len() > place.of => (decided, Vec::new()),
+        (Some(place), _) if !decided.is_empty() => (by_order(&decided, place).into_iter().collect(), decided),
         // The others are recognised as the twins, so the one that is left needs no order.
-        (None, Some(place)) if told.is_empty() && untold.len() == 1 && fitting.len() == place.of => {
-            (untold, Vec::new())
+        (None, Some(place)) if decided.is_empty() && undecided.len() == 1 && fitting.len() == place.of => {
+            (undecided, Vec::new())
         }
-        (_, Some(place)) if told.is_empty() => {
-            (by_order(fitting, place).into_iter().filter(|index| untold.contains(index)).collect(), untold)
-        }
-        _ => (told, Vec::new()),
+        (_, Some(place)) if decided.is_empty() => (
+            by_order(fitting, place).into_iter().filter(|index| undecided.contains(index)).collect(),
+            undecided,
+        ),
+        _ => (decided, Vec::new()),
     }
 }
 
-pub fn standing(recorded: &Evidence, seen: &Evidence) -> Standing {
-    recorded.twins.iter().map(|twin| standing_against(twin, recorded, seen)).min().unwrap_or(Standing::Told)
+pub fn twin_fit(recorded: &Evidence, seen: &Evidence) -> TwinFit {
+    recorded.twins.iter().map(|twin| fit_against(twin, recorded, seen)).min().unwrap_or(TwinFit::Element)
 }
 
-fn standing_against(twin: &Twin, recorded: &Evidence, seen: &Evidence) -> Standing {
+fn fit_against(twin: &Twin, recorded: &Evidence, seen: &Evidence) -> TwinFit {
     let own = || twin.lacks.iter().filter_map(|&index| recorded.clues.get(index));
     let role_weight = |role: &str| if twin.role.is_some() && seen.role == role { ROLE } else { 0.0 };
     let is_reworded = |clue: &Clue| {
@@ -97,9 +99,9 @@ fn standing_against(twin: &Twin, recorded: &Evidence, seen: &Evidence) -> Standi
     let against =
         theirs.max(retitled.map(|clue| weight(clue.0)).sum()) + twin.role.as_deref().map_or(0.0, role_weight);
     match () {
-        () if support > against || *twin == Twin::default() => Standing::Told,
-        () if against > 0.0 => Standing::Twin,
-        () => Standing::Untold,
+        () if support > against || *twin == Twin::default() => TwinFit::Element,
+        () if against > 0.0 => TwinFit::Twin,
+        () => TwinFit::Undecided,
     }
 }
 

@@ -77,7 +77,7 @@ pub fn score(recorded: &Evidence, seen: &Evidence) -> Score {
         nature: nature(recorded, seen),
         clues: WEIGHED.into_iter().map(of_kind).sum::<f32>()
             + weight(ClueKind::Trait) * traits.count() as f32,
-        layout: PATH * path_likeness(&recorded.path, &seen.path)
+        layout: PATH * path_similarity(&recorded.path, &seen.path)
             + POSITION * HALF_WAY / (HALF_WAY + (x - new_x).abs() + (y - new_y).abs())
             + SIZE * ratio(width, new_width) * ratio(height, new_height),
     }
@@ -86,22 +86,22 @@ pub fn score(recorded: &Evidence, seen: &Evidence) -> Score {
 pub fn nature(recorded: &Evidence, seen: &Evidence) -> f32 {
     // Two elements without a name agree on something, though on less than two with the same name.
     let both_nameless = recorded.name.is_empty() && seen.name.is_empty();
-    NAME * if both_nameless { 0.25 } else { text_likeness(&recorded.name, &seen.name) }
+    NAME * if both_nameless { 0.25 } else { text_similarity(&recorded.name, &seen.name) }
         + TAG * f32::from(recorded.tag == seen.tag)
         + ROLE * f32::from(recorded.role == seen.role)
 }
 
 /// From 0 to 1: how much of what was recorded of one kind is there again.
 pub fn agreement(kind: ClueKind, recorded: &Evidence, seen: &Evidence) -> f32 {
-    let likeness = |own: &str, other: &str| match kind {
+    let similarity = |own: &str, other: &str| match kind {
         _ if own == other => 1.0,
-        ClueKind::Address => address_likeness(own, other),
+        ClueKind::Address => url_similarity(own, other),
         // Parts of an identifier survive a new naming scheme, but are shared with its siblings too.
         ClueKind::Id | ClueKind::TestId | ClueKind::Name | ClueKind::Class => overlap(own, other) / 2.0,
         ClueKind::Shape | ClueKind::Type | ClueKind::Landmark | ClueKind::Container | ClueKind::Value => 0.0,
-        _ => text_likeness(own, other),
+        _ => text_similarity(own, other),
     };
-    let best = |own| seen.all(kind).map(|other| likeness(own, other)).fold(0.0, f32::max);
+    let best = |own| seen.all(kind).map(|other| similarity(own, other)).fold(0.0, f32::max);
     recorded.all(kind).map(best).sum::<f32>() / recorded.all(kind).count().max(1) as f32
 }
 
@@ -114,7 +114,7 @@ pub fn differs(kind: ClueKind, recorded: &Evidence, seen: &Evidence) -> bool {
     recorded.first(kind).is_some() && seen.first(kind).is_some() && !shares(kind, recorded, seen)
 }
 
-fn text_likeness(one: &str, other: &str) -> f32 {
+fn text_similarity(one: &str, other: &str) -> f32 {
     if one.is_empty() || other.is_empty() {
         0.0
     } else if same(one, other) {
@@ -134,13 +134,13 @@ fn overlap(one: &str, other: &str) -> f32 {
     2.0 * common(&one, &other).min(common(&other, &one)) as f32 / (one.len() + other.len()).max(1) as f32
 }
 
-fn address_likeness(one: &str, other: &str) -> f32 {
-    let page = |address: &str| fold(address.split(['?', '#']).next().unwrap_or_default());
+fn url_similarity(one: &str, other: &str) -> f32 {
+    let page = |url: &str| fold(url.split(['?', '#']).next().unwrap_or_default());
     if page(one) == page(other) && !page(one).is_empty() { 0.8 } else { overlap(one, other) / 2.0 }
 }
 
 /// The share of steps, counted from the element up, that are the same.
-fn path_likeness(one: &str, other: &str) -> f32 {
+fn path_similarity(one: &str, other: &str) -> f32 {
     let step = |(one, other): (&str, &str)| match () {
         () if one == other => 1.0,
         () if one.trim_end_matches(char::is_numeric) == other.trim_end_matches(char::is_numeric) => 0.5,

@@ -2,12 +2,12 @@
 
 use super::pieces::{Part, Piece, after, before, has_own_text, is_chooser, pieces, tidy};
 use super::tables::is_cell;
-use crate::aria::role;
-use crate::control::field_kind;
 use crate::dom::Node;
+use crate::field_kind::field_kind;
 use crate::libraries::{Marker, is_a};
-use crate::locator::language::cells::{Sort, sort_of_text};
+use crate::locator::language::cells::{CellKind, cell_kind_of_text};
 use crate::locator::language::is_brief;
+use crate::role::role;
 use crate::text;
 
 /// How many wrappers lie between a field and its caption, at most.
@@ -50,7 +50,9 @@ pub fn of_toggle(toggle: Node<'_>) -> Option<Piece<'_>> {
         first.is_some_and(holds_field)
     };
     match behind.filter(leads) {
-        Some(next) => texts(next).into_iter().next().filter(|piece| sort_of_text(&piece.text).identifies()),
+        Some(next) => {
+            texts(next).into_iter().next().filter(|piece| cell_kind_of_text(&piece.text).identifies())
+        }
         None => of_field(toggle),
     }
 }
@@ -79,7 +81,7 @@ pub fn of_value(value: Node<'_>) -> Option<Piece<'_>> {
             && wrapper.parent().is_some_and(|parent| !matches!(parent.tag(), "body" | "main" | "ul" | "ol"))
             && (wrapper.tag() != "p" || sibling.tag() != "p");
         let is_marked = piece.text.ends_with([':', '：']) || is_label(sibling);
-        let is_wordy = sort_of_text(&piece.text) == Sort::Words || is_marked;
+        let is_wordy = cell_kind_of_text(&piece.text) == CellKind::Words || is_marked;
         let is_plain =
             piece.part == Part::Plain || (piece.part == Part::Heading && piece.holder.tag().len() > 2);
         return Some(piece)
@@ -95,13 +97,14 @@ pub fn lead_in(value: Node) -> Option<String> {
     }
     let text = text::visible_text(value);
     let (lead, rest) = text.split_once([':', '：'])?;
-    (sort_of_text(lead) == Sort::Words && is_brief(lead) && !rest.starts_with("//")).then(|| tidy(lead))
+    (cell_kind_of_text(lead) == CellKind::Words && is_brief(lead) && !rest.starts_with("//"))
+        .then(|| tidy(lead))
 }
 
 /// The nearest text that says something lasting, before the element or else after it.
 pub fn near(node: Node<'_>) -> Option<Piece<'_>> {
     let lasts = |piece: &Piece| {
-        matches!(piece.part, Part::Plain | Part::Heading) && sort_of_text(&piece.text).identifies()
+        matches!(piece.part, Part::Plain | Part::Heading) && cell_kind_of_text(&piece.text).identifies()
     };
     let widget = node.lineage().take(6).filter(|each| is_chooser(*each)).last().unwrap_or(node);
     let is_apart = |each: &Node| each.tag() != node.tag() || !crate::control::is_interactive(*each);

@@ -7,14 +7,15 @@ use super::pieces::{
 };
 use super::stable::{self, is_chosen};
 use super::{Page, captions, icons, keys};
-use crate::FieldKind;
-use crate::aria::role;
-use crate::control::{field_kind, is_interactive, is_semantic_control};
+use crate::control::{is_interactive, is_semantic_control};
 use crate::dom::{Flag, Node};
+use crate::field_kind::field_kind;
 use crate::libraries::{Marker, is_a, is_called};
 use crate::locator::language::lexicon::List;
 use crate::locator::language::terms::tokens;
 use crate::locator::language::{fold, same};
+use crate::question::FieldKind;
+use crate::role::role;
 use crate::structure::rows::is_row;
 use crate::text;
 
@@ -224,7 +225,7 @@ impl<'a> Page<'a> {
         add(ClueKind::Id, stable::id(node));
         add(ClueKind::Name, chosen("name").filter(|name| !name.starts_with("el-id")));
         let url = node.attribute(if kind == ElementKind::Frame { "src" } else { "href" });
-        add(ClueKind::Address, url.and_then(|url| stable::address(url, &self.dom.url)).as_deref());
+        add(ClueKind::Address, url.and_then(|url| stable::url(url, &self.dom.url)).as_deref());
         let has_fixed_value = kind == ElementKind::Toggle || node.tag() == "button";
         let value =
             chosen("value").filter(|value| has_fixed_value && !matches!(*value, "on" | "true" | "false"));

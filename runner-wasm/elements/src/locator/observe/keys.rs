@@ -7,7 +7,7 @@ use cuecast_protocol::{Cell, Scope};
 use super::pieces::Part;
 use super::rows::{Entry, Row};
 use crate::libraries::is_random;
-use crate::locator::language::cells::{Column, Sort, column_of};
+use crate::locator::language::cells::{CellKind, Column, column_of};
 use crate::locator::language::dates::{is_time, mentions, split_dates};
 use crate::locator::language::lexicon::List;
 use crate::locator::language::terms::tokens;
@@ -36,9 +36,9 @@ pub fn key_of<'r, 'a>(
     // What tells two rows apart today must be there tomorrow, so it goes into the key itself.
     while !rivals.is_empty() && key.len() < MAX_KEY_CELLS {
         let telling = row.entries.iter().filter(|entry| {
-            entry.sort() > Sort::Blank && usable(entry) && rivals.iter().any(|peer| !shows(peer, entry))
+            entry.kind() > CellKind::Blank && usable(entry) && rivals.iter().any(|peer| !shows(peer, entry))
         });
-        let Some(best) = telling.rev().max_by_key(|entry| lastingness(entry)) else { break };
+        let Some(best) = telling.rev().max_by_key(|entry| stability(entry)) else { break };
         rivals.retain(|peer| shows(peer, best));
         key.push(best);
     }
@@ -48,7 +48,7 @@ pub fn key_of<'r, 'a>(
     let mut scope = Scope { also: cells(&also), ..Scope::new(row.kind, cells(&key)) };
     if key.first().is_some_and(|first| first.cell.column.is_empty()) {
         let is_spare = |entry: &&Entry<'a>| {
-            entry.sort().identifies() && is_brief(&entry.cell.text) && usable(entry) && !is_in(&key, entry)
+            entry.kind().identifies() && is_brief(&entry.cell.text) && usable(entry) && !is_in(&key, entry)
         };
         scope.beside =
             row.entries.iter().find(is_spare).map(|entry| entry.cell.text.clone()).unwrap_or_default();
@@ -58,24 +58,24 @@ pub fn key_of<'r, 'a>(
 }
 
 /// How well a cell that tells two rows apart today will tomorrow. A count of orders does so worse than a date.
-fn lastingness(entry: &Entry) -> (Sort, bool) {
-    match entry.sort() {
-        Sort::Number if !is_numbering(entry) && is_counter(entry) && !entry.cell.column.is_empty() => {
-            (Sort::Measure, false)
+fn stability(entry: &Entry) -> (CellKind, bool) {
+    match entry.kind() {
+        CellKind::Number if !is_numbering(entry) && is_counter(entry) && !entry.cell.column.is_empty() => {
+            (CellKind::Measure, false)
         }
-        Sort::Measure if is_relative(entry) => (Sort::State, false),
-        Sort::Measure => (Sort::Measure, is_time(&entry.cell.text)),
-        sort => (sort, false),
+        CellKind::Measure if is_relative(entry) => (CellKind::State, false),
+        CellKind::Measure => (CellKind::Measure, is_time(&entry.cell.text)),
+        kind => (kind, false),
     }
 }
 
 /// A table that begins with a date, and has no column of names or numbers, lists days: a statement, a roster.
 /// Today's is left out, since the case may have made that row itself.
 fn leading_date<'r, 'a>(row: &'r Row<'a>, key: &[&Entry]) -> Option<&'r Entry<'a>> {
-    let first = row.entries.iter().find(|entry| entry.sort() > Sort::Blank)?;
+    let first = row.entries.iter().find(|entry| entry.kind() > CellKind::Blank)?;
     let is_named = key.iter().any(|entry| {
         entry.cell == first.cell
-            || entry.sort() == Sort::Code
+            || entry.kind() == CellKind::Code
             || matches!(column_of(&entry.cell.column), Column::Naming | Column::Numbering)
     });
     let (dates, rest) = split_dates(&first.cell.text);
@@ -91,20 +91,22 @@ fn is_relative(entry: &Entry) -> bool {
 /// What a person would call the row, whatever other rows there are.
 pub fn naming_entries<'r, 'a>(row: &'r Row<'a>, usable: Usable<'_, 'a>) -> Vec<&'r Entry<'a>> {
     let telling: Vec<_> =
-        row.entries.iter().filter(|entry| entry.sort().identifies() && usable(entry)).collect();
+        row.entries.iter().filter(|entry| entry.kind().identifies() && usable(entry)).collect();
     let named = telling.iter().find(|entry| column_of(&entry.cell.column) == Column::Naming);
     let titled = telling.iter().find(|entry| entry.part == Part::Heading);
     // A number further along a row without headers is more often a quantity than an id.
     let leading = telling.iter().find(|entry| {
-        entry.sort() != Sort::Number
+        entry.kind() != CellKind::Number
             || is_numbering(entry)
             || (entry.cell.column.is_empty() && entry.cell.place <= 1)
     });
     let numbered = leading.filter(|entry| is_numbering(entry) && !is_counter(entry));
     let dated = || {
-        row.entries.iter().find(|entry| entry.sort() == Sort::Measure && !is_relative(entry) && usable(entry))
+        row.entries
+            .iter()
+            .find(|entry| entry.kind() == CellKind::Measure && !is_relative(entry) && usable(entry))
     };
-    let is_withheld = row.entries.iter().any(|entry| entry.sort().identifies());
+    let is_withheld = row.entries.iter().any(|entry| entry.kind().identifies());
     let first = numbered.or(named).or(titled).or(leading).or(telling.first()).copied();
     first.or_else(|| dated().filter(|_| !is_withheld)).into_iter().collect()
 }
@@ -119,17 +121,17 @@ fn confirming_entry<'r, 'a>(
     let mut others = row
         .entries
         .iter()
-        .filter(|entry| entry.cell != first.cell && entry.sort().identifies() && usable(entry));
+        .filter(|entry| entry.cell != first.cell && entry.kind().identifies() && usable(entry));
     // A name that was generated for one run is unique, and gets a new id in each.
     let is_generated = first.cell.text.split(|each: char| !each.is_alphanumeric()).any(is_random);
-    match first.sort() {
-        Sort::Number if is_counter(first) => others.find(|entry| entry.sort() != Sort::Number),
-        Sort::Number => None,
+    match first.kind() {
+        CellKind::Number if is_counter(first) => others.find(|entry| entry.kind() != CellKind::Number),
+        CellKind::Number => None,
         _ if is_generated => None,
-        Sort::Code if column_of(&first.cell.column) != Column::Naming => None,
-        _ => others.find(|entry| match entry.sort() {
-            Sort::Code => entry.cell.text.contains('@') || is_numbering(entry) || is_bare_code(entry),
-            Sort::Number => {
+        CellKind::Code if column_of(&first.cell.column) != Column::Naming => None,
+        _ => others.find(|entry| match entry.kind() {
+            CellKind::Code => entry.cell.text.contains('@') || is_numbering(entry) || is_bare_code(entry),
+            CellKind::Number => {
                 is_numbering(entry) || (entry.cell.column.is_empty() && entry.cell.text.starts_with('#'))
             }
             _ => false,

@@ -6,14 +6,15 @@ use cuecast_protocol::{Cell, Scope, ScopeKind};
 
 use super::pieces::{Part, before, pieces, tidy};
 use super::{Page, keys};
-use crate::aria::role;
-use crate::control::{field_kind, is_interactive, is_semantic_control};
+use crate::control::{is_interactive, is_semantic_control};
 use crate::dom::{Flag, Node};
+use crate::field_kind::field_kind;
 use crate::libraries::{Marker, is_a, is_called};
-use crate::locator::language::cells::{Sort, sort_of_text};
+use crate::locator::language::cells::{CellKind, cell_kind_of_text};
 use crate::locator::language::lexicon::Meaning;
-use crate::locator::language::terms::{is_common, is_grave, says_only, tells_of_grave};
+use crate::locator::language::terms::{is_common, is_consequential, mentions_consequential, says_only};
 use crate::locator::language::{is_brief, same};
+use crate::role::role;
 use crate::text::words;
 
 const REFERENCES: [&str; 3] = ["aria-controls", "aria-owns", "aria-describedby"];
@@ -97,7 +98,7 @@ impl<'a> Page<'a> {
             texts.iter().take_while(|piece| piece.part != Part::Control).take(2).map(|piece| &*piece.text);
         let asked = stated.enumerate().filter(|(index, text)| {
             (*index == 0 && text.contains(['?', '？']))
-                || (is_bubble && tells_of_grave(text) && !is_common(text))
+                || (is_bubble && mentions_consequential(text) && !is_common(text))
         });
         scope.beside = asked.last().map(|(_, text)| text.to_owned()).unwrap_or_default();
         let trigger = self.trigger(popup).or_else(|| trigger_beside(popup)).or_else(|| open_combobox(popup));
@@ -157,13 +158,13 @@ impl<'a> Page<'a> {
 pub fn statements(dialog: &Scope, name: &str, has_fields: bool) -> Vec<Cell> {
     let texts = || dialog.key.iter().chain(&dialog.also).map(|cell| cell.text.as_str());
     let dismisses = says_only(name, &[Meaning::Cancel, Meaning::Close, Meaning::Not]);
-    let may_list_names = !has_fields && texts().chain([name]).any(tells_of_grave);
+    let may_list_names = !has_fields && texts().chain([name]).any(mentions_consequential);
     let is_telling = |cell: &&Cell| {
         let text = cell.text.as_str();
-        let is_question = cell.place < 2 && (text.contains(['?', '？']) || is_grave(text));
-        let is_sentence = !is_brief(text) || tells_of_grave(text) || text.ends_with('.');
+        let is_question = cell.place < 2 && (text.contains(['?', '？']) || is_consequential(text));
+        let is_sentence = !is_brief(text) || mentions_consequential(text) || text.ends_with('.');
         let may_name = !is_common(text)
-            && sort_of_text(text) >= Sort::Number
+            && cell_kind_of_text(text) >= CellKind::Number
             && ((is_sentence && cell.place < MAX_STATEMENTS) || (may_list_names && is_brief(text)));
         !same(text, name) && (is_question || (may_name && !dismisses))
     };
@@ -214,7 +215,7 @@ fn looks_like_dialog(node: Node) -> bool {
     let has_id = |each: Node| {
         each.attribute("id").and_then(|id| words(id).pop()).is_some_and(|word| Marker::Dialog.has_word(&word))
     };
-    let is_overlay = node.has(Flag::Fixed) && is_a(node, Marker::Backdrop) && !looks_like_popup(node);
+    let is_overlay = node.has(Flag::Fixed) && is_a(node, Marker::PageContext) && !looks_like_popup(node);
     let is_named = is_overlay || frames().any(|each| is_a(each, Marker::Dialog) || has_id(each));
     is_named && !is_marked_inside && !node.subtree().take(12).any(|each| each.tag() == "nav")
 }
@@ -224,8 +225,8 @@ fn looks_like_popup(node: Node) -> bool {
         each.attribute("role").is_some_and(|role| matches!(role, "menu" | "listbox" | "tooltip"))
     };
     // A side menu is fixed too, but is as tall as the window.
-    let is_furniture = node.has(Flag::Fixed) && node.rect().height >= node.dom().viewport[1] * 0.8;
+    let is_boilerplate = node.has(Flag::Fixed) && node.rect().height >= node.dom().viewport[1] * 0.8;
     let is_named = is_called(node, Marker::Popup) || (is_a(node, Marker::Menu) && !node.has(Flag::Fixed));
     let holds_list = || node.subtree().filter(|each| each.is_element()).take(4).any(has_role);
-    !is_furniture && (node.attribute("popover").is_some() || is_named || holds_list())
+    !is_boilerplate && (node.attribute("popover").is_some() || is_named || holds_list())
 }

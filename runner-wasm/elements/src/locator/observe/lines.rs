@@ -5,11 +5,13 @@ use cuecast_protocol::{Cell, Rect, Scope, ScopeKind};
 use super::Page;
 use super::element::is_part_of_control;
 use super::pieces::{Part, before, has_own_text, pieces, tidy};
-use crate::FieldKind;
-use crate::control::{field_kind, is_credential, is_interactive};
+use crate::aria::is_credential;
+use crate::control::is_interactive;
 use crate::dom::{Flag, Node};
-use crate::locator::language::cells::{Sort, sort_of_text, without_changing_tail};
+use crate::field_kind::field_kind;
+use crate::locator::language::cells::{CellKind, cell_kind_of_text, without_changing_tail};
 use crate::locator::language::terms::is_command;
+use crate::question::FieldKind;
 use crate::read::value_of;
 use crate::structure::trees::{LEAST_INDENT, indent};
 
@@ -62,8 +64,10 @@ impl<'a> Page<'a> {
             .rev()
             .filter(|holder| is_in_column(holder) && field_kind(*holder).is_none())
             .filter_map(data_in);
-        let above =
-            above.filter(|text| sort_of_text(text).identifies()).take(1).map(|text| (Direction::Above, text));
+        let above = above
+            .filter(|text| cell_kind_of_text(text).identifies())
+            .take(1)
+            .map(|text| (Direction::Above, text));
         let over = group_header(node).map(|text| (Direction::Over, text));
         let cell = |(direction, text)| Cell { text, column: String::new(), place: direction as usize };
         Scope::new(ScopeKind::Line, across.chain(over).chain(above).map(cell).collect())
@@ -114,7 +118,8 @@ fn data_in(holder: Node) -> Option<String> {
     let is_action = (is_part_of_control(holder) || is_interactive(holder))
         && (holder.tag() == "button" || is_command(&piece.text));
     let text = without_changing_tail(&piece.text);
-    (!is_action && piece.part != Part::Aside && sort_of_text(text) >= Sort::Measure).then(|| text.to_owned())
+    (!is_action && piece.part != Part::Aside && cell_kind_of_text(text) >= CellKind::Measure)
+        .then(|| text.to_owned())
 }
 
 /// The nearest row before the control's own that is less indented, or is a lone text across the list.

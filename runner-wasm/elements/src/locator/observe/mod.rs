@@ -23,8 +23,9 @@ use cuecast_protocol::{Cell, Clue, ClueKind, ElementKind, Evidence, Scope, Scope
 use self::calendar::Calendar;
 use self::rows::Row;
 use self::tables::Table;
-use crate::aria::{Names, role};
+use crate::aria::Names;
 use crate::dom::{Dom, Node};
+use crate::role::role;
 use crate::structure::rows::SplitRows;
 
 const PATH_STEPS: usize = 6;

@@ -1,9 +1,9 @@
 //! Cuts what an element shows into the separate texts that a person sees in it.
 
-use crate::aria::role;
 use crate::dom::{Edge, Flag, Node};
 use crate::libraries::{Marker, is_a};
 use crate::locator::language::fold;
+use crate::role::role;
 use crate::text::{self, collapse};
 
 /// A longer text is kept as its start and a digest of the rest, so that it is still compared whole.

@@ -8,10 +8,11 @@ use super::Page;
 use super::element::is_part_of_control;
 use super::pieces::{Part, Piece, after, before, pieces, tidy};
 use super::{stable, tables, trees};
-use crate::control::{is_credential, is_interactive};
+use crate::aria::is_credential;
+use crate::control::is_interactive;
 use crate::dom::{Flag, Node};
 use crate::libraries::{Marker, is_a};
-use crate::locator::language::cells::{Sort, sort_of, sort_of_text, without_changing_tail};
+use crate::locator::language::cells::{CellKind, cell_kind, cell_kind_of_text, without_changing_tail};
 use crate::locator::language::terms::is_command;
 use crate::locator::language::{has_digit, same};
 use crate::structure::rows::is_row;
@@ -50,18 +51,18 @@ impl<'a> Entry<'a> {
         Self { cell: Cell { text, column: column.to_owned(), place }, holder: piece.holder, part: piece.part }
     }
 
-    pub fn sort(&self) -> Sort {
-        match (self.part, sort_of(&self.cell)) {
-            (Part::Control, Sort::Words | Sort::State) if self.is_action() => Sort::Blank,
-            (Part::Aside, sort) => sort.min(Sort::State),
-            (_, sort) => sort,
+    pub fn kind(&self) -> CellKind {
+        match (self.part, cell_kind(&self.cell)) {
+            (Part::Control, CellKind::Words | CellKind::State) if self.is_action() => CellKind::Blank,
+            (Part::Aside, kind) => kind.min(CellKind::State),
+            (_, kind) => kind,
         }
     }
 
-    /// A link whose address has a number in it, and whose text is then the record's name.
+    /// A link whose URL has a number in it, and whose text is then the record's name.
     pub fn links_to_record(&self) -> bool {
-        let address = self.holder.lineage().take(3).find_map(|each| each.attribute("href"));
-        let path = address.and_then(|address| stable::address(address, &self.holder.dom().url));
+        let url = self.holder.lineage().take(3).find_map(|each| each.attribute("href"));
+        let path = url.and_then(|url| stable::url(url, &self.holder.dom().url));
         path.is_some_and(|path| has_digit(&path)) && !is_command(&self.cell.text)
     }
 
@@ -91,7 +92,7 @@ impl Row<'_> {
     }
 
     fn has_name(&self) -> bool {
-        self.entries.iter().any(|entry| entry.sort().identifies())
+        self.entries.iter().any(|entry| entry.kind().identifies())
     }
 }
 
@@ -194,8 +195,8 @@ impl<'a> Page<'a> {
             && entries.iter().all(|entry| entry.part == Part::Control && !entry.links_to_record())
             && (kind == ScopeKind::Block
                 || entries.first().is_some_and(|first| first.holder.tag() == "button"));
-        let least = if kind == ScopeKind::Block { Sort::Number } else { Sort::Measure };
-        (!is_strip && entries.iter().any(|entry| entry.sort() >= least)).then_some(Row {
+        let least = if kind == ScopeKind::Block { CellKind::Number } else { CellKind::Measure };
+        (!is_strip && entries.iter().any(|entry| entry.kind() >= least)).then_some(Row {
             node,
             kind,
             entries,
@@ -208,7 +209,7 @@ impl<'a> Page<'a> {
         let mut entries = self.entries_across(node);
         let has_name = entries
             .iter()
-            .any(|entry| entry.part != Part::Control && sort_of_text(&entry.cell.text).identifies());
+            .any(|entry| entry.part != Part::Control && cell_kind_of_text(&entry.cell.text).identifies());
         // A row that opens beneath another, across its columns, says more about that one.
         let spans_table = node.child_elements().any(tables::spans_columns)
             && node
@@ -225,7 +226,7 @@ impl<'a> Page<'a> {
         entries
             .iter()
             .any(|entry| {
-                entry.part != Part::Control && !entry.cell.text.is_empty() || entry.sort() > Sort::Blank
+                entry.part != Part::Control && !entry.cell.text.is_empty() || entry.kind() > CellKind::Blank
             })
             .then_some(Row { node, kind: ScopeKind::Row, entries })
     }
@@ -250,12 +251,11 @@ impl<'a> Page<'a> {
     }
 }
 
-/// A row with no name in its text may have one in a picture or a field.
+/// A row with no name in its text may have one in an image or a field.
 fn add_unwritten_name<'a>(row: Node<'a>, entries: &mut Vec<Entry<'a>>) {
-    if entries
-        .iter()
-        .any(|entry| entry.part != Part::Control && entry.sort() > Sort::State || entry.sort().identifies())
-    {
+    if entries.iter().any(|entry| {
+        entry.part != Part::Control && entry.kind() > CellKind::State || entry.kind().identifies()
+    }) {
         return;
     }
     let name = |holder: Node<'a>| {
@@ -265,22 +265,21 @@ fn add_unwritten_name<'a>(row: Node<'a>, entries: &mut Vec<Entry<'a>>) {
             }
             _ => holder.attribute("alt").filter(|_| !is_part_of_control(holder) && !is_interactive(holder)),
         };
-        let text = text.filter(|text| sort_of_text(text) >= Sort::Words && !is_command(text))?;
+        let text = text.filter(|text| cell_kind_of_text(text) >= CellKind::Words && !is_command(text))?;
         Some(Entry::new(Piece { text: tidy(text), holder, part: Part::Plain }, "", 0))
     };
     let shown = || row.subtree().take(MAX_ITEM_NODES).filter(|each| each.is_visible());
-    entries.splice(..0, shown().find_map(name).or_else(|| shown().find_map(picture_name)));
+    entries.splice(..0, shown().find_map(name).or_else(|| shown().find_map(image_name)));
 }
 
 /// A person knows a photo by what it shows, for which its file stands. An icon says nothing of its row.
-fn picture_name(picture: Node<'_>) -> Option<Entry<'_>> {
-    let is_photo =
-        picture.tag() == "img" && picture.rect().width.min(picture.rect().height) >= LEAST_PHOTO_SIDE;
-    let source = picture
+fn image_name(image: Node<'_>) -> Option<Entry<'_>> {
+    let is_photo = image.tag() == "img" && image.rect().width.min(image.rect().height) >= LEAST_PHOTO_SIDE;
+    let source = image
         .attribute("src")
         .filter(|source| is_photo && !source.starts_with("data:") && !source.starts_with("blob:"))?;
     let file = source.split(['?', '#']).next()?.rsplit('/').next().filter(|file| !file.is_empty())?;
-    Some(Entry::new(Piece { text: tidy(file), holder: picture, part: Part::Plain }, "", 0))
+    Some(Entry::new(Piece { text: tidy(file), holder: image, part: Part::Plain }, "", 0))
 }
 
 pub fn is_listed(node: Node) -> bool {

@@ -6,11 +6,11 @@ use super::Page;
 use super::element::Trait;
 use super::pieces::{heading_level, heading_text, plain_text, tidy};
 use super::stable;
-use crate::aria::role;
-use crate::control::field_kind;
 use crate::dom::Node;
+use crate::field_kind::field_kind;
 use crate::libraries::{Marker, is_a};
 use crate::locator::language::{dates, has_digit};
+use crate::role::role;
 
 /// How many headings before an element are looked at.
 const LOOK_BACK: usize = 48;

@@ -1,4 +1,4 @@
-//! Which ids, classes and addresses were chosen by a developer, and which were made up by a program.
+//! Which ids, classes and URLs were chosen by a developer, and which were made up by a program.
 
 use cuecast_protocol::{MASK, credential};
 
@@ -12,7 +12,7 @@ const TRACKING: [&str; 15] = [
     "ref", "gclid", "fbclid",
 ];
 const MAX_LENGTH: usize = 64;
-const MAX_ADDRESS_LENGTH: usize = 120;
+const MAX_URL_LENGTH: usize = 120;
 
 pub fn test_id(node: Node<'_>) -> Option<&str> {
     libraries::attribute(node, Marker::TestId).filter(|value| is_chosen(value))
@@ -53,7 +53,7 @@ pub fn is_chosen(name: &str) -> bool {
 
 /// A URL without its origin, which differs between environments, and without parameters that differ between visits.
 /// Another site keeps its host.
-pub fn address(url: &str, page: &str) -> Option<String> {
+pub fn url(url: &str, page: &str) -> Option<String> {
     let mut url = url.trim().to_owned();
     credential::in_urls(&url).into_iter().rev().for_each(|range| url.replace_range(range, MASK));
     let url = url.as_str();
@@ -80,7 +80,7 @@ pub fn address(url: &str, page: &str) -> Option<String> {
     if !query.is_empty() {
         address = format!("{address}?{}", query.join("&"));
     }
-    (!matches!(&*address, "#!" | "#/") && !address.is_empty() && address.len() <= MAX_ADDRESS_LENGTH)
+    (!matches!(&*address, "#!" | "#/") && !address.is_empty() && address.len() <= MAX_URL_LENGTH)
         .then_some(address)
 }
 

@@ -4,7 +4,7 @@
 //! for an element that is operated, and `read` for one whose text is checked.
 
 use super::{Outcome, record, replay};
-use crate::Purpose;
+use crate::question::Purpose;
 
 /// The page as it was recorded, and as it is replayed.
 fn versions(page: &str) -> (String, String) {

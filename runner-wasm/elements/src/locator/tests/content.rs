@@ -2,9 +2,9 @@
 
 use super::records::each;
 use super::{Outcome, check, record};
-use crate::Purpose;
 use crate::aria::Names;
 use crate::locator::witnesses;
+use crate::question::Purpose;
 use crate::test_page::{marked, page};
 use crate::text::visible_text;
 

@@ -4,8 +4,8 @@ use super::records::{each, table};
 use super::{Outcome, exact, record, replay, stops};
 use crate::aria::Names;
 use crate::locator::{identify, locate};
+use crate::question::{Healing, Located, Purpose};
 use crate::test_page::{marked, page};
-use crate::{Healing, Located, Purpose};
 
 fn at(left: usize, content: &str) -> String {
     format!("<div at='{left} 100' style='width:300px'>{content}</div>")

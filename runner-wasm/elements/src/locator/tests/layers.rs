@@ -3,8 +3,8 @@
 use super::{exact, heals, record, stops};
 use crate::aria::Names;
 use crate::locator::locate;
+use crate::question::{Healing, Located, Purpose};
 use crate::test_page::{marked, page};
-use crate::{Healing, Located, Purpose};
 
 fn dialog(title: &str, question: &str, it: &str) -> String {
     format!(

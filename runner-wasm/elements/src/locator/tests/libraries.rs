@@ -4,7 +4,7 @@ use crate::aria::Names;
 use crate::control::meant_by_pointer;
 use crate::dom::{Dom, Node};
 use crate::locator::{identify, locate};
-use crate::{Healing, Located, Purpose};
+use crate::question::{Healing, Located, Purpose};
 
 const RELEASES: [[&str; 2]; 2] = [
     [

@@ -8,8 +8,8 @@ mod layers;
 mod libraries;
 mod names;
 mod properties;
+mod pruned;
 mod records;
-mod thinned;
 mod twins;
 
 use cuecast_protocol::Evidence;
@@ -18,8 +18,8 @@ use super::{identify, locate};
 use crate::aria::Names;
 use crate::control::meant_by_pointer;
 use crate::dom::{Dom, Flag, Node};
+use crate::question::{Healing, Located, Purpose};
 use crate::test_page::{marked, page};
-use crate::{Healing, Located, Purpose};
 
 /// What replay did.
 #[derive(Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! What an element says: changes that nobody notices, repairs, and changes of meaning.
 
 use super::{exact, heals, record, stops, tries};
-use crate::Purpose;
+use crate::question::Purpose;
 
 fn form(label: &str) -> String {
     format!(

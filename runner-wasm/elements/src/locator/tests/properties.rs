@@ -7,11 +7,10 @@ use proptest::test_runner::RngSeed;
 use super::grids::SPLIT_LAYOUTS;
 use super::records::LAYOUTS;
 use super::{Outcome, record, replay};
-use crate::Purpose;
 use crate::aria::Names;
 use crate::locator::{identify, locate};
+use crate::question::{Healing, Located, Purpose};
 use crate::test_page::page;
-use crate::{Healing, Located};
 
 const NAMES: [&str; 12] = [
     "Alder",

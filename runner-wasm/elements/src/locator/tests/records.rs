@@ -1,7 +1,7 @@
 //! Rows, cards, trees, calendars and pages that are about one record.
 
 use super::{ambiguous, exact, heals, record, stops};
-use crate::Purpose;
+use crate::question::Purpose;
 
 /// Cells are separated by `|`, and a row that starts with `*` has the marked button.
 pub fn table(headers: &str, rows: &[&str]) -> String {

@@ -1,4 +1,4 @@
-//! Whether a candidate is the same sort of thing, and says the same.
+//! Whether a candidate is the same kind of thing, and says the same.
 
 use std::fmt;
 
@@ -54,7 +54,7 @@ fn is_named_alike(recorded: &Evidence, seen: &Evidence) -> bool {
 /// What shows, whatever an element is called, that it is the same one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mark {
-    /// An address with no number in it, which therefore is no other record's.
+    /// A URL with no number in it, which therefore is no other record's.
     Page,
     TestId,
     Address,
@@ -72,15 +72,15 @@ impl fmt::Display for Mark {
 }
 
 pub fn mark_in_common(recorded: &Evidence, seen: &Evidence) -> Option<Mark> {
-    let has_address = shares(ClueKind::Address, recorded, seen);
+    let has_url = shares(ClueKind::Address, recorded, seen);
     // A radio whose value is a mere letter or number keeps it when it comes to stand for something else.
     let is_coded_choice = recorded.role == "radio"
         && recorded.all(ClueKind::Value).all(|value| value.len() < 3 || has_digit(value));
     let holds_value = !matches!(recorded.kind, ElementKind::Command | ElementKind::Text) && !is_coded_choice;
     match () {
-        () if has_address && !recorded.all(ClueKind::Address).any(has_digit) => Some(Mark::Page),
+        () if has_url && !recorded.all(ClueKind::Address).any(has_digit) => Some(Mark::Page),
         () if shares(ClueKind::TestId, recorded, seen) => Some(Mark::TestId),
-        () if has_address && (is_common(&recorded.name) || recorded.kind == ElementKind::Frame) => {
+        () if has_url && (is_common(&recorded.name) || recorded.kind == ElementKind::Frame) => {
             Some(Mark::Address)
         }
         () => (holds_value && is_marked_alike(recorded, seen) && !differs(ClueKind::Type, recorded, seen))
@@ -147,7 +147,7 @@ fn check_role(
             let is_choice = |evidence: &Evidence| matches!(&*evidence.role, "option" | "treeitem");
             // A button that gained the role, or a link within the page, was a tab all along.
             let stays = |each: &Evidence| {
-                each.role != "button" && each.all(ClueKind::Address).all(|address| address.starts_with('#'))
+                each.role != "button" && each.all(ClueKind::Address).all(|url| url.starts_with('#'))
             };
             let was_tab =
                 recorded.tag == seen.tag && are_siblings(recorded, seen) || stays(recorded) && stays(seen);

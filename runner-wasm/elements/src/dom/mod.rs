@@ -3,7 +3,7 @@
 //! `extension/probe/describe.js` writes it: the flat tree (open shadow roots entered, slots filled) in document
 //! order, with one JSON array for each node.
 
-mod mask;
+mod edit;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -22,56 +22,8 @@ const INPUT_TYPES: [&str; 21] = [
 #[serde(transparent)]
 pub struct Handle(pub u32);
 
-/// Facts about an element, in the order of `FLAG` in `describe.js`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flag {
-    /// Neither it nor an ancestor is `display: none`, and no closed `<details>` holds it.
-    Rendered,
-    VisibilityHidden,
-    /// `display: inline` or `contents`.
-    Inline,
-    /// `display: inline-block`, `inline-flex` and the like.
-    InlineBox,
-    /// `cursor: pointer`, which children inherit.
-    PointerCursor,
-    /// Its own opacity is 0.
-    Transparent,
-    /// `position: absolute` or `fixed`.
-    Floating,
-    Fixed,
-    /// It has more content than it shows, and a person can scroll to it.
-    Scrolls,
-    /// A checked input or a selected option.
-    Checked,
-    /// `:disabled`.
-    Disabled,
-    Focused,
-    /// `isContentEditable`.
-    Editable,
-    /// `:modal`.
-    Modal,
-    /// It matches the CSS selector that the description was asked with.
-    Matched,
-    IgnoresPointer,
-    /// It has been `type=password`, or a secret was typed into it.
-    HeldSecret,
-    /// Its `overflow` is not `visible`.
-    Clips,
-    /// Its `position` is not `static`.
-    Positioned,
-    /// `cursor: text`, which children inherit.
-    TextCursor,
-    /// It has an attribute such as `onclick` or `onmousedown`.
-    PressHandler,
-    /// Its `::before` is not inline.
-    BeforeIsBox,
-    AfterIsBox,
-    Indeterminate,
-    /// Some of its children were left out, as having nothing to do with the description's focus.
-    Thinned,
-    /// An item of such a list that was kept only for its place or its shape.
-    Bystander,
-}
+// `Flag`, generated from `extension/probe/flags.js`.
+include!(concat!(env!("OUT_DIR"), "/flag.rs"));
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Dom {
@@ -92,7 +44,7 @@ pub struct Dom {
     clipping: Vec<Clipping>,
     #[serde(skip)]
     by_id: HashMap<(u32, String), usize>,
-    /// Kept for `control::is_credential`, which needs every label of the page.
+    /// Kept for `aria::is_credential`, which needs every label of the page.
     #[serde(skip)]
     pub(crate) credential_fields: OnceLock<Vec<usize>>,
 }
@@ -221,13 +173,13 @@ impl Dom {
     pub fn with_hidden(&self, handles: impl Iterator<Item = Handle>) -> Self {
         let mut dom = self.clone();
         for hidden in handles.filter_map(|handle| self.by_handle(handle)).flat_map(Node::subtree) {
-            dom.nodes[hidden.index].flags &= !(1 << Flag::Rendered as u32);
+            dom.nodes[hidden.index].flags &= !(Flag::Rendered as u32);
         }
         dom
     }
 
-    pub fn is_thinned(&self) -> bool {
-        self.elements().any(|node| node.has(Flag::Thinned))
+    pub fn is_pruned(&self) -> bool {
+        self.elements().any(|node| node.has(Flag::Pruned))
     }
 
     pub fn by_handle(&self, handle: Handle) -> Option<Node<'_>> {
@@ -290,7 +242,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn has(self, flag: Flag) -> bool {
-        self.record().flags & (1 << flag as u32) != 0
+        self.record().flags & flag as u32 != 0
     }
 
     /// Its box in the frame's viewport.
@@ -428,7 +380,7 @@ impl<'a> Node<'a> {
     }
 
     /// FNV-1a over the UTF-16 of its own text children without ASCII white space, as `ownTextHash` in the probe.
-    /// Take it before [`Dom::redact`].
+    /// Take it before the page is masked.
     pub fn own_text_hash(self) -> u32 {
         let units =
             self.children().filter_map(Node::text).flat_map(str::encode_utf16).filter(|&unit| unit > 32);

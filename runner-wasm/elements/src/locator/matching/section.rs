@@ -4,14 +4,14 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
 
 use super::nameless::is_in_renamed_column;
 use super::weights::{SUPPORT, agreement, differs, score, shares};
-use super::{Backdrop, Doubts, Objection, identity, is_translated};
+use super::{Doubts, Objection, PageContext, identity, is_translated};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::dates::{is_redated, split_dates};
 use crate::locator::language::lexicon::{Class, Meaning};
 use crate::locator::language::meaning::{self, Change, Difference, same_topic};
 use crate::locator::language::records::Title;
 use crate::locator::language::terms::{
-    acts_on_record, is_action, is_common, is_grave, says, says_only, terms,
+    acts_on_record, is_action, is_common, is_consequential, says, says_only, terms,
 };
 use crate::locator::language::{digits, is_brief, same, swaps_symbol};
 use crate::locator::observe::element::Trait;
@@ -34,20 +34,20 @@ const AMBIENT: [Meaning; 8] = {
 pub fn check(
     recorded: &Evidence,
     seen: &Evidence,
-    backdrop: &Backdrop,
+    context: &PageContext,
     doubts: &mut Doubts,
 ) -> Result<(), Objection> {
     // A link that leads to the same place is the same link, wherever it stands.
     if recorded.kind == ElementKind::Command
         && shares(ClueKind::Address, recorded, seen)
-        && !is_grave(&recorded.name)
+        && !is_consequential(&recorded.name)
     {
         return Ok(());
     }
     let is_translated = is_translated(recorded, seen);
     let is_marked = [ClueKind::TestId, ClueKind::Id].into_iter().any(|kind| shares(kind, recorded, seen))
         || (recorded.kind == ElementKind::Field && shares(ClueKind::Name, recorded, seen));
-    if let Some(doubt) = new_record(recorded, seen).filter(|_| backdrop.has_new_record) {
+    if let Some(doubt) = new_record(recorded, seen).filter(|_| context.has_new_record) {
         doubts.push(doubt);
     } else {
         check_subject(recorded, seen, is_translated)?;
@@ -67,7 +67,7 @@ pub fn check(
             || (kind != ClueKind::Heading && digits(&without_counts(old)) != digits(&without_counts(new)));
         let is_other = match kind {
             ClueKind::Heading => {
-                !is_marked && (is_contrary || backdrop.headings.iter().any(|each| same(each, old)))
+                !is_marked && (is_contrary || context.headings.iter().any(|each| same(each, old)))
             }
             _ if is_translated => is_contrary,
             ClueKind::Panel => true,
@@ -86,7 +86,7 @@ pub fn check(
     }
     if !is_translated {
         check_retitled(recorded, seen, doubts)?;
-        check_victim(recorded, seen, backdrop)?;
+        check_victim(recorded, seen, context)?;
         check_question(recorded, seen)?;
     }
     if is_marked { Ok(()) } else { check_move(recorded, seen, doubts) }
@@ -123,9 +123,10 @@ fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resu
         differs(ClueKind::Address, recorded, seen) && agreement(ClueKind::Address, recorded, seen) < 0.5;
     let has_only_words = recorded.scopes.is_empty() && score(recorded, seen).clues < SUPPORT;
     let became_menu_link =
-        recorded.role == "button" && seen.role == "link" && is_furniture(seen) && !is_furniture(recorded);
+        recorded.role == "button" && seen.role == "link" && is_boilerplate(seen) && !is_boilerplate(recorded);
     if has_only_words
-        && (became_menu_link || (is_far && (leads_elsewhere || is_furniture(recorded) != is_furniture(seen))))
+        && (became_menu_link
+            || (is_far && (leads_elsewhere || is_boilerplate(recorded) != is_boilerplate(seen))))
     {
         return Err(Objection::OtherPart);
     }
@@ -146,12 +147,12 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
         })
     };
     let is_bound =
-        !recorded.scopes.is_empty() || is_furniture(recorded) || recorded.kind != ElementKind::Command;
+        !recorded.scopes.is_empty() || is_boilerplate(recorded) || recorded.kind != ElementKind::Command;
     if is_still_over(old, seen) || is_redated(old, new) {
         return Ok(());
     }
     let is_operated =
-        recorded.kind != ElementKind::Content && recorded.role != "link" && !is_furniture(recorded);
+        recorded.kind != ElementKind::Content && recorded.role != "link" && !is_boilerplate(recorded);
     if is_operated && recorded.scopes.is_empty() && has_other_purpose(old, new) {
         return Err(under(new, old));
     }
@@ -210,7 +211,7 @@ fn is_other_object(recorded: &Evidence, old: &str, new: &str) -> bool {
     acts_on_record(name)
         && !dismisses
         && !is_for_form
-        && (is_renamed || (is_grave(name) && trades_qualifier))
+        && (is_renamed || (is_consequential(name) && trades_qualifier))
         && !matches!(meaning::compare(old, new), Change::Reworded | Change::Extended(_))
 }
 
@@ -219,7 +220,7 @@ fn harms(name: &str) -> bool {
 }
 
 /// With no row or card around it, a control that does harm is for the name beside it.
-fn check_victim(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Result<(), Objection> {
+fn check_victim(recorded: &Evidence, seen: &Evidence, context: &PageContext) -> Result<(), Objection> {
     let (Some(old), Some(new)) = (recorded.first(ClueKind::Near), seen.first(ClueKind::Near)) else {
         return Ok(());
     };
@@ -230,7 +231,7 @@ fn check_victim(recorded: &Evidence, seen: &Evidence, backdrop: &Backdrop) -> Re
     let title = Title::new(old);
     let is_replaced =
         is_name(old) && is_brief(new) && title.may_name_a_record() && !title.names_same(&Title::new(new));
-    if backdrop.lost_near_text && harms(&recorded.name) && !is_bound && is_replaced {
+    if context.lost_near_text && harms(&recorded.name) && !is_bound && is_replaced {
         return Err(Objection::OtherNeighbour { actual: new.into(), wanted: old.into() });
     }
     Ok(())
@@ -248,7 +249,7 @@ fn under(new: &str, old: &str) -> Objection {
     Objection::OtherSection { actual: Some(new.into()), wanted: old.into() }
 }
 
-pub fn is_furniture(evidence: &Evidence) -> bool {
+pub fn is_boilerplate(evidence: &Evidence) -> bool {
     evidence
         .first(ClueKind::Landmark)
         .is_some_and(|role| matches!(role, "navigation" | "banner" | "contentinfo"))
@@ -267,7 +268,7 @@ fn is_still_over(title: &str, seen: &Evidence) -> bool {
 fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> Result<(), Objection> {
     let only_leads_away = recorded.role == "link" && !acts_on_record(&recorded.name);
     let is_ambient = recorded.kind == ElementKind::Command && says_only(&recorded.name, &AMBIENT);
-    if is_furniture(recorded) || only_leads_away || is_ambient {
+    if is_boilerplate(recorded) || only_leads_away || is_ambient {
         return Ok(());
     }
     for old in headings_over(recorded).filter(|old| !is_still_over(old, seen)) {

@@ -1,11 +1,12 @@
 // Leaves out of a description the items of long lists that have nothing to do with what the core is looking for.
-// The core knows which lists were thinned, and asks for the whole page where that could matter (locator/focus.rs).
+// This choice is made here because its purpose is to avoid describing those items. It never picks an element: the core
+// knows which lists were pruned, and asks for the whole page where that could matter (locator/pruned.rs).
 /* global elementOf, flatLineage */
-/* exported listThinner */
+/* exported listPruner */
 
 /**
  * @typedef {{text: string} | {element: number}} Focus
- * @typedef {Map<Node, boolean>} KeptItems whether each is a bystander, which is kept only for its place or shape
+ * @typedef {Map<Node, boolean>} KeptItems whether each is a sample, which is kept only for its place or shape
  */
 
 const MIN_ITEMS = 30;
@@ -15,7 +16,7 @@ const MIN_ELEMENTS = 300;
 const MARGIN = 2;
 
 /** Their children count by their place. */
-const NEVER_THINNED = 'tr, [role=row], select, optgroup, slot';
+const NEVER_PRUNED = 'tr, [role=row], select, optgroup, slot';
 /** These bear on the page beyond their own item, or show what their text does not hold. */
 const ALWAYS_KEPT = 'dialog, [role=dialog], [role=alertdialog], [aria-labelledby], input[type=password], slot';
 const NAMING_ATTRIBUTES = ['aria-label', 'title', 'alt', 'placeholder'];
@@ -24,7 +25,7 @@ const NAMING_ATTRIBUTES = ['aria-label', 'title', 'alt', 'placeholder'];
  * @param {Focus} focus
  * @returns {(list: Element) => KeptItems | undefined} undefined for an element that keeps all of its children
  */
-function listThinner(focus) {
+function listPruner(focus) {
   const subject = 'element' in focus ? elementOf(focus.element) : undefined;
   const pinned = new Set([subject, subject instanceof HTMLLabelElement && subject.control].flatMap((each) => flatLineage(each || null)));
   const mentions = 'text' in focus ? mentionTest(focus.text) : () => false;
@@ -33,7 +34,7 @@ function listThinner(focus) {
     const items = [...list.children];
     const holders = itemsHolding(list, mentions);
     const isWanted = items.map((item) => pinned.has(item) || holders.has(item) || mentions(item.textContent));
-    const kept = withBystanders(items, isWanted);
+    const kept = withSamples(items, isWanted);
     return kept.size < items.length ? kept : undefined;
   };
 }
@@ -41,7 +42,7 @@ function listThinner(focus) {
 /** @param {Element} element */
 function isLongList(element) {
   if (!(element.childElementCount >= MIN_ITEMS) || element.shadowRoot || element instanceof HTMLFormElement) return false;
-  if (element.matches(NEVER_THINNED) || element.getElementsByTagName('*').length < MIN_ELEMENTS) return false;
+  if (element.matches(NEVER_PRUNED) || element.getElementsByTagName('*').length < MIN_ELEMENTS) return false;
   for (let child = element.firstChild; child; child = child.nextSibling) {
     if (child instanceof Text && /\S/.test(child.data)) return false;
   }
@@ -80,7 +81,7 @@ function itemsHolding(list, mentions) {
  * @param {boolean[]} isWanted
  * @returns {KeptItems}
  */
-function withBystanders(items, isWanted) {
+function withSamples(items, isWanted) {
   const kept = new Map();
   items.forEach((item, index) => {
     const isNear = index < MARGIN || index >= items.length - MARGIN || isWanted.slice(index - MARGIN, index + MARGIN + 1).includes(true);

@@ -51,7 +51,7 @@ pub fn is_nesting_item(node: Node) -> bool {
     matches!(role(node), "menuitem" | "treeitem")
 }
 
-pub(super) fn is_presentational(node: Node) -> bool {
+pub fn is_presentational(node: Node) -> bool {
     explicit_role(node) == Some("none") && !must_be_exposed(node)
 }
 

@@ -2,9 +2,9 @@
 
 use cuecast_protocol::credential::is_named;
 
-use super::field_kind;
-use crate::aria::Names;
+use super::Names;
 use crate::dom::{Dom, Flag, Node};
+use crate::field_kind::field_kind;
 
 const AUTOCOMPLETE: [&str; 5] = ["current-password", "new-password", "one-time-code", "cc-csc", "cc-number"];
 
