@@ -1,6 +1,7 @@
-// What wasm-bindgen's glue defines: `run` in the service worker, and `answer` in content scripts.
+// What wasm-bindgen's glue defines: `run` in the service worker, `say` in the side panel, and `answer` in content scripts.
 declare const wasm_bindgen: {
   (options: { module_or_path: string | BufferSource }): Promise<unknown>;
   run(): Promise<(port: chrome.runtime.Port) => void>;
+  say(message: unknown, language: string): string;
   answer(description: string, ask: string): string;
 };

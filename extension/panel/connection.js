@@ -9,35 +9,35 @@ let redraw = () => {};
 
 /**
  * @param {Status} status
- * @param {'preparing' | 'recording' | 'picking' | 'paused' | null} byHand
+ * @param {'preparing' | 'recording' | 'picking' | 'paused' | null} manualState
  */
-export function drawConnection(status, byHand) {
-  redraw = () => drawConnection(status, byHand);
+export function drawConnection(status, manualState) {
+  redraw = () => drawConnection(status, manualState);
   const { state, standing, server, job } = status;
   const hasNotice = NEED_A_NOTICE.includes(state);
   // The console's download would replace the `config.json` that holds the token.
   const notice = state === 'outdated' && status.has_runner_token ? 'outdated_with_token' : state;
   const asksForServer = !server || isChangingServer;
-  const shown = byHand ?? (state === 'idle' && standing?.takes === 'none' ? 'off' : state);
+  const shown = manualState ?? (state === 'idle' && standing?.takes === 'none' ? 'off' : state);
   document.body.dataset.state = shown;
   write({
-    state: say(`state_${shown}`),
+    state: say(`panel-state-${shown}`),
     place: standing?.organisation ?? '',
-    'notice-text': hasNotice ? say(`notice_${notice}`, status.message ?? server) : '',
+    'notice-text': hasNotice ? say(`panel-notice-${notice}`, { server, message: status.message }) : '',
     'job-name': job?.name ?? '',
-    'job-requester': say('job_requester', job?.requester),
+    'job-requester': say('panel-job-requester', { name: job?.requester }),
   });
   showIf({
     notice: hasNotice && !isChangingServer,
     'sign-in': state === 'signed_out',
     download: notice === 'outdated',
     'connect-again': state === 'revoked',
-    job: job && !byHand,
-    browser: server && !byHand,
+    job: job && !manualState,
+    browser: server && !manualState,
     takes: standing,
     'takes-own': standing?.owner,
     'change-server': !status.has_runner_token && !job && !asksForServer,
-    server: asksForServer && !byHand,
+    server: asksForServer && !manualState,
     'keep-server': server,
   });
   part('sign-in').setAttribute('href', server ?? '');
@@ -56,7 +56,7 @@ function drawFacts({ server, standing, version }) {
     version,
   };
   const rows = Object.entries(facts).flatMap(([name, value]) =>
-    value ? [make('dt', {}, say(`fact_${name}`)), make('dd', {}, value)] : []);
+    value ? [make('dt', {}, say(`panel-fact-${name}`)), make('dd', {}, value)] : []);
   part('facts').replaceChildren(...rows);
 }
 
@@ -74,9 +74,9 @@ onUse({
   'change-server': () => changeServer(true),
   'keep-server': () => changeServer(false),
   async server() {
-    write({ connect: say('checking') });
+    write({ connect: say('panel-checking') });
     const isFound = await ask({ server: control('address').value });
-    write({ connect: say('connect') });
+    write({ connect: say('panel-connect') });
     part('address').ariaInvalid = String(!isFound);
     if (isFound && isChangingServer) changeServer(false);
   },

@@ -1,13 +1,23 @@
 // The panel's elements and words. Text from pages and from the server only ever becomes text nodes.
+/* global wasm_bindgen */
+
+// The worker's wasm holds the catalogues. The panel's copy of it only renders messages.
+await wasm_bindgen({ module_or_path: '../wasm/worker_bg.wasm' });
+
+/** Chrome's choice among `_locales`. */
+const LANGUAGE = chrome.i18n.getMessage('language');
 
 /**
- * @param {string} key
- * @param {...unknown} values
+ * @param {string} key A message of `locales/runner`.
+ * @param {Record<string, Message | number | null | undefined>} values
  */
-export const say = (key, ...values) => chrome.i18n.getMessage(key, values.map(String));
+export function say(key, values = {}) {
+  const given = Object.entries(values).filter(([, value]) => value != null);
+  return wasm_bindgen.say({ key, with: Object.fromEntries(given) }, LANGUAGE);
+}
 
 /** @param {Sentence} sentence */
-export const read = (sentence) => (say('language').startsWith('zh') ? sentence.zh : sentence.en);
+export const read = (sentence) => (LANGUAGE.startsWith('zh') ? sentence.zh : sentence.en);
 
 /** @param {string} id */
 export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -77,7 +87,7 @@ export function offer(id, choices) {
 }
 
 export function translatePage() {
-  document.documentElement.lang = say('language');
+  document.documentElement.lang = LANGUAGE;
   for (const element of document.querySelectorAll('[data-text]')) {
     element.textContent = say(element.getAttribute('data-text') ?? '');
   }

@@ -26,7 +26,8 @@ function draw() {
   drawRecording(recording, view.projects);
   drawPicking(recording);
   if (view.phase === 'saved') drawSaved(view);
-  const detail = recording ? say('step_count', recording.steps.length) : view.phase === 'saved' && say('saved_title', view.name);
+  const detail = recording ? say('panel-step-count', { count: recording.steps.length })
+    : view.phase === 'saved' && say('panel-saved-title', { name: view.name });
   document.title = [part('state').textContent, detail].filter(Boolean).join(' · ');
   keepFocus();
 }

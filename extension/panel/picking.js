@@ -12,13 +12,13 @@ export function drawPicking(recording) {
   const purpose = recording?.picking;
   isUnderWay = Boolean(purpose || picked);
   showIf({ picking: purpose, picked });
-  write({ 'picking-text': purpose ? say(`picking_${purpose}`, recording.mending?.retargets) : '' });
+  write({ 'picking-text': purpose ? say(`panel-picking-${purpose}`, { step: recording.mending?.retargets }) : '' });
   if (!hasChanged('picked', picked) || !picked) return;
 
   const isCapture = picked.purpose === 'capture';
   /** @type {HTMLFormElement} */ (part('picked')).reset();
-  write({ 'picked-element': say(`picked_${picked.purpose}`, read(picked.element)), 'picked-text': picked.text });
-  offer('check', picked.checks.map(({ check }) => ({ id: check, name: say(`check_${check}`) })));
+  write({ 'picked-element': say(`panel-picked-${picked.purpose}`, { element: read(picked.element) }), 'picked-text': picked.text });
+  offer('check', picked.checks.map(({ check }) => ({ id: check, name: say(`panel-check-${check}`) })));
   control('check').value = picked.checks[0]?.check ?? '';
   showIf({ 'check-field': !isCapture, 'capture-fields': isCapture });
   control('capture-fields').disabled = !isCapture;

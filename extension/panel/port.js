@@ -43,7 +43,7 @@ export async function ask(request) {
     port.postMessage({ id: lastId, request });
   });
   if (refusal) {
-    write({ refusal: say(`refusal_${refusal.code}`, refusal.message) });
+    write({ refusal: say(`panel-refusal-${refusal.code}`, { message: refusal.message }) });
     showIf({ refusal: true });
   }
   return !refusal;

@@ -12,7 +12,7 @@ export function drawProblem(view, { state }) {
   const project = projects.find(({ id }) => id === chosen) ?? projects[0];
   // With nothing recorded yet, the notice about the connection has said it all.
   const isSaidAlready = phase === 'idle' && state !== 'idle';
-  write({ 'problem-text': problem ? explain(problem) : '', 'allow-origin': say('allow_origin', project?.name) });
+  write({ 'problem-text': problem ? explain(problem) : '', 'allow-origin': say('panel-allow-origin', { project: project?.name }) });
   showIf({
     problem: problem && !isSaidAlready,
     'allow-origin': problem?.may_allow,
@@ -23,10 +23,11 @@ export function drawProblem(view, { state }) {
 /** @param {Problem} problem */
 function explain({ code, origin, may_allow, in_frame, limit, variable, step, message }) {
   if (code === 'origin_not_allowed') {
-    return say(in_frame ? 'frame_not_allowed' : 'page_not_allowed', origin, may_allow ? '' : say('ask_an_admin'));
+    const advice = may_allow ? '' : say('panel-ask-an-admin');
+    return say(in_frame ? 'panel-frame-not-allowed' : 'panel-page-not-allowed', { origin, advice });
   }
-  if (code === 'replay_failed' && step) return say('replay_failed_at', step, message);
-  return say(`problem_${code}`, limit ?? variable ?? message);
+  if (code === 'replay_failed' && step) return say('panel-replay-failed-at', { step, message });
+  return say(`panel-problem-${code}`, { limit, variable, message });
 }
 
 onUse({ 'allow-origin': () => command('allow_origin') });

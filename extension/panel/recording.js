@@ -22,9 +22,9 @@ export function drawRecording(shown, choices) {
   drawNaming();
   if (!recording) return confirmation.close();
   write({
-    pause: say(recording.paused ? 'resume' : 'pause'),
+    pause: say(recording.paused ? 'panel-resume' : 'panel-pause'),
     'start-url': recording.start_url,
-    'save-case': say(recording.saving ? 'saving' : recording.mending ? 'save_revision' : 'save_case'),
+    'save-case': say(recording.saving ? 'panel-saving' : recording.mending ? 'panel-save-revision' : 'panel-save-case'),
   });
   part('pause').classList.toggle('primary', recording.paused);
   showIf({ naming: !recording.mending });
@@ -45,7 +45,7 @@ function drawNaming() {
 
 function drawGroups() {
   const groups = projects.find(({ id }) => id === control('project').value)?.groups ?? [];
-  offer('group', [{ id: '', name: say('no_group') }, ...groups]);
+  offer('group', [{ id: '', name: say('panel-no-group') }, ...groups]);
   showIf({ 'group-field': groups.length > 0 });
 }
 

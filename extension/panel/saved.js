@@ -12,10 +12,10 @@ export function drawSaved({ name, url, signed_in, verification }) {
   const status = verification?.status ?? '';
   const [isUnderWay, hasPassed] = [UNDER_WAY.includes(status), status === 'passed'];
   write({
-    'saved-title': say('saved_title', name),
-    'verify-advice': say(signed_in ? 'verify_advice_signed_in' : 'verify_advice'),
-    verify: say(signed_in ? 'verify_signed_in' : 'verify'),
-    'verification-status': status && say(`run_${status}`),
+    'saved-title': say('panel-saved-title', { name }),
+    'verify-advice': say(signed_in ? 'panel-verify-advice-signed-in' : 'panel-verify-advice'),
+    verify: say(signed_in ? 'panel-verify-signed-in' : 'panel-verify'),
+    'verification-status': status && say(`panel-run-${status}`),
     'verification-reason': (!hasPassed && verification?.reason) || '',
   });
   showIf({

@@ -10,7 +10,8 @@ export function drawSecrets(recording) {
   const steps = recording?.steps ?? [];
   const asked = (recording?.missing_secrets ?? []).map(({ name, step }) => {
     const index = steps.findIndex(({ id }) => id === step);
-    return { name, label: index < 0 ? say('secret_in_start_url') : say('secret_of_step', index + 1, read(steps[index].sentence)) };
+    if (index < 0) return { name, label: say('panel-secret-in-start-url') };
+    return { name, label: say('panel-secret-of-step', { step: index + 1, sentence: read(steps[index].sentence) }) };
   });
   showIf({ secrets: asked.length > 0 });
   if (!hasChanged('missing secrets', asked)) return;

@@ -6,13 +6,13 @@ const currentTab = async () => (await chrome.tabs.query({ active: true, currentW
 
 /** @param {View} view */
 export function drawStart({ projects }) {
-  offer('start-project', [{ id: '', name: say('project_by_address') }, ...projects]);
+  offer('start-project', [{ id: '', name: say('panel-project-by-url') }, ...projects]);
   showIf({ 'start-project-field': projects.length > 1 });
 }
 
 async function nameTab() {
-  // Chrome gives the address only of an http or https page.
-  write({ tab: (await currentTab())?.url ?? say('open_a_page') });
+  // Chrome gives the URL only of an http or https page.
+  write({ tab: (await currentTab())?.url ?? say('panel-open-a-page') });
 }
 
 chrome.tabs.onActivated.addListener(nameTab);

@@ -31,12 +31,12 @@ function rowOf({ id, sentence, warnings, can_be_secret, existing }) {
   /** @param {'mark_secret' | 'delete_step'} name */
   const tool = (name) => make('button', {
     className: `plain tool ${name}`,
-    title: say(name),
-    ariaLabel: say('tool_for_step', say(name), words),
+    title: say(`panel-tool-${name}`),
+    ariaLabel: say('panel-tool-for-step', { tool: say(`panel-tool-${name}`), sentence: words }),
     onclick: () => command(name, { step: id }),
   });
   const notes = warnings.map(({ code, limit_bytes = 0 }) =>
-    make('small', { className: 'warning' }, say(`warning_${code}`, Math.round(limit_bytes / MEGABYTE))));
+    make('small', { className: 'warning' }, say(`panel-warning-${code}`, { megabytes: Math.round(limit_bytes / MEGABYTE) })));
   return make('li', { id: `step-${id}`, className: existing ? 'existing' : '' },
     make('div', {}, make('span', { className: 'sentence' }, words), ...notes),
     ...(can_be_secret ? [tool('mark_secret')] : []),

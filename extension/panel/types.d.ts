@@ -11,6 +11,9 @@ interface Status {
   version: string;
 }
 
+/** `Text` in protocol/src/text. */
+type Message = string | { key: string; with?: Record<string, Message | number> };
+
 interface Sentence { en: string; zh: string }
 interface Choice { id: string; name: string }
 

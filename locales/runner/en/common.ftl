@@ -1,4 +1,4 @@
-# Reports store the keys of this folder. Never rename or remove one, or change what its arguments mean.
+# Reports store the keys of this folder, except the panel's. Never rename or remove one, or change what its arguments mean.
 
 ## Ways to join a list
 

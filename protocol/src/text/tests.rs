@@ -89,9 +89,10 @@ fn every_key_in_the_code_has_a_message_and_is_given_its_arguments() {
 fn every_message_is_used() {
     let code = code(&["rs", "js", "html"]).concat();
     let catalogue: String = sources(Language::English).collect();
-    let quoted = code.split(['"', '\'']).chain(catalogue.split(['{', '}']).map(str::trim));
+    let quoted = code.split(['"', '\'', '`']).chain(catalogue.split(['{', '}']).map(str::trim));
     let written: BTreeSet<_> = quoted.filter(|text| !text.contains(' ')).collect();
-    let computed: Vec<_> = written.iter().filter_map(|text| Some(&text[..=text.find("-{")?])).collect();
+    let computed: Vec<_> =
+        written.iter().filter_map(|text| Some(&text[..=text.find("-{").or(text.find("-${"))?])).collect();
     let mut unused = messages(Language::English);
     unused.retain(|key, _| {
         !written.contains(key.as_str()) && !computed.iter().any(|start| key.starts_with(start))

@@ -2,6 +2,7 @@
 
 use cuecast_core::Activity;
 use cuecast_protocol::runner::Takes;
+use cuecast_protocol::{Language, Text, text};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
@@ -17,20 +18,23 @@ const AMBER: &str = "#9a6700";
 pub fn show(status: &Status) {
     let takes_none = status.standing.as_ref().is_some_and(|standing| standing.takes == Takes::None);
     let (badge, colour) = match status.activity {
-        _ if status.is_recording_manually => ("badge_recording", RED),
-        Activity::Idle if takes_none => ("badge_off", GREY),
-        Activity::Idle => ("badge_on", GREEN),
-        Activity::Running { .. } => ("badge_running", VIOLET),
-        Activity::Recording { .. } => ("badge_recording", RED),
-        Activity::Connecting => ("badge_connecting", GREY),
-        _ => ("badge_attention", AMBER),
+        _ if status.is_recording_manually => ("badge-recording", RED),
+        Activity::Idle if takes_none => ("badge-off", GREY),
+        Activity::Idle => ("badge-on", GREEN),
+        Activity::Running { .. } => ("badge-running", VIOLET),
+        Activity::Recording { .. } => ("badge-recording", RED),
+        Activity::Connecting => ("badge-connecting", GREY),
+        _ => ("badge-attention", AMBER),
     };
-    let state = json!(status.activity)["state"].as_str().map(|state| format!("state_{state}"));
+    let state = json!(status.activity)["state"].as_str().map(|state| format!("panel-state-{state}"));
     let calls = [
-        ("action.setBadgeText", json!({ "text": message(badge) })),
+        ("action.setBadgeText", json!({ "text": say(text!(badge)) })),
         ("action.setBadgeBackgroundColor", json!({ "color": colour })),
         ("action.setBadgeTextColor", json!({ "color": "#ffffff" })),
-        ("action.setTitle", json!({ "title": format!("CueCast: {}", message(&state.unwrap_or_default())) })),
+        (
+            "action.setTitle",
+            json!({ "title": format!("CueCast: {}", say(text!(state.unwrap_or_default()))) }),
+        ),
     ];
     for (method, details) in calls {
         let done = api::perform(method, &[details]);
@@ -38,7 +42,8 @@ pub fn show(status: &Status) {
     }
 }
 
-fn message(key: &str) -> String {
-    let text = api::invoke(&api::chrome(), "i18n.getMessage", &[key.into()]);
-    text.ok().and_then(|text| text.as_string()).unwrap_or_default()
+/// In the language that Chrome chose among `_locales`.
+fn say(text: Text) -> String {
+    let tag = api::invoke(&api::chrome(), "i18n.getMessage", &["language".into()]).ok();
+    text.say(tag.and_then(|tag| Language::for_tag(&tag.as_string()?)).unwrap_or_default())
 }

@@ -20,6 +20,7 @@ use std::rc::Rc;
 
 use cuecast_core::Station;
 use cuecast_core::host::{Inbox, race};
+use cuecast_protocol::{Language, Text};
 use futures::future::join3;
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -69,6 +70,12 @@ pub async fn run() -> JsValue {
         .await;
     });
     api::callback(move |[port, ..]| chrome.admit(port))
+}
+
+/// Renders a [`Text`] for the side panel, in the language of a tag such as `zh-CN`.
+#[wasm_bindgen]
+pub fn say(text: JsValue, language: &str) -> String {
+    api::from_js::<Text>(text).unwrap_or_default().say(Language::for_tag(language).unwrap_or_default())
 }
 
 impl Chrome {
