@@ -133,22 +133,6 @@ fn in_words_of_json(expected: &str) -> &str {
     }
 }
 
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        // What a request names is checked before its transaction, and may be deleted in between.
-        if error.as_database_error().is_some_and(|error| error.is_foreign_key_violation()) {
-            return Self::Conflict(text!("error-just-deleted"));
-        }
-        if crate::db::is_outage(&error) {
-            return Self::Unreachable(format!("The database is out of reach: {error}"));
-        }
-        // It is all that SQLite says of a quota, or of a disk too full for its index.
-        let is_vague = error.to_string().contains("disk I/O error");
-        let hint = if is_vague { ". Its disk may be full, over a quota or read-only." } else { "" };
-        Self::Storage(format!("The database failed: {error}{hint}"))
-    }
-}
-
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::Storage(format!("A file could not be read or written: {error}"))

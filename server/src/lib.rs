@@ -1,47 +1,66 @@
 //! The CueCast server.
 //!
-//! [`Server`] is the service layer, with one folder for each domain and SQL only in the `store` modules. `api`, `mcp`
-//! and `console` are entrances: they read a request, call a service and present its answer.
+//! Each domain has a folder and a service, with SQL only in its `store` module. `api`, `mcp` and `console` are
+//! entrances: they read a request, call a service and present its answer.
 
 mod accounts;
+mod actions;
 mod api;
-mod assets;
-mod audit;
+mod app;
 mod backup;
 mod bucket;
+mod cases;
+mod changes;
 mod clock;
 mod coalesce;
+mod config;
 mod console;
+mod context;
+mod coverage;
 mod db;
+mod disk;
 mod error;
 mod fields;
+mod http;
 mod ids;
-mod jobs;
 mod json_schema;
 mod key;
-mod matching;
+mod key_rotation;
+mod limits;
 mod mcp;
+mod metrics;
 mod operating;
 mod page;
-mod playwright;
+mod preparation;
+mod projects;
+mod queue;
 mod recordings;
 mod runs;
-mod server;
+mod screenshots;
+mod scrubbing;
+mod services;
+#[cfg(test)]
+mod simulation;
+mod status;
 mod text;
 mod transfer;
 mod vault;
-mod wakeups;
 
 pub use accounts::Setup;
+pub use app::Server;
 pub use backup::{BackedUp, Restored, back_up, restore};
 pub use bucket::Bucket;
 pub use clock::{Clock, SystemClock, Timestamp};
-pub use console::{SKILL_PATH, console_url, zip_extension};
+pub use config::{Config, DEFAULT_LEASE_SECONDS, ExtensionFiles, Retention};
+pub use console::{SKILL_PATH, zip_extension};
+pub use disk::DISK_RESERVE_BYTES;
 pub use error::{Error, Result};
+pub use http::console_url;
 pub use ids::ProjectId;
-pub use key::{KEY_VARIABLE, Key, NEW_KEY_VARIABLE, Rotated, rotate_key, write as write_key};
-pub use operating::{DISK_RESERVE_BYTES, Limits, Retention};
-pub use server::{Config, DEFAULT_LEASE_SECONDS, ExtensionFiles, Server};
+pub use key::{KEY_VARIABLE, write as write_key};
+pub use key_rotation::{NEW_KEY_VARIABLE, Rotated, rotate_key};
+pub use limits::Limits;
+pub use vault::Key;
 
 /// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, and the
 /// database's quotes the parts of a URL or a password file that it cannot read. So a subscriber must apply this whatever

@@ -8,8 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::Sha256;
 
-use crate::key::Key;
 use crate::{Error, Result};
+
+pub type Key = [u8; 32];
 
 const NONCE_BYTES: usize = 24;
 const FORMER_KEYS: &str = "The list of former keys";

@@ -4,18 +4,19 @@
 //! caller's organisation, and then ask [`Caller::authorise`].
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use cuecast_protocol::runner::{Outdated, Versions};
 use cuecast_protocol::{PlainSecret, RunnerId};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::sessions;
 use super::store::browsers;
 use super::store::people::Person;
 use super::tokens::TokenKind;
+use super::{Accounts, sessions};
 use crate::db::text_enum;
 use crate::ids::{OrgId, ProjectId, TokenId, UserId};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 text_enum!(Scope {
     TestRead = "test:read",
@@ -83,7 +84,7 @@ enum Grant {
     Token { scopes: Vec<Scope>, projects: Option<Vec<ProjectId>> },
 }
 
-/// May claim and report its organisation's jobs. A browser may also record: see [`Server::browser_owner`].
+/// May claim and report its organisation's jobs. A browser may also record: see [`Accounts::browser_owner`].
 #[derive(Clone)]
 pub(crate) struct RunnerCaller {
     pub org: OrgId,
@@ -115,16 +116,16 @@ impl Caller {
         Err(Error::Forbidden(refusal))
     }
 
-    /// Whoever asked for `job`, to credit with what it finds out. It is authorised for nothing.
-    pub fn of_job(job: &crate::jobs::JobRow) -> Self {
+    /// Someone to credit with a change. It is authorised for nothing.
+    pub fn credited(org: &OrgId, requester: &str, name: &str, source: Source) -> Self {
         Self {
-            org: job.org_id.clone(),
-            requester: job.requester.clone(),
-            name: job.requester_name.clone(),
-            source: job.source,
+            org: org.clone(),
+            requester: requester.into(),
+            name: name.into(),
+            source,
             server_url: Url::parse("about:blank").expect("it is a URL"),
             default_runner: None,
-            user: job.requester.as_str().into(),
+            user: requester.into(),
             session: None,
             grant: Grant::Token { scopes: Vec::new(), projects: Some(Vec::new()) },
         }
@@ -133,6 +134,18 @@ impl Caller {
     /// The person who is asking, if they have at least this role.
     pub(super) fn person(&self, role: Role) -> Result<UserId> {
         self.authorise(role, None).map(|()| self.requester.as_str().into())
+    }
+}
+
+impl RunnerCaller {
+    pub(crate) fn check_protocol(&self, protocol: u32) -> Result<()> {
+        let kind = if self.owner.is_some() { "browser" } else { "token" };
+        Versions::ACCEPTED.check(protocol).map_err(|outdated| match outdated {
+            Outdated::Runner => Error::RunnerOutdated(text!("runner-must-update", kind = kind)),
+            Outdated::Server => {
+                Error::invalid("protocol", "this runner is newer than the server. Upgrade the server")
+            }
+        })
     }
 }
 
@@ -156,7 +169,7 @@ pub(super) fn hash_credential(credential: &PlainSecret) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(credential.expose()))
 }
 
-impl Server {
+impl Accounts {
     /// `credential` is an API token or a session.
     pub(crate) async fn authenticate(
         &self,

@@ -6,16 +6,17 @@
 use std::time::Duration;
 
 use cuecast_protocol::PlainSecret;
-use cuecast_protocol::runner::{Pair, Paired};
+use cuecast_protocol::runner::{Pair, Paired, Register};
 
+use super::Accounts;
 use super::access::{RunnerCaller, hash_credential, new_credential};
+use super::audit::{Actor, AuditAction};
 use super::store::people::{self, Person};
 use super::store::{browsers as store, tokens};
 use super::tokens::LAST_USE_PRECISION;
-use crate::audit::{Actor, AuditAction};
-use crate::db::commit;
+use crate::db::{Tx, commit};
 use crate::ids::{TokenId, new_id};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 const CODE_LIFETIME: Duration = Duration::from_secs(60);
 const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -30,7 +31,7 @@ fn revoked() -> Error {
     )
 }
 
-impl Server {
+impl Accounts {
     /// A code for this session's browser, unless the pairing that it holds is already the right one.
     pub(crate) async fn offer_pairing(
         &self,
@@ -49,7 +50,12 @@ impl Server {
         Ok(Some(code))
     }
 
-    pub(crate) async fn pair_browser(&self, Pair { code, device }: Pair) -> Result<Paired> {
+    /// `enrol` makes the browser a runner, given its owner's address. It says false of one that was revoked.
+    pub(crate) async fn pair_browser(
+        &self,
+        Pair { code, device }: Pair,
+        enrol: impl AsyncFnOnce(&mut Tx, &RunnerCaller, &str, Register) -> Result<bool>,
+    ) -> Result<Paired> {
         let spent =
             || Error::Unauthenticated("This code has been used or has expired. Reload the console.".into());
         self.limiter().admit_stranger()?;
@@ -67,7 +73,7 @@ impl Server {
         store::unpair_session(&mut tx, &session, None, now).await?;
         store::insert(&mut tx, &browser, &session, now, now + IDLE_LIFETIME).await?;
         let pairing = AuditAction::BrowserPaired.of(&browser.token, device.name.trim());
-        if !self.enrol_browser(&mut tx, &browser, &person.email, device).await? {
+        if !enrol(&mut tx, &browser, &person.email, device).await? {
             return Err(revoked());
         }
         self.audit(&mut tx, Actor::person(&browser.org, &person.user_id, &person.email), pairing).await?;

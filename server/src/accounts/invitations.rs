@@ -7,16 +7,17 @@ use secrecy::SecretString;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Accounts;
 use super::access::{Caller, Role, hash_credential, new_credential};
+use super::audit::{Actor, AuditAction, Change};
 use super::passwords::hash_password;
 use super::sessions::SignedIn;
 use super::setup::checked_email;
 use super::store::people::{self, Invitation};
-use crate::audit::{Actor, AuditAction, Change};
-use crate::console::console_url;
+use crate::http::console_url;
 use crate::ids::{InvitationId, new_id};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
@@ -45,7 +46,7 @@ fn change_of(invitation: &Invitation, action: AuditAction) -> Change {
     action.of(&invitation.id, &invitation.email).with_role(invitation.role)
 }
 
-impl Server {
+impl Accounts {
     pub(crate) async fn invite(&self, caller: &Caller, email: &str, role: Role) -> Result<IssuedInvitation> {
         let inviter = caller.person(role_to_invite(role))?;
         let email = checked_email(email)?;

@@ -3,17 +3,17 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Accounts;
 use super::access::{Caller, Role};
-use super::store;
-use super::store::browsers;
+use super::audit::{AuditAction, AuditDetails};
 use super::store::people::{self, Member};
 use super::store::tokens::{self, Token};
-use crate::audit::{AuditAction, AuditDetails};
+use super::store::{self, browsers};
 use crate::db::{Tx, commit};
 use crate::error::checked_name;
 use crate::ids::{OrgId, TokenId, UserId};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 /// What became of the working tokens that a removed member had made.
 #[derive(Serialize, ToSchema)]
@@ -22,7 +22,7 @@ pub(crate) struct Removal {
     pub kept_tokens: Vec<Token>,
 }
 
-impl Server {
+impl Accounts {
     pub(crate) async fn organisation_name(&self, org: &OrgId) -> Result<String> {
         store::organisation_name(self.db().reader(), org).await
     }

@@ -1,6 +1,7 @@
 //! Organisations, their people and their tokens.
 
 mod access;
+pub(crate) mod audit;
 mod browsers;
 pub(crate) mod invitations;
 pub(crate) mod members;
@@ -10,6 +11,9 @@ mod setup;
 pub(crate) mod store;
 pub(crate) mod tokens;
 
-pub(crate) use access::{Caller, Need, Role, RunnerCaller, Scope, Source};
-pub(crate) use setup::Founding;
-pub use setup::Setup;
+pub(crate) use self::access::{Caller, Need, Role, RunnerCaller, Scope, Source};
+pub(crate) use self::setup::Founding;
+pub use self::setup::Setup;
+use crate::context::service;
+
+service!(Accounts {});

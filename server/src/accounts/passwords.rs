@@ -6,14 +6,15 @@ use argon2::{Argon2, PasswordHasher, PasswordVerifier};
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::Semaphore;
 
+use super::Accounts;
+use super::audit::{Actor, AuditAction};
 use super::setup::checked_email;
 use super::store::browsers;
 use super::store::people::{self, Person, User};
-use crate::audit::{Actor, AuditAction};
 use crate::db::{Tx, commit};
 use crate::ids::{OrgId, UserId};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=1024;
 const MAX_ATTEMPTS: u32 = 10;
@@ -22,7 +23,7 @@ const ATTEMPT_WINDOW: Duration = Duration::from_secs(5 * 60);
 /// Each hash takes 19 MB and a core, so a flood of sign-ins has to queue.
 static HASHING: Semaphore = Semaphore::const_new(2);
 
-impl Server {
+impl Accounts {
     /// An unknown address takes as long as a wrong password, and gets the same answer.
     pub(super) async fn check_password(&self, email: &str, password: &SecretString) -> Result<User> {
         self.limiter().admit_stranger()?;

@@ -7,13 +7,14 @@ use secrecy::SecretString;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Accounts;
 use super::access::{Role, hash_credential, new_credential};
 use super::setup::checked_email;
 use super::store::browsers;
 use super::store::people::{self, Membership, Person};
 use crate::ids::{OrgId, UserId};
 use crate::text::text;
-use crate::{Error, Result, Server, Timestamp};
+use crate::{Error, Result, Timestamp};
 
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
@@ -46,7 +47,7 @@ impl Person {
     }
 }
 
-impl Server {
+impl Accounts {
     pub(crate) async fn sign_in(&self, email: &str, password: &SecretString) -> Result<SignedIn> {
         let user = self.check_password(&checked_email(email)?, password).await?;
         let memberships = people::memberships(self.db().reader(), &user.id).await?;

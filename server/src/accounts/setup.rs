@@ -5,17 +5,18 @@ use secrecy::SecretString;
 use serde::Serialize;
 use url::Url;
 
+use super::Accounts;
 use super::access::Role;
+use super::audit::{Actor, AuditAction};
 use super::passwords::hash_password;
 use super::sessions::SignedIn;
 use super::store::{self, people};
 use super::tokens::{NewToken, TokenKind};
-use crate::audit::{Actor, AuditAction};
 use crate::db::Tx;
 use crate::error::checked_name;
 use crate::ids::{OrgId, ProjectId, UserId, new_id};
 use crate::text::text;
-use crate::{Error, Result, Server, assets};
+use crate::{Error, Result};
 
 const PURPOSE: &str = "set-up link";
 
@@ -43,7 +44,7 @@ struct Founded {
     project_id: ProjectId,
 }
 
-impl Server {
+impl Accounts {
     /// Creates an organisation with its owner, a project, an API token and a runner token.
     pub async fn init(&self, email: &str, password: &SecretString, project: &str) -> Result<Setup> {
         let founding = Founding { email, password, organisation: project, project };
@@ -101,7 +102,7 @@ impl Server {
         people::insert_membership(&mut tx, &org, &owner, Role::Owner).await?;
         let joining = AuditAction::MemberJoined.of(&owner, &email).with_role(Role::Owner);
         self.audit(&mut tx, Actor::person(&org, &owner, &email), joining).await?;
-        assets::store::insert_project(&mut tx, &org, &project_id, &project, now).await?;
+        super::store::insert_project(&mut tx, &org, &project_id, &project, now).await?;
         Ok(Founded { tx, org, owner, project_id })
     }
 }

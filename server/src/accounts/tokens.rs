@@ -6,13 +6,15 @@ use cuecast_protocol::{PlainSecret, RunnerId};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Accounts;
 use super::access::{Caller, Role, Scope, hash_credential, new_credential};
-use super::store::tokens::{self as store, Maker, Token};
-use crate::audit::{Actor, AuditAction, AuditDetails, Change};
+use super::audit::{Actor, AuditAction, AuditDetails, Change};
+use super::store::tokens as store;
+use super::store::tokens::{Maker, Token};
 use crate::db::{Json, Tx, commit, text_enum};
 use crate::error::checked_name;
 use crate::ids::{ProjectId, TokenId, UserId, new_id};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 /// Noting every use would make each request a write.
 pub(super) const LAST_USE_PRECISION: Duration = Duration::from_secs(60);
@@ -44,7 +46,7 @@ pub(crate) struct IssuedToken {
     pub token: Token,
 }
 
-impl Server {
+impl Accounts {
     pub(crate) async fn list_tokens(&self, caller: &Caller) -> Result<Vec<Token>> {
         caller.authorise(Role::Admin, None)?;
         store::all(self.db().reader(), &caller.org).await
@@ -75,10 +77,12 @@ impl Server {
             return Err(Error::invalid("expires_at", "must be in the future"));
         }
         for project in new.project_ids.iter().flatten() {
-            self.project(caller, Role::Admin, project).await?;
+            if !super::store::has_project(self.db().reader(), &caller.org, project).await? {
+                return Err(Error::unknown("project"));
+            }
         }
         if let Some(runner) = &new.default_runner_id {
-            self.runner(caller, Role::Admin, runner).await?;
+            self.check_runner_exists(caller, runner).await?;
         }
         let mut tx = self.db().begin().await?;
         let issued = self.issue_token(&mut tx, caller.into(), &creator, new).await?;
@@ -154,13 +158,18 @@ impl Server {
             return Err(Error::Conflict("Only an API token has a default runner.".into()));
         }
         if let Some(runner) = runner {
-            self.runner(caller, Role::Admin, runner).await?;
+            self.check_runner_exists(caller, runner).await?;
         }
         let mut tx = self.db().begin().await?;
         store::set_default_runner(&mut tx, id, runner).await?;
         let details = AuditDetails { runner_id: runner.cloned(), ..AuditDetails::default() };
         self.audit(&mut tx, caller, AuditAction::DefaultRunnerSet.of(id, &token.name).with(details)).await?;
         Ok(tx.commit().await?)
+    }
+
+    async fn check_runner_exists(&self, caller: &Caller, id: &RunnerId) -> Result<()> {
+        let exists = super::store::has_runner(self.db().reader(), &caller.org, id, self.now()).await?;
+        if exists { Ok(()) } else { Err(Error::unknown("runner")) }
     }
 
     pub(crate) async fn token(&self, caller: &Caller, id: &TokenId) -> Result<Token> {

@@ -12,13 +12,14 @@ use utoipa_axum::routes;
 
 use super::extract::{Api, Path, Payload, Query};
 use super::openapi::{Reply, Routes, no_content};
+use crate::Result;
 use crate::accounts::Role;
 use crate::accounts::invitations::IssuedInvitation;
 use crate::accounts::members::Removal;
 use crate::accounts::sessions::{Session, SignedIn};
 use crate::accounts::store::people::{Invitation, Member, Person};
 use crate::ids::{InvitationId, OrgId, TokenId, UserId};
-use crate::{Result, Server};
+use crate::services::Services;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -94,14 +95,14 @@ struct KeptTokens {
     post, path = "/session", security(()), request_body = Credentials,
     responses((status = 200, body = SignedIn))
 )]
-async fn sign_in(State(server): State<Server>, Payload(body): Payload<Credentials>) -> Reply<SignedIn> {
-    server.sign_in(&body.email, &body.password).await.map(Json)
+async fn sign_in(State(services): State<Services>, Payload(body): Payload<Credentials>) -> Reply<SignedIn> {
+    services.accounts.sign_in(&body.email, &body.password).await.map(Json)
 }
 
 /// Read who is signed in, and their organisations.
 #[utoipa::path(get, path = "/session", responses((status = 200, body = Session)))]
-async fn get_session(State(server): State<Server>, person: Person) -> Reply<Session> {
-    server.session(person).await.map(Json)
+async fn get_session(State(services): State<Services>, person: Person) -> Reply<Session> {
+    services.accounts.session(person).await.map(Json)
 }
 
 /// Switch the session to another organisation.
@@ -110,43 +111,47 @@ async fn get_session(State(server): State<Server>, person: Person) -> Reply<Sess
     responses((status = 200, body = Session))
 )]
 async fn switch_organisation(
-    State(server): State<Server>,
+    State(services): State<Services>,
     person: Person,
     Payload(body): Payload<OrganisationChoice>,
 ) -> Reply<Session> {
-    server.switch_organisation(person, body.organisation_id).await.map(Json)
+    services.accounts.switch_organisation(person, body.organisation_id).await.map(Json)
 }
 
 /// Change one's password, and end one's other sessions.
 #[utoipa::path(put, path = "/session/password", request_body = PasswordChange, responses((status = 204)))]
 async fn change_password(
-    State(server): State<Server>,
+    State(services): State<Services>,
     person: Person,
     Payload(body): Payload<PasswordChange>,
 ) -> Result<StatusCode> {
-    server.change_password(&person, &body.current_password, &body.new_password).await.map(no_content)
+    services
+        .accounts
+        .change_password(&person, &body.current_password, &body.new_password)
+        .await
+        .map(no_content)
 }
 
 /// Sign out.
 #[utoipa::path(delete, path = "/session", responses((status = 204)))]
-async fn sign_out(State(server): State<Server>, person: Person) -> Result<StatusCode> {
-    server.sign_out(&person).await.map(no_content)
+async fn sign_out(State(services): State<Services>, person: Person) -> Result<StatusCode> {
+    services.accounts.sign_out(&person).await.map(no_content)
 }
 
 /// List the members.
 #[utoipa::path(get, path = "/members", responses((status = 200, body = Vec<Member>)))]
-async fn list_members(Api(server, caller): Api) -> Reply<Vec<Member>> {
-    server.list_members(&caller).await.map(Json)
+async fn list_members(Api(services, caller): Api) -> Reply<Vec<Member>> {
+    services.accounts.list_members(&caller).await.map(Json)
 }
 
 /// Change a member's role.
 #[utoipa::path(put, path = "/members/{user_id}", request_body = RoleChoice, responses((status = 204)))]
 async fn set_role(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(user): Path<UserId>,
     Payload(body): Payload<RoleChoice>,
 ) -> Result<StatusCode> {
-    server.set_role(&caller, &user, body.role).await.map(no_content)
+    services.accounts.set_role(&caller, &user, body.role).await.map(no_content)
 }
 
 /// Remove a member, or leave, and revoke the tokens that they made. The reply is empty if none of those worked.
@@ -155,21 +160,21 @@ async fn set_role(
     responses((status = 200, body = Removal), (status = 204))
 )]
 async fn remove_member(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(user): Path<UserId>,
     Query(query): Query<KeptTokens>,
 ) -> Result<Response> {
     let kept: Vec<TokenId> =
         query.keep_tokens.iter().flat_map(|ids| ids.split_terminator(',')).map(Into::into).collect();
-    let removal = server.remove_member(&caller, &user, &kept).await?;
+    let removal = services.accounts.remove_member(&caller, &user, &kept).await?;
     let had_none = removal.revoked_tokens.is_empty() && removal.kept_tokens.is_empty();
     Ok(if had_none { StatusCode::NO_CONTENT.into_response() } else { Json(removal).into_response() })
 }
 
 /// List the open invitations.
 #[utoipa::path(get, path = "/invitations", responses((status = 200, body = Vec<Invitation>)))]
-async fn list_invitations(Api(server, caller): Api) -> Reply<Vec<Invitation>> {
-    server.list_invitations(&caller).await.map(Json)
+async fn list_invitations(Api(services, caller): Api) -> Reply<Vec<Invitation>> {
+    services.accounts.list_invitations(&caller).await.map(Json)
 }
 
 /// Make an invitation link.
@@ -177,17 +182,20 @@ async fn list_invitations(Api(server, caller): Api) -> Reply<Vec<Invitation>> {
     post, path = "/invitations", request_body = NewInvitation,
     responses((status = 200, body = IssuedInvitation))
 )]
-async fn invite(Api(server, caller): Api, Payload(body): Payload<NewInvitation>) -> Reply<IssuedInvitation> {
-    server.invite(&caller, &body.email, body.role).await.map(Json)
+async fn invite(
+    Api(services, caller): Api,
+    Payload(body): Payload<NewInvitation>,
+) -> Reply<IssuedInvitation> {
+    services.accounts.invite(&caller, &body.email, body.role).await.map(Json)
 }
 
 /// Withdraw an invitation.
 #[utoipa::path(delete, path = "/invitations/{invitation_id}", responses((status = 204)))]
 async fn withdraw_invitation(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(invitation): Path<InvitationId>,
 ) -> Result<StatusCode> {
-    server.withdraw_invitation(&caller, &invitation).await.map(no_content)
+    services.accounts.withdraw_invitation(&caller, &invitation).await.map(no_content)
 }
 
 /// Accept an invitation, with the password of an existing account or for a new one.
@@ -195,6 +203,6 @@ async fn withdraw_invitation(
     post, path = "/join", security(()), request_body = Acceptance,
     responses((status = 200, body = SignedIn))
 )]
-async fn join(State(server): State<Server>, Payload(body): Payload<Acceptance>) -> Reply<SignedIn> {
-    server.accept_invitation(&body.code, &body.password).await.map(Json)
+async fn join(State(services): State<Services>, Payload(body): Payload<Acceptance>) -> Reply<SignedIn> {
+    services.accounts.accept_invitation(&body.code, &body.password).await.map(Json)
 }

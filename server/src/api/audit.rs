@@ -7,7 +7,7 @@ use utoipa_axum::routes;
 
 use super::extract::{Api, Query};
 use super::openapi::{Reply, Routes};
-use crate::audit::AuditEvent;
+use crate::accounts::audit::AuditEvent;
 use crate::page::Page;
 
 pub(super) fn routes() -> Routes {
@@ -23,6 +23,9 @@ struct Place {
 
 /// List the changes to tokens, members and secrets, newest first.
 #[utoipa::path(get, path = "/audit-events", params(Place), responses((status = 200, body = Page<AuditEvent>)))]
-async fn list_audit_events(Api(server, caller): Api, Query(place): Query<Place>) -> Reply<Page<AuditEvent>> {
-    server.audit_events(&caller, place.cursor.as_deref()).await.map(Json)
+async fn list_audit_events(
+    Api(services, caller): Api,
+    Query(place): Query<Place>,
+) -> Reply<Page<AuditEvent>> {
+    services.accounts.audit_events(&caller, place.cursor.as_deref()).await.map(Json)
 }

@@ -12,15 +12,14 @@ use super::extract::{Api, LargePayload, Path, Payload, Query};
 use super::openapi::{Reply, Routes, jpeg, no_content};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::assets::Case;
-use crate::assets::cases::{CaseEdit, CaseFilter};
-use crate::assets::listing::{BulkChange, CaseSetting};
-use crate::assets::scrub::{SecretMark, SecretPlace};
-use crate::assets::store::cases::CaseSummary;
-use crate::assets::store::revisions::{Content, Revision};
+use crate::cases::listing::{BulkChange, CaseSetting};
+use crate::cases::store::CaseSummary;
+use crate::cases::store::revisions::{Content, Revision};
+use crate::cases::{Case, CaseEdit, CaseFilter};
 use crate::ids::{GroupId, ProjectId};
 use crate::page::Page;
-use crate::playwright::PlaywrightTest;
+use crate::scrubbing::{SecretMark, SecretPlace};
+use crate::transfer::playwright::PlaywrightTest;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -87,17 +86,17 @@ struct EnvironmentChoice {
     responses((status = 200, body = Page<CaseSummary>))
 )]
 async fn list_cases(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Query(query): Query<CaseFilter>,
 ) -> Reply<Page<CaseSummary>> {
-    server.list_cases(&caller, Some(&project), &query).await.map(Json)
+    services.cases.list_cases(&caller, Some(&project), &query).await.map(Json)
 }
 
 /// Read a case at its latest revision.
 #[utoipa::path(get, path = "/cases/{case_id}", responses((status = 200, body = Case)))]
-async fn get_case(Api(server, caller): Api, Path(case): Path<CaseId>) -> Reply<Case> {
-    server.case(&caller, Scope::TestRead, &case).await.map(Json)
+async fn get_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Case> {
+    services.cases.case(&caller, Scope::TestRead, &case).await.map(Json)
 }
 
 /// Write a case as a Playwright test.
@@ -106,11 +105,11 @@ async fn get_case(Api(server, caller): Api, Path(case): Path<CaseId>) -> Reply<C
     responses((status = 200, body = PlaywrightTest))
 )]
 async fn export_to_playwright(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(case): Path<CaseId>,
     Query(query): Query<EnvironmentChoice>,
 ) -> Reply<PlaywrightTest> {
-    server.playwright_test(&caller, &case, query.environment.as_deref()).await.map(Json)
+    services.transfer.playwright_test(&caller, &case, query.environment.as_deref()).await.map(Json)
 }
 
 /// Edit a case, which makes a revision.
@@ -119,48 +118,48 @@ async fn export_to_playwright(
     responses((status = 200, body = Case))
 )]
 async fn edit_case(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(case): Path<CaseId>,
     LargePayload(body): LargePayload<CaseEdit>,
 ) -> Reply<Case> {
-    server.edit_case(&caller, &case, body).await.map(Json)
+    services.cases.edit_case(&caller, &case, body).await.map(Json)
 }
 
 /// Move a case into a group, or out of all.
 #[utoipa::path(put, path = "/cases/{case_id}/group", request_body = GroupChoice, responses((status = 204)))]
 async fn move_case(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(case): Path<CaseId>,
     Payload(body): Payload<GroupChoice>,
 ) -> Result<StatusCode> {
-    server.move_case(&caller, &case, body.group_id.as_ref()).await.map(no_content)
+    services.cases.move_case(&caller, &case, body.group_id.as_ref()).await.map(no_content)
 }
 
 /// Delete a case. Its reports stay.
 #[utoipa::path(delete, path = "/cases/{case_id}", responses((status = 204)))]
-async fn delete_case(Api(server, caller): Api, Path(case): Path<CaseId>) -> Result<StatusCode> {
-    server.set_case_deleted(&caller, &case, true).await.map(no_content)
+async fn delete_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<StatusCode> {
+    services.cases.set_case_deleted(&caller, &case, true).await.map(no_content)
 }
 
 /// Restore a deleted case.
 #[utoipa::path(post, path = "/cases/{case_id}/restore", responses((status = 204)))]
-async fn restore_case(Api(server, caller): Api, Path(case): Path<CaseId>) -> Result<StatusCode> {
-    server.set_case_deleted(&caller, &case, false).await.map(no_content)
+async fn restore_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<StatusCode> {
+    services.cases.set_case_deleted(&caller, &case, false).await.map(no_content)
 }
 
 /// List a case's revisions, newest first.
 #[utoipa::path(get, path = "/cases/{case_id}/revisions", responses((status = 200, body = Vec<Revision>)))]
-async fn list_revisions(Api(server, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<Revision>> {
-    server.revisions(&caller, &case).await.map(Json)
+async fn list_revisions(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<Revision>> {
+    services.cases.revisions(&caller, &case).await.map(Json)
 }
 
 /// Read one revision.
 #[utoipa::path(get, path = "/cases/{case_id}/revisions/{revision}", responses((status = 200, body = Content)))]
 async fn get_revision(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, revision)): Path<(CaseId, u32)>,
 ) -> Reply<Content> {
-    server.revision(&caller, &case, revision).await.map(Json)
+    services.cases.revision(&caller, &case, revision).await.map(Json)
 }
 
 /// Read the screenshot that a step was recorded with.
@@ -169,10 +168,10 @@ async fn get_revision(
     responses((status = 200, content_type = "image/jpeg"))
 )]
 async fn get_recorded_screenshot(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, screenshot)): Path<(CaseId, ScreenshotId)>,
 ) -> Result<Response> {
-    server.recorded_picture(&caller, &case, &screenshot).await.map(jpeg)
+    services.cases.recorded_screenshot(&caller, &case, &screenshot).await.map(jpeg)
 }
 
 /// Make a copy of a revision the latest.
@@ -181,11 +180,11 @@ async fn get_recorded_screenshot(
     responses((status = 200, body = Case))
 )]
 async fn restore_revision(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, wanted)): Path<(CaseId, u32)>,
     Payload(body): Payload<LatestRevision>,
 ) -> Reply<Case> {
-    server.restore_revision(&caller, &case, wanted, body.revision).await.map(Json)
+    services.cases.restore_revision(&caller, &case, wanted, body.revision).await.map(Json)
 }
 
 /// List the places in the project that hold a step's value, to choose from when marking it secret.
@@ -193,10 +192,10 @@ async fn restore_revision(
     get, path = "/cases/{case_id}/steps/{step}/secret", responses((status = 200, body = Vec<SecretPlace>))
 )]
 async fn list_secret_places(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, step)): Path<(CaseId, u32)>,
 ) -> Reply<Vec<SecretPlace>> {
-    server.secret_places(&caller, &case, step as usize).await.map(Json)
+    services.scrubbing.secret_places(&caller, &case, step as usize).await.map(Json)
 }
 
 /// Make a secret of a step's value, and remove it from the chosen places and from their cases' screenshots.
@@ -205,11 +204,11 @@ async fn list_secret_places(
     responses((status = 200, body = Case))
 )]
 async fn mark_secret(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, step)): Path<(CaseId, u32)>,
     Payload(body): Payload<SecretMark>,
 ) -> Reply<Case> {
-    server.mark_secret(&caller, &case, step as usize, body).await.map(Json)
+    services.scrubbing.mark_secret(&caller, &case, step as usize, body).await.map(Json)
 }
 
 /// Read where several cases run, which decides whether they can share a run.
@@ -218,11 +217,11 @@ async fn mark_secret(
     responses((status = 200, body = Vec<CaseSetting>))
 )]
 async fn read_case_settings(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<Selection>,
 ) -> Reply<Vec<CaseSetting>> {
-    server.case_settings(&caller, &project, &body.case_ids).await.map(Json)
+    services.cases.case_settings(&caller, &project, &body.case_ids).await.map(Json)
 }
 
 /// Move several cases into a group, or out of all.
@@ -231,11 +230,12 @@ async fn read_case_settings(
     responses((status = 204))
 )]
 async fn move_cases(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<SelectionToMove>,
 ) -> Result<StatusCode> {
-    server
+    services
+        .cases
         .change_cases(&caller, &project, &body.case_ids, &BulkChange::Move(body.group_id))
         .await
         .map(no_content)
@@ -247,11 +247,11 @@ async fn move_cases(
     responses((status = 204))
 )]
 async fn delete_cases(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<Selection>,
 ) -> Result<StatusCode> {
-    server.change_cases(&caller, &project, &body.case_ids, &BulkChange::Delete).await.map(no_content)
+    services.cases.change_cases(&caller, &project, &body.case_ids, &BulkChange::Delete).await.map(no_content)
 }
 
 /// Restore several deleted cases.
@@ -260,9 +260,9 @@ async fn delete_cases(
     responses((status = 204))
 )]
 async fn restore_cases(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<Selection>,
 ) -> Result<StatusCode> {
-    server.change_cases(&caller, &project, &body.case_ids, &BulkChange::Restore).await.map(no_content)
+    services.cases.change_cases(&caller, &project, &body.case_ids, &BulkChange::Restore).await.map(no_content)
 }

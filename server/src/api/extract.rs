@@ -1,21 +1,20 @@
 //! Reading requests, with refusals in the API's own form.
 
-use axum::body::{Body, Bytes};
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
-use super::{MAX_BODY_BYTES, bearer_token};
 use crate::accounts::store::people::Person;
 use crate::accounts::{Caller, RunnerCaller, Source};
-use crate::{Error, Result, Server};
+use crate::http::{MAX_BODY_BYTES, USUAL_BODY_BYTES, bearer_token, read_body};
+use crate::services::Services;
+use crate::{Error, Result};
 
-pub(crate) const USUAL_BODY_BYTES: usize = 2 << 20;
 /// A command-line client sends `cli` here, for its runs to be listed under that source.
 const SOURCE_HEADER: &str = "x-cuecast-source";
 
 /// The service layer, and who is asking it.
-pub(super) struct Api(pub Server, pub Caller);
+pub(super) struct Api(pub Services, pub Caller);
 
 /// A JSON body.
 pub(super) struct Payload<T>(pub T);
@@ -24,75 +23,73 @@ pub(super) struct LargePayload<T>(pub T);
 pub(super) struct Path<T>(pub T);
 pub(super) struct Query<T>(pub T);
 
-impl FromRequestParts<Server> for Api {
+impl FromRequestParts<Services> for Api {
     type Rejection = Error;
 
-    async fn from_request_parts(Parts { headers, .. }: &mut Parts, server: &Server) -> Result<Self> {
+    async fn from_request_parts(Parts { headers, .. }: &mut Parts, services: &Services) -> Result<Self> {
         let source = if headers.get(SOURCE_HEADER).is_some_and(|value| value == "cli") {
             Source::Cli
         } else {
             Source::Api
         };
         Ok(Self(
-            server.clone(),
-            server.authenticate(&bearer_token(headers)?, source, server.url_for(headers)?).await?,
+            services.clone(),
+            services
+                .accounts
+                .authenticate(&bearer_token(headers)?, source, services.url_for(headers)?)
+                .await?,
         ))
     }
 }
 
-impl FromRequestParts<Server> for Person {
+impl FromRequestParts<Services> for Person {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
-        server.authenticate_person(&bearer_token(&parts.headers)?).await
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
+        services.accounts.authenticate_person(&bearer_token(&parts.headers)?).await
     }
 }
 
-impl FromRequestParts<Server> for RunnerCaller {
+impl FromRequestParts<Services> for RunnerCaller {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
-        server.authenticate_runner(&bearer_token(&parts.headers)?).await
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
+        services.accounts.authenticate_runner(&bearer_token(&parts.headers)?).await
     }
 }
 
-impl<T: DeserializeOwned + Send> FromRequestParts<Server> for Path<T> {
+impl<T: DeserializeOwned + Send> FromRequestParts<Services> for Path<T> {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
-        let path = extract::Path::from_request_parts(parts, server).await;
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
+        let path = extract::Path::from_request_parts(parts, services).await;
         path.map(|path| Self(path.0)).map_err(|error| Error::invalid("path", error.body_text()))
     }
 }
 
-impl<T: DeserializeOwned> FromRequestParts<Server> for Query<T> {
+impl<T: DeserializeOwned> FromRequestParts<Services> for Query<T> {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, _: &Server) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &Services) -> Result<Self> {
         let query = extract::Query::try_from_uri(&parts.uri);
         query.map(|query| Self(query.0)).map_err(|error| Error::invalid("query", error.body_text()))
     }
 }
 
-impl<T: DeserializeOwned> FromRequest<Server> for Payload<T> {
+impl<T: DeserializeOwned> FromRequest<Services> for Payload<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, _: &Server) -> Result<Self> {
+    async fn from_request(request: Request, _: &Services) -> Result<Self> {
         parse(&read_body(request.into_body(), USUAL_BODY_BYTES).await?).map(Self)
     }
 }
 
-impl<T: DeserializeOwned> FromRequest<Server> for LargePayload<T> {
+impl<T: DeserializeOwned> FromRequest<Services> for LargePayload<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, _: &Server) -> Result<Self> {
+    async fn from_request(request: Request, _: &Services) -> Result<Self> {
         parse(&read_body(request.into_body(), MAX_BODY_BYTES).await?).map(Self)
     }
-}
-
-pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
-    let problem = |_| Error::invalid("body", format!("was cut short, or is larger than {} MB", limit >> 20));
-    axum::body::to_bytes(body, limit).await.map_err(problem)
 }
 
 fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {

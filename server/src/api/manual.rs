@@ -12,19 +12,21 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::extract::{Api, LargePayload, Path, Payload, read_body};
+use super::extract::{Api, LargePayload, Path, Payload};
 use super::openapi::{Reply, Routes};
 use crate::accounts::{Caller, RunnerCaller};
-use crate::assets::screenshots::MAX_SCREENSHOT_BYTES;
+use crate::http::read_body;
 use crate::ids::{JobId, ProjectId};
 use crate::recordings::{ManualRequest, MendRequest};
-use crate::{Error, Result, Server};
+use crate::screenshots::MAX_SCREENSHOT_BYTES;
+use crate::services::Services;
+use crate::{Error, Result};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(record_manually)).routes(routes!(mend_manually))
 }
 
-pub(super) fn browser_routes() -> Router<Server> {
+pub(super) fn browser_routes() -> Router<Services> {
     Router::new()
         .route("/workspace", post(workspace))
         .route("/origins", post(allow_origin))
@@ -46,11 +48,13 @@ struct Preparation {
     responses((status = 200, body = Preparation))
 )]
 async fn record_manually(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<ManualRequest>,
 ) -> Reply<Preparation> {
-    Ok(Json(Preparation { recording_id: server.record_manually(&caller, &project, body).await? }))
+    Ok(Json(Preparation {
+        recording_id: services.recordings.record_manually(&caller, &project, body).await?,
+    }))
 }
 
 /// Replay a case up to a step in the caller's own browser, for them to mend it there.
@@ -59,54 +63,63 @@ async fn record_manually(
     responses((status = 200, body = Preparation))
 )]
 async fn mend_manually(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(case): Path<CaseId>,
     Payload(body): Payload<MendRequest>,
 ) -> Reply<Preparation> {
-    Ok(Json(Preparation { recording_id: server.mend_manually(&caller, &case, body).await? }))
+    Ok(Json(Preparation { recording_id: services.recordings.mend_manually(&caller, &case, body).await? }))
 }
 
 /// The service layer, and the person whose browser is asking it.
-struct Owner(Server, Caller);
+struct Owner(Services, Caller);
 
-impl FromRequestParts<Server> for Owner {
+impl FromRequestParts<Services> for Owner {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self> {
-        let browser = RunnerCaller::from_request_parts(parts, server).await?;
-        Ok(Self(server.clone(), server.browser_owner(&browser, server.url_for(&parts.headers)?).await?))
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
+        let browser = RunnerCaller::from_request_parts(parts, services).await?;
+        Ok(Self(
+            services.clone(),
+            services.accounts.browser_owner(&browser, services.url_for(&parts.headers)?).await?,
+        ))
     }
 }
 
-async fn workspace(Owner(server, caller): Owner) -> Reply<Workspace> {
-    server.workspace(&caller).await.map(Json)
+async fn workspace(Owner(services, caller): Owner) -> Reply<Workspace> {
+    services.recordings.workspace(&caller).await.map(Json)
 }
 
-async fn allow_origin(Owner(server, caller): Owner, Payload(wish): Payload<AllowOrigin>) -> Reply<Workspace> {
-    server.allow_for_recording(&caller, wish).await.map(Json)
+async fn allow_origin(
+    Owner(services, caller): Owner,
+    Payload(wish): Payload<AllowOrigin>,
+) -> Reply<Workspace> {
+    services.recordings.allow_for_recording(&caller, wish).await.map(Json)
 }
 
 async fn save_draft(
-    Owner(server, caller): Owner,
+    Owner(services, caller): Owner,
     Path(draft): Path<String>,
     LargePayload(request): LargePayload<SaveDraft>,
 ) -> Reply<SavedDraft> {
-    server.save_draft(&caller, &draft, request).await.map(Json)
+    services.recordings.save_draft(&caller, &draft, request).await.map(Json)
 }
 
 async fn save_screenshot(
-    Owner(server, caller): Owner,
+    Owner(services, caller): Owner,
     Path((draft, id)): Path<(String, ScreenshotId)>,
     body: Body,
 ) -> Reply<Value> {
-    server.save_draft_screenshot(&caller, &draft, &id, read_body(body, MAX_SCREENSHOT_BYTES).await?).await?;
+    services
+        .recordings
+        .save_draft_screenshot(&caller, &draft, &id, read_body(body, MAX_SCREENSHOT_BYTES).await?)
+        .await?;
     Ok(Json(json!({})))
 }
 
-async fn verify(Owner(server, caller): Owner, Payload(wish): Payload<Verify>) -> Reply<Verification> {
-    server.verify_case(&caller, wish).await.map(Json)
+async fn verify(Owner(services, caller): Owner, Payload(wish): Payload<Verify>) -> Reply<Verification> {
+    services.runs.verify_case(&caller, wish).await.map(Json)
 }
 
-async fn verification(Owner(server, caller): Owner, Path(run): Path<JobId>) -> Reply<Verification> {
-    server.verification(&caller, &run).await.map(Json)
+async fn verification(Owner(services, caller): Owner, Path(run): Path<JobId>) -> Reply<Verification> {
+    services.runs.verification(&caller, &run).await.map(Json)
 }

@@ -5,8 +5,8 @@ use utoipa_axum::routes;
 
 use super::extract::{Api, Path, Payload};
 use super::openapi::{Reply, Routes};
+use crate::coverage::{MatchRequest, Matches};
 use crate::ids::ProjectId;
-use crate::matching::{MatchRequest, Matches};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(match_cases))
@@ -18,9 +18,9 @@ pub(super) fn routes() -> Routes {
     responses((status = 200, body = Matches))
 )]
 async fn match_cases(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<MatchRequest>,
 ) -> Reply<Matches> {
-    server.match_cases(&caller, Some(&project), body).await.map(Json)
+    services.coverage.match_cases(&caller, Some(&project), body).await.map(Json)
 }

@@ -9,16 +9,17 @@ use serde_json::{Value, json};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::{accounts, audit, cases, manual, matching, projects, runs, schemas, secrets, tokens};
+use crate::Result;
 use crate::json_schema::schema;
+use crate::services::Services;
 use crate::transfer::{SCHEMA, SCHEMA_PATH};
-use crate::{Result, Server};
 
-pub(super) type Routes = OpenApiRouter<Server>;
+pub(super) type Routes = OpenApiRouter<Services>;
 pub(super) type Reply<T> = Result<Json<T>>;
 
 const PREFIX: &str = "/api/v1";
 
-pub(super) fn rest_routes() -> Router<Server> {
+pub(super) fn rest_routes() -> Router<Services> {
     let domains = [
         accounts::routes,
         tokens::routes,

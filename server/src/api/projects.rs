@@ -10,13 +10,14 @@ use super::extract::{Api, Path, Payload, Query};
 use super::openapi::{Reply, Routes, no_content};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::assets::environments::EnvironmentDraft;
-use crate::assets::groups::GroupDraft;
-use crate::assets::plans::PlanDraft;
-use crate::assets::projects::ProjectEdit;
-use crate::assets::{Environment, Group, Plan, Project};
+use crate::cases::Plan;
+use crate::cases::plans::PlanDraft;
 use crate::ids::{EnvironmentId, GroupId, PlanId, ProjectId};
 use crate::page::Page;
+use crate::projects::environments::EnvironmentDraft;
+use crate::projects::groups::GroupDraft;
+use crate::projects::settings::ProjectEdit;
+use crate::projects::{Environment, Group, Project};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -63,8 +64,8 @@ struct Paging {
 
 /// List the projects that the caller reaches.
 #[utoipa::path(get, path = "/projects", responses((status = 200, body = Vec<Project>)))]
-async fn list_projects(Api(server, caller): Api) -> Reply<Vec<Project>> {
-    server.projects(&caller, Scope::TestRead).await.map(Json)
+async fn list_projects(Api(services, caller): Api) -> Reply<Vec<Project>> {
+    services.projects.projects(&caller, Scope::TestRead).await.map(Json)
 }
 
 /// Make a project.
@@ -72,14 +73,14 @@ async fn list_projects(Api(server, caller): Api) -> Reply<Vec<Project>> {
     post, path = "/projects", request_body = NewProject,
     responses((status = 200, body = Project))
 )]
-async fn create_project(Api(server, caller): Api, Payload(body): Payload<NewProject>) -> Reply<Project> {
-    server.create_project(&caller, &body.name).await.map(Json)
+async fn create_project(Api(services, caller): Api, Payload(body): Payload<NewProject>) -> Reply<Project> {
+    services.projects.create_project(&caller, &body.name).await.map(Json)
 }
 
 /// Read a project.
 #[utoipa::path(get, path = "/projects/{project_id}", responses((status = 200, body = Project)))]
-async fn get_project(Api(server, caller): Api, Path(project): Path<ProjectId>) -> Reply<Project> {
-    server.project(&caller, Scope::TestRead, &project).await.map(Json)
+async fn get_project(Api(services, caller): Api, Path(project): Path<ProjectId>) -> Reply<Project> {
+    services.projects.project(&caller, Scope::TestRead, &project).await.map(Json)
 }
 
 /// Change a project's name or settings.
@@ -88,11 +89,11 @@ async fn get_project(Api(server, caller): Api, Path(project): Path<ProjectId>) -
     responses((status = 200, body = Project))
 )]
 async fn edit_project(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<ProjectEdit>,
 ) -> Reply<Project> {
-    server.edit_project(&caller, &project, body, None).await.map(Json)
+    services.projects.edit_project(&caller, &project, body, None).await.map(Json)
 }
 
 /// Set the origins that jobs may use besides loopback.
@@ -101,11 +102,11 @@ async fn edit_project(
     responses((status = 200, body = Project))
 )]
 async fn set_allowed_origins(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<AllowedOrigins>,
 ) -> Reply<Project> {
-    server.set_allowed_origins(&caller, &project, &body.origins).await.map(Json)
+    services.projects.set_allowed_origins(&caller, &project, &body.origins).await.map(Json)
 }
 
 /// List a project's groups.
@@ -114,11 +115,11 @@ async fn set_allowed_origins(
     responses((status = 200, body = Page<Group>))
 )]
 async fn list_groups(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Query(query): Query<Paging>,
 ) -> Reply<Page<Group>> {
-    server.list_groups(&caller, Some(&project), query.cursor.as_deref()).await.map(Json)
+    services.projects.list_groups(&caller, Some(&project), query.cursor.as_deref()).await.map(Json)
 }
 
 /// Make a group.
@@ -127,17 +128,17 @@ async fn list_groups(
     responses((status = 200, body = Group))
 )]
 async fn create_group(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<GroupDraft>,
 ) -> Reply<Group> {
-    server.create_group(&caller, &project, body).await.map(Json)
+    services.projects.create_group(&caller, &project, body).await.map(Json)
 }
 
 /// Read a group.
 #[utoipa::path(get, path = "/groups/{group_id}", responses((status = 200, body = Group)))]
-async fn get_group(Api(server, caller): Api, Path(group): Path<GroupId>) -> Reply<Group> {
-    server.group(&caller, Scope::TestRead, &group).await.map(Json)
+async fn get_group(Api(services, caller): Api, Path(group): Path<GroupId>) -> Reply<Group> {
+    services.projects.group(&caller, Scope::TestRead, &group).await.map(Json)
 }
 
 /// Rename or move a group.
@@ -146,17 +147,17 @@ async fn get_group(Api(server, caller): Api, Path(group): Path<GroupId>) -> Repl
     responses((status = 200, body = Group))
 )]
 async fn replace_group(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(group): Path<GroupId>,
     Payload(body): Payload<GroupDraft>,
 ) -> Reply<Group> {
-    server.replace_group(&caller, &group, body, None).await.map(Json)
+    services.projects.replace_group(&caller, &group, body, None).await.map(Json)
 }
 
 /// Delete an empty group.
 #[utoipa::path(delete, path = "/groups/{group_id}", responses((status = 204)))]
-async fn delete_group(Api(server, caller): Api, Path(group): Path<GroupId>) -> Result<StatusCode> {
-    server.delete_group(&caller, &group).await.map(no_content)
+async fn delete_group(Api(services, caller): Api, Path(group): Path<GroupId>) -> Result<StatusCode> {
+    services.projects.delete_group(&caller, &group).await.map(no_content)
 }
 
 /// List a project's plans.
@@ -165,11 +166,11 @@ async fn delete_group(Api(server, caller): Api, Path(group): Path<GroupId>) -> R
     responses((status = 200, body = Page<Plan>))
 )]
 async fn list_plans(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Query(query): Query<Paging>,
 ) -> Reply<Page<Plan>> {
-    server.list_plans(&caller, Some(&project), query.cursor.as_deref()).await.map(Json)
+    services.cases.list_plans(&caller, Some(&project), query.cursor.as_deref()).await.map(Json)
 }
 
 /// Make a plan.
@@ -178,17 +179,17 @@ async fn list_plans(
     responses((status = 200, body = Plan))
 )]
 async fn create_plan(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<PlanDraft>,
 ) -> Reply<Plan> {
-    server.create_plan(&caller, &project, body).await.map(Json)
+    services.cases.create_plan(&caller, &project, body).await.map(Json)
 }
 
 /// Read a plan.
 #[utoipa::path(get, path = "/plans/{plan_id}", responses((status = 200, body = Plan)))]
-async fn get_plan(Api(server, caller): Api, Path(plan): Path<PlanId>) -> Reply<Plan> {
-    server.plan(&caller, Scope::TestRead, &plan).await.map(Json)
+async fn get_plan(Api(services, caller): Api, Path(plan): Path<PlanId>) -> Reply<Plan> {
+    services.cases.plan(&caller, Scope::TestRead, &plan).await.map(Json)
 }
 
 /// Replace a plan.
@@ -197,17 +198,17 @@ async fn get_plan(Api(server, caller): Api, Path(plan): Path<PlanId>) -> Reply<P
     responses((status = 200, body = Plan))
 )]
 async fn replace_plan(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(plan): Path<PlanId>,
     Payload(body): Payload<PlanDraft>,
 ) -> Reply<Plan> {
-    server.replace_plan(&caller, &plan, body, None).await.map(Json)
+    services.cases.replace_plan(&caller, &plan, body, None).await.map(Json)
 }
 
 /// Delete a plan.
 #[utoipa::path(delete, path = "/plans/{plan_id}", responses((status = 204)))]
-async fn delete_plan(Api(server, caller): Api, Path(plan): Path<PlanId>) -> Result<StatusCode> {
-    server.delete_plan(&caller, &plan).await.map(no_content)
+async fn delete_plan(Api(services, caller): Api, Path(plan): Path<PlanId>) -> Result<StatusCode> {
+    services.cases.delete_plan(&caller, &plan).await.map(no_content)
 }
 
 /// List a project's environments.
@@ -216,10 +217,10 @@ async fn delete_plan(Api(server, caller): Api, Path(plan): Path<PlanId>) -> Resu
     responses((status = 200, body = Vec<Environment>))
 )]
 async fn list_environments(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
 ) -> Reply<Vec<Environment>> {
-    server.list_environments(&caller, &project).await.map(Json)
+    services.projects.list_environments(&caller, &project).await.map(Json)
 }
 
 /// Make an environment.
@@ -228,20 +229,20 @@ async fn list_environments(
     responses((status = 200, body = Environment))
 )]
 async fn create_environment(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<EnvironmentDraft>,
 ) -> Reply<Environment> {
-    server.create_environment(&caller, &project, body).await.map(Json)
+    services.projects.create_environment(&caller, &project, body).await.map(Json)
 }
 
 /// Read an environment.
 #[utoipa::path(get, path = "/environments/{environment_id}", responses((status = 200, body = Environment)))]
 async fn get_environment(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(environment): Path<EnvironmentId>,
 ) -> Reply<Environment> {
-    server.environment(&caller, Scope::TestRead, &environment).await.map(Json)
+    services.projects.environment(&caller, Scope::TestRead, &environment).await.map(Json)
 }
 
 /// Replace an environment.
@@ -250,18 +251,18 @@ async fn get_environment(
     responses((status = 200, body = Environment))
 )]
 async fn replace_environment(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(environment): Path<EnvironmentId>,
     Payload(body): Payload<EnvironmentDraft>,
 ) -> Reply<Environment> {
-    server.replace_environment(&caller, &environment, body, None).await.map(Json)
+    services.projects.replace_environment(&caller, &environment, body, None).await.map(Json)
 }
 
 /// Delete an environment.
 #[utoipa::path(delete, path = "/environments/{environment_id}", responses((status = 204)))]
 async fn delete_environment(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(environment): Path<EnvironmentId>,
 ) -> Result<StatusCode> {
-    server.delete_environment(&caller, &environment).await.map(no_content)
+    services.projects.delete_environment(&caller, &environment).await.map(no_content)
 }

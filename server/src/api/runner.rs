@@ -12,12 +12,14 @@ use cuecast_protocol::runner::{
 use cuecast_protocol::{CommandReply, LeaseId, ScreenshotId};
 use serde::Serialize;
 
-use super::extract::{self, LargePayload as Payload, read_body};
+use super::extract::{self, LargePayload as Payload};
+use crate::Result;
 use crate::accounts::RunnerCaller;
-use crate::assets::screenshots::MAX_SCREENSHOT_BYTES;
-use crate::{Result, Server};
+use crate::http::read_body;
+use crate::screenshots::MAX_SCREENSHOT_BYTES;
+use crate::services::Services;
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/versions", post(async || Json(Versions::ACCEPTED)))
         .route("/pair", post(pair))
@@ -40,120 +42,122 @@ pub(super) fn routes() -> Router<Server> {
 #[derive(Serialize)]
 struct Done {}
 
-async fn pair(State(server): State<Server>, pair: extract::Payload<Pair>) -> Result<Json<Paired>> {
-    server.pair_browser(pair.0).await.map(Json)
+async fn pair(State(services): State<Services>, pair: extract::Payload<Pair>) -> Result<Json<Paired>> {
+    services.queue.pair_runner(pair.0).await.map(Json)
 }
 
-async fn unpair(State(server): State<Server>, caller: RunnerCaller) -> Result<Json<Done>> {
-    server.unpair_browser(&caller).await?;
+async fn unpair(State(services): State<Services>, caller: RunnerCaller) -> Result<Json<Done>> {
+    services.accounts.unpair_browser(&caller).await?;
     Ok(Json(Done {}))
 }
 
 async fn standing(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Payload(ask): Payload<AskStanding>,
 ) -> Result<Json<Standing>> {
-    server.runner_standing(&caller, &ask).await.map(Json)
+    services.queue.runner_standing(&caller, &ask).await.map(Json)
 }
 
 async fn check(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Payload(check): Payload<Check>,
 ) -> Result<Json<Done>> {
-    server.check_runner(&caller, &check).await?;
+    services.queue.check_runner(&caller, &check).await?;
     Ok(Json(Done {}))
 }
 
 async fn register(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Payload(device): Payload<Register>,
 ) -> Result<Json<Registered>> {
-    server.register_runner(&caller, device).await.map(Json)
+    services.queue.register_runner(&caller, device).await.map(Json)
 }
 
 async fn claim(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Payload(claim): Payload<Claim>,
 ) -> Result<Json<Claimed>> {
-    server.claim(&caller, &claim).await.map(Json)
+    services.queue.claim(&caller, &claim).await.map(Json)
 }
 
 async fn heartbeat(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path(lease): Path<LeaseId>,
     Payload(wait): Payload<Wait>,
 ) -> Result<Json<Heartbeat>> {
-    server.heartbeat(&caller, &lease, wait.wait_ms).await.map(Json)
+    services.queue.heartbeat(&caller, &lease, wait.wait_ms).await.map(Json)
 }
 
 async fn results(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path(lease): Path<LeaseId>,
     Payload(batch): Payload<Results>,
 ) -> Result<Json<Done>> {
-    server.save_results(&caller, &lease, &batch.results).await?;
+    services.runs.save_results(&caller, &lease, &batch.results, &services).await?;
     Ok(Json(Done {}))
 }
 
 async fn survey(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path(lease): Path<LeaseId>,
     Payload(script): Payload<Survey>,
 ) -> Result<Json<TrapPlan>> {
-    server.survey(&caller, &lease, script).await.map(Json)
+    services.coverage.survey(&caller, &lease, script).await.map(Json)
 }
 
 async fn screenshot(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path((lease, id)): Path<(LeaseId, ScreenshotId)>,
     body: Body,
 ) -> Result<Json<Done>> {
-    server.save_screenshot(&caller, &lease, &id, read_body(body, MAX_SCREENSHOT_BYTES).await?).await?;
+    let jpeg = read_body(body, MAX_SCREENSHOT_BYTES).await?;
+    let job = services.queue.leased(services.db().reader(), &caller, &lease).await?;
+    services.screenshots.keep_screenshot(&job.org_id, &job.id, &id, jpeg).await?;
     Ok(Json(Done {}))
 }
 
 async fn next_command(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path(lease): Path<LeaseId>,
     Payload(poll): Payload<NextCommand>,
 ) -> Result<Json<NextCommandReply>> {
-    server.next_command(&caller, &lease, &poll).await.map(Json)
+    services.recordings.next_command(&caller, &lease, &poll).await.map(Json)
 }
 
 async fn reply(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path((lease, sequence)): Path<(LeaseId, u32)>,
     Payload(reply): Payload<CommandReply>,
 ) -> Result<Json<Done>> {
-    server.answer_command(&caller, &lease, sequence, reply).await?;
+    services.recordings.answer_command(&caller, &lease, sequence, reply).await?;
     Ok(Json(Done {}))
 }
 
 async fn stop(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path(lease): Path<LeaseId>,
 ) -> Result<Json<Done>> {
-    server.stop_lease(&caller, &lease).await?;
+    services.queue.stop_lease(&caller, &lease).await?;
     Ok(Json(Done {}))
 }
 
 async fn finish(
-    State(server): State<Server>,
+    State(services): State<Services>,
     caller: RunnerCaller,
     Path(lease): Path<LeaseId>,
     Payload(finish): Payload<Finish>,
 ) -> Result<Json<Done>> {
-    server.finish_lease(&caller, &lease, finish).await?;
+    services.queue.finish_lease(&caller, &lease, finish).await?;
     Ok(Json(Done {}))
 }

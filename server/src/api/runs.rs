@@ -13,14 +13,16 @@ use utoipa_axum::routes;
 use super::extract::{Api, Path, Payload, Query};
 use super::openapi::{Reply, Routes, jpeg, no_content};
 use crate::accounts::{Caller, Scope};
-use crate::assets::Case;
+use crate::cases::Case;
+use crate::cases::subject::Subject;
 use crate::ids::{GroupId, JobId, PlanId, ProjectId};
-use crate::jobs::{Cancellation, Submitted};
 use crate::page::Page;
+use crate::queue::{Cancellation, Submitted};
 use crate::runs::overview::{Overview, Span};
 use crate::runs::summary::ReportView;
-use crate::runs::{Progress, RunFilter, RunRequest, RunState, RunSummary, StepsOf, Subject};
-use crate::{Error, Result, Server, Timestamp};
+use crate::runs::{Progress, RunFilter, RunRequest, RunState, RunSummary, StepsOf};
+use crate::services::Services;
+use crate::{Error, Result, Timestamp};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -85,7 +87,7 @@ impl Waiting {
 }
 
 async fn start(
-    server: &Server,
+    services: &Services,
     caller: &Caller,
     subject: Subject,
     request: RunRequest,
@@ -94,16 +96,22 @@ async fn start(
     // Asked first, so that a refusal never follows a run that did start.
     let patience = waiting.patience()?;
     caller.authorise(Scope::RunRead, None)?;
-    follow_started(server, caller, server.start_run(caller, &subject, request).await?, patience).await
+    follow_started(services, caller, services.runs.start_run(caller, &subject, request).await?, patience)
+        .await
 }
 
-async fn follow_started(server: &Server, caller: &Caller, run: Submitted, patience: Duration) -> Result<Run> {
-    let followed = follow(server, caller, &run.id, patience).await;
+async fn follow_started(
+    services: &Services,
+    caller: &Caller,
+    run: Submitted,
+    patience: Duration,
+) -> Result<Run> {
+    let followed = follow(services, caller, &run.id, patience).await;
     Ok(Run { joined: run.joined, ..followed.map_err(|error| error.naming_run(&run.id, true))? })
 }
 
-async fn follow(server: &Server, caller: &Caller, id: &JobId, patience: Duration) -> Result<Run> {
-    let mut follower = server.follow_run(caller, id, Some(patience)).await?;
+async fn follow(services: &Services, caller: &Caller, id: &JobId, patience: Duration) -> Result<Run> {
+    let mut follower = services.runs.follow_run(caller, id, Some(patience)).await?;
     while follower.advance().await? {}
     let warning = follower.state.warning();
     let RunState { mut job, progress, may_act_until, is_stale: stale } = follower.state;
@@ -117,12 +125,12 @@ async fn follow(server: &Server, caller: &Caller, id: &JobId, patience: Duration
     responses((status = 200, body = Run))
 )]
 async fn run_case(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(case): Path<CaseId>,
     Query(query): Query<Waiting>,
     Payload(body): Payload<RunRequest>,
 ) -> Reply<Run> {
-    start(&server, &caller, Subject::Case(case), body, &query).await.map(Json)
+    start(&services, &caller, Subject::Case(case), body, &query).await.map(Json)
 }
 
 /// Run a group.
@@ -131,12 +139,12 @@ async fn run_case(
     responses((status = 200, body = Run))
 )]
 async fn run_group(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(group): Path<GroupId>,
     Query(query): Query<Waiting>,
     Payload(body): Payload<RunRequest>,
 ) -> Reply<Run> {
-    start(&server, &caller, Subject::Group(group), body, &query).await.map(Json)
+    start(&services, &caller, Subject::Group(group), body, &query).await.map(Json)
 }
 
 /// Run a plan.
@@ -145,12 +153,12 @@ async fn run_group(
     responses((status = 200, body = Run))
 )]
 async fn run_plan(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(plan): Path<PlanId>,
     Query(query): Query<Waiting>,
     Payload(body): Payload<RunRequest>,
 ) -> Reply<Run> {
-    start(&server, &caller, Subject::Plan(plan), body, &query).await.map(Json)
+    start(&services, &caller, Subject::Plan(plan), body, &query).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -169,12 +177,12 @@ struct CasesToRun {
     responses((status = 200, body = Run))
 )]
 async fn run_cases(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Query(query): Query<Waiting>,
     Payload(body): Payload<CasesToRun>,
 ) -> Reply<Run> {
-    start(&server, &caller, Subject::Cases(project, body.case_ids), body.options, &query).await.map(Json)
+    start(&services, &caller, Subject::Cases(project, body.case_ids), body.options, &query).await.map(Json)
 }
 
 /// List a project's runs, newest first.
@@ -183,28 +191,28 @@ async fn run_cases(
     responses((status = 200, body = Page<RunSummary>))
 )]
 async fn list_runs(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Query(query): Query<RunFilter>,
 ) -> Reply<Page<RunSummary>> {
-    server.list_runs(&caller, Some(&project), &query).await.map(Json)
+    services.runs.list_runs(&caller, Some(&project), &query).await.map(Json)
 }
 
 /// Read, or wait for, a run.
 #[utoipa::path(get, path = "/runs/{run_id}", params(Waiting), responses((status = 200, body = Run)))]
 async fn get_run(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(run): Path<JobId>,
     Query(query): Query<Waiting>,
 ) -> Reply<Run> {
-    follow(&server, &caller, &run, query.patience()?).await.map(Json)
+    follow(&services, &caller, &run, query.patience()?).await.map(Json)
 }
 
 /// Cancel a queued or running run.
 #[utoipa::path(post, path = "/runs/{run_id}/cancel", responses((status = 200, body = Cancellation)))]
-async fn cancel_run(Api(server, caller): Api, Path(run): Path<JobId>) -> Reply<Cancellation> {
-    server.cancel_run(&caller, &run).await?;
-    server.await_stop(&run).await.map(Json)
+async fn cancel_run(Api(services, caller): Api, Path(run): Path<JobId>) -> Reply<Cancellation> {
+    services.runs.cancel_run(&caller, &run).await?;
+    services.queue.await_stop(&run).await.map(Json)
 }
 
 /// Read a run's report.
@@ -213,19 +221,19 @@ async fn cancel_run(Api(server, caller): Api, Path(run): Path<JobId>) -> Reply<C
     responses((status = 200, body = ReportView))
 )]
 async fn get_report(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(run): Path<JobId>,
     Query(query): Query<Detail>,
 ) -> Reply<ReportView> {
     let report =
-        server.report(&caller, &run, if query.detail { StepsOf::All } else { StepsOf::Cause }).await?;
-    Ok(Json(report.view(server.report_links(&caller, &report.job)?, query.detail)))
+        services.runs.report(&caller, &run, if query.detail { StepsOf::All } else { StepsOf::Cause }).await?;
+    Ok(Json(report.view(services.runs.report_links(&caller, &report.job)?, query.detail)))
 }
 
 /// Withdraw every link that lets a run's report be read without signing in.
 #[utoipa::path(delete, path = "/runs/{run_id}/links", responses((status = 204)))]
-async fn withdraw_links(Api(server, caller): Api, Path(run): Path<JobId>) -> Result<StatusCode> {
-    server.withdraw_links(&caller, &run).await.map(no_content)
+async fn withdraw_links(Api(services, caller): Api, Path(run): Path<JobId>) -> Result<StatusCode> {
+    services.runs.withdraw_links(&caller, &run).await.map(no_content)
 }
 
 /// Read a screenshot that a run took.
@@ -234,37 +242,39 @@ async fn withdraw_links(Api(server, caller): Api, Path(run): Path<JobId>) -> Res
     responses((status = 200, content_type = "image/jpeg"))
 )]
 async fn get_screenshot(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((run, screenshot)): Path<(JobId, ScreenshotId)>,
 ) -> Result<Response> {
-    server.run_screenshot(&caller, &run, &screenshot).await.map(jpeg)
+    services.runs.run_screenshot(&caller, &run, &screenshot).await.map(jpeg)
 }
 
 /// Run the same case, group or plan again, as it is now.
 #[utoipa::path(post, path = "/runs/{run_id}/again", params(Waiting), responses((status = 200, body = Run)))]
 async fn run_again(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(run): Path<JobId>,
     Query(query): Query<Waiting>,
 ) -> Reply<Run> {
     let patience = query.patience()?;
     caller.authorise(Scope::RunRead, None)?;
-    follow_started(&server, &caller, server.run_again(&caller, &run).await?, patience).await.map(Json)
+    follow_started(&services, &caller, services.runs.run_again(&caller, &run).await?, patience)
+        .await
+        .map(Json)
 }
 
 /// Accept the regression that failed a case in this run as expected, in a new revision of the case.
 #[utoipa::path(post, path = "/runs/{run_id}/cases/{case_id}/accept", responses((status = 200, body = Case)))]
 async fn accept_regression(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((run, case)): Path<(JobId, CaseId)>,
 ) -> Reply<Case> {
-    server.accept_regression(&caller, &run, &case).await.map(Json)
+    services.runs.accept_regression(&caller, &run, &case).await.map(Json)
 }
 
 /// Make a case that passed in this run wait for and expect what the run saw, in a new revision.
 #[utoipa::path(post, path = "/runs/{run_id}/cases/{case_id}/refresh", responses((status = 200, body = Case)))]
-async fn refresh_case(Api(server, caller): Api, Path((run, case)): Path<(JobId, CaseId)>) -> Reply<Case> {
-    server.refresh_case(&caller, &run, &case).await.map(Json)
+async fn refresh_case(Api(services, caller): Api, Path((run, case)): Path<(JobId, CaseId)>) -> Reply<Case> {
+    services.runs.refresh_case(&caller, &run, &case).await.map(Json)
 }
 
 /// Read a project's results by day, its failing and flaky cases, and its repairs that wait for review.
@@ -272,9 +282,9 @@ async fn refresh_case(Api(server, caller): Api, Path((run, case)): Path<(JobId, 
     get, path = "/projects/{project_id}/overview", params(Span), responses((status = 200, body = Overview))
 )]
 async fn get_overview(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Query(span): Query<Span>,
 ) -> Reply<Overview> {
-    server.overview(&caller, &project, span).await.map(Json)
+    services.runs.overview(&caller, &project, span).await.map(Json)
 }

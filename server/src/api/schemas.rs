@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
+use crate::actions::{self, ACTIONS};
 use crate::json_schema::{described, flag, number, schema, text};
-use crate::recordings::semantic::{self, ACTIONS};
 
 /// Adds them to the document's schemas, and points the fields that hold one to it.
 pub(super) fn add_protocol_types(schemas: &mut Value) {
     let side = json!({"type": "integer", "minimum": 200, "maximum": 4096, "description": "In CSS pixels."});
     schemas["Viewport"] = schema(&["width", "height"], json!({"width": side, "height": side}));
     schemas["Settings"] = settings();
-    schemas["Action"] = described(semantic::schema::action(), "An action as an agent writes it.");
+    schemas["Action"] = described(actions::schema::action(), "An action as an agent writes it.");
     schemas["Step"] = step();
 
     let new_step = schema(&["new"], json!({"new": named("Action")}));
@@ -58,7 +58,7 @@ fn step() -> Value {
         "context": evidence("The `url` and `title` of the page that it was recorded on."),
         "picture": evidence("The `id` and size of the screenshot that it was recorded with."),
     });
-    let action = semantic::schema::action();
+    let action = actions::schema::action();
     for name in ["keys", "files", "pattern", "dialog", "timeout_ms", "healing", "ignore_outcome"] {
         properties[name] = action["properties"][name].clone();
     }

@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 use super::extract::{Api, Path, Payload};
 use super::openapi::{Reply, Routes, no_content};
 use crate::Result;
-use crate::assets::secrets::{Owner, SecretDraft, SecretLabel};
+use crate::cases::secrets::{Owner, SecretDraft, SecretLabel};
 use crate::ids::EnvironmentId;
 
 pub(super) fn routes() -> Routes {
@@ -33,8 +33,8 @@ struct SecretOrigins {
 
 /// List the names and origins of a case's secrets.
 #[utoipa::path(get, path = "/cases/{case_id}/secrets", responses((status = 200, body = Vec<SecretLabel>)))]
-async fn list_case_secrets(Api(server, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<SecretLabel>> {
-    server.list_secrets(&caller, &Owner::Case(case)).await.map(Json)
+async fn list_case_secrets(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<SecretLabel>> {
+    services.cases.list_secrets(&caller, &Owner::Case(case)).await.map(Json)
 }
 
 /// Set or replace a case's secret.
@@ -43,11 +43,11 @@ async fn list_case_secrets(Api(server, caller): Api, Path(case): Path<CaseId>) -
     responses((status = 204))
 )]
 async fn set_case_secret(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, name)): Path<(CaseId, String)>,
     Payload(body): Payload<SecretDraft>,
 ) -> Result<StatusCode> {
-    server.set_secret(&caller, &Owner::Case(case), &name, body).await.map(no_content)
+    services.cases.set_secret(&caller, &Owner::Case(case), &name, body).await.map(no_content)
 }
 
 /// Set the origins that a case's secret may be typed into.
@@ -56,20 +56,20 @@ async fn set_case_secret(
     responses((status = 204))
 )]
 async fn set_case_secret_origins(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, name)): Path<(CaseId, String)>,
     Payload(body): Payload<SecretOrigins>,
 ) -> Result<StatusCode> {
-    server.set_secret_origins(&caller, &Owner::Case(case), &name, &body.origins).await.map(no_content)
+    services.cases.set_secret_origins(&caller, &Owner::Case(case), &name, &body.origins).await.map(no_content)
 }
 
 /// Delete a case's secret.
 #[utoipa::path(delete, path = "/cases/{case_id}/secrets/{name}", responses((status = 204)))]
 async fn delete_case_secret(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((case, name)): Path<(CaseId, String)>,
 ) -> Result<StatusCode> {
-    server.delete_secret(&caller, &Owner::Case(case), &name).await.map(no_content)
+    services.cases.delete_secret(&caller, &Owner::Case(case), &name).await.map(no_content)
 }
 
 /// List the names and origins of an environment's secrets.
@@ -78,10 +78,10 @@ async fn delete_case_secret(
     responses((status = 200, body = Vec<SecretLabel>))
 )]
 async fn list_environment_secrets(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(environment): Path<EnvironmentId>,
 ) -> Reply<Vec<SecretLabel>> {
-    server.list_secrets(&caller, &Owner::Environment(environment)).await.map(Json)
+    services.cases.list_secrets(&caller, &Owner::Environment(environment)).await.map(Json)
 }
 
 /// Set or replace an environment's secret.
@@ -90,11 +90,11 @@ async fn list_environment_secrets(
     responses((status = 204))
 )]
 async fn set_environment_secret(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((environment, name)): Path<(EnvironmentId, String)>,
     Payload(body): Payload<SecretDraft>,
 ) -> Result<StatusCode> {
-    server.set_secret(&caller, &Owner::Environment(environment), &name, body).await.map(no_content)
+    services.cases.set_secret(&caller, &Owner::Environment(environment), &name, body).await.map(no_content)
 }
 
 /// Set the origins that an environment's secret may be typed into.
@@ -103,11 +103,12 @@ async fn set_environment_secret(
     responses((status = 204))
 )]
 async fn set_environment_secret_origins(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((environment, name)): Path<(EnvironmentId, String)>,
     Payload(body): Payload<SecretOrigins>,
 ) -> Result<StatusCode> {
-    server
+    services
+        .cases
         .set_secret_origins(&caller, &Owner::Environment(environment), &name, &body.origins)
         .await
         .map(no_content)
@@ -116,8 +117,8 @@ async fn set_environment_secret_origins(
 /// Delete an environment's secret.
 #[utoipa::path(delete, path = "/environments/{environment_id}/secrets/{name}", responses((status = 204)))]
 async fn delete_environment_secret(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path((environment, name)): Path<(EnvironmentId, String)>,
 ) -> Result<StatusCode> {
-    server.delete_secret(&caller, &Owner::Environment(environment), &name).await.map(no_content)
+    services.cases.delete_secret(&caller, &Owner::Environment(environment), &name).await.map(no_content)
 }

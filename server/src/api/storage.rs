@@ -24,16 +24,16 @@ struct RetentionChoice {
 
 /// Read how much space the organisation's screenshots take, and how long they are kept.
 #[utoipa::path(get, path = "/storage", responses((status = 200, body = Storage)))]
-async fn get_storage(Api(server, caller): Api) -> Reply<Storage> {
-    server.storage(&caller).await.map(Json)
+async fn get_storage(Api(services, caller): Api) -> Reply<Storage> {
+    services.operating.storage(&caller).await.map(Json)
 }
 
 /// Choose how long the screenshots of passing runs are kept. Older ones are deleted at once.
 #[utoipa::path(put, path = "/storage", request_body = RetentionChoice, responses((status = 200, body = Storage)))]
 async fn set_retention(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Payload(choice): Payload<RetentionChoice>,
 ) -> Reply<Storage> {
-    server.keep_passed_screenshots(&caller, choice.passed_picture_days).await?;
-    server.storage(&caller).await.map(Json)
+    services.operating.keep_passed_screenshots(&caller, choice.passed_picture_days).await?;
+    services.operating.storage(&caller).await.map(Json)
 }

@@ -24,22 +24,22 @@ pub(super) fn routes() -> Routes {
     responses((status = 200, body = ImportReport))
 )]
 async fn import_file(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Query(options): Query<ImportOptions>,
     body: Body,
 ) -> Reply<ImportReport> {
     // Asked first, so that only someone who may import can have the server hold a large file.
-    server.project(&caller, Scope::TestWrite, &project).await?;
+    services.projects.project(&caller, Scope::TestWrite, &project).await?;
     let file = receive(body.into_data_stream().map_err(|_| Error::invalid("body", "was cut short"))).await?;
-    server.import(&caller, &project, file, options).await.map(Json)
+    services.transfer.import(&caller, &project, file, options).await.map(Json)
 }
 
 /// Export a project, as `/api/v1/export.schema.json` describes it.
 #[utoipa::path(get, path = "/projects/{project_id}/export", responses((status = 200, body = Object)))]
 async fn export_project(
-    Api(server, caller): Api,
+    Api(services, caller): Api,
     Path(project): Path<ProjectId>,
 ) -> Result<impl IntoResponse> {
-    Ok(([(CONTENT_TYPE, "application/json")], server.export(&caller, &project).await?))
+    Ok(([(CONTENT_TYPE, "application/json")], services.transfer.export(&caller, &project).await?))
 }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::restore::{Restored, restore};
 pub use self::write::{BackedUp, back_up};
-use crate::accounts::store::Installation;
 use crate::db::Table;
+use crate::key::store::Installation;
 use crate::{Error, Timestamp};
 
 const MANIFEST: &str = "cuecast-backup.json";

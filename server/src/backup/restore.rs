@@ -9,10 +9,12 @@ use zip::ZipArchive;
 
 use super::undo::Undo;
 use super::{MANIFEST, Manifest, screenshot_entry, store, table_entry};
+use crate::config::Config;
 use crate::db::{Copier, Schema};
-use crate::jobs::{self, Ending};
-use crate::key::{self, KEY_FILE, KEY_VARIABLE, Key};
-use crate::{Config, Error, Result, Server, Timestamp, bucket};
+use crate::key::{self, KEY_FILE, KEY_VARIABLE};
+use crate::queue::{self, Ending, Queue};
+use crate::vault::Key;
+use crate::{Error, Result, Server, Timestamp, bucket};
 
 pub struct Restored {
     pub made_at: Timestamp,
@@ -48,7 +50,7 @@ pub async fn restore(
             return Err(Error::Storage(format!("Nothing was restored. {error}")));
         }
     };
-    let ended_jobs = async { Server::open(config.clone()).await?.end_restored_jobs().await }.await;
+    let ended_jobs = async { end_restored_jobs(&Server::open(config.clone()).await?.0.queue).await }.await;
     let unopened =
         |error| Error::Storage(format!("The backup was restored whole, but did not open. {error}"));
     Ok(Restored { ended_jobs: ended_jobs.map_err(unopened)?, ..restored })
@@ -162,15 +164,13 @@ async fn put_all(store: &dyn ObjectStore, objects: Vec<(Path, Vec<u8>)>, undo: &
     Ok(join_all(puts).await.into_iter().collect::<object_store::Result<()>>()?)
 }
 
-impl Server {
-    async fn end_restored_jobs(&self) -> Result<usize> {
-        let mut tx = self.db().begin().await?;
-        let unfinished = store::unfinished_jobs(&mut *tx).await?;
-        for id in &unfinished {
-            let job = jobs::store::reload(&mut *tx, id).await?;
-            self.stop_job(&mut tx, &job, Ending::Restored).await?;
-        }
-        tx.commit().await?;
-        Ok(unfinished.len())
+async fn end_restored_jobs(queue: &Queue) -> Result<usize> {
+    let mut tx = queue.db().begin().await?;
+    let unfinished = store::unfinished_jobs(&mut *tx).await?;
+    for id in &unfinished {
+        let job = queue::store::reload(&mut *tx, id).await?;
+        queue.stop_job(&mut tx, &job, Ending::Restored).await?;
     }
+    tx.commit().await?;
+    Ok(unfinished.len())
 }

@@ -4,9 +4,9 @@ use object_store::path::Path;
 use sqlx::AnyConnection;
 
 use crate::Result;
-use crate::assets::store::screenshots::ScreenshotFile;
 use crate::db::{Reader, Schema, sql};
 use crate::ids::JobId;
+use crate::screenshots::store::ScreenshotFile;
 
 pub(super) async fn picture_files(db: impl Reader<'_>, schema: &Schema) -> Result<Vec<Path>> {
     let query = if schema.tables.iter().any(|table| table.name == "picture_files") {

@@ -7,7 +7,8 @@ use futures::{StreamExt, stream};
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 
-use crate::{Config, bucket};
+use crate::bucket;
+use crate::config::Config;
 
 pub(super) struct Undo {
     /// Innermost first.

@@ -10,9 +10,11 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::{MANIFEST, Manifest, screenshot_entry, store, table_entry};
-use crate::accounts::store::installation;
+use crate::config::Config;
 use crate::db::{self, Copier, Schema};
-use crate::{Clock, Config, Error, Key, Result, SystemClock, bucket};
+use crate::key::store::installation;
+use crate::vault::Key;
+use crate::{Clock, Error, Result, SystemClock, bucket};
 
 pub struct BackedUp {
     pub screenshots: usize,

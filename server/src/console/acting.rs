@@ -12,7 +12,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::{Viewer, Visitor};
 use crate::text::t;
-use crate::{Result, api};
+use crate::{Result, http};
 
 /// Holds the ids of the user and the organisation.
 const FIELD: &str = "acting";
@@ -43,13 +43,13 @@ pub(super) async fn check(visitor: &Visitor, body: Body) -> Result<Checked> {
     if visitor.method.is_safe() || is_upload {
         return Ok(Checked::Passed(body));
     }
-    let body = api::read_body(body, api::USUAL_BODY_BYTES).await?;
+    let body = http::read_body(body, http::USUAL_BODY_BYTES).await?;
     let field =
         url::form_urlencoded::parse(&body).find(|(name, _)| name == FIELD).map(|(_, ids)| ids.into_owned());
     let Some((user, org)) = field.as_deref().and_then(|ids| ids.split_once(' ')) else {
         return Ok(Checked::Passed(body.into()));
     };
-    let session = visitor.server.session(visitor.person().await?).await?;
+    let session = visitor.services.accounts.session(visitor.person().await?).await?;
     let named = session.organisations.iter().find(|each| each.id.as_str() == org);
     let advice = match named {
         _ if session.user_id.as_str() != user => {

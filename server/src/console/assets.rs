@@ -10,8 +10,9 @@ use axum::response::IntoResponse;
 use axum::routing::get;
 use include_dir::{Dir, include_dir};
 
+use crate::services::Services;
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 static SHEETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/css");
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/js");
@@ -32,7 +33,7 @@ static VERSION: LazyLock<u64> = LazyLock::new(|| {
     hasher.finish()
 });
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route("/assets/{version}/{name}", get(asset))
 }
 

@@ -58,7 +58,7 @@ impl Visitor {
             Kept::Notice => "notice",
             Kept::Zone => "zone",
         };
-        let id = self.server.id();
+        let id = self.services.id();
         format!("{}cuecast_{kind}_{}", if self.is_secure() { "__Host-" } else { "" }, &id[id.len() - 8..])
     }
 

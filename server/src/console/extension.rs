@@ -17,8 +17,9 @@ use zip::write::SimpleFileOptions;
 use super::ui::{self, Icon};
 use super::{Form, Section, Viewer, record};
 use crate::ids::TokenId;
+use crate::services::Services;
 use crate::text::{Reads, t};
-use crate::{Error, ExtensionFiles, Result, Server};
+use crate::{Error, ExtensionFiles, Result};
 
 const DOWNLOAD: &str = "/extension/cuecast-extension.zip";
 
@@ -34,7 +35,7 @@ const STATES: [(&str, &str); 8] = [
     ("connected", "good"),
 ];
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/extension", get(page))
         .route(DOWNLOAD, get(download))
@@ -90,7 +91,7 @@ async fn page(viewer: Viewer) -> Result<Response> {
 async fn download(viewer: Viewer) -> Result<impl IntoResponse> {
     let config =
         serde_json::to_vec_pretty(&Home { server_url: viewer.console.origin().ascii_serialization() })?;
-    let files = viewer.server.extension();
+    let files = viewer.services.extension();
     let zipped = tokio::task::spawn_blocking(move || zip_extension(files, Some(&config)));
     let zipped = zipped.await.ok().and_then(Result::ok);
     let zipped = zipped.ok_or_else(|| Error::Storage("The extension could not be packed.".into()))?;
@@ -110,5 +111,5 @@ pub fn zip_extension(files: ExtensionFiles, config: Option<&[u8]>) -> ZipResult<
 /// The extension's script in a console page asks this, with the pairing that its browser holds.
 async fn offer_pairing(viewer: Viewer, form: Form) -> Result<impl IntoResponse> {
     let held = form.filled("held").map(TokenId::from);
-    Ok(Json(json!({ "code": viewer.server.offer_pairing(&viewer.person, held.as_ref()).await? })))
+    Ok(Json(json!({ "code": viewer.services.accounts.offer_pairing(&viewer.person, held.as_ref()).await? })))
 }

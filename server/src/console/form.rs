@@ -12,8 +12,9 @@ use maud::{Markup, html};
 
 use super::Visitor;
 use super::ui::Control;
+use crate::services::Services;
 use crate::text::{Reads, Text, t, text};
-use crate::{Error, Result, Server, api};
+use crate::{Error, Result, http};
 
 #[derive(Clone)]
 pub(super) struct Form {
@@ -158,13 +159,13 @@ impl Reads for Form {
     }
 }
 
-impl FromRequest<Server> for Form {
+impl FromRequest<Services> for Form {
     type Rejection = Error;
 
-    async fn from_request(request: Request, server: &Server) -> Result<Self> {
+    async fn from_request(request: Request, services: &Services) -> Result<Self> {
         let (parts, body) = request.into_parts();
-        let language = Visitor::new(server.clone(), &parts)?.language();
-        let body = api::read_body(body, api::USUAL_BODY_BYTES).await?;
+        let language = Visitor::new(services.clone(), &parts)?.language();
+        let body = http::read_body(body, http::USUAL_BODY_BYTES).await?;
         // A browser sends each line break of a text area as two characters.
         let values = url::form_urlencoded::parse(&body)
             .map(|(name, value)| (name.into(), value.replace("\r\n", "\n")));
@@ -172,10 +173,10 @@ impl FromRequest<Server> for Form {
     }
 }
 
-impl<T: serde::de::DeserializeOwned> axum::extract::FromRequestParts<Server> for Params<T> {
+impl<T: serde::de::DeserializeOwned> axum::extract::FromRequestParts<Services> for Params<T> {
     type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut axum::http::request::Parts, _: &Server) -> Result<Self> {
+    async fn from_request_parts(parts: &mut axum::http::request::Parts, _: &Services) -> Result<Self> {
         let pairs = parts.uri.query().unwrap_or_default().split('&');
         let filled: Vec<_> =
             pairs.filter(|pair| pair.split_once('=').is_some_and(|(_, value)| !value.is_empty())).collect();

@@ -6,15 +6,12 @@ use axum::http::header::{ACCEPT, CACHE_CONTROL, CONTENT_SECURITY_POLICY, ORIGIN,
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
-use url::Url;
 
 use super::acting::{self, Checked};
 use super::{Visitor, ui};
+use crate::services::Services;
 use crate::text::text;
-use crate::{Error, Result, Server};
-
-/// Browsers resolve it to loopback by themselves.
-pub(super) const LOCAL_HOST: &str = "cuecast.localhost";
+use crate::{Error, Result};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
                       base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
@@ -28,21 +25,13 @@ const HEADERS: [(HeaderName, &str); 5] = [
     (HeaderName::from_static("x-frame-options"), "DENY"),
 ];
 
-/// Where the console of the server at `server_url` lives. Cookies ignore ports, so under `localhost` the session
-/// would be sent to every app that is tested on this machine.
-pub fn console_url(server_url: &Url) -> Url {
-    let mut url = server_url.clone();
-    if url.scheme() == "http"
-        && matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]" | "0.0.0.0" | "[::]"))
-    {
-        url.set_host(Some(LOCAL_HOST)).ok();
-    }
-    url
-}
-
-pub(super) async fn guard(State(server): State<Server>, request: Request, next: Next) -> Result<Response> {
+pub(super) async fn guard(
+    State(services): State<Services>,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
     let (mut parts, body) = request.into_parts();
-    let visitor = Visitor::new(server, &parts)?;
+    let visitor = Visitor::new(services, &parts)?;
     parts.extensions.insert(visitor.clone());
     // A program that mistypes a route should hear that, and not about its origin.
     let is_route = parts.extensions.get::<MatchedPath>().is_some();

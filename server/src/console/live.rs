@@ -18,10 +18,11 @@ use maud::{Markup, html};
 
 use super::cookies::Kept;
 use super::{Viewer, Visitor, ui};
+use crate::Result;
+use crate::db::wakeups::{Topic, Watch};
 use crate::ids::ProjectId;
 use crate::runs::overview::MAX_OFFSET_MINUTES;
-use crate::wakeups::{Topic, Watch};
-use crate::{Result, Server};
+use crate::services::Services;
 
 /// A fast run's steps are told a few at a time.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -31,7 +32,7 @@ const PAUSE_FOR_EACH_ROW: Duration = Duration::from_millis(5);
 /// How soon a browser asks again after a stream has ended.
 const RETRY: Duration = Duration::from_secs(2);
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/events", get(project_events))
         .route("/time-zone/{minutes}", post(keep_zone))
@@ -57,7 +58,7 @@ where
     Looking: Future<Output = Result<u64>> + Send,
 {
     let is_once = visitor.uri.query().is_some_and(|query| query.split('&').any(|pair| pair == "once"));
-    let watch = visitor.server.wakeups().watch(topic, None);
+    let watch = visitor.services.wakeups().watch(topic, None);
     let pause = PAUSE.max(PAUSE_FOR_EACH_ROW * rows);
     let versions =
         stream::unfold((watch, look, None), move |(mut watch, look, sent): (Watch, Look, _)| async move {
@@ -83,10 +84,10 @@ where
 /// Changes with the project's runs and runners, and each minute for the times that are told as "5 min ago".
 pub(super) async fn project_version(viewer: &Viewer, project: &ProjectId) -> Result<u64> {
     let Viewer { caller, .. } = viewer;
-    let pulse = viewer.server.pulse(caller, project).await?;
-    let runners = viewer.server.list_runners(caller).await?;
+    let pulse = viewer.services.runs.pulse(caller, project).await?;
+    let runners = viewer.services.queue.list_runners(caller).await?;
     let runners: Vec<_> = runners.iter().map(|runner| (&runner.id, runner.online, runner.busy)).collect();
-    Ok(version((pulse, runners, viewer.server.now().0 / 60_000)))
+    Ok(version((pulse, runners, viewer.services.now().0 / 60_000)))
 }
 
 /// A [`region`] of a project's page. It also has the reader's time zone sent, for pages that count in days.

@@ -4,12 +4,11 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::{Form, Viewer, picker};
-use crate::assets::login::Login;
 use crate::fields::Field;
 use crate::ids::ProjectId;
-use crate::recordings::semantic;
+use crate::projects::login::Login;
 use crate::text::{Reads, t, text};
-use crate::{Error, Result};
+use crate::{Error, Result, actions};
 
 /// The checks that the form can write. Another one, made over REST, is carried through the form as it is.
 const CHECKS: [&str; 3] = ["text_contains", "text_lacks", "url"];
@@ -42,7 +41,7 @@ pub(super) async fn controls(
 ) -> Result<Markup> {
     let kept = serde_json::from_str(form.text(KEPT))
         .ok()
-        .and_then(|check| semantic::stored_step(Field::new(KEPT, check)).ok());
+        .and_then(|check| actions::stored_step(Field::new(KEPT, check)).ok());
     let kept = kept.map(|step| (KEPT.to_owned(), step.action.sentence(form.language())));
     let checks = CHECKS.map(|kind| (kind.to_owned(), t!(form, format!("login-check-{kind}"))));
     Ok(html! {

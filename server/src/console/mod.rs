@@ -39,16 +39,15 @@ mod viewer;
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 
+pub use self::agent::SKILL_PATH;
+pub use self::extension::zip_extension;
 use self::form::Form;
 use self::shell::Section;
 use self::viewer::{Viewer, Visitor};
-use crate::{Error, Server};
+use crate::Error;
+use crate::services::Services;
 
-pub use self::agent::SKILL_PATH;
-pub use self::extension::zip_extension;
-pub use self::guard::console_url;
-
-pub(crate) fn routes(server: &Server) -> Router<Server> {
+pub(crate) fn routes(services: &Services) -> Router<Services> {
     Router::new()
         .merge(agent::routes())
         .merge(assets::routes())
@@ -66,5 +65,5 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
         .merge(runs::routes())
         .method_not_allowed_fallback(guard::leave_form_address)
         .fallback(async || Error::NotFound(crate::text::text!("error-no-page")))
-        .layer(from_fn_with_state(server.clone(), guard::guard))
+        .layer(from_fn_with_state(services.clone(), guard::guard))
 }

@@ -10,10 +10,11 @@ use serde::Deserialize;
 use super::form::Params;
 use super::ui::{self, Icon};
 use super::{Form, Viewer};
-use crate::assets::store::choices::CaseChoice;
+use crate::Result;
+use crate::cases::store::choices::CaseChoice;
 use crate::ids::ProjectId;
+use crate::services::Services;
 use crate::text::t;
-use crate::{Result, Server};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Picks {
@@ -28,7 +29,7 @@ struct Search {
     text: String,
 }
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route("/projects/{project}/case-choices", get(matches))
 }
 
@@ -37,7 +38,7 @@ async fn matches(
     Path(project): Path<ProjectId>,
     Params(search): Params<Search>,
 ) -> Result<Markup> {
-    let cases = viewer.server.case_choices(&viewer.caller, &project, search.text.trim()).await?;
+    let cases = viewer.services.cases.case_choices(&viewer.caller, &project, search.text.trim()).await?;
     Ok(html! {
         @for case in &cases { li { button.plain type="button" data-picks=(case.id) { (Icon::PLUS) span.case { (label(&viewer, case)) } } } }
         @if cases.is_empty() { li.hint { (t!(viewer, "picker-none")) } }
@@ -62,7 +63,7 @@ pub(super) async fn field(
 ) -> Result<Markup> {
     let is_ordered = picks == Picks::Several;
     let ids: Vec<CaseId> = form.all(name).map(Into::into).collect();
-    let chosen = viewer.server.chosen_cases(&viewer.caller, project, &ids).await?;
+    let chosen = viewer.services.cases.chosen_cases(&viewer.caller, project, &ids).await?;
     let problem = form.problem_with(name);
     let button = |icon: Icon, key: &'static str| html! { (icon) span.unseen { (t!(form, key)) } };
     let row = |id: &str, label: Markup| {

@@ -5,10 +5,11 @@ use maud::{Markup, html};
 
 use super::ui::{self, Icon};
 use super::{Form, Viewer};
-use crate::assets::{Environment, Project};
+use crate::cases::subject::Subject;
 use crate::ids::new_id;
-use crate::jobs::store::runners::Runner;
-use crate::runs::{RunRequest, Subject};
+use crate::projects::{Environment, Project};
+use crate::queue::store::runners::Runner;
+use crate::runs::RunRequest;
 use crate::text::{t, text};
 use crate::{Error, Result};
 
@@ -22,7 +23,7 @@ pub(super) struct RunChoices {
 
 impl RunChoices {
     pub async fn load(viewer: &Viewer, project: &Project) -> Result<Self> {
-        let mut runners = viewer.server.list_runners(&viewer.caller).await?;
+        let mut runners = viewer.services.queue.list_runners(&viewer.caller).await?;
         runners.retain(|it| {
             it.online
                 && it.accepts(&viewer.caller)
@@ -30,7 +31,7 @@ impl RunChoices {
         });
         let own = runners.iter().filter(|it| it.owner.as_ref() == Some(&viewer.person.email)).count();
         Ok(Self {
-            environments: viewer.server.list_environments(&viewer.caller, &project.id).await?,
+            environments: viewer.services.projects.list_environments(&viewer.caller, &project.id).await?,
             needs_a_runner: runners.len() > 1 && own != 1 && project.settings.0.allowed_origins.is_empty(),
             runners,
         })
@@ -90,6 +91,6 @@ pub(super) async fn start(
     let [environment, idempotency_key] =
         ["environment", "idempotency_key"].map(|name| form.filled(name).map(Into::into));
     let request = RunRequest { environment, runner_id, idempotency_key, ..RunRequest::default() };
-    let run = viewer.server.start_run(&viewer.caller, subject, request).await?;
+    let run = viewer.services.runs.start_run(&viewer.caller, subject, request).await?;
     Ok(Redirect::to(&format!("/runs/{}", run.id)).into_response())
 }

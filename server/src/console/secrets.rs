@@ -12,16 +12,17 @@ use serde::{Deserialize, Serialize};
 use super::merging::{merged, opened_on};
 use super::ui::{self, Icon};
 use super::{Form, Viewer, cases, settings};
-use crate::assets::secrets::{Owner, SecretDraft, SecretLabel};
+use crate::cases::secrets::{Owner, SecretDraft, SecretLabel};
+use crate::services::Services;
 use crate::text::{t, text};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     routes_of("/cases/{case}", |id| Owner::Case(id.into()))
         .merge(routes_of("/environments/{environment}", |id| Owner::Environment(id.into())))
 }
 
-fn routes_of(root: &str, owner: fn(String) -> Owner) -> Router<Server> {
+fn routes_of(root: &str, owner: fn(String) -> Owner) -> Router<Services> {
     let changing = |change: Change| {
         post(move |viewer: Viewer, Path((id, name)): Path<(String, String)>, form: Form| {
             submit(viewer, owner(id), name, change, form)
@@ -118,7 +119,7 @@ pub(super) fn actions(
 
 /// Says which secrets an import has left to be set.
 pub(super) async fn awaited(viewer: &Viewer, owner: &Owner) -> Result<Markup> {
-    let names = viewer.server.awaited_secrets(&viewer.caller, owner).await?.join(", ");
+    let names = viewer.services.cases.awaited_secrets(&viewer.caller, owner).await?.join(", ");
     let advice = t!(viewer, "secrets-awaited", names = &names);
     Ok(html! { @if !names.is_empty() { div.body { p.callout.warn { (advice) } } } })
 }
@@ -130,14 +131,15 @@ async fn submit(
     change: Change,
     mut form: Form,
 ) -> Result<Response> {
-    let (server, caller) = (&viewer.server, &viewer.caller);
-    let present = server.list_secrets(caller, &owner).await?.into_iter().find(|secret| secret.name == name);
+    let (services, caller) = (&viewer.services, &viewer.caller);
+    let present =
+        services.cases.list_secrets(caller, &owner).await?.into_iter().find(|secret| secret.name == name);
     let outcome = match (change, present) {
         (Change::Add, Some(_)) => Err(Error::invalid("name", text!("name-taken"))),
         (Change::Add, None) | (Change::Replace, Some(_)) => {
             let (value, origin) =
                 (PlainSecret::new(form.text("value")), form.filled("origin").map(Into::into));
-            server.set_secret(caller, &owner, &name, SecretDraft { value, origin }).await
+            services.cases.set_secret(caller, &owner, &name, SecretDraft { value, origin }).await
         }
         // Someone deleted it, and with it the form that could show a refusal.
         (_, None) => return Err(Error::unknown("secret")),
@@ -146,11 +148,13 @@ async fn submit(
             match merged(&viewer, &mut form, Placement { origins: present.origins }, Placement { origins })
                 .await
             {
-                Ok(Placement { origins }) => server.set_secret_origins(caller, &owner, &name, &origins).await,
+                Ok(Placement { origins }) => {
+                    services.cases.set_secret_origins(caller, &owner, &name, &origins).await
+                }
                 Err(clash) => Err(clash),
             }
         }
-        (Change::Delete, Some(_)) => Ok(server.delete_secret(caller, &owner, &name).await?),
+        (Change::Delete, Some(_)) => Ok(services.cases.delete_secret(caller, &owner, &name).await?),
     };
     match (outcome, owner) {
         (Ok(()), Owner::Environment(id)) => Ok(viewer.done(&format!("/environments/{id}"), "secrets-saved")),

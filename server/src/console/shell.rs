@@ -10,8 +10,8 @@ use super::ui::{self, Icon};
 use super::{Viewer, Visitor, acting, assets};
 use crate::accounts::Scope;
 use crate::accounts::store::people::Membership;
-use crate::assets::Project;
 use crate::ids::ProjectId;
+use crate::projects::Project;
 use crate::text::{self, Reads, t};
 use crate::{Error, Result};
 
@@ -45,9 +45,9 @@ impl Viewer {
         title: &str,
         content: Markup,
     ) -> Result<Response> {
-        let projects = self.server.projects(&self.caller, Scope::TestRead).await?;
+        let projects = self.services.projects.projects(&self.caller, Scope::TestRead).await?;
         let current = self.current_among(&projects, project)?;
-        let organisations = self.server.session(self.person.clone()).await?.organisations;
+        let organisations = self.services.accounts.session(self.person.clone()).await?.organisations;
         let body = html! {
             a.skip href="#content" { (t!(self, "skip-to-content")) }
             div.app {
@@ -57,7 +57,7 @@ impl Viewer {
                     (self.account_menu())
                 }
                 main #content tabindex="-1" {
-                    @if self.server.disk().is_full() { p.callout.bad.disk-full role="alert" { (t!(self, "error-disk-full")) } }
+                    @if self.services.disk().is_full() { p.callout.bad.disk-full role="alert" { (t!(self, "error-disk-full")) } }
                     (acting::mark_forms(self, content))
                 }
             }
@@ -69,7 +69,8 @@ impl Viewer {
 
     /// The one that the viewer last looked at, or else the first.
     pub async fn current_project(&self) -> Result<Project> {
-        self.current_among(&self.server.projects(&self.caller, Scope::TestRead).await?, None).cloned()
+        self.current_among(&self.services.projects.projects(&self.caller, Scope::TestRead).await?, None)
+            .cloned()
     }
 
     fn current_among<'a>(&self, projects: &'a [Project], wanted: Option<&ProjectId>) -> Result<&'a Project> {

@@ -14,17 +14,18 @@ use super::ui::{self, Icon};
 use super::{Form, Section, Viewer};
 use crate::accounts::Scope;
 use crate::ids::ProjectId;
+use crate::services::Services;
 use crate::text::{Reads, t, text};
 use crate::transfer::{
     Fate, ImportOptions, ImportReport, Item, Kind, MAX_FILE_BYTES, OnConflict, Remark, receive, too_large,
 };
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 const DOWNLOAD: Icon = Icon("M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M2.5 13.5h11");
 const FORM_OVERHEAD_BYTES: usize = 16 << 10;
 const MAX_FIELD_BYTES: usize = 20;
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     let limit = DefaultBodyLimit::max(MAX_FILE_BYTES + FORM_OVERHEAD_BYTES);
     Router::new()
         .route("/projects/{project}/import", get(show).post(import).layer(limit))
@@ -45,10 +46,10 @@ async fn show(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Response
 }
 
 async fn download(viewer: Viewer, Path(id): Path<ProjectId>) -> Result<impl IntoResponse> {
-    let name = viewer.server.project(&viewer.caller, Scope::TestRead, &id).await?.name;
+    let name = viewer.services.projects.project(&viewer.caller, Scope::TestRead, &id).await?.name;
     let disposition = format!("attachment; filename*=UTF-8''{}.cuecast.json", ui::segment(&name));
     let headers = [(CONTENT_TYPE, "application/json".to_owned()), (CONTENT_DISPOSITION, disposition)];
-    Ok((headers, viewer.server.export(&viewer.caller, &id).await?))
+    Ok((headers, viewer.services.transfer.export(&viewer.caller, &id).await?))
 }
 
 async fn import(
@@ -56,7 +57,7 @@ async fn import(
     Path(project): Path<ProjectId>,
     upload: Result<Multipart, MultipartRejection>,
 ) -> Result<Response> {
-    viewer.server.project(&viewer.caller, Scope::TestWrite, &project).await?;
+    viewer.services.projects.project(&viewer.caller, Scope::TestWrite, &project).await?;
     let mut values = vec![("on_conflict", OnConflict::Keep.to_string())];
     let file = match upload {
         Ok(upload) => read_upload(upload, &mut values).await,
@@ -68,7 +69,7 @@ async fn import(
             on_conflict: Some(form.choice("on_conflict")?),
             dry_run: form.is_ticked("dry_run"),
         };
-        viewer.server.import(&viewer.caller, &project, file?, options).await
+        viewer.services.transfer.import(&viewer.caller, &project, file?, options).await
     };
     match report.await {
         Ok(report) => draw(&viewer, &project, Some((&report, &form))).await,
@@ -103,7 +104,7 @@ fn unreadable(error: MultipartError) -> Error {
 }
 
 async fn draw(viewer: &Viewer, id: &ProjectId, done: Option<(&ImportReport, &Form)>) -> Result<Response> {
-    viewer.server.project(&viewer.caller, Scope::TestRead, id).await?;
+    viewer.services.projects.project(&viewer.caller, Scope::TestRead, id).await?;
     let blank = || viewer.form(&address(id), [("on_conflict", OnConflict::Keep.to_string())]);
     let form = done.map_or_else(blank, |(_, form)| form.clone());
     let title = t!(viewer, "transfer-title");

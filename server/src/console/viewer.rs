@@ -10,17 +10,19 @@ use axum::response::{IntoResponse, Redirect, Response};
 use cuecast_protocol::{Language, PlainSecret};
 use url::{Position, Url};
 
+use super::Form;
 use super::cookies::Kept;
-use super::{Form, console_url};
 use crate::accounts::store::people::Person;
 use crate::accounts::{Caller, Role, Source};
+use crate::http::console_url;
+use crate::services::Services;
 use crate::text::{Reads, text};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 /// Anyone at the console's own address, signed in or not.
 #[derive(Clone)]
 pub(super) struct Visitor {
-    pub server: Server,
+    pub services: Services,
     pub console: Url,
     pub method: Method,
     pub uri: Uri,
@@ -38,10 +40,10 @@ pub(super) struct Viewer {
 }
 
 impl Visitor {
-    pub fn new(server: Server, parts: &Parts) -> Result<Self> {
-        let console = console_url(&server.url_for(&parts.headers)?);
+    pub fn new(services: Services, parts: &Parts) -> Result<Self> {
+        let console = console_url(&services.url_for(&parts.headers)?);
         let (method, uri, headers) = (parts.method.clone(), parts.uri.clone(), parts.headers.clone());
-        Ok(Self { server, console, method, uri, headers, refused: None })
+        Ok(Self { services, console, method, uri, headers, refused: None })
     }
 
     /// The server's address for programs, not all of which can resolve a local console's host name.
@@ -49,7 +51,7 @@ impl Visitor {
         self.console
             .origin()
             .ascii_serialization()
-            .replace(&format!("//{}", super::guard::LOCAL_HOST), "//localhost")
+            .replace(&format!("//{}", crate::http::LOCAL_HOST), "//localhost")
     }
 
     pub fn header(&self, name: HeaderName) -> Option<&str> {
@@ -95,7 +97,7 @@ impl Visitor {
     pub async fn person(&self) -> Result<Person> {
         let session =
             self.cookie(Kept::Session).ok_or_else(|| Error::Unauthenticated(text!("session-ended")))?;
-        self.server.authenticate_person(&PlainSecret::new(session)).await
+        self.services.accounts.authenticate_person(&PlainSecret::new(session)).await
     }
 
     pub async fn signed_in(self) -> Result<Viewer> {
@@ -117,7 +119,7 @@ impl Viewer {
     }
 
     pub async fn organisation_name(&self) -> Result<String> {
-        self.server.organisation_name(&self.caller.org).await
+        self.services.accounts.organisation_name(&self.caller.org).await
     }
 
     pub fn is_admin(&self) -> bool {
@@ -143,11 +145,11 @@ impl Deref for Viewer {
 
 /// Sends a browser that came under another name to the console's own. A page that needs no session can take
 /// `Extension<Visitor>`, and is then served under any name.
-impl FromRequestParts<Server> for Visitor {
+impl FromRequestParts<Services> for Visitor {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Response> {
-        let visitor = Self::new(server.clone(), parts).map_err(Error::into_response)?;
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self, Response> {
+        let visitor = Self::new(services.clone(), parts).map_err(Error::into_response)?;
         if visitor.is_at_console() {
             return Ok(visitor);
         }
@@ -156,10 +158,10 @@ impl FromRequestParts<Server> for Visitor {
     }
 }
 
-impl FromRequestParts<Server> for Viewer {
+impl FromRequestParts<Services> for Viewer {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Response> {
-        Visitor::from_request_parts(parts, server).await?.signed_in().await.map_err(Error::into_response)
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self, Response> {
+        Visitor::from_request_parts(parts, services).await?.signed_in().await.map_err(Error::into_response)
     }
 }

@@ -6,6 +6,7 @@ mod postgres;
 mod sqlite;
 mod tx;
 mod version;
+pub(crate) mod wakeups;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,15 +16,15 @@ use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Any, AnyConnection, AnyPool, Arguments, AssertSqlSafe, Executor};
 
-pub(crate) use column::{Column, Json, Param, read, row, text_enum};
-pub(crate) use copy::{Copier, Schema, Table};
-pub(crate) use postgres::is_outage;
-use tx::Open;
-pub(crate) use tx::Tx;
-use version::migrate;
-pub(crate) use version::written_by_newer;
-
-use crate::wakeups::Wakeups;
+pub(crate) use self::column::{Column, Json, Param, read, row, text_enum};
+pub(crate) use self::copy::{Copier, Schema, Table};
+pub(crate) use self::postgres::is_outage;
+use self::tx::Open;
+pub(crate) use self::tx::Tx;
+use self::version::migrate;
+pub(crate) use self::version::written_by_newer;
+use self::wakeups::Wakeups;
+use crate::text::text;
 use crate::{Error, Result};
 
 /// SQLite's, in the data folder.
@@ -256,3 +257,19 @@ macro_rules! commit {
     };
 }
 pub(crate) use commit;
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        // What a request names is checked before its transaction, and may be deleted in between.
+        if error.as_database_error().is_some_and(|error| error.is_foreign_key_violation()) {
+            return Self::Conflict(text!("error-just-deleted"));
+        }
+        if is_outage(&error) {
+            return Self::Unreachable(format!("The database is out of reach: {error}"));
+        }
+        // It is all that SQLite says of a quota, or of a disk too full for its index.
+        let is_vague = error.to_string().contains("disk I/O error");
+        let hint = if is_vague { ". Its disk may be full, over a quota or read-only." } else { "" };
+        Self::Storage(format!("The database failed: {error}{hint}"))
+    }
+}

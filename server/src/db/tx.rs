@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sqlx::{Any, AnyConnection, Transaction};
 
 use super::sqlite::Turn;
-use crate::wakeups::{Notice, Wakeups};
+use super::wakeups::{Notice, Wakeups};
 
 /// Dropping it rolls it back.
 pub(crate) struct Tx {

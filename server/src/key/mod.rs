@@ -1,29 +1,31 @@
 //! Where the server's key is kept, and whether it is the database's.
 
-mod rotate;
-mod store;
+pub(crate) mod store;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use object_store::ObjectStore;
 use secrecy::{ExposeSecret, SecretString};
 
-pub use self::rotate::{NEW_KEY_VARIABLE, Rotated, rotate_key};
-use crate::accounts::store::Installation;
-use crate::db::Reader;
-use crate::vault::Vault;
-use crate::{Config, Error, Result};
+use self::store::Installation;
+use crate::config::Config;
+use crate::db::{Db, Reader};
+use crate::ids::new_id;
+use crate::vault::{Key, Vault};
+use crate::{Error, Result, bucket};
 
 pub(crate) const KEY_FILE: &str = "secret.key";
 /// A rotation writes the new key here before it commits, and renames the file afterwards.
-const NEXT_KEY_FILE: &str = "secret.key.next";
+pub(crate) const NEXT_KEY_FILE: &str = "secret.key.next";
 /// The environment variable that may hold the key instead.
 pub const KEY_VARIABLE: &str = "CUECAST_SECRET_KEY";
 const KEY_CHECK: &str = "key check";
 
-pub type Key = [u8; 32];
+/// How long a new installation keeps the screenshots of passing runs.
+const PASSED_SCREENSHOT_DAYS: u32 = 14;
 
 impl Installation {
     pub(crate) fn new(server_id: String, key: &Key) -> Result<Self> {
@@ -81,7 +83,7 @@ pub(crate) async fn open_vault(db: impl Reader<'_>, key: &Key) -> Result<Vault> 
     Vault::new(key).with_former_keys(store::sealed_former_keys(db).await?.as_deref())
 }
 
-fn decode(key: &SecretString, variable: &str) -> Result<Key> {
+pub(crate) fn decode(key: &SecretString, variable: &str) -> Result<Key> {
     let key = BASE64_STANDARD.decode(key.expose_secret().trim()).ok().and_then(|key| key.try_into().ok());
     key.ok_or_else(|| {
         Error::Storage(format!("{variable} must be 32 bytes in base64, as from `openssl rand -base64 32`."))
@@ -122,6 +124,37 @@ fn sync_folder_of(path: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(std::path::absolute(path)?.with_file_name(""))?.sync_all() } else { Ok(()) }
 }
 
-fn unwritable(path: &Path, error: io::Error) -> Error {
+pub(crate) fn unwritable(path: &Path, error: io::Error) -> Error {
     Error::Storage(format!("Cannot write {}: {error}", path.display()))
+}
+
+/// Ties the database to its key and its screenshots on first use, so that a lost or swapped one is noticed before it is
+/// needed.
+pub(crate) async fn open_installation(
+    db: &Db,
+    config: &Config,
+    screenshots: &dyn ObjectStore,
+) -> Result<(String, Vault)> {
+    let mut tx = db.begin().await?;
+    let existing = store::installation(&mut *tx).await?;
+    let key = existing.as_ref().map_or_else(|| config.first_key(), |it| config.key_of(it))?;
+    let is_joining = existing.is_some() && db.is_shared();
+    if !is_joining && (db.is_shared() || config.screenshots.is_some()) {
+        bucket::mark(screenshots).await?;
+    }
+    let installation = match existing {
+        Some(installation) => installation,
+        None => {
+            let new = Installation::new(new_id("srv"), &key)?;
+            store::insert_installation(&mut tx, &new, PASSED_SCREENSHOT_DAYS).await?;
+            new
+        }
+    };
+    let vault = open_vault(&mut *tx, &key).await?;
+    db.require_key(installation.key_check);
+    tx.commit().await?;
+    if is_joining {
+        bucket::check_mark(screenshots).await?;
+    }
+    Ok((installation.server_id, vault))
 }

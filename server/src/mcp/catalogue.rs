@@ -7,9 +7,9 @@ use rmcp::model::{Tool, ToolAnnotations, object};
 use serde_json::{Value, json};
 
 use super::matching::files_schema;
+use crate::actions::MAX_ACTIONS;
+use crate::actions::schema::{action, target};
 use crate::json_schema::{flag, number, schema, text};
-use crate::recordings::semantic::MAX_ACTIONS;
-use crate::recordings::semantic::schema::{action, target};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Effect {

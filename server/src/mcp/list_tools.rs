@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::{Call, views};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::assets::cases::CaseFilter;
-use crate::assets::secrets::Owner;
+use crate::cases::CaseFilter;
+use crate::cases::secrets::Owner;
 use crate::fields::{Field, Fields};
 use crate::ids::ProjectId;
 use crate::page::Page;
@@ -16,23 +16,24 @@ use crate::runs::RunFilter;
 impl Call<'_> {
     pub(super) async fn list_runners(&self, arguments: Fields) -> Result<Value> {
         arguments.finish()?;
-        Ok(json!({"runners": self.server.list_runners(self.caller).await?}))
+        Ok(json!({"runners": self.services.queue.list_runners(self.caller).await?}))
     }
 
     pub(super) async fn list_projects(&self, mut arguments: Fields) -> Result<Value> {
         let (only, cursor) = place(&mut arguments)?;
         arguments.finish()?;
         let projects = match only {
-            Some(id) => vec![self.server.project(self.caller, Scope::TestRead, &id).await?],
-            None => self.server.projects(self.caller, Scope::TestRead).await?,
+            Some(id) => vec![self.services.projects.project(self.caller, Scope::TestRead, &id).await?],
+            None => self.services.projects.projects(self.caller, Scope::TestRead).await?,
         };
         let Page { items, next_cursor } =
             Page::within(projects, cursor.as_deref(), |project| project.id.as_str())?;
         let mut projects = Vec::new();
         for project in items {
             let mut environments = Vec::new();
-            for each in self.server.list_environments(self.caller, &project.id).await? {
-                let secrets = self.server.list_secrets(self.caller, &Owner::Environment(each.id)).await?;
+            for each in self.services.projects.list_environments(self.caller, &project.id).await? {
+                let secrets =
+                    self.services.cases.list_secrets(self.caller, &Owner::Environment(each.id)).await?;
                 environments.push(json!({
                     "name": each.name,
                     "base_url": each.base_url,
@@ -54,7 +55,8 @@ impl Call<'_> {
     pub(super) async fn list_groups(&self, mut arguments: Fields) -> Result<Value> {
         let (project, cursor) = place(&mut arguments)?;
         arguments.finish()?;
-        let page = self.server.list_groups(self.caller, project.as_ref(), cursor.as_deref()).await?;
+        let page =
+            self.services.projects.list_groups(self.caller, project.as_ref(), cursor.as_deref()).await?;
         Ok(listed(
             "groups",
             page,
@@ -72,22 +74,26 @@ impl Call<'_> {
             cursor,
         };
         arguments.finish()?;
-        Ok(listed("cases", self.server.list_cases(self.caller, project.as_ref(), &filter).await?, |case| {
-            json!({
-                "id": case.id,
-                "name": case.name,
-                "group_id": case.group_id,
-                "verified": case.verified_at.is_some(),
-                "last_status": case.last_status,
-                "last_run_id": case.last_run_id,
-            })
-        }))
+        Ok(listed(
+            "cases",
+            self.services.cases.list_cases(self.caller, project.as_ref(), &filter).await?,
+            |case| {
+                json!({
+                    "id": case.id,
+                    "name": case.name,
+                    "group_id": case.group_id,
+                    "verified": case.verified_at.is_some(),
+                    "last_status": case.last_status,
+                    "last_run_id": case.last_run_id,
+                })
+            },
+        ))
     }
 
     pub(super) async fn list_plans(&self, mut arguments: Fields) -> Result<Value> {
         let (project, cursor) = place(&mut arguments)?;
         arguments.finish()?;
-        let page = self.server.list_plans(self.caller, project.as_ref(), cursor.as_deref()).await?;
+        let page = self.services.cases.list_plans(self.caller, project.as_ref(), cursor.as_deref()).await?;
         Ok(listed(
             "plans",
             page,
@@ -106,34 +112,38 @@ impl Call<'_> {
             ..RunFilter::default()
         };
         arguments.finish()?;
-        Ok(listed("runs", self.server.list_runs(self.caller, project.as_ref(), &filter).await?, |run| {
-            json!({
-                "id": run.id,
-                "name": run.name,
-                "status": run.status,
-                "source": run.source,
-                "requester_name": run.requester_name,
-                "created_at": run.created_at,
-            })
-        }))
+        Ok(listed(
+            "runs",
+            self.services.runs.list_runs(self.caller, project.as_ref(), &filter).await?,
+            |run| {
+                json!({
+                    "id": run.id,
+                    "name": run.name,
+                    "status": run.status,
+                    "source": run.source,
+                    "requester_name": run.requester_name,
+                    "created_at": run.created_at,
+                })
+            },
+        ))
     }
 
     pub(super) async fn get_case(&self, mut arguments: Fields) -> Result<Value> {
         let id = arguments.required("case_id", Field::id)?;
         let skip = arguments.optional("cursor", Field::number)?.unwrap_or(0);
         arguments.finish()?;
-        Ok(views::case(&self.server.case(self.caller, Scope::TestRead, &id).await?, skip as usize))
+        Ok(views::case(&self.services.cases.case(self.caller, Scope::TestRead, &id).await?, skip as usize))
     }
 
     pub(super) async fn get_plan(&self, mut arguments: Fields) -> Result<Value> {
         let id = arguments.required("plan_id", Field::id)?;
         let cursor: Option<String> = arguments.optional("cursor", Field::id)?;
         arguments.finish()?;
-        let plan = self.server.plan(self.caller, Scope::TestRead, &id).await?;
+        let plan = self.services.cases.plan(self.caller, Scope::TestRead, &id).await?;
         let page = Page::within(plan.case_ids.0, cursor.as_deref(), |id| id.as_str())?;
         let mut cases = Vec::new();
         for id in &page.items {
-            let case = self.server.case(self.caller, Scope::TestRead, id).await?;
+            let case = self.services.cases.case(self.caller, Scope::TestRead, id).await?;
             let deleted = case.deleted_at.map(|_| true);
             cases.push(
                 json!({"id": id, "name": case.name, "last_status": case.last_status, "deleted": deleted}),

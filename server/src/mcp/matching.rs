@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::Call;
 use super::budget::{clip, fitting, size};
 use super::views::PAGE_CONTENT;
+use crate::changes::{ChangedFile, MAX_DIFF_BYTES, MAX_FILES, WatchedView};
+use crate::coverage::{MAX_TERMS, MatchRequest};
 use crate::fields::{Field, Fields};
 use crate::json_schema::{schema, text};
-use crate::matching::{ChangedFile, MAX_DIFF_BYTES, MAX_FILES, MAX_TERMS, MatchRequest, WatchedView};
 use crate::{Error, Result};
 
 /// For cases and gaps together. It leaves room for the rest of an 8 KB reply.
@@ -84,7 +85,7 @@ impl Call<'_> {
         let (cases_given, gaps_given) = arguments.optional("cursor", cursor)?.unwrap_or_default();
         arguments.finish()?;
 
-        let mut found = self.server.match_cases(self.caller, project.as_ref(), request).await?;
+        let mut found = self.services.coverage.match_cases(self.caller, project.as_ref(), request).await?;
         clip(&mut found.notes, 350);
         let gaps = found.gaps.drain(..).skip(gaps_given).map(|mut gap| {
             clip(

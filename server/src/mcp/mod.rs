@@ -26,11 +26,12 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use crate::Result;
 use crate::accounts::{Caller, Source};
-use crate::api::{MAX_BODY_BYTES, bearer_token};
+use crate::cases::subject::Subject;
 use crate::fields::Fields;
-use crate::runs::Subject;
-use crate::{Result, Server};
+use crate::http::{MAX_BODY_BYTES, bearer_token};
+use crate::services::Services;
 
 const INSTRUCTIONS: &str = "CueCast records a flow in real Chrome and replays it as a regression test. To make a \
     case: start_recording, record_actions (end with an assertion), finish_recording, then run_case to verify it. \
@@ -44,7 +45,7 @@ const OPTIONAL_TEXTS: [&str; 13] = [
     "idempotency_key", "cursor", "status", "last_status", "source",
 ];
 
-pub(crate) fn routes(server: &Server) -> Router<Server> {
+pub(crate) fn routes(services: &Services) -> Router<Services> {
     // No web page is a client, so every Origin is refused. That and the token leave nothing for a Host check to
     // guard, and without one the server can be reached under any name.
     let config = StreamableHttpServerConfig::default()
@@ -52,7 +53,7 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
         .enforce_origin_validation()
         .disable_allowed_hosts()
         .with_max_request_body_bytes(MAX_BODY_BYTES);
-    let handler = Handler(server.clone());
+    let handler = Handler(services.clone());
     let service = StreamableHttpService::new(
         move || Ok(handler.clone()),
         Arc::new(NeverSessionManager::default()),
@@ -60,22 +61,27 @@ pub(crate) fn routes(server: &Server) -> Router<Server> {
     );
     Router::new()
         .route_service("/mcp", service)
-        .route_layer(middleware::from_fn_with_state(server.clone(), authenticate))
+        .route_layer(middleware::from_fn_with_state(services.clone(), authenticate))
 }
 
-async fn authenticate(State(server): State<Server>, mut request: Request, next: Next) -> Result<Response> {
+async fn authenticate(
+    State(services): State<Services>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response> {
     let token = bearer_token(request.headers())?;
-    let caller = server.authenticate(&token, Source::Mcp, server.url_for(request.headers())?).await?;
+    let caller =
+        services.accounts.authenticate(&token, Source::Mcp, services.url_for(request.headers())?).await?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
 }
 
 #[derive(Clone)]
-struct Handler(Server);
+struct Handler(Services);
 
 /// One tool call. The tools are its methods.
 struct Call<'a> {
-    server: &'a Server,
+    services: &'a Services,
     caller: &'a Caller,
     context: &'a RequestContext<RoleServer>,
 }
@@ -102,7 +108,7 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Caller>());
         let caller = caller.ok_or_else(|| ErrorData::internal_error("The request has no caller.", None))?;
-        let call = Call { server: &self.0, caller, context: &context };
+        let call = Call { services: &self.0, caller, context: &context };
         let mut arguments = Fields::new(request.arguments.unwrap_or_default());
         OPTIONAL_TEXTS.into_iter().for_each(|name| arguments.ignore_if_blank(name));
         // A client that has gone only ends the waiting. What it started goes on, and can be joined.

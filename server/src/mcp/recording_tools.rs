@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::{Call, views, wait_seconds};
 use crate::fields::{Field, Fields};
 use crate::ids::JobId;
-use crate::recordings::{Answer, RecordingRequest, semantic};
-use crate::{Error, Result};
+use crate::recordings::{Answer, RecordingRequest};
+use crate::{Error, Result, actions};
 
 impl Call<'_> {
     pub(super) async fn start_recording(&self, mut arguments: Fields) -> Result<Value> {
@@ -25,8 +25,8 @@ impl Call<'_> {
         let patience = wait_seconds(&mut arguments)?;
         arguments.finish()?;
 
-        let ticket = self.server.start_recording(self.caller, request).await?;
-        let mut reply = match self.server.await_answer(&ticket, patience).await? {
+        let ticket = self.services.recordings.start_recording(self.caller, request).await?;
+        let mut reply = match self.services.recordings.await_answer(&ticket, patience).await? {
             Some(Answer { outcome, .. }) => {
                 json!({"status": "recording", "snapshot": views::snapshot_of(&outcome)})
             }
@@ -40,14 +40,14 @@ impl Call<'_> {
 
     pub(super) async fn record_actions(&self, mut arguments: Fields) -> Result<Value> {
         let id = arguments.required("recording_id", Field::id)?;
-        let actions = arguments.required("actions", semantic::actions)?;
+        let actions = arguments.required("actions", actions::actions)?;
         let key = arguments.optional("idempotency_key", Field::id)?;
         let patience = wait_seconds(&mut arguments)?;
         arguments.finish()?;
 
         let count = actions.len();
-        let ticket = self.server.record_actions(self.caller, &id, actions, key).await?;
-        let reply = match self.server.await_answer(&ticket, patience).await? {
+        let ticket = self.services.recordings.record_actions(self.caller, &id, actions, key).await?;
+        let reply = match self.services.recordings.await_answer(&ticket, patience).await? {
             Some(answer) => views::acted(&answer, count),
             None => json!({
                 "status": "running",
@@ -61,12 +61,12 @@ impl Call<'_> {
 
     pub(super) async fn get_snapshot(&self, mut arguments: Fields) -> Result<Value> {
         let id = arguments.required("recording_id", Field::id)?;
-        let within = arguments.optional("within", semantic::query)?;
+        let within = arguments.optional("within", actions::query)?;
         let cursor = arguments.optional("cursor", Field::id)?;
         arguments.finish()?;
 
-        let ticket = self.server.request_snapshot(self.caller, &id, within, cursor).await?;
-        let answer = self.server.await_answer(&ticket, None).await?;
+        let ticket = self.services.recordings.request_snapshot(self.caller, &id, within, cursor).await?;
+        let answer = self.services.recordings.await_answer(&ticket, None).await?;
         let answer = answer
             .ok_or_else(|| Error::Conflict("The server is shutting down. Try again shortly.".into()))?;
         let snapshot = views::snapshot_of(&answer.outcome);
@@ -85,7 +85,8 @@ impl Call<'_> {
         let replace = arguments.optional("replace_case_id", Field::id)?;
         arguments.finish()?;
         let case_id = self
-            .server
+            .services
+            .recordings
             .finish_recording(self.caller, &id, &drop_steps.unwrap_or_default(), replace.as_ref())
             .await?;
         Ok(
@@ -96,8 +97,8 @@ impl Call<'_> {
     pub(super) async fn cancel_recording(&self, mut arguments: Fields) -> Result<Value> {
         let id: JobId = arguments.required("recording_id", Field::id)?;
         arguments.finish()?;
-        self.server.cancel_recording(self.caller, &id).await?;
-        let mut reply = json!(self.server.await_stop(&id).await?);
+        self.services.recordings.cancel_recording(self.caller, &id).await?;
+        let mut reply = json!(self.services.queue.await_stop(&id).await?);
         reply["recording_id"] = json!(id);
         Ok(reply)
     }

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use super::{Call, matching, report, views, wait_seconds};
 use crate::accounts::Scope;
+use crate::cases::subject::Subject;
 use crate::fields::{Field, Fields};
 use crate::ids::JobId;
 use crate::runs::summary::ReportView;
-use crate::runs::{Progress, Report, RunRequest, RunState, StepsOf, Subject};
+use crate::runs::{Progress, Report, RunRequest, RunState, StepsOf};
 use crate::{Error, Result};
 
 const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
@@ -43,7 +44,7 @@ impl Call<'_> {
 
         // Asked first, so that a refusal never follows a run that did start.
         self.caller.authorise(Scope::RunRead, None)?;
-        let run = self.server.start_run(self.caller, &subject, request).await?;
+        let run = self.services.runs.start_run(self.caller, &subject, request).await?;
         let reply = self.await_run(&run.id, if waits { patience } else { Some(Duration::ZERO) }).await;
         Ok(views::noting_join(reply.map_err(|error| error.naming_run(&run.id, true))?, run.joined))
     }
@@ -58,8 +59,8 @@ impl Call<'_> {
     pub(super) async fn cancel_run(&self, mut arguments: Fields) -> Result<Value> {
         let id: JobId = arguments.required("run_id", Field::id)?;
         arguments.finish()?;
-        self.server.cancel_run(self.caller, &id).await?;
-        let mut reply = json!(self.server.await_stop(&id).await?);
+        self.services.runs.cancel_run(self.caller, &id).await?;
+        let mut reply = json!(self.services.queue.await_stop(&id).await?);
         reply["run_id"] = json!(id);
         Ok(reply)
     }
@@ -72,7 +73,7 @@ impl Call<'_> {
         let skip = arguments.optional("cursor", Field::number)?.unwrap_or(0);
         arguments.finish()?;
         let steps = case_id.clone().map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Case);
-        let report = self.server.report(self.caller, &id, steps).await?;
+        let report = self.services.runs.report(self.caller, &id, steps).await?;
         let mut view = self.view(&report, detail && case_id.is_none())?;
         if let Some(case_id) = &case_id {
             view.cases = vec![report.case_view(report.case(case_id)?, true)];
@@ -88,7 +89,7 @@ impl Call<'_> {
         let case_id = arguments.optional("case_id", Field::id)?;
         let step = arguments.optional("step", Field::number)?;
         arguments.finish()?;
-        let jpeg = self.server.screenshot(self.caller, &id, case_id.as_ref(), step).await?;
+        let jpeg = self.services.runs.screenshot(self.caller, &id, case_id.as_ref(), step).await?;
         Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg")]))
     }
 
@@ -107,7 +108,7 @@ impl Call<'_> {
             reply["next"] = STILL_GOING.into();
             return Ok(reply);
         }
-        match self.server.report(self.caller, id, StepsOf::Cause).await {
+        match self.services.runs.report(self.caller, id, StepsOf::Cause).await {
             Ok(report) => reply["report"] = report::fitted(self.view(&report, false)?, 0, 1),
             Err(Error::Forbidden(why)) => reply["next"] = format!("The report is left out. {why}").into(),
             Err(error) => {
@@ -119,7 +120,7 @@ impl Call<'_> {
     }
 
     async fn follow(&self, id: &JobId, patience: Option<Duration>) -> Result<RunState> {
-        let mut follower = self.server.follow_run(self.caller, id, patience).await?;
+        let mut follower = self.services.runs.follow_run(self.caller, id, patience).await?;
         let mut told = None;
         loop {
             let Progress { steps_done, steps_total, .. } = follower.state.progress;
@@ -134,6 +135,6 @@ impl Call<'_> {
     }
 
     fn view(&self, report: &Report, detail: bool) -> Result<ReportView> {
-        Ok(report.view(self.server.report_links(self.caller, &report.job)?, detail))
+        Ok(report.view(self.services.runs.report_links(self.caller, &report.job)?, detail))
     }
 }

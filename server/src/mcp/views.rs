@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::budget;
-use crate::assets::Case;
+use crate::cases::Case;
 use crate::recordings::Answer;
 use crate::runs::summary::MAX_CANDIDATES;
 

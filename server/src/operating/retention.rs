@@ -1,30 +1,21 @@
 //! Deleting old runs, or only their screenshots.
 
-use std::num::NonZeroU16;
 use std::time::Duration;
 
+use super::Operating;
 use super::store::{self, OldRun, OldRuns};
-use crate::assets::screenshots::leave_to_sweeper;
-use crate::assets::store::screenshots;
 use crate::ids::{JobId, OrgId, ProjectId};
-use crate::{Result, Server, Timestamp};
+use crate::screenshots::{self, leave_to_sweeper};
+use crate::{Result, Timestamp};
 
-/// How long a new installation keeps the screenshots of passing runs.
-pub(crate) const PASSED_SCREENSHOT_DAYS: u32 = 14;
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 const PASS_INTERVAL: Duration = Duration::from_secs(60 * 60);
 const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 /// Passes are timed by the server's clock, which is read this often.
 const TICK: Duration = Duration::from_millis(250);
+const DISK_WATCH_INTERVAL: Duration = Duration::from_secs(1);
 const RUNS_AT_A_TIME: u32 = 200;
 const SCREENSHOTS_AT_A_TIME: usize = 100;
-
-/// In days since a run ended. `None` keeps it for ever.
-#[derive(Clone, Copy, Default)]
-pub struct Retention {
-    pub runs: Option<NonZeroU16>,
-    pub screenshots: Option<NonZeroU16>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Expiring {
@@ -33,7 +24,7 @@ enum Expiring {
     PassedScreenshots,
 }
 
-impl Server {
+impl Operating {
     /// Every server may do it at once, since deleting twice is harmless. It never returns.
     pub(crate) async fn apply_retention(&self) {
         loop {
@@ -46,16 +37,29 @@ impl Server {
                 }
             };
             while self.now() < now + pause {
-                if tokio::time::timeout(TICK, self.retention_due().notified()).await.is_ok() {
+                if tokio::time::timeout(TICK, self.retention_due.notified()).await.is_ok() {
                     break;
                 }
             }
         }
     }
 
+    /// Starts a pass before its hour when the disk fills. It never returns.
+    pub(crate) async fn watch_disk(&self) {
+        let mut was_full = false;
+        loop {
+            let is_full = self.disk().check();
+            if is_full && !was_full {
+                self.retention_due.notify_one();
+            }
+            was_full = is_full;
+            tokio::time::sleep(DISK_WATCH_INTERVAL).await;
+        }
+    }
+
     async fn expire(&self, now: Timestamp) -> Result<()> {
-        let [runs, screenshots] = [self.retention().runs, self.retention().screenshots]
-            .map(|days| days.map(|days| days.get().into()));
+        let [runs, screenshots] =
+            [self.retention.runs, self.retention.screenshots].map(|days| days.map(|days| days.get().into()));
         for project in store::projects(self.db().reader()).await? {
             let passed = self.passed_picture_days(&project.org_id).await?;
             let rules = [
@@ -105,9 +109,9 @@ impl Server {
         let _room = self.disk().lend();
         loop {
             let mut tx = self.db().begin().await?;
-            let left = screenshots::of_job(&mut *tx, run).await?;
+            let left = screenshots::store::of_job(&mut *tx, run).await?;
             for screenshot in left.iter().take(SCREENSHOTS_AT_A_TIME) {
-                screenshots::drop_screenshot(&mut tx, org, screenshot).await?;
+                screenshots::store::drop_screenshot(&mut tx, org, screenshot).await?;
             }
             let is_done = left.len() <= SCREENSHOTS_AT_A_TIME;
             if is_done && what == Expiring::Runs {
@@ -118,7 +122,7 @@ impl Server {
             tx.commit().await?;
             // The sweeper would do it too, but only after the log had grown further.
             if self.disk().is_full() {
-                leave_to_sweeper(self.delete_dropped_screenshots().await);
+                leave_to_sweeper(self.screenshots.delete_dropped_screenshots().await);
                 let _ = self.db().settle().await;
             }
             if is_done {

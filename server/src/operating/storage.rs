@@ -7,13 +7,14 @@ use object_store::ObjectStoreExt;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Operating;
 use super::store::{self, ScreenshotUsage};
+use crate::accounts::audit::AuditAction;
 use crate::accounts::{Caller, Role};
-use crate::assets::store::screenshots::ScreenshotFile;
-use crate::audit::AuditAction;
 use crate::ids::OrgId;
+use crate::screenshots::store::ScreenshotFile;
 use crate::text::text;
-use crate::{Error, Result, Server, bucket};
+use crate::{Error, Result, bucket};
 
 const MOST_DAYS: u32 = 65535;
 const MEASURED_AT_A_TIME: u32 = 500;
@@ -31,10 +32,10 @@ pub(crate) struct Storage {
     pub free_bytes: Option<u64>,
 }
 
-impl Server {
+impl Operating {
     pub(crate) async fn storage(&self, caller: &Caller) -> Result<Storage> {
         caller.authorise(Role::Admin, None)?;
-        let limits = [self.retention().screenshots, self.retention().runs];
+        let limits = [self.retention.screenshots, self.retention.runs];
         Ok(Storage {
             usage: store::screenshot_usage(self.db().reader(), &caller.org).await?,
             passed_picture_days: self.passed_picture_days(&caller.org).await?,
@@ -48,19 +49,19 @@ impl Server {
         if days.is_some_and(|days| !(1..=MOST_DAYS).contains(&days)) {
             return Err(Error::invalid("passed_picture_days", text!("must-be-days", most = MOST_DAYS)));
         }
-        let name = self.organisation_name(&caller.org).await?;
+        let name = self.accounts.organisation_name(&caller.org).await?;
         let mut tx = self.db().begin().await?;
         store::set_passed_screenshot_days(&mut tx, &caller.org, days.unwrap_or(0)).await?;
-        self.audit(&mut tx, caller, AuditAction::RetentionSet.of(&caller.org, &name)).await?;
+        self.accounts.audit(&mut tx, caller, AuditAction::RetentionSet.of(&caller.org, &name)).await?;
         tx.commit().await?;
-        self.retention_due().notify_one();
+        self.retention_due.notify_one();
         Ok(())
     }
 
     /// An operator who names a time for screenshots has replaced the installation's default.
     pub(super) async fn passed_picture_days(&self, org: &OrgId) -> Result<Option<u32>> {
         let days = store::passed_picture_days(self.db().reader(), org).await?;
-        let default = Some(days.by_default).filter(|_| self.retention().screenshots.is_none());
+        let default = Some(days.by_default).filter(|_| self.retention.screenshots.is_none());
         Ok(days.chosen.or(default).filter(|days| *days > 0))
     }
 

@@ -2,9 +2,9 @@ use cuecast_protocol::MIN_PROTOCOL_VERSION;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::assets::store::screenshots::ScreenshotFile;
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId, ProjectId};
+use crate::screenshots::store::ScreenshotFile;
 use crate::{Result, Timestamp};
 
 row!(Load { queued: u64, running: u64, oldest_queued_at: Option<Timestamp>, runners: u64 });
@@ -42,10 +42,6 @@ pub(super) async fn load(db: impl Reader<'_>, now: Timestamp) -> Result<Load> {
     )
     .one(db)
     .await
-}
-
-pub(super) async fn count_queued(db: impl Reader<'_>, org: &OrgId) -> Result<u32> {
-    sql!("SELECT COUNT(*) FROM jobs WHERE org_id = $1 AND status = 'queued'", org).one(db).await
 }
 
 pub(super) async fn projects(db: impl Reader<'_>) -> Result<Vec<OwnedProject>> {

@@ -6,15 +6,15 @@ use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Template};
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
-use super::{ensure_open, given, place};
+use super::{Recordings, ensure_open, given, place};
 use crate::accounts::Caller;
-use crate::assets::steps::MAX_STEPS;
+use crate::cases::steps::MAX_STEPS;
 use crate::db::Tx;
+use crate::db::wakeups::Topic;
 use crate::ids::{JobId, OrgId, new_id};
-use crate::jobs::JobRow;
+use crate::queue::{self, JobRow};
 use crate::text::text;
-use crate::wakeups::Topic;
-use crate::{Error, Result, Server, jobs};
+use crate::{Error, Result};
 
 /// Some clients time a call out without closing its connection. An answer that took this long may go unread.
 const CLIENT_PATIENCE: Duration = Duration::from_secs(25);
@@ -41,7 +41,7 @@ pub(super) struct Identity {
     fingerprint: String,
 }
 
-impl Server {
+impl Recordings {
     pub(crate) async fn record_actions(
         &self,
         caller: &Caller,
@@ -63,8 +63,8 @@ impl Server {
         let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Act { actions }, Some(identity)).await?;
-        jobs::store::close_to_joiners(&mut tx, id).await?;
-        self.commit_job(tx, id).await?;
+        queue::store::close_to_joiners(&mut tx, id).await?;
+        self.queue.commit_job(tx, id).await?;
         Ok(ticket)
     }
 
@@ -79,7 +79,7 @@ impl Server {
         ensure_open(&job)?;
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Snapshot { within, cursor }, None).await?;
-        self.commit_job(tx, id).await?;
+        self.queue.commit_job(tx, id).await?;
         Ok(ticket)
     }
 
@@ -94,7 +94,7 @@ impl Server {
         let heard_until = self.now() + CLIENT_PATIENCE;
         loop {
             // The job is read first: an answer that came just before its end must not be missed.
-            let job = jobs::store::reload(db, id).await?;
+            let job = queue::store::reload(db, id).await?;
             if let Some(sealed) = store::command(db, id, sequence).await?.and_then(|row| row.sealed_answer) {
                 if self.now() < heard_until {
                     self.note_collected(ticket).await?;
@@ -115,9 +115,9 @@ impl Server {
 
     async fn note_collected(&self, ticket: &Ticket) -> Result<()> {
         let mut tx = self.db().begin_for(ticket.recording.as_str()).await?;
-        jobs::store::lock(&mut tx, &ticket.recording).await?;
+        queue::store::lock(&mut tx, &ticket.recording).await?;
         store::mark_collected(&mut tx, &ticket.recording, ticket.sequence).await?;
-        jobs::store::close_to_joiners(&mut tx, &ticket.recording).await?;
+        queue::store::close_to_joiners(&mut tx, &ticket.recording).await?;
         Ok(tx.commit().await?)
     }
 

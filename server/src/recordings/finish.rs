@@ -1,21 +1,27 @@
 //! Ending a recording: saving it as a case, or throwing it away.
 
+use std::time::Duration;
+
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{CaseId, Secret, Step, Template};
 
 use super::commands::ensure_not_acting;
-use super::{ensure_open, given, store};
+use super::{Recordings, ensure_open, given, store};
 use crate::accounts::Caller;
-use crate::assets::screenshots::leave_to_sweeper;
-use crate::assets::scrub::Scrubber;
-use crate::assets::store::cases;
-use crate::assets::{Case, Script};
+use crate::cases::scrubber::Scrubber;
+use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
 use crate::ids::{JobId, new_id};
-use crate::jobs::{self, JobRow, Status};
-use crate::{Error, Result, Server, runs};
+use crate::queue::{self, JobRow};
+use crate::screenshots::leave_to_sweeper;
+use crate::screenshots::store::ended_jobs_with_drafts;
+use crate::status::Status;
+use crate::{Error, Result, preparation};
 
-impl Server {
+const TIDYING_INTERVAL: Duration = Duration::from_millis(250);
+const TIDYING_RETRY: Duration = Duration::from_secs(10);
+
+impl Recordings {
     /// `drop_steps` counts from 1. Finishing again returns the same case.
     pub(crate) async fn finish_recording(
         &self,
@@ -32,7 +38,8 @@ impl Server {
         ensure_open(&job)?;
         ensure_not_acting(&mut tx, id).await?;
         let steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
-        let secrets = used_by(&recording.start_url, &steps, self.open_secrets(&mut *tx, id.as_str()).await?);
+        let secrets =
+            used_by(&recording.start_url, &steps, self.projects.open_secrets(&mut *tx, id.as_str()).await?);
         if let Some((_, name)) = given(&mut tx, &job).await?.first_unknown(&steps) {
             return Err(Error::invalid(
                 "drop_steps",
@@ -65,17 +72,19 @@ impl Server {
                 group_id: case.group_id.or(old.group_id),
                 ..case
             };
-            cases::revise(&mut tx, caller, &case, self.now()).await?;
-            cases::set_group(&mut tx, &case.id, case.group_id.as_ref()).await?;
-            cases::forget_outcome(&mut tx, &case.id).await?;
-            self.delete_secrets(&mut tx, caller, case.id.as_str()).await?;
+            cases::store::revise(&mut tx, caller, &case, self.now()).await?;
+            cases::store::set_group(&mut tx, &case.id, case.group_id.as_ref()).await?;
+            cases::store::forget_outcome(&mut tx, &case.id).await?;
+            self.projects.delete_secrets(&mut tx, caller, case.id.as_str()).await?;
         } else {
-            cases::insert(&mut tx, caller, &case, self.now()).await?;
+            cases::store::insert(&mut tx, caller, &case, self.now()).await?;
         }
-        self.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
+        self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         store::set_case(&mut tx, id, &case.id, case.revision).await?;
-        self.end_job(&mut tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
-        self.commit_job(tx, id).await?;
+        self.queue
+            .end_job(&mut tx, &job, Status::Passed, &format!("It is now the case {}.", case.id))
+            .await?;
+        self.queue.commit_job(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
         Ok(case.id)
     }
@@ -86,23 +95,43 @@ impl Server {
         if job.status == Status::Passed {
             ensure_open(&job)?;
         }
-        self.end_job(&mut tx, &job, Status::Cancelled, "It was cancelled, and nothing was saved.").await?;
-        self.commit_job(tx, id).await?;
+        self.queue
+            .end_job(&mut tx, &job, Status::Cancelled, "It was cancelled, and nothing was saved.")
+            .await?;
+        self.queue.commit_job(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
         Ok(())
+    }
+
+    /// Deletes the screenshots that a stopped server or a failing store left behind. It never returns.
+    pub(crate) async fn tidy_screenshots(&self) {
+        loop {
+            tokio::time::sleep(TIDYING_INTERVAL).await;
+            if let Err(error) = self.tidy_once().await {
+                tracing::error!("Screenshots could not be deleted, and will be tried again. {error}");
+                tokio::time::sleep(TIDYING_RETRY).await;
+            }
+        }
+    }
+
+    async fn tidy_once(&self) -> Result<()> {
+        for id in ended_jobs_with_drafts(self.db().reader()).await? {
+            self.tidy_recording(&id).await?;
+        }
+        self.screenshots.delete_dropped_screenshots().await
     }
 
     /// Deletes an ended recording's screenshots that no saved step refers to. One may have been withdrawn because it
     /// showed a secret.
     pub(crate) async fn tidy_recording(&self, id: &JobId) -> Result<()> {
         let db = self.db().reader();
-        let (job, recording) = (jobs::store::reload(db, id).await?, store::recording(db, id).await?);
+        let (job, recording) = (queue::store::reload(db, id).await?, store::recording(db, id).await?);
         let steps = match recording.case_id.zip(recording.revision) {
-            Some((case, revision)) => cases::script(db, &case, revision).await?.steps,
+            Some((case, revision)) => cases::store::script(db, &case, revision).await?.steps,
             None => Vec::new(),
         };
         let kept: Vec<_> = steps.into_iter().filter_map(|step| Some(step.screenshot?.id)).collect();
-        self.settle_screenshots(&job, &kept).await
+        self.screenshots.settle_screenshots(&job.org_id, id, &kept).await
     }
 }
 
@@ -110,15 +139,16 @@ impl Server {
 async fn replaceable(tx: &mut Tx, job: &JobRow, id: &CaseId) -> Result<Case> {
     let refuse =
         |problem: &str| Error::invalid("replace_case_id", format!("{problem}. The recording is still open"));
-    let case =
-        cases::case(&mut **tx, &job.org_id, id).await?.filter(|case| case.project_id == job.project_id);
+    let case = cases::store::case(&mut **tx, &job.org_id, id)
+        .await?
+        .filter(|case| case.project_id == job.project_id);
     let case = case.ok_or_else(|| refuse("is not a case of this project"))?;
     case.ensure_not_deleted()?;
-    if cases::has_passed(&mut **tx, id).await? {
+    if cases::store::has_passed(&mut **tx, id).await? {
         return Err(refuse("has passed before, so it cannot be replaced. Leave it out to save a new case"));
     }
     // That job would type the new secrets into the old steps, and its pass would verify the wrong ones.
-    if let Some(other) = runs::store::unfinished_job_with(&mut **tx, id).await? {
+    if let Some(other) = preparation::store::unfinished_job_with(&mut **tx, id).await? {
         return Err(refuse(&format!("is in use by {other}. Cancel that first")));
     }
     Ok(case)

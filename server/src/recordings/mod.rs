@@ -4,39 +4,48 @@ mod commands;
 mod finish;
 mod manual;
 mod relay;
-pub(crate) mod semantic;
 mod start;
 mod store;
 
-use cuecast_protocol::{Failure, Step};
+use std::sync::Arc;
 
-pub(crate) use commands::{Answer, Ticket};
-pub(crate) use manual::{ManualRequest, MendRequest};
-pub(crate) use start::RecordingRequest;
+use async_trait::async_trait;
+use cuecast_protocol::{Failure, Job, Step, Work};
 
+pub(crate) use self::commands::{Answer, Ticket};
+pub(crate) use self::manual::{ManualRequest, MendRequest};
+pub(crate) use self::start::RecordingRequest;
 use crate::accounts::{Caller, Scope};
-use crate::assets::references::Given;
+use crate::cases::Cases;
+use crate::context::service;
 use crate::db::{Reader, Tx};
 use crate::ids::JobId;
-use crate::jobs::{self, JobKind, JobRow, Status};
-use crate::{Error, Result, Server, assets};
+use crate::preparation::Preparation;
+use crate::projects::references::Given;
+use crate::projects::{self, Projects};
+use crate::queue::{self, Ending, Handler, JobKind, JobRow, Queue};
+use crate::screenshots::Screenshots;
+use crate::status::Status;
+use crate::{Error, Result};
+
+service!(Recordings { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>, queue: Arc<Queue>, preparation: Arc<Preparation>,  });
 
 const OPEN_SEQUENCE: u32 = 1;
 
-impl Server {
+impl Recordings {
     /// Opens a transaction, and reads the recording's job as it stands within it.
     async fn edit_recording(&self, caller: &Caller, id: &JobId) -> Result<(Tx, JobRow)> {
-        self.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
+        self.queue.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
         let mut tx = self.db().begin().await?;
-        let job = jobs::store::reload(&mut *tx, id).await?;
+        let job = queue::store::reload(&mut *tx, id).await?;
         Ok((tx, job))
     }
 
     /// The same for a transaction that changes nothing but the recording, and so need not hold up other writers.
     async fn lock_recording(&self, caller: &Caller, id: &JobId) -> Result<(Tx, JobRow)> {
-        self.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
+        self.queue.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
         let mut tx = self.db().begin_for(id.as_str()).await?;
-        let job = jobs::store::lock(&mut tx, id).await?;
+        let job = queue::store::lock(&mut tx, id).await?;
         Ok((tx, job))
     }
 
@@ -49,31 +58,41 @@ impl Server {
     }
 }
 
+#[async_trait]
+impl Handler for Recordings {
+    async fn describe(&self, job: &JobRow) -> Result<Job> {
+        self.preparation.job_with(job, Work::Recording(self.recording_work(job).await?)).await
+    }
+
+    async fn conclude(&self, _: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, String)> {
+        Ok(match failure {
+            Some(failure) => (Status::Error, failure.message),
+            None if job.options.0.by_hand.is_some() => {
+                (Status::Passed, "Its window was handed over to the browser's user.".into())
+            }
+            None => (Status::Error, "The runner gave the recording up. Check its log.".into()),
+        })
+    }
+
+    /// Removes what only an open recording needs. A saved one has copied its steps and secrets to its case.
+    async fn note_end(&self, tx: &mut Tx, job: &JobRow, _: Status) -> Result<()> {
+        store::discard_unanswered_commands(tx, &job.id).await?;
+        store::delete_steps_from(tx, &job.id, 0).await?;
+        projects::store::delete_secrets(tx, job.id.as_str()).await.map(drop)
+    }
+
+    fn timed_out(&self, seconds: u32) -> Ending {
+        Ending::RecordingTooLong { seconds }
+    }
+}
+
 /// The secrets that the recording has learnt, and its environment's values.
 async fn given(tx: &mut Tx, job: &JobRow) -> Result<Given> {
-    let mut secrets = assets::store::secret_names(&mut **tx, job.id.as_str()).await?;
+    let mut secrets = projects::store::secret_names(&mut **tx, job.id.as_str()).await?;
     if let Some(environment) = &job.options.0.environment {
-        secrets.extend(assets::store::secret_names(&mut **tx, environment.as_str()).await?);
+        secrets.extend(projects::store::secret_names(&mut **tx, environment.as_str()).await?);
     }
     Ok(Given { variables: job.options.0.variables.keys().cloned().collect(), secrets })
-}
-
-/// How a recording ends when it is the runner that ends it.
-pub(crate) fn ending(job: &JobRow, failure: Option<&Failure>) -> (Status, String) {
-    if job.options.0.by_hand.is_some() && failure.is_none() {
-        return (Status::Passed, "Its window was handed over to the browser's user.".into());
-    }
-    let reason =
-        failure.map_or("The runner gave the recording up. Check its log.", |failure| &failure.message);
-    (Status::Error, reason.to_owned())
-}
-
-/// Removes what only an open recording needs. A saved one has copied its steps and secrets to its case.
-pub(crate) async fn discard_drafts(tx: &mut Tx, id: &JobId) -> Result<()> {
-    store::discard_unanswered_commands(tx, id).await?;
-    store::delete_steps_from(tx, id, 0).await?;
-    assets::store::delete_secrets(tx, id.as_str()).await?;
-    Ok(())
 }
 
 fn ensure_open(job: &JobRow) -> Result<()> {

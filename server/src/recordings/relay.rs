@@ -3,17 +3,18 @@
 use cuecast_protocol::runner::{NextCommand, NextCommandReply, NumberedCommand};
 use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob};
 
-use super::{Answer, OPEN_SEQUENCE, place, store};
+use super::{Answer, OPEN_SEQUENCE, Recordings, place, store};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
-use crate::jobs::{self, JobRow, Status};
-use crate::{Error, Result, Server};
+use crate::queue::{self, JobRow};
+use crate::status::Status;
+use crate::{Error, Result};
 
-impl Server {
+impl Recordings {
     pub(crate) async fn recording_work(&self, job: &JobRow) -> Result<RecordingJob> {
         let recording = store::recording(self.db().reader(), &job.id).await?;
-        let mut secrets = self.environment_secrets(job).await?;
-        secrets.extend(self.open_secrets(self.db().reader(), job.id.as_str()).await?);
+        let mut secrets = self.preparation.environment_secrets(job).await?;
+        secrets.extend(self.projects.open_secrets(self.db().reader(), job.id.as_str()).await?);
         Ok(RecordingJob {
             handover: self.handover(job, &mut secrets).await?,
             base_url: recording.base_url,
@@ -31,10 +32,10 @@ impl Server {
         poll: &NextCommand,
     ) -> Result<NextCommandReply> {
         let db = self.db().reader();
-        let job = self.leased(db, caller, lease).await?;
-        let mut watch = self.poll_job(&job, poll.wait_ms);
+        let job = self.queue.leased(db, caller, lease).await?;
+        let mut watch = self.queue.poll_job(&job, poll.wait_ms);
         loop {
-            let stop = jobs::store::reload(db, &job.id).await?.status.stop_reason();
+            let stop = queue::store::reload(db, &job.id).await?.status.stop_reason();
             if let Some(row) = store::unanswered_command(db, &job.id, poll.after).await?
                 && let Some(sealed) = &row.sealed_command
             {
@@ -57,7 +58,7 @@ impl Server {
         sequence: u32,
         reply: CommandReply,
     ) -> Result<()> {
-        let (mut tx, job) = self.edit_leased(caller, lease).await?;
+        let (mut tx, job) = self.queue.edit_leased(caller, lease).await?;
         let command = store::command(&mut *tx, &job.id, sequence).await?;
         let command = command.ok_or_else(|| Error::invalid("sequence", "is not a command of this job"))?;
         // Answered before, or the recording has ended and keeps nothing more.
@@ -68,7 +69,7 @@ impl Server {
         match reply.outcome {
             CommandOutcome::NeedsAttention { failure, .. } if sequence == OPEN_SEQUENCE => {
                 let reason = format!("The start page did not open. {}", failure.message);
-                self.end_job(&mut tx, &job, Status::after(failure.kind), &reason).await?;
+                self.queue.end_job(&mut tx, &job, Status::after(failure.kind), &reason).await?;
             }
             outcome => {
                 let sentences = reply.steps.iter().map(|step| step.action.to_string());
@@ -77,7 +78,7 @@ impl Server {
                 store::answer_command(&mut tx, &job.id, sequence, &sealed).await?;
             }
         }
-        self.commit_job(tx, &job.id).await
+        self.queue.commit_job(tx, &job.id).await
     }
 
     async fn keep_steps(&self, tx: &mut Tx, job: &JobRow, reply: &CommandReply) -> Result<()> {
@@ -89,6 +90,6 @@ impl Server {
             let sealed = self.vault().seal(&place("Step", &job.id, position), step)?;
             store::insert_step(tx, &job.org_id, &job.id, position, &sealed).await?;
         }
-        self.seal_secrets(tx, &job.org_id, job.id.as_str(), &reply.secrets).await
+        self.projects.seal_secrets(tx, &job.org_id, job.id.as_str(), &reply.secrets).await
     }
 }

@@ -4,16 +4,16 @@ use cuecast_protocol::{Command, RunnerId, Template};
 use serde::Serialize;
 use url::{Position, Url};
 
-use super::{OPEN_SEQUENCE, Ticket, store};
+use super::{OPEN_SEQUENCE, Recordings, Ticket, store};
+use crate::Result;
 use crate::accounts::{Caller, Scope};
-use crate::assets::addresses::{is_loopback, path_under};
-use crate::assets::login::cannot_reuse_login;
-use crate::assets::scrub::incoming::conceal_start_url;
+use crate::cases::credentials::conceal_start_url;
+use crate::cases::plans::cannot_reuse_login;
 use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId};
-use crate::jobs::{self, JobKind, Options, Submission, Submitted};
-use crate::runs::Setting;
-use crate::{Result, Server};
+use crate::preparation::Setting;
+use crate::projects::urls::{is_loopback, path_under};
+use crate::queue::{self, JobKind, Options, Submission, Submitted};
 
 const DEFAULT_SECONDS: u32 = 900;
 
@@ -33,7 +33,7 @@ pub(crate) struct RecordingRequest {
     pub idempotency_key: Option<String>,
 }
 
-impl Server {
+impl Recordings {
     /// Queues the recording. The ticket is for the command that opens its page.
     pub(crate) async fn start_recording(&self, caller: &Caller, request: RecordingRequest) -> Result<Ticket> {
         let Submitted { id, joined } = self.submit_recording(caller, request).await?;
@@ -41,17 +41,18 @@ impl Server {
     }
 
     async fn submit_recording(&self, caller: &Caller, request: RecordingRequest) -> Result<Submitted> {
-        let project = self.meant_project(caller, Scope::RunCreate, request.project_id.as_ref()).await?;
-        let timeout_ms = jobs::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
+        let project =
+            self.projects.meant_project(caller, Scope::RunCreate, request.project_id.as_ref()).await?;
+        let timeout_ms = queue::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
         let fingerprint = self.vault().fingerprint("start_recording", &(&request, timeout_ms))?;
         let key = request.idempotency_key.as_deref();
-        if let Some(job) = self.repeated_job(self.db().reader(), caller, key, &fingerprint).await? {
+        if let Some(job) = self.queue.repeated_job(self.db().reader(), caller, key, &fingerprint).await? {
             return Ok(job);
         }
 
         let name = checked_name("name", &request.name)?;
-        self.check_group(caller, &project.id, request.group_id.as_ref()).await?;
-        let setting = self.setting(caller, project, request.environment.as_deref(), None).await?;
+        self.projects.check_group(caller, &project.id, request.group_id.as_ref()).await?;
+        let setting = self.preparation.setting(caller, project, request.environment.as_deref(), None).await?;
         if request.incognito && setting.login.is_some() {
             return Err(cannot_reuse_login(&name));
         }
@@ -64,20 +65,20 @@ impl Server {
             options: Options { incognito: request.incognito, ..setting.options() },
             runner: request.runner_id,
             reservation: None,
-            on_loopback: self.check_addresses(caller, &setting, &[])? || is_loopback(&url),
+            on_loopback: self.preparation.check_addresses(caller, &setting, &[])? || is_loopback(&url),
             timeout_ms,
             idempotency_key: request.idempotency_key,
             fingerprint,
         };
 
-        let mut tx = self.begin_submission(caller, &submission).await?;
+        let mut tx = self.queue.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
-        let job = self.submit(&mut tx, caller, &submission).await?;
+        let job = self.queue.submit(&mut tx, caller, &submission).await?;
         if !job.joined {
             let (base_url, path) = split(&url, setting.base_url.as_deref());
             // The runner reads it as a template, and braces in an address are only text.
             let (start_url, secrets) = conceal_start_url(&base_url, Template::literal(&path).source());
-            self.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
+            self.projects.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
             let recording = store::Recording {
                 base_url,
                 start_url,
@@ -95,7 +96,12 @@ impl Server {
 
     pub(super) fn start_address(&self, caller: &Caller, setting: &Setting, text: &str) -> Result<Url> {
         let base_url = setting.base_url.as_deref().filter(|_| text.starts_with('/')).unwrap_or_default();
-        self.checked_url(caller, &setting.project.settings.0, "start_url", &format!("{base_url}{text}"))
+        self.projects.checked_url(
+            caller,
+            &setting.project.settings.0,
+            "start_url",
+            &format!("{base_url}{text}"),
+        )
     }
 }
 

@@ -2,18 +2,20 @@
 
 use cuecast_protocol::{CaseId, Effects, FailureKind, Step, StepResult, Target, Verdict};
 
+use super::Runs;
 use super::learning::case_of;
 use super::store::{self, RunCase};
 use crate::accounts::{Caller, Scope};
-use crate::assets::editing::diff::compare;
-use crate::assets::editing::{Note, overtaken, own_effects};
-use crate::assets::store::{cases, revisions};
-use crate::assets::{Case, Script, steps};
+use crate::cases::editing::diff::compare;
+use crate::cases::editing::{Note, overtaken, own_effects};
+use crate::cases::store::revisions;
+use crate::cases::{self, Case, Script, steps};
 use crate::db::{Reader, Tx};
 use crate::ids::JobId;
-use crate::jobs::{JobKind, JobRow, Status};
+use crate::queue::{JobKind, JobRow};
+use crate::status::Status;
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 /// A case, on its way to the revision that takes what a run saw.
 struct Acceptance {
@@ -24,7 +26,7 @@ struct Acceptance {
     case: Case,
 }
 
-impl Server {
+impl Runs {
     /// "This is expected": the step that regressed, or the start URL, now expects what it did in this run.
     pub(crate) async fn accept_regression(&self, caller: &Caller, run: &JobId, id: &CaseId) -> Result<Case> {
         let (tx, job, entries) = self.open_entries(caller, run, id).await?;
@@ -76,8 +78,8 @@ impl Server {
         id: &CaseId,
     ) -> Result<(Tx, JobRow, Vec<RunCase>)> {
         // The new revision shows what the run saw, so it takes the right to read reports as well.
-        let job = self.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
-        self.editable_case(caller, id).await?;
+        let job = self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        self.cases.editable_case(caller, id).await?;
         let mut tx = self.db().begin().await?;
         let mut entries = store::cases(&mut *tx, run).await?;
         entries.retain(|entry| entry.case_id == *id);
@@ -95,14 +97,14 @@ impl Server {
         case.revision += 1;
         let is_saved = match note {
             // The case has passed in just this way, so it stays verified.
-            Note::Refreshed { .. } => cases::refine(&mut tx, caller, &case, self.now()).await?,
-            _ => cases::revise(&mut tx, caller, &case, self.now()).await?,
+            Note::Refreshed { .. } => cases::store::refine(&mut tx, caller, &case, self.now()).await?,
+            _ => cases::store::revise(&mut tx, caller, &case, self.now()).await?,
         };
         if !is_saved {
             return Err(overtaken(case.revision - 1));
         }
         revisions::set_note(&mut tx, &case.id, case.revision, &note).await?;
-        let saved = cases::case(&mut *tx, &caller.org, &case.id).await?;
+        let saved = cases::store::case(&mut *tx, &caller.org, &case.id).await?;
         tx.commit().await?;
         saved.ok_or_else(|| Error::unknown("case"))
     }
@@ -115,7 +117,7 @@ impl Acceptance {
         }
         let revision = revisions::after_learning(&mut *tx, &entry.case_id, entry.revision).await?;
         Ok(Self {
-            ran: cases::script(&mut *tx, &entry.case_id, revision).await?,
+            ran: cases::store::script(&mut *tx, &entry.case_id, revision).await?,
             results: store::results(&mut *tx, &job.id, entry.position).await?,
             case: case_of(&mut tx, job, entry).await?,
             tx,

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::{Progress, store};
+use super::{Progress, Runs, store};
 use crate::accounts::{Caller, Scope};
+use crate::db::wakeups::{Topic, Watch};
 use crate::ids::JobId;
-use crate::jobs::{self, CONFIRMATION_WAIT, JobKind, JobRow, may_act_warning};
-use crate::wakeups::{Topic, Watch};
-use crate::{Error, Result, Server, Timestamp};
+use crate::queue::{self, CONFIRMATION_WAIT, JobKind, JobRow, may_act_warning};
+use crate::{Error, Result, Timestamp};
 
 /// A frozen database gives no error, and a pool gives its own only after most clients have stopped waiting.
 const READ_LIMIT: Duration = Duration::from_secs(10);
@@ -26,7 +26,7 @@ pub(crate) struct RunState {
 
 /// Follows one run for a caller who may see it.
 pub(crate) struct Follower<'a> {
-    server: &'a Server,
+    runs: &'a Runs,
     watch: Watch,
     pub state: RunState,
 }
@@ -37,7 +37,7 @@ impl RunState {
     }
 }
 
-impl Server {
+impl Runs {
     /// `patience` of `None` follows the run to its end, which its time limit bounds.
     pub(crate) async fn follow_run(
         &self,
@@ -46,8 +46,8 @@ impl Server {
         patience: Option<Duration>,
     ) -> Result<Follower<'_>> {
         let watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
-        let state = in_time(self.run_state(self.job(caller, Scope::RunRead, JobKind::Run, id))).await?;
-        Ok(Follower { server: self, watch, state })
+        let state = in_time(self.run_state(self.queue.job(caller, Scope::RunRead, JobKind::Run, id))).await?;
+        Ok(Follower { runs: self, watch, state })
     }
 
     async fn run_state(&self, job: impl Future<Output = Result<JobRow>>) -> Result<RunState> {
@@ -65,19 +65,19 @@ async fn in_time(reading: impl Future<Output = Result<RunState>>) -> Result<RunS
 impl Follower<'_> {
     /// Waits for a change, and reads the run again. False once there is nothing more, or no more time, to wait for.
     pub async fn advance(&mut self) -> Result<bool> {
-        let (server, RunState { job, may_act_until, is_stale, .. }) = (self.server, &self.state);
+        let (runs, RunState { job, may_act_until, is_stale, .. }) = (self.runs, &self.state);
         if may_act_until.is_some() {
             self.watch.end_within(CONFIRMATION_WAIT);
-        } else if job.status.is_final() || *is_stale && job.deadline_at <= server.now() {
+        } else if job.status.is_final() || *is_stale && job.deadline_at <= runs.now() {
             return Ok(false);
         }
         if !self.watch.next().await {
             return Ok(false);
         }
         let reload = async {
-            jobs::store::job(server.db().reader(), &job.id).await?.ok_or_else(|| Error::unknown("run"))
+            queue::store::job(runs.db().reader(), &job.id).await?.ok_or_else(|| Error::unknown("run"))
         };
-        match in_time(server.run_traffic().states.read(job.id.clone(), server.run_state(reload))).await {
+        match in_time(runs.traffic.states.read(job.id.clone(), runs.run_state(reload))).await {
             Ok(state) => self.state = state,
             Err(Error::Storage(problem) | Error::Unreachable(problem)) => {
                 if !std::mem::replace(&mut self.state.is_stale, true) {

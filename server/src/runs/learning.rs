@@ -3,18 +3,16 @@
 use cuecast_protocol::{Action, Effects, LearntStep, Step, Target, Verdict};
 
 use super::outcome::fault;
-use super::overview;
 use super::store::RunCase;
-use crate::accounts::Caller;
-use crate::assets::addresses::checked_origin;
-use crate::assets::editing::Note;
-use crate::assets::store::{cases, revisions};
-use crate::assets::{Case, steps};
+use super::{Runs, overview};
+use crate::cases::editing::Note;
+use crate::cases::store::revisions;
+use crate::cases::{self, Case, steps};
 use crate::db::Tx;
-use crate::jobs::JobRow;
-use crate::{Error, Result, Server};
+use crate::queue::JobRow;
+use crate::{Error, Result};
 
-impl Server {
+impl Runs {
     /// Puts evidence in place of selectors, and gives steps the outcomes that they lack, if every step passed and the
     /// case still has the steps that ran.
     pub(super) async fn keep_learnt(
@@ -25,7 +23,7 @@ impl Server {
         learnt: &[LearntStep],
     ) -> Result<()> {
         let old = case_of(tx, job, ran).await?;
-        let script = cases::script(&mut **tx, &ran.case_id, ran.revision).await?;
+        let script = cases::store::script(&mut **tx, &ran.case_id, ran.revision).await?;
         if !old.script.0.acts_like(&script) || fault(tx, job, ran, Some(&Verdict::Passed)).await?.is_some() {
             return Ok(());
         }
@@ -33,39 +31,16 @@ impl Server {
         for each in learnt {
             new.script.0.steps.get_mut(each.index as usize).into_iter().for_each(|step| apply(each, step));
         }
-        if new.script != old.script && cases::refine(tx, &Caller::of_job(job), &new, self.now()).await? {
+        if new.script != old.script && cases::store::refine(tx, &job.requester(), &new, self.now()).await? {
             revisions::set_note(tx, &new.id, new.revision, &Note::Learnt).await?;
             overview::carry_streaks(tx, &new.id, old.revision, new.revision).await?;
         }
         Ok(())
     }
-
-    /// Makes a secret of what a step typed into a credential's field or prompt. Says whether it was plain text until now.
-    pub(super) async fn conceal_password(
-        &self,
-        tx: &mut Tx,
-        job: &JobRow,
-        ran: &RunCase,
-        (index, origin): (u32, &str),
-    ) -> Result<bool> {
-        let script = cases::script(&mut **tx, &ran.case_id, ran.revision).await?;
-        let Some(step) = script.steps.get(index as usize) else {
-            return Ok(false);
-        };
-        let case = case_of(tx, job, ran).await?;
-        self.scrub_typed_password(
-            tx,
-            &Caller::of_job(job),
-            &case,
-            (index as usize, step),
-            checked_origin("origin", origin)?,
-        )
-        .await
-    }
 }
 
 pub(super) async fn case_of(tx: &mut Tx, job: &JobRow, ran: &RunCase) -> Result<Case> {
-    cases::case(&mut **tx, &job.org_id, &ran.case_id).await?.ok_or_else(|| Error::unknown("case"))
+    cases::store::case(&mut **tx, &job.org_id, &ran.case_id).await?.ok_or_else(|| Error::unknown("case"))
 }
 
 /// A runner may say only what the selectors found, and how a step that has no outcome turned out: never what a step

@@ -5,13 +5,14 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::store;
+use super::{Runs, store};
 use crate::accounts::{Caller, Scope};
+use crate::db::wakeups::Topic;
+use crate::http::console_url;
 use crate::ids::JobId;
-use crate::jobs::{self, JobKind, JobRow};
+use crate::queue::{self, JobKind, JobRow};
 use crate::text::text;
-use crate::wakeups::Topic;
-use crate::{Error, Result, Server, console_url};
+use crate::{Error, Result};
 
 const LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const PURPOSE: &str = "report link";
@@ -24,7 +25,7 @@ pub(crate) struct ReportLinks {
     pub console_url: String,
 }
 
-impl Server {
+impl Runs {
     pub(crate) fn report_links(&self, caller: &Caller, job: &JobRow) -> Result<ReportLinks> {
         let (run, expiry) = (&job.id, (self.now() + LINK_LIFETIME).0);
         let signature = self.vault().sign(PURPOSE, &(run, expiry, job.link_withdrawals))?;
@@ -39,7 +40,7 @@ impl Server {
         let invalid = || Error::Forbidden(text!("link-not-valid"));
         let (expiry, signature) = pass.split_once('.').ok_or_else(invalid)?;
         let expiry: i64 = expiry.parse().map_err(|_| invalid())?;
-        let job = jobs::store::job(self.db().reader(), run).await?.ok_or_else(invalid)?;
+        let job = queue::store::job(self.db().reader(), run).await?.ok_or_else(invalid)?;
         if !self.vault().verifies(PURPOSE, &(run, expiry, job.link_withdrawals), signature)? {
             return Err(invalid());
         }
@@ -51,7 +52,7 @@ impl Server {
 
     /// Ends every signed link to the run. Whoever may make one may do this.
     pub(crate) async fn withdraw_links(&self, caller: &Caller, run: &JobId) -> Result<()> {
-        self.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
         let mut tx = self.db().begin_for(run.as_str()).await?;
         store::withdraw_links(&mut tx, run).await?;
         // Ends the event streams of pages that are open.

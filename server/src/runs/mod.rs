@@ -8,43 +8,81 @@ mod links;
 mod outcome;
 pub(crate) mod overview;
 mod reading;
-pub(crate) mod repairs;
+mod repairs;
 mod report;
 mod results;
-mod setting;
 pub(crate) mod store;
 mod submit;
 pub(crate) mod summary;
 mod traffic;
+mod verifying;
 mod warnings;
 
-pub(crate) use following::RunState;
-pub(crate) use history::{ListedRun, RunFilter, RunSummary};
-pub(crate) use reading::Reading;
-pub(crate) use report::{CaseReport, Cause, Report, StepReport, StepsOf};
-pub(crate) use setting::{Setting, refuse_unsupported};
-pub(crate) use store::Progress;
-pub(crate) use submit::{Asked, RunRequest, Subject};
-pub(crate) use traffic::Traffic;
-pub(crate) use warnings::RunWarning;
+use std::sync::Arc;
 
+use async_trait::async_trait;
+use cuecast_protocol::{Failure, Job, RunJob, Work};
+
+pub(crate) use self::following::RunState;
+pub(crate) use self::history::{ListedRun, RunFilter, RunSummary};
+pub(crate) use self::reading::Reading;
+pub(crate) use self::report::{CaseReport, Cause, Report, StepReport, StepsOf};
+pub(crate) use self::results::Discoveries;
+pub(crate) use self::store::Progress;
+pub(crate) use self::submit::RunRequest;
+pub(crate) use self::warnings::RunWarning;
+use crate::Result;
 use crate::accounts::{Caller, Scope};
+use crate::cases::Cases;
+use crate::context::service;
+use crate::db::Tx;
 use crate::ids::JobId;
-use crate::jobs::{self, Ending, JobKind, Status};
-use crate::{Result, Server};
+use crate::preparation::Preparation;
+use crate::projects::Projects;
+use crate::queue::{self, Ending, Handler, JobKind, JobRow, Options, Queue};
+use crate::screenshots::Screenshots;
+use crate::status::Status;
 
-impl Server {
-    /// A run that has ended keeps its status. [`Self::await_stop`] tells what came of it.
+service!(Runs { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>, queue: Arc<Queue>, preparation: Arc<Preparation>, traffic: Arc<traffic::Traffic> });
+
+impl Runs {
+    /// A run that has ended keeps its status. [`Queue::await_stop`] tells what came of it.
     pub(crate) async fn cancel_run(&self, caller: &Caller, id: &JobId) -> Result<()> {
-        self.job(caller, Scope::RunCreate, JobKind::Run, id).await?;
+        self.queue.job(caller, Scope::RunCreate, JobKind::Run, id).await?;
         let mut tx = self.db().begin().await?;
-        let job = jobs::store::reload(&mut *tx, id).await?;
+        let job = queue::store::reload(&mut *tx, id).await?;
         let ending = match job.status {
             Status::Queued => Ending::CancelledInQueue { by: caller.name.clone() },
             Status::Running => Ending::CancelledUnderWay { by: caller.name.clone() },
             _ => return Ok(()),
         };
-        self.stop_job(&mut tx, &job, ending).await?;
+        self.queue.stop_job(&mut tx, &job, ending).await?;
         Ok(tx.commit().await?)
+    }
+}
+
+#[async_trait]
+impl Handler for Runs {
+    async fn describe(&self, job: &JobRow) -> Result<Job> {
+        let Options { stop_on_failure, map, .. } = job.options.0;
+        let cases = self.preparation.cases_to_replay(job).await?;
+        self.preparation.job_with(job, Work::Run(RunJob { cases, stop_on_failure, map })).await
+    }
+
+    async fn conclude(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        failure: Option<Failure>,
+    ) -> Result<(Status, String)> {
+        self.conclude_run(tx, job, failure).await
+    }
+
+    async fn note_end(&self, tx: &mut Tx, job: &JobRow, status: Status) -> Result<()> {
+        self.note_end_of_run(tx, job, status).await
+    }
+
+    fn timed_out(&self, seconds: u32) -> Ending {
+        Ending::RunTooLong { seconds }
     }
 }

@@ -2,13 +2,16 @@
 
 use cuecast_protocol::{Failure, FailureKind, StepStatus, Verdict};
 
-use super::store::{self, LOGIN_POSITION, RunCase};
-use crate::assets::store::cases::{note_outcome, script};
+use super::Runs;
+use super::store::{self, RunCase};
+use crate::Result;
+use crate::cases::store::{note_outcome, script};
 use crate::db::Tx;
-use crate::jobs::{JobRow, Status};
-use crate::{Result, Server};
+use crate::preparation::store::LOGIN_POSITION;
+use crate::queue::JobRow;
+use crate::status::Status;
 
-impl Server {
+impl Runs {
     pub(super) async fn note_verdict(
         &self,
         tx: &mut Tx,

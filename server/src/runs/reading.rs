@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use axum::body::Bytes;
 use cuecast_protocol::{ScreenshotId, Verdict};
 
-use super::repairs::{self, Sighting};
-use super::{CaseReport, Cause, Progress, Report, accepting, store};
-use crate::jobs::{self, JobRow, Status};
+use super::{CaseReport, Cause, Progress, Report, Runs, accepting, store};
+use crate::cases::repairs::{self, Sighting};
+use crate::queue::{self, JobRow};
+use crate::status::Status;
 use crate::text::text;
-use crate::{Error, Result, Server, assets};
+use crate::{Error, Result, projects};
 
 pub(crate) struct Reading {
     /// Only the case that is open has its steps.
@@ -60,10 +61,10 @@ impl Reading {
 }
 
 /// Whoever calls these has been allowed to read the job's report, as a member or by a link.
-impl Server {
+impl Runs {
     pub(crate) async fn reading(&self, job: JobRow, position: Option<u32>) -> Result<Reading> {
         let db = self.db().reader();
-        let environments = assets::store::suites::environments(db, &job.project_id).await?;
+        let environments = projects::store::suites::environments(db, &job.project_id).await?;
         let environment =
             environments.into_iter().find(|it| job.options.0.environment.as_ref() == Some(&it.id));
         let mut reading = Reading {
@@ -72,7 +73,7 @@ impl Server {
             accepted_in: None,
             healed: repairs::store::count_by_case(db, &job.id).await?,
             progress: self.progress_of(&job).await?,
-            runner: jobs::store::runners::name(db, job.runner_id.as_ref()).await?,
+            runner: queue::store::runners::name(db, job.runner_id.as_ref()).await?,
             environment: environment.map(|environment| environment.name),
             report: self.report_without_steps(job).await?,
         };
@@ -97,10 +98,8 @@ impl Server {
     /// A screenshot that the run took, or that one of its cases was recorded with.
     pub(crate) async fn report_screenshot(&self, job: &JobRow, id: &ScreenshotId) -> Result<Bytes> {
         match store::recording_of_screenshot(self.db().reader(), job, id).await? {
-            Some(recording) => {
-                self.screenshot_of_job(&jobs::store::reload(self.db().reader(), &recording).await?, id).await
-            }
-            None => self.screenshot_of_job(job, id).await,
+            Some(recording) => self.screenshots.screenshot_of_job(&job.org_id, &recording, id).await,
+            None => self.screenshots.screenshot_of_job(&job.org_id, &job.id, id).await,
         }
     }
 

@@ -8,13 +8,16 @@ use cuecast_protocol::{
     CaseId, Effects, Failure, FailureKind, ScreenshotId, Step, StepResult, StepStatus, Verdict,
 };
 
-use super::store::{self, LOGIN_POSITION, RunCase};
+use super::Runs;
+use super::store::{self, RunCase};
 use super::warnings::{self, RunWarning};
 use crate::accounts::{Caller, Scope};
+use crate::changes::Watch;
 use crate::ids::JobId;
-use crate::jobs::{self, Ending, JobKind, JobRow, Status};
-use crate::matching::Watch;
-use crate::{Error, Result, Server, Timestamp, assets};
+use crate::preparation::store::LOGIN_POSITION;
+use crate::queue::{self, Ending, JobKind, JobRow};
+use crate::status::Status;
+use crate::{Error, Result, Timestamp, cases};
 
 /// Which cases of a report need their steps. The case that stopped the run always has them, or else the last one.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -202,12 +205,12 @@ impl Report {
     }
 }
 
-impl Server {
+impl Runs {
     /// All who waited for a run ask for its report at once, and share one.
     pub(crate) async fn report(&self, caller: &Caller, run: &JobId, steps: StepsOf) -> Result<Arc<Report>> {
-        self.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
         let read = async { self.load_report(run, &steps).await.map(Arc::new) };
-        self.run_traffic().reports.read((run.clone(), steps.clone()), read).await
+        self.traffic.reports.read((run.clone(), steps.clone()), read).await
     }
 
     pub(crate) async fn run_screenshot(
@@ -216,12 +219,13 @@ impl Server {
         run: &JobId,
         id: &ScreenshotId,
     ) -> Result<Bytes> {
-        self.screenshot_of_job(&self.job(caller, Scope::ReportRead, JobKind::Run, run).await?, id).await
+        self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        self.screenshots.screenshot_of_job(&caller.org, run, id).await
     }
 
     async fn load_report(&self, run: &JobId, steps: &StepsOf) -> Result<Report> {
         let db = self.db().reader();
-        let mut report = self.report_without_steps(jobs::store::reload(db, run).await?).await?;
+        let mut report = self.report_without_steps(queue::store::reload(db, run).await?).await?;
         let mut repairs = HashMap::<_, usize>::new();
         for store::CaseResult { position, result } in store::results_with_repairs(db, run).await? {
             *repairs.entry(position).or_default() += result.0.repairs.len();
@@ -247,7 +251,8 @@ impl Server {
     pub(super) async fn report_without_steps(&self, job: JobRow) -> Result<Report> {
         let db = self.db().reader();
         let mut cases: Vec<_> = store::cases(db, &job.id).await?.into_iter().map(CaseReport::from).collect();
-        let (watch, warnings) = (self.watch_of(&job.id).await?, warnings::of_run(db, &job.id, &cases).await?);
+        let (watch, warnings) =
+            (store::watch(db, &job.id).await?, warnings::of_run(db, &job.id, &cases).await?);
         let first_open =
             cases.iter().find(|case| case.reported_verdict().is_none()).map(|case| case.position);
         let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
@@ -264,7 +269,7 @@ impl Server {
 
     pub(super) async fn load_steps(&self, job: &JobRow, case: &mut CaseReport) -> Result<()> {
         let db = self.db().reader();
-        let script = assets::store::cases::script(db, &case.case_id, case.revision).await?;
+        let script = cases::store::script(db, &case.case_id, case.revision).await?;
         let mut results = store::results(db, &job.id, case.position).await?.into_iter().peekable();
         let steps = (1..).zip(script.steps).map(|(number, step)| StepReport {
             number,
@@ -302,6 +307,6 @@ impl Server {
         let screenshot = wanted.rev().find_map(|step| step.result.as_ref()?.screenshot.as_ref());
         let screenshot = screenshot
             .ok_or_else(|| Error::NotFound("No screenshot was taken there. See get_report.".into()))?;
-        self.screenshot_of_job(&report.job, &screenshot.id).await
+        self.screenshots.screenshot_of_job(&report.job.org_id, &report.job.id, &screenshot.id).await
     }
 }

@@ -1,77 +1,35 @@
-//! A run as its runner sees it: the work that goes out, and the results that come back.
+//! The results that a runner sends.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{CaseJob, LeaseId, LoginPreparation, RunJob, Secret, Slot, StepResult, StepStatus};
+use cuecast_protocol::{LeaseId, Slot, StepResult, StepStatus};
 
-use super::repairs;
-use super::store::{self, LOGIN_POSITION, Replayed, RunCase};
+use super::Runs;
+use super::store::{self, RunCase};
 use crate::accounts::RunnerCaller;
-use crate::assets::scrub::Scrubber;
+use crate::cases::scrubber::Scrubber;
 use crate::db::Tx;
-use crate::jobs::JobRow;
-use crate::{Error, Result, Server};
+use crate::preparation::store::LOGIN_POSITION;
+use crate::queue::JobRow;
+use crate::{Error, Result};
 
-impl Server {
-    pub(crate) async fn run_work(&self, job: &JobRow) -> Result<RunJob> {
-        let mut cases = Vec::new();
-        for case in store::cases_to_replay(self.db().reader(), &job.id, false).await? {
-            cases.push(self.case_work(job, case).await?);
-        }
-        Ok(RunJob { cases, stop_on_failure: job.options.0.stop_on_failure, map: job.options.0.map })
-    }
+/// Keeps what a runner discovers beside its results: the code that a case ran, and the passwords that it types.
+pub(crate) trait Discoveries {
+    /// Says whether it removed a secret, whose remnants are to be erased once `tx` has committed.
+    async fn keep(&self, tx: &mut Tx, job: &JobRow, case: &RunCase, outcome: &Outcome) -> Result<bool>;
 
-    pub(crate) async fn login_work(&self, job: &JobRow) -> Result<Option<LoginPreparation>> {
-        let Some(preparation) = &job.options.0.login else { return Ok(None) };
-        let case = store::cases_to_replay(self.db().reader(), &job.id, true).await?.pop();
-        let case = case.ok_or_else(|| Error::unknown("login case"))?;
-        // However it was recorded, it has to sign in the session that the other cases share.
-        let login = CaseJob { incognito: false, ..self.case_work(job, case).await? };
-        let check = CaseJob {
-            start_url: preparation.path.clone(),
-            steps: vec![preparation.check_step()?],
-            rejected_repairs: Vec::new(),
-            ..login.clone()
-        };
-        Ok(Some(LoginPreparation { check, login }))
-    }
+    async fn erase_remnants(&self) -> Result<()>;
+}
 
-    async fn case_work(&self, job: &JobRow, case: Replayed) -> Result<CaseJob> {
-        let (db, options) = (self.db().reader(), &job.options.0);
-        let (script, mut secrets, mut rejected_repairs) = (case.script.0, Vec::new(), Vec::new());
-        if case.has_secrets {
-            secrets = self.open_secrets(db, case.case_id.as_str()).await?;
-        }
-        if case.has_rejections {
-            rejected_repairs = repairs::rejections(db, &case.case_id, &script.steps).await?;
-        }
-        secrets.extend(self.environment_secrets(job).await?);
-        Ok(CaseJob {
-            rejected_repairs,
-            case_id: case.case_id,
-            base_url: options.base_url.clone().unwrap_or(script.base_url),
-            start_url: script.start_url,
-            incognito: script.incognito || options.incognito,
-            steps: script.steps,
-            variables: options.variables.clone(),
-            secrets,
-        })
-    }
-
-    pub(crate) async fn environment_secrets(&self, job: &JobRow) -> Result<Vec<Secret>> {
-        match &job.options.0.environment {
-            Some(environment) => self.open_secrets(self.db().reader(), environment.as_str()).await,
-            None => Ok(Vec::new()),
-        }
-    }
-
+impl Runs {
     pub(crate) async fn save_results(
         &self,
         caller: &RunnerCaller,
         lease: &LeaseId,
         outcomes: &[Outcome],
+        discoveries: &impl Discoveries,
     ) -> Result<()> {
         let (mut tx, job) = self.begin_results(caller, lease, outcomes).await?;
         let cases = store::cases_at(&mut *tx, &job.id, &positions_in(outcomes)).await?;
@@ -88,13 +46,12 @@ impl Server {
                         self.replace_result(&mut tx, &job, case, result).await?;
                     }
                 }
-                Outcome::Footprint { slot, footprint } => {
-                    let case = case_at(&cases, *slot, None)?;
-                    self.save_footprint(&mut tx, &job, (&case.case_id, case.revision), footprint).await?;
+                Outcome::Footprint { slot, .. } => {
+                    discoveries.keep(&mut tx, &job, case_at(&cases, *slot, None)?, outcome).await?;
                 }
-                Outcome::Password { slot, step, origin } => {
+                Outcome::Password { slot, step, .. } => {
                     let case = case_at(&cases, *slot, Some(*step))?;
-                    has_scrubbed |= self.conceal_password(&mut tx, &job, case, (*step, origin)).await?;
+                    has_scrubbed |= discoveries.keep(&mut tx, &job, case, outcome).await?;
                 }
                 Outcome::Learnt { slot, steps } => {
                     self.keep_learnt(&mut tx, &job, case_at(&cases, *slot, None)?, steps).await?;
@@ -112,8 +69,8 @@ impl Server {
         for (position, steps) in new_steps {
             store::add_steps_done(&mut tx, &job.id, position, steps).await?;
         }
-        self.commit_job(tx, &job.id).await?;
-        if has_scrubbed { self.erase_scrubbed().await } else { Ok(()) }
+        self.queue.commit_job(tx, &job.id).await?;
+        if has_scrubbed { discoveries.erase_remnants().await } else { Ok(()) }
     }
 
     /// What a step set off may end, or fail it, after its first result was sent.
@@ -138,7 +95,7 @@ impl Server {
             result.repairs = earlier.repairs;
         }
         // The earlier result may have been scrubbed of a password that the runner found only afterwards.
-        Scrubber::of_distinctive(&self.open_secrets(&mut **tx, case.case_id.as_str()).await?)
+        Scrubber::of_distinctive(&self.projects.open_secrets(&mut **tx, case.case_id.as_str()).await?)
             .result(&mut result);
         store::replace_result(tx, &job.id, case.position, &result).await.map(drop)
     }
@@ -152,10 +109,10 @@ impl Server {
     ) -> Result<(Tx, JobRow)> {
         if outcomes.iter().any(reaches_past_its_run) {
             let mut tx = self.db().begin().await?;
-            let job = self.leased(&mut *tx, caller, lease).await?;
+            let job = self.queue.leased(&mut *tx, caller, lease).await?;
             return Ok((tx, job));
         }
-        let (mut tx, job) = self.edit_leased(caller, lease).await?;
+        let (mut tx, job) = self.queue.edit_leased(caller, lease).await?;
         if !outcomes.iter().all(|it| matches!(it, Outcome::Step { result, .. } if result.repairs.is_empty()))
         {
             store::lock_cases(&mut tx, &job.id, &positions_in(outcomes)).await?;

@@ -1,40 +1,24 @@
 //! Asking for a run of a case, a group or a plan.
 
 use cuecast_protocol::{CaseId, RunnerId};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::{Runs, store};
 use crate::accounts::{Caller, Scope};
-use crate::assets::login::refuse_incognito;
-use crate::assets::plans::{MAX_CASES, Policy};
-use crate::assets::{self, Case, Group, Plan, groups};
+use crate::cases::plans::{MAX_CASES, Policy, refuse_incognito};
+use crate::cases::subject::{Asked, Subject};
+use crate::cases::{self, Case, Plan};
+use crate::changes::{self, ChangedFile};
 use crate::db::Json;
-use crate::ids::{EnvironmentId, GroupId, JobId, PlanId, ProjectId};
-use crate::jobs::{self, JobKind, Options, Submission, Submitted};
-use crate::matching::{self, ChangedFile};
+use crate::ids::{EnvironmentId, JobId, ProjectId};
+use crate::projects::{self, Group, groups};
+use crate::queue::{self, JobKind, Options, Submission, Submitted};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 const DEFAULT_CASE_SECONDS: u32 = 600;
 const MAX_SECONDS: u32 = 3600;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Subject {
-    Case(CaseId),
-    Group(GroupId),
-    Plan(PlanId),
-    /// Cases of one project, in this order.
-    Cases(ProjectId, Vec<CaseId>),
-}
-
-/// What a run was asked for, before any default was filled in.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Asked {
-    pub subject: Subject,
-    /// An id, which outlasts a change of name.
-    environment: Option<EnvironmentId>,
-    base_url: Option<String>,
-}
 
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -63,7 +47,7 @@ pub(crate) struct RunRequest {
     pub incognito: bool,
 }
 
-impl Server {
+impl Runs {
     pub(crate) async fn start_run(
         &self,
         caller: &Caller,
@@ -74,8 +58,8 @@ impl Server {
         let default_seconds =
             if matches!(subject, Subject::Case(_)) { DEFAULT_CASE_SECONDS } else { MAX_SECONDS };
         let timeout_ms =
-            jobs::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
-        let watch = matching::watch_for(request.watch_diff.as_deref(), &request.watch_files)?;
+            queue::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
+        let watch = changes::watch_for(request.watch_diff.as_deref(), &request.watch_files)?;
         let map = request.map || watch.is_some();
         let RunRequest {
             healing,
@@ -98,26 +82,31 @@ impl Server {
         // Taken before the search for a repeat, so that calls which queue here join the run of the first.
         let _turn = match subject {
             Subject::Case(_) => None,
-            _ => self.run_traffic().submissions.acquire().await.ok(),
+            _ => self.traffic.submissions.acquire().await.ok(),
         };
         // Asked first, since a repeat gets its run even if the plan has changed or gone.
-        if let Some(run) =
-            self.repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint).await?
+        if let Some(run) = self
+            .queue
+            .repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint)
+            .await?
         {
             return Ok(run);
         }
 
         let plan = self.plan_for(caller, subject).await?;
-        let cases = self.cases_in(caller, &plan.project_id, &plan.case_ids.0).await?;
-        let project = self.project(caller, Scope::RunCreate, &plan.project_id).await?;
+        let cases = self.cases.cases_in(caller, &plan.project_id, &plan.case_ids.0).await?;
+        let project = self.projects.project(caller, Scope::RunCreate, &plan.project_id).await?;
         let names_environment = environment.is_some();
         let named = environment.or(plan.environment_id.map(|id| id.to_string()));
         let (shared, kept_url) = shared_environment(&cases).filter(|_| named.is_none()).unzip();
         let environment = named.or(shared.map(|id| id.to_string()));
-        let mut setting =
-            self.setting(caller, project, environment.as_deref(), plan.login.map(|login| login.0)).await?;
+        let mut setting = self
+            .preparation
+            .setting(caller, project, environment.as_deref(), plan.login.map(|login| login.0))
+            .await?;
         if let Some(url) = base_url.as_deref().or(kept_url.flatten()) {
-            setting.base_url = Some(self.checked_base_url(caller, &setting.project.settings.0, url)?);
+            setting.base_url =
+                Some(self.projects.checked_base_url(caller, &setting.project.settings.0, url)?);
         }
         // The login case is there to sign in, so on its own it is not signed in for.
         setting.login.take_if(|(login, _)| matches!(subject, Subject::Case(id) if *id == login.case_id));
@@ -141,19 +130,19 @@ impl Server {
             },
             runner: runner_id,
             reservation,
-            on_loopback: self.check_addresses(caller, &setting, &cases)?,
+            on_loopback: self.preparation.check_addresses(caller, &setting, &cases)?,
             timeout_ms,
             idempotency_key,
             fingerprint,
         };
 
-        let mut tx = self.begin_submission(caller, &submission).await?;
+        let mut tx = self.queue.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &cases).await?;
-        let run = self.submit(&mut tx, caller, &submission).await?;
+        let run = self.queue.submit(&mut tx, caller, &submission).await?;
         if !run.joined {
             setting.attach(&mut tx, caller, &run.id, &cases).await?;
             if let Some(watch) = &watch {
-                matching::set_watch(&mut tx, &caller.org, &run.id, watch).await?;
+                store::set_watch(&mut tx, &caller.org, &run.id, watch).await?;
             }
         }
         // Only the answer to the commit may have been lost.
@@ -164,10 +153,10 @@ impl Server {
     /// Asks for the same again, of the cases as they are now. It goes to the same runner while that is registered,
     /// since another's `localhost` is another app.
     pub(crate) async fn run_again(&self, caller: &Caller, run: &JobId) -> Result<Submitted> {
-        let job = self.job(caller, Scope::RunCreate, JobKind::Run, run).await?;
+        let job = self.queue.job(caller, Scope::RunCreate, JobKind::Run, run).await?;
         let Options { asked, healing, incognito, map, .. } = job.options.0;
         let Asked { subject, environment, base_url } = asked.ok_or_else(|| Error::unknown("run"))?;
-        let runners = jobs::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
+        let runners = queue::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
         let request = RunRequest {
             timeout_seconds: Some(job.timeout_ms / 1000),
             healing,
@@ -193,20 +182,20 @@ impl Server {
             environment_id: None,
         };
         match subject {
-            Subject::Plan(id) => self.plan(caller, Scope::RunCreate, id).await,
+            Subject::Plan(id) => self.cases.plan(caller, Scope::RunCreate, id).await,
             Subject::Case(id) => {
-                let case = self.case(caller, Scope::RunCreate, id).await?;
+                let case = self.cases.case(caller, Scope::RunCreate, id).await?;
                 Ok(unsaved(id.as_str(), case.project_id, case.name, vec![case.id]))
             }
             Subject::Group(id) => {
-                let group = self.group(caller, Scope::RunCreate, id).await?;
+                let group = self.projects.group(caller, Scope::RunCreate, id).await?;
                 let ids = self.cases_under(&group).await?;
                 Ok(unsaved(id.as_str(), group.project_id, group.name, ids))
             }
             Subject::Cases(project, ids) => {
-                self.project(caller, Scope::RunCreate, project).await?;
-                assets::listing::check_selection(ids)?;
-                let first = self.case_in(caller, project, "case_ids[0]", &ids[0]).await?.name;
+                self.projects.project(caller, Scope::RunCreate, project).await?;
+                cases::listing::check_selection(ids)?;
+                let first = self.cases.case_in(caller, project, "case_ids[0]", &ids[0]).await?.name;
                 let name = if ids.len() > 1 { format!("{first} +{}", ids.len() - 1) } else { first };
                 Ok(unsaved(project.as_str(), project.clone(), name, ids.clone()))
             }
@@ -216,10 +205,10 @@ impl Server {
     /// The group's cases by name, and then those of each subgroup by name.
     async fn cases_under(&self, group: &Group) -> Result<Vec<CaseId>> {
         let db = self.db().reader();
-        let all = assets::store::suites::groups(db, &group.project_id).await?;
+        let all = projects::store::suites::groups(db, &group.project_id).await?;
         let mut ids = Vec::new();
         for (id, _) in groups::subtree(&all, Some(&group.id)) {
-            ids.extend(assets::store::cases::ids_in_group(db, id).await?);
+            ids.extend(cases::store::ids_in_group(db, id).await?);
         }
         if !(1..=MAX_CASES).contains(&ids.len()) {
             let count = ids.len();

@@ -11,8 +11,8 @@ use utoipa::ToSchema;
 use super::links::ReportLinks;
 use super::{CaseReport, Cause, Report, RunWarning};
 use crate::Timestamp;
-use crate::jobs::Status;
-use crate::matching::{Watch, WatchedView};
+use crate::changes::{Watch, WatchedView};
+use crate::status::Status;
 use crate::text::text;
 
 pub(crate) const MAX_CANDIDATES: usize = 5;

@@ -14,18 +14,20 @@ use super::incoming::Incoming;
 use super::packed::PackedSteps;
 use super::reading::clean_name;
 use crate::accounts::Caller;
-use crate::assets::addresses::{checked_origin, checked_origins, start_of};
-use crate::assets::login::Login;
-use crate::assets::{environments, groups, plans, projects, steps};
+use crate::cases::{plans, steps};
+use crate::projects::login::Login;
+use crate::projects::urls::{checked_origin, checked_origins, start_of};
+use crate::projects::{self, environments, groups};
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::transfer::Transfer;
+use crate::{Error, Result};
 
 /// A group in the maps of a merge, and each name of its path there.
 const GROUP_BYTES: usize = 600;
 const PATH_NAME_BYTES: usize = 120;
 
 struct Checker<'a> {
-    server: &'a Server,
+    transfer: &'a Transfer,
     caller: &'a Caller,
     budget: &'a mut Budget,
     keys: HashSet<String>,
@@ -35,10 +37,10 @@ struct Checker<'a> {
 }
 
 /// Also tidies its names and addresses.
-pub(super) fn check(server: &Server, caller: &Caller, incoming: &mut Incoming) -> Result<()> {
+pub(super) fn check(transfer: &Transfer, caller: &Caller, incoming: &mut Incoming) -> Result<()> {
     let Incoming { document, foreign, budget, .. } = incoming;
     let [keys, environments] = [HashSet::new(), HashSet::new()];
-    let mut checker = Checker { server, caller, budget, keys, environments, groups: HashSet::new() };
+    let mut checker = Checker { transfer, caller, budget, keys, environments, groups: HashSet::new() };
     if let Some(settings) = &mut document.settings {
         check_settings(settings).map_err(under("file.settings"))?;
     }
@@ -126,7 +128,7 @@ impl Checker<'_> {
         let start = start_of(url);
         let own = Url::parse(start).ok().map(|url| url.origin().ascii_serialization());
         let allowing = Settings { allowed_origins: own.into_iter().collect(), ..Settings::default() };
-        let tidied = self.server.checked_base_url(self.caller, &allowing, start)?;
+        let tidied = self.transfer.projects.checked_base_url(self.caller, &allowing, start)?;
         if start.len() == url.len() {
             *url = tidied;
         }
@@ -177,9 +179,10 @@ impl Checker<'_> {
 fn check_settings(settings: &mut Settings) -> Result<()> {
     settings.allowed_origins = checked_origins(&settings.allowed_origins)?;
     settings.ignored_addresses =
-        projects::checked_patterns("ignored_addresses", &settings.ignored_addresses)?;
-    settings.ignored_messages = projects::checked_patterns("ignored_messages", &settings.ignored_messages)?;
-    projects::check_limits(Some(settings.viewport), Some(settings.step_timeout_ms))
+        projects::settings::checked_patterns("ignored_addresses", &settings.ignored_addresses)?;
+    settings.ignored_messages =
+        projects::settings::checked_patterns("ignored_messages", &settings.ignored_messages)?;
+    projects::settings::check_limits(Some(settings.viewport), Some(settings.step_timeout_ms))
 }
 
 fn first_use(seen: &mut HashSet<String>, name: &str, place: impl Into<String>) -> Result<()> {

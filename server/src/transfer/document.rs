@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::assets::plans::Policy;
+use crate::cases::plans::Policy;
 
 pub(super) const FORMAT: &str = "cuecast-project";
 pub(super) const VERSION: u32 = 1;

@@ -8,11 +8,12 @@ use sqlx::AnyConnection;
 
 use super::document::{CaseEntry, Document, EnvironmentEntry, LoginEntry, PlanEntry, SecretEntry};
 use super::store::{self, CaseRow, SecretRow};
-use crate::assets::login::Login;
-use crate::assets::store::suites;
-use crate::assets::{self, Environment, Group, Plan, Project, Script};
+use crate::cases::{self, Plan, Script};
 use crate::db::Json;
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId};
+use crate::projects::login::Login;
+use crate::projects::store::suites;
+use crate::projects::{self, Environment, Group, Project};
 use crate::{Error, Result};
 
 pub(super) struct Snapshot {
@@ -36,8 +37,8 @@ impl Snapshot {
         with_scripts: bool,
     ) -> Result<Self> {
         let project =
-            assets::store::project(&mut *db, org, id).await?.ok_or_else(|| Error::unknown("project"))?;
-        let plans = suites::plans(&mut *db, id).await?;
+            projects::store::project(&mut *db, org, id).await?.ok_or_else(|| Error::unknown("project"))?;
+        let plans = cases::store::plans::plans(&mut *db, id).await?;
         let environments = suites::environments(&mut *db, id).await?;
         let cases = store::cases(&mut *db, id, with_scripts).await?;
         let paths = paths(&suites::groups(&mut *db, id).await?);

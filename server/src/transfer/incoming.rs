@@ -12,7 +12,7 @@ use super::json::Shape;
 use super::packed::PackedSteps;
 use super::report::{FileFormat, Item};
 use crate::Result;
-use crate::assets::addresses::{is_loopback, start_of};
+use crate::projects::urls::{is_loopback, start_of};
 
 /// Its entry, its id and its place in the maps of a merge.
 const CASE_BYTES: usize = 400;

@@ -13,9 +13,12 @@ mod json;
 mod merge;
 mod own;
 mod packed;
+pub(crate) mod playwright;
 mod reading;
 mod report;
 pub(crate) mod store;
+
+use std::sync::Arc;
 
 use serde::Deserialize;
 use tokio::runtime::Handle;
@@ -26,9 +29,15 @@ use self::incoming::Incoming;
 pub(crate) use self::reading::{MAX_FILE_BYTES, receive, too_large};
 pub(crate) use self::report::{Fate, ImportReport, Item, Kind, Remark};
 use crate::accounts::{Caller, Scope};
+use crate::cases::Cases;
+use crate::context::service;
 use crate::db::text_enum;
 use crate::ids::ProjectId;
-use crate::{Error, Result, Server};
+use crate::preparation::Preparation;
+use crate::projects::Projects;
+use crate::{Error, Result};
+
+service!(Transfer { projects: Arc<Projects>, cases: Arc<Cases>, preparation: Arc<Preparation>,  });
 
 text_enum!(
     /// What happens to something of the project that the file has too, but otherwise.
@@ -47,21 +56,21 @@ pub(crate) struct ImportOptions {
     pub dry_run: bool,
 }
 
-impl Server {
+impl Transfer {
     pub(crate) async fn import(
-        &self,
+        self: &Arc<Self>,
         caller: &Caller,
         project: &ProjectId,
         file: Vec<u8>,
         options: ImportOptions,
     ) -> Result<ImportReport> {
-        self.project(caller, Scope::TestWrite, project).await?;
-        let (server, caller, project) = (self.clone(), caller.clone(), project.clone());
+        self.projects.project(caller, Scope::TestWrite, project).await?;
+        let (transfer, caller, project) = (self.clone(), caller.clone(), project.clone());
         // Saving is as much work as reading. On the same thread, it also reuses the memory that reading has freed.
         let importing = tokio::task::spawn_blocking(move || {
             let mut incoming = reading::read(file)?;
-            checks::check(&server, &caller, &mut incoming)?;
-            Handle::current().block_on(server.save_import(&caller, &project, incoming, options))
+            checks::check(&transfer, &caller, &mut incoming)?;
+            Handle::current().block_on(transfer.save_import(&caller, &project, incoming, options))
         });
         importing.await.map_err(|_| Error::Storage("An import broke off.".into()))?.map_err(with_short_place)
     }
@@ -83,7 +92,7 @@ impl Server {
 
     /// The file's text.
     pub(crate) async fn export(&self, caller: &Caller, project: &ProjectId) -> Result<String> {
-        self.project(caller, Scope::TestRead, project).await?;
+        self.projects.project(caller, Scope::TestRead, project).await?;
         let mut reading = self.db().reader().begin().await?;
         let snapshot = export::Snapshot::read(&mut reading, &caller.org, project, true).await?;
         reading.rollback().await?;

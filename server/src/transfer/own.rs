@@ -15,7 +15,7 @@ use super::incoming::Incoming;
 use super::json::{self, RawValue};
 use super::reading::{Outline, refusal};
 use super::report::FileFormat;
-use crate::assets::steps;
+use crate::cases::steps;
 use crate::text::text;
 use crate::{Error, Result};
 

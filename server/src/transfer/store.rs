@@ -1,6 +1,6 @@
 use cuecast_protocol::CaseId;
 
-use crate::assets::Script;
+use crate::cases::Script;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId};
 use crate::{Result, Timestamp};
@@ -49,10 +49,6 @@ pub(super) async fn secrets(db: impl Reader<'_>, project: &ProjectId) -> Result<
     .await
 }
 
-pub(crate) async fn awaited_names(db: impl Reader<'_>, owner: &str) -> Result<Vec<String>> {
-    sql!("SELECT name FROM awaited_secrets WHERE owner_id = $1 ORDER BY name", owner).all(db).await
-}
-
 /// Does nothing if the secret has a value.
 pub(super) async fn await_secret(
     tx: &mut Tx,
@@ -71,17 +67,6 @@ pub(super) async fn await_secret(
     )
     .run(tx)
     .await
-}
-
-/// Gives the origins that it was awaited for.
-pub(crate) async fn stop_awaiting(tx: &mut Tx, owner: &str, name: &str) -> Result<Option<Vec<String>>> {
-    let origins =
-        sql!("DELETE FROM awaited_secrets WHERE owner_id = $1 AND name = $2 RETURNING origins", owner, name);
-    Ok(origins.optional::<Json<Vec<String>>>(&mut **tx).await?.map(|origins| origins.0))
-}
-
-pub(crate) async fn await_nothing(tx: &mut Tx, owner: &str) -> Result<bool> {
-    sql!("DELETE FROM awaited_secrets WHERE owner_id = $1", owner).run(tx).await
 }
 
 pub(super) async fn sources(tx: &mut Tx, project: &ProjectId) -> Result<Vec<SourceRow>> {

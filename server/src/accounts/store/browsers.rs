@@ -2,7 +2,7 @@
 
 use cuecast_protocol::RunnerId;
 
-use crate::accounts::store::people::Person;
+use super::people::Person;
 use crate::accounts::{Role, RunnerCaller};
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{OrgId, TokenId, UserId};

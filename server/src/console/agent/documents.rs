@@ -5,8 +5,8 @@ use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Extension, Router};
 
-use crate::Server;
 use crate::console::Visitor;
+use crate::services::Services;
 
 pub(super) const GUIDE_PATH: &str = "/agent/install.md";
 pub const SKILL_PATH: &str = "/agent/skills/cuecast-regression/SKILL.md";
@@ -14,7 +14,7 @@ pub const SKILL_PATH: &str = "/agent/skills/cuecast-regression/SKILL.md";
 const GUIDE: &str = include_str!("../../../assets/agent/install.md");
 const SKILL: &str = include_str!("../../../assets/agent/SKILL.md");
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route(GUIDE_PATH, get(guide)).route(SKILL_PATH, get(async || markdown(SKILL)))
 }
 

@@ -7,17 +7,17 @@ use axum::response::Response;
 use axum::routing::get;
 use maud::{Markup, html};
 
+pub use self::documents::SKILL_PATH;
 use super::ui::{self, Icon};
 use super::{Section, Viewer};
+use crate::Result;
+use crate::services::Services;
 use crate::text::{Reads, t};
-use crate::{Result, Server};
-
-pub use self::documents::SKILL_PATH;
 
 const HERE: &str = "/agent";
 const QUESTIONS: [&str; 5] = ["runner", "queue", "replay", "tools", "token"];
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route(HERE, get(page)).merge(documents::routes())
 }
 

@@ -8,12 +8,12 @@ use maud::{Markup, html};
 use super::list::{self, Filter, ListPage};
 use super::{BIN, FOLDER, group_options};
 use crate::accounts::Scope;
-use crate::assets::listing::{BulkChange, Place};
+use crate::cases::listing::{BulkChange, Place};
+use crate::cases::subject::Subject;
 use crate::console::form::Params;
 use crate::console::ui::Icon;
 use crate::console::{Form, Viewer, run};
 use crate::ids::ProjectId;
-use crate::runs::Subject;
 use crate::text::{t, text};
 use crate::{Error, Result};
 
@@ -73,7 +73,7 @@ pub(super) async fn apply(
 }
 
 async fn attempt(viewer: &Viewer, project: &ProjectId, filter: &Filter, form: &Form) -> Result<Response> {
-    let (server, caller) = (&viewer.server, &viewer.caller);
+    let (services, caller) = (&viewer.services, &viewer.caller);
     let ids: Vec<CaseId> = form.all("case_ids").map(Into::into).collect();
     if ids.is_empty() {
         return Err(Error::Conflict(text!("cases-none-selected")));
@@ -89,7 +89,7 @@ async fn attempt(viewer: &Viewer, project: &ProjectId, filter: &Filter, form: &F
             };
             return run::start(
                 viewer,
-                &server.project(caller, Scope::RunCreate, project).await?,
+                &services.projects.project(caller, Scope::RunCreate, project).await?,
                 &subject,
                 form,
             )
@@ -97,6 +97,6 @@ async fn attempt(viewer: &Viewer, project: &ProjectId, filter: &Filter, form: &F
         }
         _ => return Err(Error::invalid("do", text!("must-be-offered"))),
     };
-    server.change_cases(caller, project, &ids, &change).await?;
+    services.cases.change_cases(caller, project, &ids, &change).await?;
     Ok(viewer.done(&filter.address(project), notice))
 }

@@ -5,9 +5,9 @@ use maud::{Markup, html};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::frame::Frame;
-use crate::assets::editing::diff::{Line, compare};
-use crate::assets::editing::own_effects;
-use crate::assets::store::revisions::Content;
+use crate::cases::editing::diff::{Line, compare};
+use crate::cases::editing::own_effects;
+use crate::cases::store::revisions::Content;
 use crate::console::{outcomes, ui};
 use crate::text::{Reads, t};
 

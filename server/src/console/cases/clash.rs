@@ -5,9 +5,9 @@ use maud::html;
 
 use super::frame::{Frame, Tab};
 use super::{changes, hidden};
-use crate::assets::Case;
-use crate::assets::editing::Basis;
-use crate::assets::store::revisions::Content;
+use crate::cases::Case;
+use crate::cases::editing::Basis;
+use crate::cases::store::revisions::Content;
 use crate::console::{Form, Viewer};
 use crate::text::{t, text};
 use crate::{Error, Result};
@@ -25,7 +25,7 @@ pub(super) async fn page(
     [base, ours]: [&Content; 2],
 ) -> Result<Response> {
     let seen = basis(&form)?.revision;
-    let revisions = viewer.server.revisions(&viewer.caller, &latest.id).await?;
+    let revisions = viewer.services.cases.revisions(&viewer.caller, &latest.id).await?;
     let mut authors: Vec<_> =
         revisions.iter().filter(|it| it.revision > seen).map(|it| it.author_name.as_str()).collect();
     authors.sort_unstable();

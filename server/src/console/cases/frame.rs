@@ -10,13 +10,13 @@ use super::list::Filter;
 use super::{group_options, recorder, steps, unverified_mark};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::assets::listing::GroupTree;
-use crate::assets::store::listing::ListedCase;
-use crate::assets::{Case, Environment, Project};
+use crate::cases::Case;
+use crate::cases::listing::GroupTree;
+use crate::cases::store::listing::ListedCase;
+use crate::cases::subject::Subject;
 use crate::console::run::{self, RunChoices};
-use crate::console::ui;
-use crate::console::{Form, Section, Viewer};
-use crate::runs::Subject;
+use crate::console::{Form, Section, Viewer, ui};
+use crate::projects::{Environment, Project};
 use crate::text::{Reads, t};
 
 const TABS: [(Tab, &str, &str); 4] = [
@@ -45,10 +45,10 @@ pub(super) struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     pub async fn load(viewer: &'a Viewer, id: &CaseId) -> Result<Self> {
-        let (server, caller) = (&viewer.server, &viewer.caller);
-        let case = server.case(caller, Scope::TestRead, id).await?;
-        let project = server.project(caller, Scope::TestRead, &case.project_id).await?;
-        let environments = server.list_environments(caller, &project.id).await?;
+        let (services, caller) = (&viewer.services, &viewer.caller);
+        let case = services.cases.case(caller, Scope::TestRead, id).await?;
+        let project = services.projects.project(caller, Scope::TestRead, &case.project_id).await?;
+        let environments = services.projects.list_environments(caller, &project.id).await?;
         Ok(Self { viewer, path: format!("/cases/{}", case.id), case, project, environments })
     }
 
@@ -58,8 +58,8 @@ impl<'a> Frame<'a> {
 
     pub async fn page(&self, tab: Tab, content: Markup) -> Result<Response> {
         let (viewer, case) = (self.viewer, &self.case);
-        let listed = viewer.server.listed_case(&viewer.caller, &case.id).await?;
-        let tree = viewer.server.group_tree(&viewer.caller, &case.project_id).await?;
+        let listed = viewer.services.cases.listed_case(&viewer.caller, &case.id).await?;
+        let tree = viewer.services.cases.group_tree(&viewer.caller, &case.project_id).await?;
         let link = |group: &str, name| (Filter::of_group(group).address(&case.project_id), name);
         let mut trail = vec![link("", t!(viewer, "nav-cases"))];
         trail
@@ -91,7 +91,7 @@ impl<'a> Frame<'a> {
     }
 
     fn facts(&self, listed: &ListedCase) -> Markup {
-        let (viewer, language, now) = (self.viewer, self.viewer.language(), self.viewer.server.now());
+        let (viewer, language, now) = (self.viewer, self.viewer.language(), self.viewer.services.now());
         html! {
             div.case-facts {
                 @if let (Some(run), Some(time)) = (&listed.last_run_id, listed.last_run_at) {
@@ -135,25 +135,25 @@ pub(super) async fn run(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> R
 }
 
 pub(super) async fn download_playwright_test(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
-    let test = viewer.server.playwright_test(&viewer.caller, &id, None).await?;
+    let test = viewer.services.transfer.playwright_test(&viewer.caller, &id, None).await?;
     let name = format!("attachment; filename*=UTF-8''{}", ui::segment(&test.file_name));
     Ok(([(CONTENT_DISPOSITION, name)], test.code).into_response())
 }
 
 pub(super) async fn move_to_group(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
     let group = form.filled("group_id").map(Into::into);
-    match viewer.server.move_case(&viewer.caller, &id, group.as_ref()).await {
+    match viewer.services.cases.move_case(&viewer.caller, &id, group.as_ref()).await {
         Ok(()) => Ok(viewer.done(&format!("/cases/{id}"), "cases-were-moved")),
         Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
     }
 }
 
 pub(super) async fn delete(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
-    viewer.server.set_case_deleted(&viewer.caller, &id, true).await?;
+    viewer.services.cases.set_case_deleted(&viewer.caller, &id, true).await?;
     Ok(viewer.done(&format!("/cases/{id}"), "cases-were-deleted"))
 }
 
 pub(super) async fn restore(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
-    viewer.server.set_case_deleted(&viewer.caller, &id, false).await?;
+    viewer.services.cases.set_case_deleted(&viewer.caller, &id, false).await?;
     Ok(viewer.done(&format!("/cases/{id}"), "cases-were-restored"))
 }

@@ -7,16 +7,15 @@ use maud::{Markup, html};
 use super::list::{self, Filter, ListPage};
 use super::{BIN, FOLDER, group_options};
 use crate::accounts::Scope;
-use crate::assets::Group;
-use crate::assets::groups::GroupDraft;
-use crate::assets::listing::{Branch, Place};
+use crate::cases::listing::{Branch, Place};
+use crate::cases::subject::Subject;
 use crate::console::form::Params;
 use crate::console::merging::{merged, opened_on};
-use crate::console::record;
 use crate::console::ui::{self, Icon};
-use crate::console::{Form, Viewer, run};
+use crate::console::{Form, Viewer, record, run};
 use crate::ids::{GroupId, ProjectId};
-use crate::runs::Subject;
+use crate::projects::Group;
+use crate::projects::groups::GroupDraft;
 use crate::text::t;
 use crate::{Error, Result};
 
@@ -131,18 +130,18 @@ pub(super) async fn create(
     Params(filter): Params<Filter>,
     form: Form,
 ) -> Result<Response> {
-    match viewer.server.create_group(&viewer.caller, &project, draft(&form)).await {
+    match viewer.services.projects.create_group(&viewer.caller, &project, draft(&form)).await {
         Ok(group) => Ok(viewer.done(&Filter::of_group(group.id).address(&project), "group-created")),
         Err(error) => list::draw(&viewer.refused(form, error), &project, &filter).await,
     }
 }
 
 pub(super) async fn replace(viewer: Viewer, Path(id): Path<GroupId>, mut form: Form) -> Result<Response> {
-    let group = viewer.server.group(&viewer.caller, Scope::TestWrite, &id).await?;
+    let group = viewer.services.projects.group(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = draft(&form);
         let draft = merged(&viewer, &mut form, stored(&group), edited).await?;
-        viewer.server.replace_group(&viewer.caller, &id, draft, Some(&group)).await
+        viewer.services.projects.replace_group(&viewer.caller, &id, draft, Some(&group)).await
     };
     match saving.await {
         Ok(_) => Ok(viewer.done(&Filter::of_group(id).address(&group.project_id), "saved")),
@@ -151,17 +150,18 @@ pub(super) async fn replace(viewer: Viewer, Path(id): Path<GroupId>, mut form: F
 }
 
 pub(super) async fn delete(viewer: Viewer, Path(id): Path<GroupId>, form: Form) -> Result<Response> {
-    let group = viewer.server.group(&viewer.caller, Scope::TestWrite, &id).await?;
+    let group = viewer.services.projects.group(&viewer.caller, Scope::TestWrite, &id).await?;
     let parent = group.parent_id.as_ref().map(Filter::of_group).unwrap_or_default();
-    match viewer.server.dissolve_group(&viewer.caller, &id).await {
+    match viewer.services.projects.dissolve_group(&viewer.caller, &id).await {
         Ok(()) => Ok(viewer.done(&parent.address(&group.project_id), "group-deleted")),
         Err(error) => refuse(viewer, &group, form, error).await,
     }
 }
 
 pub(super) async fn run(viewer: Viewer, Path(id): Path<GroupId>, form: Form) -> Result<Response> {
-    let group = viewer.server.group(&viewer.caller, Scope::RunCreate, &id).await?;
-    let project = viewer.server.project(&viewer.caller, Scope::RunCreate, &group.project_id).await?;
+    let group = viewer.services.projects.group(&viewer.caller, Scope::RunCreate, &id).await?;
+    let project =
+        viewer.services.projects.project(&viewer.caller, Scope::RunCreate, &group.project_id).await?;
     match run::start(&viewer, &project, &Subject::Group(id), &form).await {
         Err(error) => refuse(viewer, &group, form, error).await,
         done => done,

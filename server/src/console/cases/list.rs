@@ -7,13 +7,12 @@ use serde::Deserialize;
 
 use super::{BIN, FOLDER, bulk, group_path, groups, hidden, recorder, unverified_mark};
 use crate::accounts::Scope;
-use crate::assets::listing::{GroupTree, Listed, Listing, Place, Standing};
-use crate::assets::store::listing::ListedCase;
+use crate::cases::listing::{GroupTree, Listed, Listing, Place, Standing};
+use crate::cases::store::listing::ListedCase;
 use crate::console::form::Params;
-use crate::console::record;
 use crate::console::run::RunChoices;
 use crate::console::ui::{self, Icon};
-use crate::console::{Form, Section, Viewer};
+use crate::console::{Form, Section, Viewer, record};
 use crate::ids::ProjectId;
 use crate::text::{Reads, t};
 use crate::{Error, Result};
@@ -77,11 +76,13 @@ pub(super) async fn show(
 }
 
 pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) -> Result<Response> {
-    let (server, caller, listing) = (&viewer.server, &viewer.caller, filter.listing());
-    let found = server.project(caller, Scope::TestRead, project).await?;
+    let (services, caller, listing) = (&viewer.services, &viewer.caller, filter.listing());
+    let found = services.projects.project(caller, Scope::TestRead, project).await?;
     let choices = RunChoices::load(viewer, &found).await?;
-    let (tree, listed) =
-        tokio::try_join!(server.group_tree(caller, project), server.browse_cases(caller, project, &listing))?;
+    let (tree, listed) = tokio::try_join!(
+        services.cases.group_tree(caller, project),
+        services.cases.browse_cases(caller, project, &listing)
+    )?;
     let title = match &listing.place {
         Place::All => t!(viewer, "nav-cases"),
         Place::Ungrouped => t!(viewer, "cases-ungrouped"),
@@ -183,7 +184,7 @@ impl ListPage<'_> {
                     @else { span.muted { (t!(viewer, "cases-standing-never_run")) } }
                 }
                 td.fit.wide.muted {
-                    @if let Some(time) = case.deleted_at.or(case.last_run_at) { (ui::ago(language, time, viewer.server.now())) }
+                    @if let Some(time) = case.deleted_at.or(case.last_run_at) { (ui::ago(language, time, viewer.services.now())) }
                 }
                 td.fit.wide.muted { (recorder(viewer, case)) }
             }

@@ -9,8 +9,9 @@ use maud::{Markup, html};
 use super::frame::{Frame, Tab};
 use super::steps::{self, Panel, StepsPage};
 use super::{LOCK, hidden, step_values};
-use crate::assets::scrub::{PlaceKind, SecretMark, SecretPlace, plain_value};
+use crate::cases::credentials::plain_value;
 use crate::console::{Form, Viewer, ui};
+use crate::scrubbing::{PlaceKind, SecretMark, SecretPlace};
 use crate::text::{Reads, t, text};
 use crate::{Error, Result};
 
@@ -33,10 +34,10 @@ pub(super) fn button(page: &StepsPage<'_>, number: usize, step: &Step) -> Markup
 pub(super) async fn choose(viewer: Viewer, Path((id, number)): StepPath, form: Form) -> Result<Response> {
     let seen = form.number("revision")?;
     let read = async {
-        let base = viewer.server.revision(&viewer.caller, &id, seen).await?;
+        let base = viewer.services.cases.revision(&viewer.caller, &id, seen).await?;
         let value = unsaved_value(&form, &base.script.0.steps, number)?;
         unchanged_revision(&viewer, &id, number, seen).await?;
-        Ok((value, viewer.server.secret_places(&viewer.caller, &id, number).await?))
+        Ok((value, viewer.services.scrubbing.secret_places(&viewer.caller, &id, number).await?))
     };
     match read.await {
         Ok((value, places)) => {
@@ -78,17 +79,18 @@ fn unsaved_value(form: &Form, steps: &[Step], number: usize) -> Result<Option<St
 
 /// Edits to other steps do not stand in the way.
 async fn unchanged_revision(viewer: &Viewer, id: &CaseId, number: usize, seen: u32) -> Result<u32> {
-    let (server, caller) = (&viewer.server, &viewer.caller);
-    let (base, latest) = (server.revision(caller, id, seen).await?, server.editable_case(caller, id).await?);
+    let (services, caller) = (&viewer.services, &viewer.caller);
+    let (base, latest) =
+        (services.cases.revision(caller, id, seen).await?, services.cases.editable_case(caller, id).await?);
     let [was, is] = [&base.script.0, &latest.script.0].map(|script| script.steps.get(number.wrapping_sub(1)));
     if was != is {
-        server.ensure_unedited_since(&latest, seen).await?;
+        services.cases.ensure_unedited_since(&latest, seen).await?;
     }
     Ok(latest.revision)
 }
 
 pub(super) async fn mark(viewer: Viewer, Path((id, number)): StepPath, form: Form) -> Result<Response> {
-    let (server, caller, seen) = (&viewer.server, &viewer.caller, form.number("revision")?);
+    let (services, caller, seen) = (&viewer.services, &viewer.caller, form.number("revision")?);
     let marked = async {
         let [name, origin] = ["name", "origin"].map(|name| form.filled(name).map(Into::into));
         let mark = SecretMark {
@@ -98,13 +100,13 @@ pub(super) async fn mark(viewer: Viewer, Path((id, number)): StepPath, form: For
             value: Some(form.text("new_value")).filter(|value| !value.is_empty()).map(PlainSecret::new),
             places: Some(form.all("places").map(Into::into).collect()),
         };
-        server.mark_secret(caller, &id, number, mark).await
+        services.scrubbing.mark_secret(caller, &id, number, mark).await
     };
     match marked.await {
         Ok(_) => Ok(viewer.done(&format!("/cases/{id}?step={number}#step-{number}"), "case-secret-marked")),
         Err(error) => {
             let (places, action) =
-                (server.secret_places(caller, &id, number).await?, form.action().to_owned());
+                (services.scrubbing.secret_places(caller, &id, number).await?, form.action().to_owned());
             let viewer = viewer.refused(form, error);
             page(&viewer, (&id, number), &viewer.blank_form(&action), &places).await
         }

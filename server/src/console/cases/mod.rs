@@ -23,11 +23,11 @@ use maud::{Markup, html};
 
 use super::Viewer;
 use super::ui::Icon;
-use crate::Server;
 use crate::accounts::Source;
-use crate::assets::listing::GroupTree;
-use crate::assets::store::listing::ListedCase;
+use crate::cases::listing::GroupTree;
+use crate::cases::store::listing::ListedCase;
 use crate::ids::GroupId;
+use crate::services::Services;
 use crate::text::t;
 
 const FOLDER: Icon = Icon("M2 4a1 1 0 0 1 1-1h3l1.5 1.7H13a1 1 0 0 1 1 1V12a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1z");
@@ -35,7 +35,7 @@ const BIN: Icon = Icon("M2.5 4.3h11M6 4.3V2.5h4v1.8M4 4.3l.6 9.2h6.8l.6-9.2");
 const LOCK: Icon = Icon("M3.5 7h9v6.5h-9zM5.5 7V5a2.5 2.5 0 0 1 5 0v2");
 const AGENT: Icon = Icon("M3 5.5h10V13H3zM8 5.5v-3M6 8.7v1M10 8.7v1");
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/cases", get(list::show).post(bulk::apply))
         .route("/projects/{project}/groups", post(groups::create))

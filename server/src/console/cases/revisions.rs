@@ -10,8 +10,8 @@ use super::frame::{Frame, Tab};
 use super::step_edits::for_a_person;
 use super::{changes, hidden};
 use crate::Result;
-use crate::assets::editing::Note;
-use crate::assets::store::revisions::Revision;
+use crate::cases::editing::Note;
+use crate::cases::store::revisions::Revision;
 use crate::console::form::Params;
 use crate::console::{Form, Viewer, ui};
 use crate::text::{Reads, t};
@@ -33,12 +33,13 @@ pub(super) async fn show(
 }
 
 async fn draw(viewer: &Viewer, id: &CaseId, span: Span) -> Result<Response> {
-    let (server, caller, frame) = (&viewer.server, &viewer.caller, Frame::load(viewer, id).await?);
-    let (revisions, to) = (server.revisions(caller, id).await?, span.to.unwrap_or(frame.case.revision));
-    let new = server.revision(caller, id, to).await?;
+    let (services, caller, frame) = (&viewer.services, &viewer.caller, Frame::load(viewer, id).await?);
+    let (revisions, to) =
+        (services.cases.revisions(caller, id).await?, span.to.unwrap_or(frame.case.revision));
+    let new = services.cases.revision(caller, id, to).await?;
     let from = span.from.or((to > 1).then(|| to - 1));
     let difference = match from {
-        Some(from) => changes::between(&frame, &server.revision(caller, id, from).await?, &new),
+        Some(from) => changes::between(&frame, &services.cases.revision(caller, id, from).await?, &new),
         None => changes::whole(viewer.language(), &new.script.0.steps),
     };
     let restoring = viewer.blank_form(&format!("{}/revisions/{to}/restore", frame.path));
@@ -85,7 +86,7 @@ fn entry(frame: &Frame<'_>, revision: &Revision, current: u32) -> Markup {
                 strong { (t!(viewer, "revision-number", number = number)) }
                 @if number == frame.case.revision { " " span.mark.active { (t!(viewer, "revision-latest")) } }
             }
-            span.hint { (ui::ago(viewer.language(), revision.created_at, viewer.server.now())) }
+            span.hint { (ui::ago(viewer.language(), revision.created_at, viewer.services.now())) }
             span.hint { (revision.author_name) @if let Some(note) = note { " · " (note) } }
         } }
     }
@@ -112,7 +113,8 @@ pub(super) async fn restore(
     Path((id, wanted)): Path<(CaseId, u32)>,
     form: Form,
 ) -> Result<Response> {
-    match viewer.server.restore_revision(&viewer.caller, &id, wanted, form.number("revision")?).await {
+    match viewer.services.cases.restore_revision(&viewer.caller, &id, wanted, form.number("revision")?).await
+    {
         Ok(_) => Ok(viewer.done(&format!("/cases/{id}"), "revision-restored")),
         Err(error) => {
             let error = for_a_person(&viewer, error, false);

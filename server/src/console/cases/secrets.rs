@@ -8,13 +8,13 @@ use maud::{Markup, html};
 use super::LOCK;
 use super::frame::{Frame, Tab};
 use crate::Result;
-use crate::assets::secrets::{Owner, SecretLabel};
+use crate::cases::secrets::{Owner, SecretLabel};
 use crate::console::{Viewer, secrets, ui};
 use crate::text::t;
 
 pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
     let (frame, owner) = (Frame::load(&viewer, &id).await?, Owner::Case(id));
-    let all = viewer.server.list_secrets(&viewer.caller, &owner).await?;
+    let all = viewer.services.cases.list_secrets(&viewer.caller, &owner).await?;
     let add = html! { @if frame.is_editable() { (secrets::adding(&viewer, &owner)) } };
     let awaited = secrets::awaited(&viewer, &owner).await?;
     let content = html! {

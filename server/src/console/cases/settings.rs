@@ -9,7 +9,7 @@ use super::clash::{self, basis};
 use super::frame::{Frame, Tab};
 use super::hidden;
 use crate::Result;
-use crate::assets::editing::{Edited, SettingsChange};
+use crate::cases::editing::{Edited, SettingsChange};
 use crate::console::{Form, Viewer};
 use crate::text::t;
 
@@ -40,17 +40,17 @@ pub(super) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Respo
 }
 
 pub(super) async fn save(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
-    let (server, caller, basis) = (&viewer.server, &viewer.caller, basis(&form)?);
+    let (services, caller, basis) = (&viewer.services, &viewer.caller, basis(&form)?);
     let [name, base_url, start_url, environment] =
         ["name", "base_url", "start_url", "environment"].map(|name| form.text(name).trim().to_owned());
     let change =
         SettingsChange { name, base_url, start_url, environment, incognito: form.is_ticked("incognito") };
-    match server.change_settings(caller, &id, basis, &change).await {
+    match services.cases.change_settings(caller, &id, basis, &change).await {
         Ok(Edited::Saved { merged, .. }) => {
             Ok(viewer.done(&format!("/cases/{id}/settings"), if merged { "case-merged" } else { "saved" }))
         }
         Ok(Edited::Clash(latest)) => {
-            let base = server.revision(caller, &id, basis.revision).await?;
+            let base = services.cases.revision(caller, &id, basis.revision).await?;
             let mut ours = base.clone();
             (ours.name, ours.environment_id) = (change.name, form.filled("environment").map(Into::into));
             let script = &mut ours.script.0;

@@ -8,7 +8,7 @@ use super::clash::{self, basis};
 use super::frame::Tab;
 use super::step_values::{self, is_assertion};
 use super::steps::{self, Panel};
-use crate::assets::editing::{Edited, StepChange};
+use crate::cases::editing::{Edited, StepChange};
 use crate::console::{Form, Viewer};
 use crate::text::{Reads, text};
 use crate::{Error, Result};
@@ -73,11 +73,11 @@ async fn edit(
     panel: Panel,
     read: impl FnOnce(&Form, &[Step]) -> Result<StepChange>,
 ) -> Result<Response> {
-    let (server, caller, basis) = (&viewer.server, &viewer.caller, basis(&form)?);
-    let base = server.revision(caller, id, basis.revision).await?;
+    let (services, caller, basis) = (&viewer.services, &viewer.caller, basis(&form)?);
+    let base = services.cases.revision(caller, id, basis.revision).await?;
     let edited = match read(&form, &base.script.0.steps) {
         Ok(change) => {
-            server.change_step(caller, id, basis, change.clone()).await.map(|edited| (edited, change))
+            services.cases.change_step(caller, id, basis, change.clone()).await.map(|edited| (edited, change))
         }
         Err(error) => Err(error),
     };

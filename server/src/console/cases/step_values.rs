@@ -4,8 +4,8 @@ use cuecast_protocol::{Action, Check, DialogAnswer, Effects, Step, Template, Upl
 use serde_json::json;
 
 use super::target_values::{NAMES, choice};
+use crate::actions::MAX_STEP_TIMEOUT_MS;
 use crate::console::Form;
-use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
 use crate::text::text;
 use crate::{Error, Result};
 

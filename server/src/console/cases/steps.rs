@@ -11,11 +11,10 @@ use super::changes::particulars;
 use super::frame::{Frame, Tab};
 use super::{hidden, imported, step_form};
 use crate::Result;
-use crate::assets::Script;
-use crate::console::Viewer;
+use crate::cases::Script;
 use crate::console::form::Params;
-use crate::console::record;
 use crate::console::ui::{self, Icon};
+use crate::console::{Viewer, record};
 use crate::text::{Reads, t};
 
 #[derive(Deserialize)]
@@ -84,7 +83,7 @@ pub(super) async fn screenshot(
     viewer: Viewer,
     Path((case, id)): Path<(CaseId, ScreenshotId)>,
 ) -> Result<Response> {
-    let jpeg = viewer.server.recorded_picture(&viewer.caller, &case, &id).await?;
+    let jpeg = viewer.services.cases.recorded_screenshot(&viewer.caller, &case, &id).await?;
     Ok(([(CONTENT_TYPE, "image/jpeg")], jpeg).into_response())
 }
 
@@ -100,7 +99,7 @@ pub(super) async fn draw(
 ) -> Result<Response> {
     let frame = Frame::load(viewer, id).await?;
     let script = match revision {
-        Some(revision) => viewer.server.revision(&viewer.caller, id, revision).await?.script.0,
+        Some(revision) => viewer.services.cases.revision(&viewer.caller, id, revision).await?.script.0,
         None => frame.case.script.0.clone(),
     };
     let panel = match panel {

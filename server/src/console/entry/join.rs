@@ -18,8 +18,8 @@ pub(super) struct Link {
 }
 
 pub(super) async fn show(visitor: Visitor, Params(Link { code }): Params<Link>) -> Result<Response> {
-    let invitation = visitor.server.invitation(&PlainSecret::new(&code)).await?;
-    let organisation = visitor.server.organisation_name(&invitation.org_id).await?;
+    let invitation = visitor.services.accounts.invitation(&PlainSecret::new(&code)).await?;
+    let organisation = visitor.services.accounts.organisation_name(&invitation.org_id).await?;
     let form = visitor.form("/join", [("code", code)]);
     let controls = html! {
         p.muted { (t!(form, "join-intro", email = &invitation.email, role = t!(form, format!("role-{}", invitation.role)))) }
@@ -35,7 +35,12 @@ pub(super) async fn show(visitor: Visitor, Params(Link { code }): Params<Link>) 
 
 pub(super) async fn submit(visitor: Visitor, form: Form) -> Result<Response> {
     let code = form.text("code").to_owned();
-    match visitor.server.accept_invitation(&PlainSecret::new(&code), &form.text("password").into()).await {
+    match visitor
+        .services
+        .accounts
+        .accept_invitation(&PlainSecret::new(&code), &form.text("password").into())
+        .await
+    {
         Ok(signed_in) => enter(&visitor, signed_in, "/").await,
         Err(error) => show(visitor.refused(form, error), Params(Link { code })).await,
     }

@@ -13,10 +13,11 @@ use super::cookies::Kept;
 use super::shell::THEMES;
 use super::{Form, Visitor};
 use crate::accounts::sessions::SignedIn;
+use crate::services::Services;
 use crate::text::text;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/", get(session::home))
         .route("/setup", get(setup::show).post(setup::submit))
@@ -30,7 +31,7 @@ pub(super) fn routes() -> Router<Server> {
 /// Gives the browser a new session, and ends the one that it had.
 async fn enter(visitor: &Visitor, signed_in: SignedIn, path: &str) -> Result<Response> {
     if let Ok(earlier) = visitor.person().await {
-        visitor.server.sign_out(&earlier).await?;
+        visitor.services.accounts.sign_out(&earlier).await?;
     }
     Ok(visitor.keep(Kept::Session, signed_in.secret.expose(), Redirect::to(&visitor.own_path(path))))
 }

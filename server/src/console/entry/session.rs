@@ -29,7 +29,7 @@ pub(super) async fn home(visitor: Visitor) -> Result<Response> {
 
 /// For someone who has left, or was removed from, the organisation that they were working in.
 async fn outside(visitor: &Visitor, person: Person) -> Result<Response> {
-    let organisations = visitor.server.session(person).await?.organisations;
+    let organisations = visitor.services.accounts.session(person).await?.organisations;
     let content = html! {
         p { (t!(visitor, "outside-advice")) }
         form.form method="post" action="/organisation" {
@@ -44,7 +44,7 @@ pub(super) async fn show(visitor: Visitor, Params(Onward { next }): Params<Onwar
     if visitor.person().await.is_ok() {
         return Ok(Redirect::to(&visitor.own_path(&next)).into_response());
     }
-    if visitor.server.awaits_set_up().await? {
+    if visitor.services.accounts.awaits_set_up().await? {
         let advice = html! { p { (t!(visitor, "setup-needed-advice")) } };
         return Ok(visitor.card_page(&t!(visitor, "setup-needed"), advice));
     }
@@ -71,7 +71,7 @@ fn page(visitor: &Visitor, next: String) -> Response {
 }
 
 pub(super) async fn sign_in(visitor: Visitor, form: Form) -> Result<Response> {
-    match visitor.server.sign_in(form.text("email"), &form.text("password").into()).await {
+    match visitor.services.accounts.sign_in(form.text("email"), &form.text("password").into()).await {
         Ok(signed_in) => enter(&visitor, signed_in, form.text("next")).await,
         Err(error) => Ok(page(&visitor.refused(form, error), String::new())),
     }
@@ -79,12 +79,12 @@ pub(super) async fn sign_in(visitor: Visitor, form: Form) -> Result<Response> {
 
 pub(super) async fn sign_out(visitor: Visitor) -> Result<Response> {
     if let Ok(person) = visitor.person().await {
-        visitor.server.sign_out(&person).await?;
+        visitor.services.accounts.sign_out(&person).await?;
     }
     Ok(visitor.keep(Kept::Session, "", Redirect::to("/sign-in")))
 }
 
 pub(super) async fn switch_organisation(visitor: Visitor, form: Form) -> Result<Redirect> {
-    visitor.server.switch_organisation(visitor.person().await?, form.text("id").into()).await?;
+    visitor.services.accounts.switch_organisation(visitor.person().await?, form.text("id").into()).await?;
     Ok(Redirect::to("/"))
 }

@@ -12,7 +12,7 @@ use crate::console::{Form, Visitor};
 use crate::text::t;
 
 pub(super) async fn show(visitor: Visitor, Params(Link { code }): Params<Link>) -> Result<Response> {
-    visitor.server.check_set_up_code(&code).await?;
+    visitor.services.accounts.check_set_up_code(&code).await?;
     let form = visitor.form("/setup", [("code", code)]);
     let controls = html! {
         p.muted { (t!(form, "setup-intro")) }
@@ -35,7 +35,7 @@ pub(super) async fn submit(visitor: Visitor, form: Form) -> Result<Response> {
         organisation: form.text("organisation"),
         project: form.text("project"),
     };
-    match visitor.server.set_up(&code, founding).await {
+    match visitor.services.accounts.set_up(&code, founding).await {
         Ok(signed_in) => enter(&visitor, signed_in, "/").await,
         Err(error) => show(visitor.refused(form, error), Params(Link { code })).await,
     }

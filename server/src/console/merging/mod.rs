@@ -15,8 +15,8 @@ use self::parts::{Clash, Parts, VARIABLE};
 use super::form::{OPENED, Values};
 use super::{Form, Viewer, ui};
 use crate::accounts::Scope;
-use crate::assets::login::Login;
-use crate::assets::plans::MAX_CASES;
+use crate::cases::plans::MAX_CASES;
+use crate::projects::login::Login;
 use crate::text::{Reads, t, text};
 use crate::{Error, Result};
 
@@ -109,11 +109,13 @@ async fn describe(viewer: &Viewer, key: &str, value: &Value) -> String {
 
 /// The name of what an id stands for, and any other text as it is.
 async fn name_of(viewer: &Viewer, key: &str, text: &str) -> String {
-    let (server, caller, scope) = (&viewer.server, &viewer.caller, Scope::TestRead);
+    let (services, caller, scope) = (&viewer.services, &viewer.caller, Scope::TestRead);
     let name = match key {
-        "case_ids" => server.case(caller, scope, &text.into()).await.map(|case| case.name),
-        "environment_id" => server.environment(caller, scope, &text.into()).await.map(|each| each.name),
-        "parent_id" => server.group(caller, scope, &text.into()).await.map(|group| group.name),
+        "case_ids" => services.cases.case(caller, scope, &text.into()).await.map(|case| case.name),
+        "environment_id" => {
+            services.projects.environment(caller, scope, &text.into()).await.map(|each| each.name)
+        }
+        "parent_id" => services.projects.group(caller, scope, &text.into()).await.map(|group| group.name),
         _ => Ok(text.to_owned()),
     };
     name.unwrap_or_else(|_| text.to_owned())

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::assets::plans::MAX_CASES;
+use crate::cases::plans::MAX_CASES;
 use crate::console::live;
 
 /// Begins the key of each of an environment's variables.

@@ -5,17 +5,21 @@ use maud::{Markup, html};
 use crate::Result;
 use crate::console::{Viewer, ui};
 use crate::ids::ProjectId;
-use crate::jobs::Status;
+use crate::status::Status;
 use crate::text::{Reads, t};
 
 /// Nothing, once a case of the project has passed.
 pub(super) async fn checklist(viewer: &Viewer, project: &ProjectId) -> Result<Option<Markup>> {
-    let progress = viewer.server.first_steps(&viewer.caller, project).await?;
+    let progress = viewer.services.runs.first_steps(&viewer.caller, project).await?;
     if progress.has_pass {
         return Ok(None);
     }
     let steps = [
-        ("install", !viewer.server.list_runners(&viewer.caller).await?.is_empty(), "/extension".to_owned()),
+        (
+            "install",
+            !viewer.services.queue.list_runners(&viewer.caller).await?.is_empty(),
+            "/extension".to_owned(),
+        ),
         ("record", progress.a_case.is_some(), format!("/projects/{project}/record")),
         (
             "run",

@@ -7,9 +7,9 @@ use maud::{Markup, html};
 use crate::Timestamp;
 use crate::console::{runs, ui};
 use crate::ids::ProjectId;
-use crate::jobs::Status;
-use crate::jobs::store::runners::Runner;
+use crate::queue::store::runners::Runner;
 use crate::runs::overview::{MAX_LISTED, Overview, Span};
+use crate::status::Status;
 use crate::text::t;
 
 pub(super) struct Lists<'a> {

@@ -15,14 +15,15 @@ use self::checklist::checklist;
 use super::form::Params;
 use super::ui::{self, Icon};
 use super::{Section, Viewer, live};
+use crate::Result;
 use crate::ids::ProjectId;
 use crate::runs::overview::Span;
+use crate::services::Services;
 use crate::text::{Reads, t};
-use crate::{Result, Server};
 
 const SPANS: [u32; 3] = [7, 30, 90];
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route("/projects/{project}", get(page))
 }
 
@@ -31,13 +32,13 @@ async fn page(
     Path(project): Path<ProjectId>,
     Params(span): Params<Span>,
 ) -> Result<Response> {
-    let (server, caller, language) = (&viewer.server, &viewer.caller, viewer.language());
+    let (services, caller, language) = (&viewer.services, &viewer.caller, viewer.language());
     let span = Span { utc_offset_minutes: viewer.utc_offset_minutes(), ..span };
     let version = live::project_version(&viewer, &project).await?;
-    let overview = server.overview(caller, &project, span).await?;
-    let mut runners = server.list_runners(caller).await?;
+    let overview = services.runs.overview(caller, &project, span).await?;
+    let mut runners = services.queue.list_runners(caller).await?;
     runners.retain(|runner| runner.project_ids.as_ref().is_none_or(|range| range.0.contains(&project)));
-    let lists = lists::Lists { language, project: &project, span, now: server.now(), overview: &overview };
+    let lists = lists::Lists { language, project: &project, span, now: services.now(), overview: &overview };
     let checklist = checklist(&viewer, &project).await?;
     let body = html! {
         @if let Some(checklist) = &checklist { div #checklist { (checklist) } }

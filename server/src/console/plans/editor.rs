@@ -7,8 +7,8 @@ use maud::{Markup, html};
 use super::{run_choices, running};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::assets::Plan;
-use crate::assets::plans::{PlanDraft, Policy};
+use crate::cases::Plan;
+use crate::cases::plans::{PlanDraft, Policy};
 use crate::console::form::Values;
 use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Section, Viewer, login, picker, ui};
@@ -30,7 +30,7 @@ fn values(plan: &Plan) -> Values {
 }
 
 pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Response> {
-    let plan = viewer.server.plan(&viewer.caller, Scope::TestRead, &id).await?;
+    let plan = viewer.services.cases.plan(&viewer.caller, Scope::TestRead, &id).await?;
     let choices = run_choices(&viewer, &plan.project_id).await?;
     let question = t!(viewer, "plan-delete-question", name = &plan.name);
     let delete = ui::post_button(
@@ -51,7 +51,7 @@ async fn page(
     actions: Markup,
     form: &Form,
 ) -> Result<Response> {
-    let environments = viewer.server.list_environments(&viewer.caller, project).await?;
+    let environments = viewer.services.projects.list_environments(&viewer.caller, project).await?;
     let environments = environments.into_iter().map(|each| (each.id.to_string(), each.name));
     let environments = [(String::new(), t!(form, "plan-no-environment"))].into_iter().chain(environments);
     let policies = [Policy::RunAll, Policy::StopOnFirstFailure]
@@ -93,18 +93,18 @@ fn draft(form: &Form) -> Result<PlanDraft> {
 }
 
 pub(super) async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form: Form) -> Result<Response> {
-    match async { viewer.server.create_plan(&viewer.caller, &project, draft(&form)?).await }.await {
+    match async { viewer.services.cases.create_plan(&viewer.caller, &project, draft(&form)?).await }.await {
         Ok(plan) => Ok(viewer.done(&format!("/plans/{}", plan.id), "saved")),
         Err(error) => show_new(viewer.refused(form, error), Path(project)).await,
     }
 }
 
 pub(super) async fn save(viewer: Viewer, Path(id): Path<PlanId>, mut form: Form) -> Result<Response> {
-    let present = viewer.server.plan(&viewer.caller, Scope::TestWrite, &id).await?;
+    let present = viewer.services.cases.plan(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = draft(&form)?;
         let draft = merged(&viewer, &mut form, stored(&present), edited).await?;
-        viewer.server.replace_plan(&viewer.caller, &id, draft, Some(&present)).await
+        viewer.services.cases.replace_plan(&viewer.caller, &id, draft, Some(&present)).await
     };
     match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/plans/{id}"), "saved")),
@@ -113,7 +113,7 @@ pub(super) async fn save(viewer: Viewer, Path(id): Path<PlanId>, mut form: Form)
 }
 
 pub(super) async fn delete(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Response> {
-    let project = viewer.server.plan(&viewer.caller, Scope::TestWrite, &id).await?.project_id;
-    viewer.server.delete_plan(&viewer.caller, &id).await?;
+    let project = viewer.services.cases.plan(&viewer.caller, Scope::TestWrite, &id).await?.project_id;
+    viewer.services.cases.delete_plan(&viewer.caller, &id).await?;
     Ok(viewer.done(&format!("/projects/{project}/plans"), "plan-deleted"))
 }

@@ -13,19 +13,21 @@ use super::form::Params;
 use super::run::{self, RunChoices};
 use super::ui::{self, Icon};
 use super::{Form, Section, Viewer};
+use crate::Result;
 use crate::accounts::Scope;
-use crate::assets::{Environment, Plan};
+use crate::cases::Plan;
+use crate::cases::subject::Subject;
 use crate::ids::{PlanId, ProjectId};
-use crate::runs::Subject;
+use crate::projects::Environment;
+use crate::services::Services;
 use crate::text::t;
-use crate::{Result, Server};
 
 #[derive(Deserialize)]
 struct Place {
     cursor: Option<String>,
 }
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/plans", get(list))
         .route("/projects/{project}/plans/new", get(editor::show_new).post(editor::create))
@@ -39,8 +41,9 @@ async fn list(
     Path(project): Path<ProjectId>,
     Params(place): Params<Place>,
 ) -> Result<Response> {
-    let plans = viewer.server.list_plans(&viewer.caller, Some(&project), place.cursor.as_deref()).await?;
-    let environments = viewer.server.list_environments(&viewer.caller, &project).await?;
+    let plans =
+        viewer.services.cases.list_plans(&viewer.caller, Some(&project), place.cursor.as_deref()).await?;
+    let environments = viewer.services.projects.list_environments(&viewer.caller, &project).await?;
     let choices = run_choices(&viewer, &project).await?;
     let (title, here) = (t!(viewer, "nav-plans"), format!("/projects/{project}/plans"));
     let new = html! { a.button.primary href={ (here) "/new" } { (Icon::PLUS) (t!(viewer, "plan-new")) } };
@@ -89,12 +92,17 @@ fn running(viewer: &Viewer, plan: &Plan, choices: &RunChoices) -> Markup {
 }
 
 async fn run_choices(viewer: &Viewer, project: &ProjectId) -> Result<RunChoices> {
-    RunChoices::load(viewer, &viewer.server.project(&viewer.caller, Scope::RunCreate, project).await?).await
+    RunChoices::load(
+        viewer,
+        &viewer.services.projects.project(&viewer.caller, Scope::RunCreate, project).await?,
+    )
+    .await
 }
 
 async fn run(viewer: Viewer, Path(id): Path<PlanId>, form: Form) -> Result<Response> {
-    let plan = viewer.server.plan(&viewer.caller, Scope::RunCreate, &id).await?;
-    let project = viewer.server.project(&viewer.caller, Scope::RunCreate, &plan.project_id).await?;
+    let plan = viewer.services.cases.plan(&viewer.caller, Scope::RunCreate, &id).await?;
+    let project =
+        viewer.services.projects.project(&viewer.caller, Scope::RunCreate, &plan.project_id).await?;
     match run::start(&viewer, &project, &Subject::Plan(plan.id), &form).await {
         Err(error) => editor::show(viewer.refused(form, error), Path(id)).await,
         started => started,

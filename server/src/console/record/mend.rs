@@ -30,7 +30,7 @@ pub(super) async fn show(
     Path(id): Path<CaseId>,
     Params(place): Params<Place>,
 ) -> Result<Response> {
-    let case = viewer.server.editable_case(&viewer.caller, &id).await?;
+    let case = viewer.services.cases.editable_case(&viewer.caller, &id).await?;
     let (steps, number) = (&case.script.0.steps, place.step as usize);
     if !(1..=steps.len() + usize::from(!place.retarget)).contains(&number) {
         return Err(Error::NotFound(text!("error-bad-address")));
@@ -67,12 +67,12 @@ pub(super) async fn submit(
 ) -> Result<Response> {
     let start = async {
         // Only the steps that the viewer was shown may be replayed.
-        let case = viewer.server.editable_case(&viewer.caller, &id).await?;
-        if viewer.server.is_edited_since(&case, form.number("revision")?).await? {
+        let case = viewer.services.cases.editable_case(&viewer.caller, &id).await?;
+        if viewer.services.cases.is_edited_since(&case, form.number("revision")?).await? {
             return Err(Error::Conflict(text!("mend-overtaken")));
         }
         let request = MendRequest { step: place.step, retarget: place.retarget };
-        viewer.server.mend_manually(&viewer.caller, &id, request).await
+        viewer.services.recordings.mend_manually(&viewer.caller, &id, request).await
     };
     match start.await {
         Ok(recording) => Ok(Redirect::to(&format!("/recordings/{recording}")).into_response()),

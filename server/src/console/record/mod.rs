@@ -11,15 +11,15 @@ use maud::{Markup, html};
 pub(super) use self::mend::address as mend_address;
 use super::ui::{self, Icon};
 use super::{Viewer, extension};
-use crate::Server;
 use crate::ids::ProjectId;
+use crate::services::Services;
 use crate::text::t;
 
 const RECORD: Icon = Icon(
     "M2.3 8a5.7 5.7 0 1 0 11.4 0A5.7 5.7 0 1 0 2.3 8M6.2 8a1.8 1.8 0 1 0 3.6 0 1.8 1.8 0 1 0-3.6 0M7.4 8h1.2",
 );
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/record", get(start::show).post(start::submit))
         .route("/cases/{case}/mend", get(mend::show).post(mend::submit))

@@ -7,14 +7,15 @@ use maud::{Markup, html};
 use super::cases_link;
 use crate::accounts::Scope;
 use crate::console::{Section, Viewer, Visitor, live, ui};
+use crate::db::wakeups::Topic;
 use crate::ids::JobId;
-use crate::jobs::{JobKind, JobRow, Status};
+use crate::queue::{JobKind, JobRow};
+use crate::status::Status;
 use crate::text::t;
-use crate::wakeups::Topic;
 use crate::{Error, Result};
 
 async fn job(viewer: &Viewer, id: &JobId) -> Result<JobRow> {
-    let job = viewer.server.job(&viewer.caller, Scope::RunRead, JobKind::Recording, id).await?;
+    let job = viewer.services.queue.job(&viewer.caller, Scope::RunRead, JobKind::Recording, id).await?;
     let is_own = job.options.0.by_hand.is_some() && job.requester == viewer.caller.requester;
     is_own.then_some(job).ok_or_else(|| Error::unknown("recording"))
 }
@@ -73,7 +74,7 @@ pub(super) async fn events(viewer: Viewer, Path(id): Path<JobId>) -> Result<Resp
 
 pub(super) async fn cancel(viewer: Viewer, Path(id): Path<JobId>) -> Result<Response> {
     if !job(&viewer, &id).await?.status.is_final() {
-        viewer.server.cancel_recording(&viewer.caller, &id).await?;
+        viewer.services.recordings.cancel_recording(&viewer.caller, &id).await?;
     }
     Ok(Redirect::to(&format!("/recordings/{id}")).into_response())
 }

@@ -8,12 +8,12 @@ use url::Url;
 
 use super::{cases_link, layout, start_button};
 use crate::accounts::Scope;
-use crate::assets::Project;
-use crate::assets::addresses::is_loopback;
 use crate::console::cases::group_options;
 use crate::console::form::Params;
 use crate::console::{Form, Section, Viewer};
 use crate::ids::{JobId, ProjectId};
+use crate::projects::Project;
+use crate::projects::urls::is_loopback;
 use crate::recordings::ManualRequest;
 use crate::text::{t, text};
 use crate::{Error, Result};
@@ -29,12 +29,18 @@ pub(super) async fn show(
     Path(id): Path<ProjectId>,
     Params(preset): Params<Preset>,
 ) -> Result<Response> {
-    let (server, caller) = (&viewer.server, &viewer.caller);
-    let project = server.project(caller, Scope::TestWrite, &id).await?;
-    let groups = group_options(&server.group_tree(caller, &id).await?, t!(viewer, "cases-ungrouped"), None);
+    let (services, caller) = (&viewer.services, &viewer.caller);
+    let project = services.projects.project(caller, Scope::TestWrite, &id).await?;
+    let groups =
+        group_options(&services.cases.group_tree(caller, &id).await?, t!(viewer, "cases-ungrouped"), None);
     let mut environments = vec![(String::new(), t!(viewer, "record-no-environment"))];
     environments.extend(
-        server.list_environments(caller, &id).await?.into_iter().map(|it| (it.id.to_string(), it.name)),
+        services
+            .projects
+            .list_environments(caller, &id)
+            .await?
+            .into_iter()
+            .map(|it| (it.id.to_string(), it.name)),
     );
     let form = viewer.form(&format!("/projects/{id}/record"), [("group_id", preset.group_id)]);
     let start_url =
@@ -77,8 +83,8 @@ pub(super) async fn submit(viewer: Viewer, Path(id): Path<ProjectId>, form: Form
 }
 
 async fn start(viewer: &Viewer, id: &ProjectId, form: &Form) -> Result<JobId> {
-    let (server, caller) = (&viewer.server, &viewer.caller);
-    let project = server.project(caller, Scope::TestWrite, id).await?;
+    let (services, caller) = (&viewer.services, &viewer.caller);
+    let project = services.projects.project(caller, Scope::TestWrite, id).await?;
     if let Some(origin) = unlisted_origin(viewer, &project, form) {
         // The address may have been edited since the button named its origin.
         if form.text("allow") != origin {
@@ -88,7 +94,7 @@ async fn start(viewer: &Viewer, id: &ProjectId, form: &Form) -> Result<JobId> {
                 text!(format!("record-unlisted-{who}"), origin = origin),
             ));
         }
-        server.add_allowed_origin(caller, id, &origin).await?;
+        services.projects.add_allowed_origin(caller, id, &origin).await?;
     }
     let request = ManualRequest {
         start_url: with_scheme(form.text("start_url")),
@@ -97,7 +103,7 @@ async fn start(viewer: &Viewer, id: &ProjectId, form: &Form) -> Result<JobId> {
         environment: form.filled("environment").map(Into::into),
         incognito: form.is_ticked("incognito"),
     };
-    server.record_manually(caller, id, request).await
+    services.recordings.record_manually(caller, id, request).await
 }
 
 /// The start URL's origin, if allowing it is what the recording needs.

@@ -8,25 +8,26 @@ use cuecast_protocol::{CaseId, Failure, FailureKind};
 use maud::{Markup, html};
 
 use super::report::Sheet;
+use crate::Result;
 use crate::console::{Viewer, ui};
 use crate::ids::JobId;
-use crate::jobs::Status;
+use crate::services::Services;
+use crate::status::Status;
 use crate::text::t;
-use crate::{Result, Server};
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/runs/{run}/cases/{case}/accept", post(accept))
         .route("/runs/{run}/cases/{case}/refresh", post(refresh))
 }
 
 async fn accept(viewer: Viewer, Path((run, case)): Path<(JobId, CaseId)>) -> Result<Response> {
-    viewer.server.accept_regression(&viewer.caller, &run, &case).await?;
+    viewer.services.runs.accept_regression(&viewer.caller, &run, &case).await?;
     Ok(viewer.done(&viewer.here(), "outcome-done-accepted"))
 }
 
 async fn refresh(viewer: Viewer, Path((run, case)): Path<(JobId, CaseId)>) -> Result<Response> {
-    viewer.server.refresh_case(&viewer.caller, &run, &case).await?;
+    viewer.services.runs.refresh_case(&viewer.caller, &run, &case).await?;
     Ok(viewer.done(&viewer.here(), "outcome-done-refreshed"))
 }
 

@@ -6,13 +6,14 @@ use axum::response::{IntoResponse, Response};
 use cuecast_protocol::Language;
 use serde::Deserialize;
 
+use crate::Result;
 use crate::accounts::Scope;
 use crate::console::form::Params;
 use crate::console::{Viewer, Visitor, ui};
 use crate::ids::JobId;
-use crate::jobs::{JobKind, JobRow};
+use crate::queue::{JobKind, JobRow};
+use crate::services::Services;
 use crate::text::Reads;
-use crate::{Result, Server};
 
 #[derive(Clone)]
 pub(super) struct Access {
@@ -36,12 +37,15 @@ struct InQuery {
 impl Access {
     /// The only way to the run, for its page, its screenshots, its events and its file alike.
     pub async fn open(&self) -> Result<(JobRow, Option<Viewer>)> {
-        let server = &self.visitor.server;
+        let services = &self.visitor.services;
         if let Some(pass) = &self.pass {
-            return Ok((server.linked_run(&self.run, pass).await?, None));
+            return Ok((services.runs.linked_run(&self.run, pass).await?, None));
         }
         let viewer = self.visitor.clone().signed_in().await?;
-        Ok((server.job(&viewer.caller, Scope::ReportRead, JobKind::Run, &self.run).await?, Some(viewer)))
+        Ok((
+            services.queue.job(&viewer.caller, Scope::ReportRead, JobKind::Run, &self.run).await?,
+            Some(viewer),
+        ))
     }
 
     pub fn is_member(&self) -> bool {
@@ -62,19 +66,23 @@ impl Reads for Access {
     }
 }
 
-impl FromRequestParts<Server> for Access {
+impl FromRequestParts<Services> for Access {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, server: &Server) -> Result<Self, Response> {
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self, Response> {
         let Path(InPath { run }) =
-            Path::from_request_parts(parts, server).await.map_err(IntoResponse::into_response)?;
+            Path::from_request_parts(parts, services).await.map_err(IntoResponse::into_response)?;
         if !parts.uri.path().starts_with("/reports/") {
-            return Ok(Self { visitor: Visitor::from_request_parts(parts, server).await?, run, pass: None });
+            return Ok(Self {
+                visitor: Visitor::from_request_parts(parts, services).await?,
+                run,
+                pass: None,
+            });
         }
         // A link needs no cookie, so it works under any of the server's names.
         let Params(InQuery { pass }) =
-            Params::from_request_parts(parts, server).await.map_err(IntoResponse::into_response)?;
-        let visitor = Visitor::new(server.clone(), parts).map_err(IntoResponse::into_response)?;
+            Params::from_request_parts(parts, services).await.map_err(IntoResponse::into_response)?;
+        let visitor = Visitor::new(services.clone(), parts).map_err(IntoResponse::into_response)?;
         Ok(Self { visitor, run, pass: Some(pass) })
     }
 }

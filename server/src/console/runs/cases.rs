@@ -6,8 +6,8 @@ use maud::{Markup, html};
 use super::report::{Medium, Sheet};
 use super::summary::headline;
 use crate::console::ui;
-use crate::jobs::Status;
 use crate::runs::CaseReport;
+use crate::status::Status;
 use crate::text::t;
 
 /// Nothing for a lone case. Once the run has ended, those that went wrong come first.

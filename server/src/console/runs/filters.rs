@@ -6,13 +6,13 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use crate::accounts::{Scope, Source};
-use crate::assets::cases::CaseFilter;
+use crate::cases::CaseFilter;
 use crate::console::Viewer;
 use crate::console::ui::{self, Icon};
 use crate::ids::{PlanId, ProjectId};
-use crate::jobs::Status;
 use crate::runs::RunFilter;
 use crate::runs::overview::DAY_MS;
+use crate::status::Status;
 use crate::text::{Reads, t, text};
 use crate::{Error, Result, Timestamp};
 
@@ -70,13 +70,13 @@ impl Filters {
     }
 
     pub async fn form(&self, viewer: &Viewer, project: &ProjectId) -> Result<Markup> {
-        let (server, language) = (&viewer.server, viewer.language());
-        let mut plans = server.plan_names(&viewer.caller, project).await?;
+        let (services, language) = (&viewer.services, viewer.language());
+        let mut plans = services.cases.plan_names(&viewer.caller, project).await?;
         if let Some(gone) = self.plan.clone().filter(|id| plans.iter().all(|(plan, _)| plan != id)) {
             plans.push((gone, t!(viewer, "history-deleted-plan")));
         }
         let case = match &self.case {
-            Some(id) => Some(server.case(&viewer.caller, Scope::RunRead, id).await?),
+            Some(id) => Some(services.cases.case(&viewer.caller, Scope::RunRead, id).await?),
             None => None,
         };
         let statuses = STATUSES.map(|status| (status, ui::status_name(language, Some(status))));
@@ -114,7 +114,7 @@ impl Filters {
     pub async fn suggestions(&self, viewer: &Viewer, project: &ProjectId) -> Result<Markup> {
         let Some(search) = &self.find else { return Ok(html! {}) };
         let filter = CaseFilter { search: Some(search.trim().into()), ..CaseFilter::default() };
-        let cases = viewer.server.list_cases(&viewer.caller, Some(project), &filter).await?.items;
+        let cases = viewer.services.cases.list_cases(&viewer.caller, Some(project), &filter).await?.items;
         let advice = match cases.len() {
             0 => "history-no-such-case",
             1..=MAX_SUGGESTIONS => "history-choose-case",

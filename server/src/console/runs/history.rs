@@ -20,9 +20,9 @@ pub(super) async fn page(
     Path(project): Path<ProjectId>,
     Params(filters): Params<Filters>,
 ) -> Result<Response> {
-    let (language, now, title) = (viewer.language(), viewer.server.now(), t!(viewer, "nav-history"));
+    let (language, now, title) = (viewer.language(), viewer.services.now(), t!(viewer, "nav-history"));
     let version = live::project_version(&viewer, &project).await?;
-    let runs = viewer.server.history(&viewer.caller, &project, &filters.for_service(&viewer)?).await?;
+    let runs = viewer.services.runs.history(&viewer.caller, &project, &filters.for_service(&viewer)?).await?;
     let suggestions = filters.suggestions(&viewer, &project).await?;
     let form = filters.form(&viewer, &project).await?;
     let list = html! {

@@ -24,15 +24,17 @@ use maud::{Markup, html};
 
 use super::Viewer;
 use super::ui::{self, Icon};
+use crate::Result;
 use crate::ids::JobId;
-use crate::jobs::{Cancellation, JobRow, Status};
+use crate::queue::{Cancellation, JobRow};
 use crate::runs::Progress;
+use crate::services::Services;
+use crate::status::Status;
 use crate::text::t;
-use crate::{Result, Server};
 
 const AGAIN: Icon = Icon("M13.4 6A5.7 5.7 0 1 0 13.5 9.5M13.7 2.8V6h-3.2");
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     let report = |root: &str| {
         Router::new()
             .route(root, get(report::page))
@@ -53,8 +55,8 @@ pub(super) fn routes() -> Router<Server> {
 }
 
 async fn cancel(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
-    viewer.server.cancel_run(&viewer.caller, &run).await?;
-    let notice = match viewer.server.await_stop(&run).await? {
+    viewer.services.runs.cancel_run(&viewer.caller, &run).await?;
+    let notice = match viewer.services.queue.await_stop(&run).await? {
         Cancellation { may_act_until: Some(_), .. } => "run-may-act",
         Cancellation { status: Status::Cancelled, .. } => "run-cancelled",
         _ => "run-had-ended",
@@ -63,12 +65,12 @@ async fn cancel(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
 }
 
 async fn run_again(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
-    let again = viewer.server.run_again(&viewer.caller, &run).await?;
+    let again = viewer.services.runs.run_again(&viewer.caller, &run).await?;
     Ok(viewer.done(&format!("/runs/{}", again.id), "run-asked-again"))
 }
 
 async fn withdraw_links(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
-    viewer.server.withdraw_links(&viewer.caller, &run).await?;
+    viewer.services.runs.withdraw_links(&viewer.caller, &run).await?;
     Ok(viewer.done(&viewer.here(), "report-links-withdrawn"))
 }
 

@@ -12,10 +12,11 @@ use super::access::Access;
 use super::report::{Medium, Sheet};
 use super::{cases, step, steps, summary, warnings, watched};
 use crate::console::{assets, ui};
-use crate::jobs::Status;
 use crate::runs::{Reading, StepReport};
+use crate::services::Services;
+use crate::status::Status;
 use crate::text::{Reads, t};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
@@ -30,8 +31,8 @@ struct Room {
 const ROOM: Room = Room { notable: 16 << 20, ordinary: 32 << 20 };
 
 pub(super) async fn download(access: Access) -> Result<Response> {
-    let (server, language) = (&access.visitor.server, access.language());
-    let mut reading = server.reading(access.open().await?.0, None).await?;
+    let (services, language) = (&access.visitor.services, access.language());
+    let mut reading = services.runs.reading(access.open().await?.0, None).await?;
     let nothing = HashMap::new();
     let sheet = Sheet { language, reading: &reading, medium: Medium::File(&nothing) };
     let top = html! {
@@ -45,8 +46,8 @@ pub(super) async fn download(access: Access) -> Result<Response> {
     order.sort_by_key(|(_, status)| matches!(status, None | Some(Status::Passed)));
     let (mut room, mut sections) = (ROOM, Vec::new());
     for (position, _) in order {
-        server.open_case(&mut reading, position).await?;
-        let screenshots = embed_screenshots(server, &reading, &mut room).await?;
+        services.runs.open_case(&mut reading, position).await?;
+        let screenshots = embed_screenshots(services, &reading, &mut room).await?;
         sections.push(case(Sheet { language, reading: &reading, medium: Medium::File(&screenshots) }));
     }
     let file = html! {
@@ -63,7 +64,7 @@ pub(super) async fn download(access: Access) -> Result<Response> {
                 main.offline {
                     (top)
                     @for section in sections { (section) }
-                    p.hint { (t!(language, "report-saved")) " " (ui::moment(server.now())) " · " (run) }
+                    p.hint { (t!(language, "report-saved")) " " (ui::moment(services.now())) " · " (run) }
                 }
             }
         }
@@ -77,7 +78,7 @@ fn is_notable(step: &StepReport) -> bool {
 }
 
 async fn embed_screenshots(
-    server: &Server,
+    services: &Services,
     reading: &Reading,
     room: &mut Room,
 ) -> Result<HashMap<ScreenshotId, String>> {
@@ -89,7 +90,7 @@ async fn embed_screenshots(
             if *left == 0 {
                 break;
             }
-            let jpeg = match server.report_screenshot(&reading.report.job, &screenshot.id).await {
+            let jpeg = match services.runs.report_screenshot(&reading.report.job, &screenshot.id).await {
                 Err(Error::NotFound(_)) => continue,
                 jpeg => jpeg?,
             };

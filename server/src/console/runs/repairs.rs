@@ -8,16 +8,17 @@ use cuecast_protocol::{Language, Locator, Repair};
 use maud::{Markup, html};
 
 use super::report::Sheet;
+use crate::Result;
+use crate::cases::repairs::RepairState::{Accepted, Outdated, Rejected, Waiting};
+use crate::cases::repairs::{RepairFilter, RepairItem};
 use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
 use crate::console::{Section, Viewer};
 use crate::ids::{ProjectId, RepairId};
-use crate::runs::repairs::RepairState::{Accepted, Outdated, Rejected, Waiting};
-use crate::runs::repairs::{RepairFilter, RepairItem};
+use crate::services::Services;
 use crate::text::{Reads, t};
-use crate::{Result, Server};
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/repairs", get(page))
         .route("/repairs/{repair}", get(open))
@@ -31,7 +32,7 @@ async fn page(
     Path(project): Path<ProjectId>,
     Params(filter): Params<RepairFilter>,
 ) -> Result<Response> {
-    let repairs = viewer.server.list_repairs(&viewer.caller, &project, &filter).await?;
+    let repairs = viewer.services.cases.list_repairs(&viewer.caller, &project, &filter).await?;
     let (language, state, title) =
         (viewer.language(), filter.state.unwrap_or(Waiting), t!(viewer, "repairs-title"));
     let address = |state: &str, cursor: &str| {
@@ -58,22 +59,22 @@ async fn page(
 
 /// Leads to the step in the last run that made the repair.
 async fn open(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Redirect> {
-    let seen = viewer.server.last_sighting(&viewer.caller, &repair).await?;
+    let seen = viewer.services.cases.last_sighting(&viewer.caller, &repair).await?;
     Ok(Redirect::to(&format!("/runs/{}?case={}&step={}", seen.run_id, seen.position, seen.step + 1)))
 }
 
 async fn accept(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response> {
-    viewer.server.accept_repair(&viewer.caller, &repair).await?;
+    viewer.services.cases.accept_repair(&viewer.caller, &repair).await?;
     Ok(viewer.done(&viewer.here(), "repair-done-accepted"))
 }
 
 async fn reject(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response> {
-    viewer.server.reject_repair(&viewer.caller, &repair).await?;
+    viewer.services.cases.reject_repair(&viewer.caller, &repair).await?;
     Ok(viewer.done(&viewer.here(), "repair-done-rejected"))
 }
 
 async fn reopen(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response> {
-    viewer.server.reopen_repair(&viewer.caller, &repair).await?;
+    viewer.services.cases.reopen_repair(&viewer.caller, &repair).await?;
     Ok(viewer.done(&viewer.here(), "repair-done-reopened"))
 }
 

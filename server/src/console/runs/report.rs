@@ -11,15 +11,18 @@ use serde::Deserialize;
 
 use super::access::Access;
 use super::{cases, run_button, steps, summary, warnings, watched};
+use crate::cases::repairs::RepairState;
+use crate::cases::subject::Subject;
 use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
 use crate::console::{Section, Viewer, assets, live};
-use crate::jobs::{JobRow, Status};
-use crate::runs::repairs::RepairState;
-use crate::runs::{Reading, StepReport, Subject};
+use crate::db::wakeups::Topic;
+use crate::queue::JobRow;
+use crate::runs::{Reading, StepReport};
+use crate::services::Services;
+use crate::status::Status;
 use crate::text::{Reads, t, text};
-use crate::wakeups::Topic;
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 const DOWNLOAD: Icon = Icon("M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M3 13.5h10");
 
@@ -108,15 +111,15 @@ impl Reads for Sheet<'_> {
 }
 
 /// The version, and whether it can still change.
-async fn version(server: &Server, job: &JobRow) -> Result<(u64, bool)> {
-    let results = server.results_so_far(job).await?;
+async fn version(services: &Services, job: &JobRow) -> Result<(u64, bool)> {
+    let results = services.runs.results_so_far(job).await?;
     Ok((live::version((job.status.to_string(), results)), results.is_some()))
 }
 
 pub(super) async fn page(access: Access, Params(place): Params<Place>) -> Result<Response> {
-    let (server, (job, viewer)) = (&access.visitor.server, access.open().await?);
-    let (version, is_live) = version(server, &job).await?;
-    let reading = &server.reading(job, place.case).await?;
+    let (services, (job, viewer)) = (&access.visitor.services, access.open().await?);
+    let (version, is_live) = version(services, &job).await?;
+    let reading = &services.runs.reading(job, place.case).await?;
     let sheet = Sheet { language: access.language(), reading, medium: Medium::Page(&access) };
     let report = html! {
         (heading(sheet, &access))
@@ -141,22 +144,22 @@ pub(super) async fn page(access: Access, Params(place): Params<Place>) -> Result
 
 /// What `report.js` puts in place of the open step.
 pub(super) async fn step_alone(access: Access, Params(place): Params<Place>) -> Result<Markup> {
-    let reading = &access.visitor.server.reading(access.open().await?.0, place.case).await?;
+    let reading = &access.visitor.services.runs.reading(access.open().await?.0, place.case).await?;
     let sheet = Sheet { language: access.language(), reading, medium: Medium::Page(&access) };
     Ok(steps::open_step(sheet, sheet.chosen_step(place.step)?))
 }
 
 pub(super) async fn events(access: Access) -> Result<Response> {
     let (visitor, (job, _)) = (access.visitor.clone(), access.open().await?);
-    let cases = visitor.server.progress_of(&job).await?.cases_total;
+    let cases = visitor.services.runs.progress_of(&job).await?.cases_total;
     Ok(live::events(&visitor, Topic::Job(job.id), cases, move || {
         let access = access.clone();
-        async move { Ok(version(&access.visitor.server, &access.open().await?.0).await?.0) }
+        async move { Ok(version(&access.visitor.services, &access.open().await?.0).await?.0) }
     }))
 }
 
 pub(super) async fn screenshot(access: Access, Path(Named { screenshot }): Path<Named>) -> Result<Response> {
-    let jpeg = access.visitor.server.report_screenshot(&access.open().await?.0, &screenshot).await?;
+    let jpeg = access.visitor.services.runs.report_screenshot(&access.open().await?.0, &screenshot).await?;
     Ok(([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, "private, no-cache")], jpeg).into_response())
 }
 
@@ -180,7 +183,7 @@ fn heading(sheet: Sheet<'_>, access: &Access) -> Markup {
 }
 
 fn share_dialog(sheet: Sheet<'_>, viewer: &Viewer) -> Result<Markup> {
-    let url = viewer.server.report_links(&viewer.caller, sheet.job())?.url;
+    let url = viewer.services.runs.report_links(&viewer.caller, sheet.job())?.url;
     let withdraw = format!("/runs/{}/links/withdraw", sheet.job().id);
     Ok(html! {
         dialog #share aria-labelledby="share-title" {

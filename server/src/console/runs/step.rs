@@ -7,8 +7,8 @@ use super::report::{Medium, Sheet};
 use super::summary::headline;
 use super::{accepting, repairs, requests, warnings};
 use crate::console::ui;
-use crate::jobs::Status;
 use crate::runs::StepReport;
+use crate::status::Status;
 use crate::text::t;
 
 pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {

@@ -7,8 +7,8 @@ use super::access::Access;
 use super::report::Sheet;
 use super::{accepting, cases, requests, step};
 use crate::console::ui::{self, Icon};
-use crate::jobs::Status;
 use crate::runs::StepReport;
+use crate::status::Status;
 use crate::text::t;
 
 const BACK: Icon = Icon("M10 3.5L5.5 8l4.5 4.5");

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::progress_bar;
 use super::report::Sheet;
 use crate::console::ui;
-use crate::jobs::Status;
+use crate::status::Status;
 use crate::text::t;
 
 pub(super) fn facts(sheet: Sheet<'_>) -> Markup {

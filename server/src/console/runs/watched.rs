@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 
 use super::report::Sheet;
+use crate::changes::{Build, Served, stale_warning};
 use crate::console::ui;
-use crate::jobs::Status;
-use crate::matching::{Build, Served, stale_warning};
+use crate::status::Status;
 use crate::text::t;
 
 /// It stands above the steps, since it takes away what a pass seems to prove.

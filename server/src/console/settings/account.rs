@@ -6,13 +6,14 @@ use axum::routing::get;
 use maud::html;
 
 use super::{Tab, page};
+use crate::Result;
 use crate::console::{Form, Viewer, ui};
+use crate::services::Services;
 use crate::text::t;
-use crate::{Result, Server};
 
 const HERE: &str = "/settings/account";
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route(HERE, get(show).post(change_password))
 }
 
@@ -34,7 +35,7 @@ async fn show(viewer: Viewer) -> Result<Response> {
 
 async fn change_password(viewer: Viewer, form: Form) -> Result<Response> {
     let (current, new) = (form.text("current_password").into(), form.text("new_password").into());
-    match viewer.server.change_password(&viewer.person, &current, &new).await {
+    match viewer.services.accounts.change_password(&viewer.person, &current, &new).await {
         Ok(()) => Ok(viewer.done(HERE, "password-changed")),
         Err(error) => show(viewer.refused(form, error)).await,
     }

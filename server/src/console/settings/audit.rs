@@ -7,18 +7,19 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::{Tab, page, project_names};
+use crate::Result;
 use crate::accounts::Scope;
-use crate::assets::Project;
-use crate::audit::{AuditDetails, AuditEvent};
+use crate::accounts::audit::{AuditDetails, AuditEvent};
 use crate::console::Viewer;
 use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
+use crate::projects::Project;
+use crate::services::Services;
 use crate::text::{Reads, t};
-use crate::{Result, Server};
 
 pub(super) const HERE: &str = "/settings/audit";
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route(HERE, get(show))
 }
 
@@ -28,8 +29,8 @@ struct Place {
 }
 
 async fn show(viewer: Viewer, Params(Place { cursor }): Params<Place>) -> Result<Response> {
-    let events = viewer.server.audit_events(&viewer.caller, cursor.as_deref()).await?;
-    let projects = viewer.server.projects(&viewer.caller, Scope::TestRead).await?;
+    let events = viewer.services.accounts.audit_events(&viewer.caller, cursor.as_deref()).await?;
+    let projects = viewer.services.projects.projects(&viewer.caller, Scope::TestRead).await?;
     let hint = t!(viewer, "audit-hint");
     let table = html! {
         table.audit {

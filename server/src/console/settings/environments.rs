@@ -10,18 +10,19 @@ use maud::{Markup, html};
 
 use super::{Tab, page};
 use crate::accounts::Scope;
-use crate::assets::Environment;
-use crate::assets::environments::EnvironmentDraft;
-use crate::assets::secrets::Owner;
+use crate::cases::secrets::Owner;
 use crate::console::form::Values;
 use crate::console::merging::{merged, opened_on};
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Section, Viewer, login, secrets};
 use crate::ids::{EnvironmentId, ProjectId};
+use crate::projects::Environment;
+use crate::projects::environments::EnvironmentDraft;
+use crate::services::Services;
 use crate::text::{Reads, t, text};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/environments", get(list))
         .route("/projects/{project}/environments/new", get(show_new).post(create))
@@ -30,7 +31,7 @@ pub(super) fn routes() -> Router<Server> {
 }
 
 async fn list(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Response> {
-    let environments = viewer.server.list_environments(&viewer.caller, &project).await?;
+    let environments = viewer.services.projects.list_environments(&viewer.caller, &project).await?;
     let new = html! { a.button.primary href={ "/projects/" (project) "/environments/new" } { (Icon::PLUS) (t!(viewer, "environment-new")) } };
     let hint = t!(viewer, "environments-hint");
     let content = if environments.is_empty() {
@@ -59,7 +60,7 @@ fn table(viewer: &Viewer, environments: &[Environment]) -> Markup {
 }
 
 async fn show_new(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Response> {
-    viewer.server.project(&viewer.caller, Scope::TestWrite, &project).await?;
+    viewer.services.projects.project(&viewer.caller, Scope::TestWrite, &project).await?;
     let form = viewer.form(&format!("/projects/{project}/environments/new"), login::values(None));
     let content = editor(&viewer, &project, &form).await?;
     editor_page(&viewer, &project, &t!(viewer, "environment-new"), html! {}, content).await
@@ -75,7 +76,7 @@ fn values(Environment { name, base_url, variables, login, .. }: &Environment) ->
 }
 
 pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<EnvironmentId>) -> Result<Response> {
-    let environment = viewer.server.environment(&viewer.caller, Scope::TestRead, &id).await?;
+    let environment = viewer.services.projects.environment(&viewer.caller, Scope::TestRead, &id).await?;
     let Environment { project_id, name, .. } = &environment;
     let form =
         viewer.form(&format!("/environments/{id}"), opened_on(&stored(&environment), values(&environment)));
@@ -92,7 +93,7 @@ pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<EnvironmentI
 
 async fn secrets_card(viewer: &Viewer, id: &EnvironmentId) -> Result<Markup> {
     let owner = Owner::Environment(id.clone());
-    let all = viewer.server.list_secrets(&viewer.caller, &owner).await?;
+    let all = viewer.services.cases.list_secrets(&viewer.caller, &owner).await?;
     let awaited = secrets::awaited(viewer, &owner).await?;
     let body = html! {
         (awaited)
@@ -174,18 +175,20 @@ fn draft(form: &Form) -> Result<EnvironmentDraft> {
 }
 
 async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form: Form) -> Result<Response> {
-    match async { viewer.server.create_environment(&viewer.caller, &project, draft(&form)?).await }.await {
+    match async { viewer.services.projects.create_environment(&viewer.caller, &project, draft(&form)?).await }
+        .await
+    {
         Ok(environment) => Ok(viewer.done(&format!("/environments/{}", environment.id), "saved")),
         Err(error) => show_new(viewer.refused(form, error), Path(project)).await,
     }
 }
 
 async fn save(viewer: Viewer, Path(id): Path<EnvironmentId>, mut form: Form) -> Result<Response> {
-    let present = viewer.server.environment(&viewer.caller, Scope::TestWrite, &id).await?;
+    let present = viewer.services.projects.environment(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = draft(&form)?;
         let draft = merged(&viewer, &mut form, stored(&present), edited).await?;
-        viewer.server.replace_environment(&viewer.caller, &id, draft, Some(&present)).await
+        viewer.services.projects.replace_environment(&viewer.caller, &id, draft, Some(&present)).await
     };
     match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/environments/{id}"), "saved")),
@@ -194,7 +197,8 @@ async fn save(viewer: Viewer, Path(id): Path<EnvironmentId>, mut form: Form) -> 
 }
 
 async fn delete(viewer: Viewer, Path(id): Path<EnvironmentId>) -> Result<Response> {
-    let project = viewer.server.environment(&viewer.caller, Scope::TestWrite, &id).await?.project_id;
-    viewer.server.delete_environment(&viewer.caller, &id).await?;
+    let project =
+        viewer.services.projects.environment(&viewer.caller, Scope::TestWrite, &id).await?.project_id;
+    viewer.services.projects.delete_environment(&viewer.caller, &id).await?;
     Ok(viewer.done(&format!("/projects/{project}/environments"), "environment-deleted"))
 }

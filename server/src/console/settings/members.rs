@@ -7,17 +7,18 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 
 use super::{Tab, page, removal, shown_once};
+use crate::Result;
 use crate::accounts::Role;
 use crate::accounts::store::people::{Invitation, Member};
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Viewer};
 use crate::ids::{InvitationId, UserId};
+use crate::services::Services;
 use crate::text::t;
-use crate::{Result, Server};
 
 pub(super) const HERE: &str = "/settings/members";
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route(HERE, get(show).post(invite))
         .route("/settings/organisation", post(rename))
@@ -32,11 +33,11 @@ async fn show(viewer: Viewer) -> Result<Response> {
 
 async fn show_under(viewer: &Viewer, news: Markup) -> Result<Response> {
     let Viewer { caller, .. } = viewer;
-    let members = viewer.server.list_members(caller).await?;
+    let members = viewer.services.accounts.list_members(caller).await?;
     let invitations =
-        if viewer.is_admin() { viewer.server.list_invitations(caller).await? } else { Vec::new() };
+        if viewer.is_admin() { viewer.services.accounts.list_invitations(caller).await? } else { Vec::new() };
     let (organisation, tokens) =
-        (viewer.organisation_name().await?, viewer.server.tokens_at_stake(caller).await?);
+        (viewer.organisation_name().await?, viewer.services.accounts.tokens_at_stake(caller).await?);
     let list = html! {
         ul.rows {
             @for member in &members { (member_row(viewer, member, removal::dialog(viewer, &organisation, member, &tokens))) }
@@ -120,7 +121,10 @@ fn naming(viewer: &Viewer, name: String) -> Markup {
 }
 
 async fn invite(viewer: Viewer, form: Form) -> Result<Response> {
-    match async { viewer.server.invite(&viewer.caller, form.text("email"), form.choice("role")?).await }.await
+    match async {
+        viewer.services.accounts.invite(&viewer.caller, form.text("email"), form.choice("role")?).await
+    }
+    .await
     {
         Ok(issued) => {
             let title = t!(viewer, "invitation-made", email = &issued.invitation.email);
@@ -132,7 +136,7 @@ async fn invite(viewer: Viewer, form: Form) -> Result<Response> {
 }
 
 async fn rename(viewer: Viewer, form: Form) -> Result<Response> {
-    match viewer.server.rename_organisation(&viewer.caller, form.text("name")).await {
+    match viewer.services.accounts.rename_organisation(&viewer.caller, form.text("name")).await {
         Ok(()) => Ok(viewer.done(HERE, "saved")),
         Err(error) => show(viewer.refused(form, error)).await,
     }
@@ -140,13 +144,14 @@ async fn rename(viewer: Viewer, form: Form) -> Result<Response> {
 
 async fn set_role(viewer: Viewer, Path(user): Path<UserId>, form: Form) -> Result<Response> {
     viewer.caller.authorise(Role::Admin, None)?;
-    match async { viewer.server.set_role(&viewer.caller, &user, form.choice("role")?).await }.await {
+    match async { viewer.services.accounts.set_role(&viewer.caller, &user, form.choice("role")?).await }.await
+    {
         Ok(()) => Ok(viewer.done(HERE, "saved")),
         Err(error) => show(viewer.refused(form, error)).await,
     }
 }
 
 async fn withdraw(viewer: Viewer, Path(id): Path<InvitationId>) -> Result<Response> {
-    viewer.server.withdraw_invitation(&viewer.caller, &id).await?;
+    viewer.services.accounts.withdraw_invitation(&viewer.caller, &id).await?;
     Ok(viewer.done(HERE, "saved"))
 }

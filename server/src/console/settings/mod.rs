@@ -15,10 +15,11 @@ use axum::response::Response;
 use maud::{Markup, html};
 
 use super::{Section, Viewer, ui};
-use crate::assets::Project;
+use crate::Result;
 use crate::ids::ProjectId;
+use crate::projects::Project;
+use crate::services::Services;
 use crate::text::{Reads, t};
-use crate::{Result, Server};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -32,7 +33,7 @@ enum Tab {
     Account,
 }
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .merge(project::routes())
         .merge(environments::routes())

@@ -10,17 +10,18 @@ use url::Url;
 
 use super::{Tab, members, page};
 use crate::accounts::{Role, Scope};
-use crate::assets::Project;
-use crate::assets::projects::ProjectEdit;
+use crate::actions::MAX_STEP_TIMEOUT_MS;
 use crate::console::form::Values;
 use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Section, Viewer, ui};
 use crate::ids::ProjectId;
-use crate::recordings::semantic::MAX_STEP_TIMEOUT_MS;
+use crate::projects::Project;
+use crate::projects::settings::ProjectEdit;
+use crate::services::Services;
 use crate::text::{t, text};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/new", get(show_new).post(create))
         .route("/projects/{project}/settings", get(show).post(save))
@@ -41,14 +42,14 @@ async fn show_new(viewer: Viewer) -> Result<Response> {
 }
 
 async fn create(viewer: Viewer, form: Form) -> Result<Response> {
-    match viewer.server.create_project(&viewer.caller, form.text("name")).await {
+    match viewer.services.projects.create_project(&viewer.caller, form.text("name")).await {
         Ok(project) => Ok(viewer.done(&format!("/projects/{}", project.id), "project-created")),
         Err(error) => show_new(viewer.refused(form, error)).await,
     }
 }
 
 async fn show(viewer: Viewer, Path(id): Path<ProjectId>) -> Result<Response> {
-    let project = viewer.server.project(&viewer.caller, Scope::TestRead, &id).await?;
+    let project = viewer.services.projects.project(&viewer.caller, Scope::TestRead, &id).await?;
     page(
         &viewer,
         Some(&id),
@@ -97,11 +98,11 @@ fn running(viewer: &Viewer, project: &Project) -> Markup {
 }
 
 async fn save(viewer: Viewer, Path(id): Path<ProjectId>, mut form: Form) -> Result<Response> {
-    let present = viewer.server.project(&viewer.caller, Scope::TestWrite, &id).await?;
+    let present = viewer.services.projects.project(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = edit(&form)?;
         let edit = merged(&viewer, &mut form, stored(&present), edited).await?;
-        viewer.server.edit_project(&viewer.caller, &id, edit, Some(&present)).await
+        viewer.services.projects.edit_project(&viewer.caller, &id, edit, Some(&present)).await
     };
     match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings"), "saved")),
@@ -172,7 +173,12 @@ async fn add_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Re
     let typed = form.text("origins").trim();
     let origin =
         Url::parse(typed).map_or_else(|_| typed.to_owned(), |url| url.origin().ascii_serialization());
-    match viewer.server.change_allowed_origins(&viewer.caller, &id, |origins| origins.push(origin)).await {
+    match viewer
+        .services
+        .projects
+        .change_allowed_origins(&viewer.caller, &id, |origins| origins.push(origin))
+        .await
+    {
         Ok(_) => Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "origins-saved")),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }
@@ -180,6 +186,6 @@ async fn add_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Re
 
 async fn remove_origin(viewer: Viewer, Path(id): Path<ProjectId>, form: Form) -> Result<Response> {
     let remove = |origins: &mut Vec<String>| origins.retain(|each| each != form.text("origin"));
-    viewer.server.change_allowed_origins(&viewer.caller, &id, remove).await?;
+    viewer.services.projects.change_allowed_origins(&viewer.caller, &id, remove).await?;
     Ok(viewer.done(&format!("/projects/{id}/settings#origins"), "origins-saved"))
 }

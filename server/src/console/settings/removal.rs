@@ -51,7 +51,7 @@ fn label(viewer: &Viewer, token: &Token) -> Markup {
             (t!(viewer, if token.kind == TokenKind::Runner { "token-for-runners" } else { "tokens" })) " · "
             (t!(viewer, "token-last-used")) ": "
             @match token.last_seen_at {
-                Some(time) => (ui::ago(viewer.language(), time, viewer.server.now())),
+                Some(time) => (ui::ago(viewer.language(), time, viewer.services.now())),
                 None => (t!(viewer, "token-unused")),
             }
         }
@@ -60,7 +60,7 @@ fn label(viewer: &Viewer, token: &Token) -> Markup {
 
 pub(super) async fn remove(viewer: Viewer, Path(user): Path<UserId>, form: Form) -> Result<Response> {
     let kept: Vec<TokenId> = form.all("keep_tokens").map(Into::into).collect();
-    let removal = viewer.server.remove_member(&viewer.caller, &user, &kept).await?;
+    let removal = viewer.services.accounts.remove_member(&viewer.caller, &user, &kept).await?;
     let notice = if removal.revoked_tokens.is_empty() { "saved" } else { "member-removed-with-tokens" };
     Ok(viewer.done(if user == viewer.person.user_id { "/" } else { members::HERE }, notice))
 }

@@ -8,16 +8,17 @@ use cuecast_protocol::RunnerId;
 use maud::{Markup, html};
 
 use super::{Tab, page};
+use crate::Result;
 use crate::accounts::Role;
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Viewer};
-use crate::jobs::store::runners::Runner;
+use crate::queue::store::runners::Runner;
+use crate::services::Services;
 use crate::text::t;
-use crate::{Result, Server};
 
 const HERE: &str = "/settings/runners";
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route(HERE, get(show))
         .route("/runners/{runner}/name", post(rename))
@@ -25,7 +26,7 @@ pub(super) fn routes() -> Router<Server> {
 }
 
 async fn show(viewer: Viewer) -> Result<Response> {
-    let runners = viewer.server.list_runners(&viewer.caller).await?;
+    let runners = viewer.services.queue.list_runners(&viewer.caller).await?;
     let add = html! {
         @if viewer.is_admin() { a.button href="/settings/tokens/new?kind=runner" { (t!(viewer, "token-new-runner")) } }
         a.button.primary href="/extension" { (t!(viewer, "runners-install")) }
@@ -75,14 +76,14 @@ fn row(viewer: &Viewer, runner: &Runner) -> Markup {
 }
 
 async fn rename(viewer: Viewer, Path(id): Path<RunnerId>, form: Form) -> Result<Response> {
-    viewer.server.runner(&viewer.caller, Role::Admin, &id).await?;
-    match viewer.server.rename_runner(&viewer.caller, &id, form.text("name")).await {
+    viewer.services.queue.runner(&viewer.caller, Role::Admin, &id).await?;
+    match viewer.services.queue.rename_runner(&viewer.caller, &id, form.text("name")).await {
         Ok(_) => Ok(viewer.done(HERE, "saved")),
         Err(error) => show(viewer.refused(form, error)).await,
     }
 }
 
 async fn revoke(viewer: Viewer, Path(id): Path<RunnerId>) -> Result<Response> {
-    viewer.server.revoke_runner(&viewer.caller, &id).await?;
+    viewer.services.queue.revoke_runner(&viewer.caller, &id).await?;
     Ok(viewer.done(HERE, "revoked"))
 }

@@ -7,11 +7,12 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use super::{Tab, page};
+use crate::Result;
 use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Viewer, ui};
 use crate::operating::Storage;
+use crate::services::Services;
 use crate::text::t;
-use crate::{Result, Server};
 
 pub(super) const HERE: &str = "/settings/storage";
 const DAYS: &str = "passed_picture_days";
@@ -21,12 +22,12 @@ struct Retention {
     passed_picture_days: Option<u32>,
 }
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new().route(HERE, get(show).post(save))
 }
 
 async fn show(viewer: Viewer) -> Result<Response> {
-    let storage = viewer.server.storage(&viewer.caller).await?;
+    let storage = viewer.services.operating.storage(&viewer.caller).await?;
     let content = html! { (usage(&viewer, &storage)) (retention(&viewer, &storage)) };
     page(&viewer, None, Tab::Storage, content).await
 }
@@ -65,13 +66,14 @@ fn retention(viewer: &Viewer, storage: &Storage) -> Markup {
 }
 
 async fn save(viewer: Viewer, mut form: Form) -> Result<Response> {
-    let stored =
-        Retention { passed_picture_days: viewer.server.storage(&viewer.caller).await?.passed_picture_days };
+    let stored = Retention {
+        passed_picture_days: viewer.services.operating.storage(&viewer.caller).await?.passed_picture_days,
+    };
     let saving = async {
         let edited =
             Retention { passed_picture_days: form.filled(DAYS).map(|_| form.number(DAYS)).transpose()? };
         let days = merged(&viewer, &mut form, stored, edited).await?.passed_picture_days;
-        viewer.server.keep_passed_screenshots(&viewer.caller, days).await
+        viewer.services.operating.keep_passed_screenshots(&viewer.caller, days).await
     };
     match saving.await {
         Ok(()) => Ok(viewer.done(HERE, "saved")),

@@ -3,7 +3,7 @@
 use cuecast_protocol::Language;
 use maud::{Markup, html};
 
-use crate::jobs::Status;
+use crate::status::Status;
 use crate::text::t;
 
 const QUESTION_MARK: &str = "M6.3 6.3a1.7 1.7 0 1 1 2.4 1.6C8.2 8.2 8 8.4 8 9m0 2.3v.1";

@@ -3,21 +3,20 @@
 mod save;
 mod start;
 
-use cuecast_protocol::manual::{AllowOrigin, GroupChoice, Verification, Verify, Workspace, WorkspaceProject};
+use cuecast_protocol::manual::{AllowOrigin, GroupChoice, Workspace, WorkspaceProject};
 
 pub(crate) use self::start::{ManualRequest, MendRequest};
+use super::Recordings;
+use crate::Result;
 use crate::accounts::{Caller, Role, Scope};
-use crate::assets::{self, Group, groups};
-use crate::ids::{GroupId, JobId};
-use crate::jobs::JobKind;
-use crate::runs::{RunRequest, Subject};
-use crate::{Result, Server};
+use crate::ids::GroupId;
+use crate::projects::{self, Group, groups};
 
-impl Server {
+impl Recordings {
     pub(crate) async fn workspace(&self, caller: &Caller) -> Result<Workspace> {
         let mut projects = Vec::new();
-        for project in self.projects(caller, Scope::TestWrite).await? {
-            let groups = assets::store::suites::groups(self.db().reader(), &project.id).await?;
+        for project in self.projects.projects(caller, Scope::TestWrite).await? {
+            let groups = projects::store::suites::groups(self.db().reader(), &project.id).await?;
             projects.push(WorkspaceProject {
                 id: project.id.to_string(),
                 name: project.name,
@@ -30,25 +29,8 @@ impl Server {
     }
 
     pub(crate) async fn allow_for_recording(&self, caller: &Caller, wish: AllowOrigin) -> Result<Workspace> {
-        self.add_allowed_origin(caller, &wish.project.into(), &wish.origin).await?;
+        self.projects.add_allowed_origin(caller, &wish.project.into(), &wish.origin).await?;
         self.workspace(caller).await
-    }
-
-    /// The caller is a browser's owner, so the run goes to that browser.
-    pub(crate) async fn verify_case(&self, caller: &Caller, wish: Verify) -> Result<Verification> {
-        let request = RunRequest {
-            idempotency_key: Some(wish.idempotency_key),
-            incognito: wish.incognito,
-            ..RunRequest::default()
-        };
-        let run = self.start_run(caller, &Subject::Case(wish.case_id), request).await?;
-        self.verification(caller, &run.id).await
-    }
-
-    pub(crate) async fn verification(&self, caller: &Caller, run: &JobId) -> Result<Verification> {
-        let job = self.job(caller, Scope::RunRead, JobKind::Run, run).await?;
-        let url = format!("{}runs/{run}", caller.server_url);
-        Ok(Verification { run_id: run.to_string(), status: job.status.to_string(), reason: job.reason, url })
     }
 }
 

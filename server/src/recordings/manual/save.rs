@@ -7,20 +7,21 @@ use cuecast_protocol::manual::{Destination, SaveDraft, SavedDraft};
 use cuecast_protocol::{CaseId, ScreenshotId, Secret};
 
 use crate::accounts::{Caller, Scope};
-use crate::assets::addresses::checked_origins;
-use crate::assets::editing::{self, overtaken};
-use crate::assets::scrub::Scrubber;
-use crate::assets::store::cases;
-use crate::assets::{Case, Script, steps};
+use crate::cases::editing::{self, overtaken};
+use crate::cases::scrubber::Scrubber;
+use crate::cases::{self, Case, Script, steps};
 use crate::db::{Json, Reader, Tx};
 use crate::error::checked_name;
 use crate::ids::{GroupId, JobId, new_id};
-use crate::jobs::{self, JobKind, JobRow, Options, Status, Submission};
+use crate::projects::urls::checked_origins;
+use crate::queue::{self, JobKind, JobRow, Options, Submission};
+use crate::recordings::Recordings;
 use crate::recordings::finish::used_by;
 use crate::recordings::store::{self, Recording};
-use crate::{Error, Result, Server};
+use crate::status::Status;
+use crate::{Error, Result};
 
-impl Server {
+impl Recordings {
     /// Saving the same draft again gives the same case, with a new revision if the draft has changed meanwhile.
     pub(crate) async fn save_draft(
         &self,
@@ -51,7 +52,7 @@ impl Server {
             ..case.clone()
         });
         steps::check(&case.script.0.steps, &before.script.0)?;
-        self.check_destinations(caller, &before, &case.script.0.steps).await?;
+        self.cases.check_destinations(caller, &before, &case.script.0.steps).await?;
         let secrets = checked_secrets(used_by(&case.script.0.start_url, &case.script.0.steps, secrets))?;
 
         let mut tx = self.db().begin().await?;
@@ -59,12 +60,12 @@ impl Server {
             drop(tx);
             return self.saved_draft(caller, draft).await;
         }
-        self.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
+        self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         editing::check_steps(&mut tx, &before, &case.script.0.steps).await?;
         let revision = match &old {
-            None => cases::insert(&mut tx, caller, &case, self.now()).await.map(|_| case.revision)?,
+            None => cases::store::insert(&mut tx, caller, &case, self.now()).await.map(|_| case.revision)?,
             Some(old) if old.content() == case.content() => old.revision,
-            Some(_) if cases::revise(&mut tx, caller, &case, self.now()).await? => case.revision,
+            Some(_) if cases::store::revise(&mut tx, caller, &case, self.now()).await? => case.revision,
             Some(old) => return Err(overtaken(old.revision)),
         };
         let job = match earlier {
@@ -80,7 +81,8 @@ impl Server {
     async fn saved_draft(&self, caller: &Caller, draft: &str) -> Result<SavedDraft> {
         let job = saved_job(self.db().reader(), caller, draft).await?;
         let basis = self.basis(job.as_ref(), &Destination::default()).await?;
-        let case = self.editable_case(caller, &basis.ok_or_else(|| Error::unknown("recording"))?.0).await?;
+        let case =
+            self.cases.editable_case(caller, &basis.ok_or_else(|| Error::unknown("recording"))?.0).await?;
         Ok(SavedDraft {
             url: format!("{}cases/{}", caller.server_url, case.id),
             case_id: case.id,
@@ -102,16 +104,18 @@ impl Server {
     }
 
     async fn editable_at(&self, caller: &Caller, id: &CaseId, revision: u32) -> Result<Case> {
-        let case = self.editable_case(caller, id).await?;
-        self.ensure_unedited_since(&case, revision).await.map(|()| case)
+        let case = self.cases.editable_case(caller, id).await?;
+        self.cases.ensure_unedited_since(&case, revision).await.map(|()| case)
     }
 
     async fn new_case(&self, caller: &Caller, mut script: Script, destination: &Destination) -> Result<Case> {
-        let project = self.project(caller, Scope::TestWrite, &destination.project.as_str().into()).await?;
+        let project =
+            self.projects.project(caller, Scope::TestWrite, &destination.project.as_str().into()).await?;
         let group_id = destination.group.as_deref().map(GroupId::from);
-        self.check_group(caller, &project.id, group_id.as_ref()).await?;
-        let environment = self.environment_in(&project.id, destination.environment.as_deref()).await?;
-        script.base_url = self.checked_base_url(caller, &project.settings.0, &script.base_url)?;
+        self.projects.check_group(caller, &project.id, group_id.as_ref()).await?;
+        let environment =
+            self.projects.environment_in(&project.id, destination.environment.as_deref()).await?;
+        script.base_url = self.projects.checked_base_url(caller, &project.settings.0, &script.base_url)?;
         if !script.start_url.starts_with('/') {
             return Err(Error::invalid("start_url", "must be a path under the base URL"));
         }
@@ -152,7 +156,7 @@ impl Server {
             fingerprint: String::new(),
         };
         let id: JobId = new_id("rec");
-        jobs::store::insert(tx, caller, &id, &submission, None, self.now()).await?;
+        queue::store::insert(tx, caller, &id, &submission, None, self.now()).await?;
         let Script { base_url, start_url, .. } = case.script.0.clone();
         store::insert(
             tx,
@@ -161,8 +165,8 @@ impl Server {
             &Recording { base_url, start_url, group_id: None, case_id: None, revision: None },
         )
         .await?;
-        let job = jobs::store::reload(&mut **tx, &id).await?;
-        self.end_job(tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
+        let job = queue::store::reload(&mut **tx, &id).await?;
+        self.queue.end_job(tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
         Ok(id)
     }
 
@@ -176,7 +180,7 @@ impl Server {
     ) -> Result<()> {
         let job =
             saved_job(self.db().reader(), caller, draft).await?.ok_or_else(|| Error::unknown("recording"))?;
-        self.keep_screenshot(&job, id, jpeg).await?;
+        self.screenshots.keep_screenshot(&job.org_id, &job.id, id, jpeg).await?;
         self.tidy_recording(&job.id).await
     }
 }
@@ -186,7 +190,7 @@ fn key_of(draft: &str) -> Result<String> {
 }
 
 async fn saved_job(db: impl Reader<'_>, caller: &Caller, draft: &str) -> Result<Option<JobRow>> {
-    Ok(jobs::store::by_key(db, caller, &key_of(draft)?).await?.filter(|job| job.kind == JobKind::Recording))
+    Ok(queue::store::by_key(db, caller, &key_of(draft)?).await?.filter(|job| job.kind == JobKind::Recording))
 }
 
 /// A mended case keeps its name and its place, whichever environment it was replayed in.

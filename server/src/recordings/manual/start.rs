@@ -7,18 +7,18 @@ use url::Url;
 use utoipa::ToSchema;
 
 use crate::accounts::{Caller, Scope};
-use crate::assets::addresses::is_loopback;
-use crate::assets::login::cannot_reuse_login;
-use crate::assets::scrub::incoming::conceal_start_url;
-use crate::assets::store::cases;
+use crate::cases::credentials::conceal_start_url;
+use crate::cases::plans::cannot_reuse_login;
+use crate::cases::{self, repairs};
 use crate::error::checked_name;
 use crate::ids::{GroupId, JobId, ProjectId};
-use crate::jobs::{JobKind, JobRow, Options, Submission};
+use crate::preparation::{Setting, refuse_unsupported};
+use crate::projects::urls::is_loopback;
+use crate::queue::{JobKind, JobRow, Options, Submission};
+use crate::recordings::Recordings;
 use crate::recordings::start::split;
 use crate::recordings::store::{self, Recording};
-use crate::runs::refuse_unsupported;
-use crate::runs::{Setting, repairs};
-use crate::{Error, Result, Server};
+use crate::{Error, Result};
 
 /// For preparing alone. The recording itself has no limit.
 const PREPARATION_LIMIT_MS: u32 = 900_000;
@@ -47,18 +47,18 @@ pub(crate) struct MendRequest {
     pub retarget: bool,
 }
 
-impl Server {
+impl Recordings {
     pub(crate) async fn record_manually(
         &self,
         caller: &Caller,
         project: &ProjectId,
         request: ManualRequest,
     ) -> Result<JobId> {
-        let project = self.project(caller, Scope::TestWrite, project).await?;
+        let project = self.projects.project(caller, Scope::TestWrite, project).await?;
         let name = request.name.filter(|name| !name.trim().is_empty());
         let name = name.map(|name| checked_name("name", &name)).transpose()?;
-        self.check_group(caller, &project.id, request.group_id.as_ref()).await?;
-        let setting = self.setting(caller, project, request.environment.as_deref(), None).await?;
+        self.projects.check_group(caller, &project.id, request.group_id.as_ref()).await?;
+        let setting = self.preparation.setting(caller, project, request.environment.as_deref(), None).await?;
         let url = self.start_address(caller, &setting, request.start_url.trim())?;
         let (base_url, path) = split(&url, setting.base_url.as_deref());
         let start_url = Template::literal(&path).source().to_owned();
@@ -77,7 +77,7 @@ impl Server {
         id: &CaseId,
         request: MendRequest,
     ) -> Result<JobId> {
-        let case = self.editable_case(caller, id).await?;
+        let case = self.cases.editable_case(caller, id).await?;
         let script = &case.script.0;
         let last = script.steps.len() + usize::from(!request.retarget);
         if !(1..=last).contains(&(request.step as usize)) {
@@ -88,9 +88,9 @@ impl Server {
             return Err(Error::invalid("step", "has no element to replace"));
         }
         refuse_unsupported(&script.steps[..replayed as usize], &case.name)?;
-        let project = self.project(caller, Scope::TestWrite, &case.project_id).await?;
+        let project = self.projects.project(caller, Scope::TestWrite, &case.project_id).await?;
         let environment = case.environment_id.as_ref().map(|id| id.as_str());
-        let mut setting = self.setting(caller, project, environment, None).await?;
+        let mut setting = self.preparation.setting(caller, project, environment, None).await?;
         // The login case is there to sign in, so it is not signed in for.
         setting.login.take_if(|(login, _)| login.case_id == *id);
         setting.base_url.take_if(|_| case.keeps_base_url);
@@ -112,8 +112,12 @@ impl Server {
         recording: Recording,
         incognito: bool,
     ) -> Result<JobId> {
-        let url: Url =
-            self.checked_url(caller, &setting.project.settings.0, "base_url", &recording.base_url)?;
+        let url: Url = self.projects.checked_url(
+            caller,
+            &setting.project.settings.0,
+            "base_url",
+            &recording.base_url,
+        )?;
         let name = Some(destination.name.clone()).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| url.authority().to_owned());
         if incognito && setting.login.is_some() {
@@ -125,9 +129,9 @@ impl Server {
             project: setting.project.id.clone(),
             name,
             subject: None,
-            runner: Some(self.own_browser(caller).await?),
+            runner: Some(self.queue.own_browser(caller).await?),
             reservation: None,
-            on_loopback: self.check_addresses(caller, setting, &[])? || is_loopback(&url),
+            on_loopback: self.preparation.check_addresses(caller, setting, &[])? || is_loopback(&url),
             timeout_ms: PREPARATION_LIMIT_MS,
             idempotency_key: None,
             // A second press of the button joins the first, and does not replay the case again.
@@ -137,15 +141,15 @@ impl Server {
             )?,
             options: Options { incognito, by_hand: Some(destination), ..setting.options() },
         };
-        let mut tx = self.begin_submission(caller, &submission).await?;
+        let mut tx = self.queue.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
-        let job = self.submit(&mut tx, caller, &submission).await?;
+        let job = self.queue.submit(&mut tx, caller, &submission).await?;
         if !job.joined {
             let (start_url, secrets) = match is_mending {
                 true => (recording.start_url, Vec::new()),
                 false => conceal_start_url(&recording.base_url, &recording.start_url),
             };
-            self.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
+            self.projects.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
             store::insert(&mut tx, &caller.org, &job.id, &Recording { start_url, ..recording }).await?;
             setting.attach(&mut tx, caller, &job.id, &[]).await?;
         }
@@ -162,9 +166,9 @@ impl Server {
         let Some(destination) = job.options.0.by_hand.clone() else { return Ok(None) };
         let (mut steps, mut rejected_repairs) = (Vec::new(), Vec::new());
         if let Some(Mend { case_id, revision, .. }) = &destination.mends {
-            steps = cases::script(self.db().reader(), case_id, *revision).await?.steps;
+            steps = cases::store::script(self.db().reader(), case_id, *revision).await?.steps;
             rejected_repairs = repairs::rejections(self.db().reader(), case_id, &steps).await?;
-            secrets.extend(self.open_secrets(self.db().reader(), case_id.as_str()).await?);
+            secrets.extend(self.projects.open_secrets(self.db().reader(), case_id.as_str()).await?);
         }
         Ok(Some(Box::new(Handover { destination, steps, rejected_repairs })))
     }

@@ -6,14 +6,14 @@ use cuecast_protocol::{CaseId, RunnerId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-pub(crate) use store::{ListedRun, Pulse};
-
-use super::Progress;
+pub(crate) use self::store::{ListedRun, Pulse};
+use super::{Progress, Runs};
 use crate::accounts::{Caller, Scope, Source};
 use crate::ids::{JobId, PlanId, ProjectId};
-use crate::jobs::{self, JobRow, Status};
 use crate::page::{Page, unknown_cursor};
-use crate::{Result, Server, Timestamp};
+use crate::queue::{self, JobRow};
+use crate::status::Status;
+use crate::{Result, Timestamp};
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -75,14 +75,14 @@ impl From<JobRow> for RunSummary {
     }
 }
 
-impl Server {
+impl Runs {
     pub(crate) async fn list_runs(
         &self,
         caller: &Caller,
         project: Option<&ProjectId>,
         filter: &RunFilter,
     ) -> Result<Page<RunSummary>> {
-        let project = self.meant_project(caller, Scope::RunRead, project).await?.id;
+        let project = self.projects.meant_project(caller, Scope::RunRead, project).await?.id;
         let Page { items, next_cursor } = self.page_of_runs(&project, filter).await?;
         Ok(Page { items: items.into_iter().map(|run| run.job.into()).collect(), next_cursor })
     }
@@ -94,7 +94,7 @@ impl Server {
         project: &ProjectId,
         filter: &RunFilter,
     ) -> Result<Page<(ListedRun, Option<Progress>)>> {
-        self.project(caller, Scope::RunRead, project).await?;
+        self.projects.project(caller, Scope::RunRead, project).await?;
         let Page { items: runs, next_cursor } = self.page_of_runs(project, filter).await?;
         let mut items = Vec::new();
         for run in runs {
@@ -108,7 +108,7 @@ impl Server {
     }
 
     pub(crate) async fn pulse(&self, caller: &Caller, project: &ProjectId) -> Result<Pulse> {
-        self.project(caller, Scope::RunRead, project).await?;
+        self.projects.project(caller, Scope::RunRead, project).await?;
         store::pulse(self.db().reader(), project).await
     }
 
@@ -117,7 +117,7 @@ impl Server {
         let before = match filter.cursor.as_deref() {
             Some(id) => {
                 let last_seen =
-                    jobs::store::job(db, &id.into()).await?.filter(|job| job.project_id == *project);
+                    queue::store::job(db, &id.into()).await?.filter(|job| job.project_id == *project);
                 (last_seen.ok_or_else(unknown_cursor)?.created_at, id)
             }
             None => (Timestamp(i64::MAX), ""),

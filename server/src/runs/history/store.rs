@@ -3,8 +3,8 @@ use sqlx::any::AnyRow;
 use super::RunFilter;
 use crate::db::{FromRow, Reader, Sql, read, row, sql};
 use crate::ids::{JobId, ProjectId};
-use crate::jobs::JobRow;
 use crate::page::ROWS_TO_READ;
+use crate::queue::JobRow;
 use crate::{Result, Timestamp};
 
 pub(crate) struct ListedRun {
@@ -108,7 +108,7 @@ mod tests {
     use super::*;
     use crate::accounts::Source;
     use crate::db::Db;
-    use crate::jobs::Status;
+    use crate::status::Status;
 
     row!(PlanLine { detail: String });
 

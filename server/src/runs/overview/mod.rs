@@ -5,17 +5,18 @@ mod store;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-pub(crate) use store::{FailingCase, FirstSteps, FlakyCase};
-
 pub(super) use self::store::carry_streaks;
-use super::repairs::{self, RepairItem};
+pub(crate) use self::store::{FailingCase, FirstSteps, FlakyCase};
+use super::Runs;
 use super::store::RunCase;
 use crate::accounts::{Caller, Scope};
-use crate::assets::store::revisions;
+use crate::cases::repairs::{self, RepairItem};
+use crate::cases::store::revisions;
 use crate::db::Tx;
 use crate::ids::ProjectId;
-use crate::jobs::{JobRow, Status};
-use crate::{Error, Result, Server, Timestamp};
+use crate::queue::JobRow;
+use crate::status::Status;
+use crate::{Error, Result, Timestamp};
 
 pub(crate) const DAY_MS: i64 = 86_400_000;
 /// Nearly every time zone's day begins with one of these periods.
@@ -93,14 +94,14 @@ impl Span {
     }
 }
 
-impl Server {
+impl Runs {
     pub(crate) async fn overview(
         &self,
         caller: &Caller,
         project: &ProjectId,
         span: Span,
     ) -> Result<Overview> {
-        self.project(caller, Scope::ReportRead, project).await?;
+        self.projects.project(caller, Scope::ReportRead, project).await?;
         span.check()?;
         let (db, since) = (self.db().reader(), span.begins_at(self.now()));
         let empty_day = |index| {
@@ -126,7 +127,7 @@ impl Server {
     }
 
     pub(crate) async fn first_steps(&self, caller: &Caller, project: &ProjectId) -> Result<FirstSteps> {
-        self.project(caller, Scope::TestRead, project).await?;
+        self.projects.project(caller, Scope::TestRead, project).await?;
         store::first_steps(self.db().reader(), project).await
     }
 

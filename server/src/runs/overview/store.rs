@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 use super::DAY_MS;
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{JobId, ProjectId};
-use crate::jobs::{JobRow, Status};
+use crate::queue::JobRow;
+use crate::status::Status;
 use crate::{Result, Timestamp};
 
 row!(FirstSteps { a_case: Option<CaseId>, has_pass: bool });

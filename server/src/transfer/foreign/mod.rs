@@ -18,10 +18,10 @@ use super::document::CaseEntry;
 use super::incoming::Incoming;
 use super::json::{self, RawValue, Shape};
 use super::report::Remark;
-use crate::assets::addresses::{path_under, start_of};
-use crate::assets::steps::{self, MAX_STEPS};
+use crate::actions::{self, MAX_STEP_TIMEOUT_MS};
+use crate::cases::steps::{self, MAX_STEPS};
 use crate::fields::Field;
-use crate::recordings::semantic::{self, MAX_STEP_TIMEOUT_MS};
+use crate::projects::urls::{path_under, start_of};
 use crate::text::{Text, text};
 use crate::{Error, Result};
 
@@ -233,7 +233,7 @@ fn add_case(incoming: &mut Incoming, mut case: CaseEntry, mut foreign: Foreign) 
 }
 
 fn check_case(case: &CaseEntry) -> Result<()> {
-    semantic::address(Field::new("start_url", case.start_url.as_str().into()))?;
+    actions::address(Field::new("start_url", case.start_url.as_str().into()))?;
     if case.steps.len() > MAX_STEPS {
         return Err(Error::invalid("steps", text!("import-step-count", most = MAX_STEPS)));
     }

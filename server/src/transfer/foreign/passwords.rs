@@ -8,14 +8,14 @@ use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Pick, PlainSecret, Secret, Step, Target, Template};
 
 use super::{Foreign, bytes_of, without};
-use crate::Result;
-use crate::assets::scrub::Scrubber;
-use crate::assets::scrub::incoming::{self, credentials_in, url_of};
+use crate::cases::credentials::{credentials_in, url_of};
+use crate::cases::scrubber::Scrubber;
 use crate::transfer::budget::Budget;
 use crate::transfer::document::CaseEntry;
 use crate::transfer::incoming::Incoming;
 use crate::transfer::packed::PackedSteps;
 use crate::transfer::reading::at_most;
+use crate::{Result, cases};
 
 /// Each is searched for in every text of the file.
 const MAX_PASSWORDS: usize = 500;
@@ -200,7 +200,7 @@ pub(in crate::transfer) fn conceal(
         passwords.any(|typed| answers[index].as_deref() == Some(plain) || typed.step == index)
             || known_steps.get(index).is_some_and(|old| old.uses_secret(&secret.name))
     };
-    incoming::conceal(&mut case.start_url, &mut case.steps, &all, takes);
+    cases::credentials::conceal(&mut case.start_url, &mut case.steps, &all, takes);
     let is_used = |secret: &Secret| {
         case.steps.iter().any(|step| step.uses_secret(&secret.name))
             || case.start_url.contains(&Reference::Secret(&secret.name).to_string())

@@ -11,9 +11,9 @@ use cuecast_protocol::{Action, Step};
 
 use super::{Merge, pair_up};
 use crate::Result;
-use crate::assets::editing::Note;
-use crate::assets::store::{cases, revisions};
-use crate::assets::{Case, Script};
+use crate::cases::editing::Note;
+use crate::cases::store::revisions;
+use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
 use crate::ids::new_id;
 use crate::text::text;
@@ -84,7 +84,7 @@ impl Merge<'_> {
 
     fn stamp(&self, entry: &CaseEntry, steps: &PackedSteps, foreign: &Foreign) -> Result<Stamp> {
         let (vault, content) =
-            (self.server.vault(), (&entry.name, &entry.base_url, &entry.start_url, steps.unpack()?));
+            (self.transfer.vault(), (&entry.name, &entry.base_url, &entry.start_url, steps.unpack()?));
         Ok(Stamp {
             source: vault.fingerprint("import source", &foreign.id)?,
             digest: vault.secret_fingerprint("import content", &content)?,
@@ -152,7 +152,7 @@ impl Merge<'_> {
     }
 
     async fn is_like(&mut self, entry: &CaseEntry, steps: &PackedSteps, case: &CaseRow) -> Result<bool> {
-        let script = cases::script(&mut **self.tx, &case.id, case.revision).await?;
+        let script = cases::store::script(&mut **self.tx, &case.id, case.revision).await?;
         let (key, name, secrets) = (entry.key.clone(), entry.name.clone(), entry.secrets.clone());
         let mut stored = CaseEntry { key, name, secrets, ..self.old.entry(case, script) };
         let stored_steps = std::mem::take(&mut stored.steps);
@@ -179,14 +179,14 @@ impl Merge<'_> {
         rank: u64,
     ) -> Result<Case> {
         let id = replaced.map_or_else(|| new_id("case"), |old| old.id.clone());
-        let known = self.server.open_secrets(&mut **self.tx, id.as_str()).await?;
+        let known = self.transfer.projects.open_secrets(&mut **self.tx, id.as_str()).await?;
         let old_steps = match replaced {
-            Some(old) => cases::script(&mut **self.tx, &id, old.revision).await?.steps,
+            Some(old) => cases::store::script(&mut **self.tx, &id, old.revision).await?.steps,
             None => Vec::new(),
         };
         let new = foreign::conceal(&mut entry, foreign, (known, &old_steps));
         keep_pictures(old_steps, &mut entry.steps);
-        self.server.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
+        self.transfer.projects.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
         self.await_secrets(id.as_str(), &entry.secrets).await?;
         let CaseEntry {
             name,
@@ -221,14 +221,16 @@ impl Merge<'_> {
             last_status: None,
             script: Json(Script { base_url, start_url, incognito, steps }),
         };
-        let now = self.server.now();
+        let now = self.transfer.now();
         match replaced {
-            Some(_) => cases::revise(self.tx, self.caller, &case, now).await?,
-            None => cases::insert(self.tx, self.caller, &case, now + Duration::from_millis(rank)).await?,
+            Some(_) => cases::store::revise(self.tx, self.caller, &case, now).await?,
+            None => {
+                cases::store::insert(self.tx, self.caller, &case, now + Duration::from_millis(rank)).await?
+            }
         };
         revisions::set_note(self.tx, &case.id, case.revision, &Note::Imported).await?;
         if deleted {
-            cases::set_deleted(self.tx, &case.id, Some(now)).await?;
+            cases::store::set_deleted(self.tx, &case.id, Some(now)).await?;
         }
         Ok(case)
     }
@@ -253,7 +255,7 @@ pub(super) async fn with_remarks(
     let cases: HashMap<_, _> = project.cases.iter().map(|case| (case.id.as_str(), case)).collect();
     for (index, item) in items.iter_mut().enumerate() {
         let Some(case) = item.id.as_deref().and_then(|id| cases.get(id)) else { continue };
-        let steps = cases::script(&mut **tx, &case.id, case.revision).await?.steps;
+        let steps = cases::store::script(&mut **tx, &case.id, case.revision).await?.steps;
         let foreign = foreign.get(index).filter(|_| item.outcome.is_written());
         let at_step = |(index, remark): (usize, Remark)| Remark {
             step: Some(index + 1),

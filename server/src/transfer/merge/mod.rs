@@ -12,15 +12,16 @@ use super::export::Snapshot;
 use super::incoming::Incoming;
 use super::report::{Fate, FileFormat, ImportReport, Item, Kind, Remark};
 use super::{ImportOptions, OnConflict, store};
+use crate::Result;
 use crate::accounts::Caller;
-use crate::assets::{self, Group, Project};
 use crate::db::{Json, Tx};
 use crate::ids::{EnvironmentId, GroupId, ProjectId, new_id};
+use crate::projects::{self, Group, Project};
 use crate::text::text;
-use crate::{Result, Server};
+use crate::transfer::Transfer;
 
 struct Merge<'a> {
-    server: &'a Server,
+    transfer: &'a Transfer,
     tx: &'a mut Tx,
     caller: &'a Caller,
     /// The project as it was.
@@ -34,7 +35,7 @@ struct Merge<'a> {
 }
 
 pub(super) async fn merge(
-    server: &Server,
+    transfer: &Transfer,
     tx: &mut Tx,
     caller: &Caller,
     project: &ProjectId,
@@ -45,7 +46,7 @@ pub(super) async fn merge(
     let Incoming { format, mut document, steps, foreign, skipped, mut origins, budget: _ } = incoming;
     origins.retain(|origin| !old.project.settings.0.allowed_origins.contains(origin));
     let mut merge = Merge {
-        server,
+        transfer,
         tx,
         caller,
         old: &old,
@@ -115,7 +116,7 @@ impl Merge<'_> {
             () => self.fate_of_different(false),
         };
         if fate.is_written() {
-            assets::store::update_project(self.tx, &Project { settings: Json(new), ..old.clone() }).await?;
+            projects::store::update_project(self.tx, &Project { settings: Json(new), ..old.clone() }).await?;
         }
         Ok(Some(Item::new(Kind::Settings, &old.name, Some(old.id.as_str()), fate)))
     }
@@ -127,7 +128,7 @@ impl Merge<'_> {
             if !self.groups.contains_key(&path[..=depth]) {
                 let project_id = self.old.project.id.clone();
                 let group = Group { id: new_id("group"), project_id, parent_id, name: name.clone() };
-                assets::store::suites::put_group(self.tx, &self.caller.org, &group).await?;
+                projects::store::suites::put_group(self.tx, &self.caller.org, &group).await?;
                 self.groups.insert(path[..=depth].to_vec(), group.id);
             }
             parent_id = self.groups.get(&path[..=depth]).cloned();
@@ -137,7 +138,7 @@ impl Merge<'_> {
 
     /// Secrets that have a value stay as they are.
     async fn await_secrets(&mut self, owner: &str, secrets: &[SecretEntry]) -> Result<()> {
-        store::await_nothing(self.tx, owner).await?;
+        projects::store::await_nothing(self.tx, owner).await?;
         for SecretEntry { name, origins } in secrets {
             store::await_secret(self.tx, &self.caller.org, owner, name, origins).await?;
         }

@@ -6,11 +6,12 @@ use serde_json::json;
 
 use super::{Merge, pair_up};
 use crate::Result;
-use crate::assets::login::Login;
-use crate::assets::store::suites;
-use crate::assets::{Environment, Plan};
+use crate::cases::{self, Plan};
 use crate::db::Json;
 use crate::ids::{EnvironmentId, new_id};
+use crate::projects::Environment;
+use crate::projects::login::Login;
+use crate::projects::store::suites;
 use crate::transfer::document::{EnvironmentEntry, LoginEntry, PlanEntry};
 use crate::transfer::reading::{clean_name, copy_name};
 use crate::transfer::report::{Fate, Item, Kind};
@@ -94,7 +95,7 @@ impl Merge<'_> {
                 None => {}
             }
             if fate.is_written() {
-                suites::put_plan(self.tx, &self.caller.org, &plan).await?;
+                cases::store::plans::put_plan(self.tx, &self.caller.org, &plan).await?;
             }
             items.push(Item::new(Kind::Plan, &plan.name, Some(plan.id.as_str()), fate));
         }

@@ -11,7 +11,7 @@ use crate::accounts::store::tokens::Token;
 use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Viewer, ui};
 use crate::ids::TokenId;
-use crate::jobs::store::runners::Runner;
+use crate::queue::store::runners::Runner;
 use crate::text::{t, text};
 use crate::{Error, Result};
 
@@ -70,14 +70,15 @@ pub(super) fn dialog(viewer: &Viewer, token: &Token, runners: &[Runner]) -> Mark
 }
 
 pub(super) async fn save(viewer: Viewer, Path(id): Path<TokenId>, mut form: Form) -> Result<Response> {
-    let stored =
-        Choice { default_runner_id: viewer.server.token(&viewer.caller, &id).await?.default_runner_id };
+    let stored = Choice {
+        default_runner_id: viewer.services.accounts.token(&viewer.caller, &id).await?.default_runner_id,
+    };
     let edited = Choice { default_runner_id: chosen(&form) };
     let runner = match merged(&viewer, &mut form, stored, edited).await {
         Ok(choice) => choice.default_runner_id,
         Err(clash) => return show(viewer.refused(form, clash)).await,
     };
-    match viewer.server.set_default_runner(&viewer.caller, &id, runner.as_ref()).await {
+    match viewer.services.accounts.set_default_runner(&viewer.caller, &id, runner.as_ref()).await {
         Ok(()) => Ok(viewer.done(HERE, "saved")),
         Err(Error::NotFound(_)) => {
             show(viewer.refused(form, Error::invalid(FIELD, text!("token-runner-must-exist")))).await

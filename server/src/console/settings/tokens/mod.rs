@@ -10,20 +10,21 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 
 use super::{Tab, page, project_names, shown_once};
+use crate::Result;
 use crate::accounts::Scope;
 use crate::accounts::store::tokens::{Maker, Token};
 use crate::accounts::tokens::{IssuedToken, TokenKind};
-use crate::assets::Project;
 use crate::console::ui::{self, Icon};
 use crate::console::{Viewer, agent};
 use crate::ids::TokenId;
-use crate::jobs::store::runners::Runner;
+use crate::projects::Project;
+use crate::queue::store::runners::Runner;
+use crate::services::Services;
 use crate::text::{Reads, t};
-use crate::{Result, Server};
 
 const HERE: &str = "/settings/tokens";
 
-pub(super) fn routes() -> Router<Server> {
+pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route(HERE, get(show))
         .route("/settings/tokens/new", get(new::show).post(new::create))
@@ -63,16 +64,16 @@ async fn show_issued(viewer: &Viewer, IssuedToken { secret, token }: IssuedToken
 }
 
 async fn list(viewer: &Viewer) -> Result<Markup> {
-    let mut tokens = viewer.server.list_tokens(&viewer.caller).await?;
+    let mut tokens = viewer.services.accounts.list_tokens(&viewer.caller).await?;
     tokens.sort_by_key(|token| (ending(viewer, token).is_some(), std::cmp::Reverse(token.created_at)));
-    let projects = viewer.server.projects(&viewer.caller, Scope::TestRead).await?;
-    let makers = viewer.server.token_makers(&viewer.caller).await?;
+    let projects = viewer.services.projects.projects(&viewer.caller, Scope::TestRead).await?;
+    let makers = viewer.services.accounts.token_makers(&viewer.caller).await?;
     let actions = html! {
         (agent::link(viewer))
         a.button href="/settings/tokens/new?kind=runner" { (t!(viewer, "token-new-runner")) }
         a.button.primary href="/settings/tokens/new" { (Icon::PLUS) (t!(viewer, "token-new-api")) }
     };
-    let runners = viewer.server.list_runners(&viewer.caller).await?;
+    let runners = viewer.services.queue.list_runners(&viewer.caller).await?;
     let hint = t!(viewer, "tokens-hint");
     if tokens.is_empty() {
         return Ok(
@@ -93,7 +94,7 @@ async fn list(viewer: &Viewer) -> Result<Markup> {
 
 /// The key of the word for why it no longer works.
 fn ending(viewer: &Viewer, token: &Token) -> Option<&'static str> {
-    let has_expired = token.expires_at.is_some_and(|expiry| expiry <= viewer.server.now());
+    let has_expired = token.expires_at.is_some_and(|expiry| expiry <= viewer.services.now());
     token.revoked_at.map(|_| "revoked").or(has_expired.then_some("token-expired"))
 }
 
@@ -135,7 +136,7 @@ fn row(viewer: &Viewer, token: &Token, projects: &[Project], runners: &[Runner],
             }
             td.wide { (range.unwrap_or_else(|| t!(viewer, "token-range-all"))) }
             td.wide.nowrap { @match token.last_seen_at {
-                Some(time) => (ui::ago(viewer.language(), time, viewer.server.now())),
+                Some(time) => (ui::ago(viewer.language(), time, viewer.services.now())),
                 None => span.muted { (t!(viewer, "token-unused")) },
             } }
             td.nowrap { @match (ending(viewer, token), token.expires_at) {
@@ -149,10 +150,10 @@ fn row(viewer: &Viewer, token: &Token, projects: &[Project], runners: &[Runner],
 }
 
 async fn rotate(viewer: Viewer, Path(id): Path<TokenId>) -> Result<Response> {
-    show_issued(&viewer, viewer.server.rotate_token(&viewer.caller, &id).await?).await
+    show_issued(&viewer, viewer.services.accounts.rotate_token(&viewer.caller, &id).await?).await
 }
 
 async fn revoke(viewer: Viewer, Path(id): Path<TokenId>) -> Result<Response> {
-    viewer.server.revoke_token(&viewer.caller, &id).await?;
+    viewer.services.accounts.revoke_token(&viewer.caller, &id).await?;
     Ok(viewer.done(HERE, "revoked"))
 }

@@ -34,7 +34,7 @@ pub(super) async fn show(viewer: Viewer, Params(Wanted { kind }): Params<Wanted>
         Scope::DEFAULT.map(|scope| ("scopes", scope.to_string())).into_iter().chain(values),
     );
     let lifetimes = LIFETIMES_IN_DAYS.map(|days| (days.to_string(), t!(form, "token-days", days = days)));
-    let runners = viewer.server.list_runners(&viewer.caller).await?;
+    let runners = viewer.services.queue.list_runners(&viewer.caller).await?;
     let controls = html! {
         input type="hidden" name="kind" value=(kind);
         (form.control("name", t!(form, "name")).required().focused().hint(t!(form, "token-name-hint")))
@@ -65,7 +65,7 @@ fn scopes(form: &Form) -> Markup {
 }
 
 async fn range(viewer: &Viewer, form: &Form) -> Result<Markup> {
-    let projects = viewer.server.projects(&viewer.caller, Scope::TestRead).await?;
+    let projects = viewer.services.projects.projects(&viewer.caller, Scope::TestRead).await?;
     let projects = projects.into_iter().map(|each| (each.id.to_string(), html! { (each.name) }));
     let ranges = ["all", "chosen"]
         .map(|range| (range.to_owned(), html! { (t!(form, format!("token-range-{range}"))) }));
@@ -79,7 +79,9 @@ async fn range(viewer: &Viewer, form: &Form) -> Result<Markup> {
 
 pub(super) async fn create(viewer: Viewer, form: Form) -> Result<Response> {
     let kind = form.choice("kind")?;
-    match async { viewer.server.create_token(&viewer.caller, read(&viewer, &form, kind)?).await }.await {
+    match async { viewer.services.accounts.create_token(&viewer.caller, read(&viewer, &form, kind)?).await }
+        .await
+    {
         Ok(issued) => show_issued(&viewer, issued).await,
         Err(error) => show(viewer.refused(form, error), Params(Wanted { kind: Some(kind) })).await,
     }
@@ -97,7 +99,7 @@ fn read(viewer: &Viewer, form: &Form, kind: TokenKind) -> Result<NewToken> {
         project_ids: (form.text("range") != "all")
             .then(|| at_least_one("project_ids", projects))
             .transpose()?,
-        expires_at: days.map(|days| viewer.server.now() + Duration::from_hours(24 * u64::from(days))),
+        expires_at: days.map(|days| viewer.services.now() + Duration::from_hours(24 * u64::from(days))),
         default_runner_id: default_runner::chosen(form),
     })
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use self::step::{Lack, RecordedStep};
 use super::{Flow, add_case, keys, parse_source};
-use crate::assets::steps::MAX_STEPS;
+use crate::cases::steps::MAX_STEPS;
 use crate::text::text;
 use crate::transfer::budget::Budget;
 use crate::transfer::incoming::Incoming;

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use self::context::Context;
 use super::{Flow, add_case, parse_source};
-use crate::assets::plans::Policy;
+use crate::cases::plans::Policy;
 use crate::text::text;
 use crate::transfer::budget::Budget;
 use crate::transfer::document::PlanEntry;

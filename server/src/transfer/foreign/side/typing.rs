@@ -4,7 +4,7 @@ use cuecast_protocol::{Action, Target, Template};
 
 use super::context::next_variable;
 use super::{Command, Context, Reader};
-use crate::assets::steps::MAX_STEPS;
+use crate::cases::steps::MAX_STEPS;
 use crate::text::text;
 use crate::transfer::foreign::{MAX_SOURCE_BYTES, bytes_of, keys};
 

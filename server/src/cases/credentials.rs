@@ -1,0 +1,238 @@
+//! Takes credentials out of steps before they are stored: those of an edit, an imported file or a start URL.
+
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
+use cuecast_protocol::{Action, Check, PlainSecret, Secret, Step, Template, credential};
+use url::Url;
+
+use super::scrubber::Scrubber;
+use super::{Case, Cases, Script, store};
+use crate::Result;
+use crate::accounts::Caller;
+use crate::db::Tx;
+use crate::projects::store::secret_names;
+
+/// Takes `secrets` out of steps. One that merely equals a word of theirs goes only from the value of each step that
+/// `takes` it.
+pub(crate) fn conceal(
+    start_url: &mut String,
+    steps: &mut [Step],
+    secrets: &[Secret],
+    takes: impl Fn(usize, &Secret) -> bool,
+) {
+    let echoes = |secret: &&Secret| {
+        let typed_at = (0..steps.len()).find(|&index| takes(index, secret));
+        !is_ordinary(secret.value.expose(), start_url, steps, typed_at)
+    };
+    let echoing: Vec<_> = secrets.iter().filter(echoes).cloned().collect();
+    let scrubber = Scrubber::new(&echoing);
+    scrubber.source(start_url);
+    // What another field is given is no echo, and would change when the secret is replaced.
+    let for_fills = Scrubber::of_distinctive(&echoing);
+    for (index, step) in steps.iter_mut().enumerate() {
+        scrubber.details(step);
+        let of_values = if matches!(step.action, Action::Fill { .. }) { &for_fills } else { &scrubber };
+        of_values.values(step);
+        let own: Vec<_> = secrets.iter().filter(|secret| takes(index, secret)).cloned().collect();
+        Scrubber::new(&own).values(step);
+    }
+}
+
+/// The URL that a step opens or expects.
+pub(crate) fn url_of(step: &Step) -> Option<&Template> {
+    match &step.action {
+        Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. } => Some(url),
+        _ => None,
+    }
+}
+
+pub(crate) fn credentials_in(url: &Template) -> Vec<String> {
+    let mut found = Vec::new();
+    url.map_text(|text| {
+        found.extend(credential::in_urls(text).into_iter().map(|range| text[range].to_owned()));
+        Template::default()
+    });
+    found
+}
+
+/// Those that the step spells out, as far as its own words tell. Its first replay finds any other.
+fn credentials_of(step: &Step) -> Vec<String> {
+    let field = match &step.action {
+        Action::Fill { target, value, .. }
+        | Action::Assert { target: Some(target), check: Check::Value(value) } => {
+            plain_text(value).filter(|text| target.names_credential() || credential::is_url_with_one(text))
+        }
+        _ => None,
+    };
+    let answer = step.dialog.as_ref().and_then(|dialog| plain_text(dialog.text.as_ref()?));
+    let is_asked = step.dialog_says.as_ref().is_some_and(|question| credential::is_named(question.source()));
+    url_of(step)
+        .into_iter()
+        .flat_map(credentials_in)
+        .chain(field)
+        .chain(answer.filter(|_| is_asked))
+        .collect()
+}
+
+/// A recording's start URL without its credentials, and the secrets that those have become.
+pub(crate) fn conceal_start_url(base_url: &str, start_url: &str) -> (String, Vec<Secret>) {
+    let secret = |(name, value): (u32, String)| Secret {
+        name: name.to_string(),
+        value: PlainSecret::new(value),
+        origins: Vec::from_iter(origin_of(base_url)),
+    };
+    let secrets: Vec<_> = (1..).zip(credentials_in(&Template::new(start_url))).map(secret).collect();
+    let mut concealed = start_url.to_owned();
+    Scrubber::new(&secrets).source(&mut concealed);
+    (concealed, secrets)
+}
+
+/// What a step types or expects, if that is plain text alone.
+pub(crate) fn plain_value(step: &Step) -> Option<String> {
+    let own = match &step.action {
+        Action::Fill { value, .. }
+        | Action::Assert {
+            check:
+                Check::TextContains(value)
+                | Check::TextEquals(value)
+                | Check::TextLacks(value)
+                | Check::Value(value),
+            ..
+        } => Some(value),
+        _ => None,
+    };
+    own.into_iter().chain(step.dialog.as_ref().and_then(|dialog| dialog.text.as_ref())).find_map(plain_text)
+}
+
+pub(crate) fn plain_text(template: &Template) -> Option<String> {
+    template.expand(|_| Err(())).ok().filter(|text| !text.trim().is_empty())
+}
+
+pub(crate) fn origin_of(url: &str) -> Option<String> {
+    let origin = Url::parse(url).ok()?.origin();
+    origin.is_tuple().then(|| origin.ascii_serialization())
+}
+
+/// A name that an old revision uses would give that revision the new secret's value.
+pub(crate) async fn unused_numbers(tx: &mut Tx, case: &Case) -> Result<impl Iterator<Item = String> + use<>> {
+    let mut taken = secret_names(&mut **tx, case.id.as_str()).await?;
+    for revision in 1..=case.revision {
+        let script = store::script(&mut **tx, &case.id, revision).await?;
+        for template in script.steps.iter().flat_map(Step::templates).chain([Template::new(script.start_url)])
+        {
+            taken.extend(template.references().filter_map(|reference| match reference {
+                Reference::Secret(name) => Some(name.to_owned()),
+                _ => None,
+            }));
+        }
+    }
+    Ok((1..).map(|number: u32| number.to_string()).filter(move |number| !taken.contains(number)))
+}
+
+/// Whether `plain` merely equals a word of these steps. `typed_at` is the first that takes it as a secret.
+pub(crate) fn is_ordinary(plain: &str, start_url: &str, steps: &[Step], typed_at: Option<usize>) -> bool {
+    let Some(index) = typed_at else { return could_be_a_word(plain) };
+    // Step by step, since the words of a whole case can take many times its size.
+    let says_it = |(at, step): (usize, &Step)| {
+        Vocabulary::before(start_url, std::slice::from_ref(step), usize::from(at < index)).has(plain)
+    };
+    steps.iter().enumerate().take(index + 1).any(says_it)
+}
+
+impl Cases {
+    /// The origin of the `recorded` page. If that is the app's own, also those where the case runs now.
+    pub(crate) async fn usual_origins(&self, case: &Case, recorded: &str) -> Result<Vec<String>> {
+        let first = store::script(self.db().reader(), &case.id, 1).await?;
+        let recorded = origin_of(recorded);
+        let mut origins = Vec::from_iter(recorded.clone());
+        if recorded.is_none() || recorded == origin_of(&first.base_url) {
+            let environment = case.environment_id.as_ref().filter(|_| !case.keeps_base_url);
+            let environment =
+                self.projects.environment_in(&case.project_id, environment.map(|id| id.as_str())).await?;
+            let urls =
+                environment.and_then(|it| it.base_url).into_iter().chain([case.script.0.base_url.clone()]);
+            origins.extend(urls.filter_map(|url| origin_of(&url)));
+        }
+        origins.sort();
+        origins.dedup();
+        Ok(origins)
+    }
+
+    /// The secrets that an edit of `case` to `edited` spells out for the first time, with no names yet.
+    pub(super) async fn edited_credentials(&self, case: &Case, edited: &Script) -> Result<Vec<Secret>> {
+        let spelt_in = |script: &Script| -> Vec<(usize, String)> {
+            let of_steps =
+                script.steps.iter().enumerate().flat_map(|(index, step)| {
+                    credentials_of(step).into_iter().map(move |value| (index, value))
+                });
+            credentials_in(&Template::new(&script.start_url))
+                .into_iter()
+                .map(|value| (0, value))
+                .chain(of_steps)
+                .collect()
+        };
+        // One that is stored already must leave the earlier revisions too, as it does when it is marked or replayed.
+        let stored = spelt_in(&case.script.0);
+        let mut secrets: Vec<Secret> = Vec::new();
+        for (index, value) in
+            spelt_in(edited).into_iter().filter(|(_, value)| stored.iter().all(|old| old.1 != *value))
+        {
+            let origins = self.origins_near(case, edited, index).await?;
+            match secrets.iter_mut().find(|secret| secret.value.expose() == value) {
+                Some(secret) => secret.origins.extend(origins),
+                None => secrets.push(Secret { name: String::new(), value: PlainSecret::new(value), origins }),
+            }
+        }
+        for secret in &mut secrets {
+            secret.origins.sort();
+            secret.origins.dedup();
+        }
+        Ok(secrets)
+    }
+
+    /// A step that was written by hand has no recorded page, so it is taken to be on that of a neighbour.
+    async fn origins_near(&self, case: &Case, script: &Script, index: usize) -> Result<Vec<String>> {
+        let step = &script.steps[index];
+        if let Some(origin) = url_of(step).and_then(|url| origin_of(url.source())) {
+            return Ok(vec![origin]);
+        }
+        let is_recorded = |step: &&Step| !step.context.url.is_empty();
+        let (before, after) = script.steps.split_at(index);
+        let near = after.iter().find(is_recorded).or_else(|| before.iter().rfind(is_recorded));
+        self.usual_origins(case, near.filter(|_| url_of(step).is_none()).map_or("", |near| &near.context.url))
+            .await
+    }
+
+    /// Saves `secrets`, and puts references to them, and to the case's other secrets, into the steps that are new.
+    pub(super) async fn conceal_edit(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        (case, edited): (&Case, &mut Script),
+        mut secrets: Vec<Secret>,
+    ) -> Result<()> {
+        if !secrets.is_empty() {
+            let numbers = unused_numbers(tx, case).await?;
+            secrets.iter_mut().zip(numbers).for_each(|(secret, name)| secret.name = name);
+            self.projects.save_secrets(tx, caller, case.id.as_str(), &secrets).await?;
+            let spelt = credentials_in(&Template::new(&edited.start_url));
+            scrubber_of(&secrets, &spelt).source(&mut edited.start_url);
+        }
+        let known = Scrubber::of_distinctive(&self.projects.open_secrets(&mut **tx, case.id.as_str()).await?);
+        for step in edited.steps.iter_mut().filter(|step| !case.script.0.steps.contains(step)) {
+            scrubber_of(&secrets, &credentials_of(step)).values(step);
+            // A value that a person left alone when they marked its equal stays as it is.
+            if plain_value(step).is_none_or(|value| {
+                case.script.0.steps.iter().all(|old| plain_value(old).as_ref() != Some(&value))
+            }) {
+                known.step(step);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn scrubber_of(secrets: &[Secret], values: &[String]) -> Scrubber {
+    let is_meant = |secret: &&Secret| values.iter().any(|value| value == secret.value.expose());
+    Scrubber::new(&Vec::from_iter(secrets.iter().filter(is_meant).cloned()))
+}

@@ -1,0 +1,191 @@
+//! Changing a case. Every change is a new revision, made on the latest or not at all.
+
+pub(crate) mod diff;
+mod flow;
+mod merging;
+mod rebase;
+
+use cuecast_protocol::{Action, CaseId, Step};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub(crate) use self::flow::{forget_edited_outcomes, mend_flow, own_effects};
+pub(crate) use self::merging::{Basis, Edited, SettingsChange};
+pub(crate) use self::rebase::StepChange;
+use super::store::revisions::{self, Content, Revision};
+use super::store::{self};
+use super::{Case, Cases, Script};
+use crate::accounts::{Caller, Scope};
+use crate::db::Tx;
+use crate::ids::JobId;
+use crate::projects::references::Given;
+use crate::projects::store::suites;
+use crate::text::text;
+use crate::{Error, Result};
+
+/// Why a revision was made, where its changes do not show it.
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Note {
+    /// It is a copy of this revision.
+    Restored(u32),
+    /// A value became the secret of this name.
+    Secret(String),
+    /// A repair of the step with this number was accepted.
+    Repaired(u32),
+    /// It came from a file.
+    Imported,
+    /// A passing replay gave steps the outcomes that they lacked, or evidence in place of imported selectors.
+    Learnt,
+    /// What failed this run as a regression is now expected. `step` counts from 1, and is absent for the start URL.
+    Expected { run_id: JobId, step: Option<u32> },
+    /// The steps now wait for, and expect, what this passing run saw.
+    Refreshed { run_id: JobId },
+}
+
+pub(crate) fn overtaken(revision: u32) -> Error {
+    Error::Conflict(text!("case-overtaken", revision = revision))
+}
+
+impl Case {
+    pub fn content(&self) -> Content {
+        Content {
+            name: self.name.clone(),
+            environment_id: self.environment_id.clone(),
+            keeps_base_url: self.keeps_base_url,
+            script: self.script.clone(),
+        }
+    }
+}
+
+impl Script {
+    /// Whether a pass of one says that the other passes.
+    pub fn acts_like(&self, other: &Self) -> bool {
+        self.start_url == other.start_url && self.steps == other.steps
+    }
+}
+
+impl Cases {
+    pub(crate) async fn revisions(&self, caller: &Caller, id: &CaseId) -> Result<Vec<Revision>> {
+        self.case(caller, Scope::TestRead, id).await?;
+        revisions::all(self.db().reader(), id).await
+    }
+
+    pub(crate) async fn revision(&self, caller: &Caller, id: &CaseId, revision: u32) -> Result<Content> {
+        self.content_of(&self.case(caller, Scope::TestRead, id).await?, revision).await
+    }
+
+    async fn content_of(&self, case: &Case, revision: u32) -> Result<Content> {
+        let content = revisions::content(self.db().reader(), &case.id, revision).await?;
+        content.ok_or_else(|| Error::NotFound(text!("case-lacks-revision")))
+    }
+
+    /// A case that the caller may change.
+    pub(crate) async fn editable_case(&self, caller: &Caller, id: &CaseId) -> Result<Case> {
+        let case = self.case(caller, Scope::TestWrite, id).await?;
+        case.ensure_not_deleted().map(|()| case)
+    }
+
+    /// What a passing run has learnt is nobody's edit.
+    pub(crate) async fn is_edited_since(&self, case: &Case, revision: u32) -> Result<bool> {
+        Ok(revision != case.revision
+            && revisions::after_learning(self.db().reader(), &case.id, revision).await? != case.revision)
+    }
+
+    /// For a change that was made on `revision`.
+    pub(crate) async fn ensure_unedited_since(&self, case: &Case, revision: u32) -> Result<()> {
+        if self.is_edited_since(case, revision).await? { Err(overtaken(revision)) } else { Ok(()) }
+    }
+
+    /// Makes a copy of `wanted` the latest revision, if that is still `latest`.
+    pub(crate) async fn restore_revision(
+        &self,
+        caller: &Caller,
+        id: &CaseId,
+        wanted: u32,
+        latest: u32,
+    ) -> Result<Case> {
+        let case = self.editable_case(caller, id).await?;
+        let content = self.content_of(&case, wanted).await?;
+        self.ensure_unedited_since(&case, latest).await?;
+        let saved = self.save_revision(caller, &case, content, Some(Note::Restored(wanted))).await?;
+        saved.ok_or_else(|| overtaken(latest))
+    }
+
+    /// `None` if `case` is no longer the latest. Content that changes nothing makes no revision.
+    pub(super) async fn save_revision(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        content: Content,
+        note: Option<Note>,
+    ) -> Result<Option<Case>> {
+        if content == case.content() {
+            return Ok(Some(case.clone()));
+        }
+        let Content { name, environment_id, keeps_base_url, script } = content;
+        let mut new = Case {
+            name,
+            environment_id,
+            keeps_base_url,
+            script,
+            revision: case.revision + 1,
+            ..case.clone()
+        };
+        if new.script.0.steps != case.script.0.steps {
+            self.check_destinations(caller, case, &new.script.0.steps).await?;
+        }
+        // With a note, its steps come from an earlier revision or from a run, and not from a person.
+        let credentials = match note {
+            None => Some(self.edited_credentials(case, &new.script.0).await?),
+            Some(_) => None,
+        };
+        let mut tx = self.db().begin().await?;
+        if let Some(credentials) = credentials {
+            self.conceal_edit(&mut tx, caller, (case, &mut new.script.0), credentials).await?;
+        }
+        check_steps(&mut tx, case, &new.script.0.steps).await?;
+        if !store::revise(&mut tx, caller, &new, self.now()).await? {
+            return Ok(None);
+        }
+        if let Some(note) = note {
+            revisions::set_note(&mut tx, &new.id, new.revision, &note).await?;
+        }
+        let saved = store::case(&mut *tx, &caller.org, &new.id).await?;
+        tx.commit().await?;
+        Ok(saved)
+    }
+
+    pub(crate) async fn check_destinations(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        steps: &[Step],
+    ) -> Result<()> {
+        let settings = self.projects.project(caller, Scope::TestWrite, &case.project_id).await?.settings.0;
+        for (index, step) in steps.iter().enumerate() {
+            if let Action::Navigate { url } = &step.action
+                && case.script.0.steps.iter().all(|old| old.action != step.action)
+            {
+                self.projects.check_destination(caller, &settings, &format!("steps[{index}]"), url)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Result<()> {
+    if steps.iter().all(|step| step.disabled) {
+        return Err(Error::invalid("steps", text!("case-needs-a-step")));
+    }
+    let environments = suites::environments(&mut **tx, &case.project_id).await?;
+    let given = Given::to(tx, case.id.as_str(), &environments).await?;
+    // A case that has lost a name, as with its environment, can still be mended one step at a time.
+    let was_whole = given.first_unknown(&case.script.0.steps).is_none();
+    match given.first_unknown(steps).filter(|_| was_whole) {
+        Some((index, name)) => {
+            Err(Error::invalid(format!("steps[{index}]"), text!("case-unknown-name", name = name)))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,238 @@
+//! Cases: finding, editing, moving, deleting and restoring them.
+
+mod choices;
+pub(crate) mod credentials;
+pub(crate) mod editing;
+pub(crate) mod listing;
+pub(crate) mod plans;
+pub(crate) mod repairs;
+pub(crate) mod scrubber;
+pub(crate) mod secrets;
+pub(crate) mod steps;
+pub(crate) mod store;
+pub(crate) mod subject;
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use cuecast_protocol::{CaseId, ScreenshotId, Step};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+
+use self::editing::{forget_edited_outcomes, mend_flow, overtaken};
+pub(crate) use self::store::Case;
+use self::store::CaseSummary;
+pub(crate) use self::store::plans::Plan;
+use self::store::revisions::Content;
+use crate::accounts::{Accounts, Caller, Scope};
+use crate::context::service;
+use crate::db::{Json, commit};
+use crate::error::checked_name;
+use crate::fields::Field;
+use crate::ids::{EnvironmentId, GroupId, ProjectId};
+use crate::page::{Page, unknown_cursor};
+use crate::projects::{self, Projects};
+use crate::screenshots::{self, Screenshots};
+use crate::status::Status;
+use crate::text::text;
+use crate::{Error, Result, actions};
+
+service!(Cases { accounts: Arc<Accounts>, screenshots: Arc<Screenshots>, projects: Arc<Projects>,  });
+
+/// No name is longer.
+const MAX_SEARCH_BYTES: usize = 800;
+
+/// What one revision of a case does. A revision changes only to lose a secret, so a run can refer to it.
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Script {
+    pub base_url: String,
+    /// A path under `base_url`.
+    pub start_url: String,
+    #[serde(default)]
+    pub incognito: bool,
+    #[schema(value_type = Vec<Object>)]
+    pub steps: Vec<Step>,
+}
+
+/// What is left out stays as it is.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CaseEdit {
+    /// The revision that the edit was made on.
+    pub revision: u32,
+    pub name: Option<String>,
+    pub base_url: Option<String>,
+    pub start_url: Option<String>,
+    pub incognito: Option<bool>,
+    /// The name or id of the environment for each run that names none, or `""` for none.
+    pub environment: Option<String>,
+    /// All of the steps. Each is a stored step, or `{"new": ACTION}` with an action as an agent writes it.
+    #[schema(value_type = Option<Vec<Object>>)]
+    pub steps: Option<Vec<Value>>,
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct CaseFilter {
+    /// Only the cases directly in this group.
+    #[param(value_type = Option<String>)]
+    pub group_id: Option<GroupId>,
+    /// Part of the name.
+    pub search: Option<String>,
+    #[param(inline)]
+    pub last_status: Option<Status>,
+    /// Lists the deleted cases instead.
+    #[serde(default)]
+    pub deleted: bool,
+    pub cursor: Option<String>,
+}
+
+impl CaseEdit {
+    /// Of the environment and the base URL, the one that was set last says where the case runs.
+    fn keeps_base_url(&self, case: &Case) -> bool {
+        let is_moved = self.base_url.as_ref().is_some_and(|url| *url != case.script.0.base_url);
+        is_moved || (case.keeps_base_url && self.environment.is_none())
+    }
+}
+
+impl Case {
+    pub fn ensure_not_deleted(&self) -> Result<()> {
+        match self.deleted_at {
+            Some(_) => {
+                Err(Error::Conflict(text!("case-is-deleted", name = &self.name, id = self.id.as_str())))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Cases {
+    /// Finds a deleted case too.
+    pub(crate) async fn case(&self, caller: &Caller, scope: Scope, id: &CaseId) -> Result<Case> {
+        let case =
+            store::case(self.db().reader(), &caller.org, id).await?.ok_or_else(|| Error::unknown("case"))?;
+        caller.authorise(scope, Some(&case.project_id))?;
+        Ok(case)
+    }
+
+    /// A case that `field` refers to, in a project that the caller is known to reach.
+    pub(crate) async fn case_in(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        field: &str,
+        id: &CaseId,
+    ) -> Result<Case> {
+        let case = store::case(self.db().reader(), &caller.org, id)
+            .await?
+            .filter(|case| case.project_id == *project);
+        let case = case.ok_or_else(|| Error::invalid(field, text!("case-is-foreign")))?;
+        case.ensure_not_deleted().map(|()| case)
+    }
+
+    pub(crate) async fn list_cases(
+        &self,
+        caller: &Caller,
+        project: Option<&ProjectId>,
+        filter: &CaseFilter,
+    ) -> Result<Page<CaseSummary>> {
+        let project = self.projects.meant_project(caller, Scope::TestRead, project).await?.id;
+        self.projects.check_group(caller, &project, filter.group_id.as_ref()).await?;
+        check_search(filter.search.as_deref().unwrap_or_default())?;
+        let db = self.db().reader();
+        let after = match &filter.cursor {
+            Some(id) => store::name(db, &project, id).await?.ok_or_else(unknown_cursor)?,
+            None => String::new(),
+        };
+        Ok(Page::first_of(store::page(db, &project, filter, &after).await?, |case| case.id.as_str()))
+    }
+
+    pub(crate) async fn edit_case(&self, caller: &Caller, id: &CaseId, edit: CaseEdit) -> Result<Case> {
+        let case = self.editable_case(caller, id).await?;
+        self.ensure_unedited_since(&case, edit.revision).await?;
+        let content = self.edited_content(caller, &case, &edit).await?;
+        self.save_revision(caller, &case, content, None).await?.ok_or_else(|| overtaken(edit.revision))
+    }
+
+    pub(super) async fn edited_content(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        edit: &CaseEdit,
+    ) -> Result<Content> {
+        Ok(Content {
+            name: edit.name.as_ref().map_or(Ok(case.name.clone()), |name| checked_name("name", name))?,
+            script: Json(self.edited_script(caller, case, edit).await?),
+            environment_id: self.edited_environment(case, edit).await?,
+            keeps_base_url: edit.keeps_base_url(case),
+        })
+    }
+
+    async fn edited_environment(&self, case: &Case, edit: &CaseEdit) -> Result<Option<EnvironmentId>> {
+        let Some(wanted) = edit.environment.as_deref() else { return Ok(case.environment_id.clone()) };
+        let found =
+            self.projects.environment_in(&case.project_id, (!wanted.is_empty()).then_some(wanted)).await?;
+        Ok(found.map(|environment| environment.id))
+    }
+
+    async fn edited_script(&self, caller: &Caller, case: &Case, edit: &CaseEdit) -> Result<Script> {
+        let mut script = case.script.0.clone();
+        let settings = self.projects.project(caller, Scope::TestWrite, &case.project_id).await?.settings.0;
+        if let Some(url) = &edit.base_url {
+            script.base_url = self.projects.checked_base_url(caller, &settings, url)?;
+        }
+        if let Some(url) = &edit.start_url {
+            let url = actions::address(Field::new("start_url", url.as_str().into()))?;
+            self.projects.check_destination(caller, &settings, "start_url", &url)?;
+            let path = projects::urls::path_under(&script.base_url, url.source());
+            script.start_url = path.unwrap_or_else(|| url.source().to_owned());
+        }
+        if let Some(written) = &edit.steps {
+            script.steps = steps::read(written, &script)?;
+            forget_edited_outcomes(&case.script.0.steps, &mut script.steps);
+        }
+        mend_flow(&case.script.0, &mut script);
+        script.incognito = edit.incognito.unwrap_or(script.incognito);
+        Ok(script)
+    }
+
+    /// The screenshot that one of a case's steps was recorded with.
+    pub(crate) async fn recorded_screenshot(
+        &self,
+        caller: &Caller,
+        case: &CaseId,
+        id: &ScreenshotId,
+    ) -> Result<Bytes> {
+        self.case(caller, Scope::TestRead, case).await?;
+        let recording = screenshots::store::recording_of(self.db().reader(), &caller.org, id, case).await?;
+        let recording =
+            recording.ok_or_else(|| Error::NotFound("The case has no such screenshot.".into()))?;
+        self.screenshots.screenshot_of_job(&caller.org, &recording, id).await
+    }
+
+    pub(crate) async fn move_case(
+        &self,
+        caller: &Caller,
+        id: &CaseId,
+        group: Option<&GroupId>,
+    ) -> Result<()> {
+        let case = self.case(caller, Scope::TestWrite, id).await?;
+        self.projects.check_group(caller, &case.project_id, group).await?;
+        commit!(self.db(), |tx| store::set_group(tx, id, group))
+    }
+
+    /// A deleted case keeps its revisions, secrets and reports, so that it can be restored.
+    pub(crate) async fn set_case_deleted(&self, caller: &Caller, id: &CaseId, deleted: bool) -> Result<()> {
+        self.case(caller, Scope::TestWrite, id).await?;
+        commit!(self.db(), |tx| store::set_deleted(tx, id, deleted.then(|| self.now())))
+    }
+}
+
+pub(super) fn check_search(search: &str) -> Result<()> {
+    if search.len() > MAX_SEARCH_BYTES {
+        return Err(Error::invalid("search", text!("must-be-at-most-bytes", most = MAX_SEARCH_BYTES)));
+    }
+    Ok(())
+}

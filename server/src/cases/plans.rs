@@ -1,0 +1,170 @@
+//! Plans: cases in order, with a policy and perhaps login preparation.
+
+use std::collections::HashSet;
+
+use cuecast_protocol::CaseId;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Case, Cases, Plan};
+use crate::accounts::{Caller, Scope};
+use crate::db::{Json, commit, text_enum};
+use crate::error::checked_name;
+use crate::ids::{EnvironmentId, PlanId, ProjectId, new_id};
+use crate::page::Page;
+use crate::projects::login::Login;
+use crate::text::text;
+use crate::{Error, Result, cases};
+
+pub(crate) const MAX_CASES: usize = 500;
+
+text_enum!(Policy { RunAll = "run_all", StopOnFirstFailure = "stop_on_first_failure" });
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PlanDraft {
+    pub name: String,
+    /// In the order in which they run.
+    #[schema(value_type = Vec<String>)]
+    pub case_ids: Vec<CaseId>,
+    /// `run_all` by default.
+    pub policy: Option<Policy>,
+    /// Replaces the environment's.
+    pub login: Option<Login>,
+    /// For each run that names none.
+    pub environment_id: Option<EnvironmentId>,
+}
+
+impl Cases {
+    pub(crate) async fn plan(&self, caller: &Caller, scope: Scope, id: &PlanId) -> Result<Plan> {
+        let plan = cases::store::plans::plan(self.db().reader(), &caller.org, id)
+            .await?
+            .ok_or_else(|| Error::unknown("plan"))?;
+        caller.authorise(scope, Some(&plan.project_id))?;
+        Ok(plan)
+    }
+
+    pub(crate) async fn cases_in(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        ids: &[CaseId],
+    ) -> Result<Vec<Case>> {
+        let mut cases = Vec::new();
+        for (index, id) in ids.iter().enumerate() {
+            cases.push(self.case_in(caller, project, &format!("case_ids[{index}]"), id).await?);
+        }
+        Ok(cases)
+    }
+
+    pub(crate) async fn list_plans(
+        &self,
+        caller: &Caller,
+        project: Option<&ProjectId>,
+        cursor: Option<&str>,
+    ) -> Result<Page<Plan>> {
+        let project = self.projects.meant_project(caller, Scope::TestRead, project).await?;
+        Page::within(cases::store::plans::plans(self.db().reader(), &project.id).await?, cursor, |plan| {
+            plan.id.as_str()
+        })
+    }
+
+    /// All of a project's, for a list to choose from.
+    pub(crate) async fn plan_names(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+    ) -> Result<Vec<(PlanId, String)>> {
+        self.projects.project(caller, Scope::TestRead, project).await?;
+        Ok(cases::store::plans::plans(self.db().reader(), project)
+            .await?
+            .into_iter()
+            .map(|plan| (plan.id, plan.name))
+            .collect())
+    }
+
+    pub(crate) async fn create_plan(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        draft: PlanDraft,
+    ) -> Result<Plan> {
+        self.projects.project(caller, Scope::TestWrite, project).await?;
+        self.save_plan(caller, project.clone(), new_id("plan"), draft, None).await
+    }
+
+    pub(crate) async fn replace_plan(
+        &self,
+        caller: &Caller,
+        id: &PlanId,
+        draft: PlanDraft,
+        seen: Option<&Plan>,
+    ) -> Result<Plan> {
+        let old = self.plan(caller, Scope::TestWrite, id).await?;
+        self.save_plan(caller, old.project_id, old.id, draft, seen).await
+    }
+
+    async fn save_plan(
+        &self,
+        caller: &Caller,
+        project_id: ProjectId,
+        id: PlanId,
+        draft: PlanDraft,
+        seen: Option<&Plan>,
+    ) -> Result<Plan> {
+        let ids = &draft.case_ids;
+        if !(1..=MAX_CASES).contains(&ids.len()) {
+            return Err(Error::invalid("case_ids", text!("must-hold-cases", most = MAX_CASES)));
+        }
+        let mut listed = HashSet::new();
+        if let Some(index) = ids.iter().position(|id| !listed.insert(id)) {
+            return Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-repeated")));
+        }
+        let cases = self.cases_in(caller, &project_id, ids).await?;
+        let environment = self
+            .projects
+            .environment_in(&project_id, draft.environment_id.as_ref().map(|id| id.as_str()))
+            .await?;
+        if let Some(login) = &draft.login {
+            login.check_step()?;
+            self.case_in(caller, &project_id, "login.case_id", &login.case_id).await?;
+        }
+        if draft.login.is_some()
+            || environment.as_ref().is_some_and(|environment| environment.login.is_some())
+        {
+            refuse_incognito(&cases)?;
+        }
+        let plan = Plan {
+            id,
+            project_id,
+            name: checked_name("name", &draft.name)?,
+            case_ids: Json(draft.case_ids),
+            policy: draft.policy.unwrap_or(Policy::RunAll),
+            login: draft.login.map(Json),
+            environment_id: environment.map(|environment| environment.id),
+        };
+        let mut tx = self.db().begin().await?;
+        crate::projects::ensure_unchanged(
+            seen,
+            cases::store::plans::plan(&mut *tx, &caller.org, &plan.id).await?.as_ref(),
+        )?;
+        cases::store::plans::put_plan(&mut tx, &caller.org, &plan).await?;
+        tx.commit().await?;
+        Ok(plan)
+    }
+
+    /// Its cases and its reports stay.
+    pub(crate) async fn delete_plan(&self, caller: &Caller, id: &PlanId) -> Result<()> {
+        self.plan(caller, Scope::TestWrite, id).await?;
+        commit!(self.db(), |tx| cases::store::plans::delete_plan(tx, id))
+    }
+}
+
+pub(crate) fn refuse_incognito(cases: &[Case]) -> Result<()> {
+    let incognito = cases.iter().find(|case| case.script.0.incognito);
+    incognito.map_or(Ok(()), |case| Err(cannot_reuse_login(&case.name)))
+}
+
+pub(crate) fn cannot_reuse_login(name: &str) -> Error {
+    Error::Conflict(text!("incognito-with-login", name = name))
+}

@@ -1,0 +1,166 @@
+//! The repairs that runs have made, as items for a person to accept or reject.
+
+mod review;
+pub(crate) mod store;
+
+use cuecast_protocol::{CaseId, Locator, RejectedRepair, ScreenshotId, Step, Target};
+use serde::Deserialize;
+use sqlx::AnyPool;
+use utoipa::IntoParams;
+
+pub(crate) use self::store::{RepairItem, Sighting};
+use super::{Case, Cases};
+use crate::accounts::{Caller, Scope};
+use crate::db::{Reader, Tx, text_enum};
+use crate::ids::{OrgId, ProjectId, RepairId};
+use crate::page::{Page, ROWS_TO_READ, unknown_cursor};
+use crate::{Error, Result, Timestamp};
+
+text_enum!(RepairState {
+    Waiting = "waiting",
+    Accepted = "accepted",
+    Rejected = "rejected",
+    /// It was waiting when an edit took the old locator out of the case.
+    Outdated = "outdated",
+});
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct RepairFilter {
+    /// By default, `waiting`.
+    #[param(inline)]
+    pub state: Option<RepairState>,
+    pub cursor: Option<String>,
+}
+
+/// The recorded targets of a step, each with its place: 0, or 1 for a drag's destination.
+pub(crate) fn locators(step: &Step) -> impl Iterator<Item = (u32, &Locator)> {
+    (0..).zip(step.action.targets()).filter_map(|(place, target)| match target {
+        Target::Locator(locator) => Some((place, &**locator)),
+        Target::Query(_) | Target::Selectors(_) => None,
+    })
+}
+
+pub(crate) fn screenshot_of(step: &Step) -> Option<&ScreenshotId> {
+    step.screenshot.as_ref().map(|screenshot| &screenshot.id)
+}
+
+impl RepairItem {
+    fn is_aimed_at_by(&self, step: &Step) -> bool {
+        locators(step).any(|(place, locator)| place == self.target && *locator == self.old.0)
+    }
+
+    /// Whether `step` is the one that was healed, wherever edits have moved it. Steps have no ids, so of two that
+    /// were recorded on identical elements it is their screenshots that tell.
+    pub(crate) fn belongs_to(&self, step: &Step) -> bool {
+        let screenshots = screenshot_of(step).zip(self.recorded_picture.as_ref());
+        self.is_aimed_at_by(step) && screenshots.is_none_or(|(own, recorded)| own == recorded)
+    }
+
+    /// A rejection also outlasts a change of the step's locator, such as another repair.
+    fn forbids(&self, step: &Step) -> bool {
+        self.is_aimed_at_by(step)
+            || screenshot_of(step).is_some_and(|id| self.recorded_picture.as_ref() == Some(id))
+    }
+}
+
+impl Cases {
+    /// Newest first.
+    pub(crate) async fn list_repairs(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        filter: &RepairFilter,
+    ) -> Result<Page<RepairItem>> {
+        self.projects.project(caller, Scope::ReportRead, project).await?;
+        let db = self.db().reader();
+        let before = match filter.cursor.as_deref() {
+            Some(id) => {
+                let last_seen = store::repair(db, &caller.org, &id.into()).await?;
+                (last_seen.filter(|it| it.project_id == *project).ok_or_else(unknown_cursor)?.created_at, id)
+            }
+            None => (Timestamp(i64::MAX), ""),
+        };
+        let state = filter.state.unwrap_or(RepairState::Waiting);
+        Ok(Page::first_of(store::page(db, project, state, before, ROWS_TO_READ).await?, |it| it.id.as_str()))
+    }
+
+    /// Where the last run to make a repair made it.
+    pub(crate) async fn last_sighting(&self, caller: &Caller, id: &RepairId) -> Result<store::Spot> {
+        let db = self.db().reader();
+        let item = store::repair(db, &caller.org, id).await?.ok_or_else(|| Error::unknown("repair"))?;
+        caller.authorise(Scope::ReportRead, Some(&item.project_id))?;
+        store::last_spot(db, &item).await
+    }
+}
+
+impl RepairItem {
+    /// A decision stands, unless the old locator has come back in a revision after the one that replaced it.
+    pub(crate) fn made_again(self, fresh: Self, revision: u32) -> Self {
+        let (id, times, created_at) = (self.id.clone(), self.times + 1, self.created_at);
+        let is_undone = self.accepted_in.is_some_and(|accepted| accepted < revision);
+        match self.state {
+            RepairState::Accepted | RepairState::Rejected if !is_undone => {
+                Self { times, last_run_id: fresh.last_run_id, ..self }
+            }
+            _ => Self { id, times, created_at, ..fresh },
+        }
+    }
+}
+
+/// Keeps a case's undecided repairs in step with a new revision of it.
+pub(crate) async fn follow_edit(tx: &mut Tx, case: &Case) -> Result<()> {
+    for item in store::undecided(&mut **tx, &case.id).await? {
+        let (state, step) = match case.script.0.steps.iter().position(|step| item.belongs_to(step)) {
+            Some(index) => (RepairState::Waiting, index as u32 + 1),
+            None => (RepairState::Outdated, item.step),
+        };
+        if (state, step) != (item.state, item.step) {
+            store::set_standing(tx, &item.id, state, step).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Rewrites the page text in a case's repairs, and in those that other cases had in its runs. Their old locators
+/// stay, as the revisions that hold them do.
+pub(crate) async fn rewrite_locators(
+    tx: &mut Tx,
+    org: &OrgId,
+    case: &CaseId,
+    rewrite: impl Fn(&mut Locator),
+) -> Result<()> {
+    for mut item in store::in_runs_of(&mut **tx, case).await? {
+        if item.case_id == *case {
+            rewrite(&mut item.old.0);
+        }
+        rewrite(&mut item.new.0);
+        store::put(tx, org, &item).await?;
+    }
+    Ok(())
+}
+
+/// What the runner must not heal `steps` to.
+pub(crate) async fn rejections(
+    db: impl Reader<'_>,
+    case: &CaseId,
+    steps: &[Step],
+) -> Result<Vec<RejectedRepair>> {
+    let mut rejections = Vec::new();
+    for item in store::rejected(db, case).await? {
+        let forbidden = (0..).zip(steps).filter(|(_, step)| item.forbids(step));
+        rejections.extend(forbidden.map(|(step, _)| RejectedRepair {
+            step,
+            target: item.target,
+            new: item.new.0.clone(),
+        }));
+    }
+    Ok(rejections)
+}
+
+/// The newest of those that wait for review, and how many do.
+pub(crate) async fn waiting(db: &AnyPool, project: &ProjectId, limit: u32) -> Result<(Vec<RepairItem>, u32)> {
+    let newest = store::page(db, project, RepairState::Waiting, (Timestamp(i64::MAX), ""), limit).await?;
+    Ok((newest, store::count_waiting(db, project).await?))
+}

@@ -1,0 +1,198 @@
+pub(crate) mod choices;
+pub(crate) mod listing;
+pub(crate) mod plans;
+pub(crate) mod revisions;
+
+use cuecast_protocol::CaseId;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{CaseFilter, Script};
+use crate::accounts::{Caller, Source};
+use crate::db::{Json, Reader, Tx, row, sql};
+use crate::ids::{EnvironmentId, GroupId, JobId, OrgId, ProjectId};
+use crate::page::ROWS_TO_READ;
+use crate::status::Status;
+use crate::{Result, Timestamp};
+
+row!(
+    /// A case at its latest revision.
+    #[derive(Clone, Serialize, ToSchema)]
+    Case {
+        #[schema(value_type = String)]
+        id: CaseId,
+        project_id: ProjectId,
+        group_id: Option<GroupId>,
+        /// For each run that names none. At first, the one that it was recorded in.
+        environment_id: Option<EnvironmentId>,
+        /// Such a run stays at the case's own base URL, where it would go to the environment's.
+        keeps_base_url: bool,
+        name: String,
+        revision: u32,
+        /// When it first passed with its present steps.
+        verified_at: Option<Timestamp>,
+        deleted_at: Option<Timestamp>,
+        last_status: Option<Status>,
+        #[serde(flatten)]
+        #[schema(value_type = Script)]
+        script: Json<Script>,
+    }
+);
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    CaseSummary {
+        #[schema(value_type = String)]
+        id: CaseId,
+        group_id: Option<GroupId>,
+        name: String,
+        revision: u32,
+        verified_at: Option<Timestamp>,
+        last_status: Option<Status>,
+        last_run_id: Option<JobId>,
+        /// The address of the person who recorded it, or the name of the agent's token.
+        recorder_name: String,
+        recorder_source: Source,
+    }
+);
+
+pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    sql!(
+        "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at, keeps_base_url,
+                            environment_id, recorder_name, recorder_source)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9), $10, $11)",
+        case.id,
+        author.org,
+        case.project_id,
+        case.group_id,
+        case.name,
+        case.revision,
+        now,
+        case.keeps_base_url,
+        case.environment_id,
+        author.name,
+        author.source
+    )
+    .run(tx)
+    .await?;
+    revisions::insert(tx, author, case, now).await
+}
+
+/// False unless `case` is the revision after the stored one. Other steps are not verified until they pass.
+pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    let advance = sql!(
+        "UPDATE cases SET name = $2, revision = $3, keeps_base_url = $4,
+             environment_id = (SELECT id FROM environments WHERE id = $5)
+         WHERE id = $1 AND revision = $3 - 1",
+        case.id,
+        case.name,
+        case.revision,
+        case.keeps_base_url,
+        case.environment_id
+    );
+    if !advance.run(tx).await? {
+        return Ok(false);
+    }
+    if !script(&mut **tx, &case.id, case.revision - 1).await?.acts_like(&case.script.0) {
+        sql!("UPDATE cases SET steps_revision = revision, verified_at = NULL WHERE id = $1", case.id)
+            .run(tx)
+            .await?;
+    }
+    super::repairs::follow_edit(tx, case).await?;
+    revisions::insert(tx, author, case, now).await
+}
+
+/// [`revise`] with steps that do what those before them did, so that a pass of either counts for both.
+pub(crate) async fn refine(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+    let since: u32 = sql!("SELECT steps_revision FROM cases WHERE id = $1", case.id).one(&mut **tx).await?;
+    let restore = sql!(
+        "UPDATE cases SET steps_revision = $2, verified_at = $3 WHERE id = $1",
+        case.id,
+        since,
+        case.verified_at
+    );
+    Ok(revise(tx, author, case, now).await? && restore.run(tx).await?)
+}
+
+pub(crate) async fn case(db: impl Reader<'_>, org: &OrgId, id: &CaseId) -> Result<Option<Case>> {
+    sql!(
+        "SELECT c.*, r.script FROM cases c JOIN case_revisions r ON r.case_id = c.id AND r.revision = c.revision
+         WHERE c.org_id = $1 AND c.id = $2",
+        org, id
+    ).optional(db).await
+}
+
+pub(crate) async fn ids_in_group(db: impl Reader<'_>, group: &GroupId) -> Result<Vec<CaseId>> {
+    sql!("SELECT id FROM cases WHERE group_id = $1 AND deleted_at IS NULL ORDER BY name, id", group)
+        .all(db)
+        .await
+}
+
+pub(crate) async fn name(db: impl Reader<'_>, project: &ProjectId, id: &str) -> Result<Option<String>> {
+    sql!("SELECT name FROM cases WHERE project_id = $1 AND id = $2", project, id).optional(db).await
+}
+
+/// `after` is the name of the cursor's case.
+pub(crate) async fn page(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    filter: &CaseFilter,
+    after: &str,
+) -> Result<Vec<CaseSummary>> {
+    let pattern = crate::db::containing(filter.search.as_deref().unwrap_or_default());
+    sql!(
+        "SELECT * FROM cases WHERE project_id = $1 AND (name, id) > ($2, $3) AND (deleted_at IS NULL) = ($4 = 0)
+         AND ($5 IS NULL OR group_id = $5) AND ($6 IS NULL OR last_status = $6)
+         AND LOWER(name) LIKE LOWER($7) ESCAPE '!' ORDER BY name, id LIMIT $8",
+        project, after, filter.cursor.as_deref().unwrap_or_default(), filter.deleted, filter.group_id,
+        filter.last_status, pattern, ROWS_TO_READ
+    ).all(db).await
+}
+
+pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<Script> {
+    let query =
+        sql!("SELECT script FROM case_revisions WHERE case_id = $1 AND revision = $2", case, revision);
+    Ok(query.one::<Json<Script>>(db).await?.0)
+}
+
+/// A pass also verifies the case, unless its steps have changed since the run was asked for.
+pub(crate) async fn note_outcome(
+    tx: &mut Tx,
+    case: &CaseId,
+    run: &JobId,
+    status: Status,
+    now: Timestamp,
+) -> Result<bool> {
+    sql!(
+        "UPDATE cases SET last_run_id = $2, last_status = $3, last_run_at = $4,
+             has_passed = CASE $3 WHEN 'passed' THEN 1 ELSE has_passed END,
+             verified_at = COALESCE(verified_at, (
+                 SELECT $4 FROM run_cases r WHERE $3 = 'passed' AND r.run_id = $2 AND r.case_id = $1
+                   AND r.revision >= cases.steps_revision LIMIT 1))
+         WHERE id = $1",
+        case,
+        run,
+        status,
+        now
+    )
+    .run(tx)
+    .await
+}
+
+pub(crate) async fn has_passed(db: impl Reader<'_>, case: &CaseId) -> Result<bool> {
+    sql!("SELECT has_passed FROM cases WHERE id = $1", case).one(db).await
+}
+
+pub(crate) async fn forget_outcome(tx: &mut Tx, case: &CaseId) -> Result<bool> {
+    sql!("UPDATE cases SET last_run_id = NULL, last_status = NULL, last_run_at = NULL WHERE id = $1", case)
+        .run(tx)
+        .await
+}
+
+pub(crate) async fn set_group(tx: &mut Tx, case: &CaseId, group: Option<&GroupId>) -> Result<bool> {
+    sql!("UPDATE cases SET group_id = $2 WHERE id = $1", case, group).run(tx).await
+}
+
+pub(crate) async fn set_deleted(tx: &mut Tx, case: &CaseId, at: Option<Timestamp>) -> Result<bool> {
+    sql!("UPDATE cases SET deleted_at = $2 WHERE id = $1", case, at).run(tx).await
+}

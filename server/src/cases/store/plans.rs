@@ -1,0 +1,45 @@
+use cuecast_protocol::CaseId;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::Result;
+use crate::cases::plans::Policy;
+use crate::db::{Json, Reader, Tx, row, sql};
+use crate::ids::{EnvironmentId, OrgId, PlanId, ProjectId};
+use crate::projects::login::Login;
+
+row!(
+    #[derive(Serialize, ToSchema)]
+    Plan {
+        id: PlanId,
+        project_id: ProjectId,
+        name: String,
+        #[schema(value_type = Vec<String>)]
+        case_ids: Json<Vec<CaseId>>,
+        policy: Policy,
+        #[schema(value_type = Option<Login>)]
+        login: Option<Json<Login>>,
+        environment_id: Option<EnvironmentId>,
+    }
+);
+
+pub(crate) async fn plan(db: impl Reader<'_>, org: &OrgId, id: &PlanId) -> Result<Option<Plan>> {
+    sql!("SELECT * FROM plans WHERE org_id = $1 AND id = $2", org, id).optional(db).await
+}
+
+pub(crate) async fn plans(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<Plan>> {
+    sql!("SELECT * FROM plans WHERE project_id = $1 ORDER BY name, id", project).all(db).await
+}
+
+pub(crate) async fn put_plan(tx: &mut Tx, org: &OrgId, plan: &Plan) -> Result<bool> {
+    sql!(
+        "INSERT INTO plans (id, org_id, project_id, name, case_ids, policy, login, environment_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (id) DO UPDATE SET name = $4, case_ids = $5, policy = $6, login = $7, environment_id = $8",
+        plan.id, org, plan.project_id, plan.name, plan.case_ids, plan.policy, plan.login, plan.environment_id
+    ).run(tx).await
+}
+
+pub(crate) async fn delete_plan(tx: &mut Tx, id: &PlanId) -> Result<bool> {
+    sql!("DELETE FROM plans WHERE id = $1", id).run(tx).await
+}

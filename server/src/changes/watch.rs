@@ -1,0 +1,282 @@
+//! The changed lines that a run watches, and what became of them.
+
+use std::collections::BTreeSet;
+
+use cuecast_protocol::footprint::{Mark, SourceUse};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::change::{Change, Excerpt, FileStatus, Span, spell_spans};
+use super::paths::{self, Kind};
+use super::source::Source;
+use crate::text::{Text, text};
+use crate::{Error, Result};
+
+const MAX_WATCHED_LINES: u64 = 20_000;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Watch {
+    pub(crate) files: Vec<WatchedFile>,
+    has_sources: bool,
+    /// Some script's map could not be used, so any file may have been in it.
+    has_unreadable: bool,
+    /// No case has told what it ran.
+    is_unheard: bool,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct WatchedFile {
+    path: String,
+    /// The path that a current build no longer has, after a deletion or a rename.
+    gone: Option<String>,
+    is_deleted: bool,
+    blob: Option<String>,
+    excerpts: Vec<Excerpt>,
+    is_whole: bool,
+    lines: BTreeSet<u32>,
+    served: Served,
+    is_imported: bool,
+    is_beside_sources: bool,
+    ran: BTreeSet<u32>,
+    trapped: BTreeSet<u32>,
+    doubtful: BTreeSet<u32>,
+}
+
+/// How the file that the app served compares with the working tree's. Of several, the last here counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Served {
+    #[default]
+    NotLoaded,
+    Current,
+    Unverified,
+    Stale,
+}
+
+/// What the watched files, taken together, say of the app that was served.
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Build {
+    Current,
+    Unverified,
+    Stale,
+}
+
+#[derive(Default, Serialize, ToSchema)]
+pub(crate) struct LineCounts {
+    pub ran: usize,
+    pub never_ran: usize,
+    pub not_observable: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct WatchedView {
+    pub counts: LineCounts,
+    /// The app served other source than the working tree's.
+    pub stale: bool,
+    /// Whether that was checked. With `unverified`, `stale` is false only for want of evidence.
+    pub build: Build,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+    pub note: String,
+    /// Those that need attention first.
+    pub files: Vec<WatchedFileView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more_files: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct WatchedFileView {
+    pub path: String,
+    pub source: Served,
+    /// Such as `12-14,40`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ran: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub never_ran: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_observable: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The same, for a page in either language.
+    #[serde(skip)]
+    pub why: Option<Text>,
+}
+
+impl WatchedFile {
+    fn new(change: Change) -> Self {
+        let is_deleted = change.status == FileStatus::Deleted;
+        let edits = change.hunks.iter().flat_map(|hunk| &hunk.edits);
+        Self {
+            gone: (is_deleted || change.status == FileStatus::Renamed).then_some(change.path.old),
+            is_whole: change.hunks.is_empty()
+                && matches!(change.status, FileStatus::Modified | FileStatus::Added),
+            lines: edits.flat_map(|edit| edit.new.lines()).collect(),
+            excerpts: change
+                .hunks
+                .into_iter()
+                .map(|it| it.excerpts.new)
+                .filter(|it| !it.lines.is_empty())
+                .collect(),
+            path: change.path.new,
+            blob: change.blob.new,
+            is_deleted,
+            ..Self::default()
+        }
+    }
+
+    pub fn watches(&self, line: u32) -> bool {
+        self.is_whole || self.lines.contains(&line)
+    }
+
+    /// In a stale file, the numbers would be those of other lines.
+    pub fn is_traceable_in(&self, source: &Source) -> bool {
+        matches!(self.compare(source), Served::Current | Served::Unverified)
+    }
+
+    fn compare(&self, source: &Source) -> Served {
+        let is_named = !self.is_deleted && paths::is_same_file(&self.path, &source.path);
+        let has_same_name = paths::file_name(&self.path) == paths::file_name(&source.path);
+        if (is_named || has_same_name) && source.has_blob(self.blob.as_deref()) {
+            Served::Current
+        } else if !is_named {
+            let lingers = self.gone.as_ref().is_some_and(|gone| paths::is_same_file(gone, &source.path));
+            if lingers { Served::Stale } else { Served::NotLoaded }
+        } else if source.blobs.is_empty() {
+            Served::Unverified
+        } else if self.blob.is_some() && !source.is_rewritten {
+            Served::Stale
+        } else if self.excerpts.is_empty() {
+            Served::Unverified
+        } else if self.excerpts.iter().all(|excerpt| source.holds(excerpt, excerpt.start)) {
+            Served::Current
+        } else {
+            Served::Stale
+        }
+    }
+
+    fn note(&mut self, source: &Source, used: &SourceUse, served: Served) {
+        self.served = self.served.max(served);
+        if self.is_whole {
+            self.lines.extend(1..=source.lines.len() as u32);
+        }
+        let sets = [
+            (&mut self.ran, &used.ran),
+            (&mut self.trapped, &used.trapped),
+            (&mut self.doubtful, &used.doubtful),
+        ];
+        for (lines, marks) in sets {
+            lines.extend(
+                marks.iter().filter_map(|mark| if let Mark::Line(line) = mark { Some(*line) } else { None }),
+            );
+        }
+    }
+}
+
+impl Watch {
+    pub(crate) fn new(changes: Vec<Change>, field: &str) -> Result<Self> {
+        let edits = changes.iter().flat_map(|change| &change.hunks).flat_map(|hunk| &hunk.edits);
+        if edits.map(|edit| u64::from(edit.new.count)).sum::<u64>() > MAX_WATCHED_LINES {
+            return Err(Error::invalid(
+                field,
+                "has more than 20000 changed lines. Leave out generated files",
+            ));
+        }
+        Ok(Self {
+            files: changes.into_iter().map(WatchedFile::new).collect(),
+            is_unheard: true,
+            ..Self::default()
+        })
+    }
+
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.files.iter_mut().flat_map(|file| std::iter::once(&mut file.path).chain(&mut file.gone))
+    }
+
+    /// Adds what one case ran.
+    pub(crate) fn note(&mut self, sources: &[(Source, &SourceUse)], has_unreadable: bool) {
+        self.is_unheard = false;
+        self.has_sources |= !sources.is_empty();
+        self.has_unreadable |= has_unreadable;
+        for (source, used) in sources {
+            let compared: Vec<_> = self.files.iter().map(|file| file.compare(source)).collect();
+            // Two apps of a monorepo may both have a `src/App.vue`, and only one of them is this.
+            let is_claimed = compared.contains(&Served::Current);
+            for (file, served) in self.files.iter_mut().zip(compared) {
+                if served == Served::Current || (served != Served::NotLoaded && !is_claimed) {
+                    file.note(source, used, served);
+                }
+                file.is_beside_sources |= paths::is_beside(&file.path, &source.path);
+                let own = paths::as_imported(&file.path);
+                file.is_imported |= source.imports.iter().any(|import| paths::is_same_file(own, import));
+            }
+        }
+    }
+
+    /// Why lines may not be told apart, and whether those of a file that was not loaded can be said not to have run.
+    fn explain(&self, file: &WatchedFile) -> (Option<Text>, bool) {
+        let kind = paths::kind(&file.path);
+        let why = match file.served {
+            Served::Current => return (None, false),
+            Served::Stale => text!("watched-stale"),
+            Served::Unverified => text!("watched-unverified"),
+            Served::NotLoaded if file.is_deleted => text!("watched-deleted"),
+            Served::NotLoaded if !matches!(kind, Kind::Script | Kind::Component) => {
+                text!("watched-not-script")
+            }
+            Served::NotLoaded if self.is_unheard => text!("watched-unheard"),
+            Served::NotLoaded if !self.has_sources => text!("watched-no-maps"),
+            Served::NotLoaded if file.is_imported => text!("watched-inlined"),
+            Served::NotLoaded if self.has_unreadable => text!("watched-unreadable"),
+            Served::NotLoaded if kind == Kind::Script && !file.is_beside_sources => {
+                text!("watched-elsewhere")
+            }
+            Served::NotLoaded => return (Some(text!("watched-not-loaded")), true),
+        };
+        (Some(why), false)
+    }
+
+    fn file_view(&self, file: &WatchedFile, counts: &mut LineCounts) -> WatchedFileView {
+        let (why, was_never_loaded) = self.explain(file);
+        let is_traced = matches!(file.served, Served::Current | Served::Unverified);
+        let (ran, rest): (Vec<u32>, Vec<u32>) =
+            file.lines.iter().partition(|it| is_traced && file.ran.contains(*it));
+        let (never_ran, not_observable): (Vec<u32>, Vec<u32>) = rest.into_iter().partition(|line| {
+            was_never_loaded || (is_traced && file.trapped.contains(line) && !file.doubtful.contains(line))
+        });
+        let spell = |lines: Vec<u32>, count: &mut usize| {
+            *count += lines.len();
+            spell_spans(lines.into_iter().map(|start| Span { start, count: 1 }))
+        };
+        WatchedFileView {
+            path: file.path.clone(),
+            source: file.served,
+            ran: spell(ran, &mut counts.ran),
+            never_ran: spell(never_ran, &mut counts.never_ran),
+            not_observable: spell(not_observable, &mut counts.not_observable),
+            reason: why.as_ref().map(Text::to_string),
+            why,
+        }
+    }
+
+    pub(crate) fn view(&self) -> WatchedView {
+        let mut counts = LineCounts::default();
+        let mut files: Vec<_> = self.files.iter().map(|file| self.file_view(file, &mut counts)).collect();
+        files
+            .sort_by_key(|file| (file.source != Served::Stale, file.never_ran.is_none(), file.ran.is_none()));
+        let warning = stale_warning(&files).map(|text| text.to_string());
+        let note = text!("watched-note").to_string();
+        let build = match files.iter().map(|file| file.source).max().unwrap_or_default() {
+            Served::Current => Build::Current,
+            Served::NotLoaded | Served::Unverified => Build::Unverified,
+            Served::Stale => Build::Stale,
+        };
+        WatchedView { counts, stale: build == Build::Stale, build, warning, note, files, more_files: None }
+    }
+}
+
+pub(crate) fn stale_warning(files: &[WatchedFileView]) -> Option<Text> {
+    let mut stale = files.iter().filter(|file| file.source == Served::Stale);
+    let path = stale.next()?.path.as_str();
+    Some(text!("watched-warning", path = path, others = stale.count()))
+}

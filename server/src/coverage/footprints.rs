@@ -1,0 +1,148 @@
+//! Keeping what runners report of the pages, calls and code that a case touched.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cuecast_protocol::footprint::{CodeUse, Footprint, Mark, SourceUse, Survey, TrapPlan};
+use cuecast_protocol::{Action, CaseId, ClueKind, LeaseId, Step, Target};
+use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
+
+use super::{Coverage, store, survey};
+use crate::accounts::RunnerCaller;
+use crate::cases::store::script;
+use crate::changes::paths;
+use crate::changes::source::short_hash;
+use crate::db::Tx;
+use crate::queue::JobRow;
+use crate::{Error, Result, Timestamp, runs};
+
+/// Longer than any run, whose runner may still name a source that it was given.
+const UNUSED_SOURCE_MS: i64 = 2 * 3_600_000;
+const MAX_TEXTS: usize = 500;
+const MAX_TEXT_BYTES: usize = 600;
+const TELLING_CLUES: [ClueKind; 5] =
+    [ClueKind::TestId, ClueKind::Placeholder, ClueKind::Caption, ClueKind::Column, ClueKind::Heading];
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Touched {
+    pub pages: Vec<String>,
+    pub calls: Vec<String>,
+    /// With test ids.
+    pub texts: Vec<String>,
+}
+
+/// How far a case's last mapping can be relied on.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Mapping {
+    pub revision: u32,
+    pub has_sources: bool,
+    /// The first script that had no map.
+    pub mapless: Option<String>,
+    /// The first whose map could not be used, and why.
+    pub unreadable: Option<String>,
+}
+
+/// A text that is too long is left out whole, since part of a secret could not be scrubbed later.
+fn kept(texts: impl IntoIterator<Item = String>) -> Vec<String> {
+    let texts = texts.into_iter().filter(|text| (1..=MAX_TEXT_BYTES).contains(&text.len()));
+    texts.collect::<BTreeSet<_>>().into_iter().take(MAX_TEXTS).collect()
+}
+
+/// What a step acts on or expects. What it types is the case's own, and no evidence about the app.
+fn texts_of(step: &Step) -> Vec<String> {
+    let mut texts = Vec::new();
+    for target in step.action.targets() {
+        match target {
+            Target::Locator(locator) => {
+                let element = &locator.element;
+                texts.push(element.name.clone());
+                texts.extend(TELLING_CLUES.into_iter().flat_map(|kind| element.all(kind)).map(str::to_owned));
+                texts
+                    .extend(element.scopes.iter().flat_map(|scope| &scope.key).map(|cell| cell.text.clone()));
+            }
+            other => texts.extend(other.clone().texts_mut().into_iter().map(std::mem::take)),
+        }
+    }
+    if matches!(step.action, Action::Assert { .. } | Action::Select { .. }) {
+        texts.extend(step.action.clone().values_mut().into_iter().map(|value| value.to_string()));
+    }
+    texts
+}
+
+fn functions(used: &SourceUse) -> BTreeSet<u32> {
+    let marks = used.ran.iter().chain(&used.doubtful);
+    marks.filter_map(|mark| if let Mark::Function(number) = mark { Some(*number) } else { None }).collect()
+}
+
+impl Coverage {
+    pub(crate) async fn survey(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+        script: Survey,
+    ) -> Result<TrapPlan> {
+        let job = self.queue.leased(self.db().reader(), caller, lease).await?;
+        let watched = runs::store::watch(self.db().reader(), &job.id).await?.unwrap_or_default().files;
+        let surveyed = tokio::task::spawn_blocking(move || survey::survey(&script, &watched)).await;
+        let (sources, traps) = surveyed
+            .unwrap_or(Err("it could not be read"))
+            .map_err(|why| Error::Conflict(why.to_owned().into()))?;
+        let (mut tx, mut ids) = (self.db().begin().await?, Vec::new());
+        for source in &sources {
+            let id = self.vault().fingerprint("source", &(&job.project_id, source))?;
+            store::save_source(&mut tx, &job, &id, source, self.now()).await?;
+            for import in &source.imports {
+                store::add_import(&mut tx, &job.org_id, &id, short_hash(paths::file_name(import))).await?;
+            }
+            ids.push(id);
+        }
+        tx.commit().await?;
+        Ok(TrapPlan { sources: ids, traps })
+    }
+
+    pub(crate) async fn save_footprint(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        (case, revision): (&CaseId, u32),
+        footprint: &Footprint,
+    ) -> Result<()> {
+        if let Some(code) = &footprint.code {
+            note_watched(tx, job, code).await?;
+        }
+        if !footprint.passed {
+            return Ok(());
+        }
+        let steps = script(&mut **tx, case, revision).await?.steps;
+        let decoded = |text: &String| percent_decode_str(text).decode_utf8_lossy().replace('\0', "");
+        let touched = Touched {
+            pages: kept(footprint.pages.iter().map(decoded)),
+            calls: kept(footprint.calls.iter().map(decoded)),
+            texts: kept(steps.iter().filter(|step| !step.disabled).flat_map(texts_of)),
+        };
+        let mapping = footprint.code.as_ref().map(|code| Mapping {
+            revision,
+            has_sources: !code.sources.is_empty(),
+            mapless: code.mapless.first().cloned(),
+            unreadable: code.unreadable.first_key_value().map(|(script, why)| format!("{script}: {why}")),
+        });
+        store::set_footprint(tx, &job.org_id, (case, revision), &touched, mapping.as_ref()).await?;
+        if let Some(code) = &footprint.code {
+            let used: BTreeMap<_, _> = code.sources.iter().map(|(id, used)| (id, functions(used))).collect();
+            store::set_case_sources(tx, job, case, used).await?;
+            store::delete_unused_sources(tx, &job.project_id, Timestamp(self.now().0 - UNUSED_SOURCE_MS))
+                .await?;
+        }
+        Ok(())
+    }
+}
+
+async fn note_watched(tx: &mut Tx, job: &JobRow, code: &CodeUse) -> Result<()> {
+    let Some(mut watch) = runs::store::watch(&mut **tx, &job.id).await? else { return Ok(()) };
+    let mut sources = Vec::new();
+    for (id, used) in &code.sources {
+        sources.extend(store::source(&mut **tx, &job.project_id, id).await?.map(|source| (source, used)));
+    }
+    watch.note(&sources, !code.unreadable.is_empty());
+    runs::store::set_watch(tx, &job.org_id, &job.id, &watch).await.map(drop)
+}

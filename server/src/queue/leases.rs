@@ -1,0 +1,126 @@
+//! A runner's hold on a job: keeping it and giving it back.
+
+use std::time::Duration;
+
+use cuecast_protocol::LeaseId;
+use cuecast_protocol::runner::{Finish, Heartbeat, MAX_WAIT_MS};
+
+use super::runners::ONLINE_GRACE;
+use super::{JobRow, Queue, store};
+use crate::accounts::RunnerCaller;
+use crate::db::wakeups::{Topic, Watch};
+use crate::db::{Reader, Tx};
+use crate::status::Status;
+use crate::{Error, Result, Timestamp};
+
+/// A lease is stored as this much longer, so that the heartbeat which follows a claim at once has nothing to write.
+const LEASE_SURPLUS: Duration = Duration::from_millis(900);
+const HEARTBEAT_RECHECK: Duration = Duration::from_secs(5);
+
+pub(super) fn poll_time(wait_ms: u32) -> Duration {
+    Duration::from_millis(wait_ms.min(MAX_WAIT_MS).into())
+}
+
+fn stale_lease() -> Error {
+    Error::Conflict("This lease is no longer held. Stop acting on its job, and claim another.".into())
+}
+
+impl Queue {
+    pub(super) fn lease_expiry(&self) -> Timestamp {
+        self.now() + self.lease_ttl() + LEASE_SURPLUS
+    }
+
+    /// The job under a lease that still holds. It may have been stopped: its last results are still welcome.
+    pub(crate) async fn leased(
+        &self,
+        db: impl Reader<'_>,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+    ) -> Result<JobRow> {
+        let job = store::by_lease(db, &caller.org, lease).await?;
+        job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)
+    }
+
+    /// Opens a transaction in which the job under a lease that still holds is locked.
+    pub(crate) async fn edit_leased(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<(Tx, JobRow)> {
+        let mut tx = self.db().begin_for(lease.as_str()).await?;
+        let job = store::lock_by_lease(&mut tx, &caller.org, lease).await?;
+        Ok((tx, job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)?))
+    }
+
+    fn lease_holds(&self, job: &JobRow) -> bool {
+        job.status != Status::Lost && job.lease_expires_at.is_some_and(|expiry| expiry > self.now())
+    }
+
+    pub(crate) fn poll_job(&self, job: &JobRow, wait_ms: u32) -> Watch {
+        self.wakeups().watch(Topic::Job(job.id.clone()), Some(poll_time(wait_ms)))
+    }
+
+    pub(crate) async fn heartbeat(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+        wait_ms: u32,
+    ) -> Result<Heartbeat> {
+        let watch = self.wakeups().watch(Topic::Lease(lease.clone()), Some(poll_time(wait_ms)));
+        let (mut watch, promised) =
+            (watch.rechecking_every(HEARTBEAT_RECHECK), self.now() + self.lease_ttl());
+        let job = self.leased(self.db().reader(), caller, lease).await?;
+        if job.lease_expires_at < Some(promised) {
+            let (mut tx, job) = self.edit_leased(caller, lease).await?;
+            store::set_lease_expiry(&mut tx, &job.id, Some(self.lease_expiry())).await?;
+            tx.commit().await?;
+        }
+        let mut status = job.status;
+        while !status.is_final() && watch.next().await {
+            status = store::status(self.db().reader(), &job.id).await?;
+        }
+        Ok(Heartbeat { stop: status.stop_reason() })
+    }
+
+    /// Someone at the runner's browser pressed Stop.
+    pub(crate) async fn stop_lease(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<()> {
+        let mut tx = self.db().begin().await?;
+        let job = self.leased(&mut *tx, caller, lease).await?;
+        let runner = job.runner_id.as_ref().ok_or_else(stale_lease)?;
+        let runner = store::runners::standing(&mut *tx, caller, runner).await?.ok_or_else(stale_lease)?;
+        let reason = format!(
+            "Stop was pressed in the side panel of \"{}\". What its steps did is not undone.",
+            runner.name
+        );
+        self.end_job(&mut tx, &job, Status::Cancelled, &reason).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub(crate) async fn finish_lease(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+        finish: Finish,
+    ) -> Result<()> {
+        let mut tx = self.db().begin_for(lease.as_str()).await?;
+        let job = store::lock_by_lease(&mut tx, &caller.org, lease).await?.ok_or_else(stale_lease)?;
+        let is_repeat = job.lease_expires_at.is_none();
+        if is_repeat {
+            return Ok(tx.commit().await?);
+        }
+        if !self.lease_holds(&job) {
+            return Err(stale_lease());
+        }
+        if !job.status.is_final() {
+            let ending = self.handler(job.kind).conclude(&mut tx, &job, finish.failure).await?;
+            // The runner keeps the time limit too, and can get here before the sweeper.
+            match ending {
+                (Status::Error, _) if job.is_out_of_time(self.now()) => {
+                    self.stop_job(&mut tx, &job, self.timed_out(&job)).await?;
+                }
+                (status, reason) => self.end_job(&mut tx, &job, status, &reason).await?,
+            }
+        }
+        store::set_lease_expiry(&mut tx, &job.id, None).await?;
+        if let Some(runner) = &job.runner_id {
+            store::runners::set_online_until(&mut tx, caller, runner, self.now() + ONLINE_GRACE).await?;
+        }
+        self.commit_job(tx, &job.id).await
+    }
+}

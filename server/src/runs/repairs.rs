@@ -1,0 +1,78 @@
+//! Files the repairs that a run made, for a person to review.
+
+use cuecast_protocol::{Repair, Step, StepResult};
+
+use super::Runs;
+use super::store::RunCase;
+use crate::cases::repairs::{RepairItem, RepairState, follow_edit, locators, screenshot_of, store};
+use crate::db::{Json, Tx};
+use crate::ids::new_id;
+use crate::queue::JobRow;
+use crate::{Result, cases};
+
+impl Runs {
+    /// Files each of a new result's repairs under the item for it, which the first run to make it creates.
+    pub(super) async fn note_repairs(
+        &self,
+        tx: &mut Tx,
+        job: &JobRow,
+        case: &RunCase,
+        result: &StepResult,
+    ) -> Result<()> {
+        if result.repairs.is_empty() {
+            return Ok(());
+        }
+        let script = cases::store::script(&mut **tx, &case.case_id, case.revision).await?;
+        let Some(step) = script.steps.get(result.index as usize) else { return Ok(()) };
+        let mut targets = locators(step);
+        for (index, repair) in (0..).zip(&result.repairs) {
+            let Some((target, _)) = targets.find(|(_, locator)| **locator == repair.old) else { break };
+            let fresh = self.fresh_item(job, case, (result.index, step), target, repair);
+            let known = store::of_locator(&mut **tx, &case.case_id, &repair.old).await?;
+            let is_same = |it: &RepairItem| {
+                it.target == target && it.belongs_to(step) && it.new.0.is_same_element(&repair.new)
+            };
+            let item = match known.into_iter().find(is_same) {
+                Some(known) => known.made_again(fresh, case.revision),
+                None => fresh,
+            };
+            store::put(tx, &job.org_id, &item).await?;
+            store::add_sighting(tx, (&job.org_id, &job.id), case.position, (result.index, index), &item.id)
+                .await?;
+        }
+        // The case may have been edited since the run was asked for.
+        let present = cases::store::case(&mut **tx, &job.org_id, &case.case_id).await?;
+        match present.filter(|present| present.revision != case.revision) {
+            Some(present) => follow_edit(tx, &present).await,
+            None => Ok(()),
+        }
+    }
+
+    fn fresh_item(
+        &self,
+        job: &JobRow,
+        case: &RunCase,
+        (index, step): (u32, &Step),
+        target: u32,
+        repair: &Repair,
+    ) -> RepairItem {
+        RepairItem {
+            id: new_id("repair"),
+            project_id: job.project_id.clone(),
+            case_id: case.case_id.clone(),
+            case_name: case.name.clone(),
+            step: index + 1,
+            target,
+            recorded_picture: screenshot_of(step).cloned(),
+            old: Json(repair.old.clone()),
+            new: Json(repair.new.clone()),
+            state: RepairState::Waiting,
+            times: 1,
+            last_run_id: job.id.clone(),
+            created_at: self.now(),
+            decided_by: None,
+            decided_at: None,
+            accepted_in: None,
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The one place where revisions and reports are rewritten.
+
+use std::collections::HashSet;
+
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Action, Failure, ScreenshotId, Secret, Step, Verdict};
+
+use super::places::{PlaceKind, SecretPlace, identity};
+use super::store;
+use crate::cases::credentials::plain_text;
+use crate::cases::scrubber::Scrubber;
+use crate::cases::store::revisions::{self, Content};
+use crate::cases::{Case, repairs};
+use crate::db::{Db, Json, Tx};
+use crate::ids::{JobId, OrgId};
+use crate::queue::JobKind;
+use crate::screenshots::store::drop_screenshot;
+use crate::{Result, runs};
+
+const JOBS_AT_A_TIME: usize = 10;
+
+/// Takes secrets out of the chosen places of one case.
+pub(super) struct Scrub<'a> {
+    org: &'a OrgId,
+    case: &'a Case,
+    scrubber: Scrubber,
+    chosen: HashSet<(PlaceKind, String)>,
+    /// The marked step, and the name of its secret.
+    marked: Option<(&'a Step, String)>,
+}
+
+/// The revision and the index of each step whose value was taken.
+type Takers = HashSet<(u32, u32)>;
+
+impl<'a> Scrub<'a> {
+    pub fn new(org: &'a OrgId, case: &'a Case, secrets: &[Secret], places: &'a [SecretPlace]) -> Self {
+        let chosen =
+            places.iter().map(|place| (place.kind, place.at.as_ref().map(identity).unwrap_or_default()));
+        let marked = places.iter().find(|place| place.required).and_then(|place| place.at.as_ref());
+        let marked = marked.map(|step| (step, secrets[0].name.clone()));
+        Self { org, case, scrubber: Scrubber::new(secrets), chosen: chosen.collect(), marked }
+    }
+
+    fn has(&self, kind: PlaceKind) -> bool {
+        self.chosen.contains(&(kind, String::new()))
+    }
+
+    /// Scrubs the jobs that have ended, which can be most of the database, without holding up other writers. If it is
+    /// cut short, the step still has its value, and marking it again finishes the work. No runner may hold a job of the case.
+    pub async fn ended_jobs(&self, db: &Db, mut tx: Tx) -> Result<HashSet<JobId>> {
+        let (takers, _) = self.revisions(&mut tx).await?;
+        let mut jobs = store::jobs_of(&mut tx, &self.case.id).await?;
+        drop(tx);
+        jobs.retain(|job| job.finished_at.is_some());
+        for batch in jobs.chunks(JOBS_AT_A_TIME) {
+            let mut tx = db.begin().await?;
+            for job in batch {
+                self.job(&mut tx, &job.id, &takers).await?;
+            }
+            tx.commit().await?;
+        }
+        Ok(jobs.into_iter().map(|job| job.id).collect())
+    }
+
+    /// Scrubs everything but the jobs that are `done`.
+    pub async fn the_rest(&self, tx: &mut Tx, done: &HashSet<JobId>) -> Result<()> {
+        let Self { org, case, scrubber, .. } = self;
+        let (takers, screenshots) = self.revisions(tx).await?;
+        for screenshot in &screenshots {
+            drop_screenshot(tx, org, screenshot).await?;
+        }
+        for job in store::jobs_of(tx, &case.id).await?.iter().filter(|job| !done.contains(&job.id)) {
+            self.job(tx, &job.id, &takers).await?;
+        }
+        if self.has(PlaceKind::Reports) {
+            repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
+            crate::coverage::scrub(tx, org, case, scrubber).await?;
+        }
+        for mut recording in store::recordings_of(tx, &case.id).await? {
+            if self.has(PlaceKind::StartUrl) {
+                scrubber.text(&mut recording.start_url);
+            }
+            store::rewrite_recording(tx, &recording).await?;
+        }
+        Ok(())
+    }
+
+    /// Also gives the recorded screenshots. All go, since the page may have shown the value before any step typed it.
+    async fn revisions(&self, tx: &mut Tx) -> Result<(Takers, HashSet<ScreenshotId>)> {
+        let (mut takers, mut screenshots) = (Takers::new(), HashSet::new());
+        for revision in 1..=self.case.revision {
+            let Some(mut content) = revisions::content(&mut **tx, &self.case.id, revision).await? else {
+                continue;
+            };
+            let before = content.clone();
+            takers.extend(self.content(&mut content).into_iter().map(|index| (revision, index)));
+            screenshots.extend(
+                content.script.0.steps.iter_mut().filter_map(|step| Some(step.screenshot.take()?.id)),
+            );
+            if content != before {
+                store::rewrite_revision(tx, &self.case.id, revision, &content).await?;
+            }
+        }
+        Ok((takers, screenshots))
+    }
+
+    /// Gives the indexes of the steps whose values it took.
+    fn content(&self, content: &mut Content) -> Vec<u32> {
+        let script = &mut content.script.0;
+        if self.has(PlaceKind::Name) {
+            self.scrubber.text(&mut content.name);
+        }
+        if self.has(PlaceKind::StartUrl) {
+            self.scrubber.source(&mut script.start_url);
+        }
+        let mut takers = Vec::new();
+        for (index, step) in (0..).zip(&mut script.steps) {
+            let [values, details] = [PlaceKind::Value, PlaceKind::Details]
+                .map(|kind| self.chosen.contains(&(kind, identity(step))));
+            takers.extend(
+                ((values && self.scrubber.values(step)) || self.take_former_value(step)).then_some(index),
+            );
+            if details {
+                self.scrubber.details(step);
+            }
+        }
+        takers
+    }
+
+    /// What the marked field was given in an earlier revision, and is no longer, was as secret.
+    fn take_former_value(&self, step: &mut Step) -> bool {
+        let Some((Step { action: Action::Fill { target: marked, .. }, .. }, name)) = &self.marked else {
+            return false;
+        };
+        let is_current = self.case.script.0.steps.iter().any(|now| identity(now) == identity(step));
+        match &mut step.action {
+            Action::Fill { target, value, held, .. }
+                if target == marked && !is_current && plain_text(value).is_some() =>
+            {
+                (*value, *held) = (Reference::Secret(name).into(), None);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// A run's later cases share its browser, and so may show the value too.
+    async fn job(&self, tx: &mut Tx, id: &JobId, takers: &Takers) -> Result<()> {
+        // It may have been deleted for its age since the jobs were listed.
+        let Some(mut job) = store::job(tx, id).await? else { return Ok(()) };
+        let (before, cases) = (job.clone(), store::job_cases(tx, id).await?);
+        let own: Vec<_> = cases.iter().filter(|row| row.case_id == self.case.id).cloned().collect();
+        let is_taker = |position: u32, step: u32| {
+            own.iter().any(|row| row.position == position && takers.contains(&(row.revision, step)))
+        };
+        if self.has(PlaceKind::Name) && job.kind == JobKind::Recording {
+            self.scrubber.text(&mut job.name);
+        }
+        for mut row in cases {
+            let before = row.clone();
+            if self.has(PlaceKind::Name) && row.case_id == self.case.id {
+                self.scrubber.text(&mut row.name);
+                job.name = job.name.replace(&before.name, &row.name);
+            }
+            match &mut row.verdict {
+                Some(Json(verdict)) if self.has(PlaceKind::Reports) => self.scrubber.verdict(verdict),
+                Some(Json(Verdict::Failed { step: Some(step), failure }))
+                    if is_taker(row.position, *step) =>
+                {
+                    self.quotes(failure);
+                    job.reason.iter_mut().for_each(|reason| self.scrubber.quotes(reason));
+                }
+                _ => {}
+            }
+            if row != before {
+                store::rewrite_job_case(tx, id, &row).await?;
+            }
+        }
+        self.results(tx, &job, own.first().map(|row| row.position), is_taker).await?;
+        job.reason
+            .iter_mut()
+            .filter(|_| self.has(PlaceKind::Reports))
+            .for_each(|reason| self.scrubber.text(reason));
+        if job != before {
+            store::rewrite_job(tx, &job).await?;
+        }
+        Ok(())
+    }
+
+    async fn results(
+        &self,
+        tx: &mut Tx,
+        job: &store::JobText,
+        first_position: Option<u32>,
+        is_taker: impl Fn(u32, u32) -> bool,
+    ) -> Result<()> {
+        let (mut is_exposed, mut kept, mut dropped) = (false, HashSet::new(), HashSet::new());
+        for mut row in store::results(tx, &job.id).await? {
+            let (before, result) = (row.result.0.clone(), &mut row.result.0);
+            if self.has(PlaceKind::Reports) {
+                self.scrubber.result(result);
+            } else if is_taker(row.position, result.index) {
+                result.failure.iter_mut().for_each(|failure| self.quotes(failure));
+            }
+            is_exposed |= *result != before || first_position.is_some_and(|first| first <= row.position);
+            dropped.extend(result.screenshot.take_if(|_| is_exposed).map(|screenshot| screenshot.id));
+            kept.extend(result.screenshot.iter().map(|screenshot| screenshot.id.clone()));
+            if *result != before {
+                runs::store::replace_result(tx, &job.id, row.position, result).await?;
+            }
+        }
+        // A run also keeps the screenshots of attempts that no result names. A recording's are another case's.
+        for screenshot in store::screenshots_of(tx, &job.id).await? {
+            if dropped.contains(&screenshot) || (job.kind == JobKind::Run && !kept.contains(&screenshot)) {
+                drop_screenshot(tx, self.org, &screenshot).await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn quotes(&self, Failure { message, expected, actual, .. }: &mut Failure) {
+        [message].into_iter().chain(expected).chain(actual).for_each(|text| self.scrubber.quotes(text));
+    }
+}

@@ -1,0 +1,130 @@
+use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Verdict};
+
+use crate::cases::store::revisions::Content;
+use crate::db::{Json, Tx, row, sql};
+use crate::ids::{JobId, ProjectId};
+use crate::queue::{JobKind, Options};
+use crate::{Result, Timestamp};
+
+row!(
+    #[derive(Clone, PartialEq)]
+    JobText { id: JobId, kind: JobKind, name: String, reason: Option<String> }
+);
+row!(
+    #[derive(Clone, PartialEq)]
+    JobCase { position: u32, case_id: CaseId, revision: u32, name: String, verdict: Option<Json<Verdict>> }
+);
+row!(JobEnd { id: JobId, finished_at: Option<Timestamp> });
+row!(ResultRow { position: u32, result: Json<StepResult> });
+row!(RecordingText { id: JobId, start_url: String });
+row!(LatestRevision { id: CaseId, name: String, revision: u32 });
+row!(JobOptions { id: JobId, options: Json<Options> });
+
+/// Of deleted cases too.
+pub(super) async fn latest_revisions(tx: &mut Tx, project: &ProjectId) -> Result<Vec<LatestRevision>> {
+    sql!("SELECT id, name, revision FROM cases WHERE project_id = $1 ORDER BY name, id", project)
+        .all(&mut **tx)
+        .await
+}
+
+/// And some that only have a name like it.
+pub(super) async fn jobs_with_variable(
+    tx: &mut Tx,
+    project: &ProjectId,
+    name: &str,
+) -> Result<Vec<JobOptions>> {
+    let pattern = format!("%\"{name}\":%");
+    sql!("SELECT id, options FROM jobs WHERE project_id = $1 AND options LIKE $2", project, pattern)
+        .all(&mut **tx)
+        .await
+}
+
+pub(super) async fn rewrite_options(tx: &mut Tx, job: &JobOptions) -> Result<bool> {
+    sql!("UPDATE jobs SET options = $2 WHERE id = $1", job.id, job.options).run(tx).await
+}
+
+pub(super) async fn leased_job_with(tx: &mut Tx, case: &CaseId, now: Timestamp) -> Result<Option<JobId>> {
+    sql!(
+        "SELECT j.id FROM run_cases c JOIN jobs j ON j.id = c.run_id
+         WHERE c.case_id = $1 AND j.lease_expires_at > $2 LIMIT 1",
+        case,
+        now
+    )
+    .optional(&mut **tx)
+    .await
+}
+
+pub(super) async fn rewrite_revision(
+    tx: &mut Tx,
+    case: &CaseId,
+    revision: u32,
+    new: &Content,
+) -> Result<bool> {
+    sql!("UPDATE cases SET name = $3 WHERE id = $1 AND revision = $2", case, revision, new.name)
+        .run(tx)
+        .await?;
+    sql!(
+        "UPDATE case_revisions SET name = $3, script = $4 WHERE case_id = $1 AND revision = $2",
+        case,
+        revision,
+        new.name,
+        new.script
+    )
+    .run(tx)
+    .await
+}
+
+/// Those that ran the case, signed in with it or recorded it.
+pub(super) async fn jobs_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<JobEnd>> {
+    sql!(
+        "SELECT id, finished_at FROM jobs WHERE id IN (
+             SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT id FROM recordings WHERE case_id = $1)",
+        case
+    )
+    .all(&mut **tx)
+    .await
+}
+
+pub(super) async fn job(tx: &mut Tx, id: &JobId) -> Result<Option<JobText>> {
+    sql!("SELECT id, kind, name, reason FROM jobs WHERE id = $1", id).optional(&mut **tx).await
+}
+
+pub(super) async fn rewrite_job(tx: &mut Tx, job: &JobText) -> Result<bool> {
+    sql!("UPDATE jobs SET name = $2, reason = $3 WHERE id = $1", job.id, job.name, job.reason).run(tx).await
+}
+
+pub(super) async fn job_cases(tx: &mut Tx, job: &JobId) -> Result<Vec<JobCase>> {
+    sql!("SELECT * FROM run_cases WHERE run_id = $1 ORDER BY position", job).all(&mut **tx).await
+}
+
+pub(super) async fn rewrite_job_case(tx: &mut Tx, job: &JobId, row: &JobCase) -> Result<bool> {
+    sql!(
+        "UPDATE run_cases SET name = $3, verdict = $4 WHERE run_id = $1 AND position = $2",
+        job,
+        row.position,
+        row.name,
+        row.verdict
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn results(tx: &mut Tx, job: &JobId) -> Result<Vec<ResultRow>> {
+    sql!("SELECT position, result FROM step_results WHERE run_id = $1 ORDER BY position, step", job)
+        .all(&mut **tx)
+        .await
+}
+
+pub(super) async fn screenshots_of(tx: &mut Tx, job: &JobId) -> Result<Vec<ScreenshotId>> {
+    sql!("SELECT id FROM pictures WHERE job_id = $1", job).all(&mut **tx).await
+}
+
+pub(super) async fn recordings_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<RecordingText>> {
+    sql!("SELECT id, start_url FROM recordings WHERE case_id = $1", case).all(&mut **tx).await
+}
+
+/// Its answers go too: they are sealed, but a repeated call would be given them.
+pub(super) async fn rewrite_recording(tx: &mut Tx, row: &RecordingText) -> Result<bool> {
+    sql!("DELETE FROM recording_commands WHERE recording_id = $1", row.id).run(tx).await?;
+    sql!("UPDATE recordings SET start_url = $2 WHERE id = $1", row.id, row.start_url).run(tx).await
+}

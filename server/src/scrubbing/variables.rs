@@ -1,0 +1,127 @@
+//! Turns an environment's variable into a secret of the same name.
+//!
+//! A step cannot say `{{key}}` in one environment and `{{secret:key}}` in another, so every environment of the project
+//! that has the variable changes together.
+
+use std::collections::BTreeSet;
+
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Action, CaseId, PlainSecret, Secret, Target, Template};
+
+use super::{Scrubbing, store};
+use crate::Result;
+use crate::accounts::Caller;
+use crate::cases::credentials::origin_of;
+use crate::cases::scrubber::values_of;
+use crate::cases::secrets::Owner;
+use crate::cases::store::revisions;
+use crate::cases::{self, Script};
+use crate::db::{Json, Tx};
+use crate::ids::ProjectId;
+use crate::projects::store::suites;
+
+/// The cases that take the variable from their environment, in any revision.
+pub(super) async fn users(tx: &mut Tx, project: &ProjectId, name: &str) -> Result<Vec<CaseId>> {
+    rewrite_cases(tx, project, name, false).await
+}
+
+async fn rewrite_cases(tx: &mut Tx, project: &ProjectId, name: &str, saves: bool) -> Result<Vec<CaseId>> {
+    let mut users = Vec::new();
+    for case in store::latest_revisions(tx, project).await? {
+        for revision in 1..=case.revision {
+            let Some(mut content) = revisions::content(&mut **tx, &case.id, revision).await? else {
+                continue;
+            };
+            let before = content.clone();
+            refer_to_secret(&mut content.script.0, name);
+            if content != before && saves {
+                store::rewrite_revision(tx, &case.id, revision, &content).await?;
+            }
+            users.extend((content != before).then(|| case.id.clone()));
+        }
+    }
+    users.dedup();
+    Ok(users)
+}
+
+/// From a capture of that name onwards, the variable is the case's own.
+fn refer_to_secret(script: &mut Script, name: &str) {
+    script.start_url = with_secret(&script.start_url, name);
+    for step in &mut script.steps {
+        values_of(step).for_each(|value| *value = Template::new(with_secret(value.source(), name)));
+        let texts = step.action.targets_mut().into_iter().flat_map(Target::texts_mut);
+        texts.for_each(|text| *text = with_secret(text, name));
+        if !step.disabled && matches!(&step.action, Action::Capture { variable, .. } if variable == name) {
+            return;
+        }
+    }
+}
+
+fn with_secret(source: &str, name: &str) -> String {
+    let template = Template::new(source);
+    if template.references().all(|each| each != Reference::Variable(name)) {
+        return source.to_owned();
+    }
+    template
+        .map_references(|each| if each == Reference::Variable(name) { Reference::Secret(name) } else { each })
+        .source()
+        .to_owned()
+}
+
+impl Scrubbing {
+    /// `origins` are for an environment that has no base URL. The caller commits.
+    pub(super) async fn make_variables_secret(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        names: &BTreeSet<String>,
+        origins: &[String],
+    ) -> Result<Tx> {
+        let mut tx = self.db().begin().await?;
+        for name in names {
+            self.make_variable_secret(&mut tx, caller, project, (name, origins)).await?;
+        }
+        Ok(tx)
+    }
+
+    async fn make_variable_secret(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        project: &ProjectId,
+        (name, origins): (&str, &[String]),
+    ) -> Result<()> {
+        for mut environment in suites::environments(&mut **tx, project).await? {
+            let value = environment.variables.0.remove(name);
+            if let Some(value) = &value {
+                Owner::Environment(environment.id.clone()).check_name(tx, project, name).await?;
+                let own = environment.base_url.as_deref().and_then(origin_of);
+                let origins = own.map_or_else(|| origins.to_vec(), |origin| vec![origin]);
+                let secret =
+                    Secret { name: name.to_owned(), value: PlainSecret::new(value.as_str()), origins };
+                self.projects.save_secrets(tx, caller, environment.id.as_str(), &[secret]).await?;
+                environment
+                    .login
+                    .iter_mut()
+                    .for_each(|Json(login)| _ = login.rewrite(|text| with_secret(text, name)));
+                suites::put_environment(tx, &caller.org, &environment).await?;
+            }
+        }
+        for mut plan in cases::store::plans::plans(&mut **tx, project).await? {
+            if plan.login.as_mut().is_some_and(|Json(login)| login.rewrite(|text| with_secret(text, name))) {
+                cases::store::plans::put_plan(tx, &caller.org, &plan).await?;
+            }
+        }
+        // A job keeps the variables that it was given.
+        for mut job in store::jobs_with_variable(tx, project, name).await? {
+            job.options.0.variables.remove(name);
+            job.options
+                .0
+                .login
+                .iter_mut()
+                .for_each(|login| _ = login.rewrite(|text| with_secret(text, name)));
+            store::rewrite_options(tx, &job).await?;
+        }
+        rewrite_cases(tx, project, name, true).await.map(drop)
+    }
+}

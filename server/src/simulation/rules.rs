@@ -1,0 +1,85 @@
+//! What must hold of each run, whatever went wrong. An error names the rule that was broken.
+
+use std::collections::BTreeSet;
+
+use cuecast_protocol::{LeaseId, RunnerId};
+
+use super::site::STEPS;
+use crate::Timestamp;
+use crate::ids::JobId;
+use crate::queue::{Ending, JobRow};
+use crate::runs::Report;
+use crate::status::Status;
+
+pub type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, otherwise: &'static str) -> Verdict {
+    holds.then_some(()).ok_or(otherwise)
+}
+
+/// What has been seen of one run.
+pub struct Run {
+    pub id: JobId,
+    pub lease: Option<LeaseId>,
+    /// The steps whose results the server has said that it has.
+    pub acknowledged: BTreeSet<u32>,
+    /// The first final status, with its reason.
+    pub ending: Option<(Status, Option<String>)>,
+    orders: usize,
+}
+
+impl Run {
+    pub fn new(id: JobId) -> Self {
+        Self { id, lease: None, acknowledged: BTreeSet::new(), ending: None, orders: 0 }
+    }
+
+    pub fn leased(&mut self, lease: LeaseId) -> Verdict {
+        require(*self.lease.get_or_insert(lease.clone()) == lease, "a run was leased twice")
+    }
+
+    /// Someone who is told that a run is lost may start it again, so by then it must have stopped acting.
+    pub fn ordered(
+        &mut self,
+        step: usize,
+        runner: Option<&RunnerId>,
+        job: &JobRow,
+        now: Timestamp,
+    ) -> Verdict {
+        require(step >= self.orders, "a step acted twice")?;
+        require(step == self.orders, "a step was left out")?;
+        self.orders += 1;
+        require(job.runner_id.as_ref() == runner, "a step acted on a runner that the run was not given to")?;
+        require(
+            job.status != Status::Lost && job.lease_expires_at > Some(now),
+            "a step acted without a lease",
+        )
+    }
+
+    pub fn seen(&mut self, job: &JobRow) {
+        self.ending = job.status.is_final().then(|| (job.status, job.reason.clone()));
+    }
+
+    pub fn swept(&self, job: &JobRow, now: Timestamp) -> Verdict {
+        let is_overdue = job.deadline_at <= now || job.lease_expires_at.is_some_and(|expiry| expiry <= now);
+        require(job.status.is_final() || !is_overdue, "a run outlived its limit or its lease")
+    }
+
+    pub fn reported(&self, Report { job, cases, .. }: &Report) -> Verdict {
+        let steps = &cases[0].steps;
+        require(
+            self.ending == Some((job.status, job.reason.clone())),
+            "a final status or its reason changed",
+        )?;
+        require(job.reason.as_ref().is_some_and(|reason| !reason.is_empty()), "a run ended with no reason")?;
+        let is_kept = |step: &u32| steps[*step as usize].result.is_some();
+        require(self.acknowledged.iter().all(is_kept), "an acknowledged result was lost")?;
+        require(!steps[self.orders..].iter().any(|step| step.passed()), "a step passed without acting")?;
+        let says_nothing_acted = matches!(
+            job.ending.as_ref().map(|ending| &ending.0),
+            Some(Ending::NotTaken { .. } | Ending::CancelledInQueue { .. } | Ending::RunnersGone)
+        );
+        require(!says_nothing_acted || self.orders == 0, "a run that acted is said not to have")?;
+        require(job.status != Status::Passed || self.orders == STEPS, "a run passed without acting")?;
+        require(job.status != Status::Failed, "the app was blamed for a fault that was not its own")
+    }
+}

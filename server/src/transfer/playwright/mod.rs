@@ -1,0 +1,83 @@
+//! A case as a Playwright test. Like replay, this is a reader of stored steps, and changes nothing.
+
+mod checks;
+mod element;
+mod identity;
+mod js;
+mod steps;
+mod targets;
+mod values;
+mod writer;
+
+use cuecast_protocol::{Action, CaseId, Template};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use self::writer::{Body, Writer};
+use super::Transfer;
+use crate::Result;
+use crate::accounts::{Caller, Scope};
+use crate::cases::Case;
+use crate::preparation::Setting;
+
+/// Leaves room for the ending in a file name of 255 bytes.
+const MAX_STEM_CHARS: usize = 60;
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct PlaywrightTest {
+    pub file_name: String,
+    /// TypeScript. It holds no secret.
+    pub code: String,
+    /// The environment variables that it reads.
+    pub needs: Vec<String>,
+    /// The steps that could not be written. While there are any, the test fails before it acts.
+    pub unsupported: Vec<String>,
+    /// The steps that were written with less than replay knows.
+    pub cautions: Vec<String>,
+}
+
+impl Transfer {
+    /// The test runs where, and signs in as, a run of the case in `environment` would.
+    pub(crate) async fn playwright_test(
+        &self,
+        caller: &Caller,
+        id: &CaseId,
+        environment: Option<&str>,
+    ) -> Result<PlaywrightTest> {
+        let case = self.cases.case(caller, Scope::TestRead, id).await?;
+        let project = self.projects.project(caller, Scope::TestRead, &case.project_id).await?;
+        let own = case.environment_id.as_ref().map(|id| id.as_str());
+        let mut setting = self.preparation.setting(caller, project, environment.or(own), None).await?;
+        setting.base_url.take_if(|_| environment.is_none() && case.keeps_base_url);
+        setting.login.take_if(|(login, _)| login.case_id == case.id || case.script.0.incognito);
+        write(&case, &setting)
+    }
+}
+
+fn write(case: &Case, setting: &Setting) -> Result<PlaywrightTest> {
+    let variables = setting.options().variables;
+    let base_of = |case: &Case| setting.base_url.as_ref().unwrap_or(&case.script.0.base_url).clone();
+    let base_url = base_of(case);
+    let mut writer = Writer::new(&base_url, &variables);
+    // Each test starts signed out, so the check comes only after the login.
+    let login = match &setting.login {
+        Some((login, case)) => {
+            let check = [Action::Navigate { url: Template::new(&login.path) }.into(), login.check_step()?];
+            let elsewhere = Some(base_of(case)).filter(|own| *own != base_url);
+            let body = Body { prefix: "LOGIN_", elsewhere, ..Body::default() };
+            Some(writer.flow("Login step", body, &case.script.0, &check))
+        }
+        None => None,
+    };
+    let test = writer.flow("Step", Body::default(), &case.script.0, &[]);
+    let code = writer.file(&case.name, &setting.project.settings.0, login, test);
+    let Writer { needs, unsupported, cautions, .. } = writer;
+    Ok(PlaywrightTest { file_name: file_name(&case.name), code, needs, unsupported, cautions })
+}
+
+fn file_name(case_name: &str) -> String {
+    let start = case_name.to_lowercase().chars().take(MAX_STEM_CHARS).collect::<String>();
+    let words: Vec<_> =
+        start.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    format!("{}.spec.ts", if words.is_empty() { "case".into() } else { words.join("-") })
+}
