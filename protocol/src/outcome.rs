@@ -103,7 +103,7 @@ pub enum RequestRole {
     Poll,
     /// Analytics, a beacon, or another call that is not the step's doing.
     Beacon,
-    /// A screenshot, a font, a style sheet, or another site's script.
+    /// An image, a font, a style sheet, or another site's script.
     Asset,
 }
 

@@ -55,7 +55,7 @@ impl Exchange {
         self.kind == RequestKind::Document
     }
 
-    /// Code and screenshots are only when they fail.
+    /// Code and images are only when they fail.
     pub fn is_of_interest(&self) -> bool {
         self.kind.is_data() || self.outcome.has_failed()
     }

@@ -33,7 +33,7 @@ pub struct PageFacts {
     pub headings: Vec<String>,
     pub first_text: String,
     pub texts: u32,
-    /// Controls, screenshots and frames.
+    /// Controls, images and frames.
     pub objects: u32,
     /// A child of the body that is meant for an app, or that held something earlier, holds nothing.
     pub has_empty_root: bool,

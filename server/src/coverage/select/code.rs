@@ -138,7 +138,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// A stylesheet, a screenshot or a constant that a build folds away runs no code of its own.
+    /// A stylesheet, an image or a constant that a build folds away runs no code of its own.
     fn match_importers(&mut self, change: &Change) -> bool {
         let (path, mut is_imported) = (&change.path.new, false);
         let is_it = |import: &String| {
