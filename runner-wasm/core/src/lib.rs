@@ -1,6 +1,12 @@
 //! The runner's logic: it leases jobs, carries out their steps and records new ones.
 //!
 //! Nothing here touches a browser, a network or a clock. All three come in through the traits in [`host`].
+//!
+//! A module imports only those to its left, and the leaves `urls`, `values` and `oracle`, which need only `host`:
+//!
+//! ```text
+//! host <- page <- executor <- replay, recording, coverage <- job <- lease
+//! ```
 
 mod coverage;
 mod executor;
@@ -14,7 +20,8 @@ mod replay;
 mod urls;
 mod values;
 
-pub use lease::{Activity, CallError, JobLabel, Station, describe_device, post, run_forever};
+pub use host::{CallError, post};
+pub use lease::{Activity, JobLabel, Station, describe_device, run_forever};
 pub use oracle::MAX_REPLY_BYTES;
 pub use recording::manual;
 pub use urls::{is_blank, origin_of, typed_origins, without_credentials};

@@ -64,7 +64,7 @@ pub async fn run() -> JsValue {
     spawn_local(async move {
         join3(
             working.take_jobs(),
-            cuecast_core::manual::serve(&*working, &working.station),
+            cuecast_core::manual::serve(&*working, &working.station.browser_lock),
             working.keep_showing_status(),
         )
         .await;

@@ -190,7 +190,7 @@ impl Chrome {
         match request {
             Request::Server(typed) => self.choose_server(&typed).await?,
             Request::Takes(takes) => self.update_standing(Some(takes)).await?,
-            Request::Stop => self.station.stop_job(),
+            Request::Stop => self.station.browser_lock.stop_job(),
             Request::ConnectAgain => self.connect_again().await,
             Request::Hand(command) => {
                 self.panels.commands.borrow_mut().push_back(command);

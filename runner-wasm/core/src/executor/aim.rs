@@ -72,7 +72,7 @@ impl<H: Host> StepRun<'_, H> {
         let Some((frame, handle)) = cover else {
             return Err(AttemptError::not_actionable("it cannot be scrolled into view"));
         };
-        let cover = self.session.inspect(&frame, handle).await?.description;
+        let cover = self.page.inspect(&frame, handle).await?.description;
         Err(AttemptError::not_actionable(format!("it is covered by {cover}")))
     }
 
@@ -82,7 +82,7 @@ impl<H: Host> StepRun<'_, H> {
         align: Option<&str>,
         is_shown: bool,
     ) -> Result<Result<AimPoint, Miss>, AttemptError> {
-        let screenshots = &self.session.screenshots;
+        let screenshots = &self.page.screenshots;
         if align.is_some() {
             screenshots.finish().await;
         }
@@ -143,7 +143,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn measure_at_rest(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, AttemptError> {
         let measure = self.measure(frame, request).await?;
-        if !measure.parsed && self.now() < self.session.activity().step.began_at + PARSING_PATIENCE {
+        if !measure.parsed && self.now() < self.page.activity().step.began_at + PARSING_PATIENCE {
             return Err(AttemptError::not_actionable("its page was still loading"));
         }
         if is_moving(&measure, self.wait / 2) {
@@ -153,10 +153,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn measure(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, AttemptError> {
-        self.session
-            .probe::<Option<Measure>>(&frame.document, request)
-            .await?
-            .ok_or_else(AttemptError::replaced)
+        self.page.probe::<Option<Measure>>(&frame.document, request).await?.ok_or_else(AttemptError::replaced)
     }
 
     /// The box of an element that gets no input, for its step's screenshot.
@@ -194,7 +191,7 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<Result<(), Miss>, AttemptError> {
         let points: Vec<_> = spots.iter().map(|spot| spot.point).collect();
         let chains: Vec<Vec<Handle>> =
-            self.session.probe(&frame.document, Request::Hit { points: &points }).await?;
+            self.page.probe(&frame.document, Request::Hit { points: &points }).await?;
         *spots =
             spots.iter().zip(&chains).filter(|(_, chain)| reaches(chain)).map(|(spot, _)| *spot).collect();
         Ok(match chains.iter().find_map(|chain| chain.first()) {

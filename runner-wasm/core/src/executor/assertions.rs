@@ -32,7 +32,7 @@ impl<H: Host> StepRun<'_, H> {
             | Check::TextLacks(text)
             | Check::Value(text)
             | Check::Title(text)
-            | Check::Url(text) => self.session.expand(text)?,
+            | Check::Url(text) => self.page.expand(text)?,
             _ => String::new(),
         };
         let awaited = format!("{} {check}", target.map_or("the page".into(), Target::to_string));
@@ -49,8 +49,8 @@ impl<H: Host> StepRun<'_, H> {
 
     /// A check that an unfinished page would pass, and a capture, get no second look. So the page draws first.
     async fn let_page_draw(&self) -> Result<(), AttemptError> {
-        let top = self.session.top_frame().await?;
-        self.session.probe::<Calm>(&top.document, Request::Calm { load_ms: 0, frames: 2 }).await?;
+        let top = self.page.top_frame().await?;
+        self.page.probe::<Calm>(&top.document, Request::Calm { load_ms: 0, frames: 2 }).await?;
         Ok(())
     }
 
@@ -87,18 +87,18 @@ impl<H: Host> StepRun<'_, H> {
 
     /// A whole URL or a path must be the page's URL. Anything else must be part of it.
     async fn check_url(&self, expected: &str) -> Result<(), AttemptError> {
-        let url = self.session.top_frame().await?.url;
+        let url = self.page.top_frame().await?.url;
         let is_url = expected.starts_with('/') || urls::origin_of(expected).is_some();
         let is_at = |url: &String| match is_url {
-            true => urls::is_at(&self.session.base_url.borrow(), url, expected),
+            true => urls::is_at(&self.executor.base_url.borrow(), url, expected),
             false => url.contains(expected),
         };
         self.verdict(self.spellings(&url).iter().any(is_at), "it is at", expected, &url)
     }
 
     async fn check_title(&self, expected: &str) -> Result<(), AttemptError> {
-        let top = self.session.top_frame().await?;
-        let FrameState { title, .. } = self.session.probe(&top.document, Request::Place).await?;
+        let top = self.page.top_frame().await?;
+        let FrameState { title, .. } = self.page.probe(&top.document, Request::Place).await?;
         self.verdict(
             self.spellings(&title).iter().any(|title| title == expected),
             "its title is",
@@ -115,7 +115,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn check_count(&self, lookup: &Lookup<'_>, expected: usize) -> Result<(), AttemptError> {
         let count = match &lookup.target {
-            Target::Query(query) => match search(self.session, query).await? {
+            Target::Query(query) => match search(self.page, query).await? {
                 results if results.skipped_own_frame => return Err(unread_frame()),
                 results => results.matches.len(),
             },
@@ -190,7 +190,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// A reference to a secret stands for its echo in any letter case.
     fn spellings(&self, text: &str) -> [String; 2] {
-        [text.to_owned(), self.session.values.borrow().respell(text, self.step)]
+        [text.to_owned(), self.page.values.borrow().respell(text, self.step)]
     }
 
     fn verdict(&self, holds: bool, verb: &str, expected: &str, actual: &str) -> Result<(), AttemptError> {
@@ -219,7 +219,7 @@ impl<H: Host> StepRun<'_, H> {
                 )
             })?;
             let field = found.as_ref().and_then(|found| found.control.field.as_ref());
-            let redacted = self.session.values.borrow().redactor().redact(&text.source);
+            let redacted = self.page.values.borrow().redactor().redact(&text.source);
             if field.is_some_and(|field| field.is_concealed) || !redacted.contains(value) {
                 return Err(Failure::new(
                     FailureKind::NotAllowed,
@@ -239,7 +239,7 @@ impl<H: Host> StepRun<'_, H> {
             .until(format!("{wanted} in {}", target.map_or("the page".into(), Target::to_string)), attempt)
             .await?;
         self.log(format!("Captured \"{}\"", self.excerpt(&value)));
-        self.session.values.borrow_mut().capture(variable, value);
+        self.page.values.borrow_mut().capture(variable, value);
         self.show_found(found.as_ref()).await;
         Ok(())
     }
@@ -252,7 +252,7 @@ impl<H: Host> StepRun<'_, H> {
         };
         let (frame, handle) = match &found {
             Some(found) => (found.frame.clone(), Some(found.control.handle)),
-            None => (self.session.top_frame().await?, None),
+            None => (self.page.top_frame().await?, None),
         };
         let mut own = self.read(&frame, handle).await?;
         let is_plain_field = found
@@ -266,7 +266,7 @@ impl<H: Host> StepRun<'_, H> {
         let mut text = Text::default();
         text.append(own);
         if !iframes.is_empty() {
-            let frames = self.session.frame_tree().await?.frames;
+            let frames = self.page.frame_tree().await?.frames;
             let is_read = |iframe: &Handle| frames.iter().any(|inner| inner.lies_in(&frame, &[*iframe]));
             text.is_partial = found.is_some() && !iframes.iter().all(is_read);
             for inner in frames.iter().filter(|inner| inner.lies_in(&frame, &iframes)) {
@@ -277,7 +277,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) async fn read(&self, frame: &Frame, handle: Option<Handle>) -> Result<Reading, AttemptError> {
-        match self.session.ask(frame, Question::Survey(Survey::Read { handle })).await? {
+        match self.page.ask(frame, Question::Survey(Survey::Read { handle })).await? {
             Answer::Reading(reading) => Ok(reading),
             other => Err(other.into()),
         }
@@ -285,7 +285,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// A variable in a pattern stands for its text, not for more pattern.
     fn expand_pattern(&self, pattern: &Template) -> Result<String, Failure> {
-        pattern.expand(|reference| Ok(regex_lite::escape(&self.session.expand(&reference.into())?)))
+        pattern.expand(|reference| Ok(regex_lite::escape(&self.page.expand(&reference.into())?)))
     }
 
     pub(super) fn excerpt(&self, text: &str) -> String {
@@ -294,7 +294,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// Masked first and cut second, so that no part of a secret survives the cut.
     fn excerpt_near(&self, text: &str, expected: &str) -> String {
-        excerpt(&self.session.redact(text), &self.session.redact(expected))
+        excerpt(&self.page.redact(text), &self.page.redact(expected))
     }
 }
 

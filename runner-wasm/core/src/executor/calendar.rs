@@ -31,7 +31,7 @@ impl<H: Host> StepRun<'_, H> {
                         break *next;
                     }
                     _ if self.now() >= deadline => return Ok(None),
-                    _ => self.session.host.sleep(PAUSE).await,
+                    _ => self.page.host.sleep(PAUSE).await,
                 }
             };
         }

@@ -36,7 +36,7 @@ pub fn is_paste(chord: &str) -> bool {
 impl<H: Host> StepRun<'_, H> {
     /// Call it just before the keys are sent to `frame`.
     pub(super) async fn guard_clipboard(&self, frame: &Frame, inputs: &[Input]) -> Result<(), AttemptError> {
-        let has_copied = &self.session.has_copied;
+        let has_copied = &self.executor.has_copied;
         match use_of(inputs) {
             Some(Use::Paste) if !has_copied.get() => Err(AttemptError::invalid(
                 "No earlier step copied any text, so this would paste whatever is on the runner's clipboard. It was \
@@ -44,7 +44,7 @@ impl<H: Host> StepRun<'_, H> {
             )),
             Some(Use::Copy) => {
                 let FrameState { has_selection, .. } =
-                    self.session.probe(&frame.document, Request::Place).await?;
+                    self.page.probe(&frame.document, Request::Place).await?;
                 has_copied.set(has_copied.get() || has_selection);
                 Ok(())
             }

@@ -19,7 +19,7 @@ impl<H: Host> StepRun<'_, H> {
         field: &Field,
         text: &str,
     ) -> Result<(), AttemptError> {
-        let select_all = if self.session.host.is_mac() { "Meta+a" } else { "Control+a" };
+        let select_all = if self.page.host.is_mac() { "Meta+a" } else { "Control+a" };
         let chords = [select_all].into_iter().chain(text.is_empty().then_some("Backspace"));
         let strokes: Vec<_> = chords.map(|chord| keys::chord(chord).expect("these are keys")).collect();
         self.type_strokes(found, field, &strokes).await?;
@@ -41,7 +41,7 @@ impl<H: Host> StepRun<'_, H> {
                 .await
                 .is_ok_and(|drawn| !shows_code(&drawn.unwrap_or_default(), text, false))
         {
-            self.session.host.sleep(PAUSE).await;
+            self.page.host.sleep(PAUSE).await;
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ impl<H: Host> StepRun<'_, H> {
         text: &str,
         found: &Found,
     ) -> Result<bool, AttemptError> {
-        let (origin, values) = (&found.frame.origin, &self.session.values);
+        let (origin, values) = (&found.frame.origin, &self.page.values);
         values.borrow().check_destination(value, origin)?;
         let has_secret = value.references().any(|reference| matches!(reference, Reference::Secret(_)));
         let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential)
@@ -55,13 +55,13 @@ impl<H: Host> StepRun<'_, H> {
         if !is_credential && credential::looks_like_a_token(value) {
             let frame = match found {
                 Some(found) => found.frame.clone(),
-                None => self.session.top_frame().await?,
+                None => self.page.top_frame().await?,
             };
-            let text: String = self.session.probe(&frame.document, Request::Text).await?;
+            let text: String = self.page.probe(&frame.document, Request::Text).await?;
             is_credential = credential::shown_tokens(&text).into_iter().any(|range| text[range] == *value);
         }
         if is_credential {
-            self.session.values.borrow_mut().mask_too(value);
+            self.page.values.borrow_mut().mask_too(value);
         }
         Ok(())
     }
@@ -69,8 +69,8 @@ impl<H: Host> StepRun<'_, H> {
     /// A word that the page says before a secret is typed is no echo of it.
     async fn note_words_of(&self, found: &Found, secret: &str) -> Result<(), AttemptError> {
         if could_be_a_word(secret) {
-            let text: String = self.session.probe(&found.frame.document, Request::Text).await?;
-            self.session.values.borrow_mut().vocabulary.note(&text);
+            let text: String = self.page.probe(&found.frame.document, Request::Text).await?;
+            self.page.values.borrow_mut().vocabulary.note(&text);
         }
         Ok(())
     }

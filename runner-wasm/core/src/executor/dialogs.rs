@@ -1,4 +1,4 @@
-//! Holds the dialogs that opened against those that the step expects. The session has answered them already.
+//! Holds the dialogs that opened against those that the step expects. They have been answered already.
 
 use cuecast_protocol::{Action, DialogKind, Failure, FailureKind};
 
@@ -8,8 +8,8 @@ use crate::page::Dialog;
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) fn review_dialogs(&self) -> Result<(), Failure> {
-        let dialogs = std::mem::take(&mut self.session.activity().step.dialogs);
-        self.session.dialog_plan.borrow_mut().refusal.take().map_or(Ok(()), Err)?;
+        let dialogs = std::mem::take(&mut self.page.activity().step.dialogs);
+        self.executor.dialogs.plan.borrow_mut().refusal.take().map_or(Ok(()), Err)?;
         dialogs.iter().try_for_each(|dialog| self.review_dialog(dialog))
     }
 
@@ -54,7 +54,7 @@ impl<H: Host> StepRun<'_, H> {
             return Failure::new(FailureKind::Dialog, message);
         }
         // A question that follows a write, such as "Print a receipt?", comes too late to undo it.
-        if self.session.activity().requests.any_writes() {
+        if self.page.activity().requests.any_writes() {
             self.trace().notes.dismissed = true;
         } else {
             self.trace().input = InputState::Miscarried;

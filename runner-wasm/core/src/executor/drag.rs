@@ -61,7 +61,7 @@ impl<H: Host> StepRun<'_, H> {
         if held.is_err() {
             // Still under guard, so the page sees no more of the release than it did of the press.
             let release = [Input::MouseUp { at, button: Button::Left, count: 1 }];
-            self.session.host.send_input(source.frame.document.tab, &release).await.ok();
+            self.page.host.send_input(source.frame.document.tab, &release).await.ok();
         }
         self.disarm(&armed).await;
         held.map(drop)
@@ -106,9 +106,9 @@ impl<H: Host> StepRun<'_, H> {
         &self,
         Grip { destination, planned, from, .. }: &Grip,
     ) -> Result<bool, AttemptError> {
-        let top = self.session.top_frame().await?;
+        let top = self.page.top_frame().await?;
         let points = &[*from, planned.point];
-        let hits: [Vec<Handle>; 2] = self.session.probe(&top.document, Request::Hit { points }).await?;
+        let hits: [Vec<Handle>; 2] = self.page.probe(&top.document, Request::Hit { points }).await?;
         let Some(&layer) = hits[0].first().filter(|layer| hits[1].first() == Some(layer)) else {
             return Ok(false);
         };
@@ -154,7 +154,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     fn drag_data(&self) -> Option<Value> {
-        self.session.activity().step.drag.clone()
+        self.page.activity().step.drag.clone()
     }
 
     async fn move_held(&self, source: &Found, at: Point) -> Result<(), Failure> {
@@ -164,7 +164,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) async fn next_frame(&self, found: &Found) {
-        self.session.probe::<Calm>(&found.frame.document, Request::Calm { load_ms: 0, frames: 1 }).await.ok();
+        self.page.probe::<Calm>(&found.frame.document, Request::Calm { load_ms: 0, frames: 1 }).await.ok();
     }
 }
 

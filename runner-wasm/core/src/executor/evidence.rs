@@ -1,13 +1,12 @@
 //! Evidence about a target, taken just before its input: for the recorder, or in place of imported selectors.
 
-use cuecast_elements::{Answer, Handle, Healing, Located, Purpose, Question, Subject};
-use cuecast_protocol::{Evidence, Locator, Step, StepContext};
+use cuecast_elements::{Answer, Healing, Located, Purpose, Question, Subject};
+use cuecast_protocol::{Evidence, Locator, StepContext};
 
 use super::find::Lookup;
 use super::{Found, StepRun};
 use crate::host::Host;
-use crate::page::probe::{FrameState, Request};
-use crate::page::{AttemptError, Frame, Session};
+use crate::page::{AttemptError, Frame};
 
 pub struct TargetEvidence {
     /// Evidence for each iframe that leads to the element's frame, outermost first.
@@ -35,10 +34,10 @@ impl<H: Host> StepRun<'_, H> {
         if !self.takes_evidence() || self.trace().notes.targets[lookup.index].as_ref().is_some_and(is_noted) {
             return Ok(());
         }
-        let subject = self.session.identify(&found.frame, found.control.handle, purpose).await?;
+        let subject = self.page.identify(&found.frame, found.control.handle, purpose).await?;
         let question =
             Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: Healing::Off };
-        let answer = self.session.ask(&found.frame, question).await?;
+        let answer = self.page.ask(&found.frame, question).await?;
         let lacks_identity = matches!(answer, Answer::Located(Located::Ambiguous { .. }))
             && subject.evidence.among_twins.is_some();
         let is_sound = match answer {
@@ -72,10 +71,10 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn noted_frame(&self, frame: &Frame) -> Result<TargetEvidence, AttemptError> {
-        let frames = self.session.path_to(frame).await?;
+        let frames = self.page.path_to(frame).await?;
         Ok(TargetEvidence {
             frames,
-            context: self.session.context().await?,
+            context: self.page.context().await?,
             subject: None,
             is_sound: false,
             lacks_identity: false,
@@ -83,51 +82,6 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) fn generalise(&self, locator: &mut Locator) {
-        self.session.generalise(locator, self.step);
-    }
-}
-
-impl<H: Host> Session<'_, H> {
-    async fn identify(
-        &self,
-        frame: &Frame,
-        handle: Handle,
-        purpose: Purpose,
-    ) -> Result<Subject, AttemptError> {
-        match self.ask(frame, Question::Identify { handle, purpose }).await? {
-            Answer::Subject(subject) => Ok(*subject),
-            other => Err(other.into()),
-        }
-    }
-
-    /// Evidence for each iframe that leads to `frame`, outermost first.
-    pub async fn path_to(&self, frame: &Frame) -> Result<Vec<Evidence>, AttemptError> {
-        let mut frames = Vec::new();
-        for embedding in frame.embeddings() {
-            frames.insert(
-                0,
-                self.identify(&embedding.parent, embedding.iframe, Purpose::Itself).await?.evidence,
-            );
-        }
-        Ok(frames)
-    }
-
-    pub async fn context(&self) -> Result<StepContext, AttemptError> {
-        let top = self.top_frame().await?;
-        let FrameState { title, .. } = self.probe(&top.document, Request::Place).await?;
-        Ok(StepContext { url: self.redact(&top.url), title: self.redact(&title) })
-    }
-
-    /// Turns the page's text in `locator` into templates, for the step that names it.
-    pub fn generalise(&self, locator: &mut Locator, step: &Step) {
-        let templates = step.templates();
-        let named: Vec<_> = templates
-            .iter()
-            .flat_map(|template| template.references())
-            .map(|each| each.to_string())
-            .collect();
-        for text in locator.texts_mut() {
-            *text = self.values.borrow().generalise(text, &named).source().to_owned();
-        }
+        self.page.generalise(locator, self.step);
     }
 }

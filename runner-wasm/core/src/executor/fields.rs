@@ -16,7 +16,7 @@ const MAX_LISTED_OPTIONS: usize = 5;
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn select(&self, target: &Target, option: &Template) -> Result<(), Failure> {
-        let label = self.session.expand(option)?;
+        let label = self.page.expand(option)?;
         let lookup = self.lookup(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&lookup).await?;
@@ -46,7 +46,7 @@ impl<H: Host> StepRun<'_, H> {
             return Err(found.unfit("a native select"));
         }
         let option = Query { selector: Selector::Text(label.to_owned()), has_text: None, within: None };
-        let already_shown = search(self.session, &option).await?.ids().collect();
+        let already_shown = search(self.page, &option).await?.ids().collect();
         self.click_on(lookup, found, Button::Left, 1).await?;
         self.trace().notes.opened_widget = Some(already_shown);
         Ok(())
@@ -109,7 +109,7 @@ impl<H: Host> StepRun<'_, H> {
                 None => {
                     let tab = found.frame.document.tab;
                     if expecting.replace(Some(tab)) != Some(tab) {
-                        self.session.host.expect_file_chooser(tab, true).await;
+                        self.page.host.expect_file_chooser(tab, true).await;
                     }
                     self.click_on(&lookup, &found, Button::Left, 1).await.map(|()| true)
                 }
@@ -120,7 +120,7 @@ impl<H: Host> StepRun<'_, H> {
             outcome => outcome.map(drop),
         };
         if let Some(tab) = expecting.get() {
-            self.session.host.expect_file_chooser(tab, false).await;
+            self.page.host.expect_file_chooser(tab, false).await;
         }
         outcome?;
         self.log(format!("Attached {}", files.iter().map(|file| file.name).collect::<Vec<_>>().join(", ")));
@@ -142,7 +142,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn answer_chooser(&self, target: &Target, files: &[OfferedFile<'_>]) -> Result<(), Failure> {
         let opened = async || {
-            self.session
+            self.page
                 .activity()
                 .step
                 .file_chooser
@@ -154,7 +154,7 @@ impl<H: Host> StepRun<'_, H> {
             return Err(too_many_files());
         }
         self.begin_input().await?;
-        Ok(self.session.host.answer_file_chooser(&chooser, files).await?)
+        Ok(self.page.host.answer_file_chooser(&chooser, files).await?)
     }
 }
 

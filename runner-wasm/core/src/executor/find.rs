@@ -61,7 +61,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) fn lookup<'t>(&self, written: &'t Target, index: usize) -> Result<Lookup<'t>, Failure> {
         let mut target = written.clone();
         for text in target.texts_mut() {
-            *text = self.session.expand(&Template::new(std::mem::take(text)))?;
+            *text = self.page.expand(&Template::new(std::mem::take(text)))?;
         }
         Ok(Lookup {
             written,
@@ -115,7 +115,7 @@ impl<H: Host> StepRun<'_, H> {
             Target::Locator(locator) => Some(locator.element.clone()),
             Target::Query(_) | Target::Selectors(_) => self.noted_evidence(lookup),
         };
-        let control = match (self.session.inspect(&frame, found.control.handle).await, evidence) {
+        let control = match (self.page.inspect(&frame, found.control.handle).await, evidence) {
             (Err(AttemptError::Retry(_)), Some(evidence)) => {
                 match self.ask_for(&frame, &evidence, Healing::Off).await {
                     Ok(Located::Exact(control)) => Ok(*control),
@@ -132,22 +132,22 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn find_by_query(&self, query: &Query) -> Result<Found, AttemptError> {
-        let mut results = search(self.session, query).await?;
+        let mut results = search(self.page, query).await?;
         let except = self.recording().map_or(&[][..], |recording| &recording.except);
         results.matches.retain(|(frame, handle)| !except.contains(&(frame.document.clone(), *handle)));
         let (frame, handle) = results.only()?;
-        Ok(Found { control: self.session.inspect(&frame, handle).await?, frame })
+        Ok(Found { control: self.page.inspect(&frame, handle).await?, frame })
     }
 
     async fn find_by_evidence(&self, lookup: &Lookup<'_>, locator: &Locator) -> Result<Found, AttemptError> {
-        let mut frame = self.session.top_frame().await?;
+        let mut frame = self.page.top_frame().await?;
         let mut healed = locator.clone();
         let mut reasons = Vec::new();
         self.trace().needs_proof[lookup.index] = false;
         for evidence in &mut healed.frames {
             let iframe = self.locate(lookup, &frame, evidence, &mut reasons).await?.handle;
             let child =
-                self.session.children(&frame).await?.into_iter().find(|child| child.element.handle == iframe);
+                self.page.children(&frame).await?.into_iter().find(|child| child.element.handle == iframe);
             frame = child
                 .ok_or_else(|| AttemptError::retry(FailureKind::NotFound, "its frame has not loaded"))?
                 .frame?;
@@ -205,10 +205,10 @@ impl<H: Host> StepRun<'_, H> {
 
     /// With the boldest healing that the step allows.
     async fn ask_for_repair(&self, frame: &Frame, evidence: &Evidence) -> Result<Located, AttemptError> {
-        if !self.session.settings.healing || self.step.healing == Some(false) {
+        if !self.executor.settings.healing || self.step.healing == Some(false) {
             return self.ask_for(frame, evidence, Healing::Off).await;
         }
-        let can_prove = || self.expectation().index.is_some_and(|index| self.session.can_prove(index));
+        let can_prove = || self.expectation().index.is_some_and(|index| self.executor.holds.can_prove(index));
         match self.ask_for(frame, evidence, Healing::ByRequest).await? {
             Located::Healable { needs_proof: true, .. } if !can_prove() => {
                 self.ask_for(frame, evidence, Healing::ByWords).await
@@ -223,10 +223,7 @@ impl<H: Host> StepRun<'_, H> {
         evidence: &Evidence,
         healing: Healing,
     ) -> Result<Located, AttemptError> {
-        match self
-            .session
-            .ask(frame, Question::Locate { evidence: Box::new(evidence.clone()), healing })
-            .await?
+        match self.page.ask(frame, Question::Locate { evidence: Box::new(evidence.clone()), healing }).await?
         {
             Answer::Located(located) => Ok(located),
             other => Err(other.into()),
@@ -249,7 +246,7 @@ impl<H: Host> StepRun<'_, H> {
         self.log(format!("Healed to {new}: {reason}"));
         self.generalise(&mut new);
         let Target::Locator(old) = lookup.written else { unreachable!("only a locator is healed") };
-        Ok(Repair { old: (**old).clone(), new, reason: self.session.redact(&reason) })
+        Ok(Repair { old: (**old).clone(), new, reason: self.page.redact(&reason) })
     }
 
     /// Scrolls a list that draws only what is in view, outwards from where it stands, until the element shows.
@@ -261,10 +258,10 @@ impl<H: Host> StepRun<'_, H> {
         evidence: &Evidence,
     ) -> Result<Option<Control>, AttemptError> {
         self.log("Scrolling through its list to look for it");
-        self.session.screenshots.finish().await;
+        self.page.screenshots.finish().await;
         let scroll_to = async |top: Option<f64>| {
             let request = Request::Scroll { handle: Some(list), top };
-            self.session
+            self.page
                 .probe::<Option<Scrolled>>(&frame.document, request)
                 .await?
                 .ok_or_else(AttemptError::replaced)

@@ -48,8 +48,8 @@ impl<H: Host> StepRun<'_, H> {
         control: Option<&Control>,
         gesture: Gesture,
     ) -> Result<Armed, AttemptError> {
-        let session = self.session;
-        let mut others = session.allowed_documents(&session.top_frame().await?).await?;
+        let page = self.page;
+        let mut others = page.allowed_documents(&page.top_frame().await?).await?;
         let own = others
             .iter()
             .position(|document| *document == frame.document)
@@ -63,30 +63,29 @@ impl<H: Host> StepRun<'_, H> {
         let (avoid, witnesses) =
             control.map_or((&[][..], &[][..]), |control| (&control.avoid, &control.witnesses));
         if self.recording().is_some() {
-            session.probe::<()>(&frame.document, Request::Watch { on: true }).await?;
+            page.probe::<()>(&frame.document, Request::Watch { on: true }).await?;
         }
         // Should a recorded move not come, the next step must know every element that was here already.
         let number_all = self.step.effects.moves();
         let request = Request::Arm { gesture, accept: accept.as_deref(), avoid, witnesses, number_all };
-        let Arming { newest, editing } = session.probe(&frame.document, request).await?;
+        let Arming { newest, editing } = page.probe(&frame.document, request).await?;
         self.trace().acted_in = Some((frame.document.clone(), newest));
         Ok(Armed { frame: frame.clone(), others, editing })
     }
 
     pub(super) async fn disarm(&self, armed: &Armed) {
         // The reply comes after the guard's reports, so these are all in the inbox by then.
-        self.session.probe::<()>(&armed.frame.document, Request::Disarm).await.ok();
+        self.page.probe::<()>(&armed.frame.document, Request::Disarm).await.ok();
         self.tell_all(&armed.others, || Request::Disarm).await;
         if self.recording().is_some() {
-            self.session.probe::<()>(&armed.frame.document, Request::Watch { on: false }).await.ok();
+            self.page.probe::<()>(&armed.frame.document, Request::Watch { on: false }).await.ok();
         }
     }
 
     async fn tell_all(&self, documents: &[Document], request: impl Fn() -> Request<'static>) {
-        let calls =
-            documents.iter().map(|document| self.session.probe::<Option<Arming>>(document, request()));
+        let calls = documents.iter().map(|document| self.page.probe::<Option<Arming>>(document, request()));
         if !documents.is_empty() {
-            within(self.session.host, SIDE_FRAME_LIMIT, join_all(calls)).await;
+            within(self.page.host, SIDE_FRAME_LIMIT, join_all(calls)).await;
         }
     }
 
@@ -94,8 +93,8 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn send(&self, frame: &Frame, inputs: &[Input]) -> Result<(), Failure> {
         self.begin_input().await?;
         self.mark_sent();
-        let sending = self.session.host.send_input(frame.document.tab, inputs);
-        match self.session.unless_stuck(&frame.document, sending).await {
+        let sending = self.page.host.send_input(frame.document.tab, inputs);
+        match self.page.unless_stuck(&frame.document, sending).await {
             Ok(()) | Err(BrowserError::Gone) => Ok(()),
             Err(error) => Err(error.into()),
         }
@@ -111,7 +110,7 @@ impl<H: Host> StepRun<'_, H> {
     /// Takes in the guards' reports so far.
     pub(super) fn take_landings(&self) -> Landings {
         let mut landings = Landings::default();
-        let events = std::mem::take(&mut self.session.activity().step.probe_events);
+        let events = std::mem::take(&mut self.page.activity().step.probe_events);
         for (document, event) in events {
             match event {
                 ProbeEvent::Guard { landing: Landing::Arrived, .. } => landings.arrived += 1,
@@ -155,7 +154,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn name_of(&self, frame: &Frame, element: Option<&ElementId>) -> String {
         match element {
             Some((document, handle)) if *document == frame.document => {
-                self.session.inspect(frame, *handle).await.ok()
+                self.page.inspect(frame, *handle).await.ok()
             }
             _ => None,
         }
@@ -171,7 +170,7 @@ impl<H: Host> StepRun<'_, H> {
         self.begin_input().await?;
         self.mark_sent();
         let reply: FieldReply =
-            self.session.probe(&frame.document, request).await.map_err(|error| match error {
+            self.page.probe(&frame.document, request).await.map_err(|error| match error {
                 BrowserError::Gone => Failure::new(
                     FailureKind::OutcomeUnknown,
                     "The page went away as the field was being set.",

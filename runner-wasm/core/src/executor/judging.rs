@@ -3,18 +3,28 @@
 //! A step is judged when it has settled. It then stays open: it is judged again while a later step waits, and once
 //! more just before the next input, so that trouble which comes late still fails the step that caused it.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use cuecast_protocol::{Effects, Failure, FailureKind, StepOutcome, Warning, WarningKind};
 
+use super::request_holds::RequestHolds;
 use super::settle::RECORDED_MOVE_BUDGET;
 use crate::host::{Host, Millis};
 use crate::oracle::{Expectation, Finding, Oracle, Times, findings, warnings};
-use crate::page::{LOOK_PAUSE, Session};
+use crate::page::{LOOK_PAUSE, Page};
 
 const SHORT_PAUSE: Millis = 50;
 
+pub struct Judge<'a, H> {
+    page: Rc<Page<'a, H>>,
+    holds: Rc<RequestHolds<'a, H>>,
+    state: RefCell<State>,
+}
+
 /// The case's oracle, and the step whose doing the tab's activity is.
 #[derive(Default)]
-pub struct Judging {
+struct State {
     oracle: Oracle,
     open: Option<OpenStep>,
     /// The latest of each step that has been judged since they were last taken.
@@ -28,7 +38,7 @@ struct OpenStep {
     /// Absent until it has settled: before that, some of its input may still be unsent.
     judged_at: Option<Millis>,
     /// How long a coverage run had held the page before the step. The time that it adds is not the app's.
-    held_before: Millis,
+    paused_before: Millis,
 }
 
 /// A step as it was last judged.
@@ -39,21 +49,6 @@ pub struct Review {
     pub effects: Effects,
     pub warnings: Vec<Warning>,
     pub failure: Option<Failure>,
-}
-
-impl Judging {
-    pub fn new(oracle: Oracle) -> Self {
-        Self { oracle, ..Self::default() }
-    }
-
-    pub fn take_reviews(&mut self) -> Vec<Review> {
-        std::mem::take(&mut self.reviews)
-    }
-
-    fn keep(&mut self, review: Review) {
-        self.reviews.retain(|earlier| earlier.index != review.index);
-        self.reviews.push(review);
-    }
 }
 
 impl Review {
@@ -71,18 +66,30 @@ impl Review {
     }
 }
 
-impl<H: Host> Session<'_, H> {
+impl<'a, H: Host> Judge<'a, H> {
+    pub(super) fn new(page: Rc<Page<'a, H>>, holds: Rc<RequestHolds<'a, H>>) -> Self {
+        Self { page, holds, state: RefCell::default() }
+    }
+
+    pub(super) fn begin_case(&self, oracle: Oracle) {
+        self.state.replace(State { oracle, ..State::default() });
+    }
+
+    pub fn take_reviews(&self) -> Vec<Review> {
+        std::mem::take(&mut self.state.borrow_mut().reviews)
+    }
+
     /// Judges the open step, and gives the app time to put right whatever is wrong. `log` is told what is awaited.
     /// Says whether it had to wait.
     pub async fn judge(&self, log: impl Fn(String)) -> Result<bool, Failure> {
-        let (judged_from, mut has_waited) = (self.host.now(), false);
+        let (judged_from, mut has_waited) = (self.page.host.now(), false);
         loop {
-            self.look().await;
-            self.activity().broken.clone().map_or(Ok(()), Err)?;
+            self.page.look().await;
+            self.page.activity().broken.clone().map_or(Ok(()), Err)?;
             let Some(Finding { awaited, .. }) = self.review(judged_from)? else { return Ok(has_waited) };
             has_waited = true;
             log(format!("Waiting for {awaited}"));
-            self.host.sleep(SHORT_PAUSE).await;
+            self.page.host.sleep(SHORT_PAUSE).await;
         }
     }
 
@@ -97,27 +104,22 @@ impl<H: Host> Session<'_, H> {
                 && expected.recorded.as_ref().is_some_and(shows_nothing)
         };
         let is_quiet = {
-            let mut activity = self.activity();
+            let mut activity = self.page.activity();
             activity.broken.is_none()
                 && !activity.step.effects.moves()
                 && activity.observer.traffic.unread().is_empty()
         };
-        let is_plain = self.judging.borrow().open.as_ref().is_some_and(is_plain);
-        let passes = is_quiet && is_plain && matches!(self.review(self.host.now()), Ok(None));
+        let is_plain = self.state.borrow().open.as_ref().is_some_and(is_plain);
+        let passes = is_quiet && is_plain && matches!(self.review(self.page.host.now()), Ok(None));
         // The look is due at once.
-        self.judging
-            .borrow_mut()
-            .open
-            .iter_mut()
-            .filter(|_| passes)
-            .for_each(|open| open.judged_at = Some(0));
+        self.state.borrow_mut().open.iter_mut().filter(|_| passes).for_each(|open| open.judged_at = Some(0));
         passes
     }
 
     /// [`Self::judge`], for a step that has settled, unless that has just been done.
     pub async fn judge_again(&self, log: impl Fn(String)) -> Result<(), Failure> {
-        let judged_at = self.judging.borrow().open.as_ref().and_then(|open| open.judged_at);
-        match judged_at.is_some_and(|at| self.host.now() >= at + LOOK_PAUSE) {
+        let judged_at = self.state.borrow().open.as_ref().and_then(|open| open.judged_at);
+        match judged_at.is_some_and(|at| self.page.host.now() >= at + LOOK_PAUSE) {
             true => self.judge(log).await.map(drop),
             false => Ok(()),
         }
@@ -126,10 +128,10 @@ impl<H: Host> Session<'_, H> {
     /// For a step that has failed in another way, so that its report shows what it had set off. How the request for
     /// a page went says more than that the page did not load.
     pub(super) fn review_failed_step(&self, failure: Failure) -> Failure {
-        let regression = self.review(self.host.now()).err();
+        let regression = self.review(self.page.host.now()).err();
         let regression = regression.filter(|_| failure.kind == FailureKind::Navigation);
         if regression.is_none() {
-            self.judging.borrow_mut().reviews.iter_mut().for_each(|review| review.failure = None);
+            self.state.borrow_mut().reviews.iter_mut().for_each(|review| review.failure = None);
         }
         regression.unwrap_or(failure)
     }
@@ -137,34 +139,35 @@ impl<H: Host> Session<'_, H> {
     /// From now on, what the tab does is this step's doing.
     pub(super) fn open_step(&self, expected: Expectation, wait: Millis) {
         self.close_step();
-        let (now, mut judging) = (self.host.now(), self.judging.borrow_mut());
-        self.activity().begin_step(now);
-        let (expected, held_before) = (judging.oracle.complete(expected), self.coverage.time_held(now));
-        judging.open = Some(OpenStep { expected, wait, judged_at: None, held_before });
+        let (now, mut state) = (self.page.host.now(), self.state.borrow_mut());
+        self.page.activity().begin_step(now);
+        let (expected, paused_before) = (state.oracle.complete(expected), self.page.pauses.total(now));
+        state.open = Some(OpenStep { expected, wait, judged_at: None, paused_before });
     }
 
     /// The open step is over.
     pub fn close_step(&self) {
-        let judging = &mut *self.judging.borrow_mut();
-        let Some(OpenStep { expected, .. }) = judging.open.take() else { return };
-        let review = judging.reviews.iter().find(|review| review.index == expected.index);
+        let state = &mut *self.state.borrow_mut();
+        let Some(OpenStep { expected, .. }) = state.open.take() else { return };
+        let review = state.reviews.iter().find(|review| review.index == expected.index);
         if let Some(seen) = review.and_then(|review| review.effects.outcome.as_ref()) {
-            judging.oracle.close(&expected, seen);
+            state.oracle.close(&expected, seen);
         }
     }
 
     /// Judges by what has been seen so far. Gives what the step is still to wait for.
     fn review(&self, judged_from: Millis) -> Result<Option<Finding>, Failure> {
-        let (now, activity, mut judging) = (self.host.now(), self.activity(), self.judging.borrow_mut());
-        let Some(OpenStep { expected, wait, judged_at, held_before }) = &mut judging.open else {
+        let (now, activity, mut state) =
+            (self.page.host.now(), self.page.activity(), self.state.borrow_mut());
+        let Some(OpenStep { expected, wait, judged_at, paused_before }) = &mut state.open else {
             return Ok(None);
         };
         *judged_at = Some(now);
         let step = &activity.step;
-        let seen = self.observe(&activity.observer, expected, step.effects.moves());
+        let seen = self.page.observe(&activity.observer, expected, step.effects.moves());
         let last_change =
             step.began_at.max(step.committed_at.max(activity.requests.last_change()).unwrap_or(0));
-        let wait = *wait + self.coverage.time_held(now).saturating_sub(*held_before);
+        let wait = *wait + self.page.pauses.total(now).saturating_sub(*paused_before);
         let times = Times { now, input_at: step.began_at, last_change, judged_from, wait };
         let mut findings = findings(&seen, expected, times);
         let mut warnings = warnings(&seen, expected);
@@ -176,13 +179,14 @@ impl<H: Host> Session<'_, H> {
         let is_due = findings.iter().any(|finding| finding.failure.is_some() && finding.until <= now);
         let message = findings.iter().find_map(|finding| finding.failure.clone()).filter(|_| is_due);
         let failure =
-            self.refusal().or(message.map(|message| Failure::new(FailureKind::Regression, message)));
+            self.holds.refusal().or(message.map(|message| Failure::new(FailureKind::Regression, message)));
 
         let is_its_move = step.moved_at.is_some_and(|at| at < step.began_at + RECORDED_MOVE_BUDGET);
         let moves = if is_its_move { step.effects.clone() } else { Effects::default() };
         let effects = Effects { outcome: Some(Box::new(seen.outcome)), ..moves };
         let review = Review { index: expected.index, effects, warnings, failure: failure.clone() };
-        judging.keep(review);
+        state.reviews.retain(|earlier| earlier.index != review.index);
+        state.reviews.push(review);
         failure.map_or(Ok(findings.into_iter().find(|finding| now < finding.until)), Err)
     }
 }

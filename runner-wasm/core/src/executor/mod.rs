@@ -7,6 +7,7 @@ mod calendar;
 mod clipboard;
 mod code_editor;
 mod credentials;
+mod dialog_answers;
 mod dialogs;
 mod drag;
 mod evidence;
@@ -16,340 +17,154 @@ mod guard;
 mod judging;
 mod keys;
 mod navigation;
+mod permit;
 mod pointer;
 mod rejections;
+mod request_holds;
 mod screenshots;
 mod search;
 mod selectors;
 mod settle;
 mod skipping;
+mod step;
+mod trace;
 mod typing;
 
-use std::cell::{RefCell, RefMut};
-use std::fmt::Display;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use cuecast_elements::Handle;
-use cuecast_elements::text::normalise;
-use cuecast_protocol::{Action, CLOSE_TAB, Effects, Failure, RejectedRepair, Repair, Step, Target, Template};
-use futures::future::{OptionFuture, join};
+use cuecast_protocol::runner::Outcome;
+use cuecast_protocol::{Action, Effects, Failure, FailureKind, Secret, Settings, Step, Template};
+use futures::future::join3;
 
 pub use self::assertions::part_of;
 pub use self::clipboard::is_paste;
+use self::dialog_answers::DialogAnswerer;
 pub use self::evidence::TargetEvidence;
 pub use self::find::Found;
-pub use self::judging::{Judging, Review};
+use self::judging::Judge;
+pub use self::judging::Review;
 pub use self::keys::is_chord;
+pub use self::permit::Permit;
+use self::request_holds::RequestHolds;
 pub use self::screenshots::StepScreenshot;
 pub use self::search::search;
-use crate::host::{Button, Document, Host, Millis, ProbeEvent, race};
-use crate::oracle::{Change, Expectation};
-use crate::page::probe::Request;
-use crate::page::{AttemptError, DialogPlan, Session};
+pub use self::trace::{ElementId, InputState, Mode, Notes, Recording, Replaying, Trace};
+use crate::host::{Host, Millis, alongside};
+use crate::oracle::Oracle;
+use crate::page::{Page, RawScreenshot};
+use crate::urls::OwnServer;
 
-const FIRST_PAUSE: Millis = 8;
-const LONGEST_PAUSE: Millis = 100;
-const MAX_LOG_LINES: usize = 40;
+const QUITTING: &str =
+    "The runner was stopped: its Chrome was closed, or `cuecast runner` was ended or killed.";
 
-/// An element, across frames.
-pub type ElementId = (Document, Handle);
-
-pub enum Mode {
-    Replay(Box<Replaying>),
-    Record(Recording),
+/// Takes results and screenshots to the server, without making a step wait for the network.
+pub trait Reporter {
+    fn report(&self, outcome: Outcome);
+    fn upload(&self, screenshot: RawScreenshot);
 }
 
-#[derive(Clone, Default)]
-pub struct Replaying {
-    /// An earlier step of the case was healed, so the page is known to have changed.
-    pub healed_before: bool,
-    /// The last step should have left this document and did not. Its elements up to this handle are off limits.
-    pub left_behind: Option<ElementId>,
-    /// The index of a disabled step that would have left its page, and that page's recorded URL.
-    pub skipped_move: Option<(usize, String)>,
-    /// Those of this step.
-    pub rejected: Vec<RejectedRepair>,
-    pub expected: Expectation,
-    /// The step has no outcome yet and is to learn it, so it listens as a recording does.
-    pub learns: bool,
+/// Runs the steps of one case after another. Call [`Self::open`] and then [`Self::run_step`], inside [`Self::drive`].
+pub struct Executor<'a, H> {
+    pub page: Rc<Page<'a, H>>,
+    pub settings: Settings,
+    pub judge: Judge<'a, H>,
+    pub holds: Rc<RequestHolds<'a, H>>,
+    dialogs: DialogAnswerer<'a, H>,
+    /// Without one, nothing stops a step but its own timeout.
+    permit: Option<&'a Permit>,
+    pub base_url: RefCell<String>,
+    /// A step of this case has put text on the clipboard.
+    has_copied: Cell<bool>,
 }
 
-#[derive(Clone, Default)]
-pub struct Recording {
-    /// The index that the step will have. The opening has none.
-    pub index: Option<usize>,
-    /// No other action of the agent's call follows it.
-    pub is_last: bool,
-    pub sensitive: bool,
-    /// Matches that do not count, since they were there before the popup that holds the target opened.
-    pub except: Vec<ElementId>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum InputState {
-    #[default]
-    Unsent,
-    /// Sent, with no word yet of where it landed.
-    Sent,
-    Arrived,
-    /// It reached the page, but did not come to what the step means. A recording does not keep it.
-    Miscarried,
-}
-
-/// What a step did and saw, whether or not it passed.
-#[derive(Default)]
-pub struct Trace {
-    pub log: Vec<String>,
-    pub screenshot: Option<StepScreenshot>,
-    /// How many screenshots were ordered before it was known that the target could be hit.
-    early_screenshots: u8,
-    /// For each target, in order.
-    pub repairs: [Option<Repair>; 2],
-    /// Only the request that the step leads to can justify one of them.
-    needs_proof: [bool; 2],
-    pub input: InputState,
-    /// The frame that got the input, and the newest handle that it had then.
-    pub acted_in: Option<ElementId>,
-    pub effects: Effects,
-    /// The step has begun its input, so the tab's activity is its own.
-    pub began: bool,
-    /// The step typed a secret key by key, so the page may have logged any part of it.
-    pub spelt_secret: bool,
-    pub notes: Notes,
-}
-
-impl Trace {
-    /// The noun for the element that the step was healed to, and how far that is from the recorded one.
-    fn repair(&self) -> Option<(String, Change)> {
-        let Repair { old, new, .. } = self.repairs.iter().flatten().next()?;
-        let change = match () {
-            () if self.needs_proof.contains(&true) => Change::OnTrial,
-            () if normalise(&old.element.name) == normalise(&new.element.name) => Change::SameName,
-            () => Change::Renamed,
-        };
-        Some((new.element.noun().to_owned(), change))
-    }
-}
-
-/// What the executor tells the recorder.
-#[derive(Default)]
-pub struct Notes {
-    /// Each target, as it was just before the input.
-    pub targets: [Option<TargetEvidence>; 2],
-    /// What the probes saw of the input.
-    pub seen: Vec<ProbeEvent>,
-    /// The step's value, once it has turned out to be a secret.
-    pub secret_value: Option<Template>,
-    /// The same for what it answered a prompt with.
-    pub secret_answer: Option<Template>,
-    pub held: Option<Template>,
-    /// A `select` met a widget, and only opened it. These matches of the option's text were there before.
-    pub opened_widget: Option<Vec<ElementId>>,
-    /// The state in which a click left a checkbox, once the page had settled.
-    pub checked_after: Option<bool>,
-    /// A question had no answer, and came too late for the action to be taken back.
-    pub dismissed: bool,
-    /// Alerts that the step before raised after it had seemed to be over.
-    pub late_alerts: usize,
-    /// An imported fill met a native select, and chose the option with this label.
-    pub option: Option<Template>,
-    /// A replayed step gave plain text to a credential's field or prompt of this origin.
-    pub password_origin: Option<String>,
+/// Where a case or a recording begins.
+pub struct Start<'a> {
+    pub base_url: &'a str,
+    pub start_url: &'a str,
+    pub incognito: bool,
+    pub variables: &'a BTreeMap<String, String>,
+    pub secrets: &'a [Secret],
+    /// The steps to replay. A recording has none.
+    pub steps: &'a [Step],
 }
 
 struct StepRun<'a, H> {
-    session: &'a Session<'a, H>,
+    executor: &'a Executor<'a, H>,
+    page: &'a Page<'a, H>,
     step: &'a Step,
     mode: Mode,
     wait: Millis,
     trace: RefCell<Trace>,
 }
 
-pub async fn run_step<H: Host>(
-    session: &Session<'_, H>,
-    step: &Step,
-    mode: Mode,
-) -> (Trace, Result<(), Failure>) {
-    let wait = step.timeout_ms.unwrap_or(session.settings.step_timeout_ms).into();
-    session.values.borrow_mut().vocabulary.note_surroundings(step);
-    let run = StepRun { session, step, mode, wait, trace: RefCell::default() };
-    let began_at = run.now();
-    let result = race(async { Err(session.permit.ended(session.host).await) }, Box::pin(run.perform())).await;
-    let result = match result.and_then(|()| run.review_dialogs()) {
-        Ok(()) => Ok(()),
-        Err(failure) => Err(run.explain(failure, began_at).await),
-    };
-    let (plan, mut trace) = (session.dialog_plan.take(), run.trace.into_inner());
-    trace.notes.secret_answer = plan.secret_text;
-    trace.notes.password_origin = trace.notes.password_origin.or(plan.password_origin);
-    (trace, result)
-}
+impl<'a, H: Host> Executor<'a, H> {
+    pub fn new(host: &'a H, settings: Settings, own_server: OwnServer, permit: Option<&'a Permit>) -> Self {
+        let page = Rc::new(Page::new(host, &settings.allowed_origins, own_server));
+        let holds = Rc::new(RequestHolds::new(page.clone(), &settings));
+        let (judge, dialogs) = (Judge::new(page.clone(), holds.clone()), DialogAnswerer::new(page.clone()));
+        let (base_url, has_copied) = Default::default();
+        Self { page, settings, judge, holds, dialogs, permit, base_url, has_copied }
+    }
 
-impl<H: Host> StepRun<'_, H> {
-    async fn perform(&self) -> Result<(), Failure> {
-        self.await_recorded_page().await?;
-        match &self.step.action {
-            Action::Navigate { url } => self.navigate(url).await,
-            Action::Click { target } => self.click(target, Button::Left, 1).await,
-            Action::DoubleClick { target } => self.click(target, Button::Left, 2).await,
-            Action::RightClick { target } => self.click(target, Button::Right, 1).await,
-            Action::Hover { target } => self.hover(target).await,
-            Action::Check { target } => self.set_checked(target, true).await,
-            Action::Uncheck { target } => self.set_checked(target, false).await,
-            Action::Fill { target: target @ Target::Selectors(_), value, keys, held } => {
-                self.fill_or_select(target, value, *keys, held.as_ref()).await
-            }
-            Action::Fill { target, value, keys, held } => {
-                self.fill(target, value, *keys, held.as_ref()).await
-            }
-            Action::Select { target, option } => self.select(target, option).await,
-            Action::Press { target: None, key } if key == CLOSE_TAB && self.has_opened_tab() => {
-                self.close_tab().await
-            }
-            Action::Press { target, key } => self.press(target.as_ref(), key).await,
-            Action::Scroll { target, top } => self.scroll(target.as_ref(), *top).await,
-            Action::Drag { target, to, at } => self.drag(target, to, *at).await,
-            Action::Upload { target, files } => self.upload(target, files).await,
-            Action::Assert { target, check } => self.assert(target.as_ref(), check).await,
-            Action::Capture { target, variable, pattern } => {
-                self.capture(target.as_ref(), variable, pattern.as_deref()).await
-            }
-            Action::Unsupported { .. } => {
-                Err(AttemptError::invalid("The imported step has no equivalent. Replace or delete it.")
-                    .into_failure())
-            }
+    /// Answers dialogs and held requests, and takes screenshots, for as long as `work` runs.
+    pub async fn drive<T>(&self, work: impl Future<Output = T>) -> T {
+        let screenshots = self.page.keep_taking_screenshots();
+        alongside(work, join3(self.dialogs.keep_answering(), self.holds.keep_answering(), screenshots)).await
+    }
+
+    /// Opens the start URL in a fresh tab, and gives what that set off, whether or not it went well.
+    pub async fn open(&self, start: Start<'_>, mode: Mode) -> (Effects, Result<(), Failure>) {
+        let Start { base_url, start_url, incognito, variables, secrets, steps } = start;
+        self.page.values.borrow_mut().begin_case(variables.clone(), secrets.to_vec(), start_url, steps);
+        self.has_copied.set(false);
+        self.base_url.replace(base_url.to_owned());
+        self.judge.begin_case(Oracle::new(steps, &self.settings));
+        if let Err(failure) = self.page.reset(incognito, &self.settings).await {
+            return (Effects::default(), Err(failure));
+        }
+        self.holds.begin_case(steps).await;
+        let effects = steps.first().map(|first| first.effects.opening()).unwrap_or_default();
+        let opening = Step { effects, ..Action::Navigate { url: Template::new(start_url) }.into() };
+        let (trace, result) = self.run_step(&opening, mode).await;
+        (trace.effects, result)
+    }
+
+    pub async fn run_step(&self, step: &Step, mode: Mode) -> (Trace, Result<(), Failure>) {
+        let wait = step.timeout_ms.unwrap_or(self.settings.step_timeout_ms).into();
+        StepRun { executor: self, page: &self.page, step, mode, wait, trace: RefCell::default() }
+            .execute()
+            .await
+    }
+
+    /// Fails if no more input may be sent.
+    pub fn check_permit(&self) -> Result<(), Failure> {
+        self.permit.map_or(Ok(()), |permit| permit.check(self.page.host.now()))
+    }
+
+    async fn stopped(&self) -> Failure {
+        match self.permit {
+            Some(permit) => permit.ended(self.page.host).await,
+            None => std::future::pending().await,
         }
     }
 
-    fn now(&self) -> Millis {
-        self.session.host.now()
-    }
-
-    /// Stands still while a coverage run holds the page.
-    fn page_time(&self) -> Millis {
-        self.now() - self.session.coverage.time_held(self.now())
-    }
-
-    fn trace(&self) -> RefMut<'_, Trace> {
-        self.trace.borrow_mut()
-    }
-
-    fn recording(&self) -> Option<&Recording> {
-        match &self.mode {
-            Mode::Record(recording) => Some(recording),
-            Mode::Replay(_) => None,
+    /// Blames the runner, and not the tab or the app, if it quit or was frozen since `began_at`.
+    pub async fn root_cause(&self, failure: Failure, began_at: Millis) -> Failure {
+        let (host, Some(permit)) = (self.page.host, self.permit) else { return failure };
+        // Chrome closes every tab before it quits.
+        if failure.kind == FailureKind::Browser && host.is_quitting().await {
+            permit.revoke(QUITTING);
+            return Failure::new(FailureKind::Browser, QUITTING);
         }
-    }
-
-    fn expectation(&self) -> Expectation {
-        match &self.mode {
-            Mode::Replay(replaying) => replaying.expected.clone(),
-            Mode::Record(recording) => Expectation::of_recording(recording.index),
-        }
-    }
-
-    /// The step is recorded, or has selectors and so gets its evidence now.
-    fn takes_evidence(&self) -> bool {
-        self.recording().is_some()
-            || self.step.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
-    }
-
-    fn log(&self, line: impl Into<String>) {
-        let (line, log) = (line.into(), &mut self.trace().log);
-        if log.len() < MAX_LOG_LINES && !log.contains(&line) {
-            log.push(line);
-        }
-    }
-
-    /// Repeats `attempt` until it goes through, fails for good, or the step's wait runs out. An attempt that has
-    /// sent input may ask to be repeated only if the guard cancelled that input.
-    async fn until<T>(
-        &self,
-        awaited: impl Display,
-        mut attempt: impl AsyncFnMut() -> Result<T, AttemptError>,
-    ) -> Result<T, Failure> {
-        let mut deadline = self.page_time() + self.wait;
-        let mut pause = FIRST_PAUSE;
-        loop {
-            let began_at = self.now();
-            let failure = match attempt().await {
-                Ok(value) => return Ok(value),
-                Err(AttemptError::Fatal(failure)) => return Err(failure),
-                Err(AttemptError::Retry(failure)) => failure,
-            };
-            self.review_dialogs()?;
-            self.log(format!("Waiting: {}", failure.message));
-            // What this step lacks may be the doing of the one before, whose time is not this one's.
-            let judged_from = self.page_time();
-            self.session.judge_again(|line| self.log(line)).await?;
-            deadline += (self.page_time() - judged_from).saturating_sub(LONGEST_PAUSE);
-            if self.page_time() >= deadline {
-                let message =
-                    format!("Waited {} for {awaited}, but {}.", seconds(self.wait), failure.message);
-                return Err(Failure { message, ..failure });
+        match permit.freeze_since(began_at, host.now()) {
+            // Every wait runs out during a freeze, whatever the app would have done.
+            Some(freeze) if !failure.kind.blames_the_runner() => {
+                let message = format!("{freeze}, so this may not be the app's fault: {}", failure.message);
+                Failure { kind: FailureKind::Browser, message, ..failure }
             }
-            // A page that never rests still gets as much time for itself as the attempts take.
-            let rest = self.now().saturating_sub(began_at).clamp(FIRST_PAUSE, pause);
-            join(self.session.host.sleep(rest), self.next_change(pause)).await;
-            pause = (pause * 2).min(LONGEST_PAUSE);
+            _ => failure,
         }
-    }
-
-    /// Returns when the top document changes or the tab has news, and after `limit_ms` for what neither shows.
-    async fn next_change(&self, limit_ms: Millis) {
-        let changed = async {
-            if let Ok(top) = self.session.top_frame().await {
-                self.session.probe::<()>(&top.document, Request::Change { limit_ms }).await.ok();
-            }
-        };
-        race(changed, self.session.next_event(self.now() + limit_ms)).await;
-    }
-
-    /// The last thing before any input: from here on, what the tab does is this step's doing.
-    async fn begin_input(&self) -> Result<(), Failure> {
-        let has_begun = self.trace().began;
-        let last_judging =
-            OptionFuture::from((!has_begun).then(|| self.session.judge(|line| self.log(line))));
-        join(self.session.screenshots.finish(), last_judging).await.1.transpose()?;
-        self.session.permit.check(self.now())?;
-        if !has_begun {
-            self.review_dialogs()?;
-            self.session.open_step(self.expectation(), self.wait);
-            self.trace().began = true;
-            self.session.dialog_plan.replace(DialogPlan {
-                answer: self.step.dialog.clone(),
-                says: self.step.dialog_says.clone(),
-                recorded: self.step.effects.dialogs.clone(),
-                sensitive: self.recording().is_some_and(|recording| recording.sensitive),
-                is_recording: self.recording().is_some(),
-                ..DialogPlan::default()
-            });
-        }
-        self.hold_requests().await
-    }
-
-    async fn hold_requests(&self) -> Result<(), Failure> {
-        let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
-        let Some(index) = replaying.expected.index else { return Ok(()) };
-        let repair = self.trace().repair();
-        self.session.hold_for(index, repair.as_ref().map(|(noun, change)| (&**noun, *change))).await
-    }
-
-    /// Names the root cause where there is one, and says if input was left in doubt.
-    async fn explain(&self, failure: Failure, began_at: Millis) -> Failure {
-        let broken = self.session.activity().broken.clone();
-        let failure = broken.or_else(|| self.session.refusal()).unwrap_or(failure);
-        let mut failure = self.session.root_cause(failure, began_at).await;
-        if self.trace().input == InputState::Sent {
-            failure.message +=
-                " Whether the page received the step's input is unknown, and it was not sent again.";
-        }
-        failure
-    }
-}
-
-fn seconds(duration: Millis) -> String {
-    match duration % 1_000 / 100 {
-        0 => format!("{} s", duration / 1_000),
-        tenths => format!("{}.{tenths} s", duration / 1_000),
     }
 }

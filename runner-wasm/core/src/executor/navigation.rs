@@ -14,14 +14,14 @@ const GROWING_TIME: Millis = 1_500;
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn navigate(&self, written: &Template) -> Result<(), Failure> {
-        let session = self.session;
-        let url = urls::resolve(&session.base_url.borrow(), &session.expand(written)?);
-        let origin = session.policy.borrow().admit(&url)?;
-        session.values.borrow().check_destination(written, &origin)?;
-        let tab = session.current_tab().await.map_err(AttemptError::into_failure)?;
+        let page = self.page;
+        let url = urls::resolve(&self.executor.base_url.borrow(), &page.expand(written)?);
+        let origin = page.admit(&url)?;
+        page.values.borrow().check_destination(written, &origin)?;
+        let tab = page.tabs.current().await.map_err(AttemptError::into_failure)?;
         self.begin_input().await?;
-        session.last_url.replace(url.clone());
-        if let Err(cause) = session.host.navigate(tab, &url).await? {
+        page.last_url.replace(url.clone());
+        if let Err(cause) = page.host.navigate(tab, &url).await? {
             return Err(Failure::new(FailureKind::Navigation, format!("{url} did not load: {cause}.")));
         }
         self.trace().input = InputState::Arrived;
@@ -30,14 +30,14 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) fn has_opened_tab(&self) -> bool {
-        self.session.activity().tabs().count() > 1
+        self.page.activity().tabs().count() > 1
     }
 
     pub(super) async fn close_tab(&self) -> Result<(), Failure> {
-        let tab = self.session.current_tab().await.map_err(AttemptError::into_failure)?;
+        let tab = self.page.tabs.current().await.map_err(AttemptError::into_failure)?;
         self.begin_input().await?;
-        self.session.host.close_tab(tab).await;
-        self.session.activity().apply(self.now(), tab, BrowserEvent::TabClosed);
+        self.page.host.close_tab(tab).await;
+        self.page.activity().apply(self.now(), tab, BrowserEvent::TabClosed);
         self.trace().input = InputState::Arrived;
         self.log("Closed the tab");
         self.settle().await
@@ -53,7 +53,7 @@ impl<H: Host> StepRun<'_, H> {
                     self.note(lookup, &found, Purpose::Itself).await?;
                     (found.frame.clone(), Some(found))
                 }
-                None => (self.session.top_frame().await?, None),
+                None => (self.page.top_frame().await?, None),
             };
             self.begin_input().await?;
             let request = Request::Scroll {
@@ -61,7 +61,7 @@ impl<H: Host> StepRun<'_, H> {
                 top: Some(top.into()),
             };
             let scrolled = self
-                .session
+                .page
                 .probe::<Option<Scrolled>>(&frame.document, request)
                 .await?
                 .ok_or_else(AttemptError::replaced)?;

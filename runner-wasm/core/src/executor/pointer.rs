@@ -25,7 +25,7 @@ impl<H: Host> StepRun<'_, H> {
         let clicked = self.until(target, attempt).await?;
         self.settle().await?;
         if self.recording().is_some() && clicked.field_of(&TOGGLES).is_some() {
-            let control = self.session.inspect(&clicked.frame, clicked.control.handle).await.ok();
+            let control = self.page.inspect(&clicked.frame, clicked.control.handle).await.ok();
             self.trace().notes.checked_after = control.and_then(|control| control.field?.checked);
         }
         Ok(())

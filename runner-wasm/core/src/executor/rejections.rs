@@ -42,8 +42,8 @@ impl<H: Host> StepRun<'_, H> {
         let mut rejected = rejected.clone();
         for text in rejected.texts_mut() {
             // A name that the case no longer defines stays as it is written.
-            if let Ok(expanded) = self.session.expand(&Template::new(text.as_str())) {
-                *text = self.session.values.borrow().redactor().redact(&expanded);
+            if let Ok(expanded) = self.page.expand(&Template::new(text.as_str())) {
+                *text = self.page.values.borrow().redactor().redact(&expanded);
             }
         }
         if rejected.reads_like(healed) {

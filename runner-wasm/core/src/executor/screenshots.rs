@@ -2,9 +2,9 @@
 
 use cuecast_protocol::{Failure, Rect, Screenshot};
 
-use super::{Found, StepRun, Trace};
+use super::{Found, Reporter, StepRun, Trace};
 use crate::host::Host;
-use crate::page::{PendingScreenshot, Session};
+use crate::page::{Page, PendingScreenshot};
 
 /// A step's screenshot, which may not have been taken yet.
 pub struct StepScreenshot {
@@ -13,19 +13,19 @@ pub struct StepScreenshot {
 }
 
 impl StepScreenshot {
-    pub fn of_page<H>(session: &Session<'_, H>) -> Self {
-        Self { pending: session.screenshots.order(), target: None }
+    pub fn of_page<H>(page: &Page<'_, H>) -> Self {
+        Self { pending: page.screenshots.order(), target: None }
     }
 
-    pub async fn keep<H: Host>(self, session: &Session<'_, H>) -> Option<Screenshot> {
-        session.keep_screenshot(self.pending, self.target).await
+    pub async fn keep<H: Host>(self, page: &Page<'_, H>, reporter: &dyn Reporter) -> Option<Screenshot> {
+        page.keep_screenshot(self.pending, self.target, |raw| reporter.upload(raw)).await
     }
 }
 
 impl Trace {
     /// The step's own screenshot or, if it has none, one of the page as it is now.
-    pub fn take_screenshot<H>(&mut self, session: &Session<'_, H>) -> StepScreenshot {
-        self.screenshot.take().unwrap_or_else(|| StepScreenshot::of_page(session))
+    pub fn take_screenshot<H>(&mut self, page: &Page<'_, H>) -> StepScreenshot {
+        self.screenshot.take().unwrap_or_else(|| StepScreenshot::of_page(page))
     }
 }
 
@@ -35,7 +35,7 @@ impl<H: Host> StepRun<'_, H> {
         let is_current =
             self.trace().screenshot.as_ref().is_some_and(|screenshot| screenshot.target == target);
         if !is_current {
-            self.show_in(self.session.screenshots.order(), target);
+            self.show_in(self.page.screenshots.order(), target);
         }
     }
 

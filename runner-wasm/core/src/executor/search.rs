@@ -5,7 +5,7 @@ use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector};
 
 use super::ElementId;
 use crate::host::Host;
-use crate::page::{AttemptError, Frame, Session};
+use crate::page::{AttemptError, Frame, Page};
 
 const MAX_CANDIDATES: usize = 5;
 
@@ -25,13 +25,13 @@ pub struct Results {
 /// A frame to search, whole or inside some of its elements.
 type Scope = (Frame, Option<Vec<Handle>>);
 
-pub async fn search<H: Host>(session: &Session<'_, H>, query: &Query) -> Result<Results, AttemptError> {
-    let tree = session.frame_tree().await?;
+pub async fn search<H: Host>(page: &Page<'_, H>, query: &Query) -> Result<Results, AttemptError> {
+    let tree = page.frame_tree().await?;
     let mut scopes: Vec<Scope> = tree.frames.iter().map(|frame| (frame.clone(), None)).collect();
     let mut results = Results { skipped_frames: !tree.unread.is_empty(), ..Results::default() };
     for level in query.levels() {
-        let found = search_level(session, level, scopes).await?;
-        results.shortlist = shortlist(session, &found);
+        let found = search_level(page, level, scopes).await?;
+        results.shortlist = shortlist(page, &found);
         results.matches = found
             .iter()
             .flat_map(|(frame, each)| each.handles.iter().map(|&handle| (frame.clone(), handle)))
@@ -59,14 +59,14 @@ pub async fn search<H: Host>(session: &Session<'_, H>, query: &Query) -> Result<
 }
 
 async fn search_level<H: Host>(
-    session: &Session<'_, H>,
+    page: &Page<'_, H>,
     level: &Query,
     scopes: Vec<Scope>,
 ) -> Result<Vec<(Frame, Matches)>, AttemptError> {
     let mut found = Vec::new();
     for (frame, within) in scopes {
-        let Some(selector) = selector_in(session, &frame, &level.selector)? else { continue };
-        match session
+        let Some(selector) = selector_in(page, &frame, &level.selector)? else { continue };
+        match page
             .ask(&frame, Question::Search { selector, has_text: level.has_text.clone(), within })
             .await?
         {
@@ -90,7 +90,7 @@ async fn search_level<H: Host>(
 
 /// A ref belongs to one document, in which it is just a handle.
 fn selector_in<H: Host>(
-    session: &Session<'_, H>,
+    page: &Page<'_, H>,
     frame: &Frame,
     selector: &Selector,
 ) -> Result<Option<Selector>, AttemptError> {
@@ -100,13 +100,13 @@ fn selector_in<H: Host>(
             "\"{reference}\" is not a ref. Refs look like f1e12, and come from a snapshot."
         ))
     })?;
-    Ok((session.number_of(&frame.document) == number).then(|| Selector::Ref(handle.0.to_string())))
+    Ok((page.number_of(&frame.document) == number).then(|| Selector::Ref(handle.0.to_string())))
 }
 
-fn shortlist<H: Host>(session: &Session<'_, H>, found: &[(Frame, Matches)]) -> Vec<Candidate> {
+fn shortlist<H: Host>(page: &Page<'_, H>, found: &[(Frame, Matches)]) -> Vec<Candidate> {
     let candidate = |frame: &Frame, listed: &Listed| Candidate {
         description: listed.description.clone(),
-        reference: Some(snapshot::reference(session.number_of(&frame.document), listed.handle)),
+        reference: Some(snapshot::reference(page.number_of(&frame.document), listed.handle)),
         rejected: listed.rejected.clone(),
     };
     let all = found

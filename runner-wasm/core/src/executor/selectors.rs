@@ -51,7 +51,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn find_by_selectors(&self, selectors: &Selectors) -> Result<Found, AttemptError> {
         let frame = self.frame_of(selectors).await?;
         let handle = self.only_match(&frame, &selectors.alternatives).await?;
-        Ok(Found { control: self.session.inspect(&frame, handle).await?, frame })
+        Ok(Found { control: self.page.inspect(&frame, handle).await?, frame })
     }
 
     /// With `sure`, what could be mere stand-ins do not count. A check for absence counts those too.
@@ -77,11 +77,11 @@ impl<H: Host> StepRun<'_, H> {
         by_keys: bool,
         held: Option<&Template>,
     ) -> Result<(), Failure> {
-        let (lookup, text) = (self.lookup(target, 0)?, self.session.expand(value)?);
+        let (lookup, text) = (self.lookup(target, 0)?, self.page.expand(value)?);
         let attempt = async || {
             let found = self.find(&lookup).await?;
             let Some(select) = found.field_of(&[FieldKind::Select]) else { return Ok(None) };
-            self.session.values.borrow().check_destination(value, &found.frame.origin)?;
+            self.page.values.borrow().check_destination(value, &found.frame.origin)?;
             let valued = self.run(&found.frame, "option_value", &text, Some(&[select.handle])).await?;
             let option = select.options.iter().find(|option| valued.contains(&option.handle));
             let missing =
@@ -96,8 +96,8 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn frame_of(&self, selectors: &Selectors) -> Result<Frame, AttemptError> {
-        let mut frame = self.session.top_frame().await?;
-        let opened = self.session.activity().tabs().count().saturating_sub(1) as u32;
+        let mut frame = self.page.top_frame().await?;
+        let opened = self.page.activity().tabs().count().saturating_sub(1) as u32;
         if let Some(due) = selectors.opened_tabs.filter(|due| *due != opened) {
             let finding = if due > opened {
                 "its tab has not opened"
@@ -118,7 +118,7 @@ impl<H: Host> StepRun<'_, H> {
             FrameChoice::Index(index) => (Some(*index as i32), None),
             FrameChoice::Element(alternatives) => (None, Some(self.only_match(parent, alternatives).await?)),
         };
-        let children = self.session.children(parent).await?.into_iter();
+        let children = self.page.children(parent).await?.into_iter();
         let mut chosen = children
             .filter(|child| Some(child.element.index) == index || Some(child.element.handle) == iframe);
         chosen
@@ -129,8 +129,8 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn frame_at(&self, url: &str) -> Result<Frame, AttemptError> {
         let page = |url: &str| url.split(['?', '#']).next().unwrap_or_default().to_owned();
-        let wanted = page(&urls::resolve(&self.session.base_url.borrow(), url));
-        let mut frames = self.session.frame_tree().await?.frames;
+        let wanted = page(&urls::resolve(&self.executor.base_url.borrow(), url));
+        let mut frames = self.page.frame_tree().await?.frames;
         frames.retain(|frame| page(&frame.url) == wanted);
         match frames.len() {
             1 => Ok(frames.remove(0)),
@@ -164,7 +164,7 @@ impl<H: Host> StepRun<'_, H> {
         let mut candidates = Vec::new();
         let cast = votes.iter().filter_map(|(alternative, handles)| Some((alternative, *handles.first()?)));
         for (alternative, handle) in cast.take(MAX_CANDIDATES) {
-            if let Ok(control) = self.session.inspect(frame, handle).await {
+            if let Ok(control) = self.page.inspect(frame, handle).await {
                 let description = format!("{}, by `{alternative}`", control.description);
                 candidates.push(Candidate { description, reference: None, rejected: None });
             }
@@ -227,7 +227,7 @@ impl<H: Host> StepRun<'_, H> {
         within: Option<&[Handle]>,
     ) -> Result<Vec<Handle>, AttemptError> {
         let found: Option<Vec<Handle>> =
-            self.session.probe(&frame.document, Request::Select { kind, text, within }).await?;
+            self.page.probe(&frame.document, Request::Select { kind, text, within }).await?;
         found.ok_or_else(|| AttemptError::invalid(format!("`{text}` is not a valid {kind} selector.")))
     }
 
@@ -238,7 +238,7 @@ impl<H: Host> StepRun<'_, H> {
         within: Option<&[Handle]>,
     ) -> Result<Vec<Handle>, AttemptError> {
         let question = Question::Search { selector, has_text: None, within: within.map(<[Handle]>::to_vec) };
-        match self.session.ask(frame, question).await? {
+        match self.page.ask(frame, question).await? {
             Answer::Matches(matches) => Ok(matches.handles),
             other => Err(other.into()),
         }

@@ -2,7 +2,8 @@
 
 use cuecast_protocol::{Action, Effects, Failure, FailureKind};
 
-use super::{Mode, StepRun, seconds};
+use super::step::{FIRST_PAUSE, seconds};
+use super::{Mode, StepRun};
 use crate::host::{Host, Millis, TabId, alongside, within};
 use crate::page::probe::{Calm, Request};
 use crate::page::{Activity, AttemptError};
@@ -94,7 +95,7 @@ fn sets_nothing_off(recorded: &Effects) -> bool {
 
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn settle(&self) -> Result<(), Failure> {
-        let session = self.session;
+        let page = self.page;
         let recorded = self.recording().is_none().then_some(&self.step.effects);
         // The look at the page takes in its events too, and is over as soon if it has nothing to wait for.
         if !recorded.is_some_and(sets_nothing_off) || matches!(self.step.action, Action::Navigate { .. }) {
@@ -113,7 +114,7 @@ impl<H: Host> StepRun<'_, H> {
         };
         let plan = Plan { recorded, handled_at: self.now(), wait: self.wait, quiet };
         let settled = self.wait_and_judge(&plan).await;
-        let mut activity = session.activity();
+        let mut activity = page.activity();
         if learns {
             activity.observer.stop_listening();
         }
@@ -125,14 +126,13 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn wait_and_judge(&self, plan: &Plan<'_>) -> Result<(), Failure> {
-        let session = self.session;
         // An app that has put something right, as by a retry, goes on from there and is waited for again.
         for _ in 0..2 {
-            match alongside(self.wait_out(plan), session.keep_looking()).await {
-                Ok(()) if session.passes_unseen() => break,
-                Ok(()) if session.judge(|line| self.log(line)).await? => {}
+            match alongside(self.wait_out(plan), self.page.keep_looking()).await {
+                Ok(()) if self.executor.judge.passes_unseen() => break,
+                Ok(()) if self.executor.judge.judge(|line| self.log(line)).await? => {}
                 Ok(()) => break,
-                Err(failure) => return Err(session.review_failed_step(failure)),
+                Err(failure) => return Err(self.executor.judge.review_failed_step(failure)),
             }
         }
         Ok(())
@@ -147,15 +147,15 @@ impl<H: Host> StepRun<'_, H> {
             self.review_dialogs()?;
             let pending_wait = match self.required_wait(plan)? {
                 None if !must_look => {
-                    self.alert_wait(plan).or_else(|| plan.pending_wait(&self.session.activity(), self.now()))
+                    self.alert_wait(plan).or_else(|| plan.pending_wait(&self.page.activity(), self.now()))
                 }
                 firm => firm,
             };
-            if pending_wait.is_some() && self.session.activity().step.sending {
+            if pending_wait.is_some() && self.page.activity().step.sending {
                 self.flush_events().await;
             } else if let Some(Wait { awaited, until }) = pending_wait {
                 self.log(format!("Waiting for {awaited}"));
-                self.session.next_event(until).await;
+                self.page.tabs.next_event(until).await;
                 has_looked = false;
             } else if has_looked {
                 return Ok(());
@@ -175,7 +175,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// What the step cannot go on without.
     fn required_wait(&self, plan: &Plan<'_>) -> Result<Option<Wait>, Failure> {
-        let (now, activity) = (self.now(), self.session.activity());
+        let (now, activity) = (self.now(), self.page.activity());
         activity.broken.clone().map_or(Ok(()), Err)?;
         let is_opening = matches!(self.step.action, Action::Navigate { .. });
         let (awaited, lapses_at, kind, finding) = match activity.leaving(now) {
@@ -199,9 +199,9 @@ impl<H: Host> StepRun<'_, H> {
 
     /// Lets the page load, run its queued tasks and end its animations. False if it was replaced meanwhile.
     async fn look_at_page(&self, plan: &Plan<'_>, animation_budget: &mut Millis) -> Result<bool, Failure> {
-        let page = self.current_page();
+        let before = self.current_page();
         let (moved_at, is_new_page) = {
-            let step = &self.session.activity().step;
+            let step = &self.page.activity().step;
             (step.committed_at.or(step.moved_at), step.effects.navigates || step.effects.opens_tab)
         };
         let load_limit = moved_at.unwrap_or(plan.handled_at) + LOAD_BUDGET;
@@ -212,7 +212,7 @@ impl<H: Host> StepRun<'_, H> {
             Err(AttemptError::Fatal(failure)) => return Err(failure),
             Err(AttemptError::Retry(_)) => {
                 self.flush_events().await;
-                self.session.next_event(self.now() + super::FIRST_PAUSE).await;
+                self.page.tabs.next_event(self.now() + FIRST_PAUSE).await;
                 return Ok(self.now() >= load_limit);
             }
         };
@@ -221,26 +221,26 @@ impl<H: Host> StepRun<'_, H> {
             self.log("Waiting for an animation to end");
             self.trace().effects.animates = true;
             *animation_budget -= remaining;
-            self.session.host.sleep(remaining).await;
+            self.page.host.sleep(remaining).await;
             self.flush_events().await;
         }
-        Ok(self.current_page() == page || self.now() >= plan.handled_at + plan.wait)
+        Ok(self.current_page() == before || self.now() >= plan.handled_at + plan.wait)
     }
 
     /// Changes when another document or tab comes to the front.
     fn current_page(&self) -> (Option<TabId>, Option<Millis>) {
-        let activity = self.session.activity();
+        let activity = self.page.activity();
         (activity.tabs().next_back(), activity.step.committed_at)
     }
 
     async fn longest_animation(&self, load_ms: Millis, frames: u8) -> Result<Option<Millis>, AttemptError> {
-        let top = self.session.top_frame().await?.document;
-        let mut calm: Calm = self.session.probe(&top, Request::Calm { load_ms, frames }).await?;
+        let top = self.page.top_frame().await?.document;
+        let mut calm: Calm = self.page.probe(&top, Request::Calm { load_ms, frames }).await?;
         let acted_in = self.trace().acted_in.clone().map(|(document, _)| document);
         if let Some(inner) =
             acted_in.filter(|document| *document != top && document.tab == top.tab && load_ms == 0)
             && let Ok(Calm { animations }) =
-                self.session.probe(&inner, Request::Calm { load_ms: 0, frames: 0 }).await
+                self.page.probe(&inner, Request::Calm { load_ms: 0, frames: 0 }).await
         {
             calm.animations.extend(animations);
         }
@@ -256,13 +256,13 @@ impl<H: Host> StepRun<'_, H> {
     async fn flush_events(&self) {
         const FLUSH_LIMIT: Millis = 1_000;
         let tab = {
-            let activity = self.session.activity();
+            let activity = self.page.activity();
             activity.tabs().next_back().filter(|_| activity.leaving(self.now()).is_none())
         };
         if let Some(tab) = tab {
-            within(self.session.host, FLUSH_LIMIT, self.session.host.flush_events(tab)).await;
+            within(self.page.host, FLUSH_LIMIT, self.page.host.flush_events(tab)).await;
         }
-        self.session.activity().step.sending = false;
+        self.page.activity().step.sending = false;
     }
 }
 

@@ -12,11 +12,11 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn await_recorded_page(&self) -> Result<(), Failure> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
         // The credentials in a URL differ from run to run.
-        let recorded = &self.session.redact(&self.step.context.url);
+        let recorded = &self.page.redact(&self.step.context.url);
         if recorded.is_empty() || matches!(self.step.action, Action::Navigate { .. }) {
             return Ok(());
         }
-        let left = &self.session.redact(replaying.skipped_move.as_ref().map_or("", |(_, left)| left));
+        let left = &self.page.redact(replaying.skipped_move.as_ref().map_or("", |(_, left)| left));
         let cause = match &replaying.skipped_move {
             Some((index, _)) if left.is_empty() || parts(left) != parts(recorded) => {
                 format!("step {}, which led there, is disabled", index + 1)
@@ -27,7 +27,7 @@ impl<H: Host> StepRun<'_, H> {
             _ => return Ok(()),
         };
         let attempt = async || {
-            let url = self.session.redact(&self.session.top_frame().await?.url);
+            let url = self.page.redact(&self.page.top_frame().await?.url);
             if is_same_page(&url, recorded) && has_left(left, recorded, &url) {
                 return Ok(());
             }

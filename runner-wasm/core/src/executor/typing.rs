@@ -36,8 +36,8 @@ impl<H: Host> StepRun<'_, H> {
         by_keys: bool,
         held: Option<&Template>,
     ) -> Result<(), Failure> {
-        let text = self.session.expand(value)?.replace("\r\n", "\n");
-        self.session.activity().observer.traffic.note_typed(&text);
+        let text = self.page.expand(value)?.replace("\r\n", "\n");
+        self.page.activity().observer.traffic.note_typed(&text);
         let lookup = self.lookup(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&lookup).await?;
@@ -104,7 +104,7 @@ impl<H: Host> StepRun<'_, H> {
         }
         if entry.is_secret && entry.by_keys {
             self.trace().spelt_secret = true;
-            let mut activity = self.session.activity();
+            let mut activity = self.page.activity();
             activity.requests.hide_urls_in_this_step();
             activity.observer.hides_text = true;
         }
@@ -145,7 +145,7 @@ impl<H: Host> StepRun<'_, H> {
         for (index, stroke) in strokes.iter().enumerate() {
             let is_focused = |place: FrameState| place.has_focus && place.focused == Some(field.handle);
             if index > 0
-                && !self.session.probe(&found.frame.document, Request::Place).await.is_ok_and(is_focused)
+                && !self.page.probe(&found.frame.document, Request::Place).await.is_ok_and(is_focused)
             {
                 return Ok(false);
             }
@@ -159,7 +159,7 @@ impl<H: Host> StepRun<'_, H> {
         let handle = control.field.as_ref().map_or(control.handle, |field| field.handle);
         self.begin_input().await?;
         let request = Request::Focus { handle, witnesses: &control.witnesses, select_all, secret };
-        match self.session.probe(&frame.document, request).await? {
+        match self.page.probe(&frame.document, request).await? {
             FieldReply::Done => Ok(()),
             FieldReply::Refused => Err(AttemptError::not_actionable("it does not take the focus")),
             FieldReply::Changed => Err(AttemptError::replaced()),
@@ -176,7 +176,7 @@ impl<H: Host> StepRun<'_, H> {
             .field_of(&[FieldKind::Line, FieldKind::TextArea])
             .filter(|field| !field.is_code_editor)?
             .handle;
-        self.session.probe(&found.frame.document, Request::Value { handle }).await.ok()?
+        self.page.probe(&found.frame.document, Request::Value { handle }).await.ok()?
     }
 
     /// `None` if the field has left the page, as when the last digit of a code submits it.
@@ -218,7 +218,7 @@ impl<H: Host> StepRun<'_, H> {
             );
             return Err(Failure::new(FailureKind::NotActionable, message));
         }
-        let mut values = self.session.values.borrow_mut();
+        let mut values = self.page.values.borrow_mut();
         // A secret that the field has reformatted is as secret as before.
         let held = if entry.is_secret && !held.is_empty() {
             values.learn_secret(&held, &found.frame.origin)
@@ -240,7 +240,7 @@ impl<H: Host> StepRun<'_, H> {
         // What the field made of one run's variables says only that it may reformat another's.
         let varies = value.references().any(|reference| !matches!(reference, Reference::Secret(_)));
         let expected =
-            held.filter(|_| !varies).map_or(Ok(entry.text.clone()), |held| self.session.expand(held))?;
+            held.filter(|_| !varies).map_or(Ok(entry.text.clone()), |held| self.page.expand(held))?;
         let fits = |actual: &str| {
             entry.is_held_as(actual, &expected, found)
                 || (varies && held.is_some() && letters_of(actual) == letters_of(&expected))
@@ -315,11 +315,11 @@ impl<H: Host> StepRun<'_, H> {
 
     /// Keys go wherever the focus is, so that frame must be an allowed one.
     async fn focused_frame(&self) -> Result<Frame, AttemptError> {
-        let mut frame = self.session.top_frame().await?;
+        let mut frame = self.page.top_frame().await?;
         loop {
-            let FrameState { focused, .. } = self.session.probe(&frame.document, Request::Place).await?;
+            let FrameState { focused, .. } = self.page.probe(&frame.document, Request::Place).await?;
             match self
-                .session
+                .page
                 .children(&frame)
                 .await?
                 .into_iter()

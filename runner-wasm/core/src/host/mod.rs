@@ -5,12 +5,14 @@ mod browser;
 mod events;
 mod input_events;
 mod scripts;
+mod server;
 mod signal;
 
 pub use browser::*;
 pub use events::*;
 pub use input_events::*;
 pub use scripts::*;
+pub use server::*;
 pub use signal::*;
 
 /// A moment, or a length of time.

@@ -1,17 +1,29 @@
-//! A leased job: login preparation, then a run's cases, an agent's recording or the start of a person's.
+//! A leased job: login preparation, then a run's cases, an agent's recording, or the start of a manual recording.
 
+mod cases;
+mod client;
+mod commands;
 mod handover;
-mod recording;
+mod outbox;
 
-use cuecast_protocol::{Failure, Job, RunJob, Slot, Verdict, Work};
-use futures::future::{OptionFuture, join3};
+use cuecast_protocol::{Failure, Job, LoginPreparation, Work};
 
-use crate::host::{Host, alongside};
-use crate::lease::{LeaseClient, Outbox};
-use crate::page::Session;
+pub use self::client::LeaseClient;
+pub use self::outbox::Outbox;
+use crate::coverage::Coverage;
+use crate::executor::Executor;
+use crate::host::Host;
 use crate::recording::manual::BrowserLock;
-use crate::replay::{prepare_login, replay_case};
 use crate::urls::OwnServer;
+
+struct JobRun<'a, H> {
+    executor: &'a Executor<'a, H>,
+    client: &'a LeaseClient<'a, H>,
+    outbox: &'a Outbox,
+    login: Option<Box<LoginPreparation>>,
+    /// Only in a coverage run.
+    coverage: Option<Coverage<'a, H>>,
+}
 
 /// The error is why the job ended early, where no verdict says so.
 pub async fn run<H: Host>(
@@ -22,55 +34,20 @@ pub async fn run<H: Host>(
     job: Job,
 ) -> Result<(), Failure> {
     let Job { settings, login, work, .. } = job;
-    let session = Session::new(client.host, client.permit, outbox, settings, own_server.clone());
+    let executor = &Executor::new(client.host, settings, own_server.clone(), Some(client.permit));
+    let coverage = matches!(&work, Work::Run(run) if run.map).then(|| Coverage::new(&executor.page));
+    let job = JobRun { executor, client, outbox, login, coverage };
     let work = async {
         match work {
             Work::Run(run) => {
-                let mapping = OptionFuture::from(run.map.then(|| Box::pin(session.follow_scripts(client))));
-                let replay = async {
-                    let prepared = prepare_login(&session, login.as_deref()).await;
-                    run_cases(&session, &run, prepared).await;
-                };
-                alongside(replay, mapping).await;
+                job.run_cases(&run).await;
                 Ok(())
             }
-            Work::Recording(mut job) => match job.handover.take() {
-                Some(handover) => {
-                    handover::hand_over(
-                        &session,
-                        browser_lock,
-                        own_server,
-                        (&job, *handover),
-                        login.as_deref(),
-                    )
-                    .await
-                }
-                None => recording::serve_commands(&session, client, job, login.as_deref()).await,
+            Work::Recording(mut recording) => match recording.handover.take() {
+                Some(handover) => job.hand_over(browser_lock, own_server, &recording, *handover).await,
+                None => job.serve_commands(&recording).await,
             },
         }
     };
-    alongside(
-        work,
-        join3(session.answer_dialogs(), session.answer_held_requests(), session.keep_taking_screenshots()),
-    )
-    .await
-    .map_err(|failure| session.redact_failure(failure))
-}
-
-async fn run_cases<H: Host>(session: &Session<'_, H>, run: &RunJob, prepared: Result<(), Failure>) {
-    let mut skip_reason =
-        prepared.err().map(|failure| format!("Login preparation failed. {}", failure.message));
-    for (index, case) in run.cases.iter().enumerate() {
-        let slot = Slot::Case(index as u32);
-        let began_at = session.host.now();
-        let stopped = session.permit.check(began_at).err().map(|failure| failure.message);
-        let verdict = match skip_reason.clone().or(stopped) {
-            Some(reason) => Verdict::Skipped { reason },
-            None => replay_case(session, case, Some(slot)).await,
-        };
-        if run.stop_on_failure && matches!(verdict, Verdict::Failed { .. }) {
-            skip_reason = Some("An earlier case failed, and the plan stops on the first failure.".into());
-        }
-        session.report_verdict(slot, verdict, began_at);
-    }
+    executor.drive(work).await.map_err(|failure| executor.page.redact_failure(failure))
 }

@@ -1,8 +1,6 @@
 //! The runner's life: register, claim a job, hold its lease while it runs, give it back.
 
-mod client;
-mod outbox;
-mod permit;
+mod renewal;
 mod station;
 
 use cuecast_protocol::runner::{Claim, Claimed, Finish, Lease, MAX_WAIT_MS, Pairing, Register, Registered};
@@ -10,12 +8,10 @@ use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION, Work};
 use futures::FutureExt;
 use futures::future::{join, join3};
 
-pub use self::client::{CallError, LeaseClient, post, put_jpeg};
-pub use self::outbox::{Outbox, RawScreenshot};
-pub use self::permit::Permit;
 pub use self::station::{Activity, JobLabel, Station};
-use crate::host::{Device, Host, Memory, Millis, alongside, race, within};
-use crate::job;
+use crate::executor::Permit;
+use crate::host::{CallError, Device, Host, Memory, Millis, alongside, post, race, within};
+use crate::job::{self, LeaseClient, Outbox};
 use crate::urls::OwnServer;
 
 const UNREACHABLE_PAUSE: Millis = 1_000;
@@ -108,7 +104,7 @@ impl<H: Host> Runner<'_, H> {
             let claim = Claim { runner_id: registered.runner_id.clone(), claim_id, wait_ms: MAX_WAIT_MS };
             let browser_taken =
                 self.station.browser_lock.until_free_is(false).map(|()| Ok(Claimed { lease: None }));
-            match race(browser_taken, client::post(self.host, "/claim", &claim, None)).await {
+            match race(browser_taken, post(self.host, "/claim", &claim, None)).await {
                 Ok(Claimed { lease: Some(lease) }) => self.hold(lease, &registered).await,
                 Ok(Claimed { lease: None }) => {}
                 Err(error) => return error,
@@ -131,14 +127,14 @@ impl<H: Host> Runner<'_, H> {
         if let Some(id) = &self.pairing.device_id {
             device = Register { device_id: id.clone(), reserved: self.pairing.reserved, ..device };
         }
-        client::post(self.host, "/register", &device, None).await
+        post(self.host, "/register", &device, None).await
     }
 
     async fn hold(&self, lease: Lease, registered: &Registered) {
         let host = self.host;
         let permit = Permit::new(host.now(), lease.ttl_ms.into(), lease.job.time_left_ms);
         let _guard = self.station.browser_lock.lock_for_job();
-        let stop_pressed = self.station.stop.raised();
+        let stop_pressed = self.station.browser_lock.stop_requested();
         self.station.show(activity_of(&lease));
         let client = LeaseClient::new(host, &lease.id, &permit);
         // In this order, a worker that is stopped in between can never be given the same job again.
@@ -146,7 +142,7 @@ impl<H: Host> Runner<'_, H> {
             host.remember(Memory::LeaseId, Some(lease.id.as_str())).await;
             host.remember(Memory::ClaimId, None).await;
         };
-        alongside(join(note_lease, permit::confirm(&client)), permit.watch_for_freezes(host)).await;
+        alongside(join(note_lease, renewal::confirm(&client)), permit.watch_for_freezes(host)).await;
 
         let outbox = Outbox::default();
         let own_server = OwnServer { url: self.pairing.server_url.clone(), id: registered.server_id.clone() };
@@ -163,7 +159,7 @@ impl<H: Host> Runner<'_, H> {
             outbox.push_stop();
             permit.revoke("Stop was pressed in the side panel.");
         };
-        let keep_lease = join(permit::keep_renewing(&client), permit.watch_for_freezes(host));
+        let keep_lease = join(renewal::keep_renewing(&client), permit.watch_for_freezes(host));
         alongside(work, join3(keep_lease, outbox.deliver(&client), obey_stop)).await;
         self.tidy_up().await;
     }

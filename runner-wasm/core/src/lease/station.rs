@@ -54,9 +54,8 @@ pub struct JobLabel {
 pub struct Station {
     activity: RefCell<Activity>,
     standing: RefCell<Option<Standing>>,
-    pub(super) stop: Signal,
     pub(super) retry: Signal,
-    pub(crate) browser_lock: BrowserLock,
+    pub browser_lock: BrowserLock,
     change: Signal,
 }
 
@@ -104,11 +103,6 @@ impl Station {
     /// Counts from this call.
     pub fn changed(&self) -> impl Future<Output = ()> + use<> {
         self.change.raised()
-    }
-
-    /// The job under way sends no more input, and ends as cancelled.
-    pub fn stop_job(&self) {
-        self.stop.raise();
     }
 
     /// Cuts short the pause after a refusal, since the credential is new.

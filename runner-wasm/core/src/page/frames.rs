@@ -7,7 +7,7 @@ use cuecast_protocol::{Failure, FailureKind, Rect};
 use futures::future::join_all;
 
 use super::probe::{FrameElement, FrameState, Inset, Request};
-use super::{AttemptError, Session};
+use super::{AttemptError, Page};
 use crate::host::{BrowserError, Document, FrameInfo, Host, Millis, TabId, within};
 use crate::urls::{is_blank, origin_of};
 
@@ -61,10 +61,10 @@ impl Frame {
     }
 }
 
-impl<H: Host> Session<'_, H> {
+impl<H: Host> Page<'_, H> {
     /// The current tab's top frame, unless it is on its way to another document.
     pub async fn top_frame(&self) -> Result<Frame, AttemptError> {
-        let tab = self.current_tab().await?;
+        let tab = self.tabs.current().await?;
         // Chrome's list of frames is out of date if a navigation was under way at any time while it was asked for.
         let at_rest = || {
             let activity = self.activity();
@@ -81,7 +81,7 @@ impl<H: Host> Session<'_, H> {
             true => self.probe::<FrameState>(&top.document, Request::Place).await?.origin,
             false => top.url.clone(),
         };
-        let admitted = self.policy.borrow().admit(&origin_url);
+        let admitted = self.admit(&origin_url);
         self.last_url.replace(if admitted.is_ok() {
             origin_url
         } else {
@@ -106,7 +106,7 @@ impl<H: Host> Session<'_, H> {
     }
 
     fn admit_child(&self, info: &FrameInfo, parent_origin: &str) -> Result<String, Failure> {
-        if is_blank(&info.url) { Ok(parent_origin.to_owned()) } else { self.policy.borrow().admit(&info.url) }
+        if is_blank(&info.url) { Ok(parent_origin.to_owned()) } else { self.admit(&info.url) }
     }
 
     /// The documents of all allowed frames under `top`, visible or not.
@@ -158,7 +158,7 @@ impl<H: Host> Session<'_, H> {
     }
 
     fn why_unusable(&self, element: &FrameElement) -> AttemptError {
-        match self.policy.borrow().admit(&element.src) {
+        match self.admit(&element.src) {
             Err(refusal) if element.src.starts_with("http") => refusal.into(),
             _ => AttemptError::retry(
                 FailureKind::NotFound,

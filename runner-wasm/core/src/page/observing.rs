@@ -3,7 +3,7 @@
 use futures::future::{join, join_all};
 
 use super::probe::Request;
-use super::{AttemptError, Session};
+use super::{AttemptError, Page};
 use crate::host::{Host, Millis, Process, within};
 use crate::oracle::{Expectation, Look, Looks, Observation, Observer, Reader};
 use crate::urls::origin_of;
@@ -13,8 +13,8 @@ pub const LOOK_PAUSE: Millis = 250;
 /// One frame that hangs must not slow every step down.
 const SIDE_LOOK_LIMIT: Millis = 500;
 
-impl<H: Host> Session<'_, H> {
-    /// Brings the session's own observer up to date. A page that cannot be read stays as it was last seen.
+impl<H: Host> Page<'_, H> {
+    /// Brings the tabs' observer up to date. A page that cannot be read stays as it was last seen.
     pub async fn look(&self) {
         let unread = self.activity().observer.traffic.unread();
         let (looks, replies) = join(self.look_at_frames(), self.read_replies(unread)).await;
@@ -50,10 +50,12 @@ impl<H: Host> Session<'_, H> {
     }
 
     pub fn observe(&self, observer: &Observer, expected: &Expectation, has_moved: bool) -> Observation {
-        let reader = Reader {
-            admits: &|url| self.policy.borrow().admit(url).is_ok(),
-            redact: &|text| self.redact(text),
-        };
-        observer.observe(expected, reader, has_moved, origin_of(&self.last_url.borrow()).unwrap_or_default())
+        let origin = origin_of(&self.last_url.borrow()).unwrap_or_default();
+        self.with_reader(|reader| observer.observe(expected, reader, has_moved, origin))
+    }
+
+    /// Lends the oracle this page's allowed origins and secrets.
+    pub fn with_reader<T>(&self, read: impl FnOnce(Reader<'_>) -> T) -> T {
+        read(Reader { admits: &|url| self.is_allowed(url), redact: &|text| self.redact(text) })
     }
 }

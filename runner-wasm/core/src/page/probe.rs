@@ -5,7 +5,7 @@ use cuecast_protocol::{Host as Answerer, MASK, Rect, Selector};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{AttemptError, Frame, Session};
+use super::{AttemptError, Frame, Page};
 use crate::host::{BrowserError, BrowserResult, Document, Host, Millis, OfferedFile, Point};
 
 #[derive(Serialize)]
@@ -293,7 +293,7 @@ impl Animation {
     }
 }
 
-impl<H: Host> Session<'_, H> {
+impl<H: Host> Page<'_, H> {
     pub async fn probe<R: DeserializeOwned>(
         &self,
         document: &Document,
@@ -349,8 +349,8 @@ impl<H: Host> Session<'_, H> {
     fn survey_for(&self, frame: &Frame, Ask { question, secrets }: &Ask) -> Option<String> {
         let Question::Survey(question) = question else { return None };
         // A frame's process is never told another origin's secret, not even to mask it.
-        let may_answer = self.values.borrow().all_belong_to(&frame.origin)
-            && !self.wasmless_origins.borrow().contains(&frame.origin);
+        let may_answer =
+            self.values.borrow().all_belong_to(&frame.origin) && self.tabs.allows_wasm(&frame.origin);
         may_answer.then(|| {
             serde_json::to_string(&Ask { question, secrets: secrets.clone() }).expect("surveys serialise")
         })

@@ -12,8 +12,8 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::Shared;
 
-use super::Session;
-use super::screenshots::{CapturedScreenshot, ShownTexts};
+use super::Page;
+use super::screenshots::{CapturedScreenshot, RawScreenshot, ShownTexts};
 use crate::host::{Host, Millis, Signal, within};
 
 /// How long an order waits for the next step to share it.
@@ -27,7 +27,7 @@ pub struct PendingScreenshot(Shared<oneshot::Receiver<Rc<CapturedScreenshot>>>);
 pub struct ScreenshotQueue {
     order: RefCell<Option<(PendingScreenshot, oneshot::Sender<Rc<CapturedScreenshot>>)>>,
     is_urgent: Cell<bool>,
-    /// The newest shot, which ends last.
+    /// The newest order, which ends last.
     latest: RefCell<Option<PendingScreenshot>>,
     change: Signal,
     /// The last screenshot needed masks, so the next is likely to.
@@ -74,7 +74,7 @@ impl ScreenshotQueue {
     }
 }
 
-impl<H: Host> Session<'_, H> {
+impl<H: Host> Page<'_, H> {
     /// Takes the screenshots that are ordered, for ever.
     pub async fn keep_taking_screenshots(&self) {
         let screenshots = &self.screenshots;
@@ -94,9 +94,12 @@ impl<H: Host> Session<'_, H> {
         &self,
         PendingScreenshot(taken): PendingScreenshot,
         target: Option<Rect>,
+        upload: impl FnOnce(RawScreenshot),
     ) -> Option<Screenshot> {
         let captured = taken.await.ok()?;
-        captured.raw.take().into_iter().for_each(|raw| self.outbox.push_screenshot(raw));
+        if let Some(raw) = captured.raw.take() {
+            upload(raw);
+        }
         if self.screenshots.reads_text.get() {
             self.screenshots.texts.borrow_mut().insert(captured.screenshot.id.clone(), captured.text.clone());
         }

@@ -9,14 +9,30 @@ use cuecast_protocol::{Rect, Screenshot, ScreenshotId, credential};
 use futures::future::join;
 
 use super::probe::{Request, Scene, Zoom};
-use super::{AttemptError, FrameTree, Session};
-use crate::host::{Document, Host, Millis, within};
-use crate::lease::RawScreenshot;
+use super::{AttemptError, FrameTree, Page};
+use crate::host::{Browser, BrowserResult, Document, Host, Millis, within};
 
 /// A minimised window draws nothing, and its steps go on without screenshots.
 const SCREENSHOT_LIMIT: Millis = 3_000;
 
 const MAX_ATTEMPTS: usize = 3;
+
+/// A screenshot that may still show secrets.
+pub struct RawScreenshot {
+    pub id: ScreenshotId,
+    pub jpeg: Vec<u8>,
+    pub viewport_width: f64,
+    pub masks: Vec<Rect>,
+}
+
+impl RawScreenshot {
+    pub async fn masked(self, browser: &impl Browser) -> BrowserResult<Vec<u8>> {
+        match self.masks.as_slice() {
+            [] => Ok(self.jpeg),
+            masks => browser.paint_over(&self.jpeg, self.viewport_width, masks).await,
+        }
+    }
+}
 
 pub struct CapturedScreenshot {
     pub screenshot: Screenshot,
@@ -62,7 +78,7 @@ impl ShownTexts {
     }
 }
 
-impl<H: Host> Session<'_, H> {
+impl<H: Host> Page<'_, H> {
     /// `None` where the page cannot be read, since it then cannot be masked either.
     pub async fn capture_screenshot(&self) -> Option<CapturedScreenshot> {
         within(self.host, SCREENSHOT_LIMIT, self.try_capture()).await?.ok()?

@@ -1,11 +1,11 @@
 //! A page that hangs is waited for once, and not again for each call that follows.
 
-use super::Session;
+use super::Page;
 use crate::host::{BrowserError, BrowserResult, Document, Host, Millis, within};
 
 const SECOND_CHANCE: Millis = 1_000;
 
-impl<H: Host> Session<'_, H> {
+impl<H: Host> Page<'_, H> {
     /// `call` is one that `document` must answer.
     pub async fn unless_stuck<T>(
         &self,

@@ -1,5 +1,6 @@
 //! Turns the input that the probes saw, and what the executor tells of the rest, into a case's steps.
 
+mod agent;
 mod gestures;
 pub mod manual;
 mod resolving;
@@ -9,17 +10,30 @@ mod typing;
 
 use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, Check, DialogAnswer, DialogKind, Effects, Locator, Query, Screenshot, Step, StepContext, Target,
-    Template,
+    Action, Check, DialogAnswer, DialogKind, Effects, Failure, Locator, Query, RecordingJob, Screenshot,
+    Step, StepContext, Target, Template,
 };
 
+pub use self::agent::Agent;
 pub use self::gestures::{Gesture, GestureKind, Gestures};
 pub use self::resolving::{DescribedFrame, Element, InputResolver};
-use crate::executor::{Notes, Review, TargetEvidence, Trace};
+use crate::executor::{Executor, Mode, Notes, Recording, Review, Start, TargetEvidence, Trace};
 use crate::host::{Host, ProbeEvent};
-use crate::page::Session;
+use crate::page::Page;
 use crate::urls;
 use crate::values::Values;
+
+/// Opens a recording's start URL, and gives what that set off, with its outcome.
+pub async fn open_start_url<H: Host>(
+    executor: &Executor<'_, H>,
+    job: &RecordingJob,
+) -> Result<Effects, Failure> {
+    let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job;
+    let start = Start { base_url, start_url, incognito: *incognito, variables, secrets, steps: &[] };
+    let (effects, opened) = executor.open(start, Mode::Record(Recording::default())).await;
+    let reviews = executor.judge.take_reviews();
+    opened.map(|()| reviews.iter().fold(effects, |effects, review| review.added_to(effects)))
+}
 
 #[derive(Default)]
 pub struct RecordedSteps {
@@ -80,20 +94,21 @@ impl RecordedSteps {
     /// Adds the step that an agent's action, `intended`, came to.
     pub fn record<H: Host>(
         &mut self,
-        session: &Session<'_, H>,
+        executor: &Executor<'_, H>,
         intended: &Step,
         trace: Trace,
         screenshot: Option<Screenshot>,
         context: StepContext,
     ) {
+        let page = &executor.page;
         let Trace { notes, mut effects, .. } = trace;
-        let gesture = gesture_in(session, &notes);
+        let gesture = gesture_in(page, &notes);
         let mut action = performed(&intended.action, gesture.as_ref(), &notes);
         let seen_subjects = [gesture.map(|gesture| gesture.element.subject), None];
         for ((target, noted), seen) in action.targets_mut().into_iter().zip(&notes.targets).zip(seen_subjects)
         {
             if let Some(mut locator) = noted.as_ref().and_then(|noted| locator_for(target, noted, seen)) {
-                session.generalise(&mut locator, intended);
+                page.generalise(&mut locator, intended);
                 *target = Target::Locator(Box::new(locator));
                 if noted.as_ref().is_some_and(|noted| noted.lacks_identity) {
                     self.warnings.push(format!(
@@ -106,12 +121,12 @@ impl RecordedSteps {
             }
         }
         if let Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. } = &mut action {
-            let base_url = session.base_url.borrow();
+            let base_url = executor.base_url.borrow();
             let relative = Template::new(urls::relative(&base_url, url.source()));
-            *url = session.values.borrow_mut().learn_secrets_in_url(&relative, &base_url);
+            *url = page.values.borrow_mut().learn_secrets_in_url(&relative, &base_url);
         }
         if self.steps.is_empty() {
-            session.redact_effects(&mut self.opening);
+            page.redact_effects(&mut self.opening);
             effects.set_opening(self.opening.clone());
         }
         let [first_target, _] = notes.targets;
@@ -129,7 +144,7 @@ impl RecordedSteps {
         if let Some((dialog, secret)) = step.dialog.as_mut().zip(notes.secret_answer) {
             dialog.text = Some(secret);
         }
-        let mut values = session.values.borrow_mut();
+        let mut values = page.values.borrow_mut();
         conceal(&values, &mut step);
         values.vocabulary.note_surroundings(&step);
         values.vocabulary.note_values(&step);
@@ -137,8 +152,8 @@ impl RecordedSteps {
     }
 
     /// Takes every secret known by now out of every step, since one may have shown before it was known.
-    pub fn conceal_secrets<H: Host>(&mut self, session: &Session<'_, H>) {
-        let (values, texts) = (session.values.borrow(), session.screenshots.texts.borrow());
+    pub fn conceal_secrets<H: Host>(&mut self, page: &Page<'_, H>) {
+        let (values, texts) = (page.values.borrow(), page.screenshots.texts.borrow());
         for (index, step) in self.steps.iter_mut().enumerate() {
             let before = step.clone();
             conceal(&values, step);
@@ -152,11 +167,11 @@ impl RecordedSteps {
 }
 
 /// The one gesture that the probes saw, with the element that the page itself says it went to.
-fn gesture_in<H: Host>(session: &Session<'_, H>, notes: &Notes) -> Option<Gesture> {
+fn gesture_in<H: Host>(page: &Page<'_, H>, notes: &Notes) -> Option<Gesture> {
     let (mut resolver, mut gestures) = (InputResolver::default(), Gestures::default());
     for event in &notes.seen {
         if let ProbeEvent::Input(seen) = event {
-            gestures.observe(resolver.resolve("", seen, session.values.borrow().plain_secrets()));
+            gestures.observe(resolver.resolve("", seen, page.values.borrow().plain_secrets()));
         }
     }
     gestures.open().last().filter(|gesture| gesture.element.is_sound).cloned()

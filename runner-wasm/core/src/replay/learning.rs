@@ -3,11 +3,11 @@
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{Effects, LearntStep, Locator, Slot, Step, Target, Template};
 
+use super::results::Results;
 use crate::executor::{TargetEvidence, Trace};
 use crate::host::Host;
-use crate::page::Session;
 
-impl<H: Host> Session<'_, H> {
+impl<H: Host> Results<'_, H> {
     /// Reports a password at once, since the case may go on to fail. Gives what to report if it passes.
     pub(super) fn learn(
         &self,
@@ -18,7 +18,7 @@ impl<H: Host> Session<'_, H> {
     ) -> Option<LearntStep> {
         let (index, notes) = (index as u32, &trace.notes);
         if let Some(origin) = notes.password_origin.clone() {
-            self.outbox.push_outcome(Outcome::Password { slot, step: index, origin });
+            self.reporter.report(Outcome::Password { slot, step: index, origin });
             // On hearing that, the server drops the screenshots that it has so far and no result names.
             trace.screenshot = None;
         }
@@ -41,22 +41,22 @@ impl<H: Host> Session<'_, H> {
             target.clone().texts_mut().into_iter().any(|text| has_references(&Template::new(&*text)));
         let subject = noted.subject.as_ref().filter(|_| noted.is_sound && !varies)?;
         let mut locator = Locator { frames: noted.frames.clone(), element: subject.evidence.clone() };
-        self.generalise(&mut locator, step);
+        self.page.generalise(&mut locator, step);
         Some(locator)
     }
 
     /// Masks it all again, since a password may have shown before the step that revealed it to be one.
     pub(super) fn report_learnt(&self, slot: Slot, mut steps: Vec<LearntStep>) {
-        let redactor = self.values.borrow().redactor().clone();
+        let redactor = self.page.values.borrow().redactor().clone();
         let masked =
             |source: &str| Template::new(source).map_text(|text| Template::literal(&redactor.redact(text)));
         for step in &mut steps {
             for text in step.targets.iter_mut().flatten().flat_map(Locator::texts_mut) {
                 *text = masked(text).source().to_owned();
             }
-            self.redact_effects(&mut step.effects);
-            step.context.url = self.redact(&step.context.url);
-            step.context.title = self.redact(&step.context.title);
+            self.page.redact_effects(&mut step.effects);
+            step.context.url = self.page.redact(&step.context.url);
+            step.context.title = self.page.redact(&step.context.title);
         }
         // An option whose label is a secret could not be found by its mask.
         for step in &mut steps {
@@ -65,7 +65,7 @@ impl<H: Host> Session<'_, H> {
             }
         }
         if !steps.is_empty() {
-            self.outbox.push_outcome(Outcome::Learnt { slot, steps });
+            self.reporter.report(Outcome::Learnt { slot, steps });
         }
     }
 }

@@ -7,13 +7,15 @@ use std::collections::BTreeMap;
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Warning};
 
-use crate::executor::{Review, StepScreenshot, Trace};
+use crate::executor::{Executor, Reporter, Review, StepScreenshot, Trace};
 use crate::host::{Host, Millis};
 use crate::oracle::Ruling;
-use crate::page::Session;
+use crate::page::Page;
 
 pub struct Results<'a, H> {
-    session: &'a Session<'a, H>,
+    executor: &'a Executor<'a, H>,
+    pub(super) page: &'a Page<'a, H>,
+    pub(super) reporter: &'a dyn Reporter,
     /// With none, nothing is sent.
     slot: Option<Slot>,
     steps: &'a [Step],
@@ -27,20 +29,26 @@ pub struct Results<'a, H> {
 }
 
 impl<'a, H: Host> Results<'a, H> {
-    pub fn new(session: &'a Session<'a, H>, slot: Option<Slot>, steps: &'a [Step], opening: Effects) -> Self {
+    pub fn new(
+        executor: &'a Executor<'a, H>,
+        reporter: &'a dyn Reporter,
+        slot: Option<Slot>,
+        steps: &'a [Step],
+        opening: Effects,
+    ) -> Self {
         let opening = RefCell::new((opening, Vec::new()));
         let (sent, learnt, withheld) = Default::default();
-        Self { session, slot, steps, opening, sent, learnt, withheld }
+        Self { executor, page: &executor.page, reporter, slot, steps, opening, sent, learnt, withheld }
     }
 
     pub fn opening(&self) -> Effects {
         let mut opening = self.opening.borrow().0.clone();
-        self.session.redact_effects(&mut opening);
+        self.page.redact_effects(&mut opening);
         opening
     }
 
     pub fn add_skipped(&self, index: usize) {
-        self.send(index, self.session.skipped_step(index));
+        self.send(index, self.skipped_step(index));
     }
 
     /// Takes stock at once. What it returns sends the result when the screenshot is there, so the next step can begin.
@@ -51,8 +59,7 @@ impl<'a, H: Host> Results<'a, H> {
         failure: Option<Failure>,
         began_at: Millis,
     ) -> Option<impl Future<Output = ()>> {
-        let session = self.session;
-        if let Some(learnt) = session.learn(self.slot?, index, &self.steps[index], &mut trace) {
+        if let Some(learnt) = self.learn(self.slot?, index, &self.steps[index], &mut trace) {
             self.learnt.borrow_mut().insert(index, learnt);
         }
         if trace.notes.password_origin.is_some() {
@@ -62,19 +69,19 @@ impl<'a, H: Host> Results<'a, H> {
         if review.is_some() {
             self.sent.borrow_mut().retain(|index, _| self.withheld.borrow().contains_key(index));
         }
-        let (mut result, screenshots) = session.step_result(index, trace, failure, began_at);
+        let (mut result, screenshots) = self.step_result(index, trace, failure, began_at);
         if let Some(review) = review {
             result.observed = review.added_to(result.observed);
             result.warnings = review.warnings;
         }
-        if session.is_holding_for(index) && !result.repairs.is_empty() {
+        if self.executor.holds.is_holding_for(index) && !result.repairs.is_empty() {
             self.withheld.borrow_mut().insert(index, std::mem::take(&mut result.repairs));
         }
         result.repairs.extend(self.send_withheld_repairs(Some(index)));
         Some(async move {
             for screenshot in screenshots {
                 if result.screenshot.is_none() {
-                    result.screenshot = screenshot.keep(session).await;
+                    result.screenshot = screenshot.keep(self.page, self.reporter).await;
                 }
             }
             self.send(index, result);
@@ -83,7 +90,7 @@ impl<'a, H: Host> Results<'a, H> {
 
     /// Sends the withheld repairs that stand once `step`, or else the case, is over. Gives those of `step` itself.
     pub fn send_withheld_repairs(&self, step: Option<usize>) -> Vec<Repair> {
-        let Some(ruling) = self.session.ruling(step) else { return Vec::new() };
+        let Some(ruling) = self.executor.holds.ruling(step) else { return Vec::new() };
         let mut withheld = self.withheld.take();
         match ruling {
             Ruling::Proved => withheld
@@ -110,11 +117,10 @@ impl<'a, H: Host> Results<'a, H> {
         let observed = review.added_to(before.observed.clone());
         let mut result = StepResult { observed, warnings: review.warnings, ..before.clone() };
         if let Some(failure) = review.failure.filter(|_| self.slot.is_some()) {
-            (result.status, result.failure) =
-                (StepStatus::Failed, Some(self.session.redact_failure(failure)));
-            self.session.add_late_notes(&mut result);
+            (result.status, result.failure) = (StepStatus::Failed, Some(self.page.redact_failure(failure)));
+            self.add_late_notes(&mut result);
             result.screenshot =
-                StepScreenshot::of_page(self.session).keep(self.session).await.or(result.screenshot);
+                StepScreenshot::of_page(self.page).keep(self.page, self.reporter).await.or(result.screenshot);
         }
         if result != before {
             self.send(index, result);
@@ -137,9 +143,9 @@ impl<'a, H: Host> Results<'a, H> {
             result.observed.set_opening(effects);
             result.warnings.splice(..0, warnings);
         }
-        self.session.redact_result(&mut result);
+        self.redact_result(&mut result);
         self.note_outcome(index, &result.observed);
-        self.session.outbox.push_outcome(Outcome::Step { slot, result: Box::new(result) });
+        self.reporter.report(Outcome::Step { slot, result: Box::new(result) });
     }
 
     fn note_outcome(&self, index: usize, observed: &Effects) {
@@ -157,9 +163,6 @@ impl<'a, H: Host> Results<'a, H> {
     /// The case has passed.
     pub fn send_learnt(&self) {
         let learnt = self.learnt.take().into_values().collect();
-        self.slot
-            .into_iter()
-            .zip([learnt])
-            .for_each(|(slot, learnt)| self.session.report_learnt(slot, learnt));
+        self.slot.into_iter().zip([learnt]).for_each(|(slot, learnt)| self.report_learnt(slot, learnt));
     }
 }

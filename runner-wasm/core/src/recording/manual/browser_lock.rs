@@ -28,9 +28,10 @@ pub struct BrowserLock {
     holder: Cell<Holder>,
     handover: RefCell<Option<HandoverEvent>>,
     change: Signal,
+    stop: Signal,
 }
 
-/// Frees the desk however its job ends, unless the job has handed it over.
+/// Frees the lock however its job ends, unless the job has handed it over.
 pub struct JobGuard<'a>(&'a BrowserLock);
 
 impl Drop for JobGuard<'_> {
@@ -58,6 +59,16 @@ impl BrowserLock {
     pub fn lock_for_job(&self) -> JobGuard<'_> {
         self.set_holder(Holder::Job);
         JobGuard(self)
+    }
+
+    /// The job that holds the lock sends no more input, and ends as cancelled.
+    pub fn stop_job(&self) {
+        self.stop.raise();
+    }
+
+    /// Counts from this call.
+    pub fn stop_requested(&self) -> impl Future<Output = ()> + use<> {
+        self.stop.raised()
     }
 
     pub fn begin_recording(&self) {

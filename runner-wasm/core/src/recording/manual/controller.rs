@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::api::{Command, Phase, Problem, ProjectChoice, Saved, View};
-use super::{Draft, HandoverEvent, live};
-use crate::host::{Host, Memory, Millis, TabId, race};
-use crate::lease::{CallError, Station, post};
+use super::{BrowserLock, Draft, HandoverEvent, live};
+use crate::host::{CallError, Host, Memory, Millis, TabId, post, race};
 use crate::urls::{self, OwnServer, Policy, origin_of};
 
 const CALL_LIMIT: Millis = 8_000;
@@ -30,7 +29,7 @@ pub trait Panel {
 
 pub(super) struct Controller<'a, H> {
     pub host: &'a H,
-    station: &'a Station,
+    browser_lock: &'a BrowserLock,
     pub workspace: RefCell<Option<Workspace>>,
     saved: RefCell<Option<Saved>>,
     shown: RefCell<Option<View>>,
@@ -51,7 +50,7 @@ struct HeldStart {
 }
 
 /// Runs for as long as the worker does.
-pub async fn serve<H: Host + Panel>(host: &H, station: &Station) {
+pub async fn serve<H: Host + Panel>(host: &H, browser_lock: &BrowserLock) {
     let stored =
         host.recall(Memory::Draft).await.and_then(|json| serde_json::from_str::<Stored<Draft>>(&json).ok());
     let (workspace, saved, mut draft) = match stored {
@@ -60,21 +59,21 @@ pub async fn serve<H: Host + Panel>(host: &H, station: &Station) {
     };
     let controller = Controller {
         host,
-        station,
+        browser_lock,
         workspace: workspace.into(),
         saved: saved.into(),
         shown: RefCell::default(),
     };
     loop {
         if let Some(draft) = draft {
-            station.browser_lock.begin_recording();
+            browser_lock.begin_recording();
             controller.saved.take();
             let saved = Box::pin(live::record(&controller, draft)).await;
             controller.saved.replace(saved);
         }
         host.clear_shelf().await;
         controller.keep(None).await;
-        station.browser_lock.end_recording();
+        browser_lock.end_recording();
         draft = Some(controller.wait_for_draft().await);
     }
 }
@@ -149,7 +148,7 @@ impl<H: Host + Panel> Controller<'_, H> {
     }
 
     async fn wait_for_draft(&self) -> Draft {
-        let browser_lock = &self.station.browser_lock;
+        let browser_lock = self.browser_lock;
         let (mut problem, mut held, mut is_preparing) = (None, None, false);
         loop {
             match browser_lock.take_handover() {
@@ -166,7 +165,7 @@ impl<H: Host + Panel> Controller<'_, H> {
                 Some(Command::Refresh) => {
                     problem = self.read_workspace(None).await.err().or(problem.filter(is_lasting))
                 }
-                Some(Command::Discard) if is_preparing => self.station.stop_job(),
+                Some(Command::Discard) if is_preparing => self.browser_lock.stop_job(),
                 Some(command) => match self.obey(command, &mut held).await {
                     Ok(Some(draft)) => return draft,
                     outcome => problem = outcome.err(),
@@ -219,7 +218,7 @@ impl<H: Host + Panel> Controller<'_, H> {
             }
             return Err(problem);
         }
-        if !self.station.browser_lock.is_free() {
+        if !self.browser_lock.is_free() {
             return Err(Problem::Busy);
         }
         let base_url = origin_of(&url).ok_or(Problem::NotAWebPage)?;

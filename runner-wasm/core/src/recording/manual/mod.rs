@@ -12,6 +12,7 @@ mod saving;
 mod steps;
 mod timeline;
 
-pub(crate) use browser_lock::{BrowserLock, HandoverEvent};
+pub use browser_lock::BrowserLock;
+pub(crate) use browser_lock::HandoverEvent;
 pub use controller::{Panel, serve};
 pub(crate) use draft::Draft;

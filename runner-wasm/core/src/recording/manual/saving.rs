@@ -7,12 +7,10 @@ use super::Draft;
 use super::api::{Problem, Saved, StepId};
 use super::controller::Panel;
 use super::draft::Secrecy;
-use crate::host::{Host, Millis};
-use crate::lease::{CallError, post, put_jpeg};
+use crate::host::{CallError, Host, Millis, post, put_jpeg, retry_while};
 
 /// A server that is being restarted is back within this.
 const PATIENCE: Millis = 10_000;
-const RETRY_PAUSE: Millis = 500;
 
 /// A draft as it stood when Save was pressed.
 pub struct SaveRequest {
@@ -110,10 +108,5 @@ async fn persist<R>(
     attempt: impl AsyncFn() -> Result<R, CallError>,
 ) -> Result<R, CallError> {
     let deadline = host.now() + PATIENCE;
-    loop {
-        match attempt().await {
-            Err(CallError::Unreachable) if host.now() < deadline => host.sleep(RETRY_PAUSE).await,
-            result => return result,
-        }
-    }
+    retry_while(host, |now| now < deadline, attempt).await
 }

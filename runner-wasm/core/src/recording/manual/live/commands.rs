@@ -34,7 +34,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             Command::DeleteStep { .. } => {}
             Command::MarkSecret { step } => {
                 self.draft.borrow_mut().mark_secret(step);
-                self.screenshots.borrow_mut().invalidate(self.session.host.now());
+                self.screenshots.borrow_mut().invalidate(self.page.host.now());
             }
             Command::SupplySecrets { values } => self.draft.borrow_mut().supply_secrets(values),
             Command::Pick { purpose } => self.begin_picking(purpose),
@@ -62,7 +62,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         if let Some(project) =
             workspace.projects.iter().find(|project| project.id == draft.destination.project)
         {
-            self.session.policy.borrow_mut().set_allowed(&project.allowed_origins);
+            self.page.tabs.policy.borrow_mut().set_allowed(&project.allowed_origins);
             draft.allowed_origins = project.allowed_origins.clone();
         }
     }
@@ -71,14 +71,14 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let Some(Problem::OriginNotAllowed { origin, .. }) = self.problem() else { return Ok(()) };
         let allowance = AllowOrigin { project: self.draft.borrow().destination.project.clone(), origin };
         // What the person did there while it was not allowed is in no step, and must not count as the last one's.
-        self.timeline.borrow_mut().begin(self.session.host.now(), None);
+        self.timeline.borrow_mut().begin(self.page.host.now(), None);
         self.adopt(&self.controller.read_workspace(Some(&allowance)).await?);
         self.frame_problem.take();
         let held_up = self.departure.borrow_mut().take_if(|last| last.step.is_none());
         if let Some(departure) = held_up {
-            self.go_to(self.session.host.now(), departure.url);
+            self.go_to(self.page.host.now(), departure.url);
         }
-        self.screenshots.borrow_mut().invalidate(self.session.host.now());
+        self.screenshots.borrow_mut().invalidate(self.page.host.now());
         Ok(())
     }
 
@@ -86,7 +86,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let mut draft = self.draft.borrow_mut();
         draft.paused = true;
         draft.gestures.close();
-        self.timeline.borrow_mut().begin(self.session.host.now(), None);
+        self.timeline.borrow_mut().begin(self.page.host.now(), None);
     }
 
     async fn resume(&self) -> Result<(), Problem> {
@@ -100,7 +100,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             (draft.tabs.is_empty(), draft.last_page.clone(), draft.incognito)
         };
         if let Some((url, _)) = last_page.filter(|_| was_closed) {
-            let tab = self.session.host.open_tab(&url, incognito).await;
+            let tab = self.page.host.open_tab(&url, incognito).await;
             let tab = tab.map_err(|error| Problem::Refused {
                 message: format!("The page could not be opened: {error}."),
             })?;

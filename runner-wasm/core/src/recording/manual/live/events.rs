@@ -20,7 +20,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     /// Leaves the events of the last `hold_back` for the next time.
     pub(super) async fn take_events(&self, hold_back: Millis) {
         self.queue_events();
-        let due = self.session.host.now().saturating_sub(hold_back);
+        let due = self.page.host.now().saturating_sub(hold_back);
         let count = self.queue.borrow().partition_point(|(at, ..)| *at <= due || hold_back == 0);
         let events: Vec<_> = self.queue.borrow_mut().drain(..count).collect();
         for (at, tab, event) in events {
@@ -38,7 +38,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     /// What concerns the following itself cannot wait its turn.
     fn queue_events(&self) {
         let (mut queue, mut draft) = (self.queue.borrow_mut(), self.draft.borrow_mut());
-        for (arrived_at, tab, event) in self.session.take_followed_events() {
+        for (arrived_at, tab, event) in self.page.tabs.take_followed_events() {
             let mut at = arrived_at;
             match &event {
                 BrowserEvent::Probe(_, ProbeEvent::Input(seen)) => at = at.min(seen.at),
@@ -81,7 +81,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 self.screenshots.borrow_mut().invalidate(at)
             }
             BrowserEvent::DialogOpened { kind: DialogKind::Alert, ref message, ref url }
-                if self.is_allowed(url) =>
+                if self.page.is_allowed(url) =>
             {
                 self.timeline.borrow_mut().observer().screen.note_alert(at, message)
             }
@@ -121,7 +121,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     }
 
     pub(super) fn go_to(&self, at: Millis, url: String) {
-        let step = self.is_allowed(&url).then(|| self.draft.borrow_mut().add_navigation(&url));
+        let step = self.page.is_allowed(&url).then(|| self.draft.borrow_mut().add_navigation(&url));
         let owner_before = self.timeline.borrow().owner();
         self.timeline.borrow_mut().begin(at, step);
         self.screenshots.borrow_mut().await_screenshot(step, None);
@@ -181,7 +181,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 *self.left_page.borrow_mut() = self.frame_of(&document.id).map(|frame| (at, frame))
             }
             InputEvent::EnterFrame { ref src } => {
-                let origin_problem = self.controller.origin_problem(&self.session.policy.borrow(), src, true);
+                let origin_problem =
+                    self.controller.origin_problem(&self.page.tabs.policy.borrow(), src, true);
                 self.frame_problem.replace(origin_problem.filter(|problem| *problem != Problem::NotAWebPage));
             }
             InputEvent::FileContents { files } => self.attach_files(files),
@@ -204,11 +205,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     async fn record_input(&self, at: Millis, document: &Document, seen: &InputReport) {
         let context = self.context_of(document).await;
-        let resolved = self.resolver.borrow_mut().resolve(
-            &document.id,
-            seen,
-            self.session.values.borrow().plain_secrets(),
-        );
+        let resolved =
+            self.resolver.borrow_mut().resolve(&document.id, seen, self.page.values.borrow().plain_secrets());
         let changed =
             self.draft.borrow_mut().change_gestures(&context, |gestures| gestures.observe(resolved));
         self.refresh_values();

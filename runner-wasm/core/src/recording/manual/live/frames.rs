@@ -35,7 +35,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let tops: Vec<_> =
             join_all(tabs.iter().map(|tab| self.top_of(*tab))).await.into_iter().flatten().collect();
         let tabs: Vec<_> = tops.iter().map(|top| top.document.tab).collect();
-        self.session.follow(&tabs);
+        self.page.tabs.follow(&tabs);
         self.timeline.replace(Timeline::new(&tabs));
         self.refresh_values();
         {
@@ -44,20 +44,16 @@ impl<H: Host + Panel> Recorder<'_, H> {
             draft.tabs = tabs.clone();
             let moved =
                 tops.last().filter(|top| draft.last_page.as_ref().is_some_and(|last| has_moved(last, top)));
-            if let Some(top) = moved.filter(|top| draft.takes_steps() && self.is_allowed(&top.url)) {
+            if let Some(top) = moved.filter(|top| draft.takes_steps() && self.page.is_allowed(&top.url)) {
                 draft.add_navigation(&top.url);
             }
         }
         join_all(tabs.into_iter().map(|tab| self.sync_tab(tab, true))).await;
-        self.screenshots.borrow_mut().invalidate(self.session.host.now());
-    }
-
-    pub(super) fn is_allowed(&self, url: &str) -> bool {
-        self.session.policy.borrow().admit(url).is_ok()
+        self.screenshots.borrow_mut().invalidate(self.page.host.now());
     }
 
     async fn top_of(&self, tab: TabId) -> Option<FrameInfo> {
-        self.session.host.frames(tab).await.ok()?.into_iter().find(|frame| frame.parent.is_none())
+        self.page.host.frames(tab).await.ok()?.into_iter().find(|frame| frame.parent.is_none())
     }
 
     pub(super) async fn keep_following(&self) {
@@ -65,7 +61,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             // A sweep that a dialog or a departing page holds up must not keep the next page waiting.
             let round = async {
                 self.sync_probes().await;
-                self.session.host.sleep(SYNC_PAUSE).await;
+                self.page.host.sleep(SYNC_PAUSE).await;
             };
             race(self.frame_change.raised(), round).await;
         }
@@ -79,12 +75,12 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     /// When it returns, the debugger's events so far have arrived too.
     pub(super) async fn flush_debugger(&self) {
-        let (host, tabs) = (self.session.host, self.draft.borrow().tabs.clone());
+        let (host, tabs) = (self.page.host, self.draft.borrow().tabs.clone());
         within(host, ANSWER_LIMIT / 3, join_all(tabs.into_iter().map(|tab| host.flush_events(tab)))).await;
     }
 
     async fn sync_tab(&self, tab: TabId, injects: bool) {
-        let host = self.session.host;
+        let host = self.page.host;
         // Without the debugger, as when a password manager's frame keeps it out, the probes still see the input.
         let attach = async {
             if !self.draft.borrow().detached {
@@ -105,12 +101,12 @@ impl<H: Host + Panel> Recorder<'_, H> {
         self.known_frames
             .borrow_mut()
             .insert(top.document.clone(), KnownFrame { frame: top.clone(), path: Vec::new(), title });
-        let documents = self.session.allowed_documents(&top).await?;
+        let documents = self.page.allowed_documents(&top).await?;
         let follow = async |document: &Document| {
             let mut title = self.follow(document, true).await;
             if injects
                 && title == Err(BrowserError::Gone)
-                && self.session.host.inject_probe(document).await.is_ok()
+                && self.page.host.inject_probe(document).await.is_ok()
             {
                 title = self.follow(document, true).await;
             }
@@ -129,17 +125,18 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let FrameInfo { document, url, .. } = self.top_of(tab).await.ok_or(BrowserError::Gone)?;
         // A blank popup has the origin of whichever frame opened it.
         let origin_url = match is_blank(&url) {
-            true => self.session.probe::<FrameState>(&document, Request::Place).await?.origin,
+            true => self.page.probe::<FrameState>(&document, Request::Place).await?.origin,
             false => url.clone(),
         };
         // The response that brought the page says whether it is the console under another name.
-        drop(self.session.activity());
-        let (policy, mut draft) = (self.session.policy.borrow(), self.draft.borrow_mut());
+        drop(self.page.activity());
+        let (policy, mut draft) = (self.page.tabs.policy.borrow(), self.draft.borrow_mut());
         if draft.tabs.last() == Some(&tab) {
             let origin_problem = self.controller.origin_problem(&policy, &origin_url, false);
-            let page = Some((url.clone(), document.id.clone()))
+            let current = Some((url.clone(), document.id.clone()))
                 .filter(|_| origin_problem.is_none() && !draft.paused);
-            let has_moved = page.is_some() && std::mem::replace(&mut draft.last_page, page.clone()) != page;
+            let has_moved =
+                current.is_some() && std::mem::replace(&mut draft.last_page, current.clone()) != current;
             if self.page_problem.replace(origin_problem.clone()) != origin_problem || has_moved {
                 self.mark_changed();
             }
@@ -155,7 +152,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         };
         let stored = self.stored.borrow().get(&document.id).copied().unwrap_or(0);
         let recording = goes_on.then_some(id.as_str());
-        self.session
+        self.page
             .probe(document, Request::Follow { recording, mode, stored, max_file_bytes: MAX_UPLOAD_BYTES })
             .await
     }
@@ -163,10 +160,10 @@ impl<H: Host + Panel> Recorder<'_, H> {
     async fn locate_frames_under(&self, top: Frame) -> Result<(), AttemptError> {
         let mut parents = vec![top];
         while let Some(parent) = parents.pop() {
-            let children = self.session.children(&parent).await?.into_iter();
+            let children = self.page.children(&parent).await?.into_iter();
             for frame in children.filter(|child| child.element.visible).filter_map(|child| child.frame.ok()) {
                 if !self.known_frames.borrow().contains_key(&frame.document) {
-                    let path = self.session.path_to(&frame).await?;
+                    let path = self.page.path_to(&frame).await?;
                     let known = KnownFrame { frame: frame.clone(), path, title: String::new() };
                     self.known_frames.borrow_mut().insert(frame.document.clone(), known);
                 }
@@ -208,11 +205,11 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let tabs = self.draft.borrow().tabs.clone();
         let release = async |tab: TabId| {
             let top = self.admit_top(tab).await.ok()?;
-            let documents = self.session.allowed_documents(&top).await.ok()?;
+            let documents = self.page.allowed_documents(&top).await.ok()?;
             Some(join_all(documents.iter().map(|document| self.follow(document, false))).await)
         };
-        within(self.session.host, ANSWER_LIMIT, join_all(tabs.into_iter().map(release))).await;
-        self.session.host.release_tabs().await;
-        self.session.take_followed_events();
+        within(self.page.host, ANSWER_LIMIT, join_all(tabs.into_iter().map(release))).await;
+        self.page.host.release_tabs().await;
+        self.page.tabs.take_followed_events();
     }
 }

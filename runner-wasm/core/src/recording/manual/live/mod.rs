@@ -10,8 +10,8 @@ mod screenshots;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
+use cuecast_protocol::Action;
 use cuecast_protocol::manual::MAX_STEPS;
-use cuecast_protocol::{Action, Settings};
 use futures::FutureExt;
 use futures::future::join3;
 
@@ -24,9 +24,8 @@ use super::controller::{Controller, Panel};
 use super::saving::file_name;
 use super::timeline::Timeline;
 use crate::host::{BrowserEvent, Document, Host, Millis, Signal, TabId, alongside, race, within};
-use crate::lease::{Outbox, Permit};
 use crate::oracle::Looks;
-use crate::page::{Frame, Session};
+use crate::page::{Frame, Page};
 use crate::recording::InputResolver;
 use crate::urls;
 
@@ -34,13 +33,10 @@ use crate::urls;
 const HOLD_BACK: Millis = 60;
 const TICK: Millis = 250;
 
-/// A recording holds no lease, and ends when its person says so.
-const FOR_EVER: Millis = Millis::MAX / 4;
-
 /// No borrow is held across an `await`.
 struct Recorder<'a, H> {
     controller: &'a Controller<'a, H>,
-    session: Session<'a, H>,
+    page: Page<'a, H>,
     draft: RefCell<Draft>,
     timeline: RefCell<Timeline>,
     resolver: RefCell<InputResolver>,
@@ -79,11 +75,9 @@ struct Departure {
 
 /// Returns when the recording is saved or discarded.
 pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draft) -> Option<Saved> {
-    let (permit, outbox) = (Permit::new(0, FOR_EVER, FOR_EVER), Outbox::default());
-    let settings = Settings { allowed_origins: draft.allowed_origins.clone(), ..Settings::default() };
     let live = Recorder {
         controller,
-        session: Session::new(controller.host, &permit, &outbox, settings, draft.server.clone()),
+        page: Page::new(controller.host, &draft.allowed_origins, draft.server.clone()),
         timeline: Timeline::new(&[]).into(),
         stored: draft.last_reports.clone().into(),
         picking: draft
@@ -109,7 +103,7 @@ pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draf
         change: Signal::default(),
         frame_change: Signal::default(),
     };
-    live.session.screenshots.reads_text.set(true);
+    live.page.screenshots.reads_text.set(true);
     live.shelve_inherited_files();
     live.connect(|(_, document), top| *document != top.document.id).await;
     let saved = alongside(
@@ -181,7 +175,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     fn phase(&self) -> Phase {
         let draft = self.draft.borrow();
         let destination = draft.destination.clone();
-        let start_url = self.session.redact(&draft.start_url.to_string());
+        let start_url = self.page.redact(&draft.start_url.to_string());
         Phase::Recording(Recording {
             paused: draft.paused,
             saving: self.is_saving.get(),
@@ -216,6 +210,6 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     /// Screenshots and evidence are masked with the secrets that the steps have by now.
     fn refresh_values(&self) {
-        self.session.values.replace(self.draft.borrow().values());
+        self.page.values.replace(self.draft.borrow().values());
     }
 }

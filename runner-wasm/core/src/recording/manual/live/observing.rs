@@ -22,15 +22,15 @@ impl<H: Host + Panel> Recorder<'_, H> {
             if !self.draft.borrow().paused {
                 self.look().await;
             }
-            self.session.host.sleep(LOOK_PAUSE).await;
+            self.page.host.sleep(LOOK_PAUSE).await;
         }
     }
 
     async fn look(&self) {
-        let (session, unread) = (&self.session, self.timeline.borrow_mut().observer().traffic.unread());
-        let looks = within(session.host, LOOK_LIMIT, session.look_at_frames());
-        let (looks, replies) = join(looks, session.read_replies(unread)).await;
-        let now = session.host.now();
+        let (page, unread) = (&self.page, self.timeline.borrow_mut().observer().traffic.unread());
+        let looks = within(page.host, LOOK_LIMIT, page.look_at_frames());
+        let (looks, replies) = join(looks, page.read_replies(unread)).await;
+        let now = page.host.now();
         self.timeline.borrow_mut().observer().take_in(now, None, replies);
         // It may show the result of input that is still waiting its turn.
         self.looks.borrow_mut().extend(looks.and_then(Result::ok).map(|looks| (now, looks)));
@@ -49,11 +49,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 timeline.observer().traffic.note_typed(value.source());
             }
             timeline.observer().hides_text = entry.secrecy != Secrecy::Plain;
-            let seen = self.session.observe(
-                timeline.observer(),
-                &Expectation::default(),
-                entry.step.effects.moves(),
-            );
+            let seen =
+                self.page.observe(timeline.observer(), &Expectation::default(), entry.step.effects.moves());
             // A step whose page was left before it could be seen learns its outcome from its first replay.
             entry.step.effects.outcome = timeline.has_seen_page().then(|| Box::new(seen.outcome));
         }
@@ -61,7 +58,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     /// The person may save straight after the last step.
     pub(super) async fn follow_last_step(&self) {
-        let host = self.session.host;
+        let host = self.page.host;
         let deadline = host.now() + ENDING_LIMIT;
         while self.timeline.borrow().owner().is_some() && host.now() < deadline {
             self.look().await;

@@ -62,7 +62,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         context: FrameContext,
     ) -> Option<Pick> {
         let InputEvent::Pick { trail } = &seen.input else { return None };
-        let values = self.session.values.borrow();
+        let values = self.page.values.borrow();
         let frame = DescribedFrame::new(&document.id, seen.description.as_ref()?, values.plain_secrets())?;
         let control = frame.element(seen.handle, Purpose::Pointer)?;
         // An icon has no text of its own, so it is its button's that is meant.
@@ -101,7 +101,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             Action::Assert {
                 check: Check::TextContains(text) | Check::TextEquals(text) | Check::TextLacks(text),
                 ..
-            } => self.session.expand(text).ok(),
+            } => self.page.expand(text).ok(),
             Action::Assert { check: Check::TextMatches(_), .. } | Action::Capture { .. } => None,
             _ => return Some(pick.control.clone()),
         };
@@ -113,17 +113,17 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let index = draft.cursor;
         let entry = draft.entries.get_mut(index)?;
         let element = self.element_for(pick, &entry.step.action)?;
-        let mut new = pick.context.target(&element, &self.session.values.borrow());
+        let mut new = pick.context.target(&element, &self.page.values.borrow());
         std::mem::swap(entry.step.action.targets_mut().into_iter().next()?, &mut new);
         entry.warnings = pick.context.locator_warning(&element).into_iter().collect();
         let rect = self.rect_in_top(&element.document, element.rect);
         self.screenshots.borrow_mut().await_screenshot(Some(entry.id), rect);
-        self.screenshots.borrow_mut().invalidate(self.session.host.now());
+        self.screenshots.borrow_mut().invalidate(self.page.host.now());
         Some(())
     }
 
     pub(super) fn add_check(&self, kind: CheckKind, value: &str) -> Result<(), Problem> {
-        let text = || self.session.values.borrow().generalise(value, &[]);
+        let text = || self.page.values.borrow().generalise(value, &[]);
         let check = match kind {
             CheckKind::TextContains | CheckKind::TextLacks | CheckKind::TextMatches | CheckKind::Url
                 if value.trim().is_empty() =>
@@ -163,7 +163,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let pattern = pattern.filter(|pattern| !pattern.is_empty());
         let regex = pattern.as_deref().map(Regex::new).transpose().map_err(|_| Problem::BadPattern)?;
         let value = part_of(&text, regex.as_ref()).ok_or(Problem::BadPattern)?;
-        if !self.session.values.borrow().redactor().redact(&text).contains(value) {
+        if !self.page.values.borrow().redactor().redact(&text).contains(value) {
             return Err(Problem::Refused {
                 message: "The text holds a secret, which cannot be captured.".into(),
             });
@@ -179,7 +179,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     fn add_picked(&self, mut action: Action, captured: Option<String>) -> Option<()> {
         let pick = self.pick.take()?;
         let element = self.element_for(&pick, &action)?;
-        let (mut draft, values) = (self.draft.borrow_mut(), self.session.values.borrow().clone());
+        let (mut draft, values) = (self.draft.borrow_mut(), self.page.values.borrow().clone());
         action.targets_mut().into_iter().for_each(|target| *target = pick.context.target(&element, &values));
         let mut index = pick.after.map_or(0, |id| draft.index_of(id).map_or(draft.cursor, |index| index + 1));
         let hovers = pick
@@ -201,7 +201,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             Some(id).filter(|_| index >= draft.cursor),
             self.rect_in_top(&element.document, element.rect),
         );
-        screenshots.invalidate(self.session.host.now());
+        screenshots.invalidate(self.page.host.now());
         Some(())
     }
 }

@@ -75,7 +75,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     }
 
     pub(super) async fn keep_taking_screenshots(&self) {
-        let host = self.session.host;
+        let host = self.page.host;
         loop {
             host.sleep(REST / 3).await;
             let is_due = self.screenshots.borrow().due_at.is_some_and(|at| at <= host.now());
@@ -94,7 +94,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     }
 
     async fn take_screenshot(&self) {
-        let began_at = self.session.host.now();
+        let began_at = self.page.host.now();
         self.screenshots.borrow_mut().due_at = None;
         let Some(ready) = self.capture().await else { return };
         let mut screenshots = self.screenshots.borrow_mut();
@@ -107,11 +107,11 @@ impl<H: Host + Panel> Recorder<'_, H> {
     }
 
     async fn capture(&self) -> Option<ReadyScreenshot> {
-        let CapturedScreenshot { screenshot, raw, zoom, text } = self.session.capture_screenshot().await?;
-        let ended_at = self.session.host.now();
+        let CapturedScreenshot { screenshot, raw, zoom, text } = self.page.capture_screenshot().await?;
+        let ended_at = self.page.host.now();
         Some(ReadyScreenshot {
             screenshot,
-            jpeg: raw.take()?.masked(self.session.host).await.ok()?,
+            jpeg: raw.take()?.masked(self.page.host).await.ok()?,
             zoom,
             text,
             ended_at,
@@ -123,7 +123,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let gesture = self.draft.borrow().gestures.open().last().cloned()?;
         gesture.field()?.checked?;
         let frame = self.frame_of(&gesture.element.document)?;
-        let control = self.session.inspect(&frame, gesture.element.subject.control.handle).await.ok()?;
+        let control = self.page.inspect(&frame, gesture.element.subject.control.handle).await.ok()?;
         let (checked, context) = (control.field?.checked?, self.context_of(&frame.document).await);
         self.draft
             .borrow_mut()

@@ -2,13 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use cuecast_protocol::runner::{Heartbeat, StopReason, Wait};
+use cuecast_protocol::runner::StopReason;
 use cuecast_protocol::{Failure, FailureKind};
 
-use super::client::{self, CallError, LeaseClient};
-use crate::host::{Clock, Millis, Network, Signal, within};
-
-const RETRY_PAUSE: Millis = 500;
+use crate::host::{Clock, Millis, Signal, within};
 
 /// Leaves the server time to end a job at its limit first, since it knows the limit exactly.
 const LIMIT_GRACE: Millis = 2_000;
@@ -25,7 +22,7 @@ struct Freeze {
 }
 
 pub struct Permit {
-    ttl: Millis,
+    pub ttl: Millis,
     /// No later than the moment at which the server last renewed the lease.
     renewed_at: Cell<Millis>,
     limit_at: Millis,
@@ -56,6 +53,11 @@ impl Permit {
     /// The server has given the lease up by now, unless a heartbeat got through unanswered.
     pub fn has_lapsed(&self, now: Millis) -> bool {
         now >= self.renewed_at.get() + self.ttl
+    }
+
+    /// `sent_at` is when the heartbeat that the server answered was sent.
+    pub fn renew(&self, sent_at: Millis) {
+        self.renewed_at.set(sent_at);
     }
 
     /// The server has answered a heartbeat that was sent after `moment`.
@@ -131,36 +133,6 @@ impl Permit {
     }
 }
 
-async fn renew<H: Clock + Network>(client: &LeaseClient<'_, H>, wait: Millis) -> Result<(), CallError> {
-    let (host, permit, sent_at) = (client.host, client.permit, client.host.now());
-    let wait = Wait { wait_ms: wait as u32 };
-    match client::post(host, &client.path("heartbeat"), &wait, Some(permit.ttl / 3)).await? {
-        Heartbeat { stop: None } => permit.renewed_at.set(sent_at),
-        // It does not count as a renewal, so that results which the server keeps failing on are given up in the end.
-        Heartbeat { stop: Some(reason) } => permit.stop(reason),
-    }
-    Ok(())
-}
-
-/// Comes before the first step. The claim's reply may have been so long on its way that the lease is over.
-pub async fn confirm<H: Clock + Network>(client: &LeaseClient<'_, H>) {
-    if let Err(error) = client.persist(async || renew(client, 0).await).await {
-        client.permit.revoke(&format!("The runner could not confirm its lease: {error}"));
-    }
-}
-
-/// Renews the lease until the server refuses. It goes on after a stop, while the last results are sent.
-pub async fn keep_renewing<H: Clock + Network>(client: &LeaseClient<'_, H>) {
-    let (host, permit) = (client.host, client.permit);
-    loop {
-        let sent_at = host.now();
-        if let Err(refusal @ CallError::Refused { .. }) = renew(client, permit.ttl / 6).await {
-            return permit.revoke(&format!("The server ended the lease: {refusal}"));
-        }
-        host.sleep((sent_at + RETRY_PAUSE).saturating_sub(host.now())).await;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -193,7 +165,7 @@ mod tests {
     fn a_late_renewal_does_not_bring_an_ended_permit_back() {
         let permit = Permit::new(0, 30_000, 600_000);
         assert!(permit.check(25_000).is_err());
-        permit.renewed_at.set(25_000);
+        permit.renew(25_000);
         assert!(permit.check(25_001).is_err());
     }
 

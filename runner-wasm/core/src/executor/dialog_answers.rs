@@ -1,10 +1,12 @@
 //! Answers alerts, confirms and prompts the moment that they open, since each blocks its page.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use cuecast_protocol::{DialogAnswer, DialogKind, Failure, FailureKind, Template, credential};
 
-use super::Session;
-use super::activity::Dialog;
 use crate::host::Host;
+use crate::page::{Dialog, Page};
 use crate::urls::is_blank;
 
 /// How the current step wants its question answered.
@@ -38,31 +40,40 @@ impl DialogPlan {
     }
 }
 
-impl<H: Host> Session<'_, H> {
-    /// Runs for as long as the session.
-    pub async fn answer_dialogs(&self) {
+pub struct DialogAnswerer<'a, H> {
+    page: Rc<Page<'a, H>>,
+    pub plan: RefCell<DialogPlan>,
+}
+
+impl<'a, H: Host> DialogAnswerer<'a, H> {
+    pub fn new(page: Rc<Page<'a, H>>) -> Self {
+        Self { page, plan: RefCell::default() }
+    }
+
+    /// Never returns.
+    pub async fn keep_answering(&self) {
         loop {
-            let arrival = self.host.inbox().next_arrival();
-            let dialogs = std::mem::take(&mut self.activity().unanswered_dialogs);
+            let arrival = self.page.host.inbox().next_arrival();
+            let dialogs = std::mem::take(&mut self.page.activity().unanswered_dialogs);
             for mut dialog in dialogs {
                 let (accept, text) = self.choose_answer(&mut dialog).unwrap_or_else(|refusal| {
-                    self.dialog_plan.borrow_mut().refusal = Some(refusal);
+                    self.plan.borrow_mut().refusal = Some(refusal);
                     (false, None)
                 });
                 let tab = dialog.tab;
                 if dialog.kind == DialogKind::Alert {
-                    self.activity().observer.screen.note_alert(self.host.now(), &dialog.message);
+                    self.page.activity().observer.screen.note_alert(self.page.host.now(), &dialog.message);
                 }
-                self.activity().step.dialogs.push(dialog);
-                self.host.answer_dialog(tab, accept, text.as_deref()).await.ok();
+                self.page.activity().step.dialogs.push(dialog);
+                self.page.host.answer_dialog(tab, accept, text.as_deref()).await.ok();
             }
             arrival.await;
         }
     }
 
     fn check_wording(&self, dialog: &Dialog) -> Result<(), Failure> {
-        let says = self.dialog_plan.borrow_mut().says.take_if(|_| dialog.kind != DialogKind::BeforeUnload);
-        let Some(expected) = says.map(|says| self.expand(&says)).transpose()? else { return Ok(()) };
+        let says = self.plan.borrow_mut().says.take_if(|_| dialog.kind != DialogKind::BeforeUnload);
+        let Some(expected) = says.map(|says| self.page.expand(&says)).transpose()? else { return Ok(()) };
         if dialog.message.split_whitespace().eq(expected.split_whitespace()) {
             return Ok(());
         }
@@ -74,21 +85,21 @@ impl<H: Host> Session<'_, H> {
 
     /// A question that has no answer is dismissed, which changes no data.
     fn choose_answer(&self, dialog: &mut Dialog) -> Result<(bool, Option<String>), Failure> {
-        let url = if is_blank(&dialog.url) { self.last_url.borrow().clone() } else { dialog.url.clone() };
-        let origin = self.policy.borrow().admit(&url);
+        let url =
+            if is_blank(&dialog.url) { self.page.last_url.borrow().clone() } else { dialog.url.clone() };
+        let origin = self.page.admit(&url);
         if origin.is_err() {
             dialog.message = "(from an origin that is not allowed)".into();
         }
         self.check_wording(dialog)?;
-        let Some(DialogAnswer { accept, text }) = self.dialog_plan.borrow_mut().take_answer_for(dialog.kind)
-        else {
+        let Some(DialogAnswer { accept, text }) = self.plan.borrow_mut().take_answer_for(dialog.kind) else {
             return Ok((matches!(dialog.kind, DialogKind::Alert | DialogKind::BeforeUnload), None));
         };
         dialog.answered = true;
         let (origin, Some(text)) = (origin?, text) else { return Ok((accept, None)) };
-        self.values.borrow().check_destination(&text, &origin)?;
-        let typed = self.expand(&text)?;
-        let (mut values, mut plan) = (self.values.borrow_mut(), self.dialog_plan.borrow_mut());
+        self.page.values.borrow().check_destination(&text, &origin)?;
+        let typed = self.page.expand(&text)?;
+        let (mut values, mut plan) = (self.page.values.borrow_mut(), self.plan.borrow_mut());
         values.vocabulary.note(&dialog.message);
         values.begin_typing(&text);
         if !typed.is_empty() && (plan.sensitive || credential::is_named(&dialog.message)) {

@@ -4,33 +4,17 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use cuecast_protocol::runner::{Outcome, Results};
-use cuecast_protocol::{Rect, ScreenshotId};
 use serde_json::json;
 
 use super::client::LeaseClient;
-use crate::host::{Browser, BrowserResult, Host, Millis, Signal, within};
+use crate::executor::Reporter;
+use crate::host::{Host, Millis, Signal, within};
+use crate::page::RawScreenshot;
 
 const MAX_BATCH: usize = 50;
 
 /// Results gather for this long after a batch, since each request takes the processor from the steps.
 const BATCH_PAUSE: Millis = 250;
-
-/// A screenshot that may still show secrets.
-pub struct RawScreenshot {
-    pub id: ScreenshotId,
-    pub jpeg: Vec<u8>,
-    pub viewport_width: f64,
-    pub masks: Vec<Rect>,
-}
-
-impl RawScreenshot {
-    pub async fn masked(self, browser: &impl Browser) -> BrowserResult<Vec<u8>> {
-        match self.masks.as_slice() {
-            [] => Ok(self.jpeg),
-            masks => browser.paint_over(&self.jpeg, self.viewport_width, masks).await,
-        }
-    }
-}
 
 enum Message {
     Screenshot(RawScreenshot),
@@ -46,16 +30,16 @@ pub struct Outbox {
     change: Signal,
 }
 
-impl Outbox {
+impl Reporter for Outbox {
     /// Goes ahead of the results that are gathering, since its own will join them.
-    pub fn push_screenshot(&self, screenshot: RawScreenshot) {
+    fn upload(&self, screenshot: RawScreenshot) {
         let mut messages = self.messages.borrow_mut();
         let index = messages.len() - usize::from(matches!(messages.back(), Some(Message::Results(_))));
         messages.insert(index, Message::Screenshot(screenshot));
         self.change.raise();
     }
 
-    pub fn push_outcome(&self, outcome: Outcome) {
+    fn report(&self, outcome: Outcome) {
         let mut messages = self.messages.borrow_mut();
         match messages.back_mut() {
             Some(Message::Results(batch)) if batch.len() < MAX_BATCH => batch.push(outcome),
@@ -63,7 +47,9 @@ impl Outbox {
         }
         self.change.raise();
     }
+}
 
+impl Outbox {
     /// Goes ahead of the stopped step's result, which the server would otherwise hold against the case.
     pub fn push_stop(&self) {
         self.messages.borrow_mut().push_back(Message::Stop);

@@ -1,0 +1,115 @@
+//! What a step is run with, and what it gives back.
+
+use cuecast_elements::Handle;
+use cuecast_elements::text::normalise;
+use cuecast_protocol::{Effects, RejectedRepair, Repair, Template};
+
+use super::{StepScreenshot, TargetEvidence};
+use crate::host::{Document, ProbeEvent};
+use crate::oracle::{Change, Expectation};
+
+/// An element, across frames.
+pub type ElementId = (Document, Handle);
+
+pub enum Mode {
+    Replay(Box<Replaying>),
+    Record(Recording),
+}
+
+#[derive(Clone, Default)]
+pub struct Replaying {
+    /// An earlier step of the case was healed, so the page is known to have changed.
+    pub healed_before: bool,
+    /// The last step should have left this document and did not. Its elements up to this handle are off limits.
+    pub left_behind: Option<ElementId>,
+    /// The index of a disabled step that would have left its page, and that page's recorded URL.
+    pub skipped_move: Option<(usize, String)>,
+    /// Those of this step.
+    pub rejected: Vec<RejectedRepair>,
+    pub expected: Expectation,
+    /// The step has no outcome yet and is to learn it, so it listens as a recording does.
+    pub learns: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Recording {
+    /// The index that the step will have. The opening has none.
+    pub index: Option<usize>,
+    /// No other action of the agent's call follows it.
+    pub is_last: bool,
+    pub sensitive: bool,
+    /// Matches that do not count, since they were there before the popup that holds the target opened.
+    pub except: Vec<ElementId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InputState {
+    #[default]
+    Unsent,
+    /// Sent, with no word yet of where it landed.
+    Sent,
+    Arrived,
+    /// It reached the page, but did not come to what the step means. A recording does not keep it.
+    Miscarried,
+}
+
+/// What a step did and saw, whether or not it passed.
+#[derive(Default)]
+pub struct Trace {
+    pub log: Vec<String>,
+    pub screenshot: Option<StepScreenshot>,
+    /// How many screenshots were ordered before it was known that the target could be hit.
+    pub(super) early_screenshots: u8,
+    /// For each target, in order.
+    pub repairs: [Option<Repair>; 2],
+    /// Only the request that the step leads to can justify one of them.
+    pub(super) needs_proof: [bool; 2],
+    pub input: InputState,
+    /// The frame that got the input, and the newest handle that it had then.
+    pub acted_in: Option<ElementId>,
+    pub effects: Effects,
+    /// The step has begun its input, so the tab's activity is its own.
+    pub began: bool,
+    /// The step typed a secret key by key, so the page may have logged any part of it.
+    pub spelt_secret: bool,
+    pub notes: Notes,
+}
+
+impl Trace {
+    /// The noun for the element that the step was healed to, and how far that is from the recorded one.
+    pub(super) fn repair(&self) -> Option<(String, Change)> {
+        let Repair { old, new, .. } = self.repairs.iter().flatten().next()?;
+        let change = match () {
+            () if self.needs_proof.contains(&true) => Change::OnTrial,
+            () if normalise(&old.element.name) == normalise(&new.element.name) => Change::SameName,
+            () => Change::Renamed,
+        };
+        Some((new.element.noun().to_owned(), change))
+    }
+}
+
+/// What the executor tells the recorder.
+#[derive(Default)]
+pub struct Notes {
+    /// Each target, as it was just before the input.
+    pub targets: [Option<TargetEvidence>; 2],
+    /// What the probes saw of the input.
+    pub seen: Vec<ProbeEvent>,
+    /// The step's value, once it has turned out to be a secret.
+    pub secret_value: Option<Template>,
+    /// The same for what it answered a prompt with.
+    pub secret_answer: Option<Template>,
+    pub held: Option<Template>,
+    /// A `select` met a widget, and only opened it. These matches of the option's text were there before.
+    pub opened_widget: Option<Vec<ElementId>>,
+    /// The state in which a click left a checkbox, once the page had settled.
+    pub checked_after: Option<bool>,
+    /// A question had no answer, and came too late for the action to be taken back.
+    pub dismissed: bool,
+    /// Alerts that the step before raised after it had seemed to be over.
+    pub late_alerts: usize,
+    /// An imported fill met a native select, and chose the option with this label.
+    pub option: Option<Template>,
+    /// A replayed step gave plain text to a credential's field or prompt of this origin.
+    pub password_origin: Option<String>,
+}

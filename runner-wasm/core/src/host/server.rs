@@ -1,0 +1,69 @@
+//! Calls to the server's runner routes.
+
+use cuecast_protocol::runner::{ErrorReply, MAX_WAIT_MS, Outdated, PREFIX};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{Body, Clock, Millis, Network};
+
+/// Longer than any poll, and short of the 30 s at which Chrome ends a worker.
+const CALL_LIMIT: Millis = MAX_WAIT_MS as Millis + 5_000;
+const RETRY_PAUSE: Millis = 500;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CallError {
+    /// Worth trying again.
+    #[error("the server could not be reached")]
+    Unreachable,
+    #[error("{message}")]
+    Refused { status: u16, message: String, outdated: Option<Outdated> },
+}
+
+pub async fn post<R: DeserializeOwned>(
+    network: &impl Network,
+    path: &str,
+    body: &impl Serialize,
+    limit: Option<Millis>,
+) -> Result<R, CallError> {
+    let json = serde_json::to_string(body).expect("protocol types serialise");
+    call(network, path, Body::Json(&json), limit.unwrap_or(CALL_LIMIT)).await
+}
+
+pub async fn put_jpeg(network: &impl Network, path: &str, jpeg: &[u8]) -> Result<(), CallError> {
+    call::<IgnoredAny>(network, path, Body::Jpeg(jpeg), CALL_LIMIT).await.map(drop)
+}
+
+async fn call<R: DeserializeOwned>(
+    network: &impl Network,
+    path: &str,
+    body: Body<'_>,
+    limit: Millis,
+) -> Result<R, CallError> {
+    let response = network.call_server(&format!("{PREFIX}{path}"), body, limit).await;
+    let response = response.ok_or(CallError::Unreachable)?;
+    let refused = |message, outdated| CallError::Refused { status: response.status, message, outdated };
+    match response.status {
+        200..300 => serde_json::from_str(&response.body).map_err(|_| {
+            refused("The runner cannot read the server's reply. Update the extension.".into(), None)
+        }),
+        408 | 429 | 500.. => Err(CallError::Unreachable),
+        status => Err(match serde_json::from_str(&response.body) {
+            Ok(ErrorReply { error }) => refused(error.message.clone(), error.outdated()),
+            Err(_) => refused(format!("the server answered {status}"), None),
+        }),
+    }
+}
+
+/// Repeats a call that did not reach the server, for as long as `has_time` holds for the present moment.
+pub async fn retry_while<R>(
+    clock: &impl Clock,
+    has_time: impl Fn(Millis) -> bool,
+    attempt: impl AsyncFn() -> Result<R, CallError>,
+) -> Result<R, CallError> {
+    loop {
+        match attempt().await {
+            Err(CallError::Unreachable) if has_time(clock.now()) => clock.sleep(RETRY_PAUSE).await,
+            result => return result,
+        }
+    }
+}

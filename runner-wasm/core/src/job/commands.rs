@@ -1,0 +1,57 @@
+//! Fetches an agent's commands from the server and sends the replies, for as long as its recording lasts.
+
+use cuecast_protocol::runner::{MAX_WAIT_MS, NextCommand, NextCommandReply, NumberedCommand};
+use cuecast_protocol::{Command, CommandOutcome, Failure, FailureKind, RecordingJob};
+
+use super::{JobRun, LeaseClient};
+use crate::host::{Host, race};
+use crate::recording::Agent;
+
+impl<H: Host> JobRun<'_, H> {
+    pub(super) async fn serve_commands(&self, job: &RecordingJob) -> Result<(), Failure> {
+        let mut agent = Agent::new(self.executor, self.outbox);
+        let mut after = 0;
+        while let Some(NumberedCommand { sequence, command }) = next_command(self.client, after).await? {
+            after = sequence;
+            let is_opening = matches!(command, Command::Open);
+            let outcome = match command {
+                Command::Open => agent.open(job, self.prepare_login().await).await,
+                Command::Act { actions } => agent.act(&actions).await,
+                Command::Snapshot { within, cursor } => agent.look(within.as_ref(), cursor.as_deref()).await,
+            };
+            let ending = match &outcome {
+                CommandOutcome::NeedsAttention { failure, .. } if is_opening => Some(failure.clone()),
+                _ => self.executor.page.activity().broken.clone(),
+            };
+            let (route, reply) = (format!("commands/{sequence}/reply"), agent.reply_with(outcome));
+            self.outbox.emptied().await;
+            self.client.send(&route, &reply).await.map_err(|error| lost_contact(&error))?;
+            ending.map_or(Ok(()), Err)?;
+        }
+        Ok(())
+    }
+}
+
+/// Each command is taken once: asking again after `after` can only give a later one. `None` ends the recording.
+async fn next_command<H: Host>(
+    client: &LeaseClient<'_, H>,
+    after: u32,
+) -> Result<Option<NumberedCommand>, Failure> {
+    let poll = async {
+        loop {
+            let request = NextCommand { after, wait_ms: MAX_WAIT_MS };
+            match client.post("commands/next", &request).await.map_err(|error| lost_contact(&error))? {
+                NextCommandReply { stop: Some(_), .. } => return Ok(None),
+                NextCommandReply { command: Some(command), .. } if command.sequence > after => {
+                    return Ok(Some(command));
+                }
+                NextCommandReply { .. } => {}
+            }
+        }
+    };
+    race(poll, async { Err(client.permit.ended(client.host).await) }).await
+}
+
+fn lost_contact(error: &impl std::fmt::Display) -> Failure {
+    Failure::new(FailureKind::Stopped, format!("The recording could not go on: {error}"))
+}

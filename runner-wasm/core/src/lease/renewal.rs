@@ -1,0 +1,38 @@
+//! Keeps a lease with heartbeats, and ends its permit when the server says so.
+
+use cuecast_protocol::runner::{Heartbeat, Wait};
+
+use crate::host::{CallError, Clock, Millis, Network, post};
+use crate::job::LeaseClient;
+
+const RETRY_PAUSE: Millis = 500;
+
+async fn renew<H: Clock + Network>(client: &LeaseClient<'_, H>, wait: Millis) -> Result<(), CallError> {
+    let (host, permit, sent_at) = (client.host, client.permit, client.host.now());
+    let wait = Wait { wait_ms: wait as u32 };
+    match post(host, &client.path("heartbeat"), &wait, Some(permit.ttl / 3)).await? {
+        Heartbeat { stop: None } => permit.renew(sent_at),
+        // It does not count as a renewal, so that results which the server keeps failing on are given up in the end.
+        Heartbeat { stop: Some(reason) } => permit.stop(reason),
+    }
+    Ok(())
+}
+
+/// Comes before the first step. The claim's reply may have been so long on its way that the lease is over.
+pub async fn confirm<H: Clock + Network>(client: &LeaseClient<'_, H>) {
+    if let Err(error) = client.persist(async || renew(client, 0).await).await {
+        client.permit.revoke(&format!("The runner could not confirm its lease: {error}"));
+    }
+}
+
+/// Renews the lease until the server refuses. It goes on after a stop, while the last results are sent.
+pub async fn keep_renewing<H: Clock + Network>(client: &LeaseClient<'_, H>) {
+    let (host, permit) = (client.host, client.permit);
+    loop {
+        let sent_at = host.now();
+        if let Err(refusal @ CallError::Refused { .. }) = renew(client, permit.ttl / 6).await {
+            return permit.revoke(&format!("The server ended the lease: {refusal}"));
+        }
+        host.sleep((sent_at + RETRY_PAUSE).saturating_sub(host.now())).await;
+    }
+}

@@ -1,0 +1,181 @@
+//! Carries out an agent's commands, and records each action that reached the page.
+
+use cuecast_elements::snapshot::{self, FrameOutline};
+use cuecast_elements::{Answer, Question, Survey};
+use cuecast_protocol::{
+    Action, AgentAction, CommandOutcome, CommandReply, Failure, Query, RecordingJob, Selector, Snapshot,
+    Step, Target, credential,
+};
+
+use super::{RecordedSteps, open_start_url};
+use crate::executor::{ElementId, Executor, InputState, Mode, Recording, Reporter, search};
+use crate::host::{Host, Millis};
+use crate::page::{AttemptError, Page};
+
+/// How long a snapshot waits for a page that is being replaced.
+const SNAPSHOT_WAIT: Millis = 3_000;
+const SNAPSHOT_PAUSE: Millis = 50;
+
+pub struct Agent<'a, H> {
+    executor: &'a Executor<'a, H>,
+    page: &'a Page<'a, H>,
+    reporter: &'a dyn Reporter,
+    recorder: RecordedSteps,
+}
+
+impl<'a, H: Host> Agent<'a, H> {
+    pub fn new(executor: &'a Executor<'a, H>, reporter: &'a dyn Reporter) -> Self {
+        executor.page.screenshots.reads_text.set(true);
+        Self { executor, page: &executor.page, reporter, recorder: RecordedSteps::default() }
+    }
+
+    pub fn reply_with(&mut self, outcome: CommandOutcome) -> CommandReply {
+        self.recorder.conceal_secrets(self.page);
+        let (first_step, steps) = self.recorder.take_unsent();
+        CommandReply { outcome, first_step, steps, secrets: self.page.values.borrow().learnt_secrets() }
+    }
+
+    /// `login` is how the job's login preparation went.
+    pub async fn open(&mut self, job: &RecordingJob, login: Result<(), Failure>) -> CommandOutcome {
+        let opened = match login {
+            Ok(()) => open_start_url(self.executor, job).await,
+            Err(failure) => Err(failure),
+        };
+        match opened {
+            Ok(effects) => {
+                self.recorder.opened(effects);
+                self.look(None, None).await
+            }
+            Err(failure) => self.needs_attention(0, failure, None),
+        }
+    }
+
+    pub async fn act(&mut self, actions: &[AgentAction]) -> CommandOutcome {
+        for (index, action) in actions.iter().enumerate() {
+            if let Err((was_recorded, mut failure)) = self.perform(action, index + 1 == actions.len()).await {
+                if was_recorded {
+                    failure.message +=
+                        " The action itself was carried out and recorded, so do not repeat it.";
+                }
+                let snapshot = self.snapshot(None, None).await.ok();
+                return self.needs_attention(index + usize::from(was_recorded), failure, snapshot);
+            }
+        }
+        let warnings = self.recorder.warnings.drain(..).map(|warning| self.page.redact(&warning)).collect();
+        CommandOutcome::Ok { snapshot: None, warnings }
+    }
+
+    /// The error says whether the action reached the page, and so was recorded, before it failed.
+    async fn perform(
+        &mut self,
+        AgentAction { step, sensitive }: &AgentAction,
+        is_last: bool,
+    ) -> Result<(), (bool, Failure)> {
+        let recording = Recording { is_last, sensitive: *sensitive, ..Recording::default() };
+        let opened = self.record(step, recording).await?;
+        let (Some(except), Action::Select { option, .. }) = (opened, &step.action) else { return Ok(()) };
+        let option =
+            Query { selector: Selector::Text(option.source().to_owned()), has_text: None, within: None };
+        let choice = Step { action: Action::Click { target: Target::Query(option) }, ..step.clone() };
+        self.record(&choice, Recording { is_last, except, ..Recording::default() }).await.map(drop).map_err(
+            |(was_recorded, mut failure)| {
+                failure.message +=
+                    " The click that opened the list was recorded, so click an option to go on.";
+                (was_recorded, failure)
+            },
+        )
+    }
+
+    /// If the step only opened a select widget, this gives the matches for its option that were there before.
+    async fn record(
+        &mut self,
+        step: &Step,
+        recording: Recording,
+    ) -> Result<Option<Vec<ElementId>>, (bool, Failure)> {
+        let page = self.page;
+        let index = Some(self.recorder.next_index());
+        let (mut trace, result) =
+            self.executor.run_step(step, Mode::Record(Recording { index, ..recording })).await;
+        self.recorder.add_late_alerts(trace.notes.late_alerts);
+        let opened = trace.notes.opened_widget.clone();
+        let was_recorded = result.is_ok() || trace.input == InputState::Arrived;
+        if was_recorded {
+            let screenshot = trace.take_screenshot(page).keep(page, self.reporter).await;
+            self.recorder.record(
+                self.executor,
+                step,
+                trace,
+                screenshot,
+                page.context().await.unwrap_or_default(),
+            );
+        } else if trace.began {
+            self.executor.judge.close_step();
+        }
+        let reviews = self.executor.judge.take_reviews();
+        reviews.iter().for_each(|review| self.recorder.revise(review));
+        result.map(|()| opened).map_err(|failure| (was_recorded, failure))
+    }
+
+    fn needs_attention(
+        &self,
+        completed: usize,
+        failure: Failure,
+        snapshot: Option<Snapshot>,
+    ) -> CommandOutcome {
+        CommandOutcome::NeedsAttention {
+            completed: completed as u32,
+            failure: self.page.redact_failure(failure),
+            snapshot,
+        }
+    }
+
+    pub async fn look(&self, within: Option<&Query>, cursor: Option<&str>) -> CommandOutcome {
+        let deadline = self.page.host.now() + SNAPSHOT_WAIT;
+        loop {
+            match self.snapshot(within, cursor).await {
+                Ok(snapshot) => return CommandOutcome::Ok { snapshot: Some(snapshot), warnings: Vec::new() },
+                Err(AttemptError::Retry(_)) if self.page.host.now() < deadline => {
+                    self.page.host.sleep(SNAPSHOT_PAUSE).await
+                }
+                Err(error) => return self.needs_attention(0, error.into_failure(), None),
+            }
+        }
+    }
+
+    async fn snapshot(&self, within: Option<&Query>, cursor: Option<&str>) -> Result<Snapshot, AttemptError> {
+        let page = self.page;
+        let mut frames = page.frame_tree().await?.frames;
+        let mut root = None;
+        if let Some(query) = within {
+            let (frame, handle) = search(page, query).await?.only()?;
+            frames.retain(|inner| {
+                inner.embeddings().any(|embedding| embedding.parent.document == frame.document)
+            });
+            frames.insert(0, frame);
+            root = Some(handle);
+        }
+        let mut outlines = Vec::new();
+        for (index, frame) in frames.iter().enumerate() {
+            let outline =
+                match page.ask(frame, Question::Survey(Survey::Outline { within: root.take() })).await? {
+                    Answer::Outline(outline) => outline,
+                    other => return Err(other.into()),
+                };
+            let embedding = frame.embedding.as_ref().filter(|_| index > 0);
+            let parent =
+                embedding.map(|embedding| (page.number_of(&embedding.parent.document), embedding.iframe));
+            outlines.push(FrameOutline { number: page.number_of(&frame.document), parent, outline });
+        }
+        let part = snapshot::page(&outlines, cursor).map_err(AttemptError::invalid)?;
+        let context = page.context().await?;
+        // The title may be all that says that the page lists tokens.
+        let titled = credential::mask(&format!("{}\n{}", context.title, part.outline));
+        let shorten = |text: String, most: usize| text.chars().take(most).collect();
+        Ok(Snapshot {
+            url: shorten(context.url, 300),
+            title: shorten(context.title, 100),
+            outline: titled.split_once('\n').unwrap_or_default().1.to_owned(),
+            next_cursor: part.next_cursor,
+        })
+    }
+}
