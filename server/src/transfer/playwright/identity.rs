@@ -1,6 +1,6 @@
 //! What makes a recorded element the right one: its frames, its row or dialog, and what told it from its twins.
 
-use cuecast_protocol::{Cell, Clue, ClueKind, Evidence, Locator, Place, Scope, ScopeKind};
+use cuecast_protocol::{Cell, Clue, ClueKind, Evidence, Locator, Ordinal, Scope, ScopeKind};
 
 use super::targets::{Found, nested};
 use super::writer::{Gap, Writer};
@@ -45,7 +45,7 @@ impl Writer<'_> {
         let by_order = evidence
             .among_twins
             .filter(|place| place.of > 1 && telling.is_none() && !evidence.name.is_empty());
-        let Some(Place { index, of }) = by_order else { return Ok(found) };
+        let Some(Ordinal { index, of }) = by_order else { return Ok(found) };
         // Order says nothing once their number has changed.
         let all = nested([frames, std::slice::from_ref(&found)].concat())?.on(&self.page());
         self.line(format!("await expect({all}).toHaveCount({of});"));
