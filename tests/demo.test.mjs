@@ -1,19 +1,10 @@
 // The demo from start to report, and the sample shop that it runs on.
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
 import { after, describe, test } from 'node:test';
-import { connectMcp, launch, run, scratch } from './support/index.mjs';
-
-test('with --exit and no display, the demo passes and leaves no files', async () => {
-  const temp = scratch();
-  const { code, stdout, stderr } = await run(['demo', '--exit'], { TMPDIR: temp, DISPLAY: '', WAYLAND_DISPLAY: '' });
-  assert.equal(code, 0, stdout + stderr);
-  assert.match(stdout, /Recording[^]*Replaying[^]*passed[^]*Report: http/);
-  assert.deepEqual(readdirSync(temp), []);
-});
+import { connectMcp, launch } from './support/index.mjs';
 
 test('the demo stays up, with a report of screenshots and a case that an agent can run again', async (t) => {
-  const demo = launch(['demo']);
+  const demo = launch(['demo', '--headless']);
   t.after(() => demo.stop());
   await demo.printed(/Ctrl-C/);
   const printed = (pattern) => demo.output().match(pattern)[1];

@@ -9,7 +9,7 @@ import { BINARY, ROOT, run, scratch } from './support/index.mjs';
 
 const output = (program, args, options) => execFileSync(program, args, { encoding: 'utf8', ...options }).trim();
 
-test('the archive holds the binary, the extension and the licence, and its demo passes outside the checkout', () => {
+test('the archive holds the binary, the extension and the licence, and with no display its demo passes outside the checkout and leaves no files', () => {
   const cwd = scratch();
   const archive = output(join(ROOT, 'scripts/package'), ['--binary', BINARY, '--out', cwd]);
   const digest = createHash('sha256').update(readFileSync(archive)).digest('hex');
@@ -21,7 +21,10 @@ test('the archive holds the binary, the extension and the licence, and its demo 
   // A zip file keeps its names uncompressed.
   const zip = readFileSync(join(unpacked, 'cuecast-extension.zip'));
   assert.deepEqual(['manifest.json', 'wasm/worker_bg.wasm', 'config.json'].map((name) => zip.includes(name)), [true, true, false]);
-  assert.match(output(join(unpacked, 'cuecast'), ['demo', '--exit', '--headless'], { cwd }), /passed/);
+
+  const env = { ...process.env, TMPDIR: scratch(), DISPLAY: '', WAYLAND_DISPLAY: '' };
+  assert.match(output(join(unpacked, 'cuecast'), ['demo', '--exit'], { cwd, env }), /Recording[^]*Replaying[^]*passed[^]*Report: http/);
+  assert.deepEqual(readdirSync(env.TMPDIR), []);
 });
 
 test('only one package has a binary, since `cargo install --git` would not choose among several', () => {

@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import jpeg from 'jpeg-js';
 import { elsewhere, sentencesIn, startManualRecording } from './support/manual.mjs';
 import { serveApp, until } from './support/index.mjs';
+import { RED, showsRed } from './support/screenshots.mjs';
 
 const buttons = (...names) => names.map((name) => `<button onclick="saw('${name}')">${name}</button>`).join('');
 const oldApp = await serveApp({ '/': `${buttons('First')}<iframe title=Inner src=/inner></iframe>`, '/inner': buttons('Second') });
@@ -23,14 +23,6 @@ const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name)));
-
-/** The pages here show secrets in red, and nothing else. */
-function showsRed(file) {
-  const { data } = jpeg.decode(file);
-  for (let at = 0; at < data.length; at += 4) if (data[at] > 180 && data[at + 1] < 90 && data[at + 2] < 90) return true;
-  return false;
-}
-const RED = '<style>.secret { color: red; font: bold 32px sans-serif }</style>';
 
 const screenshotsOf = ({ case_id, stored }) =>
   Promise.all(stored.steps.filter((step) => step.picture).map((step) => rest(`GET /cases/${case_id}/pictures/${step.picture.id}`)));

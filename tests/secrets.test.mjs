@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import jpeg from 'jpeg-js';
 import { ownersApi } from './support/home.mjs';
 import {
   BRIEFLY, assertFailed, assertPassed, assertText, button, capture, click, css, fill, label, link, otherSite, press, startFlows,
 } from './support/index.mjs';
+import { RED, showsRed } from './support/screenshots.mjs';
 
 const { cuecast, flow, serve, recordOn, sentences } = await startFlows();
 
@@ -24,15 +24,7 @@ function assertNowhere(...forms) {
   }
 }
 
-/** The pages here show secrets in red, and nothing else. */
-function showsRed(file) {
-  const { data } = jpeg.decode(file);
-  for (let at = 0; at < data.length; at += 4) if (data[at] > 180 && data[at + 1] < 90 && data[at + 2] < 90) return true;
-  return false;
-}
-
 const screenshots = () => storedFiles().filter((file) => file[0] === 0xff && file[1] === 0xd8);
-const RED = '<style>.secret { color: red; font: bold 32px sans-serif }</style>';
 
 const PASSWORD = 'Ol1ve & "Fern"/9';
 

@@ -15,15 +15,22 @@ import { chromium } from 'playwright-core';
 
 const PATIENCE_MS = 60_000;
 
+const onPath = (...names) => names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
+
 export function findChrome() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
-  const onPath = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
-  return process.env.CUECAST_CHROME ?? [...onPath, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'].find(existsSync);
+  const candidates = onPath('chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable');
+  return process.env.CUECAST_CHROME ?? [...candidates, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'].find(existsSync);
+}
+
+/** For pages that need no extension. The headless shell builds no windows, which are half of Chrome's work in a test. */
+export function findHeadlessChrome() {
+  // Debian's launcher on PATH leaves the browser running when it is killed.
+  return ['/usr/lib/chromium/chromium-headless-shell', ...onPath('chrome-headless-shell')].find(existsSync) ?? findChrome();
 }
 
 /** Headless, so that it takes no focus from a runner. It ends with the test file. */
 export async function startBrowser() {
-  const browser = await chromium.launch({ executablePath: findChrome() });
+  const browser = await chromium.launch({ executablePath: findHeadlessChrome() });
   after(() => browser.close());
 
   /** A page with cookies of its own. A script error or a breach of the console's policy fails the test. */

@@ -4,7 +4,7 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PuppeteerRunnerExtension, createRunner, parse } from '@puppeteer/replay';
 import puppeteer from 'puppeteer-core';
-import { findChrome } from './console.mjs';
+import { findHeadlessChrome } from './console.mjs';
 import { ROOT, scratch, until } from './process.mjs';
 
 const PATIENCE_MS = 60_000;
@@ -12,7 +12,7 @@ const CHROME_ARGS = ['--no-sandbox', '--disable-dev-shm-usage', '--disable-backg
 
 /** Replays each Recorder flow in a fresh context. Gives for each the position of the step that failed, or null. */
 export async function replayInPuppeteer(flows) {
-  const browser = await puppeteer.launch({ executablePath: findChrome(), args: CHROME_ARGS, timeout: PATIENCE_MS });
+  const browser = await puppeteer.launch({ executablePath: findHeadlessChrome(), args: CHROME_ARGS, timeout: PATIENCE_MS });
   const replay = async (flow) => {
     const page = await (await browser.createBrowserContext()).newPage();
     const extension = new PuppeteerRunnerExtension(browser, page, { timeout: PATIENCE_MS });
@@ -37,7 +37,7 @@ export async function runInSelenium(file) {
   try {
     const [, port] = await until('chromedriver to start', () => printed.match(/successfully on port (\d+)/));
     const folder = scratch();
-    const chromeOptions = { binary: findChrome(), args: ['--headless', ...CHROME_ARGS] };
+    const chromeOptions = { binary: findHeadlessChrome(), args: ['--headless', ...CHROME_ARGS] };
     // JSON is YAML too.
     writeFileSync(join(folder, '.side.yml'), JSON.stringify({ capabilities: { 'goog:chromeOptions': chromeOptions } }));
     const options = ['--server', `http://127.0.0.1:${port}`, '--timeout', PATIENCE_MS, '--max-workers', 1, '--output-directory', 'results'];

@@ -2,12 +2,12 @@
 import { execFile } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { findChrome } from './console.mjs';
+import { findHeadlessChrome } from './console.mjs';
 import { folder } from './home.mjs';
 import { ROOT } from './process.mjs';
 
 export function playwrightProject() {
-  const config = { workers: 1, expect: { timeout: 10_000 }, use: { launchOptions: { executablePath: findChrome() } } };
+  const config = { workers: 1, expect: { timeout: 10_000 }, use: { launchOptions: { executablePath: findHeadlessChrome() } } };
   const project = folder({ 'package.json': '{}', 'playwright.config.js': `module.exports = ${JSON.stringify(config)}` });
   symlinkSync(join(ROOT, 'node_modules'), project.path('node_modules'));
 

@@ -33,14 +33,14 @@ export function scratch() {
 // Nor may a test's runners keep their ids in the developer's home folder.
 INHERITED.XDG_STATE_HOME = scratch();
 
-/** Asks until the answer is truthy, and returns it. */
+/** Asks until the answer is truthy, and returns it. It asks less often as it waits, to leave the processor to others. */
 export async function until(what, ask) {
   const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
+  for (let interval = 20; ; interval = Math.min(interval * 1.1, 250)) {
     const answer = await ask();
     if (answer) return answer;
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
-    await pause(25);
+    await pause(interval);
   }
 }
 
