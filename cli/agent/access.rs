@@ -1,57 +1,35 @@
 //! Whether a token can do what an agent needs: its scopes, and a runner that takes its jobs.
 
 use anyhow::{Result, bail, ensure};
+use cuecast_protocol::RunnerId;
 use cuecast_protocol::runner::Takes;
-use serde::Deserialize;
+use cuecast_server::wire::{ProjectId, Runner, Scope, Token};
 
 use crate::client::Api;
 
-const NEEDED_SCOPES: [&str; 4] = ["test:read", "run:create", "run:read", "report:read"];
+const NEEDED_SCOPES: [Scope; 4] = [Scope::TestRead, Scope::RunCreate, Scope::RunRead, Scope::ReportRead];
 
-/// What the server says of a token.
-#[derive(Deserialize)]
-pub struct Grant {
-    pub name: String,
-    pub scopes: Vec<String>,
-    pub expires_at: Option<String>,
-    default_runner_id: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Runner {
-    id: String,
-    name: String,
-    online: bool,
-    busy: bool,
-    #[serde(default)]
-    outdated: bool,
-    takes: Takes,
-    project_ids: Option<Vec<String>>,
-}
-
-pub async fn grant(api: &Api) -> Result<Grant> {
+pub async fn own_token(api: &Api) -> Result<Token> {
     api.get("/token").await
 }
 
-impl Grant {
-    pub fn check_scopes(&self) -> Result<()> {
-        let is_missing = |needed: &&str| !self.scopes.iter().any(|scope| scope == needed);
-        let missing: Vec<_> = NEEDED_SCOPES.into_iter().filter(is_missing).collect();
-        ensure!(
-            missing.is_empty(),
-            "the token lacks {}. Ask for one with the default scopes",
-            missing.join(", ")
-        );
-        Ok(())
-    }
+pub fn check_scopes(token: &Token) -> Result<()> {
+    let missing: Vec<_> =
+        NEEDED_SCOPES.into_iter().filter(|needed| !token.scopes.0.contains(needed)).collect();
+    ensure!(missing.is_empty(), "the token lacks {}. Ask for one with the default scopes", listed(&missing));
+    Ok(())
+}
+
+pub fn listed(scopes: &[Scope]) -> String {
+    scopes.iter().map(Scope::to_string).collect::<Vec<_>>().join(", ")
 }
 
 /// The names of those that would take the token's jobs now.
-pub async fn runners(api: &Api, grant: &Grant, project: Option<&str>) -> Result<String> {
-    usable(&api.get::<Vec<Runner>>("/runners").await?, grant.default_runner_id.as_deref(), project)
+pub async fn runners(api: &Api, token: &Token, project: Option<&ProjectId>) -> Result<String> {
+    usable(&api.get::<Vec<Runner>>("/runners").await?, token.default_runner_id.as_ref(), project)
 }
 
-fn usable(runners: &[Runner], default: Option<&str>, project: Option<&str>) -> Result<String> {
+fn usable(runners: &[Runner], default: Option<&RunnerId>, project: Option<&ProjectId>) -> Result<String> {
     let outdated: Vec<_> =
         runners.iter().filter(|runner| runner.outdated).map(|runner| &*runner.name).collect();
     let advice = format!(
@@ -66,7 +44,7 @@ fn usable(runners: &[Runner], default: Option<&str>, project: Option<&str>) -> R
     }
 }
 
-fn takers(runners: &[Runner], default: Option<&str>, project: Option<&str>) -> Result<String> {
+fn takers(runners: &[Runner], default: Option<&RunnerId>, project: Option<&ProjectId>) -> Result<String> {
     let mut left: Vec<_> = runners.iter().collect();
     let mut narrow = |holds: &dyn Fn(&Runner) -> bool, otherwise: &'static str| {
         left.retain(|runner| holds(runner));
@@ -78,15 +56,11 @@ fn takers(runners: &[Runner], default: Option<&str>, project: Option<&str>) -> R
          A closed Chrome or a sleeping computer is not woken",
     )?;
     narrow(
-        &|runner| {
-            project
-                .zip(runner.project_ids.as_ref())
-                .is_none_or(|(id, range)| range.iter().any(|each| each == id))
-        },
+        &|runner| project.zip(runner.project_ids.as_ref()).is_none_or(|(id, range)| range.0.contains(id)),
         "the runners that are online are limited to other projects",
     )?;
     narrow(
-        &|runner| default.is_none_or(|id| runner.id == id),
+        &|runner| default.is_none_or(|id| runner.id == *id),
         "the token's default runner is not among those online. Start it, or give the token another",
     )?;
     narrow(
@@ -104,15 +78,11 @@ mod tests {
     use super::*;
 
     fn runner(id: &str, online: bool, takes: Takes) -> Runner {
-        Runner {
-            id: id.into(),
-            name: id.into(),
-            online,
-            busy: false,
-            outdated: false,
-            takes,
-            project_ids: Some(vec!["shop".into()]),
-        }
+        let runner = serde_json::json!({
+            "id": id, "name": id, "online": online, "busy": false, "outdated": false, "takes": takes,
+            "project_ids": ["shop"],
+        });
+        serde_json::from_value(runner).unwrap()
     }
 
     #[test]
@@ -130,10 +100,11 @@ mod tests {
             (3, None, Some("blog"), "limited to other projects"),
         ] {
             let outcome =
-                usable(&runners[..count], default, project).unwrap_or_else(|problem| problem.to_string());
+                usable(&runners[..count], default.map(Into::into).as_ref(), project.map(Into::into).as_ref())
+                    .unwrap_or_else(|problem| problem.to_string());
             assert!(outcome.contains(said), "{outcome}");
         }
-        assert_eq!(usable(&runners, None, Some("shop")).unwrap(), "ci");
+        assert_eq!(usable(&runners, None, Some(&"shop".into())).unwrap(), "ci");
     }
 
     #[test]

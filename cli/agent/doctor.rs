@@ -1,10 +1,11 @@
 //! `cuecast doctor`: checks each link from an agent to a runner, and says which one is broken.
 
 use anyhow::{Context, Result, ensure};
+use cuecast_server::wire::{Project, ProjectId};
 
-use super::access::{grant, runners};
+use super::access::{check_scopes, listed, own_token, runners};
 use crate::client::connection::Connection;
-use crate::client::{self, Api, Project, version};
+use crate::client::{self, Api, version};
 use crate::config::repository::{self, Settings};
 use crate::config::{Agent, UrlArg};
 
@@ -68,7 +69,7 @@ async fn check_agent(agent: Agent, url: Option<&str>) -> Result<Option<String>> 
         && client::public_text(&saved.url, "/healthz").await.is_ok()
     {
         let api = Api::new(Connection { url: saved.url.clone(), token })?;
-        grant(&api).await.context("its saved token is refused")?;
+        own_token(&api).await.context("its saved token is refused")?;
     }
     Ok(Some(format!("has the skill, and the MCP server at {}", saved.url)))
 }
@@ -76,9 +77,9 @@ async fn check_agent(agent: Agent, url: Option<&str>) -> Result<Option<String>> 
 async fn check_access(url: &UrlArg, findings: &mut Findings) {
     let granted = async {
         let api = Api::new(url.connection()?)?;
-        anyhow::Ok((grant(&api).await?, api))
+        anyhow::Ok((own_token(&api).await?, api))
     };
-    let (grant, api) = match granted.await {
+    let (token, api) = match granted.await {
         Ok(granted) => granted,
         Err(problem) => {
             findings.note("token", Err(problem));
@@ -86,9 +87,9 @@ async fn check_access(url: &UrlArg, findings: &mut Findings) {
         }
     };
     let expiry =
-        grant.expires_at.as_ref().map_or("never expires".into(), |time| format!("expires at {time}"));
-    findings.note("token", Ok(format!("\"{}\", which {expiry}", grant.name)));
-    if !findings.note("scopes", grant.check_scopes().map(|()| grant.scopes.join(", "))) {
+        token.expires_at.as_ref().map_or("never expires".into(), |time| format!("expires at {time}"));
+    findings.note("token", Ok(format!("\"{}\", which {expiry}", token.name)));
+    if !findings.note("scopes", check_scopes(&token).map(|()| listed(&token.scopes.0))) {
         return;
     }
     let (news, project) = match project(&api).await {
@@ -96,11 +97,11 @@ async fn check_access(url: &UrlArg, findings: &mut Findings) {
         Err(problem) => (Err(problem), None),
     };
     findings.note("project", news);
-    findings.note("runner", runners(&api, &grant, project.as_deref()).await);
+    findings.note("runner", runners(&api, &token, project.as_ref()).await);
 }
 
 /// The names of the projects in reach, or the name and id of the one that the repository chooses.
-async fn project(api: &Api) -> Result<(String, Option<String>)> {
+async fn project(api: &Api) -> Result<(String, Option<ProjectId>)> {
     let (wanted, projects) = (Settings::find()?.project, api.get::<Vec<Project>>("/projects").await?);
     if wanted.is_none() && projects.len() > 1 {
         let names: Vec<_> = projects.iter().map(|project| project.name.as_str()).collect();

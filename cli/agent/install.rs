@@ -42,8 +42,8 @@ pub async fn run(Command::Install(args): Command) -> Result<()> {
 
     let token = token(&url)?;
     let api = Api::new(Connection { url: url.clone(), token: token.clone() })?;
-    let grant = access::grant(&api).await.context("nothing was changed")?;
-    grant.check_scopes().context("nothing was changed")?;
+    let described = access::own_token(&api).await.context("nothing was changed")?;
+    access::check_scopes(&described).context("nothing was changed")?;
 
     // Read again, since a running agent may have written its file during the prompt.
     for (agent, file) in agents.iter().zip(configured(Some(&token))?) {
@@ -54,8 +54,8 @@ pub async fn run(Command::Install(args): Command) -> Result<()> {
             println!("  It will see no tools: {problem:#}");
         }
     }
-    println!("\nConnected to {url} with the token \"{}\".", grant.name);
-    if let Err(problem) = access::runners(&api, &grant, None).await {
+    println!("\nConnected to {url} with the token \"{}\".", described.name);
+    if let Err(problem) = access::runners(&api, &described, None).await {
         println!("Nothing can run yet: {problem:#}.");
     }
     if args.token_from_env {

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use anyhow::{Result, anyhow, bail};
+use cuecast_server::wire::{Group, GroupId, Paging, Plan, Project};
 use regex_lite::Regex;
 use serde::Deserialize;
 
-use super::Project;
 use super::retry::RetryingApi;
 
 const MAX_LISTED: usize = 10;
@@ -30,14 +30,7 @@ pub struct Runnable {
     path: String,
 }
 
-#[derive(Deserialize)]
-struct Listed {
-    id: String,
-    name: String,
-    #[serde(alias = "group_id")]
-    parent_id: Option<String>,
-}
-
+/// What a case, a group and a plan have in common.
 #[derive(Deserialize)]
 struct Owned {
     name: String,
@@ -91,32 +84,41 @@ async fn runnables(
     kinds: &[Kind],
     search: Option<&str>,
 ) -> Result<Vec<Runnable>> {
-    let route = |kind: Kind| format!("/projects/{}/{kind}s", project.id);
-    let groups: Vec<Listed> = api.list(&route(Kind::Group), None).await?;
+    let paging = |cursor| Paging { cursor };
+    let groups: Vec<Group> = api.list(&format!("/projects/{}/groups", project.id), paging).await?;
+    let runnable = |kind, id: &str, name: &str, parent: Option<&GroupId>| Runnable {
+        kind,
+        id: id.into(),
+        name: name.into(),
+        path: path_of(name, parent, &groups),
+    };
     let mut runnables = Vec::new();
     for &kind in kinds {
-        let listed = match kind {
-            Kind::Case => &api.list(&route(kind), search.map(|text| ("search", text))).await?,
-            Kind::Group => &groups,
-            Kind::Plan => &api.list(&route(kind), None).await?,
-        };
-        runnables.extend(listed.iter().map(|each| Runnable {
-            kind,
-            id: each.id.clone(),
-            name: each.name.clone(),
-            path: path_of(each, &groups),
-        }));
+        match kind {
+            Kind::Case => {
+                let cases = api.cases(&project.id, search).await?;
+                runnables.extend(
+                    cases.iter().map(|it| runnable(kind, it.id.as_str(), &it.name, it.group_id.as_ref())),
+                );
+            }
+            Kind::Group => {
+                runnables.extend(
+                    groups.iter().map(|it| runnable(kind, it.id.as_str(), &it.name, it.parent_id.as_ref())),
+                );
+            }
+            Kind::Plan => {
+                let plans: Vec<Plan> = api.list(&format!("/projects/{}/plans", project.id), paging).await?;
+                runnables.extend(plans.iter().map(|it| runnable(kind, it.id.as_str(), &it.name, None)));
+            }
+        }
     }
     Ok(runnables)
 }
 
-fn path_of(listed: &Listed, groups: &[Listed]) -> String {
-    let lineage = std::iter::successors(Some(listed), |each| {
-        groups.iter().find(|group| each.parent_id.as_ref() == Some(&group.id))
-    });
-    let mut names: Vec<_> = lineage.take(groups.len() + 1).map(|each| each.name.as_str()).collect();
-    names.reverse();
-    names.join(" / ")
+fn path_of(name: &str, parent: Option<&GroupId>, groups: &[Group]) -> String {
+    let find = |id: Option<&GroupId>| groups.iter().find(|group| Some(&group.id) == id);
+    let ancestors = std::iter::successors(find(parent), |group| find(group.parent_id.as_ref()));
+    ancestors.take(groups.len()).fold(name.to_owned(), |path, group| format!("{} / {path}", group.name))
 }
 
 fn only(mut runnables: Vec<Runnable>, wanted: &str) -> Result<Option<Runnable>> {

@@ -13,9 +13,8 @@ use anyhow::{Context, Result, bail, ensure};
 use cuecast_protocol::runner::{ErrorReply, SERVER_HEADER};
 use reqwest::header::LOCATION;
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use self::connection::Connection;
 
@@ -26,12 +25,6 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Api {
     http: reqwest::Client,
     connection: Connection,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Project {
-    pub id: String,
-    pub name: String,
 }
 
 /// A request that the server refused, or did not answer.
@@ -61,7 +54,7 @@ impl Api {
         self.answer(self.request(Method::GET, path)).await
     }
 
-    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
         self.answer(self.request(Method::POST, path).json(body)).await
     }
 
@@ -98,6 +91,10 @@ impl Api {
         }
         Ok(reply.bytes().await.map_err(|_| unreachable(url, "its answer broke off"))?.into())
     }
+}
+
+pub fn with_query(path: &str, query: &impl Serialize) -> Result<String> {
+    Ok(format!("{path}?{}", serde_html_form::to_string(query)?))
 }
 
 /// What the server gives to anyone. No token is sent, so this is also how to learn that one may be.

@@ -5,16 +5,16 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
+use cuecast_server::wire::{CaseFilter, CaseSummary, Page, ProjectId};
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use reqwest::StatusCode;
-use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
 use super::connection::Connection;
-use super::{Api, RequestError};
+use super::{Api, RequestError, with_query};
 use crate::os;
 use crate::terminal::errln;
 
@@ -43,12 +43,6 @@ impl fmt::Display for InDoubt {
         let named = self.0.as_ref().map(|id| format!(", as {id}")).unwrap_or_default();
         write!(out, "the run may have started all the same{named}. See the project's history")
     }
-}
-
-#[derive(Deserialize)]
-struct Page<T> {
-    items: Vec<T>,
-    next_cursor: Option<String>,
 }
 
 impl RetryingApi {
@@ -89,21 +83,19 @@ impl RetryingApi {
     }
 
     /// For a request that changes nothing.
-    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+    pub async fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
         self.unless_stopped(self.with_retries(async || self.api.post(path, body).await)).await
     }
 
-    /// Every page of a list.
-    pub async fn list<T: DeserializeOwned>(
+    /// Every page of a list. `query` is given each page's cursor.
+    pub async fn list<T: DeserializeOwned, Q: Serialize>(
         &self,
         path: &str,
-        filter: Option<(&str, &str)>,
+        query: impl Fn(Option<String>) -> Q,
     ) -> Result<Vec<T>> {
-        let (mut items, mut cursor) = (Vec::new(), None::<String>);
+        let (mut items, mut cursor) = (Vec::new(), None);
         loop {
-            let pairs = filter.into_iter().chain(cursor.as_deref().map(|cursor| ("cursor", cursor)));
-            let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
-            let page: Page<T> = self.get(&format!("{path}?{query}")).await?;
+            let page: Page<T> = self.get(&with_query(path, &query(cursor))?).await?;
             items.extend(page.items);
             cursor = page.next_cursor;
             if cursor.is_none() {
@@ -112,9 +104,14 @@ impl RetryingApi {
         }
     }
 
+    pub async fn cases(&self, project: &ProjectId, search: Option<&str>) -> Result<Vec<CaseSummary>> {
+        let filter = |cursor| CaseFilter { search: search.map(Into::into), cursor, ..CaseFilter::default() };
+        self.list(&format!("/projects/{project}/cases"), filter).await
+    }
+
     /// `body` must hold an idempotency key. On Ctrl-C it sends nothing more, but waits for the reply to what it has sent, since only
     /// the answer names the run to cancel.
-    pub async fn submit<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+    pub async fn submit<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
         let (is_in_doubt, named) = (Cell::new(false), Cell::new(None));
         let attempt = async || loop {
             ensure!(!self.is_stopped(), "the command was stopped");

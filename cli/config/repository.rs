@@ -6,10 +6,10 @@ use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use cuecast_server::wire::Project;
 use regex_lite::Regex;
 
 use super::document::Toml;
-use crate::client::Project;
 
 pub const FILE: &str = ".cuecast.toml";
 
@@ -65,8 +65,9 @@ impl Settings {
 
 /// The project with that id or name, or else the only one.
 pub fn choose<'a>(projects: &'a [Project], wanted: Option<&str>) -> Result<&'a Project> {
-    let fits =
-        |project: &&Project| wanted.is_none_or(|wanted| project.id == wanted || project.name == wanted);
+    let fits = |project: &&Project| {
+        wanted.is_none_or(|wanted| project.id.as_str() == wanted || project.name == wanted)
+    };
     let problem = match (&projects.iter().filter(fits).collect::<Vec<_>>()[..], wanted) {
         ([only], _) => return Ok(only),
         ([], Some(wanted)) => format!("the token reaches no project {wanted:?}"),
@@ -115,10 +116,13 @@ mod tests {
     #[test]
     fn a_project_is_never_guessed_among_several() {
         let projects = [("1", "Shop"), ("2", "Blog"), ("3", "Blog")];
-        let projects = projects.map(|(id, name)| Project { id: id.into(), name: name.into() });
+        let projects = projects.map(|(id, name)| {
+            serde_json::from_value::<Project>(serde_json::json!({"id": id, "name": name, "settings": {}}))
+                .unwrap()
+        });
         let chosen = |wanted| choose(&projects, wanted).ok().map(|project| project.id.as_str());
         assert_eq!([Some("Shop"), Some("3")].map(chosen), [Some("1"), Some("3")]);
         assert_eq!([None, Some("Blog"), Some("Wiki")].map(chosen), [None; 3]);
-        assert_eq!(choose(&projects[..1], None).unwrap().id, "1");
+        assert_eq!(choose(&projects[..1], None).unwrap().id.as_str(), "1");
     }
 }

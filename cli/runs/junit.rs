@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use cuecast_server::wire::{CaseStatus, CaseView, Status};
 use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::results::Case;
+use super::results::cases_in;
 use super::{Outcome, Reports, Run, worst};
 
 const PRODUCT: &str = "CueCast";
@@ -19,7 +20,7 @@ pub fn xml(reports: &Reports) -> Result<String> {
     let unproved = is_unexplained.then_some("Nothing was proved. See the command's output.");
     if let Some(reason) = reports.error.as_deref().or(unproved) {
         let mut suite = TestSuite::new(PRODUCT);
-        suite.add_test_case(placeholder(project, PRODUCT, "error", reason));
+        suite.add_test_case(placeholder(project, PRODUCT, Status::Error, reason));
         report.add_test_suite(suite);
     }
     report.set_time(reports.runs.iter().filter_map(duration_of).sum());
@@ -27,53 +28,53 @@ pub fn xml(reports: &Reports) -> Result<String> {
 }
 
 fn duration_of(run: &Run) -> Option<Duration> {
-    run.report["duration_ms"].as_u64().map(Duration::from_millis)
+    run.report.complete()?.duration_ms.map(Duration::from_millis)
 }
 
 fn suite_of(project: &str, run: &Run) -> TestSuite {
     let mut suite = TestSuite::new(clean(&run.name));
     suite.time = duration_of(run);
-    suite.add_properties(run.run_id.iter().map(|id| Property::new("run_id", id)));
-    suite.add_properties(run.report["url"].as_str().map(|url| Property::new("report", url)));
-    suite.add_test_cases(run.cases().iter().map(|case| test_of(project, run, case)));
+    suite.add_properties(run.run_id.iter().map(|id| Property::new("run_id", id.as_str())));
+    if let Some(report) = run.report.complete() {
+        suite.add_property(Property::new("report", &report.links.url));
+        suite.add_test_cases(cases_in(report).map(|case| test_of(project, run, case, &report.links.url)));
+    }
     if run.outcome() != Outcome::Passed && suite.failures + suite.errors == 0 {
-        suite.add_test_case(placeholder(project, &run.name, run.text("status"), run.text("reason")));
+        suite.add_test_case(placeholder(project, &run.name, run.report.status(), run.report.reason()));
     }
     suite
 }
 
-fn test_of(project: &str, run: &Run, case: &Case) -> TestCase {
-    let mut status = status_of(&case.status, case.reason.as_deref().unwrap_or(run.text("reason")));
+fn test_of(project: &str, run: &Run, case: &CaseView, url: &str) -> TestCase {
+    let mut status = status_of(case.status, case.reason.as_deref().unwrap_or(run.report.reason()));
     let (failure, healings) = (run.failure_lines(case), run.healing_lines(case));
     if !failure.is_empty() {
         status.set_description(lines(&failure));
     }
     let prefix = if case.position == 0 { "Login preparation: " } else { "" };
     let mut test = TestCase::new(clean(&format!("{prefix}{}", case.name)), status);
-    test.time = case.duration_ms.map(Duration::from_millis);
-    test.set_classname(clean(project)).add_property(Property::new("case_id", &case.case_id));
+    test.time = case.duration_ms.map(|millis| Duration::from_millis(millis.into()));
+    test.set_classname(clean(project)).add_property(Property::new("case_id", case.case_id.as_str()));
     test.add_properties(case.healed.map(|count| Property::new("healed", count.to_string())));
-    test.set_system_out(lines(
-        &[healings, run.warning_lines(case), vec![format!("Report: {}", run.text("url"))]].concat(),
-    ));
+    test.set_system_out(lines(&[healings, run.warning_lines(case), vec![format!("Report: {url}")]].concat()));
     test
 }
 
 /// A test for what went wrong outside any case.
-fn placeholder(project: &str, name: &str, status: &str, reason: &str) -> TestCase {
-    let mut test = TestCase::new(clean(name), status_of(status, reason));
+fn placeholder(project: &str, name: &str, status: Status, reason: &str) -> TestCase {
+    let mut test = TestCase::new(clean(name), status_of(CaseStatus::Reached(status), reason));
     test.set_classname(clean(project));
     test
 }
 
-fn status_of(status: &str, reason: &str) -> TestCaseStatus {
+fn status_of(status: CaseStatus, reason: &str) -> TestCaseStatus {
     let mut result = match status {
-        "passed" => return TestCaseStatus::success(),
-        "skipped" => TestCaseStatus::skipped(),
-        "failed" => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        CaseStatus::Reached(Status::Passed) => return TestCaseStatus::success(),
+        CaseStatus::Skipped => TestCaseStatus::skipped(),
+        CaseStatus::Reached(Status::Failed) => TestCaseStatus::non_success(NonSuccessKind::Failure),
         _ => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    result.set_type(status).set_message(clean(reason));
+    result.set_type(status.to_string()).set_message(clean(reason));
     result
 }
 
@@ -89,25 +90,27 @@ fn clean(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use anyhow::anyhow;
-    use serde_json::{Value, json};
+    use serde_json::Value;
 
     use super::*;
+    use crate::runs::results::RunReport;
+    use crate::runs::results::tests::{case, report};
 
-    fn written(report: &Value, outcome: Result<Outcome>) -> String {
+    fn written(status: &str, cases: &[Value], outcome: Result<Outcome>) -> String {
         let mut reports = Reports::begin(&Default::default()).unwrap();
-        reports.runs.push(Run::new("run_1", "Nightly".into(), report.clone(), report).unwrap());
+        reports.runs.push(Run::new(
+            Some("run_1".into()),
+            "Nightly".into(),
+            RunReport::Complete(report(status, cases).into()),
+        ));
         reports.end(outcome).ok();
         xml(&reports).unwrap()
-    }
-
-    fn case(name: &str, status: &str) -> Value {
-        json!({"position": 1, "case_id": "case_1", "name": name, "status": status})
     }
 
     #[test]
     fn a_failure_an_error_and_a_skip_are_told_apart() {
         let cases = ["passed", "failed", "lost", "skipped"].map(|status| case("a", status));
-        let xml = written(&json!({"status": "failed", "cases": cases}), Ok(Outcome::Failed));
+        let xml = written("failed", &cases, Ok(Outcome::Failed));
         for count in [r#"tests="4""#, r#"failures="1""#, r#"errors="1""#, "<skipped", r#"type="lost""#] {
             assert!(xml.contains(count), "{count} in {xml}");
         }
@@ -116,7 +119,7 @@ mod tests {
     #[test]
     fn a_name_stays_text() {
         let cases = [case("<b>\"茶\" & \u{1b}]x\0\u{ffff}]]> end", "passed")];
-        let xml = written(&json!({"status": "passed", "cases": cases}), Ok(Outcome::Passed));
+        let xml = written("passed", &cases, Ok(Outcome::Passed));
         assert!(xml.contains("&lt;b&gt;&quot;茶&quot; &amp;  ]x  ]]&gt; end"), "{xml}");
     }
 
@@ -128,7 +131,7 @@ mod tests {
             ("passed", Ok(Outcome::Error)),
             ("passed", Err(anyhow!("stopped"))),
         ] {
-            let xml = written(&json!({"status": status, "cases": cases}), outcome);
+            let xml = written(status, &cases, outcome);
             assert_eq!(xml.matches("<error ").count(), 1, "{xml}");
         }
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use cuecast_protocol::PROTOCOL_VERSION;
 use cuecast_protocol::runner::{Pairing, Register, Registered};
-use serde_json::json;
 
 use crate::client::Api;
 use crate::client::connection::{Connection, RUNNER_TOKEN};
@@ -33,14 +32,14 @@ impl LocalRunner {
     pub async fn reserve(&self, retrying: &RetryingApi) -> Result<()> {
         let Pairing { server_url, runner_token, name, .. } = self.pairing.clone();
         let api = Api::new(Connection { url: server_url, token: runner_token })?;
-        let device = json!(Register {
+        let device = Register {
             device_id: self.reservation.clone(),
             name,
             version: env!("CARGO_PKG_VERSION").into(),
             protocol: PROTOCOL_VERSION,
             ephemeral: true,
             reserved: true,
-        });
+        };
         let registering =
             retrying.with_retries(async || api.post::<Registered>("/runner/register", &device).await);
         retrying

@@ -1,14 +1,8 @@
 //! `cuecast map`: a mapping run of every case, whose footprints `cuecast affected` then matches.
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
 
 use super::{Args, Outcome, Reports, Run, Suite, worst};
-
-#[derive(Deserialize)]
-struct Case {
-    id: String,
-}
 
 pub async fn run(args: Args) -> Result<Outcome> {
     let mut reports = Reports::begin(&args.files)?;
@@ -18,11 +12,12 @@ pub async fn run(args: Args) -> Result<Outcome> {
 
 async fn map(args: Args, reports: &mut Reports) -> Result<Outcome> {
     let api = args.api()?;
-    let suite = Suite::open(args, api, None).await?;
-    let cases: Vec<Case> = suite.api.list(&format!("/projects/{}/cases", suite.project.id), None).await?;
+    let mut suite = Suite::open(args, api, None).await?;
+    let cases = suite.api.cases(&suite.project.id, None).await?;
     ensure!(!cases.is_empty(), "the project {:?} has no cases. Record one first", suite.project.name);
-    let ids: Vec<_> = cases.iter().map(|case| case.id.as_str()).collect();
-    suite.run_cases(&ids, ("map", true.into()), reports).await?;
+    let ids: Vec<_> = cases.into_iter().map(|case| case.id).collect();
+    suite.options.map = true;
+    suite.run_cases(&ids, reports).await?;
     reports.runs.iter().for_each(Run::print);
     let outcome = worst(&reports.runs);
     if outcome != Outcome::Passed {

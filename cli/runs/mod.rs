@@ -15,13 +15,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use cuecast_protocol::CaseId;
+use cuecast_server::wire::{CaseSetting, Project, RunRequest, Selection};
+use serde::Serialize;
 
 pub use self::reports::Reports;
 pub use self::results::{Run, worst};
 pub use self::running::Submission;
-use crate::client::Project;
 use crate::client::retry::RetryingApi;
 use crate::config::UrlArg;
 use crate::config::repository::{self, Settings};
@@ -88,17 +88,9 @@ pub fn exit_code(outcome: Result<Outcome>) -> ExitCode {
 pub struct Suite {
     pub api: RetryingApi,
     pub project: Project,
-    options: Value,
+    options: RunRequest,
     local: Option<local::LocalRunner>,
     share: bool,
-}
-
-#[derive(Deserialize)]
-struct CaseSetting {
-    id: String,
-    environment_id: Option<String>,
-    kept_base_url: Option<String>,
-    incognito: bool,
 }
 
 impl Args {
@@ -118,49 +110,45 @@ impl Suite {
         let named = args.project.or(settings.project);
         let project = repository::choose(&projects, named.as_deref().or(owning_project))?.clone();
         ensure!(
-            owning_project.is_none_or(|owning_project| owning_project == project.id),
+            owning_project.is_none_or(|owning_project| owning_project == project.id.as_str()),
             "that id is not of the project {:?}. Name its own with --project",
             project.name
         );
         // The file's base URL belongs to the file's environment.
         let base_url = args.base_url.or(settings.base_url.filter(|_| args.env.is_none()));
-        let options = json!({
-            "environment": args.env.or(settings.environment),
-            "base_url": base_url,
-            "runner_id": args.runner,
-            "timeout_seconds": args.timeout,
-            "healing": args.no_healing.then_some(false),
-        });
+        let options = RunRequest {
+            environment: args.env.or(settings.environment),
+            base_url,
+            runner_id: args.runner.map(Into::into),
+            timeout_seconds: args.timeout,
+            healing: args.no_healing.then_some(false),
+            ..RunRequest::default()
+        };
         Ok(Self { api, project, options, local, share: args.share })
     }
 
-    /// Runs the cases with the further `option`, in as few runs as they allow.
-    pub async fn run_cases(
-        &self,
-        case_ids: &[&str],
-        option: (&'static str, Value),
-        reports: &mut Reports,
-    ) -> Result<()> {
+    /// Runs the cases in as few runs as they allow.
+    pub async fn run_cases(&self, case_ids: &[CaseId], reports: &mut Reports) -> Result<()> {
         let groups = self.by_setting(case_ids).await?;
         let submissions =
             groups.iter().flat_map(|group| group.chunks(MAX_CASES_IN_A_RUN)).map(|case_ids| Submission {
                 title: counted(case_ids.len(), "case"),
                 route: format!("/projects/{}/runs", self.project.id),
-                case_ids: Some(json!(case_ids)),
-                option: Some(option.clone()),
+                case_ids: Some(case_ids.to_vec()),
             });
         self.run(submissions.collect(), reports).await
     }
 
     /// A run has one environment, whose prepared login an incognito case cannot share.
-    async fn by_setting(&self, case_ids: &[&str]) -> Result<Vec<Vec<String>>> {
+    async fn by_setting(&self, case_ids: &[CaseId]) -> Result<Vec<Vec<CaseId>>> {
         let route = format!("/projects/{}/cases/settings", self.project.id);
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for case_ids in case_ids.chunks(MAX_CASES_IN_A_RUN) {
-            for case in self.api.post::<Vec<CaseSetting>>(&route, &json!({"case_ids": case_ids})).await? {
-                let place = self.options["environment"]
-                    .is_null()
-                    .then_some((case.environment_id, case.kept_base_url));
+            for case in
+                self.api.post::<Vec<CaseSetting>>(&route, &Selection { case_ids: case_ids.to_vec() }).await?
+            {
+                let place =
+                    self.options.environment.is_none().then_some((case.environment_id, case.kept_base_url));
                 groups.entry((place, case.incognito)).or_default().push(case.id);
             }
         }

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use cuecast_server::wire::{RunView, Status};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde::Deserialize;
 
 use crate::terminal::{counted, errln};
 
@@ -12,44 +12,23 @@ const TICK: Duration = Duration::from_millis(120);
 /// Some CI systems end a step that has been silent for long.
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
-#[derive(Deserialize)]
-pub struct State {
-    pub id: String,
-    pub name: String,
-    status: String,
-    progress: Progress,
-}
-
-#[derive(Deserialize)]
-struct Progress {
-    steps_done: u64,
-    steps_total: u64,
-    cases_done: usize,
-    cases_total: usize,
-}
-
 pub struct ProgressDisplay {
     bar: ProgressBar,
     /// The cases that were done at the last line.
-    cases_done: usize,
+    cases_done: u32,
     last_line: Instant,
 }
 
-impl State {
-    pub fn has_ended(&self) -> bool {
-        !matches!(self.status.as_str(), "queued" | "running")
+fn describe(run: &RunView) -> String {
+    if run.summary.status == Status::Queued {
+        return "Waiting for a runner".into();
     }
-
-    fn words(&self) -> String {
-        let Progress { steps_done, steps_total, cases_done, cases_total } = self.progress;
-        match self.status.as_str() {
-            "queued" => "Waiting for a runner".into(),
-            _ => format!(
-                "{cases_done} of {} done, {steps_done} of {steps_total} steps",
-                counted(cases_total, "case")
-            ),
-        }
-    }
+    let progress = run.progress;
+    let cases = counted(progress.cases_total as usize, "case");
+    format!(
+        "{} of {cases} done, {} of {} steps",
+        progress.cases_done, progress.steps_done, progress.steps_total
+    )
 }
 
 impl ProgressDisplay {
@@ -60,15 +39,14 @@ impl ProgressDisplay {
         Self { bar, cases_done: 0, last_line: Instant::now() }
     }
 
-    pub fn show(&mut self, state: &State) {
-        self.bar.set_length(state.progress.steps_total.max(1));
-        self.bar.set_position(state.progress.steps_done);
-        self.bar.set_message(state.words());
-        let is_due =
-            state.progress.cases_done > self.cases_done || self.last_line.elapsed() >= LONGEST_SILENCE;
+    pub fn show(&mut self, run: &RunView) {
+        self.bar.set_length(run.progress.steps_total.max(1).into());
+        self.bar.set_position(run.progress.steps_done.into());
+        self.bar.set_message(describe(run));
+        let is_due = run.progress.cases_done > self.cases_done || self.last_line.elapsed() >= LONGEST_SILENCE;
         if self.bar.is_hidden() && is_due {
-            errln!("{}", state.words());
-            (self.cases_done, self.last_line) = (state.progress.cases_done, Instant::now());
+            errln!("{}", describe(run));
+            (self.cases_done, self.last_line) = (run.progress.cases_done, Instant::now());
         }
     }
 }

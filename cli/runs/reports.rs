@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use cuecast_server::wire::Project;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use super::{Outcome, Run, junit};
-use crate::client::Project;
 use crate::terminal::errln;
 
 #[derive(Clone, Default, clap::Args)]
@@ -25,6 +26,7 @@ pub struct Reports {
     pub(super) outcome: Outcome,
     /// What ended the command early.
     pub(super) error: Option<String>,
+    #[serde(serialize_with = "id_and_name")]
     pub(super) project: Option<Project>,
     pub runs: Vec<Run>,
     #[serde(skip)]
@@ -72,6 +74,10 @@ impl Reports {
         let junit = self.files.junit.iter().try_for_each(|path| write(path, &junit::xml(self)?));
         self.files.json_report.iter().try_for_each(|path| write(path, &self.json()?)).and(junit)
     }
+}
+
+fn id_and_name<S: Serializer>(project: &Option<Project>, serializer: S) -> Result<S::Ok, S::Error> {
+    project.as_ref().map(|project| json!({"id": project.id, "name": project.name})).serialize(serializer)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

@@ -1,29 +1,40 @@
 //! What came of a run.
 
 use anyhow::Result;
-use cuecast_protocol::{Failure, Repair, Warning};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use cuecast_protocol::{CaseId, Failure, Warning};
+use cuecast_server::wire::{CaseStatus, CaseView, Detail, JobId, ReportView, Status, StepView};
+use serde::Serialize;
 
 use super::Outcome;
+use crate::client::with_query;
 use crate::terminal::{counted, outln};
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct Run {
     /// `None` if it did not start.
-    pub run_id: Option<String>,
+    pub run_id: Option<JobId>,
     pub name: String,
-    /// The server's report, or else only a `status` and a `reason`.
-    pub report: Value,
+    pub report: RunReport,
     pub healed_steps: Vec<AtStep<Healing>>,
     pub failed_steps: Vec<AtStep<Failure>>,
     pub warnings: Vec<AtStep<Warning>>,
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum RunReport {
+    Complete(Box<ReportView>),
+    /// The run was refused, or the server's report could not be read.
+    Missing {
+        status: Status,
+        reason: String,
+    },
+}
+
 /// A repair, a failure or a warning, with the step that it belongs to.
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct AtStep<T> {
-    case_id: String,
+    case_id: CaseId,
     /// The case's place in the run.
     position: u32,
     step: u32,
@@ -32,118 +43,93 @@ pub struct AtStep<T> {
     what: T,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct Healing {
     old: String,
     new: String,
     reason: String,
 }
 
-#[derive(Deserialize)]
-pub struct Case {
-    /// 0 for login preparation.
-    pub position: u32,
-    pub case_id: String,
-    pub name: String,
-    pub status: String,
-    pub reason: Option<String>,
-    pub healed: Option<usize>,
-    pub duration_ms: Option<u64>,
-    steps: Option<Vec<Step>>,
-}
+impl RunReport {
+    pub fn complete(&self) -> Option<&ReportView> {
+        match self {
+            Self::Complete(report) => Some(report),
+            Self::Missing { .. } => None,
+        }
+    }
 
-#[derive(Deserialize)]
-struct Step {
-    step: u32,
-    sentence: String,
-    failure: Option<Failure>,
-    #[serde(default)]
-    repairs: Vec<Repair>,
-    #[serde(default)]
-    warnings: Vec<Warning>,
-}
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Complete(report) => report.status,
+            Self::Missing { status, .. } => *status,
+        }
+    }
 
-/// One of the first few different warnings, which the server's report lists.
-#[derive(Deserialize)]
-struct ListedWarning {
-    case_name: String,
-    step: u32,
-    message: String,
-    times: u32,
+    pub fn reason(&self) -> &str {
+        match self {
+            Self::Complete(report) => report.reason.as_deref().unwrap_or_default(),
+            Self::Missing { reason, .. } => reason,
+        }
+    }
 }
 
 /// The login case, unless the browser was signed in already, and then the others.
-fn cases_in(report: &Value) -> serde_json::Result<Vec<Case>> {
-    let login = Some(&report["login"]).filter(|login| !login.is_null() && login["status"] != "skipped");
-    login.into_iter().chain(report["cases"].as_array().into_iter().flatten()).map(Case::deserialize).collect()
-}
-
-fn warning_count(report: &Value) -> usize {
-    report["warning_count"].as_u64().unwrap_or_default() as usize
+pub(super) fn cases_in(report: &ReportView) -> impl Iterator<Item = &CaseView> {
+    report.login.iter().filter(|login| login.status != CaseStatus::Skipped).chain(&report.cases)
 }
 
 impl Run {
     pub(super) async fn read(
-        id: &str,
+        id: &JobId,
         name: String,
-        get: impl AsyncFn(&str) -> Result<Value>,
+        get: impl AsyncFn(&str) -> Result<ReportView>,
     ) -> Result<Self> {
-        let report = get(&format!("/runs/{id}/report")).await?;
+        let route = format!("/runs/{id}/report");
+        let report = get(&route).await?;
         // Every step's result is much to fetch, and a plain pass has nothing to add.
-        let is_plain = report["status"] == "passed" && report["healed"] == 0 && warning_count(&report) == 0;
-        let detail =
-            if is_plain { report.clone() } else { get(&format!("/runs/{id}/report?detail=true")).await? };
-        Self::new(id, name, report, &detail)
-    }
-
-    pub(super) fn new(id: &str, name: String, report: Value, detail: &Value) -> Result<Self> {
-        let mut run = Self {
-            run_id: Some(id.into()),
-            name,
-            report,
-            healed_steps: vec![],
-            failed_steps: vec![],
-            warnings: vec![],
-        };
-        for case in cases_in(detail)? {
-            for step in case.steps.iter().flatten() {
-                let healings = step.repairs.iter().map(|repair| Healing {
-                    old: repair.old.to_string(),
-                    new: repair.new.to_string(),
-                    reason: repair.reason.clone(),
-                });
-                run.healed_steps.extend(healings.map(|healing| AtStep::at(&case, step, healing)));
-                run.failed_steps.extend(step.failure.clone().map(|failure| AtStep::at(&case, step, failure)));
-                run.warnings
-                    .extend(step.warnings.iter().map(|warning| AtStep::at(&case, step, warning.clone())));
-            }
+        let is_plain = report.status == Status::Passed && report.healed == 0 && report.warning_count == 0;
+        let mut run = Self::new(Some(id.clone()), name, RunReport::Complete(report.into()));
+        if !is_plain {
+            run.add_steps(&get(&with_query(&route, &Detail { detail: true })?).await?);
         }
         Ok(run)
     }
 
-    pub(super) fn unfinished(run_id: Option<String>, name: String, why: &anyhow::Error) -> Self {
-        let report = json!({"status": "error", "reason": format!("{why:#}")});
+    pub(super) fn new(run_id: Option<JobId>, name: String, report: RunReport) -> Self {
         Self { run_id, name, report, healed_steps: vec![], failed_steps: vec![], warnings: vec![] }
     }
 
+    fn add_steps(&mut self, detail: &ReportView) {
+        for case in cases_in(detail) {
+            for step in case.steps.iter().flatten() {
+                let healings = step.result.repairs.iter().map(|repair| Healing {
+                    old: repair.old.to_string(),
+                    new: repair.new.to_string(),
+                    reason: repair.reason.clone(),
+                });
+                self.healed_steps.extend(healings.map(|healing| AtStep::at(case, step, healing)));
+                self.failed_steps
+                    .extend(step.result.failure.clone().map(|failure| AtStep::at(case, step, failure)));
+                self.warnings.extend(
+                    step.result.warnings.iter().map(|warning| AtStep::at(case, step, warning.clone())),
+                );
+            }
+        }
+    }
+
+    pub(super) fn unfinished(run_id: Option<JobId>, name: String, why: &anyhow::Error) -> Self {
+        Self::new(run_id, name, RunReport::Missing { status: Status::Error, reason: format!("{why:#}") })
+    }
+
     pub fn outcome(&self) -> Outcome {
-        match self.text("status") {
-            "passed" => Outcome::Passed,
-            "failed" => Outcome::Failed,
+        match self.report.status() {
+            Status::Passed => Outcome::Passed,
+            Status::Failed => Outcome::Failed,
             _ => Outcome::Error,
         }
     }
 
-    /// A field of the report, or nothing.
-    pub(super) fn text(&self, field: &str) -> &str {
-        self.report[field].as_str().unwrap_or_default()
-    }
-
-    pub(super) fn cases(&self) -> Vec<Case> {
-        cases_in(&self.report).unwrap_or_default()
-    }
-
-    pub(super) fn healing_lines(&self, case: &Case) -> Vec<String> {
+    pub(super) fn healing_lines(&self, case: &CaseView) -> Vec<String> {
         let own = self.healed_steps.iter().filter(|entry| entry.position == case.position);
         own.map(|AtStep { step, what: Healing { old, new, reason }, .. }| {
             format!("Step {step} was healed: {old} is now {new}. {reason}")
@@ -151,28 +137,13 @@ impl Run {
         .collect()
     }
 
-    pub(super) fn warning_lines(&self, case: &Case) -> Vec<String> {
+    pub(super) fn warning_lines(&self, case: &CaseView) -> Vec<String> {
         let own = self.warnings.iter().filter(|entry| entry.position == case.position);
         own.map(|AtStep { step, what, .. }| format!("Warning at step {step}: {}", what.message)).collect()
     }
 
-    /// How many different warnings there are.
-    pub fn warning_count(&self) -> usize {
-        warning_count(&self.report)
-    }
-
-    fn warning_summary(&self) -> Vec<String> {
-        let listed = Vec::<ListedWarning>::deserialize(&self.report["warnings"]).unwrap_or_default();
-        let unlisted = self.warning_count().saturating_sub(listed.len());
-        let lines = listed.into_iter().map(|ListedWarning { case_name, step, message, times }| {
-            let repeats = if times > 1 { format!(" ({times} times)") } else { String::new() };
-            format!("{case_name}, step {step}: {message}{repeats}")
-        });
-        lines.chain((unlisted > 0).then(|| format!("{unlisted} more in the report"))).collect()
-    }
-
     /// Where and why the case did not pass.
-    pub(super) fn failure_lines(&self, case: &Case) -> Vec<String> {
+    pub(super) fn failure_lines(&self, case: &CaseView) -> Vec<String> {
         let failed = self.failed_steps.iter().find(|entry| entry.position == case.position);
         let place = failed.map(|entry| format!("Step {}: {}", entry.step, entry.sentence));
         let values = failed.into_iter().flat_map(|entry| {
@@ -184,36 +155,46 @@ impl Run {
 
     pub fn print(&self) {
         println!();
-        let is_notable = |case: &&Case| case.position > 0 || case.status != "passed" || case.healed.is_some();
-        for case in self.cases().iter().filter(is_notable) {
+        let Some(report) = self.report.complete() else {
+            return outln!("There is no result: {}", self.report.reason());
+        };
+        let is_notable = |case: &&CaseView| {
+            case.position > 0 || case.status != CaseStatus::Reached(Status::Passed) || case.healed.is_some()
+        };
+        for case in cases_in(report).filter(is_notable) {
             let healed = case.healed.map(|count| format!(" ({})", counted(count, "repair")));
             outln!("  {:<9} {}{}", case.status, case.name, healed.unwrap_or_default());
             for line in self.healing_lines(case).into_iter().chain(self.failure_lines(case)) {
                 outln!("            {line}");
             }
         }
-        for line in self.warning_summary() {
+        for line in warning_summary(report) {
             outln!("  {:<9} {line}", "warning");
         }
-        if self.report["cases"].is_null() {
-            outln!("There is no result: {}", self.text("reason"));
-        } else if self.outcome() != Outcome::Passed {
-            outln!("The run ended as {}. {}", self.text("status"), self.text("reason"));
+        if report.status != Status::Passed {
+            outln!("The run ended as {}. {}", report.status, self.report.reason());
         }
-        if let Some(time) = self.report["may_act_until"].as_str() {
+        if let Some(time) = report.may_act_until {
             outln!("Its runner has not confirmed that it stopped, and may still be acting until {time}.");
         }
-        if let Some(url) = self.report["url"].as_str() {
-            outln!("Report: {url}");
-        }
+        outln!("Report: {}", report.links.url);
     }
 }
 
 impl<T> AtStep<T> {
-    fn at(case: &Case, step: &Step, what: T) -> Self {
+    fn at(case: &CaseView, step: &StepView, what: T) -> Self {
         let (case_id, sentence) = (case.case_id.clone(), step.sentence.clone());
         Self { case_id, position: case.position, step: step.step, sentence, what }
     }
+}
+
+fn warning_summary(report: &ReportView) -> Vec<String> {
+    let unlisted = report.warning_count.saturating_sub(report.warnings.len());
+    let lines = report.warnings.iter().map(|warning| {
+        let repeats = if warning.times > 1 { format!(" ({} times)", warning.times) } else { String::new() };
+        format!("{}, step {}: {}{repeats}", warning.case_name, warning.step, warning.message)
+    });
+    lines.chain((unlisted > 0).then(|| format!("{unlisted} more in the report"))).collect()
 }
 
 pub fn worst(runs: &[Run]) -> Outcome {
@@ -221,28 +202,48 @@ pub fn worst(runs: &[Run]) -> Outcome {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
+
+    pub fn case(name: &str, status: &str) -> Value {
+        json!({"position": 1, "case_id": "case_1", "name": name, "revision": 1, "status": status})
+    }
+
+    pub fn report(status: &str, cases: &[Value]) -> ReportView {
+        let report = json!({
+            "status": status, "cases": cases, "healed": 0, "warning_count": 0, "warnings": [], "counts": {},
+            "url": "", "console_url": "",
+        });
+        serde_json::from_value(report).unwrap()
+    }
 
     #[tokio::test]
     async fn a_passing_run_keeps_every_warning_and_sums_up_those_that_its_report_lists() {
-        let warning = json!({"kind": "exception", "message": "TypeError: a is null"});
-        let listed = json!({"case_name": "Pay", "step": 2, "message": warning["message"], "times": 3});
+        let listed = json!({
+            "case_id": "case_1", "case_name": "Pay", "position": 1, "step": 2, "times": 3,
+            "kind": "exception", "message": "TypeError: a is null",
+        });
+        let step = json!({
+            "step": 2, "sentence": "Click", "index": 1, "status": "passed", "duration_ms": 1, "url": "",
+            "warnings": [{"kind": listed["kind"], "message": listed["message"]}],
+        });
         let get = async |path: &str| {
-            let mut case = json!({"position": 1, "case_id": "case_1", "name": "Pay", "status": "passed"});
+            let mut case = case("Pay", "passed");
             if path.ends_with("detail=true") {
-                case["steps"] = json!([{"step": 2, "sentence": "Click", "warnings": [warning]}]);
+                case["steps"] = json!([step]);
             }
-            Ok(
-                json!({"status": "passed", "healed": 0, "warning_count": 12, "warnings": [listed], "cases": [case]}),
-            )
+            let warnings = serde_json::from_value(json!([listed]))?;
+            Ok(ReportView { warning_count: 12, warnings, ..report("passed", &[case]) })
         };
-        let run = Run::read("run_1", "Pay".into(), get).await.unwrap();
+        let run = Run::read(&"run_1".into(), "Pay".into(), get).await.unwrap();
+        let report = run.report.complete().unwrap();
         assert_eq!(
-            run.warning_summary(),
+            warning_summary(report),
             ["Pay, step 2: TypeError: a is null (3 times)", "11 more in the report"]
         );
-        assert_eq!(run.warning_lines(&run.cases()[0]), ["Warning at step 2: TypeError: a is null"]);
+        assert_eq!(run.warning_lines(&report.cases[0]), ["Warning at step 2: TypeError: a is null"]);
         assert_eq!(json!(run)["warnings"][0]["kind"], "exception");
     }
 }

@@ -1,7 +1,5 @@
 //! `cuecast run`: runs a case, a group or a plan, for a CI job or a person.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::{Outcome, Reports, Run, Submission, Suite, worst};
@@ -45,20 +43,16 @@ async fn find_and_run(args: Args, reports: &mut Reports) -> Result<Outcome> {
         None => lookup::by_name(&suite.api, &suite.project, &kinds, &args.wanted).await?,
     };
     let route = format!("/{}s/{}/runs", runnable.kind, runnable.id);
-    suite
-        .run(vec![Submission { title: runnable.to_string(), route, case_ids: None, option: None }], reports)
-        .await?;
+    suite.run(vec![Submission { title: runnable.to_string(), route, case_ids: None }], reports).await?;
     Ok(worst(&reports.runs))
 }
 
 fn print(run: &Run) {
     run.print();
-    let Ok(counts) = serde_json::from_value::<BTreeMap<String, u32>>(run.report["counts"].clone()) else {
-        return;
-    };
-    let mut parts: Vec<_> = counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
-    let notes = [(run.healed_steps.len(), "repair"), (run.warning_count(), "warning")];
+    let Some(report) = run.report.complete() else { return };
+    let mut parts: Vec<_> = report.counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
+    let notes = [(run.healed_steps.len(), "repair"), (report.warning_count, "warning")];
     parts.extend(notes.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
-    let seconds = run.report["duration_ms"].as_f64().unwrap_or_default() / 1000.0;
+    let seconds = report.duration_ms.unwrap_or_default() as f64 / 1000.0;
     println!("\n{} in {seconds:.1} s", parts.join(", "));
 }

@@ -3,11 +3,17 @@
 use std::future::pending;
 
 use anyhow::{Context, Result, anyhow};
-use serde_json::{Value, json};
+use cuecast_protocol::CaseId;
+use cuecast_server::wire::{
+    Cancellation, CasesToRun, JobId, ReportView, RunRequest, RunView, Status, Waiting,
+};
+use serde_json::json;
 
-use super::progress::{ProgressDisplay, State};
+use super::progress::ProgressDisplay;
+use super::results::RunReport;
 use super::{Reports, Run, Suite};
 use crate::client::retry::InDoubt;
+use crate::client::with_query;
 use crate::runner::chrome::Chrome;
 use crate::terminal::errln;
 
@@ -19,8 +25,7 @@ pub struct Submission {
     pub title: String,
     pub route: String,
     /// For the route that takes a list of cases.
-    pub case_ids: Option<Value>,
-    pub option: Option<(&'static str, Value)>,
+    pub case_ids: Option<Vec<CaseId>>,
 }
 
 impl Suite {
@@ -46,16 +51,16 @@ impl Suite {
         reports: &mut Reports,
     ) -> Result<()> {
         for submission in submissions {
-            let started: State = match self.api.submit(&submission.route, &self.body(&submission)).await {
+            let started = match self.submit(&submission).await {
                 Ok(started) => started,
                 Err(error) if self.api.is_stopped() => return Err(error),
                 Err(refusal) => {
-                    let id = refusal.downcast_ref().and_then(|InDoubt(id)| id.clone());
+                    let id = refusal.downcast_ref().and_then(|InDoubt(id)| id.clone()).map(Into::into);
                     reports.runs.push(Run::unfinished(id, submission.title, &refusal));
                     continue;
                 }
             };
-            let (id, name) = (started.id.clone(), started.name.clone());
+            let (id, name) = (started.summary.id.clone(), started.summary.name.clone());
             errln!("Running {} as {id}", submission.title);
             let followed = tokio::select! {
                 followed = self.follow(started) => followed,
@@ -79,57 +84,63 @@ impl Suite {
         Ok(())
     }
 
-    fn body(&self, submission: &Submission) -> Value {
-        let mut options = self.options.clone();
-        if let Some((name, value)) = &submission.option {
-            options[name] = value.clone();
-        }
-        if let Some(local) = &self.local {
-            options["reservation"] = local.reservation.as_str().into();
-        }
-        // The key lets it be sent again. With none it could also join another caller's like run, and then cancel that.
-        options["idempotency_key"] = format!("{:032x}", rand::random::<u128>()).into();
-        match &submission.case_ids {
-            Some(case_ids) => json!({"case_ids": case_ids, "options": options}),
-            None => options,
+    async fn submit(&self, submission: &Submission) -> Result<RunView> {
+        let options = RunRequest {
+            reservation: self.local.as_ref().map(|local| local.reservation.clone()),
+            // The key lets it be sent again. With none it could also join another caller's like run, and then cancel that.
+            idempotency_key: Some(format!("{:032x}", rand::random::<u128>())),
+            ..self.options.clone()
+        };
+        match submission.case_ids.clone() {
+            Some(case_ids) => self.api.submit(&submission.route, &CasesToRun { case_ids, options }).await,
+            None => self.api.submit(&submission.route, &options).await,
         }
     }
 
-    async fn follow(&self, mut state: State) -> Result<Run> {
+    async fn follow(&self, mut run: RunView) -> Result<Run> {
+        let poll = with_query(&format!("/runs/{}", run.summary.id), &Waiting { wait_seconds: POLL_SECONDS })?;
         let mut display = ProgressDisplay::new();
-        while !state.has_ended() {
-            display.show(&state);
-            state = self.api.get(&format!("/runs/{}?wait_seconds={POLL_SECONDS}", state.id)).await?;
+        while !run.summary.status.is_final() {
+            display.show(&run);
+            run = self.api.get(&poll).await?;
         }
         drop(display);
-        self.read(&state.id, state.name, async |path| self.api.get(path).await).await
+        self.read(&run.summary.id, run.summary.name, async |path| self.api.get(path).await).await
     }
 
-    async fn read(&self, id: &str, name: String, get: impl AsyncFn(&str) -> Result<Value>) -> Result<Run> {
+    async fn read(
+        &self,
+        id: &JobId,
+        name: String,
+        get: impl AsyncFn(&str) -> Result<ReportView>,
+    ) -> Result<Run> {
         let mut run = Run::read(id, name, get).await?;
         // More people can read a CI job's log and files than may read the report.
-        if !self.share {
-            run.report["url"] = run.report["console_url"].clone();
+        if !self.share
+            && let RunReport::Complete(report) = &mut run.report
+        {
+            report.links.url = report.links.console_url.clone();
         }
         Ok(run)
     }
 
     /// Cancels the run. Returns its partial result, and the error that the command ends with.
-    async fn abandon(&self, id: &str, name: String, why: &anyhow::Error) -> (Run, anyhow::Error) {
+    async fn abandon(&self, id: &JobId, name: String, why: &anyhow::Error) -> (Run, anyhow::Error) {
         let (route, nothing) = (format!("/runs/{id}/cancel"), json!({}));
-        let cancelled = self.api.before_exit(async |api| api.post::<Value>(&route, &nothing).await).await;
+        let cancelled =
+            self.api.before_exit(async |api| api.post::<Cancellation>(&route, &nothing).await).await;
         let warning = || format!("{why:#}, and {id} could not be cancelled, so the run may go on");
         let error = match cancelled.with_context(warning) {
-            Ok(answer) if answer["status"] == "cancelled" => {
-                let warning = answer["warning"].as_str().map(|text| format!(". {text}")).unwrap_or_default();
+            Ok(answer) if answer.status == Status::Cancelled => {
+                let warning = answer.warning.map(|text| format!(". {text}")).unwrap_or_default();
                 anyhow!("{why:#}, so {id} was cancelled. What its steps did is not undone{warning}")
             }
             Ok(_) => anyhow!("{why:#} just after {id} had ended"),
-            Err(error) => return (Run::unfinished(Some(id.into()), name, &error), error),
+            Err(error) => return (Run::unfinished(Some(id.clone()), name, &error), error),
         };
         let read = async |path: &str| self.api.before_exit(async |api| api.get(path).await).await;
         let run = self.read(id, name.clone(), read).await;
-        (run.unwrap_or_else(|_| Run::unfinished(Some(id.into()), name, &error)), error)
+        (run.unwrap_or_else(|_| Run::unfinished(Some(id.clone()), name, &error)), error)
     }
 }
 

@@ -6,10 +6,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use serde_json::Value;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use cuecast_server::wire::{Fate, ImportOptions, ImportReport, ImportedItem, OnConflict, Project, Remark};
 
-use crate::client::{Api, Project};
+use crate::client::{Api, with_query};
 use crate::config::UrlArg;
 use crate::config::repository::{self, Settings};
 use crate::terminal::{counted, errln, outln};
@@ -34,8 +34,8 @@ pub struct ImportArgs {
     #[command(flatten)]
     project: ProjectArgs,
     /// For what differs from the project's: keep that, replace it, or add the file's as a copy
-    #[arg(long, default_value = "keep", value_parser = ["keep", "replace", "copy"])]
-    on_conflict: String,
+    #[arg(long, default_value = "keep", value_parser = on_conflict())]
+    on_conflict: OnConflict,
     /// Say what would happen, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -53,28 +53,8 @@ pub struct ExportArgs {
     output: Option<PathBuf>,
 }
 
-#[derive(Deserialize)]
-struct Report {
-    dry_run: bool,
-    items: Vec<Item>,
-    origins_to_allow: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Item {
-    kind: String,
-    name: String,
-    id: Option<String>,
-    outcome: String,
-    remarks: Vec<Remark>,
-}
-
-#[derive(Deserialize)]
-struct Remark {
-    blocks: bool,
-    position: Option<usize>,
-    step: Option<usize>,
-    message: String,
+fn on_conflict() -> impl TypedValueParser<Value = OnConflict> {
+    PossibleValuesParser::new(["keep", "replace", "copy"]).try_map(|name| serde_json::from_value(name.into()))
 }
 
 impl ProjectArgs {
@@ -89,14 +69,14 @@ impl ProjectArgs {
 
 pub async fn import(args: ImportArgs) -> Result<()> {
     let (api, project) = args.project.open().await?;
-    let path =
-        format!("/projects/{}/import?on_conflict={}&dry_run={}", project.id, args.on_conflict, args.dry_run);
+    let options = ImportOptions { on_conflict: Some(args.on_conflict), dry_run: args.dry_run };
+    let path = with_query(&format!("/projects/{}/import", project.id), &options)?;
     let mut refused = 0;
     for file in &args.files {
-        let sent = async { api.post_file::<Value>(&path, read(file)?).await };
+        let sent = async { api.post_file::<ImportReport>(&path, read(file)?).await };
         match sent.await.with_context(|| format!("nothing was imported from {}", file.display())) {
-            Ok(report) if args.json => outln!("{report}"),
-            Ok(report) => serde_json::from_value::<Report>(report)?.print(file, &project),
+            Ok(report) if args.json => outln!("{}", serde_json::to_string(&report)?),
+            Ok(report) => print(&report, file, &project),
             Err(error) if args.files.len() == 1 => return Err(error),
             Err(error) => {
                 errln!("error: {error:#}");
@@ -125,48 +105,44 @@ pub async fn export(args: ExportArgs) -> Result<()> {
     }
 }
 
-impl Report {
-    fn print(&self, file: &Path, project: &Project) {
-        let verb = if self.dry_run { "Would import" } else { "Imported" };
-        outln!("{verb} {} into {}", file.display(), project.name);
-        for Item { kind, name, id, outcome, remarks } in &self.items {
-            let id = id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
-            outln!("  {outcome:9} {kind} \"{name}\"{id}");
-            for remark in remarks {
-                outln!("    {} {}{}", if remark.blocks { "!" } else { "-" }, remark.place(), remark.message);
-            }
+fn print(report: &ImportReport, file: &Path, project: &Project) {
+    let verb = if report.dry_run { "Would import" } else { "Imported" };
+    outln!("{verb} {} into {}", file.display(), project.name);
+    for ImportedItem { kind, name, id, outcome, remarks } in &report.items {
+        let id = id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+        outln!("  {:9} {kind} \"{name}\"{id}", outcome.to_string());
+        for remark in remarks {
+            outln!("    {} {}{}", if remark.blocks { "!" } else { "-" }, place(remark), remark.message);
         }
-        let count = |test: fn(&Item) -> bool| {
-            Some(self.items.iter().filter(|item| test(item)).count()).filter(|it| *it > 0)
-        };
-        if let Some(count) = count(|item| item.remarks.iter().any(|remark| remark.blocks)) {
-            outln!(
-                "{} cannot run until what is marked ! has been dealt with in the console.",
-                counted(count, "item")
-            );
-        }
-        if let Some(count) = count(|item| item.outcome == "differs") {
-            outln!(
-                "The project keeps its own version of {}. To take the file's, pass --on-conflict replace or copy.",
-                counted(count, "item")
-            );
-        }
-        if !self.origins_to_allow.is_empty() {
-            outln!(
-                "An admin must allow these origins in the project's settings: {}",
-                self.origins_to_allow.join(", ")
-            );
-        }
+    }
+    let count = |test: fn(&ImportedItem) -> bool| {
+        Some(report.items.iter().filter(|item| test(item)).count()).filter(|it| *it > 0)
+    };
+    if let Some(count) = count(|item| item.remarks.iter().any(|remark| remark.blocks)) {
+        outln!(
+            "{} cannot run until what is marked ! has been dealt with in the console.",
+            counted(count, "item")
+        );
+    }
+    if let Some(count) = count(|item| item.outcome == Fate::Differs) {
+        outln!(
+            "The project keeps its own version of {}. To take the file's, pass --on-conflict replace or copy.",
+            counted(count, "item")
+        );
+    }
+    if !report.origins_to_allow.is_empty() {
+        outln!(
+            "An admin must allow these origins in the project's settings: {}",
+            report.origins_to_allow.join(", ")
+        );
     }
 }
 
-impl Remark {
-    fn place(&self) -> String {
-        match (self.step, self.position) {
-            (Some(step), Some(position)) => format!("step {step} (no. {position} in the file): "),
-            (Some(step), None) => format!("step {step}: "),
-            (None, Some(position)) => format!("no. {position} in the file: "),
-            (None, None) => String::new(),
-        }
+fn place(remark: &Remark) -> String {
+    match (remark.step, remark.position) {
+        (Some(step), Some(position)) => format!("step {step} (no. {position} in the file): "),
+        (Some(step), None) => format!("step {step}: "),
+        (None, Some(position)) => format!("no. {position} in the file: "),
+        (None, None) => String::new(),
     }
 }

@@ -1,15 +1,15 @@
 //! `cuecast playwright`: a case as a Playwright test.
 
 use std::fs;
-use std::path::{PathBuf, is_separator};
+use std::path::{Path, PathBuf, is_separator};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use cuecast_server::wire::{PlaywrightRequest, PlaywrightTest, Project};
 
-use crate::client::Project;
 use crate::client::lookup::{self, Kind};
 use crate::client::retry::RetryingApi;
+use crate::client::with_query;
 use crate::config::UrlArg;
 use crate::config::repository::{self, Settings};
 use crate::terminal::errln;
@@ -32,26 +32,16 @@ pub struct Args {
     url: UrlArg,
 }
 
-#[derive(Deserialize)]
-struct Export {
-    file_name: PathBuf,
-    code: String,
-    needs: Vec<String>,
-    unsupported: Vec<String>,
-    cautions: Vec<String>,
-}
-
 pub async fn run(args: Args) -> Result<()> {
     let api = RetryingApi::new(args.url.connection()?, Duration::ZERO)?;
     let id = case_id(&api, &args.case, args.project).await?;
-    let environment = args.env.map(|name| ("environment", name));
-    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(environment).finish();
-    let export: Export = api.get(&format!("/cases/{id}/playwright?{query}")).await?;
+    let request = PlaywrightRequest { environment: args.env };
+    let export: PlaywrightTest = api.get(&with_query(&format!("/cases/{id}/playwright"), &request)?).await?;
     match args.output {
         Some(mut path) => {
             if path.is_dir() || path.to_string_lossy().ends_with(is_separator) {
                 fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
-                path.push(export.file_name.file_name().context("the server named no file")?);
+                path.push(Path::new(&export.file_name).file_name().context("the server named no file")?);
                 // It may be another case's, or have been edited since.
                 ensure!(!path.exists(), "{} exists. To replace it, give it as --output", path.display());
             }

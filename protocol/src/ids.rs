@@ -35,8 +35,14 @@ macro_rules! string_id {
     };
 }
 
-string_id!(CaseId);
-string_id!(RunnerId);
+string_id!(
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+    CaseId
+);
+string_id!(
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+    RunnerId
+);
 string_id!(
     /// Names one runner's hold on one job. Every write about the job carries it.
     LeaseId

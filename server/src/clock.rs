@@ -8,9 +8,9 @@ use chrono::{DateTime, SecondsFormat};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Milliseconds since 1970. In JSON it is RFC 3339 text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, utoipa::ToSchema)]
-#[schema(value_type = String, format = DateTime, description = "A time, in RFC 3339.")]
-pub struct Timestamp(pub i64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, schemars::JsonSchema)]
+#[schemars(description = "A time, in RFC 3339.", extend("format" = "date-time"))]
+pub struct Timestamp(#[schemars(with = "String")] pub i64);
 
 /// Decides every time limit, lease and expiry.
 pub trait Clock: Send + Sync + 'static {

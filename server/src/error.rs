@@ -61,35 +61,6 @@ impl Error {
         )
     }
 
-    /// Says what is wrong with the JSON under `root`. Unlike serde's message it quotes no value, which could be a
-    /// password.
-    pub(crate) fn malformed(root: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> Self {
-        let (path, inner) = (error.path().to_string(), error.inner());
-        let message = inner.to_string();
-        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        let problem = match message.rsplit_once(", expected ") {
-            _ if message == "recursion limit exceeded" => {
-                return Self::invalid("body", "is nested more than 127 levels deep");
-            }
-            _ if !inner.is_data() => {
-                format!("is not JSON, at line {} column {}", inner.line(), inner.column())
-            }
-            _ if message.starts_with("missing field") => message.replace("missing field", "lacks"),
-            Some((_, known)) if message.starts_with("unknown field") => {
-                format!("is not expected here. Use {known}")
-            }
-            Some((_, expected)) => format!("must be {}", in_words_of_json(expected)),
-            None => "is not in the expected form".to_owned(),
-        };
-        let field = match (root, path.as_str()) {
-            ("", "." | "?") => "body".to_owned(),
-            (_, "." | "?") => root.to_owned(),
-            ("", _) => path,
-            _ => format!("{root}.{path}"),
-        };
-        Self::invalid(field, problem)
-    }
-
     /// What a client is told. The details of a storage fault go to the log instead.
     pub(crate) fn public_message(&self) -> String {
         self.message_in(Language::English)
@@ -117,19 +88,6 @@ impl Error {
                 t!(language, key, run = run_id, cause = cause.message_in(language))
             }
         }
-    }
-}
-
-/// Serde names what it expected by its Rust type.
-fn in_words_of_json(expected: &str) -> &str {
-    match expected {
-        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number, neither negative nor too large",
-        "i32" | "i64" => "a whole number",
-        "f32" | "f64" => "a number",
-        "a sequence" => "an array",
-        "a map" => "an object",
-        _ if expected.starts_with("struct ") => "an object",
-        _ => expected,
     }
 }
 

@@ -24,10 +24,6 @@ pub(crate) struct Fields {
 }
 
 impl Fields {
-    pub fn new(arguments: Map<String, Value>) -> Self {
-        Self::at(String::new(), arguments)
-    }
-
     fn at(path: String, mut unread: Map<String, Value>) -> Self {
         unread.retain(|_, value| !value.is_null());
         Self { path, unread, known: Vec::new() }
@@ -86,11 +82,6 @@ impl Field {
         Self { path: path.into(), value }
     }
 
-    /// One of the words of an enum.
-    pub fn choice<T: serde::de::DeserializeOwned>(self) -> Result<T> {
-        serde_path_to_error::deserialize(self.value).map_err(|error| Error::malformed(&self.path, &error))
-    }
-
     pub fn is_empty_text(&self) -> bool {
         self.value == ""
     }
@@ -124,11 +115,6 @@ impl Field {
             max_bytes,
             |text| if text.trim().is_empty() { Err(text!("must-be-filled")) } else { Ok(()) },
         )
-    }
-
-    /// An id, or another short token such as an idempotency key.
-    pub fn id<T: From<String>>(self) -> Result<T> {
-        self.filled(200).map(T::from)
     }
 
     pub fn flag(self) -> Result<bool> {

@@ -6,7 +6,19 @@ use cuecast_protocol::string_id;
 use sha2::{Digest, Sha256};
 
 macro_rules! server_ids {
-    ($($(#[$doc:meta])* $name:ident),+) => {$(string_id!($(#[$doc])* #[derive(utoipa::ToSchema)] $name);)+};
+    ($($(#[$doc:meta])* $name:ident),+) => {$(
+        string_id!($(#[$doc])* $name);
+
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                generator.subschema_for::<String>()
+            }
+        }
+    )+};
 }
 
 server_ids!(

@@ -23,7 +23,7 @@ mod error;
 mod fields;
 mod http;
 mod ids;
-mod json_schema;
+mod json;
 mod key;
 mod key_rotation;
 mod limits;
@@ -45,6 +45,7 @@ mod status;
 mod text;
 mod transfer;
 mod vault;
+pub mod wire;
 
 pub use accounts::Setup;
 pub use app::Server;

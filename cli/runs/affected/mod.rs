@@ -9,12 +9,11 @@ mod watched;
 use std::collections::HashSet;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use cuecast_server::wire::{GapKind, MatchRequest, Matches, ProjectId, WatchedView};
+use serde::Serialize;
 
 use self::diff::Diff;
 use self::git::WorkingTree;
-use self::watched::Watched;
 use super::{Outcome, Reports, Run, Suite, worst};
 use crate::terminal::counted;
 
@@ -40,44 +39,16 @@ pub struct Args {
     suite: super::Args,
 }
 
-/// What `match_cases` answers.
-#[derive(Serialize, Deserialize)]
-struct Matches {
-    total_cases: usize,
-    cases: Vec<Case>,
-    #[serde(default)]
-    gaps: Vec<Gap>,
-    #[serde(default)]
-    notes: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Case {
-    case_id: String,
-    name: String,
-    confidence: String,
-    reason: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Gap {
-    kind: String,
-    path: Option<String>,
-    lines: Option<String>,
-    term: Option<String>,
-    reason: String,
-}
-
 #[derive(Serialize)]
-struct Findings {
-    project_id: String,
+struct Findings<'a> {
+    project_id: ProjectId,
     merge_base: String,
     changed_files: usize,
     terms: Vec<String>,
     #[serde(flatten)]
     matches: Matches,
-    runs: Vec<Run>,
-    watched: Option<Watched>,
+    runs: &'a [Run],
+    watched: Option<WatchedView>,
     /// `None` if nothing was run.
     outcome: Option<Outcome>,
 }
@@ -92,7 +63,7 @@ async fn find_and_run(args: Args, reports: &mut Reports) -> Result<Outcome> {
     let tree = WorkingTree::since(&args.base)?;
     let diff = Diff::new(&tree.diff(CONTEXT_LINES)?, &tree.diff(0)?)?;
     let api = args.suite.api()?;
-    let suite = Suite::open(args.suite, api, None).await?;
+    let mut suite = Suite::open(args.suite, api, None).await?;
     let mut findings = find(&suite, &tree, &diff, args.terms).await?;
     let (watch_diff, unwatched) = diff.watchable();
     if args.run && unwatched > 0 {
@@ -101,10 +72,11 @@ async fn find_and_run(args: Args, reports: &mut Reports) -> Result<Outcome> {
     if !args.json {
         print::matches(&findings, &args.base);
     }
-    let case_ids: Vec<_> = findings.matches.cases.iter().map(|case| case.case_id.as_str()).collect();
+    let case_ids: Vec<_> = findings.matches.cases.iter().map(|case| case.case_id.clone()).collect();
     if args.run && !case_ids.is_empty() {
-        suite.run_cases(&case_ids, ("watch_diff", watch_diff.into()), reports).await?;
-        findings.add_runs(reports.runs.clone())?;
+        suite.options.watch_diff = Some(watch_diff);
+        suite.run_cases(&case_ids, reports).await?;
+        findings.add_runs(&reports.runs);
     }
     if args.json {
         println!("{}", serde_json::to_string_pretty(&findings)?);
@@ -115,10 +87,17 @@ async fn find_and_run(args: Args, reports: &mut Reports) -> Result<Outcome> {
 }
 
 /// Words are weaker evidence than the code that ran, so they are taken only from files that no footprint knows.
-async fn find(suite: &Suite, tree: &WorkingTree, diff: &Diff, mut terms: Vec<String>) -> Result<Findings> {
+async fn find(
+    suite: &Suite,
+    tree: &WorkingTree,
+    diff: &Diff,
+    mut terms: Vec<String>,
+) -> Result<Findings<'static>> {
     let (route, text) = (format!("/projects/{}/match", suite.project.id), diff.text());
-    let mut matches: Matches = suite.api.post(&route, &json!({"diff": text})).await?;
-    let unknown = matches.gaps.iter().filter(|gap| gap.kind == "not_observable" || gap.lines.is_none());
+    let request =
+        |terms: &[String]| MatchRequest { diff: Some(text.clone()), files: Vec::new(), terms: terms.into() };
+    let mut matches: Matches = suite.api.post(&route, &request(&[])).await?;
+    let unknown = matches.gaps.iter().filter(|gap| gap.kind == GapKind::NotObservable || gap.lines.is_none());
     let unknown: Vec<_> = unknown.filter_map(|gap| gap.path.as_deref()).collect();
     let (given, wide_diff) = (terms.len(), tree.diff(terms::CONTEXT_LINES)?);
     let mut derived = terms::of_files(&wide_diff, &unknown);
@@ -126,7 +105,7 @@ async fn find(suite: &Suite, tree: &WorkingTree, diff: &Diff, mut terms: Vec<Str
     let unused = derived.split_off(MAX_TERMS.saturating_sub(terms.len()).min(derived.len()));
     terms.extend(derived);
     if !terms.is_empty() {
-        let mut narrowed: Matches = suite.api.post(&route, &json!({"diff": text, "terms": terms})).await?;
+        let mut narrowed: Matches = suite.api.post(&route, &request(&terms)).await?;
         // With no source maps the server lets terms rule cases out. Those that match nothing must not, and nor may
         // the words of one file speak for another.
         let is_matched = |term: &str| {
@@ -139,6 +118,7 @@ async fn find(suite: &Suite, tree: &WorkingTree, diff: &Diff, mut terms: Vec<Str
         if !may_narrow {
             let chosen: HashSet<_> = narrowed.cases.iter().map(|case| case.case_id.clone()).collect();
             narrowed.cases.extend(matches.cases.into_iter().filter(|case| !chosen.contains(&case.case_id)));
+            narrowed.selected = narrowed.cases.len();
         }
         matches = narrowed;
     }
@@ -154,20 +134,19 @@ async fn find(suite: &Suite, tree: &WorkingTree, diff: &Diff, mut terms: Vec<Str
         changed_files: diff.file_count(),
         terms,
         matches,
-        runs: Vec::new(),
+        runs: &[],
         watched: None,
         outcome: None,
     })
 }
 
-impl Findings {
-    fn add_runs(&mut self, runs: Vec<Run>) -> Result<()> {
-        let watched = runs.iter().map(|run| Option::<Watched>::deserialize(&run.report["watched"]));
-        self.watched = watched.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().reduce(Watched::merged);
+impl<'a> Findings<'a> {
+    fn add_runs(&mut self, runs: &'a [Run]) {
+        self.watched =
+            runs.iter().filter_map(|run| run.report.complete()?.watched.clone()).reduce(watched::merged);
         // On another build, a failure says as little about the change as a pass.
         let is_stale = self.watched.as_ref().is_some_and(|watched| watched.stale);
-        self.outcome = Some(if is_stale { Outcome::Error } else { worst(&runs) });
+        self.outcome = Some(if is_stale { Outcome::Error } else { worst(runs) });
         self.runs = runs;
-        Ok(())
     }
 }

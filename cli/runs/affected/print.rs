@@ -1,7 +1,8 @@
 //! The findings, for a person.
 
-use super::watched::{Build, Counts, Source, Watched};
-use super::{Findings, Gap};
+use cuecast_server::wire::{Build, Gap, LineCounts, Served, WatchedView};
+
+use super::Findings;
 use crate::runs::{Outcome, Run};
 use crate::terminal::{counted, outln};
 
@@ -59,20 +60,20 @@ pub fn results(findings: &Findings, was_asked_to_run: bool) {
     println!("\n{verdict}");
 }
 
-fn lines(watched: &Watched) {
-    let Counts { ran, never_ran, not_observable } = watched.counts;
+fn lines(watched: &WatchedView) {
+    let LineCounts { ran, never_ran, not_observable } = watched.counts;
     println!("\nChanged lines: {ran} ran, {never_ran} never ran, {not_observable} not observable");
     for file in &watched.files {
         let remark = match file.source {
-            Source::Stale => " (STALE)",
-            Source::Unverified => " (not compared with the working tree)",
-            Source::Current | Source::NotLoaded => "",
+            Served::Stale => " (STALE)",
+            Served::Unverified => " (not compared with the working tree)",
+            Served::Current | Served::NotLoaded => "",
         };
         outln!("  {}{remark}", file.path);
         for (state, lines) in
             [("ran", &file.ran), ("never ran", &file.never_ran), ("not observable", &file.not_observable)]
         {
-            if !lines.is_empty() {
+            if let Some(lines) = lines {
                 outln!("      {state:<15} {lines}");
             }
         }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use cuecast_protocol::PlainSecret;
+use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::Accounts;
 use super::access::{Caller, Role, hash_credential, new_credential};
@@ -21,13 +21,13 @@ use crate::{Error, Result};
 
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct IssuedInvitation {
     /// The link to send. It is never shown again.
-    #[schema(value_type = String)]
+    #[schemars(with = "String")]
     pub url: PlainSecret,
     /// The link's code, for accepting over REST.
-    #[schema(value_type = String)]
+    #[schemars(with = "String")]
     pub code: PlainSecret,
     #[serde(flatten)]
     pub invitation: Invitation,

@@ -1,7 +1,7 @@
 //! Who belongs to an organisation, and in which role.
 
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::Accounts;
 use super::access::{Caller, Role};
@@ -16,7 +16,7 @@ use crate::text::text;
 use crate::{Error, Result};
 
 /// What became of the working tokens that a removed member had made.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Removal {
     pub revoked_tokens: Vec<Token>,
     pub kept_tokens: Vec<Token>,

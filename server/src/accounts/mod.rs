@@ -11,7 +11,8 @@ mod setup;
 pub(crate) mod store;
 pub(crate) mod tokens;
 
-pub(crate) use self::access::{Caller, Need, Role, RunnerCaller, Scope, Source};
+pub use self::access::Scope;
+pub(crate) use self::access::{Caller, Need, Role, RunnerCaller, Source};
 pub(crate) use self::setup::Founding;
 pub use self::setup::Setup;
 use crate::context::service;

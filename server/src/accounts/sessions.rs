@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use cuecast_protocol::PlainSecret;
+use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::Accounts;
 use super::access::{Role, hash_credential, new_credential};
@@ -18,7 +18,7 @@ use crate::{Error, Result, Timestamp};
 
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Session {
     pub user_id: UserId,
     pub email: String,
@@ -28,10 +28,10 @@ pub(crate) struct Session {
     pub expires_at: Timestamp,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct SignedIn {
     /// The credential, to send as `Authorization: Bearer`.
-    #[schema(value_type = String)]
+    #[schemars(with = "String")]
     pub secret: PlainSecret,
     #[serde(flatten)]
     pub session: Session,

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use cuecast_protocol::{PlainSecret, RunnerId};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::Accounts;
 use super::access::{Caller, Role, Scope, hash_credential, new_credential};
@@ -21,7 +21,7 @@ pub(super) const LAST_USE_PRECISION: Duration = Duration::from_secs(60);
 
 text_enum!(TokenKind { Api = "api", Runner = "runner" });
 
-#[derive(Default, Deserialize, ToSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NewToken {
     pub name: String,
@@ -33,14 +33,13 @@ pub(crate) struct NewToken {
     pub project_ids: Option<Vec<ProjectId>>,
     pub expires_at: Option<crate::Timestamp>,
     /// For an API token: the runner of each job that names none.
-    #[schema(value_type = Option<String>)]
     pub default_runner_id: Option<RunnerId>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct IssuedToken {
     /// The plain text, which is never shown again.
-    #[schema(value_type = String)]
+    #[schemars(with = "String")]
     pub secret: PlainSecret,
     #[serde(flatten)]
     pub token: Token,

@@ -1,11 +1,38 @@
 //! The form of an action as a JSON schema, for MCP's tools and the OpenAPI document alike.
 
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use super::{ACTIONS, CHECKS};
-use crate::json_schema::{described, flag, number, schema, text};
 
-pub(crate) fn action() -> Value {
+/// Stands for an action in a derived schema.
+pub(crate) struct ActionSchema;
+/// Stands for a target in a derived schema. The field that holds it says what it is for.
+pub(crate) struct TargetSchema;
+
+impl JsonSchema for ActionSchema {
+    fn schema_name() -> Cow<'static, str> {
+        "Action".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        described(action(), "An action as an agent writes it.").try_into().expect("it is an object")
+    }
+}
+
+impl JsonSchema for TargetSchema {
+    fn schema_name() -> Cow<'static, str> {
+        "WrittenTarget".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        target("").try_into().expect("it is an object")
+    }
+}
+
+fn action() -> Value {
     let file = schema(&["name", "base64"], json!({"name": {"type": "string"}, "base64": {"type": "string"}}));
     let dialog = schema(
         &["accept"],
@@ -32,7 +59,7 @@ pub(crate) fn action() -> Value {
     schema(&["action"], properties)
 }
 
-pub(crate) fn target(purpose: &str) -> Value {
+fn target(purpose: &str) -> Value {
     json!({
         "type": "object",
         "description": format!("{purpose} Give exactly one of ref, role, label, text, placeholder, test_id and css."),
@@ -49,4 +76,25 @@ pub(crate) fn target(purpose: &str) -> Value {
             "within": {"type": "object", "description": "Another target to search inside: a row, dialog or iframe."},
         },
     })
+}
+
+fn schema(required: &[&str], properties: Value) -> Value {
+    json!({"type": "object", "properties": properties, "required": required})
+}
+
+fn text(description: &str) -> Value {
+    described(json!({"type": "string"}), description)
+}
+
+fn flag(description: &str) -> Value {
+    described(json!({"type": "boolean"}), description)
+}
+
+fn number(description: &str) -> Value {
+    described(json!({"type": "integer"}), description)
+}
+
+fn described(mut schema: Value, description: &str) -> Value {
+    schema["description"] = description.into();
+    schema
 }

@@ -5,8 +5,7 @@ use serde_json::{Value, json};
 use super::*;
 
 fn parse(action: Value) -> Result<AgentAction> {
-    let arguments = [("actions".to_owned(), json!([action]))].into_iter().collect();
-    Ok(Fields::new(arguments).required("actions", actions)?.remove(0))
+    Ok(actions(Field::new("actions", json!([action])))?.remove(0))
 }
 
 fn on_a_field(mut action: Value) -> Value {

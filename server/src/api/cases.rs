@@ -1,90 +1,95 @@
 //! Cases and their revisions.
 
 use axum::Json;
-use axum::http::StatusCode;
-use axum::response::Response;
+use axum::response::NoContent;
 use cuecast_protocol::{CaseId, ScreenshotId};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
-use utoipa_axum::routes;
 
 use super::extract::{Api, LargePayload, Path, Payload, Query};
-use super::openapi::{Reply, Routes, jpeg, no_content};
+use super::openapi::Routes;
+use super::reply::{Jpeg, Reply, no_content};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::cases::listing::{BulkChange, CaseSetting};
-use crate::cases::store::CaseSummary;
+use crate::cases::listing::{BulkChange, CaseFilter, CaseSetting, Selection};
+use crate::cases::store::listing::CaseSummary;
 use crate::cases::store::revisions::{Content, Revision};
-use crate::cases::{Case, CaseEdit, CaseFilter};
+use crate::cases::{Case, CaseEdit};
 use crate::ids::{GroupId, ProjectId};
 use crate::page::Page;
 use crate::scrubbing::{SecretMark, SecretPlace};
-use crate::transfer::playwright::PlaywrightTest;
+use crate::transfer::playwright::{PlaywrightRequest, PlaywrightTest};
 
-pub(super) fn routes() -> Routes {
-    Routes::new()
-        .routes(routes!(list_cases))
-        .routes(routes!(get_case))
-        .routes(routes!(export_to_playwright))
-        .routes(routes!(edit_case))
-        .routes(routes!(move_case))
-        .routes(routes!(delete_case))
-        .routes(routes!(restore_case))
-        .routes(routes!(list_revisions))
-        .routes(routes!(get_revision))
-        .routes(routes!(restore_revision))
-        .routes(routes!(list_secret_places))
-        .routes(routes!(mark_secret))
-        .routes(routes!(read_case_settings))
-        .routes(routes!(move_cases))
-        .routes(routes!(delete_cases))
-        .routes(routes!(restore_cases))
-        .routes(routes!(get_recorded_screenshot))
+pub(super) fn routes(api: &mut Routes) {
+    api.add("GET /projects/{project_id}/cases", list_cases, "List a project's cases by name.");
+    api.add("GET /cases/{case_id}", get_case, "Read a case at its latest revision.");
+    api.add("GET /cases/{case_id}/playwright", export_to_playwright, "Write a case as a Playwright test.");
+    api.add("PATCH /cases/{case_id}", edit_case, "Edit a case, which makes a revision.");
+    api.add("PUT /cases/{case_id}/group", move_case, "Move a case into a group, or out of all.");
+    api.add("DELETE /cases/{case_id}", delete_case, "Delete a case. Its reports stay.");
+    api.add("POST /cases/{case_id}/restore", restore_case, "Restore a deleted case.");
+    api.add("GET /cases/{case_id}/revisions", list_revisions, "List a case's revisions, newest first.");
+    api.add("GET /cases/{case_id}/revisions/{revision}", get_revision, "Read one revision.");
+    api.add(
+        "GET /cases/{case_id}/pictures/{picture_id}",
+        get_recorded_screenshot,
+        "Read the screenshot that a step was recorded with.",
+    );
+    api.add(
+        "POST /cases/{case_id}/revisions/{revision}/restore",
+        restore_revision,
+        "Make a copy of a revision the latest.",
+    );
+    api.add(
+        "GET /cases/{case_id}/steps/{step}/secret",
+        list_secret_places,
+        "List the places in the project that hold a step's value, to choose from when marking it secret.",
+    );
+    api.add(
+        "POST /cases/{case_id}/steps/{step}/secret",
+        mark_secret,
+        "Make a secret of a step's value, and remove it from the chosen places and from their cases' \
+         screenshots.",
+    );
+    api.add(
+        "POST /projects/{project_id}/cases/settings",
+        read_case_settings,
+        "Read where several cases run, which decides whether they can share a run.",
+    );
+    api.add(
+        "POST /projects/{project_id}/cases/move",
+        move_cases,
+        "Move several cases into a group, or out of all.",
+    );
+    api.add(
+        "POST /projects/{project_id}/cases/delete",
+        delete_cases,
+        "Delete several cases. Their reports stay.",
+    );
+    api.add("POST /projects/{project_id}/cases/restore", restore_cases, "Restore several deleted cases.");
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct GroupChoice {
     group_id: Option<GroupId>,
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct Selection {
-    /// Up to 500.
-    #[schema(value_type = Vec<String>)]
-    case_ids: Vec<CaseId>,
-}
-
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SelectionToMove {
     /// Up to 500.
-    #[schema(value_type = Vec<String>)]
     case_ids: Vec<CaseId>,
     group_id: Option<GroupId>,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LatestRevision {
     /// The case's latest revision, as it was read.
     revision: u32,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-struct EnvironmentChoice {
-    /// Its name or id. By default, the case's own.
-    environment: Option<String>,
-}
-
-/// List a project's cases by name.
-#[utoipa::path(
-    get, path = "/projects/{project_id}/cases", params(CaseFilter),
-    responses((status = 200, body = Page<CaseSummary>))
-)]
 async fn list_cases(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,
@@ -93,30 +98,18 @@ async fn list_cases(
     services.cases.list_cases(&caller, Some(&project), &query).await.map(Json)
 }
 
-/// Read a case at its latest revision.
-#[utoipa::path(get, path = "/cases/{case_id}", responses((status = 200, body = Case)))]
 async fn get_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Case> {
     services.cases.case(&caller, Scope::TestRead, &case).await.map(Json)
 }
 
-/// Write a case as a Playwright test.
-#[utoipa::path(
-    get, path = "/cases/{case_id}/playwright", params(EnvironmentChoice),
-    responses((status = 200, body = PlaywrightTest))
-)]
 async fn export_to_playwright(
     Api(services, caller): Api,
     Path(case): Path<CaseId>,
-    Query(query): Query<EnvironmentChoice>,
+    Query(query): Query<PlaywrightRequest>,
 ) -> Reply<PlaywrightTest> {
     services.transfer.playwright_test(&caller, &case, query.environment.as_deref()).await.map(Json)
 }
 
-/// Edit a case, which makes a revision.
-#[utoipa::path(
-    patch, path = "/cases/{case_id}", request_body = CaseEdit,
-    responses((status = 200, body = Case))
-)]
 async fn edit_case(
     Api(services, caller): Api,
     Path(case): Path<CaseId>,
@@ -125,36 +118,26 @@ async fn edit_case(
     services.cases.edit_case(&caller, &case, body).await.map(Json)
 }
 
-/// Move a case into a group, or out of all.
-#[utoipa::path(put, path = "/cases/{case_id}/group", request_body = GroupChoice, responses((status = 204)))]
 async fn move_case(
     Api(services, caller): Api,
     Path(case): Path<CaseId>,
     Payload(body): Payload<GroupChoice>,
-) -> Result<StatusCode> {
+) -> Result<NoContent> {
     services.cases.move_case(&caller, &case, body.group_id.as_ref()).await.map(no_content)
 }
 
-/// Delete a case. Its reports stay.
-#[utoipa::path(delete, path = "/cases/{case_id}", responses((status = 204)))]
-async fn delete_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<StatusCode> {
+async fn delete_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<NoContent> {
     services.cases.set_case_deleted(&caller, &case, true).await.map(no_content)
 }
 
-/// Restore a deleted case.
-#[utoipa::path(post, path = "/cases/{case_id}/restore", responses((status = 204)))]
-async fn restore_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<StatusCode> {
+async fn restore_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<NoContent> {
     services.cases.set_case_deleted(&caller, &case, false).await.map(no_content)
 }
 
-/// List a case's revisions, newest first.
-#[utoipa::path(get, path = "/cases/{case_id}/revisions", responses((status = 200, body = Vec<Revision>)))]
 async fn list_revisions(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<Revision>> {
     services.cases.revisions(&caller, &case).await.map(Json)
 }
 
-/// Read one revision.
-#[utoipa::path(get, path = "/cases/{case_id}/revisions/{revision}", responses((status = 200, body = Content)))]
 async fn get_revision(
     Api(services, caller): Api,
     Path((case, revision)): Path<(CaseId, u32)>,
@@ -162,23 +145,13 @@ async fn get_revision(
     services.cases.revision(&caller, &case, revision).await.map(Json)
 }
 
-/// Read the screenshot that a step was recorded with.
-#[utoipa::path(
-    get, path = "/cases/{case_id}/pictures/{picture_id}",
-    responses((status = 200, content_type = "image/jpeg"))
-)]
 async fn get_recorded_screenshot(
     Api(services, caller): Api,
     Path((case, screenshot)): Path<(CaseId, ScreenshotId)>,
-) -> Result<Response> {
-    services.cases.recorded_screenshot(&caller, &case, &screenshot).await.map(jpeg)
+) -> Result<Jpeg> {
+    services.cases.recorded_screenshot(&caller, &case, &screenshot).await.map(Jpeg)
 }
 
-/// Make a copy of a revision the latest.
-#[utoipa::path(
-    post, path = "/cases/{case_id}/revisions/{revision}/restore", request_body = LatestRevision,
-    responses((status = 200, body = Case))
-)]
 async fn restore_revision(
     Api(services, caller): Api,
     Path((case, wanted)): Path<(CaseId, u32)>,
@@ -187,10 +160,6 @@ async fn restore_revision(
     services.cases.restore_revision(&caller, &case, wanted, body.revision).await.map(Json)
 }
 
-/// List the places in the project that hold a step's value, to choose from when marking it secret.
-#[utoipa::path(
-    get, path = "/cases/{case_id}/steps/{step}/secret", responses((status = 200, body = Vec<SecretPlace>))
-)]
 async fn list_secret_places(
     Api(services, caller): Api,
     Path((case, step)): Path<(CaseId, u32)>,
@@ -198,11 +167,6 @@ async fn list_secret_places(
     services.scrubbing.secret_places(&caller, &case, step as usize).await.map(Json)
 }
 
-/// Make a secret of a step's value, and remove it from the chosen places and from their cases' screenshots.
-#[utoipa::path(
-    post, path = "/cases/{case_id}/steps/{step}/secret", request_body = SecretMark,
-    responses((status = 200, body = Case))
-)]
 async fn mark_secret(
     Api(services, caller): Api,
     Path((case, step)): Path<(CaseId, u32)>,
@@ -211,11 +175,6 @@ async fn mark_secret(
     services.scrubbing.mark_secret(&caller, &case, step as usize, body).await.map(Json)
 }
 
-/// Read where several cases run, which decides whether they can share a run.
-#[utoipa::path(
-    post, path = "/projects/{project_id}/cases/settings", request_body = Selection,
-    responses((status = 200, body = Vec<CaseSetting>))
-)]
 async fn read_case_settings(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,
@@ -224,16 +183,11 @@ async fn read_case_settings(
     services.cases.case_settings(&caller, &project, &body.case_ids).await.map(Json)
 }
 
-/// Move several cases into a group, or out of all.
-#[utoipa::path(
-    post, path = "/projects/{project_id}/cases/move", request_body = SelectionToMove,
-    responses((status = 204))
-)]
 async fn move_cases(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<SelectionToMove>,
-) -> Result<StatusCode> {
+) -> Result<NoContent> {
     services
         .cases
         .change_cases(&caller, &project, &body.case_ids, &BulkChange::Move(body.group_id))
@@ -241,28 +195,18 @@ async fn move_cases(
         .map(no_content)
 }
 
-/// Delete several cases. Their reports stay.
-#[utoipa::path(
-    post, path = "/projects/{project_id}/cases/delete", request_body = Selection,
-    responses((status = 204))
-)]
 async fn delete_cases(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<Selection>,
-) -> Result<StatusCode> {
+) -> Result<NoContent> {
     services.cases.change_cases(&caller, &project, &body.case_ids, &BulkChange::Delete).await.map(no_content)
 }
 
-/// Restore several deleted cases.
-#[utoipa::path(
-    post, path = "/projects/{project_id}/cases/restore", request_body = Selection,
-    responses((status = 204))
-)]
 async fn restore_cases(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,
     Payload(body): Payload<Selection>,
-) -> Result<StatusCode> {
+) -> Result<NoContent> {
     services.cases.change_cases(&caller, &project, &body.case_ids, &BulkChange::Restore).await.map(no_content)
 }

@@ -2,19 +2,24 @@
 
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
+use cuecast_protocol::PlainSecret;
 use serde::de::DeserializeOwned;
 
 use crate::accounts::store::people::Person;
 use crate::accounts::{Caller, RunnerCaller, Source};
 use crate::http::{MAX_BODY_BYTES, USUAL_BODY_BYTES, bearer_token, read_body};
+use crate::json::schema::Object;
 use crate::services::Services;
-use crate::{Error, Result};
+use crate::{Error, Result, json};
 
 /// A command-line client sends `cli` here, for its runs to be listed under that source.
 const SOURCE_HEADER: &str = "x-cuecast-source";
 
 /// The service layer, and who is asking it.
 pub(super) struct Api(pub Services, pub Caller);
+
+/// The credential as it was sent.
+pub(super) struct BearerToken(pub PlainSecret);
 
 /// A JSON body.
 pub(super) struct Payload<T>(pub T);
@@ -39,6 +44,14 @@ impl FromRequestParts<Services> for Api {
                 .authenticate(&bearer_token(headers)?, source, services.url_for(headers)?)
                 .await?,
         ))
+    }
+}
+
+impl FromRequestParts<Services> for BearerToken {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Services) -> Result<Self> {
+        bearer_token(&parts.headers).map(Self)
     }
 }
 
@@ -71,8 +84,13 @@ impl<T: DeserializeOwned> FromRequestParts<Services> for Query<T> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &Services) -> Result<Self> {
-        let query = extract::Query::try_from_uri(&parts.uri);
-        query.map(|query| Self(query.0)).map_err(|error| Error::invalid("query", error.body_text()))
+        let mut fields = Object::new();
+        for (name, value) in url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()) {
+            if fields.insert(name.into(), value.into()).is_some() {
+                return Err(Error::invalid("query", "gives a parameter twice"));
+            }
+        }
+        json::read_leniently(&fields).map(Self)
     }
 }
 
@@ -80,7 +98,7 @@ impl<T: DeserializeOwned> FromRequest<Services> for Payload<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &Services) -> Result<Self> {
-        parse(&read_body(request.into_body(), USUAL_BODY_BYTES).await?).map(Self)
+        json::parse("", &read_body(request.into_body(), USUAL_BODY_BYTES).await?).map(Self)
     }
 }
 
@@ -88,14 +106,6 @@ impl<T: DeserializeOwned> FromRequest<Services> for LargePayload<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &Services) -> Result<Self> {
-        parse(&read_body(request.into_body(), MAX_BODY_BYTES).await?).map(Self)
+        json::parse("", &read_body(request.into_body(), MAX_BODY_BYTES).await?).map(Self)
     }
-}
-
-fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    let mut reader = serde_json::Deserializer::from_slice(json);
-    let value =
-        serde_path_to_error::deserialize(&mut reader).map_err(|error| Error::malformed("", &error))?;
-    reader.end().map_err(|_| Error::invalid("body", "has more after its JSON"))?;
-    Ok(value)
 }

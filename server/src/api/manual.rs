@@ -7,13 +7,13 @@ use axum::routing::{post, put};
 use axum::{Json, Router};
 use cuecast_protocol::manual::{AllowOrigin, SaveDraft, SavedDraft, Verification, Verify, Workspace};
 use cuecast_protocol::{CaseId, ScreenshotId};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
-use utoipa::ToSchema;
-use utoipa_axum::routes;
 
 use super::extract::{Api, LargePayload, Path, Payload};
-use super::openapi::{Reply, Routes};
+use super::openapi::Routes;
+use super::reply::Reply;
 use crate::accounts::{Caller, RunnerCaller};
 use crate::http::read_body;
 use crate::ids::{JobId, ProjectId};
@@ -22,8 +22,17 @@ use crate::screenshots::MAX_SCREENSHOT_BYTES;
 use crate::services::Services;
 use crate::{Error, Result};
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(record_manually)).routes(routes!(mend_manually))
+pub(super) fn routes(api: &mut Routes) {
+    api.add(
+        "POST /projects/{project_id}/recordings",
+        record_manually,
+        "Open a page in the caller's own browser, for them to record on.",
+    );
+    api.add(
+        "POST /cases/{case_id}/mend",
+        mend_manually,
+        "Replay a case up to a step in the caller's own browser, for them to mend it there.",
+    );
 }
 
 pub(super) fn browser_routes() -> Router<Services> {
@@ -36,17 +45,12 @@ pub(super) fn browser_routes() -> Router<Services> {
         .route("/runs/{run}", post(verification))
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 struct Preparation {
     /// The job that prepares the window. The side panel takes over from there.
     recording_id: JobId,
 }
 
-/// Open a page in the caller's own browser, for them to record on.
-#[utoipa::path(
-    post, path = "/projects/{project_id}/recordings", request_body = ManualRequest,
-    responses((status = 200, body = Preparation))
-)]
 async fn record_manually(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,
@@ -57,11 +61,6 @@ async fn record_manually(
     }))
 }
 
-/// Replay a case up to a step in the caller's own browser, for them to mend it there.
-#[utoipa::path(
-    post, path = "/cases/{case_id}/mend", request_body = MendRequest,
-    responses((status = 200, body = Preparation))
-)]
 async fn mend_manually(
     Api(services, caller): Api,
     Path(case): Path<CaseId>,

@@ -1,22 +1,21 @@
 //! Matching cases to a change.
 
 use axum::Json;
-use utoipa_axum::routes;
 
 use super::extract::{Api, Path, Payload};
-use super::openapi::{Reply, Routes};
+use super::openapi::Routes;
+use super::reply::Reply;
 use crate::coverage::{MatchRequest, Matches};
 use crate::ids::ProjectId;
 
-pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(match_cases))
+pub(super) fn routes(api: &mut Routes) {
+    api.add(
+        "POST /projects/{project_id}/match",
+        match_cases,
+        "Find the cases that a change touches, and the changes that no case reaches.",
+    );
 }
 
-/// Find the cases that a change touches, and the changes that no case reaches.
-#[utoipa::path(
-    post, path = "/projects/{project_id}/match", request_body = MatchRequest,
-    responses((status = 200, body = Matches))
-)]
 async fn match_cases(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,

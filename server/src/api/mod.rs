@@ -9,19 +9,41 @@ mod matching;
 mod openapi;
 mod projects;
 mod repairs;
+mod reply;
 mod runner;
 mod runs;
-mod schemas;
 mod secrets;
 mod storage;
 mod tokens;
 mod transfer;
 
 use axum::Router;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::get;
 use cuecast_protocol::runner::PREFIX;
 
 use crate::services::Services;
+use crate::transfer::{SCHEMA, SCHEMA_PATH};
 
 pub(crate) fn routes() -> Router<Services> {
-    Router::new().nest(PREFIX, runner::routes()).merge(openapi::rest_routes())
+    let domains = [
+        accounts::routes,
+        tokens::routes,
+        audit::routes,
+        storage::routes,
+        projects::routes,
+        cases::routes,
+        secrets::routes,
+        runs::routes,
+        repairs::routes,
+        matching::routes,
+        manual::routes,
+        transfer::routes,
+    ];
+    let mut rest = openapi::Routes::new();
+    domains.into_iter().for_each(|add_routes| add_routes(&mut rest));
+    let export_schema = ([(CONTENT_TYPE, "application/schema+json")], format!("{:#}\n", *SCHEMA));
+    rest.into_router()
+        .route(&format!("{}{SCHEMA_PATH}", openapi::PREFIX), get(export_schema))
+        .nest(PREFIX, runner::routes())
 }

@@ -3,24 +3,26 @@
 use std::collections::HashMap;
 
 use cuecast_protocol::CaseId;
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::Cases;
 use super::plans::MAX_CASES;
 use super::store::listing as store;
-use super::store::listing::ListedCase;
-use super::{Cases, check_search};
+use super::store::listing::CaseSummary;
 use crate::accounts::{Caller, Scope};
 use crate::db::text_enum;
 use crate::ids::{EnvironmentId, GroupId, ProjectId};
-use crate::page::ROWS_TO_READ;
+use crate::page::{Page, unknown_cursor};
 use crate::projects::Group;
 use crate::projects::groups::subtree;
 use crate::projects::store::suites;
+use crate::status::Status;
 use crate::text::text;
 use crate::{Error, Result, cases};
 
-const PAGE_SIZE: u32 = ROWS_TO_READ - 1;
+/// No name is longer.
+const MAX_SEARCH_BYTES: usize = 800;
 
 text_enum!(Standing {
     Passed = "passed",
@@ -31,28 +33,34 @@ text_enum!(Standing {
     Unverified = "unverified",
 });
 
-#[derive(Clone, PartialEq)]
-pub(crate) enum Place {
-    All,
-    /// With its subgroups.
-    Group(GroupId),
-    Ungrouped,
-    Deleted,
-}
-
-#[derive(Clone)]
-pub(crate) struct Listing {
-    pub place: Place,
-    /// Part of a name, or a whole id.
-    pub search: String,
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CaseFilter {
+    /// Only the cases in this group and its subgroups.
+    pub group_id: Option<GroupId>,
+    /// Part of the name, or a whole id.
+    pub search: Option<String>,
+    /// How its last run ended.
+    pub last_status: Option<Status>,
+    /// Lists the deleted cases instead.
+    #[serde(default)]
+    pub deleted: bool,
+    /// The next_cursor of the page before.
+    pub cursor: Option<String>,
+    // Only the console offers these.
+    #[serde(skip)]
+    pub ungrouped: bool,
+    #[serde(skip)]
     pub standing: Option<Standing>,
-    /// Counted from 1.
-    pub page: u32,
+    #[serde(skip)]
+    pub offset: u32,
 }
 
-pub(crate) struct Listed {
-    pub cases: Vec<ListedCase>,
-    pub has_more: bool,
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Selection {
+    /// Up to 500.
+    pub case_ids: Vec<CaseId>,
 }
 
 pub(crate) struct GroupTree {
@@ -78,20 +86,13 @@ pub(crate) enum BulkChange {
 }
 
 /// What decides which cases can share a run.
-#[derive(Serialize, ToSchema)]
-pub(crate) struct CaseSetting {
-    #[schema(value_type = String)]
-    id: CaseId,
-    environment_id: Option<EnvironmentId>,
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct CaseSetting {
+    pub id: CaseId,
+    pub environment_id: Option<EnvironmentId>,
     /// Its own base URL, if it stays there in that environment.
-    kept_base_url: Option<String>,
-    incognito: bool,
-}
-
-impl Listing {
-    pub fn skipped(&self) -> u32 {
-        self.page.saturating_sub(1).saturating_mul(PAGE_SIZE)
-    }
+    pub kept_base_url: Option<String>,
+    pub incognito: bool,
 }
 
 impl GroupTree {
@@ -110,21 +111,26 @@ impl GroupTree {
 }
 
 impl Cases {
-    pub(crate) async fn browse_cases(
+    pub(crate) async fn list_cases(
         &self,
         caller: &Caller,
-        project: &ProjectId,
-        listing: &Listing,
-    ) -> Result<Listed> {
-        self.projects.project(caller, Scope::TestRead, project).await?;
-        check_search(&listing.search)?;
-        let mut cases = store::page(self.db().reader(), project, listing).await?;
-        let has_more = cases.len() > PAGE_SIZE as usize;
-        cases.truncate(PAGE_SIZE as usize);
-        Ok(Listed { cases, has_more })
+        project: Option<&ProjectId>,
+        filter: &CaseFilter,
+    ) -> Result<Page<CaseSummary>> {
+        let project = self.projects.meant_project(caller, Scope::TestRead, project).await?.id;
+        self.projects.check_group(caller, &project, filter.group_id.as_ref()).await?;
+        if filter.search.as_ref().is_some_and(|search| search.len() > MAX_SEARCH_BYTES) {
+            return Err(Error::invalid("search", text!("must-be-at-most-bytes", most = MAX_SEARCH_BYTES)));
+        }
+        let db = self.db().reader();
+        let after = match &filter.cursor {
+            Some(id) => cases::store::name(db, &project, id).await?.ok_or_else(unknown_cursor)?,
+            None => String::new(),
+        };
+        Ok(Page::first_of(store::page(db, &project, filter, &after).await?, |case| case.id.as_str()))
     }
 
-    pub(crate) async fn listed_case(&self, caller: &Caller, id: &CaseId) -> Result<ListedCase> {
+    pub(crate) async fn listed_case(&self, caller: &Caller, id: &CaseId) -> Result<CaseSummary> {
         self.case(caller, Scope::TestRead, id).await?;
         store::case(self.db().reader(), id).await
     }

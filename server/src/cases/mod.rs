@@ -16,47 +16,41 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use cuecast_protocol::{CaseId, ScreenshotId, Step};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use utoipa::{IntoParams, ToSchema};
 
 use self::editing::{forget_edited_outcomes, mend_flow, overtaken};
 pub(crate) use self::store::Case;
-use self::store::CaseSummary;
 pub(crate) use self::store::plans::Plan;
 use self::store::revisions::Content;
 use crate::accounts::{Accounts, Caller, Scope};
+use crate::actions::schema::ActionSchema;
 use crate::context::service;
 use crate::db::{Json, commit};
 use crate::error::checked_name;
 use crate::fields::Field;
 use crate::ids::{EnvironmentId, GroupId, ProjectId};
-use crate::page::{Page, unknown_cursor};
 use crate::projects::{self, Projects};
 use crate::screenshots::{self, Screenshots};
-use crate::status::Status;
 use crate::text::text;
 use crate::{Error, Result, actions};
 
 service!(Cases { accounts: Arc<Accounts>, screenshots: Arc<Screenshots>, projects: Arc<Projects>,  });
 
-/// No name is longer.
-const MAX_SEARCH_BYTES: usize = 800;
-
 /// What one revision of a case does. A revision changes only to lose a secret, so a run can refer to it.
-#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Script {
     pub base_url: String,
     /// A path under `base_url`.
     pub start_url: String,
     #[serde(default)]
     pub incognito: bool,
-    #[schema(value_type = Vec<Object>)]
     pub steps: Vec<Step>,
 }
 
 /// What is left out stays as it is.
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CaseEdit {
     /// The revision that the edit was made on.
@@ -68,25 +62,14 @@ pub(crate) struct CaseEdit {
     /// The name or id of the environment for each run that names none, or `""` for none.
     pub environment: Option<String>,
     /// All of the steps. Each is a stored step, or `{"new": ACTION}` with an action as an agent writes it.
-    #[schema(value_type = Option<Vec<Object>>)]
+    #[schemars(default, schema_with = "edited_steps")]
     pub steps: Option<Vec<Value>>,
 }
 
-#[derive(Default, Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub(crate) struct CaseFilter {
-    /// Only the cases directly in this group.
-    #[param(value_type = Option<String>)]
-    pub group_id: Option<GroupId>,
-    /// Part of the name.
-    pub search: Option<String>,
-    #[param(inline)]
-    pub last_status: Option<Status>,
-    /// Lists the deleted cases instead.
-    #[serde(default)]
-    pub deleted: bool,
-    pub cursor: Option<String>,
+fn edited_steps(types: &mut SchemaGenerator) -> Schema {
+    let (stored, action) = (types.subschema_for::<Step>(), types.subschema_for::<ActionSchema>());
+    let new = json_schema!({"type": "object", "properties": {"new": action}, "required": ["new"]});
+    json_schema!({"type": ["array", "null"], "items": {"oneOf": [stored, new]}})
 }
 
 impl CaseEdit {
@@ -130,23 +113,6 @@ impl Cases {
             .filter(|case| case.project_id == *project);
         let case = case.ok_or_else(|| Error::invalid(field, text!("case-is-foreign")))?;
         case.ensure_not_deleted().map(|()| case)
-    }
-
-    pub(crate) async fn list_cases(
-        &self,
-        caller: &Caller,
-        project: Option<&ProjectId>,
-        filter: &CaseFilter,
-    ) -> Result<Page<CaseSummary>> {
-        let project = self.projects.meant_project(caller, Scope::TestRead, project).await?.id;
-        self.projects.check_group(caller, &project, filter.group_id.as_ref()).await?;
-        check_search(filter.search.as_deref().unwrap_or_default())?;
-        let db = self.db().reader();
-        let after = match &filter.cursor {
-            Some(id) => store::name(db, &project, id).await?.ok_or_else(unknown_cursor)?,
-            None => String::new(),
-        };
-        Ok(Page::first_of(store::page(db, &project, filter, &after).await?, |case| case.id.as_str()))
     }
 
     pub(crate) async fn edit_case(&self, caller: &Caller, id: &CaseId, edit: CaseEdit) -> Result<Case> {
@@ -228,11 +194,4 @@ impl Cases {
         self.case(caller, Scope::TestWrite, id).await?;
         commit!(self.db(), |tx| store::set_deleted(tx, id, deleted.then(|| self.now())))
     }
-}
-
-pub(super) fn check_search(search: &str) -> Result<()> {
-    if search.len() > MAX_SEARCH_BYTES {
-        return Err(Error::invalid("search", text!("must-be-at-most-bytes", most = MAX_SEARCH_BYTES)));
-    }
-    Ok(())
 }

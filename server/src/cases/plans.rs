@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use cuecast_protocol::CaseId;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{Case, Cases, Plan};
 use crate::accounts::{Caller, Scope};
@@ -20,12 +20,11 @@ pub(crate) const MAX_CASES: usize = 500;
 
 text_enum!(Policy { RunAll = "run_all", StopOnFirstFailure = "stop_on_first_failure" });
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PlanDraft {
     pub name: String,
     /// In the order in which they run.
-    #[schema(value_type = Vec<String>)]
     pub case_ids: Vec<CaseId>,
     /// `run_all` by default.
     pub policy: Option<Policy>,

@@ -2,9 +2,9 @@
 
 use cuecast_protocol::template::is_name;
 use cuecast_protocol::{CaseId, PlainSecret, Secret};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use utoipa::ToSchema;
 
 use super::Cases;
 use crate::accounts::audit::AuditAction;
@@ -23,17 +23,17 @@ pub(crate) enum Owner {
     Environment(EnvironmentId),
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SecretDraft {
-    #[schema(value_type = String, format = Password)]
+    #[schemars(with = "String", extend("format" = "password"))]
     pub value: PlainSecret,
     /// Where a new secret may be typed. By default, the origin of its owner's base URL.
     pub origin: Option<String>,
 }
 
 /// All that can be read of a secret.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct SecretLabel {
     pub name: String,
     pub origins: Vec<String>,

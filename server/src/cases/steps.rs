@@ -76,8 +76,7 @@ fn puts_text_in_place_of_a_secret(step: &Step, existing: &[Step]) -> bool {
 }
 
 fn stored(path: &str, value: &Value, existing: &[Step]) -> Result<Step> {
-    let mut step: Step =
-        serde_path_to_error::deserialize(value).map_err(|error| Error::malformed(path, &error))?;
+    let mut step: Step = crate::json::read(path, value)?;
     let understood = json!(step);
     let mut names = value.as_object().into_iter().flat_map(|fields| fields.keys());
     if let Some(name) =

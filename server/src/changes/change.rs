@@ -1,7 +1,7 @@
 //! A change to the source, from a diff or from a list of files.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::diff;
 use crate::{Error, Result};
@@ -12,9 +12,9 @@ const MAX_PATH_BYTES: usize = 1_000;
 const MAX_PARTS: usize = 1_000;
 pub(crate) const MAX_LINE: u32 = 10_000_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum FileStatus {
+pub enum FileStatus {
     #[default]
     Modified,
     Added,
@@ -23,23 +23,25 @@ pub(crate) enum FileStatus {
     Binary,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct ChangedFile {
+pub struct ChangedFile {
     /// From the repository's root.
     pub path: String,
-    /// As they are now, such as `12-14,40`. By default the whole file.
+    /// The changed lines as they are now, e.g. 12-14,40. Default: the whole file.
     pub lines: Option<String>,
-    /// The lines that they replace. By default the same numbers.
+    /// The lines that they replace. Default: the same numbers.
     pub old_lines: Option<String>,
+    /// Names of the changed functions.
     #[serde(default)]
     pub functions: Vec<String>,
     #[serde(default)]
     pub status: FileStatus,
+    /// Before a rename.
     pub old_path: Option<String>,
-    /// `git hash-object PATH`.
+    /// git hash-object PATH
     pub blob: Option<String>,
-    /// `git rev-parse BASE:PATH`.
+    /// git rev-parse BASE:PATH
     pub old_blob: Option<String>,
 }
 

@@ -6,7 +6,7 @@ pub(crate) mod paths;
 pub(crate) mod source;
 pub(crate) mod watch;
 
-pub(crate) use self::change::{ChangedFile, MAX_DIFF_BYTES, MAX_FILES};
+pub(crate) use self::change::ChangedFile;
 pub(crate) use self::watch::{Build, Served, Watch, WatchedView, stale_warning};
 use crate::Result;
 

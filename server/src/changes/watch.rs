@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use cuecast_protocol::footprint::{Mark, SourceUse};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::change::{Change, Excerpt, FileStatus, Span, spell_spans};
 use super::paths::{self, Kind};
@@ -43,9 +43,9 @@ pub(crate) struct WatchedFile {
 }
 
 /// How the file that the app served compares with the working tree's. Of several, the last here counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Served {
+pub enum Served {
     #[default]
     NotLoaded,
     Current,
@@ -54,23 +54,23 @@ pub(crate) enum Served {
 }
 
 /// What the watched files, taken together, say of the app that was served.
-#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Build {
+pub enum Build {
     Current,
     Unverified,
     Stale,
 }
 
-#[derive(Default, Serialize, ToSchema)]
-pub(crate) struct LineCounts {
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct LineCounts {
     pub ran: usize,
     pub never_ran: usize,
     pub not_observable: usize,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct WatchedView {
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct WatchedView {
     pub counts: LineCounts,
     /// The app served other source than the working tree's.
     pub stale: bool,
@@ -85,8 +85,8 @@ pub(crate) struct WatchedView {
     pub more_files: Option<usize>,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct WatchedFileView {
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct WatchedFileView {
     pub path: String,
     pub source: Served,
     /// Such as `12-14,40`.

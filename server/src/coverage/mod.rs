@@ -2,15 +2,15 @@
 
 mod footprints;
 mod scrub;
-mod select;
+pub(crate) mod select;
 mod store;
 mod survey;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use serde::Deserialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::scrub::scrub;
 pub(crate) use self::select::Matches;
@@ -27,16 +27,17 @@ use crate::{Error, Result};
 
 service!(Coverage { projects: Arc<Projects>, queue: Arc<Queue>,  });
 
-pub(crate) const MAX_TERMS: usize = 100;
+const MAX_TERMS: usize = 100;
 const MAX_TERM_CHARS: usize = 200;
 
-#[derive(Default, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct MatchRequest {
-    /// The output of `git diff`.
+pub struct MatchRequest {
+    /// The output of git diff BASE, as it is.
     pub diff: Option<String>,
+    /// The changed files, in place of diff.
     pub files: Vec<ChangedFile>,
-    /// Routes, API paths, labels and test ids.
+    /// For back-end changes: routes, API paths, labels and test ids, e.g. POST /api/orders/:id.
     pub terms: Vec<String>,
 }
 

@@ -2,8 +2,9 @@
 
 use cuecast_protocol::runner::Takes;
 use cuecast_protocol::{CaseId, LeaseId, RunnerId, ScreenshotId};
-use serde::Serialize;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{Any, ColumnIndex, Decode, Encode, Row, Type};
 
@@ -22,8 +23,9 @@ pub(crate) trait Column: Sized {
     fn from_raw(raw: Self::Raw) -> Result<Self>;
 }
 
-#[derive(Clone, PartialEq, Serialize)]
-pub(crate) struct Json<T>(pub T);
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Json<T>(pub T);
 
 pub(crate) fn read<T: Column>(row: &AnyRow, column: impl ColumnIndex<AnyRow>) -> Result<T> {
     T::from_raw(row.try_get(column)?)
@@ -116,7 +118,7 @@ impl<T: DeserializeOwned> Column for Json<T> {
 macro_rules! row {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty),+ $(,)? }) => {
         $(#[$meta])*
-        pub(crate) struct $name {
+        pub struct $name {
             $($(#[$doc])* pub $field: $type),+
         }
 
@@ -133,8 +135,8 @@ pub(crate) use row;
 macro_rules! text_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:tt),+ $(,)? }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
-        pub(crate) enum $name {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        pub enum $name {
             $($(#[$doc])* #[serde(rename = $text)] $variant),+
         }
 

@@ -1,171 +1,212 @@
 //! The tools that look up what a team has.
 
-use serde::Serialize;
+use cuecast_protocol::CaseId;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Call, views};
+use super::tool::Effect::Reads;
+use super::{Call, InProject, Tool, views};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::cases::CaseFilter;
+use crate::cases::listing::CaseFilter;
 use crate::cases::secrets::Owner;
-use crate::fields::{Field, Fields};
-use crate::ids::ProjectId;
-use crate::page::Page;
+use crate::ids::{PlanId, ProjectId};
+use crate::page::{Page, Paging, offset_in};
 use crate::runs::RunFilter;
 
-impl Call<'_> {
-    pub(super) async fn list_runners(&self, arguments: Fields) -> Result<Value> {
-        arguments.finish()?;
-        Ok(json!({"runners": self.services.queue.list_runners(self.caller).await?}))
-    }
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "list_projects",
+            list_projects,
+            Reads,
+            "List the projects that this token reaches, each with its environments and allowed origins.",
+        ),
+        Tool::new(
+            "list_groups",
+            list_groups,
+            Reads,
+            "List a project's groups: the nested folders that hold its cases.",
+        ),
+        Tool::new(
+            "list_cases",
+            list_cases,
+            Reads,
+            "Find saved test cases by name, group or last status. Look here before recording a new one.",
+        ),
+        Tool::new(
+            "list_plans",
+            list_plans,
+            Reads,
+            "List a project's plans: saved, ordered suites of cases, such as a smoke test.",
+        ),
+        Tool::new(
+            "list_runs",
+            list_runs,
+            Reads,
+            "List past and present runs, newest first, with who asked for each. Use it to find a run_id.",
+        ),
+        Tool::new(
+            "list_runners",
+            list_runners,
+            Reads,
+            "List the browsers that can record and replay, which are online, and whose jobs each takes.",
+        ),
+        Tool::new(
+            "get_case",
+            get_case,
+            Reads,
+            "Read a saved case's steps, with secrets masked, and whether a replay has verified it. Runs nothing.",
+        ),
+        Tool::new(
+            "get_plan",
+            get_plan,
+            Reads,
+            "Read a plan's cases in order, its policy on failure and its login preparation. Runs nothing.",
+        ),
+    ]
+}
 
-    pub(super) async fn list_projects(&self, mut arguments: Fields) -> Result<Value> {
-        let (only, cursor) = place(&mut arguments)?;
-        arguments.finish()?;
-        let projects = match only {
-            Some(id) => vec![self.services.projects.project(self.caller, Scope::TestRead, &id).await?],
-            None => self.services.projects.projects(self.caller, Scope::TestRead).await?,
-        };
-        let Page { items, next_cursor } =
-            Page::within(projects, cursor.as_deref(), |project| project.id.as_str())?;
-        let mut projects = Vec::new();
-        for project in items {
-            let mut environments = Vec::new();
-            for each in self.services.projects.list_environments(self.caller, &project.id).await? {
-                let secrets =
-                    self.services.cases.list_secrets(self.caller, &Owner::Environment(each.id)).await?;
-                environments.push(json!({
-                    "name": each.name,
-                    "base_url": each.base_url,
-                    "variables": each.variables.0.keys().collect::<Vec<_>>(),
-                    "secrets": secrets.iter().map(|secret| &secret.name).collect::<Vec<_>>(),
-                    "prepares_login": each.login.is_some(),
-                }));
-            }
-            projects.push(json!({
-                "id": project.id,
-                "name": project.name,
-                "allowed_origins": project.settings.0.allowed_origins,
-                "environments": environments,
+#[derive(Deserialize, JsonSchema)]
+struct OnlyProject {
+    /// Only this one.
+    project_id: Option<ProjectId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OfCase {
+    /// From list_cases or finish_recording.
+    pub case_id: CaseId,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OfPlan {
+    /// From list_plans.
+    pub plan_id: PlanId,
+}
+
+async fn list_runners(Call { services, caller, .. }: Call, (): ()) -> Result<Value> {
+    Ok(json!({"runners": services.queue.list_runners(&caller).await?}))
+}
+
+async fn list_projects(
+    Call { services, caller, .. }: Call,
+    (only, paging): (OnlyProject, Paging),
+) -> Result<Value> {
+    let projects = match only.project_id {
+        Some(id) => vec![services.projects.project(&caller, Scope::TestRead, &id).await?],
+        None => services.projects.projects(&caller, Scope::TestRead).await?,
+    };
+    let Page { items, next_cursor } =
+        Page::within(projects, paging.cursor.as_deref(), |project| project.id.as_str())?;
+    let mut projects = Vec::new();
+    for project in items {
+        let mut environments = Vec::new();
+        for each in services.projects.list_environments(&caller, &project.id).await? {
+            let secrets = services.cases.list_secrets(&caller, &Owner::Environment(each.id)).await?;
+            environments.push(json!({
+                "name": each.name,
+                "base_url": each.base_url,
+                "variables": each.variables.0.keys().collect::<Vec<_>>(),
+                "secrets": secrets.iter().map(|secret| &secret.name).collect::<Vec<_>>(),
+                "prepares_login": each.login.is_some(),
             }));
         }
-        Ok(json!({"projects": projects, "next_cursor": next_cursor}))
+        projects.push(json!({
+            "id": project.id,
+            "name": project.name,
+            "allowed_origins": project.settings.0.allowed_origins,
+            "environments": environments,
+        }));
     }
-
-    pub(super) async fn list_groups(&self, mut arguments: Fields) -> Result<Value> {
-        let (project, cursor) = place(&mut arguments)?;
-        arguments.finish()?;
-        let page =
-            self.services.projects.list_groups(self.caller, project.as_ref(), cursor.as_deref()).await?;
-        Ok(listed(
-            "groups",
-            page,
-            |group| json!({"id": group.id, "name": group.name, "parent_id": group.parent_id}),
-        ))
-    }
-
-    pub(super) async fn list_cases(&self, mut arguments: Fields) -> Result<Value> {
-        let (project, cursor) = place(&mut arguments)?;
-        let filter = CaseFilter {
-            group_id: arguments.optional("group_id", Field::id)?,
-            search: arguments.optional("search", Field::text)?,
-            last_status: arguments.optional("last_status", Field::choice)?,
-            deleted: false,
-            cursor,
-        };
-        arguments.finish()?;
-        Ok(listed(
-            "cases",
-            self.services.cases.list_cases(self.caller, project.as_ref(), &filter).await?,
-            |case| {
-                json!({
-                    "id": case.id,
-                    "name": case.name,
-                    "group_id": case.group_id,
-                    "verified": case.verified_at.is_some(),
-                    "last_status": case.last_status,
-                    "last_run_id": case.last_run_id,
-                })
-            },
-        ))
-    }
-
-    pub(super) async fn list_plans(&self, mut arguments: Fields) -> Result<Value> {
-        let (project, cursor) = place(&mut arguments)?;
-        arguments.finish()?;
-        let page = self.services.cases.list_plans(self.caller, project.as_ref(), cursor.as_deref()).await?;
-        Ok(listed(
-            "plans",
-            page,
-            |plan| json!({"id": plan.id, "name": plan.name, "case_count": plan.case_ids.0.len()}),
-        ))
-    }
-
-    pub(super) async fn list_runs(&self, mut arguments: Fields) -> Result<Value> {
-        let (project, cursor) = place(&mut arguments)?;
-        let filter = RunFilter {
-            status: arguments.optional("status", Field::choice)?,
-            source: arguments.optional("source", Field::choice)?,
-            case_id: arguments.optional("case_id", Field::id)?,
-            plan_id: arguments.optional("plan_id", Field::id)?,
-            cursor,
-            ..RunFilter::default()
-        };
-        arguments.finish()?;
-        Ok(listed(
-            "runs",
-            self.services.runs.list_runs(self.caller, project.as_ref(), &filter).await?,
-            |run| {
-                json!({
-                    "id": run.id,
-                    "name": run.name,
-                    "status": run.status,
-                    "source": run.source,
-                    "requester_name": run.requester_name,
-                    "created_at": run.created_at,
-                })
-            },
-        ))
-    }
-
-    pub(super) async fn get_case(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("case_id", Field::id)?;
-        let skip = arguments.optional("cursor", Field::number)?.unwrap_or(0);
-        arguments.finish()?;
-        Ok(views::case(&self.services.cases.case(self.caller, Scope::TestRead, &id).await?, skip as usize))
-    }
-
-    pub(super) async fn get_plan(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("plan_id", Field::id)?;
-        let cursor: Option<String> = arguments.optional("cursor", Field::id)?;
-        arguments.finish()?;
-        let plan = self.services.cases.plan(self.caller, Scope::TestRead, &id).await?;
-        let page = Page::within(plan.case_ids.0, cursor.as_deref(), |id| id.as_str())?;
-        let mut cases = Vec::new();
-        for id in &page.items {
-            let case = self.services.cases.case(self.caller, Scope::TestRead, id).await?;
-            let deleted = case.deleted_at.map(|_| true);
-            cases.push(
-                json!({"id": id, "name": case.name, "last_status": case.last_status, "deleted": deleted}),
-            );
-        }
-        Ok(json!({
-            "plan_id": plan.id,
-            "project_id": plan.project_id,
-            "name": plan.name,
-            "policy": plan.policy,
-            "environment": plan.environment_id,
-            "login": plan.login,
-            "cases": cases,
-            "next_cursor": page.next_cursor,
-        }))
-    }
+    Ok(json!({"projects": projects, "next_cursor": next_cursor}))
 }
 
-fn place(arguments: &mut Fields) -> Result<(Option<ProjectId>, Option<String>)> {
-    Ok((arguments.optional("project_id", Field::id)?, arguments.optional("cursor", Field::id)?))
+async fn list_groups(
+    Call { services, caller, .. }: Call,
+    (project, paging): (InProject, Paging),
+) -> Result<Value> {
+    let page = services.projects.list_groups(&caller, project.id(), paging.cursor.as_deref()).await?;
+    Ok(listed(
+        "groups",
+        page,
+        |group| json!({"id": group.id, "name": group.name, "parent_id": group.parent_id}),
+    ))
 }
 
-fn listed<T, V: Serialize>(name: &str, page: Page<T>, view: impl Fn(T) -> V) -> Value {
+async fn list_cases(
+    Call { services, caller, .. }: Call,
+    (project, filter): (InProject, CaseFilter),
+) -> Result<Value> {
+    Ok(listed("cases", services.cases.list_cases(&caller, project.id(), &filter).await?, |case| {
+        json!({
+            "id": case.id,
+            "name": case.name,
+            "group_id": case.group_id,
+            "verified": case.verified_at.is_some(),
+            "last_status": case.last_status,
+            "last_run_id": case.last_run_id,
+        })
+    }))
+}
+
+async fn list_plans(
+    Call { services, caller, .. }: Call,
+    (project, paging): (InProject, Paging),
+) -> Result<Value> {
+    let page = services.cases.list_plans(&caller, project.id(), paging.cursor.as_deref()).await?;
+    Ok(listed(
+        "plans",
+        page,
+        |plan| json!({"id": plan.id, "name": plan.name, "case_count": plan.case_ids.0.len()}),
+    ))
+}
+
+async fn list_runs(
+    Call { services, caller, .. }: Call,
+    (project, filter): (InProject, RunFilter),
+) -> Result<Value> {
+    Ok(listed("runs", services.runs.list_runs(&caller, project.id(), &filter).await?, |run| {
+        json!({
+            "id": run.id,
+            "name": run.name,
+            "status": run.status,
+            "source": run.source,
+            "requester_name": run.requester_name,
+            "created_at": run.created_at,
+        })
+    }))
+}
+
+async fn get_case(Call { services, caller, .. }: Call, (of, paging): (OfCase, Paging)) -> Result<Value> {
+    Ok(views::case(
+        &services.cases.case(&caller, Scope::TestRead, &of.case_id).await?,
+        offset_in(paging.cursor.as_deref())?,
+    ))
+}
+
+async fn get_plan(Call { services, caller, .. }: Call, (of, paging): (OfPlan, Paging)) -> Result<Value> {
+    let plan = services.cases.plan(&caller, Scope::TestRead, &of.plan_id).await?;
+    let page = Page::within(plan.case_ids.0, paging.cursor.as_deref(), |id| id.as_str())?;
+    let mut cases = Vec::new();
+    for id in &page.items {
+        let case = services.cases.case(&caller, Scope::TestRead, id).await?;
+        let deleted = case.deleted_at.map(|_| true);
+        cases.push(json!({"id": id, "name": case.name, "last_status": case.last_status, "deleted": deleted}));
+    }
+    Ok(json!({
+        "plan_id": plan.id,
+        "project_id": plan.project_id,
+        "name": plan.name,
+        "policy": plan.policy,
+        "environment": plan.environment_id,
+        "login": plan.login,
+        "cases": cases,
+        "next_cursor": page.next_cursor,
+    }))
+}
+
+fn listed<T>(name: &str, page: Page<T>, view: impl Fn(T) -> Value) -> Value {
     json!({name: page.items.into_iter().map(view).collect::<Vec<_>>(), "next_cursor": page.next_cursor})
 }

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::Call;
 use super::budget::{clip, fitting, size};
+use super::tool::Effect::Reads;
 use super::views::PAGE_CONTENT;
-use crate::changes::{ChangedFile, MAX_DIFF_BYTES, MAX_FILES, WatchedView};
-use crate::coverage::{MAX_TERMS, MatchRequest};
-use crate::fields::{Field, Fields};
-use crate::json_schema::{schema, text};
+use super::{Call, InProject, Tool};
+use crate::changes::WatchedView;
+use crate::coverage::MatchRequest;
+use crate::page::Paging;
 use crate::{Error, Result};
 
 /// For cases and gaps together. It leaves room for the rest of an 8 KB reply.
@@ -18,40 +18,15 @@ const GAP_BYTES: usize = 2_200;
 /// Two findings, each with a long path or text in Chinese.
 const REASON_BYTES: usize = 1_000;
 
-pub(super) fn files_schema(description: &str) -> Value {
-    let file = json!({
-        "path": text("From the repository's root."),
-        "lines": text("The changed lines as they are now, e.g. 12-14,40. Default: the whole file."),
-        "old_lines": text("The lines that they replace."),
-        "functions": {"type": "array", "items": {"type": "string"}, "description": "Names of the changed functions."},
-        "status": {"type": "string", "enum": ["modified", "added", "deleted", "renamed", "binary"]},
-        "old_path": text("Before a rename."),
-        "blob": text("git hash-object PATH"),
-        "old_blob": text("git rev-parse BASE:PATH"),
-    });
-    json!({"type": "array", "items": schema(&["path"], file), "description": description})
-}
-
-/// The length is checked with the rest of the diff, which gives better advice.
-pub(super) fn diff(field: Field) -> Result<String> {
-    field.text_up_to(MAX_DIFF_BYTES * 64)
-}
-
-pub(super) fn files(field: Field) -> Result<Vec<ChangedFile>> {
-    let file = |fields: &mut Fields| {
-        fields.ignore_if_blank("status");
-        Ok(ChangedFile {
-            path: fields.required("path", Field::text)?,
-            lines: fields.optional("lines", Field::text)?,
-            old_lines: fields.optional("old_lines", Field::text)?,
-            functions: fields.optional("functions", |it| it.list(0, 1_000, Field::text))?.unwrap_or_default(),
-            status: fields.optional("status", Field::choice)?.unwrap_or_default(),
-            old_path: fields.optional("old_path", Field::text)?,
-            blob: fields.optional("blob", Field::text)?,
-            old_blob: fields.optional("old_blob", Field::text)?,
-        })
-    };
-    field.list(0, MAX_FILES, |item| item.object(file))
+pub(super) fn tools() -> Vec<Tool> {
+    vec![Tool::new(
+        "match_cases",
+        match_cases,
+        Reads,
+        "Find the cases that a code change touches, from the functions, pages and API calls that each ran when it \
+             last passed. Returns them best first with reasons, and the gaps that no case reaches. Run all of them, \
+             with the same diff as watch_diff. Runs nothing.",
+    )]
 }
 
 /// Keeps the files that fit.
@@ -67,46 +42,34 @@ pub(super) fn fit_watched(watched: &mut WatchedView, max_bytes: usize) {
 }
 
 /// How many cases, and how many gaps, have been given.
-fn cursor(field: Field) -> Result<(usize, usize)> {
-    let counts = |text: String| {
-        text.split_once('-').and_then(|(cases, gaps)| cases.parse().ok().zip(gaps.parse().ok()))
-    };
-    counts(field.text()?).ok_or_else(|| Error::invalid("cursor", "is not a next_cursor of match_cases"))
+fn offsets_in(cursor: &str) -> Result<(usize, usize)> {
+    let counts = cursor.split_once('-').and_then(|(cases, gaps)| cases.parse().ok().zip(gaps.parse().ok()));
+    counts.ok_or_else(|| Error::invalid("cursor", "is not a next_cursor of match_cases"))
 }
 
-impl Call<'_> {
-    pub(super) async fn match_cases(&self, mut arguments: Fields) -> Result<Value> {
-        let project = arguments.optional("project_id", Field::id)?;
-        let request = MatchRequest {
-            diff: arguments.optional("diff", diff)?,
-            files: arguments.optional("files", files)?.unwrap_or_default(),
-            terms: arguments.optional("terms", |it| it.list(0, MAX_TERMS, Field::text))?.unwrap_or_default(),
-        };
-        let (cases_given, gaps_given) = arguments.optional("cursor", cursor)?.unwrap_or_default();
-        arguments.finish()?;
-
-        let mut found = self.services.coverage.match_cases(self.caller, project.as_ref(), request).await?;
-        clip(&mut found.notes, 350);
-        let gaps = found.gaps.drain(..).skip(gaps_given).map(|mut gap| {
-            clip(
-                gap.path.iter_mut().chain(&mut gap.lines).chain(&mut gap.term).chain([&mut gap.reason]),
-                400,
-            );
-            gap
-        });
-        let gaps = fitting(gaps, if cases_given < found.selected { GAP_BYTES } else { PAGE_BYTES });
-        let cases = found.cases.drain(..).skip(cases_given).map(|mut case| {
-            clip([&mut case.name], 120);
-            clip([&mut case.reason], REASON_BYTES);
-            case
-        });
-        let cases = fitting(cases, PAGE_BYTES.saturating_sub(size(&gaps)));
-        let given = (cases_given + cases.len(), gaps_given + gaps.len());
-        let has_more = given.0 < found.selected || given.1 < found.total_gaps;
-        (found.cases, found.gaps) = (cases, gaps);
-        let mut reply = json!(found);
-        reply["notice"] = PAGE_CONTENT.into();
-        reply["next_cursor"] = has_more.then(|| format!("{}-{}", given.0, given.1)).into();
-        Ok(reply)
-    }
+async fn match_cases(
+    Call { services, caller, .. }: Call,
+    (project, request, paging): (InProject, MatchRequest, Paging),
+) -> Result<Value> {
+    let (cases_given, gaps_given) = paging.cursor.as_deref().map_or(Ok((0, 0)), offsets_in)?;
+    let mut found = services.coverage.match_cases(&caller, project.id(), request).await?;
+    clip(&mut found.notes, 350);
+    let gaps = found.gaps.drain(..).skip(gaps_given).map(|mut gap| {
+        clip(gap.path.iter_mut().chain(&mut gap.lines).chain(&mut gap.term).chain([&mut gap.reason]), 400);
+        gap
+    });
+    let gaps = fitting(gaps, if cases_given < found.selected { GAP_BYTES } else { PAGE_BYTES });
+    let cases = found.cases.drain(..).skip(cases_given).map(|mut case| {
+        clip([&mut case.name], 120);
+        clip([&mut case.reason], REASON_BYTES);
+        case
+    });
+    let cases = fitting(cases, PAGE_BYTES.saturating_sub(size(&gaps)));
+    let given = (cases_given + cases.len(), gaps_given + gaps.len());
+    let has_more = given.0 < found.selected || given.1 < found.total_gaps;
+    (found.cases, found.gaps) = (cases, gaps);
+    let mut reply = json!(found);
+    reply["notice"] = PAGE_CONTENT.into();
+    reply["next_cursor"] = has_more.then(|| format!("{}-{}", given.0, given.1)).into();
+    Ok(reply)
 }

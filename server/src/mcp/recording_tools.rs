@@ -1,105 +1,161 @@
 //! The five recording tools.
 
-use cuecast_protocol::CommandOutcome;
+use cuecast_protocol::{CaseId, CommandOutcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Call, views, wait_seconds};
-use crate::fields::{Field, Fields};
+use super::tool::Effect::{Adds, Discards, DrivesTheApp, Reads};
+use super::{Call, Deadline, Tool, views};
+use crate::actions::schema::{ActionSchema, TargetSchema};
+use crate::actions::{self, MAX_ACTIONS};
+use crate::error::checked_name;
+use crate::fields::Field;
 use crate::ids::JobId;
 use crate::recordings::{Answer, RecordingRequest};
-use crate::{Error, Result, actions};
+use crate::{Error, Result};
 
-impl Call<'_> {
-    pub(super) async fn start_recording(&self, mut arguments: Fields) -> Result<Value> {
-        let request = RecordingRequest {
-            project_id: arguments.optional("project_id", Field::id)?,
-            name: arguments.required("name", Field::text)?,
-            start_url: arguments.required("start_url", Field::text)?,
-            group_id: arguments.optional("group_id", Field::id)?,
-            environment: arguments.optional("environment", Field::text)?,
-            runner_id: arguments.optional("runner_id", Field::id)?,
-            incognito: arguments.optional("incognito", Field::flag)?.unwrap_or(false),
-            timeout_seconds: arguments.optional("timeout_seconds", Field::number)?,
-            idempotency_key: arguments.optional("idempotency_key", Field::id)?,
-        };
-        let patience = wait_seconds(&mut arguments)?;
-        arguments.finish()?;
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "start_recording",
+            start_recording,
+            Adds,
+            "Start recording a new test case: opens start_url in a runner's Chrome and returns a snapshot of the \
+             page with element refs. Continue with record_actions, and end with finish_recording or cancel_recording.",
+        ),
+        Tool::new(
+            "record_actions",
+            record_actions,
+            DrivesTheApp,
+            "Carry out actions in an open recording, in order, and record each as a step. They really happen. On \
+             needs_attention the first `completed` actions are done and the recording stays open: send only the \
+             rest, with a better target. End a flow with an assertion. Values may use {{name}} from a capture, and \
+             {{$unique}}, {{$digits}}, {{$uuid}} or {{$timestamp}}; write {{{{ for a literal {{.",
+        ),
+        Tool::new(
+            "get_snapshot",
+            get_snapshot,
+            Reads,
+            "Read the page of an open recording as a compact outline, with a ref for each element. Records nothing.",
+        ),
+        Tool::new(
+            "finish_recording",
+            finish_recording,
+            Discards,
+            "Save an open recording as a case and free its runner. The case is unverified until run_case passes.",
+        ),
+        Tool::new(
+            "cancel_recording",
+            cancel_recording,
+            Discards,
+            "Throw an open recording away and free its runner. What its actions did in the app is not undone.",
+        ),
+    ]
+}
 
-        let ticket = self.services.recordings.start_recording(self.caller, request).await?;
-        let mut reply = match self.services.recordings.await_answer(&ticket, patience).await? {
-            Some(Answer { outcome, .. }) => {
-                json!({"status": "recording", "snapshot": views::snapshot_of(&outcome)})
-            }
-            None => {
-                json!({"status": "opening", "next": "Call get_snapshot: it returns once the page is open."})
-            }
-        };
-        reply["recording_id"] = json!(ticket.recording);
-        Ok(views::noting_join(reply, ticket.joined))
-    }
+#[derive(Deserialize, JsonSchema)]
+struct OfRecording {
+    /// From start_recording.
+    recording_id: JobId,
+}
 
-    pub(super) async fn record_actions(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("recording_id", Field::id)?;
-        let actions = arguments.required("actions", actions::actions)?;
-        let key = arguments.optional("idempotency_key", Field::id)?;
-        let patience = wait_seconds(&mut arguments)?;
-        arguments.finish()?;
+#[derive(Deserialize, JsonSchema)]
+struct Actions {
+    #[schemars(with = "Vec<ActionSchema>", length(min = 1, max = MAX_ACTIONS))]
+    actions: Value,
+    /// Any unique text. Repeating the call with it returns the first call's result, and does nothing twice.
+    idempotency_key: Option<String>,
+}
 
-        let count = actions.len();
-        let ticket = self.services.recordings.record_actions(self.caller, &id, actions, key).await?;
-        let reply = match self.services.recordings.await_answer(&ticket, patience).await? {
-            Some(answer) => views::acted(&answer, count),
-            None => json!({
-                "status": "running",
-                "idempotency_key": ticket.idempotency_key,
-                "next": "To collect the result, call record_actions again with the same actions and this \
-                         idempotency_key. They will not be carried out twice.",
-            }),
-        };
-        Ok(views::noting_join(reply, ticket.joined))
-    }
+#[derive(Deserialize, JsonSchema)]
+struct SnapshotPart {
+    /// Outline only this element. Give exactly one of ref, role, label, text, placeholder, test_id and css.
+    #[schemars(with = "Option<TargetSchema>")]
+    within: Option<Value>,
+    /// The next_cursor of a snapshot that did not fit.
+    cursor: Option<String>,
+}
 
-    pub(super) async fn get_snapshot(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("recording_id", Field::id)?;
-        let within = arguments.optional("within", actions::query)?;
-        let cursor = arguments.optional("cursor", Field::id)?;
-        arguments.finish()?;
+#[derive(Deserialize, JsonSchema)]
+struct Saving {
+    /// Detours to leave out, by the step numbers that record_actions gave (from 1).
+    #[serde(default)]
+    drop_steps: Vec<u32>,
+    /// Overwrite this earlier attempt, which must never have passed, rather than add a case.
+    replace_case_id: Option<CaseId>,
+}
 
-        let ticket = self.services.recordings.request_snapshot(self.caller, &id, within, cursor).await?;
-        let answer = self.services.recordings.await_answer(&ticket, None).await?;
-        let answer = answer
-            .ok_or_else(|| Error::Conflict("The server is shutting down. Try again shortly.".into()))?;
-        let snapshot = views::snapshot_of(&answer.outcome);
-        Ok(match &answer.outcome {
-            CommandOutcome::Ok { .. } => json!({"status": "ok", "snapshot": snapshot}),
-            CommandOutcome::NeedsAttention { failure, .. } => {
-                // The reason and an outline would not both fit, and the outline is not what was asked for.
-                views::needs_attention(failure)
-            }
-        })
-    }
+async fn start_recording(
+    Call { services, caller, .. }: Call,
+    (request, deadline): (RecordingRequest, Deadline),
+) -> Result<Value> {
+    let timeout = deadline.timeout()?;
+    let ticket = services.recordings.start_recording(&caller, request).await?;
+    let mut reply = match services.recordings.await_answer(&ticket, timeout).await? {
+        Some(Answer { outcome, .. }) => {
+            json!({"status": "recording", "snapshot": views::snapshot_of(&outcome)})
+        }
+        None => json!({"status": "opening", "next": "Call get_snapshot: it returns once the page is open."}),
+    };
+    reply["recording_id"] = json!(ticket.recording);
+    Ok(views::noting_join(reply, ticket.joined))
+}
 
-    pub(super) async fn finish_recording(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("recording_id", Field::id)?;
-        let drop_steps = arguments.optional("drop_steps", |list| list.list(0, 1000, Field::number))?;
-        let replace = arguments.optional("replace_case_id", Field::id)?;
-        arguments.finish()?;
-        let case_id = self
-            .services
-            .recordings
-            .finish_recording(self.caller, &id, &drop_steps.unwrap_or_default(), replace.as_ref())
-            .await?;
-        Ok(
-            json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."}),
-        )
-    }
+async fn record_actions(
+    Call { services, caller, .. }: Call,
+    (of, request, deadline): (OfRecording, Actions, Deadline),
+) -> Result<Value> {
+    let actions = actions::actions(Field::new("actions", request.actions))?;
+    let key = request.idempotency_key.map(|key| checked_name("idempotency_key", &key)).transpose()?;
+    let (count, timeout) = (actions.len(), deadline.timeout()?);
+    let ticket = services.recordings.record_actions(&caller, &of.recording_id, actions, key).await?;
+    let reply = match services.recordings.await_answer(&ticket, timeout).await? {
+        Some(answer) => views::acted(&answer, count),
+        None => json!({
+            "status": "running",
+            "idempotency_key": ticket.idempotency_key,
+            "next": "To collect the result, call record_actions again with the same actions and this \
+                     idempotency_key. They will not be carried out twice.",
+        }),
+    };
+    Ok(views::noting_join(reply, ticket.joined))
+}
 
-    pub(super) async fn cancel_recording(&self, mut arguments: Fields) -> Result<Value> {
-        let id: JobId = arguments.required("recording_id", Field::id)?;
-        arguments.finish()?;
-        self.services.recordings.cancel_recording(self.caller, &id).await?;
-        let mut reply = json!(self.services.queue.await_stop(&id).await?);
-        reply["recording_id"] = json!(id);
-        Ok(reply)
-    }
+async fn get_snapshot(
+    Call { services, caller, .. }: Call,
+    (of, part): (OfRecording, SnapshotPart),
+) -> Result<Value> {
+    let within = part.within.map(|target| actions::query(Field::new("within", target))).transpose()?;
+    let cursor = part.cursor.map(|cursor| checked_name("cursor", &cursor)).transpose()?;
+    let ticket = services.recordings.request_snapshot(&caller, &of.recording_id, within, cursor).await?;
+    let answer = services.recordings.await_answer(&ticket, None).await?;
+    let answer =
+        answer.ok_or_else(|| Error::Conflict("The server is shutting down. Try again shortly.".into()))?;
+    Ok(match &answer.outcome {
+        CommandOutcome::Ok { .. } => json!({"status": "ok", "snapshot": views::snapshot_of(&answer.outcome)}),
+        // The reason and an outline would not both fit, and the outline is not what was asked for.
+        CommandOutcome::NeedsAttention { failure, .. } => views::needs_attention(failure),
+    })
+}
+
+async fn finish_recording(
+    Call { services, caller, .. }: Call,
+    (of, saving): (OfRecording, Saving),
+) -> Result<Value> {
+    let Saving { drop_steps, replace_case_id } = saving;
+    let case_id = services
+        .recordings
+        .finish_recording(&caller, &of.recording_id, &drop_steps, replace_case_id.as_ref())
+        .await?;
+    Ok(
+        json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."}),
+    )
+}
+
+async fn cancel_recording(Call { services, caller, .. }: Call, (of,): (OfRecording,)) -> Result<Value> {
+    services.recordings.cancel_recording(&caller, &of.recording_id).await?;
+    let mut reply = json!(services.queue.await_stop(&of.recording_id).await?);
+    reply["recording_id"] = json!(of.recording_id);
+    Ok(reply)
 }

@@ -3,112 +3,202 @@
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use cuecast_protocol::CaseId;
 use rmcp::model::{CallToolResult, ContentBlock};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Call, matching, report, views, wait_seconds};
+use super::list_tools::{OfCase, OfPlan};
+use super::tool::Effect::{Discards, DrivesTheApp, Reads};
+use super::{Call, Deadline, Tool, report, views};
 use crate::accounts::Scope;
 use crate::cases::subject::Subject;
-use crate::fields::{Field, Fields};
-use crate::ids::JobId;
+use crate::ids::{GroupId, JobId};
+use crate::page::offset_in;
+use crate::runs::request::{Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
-use crate::runs::{Progress, Report, RunRequest, RunState, StepsOf};
+use crate::runs::{Progress, Report, RunView, StepsOf};
 use crate::{Error, Result};
 
 const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
 
-impl Call<'_> {
-    pub(super) async fn run(
-        &self,
-        mut arguments: Fields,
-        field: &'static str,
-        subject: fn(String) -> Subject,
-    ) -> Result<Value> {
-        let subject = subject(arguments.required(field, Field::id)?);
-        let request = RunRequest {
-            incognito: false,
-            reservation: None,
-            timeout_seconds: arguments.optional("timeout_seconds", Field::number)?,
-            healing: arguments.optional("healing", Field::flag)?,
-            environment: arguments.optional("environment", Field::text)?,
-            runner_id: arguments.optional("runner_id", Field::id)?,
-            base_url: arguments.optional("base_url", Field::text)?,
-            idempotency_key: arguments.optional("idempotency_key", Field::id)?,
-            map: arguments.optional("map", Field::flag)?.unwrap_or(false),
-            watch_diff: arguments.optional("watch_diff", matching::diff)?,
-            watch_files: arguments.optional("watch_files", matching::files)?.unwrap_or_default(),
-        };
-        let waits = arguments.optional("wait", Field::flag)?.unwrap_or(true);
-        let patience = wait_seconds(&mut arguments)?;
-        arguments.finish()?;
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "run_case",
+            run_case,
+            DrivesTheApp,
+            "Replay one saved case in real Chrome and return its status and report. Its steps really happen. \
+             report.failure names the step and the cause, and report.url is a page to show to a person.",
+        )
+        .without("reservation"),
+        Tool::new(
+            "run_group",
+            run_group,
+            DrivesTheApp,
+            "Replay every case of a group and its subgroups as one run, going on after failures, and return a \
+             summary report. The steps really happen.",
+        )
+        .without("reservation"),
+        Tool::new(
+            "run_plan",
+            run_plan,
+            DrivesTheApp,
+            "Replay a saved plan: its login preparation, then its cases in order under its policy on failure. \
+             Returns a summary report. The steps really happen.",
+        )
+        .without("reservation"),
+        Tool::new(
+            "cancel_run",
+            cancel_run,
+            Discards,
+            "Stop a queued or running run. What its steps did in the app is not undone. With may_act_until in the \
+             reply, its runner may still be acting.",
+        ),
+        Tool::new(
+            "get_run",
+            get_run,
+            Reads,
+            "Check on, or wait for, a run that was already started. Gives its progress, and its report once it has ended.",
+        ),
+        Tool::new(
+            "get_report",
+            get_report,
+            Reads,
+            "Read a run's saved report: the verdict, the failure, and a link to a page with every step's screenshot.",
+        ),
+        Tool::new(
+            "get_screenshot",
+            get_screenshot,
+            Reads,
+            "See the screenshot of one step of a run. By default the last one taken, which shows a failure.",
+        ),
+    ]
+}
 
-        // Asked first, so that a refusal never follows a run that did start.
+#[derive(Deserialize, JsonSchema)]
+struct OfGroup {
+    /// From list_groups.
+    group_id: GroupId,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct OfRun {
+    /// From run_case, run_group, run_plan or list_runs.
+    run_id: JobId,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Wait {
+    /// false returns the run_id at once. Default true.
+    wait: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ReportPart {
+    /// List only this case of the run, with its detail.
+    case_id: Option<CaseId>,
+    /// A case's next_step, for the steps whose detail did not fit.
+    from_step: Option<u32>,
+    /// report.next_cursor, for the cases that did not fit.
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct OfStep {
+    /// One of the run's cases.
+    case_id: Option<CaseId>,
+    /// Counted from 1.
+    step: Option<u32>,
+}
+
+async fn run_case(
+    call: Call,
+    (of, request, wait, deadline): (OfCase, RunRequest, Wait, Deadline),
+) -> Result<Value> {
+    call.run(Subject::Case(of.case_id), request, wait, deadline).await
+}
+
+async fn run_group(
+    call: Call,
+    (of, request, wait, deadline): (OfGroup, RunRequest, Wait, Deadline),
+) -> Result<Value> {
+    call.run(Subject::Group(of.group_id), request, wait, deadline).await
+}
+
+async fn run_plan(
+    call: Call,
+    (of, request, wait, deadline): (OfPlan, RunRequest, Wait, Deadline),
+) -> Result<Value> {
+    call.run(Subject::Plan(of.plan_id), request, wait, deadline).await
+}
+
+async fn get_run(call: Call, (of, waiting): (OfRun, Waiting)) -> Result<Value> {
+    call.await_run(&of.run_id, Some(waiting.timeout()?)).await
+}
+
+async fn cancel_run(Call { services, caller, .. }: Call, (of,): (OfRun,)) -> Result<Value> {
+    services.runs.cancel_run(&caller, &of.run_id).await?;
+    let mut reply = json!(services.queue.await_stop(&of.run_id).await?);
+    reply["run_id"] = json!(of.run_id);
+    Ok(reply)
+}
+
+async fn get_report(call: Call, (of, Detail { detail }, part): (OfRun, Detail, ReportPart)) -> Result<Value> {
+    let ReportPart { case_id, from_step, cursor } = part;
+    let steps = case_id.clone().map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Case);
+    let report = call.services.runs.report(&call.caller, &of.run_id, steps).await?;
+    let mut view = call.view(&report, detail && case_id.is_none())?;
+    if let Some(case_id) = &case_id {
+        view.cases = vec![report.case_view(report.case(case_id)?, true)];
+    }
+    let status = view.status;
+    let report = report::fitted(view, offset_in(cursor.as_deref())?, from_step.unwrap_or(1));
+    let next = (!status.is_final()).then_some(STILL_GOING);
+    Ok(json!({"run_id": of.run_id, "status": status, "report": report, "next": next}))
+}
+
+async fn get_screenshot(
+    Call { services, caller, .. }: Call,
+    (of, at): (OfRun, OfStep),
+) -> Result<CallToolResult> {
+    let jpeg = services.runs.screenshot(&caller, &of.run_id, at.case_id.as_ref(), at.step).await?;
+    Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg")]))
+}
+
+impl Call {
+    async fn run(
+        &self,
+        subject: Subject,
+        request: RunRequest,
+        Wait { wait }: Wait,
+        deadline: Deadline,
+    ) -> Result<Value> {
+        // Checked first, so that a refusal never follows a run that did start.
+        let timeout = deadline.timeout()?;
         self.caller.authorise(Scope::RunRead, None)?;
-        let run = self.services.runs.start_run(self.caller, &subject, request).await?;
-        let reply = self.await_run(&run.id, if waits { patience } else { Some(Duration::ZERO) }).await;
+        let run = self.services.runs.start_run(&self.caller, &subject, request).await?;
+        let reply =
+            self.await_run(&run.id, if wait == Some(false) { Some(Duration::ZERO) } else { timeout }).await;
         Ok(views::noting_join(reply.map_err(|error| error.naming_run(&run.id, true))?, run.joined))
     }
 
-    pub(super) async fn get_run(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("run_id", Field::id)?;
-        let patience = wait_seconds(&mut arguments)?.unwrap_or_default();
-        arguments.finish()?;
-        self.await_run(&id, Some(patience)).await
-    }
-
-    pub(super) async fn cancel_run(&self, mut arguments: Fields) -> Result<Value> {
-        let id: JobId = arguments.required("run_id", Field::id)?;
-        arguments.finish()?;
-        self.services.runs.cancel_run(self.caller, &id).await?;
-        let mut reply = json!(self.services.queue.await_stop(&id).await?);
-        reply["run_id"] = json!(id);
-        Ok(reply)
-    }
-
-    pub(super) async fn get_report(&self, mut arguments: Fields) -> Result<Value> {
-        let id = arguments.required("run_id", Field::id)?;
-        let case_id = arguments.optional("case_id", Field::id)?;
-        let detail = arguments.optional("detail", Field::flag)?.unwrap_or(false);
-        let from_step = arguments.optional("from_step", Field::number)?.unwrap_or(1);
-        let skip = arguments.optional("cursor", Field::number)?.unwrap_or(0);
-        arguments.finish()?;
-        let steps = case_id.clone().map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Case);
-        let report = self.services.runs.report(self.caller, &id, steps).await?;
-        let mut view = self.view(&report, detail && case_id.is_none())?;
-        if let Some(case_id) = &case_id {
-            view.cases = vec![report.case_view(report.case(case_id)?, true)];
-        }
-        let (status, report) = (view.status, report::fitted(view, skip as usize, from_step));
-        Ok(
-            json!({"run_id": id, "status": status, "report": report, "next": (!status.is_final()).then_some(STILL_GOING)}),
-        )
-    }
-
-    pub(super) async fn get_screenshot(&self, mut arguments: Fields) -> Result<CallToolResult> {
-        let id = arguments.required("run_id", Field::id)?;
-        let case_id = arguments.optional("case_id", Field::id)?;
-        let step = arguments.optional("step", Field::number)?;
-        arguments.finish()?;
-        let jpeg = self.services.runs.screenshot(self.caller, &id, case_id.as_ref(), step).await?;
-        Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg")]))
-    }
-
-    async fn await_run(&self, id: &JobId, patience: Option<Duration>) -> Result<Value> {
-        let state = self.follow(id, patience).await?;
-        let RunState { job, progress, may_act_until, is_stale } = &state;
+    async fn await_run(&self, id: &JobId, timeout: Option<Duration>) -> Result<Value> {
+        let run = self.follow(id, timeout).await?;
         let mut reply = json!({
             "run_id": id,
-            "status": job.status,
-            "progress": progress,
-            "may_act_until": may_act_until,
-            "stale": is_stale.then_some(true),
-            "warning": state.warning(),
+            "status": run.summary.status,
+            "progress": run.progress,
+            "may_act_until": run.may_act_until,
+            "stale": run.stale.then_some(true),
+            "warning": run.warning,
         });
-        if !job.status.is_final() {
+        if !run.summary.status.is_final() {
             reply["next"] = STILL_GOING.into();
             return Ok(reply);
         }
-        match self.services.runs.report(self.caller, id, StepsOf::Cause).await {
+        match self.services.runs.report(&self.caller, id, StepsOf::Cause).await {
             Ok(report) => reply["report"] = report::fitted(self.view(&report, false)?, 0, 1),
             Err(Error::Forbidden(why)) => reply["next"] = format!("The report is left out. {why}").into(),
             Err(error) => {
@@ -119,22 +209,22 @@ impl Call<'_> {
         Ok(reply)
     }
 
-    async fn follow(&self, id: &JobId, patience: Option<Duration>) -> Result<RunState> {
-        let mut follower = self.services.runs.follow_run(self.caller, id, patience).await?;
-        let mut told = None;
+    async fn follow(&self, id: &JobId, timeout: Option<Duration>) -> Result<RunView> {
+        let mut follower = self.services.runs.follow_run(&self.caller, id, timeout).await?;
+        let mut reported = None;
         loop {
             let Progress { steps_done, steps_total, .. } = follower.state.progress;
-            if !follower.state.job.status.is_final() && told.replace(steps_done) != Some(steps_done) {
+            if !follower.state.job.status.is_final() && reported.replace(steps_done) != Some(steps_done) {
                 let message = format!("{steps_done} of {steps_total} steps done");
                 self.report_progress(steps_done.into(), steps_total.into(), message).await;
             }
             if !follower.advance().await? {
-                return Ok(follower.state);
+                return Ok(follower.state.into());
             }
         }
     }
 
     fn view(&self, report: &Report, detail: bool) -> Result<ReportView> {
-        Ok(report.view(self.services.runs.report_links(self.caller, &report.job)?, detail))
+        Ok(report.view(self.services.runs.report_links(&self.caller, &report.job)?, detail))
     }
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use object_store::ObjectStoreExt;
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::Operating;
 use super::store::{self, ScreenshotUsage};
@@ -20,7 +20,7 @@ const MOST_DAYS: u32 = 65535;
 const MEASURED_AT_A_TIME: u32 = 500;
 const MEASURING_RETRY: Duration = Duration::from_secs(10 * 60);
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Storage {
     #[serde(flatten)]
     pub usage: ScreenshotUsage,

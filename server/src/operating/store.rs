@@ -1,6 +1,6 @@
 use cuecast_protocol::MIN_PROTOCOL_VERSION;
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{JobId, OrgId, ProjectId};
@@ -12,7 +12,7 @@ row!(OldRun { created_at: Timestamp, id: JobId });
 row!(OwnedProject { org_id: OrgId, id: ProjectId });
 row!(PassedScreenshotDays { chosen: Option<u32>, by_default: u32 });
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     ScreenshotUsage {
         pictures: u64,
         /// Equal screenshots share one.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use cuecast_protocol::CaseId;
 use cuecast_protocol::template::is_name;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::login::Login;
 use super::store::suites as store;
@@ -20,7 +20,7 @@ use crate::{Error, Result};
 const MAX_VARIABLES: usize = 200;
 const MAX_VALUE_BYTES: usize = 8192;
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct EnvironmentDraft {
     pub name: String,

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::store::suites as store;
 use super::{Group, Projects};
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 pub(crate) const MAX_DEPTH: usize = 10;
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GroupDraft {
     pub name: String,

@@ -1,10 +1,11 @@
 //! Login preparation, as a plan or an environment keeps it.
 
 use cuecast_protocol::{Action, CaseId, Step};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use utoipa::ToSchema;
 
+use crate::actions::schema::ActionSchema;
 use crate::fields::Field;
 use crate::{Error, Result, actions};
 
@@ -12,15 +13,14 @@ use crate::{Error, Result, actions};
 const CHECK_TIMEOUT_MS: u32 = 3000;
 
 /// Open `path` and make `check`. If it fails, run the case, and check again.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Login {
+pub struct Login {
     /// The case that signs in.
-    #[schema(value_type = String)]
     pub case_id: CaseId,
     pub path: String,
     /// An `assert` or `assert_text` action, as an agent writes it, that holds only when signed in.
-    #[schema(value_type = Object)]
+    #[schemars(with = "ActionSchema")]
     pub check: Value,
 }
 

@@ -1,8 +1,8 @@
 //! Projects, and the settings that all of their runs share.
 
 use cuecast_protocol::{Settings, Viewport};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{Project, Projects, store, urls};
 use crate::accounts::audit::AuditAction;
@@ -19,12 +19,11 @@ const MAX_PATTERNS: usize = 100;
 const MAX_PATTERN_CHARS: usize = 200;
 
 /// What is left out stays as it is.
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ProjectEdit {
     pub name: Option<String>,
     /// `{width, height}`, in CSS pixels.
-    #[schema(value_type = Option<Object>)]
     pub viewport: Option<Viewport>,
     /// Gives the page the whole screen, in place of `viewport`.
     pub maximised: Option<bool>,

@@ -6,7 +6,7 @@ mod handler;
 mod leases;
 mod routing;
 mod runners;
-mod stopping;
+pub(crate) mod stopping;
 pub(crate) mod store;
 mod submit;
 mod sweeper;

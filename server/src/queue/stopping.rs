@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{JobRow, Queue, store};
 use crate::db::wakeups::Topic;
@@ -14,8 +14,8 @@ use crate::{Result, Timestamp};
 /// A runner that is in touch confirms well within this, so only one that is not gets a warning.
 pub(crate) const CONFIRMATION_WAIT: Duration = Duration::from_secs(2);
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct Cancellation {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Cancellation {
     /// Not `cancelled` if it had already ended.
     pub status: Status,
     /// Its runner has not confirmed that it stopped, and may act until then.

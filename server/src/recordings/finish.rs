@@ -1,5 +1,6 @@
 //! Ending a recording: saving it as a case, or throwing it away.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use cuecast_protocol::template::Reference;
@@ -159,6 +160,7 @@ fn without(steps: Vec<Step>, numbers: &[u32]) -> Result<Vec<Step>> {
         let problem = format!("is not a step: they count from 1, and this recording has {}", steps.len());
         return Err(Error::invalid(format!("drop_steps[{index}]"), problem));
     }
+    let numbers: HashSet<_> = numbers.iter().copied().collect();
     let kept: Vec<_> =
         (1..).zip(steps).filter(|(number, _)| !numbers.contains(number)).map(|(_, step)| step).collect();
     if kept.is_empty() {

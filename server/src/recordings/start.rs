@@ -1,7 +1,8 @@
 //! Asking for a recording.
 
 use cuecast_protocol::{Command, RunnerId, Template};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
 use super::{OPEN_SEQUENCE, Recordings, Ticket, store};
@@ -18,18 +19,29 @@ use crate::queue::{self, JobKind, Options, Submission, Submitted};
 const DEFAULT_SECONDS: u32 = 900;
 
 /// Serialised, it is what makes two calls the same.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub(crate) struct RecordingRequest {
+    /// From list_projects. Needed only if the token reaches several projects.
     pub project_id: Option<ProjectId>,
+    /// What the case checks, as a short title.
     pub name: String,
+    /// A whole http(s) URL on localhost or on one of the project's allowed origins, or a path under the environment's
+    /// base URL.
     pub start_url: String,
+    /// The group to save the case in, from list_groups.
     pub group_id: Option<GroupId>,
+    /// Record and replay in a clean incognito session.
+    #[serde(default)]
     pub incognito: bool,
+    /// An environment's name, from list_projects. It gives the base URL, variables, secrets and login.
     pub environment: Option<String>,
+    /// From list_runners. Needed for localhost when several runners are online.
     pub runner_id: Option<RunnerId>,
-    #[serde(skip)]
+    /// Limit for the whole recording: 300 to 3600, default 900.
+    #[serde(skip_serializing)]
     pub timeout_seconds: Option<u32>,
-    #[serde(skip)]
+    /// Any unique text. Repeating the call with it returns the first call's result, and does nothing twice.
+    #[serde(skip_serializing)]
     pub idempotency_key: Option<String>,
 }
 

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Progress, Runs, store};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Progress, RunSummary, Runs, store};
 use crate::accounts::{Caller, Scope};
 use crate::db::wakeups::{Topic, Watch};
 use crate::ids::JobId;
@@ -24,6 +27,23 @@ pub(crate) struct RunState {
     pub is_stale: bool,
 }
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Run")]
+pub struct RunView {
+    #[serde(flatten)]
+    pub summary: RunSummary,
+    pub reason: Option<String>,
+    pub progress: Progress,
+    /// The call repeated an earlier one, and this is that call's run.
+    pub joined: bool,
+    /// The run has ended, but its runner has not confirmed that it stopped, and may act until then.
+    pub may_act_until: Option<Timestamp>,
+    /// The server cannot read its database, and this is the last that it knew.
+    pub stale: bool,
+    /// Says either of those in words.
+    pub warning: Option<String>,
+}
+
 /// Follows one run for a caller who may see it.
 pub(crate) struct Follower<'a> {
     runs: &'a Runs,
@@ -31,9 +51,11 @@ pub(crate) struct Follower<'a> {
     pub state: RunState,
 }
 
-impl RunState {
-    pub fn warning(&self) -> Option<String> {
-        self.may_act_until.map(may_act_warning).or_else(|| self.is_stale.then(|| STALE.to_owned()))
+impl From<RunState> for RunView {
+    fn from(RunState { mut job, progress, may_act_until, is_stale: stale }: RunState) -> Self {
+        let warning = may_act_until.map(may_act_warning).or_else(|| stale.then(|| STALE.to_owned()));
+        let reason = job.reason.take();
+        Self { summary: RunSummary::of(job), reason, progress, joined: false, may_act_until, stale, warning }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Runs, store};
 use crate::accounts::{Caller, Scope};
@@ -17,8 +17,8 @@ use crate::{Error, Result};
 const LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const PURPOSE: &str = "report link";
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct ReportLinks {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ReportLinks {
     /// A page that anyone with this link can read for 24 hours, unless it is withdrawn.
     pub url: String,
     /// The report in the console, for members who are signed in.

@@ -1,7 +1,7 @@
 //! Replays: asking for one, following it, and reading its report.
 
 mod accepting;
-mod following;
+pub(crate) mod following;
 mod history;
 mod learning;
 mod links;
@@ -10,6 +10,7 @@ pub(crate) mod overview;
 mod reading;
 mod repairs;
 mod report;
+pub(crate) mod request;
 mod results;
 pub(crate) mod store;
 mod submit;
@@ -23,13 +24,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use cuecast_protocol::{Failure, Job, RunJob, Work};
 
-pub(crate) use self::following::RunState;
+pub(crate) use self::following::{RunState, RunView};
 pub(crate) use self::history::{ListedRun, RunFilter, RunSummary};
 pub(crate) use self::reading::Reading;
 pub(crate) use self::report::{CaseReport, Cause, Report, StepReport, StepsOf};
+pub(crate) use self::request::RunRequest;
 pub(crate) use self::results::Discoveries;
 pub(crate) use self::store::Progress;
-pub(crate) use self::submit::RunRequest;
 pub(crate) use self::warnings::RunWarning;
 use crate::Result;
 use crate::accounts::{Caller, Scope};

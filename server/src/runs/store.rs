@@ -1,8 +1,8 @@
 use std::ops::RangeInclusive;
 
 use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Verdict};
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::changes::Watch;
@@ -27,7 +27,7 @@ row!(RunCase {
 
 row!(
     /// Login preparation is not counted.
-    #[derive(Clone, Copy, Serialize, ToSchema)]
+    #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
     Progress { steps_done: u32, steps_total: u32, cases_done: u32, cases_total: u32 }
 );
 

@@ -1,15 +1,13 @@
 //! Asking for a run of a case, a group or a plan.
 
 use cuecast_protocol::{CaseId, RunnerId};
-use serde::Deserialize;
-use utoipa::ToSchema;
 
-use super::{Runs, store};
+use super::{RunRequest, Runs, store};
 use crate::accounts::{Caller, Scope};
 use crate::cases::plans::{MAX_CASES, Policy, refuse_incognito};
 use crate::cases::subject::{Asked, Subject};
 use crate::cases::{self, Case, Plan};
-use crate::changes::{self, ChangedFile};
+use crate::changes;
 use crate::db::Json;
 use crate::ids::{EnvironmentId, JobId, ProjectId};
 use crate::projects::{self, Group, groups};
@@ -19,33 +17,6 @@ use crate::{Error, Result};
 
 const DEFAULT_CASE_SECONDS: u32 = 600;
 const MAX_SECONDS: u32 = 3600;
-
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct RunRequest {
-    /// Counted from now, up to 3600. By default 600 for a case, and 3600 for a group or a plan.
-    pub timeout_seconds: Option<u32>,
-    pub healing: Option<bool>,
-    /// An environment's name or id. By default the plan's, or else the one that all of the cases have.
-    pub environment: Option<String>,
-    /// Replaces the environment's, and each case's own.
-    pub base_url: Option<String>,
-    #[schema(value_type = Option<String>)]
-    pub runner_id: Option<RunnerId>,
-    /// In place of `runner_id`: the device id of a runner that registered as reserved, as `cuecast run --local` does.
-    pub reservation: Option<String>,
-    pub idempotency_key: Option<String>,
-    /// Notes the source files and functions that each passing case runs.
-    #[serde(default)]
-    pub map: bool,
-    /// The output of `git diff`. The report says which of its new lines ran.
-    pub watch_diff: Option<String>,
-    #[serde(default)]
-    pub watch_files: Vec<ChangedFile>,
-    /// Starts signed out, whatever the case says. It is for verifying a recording that signed in.
-    #[serde(skip)]
-    pub incognito: bool,
-}
 
 impl Runs {
     pub(crate) async fn start_run(

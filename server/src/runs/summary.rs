@@ -1,25 +1,27 @@
 //! A report as JSON, for MCP and REST alike.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use cuecast_protocol::{
     Candidate, CaseId, Effects, Failure, FailureKind, RequestOutcome, StepResult, Verdict,
 };
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::links::ReportLinks;
 use super::{CaseReport, Cause, Report, RunWarning};
 use crate::Timestamp;
 use crate::changes::{Watch, WatchedView};
+use crate::json::schema::Object;
 use crate::status::Status;
 use crate::text::text;
 
 pub(crate) const MAX_CANDIDATES: usize = 5;
 const MAX_WARNINGS: usize = 10;
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct ReportView {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ReportView {
     pub status: Status,
     pub reason: Option<String>,
     /// The run has ended, but its runner has not confirmed that it stopped, and may act until then.
@@ -45,49 +47,48 @@ pub(crate) struct ReportView {
     pub watched: Option<WatchedView>,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct CauseView {
-    #[schema(value_type = String)]
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct CauseView {
     pub case_id: CaseId,
     /// Counted from 1.
     pub step: Option<u32>,
     pub sentence: Option<String>,
-    #[schema(value_type = String)]
+    #[schemars(with = "String")]
     pub kind: FailureKind,
     pub message: String,
     pub expected: Option<String>,
     pub actual: Option<String>,
-    #[schema(value_type = Vec<Object>)]
+    #[schemars(with = "Vec<Object>")]
     pub candidates: Vec<Candidate>,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct CaseView {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct CaseView {
     /// Counted from 1, after the login case.
     pub position: u32,
-    #[schema(value_type = String)]
     pub case_id: CaseId,
     pub name: String,
     pub revision: u32,
     /// A run's status, `skipped`, or `unknown` if the run ended with no word of whether it ran.
-    pub status: String,
+    #[schemars(with = "String")]
+    pub status: CaseStatus,
     /// Why it failed or was skipped.
     pub reason: Option<String>,
     pub healed: Option<usize>,
     pub duration_ms: Option<u32>,
     /// With `detail`: the `requests` and `recorded_requests` of opening the start URL.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Object>)]
+    #[schemars(with = "Option<Object>")]
     pub opening: Option<RequestsView>,
     /// With `detail`: each reported step's result.
-    #[schema(value_type = Option<Vec<Object>>)]
+    #[schemars(with = "Option<Vec<Object>>")]
     pub steps: Option<Vec<StepView>>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct StepView {
+#[derive(Serialize, Deserialize)]
+pub struct StepView {
     pub step: u32,
-    sentence: String,
+    pub sentence: String,
     #[serde(flatten)]
     pub result: StepResult,
     #[serde(flatten)]
@@ -95,8 +96,8 @@ pub(crate) struct StepView {
 }
 
 /// A list is absent where no outcome is known, and empty where there was no request.
-#[derive(Serialize)]
-pub(crate) struct RequestsView {
+#[derive(Serialize, Deserialize)]
+pub struct RequestsView {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests: Option<Vec<RequestOutcome>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,6 +105,21 @@ pub(crate) struct RequestsView {
     /// How many of both a reply had no room for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requests_left_out: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CaseStatus {
+    Skipped,
+    Unknown,
+    #[serde(untagged)]
+    Reached(Status),
+}
+
+impl fmt::Display for CaseStatus {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
 }
 
 impl RequestsView {
@@ -118,7 +134,7 @@ impl Report {
         let cases: Vec<_> = self.cases.iter().map(|case| self.case_view(case, detail)).collect();
         let mut counts = BTreeMap::new();
         for case in &cases {
-            *counts.entry(case.status.clone()).or_default() += 1;
+            *counts.entry(case.status.to_string()).or_default() += 1;
         }
         ReportView {
             status: self.job.status,
@@ -155,9 +171,9 @@ impl Report {
             name: case.name.clone(),
             revision: case.revision,
             status: match self.status_of(case) {
-                Some(status) => status.to_string(),
-                None if is_unknown => "unknown".to_owned(),
-                None => "skipped".to_owned(),
+                Some(status) => CaseStatus::Reached(status),
+                None if is_unknown => CaseStatus::Unknown,
+                None => CaseStatus::Skipped,
             },
             reason: match &case.verdict {
                 Some(Verdict::Skipped { reason }) => Some(reason.clone()),

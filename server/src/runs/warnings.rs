@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use cuecast_protocol::{CaseId, WarningKind};
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{CaseReport, store};
 use crate::Result;
@@ -12,9 +12,8 @@ use crate::db::Reader;
 use crate::ids::JobId;
 
 /// One message, at the first step that gave it.
-#[derive(Clone, Serialize, ToSchema)]
-pub(crate) struct RunWarning {
-    #[schema(value_type = String)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct RunWarning {
     pub case_id: CaseId,
     pub case_name: String,
     /// The case's place in the run.
@@ -22,7 +21,7 @@ pub(crate) struct RunWarning {
     /// Counted from 1.
     pub step: u32,
     /// `failed_request`, `missing_request`, `notice`, `exception` or `opted_out`.
-    #[schema(value_type = String)]
+    #[schemars(with = "String")]
     pub kind: WarningKind,
     pub message: String,
     /// How often the run gave it.

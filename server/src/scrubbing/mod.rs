@@ -9,8 +9,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use cuecast_protocol::{Action, CaseId, PlainSecret, Secret, Step};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use utoipa::ToSchema;
 
 use self::history::Scrub;
 use self::places::Marked;
@@ -36,7 +36,7 @@ use crate::{Error, Result};
 
 service!(Scrubbing { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>,  });
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SecretMark {
     /// The revision that the step was read in.
@@ -46,7 +46,7 @@ pub(crate) struct SecretMark {
     /// Where it may be typed. By default, the origin of the page that the step was recorded on.
     pub origin: Option<String>,
     /// What the secret is to hold, in place of the step's value.
-    #[schema(value_type = Option<String>, format = Password)]
+    #[schemars(with = "Option<String>", extend("format" = "password"))]
     pub value: Option<PlainSecret>,
     /// The ids of the places to take it out of. By default, those of this case that are suggested.
     pub places: Option<Vec<String>>,

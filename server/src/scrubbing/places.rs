@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use cuecast_protocol::vocabulary::could_be_a_word;
 use cuecast_protocol::{Action, CaseId, Step, Target, credential};
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::store;
 use crate::Result;
@@ -19,7 +19,7 @@ use crate::projects::store::suites;
 const EXCERPT_CONTEXT: usize = 60;
 
 /// One place that holds the value of a step which is to be marked secret.
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub(crate) struct SecretPlace {
     /// For `places` in the request that marks it.
     pub id: String,
@@ -40,11 +40,10 @@ pub(crate) struct SecretPlace {
     /// It is the marked step's own value, which is always taken.
     pub required: bool,
     #[serde(skip)]
-    #[schema(ignore)]
     pub at: Option<Step>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum PlaceKind {
     Name,

@@ -3,13 +3,12 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Deserializer;
 pub(super) use serde_json::value::RawValue;
-use serde_path_to_error::Track;
 
 use super::budget::Budget;
+use crate::json::text::{children, outside_strings};
 use crate::text::text;
-use crate::{Error, Result};
+use crate::{Error, Result, json};
 
 /// A node of the map in a `serde_json::Value`.
 const OBJECT_BYTES: usize = 700;
@@ -59,33 +58,12 @@ impl Shape {
     }
 }
 
-/// Each byte that is not part of a string, with its offset.
-pub(super) fn outside_strings(json: &[u8]) -> impl Iterator<Item = (usize, u8)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let mut in_string = false;
-        while at < json.len() {
-            let byte = json[at];
-            at += 1;
-            match byte {
-                b'"' => in_string = !in_string,
-                b'\\' if in_string => at += 1,
-                _ if !in_string => return Some((at - 1, byte)),
-                _ => {}
-            }
-        }
-        None
-    })
-}
-
 /// Reads an object as a struct whose fields are all left unparsed, which takes no memory.
 pub(super) fn outline<'a, T: Deserialize<'a>>(place: &str, json: &'a str) -> Result<T> {
     if !json.starts_with('{') {
         return Err(Error::invalid(place, "must be an object"));
     }
-    serde_json::from_str(json).map_err(|error| {
-        Error::malformed(place, &serde_path_to_error::Error::new(Track::new().path(), error))
-    })
+    json::parse(place, json.as_bytes())
 }
 
 /// The items of an array. One that is absent has none.
@@ -93,15 +71,10 @@ pub(super) fn items<'a>(
     place: &str,
     array: Option<&'a RawValue>,
 ) -> Result<impl Iterator<Item = &'a RawValue> + Clone + use<'a>> {
-    let rest = array.map_or("[]", RawValue::get).strip_prefix('[');
-    let mut rest = rest.ok_or_else(|| Error::invalid(place, "must be an array"))?;
-    // A raw value is valid JSON, so the only thing that is no item is the closing bracket.
-    Ok(std::iter::from_fn(move || {
-        let mut stream = Deserializer::from_str(rest).into_iter::<&RawValue>();
-        let item = stream.next()?.ok()?;
-        rest = rest[stream.byte_offset()..].trim_start().strip_prefix(',').unwrap_or_default();
-        Some(item)
-    }))
+    if array.is_some_and(|array| !array.get().starts_with('[')) {
+        return Err(Error::invalid(place, "must be an array"));
+    }
+    Ok(children(array.unwrap_or(RawValue::NULL)))
 }
 
 /// Parses a part if the budget has room for that. The caller holds whatever it keeps.
@@ -109,10 +82,10 @@ pub(super) fn parse<T: DeserializeOwned>(place: &str, json: &str, budget: &Budge
     let shape = Shape::of(json.as_bytes());
     // Serde buffers what is tagged or flattened, and an error of its own quotes a string twice, with escapes.
     budget.fits(2 * (shape.tree_bytes() + growth_by_escapes(json)) + shape.text)?;
-    match serde_path_to_error::deserialize(&mut Deserializer::from_str(json)) {
+    match serde_json::from_str(json).map_err(|error| error.is_data()) {
         Ok(value) => Ok((value, shape)),
-        Err(error) if error.inner().is_data() => Err(Error::malformed(place, &error)),
-        Err(_) => Err(Error::invalid(place, text!("import-bad-value"))),
+        Err(true) => Err(json::refusal::<T>(place, json.as_bytes())),
+        Err(false) => Err(Error::invalid(place, text!("import-bad-value"))),
     }
 }
 

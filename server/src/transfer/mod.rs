@@ -15,14 +15,14 @@ mod own;
 mod packed;
 pub(crate) mod playwright;
 mod reading;
-mod report;
+pub(crate) mod report;
 pub(crate) mod store;
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
-use utoipa::IntoParams;
 
 pub(crate) use self::document::{SCHEMA, SCHEMA_PATH};
 use self::incoming::Incoming;
@@ -44,12 +44,10 @@ text_enum!(
     OnConflict { Keep = "keep", Replace = "replace", Copy = "copy" }
 );
 
-#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub(crate) struct ImportOptions {
+pub struct ImportOptions {
     /// For what differs from the project's: `keep` that (the default), `replace` it, or add a `copy`.
-    #[param(inline)]
     pub on_conflict: Option<OnConflict>,
     /// Says what would happen, and changes nothing.
     #[serde(default)]

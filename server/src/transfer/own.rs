@@ -75,7 +75,7 @@ fn read_case(place: &str, text: &str, incoming: &mut Incoming) -> Result<()> {
 fn read_step(place: &str, text: &RawValue, budget: &Budget) -> Result<Step> {
     let (mut written, _) = json::parse::<Value>(place, text.get(), budget)?;
     drop_unknown_fields(&mut written);
-    let step = serde_path_to_error::deserialize(written).map_err(|error| Error::malformed(place, &error))?;
+    let step = crate::json::read(place, &written)?;
     steps::check_saved(place, &step).map(|()| step)
 }
 

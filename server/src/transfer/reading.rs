@@ -13,6 +13,7 @@ use super::document::FORMAT;
 use super::incoming::Incoming;
 use super::json::{self, RawValue};
 use super::{foreign, own};
+use crate::json::text::too_deep_at;
 use crate::text::{Text, text};
 use crate::{Error, Result};
 
@@ -95,7 +96,7 @@ fn valid_json(file: Vec<u8>) -> Result<String> {
     let problem =
         |key: &'static str, (line, column): (usize, usize)| refusal(text!(key, line = line, column = column));
     let first = *bytes.trim_ascii_start().first().ok_or_else(|| refusal(text!("import-empty")))?;
-    if let Some(at) = too_deep_at(&bytes).filter(|_| b"{[".contains(&first)) {
+    if let Some(at) = too_deep_at(&bytes, MAX_NESTING).filter(|_| b"{[".contains(&first)) {
         let (line, column) = place_of(&bytes[..at]);
         return Err(refusal(text!("import-too-deep", most = MAX_NESTING, line = line, column = column)));
     }
@@ -128,18 +129,6 @@ fn in_utf8(mut file: Vec<u8>) -> (Vec<u8>, Option<usize>) {
     let mut bytes = text.into_owned().into_bytes();
     bytes.shrink_to_fit();
     (bytes, damaged_at)
-}
-
-fn too_deep_at(json: &[u8]) -> Option<usize> {
-    let mut depth = 0_usize;
-    json::outside_strings(json).find_map(|(at, byte)| {
-        match byte {
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        (depth > MAX_NESTING).then_some(at)
-    })
 }
 
 /// The line and column that follow `before`, counted from 1.

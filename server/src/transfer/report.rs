@@ -1,7 +1,7 @@
 //! What an import did. It quotes no value of any step, since any of them may be a password that nothing gave away.
 
-use serde::{Serialize, Serializer};
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::db::text_enum;
 use crate::text::Text;
@@ -20,8 +20,8 @@ text_enum!(Fate {
     Skipped = "skipped",
 });
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct ImportReport {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ImportReport {
     pub format: FileFormat,
     pub dry_run: bool,
     pub items: Vec<Item>,
@@ -29,9 +29,9 @@ pub(crate) struct ImportReport {
     pub origins_to_allow: Vec<String>,
 }
 
-#[derive(Serialize, ToSchema)]
-#[schema(as = ImportedItem)]
-pub(crate) struct Item {
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "ImportedItem")]
+pub struct Item {
     pub kind: Kind,
     pub name: String,
     /// Null where there is nothing in the project to name.
@@ -40,17 +40,17 @@ pub(crate) struct Item {
     pub remarks: Vec<Remark>,
 }
 
-#[derive(Clone, Serialize, ToSchema)]
-#[schema(as = ImportRemark)]
-pub(crate) struct Remark {
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "ImportRemark")]
+pub struct Remark {
     /// The case cannot run until someone has dealt with it.
     pub blocks: bool,
     /// Which step or command of the file's test it is about, counted from 1.
     pub position: Option<usize>,
     /// Which step of the case, counted from 1.
     pub step: Option<usize>,
-    #[serde(serialize_with = "in_english")]
-    #[schema(value_type = String)]
+    #[serde(serialize_with = "in_english", deserialize_with = "from_english")]
+    #[schemars(with = "String")]
     pub message: Text,
 }
 
@@ -86,4 +86,8 @@ impl Fate {
 
 fn in_english<S: Serializer>(text: &Text, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(text)
+}
+
+fn from_english<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
+    String::deserialize(deserializer).map(Text::from)
 }

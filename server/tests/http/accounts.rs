@@ -121,7 +121,7 @@ async fn a_malformed_body_names_its_field_and_quotes_no_value() {
     let refusal =
         app.refused("POST /session", json!({"email": "a@example.test", "password": 73915264})).await;
     assert_eq!(refusal, "400 password: must be a string");
-    assert_eq!(app.refused("POST /session", json!({"email": "a"})).await, "400 body: lacks `password`");
+    assert_eq!(app.refused("POST /session", json!({"email": "a"})).await, "400 password: is required");
 }
 
 #[tokio::test]
@@ -145,7 +145,7 @@ async fn the_openapi_document_describes_every_field_of_settings_steps_and_action
     let steps = app.read(&format!("/cases/{}", case.as_str().unwrap())).await["steps"].take();
     for (owner, field, sample) in [
         ("Project", "settings", &project["settings"]),
-        ("ProjectEdit", "viewport", &project["settings"]["viewport"]),
+        ("ProjectEdit", "viewport/anyOf/0", &project["settings"]["viewport"]),
         ("Script", "steps/items", &steps[0]),
         ("CaseEdit", "steps/items/oneOf/0", &steps[2]),
         ("Login", "check", &crate::support::sign_in()[0]),
@@ -155,7 +155,8 @@ async fn the_openapi_document_describes_every_field_of_settings_steps_and_action
             document.pointer(&format!("/components/schemas/{owner}/properties/{field}/$ref")).unwrap();
         let schema = document.pointer(&reference.as_str().unwrap()[1..]).unwrap();
         for name in sample.as_object().unwrap().keys() {
-            assert!(schema["properties"][name].is_object(), "{owner}.{field}.{name}");
+            let mut forms = schema["oneOf"].as_array().into_iter().flatten().chain([schema]);
+            assert!(forms.any(|form| form["properties"][name].is_object()), "{owner}.{field}.{name}");
         }
     }
 }

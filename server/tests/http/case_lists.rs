@@ -29,6 +29,22 @@ async fn several_cases_are_moved_deleted_and_restored_together_or_not_at_all() {
 }
 
 #[tokio::test]
+async fn a_group_lists_the_cases_of_its_subgroups_at_every_entrance() {
+    let (app, runner, _ungrouped) = App::with_case().await;
+    let (owner, list) = (app.owner().await, format!("/projects/{}/cases", app.setup.project_id));
+    let shop = owner.make("groups", json!({"name": "Shop"})).await;
+    let cart = owner.make("groups", json!({"name": "Cart", "parent_id": shop})).await;
+    let nested = app.save_case(&runner, json!({"name": "Pay", "group_id": cart}), json!({})).await;
+    let ids =
+        |cases: &Value| cases.as_array().unwrap().iter().map(|case| text(&case["id"])).collect::<Vec<_>>();
+
+    let page = app.browser().await.page(&format!("{list}?group={shop}")).await;
+    assert_says(page, &format!("href=\"/cases/{nested}\""));
+    assert_eq!(ids(&owner.read(&format!("{list}?group_id={shop}")).await["items"]), [nested.as_str()]);
+    assert_eq!(ids(&app.call("list_cases", json!({"group_id": shop})).await["cases"]), [nested.as_str()]);
+}
+
+#[tokio::test]
 async fn chosen_cases_run_once_each_in_the_given_order() {
     let (app, runner, first) = App::with_case().await;
     let second = app.save_case(&runner, json!({"name": "Second"}), json!({})).await;

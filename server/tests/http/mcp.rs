@@ -43,6 +43,9 @@ async fn every_schema_keeps_to_what_clients_accept() {
         let (name, schema) = (tool["name"].as_str().unwrap(), tool["inputSchema"].to_string());
         assert!(schema.len() < 5000, "{name} has {} bytes", schema.len());
         assert!(["$ref", "oneOf", "anyOf", "\"null\""].iter().all(|word| !schema.contains(word)), "{name}");
+        for (argument, form) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            assert!(form["type"].is_string(), "{name}.{argument}");
+        }
         let only_reads = name.starts_with("get_") || name.starts_with("list_") || name == "match_cases";
         assert_eq!(tool["annotations"]["readOnlyHint"], only_reads, "{name}");
     }
@@ -60,6 +63,24 @@ async fn malformed_arguments_name_the_field() {
         app.refusal("get_run", json!({"run_id": "a", "wait": 1})).await,
         "wait: is not expected here",
     );
+    let files = json!({"files": [{"path": "a.js"}, {"path": "b.js", "status": "hush"}]});
+    assert_eq!(
+        app.refusal("match_cases", files).await,
+        "files[1].status: must be one of modified, added, deleted, renamed, binary"
+    );
+    let reserved = json!({"case_id": "a", "reservation": "b"});
+    assert_says(app.refusal("run_case", reserved).await, "reservation: is not expected here");
+}
+
+#[tokio::test]
+async fn arguments_that_can_mean_only_one_thing_are_accepted() {
+    let (app, runner, case) = App::with_case().await;
+    let arguments = json!({
+        "case_id": case, "wait": "false", "healing": "false", "timeout_seconds": "60", "idempotency_key": 7,
+        "environment": "", "runner_id": null, "watch_files": [{"path": "a.js", "lines": 3, "status": ""}],
+    });
+    assert_eq!(app.call("run_case", arguments).await["status"], "queued");
+    assert_eq!(runner.claim().await.job["settings"]["healing"], false);
 }
 
 #[tokio::test]

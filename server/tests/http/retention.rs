@@ -117,7 +117,7 @@ async fn by_default_only_passing_runs_lose_their_screenshots_and_after_14_days()
         owner.refused("PUT /storage", json!({"passed_picture_days": 0})).await,
         "400 passed_picture_days",
     );
-    assert_says(owner.refused("PUT /storage", json!({})).await, "lacks `passed_picture_days`");
+    assert_says(owner.refused("PUT /storage", json!({})).await, "passed_picture_days: is required");
     owner.ok("PUT /storage", json!({"passed_picture_days": 12})).await;
     wait_until_expired(&app, &recent).await;
     let storage = owner.read("/storage").await;

@@ -5,8 +5,8 @@
 mod store;
 
 use cuecast_protocol::RunnerId;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 pub(crate) use self::store::AuditEvent;
 use super::{Accounts, Caller, Role, Scope};
@@ -37,7 +37,7 @@ text_enum!(AuditAction {
 });
 
 /// What the change gave its subject. Each action has only the fields that apply to it.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct AuditDetails {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_role: Option<Role>,
@@ -50,7 +50,6 @@ pub(crate) struct AuditDetails {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
     pub runner_id: Option<RunnerId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origins: Option<Vec<String>>,

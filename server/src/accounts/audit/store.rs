@@ -1,5 +1,5 @@
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::{AuditAction, AuditDetails};
 use crate::db::{Json, Reader, Tx, row, sql};
@@ -10,7 +10,7 @@ use crate::{Result, Timestamp};
 const END: &str = "event_g";
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     AuditEvent {
         id: String,
         happened_at: Timestamp,
@@ -24,7 +24,6 @@ row!(
         subject_name: String,
         /// For a secret, the present name of its case or environment.
         owner_name: Option<String>,
-        #[schema(value_type = AuditDetails)]
         details: Json<AuditDetails>,
     }
 );

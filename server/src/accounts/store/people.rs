@@ -1,5 +1,5 @@
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::accounts::Role;
 use crate::db::{Reader, Tx, row, sql};
@@ -24,17 +24,17 @@ row!(
 
 row!(
     /// An organisation, and a user's role in it.
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     Membership { id: OrgId, name: String, role: Role }
 );
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     Member { id: UserId, email: String, role: Role }
 );
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     Invitation {
         id: InvitationId,
         #[serde(skip)]

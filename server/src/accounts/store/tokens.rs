@@ -1,6 +1,6 @@
 use cuecast_protocol::RunnerId;
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::accounts::tokens::TokenKind;
 use crate::accounts::{Role, Scope};
@@ -9,21 +9,18 @@ use crate::ids::{OrgId, ProjectId, TokenId, UserId};
 use crate::{Result, Timestamp};
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, Deserialize, JsonSchema)]
     Token {
         id: TokenId,
-        #[serde(skip)]
+        #[serde(skip, default = "no_organisation")]
         org_id: OrgId,
         kind: TokenKind,
         name: String,
         #[serde(skip)]
         hash: String,
-        #[schema(value_type = Vec<Scope>)]
         scopes: Json<Vec<Scope>>,
         /// Null reaches every project.
-        #[schema(value_type = Option<Vec<ProjectId>>)]
         project_ids: Option<Json<Vec<ProjectId>>>,
-        #[schema(value_type = Option<String>)]
         default_runner_id: Option<RunnerId>,
         /// Who was shown its present text, on making or rotating it.
         created_by: UserId,
@@ -35,6 +32,11 @@ row!(
         last_seen_at: Option<Timestamp>,
     }
 );
+
+/// A token that a client reads does not name its organisation.
+fn no_organisation() -> OrgId {
+    "".into()
+}
 
 row!(
     /// Someone who made a token. `role` is absent once they have left.

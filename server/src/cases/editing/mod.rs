@@ -6,8 +6,8 @@ mod merging;
 mod rebase;
 
 use cuecast_protocol::{Action, CaseId, Step};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 pub(crate) use self::flow::{forget_edited_outcomes, mend_flow, own_effects};
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};
@@ -24,7 +24,7 @@ use crate::text::text;
 use crate::{Error, Result};
 
 /// Why a revision was made, where its changes do not show it.
-#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Note {
     /// It is a copy of this revision.

@@ -4,9 +4,9 @@ mod review;
 pub(crate) mod store;
 
 use cuecast_protocol::{CaseId, Locator, RejectedRepair, ScreenshotId, Step, Target};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use sqlx::AnyPool;
-use utoipa::IntoParams;
 
 pub(crate) use self::store::{RepairItem, Sighting};
 use super::{Case, Cases};
@@ -24,12 +24,10 @@ text_enum!(RepairState {
     Outdated = "outdated",
 });
 
-#[derive(Default, Deserialize, IntoParams)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub(crate) struct RepairFilter {
     /// By default, `waiting`.
-    #[param(inline)]
     pub state: Option<RepairState>,
     pub cursor: Option<String>,
 }

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use cuecast_protocol::{CaseId, Locator, ScreenshotId};
+use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::any::AnyRow;
-use utoipa::ToSchema;
 
 use super::RepairState;
 use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
@@ -12,11 +12,10 @@ use crate::{Result, Timestamp};
 
 row!(
     /// One repair of one step, however many runs have made it.
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     RepairItem {
         id: RepairId,
         project_id: ProjectId,
-        #[schema(value_type = String)]
         case_id: CaseId,
         case_name: String,
         /// Counted from 1.
@@ -25,9 +24,7 @@ row!(
         target: u32,
         #[serde(skip)]
         recorded_picture: Option<ScreenshotId>,
-        #[schema(value_type = Object)]
         old: Json<Locator>,
-        #[schema(value_type = Object)]
         new: Json<Locator>,
         state: RepairState,
         /// How often it has been made.

@@ -1,66 +1,76 @@
-//! The console's list of cases. Its filters are answered from one index, and only a page's rows are read.
+//! The list of cases. Its filters are answered from one index, and only a page's rows are read.
 
 use cuecast_protocol::CaseId;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::accounts::Source;
-use crate::cases::listing::{Listing, Place};
+use crate::cases::listing::CaseFilter;
 use crate::db::{Reader, row, sql};
 use crate::ids::{GroupId, JobId, ProjectId};
 use crate::page::ROWS_TO_READ;
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
-row!(ListedCase {
-    id: CaseId,
-    group_id: Option<GroupId>,
-    name: String,
-    verified_at: Option<Timestamp>,
-    deleted_at: Option<Timestamp>,
-    last_status: Option<Status>,
-    last_run_id: Option<JobId>,
-    last_run_at: Option<Timestamp>,
-    recorder_name: String,
-    recorder_source: Source,
-    created_at: Timestamp,
-});
+row!(
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    CaseSummary {
+        id: CaseId,
+        group_id: Option<GroupId>,
+        name: String,
+        revision: u32,
+        created_at: Timestamp,
+        verified_at: Option<Timestamp>,
+        deleted_at: Option<Timestamp>,
+        last_status: Option<Status>,
+        last_run_id: Option<JobId>,
+        last_run_at: Option<Timestamp>,
+        /// The email address of the person who recorded it, or the name of the agent's token.
+        recorder_name: String,
+        recorder_source: Source,
+    }
+);
 
 row!(GroupCount { group_id: Option<GroupId>, cases: u32 });
 
-pub(crate) async fn case(db: impl Reader<'_>, id: &CaseId) -> Result<ListedCase> {
+pub(crate) async fn case(db: impl Reader<'_>, id: &CaseId) -> Result<CaseSummary> {
     sql!("SELECT * FROM cases WHERE id = $1", id).one(db).await
 }
 
+/// `after` is the name of the case that the filter's cursor names.
 pub(crate) async fn page(
     db: impl Reader<'_>,
     project: &ProjectId,
-    listing: &Listing,
-) -> Result<Vec<ListedCase>> {
-    let (group, ungrouped, deleted) = match &listing.place {
-        Place::Group(id) => (Some(id), false, false),
-        place => (None, *place == Place::Ungrouped, *place == Place::Deleted),
-    };
+    filter: &CaseFilter,
+    after: &str,
+) -> Result<Vec<CaseSummary>> {
+    let search = filter.search.as_deref().unwrap_or_default();
     sql!(
         "WITH RECURSIVE branch (id) AS (
              SELECT id FROM case_groups WHERE id = $2
              UNION SELECT g.id FROM case_groups g JOIN branch b ON g.parent_id = b.id)
          SELECT * FROM cases WHERE id IN (
-             SELECT id FROM cases WHERE project_id = $1 AND (deleted_at IS NULL) = ($4 = 0)
-               AND ($2 IS NULL OR group_id IN (SELECT id FROM branch)) AND ($3 = 0 OR group_id IS NULL)
-               AND ($5 IS NULL OR $5 = COALESCE(last_status, 'never_run')
-                    OR ($5 = 'unverified' AND verified_at IS NULL)
-                    OR ($5 = 'unfinished' AND last_status NOT IN ('passed', 'failed')))
-               AND ($6 = '%%' OR LOWER(name) LIKE LOWER($6) ESCAPE '!' OR id = $7)
-             ORDER BY name, id LIMIT $8 OFFSET $9)
+             SELECT id FROM cases WHERE project_id = $1 AND (name, id) > ($3, $4) AND (deleted_at IS NULL) = ($5 = 0)
+               AND ($2 IS NULL OR group_id IN (SELECT id FROM branch)) AND ($6 = 0 OR group_id IS NULL)
+               AND ($7 IS NULL OR last_status = $7)
+               AND ($8 IS NULL OR $8 = COALESCE(last_status, 'never_run')
+                    OR ($8 = 'unverified' AND verified_at IS NULL)
+                    OR ($8 = 'unfinished' AND last_status NOT IN ('passed', 'failed')))
+               AND ($9 = '%%' OR LOWER(name) LIKE LOWER($9) ESCAPE '!' OR id = $10)
+             ORDER BY name, id LIMIT $11 OFFSET $12)
          ORDER BY name, id",
         project,
-        group,
-        ungrouped,
-        deleted,
-        listing.standing,
-        crate::db::containing(&listing.search),
-        listing.search,
+        filter.group_id,
+        after,
+        filter.cursor.as_deref().unwrap_or_default(),
+        filter.deleted,
+        filter.ungrouped,
+        filter.last_status,
+        filter.standing,
+        crate::db::containing(search),
+        search,
         ROWS_TO_READ,
-        listing.skipped()
+        filter.offset
     )
     .all(db)
     .await

@@ -4,22 +4,20 @@ pub(crate) mod plans;
 pub(crate) mod revisions;
 
 use cuecast_protocol::CaseId;
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
-use super::{CaseFilter, Script};
-use crate::accounts::{Caller, Source};
+use super::Script;
+use crate::accounts::Caller;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, JobId, OrgId, ProjectId};
-use crate::page::ROWS_TO_READ;
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
 row!(
     /// A case at its latest revision.
-    #[derive(Clone, Serialize, ToSchema)]
+    #[derive(Clone, Serialize, JsonSchema)]
     Case {
-        #[schema(value_type = String)]
         id: CaseId,
         project_id: ProjectId,
         group_id: Option<GroupId>,
@@ -34,25 +32,7 @@ row!(
         deleted_at: Option<Timestamp>,
         last_status: Option<Status>,
         #[serde(flatten)]
-        #[schema(value_type = Script)]
         script: Json<Script>,
-    }
-);
-
-row!(
-    #[derive(Serialize, ToSchema)]
-    CaseSummary {
-        #[schema(value_type = String)]
-        id: CaseId,
-        group_id: Option<GroupId>,
-        name: String,
-        revision: u32,
-        verified_at: Option<Timestamp>,
-        last_status: Option<Status>,
-        last_run_id: Option<JobId>,
-        /// The address of the person who recorded it, or the name of the agent's token.
-        recorder_name: String,
-        recorder_source: Source,
     }
 );
 
@@ -130,23 +110,6 @@ pub(crate) async fn ids_in_group(db: impl Reader<'_>, group: &GroupId) -> Result
 
 pub(crate) async fn name(db: impl Reader<'_>, project: &ProjectId, id: &str) -> Result<Option<String>> {
     sql!("SELECT name FROM cases WHERE project_id = $1 AND id = $2", project, id).optional(db).await
-}
-
-/// `after` is the name of the cursor's case.
-pub(crate) async fn page(
-    db: impl Reader<'_>,
-    project: &ProjectId,
-    filter: &CaseFilter,
-    after: &str,
-) -> Result<Vec<CaseSummary>> {
-    let pattern = crate::db::containing(filter.search.as_deref().unwrap_or_default());
-    sql!(
-        "SELECT * FROM cases WHERE project_id = $1 AND (name, id) > ($2, $3) AND (deleted_at IS NULL) = ($4 = 0)
-         AND ($5 IS NULL OR group_id = $5) AND ($6 IS NULL OR last_status = $6)
-         AND LOWER(name) LIKE LOWER($7) ESCAPE '!' ORDER BY name, id LIMIT $8",
-        project, after, filter.cursor.as_deref().unwrap_or_default(), filter.deleted, filter.group_id,
-        filter.last_status, pattern, ROWS_TO_READ
-    ).all(db).await
 }
 
 pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<Script> {

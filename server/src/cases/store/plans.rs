@@ -1,6 +1,6 @@
 use cuecast_protocol::CaseId;
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::cases::plans::Policy;
@@ -9,15 +9,13 @@ use crate::ids::{EnvironmentId, OrgId, PlanId, ProjectId};
 use crate::projects::login::Login;
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, Deserialize, JsonSchema)]
     Plan {
         id: PlanId,
         project_id: ProjectId,
         name: String,
-        #[schema(value_type = Vec<String>)]
         case_ids: Json<Vec<CaseId>>,
         policy: Policy,
-        #[schema(value_type = Option<Login>)]
         login: Option<Json<Login>>,
         environment_id: Option<EnvironmentId>,
     }

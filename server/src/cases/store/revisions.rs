@@ -1,6 +1,6 @@
 use cuecast_protocol::{CaseId, FORMAT_VERSION};
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::accounts::Caller;
 use crate::cases::editing::Note;
@@ -10,7 +10,7 @@ use crate::ids::EnvironmentId;
 use crate::{Result, Timestamp};
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     Revision {
         revision: u32,
         name: String,
@@ -18,20 +18,18 @@ row!(
         author: String,
         author_name: String,
         created_at: Timestamp,
-        #[schema(value_type = Option<Note>)]
         note: Option<Json<Note>>,
     }
 );
 
 row!(
     /// All that a revision holds.
-    #[derive(Clone, PartialEq, Serialize, ToSchema)]
+    #[derive(Clone, PartialEq, Serialize, JsonSchema)]
     Content {
         name: String,
         environment_id: Option<EnvironmentId>,
         keeps_base_url: bool,
         #[serde(flatten)]
-        #[schema(value_type = Script)]
         script: Json<Script>,
     }
 );

@@ -5,10 +5,10 @@ use axum::response::Response;
 use cuecast_protocol::CaseId;
 use maud::{Markup, html};
 
-use super::list::{self, Filter, ListPage};
+use super::list::{self, Filter, ListPage, Place};
 use super::{BIN, FOLDER, group_options};
 use crate::accounts::Scope;
-use crate::cases::listing::{BulkChange, Place};
+use crate::cases::listing::BulkChange;
 use crate::cases::subject::Subject;
 use crate::console::form::Params;
 use crate::console::ui::Icon;
@@ -30,7 +30,7 @@ pub(super) fn bar(page: &ListPage<'_>, form: &Form) -> Markup {
         @if !["run", "move"].contains(&form.text("do")) { (form.alert()) }
         div.bulk-bar role="group" aria-label=(t!(viewer, "cases-selection")) {
             span role="status" { (count) }
-            @if page.listing.place == Place::Deleted {
+            @if page.place == Place::Deleted {
                 button.primary name="do" value="restore" { (t!(viewer, "case-restore")) }
             } @else {
                 button.primary type="button" data-opens="bulk-run" { (Icon::PLAY) (t!(viewer, "case-run")) }

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::accounts::Scope;
 use crate::cases::Case;
 use crate::cases::listing::GroupTree;
-use crate::cases::store::listing::ListedCase;
+use crate::cases::store::listing::CaseSummary;
 use crate::cases::subject::Subject;
 use crate::console::run::{self, RunChoices};
 use crate::console::{Form, Section, Viewer, ui};
@@ -90,7 +90,7 @@ impl<'a> Frame<'a> {
         viewer.page(Some(&case.project_id), Section::Cases, &case.name, content).await
     }
 
-    fn facts(&self, listed: &ListedCase) -> Markup {
+    fn facts(&self, listed: &CaseSummary) -> Markup {
         let (viewer, language, now) = (self.viewer, self.viewer.language(), self.viewer.services.now());
         html! {
             div.case-facts {

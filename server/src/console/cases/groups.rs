@@ -4,10 +4,10 @@ use axum::extract::Path;
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::list::{self, Filter, ListPage};
+use super::list::{self, Filter, ListPage, Place};
 use super::{BIN, FOLDER, group_options};
 use crate::accounts::Scope;
-use crate::cases::listing::{Branch, Place};
+use crate::cases::listing::Branch;
 use crate::cases::subject::Subject;
 use crate::console::form::Params;
 use crate::console::merging::{merged, opened_on};
@@ -69,7 +69,7 @@ fn entry(page: &ListPage<'_>, group: &str, icon: Icon, name: &str, count: u32) -
 /// The buttons of the list's heading.
 pub(super) fn actions(page: &ListPage<'_>) -> Markup {
     let viewer = page.viewer;
-    let current = match &page.listing.place {
+    let current = match &page.place {
         Place::Group(id) => page.tree.branch(id),
         _ => None,
     };

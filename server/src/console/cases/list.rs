@@ -7,13 +7,14 @@ use serde::Deserialize;
 
 use super::{BIN, FOLDER, bulk, group_path, groups, hidden, recorder, unverified_mark};
 use crate::accounts::Scope;
-use crate::cases::listing::{GroupTree, Listed, Listing, Place, Standing};
-use crate::cases::store::listing::ListedCase;
+use crate::cases::listing::{CaseFilter, GroupTree, Standing};
+use crate::cases::store::listing::CaseSummary;
 use crate::console::form::Params;
 use crate::console::run::RunChoices;
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Section, Viewer, record};
-use crate::ids::ProjectId;
+use crate::ids::{GroupId, ProjectId};
+use crate::page::{PAGE_SIZE, Page};
 use crate::text::{Reads, t};
 use crate::{Error, Result};
 
@@ -30,11 +31,20 @@ pub(super) struct Filter {
     pub page: u32,
 }
 
+#[derive(PartialEq)]
+pub(super) enum Place {
+    All,
+    /// With its subgroups.
+    Group(GroupId),
+    Ungrouped,
+    Deleted,
+}
+
 pub(super) struct ListPage<'a> {
     pub viewer: &'a Viewer,
     pub project: &'a ProjectId,
     pub filter: &'a Filter,
-    pub listing: Listing,
+    pub place: Place,
     pub tree: GroupTree,
     pub choices: RunChoices,
 }
@@ -51,18 +61,29 @@ impl Filter {
         ui::address(&format!("/projects/{project}/cases"), pairs.map(|(name, value)| (name, value.as_str())))
     }
 
-    fn listing(&self) -> Listing {
-        let place = match self.group.as_str() {
+    fn place(&self) -> Place {
+        match self.group.as_str() {
             "" => Place::All,
             "none" => Place::Ungrouped,
             "deleted" => Place::Deleted,
             id => Place::Group(id.into()),
-        };
-        Listing {
-            place,
-            search: self.search.trim().to_owned(),
+        }
+    }
+
+    fn offset(&self) -> u32 {
+        self.page.saturating_sub(1).saturating_mul(PAGE_SIZE as u32)
+    }
+
+    fn cases(&self) -> CaseFilter {
+        let place = self.place();
+        CaseFilter {
+            search: Some(self.search.trim().to_owned()),
             standing: self.status,
-            page: self.page.max(1),
+            offset: self.offset(),
+            ungrouped: place == Place::Ungrouped,
+            deleted: place == Place::Deleted,
+            group_id: if let Place::Group(id) = place { Some(id) } else { None },
+            ..CaseFilter::default()
         }
     }
 }
@@ -76,20 +97,18 @@ pub(super) async fn show(
 }
 
 pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) -> Result<Response> {
-    let (services, caller, listing) = (&viewer.services, &viewer.caller, filter.listing());
+    let (services, caller, place) = (&viewer.services, &viewer.caller, filter.place());
     let found = services.projects.project(caller, Scope::TestRead, project).await?;
     let choices = RunChoices::load(viewer, &found).await?;
-    let (tree, listed) = tokio::try_join!(
-        services.cases.group_tree(caller, project),
-        services.cases.browse_cases(caller, project, &listing)
-    )?;
-    let title = match &listing.place {
+    let tree = services.cases.group_tree(caller, project).await?;
+    let title = match &place {
         Place::All => t!(viewer, "nav-cases"),
         Place::Ungrouped => t!(viewer, "cases-ungrouped"),
         Place::Deleted => t!(viewer, "cases-deleted"),
         Place::Group(id) => tree.branch(id).ok_or_else(|| Error::unknown("group"))?.group.name.clone(),
     };
-    let page = ListPage { viewer, project, filter, listing, tree, choices };
+    let listed = services.cases.list_cases(caller, Some(project), &filter.cases()).await?;
+    let page = ListPage { viewer, project, filter, place, tree, choices };
     let content = html! {
         (ui::heading(&page.trail(&found.name), &title, groups::actions(&page)))
         div.case-browser {
@@ -108,7 +127,7 @@ impl ListPage<'_> {
     fn trail(&self, project: &str) -> Vec<(String, String)> {
         let link = |group: &str, name| (Filter::of_group(group).address(self.project), name);
         let mut trail = vec![link("", t!(self.viewer, "nav-cases"))];
-        match &self.listing.place {
+        match &self.place {
             Place::All => return vec![(format!("/projects/{}", self.project), project.to_owned())],
             Place::Group(id) => {
                 trail.extend(self.tree.path(Some(id)).iter().map(|it| link(it.id.as_str(), it.name.clone())));
@@ -138,13 +157,13 @@ impl ListPage<'_> {
         }
     }
 
-    fn results(&self, listed: &Listed) -> Markup {
+    fn results(&self, listed: &Page<CaseSummary>) -> Markup {
         let viewer = self.viewer;
         let form = viewer.blank_form(&self.filter.address(self.project));
-        if listed.cases.is_empty() {
+        if listed.items.is_empty() {
             return html! { (form.alert()) div.card { (self.nothing()) } };
         }
-        let is_bin = self.listing.place == Place::Deleted;
+        let is_bin = self.place == Place::Deleted;
         html! {
             form.stack #selection method="post" action=(self.filter.address(self.project)) autocomplete="off" {
                 (bulk::bar(self, &form))
@@ -157,7 +176,7 @@ impl ListPage<'_> {
                             th.fit.wide { (t!(viewer, if is_bin { "cases-deleted-at" } else { "cases-last-run" })) }
                             th.fit.wide { (t!(viewer, "case-recorded-by")) }
                         } }
-                        tbody { @for case in &listed.cases { (self.row(case, &form)) } }
+                        tbody { @for case in &listed.items { (self.row(case, &form)) } }
                     }
                 }
             }
@@ -165,9 +184,9 @@ impl ListPage<'_> {
         }
     }
 
-    fn row(&self, case: &ListedCase, form: &Form) -> Markup {
+    fn row(&self, case: &CaseSummary, form: &Form) -> Markup {
         let (viewer, language) = (self.viewer, self.viewer.language());
-        let group = case.group_id.as_ref().filter(|&id| self.listing.place != Place::Group(id.clone()));
+        let group = case.group_id.as_ref().filter(|&id| self.place != Place::Group(id.clone()));
         html! {
             tr {
                 td.fit {
@@ -191,25 +210,25 @@ impl ListPage<'_> {
         }
     }
 
-    fn pager(&self, listed: &Listed) -> Markup {
-        let (viewer, page, skipped) = (self.viewer, self.listing.page, self.listing.skipped() as usize);
+    fn pager(&self, listed: &Page<CaseSummary>) -> Markup {
+        let (viewer, page, skipped) = (self.viewer, self.filter.page, self.filter.offset() as usize);
         let to = |page| Filter { page, ..self.filter.clone() }.address(self.project);
         html! {
-            @if page > 1 || listed.has_more {
+            @if page > 1 || listed.next_cursor.is_some() {
                 nav.actions.end aria-label=(t!(viewer, "cases-pages")) {
-                    span.hint { (skipped + 1) "–" (skipped + listed.cases.len()) }
+                    span.hint { (skipped + 1) "–" (skipped + listed.items.len()) }
                     @if page > 1 { a.button rel="prev" href=(to(page - 1)) { (t!(viewer, "cases-previous")) } }
-                    @if listed.has_more { a.button rel="next" href=(to(page + 1)) { (t!(viewer, "cases-next")) } }
+                    @if listed.next_cursor.is_some() { a.button rel="next" href=(to(page + 1)) { (t!(viewer, "cases-next")) } }
                 }
             }
         }
     }
 
     fn nothing(&self) -> Markup {
-        let (viewer, listing) = (self.viewer, &self.listing);
+        let (viewer, filter) = (self.viewer, self.filter);
         let link = |class: &str, href: String, key: &'static str| html! { a.button.(class) href=(href) { (t!(viewer, key)) } };
-        let (icon, kind, action) = match listing.place {
-            _ if !listing.search.is_empty() || listing.standing.is_some() || listing.page > 1 => {
+        let (icon, kind, action) = match self.place {
+            _ if !filter.search.trim().is_empty() || filter.status.is_some() || filter.page > 1 => {
                 let unfiltered = Filter::of_group(&self.filter.group).address(self.project);
                 (Icon::CASES, "match", link("", unfiltered, "cases-clear-filters"))
             }

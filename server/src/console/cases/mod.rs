@@ -25,7 +25,7 @@ use super::Viewer;
 use super::ui::Icon;
 use crate::accounts::Source;
 use crate::cases::listing::GroupTree;
-use crate::cases::store::listing::ListedCase;
+use crate::cases::store::listing::CaseSummary;
 use crate::ids::GroupId;
 use crate::services::Services;
 use crate::text::t;
@@ -88,7 +88,7 @@ pub(super) fn group_options(
     options
 }
 
-fn recorder(viewer: &Viewer, case: &ListedCase) -> Markup {
+fn recorder(viewer: &Viewer, case: &CaseSummary) -> Markup {
     let is_agent = case.recorder_source == Source::Mcp;
     html! {
         span.recorder title=(case.recorder_name) {
@@ -98,7 +98,7 @@ fn recorder(viewer: &Viewer, case: &ListedCase) -> Markup {
     }
 }
 
-fn unverified_mark(viewer: &Viewer, case: &ListedCase) -> Markup {
+fn unverified_mark(viewer: &Viewer, case: &CaseSummary) -> Markup {
     html! {
         @if case.verified_at.is_none() && case.deleted_at.is_none() {
             span.mark.warn title=(t!(viewer, "case-unverified-hint")) { (t!(viewer, "cases-standing-unverified")) }

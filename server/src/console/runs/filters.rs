@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use crate::accounts::{Scope, Source};
-use crate::cases::CaseFilter;
+use crate::cases::listing::CaseFilter;
 use crate::console::Viewer;
 use crate::console::ui::{self, Icon};
 use crate::ids::{PlanId, ProjectId};

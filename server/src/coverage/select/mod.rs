@@ -5,10 +5,11 @@ mod fallback;
 mod terms;
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use cuecast_protocol::CaseId;
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use self::terms::Index;
 use super::store::CaseRow;
@@ -32,24 +33,30 @@ pub(super) struct Used {
     pub users: Vec<(usize, BTreeSet<u32>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Confidence {
+pub enum Confidence {
     High,
     Medium,
     Low,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+impl fmt::Display for Confidence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(out)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum GapKind {
+pub enum GapKind {
     NotReached,
     Term,
     NotObservable,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct Matches {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Matches {
     pub selected: usize,
     pub total_cases: usize,
     pub total_gaps: usize,
@@ -59,17 +66,16 @@ pub(crate) struct Matches {
     pub notes: Vec<String>,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct MatchedCase {
-    #[schema(value_type = String)]
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct MatchedCase {
     pub case_id: CaseId,
     pub name: String,
     pub confidence: Confidence,
     pub reason: String,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct Gap {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Gap {
     pub kind: GapKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,

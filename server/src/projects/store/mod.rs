@@ -1,21 +1,20 @@
 pub(crate) mod suites;
 
 use cuecast_protocol::Settings;
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, ProjectId};
 
 row!(
-    #[derive(Clone, Serialize, ToSchema)]
+    #[derive(Clone, Serialize, Deserialize, JsonSchema)]
     Project {
         id: ProjectId,
         name: String,
         /// `allowed_origins`, `viewport`, `maximised`, `step_timeout_ms`, `healing`, `ignored_addresses` and
         /// `ignored_messages`.
-        #[schema(value_type = Object)]
         settings: Json<Settings>,
     }
 );

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use cuecast_protocol::CaseId;
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId};
@@ -12,20 +12,18 @@ use crate::projects::login::Login;
 use crate::{Result, Timestamp};
 
 row!(
-    #[derive(Clone, Serialize, ToSchema)]
+    #[derive(Clone, Serialize, Deserialize, JsonSchema)]
     Group { id: GroupId, project_id: ProjectId, parent_id: Option<GroupId>, name: String }
 );
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     Environment {
         id: EnvironmentId,
         project_id: ProjectId,
         name: String,
         base_url: Option<String>,
-        #[schema(value_type = BTreeMap<String, String>)]
         variables: Json<BTreeMap<String, String>>,
-        #[schema(value_type = Option<Login>)]
         login: Option<Json<Login>>,
     }
 );

@@ -2,9 +2,9 @@ use std::ops::Range;
 
 use cuecast_protocol::runner::{Claim, Register, Standing, Takes};
 use cuecast_protocol::{MIN_PROTOCOL_VERSION, RunnerId};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
-use utoipa::ToSchema;
 
 use crate::accounts::{Caller, RunnerCaller};
 use crate::db::wakeups::Poller;
@@ -14,9 +14,8 @@ use crate::queue::Submission;
 use crate::{Result, Timestamp};
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, Deserialize, JsonSchema)]
     Runner {
-        #[schema(value_type = String)]
         id: RunnerId,
         name: String,
         online: bool,
@@ -24,10 +23,9 @@ row!(
         /// It is too old for this server. Until it is updated it gets no jobs, and is not `online`.
         outdated: bool,
         /// The projects that its token reaches. Null is all of them.
-        #[schema(value_type = Option<Vec<ProjectId>>)]
         project_ids: Option<Json<Vec<ProjectId>>>,
         /// Whose jobs it takes: `all`, `own` (its owner's) or `none`.
-        #[schema(value_type = String)]
+        #[schemars(with = "String")]
         takes: Takes,
         /// The address of whoever paired it by signing in. Null for a runner with a token.
         owner: Option<String>,

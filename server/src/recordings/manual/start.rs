@@ -2,9 +2,9 @@
 
 use cuecast_protocol::manual::{Destination, Handover, Mend};
 use cuecast_protocol::{CaseId, Secret, Template};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
-use utoipa::ToSchema;
 
 use crate::accounts::{Caller, Scope};
 use crate::cases::credentials::conceal_start_url;
@@ -23,7 +23,7 @@ use crate::{Error, Result};
 /// For preparing alone. The recording itself has no limit.
 const PREPARATION_LIMIT_MS: u32 = 900_000;
 
-#[derive(Default, Deserialize, ToSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ManualRequest {
     /// A whole URL, or a path under the environment's base URL.
@@ -37,7 +37,7 @@ pub(crate) struct ManualRequest {
     pub incognito: bool,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MendRequest {
     /// From 1. The steps before it are replayed, and new ones go in front of it. One past the last adds at the end.

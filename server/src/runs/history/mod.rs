@@ -3,8 +3,8 @@
 mod store;
 
 use cuecast_protocol::{CaseId, RunnerId};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
 
 pub(crate) use self::store::{ListedRun, Pulse};
 use super::{Progress, Runs};
@@ -15,30 +15,25 @@ use crate::queue::{self, JobRow};
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
-#[derive(Default, Deserialize, IntoParams)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub(crate) struct RunFilter {
-    #[param(inline)]
     pub status: Option<Status>,
-    #[param(inline)]
     pub source: Option<Source>,
-    /// The runs that include this case.
-    #[param(value_type = Option<String>)]
+    /// Only the runs that include this case.
     pub case_id: Option<CaseId>,
-    #[param(value_type = Option<String>)]
+    /// Only the runs of this plan.
     pub plan_id: Option<PlanId>,
     /// The runs asked for at this time or later.
-    #[param(inline)]
     pub since: Option<Timestamp>,
     /// The runs asked for before this time.
-    #[param(inline)]
     pub until: Option<Timestamp>,
+    /// The next_cursor of the page before.
     pub cursor: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct RunSummary {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct RunSummary {
     pub id: JobId,
     pub project_id: ProjectId,
     pub name: String,
@@ -49,15 +44,14 @@ pub(crate) struct RunSummary {
     /// A token's id or a user's.
     pub requester: String,
     pub requester_name: String,
-    #[schema(value_type = Option<String>)]
     pub runner_id: Option<RunnerId>,
     pub created_at: Timestamp,
     pub started_at: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
 }
 
-impl From<JobRow> for RunSummary {
-    fn from(job: JobRow) -> Self {
+impl RunSummary {
+    pub(super) fn of(job: JobRow) -> Self {
         Self {
             id: job.id,
             project_id: job.project_id,
@@ -84,7 +78,7 @@ impl Runs {
     ) -> Result<Page<RunSummary>> {
         let project = self.projects.meant_project(caller, Scope::RunRead, project).await?.id;
         let Page { items, next_cursor } = self.page_of_runs(&project, filter).await?;
-        Ok(Page { items: items.into_iter().map(|run| run.job.into()).collect(), next_cursor })
+        Ok(Page { items: items.into_iter().map(|run| RunSummary::of(run.job)).collect(), next_cursor })
     }
 
     /// A page of runs, with the progress of each that is under way.

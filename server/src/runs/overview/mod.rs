@@ -2,8 +2,8 @@
 
 mod store;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
 
 pub(super) use self::store::carry_streaks;
 pub(crate) use self::store::{FailingCase, FirstSteps, FlakyCase};
@@ -27,9 +27,8 @@ pub(crate) const MAX_LISTED: u32 = 500;
 /// How many of a case's latest passes and failures are looked at for flakiness.
 const STREAK_LENGTH: usize = 10;
 
-#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
 pub(crate) struct Span {
     /// How many days to cover, ending with today: 1 to 90, and by default 30.
     pub days: u32,
@@ -39,7 +38,7 @@ pub(crate) struct Span {
     pub limit: u32,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Overview {
     /// Oldest first.
     pub days: Vec<Day>,
@@ -53,7 +52,7 @@ pub(crate) struct Overview {
 }
 
 /// Counts results of cases, so a plan of ten adds ten. Those that were skipped or cancelled are left out.
-#[derive(Clone, Copy, Serialize, ToSchema)]
+#[derive(Clone, Copy, Serialize, JsonSchema)]
 pub(crate) struct Day {
     pub begins_at: Timestamp,
     pub results: u64,

@@ -1,8 +1,8 @@
 //! Three flips make a case flaky: two are only a break and its fix. The index `flaky_streaks` has that number too.
 
 use cuecast_protocol::CaseId;
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::DAY_MS;
 use crate::db::{Reader, Tx, row, sql};
@@ -15,9 +15,8 @@ row!(FirstSteps { a_case: Option<CaseId>, has_pass: bool });
 row!(DaySum { day: u32, results: u64, passed: u64, passed_ms: u64 });
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     FailingCase {
-        #[schema(value_type = String)]
         id: CaseId,
         name: String,
         last_status: Status,
@@ -29,9 +28,8 @@ row!(
 );
 
 row!(
-    #[derive(Serialize, ToSchema)]
+    #[derive(Serialize, JsonSchema)]
     FlakyCase {
-        #[schema(value_type = String)]
         id: CaseId,
         name: String,
         /// Its latest results, oldest first: `P` for a pass and `F` for a failure.

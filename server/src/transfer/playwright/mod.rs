@@ -10,8 +10,8 @@ mod values;
 mod writer;
 
 use cuecast_protocol::{Action, CaseId, Template};
-use serde::Serialize;
-use utoipa::ToSchema;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use self::writer::{Body, Writer};
 use super::Transfer;
@@ -23,8 +23,15 @@ use crate::preparation::Setting;
 /// Leaves room for the ending in a file name of 255 bytes.
 const MAX_STEM_CHARS: usize = 60;
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct PlaywrightTest {
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PlaywrightRequest {
+    /// Its name or id. By default, the case's own.
+    pub environment: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct PlaywrightTest {
     pub file_name: String,
     /// TypeScript. It holds no secret.
     pub code: String,

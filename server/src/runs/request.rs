@@ -1,0 +1,78 @@
+//! What callers send to start a run, wait for it, and read its report.
+
+use std::time::Duration;
+
+use cuecast_protocol::{CaseId, RunnerId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::changes::ChangedFile;
+use crate::{Error, Result};
+
+const MAX_WAIT_SECONDS: u32 = 3600;
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunRequest {
+    /// Limit for the whole run, counted from now: up to 3600. By default 600 for a case, and 3600 for a group or a plan.
+    pub timeout_seconds: Option<u32>,
+    /// false fails a step whose element changed, rather than repairing it.
+    pub healing: Option<bool>,
+    /// An environment's name, from list_projects, or its id. By default the plan's, or else the one that all of the
+    /// cases have.
+    pub environment: Option<String>,
+    /// Replay against this URL in place of the environment's and each case's own, e.g. http://localhost:5173.
+    pub base_url: Option<String>,
+    /// From list_runners. Needed for localhost when several runners are online.
+    pub runner_id: Option<RunnerId>,
+    /// In place of `runner_id`: the device id of a runner that registered as reserved, as `cuecast run --local` does.
+    pub reservation: Option<String>,
+    /// Any unique text. Repeating the call with it returns the first call's result, and does nothing twice.
+    pub idempotency_key: Option<String>,
+    /// true notes the source files and functions that each passing case runs, for match_cases.
+    #[serde(default)]
+    pub map: bool,
+    /// The output of git diff. report.watched says which changed lines ran, and whether the served build is stale.
+    pub watch_diff: Option<String>,
+    /// The lines to watch, in place of watch_diff.
+    #[serde(default)]
+    pub watch_files: Vec<ChangedFile>,
+    /// Starts signed out, whatever the case says. It is for verifying a recording that signed in.
+    #[serde(skip)]
+    pub incognito: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CasesToRun {
+    /// Up to 500, in the order to run them.
+    pub case_ids: Vec<CaseId>,
+    #[serde(default)]
+    pub options: RunRequest,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Waiting {
+    /// Wait up to this long, at most 3600 s, for the run to end. Default 0.
+    #[serde(default)]
+    pub wait_seconds: u32,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Detail {
+    /// Add each step's result: its wait log, console errors, failed requests and repairs.
+    #[serde(default)]
+    pub detail: bool,
+}
+
+impl Waiting {
+    pub(crate) fn timeout(&self) -> Result<Duration> {
+        if self.wait_seconds > MAX_WAIT_SECONDS {
+            let problem = format!("must be a whole number from 0 to {MAX_WAIT_SECONDS}");
+            return Err(Error::invalid("wait_seconds", problem));
+        }
+        Ok(Duration::from_secs(self.wait_seconds.into()))
+    }
+}
