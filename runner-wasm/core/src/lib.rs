@@ -10,6 +10,8 @@
 
 mod coverage;
 mod executor;
+#[cfg(any(test, feature = "fake"))]
+pub mod fake;
 pub mod host;
 mod job;
 mod lease;
@@ -17,6 +19,8 @@ mod oracle;
 mod page;
 mod recording;
 mod replay;
+#[cfg(test)]
+mod tests;
 mod urls;
 mod values;
 

@@ -19,8 +19,8 @@ mod role;
 mod search;
 pub mod snapshot;
 mod structure;
-#[cfg(test)]
-mod test_page;
+#[cfg(any(test, feature = "test-page"))]
+pub mod test_page;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -18,7 +18,7 @@
 use scraper::{ElementRef, Html};
 use serde_json::{Map, Value, json};
 
-use crate::dom::{Dom, Flag, Node};
+use crate::dom::{Dom, Flag, Handle, Node};
 
 const LINE: i32 = 20;
 const LETTER: i32 = 8;
@@ -31,12 +31,19 @@ const LEFT_OUT: &str = "at it before after modal pruned sample style";
 /// The description, as JSON.
 pub fn description(html: &str) -> String {
     let document = Html::parse_document(&format!("<!doctype html>{html}"));
-    let mut writer = Writer::default();
+    describe(&document, "http://app.test/", &|_, index| (Handle(index as u32 + 1), Vec::new()))
+}
+
+/// Gives the handle of the element at an index of the description, and any flags that its HTML does not show.
+type Identify<'a> = &'a dyn Fn(ElementRef, usize) -> (Handle, Vec<Flag>);
+
+pub fn describe(document: &Html, url: &str, identify: Identify) -> String {
+    let mut writer = Writer { identify, nodes: Vec::new(), x: 0, y: 0 };
     writer.element(document.root_element(), 0, bit(Flag::Rendered), 0);
     let title = document.root_element().descendent_elements().find(|each| each.value().name() == "title");
     let title: String = title.iter().flat_map(ElementRef::text).collect();
     json!({
-        "url": "http://app.test/", "title": title, "viewport": [PAGE_WIDTH, 720], "scroll": [0, 0],
+        "url": url, "title": title, "viewport": [PAGE_WIDTH, 720], "scroll": [0, 0],
         "today": [2031, 5, 20],
         "nodes": writer.nodes,
     })
@@ -52,14 +59,14 @@ pub fn marked(dom: &Dom) -> Node<'_> {
     dom.elements().find(|node| node.has(Flag::Matched)).expect("an element has the attribute `it`")
 }
 
-#[derive(Default)]
-struct Writer {
+struct Writer<'a> {
+    identify: Identify<'a>,
     nodes: Vec<Value>,
     x: i32,
     y: i32,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn element(&mut self, element: ElementRef, parent: usize, inherited: u32, margin: i32) {
         let index = self.nodes.len();
         self.nodes.push(Value::Null);
@@ -98,7 +105,9 @@ impl Writer {
             .filter(|(name, _)| !among(LEFT_OUT, name))
             .flat_map(|(name, value)| [name, value])
             .collect();
-        self.nodes[index] = json!([parent, tag, index + 1, flags, rect, attributes, extra_of(element)]);
+        let (handle, states) = (self.identify)(element, index);
+        let flags = states.into_iter().map(bit).fold(flags, |flags, state| flags | state);
+        self.nodes[index] = json!([parent, tag, handle, flags, rect, attributes, extra_of(element)]);
     }
 
     fn children(&mut self, element: ElementRef, index: usize, flags: u32, margin: i32) {

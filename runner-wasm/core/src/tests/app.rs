@@ -1,0 +1,145 @@
+//! Records and replays on a fake page, as an agent's recording and a run do.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
+
+use cuecast_protocol::runner::Outcome;
+use cuecast_protocol::{
+    AgentAction, CaseJob, CommandOutcome, CommandReply, Failure, RecordingJob, Settings, Slot, Step,
+    StepResult, Verdict,
+};
+
+use super::clock::VirtualMachine;
+use crate::executor::{Executor, Reporter};
+use crate::fake::{FakeHost, FakePage};
+use crate::page::RawScreenshot;
+use crate::recording::Agent;
+use crate::replay::replay_case;
+use crate::urls::OwnServer;
+
+/// Only ever named: nothing here opens a socket.
+pub const BASE_URL: &str = "https://app.test";
+
+/// It dereferences to its page, which starts at `/`.
+pub struct App {
+    host: FakeHost<VirtualMachine>,
+    pub settings: Settings,
+}
+
+pub struct Run {
+    pub verdict: Verdict,
+    /// The last that was sent for each step.
+    pub steps: Vec<StepResult>,
+}
+
+#[derive(Default)]
+struct Results(RefCell<BTreeMap<u32, StepResult>>);
+
+impl Reporter for Results {
+    fn report(&self, outcome: Outcome) {
+        if let Outcome::Step { result, .. } = outcome {
+            self.0.borrow_mut().insert(result.index, *result);
+        }
+    }
+
+    fn upload(&self, _: RawScreenshot) {}
+}
+
+impl Deref for App {
+    type Target = FakePage;
+
+    fn deref(&self) -> &FakePage {
+        self.host.page()
+    }
+}
+
+impl App {
+    /// Serves `html` at `/`.
+    pub fn new(html: &str, script: impl Fn(&FakePage) + 'static) -> Self {
+        let settings = Settings { allowed_origins: vec![BASE_URL.into()], ..Settings::default() };
+        let app = Self { host: FakeHost::new(VirtualMachine::default()), settings };
+        app.serve("/", html, script);
+        app
+    }
+
+    /// Records actions that must all go through.
+    #[track_caller]
+    pub fn record(&self, actions: impl IntoIterator<Item = Step>) -> Vec<Step> {
+        let CommandReply { outcome, steps, .. } = self.try_record(actions);
+        assert!(matches!(outcome, CommandOutcome::Ok { .. }), "{outcome:?}");
+        steps
+    }
+
+    pub fn try_record(&self, actions: impl IntoIterator<Item = Step>) -> CommandReply {
+        let actions: Vec<_> =
+            actions.into_iter().map(|step| AgentAction { step, sensitive: false }).collect();
+        let (base_url, start_url) = (BASE_URL.into(), "/".into());
+        let (variables, secrets, handover) = Default::default();
+        let job = RecordingJob { base_url, start_url, incognito: false, variables, secrets, handover };
+        self.execute(async |executor| {
+            let results = Results::default();
+            let mut agent = Agent::new(executor, &results);
+            let outcome = match agent.open(&job, Ok(())).await {
+                CommandOutcome::Ok { .. } => agent.act(&actions).await,
+                failed => failed,
+            };
+            agent.reply_with(outcome)
+        })
+    }
+
+    /// First forgets what the app has seen and received so far.
+    pub fn replay(&self, steps: &[Step]) -> Run {
+        self.take_seen();
+        self.take_requests();
+        let case = CaseJob {
+            case_id: "case".into(),
+            base_url: BASE_URL.into(),
+            start_url: "/".into(),
+            incognito: false,
+            steps: steps.to_vec(),
+            variables: BTreeMap::new(),
+            secrets: Vec::new(),
+            rejected_repairs: Vec::new(),
+        };
+        let results = Results::default();
+        let verdict = self.execute(async |executor| {
+            replay_case(executor, &results, &case, Some(Slot::Case(0)), &mut BTreeSet::new()).await
+        });
+        Run { verdict, steps: results.0.take().into_values().collect() }
+    }
+
+    fn execute<T>(&self, work: impl AsyncFnOnce(&Executor<'_, FakeHost<VirtualMachine>>) -> T) -> T {
+        let server = OwnServer { url: "https://cuecast.test".into(), id: "server".into() };
+        let executor = Executor::new(&self.host, self.settings.clone(), server, None);
+        // Unoptimised, each wrapper would copy the whole future onto the stack.
+        let work = Box::pin(executor.drive(Box::pin(work(&executor))));
+        self.host.machine.block_on(self.host.drive(work))
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn assert_passed(&self) {
+        assert_eq!(self.verdict, Verdict::Passed);
+    }
+
+    #[track_caller]
+    pub fn failure(&self) -> &Failure {
+        match &self.verdict {
+            Verdict::Failed { failure, .. } => failure,
+            verdict => panic!("the run did not fail: {verdict:?}"),
+        }
+    }
+
+    /// The failure's message, in English.
+    #[track_caller]
+    pub fn message(&self) -> String {
+        self.failure().message.to_string()
+    }
+
+    /// Every step's log, in English.
+    pub fn log(&self) -> String {
+        self.steps.iter().flat_map(|step| &step.log).map(|line| format!("{line}\n")).collect()
+    }
+}

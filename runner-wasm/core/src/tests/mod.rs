@@ -1,0 +1,7 @@
+//! Whole recordings and replays on the fake page.
+
+mod app;
+mod clock;
+mod guard;
+mod steps;
+mod stories;
