@@ -45,12 +45,12 @@ test('a refresh from a passing run ends the wait for what no longer comes', asyn
   app.swap(shop(''));
   const logOf = async (run) => (await reportedSteps(cuecast, run))[0].log.join('\n');
   const stale = await cuecast.replay(caseId);
-  assert.match(await logOf(stale), /Waiting for the address to change/);
+  assert.match(await logOf(stale), /Waiting for the URL to change/);
   assert.equal(stale.report.warnings[0].message, 'GET /old.json was sent at recording, and not now.');
   await pressInReport(context, stale, 'Refresh from this run', 'was sent at recording');
   const fresh = await cuecast.replay(caseId);
   assertPassed(fresh);
-  assert.doesNotMatch(await logOf(fresh), /address to change|old.json/);
+  assert.doesNotMatch(await logOf(fresh), /URL to change|old.json/);
   assert.equal(fresh.report.warning_count, 0);
 });
 

@@ -105,7 +105,7 @@ impl Run {
                 let healings = step.result.repairs.iter().map(|repair| Healing {
                     old: repair.old.to_string(),
                     new: repair.new.to_string(),
-                    reason: repair.reason.clone(),
+                    reason: repair.reason.to_string(),
                 });
                 self.healed_steps.extend(healings.map(|healing| AtStep::at(case, step, healing)));
                 self.failed_steps

@@ -16,8 +16,8 @@ export function say(key, values = {}) {
   return wasm_bindgen.say({ key, with: Object.fromEntries(given) }, LANGUAGE);
 }
 
-/** @param {Sentence} sentence */
-export const read = (sentence) => (LANGUAGE.startsWith('zh') ? sentence.zh : sentence.en);
+/** @param {Message} message */
+export const read = (message) => wasm_bindgen.say(message, LANGUAGE);
 
 /** @param {string} id */
 export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

@@ -1,5 +1,5 @@
 // Pointing at an element in the page, and making an assertion or a capture of it.
-import { control, hasChanged, offer, onUse, part, read, say, showIf, write } from './page.js';
+import { control, hasChanged, offer, onUse, part, say, showIf, write } from './page.js';
 import { command } from './port.js';
 
 /** @type {Picked | null} */
@@ -17,7 +17,7 @@ export function drawPicking(recording) {
 
   const isCapture = picked.purpose === 'capture';
   /** @type {HTMLFormElement} */ (part('picked')).reset();
-  write({ 'picked-element': say(`panel-picked-${picked.purpose}`, { element: read(picked.element) }), 'picked-text': picked.text });
+  write({ 'picked-element': say(`panel-picked-${picked.purpose}`, { element: picked.element }), 'picked-text': picked.text });
   offer('check', picked.checks.map(({ check }) => ({ id: check, name: say(`panel-check-${check}`) })));
   control('check').value = picked.checks[0]?.check ?? '';
   showIf({ 'check-field': !isCapture, 'capture-fields': isCapture });

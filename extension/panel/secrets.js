@@ -1,5 +1,5 @@
 // Asks again for the secrets of a recording that has outlasted the browser.
-import { hasChanged, make, onUse, part, read, say, showIf } from './page.js';
+import { hasChanged, make, onUse, part, say, showIf } from './page.js';
 import { command } from './port.js';
 
 const fields = part('secret-fields');
@@ -11,7 +11,7 @@ export function drawSecrets(recording) {
   const asked = (recording?.missing_secrets ?? []).map(({ name, step }) => {
     const index = steps.findIndex(({ id }) => id === step);
     if (index < 0) return { name, label: say('panel-secret-in-start-url') };
-    return { name, label: say('panel-secret-of-step', { step: index + 1, sentence: read(steps[index].sentence) }) };
+    return { name, label: say('panel-secret-of-step', { step: index + 1, sentence: steps[index].sentence }) };
   });
   showIf({ secrets: asked.length > 0 });
   if (!hasChanged('missing secrets', asked)) return;

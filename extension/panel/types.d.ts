@@ -3,7 +3,7 @@
 interface Status {
   state: 'no_server' | 'signed_out' | 'revoked' | 'connecting' | 'unreachable' | 'outdated' | 'server_outdated'
     | 'refused' | 'idle' | 'running' | 'recording';
-  message?: string;
+  message?: Message;
   job?: { name: string; requester: string } | null;
   standing: { name: string; organisation: string; owner: string | null; takes: 'all' | 'own' | 'none' } | null;
   server: string | null;
@@ -14,7 +14,6 @@ interface Status {
 /** `Text` in protocol/src/text. */
 type Message = string | { key: string; with?: Record<string, Message | number> };
 
-interface Sentence { en: string; zh: string }
 interface Choice { id: string; name: string }
 
 interface Problem {
@@ -25,12 +24,12 @@ interface Problem {
   limit?: number;
   variable?: string;
   step?: number | null;
-  message?: string;
+  message?: Message;
 }
 
 interface StepView {
   id: number;
-  sentence: Sentence;
+  sentence: Message;
   warnings: { code: string; limit_bytes?: number }[];
   can_be_secret: boolean;
   existing: boolean;
@@ -38,7 +37,7 @@ interface StepView {
 
 interface Picked {
   purpose: 'assert' | 'capture';
-  element: Sentence;
+  element: Message;
   text: string;
   checks: { check: string; value: string | null }[];
 }

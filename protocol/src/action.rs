@@ -1,7 +1,5 @@
 //! What a step does.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{Locator, Query, Selectors, Template, is_default};
@@ -198,73 +196,4 @@ impl Target {
             Self::Selectors(selectors) => selectors.texts_mut(),
         }
     }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let phrase = match self {
-            Self::Locator(locator) => locator.to_string(),
-            Self::Query(query) => query.to_string(),
-            Self::Selectors(selectors) => selectors.to_string(),
-        };
-        Template::new(phrase).fmt(formatter)
-    }
-}
-
-/// The action as an English sentence, with secrets masked.
-impl fmt::Display for Action {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Navigate { url } => write!(out, "Go to {url}"),
-            Self::Click { target } => write!(out, "Click {target}"),
-            Self::DoubleClick { target } => write!(out, "Double-click {target}"),
-            Self::RightClick { target } => write!(out, "Right-click {target}"),
-            Self::Hover { target } => write!(out, "Hover over {target}"),
-            Self::Check { target } => write!(out, "Check {target}"),
-            Self::Uncheck { target } => write!(out, "Uncheck {target}"),
-            Self::Fill { target, value, .. } => write!(out, "Fill {target} with \"{value}\""),
-            Self::Select { target, option } => write!(out, "Select \"{option}\" in {target}"),
-            Self::Press { target: Some(target), key } => write!(out, "Press {key} in {target}"),
-            Self::Press { target: None, key } => write!(out, "Press {key}"),
-            Self::Scroll { target, top } => write!(out, "Scroll {} to {top} px", or_page(target)),
-            Self::Drag { target, to, .. } => write!(out, "Drag {target} onto {to}"),
-            Self::Upload { target, files } => {
-                let names: Vec<_> = files.iter().map(|file| file.name.as_str()).collect();
-                write!(out, "Upload {} through {target}", names.join(", "))
-            }
-            Self::Assert { target, check } => write!(out, "Expect {} {check}", or_page(target)),
-            Self::Capture { target, variable, .. } => {
-                write!(out, "Capture the text of {} as {{{{{variable}}}}}", or_page(target))
-            }
-            Self::Unsupported { command, .. } => {
-                write!(out, "The imported `{command}`, which has no equivalent")
-            }
-        }
-    }
-}
-
-/// What is expected, as the end of "Expect the button ...".
-impl fmt::Display for Check {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let not = |expected: &bool| if *expected { "" } else { "not " };
-        match self {
-            Self::TextContains(text) => write!(out, "to contain \"{text}\""),
-            Self::TextEquals(text) => write!(out, "to read \"{text}\""),
-            Self::TextLacks(text) => write!(out, "not to contain \"{text}\""),
-            Self::TextMatches(pattern) => write!(out, "to match /{pattern}/"),
-            Self::Value(value) => write!(out, "to have the value \"{value}\""),
-            Self::Visible => write!(out, "to be visible"),
-            Self::Hidden => write!(out, "to be hidden"),
-            Self::Checked(expected) => write!(out, "{}to be checked", not(expected)),
-            Self::Enabled(expected) => write!(out, "{}to be enabled", not(expected)),
-            Self::Count(1) => write!(out, "to appear once"),
-            Self::Count(count) => write!(out, "to appear {count} times"),
-            Self::Url(url) => write!(out, "to be at {url}"),
-            Self::Title(title) => write!(out, "to have the title \"{title}\""),
-        }
-    }
-}
-
-fn or_page(target: &Option<Target>) -> String {
-    target.as_ref().map_or_else(|| "the page".to_owned(), Target::to_string)
 }

@@ -170,12 +170,6 @@ impl Step {
     }
 }
 
-impl fmt::Display for Selectors {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "the element matching `{}`", self.clearest())
-    }
-}
-
 impl fmt::Display for Alternative {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.0.iter().map(Pick::to_string).collect::<Vec<_>>().join(" >> "))

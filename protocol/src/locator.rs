@@ -3,12 +3,9 @@
 //! Text keeps the case and spacing that the page gave it, so that variables and secrets can be swapped in and out.
 //! `docs/locators.md` says how each part is used.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::is_default;
-use crate::sentence::{Mark, Mention};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -244,25 +241,6 @@ impl Evidence {
         texts.retain(|text| !text.is_empty());
         texts
     }
-
-    /// The everyday word for what it is.
-    pub fn noun(&self) -> &str {
-        match (self.kind, self.role.as_str()) {
-            (ElementKind::Frame, _) => "frame",
-            (_, "combobox" | "listbox") if self.tag == "select" => "list",
-            (ElementKind::Field, _) => "field",
-            (_, "menuitem" | "menuitemcheckbox" | "menuitemradio") => "menu item",
-            (_, "treeitem" | "listitem") => "item",
-            (_, "gridcell" | "rowheader") => "cell",
-            (_, "columnheader") => "column header",
-            (_, "img") => "icon",
-            (ElementKind::Content, "" | "definition" | "strong") if !self.name.is_empty() => "value of",
-            (ElementKind::Region, "") => "area",
-            (_, "") if self.name.is_empty() => "element",
-            (_, "" | "paragraph" | "strong" | "term") => "text",
-            (_, role) => role,
-        }
-    }
 }
 
 impl Scope {
@@ -280,57 +258,6 @@ impl Scope {
 impl From<String> for Cell {
     fn from(text: String) -> Self {
         Self { text, ..Self::default() }
-    }
-}
-
-/// A phrase such as `the button "Edit" in the row "Birch"`.
-impl fmt::Display for Locator {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.element.fmt(formatter)?;
-        self.frames.iter().rev().try_for_each(|frame| write!(formatter, " in {frame}"))
-    }
-}
-
-impl fmt::Display for Evidence {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Mention { mark, section, scopes } = self.mention();
-        write!(out, "the {}", self.noun())?;
-        match mark {
-            Some(Mark::Name(name)) => write!(out, " \"{name}\"")?,
-            Some(Mark::Icon(icon)) => write!(out, " with the {icon} icon")?,
-            Some(Mark::Selector(selector)) => write!(out, " {selector}")?,
-            None => {}
-        }
-        if let Some(section) = section {
-            write!(out, " under \"{section}\"")?;
-        }
-        scopes.iter().try_for_each(|scope| match scope.kind {
-            ScopeKind::Block | ScopeKind::Line => write!(out, " beside \"{}\"", scope.label()),
-            ScopeKind::Branch => write!(out, " under \"{}\"", scope.label()),
-            ScopeKind::Month => write!(out, " in {}", scope.label()),
-            ScopeKind::Day => write!(out, " on {}", scope.label()),
-            _ if scope.key.is_empty() => write!(out, " in a {scope}"),
-            _ => write!(out, " in the {scope}"),
-        })
-    }
-}
-
-/// A phrase without an article, such as `row "Birch"`.
-impl fmt::Display for Scope {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self.kind {
-            ScopeKind::Row => "row",
-            ScopeKind::Item | ScopeKind::Block => "item",
-            ScopeKind::Card => "card",
-            ScopeKind::Branch => "branch",
-            ScopeKind::Dialog => "dialog",
-            ScopeKind::Popup if self.key.is_empty() => "popup",
-            ScopeKind::Popup => "popup of",
-            ScopeKind::Month => "month",
-            ScopeKind::Day => "day",
-            ScopeKind::Line => "line",
-        })?;
-        if self.key.is_empty() { Ok(()) } else { write!(out, " \"{}\"", self.label()) }
     }
 }
 

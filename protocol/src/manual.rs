@@ -10,6 +10,7 @@
 //! | `POST /hand/runs/{run}` | `{}` | [`Verification`] |
 //!
 //! They take only the credential of a browser that was paired by signing in. Each can be repeated without harm.
+//! Their refusals are in the language of `Accept-Language`, since the side panel shows them.
 
 use serde::{Deserialize, Serialize};
 
@@ -110,7 +111,7 @@ pub struct Verification {
     pub run_id: String,
     /// `queued`, `running`, `passed`, `failed`, `error`, `cancelled`, `timed_out` or `lost`.
     pub status: String,
-    /// Why it ended as it did, in English.
+    /// Why it ended as it did, in the request's language.
     pub reason: Option<String>,
     /// The run's report in the console.
     pub url: String,

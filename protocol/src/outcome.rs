@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::is_default;
+use crate::{Text, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -146,7 +146,7 @@ pub enum PageKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warning {
     pub kind: WarningKind,
-    pub message: String,
+    pub message: Text,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -211,6 +211,12 @@ impl fmt::Display for RequestOutcome {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {}{}", self.method, self.origin.as_deref().unwrap_or_default(), self.path)?;
         self.operation.iter().try_for_each(|operation| write!(out, " ({operation})"))
+    }
+}
+
+impl From<&RequestOutcome> for Text {
+    fn from(request: &RequestOutcome) -> Self {
+        request.to_string().into()
     }
 }
 

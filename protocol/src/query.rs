@@ -1,7 +1,5 @@
 //! How an agent names an element.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,24 +71,5 @@ impl Query {
         };
         let outer = within.iter_mut().flat_map(|within| within.texts_mut());
         own.into_iter().chain(has_text).chain(outer).collect()
-    }
-}
-
-impl fmt::Display for Query {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.selector {
-            Selector::Ref(reference) => write!(formatter, "the element {reference}"),
-            Selector::Role { role, name: Some(name) } => write!(formatter, "the {role} \"{name}\""),
-            Selector::Role { role, name: None } => write!(formatter, "the {role}"),
-            Selector::Label(label) => write!(formatter, "the field labelled \"{label}\""),
-            Selector::Text(text) => write!(formatter, "the text \"{text}\""),
-            Selector::Placeholder(text) => write!(formatter, "the field with the placeholder \"{text}\""),
-            Selector::TestId(id) => write!(formatter, "the element with the test id \"{id}\""),
-            Selector::Css(css) => write!(formatter, "the element matching `{css}`"),
-        }?;
-        if let Some(text) = &self.has_text {
-            write!(formatter, " containing \"{text}\"")?;
-        }
-        self.within.iter().try_for_each(|within| write!(formatter, " in {within}"))
     }
 }

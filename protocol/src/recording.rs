@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, Query, Secret, Step};
+use crate::{Failure, Query, Secret, Step, Text};
 
 /// Any fill may turn out to hit a password, so a command is as secret as one.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ pub enum CommandOutcome {
         snapshot: Option<Snapshot>,
         /// About steps that were recorded, and will not replay.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        warnings: Vec<String>,
+        warnings: Vec<Text>,
     },
     /// The recording can go on, unless this answers [`Command::Open`].
     NeedsAttention { completed: u32, failure: Failure, snapshot: Option<Snapshot> },

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Effects, Locator, Screenshot, Warning, is_default};
+use crate::{Effects, Locator, Screenshot, Text, Warning, is_default};
 
 /// Which case of a job a result belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct StepResult {
     pub screenshot: Option<Screenshot>,
     /// What the step waited for and did, in order.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub log: Vec<String>,
+    pub log: Vec<Text>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub console_errors: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -73,18 +73,18 @@ pub struct Repair {
     pub old: Locator,
     pub new: Locator,
     /// Why the new element is taken to be the old one.
-    pub reason: String,
+    pub reason: Text,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,
     /// What was waited for and what was found, in plain words.
-    pub message: String,
+    pub message: Text,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expected: Option<String>,
+    pub expected: Option<Text>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub actual: Option<String>,
+    pub actual: Option<Text>,
     /// Up to five, best first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub candidates: Vec<Candidate>,
@@ -124,13 +124,13 @@ pub enum FailureKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
-    pub description: String,
+    pub description: Text,
     /// While recording: a ref that names this element as a target.
     #[serde(default, rename = "ref", skip_serializing_if = "Option::is_none")]
     pub reference: Option<String>,
     /// Why it was not taken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub rejected: Option<String>,
+    pub rejected: Option<Text>,
 }
 
 /// How a case, or login preparation, ended.
@@ -144,20 +144,82 @@ pub enum Verdict {
         failure: Failure,
     },
     Skipped {
-        reason: String,
+        reason: Text,
     },
 }
 
-impl Failure {
-    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
-        Self {
-            kind,
-            message: message.into(),
-            expected: None,
-            actual: None,
-            candidates: Vec::new(),
-            opening: None,
+impl StepResult {
+    /// What the runner says in it, as opposed to what it copied from the page.
+    pub fn messages_mut(&mut self) -> Vec<&mut Text> {
+        let Self { log, failure, repairs, warnings, .. } = self;
+        (log.iter_mut().chain(failure.iter_mut().flat_map(Failure::messages_mut)))
+            .chain(repairs.iter_mut().map(|repair| &mut repair.reason))
+            .chain(warnings.iter_mut().map(|warning| &mut warning.message))
+            .collect()
+    }
+
+    /// Every text that may hold a secret, except those of its repairs' locators, which are template source.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let Self {
+            index: _,
+            status: _,
+            duration_ms: _,
+            screenshot: _,
+            answered_by: _,
+            url,
+            log,
+            console_errors,
+            failed_requests,
+            failure,
+            repairs,
+            observed,
+            warnings,
+        } = self;
+        let messages = (log.iter_mut().chain(repairs.iter_mut().map(|repair| &mut repair.reason)))
+            .chain(warnings.iter_mut().map(|warning| &mut warning.message));
+        (messages.flat_map(Text::texts_mut).chain([url]).chain(console_errors))
+            .chain(failed_requests.iter_mut().map(|request| &mut request.url))
+            .chain(failure.iter_mut().flat_map(Failure::texts_mut))
+            .chain(observed.texts_mut())
+            .collect()
+    }
+}
+
+impl Verdict {
+    /// Every text that may hold a secret.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Passed => Vec::new(),
+            Self::Failed { failure, .. } => failure.texts_mut(),
+            Self::Skipped { reason } => reason.texts_mut(),
         }
+    }
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, message: Text) -> Self {
+        Self { kind, message, expected: None, actual: None, candidates: Vec::new(), opening: None }
+    }
+
+    pub fn messages_mut(&mut self) -> Vec<&mut Text> {
+        self.parts_mut().0
+    }
+
+    /// Every text that may hold a secret.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let (messages, opening) = self.parts_mut();
+        messages
+            .into_iter()
+            .flat_map(Text::texts_mut)
+            .chain(opening.into_iter().flat_map(Effects::texts_mut))
+            .collect()
+    }
+
+    fn parts_mut(&mut self) -> (Vec<&mut Text>, Option<&mut Effects>) {
+        let Self { kind: _, message, expected, actual, candidates, opening } = self;
+        let of_candidates =
+            candidates.iter_mut().flat_map(|each| each.rejected.iter_mut().chain([&mut each.description]));
+        (of_candidates.chain([message]).chain(expected).chain(actual).collect(), opening.as_deref_mut())
     }
 }
 

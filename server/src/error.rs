@@ -3,7 +3,7 @@
 use cuecast_protocol::Language;
 
 use crate::ids::JobId;
-use crate::text::{Text, t, text};
+use crate::text::{Text, text};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -67,25 +67,27 @@ impl Error {
     }
 
     pub(crate) fn message_in(&self, language: Language) -> String {
+        self.text().say(language)
+    }
+
+    pub(crate) fn text(&self) -> Text {
         match self {
             Self::Unauthenticated(text)
             | Self::Forbidden(text)
             | Self::NotFound(text)
             | Self::Conflict(text)
             | Self::RunnerOutdated(text)
-            | Self::TooManyAttempts(text) => text.say(language),
-            Self::TooManyRequests { retry_seconds } => {
-                t!(language, "too-many-requests", seconds = *retry_seconds)
-            }
-            Self::Invalid { field, problem } => format!("{field}: {}", problem.say(language)),
-            Self::DiskFull => t!(language, "error-disk-full"),
+            | Self::TooManyAttempts(text) => text.clone(),
+            Self::TooManyRequests { retry_seconds } => text!("too-many-requests", seconds = *retry_seconds),
+            Self::Invalid { field, problem } => text!("error-in-field", field = field, problem = problem),
+            Self::DiskFull => text!("error-disk-full"),
             Self::Storage(details) | Self::Unreachable(details) => {
                 tracing::error!("{details}");
-                t!(language, "error-storage")
+                text!("error-storage")
             }
             Self::AfterRun { run_id, is_certain, cause } => {
                 let key = if *is_certain { "error-run-started" } else { "error-run-in-doubt" };
-                t!(language, key, run = run_id, cause = cause.message_in(language))
+                text!(key, run = run_id, cause = cause.text())
             }
         }
     }

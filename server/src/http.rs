@@ -1,12 +1,12 @@
 //! What the HTTP entrances share: reading a request, and answering with an error.
 
 use axum::body::{Body, Bytes};
-use axum::http::header::{AUTHORIZATION, HOST, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{ACCEPT_LANGUAGE, AUTHORIZATION, HOST, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use cuecast_protocol::PlainSecret;
 use cuecast_protocol::runner::{ErrorBody, ErrorReply, RUNNER_OUTDATED};
+use cuecast_protocol::{Language, PlainSecret};
 use url::Url;
 
 use crate::context::Context;
@@ -78,8 +78,19 @@ impl Error {
     }
 }
 
+pub(crate) fn accepted_language(headers: &HeaderMap) -> Language {
+    let header = headers.get(ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    accept_language::parse(header).iter().find_map(|tag| Language::for_tag(tag)).unwrap_or_default()
+}
+
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
+        self.response_in(Language::English)
+    }
+}
+
+impl Error {
+    pub(crate) fn response_in(self, language: Language) -> Response {
         let (status, code) = self.http_status();
         let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
         let pause = match self {
@@ -90,7 +101,7 @@ impl IntoResponse for Error {
             Self::AfterRun { run_id, .. } => Some(run_id.clone()),
             _ => None,
         };
-        let error = ErrorBody { code: code.to_owned(), message: self.public_message(), run_id };
+        let error = ErrorBody { code: code.to_owned(), message: self.message_in(language), run_id };
         // The console makes a page of the error itself.
         (status, challenge, pause, Extension(self), Json(ErrorReply { error })).into_response()
     }

@@ -129,13 +129,21 @@ export const untilExtensionIs = (page, state, holds = () => true) =>
     return status?.state === state && holds(status) && status;
   });
 
-/** Speaks to the worker as the side panel does, from a page of the extension. */
+/** Speaks to the worker as the side panel does, from a page of the extension. Each step's sentence is given as {en, zh}. */
 async function connectPort(page) {
-  await page.evaluate(() => {
+  await page.addScriptTag({ url: '/wasm/worker.js' });
+  await page.evaluate(async () => {
+    /* global wasm_bindgen */
+    await wasm_bindgen({ module_or_path: '/wasm/worker_bg.wasm' });
     const heard = (globalThis.heard = {});
+    const render = (step) => (step.sentence = { en: wasm_bindgen.say(step.sentence, 'en'), zh: wasm_bindgen.say(step.sentence, 'zh') });
     (function connect() {
       const port = globalThis.chrome.runtime.connect();
-      port.onMessage.addListener((message) => Object.assign(heard, message) && (globalThis.port = port));
+      port.onMessage.addListener((message) => {
+        message.view?.steps?.forEach(render);
+        Object.assign(heard, message);
+        globalThis.port = port;
+      });
       port.onDisconnect.addListener(() => {
         globalThis.port = null;
         setTimeout(connect, 100);

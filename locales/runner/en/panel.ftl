@@ -172,3 +172,8 @@ panel-run-error = The browser could not replay it.
 panel-run-cancelled = The replay was cancelled.
 panel-run-timed_out = The replay ran out of time.
 panel-run-lost = The replay lost touch with the server.
+
+panel-file-lost = The browser has lost { $name }. Delete its step, and upload it again.
+panel-page-unopened = The page could not be opened: { $cause }.
+panel-value-needed = This check needs a value.
+panel-request-unreadable = The worker cannot read this request.

@@ -170,3 +170,8 @@ panel-run-error = 浏览器无法完成回放。
 panel-run-cancelled = 回放已取消。
 panel-run-timed_out = 回放超时。
 panel-run-lost = 回放与服务器失去联系。
+
+panel-file-lost = 浏览器已丢失 { $name }。请删除这一步，然后重新上传。
+panel-page-unopened = 无法打开页面：{ $cause }。
+panel-value-needed = 这项检查需要填写期望值。
+panel-request-unreadable = 扩展的后台进程无法读取此请求。

@@ -9,6 +9,7 @@ refusal-storage = The server has a problem
 
 error-no-page = There is nothing at this URL.
 error-bad-address = This URL is not one of the console's. Check that it was copied whole.
+error-in-field = { $field }: { $problem }
 error-storage = The server could not use its storage. Its log has the details.
 error-run-started = The run { $run } was started, and cannot be read now. Do not start it again: ask for it by this id. { $cause }
 error-run-in-doubt = The run may have been started, as { $run }. Ask for it by this id before you start it again. { $cause }

@@ -55,3 +55,16 @@ ending-server-away = The runner's lease expired while the server was down or cou
 ending-runners-gone = Every runner that could take it went offline while it was queued, so no step was run. Start one, and try again.
 ending-runners-outdated = The runners that would have taken it are outdated, so no step was run. { runner-how-to-update }
 ending-unreadable = No step was run, because the job could not be read. { $problem }
+
+# Why a job ended as it did, where its runner ended it. Jobs store these keys.
+reason-passed = Every step passed.
+reason-case = Case { $position }, "{ $name }": { $reason }
+reason-step = Step { $step } failed: { $failure }
+reason-skipped = A case was skipped: { $reason }
+reason-unreported = The runner ended without reporting every step. Check its log.
+reason-stopped-in-panel = Stop was pressed in the side panel of "{ $runner }". What its steps did is not undone.
+reason-start-page = The start page did not open. { $failure }
+reason-handed-over = Its window was handed over to the browser's user.
+reason-given-up = The runner gave the recording up. Check its log.
+reason-saved = It is now the case { $case }.
+reason-discarded = It was cancelled, and nothing was saved.

@@ -55,3 +55,15 @@ ending-server-away = 服务器停机或无法写入存储期间，执行器的�
 ending-runners-gone = 排队期间可用的执行器全部离线，没有执行任何步骤。请启动执行器后重试。
 ending-runners-outdated = 本可接收此任务的执行器版本过旧，没有执行任何步骤。{ runner-how-to-update }
 ending-unreadable = 无法读取任务，没有执行任何步骤。{ $problem }
+
+reason-passed = 所有步骤均已通过。
+reason-case = 第 { $position } 个用例“{ $name }”：{ $reason }
+reason-step = 第 { $step } 步失败：{ $failure }
+reason-skipped = 有用例被跳过：{ $reason }
+reason-unreported = 执行器结束时没有上报全部步骤，请查看它的日志。
+reason-stopped-in-panel = 有人在“{ $runner }”的侧边栏中点击了“停止”。已执行的步骤不会撤销。
+reason-start-page = 起始页未能打开。{ $failure }
+reason-handed-over = 窗口已交给浏览器的使用者。
+reason-given-up = 执行器放弃了这次录制，请查看它的日志。
+reason-saved = 已保存为用例 { $case }。
+reason-discarded = 录制已取消，没有保存任何内容。

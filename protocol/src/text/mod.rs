@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
 /// `Display` gives the English.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Text {
     /// The same in every language: what a user or a page wrote, what only programs are told, or a sentence that an
@@ -28,7 +28,7 @@ pub enum Text {
 }
 
 /// A number is kept apart from text, since it chooses between plural forms.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Argument {
     Number(Number),
@@ -73,6 +73,12 @@ impl Text {
             Self::Plain(text) => text.clone(),
             Self::Message { key, arguments } => catalogue::format(language, key, arguments),
         }
+    }
+
+    /// Becomes its English, which is what programs are given.
+    pub fn flatten(&mut self) -> &mut String {
+        *self = Self::Plain(self.to_string());
+        self.texts_mut().remove(0)
     }
 
     /// Everything in it that a user or a page may have written, and so all that can hold a secret.

@@ -43,29 +43,33 @@ fn code(extensions: &[&str]) -> Vec<String> {
     files
 }
 
-/// Each `text!`, `t!` and `done` whose key is written out, with the arguments that it passes.
+/// Each `text!`, `t!` and `done` whose keys are written out, with the arguments that it passes.
 fn calls(code: TokenStream, found: &mut Vec<(String, Names)>) {
     let tokens: Vec<_> = code.into_iter().collect();
     for (at, token) in tokens.iter().enumerate() {
         let TokenTree::Group(group) = token else { continue };
         calls(group.stream(), found);
-        let callee: Vec<_> = tokens[at.saturating_sub(2)..at].iter().map(short).collect();
-        let inside: Vec<_> = group.stream().into_iter().map(|token| short(&token)).collect();
+        let callee: Vec<_> = tokens[at.saturating_sub(2)..at].iter().map(ToString::to_string).collect();
+        let inside: Vec<_> = group.stream().into_iter().map(|token| token.to_string()).collect();
         let parts: Vec<_> = inside.split(|token| token == ",").collect();
         let key = match callee.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["text", "!"] => parts.first(),
             ["t", "!"] | [.., "done"] => parts.get(1),
             _ => None,
         };
-        if let Some([key]) = key.filter(|key| key.len() == 1 && key[0].starts_with('"')) {
-            let named = parts.iter().filter(|part| part.get(1).is_some_and(|token| token == "="));
-            found.push((key.trim_matches('"').to_owned(), named.map(|part| part[0].clone()).collect()));
+        let named = parts.iter().filter(|part| part.get(1).is_some_and(|token| token == "="));
+        let names: Names = named.map(|part| part[0].clone()).collect();
+        match key.map(|key| (key.len(), key.first().map_or("", String::as_str), key.join(" "))) {
+            Some((1, key, _)) if key.starts_with('"') => {
+                found.push((key.trim_matches('"').to_owned(), names))
+            }
+            Some((_, "if" | "match", choice)) => {
+                let keys = choice.split('"').skip(1).step_by(2).filter(|key| key.contains('-'));
+                found.extend(keys.map(|key| (key.to_owned(), names.clone())));
+            }
+            _ => {}
         }
     }
-}
-
-fn short(token: &TokenTree) -> String {
-    if matches!(token, TokenTree::Group(_)) { String::new() } else { token.to_string() }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Where the runner may go, and how a case's paths become URLs.
 
-use cuecast_protocol::{Failure, FailureKind};
+use cuecast_protocol::{Failure, FailureKind, Text, text};
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
@@ -32,19 +32,17 @@ impl Policy {
 
     /// The origin of `url`, if it is allowed.
     pub fn admit(&self, url: &str) -> Result<String, Failure> {
-        let refuse = |message: String| Err(Failure::new(FailureKind::NotAllowed, message));
+        let refuse = |message: Text| Err(Failure::new(FailureKind::NotAllowed, message));
         let Some(origin) = origin_of(url) else {
             let scheme = url.split(':').next().unwrap_or_default();
-            return refuse(format!("A job can open only http and https pages, not {scheme}: ones."));
+            return refuse(text!("failed-scheme", scheme = scheme));
         };
         if self.is_own_server(&origin) {
-            refuse(format!(
-                "{origin} is this runner's own CueCast server, which a job may not act on or read."
-            ))
+            refuse(text!("failed-own-server", origin = origin))
         } else if loopback_port(&origin).is_some() || self.allowed.contains(&origin) {
             Ok(origin)
         } else {
-            refuse(format!("{origin} is not one of the project's allowed origins. An admin can add it."))
+            refuse(text!("failed-origin", origin = origin))
         }
     }
 
@@ -197,7 +195,12 @@ mod tests {
         policy.note_response("https://alias.example/", "ours");
         assert!(policy.admit("https://shop.example/").is_ok());
         assert!(
-            policy.admit("https://alias.example/runs").unwrap_err().message.contains("own CueCast server")
+            policy
+                .admit("https://alias.example/runs")
+                .unwrap_err()
+                .message
+                .to_string()
+                .contains("own CueCast server")
         );
     }
 

@@ -6,7 +6,9 @@ use std::ops::Range;
 use cuecast_elements::redact::Redactor;
 use cuecast_protocol::template::{self, Reference};
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Secret, Step, Template, credential};
+use cuecast_protocol::{
+    Failure, FailureKind, MASK, PlainSecret, Secret, Step, Template, Text, credential, text,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::host::Millis;
@@ -263,9 +265,10 @@ impl Values {
             let Reference::Secret(name) = reference else { continue };
             let origins = &self.secret(name)?.origins;
             if !origins.iter().any(|each| each == origin) {
-                let saved_for = origins.join(", ");
-                let message = format!(
-                    "The step's secret was saved for {saved_for}, so it is not sent to {origin}. An admin can add that origin to the secret."
+                let message = text!(
+                    "failed-secret-origin",
+                    origins = Text::join("join-comma", origins),
+                    origin = origin
                 );
                 return Err(Failure::new(FailureKind::NotAllowed, message));
             }
@@ -338,10 +341,7 @@ fn splice(text: &str, replacements: impl Iterator<Item = (Range<usize>, String)>
 }
 
 fn undefined(reference: Reference<'_>) -> Failure {
-    Failure::new(
-        FailureKind::InvalidStep,
-        format!("{reference} is not defined. Write {{{{{{{{ for literal braces."),
-    )
+    Failure::new(FailureKind::InvalidStep, text!("failed-undefined", reference = reference.to_string()))
 }
 
 fn generate(spec: &str, Entropy { now, random }: &Entropy) -> Option<String> {
@@ -381,7 +381,7 @@ mod tests {
     #[test]
     fn an_unknown_name_is_refused() {
         let failure = expand(&mut Values::default(), "{{order}}").unwrap_err();
-        assert_eq!(failure.message, "{{order}} is not defined. Write {{{{ for literal braces.");
+        assert_eq!(failure.message.to_string(), "{{order}} is not defined. Write {{{{ for literal braces.");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use cuecast_protocol::{Evidence, PlainSecret};
+use cuecast_protocol::{Evidence, PlainSecret, Text};
 
 use crate::aria::Names;
 use crate::dom::{Dom, Handle, Node};
@@ -122,7 +122,7 @@ impl<'a> Frame<'a> {
         self.masked().node(node.index())
     }
 
-    fn describe(&self, node: Node) -> String {
+    fn describe(&self, node: Node) -> Text {
         locator::describe(self.mask(node), &self.names)
     }
 

@@ -1,6 +1,6 @@
 //! What the executor and the recorder ask about one frame, and what they are told.
 
-use cuecast_protocol::{Candidate, Evidence, PlainSecret, Rect, Selector};
+use cuecast_protocol::{Candidate, Evidence, PlainSecret, Rect, Selector, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::dom::Handle;
@@ -112,9 +112,9 @@ pub struct Matches {
 pub struct Listed {
     pub handle: Handle,
     /// A phrase such as `the button "Edit" in the row "Borax"`.
-    pub description: String,
+    pub description: Text,
     /// For a near miss, why it is no match, such as `it is hidden`.
-    pub rejected: Option<String>,
+    pub rejected: Option<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,13 +122,13 @@ pub enum Located {
     /// The same element by meaning and identity. Lost ids, classes or test ids do not make it less so.
     Exact(Box<Control>),
     /// No exact match, but one clear winner with the same meaning and identity.
-    Healable { subject: Box<Subject>, reason: String, needs_proof: bool },
+    Healable { subject: Box<Subject>, reason: Text, needs_proof: bool },
     /// Several elements fit equally.
     Ambiguous { candidates: Vec<Candidate> },
     /// `finding` completes "Waited 10 s for X, but ...", as in `there is no row "Borax"`.
     /// `scroller` is a scrolling list that may render the element at another scroll position.
     Missing {
-        finding: String,
+        finding: Text,
         candidates: Vec<Candidate>,
         scroller: Option<Handle>,
         turn: Option<Box<MonthTurn>>,
@@ -154,7 +154,7 @@ pub struct Subject {
 pub struct Control {
     pub handle: Handle,
     /// A phrase such as `the button "Edit" in the row "Borax"`.
-    pub description: String,
+    pub description: Text,
     /// False if it, or the control that it is part of, is disabled natively or by `aria-disabled`.
     pub enabled: bool,
     /// Where a pointer may land to operate it, best first: itself, then its own labels or widget. Landing on a

@@ -113,7 +113,7 @@ fn a_query_matches_the_page_as_it_is_and_is_answered_masked() {
         panic!("a search is answered with matches")
     };
     assert_eq!(matches.handles, [handle(&html)]);
-    assert!(matches.shortlist[0].description.contains(&format!("Revoke {MASK}")));
+    assert!(matches.shortlist[0].description.to_string().contains(&format!("Revoke {MASK}")));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Calls into `chrome.*` by name, with JSON for arguments and a deadline on every call.
 
 use cuecast_core::host::{BrowserError, BrowserResult, Millis, within};
+use cuecast_protocol::{Language, text};
 use js_sys::{Array, Function, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -62,7 +63,7 @@ pub fn call<T: DeserializeOwned>(
     async move {
         let result = within(&SystemClock, CALL_LIMIT, ending).await.ok_or(BrowserError::Unresponsive)?;
         from_js(result.map_err(|error| classify(&error))?)
-            .ok_or_else(|| BrowserError::Failed("Chrome's reply is malformed".into()))
+            .ok_or_else(|| BrowserError::Failed(text!("browser-bad-reply")))
     }
 }
 
@@ -72,12 +73,17 @@ pub fn perform(path: &str, arguments: &[Value]) -> impl Future<Output = BrowserR
     async move { ending.await.map(drop) }
 }
 
+/// The one that Chrome chose among `_locales`.
+pub fn language() -> Language {
+    let tag = invoke(&chrome(), "i18n.getMessage", &["language".into()]).ok();
+    tag.and_then(|tag| Language::for_tag(&tag.as_string()?)).unwrap_or_default()
+}
+
 pub fn classify(error: &JsValue) -> BrowserError {
-    let message = property(error, "message").as_string().unwrap_or_else(|| "Chrome gave no reason".into());
-    if GONE.iter().any(|wording| message.contains(wording)) {
-        BrowserError::Gone
-    } else {
-        BrowserError::Failed(message)
+    match property(error, "message").as_string() {
+        Some(message) if GONE.iter().any(|wording| message.contains(wording)) => BrowserError::Gone,
+        Some(message) => BrowserError::Failed(message.into()),
+        None => BrowserError::Failed(text!("browser-no-reason")),
     }
 }
 

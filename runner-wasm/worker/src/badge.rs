@@ -2,7 +2,7 @@
 
 use cuecast_core::Activity;
 use cuecast_protocol::runner::Takes;
-use cuecast_protocol::{Language, Text, text};
+use cuecast_protocol::{Text, text};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
@@ -27,6 +27,7 @@ pub fn show(status: &Status) {
         _ => ("badge-attention", AMBER),
     };
     let state = json!(status.activity)["state"].as_str().map(|state| format!("panel-state-{state}"));
+    let say = |text: Text| text.say(api::language());
     let calls = [
         ("action.setBadgeText", json!({ "text": say(text!(badge)) })),
         ("action.setBadgeBackgroundColor", json!({ "color": colour })),
@@ -40,10 +41,4 @@ pub fn show(status: &Status) {
         let done = api::perform(method, &[details]);
         spawn_local(async { drop(done.await) });
     }
-}
-
-/// In the language that Chrome chose among `_locales`.
-fn say(text: Text) -> String {
-    let tag = api::invoke(&api::chrome(), "i18n.getMessage", &["language".into()]).ok();
-    text.say(tag.and_then(|tag| Language::for_tag(&tag.as_string()?)).unwrap_or_default())
 }

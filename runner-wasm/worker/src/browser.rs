@@ -7,7 +7,7 @@ use cuecast_core::host::{
     Browser, BrowserError, BrowserResult, Clock, Document, FileChooser, FrameInfo, HeldRequest, Inbox, Input,
     Millis, OfferedFile, Process, TabId,
 };
-use cuecast_protocol::{Rect, Settings};
+use cuecast_protocol::{Rect, Settings, Text, text};
 use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -55,15 +55,12 @@ impl Chrome {
     /// All incognito windows share one session, so a clean one needs the others closed.
     async fn check_incognito(&self) -> BrowserResult<()> {
         if !api::call::<bool>("extension.isAllowedIncognitoAccess", &[]).await? {
-            let advice =
-                "the extension is not allowed in incognito. Allow it in its details at chrome://extensions";
-            return Err(BrowserError::Failed(advice.into()));
+            return Err(BrowserError::Failed(text!("browser-incognito-forbidden")));
         }
         let deadline = self.now() + INCOGNITO_PATIENCE;
         while api::call::<Vec<Window>>("windows.getAll", &[]).await?.iter().any(|window| window.incognito) {
             if self.now() >= deadline {
-                let advice = "an incognito window is open, and the case would share its session. Close it";
-                return Err(BrowserError::Failed(advice.into()));
+                return Err(BrowserError::Failed(text!("browser-incognito-open")));
             }
             self.sleep(50).await;
         }
@@ -116,7 +113,9 @@ impl Browser for Chrome {
         let deadline = self.now() + QUITTING_PATIENCE;
         loop {
             match api::perform("windows.getAll", &[]).await {
-                Err(BrowserError::Failed(message)) if message.contains("shutting down") => return true,
+                Err(BrowserError::Failed(Text::Plain(message))) if message.contains("shutting down") => {
+                    return true;
+                }
                 _ if self.now() >= deadline => return false,
                 _ => self.sleep(50).await,
             }
@@ -141,10 +140,12 @@ impl Browser for Chrome {
         self.tabs.frames.of(tab).await
     }
 
-    async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), String>> {
+    async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), Text>> {
         Ok(match self.tabs.command::<Value>(tab, "Page.navigate", json!({ "url": url })).await {
-            Ok(reply) => reply["errorText"].as_str().map_or(Ok(()), |error| Err(error.to_owned())),
-            Err(BrowserError::Unresponsive) => Err(format!("no reply came in {} s", api::CALL_LIMIT / 1_000)),
+            Ok(reply) => reply["errorText"].as_str().map_or(Ok(()), |error| Err(error.into())),
+            Err(BrowserError::Unresponsive) => {
+                Err(text!("browser-no-reply", seconds = api::CALL_LIMIT / 1_000))
+            }
             Err(error) => return Err(error),
         })
     }
@@ -236,7 +237,7 @@ impl Browser for Chrome {
         let reply: Value = self.tabs.command(tab, "Page.captureScreenshot", options).await?;
         BASE64_STANDARD
             .decode(reply["data"].as_str().unwrap_or_default())
-            .map_err(|error| BrowserError::Failed(error.to_string()))
+            .map_err(|error| BrowserError::Failed(error.to_string().into()))
     }
 
     async fn paint_over(&self, jpeg: &[u8], viewport_width: f64, masks: &[Rect]) -> BrowserResult<Vec<u8>> {

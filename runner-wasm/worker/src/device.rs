@@ -87,6 +87,7 @@ impl Network for Chrome {
         };
         let headers = Headers::new().ok()?;
         headers.set("content-type", media_type).ok()?;
+        headers.set("accept-language", api::language().tag()).ok()?;
         if let Ok(pairing) = self.link.pairing() {
             headers.set("authorization", &format!("Bearer {}", pairing.runner_token.expose())).ok()?;
         }

@@ -1,6 +1,7 @@
 //! Giving files to the input whose chooser the debugger held back.
 
 use cuecast_core::host::{BrowserError, BrowserResult, FileChooser, OfferedFile};
+use cuecast_protocol::text;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 
@@ -57,5 +58,5 @@ pub async fn answer(chooser: &FileChooser, files: &[OfferedFile<'_>]) -> Browser
     let reply: Value = send(&debuggee, "Runtime.callFunctionOn", call).await?;
     reply
         .get("exceptionDetails")
-        .map_or(Ok(()), |_| Err(BrowserError::Failed("the files could not be attached".into())))
+        .map_or(Ok(()), |_| Err(BrowserError::Failed(text!("browser-files-unattached"))))
 }

@@ -10,8 +10,8 @@ use std::rc::Rc;
 use cuecast_core::host::{Signal, race};
 use cuecast_core::manual::api::{Command, Phase, View};
 use cuecast_core::{Activity, CallError};
-use cuecast_protocol::PROTOCOL_VERSION;
 use cuecast_protocol::runner::{Standing, Takes};
+use cuecast_protocol::{PROTOCOL_VERSION, Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
@@ -52,7 +52,7 @@ pub enum Refusal {
     NotCuecast,
     Unreachable,
     Busy,
-    Refused { message: String },
+    Refused { message: Text },
 }
 
 impl From<CallError> for Refusal {
@@ -156,7 +156,7 @@ impl Chrome {
             spawn_local(async move {
                 let refusal = match from_js(property(&message, "request")) {
                     Some(request) => chrome.obey(request).await.err(),
-                    None => Some(Refusal::Refused { message: "The worker cannot read this request.".into() }),
+                    None => Some(Refusal::Refused { message: text!("panel-request-unreadable") }),
                 };
                 send(&port, &json!({ "id": from_js::<u32>(property(&message, "id")), "refusal": refusal }));
             });

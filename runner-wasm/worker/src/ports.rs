@@ -7,6 +7,7 @@ use std::rc::Rc;
 use cuecast_core::host::{
     BrowserError, BrowserEvent, BrowserResult, Clock, Document, Inbox, Millis, TabId, within,
 };
+use cuecast_protocol::text;
 use futures::channel::oneshot;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
@@ -122,7 +123,7 @@ impl Ports {
             return;
         };
         let reply = match property(message, "error").as_string() {
-            Some(error) => Err(BrowserError::Failed(format!("the probe failed: {error}"))),
+            Some(error) => Err(BrowserError::Failed(text!("browser-probe-failed", error = error))),
             None if property(message, "unready").is_truthy() => Err(BrowserError::Gone),
             None => Ok(from_js(property(message, "value")).unwrap_or_default()),
         };

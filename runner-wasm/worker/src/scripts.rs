@@ -9,6 +9,7 @@ use std::rc::Rc;
 use cuecast_core::host::{
     BrowserError, BrowserResult, Clock, HOLD_LIMIT, Process, Script, ScriptEvent, Scripts, Signal,
 };
+use cuecast_protocol::Text;
 use cuecast_protocol::footprint::{MAX_MAP_BYTES, Position};
 use futures::FutureExt;
 use serde::Deserialize;
@@ -205,7 +206,9 @@ impl Scripts for Chrome {
             Ok(mut reply) => {
                 serde_json::from_value(reply["scriptSource"].take()).map_err(|_| BrowserError::Gone)
             }
-            Err(BrowserError::Failed(why)) if why.contains("No script for id") => Err(BrowserError::Gone),
+            Err(BrowserError::Failed(Text::Plain(why))) if why.contains("No script for id") => {
+                Err(BrowserError::Gone)
+            }
             Err(error) => Err(error),
         }
     }

@@ -1,8 +1,11 @@
 //! Recording by hand: the REST routes that start it, and a browser's own, which [`cuecast_protocol::manual`] describes.
 
 use axum::body::Body;
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, Request};
+use axum::http::HeaderMap;
 use axum::http::request::Parts;
+use axum::middleware::{self, Next};
+use axum::response::Response;
 use axum::routing::{post, put};
 use axum::{Json, Router};
 use cuecast_protocol::manual::{AllowOrigin, SaveDraft, SavedDraft, Verification, Verify, Workspace};
@@ -15,7 +18,7 @@ use super::extract::{Api, LargePayload, Path, Payload};
 use super::openapi::Routes;
 use super::reply::Reply;
 use crate::accounts::{Caller, RunnerCaller};
-use crate::http::read_body;
+use crate::http::{accepted_language, read_body};
 use crate::ids::{JobId, ProjectId};
 use crate::recordings::{ManualRequest, MendRequest};
 use crate::screenshots::MAX_SCREENSHOT_BYTES;
@@ -43,6 +46,14 @@ pub(super) fn browser_routes() -> Router<Services> {
         .route("/drafts/{draft}/pictures/{picture}", put(save_screenshot))
         .route("/verify", post(verify))
         .route("/runs/{run}", post(verification))
+        .layer(middleware::from_fn(translate_refusal))
+}
+
+/// The side panel shows it.
+async fn translate_refusal(request: Request, next: Next) -> Response {
+    let language = accepted_language(request.headers());
+    let mut response = next.run(request).await;
+    response.extensions_mut().remove::<Error>().map_or(response, |error| error.response_in(language))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -115,10 +126,18 @@ async fn save_screenshot(
     Ok(Json(json!({})))
 }
 
-async fn verify(Owner(services, caller): Owner, Payload(wish): Payload<Verify>) -> Reply<Verification> {
-    services.runs.verify_case(&caller, wish).await.map(Json)
+async fn verify(
+    Owner(services, caller): Owner,
+    headers: HeaderMap,
+    Payload(wish): Payload<Verify>,
+) -> Reply<Verification> {
+    services.runs.verify_case(&caller, wish, accepted_language(&headers)).await.map(Json)
 }
 
-async fn verification(Owner(services, caller): Owner, Path(run): Path<JobId>) -> Reply<Verification> {
-    services.runs.verification(&caller, &run).await.map(Json)
+async fn verification(
+    Owner(services, caller): Owner,
+    headers: HeaderMap,
+    Path(run): Path<JobId>,
+) -> Reply<Verification> {
+    services.runs.verification(&caller, &run, accepted_language(&headers)).await.map(Json)
 }

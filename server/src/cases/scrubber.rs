@@ -3,7 +3,7 @@
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::could_be_a_word;
-use cuecast_protocol::{Action, Failure, Locator, MASK, Secret, Step, StepResult, Target, Template, Verdict};
+use cuecast_protocol::{Action, Locator, MASK, Secret, Step, StepResult, Target, Template, Verdict};
 
 pub(crate) struct Scrubber {
     redactor: Redactor,
@@ -126,35 +126,16 @@ impl Scrubber {
     /// Says whether it held a secret.
     pub fn result(&self, result: &mut StepResult) -> bool {
         let before = result.clone();
-        let requests = result.failed_requests.iter_mut().map(|request| &mut request.url);
-        let lines = result.log.iter_mut().chain(&mut result.console_errors);
-        lines.chain(requests).chain([&mut result.url]).for_each(|text| self.text(text));
-        let warnings = result.warnings.iter_mut().map(|warning| &mut warning.message);
-        result.observed.texts_mut().chain(warnings).for_each(|text| self.text(text));
-        result.failure.iter_mut().for_each(|failure| self.failure(failure));
+        result.texts_mut().into_iter().for_each(|text| self.text(text));
         for repair in &mut result.repairs {
             self.locator(&mut repair.old);
             self.locator(&mut repair.new);
-            self.text(&mut repair.reason);
         }
         *result != before
     }
 
     pub fn verdict(&self, verdict: &mut Verdict) {
-        match verdict {
-            Verdict::Passed => {}
-            Verdict::Failed { failure, .. } => self.failure(failure),
-            Verdict::Skipped { reason } => self.text(reason),
-        }
-    }
-
-    fn failure(&self, failure: &mut Failure) {
-        let Failure { kind: _, message, expected, actual, candidates, opening } = failure;
-        opening.iter_mut().flat_map(|opening| opening.texts_mut()).for_each(|text| self.text(text));
-        let candidates = candidates
-            .iter_mut()
-            .flat_map(|each| std::iter::once(&mut each.description).chain(&mut each.rejected));
-        candidates.chain([message]).chain(expected).chain(actual).for_each(|text| self.text(text));
+        verdict.texts_mut().into_iter().for_each(|text| self.text(text));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use axum::extract::FromRequestParts;
-use axum::http::header::{ACCEPT_LANGUAGE, HOST, REFERER};
+use axum::http::header::{HOST, REFERER};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, Method, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -14,7 +14,7 @@ use super::Form;
 use super::cookies::Kept;
 use crate::accounts::store::people::Person;
 use crate::accounts::{Caller, Role, Source};
-use crate::http::console_url;
+use crate::http::{accepted_language, console_url};
 use crate::services::Services;
 use crate::text::{Reads, text};
 use crate::{Error, Result};
@@ -129,9 +129,8 @@ impl Viewer {
 
 impl Reads for Visitor {
     fn language(&self) -> Language {
-        let accepted = self.header(ACCEPT_LANGUAGE).map(accept_language::parse).unwrap_or_default();
-        let mut tags = self.cookie(Kept::Language).into_iter().chain(accepted);
-        tags.find_map(|tag| Language::for_tag(&tag)).unwrap_or_default()
+        let chosen = self.cookie(Kept::Language).and_then(|tag| Language::for_tag(&tag));
+        chosen.unwrap_or_else(|| accepted_language(&self.headers))
     }
 }
 

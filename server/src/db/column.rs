@@ -1,7 +1,7 @@
 //! How the server's types are kept in TEXT and BIGINT columns.
 
 use cuecast_protocol::runner::Takes;
-use cuecast_protocol::{CaseId, LeaseId, RunnerId, ScreenshotId};
+use cuecast_protocol::{CaseId, LeaseId, RunnerId, ScreenshotId, Text};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -94,6 +94,27 @@ impl<T: Column> Column for Option<T> {
     type Raw = Option<T::Raw>;
     fn from_raw(raw: Self::Raw) -> Result<Self> {
         raw.map(T::from_raw).transpose()
+    }
+}
+
+/// A message is stored as JSON, and plain text as it is, which is how earlier releases stored every reason.
+impl Param for Text {
+    type Raw = String;
+    fn to_raw(&self) -> Result<String> {
+        match self {
+            Self::Plain(text) => Ok(storable(text)),
+            message => Ok(serde_json::to_string(message)?),
+        }
+    }
+}
+
+impl Column for Text {
+    type Raw = String;
+    fn from_raw(raw: String) -> Result<Self> {
+        Ok(match serde_json::from_str(&raw) {
+            Ok(message @ Self::Message { .. }) => message,
+            _ => Self::Plain(raw),
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! A report, cut to size for a model.
 
-use cuecast_protocol::RequestOutcome;
+use cuecast_protocol::{RequestOutcome, Text};
 use serde_json::{Value, json};
 
 use super::budget::{clip, fitting, size};
@@ -83,7 +83,7 @@ fn with_steps_from(mut case: CaseView, from_step: u32) -> Value {
 
 fn fit_step(step: &mut StepView) {
     let warnings = &mut step.result.warnings;
-    clip(warnings.iter_mut().map(|warning| &mut warning.message), 300);
+    clip(warnings.iter_mut().map(|warning| warning.message.flatten()), 300);
     warnings.truncate(fitting(warnings.iter(), LIST_BYTES).len());
     fit_requests(&mut step.requests);
 }
@@ -107,7 +107,7 @@ fn fit_requests(view: &mut RequestsView) {
 
 fn clipped_warning(mut warning: RunWarning) -> RunWarning {
     clip([&mut warning.case_name], 60);
-    clip([&mut warning.message], 220);
+    clip([warning.message.flatten()], 220);
     warning
 }
 
@@ -116,7 +116,7 @@ fn clip_cause(cause: &mut CauseView) {
     clip(cause.expected.iter_mut().chain(&mut cause.actual), 600);
     clip(&mut cause.sentence, 450);
     for candidate in &mut cause.candidates {
-        clip(std::iter::once(&mut candidate.description).chain(&mut candidate.rejected), 170);
+        clip(candidate.rejected.iter_mut().chain([&mut candidate.description]).map(Text::flatten), 170);
     }
 }
 

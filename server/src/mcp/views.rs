@@ -1,6 +1,6 @@
 //! What tools return. A null here means "leave the field out".
 
-use cuecast_protocol::{Action, CommandOutcome, Failure, Step};
+use cuecast_protocol::{Action, CommandOutcome, Failure, Step, Text};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -92,7 +92,8 @@ pub(super) fn acted(answer: &Answer, requested: usize) -> Value {
             });
             if !warnings.is_empty() {
                 let shown = warnings.iter().take(MAX_STEP_WARNINGS);
-                reply["warnings"] = shown.map(|warning| budget::clipped(warning, WARNING_BYTES)).collect();
+                reply["warnings"] =
+                    shown.map(|warning| budget::clipped(&warning.to_string(), WARNING_BYTES)).collect();
             }
             reply
         }
@@ -138,13 +139,13 @@ fn fit_outline(reply: &mut Value) {
 pub(super) fn needs_attention(failure: &Failure) -> Value {
     let mut candidates: Vec<_> = failure.candidates.iter().take(MAX_CANDIDATES).cloned().collect();
     for candidate in &mut candidates {
-        budget::clip([&mut candidate.description], 260);
-        budget::clip(&mut candidate.rejected, 100);
+        budget::clip([candidate.description.flatten()], 260);
+        budget::clip(candidate.rejected.as_mut().map(Text::flatten), 100);
     }
-    let compared = |text: &Option<String>| text.as_deref().map(|text| budget::clipped(text, 500));
+    let compared = |text: &Option<Text>| text.as_ref().map(|text| budget::clipped(&text.to_string(), 500));
     json!({
         "status": "needs_attention",
-        "reason": clipped(&failure.message),
+        "reason": clipped(&failure.message.to_string()),
         "kind": failure.kind,
         "expected": compared(&failure.expected),
         "actual": compared(&failure.actual),

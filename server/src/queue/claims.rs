@@ -134,7 +134,7 @@ impl Queue {
     /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.
     async fn abandon(&self, job: &JobRow, error: &Error) -> Result<()> {
         let mut tx = self.db().begin().await?;
-        self.stop_job(&mut tx, job, Ending::Unreadable { problem: error.public_message() }).await?;
+        self.stop_job(&mut tx, job, Ending::Unreadable { problem: error.text() }).await?;
         store::set_lease_expiry(&mut tx, &job.id, None).await?;
         Ok(tx.commit().await?)
     }

@@ -1,4 +1,5 @@
-//! The server's own reasons for ending a job. They are kept as data too, so that the console can translate them.
+//! The server's own reasons for ending a job. They are stored beside its reason, so that a shared report can leave out
+//! who ended it.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ pub(crate) enum Ending {
     ServerAway,
     RunnersGone,
     RunnersOutdated,
-    Unreadable { problem: String },
+    Unreadable { problem: Text },
 }
 
 impl Ending {

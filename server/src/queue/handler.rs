@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError, RwLock, Weak};
 
 use async_trait::async_trait;
-use cuecast_protocol::{Failure, Job};
+use cuecast_protocol::{Failure, Job, Text};
 
 use super::{Ending, JobKind, JobRow, Queue};
 use crate::Result;
@@ -16,8 +16,7 @@ pub(crate) trait Handler: Send + Sync {
     async fn describe(&self, job: &JobRow) -> Result<Job>;
 
     /// The status and the reason of a job that its runner has given back, with `failure` if that ended it early.
-    async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>)
-    -> Result<(Status, String)>;
+    async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)>;
 
     /// Called once for each job, in the transaction that gives it its final status.
     async fn note_end(&self, tx: &mut Tx, job: &JobRow, status: Status) -> Result<()>;

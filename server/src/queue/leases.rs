@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use cuecast_protocol::LeaseId;
 use cuecast_protocol::runner::{Finish, Heartbeat, MAX_WAIT_MS};
+use cuecast_protocol::{LeaseId, text};
 
 use super::runners::ONLINE_GRACE;
 use super::{JobRow, Queue, store};
@@ -84,10 +84,7 @@ impl Queue {
         let job = self.leased(&mut *tx, caller, lease).await?;
         let runner = job.runner_id.as_ref().ok_or_else(stale_lease)?;
         let runner = store::runners::standing(&mut *tx, caller, runner).await?.ok_or_else(stale_lease)?;
-        let reason = format!(
-            "Stop was pressed in the side panel of \"{}\". What its steps did is not undone.",
-            runner.name
-        );
+        let reason = text!("reason-stopped-in-panel", runner = runner.name);
         self.end_job(&mut tx, &job, Status::Cancelled, &reason).await?;
         Ok(tx.commit().await?)
     }

@@ -15,6 +15,7 @@ mod uptime;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cuecast_protocol::Text;
 use cuecast_protocol::manual::Destination;
 use serde::{Deserialize, Serialize};
 
@@ -84,7 +85,7 @@ impl Queue {
         tx: &mut Tx,
         job: &JobRow,
         status: Status,
-        reason: &str,
+        reason: &Text,
     ) -> Result<()> {
         if !store::end(tx, &job.id, status, reason, self.now()).await? {
             return Ok(());
@@ -106,7 +107,7 @@ impl Queue {
     /// Ends a job for one of the server's own reasons.
     pub(crate) async fn stop_job(&self, tx: &mut Tx, job: &JobRow, ending: Ending) -> Result<()> {
         store::set_ending(tx, &job.id, &ending).await?;
-        self.end_job(tx, job, ending.status(), &ending.text().to_string()).await
+        self.end_job(tx, job, ending.status(), &ending.text()).await
     }
 
     /// Commits a change to a job, and tells those who wait on it.

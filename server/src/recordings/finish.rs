@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{CaseId, Secret, Step, Template};
+use cuecast_protocol::{CaseId, Secret, Step, Template, text};
 
 use super::commands::ensure_not_acting;
 use super::{Recordings, ensure_open, given, store};
@@ -83,7 +83,7 @@ impl Recordings {
         self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         store::set_case(&mut tx, id, &case.id, case.revision).await?;
         self.queue
-            .end_job(&mut tx, &job, Status::Passed, &format!("It is now the case {}.", case.id))
+            .end_job(&mut tx, &job, Status::Passed, &text!("reason-saved", case = case.id.as_str()))
             .await?;
         self.queue.commit_job(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
@@ -96,9 +96,7 @@ impl Recordings {
         if job.status == Status::Passed {
             ensure_open(&job)?;
         }
-        self.queue
-            .end_job(&mut tx, &job, Status::Cancelled, "It was cancelled, and nothing was saved.")
-            .await?;
+        self.queue.end_job(&mut tx, &job, Status::Cancelled, &text!("reason-discarded")).await?;
         self.queue.commit_job(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
         Ok(())

@@ -10,7 +10,7 @@ mod store;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cuecast_protocol::{Failure, Job, Step, Work};
+use cuecast_protocol::{Failure, Job, Step, Text, Work, text};
 
 pub(crate) use self::commands::{Answer, Ticket};
 pub(crate) use self::manual::{ManualRequest, MendRequest};
@@ -64,13 +64,11 @@ impl Handler for Recordings {
         self.preparation.job_with(job, Work::Recording(self.recording_work(job).await?)).await
     }
 
-    async fn conclude(&self, _: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, String)> {
+    async fn conclude(&self, _: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)> {
         Ok(match failure {
             Some(failure) => (Status::Error, failure.message),
-            None if job.options.0.by_hand.is_some() => {
-                (Status::Passed, "Its window was handed over to the browser's user.".into())
-            }
-            None => (Status::Error, "The runner gave the recording up. Check its log.".into()),
+            None if job.options.0.by_hand.is_some() => (Status::Passed, text!("reason-handed-over")),
+            None => (Status::Error, text!("reason-given-up")),
         })
     }
 

@@ -1,7 +1,7 @@
 //! The runner's side of a recording: taking commands, and answering them with steps.
 
 use cuecast_protocol::runner::{NextCommand, NextCommandReply, NumberedCommand};
-use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob};
+use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob, text};
 
 use super::{Answer, OPEN_SEQUENCE, Recordings, place, store};
 use crate::accounts::RunnerCaller;
@@ -68,7 +68,7 @@ impl Recordings {
         self.keep_steps(&mut tx, &job, &reply).await?;
         match reply.outcome {
             CommandOutcome::NeedsAttention { failure, .. } if sequence == OPEN_SEQUENCE => {
-                let reason = format!("The start page did not open. {}", failure.message);
+                let reason = text!("reason-start-page", failure = failure.message);
                 self.queue.end_job(&mut tx, &job, Status::after(failure.kind), &reason).await?;
             }
             outcome => {

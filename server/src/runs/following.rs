@@ -54,7 +54,7 @@ pub(crate) struct Follower<'a> {
 impl From<RunState> for RunView {
     fn from(RunState { mut job, progress, may_act_until, is_stale: stale }: RunState) -> Self {
         let warning = may_act_until.map(may_act_warning).or_else(|| stale.then(|| STALE.to_owned()));
-        let reason = job.reason.take();
+        let reason = job.reason.take().map(|reason| reason.to_string());
         Self { summary: RunSummary::of(job), reason, progress, joined: false, may_act_until, stale, warning }
     }
 }

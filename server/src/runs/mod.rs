@@ -22,7 +22,7 @@ mod warnings;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cuecast_protocol::{Failure, Job, RunJob, Work};
+use cuecast_protocol::{Failure, Job, RunJob, Text, Work};
 
 pub(crate) use self::following::{RunState, RunView};
 pub(crate) use self::history::{ListedRun, RunFilter, RunSummary};
@@ -70,12 +70,7 @@ impl Handler for Runs {
         self.preparation.job_with(job, Work::Run(RunJob { cases, stop_on_failure, map })).await
     }
 
-    async fn conclude(
-        &self,
-        tx: &mut Tx,
-        job: &JobRow,
-        failure: Option<Failure>,
-    ) -> Result<(Status, String)> {
+    async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)> {
         self.conclude_run(tx, job, failure).await
     }
 

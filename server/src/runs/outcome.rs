@@ -1,6 +1,6 @@
 //! What results amount to: each case's last status, and the run's own.
 
-use cuecast_protocol::{Failure, FailureKind, StepStatus, Verdict};
+use cuecast_protocol::{Failure, FailureKind, StepStatus, Text, Verdict, text};
 
 use super::Runs;
 use super::store::{self, RunCase};
@@ -53,7 +53,7 @@ impl Runs {
         tx: &mut Tx,
         job: &JobRow,
         mut early_end: Option<Failure>,
-    ) -> Result<(Status, String)> {
+    ) -> Result<(Status, Text)> {
         let cases = store::cases(&mut **tx, &job.id).await?;
         if cases.iter().any(|case| case.verdict.is_none()) {
             store::lock_cases(tx, &job.id, &store::ALL_POSITIONS).await?;
@@ -67,18 +67,20 @@ impl Runs {
                 self.note_verdict(tx, job, case, failed).await?;
             }
             if first_fault.is_none() {
-                let place = match case.position {
-                    LOGIN_POSITION => "Login preparation failed. ".to_owned(),
-                    _ if cases.len() > 1 => format!("Case {}, \"{}\": ", case.position, case.name),
-                    _ => String::new(),
+                let placed = |why: Text| match case.position {
+                    LOGIN_POSITION => text!("failed-login", failure = why),
+                    _ if cases.len() > 1 => {
+                        text!("reason-case", position = case.position, name = &case.name, reason = why)
+                    }
+                    _ => why,
                 };
                 first_fault =
-                    fault(tx, job, case, verdict.as_ref()).await?.map(|(status, why)| (status, place + &why));
+                    fault(tx, job, case, verdict.as_ref()).await?.map(|(status, why)| (status, placed(why)));
             }
         }
         let fault =
             first_fault.or_else(|| early_end.map(|failure| (Status::after(failure.kind), failure.message)));
-        Ok(fault.unwrap_or_else(|| (Status::Passed, "Every step passed.".to_owned())))
+        Ok(fault.unwrap_or_else(|| (Status::Passed, text!("reason-passed"))))
     }
 }
 
@@ -89,9 +91,8 @@ pub(super) async fn fault(
     job: &JobRow,
     case: &RunCase,
     verdict: Option<&Verdict>,
-) -> Result<Option<(Status, String)>> {
-    let unreported =
-        (Status::Error, "The runner ended without reporting every step. Check its log.".to_owned());
+) -> Result<Option<(Status, Text)>> {
+    let unreported = (Status::Error, text!("reason-unreported"));
     Ok(match verdict {
         // Its results were checked when it was tallied.
         Some(Verdict::Passed) if case.outcome == Some(Status::Passed) => None,
@@ -108,12 +109,14 @@ pub(super) async fn fault(
         Some(Verdict::Failed { step, failure }) => {
             // The message of a regression names its step.
             let step = step.filter(|_| failure.kind != FailureKind::Regression);
-            let place =
-                step.map_or_else(String::new, |index| format!("Step {} failed: ", u64::from(index) + 1));
-            Some((Status::after(failure.kind), place + &failure.message))
+            let reason = match step {
+                Some(index) => text!("reason-step", step = u64::from(index) + 1, failure = &failure.message),
+                None => failure.message.clone(),
+            };
+            Some((Status::after(failure.kind), reason))
         }
         Some(Verdict::Skipped { .. }) if case.position == LOGIN_POSITION => None,
-        Some(Verdict::Skipped { reason }) => Some((Status::Error, format!("A case was skipped: {reason}"))),
+        Some(Verdict::Skipped { reason }) => Some((Status::Error, text!("reason-skipped", reason = reason))),
         None => Some(unreported),
     })
 }

@@ -146,7 +146,7 @@ impl Report {
             .attempted()
             .find(|case| case.verdict != Some(Verdict::Passed) || case.outcome == Some(Status::Error));
         let case = unpassed.or(self.cases.last())?;
-        let stopped = Failure::new(FailureKind::Stopped, reason);
+        let stopped = Failure::new(FailureKind::Stopped, reason.clone());
         let (step, failure) = match &case.verdict {
             Some(Verdict::Failed { step, failure }) => {
                 // The server knows why it stopped a job; the runner only knows that it did.

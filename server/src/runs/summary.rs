@@ -15,7 +15,7 @@ use crate::Timestamp;
 use crate::changes::{Watch, WatchedView};
 use crate::json::schema::Object;
 use crate::status::Status;
-use crate::text::text;
+use crate::text::{Text, text};
 
 pub(crate) const MAX_CANDIDATES: usize = 5;
 const MAX_WARNINGS: usize = 10;
@@ -138,12 +138,12 @@ impl Report {
         }
         ReportView {
             status: self.job.status,
-            reason: self.job.reason.clone(),
+            reason: self.job.reason.as_ref().map(Text::to_string),
             may_act_until: self.may_act_until,
             failure: self.cause().map(cause_view),
             healed: self.repairs(),
             warning_count: self.warnings.len(),
-            warnings: self.warnings.iter().take(MAX_WARNINGS).cloned().collect(),
+            warnings: self.warnings.iter().take(MAX_WARNINGS).map(in_english).collect(),
             duration_ms: self.duration_ms(),
             links,
             counts,
@@ -156,6 +156,7 @@ impl Report {
     pub fn case_view(&self, case: &CaseReport, detail: bool) -> CaseView {
         let steps = case.steps.iter().filter_map(|step| {
             let mut result = step.result.clone()?;
+            result.messages_mut().into_iter().for_each(|message| _ = message.flatten());
             let observed = std::mem::take(&mut result.observed);
             Some(StepView {
                 step: step.number,
@@ -176,8 +177,8 @@ impl Report {
                 None => CaseStatus::Skipped,
             },
             reason: match &case.verdict {
-                Some(Verdict::Skipped { reason }) => Some(reason.clone()),
-                Some(Verdict::Failed { failure, .. }) => Some(failure.message.clone()),
+                Some(Verdict::Skipped { reason }) => Some(reason.to_string()),
+                Some(Verdict::Failed { failure, .. }) => Some(failure.message.to_string()),
                 _ => is_unknown.then(|| text!("report-case-unknown").to_string()),
             },
             healed: Some(case.repairs).filter(|&repairs| repairs > 0),
@@ -191,9 +192,24 @@ impl Report {
     }
 }
 
-fn cause_view(Cause { case, step, failure }: Cause<'_>) -> CauseView {
+fn in_english(warning: &RunWarning) -> RunWarning {
+    RunWarning { message: warning.message.to_string().into(), ..warning.clone() }
+}
+
+fn cause_view(Cause { case, step, mut failure }: Cause<'_>) -> CauseView {
+    failure.messages_mut().into_iter().for_each(|message| _ = message.flatten());
     let Failure { kind, message, expected, actual, mut candidates, opening: _ } = failure;
     candidates.truncate(MAX_CANDIDATES);
+    let [expected, actual] = [expected, actual].map(|text| text.as_ref().map(Text::to_string));
     let (step, sentence) = step.map(|step| (step.number, step.step.action.to_string())).unzip();
-    CauseView { case_id: case.case_id.clone(), step, sentence, kind, message, expected, actual, candidates }
+    CauseView {
+        case_id: case.case_id.clone(),
+        step,
+        sentence,
+        kind,
+        message: message.to_string(),
+        expected,
+        actual,
+        candidates,
+    }
 }

@@ -1,5 +1,6 @@
 //! The replay that the side panel asks for, to verify a case that was just recorded.
 
+use cuecast_protocol::Language;
 use cuecast_protocol::manual::{Verification, Verify};
 
 use super::{RunRequest, Runs};
@@ -11,19 +12,30 @@ use crate::queue::JobKind;
 
 impl Runs {
     /// The caller is a browser's owner, so the run goes to that browser.
-    pub(crate) async fn verify_case(&self, caller: &Caller, wish: Verify) -> Result<Verification> {
+    pub(crate) async fn verify_case(
+        &self,
+        caller: &Caller,
+        wish: Verify,
+        language: Language,
+    ) -> Result<Verification> {
         let request = RunRequest {
             idempotency_key: Some(wish.idempotency_key),
             incognito: wish.incognito,
             ..RunRequest::default()
         };
         let run = self.start_run(caller, &Subject::Case(wish.case_id), request).await?;
-        self.verification(caller, &run.id).await
+        self.verification(caller, &run.id, language).await
     }
 
-    pub(crate) async fn verification(&self, caller: &Caller, run: &JobId) -> Result<Verification> {
+    pub(crate) async fn verification(
+        &self,
+        caller: &Caller,
+        run: &JobId,
+        language: Language,
+    ) -> Result<Verification> {
         let job = self.queue.job(caller, Scope::RunRead, JobKind::Run, run).await?;
         let url = format!("{}runs/{run}", caller.server_url);
-        Ok(Verification { run_id: run.to_string(), status: job.status.to_string(), reason: job.reason, url })
+        let reason = job.reason.map(|reason| reason.say(language));
+        Ok(Verification { run_id: run.to_string(), status: job.status.to_string(), reason, url })
     }
 }

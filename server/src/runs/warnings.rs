@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cuecast_protocol::{CaseId, WarningKind};
+use cuecast_protocol::{CaseId, Text, WarningKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,8 @@ pub struct RunWarning {
     /// `failed_request`, `missing_request`, `notice`, `exception` or `opted_out`.
     #[schemars(with = "String")]
     pub kind: WarningKind,
-    pub message: String,
+    #[schemars(with = "String")]
+    pub message: Text,
     /// How often the run gave it.
     pub times: u32,
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, Failure, ScreenshotId, Secret, Step, Verdict};
+use cuecast_protocol::{Action, Failure, ScreenshotId, Secret, Step, Text, Verdict};
 
 use super::places::{PlaceKind, SecretPlace, identity};
 use super::store;
@@ -168,7 +168,10 @@ impl<'a> Scrub<'a> {
                     if is_taker(row.position, *step) =>
                 {
                     self.quotes(failure);
-                    job.reason.iter_mut().for_each(|reason| self.scrubber.quotes(reason));
+                    job.reason
+                        .iter_mut()
+                        .flat_map(Text::texts_mut)
+                        .for_each(|reason| self.scrubber.quotes(reason));
                 }
                 _ => {}
             }
@@ -180,6 +183,7 @@ impl<'a> Scrub<'a> {
         job.reason
             .iter_mut()
             .filter(|_| self.has(PlaceKind::Reports))
+            .flat_map(Text::texts_mut)
             .for_each(|reason| self.scrubber.text(reason));
         if job != before {
             store::rewrite_job(tx, &job).await?;
@@ -219,6 +223,11 @@ impl<'a> Scrub<'a> {
     }
 
     fn quotes(&self, Failure { message, expected, actual, .. }: &mut Failure) {
-        [message].into_iter().chain(expected).chain(actual).for_each(|text| self.scrubber.quotes(text));
+        [message]
+            .into_iter()
+            .chain(expected)
+            .chain(actual)
+            .flat_map(Text::texts_mut)
+            .for_each(|text| self.scrubber.quotes(text));
     }
 }

@@ -1,4 +1,4 @@
-use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Verdict};
+use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Text, Verdict};
 
 use crate::cases::store::revisions::Content;
 use crate::db::{Json, Tx, row, sql};
@@ -8,7 +8,7 @@ use crate::{Result, Timestamp};
 
 row!(
     #[derive(Clone, PartialEq)]
-    JobText { id: JobId, kind: JobKind, name: String, reason: Option<String> }
+    JobText { id: JobId, kind: JobKind, name: String, reason: Option<Text> }
 );
 row!(
     #[derive(Clone, PartialEq)]

@@ -2,7 +2,7 @@
 
 use cuecast_core::host::*;
 use cuecast_protocol::footprint::Position;
-use cuecast_protocol::{Rect, Settings};
+use cuecast_protocol::{Rect, Settings, Text};
 use serde_json::{Value, json};
 
 use super::machine::Chrome;
@@ -37,7 +37,7 @@ impl Browser for Chrome {
         Ok(vec![FrameInfo { document: Document { tab, id: url.clone() }, parent: None, url, failed: false }])
     }
 
-    async fn navigate(&self, _: TabId, url: &str) -> BrowserResult<Result<(), String>> {
+    async fn navigate(&self, _: TabId, url: &str) -> BrowserResult<Result<(), Text>> {
         let world = &self.world;
         self.url.replace(url.to_owned());
         if let Some((run, step)) = url.strip_prefix(SHOP).and_then(|path| path[1..].split_once("/order/")) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{LeaseId, RunnerId};
+use cuecast_protocol::{LeaseId, RunnerId, Text};
 
 use super::site::STEPS;
 use crate::Timestamp;
@@ -24,7 +24,7 @@ pub struct Run {
     /// The steps whose results the server has said that it has.
     pub acknowledged: BTreeSet<u32>,
     /// The first final status, with its reason.
-    pub ending: Option<(Status, Option<String>)>,
+    pub ending: Option<(Status, Option<Text>)>,
     orders: usize,
 }
 
@@ -70,7 +70,10 @@ impl Run {
             self.ending == Some((job.status, job.reason.clone())),
             "a final status or its reason changed",
         )?;
-        require(job.reason.as_ref().is_some_and(|reason| !reason.is_empty()), "a run ended with no reason")?;
+        require(
+            job.reason.as_ref().is_some_and(|reason| !reason.to_string().is_empty()),
+            "a run ended with no reason",
+        )?;
         let is_kept = |step: &u32| steps[*step as usize].result.is_some();
         require(self.acknowledged.iter().all(is_kept), "an acknowledged result was lost")?;
         require(!steps[self.orders..].iter().any(|step| step.passed()), "a step passed without acting")?;

@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use cuecast_protocol::Text;
 use cuecast_protocol::footprint::{CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, Position, Survey, TrapPlan};
 use futures::future::join_all;
 use futures::{StreamExt, stream};
@@ -121,7 +122,7 @@ impl<'a, H: Host> Coverage<'a, H> {
         let analysis = match self.analysis(planner, script, location).await {
             Ok(analysis) => analysis,
             Err(BrowserError::Gone) => return,
-            Err(error) => return self.note_unreadable(script, &error.to_string()),
+            Err(error) => return self.note_unreadable(script, &Text::from(error).to_string()),
         };
         let mute = |&at: &Position| self.page.host.set_trap(script, in_page(script, at), None);
         join_all(analysis.debugger_statements.iter().map(mute)).await;

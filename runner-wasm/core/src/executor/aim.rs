@@ -1,7 +1,7 @@
 //! Chooses a point at which a pointer reaches an element, once that is visible, stable, enabled and not covered.
 
 use cuecast_elements::{Control, Handle};
-use cuecast_protocol::Rect;
+use cuecast_protocol::{Rect, text};
 
 use super::{Found, StepRun};
 use crate::host::{Host, Millis, Point};
@@ -70,10 +70,10 @@ impl<H: Host> StepRun<'_, H> {
             }
         }
         let Some((frame, handle)) = cover else {
-            return Err(AttemptError::not_actionable("it cannot be scrolled into view"));
+            return Err(AttemptError::not_actionable(text!("found-out-of-view")));
         };
         let cover = self.page.inspect(&frame, handle).await?.description;
-        Err(AttemptError::not_actionable(format!("it is covered by {cover}")))
+        Err(AttemptError::not_actionable(text!("found-covered", cover = cover)))
     }
 
     async fn aim_aligned(
@@ -144,10 +144,10 @@ impl<H: Host> StepRun<'_, H> {
     async fn measure_at_rest(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, AttemptError> {
         let measure = self.measure(frame, request).await?;
         if !measure.parsed && self.now() < self.page.activity().step.began_at + PARSING_PATIENCE {
-            return Err(AttemptError::not_actionable("its page was still loading"));
+            return Err(AttemptError::not_actionable(text!("found-page-loading")));
         }
         if is_moving(&measure, self.wait / 2) {
-            return Err(AttemptError::not_actionable("it kept moving"));
+            return Err(AttemptError::not_actionable(text!("found-moving")));
         }
         Ok(measure)
     }
@@ -207,7 +207,11 @@ fn after_a_frame(handles: &[Handle], point: Option<Point>) -> Request<'_> {
 }
 
 fn enabled(found: &Found) -> Result<&Found, AttemptError> {
-    if found.control.enabled { Ok(found) } else { Err(AttemptError::not_actionable("it is disabled")) }
+    if found.control.enabled {
+        Ok(found)
+    } else {
+        Err(AttemptError::not_actionable(text!("found-state", state = text!("field-is-disabled"))))
+    }
 }
 
 /// `chain` is the topmost element at a point, and its ancestors.

@@ -1,7 +1,7 @@
 //! Steps that read the page: assertions, which retry until they hold, and captures.
 
 use cuecast_elements::{Answer, Handle, Purpose, Question, Reading, Survey};
-use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template};
+use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template, Text, text};
 use regex_lite::Regex;
 
 use super::find::Lookup;
@@ -15,7 +15,7 @@ const EXCERPT_CHARS: usize = 300;
 
 /// Visible text, as the source spells it and as CSS shows it. A check may hold for either.
 #[derive(Default)]
-struct Text {
+struct VisibleText {
     source: String,
     shown: String,
     /// The target holds a frame whose text is missing here.
@@ -35,7 +35,7 @@ impl<H: Host> StepRun<'_, H> {
             | Check::Url(text) => self.page.expand(text)?,
             _ => String::new(),
         };
-        let awaited = format!("{} {check}", target.map_or("the page".into(), Target::to_string));
+        let awaited = check.about(Target::or_page(target));
         let attempt = async || {
             if matches!(check, Check::TextLacks(_) | Check::Hidden | Check::Count(_)) {
                 self.let_page_draw().await?;
@@ -60,7 +60,7 @@ impl<H: Host> StepRun<'_, H> {
         check: &Check,
         expected: &str,
     ) -> Result<Option<Found>, AttemptError> {
-        let needs_target = || lookup.ok_or_else(|| AttemptError::invalid("This check needs a target."));
+        let needs_target = || lookup.ok_or_else(|| AttemptError::invalid(text!("failed-no-target")));
         match check {
             Check::Url(_) => self.check_url(expected).await.map(|()| None),
             Check::Title(_) => self.check_title(expected).await.map(|()| None),
@@ -93,7 +93,7 @@ impl<H: Host> StepRun<'_, H> {
             true => urls::is_at(&self.executor.base_url.borrow(), url, expected),
             false => url.contains(expected),
         };
-        self.verdict(self.spellings(&url).iter().any(is_at), "it is at", expected, &url)
+        self.verdict(self.spellings(&url).iter().any(is_at), "found-url", expected, &url)
     }
 
     async fn check_title(&self, expected: &str) -> Result<(), AttemptError> {
@@ -101,7 +101,7 @@ impl<H: Host> StepRun<'_, H> {
         let FrameState { title, .. } = self.page.probe(&top.document, Request::Place).await?;
         self.verdict(
             self.spellings(&title).iter().any(|title| title == expected),
-            "its title is",
+            "found-title",
             expected,
             &title,
         )
@@ -130,25 +130,32 @@ impl<H: Host> StepRun<'_, H> {
                 Err(error) => return Err(error),
             },
         };
-        let finding = if count == 1 { "1 is visible".into() } else { format!("{count} are visible") };
+        let finding = text!("found-count", count = count);
         mismatch_unless(count == expected, finding, expected.to_string(), count.to_string())
     }
 
     async fn check_state(&self, found: &Found, check: &Check, expected: &str) -> Result<(), AttemptError> {
         let field = found.control.field.as_ref();
         let (wanted, actual, [yes, no]) = match check {
-            Check::Enabled(wanted) => (*wanted, found.control.enabled, ["enabled", "disabled"]),
+            Check::Enabled(wanted) => {
+                (*wanted, found.control.enabled, ["field-is-enabled", "field-is-disabled"])
+            }
             Check::Checked(wanted) => {
                 let checked = field
                     .and_then(|field| field.checked)
-                    .ok_or_else(|| found.unfit("something that can be checked"))?;
-                (*wanted, checked, ["checked", "unchecked"])
+                    .ok_or_else(|| found.unfit(text!("wanted-checkable")))?;
+                (*wanted, checked, ["field-is-checked", "field-is-unchecked"])
             }
             Check::Value(template) => return self.check_value(found, template, expected).await,
             _ => return Ok(()),
         };
-        let word = |state: bool| if state { yes } else { no }.to_owned();
-        mismatch_unless(actual == wanted, format!("it is {}", word(actual)), word(wanted), word(actual))
+        let word = |state: bool| text!(if state { yes } else { no });
+        mismatch_unless(
+            actual == wanted,
+            text!("found-state", state = word(actual)),
+            word(wanted),
+            word(actual),
+        )
     }
 
     async fn check_value(
@@ -161,19 +168,14 @@ impl<H: Host> StepRun<'_, H> {
             .read(&found.frame, Some(found.control.handle))
             .await?
             .value
-            .ok_or_else(|| found.unfit("a field"))?;
+            .ok_or_else(|| found.unfit(text!("wanted-field")))?;
         if self.clear_value_for(template, expected, found).await? {
-            return mismatch_unless(
-                value == expected,
-                "it holds something else".into(),
-                MASK.into(),
-                MASK.into(),
-            );
+            return mismatch_unless(value == expected, text!("found-other-value"), MASK, MASK);
         }
-        self.verdict(value == expected, "it holds", expected, &value)
+        self.verdict(value == expected, "found-value", expected, &value)
     }
 
-    fn check_text(&self, text: &Text, check: &Check, expected: &str) -> Result<(), AttemptError> {
+    fn check_text(&self, text: &VisibleText, check: &Check, expected: &str) -> Result<(), AttemptError> {
         let wanted = expected.split_whitespace().collect::<Vec<_>>().join(" ");
         let forms = [self.spellings(&text.source), self.spellings(&text.shown)].concat();
         let holds = match check {
@@ -185,7 +187,7 @@ impl<H: Host> StepRun<'_, H> {
             }
             _ => forms.iter().any(|form| form.contains(&wanted)) != matches!(check, Check::TextLacks(_)),
         };
-        self.verdict(holds, "it reads", expected, &text.shown)
+        self.verdict(holds, "found-text", expected, &text.shown)
     }
 
     /// A reference to a secret stands for its echo in any letter case.
@@ -193,12 +195,19 @@ impl<H: Host> StepRun<'_, H> {
         [text.to_owned(), self.page.values.borrow().respell(text, self.step)]
     }
 
-    fn verdict(&self, holds: bool, verb: &str, expected: &str, actual: &str) -> Result<(), AttemptError> {
+    /// `finding` is the key of a message that quotes `$actual`.
+    fn verdict(
+        &self,
+        holds: bool,
+        finding: &'static str,
+        expected: &str,
+        actual: &str,
+    ) -> Result<(), AttemptError> {
         if holds {
             return Ok(());
         }
         let actual = self.excerpt_near(actual, expected);
-        mismatch_unless(false, format!("{verb} \"{actual}\""), self.excerpt(expected), actual)
+        mismatch_unless(false, text!(finding, actual = &actual), self.excerpt(expected), actual)
     }
 
     pub(super) async fn capture(
@@ -215,17 +224,13 @@ impl<H: Host> StepRun<'_, H> {
             let value = part_of(&text.source, pattern.as_ref()).ok_or_else(|| {
                 AttemptError::retry(
                     FailureKind::Assertion,
-                    format!("it reads \"{}\"", self.excerpt(&text.source)),
+                    text!("found-text", actual = self.excerpt(&text.source)),
                 )
             })?;
             let field = found.as_ref().and_then(|found| found.control.field.as_ref());
             let redacted = self.page.values.borrow().redactor().redact(&text.source);
             if field.is_some_and(|field| field.is_concealed) || !redacted.contains(value) {
-                return Err(Failure::new(
-                    FailureKind::NotAllowed,
-                    "The text holds a secret, which cannot be captured.",
-                )
-                .into());
+                return Err(Failure::new(FailureKind::NotAllowed, text!("failed-capture-secret")).into());
             }
             if let Some((lookup, found)) = lookup.as_ref().zip(found.as_ref()) {
                 self.note(lookup, found, Purpose::Content { expected: None }).await?;
@@ -233,19 +238,24 @@ impl<H: Host> StepRun<'_, H> {
             self.mask_if_credential(value, found.as_ref()).await?;
             Ok((found, value.to_owned()))
         };
-        let wanted =
-            pattern.as_ref().map_or("text".into(), |pattern| format!("text that matches /{pattern}/"));
-        let (found, value) = self
-            .until(format!("{wanted} in {}", target.map_or("the page".into(), Target::to_string)), attempt)
-            .await?;
-        self.log(format!("Captured \"{}\"", self.excerpt(&value)));
+        let awaited = match &pattern {
+            Some(pattern) => {
+                text!("awaited-match", pattern = pattern.as_str(), target = Target::or_page(target))
+            }
+            None => text!("awaited-text", target = Target::or_page(target)),
+        };
+        let (found, value) = self.until(awaited, attempt).await?;
+        self.log(text!("log-captured", value = self.excerpt(&value)));
         self.page.values.borrow_mut().capture(variable, value);
         self.show_found(found.as_ref()).await;
         Ok(())
     }
 
     /// The text of a target, or of the page, with that of the frames in it. A field's text is its value.
-    async fn find_text(&self, lookup: Option<&Lookup<'_>>) -> Result<(Option<Found>, Text), AttemptError> {
+    async fn find_text(
+        &self,
+        lookup: Option<&Lookup<'_>>,
+    ) -> Result<(Option<Found>, VisibleText), AttemptError> {
         let found = match lookup {
             Some(lookup) => Some(self.find(lookup).await?),
             None => None,
@@ -263,7 +273,7 @@ impl<H: Host> StepRun<'_, H> {
             own.text = value;
         }
         let iframes = std::mem::take(&mut own.frames);
-        let mut text = Text::default();
+        let mut text = VisibleText::default();
         text.append(own);
         if !iframes.is_empty() {
             let frames = self.page.frame_tree().await?.frames;
@@ -298,7 +308,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 }
 
-impl Text {
+impl VisibleText {
     fn append(&mut self, reading: Reading) {
         let shown = reading.transformed_text.as_ref().unwrap_or(&reading.text);
         for (whole, more) in [(&mut self.source, &reading.text), (&mut self.shown, shown)] {
@@ -311,18 +321,18 @@ impl Text {
 }
 
 fn unread_frame() -> AttemptError {
-    AttemptError::retry(FailureKind::NotFound, "a frame in it has not loaded, or its origin is not allowed")
+    AttemptError::retry(FailureKind::NotFound, text!("found-frame-unread"))
 }
 
 fn mismatch_unless(
     holds: bool,
-    finding: String,
-    expected: String,
-    actual: String,
+    finding: Text,
+    expected: impl Into<Text>,
+    actual: impl Into<Text>,
 ) -> Result<(), AttemptError> {
     let failure = Failure {
-        expected: Some(expected),
-        actual: Some(actual),
+        expected: Some(expected.into()),
+        actual: Some(actual.into()),
         ..Failure::new(FailureKind::Assertion, finding)
     };
     if holds { Ok(()) } else { Err(AttemptError::Retry(failure)) }
@@ -330,7 +340,7 @@ fn mismatch_unless(
 
 fn compile(pattern: &str) -> Result<Regex, Failure> {
     Regex::new(pattern).map_err(|error| {
-        Failure::new(FailureKind::InvalidStep, format!("The pattern is not valid: {error}."))
+        Failure::new(FailureKind::InvalidStep, text!("failed-bad-pattern", error = error.to_string()))
     })
 }
 

@@ -1,7 +1,7 @@
 //! Turns a calendar to the month in which a day or an event was recorded.
 
 use cuecast_elements::{Control, Healing, Located, MonthTurn};
-use cuecast_protocol::Evidence;
+use cuecast_protocol::{Evidence, text};
 
 use super::{Found, InputState, StepRun};
 use crate::host::{Button, Host, Millis};
@@ -20,7 +20,7 @@ impl<H: Host> StepRun<'_, H> {
         mut turn: MonthTurn,
         evidence: &Evidence,
     ) -> Result<Option<Control>, AttemptError> {
-        self.log("Turning the calendar to the recorded month");
+        self.log(text!("log-turning-calendar"));
         while turn.months.abs() <= MAX_MONTHS {
             self.click_beside_the_step(Found { frame: frame.clone(), control: turn.button }).await?;
             let deadline = self.now() + TURN_PATIENCE;

@@ -1,5 +1,7 @@
 //! The clipboard is the runner's own user's, so a step may paste only what an earlier step of its case has copied.
 
+use cuecast_protocol::text;
+
 use super::{StepRun, keys};
 use crate::host::{Host, Input};
 use crate::page::probe::{FrameState, Request};
@@ -38,10 +40,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn guard_clipboard(&self, frame: &Frame, inputs: &[Input]) -> Result<(), AttemptError> {
         let has_copied = &self.executor.has_copied;
         match use_of(inputs) {
-            Some(Use::Paste) if !has_copied.get() => Err(AttemptError::invalid(
-                "No earlier step copied any text, so this would paste whatever is on the runner's clipboard. It was \
-                 not sent. Fill the text in instead.",
-            )),
+            Some(Use::Paste) if !has_copied.get() => Err(AttemptError::invalid(text!("failed-blind-paste"))),
             Some(Use::Copy) => {
                 let FrameState { has_selection, .. } =
                     self.page.probe(&frame.document, Request::Place).await?;

@@ -1,6 +1,7 @@
 //! Filling a code editor, which keeps its text itself and draws only the lines in view.
 
 use cuecast_elements::Field;
+use cuecast_protocol::text;
 
 use super::{Found, StepRun, keys};
 use crate::host::{Host, Millis};
@@ -28,9 +29,9 @@ impl<H: Host> StepRun<'_, H> {
         }
         self.next_frame(found).await;
         if !self.set_by_script(&found.frame, Request::Paste { handle: field.handle, text }).await? {
-            return Err(AttemptError::invalid(format!(
-                "The text was refused by {}.",
-                found.control.description
+            return Err(AttemptError::invalid(text!(
+                "failed-text-refused",
+                element = &found.control.description
             )));
         }
         // An editor may take its time over a paste. The step's own check says if it never shows.

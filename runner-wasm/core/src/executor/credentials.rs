@@ -26,7 +26,9 @@ impl<H: Host> StepRun<'_, H> {
             !has_secret && !is_credential && values.borrow_mut().is_secret_again(value.source());
         let is_marked = self.recording().is_some_and(|recording| recording.sensitive || is_repeated);
         if !has_secret && !is_credential && !is_marked {
-            values.borrow_mut().vocabulary.note_typed(std::slice::from_ref(&found.control.description), text);
+            let words: Vec<_> =
+                found.control.description.clone().texts_mut().into_iter().map(std::mem::take).collect();
+            values.borrow_mut().vocabulary.note_typed(&[words.join(" ")], text);
             return Ok(false);
         }
         self.note_words_of(found, text).await?;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use cuecast_protocol::{DialogAnswer, DialogKind, Failure, FailureKind, Template, credential};
+use cuecast_protocol::{DialogAnswer, DialogKind, Failure, FailureKind, Template, credential, text};
 
 use crate::host::Host;
 use crate::page::{Dialog, Page};
@@ -77,10 +77,9 @@ impl<'a, H: Host> DialogAnswerer<'a, H> {
         if dialog.message.split_whitespace().eq(expected.split_whitespace()) {
             return Ok(());
         }
-        let message =
-            format!("A dialog said \"{}\", not \"{expected}\", so it was dismissed.", dialog.message);
+        let message = text!("failed-dialog-wording", actual = dialog.shown(), expected = &expected);
         let failure = Failure::new(FailureKind::Assertion, message);
-        Err(Failure { expected: Some(expected), actual: Some(dialog.message.clone()), ..failure })
+        Err(Failure { expected: Some(expected.into()), actual: Some(dialog.shown()), ..failure })
     }
 
     /// A question that has no answer is dismissed, which changes no data.
@@ -89,7 +88,7 @@ impl<'a, H: Host> DialogAnswerer<'a, H> {
             if is_blank(&dialog.url) { self.page.last_url.borrow().clone() } else { dialog.url.clone() };
         let origin = self.page.admit(&url);
         if origin.is_err() {
-            dialog.message = "(from an origin that is not allowed)".into();
+            dialog.withhold();
         }
         self.check_wording(dialog)?;
         let Some(DialogAnswer { accept, text }) = self.plan.borrow_mut().take_answer_for(dialog.kind) else {

@@ -1,6 +1,6 @@
 //! Holds the dialogs that opened against those that the step expects. They have been answered already.
 
-use cuecast_protocol::{Action, DialogKind, Failure, FailureKind};
+use cuecast_protocol::{Action, DialogKind, Failure, FailureKind, Text, text};
 
 use super::{InputState, StepRun};
 use crate::host::Host;
@@ -14,8 +14,9 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     fn review_dialog(&self, dialog: &Dialog) -> Result<(), Failure> {
-        let message = self.excerpt(&dialog.message);
-        self.log(format!("A dialog said \"{message}\""));
+        let mut message = dialog.shown();
+        message.texts_mut().into_iter().for_each(|text| *text = self.excerpt(text));
+        self.log(text!("log-dialog", message = &message));
         let is_own = self.trace().began;
         match dialog.kind {
             DialogKind::BeforeUnload if !dialog.answered => return Ok(()),
@@ -25,12 +26,11 @@ impl<H: Host> StepRun<'_, H> {
         }
         match dialog.kind {
             DialogKind::Alert if is_own && self.has_too_many_alerts() => {
-                let message =
-                    format!("The page showed an alert that it did not at recording: \"{message}\".");
+                let message = text!("failed-new-alert", message = message);
                 Err(Failure::new(FailureKind::Dialog, message))
             }
             DialogKind::Confirm | DialogKind::Prompt if !dialog.answered => {
-                Err(self.unanswered(&message, is_own))
+                Err(self.unanswered(message, is_own))
             }
             _ => Ok(()),
         }
@@ -47,9 +47,8 @@ impl<H: Host> StepRun<'_, H> {
             && alerts(&self.trace().effects.dialogs) > alerts(recorded)
     }
 
-    fn unanswered(&self, question: &str, is_own: bool) -> Failure {
-        let mut message =
-            format!("The page asked \"{question}\", which the step has no answer for, so it was dismissed.");
+    fn unanswered(&self, question: Text, is_own: bool) -> Failure {
+        let mut message = text!("failed-unanswered", question = question);
         if self.recording().is_none() || !is_own || self.step.dialog.is_some() {
             return Failure::new(FailureKind::Dialog, message);
         }
@@ -58,8 +57,7 @@ impl<H: Host> StepRun<'_, H> {
             self.trace().notes.dismissed = true;
         } else {
             self.trace().input = InputState::Miscarried;
-            message += " The action was not recorded, but what the page did before it asked has happened. If that \
-                        was nothing, repeat the action with dialog: {accept, text}.";
+            message = text!("agent-action-unrecorded", failure = message);
         }
         Failure::new(FailureKind::Dialog, message)
     }

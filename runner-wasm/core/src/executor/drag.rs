@@ -1,7 +1,7 @@
 //! Drags: HTML drag and drop, and the kind that pages build from pointer events.
 
 use cuecast_elements::{Handle, Purpose};
-use cuecast_protocol::{Failure, FailureKind, Target};
+use cuecast_protocol::{Failure, FailureKind, Target, text};
 use serde_json::Value;
 
 use super::aim::AimPoint;
@@ -42,11 +42,12 @@ impl<H: Host> StepRun<'_, H> {
             self.take_hold(&source, spot.point).await?;
             Ok(Grip { source, from: spot.point, destination, planned, at })
         };
-        let grip = self.until(format!("{source} and {destination}"), attempt).await?;
+        let grip = self.until(text!("join-and", first = source, second = destination), attempt).await?;
         self.carry(&grip).await?;
-        self.log(format!(
-            "Dragged {} onto {}",
-            grip.source.control.description, grip.destination.control.description
+        self.log(text!(
+            "log-dragged",
+            source = &grip.source.control.description,
+            destination = &grip.destination.control.description
         ));
         self.settle().await
     }
@@ -132,10 +133,7 @@ impl<H: Host> StepRun<'_, H> {
         if !is_ignored || self.recording().is_some() || self.step.effects.drop_ignored {
             return Ok(());
         }
-        let message = format!(
-            "The drag reached {}, which did not accept the drop as it did at recording.",
-            destination.control.description
-        );
+        let message = text!("failed-drop", element = &destination.control.description);
         Err(Failure::new(FailureKind::NotActionable, message).into())
     }
 

@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use cuecast_elements::text::normalise;
 use cuecast_elements::{Field, FieldKind, Purpose, SelectOption};
-use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector, Target, Template, UploadFile};
+use cuecast_protocol::{
+    Candidate, Failure, FailureKind, Query, Selector, Target, Template, Text, UploadFile, text,
+};
 
 use super::find::Lookup;
 use super::{Found, StepRun, search};
@@ -30,10 +32,10 @@ impl<H: Host> StepRun<'_, H> {
             let request =
                 Request::Choose { handle: field.handle, witnesses: &found.control.witnesses, option };
             self.set_by_script(&found.frame, request).await?;
-            self.log(format!("Chose the option in {}", found.control.description));
+            self.log(text!("log-chose", element = &found.control.description));
             Ok(Some(spot))
         };
-        match self.until(format!("the option \"{option}\" in {target}"), attempt).await? {
+        match self.until(text!("awaited-option", option = option, target = target), attempt).await? {
             Some(spot) => self.settle_and_show(spot.rect).await,
             None => self.settle().await,
         }
@@ -43,7 +45,7 @@ impl<H: Host> StepRun<'_, H> {
     /// follows with a click on the option.
     async fn open_widget(&self, lookup: &Lookup<'_>, found: &Found, label: &str) -> Result<(), AttemptError> {
         if self.recording().is_none() {
-            return Err(found.unfit("a native select"));
+            return Err(found.unfit(text!("wanted-select")));
         }
         let option = Query { selector: Selector::Text(label.to_owned()), has_text: None, within: None };
         let already_shown = search(self.page, &option).await?.ids().collect();
@@ -63,12 +65,12 @@ impl<H: Host> StepRun<'_, H> {
         }
         let failure = match matches.as_slice() {
             [option] if option.enabled => return Ok(option),
-            [_] => Failure::new(FailureKind::NotActionable, "that option is disabled"),
-            [] => Failure::new(FailureKind::NotFound, "it has no such option"),
-            several => Failure::new(FailureKind::Ambiguous, format!("it has {} such options", several.len())),
+            [_] => Failure::new(FailureKind::NotActionable, text!("found-option-disabled")),
+            [] => Failure::new(FailureKind::NotFound, text!("found-no-option")),
+            several => Failure::new(FailureKind::Ambiguous, text!("found-options", count = several.len())),
         };
         let listed = |option: &SelectOption| Candidate {
-            description: format!("the option \"{}\"", self.excerpt(&option.label)),
+            description: text!("candidate-option", label = self.excerpt(&option.label)),
             reference: None,
             rejected: None,
         };
@@ -85,17 +87,13 @@ impl<H: Host> StepRun<'_, H> {
         value: &str,
     ) -> Result<(), AttemptError> {
         if field.read_only {
-            return Err(AttemptError::not_actionable("it is read-only"));
+            return Err(AttemptError::not_actionable(text!("found-read-only")));
         }
         let request = Request::SetValue { handle: field.handle, witnesses: &found.control.witnesses, value };
         if self.set_by_script(&found.frame, request).await? {
             return Ok(());
         }
-        Err(AttemptError::invalid(format!(
-            "The value does not fit {}. Write a date as 2027-03-04, a time as 09:30, a colour as #336699, and a \
-             range's value as one of its steps.",
-            found.control.description
-        )))
+        Err(AttemptError::invalid(text!("failed-bad-picker-value", element = &found.control.description)))
     }
 
     pub(super) async fn upload(&self, target: &Target, files: &[UploadFile]) -> Result<(), Failure> {
@@ -123,7 +121,7 @@ impl<H: Host> StepRun<'_, H> {
             self.page.host.expect_file_chooser(tab, false).await;
         }
         outcome?;
-        self.log(format!("Attached {}", files.iter().map(|file| file.name).collect::<Vec<_>>().join(", ")));
+        self.log(text!("log-attached", files = Text::join("join-comma", files.iter().map(|file| file.name))));
         self.settle().await
     }
 
@@ -147,9 +145,9 @@ impl<H: Host> StepRun<'_, H> {
                 .step
                 .file_chooser
                 .take()
-                .ok_or_else(|| AttemptError::not_actionable("none opened"))
+                .ok_or_else(|| AttemptError::not_actionable(text!("found-none-opened")))
         };
-        let chooser = self.until(format!("the click on {target} to open a file chooser"), opened).await?;
+        let chooser = self.until(text!("awaited-chooser", target = target), opened).await?;
         if files.len() > 1 && !chooser.multiple {
             return Err(too_many_files());
         }
@@ -164,5 +162,5 @@ fn offer(file: &UploadFile) -> OfferedFile<'_> {
 }
 
 fn too_many_files() -> Failure {
-    Failure::new(FailureKind::NotActionable, "The step has several files, but the field takes only one.")
+    Failure::new(FailureKind::NotActionable, text!("failed-too-many-files"))
 }

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 
 use cuecast_elements::{Answer, Control, Field, FieldKind, Handle, Healing, Located, Question};
-use cuecast_protocol::{Evidence, Failure, FailureKind, Locator, Query, Repair, Target, Template};
+use cuecast_protocol::{
+    Evidence, Failure, FailureKind, Locator, Query, Repair, Target, Template, Text, text,
+};
 
 use super::{InputState, Mode, StepRun, search};
 use crate::host::{Host, Millis};
@@ -48,10 +50,10 @@ impl Found {
         self.control.field.as_ref().filter(|field| kinds.contains(&field.kind))
     }
 
-    pub fn unfit(&self, wanted: &str) -> AttemptError {
+    pub fn unfit(&self, wanted: Text) -> AttemptError {
         Failure::new(
             FailureKind::NotActionable,
-            format!("The step needs {wanted}, but found {}.", self.control.description),
+            text!("failed-unfit", wanted = wanted, element = &self.control.description),
         )
         .into()
     }
@@ -86,11 +88,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn find_operable(&self, lookup: &Lookup<'_>) -> Result<Found, AttemptError> {
         // Every attempt starts here, so no slip elsewhere can send input a second time.
         if self.trace().input != InputState::Unsent {
-            return Err(Failure::new(
-                FailureKind::OutcomeUnknown,
-                "The step was interrupted after its input.",
-            )
-            .into());
+            return Err(Failure::new(FailureKind::OutcomeUnknown, text!("failed-after-input")).into());
         }
         let found = self.find(lookup).await?;
         if let Mode::Replay(replaying) = &self.mode
@@ -98,7 +96,7 @@ impl<H: Host> StepRun<'_, H> {
             && found.frame.document == *document
             && found.control.handle <= *newest
         {
-            let finding = "the step before did not lead to the page on which this one was recorded";
+            let finding = text!("found-wrong-page");
             return Err(AttemptError::retry(FailureKind::Navigation, finding));
         }
         Ok(found)
@@ -149,7 +147,7 @@ impl<H: Host> StepRun<'_, H> {
             let child =
                 self.page.children(&frame).await?.into_iter().find(|child| child.element.handle == iframe);
             frame = child
-                .ok_or_else(|| AttemptError::retry(FailureKind::NotFound, "its frame has not loaded"))?
+                .ok_or_else(|| AttemptError::retry(FailureKind::NotFound, text!("found-frame-unloaded")))?
                 .frame?;
         }
         let control = self.locate(lookup, &frame, &mut healed.element, &mut reasons).await?;
@@ -157,7 +155,7 @@ impl<H: Host> StepRun<'_, H> {
         let mut repair = None;
         if !reasons.is_empty() {
             self.refuse_rejected(lookup, &healed, &found).await?;
-            repair = Some(self.repair(lookup, healed, reasons.join("; "))?);
+            repair = Some(self.repair(lookup, healed, Text::join("join-clauses", reasons))?);
         }
         self.trace().repairs[lookup.index] = repair;
         Ok(found)
@@ -169,7 +167,7 @@ impl<H: Host> StepRun<'_, H> {
         lookup: &Lookup<'_>,
         frame: &Frame,
         evidence: &mut Evidence,
-        reasons: &mut Vec<String>,
+        reasons: &mut Vec<Text>,
     ) -> Result<Control, AttemptError> {
         let (kind, finding, candidates) = match self.ask_for_repair(frame, evidence).await? {
             Located::Exact(control) => return Ok(*control),
@@ -179,9 +177,7 @@ impl<H: Host> StepRun<'_, H> {
                 reasons.push(reason);
                 return Ok(subject.control);
             }
-            Located::Ambiguous { candidates } => {
-                (FailureKind::Ambiguous, "several elements fit it equally".into(), candidates)
-            }
+            Located::Ambiguous { candidates } => (FailureKind::Ambiguous, text!("found-tie"), candidates),
             Located::Missing { finding, candidates, scroller, turn } => {
                 let turn = turn.filter(|_| self.step.action.sends_input());
                 let is_due =
@@ -231,22 +227,19 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// The page gets half of the step's wait to show the exact match, or a fifth once it is known to have changed.
-    fn repair(&self, lookup: &Lookup<'_>, mut new: Locator, reason: String) -> Result<Repair, AttemptError> {
+    fn repair(&self, lookup: &Lookup<'_>, mut new: Locator, reason: Text) -> Result<Repair, AttemptError> {
         let now = self.now();
         let since = lookup.healable_since.get().unwrap_or(now);
         lookup.healable_since.set(Some(since));
         let has_changed = matches!(&self.mode, Mode::Replay(replaying) if replaying.healed_before);
         let patience = self.wait / if has_changed { 5 } else { 2 };
         if now < lookup.began_at + patience || now < since + REPAIR_STANDS.min(patience) {
-            return Err(AttemptError::retry(
-                FailureKind::NotFound,
-                format!("there is no exact match, only {new}"),
-            ));
+            return Err(AttemptError::retry(FailureKind::NotFound, text!("found-inexact", element = &new)));
         }
-        self.log(format!("Healed to {new}: {reason}"));
+        self.log(text!("log-healed", element = &new, reason = &reason));
         self.generalise(&mut new);
         let Target::Locator(old) = lookup.written else { unreachable!("only a locator is healed") };
-        Ok(Repair { old: (**old).clone(), new, reason: self.page.redact(&reason) })
+        Ok(Repair { old: (**old).clone(), new, reason: self.page.redact_message(reason) })
     }
 
     /// Scrolls a list that draws only what is in view, outwards from where it stands, until the element shows.
@@ -257,7 +250,7 @@ impl<H: Host> StepRun<'_, H> {
         list: Handle,
         evidence: &Evidence,
     ) -> Result<Option<Control>, AttemptError> {
-        self.log("Scrolling through its list to look for it");
+        self.log(text!("log-scrolling-list"));
         self.page.screenshots.finish().await;
         let scroll_to = async |top: Option<f64>| {
             let request = Request::Scroll { handle: Some(list), top };

@@ -1,7 +1,7 @@
 //! Sends input under guard, and learns where it landed. This is what makes a step act at most once.
 
 use cuecast_elements::{Control, Handle};
-use cuecast_protocol::{Failure, FailureKind};
+use cuecast_protocol::{Failure, FailureKind, Text, text};
 use futures::future::join_all;
 
 use super::{ElementId, InputState, StepRun};
@@ -130,7 +130,7 @@ impl<H: Host> StepRun<'_, H> {
             self.trace().input = InputState::Arrived;
         }
         let Some(stray) = &landings.cancelled else {
-            let unknown = "The browser took the input, but the page did not report it. One of Chrome's own dialogs may be in the way.";
+            let unknown = text!("failed-input-unreported");
             return if landings.arrived > 0 {
                 Ok(landings)
             } else {
@@ -140,25 +140,21 @@ impl<H: Host> StepRun<'_, H> {
         let stray = self.name_of(frame, stray.as_ref()).await;
         if landings.arrived > 0 {
             self.trace().input = InputState::Miscarried;
-            let message = format!(
-                "The input began on its target, but the rest would have gone to {stray}, and was cancelled."
-            );
+            let message = text!("failed-input-strayed", element = stray);
             return Err(Failure::new(FailureKind::NotActionable, message).into());
         }
         self.trace().input = InputState::Unsent;
-        Err(AttemptError::not_actionable(format!(
-            "the page changed as the input was sent, so it met {stray} and was cancelled"
-        )))
+        Err(AttemptError::not_actionable(text!("found-input-strayed", element = stray)))
     }
 
-    async fn name_of(&self, frame: &Frame, element: Option<&ElementId>) -> String {
+    async fn name_of(&self, frame: &Frame, element: Option<&ElementId>) -> Text {
         match element {
             Some((document, handle)) if *document == frame.document => {
                 self.page.inspect(frame, *handle).await.ok()
             }
             _ => None,
         }
-        .map_or_else(|| "another element".to_owned(), |control| control.description)
+        .map_or_else(|| text!("another-element"), |control| control.description)
     }
 
     /// Has the probe set a field for which there is no trusted input. False if the field refuses the value.
@@ -171,10 +167,7 @@ impl<H: Host> StepRun<'_, H> {
         self.mark_sent();
         let reply: FieldReply =
             self.page.probe(&frame.document, request).await.map_err(|error| match error {
-                BrowserError::Gone => Failure::new(
-                    FailureKind::OutcomeUnknown,
-                    "The page went away as the field was being set.",
-                ),
+                BrowserError::Gone => Failure::new(FailureKind::OutcomeUnknown, text!("failed-page-left")),
                 error => error.into(),
             })?;
         self.trace().input = if reply == FieldReply::Done { InputState::Arrived } else { InputState::Unsent };

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use cuecast_protocol::{Effects, Failure, FailureKind, StepOutcome, Warning, WarningKind};
+use cuecast_protocol::{Effects, Failure, FailureKind, StepOutcome, Text, Warning, WarningKind, text};
 
 use super::request_holds::RequestHolds;
 use super::settle::RECORDED_MOVE_BUDGET;
@@ -81,14 +81,14 @@ impl<'a, H: Host> Judge<'a, H> {
 
     /// Judges the open step, and gives the app time to put right whatever is wrong. `log` is told what is awaited.
     /// Says whether it had to wait.
-    pub async fn judge(&self, log: impl Fn(String)) -> Result<bool, Failure> {
+    pub async fn judge(&self, log: impl Fn(Text)) -> Result<bool, Failure> {
         let (judged_from, mut has_waited) = (self.page.host.now(), false);
         loop {
             self.page.look().await;
             self.page.activity().broken.clone().map_or(Ok(()), Err)?;
             let Some(Finding { awaited, .. }) = self.review(judged_from)? else { return Ok(has_waited) };
             has_waited = true;
-            log(format!("Waiting for {awaited}"));
+            log(text!("log-waiting-for", awaited = awaited));
             self.page.host.sleep(SHORT_PAUSE).await;
         }
     }
@@ -117,7 +117,7 @@ impl<'a, H: Host> Judge<'a, H> {
     }
 
     /// [`Self::judge`], for a step that has settled, unless that has just been done.
-    pub async fn judge_again(&self, log: impl Fn(String)) -> Result<(), Failure> {
+    pub async fn judge_again(&self, log: impl Fn(Text)) -> Result<(), Failure> {
         let judged_at = self.state.borrow().open.as_ref().and_then(|open| open.judged_at);
         match judged_at.is_some_and(|at| self.page.host.now() >= at + LOOK_PAUSE) {
             true => self.judge(log).await.map(drop),

@@ -35,7 +35,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{Action, Effects, Failure, FailureKind, Secret, Settings, Step, Template};
+use cuecast_protocol::{Action, Effects, Failure, FailureKind, Secret, Settings, Step, Template, text};
 use futures::future::join3;
 
 pub use self::assertions::part_of;
@@ -55,9 +55,6 @@ use crate::host::{Host, Millis, alongside};
 use crate::oracle::Oracle;
 use crate::page::{Page, RawScreenshot};
 use crate::urls::OwnServer;
-
-const QUITTING: &str =
-    "The runner was stopped: its Chrome was closed, or `cuecast runner` was ended or killed.";
 
 /// Takes results and screenshots to the server, without making a step wait for the network.
 pub trait Reporter {
@@ -155,13 +152,13 @@ impl<'a, H: Host> Executor<'a, H> {
         let (host, Some(permit)) = (self.page.host, self.permit) else { return failure };
         // Chrome closes every tab before it quits.
         if failure.kind == FailureKind::Browser && host.is_quitting().await {
-            permit.revoke(QUITTING);
-            return Failure::new(FailureKind::Browser, QUITTING);
+            permit.revoke(text!("stopped-quitting"));
+            return Failure::new(FailureKind::Browser, text!("stopped-quitting"));
         }
         match permit.freeze_since(began_at, host.now()) {
             // Every wait runs out during a freeze, whatever the app would have done.
-            Some(freeze) if !failure.kind.blames_the_runner() => {
-                let message = format!("{freeze}, so this may not be the app's fault: {}", failure.message);
+            Some(seconds) if !failure.kind.blames_the_runner() => {
+                let message = text!("failed-after-freeze", seconds = seconds, failure = failure.message);
                 Failure { kind: FailureKind::Browser, message, ..failure }
             }
             _ => failure,

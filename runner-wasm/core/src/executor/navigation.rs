@@ -1,7 +1,7 @@
 //! Steps that move the view: navigating, closing a tab and scrolling.
 
 use cuecast_elements::Purpose;
-use cuecast_protocol::{Failure, FailureKind, Target, Template};
+use cuecast_protocol::{Failure, FailureKind, Target, Template, text};
 
 use super::{InputState, StepRun};
 use crate::host::{BrowserEvent, Host, Millis};
@@ -22,10 +22,13 @@ impl<H: Host> StepRun<'_, H> {
         self.begin_input().await?;
         page.last_url.replace(url.clone());
         if let Err(cause) = page.host.navigate(tab, &url).await? {
-            return Err(Failure::new(FailureKind::Navigation, format!("{url} did not load: {cause}.")));
+            return Err(Failure::new(
+                FailureKind::Navigation,
+                text!("failed-opening", url = url, cause = cause),
+            ));
         }
         self.trace().input = InputState::Arrived;
-        self.log(format!("Opened {url}"));
+        self.log(text!("log-opened", url = url));
         self.settle().await
     }
 
@@ -39,7 +42,7 @@ impl<H: Host> StepRun<'_, H> {
         self.page.host.close_tab(tab).await;
         self.page.activity().apply(self.now(), tab, BrowserEvent::TabClosed);
         self.trace().input = InputState::Arrived;
-        self.log("Closed the tab");
+        self.log(text!("log-closed-tab"));
         self.settle().await
     }
 
@@ -68,15 +71,15 @@ impl<H: Host> StepRun<'_, H> {
             let falls_short = scrolled.top + 1.0 < f64::from(top);
             let cannot_scroll = self.recording().is_some() && scrolled.height <= scrolled.shown;
             if falls_short && (cannot_scroll || self.now() < patient_until) {
-                return Err(AttemptError::not_actionable(format!(
-                    "it scrolls only as far as {:.0} px",
-                    scrolled.top
+                return Err(AttemptError::not_actionable(text!(
+                    "found-short-scroll",
+                    top = scrolled.top.round()
                 )));
             }
-            self.log(format!("Scrolled to {:.0} px", scrolled.top));
+            self.log(text!("log-scrolled", top = scrolled.top.round()));
             Ok(found)
         };
-        let found = self.until(target.map_or("the page".into(), Target::to_string), attempt).await?;
+        let found = self.until(Target::or_page(target), attempt).await?;
         self.trace().input = InputState::Arrived;
         self.settle().await?;
         self.show_found(found.as_ref()).await;

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use cuecast_protocol::runner::StopReason;
-use cuecast_protocol::{Failure, FailureKind};
+use cuecast_protocol::{Failure, FailureKind, Text, text};
 
 use crate::host::{Clock, Millis, Signal, within};
 
@@ -28,7 +28,7 @@ pub struct Permit {
     limit_at: Millis,
     awake_at: Cell<Millis>,
     last_freeze: Cell<Option<Freeze>>,
-    revoked: RefCell<Option<String>>,
+    revoked: RefCell<Option<Text>>,
     revocation: Signal,
 }
 
@@ -65,12 +65,11 @@ impl Permit {
         self.renewed_at.get() > moment
     }
 
-    /// Says for how long the runner was frozen, if it has been since `moment`. It begins a sentence.
-    pub fn freeze_since(&self, moment: Millis, now: Millis) -> Option<String> {
+    /// For how many seconds the runner was frozen, if it has been since `moment`.
+    pub fn freeze_since(&self, moment: Millis, now: Millis) -> Option<u64> {
         self.note_awake(now);
         let Freeze { began_at, ended_at } = self.last_freeze.get().filter(|it| it.ended_at > moment)?;
-        let seconds = (ended_at - began_at) / 1_000;
-        Some(format!("The runner was frozen, or its computer slept, for about {seconds} s"))
+        Some((ended_at - began_at) / 1_000)
     }
 
     fn note_awake(&self, now: Millis) {
@@ -90,15 +89,15 @@ impl Permit {
 
     pub fn stop(&self, reason: StopReason) {
         self.revoke(match reason {
-            StopReason::TimedOut => "The job reached its time limit.",
-            StopReason::Finished => "The recording was saved.",
-            StopReason::Cancelled => "The job was cancelled.",
+            StopReason::TimedOut => text!("stopped-timed-out"),
+            StopReason::Finished => text!("stopped-saved"),
+            StopReason::Cancelled => text!("stopped-cancelled"),
         });
     }
 
     /// The first reason stands, and no later heartbeat brings the permit back.
-    pub fn revoke(&self, reason: &str) {
-        self.revoked.borrow_mut().get_or_insert_with(|| reason.to_owned());
+    pub fn revoke(&self, reason: Text) {
+        self.revoked.borrow_mut().get_or_insert(reason);
         self.revocation.raise();
     }
 
@@ -107,19 +106,17 @@ impl Permit {
         if now >= self.limit_at {
             self.stop(StopReason::TimedOut);
         } else if now >= self.acting_ends_at() {
-            self.revoke(&match self.freeze_since(self.renewed_at.get(), now) {
-                Some(freeze) => {
-                    format!("{freeze}. It could not renew its lease in time, so it stopped acting.")
-                }
+            self.revoke(match self.freeze_since(self.renewed_at.get(), now) {
+                Some(seconds) => text!("stopped-frozen", seconds = seconds),
                 None => {
-                    "The runner could not reach the server to renew its lease, so it stopped acting.".into()
+                    text!("stopped-unreachable")
                 }
             });
         }
         self.revoked
             .borrow()
             .as_ref()
-            .map_or(Ok(()), |reason| Err(Failure::new(FailureKind::Stopped, reason)))
+            .map_or(Ok(()), |reason| Err(Failure::new(FailureKind::Stopped, reason.clone())))
     }
 
     pub async fn ended(&self, clock: &impl Clock) -> Failure {
@@ -142,7 +139,7 @@ mod tests {
         let permit = Permit::new(0, 30_000, 600_000);
         (0..24).for_each(|second| permit.note_awake(second * TICK));
         assert!(permit.check(23_999).is_ok());
-        assert!(permit.check(24_000).unwrap_err().message.contains("could not reach the server"));
+        assert!(permit.check(24_000).unwrap_err().message.to_string().contains("could not reach the server"));
         assert!(!permit.has_lapsed(24_000));
     }
 
@@ -151,7 +148,9 @@ mod tests {
         let permit = Permit::new(0, 30_000, 600_000);
         permit.note_awake(1_000);
         let message = permit.check(26_000).unwrap_err().message;
-        assert!(message.starts_with("The runner was frozen, or its computer slept, for about 25 s."));
+        assert!(
+            message.to_string().starts_with("The runner was frozen, or its computer slept, for about 25 s.")
+        );
     }
 
     #[test]
@@ -173,6 +172,6 @@ mod tests {
     fn the_first_reason_to_stop_is_the_one_reported() {
         let permit = Permit::new(0, 30_000, 1_000);
         permit.stop(StopReason::Cancelled);
-        assert_eq!(permit.check(10_000).unwrap_err().message, "The job was cancelled.");
+        assert_eq!(permit.check(10_000).unwrap_err().message.to_string(), "The job was cancelled.");
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use cuecast_elements::{FieldKind, Purpose};
-use cuecast_protocol::{Failure, FailureKind, Rect, Target};
+use cuecast_protocol::{Failure, FailureKind, Rect, Target, text};
 
 use super::aim::AimPoint;
 use super::find::Lookup;
@@ -46,7 +46,7 @@ impl<H: Host> StepRun<'_, H> {
             }
             landings => landings?,
         };
-        self.log(format!("Clicked {}", found.control.description));
+        self.log(text!("log-clicked", element = &found.control.description));
         if landings.clicked == 0 && button == Button::Left {
             self.accept_press_only(found, spot).await?;
         }
@@ -121,8 +121,7 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(());
         }
         self.trace().input = InputState::Miscarried;
-        let message = "The press reached its target, but the page changed before the release, so whether the page \
-                       took it as a click is unknown. It was not sent again.";
+        let message = text!("failed-half-click");
         Err(Failure::new(FailureKind::OutcomeUnknown, message))
     }
 
@@ -134,7 +133,7 @@ impl<H: Host> StepRun<'_, H> {
             self.note(&lookup, &found, Purpose::Pointer).await?;
             let inputs = [Input::MouseMove { at: spot.point, held: false }];
             self.deliver(&found.frame, Some(&found.control), Gesture::Hover, &inputs).await?;
-            self.log(format!("Moved the pointer onto {}", found.control.description));
+            self.log(text!("log-hovered", element = &found.control.description));
             Ok(spot)
         };
         let spot = self.until(target, attempt).await?;
@@ -145,26 +144,22 @@ impl<H: Host> StepRun<'_, H> {
         let lookup = self.lookup(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&lookup).await?;
-            let field = found
-                .field_of(&TOGGLES)
-                .ok_or_else(|| found.unfit("a checkbox, a switch or a radio button"))?;
+            let field = found.field_of(&TOGGLES).ok_or_else(|| found.unfit(text!("wanted-toggle")))?;
             if field.checked == Some(wanted) {
-                self.log("It is in that state already");
+                self.log(text!("log-in-state"));
                 self.note(&lookup, &found, Purpose::Pointer).await?;
                 self.show_found(Some(&found)).await;
                 return Ok(None);
             }
             if field.kind == FieldKind::Radio && !wanted {
-                return Err(AttemptError::invalid(
-                    "A radio button cannot be unchecked. Check another in its group.",
-                ));
+                return Err(AttemptError::invalid(text!("failed-uncheck-radio")));
             }
             self.click_on(&lookup, &found, Button::Left, 1).await?;
             Ok(Some(found))
         };
         let Some(clicked) = self.until(target, attempt).await? else { return Ok(()) };
         self.settle().await?;
-        let awaited = format!("{target} to become {}", if wanted { "checked" } else { "unchecked" });
+        let awaited = text!(if wanted { "awaited-checked" } else { "awaited-unchecked" }, target = target);
         self.until(awaited, async || self.confirm_checked(&lookup, &clicked, wanted).await).await
     }
 
@@ -177,7 +172,7 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<(), AttemptError> {
         match self.find_again(lookup, clicked).await?.and_then(|found| found.control.field) {
             Some(field) if field.checked != Some(wanted) => {
-                Err(AttemptError::retry(FailureKind::Assertion, "the click did not change it"))
+                Err(AttemptError::retry(FailureKind::Assertion, text!("found-unchanged")))
             }
             _ => Ok(()),
         }

@@ -1,7 +1,7 @@
 //! Refuses a repair that a person has rejected.
 
 use cuecast_elements::{Healing, Located};
-use cuecast_protocol::{Candidate, Failure, FailureKind, Locator, Template};
+use cuecast_protocol::{Candidate, Failure, FailureKind, Locator, Template, text};
 
 use super::find::Lookup;
 use super::{Found, Mode, StepRun};
@@ -20,11 +20,11 @@ impl<H: Host> StepRun<'_, H> {
         for rejected in replaying.rejected.iter().filter(|each| each.target as usize == lookup.index) {
             if self.is_same_repair(&rejected.new, healed, found).await? {
                 let candidate = Candidate {
-                    description: healed.to_string(),
+                    description: healed.into(),
                     reference: None,
-                    rejected: Some("this repair was rejected".into()),
+                    rejected: Some(text!("candidate-rejected")),
                 };
-                let finding = format!("there is only {healed}, and that repair was rejected");
+                let finding = text!("found-rejected-repair", element = healed);
                 let failure = Failure::new(FailureKind::RepairRejected, finding);
                 return Err(AttemptError::Retry(Failure { candidates: vec![candidate], ..failure }));
             }

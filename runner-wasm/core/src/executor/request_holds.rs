@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use cuecast_protocol::{Failure, FailureKind, Settings, Step};
+use cuecast_protocol::{Failure, FailureKind, Settings, Step, Text};
 
 use crate::host::{HeldRequest, Host, Millis};
 use crate::oracle::{Change, Hold, Ignored, Ruling, can_prove};
@@ -46,7 +46,7 @@ impl<'a, H: Host> RequestHolds<'a, H> {
     }
 
     /// `step` is about to send its input. `repair` has the noun for its new element.
-    pub async fn hold_for(&self, step: usize, repair: Option<(&str, Change)>) -> Result<(), Failure> {
+    pub async fn hold_for(&self, step: usize, repair: Option<(Text, Change)>) -> Result<(), Failure> {
         let (was_on, is_on) = {
             let state = &mut *self.state.borrow_mut();
             let was_on = state.hold.is_some();

@@ -1,7 +1,7 @@
 //! Runs an agent's query over every frame of the current tab.
 
 use cuecast_elements::{Answer, Handle, Listed, Matches, Question, snapshot};
-use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector};
+use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector, Text, text};
 
 use super::ElementId;
 use crate::host::Host;
@@ -15,7 +15,7 @@ pub struct Results {
     /// The first matches or, with none, the near misses.
     shortlist: Vec<Candidate>,
     /// Where the search came up empty, if that was at one of its `within` levels.
-    missing_container: Option<String>,
+    missing_container: Option<Text>,
     /// Some visible frames could not be searched.
     skipped_frames: bool,
     /// One of them is what the query searches within, or inside that.
@@ -37,7 +37,7 @@ pub async fn search<H: Host>(page: &Page<'_, H>, query: &Query) -> Result<Result
             .flat_map(|(frame, each)| each.handles.iter().map(|&handle| (frame.clone(), handle)))
             .collect();
         if results.matches.is_empty() {
-            results.missing_container = (level != query).then(|| level.to_string());
+            results.missing_container = (level != query).then(|| level.into());
             break;
         }
         let inner_frames = tree
@@ -81,8 +81,7 @@ async fn search_level<H: Host>(
         found.retain(|(_, matches)| has_matches(matches) && matches.exact == any_exact);
     } else if let Selector::Ref(reference) = &level.selector {
         // Waiting would not bring it back.
-        let message =
-            format!("The element {reference} is gone or hidden. Take a ref from the newest snapshot.");
+        let message = text!("failed-stale-ref", reference = reference);
         return Err(Failure::new(FailureKind::NotFound, message).into());
     }
     Ok(found)
@@ -95,11 +94,8 @@ fn selector_in<H: Host>(
     selector: &Selector,
 ) -> Result<Option<Selector>, AttemptError> {
     let Selector::Ref(reference) = selector else { return Ok(Some(selector.clone())) };
-    let (number, handle) = snapshot::parse_reference(reference).ok_or_else(|| {
-        AttemptError::invalid(format!(
-            "\"{reference}\" is not a ref. Refs look like f1e12, and come from a snapshot."
-        ))
-    })?;
+    let (number, handle) = snapshot::parse_reference(reference)
+        .ok_or_else(|| AttemptError::invalid(text!("failed-bad-ref", reference = reference)))?;
     Ok((page.number_of(&frame.document) == number).then(|| Selector::Ref(handle.0.to_string())))
 }
 
@@ -124,12 +120,14 @@ impl Results {
     pub fn only(mut self) -> Result<(Frame, Handle), AttemptError> {
         let (kind, mut finding) = match (self.matches.len(), self.missing_container) {
             (1, _) => return Ok(self.matches.remove(0)),
-            (0, Some(container)) => (FailureKind::NotFound, format!("nothing visible matches {container}")),
-            (0, None) => (FailureKind::NotFound, "nothing visible matches".to_owned()),
-            (count, _) => (FailureKind::Ambiguous, format!("{count} elements match")),
+            (0, Some(container)) => {
+                (FailureKind::NotFound, text!("found-no-container", container = container))
+            }
+            (0, None) => (FailureKind::NotFound, text!("found-nothing")),
+            (count, _) => (FailureKind::Ambiguous, text!("found-matches", count = count)),
         };
         if kind == FailureKind::NotFound && self.skipped_frames {
-            finding += " (a frame that has not loaded, or whose origin is not allowed, was not searched)";
+            finding = text!("found-frame-unsearched", finding = finding);
         }
         Err(AttemptError::Retry(Failure { candidates: self.shortlist, ..Failure::new(kind, finding) }))
     }

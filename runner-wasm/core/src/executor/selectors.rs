@@ -3,6 +3,7 @@
 use cuecast_elements::{Answer, FieldKind, Handle, Question};
 use cuecast_protocol::{
     Alternative, Candidate, Failure, FailureKind, FrameChoice, Pick, Selector, Selectors, Target, Template,
+    text,
 };
 
 use super::{Found, StepRun};
@@ -84,8 +85,7 @@ impl<H: Host> StepRun<'_, H> {
             self.page.values.borrow().check_destination(value, &found.frame.origin)?;
             let valued = self.run(&found.frame, "option_value", &text, Some(&[select.handle])).await?;
             let option = select.options.iter().find(|option| valued.contains(&option.handle));
-            let missing =
-                || AttemptError::retry(FailureKind::NotFound, "it has no option with the step's value");
+            let missing = || AttemptError::retry(FailureKind::NotFound, text!("found-no-option-value"));
             Ok(Some(Template::literal(&option.ok_or_else(missing)?.label)))
         };
         let Some(option) = self.until(target, attempt).await? else {
@@ -99,11 +99,7 @@ impl<H: Host> StepRun<'_, H> {
         let mut frame = self.page.top_frame().await?;
         let opened = self.page.activity().tabs().count().saturating_sub(1) as u32;
         if let Some(due) = selectors.opened_tabs.filter(|due| *due != opened) {
-            let finding = if due > opened {
-                "its tab has not opened"
-            } else {
-                "a newer tab than its own is still open (a step that presses Control+w closes that)"
-            };
+            let finding = if due > opened { text!("found-tab-unopened") } else { text!("found-newer-tab") };
             return Err(AttemptError::retry(FailureKind::Navigation, finding));
         }
         for choice in &selectors.frames {
@@ -123,7 +119,7 @@ impl<H: Host> StepRun<'_, H> {
             .filter(|child| Some(child.element.index) == index || Some(child.element.handle) == iframe);
         chosen
             .next()
-            .ok_or_else(|| AttemptError::retry(FailureKind::NotFound, "its frame has not loaded"))?
+            .ok_or_else(|| AttemptError::retry(FailureKind::NotFound, text!("found-frame-unloaded")))?
             .frame
     }
 
@@ -134,10 +130,11 @@ impl<H: Host> StepRun<'_, H> {
         frames.retain(|frame| page(&frame.url) == wanted);
         match frames.len() {
             1 => Ok(frames.remove(0)),
-            0 => Err(AttemptError::retry(FailureKind::NotFound, format!("no tab or frame is at {wanted}"))),
-            count => {
-                Err(AttemptError::retry(FailureKind::Ambiguous, format!("{count} frames are at {wanted}")))
-            }
+            0 => Err(AttemptError::retry(FailureKind::NotFound, text!("found-no-frame", url = wanted))),
+            count => Err(AttemptError::retry(
+                FailureKind::Ambiguous,
+                text!("found-frames", count = count, url = wanted),
+            )),
         }
     }
 
@@ -151,21 +148,20 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn undecided(&self, frame: &Frame, votes: &[Vote<'_>], poll: &Poll) -> AttemptError {
         let (kind, finding) = match poll {
-            Poll::Agreed(handles) if handles.is_empty() => {
-                (FailureKind::NotFound, "nothing visible matches".to_owned())
-            }
-            Poll::Agreed(handles) => (FailureKind::Ambiguous, format!("{} elements match", handles.len())),
-            Poll::Unsupported(_) => (
-                FailureKind::NotFound,
-                "only selectors that go by place or looks match, so it may be another element".to_owned(),
-            ),
-            Poll::Split => (FailureKind::Ambiguous, "its selectors point at different elements".to_owned()),
+            Poll::Agreed(handles) if handles.is_empty() => (FailureKind::NotFound, text!("found-nothing")),
+            Poll::Agreed(handles) => (FailureKind::Ambiguous, text!("found-matches", count = handles.len())),
+            Poll::Unsupported(_) => (FailureKind::NotFound, text!("found-weak-selectors")),
+            Poll::Split => (FailureKind::Ambiguous, text!("found-split-selectors")),
         };
         let mut candidates = Vec::new();
         let cast = votes.iter().filter_map(|(alternative, handles)| Some((alternative, *handles.first()?)));
         for (alternative, handle) in cast.take(MAX_CANDIDATES) {
             if let Ok(control) = self.page.inspect(frame, handle).await {
-                let description = format!("{}, by `{alternative}`", control.description);
+                let description = text!(
+                    "candidate-by-selector",
+                    element = control.description,
+                    selector = alternative.to_string()
+                );
                 candidates.push(Candidate { description, reference: None, rejected: None });
             }
         }
@@ -228,7 +224,7 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<Vec<Handle>, AttemptError> {
         let found: Option<Vec<Handle>> =
             self.page.probe(&frame.document, Request::Select { kind, text, within }).await?;
-        found.ok_or_else(|| AttemptError::invalid(format!("`{text}` is not a valid {kind} selector.")))
+        found.ok_or_else(|| AttemptError::invalid(text!("failed-bad-selector", selector = text, kind = kind)))
     }
 
     async fn visible(

@@ -1,8 +1,8 @@
 //! Waits for what a step's input set off: dialogs, navigations, requests and animations.
 
-use cuecast_protocol::{Action, Effects, Failure, FailureKind};
+use cuecast_protocol::{Action, Effects, Failure, FailureKind, Text, text};
 
-use super::step::{FIRST_PAUSE, seconds};
+use super::step::{FIRST_PAUSE, waited};
 use super::{Mode, StepRun};
 use crate::host::{Host, Millis, TabId, alongside, within};
 use crate::page::probe::{Calm, Request};
@@ -42,7 +42,7 @@ struct Plan<'a> {
 
 #[derive(Debug, PartialEq)]
 struct Wait {
-    awaited: String,
+    awaited: Text,
     until: Millis,
 }
 
@@ -64,26 +64,31 @@ impl Plan<'_> {
         }
         for request in requests.outstanding(now, recorded_requests) {
             let limit = since + if request.recorded { self.wait } else { new_request_budget.min(self.wait) };
-            waits.push((request.name, request.lapses_at.map_or(limit, |at| at.min(limit))));
+            waits.push((
+                text!("awaited-reply", request = request.name),
+                request.lapses_at.map_or(limit, |at| at.min(limit)),
+            ));
         }
         for effect in requests.not_begun(recorded_requests) {
             let due = last_change.max(step.began_at + Millis::from(effect.after_ms) * 3 / 2) + LATE_START;
-            waits.push((format!("{} {} to begin", effect.method, effect.path), due.min(since + self.wait)));
+            waits.push((
+                text!("awaited-request", request = format!("{} {}", effect.method, effect.path)),
+                due.min(since + self.wait),
+            ));
         }
         if let Some(quiet) = self.quiet {
-            waits
-                .push(("the page to fall quiet".into(), (last_change + quiet).min(since + RECORDING_BUDGET)));
+            waits.push((text!("awaited-quiet"), (last_change + quiet).min(since + RECORDING_BUDGET)));
         }
         waits.into_iter().find(|(_, until)| now < *until).map(|(awaited, until)| Wait { awaited, until })
     }
 }
 
 /// A redesign may turn a page load into a route, a tab into a page, or the reverse, so any move stands for another.
-fn missing_move(recorded: &Effects, seen: &Effects) -> Option<&'static str> {
+fn missing_move(recorded: &Effects, seen: &Effects) -> Option<Text> {
     if recorded.closes_tab && !seen.closes_tab {
-        Some("the tab to close")
+        Some(text!("awaited-tab-closing"))
     } else if recorded.moves() && !seen.moves() {
-        Some(if recorded.opens_tab { "a new tab" } else { "the address to change" })
+        Some(if recorded.opens_tab { text!("awaited-new-tab") } else { text!("awaited-url-change") })
     } else {
         None
     }
@@ -154,7 +159,7 @@ impl<H: Host> StepRun<'_, H> {
             if pending_wait.is_some() && self.page.activity().step.sending {
                 self.flush_events().await;
             } else if let Some(Wait { awaited, until }) = pending_wait {
-                self.log(format!("Waiting for {awaited}"));
+                self.log(text!("log-waiting-for", awaited = awaited));
                 self.page.tabs.next_event(until).await;
                 has_looked = false;
             } else if has_looked {
@@ -170,7 +175,7 @@ impl<H: Host> StepRun<'_, H> {
     fn alert_wait(&self, plan: &Plan<'_>) -> Option<Wait> {
         let until = plan.handled_at + NEW_REQUEST_BUDGET.min(self.wait);
         let is_due = self.trace().effects.dialogs.len() < plan.recorded?.dialogs.len() && self.now() < until;
-        is_due.then(|| Wait { awaited: "an alert".into(), until })
+        is_due.then(|| Wait { awaited: text!("awaited-alert"), until })
     }
 
     /// What the step cannot go on without.
@@ -179,22 +184,23 @@ impl<H: Host> StepRun<'_, H> {
         activity.broken.clone().map_or(Ok(()), Err)?;
         let is_opening = matches!(self.step.action, Action::Navigate { .. });
         let (awaited, lapses_at, kind, finding) = match activity.leaving(now) {
-            Some(lapses_at) => ("the next page", lapses_at, FailureKind::Navigation, "it did not arrive"),
-            None if self.awaits_dialog() => ("a dialog", None, FailureKind::Dialog, "none opened"),
+            Some(lapses_at) => {
+                (text!("awaited-next-page"), lapses_at, FailureKind::Navigation, text!("found-no-arrival"))
+            }
+            None if self.awaits_dialog() => {
+                (text!("awaited-dialog"), None, FailureKind::Dialog, text!("found-none-opened"))
+            }
             None if self.step.effects.must_move && !activity.step.effects.moves() => {
-                ("the navigation that the imported step asserts", None, FailureKind::Assertion, "none began")
+                (text!("awaited-navigation"), None, FailureKind::Assertion, text!("found-none-began"))
             }
             None => return Ok(None),
         };
         let wait = if is_opening { self.wait.max(OPENING_LIMIT) } else { self.wait };
         let limit = plan.handled_at + wait;
         if now >= limit {
-            return Err(Failure::new(
-                kind,
-                format!("Waited {} for {awaited}, but {finding}.", seconds(wait)),
-            ));
+            return Err(Failure::new(kind, waited(wait, awaited, finding)));
         }
-        Ok(Some(Wait { awaited: awaited.into(), until: lapses_at.map_or(limit, |at| at.min(limit)) }))
+        Ok(Some(Wait { awaited, until: lapses_at.map_or(limit, |at| at.min(limit)) }))
     }
 
     /// Lets the page load, run its queued tasks and end its animations. False if it was replaced meanwhile.
@@ -218,7 +224,7 @@ impl<H: Host> StepRun<'_, H> {
         };
         self.flush_events().await;
         if let Some(remaining) = remaining {
-            self.log("Waiting for an animation to end");
+            self.log(text!("log-waiting-for", awaited = text!("awaited-animation")));
             self.trace().effects.animates = true;
             *animation_budget -= remaining;
             self.page.host.sleep(remaining).await;
@@ -328,8 +334,8 @@ mod tests {
         let recorded = Effects { navigates: true, ..Effects::default() };
         let mut activity = Activity::for_window(TAB);
         assert_eq!(
-            plan(Some(&recorded)).pending_wait(&activity, 0).unwrap().awaited,
-            "the address to change"
+            plan(Some(&recorded)).pending_wait(&activity, 0).unwrap().awaited.to_string(),
+            "the URL to change"
         );
         activity.apply(5, TAB, BrowserEvent::Routed);
         assert_eq!(plan(Some(&recorded)).pending_wait(&activity, 5), None);

@@ -1,6 +1,6 @@
 //! What a disabled, deleted or moved step means for the steps after it.
 
-use cuecast_protocol::{Action, Failure, FailureKind};
+use cuecast_protocol::{Action, Failure, FailureKind, text};
 use url::Url;
 
 use super::{Mode, StepRun};
@@ -17,13 +17,9 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(());
         }
         let left = &self.page.redact(replaying.skipped_move.as_ref().map_or("", |(_, left)| left));
-        let cause = match &replaying.skipped_move {
-            Some((index, _)) if left.is_empty() || parts(left) != parts(recorded) => {
-                format!("step {}, which led there, is disabled", index + 1)
-            }
-            _ if self.step.effects.cut_off => {
-                "the step that opened that page was moved or deleted".to_owned()
-            }
+        let disabled_step = match &replaying.skipped_move {
+            Some((index, _)) if left.is_empty() || parts(left) != parts(recorded) => Some(index + 1),
+            _ if self.step.effects.cut_off => None,
             _ => return Ok(()),
         };
         let attempt = async || {
@@ -31,9 +27,13 @@ impl<H: Host> StepRun<'_, H> {
             if is_same_page(&url, recorded) && has_left(left, recorded, &url) {
                 return Ok(());
             }
-            Err(AttemptError::retry(FailureKind::Navigation, format!("{cause}, and the tab is at {url}")))
+            let finding = match disabled_step {
+                Some(step) => text!("found-leading-step-disabled", step = step, url = url),
+                None => text!("found-leading-step-gone", url = url),
+            };
+            Err(AttemptError::retry(FailureKind::Navigation, finding))
         };
-        self.until("the page on which this step was recorded", attempt).await
+        self.until(text!("awaited-recorded-page"), attempt).await
     }
 }
 

@@ -1,9 +1,8 @@
 //! One step's run: picks the action, repeats attempts until the timeout, and marks where its input begins.
 
 use std::cell::RefMut;
-use std::fmt::Display;
 
-use cuecast_protocol::{Action, CLOSE_TAB, Failure, Target};
+use cuecast_protocol::{Action, CLOSE_TAB, Failure, Target, Text, text};
 use futures::FutureExt;
 use futures::future::{OptionFuture, join};
 
@@ -62,8 +61,7 @@ impl<H: Host> StepRun<'_, H> {
                 self.capture(target.as_ref(), variable, pattern.as_deref()).await
             }
             Action::Unsupported { .. } => {
-                Err(AttemptError::invalid("The imported step has no equivalent. Replace or delete it.")
-                    .into_failure())
+                Err(AttemptError::invalid(text!("failed-unsupported")).into_failure())
             }
         }
     }
@@ -101,8 +99,8 @@ impl<H: Host> StepRun<'_, H> {
             || self.step.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
     }
 
-    pub(super) fn log(&self, line: impl Into<String>) {
-        let (line, log) = (line.into(), &mut self.trace().log);
+    pub(super) fn log(&self, line: Text) {
+        let log = &mut self.trace().log;
         if log.len() < MAX_LOG_LINES && !log.contains(&line) {
             log.push(line);
         }
@@ -112,7 +110,7 @@ impl<H: Host> StepRun<'_, H> {
     /// sent input may ask to be repeated only if the guard cancelled that input.
     pub(super) async fn until<T>(
         &self,
-        awaited: impl Display,
+        awaited: impl Into<Text>,
         mut attempt: impl AsyncFnMut() -> Result<T, AttemptError>,
     ) -> Result<T, Failure> {
         let mut deadline = self.page_time() + self.wait;
@@ -125,14 +123,13 @@ impl<H: Host> StepRun<'_, H> {
                 Err(AttemptError::Retry(failure)) => failure,
             };
             self.review_dialogs()?;
-            self.log(format!("Waiting: {}", failure.message));
+            self.log(text!("log-waiting", finding = &failure.message));
             // What this step lacks may be the doing of the one before, whose time is not this one's.
             let judged_from = self.page_time();
             self.executor.judge.judge_again(|line| self.log(line)).await?;
             deadline += (self.page_time() - judged_from).saturating_sub(LONGEST_PAUSE);
             if self.page_time() >= deadline {
-                let message =
-                    format!("Waited {} for {awaited}, but {}.", seconds(self.wait), failure.message);
+                let message = waited(self.wait, awaited.into(), failure.message);
                 return Err(Failure { message, ..failure });
             }
             // A page that never rests still gets as much time for itself as the attempts take.
@@ -179,7 +176,7 @@ impl<H: Host> StepRun<'_, H> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
         let Some(index) = replaying.expected.index else { return Ok(()) };
         let repair = self.trace().repair();
-        self.executor.holds.hold_for(index, repair.as_ref().map(|(noun, change)| (&**noun, *change))).await
+        self.executor.holds.hold_for(index, repair).await
     }
 
     /// Names the root cause where there is one, and says if input was left in doubt.
@@ -188,16 +185,12 @@ impl<H: Host> StepRun<'_, H> {
         let failure = broken.or_else(|| self.executor.holds.refusal()).unwrap_or(failure);
         let mut failure = self.executor.root_cause(failure, began_at).await;
         if self.trace().input == InputState::Sent {
-            failure.message +=
-                " Whether the page received the step's input is unknown, and it was not sent again.";
+            failure.message = text!("failed-input-in-doubt", failure = failure.message);
         }
         failure
     }
 }
 
-pub(super) fn seconds(duration: Millis) -> String {
-    match duration % 1_000 / 100 {
-        0 => format!("{} s", duration / 1_000),
-        tenths => format!("{}.{tenths} s", duration / 1_000),
-    }
+pub(super) fn waited(duration: Millis, awaited: Text, finding: Text) -> Text {
+    text!("failed-waiting", seconds = (duration / 100) as f64 / 10.0, awaited = awaited, finding = finding)
 }

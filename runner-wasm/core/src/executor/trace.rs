@@ -2,7 +2,7 @@
 
 use cuecast_elements::Handle;
 use cuecast_elements::text::normalise;
-use cuecast_protocol::{Effects, RejectedRepair, Repair, Template};
+use cuecast_protocol::{Effects, RejectedRepair, Repair, Template, Text};
 
 use super::{StepScreenshot, TargetEvidence};
 use crate::host::{Document, ProbeEvent};
@@ -56,7 +56,7 @@ pub enum InputState {
 /// What a step did and saw, whether or not it passed.
 #[derive(Default)]
 pub struct Trace {
-    pub log: Vec<String>,
+    pub log: Vec<Text>,
     pub screenshot: Option<StepScreenshot>,
     /// How many screenshots were ordered before it was known that the target could be hit.
     pub(super) early_screenshots: u8,
@@ -77,14 +77,14 @@ pub struct Trace {
 
 impl Trace {
     /// The noun for the element that the step was healed to, and how far that is from the recorded one.
-    pub(super) fn repair(&self) -> Option<(String, Change)> {
+    pub(super) fn repair(&self) -> Option<(Text, Change)> {
         let Repair { old, new, .. } = self.repairs.iter().flatten().next()?;
         let change = match () {
             () if self.needs_proof.contains(&true) => Change::OnTrial,
             () if normalise(&old.element.name) == normalise(&new.element.name) => Change::SameName,
             () => Change::Renamed,
         };
-        Some((new.element.noun().to_owned(), change))
+        Some((new.element.noun(), change))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cuecast_elements::{Field, FieldKind, Purpose};
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Failure, FailureKind, MASK, Target, Template};
+use cuecast_protocol::{Failure, FailureKind, MASK, Target, Template, text};
 
 use super::code_editor::shows_code;
 use super::find::Lookup;
@@ -41,7 +41,7 @@ impl<H: Host> StepRun<'_, H> {
         let lookup = self.lookup(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&lookup).await?;
-            let field = found.field_of(&FILLABLE).ok_or_else(|| found.unfit("a field that takes text"))?;
+            let field = found.field_of(&FILLABLE).ok_or_else(|| found.unfit(text!("wanted-text-field")))?;
             let entry = Entry {
                 text: text.clone(),
                 is_secret: self.clear_value_for(value, &text, &found).await?,
@@ -52,7 +52,7 @@ impl<H: Host> StepRun<'_, H> {
             let needs_old_value = self.recording().is_some() || by_keys || text.is_empty();
             let old_value = if needs_old_value { self.value_of(&found).await? } else { None };
             self.enter(&found, field, &entry, old_value.as_deref()).await?;
-            self.log(format!("Filled {}", found.control.description));
+            self.log(text!("log-filled", element = &found.control.description));
             Ok((found, entry, spot, old_value))
         };
         let (found, entry, spot, old_value) = self.until(target, attempt).await?;
@@ -76,12 +76,12 @@ impl<H: Host> StepRun<'_, H> {
             return self.set_picker(found, field, &entry.text).await;
         }
         if field.kind == FieldKind::Line && entry.text.contains('\n') {
-            return Err(found.unfit("a field that takes several lines"));
+            return Err(found.unfit(text!("wanted-multiline-field")));
         }
         // The focus comes first, since some fields are read-only until they have it.
         self.focus(found, true, entry.is_secret).await?;
         if field.read_only {
-            return Err(AttemptError::not_actionable("it is read-only"));
+            return Err(AttemptError::not_actionable(text!("found-read-only")));
         }
         if field.is_code_editor && !entry.by_keys {
             return self.replace_code(found, field, &entry.text).await;
@@ -128,10 +128,7 @@ impl<H: Host> StepRun<'_, H> {
             return landed.map(drop);
         }
         self.trace().input = InputState::Miscarried;
-        let message = format!(
-            "The focus left {} before all of the text was typed, so the rest was not sent.",
-            found.control.description
-        );
+        let message = text!("failed-focus-left", element = &found.control.description);
         Err(Failure::new(FailureKind::NotActionable, message).into())
     }
 
@@ -161,7 +158,7 @@ impl<H: Host> StepRun<'_, H> {
         let request = Request::Focus { handle, witnesses: &control.witnesses, select_all, secret };
         match self.page.probe(&frame.document, request).await? {
             FieldReply::Done => Ok(()),
-            FieldReply::Refused => Err(AttemptError::not_actionable("it does not take the focus")),
+            FieldReply::Refused => Err(AttemptError::not_actionable(text!("found-unfocusable"))),
             FieldReply::Changed => Err(AttemptError::replaced()),
         }
     }
@@ -212,10 +209,7 @@ impl<H: Host> StepRun<'_, H> {
         let is_unchanged = old_value.as_ref() == Some(&held) && letters_of(&held) != letters_of(&entry.text);
         if is_unchanged && !entry.by_keys {
             self.trace().input = InputState::Miscarried;
-            let message = format!(
-                "The text reached {}, which did not keep it. If it listens to keys, fill it with keys: true.",
-                found.control.description
-            );
+            let message = text!("failed-text-dropped", element = &found.control.description);
             return Err(Failure::new(FailureKind::NotActionable, message));
         }
         let mut values = self.page.values.borrow_mut();
@@ -254,27 +248,25 @@ impl<H: Host> StepRun<'_, H> {
         let attempt = async || match self.value_left_in(lookup, found).await? {
             Some(actual) if !fits(&actual) => {
                 let finding = if entry.is_secret {
-                    "it holds something else".into()
+                    text!("found-other-value")
                 } else {
-                    format!("it holds \"{}\"", show(&actual))
+                    text!("found-value", actual = show(&actual))
                 };
                 let failure = Failure::new(FailureKind::Assertion, finding);
                 Err(AttemptError::Retry(Failure {
-                    expected: Some(show(&expected)),
-                    actual: Some(show(&actual)),
+                    expected: Some(show(&expected).into()),
+                    actual: Some(show(&actual).into()),
                     ..failure
                 }))
             }
             _ => Ok(()),
         };
-        self.until(format!("{} to hold \"{}\"", lookup.written, show(&expected)), attempt).await
+        self.until(text!("awaited-value", target = lookup.written, value = show(&expected)), attempt).await
     }
 
     pub(super) async fn press(&self, target: Option<&Target>, chord: &str) -> Result<(), Failure> {
         let inputs = keys::chord(chord).map_err(|name| {
-            let message = format!(
-                "\"{name}\" is not a key. Write one as in Enter, Escape, ArrowDown, a or Control+Shift+U."
-            );
+            let message = text!("failed-bad-key", name = name);
             Failure::new(FailureKind::InvalidStep, message)
         })?;
         match target {
@@ -287,10 +279,10 @@ impl<H: Host> StepRun<'_, H> {
                     self.order_screenshot(None);
                     self.deliver(&frame, None, Gesture::Keys, &inputs).await
                 };
-                self.until("the page", attempt).await?;
+                self.until(text!("the-page"), attempt).await?;
             }
         }
-        self.log(format!("Pressed {chord}"));
+        self.log(text!("log-pressed", key = chord));
         self.settle().await
     }
 
@@ -300,9 +292,7 @@ impl<H: Host> StepRun<'_, H> {
             let found = self.find_operable(&lookup).await?;
             let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential);
             if self.recording().is_some() && is_credential && keys::types_a_character(inputs) {
-                return Err(AttemptError::invalid(
-                    "Presses would store the credential in plain text, key by key. Use a fill with keys: true.",
-                ));
+                return Err(AttemptError::invalid(text!("failed-credential-keys")));
             }
             self.aim_and_show(&found).await?;
             self.note(&lookup, &found, Purpose::Itself).await?;

@@ -1,6 +1,6 @@
 //! The browser, as the core drives it.
 
-use cuecast_protocol::{Rect, Settings};
+use cuecast_protocol::{Rect, Settings, Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -26,15 +26,24 @@ pub struct FrameInfo {
     pub failed: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum BrowserError {
     /// The document or tab has gone, or is not ready yet.
-    #[error("the page was being replaced")]
     Gone,
-    #[error("the page stopped responding")]
+
     Unresponsive,
-    #[error("{0}")]
-    Failed(String),
+    /// Chrome's own words are [`Text::Plain`].
+    Failed(Text),
+}
+
+impl From<BrowserError> for Text {
+    fn from(error: BrowserError) -> Self {
+        match error {
+            BrowserError::Gone => text!("browser-page-replaced"),
+            BrowserError::Unresponsive => text!("browser-page-unresponsive"),
+            BrowserError::Failed(cause) => cause,
+        }
+    }
 }
 
 pub type BrowserResult<T> = Result<T, BrowserError>;
@@ -125,7 +134,7 @@ pub trait Browser {
 
     async fn frames(&self, tab: TabId) -> BrowserResult<Vec<FrameInfo>>;
     /// Starts a navigation. The inner error is Chrome's name for why it failed.
-    async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), String>>;
+    async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), Text>>;
     /// Returns once the events that the tab has raised so far are in the inbox.
     async fn flush_events(&self, tab: TabId) -> BrowserResult<()>;
     async fn call_probe(&self, document: &Document, request: Value) -> BrowserResult<Value>;

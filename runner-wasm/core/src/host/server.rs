@@ -1,6 +1,7 @@
 //! Calls to the server's runner routes.
 
 use cuecast_protocol::runner::{ErrorReply, MAX_WAIT_MS, Outdated, PREFIX};
+use cuecast_protocol::{Text, text};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -10,13 +11,25 @@ use super::{Body, Clock, Millis, Network};
 const CALL_LIMIT: Millis = MAX_WAIT_MS as Millis + 5_000;
 const RETRY_PAUSE: Millis = 500;
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum CallError {
     /// Worth trying again.
-    #[error("the server could not be reached")]
     Unreachable,
-    #[error("{message}")]
-    Refused { status: u16, message: String, outdated: Option<Outdated> },
+
+    Refused {
+        status: u16,
+        message: Text,
+        outdated: Option<Outdated>,
+    },
+}
+
+impl From<CallError> for Text {
+    fn from(error: CallError) -> Self {
+        match error {
+            CallError::Unreachable => text!("server-unreachable"),
+            CallError::Refused { message, .. } => message,
+        }
+    }
 }
 
 pub async fn post<R: DeserializeOwned>(
@@ -43,13 +56,13 @@ async fn call<R: DeserializeOwned>(
     let response = response.ok_or(CallError::Unreachable)?;
     let refused = |message, outdated| CallError::Refused { status: response.status, message, outdated };
     match response.status {
-        200..300 => serde_json::from_str(&response.body).map_err(|_| {
-            refused("The runner cannot read the server's reply. Update the extension.".into(), None)
-        }),
+        200..300 => {
+            serde_json::from_str(&response.body).map_err(|_| refused(text!("server-reply-unreadable"), None))
+        }
         408 | 429 | 500.. => Err(CallError::Unreachable),
         status => Err(match serde_json::from_str(&response.body) {
-            Ok(ErrorReply { error }) => refused(error.message.clone(), error.outdated()),
-            Err(_) => refused(format!("the server answered {status}"), None),
+            Ok(ErrorReply { error }) => refused(Text::from(&error.message), error.outdated()),
+            Err(_) => refused(text!("server-answered", status = status), None),
         }),
     }
 }

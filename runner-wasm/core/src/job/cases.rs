@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use cuecast_protocol::footprint::{Survey, TrapPlan};
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{CaseJob, Failure, FailureKind, LoginPreparation, RunJob, Slot, Verdict};
+use cuecast_protocol::{CaseJob, Failure, FailureKind, LoginPreparation, RunJob, Slot, Text, Verdict, text};
 use futures::future::OptionFuture;
 
 use super::{JobRun, LeaseClient};
@@ -15,7 +15,7 @@ use crate::replay::replay_case;
 
 impl<H: Host> Planner for LeaseClient<'_, H> {
     async fn plan(&self, script: &Survey) -> Result<TrapPlan, String> {
-        self.post("survey", script).await.map_err(|error| error.to_string())
+        self.post("survey", script).await.map_err(|error| Text::from(error).to_string())
     }
 }
 
@@ -27,8 +27,7 @@ impl<H: Host> JobRun<'_, H> {
 
     async fn replay_all(&self, run: &RunJob) {
         let login = self.prepare_login().await;
-        let mut skip_reason =
-            login.err().map(|failure| format!("Login preparation failed. {}", failure.message));
+        let mut skip_reason = login.err().map(|failure| text!("failed-login", failure = failure.message));
         for (index, case) in run.cases.iter().enumerate() {
             let slot = Slot::Case(index as u32);
             let began_at = self.client.host.now();
@@ -38,7 +37,7 @@ impl<H: Host> JobRun<'_, H> {
                 None => self.replay(case, Some(slot)).await,
             };
             if run.stop_on_failure && matches!(verdict, Verdict::Failed { .. }) {
-                skip_reason = Some("An earlier case failed, and the plan stops on the first failure.".into());
+                skip_reason = Some(text!("skipped-after-failure"));
             }
             self.report_verdict(slot, verdict, began_at);
         }
@@ -69,7 +68,7 @@ impl<H: Host> JobRun<'_, H> {
         let began_at = self.client.host.now();
         let is_app_saying_no = |verdict: &Verdict| matches!(verdict, Verdict::Failed { failure, .. } if !failure.kind.blames_the_runner());
         let verdict = match self.replay(check, None).await {
-            Verdict::Passed => Verdict::Skipped { reason: "The browser was signed in already.".into() },
+            Verdict::Passed => Verdict::Skipped { reason: text!("skipped-signed-in") },
             verdict if is_app_saying_no(&verdict) => match self.replay(login, Some(Slot::Login)).await {
                 Verdict::Passed => still_signed_out(self.replay(check, None).await),
                 failed => failed,
@@ -88,8 +87,7 @@ impl<H: Host> JobRun<'_, H> {
 fn still_signed_out(second_check: Verdict) -> Verdict {
     let Verdict::Failed { mut failure, .. } = second_check else { return second_check };
     if failure.kind != FailureKind::Stopped {
-        failure.message =
-            format!("The login case passed, but the browser is still not signed in. {}", failure.message);
+        failure.message = text!("failed-still-signed-out", failure = failure.message);
     }
     Verdict::Failed { step: None, failure }
 }

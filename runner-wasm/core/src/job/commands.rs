@@ -1,10 +1,10 @@
 //! Fetches an agent's commands from the server and sends the replies, for as long as its recording lasts.
 
 use cuecast_protocol::runner::{MAX_WAIT_MS, NextCommand, NextCommandReply, NumberedCommand};
-use cuecast_protocol::{Command, CommandOutcome, Failure, FailureKind, RecordingJob};
+use cuecast_protocol::{Command, CommandOutcome, Failure, FailureKind, RecordingJob, text};
 
 use super::{JobRun, LeaseClient};
-use crate::host::{Host, race};
+use crate::host::{CallError, Host, race};
 use crate::recording::Agent;
 
 impl<H: Host> JobRun<'_, H> {
@@ -25,7 +25,7 @@ impl<H: Host> JobRun<'_, H> {
             };
             let (route, reply) = (format!("commands/{sequence}/reply"), agent.reply_with(outcome));
             self.outbox.emptied().await;
-            self.client.send(&route, &reply).await.map_err(|error| lost_contact(&error))?;
+            self.client.send(&route, &reply).await.map_err(lost_contact)?;
             ending.map_or(Ok(()), Err)?;
         }
         Ok(())
@@ -40,7 +40,7 @@ async fn next_command<H: Host>(
     let poll = async {
         loop {
             let request = NextCommand { after, wait_ms: MAX_WAIT_MS };
-            match client.post("commands/next", &request).await.map_err(|error| lost_contact(&error))? {
+            match client.post("commands/next", &request).await.map_err(lost_contact)? {
                 NextCommandReply { stop: Some(_), .. } => return Ok(None),
                 NextCommandReply { command: Some(command), .. } if command.sequence > after => {
                     return Ok(Some(command));
@@ -52,6 +52,6 @@ async fn next_command<H: Host>(
     race(poll, async { Err(client.permit.ended(client.host).await) }).await
 }
 
-fn lost_contact(error: &impl std::fmt::Display) -> Failure {
-    Failure::new(FailureKind::Stopped, format!("The recording could not go on: {error}"))
+fn lost_contact(error: CallError) -> Failure {
+    Failure::new(FailureKind::Stopped, text!("stopped-recording", cause = error))
 }

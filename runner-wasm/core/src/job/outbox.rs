@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use cuecast_protocol::runner::{Outcome, Results};
+use cuecast_protocol::text;
 use serde_json::json;
 
 use super::client::LeaseClient;
@@ -79,7 +80,7 @@ impl Outbox {
                 Some(Message::Results(results)) => {
                     next_batch_at = host.now() + BATCH_PAUSE;
                     if let Err(error) = client.send("results", &Results { results }).await {
-                        client.permit.revoke(&format!("The runner could not report its results: {error}"));
+                        client.permit.revoke(text!("stopped-unreported", cause = error));
                     }
                 }
                 Some(Message::Stop) => drop(client.send("stop", &json!({})).await),

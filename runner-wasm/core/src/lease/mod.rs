@@ -4,7 +4,7 @@ mod renewal;
 mod station;
 
 use cuecast_protocol::runner::{Claim, Claimed, Finish, Lease, MAX_WAIT_MS, Pairing, Register, Registered};
-use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION, Work};
+use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION, Text, Work, text};
 use futures::FutureExt;
 use futures::future::{join, join3};
 
@@ -48,7 +48,7 @@ pub async fn run_forever(host: &impl Host, pairing: &Pairing, station: &Station,
                 (Activity::Revoked, REFUSED_PAUSE)
             }
             CallError::Refused { message, .. } => {
-                complain(&message);
+                complain(&message.to_string());
                 (Activity::Refused { message }, REFUSED_PAUSE)
             }
         };
@@ -157,7 +157,7 @@ impl<H: Host> Runner<'_, H> {
         let obey_stop = async {
             stop_pressed.await;
             outbox.push_stop();
-            permit.revoke("Stop was pressed in the side panel.");
+            permit.revoke(text!("stopped-in-panel"));
         };
         let keep_lease = join(renewal::keep_renewing(&client), permit.watch_for_freezes(host));
         alongside(work, join3(keep_lease, outbox.deliver(&client), obey_stop)).await;
@@ -170,11 +170,7 @@ impl<H: Host> Runner<'_, H> {
         self.host.remember(Memory::ClaimId, None).await;
         self.host.close_tabs().await;
         let permit = Permit::new(self.host.now(), REPORTING_TIME, 0);
-        let failure = Failure::new(
-            FailureKind::OutcomeUnknown,
-            "Chrome stopped the extension's service worker during the job. Whether the step under way reached \
-             the page is unknown, and it was not sent again.",
-        );
+        let failure = Failure::new(FailureKind::OutcomeUnknown, text!("stopped-worker"));
         let client = LeaseClient::new(self.host, &lease, &permit);
         client.send("finish", &Finish { failure: Some(failure) }).await.ok();
     }
@@ -185,7 +181,7 @@ impl<H: Host> Runner<'_, H> {
         while self.pairing.throwaway_profile
             && let Err(error) = self.host.clear_profile().await
         {
-            (self.complain)(&format!("The profile could not be cleared: {error}"));
+            (self.complain)(&format!("The profile could not be cleared: {}", Text::from(error)));
             self.host.sleep(UNREACHABLE_PAUSE).await;
         }
         self.host.remember(Memory::LeaseId, None).await;

@@ -1,6 +1,7 @@
 //! Keeps a lease with heartbeats, and ends its permit when the server says so.
 
 use cuecast_protocol::runner::{Heartbeat, Wait};
+use cuecast_protocol::text;
 
 use crate::host::{CallError, Clock, Millis, Network, post};
 use crate::job::LeaseClient;
@@ -21,7 +22,7 @@ async fn renew<H: Clock + Network>(client: &LeaseClient<'_, H>, wait: Millis) ->
 /// Comes before the first step. The claim's reply may have been so long on its way that the lease is over.
 pub async fn confirm<H: Clock + Network>(client: &LeaseClient<'_, H>) {
     if let Err(error) = client.persist(async || renew(client, 0).await).await {
-        client.permit.revoke(&format!("The runner could not confirm its lease: {error}"));
+        client.permit.revoke(text!("stopped-unconfirmed", cause = error));
     }
 }
 
@@ -31,7 +32,7 @@ pub async fn keep_renewing<H: Clock + Network>(client: &LeaseClient<'_, H>) {
     loop {
         let sent_at = host.now();
         if let Err(refusal @ CallError::Refused { .. }) = renew(client, permit.ttl / 6).await {
-            return permit.revoke(&format!("The server ended the lease: {refusal}"));
+            return permit.revoke(text!("stopped-lease-ended", cause = refusal));
         }
         host.sleep((sent_at + RETRY_PAUSE).saturating_sub(host.now())).await;
     }

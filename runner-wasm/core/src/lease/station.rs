@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use cuecast_protocol::Text;
 use cuecast_protocol::runner::{Outdated, Standing};
 use serde::Serialize;
 
@@ -23,7 +24,7 @@ pub enum Activity {
     ServerOutdated,
     /// In the server's own words.
     Refused {
-        message: String,
+        message: Text,
     },
     Idle,
     Running {

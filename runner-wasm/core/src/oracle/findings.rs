@@ -1,6 +1,8 @@
 //! What is wrong with a step as it stands, and how long the app has to put each thing right.
 
-use cuecast_protocol::{PageError, PageKind, RequestOutcome, RequestProblem, RequestRole, StepOutcome};
+use cuecast_protocol::{
+    PageError, PageKind, RequestOutcome, RequestProblem, RequestRole, StepOutcome, Text, text,
+};
 
 use super::calls::{Call, is_refusal};
 use super::envelope::is_success_code;
@@ -21,10 +23,10 @@ const REFUSAL_PATIENCE: Millis = 2_000;
 #[derive(Debug, PartialEq)]
 pub struct Finding {
     /// What the step waits for meanwhile.
-    pub awaited: String,
+    pub awaited: Text,
     pub until: Millis,
     /// Why it fails then. Without one it goes on.
-    pub failure: Option<String>,
+    pub failure: Option<Text>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,13 +45,14 @@ struct Judge<'a> {
     seen: &'a Observation,
     expected: &'a Expectation,
     times: Times,
-    subject: String,
+    subject: Text,
 }
 
 /// The most telling comes first.
 pub fn findings(seen: &Observation, expected: &Expectation, times: Times) -> Vec<Finding> {
-    let subject =
-        expected.index.map_or("Opening the start page".into(), |index| format!("Step {}", index + 1));
+    let subject = expected
+        .index
+        .map_or(text!("regressed-opening"), |index| text!("regressed-step", number = index + 1));
     let judge = Judge { seen, expected, times, subject };
     let own = || seen.calls.iter().filter(|call| call.is_the_steps_own());
     let mut findings: Vec<_> = own().filter_map(|call| judge.failed_call(call)).collect();
@@ -65,17 +68,18 @@ pub fn findings(seen: &Observation, expected: &Expectation, times: Times) -> Vec
         findings.extend(checks.into_iter().filter_map(|check| check(&judge, recorded)));
     }
     findings.extend(own().filter_map(|call| judge.unanswered_write(call)));
-    findings
-        .extend(seen.awaits_body_since.map(|since| Finding::wait("a reply's body", since + BODY_PATIENCE)));
+    findings.extend(
+        seen.awaits_body_since.map(|since| Finding::wait(text!("awaited-body"), since + BODY_PATIENCE)),
+    );
     findings
 }
 
 impl Finding {
-    fn wait(awaited: impl Into<String>, until: Millis) -> Self {
-        Self { awaited: awaited.into(), until, failure: None }
+    fn wait(awaited: Text, until: Millis) -> Self {
+        Self { awaited, until, failure: None }
     }
 
-    fn or_fail(self, failure: String) -> Self {
+    fn or_fail(self, failure: Text) -> Self {
         Self { failure: Some(failure), ..self }
     }
 }
@@ -92,11 +96,10 @@ impl Judge<'_> {
             _ if !self.expected.is_replay => return None,
             (None, _) => {
                 let is_down = request.problem == Some(RequestProblem::Network) || request.status >= Some(500);
-                (is_down && matches!(request.role, RequestRole::Write | RequestRole::Page))
-                    .then(String::new)?
+                (is_down && matches!(request.role, RequestRole::Write | RequestRole::Page)).then_some(None)?
             }
             (_, Some(recorded)) => is_worse(request, recorded)
-                .then(|| format!(" At recording it {}.", contrast(recorded, request)))?,
+                .then(|| Some(text!("recorded-result", result = contrast(recorded, request))))?,
             (_, None) if !request.has_failed() || self.expected.baseline.has_failed(request) => return None,
             // A page may load a script that it can do without. One that the input asks for is needed.
             (_, None)
@@ -106,8 +109,8 @@ impl Judge<'_> {
             {
                 return None;
             }
-            (_, None) if request.role == RequestRole::Script => " At recording no script failed.".into(),
-            (_, None) => " The recording made no such request.".into(),
+            (_, None) if request.role == RequestRole::Script => Some(text!("recorded-no-script-failure")),
+            (_, None) => Some(text!("recorded-no-request")),
         };
         let until = match (call.may_be_retried, call.is_being_retried) {
             (false, _) => 0,
@@ -115,9 +118,10 @@ impl Judge<'_> {
             (true, false) => (call.last_at + RETRY_PATIENCE).min(call.first_at + times.wait),
         };
         let is_a_page = request.html && request.problem != Some(RequestProblem::Status);
-        let now = if !is_a_page { result_of(request) } else { "answered with a web page".into() };
-        let failure = format!("{subject} sent {request}, which {now}.{then}");
-        Some(Finding::wait(format!("the app to try {request} again"), until).or_fail(failure))
+        let now = if !is_a_page { result_of(request) } else { text!("reply-web-page") };
+        let sent = text!("regressed-request", step = subject, request = request, result = now);
+        let failure = Text::join("join-sentences", [sent].into_iter().chain(then));
+        Some(Finding::wait(text!("awaited-retry", request = request), until).or_fail(failure))
     }
 
     /// Green must not rest on a write whose end nobody saw.
@@ -126,12 +130,15 @@ impl Judge<'_> {
         if request.role != RequestRole::Write || request.problem != Some(RequestProblem::Unanswered) {
             return None;
         }
-        let wait =
-            |patience: Millis| Finding::wait(request.to_string(), call.first_at + patience.min(times.wait));
+        let wait = |patience: Millis| {
+            Finding::wait(text!("awaited-reply", request = request), call.first_at + patience.min(times.wait))
+        };
         match call.recorded.as_ref().filter(|recorded| recorded.status.is_some()) {
-            Some(recorded) => Some(wait(times.wait).or_fail(format!(
-                "{subject} sent {request}, which got no reply in time. At recording it {}.",
-                result_of(recorded)
+            Some(recorded) => Some(wait(times.wait).or_fail(text!(
+                "regressed-no-reply",
+                step = subject,
+                request = request,
+                recorded = result_of(recorded)
             ))),
             // A new page may open a long poll.
             None if self.seen.has_moved => None,
@@ -146,13 +153,13 @@ impl Judge<'_> {
         if seen.page_before == Some(kind) && !seen.has_moved && writes(recorded).next().is_none() {
             return None;
         }
-        let what = match kind {
-            PageKind::Blank => "left the page blank",
-            PageKind::Error => "led to an error page",
-            PageKind::SignIn => "ended at a sign-in page",
+        let failure = match kind {
+            PageKind::Blank => text!("regressed-blank-page", step = subject),
+            PageKind::Error => text!("regressed-error-page", step = subject),
+            PageKind::SignIn => text!("regressed-sign-in-page", step = subject),
         };
-        let failure = format!("{subject} {what}. At recording it did not.");
-        Some(Finding::wait("the page to show the app", times.judged_from + times.wait).or_fail(failure))
+
+        Some(Finding::wait(text!("awaited-app"), times.judged_from + times.wait).or_fail(failure))
     }
 
     fn new_errors(&self, recorded: &StepOutcome) -> Option<Finding> {
@@ -179,9 +186,13 @@ impl Judge<'_> {
         }
         let is_sure = new.iter().any(|error| seen.sure_errors.contains(error));
         let until = if is_sure { 0 } else { (times.now + 1).min(times.judged_from + REFUSAL_PATIENCE) };
-        let then = if recorded.errors.is_empty() { "there was no error" } else { "it did not" };
-        let failure = format!("{subject} {}. At recording {then}.", showing(&new));
-        Some(Finding::wait("an error to go away", until).or_fail(failure))
+
+        let failure = text!(
+            if recorded.errors.is_empty() { "regressed-errors" } else { "regressed-other-errors" },
+            step = subject,
+            errors = showing(&new)
+        );
+        Some(Finding::wait(text!("awaited-error-gone"), until).or_fail(failure))
     }
 
     fn missing_write(&self, recorded: &StepOutcome) -> Option<Finding> {
@@ -207,23 +218,24 @@ impl Judge<'_> {
             return None;
         }
         let failure = match &seen.thrown {
-            Some((_, text)) => format!(
-                "{subject} threw \"{text}\", and did not send {write}. At recording that {}.",
-                result_of(write)
+            Some((_, text)) => text!(
+                "regressed-threw",
+                step = subject,
+                exception = text,
+                request = write,
+                recorded = result_of(write)
             ),
-            None => format!(
-                "{subject} sent nothing that could change data. At recording it sent {write}, which {}.",
-                result_of(write)
-            ),
+            None => text!("regressed-no-write", step = subject, request = write, recorded = result_of(write)),
         };
         let until = self.after_last_change(if write.delayed { times.wait } else { WRITE_PATIENCE });
-        Some(Finding::wait(format!("{write} to begin"), until).or_fail(failure))
+        Some(Finding::wait(text!("awaited-request", request = write), until).or_fail(failure))
     }
 
     fn missing_download(&self, recorded: &StepOutcome) -> Option<Finding> {
-        let failure = format!("{} brought no download. At recording it did.", self.subject);
-        (recorded.download && !self.seen.outcome.download)
-            .then(|| Finding::wait("a download", self.after_last_change(self.times.wait)).or_fail(failure))
+        let failure = text!("regressed-no-download", step = &self.subject);
+        (recorded.download && !self.seen.outcome.download).then(|| {
+            Finding::wait(text!("awaited-download"), self.after_last_change(self.times.wait)).or_fail(failure)
+        })
     }
 
     fn accepted_refusal(&self, recorded: &StepOutcome) -> Option<Finding> {
@@ -234,20 +246,20 @@ impl Judge<'_> {
         if is_still_refused || recorded.notices.iter().any(|notice| seen.outcome.notices.contains(notice)) {
             return None;
         }
-        let failure = match seen.calls.iter().find(|call| self.was_refused(call)) {
-            Some(Call { outcome, recorded: Some(then), .. }) => format!(
-                "{subject} sent {outcome}, which {}. At recording the app refused it: it {}.",
-                result_of(outcome),
-                result_of(then)
-            ),
+        let (acceptance, refusal) = match seen.calls.iter().find(|call| self.was_refused(call)) {
+            Some(Call { outcome, recorded: Some(then), .. }) => (sending(outcome), result_of(then)),
             _ => {
                 let acceptance = self.acceptance(recorded)?;
                 let errors: Vec<_> = self.refusing_errors(recorded).filter(is_an_answer).collect();
                 errors.first()?;
-                format!("{subject} {acceptance}. At recording the app refused it: it {}.", showing(&errors))
+                (acceptance, showing(&errors))
             }
         };
-        Some(Finding::wait("the app to refuse", self.after_last_change(REFUSAL_PATIENCE)).or_fail(failure))
+        let failure = text!("regressed-accepted", step = subject, acceptance = acceptance, refusal = refusal);
+        Some(
+            Finding::wait(text!("awaited-refusal"), self.after_last_change(REFUSAL_PATIENCE))
+                .or_fail(failure),
+        )
     }
 
     fn was_refused(&self, call: &Call) -> bool {
@@ -265,13 +277,12 @@ impl Judge<'_> {
     }
 
     /// What shows that the app has taken the input.
-    fn acceptance(&self, recorded: &StepOutcome) -> Option<String> {
+    fn acceptance(&self, recorded: &StepOutcome) -> Option<Text> {
         self.expected.index?;
         let write = writes(&self.seen.outcome).find(|write| write.problem.is_none());
         let notice = self.seen.outcome.notices.first().filter(|_| recorded.notices.is_empty());
         let notice = notice.filter(|text| tone(text) == Tone::Success);
-        let sent = write.map(|write| format!("sent {write}, which {}", result_of(write)));
-        sent.or(notice.map(|text| format!("showed \"{text}\"")))
+        write.map(sending).or(notice.map(|text| text!("did-show", notice = text)))
     }
 
     /// The recorded errors that refused this step's input, and that the page does not show now.
@@ -297,7 +308,7 @@ impl Judge<'_> {
     fn missing_notice(&self, recorded: &StepOutcome) -> Option<Finding> {
         let shows_any = |outcome: &StepOutcome| !outcome.errors.is_empty() || !outcome.notices.is_empty();
         (shows_any(recorded) && !shows_any(&self.seen.outcome))
-            .then(|| Finding::wait("a notice", self.after_last_change(NOTICE_PATIENCE)))
+            .then(|| Finding::wait(text!("awaited-notice"), self.after_last_change(NOTICE_PATIENCE)))
     }
 }
 
@@ -319,51 +330,63 @@ fn has_come_to_crash(now: &RequestOutcome, then: &RequestOutcome) -> bool {
 }
 
 /// Completes "It ...".
-pub(super) fn result_of(request: &RequestOutcome) -> String {
+pub(super) fn result_of(request: &RequestOutcome) -> Text {
     let status = request.status.unwrap_or_default();
-    let message = request.message.as_ref().map(|message| format!(" \"{message}\"")).unwrap_or_default();
-    match (request.problem, &request.code) {
+    let reply = match (request.problem, &request.code) {
         (Some(RequestProblem::Network), _) => {
-            format!("lost its connection ({})", request.message.as_deref().unwrap_or_default())
+            return text!("reply-disconnected", cause = request.message.as_deref().unwrap_or_default());
         }
-        (Some(RequestProblem::Body), Some(code)) => {
-            format!("answered {status} with the error code {code}{message}")
-        }
-        (Some(RequestProblem::Body), None) => format!("answered {status} with an error{message}"),
-        (Some(RequestProblem::Aborted), _) => "was aborted".into(),
-        (Some(RequestProblem::Unanswered), _) => "had no reply yet".into(),
-        (None, Some(code)) => format!("answered {status} with the code {code}{message}"),
-        (Some(RequestProblem::Status) | None, _) => format!("answered {status}{message}"),
+        (Some(RequestProblem::Aborted), _) => return text!("reply-aborted"),
+        (Some(RequestProblem::Unanswered), _) => return text!("reply-pending"),
+        (Some(RequestProblem::Body), Some(code)) => text!("reply-error-code", status = status, code = code),
+        (Some(RequestProblem::Body), None) => text!("reply-error", status = status),
+        (None, Some(code)) => text!("reply-code", status = status, code = code),
+        (Some(RequestProblem::Status) | None, _) => text!("reply-status", status = status),
+    };
+    match &request.message {
+        Some(message) => text!("reply-with-message", reply = reply, message = message),
+        None => reply,
     }
 }
 
+/// Completes "It ...".
+fn sending(request: &RequestOutcome) -> Text {
+    text!("did-send", request = request, result = result_of(request))
+}
+
 /// [`result_of`] the recording, so that it differs from that of `now`.
-fn contrast(then: &RequestOutcome, now: &RequestOutcome) -> String {
-    let result = result_of(then);
+fn contrast(then: &RequestOutcome, now: &RequestOutcome) -> Text {
     match now.problem {
-        _ if !then.is_same_call(now) => format!("sent {then}, which {result}"),
+        _ if !then.is_same_call(now) => sending(then),
         Some(RequestProblem::Body) if then.code.is_none() && then.problem.is_none() => {
-            result + " with no error"
+            text!("reply-without-error", reply = result_of(then))
         }
-        None => result + " with data",
-        _ => result,
+        None => text!("reply-with-data", reply = result_of(then)),
+        _ => result_of(then),
     }
 }
 
 /// Completes "Step 4 ...".
-fn showing(errors: &[&PageError]) -> String {
+fn showing(errors: &[&PageError]) -> Text {
+    let quoted = |text: &String| text!("in-quotes", text = text);
     let field = |error: &&PageError| {
         let label = error.field.as_ref()?;
-        let name = if label.is_empty() { "one with no label".into() } else { format!("\"{label}\"") };
-        Some(if error.message.is_empty() { name } else { format!("{name} ({})", error.message) })
+        let name = if label.is_empty() { text!("invalid-unlabelled") } else { quoted(label) };
+        let message = &error.message;
+        Some(if message.is_empty() {
+            name
+        } else {
+            text!("invalid-with-message", field = name, message = message)
+        })
     };
     let fields: Vec<_> = errors.iter().filter_map(field).collect();
     let notices = errors.iter().filter(|error| error.field.is_none());
-    let notices: Vec<_> = notices.map(|error| format!("\"{}\"", error.message)).collect();
+    let notices: Vec<_> = notices.map(|error| quoted(&error.message)).collect();
     let parts = [
-        (!notices.is_empty()).then(|| format!("showed the error {}", notices.join(", "))),
-        (fields.len() == 1).then(|| format!("left a field invalid: {}", fields[0])),
-        (fields.len() > 1).then(|| format!("left {} fields invalid: {}", fields.len(), fields.join(", "))),
+        (!notices.is_empty()).then(|| text!("did-show-errors", errors = Text::join("join-comma", notices))),
+        (!fields.is_empty()).then(|| {
+            text!("did-invalidate", count = fields.len(), fields = Text::join("join-comma", fields))
+        }),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+    Text::join("join-results", parts.into_iter().flatten())
 }

@@ -102,8 +102,8 @@ fn replay_with(steps: &[Step], script: &str, settings: &Settings) -> Result<Vec<
         findings(&seen, &expected, times)
             .into_iter()
             .find_map(|finding| finding.failure)
-            .map_or(Ok(()), Err)?;
-        all.extend(warnings(&seen, &expected).into_iter().map(|warning| warning.message));
+            .map_or(Ok(()), |failure| Err(failure.to_string()))?;
+        all.extend(warnings(&seen, &expected).into_iter().map(|warning| warning.message.to_string()));
         oracle.close(&expected, &seen.outcome);
     }
     Ok(all)

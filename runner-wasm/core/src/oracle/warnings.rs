@@ -1,6 +1,8 @@
 //! What differs from the recording, and is no reason to fail.
 
-use cuecast_protocol::{RequestOutcome, RequestProblem, RequestRole, StepOutcome, Warning, WarningKind};
+use cuecast_protocol::{
+    RequestOutcome, RequestProblem, RequestRole, StepOutcome, Warning, WarningKind, text,
+};
 
 use super::calls::Call;
 use super::expectation::Expectation;
@@ -15,18 +17,24 @@ pub fn warnings(seen: &Observation, expected: &Expectation) -> Vec<Warning> {
     let is_new = |text: &&String| !baseline.notices.iter().any(|known| reads_alike(known, text));
     let mut all = Vec::new();
     for request in seen.calls.iter().filter_map(|call| troubled(call, seen, expected)) {
-        all.push((WarningKind::FailedRequest, format!("{request} {}.", result_of(request))));
+        all.push((
+            WarningKind::FailedRequest,
+            text!("differs-request", request = request, result = result_of(request)),
+        ));
     }
     for text in seen.outcome.exceptions.iter().filter(|text| baseline.is_new_exception(text)) {
-        all.push((WarningKind::Exception, text.clone()));
+        all.push((WarningKind::Exception, text.into()));
     }
     if let Some(recorded) = &expected.recorded {
         for text in seen.outcome.notices.iter().filter(is_new) {
-            let then = recorded.notices.first().map(|then| format!(" At recording it said \"{then}\"."));
-            all.push((WarningKind::Notice, format!("A notice said \"{text}\".{}", then.unwrap_or_default())));
+            let message = match recorded.notices.first() {
+                Some(then) => text!("differs-notice", notice = text, recorded = then),
+                None => text!("differs-new-notice", notice = text),
+            };
+            all.push((WarningKind::Notice, message));
         }
         for request in missing(recorded, seen, expected) {
-            all.push((WarningKind::MissingRequest, format!("{request} was sent at recording, and not now.")));
+            all.push((WarningKind::MissingRequest, text!("differs-missing-request", request = request)));
         }
     }
     let mut warnings = Vec::new();

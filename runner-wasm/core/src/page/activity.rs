@@ -1,6 +1,6 @@
 //! What the job's tabs are doing, kept up to date from the browser's events.
 
-use cuecast_protocol::{DialogKind, Effects, Failure, FailureKind};
+use cuecast_protocol::{DialogKind, Effects, Failure, FailureKind, Text, text};
 use serde_json::Value;
 
 use super::requests::Requests;
@@ -66,6 +66,19 @@ pub struct Dialog {
     pub url: String,
     /// It got the step's own answer.
     pub answered: bool,
+    is_withheld: bool,
+}
+
+impl Dialog {
+    /// For one whose origin is not allowed, and whose words may therefore not be read.
+    pub fn withhold(&mut self) {
+        self.is_withheld = true;
+        self.message = self.shown().to_string();
+    }
+
+    pub fn shown(&self) -> Text {
+        if self.is_withheld { text!("dialog-withheld") } else { Text::from(&self.message) }
+    }
 }
 
 impl Activity {
@@ -115,16 +128,13 @@ impl Activity {
             }
             BrowserEvent::TabOpened { .. } => (step.tab_requested_at, step.effects.opens_tab) = (None, true),
             BrowserEvent::TabClosed => self.close(at, index),
-            BrowserEvent::TabCrashed => self.break_down("The tab crashed."),
+            BrowserEvent::TabCrashed => self.break_down(text!("browser-tab-crashed")),
             BrowserEvent::DebuggerDetached { by_user: true } => {
-                self.break_down(
-                    "Chrome's debugging bar was cancelled, which takes the tab away from the runner.",
-                );
+                self.break_down(text!("browser-debugging-cancelled"));
             }
-            BrowserEvent::DebuggerDetached { by_user: false } => self.break_down(
-                "Chrome detached the debugger from the tab. Another extension's frame in the page, such as a \
-                 password manager's, does this.",
-            ),
+            BrowserEvent::DebuggerDetached { by_user: false } => {
+                self.break_down(text!("browser-debugger-detached"))
+            }
             BrowserEvent::RequestStarted { id, request } => {
                 self.observer.traffic.started(at, tab, &id, &request, step.sending);
                 self.requests.started(at, tab, id, request, step.sending)
@@ -158,7 +168,14 @@ impl Activity {
                 }
             }
             BrowserEvent::DialogOpened { kind, message, url } => {
-                self.unanswered_dialogs.push(Dialog { tab, kind, message, url, answered: false });
+                self.unanswered_dialogs.push(Dialog {
+                    tab,
+                    kind,
+                    message,
+                    url,
+                    answered: false,
+                    is_withheld: false,
+                });
             }
             BrowserEvent::FileChooserOpened(chooser) => step.file_chooser = Some(chooser),
             BrowserEvent::DragStarted(data) => step.drag = Some(data),
@@ -210,11 +227,11 @@ impl Activity {
         self.observer.download |= closed.is_awaiting_first_page;
         self.step.effects.closes_tab = true;
         if self.tabs.is_empty() {
-            self.break_down("The job's tab was closed.");
+            self.break_down(text!("browser-tab-closed"));
         }
     }
 
-    fn break_down(&mut self, reason: &str) {
+    fn break_down(&mut self, reason: Text) {
         self.broken.get_or_insert_with(|| Failure::new(FailureKind::Browser, reason));
     }
 }
@@ -274,6 +291,6 @@ mod tests {
 
     #[test]
     fn closing_the_last_tab_breaks_the_job() {
-        assert_eq!(after([(1, TabClosed)]).broken.unwrap().message, "The job's tab was closed.");
+        assert_eq!(after([(1, TabClosed)]).broken.unwrap().message.to_string(), "The job's tab was closed.");
     }
 }

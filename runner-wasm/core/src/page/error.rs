@@ -1,7 +1,7 @@
 //! Why an attempt at a step did not go through.
 
 use cuecast_elements::Answer;
-use cuecast_protocol::{Failure, FailureKind};
+use cuecast_protocol::{Failure, FailureKind, Text, text};
 
 use crate::host::BrowserError;
 
@@ -13,19 +13,19 @@ pub enum AttemptError {
 }
 
 impl AttemptError {
-    pub fn retry(kind: FailureKind, finding: impl Into<String>) -> Self {
+    pub fn retry(kind: FailureKind, finding: Text) -> Self {
         Self::Retry(Failure::new(kind, finding))
     }
 
-    pub fn not_actionable(finding: impl Into<String>) -> Self {
+    pub fn not_actionable(finding: Text) -> Self {
         Self::retry(FailureKind::NotActionable, finding)
     }
 
     pub fn replaced() -> Self {
-        Self::retry(FailureKind::NotFound, "the page kept replacing it")
+        Self::retry(FailureKind::NotFound, text!("found-replaced"))
     }
 
-    pub fn invalid(message: impl Into<String>) -> Self {
+    pub fn invalid(message: Text) -> Self {
         Self::Fatal(Failure::new(FailureKind::InvalidStep, message))
     }
 
@@ -33,7 +33,7 @@ impl AttemptError {
     pub fn into_failure(self) -> Failure {
         match self {
             Self::Retry(failure) => {
-                Failure { message: format!("The step could not go on: {}.", failure.message), ..failure }
+                Failure { message: text!("failed-midway", finding = failure.message), ..failure }
             }
             Self::Fatal(failure) => failure,
         }
@@ -49,7 +49,7 @@ impl From<Failure> for AttemptError {
 impl From<BrowserError> for AttemptError {
     fn from(error: BrowserError) -> Self {
         match error {
-            BrowserError::Gone => Self::retry(FailureKind::Navigation, "the page was not ready to be read"),
+            BrowserError::Gone => Self::retry(FailureKind::Navigation, text!("found-not-ready")),
             error => Self::Fatal(error.into()),
         }
     }
@@ -58,11 +58,8 @@ impl From<BrowserError> for AttemptError {
 impl From<BrowserError> for Failure {
     fn from(error: BrowserError) -> Self {
         match error {
-            BrowserError::Unresponsive => Self::new(
-                FailureKind::NotActionable,
-                "The page stopped responding. A script in it may be stuck in a loop.",
-            ),
-            error => Self::new(FailureKind::Browser, format!("The browser could not go on: {error}.")),
+            BrowserError::Unresponsive => Self::new(FailureKind::NotActionable, text!("browser-page-stuck")),
+            error => Self::new(FailureKind::Browser, text!("browser-failed", cause = error)),
         }
     }
 }
@@ -72,8 +69,8 @@ impl From<Answer> for AttemptError {
     fn from(answer: Answer) -> Self {
         match answer {
             Answer::Gone => Self::replaced(),
-            Answer::Unreadable(cause) => BrowserError::Failed(cause).into(),
-            _ => BrowserError::Failed("the page's answer does not fit the question".into()).into(),
+            Answer::Unreadable(cause) => BrowserError::Failed(cause.into()).into(),
+            _ => BrowserError::Failed(text!("browser-wrong-answer")).into(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use cuecast_elements::Handle;
-use cuecast_protocol::{Failure, FailureKind, Rect};
+use cuecast_protocol::{Failure, FailureKind, Rect, text};
 use futures::future::join_all;
 
 use super::probe::{FrameElement, FrameState, Inset, Request};
@@ -69,7 +69,7 @@ impl<H: Host> Page<'_, H> {
         let at_rest = || {
             let activity = self.activity();
             let still_loading =
-                || AttemptError::retry(FailureKind::Navigation, "the next page was still loading");
+                || AttemptError::retry(FailureKind::Navigation, text!("found-next-page-loading"));
             activity.leaving(self.host.now()).map_or(Ok(activity.step.committed_at), |_| Err(still_loading()))
         };
         let (last_commit, top) = (at_rest()?, self.top_info(tab).await?);
@@ -89,9 +89,7 @@ impl<H: Host> Page<'_, H> {
         });
         let origin = admitted?;
         if top.failed {
-            return Err(
-                Failure::new(FailureKind::Navigation, format!("The page {} did not load.", top.url)).into()
-            );
+            return Err(Failure::new(FailureKind::Navigation, text!("failed-loading", url = top.url)).into());
         }
         Ok(Frame { document: top.document, url: top.url, origin, embedding: None })
     }
@@ -160,10 +158,7 @@ impl<H: Host> Page<'_, H> {
     fn why_unusable(&self, element: &FrameElement) -> AttemptError {
         match self.admit(&element.src) {
             Err(refusal) if element.src.starts_with("http") => refusal.into(),
-            _ => AttemptError::retry(
-                FailureKind::NotFound,
-                "its frame has not loaded a page on an allowed origin",
-            ),
+            _ => AttemptError::retry(FailureKind::NotFound, text!("found-frame-unusable")),
         }
     }
 

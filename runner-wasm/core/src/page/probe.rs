@@ -1,7 +1,7 @@
 //! Requests to the probe in a frame, and its replies.
 
 use cuecast_elements::{Answer, Ask, Control, Focus, Handle, Question, Witness};
-use cuecast_protocol::{Host as Answerer, MASK, Rect, Selector};
+use cuecast_protocol::{Host as Answerer, MASK, Rect, Selector, text};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -301,8 +301,7 @@ impl<H: Host> Page<'_, H> {
     ) -> BrowserResult<R> {
         let request = serde_json::to_value(request).expect("probe requests serialise");
         let reply = self.unless_stuck(document, self.host.call_probe(document, request)).await?;
-        serde_json::from_value(reply)
-            .map_err(|_| BrowserError::Failed("the probe's reply is malformed".into()))
+        serde_json::from_value(reply).map_err(|_| BrowserError::Failed(text!("browser-bad-probe-reply")))
     }
 
     /// Tries the part of the page that bears on the question, and then the whole.
@@ -335,9 +334,10 @@ impl<H: Host> Page<'_, H> {
                 (Answerer::Worker, cuecast_elements::answer(&description, ask))
             }
             Described::BadSelector => {
-                return Err(AttemptError::invalid(format!(
-                    "`{}` is not a valid CSS selector.",
-                    css.unwrap_or_default()
+                return Err(AttemptError::invalid(text!(
+                    "failed-bad-selector",
+                    kind = "CSS",
+                    selector = css.unwrap_or_default()
                 )));
             }
         };

@@ -1,6 +1,6 @@
 //! Masks secrets in text that came from a page, before it leaves the runner.
 
-use cuecast_protocol::{Effects, Failure};
+use cuecast_protocol::{Effects, Failure, Text};
 
 use super::Page;
 use crate::host::Host;
@@ -13,24 +13,23 @@ impl<H: Host> Page<'_, H> {
     }
 
     pub fn redact_effects(&self, effects: &mut Effects) {
-        effects.texts_mut().for_each(|text| *text = self.redact_note(text));
+        self.redact_notes(effects.texts_mut());
     }
 
     pub fn redact_failure(&self, mut failure: Failure) -> Failure {
-        let candidates = failure
-            .candidates
-            .iter_mut()
-            .flat_map(|each| std::iter::once(&mut each.description).chain(&mut each.rejected));
-        for text in
-            candidates.chain([&mut failure.message]).chain(&mut failure.expected).chain(&mut failure.actual)
-        {
-            *text = self.redact_note(text);
-        }
+        self.redact_notes(failure.texts_mut());
         failure
     }
 
+    pub fn redact_message(&self, mut message: Text) -> Text {
+        self.redact_notes(message.texts_mut());
+        message
+    }
+
     /// Masked first and cut second, so that no part of a secret survives the cut.
-    pub fn redact_note(&self, text: &str) -> String {
-        self.redact(text).chars().take(MAX_NOTE_CHARS).collect()
+    pub fn redact_notes<'t>(&self, texts: impl IntoIterator<Item = &'t mut String>) {
+        for text in texts {
+            *text = self.redact(text).chars().take(MAX_NOTE_CHARS).collect();
+        }
     }
 }

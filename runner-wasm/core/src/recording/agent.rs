@@ -4,7 +4,7 @@ use cuecast_elements::snapshot::{self, FrameOutline};
 use cuecast_elements::{Answer, Question, Survey};
 use cuecast_protocol::{
     Action, AgentAction, CommandOutcome, CommandReply, Failure, Query, RecordingJob, Selector, Snapshot,
-    Step, Target, credential,
+    Step, Target, credential, text,
 };
 
 use super::{RecordedSteps, open_start_url};
@@ -54,14 +54,14 @@ impl<'a, H: Host> Agent<'a, H> {
         for (index, action) in actions.iter().enumerate() {
             if let Err((was_recorded, mut failure)) = self.perform(action, index + 1 == actions.len()).await {
                 if was_recorded {
-                    failure.message +=
-                        " The action itself was carried out and recorded, so do not repeat it.";
+                    failure.message = text!("agent-action-recorded", failure = failure.message);
                 }
                 let snapshot = self.snapshot(None, None).await.ok();
                 return self.needs_attention(index + usize::from(was_recorded), failure, snapshot);
             }
         }
-        let warnings = self.recorder.warnings.drain(..).map(|warning| self.page.redact(&warning)).collect();
+        let warnings =
+            self.recorder.warnings.drain(..).map(|warning| self.page.redact_message(warning)).collect();
         CommandOutcome::Ok { snapshot: None, warnings }
     }
 
@@ -79,8 +79,7 @@ impl<'a, H: Host> Agent<'a, H> {
         let choice = Step { action: Action::Click { target: Target::Query(option) }, ..step.clone() };
         self.record(&choice, Recording { is_last, except, ..Recording::default() }).await.map(drop).map_err(
             |(was_recorded, mut failure)| {
-                failure.message +=
-                    " The click that opened the list was recorded, so click an option to go on.";
+                failure.message = text!("agent-list-opened", failure = failure.message);
                 (was_recorded, failure)
             },
         )

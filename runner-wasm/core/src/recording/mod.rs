@@ -11,7 +11,7 @@ mod typing;
 use cuecast_elements::Subject;
 use cuecast_protocol::{
     Action, Check, DialogAnswer, DialogKind, Effects, Failure, Locator, Query, RecordingJob, Screenshot,
-    Step, StepContext, Target, Template,
+    Step, StepContext, Target, Template, Text, text,
 };
 
 pub use self::agent::Agent;
@@ -43,7 +43,7 @@ pub struct RecordedSteps {
     /// What opening the start URL set off, until there is a first step to keep it.
     opening: Effects,
     /// What the agent has not been told yet about steps that will not replay.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Text>,
 }
 
 impl RecordedSteps {
@@ -111,11 +111,10 @@ impl RecordedSteps {
                 page.generalise(&mut locator, intended);
                 *target = Target::Locator(Box::new(locator));
                 if noted.as_ref().is_some_and(|noted| noted.lacks_identity) {
-                    self.warnings.push(format!(
-                        "Step {} will stop at replay: {target} is one of several alike, and nothing on the page says \
-                         which record it is for. Record it again on a row that shows something of its own, or name \
-                         it by a test_id or css that stays with its record.",
-                        self.steps.len() + 1
+                    self.warnings.push(text!(
+                        "agent-no-identity",
+                        target = &*target,
+                        step = self.steps.len() + 1
                     ));
                 }
             }

@@ -1,4 +1,4 @@
-//! Makes step results. Every text that came from a page is redacted here, on its way out.
+//! Makes step results.
 
 use cuecast_protocol::{Effects, FailedRequest, Failure, FailureKind, StepResult, StepStatus};
 
@@ -63,14 +63,6 @@ impl<H: Host> Results<'_, H> {
         let spelt_secret = self.page.activity().observer.hides_text;
         result.console_errors.extend(self.console_errors(spelt_secret));
         result.failed_requests.extend(self.failed_requests());
-    }
-
-    pub(super) fn redact_result(&self, result: &mut StepResult) {
-        let requests = result.failed_requests.iter_mut().map(|request| &mut request.url);
-        let warnings = result.warnings.iter_mut().map(|warning| &mut warning.message);
-        let lines = result.log.iter_mut().chain(&mut result.console_errors).chain([&mut result.url]);
-        lines.chain(requests).chain(warnings).for_each(|text| *text = self.page.redact_note(text));
-        self.page.redact_effects(&mut result.observed);
     }
 
     /// While a secret is typed key by key, a page may log any start of it, which no redactor would know.

@@ -5,7 +5,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Warning};
+use cuecast_protocol::{
+    Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Warning, text,
+};
 
 use crate::executor::{Executor, Reporter, Review, StepScreenshot, Trace};
 use crate::host::{Host, Millis};
@@ -96,7 +98,7 @@ impl<'a, H: Host> Results<'a, H> {
             Ruling::Proved => withheld
                 .values_mut()
                 .flatten()
-                .for_each(|repair| repair.reason += ", proved by the same request"),
+                .for_each(|repair| repair.reason = text!("proof-given", reason = &repair.reason)),
             Ruling::Unopposed => {}
             Ruling::Unproved | Ruling::Refuted => withheld.clear(),
         }
@@ -143,7 +145,7 @@ impl<'a, H: Host> Results<'a, H> {
             result.observed.set_opening(effects);
             result.warnings.splice(..0, warnings);
         }
-        self.redact_result(&mut result);
+        self.page.redact_notes(result.texts_mut());
         self.note_outcome(index, &result.observed);
         self.reporter.report(Outcome::Step { slot, result: Box::new(result) });
     }

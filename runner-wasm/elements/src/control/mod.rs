@@ -27,7 +27,7 @@ pub fn control_of(node: Node, names: &Names) -> Control {
     let hit_area = surface::hit_area(node, names);
     Control {
         handle: node.handle(),
-        description: String::new(),
+        description: Default::default(),
         enabled: is_enabled(node, names),
         surfaces: hit_area.surfaces.into_iter().map(Node::handle).collect(),
         avoid: hit_area.avoid.into_iter().map(Node::handle).collect(),

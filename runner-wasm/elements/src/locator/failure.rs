@@ -1,6 +1,6 @@
 //! Says in plain words why a recorded element was not found.
 
-use cuecast_protocol::{Candidate, ElementKind, Evidence, Scope, ScopeKind};
+use cuecast_protocol::{Candidate, ElementKind, Evidence, Scope, ScopeKind, Text, text};
 
 use super::candidates::{Candidates, has_mark};
 use super::describe_on;
@@ -33,11 +33,11 @@ pub fn rejected<'a>(
         }
     }
     let reason = |index: usize| match (&judgement.assessments[index].fit, &judgement.choice) {
-        (Err(objection), _) => objection.to_string(),
+        (Err(objection), _) => Text::from(objection),
         (Ok(_), Choice::Healable(chosen, doubts)) if *chosen == index => {
-            format!("{}, but {}", doubts.reason(), why_not(healing))
+            text!("objection-unhealed", doubts = doubts.reason(), why = why_not(healing))
         }
-        (Ok(_), _) => "it is no clear winner".to_owned(),
+        (Ok(_), _) => text!("objection-no-winner"),
     };
     listed
         .into_iter()
@@ -46,15 +46,11 @@ pub fn rejected<'a>(
         .collect()
 }
 
-fn why_not(healing: Healing) -> &'static str {
-    if healing == Healing::Off {
-        "healing is off"
-    } else {
-        "no recorded request can prove that it does the same"
-    }
+fn why_not(healing: Healing) -> Text {
+    if healing == Healing::Off { text!("unhealed-off") } else { text!("unhealed-unprovable") }
 }
 
-fn candidate<'a>(page: &Page<'a>, node: Node<'a>, rejected: Option<String>) -> Candidate {
+fn candidate<'a>(page: &Page<'a>, node: Node<'a>, rejected: Option<Text>) -> Candidate {
     Candidate { description: describe_on(page, node), reference: None, rejected }
 }
 
@@ -65,14 +61,14 @@ pub fn finding(
     found: &Candidates,
     judgement: &Judgement,
     healing: Healing,
-) -> String {
+) -> Text {
     if let Choice::Healable(_, doubts) = &judgement.choice {
-        return format!("{}, and {}", doubts.reason(), why_not(healing));
+        return text!("missing-unhealed", doubts = doubts.reason(), why = why_not(healing));
     }
     if let Some(scope) = recorded.scopes.iter().rev().find(|scope| is_absent(page, recorded, scope)) {
         return match scope.kind {
-            ScopeKind::Dialog | ScopeKind::Popup => format!("no {scope} is open"),
-            _ => format!("there is no {scope}"),
+            ScopeKind::Dialog | ScopeKind::Popup => text!("missing-layer", container = scope),
+            _ => text!("missing-container", container = scope),
         };
     }
     let mut best = judgement.best(MAX_LISTED).into_iter();
@@ -82,9 +78,9 @@ pub fn finding(
         _ => None,
     });
     match displaced {
-        _ if is_hidden(page, recorded) => "it is hidden".into(),
-        Some(text) => format!("the closest match is another: {text}"),
-        None => "it is not there".into(),
+        _ if is_hidden(page, recorded) => text!("missing-hidden"),
+        Some(objection) => text!("missing-displaced", objection = objection),
+        None => text!("missing-element"),
     }
 }
 

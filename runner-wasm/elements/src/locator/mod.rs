@@ -16,7 +16,7 @@ mod record;
 #[cfg(test)]
 mod tests;
 
-use cuecast_protocol::{Evidence, ScopeKind};
+use cuecast_protocol::{Evidence, ScopeKind, Text};
 
 use self::candidates::NameFilter;
 use self::language::dates::month_in;
@@ -94,7 +94,7 @@ fn month_turn<'a>(page: &Page<'a>, recorded: &Evidence) -> Option<Box<MonthTurn>
 }
 
 /// A phrase such as `the button "Edit" in the row "Birch"`.
-pub fn describe(node: Node, names: &Names) -> String {
+pub fn describe(node: Node, names: &Names) -> Text {
     describe_on(&Page::new(node.dom(), names), node)
 }
 
@@ -105,8 +105,8 @@ pub fn witnesses<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
     holders.into_iter().map(|each| node.dom().node(each.index())).collect()
 }
 
-fn describe_on<'a>(page: &Page<'a>, node: Node<'a>) -> String {
-    record::partial_evidence(page, node, &Purpose::Itself).evidence.to_string()
+fn describe_on<'a>(page: &Page<'a>, node: Node<'a>) -> Text {
+    Text::from(&record::partial_evidence(page, node, &Purpose::Itself).evidence)
 }
 
 fn witnesses_of<'a>(page: &Page<'a>, node: Node<'a>, partial: record::PartialEvidence<'a>) -> Vec<Node<'a>> {
@@ -128,7 +128,7 @@ fn witnesses_of<'a>(page: &Page<'a>, node: Node<'a>, partial: record::PartialEvi
 fn control_on<'a>(page: &Page<'a>, node: Node<'a>, recorded: &Evidence) -> Control {
     let partial = record::partial_evidence(page, node, &purpose_of(recorded));
     Control {
-        description: partial.evidence.to_string(),
+        description: Text::from(&partial.evidence),
         witnesses: witnesses_of(page, node, partial).into_iter().map(control::witness).collect(),
         ..control::control_of(node, page.names)
     }

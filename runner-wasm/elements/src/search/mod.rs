@@ -5,7 +5,7 @@ mod near_miss;
 mod tests;
 mod wording;
 
-use cuecast_protocol::Selector;
+use cuecast_protocol::{Selector, Text};
 use wording::{Pass, Phrase};
 
 use crate::aria::Names;
@@ -21,7 +21,7 @@ pub struct Found<'a> {
     pub nodes: Vec<Node<'a>>,
     pub exact: bool,
     /// With no match: the closest elements, best first, each with the reason why it is none.
-    pub near_misses: Vec<(Node<'a>, String)>,
+    pub near_misses: Vec<(Node<'a>, Text)>,
 }
 
 struct Search<'a> {

@@ -1,7 +1,7 @@
 //! The elements that a target which matches nothing may have meant. No reason quotes the page or the target, as
 //! either may hold a secret.
 
-use cuecast_protocol::Selector;
+use cuecast_protocol::{Selector, Text, text};
 
 use super::wording::{Pass, Phrase, placeholders, test_ids};
 use super::{Search, keep_innermost};
@@ -23,11 +23,11 @@ const MAX_COMPARED_BYTES: usize = 160;
 struct Miss<'a> {
     node: Node<'a>,
     closeness: u32,
-    reason: String,
+    reason: Text,
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn near_misses(&self) -> Vec<(Node<'a>, String)> {
+    pub(super) fn near_misses(&self) -> Vec<(Node<'a>, Text)> {
         let all_texts = TextIndex::including_hidden(self.dom.root());
         let is_selected =
             |node: &Node| self.is_of_kind(*node) && self.is_worded(*node, Pass::Normalised, &all_texts);
@@ -57,20 +57,18 @@ impl<'a> Search<'a> {
     /// Why an element that the selector names is no match.
     fn excluded(&self, node: Node<'a>) -> Miss<'a> {
         let (closeness, reason) = match &self.has_text {
-            _ if !self.in_scope[node.index()] => (MATCHED / 2, "it is not inside the `within` target"),
-            _ if !is_shown(node, self.names) => (MATCHED, "it is hidden"),
+            _ if !self.in_scope[node.index()] => (MATCHED / 2, text!("near-miss-outside")),
+            _ if !is_shown(node, self.names) => (MATCHED, text!("missing-hidden")),
             Some(phrase) if !self.contains_text(node, Pass::Normalised) => {
                 let text = normalise(self.texts.of(node));
                 let parts = text.split(' ').take(MAX_COMPARED_BYTES).chain([text.as_str()]);
                 let closest = parts.map(|part| similarity(phrase, part)).max().unwrap_or_default();
-                (MATCHED / 2 + closest, "it does not contain the text of `has_text`")
+                (MATCHED / 2 + closest, text!("near-miss-lacks-text"))
             }
-            _ if node.tag() == "select" || node.tag() == "option" => {
-                (MATCHED, "it is a choice: use `select`")
-            }
-            _ => (MATCHED, "a part of its text is hidden"),
+            _ if node.tag() == "select" || node.tag() == "option" => (MATCHED, text!("near-miss-choice")),
+            _ => (MATCHED, text!("near-miss-partly-hidden")),
         };
-        Miss { node, closeness, reason: reason.into() }
+        Miss { node, closeness, reason }
     }
 
     fn look_alike(&self, node: Node<'a>) -> Option<Miss<'a>> {
@@ -84,15 +82,17 @@ impl<'a> Search<'a> {
         let is_of_kind = self.is_of_kind(node);
         let reason = match self.selector {
             _ if !is_shown(node, self.names) => return None,
-            Selector::Role { .. } if is_of_kind => "its name is different".into(),
-            Selector::Role { .. } if role(node).is_empty() => "it has no role".into(),
-            Selector::Role { .. } => format!("its role is {}", role(node)),
-            Selector::Label(_) if self.names.label_texts(node).is_empty() => "it has no label".into(),
-            Selector::Label(_) => "its label is different".into(),
-            Selector::Placeholder(_) if placeholders(node).next().is_none() => "it has no placeholder".into(),
-            Selector::Placeholder(_) => "its placeholder is different".into(),
-            Selector::TestId(_) => "its test id is different".into(),
-            _ => "its whole text is different".into(),
+            Selector::Role { .. } if is_of_kind => text!("near-miss-name"),
+            Selector::Role { .. } if role(node).is_empty() => text!("near-miss-no-role"),
+            Selector::Role { .. } => text!("near-miss-role", role = role(node)),
+            Selector::Label(_) if self.names.label_texts(node).is_empty() => text!("near-miss-no-label"),
+            Selector::Label(_) => text!("near-miss-label"),
+            Selector::Placeholder(_) if placeholders(node).next().is_none() => {
+                text!("near-miss-no-placeholder")
+            }
+            Selector::Placeholder(_) => text!("near-miss-placeholder"),
+            Selector::TestId(_) => text!("near-miss-test-id"),
+            _ => text!("near-miss-text"),
         };
         let bonus =
             u32::from(is_of_kind) * OF_KIND_BONUS + u32::from(self.in_scope[node.index()]) * IN_SCOPE_BONUS;

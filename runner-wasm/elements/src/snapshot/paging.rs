@@ -1,5 +1,7 @@
 //! Joins the frames' outlines, and cuts pages of a bounded size from the result.
 
+use cuecast_protocol::{Text, text};
+
 use super::{REF_MARK, Rank, reference};
 use crate::dom::Handle;
 use crate::question::{Outline, OutlineLine};
@@ -36,7 +38,7 @@ struct Line {
 }
 
 /// One page of a snapshot. The first of `frames` is the top one, and `cursor` is the `next_cursor` of the page before.
-pub fn page(frames: &[FrameOutline], cursor: Option<&str>) -> Result<Page, String> {
+pub fn page(frames: &[FrameOutline], cursor: Option<&str>) -> Result<Page, Text> {
     let lines = join(frames);
     let mut order: Vec<_> = (0..lines.len()).collect();
     order.sort_unstable_by_key(|&index| (lines[index].rank, index));
@@ -57,11 +59,11 @@ pub fn page(frames: &[FrameOutline], cursor: Option<&str>) -> Result<Page, Strin
     Ok(Page { outline: outline.trim_end().to_owned(), next_cursor })
 }
 
-fn parse_cursor(cursor: &str, line_count: usize) -> Result<usize, String> {
+fn parse_cursor(cursor: &str, line_count: usize) -> Result<usize, Text> {
     match cursor.strip_prefix('l').and_then(|position| position.parse().ok()) {
         Some(position) if position < line_count => Ok(position),
-        Some(_) => Err("the page has changed since this cursor was given: ask again without a cursor".into()),
-        None => Err("this is not a snapshot's cursor: pass the last `next_cursor`, or none to start".into()),
+        Some(_) => Err(text!("cursor-stale")),
+        None => Err(text!("cursor-invalid")),
     }
 }
 

@@ -120,8 +120,8 @@ fn a_pages_text_cannot_pass_for_a_line_or_a_ref() {
 #[test]
 fn a_wrong_cursor_says_what_to_do() {
     let frames = [frame(0, None, "<p>One</p>")];
-    assert!(page(&frames, Some("next")).unwrap_err().contains("pass the last `next_cursor`"));
-    assert!(page(&frames, Some("l40")).unwrap_err().contains("ask again without a cursor"));
+    assert!(page(&frames, Some("next")).unwrap_err().to_string().contains("pass the last `next_cursor`"));
+    assert!(page(&frames, Some("l40")).unwrap_err().to_string().contains("ask again without a cursor"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::db::wakeups::Topic;
 use crate::ids::JobId;
 use crate::queue::{JobKind, JobRow};
 use crate::status::Status;
-use crate::text::t;
+use crate::text::{Reads, t};
 use crate::{Error, Result};
 
 async fn job(viewer: &Viewer, id: &JobId) -> Result<JobRow> {
@@ -50,7 +50,7 @@ fn standing(viewer: &Viewer, job: &JobRow) -> Markup {
         div.stack {
             div.callout.stack.(tone) {
                 h2 { (t!(viewer, format!("recording-is-{stage}"))) }
-                @if stage == "ended" { p lang="en" { (job.reason.as_deref().unwrap_or_default()) } }
+                @if stage == "ended" && let Some(reason) = &job.reason { p { (reason.say(viewer.language())) } }
                 p { (t!(viewer, format!("recording-advice-{stage}"))) }
             }
             div.actions {

@@ -90,7 +90,7 @@ pub(in crate::console) fn list(language: Language, items: &[RepairItem]) -> Mark
                             span.muted { " · " (t!(language, "repair-where", step = item.step, times = item.times)) }
                         }
                         p.repair-change {
-                            span.muted { (item.old.0.phrase(language)) } " → " (item.new.0.phrase(language))
+                            span.muted { (item.old.0.phrase().say(language)) } " → " (item.new.0.phrase().say(language))
                         }
                     }
                     @if item.state == Rejected { (decision(language, item, "reopen", "", "repair-reopen")) }
@@ -103,13 +103,13 @@ pub(in crate::console) fn list(language: Language, items: &[RepairItem]) -> Mark
 
 pub(super) fn in_report(sheet: Sheet<'_>, repair: &Repair, item: Option<&RepairItem>) -> Markup {
     let side = |key: &'static str, tone: &str, locator: &Locator| {
-        html! { dt { (t!(sheet, key)) } dd.(tone) { (locator.phrase(sheet.language)) } }
+        html! { dt { (t!(sheet, key)) } dd.(tone) { (locator.phrase().say(sheet.language)) } }
     };
     html! {
         div.callout.active.repair {
             strong { (t!(sheet, "repair-headline")) }
             dl.pair { (side("repair-old", "quiet", &repair.old)) (side("repair-new", "active", &repair.new)) }
-            p.muted lang="en" { (repair.reason) }
+            p.muted { (repair.reason.say(sheet.language)) }
             @if let Some(item) = item {
                 div.actions { @if sheet.is_for_member() { (buttons(sheet.language, item)) } p { (standing(sheet, item)) } }
             }

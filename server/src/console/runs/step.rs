@@ -61,11 +61,13 @@ fn why_no_result(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) ->
 }
 
 pub(super) fn failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
-    let (expected, actual) = (failure.expected.as_deref(), failure.actual.as_deref());
+    let [expected, actual] =
+        [&failure.expected, &failure.actual].map(|text| text.as_ref().map(|text| text.say(sheet.language)));
+    let (expected, actual) = (expected.as_deref(), actual.as_deref());
     html! {
         div.callout.failure.(ui::tone(Some(Status::after(failure.kind)))) {
             strong { (headline(sheet.language, failure)) }
-            p lang="en" { (failure.message) }
+            p { (failure.message.say(sheet.language)) }
             @if failure.kind == FailureKind::RepairRejected && sheet.is_for_member() {
                 a href={ "/projects/" (sheet.job().project_id) "/repairs?state=rejected" } { (t!(sheet, "report-see-rejected")) }
             }
@@ -128,9 +130,12 @@ fn candidates(sheet: Sheet<'_>, failure: &Failure) -> Markup {
         @if !failure.candidates.is_empty() {
             section {
                 h4 { (t!(sheet, "report-candidates")) }
-                ol.candidates lang="en" {
+                ol.candidates {
                     @for candidate in &failure.candidates {
-                        li { (candidate.description) @if let Some(why) = &candidate.rejected { span.muted { " — " (why) } } }
+                        li {
+                            (candidate.description.say(sheet.language))
+                            @if let Some(why) = &candidate.rejected { span.muted { " — " (why.say(sheet.language)) } }
+                        }
                     }
                 }
             }
@@ -141,15 +146,16 @@ fn candidates(sheet: Sheet<'_>, failure: &Failure) -> Markup {
 fn logs(sheet: Sheet<'_>, result: &StepResult) -> Markup {
     let requests: Vec<_> =
         requests::unlisted(result).map(|it| format!("{} {} → {}", it.method, it.url, it.problem)).collect();
+    let log: Vec<_> = result.log.iter().map(|line| line.say(sheet.language)).collect();
     let lines = |key: &'static str, lines: &[String]| {
         html! {
-            @if !lines.is_empty() { section { h4 { (t!(sheet, key)) } ul.log lang="en" { @for line in lines { li { (line) } } } } }
+            @if !lines.is_empty() { section { h4 { (t!(sheet, key)) } ul.log { @for line in lines { li { (line) } } } } }
         }
     };
     html! {
         (lines("report-console-errors", &result.console_errors))
         (lines("report-failed-requests", &requests))
-        (lines("report-wait-log", &result.log))
+        (lines("report-wait-log", &log))
         @if !result.url.is_empty() { section { h4 { (t!(sheet, "report-address")) } p.log { (result.url) } } }
     }
 }

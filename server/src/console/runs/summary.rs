@@ -43,7 +43,7 @@ pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
             html! { (ending.0.clone().renaming(|by| sheet.person(by)).text().say(sheet.language)) }
         }
         (None, Some(reason)) if job.status != Status::Passed && !has_failure => {
-            html! { (t!(sheet, "report-runner-stopped")) " " span lang="en" { (reason) } }
+            html! { (t!(sheet, "report-runner-stopped")) " " (reason.say(sheet.language)) }
         }
         _ if job.status == Status::Queued => html! { (t!(sheet, "report-queued")) },
         _ => return html! {},
@@ -54,7 +54,7 @@ pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
     }
 }
 
-/// What kind of thing went wrong, in the reader's language. The runner's own words are English.
+/// What kind of thing went wrong,  in a few words.
 pub(super) fn headline(language: Language, failure: &Failure) -> String {
     let kind = serde_json::json!(failure.kind);
     t!(language, format!("failure-{}", kind.as_str().unwrap_or_default()))

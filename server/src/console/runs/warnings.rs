@@ -22,7 +22,7 @@ pub(super) fn of_run(sheet: Sheet<'_>) -> Markup {
                     @for warning in warnings.iter().take(MAX_LISTED) {
                         tr {
                             td.fit { (kind(sheet, warning.kind)) }
-                            td lang="en" { (warning.message) @if warning.times > 1 { span.muted { " ×" (warning.times) } } }
+                            td { (warning.message.say(sheet.language)) @if warning.times > 1 { span.muted { " ×" (warning.times) } } }
                             td.place { a href=(sheet.link(warning.position, Some(warning.step))) {
                                 @if has_several_cases { (warning.case_name) " · " }
                                 (t!(sheet, "step-title", number = warning.step))
@@ -42,7 +42,7 @@ pub(super) fn of_step(sheet: Sheet<'_>, warnings: &[Warning]) -> Markup {
     html! {
         @if !warnings.is_empty() {
             ul.callout.warn.warnings {
-                @for warning in warnings { li { (kind(sheet, warning.kind)) " " span lang="en" { (warning.message) } } }
+                @for warning in warnings { li { (kind(sheet, warning.kind)) " " span { (warning.message.say(sheet.language)) } } }
             }
         }
     }

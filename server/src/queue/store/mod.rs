@@ -1,7 +1,7 @@
 pub(crate) mod runners;
 
 use cuecast_protocol::runner::Claim;
-use cuecast_protocol::{LeaseId, RunnerId};
+use cuecast_protocol::{LeaseId, RunnerId, Text};
 use sqlx::any::AnyRow;
 
 use super::{Ending, JobKind, Options, Submission};
@@ -26,7 +26,7 @@ row!(#[derive(Clone)] JobRow {
     created_at: Timestamp,
     arguments_hash: String,
     status: Status,
-    reason: Option<String>,
+    reason: Option<Text>,
     ending: Option<Json<Ending>>,
     pinned_runner_id: Option<RunnerId>,
     runner_id: Option<RunnerId>,
@@ -199,7 +199,7 @@ pub(super) async fn end(
     tx: &mut Tx,
     id: &JobId,
     status: Status,
-    reason: &str,
+    reason: &Text,
     now: Timestamp,
 ) -> Result<bool> {
     sql!(

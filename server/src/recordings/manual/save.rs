@@ -4,7 +4,7 @@
 
 use axum::body::Bytes;
 use cuecast_protocol::manual::{Destination, SaveDraft, SavedDraft};
-use cuecast_protocol::{CaseId, ScreenshotId, Secret};
+use cuecast_protocol::{CaseId, ScreenshotId, Secret, text};
 
 use crate::accounts::{Caller, Scope};
 use crate::cases::editing::{self, overtaken};
@@ -166,7 +166,7 @@ impl Recordings {
         )
         .await?;
         let job = queue::store::reload(&mut **tx, &id).await?;
-        self.queue.end_job(tx, &job, Status::Passed, &format!("It is now the case {}.", case.id)).await?;
+        self.queue.end_job(tx, &job, Status::Passed, &text!("reason-saved", case = case.id.as_str())).await?;
         Ok(id)
     }
 

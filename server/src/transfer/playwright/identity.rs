@@ -1,6 +1,6 @@
 //! What makes a recorded element the right one: its frames, its row or dialog, and what told it from its twins.
 
-use cuecast_protocol::{Cell, Clue, ClueKind, Evidence, Locator, Ordinal, Scope, ScopeKind};
+use cuecast_protocol::{Cell, Clue, ClueKind, Evidence, Locator, Ordinal, Scope, ScopeKind, Text};
 
 use super::targets::{Found, nested};
 use super::writer::{Gap, Writer};
@@ -85,7 +85,9 @@ impl Writer<'_> {
             }
             ScopeKind::Popup => found.inside(Found::Whole(format!("{}({page})", self.helper("popup")))),
             ScopeKind::Day | ScopeKind::Line => {
-                self.body.doubts.push(format!("nothing here makes sure that it is the one of the {scope}"));
+                self.body
+                    .doubts
+                    .push(format!("nothing here makes sure that it is the one of the {}", Text::from(scope)));
                 found
             }
             ScopeKind::Month => {

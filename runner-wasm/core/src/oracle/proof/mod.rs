@@ -1,7 +1,9 @@
 //! A repair is proved by what it does. From a healed step until the next write that the recording saw, the app's
 //! requests are held, and a write is sent only if it is the recorded one.
 
-use cuecast_protocol::{Action, Bypass, RequestOutcome, RequestRole, Scope, ScopeKind, Step, Target};
+use cuecast_protocol::{
+    Action, Bypass, RequestOutcome, RequestRole, Scope, ScopeKind, Step, Target, Text, text,
+};
 
 use super::choices::{Choice, MAX_KEPT_CHOICES, is_same_field};
 use super::wording::{any_among, words_of};
@@ -21,12 +23,12 @@ pub struct Hold {
     /// The steps whose new element has another name.
     renamed: Vec<usize>,
     /// What the element is called in a message, such as `button`.
-    noun: String,
+    noun: Text,
     /// The step whose repair only the write can justify.
     on_trial: Option<usize>,
     /// That step has made a request that the recording saw, so it is on the recorded way.
     is_under_way: bool,
-    pub refusal: Option<String>,
+    pub refusal: Option<Text>,
 }
 
 struct Awaited {
@@ -132,7 +134,7 @@ fn leads_on(step: &Step, later: &[Step]) -> bool {
 }
 
 impl Hold {
-    pub fn new(steps: &[Step], healed: usize, noun: &str) -> Option<Self> {
+    pub fn new(steps: &[Step], healed: usize, noun: Text) -> Option<Self> {
         let last = horizon(steps, healed)?;
         let outcomes =
             steps.iter().flat_map(|step| [&step.effects.opening_outcome, &step.effects.outcome]).flatten();
@@ -155,7 +157,7 @@ impl Hold {
             reads: (healed..=last).flat_map(own_reads).collect(),
             renamed: Vec::new(),
             page: steps[last].context.url.clone(),
-            noun: noun.to_owned(),
+            noun,
             on_trial: None,
             is_under_way: false,
             refusal: None,
@@ -276,30 +278,35 @@ impl Hold {
             && self.writes.iter().all(|each| is_sent(each) || each.recorded.delayed)
     }
 
-    fn explain(&self, step: usize, request: &Held) -> String {
-        let subject = match step == self.on_trial.unwrap_or(self.healed) {
-            true => format!("The nearest {} now sends", self.noun),
-            false => format!("After the repair of step {}, this step sends", self.healed + 1),
-        };
-        let sent = &request.outcome;
+    fn explain(&self, step: usize, request: &Held) -> Text {
+        let shown = &request.shown;
         let same_call = self.writes.iter().find(|each| self.is_same_call(&each.recorded, request));
         let difference = match same_call.or(self.writes.first()) {
             Some(Awaited { recorded, .. }) if step != self.last => {
-                format!(", where the recording sent nothing until {recorded} in step {}", self.last + 1)
+                text!("proof-too-early", request = shown, recorded = recorded, step = self.last + 1)
             }
             Some(Awaited { recorded, sent }) if same_call.is_some() => {
                 match other_choice(recorded, request) {
                     Some(Choice { name, value }) => {
-                        format!(" with {name}={value}, which the recording did not")
+                        text!("proof-other-choice", request = shown, choice = format!("{name}={value}"))
                     }
-                    None if sent.is_empty() => " with other fields than at recording".into(),
-                    None => " for more records than at recording".into(),
+                    None if sent.is_empty() => text!("proof-other-fields", request = shown),
+                    None => text!("proof-more-records", request = shown),
                 }
             }
-            Some(Awaited { recorded, .. }) => format!(", not {}", shortened(recorded, sent)),
-            None => ", where the recording wrote nothing".into(),
+            Some(Awaited { recorded, .. }) => {
+                text!(
+                    "proof-other-request",
+                    request = shown,
+                    recorded = shortened(recorded, &request.outcome)
+                )
+            }
+            None => text!("proof-no-write", request = shown),
         };
-        format!("{subject} {}{difference}. That request was not sent.", request.shown)
+        match step == self.on_trial.unwrap_or(self.healed) {
+            true => text!("proof-refuted", noun = &self.noun, request = difference),
+            false => text!("proof-refuted-later", step = self.healed + 1, request = difference),
+        }
     }
 
     /// How the repairs stand once `step` is over. With no `step`, the case is.
@@ -313,14 +320,9 @@ impl Hold {
         })
     }
 
-    pub fn lack_of_proof(&self) -> String {
-        let awaited: Vec<_> = self
-            .writes
-            .iter()
-            .filter(|each| each.sent.is_empty())
-            .map(|each| each.recorded.to_string())
-            .collect();
-        format!("The nearest {} was tried, and did not lead to {}.", self.noun, awaited.join(" and "))
+    pub fn lack_of_proof(&self) -> Text {
+        let awaited = self.writes.iter().filter(|each| each.sent.is_empty()).map(|each| &each.recorded);
+        text!("proof-missing", noun = &self.noun, requests = Text::join("join-and", awaited))
     }
 }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 pub use cuecast_protocol::manual::{GroupChoice, Verification};
-use cuecast_protocol::{CaseId, PlainSecret};
+use cuecast_protocol::{CaseId, PlainSecret, Text};
 use serde::{Deserialize, Serialize};
 
 /// Names a step for as long as its recording lasts, whatever is deleted around it.
@@ -124,7 +124,8 @@ pub struct Mending {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StepView {
     pub id: StepId,
-    pub sentence: Sentence,
+    /// With secrets masked.
+    pub sentence: Text,
     pub warnings: Vec<Warning>,
     /// It types a value that is not a secret yet.
     pub can_be_secret: bool,
@@ -137,13 +138,6 @@ pub struct MissingSecret {
     pub name: String,
     /// The first that uses it. Absent if only the start URL does.
     pub step: Option<StepId>,
-}
-
-/// With secrets masked.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Sentence {
-    pub en: String,
-    pub zh: String,
 }
 
 /// Why a step may not replay as it was done.
@@ -189,7 +183,7 @@ pub enum PickPurpose {
 pub struct Picked {
     pub purpose: PickPurpose,
     /// A phrase such as `the button "Save"`.
-    pub element: Sentence,
+    pub element: Text,
     /// What it shows now, which is what a capture would take.
     pub text: String,
     /// Those that suit it, the likeliest first.
@@ -276,14 +270,14 @@ pub enum Problem {
     VariableInUse {
         variable: String,
     },
-    /// The case did not get as far as the step to mend. `step` counts from 1, and `message` is in English.
+    /// The case did not get as far as the step to mend. `step` counts from 1.
     ReplayFailed {
         step: Option<u32>,
-        message: String,
+        message: Text,
     },
-    /// Any other refusal by the server or the browser, in English.
+    /// Any other refusal by the server or the browser.
     Refused {
-        message: String,
+        message: Text,
     },
 }
 

@@ -6,10 +6,10 @@ use cuecast_protocol::manual::Destination;
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Action, Check, Effects, Language, PlainSecret, Step, Template, credential};
+use cuecast_protocol::{Action, Check, Effects, PlainSecret, Step, Template, Text, credential};
 use serde::{Deserialize, Serialize};
 
-use super::api::{Problem, Sentence, StepId, StepView, Warning};
+use super::api::{Problem, StepId, StepView, Warning};
 use crate::host::TabId;
 use crate::page::ShownTexts;
 use crate::recording::{Gestures, conceal};
@@ -297,7 +297,7 @@ impl Draft {
     pub(super) fn step_views(&self) -> Vec<StepView> {
         let view = |(entry, mut step): (&Entry, Step)| StepView {
             id: entry.id,
-            sentence: Sentence::new(|language| step.action.sentence(language)),
+            sentence: Text::from(&step.action),
             warnings: entry.warnings.clone(),
             can_be_secret: !entry.existing
                 && typed_by(&mut step)
@@ -306,12 +306,6 @@ impl Draft {
             existing: entry.existing,
         };
         self.entries.iter().zip(self.finish().1).map(view).collect()
-    }
-}
-
-impl Sentence {
-    pub(super) fn new(say: impl Fn(Language) -> String) -> Self {
-        Self { en: say(Language::English), zh: say(Language::Chinese) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sends a draft to the server. The draft's id makes a second attempt the same case.
 
 use cuecast_protocol::manual::{MAX_STEPS, SaveDraft, SavedDraft};
-use cuecast_protocol::{Action, ScreenshotId};
+use cuecast_protocol::{Action, ScreenshotId, text};
 
 use super::Draft;
 use super::api::{Problem, Saved, StepId};
@@ -86,12 +86,7 @@ impl SaveRequest {
         for (id, step) in self.ids.iter().zip(&mut self.body.steps) {
             let Action::Upload { files, .. } = &mut step.action else { continue };
             for (index, file) in files.iter_mut().enumerate() {
-                let lost = || Problem::Refused {
-                    message: format!(
-                        "The browser has lost {}. Delete its step, and upload it again.",
-                        file.name
-                    ),
-                };
+                let lost = || Problem::Refused { message: text!("panel-file-lost", name = &file.name) };
                 file.base64 = host
                     .unshelve(&file_name(*id, index))
                     .await

@@ -1,7 +1,5 @@
 //! Whether a new name can mean what an old one did.
 
-use std::fmt;
-
 use super::counts::without_counts;
 use super::lexicon::{Class, List, Meaning};
 use super::terms::{Term, singular, terms, tokens};
@@ -45,20 +43,6 @@ pub enum Opposition {
     OtherNumber,
     OtherSymbol,
     Reordered,
-}
-
-/// Completes `"Delete" ...`.
-impl fmt::Display for Opposition {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Negated => "is the opposite",
-            Self::OtherAction => "is another action",
-            Self::Qualified => "is wider, narrower or the opposite",
-            Self::OtherNumber => "has another number",
-            Self::OtherSymbol => "has another sign or symbol",
-            Self::Reordered => "says it the other way round",
-        })
-    }
 }
 
 /// The terms of two texts, and those that only one has.

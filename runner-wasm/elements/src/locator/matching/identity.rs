@@ -1,6 +1,6 @@
 //! The gates: whether a candidate belongs to the same row, branch, day, dialog and popup.
 
-use cuecast_protocol::{Cell, ClueKind, ElementKind, Evidence, Scope, ScopeKind};
+use cuecast_protocol::{Cell, ClueKind, ElementKind, Evidence, Scope, ScopeKind, Text, text};
 
 use super::{Doubts, Objection, layers, weights};
 use crate::locator::language::cells::{CellKind, cell_kind};
@@ -57,7 +57,7 @@ pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) 
         let is_own_name = matches!(&wanted.key[..], [only] if same(&only.text, &seen.name));
         match fit {
             Some(RowFit::InPlace) => {}
-            Some(RowFit::Moved) => doubts.push("the cells of its row moved".into()),
+            Some(RowFit::Moved) => doubts.push(text!("change-cells")),
             None if is_own_name && innermost.is_none_or(|scope| scope.kind == ScopeKind::Block) => {
                 if wanted.kind == ScopeKind::Row {
                     return Err(elsewhere(None, wanted));
@@ -67,7 +67,7 @@ pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) 
                 && innermost.is_none()
                 && !is_consequential(&recorded.name) =>
             {
-                doubts.push(format!("it is no longer beside \"{}\"", wanted.label()));
+                doubts.push(text!("change-neighbour", label = wanted.label()));
             }
             None => return Err(elsewhere(innermost, wanted)),
         }
@@ -133,13 +133,14 @@ fn look_up<'s>(cell: &Cell, row: &'s Scope) -> Option<&'s Cell> {
     equal.find(|other| same(&other.column, &cell.column) || !has_column(cell, row))
 }
 
+fn the(scope: &Scope) -> Text {
+    text!("the-container", container = scope)
+}
+
 pub fn elsewhere(actual: Option<&Scope>, wanted: &Scope) -> Objection {
     let actual =
         actual.map(|actual| if is_record(actual) { shortened(actual, wanted) } else { actual.clone() });
-    Objection::OtherScope {
-        actual: actual.map(|actual| format!("the {actual}")),
-        wanted: Some(format!("the {wanted}")),
-    }
+    Objection::OtherScope { actual: actual.as_ref().map(the), wanted: Some(the(wanted)) }
 }
 
 /// A row with only the cells that stand where the wanted key did.
@@ -183,7 +184,7 @@ fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection
     {
         return Ok(());
     }
-    let actual = format!("the {}", shortened(row, &Scope::new(row.kind, Vec::new())));
+    let actual = the(&shortened(row, &Scope::new(row.kind, Vec::new())));
     Err(Objection::OtherScope { actual: Some(actual), wanted: None })
 }
 
@@ -206,13 +207,11 @@ fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Re
         return Ok(());
     }
     if weights::shares(ClueKind::Address, recorded, seen) {
-        doubts.push("it moved within its menu".into());
+        doubts.push(text!("change-within-menu"));
         return Ok(());
     }
     Err(match (wanted, actual) {
         (Some(wanted), _) => elsewhere(actual, wanted),
-        (_, actual) => {
-            Objection::OtherScope { actual: actual.map(|actual| format!("the {actual}")), wanted: None }
-        }
+        (_, actual) => Objection::OtherScope { actual: actual.map(the), wanted: None },
     })
 }

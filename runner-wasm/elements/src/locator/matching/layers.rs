@@ -1,6 +1,6 @@
 //! Whether a candidate is in the same dialog or popup, and that is about the same record.
 
-use cuecast_protocol::{Cell, ClueKind, Evidence, Scope, ScopeKind};
+use cuecast_protocol::{Cell, ClueKind, Evidence, Scope, ScopeKind, text};
 
 use super::identity::{elsewhere, layer};
 use super::{Doubts, Objection, is_translated, weights};
@@ -22,13 +22,13 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
     let is_proven = || {
         [ClueKind::Address, ClueKind::TestId].into_iter().any(|kind| weights::shares(kind, recorded, seen))
     };
-    let any_such = |layer: &Scope| format!("a {}", Scope::new(layer.kind, Vec::new()));
+    let any_such = |layer: &Scope| text!("a-container", container = &Scope::new(layer.kind, Vec::new()));
     match (layer(recorded), layer(seen)) {
         (None, None) => Ok(()),
         (Some(menu), None) | (None, Some(menu))
             if menu.kind == ScopeKind::Popup && menu.beside.is_empty() && is_proven() =>
         {
-            doubts.push("it moved into or out of a menu".into());
+            doubts.push(text!("change-menu"));
             Ok(())
         }
         (Some(wanted), None) => Err(Objection::OtherScope { actual: None, wanted: Some(any_such(wanted)) }),
@@ -101,7 +101,7 @@ fn is_same_dialog(wanted: &Scope, actual: &Scope, is_translated: bool, doubts: &
             Change::Substituted | Change::Unrelated => is_translated || wanted.also.iter().any(is_shown),
         };
     if is_reworded {
-        doubts.push(format!("its dialog is now called \"{}\"", other.text));
+        doubts.push(text!("change-dialog", name = &other.text));
     }
     is_reworded
 }

@@ -13,7 +13,7 @@ pub(super) mod weights;
 
 use std::ops::Range;
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, Text};
 
 pub use self::objection::Objection;
 use self::twins::TwinFit;
@@ -66,7 +66,7 @@ pub struct Assessment {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Doubts {
-    notes: Vec<String>,
+    notes: Vec<Text>,
     /// Words cannot justify the repair. Only the request that it sends can.
     pub needs_proof: bool,
 }
@@ -80,12 +80,12 @@ pub enum Fit {
 }
 
 impl Doubts {
-    fn push(&mut self, note: String) {
+    fn push(&mut self, note: Text) {
         self.notes.push(note);
     }
 
-    pub fn reason(&self) -> String {
-        self.notes.join("; ")
+    pub fn reason(&self) -> Text {
+        Text::join("join-clauses", &self.notes)
     }
 
     pub fn fit(&self) -> Fit {

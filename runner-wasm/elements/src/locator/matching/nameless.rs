@@ -1,6 +1,6 @@
 //! Compares two elements of which one or both have no name.
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, text};
 
 use super::identity::is_record;
 use super::renaming::swaps_irreversible;
@@ -37,11 +37,11 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
     match change {
         Some(Change::Reworded) if !same(&old, &new) => {
             doubts.needs_proof |= swaps_irreversible(&old, &new);
-            doubts.push(format!("\"{old}\" is now \"{new}\""));
+            doubts.push(text!("change-renamed", old = &old, new = &new));
         }
         Some(Change::Reworded) => {}
         Some(Change::Extended(words)) if words.iter().all(|word| Marker::IconFrame.has_word(&word.word)) => {
-            doubts.push("its icon changed".into());
+            doubts.push(text!("change-icon"));
         }
         Some(Change::Opposed(how)) => return Err(Objection::Opposed { name: new, how }),
         _ if is_same_icon => return check_gained_name(recorded, seen),
@@ -51,7 +51,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             if !is_proven || seen.first(ClueKind::Icon).is_some_and(is_consequential) {
                 return Err(Objection::OtherIcon);
             }
-            doubts.push("its icon changed".into());
+            doubts.push(text!("change-icon"));
         }
         _ if is_marked
             && recorded.kind == ElementKind::Command
@@ -69,13 +69,13 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
                 return Err(Objection::Nameless);
             }
             if matches!(recorded.kind, ElementKind::Command | ElementKind::Text) {
-                doubts.push("it lost its name".into());
+                doubts.push(text!("change-name-lost"));
             }
         }
         _ if is_marked => {}
         _ if is_in_renamed_column(recorded, seen) => {
             let [old, new] = [recorded, seen].map(|each| each.first(ClueKind::Column).unwrap_or_default());
-            doubts.push(format!("its column \"{old}\" is now \"{new}\""));
+            doubts.push(text!("change-column", old = old, new = new));
         }
         _ if has_icon(recorded) != has_icon(seen) && recorded.role != "row"
             || !is_built_alike(recorded, seen) =>

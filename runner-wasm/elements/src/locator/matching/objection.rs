@@ -1,6 +1,6 @@
 //! Why a candidate is not the recorded element.
 
-use std::fmt;
+use cuecast_protocol::{Text, text};
 
 use crate::locator::language::meaning::Opposition;
 
@@ -8,8 +8,8 @@ use crate::locator::language::meaning::Opposition;
 pub enum Objection {
     /// The row, branch, month, dialog or popup that it is in and the one that was recorded, each as a phrase.
     OtherScope {
-        actual: Option<String>,
-        wanted: Option<String>,
+        actual: Option<Text>,
+        wanted: Option<Text>,
     },
     OtherSection {
         actual: Option<String>,
@@ -36,7 +36,7 @@ pub enum Objection {
     },
     OtherIcon,
     OtherRole {
-        noun: String,
+        noun: Text,
     },
 
     Unproven {
@@ -64,35 +64,44 @@ impl Objection {
     }
 }
 
-impl fmt::Display for Objection {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OtherScope { actual, wanted } => match (actual, wanted) {
-                (Some(actual), Some(wanted)) => write!(out, "it is in {actual}, not {wanted}"),
-                (Some(actual), None) => write!(out, "it is in {actual}"),
-                (None, wanted) => write!(out, "it is not in {}", wanted.as_deref().unwrap_or("its place")),
+impl From<&Objection> for Text {
+    fn from(objection: &Objection) -> Self {
+        use Objection::*;
+        match objection {
+            OtherScope { actual, wanted } => match (actual, wanted) {
+                (Some(actual), Some(wanted)) => {
+                    text!("objection-other-place", actual = actual, wanted = wanted)
+                }
+                (Some(actual), None) => text!("objection-inside", actual = actual),
+                (None, Some(wanted)) => text!("objection-outside", wanted = wanted),
+                (None, None) => text!("objection-out-of-place"),
             },
-            Self::OtherSection { actual: Some(actual), wanted } => {
-                write!(out, "it is under \"{actual}\", not \"{wanted}\"")
+            OtherSection { actual: Some(actual), wanted } => {
+                text!("objection-other-section", actual = actual, wanted = wanted)
             }
-            Self::OtherSection { actual: None, wanted } => write!(out, "it is not under \"{wanted}\""),
-            Self::OtherNeighbour { actual, wanted } => {
-                write!(out, "it is beside \"{actual}\", not \"{wanted}\"")
+            OtherSection { actual: None, wanted } => text!("objection-no-section", wanted = wanted),
+            OtherNeighbour { actual, wanted } => {
+                text!("objection-other-neighbour", actual = actual, wanted = wanted)
             }
-            Self::OtherQuestion => out.write_str("it answers another question"),
-            Self::OtherPart => {
-                out.write_str("it is in another part of the page, and only its words are the same")
-            }
-            Self::Twin => out.write_str("it is a twin that was already there"),
-            Self::UntoldTwin => out.write_str("it cannot be told from a twin that was there"),
-            Self::Opposed { name, how } => write!(out, "\"{name}\" {how}"),
-            Self::AlreadyThere { name } => write!(out, "\"{name}\" was already there as something else"),
-            Self::Dangerous { name } => write!(out, "\"{name}\" is marked as dangerous"),
-            Self::OtherIcon => out.write_str("it has another icon"),
-            Self::OtherRole { noun } => write!(out, "it is no {noun}"),
-            Self::Unproven { old, new } => write!(out, "nothing shows that \"{new}\" means \"{old}\""),
-            Self::Nameless => out.write_str("it has no name"),
-            Self::Unlike => out.write_str("nothing shows that it is the same"),
+            OtherQuestion => text!("objection-other-question"),
+            OtherPart => text!("objection-other-part"),
+            Twin => text!("objection-twin"),
+            UntoldTwin => text!("objection-untold-twin"),
+            Opposed { name, how } => match how {
+                Opposition::Negated => text!("objection-negated", name = name),
+                Opposition::OtherAction => text!("objection-other-action", name = name),
+                Opposition::Qualified => text!("objection-qualified", name = name),
+                Opposition::OtherNumber => text!("objection-other-number", name = name),
+                Opposition::OtherSymbol => text!("objection-other-symbol", name = name),
+                Opposition::Reordered => text!("objection-reordered", name = name),
+            },
+            AlreadyThere { name } => text!("objection-already-there", name = name),
+            Dangerous { name } => text!("objection-dangerous", name = name),
+            OtherIcon => text!("objection-other-icon"),
+            OtherRole { noun } => text!("objection-other-role", noun = noun),
+            Unproven { old, new } => text!("objection-unproven", old = old, new = new),
+            Nameless => text!("objection-nameless"),
+            Unlike => text!("objection-unlike"),
         }
     }
 }

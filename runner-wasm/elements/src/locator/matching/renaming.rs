@@ -1,6 +1,6 @@
 //! Whether the words and marks of an element with another name show that it is the recorded one.
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind, Text, text};
 
 use super::similarity::{Mark, is_marked_alike, mark_in_common};
 use super::weights::{SUPPORT, Score, differs, shares};
@@ -36,7 +36,7 @@ pub fn check(
         if is_translated { meaning::compare_translated(&old, &new) } else { meaning::compare(&old, &new) };
     let renaming = Renaming { recorded, seen, old, new, change, is_translated, score };
     renaming.check_vetoes()?;
-    let reworded = format!("\"{}\" is now \"{}\"", recorded.name, seen.name);
+    let reworded = text!("change-renamed", old = &recorded.name, new = &seen.name);
     let reason = renaming.explain(&reworded);
     if reason.is_none() || renaming.changes_irreversible_word() {
         if reason.is_none() && !trial::is_worth_trying(&renaming) {
@@ -90,24 +90,24 @@ impl Renaming<'_> {
     }
 
     /// The reason for a repair, if words and marks give one.
-    fn explain(&self, reworded: &str) -> Option<String> {
+    fn explain(&self, reworded: &Text) -> Option<Text> {
         let Self { recorded, seen, old, new, .. } = self;
         let mark = mark_in_common(recorded, seen);
         let is_tooltip = [recorded, seen].iter().any(|each| Trait::Tooltip.of(each));
         let has_hint = [recorded, seen].iter().any(|each| without_hint(&each.name) != each.name);
         let is_same = same(old, new) && old.contains(char::is_alphabetic);
         Some(match &self.change {
-            _ if is_same && !has_hint => format!("only a count changed: {reworded}"),
+            _ if is_same && !has_hint => text!("change-count", renaming = reworded),
             _ if is_same || (is_tooltip && !self.is_data() && is_sentence_around(old, new)) => {
-                format!("only a hint changed: {reworded}")
+                text!("change-hint", renaming = reworded)
             }
-            _ if self.shows_current_date() => format!("only a date changed: {reworded}"),
+            _ if self.shows_current_date() => text!("change-date", renaming = reworded),
             _ if self.answers_dialog(old) && self.answers_dialog(new) => {
-                format!("{reworded}, and it gives its dialog the same answer")
+                text!("change-same-answer", renaming = reworded)
             }
             _ if !self.is_kindred() && !self.is_borne_out(mark) => return None,
-            _ if self.is_translated => format!("the page changed language: {reworded}"),
-            _ => mark.map_or_else(|| reworded.to_owned(), |mark| format!("{reworded}, and {mark}")),
+            _ if self.is_translated => text!("change-language", renaming = reworded),
+            _ => mark.map_or_else(|| reworded.clone(), |mark| mark.bearing_out(reworded)),
         })
     }
 

@@ -1,6 +1,6 @@
 //! Whether a candidate is in the same part of the page, and the page is about the same record.
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind, Text, text};
 
 use super::nameless::is_in_renamed_column;
 use super::weights::{SUPPORT, agreement, differs, score, shares};
@@ -131,7 +131,7 @@ fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resu
         return Err(Objection::OtherPart);
     }
     if old.is_some() && new.is_some() && (old == Some("main")) != (new == Some("main")) {
-        doubts.push("it moved to another part of the page".into());
+        doubts.push(text!("change-part"));
     }
     Ok(())
 }
@@ -169,7 +169,7 @@ fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> 
         return Err(under(new, old));
     }
     if is_unrelated {
-        doubts.push(format!("its heading \"{old}\" is now \"{new}\""));
+        doubts.push(text!("change-heading", old = old, new = new));
     }
     Ok(())
 }
@@ -238,11 +238,11 @@ fn check_victim(recorded: &Evidence, seen: &Evidence, context: &PageContext) -> 
 }
 
 /// The doubt, if the headings over the element are as they were but for a number.
-fn new_record(recorded: &Evidence, seen: &Evidence) -> Option<String> {
+fn new_record(recorded: &Evidence, seen: &Evidence) -> Option<Text> {
     let mut changed = headings_over(recorded).filter(|old| !is_still_over(old, seen));
     let old = changed.next().filter(|_| changed.next().is_none())?;
     let new = headings_over(seen).find(|new| Title::new(old).is_renumbered(&Title::new(new)))?;
-    Some(format!("\"{old}\" is now \"{new}\", which the page says was just created"))
+    Some(text!("change-new-record", old = old, new = new))
 }
 
 fn under(new: &str, old: &str) -> Objection {

@@ -1,8 +1,6 @@
 //! Whether a candidate is the same kind of thing, and says the same.
 
-use std::fmt;
-
-use cuecast_protocol::{ClueKind, ElementKind, Evidence};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, Text, text};
 
 use super::weights::{SUPPORT, Score, differs, shares};
 use super::{Doubts, Objection, nameless, renaming};
@@ -61,13 +59,13 @@ pub enum Mark {
     NameOrId,
 }
 
-impl fmt::Display for Mark {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Page | Self::Address => "it has the same address",
-            Self::TestId => "it has the same test id",
-            Self::NameOrId => "it has the same name or id",
-        })
+impl Mark {
+    pub fn bearing_out(self, renaming: &Text) -> Text {
+        match self {
+            Self::Page | Self::Address => text!("change-same-url", renaming = renaming),
+            Self::TestId => text!("change-same-test-id", renaming = renaming),
+            Self::NameOrId => text!("change-same-id", renaming = renaming),
+        }
     }
 }
 
@@ -104,7 +102,7 @@ fn check_role(
     score: Score,
     doubts: &mut Doubts,
 ) -> Result<(), Objection> {
-    let objection = || Objection::OtherRole { noun: recorded.noun().into() };
+    let objection = || Objection::OtherRole { noun: recorded.noun() };
     let is_plain = |evidence: &Evidence| {
         matches!(&*evidence.role, "listitem" | "paragraph" | "cell" | "gridcell" | "img" | "strong")
             || evidence.role.is_empty()
@@ -123,14 +121,14 @@ fn check_role(
                 return Err(objection());
             }
             if !is_plain(recorded) {
-                doubts.push(format!("it no longer looks like a {}", recorded.noun()));
+                doubts.push(text!("change-looks", noun = recorded.noun()));
             }
         }
         (ElementKind::Text, _) if is_static(recorded) != is_static(seen) => {
             if seen.kind == ElementKind::Command || score.clues < SUPPORT {
                 return Err(objection());
             }
-            doubts.push(format!("it is now a {}", seen.noun()));
+            doubts.push(text!("change-kind", noun = seen.noun()));
         }
         // Pressing plain text may have done nothing, and pressing a control will.
         (ElementKind::Text, ElementKind::Command)
@@ -141,7 +139,7 @@ fn check_role(
             if !are_siblings(recorded, seen) {
                 return Err(objection());
             }
-            doubts.push(format!("it is now a {}", seen.noun()));
+            doubts.push(text!("change-kind", noun = seen.noun()));
         }
         (ElementKind::Command, _) if recorded.role != seen.role && !is_plain(recorded) && !is_plain(seen) => {
             let is_choice = |evidence: &Evidence| matches!(&*evidence.role, "option" | "treeitem");
@@ -155,7 +153,7 @@ fn check_role(
             if (is_choice(recorded) != is_choice(seen) || is_tab) && score.clues < SUPPORT {
                 return Err(objection());
             }
-            doubts.push(format!("the {} is now a {}", recorded.noun(), seen.noun()));
+            doubts.push(text!("change-role", old = recorded.noun(), new = seen.noun()));
         }
         _ => {}
     }

@@ -99,7 +99,10 @@ fn a_failure_lists_candidates_with_reasons_and_healing_can_be_off() {
     else {
         panic!("found")
     };
-    assert_eq!(finding, r#""Save" is now "Update", and healing is off"#);
-    assert_eq!(candidates[1].description, r#"the button "Save all""#);
-    assert_eq!(candidates[1].rejected.as_deref(), Some(r#""Save all" is wider, narrower or the opposite"#));
+    assert_eq!(finding.to_string(), r#""Save" is now "Update", and healing is off"#);
+    assert_eq!(candidates[1].description.to_string(), r#"the button "Save all""#);
+    assert_eq!(
+        candidates[1].rejected.as_ref().unwrap().to_string(),
+        r#""Save all" is wider, narrower or the opposite"#
+    );
 }

@@ -57,18 +57,20 @@ fn replay(evidence: &Evidence, html: &str, purpose: &Purpose) -> Outcome {
         Located::Exact(control) if Some(control.handle) == right => Outcome::Exact,
         Located::Healable { subject, reason, needs_proof } if Some(subject.control.handle) == right => {
             if needs_proof {
-                Outcome::Tried(reason)
+                Outcome::Tried(reason.to_string())
             } else {
-                Outcome::Healed(reason)
+                Outcome::Healed(reason.to_string())
             }
         }
-        Located::Exact(control) => Outcome::Wrong(control.description),
-        Located::Healable { reason, needs_proof: true, .. } if right.is_none() => Outcome::Tried(reason),
+        Located::Exact(control) => Outcome::Wrong(control.description.to_string()),
+        Located::Healable { reason, needs_proof: true, .. } if right.is_none() => {
+            Outcome::Tried(reason.to_string())
+        }
         Located::Healable { subject, reason, .. } => {
             Outcome::Wrong(format!("{}: {reason}", subject.control.description))
         }
         Located::Ambiguous { .. } => Outcome::Ambiguous,
-        Located::Missing { finding, .. } => Outcome::Missing(finding),
+        Located::Missing { finding, .. } => Outcome::Missing(finding.to_string()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The side panel's commands to an open recording.
 
 use cuecast_protocol::manual::{AllowOrigin, Workspace};
+use cuecast_protocol::text;
 
 use super::Recorder;
 use crate::host::Host;
@@ -101,9 +102,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
         };
         if let Some((url, _)) = last_page.filter(|_| was_closed) {
             let tab = self.page.host.open_tab(&url, incognito).await;
-            let tab = tab.map_err(|error| Problem::Refused {
-                message: format!("The page could not be opened: {error}."),
-            })?;
+            let tab = tab
+                .map_err(|error| Problem::Refused { message: text!("panel-page-unopened", cause = error) })?;
             self.draft.borrow_mut().tabs.push(tab);
         }
         let was_paused = {

@@ -2,13 +2,13 @@
 
 use cuecast_elements::{Answer, FieldKind, Handle, Purpose, Question, Reading, Survey};
 use cuecast_protocol::template::is_name;
-use cuecast_protocol::{Action, Check, ElementKind, MASK, Target, Template};
+use cuecast_protocol::{Action, Check, ElementKind, MASK, Target, Template, text};
 use regex_lite::Regex;
 
 use super::Recorder;
 use crate::executor::part_of;
 use crate::host::{Document, Host, InputEvent, InputReport};
-use crate::recording::manual::api::{CheckChoice, CheckKind, PickPurpose, Picked, Problem, Sentence, StepId};
+use crate::recording::manual::api::{CheckChoice, CheckKind, PickPurpose, Picked, Problem, StepId};
 use crate::recording::manual::controller::Panel;
 use crate::recording::manual::draft::Entry;
 use crate::recording::manual::steps::FrameContext;
@@ -83,7 +83,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 .as_ref()
                 .is_none_or(|value| !values.redactor().holds_secret(value) && !value.contains(MASK))
         });
-        let element = Sentence::new(|language| locator.phrase(language));
+        let element = locator.phrase();
         Some(Pick {
             shown: Picked { purpose, element, text: values.redactor().redact(&text), checks },
             hovers: frame.hovers(seen.handle, trail.as_ref()),
@@ -128,7 +128,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             CheckKind::TextContains | CheckKind::TextLacks | CheckKind::TextMatches | CheckKind::Url
                 if value.trim().is_empty() =>
             {
-                return Err(Problem::Refused { message: "This check needs a value.".into() });
+                return Err(Problem::Refused { message: text!("panel-value-needed") });
             }
             CheckKind::TextContains => Check::TextContains(text()),
             CheckKind::TextEquals => Check::TextEquals(text()),
@@ -164,9 +164,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let regex = pattern.as_deref().map(Regex::new).transpose().map_err(|_| Problem::BadPattern)?;
         let value = part_of(&text, regex.as_ref()).ok_or(Problem::BadPattern)?;
         if !self.page.values.borrow().redactor().redact(&text).contains(value) {
-            return Err(Problem::Refused {
-                message: "The text holds a secret, which cannot be captured.".into(),
-            });
+            return Err(Problem::Refused { message: text!("failed-capture-secret") });
         }
         self.add_picked(
             Action::Capture { target: Some(Target::Locator(Box::default())), variable, pattern },

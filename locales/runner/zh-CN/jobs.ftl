@@ -1,0 +1,40 @@
+browser-failed = 浏览器无法继续：{ $cause }。
+browser-page-replaced = 页面正在被替换
+browser-page-unresponsive = 页面停止响应
+browser-page-stuck = 页面停止响应，其中的脚本可能陷入了死循环。
+browser-no-reply = { $seconds } 秒内没有响应
+browser-no-reason = Chrome 没有给出原因
+browser-bad-reply = Chrome 的回复格式有误
+browser-bad-probe-reply = 页面探针的回复格式有误
+browser-wrong-answer = 页面的回答与请求不符
+browser-probe-failed = 页面探针出错：{ $error }
+browser-files-unattached = 无法添加文件
+browser-incognito-forbidden = 扩展未获准在无痕模式下运行。请在 chrome://extensions 的扩展详情中允许
+browser-incognito-open = 已有无痕窗口打开，用例会与它共用会话。请先关闭它
+browser-tab-crashed = 标签页崩溃了。
+browser-tab-closed = 任务的标签页被关闭了。
+browser-debugging-cancelled = Chrome 的调试提示栏被取消，执行器因此无法再控制该标签页。
+browser-debugger-detached = Chrome 断开了标签页的调试器。页面中其他扩展程序（如密码管理器）的框架会导致这种情况。
+
+stopped-quitting = 执行器已停止：它的 Chrome 被关闭，或 `cuecast runner` 被结束。
+stopped-in-panel = 有人在侧边栏中点击了“停止”。
+stopped-timed-out = 任务达到了时限。
+stopped-saved = 录制已保存。
+stopped-cancelled = 任务已取消。
+stopped-worker = Chrome 在任务进行中停止了扩展的后台进程。无法确定当时的步骤是否已到达页面，没有重新发送。
+stopped-frozen = 执行器被冻结或所在电脑休眠了约 { $seconds } 秒，未能及时续租，因此已停止操作。
+stopped-unreachable = 执行器无法连接服务器续租，因此已停止操作。
+stopped-unconfirmed = 执行器无法确认租约：{ $cause }
+stopped-lease-ended = 服务器结束了租约：{ $cause }
+stopped-unreported = 执行器无法上报结果：{ $cause }
+stopped-recording = 录制无法继续：{ $cause }
+failed-after-freeze = 执行器被冻结或所在电脑休眠了约 { $seconds } 秒，因此这未必是应用的问题：{ $failure }
+
+server-unreachable = 无法连接服务器
+server-answered = 服务器返回了 { $status }
+server-reply-unreadable = 执行器无法读取服务器的回复，请更新扩展。
+
+skipped-signed-in = 浏览器已处于登录状态，无需执行。
+skipped-after-failure = 之前的用例失败，而计划设置为遇到失败即停止。
+failed-login = 登录准备失败。{ $failure }
+failed-still-signed-out = 登录用例已通过，但浏览器仍未登录。{ $failure }

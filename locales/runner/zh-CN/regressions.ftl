@@ -1,0 +1,53 @@
+regressed-opening = 打开起始页时
+regressed-step = 第 { $number } 步
+regressed-request = { $step }发送了 { $request }，{ $result }。
+regressed-no-reply = { $step }发送了 { $request }，未能及时收到响应。录制时{ $recorded }。
+regressed-blank-page = { $step }使页面变成了空白，录制时并非如此。
+regressed-error-page = { $step }进入了错误页，录制时并非如此。
+regressed-sign-in-page = { $step }停在了登录页，录制时并非如此。
+regressed-errors = { $step }{ $errors }。录制时没有错误。
+regressed-other-errors = { $step }{ $errors }。录制时并非如此。
+regressed-threw = { $step }抛出了异常“{ $exception }”，没有发送 { $request }。录制时该请求{ $recorded }。
+regressed-no-write = { $step }没有发送任何可能修改数据的请求。录制时发送了 { $request }，{ $recorded }。
+regressed-no-download = { $step }没有触发下载，而录制时有。
+regressed-accepted = { $step }{ $acceptance }。录制时应用拒绝了这次操作：{ $refusal }。
+recorded-result = 录制时{ $result }。
+recorded-no-script-failure = 录制时没有脚本加载失败。
+recorded-no-request = 录制时没有这个请求。
+
+did-send = 发送了 { $request }，{ $result }
+did-show = 显示了“{ $notice }”
+did-show-errors = 显示了错误{ $errors }
+did-invalidate = 有 { $count } 个字段校验未通过：{ $fields }
+join-results = { $first }，并且{ $second }
+in-quotes = “{ $text }”
+invalid-unlabelled = 一个没有标签的字段
+invalid-with-message = { $field }（{ $message }）
+
+reply-status = 返回了 { $status }
+reply-code = 返回了 { $status }，业务码为 { $code }
+reply-error = 返回了 { $status }，响应中含错误
+reply-error-code = 返回了 { $status }，错误码为 { $code }
+reply-with-message = { $reply }（“{ $message }”）
+reply-without-error = { $reply }，没有错误
+reply-with-data = { $reply }，内容是数据
+reply-web-page = 返回的是网页
+reply-disconnected = 连接中断（{ $cause }）
+reply-aborted = 被取消
+reply-pending = 尚未收到响应
+
+differs-request = { $request } { $result }。
+differs-missing-request = 录制时发送了 { $request }，这次没有。
+differs-new-notice = 出现了提示“{ $notice }”。
+differs-notice = 出现了提示“{ $notice }”，录制时是“{ $recorded }”。
+
+proof-given = { $reason }，已由相同的请求证实
+proof-missing = 已尝试最接近的{ $noun }，但没有发出 { $requests }。
+proof-refuted = 最接近的{ $noun }现在会发送 { $request }。该请求已被拦截。
+proof-refuted-later = 修复第 { $step } 步之后，这一步会发送 { $request }。该请求已被拦截。
+proof-too-early = { $request }，而录制时直到第 { $step } 步才发送 { $recorded }
+proof-other-choice = { $request }，且带有录制时没有的 { $choice }
+proof-other-fields = { $request }，且字段与录制时不同
+proof-more-records = { $request }，且涉及的记录比录制时多
+proof-other-request = { $request }，而不是 { $recorded }
+proof-no-write = { $request }，而录制时没有写入任何数据
