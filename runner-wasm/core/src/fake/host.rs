@@ -1,7 +1,7 @@
 //! The `host` traits over a fake page. Each call takes effect at once, and its reply takes a moment.
 
 use cuecast_protocol::footprint::Position;
-use cuecast_protocol::{Rect, Settings};
+use cuecast_protocol::{Rect, Settings, Text};
 use serde_json::Value;
 
 use super::input::InputFault;
@@ -87,7 +87,7 @@ impl<M: Clock> Browser for FakeHost<M> {
         Ok(vec![FrameInfo { document: page.document(), parent: None, url: page.url(), failed: false }])
     }
 
-    async fn navigate(&self, _: TabId, url: &str) -> BrowserResult<Result<(), String>> {
+    async fn navigate(&self, _: TabId, url: &str) -> BrowserResult<Result<(), Text>> {
         match url {
             "about:blank" => self.page().load(url.to_owned(), ""),
             url => self.page().go_to(url),

@@ -40,7 +40,7 @@ impl FakePage {
             "change" | "watch" => Value::Null,
             // Only a screenshot asks for it, and a step goes on without one.
             "scene" => return Err(BrowserError::Gone),
-            _ => return Err(BrowserError::Failed(format!("the fake page has no {operation}"))),
+            _ => return Err(BrowserError::Failed(format!("the fake page has no {operation}").into())),
         })
     }
 
