@@ -6,9 +6,7 @@ use std::ops::Range;
 use cuecast_elements::redact::Redactor;
 use cuecast_protocol::template::{self, Reference};
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{
-    Failure, FailureKind, MASK, PlainSecret, Secret, Step, Template, Text, credential, text,
-};
+use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Scrubber, Secret, Step, Template, Text, TextKind, credential, text};
 use serde::{Deserialize, Serialize};
 
 use crate::host::Millis;
@@ -35,7 +33,7 @@ pub struct Values {
     #[serde(skip)]
     pub vocabulary: Vocabulary,
     #[serde(skip)]
-    redactor: Redactor,
+    scrubber: Scrubber,
 }
 
 /// What generated values are made from.
@@ -58,7 +56,8 @@ impl Values {
         for Secret { name, value, .. } in &secrets {
             let is_typed = |text: &Template| text.references().any(|each| each == Reference::Secret(name));
             let first_use = steps.iter().position(|step| step.uses_secret(name));
-            let typing = first_use.filter(|&index| steps[index].typed_texts().any(is_typed));
+            let typing =
+                first_use.filter(|&index| steps[index].templates_of(TextKind::Typed).iter().any(is_typed));
             let before = typing.map(|index| Vocabulary::before(start_url, steps, index)).unwrap_or_default();
             if before.has(value.expose()) {
                 self.ordinary.insert(name.clone());
@@ -67,11 +66,11 @@ impl Values {
             }
         }
         self.secrets = secrets;
-        self.refresh_redactor();
+        self.refresh_scrubber();
     }
 
-    fn refresh_redactor(&mut self) {
-        self.redactor = Redactor::new(&self.plain_secrets());
+    fn refresh_scrubber(&mut self) {
+        self.scrubber = Scrubber::with_unnamed(self.echoing(), &self.other_secrets);
     }
 
     /// Settles, for each secret in `template`, whether what the pages say from now on is its echo.
@@ -81,7 +80,7 @@ impl Values {
                 self.ordinary.insert(secret.name);
             }
         }
-        self.refresh_redactor();
+        self.refresh_scrubber();
     }
 
     /// Says whether a value that is typed into an ordinary field is to be a secret of this case. One that merely holds
@@ -90,14 +89,14 @@ impl Values {
         let is_word_of_it = |plain: &PlainSecret| {
             could_be_a_word(plain.expose()) && Redactor::new([plain]).holds_secret(text)
         };
-        if self.redactor.holds_secret(text) {
+        if self.redactor().holds_secret(text) {
             let words = self.secrets.iter().filter(|secret| is_word_of_it(&secret.value));
             self.ordinary.extend(words.map(|secret| secret.name.clone()));
             self.other_secrets.retain(|plain| !is_word_of_it(plain));
-            self.refresh_redactor();
+            self.refresh_scrubber();
         }
         // Another case's secret has no name here, so no reference can stand for that part of the value.
-        self.redactor.redact(text) == MASK || Redactor::new(&self.other_secrets).holds_secret(text)
+        self.redactor().redact(text) == MASK || Redactor::new(&self.other_secrets).holds_secret(text)
     }
 
     fn secrets_in(&self, templates: &[Template]) -> Vec<Secret> {
@@ -118,12 +117,14 @@ impl Values {
 
     /// For text that is stored or shown, and never compared with the page.
     pub fn mask(&self, text: &str) -> String {
-        credential::mask(&self.redactor.redact(text))
+        credential::mask(&self.redactor().redact(text))
     }
 
     /// A copy that masks its secrets, as one that was just deserialised does not.
     pub fn revived(&self) -> Self {
-        Self { redactor: Redactor::new(&self.plain_secrets()), ..self.clone() }
+        let mut copy = self.clone();
+        copy.refresh_scrubber();
+        copy
     }
 
     /// A copy that may be stored. Its secrets keep their names and origins, and are empty.
@@ -148,7 +149,7 @@ impl Values {
             self.secrets.iter_mut().find(|secret| secret.name == name && secret.value.expose().is_empty());
         if let Some(secret) = emptied {
             secret.value = value;
-            self.refresh_redactor();
+            self.refresh_scrubber();
         }
     }
 
@@ -158,8 +159,12 @@ impl Values {
             || self.secrets.iter().any(|secret| !self.learnt.contains(&secret.name))
     }
 
+    pub fn scrubber(&self) -> &Scrubber {
+        &self.scrubber
+    }
+
     pub fn redactor(&self) -> &Redactor {
-        &self.redactor
+        self.scrubber.redactor()
     }
 
     /// Those whose echoes are masked.
@@ -202,7 +207,7 @@ impl Values {
         self.learnt.insert(name.clone());
         self.ordinary.extend(self.vocabulary.has(plain).then(|| name.clone()));
         self.secrets.push(Secret { name, value: PlainSecret::new(plain), origins: vec![origin.to_owned()] });
-        self.refresh_redactor();
+        self.refresh_scrubber();
         reference
     }
 
@@ -220,7 +225,7 @@ impl Values {
             let learn = |range: Range<usize>| {
                 (range.clone(), self.learn_secret(&text[range], &origin).source().to_owned())
             };
-            splice(text, credential::in_urls(text).into_iter().map(learn))
+            Template::spliced(text, credential::in_urls(text).into_iter().map(learn))
         })
     }
 
@@ -232,9 +237,9 @@ impl Values {
 
     /// Masks a value that no step stores, such as a generated password.
     pub fn mask_too(&mut self, plain: &str) {
-        if self.redactor.redact(plain) != MASK && !self.vocabulary.has(plain) {
+        if self.redactor().redact(plain) != MASK && !self.vocabulary.has(plain) {
             self.other_secrets.push(PlainSecret::new(plain));
-            self.refresh_redactor();
+            self.refresh_scrubber();
         }
     }
 
@@ -285,17 +290,14 @@ impl Values {
 
     /// `template`, with a reference in place of each secret that its text spells out.
     pub fn conceal(&self, template: &Template) -> Template {
-        // Another case's secret has no name here, so it can only be masked.
-        let stand_in = |index: usize| match self.echoing().nth(index) {
-            Some(secret) => Reference::Secret(&secret.name).to_string(),
-            None => MASK.to_owned(),
-        };
-        template.map_text(|text| {
-            splice(
-                text,
-                self.redactor.find(text).into_iter().map(|found| (found.range, stand_in(found.secret))),
-            )
-        })
+        Template::new(self.scrubber.scrubbed(TextKind::Template, template.source()))
+    }
+
+    /// Takes every known secret out of a step, and what merely looks like a credential out of its page's texts.
+    pub fn conceal_step(&self, step: &mut Step) {
+        self.scrubber.step(step);
+        let observed = step.texts_mut().into_iter().filter(|(kind, _)| *kind == TextKind::Observed);
+        observed.for_each(|(_, text)| *text = credential::mask(text));
     }
 
     /// A template for text from the page, with a reference wherever it shows a value that the case has used. The
@@ -318,7 +320,7 @@ impl Values {
                         || !neighbours.into_iter().flatten().any(|c| c.is_ascii_alphanumeric())
                 };
                 let ranges = piece.match_indices(value.as_str()).map(|(at, _)| at..at + value.len());
-                splice(piece, ranges.filter(stands_alone).map(|range| (range, reference.clone())))
+                Template::spliced(piece, ranges.filter(stands_alone).map(|range| (range, reference.clone())))
             })
         })
     }
@@ -326,18 +328,6 @@ impl Values {
 
 fn is_generated(reference: &str) -> bool {
     reference.starts_with("{{$")
-}
-
-/// A template for `text` with some of its ranges, given in order, replaced by template source.
-fn splice(text: &str, replacements: impl Iterator<Item = (Range<usize>, String)>) -> Template {
-    let mut source = String::new();
-    let mut done = 0;
-    for (range, replacement) in replacements {
-        source += Template::literal(&text[done..range.start]).source();
-        source += &replacement;
-        done = range.end;
-    }
-    Template::new(source + Template::literal(&text[done..]).source())
 }
 
 fn undefined(reference: Reference<'_>) -> Failure {
@@ -413,6 +403,21 @@ mod tests {
         let mut values = Values::default();
         values.learn_secret("fig-Harbour-12", "http://a.test");
         assert_eq!(values.conceal(&Template::new("{{a}} fig-Harbour-12!")).source(), "{{a}} {{secret:1}}!");
+    }
+
+    #[test]
+    fn the_runner_takes_a_secret_out_of_the_same_places_as_the_server() {
+        let mut values = Values::default();
+        values.learn_secret("fig-Harbour-12", "http://a.test");
+        let step = |pattern: &str, question: &str| -> Step {
+            let written = serde_json::json!({
+                "action": "capture", "variable": "a", "pattern": pattern, "dialog_says": question,
+            });
+            serde_json::from_value(written).unwrap()
+        };
+        let mut recorded = step("fig-Harbour-12 (.+)", "Revoke fig-Harbour-12?");
+        values.conceal_step(&mut recorded);
+        assert_eq!(recorded, step("•••••• (.+)", "Revoke {{secret:1}}?"));
     }
 
     #[test]

@@ -10,8 +10,7 @@ mod typing;
 
 use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, Check, DialogAnswer, DialogKind, Effects, Failure, Locator, Query, RecordingJob, Screenshot,
-    Step, StepContext, Target, Template, Text, text,
+    Action, DialogAnswer, DialogKind, Effects, Failure, Locator, Query, RecordingJob, Screenshot, Step, StepContext, Target, Template, Text, TextKind, text,
 };
 
 pub use self::agent::Agent;
@@ -21,7 +20,6 @@ use crate::executor::{Executor, Mode, Notes, Recording, Review, Start, TargetEvi
 use crate::host::{Host, ProbeEvent};
 use crate::page::Page;
 use crate::urls;
-use crate::values::Values;
 
 /// Opens a recording's start URL, and gives what that set off, with its outcome.
 pub async fn open_start_url<H: Host>(
@@ -119,10 +117,10 @@ impl RecordedSteps {
                 }
             }
         }
-        if let Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. } = &mut action {
+        for (_, url) in action.texts_mut().into_iter().filter(|(kind, _)| *kind == TextKind::Url) {
             let base_url = executor.base_url.borrow();
-            let relative = Template::new(urls::relative(&base_url, url.source()));
-            *url = page.values.borrow_mut().learn_secrets_in_url(&relative, &base_url);
+            let relative = Template::new(urls::relative(&base_url, url));
+            *url = page.values.borrow_mut().learn_secrets_in_url(&relative, &base_url).source().to_owned();
         }
         if self.steps.is_empty() {
             page.redact_effects(&mut self.opening);
@@ -144,7 +142,7 @@ impl RecordedSteps {
             dialog.text = Some(secret);
         }
         let mut values = page.values.borrow_mut();
-        conceal(&values, &mut step);
+        values.conceal_step(&mut step);
         values.vocabulary.note_surroundings(&step);
         values.vocabulary.note_values(&step);
         self.steps.push(step);
@@ -155,7 +153,7 @@ impl RecordedSteps {
         let (values, texts) = (page.values.borrow(), page.screenshots.texts.borrow());
         for (index, step) in self.steps.iter_mut().enumerate() {
             let before = step.clone();
-            conceal(&values, step);
+            values.conceal_step(step);
             step.screenshot
                 .take_if(|screenshot| texts.shows_secret(screenshot, values.redactor()) != Some(false));
             if *step != before {
@@ -199,8 +197,9 @@ fn performed(intended: &Action, gesture: Option<&Gesture>, notes: &Notes) -> Act
         }
         (action, _) => action,
     };
-    if let Some((value, secret)) = action.values_mut().into_iter().next().zip(notes.secret_value.clone()) {
-        *value = secret;
+    let value = action.texts_mut().into_iter().find(|(kind, _)| kind.is_value());
+    if let Some(((_, value), secret)) = value.zip(notes.secret_value.as_ref()) {
+        *value = secret.source().to_owned();
     }
     action
 }
@@ -225,24 +224,4 @@ fn locator_for(target: &Target, noted: &TargetEvidence, seen: Option<Subject>) -
         _ => named.filter(|_| noted.is_sound || is_fleeting)?,
     };
     Some(Locator { frames: noted.frames.clone(), element: subject.evidence })
-}
-
-/// Takes every known secret out of a step.
-pub fn conceal(values: &Values, step: &mut Step) {
-    let dialog_text = step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut());
-    for value in step.action.values_mut().into_iter().chain(dialog_text) {
-        *value = values.conceal(value);
-    }
-    for target in step.action.targets_mut() {
-        // Evidence is compared with the masked page, and a query with the page as it is.
-        let is_evidence = matches!(target, Target::Locator(_));
-        for text in target.texts_mut() {
-            let template = Template::new(text.as_str());
-            let masked = || template.map_text(|part| Template::literal(&values.redactor().redact(part)));
-            *text = if is_evidence { masked() } else { values.conceal(&template) }.source().to_owned();
-        }
-    }
-    for text in step.effects.texts_mut().chain([&mut step.context.url, &mut step.context.title]) {
-        *text = values.mask(text);
-    }
 }

@@ -47,20 +47,14 @@ impl<H: Host> Results<'_, H> {
 
     /// Masks it all again, since a password may have shown before the step that revealed it to be one.
     pub(super) fn report_learnt(&self, slot: Slot, mut steps: Vec<LearntStep>) {
-        let redactor = self.page.values.borrow().redactor().clone();
-        let masked =
-            |source: &str| Template::new(source).map_text(|text| Template::literal(&redactor.redact(text)));
+        let scrubber = self.page.values.borrow().scrubber().clone();
         for step in &mut steps {
-            for text in step.targets.iter_mut().flatten().flat_map(Locator::texts_mut) {
-                *text = masked(text).source().to_owned();
-            }
+            step.targets.iter_mut().flatten().for_each(|locator| scrubber.locator(locator));
             self.page.redact_effects(&mut step.effects);
             step.context.url = self.page.redact(&step.context.url);
             step.context.title = self.page.redact(&step.context.title);
-        }
-        // An option whose label is a secret could not be found by its mask.
-        for step in &mut steps {
-            if step.option.take_if(|option| masked(option.source()) != *option).is_some() {
+            // An option whose label is a secret could not be found by its mask.
+            if step.option.take_if(|option| scrubber.redactor().holds_secret(&option.to_string())).is_some() {
                 step.targets.clear();
             }
         }

@@ -6,13 +6,13 @@ use cuecast_protocol::manual::Destination;
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Action, Check, Effects, PlainSecret, Step, Template, Text, credential};
+use cuecast_protocol::{Action, Effects, PlainSecret, Step, Template, Text, TextKind, credential};
 use serde::{Deserialize, Serialize};
 
 use super::api::{Problem, StepId, StepView, Warning};
 use crate::host::TabId;
 use crate::page::ShownTexts;
-use crate::recording::{Gestures, conceal};
+use crate::recording::Gestures;
 use crate::urls::{self, OwnServer};
 use crate::values::Values;
 
@@ -96,7 +96,7 @@ impl Entry {
 /// What a step types: into its field, or else into its prompt.
 fn typed_by(step: &mut Step) -> Vec<&mut Template> {
     match &mut step.action {
-        action @ Action::Fill { .. } => action.values_mut(),
+        Action::Fill { value, held, .. } => std::iter::once(value).chain(held).collect(),
         _ => step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut()).collect(),
     }
 }
@@ -222,7 +222,7 @@ impl Draft {
     pub(super) fn finish(&self) -> (Values, Vec<Step>) {
         let (values, mut steps) = self.learn();
         for (step, _) in steps.iter_mut().zip(&self.entries).filter(|(_, entry)| !entry.existing) {
-            conceal(&values, step);
+            values.conceal_step(step);
         }
         if let Some(first) = steps.first_mut() {
             let mut opening = self.opening.clone();
@@ -266,12 +266,11 @@ impl Draft {
         let mut steps: Vec<_> = self.entries.iter().map(|entry| entry.step.clone()).collect();
         for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| !entry.existing) {
             let mut step = entry.step.clone();
-            match (&mut step.action, &entry.captured) {
-                (Action::Capture { variable, .. }, Some(value)) => values.capture(variable, value.clone()),
-                (Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. }, _) => {
-                    *url = values.learn_secrets_in_url(url, &self.base_url)
-                }
-                _ => {}
+            if let (Action::Capture { variable, .. }, Some(value)) = (&step.action, &entry.captured) {
+                values.capture(variable, value.clone());
+            }
+            for (_, url) in step.texts_mut().into_iter().filter(|(kind, _)| *kind == TextKind::Url) {
+                *url = values.learn_secrets_in_url(&Template::new(&*url), &self.base_url).source().to_owned();
             }
             let origin = Some(entry.origin.clone()).filter(|origin| !origin.is_empty());
             let origin = origin.or_else(|| urls::origin_of(&step.context.url)).unwrap_or_default();
