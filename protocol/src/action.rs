@@ -163,28 +163,6 @@ impl Action {
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         targets_of!(self)
     }
-
-    /// The values that the action types, chooses, opens or expects.
-    pub fn values_mut(&mut self) -> Vec<&mut Template> {
-        match self {
-            Self::Navigate { url: value }
-            | Self::Select { option: value, .. }
-            | Self::Unsupported { details: value, .. } => vec![value],
-            Self::Fill { value, held, .. } => std::iter::once(value).chain(held).collect(),
-            Self::Assert {
-                check:
-                    Check::TextContains(value)
-                    | Check::TextEquals(value)
-                    | Check::TextLacks(value)
-                    | Check::TextMatches(value)
-                    | Check::Value(value)
-                    | Check::Url(value)
-                    | Check::Title(value),
-                ..
-            } => vec![value],
-            _ => vec![],
-        }
-    }
 }
 
 impl Target {

@@ -214,7 +214,8 @@ pub struct Ordinal {
 impl Locator {
     /// Every piece of text that came from the page.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
-        self.frames.iter_mut().chain([&mut self.element]).flat_map(Evidence::texts_mut).collect()
+        let Self { frames, element } = self;
+        frames.iter_mut().chain([element]).flat_map(Evidence::texts_mut).collect()
     }
 }
 
@@ -229,15 +230,29 @@ impl Evidence {
     }
 
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
-        let mut texts = vec![&mut self.name];
-        for scope in &mut self.scopes {
-            for cell in scope.key.iter_mut().chain(&mut scope.also) {
-                texts.extend([&mut cell.text, &mut cell.column]);
+        let Self {
+            name,
+            scopes,
+            clues,
+            twins,
+            kind: _,
+            tag: _,
+            role: _,
+            language: _,
+            path: _,
+            bounds: _,
+            among_twins: _,
+            among_equals: _,
+        } = self;
+        let mut texts = vec![name];
+        for Scope { key, also, beside, kind: _, width: _ } in scopes {
+            for Cell { text, column, place: _ } in key.iter_mut().chain(also) {
+                texts.extend([text, column]);
             }
-            texts.push(&mut scope.beside);
+            texts.push(beside);
         }
-        let of_twins = self.twins.iter_mut().flat_map(|twin| &mut twin.has);
-        texts.extend(self.clues.iter_mut().chain(of_twins).map(|clue| &mut clue.1));
+        let of_twins = twins.iter_mut().flat_map(|Twin { has, role: _, lacks: _ }| has);
+        texts.extend(clues.iter_mut().chain(of_twins).map(|Clue(_, text)| text));
         texts.retain(|text| !text.is_empty());
         texts
     }

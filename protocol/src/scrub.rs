@@ -4,7 +4,7 @@
 use crate::redact::Redactor;
 use crate::template::Reference;
 use crate::vocabulary::could_be_a_word;
-use crate::{Locator, MASK, PlainSecret, Secret, Step, Template, TextKind};
+use crate::{Locator, MASK, PlainSecret, Secret, Step, StepResult, Template, TextKind};
 
 #[derive(Clone, Default)]
 pub struct Scrubber {
@@ -89,6 +89,13 @@ impl Scrubber {
         self.scrub(step.texts_mut().into_iter().filter(|(kind, _)| !kind.is_value()))
     }
 
+    /// Says whether it held a secret.
+    pub fn result(&self, result: &mut StepResult) -> bool {
+        let held = self.scrub(TextKind::Observed.of(result.texts_mut()));
+        let locators = result.repairs.iter_mut().flat_map(|repair| [&mut repair.old, &mut repair.new]);
+        held | self.scrub(TextKind::Locator.of(locators.flat_map(Locator::texts_mut)))
+    }
+
     pub fn locator(&self, locator: &mut Locator) {
         self.scrub(TextKind::Locator.of(locator.texts_mut()));
     }
@@ -101,6 +108,11 @@ impl Scrubber {
     /// Plain text, which is only ever shown.
     pub fn text(&self, text: &mut String) {
         self.redactor.redact_in_place(text);
+    }
+
+    /// Plain texts, which are only ever shown.
+    pub fn texts<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+        texts.into_iter().for_each(|text| self.text(text));
     }
 
     /// The name of a case or a run.

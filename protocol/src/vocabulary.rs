@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use crate::redact::Redactor;
-use crate::{Action, PlainSecret, Step, Template, credential};
+use crate::{Action, PlainSecret, Step, credential};
 
 /// Default passwords that any app says, whether or not it has said them yet.
 #[rustfmt::skip]
@@ -104,21 +104,10 @@ impl Vocabulary {
     }
 }
 
-impl Step {
-    /// What the step types, into a field or into a prompt.
-    pub fn typed_texts(&self) -> impl Iterator<Item = &Template> {
-        let filled = match &self.action {
-            Action::Fill { value, .. } => Some(value),
-            _ => None,
-        };
-        filled.into_iter().chain(self.dialog.as_ref().and_then(|dialog| dialog.text.as_ref()))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Query, Selector, Target};
+    use crate::{Query, Selector, Target, Template};
 
     fn fill(label: &str, value: &str) -> Step {
         let target =

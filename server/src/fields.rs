@@ -42,6 +42,10 @@ impl Fields {
         self.optional(name, read)?.ok_or_else(|| self.refuse_field(name, "is required"))
     }
 
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.unread.contains_key(name)
     }
@@ -82,10 +86,6 @@ impl Field {
         Self { path: path.into(), value }
     }
 
-    pub fn is_empty_text(&self) -> bool {
-        self.value == ""
-    }
-
     pub fn text(self) -> Result<String> {
         self.text_up_to(MAX_TEXT_BYTES)
     }
@@ -100,21 +100,6 @@ impl Field {
             return Err(Error::invalid(self.path, text!("must-be-at-most-bytes", most = max_bytes)));
         }
         Ok(text)
-    }
-
-    /// Text that `check` accepts; its `Err` is the problem.
-    pub fn checked(self, max_bytes: usize, check: impl FnOnce(&str) -> Result<(), Text>) -> Result<String> {
-        let path = self.path.clone();
-        let text = self.text_up_to(max_bytes)?;
-        check(&text).map_err(|problem| Error::invalid(path, problem))?;
-        Ok(text)
-    }
-
-    pub fn filled(self, max_bytes: usize) -> Result<String> {
-        self.checked(
-            max_bytes,
-            |text| if text.trim().is_empty() { Err(text!("must-be-filled")) } else { Ok(()) },
-        )
     }
 
     pub fn flag(self) -> Result<bool> {
@@ -148,13 +133,18 @@ impl Field {
         fields.finish().map(|()| value)
     }
 
-    pub fn list<T>(self, min: usize, max: usize, mut read: impl FnMut(Field) -> Result<T>) -> Result<Vec<T>> {
-        match self.value {
-            Value::Array(items) if (min..=max).contains(&items.len()) => {
-                let at = |(index, value)| Field { path: format!("{}[{index}]", self.path), value };
-                items.into_iter().enumerate().map(at).map(&mut read).collect()
-            }
-            _ => Err(Error::invalid(self.path, format!("must be an array of {min} to {max} items"))),
+    pub fn list<T>(self, min: usize, max: usize, read: impl FnMut(Field) -> Result<T>) -> Result<Vec<T>> {
+        if !self.value.as_array().is_some_and(|items| (min..=max).contains(&items.len())) {
+            return Err(Error::invalid(self.path, format!("must be an array of {min} to {max} items")));
         }
+        self.items(read)
+    }
+
+    pub fn items<T>(self, read: impl FnMut(Field) -> Result<T>) -> Result<Vec<T>> {
+        let Value::Array(items) = self.value else {
+            return Err(Error::invalid(self.path, "must be an array"));
+        };
+        let at = |(index, value)| Field { path: format!("{}[{index}]", self.path), value };
+        items.into_iter().enumerate().map(at).map(read).collect()
     }
 }

@@ -56,7 +56,7 @@ pub enum ValueKind {
     Excluded,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum StepArgument {
     /// A drag's destination.
     To,
@@ -172,6 +172,18 @@ impl StepKind {
     /// What an agent means by this check with the value `false`.
     pub fn opposite(self) -> Option<Self> {
         OPPOSITES.into_iter().find(|pair| pair.contains(&self))?.into_iter().find(|kind| *kind != self)
+    }
+}
+
+impl StepArgument {
+    /// Its field, in an agent's action and in the console's form.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::To => "to",
+            Self::Keys => "keys",
+            Self::Pattern => "pattern",
+            Self::Files => "files",
+        }
     }
 }
 

@@ -6,7 +6,10 @@ use std::ops::Range;
 use cuecast_elements::redact::Redactor;
 use cuecast_protocol::template::{self, Reference};
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Failure, FailureKind, MASK, PlainSecret, Scrubber, Secret, Step, Template, Text, TextKind, credential, text};
+use cuecast_protocol::{
+    Failure, FailureKind, MASK, PlainSecret, Scrubber, Secret, Step, Template, Text, TextKind, credential,
+    text,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::host::Millis;

@@ -1,231 +1,140 @@
-//! Semantic actions, as an agent writes them: `{action, target, value}`.
+//! Reads actions as an agent writes them: `{action, target, value}`.
 
 pub(crate) mod schema;
 mod target;
 #[cfg(test)]
 mod tests;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
-use cuecast_protocol::template::is_name;
-use cuecast_protocol::{Action, AgentAction, Check, DialogAnswer, Query, Step, Target, Template, UploadFile};
+use cuecast_protocol::{
+    Action, ActionParts, AgentAction, DialogAnswer, InvalidStep, MAX_STEP_TIMEOUT_MS, Rules, Step,
+    StepArgument, StepKind, TargetUse, Template, TextKind, UploadFile, ValueKind, WrittenBy,
+};
 
 pub(crate) use self::target::query;
-use crate::Result;
+use self::target::target;
 use crate::fields::{Field, Fields};
-use crate::text::{Text, text};
+use crate::{Error, Result};
 
 pub(crate) const MAX_ACTIONS: usize = 30;
-const MAX_FILES: usize = 20;
-const MAX_LINE_BYTES: usize = 8192;
-pub(crate) const MAX_STEP_TIMEOUT_MS: u32 = 600_000;
-
-#[rustfmt::skip]
-pub(crate) const ACTIONS: [&str; 16] = [
-    "navigate", "click", "double_click", "right_click", "hover", "check", "uncheck", "fill", "select", "press",
-    "scroll", "drag", "upload", "assert_text", "assert", "capture",
-];
-#[rustfmt::skip]
-const CHECKS: [&str; 11] = [
-    "text_contains", "text_equals", "text_lacks", "text_matches", "value", "visible", "hidden", "checked", "enabled",
-    "count", "url",
-];
 
 pub(crate) fn actions(field: Field) -> Result<Vec<AgentAction>> {
-    field.list(1, MAX_ACTIONS, |item| item.object(agent_action))
+    field.list(1, MAX_ACTIONS, |item| item.object(|fields| agent_action(fields, Rules::Recording)))
 }
 
 /// An action that is saved as written, with no page to record it on.
 pub(crate) fn stored_step(field: Field) -> Result<Step> {
     field.object(|fields| {
-        let AgentAction { mut step, sensitive } = agent_action(fields)?;
+        let AgentAction { step, sensitive } = agent_action(fields, Rules::Written)?;
         if sensitive {
             let problem = "works only while recording. Set a secret, and write {{secret:NAME}} as the value";
             return Err(fields.refuse_field("sensitive", problem));
-        }
-        if step
-            .action
-            .targets_mut()
-            .iter()
-            .any(|target| matches!(target, Target::Query(query) if query.has_ref()))
-        {
-            return Err(
-                fields.refuse_field("target", "can use a ref only while recording. Use role, text or css")
-            );
         }
         Ok(step)
     })
 }
 
-fn agent_action(fields: &mut Fields) -> Result<AgentAction> {
-    for name in ["sensitive", "keys"] {
-        fields.ignore_if(name, |flag| *flag == false);
+/// `path` is the step's.
+pub(crate) fn refusal(path: &str, invalid: InvalidStep) -> Error {
+    Error::invalid(invalid.path_under(path), invalid.problem)
+}
+
+/// Holds a start URL to the rules of a `navigate` step's.
+pub(crate) fn validate_url(field: &str, url: &str) -> Result<()> {
+    ValueKind::Url.validate(url).map_err(|problem| Error::invalid(field, problem))
+}
+
+fn kinds() -> impl Iterator<Item = StepKind> {
+    StepKind::ALL.iter().copied().filter(|kind| kind.spec().written_by == WrittenBy::Anyone)
+}
+
+fn action_names() -> Vec<&'static str> {
+    kinds().filter(|kind| !kind.is_assertion()).map(StepKind::name).chain(["assert_text", "assert"]).collect()
+}
+
+fn check_names() -> Vec<&'static str> {
+    kinds().filter(|kind| kind.is_assertion()).map(StepKind::name).collect()
+}
+
+fn agent_action(fields: &mut Fields, rules: Rules) -> Result<AgentAction> {
+    // A model may fill in every field of the schema.
+    fields.ignore_if("sensitive", |flag| *flag == false);
+    fields.ignore_if_blank("check");
+    for argument in kinds().flat_map(|kind| kind.spec().arguments) {
+        fields.ignore_if(argument.name(), |flag| *flag == false && *argument == StepArgument::Keys);
+        fields.ignore_if_blank(argument.name());
     }
-    for name in ["files", "check", "pattern"] {
-        fields.ignore_if_blank(name);
-    }
-    let action = action(fields)?;
+    // Every field is named, so that a new one is either read here or knowingly left out.
     let step = Step {
+        action: action(fields)?,
         dialog: fields.optional("dialog", |field| field.object(dialog))?,
         timeout_ms: fields.optional("timeout_ms", |field| field.number_in(1, MAX_STEP_TIMEOUT_MS))?,
         healing: fields.optional("healing", Field::flag)?,
         ignore_outcome: fields.optional("ignore_outcome", Field::flag)?.unwrap_or(false),
-        ..action.into()
+        disabled: false,
+        dialog_says: None,
+        effects: Default::default(),
+        context: Default::default(),
+        screenshot: None,
     };
-    let sensitive =
-        step.typed_texts().next().is_some() && fields.optional("sensitive", Field::flag)?.unwrap_or(false);
+    step.validate(rules).map_err(|invalid| refusal(fields.path(), invalid))?;
+    let types = !step.templates_of(TextKind::Typed).is_empty();
+    let sensitive = types && fields.optional("sensitive", Field::flag)?.unwrap_or(false);
     // Only now, since a fill or a check may mean an empty value.
     fields.ignore_if_blank("value");
     Ok(AgentAction { step, sensitive })
 }
 
 fn action(fields: &mut Fields) -> Result<Action> {
-    Ok(match fields.required("action", Field::text)?.as_str() {
-        "navigate" => Action::Navigate { url: fields.required("value", address)? },
-        "click" => Action::Click { target: fields.required("target", target)? },
-        "double_click" => Action::DoubleClick { target: fields.required("target", target)? },
-        "right_click" => Action::RightClick { target: fields.required("target", target)? },
-        "hover" => Action::Hover { target: fields.required("target", target)? },
-        "check" => Action::Check { target: fields.required("target", target)? },
-        "uncheck" => Action::Uncheck { target: fields.required("target", target)? },
-        "fill" => Action::Fill {
-            target: fields.required("target", target)?,
-            value: fields.required("value", template)?,
-            keys: fields.optional("keys", Field::flag)?.unwrap_or(false),
-            held: None,
-        },
-        "select" => Action::Select {
-            target: fields.required("target", target)?,
-            option: fields.required("value", template)?,
-        },
-        "press" => {
-            Action::Press { target: fields.optional("target", target)?, key: fields.required("value", key)? }
-        }
-        "scroll" => Action::Scroll {
-            target: fields.optional("target", target)?,
-            top: fields.required("value", Field::number)?,
-        },
-        "drag" => Action::Drag {
-            target: fields.required("target", target)?,
-            to: fields.required("to", target)?,
-            at: None,
-        },
-        "upload" => Action::Upload { target: fields.required("target", target)?, files: files(fields)? },
-        "assert_text" => assertion(fields, "text_contains")?,
-        "assert" => {
-            let check = fields.required("check", Field::text)?;
-            assertion(fields, &check)?
-        }
-        "capture" => Action::Capture {
-            target: fields.optional("target", target)?,
-            variable: fields.required("value", variable)?,
-            pattern: fields.optional("pattern", |field| field.checked(MAX_LINE_BYTES, compiles))?,
-        },
-        _ => return Err(fields.refuse_field("action", format!("must be one of {}", ACTIONS.join(", ")))),
-    })
-}
-
-fn assertion(fields: &mut Fields, name: &str) -> Result<Action> {
-    let check = check(fields, name)?;
-    let target = match check {
-        Check::Url(_) => None,
-        Check::TextContains(_) | Check::TextEquals(_) | Check::TextLacks(_) | Check::TextMatches(_) => {
-            fields.optional("target", query)?
-        }
-        _ => Some(fields.required("target", query)?),
+    let (kind, mut parts) = (kind(fields)?, ActionParts::default());
+    let spec = kind.spec();
+    parts.target = match spec.target {
+        TargetUse::Never => None,
+        TargetUse::Optional => fields.optional("target", target)?,
+        TargetUse::Required | TargetUse::AsWritten => Some(fields.required("target", target)?),
     };
-    if target.as_ref().is_some_and(Query::has_ref) && matches!(check, Check::Hidden | Check::Count(_)) {
-        let problem = "cannot use a ref in a count or hidden check, which is replayed as written. Use role, text or css";
-        return Err(fields.refuse_field("target", problem));
+    match spec.value {
+        Some(value) if value.is_number() => parts.number = fields.required("value", Field::number)?,
+        Some(_) => parts.text = fields.required("value", Field::text)?,
+        None => {}
     }
-    Ok(Action::Assert { target: target.map(Target::Query), check })
+    for argument in spec.arguments {
+        let name = argument.name();
+        match argument {
+            StepArgument::To => parts.to = Some(fields.required(name, target)?),
+            StepArgument::Keys => parts.keys = fields.optional(name, Field::flag)?.unwrap_or(false),
+            StepArgument::Pattern => parts.pattern = fields.optional(name, Field::text)?,
+            StepArgument::Files => {
+                parts.files = fields.required(name, |list| list.items(|item| item.object(file)))?
+            }
+        }
+    }
+    parts.into_action(kind).map_err(|invalid| refusal(fields.path(), invalid))
 }
 
-fn check(fields: &mut Fields, name: &str) -> Result<Check> {
-    // Every text contains the empty one, so such a check would say nothing.
-    let part = |field: Field| field.filled(MAX_LINE_BYTES).map(Template::new);
-    Ok(match name {
-        "text_contains" => Check::TextContains(fields.required("value", part)?),
-        "text_lacks" => Check::TextLacks(fields.required("value", part)?),
-        "text_equals" => Check::TextEquals(fields.required("value", template)?),
-        "text_matches" => Check::TextMatches(fields.required("value", pattern)?),
-        "value" => Check::Value(fields.required("value", template)?),
-        "url" => Check::Url(fields.required("value", part)?),
-        "count" => Check::Count(fields.required("value", Field::number)?),
-        "checked" => Check::Checked(expected_flag(fields)?),
-        "enabled" => Check::Enabled(expected_flag(fields)?),
-        "visible" | "hidden" if expected_flag(fields)? == (name == "visible") => Check::Visible,
-        "visible" | "hidden" => Check::Hidden,
-        _ => return Err(fields.refuse_field("check", format!("must be one of {}", CHECKS.join(", ")))),
-    })
-}
-
-fn expected_flag(fields: &mut Fields) -> Result<bool> {
-    let read = |field: Field| if field.is_empty_text() { Ok(true) } else { field.flag() };
-    Ok(fields.optional("value", read)?.unwrap_or(true))
-}
-
-fn target(field: Field) -> Result<Target> {
-    query(field).map(Target::Query)
-}
-
-fn template(field: Field) -> Result<Template> {
-    field.text().map(Template::new)
-}
-
-pub(crate) fn address(field: Field) -> Result<Template> {
-    let is_web_address = |text: &str| match url::Url::parse(text) {
-        _ if text.trim().is_empty() => Err(text!("must-be-filled")),
-        Ok(url) if !matches!(url.scheme(), "http" | "https") => Err(text!("must-be-page-address")),
-        Ok(url) if url.password().is_some() => Err(text!("must-be-free-of-password")),
-        _ => Ok(()),
+fn kind(fields: &mut Fields) -> Result<StepKind> {
+    let (field, name, names) = match fields.required("action", Field::text)? {
+        name if name == "assert_text" => return Ok(StepKind::TextContains),
+        name if name == "assert" => ("check", fields.required("check", Field::text)?, check_names()),
+        name => ("action", name, action_names()),
     };
-    field.checked(MAX_LINE_BYTES, is_web_address).map(Template::new)
-}
-
-/// The runner knows which key names exist. A single space is one.
-fn key(field: Field) -> Result<String> {
-    field.checked(100, |text| if text.is_empty() { Err(text!("must-be-key")) } else { Ok(()) })
-}
-
-fn variable(field: Field) -> Result<String> {
-    field.checked(MAX_LINE_BYTES, |name| if is_name(name) { Ok(()) } else { Err(text!("must-be-variable")) })
-}
-
-fn pattern(field: Field) -> Result<Template> {
-    let with_sample_values =
-        |source: &str| compiles(&Template::new(source).expand(|_| Ok::<_, Text>("x".into()))?);
-    field.checked(MAX_LINE_BYTES, with_sample_values).map(Template::new)
-}
-
-fn compiles(pattern: &str) -> Result<(), Text> {
-    regex_lite::Regex::new(pattern)
-        .map(drop)
-        .map_err(|error| text!("must-be-pattern", error = error.to_string()))
+    let kind = StepKind::named(&name).filter(|kind| names.contains(&kind.name()));
+    let kind =
+        kind.ok_or_else(|| fields.refuse_field(field, format!("must be one of {}", names.join(", "))))?;
+    let Some(opposite) = kind.opposite() else { return Ok(kind) };
+    fields.ignore_if_blank("value");
+    Ok(if fields.optional("value", Field::flag)? == Some(false) { opposite } else { kind })
 }
 
 fn dialog(fields: &mut Fields) -> Result<DialogAnswer> {
     Ok(DialogAnswer {
         accept: fields.required("accept", Field::flag)?,
-        text: fields.optional("text", template)?,
+        text: fields.optional("text", Field::text)?.map(Template::new),
     })
 }
 
-fn files(fields: &mut Fields) -> Result<Vec<UploadFile>> {
-    let mut total_bytes = 0;
-    let mut file = |file: &mut Fields| {
-        let fits = |text: &str| {
-            total_bytes += BASE64_STANDARD.decode(text).map_err(|_| "must be standard, padded base64")?.len();
-            if total_bytes > MAX_UPLOAD_BYTES {
-                Err("takes the step past 10 MB of files".into())
-            } else {
-                Ok(())
-            }
-        };
-        Ok(UploadFile {
-            name: file.required("name", |name| name.filled(255))?,
-            base64: file.required("base64", |content| content.checked(usize::MAX, fits))?,
-        })
-    };
-    fields.required("files", |list| list.list(1, MAX_FILES, |item| item.object(&mut file)))
+fn file(fields: &mut Fields) -> Result<UploadFile> {
+    Ok(UploadFile {
+        name: fields.required("name", Field::text)?,
+        base64: fields.required("base64", |content| content.text_up_to(usize::MAX))?,
+    })
 }

@@ -1,31 +1,33 @@
 //! Targets, as an agent writes them.
 
-use cuecast_protocol::{Query, Selector};
+use cuecast_protocol::{Query, Selector, Target};
 
 use crate::Result;
 use crate::fields::{Field, Fields};
 
-const MAX_LEVELS: usize = 8;
-const MAX_TEXT_BYTES: usize = 4096;
 const SELECTORS: [&str; 7] = ["ref", "role", "label", "text", "placeholder", "test_id", "css"];
 
+/// For a query that is no step's, and so is not validated with one.
 pub(crate) fn query(field: Field) -> Result<Query> {
-    field.object(|fields| level(fields, 1))
+    field.object(|fields| {
+        let query = level(fields)?;
+        query.validate().map_err(|invalid| super::refusal(fields.path(), invalid))?;
+        Ok(query)
+    })
 }
 
-fn level(fields: &mut Fields, depth: usize) -> Result<Query> {
-    if depth > MAX_LEVELS {
-        return Err(fields.refuse(format!("is nested too deeply: a target has at most {MAX_LEVELS} levels")));
-    }
+pub(super) fn target(field: Field) -> Result<Target> {
+    field.object(level).map(Target::Query)
+}
+
+fn level(fields: &mut Fields) -> Result<Query> {
     for name in SELECTORS.into_iter().chain(["name", "has_text"]) {
         fields.ignore_if_blank(name);
     }
     Ok(Query {
         selector: selector(fields)?,
-        has_text: fields.optional("has_text", text)?,
-        within: fields
-            .optional("within", |within| within.object(|outer| level(outer, depth + 1)))?
-            .map(Box::new),
+        has_text: fields.optional("has_text", Field::text)?,
+        within: fields.optional("within", |within| within.object(level))?.map(Box::new),
     })
 }
 
@@ -38,20 +40,17 @@ fn selector(fields: &mut Fields) -> Result<Selector> {
             SELECTORS.join(", ")
         )));
     };
-    let value = fields.required(kind, text)?;
+    let value = fields.required(kind, Field::text)?;
     Ok(match kind {
         "ref" => Selector::Ref(value),
-        "role" => {
-            Selector::Role { role: value.trim().to_ascii_lowercase(), name: fields.optional("name", text)? }
-        }
+        "role" => Selector::Role {
+            role: value.trim().to_ascii_lowercase(),
+            name: fields.optional("name", Field::text)?,
+        },
         "label" => Selector::Label(value),
         "text" => Selector::Text(value),
         "placeholder" => Selector::Placeholder(value),
         "test_id" => Selector::TestId(value),
         _ => Selector::Css(value),
     })
-}
-
-fn text(field: Field) -> Result<String> {
-    field.filled(MAX_TEXT_BYTES)
 }

@@ -1,3 +1,6 @@
+use std::collections::BTreeSet;
+
+use cuecast_protocol::Check;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -37,7 +40,8 @@ fn every_action_becomes_its_step() {
             "Capture the text of the page as {{id}}",
         ),
     ];
-    assert_eq!(table.each_ref().map(|(action, _)| action["action"].as_str().unwrap()), ACTIONS);
+    let names = BTreeSet::from_iter(table.iter().map(|(action, _)| action["action"].as_str().unwrap()));
+    assert_eq!(names, BTreeSet::from_iter(action_names()));
     for (action, sentence) in table {
         assert_eq!(parse(action).unwrap().step.action.to_string(), sentence.replace('_', "the text \"A\""));
     }
@@ -125,8 +129,8 @@ proptest! {
 
     #[test]
     fn no_refusal_quotes_a_value(
-        action in prop::sample::select(&ACTIONS[..]),
-        check in prop::option::of(prop::sample::select(&CHECKS[..])),
+        action in prop::sample::select(action_names()),
+        check in prop::option::of(prop::sample::select(check_names())),
         field in prop::sample::select(&["action", "target", "value", "keys", "to", "files", "pattern", "dialog"][..]),
         misplaced in prop::sample::select(vec![json!("(hush"), json!(["hush"]), json!({"css": ["hush"]})]),
     ) {

@@ -2,10 +2,9 @@
 
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Action, Check, PlainSecret, Secret, Step, Template, credential};
+use cuecast_protocol::{Action, Check, PlainSecret, Scrubber, Secret, Step, Template, TextKind, credential};
 use url::Url;
 
-use super::scrubber::Scrubber;
 use super::{Case, Cases, Script, store};
 use crate::Result;
 use crate::accounts::Caller;
@@ -26,7 +25,7 @@ pub(crate) fn conceal(
     };
     let echoing: Vec<_> = secrets.iter().filter(echoes).cloned().collect();
     let scrubber = Scrubber::new(&echoing);
-    scrubber.source(start_url);
+    scrubber.url(start_url);
     // What another field is given is no echo, and would change when the secret is replaced.
     let for_fills = Scrubber::of_distinctive(&echoing);
     for (index, step) in steps.iter_mut().enumerate() {
@@ -39,11 +38,8 @@ pub(crate) fn conceal(
 }
 
 /// The URL that a step opens or expects.
-pub(crate) fn url_of(step: &Step) -> Option<&Template> {
-    match &step.action {
-        Action::Navigate { url } | Action::Assert { check: Check::Url(url), .. } => Some(url),
-        _ => None,
-    }
+pub(crate) fn url_of(step: &Step) -> Option<Template> {
+    step.templates_of(TextKind::Url).into_iter().next()
 }
 
 pub(crate) fn credentials_in(url: &Template) -> Vec<String> {
@@ -66,12 +62,7 @@ fn credentials_of(step: &Step) -> Vec<String> {
     };
     let answer = step.dialog.as_ref().and_then(|dialog| plain_text(dialog.text.as_ref()?));
     let is_asked = step.dialog_says.as_ref().is_some_and(|question| credential::is_named(question.source()));
-    url_of(step)
-        .into_iter()
-        .flat_map(credentials_in)
-        .chain(field)
-        .chain(answer.filter(|_| is_asked))
-        .collect()
+    url_of(step).iter().flat_map(credentials_in).chain(field).chain(answer.filter(|_| is_asked)).collect()
 }
 
 /// A recording's start URL without its credentials, and the secrets that those have become.
@@ -83,7 +74,7 @@ pub(crate) fn conceal_start_url(base_url: &str, start_url: &str) -> (String, Vec
     };
     let secrets: Vec<_> = (1..).zip(credentials_in(&Template::new(start_url))).map(secret).collect();
     let mut concealed = start_url.to_owned();
-    Scrubber::new(&secrets).source(&mut concealed);
+    Scrubber::new(&secrets).url(&mut concealed);
     (concealed, secrets)
 }
 
@@ -216,7 +207,7 @@ impl Cases {
             secrets.iter_mut().zip(numbers).for_each(|(secret, name)| secret.name = name);
             self.projects.save_secrets(tx, caller, case.id.as_str(), &secrets).await?;
             let spelt = credentials_in(&Template::new(&edited.start_url));
-            scrubber_of(&secrets, &spelt).source(&mut edited.start_url);
+            scrubber_of(&secrets, &spelt).url(&mut edited.start_url);
         }
         let known = Scrubber::of_distinctive(&self.projects.open_secrets(&mut **tx, case.id.as_str()).await?);
         for step in edited.steps.iter_mut().filter(|step| !case.script.0.steps.contains(step)) {

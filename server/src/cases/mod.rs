@@ -6,7 +6,6 @@ pub(crate) mod editing;
 pub(crate) mod listing;
 pub(crate) mod plans;
 pub(crate) mod repairs;
-pub(crate) mod scrubber;
 pub(crate) mod secrets;
 pub(crate) mod steps;
 pub(crate) mod store;
@@ -15,7 +14,7 @@ pub(crate) mod subject;
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use cuecast_protocol::{CaseId, ScreenshotId, Step};
+use cuecast_protocol::{CaseId, ScreenshotId, Step, Template};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -29,7 +28,6 @@ use crate::actions::schema::ActionSchema;
 use crate::context::service;
 use crate::db::{Json, commit};
 use crate::error::checked_name;
-use crate::fields::Field;
 use crate::ids::{EnvironmentId, GroupId, ProjectId};
 use crate::projects::{self, Projects};
 use crate::screenshots::{self, Screenshots};
@@ -150,7 +148,8 @@ impl Cases {
             script.base_url = self.projects.checked_base_url(caller, &settings, url)?;
         }
         if let Some(url) = &edit.start_url {
-            let url = actions::address(Field::new("start_url", url.as_str().into()))?;
+            actions::validate_url("start_url", url)?;
+            let url = Template::new(url);
             self.projects.check_destination(caller, &settings, "start_url", &url)?;
             let path = projects::urls::path_under(&script.base_url, url.source());
             script.start_url = path.unwrap_or_else(|| url.source().to_owned());

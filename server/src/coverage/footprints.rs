@@ -64,7 +64,7 @@ fn texts_of(step: &Step) -> Vec<String> {
         }
     }
     if matches!(step.action, Action::Assert { .. } | Action::Select { .. }) {
-        texts.extend(step.action.clone().values_mut().into_iter().map(|value| value.to_string()));
+        texts.extend(step.action.value().map(|value| value.to_string()));
     }
     texts
 }

@@ -1,8 +1,9 @@
 //! Takes a value that has become a secret out of footprints.
 
+use cuecast_protocol::Scrubber;
+
 use super::store;
 use crate::cases::Case;
-use crate::cases::scrubber::Scrubber;
 use crate::db::{Json, Tx};
 use crate::ids::OrgId;
 use crate::{Result, runs};

@@ -187,7 +187,7 @@ fn case_step((number, step): (u32, &Step)) -> Value {
         "step": number,
         "sentence": clipped(&step.action.to_string()),
         "action": json!(action)["action"],
-        "value": action.values_mut().first().map(|value| clipped(&value.to_string())),
+        "value": action.value().map(|value| clipped(&value.to_string())),
         "dialog": dialog.map(|it| json!({"accept": it.accept, "text": it.text.as_ref().map(|text| clipped(&text.to_string()))})),
         "timeout_ms": step.timeout_ms,
         "healing": step.healing,

@@ -42,7 +42,7 @@ impl Login {
 
     /// Also validates the path.
     pub fn check_step(&self) -> Result<Step> {
-        actions::address(Field::new("login.path", self.path.as_str().into()))?;
+        actions::validate_url("login.path", &self.path)?;
         let step = actions::stored_step(Field::new("login.check", self.check.clone()))?;
         if !matches!(step.action, Action::Assert { .. }) {
             return Err(Error::invalid("login.check.action", "must be assert or assert_text"));

@@ -1,13 +1,12 @@
 //! Projects, and the settings that all of their runs share.
 
-use cuecast_protocol::{Settings, Viewport};
+use cuecast_protocol::{MAX_STEP_TIMEOUT_MS, Settings, Viewport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Project, Projects, store, urls};
 use crate::accounts::audit::AuditAction;
 use crate::accounts::{Caller, Need, Role, Scope};
-use crate::actions::MAX_STEP_TIMEOUT_MS;
 use crate::db::{Json, commit};
 use crate::error::checked_name;
 use crate::ids::{ProjectId, new_id};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Template};
+use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Template, TextKind};
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
@@ -157,7 +157,8 @@ impl Recordings {
         // What looks like a name may be part of a password.
         let is_typed = actions[index]
             .step
-            .typed_texts()
+            .templates_of(TextKind::Typed)
+            .iter()
             .flat_map(Template::references)
             .any(|each| each.to_string() == name);
         let name = if is_typed { "a {{name}} in the text that it types" } else { name.as_str() };

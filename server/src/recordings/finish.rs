@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{CaseId, Secret, Step, Template, text};
+use cuecast_protocol::{CaseId, Scrubber, Secret, Step, Template, text};
 
 use super::commands::ensure_not_acting;
 use super::{Recordings, ensure_open, given, store};
 use crate::accounts::Caller;
-use crate::cases::scrubber::Scrubber;
 use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
 use crate::ids::{JobId, new_id};

@@ -9,7 +9,7 @@ use crate::accounts::{Caller, Scope};
 use crate::cases::editing::diff::compare;
 use crate::cases::editing::{Note, overtaken, own_effects};
 use crate::cases::store::revisions;
-use crate::cases::{self, Case, Script, steps};
+use crate::cases::{self, Case, Script};
 use crate::db::{Reader, Tx};
 use crate::ids::JobId;
 use crate::queue::{JobKind, JobRow};
@@ -92,7 +92,8 @@ impl Runs {
     async fn save_acceptance(&self, caller: &Caller, acceptance: Acceptance, note: Note) -> Result<Case> {
         let Acceptance { mut tx, mut case, .. } = acceptance;
         for (index, step) in case.script.0.steps.iter().enumerate() {
-            steps::check_size(&format!("steps[{index}]"), step)?;
+            step.validate_size()
+                .map_err(|invalid| crate::actions::refusal(&format!("steps[{index}]"), invalid))?;
         }
         case.revision += 1;
         let is_saved = match note {

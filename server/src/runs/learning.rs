@@ -7,7 +7,7 @@ use super::store::RunCase;
 use super::{Runs, overview};
 use crate::cases::editing::Note;
 use crate::cases::store::revisions;
-use crate::cases::{self, Case, steps};
+use crate::cases::{self, Case};
 use crate::db::Tx;
 use crate::queue::JobRow;
 use crate::{Error, Result};
@@ -54,7 +54,7 @@ fn apply(learnt: &LearntStep, step: &mut Step) {
     taught.effects.learn(&seen);
     learn_targets(learnt, &mut taught);
     // A step past the limit could be neither edited nor imported again.
-    if steps::check_size("step", &taught).is_ok() {
+    if taught.validate_size().is_ok() {
         *step = taught;
     }
 }

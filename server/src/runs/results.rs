@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{LeaseId, Slot, StepResult, StepStatus};
+use cuecast_protocol::{LeaseId, Scrubber, Slot, StepResult, StepStatus};
 
 use super::Runs;
 use super::store::{self, RunCase};
 use crate::accounts::RunnerCaller;
-use crate::cases::scrubber::Scrubber;
 use crate::db::Tx;
 use crate::preparation::store::LOGIN_POSITION;
 use crate::queue::JobRow;

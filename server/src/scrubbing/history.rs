@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, Failure, ScreenshotId, Secret, Step, Text, Verdict};
+use cuecast_protocol::{Action, Failure, MASK, ScreenshotId, Scrubber, Secret, Step, Text, Verdict};
 
 use super::places::{PlaceKind, SecretPlace, identity};
 use super::store;
 use crate::cases::credentials::plain_text;
-use crate::cases::scrubber::Scrubber;
 use crate::cases::store::revisions::{self, Content};
 use crate::cases::{Case, repairs};
 use crate::db::{Db, Json, Tx};
@@ -23,6 +22,7 @@ const JOBS_AT_A_TIME: usize = 10;
 pub(super) struct Scrub<'a> {
     org: &'a OrgId,
     case: &'a Case,
+    secrets: &'a [Secret],
     scrubber: Scrubber,
     chosen: HashSet<(PlaceKind, String)>,
     /// The marked step, and the name of its secret.
@@ -33,12 +33,12 @@ pub(super) struct Scrub<'a> {
 type Takers = HashSet<(u32, u32)>;
 
 impl<'a> Scrub<'a> {
-    pub fn new(org: &'a OrgId, case: &'a Case, secrets: &[Secret], places: &'a [SecretPlace]) -> Self {
+    pub fn new(org: &'a OrgId, case: &'a Case, secrets: &'a [Secret], places: &'a [SecretPlace]) -> Self {
         let chosen =
             places.iter().map(|place| (place.kind, place.at.as_ref().map(identity).unwrap_or_default()));
         let marked = places.iter().find(|place| place.required).and_then(|place| place.at.as_ref());
         let marked = marked.map(|step| (step, secrets[0].name.clone()));
-        Self { org, case, scrubber: Scrubber::new(secrets), chosen: chosen.collect(), marked }
+        Self { org, case, secrets, scrubber: Scrubber::new(secrets), chosen: chosen.collect(), marked }
     }
 
     fn has(&self, kind: PlaceKind) -> bool {
@@ -111,7 +111,7 @@ impl<'a> Scrub<'a> {
             self.scrubber.text(&mut content.name);
         }
         if self.has(PlaceKind::StartUrl) {
-            self.scrubber.source(&mut script.start_url);
+            self.scrubber.url(&mut script.start_url);
         }
         let mut takers = Vec::new();
         for (index, step) in (0..).zip(&mut script.steps) {
@@ -163,7 +163,9 @@ impl<'a> Scrub<'a> {
                 job.name = job.name.replace(&before.name, &row.name);
             }
             match &mut row.verdict {
-                Some(Json(verdict)) if self.has(PlaceKind::Reports) => self.scrubber.verdict(verdict),
+                Some(Json(verdict)) if self.has(PlaceKind::Reports) => {
+                    self.scrubber.texts(verdict.texts_mut())
+                }
                 Some(Json(Verdict::Failed { step: Some(step), failure }))
                     if is_taker(row.position, *step) =>
                 {
@@ -171,7 +173,7 @@ impl<'a> Scrub<'a> {
                     job.reason
                         .iter_mut()
                         .flat_map(Text::texts_mut)
-                        .for_each(|reason| self.scrubber.quotes(reason));
+                        .for_each(|reason| self.mask_quoted(reason));
                 }
                 _ => {}
             }
@@ -222,12 +224,20 @@ impl<'a> Scrub<'a> {
         Ok(())
     }
 
+    /// Masks a secret only where a message quotes it whole, as a step's own failure does.
+    fn mask_quoted(&self, text: &mut String) {
+        for plain in self.secrets.iter().map(|secret| secret.value.expose()) {
+            let quoted = |text| format!("\"{text}\"");
+            *text = if text == plain { MASK.into() } else { text.replace(&quoted(plain), &quoted(MASK)) };
+        }
+    }
+
     fn quotes(&self, Failure { message, expected, actual, .. }: &mut Failure) {
         [message]
             .into_iter()
             .chain(expected)
             .chain(actual)
             .flat_map(Text::texts_mut)
-            .for_each(|text| self.scrubber.quotes(text));
+            .for_each(|text| self.mask_quoted(text));
     }
 }

@@ -8,7 +8,7 @@ mod variables;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use cuecast_protocol::{Action, CaseId, PlainSecret, Secret, Step};
+use cuecast_protocol::{Action, CaseId, PlainSecret, Scrubber, Secret, Step, TextKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -18,7 +18,6 @@ pub(crate) use self::places::{PlaceKind, SecretPlace};
 use crate::accounts::{Caller, Scope};
 use crate::cases::credentials::{plain_text, plain_value, unused_numbers};
 use crate::cases::editing::{Note, overtaken};
-use crate::cases::scrubber::Scrubber;
 use crate::cases::secrets::{Owner, check_value};
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Cases};
@@ -90,7 +89,7 @@ impl<'a> Marked<'a> {
                 .strip_prefix(&self.value)
                 .is_some_and(|more| !more.is_empty() && !more.contains(char::is_whitespace))
         };
-        step.typed_texts().filter_map(plain_text).any(is_longer)
+        step.templates_of(TextKind::Typed).iter().filter_map(plain_text).any(is_longer)
     }
 
     /// A step that types the value in another letter case must go on doing so.
@@ -100,7 +99,9 @@ impl<'a> Marked<'a> {
             .iter()
             .filter(|place| place.kind == PlaceKind::Value)
             .filter_map(|place| place.at.as_ref());
-        for typed in takers.flat_map(Step::typed_texts).filter_map(plain_text) {
+        for typed in
+            takers.flat_map(|step| step.templates_of(TextKind::Typed)).filter_map(|it| plain_text(&it))
+        {
             if typed.to_lowercase() == self.value.to_lowercase() && !values.contains(&typed) {
                 values.push(typed);
             }

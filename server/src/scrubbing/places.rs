@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use cuecast_protocol::vocabulary::could_be_a_word;
-use cuecast_protocol::{Action, CaseId, Step, Target, credential};
+use cuecast_protocol::{Action, CaseId, Scrubber, Step, Target, Template, TextKind, credential};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::store;
 use crate::Result;
 use crate::cases::credentials::{is_ordinary, plain_value};
-use crate::cases::scrubber::{Scrubber, details_of, values_of};
 use crate::cases::store::revisions;
 use crate::cases::{Case, Script};
 use crate::db::Tx;
@@ -67,6 +66,17 @@ pub(super) struct Marked<'a> {
     pub scrubber: Scrubber,
 }
 
+impl Marked<'_> {
+    /// The value's first place in `text`, with what stands around it.
+    fn excerpt(&self, text: &str) -> Option<String> {
+        let range = self.scrubber.redactor().find(text).into_iter().next()?.range;
+        let start = text.floor_char_boundary(range.start.saturating_sub(EXCERPT_CONTEXT));
+        let end = text.floor_char_boundary(range.end.min(range.start + EXCERPT_CONTEXT) + EXCERPT_CONTEXT);
+        let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+        Some([dots(start > 0), &text[start..end], dots(end < text.len())].concat())
+    }
+}
+
 /// Those of the marked case come first.
 pub(super) async fn find(tx: &mut Tx, marked: &Marked<'_>) -> Result<Vec<SecretPlace>> {
     let mut cases = store::latest_revisions(tx, &marked.case.project_id).await?;
@@ -83,7 +93,7 @@ pub(super) async fn find(tx: &mut Tx, marked: &Marked<'_>) -> Result<Vec<SecretP
     }
     for environment in suites::environments(&mut **tx, &marked.case.project_id).await? {
         for (name, value) in &environment.variables.0 {
-            let Some(text) = marked.scrubber.excerpt(value, EXCERPT_CONTEXT) else { continue };
+            let Some(text) = marked.excerpt(value) else { continue };
             let suggested =
                 !could_be_a_word(&marked.value) || (*value == marked.value && credential::is_named(name));
             let place =
@@ -136,8 +146,7 @@ impl Search<'_> {
             (PlaceKind::Name, name, is_echo && masked_name != name),
             (PlaceKind::StartUrl, &script.start_url, is_echo),
         ] {
-            if let Some(text) =
-                scrubber.excerpt(text, EXCERPT_CONTEXT).filter(|_| self.seen.insert((kind, String::new())))
+            if let Some(text) = self.marked.excerpt(text).filter(|_| self.seen.insert((kind, String::new())))
             {
                 let place = SecretPlace::new(kind, self.id.as_str(), self.name, "", text);
                 self.places.push(SecretPlace { suggested, earlier_revision: earlier, ..place });
@@ -149,10 +158,9 @@ impl Search<'_> {
     }
 
     fn step(&mut self, index: usize, step: &Step, earlier: Option<u32>, is_echo: bool) {
-        let (scrubber, mut copy) = (&self.marked.scrubber, step.clone());
-        let in_values =
-            values_of(&mut copy).find_map(|it| scrubber.excerpt(&it.to_string(), EXCERPT_CONTEXT));
-        let in_details = details_of(&mut copy).find_map(|text| scrubber.excerpt(text, EXCERPT_CONTEXT));
+        let (marked, values) = (self.marked, step.texts(TextKind::is_value));
+        let in_values = values.iter().find_map(|value| marked.excerpt(&Template::new(value).to_string()));
+        let in_details = step.texts(|kind| !kind.is_value()).iter().find_map(|text| marked.excerpt(text));
         // What another field is given is no echo, and would change when the secret is replaced.
         let is_data = matches!(step.action, Action::Fill { .. }) && could_be_a_word(&self.marked.value);
         let is_marked = *self.id == self.marked.case.id

@@ -6,13 +6,12 @@
 use std::collections::BTreeSet;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, CaseId, PlainSecret, Secret, Target, Template};
+use cuecast_protocol::{Action, CaseId, PlainSecret, Secret, Template};
 
 use super::{Scrubbing, store};
 use crate::Result;
 use crate::accounts::Caller;
 use crate::cases::credentials::origin_of;
-use crate::cases::scrubber::values_of;
 use crate::cases::secrets::Owner;
 use crate::cases::store::revisions;
 use crate::cases::{self, Script};
@@ -48,9 +47,8 @@ async fn rewrite_cases(tx: &mut Tx, project: &ProjectId, name: &str, saves: bool
 fn refer_to_secret(script: &mut Script, name: &str) {
     script.start_url = with_secret(&script.start_url, name);
     for step in &mut script.steps {
-        values_of(step).for_each(|value| *value = Template::new(with_secret(value.source(), name)));
-        let texts = step.action.targets_mut().into_iter().flat_map(Target::texts_mut);
-        texts.for_each(|text| *text = with_secret(text, name));
+        let templates = step.texts_mut().into_iter().filter(|(kind, _)| kind.is_template());
+        templates.for_each(|(_, text)| *text = with_secret(text, name));
         if !step.disabled && matches!(&step.action, Action::Capture { variable, .. } if variable == name) {
             return;
         }

@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 use std::hash::BuildHasher;
 
-use cuecast_protocol::Settings;
 use cuecast_protocol::template::is_name;
+use cuecast_protocol::{Settings, validate_stored_url};
 use url::Url;
 
 use super::budget::Budget;
@@ -14,7 +14,7 @@ use super::incoming::Incoming;
 use super::packed::PackedSteps;
 use super::reading::clean_name;
 use crate::accounts::Caller;
-use crate::cases::{plans, steps};
+use crate::cases::plans;
 use crate::projects::login::Login;
 use crate::projects::urls::{checked_origin, checked_origins, start_of};
 use crate::projects::{self, environments, groups};
@@ -82,7 +82,7 @@ impl Checker<'_> {
         self.path("group", &mut case.group)?;
         self.environment(&mut case.environment)?;
         self.base_url(&mut case.base_url)?;
-        steps::check_saved_url("start_url", &case.start_url)?;
+        validate_stored_url(&case.start_url).map_err(|problem| Error::invalid("start_url", problem))?;
         self.secrets(&mut case.secrets)
     }
 

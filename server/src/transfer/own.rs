@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use cuecast_protocol::Step;
+use cuecast_protocol::{Rules, Step};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -15,9 +15,8 @@ use super::incoming::Incoming;
 use super::json::{self, RawValue};
 use super::reading::{Outline, refusal};
 use super::report::FileFormat;
-use crate::cases::steps;
 use crate::text::text;
-use crate::{Error, Result};
+use crate::{Error, Result, actions};
 
 /// Every name that a field within a step or a signed-in check can have.
 static FIELD_NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
@@ -75,8 +74,9 @@ fn read_case(place: &str, text: &str, incoming: &mut Incoming) -> Result<()> {
 fn read_step(place: &str, text: &RawValue, budget: &Budget) -> Result<Step> {
     let (mut written, _) = json::parse::<Value>(place, text.get(), budget)?;
     drop_unknown_fields(&mut written);
-    let step = crate::json::read(place, &written)?;
-    steps::check_saved(place, &step).map(|()| step)
+    let step: Step = crate::json::read(place, &written)?;
+    step.validate(Rules::Stored).map_err(|invalid| actions::refusal(place, invalid))?;
+    Ok(step)
 }
 
 /// A step's own reader is strict in places, since it also reads what programs write by hand.

@@ -33,7 +33,9 @@ impl<H: Host> StepRun<'_, H> {
             | Check::Value(text)
             | Check::Title(text)
             | Check::Url(text) => self.page.expand(text)?,
-            _ => String::new(),
+            Check::Visible | Check::Hidden | Check::Checked(_) | Check::Enabled(_) | Check::Count(_) => {
+                String::new()
+            }
         };
         let awaited = check.about(Target::or_page(target));
         let attempt = async || {
@@ -73,7 +75,7 @@ impl<H: Host> StepRun<'_, H> {
                 self.note(needs_target()?, &found, Purpose::Itself).await?;
                 Ok(Some(found))
             }
-            _ => {
+            Check::TextContains(_) | Check::TextEquals(_) | Check::TextLacks(_) | Check::TextMatches(_) => {
                 let (found, text) = self.find_text(lookup).await?;
                 self.check_text(&text, check, expected)?;
                 if let Some((lookup, found)) = lookup.zip(found.as_ref()) {

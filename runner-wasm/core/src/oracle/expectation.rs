@@ -191,10 +191,17 @@ impl Baseline {
 
 fn only_edits(action: &Action) -> bool {
     use Action::*;
-    matches!(
-        action,
-        Fill { .. } | Select { .. } | Check { .. } | Uncheck { .. } | Hover { .. } | Scroll { .. }
-    ) || matches!(action, Press { key, .. } if key.ends_with("Tab"))
+    match action {
+        Fill { .. } | Select { .. } | Check { .. } | Uncheck { .. } | Hover { .. } | Scroll { .. } => true,
+        Press { key, .. } => key.ends_with("Tab"),
+        Click { .. }
+        | DoubleClick { .. }
+        | RightClick { .. }
+        | Drag { .. }
+        | Upload { .. }
+        | Navigate { .. } => false,
+        Assert { .. } | Capture { .. } | Unsupported { .. } => false,
+    }
 }
 
 fn key(request: &RequestOutcome) -> String {

@@ -10,7 +10,8 @@ mod typing;
 
 use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, DialogAnswer, DialogKind, Effects, Failure, Locator, Query, RecordingJob, Screenshot, Step, StepContext, Target, Template, Text, TextKind, text,
+    Action, DialogAnswer, DialogKind, Effects, Failure, Locator, Query, RecordingJob, Screenshot, Step,
+    StepContext, Target, Template, Text, TextKind, text,
 };
 
 pub use self::agent::Agent;

@@ -1,12 +1,10 @@
 //! People's edits, which may have been made on a revision that is no longer the latest.
 
-use cuecast_protocol::CaseId;
-use serde_json::json;
+use cuecast_protocol::{CaseId, Scrubber};
 
 use super::rebase::{Rebased, StepChange};
 use super::{Content, forget_edited_outcomes, mend_flow};
 use crate::accounts::Caller;
-use crate::cases::scrubber::Scrubber;
 use crate::cases::steps::{self, MAX_STEPS};
 use crate::cases::{Case, CaseEdit, Cases, Script};
 use crate::text::text;
@@ -86,7 +84,7 @@ impl Cases {
             Scrubber::new(&secrets).values(step);
         }
         if let StepChange::Insert(index, step) | StepChange::Replace(index, step) = &mut change {
-            **step = steps::read_one(*index, &json!(step), base)?;
+            **step = steps::accepted(*index, (**step).clone(), base)?;
         }
         Ok(change)
     }
@@ -119,7 +117,7 @@ impl Cases {
             let secrets = self.projects.open_secrets(self.db().reader(), id.as_str()).await?;
             Scrubber::new(&secrets).name(&mut content.name);
             if edit.start_url.is_some() {
-                Scrubber::of_distinctive(&secrets).source(&mut content.script.0.start_url);
+                Scrubber::of_distinctive(&secrets).url(&mut content.script.0.start_url);
             }
             if let Some(saved) = self.save_revision(caller, &case, content, None).await? {
                 let merged = case.revision != basis.revision && saved.revision != case.revision;

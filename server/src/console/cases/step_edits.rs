@@ -2,11 +2,11 @@
 
 use axum::extract::Path;
 use axum::response::Response;
-use cuecast_protocol::{CaseId, Step};
+use cuecast_protocol::{CaseId, Step, StepKind};
 
 use super::clash::{self, basis};
 use super::frame::Tab;
-use super::step_values::{self, is_assertion};
+use super::step_values::{self, chosen_kind};
 use super::steps::{self, Panel};
 use crate::cases::editing::{Edited, StepChange};
 use crate::console::{Form, Viewer};
@@ -17,7 +17,7 @@ type StepPath = Path<(CaseId, usize)>;
 
 pub(super) async fn add(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
     let after = form.number("after")?;
-    let panel = Panel::New { after, assertion: is_assertion(form.text("kind")) };
+    let panel = Panel::New { after, assertion: chosen_kind(&form).is_some_and(StepKind::is_assertion) };
     edit(viewer, &id, form, panel, |form, steps| {
         Ok(StepChange::Insert(after, Box::new(step_values::read(form, steps, None)?)))
     })

@@ -1,9 +1,11 @@
 //! The panel in which a step is edited or added. `step-form.js` shows the parts that its kind has.
 
-use cuecast_protocol::{Action, Step};
+use std::collections::BTreeSet;
+
+use cuecast_protocol::{Category, Step, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy};
 use maud::{Markup, html};
 
-use super::step_values::{self, ACTIONS, ASSERTIONS, Kind};
+use super::step_values::{self, offered_kinds};
 use super::steps::StepsPage;
 use super::target_values::{NAMES, Names, PAGE, WAYS, choice};
 use super::{hidden, imported, marking};
@@ -16,18 +18,18 @@ const ROLES: [&str; 22] = [
     "button", "link", "textbox", "checkbox", "radio", "switch", "combobox", "option", "tab", "menuitem", "treeitem",
     "heading", "row", "cell", "listitem", "dialog", "alert", "status", "img", "searchbox", "spinbutton", "slider",
 ];
-const VALUES: [&str; 9] =
-    ["expected", "text", "pattern", "count", "address", "option", "key", "top", "variable"];
 const MAX_OPTION_CHARS: usize = 70;
 
 pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
     let (viewer, step) = (page.frame.viewer, &page.script.steps[number - 1]);
     let form = viewer.form(&format!("{}/steps/{number}", page.frame.path), step_values::values(step, number));
-    let own: Vec<_> = match step.action {
-        Action::Unsupported { .. } => ACTIONS.into_iter().chain(ASSERTIONS).collect(),
-        _ => ACTIONS.into_iter().filter(|(kind, _)| *kind == form.text("kind")).collect(),
+    let own = step.action.kind();
+    let may_become = |kind: &StepKind| {
+        *kind == own
+            || own.spec().written_by == WrittenBy::Importer
+            || (own.is_assertion() && kind.is_assertion())
     };
-    let kinds = if matches!(step.action, Action::Assert { .. }) { &ASSERTIONS[..] } else { &own };
+    let kinds: Vec<_> = offered_kinds().filter(may_become).collect();
     let buttons = html! { button.primary { (t!(viewer, "save")) } (marking::button(page, number, step)) };
     html! {
         (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
@@ -35,20 +37,21 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
             p.step-sentence { (step.action.sentence(viewer.language())) }
             (imported::particulars(viewer, step))
             @if !step.is_imported() || step.screenshot.is_some() { (evidence(page, number, step)) }
-            @if page.frame.is_editable() { (form.around(controls(page, &form, kinds, buttons))) }
+            @if page.frame.is_editable() { (form.around(controls(page, &form, &kinds, buttons))) }
         }
     }
 }
 
 pub(super) fn adding(page: &StepsPage<'_>, after: usize, assertion: bool) -> Markup {
     let viewer = page.frame.viewer;
-    let (kinds, by) = if assertion { (&ASSERTIONS[..], PAGE) } else { (&ACTIONS[..], "role") };
-    let values = [("kind", kinds[0].0), ("target_by", by), ("to_by", "text")];
+    let kinds: Vec<_> = offered_kinds().filter(|kind| kind.is_assertion() == assertion).collect();
+    let values =
+        [("kind", kinds[0].name()), ("target_by", if assertion { PAGE } else { "role" }), ("to_by", "text")];
     let form =
         viewer.form(&format!("{}/steps", page.frame.path), values.map(|(name, value)| (name, value.into())));
     let buttons = html! { (hidden("after", after)) button.primary { (t!(viewer, "step-add")) } };
     let title = t!(viewer, if assertion { "step-add-assertion" } else { "step-add-action" });
-    html! { (header(page, &title, "", after.max(1))) div.body { (form.around(controls(page, &form, kinds, buttons))) } }
+    html! { (header(page, &title, "", after.max(1))) div.body { (form.around(controls(page, &form, &kinds, buttons))) } }
 }
 
 fn header(page: &StepsPage<'_>, title: &str, address: &str, near: usize) -> Markup {
@@ -72,28 +75,72 @@ fn evidence(page: &StepsPage<'_>, number: usize, step: &Step) -> Markup {
     }
 }
 
-fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[Kind], buttons: Markup) -> Markup {
-    let options = kinds.iter().map(|(kind, _)| (kind.to_string(), t!(form, format!("step-kind-{kind}"))));
+/// The `data-part`s that a kind shows. `page` says that it needs no element.
+fn parts_of(kind: StepKind) -> String {
+    let spec = kind.spec();
+    let target = match spec.target {
+        TargetUse::Never => None,
+        TargetUse::Optional => Some("target page"),
+        TargetUse::Required | TargetUse::AsWritten => Some("target"),
+    };
+    let value = spec.value.map(|value| format!("value-{}", label_of(value)));
+    let arguments = spec.arguments.iter().map(|argument| argument.name());
+    let dialog = (spec.category == Category::Input).then_some("dialog");
+    let parts: Vec<&str> = target.into_iter().chain(arguments).chain(dialog).collect();
+    [parts, Vec::from_iter(value.as_deref())].concat().join(" ")
+}
+
+/// The end of the key of its message, `step-value-*`.
+fn label_of(value: ValueKind) -> &'static str {
+    match value {
+        ValueKind::Url | ValueKind::ExpectedUrl => "address",
+        ValueKind::Text | ValueKind::Excluded => "text",
+        ValueKind::Expected | ValueKind::Included => "expected",
+        ValueKind::OptionLabel => "option",
+        ValueKind::Key => "key",
+        ValueKind::ScrollTop => "top",
+        ValueKind::Count => "count",
+        ValueKind::Variable => "variable",
+        ValueKind::Pattern => "pattern",
+    }
+}
+
+fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[StepKind], buttons: Markup) -> Markup {
+    let options =
+        kinds.iter().map(|kind| (kind.name().to_owned(), t!(form, format!("step-kind-{}", kind.name()))));
     let parts: serde_json::Map<_, _> =
-        kinds.iter().map(|&(kind, parts)| (kind.into(), parts.into())).collect();
-    let has = |part: &str| kinds.iter().any(|(_, parts)| parts.split(' ').any(|each| each == part));
+        kinds.iter().map(|&kind| (kind.name().into(), parts_of(kind).into())).collect();
+    let specs = || kinds.iter().map(|kind| kind.spec());
+    let labels: BTreeSet<_> = specs().filter_map(|spec| spec.value).map(label_of).collect();
+    let arguments: BTreeSet<_> = specs().flat_map(|spec| spec.arguments).copied().collect();
     html! {
         (hidden("revision", page.revision))
         div.inline data-parts=(serde_json::Value::from(parts).to_string()) {
-            @if let [(only, _)] = kinds { (hidden("kind", only)) }
+            @if let [only] = kinds { (hidden("kind", only.name())) }
             @else { (form.control("kind", t!(form, "step-kind")).select(options)) }
-            @if has("target") { div.form data-part="target" { (target(page, form, &NAMES[0], t!(form, "step-element"))) } }
-            @if has("to") { div.form data-part="to" { (target(page, form, &NAMES[1], t!(form, "step-destination"))) } }
-            @for name in VALUES {
-                @let part = format!("value-{name}");
-                @if has(&part) { fieldset.field data-part=(part) { (value(form, name)) } }
+            @if specs().any(|spec| spec.target != TargetUse::Never) {
+                div.form data-part="target" { (target(page, form, &NAMES[0], t!(form, "step-element"))) }
             }
-            @if has("pattern") { div data-part="pattern" { (form.control("pattern", t!(form, "step-pattern")).hint(t!(form, "step-pattern-hint"))) } }
-            @if has("files") { (files(form)) }
-            (more(page, form, has("keys"), has("dialog")))
+            @for label in &labels { fieldset.field data-part={ "value-" (label) } { (value(form, label)) } }
+            @for each in &arguments { (argument(page, form, *each)) }
+            (more(page, form, arguments.contains(&StepArgument::Keys), specs().any(|spec| spec.category == Category::Input)))
         }
         datalist #roles { @for role in ROLES { option value=(role) {} } }
         div.actions { (buttons) }
+    }
+}
+
+fn argument(page: &StepsPage<'_>, form: &Form, argument: StepArgument) -> Markup {
+    match argument {
+        StepArgument::To => {
+            html! { div.form data-part="to" { (target(page, form, &NAMES[1], t!(form, "step-destination"))) } }
+        }
+        StepArgument::Pattern => html! {
+            div data-part="pattern" { (form.control("pattern", t!(form, "step-pattern")).hint(t!(form, "step-pattern-hint"))) }
+        },
+        StepArgument::Files => files(form),
+        // It is among the rarer options.
+        StepArgument::Keys => html! {},
     }
 }
 

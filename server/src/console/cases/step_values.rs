@@ -1,99 +1,62 @@
 //! A step as a form's values, and back.
 
-use cuecast_protocol::{Action, Check, DialogAnswer, Effects, Step, Template, UploadFile};
-use serde_json::json;
+use cuecast_protocol::{
+    Action, ActionParts, DialogAnswer, Effects, MAX_STEP_TIMEOUT_MS, Step, StepArgument, StepKind, TargetUse,
+    Template, UploadFile, ValueKind, WrittenBy,
+};
 
 use super::target_values::{NAMES, choice};
-use crate::actions::MAX_STEP_TIMEOUT_MS;
 use crate::console::Form;
 use crate::text::text;
-use crate::{Error, Result};
+use crate::{Error, Result, actions};
 
-/// A kind of step, and the parts of the form that it has. `value-*` also says what its value is called, and `page`
-/// that it needs no element.
-pub(super) type Kind = (&'static str, &'static str);
-
-pub(super) const ASSERTIONS: [Kind; 14] = [
-    ("text_contains", "target page value-expected"),
-    ("text_equals", "target page value-expected"),
-    ("text_lacks", "target page value-text"),
-    ("text_matches", "target page value-pattern"),
-    ("value", "target value-expected"),
-    ("visible", "target"),
-    ("hidden", "target"),
-    ("checked", "target"),
-    ("unchecked", "target"),
-    ("enabled", "target"),
-    ("disabled", "target"),
-    ("count", "target value-count"),
-    ("url", "value-address"),
-    ("title", "value-expected"),
-];
-
-pub(super) const ACTIONS: [Kind; 14] = [
-    ("click", "target dialog"),
-    ("fill", "target value-text keys dialog"),
-    ("select", "target value-option dialog"),
-    ("check", "target dialog"),
-    ("uncheck", "target dialog"),
-    ("press", "target page value-key dialog"),
-    ("navigate", "value-address dialog"),
-    ("hover", "target dialog"),
-    ("double_click", "target dialog"),
-    ("right_click", "target dialog"),
-    ("scroll", "target page value-top dialog"),
-    ("drag", "target to dialog"),
-    ("capture", "target page value-variable pattern"),
-    ("upload", "target files dialog"),
-];
-
-pub(super) fn is_assertion(kind: &str) -> bool {
-    ASSERTIONS.iter().any(|(name, _)| *name == kind)
+/// The kinds of step that a form can have.
+pub(super) fn offered_kinds() -> impl Iterator<Item = StepKind> {
+    StepKind::ALL.iter().copied().filter(|kind| kind.spec().written_by != WrittenBy::Importer)
 }
 
-fn kind_of(action: &Action) -> String {
-    let written = json!(action);
-    let name = match action {
-        Action::Assert { check: Check::Checked(false), .. } => Some("unchecked"),
-        Action::Assert { check: Check::Enabled(false), .. } => Some("disabled"),
-        Action::Assert { .. } => {
-            written["check"].as_str().or_else(|| Some(written["check"].as_object()?.keys().next()?.as_str()))
-        }
-        _ => written["action"].as_str(),
-    };
-    name.unwrap_or_default().to_owned()
+pub(super) fn chosen_kind(form: &Form) -> Option<StepKind> {
+    offered_kinds().find(|kind| kind.name() == form.text("kind"))
 }
 
 pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> {
-    let value = match &step.action {
-        Action::Unsupported { .. } => {
-            return vec![("kind", "click".into()), ("target_by", "role".into()), ("to_by", "text".into())];
-        }
-        Action::Press { key: text, .. } | Action::Capture { variable: text, .. } => text.clone(),
-        Action::Scroll { top: number, .. } | Action::Assert { check: Check::Count(number), .. } => {
-            number.to_string()
-        }
-        action => {
-            action.clone().values_mut().first().map(|value| value.source().to_owned()).unwrap_or_default()
-        }
-    };
-    let mut values = vec![("kind", kind_of(&step.action)), ("value", value)];
-    let targets = step.action.targets();
-    for (slot, names) in NAMES.iter().enumerate() {
-        values.extend(names.values(targets.get(slot).copied(), choice(number, slot)));
+    // Every field is named, so that a new one is either shown here or knowingly left out.
+    let Step {
+        action,
+        dialog,
+        timeout_ms,
+        healing,
+        ignore_outcome,
+        disabled: _,
+        dialog_says: _,
+        effects: _,
+        context: _,
+        screenshot: _,
+    } = step;
+    let (spec, parts) = (action.kind().spec(), ActionParts::from(action.clone()));
+    if spec.written_by == WrittenBy::Importer {
+        return vec![("kind", "click".into()), ("target_by", "role".into()), ("to_by", "text".into())];
     }
-    match &step.action {
-        Action::Fill { keys: true, .. } => values.push(("keys", "on".into())),
-        Action::Capture { pattern: Some(pattern), .. } => values.push(("pattern", pattern.clone())),
-        _ => {}
+    let value =
+        if spec.value.is_some_and(ValueKind::is_number) { parts.number.to_string() } else { parts.text };
+    let mut values = vec![("kind", spec.name.to_owned()), ("value", value)];
+    values.extend(NAMES[0].values(parts.target.as_ref(), choice(number, 0)));
+    values.extend(NAMES[1].values(parts.to.as_ref(), choice(number, 1)));
+    for argument in spec.arguments {
+        let value = match argument {
+            StepArgument::Keys => parts.keys.then(|| "on".into()),
+            StepArgument::Pattern => parts.pattern.clone(),
+            StepArgument::To | StepArgument::Files => None,
+        };
+        values.extend(value.map(|value| (argument.name(), value)));
     }
-    if let Some(dialog) = &step.dialog {
+    if let Some(dialog) = dialog {
         values.push(("answer", if dialog.accept { "accept" } else { "dismiss" }.into()));
         values.extend(dialog.text.as_ref().map(|text| ("answer_text", text.source().to_owned())));
     }
-    values.extend(step.timeout_ms.map(|millis| ("timeout", (f64::from(millis) / 1000.0).to_string())));
-    values.extend((step.healing == Some(false)).then(|| ("no_healing", "on".into())));
-    values.extend(step.ignore_outcome.then(|| ("ignore_outcome", "on".into())));
+    values.extend(timeout_ms.map(|millis| ("timeout", (f64::from(millis) / 1000.0).to_string())));
+    values.extend((*healing == Some(false)).then(|| ("no_healing", "on".into())));
+    values.extend(ignore_outcome.then(|| ("ignore_outcome", "on".into())));
     values
 }
 
@@ -109,7 +72,7 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
         step.screenshot = source.and_then(|(source, _)| source.screenshot.clone());
         step.effects = Effects::default();
     }
-    if !matches!(action, Action::Assert { .. } | Action::Capture { .. }) {
+    if action.sends_input() {
         step.dialog = answer(form, step.dialog.take());
         step.dialog_says.take_if(|_| step.dialog.is_none());
         step.ignore_outcome = form.is_ticked("ignore_outcome");
@@ -119,64 +82,45 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
     Ok(step)
 }
 
+/// What the form has no control for is kept from the `old` action.
 fn action(form: &Form, steps: &[Step], old: Option<&Action>) -> Result<Action> {
-    let optional = || NAMES[0].read(form, steps);
+    let kind = chosen_kind(form).ok_or_else(|| Error::invalid("kind", text!("must-be-offered")))?;
+    let (spec, mut parts) = (kind.spec(), old.cloned().map(ActionParts::from).unwrap_or_default());
     let required = |slot: usize| {
-        NAMES[slot]
-            .read(form, steps)?
-            .ok_or_else(|| Error::invalid(NAMES[slot].by, text!("step-needs-element")))
+        let target = NAMES[slot].read(form, steps)?;
+        target.map(Some).ok_or_else(|| Error::invalid(NAMES[slot].by, text!("step-needs-element")))
     };
-    let (value, trimmed) = (Template::new(form.text("value")), form.text("value").trim().to_owned());
-    let of_page = |check| Ok(Action::Assert { target: optional()?, check });
-    let of_element = |check| Ok(Action::Assert { target: Some(required(0)?), check });
-    Ok(match (form.text("kind"), old) {
-        ("text_contains", _) => return of_page(Check::TextContains(value)),
-        ("text_equals", _) => return of_page(Check::TextEquals(value)),
-        ("text_lacks", _) => return of_page(Check::TextLacks(value)),
-        ("text_matches", _) => return of_page(Check::TextMatches(value)),
-        ("value", _) => return of_element(Check::Value(value)),
-        ("visible", _) => return of_element(Check::Visible),
-        ("hidden", _) => return of_element(Check::Hidden),
-        (kind @ ("checked" | "unchecked"), _) => return of_element(Check::Checked(kind == "checked")),
-        (kind @ ("enabled" | "disabled"), _) => return of_element(Check::Enabled(kind == "enabled")),
-        ("count", _) => return of_element(Check::Count(form.number("value")?)),
-        ("url", _) => Action::Assert { target: None, check: Check::Url(Template::new(trimmed)) },
-        ("title", _) => Action::Assert { target: None, check: Check::Title(value) },
-        ("navigate", _) => Action::Navigate { url: Template::new(trimmed) },
-        ("click", _) => Action::Click { target: required(0)? },
-        ("double_click", _) => Action::DoubleClick { target: required(0)? },
-        ("right_click", _) => Action::RightClick { target: required(0)? },
-        ("hover", _) => Action::Hover { target: required(0)? },
-        ("check", _) => Action::Check { target: required(0)? },
-        ("uncheck", _) => Action::Uncheck { target: required(0)? },
-        ("fill", old) => {
-            let held = match old {
-                Some(Action::Fill { held, .. }) => held.clone(),
-                _ => None,
-            };
-            Action::Fill { target: required(0)?, value, keys: form.is_ticked("keys"), held }
+    parts.target = match spec.target {
+        TargetUse::Never => None,
+        TargetUse::Optional => NAMES[0].read(form, steps)?,
+        TargetUse::Required | TargetUse::AsWritten => required(0)?,
+    };
+    match spec.value {
+        Some(value) if value.is_number() => parts.number = form.number("value")?,
+        Some(ValueKind::Url | ValueKind::ExpectedUrl | ValueKind::Variable) => {
+            parts.text = form.text("value").trim().to_owned()
         }
-        ("select", _) => Action::Select { target: required(0)?, option: value },
-        ("press", _) => Action::Press { target: optional()?, key: form.text("value").to_owned() },
-        ("scroll", _) => Action::Scroll { target: optional()?, top: form.number("value")? },
-        ("drag", Some(Action::Drag { to, at, .. })) if *to == required(1)? => {
-            Action::Drag { target: required(0)?, to: to.clone(), at: *at }
+        _ => parts.text = form.text("value").to_owned(),
+    }
+    for argument in spec.arguments {
+        let name = argument.name();
+        match argument {
+            StepArgument::To => {
+                let to = required(1)?;
+                parts.at = parts.at.filter(|_| parts.to == to);
+                parts.to = to;
+            }
+            StepArgument::Keys => parts.keys = form.is_ticked(name),
+            StepArgument::Pattern => parts.pattern = form.filled(name).map(|_| form.text(name).to_owned()),
+            StepArgument::Files => {
+                parts.files = chosen_files(form).unwrap_or(parts.files);
+                if parts.files.is_empty() {
+                    return Err(Error::invalid(name, text!("must-be-filled")));
+                }
+            }
         }
-        ("drag", _) => Action::Drag { target: required(0)?, to: required(1)?, at: None },
-        ("capture", _) => {
-            let pattern = form.filled("pattern").map(|_| form.text("pattern").to_owned());
-            Action::Capture { target: optional()?, variable: trimmed, pattern }
-        }
-        ("upload", old) => {
-            let files = chosen_files(form).or_else(|| match old? {
-                Action::Upload { files, .. } => Some(files.clone()),
-                _ => None,
-            });
-            let files = files.ok_or_else(|| Error::invalid("files", text!("must-be-filled")))?;
-            Action::Upload { target: required(0)?, files }
-        }
-        _ => return Err(Error::invalid("kind", text!("must-be-offered"))),
-    })
+    }
+    parts.into_action(kind).map_err(|invalid| actions::refusal("", invalid))
 }
 
 pub(super) fn chosen_files(form: &Form) -> Option<Vec<UploadFile>> {
@@ -202,6 +146,7 @@ fn timeout(seconds: &str) -> Result<u32> {
 #[cfg(test)]
 mod tests {
     use cuecast_protocol::Language;
+    use serde_json::json;
 
     use super::*;
 

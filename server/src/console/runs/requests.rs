@@ -10,7 +10,7 @@ use crate::runs::StepReport;
 use crate::text::t;
 
 pub(super) fn of_step(sheet: Sheet<'_>, step: &StepReport) -> Markup {
-    let only_reads = matches!(step.step.action, Action::Assert { .. } | Action::Capture { .. });
+    let only_reads = !step.step.action.sends_input();
     let observed = step.result.as_ref().map(|result| result.observed.clone()).unwrap_or_default();
     html! {
         @if !only_reads && !step.step.disabled { (section(sheet, "outcome-title", [&step.step.effects, &observed])) }

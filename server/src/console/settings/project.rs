@@ -4,13 +4,12 @@ use axum::Router;
 use axum::extract::Path;
 use axum::response::Response;
 use axum::routing::{get, post};
-use cuecast_protocol::Viewport;
+use cuecast_protocol::{MAX_STEP_TIMEOUT_MS, Viewport};
 use maud::{Markup, html};
 use url::Url;
 
 use super::{Tab, members, page};
 use crate::accounts::{Role, Scope};
-use crate::actions::MAX_STEP_TIMEOUT_MS;
 use crate::console::form::Values;
 use crate::console::merging::{merged, opened_on};
 use crate::console::{Form, Section, Viewer, ui};

@@ -4,11 +4,10 @@
 
 use axum::body::Bytes;
 use cuecast_protocol::manual::{Destination, SaveDraft, SavedDraft};
-use cuecast_protocol::{CaseId, ScreenshotId, Secret, text};
+use cuecast_protocol::{CaseId, ScreenshotId, Scrubber, Secret, text};
 
 use crate::accounts::{Caller, Scope};
 use crate::cases::editing::{self, overtaken};
-use crate::cases::scrubber::Scrubber;
 use crate::cases::{self, Case, Script, steps};
 use crate::db::{Json, Reader, Tx};
 use crate::error::checked_name;

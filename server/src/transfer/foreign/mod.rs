@@ -7,7 +7,9 @@ pub(super) mod side;
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{Action, Alternative, FrameChoice, Secret, Step, Target, Template};
+use cuecast_protocol::{
+    Action, Alternative, FrameChoice, MAX_STEP_TIMEOUT_MS, Rules, Secret, Step, Target, Template,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
@@ -18,9 +20,8 @@ use super::document::CaseEntry;
 use super::incoming::Incoming;
 use super::json::{self, RawValue, Shape};
 use super::report::Remark;
-use crate::actions::{self, MAX_STEP_TIMEOUT_MS};
-use crate::cases::steps::{self, MAX_STEPS};
-use crate::fields::Field;
+use crate::actions;
+use crate::cases::steps::MAX_STEPS;
 use crate::projects::urls::{path_under, start_of};
 use crate::text::{Text, text};
 use crate::{Error, Result};
@@ -233,12 +234,14 @@ fn add_case(incoming: &mut Incoming, mut case: CaseEntry, mut foreign: Foreign) 
 }
 
 fn check_case(case: &CaseEntry) -> Result<()> {
-    actions::address(Field::new("start_url", case.start_url.as_str().into()))?;
+    actions::validate_url("start_url", &case.start_url)?;
     if case.steps.len() > MAX_STEPS {
         return Err(Error::invalid("steps", text!("import-step-count", most = MAX_STEPS)));
     }
     let mut steps = case.steps.iter().enumerate();
-    steps.try_for_each(|(index, step)| steps::check_one(&format!("steps[{index}]"), step))
+    steps.try_for_each(|(index, step)| {
+        step.validate(Rules::Written).map_err(|invalid| actions::refusal(&format!("steps[{index}]"), invalid))
+    })
 }
 
 /// One step or command of a file, with the memory that it takes.

@@ -5,11 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Pick, PlainSecret, Secret, Step, Target, Template};
+use cuecast_protocol::{Pick, PlainSecret, Scrubber, Secret, Step, Target, Template};
 
 use super::{Foreign, bytes_of, without};
 use crate::cases::credentials::{credentials_in, url_of};
-use crate::cases::scrubber::Scrubber;
 use crate::transfer::budget::Budget;
 use crate::transfer::document::CaseEntry;
 use crate::transfer::incoming::Incoming;
@@ -55,9 +54,9 @@ pub(super) fn note_urls(case: &CaseEntry, foreign: &mut Foreign, budget: &mut Bu
     budget.hold(foreign.typed.iter().map(Typed::bytes).sum())?;
     let start_url = Template::new(&case.start_url);
     let of_steps = case.steps.iter().enumerate().filter_map(|(index, step)| Some((index, url_of(step)?)));
-    for (step, url) in [(0, &start_url)].into_iter().chain(of_steps) {
+    for (step, url) in [(0, start_url)].into_iter().chain(of_steps) {
         let origin = super::web_origin(url.source()).map(Arc::<str>::from);
-        for text in credentials_in(url) {
+        for text in credentials_in(&url) {
             let typed = Typed { text, origin: origin.clone(), is_password: true, step };
             budget.hold(typed.bytes())?;
             foreign.typed.push(typed);
@@ -136,7 +135,7 @@ fn secrets_used(
     budget: &mut Budget,
 ) -> Result<HashSet<String>> {
     let mut start_url = case.start_url.clone();
-    scrubber.source(&mut start_url);
+    scrubber.url(&mut start_url);
     let mut used = secrets_in(&[Template::new(start_url)]);
     for step in steps.iter() {
         let mut step = step?;

@@ -19,7 +19,11 @@ impl Writer<'_> {
             Check::Visible | Check::Hidden | Check::Count(_) | Check::Checked(_) | Check::Enabled(_) => {
                 self.target_or_body(target)?
             }
-            _ => self.text_holder(target)?,
+            Check::TextContains(_)
+            | Check::TextEquals(_)
+            | Check::TextLacks(_)
+            | Check::TextMatches(_)
+            | Check::Value(_) => self.text_holder(target)?,
         };
         let (only, more) = (options(&given), more_options(&given));
         let matcher = match check {
