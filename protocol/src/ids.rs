@@ -51,3 +51,8 @@ string_id!(
     /// Chosen by the runner, as 32 hex digits, so that a step can name its screenshot before the upload ends.
     ScreenshotId
 );
+string_id!(
+    /// Unique within its case, and the same in every revision that has the step. People see step numbers instead.
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+    StepId
+);

@@ -165,7 +165,7 @@ impl Step {
     pub fn is_imported(&self) -> bool {
         matches!(self.action, Action::Unsupported { .. } | Action::Assert { check: Check::Title(_), .. })
             || self.dialog_says.is_some()
-            || self.effects.must_move
+            || self.must_move
             || self.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
     }
 }

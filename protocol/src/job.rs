@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::manual::Handover;
-use crate::{CaseId, RejectedRepair, Secret, Step};
+use crate::{CaseId, Effects, RejectedRepair, Secret, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -84,6 +84,9 @@ pub struct CaseJob {
     pub start_url: String,
     #[serde(default)]
     pub incognito: bool,
+    /// What opening the start URL set off at recording.
+    #[serde(default, skip_serializing_if = "Effects::is_empty")]
+    pub opening: Effects,
     pub steps: Vec<Step>,
     #[serde(default)]
     pub variables: BTreeMap<String, String>,

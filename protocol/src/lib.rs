@@ -1,7 +1,7 @@
 //! The types on every wire and in stored cases.
 //!
-//! What is stored must open in later releases: add optional fields to it, and never rename or remove one. What only
-//! passes between server and runner may change with [`PROTOCOL_VERSION`].
+//! What is stored must open in later releases: add optional fields to it, and move or remove one only through
+//! [`upgrade`]. What only passes between server and runner may change with [`PROTOCOL_VERSION`].
 
 mod action;
 pub mod credential;
@@ -24,10 +24,11 @@ mod sentence;
 mod step;
 pub mod template;
 mod text;
+pub mod upgrade;
 pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
-pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId};
+pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, LearntStep, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
 pub use locator::*;
@@ -47,8 +48,8 @@ pub use step::*;
 pub use template::Template;
 pub use text::{Argument, Language, Text, is_message_key};
 
-/// The version of the stored step format.
-pub const FORMAT_VERSION: u32 = 1;
+/// The version of the format of stored cases, exports and drafts. [`upgrade`] reads the earlier ones.
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The version of the runner protocol.
 pub const PROTOCOL_VERSION: u32 = 2;

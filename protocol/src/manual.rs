@@ -14,7 +14,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseId, RejectedRepair, Secret, Step};
+use crate::{CaseId, Effects, RejectedRepair, Secret, Step};
 
 /// The most steps in a case, and the most bytes of files in one step.
 pub const MAX_STEPS: usize = 1000;
@@ -75,6 +75,9 @@ pub struct Mend {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Handover {
     pub destination: Destination,
+    /// That of the case to mend.
+    #[serde(default, skip_serializing_if = "Effects::is_empty")]
+    pub opening: Effects,
     /// All of those of the case to mend.
     pub steps: Vec<Step>,
     pub rejected_repairs: Vec<RejectedRepair>,
@@ -86,6 +89,9 @@ pub struct SaveDraft {
     pub base_url: String,
     pub start_url: String,
     pub incognito: bool,
+    /// What opening the start URL set off.
+    #[serde(default, skip_serializing_if = "Effects::is_empty")]
+    pub opening: Effects,
     pub steps: Vec<Step>,
     /// Those that were typed during the recording.
     pub secrets: Vec<Secret>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, Query, Secret, Step, Text};
+use crate::{Effects, Failure, Query, Secret, Step, Text};
 
 /// Any fill may turn out to hit a password, so a command is as secret as one.
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct AgentAction {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CommandReply {
     pub outcome: CommandOutcome,
+    /// What opening the start URL set off, as far as is known by now.
+    #[serde(default, skip_serializing_if = "Effects::is_empty")]
+    pub opening: Effects,
     /// `steps` replace the recording's steps from this index on. It goes back when the recorder revises a step,
     /// as when it learns that an earlier one shows a secret.
     pub first_step: u32,

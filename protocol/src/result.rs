@@ -34,9 +34,12 @@ pub struct StepResult {
     /// One for each target that was healed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub repairs: Vec<Repair>,
-    /// What the step set off in this run. The first step's has the opening too, even if that step is disabled.
+    /// What the step set off in this run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub observed: Effects,
+    /// In the first step's result, even if that step is disabled: what opening the start URL set off in this run.
+    #[serde(default, skip_serializing_if = "Effects::is_empty")]
+    pub opening: Effects,
     #[serde(default, skip_serializing_if = "is_default")]
     pub warnings: Vec<Warning>,
     /// Which copy of the core gave the step's last answer about the page.
@@ -173,6 +176,7 @@ impl StepResult {
             failure,
             repairs,
             observed,
+            opening,
             warnings,
         } = self;
         let messages = (log.iter_mut().chain(repairs.iter_mut().map(|repair| &mut repair.reason)))
@@ -180,7 +184,7 @@ impl StepResult {
         (messages.flat_map(Text::texts_mut).chain([url]).chain(console_errors))
             .chain(failed_requests.iter_mut().map(|request| &mut request.url))
             .chain(failure.iter_mut().flat_map(Failure::texts_mut))
-            .chain(observed.texts_mut())
+            .chain(observed.texts_mut().chain(opening.texts_mut()))
             .collect()
     }
 }

@@ -27,7 +27,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::footprint::Footprint;
-use crate::{Command, Failure, Job, LearntStep, LeaseId, RunnerId, Slot, StepResult, Verdict};
+use crate::{Command, Effects, Failure, Job, LearntStep, LeaseId, RunnerId, Slot, StepResult, Verdict};
 
 pub const PREFIX: &str = "/api/v1/runner";
 
@@ -242,6 +242,9 @@ pub enum Outcome {
     /// It follows the steps of a case that passed.
     Learnt {
         slot: Slot,
+        /// What opening the start URL set off, if the case has no outcome for that yet.
+        #[serde(default, skip_serializing_if = "Effects::is_empty")]
+        opening: Effects,
         steps: Vec<LearntStep>,
     },
 }

@@ -44,6 +44,7 @@ mod simulation;
 mod status;
 mod text;
 mod transfer;
+mod upgrade;
 mod vault;
 pub mod wire;
 

@@ -6,3 +6,4 @@ join-comma = { $first }, { $second }
 join-and = { $first } and { $second }
 join-clauses = { $first }; { $second }
 join-sentences = { $first } { $second }
+format-too-new = has version { $version } of the format, and this server reads up to { $known }. Upgrade CueCast

@@ -58,7 +58,6 @@ import-not-json = is not JSON at line { $line }, column { $column }: { $cause }
 import-bad-encoding = is not UTF-8 or UTF-16 at line { $line }, column { $column }. Save it as UTF-8
 import-too-deep = is nested more than { $most } levels deep at line { $line }, column { $column }
 import-foreign = is JSON, but at its top there is neither a Recorder file's "title" and "steps", nor a Selenium IDE project's "tests" and "suites", nor a CueCast export's "format"
-import-too-new = has version { $version } of the format, and this server reads up to { $known }. Upgrade CueCast
 import-too-many-steps = has more than { $most } steps in all. Split it
 import-grows-too-large = comes to more than { $most } MB once the tests that it runs are written out. Split it
 import-too-dense = holds so many small values, or repeats them so often, that it would take more memory than a file of its size may. Split it

@@ -50,7 +50,6 @@ import-not-json = 在第 { $line } 行第 { $column } 列不是有效的 JSON：
 import-bad-encoding = 在第 { $line } 行第 { $column } 列不是 UTF-8 或 UTF-16 编码，请另存为 UTF-8
 import-too-deep = 在第 { $line } 行第 { $column } 列的嵌套超过了 { $most } 层
 import-foreign = 是 JSON，但顶层既没有 Recorder 文件的“title”和“steps”，也没有 Selenium IDE 项目的“tests”和“suites”，也没有 CueCast 导出文件的“format”
-import-too-new = 的格式版本是 { $version }，此服务器最高只支持 { $known }，请升级 CueCast
 import-too-many-steps = 中的步骤总数超过了 { $most }，请拆分后再导入
 import-grows-too-large = 展开其中调用的测试后超过了 { $most } MB，请拆分后再导入
 import-too-dense = 中细小或重复的值太多，所需内存超过了这个大小的文件可用的上限，请拆分后再导入

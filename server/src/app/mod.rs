@@ -23,6 +23,7 @@ use crate::accounts::Setup;
 use crate::config::Config;
 use crate::context::Context;
 use crate::services::Services;
+use crate::upgrade::upgrade_cases;
 use crate::{Clock, Result, SystemClock, api, console, mcp};
 
 /// How long a stalled client can delay shutdown.
@@ -39,7 +40,9 @@ impl Server {
 
     pub async fn open_with_clock(config: Config, clock: Arc<dyn Clock>) -> Result<Self> {
         let retention = config.retention;
-        Ok(Self(Services::new(Context::open(config, clock).await?, retention)))
+        let services = Services::new(Context::open(config, clock).await?, retention);
+        upgrade_cases(services.db()).await?;
+        Ok(Self(services))
     }
 
     /// Makes an organisation with an owner, a project and two tokens.

@@ -2,7 +2,9 @@
 
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Action, Check, PlainSecret, Scrubber, Secret, Step, Template, TextKind, credential};
+use cuecast_protocol::{
+    Action, Check, Effects, PlainSecret, Scrubber, Secret, Step, Template, TextKind, credential,
+};
 use url::Url;
 
 use super::{Case, Cases, Script, store};
@@ -14,7 +16,7 @@ use crate::projects::store::secret_names;
 /// Takes `secrets` out of steps. One that merely equals a word of theirs goes only from the value of each step that
 /// `takes` it.
 pub(crate) fn conceal(
-    start_url: &mut String,
+    (start_url, opening): (&mut String, &mut Effects),
     steps: &mut [Step],
     secrets: &[Secret],
     takes: impl Fn(usize, &Secret) -> bool,
@@ -26,6 +28,7 @@ pub(crate) fn conceal(
     let echoing: Vec<_> = secrets.iter().filter(echoes).cloned().collect();
     let scrubber = Scrubber::new(&echoing);
     scrubber.url(start_url);
+    scrubber.texts(opening.texts_mut());
     // What another field is given is no echo, and would change when the secret is replaced.
     let for_fills = Scrubber::of_distinctive(&echoing);
     for (index, step) in steps.iter_mut().enumerate() {
@@ -210,7 +213,13 @@ impl Cases {
             scrubber_of(&secrets, &spelt).url(&mut edited.start_url);
         }
         let known = Scrubber::of_distinctive(&self.projects.open_secrets(&mut **tx, case.id.as_str()).await?);
-        for step in edited.steps.iter_mut().filter(|step| !case.script.0.steps.contains(step)) {
+        for step in edited.steps.iter_mut().filter(|step| {
+            case.script
+                .0
+                .steps
+                .iter()
+                .all(|old| old.content() != step.content() || old.effects != step.effects)
+        }) {
             scrubber_of(&secrets, &credentials_of(step)).values(step);
             // A value that a person left alone when they marked its equal stays as it is.
             if plain_value(step).is_none_or(|value| {

@@ -14,12 +14,12 @@ pub(crate) mod subject;
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use cuecast_protocol::{CaseId, ScreenshotId, Step, Template};
+use cuecast_protocol::{CaseId, Effects, ScreenshotId, Step, Template};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::editing::{forget_edited_outcomes, mend_flow, overtaken};
+use self::editing::{forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken};
 pub(crate) use self::store::Case;
 pub(crate) use self::store::plans::Plan;
 use self::store::revisions::Content;
@@ -44,6 +44,9 @@ pub(crate) struct Script {
     pub start_url: String,
     #[serde(default)]
     pub incognito: bool,
+    /// What opening the start URL set off at recording, which replay waits for and expects.
+    #[serde(default, skip_serializing_if = "Effects::is_empty")]
+    pub opening: Effects,
     pub steps: Vec<Step>,
 }
 
@@ -157,8 +160,12 @@ impl Cases {
         if let Some(written) = &edit.steps {
             script.steps = steps::read(written, &script)?;
             forget_edited_outcomes(&case.script.0.steps, &mut script.steps);
+            inherit_ids(&case.script.0.steps, &mut script.steps);
+            mark_cut_off(&case.script.0.steps, &mut script.steps);
         }
-        mend_flow(&case.script.0, &mut script);
+        if script.start_url != case.script.0.start_url {
+            script.opening = Effects::default();
+        }
         script.incognito = edit.incognito.unwrap_or(script.incognito);
         Ok(script)
     }

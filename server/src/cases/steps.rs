@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 pub(crate) use cuecast_protocol::manual::MAX_STEPS;
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, Rules, Step, Template};
+use cuecast_protocol::{Action, Rules, Step, Template, upgrade};
 use serde_json::{Value, json};
 
 use super::Script;
@@ -44,7 +44,9 @@ fn check_count(count: usize) -> Result<()> {
 }
 
 /// Serde cannot refuse the unknown fields of a struct that has a flattened part.
-fn parse_stored(path: &str, written: Value) -> Result<Step> {
+fn parse_stored(path: &str, mut written: Value) -> Result<Step> {
+    // A client may have kept the step from an earlier release.
+    upgrade::step(&mut written);
     let step: Step = crate::json::read(path, &written)?;
     let understood = json!(step);
     let mut variants = STEP_SCHEMA["oneOf"].as_array().into_iter().flatten().map(|it| &it["properties"]);
@@ -60,7 +62,9 @@ fn parse_stored(path: &str, written: Value) -> Result<Step> {
 /// The step as it is saved at `index`. One that the case has already is not held to the limits on what people write.
 pub(super) fn accepted(index: usize, mut step: Step, before: &Script) -> Result<Step> {
     let path = format!("steps[{index}]");
-    if !before.steps.contains(&step) {
+    let is_same = |old: &Step| old.content() == step.content() && old.effects == step.effects;
+    let has_new_id = step.id.is_some() && step.index_in(&before.steps).is_none();
+    if has_new_id || !before.steps.iter().any(is_same) {
         step.validate(Rules::Written).map_err(|invalid| actions::refusal(&path, invalid))?;
         forget_stale_held(&mut step, &before.steps);
     }

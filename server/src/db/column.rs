@@ -1,7 +1,7 @@
 //! How the server's types are kept in TEXT and BIGINT columns.
 
 use cuecast_protocol::runner::Takes;
-use cuecast_protocol::{CaseId, LeaseId, RunnerId, ScreenshotId, Text};
+use cuecast_protocol::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId, Text};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -56,7 +56,7 @@ macro_rules! stored_as {
 }
 
 stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, ScreenshotId, PlanId,
-    ProjectId, RepairId, RunnerId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
+    ProjectId, RepairId, RunnerId, StepId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
 stored_as!(String: String => |text| storable(text), |text| text);
 stored_as!(String: Takes => |takes| serde_json::from_value(serde_json::to_value(takes)?)?,
     |text| serde_json::from_value(text.into())?);

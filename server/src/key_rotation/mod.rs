@@ -118,7 +118,11 @@ impl Rotation {
     }
 
     async fn reseal_recordings(&self, db: &mut AnyConnection) -> Result<()> {
-        for id in store::recordings(&mut *db).await? {
+        for store::RecordingRow { id, sealed_opening } in store::recordings(&mut *db).await? {
+            if let Some(mut sealed) = sealed_opening {
+                self.reseal(&recordings::place("Opening", &id, 0), &mut sealed)?;
+                store::update_opening(db, &id, &sealed).await?;
+            }
             for mut step in store::steps(&mut *db, &id).await? {
                 self.reseal(&recordings::place("Step", &id, step.position), &mut step.sealed_step)?;
                 store::update_step(db, &id, &step).await?;

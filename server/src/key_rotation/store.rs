@@ -8,6 +8,7 @@ use crate::db::{Json, Reader, row, sql};
 use crate::ids::JobId;
 
 row!(SecretRow { owner_id: String, name: String, sealed_value: String, origins: Json<Vec<String>> });
+row!(RecordingRow { id: JobId, sealed_opening: Option<String> });
 row!(StepRow { position: u32, sealed_step: String });
 row!(CommandRow {
     sequence: u32,
@@ -40,8 +41,12 @@ pub(super) async fn update_secret(db: &mut AnyConnection, row: &SecretRow) -> Re
     .await
 }
 
-pub(super) async fn recordings(db: impl Reader<'_>) -> Result<Vec<JobId>> {
-    sql!("SELECT id FROM recordings").all(db).await
+pub(super) async fn recordings(db: impl Reader<'_>) -> Result<Vec<RecordingRow>> {
+    sql!("SELECT id, sealed_opening FROM recordings").all(db).await
+}
+
+pub(super) async fn update_opening(db: &mut AnyConnection, recording: &JobId, sealed: &str) -> Result<bool> {
+    sql!("UPDATE recordings SET sealed_opening = $2 WHERE id = $1", recording, sealed).run_on(db).await
 }
 
 pub(super) async fn steps(db: impl Reader<'_>, recording: &JobId) -> Result<Vec<StepRow>> {

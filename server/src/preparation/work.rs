@@ -1,6 +1,6 @@
 //! What a runner is given to start a job with.
 
-use cuecast_protocol::{CaseJob, Job, LoginPreparation, Secret, Work};
+use cuecast_protocol::{CaseJob, Effects, Job, LoginPreparation, Secret, Work};
 
 use super::Preparation;
 use super::store::{self, Replayed};
@@ -34,6 +34,7 @@ impl Preparation {
         let login = CaseJob { incognito: false, ..self.case_work(job, case).await? };
         let check = CaseJob {
             start_url: preparation.path.clone(),
+            opening: Effects::default(),
             steps: vec![preparation.check_step()?],
             rejected_repairs: Vec::new(),
             ..login.clone()
@@ -57,6 +58,7 @@ impl Preparation {
             base_url: options.base_url.clone().unwrap_or(script.base_url),
             start_url: script.start_url,
             incognito: script.incognito || options.incognito,
+            opening: script.opening,
             steps: script.steps,
             variables: options.variables.clone(),
             secrets,

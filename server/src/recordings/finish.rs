@@ -50,6 +50,7 @@ impl Recordings {
         let mut name = job.name.clone();
         Scrubber::new(&secrets).name(&mut name);
         store::rename(&mut tx, id, &name).await?;
+        let opening = self.recorded_opening(&mut *tx, id).await?;
         let store::Recording { base_url, start_url, group_id, .. } = recording;
         let mut case = Case {
             id: new_id("case"),
@@ -62,22 +63,23 @@ impl Recordings {
             verified_at: None,
             deleted_at: None,
             last_status: None,
-            script: Json(Script { base_url, start_url, incognito: job.options.0.incognito, steps }),
+            script: Json(Script { base_url, start_url, incognito: job.options.0.incognito, opening, steps }),
         };
         if let Some(old) = replace {
             let old = replaceable(&mut tx, &job, old).await?;
+            cases::editing::inherit_ids(&old.script.0.steps, &mut case.script.0.steps);
             case = Case {
                 id: old.id,
                 revision: old.revision + 1,
                 group_id: case.group_id.or(old.group_id),
                 ..case
             };
-            cases::store::revise(&mut tx, caller, &case, self.now()).await?;
+            cases::store::revise(&mut tx, caller, &mut case, self.now()).await?;
             cases::store::set_group(&mut tx, &case.id, case.group_id.as_ref()).await?;
             cases::store::forget_outcome(&mut tx, &case.id).await?;
             self.projects.delete_secrets(&mut tx, caller, case.id.as_str()).await?;
         } else {
-            cases::store::insert(&mut tx, caller, &case, self.now()).await?;
+            cases::store::insert(&mut tx, caller, &mut case, self.now()).await?;
         }
         self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         store::set_case(&mut tx, id, &case.id, case.revision).await?;

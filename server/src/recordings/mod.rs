@@ -10,7 +10,7 @@ mod store;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cuecast_protocol::{Failure, Job, Step, Text, Work, text};
+use cuecast_protocol::{Effects, Failure, Job, Step, Text, Work, text};
 
 pub(crate) use self::commands::{Answer, Ticket};
 pub(crate) use self::manual::{ManualRequest, MendRequest};
@@ -49,6 +49,11 @@ impl Recordings {
         Ok((tx, job))
     }
 
+    async fn recorded_opening(&self, db: impl Reader<'_>, id: &JobId) -> Result<Effects> {
+        let sealed = store::sealed_opening(db, id).await?;
+        sealed.map_or(Ok(Effects::default()), |sealed| self.vault().unseal(&place("Opening", id, 0), &sealed))
+    }
+
     async fn recorded_steps(&self, db: impl Reader<'_>, id: &JobId) -> Result<Vec<Step>> {
         let sealed = store::sealed_steps(db, id).await?;
         (0..)
@@ -76,6 +81,7 @@ impl Handler for Recordings {
     async fn note_end(&self, tx: &mut Tx, job: &JobRow, _: Status) -> Result<()> {
         store::discard_unanswered_commands(tx, &job.id).await?;
         store::delete_steps_from(tx, &job.id, 0).await?;
+        store::set_opening(tx, &job.id, None).await?;
         projects::store::delete_secrets(tx, job.id.as_str()).await.map(drop)
     }
 

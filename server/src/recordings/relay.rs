@@ -85,6 +85,8 @@ impl Recordings {
         if reply.first_step > store::step_count(&mut **tx, &job.id).await? {
             return Err(Error::invalid("first_step", "leaves a gap after the steps recorded so far"));
         }
+        let opening = self.vault().seal(&place("Opening", &job.id, 0), &reply.opening)?;
+        store::set_opening(tx, &job.id, Some(opening)).await?;
         store::delete_steps_from(tx, &job.id, reply.first_step).await?;
         for (position, step) in (reply.first_step..).zip(&reply.steps) {
             let sealed = self.vault().seal(&place("Step", &job.id, position), step)?;

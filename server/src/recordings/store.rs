@@ -133,6 +133,14 @@ pub(super) async fn discard_unanswered_commands(tx: &mut Tx, id: &JobId) -> Resu
     sql!("UPDATE recording_commands SET sealed_command = NULL WHERE recording_id = $1", id).run(tx).await
 }
 
+pub(super) async fn sealed_opening(db: impl Reader<'_>, id: &JobId) -> Result<Option<String>> {
+    sql!("SELECT sealed_opening FROM recordings WHERE id = $1", id).one(db).await
+}
+
+pub(super) async fn set_opening(tx: &mut Tx, id: &JobId, sealed: Option<String>) -> Result<bool> {
+    sql!("UPDATE recordings SET sealed_opening = $2 WHERE id = $1", id, sealed).run(tx).await
+}
+
 pub(super) async fn sealed_steps(db: impl Reader<'_>, id: &JobId) -> Result<Vec<String>> {
     sql!("SELECT sealed_step FROM recording_steps WHERE recording_id = $1 ORDER BY position", id)
         .all(db)

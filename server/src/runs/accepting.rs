@@ -6,8 +6,7 @@ use super::Runs;
 use super::learning::case_of;
 use super::store::{self, RunCase};
 use crate::accounts::{Caller, Scope};
-use crate::cases::editing::diff::compare;
-use crate::cases::editing::{Note, overtaken, own_effects};
+use crate::cases::editing::{Note, overtaken};
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Reader, Tx};
@@ -15,7 +14,7 @@ use crate::ids::JobId;
 use crate::queue::{JobKind, JobRow};
 use crate::status::Status;
 use crate::text::text;
-use crate::{Error, Result};
+use crate::{Error, Result, actions};
 
 /// A case, on its way to the revision that takes what a run saw.
 struct Acceptance {
@@ -60,7 +59,7 @@ impl Runs {
         let entry = entry.ok_or_else(|| Error::Conflict(text!("outcome-not-passed")))?;
         let mut acceptance = Acceptance::begin(tx, &job, entry).await?;
         let mut results = acceptance.results.clone();
-        let opening = results.first().map(|first| first.observed.opening()).filter(|it| it.outcome.is_some());
+        let opening = results.first().map(|first| first.opening.clone()).filter(|it| it.outcome.is_some());
         results.retain(|result| result.observed.outcome.is_some());
         if results.is_empty() && opening.is_none() {
             return Err(nothing_seen());
@@ -92,14 +91,13 @@ impl Runs {
     async fn save_acceptance(&self, caller: &Caller, acceptance: Acceptance, note: Note) -> Result<Case> {
         let Acceptance { mut tx, mut case, .. } = acceptance;
         for (index, step) in case.script.0.steps.iter().enumerate() {
-            step.validate_size()
-                .map_err(|invalid| crate::actions::refusal(&format!("steps[{index}]"), invalid))?;
+            step.validate_size().map_err(|invalid| actions::refusal(&format!("steps[{index}]"), invalid))?;
         }
         case.revision += 1;
         let is_saved = match note {
             // The case has passed in just this way, so it stays verified.
-            Note::Refreshed { .. } => cases::store::refine(&mut tx, caller, &case, self.now()).await?,
-            _ => cases::store::revise(&mut tx, caller, &case, self.now()).await?,
+            Note::Refreshed { .. } => cases::store::refine(&mut tx, caller, &mut case, self.now()).await?,
+            _ => cases::store::revise(&mut tx, caller, &mut case, self.now()).await?,
         };
         if !is_saved {
             return Err(overtaken(case.revision - 1));
@@ -128,14 +126,13 @@ impl Acceptance {
     /// Gives the numbers that the steps have now.
     fn take_steps(&mut self, results: &[StepResult]) -> Result<Vec<u32>> {
         let (ran, steps) = (&self.ran.steps, &mut self.case.script.0.steps);
-        let lines = compare(ran, steps);
         let take = |result: &StepResult| {
             let index = result.index as usize;
-            let place = lines.iter().find_map(|line| line.place_of(index));
+            let place = ran[index].index_in(steps);
             let place = place.filter(|&place| is_as_it_ran(&steps[place], &ran[index], result));
             let place =
                 place.ok_or_else(|| Error::Conflict(text!("outcome-step-changed", step = index + 1)))?;
-            steps[place].effects.refresh(&own_effects(&result.observed));
+            steps[place].effects.refresh(&result.observed);
             Ok(place as u32 + 1)
         };
         results.iter().map(take).collect()
@@ -143,12 +140,11 @@ impl Acceptance {
 
     fn take_opening(&mut self, opening: Effects) -> Result<()> {
         let (ran, script) = (&self.ran, &mut self.case.script.0);
-        let expected = |script: &Script| script.steps.first().map(|first| first.effects.opening());
-        if ran.start_url != script.start_url || expected(ran) != expected(script) {
+        if ran.start_url != script.start_url || ran.opening != script.opening {
             return Err(Error::Conflict(text!("outcome-opening-changed")));
         }
-        script.steps.first_mut().into_iter().for_each(|first| first.effects.set_opening(opening.clone()));
-        Ok(())
+        script.opening = opening.into_opening();
+        script.opening.validate_size().map_err(|invalid| actions::refusal("opening", invalid))
     }
 }
 
@@ -169,9 +165,7 @@ fn is_as_it_ran(step: &Step, ran: &Step, result: &StepResult) -> bool {
             *target = present.clone();
         }
     }
-    healed == step.action
-        && step.dialog == ran.dialog
-        && own_effects(&step.effects) == own_effects(&ran.effects)
+    healed == step.action && step.dialog == ran.dialog && step.effects == ran.effects
 }
 
 fn nothing_seen() -> Error {

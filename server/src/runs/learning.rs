@@ -13,14 +13,14 @@ use crate::queue::JobRow;
 use crate::{Error, Result};
 
 impl Runs {
-    /// Puts evidence in place of selectors, and gives steps the outcomes that they lack, if every step passed and the
+    /// Puts evidence in place of selectors, and gives the opening and the steps the outcomes that they lack, if every step passed and the
     /// case still has the steps that ran.
     pub(super) async fn keep_learnt(
         &self,
         tx: &mut Tx,
         job: &JobRow,
         ran: &RunCase,
-        learnt: &[LearntStep],
+        (opening, learnt): (&Effects, &[LearntStep]),
     ) -> Result<()> {
         let old = case_of(tx, job, ran).await?;
         let script = cases::store::script(&mut **tx, &ran.case_id, ran.revision).await?;
@@ -28,10 +28,15 @@ impl Runs {
             return Ok(());
         }
         let mut new = Case { revision: old.revision + 1, ..old.clone() };
+        if opening.validate_size().is_ok() {
+            new.script.0.opening.learn(&opening.clone().into_opening());
+        }
         for each in learnt {
             new.script.0.steps.get_mut(each.index as usize).into_iter().for_each(|step| apply(each, step));
         }
-        if new.script != old.script && cases::store::refine(tx, &job.requester(), &new, self.now()).await? {
+        if new.script != old.script
+            && cases::store::refine(tx, &job.requester(), &mut new, self.now()).await?
+        {
             revisions::set_note(tx, &new.id, new.revision, &Note::Learnt).await?;
             overview::carry_streaks(tx, &new.id, old.revision, new.revision).await?;
         }
@@ -47,11 +52,7 @@ pub(super) async fn case_of(tx: &mut Tx, job: &JobRow, ran: &RunCase) -> Result<
 /// does or types.
 fn apply(learnt: &LearntStep, step: &mut Step) {
     let mut taught = step.clone();
-    let mut seen = learnt.effects.clone();
-    if learnt.index > 0 {
-        seen.set_opening(Effects::default());
-    }
-    taught.effects.learn(&seen);
+    taught.effects.learn(&learnt.effects);
     learn_targets(learnt, &mut taught);
     // A step past the limit could be neither edited nor imported again.
     if taught.validate_size().is_ok() {

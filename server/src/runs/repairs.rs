@@ -4,7 +4,7 @@ use cuecast_protocol::{Repair, Step, StepResult};
 
 use super::Runs;
 use super::store::RunCase;
-use crate::cases::repairs::{RepairItem, RepairState, follow_edit, locators, screenshot_of, store};
+use crate::cases::repairs::{RepairItem, RepairState, follow_edit, locators, store};
 use crate::db::{Json, Tx};
 use crate::ids::new_id;
 use crate::queue::JobRow;
@@ -28,11 +28,13 @@ impl Runs {
         for (index, repair) in (0..).zip(&result.repairs) {
             let Some((target, _)) = targets.find(|(_, locator)| **locator == repair.old) else { break };
             let fresh = self.fresh_item(job, case, (result.index, step), target, repair);
-            let known = store::of_locator(&mut **tx, &case.case_id, &repair.old).await?;
-            let is_same = |it: &RepairItem| {
-                it.target == target && it.belongs_to(step) && it.new.0.is_same_element(&repair.new)
-            };
-            let item = match known.into_iter().find(is_same) {
+            let mut known = store::of_locator(&mut **tx, &case.case_id, &repair.old).await?;
+            known.retain(|it| it.target == target && it.new.0.is_same_element(&repair.new));
+            // The item of a deleted step passes to the step that has taken its place.
+            known.retain(|it| {
+                it.step_id == step.id || script.steps.iter().all(|other| other.id != it.step_id)
+            });
+            let item = match known.into_iter().max_by_key(|it| it.step_id == step.id) {
                 Some(known) => known.made_again(fresh, case.revision),
                 None => fresh,
             };
@@ -63,7 +65,7 @@ impl Runs {
             case_name: case.name.clone(),
             step: index + 1,
             target,
-            recorded_picture: screenshot_of(step).cloned(),
+            step_id: step.id.clone(),
             old: Json(repair.old.clone()),
             new: Json(repair.new.clone()),
             state: RepairState::Waiting,

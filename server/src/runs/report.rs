@@ -47,6 +47,8 @@ pub(crate) struct CaseReport {
     pub base_url: String,
     pub verdict: Option<Verdict>,
     pub duration_ms: Option<u32>,
+    /// What opening the start URL set off at recording. It is loaded with the steps.
+    opening: Effects,
     pub steps: Vec<StepReport>,
     pub repairs: usize,
     /// What it was tallied as, which is known without reading its steps.
@@ -82,14 +84,13 @@ impl StepReport {
 impl CaseReport {
     /// What opening the start URL set off: at recording, and in this run.
     pub fn openings(&self) -> [Effects; 2] {
-        let first = self.steps.first();
         let observed = match &self.verdict {
             Some(Verdict::Failed { failure: Failure { opening: Some(opening), .. }, .. }) => {
                 Some((**opening).clone())
             }
-            _ => first.and_then(|first| Some(first.result.as_ref()?.observed.opening())),
+            _ => self.steps.first().and_then(|first| Some(first.result.as_ref()?.opening.clone())),
         };
-        [first.map(|first| first.step.effects.opening()), observed].map(Option::unwrap_or_default)
+        [self.opening.clone(), observed.unwrap_or_default()]
     }
 
     /// The verdict that its runner sent. One that the server gave in its place has no duration.
@@ -113,6 +114,7 @@ impl From<RunCase> for CaseReport {
             base_url: String::new(),
             verdict: case.verdict.map(|verdict| verdict.0),
             duration_ms: case.duration_ms,
+            opening: Effects::default(),
             steps: Vec::new(),
             repairs: 0,
             outcome: case.outcome,
@@ -276,7 +278,7 @@ impl Runs {
             step,
             result: results.next_if(|result| result.index + 1 == number),
         });
-        case.steps = steps.collect();
+        (case.opening, case.steps) = (script.opening, steps.collect());
         case.base_url = job.options.0.base_url.clone().unwrap_or(script.base_url);
         Ok(())
     }

@@ -52,8 +52,8 @@ impl Runs {
                     let case = case_at(&cases, *slot, Some(*step))?;
                     has_scrubbed |= discoveries.keep(&mut tx, &job, case, outcome).await?;
                 }
-                Outcome::Learnt { slot, steps } => {
-                    self.keep_learnt(&mut tx, &job, case_at(&cases, *slot, None)?, steps).await?;
+                Outcome::Learnt { slot, opening, steps } => {
+                    self.keep_learnt(&mut tx, &job, case_at(&cases, *slot, None)?, (opening, steps)).await?;
                 }
                 Outcome::Case { slot, verdict, duration_ms } => {
                     let case = case_at(&cases, *slot, None)?;

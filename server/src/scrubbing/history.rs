@@ -112,6 +112,7 @@ impl<'a> Scrub<'a> {
         }
         if self.has(PlaceKind::StartUrl) {
             self.scrubber.url(&mut script.start_url);
+            self.scrubber.texts(script.opening.texts_mut());
         }
         let mut takers = Vec::new();
         for (index, step) in (0..).zip(&mut script.steps) {

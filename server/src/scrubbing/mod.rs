@@ -300,8 +300,8 @@ impl Scrubbing {
             forget_held(&mut scrubbed.script.0.steps, &secrets[0].name);
         }
         self.projects.save_secrets(tx, caller, id.as_str(), &secrets).await?;
-        let marked = Case { revision: case.revision + 1, ..scrubbed };
-        if !cases::store::revise(tx, caller, &marked, self.now()).await? {
+        let mut marked = Case { revision: case.revision + 1, ..scrubbed };
+        if !cases::store::revise(tx, caller, &mut marked, self.now()).await? {
             return Err(overtaken(case.revision));
         }
         revisions::set_note(tx, id, marked.revision, &Note::Secret(secrets[0].name.clone())).await.map(drop)

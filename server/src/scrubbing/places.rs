@@ -46,6 +46,7 @@ pub(crate) struct SecretPlace {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum PlaceKind {
     Name,
+    /// The start URL, and what opening it set off.
     StartUrl,
     /// What a step types, opens or expects.
     Value,
@@ -138,16 +139,17 @@ struct Search<'a> {
 impl Search<'_> {
     fn revision(&mut self, name: &str, script: &Script, earlier: Option<u32>) {
         let scrubber = &self.marked.scrubber;
-        let first_taker = (0..script.steps.len()).find(|&index| self.takes_it(index, &script.steps[index]));
+        let first_taker = script.steps.iter().position(|step| self.takes_it(step));
         let is_echo = !is_ordinary(&self.marked.value, &script.start_url, &script.steps, first_taker);
         let mut masked_name = name.to_owned();
         scrubber.name(&mut masked_name);
+        let mut opening = script.opening.clone();
+        let in_opening = opening.texts_mut().find_map(|text| self.marked.excerpt(text));
         for (kind, text, suggested) in [
-            (PlaceKind::Name, name, is_echo && masked_name != name),
-            (PlaceKind::StartUrl, &script.start_url, is_echo),
+            (PlaceKind::Name, self.marked.excerpt(name), is_echo && masked_name != name),
+            (PlaceKind::StartUrl, self.marked.excerpt(&script.start_url).or(in_opening), is_echo),
         ] {
-            if let Some(text) = self.marked.excerpt(text).filter(|_| self.seen.insert((kind, String::new())))
-            {
+            if let Some(text) = text.filter(|_| self.seen.insert((kind, String::new()))) {
                 let place = SecretPlace::new(kind, self.id.as_str(), self.name, "", text);
                 self.places.push(SecretPlace { suggested, earlier_revision: earlier, ..place });
             }
@@ -164,9 +166,9 @@ impl Search<'_> {
         // What another field is given is no echo, and would change when the secret is replaced.
         let is_data = matches!(step.action, Action::Fill { .. }) && could_be_a_word(&self.marked.value);
         let is_marked = *self.id == self.marked.case.id
-            && index == self.marked.index
+            && step.id == self.marked.step.id
             && identity(step) == identity(self.marked.step);
-        let suggested = self.takes_it(index, step) || (is_echo && !is_data);
+        let suggested = self.takes_it(step) || (is_echo && !is_data);
         for (kind, text, suggested) in
             [(PlaceKind::Value, in_values, suggested), (PlaceKind::Details, in_details, is_echo)]
         {
@@ -189,15 +191,15 @@ impl Search<'_> {
     }
 
     /// Whether the step gives exactly the value to the marked field, or to a credential's.
-    fn takes_it(&self, index: usize, step: &Step) -> bool {
+    fn takes_it(&self, step: &Step) -> bool {
         let Marked { case, step: marked, value, .. } = self.marked;
         let is_like_marked = |target: &&Target| {
             target.names_credential()
                 || marked.action.targets().iter().any(|own| own.to_string() == target.to_string())
         };
-        let is_in_its_place = *self.id == case.id && index == self.marked.index;
+        let is_marked_step = *self.id == case.id && step.id == marked.id;
         plain_value(step).as_ref() == Some(value)
-            && (is_in_its_place || step.action.targets().iter().any(is_like_marked))
+            && (is_marked_step || step.action.targets().iter().any(is_like_marked))
     }
 
     fn finish(mut self) -> Vec<SecretPlace> {
@@ -218,7 +220,7 @@ impl Search<'_> {
     }
 }
 
-/// What a step is known by across revisions, whatever it has learnt meanwhile.
+/// A step is one place for as long as this stays the same, whatever it has learnt meanwhile.
 pub(super) fn identity(step: &Step) -> String {
     format!("{} {:?}", step.action, step.dialog)
 }

@@ -68,17 +68,13 @@ impl Site {
         let runners = services.accounts.authenticate_runner(&setup.runner_token).await.unwrap();
 
         // Without outcomes the case would learn them in its first passing run, and take less time in later ones.
-        let effects = Effects {
-            outcome: Some(Box::default()),
-            opening_outcome: Some(Box::default()),
-            ..Effects::default()
-        };
+        let effects = Effects { outcome: Some(Box::default()), ..Effects::default() };
         let order = |step| Step {
             effects: effects.clone(),
             ..Action::Navigate { url: Template::new(format!("/order/{step}")) }.into()
         };
         let steps = (0..STEPS).map(order).collect();
-        let case = Case {
+        let mut case = Case {
             id: new_id("case"),
             project_id: setup.project_id,
             group_id: None,
@@ -89,12 +85,18 @@ impl Site {
             verified_at: None,
             deleted_at: None,
             last_status: None,
-            script: Json(Script { base_url: SHOP.into(), start_url: "/".into(), incognito: false, steps }),
+            script: Json(Script {
+                base_url: SHOP.into(),
+                start_url: "/".into(),
+                incognito: false,
+                opening: effects,
+                steps,
+            }),
         };
         let settings = Settings { allowed_origins: vec![SHOP.into()], ..Settings::default() };
         let mut tx = services.db().begin().await.unwrap();
         sql!("UPDATE projects SET settings = $1", Json(&settings)).run(&mut tx).await.unwrap();
-        cases::store::insert(&mut tx, &agent, &case, services.now()).await.unwrap();
+        cases::store::insert(&mut tx, &agent, &mut case, services.now()).await.unwrap();
         tx.commit().await.unwrap();
         Self { services, clock, agent, runners, case: case.id, _data: data }
     }

@@ -1,10 +1,10 @@
 //! The export format. What is written here must import in every later release: add optional fields, and raise
-//! [`VERSION`] for one that an earlier release must not ignore.
+//! [`FORMAT_VERSION`] for one that an earlier release must not ignore.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use cuecast_protocol::{Settings, Step};
+use cuecast_protocol::{Effects, FORMAT_VERSION, Settings, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,7 +12,6 @@ use serde_json::Value;
 use crate::cases::plans::Policy;
 
 pub(super) const FORMAT: &str = "cuecast-project";
-pub(super) const VERSION: u32 = 1;
 
 /// Under the REST API's prefix.
 pub(crate) const SCHEMA_PATH: &str = "/export.schema.json";
@@ -24,7 +23,7 @@ pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(|| schemars::schema_fo
 pub(super) struct Document {
     #[schemars(extend("const" = FORMAT))]
     pub format: String,
-    #[schemars(extend("const" = VERSION))]
+    #[schemars(extend("const" = FORMAT_VERSION))]
     pub version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
@@ -64,6 +63,9 @@ pub(super) struct CaseEntry {
     pub incognito: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secrets: Vec<SecretEntry>,
+    /// What opening the start URL set off at recording.
+    #[serde(default, skip_serializing_if = "Effects::is_empty")]
+    pub opening: Effects,
     pub steps: Vec<Step>,
 }
 
@@ -121,7 +123,7 @@ impl Document {
     pub fn empty() -> Self {
         Self {
             format: FORMAT.to_owned(),
-            version: VERSION,
+            version: FORMAT_VERSION,
             settings: None,
             groups: Vec::new(),
             environments: Vec::new(),

@@ -120,7 +120,8 @@ impl Snapshot {
             start_url: script.start_url,
             incognito: script.incognito,
             secrets: self.secret_entries(case.id.as_str()),
-            steps: script.steps.into_iter().map(|step| Step { screenshot: None, ..step }).collect(),
+            opening: script.opening,
+            steps: script.steps.into_iter().map(|step| Step { id: None, screenshot: None, ..step }).collect(),
         }
     }
 

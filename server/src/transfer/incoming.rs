@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{Action, FrameChoice, Step, Target, Template};
+use cuecast_protocol::{Action, Effects, FrameChoice, Step, Target, Template};
 use url::Url;
 
 use super::budget::Budget;
@@ -22,7 +22,7 @@ const SHOWN_BYTES: usize = 800;
 
 pub(super) struct Incoming {
     pub format: FileFormat,
-    /// Its cases lack their steps.
+    /// Its cases lack their steps and openings.
     pub document: Document,
     /// For each case.
     pub steps: Vec<PackedSteps>,
@@ -74,6 +74,11 @@ impl Incoming {
         self.steps.push(packed);
         self.document.cases.push(case);
         Ok(())
+    }
+
+    /// Of the last case that was added.
+    pub fn add_opening(&mut self, opening: &Effects) -> Result<()> {
+        self.steps.last_mut().map_or(Ok(()), |packed| self.budget.hold(packed.set_opening(opening)?))
     }
 
     pub fn add_origin(&mut self, url: &str) -> Result<()> {

@@ -4,13 +4,13 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use cuecast_protocol::{Rules, Step};
+use cuecast_protocol::{Effects, Rules, Step, upgrade};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::budget::Budget;
-use super::document::{CaseEntry, SCHEMA, VERSION};
+use super::document::{CaseEntry, SCHEMA};
 use super::incoming::Incoming;
 use super::json::{self, RawValue};
 use super::reading::{Outline, refusal};
@@ -36,9 +36,7 @@ pub(super) fn read(file: &Outline<'_>, budget: Budget) -> Result<Incoming> {
     let Incoming { document, budget, .. } = &mut incoming;
     let version = file.version.ok_or_else(|| Error::invalid("file", "lacks `version`"))?;
     let version: u64 = json::hold("file.version", version, budget)?;
-    if version > u64::from(VERSION) {
-        return Err(refusal(text!("import-too-new", version = version, known = VERSION)));
-    }
+    upgrade::check_version(version).map_err(refusal)?;
     document.settings = file.settings.map(|it| json::hold("file.settings", it, budget)).transpose()?;
     document.groups = list("file.groups", file.groups, budget)?;
     document.environments = list("file.environments", file.environments, budget)?;
@@ -61,22 +59,32 @@ fn read_case(place: &str, text: &str, incoming: &mut Incoming) -> Result<()> {
     let CaseOutline { steps } = json::outline(place, text)?;
     let start = steps.get().as_ptr().addr() - text.as_ptr().addr();
     let without_steps = [&text[..start], "[]", &text[start + steps.get().len()..]].concat();
-    let (case, _) = json::parse::<CaseEntry>(place, &without_steps, &incoming.budget)?;
+    let (mut case, _) = json::parse::<CaseEntry>(place, &without_steps, &incoming.budget)?;
     drop(without_steps);
 
     let (place, mut has_enabled) = (format!("{place}.steps"), false);
+    let mut opening = std::mem::take(&mut case.opening);
     incoming.add_case(case, json::items(&place, Some(steps))?, |index, step, budget| {
-        read_step(&format!("{place}[{index}]"), step, budget).inspect(|step| has_enabled |= !step.disabled)
+        let (step, old_opening) = read_step(&format!("{place}[{index}]"), step, budget)?;
+        if let Some(old_opening) = old_opening.filter(|_| index == 0) {
+            opening = old_opening;
+        }
+        has_enabled |= !step.disabled;
+        Ok(step)
     })?;
+    incoming.add_opening(&opening.into_opening())?;
     if has_enabled { Ok(()) } else { Err(Error::invalid(place, text!("case-needs-a-step"))) }
 }
 
-fn read_step(place: &str, text: &RawValue, budget: &Budget) -> Result<Step> {
+/// With the opening that it held, as the first step of version 1 does.
+fn read_step(place: &str, text: &RawValue, budget: &Budget) -> Result<(Step, Option<Effects>)> {
     let (mut written, _) = json::parse::<Value>(place, text.get(), budget)?;
+    let opening =
+        upgrade::step(&mut written).map(|opening| crate::json::read(place, &opening)).transpose()?;
     drop_unknown_fields(&mut written);
     let step: Step = crate::json::read(place, &written)?;
     step.validate(Rules::Stored).map_err(|invalid| actions::refusal(place, invalid))?;
-    Ok(step)
+    Ok((Step { id: None, ..step }, opening))
 }
 
 /// A step's own reader is strict in places, since it also reads what programs write by hand.

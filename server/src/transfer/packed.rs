@@ -3,7 +3,7 @@
 
 use std::io;
 
-use cuecast_protocol::Step;
+use cuecast_protocol::{Effects, Step};
 
 use super::json::Shape;
 use crate::Result;
@@ -12,6 +12,8 @@ use crate::Result;
 pub(super) struct PackedSteps {
     /// One JSON object after another.
     json: Vec<u8>,
+    /// The case's opening as JSON, unless it has none.
+    opening: Box<[u8]>,
     count: usize,
     unpacked_bytes: usize,
     /// What serde buffers while it reads the largest step.
@@ -28,6 +30,19 @@ impl PackedSteps {
         self.unpacked_bytes += size_of::<Step>() + shape.typed_bytes();
         self.buffer_bytes = self.buffer_bytes.max(shape.tree_bytes() - shape.text);
         Ok(self.json.len() - start)
+    }
+
+    /// Gives the bytes that it added.
+    pub fn set_opening(&mut self, opening: &Effects) -> Result<usize> {
+        if !opening.is_empty() {
+            self.opening = serde_json::to_vec(opening)?.into();
+            self.unpacked_bytes += Shape::of(&self.opening).typed_bytes() + 2 * self.opening.len();
+        }
+        Ok(self.opening.len())
+    }
+
+    pub fn opening(&self) -> Result<Effects> {
+        Ok(if self.opening.is_empty() { Effects::default() } else { serde_json::from_slice(&self.opening)? })
     }
 
     pub fn shrink(&mut self) {

@@ -99,8 +99,9 @@ async fn a_start_url_that_regressed_is_shown_and_accepted() {
     let page = browser.page(&format!("/runs/{}", runs[0])).await;
     assert_eq!(["GET /api/me", ">This is expected<"].map(|part| page.matches(part).count()), [1, 1]);
     browser.submit(&path(&runs[0], &case, "accept"), &[]).await;
-    let expected = with_opening(sent("GET", "/api/cart", 200), sent("GET", "/api/me", 500));
-    assert_eq!(app.stored(&case).await["steps"][0]["effects"], expected);
+    let stored = app.stored(&case).await;
+    assert_eq!(stored["opening"], sent("GET", "/api/me", 500));
+    assert_eq!(stored["steps"][0]["effects"], sent("GET", "/api/cart", 200));
     assert_says(browser.refused(&path(&runs[1], &case, "accept"), &[]).await, "The start URL, or what");
 }
 
@@ -118,6 +119,7 @@ async fn a_refresh_replaces_what_every_step_waits_for_and_the_case_stays_verifie
 
     let refreshed = owner.ok(&route(&run, &case, "refresh"), Value::Null).await;
     assert!(refreshed["revision"] == 3 && refreshed["verified_at"].is_string(), "{refreshed}");
+    assert_eq!(refreshed["opening"], sent("GET", "/v2/me", 200));
     for (index, result) in results.iter().enumerate() {
         assert_eq!(refreshed["steps"][index]["effects"], result["observed"]);
     }

@@ -13,7 +13,7 @@ async fn an_edit_makes_a_revision_and_a_run_keeps_the_one_that_it_was_asked_of()
     let (route, edit) = (format!("PATCH {path}"), json!({"revision": 1, "steps": steps}));
     let edited = owner.ok(&route, edit.clone()).await;
     assert_eq!((&edited["revision"], &edited["steps"][1]), (&json!(2), &steps[1]));
-    assert_eq!(edited["steps"][2], json!({"action": "navigate", "url": "/cart"}));
+    assert_eq!(edited["steps"][2], json!({"id": "r2s1", "action": "navigate", "url": "/cart"}));
     assert_says(owner.refused(&route, edit).await, "409 The case is no longer at revision 1");
     assert_eq!(owner.read(&format!("{path}/revisions")).await[0]["author_name"], "owner@example.test");
 

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::backup::{backup_of, restore};
-use crate::support::{App, Site, config, eventually, text};
+use crate::support::{Agent, App, Site, config, eventually, text};
 use crate::transfer::{Project, round_trip};
 
 fn samples() -> Vec<PathBuf> {
@@ -43,6 +43,32 @@ fn assert_kept(then: &Value, now: &Value, place: &str) {
     }
 }
 
+/// The first release kept a case's opening in its first step. This owes nothing to the code that upgrades it.
+pub fn move_opening(case: &mut Value) {
+    for (old, new) in [("opening_requests", "requests"), ("opening_outcome", "outcome")] {
+        let effects = case.pointer_mut("/steps/0/effects").and_then(Value::as_object_mut);
+        let Some(moved) = effects.and_then(|effects| effects.remove(old)) else { continue };
+        case["opening"][new] = moved;
+        case["steps"][0]
+            .as_object_mut()
+            .unwrap()
+            .retain(|name, value| name != "effects" || *value != json!({}));
+    }
+}
+
+/// The case's second revision has added a step to those of its first.
+async fn assert_ids_and_opening(owner: &Agent, facts: &Value) {
+    let mut replies = facts["replies"].as_object().unwrap().keys();
+    let first = replies.find(|path| path.ends_with("/revisions/1")).unwrap();
+    let [first, latest] = [owner.read(first).await, owner.read(first.trim_end_matches("/revisions/1")).await];
+    let ids =
+        |case: &Value| Vec::from_iter(case["steps"].as_array().unwrap().iter().map(|step| text(&step["id"])));
+    assert_eq!(ids(&first), Vec::from_iter((1..=ids(&first).len()).map(|number| format!("r1s{number}"))));
+    assert_eq!(ids(&latest), [ids(&first), vec!["r2s1".into()]].concat());
+    assert!(latest["opening"]["requests"][0]["path"].is_string(), "{latest}");
+    assert!(!latest["steps"].to_string().contains("opening"));
+}
+
 async fn assert_whole(sample: &Path, site: Site) {
     let facts: Value = serde_json::from_slice(&fs::read(sample.join("facts.json")).unwrap()).unwrap();
     let secret = |name: &str| serde_json::from_value(facts["setup"][name].clone()).unwrap();
@@ -53,8 +79,11 @@ async fn assert_whole(sample: &Path, site: Site) {
     let (email, password) = (text(&facts["owner"]["email"]), text(&facts["owner"]["password"]));
     let (owner, browser) = (app.signed_in(&email, &password).await, app.browser_of(&email, &password).await);
     for (path, reply) in facts["replies"].as_object().unwrap() {
-        assert_kept(reply, &owner.read(path).await, path);
+        let mut reply = reply.clone();
+        move_opening(&mut reply);
+        assert_kept(&reply, &owner.read(path).await, path);
     }
+    assert_ids_and_opening(&owner, &facts).await;
     for (path, digest) in facts["pictures"].as_object().unwrap() {
         let jpeg = app.send(app.http.get(format!("{}/api/v1{path}", app.url))).await.bytes().await.unwrap();
         assert_eq!(BASE64_STANDARD.encode(Sha256::digest(jpeg)), text(digest), "{path}");

@@ -48,15 +48,15 @@ async fn a_pass_teaches_only_the_outcomes_that_are_missing_and_the_case_stays_ve
     let case = app.recorded_case(&runner, "Old", steps).await;
     let seen = [
         with_opening(sent("GET", "/api/cart", 500), sent("GET", "/api/me", 200)),
-        with_opening(sent("POST", "/api/orders", 201), sent("GET", "/not-the-first", 200)),
+        sent("POST", "/api/orders", 201),
     ];
     for _ in 0..2 {
         teach(&app, &runner, &case, &seen).await;
     }
     let stored = app.stored(&case).await;
     assert!(stored["revision"] == 2 && stored["verified_at"].is_string(), "{stored}");
-    let first = with_opening(sent("GET", "/api/cart", 200), sent("GET", "/api/me", 200));
-    assert_eq!(stored["steps"][0]["effects"], first);
+    assert_eq!(stored["opening"], sent("GET", "/api/me", 200));
+    assert_eq!(stored["steps"][0]["effects"], sent("GET", "/api/cart", 200));
     assert_eq!(stored["steps"][1]["effects"], sent("POST", "/api/orders", 201));
     assert_eq!(stored["steps"][1]["context"]["title"], "Shop");
     let page = app.browser().await.page(&format!("/cases/{}/revisions", text(&case))).await;
@@ -141,7 +141,7 @@ async fn a_step_loses_its_outcome_only_when_it_is_edited_to_do_something_else() 
     };
     assert_eq!(has("outcome"), [true, true, false, false, false, false]);
     assert_eq!(has("requests"), has("outcome"));
-    assert_eq!(has("opening_outcome"), [true, false, false, false, false, false]);
+    assert_eq!(edited["opening"], sent("GET", "/api/me", 200));
 }
 
 #[tokio::test]
@@ -157,8 +157,8 @@ async fn a_form_that_was_opened_before_a_run_taught_the_case_is_merged_by_the_sa
     browser.submit(&format!("{path}/steps/1"), &form("/a", "on")).await;
     browser.submit(&format!("{path}/steps/2"), &form("/c", "")).await;
     let expected = json!([
-        {"action": "navigate", "url": "/a", "ignore_outcome": true, "effects": sent("GET", "/a", 200)},
-        {"action": "navigate", "url": "/c"},
+        {"id": "r1s1", "action": "navigate", "url": "/a", "ignore_outcome": true, "effects": sent("GET", "/a", 200)},
+        {"id": "r1s2", "action": "navigate", "url": "/c"},
     ]);
     assert_eq!(app.stored(&case).await["steps"], expected);
     assert_says(browser.page(&format!("{path}/revisions?to=3")).await, "Outcome ignored");
@@ -226,7 +226,7 @@ async fn marking_a_secret_reaches_outcomes_and_warnings() {
     let outcome = json!({
         "requests": [request], "errors": [{"field": CARD, "message": CARD}], "notices": [CARD], "exceptions": [CARD],
     });
-    let effects = json!({"outcome": outcome, "opening_outcome": outcome});
+    let effects = json!({"outcome": outcome, "opening": {"outcome": outcome}});
     let fill =
         json!({"action": "fill", "target": {"locator": button("Card")}, "value": CARD, "effects": effects});
     let case = app.recorded_case(&runner, "Pay", json!([fill])).await;

@@ -112,9 +112,10 @@ async fn without_screenshots_a_repair_still_keeps_off_its_steps_twin_on_another_
     let bench = Bench::with(json!([on("/cart"), on("/pay")])).await;
     bench.heal(1, button("Pay now")).await;
     let accept = bench.route("accept").await;
+    let healed = bench.read().await["steps"][1].take();
     bench.edit(json!([on("/cart")])).await;
     assert_says(bench.owner.refused(&accept, Value::Null).await, "409");
-    bench.edit(json!([click("Menu"), on("/cart"), on("/pay")])).await;
+    bench.edit(json!([click("Menu"), on("/cart"), healed])).await;
     bench.owner.ok(&accept, Value::Null).await;
     assert_eq!(bench.names().await, json!(["Menu", "Next", "Pay now"]));
 }

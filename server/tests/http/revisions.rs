@@ -73,19 +73,39 @@ async fn a_step_that_others_need_cannot_be_disabled_and_nor_can_all() {
 }
 
 #[tokio::test]
-async fn what_the_start_url_set_off_stays_with_the_first_step() {
+async fn what_the_start_url_set_off_stays_with_the_case_until_that_changes() {
+    let (app, _runner, case) = App::with_order_case().await;
+    let (owner, path) = (app.owner().await, format!("/cases/{}", text(&case)));
+    let (_, edited) = edit_steps(&owner, &path, |steps| drop(steps.as_array_mut().unwrap().remove(0))).await;
+    assert_eq!(edited["opening"]["requests"][0]["path"], "/api/me");
+    let moved = owner.ok(&format!("PATCH {path}"), json!({"revision": 2, "start_url": "/other"})).await;
+    assert_eq!(moved["opening"], Value::Null);
+}
+
+#[tokio::test]
+async fn a_step_keeps_its_id_and_a_copy_gets_another() {
     let (app, _runner, case) = App::with_case().await;
     let (owner, path) = (app.owner().await, format!("/cases/{}", text(&case)));
-    app.sql(
-        r#"UPDATE case_revisions SET script = replace(script, '"steps":[{', '"steps":[{"effects": {"opening_requests":
-           [{"method": "GET", "path": "/api/me", "after_ms": 5, "finishes": true}]},')"#,
-    )
-    .await;
-    let (_, edited) = edit_steps(&owner, &path, |steps| steps.as_array_mut().unwrap().swap(0, 1)).await;
-    assert_eq!(edited["steps"][0]["effects"]["opening_requests"][0]["path"], "/api/me");
-    assert_eq!(edited["steps"][1]["effects"], Value::Null);
-    let moved = owner.ok(&format!("PATCH {path}"), json!({"revision": 2, "start_url": "/other"})).await;
-    assert_eq!(moved["steps"][0]["effects"], Value::Null);
+    let ids_after = async |change: fn(&mut Vec<Value>)| {
+        let (_, edited) = edit_steps(&owner, &path, |steps| change(steps.as_array_mut().unwrap())).await;
+        let ids: Vec<_> = edited["steps"].as_array().unwrap().iter().map(|step| text(&step["id"])).collect();
+        format!("{}: {}", edited["revision"], ids.join(" "))
+    };
+    let without_ids = |steps: &mut Vec<Value>| steps.iter_mut().for_each(|step| step["id"] = Value::Null);
+    assert_eq!(ids_after(without_ids).await, "1: r1s1 r1s2 r1s3");
+    assert_eq!(ids_after(|steps| steps.swap(0, 2)).await, "2: r1s3 r1s2 r1s1");
+    assert_eq!(ids_after(|steps| steps.push(steps[0].clone())).await, "3: r1s3 r1s2 r1s1 r3s1");
+    let replace = |steps: &mut Vec<Value>| steps[0] = json!({"id": "r1s3", "action": "press", "key": "a"});
+    assert_eq!(ids_after(replace).await, "4: r1s3 r1s2 r1s1 r3s1");
+}
+
+#[tokio::test]
+async fn a_step_that_a_client_kept_from_the_first_release_means_what_it_did() {
+    let (app, _runner, case) = App::with_case().await;
+    let old = json!([{"action": "press", "key": "a", "effects": {"must_move": true, "opening_outcome": {}}}]);
+    let (_, edited) =
+        edit_steps(&app.owner().await, &format!("/cases/{}", text(&case)), |steps| *steps = old).await;
+    assert_eq!(json!([edited["steps"][0]["must_move"], edited["steps"][0]["effects"]]), json!([true, null]));
 }
 
 #[tokio::test]

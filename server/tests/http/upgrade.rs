@@ -1,10 +1,12 @@
 //! A database of the first release, brought up to date.
 
 use cuecast_server::{Config, Server};
+use serde_json::json;
 use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
-use crate::support::{Database, config};
+use crate::support::outcomes::saw;
+use crate::support::{App, Database, assert_says, button, config, passed, text};
 
 const RUN_UNDER_WAY: &str = "
     INSERT INTO organisations VALUES ('org', 'Shop', 0);
@@ -36,4 +38,57 @@ async fn a_run_keeps_its_progress() {
     let summed =
         "UPDATE jobs SET name = name WHERE (steps_done, steps_total, cases_done, cases_total) = (3, 6, 0, 2)";
     assert_eq!(database.execute(data.path(), summed).await, 1);
+}
+
+/// Makes the cases look as the first release stored them.
+async fn downgrade(app: &App) {
+    for id in (1..=3).flat_map(|revision| (1..=3).map(move |step| format!("r{revision}s{step}"))) {
+        app.sql(&format!(
+            r#"UPDATE case_revisions SET format = 1, script = replace(script, '"id":"{id}",', '')"#
+        ))
+        .await;
+    }
+    app.sql("UPDATE repairs SET step_id = NULL").await;
+}
+
+#[tokio::test]
+async fn a_repair_finds_its_step_among_twins_after_that_was_deleted_and_restored() {
+    let app = App::start().await;
+    let (owner, runner) = (app.owner().await, app.runner("laptop").await);
+    let on = |page: &str| json!({"action": "click", "target": {"locator": button("Next")}, "context": {"url": page}});
+    let case = app.recorded_case(&runner, "Pay", json!([on("/cart"), on("/pay")])).await;
+    app.heal(&runner, &case, 1, button("Pay now")).await;
+    owner.edit_steps(&case, |steps| drop(steps.pop())).await;
+    owner.ok(&format!("POST /cases/{}/revisions/1/restore", text(&case)), json!({"revision": 2})).await;
+    downgrade(&app).await;
+
+    Server::open(app.config.clone()).await.unwrap();
+    owner
+        .ok(&format!("POST /repairs/{}/accept", text(&app.repairs("waiting").await[0]["id"])), json!(null))
+        .await;
+    let steps = owner.stored(&case).await["steps"].take();
+    let seen =
+        [0, 1].map(|index| json!([steps[index]["id"], steps[index]["target"]["locator"]["element"]["name"]]));
+    assert_eq!(json!(seen), json!([["r1s1", "Next"], ["r3s1", "Pay now"]]));
+}
+
+#[tokio::test]
+async fn a_stored_result_keeps_what_the_start_url_set_off() {
+    let (app, runner, case) = App::with_order_case().await;
+    let run = app.replay(&runner, &case, &[saw(0, json!({"routes": true})), passed(1), passed(2)]).await;
+    let old = r#""opening_outcome":{"requests":[{"method":"GET","path":"/api/old","role":"read"}]}"#;
+    app.sql(&format!(r#"UPDATE step_results SET result = replace(result, '"routes":true', '{old}')"#)).await;
+    downgrade(&app).await;
+
+    Server::open(app.config.clone()).await.unwrap();
+    let report = app.read(&format!("/runs/{run}/report?detail=true")).await;
+    assert_eq!(report["cases"][0]["opening"]["requests"][0]["path"], "/api/old");
+}
+
+#[tokio::test]
+async fn a_case_of_a_later_format_keeps_the_server_from_starting() {
+    let (app, _runner, _case) = App::with_case().await;
+    app.sql("UPDATE case_revisions SET format = 99").await;
+    let refusal = Server::open(app.config.clone()).await.err().unwrap();
+    assert_says(refusal, "A case in the database has version 99 of the format");
 }

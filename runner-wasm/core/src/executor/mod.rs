@@ -83,6 +83,8 @@ pub struct Start<'a> {
     pub incognito: bool,
     pub variables: &'a BTreeMap<String, String>,
     pub secrets: &'a [Secret],
+    /// What opening the start URL is expected to set off.
+    pub opening: &'a Effects,
     /// The steps to replay. A recording has none.
     pub steps: &'a [Step],
 }
@@ -113,18 +115,18 @@ impl<'a, H: Host> Executor<'a, H> {
 
     /// Opens the start URL in a fresh tab, and gives what that set off, whether or not it went well.
     pub async fn open(&self, start: Start<'_>, mode: Mode) -> (Effects, Result<(), Failure>) {
-        let Start { base_url, start_url, incognito, variables, secrets, steps } = start;
+        let Start { base_url, start_url, incognito, variables, secrets, opening, steps } = start;
         self.page.values.borrow_mut().begin_case(variables.clone(), secrets.to_vec(), start_url, steps);
         self.has_copied.set(false);
         self.base_url.replace(base_url.to_owned());
-        self.judge.begin_case(Oracle::new(steps, &self.settings));
+        self.judge.begin_case(Oracle::new(opening, steps, &self.settings));
         if let Err(failure) = self.page.reset(incognito, &self.settings).await {
             return (Effects::default(), Err(failure));
         }
-        self.holds.begin_case(steps).await;
-        let effects = steps.first().map(|first| first.effects.opening()).unwrap_or_default();
-        let opening = Step { effects, ..Action::Navigate { url: Template::new(start_url) }.into() };
-        let (trace, result) = self.run_step(&opening, mode).await;
+        self.holds.begin_case(opening, steps).await;
+        let step =
+            Step { effects: opening.clone(), ..Action::Navigate { url: Template::new(start_url) }.into() };
+        let (trace, result) = self.run_step(&step, mode).await;
         (trace.effects, result)
     }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use cuecast_protocol::{Failure, FailureKind, Settings, Step, Text};
+use cuecast_protocol::{Effects, Failure, FailureKind, Settings, Step, Text};
 
 use crate::host::{HeldRequest, Host, Millis};
 use crate::oracle::{Change, Hold, Ignored, Ruling, can_prove};
@@ -15,6 +15,7 @@ const REPORT_PATIENCE: Millis = 100;
 #[derive(Default)]
 struct State {
     /// The case that is being replayed.
+    opening: Effects,
     steps: Vec<Step>,
     /// The last step that has begun its input.
     step: usize,
@@ -33,8 +34,9 @@ impl<'a, H: Host> RequestHolds<'a, H> {
     }
 
     /// A hold that has stopped a request lasts until its page is gone, since the app may try again.
-    pub async fn begin_case(&self, steps: &[Step]) {
-        let earlier = self.state.replace(State { steps: steps.to_vec(), ..State::default() });
+    pub async fn begin_case(&self, opening: &Effects, steps: &[Step]) {
+        let earlier =
+            self.state.replace(State { opening: opening.clone(), steps: steps.to_vec(), ..State::default() });
         if earlier.hold.is_some() {
             self.page.host.hold_requests(false).await.ok();
         }
@@ -53,7 +55,8 @@ impl<'a, H: Host> RequestHolds<'a, H> {
             state.step = step;
             state.hold.take_if(|hold| !hold.covers(step));
             if let Some((noun, change)) = repair {
-                state.hold = state.hold.take().or_else(|| Hold::new(&state.steps, step, noun));
+                state.hold =
+                    state.hold.take().or_else(|| Hold::new(&state.opening, &state.steps, step, noun));
                 state.hold.iter_mut().for_each(|hold| hold.add_repair(step, change));
             }
             (was_on, state.hold.is_some())

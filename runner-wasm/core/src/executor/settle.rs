@@ -190,7 +190,7 @@ impl<H: Host> StepRun<'_, H> {
             None if self.awaits_dialog() => {
                 (text!("awaited-dialog"), None, FailureKind::Dialog, text!("found-none-opened"))
             }
-            None if self.step.effects.must_move && !activity.step.effects.moves() => {
+            None if self.step.must_move && !activity.step.effects.moves() => {
                 (text!("awaited-navigation"), None, FailureKind::Assertion, text!("found-none-began"))
             }
             None => return Ok(None),

@@ -19,7 +19,7 @@ impl<H: Host> StepRun<'_, H> {
         let left = &self.page.redact(replaying.skipped_move.as_ref().map_or("", |(_, left)| left));
         let disabled_step = match &replaying.skipped_move {
             Some((index, _)) if left.is_empty() || parts(left) != parts(recorded) => Some(index + 1),
-            _ if self.step.effects.cut_off => None,
+            _ if self.step.cut_off => None,
             _ => return Ok(()),
         };
         let attempt = async || {

@@ -52,7 +52,7 @@ impl<H: Host> JobRun<'_, H> {
 
     /// Gives what opening the start URL sets off.
     async fn prepare_window(&self, job: &RecordingJob, handover: &Handover) -> Result<Effects, StepFailure> {
-        let Handover { destination, steps, rejected_repairs } = handover;
+        let Handover { destination, opening, steps, rejected_repairs } = handover;
         self.prepare_login().await.map_err(|failure| (None, failure))?;
         let Some(mend) = &destination.mends else {
             return open_start_url(self.executor, job).await.map_err(|failure| (None, failure));
@@ -64,6 +64,8 @@ impl<H: Host> JobRun<'_, H> {
             base_url,
             start_url,
             incognito,
+            // Whoever mends from the first step may be doing so because the start page has changed.
+            opening: if mend.replayed > 0 { opening.clone() } else { Effects::default() },
             steps: replayed,
             rejected_repairs: rejected_repairs.clone(),
             variables,
@@ -71,7 +73,7 @@ impl<H: Host> JobRun<'_, H> {
         };
         match self.replay(&case, None).await {
             Verdict::Failed { step, failure } => Err((step, failure)),
-            _ => Ok(steps.first().map(|first| first.effects.opening()).unwrap_or_default()),
+            _ => Ok(opening.clone()),
         }
     }
 }

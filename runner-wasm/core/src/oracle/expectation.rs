@@ -6,7 +6,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use cuecast_protocol::{Action, PageError, RequestOutcome, RequestRole, Settings, Step, StepOutcome};
+use cuecast_protocol::{
+    Action, Effects, PageError, RequestOutcome, RequestRole, Settings, Step, StepOutcome,
+};
 
 use super::ignored::Ignored;
 use super::wording::reads_alike;
@@ -71,13 +73,10 @@ impl Expectation {
         Self { index, ..Self::default() }
     }
 
-    /// For the step at `index` of `steps`, or for their opening.
-    pub fn of_replay(steps: &[Step], index: Option<usize>) -> Self {
+    /// For the step at `index` of `steps`, or for the `opening`.
+    pub fn of_replay(opening: &Effects, steps: &[Step], index: Option<usize>) -> Self {
         let step = index.map(|index| &steps[index]);
-        let recorded = match step {
-            Some(step) => step.effects.outcome.as_deref(),
-            None => steps.first().and_then(|first| first.effects.opening_outcome.as_deref()),
-        };
+        let recorded = step.map_or(opening, |step| &step.effects).outcome.as_deref();
         let has_write = recorded.is_some_and(|outcome| writes(outcome).next().is_some());
         let later = &steps[index.map_or(0, |index| index + 1)..];
         let next = later.iter().find(|step| !step.disabled && step.action.sends_input());
@@ -97,10 +96,10 @@ impl Expectation {
 }
 
 impl Oracle {
-    pub fn new(steps: &[Step], settings: &Settings) -> Self {
+    pub fn new(opening: &Effects, steps: &[Step], settings: &Settings) -> Self {
         let mut baseline = Baseline { ignored: Ignored::new(settings), ..Baseline::default() };
-        let outcomes = steps.iter().flat_map(|step| [&step.effects.opening_outcome, &step.effects.outcome]);
-        outcomes.flatten().for_each(|outcome| baseline.add(outcome));
+        let outcomes = opening.outcome.iter().chain(steps.iter().flat_map(|step| &step.effects.outcome));
+        outcomes.for_each(|outcome| baseline.add(outcome));
         Self { baseline: Rc::new(baseline), carried: Carried::default() }
     }
 

@@ -93,10 +93,11 @@ fn record(script: &str) -> Vec<Step> {
 
 /// The failure once all patience has run out, or else the warnings.
 fn replay_with(steps: &[Step], script: &str, settings: &Settings) -> Result<Vec<String>, String> {
-    let (mut observer, mut oracle, mut all) = (Observer::default(), Oracle::new(steps, settings), Vec::new());
+    let (mut observer, mut oracle, mut all) =
+        (Observer::default(), Oracle::new(&Default::default(), steps, settings), Vec::new());
     for (index, script) in script.split('|').enumerate() {
         play(&mut observer, script);
-        let expected = oracle.complete(Expectation::of_replay(steps, Some(index)));
+        let expected = oracle.complete(Expectation::of_replay(&Default::default(), steps, Some(index)));
         let seen = observe(&observer, &expected);
         let times = Times { now: 60_000, input_at: 0, last_change: 0, judged_from: 0, wait: 10_000 };
         findings(&seen, &expected, times)

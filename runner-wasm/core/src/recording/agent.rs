@@ -32,7 +32,15 @@ impl<'a, H: Host> Agent<'a, H> {
     pub fn reply_with(&mut self, outcome: CommandOutcome) -> CommandReply {
         self.recorder.conceal_secrets(self.page);
         let (first_step, steps) = self.recorder.take_unsent();
-        CommandReply { outcome, first_step, steps, secrets: self.page.values.borrow().learnt_secrets() }
+        let mut opening = self.recorder.opening();
+        self.page.redact_effects(&mut opening);
+        CommandReply {
+            outcome,
+            opening,
+            first_step,
+            steps,
+            secrets: self.page.values.borrow().learnt_secrets(),
+        }
     }
 
     /// `login` is how the job's login preparation went.

@@ -28,7 +28,15 @@ pub async fn open_start_url<H: Host>(
     job: &RecordingJob,
 ) -> Result<Effects, Failure> {
     let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job;
-    let start = Start { base_url, start_url, incognito: *incognito, variables, secrets, steps: &[] };
+    let start = Start {
+        base_url,
+        start_url,
+        incognito: *incognito,
+        variables,
+        secrets,
+        opening: &Effects::default(),
+        steps: &[],
+    };
     let (effects, opened) = executor.open(start, Mode::Record(Recording::default())).await;
     let reviews = executor.judge.take_reviews();
     opened.map(|()| reviews.iter().fold(effects, |effects, review| review.added_to(effects)))
@@ -39,7 +47,7 @@ pub struct RecordedSteps {
     steps: Vec<Step>,
     /// The first step that the server has not got as it now is.
     first_unsent: usize,
-    /// What opening the start URL set off, until there is a first step to keep it.
+    /// What opening the start URL set off.
     opening: Effects,
     /// What the agent has not been told yet about steps that will not replay.
     pub warnings: Vec<Text>,
@@ -48,6 +56,11 @@ pub struct RecordedSteps {
 impl RecordedSteps {
     pub fn opened(&mut self, effects: Effects) {
         self.opening = effects;
+    }
+
+    /// Not yet redacted.
+    pub fn opening(&self) -> Effects {
+        self.opening.clone().into_opening()
     }
 
     /// The steps that the server lacks, and the index of the first.
@@ -64,11 +77,7 @@ impl RecordedSteps {
     pub fn revise(&mut self, review: &Review) {
         match review.index {
             Some(index) => self.change(index, |effects| *effects = review.added_to(effects.clone())),
-            None => {
-                self.opening = review.added_to(self.opening.clone());
-                let opening = self.opening.clone();
-                self.change(0, |effects| effects.set_opening(opening));
-            }
+            None => self.opening = review.added_to(self.opening.clone()),
         }
     }
 
@@ -100,7 +109,7 @@ impl RecordedSteps {
         context: StepContext,
     ) {
         let page = &executor.page;
-        let Trace { notes, mut effects, .. } = trace;
+        let Trace { notes, effects, .. } = trace;
         let gesture = gesture_in(page, &notes);
         let mut action = performed(&intended.action, gesture.as_ref(), &notes);
         let seen_subjects = [gesture.map(|gesture| gesture.element.subject), None];
@@ -122,10 +131,6 @@ impl RecordedSteps {
             let base_url = executor.base_url.borrow();
             let relative = Template::new(urls::relative(&base_url, url));
             *url = page.values.borrow_mut().learn_secrets_in_url(&relative, &base_url).source().to_owned();
-        }
-        if self.steps.is_empty() {
-            page.redact_effects(&mut self.opening);
-            effects.set_opening(self.opening.clone());
         }
         let [first_target, _] = notes.targets;
         let mut step = Step {

@@ -46,7 +46,7 @@ impl<H: Host> Results<'_, H> {
     }
 
     /// Masks it all again, since a password may have shown before the step that revealed it to be one.
-    pub(super) fn report_learnt(&self, slot: Slot, mut steps: Vec<LearntStep>) {
+    pub(super) fn report_learnt(&self, slot: Slot, opening: Effects, mut steps: Vec<LearntStep>) {
         let scrubber = self.page.values.borrow().scrubber().clone();
         for step in &mut steps {
             step.targets.iter_mut().flatten().for_each(|locator| scrubber.locator(locator));
@@ -58,8 +58,8 @@ impl<H: Host> Results<'_, H> {
                 step.targets.clear();
             }
         }
-        if !steps.is_empty() {
-            self.reporter.report(Outcome::Learnt { slot, steps });
+        if !steps.is_empty() || !opening.is_empty() {
+            self.reporter.report(Outcome::Learnt { slot, opening, steps });
         }
     }
 }

@@ -22,12 +22,12 @@ pub async fn replay_case<H: Host>(
     slot: Option<Slot>,
     visited: &mut BTreeSet<String>,
 ) -> Verdict {
-    let CaseJob { base_url, start_url, incognito, variables, secrets, steps, .. } = case;
-    let start = Start { base_url, start_url, incognito: *incognito, variables, secrets, steps };
-    let opening = Replaying::default().for_step(case, None, slot.is_some());
+    let CaseJob { base_url, start_url, incognito, variables, secrets, opening, steps, .. } = case;
+    let start = Start { base_url, start_url, incognito: *incognito, variables, secrets, opening, steps };
+    let replaying = Replaying::default().for_step(case, None, slot.is_some());
     let began_at = executor.page.host.now();
-    let (opening, opened) = executor.open(start, Mode::Replay(Box::new(opening))).await;
-    let results = Results::new(executor, reporter, slot, steps, opening);
+    let (observed, opened) = executor.open(start, Mode::Replay(Box::new(replaying))).await;
+    let results = Results::new(executor, reporter, slot, steps, observed);
     let replayed = async {
         take_reviews(executor, &results, None, began_at).await?;
         opened.map_err(|failure| (None, failure))?;
@@ -44,8 +44,8 @@ pub async fn replay_case<H: Host>(
     results.send_withheld_repairs(None);
     match replayed {
         Ok(()) => {
-            executor.holds.begin_case(&[]).await;
-            results.send_learnt();
+            executor.holds.begin_case(&Default::default(), &[]).await;
+            results.send_learnt(opening);
             Verdict::Passed
         }
         Err((index, mut failure)) => {
@@ -125,7 +125,7 @@ async fn take_reviews<H: Host>(
 impl Replaying {
     /// For the step at `index`, or for the opening. Only a case that is reported can learn, or be green.
     fn for_step(self, case: &CaseJob, index: Option<usize>, is_reported: bool) -> Self {
-        let mut expected = Expectation::of_replay(&case.steps, index);
+        let mut expected = Expectation::of_replay(&case.opening, &case.steps, index);
         expected.is_last &= is_reported;
         let rejected = case.rejected_repairs.iter().filter(|each| Some(each.step as usize) == index);
         Self {

@@ -53,6 +53,7 @@ impl<H: Host> Results<'_, H> {
             failure: None,
             repairs: Vec::new(),
             observed: Effects::default(),
+            opening: Effects::default(),
             warnings: Vec::new(),
             answered_by: None,
         }

@@ -142,7 +142,7 @@ impl<'a, H: Host> Results<'a, H> {
         self.sent.borrow_mut().insert(index, result.clone());
         if index == 0 {
             let (effects, warnings) = self.opening.borrow().clone();
-            result.observed.set_opening(effects);
+            result.opening = effects.into_opening();
             result.warnings.splice(..0, warnings);
         }
         self.page.redact_notes(result.texts_mut());
@@ -152,8 +152,7 @@ impl<'a, H: Host> Results<'a, H> {
 
     fn note_outcome(&self, index: usize, observed: &Effects) {
         let (recorded, mut learnt) = (&self.steps[index].effects, self.learnt.borrow_mut());
-        let is_new = recorded.outcome.is_none() && observed.outcome.is_some()
-            || recorded.opening_outcome.is_none() && observed.opening_outcome.is_some();
+        let is_new = recorded.outcome.is_none() && observed.outcome.is_some();
         if is_new || learnt.contains_key(&index) {
             let step = learnt
                 .entry(index)
@@ -162,9 +161,11 @@ impl<'a, H: Host> Results<'a, H> {
         }
     }
 
-    /// The case has passed.
-    pub fn send_learnt(&self) {
-        let learnt = self.learnt.take().into_values().collect();
-        self.slot.into_iter().zip([learnt]).for_each(|(slot, learnt)| self.report_learnt(slot, learnt));
+    /// The case has passed. `recorded` is the opening that it has.
+    pub fn send_learnt(&self, recorded: &Effects) {
+        let Some(slot) = self.slot else { return };
+        let opening =
+            Some(self.opening()).filter(|seen| recorded.outcome.is_none() && seen.outcome.is_some());
+        self.report_learnt(slot, opening.unwrap_or_default(), self.learnt.take().into_values().collect());
     }
 }

@@ -93,6 +93,7 @@ impl App {
         self.take_seen();
         self.take_requests();
         let case = CaseJob {
+            opening: Default::default(),
             case_id: "case".into(),
             base_url: BASE_URL.into(),
             start_url: "/".into(),

@@ -1,36 +1,13 @@
-//! What a step carries because of its place among the others, or of what it does, which an edit has to keep true.
+//! What an edit means for the recorded outcomes of steps, and for the steps that follow the edited one.
 
-use std::mem::discriminant;
+use cuecast_protocol::{Action, Step, StepKind, ValueKind};
 
-use cuecast_protocol::{Action, Effects, Step};
-
-use super::diff::{Line, compare};
-use crate::cases::Script;
-
-/// Call it on every edit of a case's steps.
-pub(crate) fn mend_flow(old: &Script, new: &mut Script) {
-    // What the start URL set off stays with whichever step is first, unless the case now starts elsewhere.
-    new.steps.iter_mut().for_each(|step| step.effects.set_opening(Effects::default()));
-    if let Some((was, is)) = old.steps.first().zip(new.steps.first_mut())
-        && old.start_url == new.start_url
-    {
-        is.effects.set_opening(was.effects.opening());
-    }
-    mark_cut_off(&old.steps, &mut new.steps);
-}
-
-/// Without what a step carries because of its place.
-pub(crate) fn own_effects(effects: &Effects) -> Effects {
-    let mut own = Effects { cut_off: false, ..effects.clone() };
-    own.set_opening(Effects::default());
-    own
-}
-
-/// A step that was edited to do something else learns how that turns out from its next passing run. Steps have no
-/// ids, so an edited one is known by holding an outcome that only steps which do something else had.
+/// A step that was edited to do something else learns how that turns out from its next passing run. One that was sent
+/// without its id is held against each step that had its outcome.
 pub(crate) fn forget_edited_outcomes(old: &[Step], new: &mut [Step]) {
     for step in new.iter_mut().filter(|step| step.effects.outcome.is_some()) {
-        let mut holders = old.iter().filter(|was| was.effects.outcome == step.effects.outcome).peekable();
+        let origins = step.index_in(old).map_or(old, |was| &old[was..=was]);
+        let mut holders = origins.iter().filter(|was| was.effects.outcome == step.effects.outcome).peekable();
         if holders.peek().is_some() && !holders.any(|was| does_the_same(was, step)) {
             step.effects.outcome = None;
             step.effects.requests.clear();
@@ -41,33 +18,27 @@ pub(crate) fn forget_edited_outcomes(old: &[Step], new: &mut [Step]) {
 /// Whatever it types, chooses or uploads.
 fn does_the_same(old: &Step, new: &Step) -> bool {
     let accepts_dialog = |step: &Step| step.dialog.as_ref().map(|dialog| dialog.accept);
-    let is_same_input = match &old.action {
-        Action::Navigate { .. } | Action::Press { .. } => old.action == new.action,
-        action => {
-            discriminant(action) == discriminant(&new.action) && action.targets() == new.action.targets()
-        }
+    let is_same_input = match old.action.kind().spec().value {
+        Some(ValueKind::Url | ValueKind::Key) => old.action == new.action,
+        _ => old.action.kind() == new.action.kind() && old.action.targets() == new.action.targets(),
     };
     is_same_input && accepts_dialog(old) == accepts_dialog(new)
 }
 
-/// Marks each recorded step that no longer follows the step that led to its page: where the tab is instead, there may
-/// be a look-alike of its element. An address that a person put before it is taken at their word.
-fn mark_cut_off(old: &[Step], new: &mut [Step]) {
+/// Marks each recorded step that no longer follows the step that opened its page: where the tab is instead, there may
+/// be a look-alike of its element. A step is not marked when the user has added a navigation before it.
+pub(crate) fn mark_cut_off(old: &[Step], new: &mut [Step]) {
     let old_leads: Vec<_> = (0..old.len()).map(|index| leads_away(&old[index..])).collect();
-    let mut leader = None;
-    let mut is_sent_there = false;
-    for line in compare(old, new) {
-        match line {
-            Line::Same(was, is) | Line::Moved(was, is) | Line::Changed(was, is) => {
-                let step = &mut new[is];
-                let was_parted = leader != old_leads[..was].iter().rposition(|&leads| leads);
-                step.effects.cut_off |= was_parted && !is_sent_there && !step.context.url.is_empty();
-                if old_leads[was] {
-                    (leader, is_sent_there) = (Some(was), false);
-                }
-            }
-            Line::Added(is) => is_sent_there |= matches!(new[is].action, Action::Navigate { .. }),
-            Line::Removed(_) => {}
+    let (mut leader, mut follows_new_navigation) = (None, false);
+    for step in new {
+        let Some(was) = step.index_in(old) else {
+            follows_new_navigation |= step.action.kind() == StepKind::Navigate;
+            continue;
+        };
+        let has_lost_leader = leader != old_leads[..was].iter().rposition(|&leads| leads);
+        step.cut_off |= has_lost_leader && !follows_new_navigation && !step.context.url.is_empty();
+        if old_leads[was] {
+            (leader, follows_new_navigation) = (Some(was), false);
         }
     }
 }
@@ -96,7 +67,7 @@ mod tests {
             '!' => json!({"action": "navigate", "url": "/two"}),
             _ => {
                 let page = ["aA", "bcB", "d"].iter().position(|page| page.contains(letter));
-                json!({"action": "click", "target": target, "context": {"url": format!("/{}", page.unwrap())},
+                json!({"id": letter, "action": "click", "target": target, "context": {"url": format!("/{}", page.unwrap())},
                     "effects": {"navigates": letter.is_uppercase()}})
             }
         };
@@ -118,7 +89,7 @@ mod tests {
         ] {
             let mut new: Vec<_> = edited.chars().map(step).collect();
             mark_cut_off(&old, &mut new);
-            let marked = edited.chars().zip(&new).filter(|(_, step)| step.effects.cut_off);
+            let marked = edited.chars().zip(&new).filter(|(_, step)| step.cut_off);
             assert_eq!(marked.map(|(letter, _)| letter).collect::<String>(), cut_off, "{edited}");
         }
     }

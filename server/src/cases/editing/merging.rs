@@ -3,7 +3,7 @@
 use cuecast_protocol::{CaseId, Scrubber};
 
 use super::rebase::{Rebased, StepChange};
-use super::{Content, forget_edited_outcomes, mend_flow};
+use super::{Content, forget_edited_outcomes, mark_cut_off};
 use crate::accounts::Caller;
 use crate::cases::steps::{self, MAX_STEPS};
 use crate::cases::{Case, CaseEdit, Cases, Script};
@@ -69,7 +69,7 @@ impl Cases {
                 return Err(Error::invalid("steps", text!("case-too-long", most = MAX_STEPS)));
             }
             forget_edited_outcomes(&case.script.0.steps, &mut content.script.0.steps);
-            mend_flow(&case.script.0, &mut content.script.0);
+            mark_cut_off(&case.script.0.steps, &mut content.script.0.steps);
             if self.save_revision(caller, &case, content, None).await?.is_some() {
                 return Ok(Edited::Saved { step, merged });
             }

@@ -1,7 +1,7 @@
 //! Changing a case. Every change is a new revision, made on the latest or not at all.
 
-pub(crate) mod diff;
 mod flow;
+mod ids;
 mod merging;
 mod rebase;
 
@@ -9,7 +9,8 @@ use cuecast_protocol::{Action, CaseId, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::flow::{forget_edited_outcomes, mend_flow, own_effects};
+pub(crate) use self::flow::{forget_edited_outcomes, mark_cut_off};
+pub(crate) use self::ids::{assign_ids, inherit_ids};
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};
 pub(crate) use self::rebase::StepChange;
 use super::store::revisions::{self, Content, Revision};
@@ -61,7 +62,7 @@ impl Case {
 impl Script {
     /// Whether a pass of one says that the other passes.
     pub fn acts_like(&self, other: &Self) -> bool {
-        self.start_url == other.start_url && self.steps == other.steps
+        self.start_url == other.start_url && self.opening == other.opening && self.steps == other.steps
     }
 }
 
@@ -145,7 +146,7 @@ impl Cases {
             self.conceal_edit(&mut tx, caller, (case, &mut new.script.0), credentials).await?;
         }
         check_steps(&mut tx, case, &new.script.0.steps).await?;
-        if !store::revise(&mut tx, caller, &new, self.now()).await? {
+        if !store::revise(&mut tx, caller, &mut new, self.now()).await? {
             return Ok(None);
         }
         if let Some(note) = note {
@@ -187,5 +188,26 @@ pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Res
             Err(Error::invalid(format!("steps[{index}]"), text!("case-unknown-name", name = name)))
         }
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// A letter is a click on the element of that name, and a capital is the same step with a timeout. A digit is a
+    /// click on `a` too, as a step of its own.
+    pub fn step(letter: char) -> Step {
+        let id = letter.to_ascii_lowercase();
+        let target = json!({"query": {"selector": {"css": if id.is_numeric() { 'a' } else { id }}}});
+        let timeout = letter.is_uppercase().then_some(5);
+        serde_json::from_value(json!({"id": id, "action": "click", "target": target, "timeout_ms": timeout}))
+            .unwrap()
+    }
+
+    pub fn steps(letters: &str) -> Vec<Step> {
+        letters.chars().map(step).collect()
     }
 }

@@ -3,8 +3,6 @@
 use cuecast_protocol::Step;
 use serde_json::{Value, json};
 
-use super::diff::{Line, compare, keys};
-
 /// The numbers are indexes into the revision that the change was made on.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum StepChange {
@@ -62,9 +60,12 @@ impl StepChange {
     pub(super) fn rebase(self, base: &[Step], latest: &[Step]) -> Rebased {
         let mut ours = base.to_vec();
         self.clone().apply(&mut ours);
-        let history = History::new(base, latest);
+        let history = History { base, latest };
         // As when a form is sent twice, or sent unchanged.
-        if [&history.latest_keys, &history.base_keys].contains(&&keys(&ours)) {
+        if [latest, base]
+            .iter()
+            .any(|steps| steps.iter().map(Step::content).eq(ours.iter().map(Step::content)))
+        {
             return Rebased { change: None, clashes: false };
         }
         let (change, is_safe) = match self {
@@ -87,46 +88,44 @@ impl StepChange {
                 let (gap, is_intact) = history.gap(to + usize::from(to > from));
                 let moved =
                     history.place(from).map(|from| Self::Move { from, to: gap - usize::from(gap > from) });
-                let stayed =
-                    history.lines.iter().any(|line| matches!(*line, Line::Same(was, _) if was == from));
-                (moved, is_intact && stayed && history.is_untouched(from))
+                (moved, is_intact && history.has_stayed(from) && history.is_untouched(from))
             }
         };
         Rebased { change, clashes: !is_safe }
     }
 }
 
-struct History {
-    lines: Vec<Line>,
-    base_keys: Vec<String>,
-    latest_keys: Vec<String>,
+/// Its methods take an index into `base`.
+struct History<'a> {
+    base: &'a [Step],
+    latest: &'a [Step],
 }
 
-impl History {
-    fn new(base: &[Step], latest: &[Step]) -> Self {
-        Self { lines: compare(base, latest), base_keys: keys(base), latest_keys: keys(latest) }
-    }
-
+impl History<'_> {
     fn place(&self, index: usize) -> Option<usize> {
-        self.lines.iter().find_map(|line| line.place_of(index))
+        self.base[index].index_in(self.latest)
     }
 
-    /// Among identical steps, nothing says which one came, went or moved.
     fn is_untouched(&self, index: usize) -> bool {
-        let twins = |keys: &[String]| keys.iter().filter(|key| **key == self.base_keys[index]).count();
-        let kept_places =
-            |line: &Line| matches!(*line, Line::Same(was, is) | Line::Changed(was, is) if was == is);
-        match (twins(&self.base_keys), twins(&self.latest_keys)) {
-            (1, 1) => true,
-            _ => self.lines.iter().all(kept_places) && self.lines.contains(&Line::Same(index, index)),
-        }
+        self.place(index).is_some_and(|now| self.latest[now].content() == self.base[index].content())
+    }
+
+    /// Of the steps that both revisions have, it still has the same one on at least one side.
+    fn has_stayed(&self, index: usize) -> bool {
+        let mut places: Vec<_> = (0..self.base.len()).filter_map(|index| self.place(index)).collect();
+        let neighbours = |places: &[usize]| {
+            let at = places.iter().position(|&place| Some(place) == self.place(index))?;
+            Some([at.checked_sub(1), Some(at + 1)].map(|side| places.get(side?).copied()))
+        };
+        let before = neighbours(&places);
+        places.sort_unstable();
+        before.zip(neighbours(&places)).is_some_and(|(was, is)| was[0] == is[0] || was[1] == is[1])
     }
 
     /// Where the gap before the step at `index` is now, and whether it still lies between the same two steps.
     fn gap(&self, index: usize) -> (usize, bool) {
         let before = index.checked_sub(1).map_or(Some(0), |before| Some(self.place(before)? + 1));
-        let after =
-            if index == self.base_keys.len() { Some(self.latest_keys.len()) } else { self.place(index) };
+        let after = if index == self.base.len() { Some(self.latest.len()) } else { self.place(index) };
         let nearest = (0..index).rev().find_map(|before| self.place(before)).map_or(0, |before| before + 1);
         (nearest, before.is_some() && before == after)
     }
@@ -150,23 +149,11 @@ fn overlaid(base: &Step, ours: &Step, theirs: &Step) -> Option<Step> {
 
 #[cfg(test)]
 mod tests {
-    use cuecast_protocol::Action;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
-
-    /// A letter is a click on the element of that name, and a capital is the same step with a timeout.
-    fn step(letter: char) -> Step {
-        let target =
-            serde_json::from_value(json!({"query": {"selector": {"css": letter.to_ascii_lowercase()}}}));
-        let action = Action::Click { target: target.unwrap() };
-        Step { timeout_ms: letter.is_uppercase().then_some(5), ..action.into() }
-    }
-
-    fn steps(letters: &str) -> Vec<Step> {
-        letters.chars().map(step).collect()
-    }
+    use crate::cases::editing::tests::{step, steps};
 
     fn merge(base: &str, change: StepChange, latest: &str) -> (Vec<Step>, bool) {
         let mut merged = steps(latest);
@@ -189,7 +176,9 @@ mod tests {
             ("abc", StepChange::Remove(2), "bc", "b", false),
             ("abc", StepChange::Remove(2), "abC", "ab", true),
             ("abc", StepChange::Remove(2), "Ab", "Ab", false),
-            ("abab", StepChange::Remove(0), "ab", "b", true),
+            ("ab1c", StepChange::Remove(0), "1c", "1c", false),
+            ("ab1c", StepChange::Remove(2), "abc1", "abc", false),
+            ("abcd", StepChange::Move { from: 0, to: 1 }, "bcda", "bacd", true),
             ("abcd", StepChange::Move { from: 0, to: 2 }, "aBcd", "Bcad", false),
             ("abcd", StepChange::Move { from: 3, to: 0 }, "yabcd", "dyabc", true),
         ] {
@@ -208,25 +197,8 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn a_comparison_names_each_step_once(old in "[a-dA-D]{0,7}", new in "[a-dA-D]{0,7}") {
-            let (mut olds, mut news) = (Vec::new(), Vec::new());
-            for line in compare(&steps(&old), &steps(&new)) {
-                match line {
-                    Line::Same(was, is) | Line::Moved(was, is) | Line::Changed(was, is) => {
-                        olds.push(was);
-                        news.push(is);
-                    }
-                    Line::Added(is) => news.push(is),
-                    Line::Removed(was) => olds.push(was),
-                }
-            }
-            olds.sort_unstable();
-            prop_assert!(olds.into_iter().eq(0..old.len()) && news.into_iter().eq(0..new.len()));
-        }
-
-        #[test]
         fn a_move_never_loses_or_repeats_a_step(base in "[a-d]{4}", latest in "[a-dA-D]{1,6}", from in 0..4usize, to in 0..4usize) {
-            let sorted = |steps: &[Step]| { let mut keys = keys(steps); keys.sort(); keys };
+            let sorted = |steps: &[Step]| { let mut steps = Vec::from_iter(steps.iter().map(|step| json!(step).to_string())); steps.sort(); steps };
             let (merged, _) = merge(&base, StepChange::Move { from, to }, &latest);
             prop_assert_eq!(sorted(&merged), sorted(&steps(&latest)));
         }

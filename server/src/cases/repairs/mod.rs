@@ -3,7 +3,7 @@
 mod review;
 pub(crate) mod store;
 
-use cuecast_protocol::{CaseId, Locator, RejectedRepair, ScreenshotId, Step, Target};
+use cuecast_protocol::{CaseId, Locator, RejectedRepair, Step, Target};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sqlx::AnyPool;
@@ -40,26 +40,19 @@ pub(crate) fn locators(step: &Step) -> impl Iterator<Item = (u32, &Locator)> {
     })
 }
 
-pub(crate) fn screenshot_of(step: &Step) -> Option<&ScreenshotId> {
-    step.screenshot.as_ref().map(|screenshot| &screenshot.id)
-}
-
 impl RepairItem {
-    fn is_aimed_at_by(&self, step: &Step) -> bool {
+    pub(crate) fn is_aimed_at_by(&self, step: &Step) -> bool {
         locators(step).any(|(place, locator)| place == self.target && *locator == self.old.0)
     }
 
-    /// Whether `step` is the one that was healed, wherever edits have moved it. Steps have no ids, so of two that
-    /// were recorded on identical elements it is their screenshots that tell.
-    pub(crate) fn belongs_to(&self, step: &Step) -> bool {
-        let screenshots = screenshot_of(step).zip(self.recorded_picture.as_ref());
-        self.is_aimed_at_by(step) && screenshots.is_none_or(|(own, recorded)| own == recorded)
+    /// Whether `step` is the one that was healed, and still has the old locator.
+    fn belongs_to(&self, step: &Step) -> bool {
+        step.id == self.step_id && self.is_aimed_at_by(step)
     }
 
-    /// A rejection also outlasts a change of the step's locator, such as another repair.
+    /// A rejection holds for any step on the same element, and outlasts a change of its own step's locator.
     fn forbids(&self, step: &Step) -> bool {
-        self.is_aimed_at_by(step)
-            || screenshot_of(step).is_some_and(|id| self.recorded_picture.as_ref() == Some(id))
+        step.id == self.step_id || self.is_aimed_at_by(step)
     }
 }
 

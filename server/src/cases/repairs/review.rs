@@ -3,9 +3,9 @@
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Evidence, Locator, MASK, Target, Template};
 
-use super::{RepairItem, RepairState, follow_edit, screenshot_of, store};
+use super::{RepairItem, RepairState, follow_edit, store};
 use crate::accounts::{Caller, Scope};
-use crate::cases::editing::{Note, diff};
+use crate::cases::editing::Note;
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Cases};
 use crate::db::Tx;
@@ -28,7 +28,7 @@ impl Cases {
         }
         let step = apply(&mut tx, &item, &mut case).await?;
         case.revision += 1;
-        if !cases::store::revise(&mut tx, caller, &case, self.now()).await? {
+        if !cases::store::revise(&mut tx, caller, &mut case, self.now()).await? {
             return Err(Error::Conflict(text!("repair-step-changed")));
         }
         revisions::set_note(&mut tx, &case.id, case.revision, &Note::Repaired(step)).await?;
@@ -89,47 +89,25 @@ impl Cases {
     }
 }
 
-/// Puts the new locator into `case`, and gives the number of the first step that took it.
+/// Puts the new locator into `case`, and gives the number of its step.
 async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
     case.ensure_not_deleted()?;
-    let places = places(tx, item, case).await?;
     let steps = &mut case.script.0.steps;
-    let Some(&first) = places.first() else {
+    let Some(index) = steps.iter().position(|step| item.belongs_to(step)) else {
         return Err(Error::Conflict(text!("repair-step-changed")));
     };
     if let Some(reference) = lost_reference(&item.old.0, &item.new.0) {
         return Err(Error::Conflict(text!("repair-loses-reference", reference = reference)));
     }
-    for index in places {
-        *steps[index].action.targets_mut()[item.target as usize] =
-            Target::Locator(Box::new(item.new.0.clone()));
-    }
+    *steps[index].action.targets_mut()[item.target as usize] = Target::Locator(Box::new(item.new.0.clone()));
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
     let given = Given::to(tx, case.id.as_str(), &environments).await?;
-    match given.first_unknown(&steps[..=first]) {
+    match given.first_unknown(&steps[..=index]) {
         Some((_, reference)) => {
             Err(Error::Conflict(text!("repair-undefined-reference", reference = reference)))
         }
-        None => Ok(first as u32 + 1),
+        None => Ok(index as u32 + 1),
     }
-}
-
-/// The indexes of the steps that take it. Without screenshots, as after a secret was marked, a step on an identical element
-/// of another page would look like the healed one, so that one is followed through the edits since its run.
-async fn places(tx: &mut Tx, item: &RepairItem, case: &Case) -> Result<Vec<usize>> {
-    let (steps, mut healed) = (&case.script.0.steps, Vec::new());
-    for seen in store::healed_steps(tx, item).await? {
-        let then = cases::store::script(&mut **tx, &case.id, seen.revision).await?.steps;
-        healed.extend(
-            diff::compare(&then, steps).into_iter().find_map(|line| line.place_of(seen.step as usize)),
-        );
-    }
-    let has_its_screenshot =
-        |step| screenshot_of(step).is_some_and(|own| item.recorded_picture.as_ref() == Some(own));
-    let takes_it = |&index: &usize| {
-        item.belongs_to(&steps[index]) && (healed.contains(&index) || has_its_screenshot(&steps[index]))
-    };
-    Ok((0..steps.len()).filter(takes_it).collect())
 }
 
 /// A reference that says which element the old locator means, and that the new one lacks. Keeping one run's value in

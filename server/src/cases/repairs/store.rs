@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use cuecast_protocol::{CaseId, Locator, ScreenshotId};
+use cuecast_protocol::{CaseId, Locator, StepId};
 use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::any::AnyRow;
@@ -23,7 +23,7 @@ row!(
         /// 0, or 1 for a drag's destination.
         target: u32,
         #[serde(skip)]
-        recorded_picture: Option<ScreenshotId>,
+        step_id: Option<StepId>,
         old: Json<Locator>,
         new: Json<Locator>,
         state: RepairState,
@@ -63,12 +63,12 @@ impl FromRow for Sighting {
 
 pub(crate) async fn put(tx: &mut Tx, org: &OrgId, item: &RepairItem) -> Result<bool> {
     sql!(
-        "INSERT INTO repairs (id, org_id, project_id, case_id, step, target, recorded_picture, old_locator,
+        "INSERT INTO repairs (id, org_id, project_id, case_id, step, target, step_id, old_locator,
              new_locator, state, times, last_run_id, created_at, decided_by, decided_at, accepted_in)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
-         ON CONFLICT (id) DO UPDATE SET step = $5, recorded_picture = $7, old_locator = $8, new_locator = $9,
+         ON CONFLICT (id) DO UPDATE SET step = $5, step_id = $7, old_locator = $8, new_locator = $9,
              state = $10, times = $11, last_run_id = $12, decided_by = $14, decided_at = $15, accepted_in = $16",
-        item.id, org, item.project_id, item.case_id, item.step, item.target, item.recorded_picture, item.old,
+        item.id, org, item.project_id, item.case_id, item.step, item.target, item.step_id, item.old,
         item.new, item.state, item.times, item.last_run_id, item.created_at, item.decided_by, item.decided_at,
         item.accepted_in
     ).run(tx).await
@@ -168,21 +168,6 @@ pub(super) async fn last_spot(db: impl Reader<'_>, item: &RepairItem) -> Result<
         item.id
     )
     .one(db)
-    .await
-}
-
-row!(HealedStep { revision: u32, step: u32 });
-
-/// Each step that the last run to make a repair made it on.
-pub(super) async fn healed_steps(tx: &mut Tx, item: &RepairItem) -> Result<Vec<HealedStep>> {
-    sql!(
-        "SELECT c.revision, s.step FROM repair_sightings s
-         JOIN run_cases c ON c.run_id = s.run_id AND c.position = s.position
-         WHERE s.run_id = $1 AND s.repair_id = $2",
-        item.last_run_id,
-        item.id
-    )
-    .all(&mut **tx)
     .await
 }
 

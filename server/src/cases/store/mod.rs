@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Script;
+use super::editing::assign_ids;
 use crate::accounts::Caller;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, JobId, OrgId, ProjectId};
@@ -36,7 +37,8 @@ row!(
     }
 );
 
-pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &mut Case, now: Timestamp) -> Result<bool> {
+    assign_ids(&mut case.script.0.steps, case.revision);
     sql!(
         "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at, keeps_base_url,
                             environment_id, recorder_name, recorder_source)
@@ -59,7 +61,8 @@ pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Times
 }
 
 /// False unless `case` is the revision after the stored one. Other steps are not verified until they pass.
-pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &mut Case, now: Timestamp) -> Result<bool> {
+    assign_ids(&mut case.script.0.steps, case.revision);
     let advance = sql!(
         "UPDATE cases SET name = $2, revision = $3, keeps_base_url = $4,
              environment_id = (SELECT id FROM environments WHERE id = $5)
@@ -83,7 +86,7 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &Case, now: Times
 }
 
 /// [`revise`] with steps that do what those before them did, so that a pass of either counts for both.
-pub(crate) async fn refine(tx: &mut Tx, author: &Caller, case: &Case, now: Timestamp) -> Result<bool> {
+pub(crate) async fn refine(tx: &mut Tx, author: &Caller, case: &mut Case, now: Timestamp) -> Result<bool> {
     let since: u32 = sql!("SELECT steps_revision FROM cases WHERE id = $1", case.id).one(&mut **tx).await?;
     let restore = sql!(
         "UPDATE cases SET steps_revision = $2, verified_at = $3 WHERE id = $1",

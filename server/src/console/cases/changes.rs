@@ -5,14 +5,39 @@ use maud::{Markup, html};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::frame::Frame;
-use crate::cases::editing::diff::{Line, compare};
-use crate::cases::editing::own_effects;
 use crate::cases::store::revisions::Content;
 use crate::console::{outcomes, ui};
 use crate::text::{Reads, t};
 
 /// Longer texts are shown whole, since comparing takes the square of their length at worst.
 const MAX_COMPARED_WORDS: usize = 2000;
+
+/// The numbers are indexes: the old one first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Line {
+    Same(usize, usize),
+    Moved(usize, usize),
+    Changed(usize, usize),
+    Added(usize),
+    Removed(usize),
+}
+
+/// Every step of both, in the new order, with each removed one where it was.
+fn compare(old: &[Step], new: &[Step]) -> Vec<Line> {
+    let [old_ids, new_ids] = [old, new].map(|steps| Vec::from_iter(steps.iter().map(|step| &step.id)));
+    let mut lines = Vec::new();
+    for hunk in capture_diff_slices(Algorithm::Myers, &old_ids, &new_ids) {
+        lines.extend(hunk.old_range().filter(|&was| old[was].index_in(new).is_none()).map(Line::Removed));
+        lines.extend(hunk.new_range().map(|is| match new[is].index_in(old) {
+            None => Line::Added(is),
+            Some(was) if old[was].content() != new[is].content() => Line::Changed(was, is),
+            Some(was) if !matches!(hunk, DiffOp::Equal { .. }) => Line::Moved(was, is),
+            Some(was) if old[was].effects != new[is].effects => Line::Changed(was, is),
+            Some(was) => Line::Same(was, is),
+        }));
+    }
+    lines
+}
 
 /// What a step's sentence leaves out.
 pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
@@ -42,16 +67,9 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
     let language = frame.viewer.language();
     let settings: Vec<_> =
         settings(frame, old).into_iter().zip(settings(frame, new)).filter(|(was, is)| was != is).collect();
+    let (old_opening, new_opening) = (&old.script.0.opening, &new.script.0.opening);
     let (old, new) = (&old.script.0.steps, &new.script.0.steps);
-    let with_effects = |line| match line {
-        Line::Same(was, is) if own_effects(&old[was].effects) != own_effects(&new[is].effects) => {
-            Line::Changed(was, is)
-        }
-        line => line,
-    };
-    let lines: Vec<_> = compare(old, new).into_iter().map(with_effects).collect();
-    let [old_opening, new_opening] =
-        [old, new].map(|steps| steps.first().map(|first| first.effects.opening()).unwrap_or_default());
+    let lines = compare(old, new);
     let is_same = |line: &Line| matches!(line, Line::Same(..));
     if settings.is_empty() && old_opening == new_opening && lines.iter().all(is_same) {
         return html! { p.body.muted { (t!(language, "revision-no-changes")) } };
@@ -63,7 +81,7 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
             }
             @if old_opening != new_opening {
                 (row("changed", t!(language, "revision-line-changed"), None, html! {
-                    (t!(language, "outcome-opening")) " " (effects_change(language, &old_opening, &new_opening))
+                    (t!(language, "outcome-opening")) " " (effects_change(language, old_opening, new_opening))
                 }))
             }
             @for run in lines.chunk_by(|one, next| is_same(one) && is_same(next)) {
@@ -178,4 +196,16 @@ fn words(text: &str) -> Vec<String> {
         .chunk_by(|one, next| one.is_alphanumeric() && next.is_alphanumeric())
         .map(String::from_iter)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Line::*;
+    use crate::cases::editing::tests::steps;
+
+    #[test]
+    fn a_comparison_names_each_step_once() {
+        let lines = super::compare(&steps("abcde"), &steps("eaBxd"));
+        assert_eq!(lines, [Moved(4, 0), Same(0, 1), Changed(1, 2), Removed(2), Added(3), Same(3, 4)]);
+    }
 }

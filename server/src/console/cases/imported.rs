@@ -34,7 +34,7 @@ pub(super) fn particulars(viewer: &Viewer, step: &Step) -> Markup {
             @if !details.source().is_empty() { pre.log { (details.to_string()) } }
             p.hint { (t!(viewer, "step-unsupported-hint")) }
         }
-        @if step.effects.must_move { p.hint { (t!(viewer, "step-must-move-hint")) } }
+        @if step.must_move { p.hint { (t!(viewer, "step-must-move-hint")) } }
         @for target in step.action.targets() {
             @if let Target::Selectors(selectors) = target {
                 pre.log { (Template::new(lines(selectors).join("\n")).to_string()) }

@@ -27,6 +27,9 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
         timeout_ms,
         healing,
         ignore_outcome,
+        id: _,
+        must_move: _,
+        cut_off: _,
         disabled: _,
         dialog_says: _,
         effects: _,
@@ -70,7 +73,7 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
         let source =
             NAMES[0].chosen_step(form, steps).filter(|(_, slot)| *slot == 0 && !action.targets().is_empty());
         step.screenshot = source.and_then(|(source, _)| source.screenshot.clone());
-        step.effects = Effects::default();
+        (step.effects, step.must_move, step.cut_off) = (Effects::default(), false, false);
     }
     if action.sends_input() {
         step.dialog = answer(form, step.dialog.take());

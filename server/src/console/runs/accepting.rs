@@ -51,8 +51,8 @@ pub(super) fn of_failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
 /// For the open case, if it passed and its runner said what it saw.
 pub(super) fn of_pass(sheet: Sheet<'_>) -> Markup {
     let (reading, case) = (sheet.reading, sheet.reading.case());
-    let mut observed = case.steps.iter().flat_map(|step| &step.result).map(|result| &result.observed);
-    let has_outcomes = observed.any(|it| it.outcome.is_some() || it.opening_outcome.is_some());
+    let mut results = case.steps.iter().flat_map(|step| &step.result);
+    let has_outcomes = results.any(|it| it.observed.outcome.is_some() || it.opening.outcome.is_some());
     html! {
         @if sheet.is_for_member() && has_outcomes && reading.report.status_of(case) == Some(Status::Passed) {
             @match reading.accepted_in {

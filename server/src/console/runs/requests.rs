@@ -1,6 +1,6 @@
 //! The requests of a step, and of the start URL, beside the recording's.
 
-use cuecast_protocol::{Action, Effects, FailedRequest, RequestOutcome, StepResult};
+use cuecast_protocol::{Effects, FailedRequest, RequestOutcome, StepResult};
 use maud::{Markup, html};
 use url::Url;
 
@@ -37,7 +37,7 @@ fn section(sheet: Sheet<'_>, title: &'static str, sides: [&Effects; 2]) -> Marku
 
 /// The failed requests that the step's tables do not show, such as those during an assertion.
 pub(super) fn unlisted(result: &StepResult) -> impl Iterator<Item = &FailedRequest> {
-    let outcomes = || result.observed.outcome.iter().chain(&result.observed.opening_outcome);
+    let outcomes = || result.observed.outcome.iter().chain(&result.opening.outcome);
     let listed = move || outcomes().flat_map(|outcome| &outcome.requests).filter(|it| it.problem.is_some());
     result.failed_requests.iter().filter(move |failed| !listed().any(|request| is_of(request, failed)))
 }

@@ -18,7 +18,7 @@ use crate::recordings::Recordings;
 use crate::recordings::finish::used_by;
 use crate::recordings::store::{self, Recording};
 use crate::status::Status;
-use crate::{Error, Result};
+use crate::{Error, Result, actions};
 
 impl Recordings {
     /// Saving the same draft again gives the same case, with a new revision if the draft has changed meanwhile.
@@ -28,15 +28,16 @@ impl Recordings {
         draft: &str,
         request: SaveDraft,
     ) -> Result<SavedDraft> {
-        let SaveDraft { mut destination, base_url, start_url, incognito, steps, secrets } = request;
+        let SaveDraft { mut destination, base_url, start_url, incognito, opening, steps, secrets } = request;
         Scrubber::new(&secrets).name(&mut destination.name);
         let earlier = saved_job(self.db().reader(), caller, draft).await?;
         let old = match self.basis(earlier.as_ref(), &destination).await? {
             Some((id, revision)) => Some(self.editable_at(caller, &id, revision).await?),
             None => None,
         };
-        let script = Script { base_url, start_url, incognito, steps };
-        let case = match &old {
+        opening.validate_size().map_err(|invalid| actions::refusal("opening", invalid))?;
+        let script = Script { base_url, start_url, incognito, opening, steps };
+        let mut case = match &old {
             Some(old) => next_revision(old, script, &destination)?,
             None => self.new_case(caller, script, &destination).await?,
         };
@@ -62,9 +63,11 @@ impl Recordings {
         self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         editing::check_steps(&mut tx, &before, &case.script.0.steps).await?;
         let revision = match &old {
-            None => cases::store::insert(&mut tx, caller, &case, self.now()).await.map(|_| case.revision)?,
+            None => {
+                cases::store::insert(&mut tx, caller, &mut case, self.now()).await.map(|_| case.revision)?
+            }
             Some(old) if old.content() == case.content() => old.revision,
-            Some(_) if cases::store::revise(&mut tx, caller, &case, self.now()).await? => case.revision,
+            Some(_) if cases::store::revise(&mut tx, caller, &mut case, self.now()).await? => case.revision,
             Some(old) => return Err(overtaken(old.revision)),
         };
         let job = match earlier {
@@ -197,7 +200,8 @@ fn next_revision(old: &Case, script: Script, destination: &Destination) -> Resul
     let name =
         if destination.mends.is_some() { old.name.clone() } else { checked_name("name", &destination.name)? };
     let mut script = Script { steps: script.steps, ..old.script.0.clone() };
-    editing::mend_flow(&old.script.0, &mut script);
+    editing::inherit_ids(&old.script.0.steps, &mut script.steps);
+    editing::mark_cut_off(&old.script.0.steps, &mut script.steps);
     Ok(Case { name, revision: old.revision + 1, script: Json(script), ..old.clone() })
 }
 

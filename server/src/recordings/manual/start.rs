@@ -164,13 +164,14 @@ impl Recordings {
         secrets: &mut Vec<Secret>,
     ) -> Result<Option<Box<Handover>>> {
         let Some(destination) = job.options.0.by_hand.clone() else { return Ok(None) };
-        let (mut steps, mut rejected_repairs) = (Vec::new(), Vec::new());
+        let (mut opening, mut steps, mut rejected_repairs) = Default::default();
         if let Some(Mend { case_id, revision, .. }) = &destination.mends {
-            steps = cases::store::script(self.db().reader(), case_id, *revision).await?.steps;
+            let script = cases::store::script(self.db().reader(), case_id, *revision).await?;
+            (opening, steps) = (script.opening, script.steps);
             rejected_repairs = repairs::rejections(self.db().reader(), case_id, &steps).await?;
             secrets.extend(self.projects.open_secrets(self.db().reader(), case_id.as_str()).await?);
         }
-        Ok(Some(Box::new(Handover { destination, steps, rejected_repairs })))
+        Ok(Some(Box::new(Handover { destination, opening, steps, rejected_repairs })))
     }
 }
 

@@ -199,7 +199,7 @@ pub(in crate::transfer) fn conceal(
         passwords.any(|typed| answers[index].as_deref() == Some(plain) || typed.step == index)
             || known_steps.get(index).is_some_and(|old| old.uses_secret(&secret.name))
     };
-    cases::credentials::conceal(&mut case.start_url, &mut case.steps, &all, takes);
+    cases::credentials::conceal((&mut case.start_url, &mut case.opening), &mut case.steps, &all, takes);
     let is_used = |secret: &Secret| {
         case.steps.iter().any(|step| step.uses_secret(&secret.name))
             || case.start_url.contains(&Reference::Secret(&secret.name).to_string())

@@ -11,7 +11,7 @@ use cuecast_protocol::{Action, Step};
 
 use super::{Merge, pair_up};
 use crate::Result;
-use crate::cases::editing::Note;
+use crate::cases::editing::{Note, inherit_ids};
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
@@ -20,6 +20,7 @@ use crate::text::text;
 use crate::transfer::document::CaseEntry;
 use crate::transfer::export::Snapshot;
 use crate::transfer::foreign::{self, Foreign};
+use crate::transfer::json::RawValue;
 use crate::transfer::packed::PackedSteps;
 use crate::transfer::reading::copy_name;
 use crate::transfer::report::{Fate, Item, Kind, Remark};
@@ -60,7 +61,7 @@ impl Merge<'_> {
                         .entry((entry.group.clone(), entry.name.clone()))
                         .and_modify(|it| *it += 1)
                         .or_default();
-                    entry.steps = steps.unpack()?;
+                    (entry.opening, entry.steps) = (steps.opening()?, steps.unpack()?);
                     drop(steps);
                     let case = self
                         .write_case(entry, foreign.get(index), old.filter(|_| fate == Fate::Replaced), rank)
@@ -85,6 +86,10 @@ impl Merge<'_> {
     fn stamp(&self, entry: &CaseEntry, steps: &PackedSteps, foreign: &Foreign) -> Result<Stamp> {
         let (vault, content) =
             (self.transfer.vault(), (&entry.name, &entry.base_url, &entry.start_url, steps.unpack()?));
+        // Stored digests are of version 1 of the format, which had `must_move` at the end of `effects`.
+        let content =
+            serde_json::to_string(&content)?.replace(r#"},"must_move":true"#, r#","must_move":true}"#);
+        let content = RawValue::from_string(content)?;
         Ok(Stamp {
             source: vault.fingerprint("import source", &foreign.id)?,
             digest: vault.secret_fingerprint("import content", &content)?,
@@ -156,12 +161,14 @@ impl Merge<'_> {
         let (key, name, secrets) = (entry.key.clone(), entry.name.clone(), entry.secrets.clone());
         let mut stored = CaseEntry { key, name, secrets, ..self.old.entry(case, script) };
         let stored_steps = std::mem::take(&mut stored.steps);
-        if stored != *entry || stored_steps.len() != steps.count() {
+        let (stored_opening, mut opening) = (std::mem::take(&mut stored.opening), steps.opening()?);
+        // The outcomes that the case has learnt since it was imported are no difference.
+        opening.learn(&stored_opening);
+        if stored != *entry || opening != stored_opening || stored_steps.len() != steps.count() {
             return Ok(false);
         }
         for (step, stored) in steps.iter().zip(stored_steps) {
             let mut step = step?;
-            // The outcomes that the case has learnt since it was imported are no difference.
             step.effects.learn(&stored.effects);
             if step != stored {
                 return Ok(false);
@@ -185,7 +192,7 @@ impl Merge<'_> {
             None => Vec::new(),
         };
         let new = foreign::conceal(&mut entry, foreign, (known, &old_steps));
-        keep_pictures(old_steps, &mut entry.steps);
+        keep_ids_and_screenshots(old_steps, &mut entry.steps);
         self.transfer.projects.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
         self.await_secrets(id.as_str(), &entry.secrets).await?;
         let CaseEntry {
@@ -197,6 +204,7 @@ impl Merge<'_> {
             base_url,
             start_url,
             incognito,
+            opening,
             steps,
             ..
         } = entry;
@@ -205,7 +213,7 @@ impl Merge<'_> {
             Some(old) => (old.environment_id.clone(), old.keeps_base_url),
             None => (environment.and_then(|name| self.environments.get(&name).cloned()), keeps_base_url),
         };
-        let case = Case {
+        let mut case = Case {
             id,
             project_id: self.old.project.id.clone(),
             group_id: match replaced {
@@ -219,13 +227,14 @@ impl Merge<'_> {
             verified_at: None,
             deleted_at: None,
             last_status: None,
-            script: Json(Script { base_url, start_url, incognito, steps }),
+            script: Json(Script { base_url, start_url, incognito, opening, steps }),
         };
         let now = self.transfer.now();
         match replaced {
-            Some(_) => cases::store::revise(self.tx, self.caller, &case, now).await?,
+            Some(_) => cases::store::revise(self.tx, self.caller, &mut case, now).await?,
             None => {
-                cases::store::insert(self.tx, self.caller, &case, now + Duration::from_millis(rank)).await?
+                cases::store::insert(self.tx, self.caller, &mut case, now + Duration::from_millis(rank))
+                    .await?
             }
         };
         revisions::set_note(self.tx, &case.id, case.revision, &Note::Imported).await?;
@@ -236,12 +245,17 @@ impl Merge<'_> {
     }
 }
 
-/// A file has no screenshots, so a step that it leaves as it was keeps its own.
-fn keep_pictures(old: Vec<Step>, new: &mut [Step]) {
-    let mut pictured: Vec<_> = old.into_iter().filter(|step| step.screenshot.is_some()).collect();
+/// A file has neither. A step that still does the same on the same page keeps its screenshot.
+fn keep_ids_and_screenshots(mut old: Vec<Step>, new: &mut [Step]) {
+    let mut screenshots: HashMap<_, _> = (0..)
+        .zip(&mut old)
+        .filter_map(|(was, step)| Some((step.id.clone(), (was, step.screenshot.take()?))))
+        .collect();
+    inherit_ids(&old, new);
     for step in new {
-        let same = pictured.iter().position(|old| old.action == step.action && old.context == step.context);
-        step.screenshot = same.and_then(|index| pictured.remove(index).screenshot);
+        let is_same =
+            |(was, _): &(usize, _)| old[*was].action == step.action && old[*was].context == step.context;
+        step.screenshot = screenshots.remove(&step.id).filter(is_same).map(|(_, screenshot)| screenshot);
     }
 }
 

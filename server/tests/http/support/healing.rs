@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::outcomes::take_opening;
 use super::{Agent, JPEG, Runner, SHOP, passed, text};
 
 pub fn button(name: &str) -> Value {
@@ -15,7 +16,8 @@ pub fn click(name: &str) -> Value {
 
 impl Agent {
     /// Saves a case with exactly these stored steps, and returns its id.
-    pub async fn recorded_case(&self, runner: &Runner, name: &str, steps: Value) -> Value {
+    pub async fn recorded_case(&self, runner: &Runner, name: &str, mut steps: Value) -> Value {
+        let opening = take_opening(steps.pointer_mut("/0/effects"));
         let start =
             json!({"name": name, "start_url": SHOP, "wait_seconds": 0, "project_id": self.setup.project_id});
         let id = self.call("start_recording", start).await["recording_id"].take();
@@ -27,7 +29,7 @@ impl Agent {
         let actions = json!({"recording_id": id, "actions": [{"action": "press", "value": "a"}]});
         tokio::join!(self.call("record_actions", actions), async {
             let sequence = lease.next_command(20_000).await["command"]["sequence"].take();
-            let reply = json!({"outcome": {"status": "ok"}, "first_step": 0, "steps": steps, "secrets": []});
+            let reply = json!({"outcome": {"status": "ok"}, "opening": opening, "first_step": 0, "steps": steps, "secrets": []});
             lease.post(&format!("commands/{sequence}/reply"), reply).await;
         });
         let case = self.call("finish_recording", json!({"recording_id": id})).await["case_id"].take();

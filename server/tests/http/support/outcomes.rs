@@ -23,11 +23,14 @@ pub fn sent(method: &str, path: &str, status: u16) -> Value {
     json!({"requests": [waited_for], "outcome": {"requests": [request(method, path, status)]}})
 }
 
-/// Adds the start URL's to the effects of a first step.
-pub fn with_opening(mut effects: Value, mut opening: Value) -> Value {
-    (effects["opening_requests"], effects["opening_outcome"]) =
-        (opening["requests"].take(), opening["outcome"].take());
+/// Adds the start URL's to the effects of a first step. The helpers that send those take it out again.
+pub fn with_opening(mut effects: Value, opening: Value) -> Value {
+    effects["opening"] = opening;
     effects
+}
+
+pub fn take_opening(effects: Option<&mut Value>) -> Value {
+    effects.and_then(Value::as_object_mut).and_then(|effects| effects.remove("opening")).unwrap_or(json!({}))
 }
 
 pub fn step(name: &str, effects: Value) -> Value {
@@ -36,9 +39,9 @@ pub fn step(name: &str, effects: Value) -> Value {
     step
 }
 
-pub fn saw(index: usize, observed: Value) -> Value {
+pub fn saw(index: usize, mut observed: Value) -> Value {
     let mut result = passed(index);
-    result["observed"] = observed;
+    (result["opening"], result["observed"]) = (take_opening(Some(&mut observed)), observed);
     result
 }
 
@@ -106,7 +109,8 @@ impl Lease {
         let learnt =
             |(index, effects)| json!({"index": index, "targets": [], "effects": effects, "context": {}});
         let steps: Vec<_> = effects.iter().enumerate().map(learnt).collect();
-        self.post("results", json!({"results": [{"learnt": {"slot": {"case": 0}, "steps": steps}}]})).await;
+        let learnt = json!({"slot": {"case": 0}, "opening": take_opening(effects.to_vec().first_mut()), "steps": steps});
+        self.post("results", json!({"results": [{"learnt": learnt}]})).await;
         self.conclude(&[]).await;
     }
 }

@@ -96,7 +96,7 @@ async fn a_broken_or_foreign_file_gets_its_place_and_cause_and_changes_nothing()
         (bytes(recording("a", clicks(1001))), "must come to between 1 and 1000 steps"),
         (bytes(lost), "file.suites[0].tests[0]: names something that is not in the file"),
         (bytes(side(doubling.collect())), "has more than 100000 steps in all"),
-        (changed("/version", json!(2)), "has version 2 of the format, and this server reads up to 1"),
+        (changed("/version", json!(3)), "has version 3 of the format, and this server reads up to 2"),
         (changed("/plans/0/cases/0", json!("gone")), "file.plans[0].cases[0]: names something"),
         (changed("/cases/1/steps/0/action", json!("dance")), "file.cases[1].steps[0]"),
         (

@@ -150,12 +150,12 @@ impl Generator {
             "notices": [self.text()], "exceptions": [self.text()], "page": "sign_in", "download": true,
         });
         let effects = json!({
-            "outcome": self.object(json!({}), outcome.clone()), "opening_outcome": self.object(json!({}), outcome),
+            "outcome": self.object(json!({}), outcome),
             "navigates": true, "routes": true, "opens_tab": true, "closes_tab": true, "animates": true, "press_only": true,
-            "drop_ignored": true, "cut_off": true, "must_move": true, "dialogs": ["alert", "beforeunload"], "requests": [request], "opening_requests": [request],
+            "drop_ignored": true, "dialogs": ["alert", "beforeunload"], "requests": [request],
         });
         let mut more = json!({
-            "effects": self.object(json!({}), effects), "context": {"url": SHOP, "title": self.text()}, "timeout_ms": 1500,
+            "effects": self.object(json!({}), effects), "context": {"url": SHOP, "title": self.text()}, "timeout_ms": 1500, "cut_off": true, "must_move": true,
             "picture": {"id": SCREENSHOT, "width": 1280, "height": 800}, "healing": false, "ignore_outcome": true, "disabled": may_be_disabled,
         });
         let action = self.action();
@@ -188,7 +188,9 @@ impl Generator {
         let answering = async {
             let sequence = lease.next_command(20_000).await["command"]["sequence"].take();
             let outcome = json!({"status": "ok", "snapshot": {"url": SHOP, "title": "", "outline": ""}});
-            let reply = json!({"outcome": outcome, "first_step": 0, "steps": steps, "secrets": secrets});
+            let effects = &steps[steps.len() - 1]["effects"];
+            let opening = json!({"requests": effects.get("requests").unwrap_or(&json!([])), "outcome": effects["outcome"]});
+            let reply = json!({"outcome": outcome, "opening": opening, "first_step": 0, "steps": steps, "secrets": secrets});
             lease.post(&format!("commands/{sequence}/reply"), reply).await
         };
         tokio::join!(acting, answering);

@@ -130,8 +130,8 @@ async fn an_asserted_navigation_goes_with_its_input_or_gets_a_remark() {
     let item = project.import(&recording("Order", steps)).await["items"][0].take();
     let steps = project.case(&item).await["steps"].take();
     assert_eq!(
-        json!([steps[0]["effects"], steps[1]["effects"]]),
-        json!([{"navigates": true, "must_move": true}, null])
+        json!([steps[0]["effects"], steps[0]["must_move"], steps[1]["effects"], steps[1]["must_move"]]),
+        json!([{"navigates": true}, true, null, null])
     );
     assert_eq!(positions(&item, false), [4]);
 }

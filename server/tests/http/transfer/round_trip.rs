@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::generator::Generator;
 use super::{Project, outcomes};
+use crate::old_data::move_opening;
 use crate::support::{App, PASSWORD, SHOP, text};
 
 /// Made by the first release that exports. Never change it: every later release must import it.
@@ -28,7 +29,9 @@ async fn contents(project: &Project) -> Value {
             let fields = thing.as_object_mut().unwrap();
             fields.retain(|name, _| !["id", "project_id", "revision", "deleted_at"].contains(&name.as_str()));
             let steps = fields.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten();
-            steps.for_each(|step| drop(step.as_object_mut().unwrap().remove("picture")));
+            steps.for_each(|step| {
+                step.as_object_mut().unwrap().retain(|name, _| name != "picture" && name != "id")
+            });
             things.insert(id.clone(), thing);
         }
         // A deleted case counts only where something names it.
@@ -121,7 +124,16 @@ async fn the_first_releases_export_imports_whole() {
     let app = App::start().await;
     let project = Project::first_of(&app).await;
     restore(&project, FIRST_EXPORT).await;
-    assert_eq!(project.export().await, FIRST_EXPORT);
+    let mut expected: Value = FIRST_EXPORT.parse().unwrap();
+    expected["version"] = 2.into();
+    let cases = expected["cases"].as_array_mut().unwrap();
+    cases.iter_mut().for_each(move_opening);
+    assert_eq!(cases.iter().filter(|case| case["opening"].is_object()).count(), 2);
+    assert_eq!(project.export().await.parse::<Value>().unwrap(), expected);
+    let again = project.import(&FIRST_EXPORT).await;
+    assert!(outcomes(&again).iter().all(|item| item.starts_with("unchanged")), "{again}");
+    let case = again["items"].as_array().unwrap().iter().find(|item| item["kind"] == "case").unwrap();
+    assert_eq!(project.case(case).await["steps"][0]["id"], "r1s1");
 }
 
 #[tokio::test]

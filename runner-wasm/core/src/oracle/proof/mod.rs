@@ -2,7 +2,7 @@
 //! requests are held, and a write is sent only if it is the recorded one.
 
 use cuecast_protocol::{
-    Action, Bypass, RequestOutcome, RequestRole, Scope, ScopeKind, Step, Target, Text, text,
+    Action, Bypass, Effects, RequestOutcome, RequestRole, Scope, ScopeKind, Step, Target, Text, text,
 };
 
 use super::choices::{Choice, MAX_KEPT_CHOICES, is_same_field};
@@ -134,10 +134,9 @@ fn leads_on(step: &Step, later: &[Step]) -> bool {
 }
 
 impl Hold {
-    pub fn new(steps: &[Step], healed: usize, noun: Text) -> Option<Self> {
+    pub fn new(opening: &Effects, steps: &[Step], healed: usize, noun: Text) -> Option<Self> {
         let last = horizon(steps, healed)?;
-        let outcomes =
-            steps.iter().flat_map(|step| [&step.effects.opening_outcome, &step.effects.outcome]).flatten();
+        let outcomes = opening.outcome.iter().chain(steps.iter().flat_map(|step| &step.effects.outcome));
         let requests = outcomes.flat_map(|outcome| &outcome.requests);
         let own_reads = |at: usize| {
             let reads = requests_of(&steps[at])

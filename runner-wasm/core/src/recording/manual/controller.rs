@@ -51,12 +51,15 @@ struct HeldStart {
 
 /// Runs for as long as the worker does.
 pub async fn serve<H: Host + Panel>(host: &H, browser_lock: &BrowserLock) {
-    let stored =
-        host.recall(Memory::Draft).await.and_then(|json| serde_json::from_str::<Stored<Draft>>(&json).ok());
-    let (workspace, saved, mut draft) = match stored {
+    let stored = host
+        .recall(Memory::Draft)
+        .await
+        .and_then(|json| serde_json::from_str::<Stored<serde_json::Value>>(&json).ok());
+    let (workspace, saved, draft) = match stored {
         Some(stored) => (stored.workspace, stored.saved, stored.draft),
         None => (None, None, host.recover_draft().await.and_then(|json| serde_json::from_str(&json).ok())),
     };
+    let mut draft = draft.and_then(Draft::from_stored);
     let controller = Controller {
         host,
         browser_lock,

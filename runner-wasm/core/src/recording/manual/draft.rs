@@ -6,7 +6,9 @@ use cuecast_protocol::manual::Destination;
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
-use cuecast_protocol::{Action, Effects, PlainSecret, Step, Template, Text, TextKind, credential};
+use cuecast_protocol::{
+    Action, Effects, FORMAT_VERSION, PlainSecret, Step, Template, Text, TextKind, credential, upgrade,
+};
 use serde::{Deserialize, Serialize};
 
 use super::api::{Problem, StepId, StepView, Warning};
@@ -19,6 +21,7 @@ use crate::values::Values;
 /// Its steps spell their secrets out, so that any value can still become one. [`Draft::finish`] takes them out.
 #[derive(Serialize, Deserialize)]
 pub struct Draft {
+    format: u32,
     pub id: String,
     pub server: OwnServer,
     pub destination: Destination,
@@ -110,6 +113,7 @@ impl Draft {
         start_url: Template,
     ) -> Self {
         Self {
+            format: FORMAT_VERSION,
             id,
             server,
             destination,
@@ -131,6 +135,12 @@ impl Draft {
             last_page: None,
             last_reports: BTreeMap::new(),
         }
+    }
+
+    /// Reads one that the browser has kept, perhaps since an earlier release.
+    pub(super) fn from_stored(mut stored: serde_json::Value) -> Option<Self> {
+        upgrade::draft(&mut stored).ok()?;
+        serde_json::from_value(stored).ok()
     }
 
     /// Takes the steps of the case to mend. New ones go after those that were replayed.
@@ -224,12 +234,14 @@ impl Draft {
         for (step, _) in steps.iter_mut().zip(&self.entries).filter(|(_, entry)| !entry.existing) {
             values.conceal_step(step);
         }
-        if let Some(first) = steps.first_mut() {
-            let mut opening = self.opening.clone();
-            opening.texts_mut().for_each(|text| *text = values.mask(text));
-            first.effects.set_opening(opening);
-        }
         (values, steps)
+    }
+
+    /// The opening as a case stores it.
+    pub(super) fn masked_opening(&self, values: &Values) -> Effects {
+        let mut opening = self.opening.clone().into_opening();
+        opening.texts_mut().for_each(|text| *text = values.mask(text));
+        opening
     }
 
     /// Drops the screenshots that show a secret which was typed after them, or that may.

@@ -29,8 +29,7 @@ impl Draft {
             Entry { step, captured, ..entry.clone() }
         };
         copy.entries = self.entries.iter().zip(steps).map(entry).collect();
-        copy.opening = self.opening.clone();
-        copy.opening.texts_mut().for_each(|text| *text = values.mask(text));
+        copy.opening = self.masked_opening(&values);
         let url = self.last_page.as_ref().map(|(url, _)| url).filter(|url| values.mask(url) == **url);
         copy.last_page = Some((url.unwrap_or(&self.base_url).clone(), String::new()));
         copy.given = values.without_secrets();
@@ -90,7 +89,7 @@ mod tests {
     }
 
     fn recovered(draft: &Draft) -> Draft {
-        serde_json::from_str(&stored(draft)).unwrap()
+        Draft::from_stored(stored(draft).parse().unwrap()).unwrap()
     }
 
     #[test]

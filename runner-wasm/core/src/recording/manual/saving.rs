@@ -46,6 +46,7 @@ impl SaveRequest {
             base_url: draft.base_url.clone(),
             start_url: values.conceal(&draft.start_url).source().to_owned(),
             incognito: draft.incognito,
+            opening: draft.masked_opening(&values),
             secrets: values.learnt_secrets(),
             steps,
         };

@@ -109,7 +109,7 @@ impl Reader {
         let is_input = ["click", "doubleClick", "change", "keyDown", "keyUp"].contains(&step.kind.as_str());
         let is_in_page = step.elsewhere().is_none() && step.frame.is_empty();
         match self.flow.steps.last_mut().filter(|_| is_input && is_in_page) {
-            Some(last) => (last.effects.navigates, last.effects.must_move) = (true, true),
+            Some(last) => (last.effects.navigates, last.must_move) = (true, true),
             None => self.flow.remark(text!("import-navigation-unchecked")),
         }
     }
