@@ -31,7 +31,7 @@ pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, LearntStep, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
-pub use locator::*;
+pub use locator::{Cell, Clue, ClueKind, ElementKind, Evidence, Locator, Ordinal, Scope, ScopeKind, Twin};
 pub use outcome::{
     Bypass, PageError, PageKind, RequestOutcome, RequestProblem, RequestRole, StepOutcome, Warning,
     WarningKind,
@@ -44,7 +44,11 @@ pub use result::{
 };
 pub use scrub::Scrubber;
 pub use secret::{MASK, PlainSecret, Secret};
-pub use step::*;
+pub use step::{
+    ActionParts, Category, DialogAnswer, DialogKind, Effects, InvalidStep, KindSpec, MAX_STEP_TIMEOUT_MS,
+    Rect, RequestEffect, Rules, Screenshot, Step, StepArgument, StepContext, StepKind, TargetUse, TextKind,
+    Texts, ValueKind, WrittenBy, validate_stored_url,
+};
 pub use template::Template;
 pub use text::{Argument, Language, Text, is_message_key};
 

@@ -19,7 +19,7 @@ use crate::queue::{Cancellation, Submitted};
 use crate::runs::overview::{Overview, Span};
 use crate::runs::request::{CasesToRun, Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
-use crate::runs::{RunFilter, RunSummary, RunView, StepsOf};
+use crate::runs::{Item, RunFilter, RunSummary, RunView, StepsOf};
 use crate::services::Services;
 
 pub(super) fn routes(api: &mut Routes) {
@@ -176,11 +176,11 @@ async fn accept_regression(
     Api(services, caller): Api,
     Path((run, case)): Path<(JobId, CaseId)>,
 ) -> Reply<Case> {
-    services.runs.accept_regression(&caller, &run, &case).await.map(Json)
+    services.runs.accept_regression(&caller, &run, &Item::OfCase(case)).await.map(Json)
 }
 
 async fn refresh_case(Api(services, caller): Api, Path((run, case)): Path<(JobId, CaseId)>) -> Reply<Case> {
-    services.runs.refresh_case(&caller, &run, &case).await.map(Json)
+    services.runs.refresh_case(&caller, &run, &Item::OfCase(case)).await.map(Json)
 }
 
 async fn get_overview(

@@ -18,7 +18,7 @@ use crate::ids::{GroupId, JobId};
 use crate::page::offset_in;
 use crate::runs::request::{Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
-use crate::runs::{Progress, Report, RunView, StepsOf};
+use crate::runs::{Item, Progress, Report, RunView, StepsOf};
 use crate::{Error, Result};
 
 const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
@@ -99,6 +99,8 @@ struct Wait {
 struct ReportPart {
     /// List only this case of the run, with its detail.
     case_id: Option<CaseId>,
+    /// In place of case_id: its position in the report, where 0 is the login.
+    position: Option<u32>,
     /// A case's next_step, for the steps whose detail did not fit.
     from_step: Option<u32>,
     /// report.next_cursor, for the cases that did not fit.
@@ -109,6 +111,8 @@ struct ReportPart {
 struct OfStep {
     /// One of the run's cases.
     case_id: Option<CaseId>,
+    /// In place of case_id: its position in the report, where 0 is the login.
+    position: Option<u32>,
     /// Counted from 1.
     step: Option<u32>,
 }
@@ -146,12 +150,13 @@ async fn cancel_run(Call { services, caller, .. }: Call, (of,): (OfRun,)) -> Res
 }
 
 async fn get_report(call: Call, (of, Detail { detail }, part): (OfRun, Detail, ReportPart)) -> Result<Value> {
-    let ReportPart { case_id, from_step, cursor } = part;
-    let steps = case_id.clone().map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Case);
+    let ReportPart { case_id, position, from_step, cursor } = part;
+    let position = call.position_in(&of.run_id, Item::named(position, case_id)).await?;
+    let steps = position.map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Position);
     let report = call.services.runs.report(&call.caller, &of.run_id, steps).await?;
-    let mut view = call.view(&report, detail && case_id.is_none())?;
-    if let Some(case_id) = &case_id {
-        view.cases = vec![report.case_view(report.case(case_id)?, true)];
+    let mut view = call.view(&report, detail && position.is_none())?;
+    if let Some(position) = position {
+        view.cases = vec![report.case_view(report.item(position)?, true)];
     }
     let status = view.status;
     let report = report::fitted(view, offset_in(cursor.as_deref())?, from_step.unwrap_or(1));
@@ -159,15 +164,18 @@ async fn get_report(call: Call, (of, Detail { detail }, part): (OfRun, Detail, R
     Ok(json!({"run_id": of.run_id, "status": status, "report": report, "next": next}))
 }
 
-async fn get_screenshot(
-    Call { services, caller, .. }: Call,
-    (of, at): (OfRun, OfStep),
-) -> Result<CallToolResult> {
-    let jpeg = services.runs.screenshot(&caller, &of.run_id, at.case_id.as_ref(), at.step).await?;
+async fn get_screenshot(call: Call, (of, at): (OfRun, OfStep)) -> Result<CallToolResult> {
+    let position = call.position_in(&of.run_id, Item::named(at.position, at.case_id)).await?;
+    let jpeg = call.services.runs.screenshot(&call.caller, &of.run_id, position, at.step).await?;
     Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg")]))
 }
 
 impl Call {
+    async fn position_in(&self, run: &JobId, item: Option<Item>) -> Result<Option<u32>> {
+        let Some(item) = item else { return Ok(None) };
+        self.services.runs.position_of(&self.caller, run, &item).await.map(Some)
+    }
+
     async fn run(
         &self,
         subject: Subject,

@@ -2,9 +2,9 @@
 
 use cuecast_protocol::{CaseId, Effects, FailureKind, Step, StepResult, Target, Verdict};
 
-use super::Runs;
 use super::learning::case_of;
 use super::store::{self, RunCase};
+use super::{Item, Runs};
 use crate::accounts::{Caller, Scope};
 use crate::cases::editing::{Note, overtaken};
 use crate::cases::store::revisions;
@@ -27,8 +27,8 @@ struct Acceptance {
 
 impl Runs {
     /// "This is expected": the step that regressed, or the start URL, now expects what it did in this run.
-    pub(crate) async fn accept_regression(&self, caller: &Caller, run: &JobId, id: &CaseId) -> Result<Case> {
-        let (tx, job, entries) = self.open_entries(caller, run, id).await?;
+    pub(crate) async fn accept_regression(&self, caller: &Caller, run: &JobId, item: &Item) -> Result<Case> {
+        let (tx, job, entries) = self.open_entries(caller, run, item).await?;
         let regression = entries.iter().find_map(|entry| match &entry.verdict.as_ref()?.0 {
             Verdict::Failed { step, failure } if failure.kind == FailureKind::Regression => {
                 Some((entry, *step, failure))
@@ -53,8 +53,8 @@ impl Runs {
     }
 
     /// Every step, and the start URL, now waits for and expects what it did in this run, which the case passed.
-    pub(crate) async fn refresh_case(&self, caller: &Caller, run: &JobId, id: &CaseId) -> Result<Case> {
-        let (tx, job, entries) = self.open_entries(caller, run, id).await?;
+    pub(crate) async fn refresh_case(&self, caller: &Caller, run: &JobId, item: &Item) -> Result<Case> {
+        let (tx, job, entries) = self.open_entries(caller, run, item).await?;
         let entry = entries.iter().find(|entry| entry.outcome == Some(Status::Passed));
         let entry = entry.ok_or_else(|| Error::Conflict(text!("outcome-not-passed")))?;
         let mut acceptance = Acceptance::begin(tx, &job, entry).await?;
@@ -74,18 +74,16 @@ impl Runs {
         &self,
         caller: &Caller,
         run: &JobId,
-        id: &CaseId,
+        item: &Item,
     ) -> Result<(Tx, JobRow, Vec<RunCase>)> {
         // The new revision shows what the run saw, so it takes the right to read reports as well.
         let job = self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
-        self.cases.editable_case(caller, id).await?;
-        let mut tx = self.db().begin().await?;
-        let mut entries = store::cases(&mut *tx, run).await?;
-        entries.retain(|entry| entry.case_id == *id);
-        if entries.is_empty() {
-            return Err(Error::NotFound(text!("outcome-case-not-in-run")));
-        }
-        Ok((tx, job, entries))
+        caller.authorise(Scope::TestWrite, Some(&job.project_id))?;
+        let mut entries = store::cases(self.db().reader(), run).await?;
+        entries.retain(|entry| item.includes(entry));
+        let first = entries.first().ok_or_else(|| Error::NotFound(text!("outcome-case-not-in-run")))?;
+        self.cases.editable_case(caller, &first.case_id).await?;
+        Ok((self.db().begin().await?, job, entries))
     }
 
     async fn save_acceptance(&self, caller: &Caller, acceptance: Acceptance, note: Note) -> Result<Case> {

@@ -3,6 +3,7 @@
 mod accepting;
 pub(crate) mod following;
 mod history;
+mod items;
 mod learning;
 mod links;
 mod outcome;
@@ -26,6 +27,7 @@ use cuecast_protocol::{Failure, Job, RunJob, Text, Work};
 
 pub(crate) use self::following::{RunState, RunView};
 pub(crate) use self::history::{ListedRun, RunFilter, RunSummary};
+pub(crate) use self::items::Item;
 pub(crate) use self::reading::Reading;
 pub(crate) use self::report::{CaseReport, Cause, Report, StepReport, StepsOf};
 pub(crate) use self::request::RunRequest;

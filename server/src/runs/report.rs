@@ -23,7 +23,7 @@ use crate::{Error, Result, Timestamp, cases};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum StepsOf {
     Cause,
-    Case(CaseId),
+    Position(u32),
     All,
 }
 
@@ -129,9 +129,9 @@ impl Report {
         self.login.iter().filter(was_needed).chain(&self.cases)
     }
 
-    pub fn case(&self, id: &CaseId) -> Result<&CaseReport> {
-        let case = self.cases.iter().chain(&self.login).find(|case| case.case_id == *id);
-        case.ok_or_else(|| Error::invalid("case_id", "is not one of this run's cases"))
+    pub fn item(&self, position: u32) -> Result<&CaseReport> {
+        let item = self.cases.iter().chain(&self.login).find(|case| case.position == position);
+        item.ok_or_else(|| Error::unknown("case"))
     }
 
     pub fn repairs(&self) -> usize {
@@ -238,7 +238,7 @@ impl Runs {
             case.repairs = repairs.get(&case.position).copied().unwrap_or_default();
             let is_wanted = match steps {
                 StepsOf::Cause => false,
-                StepsOf::Case(id) => case.case_id == *id,
+                StepsOf::Position(position) => case.position == *position,
                 StepsOf::All => true,
             };
             // A pass that came after the run's end was not tallied, so only its steps tell whether it is one.
@@ -283,17 +283,17 @@ impl Runs {
         Ok(())
     }
 
-    /// With no case named, the one that failed; with no step named, the last that has a screenshot, up to the one that failed.
+    /// With no position given, the one that failed; with no step named, the last that has a screenshot, up to the one that failed.
     pub(crate) async fn screenshot(
         &self,
         caller: &Caller,
         run: &JobId,
-        case_id: Option<&CaseId>,
+        position: Option<u32>,
         number: Option<u32>,
     ) -> Result<Bytes> {
-        let report = self.report(caller, run, case_id.cloned().map_or(StepsOf::Cause, StepsOf::Case)).await?;
-        let case = match case_id {
-            Some(id) => Some(report.case(id)?),
+        let report = self.report(caller, run, position.map_or(StepsOf::Cause, StepsOf::Position)).await?;
+        let case = match position {
+            Some(position) => Some(report.item(position)?),
             None => report.cause().map(|cause| cause.case).or(report.cases.last()),
         };
         let case = case.ok_or_else(|| Error::unknown("case"))?;

@@ -49,6 +49,8 @@ pub struct ReportView {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CauseView {
+    /// That of its case in the run.
+    pub position: u32,
     pub case_id: CaseId,
     /// Counted from 1.
     pub step: Option<u32>,
@@ -203,6 +205,7 @@ fn cause_view(Cause { case, step, mut failure }: Cause<'_>) -> CauseView {
     let [expected, actual] = [expected, actual].map(|text| text.as_ref().map(Text::to_string));
     let (step, sentence) = step.map(|step| (step.number, step.step.action.to_string())).unzip();
     CauseView {
+        position: case.position,
         case_id: case.case_id.clone(),
         step,
         sentence,

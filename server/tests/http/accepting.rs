@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use crate::support::outcomes::{regressed, saw, sent, with_opening};
 use crate::support::{App, assert_says, button, click, passed, text};
 
-fn path(run: &str, case: &Value, action: &str) -> String {
-    format!("/runs/{run}/cases/{}/{action}", text(case))
+/// The console's, for a run of one case.
+fn path(run: &str, action: &str) -> String {
+    format!("/runs/{run}/items/1/{action}")
 }
 
 fn route(run: &str, case: &Value, action: &str) -> String {
-    format!("POST {}", path(run, case, action))
+    format!("POST /runs/{run}/cases/{}/{action}", text(case))
 }
 
 /// Of the order case, after the app has moved all of its API.
@@ -98,11 +99,11 @@ async fn a_start_url_that_regressed_is_shown_and_accepted() {
     let browser = app.browser().await;
     let page = browser.page(&format!("/runs/{}", runs[0])).await;
     assert_eq!(["GET /api/me", ">This is expected<"].map(|part| page.matches(part).count()), [1, 1]);
-    browser.submit(&path(&runs[0], &case, "accept"), &[]).await;
+    browser.submit(&path(&runs[0], "accept"), &[]).await;
     let stored = app.stored(&case).await;
     assert_eq!(stored["opening"], sent("GET", "/api/me", 500));
     assert_eq!(stored["steps"][0]["effects"], sent("GET", "/api/cart", 200));
-    assert_says(browser.refused(&path(&runs[1], &case, "accept"), &[]).await, "The start URL, or what");
+    assert_says(browser.refused(&path(&runs[1], "accept"), &[]).await, "The start URL, or what");
 }
 
 #[tokio::test]
@@ -149,7 +150,7 @@ async fn only_a_members_page_has_the_buttons_and_only_until_they_are_used() {
         (vec![passed(0), regressed()], "accept", "This is expected", "Accepted as expected, in revision 3"),
     ] {
         let run = app.replay(&runner, &case, &results).await;
-        let (page, action) = (format!("/runs/{run}"), path(&run, &case, action));
+        let (page, action) = (format!("/runs/{run}"), path(&run, action));
         let before = browser.page(&page).await;
         assert!(before.contains(label) && before.contains(&action));
         let link = text(&app.read(&format!("{page}/report")).await["url"]);

@@ -24,7 +24,7 @@ POST member /environments/{environment_id} . /delete /secrets /secrets/pin/value
 POST admin /environments/{environment_id} /secrets/pin/origins
 GET member /runs/{run_id} . /step /events /download /pictures/{run_picture}
 POST member /runs/{run_id} /cancel /again /links/withdraw
-POST member /runs/{regressed_run}/cases/{ordering_case} /accept /refresh
+POST member /runs/{regressed_run}/items/1 /accept /refresh
 GET member /repairs/{repair_id} .
 POST member /repairs/{repair_id} /accept /reject /reopen
 POST admin /members/{user_id} /role /remove

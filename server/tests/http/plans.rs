@@ -120,3 +120,29 @@ async fn a_prepared_login_is_refused_for_incognito_cases_and_recordings() {
     }
     assert!(runner.poll("a", 0).await.is_none());
 }
+
+#[tokio::test]
+async fn a_case_that_is_in_a_run_twice_is_told_apart_by_its_position() {
+    let (app, runner, case) = App::with_case().await;
+    let login = json!({"case_id": case, "path": "/", "check": {"action": "assert_text", "value": "欢迎"}});
+    let plan = json!({"name": "Twice", "case_ids": [case], "login": login});
+    let plan = app.owner().await.make("plans", plan).await;
+    let run = app.call("run_plan", json!({"plan_id": plan, "wait": false})).await["run_id"].take();
+    let lease = runner.claim().await;
+    report_case(&lease, json!("login"), json!({"verdict": "passed"})).await;
+    let failure = json!({"kind": "assertion", "message": "No total."});
+    report_case(&lease, json!({"case": 0}), json!({"verdict": "failed", "step": 0, "failure": failure}))
+        .await;
+    lease.finish().await;
+    assert_eq!(app.ended(&run).await["report"]["failure"]["position"], 1);
+
+    let status_of =
+        async |arguments| text(&app.call("get_report", arguments).await["report"]["cases"][0]["status"]);
+    assert_eq!(status_of(json!({"run_id": run, "position": 0})).await, "passed");
+    assert_eq!(status_of(json!({"run_id": run, "position": 1})).await, "failed");
+    assert_eq!(status_of(json!({"run_id": run, "case_id": case})).await, "failed");
+    assert_says(
+        app.refusal("get_report", json!({"run_id": run, "position": 2})).await,
+        "position: is not one",
+    );
+}

@@ -4,30 +4,31 @@ use axum::Router;
 use axum::extract::Path;
 use axum::response::Response;
 use axum::routing::post;
-use cuecast_protocol::{CaseId, Failure, FailureKind};
+use cuecast_protocol::{Failure, FailureKind};
 use maud::{Markup, html};
 
 use super::report::Sheet;
 use crate::Result;
 use crate::console::{Viewer, ui};
 use crate::ids::JobId;
+use crate::runs::Item;
 use crate::services::Services;
 use crate::status::Status;
 use crate::text::t;
 
 pub(super) fn routes() -> Router<Services> {
     Router::new()
-        .route("/runs/{run}/cases/{case}/accept", post(accept))
-        .route("/runs/{run}/cases/{case}/refresh", post(refresh))
+        .route("/runs/{run}/items/{position}/accept", post(accept))
+        .route("/runs/{run}/items/{position}/refresh", post(refresh))
 }
 
-async fn accept(viewer: Viewer, Path((run, case)): Path<(JobId, CaseId)>) -> Result<Response> {
-    viewer.services.runs.accept_regression(&viewer.caller, &run, &case).await?;
+async fn accept(viewer: Viewer, Path((run, position)): Path<(JobId, u32)>) -> Result<Response> {
+    viewer.services.runs.accept_regression(&viewer.caller, &run, &Item::Position(position)).await?;
     Ok(viewer.done(&viewer.here(), "outcome-done-accepted"))
 }
 
-async fn refresh(viewer: Viewer, Path((run, case)): Path<(JobId, CaseId)>) -> Result<Response> {
-    viewer.services.runs.refresh_case(&viewer.caller, &run, &case).await?;
+async fn refresh(viewer: Viewer, Path((run, position)): Path<(JobId, u32)>) -> Result<Response> {
+    viewer.services.runs.refresh_case(&viewer.caller, &run, &Item::Position(position)).await?;
     Ok(viewer.done(&viewer.here(), "outcome-done-refreshed"))
 }
 
@@ -64,6 +65,6 @@ pub(super) fn of_pass(sheet: Sheet<'_>) -> Markup {
 }
 
 fn button(sheet: Sheet<'_>, action: &str, label: &'static str, question: &'static str) -> Markup {
-    let action = format!("/runs/{}/cases/{}/{action}", sheet.job().id, sheet.reading.case().case_id);
+    let action = format!("/runs/{}/items/{}/{action}", sheet.job().id, sheet.reading.case().position);
     ui::post_button(&action, "", html! { (t!(sheet, label)) }, Some(t!(sheet, question)))
 }
