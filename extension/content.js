@@ -1,6 +1,6 @@
 // Relays the worker's requests to the probe. Until the worker connects, which it does only in a job's own tabs
 // and in a tab that its user records, this does nothing and loads nothing.
-/* global wasm_bindgen, describePage, placeOfFrame, sceneOfFrame, textOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement,
+/* global wasm_bindgen, describePage, frameState, visualState, textOfFrame, listFrames, measure, hitTest, awaitIdle, awaitChange, scrollElement,
    armGuard, disarmGuard, focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles, watchInput,
    listenForInput, followUser, isFollowing, resumeFollowing, runSelector, lookForNotices */
 /* exported tellWorker, workerPort */
@@ -28,44 +28,47 @@ function loadWasm() {
 
 /**
  * Describes the frame, and answers here if it can. Otherwise the worker gets the description.
- * @param {{ask: string | null, css: string | null, focus: Focus | null}} request
+ * @param {{ask: string | null, css: string | null, filter: ListFilter | null}} request
  */
-function ask({ ask, css, focus }) {
+function describeOrAnswer({ ask, css, filter }) {
   if (css && !CSS.supports(`selector(:is(*):not(${css}))`)) return 'bad_selector';
-  const description = describePage({ css, focus });
+  const description = describePage({ css, filter });
   if (ask && wasmState === 'ready') return { answer: wasm_bindgen.answer(description, ask) };
   if (ask) loadWasm();
   return { description };
 }
 
-/** @type {Record<string, (request: any) => unknown>} */
+/**
+ * By the names of the request types in the core's `page/probe/requests.rs`.
+ * @type {Record<string, (request: any) => unknown>}
+ */
 const OPERATIONS = {
-  ask,
-  select: runSelector,
-  place: placeOfFrame,
-  scene: sceneOfFrame,
-  text: textOfFrame,
-  frames: listFrames,
-  measure,
-  hit: hitTest,
-  calm: awaitCalm,
-  notices: lookForNotices,
-  change: awaitChange,
-  scroll: scrollElement,
-  arm: armGuard,
-  disarm: disarmGuard,
-  focus: focusField,
-  value: valueOfField,
-  set_value: setPickerValue,
-  choose: chooseOption,
-  paste: pasteText,
-  attach: attachFiles,
-  watch: watchInput,
-  follow: followUser,
+  Describe: describeOrAnswer,
+  RunSelector: runSelector,
+  GetFrameState: frameState,
+  GetVisualState: visualState,
+  GetText: textOfFrame,
+  ListFrames: listFrames,
+  Measure: measure,
+  HitTest: hitTest,
+  AwaitIdle: awaitIdle,
+  GetNotices: lookForNotices,
+  AwaitChange: awaitChange,
+  Scroll: scrollElement,
+  ArmGuard: armGuard,
+  DisarmGuard: disarmGuard,
+  FocusField: focusField,
+  GetValue: valueOfField,
+  SetValue: setPickerValue,
+  ChooseOption: chooseOption,
+  Paste: pasteText,
+  AttachFiles: attachFiles,
+  Watch: watchInput,
+  Follow: followUser,
 };
 
 /**
- * @param {{id: number, request: {operation: string}}} message
+ * @param {{id: number, request: {operation: string, arguments: unknown}}} message
  * @param {chrome.runtime.Port} port
  */
 async function serve({ id, request }, port) {
@@ -73,7 +76,7 @@ async function serve({ id, request }, port) {
   if (!document.documentElement) return port.postMessage({ id, unready: true });
   let reply;
   try {
-    reply = { id, value: (await OPERATIONS[request.operation](request)) ?? null };
+    reply = { id, value: (await OPERATIONS[request.operation](request.arguments)) ?? null };
   } catch (error) {
     reply = { id, error: String(error) };
   }

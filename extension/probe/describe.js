@@ -1,4 +1,4 @@
-// Writes down the frame's elements for the core, whose `dom.rs` reads the result. It decides nothing.
+// Writes down the frame's elements for the core, whose `dom.rs` reads the result.
 /* global FLAG, handleOf, flatChildren, focusedElement, secretFields, listPruner */
 /* exported describePage */
 
@@ -29,16 +29,16 @@ const MAX_GENERATING_SELECTORS = 50;
  * @param {object} [options]
  * @param {string | null} [options.css] marks the elements that match it, in the document and in each open shadow root
  * @param {Element} [options.root] describes only this part of the page
- * @param {Focus | null} [options.focus] prunes long lists to the items that bear on it
+ * @param {ListFilter | null} [options.filter] prunes long lists to the items that bear on it
  * @returns {string} JSON
  */
-function describePage({ css, root = document.documentElement, focus } = {}) {
+function describePage({ css, root = document.documentElement, filter } = {}) {
   /** @type {unknown[][]} */
   const nodes = [];
   const focused = focusedElement();
   const inShadow = { depth: 0 };
   const mayGenerate = generatedContentFilter();
-  const prune = focus ? listPruner(focus) : undefined;
+  const prune = filter ? listPruner(filter) : undefined;
 
   /**
    * @param {Element} element

@@ -1,15 +1,15 @@
 // Focuses and reads fields, and sets those for which Chrome offers no trusted input.
 // Each operation that changes one answers 'done', 'refused', or 'changed' if the element is gone or no longer the one that was meant.
-/* global elementOf, flatLineage, focusedElement, secretFields, witnessesHold, putFiles */
+/* global elementOf, flatLineage, focusedElement, secretFields, textsHold, putFiles */
 /* exported focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles */
 
 /**
- * @typedef {{handle: number, witnesses: Witness[]}} Aimed
+ * @typedef {{handle: number, guarded_texts: GuardedText[]}} Aimed
  */
 
 /** @param {Aimed} aimed */
-function stillMeant({ handle, witnesses }) {
-  return witnessesHold(witnesses) ? elementOf(handle) : undefined;
+function stillMeant({ handle, guarded_texts }) {
+  return textsHold(guarded_texts) ? elementOf(handle) : undefined;
 }
 
 /** @param {Aimed & {select_all: boolean, secret: boolean}} request */

@@ -1,15 +1,15 @@
 // Cancels trusted input that lands anywhere but where the core aimed it, and reports what did land.
 /* global handleOf, elementOf, allElements, focusedElement, ownTextHash, lastHandle, tellWorker, noteInput, isKeptFromPage */
-/* exported listenForInput, armGuard, disarmGuard, witnessesHold */
+/* exported listenForInput, armGuard, disarmGuard, textsHold */
 
 /**
- * @typedef {{handle: number, text_hash: number}} Witness
+ * @typedef {{handle: number, text_hash: number}} GuardedText
  * @typedef {'click' | 'drag' | 'hover' | 'drop' | 'keys'} Gesture
  * @typedef {object} Guard
  * @property {Gesture} gesture
  * @property {Element[]} accept where input may land
  * @property {Element[]} avoid
- * @property {Witness[]} witnesses
+ * @property {GuardedText[]} guarded_texts
  * @property {'waiting' | 'pressed' | 'done' | 'cancelled'} phase where the current press or key stands
  */
 
@@ -78,7 +78,7 @@ function admits(armed, event) {
  */
 function admitsOpening(armed, path) {
   // The first press or key may itself change the text, as a double click on a counter does.
-  const isRight = landsOnTarget(armed, path) && (armed.phase !== 'waiting' || witnessesHold(armed.witnesses));
+  const isRight = landsOnTarget(armed, path) && (armed.phase !== 'waiting' || textsHold(armed.guarded_texts));
   report(armed, isRight ? 'pressed' : 'cancelled', isRight ? 'arrived' : 'cancelled', path);
   return isRight;
 }
@@ -104,23 +104,23 @@ function report(armed, phase, landing, [element]) {
   tellWorker({ kind: 'guard', landing, handle: element ? handleOf(element) : null });
 }
 
-/** @param {Witness[]} witnesses */
-function witnessesHold(witnesses) {
-  return witnesses.every(({ handle, text_hash }) => {
+/** @param {GuardedText[]} guarded_texts */
+function textsHold(guarded_texts) {
+  return guarded_texts.every(({ handle, text_hash }) => {
     const element = elementOf(handle);
     return element !== undefined && ownTextHash(element) === text_hash;
   });
 }
 
 /**
- * @param {{gesture: Gesture, accept: number[] | null, avoid: number[], witnesses: Witness[], number_all: boolean}} request
+ * @param {{gesture: Gesture, accept: number[] | null, avoid: number[], guarded_texts: GuardedText[], number_all: boolean}} request
  *   with no `accept`, input may land anywhere in this frame
  */
-function armGuard({ gesture, accept, avoid, witnesses, number_all }) {
+function armGuard({ gesture, accept, avoid, guarded_texts, number_all }) {
   listenForInput();
   if (number_all) allElements().forEach(handleOf);
   const elements = (/** @type {number[]} */ handles) => handles.flatMap((handle) => elementOf(handle) ?? []);
-  guard = { gesture, accept: accept ? elements(accept) : [document.documentElement], avoid: elements(avoid), witnesses, phase: 'waiting' };
+  guard = { gesture, accept: accept ? elements(accept) : [document.documentElement], avoid: elements(avoid), guarded_texts, phase: 'waiting' };
   const focused = focusedElement();
   const editing = focused?.matches('input, select, textarea, :read-write') ? handleOf(focused) : null;
   return { newest: lastHandle, editing };

@@ -1,6 +1,6 @@
 // Measures, scrolls and hit-tests, and reports what is loading or moving.
 /* global handleOf, elementOf, allElements, openRoots, flatLineage, focusedElement, secretFields */
-/* exported placeOfFrame, sceneOfFrame, textOfFrame, listFrames, measure, hitTest, awaitCalm, awaitChange, scrollElement */
+/* exported frameState, visualState, textOfFrame, listFrames, measure, hitTest, awaitIdle, awaitChange, scrollElement */
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -34,7 +34,7 @@ function indexAmongFrames(parentWindow, child) {
   return -1;
 }
 
-function placeOfFrame() {
+function frameState() {
   const focused = focusedElement();
   return {
     title: document.title.toWellFormed(),
@@ -48,7 +48,7 @@ function placeOfFrame() {
   };
 }
 
-function sceneOfFrame() {
+function visualState() {
   const fields = textFields();
   const { offsetLeft: left = 0, offsetTop: top = 0, scale = 1 } = visualViewport ?? {};
   return {
@@ -210,7 +210,7 @@ function describeAnimations(animations) {
  * Waits for the document to load, for some frames, and for queued tasks. Then says what is still moving.
  * @param {{load_ms: number, frames: number}} request
  */
-async function awaitCalm({ load_ms, frames }) {
+async function awaitIdle({ load_ms, frames }) {
   if (load_ms && document.readyState !== 'complete') {
     await new Promise((resume) => {
       addEventListener('load', resume, { once: true });

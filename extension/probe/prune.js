@@ -5,7 +5,7 @@
 /* exported listPruner */
 
 /**
- * @typedef {{text: string} | {element: number}} Focus
+ * @typedef {{text: string} | {element: number}} ListFilter
  * @typedef {Map<Node, boolean>} KeptItems whether each is a sample, which is kept only for its place or shape
  */
 
@@ -22,13 +22,13 @@ const ALWAYS_KEPT = 'dialog, [role=dialog], [role=alertdialog], [aria-labelledby
 const NAMING_ATTRIBUTES = ['aria-label', 'title', 'alt', 'placeholder'];
 
 /**
- * @param {Focus} focus
+ * @param {ListFilter} filter
  * @returns {(list: Element) => KeptItems | undefined} undefined for an element that keeps all of its children
  */
-function listPruner(focus) {
-  const subject = 'element' in focus ? elementOf(focus.element) : undefined;
+function listPruner(filter) {
+  const subject = 'element' in filter ? elementOf(filter.element) : undefined;
   const pinned = new Set([subject, subject instanceof HTMLLabelElement && subject.control].flatMap((each) => flatLineage(each || null)));
-  const mentions = 'text' in focus ? mentionTest(focus.text) : () => false;
+  const mentions = 'text' in filter ? mentionTest(filter.text) : () => false;
   return (list) => {
     if (!isLongList(list) || (subject && flatLineage(list).includes(subject))) return undefined;
     const items = [...list.children];

@@ -1,4 +1,6 @@
-// Runs the selectors of imported steps, which only the page's own DOM can answer. It decides nothing.
+// Lists the matches of an imported step's selector. CSS and XPath need the browser's engines. The three kinds that go by
+// text are matched here too, since in the core each would cost a description of the whole page. The core decides which
+// matches are visible, and whether the step's selectors agree.
 /* global handleOf, elementOf */
 /* exported runSelector */
 
@@ -9,12 +11,9 @@ const SELECTOR_KINDS = {
   css: (root, css) => [...root.querySelectorAll(css)],
   pierce: (root, css) => withShadowRoots(root).flatMap((each) => [...each.querySelectorAll(css)]),
   xpath: evaluateXpath,
-  id: (root, id) => [...root.querySelectorAll(`[id="${CSS.escape(id)}"]`)],
-  name: (root, name) => [...root.querySelectorAll(`[name="${CSS.escape(name)}"]`)],
   text: innermostWithText,
   link_text: (root, text) => [...root.querySelectorAll('a')].filter((link) => linkText(link) === text),
   partial_link_text: (root, text) => [...root.querySelectorAll('a')].filter((link) => linkText(link).includes(text)),
-  option_value: (root, value) => [...root.querySelectorAll('option')].filter((option) => option.value === value),
 };
 
 /**

@@ -146,7 +146,8 @@ pub enum ClueKind {
     /// The `name` attribute.
     Name,
     /// Where a link leads or what a frame shows, without origin and generated parameters.
-    Address,
+    #[serde(rename = "address")]
+    Url,
     /// The fixed `value` of a radio, checkbox or button, or a `data-` attribute that says what it does.
     Value,
     Type,

@@ -178,7 +178,7 @@ fn evidence(element: &Element) -> Evidence {
     let facts = [
         (ClueKind::Id, Some(element.id.as_str()).filter(|id| stable::is_lasting_id(id))),
         (ClueKind::Name, Some(element.name.as_str()).filter(|name| stable::is_chosen(name))),
-        (ClueKind::Address, url.as_deref()),
+        (ClueKind::Url, url.as_deref()),
         (ClueKind::Landmark, landmark),
         (ClueKind::Near, Some(element.neighbor_text.as_str()).filter(|text| !text.is_empty())),
     ];

@@ -23,10 +23,12 @@ pub fn answer_about(raw: &Dom, ask: &Ask) -> Answer {
     Frame::new(raw, &ask.secrets).answer(&ask.question).unwrap_or(Answer::Gone)
 }
 
-/// Answers a [`Survey`], with JSON for both the question and the answer.
-pub fn survey_json(description: &str, ask: &str) -> String {
-    let answer = match (serde_json::from_str::<Ask<Survey>>(ask), Dom::parse(description)) {
-        (Ok(ask), Ok(raw)) => Frame::new(&raw, &ask.secrets).survey(&ask.question).unwrap_or(Answer::Gone),
+/// Answers a [`ContentQuestion`], with JSON for both the question and the answer.
+pub fn answer_json(description: &str, ask: &str) -> String {
+    let answer = match (serde_json::from_str::<Ask<ContentQuestion>>(ask), Dom::parse(description)) {
+        (Ok(ask), Ok(raw)) => {
+            Frame::new(&raw, &ask.secrets).answer_content(&ask.question).unwrap_or(Answer::Gone)
+        }
         (Err(error), _) => {
             Answer::Unreadable(format!("the question is malformed at column {}", error.column()))
         }
@@ -36,10 +38,10 @@ pub fn survey_json(description: &str, ask: &str) -> String {
 }
 
 impl Question {
-    pub fn focus(&self) -> Option<Focus<'_>> {
+    pub fn list_filter(&self) -> Option<ListFilter<'_>> {
         match self {
-            Self::Locate { evidence, .. } => locator::filter_text(evidence).map(Focus::Text),
-            Self::Survey(Survey::Read { handle }) => handle.map(Focus::Element),
+            Self::Locate { evidence, .. } => locator::filter_text(evidence).map(ListFilter::Text),
+            Self::Content(ContentQuestion::Read { handle }) => handle.map(ListFilter::Element),
             _ => None,
         }
     }
@@ -91,19 +93,21 @@ impl<'a> Frame<'a> {
             Question::Inspect { handle } => {
                 Answer::Control(Box::new(self.control(self.raw.by_handle(*handle)?)))
             }
-            Question::Survey(survey) => self.survey(survey)?,
+            Question::Content(question) => self.answer_content(question)?,
         })
     }
 
-    fn survey(&self, survey: &Survey) -> Option<Answer> {
+    fn answer_content(&self, question: &ContentQuestion) -> Option<Answer> {
         let element_or_root =
             |handle: Option<Handle>| handle.map_or(Some(self.raw.root()), |each| self.raw.by_handle(each));
-        Some(match survey {
-            Survey::Read { handle } => Answer::Reading(read::read(element_or_root(*handle)?, &self.names)),
-            Survey::Outline { within } => {
+        Some(match question {
+            ContentQuestion::Read { handle } => {
+                Answer::Reading(read::read(element_or_root(*handle)?, &self.names))
+            }
+            ContentQuestion::Outline { within } => {
                 Answer::Outline(snapshot::outline(self.mask(element_or_root(*within)?), &self.names))
             }
-            Survey::Masks => Answer::Masks(masks::masks(self.raw, &self.redactor)),
+            ContentQuestion::Masks => Answer::Masks(masks::masks(self.raw, &self.redactor)),
         })
     }
 
@@ -163,10 +167,10 @@ impl<'a> Frame<'a> {
     fn control(&self, node: Node) -> Control {
         let mut control = control::control_of(node, &self.names);
         control.description = self.describe(node);
-        for identifying in locator::witnesses(self.mask(node), &self.names) {
-            let witness = control::witness(self.raw.node(identifying.index()));
-            if !control.witnesses.contains(&witness) {
-                control.witnesses.push(witness);
+        for identifying in locator::guarded_texts(self.mask(node), &self.names) {
+            let guarded_text = control::guarded_text(self.raw.node(identifying.index()));
+            if !control.guarded_texts.contains(&guarded_text) {
+                control.guarded_texts.push(guarded_text);
             }
         }
         control
@@ -174,10 +178,11 @@ impl<'a> Frame<'a> {
 
     /// Takes a control's facts from the page as it is, which is what the probe will compare them with.
     fn unmask(&self, control: &mut Control) -> Option<()> {
-        let witnesses = control.witnesses.iter().filter_map(|witness| self.raw.by_handle(witness.handle));
-        let witnesses = witnesses.map(control::witness).collect();
+        let guarded_texts =
+            control.guarded_texts.iter().filter_map(|guarded_text| self.raw.by_handle(guarded_text.handle));
+        let guarded_texts = guarded_texts.map(control::guarded_text).collect();
         *control = Control {
-            witnesses,
+            guarded_texts,
             description: std::mem::take(&mut control.description),
             ..control::control_of(self.raw.by_handle(control.handle)?, &self.names)
         };

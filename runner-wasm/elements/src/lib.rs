@@ -1,6 +1,6 @@
 //! Reads a described page: roles, names, targets, locators and snapshots.
 //!
-//! The service worker calls [`answer`]. The content script calls [`survey_json`] in the frame, which reaches the
+//! The service worker calls [`answer`]. The content script calls [`answer_json`] in the frame, which reaches the
 //! same code for the questions that it takes.
 
 mod answer;
@@ -25,6 +25,6 @@ pub mod test_page;
 mod tests;
 pub mod text;
 
-pub use answer::{answer, answer_about, survey_json};
+pub use answer::{answer, answer_about, answer_json};
 pub use dom::Handle;
 pub use question::*;

@@ -36,7 +36,7 @@ pub enum Question {
     Inspect {
         handle: Handle,
     },
-    Survey(Survey),
+    Content(ContentQuestion),
 }
 
 /// Which repairs may be offered, from none to the boldest.
@@ -51,7 +51,7 @@ pub enum Healing {
 /// The questions that take in much of a page and need no locator. The content script's wasm answers these, which
 /// spares sending the description. Locators would double its size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Survey {
+pub enum ContentQuestion {
     /// What an element shows, or the whole frame. Answered with [`Answer::Reading`].
     Read { handle: Option<Handle> },
     /// Answered with [`Answer::Outline`].
@@ -63,7 +63,7 @@ pub enum Survey {
 /// What a description must hold for a question. The probe may leave out the items of long lists that do not bear on it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Focus<'a> {
+pub enum ListFilter<'a> {
     Text(&'a str),
     Element(Handle),
 }
@@ -163,13 +163,13 @@ pub struct Control {
     /// Other controls inside the surfaces, on which a pointer must not land.
     pub avoid: Vec<Handle>,
     /// The text that gave the element its meaning and identity. Input is cancelled if any of it has changed.
-    pub witnesses: Vec<Witness>,
+    pub guarded_texts: Vec<GuardedText>,
     /// The field that it is, that it labels, or that it wraps alone.
     pub field: Option<Field>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Witness {
+pub struct GuardedText {
     pub handle: Handle,
     /// [`Node::own_text_hash`](crate::dom::Node::own_text_hash).
     pub text_hash: u32,
@@ -213,6 +213,8 @@ pub enum FieldKind {
 pub struct SelectOption {
     pub handle: Handle,
     pub label: String,
+    /// Its `value`, or else its text.
+    pub value: String,
     pub enabled: bool,
 }
 

@@ -20,14 +20,14 @@ fn handle(html: &str) -> Handle {
 }
 
 fn read(html: &str) -> Reading {
-    match ask(html, Question::Survey(Survey::Read { handle: Some(handle(html)) })) {
+    match ask(html, Question::Content(ContentQuestion::Read { handle: Some(handle(html)) })) {
         Answer::Reading(reading) => reading,
         other => panic!("{other:?}"),
     }
 }
 
 fn outline(html: &str) -> String {
-    format!("{:?}", ask(html, Question::Survey(Survey::Outline { within: None })))
+    format!("{:?}", ask(html, Question::Content(ContentQuestion::Outline { within: None })))
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn the_smallest_element_that_shows_a_secret_is_painted_over() {
     ] {
         let html = format!("<h1>Keys</h1><input value=plain>{html}");
         assert_eq!(
-            ask(&html, Question::Survey(Survey::Masks)),
+            ask(&html, Question::Content(ContentQuestion::Masks)),
             Answer::Masks(vec![marked(&page(&html)).rect()]),
             "{html}"
         );
@@ -86,7 +86,7 @@ fn the_smallest_element_that_shows_a_secret_is_painted_over() {
 fn every_part_of_a_split_secret_is_painted_over() {
     let html = "<p><b>kiwi-</b><b>Anchor</b></p><p><b>-5512</b> <i>copied</i></p>";
     let parts = page(html).elements().filter(|node| node.tag() == "b").map(Node::rect).collect();
-    assert_eq!(ask(html, Question::Survey(Survey::Masks)), Answer::Masks(parts));
+    assert_eq!(ask(html, Question::Content(ContentQuestion::Masks)), Answer::Masks(parts));
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn a_query_matches_the_page_as_it_is_and_is_answered_masked() {
 }
 
 #[test]
-fn a_located_control_has_the_witnesses_and_options_of_the_unmasked_page() {
+fn a_located_control_has_the_guarded_texts_and_options_of_the_unmasked_page() {
     let html = format!("<label for=k>For {SECRET}</label><select it id=k><option>{SECRET}</select>");
     let Answer::Subject(subject) =
         ask(&html, Question::Identify { handle: handle(&html), purpose: Purpose::Itself })
@@ -129,7 +129,7 @@ fn a_located_control_has_the_witnesses_and_options_of_the_unmasked_page() {
     let Answer::Located(Located::Exact(control)) = located else { panic!("{located:?}") };
     let dom = page(&html);
     let label = dom.elements().find(|node| node.tag() == "label").unwrap();
-    assert!(control.witnesses.contains(&control::witness(label)));
+    assert!(control.guarded_texts.contains(&control::guarded_text(label)));
     assert_eq!(control.field.unwrap().options[0].label, SECRET);
 }
 
@@ -137,7 +137,7 @@ fn a_located_control_has_the_witnesses_and_options_of_the_unmasked_page() {
 fn a_handle_that_is_not_in_the_page_is_gone() {
     assert_eq!(ask("<p>One</p>", Question::Inspect { handle: Handle(99) }), Answer::Gone);
     assert_eq!(
-        ask("<p>One</p>", Question::Survey(Survey::Outline { within: Some(Handle(99)) })),
+        ask("<p>One</p>", Question::Content(ContentQuestion::Outline { within: Some(Handle(99)) })),
         Answer::Gone
     );
 }
@@ -156,7 +156,7 @@ fn a_description_that_is_no_tree_is_unreadable() {
     ] {
         let answer = answer(
             &describing(nodes),
-            &Ask { question: Question::Survey(Survey::Masks), secrets: Vec::new() },
+            &Ask { question: Question::Content(ContentQuestion::Masks), secrets: Vec::new() },
         );
         assert_eq!(answer, Answer::Unreadable("the description is not a tree".into()), "{nodes}");
     }

@@ -1,11 +1,11 @@
-//! The content script's wasm: the core's surveys of a page, answered in its own frame.
+//! The content script's wasm: the questions about a page's content, answered in its own frame.
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Answers `ask` about the frame that the probe wrote `description` of. All three are JSON.
 #[wasm_bindgen]
 pub fn answer(description: &str, ask: &str) -> String {
-    cuecast_elements::survey_json(description, ask)
+    cuecast_elements::answer_json(description, ask)
 }
 
 #[cfg(all(test, target_arch = "wasm32"))]

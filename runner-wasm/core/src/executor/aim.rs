@@ -5,7 +5,7 @@ use cuecast_protocol::{Rect, text};
 
 use super::{Found, StepRun};
 use crate::host::{Host, Millis, Point};
-use crate::page::probe::{Measure, Request};
+use crate::page::probe::{HitTest, Measure, Measurement};
 use crate::page::{AttemptError, Frame};
 
 /// First where it stands, then scrolled to each place that a sticky header or footer might leave free.
@@ -87,8 +87,7 @@ impl<H: Host> StepRun<'_, H> {
             screenshots.finish().await;
         }
         let (frame, handles) = (&found.frame, &found.control.surfaces);
-        let glimpse =
-            self.measure_at_rest(frame, Request::Measure { handles, align, frames: 0, point: None }).await?;
+        let glimpse = self.measure_at_rest(frame, Measure { handles, align, frames: 0, point: None }).await?;
         let Some(&likeliest) = sample(&glimpse.after.concat(), glimpse.viewport).first() else {
             return Ok(Err(Miss::OutOfView));
         };
@@ -119,7 +118,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn reach(
         &self,
         Found { frame, control }: &Found,
-        measure: &Measure,
+        measure: &Measurement,
     ) -> Result<Result<AimPoint, Miss>, AttemptError> {
         let mut spots = sample(&measure.after.concat(), measure.viewport);
         let reaches = |chain: &[Handle]| is_on_surface(control, chain);
@@ -141,7 +140,11 @@ impl<H: Host> StepRun<'_, H> {
         Ok(Ok(spots[0]))
     }
 
-    async fn measure_at_rest(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, AttemptError> {
+    async fn measure_at_rest(
+        &self,
+        frame: &Frame,
+        request: Measure<'_>,
+    ) -> Result<Measurement, AttemptError> {
         let measure = self.measure(frame, request).await?;
         if !measure.parsed && self.now() < self.page.activity().step.began_at + PARSING_PATIENCE {
             return Err(AttemptError::not_actionable(text!("found-page-loading")));
@@ -152,8 +155,8 @@ impl<H: Host> StepRun<'_, H> {
         Ok(measure)
     }
 
-    async fn measure(&self, frame: &Frame, request: Request<'_>) -> Result<Measure, AttemptError> {
-        self.page.probe::<Option<Measure>>(&frame.document, request).await?.ok_or_else(AttemptError::replaced)
+    async fn measure(&self, frame: &Frame, request: Measure<'_>) -> Result<Measurement, AttemptError> {
+        self.page.probe(&frame.document, request).await?.ok_or_else(AttemptError::replaced)
     }
 
     /// The box of an element that gets no input, for its step's screenshot.
@@ -171,8 +174,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn boxes_of(&self, found: &Found) -> Vec<Rect> {
-        let request =
-            Request::Measure { handles: &found.control.surfaces, align: None, frames: 0, point: None };
+        let request = Measure { handles: &found.control.surfaces, align: None, frames: 0, point: None };
         let measure = self.measure(&found.frame, request).await;
         measure
             .into_iter()
@@ -190,8 +192,7 @@ impl<H: Host> StepRun<'_, H> {
         reaches: impl Fn(&[Handle]) -> bool,
     ) -> Result<Result<(), Miss>, AttemptError> {
         let points: Vec<_> = spots.iter().map(|spot| spot.point).collect();
-        let chains: Vec<Vec<Handle>> =
-            self.page.probe(&frame.document, Request::Hit { points: &points }).await?;
+        let chains = self.page.probe(&frame.document, HitTest { points: &points }).await?;
         *spots =
             spots.iter().zip(&chains).filter(|(_, chain)| reaches(chain)).map(|(spot, _)| *spot).collect();
         Ok(match chains.iter().find_map(|chain| chain.first()) {
@@ -202,8 +203,8 @@ impl<H: Host> StepRun<'_, H> {
     }
 }
 
-fn after_a_frame(handles: &[Handle], point: Option<Point>) -> Request<'_> {
-    Request::Measure { handles, align: None, frames: 1, point }
+fn after_a_frame(handles: &[Handle], point: Option<Point>) -> Measure<'_> {
+    Measure { handles, align: None, frames: 1, point }
 }
 
 fn enabled(found: &Found) -> Result<&Found, AttemptError> {
@@ -222,7 +223,7 @@ fn is_on_surface(control: &Control, chain: &[Handle]) -> bool {
 }
 
 /// An element that pulses for longer than `patience` is not waited for, so that movement is left to the guard.
-fn is_moving(measure: &Measure, patience: Millis) -> bool {
+fn is_moving(measure: &Measurement, patience: Millis) -> bool {
     let moving = || measure.animations.iter().filter(|animation| animation.moves());
     let will_stop = moving().any(|animation| animation.remaining_ms.is_some_and(|left| left <= patience));
     will_stop || (measure.before != measure.after && moving().next().is_none())

@@ -1,13 +1,13 @@
 //! Steps that read the page: assertions, which retry until they hold, and captures.
 
-use cuecast_elements::{Answer, Handle, Purpose, Question, Reading, Survey};
+use cuecast_elements::{Answer, ContentQuestion, Handle, Purpose, Question, Reading};
 use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template, Text, text};
 use regex_lite::Regex;
 
 use super::find::Lookup;
 use super::{Found, StepRun, search};
 use crate::host::Host;
-use crate::page::probe::{Calm, FrameState, Request};
+use crate::page::probe::{AwaitIdle, FrameState, GetFrameState};
 use crate::page::{AttemptError, Frame};
 use crate::urls;
 
@@ -52,7 +52,7 @@ impl<H: Host> StepRun<'_, H> {
     /// A check that an unfinished page would pass, and a capture, get no second look. So the page draws first.
     async fn let_page_draw(&self) -> Result<(), AttemptError> {
         let top = self.page.top_frame().await?;
-        self.page.probe::<Calm>(&top.document, Request::Calm { load_ms: 0, frames: 2 }).await?;
+        self.page.probe(&top.document, AwaitIdle { load_ms: 0, frames: 2 }).await?;
         Ok(())
     }
 
@@ -100,7 +100,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn check_title(&self, expected: &str) -> Result<(), AttemptError> {
         let top = self.page.top_frame().await?;
-        let FrameState { title, .. } = self.page.probe(&top.document, Request::Place).await?;
+        let FrameState { title, .. } = self.page.probe(&top.document, GetFrameState).await?;
         self.verdict(
             self.spellings(&title).iter().any(|title| title == expected),
             "found-title",
@@ -289,7 +289,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) async fn read(&self, frame: &Frame, handle: Option<Handle>) -> Result<Reading, AttemptError> {
-        match self.page.ask(frame, Question::Survey(Survey::Read { handle })).await? {
+        match self.page.ask(frame, Question::Content(ContentQuestion::Read { handle })).await? {
             Answer::Reading(reading) => Ok(reading),
             other => Err(other.into()),
         }

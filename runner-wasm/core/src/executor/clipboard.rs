@@ -4,7 +4,7 @@ use cuecast_protocol::text;
 
 use super::{StepRun, keys};
 use crate::host::{Host, Input};
-use crate::page::probe::{FrameState, Request};
+use crate::page::probe::{FrameState, GetFrameState};
 use crate::page::{AttemptError, Frame};
 
 /// Control and Meta, and Shift, in [`crate::host::Key::modifiers`].
@@ -43,7 +43,7 @@ impl<H: Host> StepRun<'_, H> {
             Some(Use::Paste) if !has_copied.get() => Err(AttemptError::invalid(text!("failed-blind-paste"))),
             Some(Use::Copy) => {
                 let FrameState { has_selection, .. } =
-                    self.page.probe(&frame.document, Request::Place).await?;
+                    self.page.probe(&frame.document, GetFrameState).await?;
                 has_copied.set(has_copied.get() || has_selection);
                 Ok(())
             }

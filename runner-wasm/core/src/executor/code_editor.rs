@@ -6,7 +6,7 @@ use cuecast_protocol::text;
 use super::{Found, StepRun, keys};
 use crate::host::{Host, Millis};
 use crate::page::AttemptError;
-use crate::page::probe::Request;
+use crate::page::probe::Paste;
 
 const PASTE_PATIENCE: Millis = 3_000;
 const PAUSE: Millis = 20;
@@ -28,7 +28,7 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(());
         }
         self.next_frame(found).await;
-        if !self.set_by_script(&found.frame, Request::Paste { handle: field.handle, text }).await? {
+        if !self.set_by_script(&found.frame, Paste { handle: field.handle, text }).await? {
             return Err(AttemptError::invalid(text!(
                 "failed-text-refused",
                 element = &found.control.description

@@ -7,7 +7,7 @@ use cuecast_protocol::{Template, credential};
 use super::{Found, StepRun};
 use crate::host::Host;
 use crate::page::AttemptError;
-use crate::page::probe::Request;
+use crate::page::probe::GetText;
 
 impl<H: Host> StepRun<'_, H> {
     /// Says whether it is a secret. A recording makes one of it, and a replay tells the server of one in plain text.
@@ -59,7 +59,7 @@ impl<H: Host> StepRun<'_, H> {
                 Some(found) => found.frame.clone(),
                 None => self.page.top_frame().await?,
             };
-            let text: String = self.page.probe(&frame.document, Request::Text).await?;
+            let text = self.page.probe(&frame.document, GetText).await?;
             is_credential = credential::shown_tokens(&text).into_iter().any(|range| text[range] == *value);
         }
         if is_credential {
@@ -71,7 +71,7 @@ impl<H: Host> StepRun<'_, H> {
     /// A word that the page says before a secret is typed is no echo of it.
     async fn note_words_of(&self, found: &Found, secret: &str) -> Result<(), AttemptError> {
         if could_be_a_word(secret) {
-            let text: String = self.page.probe(&found.frame.document, Request::Text).await?;
+            let text = self.page.probe(&found.frame.document, GetText).await?;
             self.page.values.borrow_mut().vocabulary.note(&text);
         }
         Ok(())

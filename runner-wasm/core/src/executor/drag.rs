@@ -1,6 +1,6 @@
 //! Drags: HTML drag and drop, and the kind that pages build from pointer events.
 
-use cuecast_elements::{Handle, Purpose};
+use cuecast_elements::Purpose;
 use cuecast_protocol::{Failure, FailureKind, Target, text};
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use super::aim::AimPoint;
 use super::{Found, InputState, StepRun};
 use crate::host::{Button, DragPhase, Host, Input, Point};
 use crate::page::AttemptError;
-use crate::page::probe::{Calm, Gesture, Request};
+use crate::page::probe::{AwaitIdle, Gesture, HitTest};
 
 /// Past the distance at which Chrome and drag libraries take a press for a drag, in two moves.
 const NUDGES: [f64; 2] = [4.0, 12.0];
@@ -109,7 +109,7 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<bool, AttemptError> {
         let top = self.page.top_frame().await?;
         let points = &[*from, planned.point];
-        let hits: [Vec<Handle>; 2] = self.page.probe(&top.document, Request::Hit { points }).await?;
+        let hits = self.page.probe(&top.document, HitTest { points }).await?;
         let Some(&layer) = hits[0].first().filter(|layer| hits[1].first() == Some(layer)) else {
             return Ok(false);
         };
@@ -162,7 +162,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     pub(super) async fn next_frame(&self, found: &Found) {
-        self.page.probe::<Calm>(&found.frame.document, Request::Calm { load_ms: 0, frames: 1 }).await.ok();
+        self.page.probe(&found.frame.document, AwaitIdle { load_ms: 0, frames: 1 }).await.ok();
     }
 }
 

@@ -12,7 +12,7 @@ use super::find::Lookup;
 use super::{Found, StepRun, search};
 use crate::host::{Button, Host, OfferedFile};
 use crate::page::AttemptError;
-use crate::page::probe::Request;
+use crate::page::probe::{AttachFiles, ChooseOption, SetValue};
 
 const MAX_LISTED_OPTIONS: usize = 5;
 
@@ -30,7 +30,7 @@ impl<H: Host> StepRun<'_, H> {
             let spot = self.aim_enabled(&found).await?;
             self.note(&lookup, &found, Purpose::Itself).await?;
             let request =
-                Request::Choose { handle: field.handle, witnesses: &found.control.witnesses, option };
+                ChooseOption { handle: field.handle, guarded_texts: &found.control.guarded_texts, option };
             self.set_by_script(&found.frame, request).await?;
             self.log(text!("log-chose", element = &found.control.description));
             Ok(Some(spot))
@@ -89,7 +89,7 @@ impl<H: Host> StepRun<'_, H> {
         if field.read_only {
             return Err(AttemptError::not_actionable(text!("found-read-only")));
         }
-        let request = Request::SetValue { handle: field.handle, witnesses: &found.control.witnesses, value };
+        let request = SetValue { handle: field.handle, guarded_texts: &found.control.guarded_texts, value };
         if self.set_by_script(&found.frame, request).await? {
             return Ok(());
         }
@@ -134,7 +134,8 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<(), AttemptError> {
         self.aim_and_show(found).await?;
         self.note(lookup, found, Purpose::Itself).await?;
-        let request = Request::Attach { handle: field.handle, witnesses: &found.control.witnesses, files };
+        let request =
+            AttachFiles { handle: field.handle, guarded_texts: &found.control.guarded_texts, files };
         if self.set_by_script(&found.frame, request).await? { Ok(()) } else { Err(too_many_files().into()) }
     }
 

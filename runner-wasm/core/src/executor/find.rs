@@ -9,7 +9,7 @@ use cuecast_protocol::{
 
 use super::{InputState, Mode, StepRun, search};
 use crate::host::{Host, Millis};
-use crate::page::probe::{Request, Scrolled};
+use crate::page::probe::Scroll;
 use crate::page::{AttemptError, Frame};
 
 /// A repair must have been the page's best answer for this long, so that a half-drawn page is not healed.
@@ -253,11 +253,8 @@ impl<H: Host> StepRun<'_, H> {
         self.log(text!("log-scrolling-list"));
         self.page.screenshots.finish().await;
         let scroll_to = async |top: Option<f64>| {
-            let request = Request::Scroll { handle: Some(list), top };
-            self.page
-                .probe::<Option<Scrolled>>(&frame.document, request)
-                .await?
-                .ok_or_else(AttemptError::replaced)
+            let request = Scroll { handle: Some(list), top };
+            self.page.probe(&frame.document, request).await?.ok_or_else(AttemptError::replaced)
         };
         let start = scroll_to(None).await?;
         let stride = (start.shown * 0.9).max(1.0);

@@ -6,7 +6,7 @@ use futures::future::join_all;
 
 use super::{ElementId, InputState, StepRun};
 use crate::host::{BrowserError, Document, Host, Input, Landing, ProbeEvent, within};
-use crate::page::probe::{Arming, FieldReply, Gesture, Request};
+use crate::page::probe::{ArmGuard, Arming, DisarmGuard, FieldReply, Gesture, Request, Watch};
 use crate::page::{AttemptError, Frame, SIDE_FRAME_LIMIT};
 
 /// The frames whose guards are armed: the target's, and every other that the input might stray into.
@@ -56,18 +56,18 @@ impl<H: Host> StepRun<'_, H> {
             .ok_or_else(AttemptError::replaced)?;
         others.remove(own);
         let closed =
-            || Request::Arm { gesture, accept: Some(&[]), avoid: &[], witnesses: &[], number_all: false };
+            || ArmGuard { gesture, accept: Some(&[]), avoid: &[], guarded_texts: &[], number_all: false };
         self.tell_all(&others, closed).await;
 
         let accept: Option<Vec<_>> = control.map(|control| accepted(control, gesture));
-        let (avoid, witnesses) =
-            control.map_or((&[][..], &[][..]), |control| (&control.avoid, &control.witnesses));
+        let (avoid, guarded_texts) =
+            control.map_or((&[][..], &[][..]), |control| (&control.avoid, &control.guarded_texts));
         if self.recording().is_some() {
-            page.probe::<()>(&frame.document, Request::Watch { on: true }).await?;
+            page.probe(&frame.document, Watch { on: true }).await?;
         }
         // Should a recorded move not come, the next step must know every element that was here already.
         let number_all = self.step.effects.moves();
-        let request = Request::Arm { gesture, accept: accept.as_deref(), avoid, witnesses, number_all };
+        let request = ArmGuard { gesture, accept: accept.as_deref(), avoid, guarded_texts, number_all };
         let Arming { newest, editing } = page.probe(&frame.document, request).await?;
         self.trace().acted_in = Some((frame.document.clone(), newest));
         Ok(Armed { frame: frame.clone(), others, editing })
@@ -75,15 +75,15 @@ impl<H: Host> StepRun<'_, H> {
 
     pub(super) async fn disarm(&self, armed: &Armed) {
         // The reply comes after the guard's reports, so these are all in the inbox by then.
-        self.page.probe::<()>(&armed.frame.document, Request::Disarm).await.ok();
-        self.tell_all(&armed.others, || Request::Disarm).await;
+        self.page.probe(&armed.frame.document, DisarmGuard).await.ok();
+        self.tell_all(&armed.others, || DisarmGuard).await;
         if self.recording().is_some() {
-            self.page.probe::<()>(&armed.frame.document, Request::Watch { on: false }).await.ok();
+            self.page.probe(&armed.frame.document, Watch { on: false }).await.ok();
         }
     }
 
-    async fn tell_all(&self, documents: &[Document], request: impl Fn() -> Request<'static>) {
-        let calls = documents.iter().map(|document| self.page.probe::<Option<Arming>>(document, request()));
+    async fn tell_all<R: Request>(&self, documents: &[Document], request: impl Fn() -> R) {
+        let calls = documents.iter().map(|document| self.page.probe(document, request()));
         if !documents.is_empty() {
             within(self.page.host, SIDE_FRAME_LIMIT, join_all(calls)).await;
         }
@@ -161,15 +161,14 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn set_by_script(
         &self,
         frame: &Frame,
-        request: Request<'_>,
+        request: impl Request<Reply = FieldReply>,
     ) -> Result<bool, AttemptError> {
         self.begin_input().await?;
         self.mark_sent();
-        let reply: FieldReply =
-            self.page.probe(&frame.document, request).await.map_err(|error| match error {
-                BrowserError::Gone => Failure::new(FailureKind::OutcomeUnknown, text!("failed-page-left")),
-                error => error.into(),
-            })?;
+        let reply = self.page.probe(&frame.document, request).await.map_err(|error| match error {
+            BrowserError::Gone => Failure::new(FailureKind::OutcomeUnknown, text!("failed-page-left")),
+            error => error.into(),
+        })?;
         self.trace().input = if reply == FieldReply::Done { InputState::Arrived } else { InputState::Unsent };
         if reply == FieldReply::Changed {
             Err(AttemptError::replaced())

@@ -6,7 +6,7 @@ use cuecast_protocol::{Failure, FailureKind, Target, Template, text};
 use super::{InputState, StepRun};
 use crate::host::{BrowserEvent, Host, Millis};
 use crate::page::AttemptError;
-use crate::page::probe::{Request, Scrolled};
+use crate::page::probe::Scroll;
 use crate::urls;
 
 /// How long a list that is still filling gets to grow to the place that a step scrolls to.
@@ -59,15 +59,10 @@ impl<H: Host> StepRun<'_, H> {
                 None => (self.page.top_frame().await?, None),
             };
             self.begin_input().await?;
-            let request = Request::Scroll {
-                handle: found.as_ref().map(|found| found.control.handle),
-                top: Some(top.into()),
-            };
-            let scrolled = self
-                .page
-                .probe::<Option<Scrolled>>(&frame.document, request)
-                .await?
-                .ok_or_else(AttemptError::replaced)?;
+            let request =
+                Scroll { handle: found.as_ref().map(|found| found.control.handle), top: Some(top.into()) };
+            let scrolled =
+                self.page.probe(&frame.document, request).await?.ok_or_else(AttemptError::replaced)?;
             let falls_short = scrolled.top + 1.0 < f64::from(top);
             let cannot_scroll = self.recording().is_some() && scrolled.height <= scrolled.shown;
             if falls_short && (cannot_scroll || self.now() < patient_until) {

@@ -8,7 +8,7 @@ use cuecast_protocol::{
 
 use super::{Found, StepRun};
 use crate::host::Host;
-use crate::page::probe::Request;
+use crate::page::probe::{RunSelector, SelectorKind};
 use crate::page::{AttemptError, Frame};
 use crate::urls;
 
@@ -48,6 +48,11 @@ fn is_chromes_own(role: &str) -> bool {
         || role.starts_with(char::is_uppercase)
 }
 
+fn attribute_selector(name: &str, value: &str) -> String {
+    let escaped: String = value.chars().map(|each| format!("\\{:x} ", u32::from(each))).collect();
+    format!("[{name}=\"{escaped}\"]")
+}
+
 impl<H: Host> StepRun<'_, H> {
     pub(super) async fn find_by_selectors(&self, selectors: &Selectors) -> Result<Found, AttemptError> {
         let frame = self.frame_of(selectors).await?;
@@ -83,8 +88,7 @@ impl<H: Host> StepRun<'_, H> {
             let found = self.find(&lookup).await?;
             let Some(select) = found.field_of(&[FieldKind::Select]) else { return Ok(None) };
             self.page.values.borrow().check_destination(value, &found.frame.origin)?;
-            let valued = self.run(&found.frame, "option_value", &text, Some(&[select.handle])).await?;
-            let option = select.options.iter().find(|option| valued.contains(&option.handle));
+            let option = select.options.iter().find(|option| option.value == text);
             let missing = || AttemptError::retry(FailureKind::NotFound, text!("found-no-option-value"));
             Ok(Some(Template::literal(&option.ok_or_else(missing)?.label)))
         };
@@ -197,33 +201,23 @@ impl<H: Host> StepRun<'_, H> {
         pick: &Pick,
         within: Option<&[Handle]>,
     ) -> Result<Vec<Handle>, AttemptError> {
-        let (kind, text) = match pick {
-            Pick::Css(css) => ("css", css.as_str()),
-            Pick::Pierce(css) => ("pierce", css.as_str()),
-            Pick::Xpath(path) => ("xpath", path.as_str()),
-            Pick::Id(id) => ("id", id.as_str()),
-            Pick::Name(name) => ("name", name.as_str()),
-            Pick::Text(text) => ("text", text.as_str()),
-            Pick::LinkText(text) => ("link_text", text.as_str()),
-            Pick::PartialLinkText(text) => ("partial_link_text", text.as_str()),
-            Pick::Aria { name: None, role: Some(role) } if is_chromes_own(role) => ("css", "*"),
+        let (kind, text): (_, &str) = match pick {
+            Pick::Css(css) => (SelectorKind::Css, css),
+            Pick::Pierce(css) => (SelectorKind::Pierce, css),
+            Pick::Xpath(path) => (SelectorKind::Xpath, path),
+            Pick::Id(id) => (SelectorKind::Css, &attribute_selector("id", id)),
+            Pick::Name(name) => (SelectorKind::Css, &attribute_selector("name", name)),
+            Pick::Text(text) => (SelectorKind::Text, text),
+            Pick::LinkText(text) => (SelectorKind::LinkText, text),
+            Pick::PartialLinkText(text) => (SelectorKind::PartialLinkText, text),
+            Pick::Aria { name: None, role: Some(role) } if is_chromes_own(role) => (SelectorKind::Css, "*"),
             Pick::Aria { name, role } => {
                 let role = role.clone().unwrap_or_else(|| Selector::ANY_ROLE.into());
                 return self.visible(frame, Selector::Role { role, name: name.clone() }, within).await;
             }
         };
-        self.run(frame, kind, text, within).await
-    }
-
-    async fn run(
-        &self,
-        frame: &Frame,
-        kind: &str,
-        text: &str,
-        within: Option<&[Handle]>,
-    ) -> Result<Vec<Handle>, AttemptError> {
-        let found: Option<Vec<Handle>> =
-            self.page.probe(&frame.document, Request::Select { kind, text, within }).await?;
+        let found = self.page.probe(&frame.document, RunSelector { kind, text, within }).await?;
+        let kind = format!("{kind:?}").to_lowercase();
         found.ok_or_else(|| AttemptError::invalid(text!("failed-bad-selector", selector = text, kind = kind)))
     }
 

@@ -5,7 +5,7 @@ use cuecast_protocol::{Action, Effects, Failure, FailureKind, Text, text};
 use super::step::{FIRST_PAUSE, waited};
 use super::{Mode, StepRun};
 use crate::host::{Host, Millis, TabId, alongside, within};
-use crate::page::probe::{Calm, Request};
+use crate::page::probe::{AwaitIdle, Idle};
 use crate::page::{Activity, AttemptError};
 
 /// For a typed URL, which may be a development server's first build.
@@ -241,16 +241,16 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn longest_animation(&self, load_ms: Millis, frames: u8) -> Result<Option<Millis>, AttemptError> {
         let top = self.page.top_frame().await?.document;
-        let mut calm: Calm = self.page.probe(&top, Request::Calm { load_ms, frames }).await?;
+        let mut idle = self.page.probe(&top, AwaitIdle { load_ms, frames }).await?;
         let acted_in = self.trace().acted_in.clone().map(|(document, _)| document);
         if let Some(inner) =
             acted_in.filter(|document| *document != top && document.tab == top.tab && load_ms == 0)
-            && let Ok(Calm { animations }) =
-                self.page.probe(&inner, Request::Calm { load_ms: 0, frames: 0 }).await
+            && let Ok(Idle { animations }) =
+                self.page.probe(&inner, AwaitIdle { load_ms: 0, frames: 0 }).await
         {
-            calm.animations.extend(animations);
+            idle.animations.extend(animations);
         }
-        let relevant = calm.animations.iter().filter(|animation| animation.changes_content());
+        let relevant = idle.animations.iter().filter(|animation| animation.changes_content());
         Ok(relevant
             .filter_map(|animation| animation.remaining_ms)
             .filter(|&remaining| remaining <= ANIMATION_BUDGET)

@@ -11,7 +11,7 @@ use super::{InputState, Mode, Recording, StepRun, Trace};
 use crate::host::{Button, Host, Millis, race};
 use crate::oracle::Expectation;
 use crate::page::AttemptError;
-use crate::page::probe::Request;
+use crate::page::probe::AwaitChange;
 
 pub(super) const FIRST_PAUSE: Millis = 8;
 const LONGEST_PAUSE: Millis = 100;
@@ -143,7 +143,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn next_change(&self, limit_ms: Millis) {
         let changed = async {
             if let Ok(top) = self.page.top_frame().await {
-                self.page.probe::<()>(&top.document, Request::Change { limit_ms }).await.ok();
+                self.page.probe(&top.document, AwaitChange { limit_ms }).await.ok();
             }
         };
         race(changed, self.page.tabs.next_event(self.now() + limit_ms)).await;

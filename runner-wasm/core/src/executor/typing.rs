@@ -8,7 +8,7 @@ use super::code_editor::shows_code;
 use super::find::Lookup;
 use super::{Found, InputState, StepRun, keys};
 use crate::host::{Host, Input};
-use crate::page::probe::{FieldReply, FrameState, Gesture, Request};
+use crate::page::probe::{FieldReply, FocusField, FrameState, Gesture, GetFrameState, GetValue};
 use crate::page::{AttemptError, Frame};
 
 const FILLABLE: [FieldKind; 4] =
@@ -141,8 +141,7 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<bool, Failure> {
         for (index, stroke) in strokes.iter().enumerate() {
             let is_focused = |place: FrameState| place.has_focus && place.focused == Some(field.handle);
-            if index > 0
-                && !self.page.probe(&found.frame.document, Request::Place).await.is_ok_and(is_focused)
+            if index > 0 && !self.page.probe(&found.frame.document, GetFrameState).await.is_ok_and(is_focused)
             {
                 return Ok(false);
             }
@@ -155,7 +154,7 @@ impl<H: Host> StepRun<'_, H> {
         let Found { frame, control } = found;
         let handle = control.field.as_ref().map_or(control.handle, |field| field.handle);
         self.begin_input().await?;
-        let request = Request::Focus { handle, witnesses: &control.witnesses, select_all, secret };
+        let request = FocusField { handle, guarded_texts: &control.guarded_texts, select_all, secret };
         match self.page.probe(&frame.document, request).await? {
             FieldReply::Done => Ok(()),
             FieldReply::Refused => Err(AttemptError::not_actionable(text!("found-unfocusable"))),
@@ -173,7 +172,7 @@ impl<H: Host> StepRun<'_, H> {
             .field_of(&[FieldKind::Line, FieldKind::TextArea])
             .filter(|field| !field.is_code_editor)?
             .handle;
-        self.page.probe(&found.frame.document, Request::Value { handle }).await.ok()?
+        self.page.probe(&found.frame.document, GetValue { handle }).await.ok()?
     }
 
     /// `None` if the field has left the page, as when the last digit of a code submits it.
@@ -307,7 +306,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn focused_frame(&self) -> Result<Frame, AttemptError> {
         let mut frame = self.page.top_frame().await?;
         loop {
-            let FrameState { focused, .. } = self.page.probe(&frame.document, Request::Place).await?;
+            let FrameState { focused, .. } = self.page.probe(&frame.document, GetFrameState).await?;
             match self
                 .page
                 .children(&frame)

@@ -102,10 +102,10 @@ impl<M: Clock> Browser for FakeHost<M> {
     }
 
     async fn call_probe(&self, document: &Document, request: Value) -> BrowserResult<Value> {
-        let (operation, request) = (request["operation"].as_str().unwrap_or_default(), &request);
+        let (operation, request) = (request["operation"].as_str().unwrap_or_default(), &request["arguments"]);
         self.unblocked().await;
         let page = self.page_of(document)?;
-        let before = (operation == "measure").then(|| page.boxes(request));
+        let before = (operation == "Measure").then(|| page.boxes(request));
         if let Some(frames @ 1..) = request["frames"].as_u64() {
             self.sleep(frames * FRAME).await;
         }

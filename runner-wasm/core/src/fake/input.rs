@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use cuecast_elements::aria::Names;
 use cuecast_elements::dom::{Flag, Node};
-use cuecast_elements::{Handle, Witness};
+use cuecast_elements::{GuardedText, Handle};
 use serde::Deserialize;
 
 use super::page::{FakePage, Task};
@@ -42,7 +42,7 @@ pub(super) struct Guard {
     gesture: String,
     accept: Option<Vec<Handle>>,
     avoid: Vec<Handle>,
-    witnesses: Vec<Witness>,
+    guarded_texts: Vec<GuardedText>,
     /// The last report.
     #[serde(skip)]
     landing: Option<Landing>,
@@ -214,7 +214,7 @@ impl FakePage {
             Some(Landing::Cancelled) => false,
             landing if opens => {
                 let is_right =
-                    guard.accepts(path) && (landing.is_some() || self.texts_hold(&guard.witnesses));
+                    guard.accepts(path) && (landing.is_some() || self.texts_hold(&guard.guarded_texts));
                 self.report(if is_right { Landing::Arrived } else { Landing::Cancelled }, path);
                 is_right
             }
@@ -239,7 +239,7 @@ impl FakePage {
         }
     }
 
-    pub(super) fn texts_hold(&self, texts: &[Witness]) -> bool {
+    pub(super) fn texts_hold(&self, texts: &[GuardedText]) -> bool {
         texts
             .iter()
             .all(|text| self.tree().node(text.handle).map(Node::own_text_hash) == Some(text.text_hash))

@@ -2,7 +2,7 @@
 
 use cuecast_elements::dom::Node;
 use cuecast_elements::text::visible_text;
-use cuecast_elements::{Handle, Witness};
+use cuecast_elements::{GuardedText, Handle};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -17,29 +17,31 @@ impl FakePage {
     /// A request that waits has done so by now.
     pub(super) fn answer(&self, operation: &str, request: &Value) -> BrowserResult<Value> {
         Ok(match operation {
-            "ask" => json!({ "description": self.tree().describe(&self.url(), request["css"].as_str()) }),
-            "place" => json!({
+            "Describe" => {
+                json!({ "description": self.tree().describe(&self.url(), request["css"].as_str()) })
+            }
+            "GetFrameState" => json!({
                 "title": self.tree().dom().title, "name": "", "index": -1, "origin": self.origin(),
                 "focused": self.tree().focused, "has_focus": true, "has_selection": false,
             }),
-            "text" => json!(visible_text(self.tree().dom().root())),
-            "value" => {
+            "GetText" => json!(visible_text(self.tree().dom().root())),
+            "GetValue" => {
                 let (tree, field) = (self.tree(), parse(&request["handle"]));
                 json!(tree.node(field).and_then(Node::value))
             }
-            "notices" => self.notices(),
-            "measure" => self.measure(request),
-            "hit" => request["points"].as_array().into_iter().flatten().map(|at| self.hit(at)).collect(),
-            "calm" => json!({ "animations": self.animations(|_| true) }),
-            "arm" => self.arm(request),
-            "disarm" => {
+            "GetNotices" => self.notices(),
+            "Measure" => self.measure(request),
+            "HitTest" => request["points"].as_array().into_iter().flatten().map(|at| self.hit(at)).collect(),
+            "AwaitIdle" => json!({ "animations": self.animations(|_| true) }),
+            "ArmGuard" => self.arm(request),
+            "DisarmGuard" => {
                 self.input().guard = None;
                 Value::Null
             }
-            "focus" | "set_value" | "choose" => self.set_field(operation, request).into(),
-            "change" | "watch" => Value::Null,
+            "FocusField" | "SetValue" | "ChooseOption" => self.set_field(operation, request).into(),
+            "AwaitChange" | "Watch" => Value::Null,
             // Only a screenshot asks for it, and a step goes on without one.
-            "scene" => return Err(BrowserError::Gone),
+            "GetVisualState" => return Err(BrowserError::Gone),
             _ => return Err(BrowserError::Failed(format!("the fake page has no {operation}").into())),
         })
     }
@@ -112,14 +114,14 @@ impl FakePage {
     fn set_field(&self, operation: &str, request: &Value) -> &'static str {
         let field = parse(&request["handle"]);
         let is_there = self.tree().node(field).is_some();
-        if !is_there || !self.texts_hold(&parse::<Vec<Witness>>(&request["witnesses"])) {
+        if !is_there || !self.texts_hold(&parse::<Vec<GuardedText>>(&request["guarded_texts"])) {
             return "changed";
         }
         self.tree_mut().focused = Some(field);
         self.input().is_all_selected = request["select_all"] == true;
         match operation {
-            "set_value" => self.tree_mut().set_value(field, &parse::<String>(&request["value"])),
-            "choose" => self.choose(field, parse(&request["option"])),
+            "SetValue" => self.tree_mut().set_value(field, &parse::<String>(&request["value"])),
+            "ChooseOption" => self.choose(field, parse(&request["option"])),
             _ => return "done",
         }
         self.announce_change(field);

@@ -3,7 +3,7 @@
 use cuecast_elements::{Answer, Handle, Purpose, Question, Subject};
 use cuecast_protocol::{Evidence, Locator, Step, StepContext};
 
-use super::probe::{FrameState, Request};
+use super::probe::{FrameState, GetFrameState};
 use super::{AttemptError, Frame, Page};
 use crate::host::Host;
 
@@ -34,7 +34,7 @@ impl<H: Host> Page<'_, H> {
 
     pub async fn context(&self) -> Result<StepContext, AttemptError> {
         let top = self.top_frame().await?;
-        let FrameState { title, .. } = self.probe(&top.document, Request::Place).await?;
+        let FrameState { title, .. } = self.probe(&top.document, GetFrameState).await?;
         Ok(StepContext { url: self.redact(&top.url), title: self.redact(&title) })
     }
 

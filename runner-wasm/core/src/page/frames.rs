@@ -6,7 +6,7 @@ use cuecast_elements::Handle;
 use cuecast_protocol::{Failure, FailureKind, Rect, text};
 use futures::future::join_all;
 
-use super::probe::{FrameElement, FrameState, Inset, Request};
+use super::probe::{FrameElement, FrameState, GetFrameState, Inset, ListFrames};
 use super::{AttemptError, Page};
 use crate::host::{BrowserError, Document, FrameInfo, Host, Millis, TabId, within};
 use crate::urls::{is_blank, origin_of};
@@ -78,7 +78,7 @@ impl<H: Host> Page<'_, H> {
         }
         // A blank popup has the origin of whichever frame opened it.
         let origin_url = match is_blank(&top.url) {
-            true => self.probe::<FrameState>(&top.document, Request::Place).await?.origin,
+            true => self.probe(&top.document, GetFrameState).await?.origin,
             false => top.url.clone(),
         };
         let admitted = self.admit(&origin_url);
@@ -130,13 +130,11 @@ impl<H: Host> Page<'_, H> {
         if infos.is_empty() {
             return Ok(Vec::new());
         }
-        let elements: Vec<FrameElement> = self.probe(&parent.document, Request::Frames).await?;
+        let elements = self.probe(&parent.document, ListFrames).await?;
         let admitted =
             infos.iter().filter_map(|info| Some((info, self.admit_child(info, &parent.origin).ok()?)));
         let placed = join_all(admitted.map(async |(info, origin)| {
-            let state =
-                within(self.host, SIDE_FRAME_LIMIT, self.probe::<FrameState>(&info.document, Request::Place))
-                    .await;
+            let state = within(self.host, SIDE_FRAME_LIMIT, self.probe(&info.document, GetFrameState)).await;
             Some((element_of(&elements, &state?.ok()?, &info.url)?, info, origin))
         }));
         let placed: Vec<_> = placed.await.into_iter().flatten().collect();

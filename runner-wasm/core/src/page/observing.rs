@@ -2,10 +2,10 @@
 
 use futures::future::{join, join_all};
 
-use super::probe::Request;
+use super::probe::GetNotices;
 use super::{AttemptError, Page};
 use crate::host::{Host, Millis, Process, within};
-use crate::oracle::{Expectation, Look, Looks, Observation, Observer, Reader};
+use crate::oracle::{Expectation, Looks, Observation, Observer, Reader};
 use crate::urls::origin_of;
 
 /// A toast stays for a second or more.
@@ -32,11 +32,10 @@ impl<H: Host> Page<'_, H> {
         let top = self.top_frame().await?;
         let documents = self.allowed_documents(&top).await?;
         let side_looks = documents[1..].iter().map(async |document| {
-            let look = self.probe::<Look>(document, Request::Notices);
+            let look = self.probe(document, GetNotices);
             Some((document.id.clone(), within(self.host, SIDE_LOOK_LIMIT, look).await?.ok()?))
         });
-        let (look, side_looks) =
-            join(self.probe(&top.document, Request::Notices), join_all(side_looks)).await;
+        let (look, side_looks) = join(self.probe(&top.document, GetNotices), join_all(side_looks)).await;
         Ok([(top.document.id, look?)].into_iter().chain(side_looks.into_iter().flatten()).collect())
     }
 

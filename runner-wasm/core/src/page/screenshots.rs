@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use cuecast_elements::{Answer, Question, Survey};
+use cuecast_elements::{Answer, ContentQuestion, Question};
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::{Rect, Screenshot, ScreenshotId, credential};
 use futures::future::join;
 
-use super::probe::{Request, Scene, Zoom};
+use super::probe::{GetText, GetVisualState, VisualState, Zoom};
 use super::{AttemptError, FrameTree, Page};
 use crate::host::{Browser, BrowserResult, Document, Host, Millis, within};
 
@@ -134,13 +134,16 @@ impl<H: Host> Page<'_, H> {
     }
 
     /// Placing masks needs a description of the whole page, which most screenshots can do without.
-    async fn may_show_credential(&self, document: &Document, scene: &Scene) -> Result<bool, AttemptError> {
+    async fn may_show_credential(
+        &self,
+        document: &Document,
+        state: &VisualState,
+    ) -> Result<bool, AttemptError> {
         Ok(self.has_secrets()
-            || scene.has_secret_fields
-            || scene.filled_fields.iter().any(|name| credential::is_named(name))
-            || (scene.has_long_word
-                && !credential::shown_tokens(&self.probe::<String>(document, Request::Text).await?)
-                    .is_empty()))
+            || state.has_secret_fields
+            || state.filled_fields.iter().any(|name| credential::is_named(name))
+            || (state.has_long_word
+                && !credential::shown_tokens(&self.probe(document, GetText).await?).is_empty()))
     }
 
     async fn view(&self) -> Result<View, AttemptError> {
@@ -150,18 +153,18 @@ impl<H: Host> Page<'_, H> {
         // A secret that is learnt meanwhile may get no mask, and so must stay in the text.
         let redactor = self.screenshots.reads_text.get().then(|| self.values.borrow().redactor().clone());
         for frame in frames {
-            let scene: Scene = self.probe(&frame.document, Request::Scene).await?;
+            let state = self.probe(&frame.document, GetVisualState).await?;
             if frame.embedding.is_none() {
-                (view.viewport, view.zoom) = (scene.viewport, scene.zoom);
+                (view.viewport, view.zoom) = (state.viewport, state.zoom);
             }
             if let Some(redactor) = &redactor {
-                view.text += &redactor.redact(&self.probe::<String>(&frame.document, Request::Text).await?);
+                view.text += &redactor.redact(&self.probe(&frame.document, GetText).await?);
                 view.text.push('\n');
             }
-            if !self.may_show_credential(&frame.document, &scene).await? {
+            if !self.may_show_credential(&frame.document, &state).await? {
                 continue;
             }
-            match self.ask(&frame, Question::Survey(Survey::Masks)).await? {
+            match self.ask(&frame, Question::Content(ContentQuestion::Masks)).await? {
                 Answer::Masks(rects) => {
                     view.masks.extend(rects.into_iter().map(|rect| frame.rect_in_top(rect)))
                 }

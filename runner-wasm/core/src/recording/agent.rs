@@ -1,7 +1,7 @@
 //! Carries out an agent's commands, and records each action that reached the page.
 
 use cuecast_elements::snapshot::{self, FrameOutline};
-use cuecast_elements::{Answer, Question, Survey};
+use cuecast_elements::{Answer, ContentQuestion, Question};
 use cuecast_protocol::{
     Action, AgentAction, CommandOutcome, CommandReply, Failure, Query, RecordingJob, Selector, Snapshot,
     Step, Target, credential, text,
@@ -163,11 +163,13 @@ impl<'a, H: Host> Agent<'a, H> {
         }
         let mut outlines = Vec::new();
         for (index, frame) in frames.iter().enumerate() {
-            let outline =
-                match page.ask(frame, Question::Survey(Survey::Outline { within: root.take() })).await? {
-                    Answer::Outline(outline) => outline,
-                    other => return Err(other.into()),
-                };
+            let outline = match page
+                .ask(frame, Question::Content(ContentQuestion::Outline { within: root.take() }))
+                .await?
+            {
+                Answer::Outline(outline) => outline,
+                other => return Err(other.into()),
+            };
             let embedding = frame.embedding.as_ref().filter(|_| index > 0);
             let parent =
                 embedding.map(|embedding| (page.number_of(&embedding.parent.document), embedding.iframe));

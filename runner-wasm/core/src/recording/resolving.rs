@@ -2,7 +2,7 @@
 
 use cuecast_elements::dom::Dom;
 use cuecast_elements::pointing::{self, Trail};
-use cuecast_elements::{Answer, Ask, Handle, Healing, Located, Purpose, Question, Subject, Survey};
+use cuecast_elements::{Answer, Ask, ContentQuestion, Handle, Healing, Located, Purpose, Question, Subject};
 use cuecast_protocol::{PlainSecret, Rect, StepContext, credential};
 use serde::{Deserialize, Serialize};
 
@@ -156,9 +156,9 @@ impl InputResolver {
             InputEvent::Value { text, surroundings, .. } => {
                 let frame =
                     surroundings.take().and_then(|part| DescribedFrame::new(document, &part, Vec::new()));
-                if let Some(Answer::Reading(reading)) =
-                    frame.map(|frame| frame.ask(Question::Survey(Survey::Read { handle: Some(seen.handle) })))
-                {
+                if let Some(Answer::Reading(reading)) = frame.map(|frame| {
+                    frame.ask(Question::Content(ContentQuestion::Read { handle: Some(seen.handle) }))
+                }) {
                     *text = reading.value.unwrap_or(reading.text);
                 }
             }

@@ -84,9 +84,14 @@ pub(super) fn describe_drawn(node: Node) -> Option<Field> {
 }
 
 fn select_option(option: Node) -> SelectOption {
+    let own_text = || {
+        let text: String = option.subtree().filter_map(Node::text).collect();
+        text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+    };
     SelectOption {
         handle: option.handle(),
         label: text::option_label(option),
+        value: option.attribute("value").map_or_else(own_text, str::to_owned),
         enabled: !option.has(Flag::Disabled),
     }
 }

@@ -16,13 +16,13 @@ pub use widget::{is_tiny, replacement, widget_frame};
 
 use crate::aria::Names;
 use crate::dom::{Flag, Node};
-use crate::question::{Control, Witness};
+use crate::question::{Control, GuardedText};
 use crate::role::{is_named_from_content, role};
 
 /// More would add little certainty, and each is hashed again while the input is on its way.
-const MAX_WITNESSES: usize = 8;
+const MAX_GUARDED_TEXTS: usize = 8;
 
-/// The description is left empty, and the witnesses are those of the element's own name.
+/// The description is left empty, and the guarded texts are those of the element's own name.
 pub fn control_of(node: Node, names: &Names) -> Control {
     let hit_area = surface::hit_area(node, names);
     Control {
@@ -31,13 +31,13 @@ pub fn control_of(node: Node, names: &Names) -> Control {
         enabled: is_enabled(node, names),
         surfaces: hit_area.surfaces.into_iter().map(Node::handle).collect(),
         avoid: hit_area.avoid.into_iter().map(Node::handle).collect(),
-        witnesses: name_sources(node, names).map(witness).collect(),
+        guarded_texts: name_sources(node, names).map(guarded_text).collect(),
         field: field_node(node, names).and_then(field::describe).or_else(|| field::describe_drawn(node)),
     }
 }
 
-pub fn witness(node: Node) -> Witness {
-    Witness { handle: node.handle(), text_hash: node.own_text_hash() }
+pub fn guarded_text(node: Node) -> GuardedText {
+    GuardedText { handle: node.handle(), text_hash: node.own_text_hash() }
 }
 
 /// False if the element, or the control that it is part of, is disabled or inert.
@@ -67,5 +67,5 @@ fn name_sources<'a>(node: Node<'a>, names: &Names) -> impl Iterator<Item = Node<
         sources.push(node);
     }
     let holds_text = |each: &Node| !each.has(Flag::Editable) && kind::shows_own_text(*each);
-    sources.into_iter().flat_map(Node::subtree).filter(holds_text).take(MAX_WITNESSES)
+    sources.into_iter().flat_map(Node::subtree).filter(holds_text).take(MAX_GUARDED_TEXTS)
 }

@@ -175,11 +175,11 @@ fn a_password_is_known_by_its_type_its_autocomplete_value_or_a_word_of_its_name(
 }
 
 #[test]
-fn the_witnesses_are_the_elements_whose_text_is_the_name() {
+fn the_guarded_texts_are_the_elements_whose_text_is_the_name() {
     let html = "<label for=c><b id=word>Gift</b></label><p>Other</p><input it id=c type=checkbox>";
-    let witnesses: Vec<_> =
-        control(html).witnesses.iter().map(|each| called(&page(html), each.handle)).collect();
-    assert_eq!(witnesses, ["word"]);
+    let guarded_texts: Vec<_> =
+        control(html).guarded_texts.iter().map(|each| called(&page(html), each.handle)).collect();
+    assert_eq!(guarded_texts, ["word"]);
 }
 
 #[test]

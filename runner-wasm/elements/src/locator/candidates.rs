@@ -81,7 +81,7 @@ fn scopes_like<'a>(page: &Page<'a>, node: Node<'a>, recorded: &Evidence) -> Vec<
 
 /// A whole number that grows with how alike the element is at a glance.
 fn promise(recorded: &Evidence, seen: &Evidence, node: Node) -> usize {
-    let marks = [ClueKind::TestId, ClueKind::Id, ClueKind::Name, ClueKind::Address];
+    let marks = [ClueKind::TestId, ClueKind::Id, ClueKind::Name, ClueKind::Url];
     let is_marked = marks.into_iter().flat_map(|kind| recorded.all(kind)).any(|mark| {
         node.attributes().any(|(name, value)| value == mark || (name == "href" && value.contains(mark)))
     });

@@ -33,11 +33,11 @@ pub fn rejected<'a>(
         }
     }
     let reason = |index: usize| match (&judgement.assessments[index].fit, &judgement.choice) {
-        (Err(objection), _) => Text::from(objection),
+        (Err(mismatch), _) => Text::from(mismatch),
         (Ok(_), Choice::Healable(chosen, doubts)) if *chosen == index => {
-            text!("objection-unhealed", doubts = doubts.reason(), why = why_not(healing))
+            text!("mismatch-unhealed", doubts = doubts.reason(), why = why_not(healing))
         }
-        (Ok(_), _) => text!("objection-no-winner"),
+        (Ok(_), _) => text!("mismatch-no-winner"),
     };
     listed
         .into_iter()
@@ -74,12 +74,12 @@ pub fn finding(
     let mut best = judgement.best(MAX_LISTED).into_iter();
     let is_in_place = |index: usize| identity::is_in_its_record(recorded, &found.observed[index].evidence);
     let displaced = best.find_map(|index| match &judgement.assessments[index].fit {
-        Err(objection) if objection.is_of_identity() && is_in_place(index) => Some(objection),
+        Err(mismatch) if mismatch.is_of_identity() && is_in_place(index) => Some(mismatch),
         _ => None,
     });
     match displaced {
         _ if is_hidden(page, recorded) => text!("missing-hidden"),
-        Some(objection) => text!("missing-displaced", objection = objection),
+        Some(mismatch) => text!("missing-displaced", mismatch = mismatch),
         None => text!("missing-element"),
     }
 }

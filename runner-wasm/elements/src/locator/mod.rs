@@ -99,9 +99,9 @@ pub fn describe(node: Node, names: &Names) -> Text {
 }
 
 /// The elements whose own text gave the element its name and its row's key.
-pub fn witnesses<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
+pub fn guarded_texts<'a>(node: Node<'a>, names: &Names) -> Vec<Node<'a>> {
     let page = Page::new(node.dom(), names);
-    let holders = witnesses_of(&page, node, record::partial_evidence(&page, node, &Purpose::Itself));
+    let holders = guarded_texts_of(&page, node, record::partial_evidence(&page, node, &Purpose::Itself));
     holders.into_iter().map(|each| node.dom().node(each.index())).collect()
 }
 
@@ -109,7 +109,11 @@ fn describe_on<'a>(page: &Page<'a>, node: Node<'a>) -> Text {
     Text::from(&record::partial_evidence(page, node, &Purpose::Itself).evidence)
 }
 
-fn witnesses_of<'a>(page: &Page<'a>, node: Node<'a>, partial: record::PartialEvidence<'a>) -> Vec<Node<'a>> {
+fn guarded_texts_of<'a>(
+    page: &Page<'a>,
+    node: Node<'a>,
+    partial: record::PartialEvidence<'a>,
+) -> Vec<Node<'a>> {
     let name = language::fold(&partial.evidence.name);
     let sources = node.referenced_by("aria-labelledby").chain(page.names.labels(node)).chain([node]);
     let named = sources.flat_map(|source| observe::pieces::pieces(source, 4));
@@ -129,7 +133,7 @@ fn control_on<'a>(page: &Page<'a>, node: Node<'a>, recorded: &Evidence) -> Contr
     let partial = record::partial_evidence(page, node, &purpose_of(recorded));
     Control {
         description: Text::from(&partial.evidence),
-        witnesses: witnesses_of(page, node, partial).into_iter().map(control::witness).collect(),
+        guarded_texts: guarded_texts_of(page, node, partial).into_iter().map(control::guarded_text).collect(),
         ..control::control_of(node, page.names)
     }
 }

@@ -289,8 +289,8 @@ fn is_apart(node: Node, other: Node) -> bool {
 
 /// A test id that different things share proves nothing, and neither does a fragment that scripted links share.
 fn drop_shared_marks(evidence: &mut Evidence, node: Node, others: &Candidates) {
-    let is_fragment = evidence.first(ClueKind::Address).is_some_and(|url| url.starts_with('#'));
-    for kind in [ClueKind::TestId].into_iter().chain(is_fragment.then_some(ClueKind::Address)) {
+    let is_fragment = evidence.first(ClueKind::Url).is_some_and(|url| url.starts_with('#'));
+    for kind in [ClueKind::TestId].into_iter().chain(is_fragment.then_some(ClueKind::Url)) {
         let is_shared = others.nodes.iter().zip(&others.observed).any(|(other, seen)| {
             let seen = &seen.evidence;
             is_apart(node, *other)

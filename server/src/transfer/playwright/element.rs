@@ -6,7 +6,7 @@ use super::js;
 use super::targets::{Found, attribute, id_selector};
 use super::writer::Writer;
 
-const MARKS: [ClueKind; 4] = [ClueKind::TestId, ClueKind::Id, ClueKind::Name, ClueKind::Address];
+const MARKS: [ClueKind; 4] = [ClueKind::TestId, ClueKind::Id, ClueKind::Name, ClueKind::Url];
 /// Roles whose accessible name is what a person calls the element.
 const NAMED_ROLES: &str = "button link tab menuitem menuitemcheckbox menuitemradio option heading img columnheader \
     checkbox radio switch";
@@ -122,10 +122,10 @@ impl Writer<'_> {
                 attribute("name=", text) + &value.map(|value| attribute("value=", value)).unwrap_or_default()
             }
             // Evidence leaves out the parameters that a page generates.
-            ClueKind::Address if evidence.kind == ElementKind::Frame => {
+            ClueKind::Url if evidence.kind == ElementKind::Frame => {
                 format!("{}{}", tag(evidence), attribute("src*=", text.split('?').next()?))
             }
-            ClueKind::Address => attribute("href$=", text),
+            ClueKind::Url => attribute("href$=", text),
             _ => return None,
         };
         Some(self.css(&selector))

@@ -10,7 +10,7 @@ const TELLING: [ClueKind; 9] = [
     ClueKind::TestId,
     ClueKind::Id,
     ClueKind::Name,
-    ClueKind::Address,
+    ClueKind::Url,
     ClueKind::Landmark,
     ClueKind::Group,
     ClueKind::Heading,

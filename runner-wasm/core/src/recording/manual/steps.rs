@@ -47,7 +47,7 @@ impl FrameContext {
         use ClueKind::*;
         let evidence = &element.subject.evidence;
         let says_what_it_is =
-            |kind| matches!(kind, TestId | Id | Name | Address | Placeholder | Icon | Caption | Column);
+            |kind| matches!(kind, TestId | Id | Name | Url | Placeholder | Icon | Caption | Column);
         let is_record =
             matches!(evidence.role.as_str(), "row" | "listitem" | "article") && !evidence.scopes.is_empty();
         let is_nameless = evidence.name.is_empty()

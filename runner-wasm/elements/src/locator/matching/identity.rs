@@ -2,7 +2,7 @@
 
 use cuecast_protocol::{Cell, ClueKind, ElementKind, Evidence, Scope, ScopeKind, Text, text};
 
-use super::{Doubts, Objection, layers, weights};
+use super::{Doubts, Mismatch, layers, weights};
 use crate::locator::language::cells::{CellKind, cell_kind};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::meaning::same_topic;
@@ -26,7 +26,7 @@ pub fn is_in_its_record(recorded: &Evidence, seen: &Evidence) -> bool {
 }
 
 /// The gates that need none of the candidate's clues, and so can be asked of thousands.
-pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
+pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
     for wanted in
         recorded.scopes.iter().filter(|scope| matches!(scope.kind, ScopeKind::Month | ScopeKind::Day))
     {
@@ -76,11 +76,7 @@ pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) 
 }
 
 /// The other gates.
-pub fn check_surroundings(
-    recorded: &Evidence,
-    seen: &Evidence,
-    doubts: &mut Doubts,
-) -> Result<(), Objection> {
+pub fn check_surroundings(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
     layers::check(recorded, seen, doubts)?;
     check_branch(recorded, seen, doubts)?;
     check_no_record(recorded, seen)
@@ -137,10 +133,10 @@ fn the(scope: &Scope) -> Text {
     text!("the-container", container = scope)
 }
 
-pub fn elsewhere(actual: Option<&Scope>, wanted: &Scope) -> Objection {
+pub fn elsewhere(actual: Option<&Scope>, wanted: &Scope) -> Mismatch {
     let actual =
         actual.map(|actual| if is_record(actual) { shortened(actual, wanted) } else { actual.clone() });
-    Objection::OtherScope { actual: actual.as_ref().map(the), wanted: Some(the(wanted)) }
+    Mismatch::OtherScope { actual: actual.as_ref().map(the), wanted: Some(the(wanted)) }
 }
 
 /// A row with only the cells that stand where the wanted key did.
@@ -160,7 +156,7 @@ fn shortened(row: &Scope, wanted: &Scope) -> Scope {
 }
 
 /// What was recorded outside any row is not some row's own button.
-fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
+fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch> {
     let Some(row) = seen.scopes.iter().find(|scope| is_record(scope) && scope.kind != ScopeKind::Block)
     else {
         return Ok(());
@@ -185,10 +181,10 @@ fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection
         return Ok(());
     }
     let actual = the(&shortened(row, &Scope::new(row.kind, Vec::new())));
-    Err(Objection::OtherScope { actual: Some(actual), wanted: None })
+    Err(Mismatch::OtherScope { actual: Some(actual), wanted: None })
 }
 
-fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
+fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
     let (wanted, actual) = (find(recorded, ScopeKind::Branch), find(seen, ScopeKind::Branch));
     let labels = |scope: Option<&Scope>| -> Vec<String> {
         scope
@@ -206,12 +202,12 @@ fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Re
     if old.len() == new.len() && old.iter().zip(&new).all(|(old, new)| same(old, new)) {
         return Ok(());
     }
-    if weights::shares(ClueKind::Address, recorded, seen) {
+    if weights::shares(ClueKind::Url, recorded, seen) {
         doubts.push(text!("change-within-menu"));
         return Ok(());
     }
     Err(match (wanted, actual) {
         (Some(wanted), _) => elsewhere(actual, wanted),
-        (_, actual) => Objection::OtherScope { actual: actual.map(the), wanted: None },
+        (_, actual) => Mismatch::OtherScope { actual: actual.map(the), wanted: None },
     })
 }

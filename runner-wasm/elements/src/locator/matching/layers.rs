@@ -3,7 +3,7 @@
 use cuecast_protocol::{Cell, ClueKind, Evidence, Scope, ScopeKind, text};
 
 use super::identity::{elsewhere, layer};
-use super::{Doubts, Objection, is_translated, weights};
+use super::{Doubts, Mismatch, is_translated, weights};
 use crate::locator::language::cells::{CellKind, cell_kind_of_text};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::lexicon::{Class, Meaning};
@@ -18,10 +18,9 @@ pub fn is_recorded_layer(recorded: &Evidence, layer: Option<&Scope>) -> bool {
     check(recorded, &seen, &mut Doubts::default()).is_ok()
 }
 
-pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
-    let is_proven = || {
-        [ClueKind::Address, ClueKind::TestId].into_iter().any(|kind| weights::shares(kind, recorded, seen))
-    };
+pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
+    let is_proven =
+        || [ClueKind::Url, ClueKind::TestId].into_iter().any(|kind| weights::shares(kind, recorded, seen));
     let any_such = |layer: &Scope| text!("a-container", container = &Scope::new(layer.kind, Vec::new()));
     match (layer(recorded), layer(seen)) {
         (None, None) => Ok(()),
@@ -31,8 +30,8 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             doubts.push(text!("change-menu"));
             Ok(())
         }
-        (Some(wanted), None) => Err(Objection::OtherScope { actual: None, wanted: Some(any_such(wanted)) }),
-        (None, Some(actual)) => Err(Objection::OtherScope { actual: Some(any_such(actual)), wanted: None }),
+        (Some(wanted), None) => Err(Mismatch::OtherScope { actual: None, wanted: Some(any_such(wanted)) }),
+        (None, Some(actual)) => Err(Mismatch::OtherScope { actual: Some(any_such(actual)), wanted: None }),
         (Some(wanted), Some(actual)) => {
             let is_same = match (wanted.kind, actual.kind) {
                 (ScopeKind::Dialog, ScopeKind::Dialog) => {
@@ -129,7 +128,7 @@ fn is_other_question(old: &str, new: &str, wanted: &Scope) -> bool {
                 || (has(&gained, Class::Consequential) && new.contains(['?', '？']))))
 }
 
-/// A trigger that one side does not know is no objection: libraries add and drop the attributes that name it.
+/// A trigger that one side does not know is no mismatch: libraries add and drop the attributes that name it.
 fn is_same_popup(wanted: &Scope, actual: &Scope, is_translated: bool) -> bool {
     let is_same_trigger = match (wanted.key.first(), actual.key.first()) {
         (Some(one), Some(other)) if is_translated => {

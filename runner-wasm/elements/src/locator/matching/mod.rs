@@ -2,8 +2,8 @@
 
 pub(super) mod identity;
 pub(super) mod layers;
+mod mismatch;
 mod nameless;
-mod objection;
 mod renaming;
 mod section;
 pub(super) mod similarity;
@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, Text};
 
-pub use self::objection::Objection;
+pub use self::mismatch::Mismatch;
 use self::twins::TwinFit;
 use self::weights::{CLEAR_LEAD, Score, shares};
 use super::language::meaning::same_topic;
@@ -61,7 +61,7 @@ pub struct Judgement {
 pub struct Assessment {
     pub score: Score,
     /// What a person would notice has changed, or why it cannot be the element.
-    pub fit: Result<Doubts, Objection>,
+    pub fit: Result<Doubts, Mismatch>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -126,8 +126,8 @@ pub fn judge(recorded: &Evidence, candidates: &[Observed], context: &PageContext
         let (remaining, ordered) = twins::narrow(recorded, candidates, &fitting);
         for index in fitting.into_iter().filter(|index| remaining.binary_search(index).is_err()) {
             assessments[index].fit = Err(match twins::twin_fit(recorded, &candidates[index].evidence) {
-                TwinFit::Twin => Objection::Twin,
-                _ => Objection::UntoldTwin,
+                TwinFit::Twin => Mismatch::Twin,
+                _ => Mismatch::UntoldTwin,
             });
         }
         let choice = match contenders(recorded, candidates, &assessments, remaining, fit)[..] {
@@ -150,7 +150,7 @@ pub(super) fn assess(recorded: &Evidence, seen: &Evidence, context: &PageContext
     let score = weights::score(recorded, seen);
     let mut doubts = Doubts::default();
     if !similarity::is_comparable(recorded.kind, seen.kind) {
-        return Assessment { score, fit: Err(Objection::Unlike) };
+        return Assessment { score, fit: Err(Mismatch::Unlike) };
     }
     let checked = similarity::check(recorded, seen, score, &mut doubts)
         .and_then(|()| identity::check_records(recorded, seen, &mut doubts))
@@ -218,13 +218,12 @@ fn contenders(
     let is_close = |index: usize| {
         let other = &candidates[index].evidence;
         // Two links to one place are as good as each other.
-        let is_equivalent = winner.role == "link"
-            && shares(ClueKind::Address, winner, other)
-            && same(&winner.name, &other.name);
+        let is_equivalent =
+            winner.role == "link" && shares(ClueKind::Url, winner, other) && same(&winner.name, &other.name);
         let lead = assessments[best].score.firm() - assessments[index].score.firm();
         // A URL that links of different names share says nothing of which was renamed.
         let shares_its_proof = fit == Fit::ByWords
-            && shares(ClueKind::Address, winner, other)
+            && shares(ClueKind::Url, winner, other)
             && !same_topic(&recorded.name, &winner.name);
         !is_equivalent && (lead < CLEAR_LEAD || shares_its_proof || recorded.among_equals.is_some())
     };
@@ -239,7 +238,7 @@ fn is_outdone(repair: usize, candidates: &[Observed], assessments: &[Assessment]
         assessment
             .fit
             .as_ref()
-            .map_or_else(|objection| !objection.is_of_identity(), |doubts| doubts.needs_proof)
+            .map_or_else(|mismatch| !mismatch.is_of_identity(), |doubts| doubts.needs_proof)
             && other.evidence.kind == own.evidence.kind
             && !is_wrapped(own, other)
             && !is_wrapped(other, own)
@@ -261,7 +260,7 @@ fn namesake(
         return None;
     }
     candidates.iter().zip(assessments).position(|(other, assessment)| {
-        matches!(assessment.fit, Err(Objection::OtherRole { .. }))
+        matches!(assessment.fit, Err(Mismatch::OtherRole { .. }))
             && other.evidence.kind == ElementKind::Command
             && same(&other.evidence.name, &recorded.name)
             && !is_wrapped(own, other)

@@ -6,7 +6,7 @@ use super::identity::is_record;
 use super::renaming::swaps_irreversible;
 use super::similarity::{are_siblings, is_marked_alike};
 use super::weights::{differs, shares};
-use super::{Doubts, Objection};
+use super::{Doubts, Mismatch};
 use crate::libraries::Marker;
 use crate::locator::language::dates::is_redated;
 use crate::locator::language::lexicon::Meaning;
@@ -22,7 +22,7 @@ const TELLING_ROLES: [&str; 20] = [
 ];
 
 /// With no name on one side, an element is known by its icon, its marks or its place.
-pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
+pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
     let label = |evidence: &'_ Evidence| match evidence.first(ClueKind::Icon) {
         Some(icon) if fold(&evidence.name).is_empty() => icon.to_owned(),
         _ => evidence.name.clone(),
@@ -33,7 +33,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
     let change = (!old.is_empty() && !new.is_empty() && !is_same_icon).then(|| meaning::compare(&old, &new));
     let has_icon =
         |evidence: &Evidence| evidence.first(ClueKind::Icon).or(evidence.first(ClueKind::Shape)).is_some();
-    let is_marked = is_marked_alike(recorded, seen) || shares(ClueKind::Address, recorded, seen);
+    let is_marked = is_marked_alike(recorded, seen) || shares(ClueKind::Url, recorded, seen);
     match change {
         Some(Change::Reworded) if !same(&old, &new) => {
             doubts.needs_proof |= swaps_irreversible(&old, &new);
@@ -43,13 +43,12 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
         Some(Change::Extended(words)) if words.iter().all(|word| Marker::IconFrame.has_word(&word.word)) => {
             doubts.push(text!("change-icon"));
         }
-        Some(Change::Opposed(how)) => return Err(Objection::Opposed { name: new, how }),
+        Some(Change::Opposed(how)) => return Err(Mismatch::Opposed { name: new, how }),
         _ if is_same_icon => return check_gained_name(recorded, seen),
         _ if has_icon(recorded) && has_icon(seen) => {
-            let is_proven =
-                shares(ClueKind::TestId, recorded, seen) || shares(ClueKind::Address, recorded, seen);
+            let is_proven = shares(ClueKind::TestId, recorded, seen) || shares(ClueKind::Url, recorded, seen);
             if !is_proven || seen.first(ClueKind::Icon).is_some_and(is_consequential) {
-                return Err(Objection::OtherIcon);
+                return Err(Mismatch::OtherIcon);
             }
             doubts.push(text!("change-icon"));
         }
@@ -58,7 +57,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             && old.is_empty()
             && is_consequential(&new) =>
         {
-            return Err(Objection::Opposed { name: new, how: Opposition::OtherAction });
+            return Err(Mismatch::Opposed { name: new, how: Opposition::OtherAction });
         }
         // An image beside a link often leads where the link does, and is not that link.
         _ if !recorded.name.is_empty()
@@ -66,7 +65,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             && !recorded.scopes.iter().any(is_record) =>
         {
             if !is_marked_alike(recorded, seen) && (recorded.kind != ElementKind::Frame || !is_marked) {
-                return Err(Objection::Nameless);
+                return Err(Mismatch::Nameless);
             }
             if matches!(recorded.kind, ElementKind::Command | ElementKind::Text) {
                 doubts.push(text!("change-name-lost"));
@@ -80,7 +79,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
         _ if has_icon(recorded) != has_icon(seen) && recorded.role != "row"
             || !is_built_alike(recorded, seen) =>
         {
-            return Err(Objection::Unlike);
+            return Err(Mismatch::Unlike);
         }
         _ => {}
     }
@@ -88,14 +87,14 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
 }
 
 /// A bin is a bin, unless it now says that it deletes everything.
-fn check_gained_name(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
+fn check_gained_name(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch> {
     let icon = terms(recorded.first(ClueKind::Icon).unwrap_or_default());
     let is_wider = |term: &Term| {
         matches!(term.meaning, Meaning::All | Meaning::Bulk | Meaning::Selected | Meaning::Permanently)
             && !icon.contains(term)
     };
     match terms(&seen.name).iter().any(is_wider) {
-        true => Err(Objection::Opposed { name: seen.name.clone(), how: Opposition::Qualified }),
+        true => Err(Mismatch::Opposed { name: seen.name.clone(), how: Opposition::Qualified }),
         false => Ok(()),
     }
 }
@@ -142,7 +141,7 @@ fn is_built_alike(recorded: &Evidence, seen: &Evidence) -> bool {
         ElementKind::Field | ElementKind::Toggle => {
             seen.name.is_empty() && !has_other_mark && !differs(ClueKind::Type, recorded, seen)
         }
-        ElementKind::Frame => !has_other_mark && !differs(ClueKind::Address, recorded, seen),
+        ElementKind::Frame => !has_other_mark && !differs(ClueKind::Url, recorded, seen),
         ElementKind::Content if recorded.first(ClueKind::Column).is_some() => {
             shares(ClueKind::Column, recorded, seen)
         }

@@ -4,7 +4,7 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind, Text, text};
 
 use super::similarity::{Mark, is_marked_alike, mark_in_common};
 use super::weights::{SUPPORT, Score, differs, shares};
-use super::{Doubts, Objection, identity, is_translated, trial};
+use super::{Doubts, Mismatch, identity, is_translated, trial};
 use crate::locator::language::counts::{quantities, without_counts, without_trailing_count};
 use crate::locator::language::dates::{is_redated, split_dates};
 use crate::locator::language::hints::{is_sentence_around, without_hint};
@@ -30,7 +30,7 @@ pub fn check(
     seen: &Evidence,
     score: Score,
     doubts: &mut Doubts,
-) -> Result<(), Objection> {
+) -> Result<(), Mismatch> {
     let (old, new, is_translated) = (stem(recorded), stem(seen), is_translated(recorded, seen));
     let change =
         if is_translated { meaning::compare_translated(&old, &new) } else { meaning::compare(&old, &new) };
@@ -41,8 +41,8 @@ pub fn check(
     if reason.is_none() || renaming.changes_irreversible_word() {
         if reason.is_none() && !trial::is_worth_trying(&renaming) {
             return Err(match renaming.change {
-                Change::Opposed(how) => Objection::Opposed { name: seen.name.clone(), how },
-                _ => Objection::Unproven { old: recorded.name.clone(), new: seen.name.clone() },
+                Change::Opposed(how) => Mismatch::Opposed { name: seen.name.clone(), how },
+                _ => Mismatch::Unproven { old: recorded.name.clone(), new: seen.name.clone() },
             });
         }
         doubts.needs_proof = true;
@@ -52,14 +52,14 @@ pub fn check(
 }
 
 impl Renaming<'_> {
-    fn check_vetoes(&self) -> Result<(), Objection> {
+    fn check_vetoes(&self) -> Result<(), Mismatch> {
         let Self { recorded, seen, old, new, .. } = self;
         let name = || seen.name.clone();
         let is_translation =
             |each: &str| self.is_translated && meaning::compare(each, new) == Change::Reworded;
         let is_it = |each| same(each, &seen.name) || same(&without_counts(each), new) || is_translation(each);
         if recorded.all(ClueKind::Neighbour).any(is_it) {
-            return Err(Objection::AlreadyThere { name: name() });
+            return Err(Mismatch::AlreadyThere { name: name() });
         }
         // "Delete (3)" is not "Delete (30)", but "Trash (3)" in a menu and "Checkout (3)" only lead somewhere.
         let leads_somewhere = matches!(&*recorded.role, "tab" | "link")
@@ -68,7 +68,7 @@ impl Renaming<'_> {
         let figures = |evidence: &Evidence| digits(without_hint(&evidence.name));
         let is_recounted = !figures(seen).is_empty() && figures(recorded) != figures(seen);
         if is_recounted && ((is_consequential(old) && !leads_somewhere) || chooses_amount(recorded)) {
-            return Err(Objection::Opposed { name: name(), how: Opposition::OtherNumber });
+            return Err(Mismatch::Opposed { name: name(), how: Opposition::OtherNumber });
         }
         // A letter in brackets may be a shortcut, or may say which of several things this is.
         let letter = |name: &'_ str| {
@@ -78,15 +78,11 @@ impl Renaming<'_> {
         };
         let (before, now) = (letter(&recorded.name), letter(&seen.name));
         if before != now && ((before.is_some() && now.is_some()) || says(old, Meaning::harms)) {
-            return Err(Objection::Opposed { name: name(), how: Opposition::OtherNumber });
+            return Err(Mismatch::Opposed { name: name(), how: Opposition::OtherNumber });
         }
         let is_newly_dangerous =
             Trait::Danger.of(seen) && !Trait::Danger.of(recorded) && !is_consequential(old);
-        if is_newly_dangerous && !same(old, new) {
-            Err(Objection::Dangerous { name: name() })
-        } else {
-            Ok(())
-        }
+        if is_newly_dangerous && !same(old, new) { Err(Mismatch::Dangerous { name: name() }) } else { Ok(()) }
     }
 
     /// The reason for a repair, if words and marks give one.
@@ -156,8 +152,8 @@ impl Renaming<'_> {
         }
         // Its row says which record it is for, so even a URL with a number in it proves it.
         let is_same_link_of_row = recorded.scopes.iter().any(identity::is_record)
-            && shares(ClueKind::Address, recorded, seen)
-            && !recorded.all(ClueKind::Address).any(|url| url.starts_with('#') && !url.contains('/'))
+            && shares(ClueKind::Url, recorded, seen)
+            && !recorded.all(ClueKind::Url).any(|url| url.starts_with('#') && !url.contains('/'))
             && [old, new].iter().all(|name| is_action(name) && !is_consequential(name));
         let only_reads = says(old, |meaning| matches!(meaning, Meaning::Search | Meaning::Filter));
         let is_held_in_place = is_marked_alike(recorded, seen)
@@ -168,11 +164,11 @@ impl Renaming<'_> {
     }
 
     fn is_translated_in_place(&self) -> bool {
-        use ClueKind::{Address, Class, Icon, Id, Name, TestId, Type};
+        use ClueKind::{Class, Icon, Id, Name, TestId, Type, Url};
         let Self { recorded, seen, old, new, .. } = self;
         let is_placed_alike = recorded.path == seen.path
             && recorded.tag == seen.tag
-            && ![Type, Name, Id, TestId, Address, Icon, Class]
+            && ![Type, Name, Id, TestId, Url, Icon, Class]
                 .into_iter()
                 .any(|kind| differs(kind, recorded, seen));
         let is_supported = self.score.clues >= SUPPORT
@@ -228,7 +224,7 @@ impl Renaming<'_> {
         recorded.kind == ElementKind::Command
             && is_redated(old, new)
             && !(self.is_data() || is_among_dates || says(old, Meaning::acts_on_record))
-            && !differs(ClueKind::Address, recorded, seen)
+            && !differs(ClueKind::Url, recorded, seen)
     }
 
     /// "OK", "Delete" and "Yes, delete it" all say yes to "Delete this file?". "Cancel" does not to "Cancel this order?".

@@ -4,7 +4,7 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind, Text, text};
 
 use super::nameless::is_in_renamed_column;
 use super::weights::{SUPPORT, agreement, differs, score, shares};
-use super::{Doubts, Objection, PageContext, identity, is_translated};
+use super::{Doubts, Mismatch, PageContext, identity, is_translated};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::dates::{is_redated, split_dates};
 use crate::locator::language::lexicon::{Class, Meaning};
@@ -36,10 +36,10 @@ pub fn check(
     seen: &Evidence,
     context: &PageContext,
     doubts: &mut Doubts,
-) -> Result<(), Objection> {
+) -> Result<(), Mismatch> {
     // A link that leads to the same place is the same link, wherever it stands.
     if recorded.kind == ElementKind::Command
-        && shares(ClueKind::Address, recorded, seen)
+        && shares(ClueKind::Url, recorded, seen)
         && !is_consequential(&recorded.name)
     {
         return Ok(());
@@ -93,7 +93,7 @@ pub fn check(
 }
 
 /// Today's date in a heading runs on. Another may be all that says which statement, shift or group of rows this is.
-fn check_date(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
+fn check_date(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch> {
     let name = &recorded.name;
     let is_for_a_record = recorded.kind != ElementKind::Content
         && (acts_on_record(name) || !is_action(name) && recorded.role != "link");
@@ -116,11 +116,11 @@ fn titles_over(evidence: &Evidence) -> impl Iterator<Item = &str> {
 }
 
 /// Headers, menus and footers repeat the words of a page, for things of their own.
-fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
+fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
     let [old, new] = [recorded, seen].map(|each| each.first(ClueKind::Landmark));
     let is_far = (recorded.bounds[1] - seen.bounds[1]).abs() > FAR;
     let leads_elsewhere =
-        differs(ClueKind::Address, recorded, seen) && agreement(ClueKind::Address, recorded, seen) < 0.5;
+        differs(ClueKind::Url, recorded, seen) && agreement(ClueKind::Url, recorded, seen) < 0.5;
     let has_only_words = recorded.scopes.is_empty() && score(recorded, seen).clues < SUPPORT;
     let became_menu_link =
         recorded.role == "button" && seen.role == "link" && is_boilerplate(seen) && !is_boilerplate(recorded);
@@ -128,7 +128,7 @@ fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resu
         && (became_menu_link
             || (is_far && (leads_elsewhere || is_boilerplate(recorded) != is_boilerplate(seen))))
     {
-        return Err(Objection::OtherPart);
+        return Err(Mismatch::OtherPart);
     }
     if old.is_some() && new.is_some() && (old == Some("main")) != (new == Some("main")) {
         doubts.push(text!("change-part"));
@@ -137,7 +137,7 @@ fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resu
 }
 
 /// A heading with nothing in common may be that of another page, which has a control of the same name.
-fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Objection> {
+fn check_retitled(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
     let (Some(old), Some(new)) = (recorded.first(ClueKind::Heading), seen.first(ClueKind::Heading)) else {
         return Ok(());
     };
@@ -184,14 +184,14 @@ fn has_other_purpose(old: &str, new: &str) -> bool {
 }
 
 /// "Yes" and "No" answer whichever question their group stands for.
-fn check_question(recorded: &Evidence, seen: &Evidence) -> Result<(), Objection> {
+fn check_question(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch> {
     let is_answer = recorded.role == "radio"
         && terms(&recorded.name).iter().all(|term| matches!(term.meaning, Meaning::Ok | Meaning::Not));
     let is_proven = [ClueKind::Group, ClueKind::Id, ClueKind::TestId]
         .into_iter()
         .any(|kind| shares(kind, recorded, seen));
     match is_answer && !is_proven && differs(ClueKind::Name, recorded, seen) {
-        true => Err(Objection::OtherQuestion),
+        true => Err(Mismatch::OtherQuestion),
         false => Ok(()),
     }
 }
@@ -220,7 +220,7 @@ fn harms(name: &str) -> bool {
 }
 
 /// With no row or card around it, a control that does harm is for the name beside it.
-fn check_victim(recorded: &Evidence, seen: &Evidence, context: &PageContext) -> Result<(), Objection> {
+fn check_victim(recorded: &Evidence, seen: &Evidence, context: &PageContext) -> Result<(), Mismatch> {
     let (Some(old), Some(new)) = (recorded.first(ClueKind::Near), seen.first(ClueKind::Near)) else {
         return Ok(());
     };
@@ -232,7 +232,7 @@ fn check_victim(recorded: &Evidence, seen: &Evidence, context: &PageContext) -> 
     let is_replaced =
         is_name(old) && is_brief(new) && title.may_name_a_record() && !title.names_same(&Title::new(new));
     if context.lost_near_text && harms(&recorded.name) && !is_bound && is_replaced {
-        return Err(Objection::OtherNeighbour { actual: new.into(), wanted: old.into() });
+        return Err(Mismatch::OtherNeighbour { actual: new.into(), wanted: old.into() });
     }
     Ok(())
 }
@@ -245,8 +245,8 @@ fn new_record(recorded: &Evidence, seen: &Evidence) -> Option<Text> {
     Some(text!("change-new-record", old = old, new = new))
 }
 
-fn under(new: &str, old: &str) -> Objection {
-    Objection::OtherSection { actual: Some(new.into()), wanted: old.into() }
+fn under(new: &str, old: &str) -> Mismatch {
+    Mismatch::OtherSection { actual: Some(new.into()), wanted: old.into() }
 }
 
 pub fn is_boilerplate(evidence: &Evidence) -> bool {
@@ -265,7 +265,7 @@ fn is_still_over(title: &str, seen: &Evidence) -> bool {
 }
 
 /// A page or card that is about one record must be about the same one.
-fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> Result<(), Objection> {
+fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> Result<(), Mismatch> {
     let only_leads_away = recorded.role == "link" && !acts_on_record(&recorded.name);
     let is_ambient = recorded.kind == ElementKind::Command && says_only(&recorded.name, &AMBIENT);
     if is_boilerplate(recorded) || only_leads_away || is_ambient {
@@ -288,7 +288,7 @@ fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> R
                 return Err(under(new, old));
             }
             None if title.is_explicit() && !is_translated => {
-                return Err(Objection::OtherSection { actual: None, wanted: old.into() });
+                return Err(Mismatch::OtherSection { actual: None, wanted: old.into() });
             }
             None => {}
         }

@@ -3,7 +3,7 @@
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, Text, text};
 
 use super::weights::{SUPPORT, Score, differs, shares};
-use super::{Doubts, Objection, nameless, renaming};
+use super::{Doubts, Mismatch, nameless, renaming};
 use crate::locator::language::terms::is_common;
 use crate::locator::language::{fold, has_digit, same};
 
@@ -25,7 +25,7 @@ pub fn check(
     seen: &Evidence,
     score: Score,
     doubts: &mut Doubts,
-) -> Result<(), Objection> {
+) -> Result<(), Mismatch> {
     if fold(&recorded.name).is_empty() || fold(&seen.name).is_empty() {
         nameless::check(recorded, seen, doubts)?;
     } else if !is_named_alike(recorded, seen) {
@@ -55,14 +55,14 @@ pub enum Mark {
     /// A URL with no number in it, which therefore is no other record's.
     Page,
     TestId,
-    Address,
+    Url,
     NameOrId,
 }
 
 impl Mark {
     pub fn bearing_out(self, renaming: &Text) -> Text {
         match self {
-            Self::Page | Self::Address => text!("change-same-url", renaming = renaming),
+            Self::Page | Self::Url => text!("change-same-url", renaming = renaming),
             Self::TestId => text!("change-same-test-id", renaming = renaming),
             Self::NameOrId => text!("change-same-id", renaming = renaming),
         }
@@ -70,16 +70,16 @@ impl Mark {
 }
 
 pub fn mark_in_common(recorded: &Evidence, seen: &Evidence) -> Option<Mark> {
-    let has_url = shares(ClueKind::Address, recorded, seen);
+    let has_url = shares(ClueKind::Url, recorded, seen);
     // A radio whose value is a mere letter or number keeps it when it comes to stand for something else.
     let is_coded_choice = recorded.role == "radio"
         && recorded.all(ClueKind::Value).all(|value| value.len() < 3 || has_digit(value));
     let holds_value = !matches!(recorded.kind, ElementKind::Command | ElementKind::Text) && !is_coded_choice;
     match () {
-        () if has_url && !recorded.all(ClueKind::Address).any(has_digit) => Some(Mark::Page),
+        () if has_url && !recorded.all(ClueKind::Url).any(has_digit) => Some(Mark::Page),
         () if shares(ClueKind::TestId, recorded, seen) => Some(Mark::TestId),
         () if has_url && (is_common(&recorded.name) || recorded.kind == ElementKind::Frame) => {
-            Some(Mark::Address)
+            Some(Mark::Url)
         }
         () => (holds_value && is_marked_alike(recorded, seen) && !differs(ClueKind::Type, recorded, seen))
             .then_some(Mark::NameOrId),
@@ -101,8 +101,8 @@ fn check_role(
     seen: &Evidence,
     score: Score,
     doubts: &mut Doubts,
-) -> Result<(), Objection> {
-    let objection = || Objection::OtherRole { noun: recorded.noun() };
+) -> Result<(), Mismatch> {
+    let mismatch = || Mismatch::OtherRole { noun: recorded.noun() };
     let is_plain = |evidence: &Evidence| {
         matches!(&*evidence.role, "listitem" | "paragraph" | "cell" | "gridcell" | "img" | "strong")
             || evidence.role.is_empty()
@@ -113,12 +113,12 @@ fn check_role(
     };
     match (recorded.kind, seen.kind) {
         (ElementKind::Toggle, _) if (recorded.role == "radio") != (seen.role == "radio") => {
-            return Err(objection());
+            return Err(mismatch());
         }
         (ElementKind::Command, ElementKind::Text) => {
             // A script can make anything clickable without a sign of it.
             if is_static(seen) || seen.tag == "p" || (score.clues < SUPPORT && recorded.tag != seen.tag) {
-                return Err(objection());
+                return Err(mismatch());
             }
             if !is_plain(recorded) {
                 doubts.push(text!("change-looks", noun = recorded.noun()));
@@ -126,7 +126,7 @@ fn check_role(
         }
         (ElementKind::Text, _) if is_static(recorded) != is_static(seen) => {
             if seen.kind == ElementKind::Command || score.clues < SUPPORT {
-                return Err(objection());
+                return Err(mismatch());
             }
             doubts.push(text!("change-kind", noun = seen.noun()));
         }
@@ -137,7 +137,7 @@ fn check_role(
                 && recorded.scopes.is_empty() =>
         {
             if !are_siblings(recorded, seen) {
-                return Err(objection());
+                return Err(mismatch());
             }
             doubts.push(text!("change-kind", noun = seen.noun()));
         }
@@ -145,13 +145,13 @@ fn check_role(
             let is_choice = |evidence: &Evidence| matches!(&*evidence.role, "option" | "treeitem");
             // A button that gained the role, or a link within the page, was a tab all along.
             let stays = |each: &Evidence| {
-                each.role != "button" && each.all(ClueKind::Address).all(|url| url.starts_with('#'))
+                each.role != "button" && each.all(ClueKind::Url).all(|url| url.starts_with('#'))
             };
             let was_tab =
                 recorded.tag == seen.tag && are_siblings(recorded, seen) || stays(recorded) && stays(seen);
             let is_tab = (recorded.role == "tab" || seen.role == "tab") && !was_tab;
             if (is_choice(recorded) != is_choice(seen) || is_tab) && score.clues < SUPPORT {
-                return Err(objection());
+                return Err(mismatch());
             }
             doubts.push(text!("change-role", old = recorded.noun(), new = seen.noun()));
         }

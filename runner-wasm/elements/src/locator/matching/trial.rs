@@ -31,7 +31,7 @@ pub fn is_worth_trying(renaming: &Renaming) -> bool {
         || [ClueKind::Icon, ClueKind::Form].into_iter().any(|kind| shares(kind, recorded, seen));
     // A new tab's first request cannot be held.
     let leads_elsewhere = Trait::OpensTab.of(seen)
-        || seen.first(ClueKind::Address).is_some() && !shares(ClueKind::Address, recorded, seen);
+        || seen.first(ClueKind::Url).is_some() && !shares(ClueKind::Url, recorded, seen);
     // A request has the same path for every record, so it cannot vouch for a button that is named after one.
     let is_among_names = renaming.is_data()
         || recorded.role == "link"

@@ -19,7 +19,7 @@ const SIZE: f32 = 0.5;
 pub fn weight(kind: ClueKind) -> f32 {
     match kind {
         ClueKind::TestId => 4.0,
-        ClueKind::Name | ClueKind::Id | ClueKind::Address | ClueKind::Icon => 3.0,
+        ClueKind::Name | ClueKind::Id | ClueKind::Url | ClueKind::Icon => 3.0,
         ClueKind::Caption | ClueKind::Column | ClueKind::Group | ClueKind::Panel => 3.0,
         ClueKind::Heading => 2.5,
         ClueKind::Value | ClueKind::Placeholder | ClueKind::Shape => 2.0,
@@ -42,7 +42,7 @@ const HALF_WAY: f32 = 100.0;
 const WEIGHED: [ClueKind; 19] = {
     use ClueKind::*;
     [
-        TestId, Name, Id, Address, Icon, Caption, Column, Group, Panel, Heading, Value, Placeholder, Shape, Landmark,
+        TestId, Name, Id, Url, Icon, Caption, Column, Group, Panel, Heading, Value, Placeholder, Shape, Landmark,
         Container, Near, Class, Outline, Type,
     ]
 };
@@ -95,7 +95,7 @@ pub fn nature(recorded: &Evidence, seen: &Evidence) -> f32 {
 pub fn agreement(kind: ClueKind, recorded: &Evidence, seen: &Evidence) -> f32 {
     let similarity = |own: &str, other: &str| match kind {
         _ if own == other => 1.0,
-        ClueKind::Address => url_similarity(own, other),
+        ClueKind::Url => url_similarity(own, other),
         // Parts of an identifier survive a new naming scheme, but are shared with its siblings too.
         ClueKind::Id | ClueKind::TestId | ClueKind::Name | ClueKind::Class => overlap(own, other) / 2.0,
         ClueKind::Shape | ClueKind::Type | ClueKind::Landmark | ClueKind::Container | ClueKind::Value => 0.0,

@@ -225,7 +225,7 @@ impl<'a> Page<'a> {
         add(ClueKind::Id, stable::id(node));
         add(ClueKind::Name, chosen("name").filter(|name| !name.starts_with("el-id")));
         let url = node.attribute(if kind == ElementKind::Frame { "src" } else { "href" });
-        add(ClueKind::Address, url.and_then(|url| stable::url(url, &self.dom.url)).as_deref());
+        add(ClueKind::Url, url.and_then(|url| stable::url(url, &self.dom.url)).as_deref());
         let has_fixed_value = kind == ElementKind::Toggle || node.tag() == "button";
         let value =
             chosen("value").filter(|value| has_fixed_value && !matches!(*value, "on" | "true" | "false"));

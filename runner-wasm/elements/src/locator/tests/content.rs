@@ -3,7 +3,7 @@
 use super::records::each;
 use super::{Outcome, check, record};
 use crate::aria::Names;
-use crate::locator::witnesses;
+use crate::locator::guarded_texts;
 use crate::question::Purpose;
 use crate::test_page::{marked, page};
 use crate::text::visible_text;
@@ -126,9 +126,10 @@ fn captured_text_is_no_evidence() {
 }
 
 #[test]
-fn the_witnesses_are_the_name_and_the_key_and_no_changing_cell() {
+fn the_guarded_texts_are_the_name_and_the_key_and_no_changing_cell() {
     let dom =
         page("<table><tr><td>Birch<td>2 minutes ago<td><button it><span>Remove</span></button></table>");
-    let texts: Vec<_> = witnesses(marked(&dom), &Names::new(&dom)).into_iter().map(visible_text).collect();
+    let texts: Vec<_> =
+        guarded_texts(marked(&dom), &Names::new(&dom)).into_iter().map(visible_text).collect();
     assert_eq!(texts, ["Birch", "Remove"]);
 }

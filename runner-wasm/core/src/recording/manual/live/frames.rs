@@ -6,7 +6,7 @@ use futures::future::{join, join_all};
 
 use super::Recorder;
 use crate::host::{BrowserError, BrowserResult, Document, FrameInfo, Host, Millis, TabId, race, within};
-use crate::page::probe::{FollowMode, FrameState, Request};
+use crate::page::probe::{Follow, FollowMode, GetFrameState};
 use crate::page::{AttemptError, Frame};
 use crate::recording::manual::controller::Panel;
 use crate::recording::manual::steps::FrameContext;
@@ -125,7 +125,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let FrameInfo { document, url, .. } = self.top_of(tab).await.ok_or(BrowserError::Gone)?;
         // A blank popup has the origin of whichever frame opened it.
         let origin_url = match is_blank(&url) {
-            true => self.page.probe::<FrameState>(&document, Request::Place).await?.origin,
+            true => self.page.probe(&document, GetFrameState).await?.origin,
             false => url.clone(),
         };
         // The response that brought the page says whether it is the console under another name.
@@ -152,9 +152,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         };
         let stored = self.stored.borrow().get(&document.id).copied().unwrap_or(0);
         let recording = goes_on.then_some(id.as_str());
-        self.page
-            .probe(document, Request::Follow { recording, mode, stored, max_file_bytes: MAX_UPLOAD_BYTES })
-            .await
+        self.page.probe(document, Follow { recording, mode, stored, max_file_bytes: MAX_UPLOAD_BYTES }).await
     }
 
     async fn locate_frames_under(&self, top: Frame) -> Result<(), AttemptError> {

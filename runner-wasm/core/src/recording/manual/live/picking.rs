@@ -1,6 +1,6 @@
 //! An element that the person points at: to check it, to capture its text, or to mend a step with it.
 
-use cuecast_elements::{Answer, FieldKind, Handle, Purpose, Question, Reading, Survey};
+use cuecast_elements::{Answer, ContentQuestion, FieldKind, Handle, Purpose, Question, Reading};
 use cuecast_protocol::template::is_name;
 use cuecast_protocol::{Action, Check, ElementKind, MASK, Target, Template, text};
 use regex_lite::Regex;
@@ -31,7 +31,7 @@ pub struct Pick {
 }
 
 fn read(frame: &DescribedFrame, handle: Handle) -> Reading {
-    match frame.ask(Question::Survey(Survey::Read { handle: Some(handle) })) {
+    match frame.ask(Question::Content(ContentQuestion::Read { handle: Some(handle) })) {
         Answer::Reading(reading) => reading,
         _ => Reading::default(),
     }
