@@ -83,7 +83,7 @@ async fn alternatives_frames_and_other_origins_are_kept() {
     let frames = json!([{"url": "https://pay.example/card"}, {"index": 1}]);
     assert_eq!(
         project.case(&report["items"][0]).await["steps"],
-        json!([{"action": "click", "target": {"selectors": {"frames": frames, "alternatives": alternatives}}, "timeout_ms": 7000}])
+        json!([{"id": "r1s1", "action": "click", "target": {"selectors": {"frames": frames, "alternatives": alternatives}}, "timeout_ms": 7000}])
     );
     assert_eq!(report["origins_to_allow"], json!(["https://pay.example"]));
     assert_eq!(project.agent.read(&project.path).await["settings"]["allowed_origins"], json!([]));

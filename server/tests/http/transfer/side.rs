@@ -86,12 +86,12 @@ async fn frames_windows_and_dialogs_go_with_their_steps() {
     assert_eq!(
         project.case(&item).await["steps"],
         json!([
-            {"action": "click", "effects": {"opens_tab": true},
+            {"id": "r1s1", "action": "click", "effects": {"opens_tab": true},
              "target": {"selectors": {"opened_tabs": 0, "frames": frames, "alternatives": [[{"id": "help"}]]}}},
-            {"action": "click", "target": {"selectors": {"opened_tabs": 1, "alternatives": delete}},
+            {"id": "r1s2", "action": "click", "target": {"selectors": {"opened_tabs": 1, "alternatives": delete}},
              "dialog": {"accept": true}, "dialog_says": "Sure?", "effects": {"dialogs": ["confirm"]}},
-            {"action": "press", "target": null, "key": "Control+w"},
-            {"action": "assert", "check": {"text_equals": "Gone"},
+            {"id": "r1s3", "action": "press", "target": null, "key": "Control+w"},
+            {"id": "r1s4", "action": "assert", "check": {"text_equals": "Gone"},
              "target": {"selectors": {"opened_tabs": 0, "alternatives": [[{"css": ".notice"}]]}}},
         ])
     );
