@@ -9,7 +9,10 @@ refusal-storage = 服务器出错
 
 error-no-page = 这个地址没有内容。
 error-bad-address = 地址中的参数有误，请检查是否复制完整。
-error-in-field = { $field }: { $problem }
+error-in-field = { $field ->
+    [name] 名称{ $problem }
+   *[other] { $field }: { $problem }
+}
 error-storage = 服务器无法读写存储，详情见服务器日志。
 error-run-started = 运行 { $run } 已经开始，但目前无法读取。请勿再次发起，稍后按此 ID 查询。{ $cause }
 error-run-in-doubt = 运行可能已经开始，ID 为 { $run }。再次发起前，请先按此 ID 查询。{ $cause }

@@ -278,3 +278,51 @@ async fn a_case_said_to_have_passed_without_its_results_is_not_shown_as_passed()
     let page = app.browser().await.page(&format!("/runs/{run}?case=2")).await;
     assert!(page.contains("Runner error 1") && !page.contains("Passed 1"));
 }
+
+#[tokio::test]
+async fn a_failure_is_shown_in_the_readers_language_and_given_to_programs_in_english() {
+    let app = App::start().await;
+    let runner = app.runner("laptop").await;
+    let case = app.recorded_case(&runner, "Sign in", json!([click("Menu"), click("Sign in")])).await;
+    let run = app.submit(&case, 60).await;
+    let lease = runner.claim().await;
+    let message = |key: &str| json!({"key": key});
+    let mut healed = passed(0);
+    healed["log"] = json!([message("log-closed-tab")]);
+    healed["repairs"] =
+        json!([{"old": button("Menu"), "new": button("More"), "reason": message("change-icon")}]);
+    healed["warnings"] =
+        json!([{"kind": "notice", "message": {"key": "differs-new-notice", "with": {"notice": MARKUP}}}]);
+    lease.step(healed).await;
+    let candidates =
+        json!([{"description": message("another-element"), "rejected": message("objection-nameless")}]);
+    let failure = json!({
+        "kind": "assertion", "message": message("failed-no-target"), "candidates": candidates,
+        "expected": message("field-is-checked"), "actual": message("field-is-unchecked"),
+    });
+    lease.fail(1, failure).await;
+
+    let ended = app.ended(&run).await;
+    assert_eq!(ended["report"]["reason"], "Step 2 failed: This check needs a target.");
+    let path = members_path(&text(&ended["report"]["url"]));
+    let detail = app.read(&format!("{path}/report?detail=true")).await;
+    assert_eq!(detail["failure"]["expected"], "checked");
+    assert_eq!(detail["cases"][0]["steps"][0]["repairs"][0]["reason"], "its icon changed");
+    for reply in [ended, detail, app.read(&path).await] {
+        assert!(!reply.to_string().contains(r#""key":"#), "{reply}");
+    }
+
+    let browser = app.browser().await;
+    let pages = in_chinese(&browser, &path).await + &in_chinese(&browser, &format!("{path}?step=1")).await;
+    for part in
+        ["这项检查需要目标元素。", "勾选", "它没有名称", "它的图标变了", "已关闭标签页", "出现了提示“&lt;img"]
+    {
+        assert_says(&pages, part);
+    }
+}
+
+#[tokio::test]
+async fn a_sentence_that_an_earlier_release_stored_keeps_its_text() {
+    let (app, _, url) = failed_run().await;
+    assert_says(&in_chinese(&app.browser().await, &members_path(&url)).await, "It never came.");
+}

@@ -66,7 +66,9 @@ async fn a_marked_value_leaves_revisions_reports_screenshots_and_the_data_folder
     let mark = format!("POST {path}/steps/2/secret");
     assert_says(owner.refused(&mark, json!({"revision": 2})).await, "409 A runner is working on this case");
     let candidates = json!([{"description": KEY, "rejected": KEY}]);
-    lease.fail(3, json!({"kind": "assertion", "message": KEY, "expected": KEY, "actual": KEY, "candidates": candidates})).await;
+    let message =
+        json!({"key": "failed-midway", "with": {"finding": {"key": "found-text", "with": {"actual": KEY}}}});
+    lease.fail(3, json!({"kind": "assertion", "message": message, "expected": KEY, "actual": KEY, "candidates": candidates})).await;
     let queued = app.submit(&json!(case), 60).await;
     assert!(app.holds(CORE).await, "the search finds what is there");
 

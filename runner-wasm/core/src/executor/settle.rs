@@ -326,7 +326,10 @@ mod tests {
     #[test]
     fn a_debounced_request_is_given_time_to_begin() {
         let pending_wait = plan(Some(&recorded_search(400))).pending_wait(&Activity::for_window(TAB), 0);
-        assert_eq!(pending_wait, Some(Wait { awaited: "GET /search to begin".into(), until: 900 }));
+        assert_eq!(
+            pending_wait,
+            Some(Wait { awaited: text!("awaited-request", request = "GET /search"), until: 900 })
+        );
     }
 
     #[test]

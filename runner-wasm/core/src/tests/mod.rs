@@ -3,5 +3,6 @@
 mod app;
 mod clock;
 mod guard;
+mod messages;
 mod steps;
 mod stories;
