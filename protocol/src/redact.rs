@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 use crate::{MASK, PlainSecret};
 
 /// A shorter secret is too likely to be part of another word or number, so it counts only as a whole word.
@@ -172,8 +174,8 @@ fn echoed_forms(plain: &str) -> Vec<String> {
         json.replace('/', "\\/"),
         json,
     ];
-    for (keep, space) in URL_ENCODERS {
-        forms.push(percent_encode(plain, keep).replace("%20", space));
+    for (escaped, space) in &URL_ENCODERS {
+        forms.push(utf8_percent_encode(plain, escaped).to_string().replace("%20", space));
     }
     forms.sort_unstable();
     forms.dedup();
@@ -181,22 +183,21 @@ fn echoed_forms(plain: &str) -> Vec<String> {
 }
 
 /// The punctuation that each encoder leaves alone, and how it writes a space.
-const URL_ENCODERS: [(&str, &str); 7] = [
-    ("-_.!~*'()", "%20"),                     // encodeURIComponent
-    ("-_.*", "+"),                            // a submitted form, and URLSearchParams
-    ("-_.~", "%20"),                          // RFC 3986, as servers write it
-    ("-_.~", "+"),                            // the same in a query
-    ("-_.!~*'();/?:@&=+$,#", "%20"),          // encodeURI
-    ("!#$%&()*+,-./:;=?@[\\]^_`{|}~", "%20"), // Chrome, for text joined to a query
-    ("!#$%&'()*+,-./:;=?@[]_~", "%20"),       // Chrome, for text joined to a path
+static URL_ENCODERS: [(AsciiSet, &str); 7] = [
+    (keeping(b"-_.!~*'()"), "%20"),                     // encodeURIComponent
+    (keeping(b"-_.*"), "+"),                            // a submitted form, and URLSearchParams
+    (keeping(b"-_.~"), "%20"),                          // RFC 3986, as servers write it
+    (keeping(b"-_.~"), "+"),                            // the same in a query
+    (keeping(b"-_.!~*'();/?:@&=+$,#"), "%20"),          // encodeURI
+    (keeping(b"!#$%&()*+,-./:;=?@[\\]^_`{|}~"), "%20"), // Chrome, for text joined to a query
+    (keeping(b"!#$%&'()*+,-./:;=?@[]_~"), "%20"),       // Chrome, for text joined to a path
 ];
 
-fn percent_encode(plain: &str, keep: &str) -> String {
-    let encode = |byte: u8| match char::from(byte) {
-        c if c.is_ascii_alphanumeric() || keep.contains(c) => c.to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    plain.bytes().map(encode).collect()
+const fn keeping(punctuation: &[u8]) -> AsciiSet {
+    match punctuation {
+        [] => NON_ALPHANUMERIC.union(AsciiSet::EMPTY),
+        [first, rest @ ..] => keeping(rest).remove(*first),
+    }
 }
 
 fn ascii_only_json(json: &str) -> String {

@@ -6,16 +6,16 @@ use cuecast_protocol::string_id;
 use sha2::{Digest, Sha256};
 
 macro_rules! server_ids {
-    ($($(#[$doc:meta])* $name:ident),+) => {$(
-        string_id!($(#[$doc])* $name);
+    ($($(#[doc = $doc:literal])? $name:ident),+) => {$(
+        string_id!($(#[doc = $doc])? $name);
 
         impl schemars::JsonSchema for $name {
             fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()
             }
 
-            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                generator.subschema_for::<String>()
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string" $(, "description": $doc.trim())?})
             }
         }
     )+};

@@ -146,7 +146,7 @@ async fn the_openapi_document_describes_every_field_of_settings_steps_and_action
     for (owner, field, sample) in [
         ("Project", "settings", &project["settings"]),
         ("ProjectEdit", "viewport/anyOf/0", &project["settings"]["viewport"]),
-        ("Script", "steps/items", &steps[0]),
+        ("Case", "steps/items", &steps[0]),
         ("CaseEdit", "steps/items/oneOf/0", &steps[2]),
         ("Login", "check", &crate::support::sign_in()[0]),
     ] {
