@@ -42,7 +42,7 @@ impl Identity {
     fn first_free(dir: &Path, server_url: &str, name: &str) -> io::Result<Self> {
         os::create_private_dir(dir)?;
         let digest = Sha256::digest(format!("{server_url} {name}"));
-        let stem: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        let stem = hex::encode(&digest[..8]);
         let mut number = 1;
         loop {
             match Self::take(&dir.join(format!("{stem}-{number}")))? {

@@ -11,8 +11,8 @@ pub const CLOSE_TAB: &str = "Control+w";
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
-    /// `url` is a path when it lies under the case's base URL.
     Navigate {
+        /// A path when it lies under the case's base URL, or else a whole URL.
         url: Template,
     },
     Click {
@@ -35,6 +35,7 @@ pub enum Action {
     },
     Fill {
         target: Target,
+        /// The text to type.
         value: Template,
         /// Type key by key, for fields that listen to keys rather than to input.
         #[serde(default, skip_serializing_if = "is_default")]
@@ -45,20 +46,24 @@ pub enum Action {
     },
     Select {
         target: Target,
+        /// The option's label.
         option: Template,
     },
     /// Without a target, the key goes to whatever has the focus.
     Press {
         target: Option<Target>,
+        /// Such as `Enter` or `Control+A`.
         key: String,
     },
     /// Without a target, the page scrolls.
     Scroll {
         target: Option<Target>,
+        /// The scroll top, in pixels.
         top: u32,
     },
     Drag {
         target: Target,
+        /// The destination.
         to: Target,
         /// Where to let go, in thousandths of that element's width and height, as for a slider. By default its middle.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -66,15 +71,18 @@ pub enum Action {
     },
     Upload {
         target: Target,
+        /// At most 10 MB in all.
         files: Vec<UploadFile>,
     },
     /// Without a target, the check is about the page.
     Assert {
         target: Option<Target>,
+        /// `visible`, `hidden` or `{CHECK: expected}`.
         check: Check,
     },
     Capture {
         target: Option<Target>,
+        /// The variable's name.
         variable: String,
         /// A regular expression. Its first group is captured, or the whole match if it has none.
         #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -34,7 +34,9 @@ pub struct Settings {
     pub viewport: Viewport,
     /// Gives the page the whole screen, in place of `viewport`.
     pub maximised: bool,
+    /// A step's wait, unless it has its own.
     pub step_timeout_ms: u32,
+    /// A run or a step can turn healing off, but not on.
     pub healing: bool,
     /// A request whose URL holds one of these never fails a step or gives a warning. `*` stands for any text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -47,7 +49,9 @@ pub struct Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Viewport {
+    /// In CSS pixels, from 200 to 4096.
     pub width: u32,
+    /// In CSS pixels, from 200 to 4096.
     pub height: u32,
 }
 

@@ -42,8 +42,7 @@ pub(crate) fn new_id<Id: From<String>>(prefix: &str) -> Id {
 
 /// The same `source` always gives the same id, which does not give it away.
 pub(crate) fn derived_id<Id: From<String>>(prefix: &str, source: &str) -> Id {
-    let number = Sha256::digest(source)[..12].iter().fold(0, |number, byte| number << 8 | u128::from(*byte));
-    format!("{prefix}_{number:024x}").into()
+    format!("{prefix}_{}", hex::encode(&Sha256::digest(source)[..12])).into()
 }
 
 /// Begins with the time, so that new rows lie together at the end of each index, in the order that they were made.

@@ -32,6 +32,7 @@ pub struct Step {
     /// What that dialog must say. One that says anything else is dismissed, and fails the step.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dialog_says: Option<Template>,
+    /// What the step set off at recording, which replay waits for, and its `outcome`, which replay expects.
     #[serde(default, skip_serializing_if = "is_default")]
     pub effects: Effects,
     /// It fails if the tab stays where it is, as its imported file asserts.
@@ -42,8 +43,9 @@ pub struct Step {
     pub cut_off: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub context: StepContext,
+    /// The `id` and size of the screenshot that it was recorded with. An export leaves it out.
     #[serde(default, rename = "picture", skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "schema", schemars(skip))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<serde_json::Map<String, serde_json::Value>>"))]
     pub screenshot: Option<Screenshot>,
     /// Replaces the project's wait for this step.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -52,8 +52,8 @@ pub(crate) fn short_hash(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().take(10).map(|byte| format!("{byte:02x}")).collect()
+fn abbreviated(digest: &[u8]) -> String {
+    hex::encode(&digest[..10])
 }
 
 impl Source {
@@ -78,7 +78,9 @@ impl Source {
             |start: &'static str| (1..).zip(whole.lines()).filter(move |(_, line)| line.starts_with(start));
         let template = numbers("<template").next().zip(numbers("</template>").last());
         Self {
-            blobs: blobs.flat_map(|blob| [hex(&Sha1::digest(&blob)), hex(&Sha256::digest(&blob))]).collect(),
+            blobs: blobs
+                .flat_map(|blob| [abbreviated(&Sha1::digest(&blob)), abbreviated(&Sha256::digest(&blob))])
+                .collect(),
             is_rewritten: script.starts_with(whole)
                 && whole.lines().any(|it| line_hash(it) == line_hash("import ")),
             imports: specifiers.filter_map(|found| paths::imported(&path, &found[1])).collect(),

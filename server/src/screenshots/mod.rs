@@ -155,7 +155,7 @@ impl ScreenshotFile {
     /// An upload that is repeated gets the same name. No other does, so none can land on a file that is being deleted.
     fn new(org: &OrgId, job: &JobId, id: &ScreenshotId, digest: &str) -> Self {
         let hash = Sha256::digest(format!("{job} {id} {digest}"));
-        let name: String = hash[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+        let name = hex::encode(&hash[..16]);
         Self { org_id: org.clone(), job_id: job.clone(), id: name.into() }
     }
 

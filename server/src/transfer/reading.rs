@@ -100,13 +100,11 @@ fn valid_json(file: Vec<u8>) -> Result<String> {
         let (line, column) = place_of(&bytes[..at]);
         return Err(refusal(text!("import-too-deep", most = MAX_NESTING, line = line, column = column)));
     }
-    serde_json::from_slice::<IgnoredAny>(&bytes).map_err(|error| match (error.line(), error.column()) {
-        place if error.is_eof() => problem("import-truncated", place),
-        (line, column) => {
-            let said = error.to_string();
-            let cause = said.split(" at line ").next().unwrap_or_default();
-            refusal(text!("import-not-json", line = line, column = column, cause = cause))
-        }
+    serde_json::from_slice::<IgnoredAny>(&bytes).map_err(|error| {
+        problem(
+            if error.is_eof() { "import-truncated" } else { "import-not-json" },
+            (error.line(), error.column()),
+        )
     })?;
     let bad_encoding = |before: &[u8]| problem("import-bad-encoding", place_of(before));
     if let Some(at) = damaged_at {

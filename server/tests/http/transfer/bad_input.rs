@@ -69,7 +69,7 @@ async fn a_broken_or_foreign_file_gets_its_place_and_cause_and_changes_nothing()
             b"{\n \"title\": \"a\",\n \"steps\": [{\"ty".into(),
             "file: ends at line 3, column 15, before its JSON does",
         ),
-        (b"<html>".into(), "file: is not JSON at line 1, column 1: expected value"),
+        (b"<html>".into(), "file: is not JSON at line 1, column 1"),
         (
             b"{\"title\":\n \"\xb1\xa3\xb4\xe6\", \"steps\": []}".into(),
             "is not UTF-8 or UTF-16 at line 2, column 3",
