@@ -19,9 +19,9 @@ test('all that the panel and the worker can say has words', () => {
   const engine = (name) => variants('runner-wasm/core/src/recording/manual/api.rs', name);
   const keys = [
     ...captures(panel, /(?:data-text=|data-label=|say\()["']([\w-]+)["']/g),
-    ...captures(read('runner-wasm/worker/src/badge.rs'), /"(badge-\w+)"/g),
+    ...captures(read('runner-wasm/worker/src/status.rs'), /"(badge-\w+)"/g),
     ...variants('runner-wasm/core/src/lease/station.rs', 'Activity').map((state) => `panel-state-${state}`),
-    ...variants('runner-wasm/worker/src/panel.rs', 'Refusal').map((code) => `panel-refusal-${code}`),
+    ...variants('runner-wasm/worker/src/chrome/link.rs', 'Refusal').map((code) => `panel-refusal-${code}`),
     ...engine('Problem').map((code) => (code === 'origin_not_allowed' ? 'panel-page-not-allowed' : `panel-problem-${code}`)),
     ...engine('Warning').map((code) => `panel-warning-${code}`),
     ...engine('CheckKind').map((check) => `panel-check-${check}`),

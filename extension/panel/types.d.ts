@@ -1,4 +1,4 @@
-// What the worker sends: `Status` in runner-wasm/worker/src/panel.rs, and `View` in runner-wasm/core/src/recording/manual/api.rs.
+// What the worker sends: `Status` in runner-wasm/worker/src/status.rs, and `View` in runner-wasm/core/src/recording/manual/api.rs.
 
 interface Status {
   state: 'no_server' | 'signed_out' | 'revoked' | 'connecting' | 'unreachable' | 'outdated' | 'server_outdated'

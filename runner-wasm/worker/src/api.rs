@@ -9,8 +9,9 @@ use serde_json::Value;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+use web_sys::WorkerGlobalScope;
 
-use crate::device::SystemClock;
+use crate::clock::SystemClock;
 
 /// Some commands never return in a hidden tab or a page that hangs.
 pub const CALL_LIMIT: Millis = 35_000;
@@ -37,6 +38,10 @@ pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Option<T> {
 pub fn property(object: &JsValue, path: &str) -> JsValue {
     path.split('.')
         .fold(object.clone(), |object, name| Reflect::get(&object, &name.into()).unwrap_or_default())
+}
+
+pub fn global_scope() -> WorkerGlobalScope {
+    js_sys::global().unchecked_into()
 }
 
 pub fn chrome() -> JsValue {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 
 use crate::api::property;
-use crate::tabs::{debuggee, keep_async_stacks, send, send_all};
+use crate::debugger::{debuggee, keep_async_stacks, send, send_all};
 
 /// Runs in a world of its own, with the file input as `this`. The input may not be in the document, so the probe
 /// cannot reach it, and only the debugger knows which it is.

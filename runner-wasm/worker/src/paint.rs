@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, ImageBitmap, ImageEncodeOptions, OffscreenCanvas, OffscreenCanvasRenderingContext2d};
 
-use crate::device::global_scope;
+use crate::api::global_scope;
 
 pub const JPEG_QUALITY: u8 = 70;
 

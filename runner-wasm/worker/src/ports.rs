@@ -14,7 +14,7 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::api::{self, from_js, property, to_js};
-use crate::device::SystemClock;
+use crate::clock::SystemClock;
 
 /// The probe answers between the page's own tasks, so a longer silence means that the page is stuck.
 const ANSWER_LIMIT: Millis = 15_000;

@@ -1,26 +1,25 @@
-//! The core's [`Scripts`], through the debugger.
+//! Follows the pages' scripts through the debugger, for a coverage run.
 //!
-//! A breakpoint is a breakpoint whose condition throws. Chrome tells only the debugger of that, and does not pause.
+//! Each breakpoint has a condition that throws. Chrome tells only the debugger of that, and does not pause.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
 use cuecast_core::host::{
-    BrowserError, BrowserResult, Clock, HOLD_LIMIT, Process, Script, ScriptEvent, Scripts, Signal,
+    BrowserError, BrowserResult, Clock, HOLD_LIMIT, Process, Script, ScriptEvent, Signal,
 };
 use cuecast_protocol::Text;
-use cuecast_protocol::footprint::{MAX_MAP_BYTES, Position};
+use cuecast_protocol::footprint::Position;
 use futures::FutureExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::Chrome;
 use crate::api::property;
-use crate::device::{self, SystemClock};
-use crate::tabs::{debuggee, send, send_all};
+use crate::clock::SystemClock;
+use crate::debugger::{debuggee, send, send_all};
 
 const SIGNAL_PREFIX: &str = "cuecast-trap-";
 
@@ -154,7 +153,7 @@ impl Follower {
         });
     }
 
-    fn release(&self, process: &Process) {
+    pub fn release(&self, process: &Process) {
         if self.held.borrow_mut().remove(process).is_some() {
             send_and_forget(process, "Debugger.resume", json!({}));
         }
@@ -164,43 +163,27 @@ impl Follower {
         self.events.borrow_mut().push_back(event);
         self.arrival.raise();
     }
-}
 
-impl Scripts for Chrome {
-    fn follow_scripts(&self, follows: bool) {
-        let follower = &self.tabs.scripts;
-        follower.is_on.set(follows);
-        follower
-            .held
-            .take()
-            .keys()
-            .for_each(|process| send_and_forget(process, "Debugger.resume", json!({})));
-        follower
-            .ready
-            .take()
-            .iter()
-            .for_each(|process| send_and_forget(process, "Debugger.disable", json!({})));
-        follower.events.take();
-        follower.breakpoints.take();
-        follower.signals.take();
+    pub fn follow_scripts(&self, follows: bool) {
+        self.is_on.set(follows);
+        self.held.take().keys().for_each(|process| send_and_forget(process, "Debugger.resume", json!({})));
+        self.ready.take().iter().for_each(|process| send_and_forget(process, "Debugger.disable", json!({})));
+        self.events.take();
+        self.breakpoints.take();
+        self.signals.take();
     }
 
-    async fn next_script_event(&self) -> ScriptEvent {
-        let follower = &self.tabs.scripts;
+    pub async fn next_script_event(&self) -> ScriptEvent {
         loop {
-            let event = follower.events.borrow_mut().pop_front();
+            let event = self.events.borrow_mut().pop_front();
             match event {
                 Some(event) => return event,
-                None => follower.arrival.raised().await,
+                None => self.arrival.raised().await,
             }
         }
     }
 
-    fn release(&self, process: &Process) {
-        self.tabs.scripts.release(process);
-    }
-
-    async fn script_text(&self, script: &Script) -> BrowserResult<String> {
+    pub async fn script_text(&self, script: &Script) -> BrowserResult<String> {
         let asked = json!({ "scriptId": script.id });
         match send::<Value>(&debuggee_of(&script.process), "Debugger.getScriptSource", asked).await {
             Ok(mut reply) => {
@@ -213,21 +196,22 @@ impl Scripts for Chrome {
         }
     }
 
-    async fn fetch_map(&self, url: &str) -> Result<String, String> {
-        device::download(url, MAX_MAP_BYTES).await.map_err(|why| format!("its map {why}"))
-    }
-
-    async fn set_trap(&self, script: &Script, at: Position, signal: Option<u32>) -> BrowserResult<Position> {
+    pub async fn set_trap(
+        &self,
+        script: &Script,
+        at: Position,
+        signal: Option<u32>,
+    ) -> BrowserResult<Position> {
         let condition =
             signal.map_or("false".to_owned(), |signal| format!("throw '{SIGNAL_PREFIX}{signal}'"));
         let location = json!({ "scriptId": script.id, "lineNumber": at.0, "columnNumber": at.1 });
         let asked = json!({ "location": location, "condition": condition });
         let set: Breakpoint = send(&debuggee_of(&script.process), "Debugger.setBreakpoint", asked).await?;
-        self.tabs.scripts.breakpoints.borrow_mut().extend(signal.map(|signal| (signal, set.breakpoint_id)));
+        self.breakpoints.borrow_mut().extend(signal.map(|signal| (signal, set.breakpoint_id)));
         Ok((set.actual_location.line_number, set.actual_location.column_number))
     }
 
-    fn take_signals(&self) -> Vec<u32> {
-        self.tabs.scripts.signals.take()
+    pub fn take_signals(&self) -> Vec<u32> {
+        self.signals.take()
     }
 }

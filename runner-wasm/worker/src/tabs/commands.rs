@@ -1,11 +1,10 @@
 //! What the debugger of each of a tab's frames and workers is told.
 
 use cuecast_core::host::{BrowserEvent, RequestKind};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Use;
-
-type Command = (&'static str, Value);
+use crate::debugger::{Command, keep_async_stacks};
 
 /// For a tab, or a frame with a process of its own.
 pub(super) fn frame_commands(used_by: Use) -> Vec<Command> {
@@ -38,11 +37,6 @@ pub(super) fn script_commands() -> Vec<Command> {
             json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
         ),
     ]
-}
-
-/// Makes each request say whether a timer sent it. A new process forgets this, and so does `Debugger.disable`.
-pub fn keep_async_stacks() -> Command {
-    ("Debugger.setAsyncCallStackDepth", json!({ "maxDepth": 32 }))
 }
 
 /// A command that is sent during a navigation reaches the next document before its scripts run. One that misses that

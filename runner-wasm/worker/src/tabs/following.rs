@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Tabs, Use, debuggee, send};
+use super::{Tabs, Use};
 use crate::api::{self, from_js, property};
+use crate::debugger::{debuggee, send};
 
 impl Tabs {
     /// Attaches anew unless it is attached as a followed tab already.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::api;
-use crate::device::SystemClock;
+use crate::clock::SystemClock;
 
 /// Bounds the harm of a change that raises no event.
 const KEEPING_TIME: Millis = 100;

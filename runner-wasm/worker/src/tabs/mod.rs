@@ -15,20 +15,21 @@ use cuecast_core::host::{
 use cuecast_core::is_blank;
 use cuecast_protocol::{Bypass, Viewport};
 use futures::FutureExt;
-use futures::future::{LocalBoxFuture, Shared, join_all, try_join_all};
+use futures::future::{LocalBoxFuture, Shared, join_all};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
-pub use self::commands::keep_async_stacks;
 use self::commands::{frame_commands, hold_requests, is_changing_documents, script_commands};
 use self::frames::Frames;
 use crate::api::{self, from_js, property};
+use crate::clock::SystemClock;
+use crate::debugger::{debuggee, keep_async_stacks, send, send_all};
 use crate::debugger_events::Translator;
-use crate::device::{self, SystemClock};
 use crate::scripts::Follower;
+use crate::storage;
 
 /// Chrome detaches from a closing tab a moment before it says that the tab has closed.
 const CLOSING_TIME: Millis = 500;
@@ -105,7 +106,7 @@ impl Tabs {
         on("webNavigation.onCreatedNavigationTarget", Self::on_opened);
         on("webNavigation.onCommitted", Self::on_committed);
         on("webNavigation.onErrorOccurred", Self::on_committed);
-        for left_open in device::load::<Vec<i32>>("session", "tabs").await.unwrap_or_default() {
+        for left_open in storage::load::<Vec<i32>>("session", "tabs").await.unwrap_or_default() {
             tabs.adopt(TabId(left_open));
         }
         tabs
@@ -134,7 +135,7 @@ impl Tabs {
 
     fn save(&self) {
         let ids = self.of_job();
-        spawn_local(device::store("session", "tabs", json!(ids)).map(drop));
+        spawn_local(storage::store("session", "tabs", json!(ids)).map(drop));
     }
 
     async fn attach(self: Rc<Self>, tab: TabId, used_by: Use) -> BrowserResult<()> {
@@ -338,32 +339,4 @@ impl Tabs {
             frame_id == Some(0) && !is_blank(&url) && error.as_deref() != Some("net::ERR_ABORTED");
         is_new_page.then(|| self.emit(TabId(tab_id), BrowserEvent::NavigationCommitted))
     }
-}
-
-/// A tab, or one of its frames in another process.
-pub fn debuggee(tab: TabId, session: Option<&str>) -> Value {
-    match session {
-        Some(session) => json!({ "tabId": tab.0, "sessionId": session }),
-        None => json!({ "tabId": tab.0 }),
-    }
-}
-
-pub fn send<T: DeserializeOwned>(
-    debuggee: &Value,
-    method: &str,
-    parameters: Value,
-) -> impl Future<Output = BrowserResult<T>> + use<T> {
-    api::call("debugger.sendCommand", &[debuggee.clone(), json!(method), parameters])
-}
-
-/// Sends every command before it waits for any.
-pub fn send_all(
-    debuggee: &Value,
-    commands: Vec<(&str, Value)>,
-) -> impl Future<Output = BrowserResult<()>> + use<> {
-    let sent: Vec<_> = commands
-        .into_iter()
-        .map(|(method, parameters)| send::<Value>(debuggee, method, parameters))
-        .collect();
-    try_join_all(sent).map(|results| results.map(drop))
 }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
-use crate::{Chrome, api};
+use super::Chrome;
+use crate::{api, storage};
 
 const OPENING_LIMIT: Millis = 10_000;
 
@@ -44,7 +45,7 @@ impl Studio for Chrome {
     async fn bring_to_front(&self, tab: TabId) {
         // A side panel belongs to one window, and opens only on a click. Chrome refuses to move a popup or an
         // incognito tab there, and those stay where they are.
-        if let Some(window) = crate::device::load::<i32>("session", "panel_window").await {
+        if let Some(window) = storage::load::<i32>("session", "panel_window").await {
             api::perform("tabs.move", &[json!(tab.0), json!({ "windowId": window, "index": -1 })]).await.ok();
         }
         if let Ok(shown) = api::call::<Value>("tabs.update", &[json!(tab.0), json!({ "active": true })]).await

@@ -1,13 +1,13 @@
-//! The toolbar icon's badge and tooltip, which say what the side panel says.
+//! What the runner is doing, as the side panel, the console and the toolbar icon show it.
 
 use cuecast_core::Activity;
-use cuecast_protocol::runner::Takes;
+use cuecast_protocol::runner::{Standing, Takes};
 use cuecast_protocol::{Text, text};
+use serde::Serialize;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::api;
-use crate::panel::Status;
 
 const GREEN: &str = "#1a7f37";
 const RED: &str = "#cf222e";
@@ -15,7 +15,21 @@ const VIOLET: &str = "#5656d1";
 const GREY: &str = "#59636e";
 const AMBER: &str = "#9a6700";
 
-pub fn show(status: &Status) {
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Status {
+    #[serde(flatten)]
+    pub activity: Activity,
+    pub standing: Option<Standing>,
+    /// It goes on while the server is out of reach.
+    pub is_recording_manually: bool,
+    pub server: Option<String>,
+    pub has_runner_token: bool,
+    pub version: &'static str,
+    /// For the console, which compares it with the server's minimum.
+    pub protocol: u32,
+}
+
+pub fn show_badge(status: &Status) {
     let takes_none = status.standing.as_ref().is_some_and(|standing| standing.takes == Takes::None);
     let (badge, colour) = match status.activity {
         _ if status.is_recording_manually => ("badge-recording", RED),

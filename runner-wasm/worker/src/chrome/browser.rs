@@ -12,9 +12,10 @@ use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::device::global_scope;
-use crate::tabs::{debuggee, send, send_all};
-use crate::{Chrome, api, file_chooser, input, paint};
+use super::Chrome;
+use crate::api::global_scope;
+use crate::debugger::{debuggee, send, send_all};
+use crate::{api, file_chooser, input, paint};
 
 /// Roughly what the tab strip, the toolbar and the debugging bar add to a viewport's height.
 const WINDOW_TRIM: u32 = 140;

@@ -7,33 +7,21 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use cuecast_core::Activity;
 use cuecast_core::host::{Signal, race};
 use cuecast_core::manual::api::{Command, Phase, View};
-use cuecast_core::{Activity, CallError};
-use cuecast_protocol::runner::{Standing, Takes};
-use cuecast_protocol::{PROTOCOL_VERSION, Text, text};
-use serde::{Deserialize, Serialize};
+use cuecast_protocol::runner::Takes;
+use cuecast_protocol::{PROTOCOL_VERSION, text};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
+use super::Chrome;
+use super::link::Refusal;
 use crate::api::{self, from_js, property, to_js};
 use crate::bridge::Sender;
-use crate::{Chrome, badge};
-
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Status {
-    #[serde(flatten)]
-    pub activity: Activity,
-    pub standing: Option<Standing>,
-    /// It goes on while the server is out of reach.
-    pub is_recording_manually: bool,
-    server: Option<String>,
-    has_runner_token: bool,
-    version: &'static str,
-    /// For the console, which compares it with the server's minimum.
-    protocol: u32,
-}
+use crate::status::{Status, show_badge};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,25 +31,6 @@ enum Request {
     Stop,
     ConnectAgain,
     Hand(Command),
-}
-
-#[derive(Serialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
-pub enum Refusal {
-    BadAddress,
-    NotCuecast,
-    Unreachable,
-    Busy,
-    Refused { message: Text },
-}
-
-impl From<CallError> for Refusal {
-    fn from(error: CallError) -> Self {
-        match error {
-            CallError::Unreachable => Self::Unreachable,
-            CallError::Refused { message, .. } => Self::Refused { message },
-        }
-    }
 }
 
 #[derive(Default)]
@@ -130,7 +99,7 @@ impl Chrome {
                 let mut consoles = self.panels.consoles.borrow_mut();
                 consoles
                     .retain(|(sender, port)| sender.is_page_of(console.as_deref()) && send(port, &message));
-                badge::show(&status);
+                show_badge(&status);
                 shown = Some(status);
             }
             race(self.station.changed(), self.panels.view_change.raised()).await;

@@ -4,22 +4,22 @@ use std::cell::RefCell;
 
 use cuecast_core::host::{Device, Memory, Signal};
 use cuecast_core::{Activity, CallError, describe_device, origin_of, post, typed_origins};
-use cuecast_protocol::PlainSecret;
 use cuecast_protocol::runner::{AskStanding, Home, Pair, Paired, Pairing, Takes};
+use cuecast_protocol::{PlainSecret, Text};
 use futures::lock::Mutex;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::panel::Refusal;
-use crate::{Chrome, bridge, device};
+use super::Chrome;
+use crate::{api, bridge, http, storage};
 
 const FAREWELL_LIMIT: u64 = 3_000;
 
 pub struct Link {
     /// From a `config.json` with a runner token, which leaves nothing to sign in for.
     fixed: Option<Pairing>,
-    kept: RefCell<Kept>,
+    stored: RefCell<Stored>,
     /// Held while the pairing changes, since several console tabs may offer at once.
     changing: Mutex<()>,
     /// The runner must start over: its server has changed, or it has gained or lost its credential.
@@ -28,7 +28,7 @@ pub struct Link {
 
 /// In local storage, which `worker.js` closes to content scripts.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Kept {
+struct Stored {
     /// What `config.json` named. A download from another server overrules a URL that was typed.
     home: Option<String>,
     server: Option<String>,
@@ -36,13 +36,36 @@ struct Kept {
     revoked: bool,
 }
 
+#[derive(Serialize)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum Refusal {
+    BadAddress,
+    NotCuecast,
+    Unreachable,
+    Busy,
+    Refused { message: Text },
+}
+
+impl From<CallError> for Refusal {
+    fn from(error: CallError) -> Self {
+        match error {
+            CallError::Unreachable => Self::Unreachable,
+            CallError::Refused { message, .. } => Self::Refused { message },
+        }
+    }
+}
+
 impl Link {
     pub async fn load() -> Self {
-        let home = device::read_config::<Home>().await.and_then(|home| origin_of(&home.server_url));
-        let kept = device::load::<Kept>("local", "link").await.filter(|kept| kept.home == home);
+        let home = http::read_config::<Home>().await.and_then(|home| origin_of(&home.server_url));
+        let stored = storage::load::<Stored>("local", "link").await.filter(|stored| stored.home == home);
         Self {
-            fixed: device::read_config().await,
-            kept: RefCell::new(kept.unwrap_or(Kept { server: home.clone(), home, ..Kept::default() })),
+            fixed: http::read_config().await,
+            stored: RefCell::new(stored.unwrap_or(Stored {
+                server: home.clone(),
+                home,
+                ..Stored::default()
+            })),
             changing: Mutex::new(()),
             moved: Signal::default(),
         }
@@ -54,7 +77,7 @@ impl Link {
 
     /// The origin whose top frames may pair this browser.
     pub fn console(&self) -> Option<String> {
-        self.kept.borrow().server.clone().filter(|_| self.fixed.is_none())
+        self.stored.borrow().server.clone().filter(|_| self.fixed.is_none())
     }
 
     pub fn has_runner_token(&self) -> bool {
@@ -67,15 +90,15 @@ impl Link {
 
     /// The error says what is missing.
     pub fn pairing(&self) -> Result<Pairing, Activity> {
-        match (&self.fixed, self.kept.borrow().clone()) {
+        match (&self.fixed, self.stored.borrow().clone()) {
             (Some(fixed), _) => Ok(fixed.clone()),
-            (_, Kept { server: None, .. }) => Err(Activity::NoServer),
-            (_, Kept { revoked: true, .. }) => Err(Activity::Revoked),
-            (_, Kept { paired: None, .. }) => Err(Activity::SignedOut),
-            (_, Kept { server: Some(server_url), paired: Some(paired), .. }) => Ok(Pairing {
+            (_, Stored { server: None, .. }) => Err(Activity::NoServer),
+            (_, Stored { revoked: true, .. }) => Err(Activity::Revoked),
+            (_, Stored { paired: None, .. }) => Err(Activity::SignedOut),
+            (_, Stored { server: Some(server_url), paired: Some(paired), .. }) => Ok(Pairing {
                 server_url,
                 runner_token: paired.credential,
-                name: device::browser_name(),
+                name: browser_name(),
                 throwaway_profile: false,
                 device_id: None,
                 reserved: false,
@@ -84,12 +107,12 @@ impl Link {
         }
     }
 
-    async fn change(&self, edit: impl FnOnce(&mut Kept)) {
-        let mut kept = self.kept.borrow().clone();
-        edit(&mut kept);
-        device::store("local", "link", json!(kept)).await;
-        let old = self.kept.replace(kept.clone());
-        if old.server != kept.server || old.paired.is_none() || kept.paired.is_none() {
+    async fn change(&self, edit: impl FnOnce(&mut Stored)) {
+        let mut stored = self.stored.borrow().clone();
+        edit(&mut stored);
+        storage::store("local", "link", json!(stored)).await;
+        let old = self.stored.replace(stored.clone());
+        if old.server != stored.server || old.paired.is_none() || stored.paired.is_none() {
             self.moved.raise();
         }
     }
@@ -99,20 +122,20 @@ impl Chrome {
     /// `ask_for_code` gets the id of the pairing that the browser holds, and gives a code if it should pair anew.
     pub async fn pair(&self, ask_for_code: impl AsyncFnOnce(Option<String>) -> Option<PlainSecret>) {
         let _changing = self.link.changing.lock().await;
-        let held = self.link.kept.borrow().paired.as_ref().map(|paired| paired.pairing_id.clone());
+        let held = self.link.stored.borrow().paired.as_ref().map(|paired| paired.pairing_id.clone());
         let Some(code) = ask_for_code(held).await else { return };
-        let pair = Pair { code, device: describe_device(self, device::browser_name(), false).await };
+        let pair = Pair { code, device: describe_device(self, browser_name(), false).await };
         match post::<Paired>(self, "/pair", &pair, None).await {
             Ok(paired) => {
                 // Someone else's sign-in, or another organisation's, must not stay behind as a runner.
                 self.give_up_credential().await;
-                self.link.change(|kept| (kept.paired, kept.revoked) = (Some(paired), false)).await;
+                self.link.change(|stored| (stored.paired, stored.revoked) = (Some(paired), false)).await;
                 self.station.retry_now();
                 self.update_standing(None).await.ok();
             }
             Err(CallError::Refused { status: 403, .. }) => {
                 self.give_up_credential().await;
-                self.link.change(|kept| (kept.paired, kept.revoked) = (None, true)).await;
+                self.link.change(|stored| (stored.paired, stored.revoked) = (None, true)).await;
             }
             Err(CallError::Refused { outdated: Some(side), .. }) => self.station.show(side.into()),
             Err(CallError::Refused { status: 400, message, .. }) => {
@@ -134,7 +157,9 @@ impl Chrome {
             // The device's id is a secret between it and one server.
             self.remember(Memory::DeviceId, None).await;
             self.link
-                .change(|kept| (kept.server, kept.paired, kept.revoked) = (Some(console), None, false))
+                .change(|stored| {
+                    (stored.server, stored.paired, stored.revoked) = (Some(console), None, false)
+                })
                 .await;
         }
         bridge::install(self.link.console()).await;
@@ -146,7 +171,7 @@ impl Chrome {
         let _changing = self.link.changing.lock().await;
         if self.station.activity() == Activity::Revoked {
             self.remember(Memory::DeviceId, None).await;
-            self.link.change(|kept| (kept.paired, kept.revoked) = (None, false)).await;
+            self.link.change(|stored| (stored.paired, stored.revoked) = (None, false)).await;
             bridge::install(self.link.console()).await;
         }
     }
@@ -169,7 +194,7 @@ impl Chrome {
 async fn find_console(typed: &str) -> Result<String, Refusal> {
     let mut refusal = Refusal::BadAddress;
     for origin in typed_origins(typed) {
-        match device::visit(&origin).await {
+        match http::visit(&origin).await {
             Some(Some(url)) => return origin_of(&url).ok_or(Refusal::NotCuecast),
             Some(None) => refusal = Refusal::NotCuecast,
             None if matches!(refusal, Refusal::BadAddress) => refusal = Refusal::Unreachable,
@@ -177,4 +202,10 @@ async fn find_console(typed: &str) -> Result<String, Refusal> {
         }
     }
     Err(refusal)
+}
+
+/// Such as `Chrome, macOS`. It tells one person's browsers apart.
+fn browser_name() -> String {
+    let platform = api::property(&js_sys::global(), "navigator.userAgentData.platform").as_string();
+    format!("Chrome, {}", platform.unwrap_or_default())
 }
