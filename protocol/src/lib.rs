@@ -12,6 +12,7 @@ mod job;
 mod locator;
 pub mod manual;
 mod outcome;
+mod page_url;
 mod query;
 mod recording;
 pub mod redact;
@@ -36,6 +37,7 @@ pub use outcome::{
     Bypass, PageError, PageKind, RequestOutcome, RequestProblem, RequestRole, StepOutcome, Warning,
     WarningKind,
 };
+pub use page_url::{PageUrl, without_query};
 pub use query::{Query, Selector};
 pub use recording::{AgentAction, Command, CommandOutcome, CommandReply, Snapshot};
 pub use repair::RejectedRepair;

@@ -1,6 +1,6 @@
 //! Where the runner may go, and how a case's paths become URLs.
 
-use cuecast_protocol::{Failure, FailureKind, Text, text};
+use cuecast_protocol::{Failure, FailureKind, PageUrl, Text, text};
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
@@ -124,18 +124,11 @@ pub fn relative<'a>(base_url: &str, url: &'a str) -> &'a str {
 
 /// Whether the page's `url` is the `expected` URL. A query or a fragment counts only where `expected` has one.
 pub fn is_at(base_url: &str, url: &str, expected: &str) -> bool {
-    let (Ok(url), Ok(expected)) = (Url::parse(url), Url::parse(&resolve(base_url, expected))) else {
-        return false;
-    };
-    url.origin() == expected.origin()
-        && url.path().trim_end_matches('/') == expected.path().trim_end_matches('/')
-        && expected.query().is_none_or(|_| url.query_pairs().eq(expected.query_pairs()))
-        && expected.fragment().is_none_or(|wanted| {
-            url.fragment().is_some_and(|found| found == wanted || found.split('?').next() == Some(wanted))
-        })
+    let pages = PageUrl::parse(url).zip(PageUrl::parse(&resolve(base_url, expected)));
+    pages.is_some_and(|(page, expected)| page.matches(&expected))
 }
 
-/// The path of an http or https URL, with `*` for each segment that looks like an id.
+/// A request's path, with `*` for each segment that looks like an id. Recordings store it, so the rule cannot change.
 pub fn path_pattern(url: &str) -> Option<String> {
     let url = Url::parse(url).ok().filter(|url| url.scheme().starts_with("http"))?;
     let is_id = |segment: &str| {
@@ -228,13 +221,5 @@ mod tests {
         assert_eq!(resolve("http://a.test", "//b.test/"), "http://a.test/b.test/");
         assert_eq!(relative("http://a.test:80", "http://a.test:8080/x"), "http://a.test:8080/x");
         assert_eq!(relative("http://a.test", "http://a.test/x#y"), "/x#y");
-    }
-
-    #[test]
-    fn an_expected_url_need_not_give_the_query() {
-        let is_at =
-            |expected| is_at("http://a.test", "http://a.test/%E8%AE%A2%E5%8D%95/?page=2#/top?x", expected);
-        assert!(is_at("/订单") && is_at("/订单?page=2") && is_at("http://a.test/订单#/top"));
-        assert!(!is_at("/") && !is_at("/订单?page=3") && !is_at("/订单#/end"));
     }
 }

@@ -7,8 +7,8 @@ use cuecast_elements::redact::Redactor;
 use cuecast_protocol::template::{self, Reference};
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
 use cuecast_protocol::{
-    Failure, FailureKind, MASK, PlainSecret, Scrubber, Secret, Step, Template, Text, TextKind, credential,
-    text,
+    Failure, FailureKind, Locator, MASK, PlainSecret, Scrubber, Secret, Step, Template, Text, TextKind,
+    credential, text,
 };
 use serde::{Deserialize, Serialize};
 
@@ -326,6 +326,12 @@ impl Values {
                 Template::spliced(piece, ranges.filter(stands_alone).map(|range| (range, reference.clone())))
             })
         })
+    }
+
+    pub fn generalise_locator(&self, locator: &mut Locator, named: &[String]) {
+        for text in locator.texts_mut() {
+            *text = self.generalise(text, named).source().to_owned();
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cuecast_protocol::PageUrl;
 use cuecast_protocol::footprint::{CodeUse, Footprint};
 
 use crate::host::Host;
@@ -27,15 +28,9 @@ pub fn footprint<H: Host>(
     let calls = calls.into_iter().filter(|call| page.is_allowed(&call.page));
     let calls =
         calls.filter_map(|call| Some(format!("{} {}", call.method, path_pattern(&page.redact(&call.url))?)));
-    let pages =
-        visited.iter().filter(|url| page.is_allowed(url)).filter_map(|url| page_pattern(&page.redact(url)));
+    let pages = visited
+        .iter()
+        .filter(|url| url.starts_with("http") && page.is_allowed(url))
+        .filter_map(|url| Some(PageUrl::parse(&page.redact(url))?.pattern()));
     Some(Footprint { passed, pages: pages.collect(), calls: calls.collect(), code })
-}
-
-/// A route in the fragment stands in for the path.
-fn page_pattern(url: &str) -> Option<String> {
-    match url.split_once("#/").or_else(|| url.split_once("#!/")) {
-        Some((_, route)) => path_pattern(&format!("http://route/{route}")),
-        None => path_pattern(url),
-    }
 }

@@ -8,14 +8,14 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cuecast_protocol::Text;
 use cuecast_protocol::footprint::{CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, Position, Survey, TrapPlan};
+use cuecast_protocol::{Text, without_query};
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 
 pub use self::footprint::footprint;
 use self::hits::HitLog;
-use self::scripts::{SourceMapLocation, debugger_statements, in_page, locate_source_map, without_query};
+use self::scripts::{SourceMapLocation, debugger_statements, in_page, locate_source_map};
 use crate::host::{BrowserError, HOLD_LIMIT, Host, Millis, Process, Script, ScriptEvent, Signal, within};
 use crate::page::Page;
 

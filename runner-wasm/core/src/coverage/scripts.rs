@@ -48,10 +48,6 @@ pub fn locate_source_map(script: &Script, is_allowed: impl Fn(&str) -> bool) -> 
     }
 }
 
-pub fn without_query(url: &str) -> &str {
-    url.split(['?', '#']).next().unwrap_or_default()
-}
-
 /// A position in the script's text, as the debugger counts it.
 pub fn in_page(script: &Script, (line, column): Position) -> Position {
     (script.start.0 + line, if line == 0 { script.start.1 + column } else { column })

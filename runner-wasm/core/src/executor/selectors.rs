@@ -3,7 +3,7 @@
 use cuecast_elements::{Answer, FieldKind, Handle, Question};
 use cuecast_protocol::{
     Alternative, Candidate, Failure, FailureKind, FrameChoice, Pick, Selector, Selectors, Target, Template,
-    text,
+    text, without_query,
 };
 
 use super::{Found, StepRun};
@@ -128,10 +128,10 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn frame_at(&self, url: &str) -> Result<Frame, AttemptError> {
-        let page = |url: &str| url.split(['?', '#']).next().unwrap_or_default().to_owned();
-        let wanted = page(&urls::resolve(&self.executor.base_url.borrow(), url));
+        let base_url = self.executor.base_url.borrow().clone();
+        let wanted = without_query(&urls::resolve(&base_url, url)).to_owned();
         let mut frames = self.page.frame_tree().await?.frames;
-        frames.retain(|frame| page(&frame.url) == wanted);
+        frames.retain(|frame| urls::is_at(&base_url, &frame.url, &wanted));
         match frames.len() {
             1 => Ok(frames.remove(0)),
             0 => Err(AttemptError::retry(FailureKind::NotFound, text!("found-no-frame", url = wanted))),

@@ -1,8 +1,7 @@
 //! Whether a page is blank, an error page or a sign-in page.
 
-use cuecast_protocol::PageKind;
+use cuecast_protocol::{PageKind, PageUrl};
 use serde::Deserialize;
-use url::Url;
 
 use super::wording::{any_among, is_among, words_of};
 
@@ -58,13 +57,11 @@ impl PageFacts {
 
     /// The last segment of the path, or of a router's fragment.
     fn last_segment(&self) -> String {
-        let Ok(url) = Url::parse(&self.url) else { return String::new() };
-        let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!']));
-        let path = route.and_then(|route| route.split('?').next()).unwrap_or(url.path());
-        let mut segments = path.split('/').filter(|segment| !segment.is_empty()).rev();
+        let Some(page) = PageUrl::parse(&self.url) else { return String::new() };
+        let mut segments = page.app_segments().rev();
         let (last, parent) = (segments.next().unwrap_or_default(), segments.next().unwrap_or("error"));
         // `/orders/404` is a record.
-        let is_an_id = last.parse::<u32>().is_ok() && !is_among(parent, "error errors exception !");
+        let is_an_id = last.parse::<u32>().is_ok() && !is_among(parent, "error errors exception");
         if is_an_id { String::new() } else { last.split('.').next().unwrap_or_default().to_owned() }
     }
 

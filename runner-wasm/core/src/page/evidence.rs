@@ -46,8 +46,6 @@ impl<H: Host> Page<'_, H> {
             .flat_map(|template| template.references())
             .map(|each| each.to_string())
             .collect();
-        for text in locator.texts_mut() {
-            *text = self.values.borrow().generalise(text, &named).source().to_owned();
-        }
+        self.values.borrow().generalise_locator(locator, &named);
     }
 }

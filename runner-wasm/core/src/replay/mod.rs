@@ -6,7 +6,7 @@ mod results;
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{Action, CaseJob, Failure, FailureKind, Slot, Step, Verdict};
+use cuecast_protocol::{Action, CaseJob, Failure, FailureKind, PageUrl, Slot, Step, Verdict};
 use futures::future::{OptionFuture, join};
 
 use self::results::Results;
@@ -151,7 +151,7 @@ impl Replaying {
 fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> Replaying {
     let changed_page = step.effects.opens_tab
         || step.effects.closes_tab
-        || next.is_some_and(|next| page_of(next) != page_of(step));
+        || next.is_some_and(|next| !is_on_same_page(step, next));
     let stayed = step.effects.moves() && changed_page && !trace.effects.moves();
     let left_behind = match &trace.acted_in {
         Some(acted_in) => stayed.then(|| acted_in.clone()),
@@ -166,9 +166,7 @@ fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> 
     }
 }
 
-/// A step's URL without its query, and without its fragment unless that is a route.
-fn page_of(step: &Step) -> (&str, Option<&str>) {
-    let (address, fragment) = step.context.url.split_once('#').unwrap_or((&step.context.url, ""));
-    let without_query = |part| str::split(part, '?').next().unwrap_or_default();
-    (without_query(address), fragment.starts_with(['/', '!']).then(|| without_query(fragment)))
+fn is_on_same_page(one: &Step, other: &Step) -> bool {
+    let pages = PageUrl::parse(&one.context.url).zip(PageUrl::parse(&other.context.url));
+    pages.is_some_and(|(one, other)| one.is_same_page(&other))
 }

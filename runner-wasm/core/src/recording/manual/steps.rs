@@ -2,12 +2,12 @@
 
 use cuecast_elements::FieldKind;
 use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
-use cuecast_protocol::{Action, ClueKind, Evidence, Locator, Step, StepContext, Target, Template};
+use cuecast_protocol::{Action, ClueKind, Evidence, Locator, Step, StepContext, Target};
 
 use super::api::{StepId, Warning};
 use super::draft::{Draft, Entry, Secrecy};
 use crate::executor::is_paste;
-use crate::recording::{Element, Gesture, GestureKind, Gestures, takes_keys};
+use crate::recording::{Element, Gesture, GestureKind, Gestures};
 use crate::values::Values;
 
 pub const UPLOAD_TOO_LARGE: Warning = Warning::UploadTooLarge { limit_bytes: MAX_UPLOAD_BYTES as u32 };
@@ -28,9 +28,7 @@ impl FrameContext {
     pub fn target(&self, element: &Element, values: &Values) -> Target {
         let frames = self.frames.clone().unwrap_or_default();
         let mut locator = Locator { frames, element: element.subject.evidence.clone() };
-        for text in locator.texts_mut() {
-            *text = values.generalise(text, &[]).source().to_owned();
-        }
+        values.generalise_locator(&mut locator, &[]);
         Target::Locator(Box::new(locator))
     }
 
@@ -62,7 +60,8 @@ impl FrameContext {
 
     /// `None` for typing that has changed nothing yet.
     pub fn entry_for(&self, gesture: &Gesture, values: &Values) -> Option<Entry> {
-        let mut entry = self.entry(gesture.id, self.action_of(gesture, values)?, &gesture.element);
+        let action = gesture.action(|element| self.target(element, values), values, self.top.is_none())?;
+        let mut entry = self.entry(gesture.id, action, &gesture.element);
         entry.warnings.extend(warning_about(gesture));
         entry.secrecy = match gesture.field().filter(|_| matches!(gesture.kind, GestureKind::Typing(_))) {
             Some(field) if field.is_concealed => Secrecy::Password,
@@ -72,51 +71,6 @@ impl FrameContext {
         entry.step.effects.press_only = gesture.kind == GestureKind::Click { landed: false };
         entry.step.effects.drop_ignored = matches!(gesture.kind, GestureKind::Drag { dropped: false, .. });
         Some(entry)
-    }
-
-    fn action_of(&self, gesture: &Gesture, values: &Values) -> Option<Action> {
-        let target = self.target(&gesture.element, values);
-        Some(match &gesture.kind {
-            // An upload is the click that opened its chooser, until its files have been read.
-            GestureKind::Click { .. } | GestureKind::Upload | GestureKind::Drag { to: None, .. } => {
-                Action::Click { target }
-            }
-            GestureKind::DoubleClick => Action::DoubleClick { target },
-            GestureKind::RightClick => Action::RightClick { target },
-            GestureKind::Scroll { top } => {
-                let is_page = self.top.is_none()
-                    && matches!(gesture.element.subject.evidence.tag.as_str(), "html" | "body");
-                Action::Scroll { target: (!is_page).then_some(target), top: *top }
-            }
-            GestureKind::Hover => Action::Hover { target },
-            GestureKind::Toggle { checked: true } => Action::Check { target },
-            GestureKind::Toggle { checked: false } => Action::Uncheck { target },
-            GestureKind::Typing(typing) => {
-                let (text, is_credential) = (typing.value()?, gesture.field()?.is_credential);
-                let value =
-                    if is_credential { Template::literal(&text) } else { values.generalise(&text, &[]) };
-                Action::Fill {
-                    target,
-                    value,
-                    // A code editor's input shows only what was just typed, which must not replace the rest.
-                    keys: typing.by_keys
-                        || gesture
-                            .field()
-                            .is_some_and(|field| field.is_code_editor && field.kind == FieldKind::TextArea),
-                    held: typing.held().map(Template::literal),
-                }
-            }
-            GestureKind::Key { chord } => {
-                let is_aimed = gesture.element.is_sound && takes_keys(&gesture.element.subject);
-                Action::Press { target: is_aimed.then_some(target), key: chord.clone() }
-            }
-            GestureKind::Choose { labels } => {
-                Action::Select { target, option: values.generalise(labels.first()?, &[]) }
-            }
-            GestureKind::Drag { to: Some(to), .. } => {
-                Action::Drag { target, to: self.target(&to.element, values), at: to.at }
-            }
-        })
     }
 }
 

@@ -135,7 +135,7 @@ fn overlap(one: &str, other: &str) -> f32 {
 }
 
 fn url_similarity(one: &str, other: &str) -> f32 {
-    let page = |url: &str| fold(url.split(['?', '#']).next().unwrap_or_default());
+    let page = |url: &str| fold(cuecast_protocol::without_query(url));
     if page(one) == page(other) && !page(one).is_empty() { 0.8 } else { overlap(one, other) / 2.0 }
 }
 

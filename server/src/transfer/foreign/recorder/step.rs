@@ -88,7 +88,7 @@ impl RecordedStep {
         };
         let alternatives = self.selectors.iter().flatten().map(alternative).filter(|each| !each.0.is_empty());
         let alternatives = without(without(alternatives.collect(), is_xpath_into_svg), is_unfit);
-        let root = self.elsewhere().map(|url| url.split(['?', '#']).next().unwrap_or_default());
+        let root = self.elsewhere().map(cuecast_protocol::without_query);
         let root = root.map(|url| FrameChoice::Url(Template::literal(url).source().to_owned()));
         let selectors = Selectors {
             opened_tabs: root.is_none().then_some(0),

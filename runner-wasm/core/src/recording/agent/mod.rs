@@ -1,5 +1,7 @@
 //! Carries out an agent's commands, and records each action that reached the page.
 
+mod steps;
+
 use cuecast_elements::snapshot::{self, FrameOutline};
 use cuecast_elements::{Answer, ContentQuestion, Question};
 use cuecast_protocol::{
@@ -7,7 +9,8 @@ use cuecast_protocol::{
     Step, Target, credential, text,
 };
 
-use super::{RecordedSteps, open_start_url};
+use self::steps::RecordedSteps;
+use super::open_start_url;
 use crate::executor::{ElementId, Executor, InputState, Mode, Recording, Reporter, search};
 use crate::host::{Host, Millis};
 use crate::page::{AttemptError, Page};
@@ -20,19 +23,19 @@ pub struct Agent<'a, H> {
     executor: &'a Executor<'a, H>,
     page: &'a Page<'a, H>,
     reporter: &'a dyn Reporter,
-    recorder: RecordedSteps,
+    steps: RecordedSteps,
 }
 
 impl<'a, H: Host> Agent<'a, H> {
     pub fn new(executor: &'a Executor<'a, H>, reporter: &'a dyn Reporter) -> Self {
         executor.page.screenshots.reads_text.set(true);
-        Self { executor, page: &executor.page, reporter, recorder: RecordedSteps::default() }
+        Self { executor, page: &executor.page, reporter, steps: RecordedSteps::default() }
     }
 
     pub fn reply_with(&mut self, outcome: CommandOutcome) -> CommandReply {
-        self.recorder.conceal_secrets(self.page);
-        let (first_step, steps) = self.recorder.take_unsent();
-        let mut opening = self.recorder.opening();
+        self.steps.conceal_secrets(self.page);
+        let (first_step, steps) = self.steps.take_unsent();
+        let mut opening = self.steps.opening();
         self.page.redact_effects(&mut opening);
         CommandReply {
             outcome,
@@ -51,7 +54,7 @@ impl<'a, H: Host> Agent<'a, H> {
         };
         match opened {
             Ok(effects) => {
-                self.recorder.opened(effects);
+                self.steps.opened(effects);
                 self.look(None, None).await
             }
             Err(failure) => self.needs_attention(0, failure, None),
@@ -69,7 +72,7 @@ impl<'a, H: Host> Agent<'a, H> {
             }
         }
         let warnings =
-            self.recorder.warnings.drain(..).map(|warning| self.page.redact_message(warning)).collect();
+            self.steps.warnings.drain(..).map(|warning| self.page.redact_message(warning)).collect();
         CommandOutcome::Ok { snapshot: None, warnings }
     }
 
@@ -100,15 +103,15 @@ impl<'a, H: Host> Agent<'a, H> {
         recording: Recording,
     ) -> Result<Option<Vec<ElementId>>, (bool, Failure)> {
         let page = self.page;
-        let index = Some(self.recorder.next_index());
+        let index = Some(self.steps.next_index());
         let (mut trace, result) =
             self.executor.run_step(step, Mode::Record(Recording { index, ..recording })).await;
-        self.recorder.add_late_alerts(trace.notes.late_alerts);
+        self.steps.add_late_alerts(trace.notes.late_alerts);
         let opened = trace.notes.opened_widget.clone();
         let was_recorded = result.is_ok() || trace.input == InputState::Arrived;
         if was_recorded {
             let screenshot = trace.take_screenshot(page).keep(page, self.reporter).await;
-            self.recorder.record(
+            self.steps.record(
                 self.executor,
                 step,
                 trace,
@@ -119,7 +122,7 @@ impl<'a, H: Host> Agent<'a, H> {
             self.executor.judge.close_step();
         }
         let reviews = self.executor.judge.take_reviews();
-        reviews.iter().for_each(|review| self.recorder.revise(review));
+        reviews.iter().for_each(|review| self.steps.revise(review));
         result.map(|()| opened).map_err(|failure| (was_recorded, failure))
     }
 
