@@ -20,7 +20,7 @@ test('all that the panel and the worker can say has words', () => {
   const keys = [
     ...captures(panel, /(?:data-text=|data-label=|say\()["']([\w-]+)["']/g),
     ...captures(read('runner-wasm/worker/src/status.rs'), /"(badge-\w+)"/g),
-    ...variants('runner-wasm/core/src/lease/station.rs', 'Activity').map((state) => `panel-state-${state}`),
+    ...variants('runner-wasm/core/src/lease/control.rs', 'RunnerState').map((state) => `panel-state-${state}`),
     ...variants('runner-wasm/worker/src/chrome/link.rs', 'Refusal').map((code) => `panel-refusal-${code}`),
     ...engine('Problem').map((code) => (code === 'origin_not_allowed' ? 'panel-page-not-allowed' : `panel-problem-${code}`)),
     ...engine('Warning').map((code) => `panel-warning-${code}`),

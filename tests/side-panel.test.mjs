@@ -77,7 +77,7 @@ test('the panel records the current tab, edits the steps, saves into a group and
   }));
   await browser.stopWorker();
   await watcher.evaluate(({ closed }) => closed);
-  await until('the panel to reach it', () => panel.evaluate(async () => (await import('./port.js')).ask({ hand: { command: 'refresh' } })));
+  await until('the panel to reach it', () => panel.evaluate(async () => (await import('./port.js')).ask({ manual: { command: 'refresh' } })));
   await press('Pause');
   await panelSays('Paused');
   await press('Pay', page);

@@ -54,4 +54,4 @@ export async function ask(request) {
  * @param {string} name
  * @param {object} [fields]
  */
-export const command = (name, fields) => ask({ hand: { command: name, ...fields } });
+export const command = (name, fields) => ask({ manual: { command: name, ...fields } });

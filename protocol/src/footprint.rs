@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-/// With a script and a map of these sizes, a [`Survey`] still fits in a request.
+/// With a script and a map of these sizes, a [`MappedScript`] still fits in a request.
 pub const MAX_SCRIPT_BYTES: usize = 16 << 20;
 pub const MAX_MAP_BYTES: usize = 32 << 20;
 
@@ -13,7 +13,7 @@ pub type Position = (u32, u32);
 
 /// A script for the server to read. It keeps none of the text.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Survey {
+pub struct MappedScript {
     /// What the map's sources are relative to: its own URL, or the script's if it is inline.
     pub base_url: String,
     pub script: String,
@@ -22,19 +22,19 @@ pub struct Survey {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct TrapPlan {
+pub struct BreakpointPlan {
     /// The ids of the app's own files in the script.
     pub sources: Vec<String>,
-    pub traps: Vec<Trap>,
+    pub breakpoints: Vec<Breakpoint>,
 }
 
 /// A place for a breakpoint that reports once, and never pauses.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Trap {
+pub struct Breakpoint {
     pub at: Position,
     /// The browser moves a breakpoint on to the next place where it can stop. Past this, it proves nothing.
     pub until: Position,
-    /// What has run if it springs, each with an index into the plan's sources.
+    /// What has run if it is hit, each with an index into the plan's sources.
     pub marks: Vec<(usize, Mark)>,
 }
 
@@ -75,7 +75,7 @@ pub struct CodeUse {
 #[serde(default)]
 pub struct SourceUse {
     pub ran: BTreeSet<Mark>,
-    pub trapped: BTreeSet<Mark>,
+    pub observable: BTreeSet<Mark>,
     /// These may have run unseen: a breakpoint could not be set, or was set after its script had started.
     pub doubtful: BTreeSet<Mark>,
 }

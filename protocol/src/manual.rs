@@ -2,12 +2,12 @@
 //!
 //! | Request, under [`PREFIX`](crate::runner::PREFIX) | Body | Reply |
 //! |---|---|---|
-//! | `POST /hand/workspace` | `{}` | [`Workspace`] |
-//! | `POST /hand/origins` | [`AllowOrigin`] | [`Workspace`] |
-//! | `POST /hand/drafts/{draft}` | [`SaveDraft`] | [`SavedDraft`] |
-//! | `PUT /hand/drafts/{draft}/pictures/{picture}` | a JPEG | `{}` |
-//! | `POST /hand/verify` | [`Verify`] | [`Verification`] |
-//! | `POST /hand/runs/{run}` | `{}` | [`Verification`] |
+//! | `POST /manual/workspace` | `{}` | [`Workspace`] |
+//! | `POST /manual/origins` | [`AllowOrigin`] | [`Workspace`] |
+//! | `POST /manual/drafts/{draft}` | [`SaveDraft`] | [`SavedDraft`] |
+//! | `PUT /manual/drafts/{draft}/pictures/{picture}` | a JPEG | `{}` |
+//! | `POST /manual/verify` | [`Verify`] | [`Verification`] |
+//! | `POST /manual/runs/{run}` | `{}` | [`Verification`] |
 //!
 //! They take only the credential of a browser that was paired by signing in. Each can be repeated without harm.
 //! Their refusals are in the language of `Accept-Language`, since the side panel shows them.

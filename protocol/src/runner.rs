@@ -11,7 +11,7 @@
 //! | `POST /claim` | [`Claim`] | [`Claimed`] |
 //! | `POST /leases/{lease}/heartbeat` | [`Wait`] | [`Heartbeat`] |
 //! | `POST /leases/{lease}/results` | [`Results`] | `{}` |
-//! | `POST /leases/{lease}/survey` | [`Survey`](crate::footprint::Survey) | [`TrapPlan`](crate::footprint::TrapPlan) |
+//! | `POST /leases/{lease}/breakpoints` | [`MappedScript`](crate::footprint::MappedScript) | [`BreakpointPlan`](crate::footprint::BreakpointPlan) |
 //! | `PUT /leases/{lease}/pictures/{picture}` | a JPEG | `{}` |
 //! | `POST /leases/{lease}/commands/next` | [`NextCommand`] | [`NextCommandReply`] |
 //! | `POST /leases/{lease}/commands/{sequence}/reply` | [`CommandReply`](crate::CommandReply) | `{}` |

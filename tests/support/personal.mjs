@@ -167,7 +167,7 @@ async function connectPort(page) {
   return {
     page,
     ask,
-    command: (command, fields) => ask({ hand: { command, ...fields } }),
+    command: (command, fields) => ask({ manual: { command, ...fields } }),
     until: (holds) => untilHeard('view', holds),
     untilStatus: (holds) => untilHeard('status', holds),
     tabOf: (shown) => page.evaluate(async (url) => (await globalThis.chrome.tabs.query({})).findLast((tab) => tab.url === url).id, shown.url()),

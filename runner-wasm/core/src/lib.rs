@@ -25,7 +25,7 @@ mod urls;
 mod values;
 
 pub use host::{CallError, post};
-pub use lease::{Activity, JobLabel, Station, describe_device, run_forever};
+pub use lease::{JobLabel, RunnerControl, RunnerState, describe_device, run_forever};
 pub use oracle::MAX_REPLY_BYTES;
 pub use recording::manual;
 pub use urls::{is_blank, origin_of, typed_origins, without_credentials};

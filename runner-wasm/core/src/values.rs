@@ -76,7 +76,7 @@ impl Values {
         self.scrubber = Scrubber::with_unnamed(self.echoing(), &self.other_secrets);
     }
 
-    /// Settles, for each secret in `template`, whether what the pages say from now on is its echo.
+    /// Decides, for each secret in `template`, whether to mask its text wherever a page shows it from now on.
     pub fn begin_typing(&mut self, template: &Template) {
         for secret in self.secrets_in(std::slice::from_ref(template)) {
             if self.untyped.remove(&secret.name) && self.vocabulary.has(secret.value.expose()) {
@@ -86,8 +86,9 @@ impl Values {
         self.refresh_scrubber();
     }
 
-    /// Says whether a value that is typed into an ordinary field is to be a secret of this case. One that merely holds
-    /// a secret which could be a word shows that it is one: tied to the secret, it would change when that is replaced.
+    /// Whether a value typed into an ordinary field is one of this case's secrets. If it only contains a secret that
+    /// could be a word, that secret counts as an ordinary word: otherwise the value would change whenever the secret is
+    /// replaced.
     pub fn is_secret_again(&mut self, text: &str) -> bool {
         let is_word_of_it = |plain: &PlainSecret| {
             could_be_a_word(plain.expose()) && Redactor::new([plain]).holds_secret(text)
@@ -175,7 +176,7 @@ impl Values {
         self.echoing().map(|secret| &secret.value).chain(&self.other_secrets).cloned().collect()
     }
 
-    /// Those that are ordinary words too.
+    /// Every secret, including those that are ordinary words.
     pub fn all_secrets(&self) -> Vec<PlainSecret> {
         self.secrets.iter().map(|secret| &secret.value).chain(&self.other_secrets).cloned().collect()
     }
@@ -232,7 +233,8 @@ impl Values {
         })
     }
 
-    /// The server made these of the credentials in the start URL, and a manual recording saves its own secrets.
+    /// Takes over the secrets that the server made of the start URL's credentials, since a manual recording saves its
+    /// own.
     pub fn adopt_secrets_in(&mut self, start_url: &Template) {
         let secrets = self.secrets_in(std::slice::from_ref(start_url));
         self.learnt.extend(secrets.into_iter().map(|secret| secret.name));

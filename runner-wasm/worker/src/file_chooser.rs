@@ -24,8 +24,8 @@ const OPENERS: [&str; 3] = [
 /// condition throws. The page sees none of this, and is never paused.
 ///
 /// A coverage run has the debugger on already and must go on holding scripts. It keeps these breakpoints to its end.
-pub async fn keep_inputs(debuggee: Value, is_mapping: bool) -> BrowserResult<()> {
-    if !is_mapping {
+pub async fn keep_inputs(debuggee: Value, is_coverage_run: bool) -> BrowserResult<()> {
+    if !is_coverage_run {
         let skip = ("Debugger.setSkipAllPauses", json!({ "skip": true }));
         send_all(&debuggee, vec![skip, ("Debugger.enable", json!({}))]).await?;
     }

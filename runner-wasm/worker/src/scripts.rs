@@ -21,7 +21,7 @@ use crate::api::property;
 use crate::clock::SystemClock;
 use crate::debugger::{debuggee, send, send_all};
 
-const SIGNAL_PREFIX: &str = "cuecast-trap-";
+const TAG_PREFIX: &str = "cuecast-hit-";
 
 #[derive(Default)]
 pub struct Follower {
@@ -33,14 +33,14 @@ pub struct Follower {
     /// Each with the number of its hold.
     held: RefCell<HashMap<Process, u32>>,
     holds: Cell<u32>,
-    /// The id of each breakpoint, by its signal.
+    /// The id of each breakpoint, by its tag.
     breakpoints: RefCell<HashMap<u32, String>>,
-    signals: RefCell<Vec<u32>>,
+    hit_tags: RefCell<Vec<u32>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Breakpoint {
+struct SetBreakpoint {
     breakpoint_id: String,
     actual_location: Location,
 }
@@ -106,12 +106,12 @@ impl Follower {
             "Debugger.paused" => send_and_forget(&process, "Debugger.resume", json!({})),
             "Runtime.exceptionThrown" => {
                 let thrown = property(event, "exceptionDetails.exception.value").as_string();
-                let signal = thrown.and_then(|text| text.strip_prefix(SIGNAL_PREFIX)?.parse().ok());
-                let Some(signal) = signal else { return false };
-                if let Some(id) = self.breakpoints.borrow_mut().remove(&signal) {
+                let tag = thrown.and_then(|text| text.strip_prefix(TAG_PREFIX)?.parse().ok());
+                let Some(tag) = tag else { return false };
+                if let Some(id) = self.breakpoints.borrow_mut().remove(&tag) {
                     send_and_forget(&process, "Debugger.removeBreakpoint", json!({ "breakpointId": id }));
                 }
-                self.signals.borrow_mut().push(signal);
+                self.hit_tags.borrow_mut().push(tag);
             }
             _ => return false,
         }
@@ -170,7 +170,7 @@ impl Follower {
         self.ready.take().iter().for_each(|process| send_and_forget(process, "Debugger.disable", json!({})));
         self.events.take();
         self.breakpoints.take();
-        self.signals.take();
+        self.hit_tags.take();
     }
 
     pub async fn next_script_event(&self) -> ScriptEvent {
@@ -196,22 +196,21 @@ impl Follower {
         }
     }
 
-    pub async fn set_trap(
+    pub async fn set_breakpoint(
         &self,
         script: &Script,
         at: Position,
-        signal: Option<u32>,
+        tag: Option<u32>,
     ) -> BrowserResult<Position> {
-        let condition =
-            signal.map_or("false".to_owned(), |signal| format!("throw '{SIGNAL_PREFIX}{signal}'"));
+        let condition = tag.map_or("false".to_owned(), |tag| format!("throw '{TAG_PREFIX}{tag}'"));
         let location = json!({ "scriptId": script.id, "lineNumber": at.0, "columnNumber": at.1 });
         let asked = json!({ "location": location, "condition": condition });
-        let set: Breakpoint = send(&debuggee_of(&script.process), "Debugger.setBreakpoint", asked).await?;
-        self.breakpoints.borrow_mut().extend(signal.map(|signal| (signal, set.breakpoint_id)));
+        let set: SetBreakpoint = send(&debuggee_of(&script.process), "Debugger.setBreakpoint", asked).await?;
+        self.breakpoints.borrow_mut().extend(tag.map(|tag| (tag, set.breakpoint_id)));
         Ok((set.actual_location.line_number, set.actual_location.column_number))
     }
 
-    pub fn take_signals(&self) -> Vec<u32> {
-        self.signals.take()
+    pub fn take_hits(&self) -> Vec<u32> {
+        self.hit_tags.take()
     }
 }

@@ -1,6 +1,6 @@
 //! What the runner is doing, as the side panel, the console and the toolbar icon show it.
 
-use cuecast_core::Activity;
+use cuecast_core::RunnerState;
 use cuecast_protocol::runner::{Standing, Takes};
 use cuecast_protocol::{Text, text};
 use serde::Serialize;
@@ -18,7 +18,7 @@ const AMBER: &str = "#9a6700";
 #[derive(Clone, PartialEq, Serialize)]
 pub struct Status {
     #[serde(flatten)]
-    pub activity: Activity,
+    pub state: RunnerState,
     pub standing: Option<Standing>,
     /// It goes on while the server is out of reach.
     pub is_recording_manually: bool,
@@ -31,16 +31,16 @@ pub struct Status {
 
 pub fn show_badge(status: &Status) {
     let takes_none = status.standing.as_ref().is_some_and(|standing| standing.takes == Takes::None);
-    let (badge, colour) = match status.activity {
+    let (badge, colour) = match status.state {
         _ if status.is_recording_manually => ("badge-recording", RED),
-        Activity::Idle if takes_none => ("badge-off", GREY),
-        Activity::Idle => ("badge-on", GREEN),
-        Activity::Running { .. } => ("badge-running", VIOLET),
-        Activity::Recording { .. } => ("badge-recording", RED),
-        Activity::Connecting => ("badge-connecting", GREY),
+        RunnerState::Idle if takes_none => ("badge-off", GREY),
+        RunnerState::Idle => ("badge-on", GREEN),
+        RunnerState::Running { .. } => ("badge-running", VIOLET),
+        RunnerState::Recording { .. } => ("badge-recording", RED),
+        RunnerState::Connecting => ("badge-connecting", GREY),
         _ => ("badge-attention", AMBER),
     };
-    let state = json!(status.activity)["state"].as_str().map(|state| format!("panel-state-{state}"));
+    let state = json!(status.state)["state"].as_str().map(|state| format!("panel-state-{state}"));
     let say = |text: Text| text.say(api::language());
     let calls = [
         ("action.setBadgeText", json!({ "text": say(text!(badge)) })),

@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::routing::{post, put};
 use axum::{Json, Router};
-use cuecast_protocol::footprint::{Survey, TrapPlan};
+use cuecast_protocol::footprint::{BreakpointPlan, MappedScript};
 use cuecast_protocol::runner::{
     AskStanding, Check, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired,
     Register, Registered, Results, Standing, Versions, Wait,
@@ -30,13 +30,13 @@ pub(super) fn routes() -> Router<Services> {
         .route("/claim", post(claim))
         .route("/leases/{lease}/heartbeat", post(heartbeat))
         .route("/leases/{lease}/results", post(results))
-        .route("/leases/{lease}/survey", post(survey))
+        .route("/leases/{lease}/breakpoints", post(plan_breakpoints))
         .route("/leases/{lease}/pictures/{picture}", put(screenshot))
         .route("/leases/{lease}/commands/next", post(next_command))
         .route("/leases/{lease}/commands/{sequence}/reply", post(reply))
         .route("/leases/{lease}/stop", post(stop))
         .route("/leases/{lease}/finish", post(finish))
-        .nest("/hand", super::manual::browser_routes())
+        .nest("/manual", super::manual::browser_routes())
 }
 
 #[derive(Serialize)]
@@ -103,13 +103,13 @@ async fn results(
     Ok(Json(Done {}))
 }
 
-async fn survey(
+async fn plan_breakpoints(
     State(services): State<Services>,
     caller: RunnerCaller,
     Path(lease): Path<LeaseId>,
-    Payload(script): Payload<Survey>,
-) -> Result<Json<TrapPlan>> {
-    services.coverage.survey(&caller, &lease, script).await.map(Json)
+    Payload(script): Payload<MappedScript>,
+) -> Result<Json<BreakpointPlan>> {
+    services.coverage.plan_breakpoints(&caller, &lease, script).await.map(Json)
 }
 
 async fn screenshot(

@@ -38,7 +38,9 @@ pub(crate) struct WatchedFile {
     is_imported: bool,
     is_beside_sources: bool,
     ran: BTreeSet<u32>,
-    trapped: BTreeSet<u32>,
+    /// The lines that had a breakpoint. Stored runs have it under this name.
+    #[serde(rename = "trapped")]
+    observable: BTreeSet<u32>,
     doubtful: BTreeSet<u32>,
 }
 
@@ -162,7 +164,7 @@ impl WatchedFile {
         }
         let sets = [
             (&mut self.ran, &used.ran),
-            (&mut self.trapped, &used.trapped),
+            (&mut self.observable, &used.observable),
             (&mut self.doubtful, &used.doubtful),
         ];
         for (lines, marks) in sets {
@@ -242,7 +244,7 @@ impl Watch {
         let (ran, rest): (Vec<u32>, Vec<u32>) =
             file.lines.iter().partition(|it| is_traced && file.ran.contains(*it));
         let (never_ran, not_observable): (Vec<u32>, Vec<u32>) = rest.into_iter().partition(|line| {
-            was_never_loaded || (is_traced && file.trapped.contains(line) && !file.doubtful.contains(line))
+            was_never_loaded || (is_traced && file.observable.contains(line) && !file.doubtful.contains(line))
         });
         let spell = |lines: Vec<u32>, count: &mut usize| {
             *count += lines.len();

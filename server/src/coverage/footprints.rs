@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cuecast_protocol::footprint::{CodeUse, Footprint, Mark, SourceUse, Survey, TrapPlan};
+use cuecast_protocol::footprint::{BreakpointPlan, CodeUse, Footprint, MappedScript, Mark, SourceUse};
 use cuecast_protocol::{Action, CaseId, ClueKind, LeaseId, Step, Target};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, store, survey};
+use super::{Coverage, analysis, store};
 use crate::accounts::RunnerCaller;
 use crate::cases::store::script;
 use crate::changes::paths;
@@ -75,16 +75,16 @@ fn functions(used: &SourceUse) -> BTreeSet<u32> {
 }
 
 impl Coverage {
-    pub(crate) async fn survey(
+    pub(crate) async fn plan_breakpoints(
         &self,
         caller: &RunnerCaller,
         lease: &LeaseId,
-        script: Survey,
-    ) -> Result<TrapPlan> {
+        script: MappedScript,
+    ) -> Result<BreakpointPlan> {
         let job = self.queue.leased(self.db().reader(), caller, lease).await?;
         let watched = runs::store::watch(self.db().reader(), &job.id).await?.unwrap_or_default().files;
-        let surveyed = tokio::task::spawn_blocking(move || survey::survey(&script, &watched)).await;
-        let (sources, traps) = surveyed
+        let analysed = tokio::task::spawn_blocking(move || analysis::analyse(&script, &watched)).await;
+        let (sources, breakpoints) = analysed
             .unwrap_or(Err("it could not be read"))
             .map_err(|why| Error::Conflict(why.to_owned().into()))?;
         let (mut tx, mut ids) = (self.db().begin().await?, Vec::new());
@@ -97,7 +97,7 @@ impl Coverage {
             ids.push(id);
         }
         tx.commit().await?;
-        Ok(TrapPlan { sources: ids, traps })
+        Ok(BreakpointPlan { sources: ids, breakpoints })
     }
 
     pub(crate) async fn save_footprint(

@@ -1,10 +1,10 @@
 //! Matching cases to a change by what they ran.
 
+mod analysis;
 mod footprints;
 mod scrub;
 pub(crate) mod select;
 mod store;
-mod survey;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;

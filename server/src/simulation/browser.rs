@@ -86,7 +86,7 @@ impl Scripts for Chrome {
 
     fn release(&self, _: &Process) {}
 
-    fn take_signals(&self) -> Vec<u32> {
+    fn take_hits(&self) -> Vec<u32> {
         Vec::new()
     }
 
@@ -94,11 +94,11 @@ impl Scripts for Chrome {
         fn next_script_event() -> ScriptEvent;
         fn script_text(&Script) -> BrowserResult<String>;
         fn fetch_map(&str) -> Result<String, String>;
-        fn set_trap(&Script, Position, Option<u32>) -> BrowserResult<Position>;
+        fn set_breakpoint(&Script, Position, Option<u32>) -> BrowserResult<Position>;
     }
 }
 
-impl Studio for Chrome {
+impl ManualRecording for Chrome {
     unused! {
         fn follow_tab(TabId) -> BrowserResult<()>;
         fn release_tabs() -> ();

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Wake, Waker};
 
 use cuecast_core::host::{Body, Clock, Device, Inbox, Memory, Millis, Network, Response, within};
-use cuecast_core::{Station, run_forever};
+use cuecast_core::{RunnerControl, run_forever};
 use cuecast_protocol::PlainSecret;
 use cuecast_protocol::runner::Pairing;
 use futures::FutureExt;
@@ -68,7 +68,8 @@ impl Machine {
             by_sign_in: false,
         };
         chrome.is_doomed.set(false);
-        let worker = async move { run_forever(&*chrome, &pairing, &Station::unattended(), complain).await };
+        let worker =
+            async move { run_forever(&*chrome, &pairing, &RunnerControl::unattended(), complain).await };
         self.worker = Some(worker.boxed_local());
         self.woken.clone().wake();
     }

@@ -27,7 +27,7 @@ fn fill(value: &str) -> Value {
 }
 
 async fn save(browser: &Runner, id: &str, draft: &Value) -> String {
-    let (status, saved) = browser.post(&format!("/hand/drafts/{id}"), draft.clone()).await;
+    let (status, saved) = browser.post(&format!("/manual/drafts/{id}"), draft.clone()).await;
     assert_eq!(status, 200, "{saved}");
     text(&saved["case_id"])
 }
@@ -62,7 +62,7 @@ async fn a_draft_that_could_not_replay_is_refused_and_leaves_nothing() {
     ] {
         let mut bad = good.clone();
         *bad.pointer_mut(field).unwrap() = value;
-        assert_says(&browser.post("/hand/drafts/a", bad).await.1["error"]["message"], refusal);
+        assert_says(&browser.post("/manual/drafts/a", bad).await.1["error"]["message"], refusal);
     }
     assert_eq!(app.read(&format!("/projects/{}/cases", app.setup.project_id)).await["items"], json!([]));
 }
@@ -70,14 +70,14 @@ async fn a_draft_that_could_not_replay_is_refused_and_leaves_nothing() {
 #[tokio::test]
 async fn only_a_signed_in_browser_records_and_only_an_admins_allows_an_origin() {
     let (app, owners) = with_browser().await;
-    assert_eq!(app.runner("ci").await.post("/hand/workspace", json!({})).await.0, 403);
+    assert_eq!(app.runner("ci").await.post("/manual/workspace", json!({})).await.0, 403);
     app.owner().await.colleague("lin@example.test", "member").await;
     let members = pair(&app, &app.browser_of("lin@example.test", OWNERS_PASSWORD).await, "desk").await;
-    assert_eq!(members.post("/hand/workspace", json!({})).await.1["may_allow_origins"], false);
+    assert_eq!(members.post("/manual/workspace", json!({})).await.1["may_allow_origins"], false);
     let wish = json!({"project": app.setup.project_id, "origin": "https://shop.test"});
-    assert_eq!(members.post("/hand/origins", wish.clone()).await.0, 403);
+    assert_eq!(members.post("/manual/origins", wish.clone()).await.0, 403);
     assert_eq!(
-        owners.post("/hand/origins", wish).await.1["projects"][0]["allowed_origins"],
+        owners.post("/manual/origins", wish).await.1["projects"][0]["allowed_origins"],
         json!(["https://shop.test"])
     );
 }
@@ -103,6 +103,6 @@ async fn mending_goes_to_the_callers_own_browser_and_saves_only_on_the_revision_
     let mut mended = draft(&app, json!([fill("{{secret:1}}"), fill("new")]));
     (mended["destination"], mended["secrets"]) = (work["handover"]["destination"].clone(), json!([]));
     assert_eq!(save(&browser, "b", &mended).await, case);
-    assert_eq!(browser.post("/hand/drafts/c", mended).await.0, 409);
+    assert_eq!(browser.post("/manual/drafts/c", mended).await.0, 409);
     assert_eq!(app.read(&format!("/cases/{case}")).await["revision"], 2);
 }

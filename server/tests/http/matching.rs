@@ -11,9 +11,9 @@ async fn map(app: &App, runner: &Runner, case: &Value, source: &str, calls: &[&s
     assert_eq!(lease.job["work"]["run"]["map"], true);
     let map =
         json!({"version": 3, "sources": ["../src/main.js"], "sourcesContent": [source], "mappings": "AAAA"});
-    let survey =
+    let script =
         json!({"base_url": "http://localhost:3000/assets/a.js.map", "script": "a()", "map": map.to_string()});
-    let id = text(&lease.post("survey", survey).await["sources"][0]);
+    let id = text(&lease.post("breakpoints", script).await["sources"][0]);
     let footprint = json!({"passed": true, "calls": calls, "code": {"sources": {id: {}}}});
     lease
         .post("results", json!({"results": [{"footprint": {"slot": {"case": 0}, "footprint": footprint}}]}))

@@ -119,7 +119,7 @@ async fn a_browser_that_was_paired_before_the_upgrade_records_nothing_until_it_i
     let browser = pair(&app, &console, "laptop").await;
     upgrade_server(&app).await;
     for route in ["workspace", "origins", "drafts/a", "verify", "runs/a"] {
-        let refusal = browser.post(&format!("/hand/{route}"), json!({})).await;
+        let refusal = browser.post(&format!("/manual/{route}"), json!({})).await;
         assert_refused(refusal, Outdated::Runner, "The extension is outdated");
     }
     let start = format!("POST /projects/{}/recordings", app.setup.project_id);
@@ -130,7 +130,7 @@ async fn a_browser_that_was_paired_before_the_upgrade_records_nothing_until_it_i
     assert_says(console.page("/settings/runners").await, "Unzip a new download");
 
     assert_eq!(browser.post("/register", device("laptop", PROTOCOL_VERSION)).await.0, 200);
-    assert_eq!(browser.post("/hand/workspace", json!({})).await.0, 200);
+    assert_eq!(browser.post("/manual/workspace", json!({})).await.0, 200);
 }
 
 #[tokio::test]

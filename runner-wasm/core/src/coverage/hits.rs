@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use cuecast_protocol::footprint::{CodeUse, Mark, SourceUse, TrapPlan};
+use cuecast_protocol::footprint::{BreakpointPlan, CodeUse, Mark, SourceUse};
 
 /// Of the scripts that could not be mapped, this many are named.
 const MAX_NAMED: usize = 20;
@@ -11,44 +11,44 @@ const MAX_NAMED: usize = 20;
 #[derive(Default)]
 pub struct HitLog {
     code: CodeUse,
-    /// By signal. Signals are never used again, since the last case's page may still report.
-    traps: HashMap<u32, (Rc<TrapPlan>, usize)>,
-    last_signal: u32,
+    /// By tag. Tags are never used again, since the last case's page may still report.
+    breakpoints: HashMap<u32, (Rc<BreakpointPlan>, usize)>,
+    last_tag: u32,
 }
 
 impl HitLog {
     pub fn begin_case(&mut self) {
-        *self = Self { last_signal: self.last_signal, ..Self::default() };
+        *self = Self { last_tag: self.last_tag, ..Self::default() };
     }
 
-    /// A page has loaded a script. Gives the index and the signal of each breakpoint that still has something to tell.
-    pub fn load(&mut self, plan: &Rc<TrapPlan>, signals: Vec<u32>) -> Vec<(usize, u32)> {
-        self.note_hits(signals);
+    /// Call when a page loads a script. Gives the index and the tag of each breakpoint that has not been hit yet.
+    pub fn load(&mut self, plan: &Rc<BreakpointPlan>, hit_tags: Vec<u32>) -> Vec<(usize, u32)> {
+        self.note_hits(hit_tags);
         for source in &plan.sources {
             self.code.sources.entry(source.clone()).or_default();
         }
         let mut wanted = Vec::new();
-        for (index, trap) in plan.traps.iter().enumerate() {
+        for (index, breakpoint) in plan.breakpoints.iter().enumerate() {
             let has_run = |(source, mark): &(usize, Mark)| {
                 plan.sources.get(*source).is_none_or(|id| self.code.sources[id].ran.contains(mark))
             };
-            if !trap.marks.iter().all(has_run) {
-                self.last_signal += 1;
-                self.traps.insert(self.last_signal, (plan.clone(), index));
-                wanted.push((index, self.last_signal));
+            if !breakpoint.marks.iter().all(has_run) {
+                self.last_tag += 1;
+                self.breakpoints.insert(self.last_tag, (plan.clone(), index));
+                wanted.push((index, self.last_tag));
             }
         }
         wanted
     }
 
-    pub fn note_set(&mut self, signal: u32, is_sound: bool, is_late: bool) {
+    pub fn note_set(&mut self, tag: u32, is_sound: bool, is_late: bool) {
         if is_late || !is_sound {
-            self.mark(signal, |source| &mut source.doubtful);
+            self.mark(tag, |source| &mut source.doubtful);
         }
         if is_sound {
-            self.mark(signal, |source| &mut source.trapped);
+            self.mark(tag, |source| &mut source.observable);
         } else {
-            self.traps.remove(&signal);
+            self.breakpoints.remove(&tag);
         }
     }
 
@@ -64,22 +64,22 @@ impl HitLog {
         }
     }
 
-    pub fn close_case(&mut self, signals: Vec<u32>) -> CodeUse {
-        self.note_hits(signals);
+    pub fn close_case(&mut self, hit_tags: Vec<u32>) -> CodeUse {
+        self.note_hits(hit_tags);
         let mut code = std::mem::take(&mut self.code);
         self.begin_case();
-        // Only of a line does the server ask whether it could have been seen.
-        code.sources.values_mut().for_each(|it| it.trapped.retain(|mark| matches!(mark, Mark::Line(_))));
+        // The server asks only about lines whether they had a breakpoint.
+        code.sources.values_mut().for_each(|it| it.observable.retain(|mark| matches!(mark, Mark::Line(_))));
         code
     }
 
-    fn note_hits(&mut self, signals: Vec<u32>) {
-        signals.into_iter().for_each(|signal| self.mark(signal, |source| &mut source.ran));
+    fn note_hits(&mut self, hit_tags: Vec<u32>) {
+        hit_tags.into_iter().for_each(|tag| self.mark(tag, |source| &mut source.ran));
     }
 
-    fn mark(&mut self, signal: u32, set: fn(&mut SourceUse) -> &mut BTreeSet<Mark>) {
-        let Some((plan, index)) = self.traps.get(&signal) else { return };
-        for (source, mark) in &plan.traps[*index].marks {
+    fn mark(&mut self, tag: u32, set: fn(&mut SourceUse) -> &mut BTreeSet<Mark>) {
+        let Some((plan, index)) = self.breakpoints.get(&tag) else { return };
+        for (source, mark) in &plan.breakpoints[*index].marks {
             if let Some(source) = plan.sources.get(*source).and_then(|id| self.code.sources.get_mut(id)) {
                 set(source).insert(*mark);
             }
@@ -89,18 +89,24 @@ impl HitLog {
 
 #[cfg(test)]
 mod tests {
-    use cuecast_protocol::footprint::Trap;
+    use cuecast_protocol::footprint::Breakpoint;
 
     use super::*;
 
-    fn plan() -> Rc<TrapPlan> {
-        let trap =
-            |number| Trap { at: (number, 0), until: (number, 9), marks: vec![(0, Mark::Function(number))] };
-        Rc::new(TrapPlan { sources: vec!["cart".into()], traps: vec![trap(1), trap(2)] })
+    fn plan() -> Rc<BreakpointPlan> {
+        let breakpoint = |number| Breakpoint {
+            at: (number, 0),
+            until: (number, 9),
+            marks: vec![(0, Mark::Function(number))],
+        };
+        Rc::new(BreakpointPlan {
+            sources: vec!["cart".into()],
+            breakpoints: vec![breakpoint(1), breakpoint(2)],
+        })
     }
 
     #[test]
-    fn a_reload_is_not_given_the_traps_that_have_sprung() {
+    fn a_reload_is_not_given_the_breakpoints_that_were_hit() {
         let mut hits = HitLog::default();
         let first = hits.load(&plan(), vec![]);
         assert_eq!(hits.load(&plan(), vec![first[0].1]), [(1, 3)]);
@@ -116,11 +122,11 @@ mod tests {
     }
 
     #[test]
-    fn a_trap_that_slid_out_of_its_function_proves_nothing() {
+    fn a_breakpoint_that_slid_out_of_its_function_proves_nothing() {
         let mut hits = HitLog::default();
-        let signal = hits.load(&plan(), vec![])[0].1;
-        hits.note_set(signal, false, false);
-        let cart = &hits.close_case(vec![signal]).sources["cart"];
+        let tag = hits.load(&plan(), vec![])[0].1;
+        hits.note_set(tag, false, false);
+        let cart = &hits.close_case(vec![tag]).sources["cart"];
         assert!(cart.ran.is_empty() && cart.doubtful.contains(&Mark::Function(1)));
     }
 }

@@ -1,4 +1,4 @@
-//! A coverage run: holds each script until it has its breakpoints, and notes which of them spring.
+//! Code coverage: pauses each script until its breakpoints are set, and notes which of them are hit.
 
 mod footprint;
 mod hits;
@@ -8,7 +8,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cuecast_protocol::footprint::{CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, Position, Survey, TrapPlan};
+use cuecast_protocol::footprint::{
+    BreakpointPlan, CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, MappedScript, Position,
+};
 use cuecast_protocol::{Text, without_query};
 use futures::future::join_all;
 use futures::{StreamExt, stream};
@@ -26,12 +28,12 @@ const FLUSH_LIMIT: Millis = 2_000;
 struct ScriptAnalysis {
     debugger_statements: Vec<Position>,
     /// The error is why its map cannot be used.
-    plan: Option<Result<Rc<TrapPlan>, String>>,
+    plan: Option<Result<Rc<BreakpointPlan>, String>>,
 }
 
 /// Works out where a script's breakpoints go, which the server does.
 pub trait Planner {
-    async fn plan(&self, script: &Survey) -> Result<TrapPlan, String>;
+    async fn plan(&self, script: &MappedScript) -> Result<BreakpointPlan, String>;
 }
 
 pub struct Coverage<'a, H> {
@@ -90,7 +92,7 @@ impl<'a, H: Host> Coverage<'a, H> {
         })
     }
 
-    /// Modules that import each other run each other's functions, so it waits for all of the process's scripts.
+    /// Waits for all of the process's scripts, since modules that import each other run each other's functions.
     async fn hold(&self, process: Process) {
         self.page.pauses.begin(self.page.host.now());
         self.until_armed(|arming| *arming == process).await;
@@ -124,7 +126,7 @@ impl<'a, H: Host> Coverage<'a, H> {
             Err(BrowserError::Gone) => return,
             Err(error) => return self.note_unreadable(script, &Text::from(error).to_string()),
         };
-        let mute = |&at: &Position| self.page.host.set_trap(script, in_page(script, at), None);
+        let mute = |&at: &Position| self.page.host.set_breakpoint(script, in_page(script, at), None);
         join_all(analysis.debugger_statements.iter().map(mute)).await;
         match &analysis.plan {
             Some(Ok(plan)) => self.set_breakpoints(script, plan).await,
@@ -133,13 +135,14 @@ impl<'a, H: Host> Coverage<'a, H> {
         }
     }
 
-    async fn set_breakpoints(&self, script: &Script, plan: &Rc<TrapPlan>) {
-        let wanted = self.hits.borrow_mut().load(plan, self.page.host.take_signals());
-        let set = async |(index, signal): (usize, u32)| {
-            let trap = &plan.traps[index];
-            let landed = self.page.host.set_trap(script, in_page(script, trap.at), Some(signal)).await;
-            let is_sound = landed.is_ok_and(|at| at <= in_page(script, trap.until));
-            self.hits.borrow_mut().note_set(signal, is_sound, script.is_late);
+    async fn set_breakpoints(&self, script: &Script, plan: &Rc<BreakpointPlan>) {
+        let wanted = self.hits.borrow_mut().load(plan, self.page.host.take_hits());
+        let set = async |(index, tag): (usize, u32)| {
+            let breakpoint = &plan.breakpoints[index];
+            let landed =
+                self.page.host.set_breakpoint(script, in_page(script, breakpoint.at), Some(tag)).await;
+            let is_sound = landed.is_ok_and(|at| at <= in_page(script, breakpoint.until));
+            self.hits.borrow_mut().note_set(tag, is_sound, script.is_late);
         };
         join_all(wanted.into_iter().map(set)).await;
     }
@@ -184,7 +187,7 @@ impl<'a, H: Host> Coverage<'a, H> {
             within(self.page.host, FLUSH_LIMIT, flushed).await;
             within(self.page.host, ARMING_LIMIT, self.until_armed(|_| true)).await;
         }
-        self.hits.borrow_mut().close_case(self.page.host.take_signals())
+        self.hits.borrow_mut().close_case(self.page.host.take_hits())
     }
 }
 
@@ -193,11 +196,11 @@ async fn plan(
     base_url: &str,
     script: String,
     map: Result<String, String>,
-) -> Result<Rc<TrapPlan>, String> {
+) -> Result<Rc<BreakpointPlan>, String> {
     let map = map?;
     if script.len() > MAX_SCRIPT_BYTES || map.len() > MAX_MAP_BYTES {
         return Err("it or its map is too large".into());
     }
-    let survey = Survey { base_url: base_url.to_owned(), script, map };
-    planner.plan(&survey).await.map(Rc::new)
+    let mapped = MappedScript { base_url: base_url.to_owned(), script, map };
+    planner.plan(&mapped).await.map(Rc::new)
 }

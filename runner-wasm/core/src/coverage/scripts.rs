@@ -20,9 +20,9 @@ pub enum SourceMapLocation {
     Needless,
     /// The map is on an origin that is not allowed.
     MapNotAllowed,
-    /// The script is.
+    /// The script's origin is not allowed.
     ScriptNotAllowed,
-    /// The frame is.
+    /// The frame's origin is not allowed.
     FrameNotAllowed,
 }
 

@@ -8,7 +8,7 @@ use crate::host::{Host, Millis, Point};
 use crate::page::probe::{HitTest, Measure, Measurement};
 use crate::page::{AttemptError, Frame};
 
-/// First where it stands, then scrolled to each place that a sticky header or footer might leave free.
+/// First without scrolling, then at each alignment that a sticky header or footer might leave uncovered.
 const ALIGNMENTS: [Option<&str>; 4] = [None, Some("center"), Some("end"), Some("start")];
 
 /// Fractions of a box's width and height, the centre first.
@@ -30,7 +30,7 @@ const PARSING_PATIENCE: Millis = 3_000;
 /// As far as a button sinks when it is pressed.
 const SLIGHT_MOVE: f64 = 4.0;
 
-/// One where the target stands, and one after scrolling to it. A step that must wait takes no more on the off chance.
+/// One before scrolling to the target, and one after. A step that keeps retrying takes no more in advance.
 const MAX_EARLY_SCREENSHOTS: u8 = 2;
 
 /// In the top frame's viewport.

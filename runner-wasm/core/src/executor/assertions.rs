@@ -49,7 +49,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(())
     }
 
-    /// A check that an unfinished page would pass, and a capture, get no second look. So the page draws first.
+    /// Waits for the page to draw. A capture, or a check that an unfinished page would pass, is not tried again.
     async fn let_page_draw(&self) -> Result<(), AttemptError> {
         let top = self.page.top_frame().await?;
         self.page.probe(&top.document, AwaitIdle { load_ms: 0, frames: 2 }).await?;

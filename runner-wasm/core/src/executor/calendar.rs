@@ -38,7 +38,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(None)
     }
 
-    /// The step's own input is still to come.
+    /// A click that is not the step's own input, which is still to be sent.
     async fn click_beside_the_step(&self, button: Found) -> Result<(), AttemptError> {
         let spot = self.aim_enabled(&button).await?;
         let clicked = self.press_and_release(&button, spot, Button::Left, 1..=1).await;

@@ -1,4 +1,4 @@
-//! Holds the dialogs that opened against those that the step expects. They have been answered already.
+//! Compares the dialogs that opened with those that the step expects. They have been answered already.
 
 use cuecast_protocol::{Action, DialogKind, Failure, FailureKind, Text, text};
 

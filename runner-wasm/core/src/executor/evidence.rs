@@ -14,7 +14,7 @@ pub struct TargetEvidence {
     pub context: StepContext,
     /// Absent for a key that goes to whatever has the focus.
     pub subject: Option<Subject>,
-    /// The evidence, put to the engine that will replay it, finds that same element.
+    /// Locating by its evidence, as replay will, finds this same element.
     pub is_sound: bool,
     /// It has twins, from which only its order tells it.
     pub lacks_identity: bool,

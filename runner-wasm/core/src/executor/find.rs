@@ -86,7 +86,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// [`Self::find`] for an element that is about to get input.
     pub(super) async fn find_operable(&self, lookup: &Lookup<'_>) -> Result<Found, AttemptError> {
-        // Every attempt starts here, so no slip elsewhere can send input a second time.
+        // Every attempt starts here, so no bug elsewhere can send the input a second time.
         if self.trace().input != InputState::Unsent {
             return Err(Failure::new(FailureKind::OutcomeUnknown, text!("failed-after-input")).into());
         }
@@ -199,7 +199,7 @@ impl<H: Host> StepRun<'_, H> {
         Err(AttemptError::Retry(Failure { candidates, ..Failure::new(kind, finding) }))
     }
 
-    /// With the boldest healing that the step allows.
+    /// Locates with the most permissive healing that the step allows.
     async fn ask_for_repair(&self, frame: &Frame, evidence: &Evidence) -> Result<Located, AttemptError> {
         if !self.executor.settings.healing || self.step.healing == Some(false) {
             return self.ask_for(frame, evidence, Healing::Off).await;

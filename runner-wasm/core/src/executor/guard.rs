@@ -65,7 +65,7 @@ impl<H: Host> StepRun<'_, H> {
         if self.recording().is_some() {
             page.probe(&frame.document, Watch { on: true }).await?;
         }
-        // Should a recorded move not come, the next step must know every element that was here already.
+        // If the recorded navigation does not happen, the next step must recognise every element that was already here.
         let number_all = self.step.effects.moves();
         let request = ArmGuard { gesture, accept: accept.as_deref(), avoid, guarded_texts, number_all };
         let Arming { newest, editing } = page.probe(&frame.document, request).await?;

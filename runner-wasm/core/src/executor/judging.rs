@@ -1,7 +1,7 @@
-//! Holds what a step set off against its recording, until the next step sends input.
+//! Compares what a step caused with its recording, until the next step sends input.
 //!
-//! A step is judged when it has settled. It then stays open: it is judged again while a later step waits, and once
-//! more just before the next input, so that trouble which comes late still fails the step that caused it.
+//! A step is judged when it has settled. It then stays open: it is judged again while a later step waits, and once more
+//! just before the next input, so that a late error still fails the step that caused it.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -22,7 +22,7 @@ pub struct Judge<'a, H> {
     state: RefCell<State>,
 }
 
-/// The case's oracle, and the step whose doing the tab's activity is.
+/// The case's oracle, and the step to which the tab's activity is attributed.
 #[derive(Default)]
 struct State {
     oracle: Oracle,
@@ -111,7 +111,7 @@ impl<'a, H: Host> Judge<'a, H> {
         };
         let is_plain = self.state.borrow().open.as_ref().is_some_and(is_plain);
         let passes = is_quiet && is_plain && matches!(self.review(self.page.host.now()), Ok(None));
-        // The look is due at once.
+        // Make `judge_again` read the page on its next call.
         self.state.borrow_mut().open.iter_mut().filter(|_| passes).for_each(|open| open.judged_at = Some(0));
         passes
     }
@@ -125,8 +125,8 @@ impl<'a, H: Host> Judge<'a, H> {
         }
     }
 
-    /// For a step that has failed in another way, so that its report shows what it had set off. How the request for
-    /// a page went says more than that the page did not load.
+    /// Reviews a step that has already failed, so that its report shows what it caused. For a failed navigation, the
+    /// review's failure is the more exact one.
     pub(super) fn review_failed_step(&self, failure: Failure) -> Failure {
         let regression = self.review(self.page.host.now()).err();
         let regression = regression.filter(|_| failure.kind == FailureKind::Navigation);
@@ -136,7 +136,7 @@ impl<'a, H: Host> Judge<'a, H> {
         regression.unwrap_or(failure)
     }
 
-    /// From now on, what the tab does is this step's doing.
+    /// From now on, what the tab does is attributed to this step.
     pub(super) fn open_step(&self, expected: Expectation, wait: Millis) {
         self.close_step();
         let (now, mut state) = (self.page.host.now(), self.state.borrow_mut());

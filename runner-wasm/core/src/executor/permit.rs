@@ -1,4 +1,4 @@
-//! The right to act, which lasts while the lease is certain to.
+//! Whether a job may still send input: only while its lease is certain to hold.
 
 use std::cell::{Cell, RefCell};
 
@@ -7,11 +7,11 @@ use cuecast_protocol::{Failure, FailureKind, Text, text};
 
 use crate::host::{Clock, Millis, Signal, within};
 
-/// Leaves the server time to end a job at its limit first, since it knows the limit exactly.
+/// Lets the server end a job at its time limit first, since only the server knows the limit exactly.
 const LIMIT_GRACE: Millis = 2_000;
 
 const TICK: Millis = 1_000;
-/// A clock that jumps this far was not merely late. A short lease makes it less.
+/// A jump of the clock by this much, or by half of a short lease, counts as a freeze.
 const SHORTEST_FREEZE: Millis = 10_000;
 
 /// A time in which the runner did not run at all: its process was stopped, or its computer slept.

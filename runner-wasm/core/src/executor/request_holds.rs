@@ -6,7 +6,7 @@ use std::rc::Rc;
 use cuecast_protocol::{Effects, Failure, FailureKind, Settings, Step, Text};
 
 use crate::host::{HeldRequest, Host, Millis};
-use crate::oracle::{Change, Hold, Ignored, Ruling, can_prove};
+use crate::oracle::{Change, Ignored, RequestHold, Ruling, can_prove};
 use crate::page::Page;
 
 /// The page reports a request, with the timers that led to it, a moment before or after the browser holds it.
@@ -19,7 +19,7 @@ struct State {
     steps: Vec<Step>,
     /// The last step that has begun its input.
     step: usize,
-    hold: Option<Hold>,
+    hold: Option<RequestHold>,
 }
 
 pub struct RequestHolds<'a, H> {
@@ -56,7 +56,7 @@ impl<'a, H: Host> RequestHolds<'a, H> {
             state.hold.take_if(|hold| !hold.covers(step));
             if let Some((noun, change)) = repair {
                 state.hold =
-                    state.hold.take().or_else(|| Hold::new(&state.opening, &state.steps, step, noun));
+                    state.hold.take().or_else(|| RequestHold::new(&state.opening, &state.steps, step, noun));
                 state.hold.iter_mut().for_each(|hold| hold.add_repair(step, change));
             }
             (was_on, state.hold.is_some())

@@ -21,7 +21,7 @@ type Vote<'a> = (&'a Alternative, Vec<Handle>);
 enum Poll {
     /// The elements that every alternative which found anything found.
     Agreed(Vec<Handle>),
-    /// So, but some found nothing, and the rest go only by place or looks.
+    /// As `Agreed`, but some alternatives found nothing, and the rest rely only on position or styling.
     Unsupported(Vec<Handle>),
     Split,
 }
@@ -60,7 +60,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(Found { control: self.page.inspect(&frame, handle).await?, frame })
     }
 
-    /// With `sure`, what could be mere stand-ins do not count. A check for absence counts those too.
+    /// With `sure`, matches that rely only on position or styling do not count. A check for absence counts them too.
     pub(super) async fn count_by_selectors(
         &self,
         selectors: &Selectors,

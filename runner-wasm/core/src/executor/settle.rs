@@ -102,7 +102,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn settle(&self) -> Result<(), Failure> {
         let page = self.page;
         let recorded = self.recording().is_none().then_some(&self.step.effects);
-        // The look at the page takes in its events too, and is over as soon if it has nothing to wait for.
+        // A step that caused nothing at recording can skip the flush: `look_at_page` flushes too.
         if !recorded.is_some_and(sets_nothing_off) || matches!(self.step.action, Action::Navigate { .. }) {
             self.flush_events().await;
         }
@@ -111,7 +111,7 @@ impl<H: Host> StepRun<'_, H> {
             Mode::Record(recording) => (true, recording.is_last),
             Mode::Replay(replaying) => (replaying.learns, replaying.expected.is_last),
         };
-        // After the last step comes no other, in whose wait late trouble would show.
+        // The last step waits for quiet, since no later step would notice a late error.
         let quiet = match (learns, is_last) {
             (true, true) => Some(QUIET_AT_THE_END),
             (false, false) => None,

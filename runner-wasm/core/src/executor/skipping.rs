@@ -7,7 +7,8 @@ use crate::host::Host;
 use crate::page::AttemptError;
 
 impl<H: Host> StepRun<'_, H> {
-    /// Such a step may have led to this step's page. The page that it would have left may hold a look-alike.
+    /// If the step that opened this step's page was disabled, moved or deleted, waits for that page. The earlier page
+    /// may hold a look-alike of the target.
     pub(super) async fn await_recorded_page(&self) -> Result<(), Failure> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
         // The credentials in a URL differ from run to run.

@@ -124,7 +124,8 @@ impl<H: Host> StepRun<'_, H> {
             };
             self.review_dialogs()?;
             self.log(text!("log-waiting", finding = &failure.message));
-            // What this step lacks may be the doing of the one before, whose time is not this one's.
+            // The previous step may be why this one is waiting. Time spent judging it does not count against this
+            // step's timeout.
             let judged_from = self.page_time();
             self.executor.judge.judge_again(|line| self.log(line)).await?;
             deadline += (self.page_time() - judged_from).saturating_sub(LONGEST_PAUSE);
@@ -132,7 +133,7 @@ impl<H: Host> StepRun<'_, H> {
                 let message = waited(self.wait, awaited.into(), failure.message);
                 return Err(Failure { message, ..failure });
             }
-            // A page that never rests still gets as much time for itself as the attempts take.
+            // Pause for about as long as the attempt took, so that polling does not starve a busy page.
             let rest = self.now().saturating_sub(began_at).clamp(FIRST_PAUSE, pause);
             join(self.page.host.sleep(rest), self.next_change(pause)).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
@@ -149,7 +150,7 @@ impl<H: Host> StepRun<'_, H> {
         race(changed, self.page.tabs.next_event(self.now() + limit_ms)).await;
     }
 
-    /// The last thing before any input: from here on, what the tab does is this step's doing.
+    /// Call just before any input. From here on, what the tab does is attributed to this step.
     pub(super) async fn begin_input(&self) -> Result<(), Failure> {
         let has_begun = self.trace().began;
         let last_judging =

@@ -24,10 +24,10 @@ pub struct Replaying {
     pub left_behind: Option<ElementId>,
     /// The index of a disabled step that would have left its page, and that page's recorded URL.
     pub skipped_move: Option<(usize, String)>,
-    /// Those of this step.
+    /// The repairs of this step that a user has rejected.
     pub rejected: Vec<RejectedRepair>,
     pub expected: Expectation,
-    /// The step has no outcome yet and is to learn it, so it listens as a recording does.
+    /// The step has no recorded outcome, so it waits and observes as a recording does.
     pub learns: bool,
 }
 
@@ -49,7 +49,7 @@ pub enum InputState {
     /// Sent, with no word yet of where it landed.
     Sent,
     Arrived,
-    /// It reached the page, but did not come to what the step means. A recording does not keep it.
+    /// It reached the page, but did not do what the step means. A recording does not keep it.
     Miscarried,
 }
 
@@ -62,13 +62,13 @@ pub struct Trace {
     pub(super) early_screenshots: u8,
     /// For each target, in order.
     pub repairs: [Option<Repair>; 2],
-    /// Only the request that the step leads to can justify one of them.
+    /// For each target: its repair stands only if the step then sends the recorded request.
     pub(super) needs_proof: [bool; 2],
     pub input: InputState,
     /// The frame that got the input, and the newest handle that it had then.
     pub acted_in: Option<ElementId>,
     pub effects: Effects,
-    /// The step has begun its input, so the tab's activity is its own.
+    /// The step has begun its input, so what the tab does is attributed to it.
     pub began: bool,
     /// The step typed a secret key by key, so the page may have logged any part of it.
     pub spelt_secret: bool,

@@ -166,7 +166,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(self.read(&found.frame, Some(found.control.handle)).await?.value)
     }
 
-    /// Spares a description of the page, where the field is an input or a text area that is still there.
+    /// Reads an input or a text area that is still there, without describing the whole page.
     async fn plain_value_of(&self, found: &Found) -> Option<String> {
         let handle = found
             .field_of(&[FieldKind::Line, FieldKind::TextArea])
@@ -204,7 +204,8 @@ impl<H: Host> StepRun<'_, H> {
         else {
             return Ok(());
         };
-        // A field may also use the text up and empty itself, as one for tags does. Typed by keys, that is believed.
+        // A field may consume the text and empty itself, as one for tags does. That is accepted if the text was typed
+        // by keys.
         let is_unchanged = old_value.as_ref() == Some(&held) && letters_of(&held) != letters_of(&entry.text);
         if is_unchanged && !entry.by_keys {
             self.trace().input = InputState::Miscarried;
@@ -230,7 +231,7 @@ impl<H: Host> StepRun<'_, H> {
         value: &Template,
         held: Option<&Template>,
     ) -> Result<(), Failure> {
-        // What the field made of one run's variables says only that it may reformat another's.
+        // A recorded value that came from variables says nothing of this run's, except that the field may reformat it.
         let varies = value.references().any(|reference| !matches!(reference, Reference::Secret(_)));
         let expected =
             held.filter(|_| !varies).map_or(Ok(entry.text.clone()), |held| self.page.expand(held))?;

@@ -185,7 +185,7 @@ impl<M> Scripts for FakeHost<M> {
 
     fn release(&self, _: &Process) {}
 
-    fn take_signals(&self) -> Vec<u32> {
+    fn take_hits(&self) -> Vec<u32> {
         Vec::new()
     }
 
@@ -193,11 +193,11 @@ impl<M> Scripts for FakeHost<M> {
         fn next_script_event() -> ScriptEvent;
         fn script_text(&Script) -> BrowserResult<String>;
         fn fetch_map(&str) -> Result<String, String>;
-        fn set_trap(&Script, Position, Option<u32>) -> BrowserResult<Position>;
+        fn set_breakpoint(&Script, Position, Option<u32>) -> BrowserResult<Position>;
     }
 }
 
-impl<M> Studio for FakeHost<M> {
+impl<M> ManualRecording for FakeHost<M> {
     unsupported! {
         fn follow_tab(TabId) -> BrowserResult<()>;
         fn release_tabs() -> ();

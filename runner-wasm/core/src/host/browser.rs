@@ -150,7 +150,8 @@ pub trait Browser {
     /// Sends all of `inputs` together, as trusted input.
     async fn send_input(&self, tab: TabId, inputs: &[Input]) -> BrowserResult<()>;
     async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> BrowserResult<()>;
-    /// Brackets the input that may open a chooser, so that there is still something to answer afterwards.
+    /// Turn on before input that may open a file chooser, and off after it, so that the chooser's input element stays
+    /// alive.
     async fn expect_file_chooser(&self, tab: TabId, is_expected: bool);
     async fn answer_file_chooser(
         &self,

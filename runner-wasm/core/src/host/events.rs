@@ -54,12 +54,12 @@ pub enum BrowserEvent {
     },
     /// The page's process has the new document. This comes in order with that document's requests.
     DocumentReplaced,
-    /// The browser has it too, and lists it among the tab's frames. This may come before or after.
+    /// The browser lists the new document among the tab's frames. This may come before or after `DocumentReplaced`.
     NavigationCommitted,
     LoadingStopped,
     /// The URL changed within the document.
     Routed,
-    /// In a followed tab: it is setting out for `url`, whether the page or the person sent it there.
+    /// In a followed tab: a navigation to `url` has started, whether the page or the user started it.
     Departing {
         url: String,
     },
@@ -101,7 +101,7 @@ pub enum BrowserEvent {
         message: String,
         url: String,
     },
-    /// In a followed tab, where it is the person who answers.
+    /// In a followed tab, where it is the user who answers.
     DialogAnswered {
         accept: bool,
         text: String,
@@ -129,13 +129,13 @@ pub struct NewRequest {
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeldRequest {
     pub process: Process,
-    /// What the answer names it by.
+    /// The debugger's id for answering it.
     pub ticket: String,
     /// Its id in the other events about it.
     pub id: String,
     /// It follows a redirect of one that was sent.
     pub is_redirect: bool,
-    /// Without what only the page knows of it.
+    /// It lacks what only the page knows, such as its timers.
     pub request: NewRequest,
 }
 
@@ -152,7 +152,7 @@ pub struct Reply {
     pub media_type: String,
     /// Its `Content-Length`.
     pub length: Option<usize>,
-    /// Whom to ask for its body.
+    /// The process to ask for its body.
     pub process: Process,
     pub document: Option<DocumentResponse>,
     pub is_from_service_worker: bool,
@@ -191,12 +191,12 @@ pub enum RequestKind {
     Script,
     StyleSheet,
     Beacon,
-    /// Screenshots, fonts and streams.
+    /// Images, fonts and streams.
     Other,
 }
 
 impl RequestKind {
-    /// Code may be cached the next time, so only these are recorded.
+    /// Only these are recorded, since scripts and styles may come from the cache next time.
     pub fn is_data(self) -> bool {
         matches!(self, Self::Document | Self::Fetch)
     }

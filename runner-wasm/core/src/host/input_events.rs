@@ -47,7 +47,7 @@ pub enum InputEvent {
         text: String,
         /// In place of `text`, for a rich text: a description of its parent.
         surroundings: Option<String>,
-        /// The browser has just made this change, and the page has not had its say yet.
+        /// The browser has just made this change, and the page's handlers have not run yet.
         typed: bool,
     },
     /// In a native select.
@@ -61,7 +61,7 @@ pub enum InputEvent {
     FileContents {
         files: Vec<UploadFile>,
     },
-    /// A scroll by the person, which has changed the page.
+    /// A scroll by the user, which has changed the page.
     Scroll {
         top: u32,
     },

@@ -60,14 +60,14 @@ pub trait Network {
     async fn call_server(&self, path: &str, body: Body<'_>, limit: Millis) -> Option<Response>;
 }
 
-/// What manual recording needs besides.
-pub trait Studio {
-    /// Watches a tab that a person is using, without changing how it behaves. Tabs that its pages open are followed
+/// What a manual recording needs in addition.
+pub trait ManualRecording {
+    /// Watches a tab that a user is using, without changing how it behaves. Tabs that its pages open are followed
     /// too. It can be called again and again, and the tab is no longer one that [`Browser::close_tabs`] closes.
     async fn follow_tab(&self, tab: TabId) -> BrowserResult<()>;
     /// Lets go of every followed tab, and leaves it open.
     async fn release_tabs(&self);
-    /// Opens an ordinary tab for the person.
+    /// Opens an ordinary tab for the user.
     async fn open_tab(&self, url: &str, incognito: bool) -> BrowserResult<TabId>;
     async fn bring_to_front(&self, tab: TabId);
     /// For a document that was open before the extension was installed.
@@ -83,6 +83,6 @@ pub trait Studio {
     async fn clear_shelf(&self);
 }
 
-pub trait Host: Clock + Device + Network + Browser + Scripts + Studio {}
+pub trait Host: Clock + Device + Network + Browser + Scripts + ManualRecording {}
 
-impl<H: Clock + Device + Network + Browser + Scripts + Studio> Host for H {}
+impl<H: Clock + Device + Network + Browser + Scripts + ManualRecording> Host for H {}

@@ -4,7 +4,7 @@ use cuecast_protocol::footprint::Position;
 
 use super::{BrowserResult, Millis, TabId};
 
-/// The browser lets a held script go after this long, whatever has become of the core.
+/// The browser resumes a paused script after this long, even if the core never releases it.
 pub const HOLD_LIMIT: Millis = 25_000;
 
 /// A tab, or one of its frames in another process.
@@ -21,9 +21,9 @@ pub struct Script {
     pub url: String,
     /// Empty if it names none.
     pub map_url: String,
-    /// That of the frame which runs it.
+    /// The origin of the frame that runs it.
     pub origin: String,
-    /// Of its text.
+    /// A hash of its text.
     pub hash: String,
     /// Where it begins in its page, if it is inline.
     pub start: Position,
@@ -48,9 +48,14 @@ pub trait Scripts {
     /// Without cookies or redirects. The error says why not.
     async fn fetch_map(&self, url: &str) -> Result<String, String>;
 
-    /// Sets a breakpoint that never pauses, and gives where it landed. With a `signal` it reports that and is
-    /// removed. Without one it stays, and keeps a `debugger` statement there from pausing.
-    async fn set_trap(&self, script: &Script, at: Position, signal: Option<u32>) -> BrowserResult<Position>;
-    /// The signals reported since the last call.
-    fn take_signals(&self) -> Vec<u32>;
+    /// Sets a breakpoint that never pauses, and gives where it landed. With a `tag`, its first hit is reported under
+    /// that tag and it is removed. Without one it stays, and keeps a `debugger` statement there from pausing.
+    async fn set_breakpoint(
+        &self,
+        script: &Script,
+        at: Position,
+        tag: Option<u32>,
+    ) -> BrowserResult<Position>;
+    /// The tags of the breakpoints that were hit since the last call.
+    fn take_hits(&self) -> Vec<u32>;
 }

@@ -41,7 +41,7 @@ pub async fn within<T>(clock: &impl Clock, limit: Millis, work: impl Future<Outp
     race(work.map(Some), clock.sleep(limit).map(|()| None)).await
 }
 
-/// Keeps `chore` going for as long as `work` takes.
+/// Polls `chore` until `work` ends.
 pub async fn alongside<T>(work: impl Future<Output = T>, chore: impl Future) -> T {
     race(work, chore.then(|_| std::future::pending())).await
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::footprint::{Survey, TrapPlan};
+use cuecast_protocol::footprint::{BreakpointPlan, MappedScript};
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, Failure, FailureKind, LoginPreparation, RunJob, Slot, Text, Verdict, text};
 use futures::future::OptionFuture;
@@ -14,8 +14,8 @@ use crate::host::{Host, Millis, alongside};
 use crate::replay::replay_case;
 
 impl<H: Host> Planner for LeaseClient<'_, H> {
-    async fn plan(&self, script: &Survey) -> Result<TrapPlan, String> {
-        self.post("survey", script).await.map_err(|error| Text::from(error).to_string())
+    async fn plan(&self, script: &MappedScript) -> Result<BreakpointPlan, String> {
+        self.post("breakpoints", script).await.map_err(|error| Text::from(error).to_string())
     }
 }
 

@@ -41,8 +41,8 @@ impl<'a, H: Clock + Network> LeaseClient<'a, H> {
         self.post::<IgnoredAny>(route, body).await.map(drop)
     }
 
-    /// A server that renews the lease and still takes no screenshot has lost its screenshot store. The results must not wait
-    /// for that, so this screenshot is given up, and so are those of the next while.
+    /// If the server renews the lease but keeps refusing a screenshot, its screenshot store is down. Results must not
+    /// wait for that, so this screenshot is dropped, and so are all for [`SCREENSHOT_REST`].
     pub async fn put_jpeg(&self, route: &str, jpeg: &[u8]) -> Result<(), CallError> {
         let (path, began_at) = (self.path(route), self.host.now());
         if began_at < self.screenshots_resume_at.get() {

@@ -14,7 +14,7 @@ use crate::page::RawScreenshot;
 
 const MAX_BATCH: usize = 50;
 
-/// Results gather for this long after a batch, since each request takes the processor from the steps.
+/// Results are batched for this long, since each request takes processor time from the steps.
 const BATCH_PAUSE: Millis = 250;
 
 enum Message {
@@ -32,7 +32,7 @@ pub struct Outbox {
 }
 
 impl Reporter for Outbox {
-    /// Goes ahead of the results that are gathering, since its own will join them.
+    /// Queued before the batch of results that is still filling, since the result that names it will join that batch.
     fn upload(&self, screenshot: RawScreenshot) {
         let mut messages = self.messages.borrow_mut();
         let index = messages.len() - usize::from(matches!(messages.back(), Some(Message::Results(_))));
@@ -51,7 +51,7 @@ impl Reporter for Outbox {
 }
 
 impl Outbox {
-    /// Goes ahead of the stopped step's result, which the server would otherwise hold against the case.
+    /// Must arrive before the stopped step's result, or the server would count that against the case.
     pub fn push_stop(&self) {
         self.messages.borrow_mut().push_back(Message::Stop);
         self.change.raise();

@@ -1,14 +1,14 @@
 //! The runner's life: register, claim a job, hold its lease while it runs, give it back.
 
+mod control;
 mod renewal;
-mod station;
 
 use cuecast_protocol::runner::{Claim, Claimed, Finish, Lease, MAX_WAIT_MS, Pairing, Register, Registered};
 use cuecast_protocol::{Failure, FailureKind, LeaseId, PROTOCOL_VERSION, Text, Work, text};
 use futures::FutureExt;
 use futures::future::{join, join3};
 
-pub use self::station::{Activity, JobLabel, Station};
+pub use self::control::{JobLabel, RunnerControl, RunnerState};
 use crate::executor::Permit;
 use crate::host::{CallError, Device, Host, Memory, Millis, alongside, post, race, within};
 use crate::job::{self, LeaseClient, Outbox};
@@ -25,34 +25,34 @@ const REPORTING_TIME: Millis = 30_000;
 struct Runner<'a, H> {
     host: &'a H,
     pairing: &'a Pairing,
-    station: &'a Station,
+    control: &'a RunnerControl,
     complain: fn(&str),
 }
 
-/// Takes jobs for as long as the worker lives. `station` shows why it cannot, and `complain` hears of faults.
-pub async fn run_forever(host: &impl Host, pairing: &Pairing, station: &Station, complain: fn(&str)) {
-    let runner = Runner { host, pairing, station, complain };
-    station.show(Activity::Connecting);
+/// Takes jobs for as long as the worker lives. `control` shows why it cannot, and `complain` hears of faults.
+pub async fn run_forever(host: &impl Host, pairing: &Pairing, control: &RunnerControl, complain: fn(&str)) {
+    let runner = Runner { host, pairing, control, complain };
+    control.show(RunnerState::Connecting);
     runner.report_interrupted_job().await;
     runner.tidy_up().await;
     loop {
-        let retry = station.retry.raised();
-        let (activity, pause) = match runner.take_jobs().await {
-            CallError::Unreachable => (Activity::Unreachable, UNREACHABLE_PAUSE),
+        let retry = control.retry.raised();
+        let (state, pause) = match runner.take_jobs().await {
+            CallError::Unreachable => (RunnerState::Unreachable, UNREACHABLE_PAUSE),
             CallError::Refused { outdated: Some(side), .. } => (side.into(), REFUSED_PAUSE),
-            CallError::Refused { status: 404 | 409, .. } => (Activity::Connecting, UNREACHABLE_PAUSE),
+            CallError::Refused { status: 404 | 409, .. } => (RunnerState::Connecting, UNREACHABLE_PAUSE),
             CallError::Refused { status: 401, .. } if pairing.by_sign_in => {
-                (Activity::SignedOut, REFUSED_PAUSE)
+                (RunnerState::SignedOut, REFUSED_PAUSE)
             }
             CallError::Refused { status: 403, .. } if pairing.by_sign_in => {
-                (Activity::Revoked, REFUSED_PAUSE)
+                (RunnerState::Revoked, REFUSED_PAUSE)
             }
             CallError::Refused { message, .. } => {
                 complain(&message.to_string());
-                (Activity::Refused { message }, REFUSED_PAUSE)
+                (RunnerState::Refused { message }, REFUSED_PAUSE)
             }
         };
-        station.show(activity);
+        control.show(state);
         within(host, pause, retry).await;
     }
 }
@@ -78,11 +78,11 @@ async fn recall_or_make(device: &impl Device, memory: Memory) -> String {
     id
 }
 
-fn activity_of(lease: &Lease) -> Activity {
+fn state_of(lease: &Lease) -> RunnerState {
     let job = JobLabel { name: lease.name.clone(), requester: lease.requester.clone() };
     match lease.job.work {
-        Work::Run(_) => Activity::Running { job },
-        Work::Recording(_) => Activity::Recording { job: Some(job) },
+        Work::Run(_) => RunnerState::Running { job },
+        Work::Recording(_) => RunnerState::Recording { job: Some(job) },
     }
 }
 
@@ -93,9 +93,9 @@ impl<H: Host> Runner<'_, H> {
             Ok(registered) => registered,
             Err(error) => return error,
         };
-        self.station.set_standing(registered.standing.clone());
+        self.control.set_standing(registered.standing.clone());
         loop {
-            self.station.show(Activity::Idle);
+            self.control.show(RunnerState::Idle);
             if let Err(error) = self.wait_for_browser().await {
                 return error;
             }
@@ -103,7 +103,7 @@ impl<H: Host> Runner<'_, H> {
             let claim_id = recall_or_make(self.host, Memory::ClaimId).await;
             let claim = Claim { runner_id: registered.runner_id.clone(), claim_id, wait_ms: MAX_WAIT_MS };
             let browser_taken =
-                self.station.browser_lock.until_free_is(false).map(|()| Ok(Claimed { lease: None }));
+                self.control.browser_lock.until_free_is(false).map(|()| Ok(Claimed { lease: None }));
             match race(browser_taken, post(self.host, "/claim", &claim, None)).await {
                 Ok(Claimed { lease: Some(lease) }) => self.hold(lease, &registered).await,
                 Ok(Claimed { lease: None }) => {}
@@ -114,9 +114,9 @@ impl<H: Host> Runner<'_, H> {
 
     /// While its user records manually, the runner stays online and jobs wait in the queue.
     async fn wait_for_browser(&self) -> Result<(), CallError> {
-        while !self.station.browser_lock.is_free() {
+        while !self.control.browser_lock.is_free() {
             self.register().await?;
-            within(self.host, PRESENCE_PAUSE, self.station.browser_lock.until_free_is(true)).await;
+            within(self.host, PRESENCE_PAUSE, self.control.browser_lock.until_free_is(true)).await;
         }
         Ok(())
     }
@@ -133,9 +133,9 @@ impl<H: Host> Runner<'_, H> {
     async fn hold(&self, lease: Lease, registered: &Registered) {
         let host = self.host;
         let permit = Permit::new(host.now(), lease.ttl_ms.into(), lease.job.time_left_ms);
-        let _guard = self.station.browser_lock.lock_for_job();
-        let stop_pressed = self.station.browser_lock.stop_requested();
-        self.station.show(activity_of(&lease));
+        let _guard = self.control.browser_lock.lock_for_job();
+        let stop_pressed = self.control.browser_lock.stop_requested();
+        self.control.show(state_of(&lease));
         let client = LeaseClient::new(host, &lease.id, &permit);
         // In this order, a worker that is stopped in between can never be given the same job again.
         let note_lease = async {
@@ -148,7 +148,7 @@ impl<H: Host> Runner<'_, H> {
         let own_server = OwnServer { url: self.pairing.server_url.clone(), id: registered.server_id.clone() };
         let work = async {
             let failure =
-                Box::pin(job::run(&client, &outbox, &self.station.browser_lock, own_server, lease.job))
+                Box::pin(job::run(&client, &outbox, &self.control.browser_lock, own_server, lease.job))
                     .await
                     .err();
             outbox.emptied().await;

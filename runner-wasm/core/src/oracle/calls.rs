@@ -1,4 +1,4 @@
-//! Makes calls of a step's requests: retries joined, each with its role, its verdict and its recorded counterpart.
+//! Groups a step's requests into calls: a request and its retries, with a role, a verdict and the recorded counterpart.
 
 use cuecast_protocol::{RequestOutcome, RequestProblem, RequestRole};
 use url::Url;
@@ -14,19 +14,19 @@ use crate::host::Millis;
 /// After these an app signs the request anew, so its retry may differ from it.
 const SIGNING_FAILURES: [u16; 3] = [401, 403, 419];
 
-/// These say that something is broken, where other statuses below 500 say no.
+/// These mean that something is broken. Other statuses below 500 are refusals.
 const BROKEN_STATUSES: [u16; 4] = [404, 405, 408, 429];
 
 #[derive(Clone, Debug)]
 pub struct Call {
     /// The first attempt's request, with the last reply.
     pub outcome: RequestOutcome,
-    /// What the recording made of the same call or, if that has moved, of the one that it stands for.
+    /// The same call in the recording or, if its path has changed, the call that it replaces.
     pub recorded: Option<RequestOutcome>,
     /// An attempt that failed before one that did not.
     pub made_good: Option<RequestOutcome>,
     pub is_ignored: bool,
-    /// The app may try it again, as it cannot the loading of a page.
+    /// The app can retry it, which it cannot do for a page load.
     pub may_be_retried: bool,
     pub began_at: Millis,
     /// When its first attempt was answered, or else began.
@@ -225,8 +225,8 @@ impl Call {
         self.outcome.role.is_the_steps_own() && !self.is_ignored
     }
 
-    /// It needed no second attempt, or only one with a fresh token.
-    pub fn stumble(&self) -> Option<&RequestOutcome> {
+    /// The attempt that failed before a retry succeeded. `None` if the retry only needed a fresh token.
+    pub fn failed_attempt(&self) -> Option<&RequestOutcome> {
         self.made_good.as_ref().filter(|first| !is_signing_failure(first))
     }
 }

@@ -55,7 +55,7 @@ impl Exchange {
         self.kind == RequestKind::Document
     }
 
-    /// Code and images are only when they fail.
+    /// Scripts, styles and images are of interest only when they fail.
     pub fn is_of_interest(&self) -> bool {
         self.kind.is_data() || self.outcome.has_failed()
     }
@@ -65,7 +65,7 @@ impl Exchange {
         self.settle(at, (status >= 400).then_some(RequestProblem::Status));
     }
 
-    /// With no error and no reply, it was given up.
+    /// With neither an error nor a reply, the request was aborted.
     pub(super) fn end(&mut self, at: Millis, error: Option<&str>) {
         self.has_ended = true;
         match error {

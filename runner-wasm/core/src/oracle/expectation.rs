@@ -115,7 +115,7 @@ impl Oracle {
         owed_errors.extend(recorded.errors.iter().filter(|error| !is_among(error, early_errors)).cloned());
         owed_errors.retain(|error| !is_among(error, &seen.errors));
         if seen.errors.iter().any(|error| !is_among(error, &recorded.errors)) || !seen.notices.is_empty() {
-            // It has come in other words, or its time has passed.
+            // An expected error is no longer awaited once another has appeared, or once its step has passed.
             owed_errors.retain(|error| error.field.is_some() && seen.errors.is_empty());
         }
         owed_errors.truncate(MAX_CARRIED);

@@ -16,7 +16,7 @@ use crate::host::Millis;
 const RETRY_PATIENCE: Millis = 5_000;
 /// For a write that no timer sent at recording, and for the reply to one that got none then.
 const WRITE_PATIENCE: Millis = 3_000;
-/// For a notice that the recording saw, which listened for about as long.
+/// How long to wait for a recorded notice. The recording listened for about as long.
 const NOTICE_PATIENCE: Millis = 700;
 const REFUSAL_PATIENCE: Millis = 2_000;
 
@@ -124,7 +124,7 @@ impl Judge<'_> {
         Some(Finding::wait(text!("awaited-retry", request = request), until).or_fail(failure))
     }
 
-    /// Green must not rest on a write whose end nobody saw.
+    /// A step cannot pass while one of its writes is unanswered.
     fn unanswered_write(&self, call: &Call) -> Option<Finding> {
         let (Self { subject, times, .. }, request) = (self, &call.outcome);
         if request.role != RequestRole::Write || request.problem != Some(RequestProblem::Unanswered) {
@@ -149,7 +149,7 @@ impl Judge<'_> {
     fn wrong_page(&self, recorded: &StepOutcome) -> Option<Finding> {
         let Self { seen, subject, times, .. } = self;
         let kind = seen.outcome.page.filter(|kind| recorded.page != Some(*kind))?;
-        // A step that changed nothing, on a page that only this run takes for such a page, is not to blame.
+        // Do not blame a step that changed nothing for a kind of page that was already there before it.
         if seen.page_before == Some(kind) && !seen.has_moved && writes(recorded).next().is_none() {
             return None;
         }
@@ -304,7 +304,7 @@ impl Judge<'_> {
         own.chain(earlier).filter(is_gone)
     }
 
-    /// An error may come in its place, and the next step must not act before that.
+    /// Waits for a recorded notice, since an error may appear instead and the next step must not act before that.
     fn missing_notice(&self, recorded: &StepOutcome) -> Option<Finding> {
         let shows_any = |outcome: &StepOutcome| !outcome.errors.is_empty() || !outcome.notices.is_empty();
         (shows_any(recorded) && !shows_any(&self.seen.outcome))
@@ -321,7 +321,8 @@ fn is_worse(now: &RequestOutcome, then: &RequestOutcome) -> bool {
     }
 }
 
-/// Inside a 200, a crash looks like a refusal but for its code or its words. Some apps refuse with the code 500.
+/// In a reply with status 200, only the code or the message tells a crash from a refusal. Some apps refuse with the
+/// code 500.
 fn has_come_to_crash(now: &RequestOutcome, then: &RequestOutcome) -> bool {
     let has_its_code =
         |request: &RequestOutcome| matches!(request.code.as_deref().map(str::parse), Some(Ok(500..=599)));

@@ -26,7 +26,7 @@ pub use self::expectation::{Expectation, Oracle};
 pub use self::findings::{Finding, Times, findings};
 pub use self::ignored::Ignored;
 pub use self::observer::{Observation, Observer, Reader};
-pub use self::proof::{Change, Hold, Ruling, can_prove};
+pub use self::proof::{Change, RequestHold, Ruling, can_prove};
 pub use self::screen::{Look, Looks};
 pub use self::traffic::MAX_REPLY_BYTES;
 pub use self::warnings::warnings;

@@ -53,7 +53,7 @@ pub struct Observation {
     /// The first exception that the recording did not see, and when it was thrown.
     pub(super) thrown: Option<(Millis, String)>,
     pub(super) awaits_body_since: Option<Millis>,
-    /// That of the page, which a recorded request's URL leaves out.
+    /// The page's origin, which a recorded request's URL leaves out.
     pub(super) origin: String,
 }
 
@@ -71,7 +71,7 @@ impl Observer {
         replies.iter().for_each(|(id, text)| self.traffic.read(now, id, text));
     }
 
-    /// What the page shows now is the step's doing, and what it sends from now on is not.
+    /// Attributes what the page shows now to the step, and nothing that it sends from now on.
     pub fn stop_listening(&mut self) {
         self.traffic.listen(false);
         self.screen.keep_present();

@@ -1,4 +1,4 @@
-//! Each request of a step with its reply, and the signs of whose doing it is.
+//! Each request of a step with its reply, and the signs of whether the step caused it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -83,7 +83,7 @@ impl Traffic {
         self.has_new_page = true;
     }
 
-    /// What begins while it does not listen is not the step's doing.
+    /// A request that begins while this is off is not attributed to the step.
     pub fn listen(&mut self, listens: bool) {
         self.is_late = !listens;
     }

@@ -46,13 +46,14 @@ pub fn warnings(seen: &Observation, expected: &Expectation) -> Vec<Warning> {
     warnings
 }
 
-/// The attempt to warn of. A failure of the step's own is the step's failure, once it has a recording to go by.
+/// The attempt to warn about. A failed call of the step's own is not one if the step has a recording, since it then
+/// fails the step.
 fn troubled<'a>(call: &'a Call, seen: &Observation, expected: &Expectation) -> Option<&'a RequestOutcome> {
     let request = &call.outcome;
     let was_answered = call.recorded.as_ref().is_some_and(|recorded| recorded.status.is_some());
     let is_troubled = match request.problem {
         _ if call.is_ignored || expected.baseline.has_failed(request) => false,
-        None => return call.stumble(),
+        None => return call.failed_attempt(),
         // Leaving a page gives up all of its requests.
         Some(RequestProblem::Aborted | RequestProblem::Unanswered) => was_answered && !seen.has_moved,
         Some(_) => {

@@ -7,7 +7,7 @@ const FAILURE_WORDS: &str = "error errors exception fail failed failure fails in
 const FAILURE_PHRASES: &str = "could not|can not|timed out|not allowed|not found|not saved|not be saved|not permitted|\
     already exists|out of stock|try again|失败|失敗|错误|錯誤|出错|有误|异常|異常|无法|不能|不可|不足|不存在|已存在|不正确|\
     不合法|不允许|不成功|未成功|未登录|非法|无效|无权|没有权限|被拒绝|超时|过期|繁忙|必填|重试|稍后再试";
-/// A success may say these.
+/// Phrases that sound negative but may be part of a success message.
 const CAUTIONS: &str = "cannot be undone|can't be undone|无法撤销|无法恢复|不可撤销|不可恢复|不能恢复";
 const SUCCESS_WORDS: &str = "ok success successful successfully succeeded saved done created added updated deleted removed sent completed";
 const SUCCESS_PHRASES: [&str; 9] =

@@ -46,7 +46,7 @@ pub struct StepActivity {
     pub began_at: Millis,
     /// The input has not been handled to its end yet.
     pub sending: bool,
-    /// Only its flags: the requests are kept apart.
+    /// Only the flags are set here. The requests are in [`Activity::requests`].
     pub effects: Effects,
     pub committed_at: Option<Millis>,
     /// When the first of those flags was raised.

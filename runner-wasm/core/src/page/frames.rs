@@ -11,7 +11,7 @@ use super::{AttemptError, Page};
 use crate::host::{BrowserError, Document, FrameInfo, Host, Millis, TabId, within};
 use crate::urls::{is_blank, origin_of};
 
-/// One frame that hangs must not keep a step from the others.
+/// The timeout for other frames than the step's, so that one which hangs does not block the step.
 pub const SIDE_FRAME_LIMIT: Millis = 2_000;
 
 /// A frame on an allowed origin.

@@ -8,7 +8,7 @@ use crate::host::{Host, Millis, Process, within};
 use crate::oracle::{Expectation, Looks, Observation, Observer, Reader};
 use crate::urls::origin_of;
 
-/// A toast stays for a second or more.
+/// How often the page's notices are read. A toast stays for a second or more.
 pub const LOOK_PAUSE: Millis = 250;
 /// One frame that hangs must not slow every step down.
 const SIDE_LOOK_LIMIT: Millis = 500;

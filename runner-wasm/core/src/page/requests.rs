@@ -25,7 +25,7 @@ type Key = (String, String);
 struct Request {
     tab: TabId,
     key: Key,
-    /// Its URL and body without their digits, which is what a poll's repeats have in common.
+    /// A hash of its URL and body without their digits, which the repeats of a poll share.
     likeness: u64,
     /// Its URL and its page's. Absent where they must not be reported.
     urls: Option<(String, String)>,
@@ -43,7 +43,7 @@ struct Request {
 #[derive(Default)]
 pub struct Requests {
     by_id: HashMap<String, Request>,
-    /// The key of each poll, by its likeness.
+    /// The key of each poll, by [`Request::likeness`].
     polls: HashMap<u64, Key>,
     /// With the URL of the page that made each.
     failed: Vec<(String, FailedRequest)>,

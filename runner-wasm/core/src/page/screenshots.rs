@@ -43,7 +43,7 @@ pub struct CapturedScreenshot {
     pub text: String,
 }
 
-/// What a screenshot's masks rest on.
+/// The state of the page from which a screenshot's masks were computed.
 struct View {
     top: Document,
     viewport: [f64; 2],
@@ -150,7 +150,8 @@ impl<H: Host> Page<'_, H> {
         let FrameTree { frames, unread } = self.frame_tree().await?;
         let (top, zoom) = (frames[0].document.clone(), Zoom::default());
         let mut view = View { top, viewport: [0.0; 2], zoom, masks: unread, text: String::new() };
-        // A secret that is learnt meanwhile may get no mask, and so must stay in the text.
+        // Use the secrets known now: one that is learnt during the capture may get no mask, and so must stay in the
+        // text.
         let redactor = self.screenshots.reads_text.get().then(|| self.values.borrow().redactor().clone());
         for frame in frames {
             let state = self.probe(&frame.document, GetVisualState).await?;

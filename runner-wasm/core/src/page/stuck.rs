@@ -1,4 +1,4 @@
-//! A page that hangs is waited for once, and not again for each call that follows.
+//! A page that hangs gets one full timeout, and only a short one for each call after that.
 
 use super::Page;
 use crate::host::{BrowserError, BrowserResult, Document, Host, Millis, within};

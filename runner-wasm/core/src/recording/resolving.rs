@@ -16,7 +16,7 @@ const DRAG_DISTANCE: f64 = 8.0;
 pub struct Element {
     pub document: String,
     pub subject: Subject,
-    /// The evidence, put to the engine that will replay it, finds that same element.
+    /// Locating by its evidence, as replay will, finds this same element.
     pub is_sound: bool,
     pub is_slider_track: bool,
     /// In its frame's viewport.
@@ -31,7 +31,7 @@ pub struct DropTarget {
     pub at: Option<[u16; 2]>,
 }
 
-/// What a release makes of its press.
+/// What a press turned out to be, once it was released.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum PressOutcome {
     #[default]

@@ -19,7 +19,7 @@ impl<H: Host> Results<'_, H> {
         let (index, notes) = (index as u32, &trace.notes);
         if let Some(origin) = notes.password_origin.clone() {
             self.reporter.report(Outcome::Password { slot, step: index, origin });
-            // On hearing that, the server drops the screenshots that it has so far and no result names.
+            // The server then deletes the screenshots so far, so no result may name this one.
             trace.screenshot = None;
         }
         // The next run's value may be another option's.

@@ -146,8 +146,8 @@ impl Replaying {
     }
 }
 
-/// If a step led elsewhere at recording and has not now, the page that it stayed on may hold a look-alike of the
-/// next step's element.
+/// The state for the next step. If this step changed page at recording and has not now, the page that it stayed on may
+/// hold a look-alike of the next step's element.
 fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> Replaying {
     let changed_page = step.effects.opens_tab
         || step.effects.closes_tab
@@ -160,7 +160,7 @@ fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> 
     Replaying {
         healed_before: before.healed_before || trace.repairs.iter().any(Option::is_some),
         left_behind,
-        // A step that was added by hand has no recorded page to vouch for.
+        // A step that was added in the editor has no recorded page to check, so the next step checks.
         skipped_move: before.skipped_move.filter(|_| step.context.url.is_empty()),
         ..Replaying::default()
     }

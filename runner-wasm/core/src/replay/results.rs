@@ -26,7 +26,7 @@ pub struct Results<'a, H> {
     /// Those that may yet be sent again.
     sent: RefCell<BTreeMap<usize, StepResult>>,
     learnt: RefCell<BTreeMap<usize, LearntStep>>,
-    /// Repairs that a request may yet refute. Nobody must be offered one of those to accept.
+    /// Repairs that a later request may still disprove. They are not sent until then, so that nobody can accept them.
     withheld: RefCell<BTreeMap<usize, Vec<Repair>>>,
 }
 
@@ -53,7 +53,8 @@ impl<'a, H: Host> Results<'a, H> {
         self.send(index, self.skipped_step(index));
     }
 
-    /// Takes stock at once. What it returns sends the result when the screenshot is there, so the next step can begin.
+    /// Builds the result now. The returned future sends it once its screenshot is ready, so the next step need not
+    /// wait.
     pub fn add(
         &self,
         index: usize,

@@ -208,15 +208,15 @@ impl Browser for Chrome {
 
     async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> BrowserResult<()> {
         let answer = json!({ "accept": accept, "promptText": text.unwrap_or_default() });
-        // Not after the attachment, which the dialog itself may be holding up.
+        // Do not wait for the debugger to finish attaching, since the dialog itself may be blocking that.
         send::<Value>(&debuggee(tab, None), "Page.handleJavaScriptDialog", answer).await.map(drop)
     }
 
     async fn expect_file_chooser(&self, tab: TabId, is_expected: bool) {
-        let is_mapping = self.tabs.scripts.is_on();
+        let is_coverage_run = self.tabs.scripts.is_on();
         let change = async |debuggee| match is_expected {
-            true => file_chooser::keep_inputs(debuggee, is_mapping).await,
-            false if is_mapping => Ok(()),
+            true => file_chooser::keep_inputs(debuggee, is_coverage_run).await,
+            false if is_coverage_run => Ok(()),
             false => file_chooser::stop_keeping_inputs(debuggee).await,
         };
         // A frame may be gone by now. Where this fails, an upload still works unless its input is collected.

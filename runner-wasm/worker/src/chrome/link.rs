@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use cuecast_core::host::{Device, Memory, Signal};
-use cuecast_core::{Activity, CallError, describe_device, origin_of, post, typed_origins};
+use cuecast_core::{CallError, RunnerState, describe_device, origin_of, post, typed_origins};
 use cuecast_protocol::runner::{AskStanding, Home, Pair, Paired, Pairing, Takes};
 use cuecast_protocol::{PlainSecret, Text};
 use futures::lock::Mutex;
@@ -89,12 +89,12 @@ impl Link {
     }
 
     /// The error says what is missing.
-    pub fn pairing(&self) -> Result<Pairing, Activity> {
+    pub fn pairing(&self) -> Result<Pairing, RunnerState> {
         match (&self.fixed, self.stored.borrow().clone()) {
             (Some(fixed), _) => Ok(fixed.clone()),
-            (_, Stored { server: None, .. }) => Err(Activity::NoServer),
-            (_, Stored { revoked: true, .. }) => Err(Activity::Revoked),
-            (_, Stored { paired: None, .. }) => Err(Activity::SignedOut),
+            (_, Stored { server: None, .. }) => Err(RunnerState::NoServer),
+            (_, Stored { revoked: true, .. }) => Err(RunnerState::Revoked),
+            (_, Stored { paired: None, .. }) => Err(RunnerState::SignedOut),
             (_, Stored { server: Some(server_url), paired: Some(paired), .. }) => Ok(Pairing {
                 server_url,
                 runner_token: paired.credential,
@@ -130,16 +130,16 @@ impl Chrome {
                 // Someone else's sign-in, or another organisation's, must not stay behind as a runner.
                 self.give_up_credential().await;
                 self.link.change(|stored| (stored.paired, stored.revoked) = (Some(paired), false)).await;
-                self.station.retry_now();
+                self.control.retry_now();
                 self.update_standing(None).await.ok();
             }
             Err(CallError::Refused { status: 403, .. }) => {
                 self.give_up_credential().await;
                 self.link.change(|stored| (stored.paired, stored.revoked) = (None, true)).await;
             }
-            Err(CallError::Refused { outdated: Some(side), .. }) => self.station.show(side.into()),
+            Err(CallError::Refused { outdated: Some(side), .. }) => self.control.show(side.into()),
             Err(CallError::Refused { status: 400, message, .. }) => {
-                self.station.show(Activity::Refused { message })
+                self.control.show(RunnerState::Refused { message })
             }
             // The next console page tries again.
             Err(_) => {}
@@ -148,7 +148,7 @@ impl Chrome {
 
     pub async fn choose_server(&self, typed: &str) -> Result<(), Refusal> {
         let console = find_console(typed).await?;
-        if self.link.has_runner_token() || self.station.has_job() || self.panels.is_recording() {
+        if self.link.has_runner_token() || self.control.has_job() || self.panels.is_recording() {
             return Err(Refusal::Busy);
         }
         let _changing = self.link.changing.lock().await;
@@ -169,7 +169,7 @@ impl Chrome {
     /// After a revocation, which stands: the browser comes back as another device.
     pub async fn connect_again(&self) {
         let _changing = self.link.changing.lock().await;
-        if self.station.activity() == Activity::Revoked {
+        if self.control.state() == RunnerState::Revoked {
             self.remember(Memory::DeviceId, None).await;
             self.link.change(|stored| (stored.paired, stored.revoked) = (None, false)).await;
             bridge::install(self.link.console()).await;
@@ -178,9 +178,9 @@ impl Chrome {
 
     /// Without `takes` it only reads what an admin may have changed.
     pub async fn update_standing(&self, takes: Option<Takes>) -> Result<(), Refusal> {
-        let runner_id = self.station.standing().ok_or(Refusal::Unreachable)?.runner_id;
+        let runner_id = self.control.standing().ok_or(Refusal::Unreachable)?.runner_id;
         let standing = post(self, "/standing", &AskStanding { runner_id, takes }, None).await?;
-        self.station.set_standing(standing);
+        self.control.set_standing(standing);
         Ok(())
     }
 
@@ -204,7 +204,7 @@ async fn find_console(typed: &str) -> Result<String, Refusal> {
     Err(refusal)
 }
 
-/// Such as `Chrome, macOS`. It tells one person's browsers apart.
+/// Such as `Chrome, macOS`. It tells one user's browsers apart.
 fn browser_name() -> String {
     let platform = api::property(&js_sys::global(), "navigator.userAgentData.platform").as_string();
     format!("Chrome, {}", platform.unwrap_or_default())

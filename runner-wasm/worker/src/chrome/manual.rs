@@ -1,6 +1,8 @@
-//! What manual recording needs of Chrome: a person's tabs, a shelf for large things, and the side panel.
+//! What manual recording needs of Chrome: a user's tabs, a shelf for large things, and the side panel.
 
-use cuecast_core::host::{Browser, BrowserError, BrowserResult, Clock, Document, Millis, Studio, TabId};
+use cuecast_core::host::{
+    Browser, BrowserError, BrowserResult, Clock, Document, ManualRecording, Millis, TabId,
+};
 use cuecast_core::is_blank;
 use cuecast_core::manual::Panel;
 use cuecast_core::manual::api::{Command, View};
@@ -20,7 +22,7 @@ async fn shelf(method: &str, arguments: &[JsValue]) -> Option<JsValue> {
     JsFuture::from(Promise::resolve(&started)).await.ok()
 }
 
-impl Studio for Chrome {
+impl ManualRecording for Chrome {
     async fn follow_tab(&self, tab: TabId) -> BrowserResult<()> {
         self.tabs.follow(tab).await
     }

@@ -9,7 +9,7 @@ mod scripts;
 
 use std::rc::Rc;
 
-use cuecast_core::Station;
+use cuecast_core::RunnerControl;
 use cuecast_core::host::{Inbox, race};
 use futures::future::join3;
 use wasm_bindgen_futures::spawn_local;
@@ -23,7 +23,7 @@ use crate::{bridge, storage};
 
 pub struct Chrome {
     link: Link,
-    station: Station,
+    control: RunnerControl,
     panels: Panels,
     inbox: Rc<Inbox>,
     tabs: Rc<Tabs>,
@@ -35,7 +35,7 @@ impl Chrome {
         let inbox = Rc::<Inbox>::default();
         let chrome = Rc::new(Self {
             link: Link::load().await,
-            station: Station::default(),
+            control: RunnerControl::default(),
             panels: Panels::default(),
             tabs: Tabs::watch(inbox.clone()).await,
             ports: Ports::new(inbox.clone()),
@@ -50,7 +50,7 @@ impl Chrome {
         spawn_local(async move {
             join3(
                 working.take_jobs(),
-                cuecast_core::manual::serve(&*working, &working.station.browser_lock),
+                cuecast_core::manual::serve(&*working, &working.control.browser_lock),
                 working.keep_showing_status(),
             )
             .await;
@@ -63,11 +63,11 @@ impl Chrome {
             let moved = self.link.moved.raised();
             match self.link.pairing() {
                 Ok(pairing) => {
-                    race(cuecast_core::run_forever(self, &pairing, &self.station, complain), moved).await;
+                    race(cuecast_core::run_forever(self, &pairing, &self.control, complain), moved).await;
                     self.tabs.close_all().await;
                 }
                 Err(missing) => {
-                    self.station.show(missing);
+                    self.control.show(missing);
                     moved.await;
                 }
             }

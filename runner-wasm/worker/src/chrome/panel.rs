@@ -1,13 +1,13 @@
 //! The ports that the side panel and the console's pages open to the worker.
 //!
-//! Each gets `{status}` on connecting and on every change, and a panel gets the recording engine's `{view}` too. A
+//! Each gets `{status}` on connecting and on every change, and a panel gets the recording controller's `{view}` too. A
 //! panel sends `{id, request}`, and is answered with `{id, refusal}`.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use cuecast_core::Activity;
+use cuecast_core::RunnerState;
 use cuecast_core::host::{Signal, race};
 use cuecast_core::manual::api::{Command, Phase, View};
 use cuecast_protocol::runner::Takes;
@@ -30,14 +30,14 @@ enum Request {
     Takes(Takes),
     Stop,
     ConnectAgain,
-    Hand(Command),
+    Manual(Command),
 }
 
 #[derive(Default)]
 pub struct Panels {
     panels: RefCell<Vec<JsValue>>,
     consoles: RefCell<Vec<(Rc<Sender>, JsValue)>>,
-    /// Absent until the engine has read what an earlier worker left.
+    /// Absent until the controller has read what an earlier worker left.
     view: RefCell<Option<View>>,
     view_change: Signal,
     commands: RefCell<VecDeque<Command>>,
@@ -45,14 +45,14 @@ pub struct Panels {
 }
 
 impl Panels {
-    /// Gives the recording engine's view to every panel, now and when one opens.
+    /// Gives the recording controller's view to every panel, now and when one opens.
     pub fn show(&self, view: &View) {
         self.view.replace(Some(view.clone()));
         self.panels.borrow_mut().retain(|port| send(port, &json!({ "view": view })));
         self.view_change.raise();
     }
 
-    /// The next of the panels' commands for the recording engine.
+    /// The next of the panels' commands for the recording controller.
     pub async fn next_command(&self) -> Command {
         loop {
             if let Some(command) = self.commands.borrow_mut().pop_front() {
@@ -74,13 +74,13 @@ fn send(port: &JsValue, message: &Value) -> bool {
 
 impl Chrome {
     fn status(&self) -> Status {
-        let activity = match self.station.activity() {
-            Activity::Idle if self.panels.is_recording() => Activity::Recording { job: None },
-            activity => activity,
+        let state = match self.control.state() {
+            RunnerState::Idle if self.panels.is_recording() => RunnerState::Recording { job: None },
+            state => state,
         };
         Status {
-            activity,
-            standing: self.station.standing(),
+            state,
+            standing: self.control.standing(),
             is_recording_manually: self.panels.is_recording(),
             server: self.link.server(),
             has_runner_token: self.link.has_runner_token(),
@@ -102,7 +102,7 @@ impl Chrome {
                 show_badge(&status);
                 shown = Some(status);
             }
-            race(self.station.changed(), self.panels.view_change.raised()).await;
+            race(self.control.changed(), self.panels.view_change.raised()).await;
         }
     }
 
@@ -159,9 +159,9 @@ impl Chrome {
         match request {
             Request::Server(typed) => self.choose_server(&typed).await?,
             Request::Takes(takes) => self.update_standing(Some(takes)).await?,
-            Request::Stop => self.station.browser_lock.stop_job(),
+            Request::Stop => self.control.browser_lock.stop_job(),
             Request::ConnectAgain => self.connect_again().await,
-            Request::Hand(command) => {
+            Request::Manual(command) => {
                 self.panels.commands.borrow_mut().push_back(command);
                 self.panels.command_arrival.raise();
             }

@@ -27,11 +27,16 @@ impl Scripts for Chrome {
         http::download(url, MAX_MAP_BYTES).await.map_err(|why| format!("its map {why}"))
     }
 
-    async fn set_trap(&self, script: &Script, at: Position, signal: Option<u32>) -> BrowserResult<Position> {
-        self.tabs.scripts.set_trap(script, at, signal).await
+    async fn set_breakpoint(
+        &self,
+        script: &Script,
+        at: Position,
+        tag: Option<u32>,
+    ) -> BrowserResult<Position> {
+        self.tabs.scripts.set_breakpoint(script, at, tag).await
     }
 
-    fn take_signals(&self) -> Vec<u32> {
-        self.tabs.scripts.take_signals()
+    fn take_hits(&self) -> Vec<u32> {
+        self.tabs.scripts.take_hits()
     }
 }

@@ -9,7 +9,7 @@ use crate::debugger::{Command, keep_async_stacks};
 /// For a tab, or a frame with a process of its own.
 pub(super) fn frame_commands(used_by: Use) -> Vec<Command> {
     let mut commands = vec![
-        ("Page.enable", json!({ "enableFileChooserOpenedEvent": used_by == Use::Person })),
+        ("Page.enable", json!({ "enableFileChooserOpenedEvent": used_by == Use::User })),
         ("Page.setInterceptFileChooserDialog", json!({ "enabled": used_by == Use::Job })),
     ];
     commands.extend(script_commands());
@@ -27,7 +27,7 @@ pub(super) fn script_commands() -> Vec<Command> {
     });
     vec![
         ("Runtime.enable", json!({})),
-        // Only the calls that join stacks are wanted, and frames are what makes keeping them slow.
+        // Only the links between async stacks are needed, and capturing their frames is slow.
         ("Runtime.setMaxCallStackSizeToCapture", json!({ "size": 1 })),
         keep_async_stacks(),
         ("Network.enable", network),
@@ -48,7 +48,7 @@ pub(super) fn is_changing_documents(event: &BrowserEvent) -> bool {
     }
 }
 
-/// Scripts, styles and screenshots change no data, and go on unasked.
+/// Scripts, styles and images change no data, so they are never held.
 pub(super) fn hold_requests(is_on: bool) -> Command {
     let patterns = ["Document", "XHR", "Fetch", "Ping"].map(|kind| json!({ "resourceType": kind }));
     if is_on { ("Fetch.enable", json!({ "patterns": patterns })) } else { ("Fetch.disable", json!({})) }

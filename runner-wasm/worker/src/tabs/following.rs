@@ -1,4 +1,4 @@
-//! Tabs that a person is using. The debugger only listens there: dialogs, choosers and drags stay theirs.
+//! Tabs that a user is using. The debugger only listens there: dialogs, choosers and drags stay theirs.
 
 use std::rc::Rc;
 
@@ -18,21 +18,17 @@ impl Tabs {
     pub async fn follow(self: &Rc<Self>, tab: TabId) -> BrowserResult<()> {
         let is_attached =
             self.own.borrow().get(&tab).is_some_and(|own| {
-                own.used_by == Use::Person && own.attachment.peek().is_none_or(Result::is_ok)
+                own.used_by == Use::User && own.attachment.peek().is_none_or(Result::is_ok)
             });
         if !is_attached {
-            self.adopt_for(tab, Use::Person);
+            self.adopt_for(tab, Use::User);
         }
         self.attached(tab).await
     }
 
     pub async fn release_followed(&self) {
-        let followed: Vec<_> = self
-            .own
-            .borrow_mut()
-            .extract_if(|_, own| own.used_by == Use::Person)
-            .map(|(tab, _)| tab)
-            .collect();
+        let followed: Vec<_> =
+            self.own.borrow_mut().extract_if(|_, own| own.used_by == Use::User).map(|(tab, _)| tab).collect();
         join_all(followed.into_iter().map(|tab| api::perform("debugger.detach", &[debuggee(tab, None)])))
             .await;
     }

@@ -1,4 +1,4 @@
-//! A tab's frames. A step asks for them many times, so Chrome's answer is kept until the tab has news.
+//! A tab's frames. A step asks for them many times, so Chrome's answer is cached until the tab has an event.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::api;
 use crate::clock::SystemClock;
 
-/// Bounds the harm of a change that raises no event.
+/// The cache also expires, since some changes raise no event.
 const KEEPING_TIME: Millis = 100;
 
 const NAVIGATION_EVENTS: [&str; 6] = [

@@ -57,7 +57,7 @@ struct Tab {
 #[derive(Clone, Copy, PartialEq)]
 enum Use {
     Job,
-    Person,
+    User,
 }
 
 /// Where a debugger event came from.
@@ -140,7 +140,7 @@ impl Tabs {
 
     async fn attach(self: Rc<Self>, tab: TabId, used_by: Use) -> BrowserResult<()> {
         let debuggee = debuggee(tab, None);
-        if used_by == Use::Person {
+        if used_by == Use::User {
             // Ends what a job, or a worker that was stopped, has set up there.
             api::perform("debugger.detach", std::slice::from_ref(&debuggee)).await.ok();
         }
@@ -152,7 +152,7 @@ impl Tabs {
         self.own.borrow_mut().get_mut(&tab).ok_or(BrowserError::Gone)?.translator.top_frame = top_frame;
 
         let mut commands = self.frame_commands(used_by);
-        if used_by == Use::Person {
+        if used_by == Use::User {
             return send_all(&debuggee, commands).await;
         }
         commands.push(("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })));
@@ -236,7 +236,7 @@ impl Tabs {
         if method.starts_with("Page.") || method.starts_with("Target.") {
             self.frames.forget();
         }
-        if used_by == Use::Person {
+        if used_by == Use::User {
             self.on_followed_event(tab, session_id.as_deref(), &method, &parameters);
         }
         let origin_of = |context| self.own.borrow().get(&tab)?.translator.origin(session_id.clone(), context);
@@ -300,7 +300,7 @@ impl Tabs {
     fn on_detach(self: &Rc<Self>, [source, reason, _]: [JsValue; 3]) -> Option<()> {
         let tab = TabId(from_js::<Source>(source)?.tab_id);
         let by_user = reason.as_string()? == "canceled_by_user";
-        if let Some(own) = self.own.borrow_mut().get_mut(&tab).filter(|own| own.used_by == Use::Person) {
+        if let Some(own) = self.own.borrow_mut().get_mut(&tab).filter(|own| own.used_by == Use::User) {
             own.attachment = std::future::ready(Err(BrowserError::Gone)).boxed_local().shared();
             spawn_local(own.attachment.clone().map(drop));
         }
@@ -332,7 +332,7 @@ impl Tabs {
     /// Chrome's own error page counts as a document. A navigation that is given up brings none.
     fn on_committed(self: &Rc<Self>, [details, ..]: [JsValue; 3]) -> Option<()> {
         let Navigation { tab_id, frame_id, url, error, .. } = from_js(details)?;
-        if self.own.borrow().get(&TabId(tab_id))?.used_by == Use::Person {
+        if self.own.borrow().get(&TabId(tab_id))?.used_by == Use::User {
             self.emit(TabId(tab_id), BrowserEvent::FrameCommitted);
         }
         let is_new_page =

@@ -9,7 +9,7 @@ use super::choices::{Choice, MAX_KEPT_CHOICES, is_same_field};
 use super::wording::{any_among, words_of};
 
 /// What the recording says of the steps from a healed one on.
-pub struct Hold {
+pub struct RequestHold {
     healed: usize,
     /// The step that wrote next, or else the last whose outcome is known.
     last: usize,
@@ -26,7 +26,7 @@ pub struct Hold {
     noun: Text,
     /// The step whose repair only the write can justify.
     on_trial: Option<usize>,
-    /// That step has made a request that the recording saw, so it is on the recorded way.
+    /// That step has made a request that the recording saw, so it is following the recorded path.
     is_under_way: bool,
     pub refusal: Option<Text>,
 }
@@ -57,7 +57,7 @@ pub struct Held {
 pub enum Change {
     SameName,
     Renamed,
-    /// Only the write can justify it.
+    /// The repair stands only if the recorded write follows.
     OnTrial,
 }
 
@@ -71,7 +71,7 @@ pub enum Ruling {
     Refuted,
 }
 
-/// The last step that a repair of step `index` answers for. `None` if nothing is known of what that one did.
+/// The last step whose requests are held after a repair of step `index`. `None` if that step has no recorded outcome.
 fn horizon(steps: &[Step], index: usize) -> Option<usize> {
     let mut last = None;
     for (at, step) in steps.iter().enumerate().skip(index).filter(|(_, step)| acts(step)) {
@@ -133,7 +133,7 @@ fn leads_on(step: &Step, later: &[Step]) -> bool {
     step.effects.moves() || opens
 }
 
-impl Hold {
+impl RequestHold {
     pub fn new(opening: &Effects, steps: &[Step], healed: usize, noun: Text) -> Option<Self> {
         let last = horizon(steps, healed)?;
         let outcomes = opening.outcome.iter().chain(steps.iter().flat_map(|step| &step.effects.outcome));
@@ -177,7 +177,7 @@ impl Hold {
     /// Whether `request`, made during `step`, may be sent.
     pub fn admits(&mut self, step: usize, request: &Held) -> bool {
         let Held { outcome, may_be_analytics, is_immediate, .. } = request;
-        // What a repair by words does after its recorded write has come is the app's business again.
+        // Once the recorded write has been sent, a repair that its wording justified needs no more holding.
         let is_done =
             self.on_trial.is_none() && self.is_proved() && !is_immediate && outcome.method != "DELETE";
         if self.refusal.is_none() && (is_done || step > self.last) {
@@ -235,7 +235,8 @@ impl Hold {
         is_first_move && (self.on_trial == Some(step) || replaces_read)
     }
 
-    /// An id without digits is known by being in its page's URL. Only words may vouch for a new version of an API.
+    /// An id without digits is recognised by being in its page's URL. A changed API version is accepted only if no
+    /// repair is on trial.
     fn is_same_call(&self, recorded: &RequestOutcome, Held { outcome: sent, page, .. }: &Held) -> bool {
         let is_in =
             |url: &str, segment: &str| url.split(['/', '?', '&', '=', '#']).any(|part| part == segment);

@@ -45,8 +45,8 @@ fn case(steps: &[&[&str]]) -> Vec<Step> {
     steps.iter().map(step).collect()
 }
 
-fn on_trial(steps: &[Step]) -> Hold {
-    let mut hold = Hold::new(&Effects::default(), steps, 0, "button".into()).unwrap();
+fn on_trial(steps: &[Step]) -> RequestHold {
+    let mut hold = RequestHold::new(&Effects::default(), steps, 0, "button".into()).unwrap();
     hold.add_repair(0, Change::OnTrial);
     hold
 }
@@ -95,7 +95,7 @@ fn a_write_is_sent_only_if_it_is_the_recorded_one_but_for_its_ids_and_data() {
 #[test]
 fn the_write_of_a_later_step_may_not_come_early() {
     let mut hold =
-        Hold::new(&Effects::default(), &case(&[&[], &["POST /orders"]]), 0, "button".into()).unwrap();
+        RequestHold::new(&Effects::default(), &case(&[&[], &["POST /orders"]]), 0, "button".into()).unwrap();
     assert!(!hold.admits(0, &held("POST /orders")));
     assert!(hold.refusal.unwrap().to_string().contains("sent nothing until POST /orders in step 2"));
 }
@@ -117,11 +117,11 @@ fn after_a_refusal_not_even_the_recorded_write_is_sent() {
 #[test]
 fn an_ordinary_repair_is_free_once_its_write_is_sent_and_may_not_write_where_the_recording_did_not() {
     let mut hold =
-        Hold::new(&Effects::default(), &case(&[&["POST /t/7/close"]]), 0, "button".into()).unwrap();
+        RequestHold::new(&Effects::default(), &case(&[&["POST /t/7/close"]]), 0, "button".into()).unwrap();
     assert!(
         ["GET /new", "POST /t/7/close", "POST /t/7/audit"].iter().all(|line| hold.admits(0, &held(line)))
     );
-    let mut hold = Hold::new(&Effects::default(), &case(&[&[]]), 0, "button".into()).unwrap();
+    let mut hold = RequestHold::new(&Effects::default(), &case(&[&[]]), 0, "button".into()).unwrap();
     assert!(!hold.admits(0, &held("POST /t/7/purge")));
 }
 
@@ -143,21 +143,23 @@ fn only_a_write_that_the_step_sends_or_leads_to_can_prove_it() {
     assert!(can_prove(&steps, 0, None));
     steps[0].effects.outcome = None;
     assert!(
-        !can_prove(&steps, 0, None) && Hold::new(&Effects::default(), &steps, 0, "button".into()).is_none()
+        !can_prove(&steps, 0, None)
+            && RequestHold::new(&Effects::default(), &steps, 0, "button".into()).is_none()
     );
 }
 
 #[test]
 fn a_repair_by_words_may_renew_its_session_and_may_not_do_more_in_the_same_click() {
     let mut hold =
-        Hold::new(&Effects::default(), &case(&[&["POST /v1/t/7/close"]]), 0, "button".into()).unwrap();
+        RequestHold::new(&Effects::default(), &case(&[&["POST /v1/t/7/close"]]), 0, "button".into()).unwrap();
     assert!(hold.admits(0, &held("POST /oauth/token")) && hold.admits(0, &held("POST /v2/t/7/close")));
     assert!(!hold.admits(0, &Held { is_immediate: true, ..held("POST /v2/t/7/purge") }));
 }
 
 #[test]
 fn a_get_may_not_stand_for_the_recorded_one() {
-    let mut hold = Hold::new(&Effects::default(), &case(&[&["GET /t/7/close"]]), 0, "link".into()).unwrap();
+    let mut hold =
+        RequestHold::new(&Effects::default(), &case(&[&["GET /t/7/close"]]), 0, "link".into()).unwrap();
     assert!(hold.admits(0, &held("GET /menu")) && !hold.admits(0, &held("GET /t/7/purge")));
 }
 
@@ -175,7 +177,8 @@ fn a_link_that_keeps_its_name_may_become_a_form_with_the_same_path() {
         (Change::Renamed, "GET /logout/", "POST /logout/", false),
         (Change::SameName, "GET /t/7", "POST /t/7", false),
     ] {
-        let mut hold = Hold::new(&Effects::default(), &case(&[&[recorded]]), 0, "button".into()).unwrap();
+        let mut hold =
+            RequestHold::new(&Effects::default(), &case(&[&[recorded]]), 0, "button".into()).unwrap();
         hold.add_repair(0, change);
         assert_eq!(hold.admits(0, &held(sent)), is_admitted, "{change:?} {sent}");
     }

@@ -184,7 +184,7 @@ fn locator_for(target: &Target, noted: &TargetEvidence, seen: Option<Subject>) -
     let named = noted.subject.clone();
     let is_named =
         |seen: &Subject| named.as_ref().is_none_or(|named| named.control.handle == seen.control.handle);
-    // Words that only count rows would act on whichever record has that place at replay.
+    // A query that only counts rows would act on whichever record is in that position at replay.
     let is_fleeting = |query: &Query| query.has_ref() || (noted.lacks_identity && query.goes_by_order());
     let is_fleeting = matches!(target, Target::Query(query) if is_fleeting(query));
     let subject = match seen {

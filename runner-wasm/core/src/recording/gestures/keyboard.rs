@@ -90,7 +90,7 @@ impl Gestures {
                 typing.element = press.element;
             }
         }
-        // The person went back into the field to correct it, and the later text is the whole of it.
+        // The user went back into the field to correct it, and the later text is the whole of it.
         let is_whole =
             |kind: &GestureKind| matches!(kind, GestureKind::Typing(typing) if typing.held().is_none());
         if let Some(earlier) = self.open.pop_if(|each| is_whole(&each.kind) && each.is_on_field_of(element)) {

@@ -1,4 +1,4 @@
-//! Merges the input that a probe saw into what a person did.
+//! Merges the input that a probe saw into what a user did.
 
 mod keyboard;
 
@@ -128,7 +128,7 @@ impl Gestures {
         if let InputEvent::Scroll { top } = input {
             return element.into_iter().for_each(|scroller| self.push(GestureKind::Scroll { top }, scroller));
         }
-        // Text must never be put down to another field than its own: it may be a password.
+        // Text must never be attributed to another field than its own: it may be a password.
         self.element = element.or(self.element.take().filter(|_| !is_described));
         let Some(element) = self.element.clone() else { return };
         match input {
@@ -219,7 +219,7 @@ impl Gestures {
         }
     }
 
-    /// Settles what a press on a box or a switch came to, now that the page has had its say.
+    /// Decides whether a press on a checkbox or a switch toggled it, from its state once the page has reacted.
     pub fn confirm_toggle(&mut self, id: u32, checked: bool) {
         let is_open_to_doubt = |each: &&mut Gesture| {
             each.id == id

@@ -1,4 +1,4 @@
-//! What the side panel and the engine say to each other: the panel sends a [`Command`], and draws each [`View`].
+//! What the side panel and the controller say to each other: the panel sends a [`Command`], and draws each [`View`].
 //!
 //! A command has no reply. What came of it shows in the next view, and a refusal as [`View::problem`].
 

@@ -1,4 +1,4 @@
-//! Who has the browser: a job, or a person who is recording. Never both.
+//! Who is using the browser: a job, or a user who is recording. Never both.
 
 use std::cell::{Cell, RefCell};
 

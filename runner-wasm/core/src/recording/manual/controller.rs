@@ -1,4 +1,4 @@
-//! Obeys the side panel between recordings: starting one, and verifying the one that was saved.
+//! Handles the side panel's commands between recordings: starting one, and verifying the one that was saved.
 
 use std::cell::RefCell;
 
@@ -133,8 +133,8 @@ impl<H: Host + Panel> Controller<'_, H> {
     /// With an `allowance`, it adds that origin first.
     pub async fn read_workspace(&self, allowance: Option<&AllowOrigin>) -> Result<Workspace, Problem> {
         let workspace: Workspace = match allowance {
-            Some(allowance) => self.call("/hand/origins", allowance).await?,
-            None => self.call("/hand/workspace", &json!({})).await?,
+            Some(allowance) => self.call("/manual/origins", allowance).await?,
+            None => self.call("/manual/workspace", &json!({})).await?,
         };
         self.workspace.replace(Some(workspace.clone()));
         Ok(workspace)
@@ -164,7 +164,7 @@ impl<H: Host + Panel> Controller<'_, H> {
             self.show(if is_preparing { Phase::Preparing } else { resting }, problem.clone());
             let next = race(self.host.next_command().map(Some), browser_lock.changed().map(|()| None));
             match race(next, self.follow_verification().map(|()| None)).await {
-                // What holds a start up is still so after the projects have been read again.
+                // Reading the projects again does not clear a problem that blocks the start.
                 Some(Command::Refresh) => {
                     problem = self.read_workspace(None).await.err().or(problem.filter(is_lasting))
                 }
@@ -245,7 +245,7 @@ impl<H: Host + Panel> Controller<'_, H> {
             last.map_or("saving", |last| &last.run_id)
         );
         let verification = self
-            .call("/hand/verify", &Verify { case_id: saved.case_id.clone(), incognito, idempotency_key })
+            .call("/manual/verify", &Verify { case_id: saved.case_id.clone(), incognito, idempotency_key })
             .await?;
         self.saved.replace(Some(Saved { verification: Some(verification), ..saved }));
         Ok(())
@@ -259,7 +259,7 @@ impl<H: Host + Panel> Controller<'_, H> {
         };
         loop {
             self.host.sleep(VERIFICATION_PAUSE).await;
-            let now = self.call::<Verification>(&format!("/hand/runs/{}", known.run_id), &json!({})).await;
+            let now = self.call::<Verification>(&format!("/manual/runs/{}", known.run_id), &json!({})).await;
             if let Some(now) = now.ok().filter(|now| *now != known) {
                 self.saved.borrow_mut().iter_mut().for_each(|saved| saved.verification = Some(now.clone()));
                 return self.keep(None).await;

@@ -18,7 +18,7 @@ use crate::recording::Gestures;
 use crate::urls::{self, OwnServer};
 use crate::values::Values;
 
-/// Its steps spell their secrets out, so that any value can still become one. [`Draft::finish`] takes them out.
+/// Its steps hold secrets in plain text, so that any value can still become one. [`Draft::finish`] takes them out.
 #[derive(Serialize, Deserialize)]
 pub struct Draft {
     format: u32,
@@ -42,14 +42,14 @@ pub struct Draft {
     pub(super) gestures: Gestures,
     /// The secrets of steps that were deleted, which the page may still show.
     forgotten: Vec<PlainSecret>,
-    /// Too large to store at every key.
+    /// The text in each screenshot. It is too large to store after every keystroke.
     #[serde(skip)]
     pub(super) shown: ShownTexts,
 
     /// Oldest first.
     pub tabs: Vec<TabId>,
     pub(super) paused: bool,
-    /// Chrome's debugging bar was cancelled, so nothing attaches again until the person resumes.
+    /// Chrome's debugging bar was cancelled, so nothing attaches again until the user resumes.
     pub(super) detached: bool,
     /// The newest tab's URL and document when they were last recorded on.
     pub(super) last_page: Option<(String, String)>,
@@ -184,7 +184,7 @@ impl Draft {
         self.add(Action::Navigate { url: text.map_text(|part| self.values().generalise(part, &[])) }, url)
     }
 
-    /// For what the person does to the browser, and so not to any element of the page at `url`.
+    /// For what the user does to the browser, and so not to any element of the page at `url`.
     pub(super) fn add(&mut self, action: Action, url: &str) -> StepId {
         let (id, mut step) = (self.gestures.fresh_id(), Step::from(action));
         step.context.url = url.to_owned();

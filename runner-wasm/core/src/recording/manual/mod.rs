@@ -1,6 +1,6 @@
-//! Manual recording: from a person's input in a page to a saved case.
+//! Manual recording: from a user's input in a page to a saved case.
 //!
-//! [`serve`] obeys the side panel. While a [`Draft`] is open, `live` follows its tabs and feeds the recorder.
+//! [`serve`] handles the commands of the side panel. While a [`Draft`] is open, `live` follows its tabs and feeds the recorder.
 
 pub mod api;
 mod browser_lock;

@@ -40,7 +40,7 @@ impl Draft {
         copy
     }
 
-    /// The names on the shelf of its screenshots and files.
+    /// The names under which its screenshots and files are stored.
     pub(super) fn shelved(&self) -> Vec<String> {
         let mut names = Vec::new();
         for Entry { id, step, .. } in &self.entries {

@@ -22,7 +22,7 @@ pub struct SaveRequest {
     signed_in: bool,
 }
 
-/// The name on the shelf of a step's file, in base64.
+/// The name under which a step's file is stored, in base64.
 pub fn file_name(step: StepId, index: usize) -> String {
     format!("file-{step}-{index}")
 }
@@ -68,7 +68,7 @@ impl SaveRequest {
         // Its secrets go to no other server than the one that it was begun for.
         host.signed_in_server().filter(|url| *url == self.server_url).ok_or(Problem::SignIn)?;
         self.fetch_files(host).await?;
-        let path = format!("/hand/drafts/{}", self.id);
+        let path = format!("/manual/drafts/{}", self.id);
         let SavedDraft { case_id, name, url } =
             persist(host, async || post(host, &path, &self.body, None).await).await?;
         for id in &self.screenshots {

@@ -12,7 +12,7 @@ use crate::values::Values;
 
 pub const UPLOAD_TOO_LARGE: Warning = Warning::UploadTooLarge { limit_bytes: MAX_UPLOAD_BYTES as u32 };
 
-/// Where a document lies.
+/// Where a document is among its tab's frames.
 #[derive(Clone, Default)]
 pub struct FrameContext {
     pub origin: String,
@@ -113,7 +113,7 @@ impl Draft {
         changed
     }
 
-    /// A step that has changed keeps what it has set off, and what the person has said about it.
+    /// Adds or updates a step. An updated one keeps its effects, and stays secret if the user marked it so.
     fn put(&mut self, new: Entry) {
         let Some(old) = self.entry(new.id) else { return self.insert(self.cursor, new) };
         let effects = &mut old.step.effects;

@@ -1,4 +1,4 @@
-//! Tells whose doing each of the browser's events is: the last step's, the page's own, or the person's.
+//! Attributes each browser event to the last step, to the page itself, or to the user.
 
 use cuecast_protocol::{DialogAnswer, DialogKind, Step, Template, credential};
 
@@ -17,12 +17,12 @@ const REQUEST_TO_DEPARTURE: Millis = 2_000;
 
 pub struct Timeline {
     activity: Activity,
-    /// The step that events are put down to.
+    /// The step to which events are attributed.
     owner: Option<StepId>,
     input_at: Millis,
     /// The owner takes no more requests, which by now are the page's own.
     is_quiet: bool,
-    /// The owner was given back, after its activity had been put aside for another step's.
+    /// The owner was restored, but its activity had already been replaced by another step's.
     was_given_back: bool,
     /// When a page last asked to go somewhere, or a new tab began on its first page.
     page_asked_at: Option<Millis>,
@@ -30,7 +30,7 @@ pub struct Timeline {
     open_dialog: Option<(DialogKind, bool)>,
 }
 
-/// What an event shows that the person did.
+/// What an event shows that the user did.
 #[derive(Debug, PartialEq)]
 pub enum UserAction {
     /// By typing a URL, a bookmark, reloading, or going back or forward.
@@ -102,7 +102,7 @@ impl Timeline {
         self.input_at = at;
     }
 
-    /// The last departure was the page's after all, so the move is the earlier step's.
+    /// The last navigation was the page's own after all, so it belongs to the earlier step.
     pub fn give_back(&mut self, owner: Option<StepId>) {
         (self.owner, self.is_quiet, self.was_given_back) = (owner, true, true);
     }
@@ -127,7 +127,7 @@ impl Timeline {
             }
             BrowserEvent::DialogAnswered { accept, text } => {
                 let (kind, asks_credential) = self.open_dialog.take()?;
-                // The page has stood still for as long as the person took to answer.
+                // The page has stood still for as long as the user took to answer.
                 self.page_asked_at = self.page_asked_at.map(|_| at);
                 // What the step did before it asked is still its outcome.
                 let observer = std::mem::take(&mut self.activity.observer);
@@ -149,7 +149,7 @@ impl Timeline {
         None
     }
 
-    /// Gives the owner what it has set off by `now`.
+    /// Writes into the owner what it has caused by `now`.
     pub fn write(&mut self, now: Millis, step: &mut Step) {
         let (seen, requests, effects) = (&self.activity.step, &self.activity.requests, &mut step.effects);
         let since = self.input_at.max(seen.committed_at.unwrap_or(0));

@@ -14,7 +14,7 @@ type Ending = Option<Option<Saved>>;
 
 impl<H: Host + Panel> Recorder<'_, H> {
     pub(super) async fn obey(&self, command: Command) -> Result<Ending, Problem> {
-        // What the person did before they turned to the panel comes first.
+        // What the user did before they turned to the panel comes first.
         self.sync_probes().await;
         self.flush_debugger().await;
         self.take_events(0).await;
@@ -71,7 +71,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     async fn allow_origin(&self) -> Result<(), Problem> {
         let Some(Problem::OriginNotAllowed { origin, .. }) = self.problem() else { return Ok(()) };
         let allowance = AllowOrigin { project: self.draft.borrow().destination.project.clone(), origin };
-        // What the person did there while it was not allowed is in no step, and must not count as the last one's.
+        // What the user did there while it was not allowed is in no step, and must not count as the last one's.
         self.timeline.borrow_mut().begin(self.page.host.now(), None);
         self.adopt(&self.controller.read_workspace(Some(&allowance)).await?);
         self.frame_problem.take();

@@ -11,9 +11,9 @@ use crate::recording::manual::draft::Entry;
 use crate::recording::manual::steps::UPLOAD_TOO_LARGE;
 use crate::recording::manual::timeline::UserAction;
 
-/// The page's word that it went back by itself comes within this of the departure.
+/// Longest delay between a navigation starting and the page reporting that it called `history.back()` or the like.
 const TRAVERSAL_LAG: Millis = 2_000;
-/// A tab that the person closes is gone within this of its page.
+/// Longest delay between `pagehide` and the tab closing.
 const CLOSING_LAG: Millis = 3_000;
 
 impl<H: Host + Panel> Recorder<'_, H> {
@@ -35,7 +35,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         self.write_effects(due);
     }
 
-    /// What concerns the following itself cannot wait its turn.
+    /// Queues new events by their time. Those that change which tabs and frames are followed take effect at once.
     fn queue_events(&self) {
         let (mut queue, mut draft) = (self.queue.borrow_mut(), self.draft.borrow_mut());
         for (arrived_at, tab, event) in self.page.tabs.take_followed_events() {
@@ -129,7 +129,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         self.mark_changed();
     }
 
-    /// The last departure was not the person's, or they thought better of it.
+    /// Removes the last navigation step, because the page made that navigation or the user cancelled it.
     fn take_departure_back(&self, is_meant: impl FnOnce(&mut Departure) -> bool) -> bool {
         let Some(Departure { step, owner_before, .. }) = self.departure.borrow_mut().take_if(is_meant) else {
             return false;

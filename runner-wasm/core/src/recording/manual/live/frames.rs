@@ -1,4 +1,4 @@
-//! Keeps a probe following the person in every allowed frame, and knows where each frame lies.
+//! Keeps a probe following the user in every allowed frame, and knows where each frame lies.
 
 use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
 use cuecast_protocol::{Evidence, Rect, StepContext};
@@ -16,10 +16,10 @@ use crate::urls::{is_blank, origin_of};
 /// Not every new document is announced: a script may write a frame anew.
 const SYNC_PAUSE: Millis = 500;
 
-/// A page that shows a dialog answers nothing, for as long as the person takes.
+/// A page that shows a dialog answers nothing, for as long as the user takes.
 const ANSWER_LIMIT: Millis = 3_000;
 
-/// Taken beforehand, since the very click that is recorded may close the dialog that holds the frame.
+/// A frame's path, read in advance, since the recorded click may close the dialog that holds the frame.
 #[derive(Clone)]
 pub struct KnownFrame {
     frame: Frame,
@@ -28,8 +28,8 @@ pub struct KnownFrame {
 }
 
 impl<H: Host + Panel> Recorder<'_, H> {
-    /// Takes up the draft's tabs. Where the newest `has_moved` from the last recorded URL and document, unseen,
-    /// a step goes there.
+    /// Follows the draft's tabs. If the newest `has_moved` from the last recorded URL and document while nothing was
+    /// recording, a navigation step is added.
     pub(super) async fn connect(&self, has_moved: impl Fn(&(String, String), &FrameInfo) -> bool) {
         let tabs = self.draft.borrow().tabs.clone();
         let tops: Vec<_> =
@@ -58,7 +58,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     pub(super) async fn keep_following(&self) {
         loop {
-            // A sweep that a dialog or a departing page holds up must not keep the next page waiting.
+            // A sync that a dialog or a navigation blocks must not delay the next page's.
             let round = async {
                 self.sync_probes().await;
                 self.page.host.sleep(SYNC_PAUSE).await;

@@ -1,4 +1,5 @@
-//! An open recording. One loop takes events and commands in turn, beside chores that follow frames and take screenshots.
+//! An open manual recording. One loop takes events and commands in turn, while background tasks follow frames and take
+//! screenshots.
 
 mod commands;
 mod events;
@@ -44,7 +45,7 @@ struct Recorder<'a, H> {
     known_frames: RefCell<HashMap<Document, KnownFrame>>,
     /// In the order in which they happened.
     queue: RefCell<Vec<(Millis, TabId, BrowserEvent)>>,
-    /// Looks at the frames, each with its time, which wait their turn among the events.
+    /// What was read from the frames, and when. Each is applied in order with the events.
     looks: RefCell<Vec<(Millis, Looks)>>,
     /// [`Draft::last_reports`] as it has been stored, which is what a probe may forget.
     stored: RefCell<BTreeMap<String, u32>>,
@@ -64,7 +65,7 @@ struct Recorder<'a, H> {
     frame_change: Signal,
 }
 
-/// The person's last move to another URL.
+/// The user's last move to another URL.
 struct Departure {
     url: String,
     at: Millis,

@@ -1,4 +1,4 @@
-//! Keeps how each of the person's steps turned out, for replay to be judged against.
+//! Keeps how each of the user's steps turned out, for replay to be judged against.
 
 use cuecast_protocol::Action;
 use futures::future::join;
@@ -11,7 +11,7 @@ use crate::recording::manual::controller::Panel;
 use crate::recording::manual::draft::{Entry, Secrecy};
 use crate::recording::manual::timeline::Timeline;
 
-/// A page that shows a dialog answers nothing, for as long as the person takes.
+/// A page that shows a dialog answers nothing, for as long as the user takes.
 const LOOK_LIMIT: Millis = 2_000;
 /// How long saving waits for the last step to come to its end.
 const ENDING_LIMIT: Millis = 10_000;
@@ -56,7 +56,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         }
     }
 
-    /// The person may save straight after the last step.
+    /// The user may save straight after the last step.
     pub(super) async fn follow_last_step(&self) {
         let host = self.page.host;
         let deadline = host.now() + ENDING_LIMIT;

@@ -1,4 +1,4 @@
-//! An element that the person points at: to check it, to capture its text, or to mend a step with it.
+//! An element that the user points at: to check it, to capture its text, or to mend a step with it.
 
 use cuecast_elements::{Answer, ContentQuestion, FieldKind, Handle, Purpose, Question, Reading};
 use cuecast_protocol::template::is_name;
@@ -22,11 +22,11 @@ pub struct Pick {
     pub shown: Picked,
     frame: DescribedFrame,
     context: FrameContext,
-    /// The innermost element, whose text is what the person sees there, and the control that it is part of.
+    /// The innermost element, whose text is what the user sees there, and the control that it is part of.
     handle: Handle,
     control: Element,
     hovers: Vec<Element>,
-    /// The step before it, since more may be recorded while the person makes up their mind.
+    /// The step before it, since more may be recorded while the user makes up their mind.
     after: Option<StepId>,
 }
 

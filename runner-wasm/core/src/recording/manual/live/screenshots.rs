@@ -1,4 +1,4 @@
-//! A person does not wait for a screenshot, so one is taken whenever the page rests, ready for the next step.
+//! A user does not wait for screenshots, so one is taken whenever the page is at rest, ready for the next step.
 
 use cuecast_protocol::{Rect, Screenshot};
 
@@ -13,7 +13,7 @@ const REST: Millis = 150;
 #[derive(Default)]
 pub struct ScreenshotSchedule {
     ready: Option<ReadyScreenshot>,
-    /// A screenshot from before this shows a page that is no more.
+    /// A screenshot from before this moment is out of date.
     invalidated_at: Millis,
     /// When to take the next.
     due_at: Option<Millis>,
@@ -86,7 +86,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         }
     }
 
-    /// For the last step, which the person may save straight after.
+    /// For the last step, which the user may save straight after.
     pub(super) async fn take_awaited_screenshot(&self) {
         if self.screenshots.borrow().awaiting.is_some() && !self.draft.borrow().paused {
             self.take_screenshot().await;

@@ -175,19 +175,19 @@ impl Syntax {
     }
 
     /// A breakpoint for `at` must land at `end` or before, and outside any function that begins on the way.
-    fn trap(&self, at: usize, end: usize) -> Range<usize> {
+    fn breakpoint(&self, at: usize, end: usize) -> Range<usize> {
         let next = self.functions.get(self.functions.partition_point(|it| it.start < at));
         at..next.map_or(end, |next| next.start.min(end))
     }
 
-    pub fn function_trap(&self, index: usize) -> Range<usize> {
-        self.trap(self.functions[index].entry, self.functions[index].extent.end - 1)
+    pub fn function_breakpoint(&self, index: usize) -> Range<usize> {
+        self.breakpoint(self.functions[index].entry, self.functions[index].extent.end - 1)
     }
 
     /// Where to stop in order to know that the code at an offset has run, if anywhere.
-    pub fn code_trap(&self, at: usize) -> Option<Range<usize>> {
+    pub fn code_breakpoint(&self, at: usize) -> Option<Range<usize>> {
         if let Some(owner) = self.owner(at).filter(|&it| at < self.functions[it].body_start) {
-            return Some(self.function_trap(owner));
+            return Some(self.function_breakpoint(owner));
         }
         let mut node = self.tree.root_node().descendant_for_byte_range(at, at + 1)?;
         loop {
@@ -201,11 +201,14 @@ impl Syntax {
                 || kind == "variable_declarator"
                 || (is_later_in_sequence && node.is_named())
             {
-                return Some(self.trap(entry(node), node.end_byte() - 1));
+                return Some(self.breakpoint(entry(node), node.end_byte() - 1));
             } else if is_function(parent) {
-                return self.owner(at).filter(|_| !is_function(node)).map(|owner| self.function_trap(owner));
+                return self
+                    .owner(at)
+                    .filter(|_| !is_function(node))
+                    .map(|owner| self.function_breakpoint(owner));
             } else if is_branch(parent, node) {
-                return sure_call(node).map(|call| self.trap(call, node.end_byte() - 1));
+                return sure_call(node).map(|call| self.breakpoint(call, node.end_byte() - 1));
             }
             node = parent;
         }
@@ -216,30 +219,30 @@ impl Syntax {
 mod tests {
     use super::*;
 
-    /// What follows the trap for the code at `^`.
-    fn trap(marked: &str) -> Option<String> {
+    /// What follows the breakpoint for the code at `^`.
+    fn breakpoint(marked: &str) -> Option<String> {
         let script = marked.replace('^', "");
-        let trap = Syntax::parse(&script).unwrap().code_trap(marked.find('^').unwrap())?;
-        Some(script[trap.start..].to_owned())
+        let breakpoint = Syntax::parse(&script).unwrap().code_breakpoint(marked.find('^').unwrap())?;
+        Some(script[breakpoint.start..].to_owned())
     }
 
     #[test]
-    fn a_function_is_trapped_at_the_first_thing_that_it_always_does() {
+    fn a_function_s_breakpoint_is_at_the_first_thing_that_it_always_does() {
         assert_eq!(
-            trap("^function f(){'use strict';function g(){a()}try{b()}catch{}}").unwrap(),
+            breakpoint("^function f(){'use strict';function g(){a()}try{b()}catch{}}").unwrap(),
             "b()}catch{}}"
         );
-        assert_eq!(trap("export ^const f=l=>{for(const x of l)a()}").unwrap(), "l)a()}");
-        assert_eq!(trap("^function f(){}").unwrap(), "}");
+        assert_eq!(breakpoint("export ^const f=l=>{for(const x of l)a()}").unwrap(), "l)a()}");
+        assert_eq!(breakpoint("^function f(){}").unwrap(), "}");
     }
 
     #[test]
     fn a_branch_is_not_taken_to_have_run_with_its_statement() {
-        assert_eq!(trap("x=c?log.warn(^a):b").unwrap(), "warn(a):b");
-        assert_eq!(trap("x=c?^a:b()"), None);
-        assert_eq!(trap("x=c&&[^a,d?e():0]"), None);
-        assert_eq!(trap("if(c){a()}^else{b()}"), None);
-        assert_eq!(trap("y();return_(1,\n^a)").unwrap(), "return_(1,\na)");
+        assert_eq!(breakpoint("x=c?log.warn(^a):b").unwrap(), "warn(a):b");
+        assert_eq!(breakpoint("x=c?^a:b()"), None);
+        assert_eq!(breakpoint("x=c&&[^a,d?e():0]"), None);
+        assert_eq!(breakpoint("if(c){a()}^else{b()}"), None);
+        assert_eq!(breakpoint("y();return_(1,\n^a)").unwrap(), "return_(1,\na)");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Reads a served script beside its source map: which lines belong to which functions, and where to trap them.
+//! Reads a served script beside its source map: which lines belong to which functions, and where their breakpoints go.
 
 mod offsets;
 mod syntax;
@@ -6,7 +6,7 @@ mod syntax;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use cuecast_protocol::footprint::{Mark, Survey, Trap};
+use cuecast_protocol::footprint::{Breakpoint, MappedScript, Mark};
 use percent_encoding::percent_decode_str;
 use sourcemap::{DecodedMap, SourceMap};
 use url::Url;
@@ -21,7 +21,7 @@ use crate::changes::watch::WatchedFile;
 /// No file has a longer path, and an index of PostgreSQL holds not much more.
 const MAX_PATH_BYTES: usize = 2048;
 /// Setting more would hold the page for too long.
-const MAX_TRAPS: usize = 30_000;
+const MAX_BREAKPOINTS: usize = 30_000;
 /// Of a file whose text the map leaves out.
 const MAX_UNSEEN_LINES: u32 = MAX_LINE / 100;
 
@@ -34,30 +34,30 @@ struct Token {
     is_word: bool,
 }
 
-struct Surveyor<'a> {
+struct Analyser<'a> {
     script: &'a str,
     map: &'a SourceMap,
     offsets: Offsets<'a>,
     syntax: Syntax,
     /// By where each is set, with the last place where it may land.
-    traps: BTreeMap<usize, (usize, BTreeSet<(usize, Mark)>)>,
+    breakpoints: BTreeMap<usize, (usize, BTreeSet<(usize, Mark)>)>,
 }
 
 /// The error is a reason to give for the script.
-pub(super) fn survey(
-    survey: &Survey,
+pub(super) fn analyse(
+    mapped: &MappedScript,
     watched: &[WatchedFile],
-) -> Result<(Vec<Source>, Vec<Trap>), &'static str> {
-    let map = decode(&survey.map).ok_or("its source map is malformed")?;
+) -> Result<(Vec<Source>, Vec<Breakpoint>), &'static str> {
+    let map = decode(&mapped.map).ok_or("its source map is malformed")?;
     let ignored: BTreeSet<_> = map.ignore_list().copied().collect();
     let own = (0..map.get_source_count()).filter(|id| !ignored.contains(id));
     let own =
-        own.filter_map(|id| Some((id, (source_path(&survey.base_url, map.get_source(id)?)?, Vec::new()))));
+        own.filter_map(|id| Some((id, (source_path(&mapped.base_url, map.get_source(id)?)?, Vec::new()))));
     let mut files: BTreeMap<u32, (String, Vec<Token>)> = own.collect();
     if files.is_empty() {
         return Ok(Default::default());
     }
-    let (script, offsets) = (&*survey.script, Offsets::new(&survey.script));
+    let (script, offsets) = (&*mapped.script, Offsets::new(&mapped.script));
     for token in map.tokens().filter(|token| token.get_src_line() < MAX_UNSEEN_LINES) {
         if let Some((_, tokens)) = files.get_mut(&token.get_src_id())
             && let Some(at) = offsets.offset(token.get_dst())
@@ -70,27 +70,27 @@ pub(super) fn survey(
         }
     }
     let syntax = Syntax::parse(script).ok_or("it could not be parsed")?;
-    let mut surveyor = Surveyor { script, map: &map, offsets, syntax, traps: BTreeMap::new() };
+    let mut analyser = Analyser { script, map: &map, offsets, syntax, breakpoints: BTreeMap::new() };
     let mut sources = Vec::new();
     for (id, (path, mut tokens)) in files {
         tokens.sort_by_key(|token| (token.line, token.column, token.at));
         let mut source = Source::of_text(path, map.get_source_contents(id), script);
-        surveyor.place_functions(&mut source, sources.len(), &tokens);
+        analyser.place_functions(&mut source, sources.len(), &tokens);
         for file in watched.iter().filter(|file| file.is_traceable_in(&source)) {
-            surveyor.trap_lines(file, sources.len(), &tokens);
+            analyser.cover_lines(file, sources.len(), &tokens);
         }
         sources.push(source);
     }
-    if surveyor.traps.len() > MAX_TRAPS {
+    if analyser.breakpoints.len() > MAX_BREAKPOINTS {
         return Err("it has more than 30,000 functions of the app's own");
     }
-    let position = |at| surveyor.offsets.position(at);
-    let traps = surveyor.traps.iter().map(|(&at, (until, marks))| Trap {
+    let position = |at| analyser.offsets.position(at);
+    let breakpoints = analyser.breakpoints.iter().map(|(&at, (until, marks))| Breakpoint {
         at: position(at),
         until: position(*until),
         marks: marks.iter().copied().collect(),
     });
-    Ok((sources, traps.collect()))
+    Ok((sources, breakpoints.collect()))
 }
 
 fn decode(map: &str) -> Option<SourceMap> {
@@ -116,9 +116,9 @@ fn source_path(base_url: &str, source: &str) -> Option<String> {
     (!is_made_up && !is_dependency).then(|| path.trim_start_matches("@fs/").to_owned())
 }
 
-impl Surveyor<'_> {
-    fn add_trap(&mut self, place: Range<usize>, source: usize, mark: Mark) {
-        self.traps.entry(place.start).or_insert((place.end, BTreeSet::new())).1.insert((source, mark));
+impl Analyser<'_> {
+    fn add_breakpoint(&mut self, place: Range<usize>, source: usize, mark: Mark) {
+        self.breakpoints.entry(place.start).or_insert((place.end, BTreeSet::new())).1.insert((source, mark));
     }
 
     /// A line with no code of its own belongs to the innermost function that holds the code on both sides of it.
@@ -159,7 +159,7 @@ impl Surveyor<'_> {
         source.template = source.template.filter(is_rendered);
     }
 
-    /// The file's number for the function at an offset. A new one gets a trap, as do those that it lies in.
+    /// The file's number for the function at an offset. A new one gets a breakpoint, as do those that it lies in.
     fn number(
         &mut self,
         source: &mut Source,
@@ -175,7 +175,7 @@ impl Surveyor<'_> {
             source.functions.push(Function { name: self.name(function).unwrap_or_default(), parent });
             parent = source.functions.len() as u32 - 1;
             numbers.insert(function, parent);
-            self.add_trap(self.syntax.function_trap(function), index, Mark::Function(parent));
+            self.add_breakpoint(self.syntax.function_breakpoint(function), index, Mark::Function(parent));
         }
         parent
     }
@@ -190,10 +190,10 @@ impl Surveyor<'_> {
         Some(name.chars().take(80).collect())
     }
 
-    fn trap_lines(&mut self, file: &WatchedFile, index: usize, tokens: &[Token]) {
+    fn cover_lines(&mut self, file: &WatchedFile, index: usize, tokens: &[Token]) {
         for token in tokens.iter().filter(|token| token.is_word && file.watches(token.line)) {
-            if let Some(place) = self.syntax.code_trap(token.at) {
-                self.add_trap(place, index, Mark::Line(token.line));
+            if let Some(place) = self.syntax.code_breakpoint(token.at) {
+                self.add_breakpoint(place, index, Mark::Line(token.line));
             }
         }
     }

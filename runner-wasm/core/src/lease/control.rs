@@ -1,4 +1,4 @@
-//! What the runner is doing, for its owner to see, and the two ways in which they can step in.
+//! What the runner is doing, and how its owner can stop a job or make it reconnect.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,7 @@ use crate::recording::manual::BrowserLock;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
-pub enum Activity {
+pub enum RunnerState {
     NoServer,
     SignedOut,
     Revoked,
@@ -36,7 +36,7 @@ pub enum Activity {
     },
 }
 
-impl From<Outdated> for Activity {
+impl From<Outdated> for RunnerState {
     fn from(side: Outdated) -> Self {
         match side {
             Outdated::Runner => Self::Outdated,
@@ -52,24 +52,24 @@ pub struct JobLabel {
 }
 
 #[derive(Default)]
-pub struct Station {
-    activity: RefCell<Activity>,
+pub struct RunnerControl {
+    state: RefCell<RunnerState>,
     standing: RefCell<Option<Standing>>,
     pub(super) retry: Signal,
     pub browser_lock: BrowserLock,
     change: Signal,
 }
 
-impl Station {
+impl RunnerControl {
     /// For a host on which nobody records manually, so that no recording can have been left open.
     pub fn unattended() -> Self {
-        let station = Self::default();
-        station.browser_lock.end_recording();
-        station
+        let control = Self::default();
+        control.browser_lock.end_recording();
+        control
     }
 
-    pub fn activity(&self) -> Activity {
-        self.activity.borrow().clone()
+    pub fn state(&self) -> RunnerState {
+        self.state.borrow().clone()
     }
 
     pub fn standing(&self) -> Option<Standing> {
@@ -77,22 +77,22 @@ impl Station {
     }
 
     pub fn has_job(&self) -> bool {
-        matches!(*self.activity.borrow(), Activity::Running { .. } | Activity::Recording { .. })
+        matches!(*self.state.borrow(), RunnerState::Running { .. } | RunnerState::Recording { .. })
     }
 
-    pub fn show(&self, activity: Activity) {
+    pub fn show(&self, state: RunnerState) {
         if matches!(
-            activity,
-            Activity::NoServer
-                | Activity::SignedOut
-                | Activity::Revoked
-                | Activity::Outdated
-                | Activity::ServerOutdated
-                | Activity::Refused { .. }
+            state,
+            RunnerState::NoServer
+                | RunnerState::SignedOut
+                | RunnerState::Revoked
+                | RunnerState::Outdated
+                | RunnerState::ServerOutdated
+                | RunnerState::Refused { .. }
         ) {
             self.standing.take();
         }
-        self.activity.replace(activity);
+        self.state.replace(state);
         self.change.raise();
     }
 
@@ -106,7 +106,7 @@ impl Station {
         self.change.raised()
     }
 
-    /// Cuts short the pause after a refusal, since the credential is new.
+    /// Ends the pause after a refusal. Call it when the credential has changed.
     pub fn retry_now(&self) {
         self.retry.raise();
     }
