@@ -1,12 +1,11 @@
 // Each kind of action, on controls that make it awkward.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import {
   BRIEFLY, assertText, button, check, click, css, doubleClick, drag, fill, hover, label, link, press, rightClick, role,
-  row, scroll, select, startFlows, text, upload, within,
+  row, scroll, startFlows, text, upload, within,
 } from './support/index.mjs';
 
-const { flow, recordOn, sentences } = await startFlows();
+const { flow } = await startFlows();
 
 flow('a checkbox under its own decoration is checked through its label, and only if it has to be', {
   pages: `<label style="position: relative"><input type=checkbox style="opacity: 0" onchange="saw(checked)">
@@ -74,13 +73,6 @@ flow('a masked field is typed key by key, and must hold what it held at recordin
   fails: { step: 1, expected: 'A-7-B', actual: 'A/7/B' },
 });
 
-test('a field that ignores inserted text says to type it by keys', async (context) => {
-  const { recording } = await recordOn(context, mask('-'));
-  const result = await recording.act(fill(label('Code'), 'a7b'));
-  assert.equal(result.completed, 0);
-  assert.match(result.reason, /did not keep it.*keys: true/);
-});
-
 flow('dialogs get their answers, and an alert is recorded by itself', {
   pages: `<button onclick="saw(confirm('Archive?')); alert('Archived')">Archive</button>
     <button onclick="setTimeout(() => saw(prompt('Why?')), 100)">Explain</button><button onclick="alert('Hello'); saw('greeted')">Greet</button>`,
@@ -88,57 +80,10 @@ flow('dialogs get their answers, and an alert is recorded by itself', {
   sees: ['true', '过期', 'greeted'],
 });
 
-flow('a question that the recording never met is dismissed, and fails the step', {
-  pages: `<button onclick="saw('published')">Publish</button>`,
-  actions: [click(button('Publish'))],
-  sees: ['published'],
-  later: `<button onclick="confirm('Overwrite the live site?') && saw('published')">Publish</button>`,
-  laterSees: [],
-  fails: { kind: 'dialog', message: /"Overwrite the live site\?".*dismissed/ },
-});
-
-flow('an alert at recording is no yes to a question at replay', {
-  pages: `<button onclick="alert('Synced'); saw('synced')">Sync</button>`,
-  actions: [click(button('Sync'), { dialog: { accept: true } })],
-  sees: ['synced'],
-  later: `<button onclick="confirm('Replace every record?') && saw('replaced')">Sync</button>`,
-  laterSees: [],
-  fails: { kind: 'dialog' },
-});
-
-flow('an alert that the recording never saw fails the step', {
-  pages: `<button onclick="confirm('Sure?')">Store</button>`,
-  actions: [click(button('Store'), { dialog: { accept: true } })],
-  later: `<button onclick="confirm('Sure?'); alert('Disk full')">Store</button>`,
-  fails: { message: /an alert that it did not at recording: "Disk full"/ },
-});
-
-test('a click that wrote something before it asked is recorded, and not to be repeated', async (context) => {
-  const { app, recording } = await recordOn(context, `<button onclick="saw('ordered'); confirm('Print a receipt?')">Order</button>`);
-  const result = await recording.act(click(button('Order')));
-  assert.equal(result.completed, 1);
-  assert.match(result.reason, /do not repeat it/);
-  assert.deepEqual(app.events, ['ordered']);
-});
-
-flow('emptying an empty field sends no key', {
-  pages: `<input aria-label=Tags onkeydown="saw('last tag removed')">`,
-  actions: [fill(label('Tags'), '')],
-});
-
 flow("a click follows a button that a field's message pushes down as it is pressed", {
   pages: `<input aria-label=Mail onblur="hint.hidden = false"><p id=hint hidden>Checked</p><div><button onclick="saw('joined')">Join</button></div>`,
   actions: [fill(label('Mail'), 'a'), click(button('Join'))],
   sees: ['joined'],
-});
-
-const redrawing = (kept) => `<form oninput="innerHTML = innerHTML.replace('<input', '<input value=${kept}')"><input aria-label=Town></form>`;
-
-flow('a field that the page draws anew must still hold the text', {
-  pages: redrawing('Bern'),
-  actions: [fill(label('Town'), 'Bern', BRIEFLY)],
-  later: redrawing('Basel'),
-  fails: { kind: 'assertion', actual: 'Basel' },
 });
 
 flow('a double click reaches an item that its first click draws anew', {
@@ -213,14 +158,6 @@ flow('an item that has moved in a virtual list is found by scrolling', {
   actions: [scroll(2000, role('list', 'Parts')), click(within(role('listitem', undefined, { has_text: 'Part 551' }), button('Pick')))],
   sees: ['551'],
   later: virtualList(530),
-});
-
-flow('select on a widget is recorded as the two clicks that a person makes', {
-  pages: `<p>Teal</p><div role=combobox aria-label=Colour aria-controls=list onclick="list.hidden = false">Choose</div>
-    <ul id=list role=listbox hidden>${['Red', 'Teal'].map((name) => `<li role=option onclick="saw('${name}')">${name}`).join('')}</ul>`,
-  actions: [select(label('Colour'), 'Teal')],
-  sees: ['Teal'],
-  verify: async ({ caseId }) => assert.match((await sentences(caseId)).join('\n'), /^Click the field "Colour".*\nClick the option "Teal"/),
 });
 
 flow('controls in nested shadow roots, and text passed into a slot, take input', {

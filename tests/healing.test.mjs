@@ -1,13 +1,16 @@
-// The page changes between recording and replay. Replay gets past what a person would, and stops where they would.
+// Repairs in real Chromium: the app's writes are held, and only the recorded one is sent. What is repaired and what
+// is refused is tested on the core's fake page.
 import assert from 'node:assert/strict';
-import {
-  BRIEFLY, button, click, css, fill, label, link, role, row, select, startFlows, within,
-} from './support/index.mjs';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { test } from 'node:test';
+import { assertFailed, assertPassed, button, click, otherSite, reportedSteps, startFlows } from './support/index.mjs';
 
-const { cuecast, flow } = await startFlows();
+const { cuecast, flow, serve } = await startFlows();
 
 /** Healing holds back for half of a step's wait. */
-const SOON = { timeout_ms: 4000 };
+const SOON = { timeout_ms: 3000 };
 
 const says = (name, more = '') => `<button ${more} onclick="saw('${name}')">${name}</button>`;
 const form = (submit) => `<form onsubmit="return false"><label>Title <input name=title></label>${says('Back', 'type=button')}${says(submit)}</form>`;
@@ -26,143 +29,72 @@ flow("a form's only submit button is healed to its new label, and the case is no
   },
 });
 
-for (const [level, options] of Object.entries({ run: { runOptions: { healing: false } }, step: { step: { healing: false } } })) {
-  flow(`healing can be turned off for a ${level}`, {
-    pages: form('Create'),
-    actions: [click(button('Create'), { ...BRIEFLY, ...options.step })],
-    sees: ['Create'],
-    later: form('Add this note'),
-    laterSees: [],
-    runOptions: options.runOptions,
-    fails: { kind: 'not_found' },
+const ticket = (name, script, more = '') => `<h1>Ticket 7</h1><div><a href=/list>List</a><button onclick="${script}">${name}</button></div>${more}`;
+const post = (path, body = '{}') => `fetch('/tickets/${path}', { method: 'POST', body: JSON.stringify(${body}) })`;
+
+/** Records on `pages(1, origin)`, replays on `pages(2, origin)`, and gives the requests that reached /tickets then. */
+async function replayChanged(context, pages) {
+  const arrived = [];
+  const api = Object.fromEntries(['7/close', '8/close', '7/purge'].map((path) => [`/tickets/${path}`, () => (arrived.push(path), 'Done')]));
+  const version = (number) => (origin) => {
+    const made = pages(number, origin);
+    return { ...api, ...(typeof made === 'string' ? { '/': made } : made) };
+  };
+  const app = await serve(context, version(1));
+  const caseId = await cuecast.record(app.url(), [click(button('Resolve'), SOON)]);
+  arrived.length = 0;
+  app.swap(version(2));
+  const run = await cuecast.replay(caseId);
+  return { run, arrived, steps: await reportedSteps(cuecast, run) };
+}
+
+test('a button with wholly new words is proved by the same request, whatever its id', async (context) => {
+  const { run, arrived, steps } = await replayChanged(context, (version) =>
+    (version === 1 ? ticket('Resolve', post('7/close')) : ticket('Wrap it up', post('8/close'))));
+  assertPassed(run);
+  assert.deepEqual(arrived, ['8/close']);
+  assert.match(steps[0].repairs[0].reason, /proved by the same request$/);
+});
+
+const WAYS = {
+  form: (name, action) => `<h1>Ticket 7</h1><form method=post action=/tickets/7/${action}><button>${name}</button></form>`,
+  worker: (name, action) => ({
+    '/': ticket(name, 'worker.postMessage(0)', `<script>const worker = new Worker('/w.js')</script>`),
+    '/w.js': `onmessage = () => ${post(`7/${action}`)}`,
+  }),
+  "frame of another site": (name, action, origin) => ({
+    '/': `<iframe src="${otherSite(origin)}/inner"></iframe>`,
+    '/inner': ticket(name, post(`7/${action}`)),
+  }),
+};
+
+for (const [way, page] of Object.entries(WAYS)) {
+  test(`another request from a ${way} is stopped, and its repair is not offered`, async (context) => {
+    const { run, arrived } = await replayChanged(context, (version, origin) =>
+      (version === 1 ? page('Resolve', 'close', origin) : page('Tidy away', 'purge', origin)));
+    assertFailed(run, { step: 1, message: 'The nearest button now sends POST /tickets/7/purge, not …/close. That request was not sent.' });
+    assert.deepEqual(arrived, []);
+    assert.equal(run.report.healed, 0);
   });
 }
 
-flow('the page gets its chance to show the exact match first', {
-  pages: form('Create'),
-  actions: [click(button('Create'))],
-  sees: ['Create'],
-  later: `${form('Add this note')}<script>setTimeout(() => document.forms[0].insertAdjacentHTML('beforeend', \`${says('Create')}\`), 1200)</script>`,
+test('the same path with another decision in its body is stopped', async (context) => {
+  const { run, arrived } = await replayChanged(context, (version) =>
+    (version === 1 ? ticket('Resolve', post('7/close', `{ status: 'fixed' }`)) : ticket('Tidy away', post('7/close', `{ status: 'spam' }`))));
+  assertFailed(run, { message: /with status=spam/ });
+  assert.deepEqual(arrived, []);
 });
 
-const profile = (lang, [heading, nickname, clear, keep]) => `<html lang=${lang}><h1>${heading}</h1>
-  <form onsubmit="saw(this.nick.value); return false"><label>${nickname} <input name=nick></label><button type=reset>${clear}</button><button>${keep}</button></form>`;
-
-flow('a page that has changed language is followed', {
-  pages: profile('zh-CN', ['个人资料', '昵称', '清空', '保存']),
-  actions: [fill(label('昵称'), 'Yun', SOON), click(button('保存'), SOON)],
-  sees: ['Yun'],
-  later: profile('en', ['Profile', 'Nickname', 'Clear', 'Save']),
-  healed: 2,
-});
-
-flow('a button that became a link, and a count that changed, are the same controls', {
-  pages: `<nav>${says('Reports')}<a href="#todo" onclick="saw('todo')">待办 (4)</a><a href="#done">已办 (9)</a></nav>`,
-  actions: [click(button('Reports'), SOON), click(link('待办 (4)'), SOON)],
-  sees: ['Reports', 'todo'],
-  later: `<nav><a href="#reports" onclick="saw('Reports')">Reports</a><a href="#todo" onclick="saw('todo')">待办 (17)</a><a href="#done">已办 (4)</a></nav>`,
-  healed: 2,
-});
-
-const staff = (names, attributes = '') => `<table><tr><th>#<th>姓名<th>状态<th>操作${names.map((name, index) =>
-  `<tr><td>${index + 1}<td>${name}<td>在职<td><button ${attributes} onclick="saw('${name}')">停用</button>`).join('')}</table>`;
-
-flow('a row is followed through sorting and lost attributes, with no repair', {
-  pages: staff(['张伟', '王芳', '李娜'], 'data-testid=suspend class=css-1x9fq2'),
-  actions: [click(within(row('王芳'), button('停用')))],
-  sees: ['王芳'],
-  later: staff(['李娜', '王芳芳', '张伟', '王芳']),
-});
-
-const icons = (names) => names.map((name) => `<button onclick="saw('${name}')"><i class="fa fa-${name}" style="display: block; width: 14px; height: 14px"></i></button>`).join('');
-
-flow('a nameless icon button is followed to its new place', {
-  pages: icons(['print', 'copy', 'ban']),
-  actions: [click(css('button:has(.fa-copy)'))],
-  sees: ['copy'],
-  later: icons(['copy', 'ban', 'link', 'print']),
-});
-
-flow('a twin that appears in another section is passed over', {
-  pages: `<section><h2>Members</h2>${says('Invite')}</section>`,
-  actions: [click(button('Invite'))],
-  sees: ['Invite'],
-  later: `<section><h2>Guests</h2><button onclick="saw('guest')">Invite</button></section><section><h2>Members</h2>${says('Invite')}</section>`,
-});
-
-const captioned = (names) => names.map((name) => `<div><span>${name}</span><div><input oninput="saw('${name}')"></div></div>`).join('');
-
-flow('a field with no label is known by its caption', {
-  pages: captioned(['长', '宽', '高']),
-  actions: [fill(css('div:nth-of-type(2) > div > input'), '5')],
-  sees: ['宽'],
-  later: captioned(['重量', '高', '长', '宽']),
-});
-
-/** The run must fail at its last step, and the page must see nothing of that step. */
-function refuses(name, { before = [], action, message = /./, ...rest }) {
-  flow(name, { ...rest, actions: [...before, { ...action, ...BRIEFLY }], laterSees: rest.sees.slice(0, -1), fails: { step: before.length + 1, message } });
-}
-
-refuses('a row that is gone is not replaced by its neighbour', {
-  pages: staff(['张伟', '王芳', '李娜']),
-  action: click(within(row('王芳'), button('停用'))),
-  sees: ['王芳'],
-  later: staff(['张伟', '李娜']),
-  message: /there is no row "王芳"/,
-});
-
-refuses('the only row is still a particular row', {
-  pages: staff(['张伟']),
-  action: click(button('停用')),
-  sees: ['张伟'],
-  later: staff(['李娜']),
-});
-
-refuses('the button that slid into its place is not taken', {
-  pages: `<footer>${says('Preview', 'class=action')}${says('Send', 'class=action')}</footer>`,
-  action: click(button('Preview')),
-  sees: ['Preview'],
-  later: `<footer>${says('Send', 'class=action')}</footer>`,
-});
-
-refuses('the same id does not outweigh the opposite meaning', {
-  pages: says('启用', 'id=state'),
-  action: click(button('启用')),
-  sees: ['启用'],
-  later: says('禁用', 'id=state'),
-});
-
-refuses('a submit button that now destroys is not healed', { pages: form('Update'), action: click(button('Update')), sees: ['Update'], later: form('Remove') });
-
-refuses('a wider action is not healed', { pages: form('Archive'), action: click(button('Archive')), sees: ['Archive'], later: form('Archive all') });
-
-const transfer = (opens) => `<button onclick="saw('asked'); sheet.hidden = ${!opens}">Transfer</button><button onclick="saw('page')">OK</button>
-  <div id=sheet role=dialog aria-label="Confirm transfer" hidden><button onclick="saw('dialog')">OK</button></div>`;
-
-refuses("a dialog's button is not found outside the dialog", {
-  pages: transfer(true),
-  before: [click(button('Transfer'))],
-  action: click(within(role('dialog'), button('OK'))),
-  sees: ['asked', 'dialog'],
-  later: transfer(false),
-});
-
-const sizes = (last) => `<select aria-label=Size onchange="saw(value)"><option>1 kg<option>${last}</select>`;
-
-refuses('an option that is gone is not replaced by a like one', {
-  pages: sizes('5 kg'),
-  action: select(label('Size'), '5 kg'),
-  sees: ['5 kg'],
-  later: sizes('50 kg'),
-  message: /no such option/,
-});
-
-const phones = (kinds) => kinds.map((kind) => `<label>${kind} phone <input type=tel oninput="saw('${kind}')"></label>`).join('');
-
-refuses('a field that is gone is not replaced by its sibling', {
-  pages: phones(['Home', 'Work']),
-  action: fill(label('Home phone'), '1'),
-  sees: ['Home'],
-  later: phones(['Work']),
+test('nothing is tried where the step wrote over a WebSocket', async (context) => {
+  const sockets = createServer().on('upgrade', ({ headers }, socket) => {
+    const accept = createHash('sha1').update(`${headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`).digest('base64');
+    socket.on('error', () => {}).unref().write(`HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`);
+  });
+  await once(sockets.listen(0, '127.0.0.1'), 'listening');
+  context.after(() => sockets.close());
+  const page = (name) => ticket(name, `socket.send('go'); ${post('7/close')}`, `<script>const control = document.querySelector('button'); control.hidden = true;
+    const socket = new WebSocket('ws://127.0.0.1:${sockets.address().port}'); socket.onopen = () => control.hidden = false</script>`);
+  const { run, arrived } = await replayChanged(context, (version) => page(version === 1 ? 'Resolve' : 'Tidy away'));
+  assertFailed(run, { message: /no recorded request can prove/ });
+  assert.deepEqual(arrived, []);
 });

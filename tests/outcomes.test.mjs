@@ -6,7 +6,6 @@ import { antDesign, elementPlus } from './support/libraries.mjs';
 const { flow } = await startFlows();
 
 const post = (path) => `fetch('${path}', { method: 'POST', body: '{}' })`;
-const JSON_TYPE = { 'content-type': 'application/json' };
 const json = (body, more) => ({ body: JSON.stringify(body), ...more });
 const form = (save, more = '') => `<h1>Order</h1><button onclick="save()">Save</button><button onclick="saw('published')">Publish</button>
   <p id=note></p><script>async function save() { ${save} } ${more}</script>`;
@@ -17,13 +16,6 @@ const warnsOf = (...patterns) => ({ steps }) => {
   const messages = steps.flatMap((step) => step.warnings ?? []).map(({ message }) => message);
   for (const pattern of patterns) assert.ok(messages.some((message) => pattern.test(message)), `${pattern} in ${messages}`);
 };
-
-flow('a save that fails stops the case before it publishes', {
-  pages: { '/': form(post('/api/orders')), '/api/orders': { status: 201, delay: 100, headers: JSON_TYPE } },
-  ...SAVE_AND_PUBLISH,
-  later: { '/api/orders': json({ message: '库存不足' }, { status: 500, delay: 100, headers: JSON_TYPE }) },
-  ...failsAt(1, 'Step 1 sent POST /api/orders, which answered 500 "库存不足". At recording it answered 201.'),
-});
 
 flow('an error inside a 200 is read though the page leaves without reading it', {
   pages: { '/': form(`await ${post('/save.json')}; location = '/list'`), '/save.json': json({ retCode: '0000', retMsg: '成功' }), '/list': 'Orders' },
@@ -53,14 +45,6 @@ flow('a form whose connection is dropped fails its step', {
   ...failsAt(1, /^Step 1 sent POST \/orders, which lost its connection \(net::.*\). At recording it answered 302.$/),
 });
 
-flow('a start page whose data fails to load fails before the first step', {
-  pages: { '/': form('', `fetch('/orders.json')`), '/orders.json': '[]' },
-  actions: [click(button('Publish'))],
-  sees: ['published'],
-  later: { '/orders.json': { status: 500 } },
-  ...failsAt(undefined, /^Opening the start page sent GET \/orders.json, which answered 500/),
-});
-
 flow('a write that a worker sends is judged too', {
   pages: {
     '/': form(`worker.postMessage(0)`, `const worker = new Worker('/worker.js')`),
@@ -70,13 +54,6 @@ flow('a write that a worker sends is judged too', {
   ...SAVE_AND_PUBLISH,
   later: { '/save.json': json({ success: false }) },
   ...failsAt(1, /POST \/save.json, which answered 200 with an error/),
-});
-
-flow('a handler that throws before it sends anything fails its step', {
-  pages: { '/': form(post('/save.json')), '/save.json': '{}' },
-  ...SAVE_AND_PUBLISH,
-  later: form(`null.total; ${post('/save.json')}`),
-  ...failsAt(1, /^Step 1 threw "Uncaught TypeError.*", and did not send POST \/save.json. At recording that answered 200.$/),
 });
 
 const nameForm = (rule) => `<form method=post action=/save><label>Name <input ${rule}></label><button>Save</button></form>`;
@@ -134,20 +111,11 @@ flow('an error that shows while the next step waits is put down to the step that
   verify: ({ steps }) => assert.deepEqual(steps.map((step) => step.status), ['failed', 'passed']),
 });
 
-flow('an alert that says it failed is an error', {
-  pages: form(`alert('保存成功')`),
-  ...SAVE_AND_PUBLISH,
-  later: form(`alert('保存失败')`),
-  ...failsAt(1, /showed the error "保存失败"/),
-});
-
 const opening = (page) => ({ '/': '<a href=/report>Report</a>', '/report': page, '/login': '<input type=password><button>登 录</button>' });
 
 for (const [what, page, message] of [
   ['a blank page', '<div id=app></div><footer>© Shop</footer>', /left the page blank/],
-  ['an error page that answers 200', '<h1>Something went wrong</h1>', /led to an error page/],
   ['the sign-in page', { redirect: '/login' }, /ended at a sign-in page/],
-  ['a page that is not found', { status: 404, body: 'Sorry' }, /sent GET \/report, which answered 404/],
 ]) {
   flow(`a last step that lands on ${what} fails`, {
     pages: opening('<h1>Report</h1>'),
@@ -198,17 +166,6 @@ for (const [how, page] of [['a new tab', `<a href=/file target=_blank><button>Sa
   });
 }
 
-flow('a retry that makes a failure good passes, with a warning', {
-  pages: {
-    '/': form(`while (!(await ${post('/save.json')}).ok) await new Promise((resume) => setTimeout(resume, 700)); saw('saved')`),
-    '/save.json': '{}',
-  },
-  actions: [click(button('Save')), click(button('Publish'))],
-  sees: ['saved', 'published'],
-  later: { '/save.json': ((attempts) => () => ({ status: attempts++ ? 200 : 503 }))(0) },
-  verify: warnsOf(/^POST \/save.json answered 503/),
-});
-
 const POLLS = `setInterval(() => ${post('/unread.json')}, 900);
   (function poll() { fetch('/news.json').finally(() => setTimeout(poll, 120)) })()`;
 const noisy = (origin, save) => ({
@@ -236,12 +193,4 @@ flow('red data, a question and a reworded success are no errors', {
     '<table><tr><td class=failed>Payment failed</table><button class=btn-danger>Delete</button><i class=text-danger>-88.50</i>' +
     '<ul><li>Order 7<li>Order 8 <span style="color: red">支付失败</span></ul>'`),
   verify: warnsOf(/^A notice said "Done, 0 failed". At recording it said "Saved".$/),
-});
-
-flow('a step that opts out passes, and warns of what would have failed it', {
-  pages: { '/': form(post('/save.json')), '/save.json': '{}' },
-  actions: [click(button('Save'), { ignore_outcome: true }), click(button('Publish'))],
-  sees: ['published'],
-  later: { '/save.json': { status: 500 } },
-  verify: warnsOf(/^Step 1 sent POST \/save.json, which answered 500/),
 });

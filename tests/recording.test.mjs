@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import {
-  BRIEFLY, assertPassed, assertText, button, check, click, css, fill, label, link, navigate, press, ref,
+  BRIEFLY, assertText, assertThat, button, check, click, css, fill, label, link, navigate, press, role,
   row, select, startFlows, text, uncheck, within,
 } from './support/index.mjs';
 
@@ -65,21 +65,6 @@ flow('the recorder saves what the page took the input for', {
 
 const INVOICES = `<table>${['INV-7', 'INV-8'].map((id) => `<tr><td>${id}<td><button onclick="saw('${id}')">Void</button>`).join('')}</table>`;
 
-test('an ambiguous target needs attention, and the recording goes on with a candidate', async (context) => {
-  const { app, recording } = await recordOn(context, INVOICES);
-  const result = await recording.act(assertText('INV-7'), click(button('Void'), BRIEFLY), click(text('INV-8')));
-  assert.equal(result.status, 'needs_attention');
-  assert.equal(result.completed, 1);
-  assert.equal(result.reason, 'Waited 1.5 s for the button "Void", but 2 elements match.');
-  assert.match(result.snapshot.outline, /INV-8/);
-  assert.deepEqual(app.events, []);
-
-  assert.equal((await recording.act(click(ref(result.candidates[1].ref)))).status, 'ok');
-  const { case_id } = await recording.finish();
-  assertPassed(await cuecast.replay(case_id));
-  assert.deepEqual(app.events, ['INV-8', 'INV-8']);
-});
-
 test('an absent target, a bad selector and a bad key each say what is wrong', async (context) => {
   const { recording } = await recordOn(context, INVOICES);
   const reasonFor = async (action) => (await recording.act(action)).reason;
@@ -87,14 +72,6 @@ test('an absent target, a bad selector and a bad key each say what is wrong', as
   assert.equal(await reasonFor(click(css('td >> nth=1'))), '`td >> nth=1` is not a valid CSS selector.');
   assert.match(await reasonFor(press('Control+Banana')), /"Banana" is not a key/);
   assert.match(await reasonFor(fill(text('INV-7'), 'x')), /needs a field that takes text/);
-});
-
-test('a ref from an earlier page finds nothing on the next', async (context) => {
-  const { app, recording } = await recordOn(context, INVOICES);
-  const [old] = recording.snapshot.outline.match(/f\d+e\d+/g).slice(-1);
-  const result = await recording.act(navigate('/?again'), click(ref(old)));
-  assert.match(result.reason, /is gone or hidden/);
-  assert.deepEqual(app.events, []);
 });
 
 test('a snapshot of a thousand rows is at most 8 KB, and the rest can be paged through', async (context) => {
@@ -107,4 +84,25 @@ test('a snapshot of a thousand rows is at most 8 KB, and the rest can be paged t
   assert.doesNotMatch(second.snapshot.outline, /客户 0\b/);
   const part = await recording.getSnapshot({ within: row('客户 999') });
   assert.match(part.snapshot.outline, /客户 999.*编辑/s);
+});
+
+const STATUS = `<h1 style="text-transform: uppercase">Backup</h1><p id=state role=status>Working</p><progress id=bar></progress><ul id=files></ul>
+  <input id=size aria-label=Size><input id=kept type=checkbox aria-label=Kept><button id=get disabled>Download</button><p id=tick hidden>✓ Verified</p><script>
+  setTimeout(() => { state.textContent = 'Finished in 12 s'; bar.remove(); files.innerHTML = '<li>a<li>b'; size.value = '4 MB';
+    kept.checked = true; get.disabled = tick.hidden = false; history.pushState(null, '', '/done?n=2') }, 700)</script>`;
+
+const CHECKS = [
+  assertThat(role('status'), 'text_lacks', 'Working'), assertThat(role('status'), 'text_equals', 'Finished in 12 s'),
+  assertThat(role('status'), 'text_matches', '^Finished in \\d+ s$'), assertText('BACKUP'), assertText('Backup', role('heading')),
+  assertThat(role('progressbar'), 'hidden'), assertThat(role('listitem'), 'count', '2'), assertThat(label('Size'), 'value', '4 MB'),
+  assertThat(label('Kept'), 'checked'), assertThat(button('Download'), 'enabled'), assertThat(text('✓ Verified'), 'visible'),
+  assertThat(undefined, 'url', '/done'),
+];
+
+flow('every check retries until it holds', { pages: STATUS, actions: CHECKS });
+
+test('an unknown variable is refused before anything is done', async (context) => {
+  const { app, recording } = await recordOn(context, `<input aria-label=Reply><button onclick="saw('sent')">Send</button>`);
+  await assert.rejects(recording.act(click(button('Send')), fill(label('Reply'), '{{nobody}}')), /actions\[1\]: .*nothing defines/);
+  assert.deepEqual(app.events, []);
 });

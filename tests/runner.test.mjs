@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import {
-  BRIEFLY, assertFailed, assertPassed, assertThat, button, click, css, link, navigate, press, scratch, serveApp, startCueCast,
+  BRIEFLY, assertFailed, assertPassed, assertThat, button, click, css, link, press, scratch, serveApp, startCueCast,
   startFlows, until,
 } from './support/index.mjs';
 import { startLink } from './support/link.mjs';
@@ -52,21 +52,6 @@ test('a start page that does not load fails the run with the cause', async (cont
 
 /** Chrome takes this name to the test's own app, but it is not one of the loopback names that are allowed. */
 const unlisted = (origin) => origin.replace('127.0.0.1', 'localhost.');
-
-test('a page on an origin that is not allowed is neither read nor acted on', async (context) => {
-  const { app, recording } = await recordOn(context, (origin) => ({
-    '/': `<a href="${unlisted(origin)}/away">Away</a>`,
-    '/away': `Private${ORDER}`,
-  }));
-  const left = await recording.act(click(link('Away')));
-  assert.equal(left.completed, 1);
-  assert.match(left.reason, /not one of the project's allowed origins/);
-  const stuck = await recording.act(click(button('Order')));
-  assert.equal(stuck.kind, 'not_allowed');
-  assert.doesNotMatch(JSON.stringify([left, stuck]), /Private/);
-  assert.equal((await recording.act(navigate('/'))).status, 'ok');
-  assert.deepEqual(app.events, []);
-});
 
 test('a frame on such an origin is not searched, and gets no keys', async (context) => {
   const { app, recording } = await recordOn(context, (origin) => ({

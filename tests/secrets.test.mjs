@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { ownersApi } from './support/home.mjs';
 import {
-  BRIEFLY, assertFailed, assertPassed, assertText, button, capture, click, css, fill, label, link, otherSite, press, startFlows,
+  BRIEFLY, assertFailed, assertText, button, capture, click, css, fill, label, link, otherSite, press, startFlows,
 } from './support/index.mjs';
 import { RED, showsRed } from './support/screenshots.mjs';
 
@@ -152,24 +152,6 @@ flow('data that holds a common password is stored as it was typed', {
   async verify({ caseId }) {
     assert.deepEqual((await sentences(caseId)).map((sentence) => sentence.includes('••••••')), [true, false, false, false, false]);
   },
-});
-
-test('links that differ only in a business code are told apart', async (context) => {
-  const page = (...codes) => ({
-    '/': codes.map((code) => `<a href="/order?code=ORD-20270107-${code}" onclick="saw('${code}')"><img alt=Open width=20 height=20></a>`).join(' '),
-    '/order': 'Order',
-  });
-  const app = await serve(context, page('0001', '0002'));
-  const caseId = await cuecast.record(app.url(), [click(css('a[href$="0001"]'))]);
-  app.swap(page('0002', '0001'));
-  assertPassed(await cuecast.replay(caseId));
-  assert.deepEqual(app.events, ['0001']);
-});
-
-test('a password cannot be recorded as single presses', async (context) => {
-  const { recording } = await recordOn(context, '<input aria-label=Password type=password>');
-  assert.match((await recording.act(press('k', label('Password')))).reason, /Use a fill with keys: true/);
-  assert.equal((await recording.act(press('Enter', label('Password')))).status, 'ok');
 });
 
 test('a paste is sent only after the case has copied something itself', async (context) => {

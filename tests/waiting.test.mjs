@@ -1,6 +1,6 @@
 // A step waits for what the last one set off, and for nothing that never ends. Input lands once, and only on its target.
 import assert from 'node:assert/strict';
-import { BRIEFLY, button, click, fill, label, link, row, startFlows, within } from './support/index.mjs';
+import { button, click, fill, label, link, row, startFlows, within } from './support/index.mjs';
 
 const { flow } = await startFlows();
 
@@ -13,28 +13,6 @@ flow('a button is clicked only once it is there, enabled, uncovered and at rest'
     setTimeout(() => { spinner.remove(); ship.animate({ marginLeft: ['300px', '0'] }, 400) }, 900)</script>`,
   actions: [click(button('Ship'))],
   sees: ['shipped'],
-});
-
-flow('a button that is drawn anew all the time is clicked once', {
-  pages: `<div id=bar onpointerdown="clearInterval(drawing)"></div><script>const drawing = setInterval(() => bar.innerHTML = '<button onpointerdown="saw(1)">Refresh</button>', 300)</script>`,
-  actions: [click(button('Refresh'))],
-  sees: ['1'],
-});
-
-flow('a failure names what covers the element', {
-  pages: `<button onclick="saw('paid')">Pay</button>`,
-  actions: [click(button('Pay'), BRIEFLY)],
-  sees: ['paid'],
-  later: `<button onclick="saw('paid')">Pay</button><aside aria-label=Cookies style="position: fixed; inset: 0" onclick="saw('banner')"></aside>`,
-  laterSees: [],
-  fails: { kind: 'not_actionable', message: /^Waited 1.5 s for the button "Pay", but it is covered by .*"Cookies"/ },
-});
-
-flow('a failure says that the element is disabled', {
-  pages: `<button>Pay</button>`,
-  actions: [click(button('Pay'), BRIEFLY)],
-  later: `<button disabled>Pay</button>`,
-  fails: { message: 'Waited 1.5 s for the button "Pay", but it is disabled.' },
 });
 
 const NEXT = `<button onclick="saw('new page')">Accept</button>`;
@@ -56,15 +34,6 @@ flow('a step that has come to open a page waits for that page to load', {
   },
   actions: [click(button('Edit')), click(button('Save'))],
   sees: ['saved'],
-});
-
-flow('when a step no longer leads anywhere, the look-alike on its page is left alone', {
-  pages: { '/': leaving(`location = '/next'`), '/next': NEXT },
-  actions: [click(button('Go on')), click(button('Accept'), BRIEFLY)],
-  sees: ['new page'],
-  later: leaving(''),
-  laterSees: [],
-  fails: { step: 2 },
 });
 
 const SEARCH = `<input aria-label=Search oninput="clearTimeout(timer); timer = setTimeout(search, 300)"><button onclick="saw(found)">Export</button><script>

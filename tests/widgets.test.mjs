@@ -48,12 +48,6 @@ flow("a row that has only a date is not taken for another day's", {
   fails: { message: /there is no row "2031-03-02"/ },
 });
 
-test('an agent is told when only order could find a record again', async (context) => {
-  const { recording } = await recordOn(context, `<ul>${'<li><canvas height=20></canvas><button>Remove</button>'.repeat(2)}</ul>`);
-  const { warnings } = await recording.act(click(css('li:nth-child(2) button')));
-  assert.match(warnings[0], /^Step 1 will stop at replay: .* is one of several alike/);
-});
-
 const picker = (month) => elementPlus('new',
   '<el-date-picker v-model="day" placeholder="到期日" value-format="YYYY-MM-DD" :default-value="opens" @change="saw"></el-date-picker>',
   `{ day: '', opens: new Date(2031, ${month - 1}, 1) }`);

@@ -6,11 +6,12 @@ use std::ops::Deref;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
-    AgentAction, CaseJob, CommandOutcome, CommandReply, Failure, RecordingJob, Settings, Slot, Step,
+    CaseJob, CommandOutcome, CommandReply, Effects, Failure, RecordingJob, Settings, Slot, Snapshot, Step,
     StepResult, Verdict,
 };
 
 use super::clock::VirtualMachine;
+use super::steps::actions;
 use crate::executor::{Executor, Reporter};
 use crate::fake::{FakeHost, FakePage};
 use crate::page::RawScreenshot;
@@ -25,6 +26,8 @@ pub const BASE_URL: &str = "https://app.test";
 pub struct App {
     host: FakeHost<VirtualMachine>,
     pub settings: Settings,
+    /// What opening the start page set off in the last recording. Replays are judged against it.
+    opening: RefCell<Effects>,
 }
 
 pub struct Run {
@@ -58,7 +61,8 @@ impl App {
     /// Serves `html` at `/`.
     pub fn new(html: &str, script: impl Fn(&FakePage) + 'static) -> Self {
         let settings = Settings { allowed_origins: vec![BASE_URL.into()], ..Settings::default() };
-        let app = Self { host: FakeHost::new(VirtualMachine::default()), settings };
+        let app =
+            Self { host: FakeHost::new(VirtualMachine::default()), settings, opening: RefCell::default() };
         app.serve("/", html, script);
         app
     }
@@ -71,9 +75,15 @@ impl App {
         steps
     }
 
-    pub fn try_record(&self, actions: impl IntoIterator<Item = Step>) -> CommandReply {
-        let actions: Vec<_> =
-            actions.into_iter().map(|step| AgentAction { step, sensitive: false }).collect();
+    pub fn try_record(&self, steps: impl IntoIterator<Item = Step>) -> CommandReply {
+        self.with_agent(async |agent, _| agent.act(&actions(steps)).await)
+    }
+
+    /// Opens a recording, and gives `work` the first snapshot. The reply has every step that it recorded.
+    pub fn with_agent(
+        &self,
+        work: impl AsyncFnOnce(&mut Agent<'_, FakeHost<VirtualMachine>>, Snapshot) -> CommandOutcome,
+    ) -> CommandReply {
         let (base_url, start_url) = (BASE_URL.into(), "/".into());
         let (variables, secrets, handover) = Default::default();
         let job = RecordingJob { base_url, start_url, incognito: false, variables, secrets, handover };
@@ -81,10 +91,12 @@ impl App {
             let results = Results::default();
             let mut agent = Agent::new(executor, &results);
             let outcome = match agent.open(&job, Ok(())).await {
-                CommandOutcome::Ok { .. } => agent.act(&actions).await,
+                CommandOutcome::Ok { snapshot, .. } => work(&mut agent, snapshot.unwrap()).await,
                 failed => failed,
             };
-            agent.reply_with(outcome)
+            let reply = agent.reply_with(outcome);
+            self.opening.replace(reply.opening.clone());
+            reply
         })
     }
 
@@ -93,7 +105,7 @@ impl App {
         self.take_seen();
         self.take_requests();
         let case = CaseJob {
-            opening: Default::default(),
+            opening: self.opening.borrow().clone(),
             case_id: "case".into(),
             base_url: BASE_URL.into(),
             start_url: "/".into(),
@@ -133,6 +145,26 @@ impl Run {
         }
     }
 
+    /// Counted from 1. `None` if the start page failed.
+    #[track_caller]
+    pub fn failed_step(&self) -> Option<u32> {
+        let Verdict::Failed { step, .. } = &self.verdict else {
+            panic!("the run did not fail: {:?}", self.verdict)
+        };
+        step.map(|index| index + 1)
+    }
+
+    /// How many steps offer a repair.
+    pub fn healed(&self) -> usize {
+        self.steps.iter().filter(|step| !step.repairs.is_empty()).count()
+    }
+
+    #[track_caller]
+    pub fn expected_and_actual(&self) -> (String, String) {
+        let Failure { expected, actual, .. } = self.failure();
+        [expected, actual].map(|value| value.as_ref().map(ToString::to_string).unwrap_or_default()).into()
+    }
+
     /// The failure's message, in English.
     #[track_caller]
     pub fn message(&self) -> String {
@@ -143,4 +175,11 @@ impl Run {
     pub fn log(&self) -> String {
         self.steps.iter().flat_map(|step| &step.log).map(|line| format!("{line}\n")).collect()
     }
+}
+
+/// How many actions went through, and why the next did not.
+#[track_caller]
+pub fn attention(outcome: CommandOutcome) -> (u32, Failure) {
+    let CommandOutcome::NeedsAttention { completed, failure, .. } = outcome else { panic!("{outcome:?}") };
+    (completed, failure)
 }

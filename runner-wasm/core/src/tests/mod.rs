@@ -1,8 +1,17 @@
 //! Whole recordings and replays on the fake page.
 
 mod app;
+mod assertions;
 mod clock;
+mod dialogs;
+mod fields;
 mod guard;
+mod healing;
+mod markup;
 mod messages;
+mod outcomes;
+mod proving;
+mod recording;
 mod steps;
 mod stories;
+mod waiting;

@@ -1,6 +1,6 @@
 //! Short ways to write an agent's actions and targets.
 
-use cuecast_protocol::{Action, Query, Selector, Step, Target, Template};
+use cuecast_protocol::{Action, AgentAction, Check, Query, Selector, Step, Target, Template};
 
 fn query(selector: Selector) -> Query {
     Query { selector, has_text: None, within: None }
@@ -18,8 +18,28 @@ pub fn label(text: &str) -> Query {
     query(Selector::Label(text.into()))
 }
 
+pub fn text(text: &str) -> Query {
+    query(Selector::Text(text.into()))
+}
+
+pub fn css(selector: &str) -> Query {
+    query(Selector::Css(selector.into()))
+}
+
+pub fn by_ref(reference: &str) -> Query {
+    query(Selector::Ref(reference.into()))
+}
+
+pub fn within(outer: Query, inner: Query) -> Query {
+    Query { within: Some(Box::new(outer)), ..inner }
+}
+
 pub fn in_row(text: &str, inner: Query) -> Query {
-    Query { within: Some(Box::new(Query { has_text: Some(text.into()), ..role("row", "") })), ..inner }
+    within(Query { has_text: Some(text.into()), ..role("row", "") }, inner)
+}
+
+pub fn navigate(url: &str) -> Step {
+    Action::Navigate { url: Template::new(url) }.into()
 }
 
 pub fn click(target: Query) -> Step {
@@ -49,4 +69,17 @@ pub fn select(target: Query, option: &str) -> Step {
 
 pub fn press(target: Query, key: &str) -> Step {
     Action::Press { target: Some(Target::Query(target)), key: key.into() }.into()
+}
+
+/// With no target, it checks the page.
+pub fn assert_that(target: Option<Query>, check: Check) -> Step {
+    Action::Assert { target: target.map(Target::Query), check }.into()
+}
+
+pub fn briefly(step: Step) -> Step {
+    Step { timeout_ms: Some(1_500), ..step }
+}
+
+pub fn actions(steps: impl IntoIterator<Item = Step>) -> Vec<AgentAction> {
+    steps.into_iter().map(|step| AgentAction { step, sensitive: false }).collect()
 }
