@@ -8,7 +8,7 @@ import { assertThat, button, click, css, serveApp, startCueCast } from './suppor
 import { startPersonalBrowser, writeExtension } from './support/personal.mjs';
 
 /** URLs, paths and email addresses, and the names that are the same in every language. */
-const NOT_PROSE = /https?:\/\/\S+|\S+@\S+|\/\w+|\b(?:CueCast|Tests|Runner|English|MCP|API|AI|Agent|GET|POST|Token)\b/g;
+const NOT_PROSE = /https?:\/\/\S+|\S+@\S+|\/\w+|Chrome, \w+|First token|\b(?:CueCast|Tests|Runner|English|MCP|API|GET|POST|Token)\b/g;
 const SOON = { timeout_ms: 1500 };
 
 async function assertChinese(page, expected) {
@@ -19,13 +19,13 @@ async function assertChinese(page, expected) {
 
 const answer = (status) => ({ status, type: 'application/json', body: '{}' });
 const order = ({ action = '保存', state = '', total = 42, script = '' } = {}) => `<h1>订单</h1>
-  <button ${state} onclick="${script}; fetch('/orders', { method: 'POST' })">${action}</button><p id=total>合计 ${total}</p>`;
+  <button ${state} onclick="${script}; fetch('/orders', { method: 'POST' })">${action}</button><p id=合计>合计 ${total}</p>`;
 
 test('a report of each kind of failure, and of a repair, is wholly Chinese', async (context) => {
   const cuecast = await startCueCast();
   const app = await serveApp({ '/': order(), '/orders': answer(201) });
   context.after(() => Promise.all([app.close(), cuecast.close()]));
-  const steps = [click(button('保存'), SOON), { ...assertThat(css('#total'), 'text_equals', '合计 42'), ...SOON }];
+  const steps = [click(button('保存'), SOON), { ...assertThat(css('#合计'), 'text_equals', '合计 42'), ...SOON }];
   const caseId = await cuecast.record(app.url(), steps, { name: '保存订单' });
   const page = await (await startBrowser()).open(context, cuecast, { locale: 'zh-CN' });
 

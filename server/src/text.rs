@@ -22,3 +22,8 @@ impl Reads for Language {
         *self
     }
 }
+
+/// The `lang` of an element that shows `text`. Plain text is a sentence that an earlier release stored, or Chrome's.
+pub(crate) fn lang_of(text: &Text) -> Option<&'static str> {
+    matches!(text, Text::Plain(_)).then_some(Language::English.tag())
+}

@@ -5,8 +5,8 @@
 
 use std::time::Duration;
 
-use cuecast_protocol::PlainSecret;
 use cuecast_protocol::runner::{Pair, Paired, Register};
+use cuecast_protocol::{PlainSecret, text};
 
 use super::Accounts;
 use super::access::{RunnerCaller, hash_credential, new_credential};
@@ -26,9 +26,7 @@ pub(super) fn is_browser(credential: &PlainSecret) -> bool {
 }
 
 fn revoked() -> Error {
-    Error::Forbidden(
-        "An admin revoked this browser. Its side panel can connect it again, as a new runner.".into(),
-    )
+    Error::Forbidden(text!("browser-revoked"))
 }
 
 impl Accounts {

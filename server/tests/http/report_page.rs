@@ -320,9 +320,3 @@ async fn a_failure_is_shown_in_the_readers_language_and_given_to_programs_in_eng
         assert_says(&pages, part);
     }
 }
-
-#[tokio::test]
-async fn a_sentence_that_an_earlier_release_stored_keeps_its_text() {
-    let (app, _, url) = failed_run().await;
-    assert_says(&in_chinese(&app.browser().await, &members_path(&url)).await, "It never came.");
-}

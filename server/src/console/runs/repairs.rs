@@ -16,7 +16,7 @@ use crate::console::ui::{self, Icon};
 use crate::console::{Section, Viewer};
 use crate::ids::{ProjectId, RepairId};
 use crate::services::Services;
-use crate::text::{Reads, t};
+use crate::text::{Reads, lang_of, t};
 
 pub(super) fn routes() -> Router<Services> {
     Router::new()
@@ -109,7 +109,7 @@ pub(super) fn in_report(sheet: Sheet<'_>, repair: &Repair, item: Option<&RepairI
         div.callout.active.repair {
             strong { (t!(sheet, "repair-headline")) }
             dl.pair { (side("repair-old", "quiet", &repair.old)) (side("repair-new", "active", &repair.new)) }
-            p.muted { (repair.reason.say(sheet.language)) }
+            p.muted lang=[lang_of(&repair.reason)] { (repair.reason.say(sheet.language)) }
             @if let Some(item) = item {
                 div.actions { @if sheet.is_for_member() { (buttons(sheet.language, item)) } p { (standing(sheet, item)) } }
             }

@@ -9,7 +9,7 @@ use super::{accepting, repairs, requests, warnings};
 use crate::console::ui;
 use crate::runs::StepReport;
 use crate::status::Status;
-use crate::text::t;
+use crate::text::{lang_of, t};
 
 pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {
     let result = step.result.as_ref().filter(|_| !step.step.disabled);
@@ -67,7 +67,7 @@ pub(super) fn failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
     html! {
         div.callout.failure.(ui::tone(Some(Status::after(failure.kind)))) {
             strong { (headline(sheet.language, failure)) }
-            p { (failure.message.say(sheet.language)) }
+            p lang=[lang_of(&failure.message)] { (failure.message.say(sheet.language)) }
             @if failure.kind == FailureKind::RepairRejected && sheet.is_for_member() {
                 a href={ "/projects/" (sheet.job().project_id) "/repairs?state=rejected" } { (t!(sheet, "report-see-rejected")) }
             }

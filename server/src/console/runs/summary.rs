@@ -7,7 +7,7 @@ use super::progress_bar;
 use super::report::Sheet;
 use crate::console::ui;
 use crate::status::Status;
-use crate::text::t;
+use crate::text::{lang_of, t};
 
 pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
     let (language, reading, job) = (sheet.language, sheet.reading, sheet.job());
@@ -43,7 +43,7 @@ pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
             html! { (ending.0.clone().renaming(|by| sheet.person(by)).text().say(sheet.language)) }
         }
         (None, Some(reason)) if job.status != Status::Passed && !has_failure => {
-            html! { (t!(sheet, "report-runner-stopped")) " " (reason.say(sheet.language)) }
+            html! { (t!(sheet, "report-runner-stopped")) " " span lang=[lang_of(reason)] { (reason.say(sheet.language)) } }
         }
         _ if job.status == Status::Queued => html! { (t!(sheet, "report-queued")) },
         _ => return html! {},

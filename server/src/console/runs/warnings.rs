@@ -4,7 +4,7 @@ use cuecast_protocol::{Warning, WarningKind};
 use maud::{Markup, html};
 
 use super::report::Sheet;
-use crate::text::t;
+use crate::text::{lang_of, t};
 
 /// The others are at their steps.
 const MAX_LISTED: usize = 100;
@@ -22,7 +22,10 @@ pub(super) fn of_run(sheet: Sheet<'_>) -> Markup {
                     @for warning in warnings.iter().take(MAX_LISTED) {
                         tr {
                             td.fit { (kind(sheet, warning.kind)) }
-                            td { (warning.message.say(sheet.language)) @if warning.times > 1 { span.muted { " ×" (warning.times) } } }
+                            td lang=[lang_of(&warning.message)] {
+                                (warning.message.say(sheet.language))
+                                @if warning.times > 1 { span.muted { " ×" (warning.times) } }
+                            }
                             td.place { a href=(sheet.link(warning.position, Some(warning.step))) {
                                 @if has_several_cases { (warning.case_name) " · " }
                                 (t!(sheet, "step-title", number = warning.step))
@@ -42,7 +45,9 @@ pub(super) fn of_step(sheet: Sheet<'_>, warnings: &[Warning]) -> Markup {
     html! {
         @if !warnings.is_empty() {
             ul.callout.warn.warnings {
-                @for warning in warnings { li { (kind(sheet, warning.kind)) " " span { (warning.message.say(sheet.language)) } } }
+                @for Warning { kind: its_kind, message } in warnings {
+                    li { (kind(sheet, *its_kind)) " " span lang=[lang_of(message)] { (message.say(sheet.language)) } }
+                }
             }
         }
     }
