@@ -16,8 +16,7 @@ impl<H: Host> Page<'_, H> {
     pub async fn probe<R: Request>(&self, document: &Document, request: R) -> BrowserResult<R::Reply> {
         let message = json!({ "operation": R::OPERATION, "arguments": request });
         let reply = self.unless_stuck(document, self.host.call_probe(document, message)).await?;
-        serde_json::from_value(reply)
-            .map_err(|_| BrowserError::Failed("the probe's reply is malformed".into()))
+        serde_json::from_value(reply).map_err(|_| BrowserError::Failed(text!("browser-bad-probe-reply")))
     }
 
     /// Tries the part of the page that bears on the question, and then the whole.
