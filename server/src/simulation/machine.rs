@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Wake, Waker};
 
-use cuecast_core::host::{Body, Clock, Device, Inbox, Memory, Millis, Network, Response, within};
+use cuecast_core::fake::FakeHost;
+use cuecast_core::host::{Body, Clock, Device, Memory, Millis, Network, Response, within};
 use cuecast_core::{RunnerControl, run_forever};
 use cuecast_protocol::PlainSecret;
 use cuecast_protocol::runner::Pairing;
@@ -17,19 +18,19 @@ use futures::future::LocalBoxFuture;
 
 use super::world::{Event, Request, World};
 
-/// The core's host.
+/// The core's host, apart from the page. Its clones share their state.
+#[derive(Clone)]
 pub struct Chrome {
     pub number: usize,
     pub world: Rc<World>,
-    pub inbox: Inbox,
-    pub url: RefCell<String>,
-    memory: RefCell<HashMap<Memory, String>>,
+    memory: Rc<RefCell<HashMap<Memory, String>>>,
     /// Whether the worker has begun what it is stopped in the middle of.
-    is_doomed: Cell<bool>,
+    is_doomed: Rc<Cell<bool>>,
 }
 
 pub struct Machine {
-    chrome: Rc<Chrome>,
+    chrome: Chrome,
+    host: Rc<FakeHost<Chrome>>,
     worker: Option<LocalBoxFuture<'static, ()>>,
     woken: Arc<Flag>,
     pub suspended_until: Millis,
@@ -50,14 +51,15 @@ fn complain(complaint: &str) {
 
 impl Machine {
     pub fn new(number: usize, world: Rc<World>) -> Self {
-        let memory = RefCell::new([(Memory::DeviceId, format!("machine {number}"))].into());
-        let (inbox, url, is_doomed) = Default::default();
-        let chrome = Rc::new(Chrome { number, world, inbox, url, memory, is_doomed });
-        Self { chrome, worker: None, woken: Arc::default(), suspended_until: 0 }
+        let memory = Rc::new(RefCell::new([(Memory::DeviceId, format!("machine {number}"))].into()));
+        let chrome = Chrome { number, world, memory, is_doomed: Rc::default() };
+        let host = Rc::new(FakeHost::new(chrome.clone()));
+        super::shop::serve(host.page(), chrome.clone());
+        Self { chrome, host, worker: None, woken: Arc::default(), suspended_until: 0 }
     }
 
     pub fn start_worker(&mut self) {
-        let chrome = self.chrome.clone();
+        let (chrome, host) = (&self.chrome, self.host.clone());
         let pairing = Pairing {
             server_url: super::site::SERVER.into(),
             runner_token: PlainSecret::new(""),
@@ -68,8 +70,9 @@ impl Machine {
             by_sign_in: false,
         };
         chrome.is_doomed.set(false);
-        let worker =
-            async move { run_forever(&*chrome, &pairing, &RunnerControl::unattended(), complain).await };
+        let worker = async move {
+            host.drive(Box::pin(run_forever(&*host, &pairing, &RunnerControl::unattended(), complain))).await
+        };
         self.worker = Some(worker.boxed_local());
         self.woken.clone().wake();
     }
@@ -138,7 +141,7 @@ impl Device for Chrome {
 
 impl Network for Chrome {
     async fn call_server(&self, path: &str, body: Body<'_>, limit: Millis) -> Option<Response> {
-        let Body::Json(body) = body else { unreachable!("this browser takes no pictures") };
+        let Body::Json(body) = body else { unreachable!("this browser takes no screenshots") };
         let (reply_to, reply) = oneshot::channel();
         self.risk_being_stopped();
         self.world.send(Request { machine: self.number, path: path.into(), body: body.into(), reply_to });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use cuecast_protocol::runner::{Claim, PREFIX, Results};
-use cuecast_protocol::{Action, CaseId, Effects, LeaseId, RunnerId, Settings, Step, Template};
+use cuecast_protocol::{CaseId, Effects, LeaseId, RunnerId, Settings, Step};
 use serde_json::{Value, from_str, json};
 use tempfile::TempDir;
 
@@ -69,10 +69,7 @@ impl Site {
 
         // Without outcomes the case would learn them in its first passing run, and take less time in later ones.
         let effects = Effects { outcome: Some(Box::default()), ..Effects::default() };
-        let order = |step| Step {
-            effects: effects.clone(),
-            ..Action::Navigate { url: Template::new(format!("/order/{step}")) }.into()
-        };
+        let order = |step| Step { effects: effects.clone(), ..super::shop::click_to_order(step).into() };
         let steps = (0..STEPS).map(order).collect();
         let mut case = Case {
             id: new_id("case"),
@@ -93,7 +90,9 @@ impl Site {
                 steps,
             }),
         };
-        let settings = Settings { allowed_origins: vec![SHOP.into()], ..Settings::default() };
+        // A freeze that is too short to be noticed must not use up a step's wait.
+        let settings =
+            Settings { step_timeout_ms: 60_000, allowed_origins: vec![SHOP.into()], ..Settings::default() };
         let mut tx = services.db().begin().await.unwrap();
         sql!("UPDATE projects SET settings = $1", Json(&settings)).run(&mut tx).await.unwrap();
         cases::store::insert(&mut tx, &agent, &mut case, services.now()).await.unwrap();

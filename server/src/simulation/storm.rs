@@ -45,6 +45,8 @@ pub fn spoil_weather(world: &World) {
         repeats: rate(30),
         delays: rate(40),
         stops: rate(8),
+        strays: rate(80),
+        lost_input: rate(20),
         cuts,
     });
 }

@@ -52,6 +52,9 @@ pub struct Weather {
     pub delays: f64,
     /// For each thing that a worker does, so that it is also stopped between two that follow each other closely.
     pub stops: f64,
+    /// For each step: the page changes just before the input, and the input or its report is lost.
+    pub strays: f64,
+    pub lost_input: f64,
     /// When each machine's link lets nothing through.
     pub cuts: [Range<Millis>; 2],
 }

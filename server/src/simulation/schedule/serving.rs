@@ -33,8 +33,9 @@ impl Schedule<'_> {
         self.note_endings(false).await
     }
 
+    /// Left out while no run is open, when it has nothing to do but cost time.
     pub(super) async fn sweep(&mut self) -> Verdict {
-        if !self.is_serving() {
+        if !self.is_serving() || self.runs.values().all(|run| run.ending.is_some()) {
             return Ok(());
         }
         let services = &self.site.services;
