@@ -45,6 +45,8 @@ impl Imports {
             let names = imports.entry(parts[0].to_string_lossy().into_owned()).or_default();
             names_from_root(&tokens(&file), parts.len(), names);
         }
+        // Nothing imports a crate's own tests, so they close no circle.
+        imports.remove("tests");
         let modules: BTreeSet<_> = imports.keys().cloned().collect();
         let homes = homes_of_root_names(&root, &modules);
         for (module, names) in &mut imports {
