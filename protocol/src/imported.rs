@@ -1,10 +1,10 @@
-//! Steps that another tool recorded: its selectors, and what a first replay learns in their place.
+//! The selectors of steps that another tool recorded.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Check, Effects, Locator, Step, StepContext, Target, Template, is_default};
+use crate::is_default;
 
 /// Several ways to find one element, which replay holds against each other.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,22 +58,6 @@ pub enum Pick {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         role: Option<String>,
     },
-}
-
-/// What a passing replay found out about a step that has selectors, or no outcome yet.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct LearntStep {
-    /// An index into the case's steps.
-    pub index: u32,
-    /// For each target, in order. `None` keeps its selectors.
-    pub targets: Vec<Option<Locator>>,
-    /// The step fills a native select, and this is the label of the option that has its value.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub option: Option<Template>,
-    /// For [`Effects::learn`].
-    pub effects: Effects,
-    /// Empty unless a target was learnt.
-    pub context: StepContext,
 }
 
 impl Selectors {
@@ -158,16 +142,6 @@ fn last_step<'a>(selector: &'a str, separators: &str) -> &'a str {
         }
     }
     &selector[start..]
-}
-
-impl Step {
-    /// Whether it has a part that only an import makes, and no recording does.
-    pub fn is_imported(&self) -> bool {
-        matches!(self.action, Action::Unsupported { .. } | Action::Assert { check: Check::Title(_), .. })
-            || self.dialog_says.is_some()
-            || self.must_move
-            || self.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
-    }
 }
 
 impl fmt::Display for Alternative {

@@ -30,7 +30,7 @@ pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
-pub use imported::{Alternative, FrameChoice, LearntStep, Pick, Selectors};
+pub use imported::{Alternative, FrameChoice, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
 pub use locator::{Cell, Clue, ClueKind, ElementKind, Evidence, Locator, Ordinal, Scope, ScopeKind, Twin};
 pub use outcome::{
@@ -42,14 +42,15 @@ pub use query::{Query, Selector};
 pub use recording::{AgentAction, Command, CommandOutcome, CommandReply, Snapshot};
 pub use repair::RejectedRepair;
 pub use result::{
-    Candidate, FailedRequest, Failure, FailureKind, Host, Repair, Slot, StepResult, StepStatus, Verdict,
+    Candidate, FailedRequest, Failure, FailureKind, Host, LearntStep, Repair, Slot, StepResult, StepStatus,
+    Verdict,
 };
 pub use scrub::Scrubber;
 pub use secret::{MASK, PlainSecret, Secret};
 pub use step::{
     ActionParts, Category, DialogAnswer, DialogKind, Effects, InvalidStep, KindSpec, MAX_STEP_TIMEOUT_MS,
-    Rect, RequestEffect, Rules, Screenshot, Step, StepArgument, StepContext, StepKind, TargetUse, TextKind,
-    Texts, ValueKind, WrittenBy, validate_stored_url,
+    MAX_STEPS, MAX_UPLOAD_BYTES, Rect, RequestEffect, Rules, Screenshot, Step, StepArgument, StepContext,
+    StepKind, TargetUse, TextKind, Texts, ValueKind, WrittenBy, validate_stored_url,
 };
 pub use template::Template;
 pub use text::{Argument, Language, Text, is_message_key};
@@ -58,10 +59,10 @@ pub use text::{Argument, Language, Text, is_message_key};
 pub const FORMAT_VERSION: u32 = 2;
 
 /// The version of the runner protocol.
-pub const PROTOCOL_VERSION: u32 = 2;
+pub const PROTOCOL_VERSION: u32 = 3;
 
 /// The oldest version that a server accepts. Raise it when an older runner would misread a job, or skip a check and pass.
-pub const MIN_PROTOCOL_VERSION: u32 = 2;
+pub const MIN_PROTOCOL_VERSION: u32 = 3;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

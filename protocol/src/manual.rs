@@ -16,10 +16,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{CaseId, Effects, RejectedRepair, Secret, Step};
 
-/// The most steps in a case, and the most bytes of files in one step.
-pub const MAX_STEPS: usize = 1000;
-pub const MAX_UPLOAD_BYTES: usize = 10 << 20;
-
 /// Where the browser's user may record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Workspace {

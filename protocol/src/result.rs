@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Effects, Locator, Screenshot, Text, Warning, is_default};
+use crate::{Effects, Locator, Screenshot, StepContext, Template, Text, Warning, is_default};
 
 /// Which case of a job a result belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +45,22 @@ pub struct StepResult {
     /// Which copy of the core gave the step's last answer about the page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<Host>,
+}
+
+/// What a passing replay found out about a step that has selectors, or no outcome yet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LearntStep {
+    /// An index into the case's steps.
+    pub index: u32,
+    /// For each target, in order. `None` keeps its selectors.
+    pub targets: Vec<Option<Locator>>,
+    /// The step fills a native select, and this is the label of the option that has its value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub option: Option<Template>,
+    /// For [`Effects::learn`].
+    pub effects: Effects,
+    /// Empty unless a target was learnt.
+    pub context: StepContext,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -127,3 +127,41 @@ fn rewrite(source: &str, rewrite: impl Fn(&str) -> Template) -> String {
     let rewritten = template.map_text(rewrite);
     if rewritten == template.map_text(Template::literal) { source } else { rewritten.source() }.to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::StepKind;
+    use crate::step::tests::{css, sample, step};
+
+    const KEY: &str = "fig-Harbour-12";
+
+    fn scrubber() -> Scrubber {
+        Scrubber::new(&[Secret { name: "1".into(), value: PlainSecret::new(KEY), origins: Vec::new() }])
+    }
+
+    #[test]
+    fn no_kind_of_step_keeps_a_secret() {
+        for &kind in StepKind::ALL {
+            let mut step = sample(kind, KEY);
+            assert!(scrubber().step(&mut step));
+            assert!(!json!(step).to_string().contains(KEY), "{kind:?}");
+        }
+    }
+
+    #[test]
+    fn a_secret_becomes_a_reference_where_replay_needs_it_and_a_mask_elsewhere() {
+        let drag = |query: &str, evidence: &str| {
+            step(
+                json!({"action": "drag", "target": css(query), "to": {"locator": {"element": {"name": evidence}}},
+            "dialog_says": "{{ id }}", "effects": {"outcome": {"notices": [evidence]}}}),
+            )
+        };
+        let mut scrubbed = drag(KEY, KEY);
+        scrubber().step(&mut scrubbed);
+        assert_eq!(scrubbed, drag("{{secret:1}}", MASK));
+        assert!(!scrubber().step(&mut scrubbed));
+    }
+}

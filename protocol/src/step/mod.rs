@@ -4,7 +4,7 @@ mod effects;
 mod kind;
 mod parts;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod texts;
 mod validate;
 
@@ -13,10 +13,12 @@ pub use kind::{Category, KindSpec, StepArgument, StepKind, TargetUse, ValueKind,
 pub use parts::ActionParts;
 use serde::{Deserialize, Serialize};
 pub use texts::{TextKind, Texts};
-pub use validate::{InvalidStep, MAX_STEP_TIMEOUT_MS, Rules, validate_stored_url};
+pub use validate::{
+    InvalidStep, MAX_STEP_TIMEOUT_MS, MAX_STEPS, MAX_UPLOAD_BYTES, Rules, validate_stored_url,
+};
 
 use crate::template::{self, Reference};
-use crate::{Action, ScreenshotId, StepId, Template, is_default};
+use crate::{Action, Check, ScreenshotId, StepId, Target, Template, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -121,6 +123,14 @@ impl From<Action> for Step {
 }
 
 impl Step {
+    /// Whether it has a part that only an import makes, and no recording does.
+    pub fn is_imported(&self) -> bool {
+        matches!(self.action, Action::Unsupported { .. } | Action::Assert { check: Check::Title(_), .. })
+            || self.dialog_says.is_some()
+            || self.must_move
+            || self.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
+    }
+
     /// Where this step is in another revision of its case.
     pub fn index_in(&self, steps: &[Step]) -> Option<usize> {
         steps.iter().position(|other| other.id.is_some() && other.id == self.id)

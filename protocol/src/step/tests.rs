@@ -1,20 +1,18 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{MASK, PlainSecret, Query, Scrubber, Secret, Selector, Target, UploadFile};
+use crate::{Query, Selector, UploadFile};
 
-const KEY: &str = "fig-Harbour-12";
-
-fn step(written: Value) -> Step {
+pub(crate) fn step(written: Value) -> Step {
     serde_json::from_value(written).unwrap()
 }
 
-fn css(text: &str) -> Target {
+pub(crate) fn css(text: &str) -> Target {
     Target::Query(Query { selector: Selector::Css(text.into()), has_text: None, within: None })
 }
 
 /// A valid step of the kind, with `text` in every part that takes any text.
-fn sample(kind: StepKind, text: &str) -> Step {
+pub(crate) fn sample(kind: StepKind, text: &str) -> Step {
     let spec = kind.spec();
     let value = match spec.value {
         Some(ValueKind::Key | ValueKind::Variable) => "a",
@@ -40,10 +38,6 @@ fn sample(kind: StepKind, text: &str) -> Step {
     }
 }
 
-fn scrubber() -> Scrubber {
-    Scrubber::new(&[Secret { name: "1".into(), value: PlainSecret::new(KEY), origins: Vec::new() }])
-}
-
 #[test]
 fn every_kind_is_taken_apart_and_put_together_unchanged() {
     for &kind in StepKind::ALL {
@@ -59,29 +53,6 @@ fn every_kind_that_the_console_offers_has_a_label() {
     for kind in StepKind::ALL.iter().filter(|kind| kind.spec().written_by != WrittenBy::Importer) {
         assert!(crate::is_message_key(&format!("step-kind-{}", kind.name())), "{kind:?}");
     }
-}
-
-#[test]
-fn no_kind_of_step_keeps_a_secret() {
-    for &kind in StepKind::ALL {
-        let mut step = sample(kind, KEY);
-        assert!(scrubber().step(&mut step));
-        assert!(!json!(step).to_string().contains(KEY), "{kind:?}");
-    }
-}
-
-#[test]
-fn a_secret_becomes_a_reference_where_replay_needs_it_and_a_mask_elsewhere() {
-    let drag = |query: &str, evidence: &str| {
-        step(
-            json!({"action": "drag", "target": css(query), "to": {"locator": {"element": {"name": evidence}}},
-            "dialog_says": "{{ id }}", "effects": {"outcome": {"notices": [evidence]}}}),
-        )
-    };
-    let mut scrubbed = drag(KEY, KEY);
-    scrubber().step(&mut scrubbed);
-    assert_eq!(scrubbed, drag("{{secret:1}}", MASK));
-    assert!(!scrubber().step(&mut scrubbed));
 }
 
 #[test]

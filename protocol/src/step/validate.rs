@@ -3,11 +3,13 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{ActionParts, Step, StepArgument, TargetUse, ValueKind};
-use crate::manual::MAX_UPLOAD_BYTES;
 use crate::template::is_name;
 use crate::{Action, Query, Selector, Target, Template, Text, UploadFile, text};
 
 pub const MAX_STEP_TIMEOUT_MS: u32 = 600_000;
+/// The most steps in a case, and the most bytes of files in one step.
+pub const MAX_STEPS: usize = 1000;
+pub const MAX_UPLOAD_BYTES: usize = 10 << 20;
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_LINE_BYTES: usize = 8192;
 const MAX_KEY_BYTES: usize = 100;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-pub(crate) use cuecast_protocol::manual::MAX_STEPS;
+pub(crate) use cuecast_protocol::MAX_STEPS;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, Rules, Step, Template, upgrade};
 use serde_json::{Value, json};

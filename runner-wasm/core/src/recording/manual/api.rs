@@ -9,7 +9,7 @@ use cuecast_protocol::{CaseId, PlainSecret, Text};
 use serde::{Deserialize, Serialize};
 
 /// Names a step for as long as its recording lasts, whatever is deleted around it.
-pub type StepId = u32;
+pub type EntryId = u32;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
@@ -28,11 +28,11 @@ pub enum Command {
     /// Also connects again after [`Problem::DebuggerDetached`], and opens the page again after [`Problem::TabClosed`].
     Resume,
     DeleteStep {
-        step: StepId,
+        step: EntryId,
     },
     /// For a step with [`StepView::can_be_secret`].
     MarkSecret {
-        step: StepId,
+        step: EntryId,
     },
     /// Gives values, by name, to [`Recording::missing_secrets`].
     SupplySecrets {
@@ -123,7 +123,7 @@ pub struct Mending {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StepView {
-    pub id: StepId,
+    pub id: EntryId,
     /// With secrets masked.
     pub sentence: Text,
     pub warnings: Vec<Warning>,
@@ -137,7 +137,7 @@ pub struct StepView {
 pub struct MissingSecret {
     pub name: String,
     /// The first that uses it. Absent if only the start URL does.
-    pub step: Option<StepId>,
+    pub step: Option<EntryId>,
 }
 
 /// Why a step may not replay as it was done.

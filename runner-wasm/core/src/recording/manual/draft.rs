@@ -11,7 +11,7 @@ use cuecast_protocol::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::api::{Problem, StepId, StepView, Warning};
+use super::api::{EntryId, Problem, StepView, Warning};
 use crate::host::TabId;
 use crate::page::ShownTexts;
 use crate::recording::Gestures;
@@ -59,7 +59,7 @@ pub struct Draft {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
-    pub id: StepId,
+    pub id: EntryId,
     pub step: Step,
     pub warnings: Vec<Warning>,
     /// Of the frame that it was done in.
@@ -81,7 +81,7 @@ pub enum Secrecy {
 }
 
 impl Entry {
-    pub fn new(id: StepId, step: Step, origin: &str) -> Self {
+    pub fn new(id: EntryId, step: Step, origin: &str) -> Self {
         let (origin, secrecy) = (origin.to_owned(), Secrecy::Plain);
         Self {
             id,
@@ -160,11 +160,11 @@ impl Draft {
         !self.paused && !self.retargets()
     }
 
-    pub(super) fn index_of(&self, id: StepId) -> Option<usize> {
+    pub(super) fn index_of(&self, id: EntryId) -> Option<usize> {
         self.entries.iter().position(|entry| entry.id == id)
     }
 
-    pub(super) fn entry(&mut self, id: StepId) -> Option<&mut Entry> {
+    pub(super) fn entry(&mut self, id: EntryId) -> Option<&mut Entry> {
         self.entries.iter_mut().find(|entry| entry.id == id)
     }
 
@@ -173,19 +173,19 @@ impl Draft {
         self.cursor += 1;
     }
 
-    pub(super) fn remove(&mut self, id: StepId) -> Option<Entry> {
+    pub(super) fn remove(&mut self, id: EntryId) -> Option<Entry> {
         let index = self.index_of(id)?;
         self.cursor -= usize::from(index < self.cursor);
         Some(self.entries.remove(index))
     }
 
-    pub(super) fn add_navigation(&mut self, url: &str) -> StepId {
+    pub(super) fn add_navigation(&mut self, url: &str) -> EntryId {
         let text = Template::literal(urls::relative(&self.base_url, url));
         self.add(Action::Navigate { url: text.map_text(|part| self.values().generalise(part, &[])) }, url)
     }
 
     /// For what the user does to the browser, and so not to any element of the page at `url`.
-    pub(super) fn add(&mut self, action: Action, url: &str) -> StepId {
+    pub(super) fn add(&mut self, action: Action, url: &str) -> EntryId {
         let (id, mut step) = (self.gestures.fresh_id(), Step::from(action));
         step.context.url = url.to_owned();
         self.gestures.close();
@@ -193,7 +193,7 @@ impl Draft {
         id
     }
 
-    pub(super) fn delete(&mut self, id: StepId) -> Result<(), Problem> {
+    pub(super) fn delete(&mut self, id: EntryId) -> Result<(), Problem> {
         let Some(index) = self.index_of(id) else { return Ok(()) };
         if let Action::Capture { variable, .. } = &self.entries[index].step.action {
             let others = self.entries.iter().filter(|entry| entry.id != id).map(|entry| &entry.step);
@@ -211,7 +211,7 @@ impl Draft {
     }
 
     /// No screenshot so far can stay: the page may have shown the value anywhere, even before it was typed.
-    pub(super) fn mark_secret(&mut self, id: StepId) {
+    pub(super) fn mark_secret(&mut self, id: EntryId) {
         let Some(entry) = self.entry(id).filter(|entry| !entry.existing && entry.secrecy == Secrecy::Plain)
         else {
             return;

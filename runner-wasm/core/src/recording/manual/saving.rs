@@ -1,10 +1,10 @@
 //! Sends a draft to the server. The draft's id makes a second attempt the same case.
 
-use cuecast_protocol::manual::{MAX_STEPS, SaveDraft, SavedDraft};
-use cuecast_protocol::{Action, ScreenshotId, text};
+use cuecast_protocol::manual::{SaveDraft, SavedDraft};
+use cuecast_protocol::{Action, MAX_STEPS, ScreenshotId, text};
 
 use super::Draft;
-use super::api::{Problem, Saved, StepId};
+use super::api::{EntryId, Problem, Saved};
 use super::controller::Panel;
 use super::draft::Secrecy;
 use crate::host::{CallError, Host, Millis, post, put_jpeg, retry_while};
@@ -17,13 +17,13 @@ pub struct SaveRequest {
     id: String,
     server_url: String,
     pub(super) body: SaveDraft,
-    ids: Vec<StepId>,
+    ids: Vec<EntryId>,
     screenshots: Vec<ScreenshotId>,
     signed_in: bool,
 }
 
 /// The name under which a step's file is stored, in base64.
-pub fn file_name(step: StepId, index: usize) -> String {
+pub fn file_name(step: EntryId, index: usize) -> String {
     format!("file-{step}-{index}")
 }
 

@@ -1,10 +1,9 @@
 //! Keeps a draft's steps in line with the recorder's gestures, and says what may keep one from replaying.
 
 use cuecast_elements::FieldKind;
-use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
-use cuecast_protocol::{Action, ClueKind, Evidence, Locator, Step, StepContext, Target};
+use cuecast_protocol::{Action, ClueKind, Evidence, Locator, MAX_UPLOAD_BYTES, Step, StepContext, Target};
 
-use super::api::{StepId, Warning};
+use super::api::{EntryId, Warning};
 use super::draft::{Draft, Entry, Secrecy};
 use crate::executor::is_paste;
 use crate::recording::{Element, Gesture, GestureKind, Gestures};
@@ -32,7 +31,7 @@ impl FrameContext {
         Target::Locator(Box::new(locator))
     }
 
-    pub fn entry(&self, id: StepId, action: Action, element: &Element) -> Entry {
+    pub fn entry(&self, id: EntryId, action: Action, element: &Element) -> Entry {
         let context = self.top.clone().unwrap_or_else(|| element.page.clone());
         let has_target = !action.clone().targets_mut().is_empty();
         let mut entry = Entry::new(id, Step { context, ..action.into() }, &self.origin);

@@ -2,7 +2,7 @@
 
 use cuecast_protocol::{DialogAnswer, DialogKind, Step, Template, credential};
 
-use super::api::StepId;
+use super::api::EntryId;
 use crate::host::{BrowserEvent, Millis, TabId};
 use crate::oracle::Observer;
 use crate::page::Activity;
@@ -18,7 +18,7 @@ const REQUEST_TO_DEPARTURE: Millis = 2_000;
 pub struct Timeline {
     activity: Activity,
     /// The step to which events are attributed.
-    owner: Option<StepId>,
+    owner: Option<EntryId>,
     input_at: Millis,
     /// The owner takes no more requests, which by now are the page's own.
     is_quiet: bool,
@@ -56,7 +56,7 @@ impl Timeline {
         }
     }
 
-    pub fn owner(&self) -> Option<StepId> {
+    pub fn owner(&self) -> Option<EntryId> {
         self.owner
     }
 
@@ -88,14 +88,14 @@ impl Timeline {
             || self.activity.step.committed_at.is_some_and(|at| now < at + QUIET)
     }
 
-    pub fn begin(&mut self, at: Millis, owner: Option<StepId>) {
+    pub fn begin(&mut self, at: Millis, owner: Option<EntryId>) {
         self.activity.begin_step(at);
         (self.owner, self.input_at, self.is_quiet) = (owner, at, owner.is_none());
         self.was_given_back = false;
     }
 
     /// A press goes on until its release, and that may be what the page acts on.
-    pub fn prolong(&mut self, at: Millis, owner: StepId) {
+    pub fn prolong(&mut self, at: Millis, owner: EntryId) {
         if self.is_quiet || self.owner != Some(owner) {
             self.begin(at, Some(owner));
         }
@@ -103,7 +103,7 @@ impl Timeline {
     }
 
     /// The last navigation was the page's own after all, so it belongs to the earlier step.
-    pub fn give_back(&mut self, owner: Option<StepId>) {
+    pub fn give_back(&mut self, owner: Option<EntryId>) {
         (self.owner, self.is_quiet, self.was_given_back) = (owner, true, true);
     }
 

@@ -5,7 +5,7 @@ use cuecast_protocol::{Action, CLOSE_TAB, DialogAnswer, DialogKind, UploadFile};
 use super::{Departure, Recorder};
 use crate::host::{BrowserEvent, Document, Host, InputEvent, InputReport, Millis, ProbeEvent, TabId};
 use crate::recording::GestureKind;
-use crate::recording::manual::api::{Problem, StepId, Warning};
+use crate::recording::manual::api::{EntryId, Problem, Warning};
 use crate::recording::manual::controller::Panel;
 use crate::recording::manual::draft::Entry;
 use crate::recording::manual::steps::UPLOAD_TOO_LARGE;
@@ -237,7 +237,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     fn attach_files(&self, files: Vec<UploadFile>) {
         let mut draft = self.draft.borrow_mut();
         let upload = draft.gestures.open().iter().rfind(|gesture| gesture.kind == GestureKind::Upload);
-        let id: Option<StepId> = upload.map(|gesture| gesture.id);
+        let id: Option<EntryId> = upload.map(|gesture| gesture.id);
         let Some(entry) = id.and_then(|id| draft.entry(id)) else { return };
         if let Action::Click { target } = entry.step.action.clone() {
             entry.step.action = Action::Upload { target, files };

@@ -1,7 +1,6 @@
 //! Keeps a probe following the user in every allowed frame, and knows where each frame lies.
 
-use cuecast_protocol::manual::MAX_UPLOAD_BYTES;
-use cuecast_protocol::{Evidence, Rect, StepContext};
+use cuecast_protocol::{Evidence, MAX_UPLOAD_BYTES, Rect, StepContext};
 use futures::future::{join, join_all};
 
 use super::Recorder;

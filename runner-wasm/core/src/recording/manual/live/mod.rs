@@ -11,8 +11,7 @@ mod screenshots;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
-use cuecast_protocol::Action;
-use cuecast_protocol::manual::MAX_STEPS;
+use cuecast_protocol::{Action, MAX_STEPS};
 use futures::FutureExt;
 use futures::future::join3;
 
@@ -20,7 +19,7 @@ use self::frames::KnownFrame;
 use self::picking::Pick;
 use self::screenshots::ScreenshotSchedule;
 use super::Draft;
-use super::api::{Mending, Phase, PickPurpose, Problem, Recording, Saved, StepId};
+use super::api::{EntryId, Mending, Phase, PickPurpose, Problem, Recording, Saved};
 use super::controller::{Controller, Panel};
 use super::saving::file_name;
 use super::timeline::Timeline;
@@ -70,8 +69,8 @@ struct Departure {
     url: String,
     at: Millis,
     /// Absent while its origin is not allowed.
-    step: Option<StepId>,
-    owner_before: Option<StepId>,
+    step: Option<EntryId>,
+    owner_before: Option<EntryId>,
 }
 
 /// Returns when the recording is saved or discarded.
@@ -158,7 +157,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     }
 
     /// The draft is stored again on every change, so it holds no file itself.
-    fn shelve_files(&self, id: StepId, action: &mut Action) {
+    fn shelve_files(&self, id: EntryId, action: &mut Action) {
         let Action::Upload { files, .. } = action else { return };
         let contents = files.iter_mut().map(|file| std::mem::take(&mut file.base64).into_bytes());
         self.unshelved

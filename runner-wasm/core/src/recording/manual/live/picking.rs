@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::Recorder;
 use crate::executor::part_of;
 use crate::host::{Document, Host, InputEvent, InputReport};
-use crate::recording::manual::api::{CheckChoice, CheckKind, PickPurpose, Picked, Problem, StepId};
+use crate::recording::manual::api::{CheckChoice, CheckKind, EntryId, PickPurpose, Picked, Problem};
 use crate::recording::manual::controller::Panel;
 use crate::recording::manual::draft::Entry;
 use crate::recording::manual::steps::FrameContext;
@@ -27,7 +27,7 @@ pub struct Pick {
     control: Element,
     hovers: Vec<Element>,
     /// The step before it, since more may be recorded while the user makes up their mind.
-    after: Option<StepId>,
+    after: Option<EntryId>,
 }
 
 fn read(frame: &DescribedFrame, handle: Handle) -> Reading {

@@ -5,7 +5,7 @@ use cuecast_protocol::{Rect, Screenshot};
 use super::Recorder;
 use crate::host::{Host, Millis};
 use crate::page::{CapturedScreenshot, Zoom};
-use crate::recording::manual::api::StepId;
+use crate::recording::manual::api::EntryId;
 use crate::recording::manual::controller::Panel;
 
 const REST: Millis = 150;
@@ -18,7 +18,7 @@ pub struct ScreenshotSchedule {
     /// When to take the next.
     due_at: Option<Millis>,
     /// The step that gets the next screenshot, and its element's box.
-    awaiting: Option<(StepId, Option<Rect>)>,
+    awaiting: Option<(EntryId, Option<Rect>)>,
 }
 
 struct ReadyScreenshot {
@@ -42,14 +42,20 @@ impl ScreenshotSchedule {
         self.due_at = Some(at + REST);
     }
 
-    pub fn await_screenshot(&mut self, step: Option<StepId>, target: Option<Rect>) {
+    pub fn await_screenshot(&mut self, step: Option<EntryId>, target: Option<Rect>) {
         self.awaiting = step.map(|id| (id, target));
     }
 }
 
 impl<H: Host + Panel> Recorder<'_, H> {
     /// Gives a step the screenshot from before its input. One that `shows_result`, or that came too soon, gets the next.
-    pub(super) fn assign_screenshot(&self, at: Millis, id: StepId, target: Option<Rect>, shows_result: bool) {
+    pub(super) fn assign_screenshot(
+        &self,
+        at: Millis,
+        id: EntryId,
+        target: Option<Rect>,
+        shows_result: bool,
+    ) {
         let has_screenshot =
             self.draft.borrow_mut().entry(id).is_some_and(|entry| entry.step.screenshot.is_some());
         let ready = self.screenshots.borrow_mut().ready.take().filter(|ready| ready.ended_at <= at);
@@ -62,7 +68,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         }
     }
 
-    fn give_screenshot(&self, id: StepId, ready: &ReadyScreenshot, target: Option<Rect>) {
+    fn give_screenshot(&self, id: EntryId, ready: &ReadyScreenshot, target: Option<Rect>) {
         let mut draft = self.draft.borrow_mut();
         draft.shown.insert(ready.screenshot.id.clone(), ready.text.clone());
         if let Some(entry) = draft.entry(id) {
