@@ -66,6 +66,7 @@ impl Runs {
             step: index + 1,
             target,
             step_id: step.id.clone(),
+            recorded_picture: step.screenshot.as_ref().map(|screenshot| screenshot.id.clone()),
             old: Json(repair.old.clone()),
             new: Json(repair.new.clone()),
             state: RepairState::Waiting,

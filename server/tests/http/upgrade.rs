@@ -6,7 +6,7 @@ use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
 use crate::support::outcomes::saw;
-use crate::support::{App, Database, assert_says, button, config, passed, text};
+use crate::support::{App, Database, assert_says, button, click, config, passed, text};
 
 const RUN_UNDER_WAY: &str = "
     INSERT INTO organisations VALUES ('org', 'Shop', 0);
@@ -42,7 +42,7 @@ async fn a_run_keeps_its_progress() {
 
 /// Makes the cases look as the first release stored them.
 async fn downgrade(app: &App) {
-    for id in (1..=3).flat_map(|revision| (1..=3).map(move |step| format!("r{revision}s{step}"))) {
+    for id in (1..=4).flat_map(|revision| (1..=3).map(move |step| format!("r{revision}s{step}"))) {
         app.sql(&format!(
             r#"UPDATE case_revisions SET format = 1, script = replace(script, '"id":"{id}",', '')"#
         ))
@@ -70,6 +70,31 @@ async fn a_repair_finds_its_step_among_twins_after_that_was_deleted_and_restored
     let seen =
         [0, 1].map(|index| json!([steps[index]["id"], steps[index]["target"]["locator"]["element"]["name"]]));
     assert_eq!(json!(seen), json!([["r1s1", "Next"], ["r3s1", "Pay now"]]));
+}
+
+#[tokio::test]
+async fn a_rejection_stays_with_a_step_that_was_repaired_deleted_and_restored() {
+    let app = App::start().await;
+    let (owner, runner) = (app.owner().await, app.runner("laptop").await);
+    let mut save = click("Save");
+    save["picture"] = json!({"id": "a".repeat(32), "width": 8, "height": 8});
+    let case = app.recorded_case(&runner, "Save", json!([click("Open"), save])).await;
+    for (name, decision) in [("Discard", "reject"), ("Store", "accept")] {
+        app.heal(&runner, &case, 1, button(name)).await;
+        let repair = text(&app.repairs("waiting").await[0]["id"]);
+        owner.ok(&format!("POST /repairs/{repair}/{decision}"), json!(null)).await;
+    }
+    owner.edit_steps(&case, |steps| drop(steps.pop())).await;
+    owner.ok(&format!("POST /cases/{}/revisions/2/restore", text(&case)), json!({"revision": 3})).await;
+    downgrade(&app).await;
+
+    Server::open(app.config.clone()).await.unwrap();
+    app.submit(&case, 60).await;
+    let rejected = runner.claim().await.job["work"]["run"]["cases"][0]["rejected_repairs"].clone();
+    assert_eq!(
+        (&rejected[0]["step"], &rejected[0]["new"]["element"]["name"]),
+        (&json!(1), &json!("Discard"))
+    );
 }
 
 #[tokio::test]

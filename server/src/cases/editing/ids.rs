@@ -1,8 +1,9 @@
 //! Step ids: giving them out, and working out which step is which where a list comes without them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
+use cuecast_protocol::PageUrl;
 use cuecast_protocol::{Step, StepId};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
@@ -18,6 +19,11 @@ pub(crate) fn assign_ids(steps: &mut [Step], revision: u32) {
 /// Gives each step that has no id that of the `old` step which it seems to be, if any. It is for the steps of a file,
 /// of a new recording, of a REST client that sends no ids, and of revisions from before steps had any.
 pub(crate) fn inherit_ids(old: &[Step], new: &mut [Step]) {
+    for step in new.iter_mut() {
+        if step.index_in(old).is_some_and(|was| are_on_other_pages(&old[was], step)) {
+            step.id = None;
+        }
+    }
     take_ids_from_copies(old, new);
     if new.iter().all(|step| step.id.is_some()) {
         return;
@@ -44,8 +50,8 @@ pub(crate) fn inherit_ids(old: &[Step], new: &mut [Step]) {
         replacements.any(|hunk| hunk.old_range().contains(&was) && hunk.new_range().contains(&is))
     };
     let same_kind = |old: &Step, new: &Step| {
-        let [old, new] = [old, new].map(|step| step.action.kind());
-        old == new || (old.is_assertion() && new.is_assertion())
+        let [was, is] = [old, new].map(|step| step.action.kind());
+        (was == is || (was.is_assertion() && is.is_assertion())) && !are_on_other_pages(old, new)
     };
     let same_target =
         |old: &Step, new: &Step| same_kind(old, new) && old.action.targets() == new.action.targets();
@@ -54,14 +60,32 @@ pub(crate) fn inherit_ids(old: &[Step], new: &mut [Step]) {
     matching.pair_where(|(was, old), (is, new)| same_kind(old, new) && replaced(was, is));
 }
 
-/// A client that copies a step repeats its id. That stays with the first of them that is unchanged, or else the first.
+/// Such steps are not one step, however alike they are, as "Delete" on two pages is not.
+fn are_on_other_pages(one: &Step, other: &Step) -> bool {
+    let (one, other) = (&one.context.url, &other.context.url);
+    let pages = || PageUrl::parse(one).zip(PageUrl::parse(other));
+    let is_same = one == other || pages().is_some_and(|(one, other)| one.is_same_page_in_any_run(&other));
+    !one.is_empty() && !other.is_empty() && !is_same
+}
+
+/// A client that copies a step repeats its id. That stays with the one that is unchanged, or else the first. If several
+/// are unchanged, all lose it, so that their neighbours tell which is the original.
 fn take_ids_from_copies(old: &[Step], new: &mut [Step]) {
-    let mut order: Vec<_> = (0..new.len()).filter(|&is| new[is].id.is_some()).collect();
-    order.sort_by_cached_key(|&is| {
-        new[is].index_in(old).is_none_or(|was| old[was].content() != new[is].content())
-    });
+    let is_unchanged =
+        |step: &Step| step.index_in(old).is_some_and(|was| old[was].content() == step.content());
+    let mut unchanged = HashMap::<_, usize>::new();
+    new.iter()
+        .filter(|step| is_unchanged(step))
+        .for_each(|step| *unchanged.entry(step.id.clone()).or_default() += 1);
     let mut taken = HashSet::new();
-    order.into_iter().for_each(|is| drop(new[is].id.take_if(|id| !taken.insert(id.clone()))));
+    for step in new {
+        let keeps_it = match unchanged.get(&step.id) {
+            Some(1) => is_unchanged(step),
+            Some(_) => false,
+            None => taken.insert(step.id.clone()),
+        };
+        step.id.take_if(|_| !keeps_it);
+    }
 }
 
 struct Matching<'a> {
@@ -121,9 +145,25 @@ mod tests {
             ("aa", "a", &[2], "r1s2"),
             ("aa", "aa", &[2], "r1s2 r1s1"),
             ("ab", "aab", &[1, 1, 2], "r1s1 r2s1 r1s2"),
+            ("abcd", "cabcd", &[3, 1, 2, 3, 4], "r2s1 r1s1 r1s2 r1s3 r1s4"),
             ("ab", "Aab", &[1, 1, 2], "r2s1 r1s1 r1s2"),
         ] {
             assert_eq!(saved_ids(old, new, sent).join(" "), ids, "{old} to {new}");
+        }
+    }
+
+    #[test]
+    fn a_step_of_another_page_is_a_new_step_even_with_the_same_id() {
+        let on = |url: &str| {
+            let mut step = steps("a").remove(0);
+            (step.id, step.context.url) = (Some("r1s1".into()), url.into());
+            step
+        };
+        for (url, keeps_id) in [("http://a/users/8", true), ("", true), ("http://a/orders/7", false)] {
+            for mut new in [[on(url)], [Step { id: None, ..on(url) }]] {
+                inherit_ids(&[on("http://a/users/7")], &mut new);
+                assert_eq!(new[0].id.is_some(), keeps_id, "{url}");
+            }
         }
     }
 

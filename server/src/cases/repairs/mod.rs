@@ -45,14 +45,21 @@ impl RepairItem {
         locators(step).any(|(place, locator)| place == self.target && *locator == self.old.0)
     }
 
-    /// Whether `step` is the one that was healed, and still has the old locator.
-    fn belongs_to(&self, step: &Step) -> bool {
-        step.id == self.step_id && self.is_aimed_at_by(step)
+    /// Whether `step` has the screenshot that the healed step was recorded with. `None` if either lacks one.
+    fn is_of_same_recording(&self, step: &Step) -> Option<bool> {
+        Some(step.screenshot.as_ref()?.id == *self.recorded_picture.as_ref()?)
     }
 
-    /// A rejection holds for any step on the same element, and outlasts a change of its own step's locator.
+    /// Whether `step` is the one that was healed, and still has the old locator. An id alone does not prove that: a
+    /// step that is pasted from another case brings its own.
+    fn belongs_to(&self, step: &Step) -> bool {
+        step.id == self.step_id && self.is_aimed_at_by(step) && self.is_of_same_recording(step) != Some(false)
+    }
+
+    /// A rejection holds for any step on the same element. It outlasts a change of its own step's locator, in copies of
+    /// that step too.
     fn forbids(&self, step: &Step) -> bool {
-        step.id == self.step_id || self.is_aimed_at_by(step)
+        step.id == self.step_id || self.is_aimed_at_by(step) || self.is_of_same_recording(step) == Some(true)
     }
 }
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use cuecast_protocol::{CaseId, Locator, StepId};
+use cuecast_protocol::{CaseId, Locator, ScreenshotId, StepId};
 use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::any::AnyRow;
@@ -24,6 +24,8 @@ row!(
         target: u32,
         #[serde(skip)]
         step_id: Option<StepId>,
+        #[serde(skip)]
+        recorded_picture: Option<ScreenshotId>,
         old: Json<Locator>,
         new: Json<Locator>,
         state: RepairState,
@@ -64,13 +66,14 @@ impl FromRow for Sighting {
 pub(crate) async fn put(tx: &mut Tx, org: &OrgId, item: &RepairItem) -> Result<bool> {
     sql!(
         "INSERT INTO repairs (id, org_id, project_id, case_id, step, target, step_id, old_locator,
-             new_locator, state, times, last_run_id, created_at, decided_by, decided_at, accepted_in)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+             new_locator, state, times, last_run_id, created_at, decided_by, decided_at, accepted_in, recorded_picture)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
          ON CONFLICT (id) DO UPDATE SET step = $5, step_id = $7, old_locator = $8, new_locator = $9,
-             state = $10, times = $11, last_run_id = $12, decided_by = $14, decided_at = $15, accepted_in = $16",
+             state = $10, times = $11, last_run_id = $12, decided_by = $14, decided_at = $15, accepted_in = $16,
+             recorded_picture = $17",
         item.id, org, item.project_id, item.case_id, item.step, item.target, item.step_id, item.old,
         item.new, item.state, item.times, item.last_run_id, item.created_at, item.decided_by, item.decided_at,
-        item.accepted_in
+        item.accepted_in, item.recorded_picture
     ).run(tx).await
 }
 
