@@ -15,6 +15,26 @@ flow('a checkbox under its own decoration is checked through its label, and only
   sees: ['true', 'on'],
 });
 
+const toggle = (isOn) =>
+  `<span role=switch aria-label=Alerts aria-checked=${isOn} onclick="ariaChecked = ariaChecked !== 'true'; saw(ariaChecked)">◯</span>`;
+
+flow('a click that turns a switch on does not turn it off at replay', {
+  pages: toggle(false),
+  actions: [click(role('switch', 'Alerts'))],
+  sees: ['true'],
+  later: toggle(true),
+  laterSees: [],
+});
+
+const card = (isOn) => `<p role=radio aria-checked=${isOn} onclick="ariaChecked = 'true'; saw('next')">Express</p>`;
+
+flow('a click on a choice that is already made is still sent', {
+  pages: card(false),
+  actions: [click(role('radio', 'Express'))],
+  sees: ['next'],
+  later: card(true),
+});
+
 flow("hovering a row reveals that row's actions", {
   pages: `<style>li a { visibility: hidden } li:hover a { visibility: visible }</style>
     <ul>${['Oak', 'Elm'].map((name) => `<li><span>${name}</span> <a href="#" onclick="saw('${name}')">Rename</a>`).join('')}</ul>`,

@@ -3,6 +3,9 @@
 //! A page is a URL's origin, its path, and the route that a client-side router keeps in its fragment (`#/orders` or
 //! `#!/orders`). The query, an anchor such as `#top` and a trailing slash are not part of it.
 
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 #[derive(Clone, Debug)]
@@ -20,6 +23,10 @@ impl PageUrl {
 
     /// For URLs of different runs, where the ids differ and either may lie under a longer base URL.
     pub fn is_same_page_in_any_run(&self, other: &Self) -> bool {
+        // A base URL lengthens only the path.
+        if self.route().is_some() && other.route().is_some() && self.pattern() != other.pattern() {
+            return false;
+        }
         let (one, other) = (self.without_ids(), other.without_ids());
         one.is_empty() == other.is_empty() && (one.ends_with(&other) || other.ends_with(&one))
     }
@@ -83,10 +90,11 @@ fn split(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// The digits of an escape are no id, and nor is the number in `step2`.
 fn star_if_id(segment: &str) -> &str {
-    let digits = segment.bytes().filter(u8::is_ascii_digit).count();
+    let decoded = Cow::<[u8]>::from(percent_decode_str(segment));
+    let digits = decoded.iter().filter(|byte| byte.is_ascii_digit()).count();
     let is_numbered_word =
-        digits <= 2 && segment.find(|each: char| each.is_ascii_digit()).is_some_and(|at| at >= 3);
-    if digits > 0 && !segment.contains('%') && !is_numbered_word { "*" } else { segment }
+        digits <= 2 && decoded.iter().position(u8::is_ascii_digit).is_some_and(|at| at >= 3);
+    if digits > 0 && !is_numbered_word { "*" } else { segment }
 }
 
 #[cfg(test)]
@@ -106,6 +114,7 @@ mod tests {
             ("/#/orders", "/#!/orders/?x", true),
             ("/订单", "/%E8%AE%A2%E5%8D%95", true),
             ("/#/users", "/#/orders", false),
+            ("/#!/archive/orders", "/#!/orders", false),
             ("/", "/orders", false),
             ("/orders", "/orders/12", false),
             ("/step1", "/step2", false),
@@ -135,6 +144,7 @@ mod tests {
         for (url, pattern) in [
             ("/orders/A-17/?x=1", "/orders/*"),
             ("/app/#!/orders/12?x", "/orders/*"),
+            ("/reset/aB3x9Qw7Lm2%3D", "/reset/*"),
             ("/app/#/", "/"),
             ("/apply/page-1.html#top", "/apply/page-1.html"),
             ("/订单", "/%E8%AE%A2%E5%8D%95"),

@@ -47,6 +47,8 @@ pub fn draft(draft: &mut Value) -> Result<(), Text> {
     check_version(draft["format"].as_u64().unwrap_or(1))?;
     items(draft, "entries").filter_map(|entry| entry.get_mut("step")).for_each(|each| drop(step(each)));
     if let Some(fields) = draft.as_object_mut() {
+        let reports = fields.remove("heard");
+        fields.extend(reports.map(|reports| ("last_reports".into(), reports)));
         fields.insert("format".into(), FORMAT_VERSION.into());
     }
     Ok(())
@@ -98,9 +100,12 @@ mod tests {
 
     #[test]
     fn a_draft_is_upgraded_unless_a_later_release_wrote_it() {
-        let mut stored = json!({"entries": [{"step": old_step()}]});
+        let mut stored = json!({"entries": [{"step": old_step()}], "heard": {}});
         draft(&mut stored).unwrap();
-        assert_eq!(stored, json!({"format": FORMAT_VERSION, "entries": [{"step": new_step()}]}));
+        assert_eq!(
+            stored,
+            json!({"format": FORMAT_VERSION, "entries": [{"step": new_step()}], "last_reports": {}})
+        );
         let refusal = draft(&mut json!({"format": 99})).unwrap_err().to_string();
         assert!(refusal.starts_with("has version 99 of the format"), "{refusal}");
     }

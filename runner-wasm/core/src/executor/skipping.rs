@@ -47,7 +47,11 @@ fn has_left(left: &str, recorded: &str, url: &str) -> bool {
     let route = |url| PageUrl::parse(url).map(|page| page.without_ids().join("/")).unwrap_or_default();
     let (before, now) = (parts(left), parts(url));
     let mut changed = parts(recorded).into_iter().filter(|part| !before.contains(part));
-    route(left) != route(recorded) || changed.all(|part| now.contains(&part))
+    // The page that the step would have left may end as the recorded one does.
+    if route(left) != route(recorded) {
+        return route(url) != route(left);
+    }
+    changed.all(|part| now.contains(&part))
 }
 
 /// Each segment with its distance from the end, and each parameter.
@@ -74,5 +78,11 @@ mod tests {
             "http://a/orders/7/step/2",
             "http://b/cn/orders/9/step/2"
         ));
+    }
+
+    #[test]
+    fn a_page_that_only_ends_as_the_recorded_one_does_has_not_been_left() {
+        let (left, recorded) = ("http://a/archive/orders", "http://a/orders");
+        assert!(!has_left(left, recorded, left) && has_left(left, recorded, "http://b/cn/orders"));
     }
 }

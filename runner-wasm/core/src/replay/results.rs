@@ -146,7 +146,7 @@ impl<'a, H: Host> Results<'a, H> {
             result.opening = effects.into_opening();
             result.warnings.splice(..0, warnings);
         }
-        self.page.redact_notes(result.texts_mut());
+        self.page.redact_result(&mut result);
         self.note_outcome(index, &result.observed);
         self.reporter.report(Outcome::Step { slot, result: Box::new(result) });
     }
