@@ -19,12 +19,16 @@ pub enum Text {
     /// The same in every language: what a user or a page wrote, what only programs are told, or a sentence that an
     /// earlier release stored.
     Plain(String),
-    /// A message of the catalogues in `locales/`.
-    Message {
-        key: Cow<'static, str>,
-        #[serde(default, rename = "with", skip_serializing_if = "BTreeMap::is_empty")]
-        arguments: BTreeMap<Cow<'static, str>, Argument>,
-    },
+    /// Boxed, since a failure holds several texts and is passed up through every call of a step.
+    Message(Box<Message>),
+}
+
+/// A message of the catalogues in `locales/`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Message {
+    pub key: Cow<'static, str>,
+    #[serde(default, rename = "with", skip_serializing_if = "BTreeMap::is_empty")]
+    arguments: BTreeMap<Cow<'static, str>, Argument>,
 }
 
 /// A number is kept apart from text, since it chooses between plural forms.
@@ -49,10 +53,8 @@ macro_rules! text {
 impl Text {
     #[doc(hidden)]
     pub fn message(key: Cow<'static, str>, arguments: Vec<(&'static str, Argument)>) -> Self {
-        Self::Message {
-            key,
-            arguments: arguments.into_iter().map(|(name, value)| (name.into(), value)).collect(),
-        }
+        let arguments = arguments.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Self::Message(Box::new(Message { key, arguments }))
     }
 
     /// `key` names a message of `$first` and `$second`, such as `join-comma`.
@@ -71,7 +73,7 @@ impl Text {
     pub fn say(&self, language: Language) -> String {
         match self {
             Self::Plain(text) => text.clone(),
-            Self::Message { key, arguments } => catalogue::format(language, key, arguments),
+            Self::Message(message) => catalogue::format(language, &message.key, &message.arguments),
         }
     }
 
@@ -85,7 +87,7 @@ impl Text {
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Plain(text) => vec![text],
-            Self::Message { arguments, .. } => (arguments.values_mut())
+            Self::Message(message) => (message.arguments.values_mut())
                 .flat_map(|argument| match argument {
                     Argument::Text(text) => text.texts_mut(),
                     Argument::Number(_) => Vec::new(),

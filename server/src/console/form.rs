@@ -111,7 +111,7 @@ impl Form {
     pub fn problem_with(&self, name: &str) -> Option<String> {
         let (field, problem) = match self.error.as_ref()? {
             Error::Invalid { field, problem } => (field.as_str(), problem),
-            Error::Conflict(problem @ Text::Message { key, .. }) if NAME_CLASHES.contains(&&**key) => {
+            Error::Conflict(problem @ Text::Message(message)) if NAME_CLASHES.contains(&&*message.key) => {
                 ("name", problem)
             }
             _ => return None,

@@ -112,7 +112,7 @@ impl Column for Text {
     type Raw = String;
     fn from_raw(raw: String) -> Result<Self> {
         Ok(match serde_json::from_str(&raw) {
-            Ok(message @ Self::Message { .. }) => message,
+            Ok(message @ Self::Message(_)) => message,
             _ => Self::Plain(raw),
         })
     }

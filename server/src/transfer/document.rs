@@ -23,7 +23,7 @@ pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(|| schemars::schema_fo
 pub(super) struct Document {
     #[schemars(extend("const" = FORMAT))]
     pub format: String,
-    #[schemars(extend("const" = FORMAT_VERSION))]
+    #[schemars(range(min = 1, max = FORMAT_VERSION))]
     pub version: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,

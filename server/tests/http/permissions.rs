@@ -364,11 +364,11 @@ async fn every_route_and_tool_admits_exactly_those_whom_it_should() {
         "leases/a/commands/next",
         "leases/a/commands/1/reply",
         "leases/a/finish",
-        "hand/workspace",
-        "hand/origins",
-        "hand/drafts/a",
-        "hand/verify",
-        "hand/runs/a",
+        "manual/workspace",
+        "manual/origins",
+        "manual/drafts/a",
+        "manual/verify",
+        "manual/runs/a",
     ];
     let runner_routes = runner_routes.map(|path| format!("POST /runner/{path}"));
     for route in runner_routes.iter().map(String::as_str).chain(["PUT /runner/leases/a/pictures/a"]) {

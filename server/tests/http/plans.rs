@@ -39,7 +39,8 @@ async fn a_group_runs_with_its_subgroups_and_keeps_finished_cases_when_its_runne
         [["b", "c", "a"], ["passed", "lost", "unknown"]]
     );
     let listed = app.call("list_cases", json!({"group_id": top})).await;
-    assert_eq!(column(&listed["cases"], "last_status"), ["passed", "lost"]);
+    let statuses: Vec<_> = listed["cases"].as_array().unwrap().iter().map(|it| &it["last_status"]).collect();
+    assert_eq!(json!(statuses), json!([null, "passed", "lost"]));
 }
 
 #[tokio::test]

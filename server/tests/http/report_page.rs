@@ -295,7 +295,7 @@ async fn a_failure_is_shown_in_the_readers_language_and_given_to_programs_in_eng
         json!([{"kind": "notice", "message": {"key": "differs-new-notice", "with": {"notice": MARKUP}}}]);
     lease.step(healed).await;
     let candidates =
-        json!([{"description": message("another-element"), "rejected": message("objection-nameless")}]);
+        json!([{"description": message("another-element"), "rejected": message("mismatch-nameless")}]);
     let failure = json!({
         "kind": "assertion", "message": message("failed-no-target"), "candidates": candidates,
         "expected": message("field-is-checked"), "actual": message("field-is-unchecked"),

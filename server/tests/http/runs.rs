@@ -25,7 +25,7 @@ async fn a_failure_names_its_step_and_its_cause() {
     runner.claim().await.fail(2, failure.clone()).await;
 
     let mut expected = failure;
-    (expected["case_id"], expected["step"]) = (case.clone(), 3.into());
+    (expected["case_id"], expected["position"], expected["step"]) = (case.clone(), 1.into(), 3.into());
     expected["sentence"] = "Expect the page to contain \"欢迎\"".into();
     let ended = app.ended(&run).await;
     assert_eq!((&ended["status"], &ended["report"]["failure"]), (&json!("failed"), &expected));

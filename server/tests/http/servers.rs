@@ -198,7 +198,7 @@ async fn a_nul_in_text_is_stored_and_searched_for_like_any_other_character() {
     let run = app.submit(&case, 60).await;
     runner.claim().await.fail(0, json!({"kind": "assertion", "message": "a\0b"})).await;
     let report = app.ended(&run).await["report"].take();
-    assert_says(text(&report["reason"]), "a\u{fffd}b");
+    assert_says(text(&report["reason"]), "a\0b");
     assert_says(app.refused("GET /cases/a%00b", Value::Null).await, "404");
     assert_eq!(
         app.read(&format!("/projects/{}/cases?search=%00", app.setup.project_id)).await["items"],
