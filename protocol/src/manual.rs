@@ -25,7 +25,7 @@ pub struct Workspace {
     pub projects: Vec<WorkspaceProject>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorkspaceProject {
     pub id: String,
     pub name: String,

@@ -98,14 +98,18 @@ impl Redactor {
 
     /// `stand_in` is given each secret's number.
     pub fn replace<'a>(&self, text: &str, stand_in: impl Fn(usize) -> &'a str) -> String {
-        let (mut replaced, mut done) = (String::new(), 0);
-        for Occurrence { range, secret } in self.find(text) {
-            replaced += &text[done..range.start];
-            replaced += stand_in(secret);
-            done = range.end;
-        }
-        replaced + &text[done..]
+        splice(text, self.find(text).into_iter().map(|found| (found.range, stand_in(found.secret))))
     }
+}
+
+/// `text` with some of its ranges, given in order, replaced.
+pub(crate) fn splice<'a>(text: &str, changes: impl Iterator<Item = (Range<usize>, &'a str)>) -> String {
+    let (mut spliced, mut done) = (String::new(), 0);
+    for (range, replacement) in changes {
+        spliced.extend([&text[done..range.start], replacement]);
+        done = range.end;
+    }
+    spliced + &text[done..]
 }
 
 impl Form {

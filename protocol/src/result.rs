@@ -13,7 +13,7 @@ pub enum Slot {
     Case(u32),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StepResult {
     /// An index into the case's steps. People are shown it counted from 1.
     pub index: u32,
@@ -63,12 +63,13 @@ pub struct LearntStep {
     pub context: StepContext,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StepStatus {
     Passed,
     Failed,
     /// The step is disabled.
+    #[default]
     Skipped,
 }
 
@@ -167,18 +168,26 @@ pub enum Verdict {
     },
 }
 
+/// What the runner says, and the plain texts that it copied from the page.
+type Contents<'a> = (Vec<&'a mut Text>, Vec<&'a mut String>);
+
+fn texts_in((messages, copied): Contents<'_>) -> Vec<&mut String> {
+    messages.into_iter().flat_map(Text::texts_mut).chain(copied).collect()
+}
+
 impl StepResult {
     /// What the runner says in it, as opposed to what it copied from the page.
     pub fn messages_mut(&mut self) -> Vec<&mut Text> {
-        let Self { log, failure, repairs, warnings, .. } = self;
-        (log.iter_mut().chain(failure.iter_mut().flat_map(Failure::messages_mut)))
-            .chain(repairs.iter_mut().map(|repair| &mut repair.reason))
-            .chain(warnings.iter_mut().map(|warning| &mut warning.message))
-            .collect()
+        self.contents_mut().0
     }
 
     /// Every text that may hold a secret, except those of its repairs' locators, which are template source.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        texts_in(self.contents_mut())
+    }
+
+    /// No pattern here has `..`, so a new field does not compile until someone has said what it holds.
+    fn contents_mut(&mut self) -> Contents<'_> {
         let Self {
             index: _,
             status: _,
@@ -195,13 +204,14 @@ impl StepResult {
             opening,
             warnings,
         } = self;
-        let messages = (log.iter_mut().chain(repairs.iter_mut().map(|repair| &mut repair.reason)))
-            .chain(warnings.iter_mut().map(|warning| &mut warning.message));
-        (messages.flat_map(Text::texts_mut).chain([url]).chain(console_errors))
-            .chain(failed_requests.iter_mut().map(|request| &mut request.url))
-            .chain(failure.iter_mut().flat_map(Failure::texts_mut))
-            .chain(observed.texts_mut().chain(opening.texts_mut()))
-            .collect()
+        let (mut messages, mut copied) = failure.as_mut().map(Failure::contents_mut).unwrap_or_default();
+        messages.extend(log);
+        messages.extend(repairs.iter_mut().map(|Repair { reason, old: _, new: _ }| reason));
+        messages.extend(warnings.iter_mut().map(|Warning { message, kind: _ }| message));
+        copied.extend(console_errors.iter_mut().chain([url]));
+        copied.extend(failed_requests.iter_mut().map(|FailedRequest { url, method: _, problem: _ }| url));
+        copied.extend(observed.texts_mut().chain(opening.texts_mut()));
+        (messages, copied)
     }
 }
 
@@ -221,25 +231,32 @@ impl Failure {
         Self { kind, message, expected: None, actual: None, candidates: Vec::new(), opening: None }
     }
 
+    pub fn with_values(self, expected: impl Into<Text>, actual: impl Into<Text>) -> Self {
+        Self { expected: Some(expected.into()), actual: Some(actual.into()), ..self }
+    }
+
     pub fn messages_mut(&mut self) -> Vec<&mut Text> {
-        self.parts_mut().0
+        self.contents_mut().0
     }
 
     /// Every text that may hold a secret.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
-        let (messages, opening) = self.parts_mut();
-        messages
-            .into_iter()
-            .flat_map(Text::texts_mut)
-            .chain(opening.into_iter().flat_map(Effects::texts_mut))
-            .collect()
+        texts_in(self.contents_mut())
     }
 
-    fn parts_mut(&mut self) -> (Vec<&mut Text>, Option<&mut Effects>) {
+    fn contents_mut(&mut self) -> Contents<'_> {
         let Self { kind: _, message, expected, actual, candidates, opening } = self;
-        let of_candidates =
-            candidates.iter_mut().flat_map(|each| each.rejected.iter_mut().chain([&mut each.description]));
-        (of_candidates.chain([message]).chain(expected).chain(actual).collect(), opening.as_deref_mut())
+        let mut messages: Vec<_> = [message].into_iter().chain(expected).chain(actual).collect();
+        for Candidate { description, rejected, reference: _ } in candidates {
+            messages.extend(rejected.iter_mut().chain([description]));
+        }
+        (messages, opening.iter_mut().flat_map(|opening| opening.texts_mut()).collect())
+    }
+}
+
+impl Candidate {
+    pub fn new(description: Text, rejected: Option<Text>) -> Self {
+        Self { description, reference: None, rejected }
     }
 }
 

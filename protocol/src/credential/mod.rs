@@ -72,13 +72,7 @@ pub fn mask(text: &str) -> String {
 }
 
 fn mask_ranges(text: &str, ranges: Vec<Range<usize>>) -> String {
-    let (mut masked, mut done) = (String::new(), 0);
-    for range in ranges {
-        masked += &text[done..range.start];
-        masked += MASK;
-        done = range.end;
-    }
-    masked + &text[done..]
+    crate::redact::splice(text, ranges.into_iter().map(|range| (range, MASK)))
 }
 
 /// Whether it says that a user's name is asked for.

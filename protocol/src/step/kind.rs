@@ -77,10 +77,8 @@ macro_rules! kinds {
     ($($kind:ident = $action:pat => $name:literal, $category:ident, $target:ident, $value:expr,
         [$($argument:ident),*], $written_by:ident;)+) => {
         /// A kind of action, with each check as a kind of its own.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum StepKind {
-            $($kind),+
-        }
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        pub enum StepKind { $(#[serde(rename = $name)] $kind),+ }
 
         impl StepKind {
             /// In the order in which they are offered.

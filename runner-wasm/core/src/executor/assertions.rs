@@ -332,11 +332,7 @@ fn mismatch_unless(
     expected: impl Into<Text>,
     actual: impl Into<Text>,
 ) -> Result<(), AttemptError> {
-    let failure = Failure {
-        expected: Some(expected.into()),
-        actual: Some(actual.into()),
-        ..Failure::new(FailureKind::Assertion, finding)
-    };
+    let failure = Failure::new(FailureKind::Assertion, finding).with_values(expected, actual);
     if holds { Ok(()) } else { Err(AttemptError::Retry(failure)) }
 }
 

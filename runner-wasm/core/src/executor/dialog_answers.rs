@@ -78,8 +78,7 @@ impl<'a, H: Host> DialogAnswerer<'a, H> {
             return Ok(());
         }
         let message = text!("failed-dialog-wording", actual = dialog.shown(), expected = &expected);
-        let failure = Failure::new(FailureKind::Assertion, message);
-        Err(Failure { expected: Some(expected.into()), actual: Some(dialog.shown()), ..failure })
+        Err(Failure::new(FailureKind::Assertion, message).with_values(expected, dialog.shown()))
     }
 
     /// A question that has no answer is dismissed, which changes no data.

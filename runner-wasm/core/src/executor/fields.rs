@@ -63,21 +63,15 @@ impl<H: Host> StepRun<'_, H> {
         if matches.is_empty() {
             matches = options.iter().filter(|option| normalise(&option.label) == normalise(label)).collect();
         }
-        let failure = match matches.as_slice() {
+        let (kind, finding) = match matches.as_slice() {
             [option] if option.enabled => return Ok(option),
-            [_] => Failure::new(FailureKind::NotActionable, text!("found-option-disabled")),
-            [] => Failure::new(FailureKind::NotFound, text!("found-no-option")),
-            several => Failure::new(FailureKind::Ambiguous, text!("found-options", count = several.len())),
+            [_] => (FailureKind::NotActionable, text!("found-option-disabled")),
+            [] => (FailureKind::NotFound, text!("found-no-option")),
+            several => (FailureKind::Ambiguous, text!("found-options", count = several.len())),
         };
-        let listed = |option: &SelectOption| Candidate {
-            description: text!("candidate-option", label = self.excerpt(&option.label)),
-            reference: None,
-            rejected: None,
-        };
-        Err(AttemptError::Retry(Failure {
-            candidates: options.iter().take(MAX_LISTED_OPTIONS).map(listed).collect(),
-            ..failure
-        }))
+        let labels = options.iter().take(MAX_LISTED_OPTIONS).map(|option| self.excerpt(&option.label));
+        let listed = labels.map(|label| Candidate::new(text!("candidate-option", label = label), None));
+        Err(AttemptError::retry_among(listed.collect(), kind, finding))
     }
 
     pub(super) async fn set_picker(

@@ -196,7 +196,7 @@ impl<H: Host> StepRun<'_, H> {
             }
         };
         lookup.healable_since.set(None);
-        Err(AttemptError::Retry(Failure { candidates, ..Failure::new(kind, finding) }))
+        Err(AttemptError::retry_among(candidates, kind, finding))
     }
 
     /// Locates with the most permissive healing that the step allows.

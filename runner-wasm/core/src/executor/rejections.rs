@@ -1,7 +1,7 @@
 //! Refuses a repair that a person has rejected.
 
 use cuecast_elements::{Healing, Located};
-use cuecast_protocol::{Candidate, Failure, FailureKind, Locator, Template, text};
+use cuecast_protocol::{Candidate, FailureKind, Locator, Template, text};
 
 use super::find::Lookup;
 use super::{Found, Mode, StepRun};
@@ -19,14 +19,9 @@ impl<H: Host> StepRun<'_, H> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
         for rejected in replaying.rejected.iter().filter(|each| each.target as usize == lookup.index) {
             if self.is_same_repair(&rejected.new, healed, found).await? {
-                let candidate = Candidate {
-                    description: healed.into(),
-                    reference: None,
-                    rejected: Some(text!("candidate-rejected")),
-                };
+                let candidate = Candidate::new(healed.into(), Some(text!("candidate-rejected")));
                 let finding = text!("found-rejected-repair", element = healed);
-                let failure = Failure::new(FailureKind::RepairRejected, finding);
-                return Err(AttemptError::Retry(Failure { candidates: vec![candidate], ..failure }));
+                return Err(AttemptError::retry_among(vec![candidate], FailureKind::RepairRejected, finding));
             }
         }
         Ok(())

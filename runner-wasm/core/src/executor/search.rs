@@ -129,6 +129,6 @@ impl Results {
         if kind == FailureKind::NotFound && self.skipped_frames {
             finding = text!("found-frame-unsearched", finding = finding);
         }
-        Err(AttemptError::Retry(Failure { candidates: self.shortlist, ..Failure::new(kind, finding) }))
+        Err(AttemptError::retry_among(self.shortlist, kind, finding))
     }
 }

@@ -166,10 +166,10 @@ impl<H: Host> StepRun<'_, H> {
                     element = control.description,
                     selector = alternative.to_string()
                 );
-                candidates.push(Candidate { description, reference: None, rejected: None });
+                candidates.push(Candidate::new(description, None));
             }
         }
-        AttemptError::Retry(Failure { candidates, ..Failure::new(kind, finding) })
+        AttemptError::retry_among(candidates, kind, finding)
     }
 
     async fn votes<'a>(

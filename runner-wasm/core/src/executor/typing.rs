@@ -253,11 +253,7 @@ impl<H: Host> StepRun<'_, H> {
                     text!("found-value", actual = show(&actual))
                 };
                 let failure = Failure::new(FailureKind::Assertion, finding);
-                Err(AttemptError::Retry(Failure {
-                    expected: Some(show(&expected).into()),
-                    actual: Some(show(&actual).into()),
-                    ..failure
-                }))
+                Err(AttemptError::Retry(failure.with_values(show(&expected), show(&actual))))
             }
             _ => Ok(()),
         };

@@ -1,7 +1,7 @@
 //! Why an attempt at a step did not go through.
 
 use cuecast_elements::Answer;
-use cuecast_protocol::{Failure, FailureKind, Text, text};
+use cuecast_protocol::{Candidate, Failure, FailureKind, Text, text};
 
 use crate::host::BrowserError;
 
@@ -15,6 +15,10 @@ pub enum AttemptError {
 impl AttemptError {
     pub fn retry(kind: FailureKind, finding: Text) -> Self {
         Self::Retry(Failure::new(kind, finding))
+    }
+
+    pub fn retry_among(candidates: Vec<Candidate>, kind: FailureKind, finding: Text) -> Self {
+        Self::Retry(Failure { candidates, ..Failure::new(kind, finding) })
     }
 
     pub fn not_actionable(finding: Text) -> Self {

@@ -30,11 +30,7 @@ impl<H: Host> Page<'_, H> {
     }
 
     pub fn redact_result(&self, result: &mut StepResult) {
-        let StepResult { log, repairs, warnings, failure, .. } = result;
-        (log.iter_mut().chain(failure.iter_mut().flat_map(Failure::messages_mut)))
-            .chain(repairs.iter_mut().map(|repair| &mut repair.reason))
-            .chain(warnings.iter_mut().map(|warning| &mut warning.message))
-            .for_each(mask_shown_tokens);
+        result.messages_mut().into_iter().for_each(mask_shown_tokens);
         self.redact_notes(result.texts_mut());
     }
 

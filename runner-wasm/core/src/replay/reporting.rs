@@ -1,6 +1,6 @@
 //! Makes step results.
 
-use cuecast_protocol::{Effects, FailedRequest, Failure, FailureKind, StepResult, StepStatus};
+use cuecast_protocol::{FailedRequest, Failure, FailureKind, StepResult, StepStatus};
 
 use super::results::Results;
 use crate::executor::{StepScreenshot, Trace};
@@ -25,6 +25,7 @@ impl<H: Host> Results<'_, H> {
             ],
         };
         let result = StepResult {
+            index: index as u32,
             status: if failure.is_some() { StepStatus::Failed } else { StepStatus::Passed },
             duration_ms: self.page.host.now().saturating_sub(began_at) as u32,
             url: self.page.last_url.borrow().clone(),
@@ -35,28 +36,9 @@ impl<H: Host> Results<'_, H> {
             repairs: trace.repairs.into_iter().flatten().collect(),
             observed: trace.effects,
             answered_by: self.page.answered_by.get(),
-            ..self.skipped_step(index)
+            ..StepResult::default()
         };
         (result, screenshots.into_iter().flatten().collect())
-    }
-
-    pub(super) fn skipped_step(&self, index: usize) -> StepResult {
-        StepResult {
-            index: index as u32,
-            status: StepStatus::Skipped,
-            duration_ms: 0,
-            url: String::new(),
-            screenshot: None,
-            log: Vec::new(),
-            console_errors: Vec::new(),
-            failed_requests: Vec::new(),
-            failure: None,
-            repairs: Vec::new(),
-            observed: Effects::default(),
-            opening: Effects::default(),
-            warnings: Vec::new(),
-            answered_by: None,
-        }
     }
 
     /// What has been logged, or has failed, since the step's result was first sent.

@@ -50,7 +50,7 @@ impl<'a, H: Host> Results<'a, H> {
     }
 
     pub fn add_skipped(&self, index: usize) {
-        self.send(index, self.skipped_step(index));
+        self.send(index, StepResult { index: index as u32, ..StepResult::default() });
     }
 
     /// Builds the result now. The returned future sends it once its screenshot is ready, so the next step need not

@@ -4,7 +4,8 @@
 
 use std::collections::BTreeMap;
 
-pub use cuecast_protocol::manual::{GroupChoice, Verification};
+use cuecast_protocol::StepKind;
+use cuecast_protocol::manual::{Verification, WorkspaceProject};
 use cuecast_protocol::{CaseId, PlainSecret, Text};
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +47,7 @@ pub enum Command {
     CancelPick,
     /// Adds an assertion on the picked element, with one of its [`Picked::checks`]. `value` is plain text.
     AddCheck {
-        check: CheckKind,
+        check: StepKind,
         value: Option<PlainSecret>,
     },
     /// Adds a step that captures the picked element's text. `pattern` is a regular expression for a part of it.
@@ -80,7 +81,7 @@ pub struct View {
     /// Why the last command was refused, or what holds the recording up.
     pub problem: Option<Problem>,
     /// Those in which the user may record. Empty until the server has answered.
-    pub projects: Vec<ProjectChoice>,
+    pub projects: Vec<WorkspaceProject>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -192,26 +193,9 @@ pub struct Picked {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CheckChoice {
-    pub check: CheckKind,
+    pub check: StepKind,
     /// The default for a check that takes a value, and absent for one that takes none.
     pub value: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CheckKind {
-    TextContains,
-    TextEquals,
-    TextLacks,
-    TextMatches,
-    Value,
-    Visible,
-    Checked,
-    Unchecked,
-    Enabled,
-    Disabled,
-    /// About the page's URL, whatever was picked.
-    Url,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -279,11 +263,4 @@ pub enum Problem {
     Refused {
         message: Text,
     },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ProjectChoice {
-    pub id: String,
-    pub name: String,
-    pub groups: Vec<GroupChoice>,
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::api::{Command, Phase, Problem, ProjectChoice, Saved, View};
+use super::api::{Command, Phase, Problem, Saved, View};
 use super::{BrowserLock, Draft, HandoverEvent, live};
 use crate::host::{CallError, Host, Memory, Millis, TabId, post, race};
 use crate::urls::{self, OwnServer, Policy, origin_of};
@@ -93,14 +93,8 @@ impl From<CallError> for Problem {
 
 impl<H: Host + Panel> Controller<'_, H> {
     pub fn show(&self, phase: Phase, problem: Option<Problem>) {
-        let workspace = self.workspace.borrow();
-        let projects = workspace.iter().flat_map(|workspace| &workspace.projects);
-        let choices = projects.map(|each| ProjectChoice {
-            id: each.id.clone(),
-            name: each.name.clone(),
-            groups: each.groups.clone(),
-        });
-        let view = View { phase, problem, projects: choices.collect() };
+        let projects = self.workspace.borrow().iter().flat_map(|each| each.projects.clone()).collect();
+        let view = View { phase, problem, projects };
         if self.shown.borrow().as_ref() != Some(&view) {
             self.host.show(&view);
             self.shown.replace(Some(view));

@@ -2,13 +2,15 @@
 
 use cuecast_elements::{Answer, ContentQuestion, FieldKind, Handle, Purpose, Question, Reading};
 use cuecast_protocol::template::is_name;
-use cuecast_protocol::{Action, Check, ElementKind, MASK, Target, Template, text};
+use cuecast_protocol::{
+    Action, ActionParts, Check, ElementKind, MASK, StepKind, Target, TargetUse, Template, text,
+};
 use regex_lite::Regex;
 
 use super::Recorder;
 use crate::executor::part_of;
 use crate::host::{Document, Host, InputEvent, InputReport};
-use crate::recording::manual::api::{CheckChoice, CheckKind, EntryId, PickPurpose, Picked, Problem};
+use crate::recording::manual::api::{CheckChoice, EntryId, PickPurpose, Picked, Problem};
 use crate::recording::manual::controller::Panel;
 use crate::recording::manual::draft::Entry;
 use crate::recording::manual::steps::FrameContext;
@@ -122,34 +124,26 @@ impl<H: Host + Panel> Recorder<'_, H> {
         Some(())
     }
 
-    pub(super) fn add_check(&self, kind: CheckKind, value: &str) -> Result<(), Problem> {
-        let text = || self.page.values.borrow().generalise(value, &[]);
-        let check = match kind {
-            CheckKind::TextContains | CheckKind::TextLacks | CheckKind::TextMatches | CheckKind::Url
-                if value.trim().is_empty() =>
-            {
+    pub(super) fn add_check(&self, kind: StepKind, value: &str) -> Result<(), Problem> {
+        use StepKind::{TextContains, TextLacks, TextMatches, Url};
+        let text = match kind {
+            _ if !kind.is_assertion() || kind.spec().target == TargetUse::AsWritten => {
+                return Err(Problem::Refused { message: text!("panel-request-unreadable") });
+            }
+            TextContains | TextLacks | TextMatches | Url if value.trim().is_empty() => {
                 return Err(Problem::Refused { message: text!("panel-value-needed") });
             }
-            CheckKind::TextContains => Check::TextContains(text()),
-            CheckKind::TextEquals => Check::TextEquals(text()),
-            CheckKind::TextLacks => Check::TextLacks(text()),
-            CheckKind::TextMatches => {
+            TextMatches => {
                 let shown =
                     self.pick.borrow().as_ref().map(|pick| pick.shown.text.clone()).unwrap_or_default();
-                Regex::new(value)
-                    .ok()
-                    .filter(|pattern| pattern.is_match(&shown))
-                    .ok_or(Problem::BadPattern)?;
-                Check::TextMatches(Template::literal(value))
+                Regex::new(value).ok().filter(|regex| regex.is_match(&shown)).ok_or(Problem::BadPattern)?;
+                Template::literal(value)
             }
-            CheckKind::Value => Check::Value(text()),
-            CheckKind::Visible => Check::Visible,
-            CheckKind::Checked | CheckKind::Unchecked => Check::Checked(kind == CheckKind::Checked),
-            CheckKind::Enabled | CheckKind::Disabled => Check::Enabled(kind == CheckKind::Enabled),
-            CheckKind::Url => Check::Url(text()),
+            _ => self.page.values.borrow().generalise(value, &[]),
         };
-        let target = (kind != CheckKind::Url).then(|| Target::Locator(Box::default()));
-        self.add_picked(Action::Assert { target, check }, None);
+        let target = (kind.spec().target != TargetUse::Never).then(|| Target::Locator(Box::default()));
+        let parts = ActionParts { target, text: text.source().to_owned(), ..ActionParts::default() };
+        self.add_picked(parts.into_action(kind).expect("an assertion has no required part"), None);
         Ok(())
     }
 
@@ -205,7 +199,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
 }
 
 fn checks_for(element: &Element, text: &str, value: Option<String>, url: &str) -> Vec<CheckChoice> {
-    use CheckKind::*;
+    use StepKind::*;
     let control = &element.subject.control;
     let is_control = !matches!(
         element.subject.evidence.kind,
