@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use cuecast_protocol::{CaseId, Failure, Warning};
-use cuecast_server::wire::{CaseStatus, CaseView, Detail, JobId, ReportView, Status, StepView};
+use cuecast_server::wire::{CaseStatus, CaseView, Detail, ReportView, Status, StepView, TaskId};
 use serde::Serialize;
 
 use super::Outcome;
@@ -12,7 +12,7 @@ use crate::terminal::{counted, outln};
 #[derive(Serialize)]
 pub struct Run {
     /// `None` if it did not start.
-    pub run_id: Option<JobId>,
+    pub run_id: Option<TaskId>,
     pub name: String,
     pub report: RunReport,
     pub healed_steps: Vec<AtStep<Healing>>,
@@ -80,7 +80,7 @@ pub(super) fn cases_in(report: &ReportView) -> impl Iterator<Item = &CaseView> {
 
 impl Run {
     pub(super) async fn read(
-        id: &JobId,
+        id: &TaskId,
         name: String,
         get: impl AsyncFn(&str) -> Result<ReportView>,
     ) -> Result<Self> {
@@ -95,7 +95,7 @@ impl Run {
         Ok(run)
     }
 
-    pub(super) fn new(run_id: Option<JobId>, name: String, report: RunReport) -> Self {
+    pub(super) fn new(run_id: Option<TaskId>, name: String, report: RunReport) -> Self {
         Self { run_id, name, report, healed_steps: vec![], failed_steps: vec![], warnings: vec![] }
     }
 
@@ -117,7 +117,7 @@ impl Run {
         }
     }
 
-    pub(super) fn unfinished(run_id: Option<JobId>, name: String, why: &anyhow::Error) -> Self {
+    pub(super) fn unfinished(run_id: Option<TaskId>, name: String, why: &anyhow::Error) -> Self {
         Self::new(run_id, name, RunReport::Missing { status: Status::Error, reason: format!("{why:#}") })
     }
 

@@ -5,7 +5,7 @@ use std::future::pending;
 use anyhow::{Context, Result, anyhow};
 use cuecast_protocol::CaseId;
 use cuecast_server::wire::{
-    Cancellation, CasesToRun, JobId, ReportView, RunRequest, RunView, Status, Waiting,
+    Cancellation, CasesToRun, ReportView, RunRequest, RunView, Status, TaskId, Waiting,
 };
 use serde_json::json;
 
@@ -110,7 +110,7 @@ impl Suite {
 
     async fn read(
         &self,
-        id: &JobId,
+        id: &TaskId,
         name: String,
         get: impl AsyncFn(&str) -> Result<ReportView>,
     ) -> Result<Run> {
@@ -125,7 +125,7 @@ impl Suite {
     }
 
     /// Cancels the run. Returns its partial result, and the error that the command ends with.
-    async fn abandon(&self, id: &JobId, name: String, why: &anyhow::Error) -> (Run, anyhow::Error) {
+    async fn abandon(&self, id: &TaskId, name: String, why: &anyhow::Error) -> (Run, anyhow::Error) {
         let (route, nothing) = (format!("/runs/{id}/cancel"), json!({}));
         let cancelled =
             self.api.before_exit(async |api| api.post::<Cancellation>(&route, &nothing).await).await;

@@ -2,7 +2,7 @@
 
 use cuecast_protocol::Language;
 
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::text::{Text, text};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -50,7 +50,7 @@ impl Error {
         Self::NotFound(text!("error-unknown", what = what))
     }
 
-    pub(crate) fn naming_run(self, run: &JobId, is_certain: bool) -> Self {
+    pub(crate) fn naming_run(self, run: &TaskId, is_certain: bool) -> Self {
         Self::AfterRun { run_id: run.to_string(), is_certain, cause: Box::new(self) }
     }
 

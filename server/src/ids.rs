@@ -32,7 +32,7 @@ server_ids!(
     PlanId,
     RepairId,
     /// A run's id, or a recording's.
-    JobId
+    TaskId
 );
 
 /// The prefix tells a reader what the id names.

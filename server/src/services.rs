@@ -15,7 +15,7 @@ use crate::db::Tx;
 use crate::operating::Operating;
 use crate::preparation::Preparation;
 use crate::projects::Projects;
-use crate::queue::{JobKind, JobRow, Queue};
+use crate::queue::{Queue, TaskKind, TaskRow};
 use crate::recordings::Recordings;
 use crate::runs::store::RunCase;
 use crate::runs::{Discoveries, Runs};
@@ -50,8 +50,8 @@ impl Services {
         let runs =
             Runs::new(&context, &screenshots, &projects, &cases, &queue, &preparation, &Arc::default());
         let recordings = Recordings::new(&context, &screenshots, &projects, &cases, &queue, &preparation);
-        queue.set_handler(JobKind::Run, &runs);
-        queue.set_handler(JobKind::Recording, &recordings);
+        queue.set_handler(TaskKind::Run, &runs);
+        queue.set_handler(TaskKind::Recording, &recordings);
         Self {
             coverage: Coverage::new(&context, &projects, &queue),
             transfer: Transfer::new(&context, &projects, &cases, &preparation),
@@ -78,14 +78,14 @@ impl Deref for Services {
 }
 
 impl Discoveries for Services {
-    async fn keep(&self, tx: &mut Tx, job: &JobRow, case: &RunCase, outcome: &Outcome) -> Result<bool> {
+    async fn keep(&self, tx: &mut Tx, task: &TaskRow, case: &RunCase, outcome: &Outcome) -> Result<bool> {
         match outcome {
             Outcome::Footprint { footprint, .. } => {
-                self.coverage.save_footprint(tx, job, (&case.case_id, case.revision), footprint).await?;
+                self.coverage.save_footprint(tx, task, (&case.case_id, case.revision), footprint).await?;
                 Ok(false)
             }
             Outcome::Password { step, origin, .. } => {
-                self.scrubbing.conceal_password(tx, job, case, (*step, origin)).await
+                self.scrubbing.conceal_password(tx, task, case, (*step, origin)).await
             }
             Outcome::Step { .. } | Outcome::Learnt { .. } | Outcome::Case { .. } => Ok(false),
         }

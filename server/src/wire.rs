@@ -8,7 +8,7 @@ pub use crate::cases::store::plans::Plan;
 pub use crate::changes::watch::{Build, LineCounts, Served, WatchedFileView, WatchedView};
 pub use crate::coverage::MatchRequest;
 pub use crate::coverage::select::{Gap, GapKind, Matches};
-pub use crate::ids::{GroupId, JobId, ProjectId};
+pub use crate::ids::{GroupId, ProjectId, TaskId};
 pub use crate::page::{Page, Paging};
 pub use crate::projects::store::Project;
 pub use crate::projects::store::suites::Group;

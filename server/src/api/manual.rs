@@ -19,7 +19,7 @@ use super::openapi::Routes;
 use super::reply::Reply;
 use crate::accounts::{Caller, RunnerCaller};
 use crate::http::{accepted_language, read_body};
-use crate::ids::{JobId, ProjectId};
+use crate::ids::{ProjectId, TaskId};
 use crate::recordings::{ManualRequest, MendRequest};
 use crate::screenshots::MAX_SCREENSHOT_BYTES;
 use crate::services::Services;
@@ -59,7 +59,7 @@ async fn translate_refusal(request: Request, next: Next) -> Response {
 #[derive(Serialize, JsonSchema)]
 struct Preparation {
     /// The job that prepares the window. The side panel takes over from there.
-    recording_id: JobId,
+    recording_id: TaskId,
 }
 
 async fn record_manually(
@@ -137,7 +137,7 @@ async fn verify(
 async fn verification(
     Owner(services, caller): Owner,
     headers: HeaderMap,
-    Path(run): Path<JobId>,
+    Path(run): Path<TaskId>,
 ) -> Reply<Verification> {
     services.runs.verification(&caller, &run, accepted_language(&headers)).await.map(Json)
 }

@@ -119,8 +119,8 @@ async fn screenshot(
     body: Body,
 ) -> Result<Json<Done>> {
     let jpeg = read_body(body, MAX_SCREENSHOT_BYTES).await?;
-    let job = services.queue.leased(services.db().reader(), &caller, &lease).await?;
-    services.screenshots.keep_screenshot(&job.org_id, &job.id, &id, jpeg).await?;
+    let task = services.queue.leased(services.db().reader(), &caller, &lease).await?;
+    services.screenshots.keep_screenshot(&task.org_id, &task.id, &id, jpeg).await?;
     Ok(Json(Done {}))
 }
 

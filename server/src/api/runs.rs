@@ -13,7 +13,7 @@ use crate::Result;
 use crate::accounts::{Caller, Scope};
 use crate::cases::Case;
 use crate::cases::subject::Subject;
-use crate::ids::{GroupId, JobId, PlanId, ProjectId};
+use crate::ids::{GroupId, PlanId, ProjectId, TaskId};
 use crate::page::Page;
 use crate::queue::{Cancellation, Submitted};
 use crate::runs::overview::{Overview, Span};
@@ -78,7 +78,7 @@ async fn follow_started(
     Ok(RunView { joined: run.joined, ..followed.map_err(|error| error.naming_run(&run.id, true))? })
 }
 
-async fn follow(services: &Services, caller: &Caller, id: &JobId, timeout: Duration) -> Result<RunView> {
+async fn follow(services: &Services, caller: &Caller, id: &TaskId, timeout: Duration) -> Result<RunView> {
     let mut follower = services.runs.follow_run(caller, id, Some(timeout)).await?;
     while follower.advance().await? {}
     Ok(follower.state.into())
@@ -130,41 +130,41 @@ async fn list_runs(
 
 async fn get_run(
     Api(services, caller): Api,
-    Path(run): Path<JobId>,
+    Path(run): Path<TaskId>,
     Query(query): Query<Waiting>,
 ) -> Reply<RunView> {
     follow(&services, &caller, &run, query.timeout()?).await.map(Json)
 }
 
-async fn cancel_run(Api(services, caller): Api, Path(run): Path<JobId>) -> Reply<Cancellation> {
+async fn cancel_run(Api(services, caller): Api, Path(run): Path<TaskId>) -> Reply<Cancellation> {
     services.runs.cancel_run(&caller, &run).await?;
     services.queue.await_stop(&run).await.map(Json)
 }
 
 async fn get_report(
     Api(services, caller): Api,
-    Path(run): Path<JobId>,
+    Path(run): Path<TaskId>,
     Query(query): Query<Detail>,
 ) -> Reply<ReportView> {
     let report =
         services.runs.report(&caller, &run, if query.detail { StepsOf::All } else { StepsOf::Cause }).await?;
-    Ok(Json(report.view(services.runs.report_links(&caller, &report.job)?, query.detail)))
+    Ok(Json(report.view(services.runs.report_links(&caller, &report.task)?, query.detail)))
 }
 
-async fn withdraw_links(Api(services, caller): Api, Path(run): Path<JobId>) -> Result<NoContent> {
+async fn withdraw_links(Api(services, caller): Api, Path(run): Path<TaskId>) -> Result<NoContent> {
     services.runs.withdraw_links(&caller, &run).await.map(no_content)
 }
 
 async fn get_screenshot(
     Api(services, caller): Api,
-    Path((run, screenshot)): Path<(JobId, ScreenshotId)>,
+    Path((run, screenshot)): Path<(TaskId, ScreenshotId)>,
 ) -> Result<Jpeg> {
     services.runs.run_screenshot(&caller, &run, &screenshot).await.map(Jpeg)
 }
 
 async fn run_again(
     Api(services, caller): Api,
-    Path(run): Path<JobId>,
+    Path(run): Path<TaskId>,
     Query(query): Query<Waiting>,
 ) -> Reply<RunView> {
     let timeout = query.timeout()?;
@@ -174,12 +174,12 @@ async fn run_again(
 
 async fn accept_regression(
     Api(services, caller): Api,
-    Path((run, case)): Path<(JobId, CaseId)>,
+    Path((run, case)): Path<(TaskId, CaseId)>,
 ) -> Reply<Case> {
     services.runs.accept_regression(&caller, &run, &Item::OfCase(case)).await.map(Json)
 }
 
-async fn refresh_case(Api(services, caller): Api, Path((run, case)): Path<(JobId, CaseId)>) -> Reply<Case> {
+async fn refresh_case(Api(services, caller): Api, Path((run, case)): Path<(TaskId, CaseId)>) -> Reply<Case> {
     services.runs.refresh_case(&caller, &run, &Item::OfCase(case)).await.map(Json)
 }
 

@@ -13,7 +13,7 @@ use crate::cases::store::script;
 use crate::changes::paths;
 use crate::changes::source::short_hash;
 use crate::db::Tx;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::{Error, Result, Timestamp, runs};
 
 /// Longer than any run, whose runner may still name a source that it was given.
@@ -81,18 +81,18 @@ impl Coverage {
         lease: &LeaseId,
         script: MappedScript,
     ) -> Result<BreakpointPlan> {
-        let job = self.queue.leased(self.db().reader(), caller, lease).await?;
-        let watched = runs::store::watch(self.db().reader(), &job.id).await?.unwrap_or_default().files;
+        let task = self.queue.leased(self.db().reader(), caller, lease).await?;
+        let watched = runs::store::watch(self.db().reader(), &task.id).await?.unwrap_or_default().files;
         let analysed = tokio::task::spawn_blocking(move || analysis::analyse(&script, &watched)).await;
         let (sources, breakpoints) = analysed
             .unwrap_or(Err("it could not be read"))
             .map_err(|why| Error::Conflict(why.to_owned().into()))?;
         let (mut tx, mut ids) = (self.db().begin().await?, Vec::new());
         for source in &sources {
-            let id = self.vault().fingerprint("source", &(&job.project_id, source))?;
-            store::save_source(&mut tx, &job, &id, source, self.now()).await?;
+            let id = self.vault().fingerprint("source", &(&task.project_id, source))?;
+            store::save_source(&mut tx, &task, &id, source, self.now()).await?;
             for import in &source.imports {
-                store::add_import(&mut tx, &job.org_id, &id, short_hash(paths::file_name(import))).await?;
+                store::add_import(&mut tx, &task.org_id, &id, short_hash(paths::file_name(import))).await?;
             }
             ids.push(id);
         }
@@ -103,12 +103,12 @@ impl Coverage {
     pub(crate) async fn save_footprint(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         (case, revision): (&CaseId, u32),
         footprint: &Footprint,
     ) -> Result<()> {
         if let Some(code) = &footprint.code {
-            note_watched(tx, job, code).await?;
+            note_watched(tx, task, code).await?;
         }
         if !footprint.passed {
             return Ok(());
@@ -126,23 +126,23 @@ impl Coverage {
             mapless: code.mapless.first().cloned(),
             unreadable: code.unreadable.first_key_value().map(|(script, why)| format!("{script}: {why}")),
         });
-        store::set_footprint(tx, &job.org_id, (case, revision), &touched, mapping.as_ref()).await?;
+        store::set_footprint(tx, &task.org_id, (case, revision), &touched, mapping.as_ref()).await?;
         if let Some(code) = &footprint.code {
             let used: BTreeMap<_, _> = code.sources.iter().map(|(id, used)| (id, functions(used))).collect();
-            store::set_case_sources(tx, job, case, used).await?;
-            store::delete_unused_sources(tx, &job.project_id, Timestamp(self.now().0 - UNUSED_SOURCE_MS))
+            store::set_case_sources(tx, task, case, used).await?;
+            store::delete_unused_sources(tx, &task.project_id, Timestamp(self.now().0 - UNUSED_SOURCE_MS))
                 .await?;
         }
         Ok(())
     }
 }
 
-async fn note_watched(tx: &mut Tx, job: &JobRow, code: &CodeUse) -> Result<()> {
-    let Some(mut watch) = runs::store::watch(&mut **tx, &job.id).await? else { return Ok(()) };
+async fn note_watched(tx: &mut Tx, task: &TaskRow, code: &CodeUse) -> Result<()> {
+    let Some(mut watch) = runs::store::watch(&mut **tx, &task.id).await? else { return Ok(()) };
     let mut sources = Vec::new();
     for (id, used) in &code.sources {
-        sources.extend(store::source(&mut **tx, &job.project_id, id).await?.map(|source| (source, used)));
+        sources.extend(store::source(&mut **tx, &task.project_id, id).await?.map(|source| (source, used)));
     }
     watch.note(&sources, !code.unreadable.is_empty());
-    runs::store::set_watch(tx, &job.org_id, &job.id, &watch).await.map(drop)
+    runs::store::set_watch(tx, &task.org_id, &task.id, &watch).await.map(drop)
 }

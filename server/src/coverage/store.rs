@@ -6,8 +6,8 @@ use super::footprints::{Mapping, Touched};
 use crate::changes::source::Source;
 use crate::changes::watch::Watch;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId, ProjectId};
-use crate::queue::JobRow;
+use crate::ids::{OrgId, ProjectId, TaskId};
+use crate::queue::TaskRow;
 use crate::{Result, Timestamp};
 
 row!(CaseRow {
@@ -23,7 +23,7 @@ row!(FootprintRow { case_id: CaseId, touched: Json<Touched>, mapping: Option<Jso
 row!(SourceName { id: String, path: String });
 row!(SourceRow { id: String, shape: Json<Source> });
 row!(User { case_id: CaseId, functions: Json<BTreeSet<u32>> });
-row!(WatchRow { run_id: JobId, watch: Json<Watch> });
+row!(WatchRow { run_id: TaskId, watch: Json<Watch> });
 
 pub(super) async fn cases(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<CaseRow>> {
     sql!(
@@ -59,7 +59,7 @@ pub(super) async fn set_footprint(
 
 pub(super) async fn save_source(
     tx: &mut Tx,
-    job: &JobRow,
+    task: &TaskRow,
     id: &str,
     source: &Source,
     now: Timestamp,
@@ -68,8 +68,8 @@ pub(super) async fn save_source(
         "INSERT INTO sources (id, org_id, project_id, path, seen_at, shape) VALUES ($1, $2, $3, $4, $5, $6)
          ON CONFLICT (id) DO UPDATE SET seen_at = $5",
         id,
-        job.org_id,
-        job.project_id,
+        task.org_id,
+        task.project_id,
         source.path,
         now,
         Json(source)
@@ -107,7 +107,7 @@ pub(super) async fn delete_unused_sources(
 /// A source that is not the project's is passed over.
 pub(super) async fn set_case_sources(
     tx: &mut Tx,
-    job: &JobRow,
+    task: &TaskRow,
     case: &CaseId,
     functions: BTreeMap<&String, BTreeSet<u32>>,
 ) -> Result<()> {
@@ -117,7 +117,7 @@ pub(super) async fn set_case_sources(
             "INSERT INTO case_sources (org_id, source_id, case_id, functions)
              SELECT org_id, id, $3, $4 FROM sources WHERE id = $1 AND project_id = $2",
             source,
-            job.project_id,
+            task.project_id,
             case,
             Json(functions)
         )

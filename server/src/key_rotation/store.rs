@@ -5,10 +5,10 @@ use sqlx::AnyConnection;
 
 use crate::Result;
 use crate::db::{Json, Reader, row, sql};
-use crate::ids::JobId;
+use crate::ids::TaskId;
 
 row!(SecretRow { owner_id: String, name: String, sealed_value: String, origins: Json<Vec<String>> });
-row!(RecordingRow { id: JobId, sealed_opening: Option<String> });
+row!(RecordingRow { id: TaskId, sealed_opening: Option<String> });
 row!(StepRow { position: u32, sealed_step: String });
 row!(CommandRow {
     sequence: u32,
@@ -45,15 +45,15 @@ pub(super) async fn recordings(db: impl Reader<'_>) -> Result<Vec<RecordingRow>>
     sql!("SELECT id, sealed_opening FROM recordings").all(db).await
 }
 
-pub(super) async fn update_opening(db: &mut AnyConnection, recording: &JobId, sealed: &str) -> Result<bool> {
+pub(super) async fn update_opening(db: &mut AnyConnection, recording: &TaskId, sealed: &str) -> Result<bool> {
     sql!("UPDATE recordings SET sealed_opening = $2 WHERE id = $1", recording, sealed).run_on(db).await
 }
 
-pub(super) async fn steps(db: impl Reader<'_>, recording: &JobId) -> Result<Vec<StepRow>> {
+pub(super) async fn steps(db: impl Reader<'_>, recording: &TaskId) -> Result<Vec<StepRow>> {
     sql!("SELECT * FROM recording_steps WHERE recording_id = $1", recording).all(db).await
 }
 
-pub(super) async fn update_step(db: &mut AnyConnection, recording: &JobId, row: &StepRow) -> Result<bool> {
+pub(super) async fn update_step(db: &mut AnyConnection, recording: &TaskId, row: &StepRow) -> Result<bool> {
     sql!(
         "UPDATE recording_steps SET sealed_step = $3 WHERE recording_id = $1 AND position = $2",
         recording,
@@ -64,13 +64,13 @@ pub(super) async fn update_step(db: &mut AnyConnection, recording: &JobId, row: 
     .await
 }
 
-pub(super) async fn commands(db: impl Reader<'_>, recording: &JobId) -> Result<Vec<CommandRow>> {
+pub(super) async fn commands(db: impl Reader<'_>, recording: &TaskId) -> Result<Vec<CommandRow>> {
     sql!("SELECT * FROM recording_commands WHERE recording_id = $1", recording).all(db).await
 }
 
 pub(super) async fn update_command(
     db: &mut AnyConnection,
-    recording: &JobId,
+    recording: &TaskId,
     row: &CommandRow,
 ) -> Result<bool> {
     sql!(

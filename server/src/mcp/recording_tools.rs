@@ -11,7 +11,7 @@ use crate::actions::schema::{ActionSchema, TargetSchema};
 use crate::actions::{self, MAX_ACTIONS};
 use crate::error::checked_name;
 use crate::fields::Field;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::recordings::{Answer, RecordingRequest};
 use crate::{Error, Result};
 
@@ -57,7 +57,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct OfRecording {
     /// From start_recording.
-    recording_id: JobId,
+    recording_id: TaskId,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -14,7 +14,7 @@ use super::tool::Effect::{Discards, DrivesTheApp, Reads};
 use super::{Call, Deadline, Tool, report, views};
 use crate::accounts::Scope;
 use crate::cases::subject::Subject;
-use crate::ids::{GroupId, JobId};
+use crate::ids::{GroupId, TaskId};
 use crate::page::offset_in;
 use crate::runs::request::{Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
@@ -86,7 +86,7 @@ struct OfGroup {
 #[derive(Deserialize, JsonSchema)]
 struct OfRun {
     /// From run_case, run_group, run_plan or list_runs.
-    run_id: JobId,
+    run_id: TaskId,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -171,7 +171,7 @@ async fn get_screenshot(call: Call, (of, at): (OfRun, OfStep)) -> Result<CallToo
 }
 
 impl Call {
-    async fn position_in(&self, run: &JobId, item: Option<Item>) -> Result<Option<u32>> {
+    async fn position_in(&self, run: &TaskId, item: Option<Item>) -> Result<Option<u32>> {
         let Some(item) = item else { return Ok(None) };
         self.services.runs.position_of(&self.caller, run, &item).await.map(Some)
     }
@@ -192,7 +192,7 @@ impl Call {
         Ok(views::noting_join(reply.map_err(|error| error.naming_run(&run.id, true))?, run.joined))
     }
 
-    async fn await_run(&self, id: &JobId, timeout: Option<Duration>) -> Result<Value> {
+    async fn await_run(&self, id: &TaskId, timeout: Option<Duration>) -> Result<Value> {
         let run = self.follow(id, timeout).await?;
         let mut reply = json!({
             "run_id": id,
@@ -217,12 +217,12 @@ impl Call {
         Ok(reply)
     }
 
-    async fn follow(&self, id: &JobId, timeout: Option<Duration>) -> Result<RunView> {
+    async fn follow(&self, id: &TaskId, timeout: Option<Duration>) -> Result<RunView> {
         let mut follower = self.services.runs.follow_run(&self.caller, id, timeout).await?;
         let mut reported = None;
         loop {
             let Progress { steps_done, steps_total, .. } = follower.state.progress;
-            if !follower.state.job.status.is_final() && reported.replace(steps_done) != Some(steps_done) {
+            if !follower.state.task.status.is_final() && reported.replace(steps_done) != Some(steps_done) {
                 let message = format!("{steps_done} of {steps_total} steps done");
                 self.report_progress(steps_done.into(), steps_total.into(), message).await;
             }
@@ -233,6 +233,6 @@ impl Call {
     }
 
     fn view(&self, report: &Report, detail: bool) -> Result<ReportView> {
-        Ok(report.view(self.services.runs.report_links(&self.caller, &report.job)?, detail))
+        Ok(report.view(self.services.runs.report_links(&self.caller, &report.task)?, detail))
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Operating;
 use super::store::{self, OldRun, OldRuns};
-use crate::ids::{JobId, OrgId, ProjectId};
+use crate::ids::{OrgId, ProjectId, TaskId};
 use crate::screenshots::{self, leave_to_sweeper};
 use crate::{Result, Timestamp};
 
@@ -105,7 +105,7 @@ impl Operating {
     }
 
     /// In short transactions, so that a first pass over years of runs holds up no runner, and fits a full disk.
-    async fn expire_run(&self, org: &OrgId, run: &JobId, what: Expiring) -> Result<()> {
+    async fn expire_run(&self, org: &OrgId, run: &TaskId, what: Expiring) -> Result<()> {
         let _room = self.disk().lend();
         loop {
             let mut tx = self.db().begin().await?;

@@ -3,12 +3,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::db::{Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId, ProjectId};
+use crate::ids::{OrgId, ProjectId, TaskId};
 use crate::screenshots::store::ScreenshotFile;
 use crate::{Result, Timestamp};
 
 row!(Load { queued: u64, running: u64, oldest_queued_at: Option<Timestamp>, runners: u64 });
-row!(OldRun { created_at: Timestamp, id: JobId });
+row!(OldRun { created_at: Timestamp, id: TaskId });
 row!(OwnedProject { org_id: OrgId, id: ProjectId });
 row!(PassedScreenshotDays { chosen: Option<u32>, by_default: u32 });
 row!(
@@ -74,11 +74,11 @@ pub(super) async fn old_runs(
     .await
 }
 
-pub(super) async fn note_screenshots_expired(tx: &mut Tx, run: &JobId) -> Result<bool> {
+pub(super) async fn note_screenshots_expired(tx: &mut Tx, run: &TaskId) -> Result<bool> {
     sql!("UPDATE jobs SET pictures_expired = 1 WHERE id = $1", run).run(tx).await
 }
 
-pub(super) async fn delete_run(tx: &mut Tx, run: &JobId) -> Result<bool> {
+pub(super) async fn delete_run(tx: &mut Tx, run: &TaskId) -> Result<bool> {
     sql!("DELETE FROM repair_sightings WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM step_results WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM run_cases WHERE run_id = $1", run).run(tx).await?;

@@ -12,7 +12,7 @@ use crate::accounts::Caller;
 use crate::cases::{Case, Cases};
 use crate::context::service;
 use crate::db::Tx;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::projects::login::Login;
 use crate::projects::references::Given;
 use crate::projects::{self, Environment, Project, Projects};
@@ -104,14 +104,14 @@ impl Setting {
     }
 
     /// Ties a new job to the present revision of its login case and of `cases`.
-    pub async fn attach(&self, tx: &mut Tx, caller: &Caller, job: &JobId, cases: &[Case]) -> Result<()> {
+    pub async fn attach(&self, tx: &mut Tx, caller: &Caller, task: &TaskId, cases: &[Case]) -> Result<()> {
         if let Some((_, case)) = &self.login {
-            store::insert_case(tx, &caller.org, job, LOGIN_POSITION, case).await?;
+            store::insert_case(tx, &caller.org, task, LOGIN_POSITION, case).await?;
         }
         for (position, case) in (1..).zip(cases) {
-            store::insert_case(tx, &caller.org, job, position, case).await?;
+            store::insert_case(tx, &caller.org, task, position, case).await?;
         }
-        store::set_totals(tx, job, cases).await.map(drop)
+        store::set_totals(tx, task, cases).await.map(drop)
     }
 }
 

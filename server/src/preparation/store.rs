@@ -3,7 +3,7 @@ use cuecast_protocol::CaseId;
 use crate::Result;
 use crate::cases::{Case, Script};
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId};
+use crate::ids::{OrgId, TaskId};
 
 /// A run's own cases count from 1.
 pub(crate) const LOGIN_POSITION: u32 = 0;
@@ -13,7 +13,7 @@ row!(Replayed { case_id: CaseId, script: Json<Script>, has_secrets: bool, has_re
 pub(super) async fn insert_case(
     tx: &mut Tx,
     org: &OrgId,
-    run: &JobId,
+    run: &TaskId,
     position: u32,
     case: &Case,
 ) -> Result<bool> {
@@ -33,7 +33,7 @@ pub(super) async fn insert_case(
     .await
 }
 
-pub(super) async fn set_totals(tx: &mut Tx, run: &JobId, cases: &[Case]) -> Result<bool> {
+pub(super) async fn set_totals(tx: &mut Tx, run: &TaskId, cases: &[Case]) -> Result<bool> {
     let steps: u64 = cases.iter().map(|case| case.script.0.steps.len() as u64).sum();
     sql!("UPDATE jobs SET steps_total = $2, cases_total = $3 WHERE id = $1", run, steps, cases.len() as u64)
         .run(tx)
@@ -41,7 +41,7 @@ pub(super) async fn set_totals(tx: &mut Tx, run: &JobId, cases: &[Case]) -> Resu
 }
 
 /// With their scripts, and whether there is more to read for each.
-pub(super) async fn cases_to_replay(db: impl Reader<'_>, run: &JobId, login: bool) -> Result<Vec<Replayed>> {
+pub(super) async fn cases_to_replay(db: impl Reader<'_>, run: &TaskId, login: bool) -> Result<Vec<Replayed>> {
     sql!(
         "SELECT case_id,
                 (SELECT script FROM case_revisions WHERE case_id = c.case_id AND revision = c.revision) AS script,
@@ -55,7 +55,7 @@ pub(super) async fn cases_to_replay(db: impl Reader<'_>, run: &JobId, login: boo
     .await
 }
 
-pub(crate) async fn unfinished_job_with(db: impl Reader<'_>, case: &CaseId) -> Result<Option<JobId>> {
+pub(crate) async fn unfinished_job_with(db: impl Reader<'_>, case: &CaseId) -> Result<Option<TaskId>> {
     sql!(
         "SELECT j.id FROM run_cases c JOIN jobs j ON j.id = c.run_id
          WHERE c.case_id = $1 AND j.finished_at IS NULL LIMIT 1",

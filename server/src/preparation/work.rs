@@ -5,33 +5,33 @@ use cuecast_protocol::{CaseJob, Effects, Job, LoginPreparation, Secret, Work};
 use super::Preparation;
 use super::store::{self, Replayed};
 use crate::cases::repairs;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::{Error, Result, projects};
 
 impl Preparation {
     /// `work` with the project's settings and the login that goes before it.
-    pub(crate) async fn job_with(&self, job: &JobRow, work: Work) -> Result<Job> {
-        let project = projects::store::project(self.db().reader(), &job.org_id, &job.project_id).await?;
+    pub(crate) async fn job_with(&self, task: &TaskRow, work: Work) -> Result<Job> {
+        let project = projects::store::project(self.db().reader(), &task.org_id, &task.project_id).await?;
         let mut settings = project.ok_or_else(|| Error::unknown("project"))?.settings.0;
-        settings.healing &= job.options.0.healing.unwrap_or(true);
-        let login = self.login_work(job).await?.map(Box::new);
-        Ok(Job { time_left_ms: job.deadline_at.millis_since(self.now()), settings, login, work })
+        settings.healing &= task.options.0.healing.unwrap_or(true);
+        let login = self.login_work(task).await?.map(Box::new);
+        Ok(Job { time_left_ms: task.deadline_at.millis_since(self.now()), settings, login, work })
     }
 
-    pub(crate) async fn cases_to_replay(&self, job: &JobRow) -> Result<Vec<CaseJob>> {
+    pub(crate) async fn cases_to_replay(&self, task: &TaskRow) -> Result<Vec<CaseJob>> {
         let mut cases = Vec::new();
-        for case in store::cases_to_replay(self.db().reader(), &job.id, false).await? {
-            cases.push(self.case_work(job, case).await?);
+        for case in store::cases_to_replay(self.db().reader(), &task.id, false).await? {
+            cases.push(self.case_work(task, case).await?);
         }
         Ok(cases)
     }
 
-    async fn login_work(&self, job: &JobRow) -> Result<Option<LoginPreparation>> {
-        let Some(preparation) = &job.options.0.login else { return Ok(None) };
-        let case = store::cases_to_replay(self.db().reader(), &job.id, true).await?.pop();
+    async fn login_work(&self, task: &TaskRow) -> Result<Option<LoginPreparation>> {
+        let Some(preparation) = &task.options.0.login else { return Ok(None) };
+        let case = store::cases_to_replay(self.db().reader(), &task.id, true).await?.pop();
         let case = case.ok_or_else(|| Error::unknown("login case"))?;
         // However it was recorded, it has to sign in the session that the other cases share.
-        let login = CaseJob { incognito: false, ..self.case_work(job, case).await? };
+        let login = CaseJob { incognito: false, ..self.case_work(task, case).await? };
         let check = CaseJob {
             start_url: preparation.path.clone(),
             opening: Effects::default(),
@@ -42,8 +42,8 @@ impl Preparation {
         Ok(Some(LoginPreparation { check, login }))
     }
 
-    async fn case_work(&self, job: &JobRow, case: Replayed) -> Result<CaseJob> {
-        let (db, options) = (self.db().reader(), &job.options.0);
+    async fn case_work(&self, task: &TaskRow, case: Replayed) -> Result<CaseJob> {
+        let (db, options) = (self.db().reader(), &task.options.0);
         let (script, mut secrets, mut rejected_repairs) = (case.script.0, Vec::new(), Vec::new());
         if case.has_secrets {
             secrets = self.projects.open_secrets(db, case.case_id.as_str()).await?;
@@ -51,7 +51,7 @@ impl Preparation {
         if case.has_rejections {
             rejected_repairs = repairs::rejections(db, &case.case_id, &script.steps).await?;
         }
-        secrets.extend(self.environment_secrets(job).await?);
+        secrets.extend(self.environment_secrets(task).await?);
         Ok(CaseJob {
             rejected_repairs,
             case_id: case.case_id,
@@ -65,8 +65,8 @@ impl Preparation {
         })
     }
 
-    pub(crate) async fn environment_secrets(&self, job: &JobRow) -> Result<Vec<Secret>> {
-        match &job.options.0.environment {
+    pub(crate) async fn environment_secrets(&self, task: &TaskRow) -> Result<Vec<Secret>> {
+        match &task.options.0.environment {
             Some(environment) => self.projects.open_secrets(self.db().reader(), environment.as_str()).await,
             None => Ok(Vec::new()),
         }

@@ -7,7 +7,7 @@ use cuecast_protocol::runner::{Claim, Claimed, Lease};
 use super::leases::poll_time;
 use super::runners::{Presence, unregistered};
 use super::store::runners::Claimant;
-use super::{Ending, JobRow, Queue, store};
+use super::{Ending, Queue, TaskRow, store};
 use crate::accounts::RunnerCaller;
 use crate::db::wakeups::{Place, Poller, Topic, Watch};
 use crate::error::checked_name;
@@ -18,7 +18,7 @@ use crate::{Error, Result};
 const PAIRING_RECHECK: Duration = Duration::from_secs(1);
 
 enum Attempt {
-    Took(Box<JobRow>),
+    Took(Box<TaskRow>),
     Nothing(Poller),
     /// The runner is outdated, or it or its token is no longer good. It learns which by registering again.
     Refused,
@@ -112,14 +112,14 @@ impl Queue {
             None => store::claim(&mut tx, &caller.org, &poller, claim, &new_id("lease"), now, expiry).await?,
         };
         match &job {
-            Some(job) => tx.announce(Topic::Job(job.id.clone())),
+            Some(job) => tx.announce(Topic::Task(job.id.clone())),
             None => presence.store(&mut tx, caller).await?,
         }
         tx.commit().await?;
         Ok(job.map_or(Attempt::Nothing(poller), |job| Attempt::Took(Box::new(job))))
     }
 
-    async fn hand_over(&self, row: JobRow) -> Result<Option<Lease>> {
+    async fn hand_over(&self, row: TaskRow) -> Result<Option<Lease>> {
         let job = match self.handler(row.kind).describe(&row).await {
             Ok(job) => job,
             // The runner repeats its claim, and gets this lease then.
@@ -132,7 +132,7 @@ impl Queue {
     }
 
     /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.
-    async fn abandon(&self, job: &JobRow, error: &Error) -> Result<()> {
+    async fn abandon(&self, job: &TaskRow, error: &Error) -> Result<()> {
         let mut tx = self.db().begin().await?;
         self.stop_job(&mut tx, job, Ending::Unreadable { problem: error.text() }).await?;
         store::set_lease_expiry(&mut tx, &job.id, None).await?;

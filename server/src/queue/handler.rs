@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock, Weak};
 use async_trait::async_trait;
 use cuecast_protocol::{Failure, Job, Text};
 
-use super::{Ending, JobKind, JobRow, Queue};
+use super::{Ending, Queue, TaskKind, TaskRow};
 use crate::Result;
 use crate::db::Tx;
 use crate::status::Status;
@@ -13,13 +13,13 @@ use crate::status::Status;
 #[async_trait]
 pub(crate) trait Handler: Send + Sync {
     /// What the runner that has claimed the job is given.
-    async fn describe(&self, job: &JobRow) -> Result<Job>;
+    async fn describe(&self, job: &TaskRow) -> Result<Job>;
 
     /// The status and the reason of a job that its runner has given back, with `failure` if that ended it early.
-    async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)>;
+    async fn conclude(&self, tx: &mut Tx, job: &TaskRow, failure: Option<Failure>) -> Result<(Status, Text)>;
 
     /// Called once for each job, in the transaction that gives it its final status.
-    async fn note_end(&self, tx: &mut Tx, job: &JobRow, status: Status) -> Result<()>;
+    async fn note_end(&self, tx: &mut Tx, job: &TaskRow, status: Status) -> Result<()>;
 
     /// How a job ends that is still under way at its time limit.
     fn timed_out(&self, seconds: u32) -> Ending;
@@ -27,15 +27,15 @@ pub(crate) trait Handler: Send + Sync {
 
 /// They are weak because a handler holds the queue.
 #[derive(Default)]
-pub(crate) struct Handlers(RwLock<Vec<(JobKind, Weak<dyn Handler>)>>);
+pub(crate) struct Handlers(RwLock<Vec<(TaskKind, Weak<dyn Handler>)>>);
 
 impl Queue {
-    pub(crate) fn set_handler(&self, kind: JobKind, handler: &Arc<impl Handler + 'static>) {
+    pub(crate) fn set_handler(&self, kind: TaskKind, handler: &Arc<impl Handler + 'static>) {
         let handler = Arc::downgrade(handler);
         self.handlers.0.write().unwrap_or_else(PoisonError::into_inner).push((kind, handler));
     }
 
-    pub(super) fn handler(&self, kind: JobKind) -> Arc<dyn Handler> {
+    pub(super) fn handler(&self, kind: TaskKind) -> Arc<dyn Handler> {
         let handlers = self.handlers.0.read().unwrap_or_else(PoisonError::into_inner);
         let handler =
             handlers.iter().find(|(own, _)| *own == kind).and_then(|(_, handler)| handler.upgrade());

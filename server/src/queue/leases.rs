@@ -6,7 +6,7 @@ use cuecast_protocol::runner::{Finish, Heartbeat, MAX_WAIT_MS};
 use cuecast_protocol::{LeaseId, text};
 
 use super::runners::ONLINE_GRACE;
-use super::{JobRow, Queue, store};
+use super::{Queue, TaskRow, store};
 use crate::accounts::RunnerCaller;
 use crate::db::wakeups::{Topic, Watch};
 use crate::db::{Reader, Tx};
@@ -36,24 +36,24 @@ impl Queue {
         db: impl Reader<'_>,
         caller: &RunnerCaller,
         lease: &LeaseId,
-    ) -> Result<JobRow> {
+    ) -> Result<TaskRow> {
         let job = store::by_lease(db, &caller.org, lease).await?;
         job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)
     }
 
     /// Opens a transaction in which the job under a lease that still holds is locked.
-    pub(crate) async fn edit_leased(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<(Tx, JobRow)> {
+    pub(crate) async fn edit_leased(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<(Tx, TaskRow)> {
         let mut tx = self.db().begin_for(lease.as_str()).await?;
         let job = store::lock_by_lease(&mut tx, &caller.org, lease).await?;
         Ok((tx, job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)?))
     }
 
-    fn lease_holds(&self, job: &JobRow) -> bool {
+    fn lease_holds(&self, job: &TaskRow) -> bool {
         job.status != Status::Lost && job.lease_expires_at.is_some_and(|expiry| expiry > self.now())
     }
 
-    pub(crate) fn poll_job(&self, job: &JobRow, wait_ms: u32) -> Watch {
-        self.wakeups().watch(Topic::Job(job.id.clone()), Some(poll_time(wait_ms)))
+    pub(crate) fn poll_job(&self, job: &TaskRow, wait_ms: u32) -> Watch {
+        self.wakeups().watch(Topic::Task(job.id.clone()), Some(poll_time(wait_ms)))
     }
 
     pub(crate) async fn heartbeat(

@@ -167,7 +167,7 @@ impl Queue {
         for job in &held {
             self.stop_job(&mut tx, job, Ending::RunnerRevoked { by: caller.name.clone() }).await?;
             super::store::withdraw_lease(&mut tx, &job.id).await?;
-            tx.announce(Topic::Job(job.id.clone()));
+            tx.announce(Topic::Task(job.id.clone()));
         }
         tx.announce(Topic::Runner(id.clone()));
         Ok(tx.commit().await?)

@@ -5,9 +5,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{JobRow, Queue, store};
+use super::{Queue, TaskRow, store};
 use crate::db::wakeups::Topic;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
@@ -24,7 +24,7 @@ pub struct Cancellation {
     pub warning: Option<String>,
 }
 
-impl JobRow {
+impl TaskRow {
     /// For a job that has ended, while its runner may not know: a runner that is cut off acts until its lease is over.
     pub(crate) fn may_act_until(&self, now: Timestamp) -> Option<Timestamp> {
         let lease_end = self.lease_expires_at.or(self.withdrawn_lease_until);
@@ -41,8 +41,8 @@ pub(crate) fn may_act_warning(until: Timestamp) -> String {
 
 impl Queue {
     /// For a caller who has just cancelled the job.
-    pub(crate) async fn await_stop(&self, id: &JobId) -> Result<Cancellation> {
-        let mut watch = self.wakeups().watch(Topic::Job(id.clone()), Some(CONFIRMATION_WAIT));
+    pub(crate) async fn await_stop(&self, id: &TaskId) -> Result<Cancellation> {
+        let mut watch = self.wakeups().watch(Topic::Task(id.clone()), Some(CONFIRMATION_WAIT));
         loop {
             let job = store::reload(self.db().reader(), id).await?;
             let may_act_until = job.may_act_until(self.now());

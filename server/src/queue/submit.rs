@@ -4,16 +4,16 @@ use std::ops::RangeInclusive;
 
 use cuecast_protocol::RunnerId;
 
-use super::{JobKind, Options, Queue, store};
+use super::{Options, Queue, TaskKind, store};
 use crate::accounts::Caller;
 use crate::db::wakeups::{Notice, Offer, Topic};
 use crate::db::{Reader, Tx};
 use crate::error::checked_name;
-use crate::ids::{JobId, OrgId, ProjectId, new_ordered_id};
+use crate::ids::{OrgId, ProjectId, TaskId, new_ordered_id};
 use crate::{Error, Result};
 
 pub(crate) struct Submission {
-    pub kind: JobKind,
+    pub kind: TaskKind,
     pub project: ProjectId,
     pub name: String,
     /// The id of the case, group or plan to run.
@@ -30,7 +30,7 @@ pub(crate) struct Submission {
 }
 
 pub(crate) struct Submitted {
-    pub id: JobId,
+    pub id: TaskId,
     /// An earlier call made the job.
     pub joined: bool,
 }
@@ -90,9 +90,9 @@ impl Queue {
         }
         let (now, pinned) = (self.now(), self.route(tx, caller, new).await?);
         self.admit_job(tx, &caller.org).await?;
-        let id: JobId = new_ordered_id(match new.kind {
-            JobKind::Run => "run",
-            JobKind::Recording => "rec",
+        let id: TaskId = new_ordered_id(match new.kind {
+            TaskKind::Run => "run",
+            TaskKind::Recording => "rec",
         });
         store::insert(tx, caller, &id, new, pinned.as_ref(), now).await?;
         tx.announce(Notice::Queued(Offer {

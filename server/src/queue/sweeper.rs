@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::store::{self, Backlog};
 use super::uptime::Uptime;
-use super::{Ending, JobRow, Queue};
+use super::{Ending, Queue, TaskRow};
 use crate::db::commit;
 use crate::db::wakeups::Offer;
 use crate::status::Status;
@@ -23,7 +23,7 @@ const RUNNER_GONE_MS: i64 = 60_000;
 /// A runner counts its time from when it asked for the lease, so it may stop a little before the server's deadline.
 const DEADLINE_SLACK: Duration = Duration::from_secs(1);
 
-impl JobRow {
+impl TaskRow {
     pub(super) fn is_out_of_time(&self, now: Timestamp) -> bool {
         self.deadline_at <= now + DEADLINE_SLACK
     }
@@ -73,7 +73,7 @@ impl Queue {
         self.offer_queued_jobs().await
     }
 
-    pub(super) fn timed_out(&self, job: &JobRow) -> Ending {
+    pub(super) fn timed_out(&self, job: &TaskRow) -> Ending {
         let seconds = job.timeout_ms / 1000;
         match job.status {
             Status::Queued => Ending::NotTaken { seconds },
@@ -83,7 +83,7 @@ impl Queue {
 
     /// Whichever of the lease and the time limit ran out first gives the status. A lease that ran out before
     /// `runners_back_at` is not its runner's fault.
-    fn overdue_ending(&self, job: &JobRow, now: Timestamp, runners_back_at: Timestamp) -> Option<Ending> {
+    fn overdue_ending(&self, job: &TaskRow, now: Timestamp, runners_back_at: Timestamp) -> Option<Ending> {
         if let Some(expiry) =
             job.lease_expires_at.filter(|expiry| *expiry <= now && *expiry < job.deadline_at)
         {

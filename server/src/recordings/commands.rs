@@ -11,8 +11,8 @@ use crate::accounts::Caller;
 use crate::cases::steps::MAX_STEPS;
 use crate::db::Tx;
 use crate::db::wakeups::Topic;
-use crate::ids::{JobId, OrgId, new_id};
-use crate::queue::{self, JobRow};
+use crate::ids::{OrgId, TaskId, new_id};
+use crate::queue::{self, TaskRow};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ const CLIENT_PATIENCE: Duration = Duration::from_secs(25);
 
 /// Entitles its holder to one command's answer.
 pub(crate) struct Ticket {
-    pub recording: JobId,
+    pub recording: TaskId,
     pub sequence: u32,
     /// Repeats the call without acting again. The server makes one up where the agent gave none.
     pub idempotency_key: Option<String>,
@@ -45,21 +45,21 @@ impl Recordings {
     pub(crate) async fn record_actions(
         &self,
         caller: &Caller,
-        id: &JobId,
+        id: &TaskId,
         actions: Vec<AgentAction>,
         key: Option<String>,
     ) -> Result<Ticket> {
         let fingerprint = self.vault().secret_fingerprint("record_actions", &(id, &actions))?;
-        let (mut tx, job) = self.lock_recording(caller, id).await?;
+        let (mut tx, task) = self.lock_recording(caller, id).await?;
         if let Some(CommandRow { sequence, idempotency_key, .. }) =
             repeated_command(&mut tx, id, key.as_deref(), &fingerprint).await?
         {
             tx.commit().await?;
             return Ok(Ticket { recording: id.clone(), sequence, idempotency_key, joined: true });
         }
-        ensure_open(&job)?;
+        ensure_open(&task)?;
         ensure_not_acting(&mut tx, id).await?;
-        self.check_against_recorded(&mut tx, &job, &actions).await?;
+        self.check_against_recorded(&mut tx, &task, &actions).await?;
         let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Act { actions }, Some(identity)).await?;
@@ -71,12 +71,12 @@ impl Recordings {
     pub(crate) async fn request_snapshot(
         &self,
         caller: &Caller,
-        id: &JobId,
+        id: &TaskId,
         within: Option<Query>,
         cursor: Option<String>,
     ) -> Result<Ticket> {
-        let (mut tx, job) = self.lock_recording(caller, id).await?;
-        ensure_open(&job)?;
+        let (mut tx, task) = self.lock_recording(caller, id).await?;
+        ensure_open(&task)?;
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Snapshot { within, cursor }, None).await?;
         self.queue.commit_job(tx, id).await?;
@@ -90,18 +90,18 @@ impl Recordings {
         patience: Option<Duration>,
     ) -> Result<Option<Answer>> {
         let (db, id, sequence) = (self.db().reader(), &ticket.recording, ticket.sequence);
-        let mut watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
+        let mut watch = self.wakeups().watch(Topic::Task(id.clone()), patience);
         let heard_until = self.now() + CLIENT_PATIENCE;
         loop {
             // The job is read first: an answer that came just before its end must not be missed.
-            let job = queue::store::reload(db, id).await?;
+            let task = queue::store::reload(db, id).await?;
             if let Some(sealed) = store::command(db, id, sequence).await?.and_then(|row| row.sealed_answer) {
                 if self.now() < heard_until {
                     self.note_collected(ticket).await?;
                 }
                 return self.vault().unseal(&place("Answer", id, sequence), &sealed);
             }
-            ensure_open(&job).map_err(|ended| match ticket.idempotency_key {
+            ensure_open(&task).map_err(|ended| match ticket.idempotency_key {
                 Some(_) => Error::Conflict(
                     format!("{ended} Some of these actions may have been carried out.").into(),
                 ),
@@ -125,7 +125,7 @@ impl Recordings {
         &self,
         tx: &mut Tx,
         org: &OrgId,
-        id: &JobId,
+        id: &TaskId,
         command: &Command,
         identity: Option<Identity>,
     ) -> Result<Ticket> {
@@ -138,15 +138,20 @@ impl Recordings {
         Ok(Ticket { recording: id.clone(), sequence, idempotency_key: row.idempotency_key, joined: false })
     }
 
-    async fn check_against_recorded(&self, tx: &mut Tx, job: &JobRow, actions: &[AgentAction]) -> Result<()> {
-        let recorded = self.recorded_steps(&mut **tx, &job.id).await?;
+    async fn check_against_recorded(
+        &self,
+        tx: &mut Tx,
+        task: &TaskRow,
+        actions: &[AgentAction],
+    ) -> Result<()> {
+        let recorded = self.recorded_steps(&mut **tx, &task.id).await?;
         if recorded.len() + actions.len() > MAX_STEPS {
             return Err(Error::invalid(
                 "actions",
                 format!("a case holds at most {MAX_STEPS} steps. Finish this one"),
             ));
         }
-        let given = given(tx, job).await?;
+        let given = given(tx, task).await?;
         let steps = recorded.iter().chain(actions.iter().map(|action| &action.step));
         let Some((index, name)) = given.first_unknown(steps) else { return Ok(()) };
         let Some(index) = index.checked_sub(recorded.len()) else {
@@ -170,7 +175,7 @@ impl Recordings {
 /// up waiting just before the runner finished.
 async fn repeated_command(
     tx: &mut Tx,
-    id: &JobId,
+    id: &TaskId,
     key: Option<&str>,
     fingerprint: &str,
 ) -> Result<Option<CommandRow>> {
@@ -187,7 +192,7 @@ async fn repeated_command(
 }
 
 /// Whatever came next would be decided without knowing whether the earlier actions worked.
-pub(super) async fn ensure_not_acting(tx: &mut Tx, id: &JobId) -> Result<()> {
+pub(super) async fn ensure_not_acting(tx: &mut Tx, id: &TaskId) -> Result<()> {
     match store::last_acting_command(&mut **tx, id).await? {
         Some(CommandRow { sealed_command: Some(_), idempotency_key: Some(key), .. }) => {
             Err(Error::Conflict(format!(

@@ -11,8 +11,8 @@ use super::{Recordings, ensure_open, given, store};
 use crate::accounts::Caller;
 use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
-use crate::ids::{JobId, new_id};
-use crate::queue::{self, JobRow};
+use crate::ids::{TaskId, new_id};
+use crate::queue::{self, TaskRow};
 use crate::screenshots::leave_to_sweeper;
 use crate::screenshots::store::ended_jobs_with_drafts;
 use crate::status::Status;
@@ -26,47 +26,47 @@ impl Recordings {
     pub(crate) async fn finish_recording(
         &self,
         caller: &Caller,
-        id: &JobId,
+        id: &TaskId,
         drop_steps: &[u32],
         replace: Option<&CaseId>,
     ) -> Result<CaseId> {
-        let (mut tx, job) = self.edit_recording(caller, id).await?;
+        let (mut tx, task) = self.edit_recording(caller, id).await?;
         let recording = store::recording(&mut *tx, id).await?;
         if let Some(case_id) = recording.case_id {
             return Ok(case_id);
         }
-        ensure_open(&job)?;
+        ensure_open(&task)?;
         ensure_not_acting(&mut tx, id).await?;
         let steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
         let secrets =
             used_by(&recording.start_url, &steps, self.projects.open_secrets(&mut *tx, id.as_str()).await?);
-        if let Some((_, name)) = given(&mut tx, &job).await?.first_unknown(&steps) {
+        if let Some((_, name)) = given(&mut tx, &task).await?.first_unknown(&steps) {
             return Err(Error::invalid(
                 "drop_steps",
                 format!("a step that stays uses {name}, so keep its capture"),
             ));
         }
 
-        let mut name = job.name.clone();
+        let mut name = task.name.clone();
         Scrubber::new(&secrets).name(&mut name);
         store::rename(&mut tx, id, &name).await?;
         let opening = self.recorded_opening(&mut *tx, id).await?;
         let store::Recording { base_url, start_url, group_id, .. } = recording;
         let mut case = Case {
             id: new_id("case"),
-            project_id: job.project_id.clone(),
+            project_id: task.project_id.clone(),
             group_id,
-            environment_id: job.options.0.environment.clone(),
-            keeps_base_url: job.options.0.base_url.as_ref().is_some_and(|url| *url != base_url),
+            environment_id: task.options.0.environment.clone(),
+            keeps_base_url: task.options.0.base_url.as_ref().is_some_and(|url| *url != base_url),
             name,
             revision: 1,
             verified_at: None,
             deleted_at: None,
             last_status: None,
-            script: Json(Script { base_url, start_url, incognito: job.options.0.incognito, opening, steps }),
+            script: Json(Script { base_url, start_url, incognito: task.options.0.incognito, opening, steps }),
         };
         if let Some(old) = replace {
-            let old = replaceable(&mut tx, &job, old).await?;
+            let old = replaceable(&mut tx, &task, old).await?;
             cases::editing::inherit_ids(&old.script.0.steps, &mut case.script.0.steps);
             case = Case {
                 id: old.id,
@@ -84,7 +84,7 @@ impl Recordings {
         self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         store::set_case(&mut tx, id, &case.id, case.revision).await?;
         self.queue
-            .end_job(&mut tx, &job, Status::Passed, &text!("reason-saved", case = case.id.as_str()))
+            .end_job(&mut tx, &task, Status::Passed, &text!("reason-saved", case = case.id.as_str()))
             .await?;
         self.queue.commit_job(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
@@ -92,12 +92,12 @@ impl Recordings {
     }
 
     /// Returns the final status, which is not `cancelled` if the recording had already ended another way.
-    pub(crate) async fn cancel_recording(&self, caller: &Caller, id: &JobId) -> Result<()> {
-        let (mut tx, job) = self.edit_recording(caller, id).await?;
-        if job.status == Status::Passed {
-            ensure_open(&job)?;
+    pub(crate) async fn cancel_recording(&self, caller: &Caller, id: &TaskId) -> Result<()> {
+        let (mut tx, task) = self.edit_recording(caller, id).await?;
+        if task.status == Status::Passed {
+            ensure_open(&task)?;
         }
-        self.queue.end_job(&mut tx, &job, Status::Cancelled, &text!("reason-discarded")).await?;
+        self.queue.end_job(&mut tx, &task, Status::Cancelled, &text!("reason-discarded")).await?;
         self.queue.commit_job(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
         Ok(())
@@ -123,25 +123,25 @@ impl Recordings {
 
     /// Deletes an ended recording's screenshots that no saved step refers to. One may have been withdrawn because it
     /// showed a secret.
-    pub(crate) async fn tidy_recording(&self, id: &JobId) -> Result<()> {
+    pub(crate) async fn tidy_recording(&self, id: &TaskId) -> Result<()> {
         let db = self.db().reader();
-        let (job, recording) = (queue::store::reload(db, id).await?, store::recording(db, id).await?);
+        let (task, recording) = (queue::store::reload(db, id).await?, store::recording(db, id).await?);
         let steps = match recording.case_id.zip(recording.revision) {
             Some((case, revision)) => cases::store::script(db, &case, revision).await?.steps,
             None => Vec::new(),
         };
         let kept: Vec<_> = steps.into_iter().filter_map(|step| Some(step.screenshot?.id)).collect();
-        self.screenshots.settle_screenshots(&job.org_id, id, &kept).await
+        self.screenshots.settle_screenshots(&task.org_id, id, &kept).await
     }
 }
 
 /// Replacing needs no `test:write`, so it is only for an attempt that nobody can rely on yet.
-async fn replaceable(tx: &mut Tx, job: &JobRow, id: &CaseId) -> Result<Case> {
+async fn replaceable(tx: &mut Tx, task: &TaskRow, id: &CaseId) -> Result<Case> {
     let refuse =
         |problem: &str| Error::invalid("replace_case_id", format!("{problem}. The recording is still open"));
-    let case = cases::store::case(&mut **tx, &job.org_id, id)
+    let case = cases::store::case(&mut **tx, &task.org_id, id)
         .await?
-        .filter(|case| case.project_id == job.project_id);
+        .filter(|case| case.project_id == task.project_id);
     let case = case.ok_or_else(|| refuse("is not a case of this project"))?;
     case.ensure_not_deleted()?;
     if cases::store::has_passed(&mut **tx, id).await? {

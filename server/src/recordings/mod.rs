@@ -19,11 +19,11 @@ use crate::accounts::{Caller, Scope};
 use crate::cases::Cases;
 use crate::context::service;
 use crate::db::{Reader, Tx};
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::preparation::Preparation;
 use crate::projects::references::Given;
 use crate::projects::{self, Projects};
-use crate::queue::{self, Ending, Handler, JobKind, JobRow, Queue};
+use crate::queue::{self, Ending, Handler, Queue, TaskKind, TaskRow};
 use crate::screenshots::Screenshots;
 use crate::status::Status;
 use crate::{Error, Result};
@@ -34,27 +34,27 @@ const OPEN_SEQUENCE: u32 = 1;
 
 impl Recordings {
     /// Opens a transaction, and reads the recording's job as it stands within it.
-    async fn edit_recording(&self, caller: &Caller, id: &JobId) -> Result<(Tx, JobRow)> {
-        self.queue.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
+    async fn edit_recording(&self, caller: &Caller, id: &TaskId) -> Result<(Tx, TaskRow)> {
+        self.queue.task(caller, Scope::RunCreate, TaskKind::Recording, id).await?;
         let mut tx = self.db().begin().await?;
-        let job = queue::store::reload(&mut *tx, id).await?;
-        Ok((tx, job))
+        let task = queue::store::reload(&mut *tx, id).await?;
+        Ok((tx, task))
     }
 
     /// The same for a transaction that changes nothing but the recording, and so need not hold up other writers.
-    async fn lock_recording(&self, caller: &Caller, id: &JobId) -> Result<(Tx, JobRow)> {
-        self.queue.job(caller, Scope::RunCreate, JobKind::Recording, id).await?;
+    async fn lock_recording(&self, caller: &Caller, id: &TaskId) -> Result<(Tx, TaskRow)> {
+        self.queue.task(caller, Scope::RunCreate, TaskKind::Recording, id).await?;
         let mut tx = self.db().begin_for(id.as_str()).await?;
-        let job = queue::store::lock(&mut tx, id).await?;
-        Ok((tx, job))
+        let task = queue::store::lock(&mut tx, id).await?;
+        Ok((tx, task))
     }
 
-    async fn recorded_opening(&self, db: impl Reader<'_>, id: &JobId) -> Result<Effects> {
+    async fn recorded_opening(&self, db: impl Reader<'_>, id: &TaskId) -> Result<Effects> {
         let sealed = store::sealed_opening(db, id).await?;
         sealed.map_or(Ok(Effects::default()), |sealed| self.vault().unseal(&place("Opening", id, 0), &sealed))
     }
 
-    async fn recorded_steps(&self, db: impl Reader<'_>, id: &JobId) -> Result<Vec<Step>> {
+    async fn recorded_steps(&self, db: impl Reader<'_>, id: &TaskId) -> Result<Vec<Step>> {
         let sealed = store::sealed_steps(db, id).await?;
         (0..)
             .zip(sealed)
@@ -65,24 +65,24 @@ impl Recordings {
 
 #[async_trait]
 impl Handler for Recordings {
-    async fn describe(&self, job: &JobRow) -> Result<Job> {
-        self.preparation.job_with(job, Work::Recording(self.recording_work(job).await?)).await
+    async fn describe(&self, task: &TaskRow) -> Result<Job> {
+        self.preparation.job_with(task, Work::Recording(self.recording_work(task).await?)).await
     }
 
-    async fn conclude(&self, _: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)> {
+    async fn conclude(&self, _: &mut Tx, task: &TaskRow, failure: Option<Failure>) -> Result<(Status, Text)> {
         Ok(match failure {
             Some(failure) => (Status::Error, failure.message),
-            None if job.options.0.by_hand.is_some() => (Status::Passed, text!("reason-handed-over")),
+            None if task.options.0.by_hand.is_some() => (Status::Passed, text!("reason-handed-over")),
             None => (Status::Error, text!("reason-given-up")),
         })
     }
 
     /// Removes what only an open recording needs. A saved one has copied its steps and secrets to its case.
-    async fn note_end(&self, tx: &mut Tx, job: &JobRow, _: Status) -> Result<()> {
-        store::discard_unanswered_commands(tx, &job.id).await?;
-        store::delete_steps_from(tx, &job.id, 0).await?;
-        store::set_opening(tx, &job.id, None).await?;
-        projects::store::delete_secrets(tx, job.id.as_str()).await.map(drop)
+    async fn note_end(&self, tx: &mut Tx, task: &TaskRow, _: Status) -> Result<()> {
+        store::discard_unanswered_commands(tx, &task.id).await?;
+        store::delete_steps_from(tx, &task.id, 0).await?;
+        store::set_opening(tx, &task.id, None).await?;
+        projects::store::delete_secrets(tx, task.id.as_str()).await.map(drop)
     }
 
     fn timed_out(&self, seconds: u32) -> Ending {
@@ -91,23 +91,23 @@ impl Handler for Recordings {
 }
 
 /// The secrets that the recording has learnt, and its environment's values.
-async fn given(tx: &mut Tx, job: &JobRow) -> Result<Given> {
-    let mut secrets = projects::store::secret_names(&mut **tx, job.id.as_str()).await?;
-    if let Some(environment) = &job.options.0.environment {
+async fn given(tx: &mut Tx, task: &TaskRow) -> Result<Given> {
+    let mut secrets = projects::store::secret_names(&mut **tx, task.id.as_str()).await?;
+    if let Some(environment) = &task.options.0.environment {
         secrets.extend(projects::store::secret_names(&mut **tx, environment.as_str()).await?);
     }
-    Ok(Given { variables: job.options.0.variables.keys().cloned().collect(), secrets })
+    Ok(Given { variables: task.options.0.variables.keys().cloned().collect(), secrets })
 }
 
-fn ensure_open(job: &JobRow) -> Result<()> {
-    let Some(reason) = &job.reason else { return Ok(()) };
-    let status = if job.status == Status::Passed { "saved".to_owned() } else { job.status.to_string() };
+fn ensure_open(task: &TaskRow) -> Result<()> {
+    let Some(reason) = &task.reason else { return Ok(()) };
+    let status = if task.status == Status::Passed { "saved".to_owned() } else { task.status.to_string() };
     Err(Error::Conflict(
         format!("The recording has ended ({status}): {reason} Use start_recording for a new one.").into(),
     ))
 }
 
 /// What a sealed value is bound to.
-pub(crate) fn place(what: &str, recording: &JobId, number: u32) -> String {
+pub(crate) fn place(what: &str, recording: &TaskId, number: u32) -> String {
     format!("{what} {number} of {recording}")
 }

@@ -6,21 +6,21 @@ use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob, text
 use super::{Answer, OPEN_SEQUENCE, Recordings, place, store};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
-use crate::queue::{self, JobRow};
+use crate::queue::{self, TaskRow};
 use crate::status::Status;
 use crate::{Error, Result};
 
 impl Recordings {
-    pub(crate) async fn recording_work(&self, job: &JobRow) -> Result<RecordingJob> {
-        let recording = store::recording(self.db().reader(), &job.id).await?;
-        let mut secrets = self.preparation.environment_secrets(job).await?;
-        secrets.extend(self.projects.open_secrets(self.db().reader(), job.id.as_str()).await?);
+    pub(crate) async fn recording_work(&self, task: &TaskRow) -> Result<RecordingJob> {
+        let recording = store::recording(self.db().reader(), &task.id).await?;
+        let mut secrets = self.preparation.environment_secrets(task).await?;
+        secrets.extend(self.projects.open_secrets(self.db().reader(), task.id.as_str()).await?);
         Ok(RecordingJob {
-            handover: self.handover(job, &mut secrets).await?,
+            handover: self.handover(task, &mut secrets).await?,
             base_url: recording.base_url,
             start_url: recording.start_url,
-            incognito: job.options.0.incognito,
-            variables: job.options.0.variables.clone(),
+            incognito: task.options.0.incognito,
+            variables: task.options.0.variables.clone(),
             secrets,
         })
     }
@@ -32,14 +32,14 @@ impl Recordings {
         poll: &NextCommand,
     ) -> Result<NextCommandReply> {
         let db = self.db().reader();
-        let job = self.queue.leased(db, caller, lease).await?;
-        let mut watch = self.queue.poll_job(&job, poll.wait_ms);
+        let task = self.queue.leased(db, caller, lease).await?;
+        let mut watch = self.queue.poll_job(&task, poll.wait_ms);
         loop {
-            let stop = queue::store::reload(db, &job.id).await?.status.stop_reason();
-            if let Some(row) = store::unanswered_command(db, &job.id, poll.after).await?
+            let stop = queue::store::reload(db, &task.id).await?.status.stop_reason();
+            if let Some(row) = store::unanswered_command(db, &task.id, poll.after).await?
                 && let Some(sealed) = &row.sealed_command
             {
-                let command = self.vault().unseal(&place("Command", &job.id, row.sequence), sealed)?;
+                let command = self.vault().unseal(&place("Command", &task.id, row.sequence), sealed)?;
                 return Ok(NextCommandReply {
                     command: Some(NumberedCommand { sequence: row.sequence, command }),
                     stop,
@@ -58,40 +58,40 @@ impl Recordings {
         sequence: u32,
         reply: CommandReply,
     ) -> Result<()> {
-        let (mut tx, job) = self.queue.edit_leased(caller, lease).await?;
-        let command = store::command(&mut *tx, &job.id, sequence).await?;
+        let (mut tx, task) = self.queue.edit_leased(caller, lease).await?;
+        let command = store::command(&mut *tx, &task.id, sequence).await?;
         let command = command.ok_or_else(|| Error::invalid("sequence", "is not a command of this job"))?;
         // Answered before, or the recording has ended and keeps nothing more.
         if command.sealed_command.is_none() {
             return Ok(tx.commit().await?);
         }
-        self.keep_steps(&mut tx, &job, &reply).await?;
+        self.keep_steps(&mut tx, &task, &reply).await?;
         match reply.outcome {
             CommandOutcome::NeedsAttention { failure, .. } if sequence == OPEN_SEQUENCE => {
                 let reason = text!("reason-start-page", failure = failure.message);
-                self.queue.end_job(&mut tx, &job, Status::after(failure.kind), &reason).await?;
+                self.queue.end_job(&mut tx, &task, Status::after(failure.kind), &reason).await?;
             }
             outcome => {
                 let sentences = reply.steps.iter().map(|step| step.action.to_string());
                 let answer = Answer { outcome, steps: (reply.first_step + 1..).zip(sentences).collect() };
-                let sealed = self.vault().seal(&place("Answer", &job.id, sequence), &answer)?;
-                store::answer_command(&mut tx, &job.id, sequence, &sealed).await?;
+                let sealed = self.vault().seal(&place("Answer", &task.id, sequence), &answer)?;
+                store::answer_command(&mut tx, &task.id, sequence, &sealed).await?;
             }
         }
-        self.queue.commit_job(tx, &job.id).await
+        self.queue.commit_job(tx, &task.id).await
     }
 
-    async fn keep_steps(&self, tx: &mut Tx, job: &JobRow, reply: &CommandReply) -> Result<()> {
-        if reply.first_step > store::step_count(&mut **tx, &job.id).await? {
+    async fn keep_steps(&self, tx: &mut Tx, task: &TaskRow, reply: &CommandReply) -> Result<()> {
+        if reply.first_step > store::step_count(&mut **tx, &task.id).await? {
             return Err(Error::invalid("first_step", "leaves a gap after the steps recorded so far"));
         }
-        let opening = self.vault().seal(&place("Opening", &job.id, 0), &reply.opening)?;
-        store::set_opening(tx, &job.id, Some(opening)).await?;
-        store::delete_steps_from(tx, &job.id, reply.first_step).await?;
+        let opening = self.vault().seal(&place("Opening", &task.id, 0), &reply.opening)?;
+        store::set_opening(tx, &task.id, Some(opening)).await?;
+        store::delete_steps_from(tx, &task.id, reply.first_step).await?;
         for (position, step) in (reply.first_step..).zip(&reply.steps) {
-            let sealed = self.vault().seal(&place("Step", &job.id, position), step)?;
-            store::insert_step(tx, &job.org_id, &job.id, position, &sealed).await?;
+            let sealed = self.vault().seal(&place("Step", &task.id, position), step)?;
+            store::insert_step(tx, &task.org_id, &task.id, position, &sealed).await?;
         }
-        self.projects.seal_secrets(tx, &job.org_id, job.id.as_str(), &reply.secrets).await
+        self.projects.seal_secrets(tx, &task.org_id, task.id.as_str(), &reply.secrets).await
     }
 }

@@ -14,7 +14,7 @@ use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId};
 use crate::preparation::Setting;
 use crate::projects::urls::{is_loopback, path_under};
-use crate::queue::{self, JobKind, Options, Submission, Submitted};
+use crate::queue::{self, Options, Submission, Submitted, TaskKind};
 
 const DEFAULT_SECONDS: u32 = 900;
 
@@ -58,8 +58,8 @@ impl Recordings {
         let timeout_ms = queue::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
         let fingerprint = self.vault().fingerprint("start_recording", &(&request, timeout_ms))?;
         let key = request.idempotency_key.as_deref();
-        if let Some(job) = self.queue.repeated_job(self.db().reader(), caller, key, &fingerprint).await? {
-            return Ok(job);
+        if let Some(task) = self.queue.repeated_job(self.db().reader(), caller, key, &fingerprint).await? {
+            return Ok(task);
         }
 
         let name = checked_name("name", &request.name)?;
@@ -70,7 +70,7 @@ impl Recordings {
         }
         let url = self.start_address(caller, &setting, &request.start_url)?;
         let submission = Submission {
-            kind: JobKind::Recording,
+            kind: TaskKind::Recording,
             project: setting.project.id.clone(),
             name,
             subject: None,
@@ -85,12 +85,12 @@ impl Recordings {
 
         let mut tx = self.queue.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
-        let job = self.queue.submit(&mut tx, caller, &submission).await?;
-        if !job.joined {
+        let task = self.queue.submit(&mut tx, caller, &submission).await?;
+        if !task.joined {
             let (base_url, path) = split(&url, setting.base_url.as_deref());
             // The runner reads it as a template, and braces in an address are only text.
             let (start_url, secrets) = conceal_start_url(&base_url, Template::literal(&path).source());
-            self.projects.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
+            self.projects.seal_secrets(&mut tx, &caller.org, task.id.as_str(), &secrets).await?;
             let recording = store::Recording {
                 base_url,
                 start_url,
@@ -98,12 +98,12 @@ impl Recordings {
                 case_id: None,
                 revision: None,
             };
-            store::insert(&mut tx, &caller.org, &job.id, &recording).await?;
-            setting.attach(&mut tx, caller, &job.id, &[]).await?;
-            self.enqueue(&mut tx, &caller.org, &job.id, &Command::Open, None).await?;
+            store::insert(&mut tx, &caller.org, &task.id, &recording).await?;
+            setting.attach(&mut tx, caller, &task.id, &[]).await?;
+            self.enqueue(&mut tx, &caller.org, &task.id, &Command::Open, None).await?;
         }
         tx.commit().await?;
-        Ok(job)
+        Ok(task)
     }
 
     pub(super) fn start_address(&self, caller: &Caller, setting: &Setting, text: &str) -> Result<Url> {

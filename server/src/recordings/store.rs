@@ -2,7 +2,7 @@ use cuecast_protocol::CaseId;
 
 use crate::Result;
 use crate::db::{Reader, Tx, row, sql};
-use crate::ids::{GroupId, JobId, OrgId};
+use crate::ids::{GroupId, OrgId, TaskId};
 
 row!(Recording {
     base_url: String,
@@ -25,7 +25,7 @@ row!(
     }
 );
 
-pub(super) async fn insert(tx: &mut Tx, org: &OrgId, id: &JobId, new: &Recording) -> Result<bool> {
+pub(super) async fn insert(tx: &mut Tx, org: &OrgId, id: &TaskId, new: &Recording) -> Result<bool> {
     sql!(
         "INSERT INTO recordings (id, org_id, base_url, start_url, group_id) VALUES ($1, $2, $3, $4, $5)",
         id,
@@ -38,25 +38,25 @@ pub(super) async fn insert(tx: &mut Tx, org: &OrgId, id: &JobId, new: &Recording
     .await
 }
 
-pub(super) async fn recording(db: impl Reader<'_>, id: &JobId) -> Result<Recording> {
+pub(super) async fn recording(db: impl Reader<'_>, id: &TaskId) -> Result<Recording> {
     sql!("SELECT * FROM recordings WHERE id = $1", id).one(db).await
 }
 
-pub(super) async fn set_case(tx: &mut Tx, id: &JobId, case: &CaseId, revision: u32) -> Result<bool> {
+pub(super) async fn set_case(tx: &mut Tx, id: &TaskId, case: &CaseId, revision: u32) -> Result<bool> {
     sql!("UPDATE recordings SET case_id = $2, revision = $3 WHERE id = $1", id, case, revision).run(tx).await
 }
 
-pub(super) async fn rename(tx: &mut Tx, id: &JobId, name: &str) -> Result<bool> {
+pub(super) async fn rename(tx: &mut Tx, id: &TaskId, name: &str) -> Result<bool> {
     sql!("UPDATE jobs SET name = $2 WHERE id = $1", id, name).run(tx).await
 }
 
-pub(super) async fn next_sequence(db: impl Reader<'_>, id: &JobId) -> Result<u32> {
+pub(super) async fn next_sequence(db: impl Reader<'_>, id: &TaskId) -> Result<u32> {
     sql!("SELECT COALESCE(MAX(sequence), 0) + 1 FROM recording_commands WHERE recording_id = $1", id)
         .one(db)
         .await
 }
 
-pub(super) async fn insert_command(tx: &mut Tx, org: &OrgId, id: &JobId, new: &CommandRow) -> Result<bool> {
+pub(super) async fn insert_command(tx: &mut Tx, org: &OrgId, id: &TaskId, new: &CommandRow) -> Result<bool> {
     sql!(
         "INSERT INTO recording_commands (org_id, recording_id, sequence, sealed_command, idempotency_key, fingerprint)
          VALUES ($1, $2, $3, $4, $5, $6)",
@@ -66,19 +66,23 @@ pub(super) async fn insert_command(tx: &mut Tx, org: &OrgId, id: &JobId, new: &C
     .await
 }
 
-pub(super) async fn command(db: impl Reader<'_>, id: &JobId, sequence: u32) -> Result<Option<CommandRow>> {
+pub(super) async fn command(db: impl Reader<'_>, id: &TaskId, sequence: u32) -> Result<Option<CommandRow>> {
     sql!("SELECT * FROM recording_commands WHERE recording_id = $1 AND sequence = $2", id, sequence)
         .optional(db)
         .await
 }
 
-pub(super) async fn command_by_key(db: impl Reader<'_>, id: &JobId, key: &str) -> Result<Option<CommandRow>> {
+pub(super) async fn command_by_key(
+    db: impl Reader<'_>,
+    id: &TaskId,
+    key: &str,
+) -> Result<Option<CommandRow>> {
     sql!("SELECT * FROM recording_commands WHERE recording_id = $1 AND idempotency_key = $2", id, key)
         .optional(db)
         .await
 }
 
-pub(super) async fn last_acting_command(db: impl Reader<'_>, id: &JobId) -> Result<Option<CommandRow>> {
+pub(super) async fn last_acting_command(db: impl Reader<'_>, id: &TaskId) -> Result<Option<CommandRow>> {
     sql!(
         "SELECT * FROM recording_commands WHERE recording_id = $1 AND fingerprint IS NOT NULL
          ORDER BY sequence DESC LIMIT 1",
@@ -90,7 +94,7 @@ pub(super) async fn last_acting_command(db: impl Reader<'_>, id: &JobId) -> Resu
 
 pub(super) async fn unanswered_command(
     db: impl Reader<'_>,
-    id: &JobId,
+    id: &TaskId,
     after: u32,
 ) -> Result<Option<CommandRow>> {
     sql!(
@@ -104,7 +108,7 @@ pub(super) async fn unanswered_command(
 
 pub(super) async fn answer_command(
     tx: &mut Tx,
-    id: &JobId,
+    id: &TaskId,
     sequence: u32,
     sealed_answer: &str,
 ) -> Result<bool> {
@@ -119,7 +123,7 @@ pub(super) async fn answer_command(
     .await
 }
 
-pub(super) async fn mark_collected(tx: &mut Tx, id: &JobId, sequence: u32) -> Result<bool> {
+pub(super) async fn mark_collected(tx: &mut Tx, id: &TaskId, sequence: u32) -> Result<bool> {
     sql!(
         "UPDATE recording_commands SET collected = 1 WHERE recording_id = $1 AND sequence = $2",
         id,
@@ -129,36 +133,36 @@ pub(super) async fn mark_collected(tx: &mut Tx, id: &JobId, sequence: u32) -> Re
     .await
 }
 
-pub(super) async fn discard_unanswered_commands(tx: &mut Tx, id: &JobId) -> Result<bool> {
+pub(super) async fn discard_unanswered_commands(tx: &mut Tx, id: &TaskId) -> Result<bool> {
     sql!("UPDATE recording_commands SET sealed_command = NULL WHERE recording_id = $1", id).run(tx).await
 }
 
-pub(super) async fn sealed_opening(db: impl Reader<'_>, id: &JobId) -> Result<Option<String>> {
+pub(super) async fn sealed_opening(db: impl Reader<'_>, id: &TaskId) -> Result<Option<String>> {
     sql!("SELECT sealed_opening FROM recordings WHERE id = $1", id).one(db).await
 }
 
-pub(super) async fn set_opening(tx: &mut Tx, id: &JobId, sealed: Option<String>) -> Result<bool> {
+pub(super) async fn set_opening(tx: &mut Tx, id: &TaskId, sealed: Option<String>) -> Result<bool> {
     sql!("UPDATE recordings SET sealed_opening = $2 WHERE id = $1", id, sealed).run(tx).await
 }
 
-pub(super) async fn sealed_steps(db: impl Reader<'_>, id: &JobId) -> Result<Vec<String>> {
+pub(super) async fn sealed_steps(db: impl Reader<'_>, id: &TaskId) -> Result<Vec<String>> {
     sql!("SELECT sealed_step FROM recording_steps WHERE recording_id = $1 ORDER BY position", id)
         .all(db)
         .await
 }
 
-pub(super) async fn step_count(db: impl Reader<'_>, id: &JobId) -> Result<u32> {
+pub(super) async fn step_count(db: impl Reader<'_>, id: &TaskId) -> Result<u32> {
     sql!("SELECT COUNT(*) FROM recording_steps WHERE recording_id = $1", id).one(db).await
 }
 
-pub(super) async fn delete_steps_from(tx: &mut Tx, id: &JobId, position: u32) -> Result<bool> {
+pub(super) async fn delete_steps_from(tx: &mut Tx, id: &TaskId, position: u32) -> Result<bool> {
     sql!("DELETE FROM recording_steps WHERE recording_id = $1 AND position >= $2", id, position).run(tx).await
 }
 
 pub(super) async fn insert_step(
     tx: &mut Tx,
     org: &OrgId,
-    id: &JobId,
+    id: &TaskId,
     position: u32,
     sealed: &str,
 ) -> Result<bool> {

@@ -10,8 +10,8 @@ use crate::cases::editing::{Note, overtaken};
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Reader, Tx};
-use crate::ids::JobId;
-use crate::queue::{JobKind, JobRow};
+use crate::ids::TaskId;
+use crate::queue::{TaskKind, TaskRow};
 use crate::status::Status;
 use crate::text::text;
 use crate::{Error, Result, actions};
@@ -27,8 +27,8 @@ struct Acceptance {
 
 impl Runs {
     /// "This is expected": the step that regressed, or the start URL, now expects what it did in this run.
-    pub(crate) async fn accept_regression(&self, caller: &Caller, run: &JobId, item: &Item) -> Result<Case> {
-        let (tx, job, entries) = self.open_entries(caller, run, item).await?;
+    pub(crate) async fn accept_regression(&self, caller: &Caller, run: &TaskId, item: &Item) -> Result<Case> {
+        let (tx, task, entries) = self.open_entries(caller, run, item).await?;
         let regression = entries.iter().find_map(|entry| match &entry.verdict.as_ref()?.0 {
             Verdict::Failed { step, failure } if failure.kind == FailureKind::Regression => {
                 Some((entry, *step, failure))
@@ -37,7 +37,7 @@ impl Runs {
         });
         let (entry, index, failure) =
             regression.ok_or_else(|| Error::Conflict(text!("outcome-no-regression")))?;
-        let mut acceptance = Acceptance::begin(tx, &job, entry).await?;
+        let mut acceptance = Acceptance::begin(tx, &task, entry).await?;
         let step = match index {
             Some(index) => {
                 let result = acceptance.results.iter().find(|result| result.index == index).cloned();
@@ -49,15 +49,15 @@ impl Runs {
                 None
             }
         };
-        self.save_acceptance(caller, acceptance, Note::Expected { run_id: job.id, step }).await
+        self.save_acceptance(caller, acceptance, Note::Expected { run_id: task.id, step }).await
     }
 
     /// Every step, and the start URL, now waits for and expects what it did in this run, which the case passed.
-    pub(crate) async fn refresh_case(&self, caller: &Caller, run: &JobId, item: &Item) -> Result<Case> {
-        let (tx, job, entries) = self.open_entries(caller, run, item).await?;
+    pub(crate) async fn refresh_case(&self, caller: &Caller, run: &TaskId, item: &Item) -> Result<Case> {
+        let (tx, task, entries) = self.open_entries(caller, run, item).await?;
         let entry = entries.iter().find(|entry| entry.outcome == Some(Status::Passed));
         let entry = entry.ok_or_else(|| Error::Conflict(text!("outcome-not-passed")))?;
-        let mut acceptance = Acceptance::begin(tx, &job, entry).await?;
+        let mut acceptance = Acceptance::begin(tx, &task, entry).await?;
         let mut results = acceptance.results.clone();
         let opening = results.first().map(|first| first.opening.clone()).filter(|it| it.outcome.is_some());
         results.retain(|result| result.observed.outcome.is_some());
@@ -66,24 +66,24 @@ impl Runs {
         }
         acceptance.take_steps(&results)?;
         opening.map(|opening| acceptance.take_opening(opening)).transpose()?;
-        self.save_acceptance(caller, acceptance, Note::Refreshed { run_id: job.id }).await
+        self.save_acceptance(caller, acceptance, Note::Refreshed { run_id: task.id }).await
     }
 
     /// A run may have a case twice, as when it also signs in with it.
     async fn open_entries(
         &self,
         caller: &Caller,
-        run: &JobId,
+        run: &TaskId,
         item: &Item,
-    ) -> Result<(Tx, JobRow, Vec<RunCase>)> {
+    ) -> Result<(Tx, TaskRow, Vec<RunCase>)> {
         // The new revision shows what the run saw, so it takes the right to read reports as well.
-        let job = self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
-        caller.authorise(Scope::TestWrite, Some(&job.project_id))?;
+        let task = self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
+        caller.authorise(Scope::TestWrite, Some(&task.project_id))?;
         let mut entries = store::cases(self.db().reader(), run).await?;
         entries.retain(|entry| item.includes(entry));
         let first = entries.first().ok_or_else(|| Error::NotFound(text!("outcome-case-not-in-run")))?;
         self.cases.editable_case(caller, &first.case_id).await?;
-        Ok((self.db().begin().await?, job, entries))
+        Ok((self.db().begin().await?, task, entries))
     }
 
     async fn save_acceptance(&self, caller: &Caller, acceptance: Acceptance, note: Note) -> Result<Case> {
@@ -108,15 +108,15 @@ impl Runs {
 }
 
 impl Acceptance {
-    async fn begin(mut tx: Tx, job: &JobRow, entry: &RunCase) -> Result<Self> {
-        if let Some(revision) = accepted_in(&mut *tx, &job.id, &entry.case_id).await? {
+    async fn begin(mut tx: Tx, task: &TaskRow, entry: &RunCase) -> Result<Self> {
+        if let Some(revision) = accepted_in(&mut *tx, &task.id, &entry.case_id).await? {
             return Err(Error::Conflict(text!("outcome-accepted-already", revision = revision)));
         }
         let revision = revisions::after_learning(&mut *tx, &entry.case_id, entry.revision).await?;
         Ok(Self {
             ran: cases::store::script(&mut *tx, &entry.case_id, revision).await?,
-            results: store::results(&mut *tx, &job.id, entry.position).await?,
-            case: case_of(&mut tx, job, entry).await?,
+            results: store::results(&mut *tx, &task.id, entry.position).await?,
+            case: case_of(&mut tx, task, entry).await?,
             tx,
         })
     }
@@ -147,7 +147,7 @@ impl Acceptance {
 }
 
 /// The revision that took what this run saw of the case, if one has.
-pub(super) async fn accepted_in(db: impl Reader<'_>, run: &JobId, case: &CaseId) -> Result<Option<u32>> {
+pub(super) async fn accepted_in(db: impl Reader<'_>, run: &TaskId, case: &CaseId) -> Result<Option<u32>> {
     let is_of_run = |note: &Note| matches!(note, Note::Expected { run_id, .. } | Note::Refreshed { run_id } if run_id == run);
     let mut revisions = revisions::all(db, case).await?.into_iter();
     Ok(revisions.find(|it| it.note.as_ref().is_some_and(|note| is_of_run(&note.0))).map(|it| it.revision))

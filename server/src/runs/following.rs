@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Progress, RunSummary, Runs, store};
 use crate::accounts::{Caller, Scope};
 use crate::db::wakeups::{Topic, Watch};
-use crate::ids::JobId;
-use crate::queue::{self, CONFIRMATION_WAIT, JobKind, JobRow, may_act_warning};
+use crate::ids::TaskId;
+use crate::queue::{self, CONFIRMATION_WAIT, TaskKind, TaskRow, may_act_warning};
 use crate::{Error, Result, Timestamp};
 
 /// A frozen database gives no error, and a pool gives its own only after most clients have stopped waiting.
@@ -20,7 +20,7 @@ const STALE: &str = "The server cannot read its database, so this is the last th
 
 #[derive(Clone)]
 pub(crate) struct RunState {
-    pub job: JobRow,
+    pub task: TaskRow,
     pub progress: Progress,
     pub may_act_until: Option<Timestamp>,
     /// The last try to read it again failed.
@@ -52,10 +52,10 @@ pub(crate) struct Follower<'a> {
 }
 
 impl From<RunState> for RunView {
-    fn from(RunState { mut job, progress, may_act_until, is_stale: stale }: RunState) -> Self {
+    fn from(RunState { mut task, progress, may_act_until, is_stale: stale }: RunState) -> Self {
         let warning = may_act_until.map(may_act_warning).or_else(|| stale.then(|| STALE.to_owned()));
-        let reason = job.reason.take().map(|reason| reason.to_string());
-        Self { summary: RunSummary::of(job), reason, progress, joined: false, may_act_until, stale, warning }
+        let reason = task.reason.take().map(|reason| reason.to_string());
+        Self { summary: RunSummary::of(task), reason, progress, joined: false, may_act_until, stale, warning }
     }
 }
 
@@ -64,18 +64,19 @@ impl Runs {
     pub(crate) async fn follow_run(
         &self,
         caller: &Caller,
-        id: &JobId,
+        id: &TaskId,
         patience: Option<Duration>,
     ) -> Result<Follower<'_>> {
-        let watch = self.wakeups().watch(Topic::Job(id.clone()), patience);
-        let state = in_time(self.run_state(self.queue.job(caller, Scope::RunRead, JobKind::Run, id))).await?;
+        let watch = self.wakeups().watch(Topic::Task(id.clone()), patience);
+        let state =
+            in_time(self.run_state(self.queue.task(caller, Scope::RunRead, TaskKind::Run, id))).await?;
         Ok(Follower { runs: self, watch, state })
     }
 
-    async fn run_state(&self, job: impl Future<Output = Result<JobRow>>) -> Result<RunState> {
-        let job = job.await?;
-        let progress = store::progress(self.db().reader(), &job.id).await?;
-        Ok(RunState { may_act_until: job.may_act_until(self.now()), job, progress, is_stale: false })
+    async fn run_state(&self, task: impl Future<Output = Result<TaskRow>>) -> Result<RunState> {
+        let task = task.await?;
+        let progress = store::progress(self.db().reader(), &task.id).await?;
+        Ok(RunState { may_act_until: task.may_act_until(self.now()), task, progress, is_stale: false })
     }
 }
 
@@ -87,19 +88,19 @@ async fn in_time(reading: impl Future<Output = Result<RunState>>) -> Result<RunS
 impl Follower<'_> {
     /// Waits for a change, and reads the run again. False once there is nothing more, or no more time, to wait for.
     pub async fn advance(&mut self) -> Result<bool> {
-        let (runs, RunState { job, may_act_until, is_stale, .. }) = (self.runs, &self.state);
+        let (runs, RunState { task, may_act_until, is_stale, .. }) = (self.runs, &self.state);
         if may_act_until.is_some() {
             self.watch.end_within(CONFIRMATION_WAIT);
-        } else if job.status.is_final() || *is_stale && job.deadline_at <= runs.now() {
+        } else if task.status.is_final() || *is_stale && task.deadline_at <= runs.now() {
             return Ok(false);
         }
         if !self.watch.next().await {
             return Ok(false);
         }
         let reload = async {
-            queue::store::job(runs.db().reader(), &job.id).await?.ok_or_else(|| Error::unknown("run"))
+            queue::store::task(runs.db().reader(), &task.id).await?.ok_or_else(|| Error::unknown("run"))
         };
-        match in_time(runs.traffic.states.read(job.id.clone(), runs.run_state(reload))).await {
+        match in_time(runs.traffic.states.read(task.id.clone(), runs.run_state(reload))).await {
             Ok(state) => self.state = state,
             Err(Error::Storage(problem) | Error::Unreachable(problem)) => {
                 if !std::mem::replace(&mut self.state.is_stale, true) {

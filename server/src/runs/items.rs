@@ -5,9 +5,9 @@ use cuecast_protocol::CaseId;
 use super::Runs;
 use super::store::{self, RunCase};
 use crate::accounts::{Caller, Scope};
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::JobKind;
+use crate::queue::TaskKind;
 use crate::{Error, Result};
 
 /// How a request names an item.
@@ -33,8 +33,8 @@ impl Item {
 
 impl Runs {
     /// A case that also signs in for its run means its own item, and not the login.
-    pub(crate) async fn position_of(&self, caller: &Caller, run: &JobId, item: &Item) -> Result<u32> {
-        self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+    pub(crate) async fn position_of(&self, caller: &Caller, run: &TaskId, item: &Item) -> Result<u32> {
+        self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         let entries = store::cases(self.db().reader(), run).await?;
         let positions = entries.iter().filter(|entry| item.includes(entry)).map(|entry| entry.position);
         let field = if matches!(item, Item::Position(_)) { "position" } else { "case_id" };

@@ -9,7 +9,7 @@ use crate::cases::editing::Note;
 use crate::cases::store::revisions;
 use crate::cases::{self, Case};
 use crate::db::Tx;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::{Error, Result};
 
 impl Runs {
@@ -18,13 +18,13 @@ impl Runs {
     pub(super) async fn keep_learnt(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         ran: &RunCase,
         (opening, learnt): (&Effects, &[LearntStep]),
     ) -> Result<()> {
-        let old = case_of(tx, job, ran).await?;
+        let old = case_of(tx, task, ran).await?;
         let script = cases::store::script(&mut **tx, &ran.case_id, ran.revision).await?;
-        if !old.script.0.acts_like(&script) || fault(tx, job, ran, Some(&Verdict::Passed)).await?.is_some() {
+        if !old.script.0.acts_like(&script) || fault(tx, task, ran, Some(&Verdict::Passed)).await?.is_some() {
             return Ok(());
         }
         let mut new = Case { revision: old.revision + 1, ..old.clone() };
@@ -35,7 +35,7 @@ impl Runs {
             new.script.0.steps.get_mut(each.index as usize).into_iter().for_each(|step| apply(each, step));
         }
         if new.script != old.script
-            && cases::store::refine(tx, &job.requester(), &mut new, self.now()).await?
+            && cases::store::refine(tx, &task.requester(), &mut new, self.now()).await?
         {
             revisions::set_note(tx, &new.id, new.revision, &Note::Learnt).await?;
             overview::carry_streaks(tx, &new.id, old.revision, new.revision).await?;
@@ -44,8 +44,8 @@ impl Runs {
     }
 }
 
-pub(super) async fn case_of(tx: &mut Tx, job: &JobRow, ran: &RunCase) -> Result<Case> {
-    cases::store::case(&mut **tx, &job.org_id, &ran.case_id).await?.ok_or_else(|| Error::unknown("case"))
+pub(super) async fn case_of(tx: &mut Tx, task: &TaskRow, ran: &RunCase) -> Result<Case> {
+    cases::store::case(&mut **tx, &task.org_id, &ran.case_id).await?.ok_or_else(|| Error::unknown("case"))
 }
 
 /// A runner may say only what the selectors found, and how a step that has no outcome turned out: never what a step

@@ -9,8 +9,8 @@ use super::{Runs, store};
 use crate::accounts::{Caller, Scope};
 use crate::db::wakeups::Topic;
 use crate::http::console_url;
-use crate::ids::JobId;
-use crate::queue::{self, JobKind, JobRow};
+use crate::ids::TaskId;
+use crate::queue::{self, TaskKind, TaskRow};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -26,9 +26,9 @@ pub struct ReportLinks {
 }
 
 impl Runs {
-    pub(crate) fn report_links(&self, caller: &Caller, job: &JobRow) -> Result<ReportLinks> {
-        let (run, expiry) = (&job.id, (self.now() + LINK_LIFETIME).0);
-        let signature = self.vault().sign(PURPOSE, &(run, expiry, job.link_withdrawals))?;
+    pub(crate) fn report_links(&self, caller: &Caller, task: &TaskRow) -> Result<ReportLinks> {
+        let (run, expiry) = (&task.id, (self.now() + LINK_LIFETIME).0);
+        let signature = self.vault().sign(PURPOSE, &(run, expiry, task.link_withdrawals))?;
         Ok(ReportLinks {
             url: format!("{}reports/{run}?pass={expiry}.{signature}", caller.server_url),
             console_url: format!("{}runs/{run}", console_url(&caller.server_url)),
@@ -36,27 +36,27 @@ impl Runs {
     }
 
     /// The run that a link's `pass` admits to.
-    pub(crate) async fn linked_run(&self, run: &JobId, pass: &str) -> Result<JobRow> {
+    pub(crate) async fn linked_run(&self, run: &TaskId, pass: &str) -> Result<TaskRow> {
         let invalid = || Error::Forbidden(text!("link-not-valid"));
         let (expiry, signature) = pass.split_once('.').ok_or_else(invalid)?;
         let expiry: i64 = expiry.parse().map_err(|_| invalid())?;
-        let job = queue::store::job(self.db().reader(), run).await?.ok_or_else(invalid)?;
-        if !self.vault().verifies(PURPOSE, &(run, expiry, job.link_withdrawals), signature)? {
+        let task = queue::store::task(self.db().reader(), run).await?.ok_or_else(invalid)?;
+        if !self.vault().verifies(PURPOSE, &(run, expiry, task.link_withdrawals), signature)? {
             return Err(invalid());
         }
         if expiry <= self.now().0 {
             return Err(Error::Forbidden(text!("link-expired")));
         }
-        Ok(job)
+        Ok(task)
     }
 
     /// Ends every signed link to the run. Whoever may make one may do this.
-    pub(crate) async fn withdraw_links(&self, caller: &Caller, run: &JobId) -> Result<()> {
-        self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+    pub(crate) async fn withdraw_links(&self, caller: &Caller, run: &TaskId) -> Result<()> {
+        self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         let mut tx = self.db().begin_for(run.as_str()).await?;
         store::withdraw_links(&mut tx, run).await?;
         // Ends the event streams of pages that are open.
-        tx.announce(Topic::Job(run.clone()));
+        tx.announce(Topic::Task(run.clone()));
         Ok(tx.commit().await?)
     }
 }

@@ -39,10 +39,10 @@ use crate::accounts::{Caller, Scope};
 use crate::cases::Cases;
 use crate::context::service;
 use crate::db::Tx;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::preparation::Preparation;
 use crate::projects::Projects;
-use crate::queue::{self, Ending, Handler, JobKind, JobRow, Options, Queue};
+use crate::queue::{self, Ending, Handler, Options, Queue, TaskKind, TaskRow};
 use crate::screenshots::Screenshots;
 use crate::status::Status;
 
@@ -50,34 +50,39 @@ service!(Runs { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: A
 
 impl Runs {
     /// A run that has ended keeps its status. [`Queue::await_stop`] tells what came of it.
-    pub(crate) async fn cancel_run(&self, caller: &Caller, id: &JobId) -> Result<()> {
-        self.queue.job(caller, Scope::RunCreate, JobKind::Run, id).await?;
+    pub(crate) async fn cancel_run(&self, caller: &Caller, id: &TaskId) -> Result<()> {
+        self.queue.task(caller, Scope::RunCreate, TaskKind::Run, id).await?;
         let mut tx = self.db().begin().await?;
-        let job = queue::store::reload(&mut *tx, id).await?;
-        let ending = match job.status {
+        let task = queue::store::reload(&mut *tx, id).await?;
+        let ending = match task.status {
             Status::Queued => Ending::CancelledInQueue { by: caller.name.clone() },
             Status::Running => Ending::CancelledUnderWay { by: caller.name.clone() },
             _ => return Ok(()),
         };
-        self.queue.stop_job(&mut tx, &job, ending).await?;
+        self.queue.stop_job(&mut tx, &task, ending).await?;
         Ok(tx.commit().await?)
     }
 }
 
 #[async_trait]
 impl Handler for Runs {
-    async fn describe(&self, job: &JobRow) -> Result<Job> {
-        let Options { stop_on_failure, map, .. } = job.options.0;
-        let cases = self.preparation.cases_to_replay(job).await?;
-        self.preparation.job_with(job, Work::Run(RunJob { cases, stop_on_failure, map })).await
+    async fn describe(&self, task: &TaskRow) -> Result<Job> {
+        let Options { stop_on_failure, map, .. } = task.options.0;
+        let cases = self.preparation.cases_to_replay(task).await?;
+        self.preparation.job_with(task, Work::Run(RunJob { cases, stop_on_failure, map })).await
     }
 
-    async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)> {
-        self.conclude_run(tx, job, failure).await
+    async fn conclude(
+        &self,
+        tx: &mut Tx,
+        task: &TaskRow,
+        failure: Option<Failure>,
+    ) -> Result<(Status, Text)> {
+        self.conclude_run(tx, task, failure).await
     }
 
-    async fn note_end(&self, tx: &mut Tx, job: &JobRow, status: Status) -> Result<()> {
-        self.note_end_of_run(tx, job, status).await
+    async fn note_end(&self, tx: &mut Tx, task: &TaskRow, status: Status) -> Result<()> {
+        self.note_end_of_run(tx, task, status).await
     }
 
     fn timed_out(&self, seconds: u32) -> Ending {

@@ -8,41 +8,41 @@ use crate::Result;
 use crate::cases::store::{note_outcome, script};
 use crate::db::Tx;
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::status::Status;
 
 impl Runs {
     pub(super) async fn note_verdict(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         case: &RunCase,
         verdict: &Verdict,
     ) -> Result<()> {
         let says_nothing_of_the_case = match verdict {
             Verdict::Passed => false,
-            Verdict::Failed { failure, .. } => failure.kind == FailureKind::Stopped && job.status.is_final(),
+            Verdict::Failed { failure, .. } => failure.kind == FailureKind::Stopped && task.status.is_final(),
             Verdict::Skipped { .. } => true,
         };
         if !says_nothing_of_the_case {
             let status =
-                fault(tx, job, case, Some(verdict)).await?.map_or(Status::Passed, |(status, _)| status);
-            note_outcome(tx, &case.case_id, &job.id, status, self.now()).await?;
-            self.tally(tx, job, case, status).await?;
+                fault(tx, task, case, Some(verdict)).await?.map_or(Status::Passed, |(status, _)| status);
+            note_outcome(tx, &case.case_id, &task.id, status, self.now()).await?;
+            self.tally(tx, task, case, status).await?;
         }
         Ok(())
     }
 
     /// The case that was under way when its run ended takes the run's status as its last.
-    pub(crate) async fn note_end_of_run(&self, tx: &mut Tx, job: &JobRow, status: Status) -> Result<()> {
-        let cases = store::set_final_status(tx, &job.id, status).await?;
+    pub(crate) async fn note_end_of_run(&self, tx: &mut Tx, task: &TaskRow, status: Status) -> Result<()> {
+        let cases = store::set_final_status(tx, &task.id, status).await?;
         let under_way =
             cases.into_iter().filter(|case| case.verdict.is_none()).min_by_key(|case| case.position);
         if let Some(case) =
-            under_way.filter(|case| job.started_at.is_some() && case.position != LOGIN_POSITION)
+            under_way.filter(|case| task.started_at.is_some() && case.position != LOGIN_POSITION)
         {
-            note_outcome(tx, &case.case_id, &job.id, status, self.now()).await?;
-            self.tally(tx, job, &case, status).await?;
+            note_outcome(tx, &case.case_id, &task.id, status, self.now()).await?;
+            self.tally(tx, task, &case, status).await?;
         }
         Ok(())
     }
@@ -51,20 +51,20 @@ impl Runs {
     pub(crate) async fn conclude_run(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         mut early_end: Option<Failure>,
     ) -> Result<(Status, Text)> {
-        let cases = store::cases(&mut **tx, &job.id).await?;
+        let cases = store::cases(&mut **tx, &task.id).await?;
         if cases.iter().any(|case| case.verdict.is_none()) {
-            store::lock_cases(tx, &job.id, &store::ALL_POSITIONS).await?;
+            store::lock_cases(tx, &task.id, &store::ALL_POSITIONS).await?;
         }
         let mut first_fault = None;
         for case in &cases {
             let mut verdict = case.verdict.clone().map(|verdict| verdict.0);
             if let Some(failure) = early_end.take_if(|_| verdict.is_none()) {
                 let failed = verdict.insert(Verdict::Failed { step: None, failure });
-                store::set_verdict(tx, &job.id, case.position, failed, None).await?;
-                self.note_verdict(tx, job, case, failed).await?;
+                store::set_verdict(tx, &task.id, case.position, failed, None).await?;
+                self.note_verdict(tx, task, case, failed).await?;
             }
             if first_fault.is_none() {
                 let placed = |why: Text| match case.position {
@@ -75,7 +75,7 @@ impl Runs {
                     _ => why,
                 };
                 first_fault =
-                    fault(tx, job, case, verdict.as_ref()).await?.map(|(status, why)| (status, placed(why)));
+                    fault(tx, task, case, verdict.as_ref()).await?.map(|(status, why)| (status, placed(why)));
             }
         }
         let fault =
@@ -88,7 +88,7 @@ impl Runs {
 /// verdict says.
 pub(super) async fn fault(
     tx: &mut Tx,
-    job: &JobRow,
+    task: &TaskRow,
     case: &RunCase,
     verdict: Option<&Verdict>,
 ) -> Result<Option<(Status, Text)>> {
@@ -97,7 +97,7 @@ pub(super) async fn fault(
         // Its results were checked when it was tallied.
         Some(Verdict::Passed) if case.outcome == Some(Status::Passed) => None,
         Some(Verdict::Passed) => {
-            let results = store::results(&mut **tx, &job.id, case.position).await?;
+            let results = store::results(&mut **tx, &task.id, case.position).await?;
             let mut passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();
             if passed < results.len() {
                 let steps = script(&mut **tx, &case.case_id, case.revision).await?.steps;

@@ -7,7 +7,7 @@ use cuecast_protocol::{ScreenshotId, Verdict};
 
 use super::{CaseReport, Cause, Progress, Report, Runs, accepting, store};
 use crate::cases::repairs::{self, Sighting};
-use crate::queue::{self, JobRow};
+use crate::queue::{self, TaskRow};
 use crate::status::Status;
 use crate::text::text;
 use crate::{Error, Result, projects};
@@ -62,20 +62,20 @@ impl Reading {
 
 /// Whoever calls these has been allowed to read the job's report, as a member or by a link.
 impl Runs {
-    pub(crate) async fn reading(&self, job: JobRow, position: Option<u32>) -> Result<Reading> {
+    pub(crate) async fn reading(&self, task: TaskRow, position: Option<u32>) -> Result<Reading> {
         let db = self.db().reader();
-        let environments = projects::store::suites::environments(db, &job.project_id).await?;
+        let environments = projects::store::suites::environments(db, &task.project_id).await?;
         let environment =
-            environments.into_iter().find(|it| job.options.0.environment.as_ref() == Some(&it.id));
+            environments.into_iter().find(|it| task.options.0.environment.as_ref() == Some(&it.id));
         let mut reading = Reading {
             open: 0,
             sightings: Vec::new(),
             accepted_in: None,
-            healed: repairs::store::count_by_case(db, &job.id).await?,
-            progress: self.progress_of(&job).await?,
-            runner: queue::store::runners::name(db, job.runner_id.as_ref()).await?,
+            healed: repairs::store::count_by_case(db, &task.id).await?,
+            progress: self.progress_of(&task).await?,
+            runner: queue::store::runners::name(db, task.runner_id.as_ref()).await?,
             environment: environment.map(|environment| environment.name),
-            report: self.report_without_steps(job).await?,
+            report: self.report_without_steps(task).await?,
         };
         let position = position.unwrap_or_else(|| reading.most_telling_case());
         self.open_case(&mut reading, position).await?;
@@ -84,35 +84,35 @@ impl Runs {
 
     /// Turns to another case, and lets go of the steps of the one before.
     pub(crate) async fn open_case(&self, reading: &mut Reading, position: u32) -> Result<()> {
-        let Report { job, login, cases, .. } = &mut reading.report;
+        let Report { task, login, cases, .. } = &mut reading.report;
         login.iter_mut().chain(cases.iter_mut()).for_each(|case| case.steps = Vec::new());
         let case = login.iter_mut().chain(cases).find(|case| case.position == position);
         let case = case.ok_or_else(|| Error::NotFound(text!("error-bad-address")))?;
-        self.load_steps(job, case).await?;
-        reading.accepted_in = accepting::accepted_in(self.db().reader(), &job.id, &case.case_id).await?;
-        reading.sightings = repairs::store::sightings(self.db().reader(), &job.id, position).await?;
+        self.load_steps(task, case).await?;
+        reading.accepted_in = accepting::accepted_in(self.db().reader(), &task.id, &case.case_id).await?;
+        reading.sightings = repairs::store::sightings(self.db().reader(), &task.id, position).await?;
         reading.open = position;
         Ok(())
     }
 
     /// A screenshot that the run took, or that one of its cases was recorded with.
-    pub(crate) async fn report_screenshot(&self, job: &JobRow, id: &ScreenshotId) -> Result<Bytes> {
-        match store::recording_of_screenshot(self.db().reader(), job, id).await? {
-            Some(recording) => self.screenshots.screenshot_of_job(&job.org_id, &recording, id).await,
-            None => self.screenshots.screenshot_of_job(&job.org_id, &job.id, id).await,
+    pub(crate) async fn report_screenshot(&self, task: &TaskRow, id: &ScreenshotId) -> Result<Bytes> {
+        match store::recording_of_screenshot(self.db().reader(), task, id).await? {
+            Some(recording) => self.screenshots.screenshot_of_job(&task.org_id, &recording, id).await,
+            None => self.screenshots.screenshot_of_job(&task.org_id, &task.id, id).await,
         }
     }
 
-    pub(crate) async fn progress_of(&self, job: &JobRow) -> Result<Progress> {
-        store::progress(self.db().reader(), &job.id).await
+    pub(crate) async fn progress_of(&self, task: &TaskRow) -> Result<Progress> {
+        store::progress(self.db().reader(), &task.id).await
     }
 
     /// How many results the run has, or `None` once no more can come.
-    pub(crate) async fn results_so_far(&self, job: &JobRow) -> Result<Option<u32>> {
+    pub(crate) async fn results_so_far(&self, task: &TaskRow) -> Result<Option<u32>> {
         // A runner that is told to stop still sends its last results.
-        if job.status.is_final() && job.may_act_until(self.now()).is_none() {
+        if task.status.is_final() && task.may_act_until(self.now()).is_none() {
             return Ok(None);
         }
-        store::count_results(self.db().reader(), &job.id).await.map(Some)
+        store::count_results(self.db().reader(), &task.id).await.map(Some)
     }
 }

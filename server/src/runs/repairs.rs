@@ -7,7 +7,7 @@ use super::store::RunCase;
 use crate::cases::repairs::{RepairItem, RepairState, follow_edit, locators, store};
 use crate::db::{Json, Tx};
 use crate::ids::new_id;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::{Result, cases};
 
 impl Runs {
@@ -15,7 +15,7 @@ impl Runs {
     pub(super) async fn note_repairs(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         case: &RunCase,
         result: &StepResult,
     ) -> Result<()> {
@@ -27,7 +27,7 @@ impl Runs {
         let mut targets = locators(step);
         for (index, repair) in (0..).zip(&result.repairs) {
             let Some((target, _)) = targets.find(|(_, locator)| **locator == repair.old) else { break };
-            let fresh = self.fresh_item(job, case, (result.index, step), target, repair);
+            let fresh = self.fresh_item(task, case, (result.index, step), target, repair);
             let mut known = store::of_locator(&mut **tx, &case.case_id, &repair.old).await?;
             known.retain(|it| it.target == target && it.new.0.is_same_element(&repair.new));
             // The item of a deleted step passes to the step that has taken its place.
@@ -38,12 +38,12 @@ impl Runs {
                 Some(known) => known.made_again(fresh, case.revision),
                 None => fresh,
             };
-            store::put(tx, &job.org_id, &item).await?;
-            store::add_sighting(tx, (&job.org_id, &job.id), case.position, (result.index, index), &item.id)
+            store::put(tx, &task.org_id, &item).await?;
+            store::add_sighting(tx, (&task.org_id, &task.id), case.position, (result.index, index), &item.id)
                 .await?;
         }
         // The case may have been edited since the run was asked for.
-        let present = cases::store::case(&mut **tx, &job.org_id, &case.case_id).await?;
+        let present = cases::store::case(&mut **tx, &task.org_id, &case.case_id).await?;
         match present.filter(|present| present.revision != case.revision) {
             Some(present) => follow_edit(tx, &present).await,
             None => Ok(()),
@@ -52,7 +52,7 @@ impl Runs {
 
     fn fresh_item(
         &self,
-        job: &JobRow,
+        task: &TaskRow,
         case: &RunCase,
         (index, step): (u32, &Step),
         target: u32,
@@ -60,7 +60,7 @@ impl Runs {
     ) -> RepairItem {
         RepairItem {
             id: new_id("repair"),
-            project_id: job.project_id.clone(),
+            project_id: task.project_id.clone(),
             case_id: case.case_id.clone(),
             case_name: case.name.clone(),
             step: index + 1,
@@ -71,7 +71,7 @@ impl Runs {
             new: Json(repair.new.clone()),
             state: RepairState::Waiting,
             times: 1,
-            last_run_id: job.id.clone(),
+            last_run_id: task.id.clone(),
             created_at: self.now(),
             decided_by: None,
             decided_at: None,

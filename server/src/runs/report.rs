@@ -13,9 +13,9 @@ use super::store::{self, RunCase};
 use super::warnings::{self, RunWarning};
 use crate::accounts::{Caller, Scope};
 use crate::changes::Watch;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::{self, Ending, JobKind, JobRow};
+use crate::queue::{self, Ending, TaskKind, TaskRow};
 use crate::status::Status;
 use crate::{Error, Result, Timestamp, cases};
 
@@ -28,7 +28,7 @@ pub(crate) enum StepsOf {
 }
 
 pub(crate) struct Report {
-    pub job: JobRow,
+    pub task: TaskRow,
     pub login: Option<CaseReport>,
     pub cases: Vec<CaseReport>,
     pub watch: Option<Watch>,
@@ -139,11 +139,11 @@ impl Report {
     }
 
     pub fn duration_ms(&self) -> Option<u64> {
-        Some(self.job.finished_at?.millis_since(self.job.started_at?))
+        Some(self.task.finished_at?.millis_since(self.task.started_at?))
     }
 
     pub fn cause(&self) -> Option<Cause<'_>> {
-        let reason = self.job.reason.as_ref().filter(|_| self.job.status != Status::Passed)?;
+        let reason = self.task.reason.as_ref().filter(|_| self.task.status != Status::Passed)?;
         let unpassed = self
             .attempted()
             .find(|case| case.verdict != Some(Verdict::Passed) || case.outcome == Some(Status::Error));
@@ -152,12 +152,12 @@ impl Report {
         let (step, failure) = match &case.verdict {
             Some(Verdict::Failed { step, failure }) => {
                 // The server knows why it stopped a job; the runner only knows that it did.
-                let we_stopped_it = failure.kind == FailureKind::Stopped && self.job.status != Status::Error;
+                let we_stopped_it = failure.kind == FailureKind::Stopped && self.task.status != Status::Error;
                 let step = step.and_then(|index| case.steps.get(index as usize));
                 (step, if we_stopped_it { stopped } else { failure.clone() })
             }
             _ => (
-                case.steps.iter().find(|step| step.result.is_none() && self.job.started_at.is_some()),
+                case.steps.iter().find(|step| step.result.is_none() && self.task.started_at.is_some()),
                 stopped,
             ),
         };
@@ -167,17 +167,17 @@ impl Report {
     /// The run ended with no verdict from its runner on this case. A runner goes on while it cannot report, so the steps
     /// that have no result may have acted.
     pub fn is_unreported(&self, case: &CaseReport) -> bool {
-        let job = &self.job;
-        let is_unreadable = matches!(job.ending.as_ref().map(|it| &it.0), Some(Ending::Unreadable { .. }));
+        let task = &self.task;
+        let is_unreadable = matches!(task.ending.as_ref().map(|it| &it.0), Some(Ending::Unreadable { .. }));
         let skips_the_rest = |earlier: &CaseReport| match earlier.reported_verdict() {
             Some(Verdict::Failed { failure, .. }) => {
-                earlier.is_login() || job.options.0.stop_on_failure || failure.kind == FailureKind::Stopped
+                earlier.is_login() || task.options.0.stop_on_failure || failure.kind == FailureKind::Stopped
             }
             Some(Verdict::Skipped { .. }) => true,
             Some(Verdict::Passed) | None => false,
         };
-        job.status.is_final()
-            && job.started_at.is_some()
+        task.status.is_final()
+            && task.started_at.is_some()
             && !is_unreadable
             && case.reported_verdict().is_none()
             && !self.attempted().take_while(|other| other.position < case.position).any(skips_the_rest)
@@ -199,18 +199,18 @@ impl Report {
             Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
                 Some(Status::after(failure.kind))
             }
-            None if self.job.started_at.is_some() && self.first_open < Some(case.position) => {
-                (!self.job.status.is_final()).then_some(Status::Queued)
+            None if self.task.started_at.is_some() && self.first_open < Some(case.position) => {
+                (!self.task.status.is_final()).then_some(Status::Queued)
             }
-            _ => Some(self.job.status),
+            _ => Some(self.task.status),
         }
     }
 }
 
 impl Runs {
     /// All who waited for a run ask for its report at once, and share one.
-    pub(crate) async fn report(&self, caller: &Caller, run: &JobId, steps: StepsOf) -> Result<Arc<Report>> {
-        self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+    pub(crate) async fn report(&self, caller: &Caller, run: &TaskId, steps: StepsOf) -> Result<Arc<Report>> {
+        self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         let read = async { self.load_report(run, &steps).await.map(Arc::new) };
         self.traffic.reports.read((run.clone(), steps.clone()), read).await
     }
@@ -218,14 +218,14 @@ impl Runs {
     pub(crate) async fn run_screenshot(
         &self,
         caller: &Caller,
-        run: &JobId,
+        run: &TaskId,
         id: &ScreenshotId,
     ) -> Result<Bytes> {
-        self.queue.job(caller, Scope::ReportRead, JobKind::Run, run).await?;
+        self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         self.screenshots.screenshot_of_job(&caller.org, run, id).await
     }
 
-    async fn load_report(&self, run: &JobId, steps: &StepsOf) -> Result<Report> {
+    async fn load_report(&self, run: &TaskId, steps: &StepsOf) -> Result<Report> {
         let db = self.db().reader();
         let mut report = self.report_without_steps(queue::store::reload(db, run).await?).await?;
         let mut repairs = HashMap::<_, usize>::new();
@@ -244,23 +244,23 @@ impl Runs {
             // A pass that came after the run's end was not tallied, so only its steps tell whether it is one.
             let is_unchecked = case.verdict == Some(Verdict::Passed) && case.outcome != Some(Status::Passed);
             if is_wanted || is_unchecked || telling == Some(case.position) {
-                self.load_steps(&report.job, case).await?;
+                self.load_steps(&report.task, case).await?;
             }
         }
         Ok(report)
     }
 
-    pub(super) async fn report_without_steps(&self, job: JobRow) -> Result<Report> {
+    pub(super) async fn report_without_steps(&self, task: TaskRow) -> Result<Report> {
         let db = self.db().reader();
-        let mut cases: Vec<_> = store::cases(db, &job.id).await?.into_iter().map(CaseReport::from).collect();
+        let mut cases: Vec<_> = store::cases(db, &task.id).await?.into_iter().map(CaseReport::from).collect();
         let (watch, warnings) =
-            (store::watch(db, &job.id).await?, warnings::of_run(db, &job.id, &cases).await?);
+            (store::watch(db, &task.id).await?, warnings::of_run(db, &task.id, &cases).await?);
         let first_open =
             cases.iter().find(|case| case.reported_verdict().is_none()).map(|case| case.position);
         let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
         Ok(Report {
-            may_act_until: job.may_act_until(self.now()),
-            job,
+            may_act_until: task.may_act_until(self.now()),
+            task,
             login,
             cases,
             watch,
@@ -269,17 +269,17 @@ impl Runs {
         })
     }
 
-    pub(super) async fn load_steps(&self, job: &JobRow, case: &mut CaseReport) -> Result<()> {
+    pub(super) async fn load_steps(&self, task: &TaskRow, case: &mut CaseReport) -> Result<()> {
         let db = self.db().reader();
         let script = cases::store::script(db, &case.case_id, case.revision).await?;
-        let mut results = store::results(db, &job.id, case.position).await?.into_iter().peekable();
+        let mut results = store::results(db, &task.id, case.position).await?.into_iter().peekable();
         let steps = (1..).zip(script.steps).map(|(number, step)| StepReport {
             number,
             step,
             result: results.next_if(|result| result.index + 1 == number),
         });
         (case.opening, case.steps) = (script.opening, steps.collect());
-        case.base_url = job.options.0.base_url.clone().unwrap_or(script.base_url);
+        case.base_url = task.options.0.base_url.clone().unwrap_or(script.base_url);
         Ok(())
     }
 
@@ -287,7 +287,7 @@ impl Runs {
     pub(crate) async fn screenshot(
         &self,
         caller: &Caller,
-        run: &JobId,
+        run: &TaskId,
         position: Option<u32>,
         number: Option<u32>,
     ) -> Result<Bytes> {
@@ -309,6 +309,6 @@ impl Runs {
         let screenshot = wanted.rev().find_map(|step| step.result.as_ref()?.screenshot.as_ref());
         let screenshot = screenshot
             .ok_or_else(|| Error::NotFound("No screenshot was taken there. See get_report.".into()))?;
-        self.screenshots.screenshot_of_job(&report.job.org_id, &report.job.id, &screenshot.id).await
+        self.screenshots.screenshot_of_job(&report.task.org_id, &report.task.id, &screenshot.id).await
     }
 }

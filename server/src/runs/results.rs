@@ -11,13 +11,13 @@ use super::store::{self, RunCase};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::{Error, Result};
 
 /// Keeps what a runner discovers beside its results: the code that a case ran, and the passwords that it types.
 pub(crate) trait Discoveries {
     /// Says whether it removed a secret, whose remnants are to be erased once `tx` has committed.
-    async fn keep(&self, tx: &mut Tx, job: &JobRow, case: &RunCase, outcome: &Outcome) -> Result<bool>;
+    async fn keep(&self, tx: &mut Tx, task: &TaskRow, case: &RunCase, outcome: &Outcome) -> Result<bool>;
 
     async fn erase_remnants(&self) -> Result<()>;
 }
@@ -30,45 +30,45 @@ impl Runs {
         outcomes: &[Outcome],
         discoveries: &impl Discoveries,
     ) -> Result<()> {
-        let (mut tx, job) = self.begin_results(caller, lease, outcomes).await?;
-        let cases = store::cases_at(&mut *tx, &job.id, &positions_in(outcomes)).await?;
+        let (mut tx, task) = self.begin_results(caller, lease, outcomes).await?;
+        let cases = store::cases_at(&mut *tx, &task.id, &positions_in(outcomes)).await?;
         let mut has_scrubbed = false;
         let mut new_steps = BTreeMap::<u32, u32>::new();
         for outcome in outcomes {
             match outcome {
                 Outcome::Step { slot, result } => {
                     let case = case_at(&cases, *slot, Some(result.index))?;
-                    if store::insert_result(&mut tx, &job, case.position, result).await? {
+                    if store::insert_result(&mut tx, &task, case.position, result).await? {
                         *new_steps.entry(case.position).or_default() += 1;
-                        self.note_repairs(&mut tx, &job, case, result).await?;
+                        self.note_repairs(&mut tx, &task, case, result).await?;
                     } else if case.verdict.is_none() {
-                        self.replace_result(&mut tx, &job, case, result).await?;
+                        self.replace_result(&mut tx, &task, case, result).await?;
                     }
                 }
                 Outcome::Footprint { slot, .. } => {
-                    discoveries.keep(&mut tx, &job, case_at(&cases, *slot, None)?, outcome).await?;
+                    discoveries.keep(&mut tx, &task, case_at(&cases, *slot, None)?, outcome).await?;
                 }
                 Outcome::Password { slot, step, .. } => {
                     let case = case_at(&cases, *slot, Some(*step))?;
-                    has_scrubbed |= discoveries.keep(&mut tx, &job, case, outcome).await?;
+                    has_scrubbed |= discoveries.keep(&mut tx, &task, case, outcome).await?;
                 }
                 Outcome::Learnt { slot, opening, steps } => {
-                    self.keep_learnt(&mut tx, &job, case_at(&cases, *slot, None)?, (opening, steps)).await?;
+                    self.keep_learnt(&mut tx, &task, case_at(&cases, *slot, None)?, (opening, steps)).await?;
                 }
                 Outcome::Case { slot, verdict, duration_ms } => {
                     let case = case_at(&cases, *slot, None)?;
-                    if store::set_verdict(&mut tx, &job.id, case.position, verdict, Some(*duration_ms))
+                    if store::set_verdict(&mut tx, &task.id, case.position, verdict, Some(*duration_ms))
                         .await?
                     {
-                        self.note_verdict(&mut tx, &job, case, verdict).await?;
+                        self.note_verdict(&mut tx, &task, case, verdict).await?;
                     }
                 }
             }
         }
         for (position, steps) in new_steps {
-            store::add_steps_done(&mut tx, &job.id, position, steps).await?;
+            store::add_steps_done(&mut tx, &task.id, position, steps).await?;
         }
-        self.queue.commit_job(tx, &job.id).await?;
+        self.queue.commit_job(tx, &task.id).await?;
         if has_scrubbed { discoveries.erase_remnants().await } else { Ok(()) }
     }
 
@@ -76,11 +76,11 @@ impl Runs {
     async fn replace_result(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         case: &RunCase,
         later: &StepResult,
     ) -> Result<()> {
-        let earlier = store::result(&mut **tx, &job.id, case.position, later.index).await?;
+        let earlier = store::result(&mut **tx, &task.id, case.position, later.index).await?;
         // A batch that was repeated may arrive after the one that followed it.
         let is_outdated = earlier.status == StepStatus::Failed && later.status != StepStatus::Failed;
         if is_outdated || earlier == *later {
@@ -89,14 +89,14 @@ impl Runs {
         // A step's repairs come once, with its first result or when a request has proved them.
         let mut result = later.clone();
         if earlier.repairs.is_empty() {
-            self.note_repairs(tx, job, case, later).await?;
+            self.note_repairs(tx, task, case, later).await?;
         } else {
             result.repairs = earlier.repairs;
         }
         // The earlier result may have been scrubbed of a password that the runner found only afterwards.
         Scrubber::of_distinctive(&self.projects.open_secrets(&mut **tx, case.case_id.as_str()).await?)
             .result(&mut result);
-        store::replace_result(tx, &job.id, case.position, &result).await.map(drop)
+        store::replace_result(tx, &task.id, case.position, &result).await.map(drop)
     }
 
     /// Locks as much as the outcomes reach: their job, their cases too, or everything.
@@ -105,18 +105,18 @@ impl Runs {
         caller: &RunnerCaller,
         lease: &LeaseId,
         outcomes: &[Outcome],
-    ) -> Result<(Tx, JobRow)> {
+    ) -> Result<(Tx, TaskRow)> {
         if outcomes.iter().any(reaches_past_its_run) {
             let mut tx = self.db().begin().await?;
-            let job = self.queue.leased(&mut *tx, caller, lease).await?;
-            return Ok((tx, job));
+            let task = self.queue.leased(&mut *tx, caller, lease).await?;
+            return Ok((tx, task));
         }
-        let (mut tx, job) = self.queue.edit_leased(caller, lease).await?;
+        let (mut tx, task) = self.queue.edit_leased(caller, lease).await?;
         if !outcomes.iter().all(|it| matches!(it, Outcome::Step { result, .. } if result.repairs.is_empty()))
         {
-            store::lock_cases(&mut tx, &job.id, &positions_in(outcomes)).await?;
+            store::lock_cases(&mut tx, &task.id, &positions_in(outcomes)).await?;
         }
-        Ok((tx, job))
+        Ok((tx, task))
     }
 }
 

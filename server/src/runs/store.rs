@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::changes::Watch;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId};
+use crate::ids::{OrgId, TaskId};
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::status::Status;
 
 pub(super) const ALL_POSITIONS: RangeInclusive<u32> = LOGIN_POSITION..=u32::MAX;
@@ -31,13 +31,13 @@ row!(
     Progress { steps_done: u32, steps_total: u32, cases_done: u32, cases_total: u32 }
 );
 
-pub(super) async fn cases(db: impl Reader<'_>, run: &JobId) -> Result<Vec<RunCase>> {
+pub(super) async fn cases(db: impl Reader<'_>, run: &TaskId) -> Result<Vec<RunCase>> {
     cases_at(db, run, &ALL_POSITIONS).await
 }
 
 pub(super) async fn cases_at(
     db: impl Reader<'_>,
-    run: &JobId,
+    run: &TaskId,
     positions: &RangeInclusive<u32>,
 ) -> Result<Vec<RunCase>> {
     sql!(
@@ -51,7 +51,7 @@ pub(super) async fn cases_at(
 }
 
 /// Before anything is noted of a case that other runs may be noting too. The order rules out a deadlock.
-pub(super) async fn lock_cases(tx: &mut Tx, run: &JobId, positions: &RangeInclusive<u32>) -> Result<()> {
+pub(super) async fn lock_cases(tx: &mut Tx, run: &TaskId, positions: &RangeInclusive<u32>) -> Result<()> {
     if tx.has_rivals() {
         let query = sql!(
             "SELECT id FROM cases
@@ -67,13 +67,13 @@ pub(super) async fn lock_cases(tx: &mut Tx, run: &JobId, positions: &RangeInclus
 }
 
 /// Returns the run's cases, in any order.
-pub(super) async fn set_final_status(tx: &mut Tx, run: &JobId, status: Status) -> Result<Vec<RunCase>> {
+pub(super) async fn set_final_status(tx: &mut Tx, run: &TaskId, status: Status) -> Result<Vec<RunCase>> {
     sql!("UPDATE run_cases SET final_status = $2 WHERE run_id = $1 RETURNING *", run, status)
         .all(&mut **tx)
         .await
 }
 
-pub(super) async fn add_steps_done(tx: &mut Tx, run: &JobId, position: u32, steps: u32) -> Result<bool> {
+pub(super) async fn add_steps_done(tx: &mut Tx, run: &TaskId, position: u32, steps: u32) -> Result<bool> {
     if position != LOGIN_POSITION {
         sql!("UPDATE jobs SET steps_done = steps_done + $2 WHERE id = $1", run, steps).run(tx).await?;
     }
@@ -90,7 +90,7 @@ pub(super) async fn add_steps_done(tx: &mut Tx, run: &JobId, position: u32, step
 /// The first verdict stays.
 pub(super) async fn set_verdict(
     tx: &mut Tx,
-    run: &JobId,
+    run: &TaskId,
     position: u32,
     verdict: &Verdict,
     duration_ms: Option<u32>,
@@ -112,7 +112,7 @@ pub(super) async fn set_verdict(
 /// False if the step has a result already.
 pub(super) async fn insert_result(
     tx: &mut Tx,
-    run: &JobRow,
+    run: &TaskRow,
     position: u32,
     result: &StepResult,
 ) -> Result<bool> {
@@ -129,7 +129,12 @@ pub(super) async fn insert_result(
     .await
 }
 
-pub(super) async fn result(db: impl Reader<'_>, run: &JobId, position: u32, step: u32) -> Result<StepResult> {
+pub(super) async fn result(
+    db: impl Reader<'_>,
+    run: &TaskId,
+    position: u32,
+    step: u32,
+) -> Result<StepResult> {
     let query = sql!(
         "SELECT result FROM step_results WHERE run_id = $1 AND position = $2 AND step = $3",
         run,
@@ -141,7 +146,7 @@ pub(super) async fn result(db: impl Reader<'_>, run: &JobId, position: u32, step
 
 pub(crate) async fn replace_result(
     tx: &mut Tx,
-    run: &JobId,
+    run: &TaskId,
     position: u32,
     result: &StepResult,
 ) -> Result<bool> {
@@ -159,7 +164,7 @@ pub(crate) async fn replace_result(
 row!(CaseResult { position: u32, result: Json<StepResult> });
 
 /// In the order of the run. A result without warnings is stored without the field.
-pub(super) async fn results_with_warnings(db: impl Reader<'_>, run: &JobId) -> Result<Vec<CaseResult>> {
+pub(super) async fn results_with_warnings(db: impl Reader<'_>, run: &TaskId) -> Result<Vec<CaseResult>> {
     sql!(
         r#"SELECT position, result FROM step_results WHERE run_id = $1 AND result LIKE '%"warnings":%'
            ORDER BY position, step"#,
@@ -170,13 +175,13 @@ pub(super) async fn results_with_warnings(db: impl Reader<'_>, run: &JobId) -> R
 }
 
 /// A result without repairs is stored without the field.
-pub(super) async fn results_with_repairs(db: impl Reader<'_>, run: &JobId) -> Result<Vec<CaseResult>> {
+pub(super) async fn results_with_repairs(db: impl Reader<'_>, run: &TaskId) -> Result<Vec<CaseResult>> {
     sql!(r#"SELECT position, result FROM step_results WHERE run_id = $1 AND result LIKE '%"repairs":%'"#, run)
         .all(db)
         .await
 }
 
-pub(super) async fn results(db: impl Reader<'_>, run: &JobId, position: u32) -> Result<Vec<StepResult>> {
+pub(super) async fn results(db: impl Reader<'_>, run: &TaskId, position: u32) -> Result<Vec<StepResult>> {
     let query = sql!(
         "SELECT result FROM step_results WHERE run_id = $1 AND position = $2 ORDER BY step",
         run,
@@ -185,12 +190,12 @@ pub(super) async fn results(db: impl Reader<'_>, run: &JobId, position: u32) -> 
     Ok(query.all(db).await?.into_iter().map(|Json(result)| result).collect())
 }
 
-pub(super) async fn progress(db: impl Reader<'_>, run: &JobId) -> Result<Progress> {
+pub(super) async fn progress(db: impl Reader<'_>, run: &TaskId) -> Result<Progress> {
     sql!("SELECT steps_done, steps_total, cases_done, cases_total FROM jobs WHERE id = $1", run).one(db).await
 }
 
 /// Those of steps and of cases, login preparation included.
-pub(super) async fn count_results(db: impl Reader<'_>, run: &JobId) -> Result<u32> {
+pub(super) async fn count_results(db: impl Reader<'_>, run: &TaskId) -> Result<u32> {
     sql!(
         "SELECT j.steps_done + j.cases_done + COALESCE(l.steps_done, 0) + CASE WHEN l.verdict IS NULL THEN 0 ELSE 1 END
          FROM jobs j LEFT JOIN run_cases l ON l.run_id = j.id AND l.position = 0 WHERE j.id = $1",
@@ -203,9 +208,9 @@ pub(super) async fn count_results(db: impl Reader<'_>, run: &JobId) -> Result<u3
 /// The recording that took the screenshot, if it was of one of the run's cases.
 pub(super) async fn recording_of_screenshot(
     db: impl Reader<'_>,
-    run: &JobRow,
+    run: &TaskRow,
     id: &ScreenshotId,
-) -> Result<Option<JobId>> {
+) -> Result<Option<TaskId>> {
     sql!(
         "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
          WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0
@@ -218,18 +223,18 @@ pub(super) async fn recording_of_screenshot(
     .await
 }
 
-pub(super) async fn withdraw_links(tx: &mut Tx, run: &JobId) -> Result<bool> {
+pub(super) async fn withdraw_links(tx: &mut Tx, run: &TaskId) -> Result<bool> {
     sql!("UPDATE jobs SET link_withdrawals = link_withdrawals + 1 WHERE id = $1", run).run(tx).await
 }
 
-pub(crate) async fn watch(db: impl Reader<'_>, run: &JobId) -> Result<Option<Watch>> {
+pub(crate) async fn watch(db: impl Reader<'_>, run: &TaskId) -> Result<Option<Watch>> {
     Ok(sql!("SELECT watch FROM run_watches WHERE run_id = $1", run)
         .optional(db)
         .await?
         .map(|Json(watch)| watch))
 }
 
-pub(crate) async fn set_watch(tx: &mut Tx, org: &OrgId, run: &JobId, watch: &Watch) -> Result<bool> {
+pub(crate) async fn set_watch(tx: &mut Tx, org: &OrgId, run: &TaskId, watch: &Watch) -> Result<bool> {
     sql!(
         "INSERT INTO run_watches (org_id, run_id, watch) VALUES ($1, $2, $3)
          ON CONFLICT (run_id) DO UPDATE SET watch = $3",

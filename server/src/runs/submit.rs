@@ -9,9 +9,9 @@ use crate::cases::subject::{Asked, Subject};
 use crate::cases::{self, Case, Plan};
 use crate::changes;
 use crate::db::Json;
-use crate::ids::{EnvironmentId, JobId, ProjectId};
+use crate::ids::{EnvironmentId, ProjectId, TaskId};
 use crate::projects::{self, Group, groups};
-use crate::queue::{self, JobKind, Options, Submission, Submitted};
+use crate::queue::{self, Options, Submission, Submitted, TaskKind};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -87,7 +87,7 @@ impl Runs {
         }
         let environment = setting.environment.as_ref().filter(|_| names_environment).map(|it| it.id.clone());
         let submission = Submission {
-            kind: JobKind::Run,
+            kind: TaskKind::Run,
             project: plan.project_id,
             name: plan.name,
             subject: (!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string()),
@@ -123,17 +123,17 @@ impl Runs {
 
     /// Asks for the same again, of the cases as they are now. It goes to the same runner while that is registered,
     /// since another's `localhost` is another app.
-    pub(crate) async fn run_again(&self, caller: &Caller, run: &JobId) -> Result<Submitted> {
-        let job = self.queue.job(caller, Scope::RunCreate, JobKind::Run, run).await?;
-        let Options { asked, healing, incognito, map, .. } = job.options.0;
+    pub(crate) async fn run_again(&self, caller: &Caller, run: &TaskId) -> Result<Submitted> {
+        let task = self.queue.task(caller, Scope::RunCreate, TaskKind::Run, run).await?;
+        let Options { asked, healing, incognito, map, .. } = task.options.0;
         let Asked { subject, environment, base_url } = asked.ok_or_else(|| Error::unknown("run"))?;
         let runners = queue::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
         let request = RunRequest {
-            timeout_seconds: Some(job.timeout_ms / 1000),
+            timeout_seconds: Some(task.timeout_ms / 1000),
             healing,
             environment: environment.map(|id| id.to_string()),
             base_url,
-            runner_id: job.pinned_runner_id.filter(|id| runners.iter().any(|runner| runner.id == *id)),
+            runner_id: task.pinned_runner_id.filter(|id| runners.iter().any(|runner| runner.id == *id)),
             incognito,
             map,
             ..RunRequest::default()

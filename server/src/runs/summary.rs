@@ -139,8 +139,8 @@ impl Report {
             *counts.entry(case.status.to_string()).or_default() += 1;
         }
         ReportView {
-            status: self.job.status,
-            reason: self.job.reason.as_ref().map(Text::to_string),
+            status: self.task.status,
+            reason: self.task.reason.as_ref().map(Text::to_string),
             may_act_until: self.may_act_until,
             failure: self.cause().map(cause_view),
             healed: self.repairs(),

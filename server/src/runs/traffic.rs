@@ -7,13 +7,13 @@ use tokio::sync::Semaphore;
 use super::{Report, RunState, StepsOf};
 use crate::Result;
 use crate::coalesce::Coalescer;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 
 const SUBMISSIONS_AT_ONCE: usize = 2;
 
 pub(crate) struct Traffic {
-    pub(super) states: Coalescer<JobId, Result<RunState>>,
-    pub(super) reports: Coalescer<(JobId, StepsOf), Result<Arc<Report>>>,
+    pub(super) states: Coalescer<TaskId, Result<RunState>>,
+    pub(super) reports: Coalescer<(TaskId, StepsOf), Result<Arc<Report>>>,
     /// For submitting several cases, which holds the steps of them all.
     pub(super) submissions: Semaphore,
 }

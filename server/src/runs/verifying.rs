@@ -7,8 +7,8 @@ use super::{RunRequest, Runs};
 use crate::Result;
 use crate::accounts::{Caller, Scope};
 use crate::cases::subject::Subject;
-use crate::ids::JobId;
-use crate::queue::JobKind;
+use crate::ids::TaskId;
+use crate::queue::TaskKind;
 
 impl Runs {
     /// The caller is a browser's owner, so the run goes to that browser.
@@ -30,12 +30,12 @@ impl Runs {
     pub(crate) async fn verification(
         &self,
         caller: &Caller,
-        run: &JobId,
+        run: &TaskId,
         language: Language,
     ) -> Result<Verification> {
-        let job = self.queue.job(caller, Scope::RunRead, JobKind::Run, run).await?;
+        let task = self.queue.task(caller, Scope::RunRead, TaskKind::Run, run).await?;
         let url = format!("{}runs/{run}", caller.server_url);
-        let reason = job.reason.map(|reason| reason.say(language));
-        Ok(Verification { run_id: run.to_string(), status: job.status.to_string(), reason, url })
+        let reason = task.reason.map(|reason| reason.say(language));
+        Ok(Verification { run_id: run.to_string(), status: task.status.to_string(), reason, url })
     }
 }

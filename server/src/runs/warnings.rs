@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{CaseReport, store};
 use crate::Result;
 use crate::db::Reader;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 
 /// One message, at the first step that gave it.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -32,7 +32,7 @@ pub struct RunWarning {
 /// In the order of the run. It needs none of the cases' steps.
 pub(super) async fn of_run(
     db: impl Reader<'_>,
-    run: &JobId,
+    run: &TaskId,
     cases: &[CaseReport],
 ) -> Result<Vec<RunWarning>> {
     let (mut warnings, mut places) = (Vec::<RunWarning>::new(), HashMap::new());

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use self::store::{Contents, ScreenshotFile};
 use crate::context::service;
-use crate::ids::{JobId, OrgId};
+use crate::ids::{OrgId, TaskId};
 use crate::text::text;
 use crate::{Error, Result, bucket};
 
@@ -25,7 +25,7 @@ impl Screenshots {
     pub(crate) async fn keep_screenshot(
         &self,
         org: &OrgId,
-        job: &JobId,
+        task: &TaskId,
         id: &ScreenshotId,
         jpeg: Bytes,
     ) -> Result<()> {
@@ -41,7 +41,7 @@ impl Screenshots {
         self.disk().ensure_room()?;
         let digest = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&jpeg));
         let contents = Contents { digest, bytes: jpeg.len() as u64 };
-        while !self.add_screenshot(org, job, id, &contents, &jpeg).await? {}
+        while !self.add_screenshot(org, task, id, &contents, &jpeg).await? {}
         Ok(())
     }
 
@@ -49,14 +49,14 @@ impl Screenshots {
     async fn add_screenshot(
         &self,
         org: &OrgId,
-        job: &JobId,
+        task: &TaskId,
         id: &ScreenshotId,
         contents: &Contents,
         jpeg: &Bytes,
     ) -> Result<bool> {
         let digest = &contents.digest;
         let shared = store::file_with(self.db().reader(), org, digest).await?;
-        let file = shared.clone().unwrap_or_else(|| ScreenshotFile::new(org, job, id, digest));
+        let file = shared.clone().unwrap_or_else(|| ScreenshotFile::new(org, task, id, digest));
         // Otherwise a file that the store has lost would take every later equal screenshot with it.
         if shared.is_none() || self.objects().head(&file.path()).await.is_err() {
             self.objects().put(&file.path(), jpeg.clone().into()).await?;
@@ -69,7 +69,7 @@ impl Screenshots {
         if stored.as_ref() != Some(&file) {
             store::drop_file(&mut tx, &file).await?;
         }
-        if stored.is_some() && !store::insert(&mut tx, org, job, id, contents).await? {
+        if stored.is_some() && !store::insert(&mut tx, org, task, id, contents).await? {
             store::release_file(&mut tx, org, digest).await?;
         }
         tx.commit().await?;
@@ -80,11 +80,11 @@ impl Screenshots {
     pub(crate) async fn settle_screenshots(
         &self,
         org: &OrgId,
-        job: &JobId,
+        task: &TaskId,
         kept: &[ScreenshotId],
     ) -> Result<()> {
         let (mut tx, mut dropped) = (self.db().begin().await?, Vec::new());
-        for id in store::drafts(&mut *tx, job).await? {
+        for id in store::drafts(&mut *tx, task).await? {
             if kept.contains(&id) {
                 store::keep_draft(&mut tx, org, &id).await?;
             } else {
@@ -125,18 +125,18 @@ impl Screenshots {
     pub(crate) async fn screenshot_of_job(
         &self,
         org: &OrgId,
-        job: &JobId,
+        task: &TaskId,
         id: &ScreenshotId,
     ) -> Result<Bytes> {
-        let Some(file) = store::file_of(self.db().reader(), org, job, id).await? else {
-            return Err(Error::NotFound(match store::have_expired(self.db().reader(), job).await? {
+        let Some(file) = store::file_of(self.db().reader(), org, task, id).await? else {
+            return Err(Error::NotFound(match store::have_expired(self.db().reader(), task).await? {
                 true => text!("screenshot-expired"),
                 false => "The runner has not sent that screenshot.".into(),
             }));
         };
         match self.objects().get(&file.path()).await {
             Err(error) if bucket::is_absent(&error) => {
-                tracing::warn!(job = %job, screenshot = %id, "The screenshot store lacks a screenshot. {error}");
+                tracing::warn!(job = %task, screenshot = %id, "The screenshot store lacks a screenshot. {error}");
                 Err(Error::NotFound("That screenshot is no longer stored.".into()))
             }
             found => Ok(found?.bytes().await?),
@@ -153,10 +153,10 @@ pub(crate) fn leave_to_sweeper(deleting: Result<()>) {
 
 impl ScreenshotFile {
     /// An upload that is repeated gets the same name. No other does, so none can land on a file that is being deleted.
-    fn new(org: &OrgId, job: &JobId, id: &ScreenshotId, digest: &str) -> Self {
-        let hash = Sha256::digest(format!("{job} {id} {digest}"));
+    fn new(org: &OrgId, task: &TaskId, id: &ScreenshotId, digest: &str) -> Self {
+        let hash = Sha256::digest(format!("{task} {id} {digest}"));
         let name = hex::encode(&hash[..16]);
-        Self { org_id: org.clone(), job_id: job.clone(), id: name.into() }
+        Self { org_id: org.clone(), job_id: task.clone(), id: name.into() }
     }
 
     pub(crate) fn path(&self) -> Path {

@@ -5,13 +5,13 @@ use cuecast_protocol::{CaseId, ScreenshotId};
 
 use crate::Result;
 use crate::db::{Reader, Tx, row, sql};
-use crate::ids::{JobId, OrgId};
+use crate::ids::{OrgId, TaskId};
 
 row!(
     #[derive(Clone, PartialEq)]
-    ScreenshotFile { org_id: OrgId, job_id: JobId, id: ScreenshotId }
+    ScreenshotFile { org_id: OrgId, job_id: TaskId, id: ScreenshotId }
 );
-row!(ScreenshotRow { job_id: JobId, digest: Option<String> });
+row!(ScreenshotRow { job_id: TaskId, digest: Option<String> });
 
 pub(crate) struct Contents {
     pub digest: String,
@@ -21,7 +21,7 @@ pub(crate) struct Contents {
 pub(crate) async fn insert(
     tx: &mut Tx,
     org: &OrgId,
-    job: &JobId,
+    task: &TaskId,
     id: &ScreenshotId,
     contents: &Contents,
 ) -> Result<bool> {
@@ -30,7 +30,7 @@ pub(crate) async fn insert(
          VALUES ($1, $2, $3, (SELECT COUNT(*) FROM recordings WHERE id = $3), $4, $5) ON CONFLICT DO NOTHING",
         org,
         id,
-        job,
+        task,
         contents.digest,
         contents.bytes
     )
@@ -72,7 +72,7 @@ pub(crate) async fn file_with(
 pub(crate) async fn file_of(
     db: impl Reader<'_>,
     org: &OrgId,
-    job: &JobId,
+    task: &TaskId,
     id: &ScreenshotId,
 ) -> Result<Option<ScreenshotFile>> {
     sql!(
@@ -81,17 +81,17 @@ pub(crate) async fn file_of(
          WHERE p.org_id = $1 AND p.id = $2 AND p.job_id = $3",
         org,
         id,
-        job
+        task
     )
     .optional(db)
     .await
 }
 
-pub(crate) async fn of_job(db: impl Reader<'_>, job: &JobId) -> Result<Vec<ScreenshotId>> {
-    sql!("SELECT id FROM pictures WHERE job_id = $1", job).all(db).await
+pub(crate) async fn of_job(db: impl Reader<'_>, task: &TaskId) -> Result<Vec<ScreenshotId>> {
+    sql!("SELECT id FROM pictures WHERE job_id = $1", task).all(db).await
 }
 
-pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<JobId>> {
+pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<TaskId>> {
     sql!(
         "SELECT DISTINCT job_id FROM pictures p WHERE draft = 1
          AND (SELECT finished_at FROM jobs WHERE id = p.job_id) IS NOT NULL"
@@ -100,8 +100,8 @@ pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<Jo
     .await
 }
 
-pub(crate) async fn drafts(db: impl Reader<'_>, job: &JobId) -> Result<Vec<ScreenshotId>> {
-    sql!("SELECT id FROM pictures WHERE job_id = $1 AND draft = 1", job).all(db).await
+pub(crate) async fn drafts(db: impl Reader<'_>, task: &TaskId) -> Result<Vec<ScreenshotId>> {
+    sql!("SELECT id FROM pictures WHERE job_id = $1 AND draft = 1", task).all(db).await
 }
 
 pub(crate) async fn keep_draft(tx: &mut Tx, org: &OrgId, id: &ScreenshotId) -> Result<bool> {
@@ -163,7 +163,7 @@ pub(crate) async fn recording_of(
     org: &OrgId,
     id: &ScreenshotId,
     case: &CaseId,
-) -> Result<Option<JobId>> {
+) -> Result<Option<TaskId>> {
     sql!(
         "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
          WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0 AND r.case_id = $3",
@@ -175,6 +175,6 @@ pub(crate) async fn recording_of(
     .await
 }
 
-pub(super) async fn have_expired(db: impl Reader<'_>, job: &JobId) -> Result<bool> {
-    sql!("SELECT pictures_expired FROM jobs WHERE id = $1", job).one(db).await
+pub(super) async fn have_expired(db: impl Reader<'_>, task: &TaskId) -> Result<bool> {
+    sql!("SELECT pictures_expired FROM jobs WHERE id = $1", task).one(db).await
 }

@@ -11,8 +11,8 @@ use crate::cases::credentials::plain_text;
 use crate::cases::store::revisions::{self, Content};
 use crate::cases::{Case, repairs};
 use crate::db::{Db, Json, Tx};
-use crate::ids::{JobId, OrgId};
-use crate::queue::JobKind;
+use crate::ids::{OrgId, TaskId};
+use crate::queue::TaskKind;
 use crate::screenshots::store::drop_screenshot;
 use crate::{Result, runs};
 
@@ -47,30 +47,30 @@ impl<'a> Scrub<'a> {
 
     /// Scrubs the jobs that have ended, which can be most of the database, without holding up other writers. If it is
     /// cut short, the step still has its value, and marking it again finishes the work. No runner may hold a job of the case.
-    pub async fn ended_jobs(&self, db: &Db, mut tx: Tx) -> Result<HashSet<JobId>> {
+    pub async fn ended_tasks(&self, db: &Db, mut tx: Tx) -> Result<HashSet<TaskId>> {
         let (takers, _) = self.revisions(&mut tx).await?;
-        let mut jobs = store::jobs_of(&mut tx, &self.case.id).await?;
+        let mut tasks = store::tasks_of(&mut tx, &self.case.id).await?;
         drop(tx);
-        jobs.retain(|job| job.finished_at.is_some());
-        for batch in jobs.chunks(JOBS_AT_A_TIME) {
+        tasks.retain(|task| task.finished_at.is_some());
+        for batch in tasks.chunks(JOBS_AT_A_TIME) {
             let mut tx = db.begin().await?;
-            for job in batch {
-                self.job(&mut tx, &job.id, &takers).await?;
+            for task in batch {
+                self.task(&mut tx, &task.id, &takers).await?;
             }
             tx.commit().await?;
         }
-        Ok(jobs.into_iter().map(|job| job.id).collect())
+        Ok(tasks.into_iter().map(|task| task.id).collect())
     }
 
     /// Scrubs everything but the jobs that are `done`.
-    pub async fn the_rest(&self, tx: &mut Tx, done: &HashSet<JobId>) -> Result<()> {
+    pub async fn the_rest(&self, tx: &mut Tx, done: &HashSet<TaskId>) -> Result<()> {
         let Self { org, case, scrubber, .. } = self;
         let (takers, screenshots) = self.revisions(tx).await?;
         for screenshot in &screenshots {
             drop_screenshot(tx, org, screenshot).await?;
         }
-        for job in store::jobs_of(tx, &case.id).await?.iter().filter(|job| !done.contains(&job.id)) {
-            self.job(tx, &job.id, &takers).await?;
+        for task in store::tasks_of(tx, &case.id).await?.iter().filter(|task| !done.contains(&task.id)) {
+            self.task(tx, &task.id, &takers).await?;
         }
         if self.has(PlaceKind::Reports) {
             repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
@@ -146,22 +146,22 @@ impl<'a> Scrub<'a> {
     }
 
     /// A run's later cases share its browser, and so may show the value too.
-    async fn job(&self, tx: &mut Tx, id: &JobId, takers: &Takers) -> Result<()> {
+    async fn task(&self, tx: &mut Tx, id: &TaskId, takers: &Takers) -> Result<()> {
         // It may have been deleted for its age since the jobs were listed.
-        let Some(mut job) = store::job(tx, id).await? else { return Ok(()) };
-        let (before, cases) = (job.clone(), store::job_cases(tx, id).await?);
+        let Some(mut task) = store::task(tx, id).await? else { return Ok(()) };
+        let (before, cases) = (task.clone(), store::task_cases(tx, id).await?);
         let own: Vec<_> = cases.iter().filter(|row| row.case_id == self.case.id).cloned().collect();
         let is_taker = |position: u32, step: u32| {
             own.iter().any(|row| row.position == position && takers.contains(&(row.revision, step)))
         };
-        if self.has(PlaceKind::Name) && job.kind == JobKind::Recording {
-            self.scrubber.text(&mut job.name);
+        if self.has(PlaceKind::Name) && task.kind == TaskKind::Recording {
+            self.scrubber.text(&mut task.name);
         }
         for mut row in cases {
             let before = row.clone();
             if self.has(PlaceKind::Name) && row.case_id == self.case.id {
                 self.scrubber.text(&mut row.name);
-                job.name = job.name.replace(&before.name, &row.name);
+                task.name = task.name.replace(&before.name, &row.name);
             }
             match &mut row.verdict {
                 Some(Json(verdict)) if self.has(PlaceKind::Reports) => {
@@ -171,7 +171,7 @@ impl<'a> Scrub<'a> {
                     if is_taker(row.position, *step) =>
                 {
                     self.quotes(failure);
-                    job.reason
+                    task.reason
                         .iter_mut()
                         .flat_map(Text::texts_mut)
                         .for_each(|reason| self.mask_quoted(reason));
@@ -179,17 +179,17 @@ impl<'a> Scrub<'a> {
                 _ => {}
             }
             if row != before {
-                store::rewrite_job_case(tx, id, &row).await?;
+                store::rewrite_task_case(tx, id, &row).await?;
             }
         }
-        self.results(tx, &job, own.first().map(|row| row.position), is_taker).await?;
-        job.reason
+        self.results(tx, &task, own.first().map(|row| row.position), is_taker).await?;
+        task.reason
             .iter_mut()
             .filter(|_| self.has(PlaceKind::Reports))
             .flat_map(Text::texts_mut)
             .for_each(|reason| self.scrubber.text(reason));
-        if job != before {
-            store::rewrite_job(tx, &job).await?;
+        if task != before {
+            store::rewrite_task(tx, &task).await?;
         }
         Ok(())
     }
@@ -197,12 +197,12 @@ impl<'a> Scrub<'a> {
     async fn results(
         &self,
         tx: &mut Tx,
-        job: &store::JobText,
+        task: &store::TaskText,
         first_position: Option<u32>,
         is_taker: impl Fn(u32, u32) -> bool,
     ) -> Result<()> {
         let (mut is_exposed, mut kept, mut dropped) = (false, HashSet::new(), HashSet::new());
-        for mut row in store::results(tx, &job.id).await? {
+        for mut row in store::results(tx, &task.id).await? {
             let (before, result) = (row.result.0.clone(), &mut row.result.0);
             if self.has(PlaceKind::Reports) {
                 self.scrubber.result(result);
@@ -213,12 +213,12 @@ impl<'a> Scrub<'a> {
             dropped.extend(result.screenshot.take_if(|_| is_exposed).map(|screenshot| screenshot.id));
             kept.extend(result.screenshot.iter().map(|screenshot| screenshot.id.clone()));
             if *result != before {
-                runs::store::replace_result(tx, &job.id, row.position, result).await?;
+                runs::store::replace_result(tx, &task.id, row.position, result).await?;
             }
         }
         // A run also keeps the screenshots of attempts that no result names. A recording's are another case's.
-        for screenshot in store::screenshots_of(tx, &job.id).await? {
-            if dropped.contains(&screenshot) || (job.kind == JobKind::Run && !kept.contains(&screenshot)) {
+        for screenshot in store::screenshots_of(tx, &task.id).await? {
+            if dropped.contains(&screenshot) || (task.kind == TaskKind::Run && !kept.contains(&screenshot)) {
                 drop_screenshot(tx, self.org, &screenshot).await?;
             }
         }

@@ -23,11 +23,11 @@ use crate::cases::store::revisions;
 use crate::cases::{self, Case, Cases};
 use crate::context::service;
 use crate::db::Tx;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::projects::Projects;
 use crate::projects::store::secret_names;
 use crate::projects::urls::checked_origin;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::runs::store::RunCase;
 use crate::screenshots::{Screenshots, leave_to_sweeper};
 use crate::text::text;
@@ -52,7 +52,7 @@ pub(crate) struct SecretMark {
 }
 
 /// What is to be done to one case.
-struct Task {
+struct Marking {
     case: Case,
     places: Vec<SecretPlace>,
     /// The value first, and then its other spellings, which are as secret.
@@ -93,7 +93,7 @@ impl<'a> Marked<'a> {
     }
 
     /// A step that types the value in another letter case must go on doing so.
-    fn task(&self, case: Case, places: Vec<SecretPlace>, origins: Vec<String>) -> Task {
+    fn marking(&self, case: Case, places: Vec<SecretPlace>, origins: Vec<String>) -> Marking {
         let mut values = Vec::from_iter([self.value.clone()].into_iter().chain(held_by(self.step)));
         let takers = places
             .iter()
@@ -106,7 +106,7 @@ impl<'a> Marked<'a> {
                 values.push(typed);
             }
         }
-        Task { case, places, values, name: None, origins, replacement: None }
+        Marking { case, places, values, name: None, origins, replacement: None }
     }
 }
 
@@ -149,17 +149,17 @@ impl Scrubbing {
         let found = places::find(&mut self.db().begin().await?, &marked).await?;
         let places = chosen(found, mark.places.as_deref(), id)?;
         let variables: BTreeSet<_> = places.iter().filter_map(|place| place.variable.clone()).collect();
-        let mut tasks = self.tasks(caller, &marked, places, &variables).await?;
-        tasks.iter_mut().for_each(|task| task.replacement.clone_from(&mark.value));
+        let mut markings = self.markings(caller, &marked, places, &variables).await?;
+        markings.iter_mut().for_each(|marking| marking.replacement.clone_from(&mark.value));
         // The marked case goes last, so that marking it again finishes whatever was cut short.
-        let own = Task { name: mark.name, origins: origins.clone(), ..tasks.remove(0) };
-        for task in tasks.iter().chain([&own]) {
-            self.begin_scrub(task).await?;
+        let own = Marking { name: mark.name, origins: origins.clone(), ..markings.remove(0) };
+        for marking in markings.iter().chain([&own]) {
+            self.begin_scrub(marking).await?;
         }
         // Tried and rolled back, so that a refusal comes before anything has changed.
         drop(self.make_variables_secret(caller, &case.project_id, &variables, &origins).await?);
-        for task in tasks.iter().chain([&own]) {
-            self.scrub(caller, task).await?;
+        for marking in markings.iter().chain([&own]) {
+            self.scrub(caller, marking).await?;
         }
         self.make_variables_secret(caller, &case.project_id, &variables, &origins).await?.commit().await?;
         let marked = self.cases.case(caller, Scope::TestWrite, id).await?;
@@ -167,13 +167,13 @@ impl Scrubbing {
     }
 
     /// One for each case that has a chosen place, or uses a chosen variable. The marked case's is first.
-    async fn tasks(
+    async fn markings(
         &self,
         caller: &Caller,
         marked: &Marked<'_>,
         mut places: Vec<SecretPlace>,
         variables: &BTreeSet<String>,
-    ) -> Result<Vec<Task>> {
+    ) -> Result<Vec<Marking>> {
         places.retain(|place| place.kind != PlaceKind::Variable);
         for name in variables {
             let users =
@@ -181,7 +181,7 @@ impl Scrubbing {
             places.extend(users.iter().map(SecretPlace::reports_of));
         }
         places.sort_by_key(|place| (place.owner_id != marked.case.id.as_str(), place.owner_id.clone()));
-        let mut tasks = Vec::new();
+        let mut markings = Vec::new();
         for own in places.chunk_by(|one, next| one.owner_id == next.owner_id) {
             let case =
                 cases::store::case(self.db().reader(), &caller.org, &own[0].owner_id.as_str().into()).await?;
@@ -189,17 +189,18 @@ impl Scrubbing {
             let recorded =
                 own.iter().find_map(|place| place.at.as_ref()).map_or("", |step| &step.context.url);
             let origins = self.cases.usual_origins(&case, recorded).await?;
-            tasks.push(marked.task(case, own.to_vec(), origins));
+            markings.push(marked.marking(case, own.to_vec(), origins));
         }
-        Ok(tasks)
+        Ok(markings)
     }
 
-    async fn scrub(&self, caller: &Caller, task: &Task) -> Result<()> {
-        let (tx, secrets) = self.begin_scrub(task).await?;
-        let done =
-            Scrub::new(&caller.org, &task.case, &secrets, &task.places).ended_jobs(self.db(), tx).await?;
-        let (mut tx, secrets) = self.begin_scrub(task).await?;
-        self.finish_scrub(&mut tx, caller, task, secrets, &done).await?;
+    async fn scrub(&self, caller: &Caller, marking: &Marking) -> Result<()> {
+        let (tx, secrets) = self.begin_scrub(marking).await?;
+        let done = Scrub::new(&caller.org, &marking.case, &secrets, &marking.places)
+            .ended_tasks(self.db(), tx)
+            .await?;
+        let (mut tx, secrets) = self.begin_scrub(marking).await?;
+        self.finish_scrub(&mut tx, caller, marking, secrets, &done).await?;
         Ok(tx.commit().await?)
     }
 
@@ -207,7 +208,7 @@ impl Scrubbing {
     pub(crate) async fn conceal_password(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         ran: &RunCase,
         (index, origin): (u32, &str),
     ) -> Result<bool> {
@@ -215,12 +216,12 @@ impl Scrubbing {
         let Some(step) = script.steps.get(index as usize) else {
             return Ok(false);
         };
-        let case = cases::store::case(&mut **tx, &job.org_id, &ran.case_id)
+        let case = cases::store::case(&mut **tx, &task.org_id, &ran.case_id)
             .await?
             .ok_or_else(|| Error::unknown("case"))?;
         self.scrub_typed_password(
             tx,
-            &job.requester(),
+            &task.requester(),
             &case,
             (index as usize, step),
             checked_origin("origin", origin)?,
@@ -255,9 +256,9 @@ impl Scrubbing {
                     cases::store::case(&mut **tx, &author.org, &own[0].owner_id.as_str().into()).await?;
                 let other = other.ok_or_else(|| Error::unknown("case"))?;
                 if other.script.0.base_url == case.script.0.base_url {
-                    let task = marked.task(other, own.to_vec(), vec![origin.clone()]);
-                    let secrets = secrets_of(tx, &task).await?;
-                    self.finish_scrub(tx, author, &task, secrets, &HashSet::new()).await?;
+                    let marking = marked.marking(other, own.to_vec(), vec![origin.clone()]);
+                    let secrets = secrets_of(tx, &marking).await?;
+                    self.finish_scrub(tx, author, &marking, secrets, &HashSet::new()).await?;
                 }
             }
         }
@@ -270,13 +271,13 @@ impl Scrubbing {
         self.db().erase_remnants().await
     }
 
-    async fn begin_scrub(&self, task: &Task) -> Result<(Tx, Vec<Secret>)> {
+    async fn begin_scrub(&self, marking: &Marking) -> Result<(Tx, Vec<Secret>)> {
         let mut tx = self.db().begin().await?;
         // Its runner does not know to mask the value, and would go on sending it in results and screenshots.
-        if let Some(job) = store::leased_job_with(&mut tx, &task.case.id, self.now()).await? {
-            return Err(Error::Conflict(text!("case-in-flight", job = job.as_str())));
+        if let Some(task) = store::leased_task_with(&mut tx, &marking.case.id, self.now()).await? {
+            return Err(Error::Conflict(text!("case-in-flight", job = task.as_str())));
         }
-        let secrets = secrets_of(&mut tx, task).await?;
+        let secrets = secrets_of(&mut tx, marking).await?;
         Ok((tx, secrets))
     }
 
@@ -284,9 +285,9 @@ impl Scrubbing {
         &self,
         tx: &mut Tx,
         caller: &Caller,
-        Task { case, places, replacement, .. }: &Task,
+        Marking { case, places, replacement, .. }: &Marking,
         mut secrets: Vec<Secret>,
-        done: &HashSet<JobId>,
+        done: &HashSet<TaskId>,
     ) -> Result<()> {
         let id = &case.id;
         Scrub::new(&caller.org, case, &secrets, places).the_rest(tx, done).await?;
@@ -330,7 +331,7 @@ fn forget_held(steps: &mut [Step], name: &str) {
 
 async fn secrets_of(
     tx: &mut Tx,
-    Task { case, values, name, origins, replacement, .. }: &Task,
+    Marking { case, values, name, origins, replacement, .. }: &Marking,
 ) -> Result<Vec<Secret>> {
     if let Some(name) = name {
         if secret_names(&mut **tx, case.id.as_str()).await?.contains(name) {

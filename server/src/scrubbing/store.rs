@@ -2,23 +2,23 @@ use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Text, Verdict};
 
 use crate::cases::store::revisions::Content;
 use crate::db::{Json, Tx, row, sql};
-use crate::ids::{JobId, ProjectId};
-use crate::queue::{JobKind, Options};
+use crate::ids::{ProjectId, TaskId};
+use crate::queue::{Options, TaskKind};
 use crate::{Result, Timestamp};
 
 row!(
     #[derive(Clone, PartialEq)]
-    JobText { id: JobId, kind: JobKind, name: String, reason: Option<Text> }
+    TaskText { id: TaskId, kind: TaskKind, name: String, reason: Option<Text> }
 );
 row!(
     #[derive(Clone, PartialEq)]
-    JobCase { position: u32, case_id: CaseId, revision: u32, name: String, verdict: Option<Json<Verdict>> }
+    TaskCase { position: u32, case_id: CaseId, revision: u32, name: String, verdict: Option<Json<Verdict>> }
 );
-row!(JobEnd { id: JobId, finished_at: Option<Timestamp> });
+row!(TaskEnd { id: TaskId, finished_at: Option<Timestamp> });
 row!(ResultRow { position: u32, result: Json<StepResult> });
-row!(RecordingText { id: JobId, start_url: String });
+row!(RecordingText { id: TaskId, start_url: String });
 row!(LatestRevision { id: CaseId, name: String, revision: u32 });
-row!(JobOptions { id: JobId, options: Json<Options> });
+row!(TaskOptions { id: TaskId, options: Json<Options> });
 
 /// Of deleted cases too.
 pub(super) async fn latest_revisions(tx: &mut Tx, project: &ProjectId) -> Result<Vec<LatestRevision>> {
@@ -28,22 +28,22 @@ pub(super) async fn latest_revisions(tx: &mut Tx, project: &ProjectId) -> Result
 }
 
 /// And some that only have a name like it.
-pub(super) async fn jobs_with_variable(
+pub(super) async fn tasks_with_variable(
     tx: &mut Tx,
     project: &ProjectId,
     name: &str,
-) -> Result<Vec<JobOptions>> {
+) -> Result<Vec<TaskOptions>> {
     let pattern = format!("%\"{name}\":%");
     sql!("SELECT id, options FROM jobs WHERE project_id = $1 AND options LIKE $2", project, pattern)
         .all(&mut **tx)
         .await
 }
 
-pub(super) async fn rewrite_options(tx: &mut Tx, job: &JobOptions) -> Result<bool> {
-    sql!("UPDATE jobs SET options = $2 WHERE id = $1", job.id, job.options).run(tx).await
+pub(super) async fn rewrite_options(tx: &mut Tx, task: &TaskOptions) -> Result<bool> {
+    sql!("UPDATE jobs SET options = $2 WHERE id = $1", task.id, task.options).run(tx).await
 }
 
-pub(super) async fn leased_job_with(tx: &mut Tx, case: &CaseId, now: Timestamp) -> Result<Option<JobId>> {
+pub(super) async fn leased_task_with(tx: &mut Tx, case: &CaseId, now: Timestamp) -> Result<Option<TaskId>> {
     sql!(
         "SELECT j.id FROM run_cases c JOIN jobs j ON j.id = c.run_id
          WHERE c.case_id = $1 AND j.lease_expires_at > $2 LIMIT 1",
@@ -75,7 +75,7 @@ pub(super) async fn rewrite_revision(
 }
 
 /// Those that ran the case, signed in with it or recorded it.
-pub(super) async fn jobs_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<JobEnd>> {
+pub(super) async fn tasks_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<TaskEnd>> {
     sql!(
         "SELECT id, finished_at FROM jobs WHERE id IN (
              SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT id FROM recordings WHERE case_id = $1)",
@@ -85,22 +85,24 @@ pub(super) async fn jobs_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<JobEnd>> {
     .await
 }
 
-pub(super) async fn job(tx: &mut Tx, id: &JobId) -> Result<Option<JobText>> {
+pub(super) async fn task(tx: &mut Tx, id: &TaskId) -> Result<Option<TaskText>> {
     sql!("SELECT id, kind, name, reason FROM jobs WHERE id = $1", id).optional(&mut **tx).await
 }
 
-pub(super) async fn rewrite_job(tx: &mut Tx, job: &JobText) -> Result<bool> {
-    sql!("UPDATE jobs SET name = $2, reason = $3 WHERE id = $1", job.id, job.name, job.reason).run(tx).await
+pub(super) async fn rewrite_task(tx: &mut Tx, task: &TaskText) -> Result<bool> {
+    sql!("UPDATE jobs SET name = $2, reason = $3 WHERE id = $1", task.id, task.name, task.reason)
+        .run(tx)
+        .await
 }
 
-pub(super) async fn job_cases(tx: &mut Tx, job: &JobId) -> Result<Vec<JobCase>> {
-    sql!("SELECT * FROM run_cases WHERE run_id = $1 ORDER BY position", job).all(&mut **tx).await
+pub(super) async fn task_cases(tx: &mut Tx, task: &TaskId) -> Result<Vec<TaskCase>> {
+    sql!("SELECT * FROM run_cases WHERE run_id = $1 ORDER BY position", task).all(&mut **tx).await
 }
 
-pub(super) async fn rewrite_job_case(tx: &mut Tx, job: &JobId, row: &JobCase) -> Result<bool> {
+pub(super) async fn rewrite_task_case(tx: &mut Tx, task: &TaskId, row: &TaskCase) -> Result<bool> {
     sql!(
         "UPDATE run_cases SET name = $3, verdict = $4 WHERE run_id = $1 AND position = $2",
-        job,
+        task,
         row.position,
         row.name,
         row.verdict
@@ -109,14 +111,14 @@ pub(super) async fn rewrite_job_case(tx: &mut Tx, job: &JobId, row: &JobCase) ->
     .await
 }
 
-pub(super) async fn results(tx: &mut Tx, job: &JobId) -> Result<Vec<ResultRow>> {
-    sql!("SELECT position, result FROM step_results WHERE run_id = $1 ORDER BY position, step", job)
+pub(super) async fn results(tx: &mut Tx, task: &TaskId) -> Result<Vec<ResultRow>> {
+    sql!("SELECT position, result FROM step_results WHERE run_id = $1 ORDER BY position, step", task)
         .all(&mut **tx)
         .await
 }
 
-pub(super) async fn screenshots_of(tx: &mut Tx, job: &JobId) -> Result<Vec<ScreenshotId>> {
-    sql!("SELECT id FROM pictures WHERE job_id = $1", job).all(&mut **tx).await
+pub(super) async fn screenshots_of(tx: &mut Tx, task: &TaskId) -> Result<Vec<ScreenshotId>> {
+    sql!("SELECT id FROM pictures WHERE job_id = $1", task).all(&mut **tx).await
 }
 
 pub(super) async fn recordings_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<RecordingText>> {

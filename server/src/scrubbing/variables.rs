@@ -111,14 +111,14 @@ impl Scrubbing {
             }
         }
         // A job keeps the variables that it was given.
-        for mut job in store::jobs_with_variable(tx, project, name).await? {
-            job.options.0.variables.remove(name);
-            job.options
+        for mut task in store::tasks_with_variable(tx, project, name).await? {
+            task.options.0.variables.remove(name);
+            task.options
                 .0
                 .login
                 .iter_mut()
                 .for_each(|login| _ = login.rewrite(|text| with_secret(text, name)));
-            store::rewrite_options(tx, &job).await?;
+            store::rewrite_options(tx, &task).await?;
         }
         rewrite_cases(tx, project, name, true).await.map(drop)
     }

@@ -6,8 +6,8 @@ use cuecast_protocol::{LeaseId, RunnerId, Text};
 
 use super::site::STEPS;
 use crate::Timestamp;
-use crate::ids::JobId;
-use crate::queue::{Ending, JobRow};
+use crate::ids::TaskId;
+use crate::queue::{Ending, TaskRow};
 use crate::runs::Report;
 use crate::status::Status;
 
@@ -19,7 +19,7 @@ fn require(holds: bool, otherwise: &'static str) -> Verdict {
 
 /// What has been seen of one run.
 pub struct Run {
-    pub id: JobId,
+    pub id: TaskId,
     pub lease: Option<LeaseId>,
     /// The steps whose results the server has said that it has.
     pub acknowledged: BTreeSet<u32>,
@@ -29,7 +29,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(id: JobId) -> Self {
+    pub fn new(id: TaskId) -> Self {
         Self { id, lease: None, acknowledged: BTreeSet::new(), ending: None, orders: 0 }
     }
 
@@ -42,47 +42,47 @@ impl Run {
         &mut self,
         step: usize,
         runner: Option<&RunnerId>,
-        job: &JobRow,
+        task: &TaskRow,
         now: Timestamp,
     ) -> Verdict {
         require(step >= self.orders, "a step acted twice")?;
         require(step == self.orders, "a step was left out")?;
         self.orders += 1;
-        require(job.runner_id.as_ref() == runner, "a step acted on a runner that the run was not given to")?;
+        require(task.runner_id.as_ref() == runner, "a step acted on a runner that the run was not given to")?;
         require(
-            job.status != Status::Lost && job.lease_expires_at > Some(now),
+            task.status != Status::Lost && task.lease_expires_at > Some(now),
             "a step acted without a lease",
         )
     }
 
-    pub fn seen(&mut self, job: &JobRow) {
-        self.ending = job.status.is_final().then(|| (job.status, job.reason.clone()));
+    pub fn seen(&mut self, task: &TaskRow) {
+        self.ending = task.status.is_final().then(|| (task.status, task.reason.clone()));
     }
 
-    pub fn swept(&self, job: &JobRow, now: Timestamp) -> Verdict {
-        let is_overdue = job.deadline_at <= now || job.lease_expires_at.is_some_and(|expiry| expiry <= now);
-        require(job.status.is_final() || !is_overdue, "a run outlived its limit or its lease")
+    pub fn swept(&self, task: &TaskRow, now: Timestamp) -> Verdict {
+        let is_overdue = task.deadline_at <= now || task.lease_expires_at.is_some_and(|expiry| expiry <= now);
+        require(task.status.is_final() || !is_overdue, "a run outlived its limit or its lease")
     }
 
-    pub fn reported(&self, Report { job, cases, .. }: &Report) -> Verdict {
+    pub fn reported(&self, Report { task, cases, .. }: &Report) -> Verdict {
         let steps = &cases[0].steps;
         require(
-            self.ending == Some((job.status, job.reason.clone())),
+            self.ending == Some((task.status, task.reason.clone())),
             "a final status or its reason changed",
         )?;
         require(
-            job.reason.as_ref().is_some_and(|reason| !reason.to_string().is_empty()),
+            task.reason.as_ref().is_some_and(|reason| !reason.to_string().is_empty()),
             "a run ended with no reason",
         )?;
         let is_kept = |step: &u32| steps[*step as usize].result.is_some();
         require(self.acknowledged.iter().all(is_kept), "an acknowledged result was lost")?;
         require(!steps[self.orders..].iter().any(|step| step.passed()), "a step passed without acting")?;
         let says_nothing_acted = matches!(
-            job.ending.as_ref().map(|ending| &ending.0),
+            task.ending.as_ref().map(|ending| &ending.0),
             Some(Ending::NotTaken { .. } | Ending::CancelledInQueue { .. } | Ending::RunnersGone)
         );
         require(!says_nothing_acted || self.orders == 0, "a run that acted is said not to have")?;
-        require(job.status != Status::Passed || self.orders == STEPS, "a run passed without acting")?;
-        require(job.status != Status::Failed, "the app was blamed for a fault that was not its own")
+        require(task.status != Status::Passed || self.orders == STEPS, "a run passed without acting")?;
+        require(task.status != Status::Failed, "the app was blamed for a fault that was not its own")
     }
 }

@@ -13,8 +13,8 @@ use crate::cases::subject::Subject;
 use crate::cases::{self, Case, Script};
 use crate::config::Config;
 use crate::db::{Json, sql};
-use crate::ids::{JobId, new_id};
-use crate::queue::{JobRow, store};
+use crate::ids::{TaskId, new_id};
+use crate::queue::{TaskRow, store};
 use crate::runs::RunRequest;
 use crate::services::Services;
 use crate::{Clock, Result, Server, Timestamp};
@@ -101,13 +101,13 @@ impl Site {
     }
 
     /// The run's orders carry its `number`.
-    pub async fn submit(&self, number: usize, seconds: u32, runner_id: Option<RunnerId>) -> Result<JobId> {
+    pub async fn submit(&self, number: usize, seconds: u32, runner_id: Option<RunnerId>) -> Result<TaskId> {
         let (base_url, timeout_seconds) = (Some(format!("{SHOP}/{number}")), Some(seconds));
         let request = RunRequest { base_url, timeout_seconds, runner_id, ..RunRequest::default() };
         Ok(self.services.runs.start_run(&self.agent, &Subject::Case(self.case.clone()), request).await?.id)
     }
 
-    pub async fn job(&self, id: &JobId) -> JobRow {
+    pub async fn task(&self, id: &TaskId) -> TaskRow {
         store::reload(self.services.db().reader(), id).await.unwrap()
     }
 

@@ -4,9 +4,9 @@ use serde_json::Value;
 use crate::Result;
 use crate::cases::repairs::RepairItem;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{JobId, RepairId};
+use crate::ids::{RepairId, TaskId};
 
-row!(FirstResult { run_id: JobId, position: u32, result: Json<Value> });
+row!(FirstResult { run_id: TaskId, position: u32, result: Json<Value> });
 row!(HealedStep { revision: u32, step: u32 });
 
 pub(super) async fn newest_format(db: impl Reader<'_>) -> Result<u64> {

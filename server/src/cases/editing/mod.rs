@@ -18,7 +18,7 @@ use super::store::{self};
 use super::{Case, Cases, Script};
 use crate::accounts::{Caller, Scope};
 use crate::db::Tx;
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::projects::references::Given;
 use crate::projects::store::suites;
 use crate::text::text;
@@ -39,9 +39,9 @@ pub(crate) enum Note {
     /// A passing replay gave steps the outcomes that they lacked, or evidence in place of imported selectors.
     Learnt,
     /// What failed this run as a regression is now expected. `step` counts from 1, and is absent for the start URL.
-    Expected { run_id: JobId, step: Option<u32> },
+    Expected { run_id: TaskId, step: Option<u32> },
     /// The steps now wait for, and expect, what this passing run saw.
-    Refreshed { run_id: JobId },
+    Refreshed { run_id: TaskId },
 }
 
 pub(crate) fn overtaken(revision: u32) -> Error {

@@ -7,7 +7,7 @@ use sqlx::any::AnyRow;
 
 use super::RepairState;
 use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
-use crate::ids::{JobId, OrgId, ProjectId, RepairId};
+use crate::ids::{OrgId, ProjectId, RepairId, TaskId};
 use crate::{Result, Timestamp};
 
 row!(
@@ -31,7 +31,7 @@ row!(
         state: RepairState,
         /// How often it has been made.
         times: u32,
-        last_run_id: JobId,
+        last_run_id: TaskId,
         created_at: Timestamp,
         /// A person's address, or a token's name.
         decided_by: Option<String>,
@@ -41,7 +41,7 @@ row!(
     }
 );
 
-row!(Spot { run_id: JobId, position: u32, step: u32 });
+row!(Spot { run_id: TaskId, position: u32, step: u32 });
 row!(CaseCount { position: u32, repairs: u32 });
 
 /// The item that one of a run's repairs is filed under.
@@ -137,7 +137,7 @@ pub(super) async fn count_waiting(db: impl Reader<'_>, project: &ProjectId) -> R
 
 pub(crate) async fn add_sighting(
     tx: &mut Tx,
-    (org, run): (&OrgId, &JobId),
+    (org, run): (&OrgId, &TaskId),
     position: u32,
     (step, repair): (u32, u32),
     item: &RepairId,
@@ -156,7 +156,7 @@ pub(crate) async fn add_sighting(
     .await
 }
 
-pub(crate) async fn sightings(db: impl Reader<'_>, run: &JobId, position: u32) -> Result<Vec<Sighting>> {
+pub(crate) async fn sightings(db: impl Reader<'_>, run: &TaskId, position: u32) -> Result<Vec<Sighting>> {
     sql!(
         "SELECT r.*, s.step AS seen_step, s.repair FROM repair_sightings s JOIN repair_items r ON r.id = s.repair_id
          WHERE s.run_id = $1 AND s.position = $2",
@@ -175,7 +175,7 @@ pub(super) async fn last_spot(db: impl Reader<'_>, item: &RepairItem) -> Result<
 }
 
 /// By position.
-pub(crate) async fn count_by_case(db: impl Reader<'_>, run: &JobId) -> Result<BTreeMap<u32, u32>> {
+pub(crate) async fn count_by_case(db: impl Reader<'_>, run: &TaskId) -> Result<BTreeMap<u32, u32>> {
     let query = sql!(
         "SELECT position, COUNT(*) AS repairs FROM repair_sightings WHERE run_id = $1 GROUP BY position",
         run

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::accounts::Source;
 use crate::cases::listing::CaseFilter;
 use crate::db::{Reader, row, sql};
-use crate::ids::{GroupId, JobId, ProjectId};
+use crate::ids::{GroupId, ProjectId, TaskId};
 use crate::page::ROWS_TO_READ;
 use crate::status::Status;
 use crate::{Result, Timestamp};
@@ -23,7 +23,7 @@ row!(
         verified_at: Option<Timestamp>,
         deleted_at: Option<Timestamp>,
         last_status: Option<Status>,
-        last_run_id: Option<JobId>,
+        last_run_id: Option<TaskId>,
         last_run_at: Option<Timestamp>,
         /// The email address of the person who recorded it, or the name of the agent's token.
         recorder_name: String,

@@ -11,7 +11,7 @@ use super::Script;
 use super::editing::assign_ids;
 use crate::accounts::Caller;
 use crate::db::{Json, Reader, Tx, row, sql};
-use crate::ids::{EnvironmentId, GroupId, JobId, OrgId, ProjectId};
+use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId, TaskId};
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
@@ -125,7 +125,7 @@ pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) ->
 pub(crate) async fn note_outcome(
     tx: &mut Tx,
     case: &CaseId,
-    run: &JobId,
+    run: &TaskId,
     status: Status,
     now: Timestamp,
 ) -> Result<bool> {

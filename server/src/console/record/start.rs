@@ -11,7 +11,7 @@ use crate::accounts::Scope;
 use crate::console::cases::group_options;
 use crate::console::form::Params;
 use crate::console::{Form, Section, Viewer};
-use crate::ids::{JobId, ProjectId};
+use crate::ids::{ProjectId, TaskId};
 use crate::projects::Project;
 use crate::projects::urls::is_loopback;
 use crate::recordings::ManualRequest;
@@ -82,7 +82,7 @@ pub(super) async fn submit(viewer: Viewer, Path(id): Path<ProjectId>, form: Form
     }
 }
 
-async fn start(viewer: &Viewer, id: &ProjectId, form: &Form) -> Result<JobId> {
+async fn start(viewer: &Viewer, id: &ProjectId, form: &Form) -> Result<TaskId> {
     let (services, caller) = (&viewer.services, &viewer.caller);
     let project = services.projects.project(caller, Scope::TestWrite, id).await?;
     if let Some(origin) = unlisted_origin(viewer, &project, form) {

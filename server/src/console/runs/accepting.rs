@@ -10,7 +10,7 @@ use maud::{Markup, html};
 use super::report::Sheet;
 use crate::Result;
 use crate::console::{Viewer, ui};
-use crate::ids::JobId;
+use crate::ids::TaskId;
 use crate::runs::Item;
 use crate::services::Services;
 use crate::status::Status;
@@ -22,12 +22,12 @@ pub(super) fn routes() -> Router<Services> {
         .route("/runs/{run}/items/{position}/refresh", post(refresh))
 }
 
-async fn accept(viewer: Viewer, Path((run, position)): Path<(JobId, u32)>) -> Result<Response> {
+async fn accept(viewer: Viewer, Path((run, position)): Path<(TaskId, u32)>) -> Result<Response> {
     viewer.services.runs.accept_regression(&viewer.caller, &run, &Item::Position(position)).await?;
     Ok(viewer.done(&viewer.here(), "outcome-done-accepted"))
 }
 
-async fn refresh(viewer: Viewer, Path((run, position)): Path<(JobId, u32)>) -> Result<Response> {
+async fn refresh(viewer: Viewer, Path((run, position)): Path<(TaskId, u32)>) -> Result<Response> {
     viewer.services.runs.refresh_case(&viewer.caller, &run, &Item::Position(position)).await?;
     Ok(viewer.done(&viewer.here(), "outcome-done-refreshed"))
 }
@@ -65,6 +65,6 @@ pub(super) fn of_pass(sheet: Sheet<'_>) -> Markup {
 }
 
 fn button(sheet: Sheet<'_>, action: &str, label: &'static str, question: &'static str) -> Markup {
-    let action = format!("/runs/{}/items/{}/{action}", sheet.job().id, sheet.reading.case().position);
+    let action = format!("/runs/{}/items/{}/{action}", sheet.task().id, sheet.reading.case().position);
     ui::post_button(&action, "", html! { (t!(sheet, label)) }, Some(t!(sheet, question)))
 }

@@ -10,22 +10,22 @@ use crate::Result;
 use crate::accounts::Scope;
 use crate::console::form::Params;
 use crate::console::{Viewer, Visitor, ui};
-use crate::ids::JobId;
-use crate::queue::{JobKind, JobRow};
+use crate::ids::TaskId;
+use crate::queue::{TaskKind, TaskRow};
 use crate::services::Services;
 use crate::text::Reads;
 
 #[derive(Clone)]
 pub(super) struct Access {
     pub visitor: Visitor,
-    run: JobId,
+    run: TaskId,
     /// A link's signature. Without one, the visitor has to be a member.
     pass: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct InPath {
-    run: JobId,
+    run: TaskId,
 }
 
 #[derive(Deserialize)]
@@ -36,14 +36,14 @@ struct InQuery {
 
 impl Access {
     /// The only way to the run, for its page, its screenshots, its events and its file alike.
-    pub async fn open(&self) -> Result<(JobRow, Option<Viewer>)> {
+    pub async fn open(&self) -> Result<(TaskRow, Option<Viewer>)> {
         let services = &self.visitor.services;
         if let Some(pass) = &self.pass {
             return Ok((services.runs.linked_run(&self.run, pass).await?, None));
         }
         let viewer = self.visitor.clone().signed_in().await?;
         Ok((
-            services.queue.job(&viewer.caller, Scope::ReportRead, JobKind::Run, &self.run).await?,
+            services.queue.task(&viewer.caller, Scope::ReportRead, TaskKind::Run, &self.run).await?,
             Some(viewer),
         ))
     }

@@ -17,7 +17,7 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
     if cases.len() == 1 {
         return html! {};
     }
-    if report.job.status.is_final() {
+    if report.task.status.is_final() {
         cases.sort_by_key(|(case, status)| {
             matches!(status, None | Some(Status::Passed)) && !report.is_unknown(case)
         });
@@ -102,7 +102,7 @@ pub(super) fn note(sheet: Sheet<'_>, case: &CaseReport) -> Option<String> {
         Verdict::Skipped { .. } if case.is_login() => t!(sheet, "report-signed-in-already"),
         Verdict::Skipped { .. } if report.login.iter().any(has_failed) => t!(sheet, "report-login-failed"),
         Verdict::Skipped { .. }
-            if report.job.options.0.stop_on_failure && report.cases.iter().any(has_failed) =>
+            if report.task.options.0.stop_on_failure && report.cases.iter().any(has_failed) =>
         {
             t!(sheet, "report-earlier-case-failed")
         }

@@ -68,13 +68,13 @@ fn table(language: Language, runs: &[(ListedRun, Option<Progress>)], now: Timest
 }
 
 fn row(language: Language, run: &ListedRun, progress: Option<Progress>, now: Timestamp) -> Markup {
-    let ListedRun { job, cases, failed_cases } = run;
-    let duration = job.finished_at.zip(job.started_at).map(|(end, start)| end.millis_since(start));
+    let ListedRun { task, cases, failed_cases } = run;
+    let duration = task.finished_at.zip(task.started_at).map(|(end, start)| end.millis_since(start));
     html! {
-        tr id=(job.id) {
-            td.fit { (ui::status(language, Some(job.status))) }
+        tr id=(task.id) {
+            td.fit { (ui::status(language, Some(task.status))) }
             td {
-                a href={ "/runs/" (job.id) } { (job.name) }
+                a href={ "/runs/" (task.id) } { (task.name) }
                 @if *cases > 1 {
                     " " span.muted.nowrap {
                         @if *failed_cases == 0 { (t!(language, "report-cases", count = *cases)) }
@@ -83,10 +83,10 @@ fn row(language: Language, run: &ListedRun, progress: Option<Progress>, now: Tim
                 }
                 @if let Some(progress) = progress { " " (progress_bar(language, progress)) }
             }
-            td.wide.muted { span.mark.quiet { (t!(language, format!("run-source-{}", job.source))) } " " (job.requester_name) }
+            td.wide.muted { span.mark.quiet { (t!(language, format!("run-source-{}", task.source))) } " " (task.requester_name) }
             td.wide.fit.numeric.muted { @if let Some(millis) = duration { (ui::duration(language, millis)) } }
-            td.fit.numeric.muted { (ui::ago(language, job.created_at, now)) }
-            td.fit { div.actions { (run_button(language, job, "plain")) } }
+            td.fit.numeric.muted { (ui::ago(language, task.created_at, now)) }
+            td.fit { div.actions { (run_button(language, task, "plain")) } }
         }
     }
 }

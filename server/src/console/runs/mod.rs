@@ -25,8 +25,8 @@ use maud::{Markup, html};
 use super::Viewer;
 use super::ui::{self, Icon};
 use crate::Result;
-use crate::ids::JobId;
-use crate::queue::{Cancellation, JobRow};
+use crate::ids::TaskId;
+use crate::queue::{Cancellation, TaskRow};
 use crate::runs::Progress;
 use crate::services::Services;
 use crate::status::Status;
@@ -54,7 +54,7 @@ pub(super) fn routes() -> Router<Services> {
         .merge(repairs::routes())
 }
 
-async fn cancel(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
+async fn cancel(viewer: Viewer, Path(run): Path<TaskId>) -> Result<Response> {
     viewer.services.runs.cancel_run(&viewer.caller, &run).await?;
     let notice = match viewer.services.queue.await_stop(&run).await? {
         Cancellation { may_act_until: Some(_), .. } => "run-may-act",
@@ -64,26 +64,26 @@ async fn cancel(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
     Ok(viewer.done(&viewer.here(), notice))
 }
 
-async fn run_again(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
+async fn run_again(viewer: Viewer, Path(run): Path<TaskId>) -> Result<Response> {
     let again = viewer.services.runs.run_again(&viewer.caller, &run).await?;
     Ok(viewer.done(&format!("/runs/{}", again.id), "run-asked-again"))
 }
 
-async fn withdraw_links(viewer: Viewer, Path(run): Path<JobId>) -> Result<Response> {
+async fn withdraw_links(viewer: Viewer, Path(run): Path<TaskId>) -> Result<Response> {
     viewer.services.runs.withdraw_links(&viewer.caller, &run).await?;
     Ok(viewer.done(&viewer.here(), "report-links-withdrawn"))
 }
 
 /// Cancel, or Run again. Both ask first, since on a live page one may take the other's place under the pointer.
-fn run_button(language: Language, job: &JobRow, class: &str) -> Markup {
-    let (action, icon, label, question) = if job.status.is_final() {
-        ("again", AGAIN, t!(language, "run-again"), t!(language, "run-again-question", name = &job.name))
+fn run_button(language: Language, task: &TaskRow, class: &str) -> Markup {
+    let (action, icon, label, question) = if task.status.is_final() {
+        ("again", AGAIN, t!(language, "run-again"), t!(language, "run-again-question", name = &task.name))
     } else {
-        let question = t!(language, "run-cancel-question", name = &job.name);
+        let question = t!(language, "run-cancel-question", name = &task.name);
         ("cancel", Icon::CLOSE, t!(language, "run-cancel"), question)
     };
     let label = html! { (icon) span.label { (label) } };
-    ui::post_button(&format!("/runs/{}/{action}", job.id), class, label, Some(question))
+    ui::post_button(&format!("/runs/{}/{action}", task.id), class, label, Some(question))
 }
 
 fn progress_bar(language: Language, progress: Progress) -> Markup {

@@ -36,10 +36,10 @@ pub(super) async fn download(access: Access) -> Result<Response> {
     let nothing = HashMap::new();
     let sheet = Sheet { language, reading: &reading, medium: Medium::File(&nothing) };
     let top = html! {
-        (ui::heading(&[], &sheet.job().name, html! {})) (summary::facts(sheet)) (summary::ending(sheet))
+        (ui::heading(&[], &sheet.task().name, html! {})) (summary::facts(sheet)) (summary::ending(sheet))
         (watched::warning(sheet)) (watched::table(sheet)) (cases::table(sheet)) (warnings::of_run(sheet))
     };
-    let (title, run) = (sheet.title(), sheet.job().id.clone());
+    let (title, run) = (sheet.title(), sheet.task().id.clone());
 
     let mut order: Vec<_> =
         reading.all().map(|case| (case.position, reading.report.status_of(case))).collect();
@@ -90,7 +90,7 @@ async fn embed_screenshots(
             if *left == 0 {
                 break;
             }
-            let jpeg = match services.runs.report_screenshot(&reading.report.job, &screenshot.id).await {
+            let jpeg = match services.runs.report_screenshot(&reading.report.task, &screenshot.id).await {
                 Err(Error::NotFound(_)) => continue,
                 jpeg => jpeg?,
             };

@@ -17,7 +17,7 @@ use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
 use crate::console::{Section, Viewer, assets, live};
 use crate::db::wakeups::Topic;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::runs::{Reading, StepReport};
 use crate::services::Services;
 use crate::status::Status;
@@ -53,8 +53,8 @@ pub(super) struct Named {
 }
 
 impl Sheet<'_> {
-    pub fn job(&self) -> &JobRow {
-        &self.reading.report.job
+    pub fn task(&self) -> &TaskRow {
+        &self.reading.report.task
     }
 
     /// Whether the reader can change things, and follow links into the console.
@@ -87,7 +87,7 @@ impl Sheet<'_> {
     }
 
     pub fn title(&self) -> String {
-        format!("{} · {}", ui::status_name(self.language, Some(self.job().status)), self.job().name)
+        format!("{} · {}", ui::status_name(self.language, Some(self.task().status)), self.task().name)
     }
 
     /// The one asked for, or else the failure, the latest of a run under way, a repair, or the first.
@@ -111,15 +111,15 @@ impl Reads for Sheet<'_> {
 }
 
 /// The version, and whether it can still change.
-async fn version(services: &Services, job: &JobRow) -> Result<(u64, bool)> {
-    let results = services.runs.results_so_far(job).await?;
-    Ok((live::version((job.status.to_string(), results)), results.is_some()))
+async fn version(services: &Services, task: &TaskRow) -> Result<(u64, bool)> {
+    let results = services.runs.results_so_far(task).await?;
+    Ok((live::version((task.status.to_string(), results)), results.is_some()))
 }
 
 pub(super) async fn page(access: Access, Params(place): Params<Place>) -> Result<Response> {
-    let (services, (job, viewer)) = (&access.visitor.services, access.open().await?);
-    let (version, is_live) = version(services, &job).await?;
-    let reading = &services.runs.reading(job, place.case).await?;
+    let (services, (task, viewer)) = (&access.visitor.services, access.open().await?);
+    let (version, is_live) = version(services, &task).await?;
+    let reading = &services.runs.reading(task, place.case).await?;
     let sheet = Sheet { language: access.language(), reading, medium: Medium::Page(&access) };
     let report = html! {
         (heading(sheet, &access))
@@ -139,7 +139,7 @@ pub(super) async fn page(access: Access, Params(place): Params<Place>) -> Result
             .document(&sheet.title(), html! { (link_bar(sheet, &access)) main { (content) } }));
     };
     let content = html! { (content) (share_dialog(sheet, &viewer)?) };
-    viewer.page(Some(&sheet.job().project_id), Section::History, &sheet.title(), content).await
+    viewer.page(Some(&sheet.task().project_id), Section::History, &sheet.title(), content).await
 }
 
 /// What `report.js` puts in place of the open step.
@@ -150,9 +150,9 @@ pub(super) async fn step_alone(access: Access, Params(place): Params<Place>) -> 
 }
 
 pub(super) async fn events(access: Access) -> Result<Response> {
-    let (visitor, (job, _)) = (access.visitor.clone(), access.open().await?);
-    let cases = visitor.services.runs.progress_of(&job).await?.cases_total;
-    Ok(live::events(&visitor, Topic::Job(job.id), cases, move || {
+    let (visitor, (task, _)) = (access.visitor.clone(), access.open().await?);
+    let cases = visitor.services.runs.progress_of(&task).await?.cases_total;
+    Ok(live::events(&visitor, Topic::Task(task.id), cases, move || {
         let access = access.clone();
         async move { Ok(version(&access.visitor.services, &access.open().await?.0).await?.0) }
     }))
@@ -164,27 +164,27 @@ pub(super) async fn screenshot(access: Access, Path(Named { screenshot }): Path<
 }
 
 fn heading(sheet: Sheet<'_>, access: &Access) -> Markup {
-    let job = sheet.job();
+    let task = sheet.task();
     let download = html! { a.button href=(access.address("/download", &[])) download { (DOWNLOAD) (t!(sheet, "report-download")) } };
     if !sheet.is_for_member() {
-        return ui::heading(&[], &job.name, download);
+        return ui::heading(&[], &task.name, download);
     }
-    let (history, case) = (format!("/projects/{}/runs", job.project_id), &sheet.reading.case().case_id);
+    let (history, case) = (format!("/projects/{}/runs", task.project_id), &sheet.reading.case().case_id);
     let more = html! {
         button type="button" data-opens="share" { (t!(sheet, "report-share")) }
         a href=(ui::address(&history, [("case", case.as_str())])) { (t!(sheet, "report-runs-of-case")) }
-        @if let Some(Subject::Plan(plan)) = job.options.0.asked.as_ref().map(|asked| &asked.subject) {
+        @if let Some(Subject::Plan(plan)) = task.options.0.asked.as_ref().map(|asked| &asked.subject) {
             a href=(ui::address(&history, [("plan", plan.as_str())])) { (t!(sheet, "report-runs-of-plan")) }
             a href={ "/plans/" (plan) } { (t!(sheet, "report-open-plan")) }
         }
     };
-    let actions = html! { (run_button(sheet.language, job, "")) (download) (ui::menu(&t!(sheet, "report-more"), more)) };
-    ui::heading(&[(history, t!(sheet, "nav-history"))], &job.name, actions)
+    let actions = html! { (run_button(sheet.language, task, "")) (download) (ui::menu(&t!(sheet, "report-more"), more)) };
+    ui::heading(&[(history, t!(sheet, "nav-history"))], &task.name, actions)
 }
 
 fn share_dialog(sheet: Sheet<'_>, viewer: &Viewer) -> Result<Markup> {
-    let url = viewer.services.runs.report_links(&viewer.caller, sheet.job())?.url;
-    let withdraw = format!("/runs/{}/links/withdraw", sheet.job().id);
+    let url = viewer.services.runs.report_links(&viewer.caller, sheet.task())?.url;
+    let withdraw = format!("/runs/{}/links/withdraw", sheet.task().id);
     Ok(html! {
         dialog #share aria-labelledby="share-title" {
             h2 #share-title { (t!(sheet, "report-share")) }
@@ -207,7 +207,7 @@ fn link_bar(sheet: Sheet<'_>, access: &Access) -> Markup {
             img src=(assets::url("icon.svg")) alt="" width="20" height="20";
             strong { "CueCast" }
             span.mark.quiet { (t!(sheet, "report-read-only")) }
-            a href={ (access.visitor.console) "runs/" (sheet.job().id) } { (t!(sheet, "report-open-in-console")) }
+            a href={ (access.visitor.console) "runs/" (sheet.task().id) } { (t!(sheet, "report-open-in-console")) }
         }
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Statu
         @if is_regression { (requests::of_step(sheet, step)) }
         div.screenshots {
             (figure(sheet, "report-recorded", step.step.screenshot.as_ref(), false))
-            (figure(sheet, "report-replayed", result.and_then(|it| it.screenshot.as_ref()), sheet.job().pictures_expired))
+            (figure(sheet, "report-replayed", result.and_then(|it| it.screenshot.as_ref()), sheet.task().pictures_expired))
         }
         @if let Some(failed) = failed { (candidates(sheet, failed)) }
         @if !is_regression { (requests::of_step(sheet, step)) }
@@ -54,7 +54,7 @@ fn why_no_result(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) ->
         Some(Status::Running) => "report-step-under-way",
         _ if step.step.disabled => "report-step-disabled",
         Some(_) => "report-step-unknown",
-        None if !sheet.job().status.is_final() => "report-step-ahead",
+        None if !sheet.task().status.is_final() => "report-step-ahead",
         None if sheet.reading.report.is_unreported(sheet.reading.case()) => "report-step-unknown",
         None => "report-step-not-reached",
     }
@@ -69,7 +69,7 @@ pub(super) fn failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
             strong { (headline(sheet.language, failure)) }
             p lang=[lang_of(&failure.message)] { (failure.message.say(sheet.language)) }
             @if failure.kind == FailureKind::RepairRejected && sheet.is_for_member() {
-                a href={ "/projects/" (sheet.job().project_id) "/repairs?state=rejected" } { (t!(sheet, "report-see-rejected")) }
+                a href={ "/projects/" (sheet.task().project_id) "/repairs?state=rejected" } { (t!(sheet, "report-see-rejected")) }
             }
             (accepting::of_failure(sheet, failure))
         }

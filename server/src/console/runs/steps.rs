@@ -25,7 +25,7 @@ pub(super) fn explorer(sheet: Sheet<'_>, access: &Access, open: &StepReport) -> 
             (outside_steps(sheet))
             // It repeats the list, which is what the keyboard and screen readers use.
             div #film aria-hidden="true" tabindex="-1" {
-                @for (step, status) in steps.iter().filter(|_| !sheet.job().pictures_expired) {
+                @for (step, status) in steps.iter().filter(|_| !sheet.task().pictures_expired) {
                     @if let Some(screenshot) = step.result.as_ref().and_then(|result| result.screenshot.as_ref()) {
                         a.(ui::tone(*status)) href=(link(step)) data-step=(step.number) tabindex="-1" aria-current=[current(step)] {
                             img loading="lazy" src=[sheet.screenshot_source(&screenshot.id)] alt="";

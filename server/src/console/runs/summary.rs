@@ -10,13 +10,13 @@ use crate::status::Status;
 use crate::text::{lang_of, t};
 
 pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
-    let (language, reading, job) = (sheet.language, sheet.reading, sheet.job());
+    let (language, reading, task) = (sheet.language, sheet.reading, sheet.task());
     let fact = |key: &'static str, value: Markup| html! { div { dt { (t!(sheet, key)) } dd { (value) } } };
     let (repairs, is_for_member) = (reading.healed.values().sum::<u32>(), sheet.is_for_member());
     html! {
         dl.facts.run-facts {
-            (fact("run-status", html! { span role="status" { (ui::status(language, Some(job.status))) } }))
-            @if job.status == Status::Running {
+            (fact("run-status", html! { span role="status" { (ui::status(language, Some(task.status))) } }))
+            @if task.status == Status::Running {
                 (fact("report-progress", progress_bar(language, reading.progress)))
             } @else if let [case] = &reading.report.cases[..] && !case.steps.is_empty() {
                 @let passed = case.steps.iter().filter(|step| step.passed()).count();
@@ -24,8 +24,8 @@ pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
             }
             @if let Some(millis) = reading.report.duration_ms() { (fact("run-duration", html! { (ui::duration(language, millis)) })) }
             @if repairs > 0 { (fact("report-repairs", html! { (repairs) })) }
-            (fact("run-time", ui::moment(job.created_at)))
-            (fact("run-source", html! { (t!(sheet, format!("run-source-{}", job.source))) @if is_for_member { " · " (job.requester_name) } }))
+            (fact("run-time", ui::moment(task.created_at)))
+            (fact("run-source", html! { (t!(sheet, format!("run-source-{}", task.source))) @if is_for_member { " · " (task.requester_name) } }))
             @if let Some(name) = &reading.environment { (fact("report-environment", html! { (name) })) }
             // A paired browser is named for its owner's address.
             @if is_for_member && let Some(name) = &reading.runner { (fact("report-runner", html! { (name) })) }
@@ -35,21 +35,21 @@ pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
 
 /// Why the run is waiting, or why it ended where that is no case's failure.
 pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
-    let job = sheet.job();
+    let task = sheet.task();
     let has_failure =
         sheet.reading.report.cause().is_some_and(|cause| cause.failure.kind != FailureKind::Stopped);
-    let said = match (&job.ending, &job.reason) {
+    let said = match (&task.ending, &task.reason) {
         (Some(ending), _) => {
             html! { (ending.0.clone().renaming(|by| sheet.person(by)).text().say(sheet.language)) }
         }
-        (None, Some(reason)) if job.status != Status::Passed && !has_failure => {
+        (None, Some(reason)) if task.status != Status::Passed && !has_failure => {
             html! { (t!(sheet, "report-runner-stopped")) " " span lang=[lang_of(reason)] { (reason.say(sheet.language)) } }
         }
-        _ if job.status == Status::Queued => html! { (t!(sheet, "report-queued")) },
+        _ if task.status == Status::Queued => html! { (t!(sheet, "report-queued")) },
         _ => return html! {},
     };
     html! {
-        p #ending .callout.(ui::tone(Some(job.status))) { (said) }
+        p #ending .callout.(ui::tone(Some(task.status))) { (said) }
         @if sheet.reading.report.may_act_until.is_some() { p #may-act .callout.warn { (t!(sheet, "run-may-act")) } }
     }
 }

@@ -16,7 +16,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 
 pub(crate) use self::pollers::{Offer, Place, Poller};
-use crate::ids::{JobId, OrgId};
+use crate::ids::{OrgId, TaskId};
 
 const RECHECK: Duration = Duration::from_secs(1);
 
@@ -24,8 +24,8 @@ const RECHECK: Duration = Duration::from_secs(1);
 pub(crate) enum Topic {
     /// A job was submitted.
     Queue(OrgId),
-    /// Anything happened to the job.
-    Job(JobId),
+    /// Anything happened to the run or recording.
+    Task(TaskId),
     /// The job under this lease has ended.
     Lease(LeaseId),
     /// The runner takes other jobs than before.

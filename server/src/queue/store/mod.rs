@@ -4,19 +4,19 @@ use cuecast_protocol::runner::Claim;
 use cuecast_protocol::{LeaseId, RunnerId, Text};
 use sqlx::any::AnyRow;
 
-use super::{Ending, JobKind, Options, Submission};
+use super::{Ending, Options, Submission, TaskKind};
 use crate::accounts::{Caller, Source};
 use crate::db::wakeups::{Offer, Poller};
 use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
-use crate::ids::{JobId, OrgId, ProjectId};
+use crate::ids::{OrgId, ProjectId, TaskId};
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
-row!(#[derive(Clone)] JobRow {
-    id: JobId,
+row!(#[derive(Clone)] TaskRow {
+    id: TaskId,
     org_id: OrgId,
     project_id: ProjectId,
-    kind: JobKind,
+    kind: TaskKind,
     name: String,
     options: Json<Options>,
     source: Source,
@@ -56,7 +56,7 @@ impl FromRow for Backlog {
 pub(crate) async fn insert(
     tx: &mut Tx,
     caller: &Caller,
-    id: &JobId,
+    id: &TaskId,
     new: &Submission,
     pinned: Option<&RunnerId>,
     now: Timestamp,
@@ -83,25 +83,25 @@ pub(crate) async fn insert(
     .await
 }
 
-pub(crate) async fn job(db: impl Reader<'_>, id: &JobId) -> Result<Option<JobRow>> {
+pub(crate) async fn task(db: impl Reader<'_>, id: &TaskId) -> Result<Option<TaskRow>> {
     sql!("SELECT * FROM jobs WHERE id = $1", id).optional(db).await
 }
 
 /// Reads a job again, for a caller that was already allowed to see it.
-pub(crate) async fn reload(db: impl Reader<'_>, id: &JobId) -> Result<JobRow> {
+pub(crate) async fn reload(db: impl Reader<'_>, id: &TaskId) -> Result<TaskRow> {
     sql!("SELECT * FROM jobs WHERE id = $1", id).one(db).await
 }
 
-pub(crate) async fn lock(tx: &mut Tx, id: &JobId) -> Result<JobRow> {
+pub(crate) async fn lock(tx: &mut Tx, id: &TaskId) -> Result<TaskRow> {
     let found = sql!("SELECT * FROM jobs WHERE id = $1 /* FOR NO KEY UPDATE */", id).locking(tx).await?;
     Ok(found.into_iter().next().ok_or(sqlx::Error::RowNotFound)?)
 }
 
-pub(super) async fn status(db: impl Reader<'_>, id: &JobId) -> Result<Status> {
+pub(super) async fn status(db: impl Reader<'_>, id: &TaskId) -> Result<Status> {
     sql!("SELECT status FROM jobs WHERE id = $1", id).one(db).await
 }
 
-pub(crate) async fn by_key(db: impl Reader<'_>, caller: &Caller, key: &str) -> Result<Option<JobRow>> {
+pub(crate) async fn by_key(db: impl Reader<'_>, caller: &Caller, key: &str) -> Result<Option<TaskRow>> {
     sql!(
         "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND idempotency_key = $3",
         caller.org,
@@ -116,7 +116,7 @@ pub(super) async fn joinable(
     db: impl Reader<'_>,
     caller: &Caller,
     fingerprint: &str,
-) -> Result<Option<JobRow>> {
+) -> Result<Option<TaskRow>> {
     sql!(
         "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND arguments_hash = $3
          AND finished_at IS NULL AND joinable = 1 ORDER BY created_at DESC LIMIT 1",
@@ -129,12 +129,12 @@ pub(super) async fn joinable(
 }
 
 /// The call that made the job has had its answer, so the same call again means a new job.
-pub(crate) async fn close_to_joiners(tx: &mut Tx, id: &JobId) -> Result<bool> {
+pub(crate) async fn close_to_joiners(tx: &mut Tx, id: &TaskId) -> Result<bool> {
     sql!("UPDATE jobs SET joinable = 0 WHERE id = $1 AND joinable = 1", id).run(tx).await
 }
 
 /// Renews the lease that a claim was given before, and whose reply went missing.
-pub(super) async fn reclaim(tx: &mut Tx, id: &JobId, expiry: Timestamp) -> Result<Option<JobRow>> {
+pub(super) async fn reclaim(tx: &mut Tx, id: &TaskId, expiry: Timestamp) -> Result<Option<TaskRow>> {
     sql!("UPDATE jobs SET lease_expires_at = $2 WHERE id = $1 AND status = 'running' RETURNING *", id, expiry)
         .optional(&mut **tx)
         .await
@@ -150,7 +150,7 @@ pub(super) async fn claim(
     lease: &LeaseId,
     now: Timestamp,
     expiry: Timestamp,
-) -> Result<Option<JobRow>> {
+) -> Result<Option<TaskRow>> {
     let taking = sql!(
         "UPDATE jobs SET status = 'running', runner_id = $2, claim_id = $3, lease_id = $4, started_at = $5,
              lease_expires_at = $6, deadline_at = CASE kind WHEN 'recording' THEN $5 + timeout_ms ELSE deadline_at END
@@ -169,23 +169,23 @@ pub(super) async fn claim(
 }
 
 /// The organisation is checked afterwards, so that only the lease's own index can serve the query.
-pub(super) async fn by_lease(db: impl Reader<'_>, org: &OrgId, lease: &LeaseId) -> Result<Option<JobRow>> {
-    let job = sql!("SELECT * FROM jobs WHERE lease_id = $1", lease).optional::<JobRow>(db).await?;
+pub(super) async fn by_lease(db: impl Reader<'_>, org: &OrgId, lease: &LeaseId) -> Result<Option<TaskRow>> {
+    let job = sql!("SELECT * FROM jobs WHERE lease_id = $1", lease).optional::<TaskRow>(db).await?;
     Ok(job.filter(|job| job.org_id == *org))
 }
 
-pub(super) async fn lock_by_lease(tx: &mut Tx, org: &OrgId, lease: &LeaseId) -> Result<Option<JobRow>> {
+pub(super) async fn lock_by_lease(tx: &mut Tx, org: &OrgId, lease: &LeaseId) -> Result<Option<TaskRow>> {
     let query = sql!("SELECT * FROM jobs WHERE lease_id = $1 /* FOR NO KEY UPDATE */", lease);
-    Ok(query.locking::<JobRow>(tx).await?.pop().filter(|job| job.org_id == *org))
+    Ok(query.locking::<TaskRow>(tx).await?.pop().filter(|job| job.org_id == *org))
 }
 
 /// `None` gives the lease back.
-pub(super) async fn set_lease_expiry(tx: &mut Tx, id: &JobId, expiry: Option<Timestamp>) -> Result<bool> {
+pub(super) async fn set_lease_expiry(tx: &mut Tx, id: &TaskId, expiry: Option<Timestamp>) -> Result<bool> {
     sql!("UPDATE jobs SET lease_expires_at = $2 WHERE id = $1", id, expiry).run(tx).await
 }
 
 /// Takes the lease away, whether or not its runner can hear of that.
-pub(super) async fn withdraw_lease(tx: &mut Tx, id: &JobId) -> Result<bool> {
+pub(super) async fn withdraw_lease(tx: &mut Tx, id: &TaskId) -> Result<bool> {
     sql!(
         "UPDATE jobs SET withdrawn_lease_until = lease_expires_at, lease_expires_at = NULL
          WHERE id = $1 AND lease_expires_at IS NOT NULL",
@@ -197,7 +197,7 @@ pub(super) async fn withdraw_lease(tx: &mut Tx, id: &JobId) -> Result<bool> {
 
 pub(super) async fn end(
     tx: &mut Tx,
-    id: &JobId,
+    id: &TaskId,
     status: Status,
     reason: &Text,
     now: Timestamp,
@@ -214,13 +214,13 @@ pub(super) async fn end(
     .await
 }
 
-pub(super) async fn set_ending(tx: &mut Tx, id: &JobId, ending: &Ending) -> Result<bool> {
+pub(super) async fn set_ending(tx: &mut Tx, id: &TaskId, ending: &Ending) -> Result<bool> {
     sql!("UPDATE jobs SET ending = $2 WHERE id = $1 AND status IN ('queued', 'running')", id, Json(ending))
         .run(tx)
         .await
 }
 
-pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<JobId>> {
+pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<TaskId>> {
     sql!(
         "SELECT id FROM jobs WHERE reason IS NULL AND deadline_at <= $1 UNION ALL
          SELECT id FROM jobs WHERE lease_expires_at <= $1 AND status = 'running' AND deadline_at > $1",
@@ -241,7 +241,7 @@ pub(super) async fn backlogs(db: impl Reader<'_>) -> Result<Vec<Backlog>> {
     .await
 }
 
-pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) -> Result<Vec<JobRow>> {
+pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) -> Result<Vec<TaskRow>> {
     sql!(
         "SELECT * FROM jobs WHERE org_id = $1 AND status = 'queued' AND project_id = $2
          AND pinned_runner_id IS NOT DISTINCT FROM $3 AND requester = $4 LIMIT $5",
@@ -255,12 +255,12 @@ pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) ->
     .await
 }
 
-pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<Vec<JobRow>> {
+pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<Vec<TaskRow>> {
     sql!("SELECT * FROM jobs WHERE runner_id = $1 AND lease_expires_at IS NOT NULL", runner).all(db).await
 }
 
 /// The running jobs of runners whose token was revoked, was rotated or has expired. A browser's goes with its pairing.
-pub(super) async fn held_without_token(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<JobRow>> {
+pub(super) async fn held_without_token(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<TaskRow>> {
     sql!(
         "SELECT * FROM jobs WHERE lease_expires_at > $1 AND status = 'running' AND (
              SELECT COUNT(*) FROM runners r JOIN tokens t ON t.id = r.token_id WHERE r.id = jobs.runner_id

@@ -9,7 +9,7 @@ use sqlx::any::AnyRow;
 use crate::accounts::{Caller, RunnerCaller};
 use crate::db::wakeups::Poller;
 use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
-use crate::ids::{JobId, OrgId, ProjectId, UserId};
+use crate::ids::{OrgId, ProjectId, TaskId, UserId};
 use crate::queue::Submission;
 use crate::{Result, Timestamp};
 
@@ -44,7 +44,7 @@ row!(StandingRow { name: String, organisation: String, owner: Option<String>, ta
 pub(crate) struct Claimant {
     pub poller: Poller,
     /// The job that this same claim was given before.
-    pub held: Option<JobId>,
+    pub held: Option<TaskId>,
 }
 
 impl FromRow for Claimant {

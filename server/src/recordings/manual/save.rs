@@ -11,9 +11,9 @@ use crate::cases::editing::{self, overtaken};
 use crate::cases::{self, Case, Script, steps};
 use crate::db::{Json, Reader, Tx};
 use crate::error::checked_name;
-use crate::ids::{GroupId, JobId, new_id};
+use crate::ids::{GroupId, TaskId, new_id};
 use crate::projects::urls::checked_origins;
-use crate::queue::{self, JobKind, JobRow, Options, Submission};
+use crate::queue::{self, Options, Submission, TaskKind, TaskRow};
 use crate::recordings::Recordings;
 use crate::recordings::finish::used_by;
 use crate::recordings::store::{self, Recording};
@@ -70,19 +70,19 @@ impl Recordings {
             Some(_) if cases::store::revise(&mut tx, caller, &mut case, self.now()).await? => case.revision,
             Some(old) => return Err(overtaken(old.revision)),
         };
-        let job = match earlier {
-            Some(job) => job.id,
+        let task = match earlier {
+            Some(task) => task.id,
             None => self.insert_saved_job(&mut tx, caller, draft, &case).await?,
         };
-        store::set_case(&mut tx, &job, &case.id, revision).await?;
+        store::set_case(&mut tx, &task, &case.id, revision).await?;
         tx.commit().await?;
         Ok(saved)
     }
 
     /// For the slower of two saves that crossed.
     async fn saved_draft(&self, caller: &Caller, draft: &str) -> Result<SavedDraft> {
-        let job = saved_job(self.db().reader(), caller, draft).await?;
-        let basis = self.basis(job.as_ref(), &Destination::default()).await?;
+        let task = saved_job(self.db().reader(), caller, draft).await?;
+        let basis = self.basis(task.as_ref(), &Destination::default()).await?;
         let case =
             self.cases.editable_case(caller, &basis.ok_or_else(|| Error::unknown("recording"))?.0).await?;
         Ok(SavedDraft {
@@ -95,13 +95,13 @@ impl Recordings {
     /// The case and revision that the draft replaces, if any.
     async fn basis(
         &self,
-        earlier: Option<&JobRow>,
+        earlier: Option<&TaskRow>,
         destination: &Destination,
     ) -> Result<Option<(CaseId, u32)>> {
-        let Some(job) = earlier else {
+        let Some(task) = earlier else {
             return Ok(destination.mends.as_ref().map(|mend| (mend.case_id.clone(), mend.revision)));
         };
-        let recording = store::recording(self.db().reader(), &job.id).await?;
+        let recording = store::recording(self.db().reader(), &task.id).await?;
         Ok(recording.case_id.zip(recording.revision))
     }
 
@@ -143,9 +143,9 @@ impl Recordings {
         caller: &Caller,
         draft: &str,
         case: &Case,
-    ) -> Result<JobId> {
+    ) -> Result<TaskId> {
         let submission = Submission {
-            kind: JobKind::Recording,
+            kind: TaskKind::Recording,
             project: case.project_id.clone(),
             name: case.name.clone(),
             subject: None,
@@ -157,7 +157,7 @@ impl Recordings {
             idempotency_key: Some(key_of(draft)?),
             fingerprint: String::new(),
         };
-        let id: JobId = new_id("rec");
+        let id: TaskId = new_id("rec");
         queue::store::insert(tx, caller, &id, &submission, None, self.now()).await?;
         let Script { base_url, start_url, .. } = case.script.0.clone();
         store::insert(
@@ -167,8 +167,10 @@ impl Recordings {
             &Recording { base_url, start_url, group_id: None, case_id: None, revision: None },
         )
         .await?;
-        let job = queue::store::reload(&mut **tx, &id).await?;
-        self.queue.end_job(tx, &job, Status::Passed, &text!("reason-saved", case = case.id.as_str())).await?;
+        let task = queue::store::reload(&mut **tx, &id).await?;
+        self.queue
+            .end_job(tx, &task, Status::Passed, &text!("reason-saved", case = case.id.as_str()))
+            .await?;
         Ok(id)
     }
 
@@ -180,10 +182,10 @@ impl Recordings {
         id: &ScreenshotId,
         jpeg: Bytes,
     ) -> Result<()> {
-        let job =
+        let task =
             saved_job(self.db().reader(), caller, draft).await?.ok_or_else(|| Error::unknown("recording"))?;
-        self.screenshots.keep_screenshot(&job.org_id, &job.id, id, jpeg).await?;
-        self.tidy_recording(&job.id).await
+        self.screenshots.keep_screenshot(&task.org_id, &task.id, id, jpeg).await?;
+        self.tidy_recording(&task.id).await
     }
 }
 
@@ -191,8 +193,10 @@ fn key_of(draft: &str) -> Result<String> {
     checked_name("draft", &format!("draft {draft}"))
 }
 
-async fn saved_job(db: impl Reader<'_>, caller: &Caller, draft: &str) -> Result<Option<JobRow>> {
-    Ok(queue::store::by_key(db, caller, &key_of(draft)?).await?.filter(|job| job.kind == JobKind::Recording))
+async fn saved_job(db: impl Reader<'_>, caller: &Caller, draft: &str) -> Result<Option<TaskRow>> {
+    Ok(queue::store::by_key(db, caller, &key_of(draft)?)
+        .await?
+        .filter(|task| task.kind == TaskKind::Recording))
 }
 
 /// A mended case keeps its name and its place, whichever environment it was replayed in.

@@ -11,10 +11,10 @@ use crate::cases::credentials::conceal_start_url;
 use crate::cases::plans::cannot_reuse_login;
 use crate::cases::{self, repairs};
 use crate::error::checked_name;
-use crate::ids::{GroupId, JobId, ProjectId};
+use crate::ids::{GroupId, ProjectId, TaskId};
 use crate::preparation::{Setting, refuse_unsupported};
 use crate::projects::urls::is_loopback;
-use crate::queue::{JobKind, JobRow, Options, Submission};
+use crate::queue::{Options, Submission, TaskKind, TaskRow};
 use crate::recordings::Recordings;
 use crate::recordings::start::split;
 use crate::recordings::store::{self, Recording};
@@ -53,7 +53,7 @@ impl Recordings {
         caller: &Caller,
         project: &ProjectId,
         request: ManualRequest,
-    ) -> Result<JobId> {
+    ) -> Result<TaskId> {
         let project = self.projects.project(caller, Scope::TestWrite, project).await?;
         let name = request.name.filter(|name| !name.trim().is_empty());
         let name = name.map(|name| checked_name("name", &name)).transpose()?;
@@ -76,7 +76,7 @@ impl Recordings {
         caller: &Caller,
         id: &CaseId,
         request: MendRequest,
-    ) -> Result<JobId> {
+    ) -> Result<TaskId> {
         let case = self.cases.editable_case(caller, id).await?;
         let script = &case.script.0;
         let last = script.steps.len() + usize::from(!request.retarget);
@@ -111,7 +111,7 @@ impl Recordings {
         destination: Destination,
         recording: Recording,
         incognito: bool,
-    ) -> Result<JobId> {
+    ) -> Result<TaskId> {
         let url: Url = self.projects.checked_url(
             caller,
             &setting.project.settings.0,
@@ -125,7 +125,7 @@ impl Recordings {
         }
         let is_mending = destination.mends.is_some();
         let submission = Submission {
-            kind: JobKind::Recording,
+            kind: TaskKind::Recording,
             project: setting.project.id.clone(),
             name,
             subject: None,
@@ -143,27 +143,27 @@ impl Recordings {
         };
         let mut tx = self.queue.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
-        let job = self.queue.submit(&mut tx, caller, &submission).await?;
-        if !job.joined {
+        let task = self.queue.submit(&mut tx, caller, &submission).await?;
+        if !task.joined {
             let (start_url, secrets) = match is_mending {
                 true => (recording.start_url, Vec::new()),
                 false => conceal_start_url(&recording.base_url, &recording.start_url),
             };
-            self.projects.seal_secrets(&mut tx, &caller.org, job.id.as_str(), &secrets).await?;
-            store::insert(&mut tx, &caller.org, &job.id, &Recording { start_url, ..recording }).await?;
-            setting.attach(&mut tx, caller, &job.id, &[]).await?;
+            self.projects.seal_secrets(&mut tx, &caller.org, task.id.as_str(), &secrets).await?;
+            store::insert(&mut tx, &caller.org, &task.id, &Recording { start_url, ..recording }).await?;
+            setting.attach(&mut tx, caller, &task.id, &[]).await?;
         }
         tx.commit().await?;
-        Ok(job.id)
+        Ok(task.id)
     }
 
     /// Adds the secrets of the case to mend to `secrets`.
     pub(in crate::recordings) async fn handover(
         &self,
-        job: &JobRow,
+        task: &TaskRow,
         secrets: &mut Vec<Secret>,
     ) -> Result<Option<Box<Handover>>> {
-        let Some(destination) = job.options.0.by_hand.clone() else { return Ok(None) };
+        let Some(destination) = task.options.0.by_hand.clone() else { return Ok(None) };
         let (mut opening, mut steps, mut rejected_repairs) = Default::default();
         if let Some(Mend { case_id, revision, .. }) = &destination.mends {
             let script = cases::store::script(self.db().reader(), case_id, *revision).await?;

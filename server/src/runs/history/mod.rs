@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::store::{ListedRun, Pulse};
 use super::{Progress, Runs};
 use crate::accounts::{Caller, Scope, Source};
-use crate::ids::{JobId, PlanId, ProjectId};
+use crate::ids::{PlanId, ProjectId, TaskId};
 use crate::page::{Page, unknown_cursor};
-use crate::queue::{self, JobRow};
+use crate::queue::{self, TaskRow};
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
@@ -34,7 +34,7 @@ pub(crate) struct RunFilter {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct RunSummary {
-    pub id: JobId,
+    pub id: TaskId,
     pub project_id: ProjectId,
     pub name: String,
     /// The case, group or plan that was asked for.
@@ -51,20 +51,20 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
-    pub(super) fn of(job: JobRow) -> Self {
+    pub(super) fn of(task: TaskRow) -> Self {
         Self {
-            id: job.id,
-            project_id: job.project_id,
-            name: job.name,
-            subject_id: job.subject_id,
-            status: job.status,
-            source: job.source,
-            requester: job.requester,
-            requester_name: job.requester_name,
-            runner_id: job.runner_id,
-            created_at: job.created_at,
-            started_at: job.started_at,
-            finished_at: job.finished_at,
+            id: task.id,
+            project_id: task.project_id,
+            name: task.name,
+            subject_id: task.subject_id,
+            status: task.status,
+            source: task.source,
+            requester: task.requester,
+            requester_name: task.requester_name,
+            runner_id: task.runner_id,
+            created_at: task.created_at,
+            started_at: task.started_at,
+            finished_at: task.finished_at,
         }
     }
 }
@@ -78,7 +78,7 @@ impl Runs {
     ) -> Result<Page<RunSummary>> {
         let project = self.projects.meant_project(caller, Scope::RunRead, project).await?.id;
         let Page { items, next_cursor } = self.page_of_runs(&project, filter).await?;
-        Ok(Page { items: items.into_iter().map(|run| RunSummary::of(run.job)).collect(), next_cursor })
+        Ok(Page { items: items.into_iter().map(|run| RunSummary::of(run.task)).collect(), next_cursor })
     }
 
     /// A page of runs, with the progress of each that is under way.
@@ -92,8 +92,8 @@ impl Runs {
         let Page { items: runs, next_cursor } = self.page_of_runs(project, filter).await?;
         let mut items = Vec::new();
         for run in runs {
-            let progress = match run.job.status {
-                Status::Running => Some(super::store::progress(self.db().reader(), &run.job.id).await?),
+            let progress = match run.task.status {
+                Status::Running => Some(super::store::progress(self.db().reader(), &run.task.id).await?),
                 _ => None,
             };
             items.push((run, progress));
@@ -111,12 +111,12 @@ impl Runs {
         let before = match filter.cursor.as_deref() {
             Some(id) => {
                 let last_seen =
-                    queue::store::job(db, &id.into()).await?.filter(|job| job.project_id == *project);
+                    queue::store::task(db, &id.into()).await?.filter(|task| task.project_id == *project);
                 (last_seen.ok_or_else(unknown_cursor)?.created_at, id)
             }
             None => (Timestamp(i64::MAX), ""),
         };
         let before = filter.until.map_or(before, |until| before.min((until, "")));
-        Ok(Page::first_of(store::page(db, project, filter, before).await?, |run| run.job.id.as_str()))
+        Ok(Page::first_of(store::page(db, project, filter, before).await?, |run| run.task.id.as_str()))
     }
 }

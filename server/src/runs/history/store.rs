@@ -2,13 +2,13 @@ use sqlx::any::AnyRow;
 
 use super::RunFilter;
 use crate::db::{FromRow, Reader, Sql, read, row, sql};
-use crate::ids::{JobId, ProjectId};
+use crate::ids::{ProjectId, TaskId};
 use crate::page::ROWS_TO_READ;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::{Result, Timestamp};
 
 pub(crate) struct ListedRun {
-    pub job: JobRow,
+    pub task: TaskRow,
     pub cases: u32,
     /// Those that failed, or were under way when something broke.
     pub failed_cases: u32,
@@ -17,7 +17,7 @@ pub(crate) struct ListedRun {
 impl FromRow for ListedRun {
     fn from_row(row: &AnyRow) -> Result<Self> {
         Ok(Self {
-            job: JobRow::from_row(row)?,
+            task: TaskRow::from_row(row)?,
             cases: read(row, "cases")?,
             failed_cases: read(row, "failed_cases")?,
         })
@@ -27,7 +27,7 @@ impl FromRow for ListedRun {
 row!(
     /// Changes whenever one of a project's runs is asked for, begins, takes a step or ends.
     #[derive(Hash)]
-    Pulse { newest: Option<JobId>, unfinished: u32, started: u32, steps_done: u32 }
+    Pulse { newest: Option<TaskId>, unfinished: u32, started: u32, steps_done: u32 }
 );
 
 /// A page of the runs whose ids `$ids` selects.

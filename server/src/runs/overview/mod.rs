@@ -14,7 +14,7 @@ use crate::cases::repairs::{self, RepairItem};
 use crate::cases::store::revisions;
 use crate::db::Tx;
 use crate::ids::ProjectId;
-use crate::queue::JobRow;
+use crate::queue::TaskRow;
 use crate::status::Status;
 use crate::{Error, Result, Timestamp};
 
@@ -134,27 +134,27 @@ impl Runs {
     pub(super) async fn tally(
         &self,
         tx: &mut Tx,
-        job: &JobRow,
+        task: &TaskRow,
         case: &RunCase,
         status: Status,
     ) -> Result<()> {
         if status == Status::Cancelled {
             return Ok(());
         }
-        let Some(duration_ms) = store::set_outcome(tx, &job.id, case.position, status).await? else {
+        let Some(duration_ms) = store::set_outcome(tx, &task.id, case.position, status).await? else {
             return Ok(());
         };
         let (now, pass_ms) = (self.now(), (status == Status::Passed).then_some(duration_ms));
-        store::add_to_tally(tx, job, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
+        store::add_to_tally(tx, task, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
         if matches!(status, Status::Passed | Status::Failed) {
-            let options = &job.options.0;
+            let options = &task.options.0;
             let place =
                 self.vault().fingerprint("place of a streak", &(&options.environment, &options.base_url))?;
             let case =
                 (&case.case_id, revisions::after_learning(&mut **tx, &case.case_id, case.revision).await?);
             let earlier = store::streak(&mut **tx, case, &place).await?.unwrap_or_default();
             let (recent, flips) = extended(earlier, status == Status::Passed);
-            store::set_streak(tx, job, case, &place, (&recent, flips), now).await?;
+            store::set_streak(tx, task, case, &place, (&recent, flips), now).await?;
         }
         Ok(())
     }

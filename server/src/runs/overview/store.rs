@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::DAY_MS;
 use crate::db::{Reader, Tx, row, sql};
-use crate::ids::{JobId, ProjectId};
-use crate::queue::JobRow;
+use crate::ids::{ProjectId, TaskId};
+use crate::queue::TaskRow;
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
@@ -20,7 +20,7 @@ row!(
         id: CaseId,
         name: String,
         last_status: Status,
-        last_run_id: JobId,
+        last_run_id: TaskId,
         last_run_at: Timestamp,
         /// Its place among that run's cases.
         position: u32,
@@ -42,7 +42,7 @@ row!(
 /// The first outcome stays. Returns how long the case took, if this one is the first.
 pub(super) async fn set_outcome(
     tx: &mut Tx,
-    run: &JobId,
+    run: &TaskId,
     position: u32,
     status: Status,
 ) -> Result<Option<u32>> {
@@ -61,7 +61,7 @@ pub(super) async fn set_outcome(
 /// somewhere in its first minute. `pass_ms` is `None` unless the case passed.
 pub(super) async fn add_to_tally(
     tx: &mut Tx,
-    run: &JobRow,
+    run: &TaskRow,
     period: Timestamp,
     pass_ms: Option<u32>,
 ) -> Result<()> {
@@ -128,7 +128,7 @@ pub(super) async fn streak(
 /// A run of an older revision that ends late changes nothing.
 pub(super) async fn set_streak(
     tx: &mut Tx,
-    run: &JobRow,
+    run: &TaskRow,
     (case, revision): (&CaseId, u32),
     place: &str,
     (recent, flips): (&str, u32),
