@@ -90,7 +90,11 @@ async fn found(server: &Server, email: &str) -> Setup {
 
 impl Site {
     pub async fn new() -> Self {
-        let (data, database) = (Arc::new(TempDir::new().unwrap()), Arc::new(Database::create().await));
+        Self::of(TempDir::new().unwrap(), Database::create().await)
+    }
+
+    fn of(data: TempDir, database: Database) -> Self {
+        let (data, database) = (Arc::new(data), Arc::new(database));
         Self { config: Config { database_url: database.url.clone(), ..config(&data) }, data, database }
     }
 
@@ -117,7 +121,9 @@ impl App {
     }
 
     pub async fn start_with(adjust: impl FnOnce(&mut Config)) -> Self {
-        let mut site = Site::new().await;
+        let data = TempDir::new().unwrap();
+        let database = Database::migrated(data.path()).await;
+        let mut site = Site::of(data, database);
         adjust(&mut site.config);
         site.start(async |server| found(server, "owner@example.test").await).await
     }
