@@ -14,7 +14,7 @@ import { BINARY, assertText, serveApp, startCueCast, until } from './support/ind
 
 const cuecast = await startCueCast({ headless: true });
 const app = await serveApp({ '/': '<p>Hello</p>' });
-const case_id = await cuecast.record(app.url(), [assertText('Hello')]);
+const case_id = await cuecast.write(app.url(), [assertText('Hello')]);
 // While this is open the runner is busy, so a run waits for as long as a test needs.
 const recording = await cuecast.startRecording(app.url());
 

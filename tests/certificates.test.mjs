@@ -10,7 +10,7 @@ import { after, test } from 'node:test';
 import { createServer } from 'node:tls';
 import { assertText, launch, run, scratch, serveApp, startCueCast } from './support/index.mjs';
 
-const cuecast = await startCueCast({ headless: true });
+const cuecast = await startCueCast({ runner: false });
 after(() => cuecast.close());
 
 const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(scratch(), name));
@@ -48,7 +48,7 @@ test('a runner says that its Chrome refuses what the command trusts', ON_LINUX, 
 
 test('a local run is refused before it would wait for such a Chrome', ON_LINUX, async () => {
   const app = await serveApp({ '/': 'Hello' });
-  const caseId = await cuecast.record(app.url(), [assertText('Hello')]);
+  const caseId = await cuecast.write(app.url(), [assertText('Hello')]);
   const { code, stderr } = await run(['run', caseId, '--local'], trustedByCommands);
   assert.match(stderr, CHROME_REFUSES);
   assert.equal(code, 3);

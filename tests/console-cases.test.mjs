@@ -137,7 +137,7 @@ test('a value that is marked secret leaves the data folder, and the case still p
 
 test('an upload is added with a file from the disk', async (context) => {
   const app = await serve(context, ORDER);
-  const id = await cuecast.record(app.url(), [assertText('Invoice')]);
+  const id = await cuecast.write(app.url(), [assertText('Invoice')]);
   const page = await open(context, cuecast);
   await page.goto(`/cases/${id}`);
   await named(page, 'textbox', 'Expected').fill('合计 42');
@@ -172,7 +172,7 @@ test('a step does not act on a look-alike on the page that a disabled or deleted
 
 test('Run makes a new run on a page that Back has brought back', async (context) => {
   const app = await serve(context, ORDER);
-  const id = await cuecast.record(app.url(), [assertText('Invoice')]);
+  const id = await cuecast.write(app.url(), [assertText('Invoice')]);
   const page = await open(context, cuecast);
   await page.goto(`/cases/${id}`);
   const key = () => page.locator('[name=idempotency_key]').inputValue();
@@ -184,7 +184,7 @@ test('Run makes a new run on a page that Back has brought back', async (context)
 
 test('cases are searched, grouped, run, deleted and restored together', async (context) => {
   const app = await serve(context, ORDER);
-  for (const name of ['打印 A', '打印 B']) await cuecast.record(app.url(), [click(button('Print'))], { name });
+  for (const name of ['打印 A', '打印 B']) await cuecast.write(app.url(), [click(button('Print'))], { name });
   const page = await open(context, cuecast);
   await page.goto(list);
   await named(page, 'button', 'New group').click();

@@ -13,7 +13,7 @@ after(async () => {
 });
 const project = `/projects/${cuecast.setup.project_id}`;
 const cases = {};
-for (const name of ['Browse', 'Order', 'Refund']) cases[name] = await cuecast.record(app.url(), [assertText('Welcome')], { name });
+for (const name of ['Browse', 'Order', 'Refund']) cases[name] = await cuecast.write(app.url(), [assertText('Welcome')], { name });
 
 async function call(route, body, session) {
   const [method, path] = route.split(' ');

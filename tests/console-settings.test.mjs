@@ -105,7 +105,7 @@ test('a link opens after signing in, and the language and theme are chosen by ke
 test('a plan is put together in order, with login preparation, and run', async (context) => {
   const app = await serveApp({ '/': '<h1>Welcome</h1>' });
   context.after(() => app.close());
-  for (const name of ['Browse', 'Order', 'Sign in']) await cuecast.record(app.url(), [assertText('Welcome')], { name });
+  for (const name of ['Browse', 'Order', 'Sign in']) await cuecast.write(app.url(), [assertText('Welcome')], { name });
   const page = await open(context, cuecast);
   await follow(link(page, 'Plans'));
   await assertAccessible(page);

@@ -4,12 +4,12 @@ import {
   BRIEFLY, assertText, button, click, css, fill, label, link, otherSite, press, startFlows, upload, within,
 } from './support/index.mjs';
 
-const { flow } = await startFlows();
+const { flow, sharedFlow } = await startFlows();
 
 const PANEL = `<button onclick="saw(location.search)">Approve</button>`;
 const panels = (names) => names.map((name) => `<iframe title=${name} src="/panel?${name}"></iframe>`).join('');
 
-flow('the frame is part of what identifies an element', {
+sharedFlow('the frame is part of what identifies an element', {
   pages: { '/': panels(['Leave', 'Expenses']), '/panel': PANEL },
   actions: [click(within(css('iframe[title=Expenses]'), button('Approve')))],
   sees: ['?Expenses'],
@@ -25,7 +25,7 @@ flow("a frame's twin is not taken for it", {
   fails: { kind: 'not_found' },
 });
 
-flow('input reaches a scaled frame of another site inside another frame, far down the page', {
+sharedFlow('input reaches a scaled frame of another site inside another frame, far down the page', {
   pages: (origin) => ({
     '/': `<div style="height: 1400px"></div><iframe src="${otherSite(origin)}/outer" width=700 height=420 style="border: 9px solid; padding: 14px"></iframe>`,
     '/outer': `<iframe src="${origin}/inner" width=800 height=500 style="transform: scale(.5); transform-origin: 20% 30%"></iframe>`,
@@ -36,7 +36,7 @@ flow('input reaches a scaled frame of another site inside another frame, far dow
   sees: ['a.txt', '120'],
 });
 
-flow('blank, srcdoc and shadowed frames are part of the page', {
+sharedFlow('blank, srcdoc and shadowed frames are part of the page', {
   pages: `<iframe title=Written id=written></iframe><iframe title=Inline srcdoc="<button onclick='parent.saw(2)'>Two</button>"></iframe><div id=host></div><script>
     written.contentDocument.write('<body contenteditable aria-label=Editor oninput="parent.saw(1)"></body>'); written.contentDocument.close();
     host.attachShadow({ mode: 'open' }).innerHTML = '<iframe srcdoc="<button onclick=parent.saw(3)>Three</button>"></iframe>'</script>`,
@@ -44,7 +44,7 @@ flow('blank, srcdoc and shadowed frames are part of the page', {
   sees: ['1', '2', '3'],
 });
 
-flow('a step waits for the frame that the one before reloaded', {
+sharedFlow('a step waits for the frame that the one before reloaded', {
   pages: {
     '/': `<a href="/panel?new" target=main>Requests</a><iframe name=main src="/panel?old"></iframe>`,
     '/panel': (request) => ({ body: PANEL, delay: request.url.endsWith('new') ? 400 : 0 }),
@@ -79,7 +79,7 @@ flow('a popup that opens late, or that its opener writes, takes the next steps',
 
 const SIGN = { body: `<button onclick="saw('popup'); window.close()">Done</button>`, delay: 200 };
 
-flow('a popup is current until it closes, and then its opener again', {
+sharedFlow('a popup is current until it closes, and then its opener again', {
   pages: { '/': `<button onclick="window.open('/sign', '', 'width=420,height=320')">Sign</button><button onclick="saw('opener')">Done</button>`, '/sign': SIGN },
   actions: [click(button('Sign')), click(button('Done')), click(button('Done'))],
   sees: ['popup', 'opener'],

@@ -11,7 +11,10 @@ const output = (program, args, options) => execFileSync(program, args, { encodin
 
 test('the archive holds the binary, the extension and the licence, and with no display its demo passes outside the checkout and leaves no files', () => {
   const cwd = scratch();
-  const archive = output(join(ROOT, 'scripts/package'), ['--binary', BINARY, '--out', cwd]);
+  // Like a release build, and a third of the size to compress.
+  const stripped = join(scratch(), 'cuecast');
+  output('strip', ['-o', stripped, BINARY]);
+  const archive = output(join(ROOT, 'scripts/package'), ['--binary', stripped, '--out', cwd]);
   const digest = createHash('sha256').update(readFileSync(archive)).digest('hex');
   assert.equal(readFileSync(`${archive}.sha256`, 'utf8'), `${digest}  ${basename(archive)}\n`);
 

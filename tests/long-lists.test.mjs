@@ -1,14 +1,14 @@
 // A long list is described only in part at first. What is left out must never change which element gets the input.
 import { BRIEFLY, assertText, button, click, fill, label, link, row, select, startFlows, within } from './support/index.mjs';
 
-const { flow } = await startFlows();
+const { flow, sharedFlow } = await startFlows();
 
 const numbers = Array.from({ length: 120 }, (_, index) => index + 100);
 const lots = (name = (n) => `Lot ${n}`, action = 'Bid') =>
   `<table><tr><th>Lot<th>Note<th></th>${numbers.map((n) => `<tr><td>${name(n)}<td><input aria-label=Note><td><button onclick="saw(${n})">${action}</button>`).join('')}</table>`;
 const inLot = (n, target) => within(row(`Lot ${n}`), target);
 
-flow('rows are found in a long table whose order has changed', {
+sharedFlow('rows are found in a long table whose order has changed', {
   pages: lots(),
   actions: [click(inLot(160, button('Bid'))), fill(inLot(101, label('Note')), '加急'), assertText('Lot 219'), click(inLot(219, button('Bid')))],
   sees: ['160', '219'],
@@ -50,7 +50,7 @@ for (const [where, rival] of Object.entries({
   });
 }
 
-flow('a long select keeps all of its options', {
+sharedFlow('a long select keeps all of its options', {
   pages: `<label>Branch <select onchange="saw(this.value)">${[1, 2, 3].flatMap((hundred) => numbers.map((n) => `<option>${hundred}-${n}`)).join('')}</select></label>`,
   actions: [select(label('Branch'), '2-150')],
   sees: ['2-150'],

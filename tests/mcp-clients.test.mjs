@@ -11,7 +11,7 @@ const TOOLS = `cancel_recording cancel_run finish_recording get_case get_plan ge
 const cuecast = await startCueCast();
 const app = await serveApp({ '/': `<button onclick="saw('saved')">Save</button>` });
 after(() => Promise.all([cuecast.close(), app.close()]));
-const case_id = await cuecast.record(app.url(), [click(button('Save'))]);
+const case_id = await cuecast.write(app.url(), [click(button('Save'))]);
 
 const CLIENTS = {
   async '2025-11-25'() {

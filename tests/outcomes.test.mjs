@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { BRIEFLY, assertText, button, click, fill, label, link, otherSite, startFlows } from './support/index.mjs';
 import { antDesign, elementPlus } from './support/libraries.mjs';
 
-const { flow } = await startFlows();
+const { flow, sharedFlow } = await startFlows();
 
 const post = (path) => `fetch('${path}', { method: 'POST', body: '{}' })`;
 const json = (body, more) => ({ body: JSON.stringify(body), ...more });
@@ -83,7 +83,7 @@ flow('a field that turns invalid as it is typed fails the step that sends its fo
   ...failsAt(2, /^Step 2 left a field invalid: "客户名称" \(至少两个字\)/),
 });
 
-flow('a form that was rejected on purpose passes', { pages: antForm(REQUIRED), actions: [SAVE] });
+sharedFlow('a form that was rejected on purpose passes', { pages: antForm(REQUIRED), actions: [SAVE] });
 
 flow('a form that was rejected on purpose, and now goes through, fails', {
   pages: { '/': antForm(REQUIRED), '/save.json': '{}' },
@@ -186,7 +186,7 @@ flow('polls, analytics, images, aborted requests and exceptions only warn', {
   verify: warnsOf(/unread.json answered 503/, /news.json answered 503/, /collect answered 404/, /logo.png/, /chat is not defined/, /cached.json was sent at recording/),
 });
 
-flow('red data, a question and a reworded success are no errors', {
+sharedFlow('red data, a question and a reworded success are no errors', {
   pages: form(`note.innerHTML = '<b role=status class=alert-success>Saved</b>'`),
   ...SAVE_AND_PUBLISH,
   later: form(`note.innerHTML = '<b role=status class=alert-success>Done, 0 failed</b> <span class="tag tag-error">Unpaid</span>' +

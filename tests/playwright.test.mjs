@@ -7,7 +7,7 @@ import { ownersApi } from './support/home.mjs';
 import {
   ROOT, assertPassed, assertText, assertThat, button, capture, check, click, css, doubleClick, drag, fill, hover, label,
   launch, link, navigate, placeholder, press, rightClick, role, row, scroll, select, serveApp, startCueCast, testId, text,
-  uncheck, upload, within,
+  uncheck, until, upload, within,
 } from './support/index.mjs';
 import { antDesign } from './support/libraries.mjs';
 import { playwrightProject } from './support/playwright.mjs';
@@ -25,13 +25,35 @@ async function exportTo(project, ...args) {
   return { stderr, code: project.read(stderr.match(/Wrote (.*)/)[1]) };
 }
 
-async function serve(context, pages) {
-  const app = await serveApp(pages);
-  context.after(() => app.close());
-  return app;
+/**
+ * Playwright takes seconds to start, so tests that give it the same `env` share a project and one run of it. Each
+ * exports its cases to the project, and returns a function that checks the outcomes, which are keyed by case name.
+ */
+function sharingOneRun(env) {
+  const preparations = [];
+  let ran;
+  async function prepareAndRun() {
+    const [project, checks] = [playwrightProject(), []];
+    for (const prepare of preparations) checks.push(await prepare(project));
+    return { checks, outcomes: await project.test(env) };
+  }
+  return (name, prepare) => {
+    const index = preparations.push(prepare) - 1;
+    test(name, async () => {
+      const { checks, outcomes } = await (ran ??= prepareAndRun());
+      await checks[index](outcomes);
+    });
+  };
 }
 
-test("the sample shop's cases pass, with and without login preparation", async () => {
+const testWithSecrets = sharingOneRun({ SECRET_1: password, LOGIN_SECRET_1: password });
+const testWithoutSecrets = sharingOneRun({});
+
+function assertAllPassed(outcomes, ...names) {
+  for (const name of names) assert.equal(outcomes[name], 'passed', `${name}: ${outcomes[name]}`);
+}
+
+testWithSecrets("the sample shop's cases pass, with and without login preparation", async (project) => {
   const [product, status] = ['Jasmine pearls, 80 g', role('status')];
   const signIn = [fill(label('Username'), username), fill(label('Password'), password), click(button('Sign in'))];
   const login = await cuecast.record(`${shopUrl}/login`, signIn, { name: 'Sign in' });
@@ -55,16 +77,13 @@ test("the sample shop's cases pass, with and without login preparation", async (
     assertThat(role('link', 'Edit'), 'count', '8'), assertThat(undefined, 'text_lacks', '龙井'),
   ], { name: '修改商品', environment: 'shop' });
 
-  const project = playwrightProject();
   await exportTo(project, login, '--env', 'shop');
   const { code, stderr } = await exportTo(project, 'Add, find and delete a product');
   assert.match(stderr, /^Wrote .*add-find-and-delete-a-product\.spec\.ts\nTo run it, set SECRET_1\n$/);
   assert.match(code, /page\.getByRole\('button', \{ name: 'Save product', exact: true \}\)\.click\(\)/);
   assert.ok(!code.includes(password));
   assert.match((await exportTo(project, '修改商品')).stderr, /set LOGIN_SECRET_1\n/);
-  assert.deepEqual(await project.test({ SECRET_1: password, LOGIN_SECRET_1: password }), {
-    'Sign in': 'passed', 'Add, find and delete a product': 'passed', 修改商品: 'passed',
-  });
+  return (outcomes) => assertAllPassed(outcomes, 'Sign in', 'Add, find and delete a product', '修改商品');
 });
 
 async function imported(file, name) {
@@ -72,29 +91,29 @@ async function imported(file, name) {
   return items.find((item) => item.name === name).id;
 }
 
-/** Exports the cases to a new project, and runs them there. */
-async function outcomesOf(ids, env) {
-  const project = playwrightProject();
-  for (const id of ids) await exportTo(project, id);
-  return project.test(env);
+/** Exports a case as it was imported, and again, as "NAME with evidence", once a replay has given it that. */
+async function exportBeforeAndAfterReplay(project, id) {
+  await exportTo(project, id);
+  assertPassed(await cuecast.replay(id));
+  const { name, revision } = await api('GET', `/cases/${id}`);
+  await api('PATCH', `/cases/${id}`, { revision, name: `${name} with evidence` });
+  await exportTo(project, id);
 }
 
-test("the sample shop's imported cases pass, with their selectors and then with their evidence", async () => {
+testWithSecrets("the sample shop's imported cases pass, with their selectors and then with their evidence", async (project) => {
   const onShop = (name) => JSON.parse(readFileSync(join(ROOT, 'tests/fixtures', name), 'utf8').replaceAll('http://127.0.0.1:7421', shopUrl));
   const ids = [
     await imported({ ...onShop('shop.recording.json'), title: 'A flow' }, 'A flow'),
     await imported(onShop('shop.side'), 'Add a product'),
   ];
-  const passes = { 'A flow': 'passed', 'Add a product': 'passed' };
-  assert.deepEqual(await outcomesOf(ids, { SECRET_1: password }), passes);
-  for (const id of ids) assertPassed(await cuecast.replay(id));
-  assert.deepEqual(await outcomesOf(ids, { SECRET_1: password }), passes);
+  for (const id of ids) await exportBeforeAndAfterReplay(project, id);
+  return (outcomes) => assertAllPassed(outcomes, 'A flow', 'A flow with evidence', 'Add a product', 'Add a product with evidence');
 });
 
 const SIZES = `<select id=size aria-label=Size onchange="saw(value)"><option value=s>Small<option value=l>Large</select>`;
 
-test('an imported case chooses by value, fills a date, reads fields and closes a tab as replay does', async (context) => {
-  const app = await serve(context, {
+testWithoutSecrets('an imported case chooses by value, fills a date, reads fields and closes a tab as replay does', async (project) => {
+  const app = await serveApp({
     '/': `${SIZES}<input id=day aria-label=Day type=date onchange="saw(value)"><input id=code aria-label=Code value=A7>
       <input id=note aria-label=Note><a href=/tab target=_blank>Receipt</a><button id=done onclick="saw(note.value)">Done</button>`,
     '/tab': '<h1>Paid</h1>',
@@ -106,19 +125,23 @@ test('an imported case chooses by value, fills a date, reads fields and closes a
     ['assertText', 'css=h1', 'Paid'], ['close'], ['selectWindow', 'handle=${root}'], ['click', 'id=done'],
   ].map(([command, target, value, more]) => ({ command, target, value, ...more }));
   const id = await imported({ name: 'Forms', url: app.origin, tests: [{ id: 'fields', name: 'Fields', commands }] }, 'Fields');
-  const inPlaywright = async () => assert.deepEqual(await outcomesOf([id]), { Fields: 'passed' });
-  for (const run of [inPlaywright, async () => assertPassed(await cuecast.replay(id)), inPlaywright]) {
-    await run();
-    await app.waitFor('A7');
-    assert.deepEqual(app.takeEvents(), ['l', '2031-05-14', 'A7']);
-  }
+  const events = ['l', '2031-05-14', 'A7'];
+  await exportBeforeAndAfterReplay(project, id);
+  await app.waitFor('A7');
+  assert.deepEqual(app.takeEvents(), events);
+  return async (outcomes) => {
+    assertAllPassed(outcomes, 'Fields', 'Fields with evidence');
+    await until('both to end', () => app.events.filter((event) => event === 'A7').length === 2);
+    assert.deepEqual(app.events, [...events, ...events]);
+  };
 });
 
-test("a select's text is what is chosen in it, and not any of its options", async (context) => {
-  const app = await serve(context, { '/': SIZES });
+testWithoutSecrets("a select's text is what is chosen in it, and not any of its options", async (project) => {
+  const app = await serveApp({ '/': SIZES });
   const id = await cuecast.record(app.url(), [assertText('Small', label('Size'), { timeout_ms: 1500 })], { name: 'Chosen' });
   app.swap({ '/': SIZES.replace('value=l', 'value=l selected') });
-  assert.match((await outcomesOf([id])).Chosen, /Received.*Large/);
+  await exportTo(project, id);
+  return ({ Chosen }) => assert.match(Chosen, /Received.*Large/);
 });
 
 const ODD = 'It\'s "a" `b` ${c} </script> \\ */ >> 茶';
@@ -148,8 +171,8 @@ const PAGES = {
       h(Select, { options: ['Ash', 'Fir', 'Yew'].map((value) => ({ value })) }))))`),
 };
 
-test('each kind of step does to the page what it did at recording, and odd names stay text', async (context) => {
-  const app = await serve(context, PAGES);
+testWithoutSecrets('each kind of step does to the page what it did at recording, and odd names stay text', async (project) => {
+  const app = await serveApp(PAGES);
   const id = await cuecast.record(app.url('/app/'), [
     capture(role('heading', 'Order 7302'), 'class', { pattern: '(?P<id>\\d+)' }), assertThat(css('dd'), 'text_matches', '(?i)^42\\.0+$'),
     assertText('Open', testId('state')), assertThat(text('Secret'), 'hidden'), assertThat(undefined, 'text_lacks', 'Secret'),
@@ -165,17 +188,17 @@ test('each kind of step does to the page what it did at recording, and odd names
   ], { name: ODD });
   const recorded = app.takeEvents();
 
-  const project = playwrightProject();
   assert.doesNotMatch((await exportTo(project, id)).stderr, /warning/);
-  assert.deepEqual(await project.test(), { [ODD]: 'passed' });
-  assert.deepEqual(app.events, recorded);
+  return (outcomes) => {
+    assertAllPassed(outcomes, ODD);
+    assert.deepEqual(app.events, recorded);
+  };
 });
 
-test('a test stops before it acts on another row, without its secret, or with a step that was not written', async (context) => {
+testWithoutSecrets('a test stops before it acts on another row, without its secret, or with a step that was not written', async (project) => {
   const table = (...names) => `<table>${names.map((name) => `<tr><td>${name}<td><button onclick="saw('${name}')">Delete</button>`).join('')}</table>`;
-  const app = await serve(context, { '/': `${table('Ash', 'Ash Grove')}<input type=password aria-label=PIN>` });
+  const app = await serveApp({ '/': `${table('Ash', 'Ash Grove')}<input type=password aria-label=PIN>` });
   const remove = (name) => click(css(`tr:nth-child(${name === 'Ash' ? 1 : 2}) button`), { timeout_ms: 1500 });
-  const project = playwrightProject();
   await exportTo(project, await cuecast.record(app.url(), [remove('Ash')], { name: 'Gone' }));
   await exportTo(project, await cuecast.record(app.url(), [remove('Ash Grove'), fill(label('PIN'), 'pin-4711')], { name: 'Secret' }));
 
@@ -188,9 +211,10 @@ test('a test stops before it acts on another row, without its secret, or with a 
   assert.match(code, /\/\/ TODO Step 2 .*\n +\/\/ Step 3 .* is switched off/);
 
   app.swap({ '/': table('Ash Grove') });
-  const { Gone, Secret, Gap } = await project.test();
-  assert.match(Gone, /Timeout 1500ms exceeded/);
-  assert.match(Secret, /Set the environment variable SECRET_1/);
-  assert.match(Gap, /marked TODO/);
-  assert.deepEqual(app.events, []);
+  return ({ Gone, Secret, Gap }) => {
+    assert.match(Gone, /Timeout 1500ms exceeded/);
+    assert.match(Secret, /Set the environment variable SECRET_1/);
+    assert.match(Gap, /marked TODO/);
+    assert.deepEqual(app.events, []);
+  };
 });

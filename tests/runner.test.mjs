@@ -35,7 +35,7 @@ test('it takes a job after a server restart', async (context) => {
 
 test('a heartbeat stops a run at its time limit, and frees the runner', async (context) => {
   const app = await serve(context, ORDER);
-  const caseId = await cuecast.record(app.url(), [click(button('Order'), { timeout_ms: 600_000 })]);
+  const caseId = await cuecast.write(app.url(), [click(button('Order'), { timeout_ms: 600_000 })]);
   app.swap('Closed');
   assert.equal((await cuecast.replay(caseId, { timeout_seconds: 2 })).status, 'timed_out');
   app.swap(ORDER);
@@ -45,7 +45,7 @@ test('a heartbeat stops a run at its time limit, and frees the runner', async (c
 
 test('a start page that does not load fails the run with the cause', async (context) => {
   const app = await serve(context, ORDER);
-  const caseId = await cuecast.record(app.url(), [click(button('Order'))]);
+  const caseId = await cuecast.write(app.url(), [click(button('Order'))]);
   app.close();
   assertFailed(await cuecast.replay(caseId), { kind: 'navigation', message: /did not load: net::ERR_CONNECTION_REFUSED/ });
 });

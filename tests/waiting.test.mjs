@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { button, click, fill, label, link, row, startFlows, within } from './support/index.mjs';
 
-const { flow } = await startFlows();
+const { flow, sharedFlow } = await startFlows();
 
-flow('a button is clicked only once it is there, enabled, uncovered and at rest', {
+sharedFlow('a button is clicked only once it is there, enabled, uncovered and at rest', {
   pages: `<div id=spinner style="position: fixed; inset: 0" onclick="saw('spinner')"></div><script>
     const ship = Object.assign(document.createElement('button'), { textContent: 'Ship', disabled: true });
     ship.onclick = () => saw(ship.getAnimations().length ? 'moving' : 'shipped');
@@ -18,14 +18,14 @@ flow('a button is clicked only once it is there, enabled, uncovered and at rest'
 const NEXT = `<button onclick="saw('new page')">Accept</button>`;
 const leaving = (how) => `<button onclick="${how}">Go on</button><button onclick="saw('old page')">Accept</button>`;
 
-flow('a step waits for a navigation that begins late and is slower than it was', {
+sharedFlow('a step waits for a navigation that begins late and is slower than it was', {
   pages: { '/': leaving(`setTimeout(() => location = '/hop', 200)`), '/hop': { redirect: '/next' }, '/next': NEXT },
   actions: [click(button('Go on')), click(button('Accept'))],
   sees: ['new page'],
   later: { '/hop': { redirect: '/next', delay: 900 } },
 });
 
-flow('a step that has come to open a page waits for that page to load', {
+sharedFlow('a step that has come to open a page waits for that page to load', {
   pages: `<button onclick="save.hidden = false">Edit</button><button id=save hidden onclick="saw('saved')">Save</button>`,
   later: {
     '/': `<button onclick="location = '/edit'">Edit</button>`,
@@ -40,14 +40,14 @@ const SEARCH = `<input aria-label=Search oninput="clearTimeout(timer); timer = s
   let timer, found = 'everything';
   async function search() { await fetch('/token.json'); found = await (await fetch('/found.json')).json() }</script>`;
 
-flow('a step waits for a debounced request, and for the one that follows it', {
+sharedFlow('a step waits for a debounced request, and for the one that follows it', {
   pages: { '/': SEARCH, '/token.json': '0', '/found.json': '"tea"' },
   actions: [fill(label('Search'), 'tea'), click(button('Export'))],
   sees: ['tea'],
   later: { '/token.json': { body: '0', delay: 400 }, '/found.json': { body: '"tea"', delay: 400 } },
 });
 
-flow('polling, streams, downloads and spinners do not hold a step up', {
+sharedFlow('polling, streams, downloads and spinners do not hold a step up', {
   pages: {
     '/': `<button onclick="saw('watch'); new EventSource('/hang.json')">Watch</button><a href="/empty">Ping</a>
       <button id=pulse onclick="saw('stop')">Stop</button><script>fetch('/hang.json'); setInterval(() => fetch('/poll.json?' + Date.now()), 60);
@@ -71,14 +71,14 @@ flow('a late request is waited for although the page polls the same path', {
   sees: ['2'],
 });
 
-flow('a step waits for a panel to slide away from its twin', {
+sharedFlow('a step waits for a panel to slide away from its twin', {
   pages: `<div id=old style="position: absolute; top: 80px"><button onclick="saw('old')">Confirm</button></div>
     <button onclick="old.animate({ opacity: 0 }, 500).onfinish = () => old.innerHTML = '<button onclick=saw(&quot;new&quot;)>Confirm</button>'">Switch</button>`,
   actions: [click(button('Switch')), click(button('Confirm'))],
   sees: ['new'],
 });
 
-flow("a page's errors and failed requests are kept with their step", {
+sharedFlow("a page's errors and failed requests are kept with their step", {
   pages: { '/': `<button onclick="fetch('/save.json', { method: 'POST' }).then(() => null.total)">Save</button>`, '/save.json': { status: 503 } },
   actions: [click(button('Save'))],
   verify({ steps: [step], app }) {

@@ -1,7 +1,7 @@
 // The page is tested as it is: its workers and worklets run, at recording and at replay.
 import { assertText, button, click, otherSite, startFlows } from './support/index.mjs';
 
-const { flow } = await startFlows();
+const { sharedFlow } = await startFlows();
 
 const page = (script) => `<button onclick="run().then((answer) => document.body.append(answer))">Run</button><script>
   const reply = (port) => new Promise((resume) => port.onmessage = ({ data }) => resume(data));
@@ -41,5 +41,5 @@ const KINDS = {
 };
 
 for (const [kind, pages] of Object.entries(KINDS)) {
-  flow(`${kind} answers`, { pages, actions: [click(button('Run')), assertText('Answer 42', undefined, { timeout_ms: 5000 })] });
+  sharedFlow(`${kind} answers`, { pages, actions: [click(button('Run')), assertText('Answer 42', undefined, { timeout_ms: 5000 })] });
 }

@@ -7,13 +7,14 @@
 //     await assertAccessible(page);
 //   });
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { after } from 'node:test';
-import axe from 'axe-core';
 import { chromium } from 'playwright-core';
+import { ROOT } from './process.mjs';
 
 const PATIENCE_MS = 60_000;
+const AXE = readFileSync(join(ROOT, 'node_modules/axe-core/axe.min.js'), 'utf8');
 
 const onPath = (...names) => names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
 
@@ -73,7 +74,7 @@ export async function follow(locator) {
 /** axe-core finds nothing serious or critical in either theme, and nothing is wider than a phone. */
 export async function assertAccessible(page) {
   await page.waitForLoadState();
-  await page.evaluate(axe.source);
+  await page.evaluate(AXE);
   // Only colours differ between the themes.
   for (const [colorScheme, runOnly] of [['dark', ['color-contrast', 'link-in-text-block']], ['light', undefined]]) {
     await page.emulateMedia({ colorScheme });

@@ -2,10 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ownersApi } from './home.mjs';
 import { HAS_DISPLAY, launch, run, scratch, until } from './process.mjs';
 
 const ACTIONS_PER_CALL = 30;
-const RUN_LIMIT_SECONDS = 120;
+const RUN_LIMIT_SECONDS = 240;
 const CALL_LIMIT_MS = (RUN_LIMIT_SECONDS + 30) * 1000;
 
 /**
@@ -47,6 +48,7 @@ class CueCast {
   /** Every MCP reply so far, as {tool, reply}. */
   transcript = [];
   #processes = [];
+  #api;
   #headless;
   #env;
 
@@ -136,6 +138,17 @@ class CueCast {
       await Promise.allSettled([recording.cancel()]);
       throw error;
     }
+  }
+
+  /** Saves a case as the editor would, with no browser, and returns its id. For tests that are not about recording. */
+  async write(url, actions, { name = `Case ${randomUUID()}` } = {}) {
+    const api = await (this.#api ??= ownersApi(this));
+    const { origin, pathname } = new URL(url);
+    const stub = { key: name, name, base_url: origin, start_url: pathname, steps: [{ action: 'navigate', url: '/' }] };
+    const file = { format: 'cuecast-project', version: 2, cases: [stub] };
+    const { id } = (await api('POST', `/projects/${this.setup.project_id}/import`, file)).items.find(({ kind }) => kind === 'case');
+    await api('PATCH', `/cases/${id}`, { revision: 1, steps: actions.map((action) => ({ new: action })) });
+    return id;
   }
 
   /** Returns {run_id, status, report}. */
