@@ -10,6 +10,7 @@ use cuecast_protocol::{Language, PlainSecret};
 use url::Url;
 
 use crate::context::Context;
+use crate::text::text;
 use crate::{Error, Result};
 
 pub(crate) const USUAL_BODY_BYTES: usize = 2 << 20;
@@ -33,7 +34,7 @@ pub fn console_url(server_url: &Url) -> Url {
 }
 
 pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
-    let problem = |_| Error::invalid("body", format!("was cut short, or is larger than {} MB", limit >> 20));
+    let problem = |_| Error::invalid("body", text!("body-too-large", most = limit >> 20));
     axum::body::to_bytes(body, limit).await.map_err(problem)
 }
 

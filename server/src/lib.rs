@@ -20,7 +20,6 @@ mod coverage;
 mod db;
 mod disk;
 mod error;
-mod fields;
 mod http;
 mod ids;
 mod json;
@@ -62,6 +61,7 @@ pub use ids::ProjectId;
 pub use key::{KEY_VARIABLE, write as write_key};
 pub use key_rotation::{NEW_KEY_VARIABLE, Rotated, rotate_key};
 pub use limits::Limits;
+pub use projects::urls::is_loopback;
 pub use vault::Key;
 
 /// Whether a log event may be written. The MCP library traces whole requests, typed passwords included, and the

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text::text;
 use crate::{Error, Result};
 
 pub(crate) const PAGE_SIZE: usize = 50;
@@ -48,5 +49,5 @@ pub(crate) fn offset_in(cursor: Option<&str>) -> Result<usize> {
 }
 
 pub(crate) fn unknown_cursor() -> Error {
-    Error::invalid("cursor", "is not a next_cursor of this list. Start again without one")
+    Error::invalid("cursor", text!("cursor-is-unknown"))
 }

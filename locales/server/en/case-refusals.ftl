@@ -27,7 +27,7 @@ must-be-variable = must be a variable's name, without braces: letters, digits, _
 must-be-pattern = is not a regular expression: { $error }
 must-be-some-bytes = must be 1 to { $most } bytes long
 case-is-foreign = is not a case of this project
-case-is-repeated = is in the plan already
+case-is-repeated = is in the list already
 environment-is-foreign = is not one of this project's. It has { $names }
 
 run-unknown-name = Step { $step } of "{ $title }" uses { $name }, which nothing defines. Capture it in an earlier step, name an environment that has it, or write {"{{{{"} for a literal {"{{"}.

@@ -65,3 +65,39 @@ environment-name-taken = The project has an environment of that name. Choose ano
 environment-in-use = The plan "{ $plan }" uses this environment. Change that first.
 secret-name-taken = The { $kind } "{ $name }" has a secret of that name. Choose another.
 incognito-with-login = "{ $name }" is an incognito case, so it starts from a clean session and cannot reuse a prepared login. Use a plan and an environment without login preparation for it.
+
+must-be-json = must be { $what ->
+    [boolean] true or false
+    [natural] a whole number, neither negative nor too large
+    [integer] a whole number
+    [number] a number
+    [string] a string
+    [array] an array
+    [object] an object
+   *[other] { $what }
+}
+must-be-one-of = must be one of { $names }
+must-hold-items = must be an array of 1 to { $most } items
+holds-wrong-type = holds a value of the wrong type, in place of { $expected }
+is-given-twice = is given twice
+is-malformed = is not in the expected form
+is-nested-too-deeply = is nested more than { $most } levels deep
+is-not-json = is not JSON, at line { $line } column { $column }
+is-unknown-field = is not expected here. The fields are: { $count ->
+    [0] none
+   *[other] { $names }
+}
+is-not-for-this-action = is not expected here. This kind of action does not take it
+is-only-for-a-role = is not expected here. Only a role has a name
+must-have-one-selector = needs exactly one of ref, role, label, text, placeholder, test_id, css, and has { $count }. Narrow it with name (for a role), has_text or within
+must-be-assertion = must be assert or assert_text
+group-not-empty = The group holds cases or groups. Move or delete them first.
+case-lacks-screenshot = The case has no such screenshot.
+secret-lacks-origin = is not one of this secret's. An admin can add it
+pairing-code-spent = This code has been used or has expired. Reload the console.
+browser-signed-out = This browser is signed out. Sign in to the console.
+not-in-organisation = You are in no such organisation. Check the id.
+token-has-ended = This token has expired or was revoked. Make a new one.
+account-just-made = { $email } has just got an account. Try again with its password.
+cursor-is-unknown = is not a next_cursor of this list. Start again without one
+body-too-large = was cut short, or is larger than { $most } MB

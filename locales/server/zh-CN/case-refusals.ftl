@@ -27,7 +27,7 @@ must-be-variable = 须为不带花括号的变量名，只能包含文字、数�
 must-be-pattern = 不是有效的正则表达式：{ $error }
 must-be-some-bytes = 长度须为 1 到 { $most } 字节
 case-is-foreign = 不是此项目的用例
-case-is-repeated = 已在计划中
+case-is-repeated = 已在列表中
 environment-is-foreign = 不是此项目的环境，可能已被删除。现有环境：{ $names }
 
 run-unknown-name = “{ $title }”的第 { $step } 步用到了未定义的 { $name }。请在前面的步骤中提取它，或选择定义了它的环境。

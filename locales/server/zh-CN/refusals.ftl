@@ -87,3 +87,39 @@ secret-name-taken = { $kind ->
    *[environment] 环境
 }“{ $name }”中已有同名密文，请换一个名称。
 incognito-with-login = “{ $name }”是无痕用例，总是从干净的会话开始，无法复用登录准备。请为它使用没有登录准备的计划和环境。
+
+must-be-json = 须为{ $what ->
+    [boolean] { " " }true 或 false
+    [natural] 整数，且不能为负或过大
+    [integer] 整数
+    [number] 数字
+    [string] 字符串
+    [array] 数组
+    [object] 对象
+   *[other] { " " }{ $what }
+}
+must-be-one-of = 须为以下之一：{ $names }
+must-hold-items = 须为包含 1 到 { $most } 项的数组
+holds-wrong-type = 含有类型错误的值，应为 { $expected }
+is-given-twice = 出现了两次
+is-malformed = 格式不正确
+is-nested-too-deeply = 嵌套超过 { $most } 层
+is-not-json = 不是 JSON，错误位于第 { $line } 行第 { $column } 列
+is-unknown-field = 不应出现在这里。可用的字段：{ $count ->
+    [0] 无
+   *[other] { $names }
+}
+is-not-for-this-action = 不应出现在这里。这种操作不接受此字段
+is-only-for-a-role = 不应出现在这里。只有 role 才能带 name
+must-have-one-selector = 须恰好包含 ref、role、label、text、placeholder、test_id、css 之一，现有 { $count } 个。可用 name（配合 role）、has_text 或 within 缩小范围
+must-be-assertion = 须为 assert 或 assert_text
+group-not-empty = 该分组中还有用例或子分组，请先移动或删除它们。
+case-lacks-screenshot = 该用例没有这张截图。
+secret-lacks-origin = 不在此密文允许的源之中，管理员可以添加
+pairing-code-spent = 此配对码已使用或已过期，请刷新控制台。
+browser-signed-out = 此浏览器已退出登录，请登录控制台。
+not-in-organisation = 你不属于该组织，请检查 ID。
+token-has-ended = 此令牌已过期或已被撤销，请新建一个。
+account-just-made = { $email } 刚刚注册了账号，请用该账号的密码重试。
+cursor-is-unknown = 不是此列表的 next_cursor，请从第一页重新开始
+body-too-large = 传输中断，或超过了 { $most } MB

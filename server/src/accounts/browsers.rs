@@ -54,8 +54,7 @@ impl Accounts {
         Pair { code, device }: Pair,
         enrol: impl AsyncFnOnce(&mut Tx, &RunnerCaller, &str, Register) -> Result<bool>,
     ) -> Result<Paired> {
-        let spent =
-            || Error::Unauthenticated("This code has been used or has expired. Reload the console.".into());
+        let spent = || Error::Unauthenticated(text!("pairing-code-spent"));
         self.limiter().admit_stranger()?;
         let now = self.now();
         let mut tx = self.db().begin().await?;
@@ -89,7 +88,7 @@ impl Accounts {
     }
 
     pub(super) async fn authenticate_browser(&self, credential: &PlainSecret) -> Result<RunnerCaller> {
-        let ended = || Error::Unauthenticated("This browser is signed out. Sign in to the console.".into());
+        let ended = || Error::Unauthenticated(text!("browser-signed-out"));
         let (now, token_hash) = (self.now(), hash_credential(credential));
         let found = store::by_hash(self.db().reader(), &token_hash).await?.ok_or_else(ended)?;
         if found.runner_revoked_at.is_some() {

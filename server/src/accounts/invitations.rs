@@ -107,9 +107,7 @@ impl Accounts {
         if let Some(hash) = new_hash
             && !people::insert_user(&mut tx, &user, email, &hash, self.now()).await?
         {
-            return Err(Error::Conflict(
-                format!("{email} has just got an account. Try again with its password.").into(),
-            ));
+            return Err(Error::Conflict(text!("account-just-made", email = email)));
         }
         people::insert_membership(&mut tx, org_id, &user, *role).await?;
         let joining = AuditAction::MemberJoined.of(&user, email).with_role(*role);

@@ -88,7 +88,7 @@ impl Accounts {
         let hash = person.hash.clone();
         let session = self.session(person).await?;
         if session.organisations.iter().all(|membership| membership.id != org) {
-            return Err(Error::NotFound("You are in no such organisation. Check the id.".into()));
+            return Err(Error::NotFound(text!("not-in-organisation")));
         }
         let mut tx = self.db().begin().await?;
         people::move_session(&mut tx, &hash, &org).await?;

@@ -14,6 +14,7 @@ use super::store::tokens::{Maker, Token};
 use crate::db::{Json, Tx, commit, text_enum};
 use crate::error::checked_name;
 use crate::ids::{ProjectId, TokenId, UserId, new_id};
+use crate::text::text;
 use crate::{Error, Result};
 
 /// Noting every use would make each request a write.
@@ -130,7 +131,7 @@ impl Accounts {
             Token { hash: hash_credential(&secret), created_by: caller.person(Role::Admin)?, ..token };
         let mut tx = self.db().begin().await?;
         if !store::replace_hash(&mut tx, &token, self.now()).await? {
-            return Err(Error::Conflict("This token has expired or was revoked. Make a new one.".into()));
+            return Err(Error::Conflict(text!("token-has-ended")));
         }
         self.audit(&mut tx, caller, AuditAction::TokenRotated.of(id, &token.name)).await?;
         tx.commit().await?;

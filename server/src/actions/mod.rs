@@ -1,36 +1,88 @@
 //! Reads actions as an agent writes them: `{action, target, value}`.
 
-pub(crate) mod schema;
+mod help;
 mod target;
 #[cfg(test)]
 mod tests;
 
 use cuecast_protocol::{
-    Action, ActionParts, AgentAction, DialogAnswer, InvalidStep, MAX_STEP_TIMEOUT_MS, Rules, Step,
-    StepArgument, StepKind, TargetUse, Template, TextKind, UploadFile, ValueKind, WrittenBy,
+    Action, ActionParts, AgentAction, DialogAnswer, InvalidStep, Rules, Step, StepArgument, StepKind,
+    TargetUse, Template, TextKind, UploadFile, ValueKind, WrittenBy,
 };
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
 
-pub(crate) use self::target::query;
-use self::target::target;
-use crate::fields::{Field, Fields};
-use crate::{Error, Result};
+pub(crate) use self::target::WrittenTarget;
+use crate::json::schema::Object;
+use crate::text::text;
+use crate::{Error, Result, json};
 
 pub(crate) const MAX_ACTIONS: usize = 30;
+/// A fill, a check, a prompt's answer and a file may each mean an empty text.
+const MAY_BE_EMPTY: &[&str] = &["value", "text", "base64"];
 
-pub(crate) fn actions(field: Field) -> Result<Vec<AgentAction>> {
-    field.list(1, MAX_ACTIONS, |item| item.object(|fields| agent_action(fields, Rules::Recording)))
+/// An action as an agent writes it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Action")]
+pub(crate) struct WrittenAction {
+    #[schemars(extend("enum" = action_names()))]
+    action: String,
+    #[schemars(description = help::target())]
+    target: Option<WrittenTarget>,
+    #[schemars(description = help::value())]
+    value: Option<String>,
+    #[schemars(description = help::check(), extend("enum" = check_names()))]
+    check: Option<String>,
+    /// Store a fill's value, or dialog.text, encrypted and show it masked. Automatic for password fields.
+    #[serde(default)]
+    sensitive: bool,
+    /// The answer to the alert, confirm or prompt that the action raises.
+    dialog: Option<WrittenAnswer>,
+    /// This step's wait. Default 10000.
+    timeout_ms: Option<u32>,
+    /// false forbids repairing this step on replay.
+    healing: Option<bool>,
+    /// true: replay only warns if the step turns out worse than now.
+    #[serde(default)]
+    ignore_outcome: bool,
+    #[schemars(with = "Option<Object>", description = help::argument(StepArgument::To))]
+    to: Option<WrittenTarget>,
+    #[serde(default)]
+    #[schemars(description = help::argument(StepArgument::Keys))]
+    keys: bool,
+    #[schemars(description = help::argument(StepArgument::Pattern))]
+    pattern: Option<String>,
+    #[serde(default)]
+    #[schemars(description = help::argument(StepArgument::Files))]
+    files: Vec<UploadFile>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WrittenAnswer {
+    accept: bool,
+    /// What to type into a prompt.
+    text: Option<String>,
+}
+
+pub(crate) fn actions(written: &[Value]) -> Result<Vec<AgentAction>> {
+    if !(1..=MAX_ACTIONS).contains(&written.len()) {
+        return Err(Error::invalid("actions", text!("must-hold-items", most = MAX_ACTIONS)));
+    }
+    let read_one = |(index, action)| read(&format!("actions[{index}]"), action, Rules::Recording);
+    written.iter().enumerate().map(read_one).collect()
 }
 
 /// An action that is saved as written, with no page to record it on.
-pub(crate) fn stored_step(field: Field) -> Result<Step> {
-    field.object(|fields| {
-        let AgentAction { step, sensitive } = agent_action(fields, Rules::Written)?;
-        if sensitive {
-            let problem = "works only while recording. Set a secret, and write {{secret:NAME}} as the value";
-            return Err(fields.refuse_field("sensitive", problem));
-        }
-        Ok(step)
-    })
+pub(crate) fn stored_step(path: &str, written: &Value) -> Result<Step> {
+    let AgentAction { step, sensitive } = read(path, written, Rules::Written)?;
+    if sensitive {
+        let problem = "works only while recording. Set a secret, and write {{secret:NAME}} as the value";
+        return Err(Error::invalid(format!("{path}.sensitive"), problem));
+    }
+    Ok(step)
 }
 
 /// `path` is the step's.
@@ -55,21 +107,16 @@ fn check_names() -> Vec<&'static str> {
     kinds().filter(|kind| kind.is_assertion()).map(StepKind::name).collect()
 }
 
-fn agent_action(fields: &mut Fields, rules: Rules) -> Result<AgentAction> {
-    // A model may fill in every field of the schema.
-    fields.ignore_if("sensitive", |flag| *flag == false);
-    fields.ignore_if_blank("check");
-    for argument in kinds().flat_map(|kind| kind.spec().arguments) {
-        fields.ignore_if(argument.name(), |flag| *flag == false && *argument == StepArgument::Keys);
-        fields.ignore_if_blank(argument.name());
-    }
+fn read(path: &str, written: &Value, rules: Rules) -> Result<AgentAction> {
+    let mut written: WrittenAction = json::read_leniently(path, written, MAY_BE_EMPTY)?;
+    let answer = |WrittenAnswer { accept, text }| DialogAnswer { accept, text: text.map(Template::new) };
     // Every field is named, so that a new one is either read here or knowingly left out.
     let step = Step {
-        action: action(fields)?,
-        dialog: fields.optional("dialog", |field| field.object(dialog))?,
-        timeout_ms: fields.optional("timeout_ms", |field| field.number_in(1, MAX_STEP_TIMEOUT_MS))?,
-        healing: fields.optional("healing", Field::flag)?,
-        ignore_outcome: fields.optional("ignore_outcome", Field::flag)?.unwrap_or(false),
+        action: written.take_action(path)?,
+        dialog: written.dialog.take().map(answer),
+        timeout_ms: written.timeout_ms,
+        healing: written.healing,
+        ignore_outcome: written.ignore_outcome,
         id: None,
         must_move: false,
         cut_off: false,
@@ -79,65 +126,74 @@ fn agent_action(fields: &mut Fields, rules: Rules) -> Result<AgentAction> {
         context: Default::default(),
         screenshot: None,
     };
-    step.validate(rules).map_err(|invalid| refusal(fields.path(), invalid))?;
-    let types = !step.templates_of(TextKind::Typed).is_empty();
-    let sensitive = types && fields.optional("sensitive", Field::flag)?.unwrap_or(false);
-    // Only now, since a fill or a check may mean an empty value.
-    fields.ignore_if_blank("value");
-    Ok(AgentAction { step, sensitive })
+    step.validate(rules).map_err(|invalid| refusal(path, invalid))?;
+    let sensitive = !step.templates_of(TextKind::Typed).is_empty() && std::mem::take(&mut written.sensitive);
+    match written.first_left() {
+        Some(name) => Err(Error::invalid(format!("{path}.{name}"), text!("is-not-for-this-action"))),
+        None => Ok(AgentAction { step, sensitive }),
+    }
 }
 
-fn action(fields: &mut Fields) -> Result<Action> {
-    let (kind, mut parts) = (kind(fields)?, ActionParts::default());
-    let spec = kind.spec();
-    parts.target = match spec.target {
-        TargetUse::Never => None,
-        TargetUse::Optional => fields.optional("target", target)?,
-        TargetUse::Required | TargetUse::AsWritten => Some(fields.required("target", target)?),
-    };
-    match spec.value {
-        Some(value) if value.is_number() => parts.number = fields.required("value", Field::number)?,
-        Some(_) => parts.text = fields.required("value", Field::text)?,
-        None => {}
-    }
-    for argument in spec.arguments {
-        let name = argument.name();
-        match argument {
-            StepArgument::To => parts.to = Some(fields.required(name, target)?),
-            StepArgument::Keys => parts.keys = fields.optional(name, Field::flag)?.unwrap_or(false),
-            StepArgument::Pattern => parts.pattern = fields.optional(name, Field::text)?,
-            StepArgument::Files => {
-                parts.files = fields.required(name, |list| list.items(|item| item.object(file)))?
+impl WrittenAction {
+    /// Takes out the fields that its kind has.
+    fn take_action(&mut self, path: &str) -> Result<Action> {
+        let (kind, mut parts) = (self.take_kind(path)?, ActionParts::default());
+        let (spec, at) = (kind.spec(), |name: &str| format!("{path}.{name}"));
+        let missing = |name| Error::invalid(at(name), text!("is-required"));
+        let target = |name, written: WrittenTarget| written.into_target(&at(name));
+        parts.target = match spec.target {
+            TargetUse::Never => None,
+            TargetUse::Optional => self.target.take().map(|it| target("target", it)).transpose()?,
+            TargetUse::Required | TargetUse::AsWritten => {
+                Some(target("target", self.target.take().ok_or_else(|| missing("target"))?)?)
+            }
+        };
+        if let Some(value_kind) = spec.value {
+            let value = self.value.take().ok_or_else(|| missing("value"))?;
+            match value_kind.is_number() {
+                true => parts.number = json::read_leniently(&at("value"), &value, &[])?,
+                false => parts.text = value,
             }
         }
+        for argument in spec.arguments {
+            match argument {
+                StepArgument::To => {
+                    parts.to = Some(target("to", self.to.take().ok_or_else(|| missing("to"))?)?)
+                }
+                StepArgument::Keys => parts.keys = std::mem::take(&mut self.keys),
+                StepArgument::Pattern => parts.pattern = self.pattern.take(),
+                StepArgument::Files => parts.files = std::mem::take(&mut self.files),
+            }
+        }
+        parts.into_action(kind).map_err(|invalid| refusal(path, invalid))
     }
-    parts.into_action(kind).map_err(|invalid| refusal(fields.path(), invalid))
-}
 
-fn kind(fields: &mut Fields) -> Result<StepKind> {
-    let (field, name, names) = match fields.required("action", Field::text)? {
-        name if name == "assert_text" => return Ok(StepKind::TextContains),
-        name if name == "assert" => ("check", fields.required("check", Field::text)?, check_names()),
-        name => ("action", name, action_names()),
-    };
-    let kind = StepKind::named(&name).filter(|kind| names.contains(&kind.name()));
-    let kind =
-        kind.ok_or_else(|| fields.refuse_field(field, format!("must be one of {}", names.join(", "))))?;
-    let Some(opposite) = kind.opposite() else { return Ok(kind) };
-    fields.ignore_if_blank("value");
-    Ok(if fields.optional("value", Field::flag)? == Some(false) { opposite } else { kind })
-}
+    fn take_kind(&mut self, path: &str) -> Result<StepKind> {
+        let (field, name, names) = match self.action.as_str() {
+            "assert_text" => return Ok(StepKind::TextContains),
+            "assert" => ("check", self.check.take().unwrap_or_default(), check_names()),
+            name => ("action", name.to_owned(), action_names()),
+        };
+        let unknown =
+            || Error::invalid(format!("{path}.{field}"), text!("must-be-one-of", names = names.join(", ")));
+        let kind = StepKind::named(&name).filter(|kind| names.contains(&kind.name())).ok_or_else(unknown)?;
+        let Some(opposite) = kind.opposite() else { return Ok(kind) };
+        let Some(value) = self.value.take_if(|value| !value.is_empty()) else { return Ok(kind) };
+        Ok(if json::read_leniently(&format!("{path}.value"), &value, &[])? { kind } else { opposite })
+    }
 
-fn dialog(fields: &mut Fields) -> Result<DialogAnswer> {
-    Ok(DialogAnswer {
-        accept: fields.required("accept", Field::flag)?,
-        text: fields.optional("text", Field::text)?.map(Template::new),
-    })
-}
-
-fn file(fields: &mut Fields) -> Result<UploadFile> {
-    Ok(UploadFile {
-        name: fields.required("name", Field::text)?,
-        base64: fields.required("base64", |content| content.text_up_to(usize::MAX))?,
-    })
+    /// A field that nothing has taken. A model may fill in every field of the schema, so a blank one does not count.
+    fn first_left(&self) -> Option<&'static str> {
+        let fields = [
+            ("target", self.target.is_some()),
+            ("value", self.value.as_ref().is_some_and(|value| !value.is_empty())),
+            ("check", self.check.is_some()),
+            ("sensitive", self.sensitive),
+            ("to", self.to.is_some()),
+            ("keys", self.keys),
+            ("pattern", self.pattern.is_some()),
+            ("files", !self.files.is_empty()),
+        ];
+        fields.into_iter().find_map(|(name, is_left)| is_left.then_some(name))
+    }
 }

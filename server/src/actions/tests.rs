@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::*;
 
 fn parse(action: Value) -> Result<AgentAction> {
-    Ok(actions(Field::new("actions", json!([action])))?.remove(0))
+    Ok(actions(&[action])?.remove(0))
 }
 
 fn on_a_field(mut action: Value) -> Value {

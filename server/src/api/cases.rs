@@ -11,7 +11,7 @@ use super::openapi::Routes;
 use super::reply::{Jpeg, Reply, no_content};
 use crate::Result;
 use crate::accounts::Scope;
-use crate::cases::listing::{BulkChange, CaseFilter, CaseSetting, Selection};
+use crate::cases::listing::{CaseChange, CaseFilter, CaseSetting, Selection};
 use crate::cases::store::listing::CaseSummary;
 use crate::cases::store::revisions::{Content, Revision};
 use crate::cases::{Case, CaseEdit};
@@ -123,15 +123,15 @@ async fn move_case(
     Path(case): Path<CaseId>,
     Payload(body): Payload<GroupChoice>,
 ) -> Result<NoContent> {
-    services.cases.move_case(&caller, &case, body.group_id.as_ref()).await.map(no_content)
+    services.cases.change_case(&caller, case, CaseChange::Move(body.group_id)).await.map(no_content)
 }
 
 async fn delete_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<NoContent> {
-    services.cases.set_case_deleted(&caller, &case, true).await.map(no_content)
+    services.cases.change_case(&caller, case, CaseChange::Delete).await.map(no_content)
 }
 
 async fn restore_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<NoContent> {
-    services.cases.set_case_deleted(&caller, &case, false).await.map(no_content)
+    services.cases.change_case(&caller, case, CaseChange::Restore).await.map(no_content)
 }
 
 async fn list_revisions(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<Revision>> {
@@ -190,7 +190,7 @@ async fn move_cases(
 ) -> Result<NoContent> {
     services
         .cases
-        .change_cases(&caller, &project, &body.case_ids, &BulkChange::Move(body.group_id))
+        .change_cases(&caller, &project, &body.case_ids, &CaseChange::Move(body.group_id))
         .await
         .map(no_content)
 }
@@ -200,7 +200,7 @@ async fn delete_cases(
     Path(project): Path<ProjectId>,
     Payload(body): Payload<Selection>,
 ) -> Result<NoContent> {
-    services.cases.change_cases(&caller, &project, &body.case_ids, &BulkChange::Delete).await.map(no_content)
+    services.cases.change_cases(&caller, &project, &body.case_ids, &CaseChange::Delete).await.map(no_content)
 }
 
 async fn restore_cases(
@@ -208,5 +208,5 @@ async fn restore_cases(
     Path(project): Path<ProjectId>,
     Payload(body): Payload<Selection>,
 ) -> Result<NoContent> {
-    services.cases.change_cases(&caller, &project, &body.case_ids, &BulkChange::Restore).await.map(no_content)
+    services.cases.change_cases(&caller, &project, &body.case_ids, &CaseChange::Restore).await.map(no_content)
 }

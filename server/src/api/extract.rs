@@ -18,6 +18,9 @@ const SOURCE_HEADER: &str = "x-cuecast-source";
 /// The service layer, and who is asking it.
 pub(super) struct Api(pub Services, pub Caller);
 
+/// The same for a runner.
+pub(super) struct Runner(pub Services, pub RunnerCaller);
+
 /// The credential as it was sent.
 pub(super) struct BearerToken(pub PlainSecret);
 
@@ -37,13 +40,8 @@ impl FromRequestParts<Services> for Api {
         } else {
             Source::Api
         };
-        Ok(Self(
-            services.clone(),
-            services
-                .accounts
-                .authenticate(&bearer_token(headers)?, source, services.url_for(headers)?)
-                .await?,
-        ))
+        let (token, url) = (bearer_token(headers)?, services.url_for(headers)?);
+        Ok(Self(services.clone(), services.accounts.authenticate(&token, source, url).await?))
     }
 }
 
@@ -63,11 +61,14 @@ impl FromRequestParts<Services> for Person {
     }
 }
 
-impl FromRequestParts<Services> for RunnerCaller {
+impl FromRequestParts<Services> for Runner {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
-        services.accounts.authenticate_runner(&bearer_token(&parts.headers)?).await
+        Ok(Self(
+            services.clone(),
+            services.accounts.authenticate_runner(&bearer_token(&parts.headers)?).await?,
+        ))
     }
 }
 
@@ -90,7 +91,7 @@ impl<T: DeserializeOwned> FromRequestParts<Services> for Query<T> {
                 return Err(Error::invalid("query", "gives a parameter twice"));
             }
         }
-        json::read_leniently(&fields).map(Self)
+        json::read_leniently("", &fields, &[]).map(Self)
     }
 }
 

@@ -14,13 +14,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::extract::{Api, LargePayload, Path, Payload};
+use super::extract::{Api, LargePayload, Path, Payload, Runner};
 use super::openapi::Routes;
 use super::reply::Reply;
-use crate::accounts::{Caller, RunnerCaller};
+use crate::accounts::Caller;
 use crate::http::{accepted_language, read_body};
 use crate::ids::{ProjectId, TaskId};
-use crate::recordings::{ManualRequest, MendRequest};
+use crate::recordings::{ManualRequest, RerecordRequest};
 use crate::screenshots::MAX_SCREENSHOT_BYTES;
 use crate::services::Services;
 use crate::{Error, Result};
@@ -33,8 +33,8 @@ pub(super) fn routes(api: &mut Routes) {
     );
     api.add(
         "POST /cases/{case_id}/mend",
-        mend_manually,
-        "Replay a case up to a step in the caller's own browser, for them to mend it there.",
+        rerecord,
+        "Replay a case up to a step in the caller's own browser, for them to record on from there or pick another element.",
     );
 }
 
@@ -72,12 +72,12 @@ async fn record_manually(
     }))
 }
 
-async fn mend_manually(
+async fn rerecord(
     Api(services, caller): Api,
     Path(case): Path<CaseId>,
-    Payload(body): Payload<MendRequest>,
+    Payload(body): Payload<RerecordRequest>,
 ) -> Reply<Preparation> {
-    Ok(Json(Preparation { recording_id: services.recordings.mend_manually(&caller, &case, body).await? }))
+    Ok(Json(Preparation { recording_id: services.recordings.rerecord(&caller, &case, body).await? }))
 }
 
 /// The service layer, and the person whose browser is asking it.
@@ -87,11 +87,9 @@ impl FromRequestParts<Services> for Owner {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
-        let browser = RunnerCaller::from_request_parts(parts, services).await?;
-        Ok(Self(
-            services.clone(),
-            services.accounts.browser_owner(&browser, services.url_for(&parts.headers)?).await?,
-        ))
+        let Runner(services, browser) = Runner::from_request_parts(parts, services).await?;
+        let caller = services.accounts.browser_owner(&browser, services.url_for(&parts.headers)?).await?;
+        Ok(Self(services, caller))
     }
 }
 

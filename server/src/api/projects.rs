@@ -17,7 +17,7 @@ use crate::page::{Page, Paging};
 use crate::projects::environments::EnvironmentDraft;
 use crate::projects::groups::GroupDraft;
 use crate::projects::settings::ProjectEdit;
-use crate::projects::{Environment, Group, Project};
+use crate::projects::{Environment, Group, Project, SaveAs};
 
 pub(super) fn routes(api: &mut Routes) {
     api.add("GET /projects", list_projects, "List the projects that the caller reaches.");
@@ -48,21 +48,21 @@ pub(super) fn routes(api: &mut Routes) {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct NewProject {
-    name: String,
+pub(super) struct Name {
+    pub name: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct AllowedOrigins {
-    origins: Vec<String>,
+pub(super) struct Origins {
+    pub origins: Vec<String>,
 }
 
 async fn list_projects(Api(services, caller): Api) -> Reply<Vec<Project>> {
     services.projects.projects(&caller, Scope::TestRead).await.map(Json)
 }
 
-async fn create_project(Api(services, caller): Api, Payload(body): Payload<NewProject>) -> Reply<Project> {
+async fn create_project(Api(services, caller): Api, Payload(body): Payload<Name>) -> Reply<Project> {
     services.projects.create_project(&caller, &body.name).await.map(Json)
 }
 
@@ -81,9 +81,13 @@ async fn edit_project(
 async fn set_allowed_origins(
     Api(services, caller): Api,
     Path(project): Path<ProjectId>,
-    Payload(body): Payload<AllowedOrigins>,
+    Payload(body): Payload<Origins>,
 ) -> Reply<Project> {
-    services.projects.set_allowed_origins(&caller, &project, &body.origins).await.map(Json)
+    services
+        .projects
+        .change_allowed_origins(&caller, &project, |origins| *origins = body.origins)
+        .await
+        .map(Json)
 }
 
 async fn list_groups(
@@ -99,7 +103,7 @@ async fn create_group(
     Path(project): Path<ProjectId>,
     Payload(body): Payload<GroupDraft>,
 ) -> Reply<Group> {
-    services.projects.create_group(&caller, &project, body).await.map(Json)
+    services.projects.save_group(&caller, SaveAs::New(&project), body).await.map(Json)
 }
 
 async fn get_group(Api(services, caller): Api, Path(group): Path<GroupId>) -> Reply<Group> {
@@ -111,7 +115,7 @@ async fn replace_group(
     Path(group): Path<GroupId>,
     Payload(body): Payload<GroupDraft>,
 ) -> Reply<Group> {
-    services.projects.replace_group(&caller, &group, body, None).await.map(Json)
+    services.projects.save_group(&caller, SaveAs::Existing(&group, None), body).await.map(Json)
 }
 
 async fn delete_group(Api(services, caller): Api, Path(group): Path<GroupId>) -> Result<NoContent> {
@@ -131,7 +135,7 @@ async fn create_plan(
     Path(project): Path<ProjectId>,
     Payload(body): Payload<PlanDraft>,
 ) -> Reply<Plan> {
-    services.cases.create_plan(&caller, &project, body).await.map(Json)
+    services.cases.save_plan(&caller, SaveAs::New(&project), body).await.map(Json)
 }
 
 async fn get_plan(Api(services, caller): Api, Path(plan): Path<PlanId>) -> Reply<Plan> {
@@ -143,7 +147,7 @@ async fn replace_plan(
     Path(plan): Path<PlanId>,
     Payload(body): Payload<PlanDraft>,
 ) -> Reply<Plan> {
-    services.cases.replace_plan(&caller, &plan, body, None).await.map(Json)
+    services.cases.save_plan(&caller, SaveAs::Existing(&plan, None), body).await.map(Json)
 }
 
 async fn delete_plan(Api(services, caller): Api, Path(plan): Path<PlanId>) -> Result<NoContent> {
@@ -162,7 +166,7 @@ async fn create_environment(
     Path(project): Path<ProjectId>,
     Payload(body): Payload<EnvironmentDraft>,
 ) -> Reply<Environment> {
-    services.projects.create_environment(&caller, &project, body).await.map(Json)
+    services.projects.save_environment(&caller, SaveAs::New(&project), body).await.map(Json)
 }
 
 async fn get_environment(
@@ -177,7 +181,7 @@ async fn replace_environment(
     Path(environment): Path<EnvironmentId>,
     Payload(body): Payload<EnvironmentDraft>,
 ) -> Reply<Environment> {
-    services.projects.replace_environment(&caller, &environment, body, None).await.map(Json)
+    services.projects.save_environment(&caller, SaveAs::Existing(&environment, None), body).await.map(Json)
 }
 
 async fn delete_environment(

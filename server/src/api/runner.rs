@@ -12,9 +12,8 @@ use cuecast_protocol::runner::{
 use cuecast_protocol::{CommandReply, LeaseId, ScreenshotId};
 use serde::Serialize;
 
-use super::extract::{self, LargePayload as Payload};
-use crate::Result;
-use crate::accounts::RunnerCaller;
+use super::extract::{self, LargePayload as Payload, Runner};
+use super::reply::Reply;
 use crate::http::read_body;
 use crate::screenshots::MAX_SCREENSHOT_BYTES;
 use crate::services::Services;
@@ -42,122 +41,92 @@ pub(super) fn routes() -> Router<Services> {
 #[derive(Serialize)]
 struct Done {}
 
-async fn pair(State(services): State<Services>, pair: extract::Payload<Pair>) -> Result<Json<Paired>> {
+fn done((): ()) -> Json<Done> {
+    Json(Done {})
+}
+
+async fn pair(State(services): State<Services>, pair: extract::Payload<Pair>) -> Reply<Paired> {
     services.queue.pair_runner(pair.0).await.map(Json)
 }
 
-async fn unpair(State(services): State<Services>, caller: RunnerCaller) -> Result<Json<Done>> {
-    services.accounts.unpair_browser(&caller).await?;
-    Ok(Json(Done {}))
+async fn unpair(Runner(services, caller): Runner) -> Reply<Done> {
+    services.accounts.unpair_browser(&caller).await.map(done)
 }
 
-async fn standing(
-    State(services): State<Services>,
-    caller: RunnerCaller,
-    Payload(ask): Payload<AskStanding>,
-) -> Result<Json<Standing>> {
+async fn standing(Runner(services, caller): Runner, Payload(ask): Payload<AskStanding>) -> Reply<Standing> {
     services.queue.runner_standing(&caller, &ask).await.map(Json)
 }
 
-async fn check(
-    State(services): State<Services>,
-    caller: RunnerCaller,
-    Payload(check): Payload<Check>,
-) -> Result<Json<Done>> {
-    services.queue.check_runner(&caller, &check).await?;
-    Ok(Json(Done {}))
+async fn check(Runner(services, caller): Runner, Payload(check): Payload<Check>) -> Reply<Done> {
+    services.queue.check_runner(&caller, &check).await.map(done)
 }
 
-async fn register(
-    State(services): State<Services>,
-    caller: RunnerCaller,
-    Payload(device): Payload<Register>,
-) -> Result<Json<Registered>> {
+async fn register(Runner(services, caller): Runner, Payload(device): Payload<Register>) -> Reply<Registered> {
     services.queue.register_runner(&caller, device).await.map(Json)
 }
 
-async fn claim(
-    State(services): State<Services>,
-    caller: RunnerCaller,
-    Payload(claim): Payload<Claim>,
-) -> Result<Json<Claimed>> {
+async fn claim(Runner(services, caller): Runner, Payload(claim): Payload<Claim>) -> Reply<Claimed> {
     services.queue.claim(&caller, &claim).await.map(Json)
 }
 
 async fn heartbeat(
-    State(services): State<Services>,
-    caller: RunnerCaller,
+    Runner(services, caller): Runner,
     Path(lease): Path<LeaseId>,
     Payload(wait): Payload<Wait>,
-) -> Result<Json<Heartbeat>> {
+) -> Reply<Heartbeat> {
     services.queue.heartbeat(&caller, &lease, wait.wait_ms).await.map(Json)
 }
 
 async fn results(
-    State(services): State<Services>,
-    caller: RunnerCaller,
+    Runner(services, caller): Runner,
     Path(lease): Path<LeaseId>,
     Payload(batch): Payload<Results>,
-) -> Result<Json<Done>> {
-    services.runs.save_results(&caller, &lease, &batch.results, &services).await?;
-    Ok(Json(Done {}))
+) -> Reply<Done> {
+    services.runs.save_results(&caller, &lease, &batch.results, &services).await.map(done)
 }
 
 async fn plan_breakpoints(
-    State(services): State<Services>,
-    caller: RunnerCaller,
+    Runner(services, caller): Runner,
     Path(lease): Path<LeaseId>,
     Payload(script): Payload<MappedScript>,
-) -> Result<Json<BreakpointPlan>> {
+) -> Reply<BreakpointPlan> {
     services.coverage.plan_breakpoints(&caller, &lease, script).await.map(Json)
 }
 
 async fn screenshot(
-    State(services): State<Services>,
-    caller: RunnerCaller,
+    Runner(services, caller): Runner,
     Path((lease, id)): Path<(LeaseId, ScreenshotId)>,
     body: Body,
-) -> Result<Json<Done>> {
+) -> Reply<Done> {
     let jpeg = read_body(body, MAX_SCREENSHOT_BYTES).await?;
     let task = services.queue.leased(services.db().reader(), &caller, &lease).await?;
-    services.screenshots.keep_screenshot(&task.org_id, &task.id, &id, jpeg).await?;
-    Ok(Json(Done {}))
+    services.screenshots.keep_screenshot(&task.org_id, &task.id, &id, jpeg).await.map(done)
 }
 
 async fn next_command(
-    State(services): State<Services>,
-    caller: RunnerCaller,
+    Runner(services, caller): Runner,
     Path(lease): Path<LeaseId>,
     Payload(poll): Payload<NextCommand>,
-) -> Result<Json<NextCommandReply>> {
+) -> Reply<NextCommandReply> {
     services.recordings.next_command(&caller, &lease, &poll).await.map(Json)
 }
 
 async fn reply(
-    State(services): State<Services>,
-    caller: RunnerCaller,
+    Runner(services, caller): Runner,
     Path((lease, sequence)): Path<(LeaseId, u32)>,
     Payload(reply): Payload<CommandReply>,
-) -> Result<Json<Done>> {
-    services.recordings.answer_command(&caller, &lease, sequence, reply).await?;
-    Ok(Json(Done {}))
+) -> Reply<Done> {
+    services.recordings.answer_command(&caller, &lease, sequence, reply).await.map(done)
 }
 
-async fn stop(
-    State(services): State<Services>,
-    caller: RunnerCaller,
-    Path(lease): Path<LeaseId>,
-) -> Result<Json<Done>> {
-    services.queue.stop_lease(&caller, &lease).await?;
-    Ok(Json(Done {}))
+async fn stop(Runner(services, caller): Runner, Path(lease): Path<LeaseId>) -> Reply<Done> {
+    services.queue.stop_lease(&caller, &lease).await.map(done)
 }
 
 async fn finish(
-    State(services): State<Services>,
-    caller: RunnerCaller,
+    Runner(services, caller): Runner,
     Path(lease): Path<LeaseId>,
     Payload(finish): Payload<Finish>,
-) -> Result<Json<Done>> {
-    services.queue.finish_lease(&caller, &lease, finish).await?;
-    Ok(Json(Done {}))
+) -> Reply<Done> {
+    services.queue.finish_lease(&caller, &lease, finish).await.map(done)
 }

@@ -3,11 +3,10 @@
 use axum::Json;
 use axum::response::NoContent;
 use cuecast_protocol::CaseId;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::extract::{Api, Path, Payload};
 use super::openapi::Routes;
+use super::projects::Origins;
 use super::reply::{Reply, no_content};
 use crate::Result;
 use crate::cases::secrets::{Owner, SecretDraft, SecretLabel};
@@ -48,12 +47,6 @@ pub(super) fn routes(api: &mut Routes) {
     );
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct SecretOrigins {
-    origins: Vec<String>,
-}
-
 async fn list_case_secrets(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<SecretLabel>> {
     services.cases.list_secrets(&caller, &Owner::Case(case)).await.map(Json)
 }
@@ -69,7 +62,7 @@ async fn set_case_secret(
 async fn set_case_secret_origins(
     Api(services, caller): Api,
     Path((case, name)): Path<(CaseId, String)>,
-    Payload(body): Payload<SecretOrigins>,
+    Payload(body): Payload<Origins>,
 ) -> Result<NoContent> {
     services.cases.set_secret_origins(&caller, &Owner::Case(case), &name, &body.origins).await.map(no_content)
 }
@@ -99,7 +92,7 @@ async fn set_environment_secret(
 async fn set_environment_secret_origins(
     Api(services, caller): Api,
     Path((environment, name)): Path<(EnvironmentId, String)>,
-    Payload(body): Payload<SecretOrigins>,
+    Payload(body): Payload<Origins>,
 ) -> Result<NoContent> {
     services
         .cases

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::extract::{Api, BearerToken, Path, Payload};
 use super::openapi::Routes;
+use super::projects::Name;
 use super::reply::{Reply, no_content};
 use crate::Result;
 use crate::accounts::store::tokens::Token;
@@ -41,12 +42,6 @@ pub(super) fn routes(api: &mut Routes) {
 #[serde(deny_unknown_fields)]
 struct RunnerChoice {
     runner_id: Option<RunnerId>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct RunnerName {
-    name: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -97,7 +92,7 @@ async fn list_runners(Api(services, caller): Api) -> Reply<Vec<Runner>> {
 async fn rename_runner(
     Api(services, caller): Api,
     Path(runner): Path<RunnerId>,
-    Payload(body): Payload<RunnerName>,
+    Payload(body): Payload<Name>,
 ) -> Reply<Runner> {
     services.queue.rename_runner(&caller, &runner, &body.name).await.map(Json)
 }

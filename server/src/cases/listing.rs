@@ -6,10 +6,10 @@ use cuecast_protocol::CaseId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Cases;
 use super::plans::MAX_CASES;
 use super::store::listing as store;
 use super::store::listing::CaseSummary;
+use super::{Case, Cases};
 use crate::accounts::{Caller, Scope};
 use crate::db::text_enum;
 use crate::ids::{EnvironmentId, GroupId, ProjectId};
@@ -79,7 +79,7 @@ pub(crate) struct Branch {
     pub cases: u32,
 }
 
-pub(crate) enum BulkChange {
+pub(crate) enum CaseChange {
     Move(Option<GroupId>),
     Delete,
     Restore,
@@ -163,17 +163,18 @@ impl Cases {
     ) -> Result<Vec<CaseSetting>> {
         self.projects.project(caller, Scope::TestRead, project).await?;
         check_selection(ids)?;
-        let mut settings = Vec::new();
-        for (index, id) in ids.iter().enumerate() {
-            let case = self.case_in(caller, project, &format!("case_ids[{index}]"), id).await?;
-            settings.push(CaseSetting {
-                id: case.id,
-                environment_id: case.environment_id,
-                incognito: case.script.0.incognito,
-                kept_base_url: case.keeps_base_url.then_some(case.script.0.base_url),
-            });
-        }
-        Ok(settings)
+        let setting = |case: Case| CaseSetting {
+            id: case.id,
+            environment_id: case.environment_id,
+            incognito: case.script.0.incognito,
+            kept_base_url: case.keeps_base_url.then_some(case.script.0.base_url),
+        };
+        Ok(self.cases_in(caller, project, ids).await?.into_iter().map(setting).collect())
+    }
+
+    pub(crate) async fn change_case(&self, caller: &Caller, id: CaseId, change: CaseChange) -> Result<()> {
+        let project = self.case(caller, Scope::TestWrite, &id).await?.project_id;
+        self.change_cases(caller, &project, &[id], &change).await
     }
 
     /// Changes all of the cases or none. A deleted case keeps its revisions, secrets and reports.
@@ -182,11 +183,11 @@ impl Cases {
         caller: &Caller,
         project: &ProjectId,
         ids: &[CaseId],
-        change: &BulkChange,
+        change: &CaseChange,
     ) -> Result<()> {
         self.projects.project(caller, Scope::TestWrite, project).await?;
         check_selection(ids)?;
-        if let BulkChange::Move(group) = change {
+        if let CaseChange::Move(group) = change {
             self.projects.check_group(caller, project, group.as_ref()).await?;
         }
         let mut tx = self.db().begin().await?;
@@ -195,9 +196,9 @@ impl Cases {
                 return Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-foreign")));
             }
             match change {
-                BulkChange::Move(group) => cases::store::set_group(&mut tx, id, group.as_ref()).await?,
-                BulkChange::Delete => cases::store::set_deleted(&mut tx, id, Some(self.now())).await?,
-                BulkChange::Restore => cases::store::set_deleted(&mut tx, id, None).await?,
+                CaseChange::Move(group) => cases::store::set_group(&mut tx, id, group.as_ref()).await?,
+                CaseChange::Delete => cases::store::set_deleted(&mut tx, id, Some(self.now())).await?,
+                CaseChange::Restore => cases::store::set_deleted(&mut tx, id, None).await?,
             };
         }
         Ok(tx.commit().await?)
@@ -207,10 +208,10 @@ impl Cases {
 /// A case that is named twice would also run twice.
 pub(crate) fn check_selection(ids: &[CaseId]) -> Result<()> {
     if !(1..=MAX_CASES).contains(&ids.len()) {
-        return Err(Error::invalid("case_ids", format!("must be an array of 1 to {MAX_CASES} items")));
+        return Err(Error::invalid("case_ids", text!("must-hold-cases", most = MAX_CASES)));
     }
     match (0..ids.len()).find(|&index| ids[..index].contains(&ids[index])) {
-        Some(index) => Err(Error::invalid(format!("case_ids[{index}]"), "is in the list already")),
+        Some(index) => Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-repeated"))),
         None => Ok(()),
     }
 }

@@ -24,17 +24,17 @@ pub(crate) use self::store::Case;
 pub(crate) use self::store::plans::Plan;
 use self::store::revisions::Content;
 use crate::accounts::{Accounts, Caller, Scope};
-use crate::actions::schema::ActionSchema;
+use crate::actions::WrittenAction;
 use crate::context::service;
-use crate::db::{Json, commit};
+use crate::db::Json;
 use crate::error::checked_name;
-use crate::ids::{EnvironmentId, GroupId, ProjectId};
+use crate::ids::{EnvironmentId, ProjectId};
 use crate::projects::{self, Projects};
 use crate::screenshots::{self, Screenshots};
 use crate::text::text;
 use crate::{Error, Result, actions};
 
-service!(Cases { accounts: Arc<Accounts>, screenshots: Arc<Screenshots>, projects: Arc<Projects>,  });
+service!(Cases { accounts: Arc<Accounts>, screenshots: Arc<Screenshots>, projects: Arc<Projects> });
 
 /// What one revision of a case does. A revision changes only to lose a secret, so a run can refer to it.
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -68,7 +68,7 @@ pub(crate) struct CaseEdit {
 }
 
 fn edited_steps(types: &mut SchemaGenerator) -> Schema {
-    let (stored, action) = (types.subschema_for::<Step>(), types.subschema_for::<ActionSchema>());
+    let (stored, action) = (types.subschema_for::<Step>(), types.subschema_for::<WrittenAction>());
     let new = json_schema!({"type": "object", "properties": {"new": action}, "required": ["new"]});
     json_schema!({"type": ["array", "null"], "items": {"oneOf": [stored, new]}})
 }
@@ -179,25 +179,7 @@ impl Cases {
     ) -> Result<Bytes> {
         self.case(caller, Scope::TestRead, case).await?;
         let recording = screenshots::store::recording_of(self.db().reader(), &caller.org, id, case).await?;
-        let recording =
-            recording.ok_or_else(|| Error::NotFound("The case has no such screenshot.".into()))?;
+        let recording = recording.ok_or_else(|| Error::NotFound(text!("case-lacks-screenshot")))?;
         self.screenshots.screenshot_of_job(&caller.org, &recording, id).await
-    }
-
-    pub(crate) async fn move_case(
-        &self,
-        caller: &Caller,
-        id: &CaseId,
-        group: Option<&GroupId>,
-    ) -> Result<()> {
-        let case = self.case(caller, Scope::TestWrite, id).await?;
-        self.projects.check_group(caller, &case.project_id, group).await?;
-        commit!(self.db(), |tx| store::set_group(tx, id, group))
-    }
-
-    /// A deleted case keeps its revisions, secrets and reports, so that it can be restored.
-    pub(crate) async fn set_case_deleted(&self, caller: &Caller, id: &CaseId, deleted: bool) -> Result<()> {
-        self.case(caller, Scope::TestWrite, id).await?;
-        commit!(self.db(), |tx| store::set_deleted(tx, id, deleted.then(|| self.now())))
     }
 }

@@ -1,11 +1,11 @@
 //! Plans: cases in order, with a policy and perhaps login preparation.
 
-use std::collections::HashSet;
-
 use cuecast_protocol::CaseId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::listing::check_selection;
+use super::store::plans as store;
 use super::{Case, Cases, Plan};
 use crate::accounts::{Caller, Scope};
 use crate::db::{Json, commit, text_enum};
@@ -13,8 +13,9 @@ use crate::error::checked_name;
 use crate::ids::{EnvironmentId, PlanId, ProjectId, new_id};
 use crate::page::Page;
 use crate::projects::login::Login;
+use crate::projects::{SaveAs, ensure_unchanged};
 use crate::text::text;
-use crate::{Error, Result, cases};
+use crate::{Error, Result};
 
 pub(crate) const MAX_CASES: usize = 500;
 
@@ -36,9 +37,8 @@ pub(crate) struct PlanDraft {
 
 impl Cases {
     pub(crate) async fn plan(&self, caller: &Caller, scope: Scope, id: &PlanId) -> Result<Plan> {
-        let plan = cases::store::plans::plan(self.db().reader(), &caller.org, id)
-            .await?
-            .ok_or_else(|| Error::unknown("plan"))?;
+        let plan =
+            store::plan(self.db().reader(), &caller.org, id).await?.ok_or_else(|| Error::unknown("plan"))?;
         caller.authorise(scope, Some(&plan.project_id))?;
         Ok(plan)
     }
@@ -63,9 +63,7 @@ impl Cases {
         cursor: Option<&str>,
     ) -> Result<Page<Plan>> {
         let project = self.projects.meant_project(caller, Scope::TestRead, project).await?;
-        Page::within(cases::store::plans::plans(self.db().reader(), &project.id).await?, cursor, |plan| {
-            plan.id.as_str()
-        })
+        Page::within(store::plans(self.db().reader(), &project.id).await?, cursor, |plan| plan.id.as_str())
     }
 
     /// All of a project's, for a list to choose from.
@@ -75,51 +73,29 @@ impl Cases {
         project: &ProjectId,
     ) -> Result<Vec<(PlanId, String)>> {
         self.projects.project(caller, Scope::TestRead, project).await?;
-        Ok(cases::store::plans::plans(self.db().reader(), project)
+        Ok(store::plans(self.db().reader(), project)
             .await?
             .into_iter()
             .map(|plan| (plan.id, plan.name))
             .collect())
     }
 
-    pub(crate) async fn create_plan(
+    pub(crate) async fn save_plan(
         &self,
         caller: &Caller,
-        project: &ProjectId,
+        to: SaveAs<'_, PlanId, Plan>,
         draft: PlanDraft,
     ) -> Result<Plan> {
-        self.projects.project(caller, Scope::TestWrite, project).await?;
-        self.save_plan(caller, project.clone(), new_id("plan"), draft, None).await
-    }
-
-    pub(crate) async fn replace_plan(
-        &self,
-        caller: &Caller,
-        id: &PlanId,
-        draft: PlanDraft,
-        seen: Option<&Plan>,
-    ) -> Result<Plan> {
-        let old = self.plan(caller, Scope::TestWrite, id).await?;
-        self.save_plan(caller, old.project_id, old.id, draft, seen).await
-    }
-
-    async fn save_plan(
-        &self,
-        caller: &Caller,
-        project_id: ProjectId,
-        id: PlanId,
-        draft: PlanDraft,
-        seen: Option<&Plan>,
-    ) -> Result<Plan> {
-        let ids = &draft.case_ids;
-        if !(1..=MAX_CASES).contains(&ids.len()) {
-            return Err(Error::invalid("case_ids", text!("must-hold-cases", most = MAX_CASES)));
-        }
-        let mut listed = HashSet::new();
-        if let Some(index) = ids.iter().position(|id| !listed.insert(id)) {
-            return Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-repeated")));
-        }
-        let cases = self.cases_in(caller, &project_id, ids).await?;
+        let (project_id, id, seen) = match to {
+            SaveAs::New(project) => {
+                (self.projects.project(caller, Scope::TestWrite, project).await?.id, new_id("plan"), None)
+            }
+            SaveAs::Existing(id, seen) => {
+                (self.plan(caller, Scope::TestWrite, id).await?.project_id, id.clone(), seen)
+            }
+        };
+        check_selection(&draft.case_ids)?;
+        let cases = self.cases_in(caller, &project_id, &draft.case_ids).await?;
         let environment = self
             .projects
             .environment_in(&project_id, draft.environment_id.as_ref().map(|id| id.as_str()))
@@ -143,11 +119,8 @@ impl Cases {
             environment_id: environment.map(|environment| environment.id),
         };
         let mut tx = self.db().begin().await?;
-        crate::projects::ensure_unchanged(
-            seen,
-            cases::store::plans::plan(&mut *tx, &caller.org, &plan.id).await?.as_ref(),
-        )?;
-        cases::store::plans::put_plan(&mut tx, &caller.org, &plan).await?;
+        ensure_unchanged(seen, store::plan(&mut *tx, &caller.org, &plan.id).await?.as_ref())?;
+        store::put_plan(&mut tx, &caller.org, &plan).await?;
         tx.commit().await?;
         Ok(plan)
     }
@@ -155,7 +128,7 @@ impl Cases {
     /// Its cases and its reports stay.
     pub(crate) async fn delete_plan(&self, caller: &Caller, id: &PlanId) -> Result<()> {
         self.plan(caller, Scope::TestWrite, id).await?;
-        commit!(self.db(), |tx| cases::store::plans::delete_plan(tx, id))
+        commit!(self.db(), |tx| store::delete_plan(tx, id))
     }
 }
 

@@ -4,9 +4,9 @@ use cuecast_protocol::template::is_name;
 use cuecast_protocol::{CaseId, PlainSecret, Secret};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use super::Cases;
+use super::credentials::origin_of;
 use crate::accounts::audit::AuditAction;
 use crate::accounts::{Caller, Role, Scope};
 use crate::db::Tx;
@@ -52,13 +52,14 @@ impl Owner {
         if !is_name(name) {
             return Err(Error::invalid("name", text!("must-be-plain-name")));
         }
-        let (kind, rival) = match self {
+        let kind = match self {
             Self::Environment(_) if name.bytes().all(|byte| byte.is_ascii_digit()) => {
                 return Err(Error::invalid("name", text!("must-not-be-number")));
             }
-            Self::Environment(_) => ("case", store::case_with_secret(tx, project, name).await?),
-            Self::Case(_) => ("environment", store::environment_with_secret(tx, project, name).await?),
+            Self::Environment(_) => "case",
+            Self::Case(_) => "environment",
         };
+        let rival = store::secret_holder(tx, project, kind, name).await?;
         rival.map_or(Ok(()), |rival| {
             Err(Error::Conflict(text!("secret-name-taken", kind = kind, name = rival)))
         })
@@ -102,12 +103,12 @@ impl Cases {
             awaited.filter(|_| origin.is_none() && caller.authorise(Role::Admin, Some(&project)).is_ok());
         let origins = match (old, origin) {
             (Some(old), Some(origin)) if !old.origins.contains(&origin) => {
-                return Err(Error::invalid("origin", "is not one of this secret's. An admin can add it"));
+                return Err(Error::invalid("origin", text!("secret-lacks-origin")));
             }
             (Some(old), _) => old.origins,
             (None, _) if awaited.is_some() => awaited.unwrap_or_default(),
             (None, origin) => {
-                let own = || Some(Url::parse(&base_url?).ok()?.origin().ascii_serialization());
+                let own = || origin_of(&base_url?);
                 vec![origin.or_else(own).ok_or_else(|| Error::invalid("origin", text!("origin-required")))?]
             }
         };

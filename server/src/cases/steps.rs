@@ -8,11 +8,16 @@ use cuecast_protocol::{Action, Rules, Step, Template, upgrade};
 use serde_json::{Value, json};
 
 use super::Script;
-use crate::fields::Field;
 use crate::text::text;
 use crate::{Error, Result, actions, projects};
 
 static STEP_SCHEMA: LazyLock<Value> = LazyLock::new(|| schemars::schema_for!(Step).to_value());
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewStep {
+    new: Value,
+}
 
 /// Each is a stored step, or `{"new": ACTION}`.
 pub(super) fn read(written: &[Value], before: &Script) -> Result<Vec<Step>> {
@@ -21,7 +26,8 @@ pub(super) fn read(written: &[Value], before: &Script) -> Result<Vec<Step>> {
         let path = format!("steps[{index}]");
         let step = match value.get("new") {
             Some(_) => {
-                Field::new(path, value.clone()).object(|it| it.required("new", actions::stored_step))?
+                let NewStep { new } = crate::json::read(&path, value)?;
+                actions::stored_step(&format!("{path}.new"), &new)?
             }
             None => parse_stored(&path, value.clone())?,
         };
@@ -38,7 +44,7 @@ pub(crate) fn check(steps: &[Step], before: &Script) -> Result<()> {
 
 fn check_count(count: usize) -> Result<()> {
     if !(1..=MAX_STEPS).contains(&count) {
-        return Err(Error::invalid("steps", format!("must be an array of 1 to {MAX_STEPS} items")));
+        return Err(Error::invalid("steps", text!("must-hold-items", most = MAX_STEPS)));
     }
     Ok(())
 }

@@ -105,6 +105,22 @@ pub struct WatchedFileView {
     pub why: Option<Text>,
 }
 
+impl Build {
+    pub fn of(files: &[WatchedFileView]) -> Self {
+        match files.iter().map(|file| file.source).max().unwrap_or_default() {
+            Served::Current => Self::Current,
+            Served::NotLoaded | Served::Unverified => Self::Unverified,
+            Served::Stale => Self::Stale,
+        }
+    }
+}
+
+impl WatchedFileView {
+    pub fn spell(lines: impl IntoIterator<Item = u32>) -> Option<String> {
+        spell_spans(lines.into_iter().map(|start| Span { start, count: 1 }))
+    }
+}
+
 impl WatchedFile {
     fn new(change: Change) -> Self {
         let is_deleted = change.status == FileStatus::Deleted;
@@ -248,7 +264,7 @@ impl Watch {
         });
         let spell = |lines: Vec<u32>, count: &mut usize| {
             *count += lines.len();
-            spell_spans(lines.into_iter().map(|start| Span { start, count: 1 }))
+            WatchedFileView::spell(lines)
         };
         WatchedFileView {
             path: file.path.clone(),
@@ -268,11 +284,7 @@ impl Watch {
             .sort_by_key(|file| (file.source != Served::Stale, file.never_ran.is_none(), file.ran.is_none()));
         let warning = stale_warning(&files).map(|text| text.to_string());
         let note = text!("watched-note").to_string();
-        let build = match files.iter().map(|file| file.source).max().unwrap_or_default() {
-            Served::Current => Build::Current,
-            Served::NotLoaded | Served::Unverified => Build::Unverified,
-            Served::Stale => Build::Stale,
-        };
+        let build = Build::of(&files);
         WatchedView { counts, stale: build == Build::Stale, build, warning, note, files, more_files: None }
     }
 }

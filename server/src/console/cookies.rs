@@ -7,19 +7,19 @@ use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 
 use super::Visitor;
+use crate::db::text_enum;
 
-#[derive(Clone, Copy)]
-pub(super) enum Kept {
-    Session,
-    Language,
-    Theme,
+text_enum!(Kept {
+    Session = "session",
+    Language = "language",
+    Theme = "theme",
     /// The one last looked at.
-    Project,
+    Project = "project",
     /// The key of a message for the next page.
-    Notice,
+    Notice = "notice",
     /// The browser's time zone, as minutes ahead of UTC.
-    Zone,
-}
+    Zone = "zone",
+});
 
 impl Visitor {
     pub(super) fn cookie(&self, kept: Kept) -> Option<String> {
@@ -50,16 +50,8 @@ impl Visitor {
     /// Cookies ignore ports, so the server's id keeps two consoles on one host apart. The prefix stops a sibling
     /// domain from planting one.
     fn cookie_name(&self, kept: Kept) -> String {
-        let kind = match kept {
-            Kept::Session => "session",
-            Kept::Language => "language",
-            Kept::Theme => "theme",
-            Kept::Project => "project",
-            Kept::Notice => "notice",
-            Kept::Zone => "zone",
-        };
         let id = self.services.id();
-        format!("{}cuecast_{kind}_{}", if self.is_secure() { "__Host-" } else { "" }, &id[id.len() - 8..])
+        format!("{}cuecast_{kept}_{}", if self.is_secure() { "__Host-" } else { "" }, &id[id.len() - 8..])
     }
 
     fn is_secure(&self) -> bool {

@@ -4,7 +4,6 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::{Form, Viewer, picker};
-use crate::fields::Field;
 use crate::ids::ProjectId;
 use crate::projects::login::Login;
 use crate::text::{Reads, t, text};
@@ -39,9 +38,8 @@ pub(super) async fn controls(
     form: &Form,
     hint: &str,
 ) -> Result<Markup> {
-    let kept = serde_json::from_str(form.text(KEPT))
-        .ok()
-        .and_then(|check| actions::stored_step(Field::new(KEPT, check)).ok());
+    let kept =
+        serde_json::from_str(form.text(KEPT)).ok().and_then(|check| actions::stored_step(KEPT, &check).ok());
     let kept = kept.map(|step| (KEPT.to_owned(), step.action.sentence(form.language())));
     let checks = CHECKS.map(|kind| (kind.to_owned(), t!(form, format!("login-check-{kind}"))));
     Ok(html! {

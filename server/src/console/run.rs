@@ -5,9 +5,10 @@ use maud::{Markup, html};
 
 use super::ui::{self, Icon};
 use super::{Form, Viewer};
+use crate::accounts::Scope;
 use crate::cases::subject::Subject;
-use crate::ids::new_id;
-use crate::projects::{Environment, Project};
+use crate::ids::{ProjectId, new_id};
+use crate::projects::Environment;
 use crate::queue::store::runners::Runner;
 use crate::runs::RunRequest;
 use crate::text::{t, text};
@@ -22,7 +23,8 @@ pub(super) struct RunChoices {
 }
 
 impl RunChoices {
-    pub async fn load(viewer: &Viewer, project: &Project) -> Result<Self> {
+    pub async fn load(viewer: &Viewer, project: &ProjectId) -> Result<Self> {
+        let project = viewer.services.projects.project(&viewer.caller, Scope::RunCreate, project).await?;
         let mut runners = viewer.services.queue.list_runners(&viewer.caller).await?;
         runners.retain(|it| {
             it.online
@@ -76,7 +78,7 @@ impl RunChoices {
 /// Leads to the run's page.
 pub(super) async fn start(
     viewer: &Viewer,
-    project: &Project,
+    project: &ProjectId,
     subject: &Subject,
     form: &Form,
 ) -> Result<Response> {

@@ -93,9 +93,8 @@ pub(super) fn actions(
     let (name, segment) = (&secret.name, ui::segment(&secret.name));
     let path = format!("{}/{segment}", address(owner));
     let replacing = viewer.blank_form(&format!("{path}/value"));
-    let stored = Placement { origins: secret.origins.clone() };
     let placing = viewer
-        .form(&format!("{path}/origins"), opened_on(&stored, vec![("origins", secret.origins.join("\n"))]));
+        .form(&format!("{path}/origins"), opened_on(secret, vec![("origins", secret.origins.join("\n"))]));
     let origins = placing
         .control("origins", t!(viewer, "secret-origins"))
         .hint(t!(viewer, "secret-origins-hint"))
@@ -105,7 +104,7 @@ pub(super) fn actions(
     let has_menu = viewer.is_admin() || deletion.is_some();
     let items = html! {
         @if viewer.is_admin() { button type="button" data-opens=(place_id) { (place) } }
-        @if deletion.is_some() { (ui::post_button(&format!("{path}/delete"), "danger", html! { (t!(viewer, "delete")) }, deletion)) }
+        @if deletion.is_some() { (ui::post_button(&format!("{path}/delete"), "danger", t!(viewer, "delete"), deletion)) }
     };
     html! {
         div.actions {
@@ -145,9 +144,7 @@ async fn submit(
         (_, None) => return Err(Error::unknown("secret")),
         (Change::Place, Some(present)) => {
             let origins: Vec<_> = form.text("origins").split_whitespace().map(str::to_owned).collect();
-            match merged(&viewer, &mut form, Placement { origins: present.origins }, Placement { origins })
-                .await
-            {
+            match merged(&viewer, &mut form, &present, Placement { origins }).await {
                 Ok(Placement { origins }) => {
                     services.cases.set_secret_origins(caller, &owner, &name, &origins).await
                 }

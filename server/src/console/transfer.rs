@@ -235,8 +235,7 @@ fn remark(viewer: &Viewer, page: Option<&str>, remark: &Remark) -> Markup {
                 @if let Some(page) = page { a href={ (page) "?step=" (step) "#step-" (step) } { (name) } } @else { (name) } " "
             }
             @if let Some(position) = remark.position { span.muted { (t!(viewer, "transfer-position", position = position)) } " " }
-            @let message = remark.message.say(viewer.language());
-            @for (index, part) in message.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } }
+            (ui::with_code(&remark.message.say(viewer.language())))
         }
     }
 }

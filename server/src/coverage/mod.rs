@@ -25,7 +25,7 @@ use crate::projects::Projects;
 use crate::queue::Queue;
 use crate::{Error, Result};
 
-service!(Coverage { projects: Arc<Projects>, queue: Arc<Queue>,  });
+service!(Coverage { projects: Arc<Projects>, queue: Arc<Queue> });
 
 const MAX_TERMS: usize = 100;
 const MAX_TERM_CHARS: usize = 200;

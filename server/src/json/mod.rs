@@ -31,33 +31,38 @@ pub(crate) fn read<T: DeserializeOwned>(root: &str, value: &serde_json::Value) -
 
 /// For what a model wrote, and for a URL's query. It also accepts what can only mean one thing: null or `""` for an
 /// absent field, `"5"` for `5` and the reverse, and `"true"` for `true`.
-pub(crate) fn read_leniently<T: DeserializeOwned>(value: &impl Serialize) -> Result<T> {
-    deserialize("", &to_raw_value(value)?, Mode::Lenient)
+/// In the fields that `may_be_empty`, `""` is a value.
+pub(crate) fn read_leniently<T: DeserializeOwned>(
+    root: &str,
+    value: &impl Serialize,
+    may_be_empty: &'static [&'static str],
+) -> Result<T> {
+    deserialize(root, &to_raw_value(value)?, Mode::Lenient { may_be_empty })
 }
 
 /// Why serde_json could not read `json` as a `T`. Its own error is only an English sentence, which quotes the value.
 pub(crate) fn refusal<'a, T: Deserialize<'a>>(root: &str, json: &'a [u8]) -> Error {
     let problem = match serde_json::from_slice::<&RawValue>(json) {
         _ if text::too_deep_at(json, MAX_DEPTH).is_some() => {
-            format!("is nested more than {MAX_DEPTH} levels deep")
+            crate::text::text!("is-nested-too-deeply", most = MAX_DEPTH)
         }
-        Err(error) => format!("is not JSON, at line {} column {}", error.line(), error.column()),
+        Err(error) => crate::text::text!("is-not-json", line = error.line(), column = error.column()),
         Ok(raw) => match deserialize::<T>(root, raw, Mode::Strict) {
             Err(refusal) => return refusal,
-            Ok(_) => Problem::Other.to_string(),
+            Ok(_) => Problem::other().text,
         },
     };
     Error::invalid(path(root, []), problem)
 }
 
 pub(crate) fn unknown_field(name: &str, known: &[&str]) -> Error {
-    Error::invalid(path("", [&Segment::Map { key: name.into() }]), Problem::unknown(known).to_string())
+    Error::invalid(path("", [&Segment::Map { key: name.into() }]), Problem::unknown(known).text)
 }
 
 fn deserialize<'a, T: Deserialize<'a>>(root: &str, raw: &'a RawValue, mode: Mode) -> Result<T> {
     serde_path_to_error::deserialize(Reader { raw, mode }).map_err(|error| {
-        let field = error.inner().field().map(|name| Segment::Map { key: name.into() });
-        Error::invalid(path(root, error.path().iter().chain(&field)), error.inner().to_string())
+        let field = error.inner().field.map(|name| Segment::Map { key: name.into() });
+        Error::invalid(path(root, error.path().iter().chain(&field)), error.inner().text.clone())
     })
 }
 

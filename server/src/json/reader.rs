@@ -8,11 +8,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::text::children;
+use crate::text::{Text, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
     Strict,
-    Lenient,
+    Lenient { may_be_empty: &'static [&'static str] },
 }
 
 #[derive(Clone, Copy)]
@@ -21,59 +22,51 @@ pub(super) struct Reader<'a> {
     pub mode: Mode,
 }
 
-/// No variant holds any of the input.
+/// It holds none of the input.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Problem {
-    #[error("is required")]
-    Missing(&'static str),
-    #[error("is given twice")]
-    Repeated(&'static str),
-    #[error("is not expected here. The fields are: {0}")]
-    Unknown(String),
-    #[error("must be {0}")]
-    MustBe(String),
-    /// Serde buffers what is tagged or flattened, so the path ends at the object around the value.
-    #[error("holds a value of the wrong type, in place of {0}")]
-    WrongTypeWithin(String),
-    #[error("is not in the expected form")]
-    Other,
+#[error("{text}")]
+pub(super) struct Problem {
+    pub text: Text,
+    /// The field that it is about, where serde reports it on the object.
+    pub field: Option<&'static str>,
 }
 
 type Result<T> = std::result::Result<T, Problem>;
 
 impl Problem {
+    fn new(text: Text) -> Self {
+        Self { text, field: None }
+    }
+
+    fn must_be(what: &str) -> Self {
+        Self::new(text!("must-be-json", what = what))
+    }
+
+    pub fn other() -> Self {
+        Self::new(text!("is-malformed"))
+    }
+
     pub fn unknown(known: &[&str]) -> Self {
-        Self::Unknown(if known.is_empty() { "none".to_owned() } else { known.join(", ") })
-    }
-
-    /// The field that it is about, where serde reports it on the object.
-    pub fn field(&self) -> Option<&'static str> {
-        match self {
-            Self::Missing(name) | Self::Repeated(name) => Some(name),
-            _ => None,
-        }
-    }
-
-    fn must_be(expected: impl Display) -> Self {
-        Self::MustBe(expected.to_string())
+        Self::new(text!("is-unknown-field", count = known.len(), names = known.join(", ")))
     }
 }
 
 impl de::Error for Problem {
     fn custom<T: Display>(_: T) -> Self {
-        Self::Other
+        Self::other()
     }
 
+    /// Serde buffers what is tagged or flattened, so the path ends at the object around the value.
     fn invalid_type(_: Unexpected, expected: &dyn Expected) -> Self {
-        Self::WrongTypeWithin(expected.to_string())
+        Self::new(text!("holds-wrong-type", expected = expected.to_string()))
     }
 
     fn invalid_value(_: Unexpected, expected: &dyn Expected) -> Self {
-        Self::must_be(expected)
+        Self::must_be(&expected.to_string())
     }
 
     fn unknown_variant(_: &str, known: &'static [&'static str]) -> Self {
-        Self::must_be(format!("one of {}", known.join(", ")))
+        Self::new(text!("must-be-one-of", names = known.join(", ")))
     }
 
     fn unknown_field(_: &str, known: &'static [&'static str]) -> Self {
@@ -81,11 +74,11 @@ impl de::Error for Problem {
     }
 
     fn missing_field(name: &'static str) -> Self {
-        Self::Missing(name)
+        Self { text: text!("is-required"), field: Some(name) }
     }
 
     fn duplicate_field(name: &'static str) -> Self {
-        Self::Repeated(name)
+        Self { text: text!("is-given-twice"), field: Some(name) }
     }
 }
 
@@ -107,7 +100,7 @@ impl<'de> Reader<'de> {
     /// The number or the flag, which in lenient mode may be written as text.
     fn unquoted(self) -> Option<Value> {
         match self.scalar()? {
-            Value::String(text) if self.mode == Mode::Lenient => {
+            Value::String(text) if self.mode != Mode::Strict => {
                 let text = text.trim().to_lowercase();
                 text.parse::<bool>().map(Value::from).or_else(|_| text.parse::<f64>().map(Value::from)).ok()
             }
@@ -117,7 +110,7 @@ impl<'de> Reader<'de> {
 
     fn integer<V: Visitor<'de>>(self, visitor: V, expected: &str) -> Result<V::Value> {
         let number = self.unquoted().unwrap_or_default();
-        let whole = number.as_f64().filter(|float| self.mode == Mode::Lenient && float.fract() == 0.0);
+        let whole = number.as_f64().filter(|float| self.mode != Mode::Strict && float.fract() == 0.0);
         let visited = match (number.as_u64(), number.as_i64().or(whole.map(|float| float as i64))) {
             (Some(unsigned), _) => visitor.visit_u64::<Problem>(unsigned).ok(),
             (None, signed) => signed.and_then(|signed| visitor.visit_i64::<Problem>(signed).ok()),
@@ -135,8 +128,10 @@ impl<'de> Reader<'de> {
     }
 
     /// A model that fills in every field of a schema writes these to mean "none".
-    fn stands_for_absent(self) -> bool {
-        self.mode == Mode::Lenient && matches!(self.raw.get(), "null" | "\"\"")
+    fn stands_for_absent(self, name: Self) -> bool {
+        let Mode::Lenient { may_be_empty } = self.mode else { return false };
+        let is_blank = self.raw.get() == "\"\"" && !may_be_empty.contains(&name.raw.get().trim_matches('"'));
+        is_blank || self.raw.get() == "null"
     }
 }
 
@@ -163,18 +158,18 @@ impl<'de> Deserializer<'de> for Reader<'de> {
             Some(_) => visitor.visit_unit(),
             None if self.begins_with('[') => self.deserialize_seq(visitor),
             None if self.begins_with('{') => self.deserialize_map(visitor),
-            None => Err(Problem::Other),
+            None => Err(Problem::other()),
         }
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let flag = self.unquoted().and_then(|value| value.as_bool());
-        visitor.visit_bool(flag.ok_or_else(|| Problem::must_be("true or false"))?)
+        visitor.visit_bool(flag.ok_or_else(|| Problem::must_be("boolean"))?)
     }
 
-    integers!("a whole number, neither negative nor too large":
+    integers!("natural":
         deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
-    integers!("a whole number": deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
+    integers!("integer": deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         self.deserialize_f64(visitor)
@@ -182,7 +177,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let number = self.unquoted().and_then(|value| value.as_f64());
-        visitor.visit_f64(number.ok_or_else(|| Problem::must_be("a number"))?)
+        visitor.visit_f64(number.ok_or_else(|| Problem::must_be("number"))?)
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -192,10 +187,10 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.scalar() {
             Some(Value::String(text)) => visitor.visit_string(text),
-            Some(Value::Number(_) | Value::Bool(_)) if self.mode == Mode::Lenient => {
+            Some(Value::Number(_) | Value::Bool(_)) if self.mode != Mode::Strict => {
                 visitor.visit_str(self.raw.get())
             }
-            _ => Err(Problem::must_be("a string")),
+            _ => Err(Problem::must_be("string")),
         }
     }
 
@@ -207,17 +202,17 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         // A `RawValue` asks under a private name, which only serde_json can answer.
         if name.starts_with('$') {
             let mut json = serde_json::Deserializer::from_str(self.raw.get());
-            return json.deserialize_newtype_struct(name, visitor).map_err(|_| Problem::Other);
+            return json.deserialize_newtype_struct(name, visitor).map_err(|_| Problem::other());
         }
         visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        SeqDeserializer::new(self.require('[', "an array")?.children()).deserialize_any(visitor)
+        SeqDeserializer::new(self.require('[', "array")?.children()).deserialize_any(visitor)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_map(MapDeserializer::new(self.require('{', "an object")?.members()))
+        visitor.visit_map(MapDeserializer::new(self.require('{', "object")?.members()))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -226,7 +221,8 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let given = self.require('{', "an object")?.members().filter(|(_, value)| !value.stands_for_absent());
+        let given =
+            self.require('{', "object")?.members().filter(|(name, value)| !value.stands_for_absent(*name));
         visitor.visit_map(MapDeserializer::new(given))
     }
 

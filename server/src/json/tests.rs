@@ -65,10 +65,10 @@ fn a_refusal_names_the_field_and_quotes_no_value() {
 fn a_lenient_reading_accepts_only_what_can_mean_one_thing() {
     let written = json!({"name": 12, "count": " 5", "urgent": "True", "size": "", "lines": null});
     let meant = Order { name: "12".into(), count: Some(5), urgent: true, ..Order::default() };
-    assert_eq!(read_leniently::<Order>(&written).unwrap(), meant);
-    assert_eq!(read_leniently::<Order>(&json!({"name": "a", "count": 5.0})).unwrap().count, Some(5));
+    assert_eq!(read_leniently::<Order>("", &written, &[]).unwrap(), meant);
+    assert_eq!(read_leniently::<Order>("", &json!({"name": "a", "count": 5.0}), &[]).unwrap().count, Some(5));
     for (field, value) in [("count", json!(1.5)), ("count", json!("NaN")), ("urgent", json!(1))] {
-        let refusal = read_leniently::<Order>(&json!({"name": "a", field: value})).unwrap_err();
+        let refusal = read_leniently::<Order>("", &json!({"name": "a", field: value}), &[]).unwrap_err();
         assert!(refusal.to_string().starts_with(&format!("{field}: must be")), "{refusal}");
     }
 }

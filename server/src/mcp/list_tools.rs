@@ -18,49 +18,37 @@ use crate::runs::RunFilter;
 pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
-            "list_projects",
             list_projects,
             Reads,
             "List the projects that this token reaches, each with its environments and allowed origins.",
         ),
+        Tool::new(list_groups, Reads, "List a project's groups: the nested folders that hold its cases."),
         Tool::new(
-            "list_groups",
-            list_groups,
-            Reads,
-            "List a project's groups: the nested folders that hold its cases.",
-        ),
-        Tool::new(
-            "list_cases",
             list_cases,
             Reads,
             "Find saved test cases by name, group or last status. Look here before recording a new one.",
         ),
         Tool::new(
-            "list_plans",
             list_plans,
             Reads,
             "List a project's plans: saved, ordered suites of cases, such as a smoke test.",
         ),
         Tool::new(
-            "list_runs",
             list_runs,
             Reads,
             "List past and present runs, newest first, with who asked for each. Use it to find a run_id.",
         ),
         Tool::new(
-            "list_runners",
             list_runners,
             Reads,
             "List the browsers that can record and replay, which are online, and whose jobs each takes.",
         ),
         Tool::new(
-            "get_case",
             get_case,
             Reads,
             "Read a saved case's steps, with secrets masked, and whether a replay has verified it. Runs nothing.",
         ),
         Tool::new(
-            "get_plan",
             get_plan,
             Reads,
             "Read a plan's cases in order, its policy on failure and its login preparation. Runs nothing.",

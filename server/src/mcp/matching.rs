@@ -20,7 +20,6 @@ const REASON_BYTES: usize = 1_000;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![Tool::new(
-        "match_cases",
         match_cases,
         Reads,
         "Find the cases that a code change touches, from the functions, pages and API calls that each ran when it \

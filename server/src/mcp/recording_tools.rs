@@ -7,10 +7,8 @@ use serde_json::{Value, json};
 
 use super::tool::Effect::{Adds, Discards, DrivesTheApp, Reads};
 use super::{Call, Deadline, Tool, views};
-use crate::actions::schema::{ActionSchema, TargetSchema};
-use crate::actions::{self, MAX_ACTIONS};
+use crate::actions::{self, MAX_ACTIONS, WrittenAction, WrittenTarget};
 use crate::error::checked_name;
-use crate::fields::Field;
 use crate::ids::TaskId;
 use crate::recordings::{Answer, RecordingRequest};
 use crate::{Error, Result};
@@ -18,14 +16,12 @@ use crate::{Error, Result};
 pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
-            "start_recording",
             start_recording,
             Adds,
             "Start recording a new test case: opens start_url in a runner's Chrome and returns a snapshot of the \
              page with element refs. Continue with record_actions, and end with finish_recording or cancel_recording.",
         ),
         Tool::new(
-            "record_actions",
             record_actions,
             DrivesTheApp,
             "Carry out actions in an open recording, in order, and record each as a step. They really happen. On \
@@ -34,19 +30,16 @@ pub(super) fn tools() -> Vec<Tool> {
              {{$unique}}, {{$digits}}, {{$uuid}} or {{$timestamp}}; write {{{{ for a literal {{.",
         ),
         Tool::new(
-            "get_snapshot",
             get_snapshot,
             Reads,
             "Read the page of an open recording as a compact outline, with a ref for each element. Records nothing.",
         ),
         Tool::new(
-            "finish_recording",
             finish_recording,
             Discards,
             "Save an open recording as a case and free its runner. The case is unverified until run_case passes.",
         ),
         Tool::new(
-            "cancel_recording",
             cancel_recording,
             Discards,
             "Throw an open recording away and free its runner. What its actions did in the app is not undone.",
@@ -62,8 +55,8 @@ struct OfRecording {
 
 #[derive(Deserialize, JsonSchema)]
 struct Actions {
-    #[schemars(with = "Vec<ActionSchema>", length(min = 1, max = MAX_ACTIONS))]
-    actions: Value,
+    #[schemars(with = "Vec<WrittenAction>", length(min = 1, max = MAX_ACTIONS))]
+    actions: Vec<Value>,
     /// Any unique text. Repeating the call with it returns the first call's result, and does nothing twice.
     idempotency_key: Option<String>,
 }
@@ -71,8 +64,7 @@ struct Actions {
 #[derive(Deserialize, JsonSchema)]
 struct SnapshotPart {
     /// Outline only this element. Give exactly one of ref, role, label, text, placeholder, test_id and css.
-    #[schemars(with = "Option<TargetSchema>")]
-    within: Option<Value>,
+    within: Option<WrittenTarget>,
     /// The next_cursor of a snapshot that did not fit.
     cursor: Option<String>,
 }
@@ -106,7 +98,7 @@ async fn record_actions(
     Call { services, caller, .. }: Call,
     (of, request, deadline): (OfRecording, Actions, Deadline),
 ) -> Result<Value> {
-    let actions = actions::actions(Field::new("actions", request.actions))?;
+    let actions = actions::actions(&request.actions)?;
     let key = request.idempotency_key.map(|key| checked_name("idempotency_key", &key)).transpose()?;
     let (count, timeout) = (actions.len(), deadline.timeout()?);
     let ticket = services.recordings.record_actions(&caller, &of.recording_id, actions, key).await?;
@@ -126,7 +118,7 @@ async fn get_snapshot(
     Call { services, caller, .. }: Call,
     (of, part): (OfRecording, SnapshotPart),
 ) -> Result<Value> {
-    let within = part.within.map(|target| actions::query(Field::new("within", target))).transpose()?;
+    let within = part.within.map(|target| target.into_valid_query("within")).transpose()?;
     let cursor = part.cursor.map(|cursor| checked_name("cursor", &cursor)).transpose()?;
     let ticket = services.recordings.request_snapshot(&caller, &of.recording_id, within, cursor).await?;
     let answer = services.recordings.await_answer(&ticket, None).await?;

@@ -26,7 +26,6 @@ const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do no
 pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
-            "run_case",
             run_case,
             DrivesTheApp,
             "Replay one saved case in real Chrome and return its status and report. Its steps really happen. \
@@ -34,7 +33,6 @@ pub(super) fn tools() -> Vec<Tool> {
         )
         .without("reservation"),
         Tool::new(
-            "run_group",
             run_group,
             DrivesTheApp,
             "Replay every case of a group and its subgroups as one run, going on after failures, and return a \
@@ -42,7 +40,6 @@ pub(super) fn tools() -> Vec<Tool> {
         )
         .without("reservation"),
         Tool::new(
-            "run_plan",
             run_plan,
             DrivesTheApp,
             "Replay a saved plan: its login preparation, then its cases in order under its policy on failure. \
@@ -50,26 +47,22 @@ pub(super) fn tools() -> Vec<Tool> {
         )
         .without("reservation"),
         Tool::new(
-            "cancel_run",
             cancel_run,
             Discards,
             "Stop a queued or running run. What its steps did in the app is not undone. With may_act_until in the \
              reply, its runner may still be acting.",
         ),
         Tool::new(
-            "get_run",
             get_run,
             Reads,
             "Check on, or wait for, a run that was already started. Gives its progress, and its report once it has ended.",
         ),
         Tool::new(
-            "get_report",
             get_report,
             Reads,
             "Read a run's saved report: the verdict, the failure, and a link to a page with every step's screenshot.",
         ),
         Tool::new(
-            "get_screenshot",
             get_screenshot,
             Reads,
             "See the screenshot of one step of a run. By default the last one taken, which shows a failure.",

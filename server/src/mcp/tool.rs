@@ -35,16 +35,16 @@ pub(super) struct Tool {
 }
 
 impl Tool {
-    pub fn new<A: Arguments, R: Reply, F: Future<Output = Result<R>> + Send + 'static>(
-        name: &'static str,
-        handler: fn(Call, A) -> F,
-        effect: Effect,
-        description: &'static str,
-    ) -> Self {
+    /// The handler's name is the tool's.
+    pub fn new<H, A: Arguments, R: Reply, F>(handler: H, effect: Effect, description: &'static str) -> Self
+    where
+        H: Fn(Call, A) -> F + Copy + Send + Sync + 'static,
+        F: Future<Output = Result<R>> + Send + 'static,
+    {
         let schemas = A::schemas();
         let fields = || schemas.iter().flat_map(schema::fields);
         Self {
-            name,
+            name: std::any::type_name::<H>().rsplit("::").next().unwrap_or_default(),
             description,
             effect,
             properties: fields().map(|(name, field, _)| (name.clone(), field.clone())).collect(),
@@ -109,7 +109,7 @@ fn take<T: JsonSchema + DeserializeOwned>(arguments: &mut JsonObject) -> Result<
     let schema = schema::flat::<T>();
     let own: JsonObject =
         schema::fields(&schema).filter_map(|(name, ..)| arguments.remove_entry(name)).collect();
-    json::read_leniently(&own)
+    json::read_leniently("", &own, &[])
 }
 
 pub(super) trait Reply: 'static {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::login::Login;
 use super::store::suites as store;
-use super::{Environment, Projects};
+use super::{Environment, Projects, SaveAs};
 use crate::accounts::{Caller, Scope};
 use crate::db::Json;
 use crate::error::checked_name;
@@ -70,35 +70,21 @@ impl Projects {
         store::environments(self.db().reader(), project).await
     }
 
-    pub(crate) async fn replace_environment(
+    pub(crate) async fn save_environment(
         &self,
         caller: &Caller,
-        id: &EnvironmentId,
-        draft: EnvironmentDraft,
-        seen: Option<&Environment>,
-    ) -> Result<Environment> {
-        let old = self.environment(caller, Scope::TestWrite, id).await?;
-        self.save_environment(caller, &old.project_id, old.id, draft, seen).await
-    }
-
-    pub(crate) async fn create_environment(
-        &self,
-        caller: &Caller,
-        project: &ProjectId,
+        to: SaveAs<'_, EnvironmentId, Environment>,
         draft: EnvironmentDraft,
     ) -> Result<Environment> {
-        self.save_environment(caller, project, new_id("env"), draft, None).await
-    }
-
-    async fn save_environment(
-        &self,
-        caller: &Caller,
-        project: &ProjectId,
-        id: EnvironmentId,
-        draft: EnvironmentDraft,
-        seen: Option<&Environment>,
-    ) -> Result<Environment> {
-        let project = self.project(caller, Scope::TestWrite, project).await?;
+        let (project_id, id, seen) = match to {
+            SaveAs::New(project) => {
+                (self.project(caller, Scope::TestWrite, project).await?.id, new_id("env"), None)
+            }
+            SaveAs::Existing(id, seen) => {
+                (self.environment(caller, Scope::TestWrite, id).await?.project_id, id.clone(), seen)
+            }
+        };
+        let project = self.project(caller, Scope::TestWrite, &project_id).await?;
         check_variables(&draft.variables)?;
         if let Some(login) = &draft.login {
             login.check_step()?;
@@ -111,7 +97,7 @@ impl Projects {
                 .base_url
                 .map(|url| self.checked_base_url(caller, &project.settings.0, &url))
                 .transpose()?,
-            project_id: project.id,
+            project_id,
             variables: Json(draft.variables),
             login: draft.login.map(Json),
         };

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store::suites as store;
-use super::{Group, Projects};
+use super::{Group, Projects, SaveAs};
 use crate::accounts::{Caller, Scope};
 use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId, new_id};
@@ -74,35 +74,20 @@ impl Projects {
         Page::within(store::groups(self.db().reader(), &project.id).await?, cursor, |group| group.id.as_str())
     }
 
-    pub(crate) async fn create_group(
+    pub(crate) async fn save_group(
         &self,
         caller: &Caller,
-        project: &ProjectId,
+        to: SaveAs<'_, GroupId, Group>,
         draft: GroupDraft,
     ) -> Result<Group> {
-        self.project(caller, Scope::TestWrite, project).await?;
-        self.save_group(caller, project.clone(), new_id("group"), draft, None).await
-    }
-
-    pub(crate) async fn replace_group(
-        &self,
-        caller: &Caller,
-        id: &GroupId,
-        draft: GroupDraft,
-        seen: Option<&Group>,
-    ) -> Result<Group> {
-        let group = self.group(caller, Scope::TestWrite, id).await?;
-        self.save_group(caller, group.project_id, group.id, draft, seen).await
-    }
-
-    async fn save_group(
-        &self,
-        caller: &Caller,
-        project_id: ProjectId,
-        id: GroupId,
-        draft: GroupDraft,
-        seen: Option<&Group>,
-    ) -> Result<Group> {
+        let (project_id, id, seen) = match to {
+            SaveAs::New(project) => {
+                (self.project(caller, Scope::TestWrite, project).await?.id, new_id("group"), None)
+            }
+            SaveAs::Existing(id, seen) => {
+                (self.group(caller, Scope::TestWrite, id).await?.project_id, id.clone(), seen)
+            }
+        };
         let group =
             Group { id, project_id, name: checked_name("name", &draft.name)?, parent_id: draft.parent_id };
         let mut tx = self.db().begin().await?;
@@ -118,9 +103,7 @@ impl Projects {
         self.group(caller, Scope::TestWrite, id).await?;
         let mut tx = self.db().begin().await?;
         if !store::delete_empty_group(&mut tx, id).await? {
-            return Err(Error::Conflict(
-                "The group holds cases or groups. Move or delete them first.".into(),
-            ));
+            return Err(Error::Conflict(text!("group-not-empty")));
         }
         Ok(tx.commit().await?)
     }

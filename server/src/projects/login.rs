@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::actions::schema::ActionSchema;
-use crate::fields::Field;
+use crate::actions::WrittenAction;
+use crate::text::text;
 use crate::{Error, Result, actions};
 
 /// A signed-out browser waits all of this before the login case begins.
@@ -20,7 +20,7 @@ pub struct Login {
     pub case_id: CaseId,
     pub path: String,
     /// An `assert` or `assert_text` action, as an agent writes it, that holds only when signed in.
-    #[schemars(with = "ActionSchema")]
+    #[schemars(with = "WrittenAction")]
     pub check: Value,
 }
 
@@ -43,9 +43,9 @@ impl Login {
     /// Also validates the path.
     pub fn check_step(&self) -> Result<Step> {
         actions::validate_url("login.path", &self.path)?;
-        let step = actions::stored_step(Field::new("login.check", self.check.clone()))?;
+        let step = actions::stored_step("login.check", &self.check)?;
         if !matches!(step.action, Action::Assert { .. }) {
-            return Err(Error::invalid("login.check.action", "must be assert or assert_text"));
+            return Err(Error::invalid("login.check.action", text!("must-be-assertion")));
         }
         Ok(Step { timeout_ms: step.timeout_ms.or(Some(CHECK_TIMEOUT_MS)), ..step })
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Project, Projects, store, urls};
 use crate::accounts::audit::AuditAction;
+use crate::accounts::store::insert_project;
 use crate::accounts::{Caller, Need, Role, Scope};
 use crate::db::{Json, commit};
 use crate::error::checked_name;
@@ -79,13 +80,7 @@ impl Projects {
     pub(crate) async fn create_project(&self, caller: &Caller, name: &str) -> Result<Project> {
         caller.authorise(Role::Admin, None)?;
         let (id, name) = (new_id("proj"), checked_name("name", name)?);
-        commit!(self.db(), |tx| crate::accounts::store::insert_project(
-            tx,
-            &caller.org,
-            &id,
-            &name,
-            self.now()
-        ))?;
+        commit!(self.db(), |tx| insert_project(tx, &caller.org, &id, &name, self.now()))?;
         Ok(Project { id, name, settings: Json(Settings::default()) })
     }
 
@@ -120,15 +115,6 @@ impl Projects {
         .await
     }
 
-    pub(crate) async fn set_allowed_origins(
-        &self,
-        caller: &Caller,
-        id: &ProjectId,
-        origins: &[String],
-    ) -> Result<Project> {
-        self.change_allowed_origins(caller, id, |allowed| *allowed = origins.to_vec()).await
-    }
-
     pub(crate) async fn change_allowed_origins(
         &self,
         caller: &Caller,
@@ -156,10 +142,7 @@ impl Projects {
         origin: &str,
     ) -> Result<Project> {
         let origin = urls::checked_origin("origin", origin)?;
-        let mut origins = self.project(caller, Role::Admin, id).await?.settings.0.allowed_origins;
-        origins.retain(|known| *known != origin);
-        origins.push(origin);
-        self.set_allowed_origins(caller, id, &origins).await
+        self.change_allowed_origins(caller, id, |origins| origins.push(origin)).await
     }
 
     /// Reads it again under the write lock, so that two edits of different settings both stay.
@@ -216,7 +199,10 @@ pub(crate) fn check_limits(viewport: Option<Viewport>, step_timeout_ms: Option<u
         ));
     }
     if step_timeout_ms.is_some_and(|wait| !(1..=MAX_STEP_TIMEOUT_MS).contains(&wait)) {
-        return Err(Error::invalid("step_timeout_ms", format!("must be from 1 to {MAX_STEP_TIMEOUT_MS}")));
+        return Err(Error::invalid(
+            "step_timeout_ms",
+            text!("must-be-between", least = 1, most = MAX_STEP_TIMEOUT_MS),
+        ));
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use cuecast_protocol::{Effects, Failure, Job, Step, Text, Work, text};
 
 pub(crate) use self::commands::{Answer, Ticket};
-pub(crate) use self::manual::{ManualRequest, MendRequest};
+pub(crate) use self::manual::{ManualRequest, RerecordRequest};
 pub(crate) use self::start::RecordingRequest;
 use crate::accounts::{Caller, Scope};
 use crate::cases::Cases;

@@ -14,7 +14,7 @@ use crate::db::{Db, Json, Tx};
 use crate::ids::{OrgId, TaskId};
 use crate::queue::TaskKind;
 use crate::screenshots::store::drop_screenshot;
-use crate::{Result, runs};
+use crate::{Result, runs, screenshots};
 
 const JOBS_AT_A_TIME: usize = 10;
 
@@ -217,7 +217,7 @@ impl<'a> Scrub<'a> {
             }
         }
         // A run also keeps the screenshots of attempts that no result names. A recording's are another case's.
-        for screenshot in store::screenshots_of(tx, &task.id).await? {
+        for screenshot in screenshots::store::of_job(&mut **tx, &task.id).await? {
             if dropped.contains(&screenshot) || (task.kind == TaskKind::Run && !kept.contains(&screenshot)) {
                 drop_screenshot(tx, self.org, &screenshot).await?;
             }

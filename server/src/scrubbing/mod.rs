@@ -33,7 +33,7 @@ use crate::screenshots::{Screenshots, leave_to_sweeper};
 use crate::text::text;
 use crate::{Error, Result};
 
-service!(Scrubbing { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>,  });
+service!(Scrubbing { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases> });
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

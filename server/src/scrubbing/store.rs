@@ -1,4 +1,4 @@
-use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Text, Verdict};
+use cuecast_protocol::{CaseId, StepResult, Text, Verdict};
 
 use crate::cases::store::revisions::Content;
 use crate::db::{Json, Tx, row, sql};
@@ -115,10 +115,6 @@ pub(super) async fn results(tx: &mut Tx, task: &TaskId) -> Result<Vec<ResultRow>
     sql!("SELECT position, result FROM step_results WHERE run_id = $1 ORDER BY position, step", task)
         .all(&mut **tx)
         .await
-}
-
-pub(super) async fn screenshots_of(tx: &mut Tx, task: &TaskId) -> Result<Vec<ScreenshotId>> {
-    sql!("SELECT id FROM pictures WHERE job_id = $1", task).all(&mut **tx).await
 }
 
 pub(super) async fn recordings_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<RecordingText>> {

@@ -61,7 +61,7 @@ impl Shape {
 /// Reads an object as a struct whose fields are all left unparsed, which takes no memory.
 pub(super) fn outline<'a, T: Deserialize<'a>>(place: &str, json: &'a str) -> Result<T> {
     if !json.starts_with('{') {
-        return Err(Error::invalid(place, "must be an object"));
+        return Err(Error::invalid(place, text!("must-be-json", what = "object")));
     }
     json::parse(place, json.as_bytes())
 }
@@ -72,7 +72,7 @@ pub(super) fn items<'a>(
     array: Option<&'a RawValue>,
 ) -> Result<impl Iterator<Item = &'a RawValue> + Clone + use<'a>> {
     if array.is_some_and(|array| !array.get().starts_with('[')) {
-        return Err(Error::invalid(place, "must be an array"));
+        return Err(Error::invalid(place, text!("must-be-json", what = "array")));
     }
     Ok(children(array.unwrap_or(RawValue::NULL)))
 }

@@ -37,7 +37,7 @@ use crate::preparation::Preparation;
 use crate::projects::Projects;
 use crate::{Error, Result};
 
-service!(Transfer { projects: Arc<Projects>, cases: Arc<Cases>, preparation: Arc<Preparation>,  });
+service!(Transfer { projects: Arc<Projects>, cases: Arc<Cases>, preparation: Arc<Preparation> });
 
 text_enum!(
     /// What happens to something of the project that the file has too, but otherwise.

@@ -181,7 +181,7 @@ pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Res
     }
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
     let given = Given::to(tx, case.id.as_str(), &environments).await?;
-    // A case that has lost a name, as with its environment, can still be mended one step at a time.
+    // A case that has lost a name, as with its environment, can still be fixed one step at a time.
     let was_whole = given.first_unknown(&case.script.0.steps).is_none();
     match given.first_unknown(steps).filter(|_| was_whole) {
         Some((index, name)) => {

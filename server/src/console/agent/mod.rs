@@ -42,7 +42,7 @@ async fn page(viewer: Viewer) -> Result<Response> {
                 @for topic in QUESTIONS {
                     details {
                         summary { (t!(viewer, format!("agent-question-{topic}"))) }
-                        @for paragraph in t!(viewer, format!("agent-answer-{topic}")).lines() { p { (with_code(paragraph)) } }
+                        @for paragraph in t!(viewer, format!("agent-answer-{topic}")).lines() { p { (ui::with_code(paragraph)) } }
                     }
                 }
             }
@@ -84,9 +84,4 @@ fn prompt_step(viewer: &Viewer, project: &str) -> Markup {
             div.words { (ui::copyable(viewer.language(), &t!(viewer, format!("agent-prompt-{task}"), project = project))) }
         }
     }
-}
-
-/// Sets what stands between backticks as code.
-fn with_code(text: &str) -> Markup {
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }

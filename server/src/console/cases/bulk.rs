@@ -7,8 +7,7 @@ use maud::{Markup, html};
 
 use super::list::{self, Filter, ListPage, Place};
 use super::{BIN, FOLDER, group_options};
-use crate::accounts::Scope;
-use crate::cases::listing::BulkChange;
+use crate::cases::listing::CaseChange;
 use crate::cases::subject::Subject;
 use crate::console::form::Params;
 use crate::console::ui::Icon;
@@ -73,30 +72,23 @@ pub(super) async fn apply(
 }
 
 async fn attempt(viewer: &Viewer, project: &ProjectId, filter: &Filter, form: &Form) -> Result<Response> {
-    let (services, caller) = (&viewer.services, &viewer.caller);
     let ids: Vec<CaseId> = form.all("case_ids").map(Into::into).collect();
     if ids.is_empty() {
         return Err(Error::Conflict(text!("cases-none-selected")));
     }
     let (change, notice) = match form.text("do") {
-        "move" => (BulkChange::Move(form.filled("group_id").map(Into::into)), "cases-were-moved"),
-        "delete" => (BulkChange::Delete, "cases-were-deleted"),
-        "restore" => (BulkChange::Restore, "cases-were-restored"),
+        "move" => (CaseChange::Move(form.filled("group_id").map(Into::into)), "cases-were-moved"),
+        "delete" => (CaseChange::Delete, "cases-were-deleted"),
+        "restore" => (CaseChange::Restore, "cases-were-restored"),
         "run" => {
             let subject = match &ids[..] {
                 [only] => Subject::Case(only.clone()),
                 _ => Subject::Cases(project.clone(), ids),
             };
-            return run::start(
-                viewer,
-                &services.projects.project(caller, Scope::RunCreate, project).await?,
-                &subject,
-                form,
-            )
-            .await;
+            return run::start(viewer, project, &subject, form).await;
         }
         _ => return Err(Error::invalid("do", text!("must-be-offered"))),
     };
-    services.cases.change_cases(caller, project, &ids, &change).await?;
+    viewer.services.cases.change_cases(&viewer.caller, project, &ids, &change).await?;
     Ok(viewer.done(&filter.address(project), notice))
 }

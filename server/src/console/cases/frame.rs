@@ -11,7 +11,7 @@ use super::{group_options, recorder, steps, unverified_mark};
 use crate::Result;
 use crate::accounts::Scope;
 use crate::cases::Case;
-use crate::cases::listing::GroupTree;
+use crate::cases::listing::{CaseChange, GroupTree};
 use crate::cases::store::listing::CaseSummary;
 use crate::cases::subject::Subject;
 use crate::console::run::{self, RunChoices};
@@ -65,11 +65,11 @@ impl<'a> Frame<'a> {
         trail
             .extend(tree.path(case.group_id.as_ref()).iter().map(|it| link(it.id.as_str(), it.name.clone())));
         let actions = match self.is_editable() {
-            true => self.actions(&tree, &RunChoices::load(viewer, &self.project).await?),
+            true => self.actions(&tree, &RunChoices::load(viewer, &case.project_id).await?),
             false => ui::post_button(
                 &format!("{}/restore", self.path),
                 "primary",
-                html! { (t!(viewer, "case-restore")) },
+                t!(viewer, "case-restore"),
                 None,
             ),
         };
@@ -119,7 +119,7 @@ impl<'a> Frame<'a> {
                 button type="button" data-opens="move-case" { (move_title) }
                 a href={ (path) "/playwright" } { (t!(viewer, "case-export-playwright")) }
                 hr;
-                (ui::post_button(&format!("{path}/delete"), "danger", html! { (t!(viewer, "delete")) }, Some(t!(viewer, "case-delete-question"))))
+                (ui::post_button(&format!("{path}/delete"), "danger", t!(viewer, "delete"), Some(t!(viewer, "case-delete-question"))))
             }))
             (ui::dialog("move-case", &move_title, &moving, moving.control("group_id", t!(viewer, "case-group")).select(groups), &t!(viewer, "case-move")))
         }
@@ -127,7 +127,7 @@ impl<'a> Frame<'a> {
 }
 
 pub(super) async fn run(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
-    let project = Frame::load(&viewer, &id).await?.project;
+    let project = Frame::load(&viewer, &id).await?.project.id;
     match run::start(&viewer, &project, &Subject::Case(id.clone()), &form).await {
         Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
         done => done,
@@ -142,18 +142,18 @@ pub(super) async fn download_playwright_test(viewer: Viewer, Path(id): Path<Case
 
 pub(super) async fn move_to_group(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
     let group = form.filled("group_id").map(Into::into);
-    match viewer.services.cases.move_case(&viewer.caller, &id, group.as_ref()).await {
+    match viewer.services.cases.change_case(&viewer.caller, id.clone(), CaseChange::Move(group)).await {
         Ok(()) => Ok(viewer.done(&format!("/cases/{id}"), "cases-were-moved")),
         Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
     }
 }
 
 pub(super) async fn delete(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
-    viewer.services.cases.set_case_deleted(&viewer.caller, &id, true).await?;
+    viewer.services.cases.change_case(&viewer.caller, id.clone(), CaseChange::Delete).await?;
     Ok(viewer.done(&format!("/cases/{id}"), "cases-were-deleted"))
 }
 
 pub(super) async fn restore(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
-    viewer.services.cases.set_case_deleted(&viewer.caller, &id, false).await?;
+    viewer.services.cases.change_case(&viewer.caller, id.clone(), CaseChange::Restore).await?;
     Ok(viewer.done(&format!("/cases/{id}"), "cases-were-restored"))
 }

@@ -14,8 +14,8 @@ use crate::console::merging::{merged, opened_on};
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Viewer, record, run};
 use crate::ids::{GroupId, ProjectId};
-use crate::projects::Group;
 use crate::projects::groups::GroupDraft;
+use crate::projects::{Group, SaveAs};
 use crate::text::t;
 use crate::{Error, Result};
 
@@ -88,8 +88,8 @@ pub(super) fn actions(page: &ListPage<'_>) -> Markup {
 fn own_actions(page: &ListPage<'_>, Branch { group, cases, .. }: &Branch) -> Markup {
     let (viewer, path) = (page.viewer, format!("/groups/{}", group.id));
     let parent = group.parent_id.as_ref().map(ToString::to_string).unwrap_or_default();
-    let editing = viewer
-        .form(&path, opened_on(&stored(group), vec![("name", group.name.clone()), ("parent_id", parent)]));
+    let editing =
+        viewer.form(&path, opened_on(group, vec![("name", group.name.clone()), ("parent_id", parent)]));
     let [running, deleting] = ["run", "delete"].map(|verb| viewer.blank_form(&format!("{path}/{verb}")));
     let run_controls = html! { p.muted { (t!(viewer, "group-run-hint", count = *cases)) } (page.choices.controls(&running)) };
     let warning = html! { p { (t!(viewer, "group-delete-question", name = &group.name)) } };
@@ -112,10 +112,6 @@ fn controls(page: &ListPage<'_>, form: &Form, own: Option<&GroupId>) -> Markup {
     }
 }
 
-fn stored(group: &Group) -> GroupDraft {
-    GroupDraft { name: group.name.clone(), parent_id: group.parent_id.clone() }
-}
-
 fn draft(form: &Form) -> GroupDraft {
     GroupDraft { name: form.text("name").into(), parent_id: form.filled("parent_id").map(Into::into) }
 }
@@ -130,7 +126,7 @@ pub(super) async fn create(
     Params(filter): Params<Filter>,
     form: Form,
 ) -> Result<Response> {
-    match viewer.services.projects.create_group(&viewer.caller, &project, draft(&form)).await {
+    match viewer.services.projects.save_group(&viewer.caller, SaveAs::New(&project), draft(&form)).await {
         Ok(group) => Ok(viewer.done(&Filter::of_group(group.id).address(&project), "group-created")),
         Err(error) => list::draw(&viewer.refused(form, error), &project, &filter).await,
     }
@@ -140,8 +136,8 @@ pub(super) async fn replace(viewer: Viewer, Path(id): Path<GroupId>, mut form: F
     let group = viewer.services.projects.group(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = draft(&form);
-        let draft = merged(&viewer, &mut form, stored(&group), edited).await?;
-        viewer.services.projects.replace_group(&viewer.caller, &id, draft, Some(&group)).await
+        let draft = merged(&viewer, &mut form, &group, edited).await?;
+        viewer.services.projects.save_group(&viewer.caller, SaveAs::Existing(&id, Some(&group)), draft).await
     };
     match saving.await {
         Ok(_) => Ok(viewer.done(&Filter::of_group(id).address(&group.project_id), "saved")),
@@ -160,9 +156,7 @@ pub(super) async fn delete(viewer: Viewer, Path(id): Path<GroupId>, form: Form) 
 
 pub(super) async fn run(viewer: Viewer, Path(id): Path<GroupId>, form: Form) -> Result<Response> {
     let group = viewer.services.projects.group(&viewer.caller, Scope::RunCreate, &id).await?;
-    let project =
-        viewer.services.projects.project(&viewer.caller, Scope::RunCreate, &group.project_id).await?;
-    match run::start(&viewer, &project, &Subject::Group(id), &form).await {
+    match run::start(&viewer, &group.project_id, &Subject::Group(id), &form).await {
         Err(error) => refuse(viewer, &group, form, error).await,
         done => done,
     }

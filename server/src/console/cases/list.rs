@@ -99,7 +99,7 @@ pub(super) async fn show(
 pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) -> Result<Response> {
     let (services, caller, place) = (&viewer.services, &viewer.caller, filter.place());
     let found = services.projects.project(caller, Scope::TestRead, project).await?;
-    let choices = RunChoices::load(viewer, &found).await?;
+    let choices = RunChoices::load(viewer, project).await?;
     let tree = services.cases.group_tree(caller, project).await?;
     let title = match &place {
         Place::All => t!(viewer, "nav-cases"),

@@ -209,9 +209,9 @@ impl StepsPage<'_> {
             a href=(self.address_of_new(number, false)) { (t!(viewer, "step-add-action-after")) }
             a href=(self.address_of_new(number - 1, false)) { (t!(viewer, "step-add-action-before")) }
             hr;
-            a href=(record::mend_address(&self.frame.case.id, number + 1, false)) { (t!(viewer, "mend-title-continue")) }
+            a href=(record::rerecord_address(&self.frame.case.id, number + 1, false)) { (t!(viewer, "rerecord-title-continue")) }
             @if !step.action.clone().targets_mut().is_empty() {
-                a href=(record::mend_address(&self.frame.case.id, number, true)) { (t!(viewer, "mend-title-retarget")) }
+                a href=(record::rerecord_address(&self.frame.case.id, number, true)) { (t!(viewer, "rerecord-title-retarget")) }
             }
             hr;
             @if number > 1 { button form="step-actions" formaction=(action("move")) name="to" value=(number - 1) { (t!(viewer, "move-up")) } }

@@ -35,7 +35,7 @@ async fn outside(visitor: &Visitor, person: Person) -> Result<Response> {
         form.form method="post" action="/organisation" {
             @for each in organisations { button name="id" value=(each.id) { (each.name) } }
         }
-        (ui::post_button("/sign-out", "", html! { (t!(visitor, "sign-out")) }, None))
+        (ui::post_button("/sign-out", "", t!(visitor, "sign-out"), None))
     };
     Ok(visitor.card_page(&t!(visitor, "outside-title"), content))
 }

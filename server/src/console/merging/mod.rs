@@ -26,16 +26,18 @@ pub(super) fn opened_on(stored: &impl Serialize, mut values: Values) -> Values {
     values
 }
 
-/// `stored`, as it is now, with the changes that the form has made to it in `edited`.
+/// `stored`, as it is now, with the changes that the form has made to it in `edited`. Their fields are matched by name.
 pub(super) async fn merged<D: Serialize + DeserializeOwned>(
     viewer: &Viewer,
     form: &mut Form,
-    stored: D,
+    stored: &(impl Serialize + Sync),
     edited: D,
 ) -> Result<D> {
     let Some(opened) = form.filled(OPENED) else { return Ok(edited) };
     let opened = Parts(serde_json::from_str(opened).unwrap_or_default());
-    let (mut merged, clashes) = parts::merge(&opened, &Parts::of(&stored), &Parts::of(&edited));
+    let (mut theirs, ours) = (Parts::of(stored), Parts::of(&edited));
+    theirs.0.retain(|key, _| ours.0.contains_key(key) || key.starts_with(VARIABLE));
+    let (mut merged, clashes) = parts::merge(&opened, &theirs, &ours);
     let chosen = clashes.iter().map(|clash| Some((clash.key.clone(), clash.chosen_in(form)?.clone())));
     if let Some(chosen) = chosen.collect::<Option<Vec<_>>>() {
         merged.0.extend(chosen);

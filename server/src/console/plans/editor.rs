@@ -4,15 +4,17 @@ use axum::extract::Path;
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::{run_choices, running};
+use super::running;
 use crate::Result;
 use crate::accounts::Scope;
 use crate::cases::Plan;
 use crate::cases::plans::{PlanDraft, Policy};
 use crate::console::form::Values;
 use crate::console::merging::{merged, opened_on};
+use crate::console::run::RunChoices;
 use crate::console::{Form, Section, Viewer, login, picker, ui};
 use crate::ids::{PlanId, ProjectId};
+use crate::projects::SaveAs;
 use crate::text::{Reads, t};
 
 pub(super) async fn show_new(viewer: Viewer, Path(project): Path<ProjectId>) -> Result<Response> {
@@ -31,15 +33,11 @@ fn values(plan: &Plan) -> Values {
 
 pub(super) async fn show(viewer: Viewer, Path(id): Path<PlanId>) -> Result<Response> {
     let plan = viewer.services.cases.plan(&viewer.caller, Scope::TestRead, &id).await?;
-    let choices = run_choices(&viewer, &plan.project_id).await?;
+    let choices = RunChoices::load(&viewer, &plan.project_id).await?;
     let question = t!(viewer, "plan-delete-question", name = &plan.name);
-    let delete = ui::post_button(
-        &format!("/plans/{id}/delete"),
-        "plain danger",
-        html! { (t!(viewer, "delete")) },
-        Some(question),
-    );
-    let form = viewer.form(&format!("/plans/{id}"), opened_on(&stored(&plan), values(&plan)));
+    let delete =
+        ui::post_button(&format!("/plans/{id}/delete"), "plain danger", t!(viewer, "delete"), Some(question));
+    let form = viewer.form(&format!("/plans/{id}"), opened_on(&plan, values(&plan)));
     page(&viewer, &plan.project_id, &plan.name, html! { (delete) (running(&viewer, &plan, &choices)) }, &form)
         .await
 }
@@ -72,16 +70,6 @@ async fn page(
     viewer.page(Some(project), Section::Plans, title, ui::settings(viewer.language(), content)).await
 }
 
-fn stored(plan: &Plan) -> PlanDraft {
-    PlanDraft {
-        name: plan.name.clone(),
-        case_ids: plan.case_ids.0.clone(),
-        policy: Some(plan.policy),
-        login: plan.login.as_ref().map(|login| login.0.clone()),
-        environment_id: plan.environment_id.clone(),
-    }
-}
-
 fn draft(form: &Form) -> Result<PlanDraft> {
     Ok(PlanDraft {
         name: form.text("name").into(),
@@ -93,7 +81,9 @@ fn draft(form: &Form) -> Result<PlanDraft> {
 }
 
 pub(super) async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form: Form) -> Result<Response> {
-    match async { viewer.services.cases.create_plan(&viewer.caller, &project, draft(&form)?).await }.await {
+    let saving =
+        async { viewer.services.cases.save_plan(&viewer.caller, SaveAs::New(&project), draft(&form)?).await };
+    match saving.await {
         Ok(plan) => Ok(viewer.done(&format!("/plans/{}", plan.id), "saved")),
         Err(error) => show_new(viewer.refused(form, error), Path(project)).await,
     }
@@ -103,8 +93,8 @@ pub(super) async fn save(viewer: Viewer, Path(id): Path<PlanId>, mut form: Form)
     let present = viewer.services.cases.plan(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = draft(&form)?;
-        let draft = merged(&viewer, &mut form, stored(&present), edited).await?;
-        viewer.services.cases.replace_plan(&viewer.caller, &id, draft, Some(&present)).await
+        let draft = merged(&viewer, &mut form, &present, edited).await?;
+        viewer.services.cases.save_plan(&viewer.caller, SaveAs::Existing(&id, Some(&present)), draft).await
     };
     match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/plans/{id}"), "saved")),

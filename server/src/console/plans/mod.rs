@@ -44,7 +44,7 @@ async fn list(
     let plans =
         viewer.services.cases.list_plans(&viewer.caller, Some(&project), place.cursor.as_deref()).await?;
     let environments = viewer.services.projects.list_environments(&viewer.caller, &project).await?;
-    let choices = run_choices(&viewer, &project).await?;
+    let choices = RunChoices::load(&viewer, &project).await?;
     let (title, here) = (t!(viewer, "nav-plans"), format!("/projects/{project}/plans"));
     let new = html! { a.button.primary href={ (here) "/new" } { (Icon::PLUS) (t!(viewer, "plan-new")) } };
     let content = html! {
@@ -91,19 +91,9 @@ fn running(viewer: &Viewer, plan: &Plan, choices: &RunChoices) -> Markup {
     }
 }
 
-async fn run_choices(viewer: &Viewer, project: &ProjectId) -> Result<RunChoices> {
-    RunChoices::load(
-        viewer,
-        &viewer.services.projects.project(&viewer.caller, Scope::RunCreate, project).await?,
-    )
-    .await
-}
-
 async fn run(viewer: Viewer, Path(id): Path<PlanId>, form: Form) -> Result<Response> {
     let plan = viewer.services.cases.plan(&viewer.caller, Scope::RunCreate, &id).await?;
-    let project =
-        viewer.services.projects.project(&viewer.caller, Scope::RunCreate, &plan.project_id).await?;
-    match run::start(&viewer, &project, &Subject::Plan(plan.id), &form).await {
+    match run::start(&viewer, &plan.project_id, &Subject::Plan(plan.id), &form).await {
         Err(error) => editor::show(viewer.refused(form, error), Path(id)).await,
         started => started,
     }

@@ -1,14 +1,14 @@
 //! Starting a recording by hand in the viewer's own browser. Its side panel takes over from there.
 
-mod mend;
 mod progress;
+mod rerecord;
 mod start;
 
 use axum::Router;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 
-pub(super) use self::mend::address as mend_address;
+pub(super) use self::rerecord::address as rerecord_address;
 use super::ui::{self, Icon};
 use super::{Viewer, extension};
 use crate::ids::ProjectId;
@@ -22,7 +22,7 @@ const RECORD: Icon = Icon(
 pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/record", get(start::show).post(start::submit))
-        .route("/cases/{case}/mend", get(mend::show).post(mend::submit))
+        .route("/cases/{case}/mend", get(rerecord::show).post(rerecord::submit))
         .route("/recordings/{recording}", get(progress::show))
         .route("/recordings/{recording}/events", get(progress::events))
         .route("/recordings/{recording}/cancel", post(progress::cancel))

@@ -137,5 +137,5 @@ fn buttons(language: Language, item: &RepairItem) -> Markup {
 }
 
 fn decision(language: Language, item: &RepairItem, action: &str, class: &str, key: &'static str) -> Markup {
-    ui::post_button(&format!("/repairs/{}/{action}", item.id), class, html! { (t!(language, key)) }, None)
+    ui::post_button(&format!("/repairs/{}/{action}", item.id), class, t!(language, key), None)
 }

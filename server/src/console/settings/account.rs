@@ -28,8 +28,7 @@ async fn show(viewer: Viewer) -> Result<Response> {
         (password("new_password", "password-new", "new-password").hint(t!(form, "password-hint")))
         div.actions { button.primary { (t!(form, "password-change")) } }
     };
-    let body = html! { div.body { div.narrow { (form.around(controls)) } } };
-    let card = ui::card(&viewer.person.email, &t!(form, "password-change-hint"), html! {}, body);
+    let card = ui::form_card(&viewer.person.email, &t!(form, "password-change-hint"), &form, controls);
     page(&viewer, None, Tab::Account, card).await
 }
 

@@ -16,8 +16,8 @@ use crate::console::merging::{merged, opened_on};
 use crate::console::ui::{self, Icon};
 use crate::console::{Form, Section, Viewer, login, secrets};
 use crate::ids::{EnvironmentId, ProjectId};
-use crate::projects::Environment;
 use crate::projects::environments::EnvironmentDraft;
+use crate::projects::{Environment, SaveAs};
 use crate::services::Services;
 use crate::text::{Reads, t, text};
 use crate::{Error, Result};
@@ -78,14 +78,13 @@ fn values(Environment { name, base_url, variables, login, .. }: &Environment) ->
 pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<EnvironmentId>) -> Result<Response> {
     let environment = viewer.services.projects.environment(&viewer.caller, Scope::TestRead, &id).await?;
     let Environment { project_id, name, .. } = &environment;
-    let form =
-        viewer.form(&format!("/environments/{id}"), opened_on(&stored(&environment), values(&environment)));
+    let form = viewer.form(&format!("/environments/{id}"), opened_on(&environment, values(&environment)));
     let content = html! { (editor(&viewer, project_id, &form).await?) (secrets_card(&viewer, &id).await?) };
     let question = t!(viewer, "environment-delete-question", name = name);
     let delete = ui::post_button(
         &format!("/environments/{id}/delete"),
         "danger",
-        html! { (t!(viewer, "delete")) },
+        t!(viewer, "delete"),
         Some(question),
     );
     editor_page(&viewer, project_id, name, delete, content).await
@@ -156,11 +155,6 @@ fn variables(form: &Form) -> Markup {
     }
 }
 
-fn stored(Environment { name, base_url, variables, login, .. }: &Environment) -> EnvironmentDraft {
-    let login = login.as_ref().map(|login| login.0.clone());
-    EnvironmentDraft { name: name.clone(), base_url: base_url.clone(), variables: variables.0.clone(), login }
-}
-
 fn draft(form: &Form) -> Result<EnvironmentDraft> {
     let mut variables = BTreeMap::new();
     for (name, value) in
@@ -175,9 +169,10 @@ fn draft(form: &Form) -> Result<EnvironmentDraft> {
 }
 
 async fn create(viewer: Viewer, Path(project): Path<ProjectId>, form: Form) -> Result<Response> {
-    match async { viewer.services.projects.create_environment(&viewer.caller, &project, draft(&form)?).await }
-        .await
-    {
+    let saving = async {
+        viewer.services.projects.save_environment(&viewer.caller, SaveAs::New(&project), draft(&form)?).await
+    };
+    match saving.await {
         Ok(environment) => Ok(viewer.done(&format!("/environments/{}", environment.id), "saved")),
         Err(error) => show_new(viewer.refused(form, error), Path(project)).await,
     }
@@ -187,8 +182,12 @@ async fn save(viewer: Viewer, Path(id): Path<EnvironmentId>, mut form: Form) -> 
     let present = viewer.services.projects.environment(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = draft(&form)?;
-        let draft = merged(&viewer, &mut form, stored(&present), edited).await?;
-        viewer.services.projects.replace_environment(&viewer.caller, &id, draft, Some(&present)).await
+        let draft = merged(&viewer, &mut form, &present, edited).await?;
+        viewer
+            .services
+            .projects
+            .save_environment(&viewer.caller, SaveAs::Existing(&id, Some(&present)), draft)
+            .await
     };
     match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/environments/{id}"), "saved")),

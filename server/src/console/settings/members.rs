@@ -88,7 +88,7 @@ fn invitation_row(viewer: &Viewer, Invitation { id, email, role, expires_at, .. 
     let withdraw = ui::post_button(
         &format!("/invitations/{id}/withdraw"),
         "danger",
-        html! { (t!(viewer, "invitation-withdraw")) },
+        t!(viewer, "invitation-withdraw"),
         None,
     );
     html! {
@@ -112,12 +112,7 @@ fn inviting(viewer: &Viewer, organisation: &str) -> Markup {
 fn naming(viewer: &Viewer, name: String) -> Markup {
     let form = viewer.form("/settings/organisation", [("name", name)]);
     let controls = html! { (form.control("name", t!(form, "name")).required()) div.actions { button { (t!(form, "save")) } } };
-    ui::card(
-        &t!(form, "organisation"),
-        "",
-        html! {},
-        html! { div.body { div.narrow { (form.around(controls)) } } },
-    )
+    ui::form_card(&t!(form, "organisation"), "", &form, controls)
 }
 
 async fn invite(viewer: Viewer, form: Form) -> Result<Response> {

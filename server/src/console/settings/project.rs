@@ -92,15 +92,14 @@ fn running(viewer: &Viewer, project: &Project) -> Markup {
             .hint(t!(form, "project-ignored-messages-hint")).area(3))
         div.actions { button.primary { (t!(form, "save")) } }
     };
-    let body = html! { div.body { div.narrow { (form.around(controls)) } } };
-    ui::card(&t!(form, "project-running"), &t!(form, "project-running-hint"), html! {}, body)
+    ui::form_card(&t!(form, "project-running"), &t!(form, "project-running-hint"), &form, controls)
 }
 
 async fn save(viewer: Viewer, Path(id): Path<ProjectId>, mut form: Form) -> Result<Response> {
     let present = viewer.services.projects.project(&viewer.caller, Scope::TestWrite, &id).await?;
     let saving = async {
         let edited = edit(&form)?;
-        let edit = merged(&viewer, &mut form, stored(&present), edited).await?;
+        let edit = merged(&viewer, &mut form, &stored(&present), edited).await?;
         viewer.services.projects.edit_project(&viewer.caller, &id, edit, Some(&present)).await
     };
     match saving.await {

@@ -58,7 +58,7 @@ fn row(viewer: &Viewer, runner: &Runner) -> Markup {
     let question = t!(viewer, "runner-revoke-question", name = name);
     let items = html! {
         button type="button" data-opens=(id) { (t!(viewer, "rename")) }
-        (ui::post_button(&format!("/runners/{id}/revoke"), "danger", html! { (t!(viewer, "revoke")) }, Some(question)))
+        (ui::post_button(&format!("/runners/{id}/revoke"), "danger", t!(viewer, "revoke"), Some(question)))
     };
     html! {
         li {

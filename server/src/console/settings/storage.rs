@@ -51,8 +51,7 @@ fn usage(viewer: &Viewer, Storage { usage, free_bytes, .. }: &Storage) -> Markup
 
 fn retention(viewer: &Viewer, storage: &Storage) -> Markup {
     let days = storage.passed_picture_days.map(|days| days.to_string());
-    let stored = Retention { passed_picture_days: storage.passed_picture_days };
-    let form = viewer.form(HERE, opened_on(&stored, vec![(DAYS, days.unwrap_or_default())]));
+    let form = viewer.form(HERE, opened_on(storage, vec![(DAYS, days.unwrap_or_default())]));
     let controls = html! {
         (form.control(DAYS, t!(form, "storage-days")).kind("number").hint(t!(form, "storage-days-hint")))
         div.actions { button { (t!(form, "save")) } }
@@ -61,18 +60,15 @@ fn retention(viewer: &Viewer, storage: &Storage) -> Markup {
         Some(days) => t!(form, "storage-retention-limited", days = days),
         None => t!(form, "storage-retention-hint"),
     };
-    let body = html! { div.body { div.narrow { (form.around(controls)) } } };
-    ui::card(&t!(form, "storage-retention"), &hint, html! {}, body)
+    ui::form_card(&t!(form, "storage-retention"), &hint, &form, controls)
 }
 
 async fn save(viewer: Viewer, mut form: Form) -> Result<Response> {
-    let stored = Retention {
-        passed_picture_days: viewer.services.operating.storage(&viewer.caller).await?.passed_picture_days,
-    };
+    let stored = viewer.services.operating.storage(&viewer.caller).await?;
     let saving = async {
         let edited =
             Retention { passed_picture_days: form.filled(DAYS).map(|_| form.number(DAYS)).transpose()? };
-        let days = merged(&viewer, &mut form, stored, edited).await?.passed_picture_days;
+        let days = merged(&viewer, &mut form, &stored, edited).await?.passed_picture_days;
         viewer.services.operating.keep_passed_screenshots(&viewer.caller, days).await
     };
     match saving.await {

@@ -6,7 +6,7 @@ mod status;
 mod time;
 
 use cuecast_protocol::{Language, Screenshot};
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub(super) use self::control::{Control, note};
@@ -56,6 +56,16 @@ pub(super) fn card(title: &str, hint: &str, actions: Markup, body: Markup) -> Ma
     }
 }
 
+/// A card that is one form.
+pub(super) fn form_card(title: &str, hint: &str, form: &Form, controls: Markup) -> Markup {
+    card(title, hint, html! {}, html! { div.body { div.narrow { (form.around(controls)) } } })
+}
+
+/// Sets what stands between backticks as code.
+pub(super) fn with_code(text: &str) -> Markup {
+    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
 /// A page of settings. Its forms keep their edits while another form is sent, in the tab's storage, so a secret may be
 /// typed only into a password field there.
 pub(super) fn settings(language: Language, content: Markup) -> Markup {
@@ -69,7 +79,7 @@ pub(super) fn empty(icon: Icon, title: &str, advice: &str, actions: Markup) -> M
 
 /// A button that posts to `action`, after asking `question` if there is one. `class` is `primary`, `danger`, `plain` or
 /// empty.
-pub(super) fn post_button(action: &str, class: &str, label: Markup, question: Option<String>) -> Markup {
+pub(super) fn post_button(action: &str, class: &str, label: impl Render, question: Option<String>) -> Markup {
     html! { form.inline method="post" action=(action) data-confirm=[question] { button.(class) { (label) } } }
 }
 

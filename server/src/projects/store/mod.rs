@@ -65,27 +65,20 @@ pub(crate) async fn delete_secret(tx: &mut Tx, owner: &str, name: &str) -> Resul
     sql!("DELETE FROM secrets WHERE owner_id = $1 AND name = $2", owner, name).run(tx).await
 }
 
-/// The name of a case in the project that has a secret called `name`.
-pub(crate) async fn case_with_secret(tx: &mut Tx, project: &ProjectId, name: &str) -> Result<Option<String>> {
-    sql!(
-        "SELECT o.name FROM cases o JOIN secrets s ON s.owner_id = o.id AND s.name = $2
-         WHERE o.project_id = $1 LIMIT 1",
-        project,
-        name
-    )
-    .optional(&mut **tx)
-    .await
-}
-
-pub(crate) async fn environment_with_secret(
+/// The name of a `case` or an `environment` of the project that has a secret called `name`.
+pub(crate) async fn secret_holder(
     tx: &mut Tx,
     project: &ProjectId,
+    kind: &str,
     name: &str,
 ) -> Result<Option<String>> {
     sql!(
-        "SELECT o.name FROM environments o JOIN secrets s ON s.owner_id = o.id AND s.name = $2
-         WHERE o.project_id = $1 LIMIT 1",
+        "SELECT o.name FROM secrets s JOIN (
+             SELECT id, name FROM cases WHERE project_id = $1 AND $2 = 'case'
+             UNION ALL SELECT id, name FROM environments WHERE project_id = $1 AND $2 = 'environment'
+         ) o ON o.id = s.owner_id WHERE s.name = $3 LIMIT 1",
         project,
+        kind,
         name
     )
     .optional(&mut **tx)

@@ -5,7 +5,7 @@ mod start;
 
 use cuecast_protocol::manual::{AllowOrigin, GroupChoice, Workspace, WorkspaceProject};
 
-pub(crate) use self::start::{ManualRequest, MendRequest};
+pub(crate) use self::start::{ManualRequest, RerecordRequest};
 use super::Recordings;
 use crate::Result;
 use crate::accounts::{Caller, Role, Scope};

@@ -199,7 +199,7 @@ async fn saved_job(db: impl Reader<'_>, caller: &Caller, draft: &str) -> Result<
         .filter(|task| task.kind == TaskKind::Recording))
 }
 
-/// A mended case keeps its name and its place, whichever environment it was replayed in.
+/// A re-recorded case keeps its name and its place, whichever environment it was replayed in.
 fn next_revision(old: &Case, script: Script, destination: &Destination) -> Result<Case> {
     let name =
         if destination.mends.is_some() { old.name.clone() } else { checked_name("name", &destination.name)? };

@@ -39,7 +39,7 @@ pub(crate) struct ManualRequest {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct MendRequest {
+pub(crate) struct RerecordRequest {
     /// From 1. The steps before it are replayed, and new ones go in front of it. One past the last adds at the end.
     pub step: u32,
     /// That step gets a new element instead, and nothing is recorded.
@@ -71,11 +71,11 @@ impl Recordings {
         self.submit_handover(caller, &setting, destination, recording, request.incognito).await
     }
 
-    pub(crate) async fn mend_manually(
+    pub(crate) async fn rerecord(
         &self,
         caller: &Caller,
         id: &CaseId,
-        request: MendRequest,
+        request: RerecordRequest,
     ) -> Result<TaskId> {
         let case = self.cases.editable_case(caller, id).await?;
         let script = &case.script.0;
@@ -123,7 +123,7 @@ impl Recordings {
         if incognito && setting.login.is_some() {
             return Err(cannot_reuse_login(&name));
         }
-        let is_mending = destination.mends.is_some();
+        let is_rerecording = destination.mends.is_some();
         let submission = Submission {
             kind: TaskKind::Recording,
             project: setting.project.id.clone(),
@@ -145,7 +145,7 @@ impl Recordings {
         setting.check_references(&mut tx, &[]).await?;
         let task = self.queue.submit(&mut tx, caller, &submission).await?;
         if !task.joined {
-            let (start_url, secrets) = match is_mending {
+            let (start_url, secrets) = match is_rerecording {
                 true => (recording.start_url, Vec::new()),
                 false => conceal_start_url(&recording.base_url, &recording.start_url),
             };
@@ -157,7 +157,7 @@ impl Recordings {
         Ok(task.id)
     }
 
-    /// Adds the secrets of the case to mend to `secrets`.
+    /// Adds the secrets of the case to re-record to `secrets`.
     pub(in crate::recordings) async fn handover(
         &self,
         task: &TaskRow,

@@ -70,11 +70,9 @@ pub(super) fn dialog(viewer: &Viewer, token: &Token, runners: &[Runner]) -> Mark
 }
 
 pub(super) async fn save(viewer: Viewer, Path(id): Path<TokenId>, mut form: Form) -> Result<Response> {
-    let stored = Choice {
-        default_runner_id: viewer.services.accounts.token(&viewer.caller, &id).await?.default_runner_id,
-    };
+    let stored = viewer.services.accounts.token(&viewer.caller, &id).await?;
     let edited = Choice { default_runner_id: chosen(&form) };
-    let runner = match merged(&viewer, &mut form, stored, edited).await {
+    let runner = match merged(&viewer, &mut form, &stored, edited).await {
         Ok(choice) => choice.default_runner_id,
         Err(clash) => return show(viewer.refused(form, clash)).await,
     };

@@ -115,7 +115,7 @@ fn row(viewer: &Viewer, token: &Token, projects: &[Project], runners: &[Runner],
         ui::post_button(
             &format!("/tokens/{id}/{verb}"),
             class,
-            html! { (t!(viewer, label)) },
+            t!(viewer, label),
             Some(t!(viewer, question, name = name)),
         )
     };

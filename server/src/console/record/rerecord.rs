@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{layout, start_button};
 use crate::console::form::Params;
 use crate::console::{Form, Section, Viewer};
-use crate::recordings::MendRequest;
+use crate::recordings::RerecordRequest;
 use crate::text::{Reads, t, text};
 use crate::{Error, Result};
 
@@ -40,21 +40,21 @@ pub(super) async fn show(
     let replayed: Vec<_> = (1..number).zip(steps).filter(|(_, step)| !step.disabled).collect();
     let controls = html! {
         input type="hidden" name="revision" value=(case.revision);
-        @if replayed.is_empty() { p { (t!(form, "mend-opens")) } } @else {
-            p { (t!(form, "mend-replays")) }
+        @if replayed.is_empty() { p { (t!(form, "rerecord-opens")) } } @else {
+            p { (t!(form, "rerecord-replays")) }
             ol.replayed tabindex="0" {
                 @for (number, step) in replayed { li value=(number) { (step.action.sentence(viewer.language())) } }
             }
         }
         @if place.retarget {
-            p { (t!(form, "mend-then-retarget", number = number, step = steps[number - 1].action.sentence(viewer.language()))) }
-        } @else { p { (t!(form, "mend-then-continue", number = number - 1)) } }
+            p { (t!(form, "rerecord-then-retarget", number = number, step = steps[number - 1].action.sentence(viewer.language()))) }
+        } @else { p { (t!(form, "rerecord-then-continue", number = number - 1)) } }
         div.actions {
-            (start_button(&t!(form, format!("mend-start-{kind}"))))
+            (start_button(&t!(form, format!("rerecord-start-{kind}"))))
             a.button href={ "/cases/" (id) } { (t!(form, "cancel")) }
         }
     };
-    let title = t!(viewer, format!("mend-title-{kind}"));
+    let title = t!(viewer, format!("rerecord-title-{kind}"));
     let content = layout(&viewer, (format!("/cases/{id}"), case.name.clone()), &title, form.around(controls));
     viewer.page(Some(&case.project_id), Section::Cases, &title, content).await
 }
@@ -69,10 +69,10 @@ pub(super) async fn submit(
         // Only the steps that the viewer was shown may be replayed.
         let case = viewer.services.cases.editable_case(&viewer.caller, &id).await?;
         if viewer.services.cases.is_edited_since(&case, form.number("revision")?).await? {
-            return Err(Error::Conflict(text!("mend-overtaken")));
+            return Err(Error::Conflict(text!("rerecord-overtaken")));
         }
-        let request = MendRequest { step: place.step, retarget: place.retarget };
-        viewer.services.recordings.mend_manually(&viewer.caller, &id, request).await
+        let request = RerecordRequest { step: place.step, retarget: place.retarget };
+        viewer.services.recordings.rerecord(&viewer.caller, &id, request).await
     };
     match start.await {
         Ok(recording) => Ok(Redirect::to(&format!("/recordings/{recording}")).into_response()),
