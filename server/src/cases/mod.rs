@@ -160,6 +160,7 @@ impl Cases {
         if let Some(written) = &edit.steps {
             script.steps = steps::read(written, &script)?;
             forget_edited_outcomes(&case.script.0.steps, &mut script.steps);
+            self.restore_repaired_ids(case, &mut script.steps).await?;
             inherit_ids(&case.script.0.steps, &mut script.steps);
             mark_cut_off(&case.script.0.steps, &mut script.steps);
         }

@@ -50,7 +50,7 @@ impl Recordings {
         let mut name = task.name.clone();
         Scrubber::new(&secrets).name(&mut name);
         store::rename(&mut tx, id, &name).await?;
-        let opening = self.recorded_opening(&mut *tx, id).await?;
+        let opening = self.recorded_opening(&mut tx, id).await?;
         let store::Recording { base_url, start_url, group_id, .. } = recording;
         let mut case = Case {
             id: new_id("case"),

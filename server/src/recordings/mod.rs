@@ -10,7 +10,7 @@ mod store;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cuecast_protocol::{Effects, Failure, Job, Step, Text, Work, text};
+use cuecast_protocol::{Effects, Failure, Job, Step, Text, Work, text, upgrade};
 
 pub(crate) use self::commands::{Answer, Ticket};
 pub(crate) use self::manual::{ManualRequest, RerecordRequest};
@@ -49,9 +49,16 @@ impl Recordings {
         Ok((tx, task))
     }
 
-    async fn recorded_opening(&self, db: impl Reader<'_>, id: &TaskId) -> Result<Effects> {
-        let sealed = store::sealed_opening(db, id).await?;
-        sealed.map_or(Ok(Effects::default()), |sealed| self.vault().unseal(&place("Opening", id, 0), &sealed))
+    async fn recorded_opening(&self, tx: &mut Tx, id: &TaskId) -> Result<Effects> {
+        if let Some(sealed) = store::sealed_opening(&mut **tx, id).await? {
+            return self.vault().unseal(&place("Opening", id, 0), &sealed);
+        }
+        // A lease outlasts a restart, so the first release may have begun it. That kept the opening in the first step.
+        let Some(sealed) = store::sealed_steps(&mut **tx, id).await?.into_iter().next() else {
+            return Ok(Effects::default());
+        };
+        let opening = upgrade::step(&mut self.vault().unseal(&place("Step", id, 0), &sealed)?);
+        Ok(opening.map(serde_json::from_value).transpose()?.unwrap_or_default())
     }
 
     async fn recorded_steps(&self, db: impl Reader<'_>, id: &TaskId) -> Result<Vec<Step>> {

@@ -121,6 +121,20 @@ async fn without_screenshots_a_repair_still_keeps_off_its_steps_twin_on_another_
 }
 
 #[tokio::test]
+async fn a_deleted_step_that_is_sent_again_without_its_id_gets_its_repair_back() {
+    let on = |page: &str| json!({"action": "click", "target": {"locator": button("Next")}, "context": {"url": page}});
+    let bench = Bench::with(json!([on("/cart"), on("/pay")])).await;
+    bench.heal(1, button("Pay now")).await;
+    let accept = bench.route("accept").await;
+    bench.edit(json!([on("/cart")])).await;
+    bench.edit(json!([on("/cart"), on("/gift")])).await;
+    assert_says(bench.owner.refused(&accept, Value::Null).await, "409");
+    bench.edit(json!([on("/cart"), on("/gift"), on("/pay")])).await;
+    bench.owner.ok(&accept, Value::Null).await;
+    assert_eq!(bench.names().await, json!(["Next", "Next", "Pay now"]));
+}
+
+#[tokio::test]
 async fn a_rejected_repair_is_accepted_only_after_the_rejection_is_undone() {
     let bench = Bench::with(json!([click("Create")])).await;
     bench.heal(0, button("Add")).await;

@@ -1,7 +1,12 @@
 //! A database of the first release, brought up to date.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chacha20poly1305::XChaCha20Poly1305;
+use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use cuecast_server::{Config, Server};
+use hmac::{Hmac, Mac};
 use serde_json::json;
+use sha2::Sha256;
 use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
@@ -108,6 +113,34 @@ async fn a_stored_result_keeps_what_the_start_url_set_off() {
     Server::open(app.config.clone()).await.unwrap();
     let report = app.read(&format!("/runs/{run}/report?detail=true")).await;
     assert_eq!(report["cases"][0]["opening"]["requests"][0]["path"], "/api/old");
+}
+
+/// As the first release sealed a row of an open recording.
+fn sealed(app: &App, place: &str, value: serde_json::Value) -> String {
+    let key = std::fs::read(app.config.data_dir.join("secret.key")).unwrap();
+    let key = Hmac::<Sha256>::new_from_slice(&key).unwrap().chain_update("seal").finalize().into_bytes();
+    let (nonce, plain) = ([7_u8; 24], value.to_string());
+    let payload = Payload { msg: plain.as_bytes(), aad: place.as_bytes() };
+    let sealed = XChaCha20Poly1305::new(&key).encrypt(&nonce.into(), payload).unwrap();
+    BASE64_STANDARD.encode([&nonce[..], &sealed].concat())
+}
+
+#[tokio::test]
+async fn a_recording_that_is_open_across_the_upgrade_keeps_what_the_start_url_set_off() {
+    let app = App::start().await;
+    let runner = app.runner("laptop").await;
+    let (id, lease) = app.open_recording(&runner).await;
+    app.record(&id, &lease, json!([{"action": "press", "value": "a"}])).await;
+    let outcome = json!({"requests": [{"method": "GET", "path": "/api/old", "role": "read"}]});
+    let old = json!({"action": "press", "key": "a", "effects": {"opening_outcome": outcome}});
+    let old = sealed(&app, &format!("Step 0 of {}", text(&id)), old);
+    assert_eq!(app.sql(&format!("UPDATE recording_steps SET sealed_step = '{old}'")).await, 1);
+    app.sql("UPDATE recordings SET sealed_opening = NULL").await;
+
+    let app = app.restart().await;
+    let case = app.call("finish_recording", json!({"recording_id": id})).await["case_id"].take();
+    let case = app.read(&format!("/cases/{}", text(&case))).await;
+    assert_eq!(case["opening"]["outcome"]["requests"][0]["path"], "/api/old");
 }
 
 #[tokio::test]

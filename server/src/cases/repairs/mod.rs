@@ -84,6 +84,32 @@ impl Cases {
         Ok(Page::first_of(store::page(db, project, state, before, ROWS_TO_READ).await?, |it| it.id.as_str()))
     }
 
+    /// A client that sends no ids may bring back a step that it had deleted. If that has a repair, it gets its id again,
+    /// unless the case has a twin that it could be a copy of.
+    pub(super) async fn restore_repaired_ids(&self, case: &Case, steps: &mut [Step]) -> Result<()> {
+        let db = self.db().reader();
+        for item in store::undecided(db, &case.id).await? {
+            let is_new = |step: &Step| {
+                step.id.is_none() && case.script.0.steps.iter().all(|kept| kept.content() != step.content())
+            };
+            let is_back = steps.iter().any(|step| item.is_aimed_at_by(step) && is_new(step));
+            if !is_back || steps.iter().any(|step| step.id == item.step_id) {
+                continue;
+            }
+            for revision in (1..case.revision).rev() {
+                let earlier = super::store::script(db, &case.id, revision).await?.steps;
+                let Some(deleted) = earlier.iter().find(|step| step.id == item.step_id) else { continue };
+                if let Some(step) =
+                    steps.iter_mut().find(|step| step.content() == deleted.content() && is_new(step))
+                {
+                    step.id.clone_from(&deleted.id);
+                }
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Where the last run to make a repair made it.
     pub(crate) async fn last_sighting(&self, caller: &Caller, id: &RepairId) -> Result<store::Spot> {
         let db = self.db().reader();
