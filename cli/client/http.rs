@@ -1,18 +1,13 @@
 //! The HTTP client for talking to a CueCast server.
 
 use anyhow::{Context, Result};
-use url::{Host, Url};
+use url::Url;
 
 /// It follows no redirect, so a token goes only where the user said. Like Chrome, it uses no proxy for loopback.
 pub fn client(server_url: &str) -> Result<reqwest::Client> {
     let url = Url::parse(server_url)?;
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
     let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    if is_loopback {
+    if cuecast_server::is_loopback(&url) {
         builder = builder.no_proxy();
     }
     if url.scheme() == "http" {

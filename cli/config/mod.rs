@@ -10,6 +10,7 @@ pub mod repository;
 
 use anyhow::{Result, bail, ensure};
 use cuecast_protocol::PlainSecret;
+use cuecast_server::wire::Project;
 
 pub use self::agents::Agent;
 pub use self::file::UserFile;
@@ -20,6 +21,22 @@ pub struct UrlArg {
     /// The server [default: the one that `cuecast agent install` saved]
     #[arg(long, env = URL, hide_env_values = true)]
     url: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct ProjectArgs {
+    #[command(flatten)]
+    pub url: UrlArg,
+    /// The project's name or id [default: that in .cuecast.toml, or the token's only one]
+    #[arg(long)]
+    pub project: Option<String>,
+}
+
+impl ProjectArgs {
+    pub fn choose(&self, projects: &[Project]) -> Result<Project> {
+        let wanted = self.project.clone().or(repository::Settings::find()?.project);
+        repository::choose(projects, wanted.as_deref()).cloned()
+    }
 }
 
 impl UrlArg {

@@ -23,7 +23,7 @@ pub use self::reports::Reports;
 pub use self::results::{Run, worst};
 pub use self::running::Submission;
 use crate::client::retry::RetryingApi;
-use crate::config::UrlArg;
+use crate::config::ProjectArgs;
 use crate::config::repository::{self, Settings};
 use crate::terminal::{counted, errln};
 
@@ -34,10 +34,7 @@ const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
 #[group(id = "suite")]
 pub struct Args {
     #[command(flatten)]
-    url: UrlArg,
-    /// The project's name or id [default: that in .cuecast.toml, or the token's only one]
-    #[arg(long)]
-    project: Option<String>,
+    server: ProjectArgs,
     /// The environment to run in [default: that in .cuecast.toml, or each case's own]
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
@@ -96,7 +93,7 @@ pub struct Suite {
 impl Args {
     pub fn api(&self) -> Result<RetryingApi> {
         let patience = self.patience.map(|seconds| Duration::from_secs(seconds.into()));
-        let api = RetryingApi::new(self.url.connection()?, patience.unwrap_or(DEFAULT_PATIENCE))?;
+        let api = RetryingApi::new(self.server.url.connection()?, patience.unwrap_or(DEFAULT_PATIENCE))?;
         Ok(if patience.is_some() { api.expecting_server() } else { api })
     }
 }
@@ -107,7 +104,7 @@ impl Suite {
         let settings = Settings::find()?;
         let local = args.local.then(|| local::LocalRunner::new(api.url())).transpose()?;
         let projects: Vec<Project> = api.get("/projects").await?;
-        let named = args.project.or(settings.project);
+        let named = args.server.project.or(settings.project);
         let project = repository::choose(&projects, named.as_deref().or(owning_project))?.clone();
         ensure!(
             owning_project.is_none_or(|owning_project| owning_project == project.id.as_str()),

@@ -10,21 +10,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cuecast_server::wire::{Fate, ImportOptions, ImportReport, ImportedItem, OnConflict, Project, Remark};
 
 use crate::client::{Api, with_query};
-use crate::config::UrlArg;
-use crate::config::repository::{self, Settings};
+use crate::config::ProjectArgs;
 use crate::terminal::{counted, errln, outln};
 
 /// The server's own limit. It would hang up on a larger file before its refusal could be read.
 const MAX_FILE_MEGABYTES: u64 = 64;
-
-#[derive(clap::Args)]
-struct ProjectArgs {
-    #[command(flatten)]
-    url: UrlArg,
-    /// The project's name or id [default: that in .cuecast.toml, or the only one]
-    #[arg(long)]
-    project: Option<String>,
-}
 
 #[derive(clap::Args)]
 pub struct ImportArgs {
@@ -57,18 +47,14 @@ fn on_conflict() -> impl TypedValueParser<Value = OnConflict> {
     PossibleValuesParser::new(["keep", "replace", "copy"]).try_map(|name| serde_json::from_value(name.into()))
 }
 
-impl ProjectArgs {
-    async fn open(self) -> Result<(Api, Project)> {
-        let wanted = self.project.or(Settings::find()?.project);
-        let api = Api::new(self.url.connection()?)?;
-        let projects: Vec<Project> = api.get("/projects").await?;
-        let project = repository::choose(&projects, wanted.as_deref())?.clone();
-        Ok((api, project))
-    }
+async fn open(args: &ProjectArgs) -> Result<(Api, Project)> {
+    let api = Api::new(args.url.connection()?)?;
+    let project = args.choose(&api.get::<Vec<Project>>("/projects").await?)?;
+    Ok((api, project))
 }
 
 pub async fn import(args: ImportArgs) -> Result<()> {
-    let (api, project) = args.project.open().await?;
+    let (api, project) = open(&args.project).await?;
     let options = ImportOptions { on_conflict: Some(args.on_conflict), dry_run: args.dry_run };
     let path = with_query(&format!("/projects/{}/import", project.id), &options)?;
     let mut refused = 0;
@@ -94,7 +80,7 @@ fn read(file: &Path) -> Result<Vec<u8>> {
 }
 
 pub async fn export(args: ExportArgs) -> Result<()> {
-    let (api, project) = args.project.open().await?;
+    let (api, project) = open(&args.project).await?;
     let json = api.get_file(&format!("/projects/{}/export", project.id)).await?;
     if json.len() as u64 > MAX_FILE_MEGABYTES << 20 {
         eprintln!("warning: the export is larger than the {MAX_FILE_MEGABYTES} MB that an import takes");
@@ -118,7 +104,7 @@ fn print(report: &ImportReport, file: &Path, project: &Project) {
     let count = |test: fn(&ImportedItem) -> bool| {
         Some(report.items.iter().filter(|item| test(item)).count()).filter(|it| *it > 0)
     };
-    if let Some(count) = count(|item| item.remarks.iter().any(|remark| remark.blocks)) {
+    if let Some(count) = count(ImportedItem::is_blocked) {
         outln!(
             "{} cannot run until what is marked ! has been dealt with in the console.",
             counted(count, "item")

@@ -10,8 +10,7 @@ use cuecast_server::wire::{PlaywrightRequest, PlaywrightTest, Project};
 use crate::client::lookup::{self, Kind};
 use crate::client::retry::RetryingApi;
 use crate::client::with_query;
-use crate::config::UrlArg;
-use crate::config::repository::{self, Settings};
+use crate::config::ProjectArgs;
 use crate::terminal::errln;
 
 #[derive(clap::Args)]
@@ -22,19 +21,16 @@ pub struct Args {
     /// The file to write, or a folder to write it in [default: standard output]
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
-    /// The project's name or id [default: that in .cuecast.toml, or the token's only one]
-    #[arg(long)]
-    project: Option<String>,
     /// The environment to take the base URL, variables and login from [default: the case's own]
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
     #[command(flatten)]
-    url: UrlArg,
+    project: ProjectArgs,
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let api = RetryingApi::new(args.url.connection()?, Duration::ZERO)?;
-    let id = case_id(&api, &args.case, args.project).await?;
+    let api = RetryingApi::new(args.project.url.connection()?, Duration::ZERO)?;
+    let id = case_id(&api, &args.case, &args.project).await?;
     let request = PlaywrightRequest { environment: args.env };
     let export: PlaywrightTest = api.get(&with_query(&format!("/cases/{id}/playwright"), &request)?).await?;
     match args.output {
@@ -60,11 +56,10 @@ pub async fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-async fn case_id(api: &RetryingApi, wanted: &str, project: Option<String>) -> Result<String> {
+async fn case_id(api: &RetryingApi, wanted: &str, project: &ProjectArgs) -> Result<String> {
     if let Some((case, _)) = lookup::by_id(api, &[Kind::Case], wanted).await? {
         return Ok(case.id);
     }
-    let projects: Vec<Project> = api.get("/projects").await?;
-    let project = repository::choose(&projects, project.or(Settings::find()?.project).as_deref())?;
-    Ok(lookup::by_name(api, project, &[Kind::Case], wanted).await?.id)
+    let project = project.choose(&api.get::<Vec<Project>>("/projects").await?)?;
+    Ok(lookup::by_name(api, &project, &[Kind::Case], wanted).await?.id)
 }

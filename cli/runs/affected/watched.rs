@@ -26,11 +26,7 @@ pub fn merged(mut one: WatchedView, other: WatchedView) -> WatchedView {
         never_ran: count(|file| &file.never_ran),
         not_observable: count(|file| &file.not_observable),
     };
-    let build = match one.files.iter().map(|file| file.source).max().unwrap_or_default() {
-        Served::Current => Build::Current,
-        Served::NotLoaded | Served::Unverified => Build::Unverified,
-        Served::Stale => Build::Stale,
-    };
+    let build = Build::of(&one.files);
     WatchedView {
         counts,
         build,
@@ -57,8 +53,11 @@ fn merge_file(one: &mut WatchedFileView, other: WatchedFileView) {
             }
         }
     }
-    let list =
-        |wanted| ranges(lines.iter().filter(|(_, (_, line))| *line == wanted).map(|(number, _)| *number));
+    let list = |wanted| {
+        WatchedFileView::spell(
+            lines.iter().filter(|(_, (_, line))| *line == wanted).map(|(number, _)| *number),
+        )
+    };
     (one.ran, one.never_ran, one.not_observable) =
         (list(Line::Ran), list(Line::NeverRan), list(Line::NotObservable));
     if other.source > one.source {
@@ -72,16 +71,6 @@ fn numbers(list: &Option<String>) -> impl Iterator<Item = u32> {
         Some(first.parse().ok()?..=last.parse().ok()?)
     };
     list.iter().flat_map(|list| list.split(',')).filter_map(range).flatten()
-}
-
-fn ranges(numbers: impl Iterator<Item = u32>) -> Option<String> {
-    let numbers: Vec<_> = numbers.collect();
-    let range = |run: &[u32]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    let ranges: Vec<_> = numbers.chunk_by(|one, next| one + 1 == *next).map(range).collect();
-    (!ranges.is_empty()).then(|| ranges.join(","))
 }
 
 #[cfg(test)]
