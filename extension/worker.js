@@ -37,7 +37,12 @@ const started = start();
 chrome.runtime.onConnect.addListener(async (port) => {
   // A page that Chrome keeps for the Back button closes its port with an error, which is expected.
   port.onDisconnect.addListener(() => chrome.runtime.lastError);
-  (await started)(port);
+  (await started).admit(port);
+});
+
+// What a recorded page reported while no worker was connected to it.
+chrome.runtime.onMessage.addListener(({ reports }, sender) => {
+  if (reports) started.then((worker) => worker.takeReports(reports, sender));
 });
 
 // Only the console's pages have a script that asks, and Chrome obliges only straight after the user's click.

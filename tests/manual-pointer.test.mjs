@@ -148,7 +148,7 @@ manualFlow("Ant Design's select, cascader, tree, date picker and hover menu give
     await opened('dropdown').getByText('导出').click();
   },
   steps: [
-    'Click the field "调入"', /"二号仓" in the popup of "调入"$/, 'Click the field "地区"', /"浙江" in the popup of "地区"$/, /"宁波".* of "地区"$/,
+    'Click the field "调入"', /"二号仓" in the popup of "调入"$/, 'Click the field "地区"', /"浙江" in the popup of "地区"$/, /^Click .*"宁波".* of "地区"$/,
     /"一组" under "销售"$/, 'Click the field "Select date"', /"2" in 2031-05/, 'Hover over the button "更多操作"', /^Click the menu item "导出"/,
   ],
   sees: ['二号仓', 'zj,nb', '销售一组', '2031-05-02', 'export'],

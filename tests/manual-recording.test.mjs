@@ -227,6 +227,37 @@ test('a worker that is stopped loses no step, not even those made while it is aw
   await verify(app, ['Before', 'Birch', 'Meanwhile', 'After']);
 });
 
+test('a link that is clicked while the worker is away is recorded as that click', async () => {
+  const app = await serve({ '/': '<a href=/next>Next</a>', '/next': buttons('After') });
+  const page = await browser.newPage(app.url());
+  await record(page);
+  const box = await page.getByRole('link').boundingBox();
+  const port = await tester.engine.page.evaluateHandle(() => globalThis.port);
+  await browser.stopWorker();
+  await until('the worker to go', () => port.evaluate((old) => globalThis.port !== old));
+  await browser.worker();
+  await page.mouse.click(box.x + 5, box.y + 5);
+  await untilSteps(1);
+  await arrived(page);
+  await button(page, 'After').click();
+  assert.deepEqual((await save()).sentences, ['Click the link "Next"', ...clicks('After')]);
+  await verify(app, ['After']);
+});
+
+test('a draft that a newer extension left is reported, and is kept until another recording begins', async () => {
+  const { page } = tester.engine;
+  const copy = JSON.stringify({ draft: JSON.stringify({ format: 99 }), keys: {} });
+  const file = await page.evaluateHandle(async () => (await navigator.storage.getDirectory()).getFileHandle('draft.json', { create: true }));
+  await file.evaluate(async (handle, text) => new Blob([text]).stream().pipeTo(await handle.createWritable()), copy);
+  await page.evaluate(() => globalThis.chrome.storage.session.remove('draft'));
+  await browser.stopWorker();
+  await untilProblem('unreadable_draft');
+  assert.equal(await file.evaluate(async (handle) => (await handle.getFile()).text()), copy);
+  await tester.engine.untilStatus((status) => status.state === 'idle');
+  await button((await recordOn(buttons('New'))).page, 'New').click();
+  assert.deepEqual((await save()).sentences, clicks('New'));
+});
+
 test('a closed tab and a server that is down lose nothing, and saving twice makes one case', async () => {
   const { app, page } = await recordOn(buttons('One', 'Two'));
   await button(page, 'One').click();

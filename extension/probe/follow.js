@@ -21,6 +21,8 @@ const REST_MS = 120;
 /** @type {Following | undefined} */
 let following;
 let lastNumber = 0;
+/** The number of the last report that was sent as a message, since a worker last connected. */
+let lastPosted = 0;
 let restTimer = 0;
 let hasScrolled = false;
 let hasReportedMotion = false;
@@ -35,6 +37,7 @@ function followUser({ recording, mode, stored, max_file_bytes }) {
   const unstored = before?.unstored.filter(({ number }) => number > stored) ?? [];
   if (before?.port !== workerPort) unstored.forEach(tellWorker);
   following = recording ? { recording, mode, maxFileBytes: max_file_bytes, unstored, port: workerPort } : undefined;
+  lastPosted = 0;
   reportValue();
   if (!before || before.mode !== mode) {
     if (before && following) reportScroll();
@@ -51,6 +54,14 @@ function reportFollowed(event) {
   const numbered = { ...event, number: ++lastNumber };
   following?.unstored.push(numbered);
   if (following?.port === workerPort) tellWorker(numbered);
+  else if (window === top) postUnstored();
+}
+
+/** The input may end this document before the next worker has connected, and a message waits for that worker. */
+function postUnstored() {
+  const reports = following?.unstored.filter(({ number }) => number > lastPosted);
+  lastPosted = lastNumber;
+  if (chrome.runtime.id) chrome.runtime.sendMessage({ reports }).catch(() => {});
 }
 
 /** The worker has gone. A message starts it again, and it connects if it still has the recording. */

@@ -142,6 +142,7 @@ panel-problem-debugger_detached = Recording is paused: Chrome's debugging bar wa
 panel-problem-tab_closed = The tab was closed. Save the steps so far, or press Resume to open the page again.
 panel-problem-secrets_missing = Secrets are never written to disk, so this recording lost them when the browser closed. Its steps are kept. Type each secret again to save or resume it.
 panel-problem-job_secrets_lost = The browser closed, and the secrets that the server gave this recording went with it. Save the steps so far, then record on from the case's page in the console.
+panel-problem-unreadable_draft = This browser has an unsaved recording that this version of the extension cannot read. Update the extension to save it. Starting another recording discards it.
 panel-problem-server_unreachable = The server does not answer. Nothing is lost: try again in a moment.
 panel-problem-no_steps = There are no steps to save yet.
 panel-problem-no_assertion = This case asserts nothing, so it would pass even if the page showed the wrong result. Press Assert to add a check.

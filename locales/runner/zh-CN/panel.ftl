@@ -140,6 +140,7 @@ panel-problem-debugger_detached = 录制已暂停：Chrome 的调试提示栏被
 panel-problem-tab_closed = 标签页已关闭。可以保存已有步骤，或点击“继续”重新打开页面。
 panel-problem-secrets_missing = 密文不会写入磁盘，因此浏览器关闭后已丢失，步骤仍然保留。请重新输入每个密文，然后保存或继续录制。
 panel-problem-job_secrets_lost = 浏览器已关闭，服务器提供给本次录制的密文随之丢失。请先保存已有步骤，再从控制台的用例页面继续录制。
+panel-problem-unreadable_draft = 此浏览器中有一份未保存的录制，当前版本的扩展程序无法读取。更新扩展程序后即可保存；开始新的录制会将其丢弃。
 panel-problem-server_unreachable = 服务器没有响应。内容不会丢失，请稍后重试。
 panel-problem-no_steps = 还没有可保存的步骤。
 panel-problem-no_assertion = 此用例没有断言，即使页面结果有误也会通过。请点击“添加断言”。

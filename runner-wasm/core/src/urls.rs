@@ -4,7 +4,7 @@ use cuecast_protocol::{Failure, FailureKind, PageUrl, Text, text};
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct OwnServer {
     pub url: String,
     /// What it calls itself in a header of every response.

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use cuecast_protocol::{Evidence, PlainSecret, Text};
 
 use crate::aria::Names;
-use crate::dom::{Dom, Handle, Node};
+use crate::dom::{Dom, Handle, Node, outermost};
 use crate::question::*;
 use crate::redact::{self, Redactor};
 use crate::{control, locator, masks, read, search, snapshot};
@@ -138,13 +138,12 @@ impl<'a> Frame<'a> {
         };
         let first = found.nodes.iter().take(SHORTLIST_LENGTH).map(|node| (*node, None));
         let near = found.near_misses.into_iter().map(|(node, reason)| (node, Some(reason)));
-        let mut outermost = found.nodes.clone();
-        outermost.dedup_by(|next, kept| kept.contains(*next));
+
         Matches {
             handles: found.nodes.iter().map(|node| node.handle()).collect(),
             exact: found.exact,
             shortlist: first.chain(near).map(list).collect(),
-            frames: outermost.into_iter().flat_map(read::frames_in).collect(),
+            frames: outermost(found.nodes.iter().copied()).into_iter().flat_map(read::frames_in).collect(),
         }
     }
 

@@ -241,10 +241,9 @@ pub struct Outline {
 pub struct OutlineLine {
     pub depth: u16,
     pub text: String,
-    /// The element that the line's ref names.
-    pub handle: Option<Handle>,
+
     /// Lines with lower numbers go on earlier pages of the snapshot.
     pub rank: u8,
     /// The line is an iframe's, whose own outline belongs beneath it.
-    pub frame: bool,
+    pub iframe: Option<Handle>,
 }

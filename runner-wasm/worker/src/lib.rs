@@ -22,12 +22,27 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::chrome::{Chrome, complain};
 
-/// Starts what runs for as long as the worker does. Returns the function that takes each incoming port.
+/// What `worker.js` passes its events on to.
 #[wasm_bindgen]
-pub async fn run() -> JsValue {
+pub struct Worker(std::rc::Rc<Chrome>);
+
+#[wasm_bindgen]
+impl Worker {
+    pub fn admit(&self, port: JsValue) {
+        self.0.admit(port);
+    }
+
+    #[wasm_bindgen(js_name = takeReports)]
+    pub fn take_reports(&self, reports: JsValue, sender: JsValue) {
+        self.0.take_reports(reports, &sender);
+    }
+}
+
+/// Starts what runs for as long as the worker does.
+#[wasm_bindgen]
+pub async fn run() -> Worker {
     std::panic::set_hook(Box::new(|panic| complain(&panic.to_string())));
-    let chrome = Chrome::start().await;
-    api::callback(move |[port, ..]| chrome.admit(port))
+    Worker(Chrome::start().await)
 }
 
 /// Renders a [`Text`] for the side panel, in the language of a tag such as `zh-CN`.

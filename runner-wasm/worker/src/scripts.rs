@@ -6,10 +6,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
+use crate::http;
 use cuecast_core::host::{
-    BrowserError, BrowserResult, Clock, HOLD_LIMIT, Process, Script, ScriptEvent, Signal,
+    BrowserError, BrowserResult, Clock, HOLD_LIMIT, Process, Script, ScriptEvent, Scripts, Signal,
 };
 use cuecast_protocol::Text;
+use cuecast_protocol::footprint::MAX_MAP_BYTES;
 use cuecast_protocol::footprint::Position;
 use futures::FutureExt;
 use serde::Deserialize;
@@ -153,18 +155,24 @@ impl Follower {
         });
     }
 
-    pub fn release(&self, process: &Process) {
+    fn push(&self, event: ScriptEvent) {
+        self.events.borrow_mut().push_back(event);
+        self.arrival.raise();
+    }
+}
+
+impl Scripts for Follower {
+    fn release(&self, process: &Process) {
         if self.held.borrow_mut().remove(process).is_some() {
             send_and_forget(process, "Debugger.resume", json!({}));
         }
     }
 
-    fn push(&self, event: ScriptEvent) {
-        self.events.borrow_mut().push_back(event);
-        self.arrival.raise();
+    async fn fetch_map(&self, url: &str) -> Result<String, String> {
+        http::download(url, MAX_MAP_BYTES).await.map_err(|why| format!("its map {why}"))
     }
 
-    pub fn follow_scripts(&self, follows: bool) {
+    fn follow_scripts(&self, follows: bool) {
         self.is_on.set(follows);
         self.held.take().keys().for_each(|process| send_and_forget(process, "Debugger.resume", json!({})));
         self.ready.take().iter().for_each(|process| send_and_forget(process, "Debugger.disable", json!({})));
@@ -173,7 +181,7 @@ impl Follower {
         self.hit_tags.take();
     }
 
-    pub async fn next_script_event(&self) -> ScriptEvent {
+    async fn next_script_event(&self) -> ScriptEvent {
         loop {
             let event = self.events.borrow_mut().pop_front();
             match event {
@@ -183,7 +191,7 @@ impl Follower {
         }
     }
 
-    pub async fn script_text(&self, script: &Script) -> BrowserResult<String> {
+    async fn script_text(&self, script: &Script) -> BrowserResult<String> {
         let asked = json!({ "scriptId": script.id });
         match send::<Value>(&debuggee_of(&script.process), "Debugger.getScriptSource", asked).await {
             Ok(mut reply) => {
@@ -196,7 +204,7 @@ impl Follower {
         }
     }
 
-    pub async fn set_breakpoint(
+    async fn set_breakpoint(
         &self,
         script: &Script,
         at: Position,
@@ -210,7 +218,7 @@ impl Follower {
         Ok((set.actual_location.line_number, set.actual_location.column_number))
     }
 
-    pub fn take_hits(&self) -> Vec<u32> {
+    fn take_hits(&self) -> Vec<u32> {
         self.hit_tags.take()
     }
 }

@@ -18,7 +18,9 @@ use futures::{StreamExt, stream};
 pub use self::footprint::footprint;
 use self::hits::HitLog;
 use self::scripts::{SourceMapLocation, debugger_statements, in_page, locate_source_map};
-use crate::host::{BrowserError, HOLD_LIMIT, Host, Millis, Process, Script, ScriptEvent, Signal, within};
+use crate::host::{
+    BrowserError, HOLD_LIMIT, Host, Millis, Process, Script, ScriptEvent, Scripts, Signal, within,
+};
 use crate::page::Page;
 
 const ARMING_LIMIT: Millis = HOLD_LIMIT - 2_000;
@@ -51,7 +53,7 @@ struct Following<'a, H: Host>(&'a H);
 
 impl<H: Host> Drop for Following<'_, H> {
     fn drop(&mut self) {
-        self.0.follow_scripts(false);
+        self.0.scripts().follow_scripts(false);
     }
 }
 
@@ -59,6 +61,10 @@ impl<'a, H: Host> Coverage<'a, H> {
     pub fn new(page: &'a Page<'a, H>) -> Self {
         let (hits, analyses, arming, armed) = Default::default();
         Self { page, hits, analyses, arming, armed }
+    }
+
+    fn scripts(&self) -> &impl Scripts {
+        self.page.host.scripts()
     }
 
     pub fn begin_case(&self) {
@@ -73,10 +79,10 @@ impl<'a, H: Host> Coverage<'a, H> {
 
     /// Starts following scripts at once, and does so until the result is dropped.
     pub fn follow_scripts(&self, planner: &impl Planner) -> impl Future<Output = ()> {
-        self.page.host.follow_scripts(true);
+        self.scripts().follow_scripts(true);
         let following = Following(self.page.host);
         let events = stream::unfold(following, |following| async move {
-            Some((following.0.next_script_event().await, following))
+            Some((following.0.scripts().next_script_event().await, following))
         });
         events.for_each_concurrent(None, move |event| {
             // Noted before the next event, which may be this script's hold.
@@ -96,7 +102,7 @@ impl<'a, H: Host> Coverage<'a, H> {
     async fn hold(&self, process: Process) {
         self.page.pauses.begin(self.page.host.now());
         self.until_armed(|arming| *arming == process).await;
-        self.page.host.release(&process);
+        self.scripts().release(&process);
         self.page.pauses.end(self.page.host.now());
     }
 
@@ -126,7 +132,7 @@ impl<'a, H: Host> Coverage<'a, H> {
             Err(BrowserError::Gone) => return,
             Err(error) => return self.note_unreadable(script, &Text::from(error).to_string()),
         };
-        let mute = |&at: &Position| self.page.host.set_breakpoint(script, in_page(script, at), None);
+        let mute = |&at: &Position| self.scripts().set_breakpoint(script, in_page(script, at), None);
         join_all(analysis.debugger_statements.iter().map(mute)).await;
         match &analysis.plan {
             Some(Ok(plan)) => self.set_breakpoints(script, plan).await,
@@ -136,11 +142,11 @@ impl<'a, H: Host> Coverage<'a, H> {
     }
 
     async fn set_breakpoints(&self, script: &Script, plan: &Rc<BreakpointPlan>) {
-        let wanted = self.hits.borrow_mut().load(plan, self.page.host.take_hits());
+        let wanted = self.hits.borrow_mut().load(plan, self.scripts().take_hits());
         let set = async |(index, tag): (usize, u32)| {
             let breakpoint = &plan.breakpoints[index];
             let landed =
-                self.page.host.set_breakpoint(script, in_page(script, breakpoint.at), Some(tag)).await;
+                self.scripts().set_breakpoint(script, in_page(script, breakpoint.at), Some(tag)).await;
             let is_sound = landed.is_ok_and(|at| at <= in_page(script, breakpoint.until));
             self.hits.borrow_mut().note_set(tag, is_sound, script.is_late);
         };
@@ -157,14 +163,14 @@ impl<'a, H: Host> Coverage<'a, H> {
         if let Some(analysis) = self.analyses.borrow().get(&key) {
             return Ok(analysis.clone());
         }
-        let text = self.page.host.script_text(script).await?;
+        let text = self.scripts().script_text(script).await?;
         let debugger_statements = debugger_statements(&text);
         let plan = match location {
             SourceMapLocation::Inline => {
                 Some(plan(planner, &script.url, text, Ok(script.map_url.clone())).await)
             }
             SourceMapLocation::Linked(url) => {
-                Some(plan(planner, &url, text, self.page.host.fetch_map(&url).await).await)
+                Some(plan(planner, &url, text, self.scripts().fetch_map(&url).await).await)
             }
             SourceMapLocation::MapNotAllowed => Some(Err("its map is not on an allowed origin".to_owned())),
             _ => None,
@@ -187,7 +193,7 @@ impl<'a, H: Host> Coverage<'a, H> {
             within(self.page.host, FLUSH_LIMIT, flushed).await;
             within(self.page.host, ARMING_LIMIT, self.until_armed(|_| true)).await;
         }
-        self.hits.borrow_mut().close_case(self.page.host.take_hits())
+        self.hits.borrow_mut().close_case(self.scripts().take_hits())
     }
 }
 

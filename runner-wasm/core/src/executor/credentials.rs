@@ -20,7 +20,7 @@ impl<H: Host> StepRun<'_, H> {
         let (origin, values) = (&found.frame.origin, &self.page.values);
         values.borrow().check_destination(value, origin)?;
         let has_secret = value.references().any(|reference| matches!(reference, Reference::Secret(_)));
-        let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential)
+        let is_credential = found.field().is_some_and(|field| field.is_credential)
             || (value.references().next().is_none() && credential::is_url_with_one(text));
         let is_repeated =
             !has_secret && !is_credential && values.borrow_mut().is_secret_again(value.source());
@@ -52,7 +52,7 @@ impl<H: Host> StepRun<'_, H> {
         value: &str,
         found: Option<&Found>,
     ) -> Result<(), AttemptError> {
-        let field = found.and_then(|found| found.control.field.as_ref());
+        let field = found.and_then(Found::field);
         let mut is_credential = field.is_some_and(|field| field.is_credential);
         if !is_credential && credential::looks_like_a_token(value) {
             let frame = match found {

@@ -10,7 +10,7 @@ use cuecast_protocol::{
 use super::{InputState, Mode, StepRun, search};
 use crate::host::{Host, Millis};
 use crate::page::probe::Scroll;
-use crate::page::{AttemptError, Frame};
+use crate::page::{AttemptError, Frame, unless_gone};
 
 /// A repair must have been the page's best answer for this long, so that a half-drawn page is not healed.
 const REPAIR_STANDS: Millis = 400;
@@ -45,17 +45,18 @@ impl Lookup<'_> {
 }
 
 impl Found {
+    pub fn field(&self) -> Option<&Field> {
+        self.control.field.as_ref()
+    }
+
     /// Its field, if that is of one of `kinds`.
     pub fn field_of(&self, kinds: &[FieldKind]) -> Option<&Field> {
-        self.control.field.as_ref().filter(|field| kinds.contains(&field.kind))
+        self.field().filter(|field| kinds.contains(&field.kind))
     }
 
     pub fn unfit(&self, wanted: Text) -> AttemptError {
-        Failure::new(
-            FailureKind::NotActionable,
-            text!("failed-unfit", wanted = wanted, element = &self.control.description),
-        )
-        .into()
+        let message = text!("failed-unfit", wanted = wanted, element = &self.control.description);
+        Failure::new(FailureKind::NotActionable, message).into()
     }
 }
 
@@ -122,11 +123,7 @@ impl<H: Host> StepRun<'_, H> {
             }
             (inspected, _) => inspected,
         };
-        match control {
-            Ok(control) => Ok(Some(Found { frame, control })),
-            Err(AttemptError::Retry(_)) => Ok(None),
-            Err(AttemptError::Fatal(failure)) => Err(failure),
-        }
+        Ok(unless_gone(control)?.map(|control| Found { frame, control }))
     }
 
     async fn find_by_query(&self, query: &Query) -> Result<Found, AttemptError> {

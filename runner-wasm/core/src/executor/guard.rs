@@ -50,11 +50,7 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<Armed, AttemptError> {
         let page = self.page;
         let mut others = page.allowed_documents(&page.top_frame().await?).await?;
-        let own = others
-            .iter()
-            .position(|document| *document == frame.document)
-            .ok_or_else(AttemptError::replaced)?;
-        others.remove(own);
+        others.extract_if(.., |each| *each == frame.document).next().ok_or_else(AttemptError::replaced)?;
         let closed =
             || ArmGuard { gesture, accept: Some(&[]), avoid: &[], guarded_texts: &[], number_all: false };
         self.tell_all(&others, closed).await;
@@ -100,6 +96,12 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
+    /// For input that reached the page, and did not do what the step means.
+    pub(super) fn miscarried(&self, kind: FailureKind, message: Text) -> Failure {
+        self.trace().input = InputState::Miscarried;
+        Failure::new(kind, message)
+    }
+
     fn mark_sent(&self) {
         let input = &mut self.trace().input;
         if *input == InputState::Unsent {
@@ -139,22 +141,20 @@ impl<H: Host> StepRun<'_, H> {
         };
         let stray = self.name_of(frame, stray.as_ref()).await;
         if landings.arrived > 0 {
-            self.trace().input = InputState::Miscarried;
             let message = text!("failed-input-strayed", element = stray);
-            return Err(Failure::new(FailureKind::NotActionable, message).into());
+            return Err(self.miscarried(FailureKind::NotActionable, message).into());
         }
         self.trace().input = InputState::Unsent;
         Err(AttemptError::not_actionable(text!("found-input-strayed", element = stray)))
     }
 
     async fn name_of(&self, frame: &Frame, element: Option<&ElementId>) -> Text {
-        match element {
-            Some((document, handle)) if *document == frame.document => {
-                self.page.inspect(frame, *handle).await.ok()
-            }
-            _ => None,
+        if let Some((_, handle)) = element.filter(|(document, _)| *document == frame.document)
+            && let Ok(control) = self.page.inspect(frame, *handle).await
+        {
+            return control.description;
         }
-        .map_or_else(|| text!("another-element"), |control| control.description)
+        text!("another-element")
     }
 
     /// Has the probe set a field for which there is no trusted input. False if the field refuses the value.

@@ -65,7 +65,7 @@ impl<H: Host> StepRun<'_, H> {
         let inputs: Vec<_> =
             [Input::MouseMove { at, held: false }].into_iter().chain(counts.flat_map(press)).collect();
         let armed = self.arm(frame, Some(&found.control), Gesture::Click).await?;
-        let own_field = found.control.field.as_ref().map(|field| field.handle);
+        let own_field = found.field().map(|field| field.handle);
         let takes_focus_away = armed.editing.is_some() && armed.editing != own_field;
         let sent = match inputs.as_slice() {
             [start @ .., Input::MouseUp { count: 1, .. }] if takes_focus_away => {
@@ -120,9 +120,7 @@ impl<H: Host> StepRun<'_, H> {
         if !has_moved && (self.takes_evidence() || self.step.effects.press_only) {
             return Ok(());
         }
-        self.trace().input = InputState::Miscarried;
-        let message = text!("failed-half-click");
-        Err(Failure::new(FailureKind::OutcomeUnknown, message))
+        Err(self.miscarried(FailureKind::OutcomeUnknown, text!("failed-half-click")))
     }
 
     pub(super) async fn hover(&self, target: &Target) -> Result<(), Failure> {

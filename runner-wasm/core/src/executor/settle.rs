@@ -286,7 +286,7 @@ mod tests {
     }
 
     fn searching() -> Activity {
-        let mut activity = Activity::for_window(TAB);
+        let mut activity = Activity::for_tabs(&[TAB]);
         let url = "http://a.test/search";
         activity.apply(
             0,
@@ -310,7 +310,7 @@ mod tests {
 
     #[test]
     fn a_step_that_set_nothing_off_waits_for_nothing() {
-        assert_eq!(plan(Some(&Effects::default())).pending_wait(&Activity::for_window(TAB), 0), None);
+        assert_eq!(plan(Some(&Effects::default())).pending_wait(&Activity::for_tabs(&[TAB]), 0), None);
     }
 
     #[test]
@@ -325,7 +325,7 @@ mod tests {
 
     #[test]
     fn a_debounced_request_is_given_time_to_begin() {
-        let pending_wait = plan(Some(&recorded_search(400))).pending_wait(&Activity::for_window(TAB), 0);
+        let pending_wait = plan(Some(&recorded_search(400))).pending_wait(&Activity::for_tabs(&[TAB]), 0);
         assert_eq!(
             pending_wait,
             Some(Wait { awaited: text!("awaited-request", request = "GET /search"), until: 900 })
@@ -335,7 +335,7 @@ mod tests {
     #[test]
     fn a_route_stands_for_a_recorded_page_load() {
         let recorded = Effects { navigates: true, ..Effects::default() };
-        let mut activity = Activity::for_window(TAB);
+        let mut activity = Activity::for_tabs(&[TAB]);
         assert_eq!(
             plan(Some(&recorded)).pending_wait(&activity, 0).unwrap().awaited.to_string(),
             "the URL to change"

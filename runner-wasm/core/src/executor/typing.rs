@@ -6,10 +6,10 @@ use cuecast_protocol::{Failure, FailureKind, MASK, Target, Template, text};
 
 use super::code_editor::shows_code;
 use super::find::Lookup;
-use super::{Found, InputState, StepRun, keys};
+use super::{Found, StepRun, keys};
 use crate::host::{Host, Input};
 use crate::page::probe::{FieldReply, FocusField, FrameState, Gesture, GetFrameState, GetValue};
-use crate::page::{AttemptError, Frame};
+use crate::page::{AttemptError, Frame, unless_gone};
 
 const FILLABLE: [FieldKind; 4] =
     [FieldKind::Line, FieldKind::TextArea, FieldKind::RichText, FieldKind::Picker];
@@ -23,7 +23,7 @@ struct Entry {
 
 impl Entry {
     fn is_held_as(&self, actual: &str, expected: &str, found: &Found) -> bool {
-        let is_code_editor = found.control.field.as_ref().is_some_and(|field| field.is_code_editor);
+        let is_code_editor = found.field().is_some_and(|field| field.is_code_editor);
         is_same_text(actual, expected) || (is_code_editor && shows_code(actual, &self.text, self.by_keys))
     }
 }
@@ -127,9 +127,8 @@ impl<H: Host> StepRun<'_, H> {
         if all_sent? || landed.is_err() {
             return landed.map(drop);
         }
-        self.trace().input = InputState::Miscarried;
         let message = text!("failed-focus-left", element = &found.control.description);
-        Err(Failure::new(FailureKind::NotActionable, message).into())
+        Err(self.miscarried(FailureKind::NotActionable, message).into())
     }
 
     /// A new document, or a frame that is not allowed, would have no guard to cancel the rest.
@@ -183,11 +182,7 @@ impl<H: Host> StepRun<'_, H> {
         {
             value = self.value_of(&redrawn).await;
         }
-        match value {
-            Ok(value) => Ok(value),
-            Err(AttemptError::Retry(_)) => Ok(None),
-            Err(AttemptError::Fatal(failure)) => Err(failure),
-        }
+        Ok(unless_gone(value)?.flatten())
     }
 
     async fn note_held(
@@ -208,9 +203,8 @@ impl<H: Host> StepRun<'_, H> {
         // by keys.
         let is_unchanged = old_value.as_ref() == Some(&held) && letters_of(&held) != letters_of(&entry.text);
         if is_unchanged && !entry.by_keys {
-            self.trace().input = InputState::Miscarried;
             let message = text!("failed-text-dropped", element = &found.control.description);
-            return Err(Failure::new(FailureKind::NotActionable, message));
+            return Err(self.miscarried(FailureKind::NotActionable, message));
         }
         let mut values = self.page.values.borrow_mut();
         // A secret that the field has reformatted is as secret as before.
@@ -286,7 +280,7 @@ impl<H: Host> StepRun<'_, H> {
         let lookup = self.lookup(target, 0)?;
         let attempt = async || {
             let found = self.find_operable(&lookup).await?;
-            let is_credential = found.control.field.as_ref().is_some_and(|field| field.is_credential);
+            let is_credential = found.field().is_some_and(|field| field.is_credential);
             if self.recording().is_some() && is_credential && keys::types_a_character(inputs) {
                 return Err(AttemptError::invalid(text!("failed-credential-keys")));
             }

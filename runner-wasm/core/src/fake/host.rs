@@ -62,6 +62,10 @@ macro_rules! unsupported {
 }
 
 impl<M: Clock> Browser for FakeHost<M> {
+    fn scripts(&self) -> &impl Scripts {
+        self
+    }
+
     fn inbox(&self) -> &Inbox {
         &self.page.inbox
     }

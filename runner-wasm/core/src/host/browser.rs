@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{FileChooser, HeldRequest, Inbox, Process};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TabId(pub i32);
 
 /// One document in one frame. A navigation makes another.
@@ -121,6 +121,8 @@ pub trait Browser {
     /// Events from the job's own tabs.
     fn inbox(&self) -> &Inbox;
 
+    fn scripts(&self) -> &impl super::Scripts;
+
     /// Opens a blank window under the runner's control. Tabs that its pages open come under it too.
     async fn open_window(&self, incognito: bool, settings: &Settings) -> BrowserResult<TabId>;
     async fn show_tab(&self, tab: TabId) -> BrowserResult<()>;
@@ -133,6 +135,10 @@ pub trait Browser {
     async fn clear_profile(&self) -> BrowserResult<()>;
 
     async fn frames(&self, tab: TabId) -> BrowserResult<Vec<FrameInfo>>;
+
+    async fn top_frame(&self, tab: TabId) -> BrowserResult<FrameInfo> {
+        self.frames(tab).await?.into_iter().find(|frame| frame.parent.is_none()).ok_or(BrowserError::Gone)
+    }
     /// Starts a navigation. The inner error is Chrome's name for why it failed.
     async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Result<(), Text>>;
     /// Returns once the events that the tab has raised so far are in the inbox.

@@ -110,6 +110,8 @@ pub enum BrowserEvent {
     /// The page began an HTML drag, which the browser holds for the runner to carry on.
     DragStarted(Value),
     Probe(Document, ProbeEvent),
+    /// A report that a document sent while no worker was connected to it. The document may be any, and may have gone.
+    InputPosted(Document, Box<InputReport>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

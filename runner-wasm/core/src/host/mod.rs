@@ -83,6 +83,6 @@ pub trait ManualRecording {
     async fn clear_shelf(&self);
 }
 
-pub trait Host: Clock + Device + Network + Browser + Scripts + ManualRecording {}
+pub trait Host: Clock + Device + Network + Browser + ManualRecording {}
 
-impl<H: Clock + Device + Network + Browser + Scripts + ManualRecording> Host for H {}
+impl<H: Clock + Device + Network + Browser + ManualRecording> Host for H {}

@@ -1,5 +1,6 @@
 //! What a write asks for where one path serves several actions: its fields, and the values of those that decide.
 
+use cuecast_elements::dom::fnv;
 use serde_json::Value;
 
 use super::wording::{is_among, words_of};
@@ -27,11 +28,7 @@ impl Choice {
 
     /// As [`cuecast_protocol::RequestOutcome::choices`] keeps it.
     pub fn digest(&self) -> u32 {
-        let fnv = |text: &str| {
-            text.bytes()
-                .fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
-        };
-        (fnv(&self.name) & 0xffff_0000) | (fnv(&self.value) >> 16)
+        (fnv(self.name.bytes()) & 0xffff_0000) | (fnv(self.value.bytes()) >> 16)
     }
 }
 

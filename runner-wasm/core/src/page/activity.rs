@@ -27,6 +27,7 @@ pub struct Activity {
     pub held_requests: Vec<HeldRequest>,
 }
 
+#[derive(Default)]
 struct Tab {
     id: TabId,
     leaving: Option<Leaving>,
@@ -82,16 +83,8 @@ impl Dialog {
 }
 
 impl Activity {
-    pub fn for_window(tab: TabId) -> Self {
-        Self::for_tabs(&[tab])
-    }
-
     pub fn for_tabs(tabs: &[TabId]) -> Self {
-        let tabs = tabs
-            .iter()
-            .map(|&id| Tab { id, leaving: None, document_request: None, is_awaiting_first_page: false })
-            .collect();
-        Self { tabs, ..Self::default() }
+        Self { tabs: tabs.iter().map(|&id| Tab { id, ..Tab::default() }).collect(), ..Self::default() }
     }
 
     pub fn tabs(&self) -> impl DoubleEndedIterator<Item = TabId> {
@@ -129,12 +122,10 @@ impl Activity {
             BrowserEvent::TabOpened { .. } => (step.tab_requested_at, step.effects.opens_tab) = (None, true),
             BrowserEvent::TabClosed => self.close(at, index),
             BrowserEvent::TabCrashed => self.break_down(text!("browser-tab-crashed")),
-            BrowserEvent::DebuggerDetached { by_user: true } => {
-                self.break_down(text!("browser-debugging-cancelled"));
-            }
-            BrowserEvent::DebuggerDetached { by_user: false } => {
-                self.break_down(text!("browser-debugger-detached"))
-            }
+            BrowserEvent::DebuggerDetached { by_user } => self.break_down(match by_user {
+                true => text!("browser-debugging-cancelled"),
+                false => text!("browser-debugger-detached"),
+            }),
             BrowserEvent::RequestStarted { id, request } => {
                 self.observer.traffic.started(at, tab, &id, &request, step.sending);
                 self.requests.started(at, tab, id, request, step.sending)
@@ -242,7 +233,7 @@ mod tests {
     use crate::host::BrowserEvent::*;
 
     fn after(events: impl IntoIterator<Item = (i32, BrowserEvent)>) -> Activity {
-        let mut activity = Activity::for_window(TabId(1));
+        let mut activity = Activity::for_tabs(&[TabId(1)]);
         events.into_iter().for_each(|(tab, event)| activity.apply(0, TabId(tab), event));
         activity
     }

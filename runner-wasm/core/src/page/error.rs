@@ -44,6 +44,15 @@ impl AttemptError {
     }
 }
 
+/// `None` where another attempt would have been worth making.
+pub fn unless_gone<T>(attempt: Result<T, AttemptError>) -> Result<Option<T>, Failure> {
+    match attempt {
+        Ok(value) => Ok(Some(value)),
+        Err(AttemptError::Retry(_)) => Ok(None),
+        Err(AttemptError::Fatal(failure)) => Err(failure),
+    }
+}
+
 impl From<Failure> for AttemptError {
     fn from(failure: Failure) -> Self {
         Self::Fatal(failure)

@@ -8,7 +8,7 @@ use futures::future::join_all;
 
 use super::probe::{FrameElement, FrameState, GetFrameState, Inset, ListFrames};
 use super::{AttemptError, Page};
-use crate::host::{BrowserError, Document, FrameInfo, Host, Millis, TabId, within};
+use crate::host::{BrowserError, Document, FrameInfo, Host, Millis, within};
 use crate::urls::{is_blank, origin_of};
 
 /// The timeout for other frames than the step's, so that one which hangs does not block the step.
@@ -72,15 +72,11 @@ impl<H: Host> Page<'_, H> {
                 || AttemptError::retry(FailureKind::Navigation, text!("found-next-page-loading"));
             activity.leaving(self.host.now()).map_or(Ok(activity.step.committed_at), |_| Err(still_loading()))
         };
-        let (last_commit, top) = (at_rest()?, self.top_info(tab).await?);
+        let (last_commit, top) = (at_rest()?, self.host.top_frame(tab).await?);
         if at_rest()? != last_commit {
             return Err(BrowserError::Gone.into());
         }
-        // A blank popup has the origin of whichever frame opened it.
-        let origin_url = match is_blank(&top.url) {
-            true => self.probe(&top.document, GetFrameState).await?.origin,
-            false => top.url.clone(),
-        };
+        let origin_url = self.origin_url(&top).await?;
         let admitted = self.admit(&origin_url);
         self.last_url.replace(if admitted.is_ok() {
             origin_url
@@ -94,13 +90,12 @@ impl<H: Host> Page<'_, H> {
         Ok(Frame { document: top.document, url: top.url, origin, embedding: None })
     }
 
-    async fn top_info(&self, tab: TabId) -> Result<FrameInfo, BrowserError> {
-        self.host
-            .frames(tab)
-            .await?
-            .into_iter()
-            .find(|frame| frame.parent.is_none())
-            .ok_or(BrowserError::Gone)
+    /// A blank popup has the origin of whichever frame opened it.
+    pub async fn origin_url(&self, top: &FrameInfo) -> Result<String, BrowserError> {
+        match is_blank(&top.url) {
+            true => Ok(self.probe(&top.document, GetFrameState).await?.origin),
+            false => Ok(top.url.clone()),
+        }
     }
 
     fn admit_child(&self, info: &FrameInfo, parent_origin: &str) -> Result<String, Failure> {

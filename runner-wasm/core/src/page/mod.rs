@@ -21,7 +21,7 @@ use std::collections::HashMap;
 use cuecast_protocol::{Failure, Host as Answerer, Settings, Template};
 
 pub use self::activity::{Activity, Dialog};
-pub use self::error::AttemptError;
+pub use self::error::{AttemptError, unless_gone};
 pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
 pub use self::observing::LOOK_PAUSE;
 use self::pauses::Pauses;

@@ -81,7 +81,7 @@ impl<'a, H: Host> Tabs<'a, H> {
             self.host.close_tabs().await;
         }
         let tab = self.host.open_window(incognito, settings).await?;
-        self.activity.replace(Activity::for_window(tab));
+        self.activity.replace(Activity::for_tabs(&[tab]));
         self.window.set(Some(incognito));
         self.shown_tab.set(Some(tab));
         Ok(())
@@ -96,7 +96,7 @@ impl<'a, H: Host> Tabs<'a, H> {
         // Without this, a start URL that differs only in its fragment would not load the page again.
         self.host.navigate(first, "about:blank").await?.map_err(BrowserError::Failed)?;
         self.host.flush_events(first).await?;
-        *self.activity() = Activity::for_window(first);
+        *self.activity() = Activity::for_tabs(&[first]);
         Ok(())
     }
 
@@ -132,7 +132,12 @@ fn divert(activity: &mut Activity, events: &mut Vec<Event>, (at, tab, event): Ev
     use BrowserEvent::*;
     if !matches!(
         event,
-        Probe(..) | DebuggerDetached { .. } | DialogOpened { .. } | ConsoleError { .. } | TabCrashed
+        Probe(..)
+            | InputPosted(..)
+            | DebuggerDetached { .. }
+            | DialogOpened { .. }
+            | ConsoleError { .. }
+            | TabCrashed
     ) {
         activity.apply(at, tab, event.clone());
     }

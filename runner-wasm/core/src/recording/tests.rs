@@ -39,6 +39,17 @@ fn element(number: u32) -> Element {
     Element { subject: Subject { evidence, control }, is_sound: true, ..Element::default() }
 }
 
+fn press_event(on_scrollbar: bool) -> InputEvent {
+    InputEvent::Press {
+        button: 0,
+        point: [0.0; 2],
+        modified: false,
+        on_scrollbar,
+        closed_root: false,
+        trail: None,
+    }
+}
+
 /// Reports input as the probe does.
 #[derive(Default)]
 struct Person {
@@ -61,15 +72,7 @@ impl Person {
     }
 
     fn press(&mut self, on: u32, on_scrollbar: bool) -> &mut Self {
-        let press = InputEvent::Press {
-            button: 0,
-            point: [0.0; 2],
-            modified: false,
-            on_scrollbar,
-            closed_root: false,
-            trail: None,
-        };
-        self.report(press, Some(on))
+        self.report(press_event(on_scrollbar), Some(on))
     }
 
     fn release(&mut self, outcome: PressOutcome) -> &mut Self {
@@ -132,6 +135,17 @@ fn a_click_that_toggles_a_box_is_one_step_unless_the_page_takes_it_back() {
     assert_eq!(person.click(BOX).report(toggle.clone(), None).did(), ["Toggle { checked: true } on 6"]);
     person.gestures.confirm_toggle(1, false);
     assert_eq!(person.click(BUTTON).report(toggle, None).did(), ["click on 6", "click on 1"]);
+}
+
+#[test]
+fn a_click_that_checks_a_menu_item_stays_a_click_and_one_on_a_switch_is_a_toggle() {
+    for (role, did) in [("menuitemcheckbox", "click on 6"), ("switch", "Toggle { checked: true } on 6")] {
+        let (mut person, mut widget) = (person(), element(BOX));
+        widget.subject.evidence.role = role.into();
+        person.see(ResolvedInput { element: Some(widget), ..press_event(false).into() });
+        person.report(InputEvent::Click, None).gestures.confirm_toggle(1, true);
+        assert_eq!(person.did(), [did]);
+    }
 }
 
 #[test]

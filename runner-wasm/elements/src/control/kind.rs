@@ -45,8 +45,7 @@ pub(super) fn is_small(node: Node) -> bool {
 
 /// Whether one of its own children is a visible text.
 pub(super) fn shows_own_text(node: Node) -> bool {
-    node.children()
-        .any(|child| child.text().is_some_and(|text| !text.trim().is_empty()) && child.is_visible())
+    node.children().any(Node::is_shown_text)
 }
 
 fn is_icon_sized(node: Node) -> bool {
@@ -60,7 +59,7 @@ pub fn is_icon(node: Node) -> bool {
     let is_marked = || node.tag() == "i" || role(node) == "img" || is_called(node, Marker::Icon);
     let has_glyph =
         || [Side::Before, Side::After].into_iter().any(|side| text::generated(node, side).is_some());
-    let mut content = node.children().filter(|child| child.text().is_none_or(|text| !text.trim().is_empty()));
+    let mut content = node.children().filter(|child| child.is_element() || child.is_filled_text());
     node.is_element()
         && node.is_visible()
         && is_icon_sized(node)

@@ -241,6 +241,20 @@ impl<'a> Node<'a> {
         (!self.is_element()).then_some(self.record().text.as_str())
     }
 
+    /// A text node that is more than white space.
+    pub fn is_filled_text(self) -> bool {
+        self.text().is_some_and(|text| !text.trim().is_empty())
+    }
+
+    pub fn is_shown_text(self) -> bool {
+        self.is_filled_text() && self.is_visible()
+    }
+
+    /// Whether its `role` attribute is exactly one of these.
+    pub fn states_role(self, roles: &[&str]) -> bool {
+        self.attribute("role").is_some_and(|role| roles.contains(&role))
+    }
+
     pub fn has(self, flag: Flag) -> bool {
         self.record().flags & flag as u32 != 0
     }
@@ -382,10 +396,21 @@ impl<'a> Node<'a> {
     /// FNV-1a over the UTF-16 of its own text children without ASCII white space, as `ownTextHash` in the probe.
     /// Take it before the page is masked.
     pub fn own_text_hash(self) -> u32 {
-        let units =
-            self.children().filter_map(Node::text).flat_map(str::encode_utf16).filter(|&unit| unit > 32);
-        units.fold(0x811c_9dc5, |hash: u32, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193))
+        let units = self.children().filter_map(Node::text).flat_map(str::encode_utf16);
+        fnv(units.filter(|&unit| unit > 32))
     }
+}
+
+/// FNV-1a. Stored cases hold such hashes, so it cannot change.
+pub fn fnv(units: impl Iterator<Item: Into<u32>>) -> u32 {
+    units.fold(0x811c_9dc5, |hash: u32, unit| (hash ^ unit.into()).wrapping_mul(0x0100_0193))
+}
+
+/// Of nodes in document order, those that are inside no other.
+pub fn outermost<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<Node<'a>> {
+    let mut nodes: Vec<_> = nodes.collect();
+    nodes.dedup_by(|next, kept| kept.contains(*next));
+    nodes
 }
 
 fn rect_from(numbers: [i32; 4]) -> Rect {

@@ -51,7 +51,7 @@ fn why_not(healing: Healing) -> Text {
 }
 
 fn candidate<'a>(page: &Page<'a>, node: Node<'a>, rejected: Option<Text>) -> Candidate {
-    Candidate { description: describe_on(page, node), reference: None, rejected }
+    Candidate::new(describe_on(page, node), rejected)
 }
 
 /// Completes "Waited 10 s for X, but ...".

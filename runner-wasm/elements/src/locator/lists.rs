@@ -51,7 +51,6 @@ fn is_partial(list: Node) -> bool {
             .skip(1)
             .filter(|each| each.is_element() && each.has(Flag::Rendered) && each.rect().height > 0.0),
     );
-    let is_text = |each: &Node| each.is_visible() && each.text().is_some_and(|text| !text.trim().is_empty());
-    let mut holders = list.subtree().filter(is_text).filter_map(Node::parent);
+    let mut holders = list.subtree().filter(|each| each.is_shown_text()).filter_map(Node::parent);
     extent(&mut holders) < whole * RENDERED_SHARE && whole > list.rect().height
 }

@@ -112,8 +112,7 @@ impl<'a> Search<'a> {
         if is_semantic_control(node) || self.is_asked_role(node) || node.attribute("aria-label").is_some() {
             wordings.push(self.names.name(node));
         }
-        let has_own_text = node.children().filter_map(Node::text).any(|text| !text.trim().is_empty());
-        if has_own_text && self.names.labelled_by(node).is_none() {
+        if node.children().any(Node::is_filled_text) && self.names.labelled_by(node).is_none() {
             wordings.push(self.texts.of(node).to_owned());
         }
         wordings

@@ -5,11 +5,10 @@ use cuecast_protocol::Selector;
 use super::Search;
 use crate::control::drawn_checkbox;
 use crate::dom::Node;
+use crate::libraries::Marker;
 use crate::role::{is_named_from_content, role};
 use crate::text::{TextIndex, collapse, normalise};
 
-const TEST_ID_ATTRIBUTES: [&str; 7] =
-    ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa", "data-e2e", "data-automation-id"];
 const PLACEHOLDER_ATTRIBUTES: [&str; 3] = ["placeholder", "aria-placeholder", "data-placeholder"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +71,7 @@ pub(super) fn placeholders(node: Node<'_>) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn test_ids(node: Node<'_>) -> impl Iterator<Item = &str> {
-    node.attributes().filter(|(name, _)| TEST_ID_ATTRIBUTES.contains(name)).map(|(_, id)| id)
+    node.attributes().filter(|(name, _)| Marker::TestId.has_word(name)).map(|(_, id)| id)
 }
 
 impl Search<'_> {

@@ -75,17 +75,8 @@ struct Writer<'a, 'n> {
 /// The outline of an element and all that is visible in it. The page must have been masked.
 pub fn outline(root: Node, names: &Names) -> Outline {
     let (texts, spoken_for) = (TextIndex::new(root), spoken_for(root, names));
-    let (split_rows, flat_trees) = (SplitRows::new(root.dom()), HashMap::new());
-    let mut writer = Writer {
-        names,
-        texts,
-        spoken_for,
-        split_rows,
-        flat_trees,
-        lines: Vec::new(),
-        open: Vec::new(),
-        run: None,
-    };
+    let (split_rows, (flat_trees, lines, open, run)) = (SplitRows::new(root.dom()), Default::default());
+    let mut writer = Writer { names, texts, spoken_for, split_rows, flat_trees, lines, open, run };
     for edge in root.edges() {
         match edge {
             Edge::Open(node) if node.is_element() => writer.enter(node),
@@ -100,9 +91,8 @@ pub fn outline(root: Node, names: &Names) -> Outline {
     folding::join_split_rows(&mut writer.lines, &writer.split_rows);
     let publish = |line: Line| OutlineLine {
         depth: line.depth.try_into().unwrap_or(u16::MAX),
-        handle: Some(line.node.handle()),
+        iframe: (line.kind == Kind::Frame).then(|| line.node.handle()),
         rank: line.rank as u8,
-        frame: line.kind == Kind::Frame,
         text: folding::whole_text(&line),
     };
     Outline { lines: writer.lines.into_iter().map(publish).collect() }
@@ -223,20 +213,16 @@ impl<'a> Writer<'a, '_> {
         }
         let name = || self.names.name(node);
         let headed = |kind, word: &str, name: &str| Some((kind, phrase::heading(word, name, node), false));
+        let sized =
+            |size| Some((Kind::Part, format!("{} {size}", phrase::heading(role, &name(), node)), false));
         match role {
             _ if read::is_frame(node) => headed(Kind::Frame, "iframe", &name()),
             "heading" => Some((Kind::Content, phrase::heading(role, &name(), node), true)),
             "row" => Some((Kind::Record, self.with_states("row", node), false)),
-            "table" | "grid" | "treegrid" => Some((
-                Kind::Part,
-                format!("{} {}", phrase::heading(role, &name(), node), self.size_of_table(node)),
-                false,
-            )),
-            "listbox" | "tree" | "menu" | "list" | "feed" if size_of_list(node).is_some() => Some((
-                Kind::Part,
-                format!("{} {}", phrase::heading(role, &name(), node), size_of_list(node)?),
-                false,
-            )),
+            "table" | "grid" | "treegrid" => sized(self.size_of_table(node)),
+            "listbox" | "tree" | "menu" | "list" | "feed" if size_of_list(node).is_some() => {
+                sized(size_of_list(node)?)
+            }
             _ if PART_ROLES.contains(&role) => {
                 headed(Kind::Part, role, &if is_named_from_content(role) { String::new() } else { name() })
             }
@@ -362,10 +348,7 @@ fn is_popup(node: Node) -> bool {
     match role(node) {
         "dialog" | "alertdialog" | "alert" => true,
         "listbox" | "menu" | "tooltip" => floats(),
-        _ => {
-            node.has(Flag::Floating) && is_called(node, Marker::Popup)
-                || node.has(Flag::Floating) && is_called(node, Marker::Dialog)
-        }
+        _ => node.has(Flag::Floating) && (is_called(node, Marker::Popup) || is_called(node, Marker::Dialog)),
     }
 }
 

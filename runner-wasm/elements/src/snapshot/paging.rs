@@ -104,7 +104,7 @@ fn join(frames: &[FrameOutline]) -> Vec<Line> {
         let (text, bytes) = render(line, frame.number, depth);
         lines.push(Line { text, bytes, depth, parent, rank });
 
-        let host = line.handle.filter(|_| line.frame).map(|handle| (frame.number, handle));
+        let host = line.iframe.map(|handle| (frame.number, handle));
         if let Some(position) = host.and_then(|_| unplaced.iter().position(|each| each.parent == host)) {
             let FrameOutline { number, outline, .. } = unplaced.swap_remove(position);
             stack.push(Pending {

@@ -104,8 +104,7 @@ fn is_one_grid(one: &Group, other: &Group) -> bool {
     let (Rect { x, y, width, .. }, beside) = (first.rect(), second.rect());
     let is_level = (y - beside.y).abs() <= SLACK;
     let touches = x <= beside.x + beside.width + SLACK && beside.x <= x + width + SLACK;
-    let is_in_grid =
-        || wrapper.lineage().take(4).any(|each| matches!(each.attribute("role"), Some("grid" | "treegrid")));
+    let is_in_grid = || wrapper.lineage().take(4).any(|each| each.states_role(&["grid", "treegrid"]));
     let has_no_data = || !shows_data(one) || !shows_data(other);
     match is_level {
         true => touches || is_in_grid() || has_no_data(),
@@ -120,18 +119,14 @@ fn key(row: Node<'_>) -> Option<&str> {
 /// Whether its rows show any text outside their controls.
 fn shows_data(group: &Group) -> bool {
     group.rows.iter().take(4).any(|row| {
-        let mut texts = row
-            .subtree()
-            .filter(|each| each.is_visible() && each.text().is_some_and(|text| !text.trim().is_empty()));
+        let mut texts = row.subtree().filter(|each| each.is_shown_text());
         texts.any(|text| !text.ancestors().take_while(|each| each != row).any(is_interactive))
     })
 }
 
 /// A fixed part may be a whole copy of the table, in which only its own cells are shown.
 fn left_edge(part: Node) -> i32 {
-    let shown = part
-        .subtree()
-        .find(|each| each.is_visible() && each.text().is_some_and(|text| !text.trim().is_empty()));
+    let shown = part.subtree().find(|each| each.is_shown_text());
     let cell = shown.and_then(|text| text.ancestors().find(|each| each.parent() == Some(part)));
     cell.unwrap_or(part).rect().x as i32
 }

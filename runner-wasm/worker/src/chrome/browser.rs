@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 use cuecast_core::MAX_REPLY_BYTES;
 use cuecast_core::host::{
     Browser, BrowserError, BrowserResult, Clock, Document, FileChooser, FrameInfo, HeldRequest, Inbox, Input,
-    Millis, OfferedFile, Process, TabId,
+    Millis, OfferedFile, Process, Scripts, TabId,
 };
 use cuecast_protocol::{Rect, Settings, Text, text};
 use futures::future::join_all;
@@ -70,6 +70,10 @@ impl Chrome {
 }
 
 impl Browser for Chrome {
+    fn scripts(&self) -> &impl Scripts {
+        &*self.tabs.scripts
+    }
+
     fn inbox(&self) -> &Inbox {
         &self.inbox
     }

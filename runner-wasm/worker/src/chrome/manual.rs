@@ -1,7 +1,7 @@
 //! What manual recording needs of Chrome: a user's tabs, a shelf for large things, and the side panel.
 
 use cuecast_core::host::{
-    Browser, BrowserError, BrowserResult, Clock, Document, ManualRecording, Millis, TabId,
+    Browser, BrowserError, BrowserEvent, BrowserResult, Clock, Document, ManualRecording, Millis, TabId,
 };
 use cuecast_core::is_blank;
 use cuecast_core::manual::Panel;
@@ -20,6 +20,18 @@ const OPENING_LIMIT: Millis = 10_000;
 async fn shelf(method: &str, arguments: &[JsValue]) -> Option<JsValue> {
     let started = api::invoke(&js_sys::global(), &format!("shelf.{method}"), arguments).ok()?;
     JsFuture::from(Promise::resolve(&started)).await.ok()
+}
+
+impl Chrome {
+    /// Any content script can send these, so the recording goes by the document that Chrome names as the sender.
+    pub fn take_reports(&self, reports: JsValue, sender: &JsValue) -> Option<()> {
+        let tab = TabId(api::from_js(api::property(sender, "tab.id"))?);
+        let document = Document { tab, id: api::property(sender, "documentId").as_string()? };
+        for report in api::from_js::<Vec<_>>(reports)? {
+            self.inbox.push(self.now(), tab, BrowserEvent::InputPosted(document.clone(), report));
+        }
+        Some(())
+    }
 }
 
 impl ManualRecording for Chrome {

@@ -5,7 +5,6 @@ mod device;
 mod link;
 mod manual;
 mod panel;
-mod scripts;
 
 use std::rc::Rc;
 

@@ -148,13 +148,8 @@ fn gesture_in<H: Host>(page: &Page<'_, H>, notes: &Notes) -> Option<Gesture> {
             gestures.observe(resolver.resolve("", seen, page.values.borrow().plain_secrets()));
         }
     }
-    let last = gestures.open().last()?;
-    // Another widget that a click selects, such as a card in a wizard, may do more, so replay must click it too.
-    let only_toggles = matches!(last.kind, GestureKind::Toggle { .. })
-        || matches!(last.element.subject.evidence.role.as_str(), "switch" | "checkbox");
-    if let Some(checked) = notes.checked_after.filter(|_| only_toggles) {
-        let id = last.id;
-        gestures.confirm_toggle(id, checked);
+    if let Some(checked) = notes.checked_after {
+        gestures.confirm_toggle(gestures.open().last()?.id, checked);
     }
     gestures.open().last().filter(|gesture| gesture.element.is_sound).cloned()
 }

@@ -221,11 +221,14 @@ impl Gestures {
 
     /// Decides whether a press on a checkbox or a switch toggled it, from its state once the page has reacted.
     pub fn confirm_toggle(&mut self, id: u32, checked: bool) {
-        let is_open_to_doubt = |each: &&mut Gesture| {
-            each.id == id
-                && matches!(each.kind, GestureKind::Click { landed: true } | GestureKind::Toggle { .. })
+        let only_toggles = |each: &&mut Gesture| match each.kind {
+            // Another widget that a click selects, such as a cascader's leaf, may do more, so replay must click it too.
+            GestureKind::Click { landed: true } => {
+                matches!(&*each.element.subject.evidence.role, "switch" | "checkbox")
+            }
+            ref kind => matches!(kind, GestureKind::Toggle { .. }),
         };
-        if let Some(gesture) = self.open.last_mut().filter(is_open_to_doubt) {
+        if let Some(gesture) = self.open.last_mut().filter(|last| last.id == id).filter(only_toggles) {
             let has_changed = gesture.field().and_then(|field| field.checked) == Some(!checked);
             gesture.kind = if has_changed {
                 GestureKind::Toggle { checked }

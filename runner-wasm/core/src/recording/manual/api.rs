@@ -238,6 +238,8 @@ pub enum Problem {
     SecretsMissing,
     /// The secrets that the server gave the recording went with the browser, so it can be saved but not resumed.
     JobSecretsLost,
+    /// The browser has a draft that this release cannot read, as after a downgrade. It stays until the next recording.
+    UnreadableDraft,
     /// Nothing is lost, and the command can be sent again.
     ServerUnreachable,
     NoSteps,

@@ -51,15 +51,15 @@ struct HeldStart {
 
 /// Runs for as long as the worker does.
 pub async fn serve<H: Host + Panel>(host: &H, browser_lock: &BrowserLock) {
-    let stored = host
-        .recall(Memory::Draft)
-        .await
-        .and_then(|json| serde_json::from_str::<Stored<serde_json::Value>>(&json).ok());
-    let (workspace, saved, draft) = match stored {
-        Some(stored) => (stored.workspace, stored.saved, stored.draft),
-        None => (None, None, host.recover_draft().await.and_then(|json| serde_json::from_str(&json).ok())),
+    let stored = host.recall(Memory::Draft).await.and_then(|json| serde_json::from_str(&json).ok());
+    let Stored { workspace, saved, mut draft } = stored.unwrap_or_else(Stored::<serde_json::Value>::default);
+    if draft.is_none() {
+        draft = host.recover_draft().await.map(|json| serde_json::from_str(&json).unwrap_or_default());
+    }
+    let (mut draft, mut problem) = match draft.map(Draft::from_stored) {
+        Some(None) => (None, Some(Problem::UnreadableDraft)),
+        draft => (draft.flatten(), None),
     };
-    let mut draft = draft.and_then(Draft::from_stored);
     let controller = Controller {
         host,
         browser_lock,
@@ -74,10 +74,12 @@ pub async fn serve<H: Host + Panel>(host: &H, browser_lock: &BrowserLock) {
             let saved = Box::pin(live::record(&controller, draft)).await;
             controller.saved.replace(saved);
         }
-        host.clear_shelf().await;
+        if problem.is_none() {
+            host.clear_shelf().await;
+        }
         controller.keep(None).await;
         browser_lock.end_recording();
-        draft = Some(controller.wait_for_draft().await);
+        draft = Some(controller.wait_for_draft(problem.take()).await);
     }
 }
 
@@ -144,9 +146,9 @@ impl<H: Host + Panel> Controller<'_, H> {
         })
     }
 
-    async fn wait_for_draft(&self) -> Draft {
+    async fn wait_for_draft(&self, mut problem: Option<Problem>) -> Draft {
         let browser_lock = self.browser_lock;
-        let (mut problem, mut held, mut is_preparing) = (None, None, false);
+        let (mut held, mut is_preparing) = (None, false);
         loop {
             match browser_lock.take_handover() {
                 Some(HandoverEvent::Ready(draft)) => return *draft,
@@ -198,8 +200,7 @@ impl<H: Host + Panel> Controller<'_, H> {
         let workspace = self.read_workspace(None).await?;
         let server =
             OwnServer { url: self.host.signed_in_server().ok_or(Problem::SignIn)?, id: workspace.server_id };
-        let frames = self.host.frames(tab).await.unwrap_or_default();
-        let url = frames.into_iter().find(|frame| frame.parent.is_none()).ok_or(Problem::NotAWebPage)?.url;
+        let url = self.host.top_frame(tab).await.map_err(|_| Problem::NotAWebPage)?.url;
         let origin_problem =
             |allowed: &[String]| self.origin_problem(&Policy::new(allowed, server.clone()), &url, false);
         let mut projects = workspace.projects;
@@ -263,5 +264,8 @@ impl<H: Host + Panel> Controller<'_, H> {
 }
 
 fn is_lasting(problem: &Problem) -> bool {
-    matches!(problem, Problem::OriginNotAllowed { .. } | Problem::ReplayFailed { .. })
+    matches!(
+        problem,
+        Problem::OriginNotAllowed { .. } | Problem::ReplayFailed { .. } | Problem::UnreadableDraft
+    )
 }

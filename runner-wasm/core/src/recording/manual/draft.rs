@@ -19,7 +19,7 @@ use crate::urls::{self, OwnServer};
 use crate::values::Values;
 
 /// Its steps hold secrets in plain text, so that any value can still become one. [`Draft::finish`] takes them out.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Draft {
     format: u32,
     pub id: String,
@@ -112,29 +112,7 @@ impl Draft {
         base_url: String,
         start_url: Template,
     ) -> Self {
-        Self {
-            format: FORMAT_VERSION,
-            id,
-            server,
-            destination,
-            allowed_origins: Vec::new(),
-            base_url,
-            start_url,
-            incognito: false,
-            opening: Effects::default(),
-            given: Values::default(),
-            has_lost_job_secrets: false,
-            entries: Vec::new(),
-            cursor: 0,
-            gestures: Gestures::default(),
-            forgotten: Vec::new(),
-            shown: ShownTexts::default(),
-            tabs: Vec::new(),
-            paused: false,
-            detached: false,
-            last_page: None,
-            last_reports: BTreeMap::new(),
-        }
+        Self { format: FORMAT_VERSION, id, server, destination, base_url, start_url, ..Self::default() }
     }
 
     /// Reads one that the browser has kept, perhaps since an earlier release.

@@ -15,6 +15,7 @@ const BUDGET: Millis = 5_000;
 /// A page's request to go somewhere accounts for a departure within this time.
 const REQUEST_TO_DEPARTURE: Millis = 2_000;
 
+#[derive(Default)]
 pub struct Timeline {
     activity: Activity,
     /// The step to which events are attributed.
@@ -44,16 +45,7 @@ pub enum UserAction {
 
 impl Timeline {
     pub fn new(tabs: &[TabId]) -> Self {
-        let activity = Activity::for_tabs(tabs);
-        Self {
-            activity,
-            owner: None,
-            input_at: 0,
-            is_quiet: true,
-            was_given_back: false,
-            page_asked_at: None,
-            open_dialog: None,
-        }
+        Self { activity: Activity::for_tabs(tabs), is_quiet: true, ..Self::default() }
     }
 
     pub fn owner(&self) -> Option<EntryId> {

@@ -2,7 +2,7 @@
 
 use cuecast_protocol::{Cell, ClueKind, ElementKind, Evidence, Scope, ScopeKind, Text, text};
 
-use super::{Doubts, Mismatch, layers, weights};
+use super::{Doubts, Mismatch, weights};
 use crate::locator::language::cells::{CellKind, cell_kind};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::meaning::same_topic;
@@ -75,13 +75,6 @@ pub fn check_records(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) 
     Ok(())
 }
 
-/// The other gates.
-pub fn check_surroundings(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
-    layers::check(recorded, seen, doubts)?;
-    check_branch(recorded, seen, doubts)?;
-    check_no_record(recorded, seen)
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RowFit {
     InPlace,
@@ -136,7 +129,7 @@ fn the(scope: &Scope) -> Text {
 pub fn elsewhere(actual: Option<&Scope>, wanted: &Scope) -> Mismatch {
     let actual =
         actual.map(|actual| if is_record(actual) { shortened(actual, wanted) } else { actual.clone() });
-    Mismatch::OtherScope { actual: actual.as_ref().map(the), wanted: Some(the(wanted)) }
+    Mismatch::of_scope(actual.as_ref().map(the), Some(the(wanted)))
 }
 
 /// A row with only the cells that stand where the wanted key did.
@@ -156,7 +149,7 @@ fn shortened(row: &Scope, wanted: &Scope) -> Scope {
 }
 
 /// What was recorded outside any row is not some row's own button.
-fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch> {
+pub fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch> {
     let Some(row) = seen.scopes.iter().find(|scope| is_record(scope) && scope.kind != ScopeKind::Block)
     else {
         return Ok(());
@@ -181,10 +174,10 @@ fn check_no_record(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch>
         return Ok(());
     }
     let actual = the(&shortened(row, &Scope::new(row.kind, Vec::new())));
-    Err(Mismatch::OtherScope { actual: Some(actual), wanted: None })
+    Err(Mismatch::of_scope(Some(actual), None))
 }
 
-fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
+pub fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
     let (wanted, actual) = (find(recorded, ScopeKind::Branch), find(seen, ScopeKind::Branch));
     let labels = |scope: Option<&Scope>| -> Vec<String> {
         scope
@@ -208,6 +201,6 @@ fn check_branch(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Re
     }
     Err(match (wanted, actual) {
         (Some(wanted), _) => elsewhere(actual, wanted),
-        (_, actual) => Mismatch::OtherScope { actual: actual.map(the), wanted: None },
+        (_, actual) => Mismatch::of_scope(actual.map(the), None),
     })
 }

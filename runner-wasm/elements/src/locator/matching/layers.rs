@@ -19,8 +19,7 @@ pub fn is_recorded_layer(recorded: &Evidence, layer: Option<&Scope>) -> bool {
 }
 
 pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Result<(), Mismatch> {
-    let is_proven =
-        || [ClueKind::Url, ClueKind::TestId].into_iter().any(|kind| weights::shares(kind, recorded, seen));
+    let is_proven = || weights::shares_any(&[ClueKind::Url, ClueKind::TestId], recorded, seen);
     let any_such = |layer: &Scope| text!("a-container", container = &Scope::new(layer.kind, Vec::new()));
     match (layer(recorded), layer(seen)) {
         (None, None) => Ok(()),
@@ -30,8 +29,8 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             doubts.push(text!("change-menu"));
             Ok(())
         }
-        (Some(wanted), None) => Err(Mismatch::OtherScope { actual: None, wanted: Some(any_such(wanted)) }),
-        (None, Some(actual)) => Err(Mismatch::OtherScope { actual: Some(any_such(actual)), wanted: None }),
+        (Some(wanted), None) => Err(Mismatch::of_scope(None, Some(any_such(wanted)))),
+        (None, Some(actual)) => Err(Mismatch::of_scope(Some(any_such(actual)), None)),
         (Some(wanted), Some(actual)) => {
             let is_same = match (wanted.kind, actual.kind) {
                 (ScopeKind::Dialog, ScopeKind::Dialog) => {

@@ -13,7 +13,7 @@ pub(super) mod weights;
 
 use std::ops::Range;
 
-use cuecast_protocol::{ClueKind, ElementKind, Evidence, Text};
+use cuecast_protocol::{ClueKind, ElementKind, Evidence, Text, text};
 
 pub use self::mismatch::Mismatch;
 use self::twins::TwinFit;
@@ -125,10 +125,11 @@ pub fn judge(recorded: &Evidence, candidates: &[Observed], context: &PageContext
         let fitting = fitting(candidates, &assessments, fit);
         let (remaining, ordered) = twins::narrow(recorded, candidates, &fitting);
         for index in fitting.into_iter().filter(|index| remaining.binary_search(index).is_err()) {
-            assessments[index].fit = Err(match twins::twin_fit(recorded, &candidates[index].evidence) {
-                TwinFit::Twin => Mismatch::Twin,
-                _ => Mismatch::UntoldTwin,
-            });
+            assessments[index].fit =
+                Err(Mismatch::Identity(match twins::twin_fit(recorded, &candidates[index].evidence) {
+                    TwinFit::Twin => text!("mismatch-twin"),
+                    _ => text!("mismatch-untold-twin"),
+                }));
         }
         let choice = match contenders(recorded, candidates, &assessments, remaining, fit)[..] {
             [] => continue,
@@ -150,11 +151,9 @@ pub(super) fn assess(recorded: &Evidence, seen: &Evidence, context: &PageContext
     let score = weights::score(recorded, seen);
     let mut doubts = Doubts::default();
     if !similarity::is_comparable(recorded.kind, seen.kind) {
-        return Assessment { score, fit: Err(Mismatch::Unlike) };
+        return Assessment { score, fit: Err(Mismatch::Likeness(text!("mismatch-unlike"))) };
     }
-    let checked = similarity::check(recorded, seen, score, &mut doubts)
-        .and_then(|()| identity::check_records(recorded, seen, &mut doubts))
-        .and_then(|()| identity::check_surroundings(recorded, seen, &mut doubts))
+    let checked = check_all_but_section(recorded, seen, score, &mut doubts)
         .and_then(|()| section::check(recorded, seen, context, &mut doubts));
     Assessment { score, fit: checked.map(|()| doubts) }
 }
@@ -260,7 +259,7 @@ fn namesake(
         return None;
     }
     candidates.iter().zip(assessments).position(|(other, assessment)| {
-        matches!(assessment.fit, Err(Mismatch::OtherRole { .. }))
+        matches!(assessment.fit, Err(Mismatch::Role(_)))
             && other.evidence.kind == ElementKind::Command
             && same(&other.evidence.name, &recorded.name)
             && !is_wrapped(own, other)
@@ -296,9 +295,20 @@ fn is_translated(recorded: &Evidence, seen: &Evidence) -> bool {
 
 /// Whether only its section speaks against a candidate.
 pub(super) fn is_twin_elsewhere(recorded: &Evidence, seen: &Evidence) -> bool {
-    let mut doubts = Doubts::default();
     same(&recorded.name, &seen.name)
-        && similarity::check(recorded, seen, weights::score(recorded, seen), &mut doubts).is_ok()
-        && identity::check_records(recorded, seen, &mut doubts).is_ok()
-        && identity::check_surroundings(recorded, seen, &mut doubts).is_ok()
+        && check_all_but_section(recorded, seen, weights::score(recorded, seen), &mut Doubts::default())
+            .is_ok()
+}
+
+fn check_all_but_section(
+    recorded: &Evidence,
+    seen: &Evidence,
+    score: Score,
+    doubts: &mut Doubts,
+) -> Result<(), Mismatch> {
+    similarity::check(recorded, seen, score, doubts)?;
+    identity::check_records(recorded, seen, doubts)?;
+    layers::check(recorded, seen, doubts)?;
+    identity::check_branch(recorded, seen, doubts)?;
+    identity::check_no_record(recorded, seen)
 }

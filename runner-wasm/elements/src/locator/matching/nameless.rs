@@ -5,7 +5,7 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence, text};
 use super::identity::is_record;
 use super::renaming::swaps_irreversible;
 use super::similarity::{are_siblings, is_marked_alike};
-use super::weights::{differs, shares};
+use super::weights::{any_differs, differs, shares, shares_any};
 use super::{Doubts, Mismatch};
 use crate::libraries::Marker;
 use crate::locator::language::dates::is_redated;
@@ -43,12 +43,12 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
         Some(Change::Extended(words)) if words.iter().all(|word| Marker::IconFrame.has_word(&word.word)) => {
             doubts.push(text!("change-icon"));
         }
-        Some(Change::Opposed(how)) => return Err(Mismatch::Opposed { name: new, how }),
+        Some(Change::Opposed(how)) => return Err(Mismatch::opposed(&new, how)),
         _ if is_same_icon => return check_gained_name(recorded, seen),
         _ if has_icon(recorded) && has_icon(seen) => {
-            let is_proven = shares(ClueKind::TestId, recorded, seen) || shares(ClueKind::Url, recorded, seen);
+            let is_proven = shares_any(&[ClueKind::TestId, ClueKind::Url], recorded, seen);
             if !is_proven || seen.first(ClueKind::Icon).is_some_and(is_consequential) {
-                return Err(Mismatch::OtherIcon);
+                return Err(Mismatch::Likeness(text!("mismatch-other-icon")));
             }
             doubts.push(text!("change-icon"));
         }
@@ -57,7 +57,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             && old.is_empty()
             && is_consequential(&new) =>
         {
-            return Err(Mismatch::Opposed { name: new, how: Opposition::OtherAction });
+            return Err(Mismatch::opposed(&new, Opposition::OtherAction));
         }
         // An image beside a link often leads where the link does, and is not that link.
         _ if !recorded.name.is_empty()
@@ -65,7 +65,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
             && !recorded.scopes.iter().any(is_record) =>
         {
             if !is_marked_alike(recorded, seen) && (recorded.kind != ElementKind::Frame || !is_marked) {
-                return Err(Mismatch::Nameless);
+                return Err(Mismatch::Likeness(text!("mismatch-nameless")));
             }
             if matches!(recorded.kind, ElementKind::Command | ElementKind::Text) {
                 doubts.push(text!("change-name-lost"));
@@ -79,7 +79,7 @@ pub fn check(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resul
         _ if has_icon(recorded) != has_icon(seen) && recorded.role != "row"
             || !is_built_alike(recorded, seen) =>
         {
-            return Err(Mismatch::Unlike);
+            return Err(Mismatch::Likeness(text!("mismatch-unlike")));
         }
         _ => {}
     }
@@ -94,7 +94,7 @@ fn check_gained_name(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatc
             && !icon.contains(term)
     };
     match terms(&seen.name).iter().any(is_wider) {
-        true => Err(Mismatch::Opposed { name: seen.name.clone(), how: Opposition::Qualified }),
+        true => Err(Mismatch::opposed(&seen.name, Opposition::Qualified)),
         false => Ok(()),
     }
 }
@@ -131,9 +131,7 @@ fn is_built_alike(recorded: &Evidence, seen: &Evidence) -> bool {
     let is_same_sort = recorded.role == seen.role && (recorded.tag == seen.tag || !recorded.role.is_empty());
     let has_classes = |evidence: &Evidence| evidence.first(ClueKind::Class).is_some();
     let shares_class = shares(ClueKind::Class, recorded, seen);
-    let has_other_mark = [ClueKind::TestId, ClueKind::Id, ClueKind::Name]
-        .into_iter()
-        .any(|kind| differs(kind, recorded, seen));
+    let has_other_mark = any_differs(&[ClueKind::TestId, ClueKind::Id, ClueKind::Name], recorded, seen);
     let is_placed_alike = shares(ClueKind::Near, recorded, seen) || recorded.path == seen.path;
     match recorded.kind {
         ElementKind::Toggle if in_record => true,

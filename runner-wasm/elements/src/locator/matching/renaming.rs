@@ -3,7 +3,7 @@
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind, Text, text};
 
 use super::similarity::{Mark, is_marked_alike, mark_in_common};
-use super::weights::{SUPPORT, Score, differs, shares};
+use super::weights::{SUPPORT, Score, any_differs, differs, shares};
 use super::{Doubts, Mismatch, identity, is_translated, trial};
 use crate::locator::language::counts::{quantities, without_counts, without_trailing_count};
 use crate::locator::language::dates::{is_redated, split_dates};
@@ -41,8 +41,8 @@ pub fn check(
     if reason.is_none() || renaming.changes_irreversible_word() {
         if reason.is_none() && !trial::is_worth_trying(&renaming) {
             return Err(match renaming.change {
-                Change::Opposed(how) => Mismatch::Opposed { name: seen.name.clone(), how },
-                _ => Mismatch::Unproven { old: recorded.name.clone(), new: seen.name.clone() },
+                Change::Opposed(how) => Mismatch::opposed(&seen.name, how),
+                _ => Mismatch::Likeness(text!("mismatch-unproven", old = &recorded.name, new = &seen.name)),
             });
         }
         doubts.needs_proof = true;
@@ -54,12 +54,11 @@ pub fn check(
 impl Renaming<'_> {
     fn check_vetoes(&self) -> Result<(), Mismatch> {
         let Self { recorded, seen, old, new, .. } = self;
-        let name = || seen.name.clone();
         let is_translation =
             |each: &str| self.is_translated && meaning::compare(each, new) == Change::Reworded;
         let is_it = |each| same(each, &seen.name) || same(&without_counts(each), new) || is_translation(each);
         if recorded.all(ClueKind::Neighbour).any(is_it) {
-            return Err(Mismatch::AlreadyThere { name: name() });
+            return Err(Mismatch::Likeness(text!("mismatch-already-there", name = &seen.name)));
         }
         // "Delete (3)" is not "Delete (30)", but "Trash (3)" in a menu and "Checkout (3)" only lead somewhere.
         let leads_somewhere = matches!(&*recorded.role, "tab" | "link")
@@ -68,7 +67,7 @@ impl Renaming<'_> {
         let figures = |evidence: &Evidence| digits(without_hint(&evidence.name));
         let is_recounted = !figures(seen).is_empty() && figures(recorded) != figures(seen);
         if is_recounted && ((is_consequential(old) && !leads_somewhere) || chooses_amount(recorded)) {
-            return Err(Mismatch::Opposed { name: name(), how: Opposition::OtherNumber });
+            return Err(Mismatch::opposed(&seen.name, Opposition::OtherNumber));
         }
         // A letter in brackets may be a shortcut, or may say which of several things this is.
         let letter = |name: &'_ str| {
@@ -78,11 +77,14 @@ impl Renaming<'_> {
         };
         let (before, now) = (letter(&recorded.name), letter(&seen.name));
         if before != now && ((before.is_some() && now.is_some()) || says(old, Meaning::harms)) {
-            return Err(Mismatch::Opposed { name: name(), how: Opposition::OtherNumber });
+            return Err(Mismatch::opposed(&seen.name, Opposition::OtherNumber));
         }
         let is_newly_dangerous =
             Trait::Danger.of(seen) && !Trait::Danger.of(recorded) && !is_consequential(old);
-        if is_newly_dangerous && !same(old, new) { Err(Mismatch::Dangerous { name: name() }) } else { Ok(()) }
+        if is_newly_dangerous && !same(old, new) {
+            return Err(Mismatch::Likeness(text!("mismatch-dangerous", name = &seen.name)));
+        }
+        Ok(())
     }
 
     /// The reason for a repair, if words and marks give one.
@@ -168,9 +170,7 @@ impl Renaming<'_> {
         let Self { recorded, seen, old, new, .. } = self;
         let is_placed_alike = recorded.path == seen.path
             && recorded.tag == seen.tag
-            && ![Type, Name, Id, TestId, Url, Icon, Class]
-                .into_iter()
-                .any(|kind| differs(kind, recorded, seen));
+            && !any_differs(&[Type, Name, Id, TestId, Url, Icon, Class], recorded, seen);
         let is_supported = self.score.clues >= SUPPORT
             || self.change != Change::Unrelated
             || shares(ClueKind::Form, recorded, seen);
@@ -202,8 +202,7 @@ impl Renaming<'_> {
             () if recorded.kind != ElementKind::Command || !is_action(old) || !is_action(new) => {
                 let is_same_field = is_field
                     && is_action(old)
-                    && !differs(ClueKind::Name, recorded, seen)
-                    && !differs(ClueKind::Id, recorded, seen);
+                    && !any_differs(&[ClueKind::Name, ClueKind::Id], recorded, seen);
                 mark.is_some_and(|mark| mark == Mark::Page || !self.is_data())
                     || ((is_implied || is_same_field) && is_plain)
             }

@@ -3,7 +3,7 @@
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, ScopeKind, Text, text};
 
 use super::nameless::is_in_renamed_column;
-use super::weights::{SUPPORT, agreement, differs, score, shares};
+use super::weights::{SUPPORT, agreement, differs, score, shares, shares_any};
 use super::{Doubts, Mismatch, PageContext, identity, is_translated};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::dates::{is_redated, split_dates};
@@ -45,7 +45,7 @@ pub fn check(
         return Ok(());
     }
     let is_translated = is_translated(recorded, seen);
-    let is_marked = [ClueKind::TestId, ClueKind::Id].into_iter().any(|kind| shares(kind, recorded, seen))
+    let is_marked = shares_any(&[ClueKind::TestId, ClueKind::Id], recorded, seen)
         || (recorded.kind == ElementKind::Field && shares(ClueKind::Name, recorded, seen));
     if let Some(doubt) = new_record(recorded, seen).filter(|_| context.has_new_record) {
         doubts.push(doubt);
@@ -128,7 +128,7 @@ fn check_move(recorded: &Evidence, seen: &Evidence, doubts: &mut Doubts) -> Resu
         && (became_menu_link
             || (is_far && (leads_elsewhere || is_boilerplate(recorded) != is_boilerplate(seen))))
     {
-        return Err(Mismatch::OtherPart);
+        return Err(Mismatch::Identity(text!("mismatch-other-part")));
     }
     if old.is_some() && new.is_some() && (old == Some("main")) != (new == Some("main")) {
         doubts.push(text!("change-part"));
@@ -187,11 +187,9 @@ fn has_other_purpose(old: &str, new: &str) -> bool {
 fn check_question(recorded: &Evidence, seen: &Evidence) -> Result<(), Mismatch> {
     let is_answer = recorded.role == "radio"
         && terms(&recorded.name).iter().all(|term| matches!(term.meaning, Meaning::Ok | Meaning::Not));
-    let is_proven = [ClueKind::Group, ClueKind::Id, ClueKind::TestId]
-        .into_iter()
-        .any(|kind| shares(kind, recorded, seen));
+    let is_proven = shares_any(&[ClueKind::Group, ClueKind::Id, ClueKind::TestId], recorded, seen);
     match is_answer && !is_proven && differs(ClueKind::Name, recorded, seen) {
-        true => Err(Mismatch::OtherQuestion),
+        true => Err(Mismatch::Identity(text!("mismatch-other-question"))),
         false => Ok(()),
     }
 }
@@ -232,7 +230,7 @@ fn check_victim(recorded: &Evidence, seen: &Evidence, context: &PageContext) -> 
     let is_replaced =
         is_name(old) && is_brief(new) && title.may_name_a_record() && !title.names_same(&Title::new(new));
     if context.lost_near_text && harms(&recorded.name) && !is_bound && is_replaced {
-        return Err(Mismatch::OtherNeighbour { actual: new.into(), wanted: old.into() });
+        return Err(Mismatch::Identity(text!("mismatch-other-neighbour", actual = new, wanted = old)));
     }
     Ok(())
 }
@@ -246,7 +244,7 @@ fn new_record(recorded: &Evidence, seen: &Evidence) -> Option<Text> {
 }
 
 fn under(new: &str, old: &str) -> Mismatch {
-    Mismatch::OtherSection { actual: Some(new.into()), wanted: old.into() }
+    Mismatch::Identity(text!("mismatch-other-section", actual = new, wanted = old))
 }
 
 pub fn is_boilerplate(evidence: &Evidence) -> bool {
@@ -283,14 +281,10 @@ fn check_subject(recorded: &Evidence, seen: &Evidence, is_translated: bool) -> R
         let rival = others.iter().find(|(text, other)| {
             is_new(text) && title.names_another(other) && (!is_translated || title.is_explicit())
         });
-        match rival {
-            Some((new, _)) => {
-                return Err(under(new, old));
-            }
-            None if title.is_explicit() && !is_translated => {
-                return Err(Mismatch::OtherSection { actual: None, wanted: old.into() });
-            }
-            None => {}
+        if let Some((new, _)) = rival {
+            return Err(under(new, old));
+        } else if title.is_explicit() && !is_translated {
+            return Err(Mismatch::Identity(text!("mismatch-no-section", wanted = old)));
         }
     }
     Ok(())

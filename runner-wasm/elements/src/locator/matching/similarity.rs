@@ -2,7 +2,7 @@
 
 use cuecast_protocol::{ClueKind, ElementKind, Evidence, Text, text};
 
-use super::weights::{SUPPORT, Score, differs, shares};
+use super::weights::{SUPPORT, Score, differs, shares, shares_any};
 use super::{Doubts, Mismatch, nameless, renaming};
 use crate::locator::language::terms::is_common;
 use crate::locator::language::{fold, has_digit, same};
@@ -91,8 +91,7 @@ pub fn is_marked_alike(recorded: &Evidence, seen: &Evidence) -> bool {
     let has_own_name = recorded.kind != ElementKind::Toggle
         || shares(ClueKind::Value, recorded, seen)
         || (recorded.role != "radio" && !differs(ClueKind::Value, recorded, seen));
-    shares(ClueKind::TestId, recorded, seen)
-        || shares(ClueKind::Id, recorded, seen)
+    shares_any(&[ClueKind::TestId, ClueKind::Id], recorded, seen)
         || (shares(ClueKind::Name, recorded, seen) && has_own_name)
 }
 
@@ -102,7 +101,7 @@ fn check_role(
     score: Score,
     doubts: &mut Doubts,
 ) -> Result<(), Mismatch> {
-    let mismatch = || Mismatch::OtherRole { noun: recorded.noun() };
+    let mismatch = || Mismatch::Role(text!("mismatch-other-role", noun = recorded.noun()));
     let is_plain = |evidence: &Evidence| {
         matches!(&*evidence.role, "listitem" | "paragraph" | "cell" | "gridcell" | "img" | "strong")
             || evidence.role.is_empty()

@@ -4,7 +4,7 @@ use cuecast_protocol::{ClueKind, ElementKind, Evidence};
 
 use super::renaming::Renaming;
 use super::similarity::{are_siblings, is_marked_alike};
-use super::weights::{Score, differs, shares};
+use super::weights::{Score, differs, shares, shares_any};
 use crate::locator::language::fold;
 use crate::locator::language::lexicon::{Class, List, Meaning};
 use crate::locator::language::meaning::{Difference, has_other_signs, have_related_verbs};
@@ -28,7 +28,7 @@ pub fn is_worth_trying(renaming: &Renaming) -> bool {
     let is_in_its_place = is_marked_alike(recorded, seen)
         || (are_siblings(recorded, seen) && !differs(ClueKind::Class, recorded, seen))
         || recorded.path == seen.path
-        || [ClueKind::Icon, ClueKind::Form].into_iter().any(|kind| shares(kind, recorded, seen));
+        || shares_any(&[ClueKind::Icon, ClueKind::Form], recorded, seen);
     // A new tab's first request cannot be held.
     let leads_elsewhere = Trait::OpensTab.of(seen)
         || seen.first(ClueKind::Url).is_some() && !shares(ClueKind::Url, recorded, seen);

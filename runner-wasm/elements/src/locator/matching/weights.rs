@@ -109,6 +109,14 @@ pub fn shares(kind: ClueKind, recorded: &Evidence, seen: &Evidence) -> bool {
     recorded.all(kind).any(|own| seen.all(kind).any(|other| same(own, other)))
 }
 
+pub fn shares_any(kinds: &[ClueKind], recorded: &Evidence, seen: &Evidence) -> bool {
+    kinds.iter().any(|&kind| shares(kind, recorded, seen))
+}
+
+pub fn any_differs(kinds: &[ClueKind], recorded: &Evidence, seen: &Evidence) -> bool {
+    kinds.iter().any(|&kind| differs(kind, recorded, seen))
+}
+
 /// Both have a clue of this kind, and it is not the same one.
 pub fn differs(kind: ClueKind, recorded: &Evidence, seen: &Evidence) -> bool {
     recorded.first(kind).is_some() && seen.first(kind).is_some() && !shares(kind, recorded, seen)

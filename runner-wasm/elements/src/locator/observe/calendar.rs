@@ -81,7 +81,7 @@ impl<'a> Page<'a> {
     fn calendar_around(&self, node: Node<'a>) -> Option<Rc<Calendar<'a>>> {
         let mut grids =
             node.ancestors().take(MAX_DEPTH).filter(|each| CALENDAR_NODES.contains(&each.subtree().len()));
-        grids.find_map(|grid| self.calendars.get(grid, || read(grid).map(Rc::new)))
+        grids.find_map(|grid| self.known.calendars.get(grid, || read(grid).map(Rc::new)))
     }
 }
 

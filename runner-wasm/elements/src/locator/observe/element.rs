@@ -152,12 +152,13 @@ impl<'a> Page<'a> {
         let targets_tab =
             |each: Node| each.attribute("target").or(each.attribute("formtarget")) == Some("_blank");
         let has_such_form = || self.dom.elements().any(|each| each.tag() == "form" && targets_tab(each));
-        targets_tab(node) || *self.has_form_for_new_tab.get_or_init(has_such_form)
+        targets_tab(node) || *self.known.has_form_for_new_tab.get_or_init(has_such_form)
     }
 
     fn shows(&self, text: &str) -> bool {
         let texts = || self.dom.root().subtree().filter_map(Node::text).map(str::trim);
-        self.short_texts
+        self.known
+            .short_texts
             .get_or_init(|| texts().filter(|text| text.len() <= MAX_CHOICE_BYTES).collect())
             .contains(text.trim())
     }
@@ -279,7 +280,7 @@ pub fn is_part_of_control(node: Node) -> bool {
         matches!(each.tag(), "button" | "summary")
             || (each.tag() == "a" && each.has(Flag::PointerCursor))
             || (each.tag() == "label" && node.has(Flag::PointerCursor))
-            || each.attribute("role").is_some_and(|role| matches!(role, "button" | "link" | "tab" | "option"))
+            || each.states_role(&["button", "link", "tab", "option"])
     })
 }
 

@@ -32,7 +32,7 @@ impl<'a> Page<'a> {
         if !is_dialog && !node.has(Flag::Floating) {
             return None;
         }
-        self.layers.get(node, || {
+        self.known.layers.get(node, || {
             let is_modal = node.has(Flag::Modal) || node.is_true("aria-modal");
             if is_dialog {
                 let is_bubble =
@@ -60,7 +60,7 @@ impl<'a> Page<'a> {
 
     pub fn layer_scope(&self, node: Node<'a>) -> Option<Rc<Scope>> {
         let (layer, kind) = self.layer_around(node)?;
-        Some(self.layer_scopes.get(layer, || {
+        Some(self.known.layer_scopes.get(layer, || {
             Rc::new(if kind == ScopeKind::Dialog {
                 self.dialog_scope(layer)
             } else {
@@ -119,7 +119,7 @@ impl<'a> Page<'a> {
 
     /// The element that says it opens `popup`. It may point at any part of it.
     fn trigger(&self, popup: Node<'a>) -> Option<Node<'a>> {
-        let references = self.references.get_or_init(|| {
+        let references = self.known.references.get_or_init(|| {
             let targets =
                 |node: Node<'a>| REFERENCES.into_iter().flat_map(move |name| node.referenced_by(name));
             self.dom.elements().flat_map(|node| targets(node).map(move |target| (node, target))).collect()
@@ -221,9 +221,7 @@ fn looks_like_dialog(node: Node) -> bool {
 }
 
 fn looks_like_popup(node: Node) -> bool {
-    let has_role = |each: Node| {
-        each.attribute("role").is_some_and(|role| matches!(role, "menu" | "listbox" | "tooltip"))
-    };
+    let has_role = |each: Node| each.states_role(&["menu", "listbox", "tooltip"]);
     // A side menu is fixed too, but is as tall as the window.
     let is_boilerplate = node.has(Flag::Fixed) && node.rect().height >= node.dom().viewport[1] * 0.8;
     let is_named = is_called(node, Marker::Popup) || (is_a(node, Marker::Menu) && !node.has(Flag::Fixed));

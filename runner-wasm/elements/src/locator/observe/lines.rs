@@ -74,7 +74,7 @@ impl<'a> Page<'a> {
     }
 
     fn text_holders(&self) -> &[Node<'a>] {
-        self.text_holders.get_or_init(|| {
+        self.known.text_holders.get_or_init(|| {
             let is_line = |each: &Node| {
                 each.is_visible()
                     && (has_own_text(*each) || held_by(*each).is_some())

@@ -36,6 +36,11 @@ const MAX_COUNTED_SIBLINGS: usize = 30;
 pub struct Page<'a> {
     pub dom: &'a Dom,
     pub names: &'a Names,
+    known: Known<'a>,
+}
+
+#[derive(Default)]
+struct Known<'a> {
     rows: Memo<Option<Rc<Row<'a>>>>,
     tables: Memo<Rc<Table<'a>>>,
     split_rows: OnceCell<SplitRows<'a>>,
@@ -56,24 +61,7 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(dom: &'a Dom, names: &'a Names) -> Self {
-        Self {
-            dom,
-            names,
-            rows: Memo::new(),
-            tables: Memo::new(),
-            split_rows: OnceCell::new(),
-            flat_trees: Memo::new(),
-            calendars: Memo::new(),
-            layers: Memo::new(),
-            layer_scopes: Memo::new(),
-            panels: Memo::new(),
-            chosen_tabs: Memo::new(),
-            headings: OnceCell::new(),
-            text_holders: OnceCell::new(),
-            short_texts: OnceCell::new(),
-            has_form_for_new_tab: OnceCell::new(),
-            references: OnceCell::new(),
-        }
+        Self { dom, names, known: Known::default() }
     }
 
     /// What is quick to see: what it is and what it is called.
@@ -124,20 +112,20 @@ impl<'a> Page<'a> {
     }
 
     pub fn has_headers(&self, row: Node<'a>) -> bool {
-        self.table(row).has_headers()
+        !self.table(row).headers.is_empty()
     }
 
     pub fn headers(&self, row: Node<'a>) -> Vec<String> {
-        self.table(row).headers().to_vec()
+        self.table(row).headers.clone()
     }
 
     pub fn split_rows(&self) -> &SplitRows<'a> {
-        self.split_rows.get_or_init(|| SplitRows::new(self.dom))
+        self.known.split_rows.get_or_init(|| SplitRows::new(self.dom))
     }
 
     fn table(&self, row: Node<'a>) -> Rc<Table<'a>> {
         let table = tables::table_of(row);
-        self.tables.get(table, || Rc::new(Table::read(table)))
+        self.known.tables.get(table, || Rc::new(Table::read(table)))
     }
 
     fn language(&self) -> &'a str {
@@ -163,11 +151,13 @@ fn path(node: Node) -> String {
 /// What has been worked out for each node.
 struct Memo<T>(RefCell<(HashMap<usize, usize>, Vec<T>)>);
 
-impl<T: Clone> Memo<T> {
-    fn new() -> Self {
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
         Self(RefCell::default())
     }
+}
 
+impl<T: Clone> Memo<T> {
     fn get(&self, node: Node, work_out: impl FnOnce() -> T) -> T {
         let known = self.0.borrow().0.get(&node.index()).copied();
         if let Some(slot) = known {

@@ -1,6 +1,6 @@
 //! Cuts what an element shows into the separate texts that a person sees in it.
 
-use crate::dom::{Edge, Flag, Node};
+use crate::dom::{Edge, Flag, Node, fnv};
 use crate::libraries::{Marker, is_a};
 use crate::locator::language::fold;
 use crate::role::role;
@@ -146,15 +146,13 @@ pub fn is_select(node: Node) -> bool {
 }
 
 pub fn has_own_text(node: Node) -> bool {
-    node.children().filter_map(Node::text).any(|text| !text.trim().is_empty())
+    node.children().any(Node::is_filled_text)
 }
 
 pub fn tidy(text: &str) -> String {
     let text = collapse(text);
     let Some((end, _)) = text.char_indices().nth(MAX_TEXT) else { return text };
-    let digest = fold(&text[end..])
-        .bytes()
-        .fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let digest = fnv(fold(&text[end..]).bytes());
     format!("{}…{digest:08x}", &text[..end])
 }
 

@@ -132,7 +132,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn row(&self, node: Node<'a>) -> Option<Rc<Row<'a>>> {
-        self.rows.get(node, || self.read_row(node).map(Rc::new))
+        self.known.rows.get(node, || self.read_row(node).map(Rc::new))
     }
 
     /// The other rows of the same table or list.
@@ -284,23 +284,16 @@ fn image_name(image: Node<'_>) -> Option<Entry<'_>> {
 
 pub fn is_listed(node: Node) -> bool {
     let is_item = matches!(node.tag(), "li" | "article")
-        || node
-            .attribute("role")
-            .is_some_and(|role| matches!(role, "listitem" | "article" | "option" | "treeitem"))
+        || node.states_role(&["listitem", "article", "option", "treeitem"])
         || is_tree_item(node);
     let is_menu = |each: Node| {
-        each.tag() == "nav"
-            || each
-                .attribute("role")
-                .is_some_and(|role| matches!(role, "navigation" | "menu" | "menubar" | "tablist" | "toolbar"))
+        each.tag() == "nav" || each.states_role(&["navigation", "menu", "menubar", "tablist", "toolbar"])
     };
     is_item && (is_tree_item(node) || !node.ancestors().take(4).any(is_menu))
 }
 
 fn only_child(node: Node<'_>) -> Option<Node<'_>> {
-    let mut shown = node
-        .children()
-        .filter(|child| child.text().map_or(child.has(Flag::Rendered), |text| !text.trim().is_empty()));
+    let mut shown = node.children().filter(|child| child.has(Flag::Rendered) || child.is_filled_text());
     shown.next().filter(|first| first.is_element() && shown.next().is_none() && first.subtree().len() >= 3)
 }
 

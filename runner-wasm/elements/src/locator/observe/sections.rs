@@ -51,7 +51,7 @@ impl<'a> Page<'a> {
 
     /// Every visible heading, in document order.
     pub fn headings(&self) -> &[(Node<'a>, u8)] {
-        self.headings.get_or_init(|| {
+        self.known.headings.get_or_init(|| {
             let visible = self.dom.elements().filter(|node| node.is_visible());
             visible.filter_map(|node| Some((node, heading_level(node)?))).collect()
         })
@@ -99,10 +99,11 @@ impl<'a> Page<'a> {
 
     /// A panel without a name goes by the selected tab.
     fn panel_name(&self, panel: Node<'a>) -> String {
-        self.panels.get(panel, || {
+        self.known.panels.get(panel, || {
             let is_chosen =
                 |each: &Node| each.attribute("role") == Some("tab") && each.is_true("aria-selected");
-            let tab_in = |outer: Node<'a>| self.chosen_tabs.get(outer, || outer.subtree().find(is_chosen));
+            let tab_in =
+                |outer: Node<'a>| self.known.chosen_tabs.get(outer, || outer.subtree().find(is_chosen));
             let tab = || panel.ancestors().take(4).find_map(tab_in);
             let label = panel.referenced_by("aria-labelledby").next();
             let stated = panel.attribute("aria-label").map(tidy);

@@ -1,10 +1,8 @@
 //! Reads a table or grid in one pass: its headers, and the texts of each row by column.
 
-use cuecast_protocol::Cell;
-
-use super::pieces::{Part, pieces, plain_text};
+use super::pieces::{Part, Piece, pieces, plain_text};
 use super::rows::Entry;
-use crate::dom::{Flag, Node};
+use crate::dom::{Flag, Node, outermost};
 use crate::libraries::{Marker, is_a};
 use crate::locator::language::counts::without_counts;
 use crate::locator::language::{has_digit, without_arrows};
@@ -17,7 +15,7 @@ const PIECES_PER_CELL: usize = 4;
 pub struct Table<'a> {
     /// The body's rows, in document order.
     pub rows: Vec<TableRow<'a>>,
-    headers: Vec<String>,
+    pub headers: Vec<String>,
 }
 
 pub struct TableRow<'a> {
@@ -28,17 +26,11 @@ pub struct TableRow<'a> {
 }
 
 pub fn is_cell(node: Node) -> bool {
-    matches!(node.tag(), "td" | "th")
-        || node
-            .attribute("role")
-            .is_some_and(|role| matches!(role, "cell" | "gridcell" | "rowheader" | "columnheader"))
+    matches!(node.tag(), "td" | "th") || node.states_role(&["cell", "gridcell", "rowheader", "columnheader"])
 }
 
 pub fn table_of(row: Node<'_>) -> Node<'_> {
-    let is_table = |each: &Node| {
-        each.tag() == "table"
-            || each.attribute("role").is_some_and(|role| matches!(role, "table" | "grid" | "treegrid"))
-    };
+    let is_table = |each: &Node| each.tag() == "table" || each.states_role(&["table", "grid", "treegrid"]);
     row.ancestors().take(8).find(is_table).or(row.parent()).unwrap_or(row)
 }
 
@@ -61,14 +53,6 @@ impl<'a> Table<'a> {
         self.rows.binary_search_by_key(&node.index(), |row| row.node.index()).ok()
     }
 
-    pub fn headers(&self) -> &[String] {
-        &self.headers
-    }
-
-    pub fn has_headers(&self) -> bool {
-        !self.headers.is_empty()
-    }
-
     /// The header above the cell that holds `node`.
     pub fn column(&self, row: Node, node: Node) -> Option<&str> {
         let (_, place) = self.rows[self.row(row)?].cells.iter().find(|(cell, _)| cell.contains(node))?;
@@ -78,22 +62,11 @@ impl<'a> Table<'a> {
 
 /// The rows of a table, without those of tables inside it.
 fn rows_in(table: Node<'_>) -> Vec<Node<'_>> {
-    let mut rows: Vec<Node> = Vec::new();
-    for node in table.subtree().filter(|node| is_row(*node) && node.has(Flag::Rendered)) {
-        if !rows.last().is_some_and(|last| last.contains(node)) {
-            rows.push(node);
-        }
-    }
-    rows
+    outermost(table.subtree().filter(|node| is_row(*node) && node.has(Flag::Rendered)))
 }
 
 fn cells_in(row: Node<'_>) -> Vec<Node<'_>> {
-    let mut cells: Vec<Node> = Vec::new();
-    for node in row.subtree().filter(|node| is_cell(*node)) {
-        if !cells.last().is_some_and(|last| last.contains(node)) {
-            cells.push(node);
-        }
-    }
+    let cells = outermost(row.subtree().filter(|node| is_cell(*node)));
     if cells.is_empty() { row.child_elements().collect() } else { cells }
 }
 
@@ -181,11 +154,11 @@ fn entries_of<'a>(cell: Node<'a>, place: usize, headers: &[String]) -> Vec<Entry
         pieces(cell, PIECES_PER_CELL).into_iter().map(|piece| Entry::new(piece, &column, place)).collect();
     if found.is_empty() {
         // An empty cell still shows that its column is there.
-        found.push(Entry {
-            cell: Cell { text: String::new(), column, place },
-            holder: cell,
-            part: Part::Plain,
-        });
+        found.push(Entry::new(
+            Piece { text: String::new(), holder: cell, part: Part::Plain },
+            &column,
+            place,
+        ));
     }
     found
 }

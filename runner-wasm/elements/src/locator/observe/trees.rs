@@ -50,7 +50,7 @@ impl<'a> Page<'a> {
 
     fn flat_parent(&self, item: Node<'a>) -> Option<Node<'a>> {
         let list = flat_list(item)?;
-        parent_among(&self.flat_trees.get(list, || Rc::new(flat_parents(list))), item)
+        parent_among(&self.known.flat_trees.get(list, || Rc::new(flat_parents(list))), item)
     }
 }
 

@@ -39,6 +39,14 @@ impl<H: Host + Panel> Recorder<'_, H> {
     fn queue_events(&self) {
         let (mut queue, mut draft) = (self.queue.borrow_mut(), self.draft.borrow_mut());
         for (arrived_at, tab, event) in self.page.tabs.take_followed_events() {
+            let event = match event {
+                BrowserEvent::InputPosted(document, seen)
+                    if self.recall_page(&draft, &document).is_some() =>
+                {
+                    BrowserEvent::Probe(document, ProbeEvent::Input(seen))
+                }
+                event => event,
+            };
             let mut at = arrived_at;
             match &event {
                 BrowserEvent::Probe(_, ProbeEvent::Input(seen)) => at = at.min(seen.at),

@@ -5,12 +5,13 @@ use futures::future::{join, join_all};
 
 use super::Recorder;
 use crate::host::{BrowserError, BrowserResult, Document, FrameInfo, Host, Millis, TabId, race, within};
-use crate::page::probe::{Follow, FollowMode, GetFrameState};
+use crate::page::probe::{Follow, FollowMode};
 use crate::page::{AttemptError, Frame};
 use crate::recording::manual::controller::Panel;
+use crate::recording::manual::draft::Draft;
 use crate::recording::manual::steps::FrameContext;
 use crate::recording::manual::timeline::Timeline;
-use crate::urls::{is_blank, origin_of};
+use crate::urls::origin_of;
 
 /// Not every new document is announced: a script may write a frame anew.
 const SYNC_PAUSE: Millis = 500;
@@ -26,33 +27,54 @@ pub struct KnownFrame {
     title: String,
 }
 
+impl KnownFrame {
+    fn new(frame: Frame, path: Vec<Evidence>) -> Self {
+        Self { frame, path, title: String::new() }
+    }
+}
+
 impl<H: Host + Panel> Recorder<'_, H> {
     /// Follows the draft's tabs. If the newest `has_moved` from the last recorded URL and document while nothing was
     /// recording, a navigation step is added.
     pub(super) async fn connect(&self, has_moved: impl Fn(&(String, String), &FrameInfo) -> bool) {
         let tabs = self.draft.borrow().tabs.clone();
-        let tops: Vec<_> =
-            join_all(tabs.iter().map(|tab| self.top_of(*tab))).await.into_iter().flatten().collect();
+        let tops: Vec<_> = join_all(tabs.iter().map(|tab| self.page.host.top_frame(*tab)))
+            .await
+            .into_iter()
+            .flatten()
+            .collect();
         let tabs: Vec<_> = tops.iter().map(|top| top.document.tab).collect();
         self.page.tabs.follow(&tabs);
         self.timeline.replace(Timeline::new(&tabs));
         self.refresh_values();
-        {
+        let moved = {
             let mut draft = self.draft.borrow_mut();
             draft.paused |= tabs.is_empty();
             draft.tabs = tabs.clone();
-            let moved =
-                tops.last().filter(|top| draft.last_page.as_ref().is_some_and(|last| has_moved(last, top)));
-            if let Some(top) = moved.filter(|top| draft.takes_steps() && self.page.is_allowed(&top.url)) {
-                draft.add_navigation(&top.url);
-            }
-        }
+            tops.last().filter(|top| draft.last_page.as_ref().is_some_and(|last| has_moved(last, top)))
+        };
+        self.take_events(0).await;
+        moved.into_iter().for_each(|top| self.account_for_move(&top.url));
         join_all(tabs.into_iter().map(|tab| self.sync_tab(tab, true))).await;
         self.screenshots.borrow_mut().invalidate(self.page.host.now());
     }
 
-    async fn top_of(&self, tab: TabId) -> Option<FrameInfo> {
-        self.page.host.frames(tab).await.ok()?.into_iter().find(|frame| frame.parent.is_none())
+    /// Input that the last page reported while the worker was away is what left that page. With none, the user did.
+    fn account_for_move(&self, url: &str) {
+        let mut draft = self.draft.borrow_mut();
+        if let Some(entry) = self.timeline.borrow().owner().and_then(|id| draft.entry(id)) {
+            entry.step.effects.navigates = true;
+        } else if draft.takes_steps() && self.page.is_allowed(url) {
+            draft.add_navigation(url);
+        }
+    }
+
+    /// Makes `document` a known frame if it is the page that was last recorded on, though it may have gone since.
+    pub(super) fn recall_page(&self, draft: &Draft, document: &Document) -> Option<()> {
+        let (url, _) = draft.last_page.clone().filter(|(_, id)| *id == document.id)?;
+        let frame = Frame { document: document.clone(), origin: origin_of(&url)?, url, embedding: None };
+        self.known_frames.borrow_mut().entry(document.clone()).or_insert(KnownFrame::new(frame, Vec::new()));
+        Some(())
     }
 
     pub(super) async fn keep_following(&self) {
@@ -91,15 +113,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     async fn follow_frames(&self, tab: TabId, injects: bool) -> Result<(), AttemptError> {
         let top = self.admit_top(tab).await?;
-        let title = self
-            .known_frames
-            .borrow()
-            .get(&top.document)
-            .map(|known| known.title.clone())
-            .unwrap_or_default();
-        self.known_frames
-            .borrow_mut()
-            .insert(top.document.clone(), KnownFrame { frame: top.clone(), path: Vec::new(), title });
+        let known = KnownFrame::new(top.clone(), Vec::new());
+        self.known_frames.borrow_mut().entry(top.document.clone()).or_insert(known).frame = top.clone();
         let documents = self.page.allowed_documents(&top).await?;
         let follow = async |document: &Document| {
             let mut title = self.follow(document, true).await;
@@ -121,12 +136,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
     }
 
     async fn admit_top(&self, tab: TabId) -> Result<Frame, AttemptError> {
-        let FrameInfo { document, url, .. } = self.top_of(tab).await.ok_or(BrowserError::Gone)?;
-        // A blank popup has the origin of whichever frame opened it.
-        let origin_url = match is_blank(&url) {
-            true => self.page.probe(&document, GetFrameState).await?.origin,
-            false => url.clone(),
-        };
+        let top = self.page.host.top_frame(tab).await.map_err(|_| BrowserError::Gone)?;
+        let (origin_url, FrameInfo { document, url, .. }) = (self.page.origin_url(&top).await?, top);
         // The response that brought the page says whether it is the console under another name.
         drop(self.page.activity());
         let (policy, mut draft) = (self.page.tabs.policy.borrow(), self.draft.borrow_mut());
@@ -160,8 +171,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             let children = self.page.children(&parent).await?.into_iter();
             for frame in children.filter(|child| child.element.visible).filter_map(|child| child.frame.ok()) {
                 if !self.known_frames.borrow().contains_key(&frame.document) {
-                    let path = self.page.path_to(&frame).await?;
-                    let known = KnownFrame { frame: frame.clone(), path, title: String::new() };
+                    let known = KnownFrame::new(frame.clone(), self.page.path_to(&frame).await?);
                     self.known_frames.borrow_mut().insert(frame.document.clone(), known);
                 }
                 parents.push(frame);
@@ -190,8 +200,9 @@ impl<H: Host + Panel> Recorder<'_, H> {
         self.known_frames
             .borrow()
             .values()
-            .find(|known| known.frame.document.id == document)
-            .map(|known| known.frame.clone())
+            .map(|known| &known.frame)
+            .find(|it| it.document.id == document)
+            .cloned()
     }
 
     pub(super) fn rect_in_top(&self, document: &str, rect: Rect) -> Option<Rect> {
