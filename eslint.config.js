@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 const CONTENT_SCRIPTS = ['extension/bridge.js', 'extension/content.js', 'extension/probe/*.js'];
-const WORKER = 'extension/{worker,shelf}.js';
+const WORKER = 'extension/{worker,draft-store}.js';
 const NODE = ['**/*.mjs', 'eslint.config.js'];
 
 export default [

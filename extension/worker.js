@@ -1,6 +1,6 @@
 // Loads the worker's wasm and starts the runner in it.
 /* global wasm_bindgen */
-importScripts('wasm/worker.js', 'shelf.js');
+importScripts('wasm/worker.js', 'draft-store.js');
 
 // Chrome starts a stopped worker only for an event that has a listener. Starting is all that these are for.
 chrome.runtime.onStartup.addListener(() => {});

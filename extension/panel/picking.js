@@ -12,7 +12,7 @@ export function drawPicking(recording) {
   const purpose = recording?.picking;
   isUnderWay = Boolean(purpose || picked);
   showIf({ picking: purpose, picked });
-  write({ 'picking-text': purpose ? say(`panel-picking-${purpose}`, { step: recording.mending?.retargets }) : '' });
+  write({ 'picking-text': purpose ? say(`panel-picking-${purpose}`, { step: recording.editing?.retargets }) : '' });
   if (!hasChanged('picked', picked) || !picked) return;
 
   const isCapture = picked.purpose === 'capture';

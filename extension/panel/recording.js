@@ -24,11 +24,11 @@ export function drawRecording(shown, choices) {
   write({
     pause: say(recording.paused ? 'panel-resume' : 'panel-pause'),
     'start-url': recording.start_url,
-    'save-case': say(recording.saving ? 'panel-saving' : recording.mending ? 'panel-save-revision' : 'panel-save-case'),
+    'save-case': say(recording.saving ? 'panel-saving' : recording.editing ? 'panel-save-revision' : 'panel-save-case'),
   });
   part('pause').classList.toggle('primary', recording.paused);
-  showIf({ naming: !recording.mending });
-  control('naming').disabled = Boolean(recording.mending);
+  showIf({ naming: !recording.editing });
+  control('naming').disabled = Boolean(recording.editing);
   control('save-case').disabled = recording.saving;
 }
 

@@ -50,7 +50,7 @@ interface Recording {
   name: string;
   project: string;
   group: string | null;
-  mending: { retargets: number | null } | null;
+  editing: { retargets: number | null } | null;
   steps: StepView[];
   missing_secrets: { name: string; step: number | null }[];
   picking: 'assert' | 'capture' | 'retarget' | null;

@@ -208,11 +208,11 @@ impl<M> ManualRecording for FakeHost<M> {
         fn open_tab(&str, bool) -> BrowserResult<TabId>;
         fn bring_to_front(TabId) -> ();
         fn inject_probe(&Document) -> BrowserResult<()>;
-        fn shelve(&str, &[u8]) -> ();
-        fn unshelve(&str) -> Option<Vec<u8>>;
+        fn store_blob(&str, &[u8]) -> ();
+        fn load_blob(&str) -> Option<Vec<u8>>;
         fn preserve_draft(&str, &[String]) -> ();
         fn recover_draft() -> Option<String>;
-        fn clear_shelf() -> ();
+        fn clear_draft_store() -> ();
     }
 }
 

@@ -74,13 +74,13 @@ pub trait ManualRecording {
     async fn inject_probe(&self, document: &Document) -> BrowserResult<()>;
 
     /// Keeps what is too large for [`Memory`], encrypted with a key that ends with the browser.
-    async fn shelve(&self, name: &str, bytes: &[u8]);
-    async fn unshelve(&self, name: &str) -> Option<Vec<u8>>;
-    /// Keeps a draft that holds no secret, and the `shelved` things that it names, beyond the browser's end.
-    async fn preserve_draft(&self, draft: &str, shelved: &[String]);
+    async fn store_blob(&self, name: &str, bytes: &[u8]);
+    async fn load_blob(&self, name: &str) -> Option<Vec<u8>>;
+    /// Keeps a draft that holds no secret, and the `blobs` that it names, beyond the browser's end.
+    async fn preserve_draft(&self, draft: &str, blobs: &[String]);
     async fn recover_draft(&self) -> Option<String>;
     /// The preserved draft goes too.
-    async fn clear_shelf(&self);
+    async fn clear_draft_store(&self);
 }
 
 pub trait Host: Clock + Device + Network + Browser + ManualRecording {}

@@ -1,4 +1,4 @@
-//! Prepares a window for a person to record in: opens the start URL, or replays a case as far as the step to mend.
+//! Prepares a window for a person to record in: opens the start URL, or replays a case as far as the step to edit.
 
 use cuecast_protocol::manual::Handover;
 use cuecast_protocol::{CaseJob, Effects, Failure, RecordingJob, Template, Verdict};
@@ -54,18 +54,18 @@ impl<H: Host> JobRun<'_, H> {
     async fn prepare_window(&self, job: &RecordingJob, handover: &Handover) -> Result<Effects, StepFailure> {
         let Handover { destination, opening, steps, rejected_repairs } = handover;
         self.prepare_login().await.map_err(|failure| (None, failure))?;
-        let Some(mend) = &destination.mends else {
+        let Some(edit) = &destination.mends else {
             return open_start_url(self.executor, job).await.map_err(|failure| (None, failure));
         };
         let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job.clone();
-        let replayed = steps.iter().take(mend.replayed as usize).cloned().collect();
+        let replayed = steps.iter().take(edit.replayed as usize).cloned().collect();
         let case = CaseJob {
-            case_id: mend.case_id.clone(),
+            case_id: edit.case_id.clone(),
             base_url,
             start_url,
             incognito,
-            // Whoever mends from the first step may be doing so because the start page has changed.
-            opening: if mend.replayed > 0 { opening.clone() } else { Effects::default() },
+            // Whoever records from the first step may be doing so because the start page has changed.
+            opening: if edit.replayed > 0 { opening.clone() } else { Effects::default() },
             steps: replayed,
             rejected_repairs: rejected_repairs.clone(),
             variables,

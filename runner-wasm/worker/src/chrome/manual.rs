@@ -1,4 +1,4 @@
-//! What manual recording needs of Chrome: a user's tabs, a shelf for large things, and the side panel.
+//! What manual recording needs of Chrome: a user's tabs, storage for the draft, and the side panel.
 
 use cuecast_core::host::{
     Browser, BrowserError, BrowserEvent, BrowserResult, Clock, Document, ManualRecording, Millis, TabId,
@@ -16,9 +16,9 @@ use crate::{api, storage};
 
 const OPENING_LIMIT: Millis = 10_000;
 
-/// Calls `extension/shelf.js`.
-async fn shelf(method: &str, arguments: &[JsValue]) -> Option<JsValue> {
-    let started = api::invoke(&js_sys::global(), &format!("shelf.{method}"), arguments).ok()?;
+/// Calls `extension/draft-store.js`.
+async fn draft_store(method: &str, arguments: &[JsValue]) -> Option<JsValue> {
+    let started = api::invoke(&js_sys::global(), &format!("draftStore.{method}"), arguments).ok()?;
     JsFuture::from(Promise::resolve(&started)).await.ok()
 }
 
@@ -81,25 +81,25 @@ impl ManualRecording for Chrome {
         .await
     }
 
-    async fn shelve(&self, name: &str, bytes: &[u8]) {
-        shelf("put", &[name.into(), Uint8Array::from(bytes).into()]).await;
+    async fn store_blob(&self, name: &str, bytes: &[u8]) {
+        draft_store("put", &[name.into(), Uint8Array::from(bytes).into()]).await;
     }
 
-    async fn unshelve(&self, name: &str) -> Option<Vec<u8>> {
-        Some(shelf("get", &[name.into()]).await?.dyn_into::<Uint8Array>().ok()?.to_vec())
+    async fn load_blob(&self, name: &str) -> Option<Vec<u8>> {
+        Some(draft_store("get", &[name.into()]).await?.dyn_into::<Uint8Array>().ok()?.to_vec())
     }
 
-    async fn preserve_draft(&self, draft: &str, shelved: &[String]) {
-        let names: Array = shelved.iter().map(|name| JsValue::from_str(name)).collect();
-        shelf("preserve", &[draft.into(), names.into()]).await;
+    async fn preserve_draft(&self, draft: &str, blobs: &[String]) {
+        let names: Array = blobs.iter().map(|name| JsValue::from_str(name)).collect();
+        draft_store("preserve", &[draft.into(), names.into()]).await;
     }
 
     async fn recover_draft(&self) -> Option<String> {
-        shelf("recover", &[]).await?.as_string()
+        draft_store("recover", &[]).await?.as_string()
     }
 
-    async fn clear_shelf(&self) {
-        shelf("clear", &[]).await;
+    async fn clear_draft_store(&self) {
+        draft_store("clear", &[]).await;
     }
 }
 

@@ -55,7 +55,7 @@ pub enum Command {
         variable: String,
         pattern: Option<String>,
     },
-    /// When mending, `name`, `project` and `group` are ignored. With no assertion among the steps, it is refused
+    /// When editing a case, `name`, `project` and `group` are ignored. With no assertion among the steps, it is refused
     /// with [`Problem::NoAssertion`] unless `without_assertion` is set.
     Save {
         #[serde(default)]
@@ -89,7 +89,7 @@ pub struct View {
 pub enum Phase {
     #[default]
     Idle,
-    /// The page is being opened, or a case replayed up to the step to mend.
+    /// The page is being opened, or a case replayed up to the step to edit.
     Preparing,
     Recording(Recording),
     Saved(Saved),
@@ -106,7 +106,7 @@ pub struct Recording {
     pub project: String,
     pub group: Option<String>,
     /// Saving makes a new revision of an existing case.
-    pub mending: Option<Mending>,
+    pub editing: Option<Editing>,
     pub steps: Vec<StepView>,
     /// Their values went with the browser, and must be typed again before Save or Resume.
     pub missing_secrets: Vec<MissingSecret>,
@@ -116,7 +116,7 @@ pub struct Recording {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Mending {
+pub struct Editing {
     pub case_id: CaseId,
     /// The number, from 1, of the step that is getting a new element. Absent when recording on.
     pub retargets: Option<u32>,
@@ -130,7 +130,7 @@ pub struct StepView {
     pub warnings: Vec<Warning>,
     /// It types a value that is not a secret yet.
     pub can_be_secret: bool,
-    /// It was in the case before this mending began.
+    /// It was in the case before this recording began.
     pub existing: bool,
 }
 
@@ -176,7 +176,7 @@ pub enum Warning {
 pub enum PickPurpose {
     Assert,
     Capture,
-    /// A new element for the step being mended. The pick itself changes the step, so nothing is [`Picked`].
+    /// A new element for the step being edited. The pick itself changes the step, so nothing is [`Picked`].
     Retarget,
 }
 
@@ -256,7 +256,7 @@ pub enum Problem {
     VariableInUse {
         variable: String,
     },
-    /// The case did not get as far as the step to mend. `step` counts from 1.
+    /// The case did not get as far as the step to edit. `step` counts from 1.
     ReplayFailed {
         step: Option<u32>,
         message: Text,

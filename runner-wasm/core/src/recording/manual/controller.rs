@@ -75,7 +75,7 @@ pub async fn serve<H: Host + Panel>(host: &H, browser_lock: &BrowserLock) {
             controller.saved.replace(saved);
         }
         if problem.is_none() {
-            host.clear_shelf().await;
+            host.clear_draft_store().await;
         }
         controller.keep(None).await;
         browser_lock.end_recording();
@@ -113,7 +113,7 @@ impl<H: Host + Panel> Controller<'_, H> {
             if let Some(copy) = copy {
                 host.preserve_draft(
                     &serde_json::to_string(&copy).expect("drafts serialise"),
-                    &copy.shelved(),
+                    &copy.blob_names(),
                 )
                 .await;
             }

@@ -37,7 +37,7 @@ pub struct Draft {
     pub(super) has_lost_job_secrets: bool,
 
     pub(super) entries: Vec<Entry>,
-    /// Where the next step goes. When mending, the case's later steps follow it.
+    /// Where the next step goes. When editing a case, the case's later steps follow it.
     pub(super) cursor: usize,
     pub(super) gestures: Gestures,
     /// The secrets of steps that were deleted, which the page may still show.
@@ -69,7 +69,7 @@ pub struct Entry {
     pub has_secret_answer: bool,
     /// What a capture took.
     pub captured: Option<String>,
-    /// It was in the case before this mending began.
+    /// It was in the case before this recording began.
     pub existing: bool,
 }
 
@@ -121,17 +121,17 @@ impl Draft {
         serde_json::from_value(stored).ok()
     }
 
-    /// Takes the steps of the case to mend. New ones go after those that were replayed.
+    /// Takes the steps of the case to edit. New ones go after those that were replayed.
     pub fn inherit(&mut self, steps: Vec<Step>) {
         for step in steps {
             self.entries.push(Entry { existing: true, ..Entry::new(self.gestures.fresh_id(), step, "") });
         }
         self.cursor =
-            self.destination.mends.as_ref().map_or(0, |mend| mend.replayed as usize).min(self.entries.len());
+            self.destination.mends.as_ref().map_or(0, |edit| edit.replayed as usize).min(self.entries.len());
     }
 
     pub(super) fn retargets(&self) -> bool {
-        self.destination.mends.as_ref().is_some_and(|mend| mend.retargets)
+        self.destination.mends.as_ref().is_some_and(|edit| edit.retargets)
     }
 
     pub(super) fn takes_steps(&self) -> bool {

@@ -41,7 +41,7 @@ impl Draft {
     }
 
     /// The names under which its screenshots and files are stored.
-    pub(super) fn shelved(&self) -> Vec<String> {
+    pub(super) fn blob_names(&self) -> Vec<String> {
         let mut names = Vec::new();
         for Entry { id, step, .. } in &self.entries {
             names.extend(step.screenshot.as_ref().map(|screenshot| screenshot.id.to_string()));
@@ -110,7 +110,7 @@ mod tests {
         assert!(!text.contains("harbour") && !text.contains("start-token"), "{text}");
 
         let mut again = recovered(&recovered(&draft));
-        assert_eq!(again.shelved(), ["0", "p", "p"]);
+        assert_eq!(again.blob_names(), ["0", "p", "p"]);
         let asked: Vec<_> = again.missing_secrets().into_iter().map(|each| (each.name, each.step)).collect();
         assert_eq!(asked, [("1".into(), None), ("2".into(), Some(3))]);
         assert_eq!(SaveRequest::of(&again, true).err(), Some(Problem::SecretsMissing));

@@ -72,8 +72,8 @@ impl SaveRequest {
         let SavedDraft { case_id, name, url } =
             persist(host, async || post(host, &path, &self.body, None).await).await?;
         for id in &self.screenshots {
-            // Those of a mended case's own steps are on the server already.
-            let Some(jpeg) = host.unshelve(id.as_str()).await else { continue };
+            // Those of an edited case's own steps are on the server already.
+            let Some(jpeg) = host.load_blob(id.as_str()).await else { continue };
             let path = format!("{path}/pictures/{id}");
             if persist(host, async || put_jpeg(host, &path, &jpeg).await).await == Err(CallError::Unreachable)
             {
@@ -89,7 +89,7 @@ impl SaveRequest {
             for (index, file) in files.iter_mut().enumerate() {
                 let lost = || Problem::Refused { message: text!("panel-file-lost", name = &file.name) };
                 file.base64 = host
-                    .unshelve(&file_name(*id, index))
+                    .load_blob(&file_name(*id, index))
                     .await
                     .and_then(|bytes| String::from_utf8(bytes).ok())
                     .ok_or_else(lost)?;

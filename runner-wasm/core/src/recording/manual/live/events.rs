@@ -250,7 +250,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         if let Action::Click { target } = entry.step.action.clone() {
             entry.step.action = Action::Upload { target, files };
             entry.warnings.retain(|warning| *warning != UPLOAD_TOO_LARGE);
-            self.shelve_files(entry.id, &mut entry.step.action);
+            self.store_files(entry.id, &mut entry.step.action);
         }
     }
 }

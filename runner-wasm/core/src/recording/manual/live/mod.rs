@@ -19,7 +19,7 @@ use self::frames::KnownFrame;
 use self::picking::Pick;
 use self::screenshots::ScreenshotSchedule;
 use super::Draft;
-use super::api::{EntryId, Mending, Phase, PickPurpose, Problem, Recording, Saved};
+use super::api::{Editing, EntryId, Phase, PickPurpose, Problem, Recording, Saved};
 use super::controller::{Controller, Panel};
 use super::saving::file_name;
 use super::timeline::Timeline;
@@ -48,7 +48,7 @@ struct Recorder<'a, H> {
     looks: RefCell<Vec<(Millis, Looks)>>,
     /// [`Draft::last_reports`] as it has been stored, which is what a probe may forget.
     stored: RefCell<BTreeMap<String, u32>>,
-    unshelved: RefCell<Vec<(String, Vec<u8>)>>,
+    unstored_blobs: RefCell<Vec<(String, Vec<u8>)>>,
     picking: Cell<Option<PickPurpose>>,
     pick: RefCell<Option<Pick>>,
     departure: RefCell<Option<Departure>>,
@@ -91,7 +91,7 @@ pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draf
         known_frames: RefCell::default(),
         queue: RefCell::default(),
         looks: RefCell::default(),
-        unshelved: RefCell::default(),
+        unstored_blobs: RefCell::default(),
         pick: RefCell::default(),
         departure: RefCell::default(),
         left_page: RefCell::default(),
@@ -104,7 +104,7 @@ pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draf
         frame_change: Signal::default(),
     };
     live.page.screenshots.reads_text.set(true);
-    live.shelve_inherited_files();
+    live.store_inherited_files();
     live.connect(|(_, document), top| *document != top.document.id).await;
     let saved = alongside(
         live.take_turns(),
@@ -145,8 +145,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
         if !self.is_unpublished.take() {
             return;
         }
-        for (name, bytes) in self.unshelved.take() {
-            self.controller.host.shelve(&name, &bytes).await;
+        for (name, bytes) in self.unstored_blobs.take() {
+            self.controller.host.store_blob(&name, &bytes).await;
         }
         let (phase, problem, last_reports) =
             (self.phase(), self.problem(), self.draft.borrow().last_reports.clone());
@@ -157,18 +157,18 @@ impl<H: Host + Panel> Recorder<'_, H> {
     }
 
     /// The draft is stored again on every change, so it holds no file itself.
-    fn shelve_files(&self, id: EntryId, action: &mut Action) {
+    fn store_files(&self, id: EntryId, action: &mut Action) {
         let Action::Upload { files, .. } = action else { return };
         let contents = files.iter_mut().map(|file| std::mem::take(&mut file.base64).into_bytes());
-        self.unshelved
+        self.unstored_blobs
             .borrow_mut()
             .extend(contents.enumerate().map(|(index, bytes)| (file_name(id, index), bytes)));
     }
 
-    fn shelve_inherited_files(&self) {
+    fn store_inherited_files(&self) {
         let mut draft = self.draft.borrow_mut();
         if draft.last_page.is_none() {
-            draft.entries.iter_mut().for_each(|entry| self.shelve_files(entry.id, &mut entry.step.action));
+            draft.entries.iter_mut().for_each(|entry| self.store_files(entry.id, &mut entry.step.action));
         }
     }
 
@@ -183,9 +183,9 @@ impl<H: Host + Panel> Recorder<'_, H> {
             name: destination.name,
             project: destination.project,
             group: destination.group,
-            mending: destination.mends.map(|mend| Mending {
-                case_id: mend.case_id,
-                retargets: mend.retargets.then_some(draft.cursor as u32 + 1),
+            editing: destination.mends.map(|edit| Editing {
+                case_id: edit.case_id,
+                retargets: edit.retargets.then_some(draft.cursor as u32 + 1),
             }),
             steps: draft.step_views(),
             missing_secrets: draft.missing_secrets(),

@@ -1,4 +1,4 @@
-//! An element that the user points at: to check it, to capture its text, or to mend a step with it.
+//! An element that the user points at: to check it, to capture its text, or to retarget a step with it.
 
 use cuecast_elements::{Answer, ContentQuestion, FieldKind, Handle, Purpose, Question, Reading};
 use cuecast_protocol::template::is_name;

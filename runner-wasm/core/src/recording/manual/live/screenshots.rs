@@ -75,7 +75,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             let target =
                 target.filter(|_| !entry.step.effects.moves()).map(|target| ready.zoom.to_screenshot(target));
             entry.step.screenshot = Some(Screenshot { target, ..ready.screenshot.clone() });
-            self.unshelved.borrow_mut().push((ready.screenshot.id.to_string(), ready.jpeg.clone()));
+            self.unstored_blobs.borrow_mut().push((ready.screenshot.id.to_string(), ready.jpeg.clone()));
             self.mark_changed();
         }
     }

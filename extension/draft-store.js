@@ -3,7 +3,7 @@
 // Each screenshot and file is encrypted with a key of its own, which is in the session's storage. Only the keys of
 // those that the copy names are written beside it, so no other can be read once the browser has closed.
 
-const SHELF_CACHE = 'shelf';
+const BLOB_CACHE = 'blobs';
 /** Not in chrome.storage.local, whose log keeps earlier values: a value may be marked secret after it was written. */
 const RECOVERY_FILE = 'draft.json';
 const NONCE_BYTES = 12;
@@ -11,7 +11,7 @@ const NONCE_BYTES = 12;
 /** @typedef {Record<string, number[]>} Keys By the name of what each encrypts. */
 
 /** @type {Promise<Keys> | undefined} */
-let shelfKeys;
+let blobKeys;
 /** What the file was last given. */
 let recoveryText = '';
 
@@ -39,14 +39,14 @@ async function removeRecovery() {
   await (await navigator.storage.getDirectory()).removeEntry(RECOVERY_FILE).catch(() => {});
 }
 
-async function loadShelfKeys() {
-  /** @type {{shelf_keys?: Keys}} */
-  const { shelf_keys = (await readRecovery())?.keys ?? {} } = await chrome.storage.session.get('shelf_keys');
-  await chrome.storage.session.set({ shelf_keys });
-  return shelf_keys;
+async function loadBlobKeys() {
+  /** @type {{blob_keys?: Keys}} */
+  const { blob_keys = (await readRecovery())?.keys ?? {} } = await chrome.storage.session.get('blob_keys');
+  await chrome.storage.session.set({ blob_keys });
+  return blob_keys;
 }
 
-const allKeys = () => (shelfKeys ??= loadShelfKeys());
+const allKeys = () => (blobKeys ??= loadBlobKeys());
 
 /** @param {number[]} bytes */
 const cryptoKey = (bytes) => crypto.subtle.importKey('raw', new Uint8Array(bytes), 'AES-GCM', false, ['encrypt', 'decrypt']);
@@ -55,9 +55,9 @@ const cryptoKey = (bytes) => crypto.subtle.importKey('raw', new Uint8Array(bytes
  * A cache takes only http and https addresses as names. Nothing is ever fetched from them.
  * @param {string} name
  */
-const shelfAddress = (name) => `https://shelf.invalid/${name}`;
+const blobUrl = (name) => `https://blobs.invalid/${name}`;
 
-const shelf = {
+const draftStore = {
   /**
    * @param {string} name
    * @param {Uint8Array<ArrayBuffer>} bytes
@@ -65,15 +65,15 @@ const shelf = {
   async put(name, bytes) {
     const [keys, iv] = [await allKeys(), crypto.getRandomValues(new Uint8Array(NONCE_BYTES))];
     keys[name] ??= [...crypto.getRandomValues(new Uint8Array(16))];
-    await chrome.storage.session.set({ shelf_keys: keys });
+    await chrome.storage.session.set({ blob_keys: keys });
     const sealed = await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, await cryptoKey(keys[name]), bytes);
-    await (await caches.open(SHELF_CACHE)).put(shelfAddress(name), new Response(new Blob([iv, sealed])));
+    await (await caches.open(BLOB_CACHE)).put(blobUrl(name), new Response(new Blob([iv, sealed])));
   },
 
   /** @param {string} name */
   async get(name) {
     const key = (await allKeys())[name];
-    const kept = await (await caches.match(shelfAddress(name), { cacheName: SHELF_CACHE }))?.arrayBuffer();
+    const kept = await (await caches.match(blobUrl(name), { cacheName: BLOB_CACHE }))?.arrayBuffer();
     if (!key || !kept) return undefined;
     const cipher = { name: 'AES-GCM', iv: kept.slice(0, NONCE_BYTES) };
     return new Uint8Array(await crypto.subtle.decrypt(cipher, await cryptoKey(key), kept.slice(NONCE_BYTES)));
@@ -93,10 +93,10 @@ const shelf = {
   recover: async () => (await readRecovery())?.draft,
 
   async clear() {
-    shelfKeys = undefined;
+    blobKeys = undefined;
     await removeRecovery();
-    await Promise.all([caches.delete(SHELF_CACHE), chrome.storage.session.remove('shelf_keys')]);
+    await Promise.all([caches.delete(BLOB_CACHE), chrome.storage.session.remove('blob_keys')]);
   },
 };
 
-Object.assign(globalThis, { shelf });
+Object.assign(globalThis, { draftStore });
