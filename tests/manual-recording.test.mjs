@@ -1,4 +1,4 @@
-// A manual recording from its start to its saved case: the side panel's commands, mending, and all that may go wrong.
+// A manual recording from its start to its saved case: the side panel's commands, editing a case, and all that may go wrong.
 import assert from 'node:assert/strict';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';

@@ -14,6 +14,15 @@ function variants(path, name) {
   return captures(body, /^ {4}([A-Z]\w*)/gm).map((variant) => variant.replace(/\B[A-Z]/g, '_$&').toLowerCase());
 }
 
+/** The kinds of assertion that are offered for a picked element. */
+function offeredChecks() {
+  const [, offering] = read('runner-wasm/core/src/recording/manual/live/picking.rs').split('fn checks_for');
+  const kinds = [...read('protocol/src/step/kind.rs').matchAll(/^ +(\w+) += asserts!.*=> "(\w+)"/gm)];
+  const offered = kinds.filter(([, kind]) => captures(offering, /(\w+)/g).includes(kind)).map(([, , name]) => name);
+  assert.ok(offered.length > 0);
+  return offered;
+}
+
 test('all that the panel and the worker can say has words', () => {
   const panel = readdirSync(join(ROOT, 'extension/panel')).map((file) => read(`extension/panel/${file}`)).join('\n');
   const engine = (name) => variants('runner-wasm/core/src/recording/manual/api.rs', name);
@@ -24,7 +33,7 @@ test('all that the panel and the worker can say has words', () => {
     ...variants('runner-wasm/worker/src/chrome/link.rs', 'Refusal').map((code) => `panel-refusal-${code}`),
     ...engine('Problem').map((code) => (code === 'origin_not_allowed' ? 'panel-page-not-allowed' : `panel-problem-${code}`)),
     ...engine('Warning').map((code) => `panel-warning-${code}`),
-    ...engine('CheckKind').map((check) => `panel-check-${check}`),
+    ...offeredChecks().map((check) => `panel-check-${check}`),
     ...engine('PickPurpose').map((purpose) => `panel-picking-${purpose}`),
   ];
   const known = captures(read('locales/runner/en/panel.ftl'), /^([\w-]+) =/gm);

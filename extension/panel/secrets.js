@@ -16,10 +16,20 @@ export function drawSecrets(recording) {
   showIf({ secrets: asked.length > 0 });
   if (!hasChanged('missing secrets', asked)) return;
   const values = Object.fromEntries(typed());
-  /** @type {Partial<HTMLInputElement>} */
-  const password = { type: 'password', required: true, autocomplete: 'new-password' };
-  fields.replaceChildren(...asked.map(({ name, label }) =>
-    make('label', {}, make('span', {}, label), make('input', { ...password, name, value: values[name] ?? '' }))));
+  fields.replaceChildren(...asked.map(({ name, label }) => fieldOf(name, label, values[name] ?? '')));
+}
+
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {string} value
+ */
+function fieldOf(name, label, value) {
+  const input = Object.assign(document.createElement('input'), { type: 'password', name, value, required: true });
+  input.autocomplete = 'new-password';
+  const field = document.createElement('label');
+  field.append(make('span', {}, label), input);
+  return field;
 }
 
 /** Sends those that have been typed. */

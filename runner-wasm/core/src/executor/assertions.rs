@@ -137,7 +137,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     async fn check_state(&self, found: &Found, check: &Check, expected: &str) -> Result<(), AttemptError> {
-        let field = found.field();
+        let field = found.control.field.as_ref();
         let (wanted, actual, [yes, no]) = match check {
             Check::Enabled(wanted) => {
                 (*wanted, found.control.enabled, ["field-is-enabled", "field-is-disabled"])
@@ -229,7 +229,7 @@ impl<H: Host> StepRun<'_, H> {
                     text!("found-text", actual = self.excerpt(&text.source)),
                 )
             })?;
-            let field = found.as_ref().and_then(Found::field);
+            let field = found.as_ref().and_then(|found| found.control.field.as_ref());
             let redacted = self.page.values.borrow().redactor().redact(&text.source);
             if field.is_some_and(|field| field.is_concealed) || !redacted.contains(value) {
                 return Err(Failure::new(FailureKind::NotAllowed, text!("failed-capture-secret")).into());
@@ -269,7 +269,7 @@ impl<H: Host> StepRun<'_, H> {
         let mut own = self.read(&frame, handle).await?;
         let is_plain_field = found
             .as_ref()
-            .and_then(Found::field)
+            .and_then(|found| found.control.field.as_ref())
             .is_some_and(|field| Some(field.handle) == handle && !field.is_concealed);
         if let Some(value) = own.value.take().filter(|_| is_plain_field && own.text.is_empty()) {
             own.text = value;
