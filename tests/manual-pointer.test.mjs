@@ -4,7 +4,7 @@ import { startManualRecording } from './support/manual.mjs';
 import { otherSite } from './support/index.mjs';
 import { antDesign, elementPlus } from './support/libraries.mjs';
 
-const { arrived, manualFlow, engine, untilEffects } = await startManualRecording();
+const { arrived, manualFlow, testReplays, engine, untilEffects } = await startManualRecording();
 
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 const middle = async (locator) => locator.boundingBox().then(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
@@ -269,3 +269,5 @@ manualFlow('a scroll is a step where it loads more, and closing a tab is one', {
   steps: [/^Scroll the .*"Feed" to 200 px$/, 'Click the link "Older"', 'Click the button "Read"', 'Press Control+w', 'Click the button "Done"'],
   sees: ['loaded', 'read', 'done'],
 });
+
+testReplays();

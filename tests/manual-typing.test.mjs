@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { chooseFile, startManualRecording } from './support/manual.mjs';
 import { STRICT_CSP, scratch } from './support/index.mjs';
 
-const { arrived, manualFlow, engine, untilEffects } = await startManualRecording();
+const { arrived, manualFlow, testReplays, engine, untilEffects } = await startManualRecording();
 
 const devTools = (page) => page.context().newCDPSession(page);
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
@@ -184,3 +184,5 @@ manualFlow('a refusal that comes after the person has pressed Save in the panel 
     assert.deepEqual(effects.outcome.errors.map((error) => error.message), ['•••••• is wrong']);
   },
 });
+
+testReplays();

@@ -1,17 +1,18 @@
 // Manual recording, with Playwright's trusted input playing the person.
 //
-//   const { manualFlow } = await startManualRecording();
+//   const { manualFlow, testReplays } = await startManualRecording();
 //   manualFlow('a click is a step', {
 //     pages: `<button onclick="saw('saved')">Save</button>`,
 //     act: ({ page }) => page.getByRole('button').click(),
 //     steps: ['Click the button "Save"'],
 //     sees: ['saved'],
 //   });
+//   testReplays();
 import assert from 'node:assert/strict';
 import { after, afterEach, test } from 'node:test';
 import { serveApp } from './app.mjs';
 import { signIn } from './console.mjs';
-import { startCueCast } from './cuecast.mjs';
+import { assertPassed, startCueCast } from './cuecast.mjs';
 import { profileFor, startPersonalBrowser, untilExtensionIs, writeExtension } from './personal.mjs';
 import { until } from './process.mjs';
 
@@ -71,6 +72,7 @@ export async function startManualRecording({ beforeInstalling } = {}) {
 class Tester {
   #session;
   #apps = [];
+  #toReplay = [];
 
   constructor(cuecast, browser, engine) {
     Object.assign(this, { cuecast, browser, engine });
@@ -152,7 +154,7 @@ class Tester {
   };
 
   /**
-   * Declares a test that records, saves and replays:
+   * Declares a test that records and saves a case, which `testReplays` then replays:
    *   pages   as for `serve`
    *   act     what the person does, given {page, app}
    *   steps   the sentences of the saved steps, as texts or patterns
@@ -165,11 +167,23 @@ class Tester {
       await act({ page, app });
       await until(`the page to see ${sees}`, () => app.events.length >= sees.length || app.events.some((event, index) => event !== sees[index]));
       assert.deepEqual(app.events, sees, 'at recording');
-      const saved = await this.save();
+      const saved = await this.save({ name: name.slice(0, 60) });
       const fitted = saved.sentences.map((sentence, index) => (steps[index]?.test?.(sentence) ? steps[index] : sentence));
       assert.deepEqual(fitted, steps);
       await check?.(saved.stored.steps, saved);
-      await this.verify(app, laterSees);
+      this.#apps = this.#apps.filter((each) => each !== app);
+      this.#toReplay.push({ name, app, laterSees, caseId: saved.case_id });
+    });
+
+  /** Declares a test that replays the flows before it in one run, and so in one window. */
+  testReplays = () =>
+    test('each of these cases replays, and its page sees the same', async () => {
+      const flows = this.#toReplay.splice(0);
+      for (const { app } of flows) app.swap();
+      this.#apps.push(...flows.map(({ app }) => app));
+      const { id } = await this.rest(`POST /projects/${this.cuecast.setup.project_id}/runs`, { case_ids: flows.map(({ caseId }) => caseId) });
+      assertPassed(await this.cuecast.call('get_run', { run_id: id, wait_seconds: 240 }));
+      for (const { name, app, laterSees } of flows) assert.deepEqual({ name, events: app.events }, { name, events: laterSees });
     });
 
   async tidy() {
