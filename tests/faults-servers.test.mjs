@@ -57,8 +57,8 @@ async function declareFaults() {
   test('cuecast run names a run that was started, though the reply to that was an error', async () => {
     const psql = (command) => promisify(execFile)('psql', ['--no-psqlrc', database.url, '--command', command]);
     // The run starts, and its progress cannot be read.
-    await psql('ALTER TABLE jobs ALTER cases_done SET DEFAULT -9');
-    const mend = () => psql('ALTER TABLE jobs ALTER cases_done SET DEFAULT 0; UPDATE jobs SET cases_done = cases_done + 9 WHERE cases_done < 0');
+    await psql('ALTER TABLE tasks ALTER cases_done SET DEFAULT -9');
+    const mend = () => psql('ALTER TABLE tasks ALTER cases_done SET DEFAULT 0; UPDATE tasks SET cases_done = cases_done + 9 WHERE cases_done < 0');
     const pairing = { CUECAST_URL: cuecast.url, CUECAST_TOKEN: cuecast.setup.api_token };
     const { stdout } = await run(['run', caseId, '--json', '--patience', '0'], pairing).finally(mend);
     const [{ run_id, report }] = JSON.parse(stdout).runs;

@@ -23,6 +23,7 @@ const SERVER_ORDER: &[&[&str]] = &[
     &["projects"],
     &["cases"],
     &["queue"],
+    &["tasks"],
     &["runs", "recordings"],
     &["coverage", "transfer"],
     &["api", "mcp", "console"],

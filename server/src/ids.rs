@@ -32,7 +32,8 @@ server_ids!(
     PlanId,
     RepairId,
     /// A run's id, or a recording's.
-    TaskId
+    TaskId,
+    JobId
 );
 
 /// The prefix tells a reader what the id names.

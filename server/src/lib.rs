@@ -41,6 +41,7 @@ mod services;
 #[cfg(test)]
 mod simulation;
 mod status;
+mod tasks;
 mod text;
 mod transfer;
 mod upgrade;

@@ -15,12 +15,13 @@ use crate::db::Tx;
 use crate::operating::Operating;
 use crate::preparation::Preparation;
 use crate::projects::Projects;
-use crate::queue::{Queue, TaskKind, TaskRow};
+use crate::queue::Queue;
 use crate::recordings::Recordings;
 use crate::runs::store::RunCase;
 use crate::runs::{Discoveries, Runs};
 use crate::screenshots::Screenshots;
 use crate::scrubbing::Scrubbing;
+use crate::tasks::{TaskKind, TaskRow, Tasks};
 use crate::transfer::Transfer;
 
 #[derive(Clone)]
@@ -31,6 +32,7 @@ pub(crate) struct Services {
     pub projects: Arc<Projects>,
     pub cases: Arc<Cases>,
     pub queue: Arc<Queue>,
+    pub tasks: Arc<Tasks>,
     pub runs: Arc<Runs>,
     pub recordings: Arc<Recordings>,
     pub coverage: Arc<Coverage>,
@@ -46,10 +48,20 @@ impl Services {
         let projects = Projects::new(&context, &accounts);
         let cases = Cases::new(&context, &accounts, &screenshots, &projects);
         let queue = Queue::new(&context, &accounts, &Arc::default());
+        let tasks = Tasks::new(&context, &queue);
         let preparation = Preparation::new(&context, &projects, &cases);
-        let runs =
-            Runs::new(&context, &screenshots, &projects, &cases, &queue, &preparation, &Arc::default());
-        let recordings = Recordings::new(&context, &screenshots, &projects, &cases, &queue, &preparation);
+        let runs = Runs::new(
+            &context,
+            &screenshots,
+            &projects,
+            &cases,
+            &queue,
+            &tasks,
+            &preparation,
+            &Arc::default(),
+        );
+        let recordings =
+            Recordings::new(&context, &screenshots, &projects, &cases, &queue, &tasks, &preparation);
         queue.set_handler(TaskKind::Run, &runs);
         queue.set_handler(TaskKind::Recording, &recordings);
         Self {
@@ -63,6 +75,7 @@ impl Services {
             projects,
             cases,
             queue,
+            tasks,
             runs,
             recordings,
         }

@@ -59,6 +59,7 @@ ending-unreadable = No step was run, because the job could not be read. { $probl
 # Why a job ended as it did, where its runner ended it. Jobs store these keys.
 reason-passed = Every step passed.
 reason-case = Case { $position }, "{ $name }": { $reason }
+reason-job-not-started = The job for cases { $first } to { $last } did not start, though another did. { $reason }
 reason-step = Step { $step } failed: { $failure }
 reason-skipped = A case was skipped: { $reason }
 reason-unreported = The runner ended without reporting every step. Check its log.

@@ -58,6 +58,7 @@ ending-unreadable = 无法读取任务，没有执行任何步骤。{ $problem }
 
 reason-passed = 所有步骤均已通过。
 reason-case = 第 { $position } 个用例“{ $name }”：{ $reason }
+reason-job-not-started = 第 { $first } 至 { $last } 个用例的任务没有开始，其他任务已经开始。{ $reason }
 reason-step = 第 { $step } 步失败：{ $failure }
 reason-skipped = 有用例被跳过：{ $reason }
 reason-unreported = 执行器结束时没有上报全部步骤，请查看它的日志。

@@ -41,11 +41,11 @@ SELECT n, printf('run_%08x%016d', n * 2654435761 % 4294967296, n) AS id, now - (
        CASE WHEN n BETWEEN 3 AND 5 THEN 'cli' WHEN n % 7 < 4 THEN 'mcp' WHEN n % 7 < 6 THEN 'api' ELSE 'console' END AS source
 FROM here, numbers;
 
-INSERT INTO jobs (id, org_id, project_id, kind, name, options, source, requester, requester_name, subject_id,
-                  arguments_hash, status, reason, lease_expires_at, timeout_ms, deadline_at, created_at, started_at, finished_at)
+INSERT INTO tasks (id, org_id, project_id, kind, name, options, source, requester, requester_name, subject_id,
+                  arguments_hash, status, reason, timeout_ms, created_at, started_at, finished_at)
 SELECT id, org, project, 'run', 'A run of ' || subject, '{}', source, 'token', 'Agent', subject, id, status,
        IIF(n < 99975, 'Step 7 failed: Waited 10 s for the button "Save", but it is not there.', NULL),
-       IIF(status = 'running', now + 86400000, NULL), 600000, now + 86400000, at,
+       600000, at,
        IIF(status = 'queued', NULL, at), IIF(n < 99975, at + 4000 + n % 3000, NULL)
 FROM here, asked;
 
@@ -57,12 +57,19 @@ SELECT org, id, COALESCE(position, 1), COALESCE(case_id, subject), 1, 'Checks or
        at, source, subject, IIF(n < 99975, status, NULL)
 FROM here, asked LEFT JOIN members ON plan = subject;
 
-UPDATE jobs SET (steps_total, cases_total) = (SELECT SUM(step_count), COUNT(*) FROM run_cases WHERE run_id = jobs.id)
+UPDATE tasks SET (steps_total, cases_total) = (SELECT SUM(step_count), COUNT(*) FROM run_cases WHERE run_id = tasks.id)
 WHERE status = 'running';
+
+INSERT INTO jobs (id, org_id, project_id, task_id, handler, first_item, last_item, requester, status, reason,
+                  lease_expires_at, timeout_ms, claim_restarts_limit, deadline_at, created_at, started_at, finished_at)
+SELECT id, org_id, project_id, id, kind, 1, (SELECT COUNT(*) FROM run_cases WHERE run_id = tasks.id), requester, status,
+       reason, IIF(status = 'running', now + 86400000, NULL), timeout_ms, 0, now + 86400000, created_at, started_at,
+       finished_at
+FROM here, tasks WHERE requester = 'token';
 
 INSERT INTO step_results (org_id, run_id, position, step, result)
 SELECT org_id, id, 1, n, json_object('index', n, 'status', 'passed', 'duration_ms', 30, 'url', '/')
-FROM jobs, numbers WHERE status = 'running' AND numbers.rowid <= 10;
+FROM tasks, numbers WHERE status = 'running' AND numbers.rowid <= 10;
 
 UPDATE cases SET (last_run_id, last_status, last_run_at) =
     (SELECT run_id, outcome, created_at FROM run_cases WHERE case_id = cases.id AND outcome IS NOT NULL

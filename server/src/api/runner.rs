@@ -99,8 +99,8 @@ async fn screenshot(
     body: Body,
 ) -> Reply<Done> {
     let jpeg = read_body(body, MAX_SCREENSHOT_BYTES).await?;
-    let task = services.queue.leased(services.db().reader(), &caller, &lease).await?;
-    services.screenshots.keep_screenshot(&task.org_id, &task.id, &id, jpeg).await.map(done)
+    let job = services.queue.leased(services.db().reader(), &caller, &lease).await?;
+    services.screenshots.keep_screenshot(&job.org_id, &job.task_id, &id, jpeg).await.map(done)
 }
 
 async fn next_command(

@@ -15,12 +15,12 @@ use crate::cases::Case;
 use crate::cases::subject::Subject;
 use crate::ids::{GroupId, PlanId, ProjectId, TaskId};
 use crate::page::Page;
-use crate::queue::{Cancellation, Submitted};
 use crate::runs::overview::{Overview, Span};
 use crate::runs::request::{CasesToRun, Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
 use crate::runs::{Item, RunFilter, RunSummary, RunView, StepsOf};
 use crate::services::Services;
+use crate::tasks::{Cancellation, Submitted};
 
 pub(super) fn routes(api: &mut Routes) {
     api.add("POST /cases/{case_id}/runs", run_case, "Run a case.");
@@ -138,7 +138,7 @@ async fn get_run(
 
 async fn cancel_run(Api(services, caller): Api, Path(run): Path<TaskId>) -> Reply<Cancellation> {
     services.runs.cancel_run(&caller, &run).await?;
-    services.queue.await_stop(&run).await.map(Json)
+    services.tasks.await_stop(&run).await.map(Json)
 }
 
 async fn get_report(

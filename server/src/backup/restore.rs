@@ -12,7 +12,8 @@ use super::{MANIFEST, Manifest, screenshot_entry, store, table_entry};
 use crate::config::Config;
 use crate::db::{Copier, Schema};
 use crate::key::{self, KEY_FILE, KEY_VARIABLE};
-use crate::queue::{self, Ending, Queue};
+use crate::queue::Queue;
+use crate::status::Ending;
 use crate::vault::Key;
 use crate::{Error, Result, Server, Timestamp, bucket};
 
@@ -168,8 +169,7 @@ async fn end_restored_jobs(queue: &Queue) -> Result<usize> {
     let mut tx = queue.db().begin().await?;
     let unfinished = store::unfinished_jobs(&mut *tx).await?;
     for id in &unfinished {
-        let job = queue::store::reload(&mut *tx, id).await?;
-        queue.stop_job(&mut tx, &job, Ending::Restored).await?;
+        queue.stop_job(&mut tx, id, Ending::Restored).await?;
     }
     tx.commit().await?;
     Ok(unfinished.len())

@@ -5,7 +5,7 @@ use sqlx::AnyConnection;
 
 use crate::Result;
 use crate::db::{Reader, Schema, sql};
-use crate::ids::TaskId;
+use crate::ids::JobId;
 use crate::screenshots::store::ScreenshotFile;
 
 pub(super) async fn picture_files(db: impl Reader<'_>, schema: &Schema) -> Result<Vec<Path>> {
@@ -26,6 +26,6 @@ pub(super) async fn expire_unfinished_jobs(connection: &mut AnyConnection) -> Re
     Ok(())
 }
 
-pub(super) async fn unfinished_jobs(db: impl Reader<'_>) -> Result<Vec<TaskId>> {
+pub(super) async fn unfinished_jobs(db: impl Reader<'_>) -> Result<Vec<JobId>> {
     sql!("SELECT id FROM jobs WHERE finished_at IS NULL").all(db).await
 }

@@ -13,7 +13,7 @@ use crate::cases::store::script;
 use crate::changes::paths;
 use crate::changes::source::short_hash;
 use crate::db::Tx;
-use crate::queue::TaskRow;
+use crate::tasks::{self, TaskRow};
 use crate::{Error, Result, Timestamp, runs};
 
 /// Longer than any run, whose runner may still name a source that it was given.
@@ -81,7 +81,8 @@ impl Coverage {
         lease: &LeaseId,
         script: MappedScript,
     ) -> Result<BreakpointPlan> {
-        let task = self.queue.leased(self.db().reader(), caller, lease).await?;
+        let job = self.queue.leased(self.db().reader(), caller, lease).await?;
+        let task = tasks::store::reload(self.db().reader(), &job.task_id).await?;
         let watched = runs::store::watch(self.db().reader(), &task.id).await?.unwrap_or_default().files;
         let analysed = tokio::task::spawn_blocking(move || analysis::analyse(&script, &watched)).await;
         let (sources, breakpoints) = analysed

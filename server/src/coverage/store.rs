@@ -7,7 +7,7 @@ use crate::changes::source::Source;
 use crate::changes::watch::Watch;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, ProjectId, TaskId};
-use crate::queue::TaskRow;
+use crate::tasks::TaskRow;
 use crate::{Result, Timestamp};
 
 row!(CaseRow {

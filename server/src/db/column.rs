@@ -9,7 +9,7 @@ use sqlx::any::AnyRow;
 use sqlx::{Any, ColumnIndex, Decode, Encode, Row, Type};
 
 use crate::ids::{
-    EnvironmentId, GroupId, InvitationId, OrgId, PlanId, ProjectId, RepairId, TaskId, TokenId, UserId,
+    EnvironmentId, GroupId, InvitationId, JobId, OrgId, PlanId, ProjectId, RepairId, TaskId, TokenId, UserId,
 };
 use crate::{Error, Result, Timestamp};
 
@@ -55,8 +55,8 @@ macro_rules! stored_as {
     )+};
 }
 
-stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, TaskId, LeaseId, OrgId, ScreenshotId, PlanId,
-    ProjectId, RepairId, RunnerId, StepId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
+stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, ScreenshotId, PlanId,
+    ProjectId, RepairId, RunnerId, StepId, TaskId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
 stored_as!(String: String => |text| storable(text), |text| text);
 stored_as!(String: Takes => |takes| serde_json::from_value(serde_json::to_value(takes)?)?,
     |text| serde_json::from_value(text.into())?);

@@ -129,7 +129,7 @@ impl Db {
     /// For the writes that every job makes. It excludes [`Self::begin`] and any other transaction for `key`, and runs
     /// beside the rest. So it has two duties:
     ///
-    /// - Lock a row before deciding by it, in this order: a job, its cases by id, a tally, a runner.
+    /// - Lock a row before deciding by it, in this order: a job, its task, its cases by id, a tally, a runner.
     /// - Commit before answering that something is stored, even if it wrote nothing itself. On SQLite it reads the
     ///   writes of those that it shares a commit with.
     pub async fn begin_for(&self, key: &str) -> Result<Tx> {

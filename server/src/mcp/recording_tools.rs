@@ -147,7 +147,7 @@ async fn finish_recording(
 
 async fn cancel_recording(Call { services, caller, .. }: Call, (of,): (OfRecording,)) -> Result<Value> {
     services.recordings.cancel_recording(&caller, &of.recording_id).await?;
-    let mut reply = json!(services.queue.await_stop(&of.recording_id).await?);
+    let mut reply = json!(services.tasks.await_stop(&of.recording_id).await?);
     reply["recording_id"] = json!(of.recording_id);
     Ok(reply)
 }

@@ -137,19 +137,19 @@ async fn get_run(call: Call, (of, waiting): (OfRun, Waiting)) -> Result<Value> {
 
 async fn cancel_run(Call { services, caller, .. }: Call, (of,): (OfRun,)) -> Result<Value> {
     services.runs.cancel_run(&caller, &of.run_id).await?;
-    let mut reply = json!(services.queue.await_stop(&of.run_id).await?);
+    let mut reply = json!(services.tasks.await_stop(&of.run_id).await?);
     reply["run_id"] = json!(of.run_id);
     Ok(reply)
 }
 
 async fn get_report(call: Call, (of, Detail { detail }, part): (OfRun, Detail, ReportPart)) -> Result<Value> {
     let ReportPart { case_id, position, from_step, cursor } = part;
-    let position = call.position_in(&of.run_id, Item::named(position, case_id)).await?;
-    let steps = position.map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Position);
+    let item = Item::named(position, case_id);
+    let steps = item.clone().map_or(if detail { StepsOf::All } else { StepsOf::Cause }, StepsOf::Item);
     let report = call.services.runs.report(&call.caller, &of.run_id, steps).await?;
-    let mut view = call.view(&report, detail && position.is_none())?;
-    if let Some(position) = position {
-        view.cases = vec![report.case_view(report.item(position)?, true)];
+    let mut view = call.view(&report, detail && item.is_none())?;
+    if let Some(item) = &item {
+        view.cases = vec![report.case_view(report.item(item)?, true)];
     }
     let status = view.status;
     let report = report::fitted(view, offset_in(cursor.as_deref())?, from_step.unwrap_or(1));
@@ -158,17 +158,12 @@ async fn get_report(call: Call, (of, Detail { detail }, part): (OfRun, Detail, R
 }
 
 async fn get_screenshot(call: Call, (of, at): (OfRun, OfStep)) -> Result<CallToolResult> {
-    let position = call.position_in(&of.run_id, Item::named(at.position, at.case_id)).await?;
-    let jpeg = call.services.runs.screenshot(&call.caller, &of.run_id, position, at.step).await?;
+    let item = Item::named(at.position, at.case_id);
+    let jpeg = call.services.runs.screenshot(&call.caller, &of.run_id, item, at.step).await?;
     Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg")]))
 }
 
 impl Call {
-    async fn position_in(&self, run: &TaskId, item: Option<Item>) -> Result<Option<u32>> {
-        let Some(item) = item else { return Ok(None) };
-        self.services.runs.position_of(&self.caller, run, &item).await.map(Some)
-    }
-
     async fn run(
         &self,
         subject: Subject,

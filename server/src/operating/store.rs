@@ -61,7 +61,7 @@ pub(super) async fn old_runs(
     limit: u32,
 ) -> Result<Vec<OldRun>> {
     sql!(
-        "SELECT created_at, id FROM jobs j
+        "SELECT created_at, id FROM tasks j
          WHERE project_id = $1 AND kind = 'run' AND (created_at, id) > ($2, $3) AND created_at < $4 AND finished_at < $4
            AND ($5 = 0 OR pictures_expired = 0) AND ($7 = 0 OR status = 'passed')
            AND (SELECT COUNT(*) FROM repairs WHERE last_run_id = j.id) = 0
@@ -75,7 +75,7 @@ pub(super) async fn old_runs(
 }
 
 pub(super) async fn note_screenshots_expired(tx: &mut Tx, run: &TaskId) -> Result<bool> {
-    sql!("UPDATE jobs SET pictures_expired = 1 WHERE id = $1", run).run(tx).await
+    sql!("UPDATE tasks SET pictures_expired = 1 WHERE id = $1", run).run(tx).await
 }
 
 pub(super) async fn delete_run(tx: &mut Tx, run: &TaskId) -> Result<bool> {
@@ -83,7 +83,8 @@ pub(super) async fn delete_run(tx: &mut Tx, run: &TaskId) -> Result<bool> {
     sql!("DELETE FROM step_results WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM run_cases WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM run_watches WHERE run_id = $1", run).run(tx).await?;
-    sql!("DELETE FROM jobs WHERE id = $1", run).run(tx).await
+    sql!("DELETE FROM jobs WHERE task_id = $1", run).run(tx).await?;
+    sql!("DELETE FROM tasks WHERE id = $1", run).run(tx).await
 }
 
 pub(super) async fn passed_picture_days(db: impl Reader<'_>, org: &OrgId) -> Result<PassedScreenshotDays> {

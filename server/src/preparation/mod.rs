@@ -16,7 +16,7 @@ use crate::ids::TaskId;
 use crate::projects::login::Login;
 use crate::projects::references::Given;
 use crate::projects::{self, Environment, Project, Projects};
-use crate::queue::Options;
+use crate::tasks::Options;
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -103,7 +103,7 @@ impl Setting {
         })
     }
 
-    /// Ties a new job to the present revision of its login case and of `cases`.
+    /// Ties a new task to the present revision of its login case and of `cases`.
     pub async fn attach(&self, tx: &mut Tx, caller: &Caller, task: &TaskId, cases: &[Case]) -> Result<()> {
         if let Some((_, case)) = &self.login {
             store::insert_case(tx, &caller.org, task, LOGIN_POSITION, case).await?;

@@ -3,24 +3,28 @@
 use cuecast_protocol::{CaseJob, Effects, Job, LoginPreparation, Secret, Work};
 
 use super::Preparation;
-use super::store::{self, Replayed};
+use super::store::{self, LOGIN_POSITION, Replayed};
 use crate::cases::repairs;
-use crate::queue::TaskRow;
+use crate::queue::{Assignment, JobRow};
+use crate::tasks::TaskRow;
 use crate::{Error, Result, projects};
 
 impl Preparation {
     /// `work` with the project's settings and the login that goes before it.
-    pub(crate) async fn job_with(&self, task: &TaskRow, work: Work) -> Result<Job> {
+    pub(crate) async fn assignment(&self, task: &TaskRow, job: &JobRow, work: Work) -> Result<Assignment> {
         let project = projects::store::project(self.db().reader(), &task.org_id, &task.project_id).await?;
         let mut settings = project.ok_or_else(|| Error::unknown("project"))?.settings.0;
         settings.healing &= task.options.0.healing.unwrap_or(true);
         let login = self.login_work(task).await?.map(Box::new);
-        Ok(Job { time_left_ms: task.deadline_at.millis_since(self.now()), settings, login, work })
+        let job = Job { time_left_ms: job.deadline_at.millis_since(self.now()), settings, login, work };
+        Ok(Assignment { name: task.name.clone(), requester: task.requester_name.clone(), job })
     }
 
-    pub(crate) async fn cases_to_replay(&self, task: &TaskRow) -> Result<Vec<CaseJob>> {
+    pub(crate) async fn cases_to_replay(&self, task: &TaskRow, job: &JobRow) -> Result<Vec<CaseJob>> {
         let mut cases = Vec::new();
-        for case in store::cases_to_replay(self.db().reader(), &task.id, false).await? {
+        for case in
+            store::cases_to_replay(self.db().reader(), &task.id, job.first_item..=job.last_item).await?
+        {
             cases.push(self.case_work(task, case).await?);
         }
         Ok(cases)
@@ -28,7 +32,9 @@ impl Preparation {
 
     async fn login_work(&self, task: &TaskRow) -> Result<Option<LoginPreparation>> {
         let Some(preparation) = &task.options.0.login else { return Ok(None) };
-        let case = store::cases_to_replay(self.db().reader(), &task.id, true).await?.pop();
+        let case = store::cases_to_replay(self.db().reader(), &task.id, LOGIN_POSITION..=LOGIN_POSITION)
+            .await?
+            .pop();
         let case = case.ok_or_else(|| Error::unknown("login case"))?;
         // However it was recorded, it has to sign in the session that the other cases share.
         let login = CaseJob { incognito: false, ..self.case_work(task, case).await? };

@@ -7,18 +7,19 @@ use cuecast_protocol::runner::{Claim, Claimed, Lease};
 use super::leases::poll_time;
 use super::runners::{Presence, unregistered};
 use super::store::runners::Claimant;
-use super::{Ending, Queue, TaskRow, store};
+use super::{Assignment, JobRow, Queue, store};
 use crate::accounts::RunnerCaller;
 use crate::db::wakeups::{Place, Poller, Topic, Watch};
 use crate::error::checked_name;
 use crate::ids::new_id;
+use crate::status::Ending;
 use crate::{Error, Result};
 
 /// How soon a browser's poll ends after its pairing, so that it shows that, or takes up its next one.
 const PAIRING_RECHECK: Duration = Duration::from_secs(1);
 
 enum Attempt {
-    Took(Box<TaskRow>),
+    Took(Box<JobRow>),
     Nothing(Poller),
     /// The runner is outdated, or it or its token is no longer good. It learns which by registering again.
     Refused,
@@ -107,34 +108,37 @@ impl Queue {
         else {
             return Ok(Attempt::Refused);
         };
-        let job = match held {
-            Some(job) => store::reclaim(&mut tx, &job, expiry).await?,
+        let job = match &held {
+            Some(job) => store::reclaim(&mut tx, job, expiry).await?,
             None => store::claim(&mut tx, &caller.org, &poller, claim, &new_id("lease"), now, expiry).await?,
         };
         match &job {
-            Some(job) => tx.announce(Topic::Task(job.id.clone())),
+            Some(_) if held.is_some() => {}
+            Some(job) => {
+                self.handler(job).note_start(&mut tx, job).await?;
+                tx.announce(Topic::Task(job.task_id.clone()));
+            }
             None => presence.store(&mut tx, caller).await?,
         }
         tx.commit().await?;
         Ok(job.map_or(Attempt::Nothing(poller), |job| Attempt::Took(Box::new(job))))
     }
 
-    async fn hand_over(&self, row: TaskRow) -> Result<Option<Lease>> {
-        let job = match self.handler(row.kind).describe(&row).await {
-            Ok(job) => job,
+    async fn hand_over(&self, row: JobRow) -> Result<Option<Lease>> {
+        let Assignment { name, requester, job } = match self.handler(&row).describe(&row).await {
+            Ok(assignment) => assignment,
             // The runner repeats its claim, and gets this lease then.
             Err(error @ Error::Unreachable(_)) => return Err(error),
             Err(error) => return self.abandon(&row, &error).await.map(|()| None),
         };
-        let (name, requester) = (row.name, row.requester_name);
         let ttl_ms = self.lease_ttl().as_millis() as u32;
         Ok(row.lease_id.map(|id| Lease { id, ttl_ms, name, requester, job }))
     }
 
     /// Ends a job that cannot be handed over. Otherwise its runner would ask for it again and again.
-    async fn abandon(&self, job: &TaskRow, error: &Error) -> Result<()> {
+    async fn abandon(&self, job: &JobRow, error: &Error) -> Result<()> {
         let mut tx = self.db().begin().await?;
-        self.stop_job(&mut tx, job, Ending::Unreadable { problem: error.text() }).await?;
+        self.stop_job(&mut tx, &job.id, Ending::Unreadable { problem: error.text() }).await?;
         store::set_lease_expiry(&mut tx, &job.id, None).await?;
         Ok(tx.commit().await?)
     }

@@ -6,7 +6,7 @@ use cuecast_protocol::runner::{Finish, Heartbeat, MAX_WAIT_MS};
 use cuecast_protocol::{LeaseId, text};
 
 use super::runners::ONLINE_GRACE;
-use super::{Queue, TaskRow, store};
+use super::{JobRow, Queue, store};
 use crate::accounts::RunnerCaller;
 use crate::db::wakeups::{Topic, Watch};
 use crate::db::{Reader, Tx};
@@ -36,24 +36,24 @@ impl Queue {
         db: impl Reader<'_>,
         caller: &RunnerCaller,
         lease: &LeaseId,
-    ) -> Result<TaskRow> {
+    ) -> Result<JobRow> {
         let job = store::by_lease(db, &caller.org, lease).await?;
         job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)
     }
 
     /// Opens a transaction in which the job under a lease that still holds is locked.
-    pub(crate) async fn edit_leased(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<(Tx, TaskRow)> {
+    pub(crate) async fn edit_leased(&self, caller: &RunnerCaller, lease: &LeaseId) -> Result<(Tx, JobRow)> {
         let mut tx = self.db().begin_for(lease.as_str()).await?;
         let job = store::lock_by_lease(&mut tx, &caller.org, lease).await?;
         Ok((tx, job.filter(|job| self.lease_holds(job)).ok_or_else(stale_lease)?))
     }
 
-    fn lease_holds(&self, job: &TaskRow) -> bool {
+    fn lease_holds(&self, job: &JobRow) -> bool {
         job.status != Status::Lost && job.lease_expires_at.is_some_and(|expiry| expiry > self.now())
     }
 
-    pub(crate) fn poll_job(&self, job: &TaskRow, wait_ms: u32) -> Watch {
-        self.wakeups().watch(Topic::Task(job.id.clone()), Some(poll_time(wait_ms)))
+    pub(crate) fn poll_job(&self, job: &JobRow, wait_ms: u32) -> Watch {
+        self.wakeups().watch(Topic::Task(job.task_id.clone()), Some(poll_time(wait_ms)))
     }
 
     pub(crate) async fn heartbeat(
@@ -85,7 +85,7 @@ impl Queue {
         let runner = job.runner_id.as_ref().ok_or_else(stale_lease)?;
         let runner = store::runners::standing(&mut *tx, caller, runner).await?.ok_or_else(stale_lease)?;
         let reason = text!("reason-stopped-in-panel", runner = runner.name);
-        self.end_job(&mut tx, &job, Status::Cancelled, &reason).await?;
+        self.end_job(&mut tx, &job.id, Status::Cancelled, &reason).await?;
         Ok(tx.commit().await?)
     }
 
@@ -105,19 +105,20 @@ impl Queue {
             return Err(stale_lease());
         }
         if !job.status.is_final() {
-            let ending = self.handler(job.kind).conclude(&mut tx, &job, finish.failure).await?;
+            let ending = self.handler(&job).conclude(&mut tx, &job, finish.failure).await?;
             // The runner keeps the time limit too, and can get here before the sweeper.
             match ending {
                 (Status::Error, _) if job.is_out_of_time(self.now()) => {
-                    self.stop_job(&mut tx, &job, self.timed_out(&job)).await?;
+                    self.stop_job(&mut tx, &job.id, self.timed_out(&job)).await?;
                 }
-                (status, reason) => self.end_job(&mut tx, &job, status, &reason).await?,
+                (status, reason) => self.end_job(&mut tx, &job.id, status, &reason).await?,
             }
         }
         store::set_lease_expiry(&mut tx, &job.id, None).await?;
         if let Some(runner) = &job.runner_id {
             store::runners::set_online_until(&mut tx, caller, runner, self.now() + ONLINE_GRACE).await?;
         }
-        self.commit_job(tx, &job.id).await
+        tx.announce(Topic::Task(job.task_id));
+        Ok(tx.commit().await?)
     }
 }

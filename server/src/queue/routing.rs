@@ -4,20 +4,30 @@ use cuecast_protocol::RunnerId;
 use cuecast_protocol::runner::Takes;
 
 use super::store::runners::Runner;
-use super::{Queue, Submission, store};
+use super::{Queue, store};
 use crate::accounts::Caller;
 use crate::db::Tx;
+use crate::ids::ProjectId;
 use crate::text::text;
 use crate::{Error, Result};
 
 const MAX_LISTED: usize = 20;
 
+/// Where a job is to go.
+pub(crate) struct Route {
+    pub project: ProjectId,
+    pub runner: Option<RunnerId>,
+    /// Names a reserved runner, in place of `runner`.
+    pub reservation: Option<String>,
+    pub on_loopback: bool,
+}
+
 impl Runner {
-    fn serves(&self, job: &Submission) -> bool {
+    fn serves(&self, job: &Route) -> bool {
         self.project_ids.as_ref().is_none_or(|range| range.0.contains(&job.project))
     }
 
-    fn is_able(&self, job: &Submission, caller: &Caller) -> bool {
+    fn is_able(&self, job: &Route, caller: &Caller) -> bool {
         self.online && self.serves(job) && self.accepts(caller)
     }
 
@@ -32,7 +42,7 @@ impl Runner {
 }
 
 /// The runner to pin the job to, or `None` if any may take it.
-fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
+fn choose(runners: &[Runner], job: &Route, caller: &Caller) -> Result<Option<RunnerId>> {
     let is_able = |runner: &&Runner| runner.is_able(job, caller);
     let able: Vec<_> = runners.iter().filter(is_able).collect();
     let wanted = job.runner.as_ref().or(caller.default_runner.as_ref());
@@ -57,7 +67,7 @@ fn choose(runners: &[Runner], job: &Submission, caller: &Caller) -> Result<Optio
     Err(Error::Conflict(text!("runner-unable", who = who, problem = problem, able = listed(&able))))
 }
 
-fn none_able(runners: &[Runner], job: &Submission, caller: &Caller) -> Error {
+fn none_able(runners: &[Runner], job: &Route, caller: &Caller) -> Error {
     let lacks_only_update = |runner: &&Runner| {
         runner.outdated && runner.connected && runner.serves(job) && runner.accepts(caller)
     };
@@ -72,7 +82,7 @@ fn outdated(runners: &[&Runner]) -> Error {
 }
 
 /// It need not be online yet: its browser may still be starting, and the sweeper ends the job if that never comes.
-fn reserved(runner: Option<Runner>, job: &Submission) -> Result<RunnerId> {
+fn reserved(runner: Option<Runner>, job: &Route) -> Result<RunnerId> {
     let problem = match runner {
         Some(runner) if runner.outdated => return Err(outdated(&[&runner])),
         Some(runner) if runner.serves(job) => return Ok(runner.id),
@@ -84,12 +94,7 @@ fn reserved(runner: Option<Runner>, job: &Submission) -> Result<RunnerId> {
 
 impl Queue {
     /// A few runners decide where a job goes. Only a refusal, which lists the others, needs them all.
-    pub(super) async fn route(
-        &self,
-        tx: &mut Tx,
-        caller: &Caller,
-        job: &Submission,
-    ) -> Result<Option<RunnerId>> {
+    pub(crate) async fn route(&self, tx: &mut Tx, caller: &Caller, job: &Route) -> Result<Option<RunnerId>> {
         if let Some(reservation) = &job.reservation {
             let runner = store::runners::reserved(&mut **tx, &caller.org, reservation, self.now()).await?;
             return reserved(runner, job).map(Some);
@@ -119,7 +124,7 @@ fn own_browser(able: &[&Runner], caller: &Caller) -> Option<RunnerId> {
 }
 
 /// Admins make tokens for colleagues and for CI, so a token's job never strays into its maker's browser.
-fn unnamed(able: &[&Runner], job: &Submission, caller: &Caller) -> Result<Option<RunnerId>> {
+fn unnamed(able: &[&Runner], job: &Route, caller: &Caller) -> Result<Option<RunnerId>> {
     let is_open = |runner: &&&Runner| runner.takes == Takes::All || caller.session.is_some();
     let problem = match able.iter().filter(is_open).collect::<Vec<_>>()[..] {
         [] => "runner-only-by-name",

@@ -6,9 +6,9 @@ use std::time::Duration;
 use cuecast_protocol::RunnerId;
 use cuecast_protocol::runner::{AskStanding, Check, Pair, Paired, Register, Registered, Standing, Takes};
 
+use super::Queue;
 use super::store::runners as store;
 use super::store::runners::Runner;
-use super::{Ending, Queue};
 use crate::accounts::audit::AuditAction;
 use crate::accounts::{Caller, Need, Role, RunnerCaller, Scope};
 use crate::context::Context;
@@ -16,6 +16,7 @@ use crate::db::wakeups::Topic;
 use crate::db::{Tx, commit};
 use crate::error::checked_name;
 use crate::ids::{OrgId, derived_id};
+use crate::status::Ending;
 use crate::{Error, Result, Timestamp};
 
 /// How long a runner counts as online between one request and the next.
@@ -165,9 +166,9 @@ impl Queue {
         self.accounts.audit(&mut tx, caller, AuditAction::RunnerRevoked.of(id, &runner.name)).await?;
         let held = super::store::leased_to(&mut *tx, id).await?;
         for job in &held {
-            self.stop_job(&mut tx, job, Ending::RunnerRevoked { by: caller.name.clone() }).await?;
+            self.stop_job(&mut tx, &job.id, Ending::RunnerRevoked { by: caller.name.clone() }).await?;
             super::store::withdraw_lease(&mut tx, &job.id).await?;
-            tx.announce(Topic::Task(job.id.clone()));
+            tx.announce(Topic::Task(job.task_id.clone()));
         }
         tx.announce(Topic::Runner(id.clone()));
         Ok(tx.commit().await?)

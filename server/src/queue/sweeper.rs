@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::store::{self, Backlog};
 use super::uptime::Uptime;
-use super::{Ending, Queue, TaskRow};
+use super::{JobRow, Queue};
 use crate::db::commit;
 use crate::db::wakeups::Offer;
-use crate::status::Status;
+use crate::status::{Ending, Status};
 use crate::{Result, Timestamp};
 
 const SWEEP_INTERVAL: Duration = Duration::from_millis(250);
@@ -23,7 +23,7 @@ const RUNNER_GONE_MS: i64 = 60_000;
 /// A runner counts its time from when it asked for the lease, so it may stop a little before the server's deadline.
 const DEADLINE_SLACK: Duration = Duration::from_secs(1);
 
-impl TaskRow {
+impl JobRow {
     pub(super) fn is_out_of_time(&self, now: Timestamp) -> bool {
         self.deadline_at <= now + DEADLINE_SLACK
     }
@@ -73,17 +73,17 @@ impl Queue {
         self.offer_queued_jobs().await
     }
 
-    pub(super) fn timed_out(&self, job: &TaskRow) -> Ending {
+    pub(super) fn timed_out(&self, job: &JobRow) -> Ending {
         let seconds = job.timeout_ms / 1000;
         match job.status {
             Status::Queued => Ending::NotTaken { seconds },
-            _ => self.handler(job.kind).timed_out(seconds),
+            _ => self.handler(job).timed_out(seconds),
         }
     }
 
     /// Whichever of the lease and the time limit ran out first gives the status. A lease that ran out before
     /// `runners_back_at` is not its runner's fault.
-    fn overdue_ending(&self, job: &TaskRow, now: Timestamp, runners_back_at: Timestamp) -> Option<Ending> {
+    fn overdue_ending(&self, job: &JobRow, now: Timestamp, runners_back_at: Timestamp) -> Option<Ending> {
         if let Some(expiry) =
             job.lease_expires_at.filter(|expiry| *expiry <= now && *expiry < job.deadline_at)
         {
@@ -102,7 +102,7 @@ impl Queue {
                 if let Some(ending) =
                     self.overdue_ending(&job, now, uptime.confirm(now) + self.harmless_outage())
                 {
-                    self.stop_job(&mut tx, &job, ending).await?;
+                    self.stop_job(&mut tx, &job.id, ending).await?;
                 }
             }
             tx.commit().await?;
@@ -114,7 +114,7 @@ impl Queue {
         for job in store::held_without_token(self.db().reader(), self.now()).await? {
             let mut tx = self.db().begin().await?;
             let is_browser = store::runners::is_browser(&mut *tx, job.runner_id.as_ref()).await?;
-            self.stop_job(&mut tx, &job, if is_browser { Ending::Unpaired } else { Ending::TokenEnded })
+            self.stop_job(&mut tx, &job.id, if is_browser { Ending::Unpaired } else { Ending::TokenEnded })
                 .await?;
             store::withdraw_lease(&mut tx, &job.id).await?;
             tx.commit().await?;
@@ -163,7 +163,7 @@ impl Queue {
             let is_for_outdated = outdated.iter().any(|runner| runner.may_take(offer));
             for job in &jobs {
                 let ending = if is_for_outdated { Ending::RunnersOutdated } else { Ending::RunnersGone };
-                self.stop_job(&mut tx, job, ending).await?;
+                self.stop_job(&mut tx, &job.id, ending).await?;
             }
             tx.commit().await?;
         }

@@ -12,7 +12,7 @@ use crate::cases::steps::MAX_STEPS;
 use crate::db::Tx;
 use crate::db::wakeups::Topic;
 use crate::ids::{OrgId, TaskId, new_id};
-use crate::queue::{self, TaskRow};
+use crate::tasks::{self, TaskRow};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -63,8 +63,8 @@ impl Recordings {
         let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Act { actions }, Some(identity)).await?;
-        queue::store::close_to_joiners(&mut tx, id).await?;
-        self.queue.commit_job(tx, id).await?;
+        tasks::store::close_to_joiners(&mut tx, id).await?;
+        self.tasks.commit(tx, id).await?;
         Ok(ticket)
     }
 
@@ -79,7 +79,7 @@ impl Recordings {
         ensure_open(&task)?;
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Snapshot { within, cursor }, None).await?;
-        self.queue.commit_job(tx, id).await?;
+        self.tasks.commit(tx, id).await?;
         Ok(ticket)
     }
 
@@ -93,8 +93,8 @@ impl Recordings {
         let mut watch = self.wakeups().watch(Topic::Task(id.clone()), patience);
         let heard_until = self.now() + CLIENT_PATIENCE;
         loop {
-            // The job is read first: an answer that came just before its end must not be missed.
-            let task = queue::store::reload(db, id).await?;
+            // The task is read first: an answer that came just before its end must not be missed.
+            let task = tasks::store::reload(db, id).await?;
             if let Some(sealed) = store::command(db, id, sequence).await?.and_then(|row| row.sealed_answer) {
                 if self.now() < heard_until {
                     self.note_collected(ticket).await?;
@@ -115,9 +115,9 @@ impl Recordings {
 
     async fn note_collected(&self, ticket: &Ticket) -> Result<()> {
         let mut tx = self.db().begin_for(ticket.recording.as_str()).await?;
-        queue::store::lock(&mut tx, &ticket.recording).await?;
+        tasks::store::lock(&mut tx, &ticket.recording).await?;
         store::mark_collected(&mut tx, &ticket.recording, ticket.sequence).await?;
-        queue::store::close_to_joiners(&mut tx, &ticket.recording).await?;
+        tasks::store::close_to_joiners(&mut tx, &ticket.recording).await?;
         Ok(tx.commit().await?)
     }
 

@@ -12,10 +12,10 @@ use crate::accounts::Caller;
 use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
 use crate::ids::{TaskId, new_id};
-use crate::queue::{self, TaskRow};
 use crate::screenshots::leave_to_sweeper;
 use crate::screenshots::store::ended_jobs_with_drafts;
 use crate::status::Status;
+use crate::tasks::{self, TaskRow};
 use crate::{Error, Result, preparation};
 
 const TIDYING_INTERVAL: Duration = Duration::from_millis(250);
@@ -83,10 +83,9 @@ impl Recordings {
         }
         self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
         store::set_case(&mut tx, id, &case.id, case.revision).await?;
-        self.queue
-            .end_job(&mut tx, &task, Status::Passed, &text!("reason-saved", case = case.id.as_str()))
+        self.end_recording(&mut tx, id, Status::Passed, &text!("reason-saved", case = case.id.as_str()))
             .await?;
-        self.queue.commit_job(tx, id).await?;
+        self.tasks.commit(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
         Ok(case.id)
     }
@@ -97,8 +96,8 @@ impl Recordings {
         if task.status == Status::Passed {
             ensure_open(&task)?;
         }
-        self.queue.end_job(&mut tx, &task, Status::Cancelled, &text!("reason-discarded")).await?;
-        self.queue.commit_job(tx, id).await?;
+        self.end_recording(&mut tx, id, Status::Cancelled, &text!("reason-discarded")).await?;
+        self.tasks.commit(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
         Ok(())
     }
@@ -125,7 +124,7 @@ impl Recordings {
     /// showed a secret.
     pub(crate) async fn tidy_recording(&self, id: &TaskId) -> Result<()> {
         let db = self.db().reader();
-        let (task, recording) = (queue::store::reload(db, id).await?, store::recording(db, id).await?);
+        let (task, recording) = (tasks::store::reload(db, id).await?, store::recording(db, id).await?);
         let steps = match recording.case_id.zip(recording.revision) {
             Some((case, revision)) => cases::store::script(db, &case, revision).await?.steps,
             None => Vec::new(),

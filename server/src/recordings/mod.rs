@@ -10,7 +10,7 @@ mod store;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cuecast_protocol::{Effects, Failure, Job, Step, Text, Work, text, upgrade};
+use cuecast_protocol::{Effects, Failure, Step, Text, Work, text, upgrade};
 
 pub(crate) use self::commands::{Answer, Ticket};
 pub(crate) use self::manual::{ManualRequest, RerecordRequest};
@@ -23,30 +23,39 @@ use crate::ids::TaskId;
 use crate::preparation::Preparation;
 use crate::projects::references::Given;
 use crate::projects::{self, Projects};
-use crate::queue::{self, Ending, Handler, Queue, TaskKind, TaskRow};
+use crate::queue::{self, Assignment, Handler, JobRow, Queue};
 use crate::screenshots::Screenshots;
-use crate::status::Status;
+use crate::status::{Ending, Status};
+use crate::tasks::{self, TaskKind, TaskRow, Tasks};
 use crate::{Error, Result};
 
-service!(Recordings { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>, queue: Arc<Queue>, preparation: Arc<Preparation>,  });
+service!(Recordings { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>, queue: Arc<Queue>, tasks: Arc<Tasks>, preparation: Arc<Preparation>,  });
 
 const OPEN_SEQUENCE: u32 = 1;
 
 impl Recordings {
-    /// Opens a transaction, and reads the recording's job as it stands within it.
+    /// Opens a transaction, and reads the recording as it stands within it.
     async fn edit_recording(&self, caller: &Caller, id: &TaskId) -> Result<(Tx, TaskRow)> {
-        self.queue.task(caller, Scope::RunCreate, TaskKind::Recording, id).await?;
+        self.tasks.task(caller, Scope::RunCreate, TaskKind::Recording, id).await?;
         let mut tx = self.db().begin().await?;
-        let task = queue::store::reload(&mut *tx, id).await?;
+        let task = tasks::store::reload(&mut *tx, id).await?;
         Ok((tx, task))
     }
 
     /// The same for a transaction that changes nothing but the recording, and so need not hold up other writers.
     async fn lock_recording(&self, caller: &Caller, id: &TaskId) -> Result<(Tx, TaskRow)> {
-        self.queue.task(caller, Scope::RunCreate, TaskKind::Recording, id).await?;
+        self.tasks.task(caller, Scope::RunCreate, TaskKind::Recording, id).await?;
         let mut tx = self.db().begin_for(id.as_str()).await?;
-        let task = queue::store::lock(&mut tx, id).await?;
+        let task = tasks::store::lock(&mut tx, id).await?;
         Ok((tx, task))
+    }
+
+    /// A recording has one job, and ends with it.
+    async fn end_recording(&self, tx: &mut Tx, id: &TaskId, status: Status, reason: &Text) -> Result<()> {
+        for job in queue::store::jobs_of(&mut **tx, id).await? {
+            self.queue.end_job(tx, &job.id, status, reason).await?;
+        }
+        Ok(())
     }
 
     async fn recorded_opening(&self, tx: &mut Tx, id: &TaskId) -> Result<Effects> {
@@ -72,11 +81,17 @@ impl Recordings {
 
 #[async_trait]
 impl Handler for Recordings {
-    async fn describe(&self, task: &TaskRow) -> Result<Job> {
-        self.preparation.job_with(task, Work::Recording(self.recording_work(task).await?)).await
+    async fn note_start(&self, tx: &mut Tx, job: &JobRow) -> Result<()> {
+        tasks::store::note_start(tx, job).await.map(drop)
     }
 
-    async fn conclude(&self, _: &mut Tx, task: &TaskRow, failure: Option<Failure>) -> Result<(Status, Text)> {
+    async fn describe(&self, job: &JobRow) -> Result<Assignment> {
+        let task = tasks::store::reload(self.db().reader(), &job.task_id).await?;
+        self.preparation.assignment(&task, job, Work::Recording(self.recording_work(&task).await?)).await
+    }
+
+    async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)> {
+        let task = tasks::store::reload(&mut **tx, &job.task_id).await?;
         Ok(match failure {
             Some(failure) => (Status::Error, failure.message),
             None if task.options.0.by_hand.is_some() => (Status::Passed, text!("reason-handed-over")),
@@ -85,7 +100,9 @@ impl Handler for Recordings {
     }
 
     /// Removes what only an open recording needs. A saved one has copied its steps and secrets to its case.
-    async fn note_end(&self, tx: &mut Tx, task: &TaskRow, _: Status) -> Result<()> {
+    async fn note_end(&self, tx: &mut Tx, job: &JobRow) -> Result<()> {
+        let task = tasks::store::lock(tx, &job.task_id).await?;
+        self.tasks.settle(tx, &task).await?;
         store::discard_unanswered_commands(tx, &task.id).await?;
         store::delete_steps_from(tx, &task.id, 0).await?;
         store::set_opening(tx, &task.id, None).await?;

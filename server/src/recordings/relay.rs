@@ -6,8 +6,8 @@ use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob, text
 use super::{Answer, OPEN_SEQUENCE, Recordings, place, store};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
-use crate::queue::{self, TaskRow};
 use crate::status::Status;
+use crate::tasks::{self, TaskRow};
 use crate::{Error, Result};
 
 impl Recordings {
@@ -32,14 +32,14 @@ impl Recordings {
         poll: &NextCommand,
     ) -> Result<NextCommandReply> {
         let db = self.db().reader();
-        let task = self.queue.leased(db, caller, lease).await?;
-        let mut watch = self.queue.poll_job(&task, poll.wait_ms);
+        let job = self.queue.leased(db, caller, lease).await?;
+        let mut watch = self.queue.poll_job(&job, poll.wait_ms);
         loop {
-            let stop = queue::store::reload(db, &task.id).await?.status.stop_reason();
-            if let Some(row) = store::unanswered_command(db, &task.id, poll.after).await?
+            let stop = tasks::store::reload(db, &job.task_id).await?.status.stop_reason();
+            if let Some(row) = store::unanswered_command(db, &job.task_id, poll.after).await?
                 && let Some(sealed) = &row.sealed_command
             {
-                let command = self.vault().unseal(&place("Command", &task.id, row.sequence), sealed)?;
+                let command = self.vault().unseal(&place("Command", &job.task_id, row.sequence), sealed)?;
                 return Ok(NextCommandReply {
                     command: Some(NumberedCommand { sequence: row.sequence, command }),
                     stop,
@@ -58,7 +58,7 @@ impl Recordings {
         sequence: u32,
         reply: CommandReply,
     ) -> Result<()> {
-        let (mut tx, task) = self.queue.edit_leased(caller, lease).await?;
+        let (mut tx, job, task) = self.tasks.edit_leased(caller, lease).await?;
         let command = store::command(&mut *tx, &task.id, sequence).await?;
         let command = command.ok_or_else(|| Error::invalid("sequence", "is not a command of this job"))?;
         // Answered before, or the recording has ended and keeps nothing more.
@@ -69,7 +69,7 @@ impl Recordings {
         match reply.outcome {
             CommandOutcome::NeedsAttention { failure, .. } if sequence == OPEN_SEQUENCE => {
                 let reason = text!("reason-start-page", failure = failure.message);
-                self.queue.end_job(&mut tx, &task, Status::after(failure.kind), &reason).await?;
+                self.queue.end_job(&mut tx, &job.id, Status::after(failure.kind), &reason).await?;
             }
             outcome => {
                 let sentences = reply.steps.iter().map(|step| step.action.to_string());
@@ -78,7 +78,7 @@ impl Recordings {
                 store::answer_command(&mut tx, &task.id, sequence, &sealed).await?;
             }
         }
-        self.queue.commit_job(tx, &task.id).await
+        self.tasks.commit(tx, &task.id).await
     }
 
     async fn keep_steps(&self, tx: &mut Tx, task: &TaskRow, reply: &CommandReply) -> Result<()> {

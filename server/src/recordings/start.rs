@@ -14,7 +14,8 @@ use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId};
 use crate::preparation::Setting;
 use crate::projects::urls::{is_loopback, path_under};
-use crate::queue::{self, Options, Submission, Submitted, TaskKind};
+use crate::queue::Route;
+use crate::tasks::{self, Options, Submission, Submitted, TaskKind};
 
 const DEFAULT_SECONDS: u32 = 900;
 
@@ -55,10 +56,10 @@ impl Recordings {
     async fn submit_recording(&self, caller: &Caller, request: RecordingRequest) -> Result<Submitted> {
         let project =
             self.projects.meant_project(caller, Scope::RunCreate, request.project_id.as_ref()).await?;
-        let timeout_ms = queue::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
+        let timeout_ms = tasks::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
         let fingerprint = self.vault().fingerprint("start_recording", &(&request, timeout_ms))?;
         let key = request.idempotency_key.as_deref();
-        if let Some(task) = self.queue.repeated_job(self.db().reader(), caller, key, &fingerprint).await? {
+        if let Some(task) = self.tasks.repeated(self.db().reader(), caller, key, &fingerprint).await? {
             return Ok(task);
         }
 
@@ -71,21 +72,24 @@ impl Recordings {
         let url = self.start_address(caller, &setting, &request.start_url)?;
         let submission = Submission {
             kind: TaskKind::Recording,
-            project: setting.project.id.clone(),
             name,
             subject: None,
             options: Options { incognito: request.incognito, ..setting.options() },
-            runner: request.runner_id,
-            reservation: None,
-            on_loopback: self.preparation.check_addresses(caller, &setting, &[])? || is_loopback(&url),
+            route: Route {
+                project: setting.project.id.clone(),
+                runner: request.runner_id,
+                reservation: None,
+                on_loopback: self.preparation.check_addresses(caller, &setting, &[])? || is_loopback(&url),
+            },
+            job_sizes: vec![0],
             timeout_ms,
             idempotency_key: request.idempotency_key,
             fingerprint,
         };
 
-        let mut tx = self.queue.begin_submission(caller, &submission).await?;
+        let mut tx = self.tasks.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
-        let task = self.queue.submit(&mut tx, caller, &submission).await?;
+        let task = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !task.joined {
             let (base_url, path) = split(&url, setting.base_url.as_deref());
             // The runner reads it as a template, and braces in an address are only text.

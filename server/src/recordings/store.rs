@@ -47,7 +47,7 @@ pub(super) async fn set_case(tx: &mut Tx, id: &TaskId, case: &CaseId, revision: 
 }
 
 pub(super) async fn rename(tx: &mut Tx, id: &TaskId, name: &str) -> Result<bool> {
-    sql!("UPDATE jobs SET name = $2 WHERE id = $1", id, name).run(tx).await
+    sql!("UPDATE tasks SET name = $2 WHERE id = $1", id, name).run(tx).await
 }
 
 pub(super) async fn next_sequence(db: impl Reader<'_>, id: &TaskId) -> Result<u32> {

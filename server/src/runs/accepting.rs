@@ -11,8 +11,8 @@ use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Reader, Tx};
 use crate::ids::TaskId;
-use crate::queue::{TaskKind, TaskRow};
 use crate::status::Status;
+use crate::tasks::{TaskKind, TaskRow};
 use crate::text::text;
 use crate::{Error, Result, actions};
 
@@ -77,10 +77,10 @@ impl Runs {
         item: &Item,
     ) -> Result<(Tx, TaskRow, Vec<RunCase>)> {
         // The new revision shows what the run saw, so it takes the right to read reports as well.
-        let task = self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
+        let task = self.tasks.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         caller.authorise(Scope::TestWrite, Some(&task.project_id))?;
         let mut entries = store::cases(self.db().reader(), run).await?;
-        entries.retain(|entry| item.includes(entry));
+        entries.retain(|entry| item.includes(entry.position, &entry.case_id));
         let first = entries.first().ok_or_else(|| Error::NotFound(text!("outcome-case-not-in-run")))?;
         self.cases.editable_case(caller, &first.case_id).await?;
         Ok((self.db().begin().await?, task, entries))

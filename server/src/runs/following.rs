@@ -9,7 +9,7 @@ use super::{Progress, RunSummary, Runs, store};
 use crate::accounts::{Caller, Scope};
 use crate::db::wakeups::{Topic, Watch};
 use crate::ids::TaskId;
-use crate::queue::{self, CONFIRMATION_WAIT, TaskKind, TaskRow, may_act_warning};
+use crate::tasks::{self, CONFIRMATION_WAIT, TaskKind, TaskRow, may_act_warning};
 use crate::{Error, Result, Timestamp};
 
 /// A frozen database gives no error, and a pool gives its own only after most clients have stopped waiting.
@@ -69,14 +69,19 @@ impl Runs {
     ) -> Result<Follower<'_>> {
         let watch = self.wakeups().watch(Topic::Task(id.clone()), patience);
         let state =
-            in_time(self.run_state(self.queue.task(caller, Scope::RunRead, TaskKind::Run, id))).await?;
+            in_time(self.run_state(self.tasks.task(caller, Scope::RunRead, TaskKind::Run, id))).await?;
         Ok(Follower { runs: self, watch, state })
     }
 
     async fn run_state(&self, task: impl Future<Output = Result<TaskRow>>) -> Result<RunState> {
         let task = task.await?;
         let progress = store::progress(self.db().reader(), &task.id).await?;
-        Ok(RunState { may_act_until: task.may_act_until(self.now()), task, progress, is_stale: false })
+        Ok(RunState {
+            may_act_until: self.tasks.may_act_until(&task).await?,
+            task,
+            progress,
+            is_stale: false,
+        })
     }
 }
 
@@ -91,14 +96,16 @@ impl Follower<'_> {
         let (runs, RunState { task, may_act_until, is_stale, .. }) = (self.runs, &self.state);
         if may_act_until.is_some() {
             self.watch.end_within(CONFIRMATION_WAIT);
-        } else if task.status.is_final() || *is_stale && task.deadline_at <= runs.now() {
+        } else if task.status.is_final()
+            || *is_stale && task.created_at + Duration::from_millis(task.timeout_ms.into()) <= runs.now()
+        {
             return Ok(false);
         }
         if !self.watch.next().await {
             return Ok(false);
         }
         let reload = async {
-            queue::store::task(runs.db().reader(), &task.id).await?.ok_or_else(|| Error::unknown("run"))
+            tasks::store::task(runs.db().reader(), &task.id).await?.ok_or_else(|| Error::unknown("run"))
         };
         match in_time(runs.traffic.states.read(task.id.clone(), runs.run_state(reload))).await {
             Ok(state) => self.state = state,

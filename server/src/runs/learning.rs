@@ -9,7 +9,7 @@ use crate::cases::editing::Note;
 use crate::cases::store::revisions;
 use crate::cases::{self, Case};
 use crate::db::Tx;
-use crate::queue::TaskRow;
+use crate::tasks::TaskRow;
 use crate::{Error, Result};
 
 impl Runs {

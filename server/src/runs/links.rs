@@ -10,7 +10,7 @@ use crate::accounts::{Caller, Scope};
 use crate::db::wakeups::Topic;
 use crate::http::console_url;
 use crate::ids::TaskId;
-use crate::queue::{self, TaskKind, TaskRow};
+use crate::tasks::{self, TaskKind, TaskRow};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -40,7 +40,7 @@ impl Runs {
         let invalid = || Error::Forbidden(text!("link-not-valid"));
         let (expiry, signature) = pass.split_once('.').ok_or_else(invalid)?;
         let expiry: i64 = expiry.parse().map_err(|_| invalid())?;
-        let task = queue::store::task(self.db().reader(), run).await?.ok_or_else(invalid)?;
+        let task = tasks::store::task(self.db().reader(), run).await?.ok_or_else(invalid)?;
         if !self.vault().verifies(PURPOSE, &(run, expiry, task.link_withdrawals), signature)? {
             return Err(invalid());
         }
@@ -52,7 +52,7 @@ impl Runs {
 
     /// Ends every signed link to the run. Whoever may make one may do this.
     pub(crate) async fn withdraw_links(&self, caller: &Caller, run: &TaskId) -> Result<()> {
-        self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
+        self.tasks.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         let mut tx = self.db().begin_for(run.as_str()).await?;
         store::withdraw_links(&mut tx, run).await?;
         // Ends the event streams of pages that are open.

@@ -23,7 +23,7 @@ mod warnings;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use cuecast_protocol::{Failure, Job, RunJob, Text, Work};
+use cuecast_protocol::{Failure, RunJob, Text, Work};
 
 pub(crate) use self::following::{RunState, RunView};
 pub(crate) use self::history::{ListedRun, RunFilter, RunSummary};
@@ -42,47 +42,50 @@ use crate::db::Tx;
 use crate::ids::TaskId;
 use crate::preparation::Preparation;
 use crate::projects::Projects;
-use crate::queue::{self, Ending, Handler, Options, Queue, TaskKind, TaskRow};
+use crate::queue::{self, Assignment, Handler, JobRow, Queue};
 use crate::screenshots::Screenshots;
-use crate::status::Status;
+use crate::status::{Ending, Status};
+use crate::tasks::{self, Options, TaskKind, Tasks};
 
-service!(Runs { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>, queue: Arc<Queue>, preparation: Arc<Preparation>, traffic: Arc<traffic::Traffic> });
+service!(Runs { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>, queue: Arc<Queue>, tasks: Arc<Tasks>, preparation: Arc<Preparation>, traffic: Arc<traffic::Traffic> });
 
 impl Runs {
-    /// A run that has ended keeps its status. [`Queue::await_stop`] tells what came of it.
+    /// A run that has ended keeps its status. [`Tasks::await_stop`] tells what came of it.
     pub(crate) async fn cancel_run(&self, caller: &Caller, id: &TaskId) -> Result<()> {
-        self.queue.task(caller, Scope::RunCreate, TaskKind::Run, id).await?;
+        self.tasks.task(caller, Scope::RunCreate, TaskKind::Run, id).await?;
         let mut tx = self.db().begin().await?;
-        let task = queue::store::reload(&mut *tx, id).await?;
+        let task = tasks::store::reload(&mut *tx, id).await?;
         let ending = match task.status {
             Status::Queued => Ending::CancelledInQueue { by: caller.name.clone() },
             Status::Running => Ending::CancelledUnderWay { by: caller.name.clone() },
             _ => return Ok(()),
         };
-        self.queue.stop_job(&mut tx, &task, ending).await?;
+        for job in queue::store::jobs_of(&mut *tx, id).await? {
+            self.queue.stop_job(&mut tx, &job.id, ending.clone()).await?;
+        }
         Ok(tx.commit().await?)
     }
 }
 
 #[async_trait]
 impl Handler for Runs {
-    async fn describe(&self, task: &TaskRow) -> Result<Job> {
+    async fn note_start(&self, tx: &mut Tx, job: &JobRow) -> Result<()> {
+        tasks::store::note_start(tx, job).await.map(drop)
+    }
+
+    async fn describe(&self, job: &JobRow) -> Result<Assignment> {
+        let task = tasks::store::reload(self.db().reader(), &job.task_id).await?;
         let Options { stop_on_failure, map, .. } = task.options.0;
-        let cases = self.preparation.cases_to_replay(task).await?;
-        self.preparation.job_with(task, Work::Run(RunJob { cases, stop_on_failure, map })).await
+        let cases = self.preparation.cases_to_replay(&task, job).await?;
+        self.preparation.assignment(&task, job, Work::Run(RunJob { cases, stop_on_failure, map })).await
     }
 
-    async fn conclude(
-        &self,
-        tx: &mut Tx,
-        task: &TaskRow,
-        failure: Option<Failure>,
-    ) -> Result<(Status, Text)> {
-        self.conclude_run(tx, task, failure).await
+    async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)> {
+        self.conclude_job(tx, job, failure).await
     }
 
-    async fn note_end(&self, tx: &mut Tx, task: &TaskRow, status: Status) -> Result<()> {
-        self.note_end_of_run(tx, task, status).await
+    async fn note_end(&self, tx: &mut Tx, job: &JobRow) -> Result<()> {
+        self.note_end_of_job(tx, job).await
     }
 
     fn timed_out(&self, seconds: u32) -> Ending {

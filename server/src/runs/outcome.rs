@@ -1,4 +1,4 @@
-//! What results amount to: each case's last status, and the run's own.
+//! What results amount to: each case's last status, and their job's.
 
 use cuecast_protocol::{Failure, FailureKind, StepStatus, Text, Verdict, text};
 
@@ -8,20 +8,21 @@ use crate::Result;
 use crate::cases::store::{note_outcome, script};
 use crate::db::Tx;
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::TaskRow;
+use crate::queue::JobRow;
 use crate::status::Status;
+use crate::tasks::{self, TaskRow};
 
 impl Runs {
     pub(super) async fn note_verdict(
         &self,
         tx: &mut Tx,
-        task: &TaskRow,
+        (task, job): (&TaskRow, &JobRow),
         case: &RunCase,
         verdict: &Verdict,
     ) -> Result<()> {
         let says_nothing_of_the_case = match verdict {
             Verdict::Passed => false,
-            Verdict::Failed { failure, .. } => failure.kind == FailureKind::Stopped && task.status.is_final(),
+            Verdict::Failed { failure, .. } => failure.kind == FailureKind::Stopped && job.status.is_final(),
             Verdict::Skipped { .. } => true,
         };
         if !says_nothing_of_the_case {
@@ -33,30 +34,34 @@ impl Runs {
         Ok(())
     }
 
-    /// The case that was under way when its run ended takes the run's status as its last.
-    pub(crate) async fn note_end_of_run(&self, tx: &mut Tx, task: &TaskRow, status: Status) -> Result<()> {
-        let cases = store::set_final_status(tx, &task.id, status).await?;
-        let under_way =
-            cases.into_iter().filter(|case| case.verdict.is_none()).min_by_key(|case| case.position);
-        if let Some(case) =
-            under_way.filter(|case| task.started_at.is_some() && case.position != LOGIN_POSITION)
-        {
-            note_outcome(tx, &case.case_id, &task.id, status, self.now()).await?;
-            self.tally(tx, task, &case, status).await?;
+    /// The case that was under way when its job ended takes the job's status as its last.
+    pub(super) async fn note_end_of_job(&self, tx: &mut Tx, job: &JobRow) -> Result<()> {
+        let task = tasks::store::lock(tx, &job.task_id).await?;
+        if job.started_at.is_some() && job.status != Status::Passed {
+            let cases = store::cases_at(&mut **tx, &task.id, &job.items()).await?;
+            let under_way = cases.iter().find(|case| case.verdict.is_none());
+            if let Some(case) = under_way.filter(|case| case.position != LOGIN_POSITION) {
+                note_outcome(tx, &case.case_id, &task.id, job.status, self.now()).await?;
+                self.tally(tx, &task, case, job.status).await?;
+            }
+        }
+        if let Some(status) = self.tasks.settle(tx, &task).await? {
+            store::set_final_status(tx, &task.id, status).await?;
         }
         Ok(())
     }
 
-    /// Derives the status of a run whose runner has finished, from the first case that did not pass.
-    pub(crate) async fn conclude_run(
+    /// Derives the status of a job whose runner has finished, from its first case that did not pass.
+    pub(super) async fn conclude_job(
         &self,
         tx: &mut Tx,
-        task: &TaskRow,
+        job: &JobRow,
         mut early_end: Option<Failure>,
     ) -> Result<(Status, Text)> {
-        let cases = store::cases(&mut **tx, &task.id).await?;
+        let task = &tasks::store::lock(tx, &job.task_id).await?;
+        let cases = store::cases_at(&mut **tx, &task.id, &job.items()).await?;
         if cases.iter().any(|case| case.verdict.is_none()) {
-            store::lock_cases(tx, &task.id, &store::ALL_POSITIONS).await?;
+            store::lock_cases(tx, &task.id, &job.items()).await?;
         }
         let mut first_fault = None;
         for case in &cases {
@@ -64,12 +69,12 @@ impl Runs {
             if let Some(failure) = early_end.take_if(|_| verdict.is_none()) {
                 let failed = verdict.insert(Verdict::Failed { step: None, failure });
                 store::set_verdict(tx, &task.id, case.position, failed, None).await?;
-                self.note_verdict(tx, task, case, failed).await?;
+                self.note_verdict(tx, (task, job), case, failed).await?;
             }
             if first_fault.is_none() {
                 let placed = |why: Text| match case.position {
                     LOGIN_POSITION => text!("failed-login", failure = why),
-                    _ if cases.len() > 1 => {
+                    _ if cases.len() > 1 || task.cases_total > 1 => {
                         text!("reason-case", position = case.position, name = &case.name, reason = why)
                     }
                     _ => why,

@@ -7,8 +7,9 @@ use cuecast_protocol::{ScreenshotId, Verdict};
 
 use super::{CaseReport, Cause, Progress, Report, Runs, accepting, store};
 use crate::cases::repairs::{self, Sighting};
-use crate::queue::{self, TaskRow};
+use crate::queue;
 use crate::status::Status;
+use crate::tasks::TaskRow;
 use crate::text::text;
 use crate::{Error, Result, projects};
 
@@ -60,7 +61,7 @@ impl Reading {
     }
 }
 
-/// Whoever calls these has been allowed to read the job's report, as a member or by a link.
+/// Whoever calls these has been allowed to read the run's report, as a member or by a link.
 impl Runs {
     pub(crate) async fn reading(&self, task: TaskRow, position: Option<u32>) -> Result<Reading> {
         let db = self.db().reader();
@@ -110,7 +111,7 @@ impl Runs {
     /// How many results the run has, or `None` once no more can come.
     pub(crate) async fn results_so_far(&self, task: &TaskRow) -> Result<Option<u32>> {
         // A runner that is told to stop still sends its last results.
-        if task.status.is_final() && task.may_act_until(self.now()).is_none() {
+        if task.status.is_final() && self.tasks.may_act_until(task).await?.is_none() {
             return Ok(None);
         }
         store::count_results(self.db().reader(), &task.id).await.map(Some)

@@ -7,7 +7,7 @@ use super::store::RunCase;
 use crate::cases::repairs::{RepairItem, RepairState, follow_edit, locators, store};
 use crate::db::{Json, Tx};
 use crate::ids::new_id;
-use crate::queue::TaskRow;
+use crate::tasks::TaskRow;
 use crate::{Result, cases};
 
 impl Runs {

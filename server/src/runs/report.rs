@@ -8,22 +8,23 @@ use cuecast_protocol::{
     CaseId, Effects, Failure, FailureKind, ScreenshotId, Step, StepResult, StepStatus, Verdict,
 };
 
-use super::Runs;
 use super::store::{self, RunCase};
 use super::warnings::{self, RunWarning};
+use super::{Item, Runs};
 use crate::accounts::{Caller, Scope};
 use crate::changes::Watch;
 use crate::ids::TaskId;
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::{self, Ending, TaskKind, TaskRow};
-use crate::status::Status;
+use crate::queue::{self, JobRow};
+use crate::status::{Ending, Status};
+use crate::tasks::{self, TaskKind, TaskRow};
 use crate::{Error, Result, Timestamp, cases};
 
 /// Which cases of a report need their steps. The case that stopped the run always has them, or else the last one.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum StepsOf {
     Cause,
-    Position(u32),
+    Item(Item),
     All,
 }
 
@@ -34,8 +35,8 @@ pub(crate) struct Report {
     pub watch: Option<Watch>,
     pub warnings: Vec<RunWarning>,
     pub may_act_until: Option<Timestamp>,
-    /// The position of the first case on which its runner has sent no verdict.
-    first_open: Option<u32>,
+    /// In the order of their items.
+    jobs: Vec<JobRow>,
 }
 
 pub(crate) struct CaseReport {
@@ -53,6 +54,8 @@ pub(crate) struct CaseReport {
     pub repairs: usize,
     /// What it was tallied as, which is known without reading its steps.
     outcome: Option<Status>,
+    /// Its runner has sent no verdict on an earlier case of the same job.
+    is_behind: bool,
 }
 
 pub(crate) struct StepReport {
@@ -118,20 +121,26 @@ impl From<RunCase> for CaseReport {
             steps: Vec::new(),
             repairs: 0,
             outcome: case.outcome,
+            is_behind: false,
         }
     }
 }
 
+/// The job that carries an item. The login is the first one's.
+fn job_at(jobs: &[JobRow], position: u32) -> &JobRow {
+    &jobs[jobs.partition_point(|job| job.first_item <= position).saturating_sub(1)]
+}
+
 impl Report {
-    /// The login case, unless the browser was signed in already, and then the others.
-    fn attempted(&self) -> impl Iterator<Item = &CaseReport> {
+    /// A job's login case, unless the browser was signed in already, and then its others.
+    fn attempted(&self, job: &JobRow) -> impl Iterator<Item = &CaseReport> {
         let was_needed = |login: &&CaseReport| !matches!(login.verdict, Some(Verdict::Skipped { .. }));
-        self.login.iter().filter(was_needed).chain(&self.cases)
+        let login = self.login.as_ref().filter(|_| job.has_login_item()).filter(was_needed);
+        login.into_iter().chain(&self.cases[job.first_item as usize - 1..job.last_item as usize])
     }
 
-    pub fn item(&self, position: u32) -> Result<&CaseReport> {
-        let item = self.cases.iter().chain(&self.login).find(|case| case.position == position);
-        item.ok_or_else(|| Error::unknown("case"))
+    pub fn item(&self, item: &Item) -> Result<&CaseReport> {
+        item.find(&self.cases, self.login.as_ref())
     }
 
     pub fn repairs(&self) -> usize {
@@ -144,10 +153,11 @@ impl Report {
 
     pub fn cause(&self) -> Option<Cause<'_>> {
         let reason = self.task.reason.as_ref().filter(|_| self.task.status != Status::Passed)?;
+        let job = tasks::deciding_job(&self.jobs)?;
         let unpassed = self
-            .attempted()
+            .attempted(job)
             .find(|case| case.verdict != Some(Verdict::Passed) || case.outcome == Some(Status::Error));
-        let case = unpassed.or(self.cases.last())?;
+        let case = unpassed.or(self.attempted(job).last())?;
         let stopped = Failure::new(FailureKind::Stopped, reason.clone());
         let (step, failure) = match &case.verdict {
             Some(Verdict::Failed { step, failure }) => {
@@ -156,31 +166,30 @@ impl Report {
                 let step = step.and_then(|index| case.steps.get(index as usize));
                 (step, if we_stopped_it { stopped } else { failure.clone() })
             }
-            _ => (
-                case.steps.iter().find(|step| step.result.is_none() && self.task.started_at.is_some()),
-                stopped,
-            ),
+            _ => (case.steps.iter().find(|step| step.result.is_none() && job.started_at.is_some()), stopped),
         };
         Some(Cause { case, step, failure })
     }
 
-    /// The run ended with no verdict from its runner on this case. A runner goes on while it cannot report, so the steps
+    /// Its job ended with no verdict from its runner on this case. A runner goes on while it cannot report, so the steps
     /// that have no result may have acted.
     pub fn is_unreported(&self, case: &CaseReport) -> bool {
-        let task = &self.task;
-        let is_unreadable = matches!(task.ending.as_ref().map(|it| &it.0), Some(Ending::Unreadable { .. }));
+        let job = job_at(&self.jobs, case.position);
+        let is_unreadable = matches!(job.ending.as_ref().map(|it| &it.0), Some(Ending::Unreadable { .. }));
         let skips_the_rest = |earlier: &CaseReport| match earlier.reported_verdict() {
             Some(Verdict::Failed { failure, .. }) => {
-                earlier.is_login() || task.options.0.stop_on_failure || failure.kind == FailureKind::Stopped
+                earlier.is_login()
+                    || self.task.options.0.stop_on_failure
+                    || failure.kind == FailureKind::Stopped
             }
             Some(Verdict::Skipped { .. }) => true,
             Some(Verdict::Passed) | None => false,
         };
-        task.status.is_final()
-            && task.started_at.is_some()
+        job.status.is_final()
+            && job.started_at.is_some()
             && !is_unreadable
             && case.reported_verdict().is_none()
-            && !self.attempted().take_while(|other| other.position < case.position).any(skips_the_rest)
+            && !self.attempted(job).take_while(|other| other.position < case.position).any(skips_the_rest)
     }
 
     /// It comes after the last case that was heard of, and may or may not have run.
@@ -188,8 +197,9 @@ impl Report {
         self.status_of(case).is_none() && self.is_unreported(case)
     }
 
-    /// The case under way shares the run's status. `None` means that it was skipped, or [`Self::is_unknown`].
+    /// The case under way shares its job's status. `None` means that it was skipped, or [`Self::is_unknown`].
     pub fn status_of(&self, case: &CaseReport) -> Option<Status> {
+        let job = job_at(&self.jobs, case.position);
         match &case.verdict {
             Some(Verdict::Passed) if case.outcome == Some(Status::Error) => case.outcome,
             Some(Verdict::Passed) if case.steps.iter().all(|step| step.passed() || step.skipped()) => {
@@ -199,10 +209,10 @@ impl Report {
             Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
                 Some(Status::after(failure.kind))
             }
-            None if self.task.started_at.is_some() && self.first_open < Some(case.position) => {
-                (!self.task.status.is_final()).then_some(Status::Queued)
+            None if job.started_at.is_some() && case.is_behind => {
+                (!job.status.is_final()).then_some(Status::Queued)
             }
-            _ => Some(self.task.status),
+            _ => Some(job.status),
         }
     }
 }
@@ -210,7 +220,7 @@ impl Report {
 impl Runs {
     /// All who waited for a run ask for its report at once, and share one.
     pub(crate) async fn report(&self, caller: &Caller, run: &TaskId, steps: StepsOf) -> Result<Arc<Report>> {
-        self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
+        self.tasks.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         let read = async { self.load_report(run, &steps).await.map(Arc::new) };
         self.traffic.reports.read((run.clone(), steps.clone()), read).await
     }
@@ -221,26 +231,26 @@ impl Runs {
         run: &TaskId,
         id: &ScreenshotId,
     ) -> Result<Bytes> {
-        self.queue.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
+        self.tasks.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         self.screenshots.screenshot_of_job(&caller.org, run, id).await
     }
 
     async fn load_report(&self, run: &TaskId, steps: &StepsOf) -> Result<Report> {
         let db = self.db().reader();
-        let mut report = self.report_without_steps(queue::store::reload(db, run).await?).await?;
+        let mut report = self.report_without_steps(tasks::store::reload(db, run).await?).await?;
         let mut repairs = HashMap::<_, usize>::new();
         for store::CaseResult { position, result } in store::results_with_repairs(db, run).await? {
             *repairs.entry(position).or_default() += result.0.repairs.len();
         }
         let telling =
             report.cause().map(|cause| cause.case).or(report.cases.last()).map(|case| case.position);
+        let named = match steps {
+            StepsOf::Item(item) => Some(report.item(item)?.position),
+            StepsOf::Cause | StepsOf::All => None,
+        };
         for case in report.login.iter_mut().chain(&mut report.cases) {
             case.repairs = repairs.get(&case.position).copied().unwrap_or_default();
-            let is_wanted = match steps {
-                StepsOf::Cause => false,
-                StepsOf::Position(position) => case.position == *position,
-                StepsOf::All => true,
-            };
+            let is_wanted = *steps == StepsOf::All || named == Some(case.position);
             // A pass that came after the run's end was not tallied, so only its steps tell whether it is one.
             let is_unchecked = case.verdict == Some(Verdict::Passed) && case.outcome != Some(Status::Passed);
             if is_wanted || is_unchecked || telling == Some(case.position) {
@@ -252,20 +262,27 @@ impl Runs {
 
     pub(super) async fn report_without_steps(&self, task: TaskRow) -> Result<Report> {
         let db = self.db().reader();
+        let jobs = queue::store::jobs_of(db, &task.id).await?;
         let mut cases: Vec<_> = store::cases(db, &task.id).await?.into_iter().map(CaseReport::from).collect();
         let (watch, warnings) =
             (store::watch(db, &task.id).await?, warnings::of_run(db, &task.id, &cases).await?);
-        let first_open =
-            cases.iter().find(|case| case.reported_verdict().is_none()).map(|case| case.position);
+        let mut open_job = None;
+        for case in &mut cases {
+            let job = Some(&job_at(&jobs, case.position).id);
+            case.is_behind = open_job == job;
+            if case.reported_verdict().is_none() {
+                open_job = job;
+            }
+        }
         let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
         Ok(Report {
-            may_act_until: task.may_act_until(self.now()),
+            may_act_until: task.may_act_until(&jobs, self.now()),
             task,
             login,
             cases,
             watch,
             warnings,
-            first_open,
+            jobs,
         })
     }
 
@@ -283,17 +300,17 @@ impl Runs {
         Ok(())
     }
 
-    /// With no position given, the one that failed; with no step named, the last that has a screenshot, up to the one that failed.
+    /// With no item named, the one that failed; with no step named, the last that has a screenshot, up to the one that failed.
     pub(crate) async fn screenshot(
         &self,
         caller: &Caller,
         run: &TaskId,
-        position: Option<u32>,
+        item: Option<Item>,
         number: Option<u32>,
     ) -> Result<Bytes> {
-        let report = self.report(caller, run, position.map_or(StepsOf::Cause, StepsOf::Position)).await?;
-        let case = match position {
-            Some(position) => Some(report.item(position)?),
+        let report = self.report(caller, run, item.clone().map_or(StepsOf::Cause, StepsOf::Item)).await?;
+        let case = match &item {
+            Some(item) => Some(report.item(item)?),
             None => report.cause().map(|cause| cause.case).or(report.cases.last()),
         };
         let case = case.ok_or_else(|| Error::unknown("case"))?;

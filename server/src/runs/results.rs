@@ -1,17 +1,17 @@
 //! The results that a runner sends.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{LeaseId, Scrubber, Slot, StepResult, StepStatus};
+use cuecast_protocol::{Failure, LeaseId, Scrubber, Slot, StepResult, StepStatus, Verdict, text};
 
 use super::Runs;
+use super::items::Span;
 use super::store::{self, RunCase};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
-use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::TaskRow;
+use crate::queue::JobRow;
+use crate::tasks::{self, TaskRow};
 use crate::{Error, Result};
 
 /// Keeps what a runner discovers beside its results: the code that a case ran, and the passwords that it types.
@@ -30,14 +30,18 @@ impl Runs {
         outcomes: &[Outcome],
         discoveries: &impl Discoveries,
     ) -> Result<()> {
-        let (mut tx, task) = self.begin_results(caller, lease, outcomes).await?;
-        let cases = store::cases_at(&mut *tx, &task.id, &positions_in(outcomes)).await?;
+        let (mut tx, job, task) = self.begin_results(caller, lease, outcomes).await?;
+        let cases = store::cases_at(&mut *tx, &task.id, &span_of(&job, outcomes)).await?;
         let mut has_scrubbed = false;
         let mut new_steps = BTreeMap::<u32, u32>::new();
         for outcome in outcomes {
             match outcome {
+                Outcome::Step { slot: Slot::Login, .. } if !job.has_login_item() => {}
+                Outcome::Case { slot: Slot::Login, verdict, duration_ms } if !job.has_login_item() => {
+                    keep_failed_login(&mut tx, &job, verdict, *duration_ms).await?;
+                }
                 Outcome::Step { slot, result } => {
-                    let case = case_at(&cases, *slot, Some(result.index))?;
+                    let case = case_at(&cases, job.position_of(*slot), Some(result.index))?;
                     if store::insert_result(&mut tx, &task, case.position, result).await? {
                         *new_steps.entry(case.position).or_default() += 1;
                         self.note_repairs(&mut tx, &task, case, result).await?;
@@ -46,21 +50,29 @@ impl Runs {
                     }
                 }
                 Outcome::Footprint { slot, .. } => {
-                    discoveries.keep(&mut tx, &task, case_at(&cases, *slot, None)?, outcome).await?;
+                    discoveries
+                        .keep(&mut tx, &task, case_at(&cases, job.position_of(*slot), None)?, outcome)
+                        .await?;
                 }
                 Outcome::Password { slot, step, .. } => {
-                    let case = case_at(&cases, *slot, Some(*step))?;
+                    let case = case_at(&cases, job.position_of(*slot), Some(*step))?;
                     has_scrubbed |= discoveries.keep(&mut tx, &task, case, outcome).await?;
                 }
                 Outcome::Learnt { slot, opening, steps } => {
-                    self.keep_learnt(&mut tx, &task, case_at(&cases, *slot, None)?, (opening, steps)).await?;
+                    self.keep_learnt(
+                        &mut tx,
+                        &task,
+                        case_at(&cases, job.position_of(*slot), None)?,
+                        (opening, steps),
+                    )
+                    .await?;
                 }
                 Outcome::Case { slot, verdict, duration_ms } => {
-                    let case = case_at(&cases, *slot, None)?;
+                    let case = case_at(&cases, job.position_of(*slot), None)?;
                     if store::set_verdict(&mut tx, &task.id, case.position, verdict, Some(*duration_ms))
                         .await?
                     {
-                        self.note_verdict(&mut tx, &task, case, verdict).await?;
+                        self.note_verdict(&mut tx, (&task, &job), case, verdict).await?;
                     }
                 }
             }
@@ -68,7 +80,7 @@ impl Runs {
         for (position, steps) in new_steps {
             store::add_steps_done(&mut tx, &task.id, position, steps).await?;
         }
-        self.queue.commit_job(tx, &task.id).await?;
+        self.tasks.commit(tx, &task.id).await?;
         if has_scrubbed { discoveries.erase_remnants().await } else { Ok(()) }
     }
 
@@ -99,24 +111,25 @@ impl Runs {
         store::replace_result(tx, &task.id, case.position, &result).await.map(drop)
     }
 
-    /// Locks as much as the outcomes reach: their job, their cases too, or everything.
+    /// Locks as much as the outcomes reach: their job and run, their cases too, or everything.
     async fn begin_results(
         &self,
         caller: &RunnerCaller,
         lease: &LeaseId,
         outcomes: &[Outcome],
-    ) -> Result<(Tx, TaskRow)> {
+    ) -> Result<(Tx, JobRow, TaskRow)> {
         if outcomes.iter().any(reaches_past_its_run) {
             let mut tx = self.db().begin().await?;
-            let task = self.queue.leased(&mut *tx, caller, lease).await?;
-            return Ok((tx, task));
+            let job = self.queue.leased(&mut *tx, caller, lease).await?;
+            let task = tasks::store::reload(&mut *tx, &job.task_id).await?;
+            return Ok((tx, job, task));
         }
-        let (mut tx, task) = self.queue.edit_leased(caller, lease).await?;
+        let (mut tx, job, task) = self.tasks.edit_leased(caller, lease).await?;
         if !outcomes.iter().all(|it| matches!(it, Outcome::Step { result, .. } if result.repairs.is_empty()))
         {
-            store::lock_cases(&mut tx, &task.id, &positions_in(outcomes)).await?;
+            store::lock_cases(&mut tx, &task.id, &span_of(&job, outcomes)).await?;
         }
-        Ok((tx, task))
+        Ok((tx, job, task))
     }
 }
 
@@ -129,29 +142,34 @@ fn reaches_past_its_run(outcome: &Outcome) -> bool {
     }
 }
 
+/// A job without a login item shows a failed login on its first case, whose own record is left alone.
+async fn keep_failed_login(tx: &mut Tx, job: &JobRow, login: &Verdict, duration_ms: u32) -> Result<()> {
+    let Verdict::Failed { failure, .. } = login else { return Ok(()) };
+    let failure = Failure::new(failure.kind, text!("failed-login", failure = &failure.message));
+    let verdict = Verdict::Failed { step: None, failure };
+    store::set_verdict(tx, &job.task_id, job.first_item, &verdict, Some(duration_ms)).await.map(drop)
+}
+
 /// From the first case that the outcomes are about to the last, so that a report costs the same in a plan of any size.
-fn positions_in(outcomes: &[Outcome]) -> RangeInclusive<u32> {
-    let positions = outcomes.iter().map(|outcome| match outcome {
+fn span_of(job: &JobRow, outcomes: &[Outcome]) -> Span {
+    let slots = outcomes.iter().map(|outcome| match outcome {
         Outcome::Step { slot, .. }
         | Outcome::Footprint { slot, .. }
         | Outcome::Password { slot, .. }
         | Outcome::Learnt { slot, .. }
-        | Outcome::Case { slot, .. } => position_of(*slot),
+        | Outcome::Case { slot, .. } => *slot,
     });
-    positions.clone().min().unwrap_or_default()..=positions.max().unwrap_or_default()
-}
-
-fn position_of(slot: Slot) -> u32 {
-    match slot {
-        Slot::Login => LOGIN_POSITION,
-        Slot::Case(index) => index.saturating_add(1),
+    let positions =
+        slots.clone().filter(|slot| *slot != Slot::Login).filter_map(|slot| job.position_of(slot));
+    Span {
+        has_login: slots.clone().any(|slot| slot == Slot::Login),
+        cases: positions.clone().min().unwrap_or(1)..=positions.max().unwrap_or(0),
     }
 }
 
-fn case_at(cases: &[RunCase], slot: Slot, step: Option<u32>) -> Result<&RunCase> {
-    let position = position_of(slot);
+fn case_at(cases: &[RunCase], position: Option<u32>, step: Option<u32>) -> Result<&RunCase> {
     let case = cases
         .iter()
-        .find(|case| case.position == position && step.is_none_or(|index| index < case.step_count));
+        .find(|case| Some(case.position) == position && step.is_none_or(|index| index < case.step_count));
     case.ok_or_else(|| Error::invalid("results", "name a case or step that this job lacks"))
 }

@@ -1,18 +1,15 @@
-use std::ops::RangeInclusive;
-
 use cuecast_protocol::{CaseId, ScreenshotId, StepResult, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::items::Span;
 use crate::Result;
 use crate::changes::Watch;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, TaskId};
 use crate::preparation::store::LOGIN_POSITION;
-use crate::queue::TaskRow;
 use crate::status::Status;
-
-pub(super) const ALL_POSITIONS: RangeInclusive<u32> = LOGIN_POSITION..=u32::MAX;
+use crate::tasks::TaskRow;
 
 row!(RunCase {
     position: u32,
@@ -32,50 +29,46 @@ row!(
 );
 
 pub(super) async fn cases(db: impl Reader<'_>, run: &TaskId) -> Result<Vec<RunCase>> {
-    cases_at(db, run, &ALL_POSITIONS).await
+    cases_at(db, run, &Span { has_login: true, cases: 1..=u32::MAX }).await
 }
 
-pub(super) async fn cases_at(
-    db: impl Reader<'_>,
-    run: &TaskId,
-    positions: &RangeInclusive<u32>,
-) -> Result<Vec<RunCase>> {
+pub(super) async fn cases_at(db: impl Reader<'_>, run: &TaskId, span: &Span) -> Result<Vec<RunCase>> {
     sql!(
-        "SELECT * FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 AND $3 ORDER BY position",
+        "SELECT * FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 AND $3
+         UNION ALL SELECT * FROM run_cases WHERE run_id = $1 AND position = 0 AND $4 = 1 ORDER BY position",
         run,
-        positions.start(),
-        positions.end()
+        span.cases.start(),
+        span.cases.end(),
+        span.has_login
     )
     .all(db)
     .await
 }
 
 /// Before anything is noted of a case that other runs may be noting too. The order rules out a deadlock.
-pub(super) async fn lock_cases(tx: &mut Tx, run: &TaskId, positions: &RangeInclusive<u32>) -> Result<()> {
+pub(super) async fn lock_cases(tx: &mut Tx, run: &TaskId, span: &Span) -> Result<()> {
     if tx.has_rivals() {
         let query = sql!(
             "SELECT id FROM cases
-             WHERE id IN (SELECT case_id FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 AND $3)
+             WHERE id IN (SELECT case_id FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 AND $3
+                          UNION ALL SELECT case_id FROM run_cases WHERE run_id = $1 AND position = 0 AND $4 = 1)
              ORDER BY id /* FOR NO KEY UPDATE */",
             run,
-            positions.start(),
-            positions.end()
+            span.cases.start(),
+            span.cases.end(), span.has_login
         );
         query.locking::<CaseId>(tx).await?;
     }
     Ok(())
 }
 
-/// Returns the run's cases, in any order.
-pub(super) async fn set_final_status(tx: &mut Tx, run: &TaskId, status: Status) -> Result<Vec<RunCase>> {
-    sql!("UPDATE run_cases SET final_status = $2 WHERE run_id = $1 RETURNING *", run, status)
-        .all(&mut **tx)
-        .await
+pub(super) async fn set_final_status(tx: &mut Tx, run: &TaskId, status: Status) -> Result<bool> {
+    sql!("UPDATE run_cases SET final_status = $2 WHERE run_id = $1", run, status).run(tx).await
 }
 
 pub(super) async fn add_steps_done(tx: &mut Tx, run: &TaskId, position: u32, steps: u32) -> Result<bool> {
     if position != LOGIN_POSITION {
-        sql!("UPDATE jobs SET steps_done = steps_done + $2 WHERE id = $1", run, steps).run(tx).await?;
+        sql!("UPDATE tasks SET steps_done = steps_done + $2 WHERE id = $1", run, steps).run(tx).await?;
     }
     sql!(
         "UPDATE run_cases SET steps_done = steps_done + $3 WHERE run_id = $1 AND position = $2",
@@ -104,7 +97,7 @@ pub(super) async fn set_verdict(
     );
     let is_first = setting.run(tx).await?;
     if is_first && position != LOGIN_POSITION {
-        sql!("UPDATE jobs SET cases_done = cases_done + 1 WHERE id = $1", run).run(tx).await?;
+        sql!("UPDATE tasks SET cases_done = cases_done + 1 WHERE id = $1", run).run(tx).await?;
     }
     Ok(is_first)
 }
@@ -191,14 +184,16 @@ pub(super) async fn results(db: impl Reader<'_>, run: &TaskId, position: u32) ->
 }
 
 pub(super) async fn progress(db: impl Reader<'_>, run: &TaskId) -> Result<Progress> {
-    sql!("SELECT steps_done, steps_total, cases_done, cases_total FROM jobs WHERE id = $1", run).one(db).await
+    sql!("SELECT steps_done, steps_total, cases_done, cases_total FROM tasks WHERE id = $1", run)
+        .one(db)
+        .await
 }
 
 /// Those of steps and of cases, login preparation included.
 pub(super) async fn count_results(db: impl Reader<'_>, run: &TaskId) -> Result<u32> {
     sql!(
         "SELECT j.steps_done + j.cases_done + COALESCE(l.steps_done, 0) + CASE WHEN l.verdict IS NULL THEN 0 ELSE 1 END
-         FROM jobs j LEFT JOIN run_cases l ON l.run_id = j.id AND l.position = 0 WHERE j.id = $1",
+         FROM tasks j LEFT JOIN run_cases l ON l.run_id = j.id AND l.position = 0 WHERE j.id = $1",
         run
     )
     .one(db)
@@ -224,7 +219,7 @@ pub(super) async fn recording_of_screenshot(
 }
 
 pub(super) async fn withdraw_links(tx: &mut Tx, run: &TaskId) -> Result<bool> {
-    sql!("UPDATE jobs SET link_withdrawals = link_withdrawals + 1 WHERE id = $1", run).run(tx).await
+    sql!("UPDATE tasks SET link_withdrawals = link_withdrawals + 1 WHERE id = $1", run).run(tx).await
 }
 
 pub(crate) async fn watch(db: impl Reader<'_>, run: &TaskId) -> Result<Option<Watch>> {

@@ -11,7 +11,8 @@ use crate::changes;
 use crate::db::Json;
 use crate::ids::{EnvironmentId, ProjectId, TaskId};
 use crate::projects::{self, Group, groups};
-use crate::queue::{self, Options, Submission, Submitted, TaskKind};
+use crate::queue::{self, Route};
+use crate::tasks::{self, Options, Submission, Submitted, TaskKind};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -29,7 +30,7 @@ impl Runs {
         let default_seconds =
             if matches!(subject, Subject::Case(_)) { DEFAULT_CASE_SECONDS } else { MAX_SECONDS };
         let timeout_ms =
-            queue::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
+            tasks::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
         let watch = changes::watch_for(request.watch_diff.as_deref(), &request.watch_files)?;
         let map = request.map || watch.is_some();
         let RunRequest {
@@ -56,10 +57,8 @@ impl Runs {
             _ => self.traffic.submissions.acquire().await.ok(),
         };
         // Asked first, since a repeat gets its run even if the plan has changed or gone.
-        if let Some(run) = self
-            .queue
-            .repeated_job(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint)
-            .await?
+        if let Some(run) =
+            self.tasks.repeated(self.db().reader(), caller, idempotency_key.as_deref(), &fingerprint).await?
         {
             return Ok(run);
         }
@@ -88,7 +87,6 @@ impl Runs {
         let environment = setting.environment.as_ref().filter(|_| names_environment).map(|it| it.id.clone());
         let submission = Submission {
             kind: TaskKind::Run,
-            project: plan.project_id,
             name: plan.name,
             subject: (!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string()),
             options: Options {
@@ -99,17 +97,21 @@ impl Runs {
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
                 ..setting.options()
             },
-            runner: runner_id,
-            reservation,
-            on_loopback: self.preparation.check_addresses(caller, &setting, &cases)?,
+            route: Route {
+                project: plan.project_id,
+                runner: runner_id,
+                reservation,
+                on_loopback: self.preparation.check_addresses(caller, &setting, &cases)?,
+            },
+            job_sizes: vec![cases.len() as u32],
             timeout_ms,
             idempotency_key,
             fingerprint,
         };
 
-        let mut tx = self.queue.begin_submission(caller, &submission).await?;
+        let mut tx = self.tasks.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &cases).await?;
-        let run = self.queue.submit(&mut tx, caller, &submission).await?;
+        let run = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !run.joined {
             setting.attach(&mut tx, caller, &run.id, &cases).await?;
             if let Some(watch) = &watch {
@@ -124,7 +126,7 @@ impl Runs {
     /// Asks for the same again, of the cases as they are now. It goes to the same runner while that is registered,
     /// since another's `localhost` is another app.
     pub(crate) async fn run_again(&self, caller: &Caller, run: &TaskId) -> Result<Submitted> {
-        let task = self.queue.task(caller, Scope::RunCreate, TaskKind::Run, run).await?;
+        let task = self.tasks.task(caller, Scope::RunCreate, TaskKind::Run, run).await?;
         let Options { asked, healing, incognito, map, .. } = task.options.0;
         let Asked { subject, environment, base_url } = asked.ok_or_else(|| Error::unknown("run"))?;
         let runners = queue::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::accounts::{Caller, Scope};
 use crate::cases::subject::Subject;
 use crate::ids::TaskId;
-use crate::queue::TaskKind;
+use crate::tasks::TaskKind;
 
 impl Runs {
     /// The caller is a browser's owner, so the run goes to that browser.
@@ -33,7 +33,7 @@ impl Runs {
         run: &TaskId,
         language: Language,
     ) -> Result<Verification> {
-        let task = self.queue.task(caller, Scope::RunRead, TaskKind::Run, run).await?;
+        let task = self.tasks.task(caller, Scope::RunRead, TaskKind::Run, run).await?;
         let url = format!("{}runs/{run}", caller.server_url);
         let reason = task.reason.map(|reason| reason.say(language));
         Ok(Verification { run_id: run.to_string(), status: task.status.to_string(), reason, url })

@@ -94,7 +94,7 @@ pub(crate) async fn of_job(db: impl Reader<'_>, task: &TaskId) -> Result<Vec<Scr
 pub(crate) async fn ended_jobs_with_drafts(db: impl Reader<'_>) -> Result<Vec<TaskId>> {
     sql!(
         "SELECT DISTINCT job_id FROM pictures p WHERE draft = 1
-         AND (SELECT finished_at FROM jobs WHERE id = p.job_id) IS NOT NULL"
+         AND (SELECT finished_at FROM tasks WHERE id = p.job_id) IS NOT NULL"
     )
     .all(db)
     .await
@@ -176,5 +176,5 @@ pub(crate) async fn recording_of(
 }
 
 pub(super) async fn have_expired(db: impl Reader<'_>, task: &TaskId) -> Result<bool> {
-    sql!("SELECT pictures_expired FROM jobs WHERE id = $1", task).one(db).await
+    sql!("SELECT pictures_expired FROM tasks WHERE id = $1", task).one(db).await
 }

@@ -12,8 +12,8 @@ use crate::cases::store::revisions::{self, Content};
 use crate::cases::{Case, repairs};
 use crate::db::{Db, Json, Tx};
 use crate::ids::{OrgId, TaskId};
-use crate::queue::TaskKind;
 use crate::screenshots::store::drop_screenshot;
+use crate::tasks::TaskKind;
 use crate::{Result, runs, screenshots};
 
 const JOBS_AT_A_TIME: usize = 10;
@@ -157,6 +157,7 @@ impl<'a> Scrub<'a> {
         if self.has(PlaceKind::Name) && task.kind == TaskKind::Recording {
             self.scrubber.text(&mut task.name);
         }
+        let mut has_quoted = false;
         for mut row in cases {
             let before = row.clone();
             if self.has(PlaceKind::Name) && row.case_id == self.case.id {
@@ -171,10 +172,7 @@ impl<'a> Scrub<'a> {
                     if is_taker(row.position, *step) =>
                 {
                     self.quotes(failure);
-                    task.reason
-                        .iter_mut()
-                        .flat_map(Text::texts_mut)
-                        .for_each(|reason| self.mask_quoted(reason));
+                    has_quoted = true;
                 }
                 _ => {}
             }
@@ -183,15 +181,29 @@ impl<'a> Scrub<'a> {
             }
         }
         self.results(tx, &task, own.first().map(|row| row.position), is_taker).await?;
-        task.reason
-            .iter_mut()
-            .filter(|_| self.has(PlaceKind::Reports))
-            .flat_map(Text::texts_mut)
-            .for_each(|reason| self.scrubber.text(reason));
+        self.reason(&mut task.reason, has_quoted);
+        for mut job in store::jobs(tx, id).await? {
+            let before = job.clone();
+            self.reason(&mut job.reason, has_quoted);
+            if job != before {
+                store::rewrite_job(tx, &job).await?;
+            }
+        }
         if task != before {
             store::rewrite_task(tx, &task).await?;
         }
         Ok(())
+    }
+
+    /// `has_quoted`: a step whose value was taken has failed, and the reason may repeat its message.
+    fn reason(&self, reason: &mut Option<Text>, has_quoted: bool) {
+        for text in reason.iter_mut().flat_map(Text::texts_mut) {
+            if self.has(PlaceKind::Reports) {
+                self.scrubber.text(text);
+            } else if has_quoted {
+                self.mask_quoted(text);
+            }
+        }
     }
 
     async fn results(

@@ -27,9 +27,9 @@ use crate::ids::TaskId;
 use crate::projects::Projects;
 use crate::projects::store::secret_names;
 use crate::projects::urls::checked_origin;
-use crate::queue::TaskRow;
 use crate::runs::store::RunCase;
 use crate::screenshots::{Screenshots, leave_to_sweeper};
+use crate::tasks::TaskRow;
 use crate::text::text;
 use crate::{Error, Result};
 

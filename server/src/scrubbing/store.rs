@@ -2,8 +2,8 @@ use cuecast_protocol::{CaseId, StepResult, Text, Verdict};
 
 use crate::cases::store::revisions::Content;
 use crate::db::{Json, Tx, row, sql};
-use crate::ids::{ProjectId, TaskId};
-use crate::queue::{Options, TaskKind};
+use crate::ids::{JobId, ProjectId, TaskId};
+use crate::tasks::{Options, TaskKind};
 use crate::{Result, Timestamp};
 
 row!(
@@ -14,6 +14,7 @@ row!(
     #[derive(Clone, PartialEq)]
     TaskCase { position: u32, case_id: CaseId, revision: u32, name: String, verdict: Option<Json<Verdict>> }
 );
+row!(#[derive(Clone, PartialEq)] JobText { id: JobId, reason: Option<Text> });
 row!(TaskEnd { id: TaskId, finished_at: Option<Timestamp> });
 row!(ResultRow { position: u32, result: Json<StepResult> });
 row!(RecordingText { id: TaskId, start_url: String });
@@ -34,18 +35,18 @@ pub(super) async fn tasks_with_variable(
     name: &str,
 ) -> Result<Vec<TaskOptions>> {
     let pattern = format!("%\"{name}\":%");
-    sql!("SELECT id, options FROM jobs WHERE project_id = $1 AND options LIKE $2", project, pattern)
+    sql!("SELECT id, options FROM tasks WHERE project_id = $1 AND options LIKE $2", project, pattern)
         .all(&mut **tx)
         .await
 }
 
 pub(super) async fn rewrite_options(tx: &mut Tx, task: &TaskOptions) -> Result<bool> {
-    sql!("UPDATE jobs SET options = $2 WHERE id = $1", task.id, task.options).run(tx).await
+    sql!("UPDATE tasks SET options = $2 WHERE id = $1", task.id, task.options).run(tx).await
 }
 
 pub(super) async fn leased_task_with(tx: &mut Tx, case: &CaseId, now: Timestamp) -> Result<Option<TaskId>> {
     sql!(
-        "SELECT j.id FROM run_cases c JOIN jobs j ON j.id = c.run_id
+        "SELECT j.task_id FROM run_cases c JOIN jobs j ON j.task_id = c.run_id
          WHERE c.case_id = $1 AND j.lease_expires_at > $2 LIMIT 1",
         case,
         now
@@ -77,7 +78,7 @@ pub(super) async fn rewrite_revision(
 /// Those that ran the case, signed in with it or recorded it.
 pub(super) async fn tasks_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<TaskEnd>> {
     sql!(
-        "SELECT id, finished_at FROM jobs WHERE id IN (
+        "SELECT id, finished_at FROM tasks WHERE id IN (
              SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT id FROM recordings WHERE case_id = $1)",
         case
     )
@@ -86,11 +87,19 @@ pub(super) async fn tasks_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<TaskEnd>>
 }
 
 pub(super) async fn task(tx: &mut Tx, id: &TaskId) -> Result<Option<TaskText>> {
-    sql!("SELECT id, kind, name, reason FROM jobs WHERE id = $1", id).optional(&mut **tx).await
+    sql!("SELECT id, kind, name, reason FROM tasks WHERE id = $1", id).optional(&mut **tx).await
+}
+
+pub(super) async fn jobs(tx: &mut Tx, task: &TaskId) -> Result<Vec<JobText>> {
+    sql!("SELECT id, reason FROM jobs WHERE task_id = $1", task).all(&mut **tx).await
+}
+
+pub(super) async fn rewrite_job(tx: &mut Tx, job: &JobText) -> Result<bool> {
+    sql!("UPDATE jobs SET reason = $2 WHERE id = $1", job.id, job.reason).run(tx).await
 }
 
 pub(super) async fn rewrite_task(tx: &mut Tx, task: &TaskText) -> Result<bool> {
-    sql!("UPDATE jobs SET name = $2, reason = $3 WHERE id = $1", task.id, task.name, task.reason)
+    sql!("UPDATE tasks SET name = $2, reason = $3 WHERE id = $1", task.id, task.name, task.reason)
         .run(tx)
         .await
 }

@@ -7,9 +7,10 @@ use cuecast_protocol::{LeaseId, RunnerId, Text};
 use super::site::STEPS;
 use crate::Timestamp;
 use crate::ids::TaskId;
-use crate::queue::{Ending, TaskRow};
+use crate::queue::JobRow;
 use crate::runs::Report;
-use crate::status::Status;
+use crate::status::{Ending, Status};
+use crate::tasks::TaskRow;
 
 pub type Verdict = Result<(), &'static str>;
 
@@ -42,26 +43,27 @@ impl Run {
         &mut self,
         step: usize,
         runner: Option<&RunnerId>,
-        task: &TaskRow,
+        job: &JobRow,
         now: Timestamp,
     ) -> Verdict {
         require(step >= self.orders, "a step acted twice")?;
         require(step == self.orders, "a step was left out")?;
         self.orders += 1;
-        require(task.runner_id.as_ref() == runner, "a step acted on a runner that the run was not given to")?;
+        require(job.runner_id.as_ref() == runner, "a step acted on a runner that the run was not given to")?;
         require(
-            task.status != Status::Lost && task.lease_expires_at > Some(now),
+            job.status != Status::Lost && job.lease_expires_at > Some(now),
             "a step acted without a lease",
         )
     }
 
-    pub fn seen(&mut self, task: &TaskRow) {
+    pub fn seen(&mut self, task: &TaskRow, job: &JobRow) -> Verdict {
         self.ending = task.status.is_final().then(|| (task.status, task.reason.clone()));
+        require(task.status == job.status, "a run and its only job disagree")
     }
 
-    pub fn swept(&self, task: &TaskRow, now: Timestamp) -> Verdict {
-        let is_overdue = task.deadline_at <= now || task.lease_expires_at.is_some_and(|expiry| expiry <= now);
-        require(task.status.is_final() || !is_overdue, "a run outlived its limit or its lease")
+    pub fn swept(&self, job: &JobRow, now: Timestamp) -> Verdict {
+        let is_overdue = job.deadline_at <= now || job.lease_expires_at.is_some_and(|expiry| expiry <= now);
+        require(job.status.is_final() || !is_overdue, "a run outlived its limit or its lease")
     }
 
     pub fn reported(&self, Report { task, cases, .. }: &Report) -> Verdict {

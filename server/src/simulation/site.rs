@@ -14,9 +14,10 @@ use crate::cases::{self, Case, Script};
 use crate::config::Config;
 use crate::db::{Json, sql};
 use crate::ids::{TaskId, new_id};
-use crate::queue::{TaskRow, store};
+use crate::queue::{self, JobRow};
 use crate::runs::RunRequest;
 use crate::services::Services;
+use crate::tasks::{self, TaskRow};
 use crate::{Clock, Result, Server, Timestamp};
 
 /// Both are only ever named: nothing here opens a socket.
@@ -108,7 +109,12 @@ impl Site {
     }
 
     pub async fn task(&self, id: &TaskId) -> TaskRow {
-        store::reload(self.services.db().reader(), id).await.unwrap()
+        tasks::store::reload(self.services.db().reader(), id).await.unwrap()
+    }
+
+    /// A run of one case has one job.
+    pub async fn job(&self, run: &TaskId) -> JobRow {
+        queue::store::jobs_of(self.services.db().reader(), run).await.unwrap().remove(0)
     }
 
     /// As the runner's routes do, except that no poll waits.

@@ -6,11 +6,11 @@ use crate::support::{App, Lease, Runner, assert_says, click, eventually, passed,
 
 /// After this a run can still be started, and no run's progress can be read.
 async fn break_reading(app: &App) {
-    const SPOIL: &str = "UPDATE jobs SET cases_done = -1";
+    const SPOIL: &str = "UPDATE tasks SET cases_done = -1";
     app.sql(SPOIL).await;
     match app.database.url {
-        Some(_) => app.sql("ALTER TABLE jobs ALTER cases_done SET DEFAULT -1").await,
-        None => app.sql(&format!("CREATE TRIGGER spoil AFTER INSERT ON jobs BEGIN {SPOIL}; END")).await,
+        Some(_) => app.sql("ALTER TABLE tasks ALTER cases_done SET DEFAULT -1").await,
+        None => app.sql(&format!("CREATE TRIGGER spoil AFTER INSERT ON tasks BEGIN {SPOIL}; END")).await,
     };
 }
 
@@ -36,7 +36,10 @@ async fn an_error_that_follows_the_start_of_a_run_names_it() {
     break_reading(&app).await;
     let (status, reply) = app.rest(&format!("POST /cases/{}/runs", text(&case)), json!({})).await;
     let run = text(&reply["error"]["run_id"]);
-    assert_eq!((status, app.sql(&format!("UPDATE jobs SET name = name WHERE id = '{run}'")).await), (500, 1));
+    assert_eq!(
+        (status, app.sql(&format!("UPDATE tasks SET name = name WHERE id = '{run}'")).await),
+        (500, 1)
+    );
     assert_says(app.refusal("run_case", json!({"case_id": case})).await, &format!("{run} was started"));
 }
 

@@ -46,6 +46,7 @@ mod screenshots;
 mod scrubbing;
 mod servers;
 mod services;
+mod several_jobs;
 mod storage;
 mod strict_bucket;
 mod support;

@@ -164,7 +164,7 @@ async fn a_claim_passes_over_a_job_that_another_is_taking() {
     let (older, _) = (app.submit(&case, 60).await, app.submit(&case, 61).await);
     let mut rival = PgConnection::connect(app.database.url.as_ref().unwrap()).await.unwrap();
     let mut taking = rival.begin().await.unwrap();
-    let lock = sqlx::query("SELECT 1 FROM jobs WHERE id = $1 FOR UPDATE").bind(text(&older));
+    let lock = sqlx::query("SELECT 1 FROM jobs WHERE task_id = $1 FOR UPDATE").bind(text(&older));
     lock.execute(&mut *taking).await.unwrap();
     assert_eq!(runner.claim().await.job["time_left_ms"], 61_000);
 }

@@ -40,9 +40,11 @@ async fn a_run_keeps_its_progress() {
     Server::open(Config { database_url: database.url.clone(), ..config(&data) }).await.unwrap();
     let counted = "UPDATE run_cases SET name = name WHERE (position, steps_done) IN (VALUES (1, 2), (2, 1))";
     assert_eq!(database.execute(data.path(), counted).await, 2);
-    let summed =
-        "UPDATE jobs SET name = name WHERE (steps_done, steps_total, cases_done, cases_total) = (3, 6, 0, 2)";
+    let summed = "UPDATE tasks SET name = name WHERE (steps_done, steps_total, cases_done, cases_total) = (3, 6, 0, 2)";
     assert_eq!(database.execute(data.path(), summed).await, 1);
+    let leased = "UPDATE jobs SET handler = handler
+        WHERE (task_id, handler, first_item, last_item, status, lease_expires_at) = ('run', 'run', 1, 2, 'running', 1)";
+    assert_eq!(database.execute(data.path(), leased).await, 1);
 }
 
 /// Makes the cases look as the first release stored them.

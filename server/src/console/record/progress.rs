@@ -9,13 +9,13 @@ use crate::accounts::Scope;
 use crate::console::{Section, Viewer, Visitor, live, ui};
 use crate::db::wakeups::Topic;
 use crate::ids::TaskId;
-use crate::queue::{TaskKind, TaskRow};
 use crate::status::Status;
+use crate::tasks::{TaskKind, TaskRow};
 use crate::text::{Reads, t};
 use crate::{Error, Result};
 
 async fn task(viewer: &Viewer, id: &TaskId) -> Result<TaskRow> {
-    let task = viewer.services.queue.task(&viewer.caller, Scope::RunRead, TaskKind::Recording, id).await?;
+    let task = viewer.services.tasks.task(&viewer.caller, Scope::RunRead, TaskKind::Recording, id).await?;
     let is_own = task.options.0.by_hand.is_some() && task.requester == viewer.caller.requester;
     is_own.then_some(task).ok_or_else(|| Error::unknown("recording"))
 }

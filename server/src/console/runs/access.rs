@@ -11,8 +11,8 @@ use crate::accounts::Scope;
 use crate::console::form::Params;
 use crate::console::{Viewer, Visitor, ui};
 use crate::ids::TaskId;
-use crate::queue::{TaskKind, TaskRow};
 use crate::services::Services;
+use crate::tasks::{TaskKind, TaskRow};
 use crate::text::Reads;
 
 #[derive(Clone)]
@@ -43,7 +43,7 @@ impl Access {
         }
         let viewer = self.visitor.clone().signed_in().await?;
         Ok((
-            services.queue.task(&viewer.caller, Scope::ReportRead, TaskKind::Run, &self.run).await?,
+            services.tasks.task(&viewer.caller, Scope::ReportRead, TaskKind::Run, &self.run).await?,
             Some(viewer),
         ))
     }

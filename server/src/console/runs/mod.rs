@@ -26,10 +26,10 @@ use super::Viewer;
 use super::ui::{self, Icon};
 use crate::Result;
 use crate::ids::TaskId;
-use crate::queue::{Cancellation, TaskRow};
 use crate::runs::Progress;
 use crate::services::Services;
 use crate::status::Status;
+use crate::tasks::{Cancellation, TaskRow};
 use crate::text::t;
 
 const AGAIN: Icon = Icon("M13.4 6A5.7 5.7 0 1 0 13.5 9.5M13.7 2.8V6h-3.2");
@@ -56,7 +56,7 @@ pub(super) fn routes() -> Router<Services> {
 
 async fn cancel(viewer: Viewer, Path(run): Path<TaskId>) -> Result<Response> {
     viewer.services.runs.cancel_run(&viewer.caller, &run).await?;
-    let notice = match viewer.services.queue.await_stop(&run).await? {
+    let notice = match viewer.services.tasks.await_stop(&run).await? {
         Cancellation { may_act_until: Some(_), .. } => "run-may-act",
         Cancellation { status: Status::Cancelled, .. } => "run-cancelled",
         _ => "run-had-ended",

@@ -17,10 +17,10 @@ use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
 use crate::console::{Section, Viewer, assets, live};
 use crate::db::wakeups::Topic;
-use crate::queue::TaskRow;
 use crate::runs::{Reading, StepReport};
 use crate::services::Services;
 use crate::status::Status;
+use crate::tasks::TaskRow;
 use crate::text::{Reads, t, text};
 use crate::{Error, Result};
 

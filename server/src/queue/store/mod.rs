@@ -4,31 +4,24 @@ use cuecast_protocol::runner::Claim;
 use cuecast_protocol::{LeaseId, RunnerId, Text};
 use sqlx::any::AnyRow;
 
-use super::{Ending, Options, Submission, TaskKind};
-use crate::accounts::{Caller, Source};
+use super::NewJob;
+use crate::accounts::Caller;
 use crate::db::wakeups::{Offer, Poller};
 use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
-use crate::ids::{OrgId, ProjectId, TaskId};
-use crate::status::Status;
+use crate::ids::{JobId, OrgId, TaskId};
+use crate::status::{Ending, Status};
 use crate::{Result, Timestamp};
 
-row!(#[derive(Clone)] TaskRow {
-    id: TaskId,
+row!(JobRow {
+    id: JobId,
     org_id: OrgId,
-    project_id: ProjectId,
-    kind: TaskKind,
-    name: String,
-    options: Json<Options>,
-    source: Source,
-    requester: String,
-    requester_name: String,
-    subject_id: Option<String>,
-    created_at: Timestamp,
-    arguments_hash: String,
+    task_id: TaskId,
+    handler: String,
+    first_item: u32,
+    last_item: u32,
     status: Status,
     reason: Option<Text>,
     ending: Option<Json<Ending>>,
-    pinned_runner_id: Option<RunnerId>,
     runner_id: Option<RunnerId>,
     lease_id: Option<LeaseId>,
     lease_expires_at: Option<Timestamp>,
@@ -36,9 +29,6 @@ row!(#[derive(Clone)] TaskRow {
     timeout_ms: u32,
     deadline_at: Timestamp,
     started_at: Option<Timestamp>,
-    finished_at: Option<Timestamp>,
-    pictures_expired: bool,
-    link_withdrawals: u32,
 });
 
 /// The queued jobs that the same runners may take.
@@ -53,95 +43,51 @@ impl FromRow for Backlog {
     }
 }
 
-pub(crate) async fn insert(
-    tx: &mut Tx,
-    caller: &Caller,
-    id: &TaskId,
-    new: &Submission,
-    pinned: Option<&RunnerId>,
-    now: Timestamp,
-) -> Result<bool> {
+pub(super) async fn insert(tx: &mut Tx, caller: &Caller, id: &JobId, new: &NewJob<'_>) -> Result<bool> {
     sql!(
-        "INSERT INTO jobs (id, org_id, project_id, kind, name, options, source, requester, idempotency_key,
-                           arguments_hash, status, timeout_ms, deadline_at, created_at, requester_name, subject_id,
-                           pinned_runner_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'queued', $11, $12 + $11, $12, $13, $14, $15)",
-        id,
-        caller.org,
-        new.project,
-        new.kind,
-        new.name,
-        Json(&new.options),
-        caller.source,
-        caller.requester,
-        new.idempotency_key,
-        new.fingerprint,
-        new.timeout_ms,
-        now, caller.name, new.subject, pinned
+        "INSERT INTO jobs (id, org_id, requester, project_id, task_id, handler, first_item, last_item, pinned_runner_id,
+                           claim_restarts_limit, timeout_ms, created_at, deadline_at, status)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12 + $11, 'queued')",
+        id, caller.org, caller.requester, new.project, new.task, new.handler, new.items.start(), new.items.end(),
+        new.pinned, new.claim_restarts_limit, new.timeout_ms, new.created_at
     )
     .run(tx)
     .await
 }
 
-pub(crate) async fn task(db: impl Reader<'_>, id: &TaskId) -> Result<Option<TaskRow>> {
-    sql!("SELECT * FROM jobs WHERE id = $1", id).optional(db).await
-}
-
-/// Reads a job again, for a caller that was already allowed to see it.
-pub(crate) async fn reload(db: impl Reader<'_>, id: &TaskId) -> Result<TaskRow> {
+pub(super) async fn reload(db: impl Reader<'_>, id: &JobId) -> Result<JobRow> {
     sql!("SELECT * FROM jobs WHERE id = $1", id).one(db).await
 }
 
-pub(crate) async fn lock(tx: &mut Tx, id: &TaskId) -> Result<TaskRow> {
-    let found = sql!("SELECT * FROM jobs WHERE id = $1 /* FOR NO KEY UPDATE */", id).locking(tx).await?;
-    Ok(found.into_iter().next().ok_or(sqlx::Error::RowNotFound)?)
+/// In the order of their items.
+pub(crate) async fn jobs_of(db: impl Reader<'_>, task: &TaskId) -> Result<Vec<JobRow>> {
+    sql!("SELECT * FROM jobs WHERE task_id = $1 ORDER BY first_item", task).all(db).await
 }
 
-pub(super) async fn status(db: impl Reader<'_>, id: &TaskId) -> Result<Status> {
+/// The same, but none until all have ended.
+pub(crate) async fn ended_jobs_of(db: impl Reader<'_>, task: &TaskId) -> Result<Vec<JobRow>> {
+    sql!(
+        "SELECT * FROM jobs WHERE task_id = $1
+         AND NOT EXISTS (SELECT 1 FROM jobs WHERE task_id = $1 AND finished_at IS NULL) ORDER BY first_item",
+        task
+    )
+    .all(db)
+    .await
+}
+
+pub(super) async fn status(db: impl Reader<'_>, id: &JobId) -> Result<Status> {
     sql!("SELECT status FROM jobs WHERE id = $1", id).one(db).await
 }
 
-pub(crate) async fn by_key(db: impl Reader<'_>, caller: &Caller, key: &str) -> Result<Option<TaskRow>> {
-    sql!(
-        "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND idempotency_key = $3",
-        caller.org,
-        caller.requester,
-        key
-    )
-    .optional(db)
-    .await
-}
-
-pub(super) async fn joinable(
-    db: impl Reader<'_>,
-    caller: &Caller,
-    fingerprint: &str,
-) -> Result<Option<TaskRow>> {
-    sql!(
-        "SELECT * FROM jobs WHERE org_id = $1 AND requester = $2 AND arguments_hash = $3
-         AND finished_at IS NULL AND joinable = 1 ORDER BY created_at DESC LIMIT 1",
-        caller.org,
-        caller.requester,
-        fingerprint
-    )
-    .optional(db)
-    .await
-}
-
-/// The call that made the job has had its answer, so the same call again means a new job.
-pub(crate) async fn close_to_joiners(tx: &mut Tx, id: &TaskId) -> Result<bool> {
-    sql!("UPDATE jobs SET joinable = 0 WHERE id = $1 AND joinable = 1", id).run(tx).await
-}
-
 /// Renews the lease that a claim was given before, and whose reply went missing.
-pub(super) async fn reclaim(tx: &mut Tx, id: &TaskId, expiry: Timestamp) -> Result<Option<TaskRow>> {
+pub(super) async fn reclaim(tx: &mut Tx, id: &JobId, expiry: Timestamp) -> Result<Option<JobRow>> {
     sql!("UPDATE jobs SET lease_expires_at = $2 WHERE id = $1 AND status = 'running' RETURNING *", id, expiry)
         .optional(&mut **tx)
         .await
 }
 
-/// Takes the oldest queued job that the runner may, and that no other claim is taking. A recording's limit starts again
-/// here, and a run's does not. Projects' ids are all of one length, so LIKE finds one in a JSON array of them.
+/// Takes the oldest queued job that the runner may, and that no other claim is taking. Projects' ids are all of one
+/// length, so LIKE finds one in a JSON array of them.
 pub(super) async fn claim(
     tx: &mut Tx,
     org: &OrgId,
@@ -150,10 +96,12 @@ pub(super) async fn claim(
     lease: &LeaseId,
     now: Timestamp,
     expiry: Timestamp,
-) -> Result<Option<TaskRow>> {
-    let taking = sql!(
+) -> Result<Option<JobRow>> {
+    let taking =
+        sql!(
         "UPDATE jobs SET status = 'running', runner_id = $2, claim_id = $3, lease_id = $4, started_at = $5,
-             lease_expires_at = $6, deadline_at = CASE kind WHEN 'recording' THEN $5 + timeout_ms ELSE deadline_at END
+             lease_expires_at = $6,
+             deadline_at = CASE claim_restarts_limit WHEN 1 THEN $5 + timeout_ms ELSE deadline_at END
          WHERE id = (
              SELECT id FROM jobs WHERE org_id = $1 AND status = 'queued' AND deadline_at > $5
                AND (pinned_runner_id IS NULL AND $10 = 0 OR pinned_runner_id = $2)
@@ -169,23 +117,23 @@ pub(super) async fn claim(
 }
 
 /// The organisation is checked afterwards, so that only the lease's own index can serve the query.
-pub(super) async fn by_lease(db: impl Reader<'_>, org: &OrgId, lease: &LeaseId) -> Result<Option<TaskRow>> {
-    let job = sql!("SELECT * FROM jobs WHERE lease_id = $1", lease).optional::<TaskRow>(db).await?;
+pub(super) async fn by_lease(db: impl Reader<'_>, org: &OrgId, lease: &LeaseId) -> Result<Option<JobRow>> {
+    let job = sql!("SELECT * FROM jobs WHERE lease_id = $1", lease).optional::<JobRow>(db).await?;
     Ok(job.filter(|job| job.org_id == *org))
 }
 
-pub(super) async fn lock_by_lease(tx: &mut Tx, org: &OrgId, lease: &LeaseId) -> Result<Option<TaskRow>> {
+pub(super) async fn lock_by_lease(tx: &mut Tx, org: &OrgId, lease: &LeaseId) -> Result<Option<JobRow>> {
     let query = sql!("SELECT * FROM jobs WHERE lease_id = $1 /* FOR NO KEY UPDATE */", lease);
-    Ok(query.locking::<TaskRow>(tx).await?.pop().filter(|job| job.org_id == *org))
+    Ok(query.locking::<JobRow>(tx).await?.pop().filter(|job| job.org_id == *org))
 }
 
 /// `None` gives the lease back.
-pub(super) async fn set_lease_expiry(tx: &mut Tx, id: &TaskId, expiry: Option<Timestamp>) -> Result<bool> {
+pub(super) async fn set_lease_expiry(tx: &mut Tx, id: &JobId, expiry: Option<Timestamp>) -> Result<bool> {
     sql!("UPDATE jobs SET lease_expires_at = $2 WHERE id = $1", id, expiry).run(tx).await
 }
 
 /// Takes the lease away, whether or not its runner can hear of that.
-pub(super) async fn withdraw_lease(tx: &mut Tx, id: &TaskId) -> Result<bool> {
+pub(super) async fn withdraw_lease(tx: &mut Tx, id: &JobId) -> Result<bool> {
     sql!(
         "UPDATE jobs SET withdrawn_lease_until = lease_expires_at, lease_expires_at = NULL
          WHERE id = $1 AND lease_expires_at IS NOT NULL",
@@ -195,32 +143,29 @@ pub(super) async fn withdraw_lease(tx: &mut Tx, id: &TaskId) -> Result<bool> {
     .await
 }
 
+/// `None` if it had ended already.
 pub(super) async fn end(
     tx: &mut Tx,
-    id: &TaskId,
+    id: &JobId,
     status: Status,
     reason: &Text,
+    ending: Option<Json<Ending>>,
     now: Timestamp,
-) -> Result<bool> {
+) -> Result<Option<JobRow>> {
     sql!(
-        "UPDATE jobs SET status = $2, reason = $3, finished_at = $4
-         WHERE id = $1 AND status IN ('queued', 'running')",
+        "UPDATE jobs SET status = $2, reason = $3, ending = $4, finished_at = $5
+         WHERE id = $1 AND status IN ('queued', 'running') RETURNING *",
         id,
         status,
         reason,
+        ending,
         now
     )
-    .run(tx)
+    .optional(&mut **tx)
     .await
 }
 
-pub(super) async fn set_ending(tx: &mut Tx, id: &TaskId, ending: &Ending) -> Result<bool> {
-    sql!("UPDATE jobs SET ending = $2 WHERE id = $1 AND status IN ('queued', 'running')", id, Json(ending))
-        .run(tx)
-        .await
-}
-
-pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<TaskId>> {
+pub(super) async fn overdue(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<JobId>> {
     sql!(
         "SELECT id FROM jobs WHERE reason IS NULL AND deadline_at <= $1 UNION ALL
          SELECT id FROM jobs WHERE lease_expires_at <= $1 AND status = 'running' AND deadline_at > $1",
@@ -241,7 +186,7 @@ pub(super) async fn backlogs(db: impl Reader<'_>) -> Result<Vec<Backlog>> {
     .await
 }
 
-pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) -> Result<Vec<TaskRow>> {
+pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) -> Result<Vec<JobRow>> {
     sql!(
         "SELECT * FROM jobs WHERE org_id = $1 AND status = 'queued' AND project_id = $2
          AND pinned_runner_id IS NOT DISTINCT FROM $3 AND requester = $4 LIMIT $5",
@@ -255,12 +200,12 @@ pub(super) async fn queued_as(db: impl Reader<'_>, offer: &Offer, limit: u32) ->
     .await
 }
 
-pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<Vec<TaskRow>> {
+pub(super) async fn leased_to(db: impl Reader<'_>, runner: &RunnerId) -> Result<Vec<JobRow>> {
     sql!("SELECT * FROM jobs WHERE runner_id = $1 AND lease_expires_at IS NOT NULL", runner).all(db).await
 }
 
 /// The running jobs of runners whose token was revoked, was rotated or has expired. A browser's goes with its pairing.
-pub(super) async fn held_without_token(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<TaskRow>> {
+pub(super) async fn held_without_token(db: impl Reader<'_>, now: Timestamp) -> Result<Vec<JobRow>> {
     sql!(
         "SELECT * FROM jobs WHERE lease_expires_at > $1 AND status = 'running' AND (
              SELECT COUNT(*) FROM runners r JOIN tokens t ON t.id = r.token_id WHERE r.id = jobs.runner_id

@@ -9,8 +9,8 @@ use sqlx::any::AnyRow;
 use crate::accounts::{Caller, RunnerCaller};
 use crate::db::wakeups::Poller;
 use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
-use crate::ids::{OrgId, ProjectId, TaskId, UserId};
-use crate::queue::Submission;
+use crate::ids::{JobId, OrgId, ProjectId, UserId};
+use crate::queue::Route;
 use crate::{Result, Timestamp};
 
 row!(
@@ -44,7 +44,7 @@ row!(StandingRow { name: String, organisation: String, owner: Option<String>, ta
 pub(crate) struct Claimant {
     pub poller: Poller,
     /// The job that this same claim was given before.
-    pub held: Option<TaskId>,
+    pub held: Option<JobId>,
 }
 
 impl FromRow for Claimant {
@@ -241,7 +241,7 @@ async fn with_reservation(
 pub(crate) async fn deciding(
     db: impl Reader<'_>,
     caller: &Caller,
-    job: &Submission,
+    job: &Route,
     now: Timestamp,
 ) -> Result<Vec<Runner>> {
     let query = sql!(

@@ -13,11 +13,12 @@ use crate::db::{Json, Reader, Tx};
 use crate::error::checked_name;
 use crate::ids::{GroupId, TaskId, new_id};
 use crate::projects::urls::checked_origins;
-use crate::queue::{self, Options, Submission, TaskKind, TaskRow};
+use crate::queue::Route;
 use crate::recordings::Recordings;
 use crate::recordings::finish::used_by;
 use crate::recordings::store::{self, Recording};
 use crate::status::Status;
+use crate::tasks::{self, Options, Submission, TaskKind, TaskRow};
 use crate::{Error, Result, actions};
 
 impl Recordings {
@@ -146,19 +147,22 @@ impl Recordings {
     ) -> Result<TaskId> {
         let submission = Submission {
             kind: TaskKind::Recording,
-            project: case.project_id.clone(),
             name: case.name.clone(),
             subject: None,
             options: Options::default(),
-            runner: None,
-            reservation: None,
-            on_loopback: false,
+            route: Route {
+                project: case.project_id.clone(),
+                runner: None,
+                reservation: None,
+                on_loopback: false,
+            },
+            job_sizes: Vec::new(),
             timeout_ms: 0,
             idempotency_key: Some(key_of(draft)?),
             fingerprint: String::new(),
         };
         let id: TaskId = new_id("rec");
-        queue::store::insert(tx, caller, &id, &submission, None, self.now()).await?;
+        tasks::store::insert(tx, caller, &id, &submission, None, self.now()).await?;
         let Script { base_url, start_url, .. } = case.script.0.clone();
         store::insert(
             tx,
@@ -167,9 +171,9 @@ impl Recordings {
             &Recording { base_url, start_url, group_id: None, case_id: None, revision: None },
         )
         .await?;
-        let task = queue::store::reload(&mut **tx, &id).await?;
-        self.queue
-            .end_job(tx, &task, Status::Passed, &text!("reason-saved", case = case.id.as_str()))
+        let task = tasks::store::reload(&mut **tx, &id).await?;
+        self.tasks
+            .end(tx, &task, Status::Passed, &text!("reason-saved", case = case.id.as_str()), None)
             .await?;
         Ok(id)
     }
@@ -194,7 +198,7 @@ fn key_of(draft: &str) -> Result<String> {
 }
 
 async fn saved_job(db: impl Reader<'_>, caller: &Caller, draft: &str) -> Result<Option<TaskRow>> {
-    Ok(queue::store::by_key(db, caller, &key_of(draft)?)
+    Ok(tasks::store::by_key(db, caller, &key_of(draft)?)
         .await?
         .filter(|task| task.kind == TaskKind::Recording))
 }

@@ -14,10 +14,11 @@ use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId, TaskId};
 use crate::preparation::{Setting, refuse_unsupported};
 use crate::projects::urls::is_loopback;
-use crate::queue::{Options, Submission, TaskKind, TaskRow};
+use crate::queue::Route;
 use crate::recordings::Recordings;
 use crate::recordings::start::split;
 use crate::recordings::store::{self, Recording};
+use crate::tasks::{Options, Submission, TaskKind, TaskRow};
 use crate::{Error, Result};
 
 /// For preparing alone. The recording itself has no limit.
@@ -126,12 +127,15 @@ impl Recordings {
         let is_rerecording = destination.mends.is_some();
         let submission = Submission {
             kind: TaskKind::Recording,
-            project: setting.project.id.clone(),
             name,
             subject: None,
-            runner: Some(self.queue.own_browser(caller).await?),
-            reservation: None,
-            on_loopback: self.preparation.check_addresses(caller, setting, &[])? || is_loopback(&url),
+            route: Route {
+                project: setting.project.id.clone(),
+                runner: Some(self.queue.own_browser(caller).await?),
+                reservation: None,
+                on_loopback: self.preparation.check_addresses(caller, setting, &[])? || is_loopback(&url),
+            },
+            job_sizes: vec![0],
             timeout_ms: PREPARATION_LIMIT_MS,
             idempotency_key: None,
             // A second press of the button joins the first, and does not replay the case again.
@@ -141,9 +145,9 @@ impl Recordings {
             )?,
             options: Options { incognito, by_hand: Some(destination), ..setting.options() },
         };
-        let mut tx = self.queue.begin_submission(caller, &submission).await?;
+        let mut tx = self.tasks.begin_submission(caller, &submission).await?;
         setting.check_references(&mut tx, &[]).await?;
-        let task = self.queue.submit(&mut tx, caller, &submission).await?;
+        let task = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !task.joined {
             let (start_url, secrets) = match is_rerecording {
                 true => (recording.start_url, Vec::new()),

@@ -11,8 +11,8 @@ use super::{Progress, Runs};
 use crate::accounts::{Caller, Scope, Source};
 use crate::ids::{PlanId, ProjectId, TaskId};
 use crate::page::{Page, unknown_cursor};
-use crate::queue::{self, TaskRow};
 use crate::status::Status;
+use crate::tasks::{self, TaskRow};
 use crate::{Result, Timestamp};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -111,7 +111,7 @@ impl Runs {
         let before = match filter.cursor.as_deref() {
             Some(id) => {
                 let last_seen =
-                    queue::store::task(db, &id.into()).await?.filter(|task| task.project_id == *project);
+                    tasks::store::task(db, &id.into()).await?.filter(|task| task.project_id == *project);
                 (last_seen.ok_or_else(unknown_cursor)?.created_at, id)
             }
             None => (Timestamp(i64::MAX), ""),

@@ -4,7 +4,7 @@ use super::RunFilter;
 use crate::db::{FromRow, Reader, Sql, read, row, sql};
 use crate::ids::{ProjectId, TaskId};
 use crate::page::ROWS_TO_READ;
-use crate::queue::TaskRow;
+use crate::tasks::TaskRow;
 use crate::{Result, Timestamp};
 
 pub(crate) struct ListedRun {
@@ -37,7 +37,7 @@ macro_rules! page_of {
             "SELECT j.*, (SELECT COALESCE(MAX(position), 0) FROM run_cases WHERE run_id = j.id) AS cases,
                  (SELECT COUNT(*) FROM run_cases WHERE run_id = j.id AND outcome <> 'passed' AND position > 0)
                  AS failed_cases
-             FROM jobs j WHERE id IN (", $($ids,)+ " LIMIT $9) ORDER BY created_at DESC, id DESC"
+             FROM tasks j WHERE id IN (", $($ids,)+ " LIMIT $9) ORDER BY created_at DESC, id DESC"
         )
     };
 }
@@ -46,7 +46,7 @@ macro_rules! page_of {
 macro_rules! page_where {
     ($conditions:literal) => {
         page_of!(
-            "SELECT id FROM jobs WHERE kind = 'run' AND project_id = $1 AND (created_at, id) < ($2, $3)
+            "SELECT id FROM tasks WHERE kind = 'run' AND project_id = $1 AND (created_at, id) < ($2, $3)
              AND created_at >= $4 AND $8 IS NULL AND ",
             $conditions,
             " ORDER BY created_at DESC, id DESC"
@@ -57,7 +57,7 @@ macro_rules! page_where {
 const PAGE_OF_CASE: &str = page_of!(
     "SELECT run_id FROM run_cases WHERE case_id = (SELECT id FROM cases WHERE id = $8 AND project_id = $1)
        AND position > 0 AND (created_at, run_id) < ($2, $3) AND created_at >= $4
-       AND ($5 IS NULL OR $5 = COALESCE(final_status, (SELECT status FROM jobs WHERE id = run_id)))
+       AND ($5 IS NULL OR $5 = COALESCE(final_status, (SELECT status FROM tasks WHERE id = run_id)))
        AND ($6 IS NULL OR source = $6) AND ($7 IS NULL OR subject_id = $7)
      GROUP BY created_at, run_id ORDER BY created_at DESC, run_id DESC"
 );
@@ -92,11 +92,11 @@ pub(super) async fn page(
 
 pub(super) async fn pulse(db: impl Reader<'_>, project: &ProjectId) -> Result<Pulse> {
     sql!(
-        "SELECT (SELECT id FROM jobs WHERE kind = 'run' AND project_id = $1
+        "SELECT (SELECT id FROM tasks WHERE kind = 'run' AND project_id = $1
                  ORDER BY created_at DESC, id DESC LIMIT 1) AS newest,
                 COUNT(*) AS unfinished, COUNT(started_at) AS started,
                 CAST(COALESCE(SUM(j.steps_done), 0) AS BIGINT) AS steps_done
-         FROM jobs j WHERE kind = 'run' AND project_id = $1 AND status IN ('queued', 'running')",
+         FROM tasks j WHERE kind = 'run' AND project_id = $1 AND status IN ('queued', 'running')",
         project
     )
     .one(db)

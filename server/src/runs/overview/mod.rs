@@ -14,8 +14,8 @@ use crate::cases::repairs::{self, RepairItem};
 use crate::cases::store::revisions;
 use crate::db::Tx;
 use crate::ids::ProjectId;
-use crate::queue::TaskRow;
 use crate::status::Status;
+use crate::tasks::TaskRow;
 use crate::{Error, Result, Timestamp};
 
 pub(crate) const DAY_MS: i64 = 86_400_000;

@@ -171,8 +171,8 @@ impl<'a> Schedule<'a> {
         for order in self.world.orders.take() {
             self.tell(format!("machine {} places order {} of run {}", order.machine, order.step, order.run));
             let run = self.runs.get_mut(&order.run).unwrap();
-            let task = self.site.task(&run.id).await;
-            run.ordered(order.step, self.runner_ids.get(&order.machine), &task, self.site.services.now())?;
+            let job = self.site.job(&run.id).await;
+            run.ordered(order.step, self.runner_ids.get(&order.machine), &job, self.site.services.now())?;
         }
         Ok(())
     }

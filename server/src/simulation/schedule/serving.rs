@@ -49,14 +49,14 @@ impl Schedule<'_> {
         let open = self.runs.iter().filter(|(_, run)| run.ending.is_none());
         for number in open.map(|(number, _)| *number).collect::<Vec<_>>() {
             let run = self.runs.get_mut(&number).unwrap();
-            let task = self.site.task(&run.id).await;
-            run.seen(&task);
+            let (task, job) = (self.site.task(&run.id).await, self.site.job(&run.id).await);
+            run.seen(&task, &job)?;
             if has_swept {
-                run.swept(&task, self.site.services.now())?;
+                run.swept(&job, self.site.services.now())?;
             }
             let Some(stop) = task.status.stop_reason() else { continue };
             self.tell(format!("run {number} is {}: {}", task.status, task.reason.unwrap_or_default()));
-            for heartbeat in self.take_polls(|(_, lease)| lease.is_some() && lease == task.lease_id) {
+            for heartbeat in self.take_polls(|(_, lease)| lease.is_some() && lease == job.lease_id) {
                 self.reply(heartbeat, 200, &json!({"stop": stop}));
             }
         }

@@ -1,8 +1,11 @@
-//! How a job, or one of its cases, stands.
+//! How a task, a job or a case stands.
+
+mod ending;
 
 use cuecast_protocol::FailureKind;
 use cuecast_protocol::runner::StopReason;
 
+pub(crate) use self::ending::Ending;
 use crate::db::text_enum;
 
 text_enum!(Status {

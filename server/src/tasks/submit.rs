@@ -1,37 +1,33 @@
-//! Putting a job on the queue once, however often it is asked for.
+//! Starting a task once, however often it is asked for.
 
 use std::ops::RangeInclusive;
 
-use cuecast_protocol::RunnerId;
-
-use super::{Options, Queue, TaskKind, store};
+use super::{Options, TaskKind, Tasks, store};
 use crate::accounts::Caller;
-use crate::db::wakeups::{Notice, Offer, Topic};
 use crate::db::{Reader, Tx};
 use crate::error::checked_name;
-use crate::ids::{OrgId, ProjectId, TaskId, new_ordered_id};
+use crate::ids::{TaskId, new_ordered_id};
+use crate::queue::{NewJob, Route};
 use crate::{Error, Result};
 
 pub(crate) struct Submission {
     pub kind: TaskKind,
-    pub project: ProjectId,
     pub name: String,
     /// The id of the case, group or plan to run.
     pub subject: Option<String>,
     pub options: Options,
-    pub runner: Option<RunnerId>,
-    /// Names a reserved runner, in place of `runner`.
-    pub reservation: Option<String>,
-    pub on_loopback: bool,
+    pub route: Route,
+    /// How many of its items each of its jobs carries, in order.
+    pub job_sizes: Vec<u32>,
     pub timeout_ms: u32,
     pub idempotency_key: Option<String>,
-    /// A keyed hash of the arguments that say what the job does.
+    /// A keyed hash of the arguments that say what the task does.
     pub fingerprint: String,
 }
 
 pub(crate) struct Submitted {
     pub id: TaskId,
-    /// An earlier call made the job.
+    /// An earlier call made the task.
     pub joined: bool,
 }
 
@@ -46,9 +42,9 @@ pub(crate) fn time_limit(seconds: u32, range: RangeInclusive<u32>) -> Result<u32
     Ok(seconds * 1000)
 }
 
-impl Queue {
-    /// The job that a call repeats, if any.
-    pub(crate) async fn repeated_job(
+impl Tasks {
+    /// The task that a call repeats, if any.
+    pub(crate) async fn repeated(
         &self,
         db: impl Reader<'_>,
         caller: &Caller,
@@ -63,17 +59,9 @@ impl Queue {
             None => store::joinable(db, caller, fingerprint).await?,
         };
         match earlier {
-            Some(job) if job.arguments_hash != fingerprint => Err(Error::key_reused()),
-            earlier => Ok(earlier.map(|job| Submitted { id: job.id, joined: true })),
+            Some(task) if task.arguments_hash != fingerprint => Err(Error::key_reused()),
+            earlier => Ok(earlier.map(|task| Submitted { id: task.id, joined: true })),
         }
-    }
-
-    async fn admit_job(&self, tx: &mut Tx, org: &OrgId) -> Result<()> {
-        self.disk().ensure_room()?;
-        if self.limiter().takes_known_room(org) {
-            return Ok(());
-        }
-        self.limiter().admit_job(org, store::count_queued(&mut **tx, org).await?)
     }
 
     /// Calls that could be repeats of each other take turns.
@@ -82,27 +70,34 @@ impl Queue {
         self.db().begin_for(&format!("{} {call}", caller.requester)).await
     }
 
-    /// Finds the job that this call repeats, or inserts one. Add a new job's own rows, and then commit.
+    /// Finds the task that this call repeats, or inserts one. Add a new task's own rows, and then commit.
     pub(crate) async fn submit(&self, tx: &mut Tx, caller: &Caller, new: &Submission) -> Result<Submitted> {
         let key = new.idempotency_key.as_deref();
-        if let Some(earlier) = self.repeated_job(&mut **tx, caller, key, &new.fingerprint).await? {
+        if let Some(earlier) = self.repeated(&mut **tx, caller, key, &new.fingerprint).await? {
             return Ok(earlier);
         }
-        let (now, pinned) = (self.now(), self.route(tx, caller, new).await?);
-        self.admit_job(tx, &caller.org).await?;
+        let (now, pinned) = (self.now(), self.queue.route(tx, caller, &new.route).await?);
+        self.queue.admit(tx, &caller.org).await?;
         let id: TaskId = new_ordered_id(match new.kind {
             TaskKind::Run => "run",
             TaskKind::Recording => "rec",
         });
         store::insert(tx, caller, &id, new, pinned.as_ref(), now).await?;
-        tx.announce(Notice::Queued(Offer {
-            org_id: caller.org.clone(),
-            project_id: new.project.clone(),
-            pinned_runner_id: pinned,
-            requester: caller.requester.clone(),
-            user_id: caller.user.clone(),
-        }));
-        tx.announce(Topic::Queue(caller.org.clone()));
+        let mut carried = 0;
+        for size in &new.job_sizes {
+            let job = NewJob {
+                task: &id,
+                handler: new.kind.to_string(),
+                items: carried + 1..=carried + size,
+                project: &new.route.project,
+                pinned: pinned.as_ref(),
+                created_at: now,
+                timeout_ms: new.timeout_ms,
+                claim_restarts_limit: new.kind == TaskKind::Recording,
+            };
+            self.queue.enqueue(tx, caller, &job).await?;
+            carried += size;
+        }
         Ok(Submitted { id, joined: false })
     }
 }

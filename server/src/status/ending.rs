@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::status::Status;
+use super::Status;
 use crate::text::{Text, text};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,6 +39,18 @@ impl Ending {
             Self::LeaseExpired | Self::ServerAway | Self::Restored => Status::Lost,
             Self::RunnersGone | Self::RunnersOutdated | Self::Unreadable { .. } => Status::Error,
         }
+    }
+
+    /// Whether no runner was ever given the job.
+    pub fn precedes_every_step(&self) -> bool {
+        matches!(
+            self,
+            Self::CancelledInQueue { .. }
+                | Self::NotTaken { .. }
+                | Self::RunnersGone
+                | Self::RunnersOutdated
+                | Self::Unreadable { .. }
+        )
     }
 
     /// With another name for whoever ended the job.

@@ -1,13 +1,14 @@
-//! The time between a job's end on the server and its runner's word that it has stopped.
+//! The time between a task's end on the server and its runners' word that they have stopped.
 
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Queue, TaskRow, store};
+use super::{TaskRow, Tasks, store};
 use crate::db::wakeups::Topic;
 use crate::ids::TaskId;
+use crate::queue::{self, JobRow};
 use crate::status::Status;
 use crate::{Result, Timestamp};
 
@@ -25,9 +26,10 @@ pub struct Cancellation {
 }
 
 impl TaskRow {
-    /// For a job that has ended, while its runner may not know: a runner that is cut off acts until its lease is over.
-    pub(crate) fn may_act_until(&self, now: Timestamp) -> Option<Timestamp> {
-        let lease_end = self.lease_expires_at.or(self.withdrawn_lease_until);
+    /// For a task that has ended, while a runner may not know: one that is cut off acts until its lease is over.
+    pub(crate) fn may_act_until(&self, jobs: &[JobRow], now: Timestamp) -> Option<Timestamp> {
+        let lease_end =
+            jobs.iter().filter_map(|job| job.lease_expires_at.or(job.withdrawn_lease_until)).max();
         lease_end.filter(|end| self.status.is_final() && *end > now)
     }
 }
@@ -39,16 +41,23 @@ pub(crate) fn may_act_warning(until: Timestamp) -> String {
     )
 }
 
-impl Queue {
-    /// For a caller who has just cancelled the job.
+impl Tasks {
+    pub(crate) async fn may_act_until(&self, task: &TaskRow) -> Result<Option<Timestamp>> {
+        if !task.status.is_final() {
+            return Ok(None);
+        }
+        Ok(task.may_act_until(&queue::store::jobs_of(self.db().reader(), &task.id).await?, self.now()))
+    }
+
+    /// For a caller who has just cancelled the task.
     pub(crate) async fn await_stop(&self, id: &TaskId) -> Result<Cancellation> {
         let mut watch = self.wakeups().watch(Topic::Task(id.clone()), Some(CONFIRMATION_WAIT));
         loop {
-            let job = store::reload(self.db().reader(), id).await?;
-            let may_act_until = job.may_act_until(self.now());
+            let task = store::reload(self.db().reader(), id).await?;
+            let may_act_until = self.may_act_until(&task).await?;
             if may_act_until.is_none() || !watch.next().await {
                 let warning = may_act_until.map(may_act_warning);
-                return Ok(Cancellation { status: job.status, may_act_until, warning });
+                return Ok(Cancellation { status: task.status, may_act_until, warning });
             }
         }
     }

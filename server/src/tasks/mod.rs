@@ -1,0 +1,91 @@
+//! What runs and recordings have in common. A task is asked for once, owns one or more jobs on the queue, and takes its
+//! status from them.
+
+mod settling;
+pub(crate) mod stopping;
+pub(crate) mod store;
+mod submit;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cuecast_protocol::LeaseId;
+use cuecast_protocol::manual::Destination;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::settling::deciding_job;
+pub(crate) use self::stopping::{CONFIRMATION_WAIT, Cancellation, may_act_warning};
+pub(crate) use self::store::TaskRow;
+pub(crate) use self::submit::{Submission, Submitted, time_limit};
+use crate::accounts::{Caller, RunnerCaller, Scope};
+use crate::cases::subject::Asked;
+use crate::context::service;
+use crate::db::wakeups::Topic;
+use crate::db::{Tx, text_enum};
+use crate::ids::{EnvironmentId, TaskId};
+use crate::projects::login::Login;
+use crate::queue::{JobRow, Queue};
+use crate::{Error, Result};
+
+service!(Tasks { queue: Arc<Queue> });
+
+text_enum!(TaskKind { Run = "run", Recording = "recording" });
+
+/// Where a task departs from its project's settings and its cases. It is settled at submission.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Options {
+    pub base_url: Option<String>,
+    pub healing: Option<bool>,
+    pub incognito: bool,
+    /// Its secrets are read when a job is claimed.
+    pub environment: Option<EnvironmentId>,
+    pub variables: BTreeMap<String, String>,
+    pub login: Option<Login>,
+    pub stop_on_failure: bool,
+    pub map: bool,
+    /// A run's, for running it again.
+    pub asked: Option<Asked>,
+    /// The recording is a person's, and the job only prepares its window.
+    pub by_hand: Option<Destination>,
+}
+
+impl TaskRow {
+    /// Whoever asked for it, to credit with what it finds out.
+    pub fn requester(&self) -> Caller {
+        Caller::credited(&self.org_id, &self.requester, &self.requester_name, self.source)
+    }
+}
+
+impl Tasks {
+    pub(crate) async fn task(
+        &self,
+        caller: &Caller,
+        scope: Scope,
+        kind: TaskKind,
+        id: &TaskId,
+    ) -> Result<TaskRow> {
+        let task = store::task(self.db().reader(), id).await?;
+        let task = task.filter(|task| task.org_id == caller.org && task.kind == kind);
+        let task = task.ok_or_else(|| Error::unknown(&kind.to_string()))?;
+        caller.authorise(scope, Some(&task.project_id))?;
+        Ok(task)
+    }
+
+    /// Opens a transaction in which the job under a lease that still holds is locked, and its task too.
+    pub(crate) async fn edit_leased(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+    ) -> Result<(Tx, JobRow, TaskRow)> {
+        let (mut tx, job) = self.queue.edit_leased(caller, lease).await?;
+        let task = store::lock(&mut tx, &job.task_id).await?;
+        Ok((tx, job, task))
+    }
+
+    /// Commits a change to a task, and tells those who wait on it.
+    pub(crate) async fn commit(&self, mut tx: Tx, id: &TaskId) -> Result<()> {
+        tx.announce(Topic::Task(id.clone()));
+        Ok(tx.commit().await?)
+    }
+}
