@@ -1,8 +1,10 @@
 //! What a step does.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Locator, Query, Selectors, Template, is_default};
+use crate::{HttpRequest, Locator, Query, Selectors, Template, is_default};
 
 /// The browser acts on none of its own shortcuts when the debugger sends them, so the runner does on this one.
 pub const CLOSE_TAB: &str = "Control+w";
@@ -88,6 +90,18 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pattern: Option<String>,
     },
+    Request(Box<HttpRequest>),
+    /// Runs a flow's steps.
+    Call {
+        /// The flow's id. Whoever writes the step may give its name instead.
+        flow: String,
+        /// For each input, its value.
+        #[serde(default, skip_serializing_if = "is_default")]
+        with: BTreeMap<String, Template>,
+        /// For each variable of the caller, the output that it gets.
+        #[serde(default, skip_serializing_if = "is_default")]
+        captures: BTreeMap<String, String>,
+    },
     /// An imported step that has no equivalent, such as a script or a loop. Its case does not run while it is enabled.
     Unsupported {
         /// What the other tool calls it.
@@ -115,6 +129,29 @@ pub enum Check {
     Url(Template),
     /// The whole title of the page.
     Title(Template),
+    /// The newest file that the case has downloaded.
+    Download {
+        /// Text that the file holds.
+        #[serde(default, skip_serializing_if = "is_default")]
+        text: Template,
+        /// A pattern for its name.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        name: Option<Template>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        min_bytes: Option<u32>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        max_bytes: Option<u32>,
+    },
+    /// The page has sent such a request since the last input began.
+    Sent {
+        /// A part of its URL.
+        url: Template,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        method: Option<String>,
+        /// The status to expect. By default any success.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        status: Option<u32>,
+    },
 }
 
 /// The text in any kind of target is template source: it may hold `{{name}}` references.
@@ -143,7 +180,12 @@ pub struct UploadFile {
 macro_rules! targets_of {
     ($action:expr) => {
         match $action {
-            Action::Navigate { .. } | Action::Unsupported { .. } => vec![],
+            Action::Navigate { .. }
+            | Action::Request(_)
+            | Action::Call { .. }
+            | Action::Unsupported { .. } => {
+                vec![]
+            }
             Action::Drag { target, to, .. } => vec![target, to],
             Action::Click { target }
             | Action::DoubleClick { target }
@@ -170,6 +212,16 @@ impl Action {
 
     pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         targets_of!(self)
+    }
+
+    /// The variables that it defines for later steps.
+    pub fn captured(&self) -> Vec<&str> {
+        match self {
+            Self::Capture { variable, .. } => vec![variable],
+            Self::Request(request) => request.captures.keys().map(String::as_str).collect(),
+            Self::Call { captures, .. } => captures.keys().map(String::as_str).collect(),
+            _ => Vec::new(),
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod query;
 mod recording;
 pub mod redact;
 mod repair;
+mod request;
 mod result;
 pub mod runner;
 mod scrub;
@@ -41,6 +42,7 @@ pub use page_url::{PageUrl, without_query};
 pub use query::{Query, Selector};
 pub use recording::{AgentAction, Command, CommandOutcome, CommandReply, Snapshot};
 pub use repair::RejectedRepair;
+pub use request::{ExpectedValue, HttpRequest};
 pub use result::{
     Candidate, FailedRequest, Failure, FailureKind, Host, LearntStep, Repair, Slot, StepResult, StepStatus,
     Verdict,
@@ -48,9 +50,10 @@ pub use result::{
 pub use scrub::Scrubber;
 pub use secret::{MASK, PlainSecret, Secret};
 pub use step::{
-    ActionParts, Category, DialogAnswer, DialogKind, Effects, InvalidStep, KindSpec, MAX_STEP_TIMEOUT_MS,
-    MAX_STEPS, MAX_UPLOAD_BYTES, Rect, RequestEffect, Rules, Screenshot, Step, StepArgument, StepContext,
-    StepKind, TargetUse, TextKind, Texts, ValueKind, WrittenBy, validate_stored_url,
+    ActionParts, ArgumentMut, Category, DialogAnswer, DialogKind, Effects, InvalidStep, KindSpec,
+    MAX_STEP_TIMEOUT_MS, MAX_STEPS, MAX_UPLOAD_BYTES, Pairs, Rect, RequestEffect, Rules, Screenshot, Section,
+    Step, StepArgument, StepContext, StepKind, TargetUse, TextKind, Texts, ValueKind, WrittenBy,
+    validate_stored_url,
 };
 pub use template::Template;
 pub use text::{Argument, Language, Text, is_message_key};

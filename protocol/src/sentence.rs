@@ -77,6 +77,10 @@ impl From<&Action> for Text {
                 let variable = Reference::Variable(variable).to_string();
                 text!("sentence-capture", target = or_page(target), variable = variable)
             }
+            Action::Request(request) => {
+                text!("sentence-request", method = &request.method, url = &request.url)
+            }
+            Action::Call { flow, .. } => text!("sentence-call", flow = flow),
             Action::Unsupported { command, .. } => text!("sentence-unsupported", command = command),
         }
     }
@@ -99,6 +103,8 @@ impl Check {
             Self::Enabled(false) => text!("expect-disabled", target = target),
             Self::Count(count) => text!("expect-count", target = target, count = *count),
             Self::Url(url) => text!("expect-url", target = target, url = url),
+            Self::Download { text, .. } => text!("expect-download", text = text),
+            Self::Sent { url, .. } => text!("expect-sent", url = url),
             Self::Title(title) => text!("expect-title", target = target, title = title),
         }
     }

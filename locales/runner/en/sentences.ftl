@@ -16,6 +16,8 @@ sentence-drag = Drag { $target } onto { $to }
 sentence-upload = Upload { $files } through { $target }
 sentence-assert = Expect { $expectation }
 sentence-capture = Capture the text of { $target } as { $variable }
+sentence-request = Send { $method } { $url }
+sentence-call = Run the flow "{ $flow }"
 sentence-unsupported = The imported `{ $command }`, which has no equivalent
 
 ## Each completes "Expect ..." and "Waited 10 s for ...".
@@ -37,6 +39,8 @@ expect-count = { $target } to appear { $count ->
 }
 expect-url = { $target } to be at { $url }
 expect-title = { $target } to have the title "{ $title }"
+expect-download = the downloaded file to hold "{ $text }"
+expect-sent = the page to have sent a request to { $url }
 
 ## Elements. English goes from the element outwards, and Chinese from the outside in.
 

@@ -14,6 +14,8 @@ sentence-drag = 将{ $target }拖到{ $to }上
 sentence-upload = 通过{ $target }上传 { $files }
 sentence-assert = 断言{ $expectation }
 sentence-capture = 将{ $target }的文本存为 { $variable }
+sentence-request = 发送请求 { $method } { $url }
+sentence-call = 运行流程“{ $flow }”
 sentence-unsupported = 导入的 `{ $command }`，没有对应的步骤
 
 expect-text-contains = { $target }包含“{ $text }”
@@ -30,6 +32,8 @@ expect-disabled = { $target }不可用
 expect-count = { $target }出现 { $count } 次
 expect-url = { $target }的地址为 { $url }
 expect-title = { $target }的标题为“{ $title }”
+expect-download = 下载的文件包含“{ $text }”
+expect-sent = 页面已向 { $url } 发送请求
 
 the-page = 页面
 element-plain = { $noun }

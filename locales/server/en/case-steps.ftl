@@ -50,6 +50,10 @@ step-kind-right_click = Right-click
 step-kind-scroll = Scroll
 step-kind-drag = Drag
 step-kind-capture = Capture text as a variable
+step-kind-request = Send a request
+step-kind-call = Run a flow
+step-kind-download = A file was downloaded
+step-kind-sent = The page sent a request
 
 step-element = Element
 step-destination = Drop it on
@@ -74,20 +78,44 @@ step-value-option = Option
 step-value-key = Key
 step-value-top = Pixels from the top
 step-value-variable = Variable
+step-value-file-text = Text in the file
+step-value-flow = Flow
 step-hint-template = It may hold {"{{variable}}"}, {"{{$unique}}"} and {"{{secret:NAME}}"}.
 step-hint-address = A path such as /orders, or a whole URL.
 step-hint-key = Such as Enter, Escape or Control+A.
 step-hint-variable = Later steps use it as {"{{name}}"}.
-step-pattern = Pattern (optional)
-step-pattern-hint = A regular expression. Its first group is captured.
+step-argument-pattern = Pattern (optional)
+step-argument-pattern-hint = A regular expression. Its first group is captured.
+step-argument-method = Method
+step-argument-method-hint = Such as GET or POST.
+step-argument-headers = Headers
+step-argument-headers-hint = One on each line, as Accept = application/json.
+step-argument-body = Body
+step-argument-body-hint = JSON, or any other text.
+step-argument-signed = Sign it as the page does
+step-argument-signed-hint = It gets the bearer and CSRF headers of the page's own requests. Their values are never stored.
+step-argument-status = Expected status
+step-argument-status-hint = If empty, any success.
+step-argument-expect = Expected values
+step-argument-expect-hint = One on each line, as $.data.state = paid.
+step-argument-with = Inputs
+step-argument-with-hint = One on each line, as name = value.
+step-argument-captures = Capture
+step-argument-captures-hint = One variable on each line: id = $.data.id from a reply, or id = an output of a flow.
+step-argument-name = File name
+step-argument-name-hint = A pattern, such as orders-*.csv.
+step-argument-min_bytes = Smallest size
+step-argument-min_bytes-hint = In bytes.
+step-argument-max_bytes = Largest size
+step-argument-max_bytes-hint = In bytes.
 
 step-more = Timeout, healing and more
 step-timeout = Timeout in seconds
 step-timeout-hint = Leave it empty for the project's, { $usual }.
 step-no-healing = Never heal this step
 step-no-healing-hint = If its element has changed, the step fails and no repair is tried.
-step-by-keys = Key by key
-step-keys-help = For a field that listens to each key.
+step-argument-keys = Key by key
+step-argument-keys-hint = For a field that listens to each key.
 step-dialog = If it opens a browser dialog
 step-answer-none = Expect none
 step-answer-accept = Accept

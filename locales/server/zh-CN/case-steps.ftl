@@ -50,6 +50,10 @@ step-kind-right_click = 右键点击
 step-kind-scroll = 滚动
 step-kind-drag = 拖动
 step-kind-capture = 提取文本为变量
+step-kind-request = 发送请求
+step-kind-call = 运行流程
+step-kind-download = 已下载文件
+step-kind-sent = 页面已发送请求
 
 step-element = 元素
 step-destination = 拖放到
@@ -74,20 +78,44 @@ step-value-option = 选项
 step-value-key = 按键
 step-value-top = 距顶部的像素
 step-value-variable = 变量名
+step-value-file-text = 文件中的文本
+step-value-flow = 流程
 step-hint-template = 可以使用 {"{{变量}}"}、{"{{$unique}}"} 和 {"{{secret:名称}}"}。
 step-hint-address = 路径（如 /orders）或完整网址。
 step-hint-key = 例如 Enter、Escape 或 Control+A。
 step-hint-variable = 后续步骤可通过 {"{{变量名}}"} 使用。
-step-pattern = 正则表达式（可选）
-step-pattern-hint = 提取第一个捕获组匹配到的内容。
+step-argument-pattern = 正则表达式（可选）
+step-argument-pattern-hint = 提取第一个捕获组匹配到的内容。
+step-argument-method = 请求方法
+step-argument-method-hint = 例如 GET 或 POST。
+step-argument-headers = 请求头
+step-argument-headers-hint = 每行一个，例如 Accept = application/json。
+step-argument-body = 请求体
+step-argument-body-hint = JSON 或其他文本。
+step-argument-signed = 与页面使用相同的凭据
+step-argument-signed-hint = 附带页面自身请求的 Bearer 和 CSRF 请求头，其值不会被保存。
+step-argument-status = 预期状态码
+step-argument-status-hint = 留空表示任意成功状态。
+step-argument-expect = 预期值
+step-argument-expect-hint = 每行一个，例如 $.data.state = paid。
+step-argument-with = 输入
+step-argument-with-hint = 每行一个，格式为“名称 = 值”。
+step-argument-captures = 提取
+step-argument-captures-hint = 每行一个变量：从响应中提取如 id = $.data.id，或 id = 流程的输出名。
+step-argument-name = 文件名
+step-argument-name-hint = 匹配模式，例如 orders-*.csv。
+step-argument-min_bytes = 最小大小
+step-argument-min_bytes-hint = 单位为字节。
+step-argument-max_bytes = 最大大小
+step-argument-max_bytes-hint = 单位为字节。
 
 step-more = 超时、自动修复及更多
 step-timeout = 超时（秒）
 step-timeout-hint = 留空则使用项目的设置（{ $usual }）。
 step-no-healing = 此步骤不自动修复
 step-no-healing-hint = 元素变化时直接失败，不尝试修复。
-step-by-keys = 逐键输入
-step-keys-help = 适用于监听每次按键的输入框。
+step-argument-keys = 逐键输入
+step-argument-keys-hint = 适用于监听每次按键的输入框。
 step-dialog = 出现浏览器弹窗时
 step-answer-none = 不应出现
 step-answer-accept = 确认

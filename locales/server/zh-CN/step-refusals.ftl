@@ -7,3 +7,10 @@ must-be-small-evidence = 目标和效果合计不能超过 { $most } KB
 must-be-some-files = 须有 1 到 { $most } 个文件
 must-be-base64 = 须为带填充的标准 base64
 must-be-small-files = 使该步骤的文件合计超过了 { $most } MB
+must-be-method = 须为以下之一：{ $methods }
+must-be-status = 须为 200 到 599 之间的 HTTP 状态码
+must-be-above-minimum = 不能小于最小大小
+must-be-few-pairs = 最多 { $most } 项
+must-be-pairs = 每行须为“名称 = 值”，且名称不能重复。第 { $line } 行不符合
+must-have-target = 仅适用于有目标元素的步骤
+must-be-check = 仅适用于断言

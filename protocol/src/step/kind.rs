@@ -21,6 +21,9 @@ pub enum Category {
     Input,
     Assertion,
     Capture,
+    /// The runner sends it, and not the page.
+    Request,
+    Call,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +57,10 @@ pub enum ValueKind {
     Included,
     /// Text that must not be there.
     Excluded,
+    /// Text that a file must hold. Empty for any file.
+    FileText,
+    /// A flow's name or id.
+    Flow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +70,17 @@ pub enum StepArgument {
     Keys,
     Pattern,
     Files,
+    Method,
+    Headers,
+    Body,
+    Signed,
+    Status,
+    Expect,
+    With,
+    Captures,
+    Name,
+    MinBytes,
+    MaxBytes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,6 +149,8 @@ kinds! {
     Drag         = Action::Drag { .. }              => "drag",          Input,     Required,  None,              [To],      Anyone;
     Capture      = Action::Capture { .. }           => "capture",       Capture,   Optional,  Some(Variable),    [Pattern], Anyone;
     Upload       = Action::Upload { .. }            => "upload",        Input,     Required,  None,              [Files],   Anyone;
+    Request      = Action::Request(_)               => "request",       Request,   Never,     Some(Url),         [Method, Headers, Body, Signed, Status, Expect, Captures], Anyone;
+    Call         = Action::Call { .. }              => "call",          Call,      Never,     Some(Flow),        [With, Captures], Anyone;
     Unsupported  = Action::Unsupported { .. }       => "unsupported",   Input,     Never,     None,              [],        Importer;
     TextContains = asserts!(Check::TextContains(_)) => "text_contains", Assertion, Optional,  Some(Included),    [],        Anyone;
     TextEquals   = asserts!(Check::TextEquals(_))   => "text_equals",   Assertion, Optional,  Some(Expected),    [],        Anyone;
@@ -145,6 +165,8 @@ kinds! {
     Disabled     = asserts!(Check::Enabled(false))  => "disabled",      Assertion, Required,  None,              [],        Console;
     Count        = asserts!(Check::Count(_))        => "count",         Assertion, AsWritten, Some(Count),       [],        Anyone;
     Url          = asserts!(Check::Url(_))          => "url",           Assertion, Never,     Some(ExpectedUrl), [],        Anyone;
+    Download     = asserts!(Check::Download { .. }) => "download",      Assertion, Never,     Some(FileText),    [Name, MinBytes, MaxBytes], Anyone;
+    Sent         = asserts!(Check::Sent { .. })     => "sent",          Assertion, Never,     Some(ExpectedUrl), [Method, Status], Anyone;
     Title        = asserts!(Check::Title(_))        => "title",         Assertion, Never,     Some(Expected),    [],        Console;
 }
 
@@ -181,6 +203,17 @@ impl StepArgument {
             Self::Keys => "keys",
             Self::Pattern => "pattern",
             Self::Files => "files",
+            Self::Method => "method",
+            Self::Headers => "headers",
+            Self::Body => "body",
+            Self::Signed => "signed",
+            Self::Status => "status",
+            Self::Expect => "expect",
+            Self::With => "with",
+            Self::Captures => "captures",
+            Self::Name => "name",
+            Self::MinBytes => "min_bytes",
+            Self::MaxBytes => "max_bytes",
         }
     }
 }

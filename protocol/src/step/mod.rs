@@ -10,7 +10,7 @@ mod validate;
 
 pub use effects::{DialogKind, Effects, RequestEffect};
 pub use kind::{Category, KindSpec, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy};
-pub use parts::ActionParts;
+pub use parts::{ActionParts, ArgumentMut, Pairs};
 use serde::{Deserialize, Serialize};
 pub use texts::{TextKind, Texts};
 pub use validate::{
@@ -61,6 +61,25 @@ pub struct Step {
     /// Replay reports it as skipped. It keeps its number, and captures nothing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub disabled: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub section: Section,
+    /// It is skipped if its target is not there once the page is at rest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
+    /// A check that fails the case and lets it go on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub soft: bool,
+}
+
+/// In the order in which they run. All three share the case's variables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+#[serde(rename_all = "lowercase")]
+pub enum Section {
+    Setup,
+    #[default]
+    Main,
+    Cleanup,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,6 +137,9 @@ impl From<Action> for Step {
             healing: None,
             ignore_outcome: false,
             disabled: false,
+            section: Section::Main,
+            optional: false,
+            soft: false,
         }
     }
 }
@@ -149,22 +171,15 @@ impl Step {
             healing,
             ignore_outcome,
             disabled,
+            section,
+            optional,
+            soft,
             id: _,
             effects: _,
             cut_off: _,
         } = self;
-        (
-            action,
-            dialog,
-            dialog_says,
-            must_move,
-            context,
-            screenshot,
-            timeout_ms,
-            healing,
-            ignore_outcome,
-            disabled,
-        )
+        let options = (timeout_ms, healing, ignore_outcome, disabled, section, optional, soft);
+        (action, dialog, dialog_says, must_move, context, screenshot, options)
     }
 
     /// The first reference in `steps` that nothing defines, with its step's index. `is_given` says whether a
@@ -186,9 +201,7 @@ impl Step {
             {
                 return Some((index, unknown.to_string()));
             }
-            if let Action::Capture { variable, .. } = &step.action {
-                captured.push(variable.as_str());
-            }
+            captured.extend(step.action.captured());
         }
         None
     }

@@ -15,9 +15,10 @@ pub(crate) fn css(text: &str) -> Target {
 pub(crate) fn sample(kind: StepKind, text: &str) -> Step {
     let spec = kind.spec();
     let value = match spec.value {
-        Some(ValueKind::Key | ValueKind::Variable) => "a",
+        Some(ValueKind::Key | ValueKind::Variable | ValueKind::Flow) => "a",
         _ => text,
     };
+    let pair = |value: &str| Pairs::from([("a".into(), value.into())]);
     let parts = ActionParts {
         target: (spec.target != TargetUse::Never).then(|| css(text)),
         text: value.into(),
@@ -26,6 +27,17 @@ pub(crate) fn sample(kind: StepKind, text: &str) -> Step {
         keys: true,
         pattern: Some(text.into()),
         files: vec![UploadFile { name: "a".into(), base64: "YQ==".into() }],
+        method: Some("POST".into()),
+        headers: pair(text),
+        body: Some(text.into()),
+        signed: true,
+        status: Some(201),
+        expect: Pairs::from([(format!("$.{text}"), text.into())]),
+        with: pair(text),
+        captures: pair(&if kind == StepKind::Call { "a".into() } else { format!("$.{text}") }),
+        name: Some(text.into()),
+        min_bytes: Some(1),
+        max_bytes: Some(2),
         held: Some(Template::new(text)),
         at: Some([1, 2]),
         command: "run".into(),

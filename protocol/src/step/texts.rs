@@ -4,7 +4,7 @@
 
 use super::{DialogAnswer, Step, StepContext};
 use crate::template::Reference;
-use crate::{Action, Check, Target, Template};
+use crate::{Action, Check, ExpectedValue, HttpRequest, Target, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextKind {
@@ -69,6 +69,9 @@ impl Step {
             healing: _,
             ignore_outcome: _,
             disabled: _,
+            section: _,
+            optional: _,
+            soft: _,
         } = self;
         let answer = dialog.as_mut().and_then(|DialogAnswer { accept: _, text }| text.as_mut());
         let mut texts = action.texts_mut();
@@ -122,6 +125,10 @@ impl Action {
                 (TextKind::Pattern.of(pattern), Vec::from_iter(target))
             }
             Self::Assert { target, check } => (check.texts_mut(), Vec::from_iter(target)),
+            Self::Request(request) => (request.texts_mut(), Vec::new()),
+            Self::Call { flow: _, with, captures: _ } => {
+                (TextKind::Typed.of_templates(with.values_mut()), Vec::new())
+            }
             Self::Unsupported { command: _, details } => {
                 (TextKind::Template.of_templates([details]), Vec::new())
             }
@@ -136,6 +143,17 @@ impl Action {
     }
 }
 
+impl HttpRequest {
+    fn texts_mut(&mut self) -> Texts<'_> {
+        let Self { method: _, url, headers, body, signed: _, status: _, expect, captures } = self;
+        let expected = expect.iter_mut().flat_map(|ExpectedValue { path, value }| [path, value]);
+        let mut texts = TextKind::Url.of_templates([url]);
+        texts.extend(TextKind::Typed.of_templates(headers.values_mut().chain(body)));
+        texts.extend(TextKind::Template.of_templates(expected.chain(captures.values_mut())));
+        texts
+    }
+}
+
 impl Check {
     fn texts_mut(&mut self) -> Texts<'_> {
         match self {
@@ -145,7 +163,10 @@ impl Check {
             | Self::TextMatches(value)
             | Self::Value(value)
             | Self::Title(value) => TextKind::Template.of_templates([value]),
-            Self::Url(url) => TextKind::Url.of_templates([url]),
+            Self::Url(url) | Self::Sent { url, method: _, status: _ } => TextKind::Url.of_templates([url]),
+            Self::Download { text, name, min_bytes: _, max_bytes: _ } => {
+                TextKind::Template.of_templates([text].into_iter().chain(name))
+            }
             Self::Visible | Self::Hidden | Self::Checked(_) | Self::Enabled(_) | Self::Count(_) => Vec::new(),
         }
     }

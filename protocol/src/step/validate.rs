@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{ActionParts, Step, StepArgument, TargetUse, ValueKind};
+use super::{ActionParts, Pairs, Step, StepArgument, TargetUse, ValueKind};
 use crate::template::is_name;
 use crate::{Action, Query, Selector, Target, Template, Text, UploadFile, text};
 
@@ -15,6 +15,8 @@ const MAX_LINE_BYTES: usize = 8192;
 const MAX_KEY_BYTES: usize = 100;
 const MAX_SELECTOR_BYTES: usize = 4096;
 const MAX_QUERY_LEVELS: usize = 8;
+const MAX_PAIRS: usize = 100;
+const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 const MAX_FILES: usize = 20;
 const MAX_FILE_NAME_BYTES: usize = 255;
 const MAX_EVIDENCE_BYTES: usize = 256 << 10;
@@ -70,6 +72,10 @@ impl Step {
         let is_in_range = self.timeout_ms.is_none_or(|millis| (1..=MAX_STEP_TIMEOUT_MS).contains(&millis));
         require(is_in_range, || text!("must-be-timeout", most = MAX_STEP_TIMEOUT_MS))
             .map_err(at("timeout_ms"))?;
+        let can_be_absent = !self.action.targets().is_empty();
+        require(!self.optional || can_be_absent, || text!("must-have-target")).map_err(at("optional"))?;
+        require(!self.soft || self.action.kind().is_assertion(), || text!("must-be-check"))
+            .map_err(at("soft"))?;
         for (field, target) in ["target", "to"].into_iter().zip(self.action.targets()) {
             let Target::Query(query) = target else { continue };
             self.validate_refs(query, rules).map_err(at(field))?;
@@ -124,12 +130,41 @@ impl Action {
             _ => {}
         }
         spec.value.map_or(Ok(()), |kind| kind.validate(&parts.text)).map_err(at("value"))?;
-        spec.arguments.iter().try_for_each(|argument| match argument {
-            StepArgument::To | StepArgument::Keys => Ok(()),
-            StepArgument::Pattern => parts.pattern.as_deref().map_or(Ok(()), compiles).map_err(at("pattern")),
-            StepArgument::Files => validate_files(&parts.files),
-        })
+        spec.arguments.iter().try_for_each(|&argument| parts.validate(argument))
     }
+}
+
+impl ActionParts {
+    fn validate(&self, argument: StepArgument) -> Checked {
+        let checked = match argument {
+            StepArgument::To | StepArgument::Keys | StepArgument::Signed | StepArgument::MinBytes => Ok(()),
+            StepArgument::Pattern => self.pattern.as_deref().map_or(Ok(()), compiles),
+            StepArgument::Files => return validate_files(&self.files),
+            StepArgument::Method => {
+                let is_known = self.method.as_deref().is_none_or(|method| METHODS.contains(&method));
+                require(is_known, || text!("must-be-method", methods = METHODS.join(", ")))
+            }
+            StepArgument::Body => at_most(self.body.as_deref().unwrap_or_default(), MAX_TEXT_BYTES),
+            StepArgument::Status => {
+                require(self.status.is_none_or(|code| (200..600).contains(&code)), || text!("must-be-status"))
+            }
+            StepArgument::Headers => validate_pairs(&self.headers, ValueKind::Included),
+            StepArgument::Expect => validate_pairs(&self.expect, ValueKind::Included),
+            StepArgument::With => validate_pairs(&self.with, ValueKind::Variable),
+            StepArgument::Captures => validate_pairs(&self.captures, ValueKind::Variable),
+            StepArgument::Name => self.name.as_deref().map_or(Ok(()), |name| filled(name, MAX_LINE_BYTES)),
+            StepArgument::MaxBytes => {
+                let is_possible = self.max_bytes.is_none_or(|most| self.min_bytes <= Some(most));
+                require(is_possible, || text!("must-be-above-minimum"))
+            }
+        };
+        checked.map_err(at(argument.name()))
+    }
+}
+
+fn validate_pairs(pairs: &Pairs, names: ValueKind) -> Checked<Text> {
+    require(pairs.len() <= MAX_PAIRS, || text!("must-be-few-pairs", most = MAX_PAIRS))?;
+    pairs.iter().try_for_each(|(name, value)| names.validate(name).and(at_most(value, MAX_LINE_BYTES)))
 }
 
 impl ValueKind {
@@ -138,7 +173,8 @@ impl ValueKind {
             Self::ScrollTop | Self::Count => Ok(()),
             Self::Text | Self::OptionLabel | Self::Expected => at_most(value, MAX_TEXT_BYTES),
             // Every text contains the empty one, so such a check would say nothing.
-            Self::Included | Self::Excluded | Self::ExpectedUrl => filled(value, MAX_LINE_BYTES),
+            Self::Included | Self::Excluded | Self::ExpectedUrl | Self::Flow => filled(value, MAX_LINE_BYTES),
+            Self::FileText => at_most(value, MAX_LINE_BYTES),
             Self::Url => filled(value, MAX_LINE_BYTES).and_then(|()| is_web_url(value)),
             // The runner knows which key names exist. A single space is one.
             Self::Key => {

@@ -30,6 +30,17 @@ pub(super) fn argument(argument: StepArgument) -> String {
         StepArgument::Keys => "type key by key",
         StepArgument::Pattern => "a regular expression whose first group is kept",
         StepArgument::Files => "at most 10 MB in all",
+        StepArgument::Method => "GET, POST, etc",
+        StepArgument::Headers => "{name: value}",
+        StepArgument::Body => "text",
+        StepArgument::Signed => "add the page's auth headers",
+        StepArgument::Status => "default any success",
+        StepArgument::Expect => "{JSONPath: value}",
+        StepArgument::With => "{input: value}",
+        StepArgument::Captures => "{variable: JSONPath or output}",
+        StepArgument::Name => "file name, with *",
+        StepArgument::MinBytes => "least",
+        StepArgument::MaxBytes => "most",
     };
     format!("{}: {purpose}.", names_where(|spec| spec.arguments.contains(&argument)))
 }
@@ -41,7 +52,12 @@ fn names_where(holds: impl Fn(KindSpec) -> bool) -> String {
 fn meaning(value: ValueKind) -> &'static str {
     match value {
         ValueKind::Url | ValueKind::ExpectedUrl => "URL or path",
-        ValueKind::Text | ValueKind::Expected | ValueKind::Included | ValueKind::Excluded => "text",
+        ValueKind::Text
+        | ValueKind::Expected
+        | ValueKind::Included
+        | ValueKind::Excluded
+        | ValueKind::FileText => "text",
+        ValueKind::Flow => "a flow's name",
         ValueKind::OptionLabel => "option label",
         ValueKind::Key => "Enter, Control+A, etc",
         ValueKind::ScrollTop => "top in px",

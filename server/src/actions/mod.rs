@@ -6,8 +6,8 @@ mod target;
 mod tests;
 
 use cuecast_protocol::{
-    Action, ActionParts, AgentAction, DialogAnswer, InvalidStep, Rules, Step, StepArgument, StepKind,
-    TargetUse, Template, TextKind, UploadFile, ValueKind, WrittenBy,
+    Action, ActionParts, AgentAction, DialogAnswer, InvalidStep, Pairs, Rules, Section, Step, StepArgument,
+    StepKind, TargetUse, Template, TextKind, UploadFile, ValueKind, WrittenBy,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -47,6 +47,14 @@ pub(crate) struct WrittenAction {
     /// true: replay only warns if the step turns out worse than now.
     #[serde(default)]
     ignore_outcome: bool,
+    #[serde(default)]
+    section: Section,
+    /// Skipped if its target is absent.
+    #[serde(default)]
+    optional: bool,
+    /// A check that fails the case but goes on.
+    #[serde(default)]
+    soft: bool,
     #[schemars(with = "Option<Object>", description = help::argument(StepArgument::To))]
     to: Option<WrittenTarget>,
     #[serde(default)]
@@ -57,6 +65,33 @@ pub(crate) struct WrittenAction {
     #[serde(default)]
     #[schemars(description = help::argument(StepArgument::Files))]
     files: Vec<UploadFile>,
+    #[schemars(description = help::argument(StepArgument::Method))]
+    method: Option<String>,
+    #[serde(default)]
+    #[schemars(with = "Option<Object>", description = help::argument(StepArgument::Headers))]
+    headers: Pairs,
+    #[schemars(description = help::argument(StepArgument::Body))]
+    body: Option<String>,
+    #[serde(default)]
+    #[schemars(description = help::argument(StepArgument::Signed))]
+    signed: bool,
+    #[schemars(description = help::argument(StepArgument::Status))]
+    status: Option<u32>,
+    #[serde(default)]
+    #[schemars(with = "Option<Object>", description = help::argument(StepArgument::Expect))]
+    expect: Pairs,
+    #[serde(default)]
+    #[schemars(with = "Option<Object>", description = help::argument(StepArgument::With))]
+    with: Pairs,
+    #[serde(default)]
+    #[schemars(with = "Option<Object>", description = help::argument(StepArgument::Captures))]
+    captures: Pairs,
+    #[schemars(description = help::argument(StepArgument::Name))]
+    name: Option<String>,
+    #[schemars(description = help::argument(StepArgument::MinBytes))]
+    min_bytes: Option<u32>,
+    #[schemars(description = help::argument(StepArgument::MaxBytes))]
+    max_bytes: Option<u32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -117,6 +152,9 @@ fn read(path: &str, written: &Value, rules: Rules) -> Result<AgentAction> {
         timeout_ms: written.timeout_ms,
         healing: written.healing,
         ignore_outcome: written.ignore_outcome,
+        section: written.section,
+        optional: written.optional,
+        soft: written.soft,
         id: None,
         must_move: false,
         cut_off: false,
@@ -149,7 +187,8 @@ impl WrittenAction {
             }
         };
         if let Some(value_kind) = spec.value {
-            let value = self.value.take().ok_or_else(|| missing("value"))?;
+            let value = self.value.take().or((value_kind == ValueKind::FileText).then(String::new));
+            let value = value.ok_or_else(|| missing("value"))?;
             match value_kind.is_number() {
                 true => parts.number = json::read_leniently(&at("value"), &value, &[])?,
                 false => parts.text = value,
@@ -163,6 +202,17 @@ impl WrittenAction {
                 StepArgument::Keys => parts.keys = std::mem::take(&mut self.keys),
                 StepArgument::Pattern => parts.pattern = self.pattern.take(),
                 StepArgument::Files => parts.files = std::mem::take(&mut self.files),
+                StepArgument::Method => parts.method = self.method.take(),
+                StepArgument::Headers => parts.headers = std::mem::take(&mut self.headers),
+                StepArgument::Body => parts.body = self.body.take(),
+                StepArgument::Signed => parts.signed = std::mem::take(&mut self.signed),
+                StepArgument::Status => parts.status = self.status.take(),
+                StepArgument::Expect => parts.expect = std::mem::take(&mut self.expect),
+                StepArgument::With => parts.with = std::mem::take(&mut self.with),
+                StepArgument::Captures => parts.captures = std::mem::take(&mut self.captures),
+                StepArgument::Name => parts.name = self.name.take(),
+                StepArgument::MinBytes => parts.min_bytes = self.min_bytes.take(),
+                StepArgument::MaxBytes => parts.max_bytes = self.max_bytes.take(),
             }
         }
         parts.into_action(kind).map_err(|invalid| refusal(path, invalid))
@@ -188,6 +238,17 @@ impl WrittenAction {
             ("target", self.target.is_some()),
             ("value", self.value.as_ref().is_some_and(|value| !value.is_empty())),
             ("check", self.check.is_some()),
+            ("method", self.method.is_some()),
+            ("headers", !self.headers.is_empty()),
+            ("body", self.body.is_some()),
+            ("signed", self.signed),
+            ("status", self.status.is_some()),
+            ("expect", !self.expect.is_empty()),
+            ("with", !self.with.is_empty()),
+            ("captures", !self.captures.is_empty()),
+            ("name", self.name.is_some()),
+            ("min_bytes", self.min_bytes.is_some()),
+            ("max_bytes", self.max_bytes.is_some()),
             ("sensitive", self.sensitive),
             ("to", self.to.is_some()),
             ("keys", self.keys),

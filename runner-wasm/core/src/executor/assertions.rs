@@ -26,6 +26,7 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn assert(&self, target: Option<&Target>, check: &Check) -> Result<(), Failure> {
         let lookup = target.map(|target| self.lookup(target, 0)).transpose()?;
         let expected = match check {
+            Check::Download { .. } | Check::Sent { .. } => String::new(),
             Check::TextMatches(pattern) => self.expand_pattern(pattern)?,
             Check::TextContains(text)
             | Check::TextEquals(text)
@@ -64,6 +65,9 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<Option<Found>, AttemptError> {
         let needs_target = || lookup.ok_or_else(|| AttemptError::invalid(text!("failed-no-target")));
         match check {
+            Check::Download { .. } | Check::Sent { .. } => {
+                Err(AttemptError::invalid(text!("failed-unsupported")))
+            }
             Check::Url(_) => self.check_url(expected).await.map(|()| None),
             Check::Title(_) => self.check_title(expected).await.map(|()| None),
             Check::Visible if self.shows_several(needs_target()?).await? => Ok(None),

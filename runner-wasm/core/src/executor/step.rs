@@ -60,7 +60,7 @@ impl<H: Host> StepRun<'_, H> {
             Action::Capture { target, variable, pattern } => {
                 self.capture(target.as_ref(), variable, pattern.as_deref()).await
             }
-            Action::Unsupported { .. } => {
+            Action::Request(_) | Action::Call { .. } | Action::Unsupported { .. } => {
                 Err(AttemptError::invalid(text!("failed-unsupported")).into_failure())
             }
         }

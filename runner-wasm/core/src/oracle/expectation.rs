@@ -199,7 +199,7 @@ fn only_edits(action: &Action) -> bool {
         | Drag { .. }
         | Upload { .. }
         | Navigate { .. } => false,
-        Assert { .. } | Capture { .. } | Unsupported { .. } => false,
+        Assert { .. } | Capture { .. } | Request(_) | Call { .. } | Unsupported { .. } => false,
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{Category, Step, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy};
+use cuecast_protocol::{
+    ActionParts, ArgumentMut, Category, Step, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy,
+};
 use maud::{Markup, html};
 
 use super::step_values::{self, offered_kinds};
@@ -102,6 +104,8 @@ fn label_of(value: ValueKind) -> &'static str {
         ValueKind::Count => "count",
         ValueKind::Variable => "variable",
         ValueKind::Pattern => "pattern",
+        ValueKind::FileText => "file-text",
+        ValueKind::Flow => "flow",
     }
 }
 
@@ -122,7 +126,8 @@ fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[StepKind], buttons: Mark
                 div.form data-part="target" { (target(page, form, &NAMES[0], t!(form, "step-element"))) }
             }
             @for label in &labels { fieldset.field data-part={ "value-" (label) } { (value(form, label)) } }
-            @for each in &arguments { (argument(page, form, *each)) }
+            // Typing key by key is among the rarer options.
+            @for each in arguments.iter().filter(|each| **each != StepArgument::Keys) { (argument(page, form, *each)) }
             (more(page, form, arguments.contains(&StepArgument::Keys), specs().any(|spec| spec.category == Category::Input)))
         }
         datalist #roles { @for role in ROLES { option value=(role) {} } }
@@ -131,22 +136,25 @@ fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[StepKind], buttons: Mark
 }
 
 fn argument(page: &StepsPage<'_>, form: &Form, argument: StepArgument) -> Markup {
-    match argument {
-        StepArgument::To => {
-            html! { div.form data-part="to" { (target(page, form, &NAMES[1], t!(form, "step-destination"))) } }
-        }
-        StepArgument::Pattern => html! {
-            div data-part="pattern" { (form.control("pattern", t!(form, "step-pattern")).hint(t!(form, "step-pattern-hint"))) }
-        },
-        StepArgument::Files => files(form),
-        // It is among the rarer options.
-        StepArgument::Keys => html! {},
-    }
+    let name = argument.name();
+    let control = || {
+        let [label, hint] = ["", "-hint"].map(|end| t!(form, format!("step-argument-{name}{end}")));
+        form.control(name, label).hint(hint)
+    };
+    let shown = match ActionParts::default().argument_mut(argument) {
+        ArgumentMut::Target(_) => target(page, form, &NAMES[1], t!(form, "step-destination")),
+        ArgumentMut::Files(_) => return files(form),
+        ArgumentMut::Flag(_) => control().checkbox(),
+        ArgumentMut::Pairs(_) => control().area(2),
+        ArgumentMut::Text(_) if argument == StepArgument::Body => control().area(4),
+        ArgumentMut::Text(_) | ArgumentMut::Number(_) => html! { (control()) },
+    };
+    html! { div.form data-part=(name) { (shown) } }
 }
 
 fn value(form: &Form, name: &str) -> Markup {
     let mut control = form.control("value", t!(form, format!("step-value-{name}")));
-    if !["count", "top"].contains(&name) {
+    if !["count", "top", "flow"].contains(&name) {
         let hint = if ["key", "variable", "address"].contains(&name) { name } else { "template" };
         control = control.hint(t!(form, format!("step-hint-{hint}")));
     }
@@ -204,7 +212,7 @@ fn more(page: &StepsPage<'_>, form: &Form, has_keys: bool, has_dialog: bool) -> 
             div.form {
                 (form.control("timeout", t!(form, "step-timeout")).hint(t!(form, "step-timeout-hint", usual = usual)))
                 (form.control("no_healing", t!(form, "step-no-healing")).hint(t!(form, "step-no-healing-hint")).checkbox())
-                @if has_keys { div data-part="keys" { (form.control("keys", t!(form, "step-by-keys")).hint(t!(form, "step-keys-help")).checkbox()) } }
+                @if has_keys { (argument(page, form, StepArgument::Keys)) }
                 @if has_dialog {
                     div data-part="dialog" {
                         (form.control("ignore_outcome", t!(form, "step-ignore-outcome")).hint(t!(form, "step-ignore-outcome-hint")).checkbox())

@@ -1,8 +1,8 @@
 //! A step as a form's values, and back.
 
 use cuecast_protocol::{
-    Action, ActionParts, DialogAnswer, Effects, MAX_STEP_TIMEOUT_MS, Step, StepArgument, StepKind, TargetUse,
-    Template, UploadFile, ValueKind, WrittenBy,
+    Action, ActionParts, ArgumentMut, DialogAnswer, Effects, MAX_STEP_TIMEOUT_MS, Pairs, Step, StepKind,
+    TargetUse, Template, UploadFile, ValueKind, WrittenBy,
 };
 
 use super::target_values::{NAMES, choice};
@@ -35,21 +35,31 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
         effects: _,
         context: _,
         screenshot: _,
+        section: _,
+        optional: _,
+        soft: _,
     } = step;
-    let (spec, parts) = (action.kind().spec(), ActionParts::from(action.clone()));
+    let (spec, mut parts) = (action.kind().spec(), ActionParts::from(action.clone()));
     if spec.written_by == WrittenBy::Importer {
         return vec![("kind", "click".into()), ("target_by", "role".into()), ("to_by", "text".into())];
     }
-    let value =
-        if spec.value.is_some_and(ValueKind::is_number) { parts.number.to_string() } else { parts.text };
+    let value = if spec.value.is_some_and(ValueKind::is_number) {
+        parts.number.to_string()
+    } else {
+        parts.text.clone()
+    };
     let mut values = vec![("kind", spec.name.to_owned()), ("value", value)];
     values.extend(NAMES[0].values(parts.target.as_ref(), choice(number, 0)));
     values.extend(NAMES[1].values(parts.to.as_ref(), choice(number, 1)));
-    for argument in spec.arguments {
-        let value = match argument {
-            StepArgument::Keys => parts.keys.then(|| "on".into()),
-            StepArgument::Pattern => parts.pattern.clone(),
-            StepArgument::To | StepArgument::Files => None,
+    for &argument in spec.arguments {
+        let value = match parts.argument_mut(argument) {
+            ArgumentMut::Flag(flag) => flag.then(|| "on".into()),
+            ArgumentMut::Text(text) => text.take(),
+            ArgumentMut::Number(number) => number.map(|number| number.to_string()),
+            ArgumentMut::Pairs(pairs) => {
+                Some(pairs.iter().map(|(name, value)| format!("{name} = {value}\n")).collect())
+            }
+            ArgumentMut::Target(_) | ArgumentMut::Files(_) => None,
         };
         values.extend(value.map(|value| (argument.name(), value)));
     }
@@ -105,25 +115,42 @@ fn action(form: &Form, steps: &[Step], old: Option<&Action>) -> Result<Action> {
         }
         _ => parts.text = form.text("value").to_owned(),
     }
-    for argument in spec.arguments {
+    let old_destination = parts.to.clone();
+    for &argument in spec.arguments {
         let name = argument.name();
-        match argument {
-            StepArgument::To => {
-                let to = required(1)?;
-                parts.at = parts.at.filter(|_| parts.to == to);
-                parts.to = to;
+        match parts.argument_mut(argument) {
+            ArgumentMut::Target(to) => *to = required(1)?,
+            ArgumentMut::Flag(flag) => *flag = form.is_ticked(name),
+            ArgumentMut::Text(text) => *text = form.filled(name).map(|_| form.text(name).to_owned()),
+            ArgumentMut::Number(number) => {
+                *number = form.filled(name).map(|_| form.number(name)).transpose()?
             }
-            StepArgument::Keys => parts.keys = form.is_ticked(name),
-            StepArgument::Pattern => parts.pattern = form.filled(name).map(|_| form.text(name).to_owned()),
-            StepArgument::Files => {
-                parts.files = chosen_files(form).unwrap_or(parts.files);
-                if parts.files.is_empty() {
+            ArgumentMut::Pairs(old) => *old = pairs(form, name)?,
+            ArgumentMut::Files(files) => {
+                *files = chosen_files(form).unwrap_or(std::mem::take(files));
+                if files.is_empty() {
                     return Err(Error::invalid(name, text!("must-be-filled")));
                 }
             }
         }
     }
+    parts.at.take_if(|_| parts.to != old_destination);
     parts.into_action(kind).map_err(|invalid| actions::refusal("", invalid))
+}
+
+/// A line is split at its first ` = `, or else its first `=`, so that a JSONPath's filter may hold `==`.
+fn pairs(form: &Form, name: &str) -> Result<Pairs> {
+    let mut pairs = Pairs::new();
+    for (number, line) in (1_usize..).zip(form.text(name).lines()).filter(|(_, line)| !line.trim().is_empty())
+    {
+        let pair = line.split_once(" = ").or_else(|| line.split_once('='));
+        let is_new =
+            pair.is_some_and(|(key, value)| pairs.insert(key.trim().into(), value.trim().into()).is_none());
+        if !is_new {
+            return Err(Error::invalid(name, text!("must-be-pairs", line = number)));
+        }
+    }
+    Ok(pairs)
 }
 
 pub(super) fn chosen_files(form: &Form) -> Option<Vec<UploadFile>> {
@@ -167,6 +194,10 @@ mod tests {
             json!({"action": "drag", "target": in_row, "to": recorded, "effects": {"routes": true}, "picture": screenshot}),
             json!({"action": "press", "key": " ", "healing": false, "disabled": true, "dialog": {"accept": false}}),
             json!({"action": "scroll", "top": 40}),
+            json!({"action": "request", "method": "PUT", "url": "/a", "headers": {"X-A": "b=c"}, "body": "{}", "signed": true,
+                "status": 201, "expect": [{"path": "$[?@.a == 1].b", "value": "{{c}}"}], "captures": {"id": "$.id"}}),
+            json!({"action": "call", "flow": "a", "with": {"名称": "茶"}, "captures": {"id": "order"}}),
+            json!({"action": "assert", "check": {"download": {"text": "a", "name": "*.csv", "min_bytes": 1}}}),
             json!({"action": "navigate", "url": "/a?{{b}}"}),
             json!({"action": "select", "target": in_row, "option": "a"}),
             json!({"action": "capture", "target": recorded, "variable": "id", "pattern": "(\\d+) "}),

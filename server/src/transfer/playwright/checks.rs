@@ -15,7 +15,7 @@ impl Writer<'_> {
         mut given: Vec<String>,
     ) -> Result<(), Gap> {
         let mut subject = match check {
-            Check::Url(_) | Check::Title(_) => self.page(),
+            Check::Url(_) | Check::Title(_) | Check::Download { .. } | Check::Sent { .. } => self.page(),
             Check::Visible | Check::Hidden | Check::Count(_) | Check::Checked(_) | Check::Enabled(_) => {
                 self.target_or_body(target)?
             }
@@ -27,6 +27,7 @@ impl Writer<'_> {
         };
         let (only, more) = (options(&given), more_options(&given));
         let matcher = match check {
+            Check::Download { .. } | Check::Sent { .. } => return Err("it has no equivalent".into()),
             Check::Url(url) => format!("toHaveURL({}{more})", self.url_test(url)),
             Check::Title(title) => format!("toHaveTitle({}{more})", self.text(title)),
             Check::Value(value) if is_of_unknown_sort(target) => {

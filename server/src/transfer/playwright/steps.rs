@@ -103,7 +103,9 @@ impl Writer<'_> {
                 ]);
             }
             Action::Unsupported { details, .. } => return Err(format!("its arguments are `{details}`")),
-            Action::Assert { .. } | Action::Capture { .. } => return Err("it sends no input".into()),
+            Action::Request(_) | Action::Call { .. } | Action::Assert { .. } | Action::Capture { .. } => {
+                return Err("it sends no input".into());
+            }
         }])
     }
 
