@@ -18,6 +18,9 @@ pub struct StepResult {
     /// An index into the case's steps. People are shown it counted from 1.
     pub index: u32,
     pub status: StepStatus,
+    /// Why it was skipped, unless it is disabled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skip_reason: Option<Text>,
     pub duration_ms: u32,
     pub url: String,
     #[serde(default, rename = "picture", skip_serializing_if = "Option::is_none")]
@@ -68,7 +71,7 @@ pub struct LearntStep {
 pub enum StepStatus {
     Passed,
     Failed,
-    /// The step is disabled.
+    /// The step is disabled, or its result says why it did not run.
     #[default]
     Skipped,
 }
@@ -194,6 +197,7 @@ impl StepResult {
             duration_ms: _,
             screenshot: _,
             answered_by: _,
+            skip_reason,
             url,
             log,
             console_errors,
@@ -205,7 +209,7 @@ impl StepResult {
             warnings,
         } = self;
         let (mut messages, mut copied) = failure.as_mut().map(Failure::contents_mut).unwrap_or_default();
-        messages.extend(log);
+        messages.extend(log.iter_mut().chain(skip_reason));
         messages.extend(repairs.iter_mut().map(|Repair { reason, old: _, new: _ }| reason));
         messages.extend(warnings.iter_mut().map(|Warning { message, kind: _ }| message));
         copied.extend(console_errors.iter_mut().chain([url]));

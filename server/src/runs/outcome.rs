@@ -107,7 +107,8 @@ pub(super) async fn fault(
             if passed < results.len() {
                 let steps = script(&mut **tx, &case.case_id, case.revision).await?.steps;
                 let skipped = results.iter().filter(|result| result.status == StepStatus::Skipped);
-                passed += skipped.filter(|result| steps[result.index as usize].disabled).count();
+                let skipped = skipped.map(|result| &steps[result.index as usize]);
+                passed += skipped.filter(|step| step.disabled || step.optional).count();
             }
             (passed != case.step_count as usize).then_some(unreported)
         }

@@ -57,6 +57,8 @@ pub enum InputState {
 #[derive(Default)]
 pub struct Trace {
     pub log: Vec<Text>,
+    /// Why the step did nothing. Unless it also fails, it ends as skipped.
+    pub skip_reason: Option<Text>,
     pub screenshot: Option<StepScreenshot>,
     /// How many screenshots were ordered before it was known that the target could be hit.
     pub(super) early_screenshots: u8,

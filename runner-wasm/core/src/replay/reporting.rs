@@ -24,9 +24,16 @@ impl<H: Host> Results<'_, H> {
                 trace.screenshot.take(),
             ],
         };
+        let skip_reason = trace.skip_reason.filter(|_| failure.is_none());
+        let status = match (&failure, &skip_reason) {
+            (Some(_), _) => StepStatus::Failed,
+            (None, Some(_)) => StepStatus::Skipped,
+            (None, None) => StepStatus::Passed,
+        };
         let result = StepResult {
             index: index as u32,
-            status: if failure.is_some() { StepStatus::Failed } else { StepStatus::Passed },
+            status,
+            skip_reason,
             duration_ms: self.page.host.now().saturating_sub(began_at) as u32,
             url: self.page.last_url.borrow().clone(),
             log: trace.log,

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
-    Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Warning, text,
+    Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Text, Warning, text,
 };
 
 use crate::executor::{Executor, Reporter, Review, StepScreenshot, Trace};
@@ -49,8 +49,9 @@ impl<'a, H: Host> Results<'a, H> {
         opening
     }
 
-    pub fn add_skipped(&self, index: usize) {
-        self.send(index, StepResult { index: index as u32, ..StepResult::default() });
+    /// A disabled step needs no reason.
+    pub fn add_skipped(&self, index: usize, skip_reason: Option<Text>) {
+        self.send(index, StepResult { index: index as u32, skip_reason, ..StepResult::default() });
     }
 
     /// Builds the result now. The returned future sends it once its screenshot is ready, so the next step need not

@@ -1,0 +1,160 @@
+//! The loop over a case's steps.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use cuecast_protocol::{Action, CaseJob, Failure, FailureKind, PageUrl, Step};
+use futures::future::{OptionFuture, join};
+
+use super::results::Results;
+use crate::executor::{Executor, Mode, Replaying, Review, Trace};
+use crate::host::{Host, Millis};
+use crate::oracle::Expectation;
+
+/// The index of the step that failed, unless it was the opening.
+pub(super) type StepFailure = (Option<usize>, Failure);
+
+/// One case, while it is replayed.
+pub(super) struct CaseRun<'a, H> {
+    pub executor: &'a Executor<'a, H>,
+    pub case: &'a CaseJob,
+    pub results: Results<'a, H>,
+    pub is_reported: bool,
+    /// The URL of each page that the case was on.
+    pub visited: RefCell<BTreeSet<String>>,
+}
+
+impl<H: Host> CaseRun<'_, H> {
+    /// Runs the steps in `range` and judges the last. Fails with the step that stopped them, or else with the first soft
+    /// check that failed.
+    pub async fn run_steps(&self, range: Range<usize>) -> Result<(), StepFailure> {
+        let (executor, page) = (self.executor, &self.executor.page);
+        let (mut replaying, mut last_report, mut soft_failure) = (Replaying::default(), None, None);
+        for index in range {
+            let step = &self.case.steps[index];
+            if step.disabled {
+                OptionFuture::from(last_report.take()).await;
+                replaying.skip(index, step);
+                self.results.add_skipped(index, None);
+                continue;
+            }
+            let began_at = page.host.now();
+            page.answered_by.take();
+            let mode = replaying.clone().for_step(self.case, Some(index), self.is_reported);
+            let running = executor.run_step(step, Mode::Replay(Box::new(mode)));
+            let (_, (trace, result)) = join(OptionFuture::from(last_report.take()), running).await;
+            self.note_page();
+            let review = self.take_reviews(Some(index), began_at).await?;
+            if trace.skip_reason.is_some() {
+                replaying.skip(index, step);
+            } else {
+                let next = self.case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
+                replaying = after(replaying, step, &trace, next);
+            }
+            let result = result.and_then(|()| executor.holds.require_proof(index));
+            let failure = result.err().map(|failure| page.redact_failure(failure));
+            last_report = self.results.add(index, (trace, review), failure.clone(), began_at);
+            if let Some(failure) = failure {
+                OptionFuture::from(last_report.take()).await;
+                if !self.is_soft_failure(step, &failure) {
+                    return Err((Some(index), failure));
+                }
+                soft_failure.get_or_insert((Some(index), failure));
+            }
+        }
+        page.screenshots.hurry();
+        OptionFuture::from(last_report).await;
+        self.judge_last_step().await?;
+        soft_failure.map_or(Ok(()), Err)
+    }
+
+    pub fn note_page(&self) {
+        self.visited.borrow_mut().insert(self.executor.page.last_url.borrow().clone());
+    }
+
+    /// Only the check itself may have failed: not the tab, the runner or an earlier repair.
+    fn is_soft_failure(&self, step: &Step, failure: &Failure) -> bool {
+        step.soft
+            && matches!(failure.kind, FailureKind::Assertion | FailureKind::NotFound | FailureKind::Ambiguous)
+            && self.executor.holds.refusal().is_none()
+    }
+
+    async fn judge_last_step(&self) -> Result<(), StepFailure> {
+        let executor = self.executor;
+        let (began_at, judged) = (executor.page.host.now(), executor.judge.judge_again(drop).await);
+        self.take_reviews(None, began_at).await?;
+        match judged {
+            Ok(()) => Ok(()),
+            Err(failure) => Err((None, executor.root_cause(failure, began_at).await)),
+        }
+    }
+
+    /// Gives the review of the step at `current`. Those of earlier steps revise their results, and may fail them.
+    pub async fn take_reviews(
+        &self,
+        current: Option<usize>,
+        began_at: Millis,
+    ) -> Result<Option<Review>, StepFailure> {
+        let mut reviews = self.executor.judge.take_reviews();
+        let own = reviews.pop_if(|review| current.is_some() && review.index == current);
+        for mut review in reviews {
+            if let Some(failure) = review.failure.take() {
+                review.failure = Some(self.executor.root_cause(failure, began_at).await);
+            }
+            let failure = review.failure.clone().map(|failure| (review.index, failure));
+            self.results.revise(review).await;
+            failure.map_or(Ok(()), Err)?;
+        }
+        Ok(own)
+    }
+}
+
+impl Replaying {
+    /// For the step at `index`, or for the opening. Only a case that is reported can learn, or be green.
+    pub(super) fn for_step(self, case: &CaseJob, index: Option<usize>, is_reported: bool) -> Self {
+        let mut expected = Expectation::of_replay(&case.opening, &case.steps, index);
+        expected.is_last &= is_reported;
+        let rejected = case.rejected_repairs.iter().filter(|each| Some(each.step as usize) == index);
+        Self {
+            learns: is_reported && expected.recorded.is_none(),
+            expected,
+            rejected: rejected.cloned().collect(),
+            ..self
+        }
+    }
+
+    fn skip(&mut self, index: usize, step: &Step) {
+        // A navigation's context is the page that it led to, which says nothing of the one it left.
+        let is_navigation = matches!(step.action, Action::Navigate { .. });
+        if step.effects.moves() || is_navigation {
+            let left = if is_navigation { "" } else { &step.context.url };
+            self.skipped_move.get_or_insert_with(|| (index, left.to_owned()));
+        }
+    }
+}
+
+/// The state for the next step. If this step changed page at recording and has not now, the page that it stayed on may
+/// hold a look-alike of the next step's element.
+fn after(before: Replaying, step: &Step, trace: &Trace, next: Option<&Step>) -> Replaying {
+    let changed_page = step.effects.opens_tab
+        || step.effects.closes_tab
+        || next.is_some_and(|next| !is_on_same_page(step, next));
+    let stayed = step.effects.moves() && changed_page && !trace.effects.moves();
+    let left_behind = match &trace.acted_in {
+        Some(acted_in) => stayed.then(|| acted_in.clone()),
+        None => before.left_behind.filter(|_| !trace.effects.moves()),
+    };
+    Replaying {
+        healed_before: before.healed_before || trace.repairs.iter().any(Option::is_some),
+        left_behind,
+        // A step that was added in the editor has no recorded page to check, so the next step checks.
+        skipped_move: before.skipped_move.filter(|_| step.context.url.is_empty()),
+        ..Replaying::default()
+    }
+}
+
+fn is_on_same_page(one: &Step, other: &Step) -> bool {
+    let pages = PageUrl::parse(&one.context.url).zip(PageUrl::parse(&other.context.url));
+    pages.is_some_and(|(one, other)| one.is_same_page(&other))
+}
