@@ -1,6 +1,7 @@
 // The recorded steps, as sentences.
 import { hasChanged, make, part, read, say, showIf } from './page.js';
 import { command } from './port.js';
+import { menuOf } from './step-menu.js';
 
 const MEGABYTE = 1024 * 1024;
 const list = part('steps');
@@ -26,7 +27,8 @@ export function drawSteps(steps) {
 }
 
 /** @param {StepView} step */
-function rowOf({ id, sentence, warnings, can_be_secret, existing }) {
+function rowOf(step) {
+  const { id, sentence, tags, warnings, can_be_secret, existing } = step;
   const words = read(sentence);
   /** @param {'mark_secret' | 'delete_step'} name */
   const tool = (name) => make('button', {
@@ -38,7 +40,8 @@ function rowOf({ id, sentence, warnings, can_be_secret, existing }) {
   const notes = warnings.map(({ code, limit_bytes = 0 }) =>
     make('small', { className: 'warning' }, say(`panel-warning-${code}`, { megabytes: Math.round(limit_bytes / MEGABYTE) })));
   return make('li', { id: `step-${id}`, className: existing ? 'existing' : '' },
-    make('div', {}, make('span', { className: 'sentence' }, words), ...notes),
+    make('div', {}, make('span', { className: 'sentence' }, words), ...tags.map((tag) => make('small', { className: 'tag' }, read(tag))), ...notes),
     ...(can_be_secret ? [tool('mark_secret')] : []),
+    ...menuOf(step, words),
     tool('delete_step'));
 }

@@ -31,7 +31,9 @@ interface StepView {
   id: number;
   sentence: Message;
   warnings: { code: string; limit_bytes?: number }[];
+  tags: Message[];
   can_be_secret: boolean;
+  optional: boolean | null;
   existing: boolean;
 }
 

@@ -103,6 +103,9 @@ panel-secret-in-start-url = The secret in the start URL
 panel-use-secrets = Use these values
 panel-tool-mark_secret = Mark as secret
 panel-tool-delete_step = Delete
+panel-tool-more = More
+panel-menu-optional = Skip if its element is not there
+panel-tag-optional = Optional
 panel-tool-for-step = { $tool }: { $sentence }
 
 panel-warning-weak_locator = This element has no name, label or test id, so a change to the page may break the step.

@@ -101,6 +101,9 @@ panel-secret-in-start-url = 起始地址中的密文
 panel-use-secrets = 使用这些值
 panel-tool-mark_secret = 标记为密文
 panel-tool-delete_step = 删除
+panel-tool-more = 更多
+panel-menu-optional = 元素不存在时跳过
+panel-tag-optional = 可选
 panel-tool-for-step = { $tool }：{ $sentence }
 
 panel-warning-weak_locator = 该元素没有名称、标签或测试 ID，页面改动后此步骤可能失效。

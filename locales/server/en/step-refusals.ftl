@@ -12,5 +12,5 @@ must-be-status = must be an HTTP status from 200 to 599
 must-be-above-minimum = must not be less than the smallest size
 must-be-few-pairs = must have at most { $most } entries
 must-be-pairs = must have one name, an equals sign and a value on each line, and no name twice. Line { $line } does not
-must-have-target = is only for a step that has an element
+must-have-target = is only for a step that needs one element, and so not for `hidden` or `count`
 must-be-check = is only for a check

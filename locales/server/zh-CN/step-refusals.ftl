@@ -12,5 +12,5 @@ must-be-status = 须为 200 到 599 之间的 HTTP 状态码
 must-be-above-minimum = 不能小于最小大小
 must-be-few-pairs = 最多 { $most } 项
 must-be-pairs = 每行须为“名称 = 值”，且名称不能重复。第 { $line } 行不符合
-must-have-target = 仅适用于有目标元素的步骤
+must-have-target = 仅适用于需要某个元素的步骤，不适用于 `hidden` 和 `count`
 must-be-check = 仅适用于断言

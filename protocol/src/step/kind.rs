@@ -229,4 +229,9 @@ impl Action {
     pub fn sends_input(&self) -> bool {
         self.kind().spec().category == Category::Input
     }
+
+    /// It needs one element. For a step that counts elements, their absence is the answer and no reason to skip.
+    pub fn can_be_optional(&self) -> bool {
+        !self.targets().is_empty() && self.kind().spec().target != TargetUse::AsWritten
+    }
 }

@@ -72,8 +72,8 @@ impl Step {
         let is_in_range = self.timeout_ms.is_none_or(|millis| (1..=MAX_STEP_TIMEOUT_MS).contains(&millis));
         require(is_in_range, || text!("must-be-timeout", most = MAX_STEP_TIMEOUT_MS))
             .map_err(at("timeout_ms"))?;
-        let can_be_absent = !self.action.targets().is_empty();
-        require(!self.optional || can_be_absent, || text!("must-have-target")).map_err(at("optional"))?;
+        require(!self.optional || self.action.can_be_optional(), || text!("must-have-target"))
+            .map_err(at("optional"))?;
         require(!self.soft || self.action.kind().is_assertion(), || text!("must-be-check"))
             .map_err(at("soft"))?;
         for (field, target) in ["target", "to"].into_iter().zip(self.action.targets()) {

@@ -35,6 +35,11 @@ pub enum Command {
     MarkSecret {
         step: EntryId,
     },
+    /// For a step with [`StepView::optional`].
+    SetOptional {
+        step: EntryId,
+        optional: bool,
+    },
     /// Gives values, by name, to [`Recording::missing_secrets`].
     SupplySecrets {
         values: BTreeMap<String, PlainSecret>,
@@ -127,7 +132,11 @@ pub struct StepView {
     pub id: EntryId,
     /// With secrets masked.
     pub sentence: Text,
+    /// A word for each option that is set.
+    pub tags: Vec<Text>,
     pub warnings: Vec<Warning>,
+    /// Absent if it cannot be optional.
+    pub optional: Option<bool>,
     /// It types a value that is not a secret yet.
     pub can_be_secret: bool,
     /// It was in the case before this recording began.

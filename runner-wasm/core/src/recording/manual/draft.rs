@@ -7,7 +7,7 @@ use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
 use cuecast_protocol::{
-    Action, Effects, FORMAT_VERSION, PlainSecret, Step, Template, Text, TextKind, credential, upgrade,
+    Action, Effects, FORMAT_VERSION, PlainSecret, Step, Template, Text, TextKind, credential, text, upgrade,
 };
 use serde::{Deserialize, Serialize};
 
@@ -102,6 +102,11 @@ fn typed_by(step: &mut Step) -> Vec<&mut Template> {
         Action::Fill { value, held, .. } => std::iter::once(value).chain(held).collect(),
         _ => step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut()).collect(),
     }
+}
+
+fn tags_of(step: &Step) -> Vec<Text> {
+    let tags = [step.optional.then(|| text!("panel-tag-optional"))];
+    tags.into_iter().flatten().collect()
 }
 
 impl Draft {
@@ -201,6 +206,12 @@ impl Draft {
             .for_each(|entry| entry.step.screenshot = None);
     }
 
+    pub(super) fn set_optional(&mut self, id: EntryId, optional: bool) {
+        if let Some(entry) = self.entry(id).filter(|entry| entry.step.action.can_be_optional()) {
+            entry.step.optional = optional;
+        }
+    }
+
     /// The variables and secrets as they stand after the steps so far.
     pub(super) fn values(&self) -> Values {
         self.learn().0
@@ -287,7 +298,9 @@ impl Draft {
         let view = |(entry, mut step): (&Entry, Step)| StepView {
             id: entry.id,
             sentence: Text::from(&step.action),
+            tags: tags_of(&step),
             warnings: entry.warnings.clone(),
+            optional: step.action.can_be_optional().then_some(step.optional),
             can_be_secret: !entry.existing
                 && typed_by(&mut step)
                     .first()

@@ -37,6 +37,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 self.draft.borrow_mut().mark_secret(step);
                 self.screenshots.borrow_mut().invalidate(self.page.host.now());
             }
+            Command::SetOptional { step, optional } => self.draft.borrow_mut().set_optional(step, optional),
             Command::SupplySecrets { values } => self.draft.borrow_mut().supply_secrets(values),
             Command::Pick { purpose } => self.begin_picking(purpose),
             Command::CancelPick => drop((self.picking.take(), self.pick.take())),

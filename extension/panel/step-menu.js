@@ -1,0 +1,38 @@
+// The menu beside each recorded step.
+import { make, say } from './page.js';
+import { command } from './port.js';
+
+/**
+ * @typedef {object} MenuItem
+ * @property {string} label
+ * @property {boolean} [checked] Only for an item that switches something on or off.
+ * @property {() => unknown} use
+ */
+
+/** @type {((step: StepView) => MenuItem[])[]} Each gives its items for a step, or none where it does not apply. */
+const GROUPS = [optionalItems];
+
+/** @param {StepView} step */
+function optionalItems({ id, optional }) {
+  if (optional === null) return [];
+  return [{ label: say('panel-menu-optional'), checked: optional, use: () => command('set_optional', { step: id, optional: !optional }) }];
+}
+
+/**
+ * The button and its menu, or nothing if no item applies. A popover closes by itself on Escape or a click elsewhere.
+ * @param {StepView} step
+ * @param {string} sentence
+ */
+export function menuOf(step, sentence) {
+  const items = GROUPS.flatMap((group) => group(step));
+  if (items.length === 0) return [];
+  const menu = make('div', { className: 'step-menu', popover: 'auto' }, ...items.map(buttonFor));
+  menu.addEventListener('click', () => menu.hidePopover());
+  const title = say('panel-tool-more');
+  const ariaLabel = say('panel-tool-for-step', { tool: title, sentence });
+  return [make('button', { className: 'plain tool more', title, ariaLabel, popoverTargetElement: menu }), menu];
+}
+
+/** @param {MenuItem} item */
+const buttonFor = ({ label, checked, use }) =>
+  make('button', { className: 'plain', ariaPressed: checked === undefined ? null : String(checked), onclick: use }, label);
