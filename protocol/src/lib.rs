@@ -11,6 +11,7 @@ mod imported;
 mod job;
 mod locator;
 pub mod manual;
+mod numbers;
 mod outcome;
 mod page_url;
 mod query;
@@ -34,6 +35,7 @@ pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
 pub use locator::{Cell, Clue, ClueKind, ElementKind, Evidence, Locator, Ordinal, Scope, ScopeKind, Twin};
+pub use numbers::contains_whole;
 pub use outcome::{
     Bypass, PageError, PageKind, RequestOutcome, RequestProblem, RequestRole, StepOutcome, Warning,
     WarningKind,

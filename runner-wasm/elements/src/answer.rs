@@ -65,7 +65,7 @@ impl<'a> Frame<'a> {
         Some(match question {
             Question::Search { selector, has_text, within } => {
                 let found =
-                    search::search(self.raw, &self.names, selector, has_text.as_deref(), within.as_deref());
+                    search::search(self.raw, &self.names, selector, has_text.as_ref(), within.as_deref());
                 Answer::Matches(self.matches(found))
             }
             Question::Locate { evidence, .. } if self.raw.is_pruned() => {

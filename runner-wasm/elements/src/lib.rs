@@ -28,6 +28,7 @@ pub mod text;
 pub use answer::{answer, answer_about, answer_json};
 pub use dom::Handle;
 pub use question::{
-    Answer, Ask, ContentQuestion, Control, Field, FieldKind, GuardedText, Healing, ListFilter, Listed,
-    Located, Matches, MonthTurn, Outline, OutlineLine, Purpose, Question, Reading, SelectOption, Subject,
+    Answer, Ask, ContentQuestion, Control, Field, FieldKind, GuardedText, HasText, Healing, ListFilter,
+    Listed, Located, Matches, MonthTurn, Outline, OutlineLine, Purpose, Question, Reading, SelectOption,
+    Subject,
 };

@@ -19,7 +19,7 @@ pub enum Question {
     /// A ref holds the handle's number. Answered with [`Answer::Matches`].
     Search {
         selector: Selector,
-        has_text: Option<String>,
+        has_text: Option<HasText>,
         within: Option<Vec<Handle>>,
     },
     /// Finds a recorded element again. Answered with [`Answer::Located`].
@@ -37,6 +37,13 @@ pub enum Question {
         handle: Handle,
     },
     Content(ContentQuestion),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HasText {
+    pub text: String,
+    /// `12` is not found in `123`.
+    pub whole_numbers: bool,
 }
 
 /// Which repairs may be offered, from none to the boldest.

@@ -1,10 +1,11 @@
 //! Steps that read the page: assertions, which retry until they hold, and captures.
 
 use cuecast_elements::{Answer, ContentQuestion, Handle, Purpose, Question, Reading};
-use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template, Text, text};
+use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template, Text, contains_whole, text};
 use regex_lite::Regex;
 
 use super::find::Lookup;
+use super::search::search_widely;
 use super::{Found, StepRun, search};
 use crate::host::Host;
 use crate::page::probe::{AwaitIdle, FrameState, GetFrameState};
@@ -97,7 +98,7 @@ impl<H: Host> StepRun<'_, H> {
         let is_url = expected.starts_with('/') || urls::origin_of(expected).is_some();
         let is_at = |url: &String| match is_url {
             true => urls::is_at(&self.executor.base_url.borrow(), url, expected),
-            false => url.contains(expected),
+            false => contains_whole(url, expected),
         };
         self.verdict(self.spellings(&url).iter().any(is_at), "found-url", expected, &url)
     }
@@ -121,10 +122,16 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn check_count(&self, lookup: &Lookup<'_>, expected: usize) -> Result<(), AttemptError> {
         let count = match &lookup.target {
-            Target::Query(query) => match search(self.page, query).await? {
-                results if results.skipped_own_frame => return Err(unread_frame()),
-                results => results.matches.len(),
-            },
+            Target::Query(query) => {
+                let results = match expected {
+                    0 => search_widely(self.page, query).await?,
+                    _ => search(self.page, query).await?,
+                };
+                if results.skipped_own_frame {
+                    return Err(unread_frame());
+                }
+                results.matches.len()
+            }
             Target::Selectors(selectors) => self.count_by_selectors(selectors, expected > 0).await?,
             Target::Locator(_) => match self.find(lookup).await {
                 Ok(_) => 1,
@@ -191,7 +198,9 @@ impl<H: Host> StepRun<'_, H> {
                 let pattern = compile(expected)?;
                 forms.iter().any(|form| pattern.is_match(form))
             }
-            _ => forms.iter().any(|form| form.contains(&wanted)) != matches!(check, Check::TextLacks(_)),
+            // Part of a number counts here: a page that shows `100.00` does not lack `100`.
+            Check::TextLacks(_) => !forms.iter().any(|form| form.contains(&wanted)),
+            _ => forms.iter().any(|form| contains_whole(form, &wanted)),
         };
         self.verdict(holds, "found-text", expected, &text.shown)
     }

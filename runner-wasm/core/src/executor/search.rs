@@ -1,6 +1,6 @@
 //! Runs an agent's query over every frame of the current tab.
 
-use cuecast_elements::{Answer, Handle, Listed, Matches, Question, snapshot};
+use cuecast_elements::{Answer, Handle, HasText, Listed, Matches, Question, snapshot};
 use cuecast_protocol::{Candidate, Failure, FailureKind, Query, Selector, Text, text};
 
 use super::ElementId;
@@ -26,11 +26,24 @@ pub struct Results {
 type Scope = (Frame, Option<Vec<Handle>>);
 
 pub async fn search<H: Host>(page: &Page<'_, H>, query: &Query) -> Result<Results, AttemptError> {
+    search_levels(page, query, true).await
+}
+
+/// For a check that nothing matches. `has_text` may cut a number here, so that `100` is not gone while `100.00` shows.
+pub async fn search_widely<H: Host>(page: &Page<'_, H>, query: &Query) -> Result<Results, AttemptError> {
+    search_levels(page, query, false).await
+}
+
+async fn search_levels<H: Host>(
+    page: &Page<'_, H>,
+    query: &Query,
+    whole_numbers: bool,
+) -> Result<Results, AttemptError> {
     let tree = page.frame_tree().await?;
     let mut scopes: Vec<Scope> = tree.frames.iter().map(|frame| (frame.clone(), None)).collect();
     let mut results = Results { skipped_frames: !tree.unread.is_empty(), ..Results::default() };
     for level in query.levels() {
-        let found = search_level(page, level, scopes).await?;
+        let found = search_level(page, level, scopes, whole_numbers).await?;
         results.shortlist = shortlist(page, &found);
         results.matches = found
             .iter()
@@ -62,14 +75,13 @@ async fn search_level<H: Host>(
     page: &Page<'_, H>,
     level: &Query,
     scopes: Vec<Scope>,
+    whole_numbers: bool,
 ) -> Result<Vec<(Frame, Matches)>, AttemptError> {
     let mut found = Vec::new();
     for (frame, within) in scopes {
         let Some(selector) = selector_in(page, &frame, &level.selector)? else { continue };
-        match page
-            .ask(&frame, Question::Search { selector, has_text: level.has_text.clone(), within })
-            .await?
-        {
+        let has_text = level.has_text.clone().map(|text| HasText { text, whole_numbers });
+        match page.ask(&frame, Question::Search { selector, has_text, within }).await? {
             Answer::Matches(matches) => found.push((frame, matches)),
             Answer::Gone => {}
             other => return Err(other.into()),

@@ -104,3 +104,21 @@ fn a_row_made_with_a_unique_value_is_found_again_under_the_next_one() {
     app.assert_saw(&[&names.borrow()[2]]);
     assert_ne!(names.borrow()[1], names.borrow()[2]);
 }
+
+#[test]
+fn a_number_is_matched_whole_but_is_not_absent_while_a_part_of_it_shows() {
+    let app = App::showing("<table><tr><td>Order 123<td>188.50<tr><td>Order 12<td>100.00</table>");
+    let row = |text: &str| Some(Query { has_text: Some(text.into()), ..role("row", "") });
+    let checks = [
+        (None, Check::TextContains(Template::new("188.50")), true),
+        (None, Check::TextContains(Template::new("88.50")), false),
+        (None, Check::TextLacks(Template::new("100")), false),
+        (row("Order 12"), Check::Count(1), true),
+        (row("Order 1"), Check::Visible, false),
+        (row("100"), Check::Hidden, false),
+    ];
+    for (target, check, holds) in checks {
+        let outcome = app.try_record([briefly(assert_that(target, check.clone()))]).outcome;
+        assert_eq!(matches!(outcome, CommandOutcome::Ok { .. }), holds, "{check:?}");
+    }
+}

@@ -11,6 +11,7 @@ use wording::{Pass, Phrase};
 use crate::aria::Names;
 use crate::control::{drawn_checkbox, is_shown, is_tiny, replacement, stand_ins};
 use crate::dom::{Dom, Flag, Handle, Node};
+use crate::question::HasText;
 use crate::role::{known_role, role};
 use crate::snapshot;
 use crate::structure::rows::SplitRows;
@@ -33,6 +34,7 @@ struct Search<'a> {
     /// The name, label, text, placeholder or test id that the selector asks for.
     phrase: Option<Phrase>,
     has_text: Option<Phrase>,
+    whole_numbers: bool,
     /// For each node, whether `within` admits it.
     in_scope: Vec<bool>,
 }
@@ -41,7 +43,7 @@ pub fn search<'a>(
     dom: &'a Dom,
     names: &'a Names,
     selector: &'a Selector,
-    has_text: Option<&str>,
+    has_text: Option<&HasText>,
     within: Option<&[Handle]>,
 ) -> Found<'a> {
     let split_rows = SplitRows::new(dom);
@@ -51,7 +53,8 @@ pub fn search<'a>(
         texts: TextIndex::new(dom.root()),
         selector,
         phrase: wording::asked_for(selector),
-        has_text: has_text.map(Phrase::new),
+        has_text: has_text.map(|has| Phrase::new(&has.text)),
+        whole_numbers: has_text.is_some_and(|has| has.whole_numbers),
         in_scope: scope(dom, selector, within, &split_rows),
         split_rows,
     };
@@ -161,7 +164,7 @@ impl<'a> Search<'a> {
 
     fn contains_text(&self, node: Node, pass: Pass) -> bool {
         let Some(phrase) = &self.has_text else { return true };
-        let is_in = |part: Node| phrase.is_in(self.texts.of(part), pass);
+        let is_in = |part: Node| phrase.is_in(self.texts.of(part), pass, self.whole_numbers);
         is_in(node) || (self.split_rows.is_split(node) && self.split_rows.parts(node).into_iter().any(is_in))
     }
 

@@ -19,7 +19,9 @@ fn find_with(html: &str, selector: Selector, has_text: Option<&str>) -> String {
     let dom = page(html);
     let names = Names::new(&dom);
     let within = dom.root().by_id("scope").map(|scope| [scope.handle(), Handle(9999)]);
-    let found = search(&dom, &names, &selector, has_text, within.as_ref().map(|handles| &handles[..]));
+    let has_text = has_text.map(|text| HasText { text: text.into(), whole_numbers: true });
+    let found =
+        search(&dom, &names, &selector, has_text.as_ref(), within.as_ref().map(|handles| &handles[..]));
     let id = |node: &Node| node.attribute("id").unwrap_or(node.tag()).to_owned();
     let matches =
         found.nodes.iter().map(|node| format!("{}{}", if found.exact { "" } else { "~" }, id(node)));

@@ -1,6 +1,6 @@
 //! Compares the words that a target asks for with those of an element.
 
-use cuecast_protocol::Selector;
+use cuecast_protocol::{Selector, contains_whole};
 
 use super::Search;
 use crate::control::drawn_checkbox;
@@ -45,9 +45,11 @@ impl Phrase {
             || (pass == Pass::Normalised && !asked.is_empty() && without_marks(&normalise(label)) == asked)
     }
 
-    pub fn is_in(&self, text: &str, pass: Pass) -> bool {
-        text.contains(&self.exact)
-            || (pass == Pass::Normalised && !self.normal.is_empty() && normalise(text).contains(&self.normal))
+    pub fn is_in(&self, text: &str, pass: Pass, whole_numbers: bool) -> bool {
+        let has =
+            |text: &str, part: &str| text.contains(part) && (!whole_numbers || contains_whole(text, part));
+        has(text, &self.exact)
+            || (pass == Pass::Normalised && !self.normal.is_empty() && has(&normalise(text), &self.normal))
     }
 }
 

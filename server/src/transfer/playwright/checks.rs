@@ -16,7 +16,11 @@ impl Writer<'_> {
     ) -> Result<(), Gap> {
         let mut subject = match check {
             Check::Url(_) | Check::Title(_) | Check::Download { .. } | Check::Sent { .. } => self.page(),
-            Check::Visible | Check::Hidden | Check::Count(_) | Check::Checked(_) | Check::Enabled(_) => {
+            Check::Hidden | Check::Count(0) => match target {
+                Some(Target::Query(query)) => self.query(query, false)?.on(&self.page()),
+                _ => self.target_or_body(target)?,
+            },
+            Check::Visible | Check::Count(_) | Check::Checked(_) | Check::Enabled(_) => {
                 self.target_or_body(target)?
             }
             Check::TextContains(_)
@@ -53,9 +57,11 @@ impl Writer<'_> {
             | Check::TextLacks(text)
             | Check::TextMatches(text) => {
                 let is_field = holds_value(target);
-                let (matcher, expected) = match check {
-                    Check::TextMatches(_) => ("toHaveText", self.pattern(text)?),
-                    Check::TextEquals(_) => ("toHaveText", self.text(text)),
+                let whole = if matches!(check, Check::TextContains(_)) { self.whole(text) } else { None };
+                let (matcher, expected) = match (check, whole) {
+                    (Check::TextMatches(_), _) => ("toHaveText", self.pattern(text)?),
+                    (Check::TextEquals(_), _) => ("toHaveText", self.text(text)),
+                    (_, Some(whole)) => ("toContainText", whole),
                     _ if is_field => ("", self.pattern_around("", text, "")),
                     _ => ("toContainText", self.text(text)),
                 };
@@ -108,7 +114,7 @@ impl Writer<'_> {
         if url.source().starts_with('/') || Url::parse(url.source()).is_ok_and(|url| url.has_host()) {
             format!("{}({})", self.helper("at"), self.address(url))
         } else {
-            self.pattern_around("", url, "")
+            self.whole(url).unwrap_or_else(|| self.pattern_around("", url, ""))
         }
     }
 }

@@ -8,6 +8,19 @@ function escapeRegExp(text: string) {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
+/** Finds `text` only where a number that it begins or ends with does not go on, so not `88.50` in `188.50`. */
+function whole(text: string) {
+  const [digit, currency, words] = ['[0-9０-９]', '[$¥￥€£]', text.trim()];
+  const thousands = `${digit}{3}(?!${digit})`;
+  const edges = [
+    [`^${currency}?${digit}`, `(?<!(?<![A-Za-z]|${digit}\\S?)[-−－]${currency}?)`],
+    [`^${digit}`, `(?<!${digit}[.．]?)(?!(?<=${digit},)${thousands})`],
+  ];
+  const before = edges.filter(([edge]) => new RegExp(edge).test(words)).map(([, guard]) => guard).join('');
+  const after = new RegExp(`${digit}$`).test(words) ? `(?![.．]?${digit}|,${thousands})` : '';
+  return new RegExp(before + escapeRegExp(words).replace(/\s+/g, '\\s+') + after);
+}
+
 /** CueCast takes any of these for a test id, where `getByTestId` takes one. */
 function testId(id: string) {
   const names = ['testid', 'test-id', 'test', 'cy', 'qa', 'e2e', 'automation-id'];

@@ -70,7 +70,7 @@ impl Writer<'_> {
     pub fn target(&mut self, target: &Target) -> Result<String, Gap> {
         let found = match target {
             Target::Locator(locator) => self.recorded(locator),
-            Target::Query(query) => self.query(query),
+            Target::Query(query) => self.query(query, true),
             Target::Selectors(selectors) => self.imported(selectors),
         };
         Ok(found?.on(&self.page()))
@@ -104,7 +104,8 @@ impl Writer<'_> {
         self.either(&text, &label).visible()
     }
 
-    fn query(&mut self, query: &Query) -> Result<Found, Gap> {
+    /// Only a check that nothing matches lets `has_text` cut a number.
+    pub fn query(&mut self, query: &Query, whole_numbers: bool) -> Result<Found, Gap> {
         let mut levels = Vec::new();
         for level in query.levels() {
             let mut found = match &level.selector {
@@ -124,6 +125,10 @@ impl Writer<'_> {
             };
             if let Some(text) = &level.has_text {
                 found = found.then(&format!(".filter({{ hasText: {} }})", self.source(text)));
+                // `hasText` runs a row's cells together, which would join their numbers.
+                if let Some(whole) = whole_numbers.then(|| self.whole(&Template::new(text))).flatten() {
+                    found = found.then(&format!(".filter({{ has: {}.getByText({whole}) }})", self.page()));
+                }
             }
             let is_frame = matches!(&level.selector, Selector::Css(css) if css.starts_with("iframe"));
             levels.push(if is_frame && !std::ptr::eq(level, query) { found.content() } else { found });

@@ -53,6 +53,14 @@ impl Writer<'_> {
         }
     }
 
+    /// A regular expression that finds `text` and cuts no number. `None` if `text` can have no number at either end.
+    pub fn whole(&mut self, text: &Template) -> Option<String> {
+        let source = text.source();
+        let may_have_number = text.references().next().is_some() || source.contains(char::is_numeric);
+        (may_have_number && !source.contains(MASK))
+            .then(|| format!("{}({})", self.helper("whole"), self.text(text)))
+    }
+
     /// A regular expression that a person wrote.
     pub fn pattern(&mut self, pattern: &Template) -> Result<String, Gap> {
         let regex = |source| Regex::new(source).expect("the pattern is valid");

@@ -167,7 +167,7 @@ impl<'a> Writer<'a> {
     }
 
     fn used_helpers(&mut self) -> String {
-        if self.helpers.contains("captioned") {
+        if self.helpers.contains("captioned") || self.helpers.contains("whole") {
             self.helper("escapeRegExp");
         }
         let is_used =
