@@ -40,6 +40,7 @@ mod scrubbing;
 mod services;
 #[cfg(test)]
 mod simulation;
+mod spreadsheet;
 mod status;
 mod tasks;
 mod text;
