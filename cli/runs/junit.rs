@@ -51,10 +51,11 @@ fn test_of(project: &str, run: &Run, case: &CaseView, url: &str) -> TestCase {
     if !failure.is_empty() {
         status.set_description(lines(&failure));
     }
-    let prefix = if case.position == 0 { "Login preparation: " } else { "" };
+    let prefix = if case.signs_in { "Login preparation: " } else { "" };
     let mut test = TestCase::new(clean(&format!("{prefix}{}", case.name)), status);
     test.time = case.duration_ms.map(|millis| Duration::from_millis(millis.into()));
     test.set_classname(clean(project)).add_property(Property::new("case_id", case.case_id.as_str()));
+    test.add_properties(case.row.map(|row| Property::new("row", row.to_string())));
     test.add_properties(case.healed.map(|count| Property::new("healed", count.to_string())));
     test.set_system_out(lines(&[healings, run.warning_lines(case), vec![format!("Report: {url}")]].concat()));
     test

@@ -73,9 +73,13 @@ impl RunReport {
     }
 }
 
-/// The login case, unless the browser was signed in already, and then the others.
+/// Without each login case that the browser had no need of.
 pub(super) fn cases_in(report: &ReportView) -> impl Iterator<Item = &CaseView> {
-    report.login.iter().filter(|login| login.status != CaseStatus::Skipped).chain(&report.cases)
+    report
+        .login
+        .iter()
+        .chain(&report.cases)
+        .filter(|case| !case.signs_in || case.status != CaseStatus::Skipped)
 }
 
 impl Run {
@@ -159,7 +163,7 @@ impl Run {
             return outln!("There is no result: {}", self.report.reason());
         };
         let is_notable = |case: &&CaseView| {
-            case.position > 0 || case.status != CaseStatus::Reached(Status::Passed) || case.healed.is_some()
+            !case.signs_in || case.status != CaseStatus::Reached(Status::Passed) || case.healed.is_some()
         };
         for case in cases_in(report).filter(is_notable) {
             let healed = case.healed.map(|count| format!(" ({})", counted(count, "repair")));

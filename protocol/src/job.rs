@@ -98,6 +98,32 @@ pub struct CaseJob {
     pub secrets: Vec<Secret>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rejected_repairs: Vec<RejectedRepair>,
+    /// If there are any, the case runs once for each, and each has a slot of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<Row>,
+    /// Cases with the same number have the same environment, and so the same login.
+    #[serde(default)]
+    pub setting: u32,
+    /// With this, the case is its setting's login, and runs as in a [`LoginPreparation`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signed_in_check: Option<Box<CaseJob>>,
+}
+
+/// One row of a case's table.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Row {
+    pub variables: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secrets: Vec<Secret>,
+}
+
+impl Row {
+    /// Its values replace those of the same names.
+    pub fn add_to(self, variables: &mut BTreeMap<String, String>, secrets: &mut Vec<Secret>) {
+        variables.extend(self.variables);
+        secrets.retain(|secret| self.secrets.iter().all(|own| own.name != secret.name));
+        secrets.extend(self.secrets);
+    }
 }
 
 /// The fields mean what they do in a [`CaseJob`]. The steps arrive later, as commands.

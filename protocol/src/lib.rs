@@ -33,7 +33,7 @@ pub mod vocabulary;
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, Pick, Selectors};
-pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, RunJob, Settings, Viewport, Work};
+pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, Row, RunJob, Settings, Viewport, Work};
 pub use locator::{Cell, Clue, ClueKind, ElementKind, Evidence, Locator, Ordinal, Scope, ScopeKind, Twin};
 pub use numbers::contains_whole;
 pub use outcome::{

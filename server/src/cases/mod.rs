@@ -6,6 +6,7 @@ pub(crate) mod editing;
 pub(crate) mod listing;
 pub(crate) mod plans;
 pub(crate) mod repairs;
+pub(crate) mod rows;
 pub(crate) mod secrets;
 pub(crate) mod steps;
 pub(crate) mod store;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::editing::{forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken};
+use self::rows::{RowTable, TableDraft};
 pub(crate) use self::store::Case;
 pub(crate) use self::store::plans::Plan;
 use self::store::revisions::Content;
@@ -29,6 +31,7 @@ use crate::context::service;
 use crate::db::Json;
 use crate::error::checked_name;
 use crate::ids::{EnvironmentId, ProjectId};
+use crate::json::schema::Object;
 use crate::projects::{self, Projects};
 use crate::screenshots::{self, Screenshots};
 use crate::text::text;
@@ -65,6 +68,10 @@ pub(crate) struct CaseEdit {
     /// All of the steps. Each is a stored step, or `{"new": ACTION}` with an action as an agent writes it.
     #[schemars(default, schema_with = "edited_steps")]
     pub steps: Option<Vec<Value>>,
+    /// All of the rows, each as `{column: value}`, or `[]` for none. A secret cell that is sent as it was read stays.
+    pub rows: Option<Vec<Object>>,
+    /// By default: those that are secret already, and each new column whose name says that it holds a credential.
+    pub secret_columns: Option<Vec<String>>,
 }
 
 fn edited_steps(types: &mut SchemaGenerator) -> Schema {
@@ -74,6 +81,15 @@ fn edited_steps(types: &mut SchemaGenerator) -> Schema {
 }
 
 impl CaseEdit {
+    fn row_table(&self, old: &RowTable) -> Result<RowTable> {
+        let draft = match &self.rows {
+            Some(rows) => TableDraft::of_json(rows, old)?,
+            None if self.secret_columns.is_some() => old.clone().into(),
+            None => return Ok(old.clone()),
+        };
+        TableDraft { secret_columns: self.secret_columns.clone(), ..draft }.checked(old)
+    }
+
     /// Of the environment and the base URL, the one that was set last says where the case runs.
     fn keeps_base_url(&self, case: &Case) -> bool {
         let is_moved = self.base_url.as_ref().is_some_and(|url| *url != case.script.0.base_url);
@@ -134,6 +150,7 @@ impl Cases {
             script: Json(self.edited_script(caller, case, edit).await?),
             environment_id: self.edited_environment(case, edit).await?,
             keeps_base_url: edit.keeps_base_url(case),
+            row_table: Json(edit.row_table(&case.row_table.0)?),
         })
     }
 

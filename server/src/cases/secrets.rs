@@ -128,8 +128,8 @@ impl Cases {
         caller.authorise(Role::Admin, Some(&project))?;
         let origins = checked_origins(origins)?;
         let mut tx = self.db().begin().await?;
-        let old =
-            self.projects.open_secrets(&mut *tx, owner.id()).await?.into_iter().find(|old| old.name == name);
+        let all = self.projects.open_secrets_and_columns(&mut *tx, owner.id()).await?;
+        let old = all.into_iter().find(|old| old.name == name);
         let secret = Secret { origins, ..old.ok_or_else(|| Error::unknown("secret"))? };
         let change = AuditAction::SecretOriginsSet.of(owner.id(), name).with_origins(&secret.origins);
         self.accounts.audit(&mut tx, caller, change).await?;

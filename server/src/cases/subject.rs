@@ -21,4 +21,6 @@ pub(crate) struct Asked {
     /// An id, which outlasts a change of name.
     pub environment: Option<EnvironmentId>,
     pub base_url: Option<String>,
+    #[serde(default)]
+    pub timeout_seconds: Option<u32>,
 }

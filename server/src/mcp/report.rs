@@ -121,6 +121,8 @@ fn clip_cause(cause: &mut CauseView) {
 }
 
 fn clip_case(case: &mut CaseView) {
-    clip([&mut case.name], 120);
+    // A row's name comes last.
+    let name_bytes = if case.row.is_some() { 300 } else { 120 };
+    clip([&mut case.name], name_bytes);
     clip(&mut case.reason, if case.steps.is_some() { 900 } else { 200 });
 }

@@ -1,5 +1,6 @@
 //! What a run or a recording takes place in: an environment, and a prepared login.
 
+mod lineup;
 pub(crate) mod store;
 mod work;
 
@@ -7,7 +8,8 @@ use std::sync::Arc;
 
 use cuecast_protocol::{Action, Step};
 
-use self::store::LOGIN_POSITION;
+pub(crate) use self::lineup::Overrides;
+use self::store::{LOGIN_POSITION, NewItem};
 use crate::accounts::Caller;
 use crate::cases::{Case, Cases};
 use crate::context::service;
@@ -79,15 +81,12 @@ impl Setting {
         }
     }
 
-    /// Refuses the names that the login case, its check or `cases` use and nothing defines, and their imported steps
-    /// that have no equivalent.
-    pub async fn check_references(&self, tx: &mut Tx, cases: &[Case]) -> Result<()> {
+    /// Refuses the names that the login case or its check uses and nothing defines, and imported steps that have no
+    /// equivalent.
+    pub async fn check_login(&self, tx: &mut Tx) -> Result<()> {
         if let Some((login, case)) = &self.login {
             self.check_steps(tx, case, &case.script.0.steps, &case.name).await?;
             self.check_steps(tx, case, &[login.check_step()?], "the signed-in check").await?;
-        }
-        for case in cases {
-            self.check_steps(tx, case, &case.script.0.steps, &case.name).await?;
         }
         Ok(())
     }
@@ -97,21 +96,20 @@ impl Setting {
         if Given::default().first_unknown(steps).is_none() {
             return Ok(());
         }
-        let given = Given::to(tx, case.id.as_str(), self.environment.as_slice()).await?;
+        let given = Given::to(tx, case.id.as_str(), self.environment.as_slice())
+            .await?
+            .with_columns(&case.row_table.0);
         given.first_unknown(steps).map_or(Ok(()), |(index, name)| {
             Err(Error::Conflict(text!("run-unknown-name", step = index + 1, title = title, name = name)))
         })
     }
 
-    /// Ties a new task to the present revision of its login case and of `cases`.
-    pub async fn attach(&self, tx: &mut Tx, caller: &Caller, task: &TaskId, cases: &[Case]) -> Result<()> {
+    /// Ties a new task to the present revision of its login case.
+    pub async fn attach(&self, tx: &mut Tx, caller: &Caller, task: &TaskId) -> Result<()> {
         if let Some((_, case)) = &self.login {
-            store::insert_case(tx, &caller.org, task, LOGIN_POSITION, case).await?;
+            store::insert_item(tx, &caller.org, task, LOGIN_POSITION, &NewItem::login(case)).await?;
         }
-        for (position, case) in (1..).zip(cases) {
-            store::insert_case(tx, &caller.org, task, position, case).await?;
-        }
-        store::set_totals(tx, task, cases).await.map(drop)
+        Ok(())
     }
 }
 

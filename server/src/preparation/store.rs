@@ -10,47 +10,85 @@ use crate::ids::{OrgId, TaskId};
 /// A run's own cases count from 1.
 pub(crate) const LOGIN_POSITION: u32 = 0;
 
-row!(Replayed { case_id: CaseId, script: Json<Script>, has_secrets: bool, has_rejections: bool });
+row!(Replayed {
+    case_id: CaseId,
+    revision: u32,
+    table_row: Option<u32>,
+    setting: Option<u32>,
+    signs_in: bool,
+    /// `None` for a further row of the item before it.
+    script: Option<Json<Script>>,
+    has_secrets: bool,
+    has_rejections: bool,
+});
 
-pub(super) async fn insert_case(
+/// What has a position, a name and a result in a run.
+pub(crate) struct NewItem<'a> {
+    pub case: &'a Case,
+    pub name: String,
+    /// From 1.
+    pub row: Option<u32>,
+    pub setting: Option<u32>,
+    pub signs_in: bool,
+}
+
+impl<'a> NewItem<'a> {
+    /// A login case that has rows signs in with the first.
+    pub fn login(case: &'a Case) -> Self {
+        let row = (!case.row_table.0.is_empty()).then_some(1);
+        Self { case, name: case.name.clone(), row, setting: None, signs_in: true }
+    }
+
+    fn step_count(&self) -> u64 {
+        self.case.script.0.steps.len() as u64
+    }
+}
+
+pub(super) async fn insert_item(
     tx: &mut Tx,
     org: &OrgId,
     run: &TaskId,
     position: u32,
-    case: &Case,
+    item: &NewItem<'_>,
 ) -> Result<bool> {
-    let step_count = case.script.0.steps.len() as u32;
     sql!(
-        "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, created_at, source, subject_id)
-         SELECT $1, id, $3, $4, $5, $6, $7, created_at, source, subject_id FROM tasks WHERE id = $2",
+        "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, table_row, table_rows,
+                                setting, signs_in, created_at, source, subject_id)
+         SELECT $1, id, $3, $4, $5, $6, $7, $8, $9, $10, $11, created_at, source, subject_id FROM tasks WHERE id = $2",
         org,
         run,
         position,
-        case.id,
-        case.revision,
-        case.name,
-        step_count
+        item.case.id,
+        item.case.revision,
+        item.name,
+        item.step_count(),
+        item.row,
+        item.case.row_table.0.rows.len() as u64,
+        item.setting,
+        item.signs_in
     )
     .run(tx)
     .await
 }
 
-pub(super) async fn set_totals(tx: &mut Tx, run: &TaskId, cases: &[Case]) -> Result<bool> {
-    let steps: u64 = cases.iter().map(|case| case.script.0.steps.len() as u64).sum();
-    sql!("UPDATE tasks SET steps_total = $2, cases_total = $3 WHERE id = $1", run, steps, cases.len() as u64)
+pub(super) async fn set_totals(tx: &mut Tx, run: &TaskId, items: &[NewItem<'_>]) -> Result<bool> {
+    let steps: u64 = items.iter().map(NewItem::step_count).sum();
+    sql!("UPDATE tasks SET steps_total = $2, cases_total = $3 WHERE id = $1", run, steps, items.len() as u64)
         .run(tx)
         .await
 }
 
-/// With their scripts, and whether there is more to read for each.
+/// With each script once, and whether there is more to read for each.
 pub(super) async fn cases_to_replay(
     db: impl Reader<'_>,
     run: &TaskId,
     positions: RangeInclusive<u32>,
 ) -> Result<Vec<Replayed>> {
     sql!(
-        "SELECT case_id,
-                (SELECT script FROM case_revisions WHERE case_id = c.case_id AND revision = c.revision) AS script,
+        "SELECT case_id, revision, table_row, setting, signs_in,
+                CASE WHEN COALESCE(table_row, 1) = 1 OR position = $2 THEN
+                    (SELECT script FROM case_revisions WHERE case_id = c.case_id AND revision = c.revision)
+                END AS script,
                 (SELECT COUNT(*) FROM secrets WHERE owner_id = c.case_id) AS has_secrets,
                 (SELECT COUNT(*) FROM repairs WHERE case_id = c.case_id AND state = 'rejected') AS has_rejections
          FROM run_cases c WHERE run_id = $1 AND position BETWEEN $2 AND $3 ORDER BY position",

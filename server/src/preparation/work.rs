@@ -1,10 +1,12 @@
 //! What a runner is given to start a job with.
 
-use cuecast_protocol::{CaseJob, Effects, Job, LoginPreparation, Secret, Work};
+use cuecast_protocol::{CaseJob, Effects, Job, LoginPreparation, Row, Secret, Work};
 
 use super::Preparation;
 use super::store::{self, LOGIN_POSITION, Replayed};
-use crate::cases::repairs;
+use crate::cases::{self, repairs};
+use crate::ids::EnvironmentId;
+use crate::projects::login::Login;
 use crate::queue::{Assignment, JobRow};
 use crate::tasks::TaskRow;
 use crate::{Error, Result, projects};
@@ -20,12 +22,22 @@ impl Preparation {
         Ok(Assignment { name: task.name.clone(), requester: task.requester_name.clone(), job })
     }
 
+    /// A case's rows share one copy of its steps.
     pub(crate) async fn cases_to_replay(&self, task: &TaskRow, job: &JobRow) -> Result<Vec<CaseJob>> {
-        let mut cases = Vec::new();
-        for case in
-            store::cases_to_replay(self.db().reader(), &task.id, job.first_item..=job.last_item).await?
-        {
-            cases.push(self.case_work(task, case).await?);
+        let items =
+            store::cases_to_replay(self.db().reader(), &task.id, job.first_item..=job.last_item).await?;
+        let (mut items, mut cases) = (items.into_iter().peekable(), Vec::new());
+        while let Some(first) = items.next() {
+            let further = std::iter::from_fn(|| items.next_if(|item| item.script.is_none())).count() as u32;
+            let login = task.options.0.setting(first.setting).login.filter(|_| first.signs_in);
+            let case = self.case_work(task, first, further).await?;
+            cases.push(match login {
+                Some(login) => {
+                    let LoginPreparation { check, login } = signing_in(case, &login)?;
+                    CaseJob { signed_in_check: Some(Box::new(check)), ..login }
+                }
+                None => case,
+            });
         }
         Ok(cases)
     }
@@ -36,45 +48,67 @@ impl Preparation {
             .await?
             .pop();
         let case = case.ok_or_else(|| Error::unknown("login case"))?;
-        // However it was recorded, it has to sign in the session that the other cases share.
-        let login = CaseJob { incognito: false, ..self.case_work(task, case).await? };
-        let check = CaseJob {
-            start_url: preparation.path.clone(),
-            opening: Effects::default(),
-            steps: vec![preparation.check_step()?],
-            rejected_repairs: Vec::new(),
-            ..login.clone()
-        };
-        Ok(Some(LoginPreparation { check, login }))
+        signing_in(self.case_work(task, case, 0).await?, preparation).map(Some)
     }
 
-    async fn case_work(&self, task: &TaskRow, case: Replayed) -> Result<CaseJob> {
+    async fn case_work(&self, task: &TaskRow, mut case: Replayed, further_rows: u32) -> Result<CaseJob> {
         let (db, options) = (self.db().reader(), &task.options.0);
-        let (script, mut secrets, mut rejected_repairs) = (case.script.0, Vec::new(), Vec::new());
+        let setting = options.setting(case.setting);
+        let script = case.script.take().ok_or_else(|| Error::unknown("case"))?.0;
+        let (mut secrets, mut rejected_repairs) = (Vec::new(), Vec::new());
         if case.has_secrets {
             secrets = self.projects.open_secrets(db, case.case_id.as_str()).await?;
         }
         if case.has_rejections {
             rejected_repairs = repairs::rejections(db, &case.case_id, &script.steps).await?;
         }
-        secrets.extend(self.environment_secrets(task).await?);
+        secrets.extend(self.secrets_of(setting.environment.as_ref()).await?);
+        let rows = self.rows_from(&case, further_rows).await?;
         Ok(CaseJob {
             rejected_repairs,
             case_id: case.case_id,
-            base_url: options.base_url.clone().unwrap_or(script.base_url),
+            base_url: setting.base_url.unwrap_or(script.base_url),
             start_url: script.start_url,
             incognito: script.incognito || options.incognito,
             opening: script.opening,
             steps: script.steps,
-            variables: options.variables.clone(),
+            variables: setting.variables,
             secrets,
+            rows,
+            setting: case.setting.unwrap_or_default(),
+            signed_in_check: None,
         })
     }
 
+    async fn rows_from(&self, item: &Replayed, further: u32) -> Result<Vec<Row>> {
+        let (db, Some(first)) = (self.db().reader(), item.table_row) else { return Ok(Vec::new()) };
+        let table = cases::store::row_table(db, &item.case_id, item.revision).await?;
+        let columns = self.cases.secret_columns(db, item.case_id.as_str()).await?;
+        (first..=first + further).map(|number| columns.row(&table, number)).collect()
+    }
+
     pub(crate) async fn environment_secrets(&self, task: &TaskRow) -> Result<Vec<Secret>> {
-        match &task.options.0.environment {
+        self.secrets_of(task.options.0.environment.as_ref()).await
+    }
+
+    async fn secrets_of(&self, environment: Option<&EnvironmentId>) -> Result<Vec<Secret>> {
+        match environment {
             Some(environment) => self.projects.open_secrets(self.db().reader(), environment.as_str()).await,
             None => Ok(Vec::new()),
         }
     }
+}
+
+fn signing_in(mut login: CaseJob, preparation: &Login) -> Result<LoginPreparation> {
+    // However it was recorded, it has to sign in the session that the other cases share.
+    login.incognito = false;
+    login.rows.pop().unwrap_or_default().add_to(&mut login.variables, &mut login.secrets);
+    let check = CaseJob {
+        start_url: preparation.path.clone(),
+        opening: Effects::default(),
+        steps: vec![preparation.check_step()?],
+        rejected_repairs: Vec::new(),
+        ..login.clone()
+    };
+    Ok(LoginPreparation { check, login })
 }

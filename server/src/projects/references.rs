@@ -7,7 +7,7 @@ use super::{Environment, store};
 use crate::Result;
 use crate::db::Tx;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Given {
     pub variables: Vec<String>,
     pub secrets: Vec<String>,

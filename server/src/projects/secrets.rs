@@ -10,6 +10,13 @@ use crate::accounts::audit::AuditAction;
 use crate::db::{Json, Reader, Tx};
 use crate::ids::OrgId;
 
+/// Begins the name of the secret that holds a column of a case's rows. No step can refer to such a name.
+pub(crate) const COLUMN_PREFIX: &str = "column:";
+
+pub(crate) fn column_of(secret: &str) -> Option<&str> {
+    secret.strip_prefix(COLUMN_PREFIX)
+}
+
 impl Projects {
     pub(crate) async fn save_secrets(
         &self,
@@ -52,11 +59,25 @@ impl Projects {
 
     /// The plain text is for a lease, or for sealing again under a new owner.
     pub(crate) async fn open_secrets(&self, db: impl Reader<'_>, owner: &str) -> Result<Vec<Secret>> {
+        let mut secrets = store::secrets(db, owner).await?;
+        secrets.retain(|secret| column_of(&secret.name).is_none());
+        self.open_each(owner, secrets)
+    }
+
+    pub(crate) async fn open_secrets_and_columns(
+        &self,
+        db: impl Reader<'_>,
+        owner: &str,
+    ) -> Result<Vec<Secret>> {
+        self.open_each(owner, store::secrets(db, owner).await?)
+    }
+
+    fn open_each(&self, owner: &str, secrets: Vec<SealedSecret>) -> Result<Vec<Secret>> {
         let open = |SealedSecret { name, sealed_value, origins: Json(origins) }| {
             let value = self.vault().unseal(&place(owner, &name, &origins), &sealed_value)?;
             Ok(Secret { name, value, origins })
         };
-        store::secrets(db, owner).await?.into_iter().map(open).collect()
+        secrets.into_iter().map(open).collect()
     }
 }
 

@@ -46,7 +46,7 @@ impl Recordings {
         &self,
         caller: &Caller,
         id: &TaskId,
-        actions: Vec<AgentAction>,
+        mut actions: Vec<AgentAction>,
         key: Option<String>,
     ) -> Result<Ticket> {
         let fingerprint = self.vault().secret_fingerprint("record_actions", &(id, &actions))?;
@@ -59,6 +59,8 @@ impl Recordings {
         }
         ensure_open(&task)?;
         ensure_not_acting(&mut tx, id).await?;
+        let table = store::row_table(&mut *tx, id).await?;
+        actions.iter_mut().for_each(|action| table.respell(&table, &mut action.step));
         self.check_against_recorded(&mut tx, &task, &actions).await?;
         let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };
         let ticket =

@@ -12,6 +12,7 @@ use crate::accounts::Caller;
 use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
 use crate::ids::{TaskId, new_id};
+use crate::projects::secrets::column_of;
 use crate::screenshots::leave_to_sweeper;
 use crate::screenshots::store::ended_jobs_with_drafts;
 use crate::status::Status;
@@ -37,9 +38,11 @@ impl Recordings {
         }
         ensure_open(&task)?;
         ensure_not_acting(&mut tx, id).await?;
-        let steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
-        let secrets =
-            used_by(&recording.start_url, &steps, self.projects.open_secrets(&mut *tx, id.as_str()).await?);
+        let mut steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
+        let table = store::row_table(&mut *tx, id).await?;
+        table.follow(0, &mut steps, |_| true, |_| true);
+        let secrets = self.projects.open_secrets_and_columns(&mut *tx, id.as_str()).await?;
+        let secrets = used_by(&recording.start_url, &steps, secrets);
         if let Some((_, name)) = given(&mut tx, &task).await?.first_unknown(&steps) {
             return Err(Error::invalid(
                 "drop_steps",
@@ -63,6 +66,7 @@ impl Recordings {
             verified_at: None,
             deleted_at: None,
             last_status: None,
+            row_table: Json(table),
             script: Json(Script { base_url, start_url, incognito: task.options.0.incognito, opening, steps }),
         };
         if let Some(old) = replace {
@@ -173,6 +177,8 @@ pub(super) fn used_by(start_url: &str, steps: &[Step], mut secrets: Vec<Secret>)
     let templates: Vec<_> =
         steps.iter().flat_map(Step::templates).chain([Template::new(start_url)]).collect();
     let references: Vec<_> = templates.iter().flat_map(Template::references).collect();
-    secrets.retain(|secret| references.contains(&Reference::Secret(&secret.name)));
+    secrets.retain(|secret| {
+        column_of(&secret.name).is_some() || references.contains(&Reference::Secret(&secret.name))
+    });
     secrets
 }

@@ -106,6 +106,7 @@ impl Handler for Recordings {
         store::discard_unanswered_commands(tx, &task.id).await?;
         store::delete_steps_from(tx, &task.id, 0).await?;
         store::set_opening(tx, &task.id, None).await?;
+        store::set_row_table(tx, &task.id, &Default::default()).await?;
         projects::store::delete_secrets(tx, task.id.as_str()).await.map(drop)
     }
 
@@ -120,7 +121,8 @@ async fn given(tx: &mut Tx, task: &TaskRow) -> Result<Given> {
     if let Some(environment) = &task.options.0.environment {
         secrets.extend(projects::store::secret_names(&mut **tx, environment.as_str()).await?);
     }
-    Ok(Given { variables: task.options.0.variables.keys().cloned().collect(), secrets })
+    let given = Given { variables: task.options.0.variables.keys().cloned().collect(), secrets };
+    Ok(given.with_columns(&store::row_table(&mut **tx, &task.id).await?))
 }
 
 fn ensure_open(task: &TaskRow) -> Result<()> {

@@ -1,28 +1,46 @@
 //! The runner's side of a recording: taking commands, and answering them with steps.
 
 use cuecast_protocol::runner::{NextCommand, NextCommandReply, NumberedCommand};
-use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob, text};
+use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob, Row, text};
 
 use super::{Answer, OPEN_SEQUENCE, Recordings, place, store};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
 use crate::status::Status;
 use crate::tasks::{self, TaskRow};
-use crate::{Error, Result};
+use crate::{Error, Result, cases};
 
 impl Recordings {
     pub(crate) async fn recording_work(&self, task: &TaskRow) -> Result<RecordingJob> {
         let recording = store::recording(self.db().reader(), &task.id).await?;
         let mut secrets = self.preparation.environment_secrets(task).await?;
         secrets.extend(self.projects.open_secrets(self.db().reader(), task.id.as_str()).await?);
+        let (handover, mut variables) =
+            (self.handover(task, &mut secrets).await?, task.options.0.variables.clone());
+        self.first_row(task).await?.add_to(&mut variables, &mut secrets);
         Ok(RecordingJob {
-            handover: self.handover(task, &mut secrets).await?,
+            handover,
             base_url: recording.base_url,
             start_url: recording.start_url,
             incognito: task.options.0.incognito,
-            variables: task.options.0.variables.clone(),
+            variables,
             secrets,
         })
+    }
+
+    /// Of the case that is being re-recorded, or else of the recording. It is empty if there are no rows.
+    async fn first_row(&self, task: &TaskRow) -> Result<Row> {
+        let db = self.db().reader();
+        let (owner, table) = match task.options.0.by_hand.as_ref().and_then(|it| it.mends.as_ref()) {
+            Some(mend) => {
+                (mend.case_id.as_str(), cases::store::row_table(db, &mend.case_id, mend.revision).await?)
+            }
+            None => (task.id.as_str(), store::row_table(db, &task.id).await?),
+        };
+        if table.is_empty() {
+            return Ok(Row::default());
+        }
+        self.cases.secret_columns(db, owner).await?.row(&table, 1)
     }
 
     pub(crate) async fn next_command(

@@ -10,8 +10,10 @@ use crate::Result;
 use crate::accounts::{Caller, Scope};
 use crate::cases::credentials::conceal_start_url;
 use crate::cases::plans::cannot_reuse_login;
+use crate::cases::rows::{RowTable, TableDraft};
 use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId};
+use crate::json::schema::Object;
 use crate::preparation::Setting;
 use crate::projects::urls::{is_loopback, path_under};
 use crate::queue::Route;
@@ -36,6 +38,13 @@ pub(crate) struct RecordingRequest {
     pub incognito: bool,
     /// An environment's name, from list_projects. It gives the base URL, variables, secrets and login.
     pub environment: Option<String>,
+    /// Test data, each row as {column: value}. The case runs once for each, and is recorded with the first. Use a
+    /// column as {{column}}.
+    #[serde(default, skip_serializing)]
+    pub rows: Vec<Object>,
+    /// The columns to encrypt. By default, those whose names say that they hold a credential, such as password.
+    #[serde(skip_serializing)]
+    pub secret_columns: Option<Vec<String>>,
     /// From list_runners. Needed for localhost when several runners are online.
     pub runner_id: Option<RunnerId>,
     /// Limit for the whole recording: 300 to 3600, default 900.
@@ -57,7 +66,12 @@ impl Recordings {
         let project =
             self.projects.meant_project(caller, Scope::RunCreate, request.project_id.as_ref()).await?;
         let timeout_ms = tasks::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
-        let fingerprint = self.vault().fingerprint("start_recording", &(&request, timeout_ms))?;
+        let none = RowTable::default();
+        let draft = TableDraft::of_json(&request.rows, &none)?;
+        let mut table =
+            TableDraft { secret_columns: request.secret_columns.clone(), ..draft }.checked(&none)?;
+        let fingerprint =
+            self.vault().fingerprint("start_recording", &(&request, timeout_ms, table.without_keys()))?;
         let key = request.idempotency_key.as_deref();
         if let Some(task) = self.tasks.repeated(self.db().reader(), caller, key, &fingerprint).await? {
             return Ok(task);
@@ -88,7 +102,7 @@ impl Recordings {
         };
 
         let mut tx = self.tasks.begin_submission(caller, &submission).await?;
-        setting.check_references(&mut tx, &[]).await?;
+        setting.check_login(&mut tx).await?;
         let task = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !task.joined {
             let (base_url, path) = split(&url, setting.base_url.as_deref());
@@ -103,7 +117,12 @@ impl Recordings {
                 revision: None,
             };
             store::insert(&mut tx, &caller.org, &task.id, &recording).await?;
-            setting.attach(&mut tx, caller, &task.id, &[]).await?;
+            let origins = [url.origin().ascii_serialization()];
+            let columns =
+                self.cases.seal_cells(&mut tx, task.id.as_str(), (&none, &mut table), &origins).await?;
+            self.projects.seal_secrets(&mut tx, &caller.org, task.id.as_str(), &columns).await?;
+            store::set_row_table(&mut tx, &task.id, &table).await?;
+            setting.attach(&mut tx, caller, &task.id).await?;
             self.enqueue(&mut tx, &caller.org, &task.id, &Command::Open, None).await?;
         }
         tx.commit().await?;

@@ -1,7 +1,8 @@
 use cuecast_protocol::CaseId;
 
 use crate::Result;
-use crate::db::{Reader, Tx, row, sql};
+use crate::cases::rows::RowTable;
+use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{GroupId, OrgId, TaskId};
 
 row!(Recording {
@@ -40,6 +41,14 @@ pub(super) async fn insert(tx: &mut Tx, org: &OrgId, id: &TaskId, new: &Recordin
 
 pub(super) async fn recording(db: impl Reader<'_>, id: &TaskId) -> Result<Recording> {
     sql!("SELECT * FROM recordings WHERE id = $1", id).one(db).await
+}
+
+pub(super) async fn row_table(db: impl Reader<'_>, id: &TaskId) -> Result<RowTable> {
+    Ok(sql!("SELECT row_table FROM recordings WHERE id = $1", id).one::<Json<RowTable>>(db).await?.0)
+}
+
+pub(super) async fn set_row_table(tx: &mut Tx, id: &TaskId, table: &RowTable) -> Result<bool> {
+    sql!("UPDATE recordings SET row_table = $2 WHERE id = $1", id, Json(table)).run(tx).await
 }
 
 pub(super) async fn set_case(tx: &mut Tx, id: &TaskId, case: &CaseId, revision: u32) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use cuecast_protocol::{CaseId, Slot};
+use cuecast_protocol::{CaseId, Slot, Verdict};
 
 use super::CaseReport;
 use crate::preparation::store::LOGIN_POSITION;
@@ -36,14 +36,17 @@ impl Item {
         }
     }
 
-    /// A case that also signs in for its run means its own item, and not the login.
+    /// A case that also signs in for its run means its own item, and not the login. Of its rows, it means the first
+    /// that failed.
     pub(super) fn find<'a>(
         &self,
         cases: &'a [CaseReport],
         login: Option<&'a CaseReport>,
     ) -> Result<&'a CaseReport> {
         let field = if matches!(self, Self::Position(_)) { "position" } else { "case_id" };
-        let found = cases.iter().chain(login).find(|case| self.includes(case.position, &case.case_id));
+        let named = cases.iter().chain(login).filter(|case| self.includes(case.position, &case.case_id));
+        let found =
+            named.min_by_key(|case| (case.is_login(), !matches!(case.verdict, Some(Verdict::Failed { .. }))));
         found.ok_or_else(|| Error::invalid(field, "is not one of this run's cases"))
     }
 }

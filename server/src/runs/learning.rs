@@ -27,12 +27,21 @@ impl Runs {
         if !old.script.0.acts_like(&script) || fault(tx, task, ran, Some(&Verdict::Passed)).await?.is_some() {
             return Ok(());
         }
+        if ran.table_row.is_some()
+            && old.row_table.0 != cases::store::row_table(&mut **tx, &ran.case_id, ran.revision).await?
+        {
+            return Ok(());
+        }
         let mut new = Case { revision: old.revision + 1, ..old.clone() };
         if opening.validate_size().is_ok() {
             new.script.0.opening.learn(&opening.clone().into_opening());
         }
         for each in learnt {
             new.script.0.steps.get_mut(each.index as usize).into_iter().for_each(|step| apply(each, step));
+        }
+        if let Some(row) = ran.table_row {
+            let is_taught = |step: &Step| old.script.0.steps.iter().all(|each| each.action != step.action);
+            old.row_table.0.follow(row as usize - 1, &mut new.script.0.steps, |_| true, is_taught);
         }
         if new.script != old.script
             && cases::store::refine(tx, &task.requester(), &mut new, self.now()).await?

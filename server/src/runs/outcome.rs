@@ -7,7 +7,6 @@ use super::store::{self, RunCase};
 use crate::Result;
 use crate::cases::store::{note_outcome, script};
 use crate::db::Tx;
-use crate::preparation::store::LOGIN_POSITION;
 use crate::queue::JobRow;
 use crate::status::Status;
 use crate::tasks::{self, TaskRow};
@@ -28,10 +27,23 @@ impl Runs {
         if !says_nothing_of_the_case {
             let status =
                 fault(tx, task, case, Some(verdict)).await?.map_or(Status::Passed, |(status, _)| status);
-            note_outcome(tx, &case.case_id, &task.id, status, self.now()).await?;
-            self.tally(tx, task, case, status).await?;
+            self.note_status(tx, task, case, status).await?;
         }
         Ok(())
+    }
+
+    /// A case with rows takes the status of the first that does not pass, and passes only with the last of them all.
+    async fn note_status(&self, tx: &mut Tx, task: &TaskRow, case: &RunCase, status: Status) -> Result<()> {
+        let mut decides = true;
+        if case.table_row.is_some() {
+            let others = store::other_rows(&mut **tx, &task.id, case).await?;
+            decides =
+                others.unpassed == 0 && (status != Status::Passed || others.passed + 1 == case.table_rows);
+        }
+        if decides {
+            note_outcome(tx, &case.case_id, &task.id, status, self.now()).await?;
+        }
+        self.tally(tx, task, case, status).await
     }
 
     /// The case that was under way when its job ended takes the job's status as its last.
@@ -40,9 +52,8 @@ impl Runs {
         if job.started_at.is_some() && job.status != Status::Passed {
             let cases = store::cases_at(&mut **tx, &task.id, &job.items()).await?;
             let under_way = cases.iter().find(|case| case.verdict.is_none());
-            if let Some(case) = under_way.filter(|case| case.position != LOGIN_POSITION) {
-                note_outcome(tx, &case.case_id, &task.id, job.status, self.now()).await?;
-                self.tally(tx, &task, case, job.status).await?;
+            if let Some(case) = under_way.filter(|case| !case.is_login()) {
+                self.note_status(tx, &task, case, job.status).await?;
             }
         }
         if let Some(status) = self.tasks.settle(tx, &task).await? {
@@ -72,8 +83,8 @@ impl Runs {
                 self.note_verdict(tx, (task, job), case, failed).await?;
             }
             if first_fault.is_none() {
-                let placed = |why: Text| match case.position {
-                    LOGIN_POSITION => text!("failed-login", failure = why),
+                let placed = |why: Text| match case.is_login() {
+                    true => text!("failed-login", failure = why),
                     _ if cases.len() > 1 || task.cases_total > 1 => {
                         text!("reason-case", position = case.position, name = &case.name, reason = why)
                     }
@@ -121,7 +132,7 @@ pub(super) async fn fault(
             };
             Some((Status::after(failure.kind), reason))
         }
-        Some(Verdict::Skipped { .. }) if case.position == LOGIN_POSITION => None,
+        Some(Verdict::Skipped { .. }) if case.is_login() => None,
         Some(Verdict::Skipped { reason }) => Some((Status::Error, text!("reason-skipped", reason = reason))),
         None => Some(unreported),
     })

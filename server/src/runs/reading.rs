@@ -26,7 +26,10 @@ pub(crate) struct Reading {
     pub healed: BTreeMap<u32, u32>,
     pub progress: Progress,
     pub runner: Option<String>,
+    /// The open case's.
     pub environment: Option<String>,
+    /// The columns and cells of the open case's row, with a mask for each secret.
+    pub cells: Vec<(String, String)>,
 }
 
 impl Reading {
@@ -65,9 +68,6 @@ impl Reading {
 impl Runs {
     pub(crate) async fn reading(&self, task: TaskRow, position: Option<u32>) -> Result<Reading> {
         let db = self.db().reader();
-        let environments = projects::store::suites::environments(db, &task.project_id).await?;
-        let environment =
-            environments.into_iter().find(|it| task.options.0.environment.as_ref() == Some(&it.id));
         let mut reading = Reading {
             open: 0,
             sightings: Vec::new(),
@@ -75,7 +75,8 @@ impl Runs {
             healed: repairs::store::count_by_case(db, &task.id).await?,
             progress: self.progress_of(&task).await?,
             runner: queue::store::runners::name(db, task.runner_id.as_ref()).await?,
-            environment: environment.map(|environment| environment.name),
+            environment: None,
+            cells: Vec::new(),
             report: self.report_without_steps(task).await?,
         };
         let position = position.unwrap_or_else(|| reading.most_telling_case());
@@ -90,6 +91,15 @@ impl Runs {
         let case = login.iter_mut().chain(cases).find(|case| case.position == position);
         let case = case.ok_or_else(|| Error::NotFound(text!("error-bad-address")))?;
         self.load_steps(task, case).await?;
+        let (db, own) = (self.db().reader(), task.options.0.setting(case.setting).environment);
+        let mut environments = projects::store::suites::environments(db, &task.project_id).await?.into_iter();
+        reading.environment = environments.find(|it| own.as_ref() == Some(&it.id)).map(|it| it.name);
+        reading.cells = match case.row {
+            Some(row) => {
+                crate::cases::store::row_table(db, &case.case_id, case.revision).await?.shown_row(row)
+            }
+            None => Vec::new(),
+        };
         reading.accepted_in = accepting::accepted_in(self.db().reader(), &task.id, &case.case_id).await?;
         reading.sightings = repairs::store::sightings(self.db().reader(), &task.id, position).await?;
         reading.open = position;

@@ -45,6 +45,11 @@ pub(crate) struct CaseReport {
     pub case_id: CaseId,
     pub name: String,
     pub revision: u32,
+    /// Of its case's table, from 1.
+    pub row: Option<u32>,
+    /// An index into the run's `item_settings`.
+    pub setting: Option<u32>,
+    is_login: bool,
     pub base_url: String,
     pub verdict: Option<Verdict>,
     pub duration_ms: Option<u32>,
@@ -102,7 +107,7 @@ impl CaseReport {
     }
 
     pub fn is_login(&self) -> bool {
-        self.position == LOGIN_POSITION
+        self.is_login
     }
 }
 
@@ -110,6 +115,9 @@ impl CaseReport {
 impl From<RunCase> for CaseReport {
     fn from(case: RunCase) -> Self {
         Self {
+            is_login: case.is_login(),
+            row: case.table_row,
+            setting: case.setting,
             position: case.position,
             case_id: case.case_id,
             name: case.name,
@@ -134,9 +142,13 @@ fn job_at(jobs: &[JobRow], position: u32) -> &JobRow {
 impl Report {
     /// A job's login case, unless the browser was signed in already, and then its others.
     fn attempted(&self, job: &JobRow) -> impl Iterator<Item = &CaseReport> {
-        let was_needed = |login: &&CaseReport| !matches!(login.verdict, Some(Verdict::Skipped { .. }));
-        let login = self.login.as_ref().filter(|_| job.has_login_item()).filter(was_needed);
-        login.into_iter().chain(&self.cases[job.first_item as usize - 1..job.last_item as usize])
+        let was_needed =
+            |case: &&CaseReport| !case.is_login || !matches!(case.verdict, Some(Verdict::Skipped { .. }));
+        let login = self.login.as_ref().filter(|_| job.has_login_item());
+        login
+            .into_iter()
+            .chain(&self.cases[job.first_item as usize - 1..job.last_item as usize])
+            .filter(was_needed)
     }
 
     pub fn item(&self, item: &Item) -> Result<&CaseReport> {
@@ -178,11 +190,11 @@ impl Report {
         let is_unreadable = matches!(job.ending.as_ref().map(|it| &it.0), Some(Ending::Unreadable { .. }));
         let skips_the_rest = |earlier: &CaseReport| match earlier.reported_verdict() {
             Some(Verdict::Failed { failure, .. }) => {
-                earlier.is_login()
+                (earlier.is_login() && earlier.setting == case.setting)
                     || self.task.options.0.stop_on_failure
                     || failure.kind == FailureKind::Stopped
             }
-            Some(Verdict::Skipped { .. }) => true,
+            Some(Verdict::Skipped { .. }) => earlier.setting == case.setting,
             Some(Verdict::Passed) | None => false,
         };
         job.status.is_final()
@@ -274,7 +286,8 @@ impl Runs {
                 open_job = job;
             }
         }
-        let login = cases.first().is_some_and(CaseReport::is_login).then(|| cases.remove(0));
+        let login =
+            cases.first().is_some_and(|case| case.position == LOGIN_POSITION).then(|| cases.remove(0));
         Ok(Report {
             may_act_until: task.may_act_until(&jobs, self.now()),
             task,
@@ -296,7 +309,7 @@ impl Runs {
             result: results.next_if(|result| result.index + 1 == number),
         });
         (case.opening, case.steps) = (script.opening, steps.collect());
-        case.base_url = task.options.0.base_url.clone().unwrap_or(script.base_url);
+        case.base_url = task.options.0.setting(case.setting).base_url.unwrap_or(script.base_url);
         Ok(())
     }
 

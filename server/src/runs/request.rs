@@ -14,12 +14,12 @@ const MAX_WAIT_SECONDS: u32 = 3600;
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RunRequest {
-    /// Limit for the whole run, counted from now: up to 3600. By default 600 for a case, and 3600 for a group or a plan.
+    /// Limit for the whole run, counted from now: up to 3600, or 86400 with rows. By default 600 for a case, 3600 for a
+    /// group or a plan, and 120 more for each further row.
     pub timeout_seconds: Option<u32>,
     /// false fails a step whose element changed, rather than repairing it.
     pub healing: Option<bool>,
-    /// An environment's name, from list_projects, or its id. By default the plan's, or else the one that all of the
-    /// cases have.
+    /// An environment's name, from list_projects, or its id. By default the plan's, or else each case's own.
     pub environment: Option<String>,
     /// Replay against this URL in place of the environment's and each case's own, e.g. http://localhost:5173.
     pub base_url: Option<String>,

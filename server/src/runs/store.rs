@@ -20,7 +20,34 @@ row!(RunCase {
     verdict: Option<Json<Verdict>>,
     duration_ms: Option<u32>,
     outcome: Option<Status>,
+    /// From 1.
+    table_row: Option<u32>,
+    table_rows: u32,
+    setting: Option<u32>,
+    signs_in: bool,
 });
+
+impl RunCase {
+    pub fn is_login(&self) -> bool {
+        self.position == LOGIN_POSITION || self.signs_in
+    }
+}
+
+row!(OtherRows { passed: u32, unpassed: u32 });
+
+/// What has been tallied for the other rows of the item's case.
+pub(super) async fn other_rows(db: impl Reader<'_>, run: &TaskId, item: &RunCase) -> Result<OtherRows> {
+    sql!(
+        "SELECT COUNT(DISTINCT CASE WHEN outcome = 'passed' AND table_row <> $3 THEN table_row END) AS passed,
+                COUNT(CASE WHEN outcome <> 'passed' THEN 1 END) AS unpassed
+         FROM run_cases WHERE run_id = $1 AND case_id = $2",
+        run,
+        item.case_id,
+        item.table_row
+    )
+    .one(db)
+    .await
+}
 
 row!(
     /// Login preparation is not counted.

@@ -4,12 +4,14 @@ use cuecast_protocol::{CaseId, RunnerId};
 
 use super::{RunRequest, Runs, store};
 use crate::accounts::{Caller, Scope};
-use crate::cases::plans::{MAX_CASES, Policy, refuse_incognito};
+use crate::cases::plans::{MAX_CASES, Policy};
 use crate::cases::subject::{Asked, Subject};
-use crate::cases::{self, Case, Plan};
+use crate::cases::{self, Plan};
 use crate::changes;
 use crate::db::Json;
-use crate::ids::{EnvironmentId, ProjectId, TaskId};
+use crate::ids::{ProjectId, TaskId};
+use crate::preparation::Overrides;
+use crate::projects::login::Login;
 use crate::projects::{self, Group, groups};
 use crate::queue::{self, Route};
 use crate::tasks::{self, Options, Submission, Submitted, TaskKind};
@@ -18,6 +20,9 @@ use crate::{Error, Result};
 
 const DEFAULT_CASE_SECONDS: u32 = 600;
 const MAX_SECONDS: u32 = 3600;
+/// What each row after a case's first adds to the default.
+const ROW_SECONDS: u32 = 120;
+const MAX_SECONDS_WITH_ROWS: u32 = 86_400;
 
 impl Runs {
     pub(crate) async fn start_run(
@@ -29,11 +34,10 @@ impl Runs {
         caller.authorise(Scope::RunCreate, None)?;
         let default_seconds =
             if matches!(subject, Subject::Case(_)) { DEFAULT_CASE_SECONDS } else { MAX_SECONDS };
-        let timeout_ms =
-            tasks::time_limit(request.timeout_seconds.unwrap_or(default_seconds), 1..=MAX_SECONDS)?;
         let watch = changes::watch_for(request.watch_diff.as_deref(), &request.watch_files)?;
         let map = request.map || watch.is_some();
         let RunRequest {
+            timeout_seconds,
             healing,
             environment,
             base_url,
@@ -47,9 +51,10 @@ impl Runs {
             return Err(Error::invalid("reservation", "cannot be given with runner_id"));
         }
         let runner = runner_id.as_ref().map(RunnerId::as_str).or(reservation.as_deref());
+        let asked_ms = u64::from(timeout_seconds.unwrap_or(default_seconds)) * 1000;
         let fingerprint = self.vault().fingerprint(
             "run",
-            &(subject, timeout_ms, healing, &environment, &base_url, runner, map, &watch),
+            &(subject, asked_ms, healing, &environment, &base_url, runner, map, &watch),
         )?;
         // Taken before the search for a repeat, so that calls which queue here join the run of the first.
         let _turn = match subject {
@@ -68,23 +73,18 @@ impl Runs {
         let project = self.projects.project(caller, Scope::RunCreate, &plan.project_id).await?;
         let names_environment = environment.is_some();
         let named = environment.or(plan.environment_id.map(|id| id.to_string()));
-        let (shared, kept_url) = shared_environment(&cases).filter(|_| named.is_none()).unzip();
-        let environment = named.or(shared.map(|id| id.to_string()));
-        let mut setting = self
-            .preparation
-            .setting(caller, project, environment.as_deref(), plan.login.map(|login| login.0))
-            .await?;
-        if let Some(url) = base_url.as_deref().or(kept_url.flatten()) {
-            setting.base_url =
-                Some(self.projects.checked_base_url(caller, &setting.project.settings.0, url)?);
-        }
-        // The login case is there to sign in, so on its own it is not signed in for.
-        setting.login.take_if(|(login, _)| matches!(subject, Subject::Case(id) if *id == login.case_id));
-        setting.login.take_if(|_| incognito);
-        if setting.login.is_some() {
-            refuse_incognito(&cases)?;
-        }
-        let environment = setting.environment.as_ref().filter(|_| names_environment).map(|it| it.id.clone());
+        let overrides = Overrides {
+            environment: named.as_deref(),
+            base_url: base_url.as_deref(),
+            login: plan.login.map(|login| login.0),
+            // The login case is there to sign in, so on its own it is not signed in for.
+            skips_login: &|login: &Login| {
+                incognito || matches!(subject, Subject::Case(id) if *id == login.case_id)
+            },
+        };
+        let lineup = self.preparation.lineup(caller, &project, cases, overrides).await?;
+        let (items, options) = (lineup.items(), lineup.options());
+        let environment = options.environment.clone().filter(|_| names_environment);
         let submission = Submission {
             kind: TaskKind::Run,
             name: plan.name,
@@ -92,28 +92,28 @@ impl Runs {
             options: Options {
                 healing,
                 map,
-                asked: Some(Asked { subject: subject.clone(), environment, base_url }),
+                asked: Some(Asked { subject: subject.clone(), environment, base_url, timeout_seconds }),
                 incognito,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
-                ..setting.options()
+                ..options
             },
             route: Route {
                 project: plan.project_id,
                 runner: runner_id,
                 reservation,
-                on_loopback: self.preparation.check_addresses(caller, &setting, &cases)?,
+                on_loopback: self.preparation.check_lineup(caller, &lineup)?,
             },
-            job_sizes: vec![cases.len() as u32],
-            timeout_ms,
+            job_sizes: vec![items.len() as u32],
+            timeout_ms: time_limit(timeout_seconds, default_seconds, lineup.further_rows() as u32)?,
             idempotency_key,
             fingerprint,
         };
 
         let mut tx = self.tasks.begin_submission(caller, &submission).await?;
-        setting.check_references(&mut tx, &cases).await?;
+        self.preparation.check_values(&mut tx, &lineup).await?;
         let run = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !run.joined {
-            setting.attach(&mut tx, caller, &run.id, &cases).await?;
+            lineup.attach(&mut tx, caller, &run.id, &items).await?;
             if let Some(watch) = &watch {
                 store::set_watch(&mut tx, &caller.org, &run.id, watch).await?;
             }
@@ -128,10 +128,11 @@ impl Runs {
     pub(crate) async fn run_again(&self, caller: &Caller, run: &TaskId) -> Result<Submitted> {
         let task = self.tasks.task(caller, Scope::RunCreate, TaskKind::Run, run).await?;
         let Options { asked, healing, incognito, map, .. } = task.options.0;
-        let Asked { subject, environment, base_url } = asked.ok_or_else(|| Error::unknown("run"))?;
+        let Asked { subject, environment, base_url, timeout_seconds } =
+            asked.ok_or_else(|| Error::unknown("run"))?;
         let runners = queue::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
         let request = RunRequest {
-            timeout_seconds: Some(task.timeout_ms / 1000),
+            timeout_seconds,
             healing,
             environment: environment.map(|id| id.to_string()),
             base_url,
@@ -191,12 +192,8 @@ impl Runs {
     }
 }
 
-/// The environment that all of the cases have, with the base URL that they keep in it. Where they differ there is
-/// none, since one case's environment would send another to an app that it was not recorded on.
-fn shared_environment(cases: &[Case]) -> Option<(&EnvironmentId, Option<&str>)> {
-    let mut places = cases.iter().map(|case| {
-        Some((case.environment_id.as_ref()?, case.keeps_base_url.then_some(case.script.0.base_url.as_str())))
-    });
-    let first = places.next()?;
-    first.filter(|_| places.all(|place| place == first))
+/// In milliseconds.
+fn time_limit(asked: Option<u32>, default_seconds: u32, further_rows: u32) -> Result<u32> {
+    let most = if further_rows > 0 { MAX_SECONDS_WITH_ROWS } else { MAX_SECONDS };
+    tasks::time_limit(asked.unwrap_or(most.min(default_seconds + further_rows * ROW_SECONDS)), 1..=most)
 }

@@ -69,8 +69,15 @@ pub struct CaseView {
     /// Counted from 1, after the login case.
     pub position: u32,
     pub case_id: CaseId,
+    /// A row's name follows its case's, in brackets.
     pub name: String,
     pub revision: u32,
+    /// Which of its case's rows it is, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<u32>,
+    /// It is login preparation. Among `cases`, it signs in for those after it, which have its environment.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub signs_in: bool,
     /// A run's status, `skipped`, or `unknown` if the run ended with no word of whether it ran.
     #[schemars(with = "String")]
     pub status: CaseStatus,
@@ -135,7 +142,7 @@ impl Report {
     pub fn view(&self, links: ReportLinks, detail: bool) -> ReportView {
         let cases: Vec<_> = self.cases.iter().map(|case| self.case_view(case, detail)).collect();
         let mut counts = BTreeMap::new();
-        for case in &cases {
+        for case in cases.iter().filter(|case| !case.signs_in) {
             *counts.entry(case.status.to_string()).or_default() += 1;
         }
         ReportView {
@@ -173,6 +180,8 @@ impl Report {
             case_id: case.case_id.clone(),
             name: case.name.clone(),
             revision: case.revision,
+            row: case.row,
+            signs_in: case.is_login(),
             status: match self.status_of(case) {
                 Some(status) => CaseStatus::Reached(status),
                 None if is_unknown => CaseStatus::Unknown,

@@ -65,10 +65,11 @@ pub(super) async fn rewrite_revision(
         .run(tx)
         .await?;
     sql!(
-        "UPDATE case_revisions SET name = $3, script = $4 WHERE case_id = $1 AND revision = $2",
+        "UPDATE case_revisions SET name = $3, row_table = $4, script = $5 WHERE case_id = $1 AND revision = $2",
         case,
         revision,
         new.name,
+        new.row_table,
         new.script
     )
     .run(tx)

@@ -32,7 +32,10 @@ async fn rewrite_cases(tx: &mut Tx, project: &ProjectId, name: &str, saves: bool
                 continue;
             };
             let before = content.clone();
-            refer_to_secret(&mut content.script.0, name);
+            // A column of that name hides the environment's variable.
+            if !content.row_table.0.has_column(name) {
+                refer_to_secret(&mut content.script.0, name);
+            }
             if content != before && saves {
                 store::rewrite_revision(tx, &case.id, revision, &content).await?;
             }
@@ -112,12 +115,12 @@ impl Scrubbing {
         }
         // A job keeps the variables that it was given.
         for mut task in store::tasks_with_variable(tx, project, name).await? {
-            task.options.0.variables.remove(name);
-            task.options
-                .0
-                .login
-                .iter_mut()
-                .for_each(|login| _ = login.rewrite(|text| with_secret(text, name)));
+            let options = &mut task.options.0;
+            let of_items = options.item_settings.iter_mut().map(|it| (&mut it.variables, &mut it.login));
+            for (variables, login) in of_items.chain([(&mut options.variables, &mut options.login)]) {
+                variables.remove(name);
+                login.iter_mut().for_each(|login| _ = login.rewrite(|text| with_secret(text, name)));
+            }
             store::rewrite_options(tx, &task).await?;
         }
         rewrite_cases(tx, project, name, true).await.map(drop)

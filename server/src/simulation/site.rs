@@ -83,6 +83,7 @@ impl Site {
             verified_at: None,
             deleted_at: None,
             last_status: None,
+            row_table: Json(Default::default()),
             script: Json(Script {
                 base_url: SHOP.into(),
                 start_url: "/".into(),

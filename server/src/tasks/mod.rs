@@ -42,12 +42,37 @@ pub(crate) struct Options {
     pub environment: Option<EnvironmentId>,
     pub variables: BTreeMap<String, String>,
     pub login: Option<Login>,
+    /// Where a run's cases have different environments, each item has one of these in place of the fields above.
+    pub item_settings: Vec<ItemSetting>,
     pub stop_on_failure: bool,
     pub map: bool,
     /// A run's, for running it again.
     pub asked: Option<Asked>,
     /// The recording is a person's, and the job only prepares its window.
     pub by_hand: Option<Destination>,
+}
+
+/// Where one item runs. The fields mean what they do in [`Options`].
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct ItemSetting {
+    pub base_url: Option<String>,
+    pub environment: Option<EnvironmentId>,
+    pub variables: BTreeMap<String, String>,
+    pub login: Option<Login>,
+}
+
+impl Options {
+    /// The setting that an item names, or else the task's own.
+    pub fn setting(&self, index: Option<u32>) -> ItemSetting {
+        index.and_then(|index| self.item_settings.get(index as usize)).cloned().unwrap_or_else(|| {
+            ItemSetting {
+                base_url: self.base_url.clone(),
+                environment: self.environment.clone(),
+                variables: self.variables.clone(),
+                login: self.login.clone(),
+            }
+        })
+    }
 }
 
 impl TaskRow {

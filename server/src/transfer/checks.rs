@@ -15,6 +15,7 @@ use super::packed::PackedSteps;
 use super::reading::clean_name;
 use crate::accounts::Caller;
 use crate::cases::plans;
+use crate::cases::rows::{RowTable, TableDraft};
 use crate::projects::login::Login;
 use crate::projects::urls::{checked_origin, checked_origins, start_of};
 use crate::projects::{self, environments, groups};
@@ -83,6 +84,9 @@ impl Checker<'_> {
         self.environment(&mut case.environment)?;
         self.base_url(&mut case.base_url)?;
         validate_stored_url(&case.start_url).map_err(|problem| Error::invalid("start_url", problem))?;
+        // A file's secret cells count for nothing, even if someone has filled them in.
+        let table = TableDraft::from(std::mem::take(&mut case.table).without_keys());
+        case.table = table.checked(&RowTable::default()).map_err(under("table"))?;
         self.secrets(&mut case.secrets)
     }
 

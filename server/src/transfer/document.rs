@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::cases::plans::Policy;
+use crate::cases::rows::RowTable;
 
 pub(super) const FORMAT: &str = "cuecast-project";
 
@@ -63,6 +64,9 @@ pub(super) struct CaseEntry {
     pub incognito: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub secrets: Vec<SecretEntry>,
+    /// The case runs once for each row. A secret cell is a mask, and its value has to be entered again.
+    #[serde(default, skip_serializing_if = "RowTable::is_empty")]
+    pub table: RowTable,
     /// What opening the start URL set off at recording.
     #[serde(default, skip_serializing_if = "Effects::is_empty")]
     pub opening: Effects,

@@ -8,10 +8,12 @@ use sqlx::AnyConnection;
 
 use super::document::{CaseEntry, Document, EnvironmentEntry, LoginEntry, PlanEntry, SecretEntry};
 use super::store::{self, CaseRow, SecretRow};
+use crate::cases::rows::RowTable;
 use crate::cases::{self, Plan, Script};
 use crate::db::Json;
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId};
 use crate::projects::login::Login;
+use crate::projects::secrets::column_of;
 use crate::projects::store::suites;
 use crate::projects::{self, Environment, Group, Project};
 use crate::{Error, Result};
@@ -43,7 +45,9 @@ impl Snapshot {
         let cases = store::cases(&mut *db, id, with_scripts).await?;
         let paths = paths(&suites::groups(&mut *db, id).await?);
         let mut secrets = HashMap::<_, BTreeMap<_, _>>::new();
-        for row in store::secrets(&mut *db, id).await? {
+        for row in
+            store::secrets(&mut *db, id).await?.into_iter().filter(|row| column_of(&row.name).is_none())
+        {
             secrets.entry(row.owner_id.clone()).or_default().insert(row.name.clone(), row);
         }
         Ok(Self { project, paths, cases, environments, plans, secrets })
@@ -92,8 +96,11 @@ impl Snapshot {
         let planned = self.plans.iter().flat_map(|plan| &plan.case_ids.0);
         let named: HashSet<_> = logins.flatten().map(|login| &login.0.case_id).chain(planned).collect();
         let wanted = self.cases.iter().filter(|case| case.deleted_at.is_none() || named.contains(&case.id));
-        let mut cases: Vec<_> =
-            wanted.filter_map(|case| Some((&case.id, self.entry(case, case.script.clone()?.0)))).collect();
+        let mut cases: Vec<_> = wanted
+            .filter_map(|case| {
+                Some((&case.id, self.entry(case, case.script.clone()?.0, &case.row_table.as_ref()?.0)))
+            })
+            .collect();
         cases.sort_by(|(_, one), (_, other)| (&one.group, &one.name).cmp(&(&other.group, &other.name)));
 
         let (mut keys, mut taken) = (HashMap::new(), HashSet::new());
@@ -108,7 +115,7 @@ impl Snapshot {
     }
 
     /// With no key yet.
-    pub fn entry(&self, case: &CaseRow, script: Script) -> CaseEntry {
+    pub fn entry(&self, case: &CaseRow, script: Script, table: &RowTable) -> CaseEntry {
         CaseEntry {
             key: String::new(),
             name: case.name.clone(),
@@ -120,6 +127,7 @@ impl Snapshot {
             start_url: script.start_url,
             incognito: script.incognito,
             secrets: self.secret_entries(case.id.as_str()),
+            table: table.without_keys(),
             opening: script.opening,
             steps: script.steps.into_iter().map(|step| Step { id: None, screenshot: None, ..step }).collect(),
         }

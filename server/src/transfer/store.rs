@@ -1,6 +1,7 @@
 use cuecast_protocol::CaseId;
 
 use crate::cases::Script;
+use crate::cases::rows::RowTable;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId};
 use crate::{Result, Timestamp};
@@ -16,6 +17,7 @@ row!(CaseRow {
     revision: u32,
     deleted_at: Option<Timestamp>,
     script: Option<Json<Script>>,
+    row_table: Option<Json<RowTable>>,
 });
 
 /// Oldest first, deleted ones too.
@@ -25,7 +27,8 @@ pub(super) async fn cases(
     with_scripts: bool,
 ) -> Result<Vec<CaseRow>> {
     sql!(
-        "SELECT c.id, c.group_id, c.environment_id, c.keeps_base_url, c.name, c.revision, c.deleted_at, r.script
+        "SELECT c.id, c.group_id, c.environment_id, c.keeps_base_url, c.name, c.revision, c.deleted_at, r.script,
+                r.row_table
          FROM cases c LEFT JOIN case_revisions r ON $2 = 1 AND r.case_id = c.id AND r.revision = c.revision
          WHERE c.project_id = $1 ORDER BY c.created_at, c.id",
         project,

@@ -61,6 +61,9 @@ impl<H: Host> JobRun<'_, H> {
         let replayed = steps.iter().take(edit.replayed as usize).cloned().collect();
         let case = CaseJob {
             case_id: edit.case_id.clone(),
+            rows: Vec::new(),
+            setting: 0,
+            signed_in_check: None,
             base_url,
             start_url,
             incognito,

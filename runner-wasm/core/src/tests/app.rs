@@ -107,6 +107,9 @@ impl App {
         let case = CaseJob {
             opening: self.opening.borrow().clone(),
             case_id: "case".into(),
+            rows: Vec::new(),
+            setting: 0,
+            signed_in_check: None,
             base_url: BASE_URL.into(),
             start_url: "/".into(),
             incognito: false,

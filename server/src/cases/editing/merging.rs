@@ -109,6 +109,8 @@ impl Cases {
                 incognito: changed(&base.incognito, &ours.incognito, &theirs.incognito, &mut clashes),
                 environment: changed(&base.environment, &ours.environment, &theirs.environment, &mut clashes),
                 steps: None,
+                rows: None,
+                secret_columns: None,
             };
             if clashes && basis.on_top_of != Some(case.revision) {
                 return Ok(Edited::Clash(Box::new(case)));

@@ -55,6 +55,7 @@ impl Case {
             environment_id: self.environment_id.clone(),
             keeps_base_url: self.keeps_base_url,
             script: self.script.clone(),
+            row_table: self.row_table.clone(),
         }
     }
 }
@@ -124,12 +125,13 @@ impl Cases {
         if content == case.content() {
             return Ok(Some(case.clone()));
         }
-        let Content { name, environment_id, keeps_base_url, script } = content;
+        let Content { name, environment_id, keeps_base_url, script, row_table } = content;
         let mut new = Case {
             name,
             environment_id,
             keeps_base_url,
             script,
+            row_table,
             revision: case.revision + 1,
             ..case.clone()
         };
@@ -141,11 +143,13 @@ impl Cases {
             None => Some(self.edited_credentials(case, &new.script.0).await?),
             Some(_) => None,
         };
+        let origins = self.column_origins(case, &new.row_table.0).await?;
         let mut tx = self.db().begin().await?;
+        self.save_table(&mut tx, caller, (case, &mut new), &origins).await?;
         if let Some(credentials) = credentials {
             self.conceal_edit(&mut tx, caller, (case, &mut new.script.0), credentials).await?;
         }
-        check_steps(&mut tx, case, &new.script.0.steps).await?;
+        check_steps(&mut tx, case, &new).await?;
         if !store::revise(&mut tx, caller, &mut new, self.now()).await? {
             return Ok(None);
         }
@@ -175,15 +179,17 @@ impl Cases {
     }
 }
 
-pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, steps: &[Step]) -> Result<()> {
+pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, new: &Case) -> Result<()> {
+    let steps = &new.script.0.steps;
     if steps.iter().all(|step| step.disabled) {
         return Err(Error::invalid("steps", text!("case-needs-a-step")));
     }
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
     let given = Given::to(tx, case.id.as_str(), &environments).await?;
     // A case that has lost a name, as with its environment, can still be fixed one step at a time.
-    let was_whole = given.first_unknown(&case.script.0.steps).is_none();
-    match given.first_unknown(steps).filter(|_| was_whole) {
+    let was_whole =
+        given.clone().with_columns(&case.row_table.0).first_unknown(&case.script.0.steps).is_none();
+    match given.with_columns(&new.row_table.0).first_unknown(steps).filter(|_| was_whole) {
         Some((index, name)) => {
             Err(Error::invalid(format!("steps[{index}]"), text!("case-unknown-name", name = name)))
         }

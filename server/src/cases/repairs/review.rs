@@ -101,7 +101,7 @@ async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
     }
     *steps[index].action.targets_mut()[item.target as usize] = Target::Locator(Box::new(item.new.0.clone()));
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
-    let given = Given::to(tx, case.id.as_str(), &environments).await?;
+    let given = Given::to(tx, case.id.as_str(), &environments).await?.with_columns(&case.row_table.0);
     match given.first_unknown(&steps[..=index]) {
         Some((_, reference)) => {
             Err(Error::Conflict(text!("repair-undefined-reference", reference = reference)))

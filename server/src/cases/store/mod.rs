@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Script;
 use super::editing::assign_ids;
+use super::rows::RowTable;
 use crate::accounts::Caller;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId, TaskId};
@@ -34,6 +35,8 @@ row!(
         last_status: Option<Status>,
         #[serde(flatten)]
         script: Json<Script>,
+        #[serde(flatten)]
+        row_table: Json<RowTable>,
     }
 );
 
@@ -76,7 +79,9 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
     if !advance.run(tx).await? {
         return Ok(false);
     }
-    if !script(&mut **tx, &case.id, case.revision - 1).await?.acts_like(&case.script.0) {
+    if !script(&mut **tx, &case.id, case.revision - 1).await?.acts_like(&case.script.0)
+        || row_table(&mut **tx, &case.id, case.revision - 1).await? != case.row_table.0
+    {
         sql!("UPDATE cases SET steps_revision = revision, verified_at = NULL WHERE id = $1", case.id)
             .run(tx)
             .await?;
@@ -99,10 +104,14 @@ pub(crate) async fn refine(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
 
 pub(crate) async fn case(db: impl Reader<'_>, org: &OrgId, id: &CaseId) -> Result<Option<Case>> {
     sql!(
-        "SELECT c.*, r.script FROM cases c JOIN case_revisions r ON r.case_id = c.id AND r.revision = c.revision
+        "SELECT c.*, r.script, r.row_table
+         FROM cases c JOIN case_revisions r ON r.case_id = c.id AND r.revision = c.revision
          WHERE c.org_id = $1 AND c.id = $2",
-        org, id
-    ).optional(db).await
+        org,
+        id
+    )
+    .optional(db)
+    .await
 }
 
 pub(crate) async fn ids_in_group(db: impl Reader<'_>, group: &GroupId) -> Result<Vec<CaseId>> {
@@ -119,6 +128,12 @@ pub(crate) async fn script(db: impl Reader<'_>, case: &CaseId, revision: u32) ->
     let query =
         sql!("SELECT script FROM case_revisions WHERE case_id = $1 AND revision = $2", case, revision);
     Ok(query.one::<Json<Script>>(db).await?.0)
+}
+
+pub(crate) async fn row_table(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<RowTable> {
+    let query =
+        sql!("SELECT row_table FROM case_revisions WHERE case_id = $1 AND revision = $2", case, revision);
+    Ok(query.one::<Json<RowTable>>(db).await?.0)
 }
 
 /// A pass also verifies the case, unless its steps have changed since the run was asked for.

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::accounts::Caller;
 use crate::cases::editing::Note;
+use crate::cases::rows::RowTable;
 use crate::cases::{Case, Script};
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::EnvironmentId;
@@ -31,6 +32,8 @@ row!(
         keeps_base_url: bool,
         #[serde(flatten)]
         script: Json<Script>,
+        #[serde(flatten)]
+        row_table: Json<RowTable>,
     }
 );
 
@@ -38,10 +41,10 @@ pub(super) async fn insert(tx: &mut Tx, author: &Caller, case: &Case, now: Times
     // The script is bound last, since any parameter after it would double PostgreSQL's buffer for a large one.
     sql!(
         "INSERT INTO case_revisions (org_id, case_id, revision, format, name, author, author_name, created_at,
-                                     keeps_base_url, script, environment_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, (SELECT environment_id FROM cases WHERE id = $2))",
+                                     keeps_base_url, row_table, script, environment_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, (SELECT environment_id FROM cases WHERE id = $2))",
         author.org, case.id, case.revision, FORMAT_VERSION, case.name, author.requester, author.name, now,
-        case.keeps_base_url, case.script
+        case.keeps_base_url, case.row_table, case.script
     )
     .run(tx)
     .await

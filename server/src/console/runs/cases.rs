@@ -33,7 +33,7 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
     html! {
         section #cases .card.run-cases aria-labelledby="cases-title" {
             header {
-                h2 #cases-title { (t!(sheet, "report-cases", count = report.cases.len())) }
+                h2 #cases-title { (t!(sheet, "report-cases", count = report.cases.iter().filter(|case| !case.is_login()).count())) }
                 ul.actions { @for ((tone, name), count) in counts { li.mark.(tone) { (name) " " (count) } } }
             }
             div.scroller {
@@ -100,7 +100,14 @@ pub(super) fn note(sheet: Sheet<'_>, case: &CaseReport) -> Option<String> {
         }
         Verdict::Failed { step: None, failure } => headline(sheet.language, failure),
         Verdict::Skipped { .. } if case.is_login() => t!(sheet, "report-signed-in-already"),
-        Verdict::Skipped { .. } if report.login.iter().any(has_failed) => t!(sheet, "report-login-failed"),
+        Verdict::Skipped { .. }
+            if sheet
+                .reading
+                .all()
+                .any(|login| login.is_login() && login.setting == case.setting && has_failed(login)) =>
+        {
+            t!(sheet, "report-login-failed")
+        }
         Verdict::Skipped { .. }
             if report.task.options.0.stop_on_failure && report.cases.iter().any(has_failed) =>
         {

@@ -4,7 +4,7 @@
 
 use axum::body::Bytes;
 use cuecast_protocol::manual::{Destination, SaveDraft, SavedDraft};
-use cuecast_protocol::{CaseId, ScreenshotId, Scrubber, Secret, text};
+use cuecast_protocol::{CaseId, ScreenshotId, Scrubber, Secret, Step, text};
 
 use crate::accounts::{Caller, Scope};
 use crate::cases::editing::{self, overtaken};
@@ -62,7 +62,7 @@ impl Recordings {
             return self.saved_draft(caller, draft).await;
         }
         self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
-        editing::check_steps(&mut tx, &before, &case.script.0.steps).await?;
+        editing::check_steps(&mut tx, &before, &case).await?;
         let revision = match &old {
             None => {
                 cases::store::insert(&mut tx, caller, &mut case, self.now()).await.map(|_| case.revision)?
@@ -134,6 +134,7 @@ impl Recordings {
             verified_at: None,
             deleted_at: None,
             last_status: None,
+            row_table: Json(Default::default()),
             script: Json(script),
         })
     }
@@ -210,6 +211,8 @@ fn next_revision(old: &Case, script: Script, destination: &Destination) -> Resul
     let mut script = Script { steps: script.steps, ..old.script.0.clone() };
     editing::inherit_ids(&old.script.0.steps, &mut script.steps);
     editing::mark_cut_off(&old.script.0.steps, &mut script.steps);
+    let is_new = |step: &Step| old.script.0.steps.iter().all(|each| each.action != step.action);
+    old.row_table.0.follow(0, &mut script.steps, |_| true, is_new);
     Ok(Case { name, revision: old.revision + 1, script: Json(script), ..old.clone() })
 }
 

@@ -146,7 +146,7 @@ impl Recordings {
             options: Options { incognito, by_hand: Some(destination), ..setting.options() },
         };
         let mut tx = self.tasks.begin_submission(caller, &submission).await?;
-        setting.check_references(&mut tx, &[]).await?;
+        setting.check_login(&mut tx).await?;
         let task = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !task.joined {
             let (start_url, secrets) = match is_rerecording {
@@ -155,7 +155,7 @@ impl Recordings {
             };
             self.projects.seal_secrets(&mut tx, &caller.org, task.id.as_str(), &secrets).await?;
             store::insert(&mut tx, &caller.org, &task.id, &Recording { start_url, ..recording }).await?;
-            setting.attach(&mut tx, caller, &task.id, &[]).await?;
+            setting.attach(&mut tx, caller, &task.id).await?;
         }
         tx.commit().await?;
         Ok(task.id)

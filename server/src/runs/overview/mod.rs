@@ -147,9 +147,11 @@ impl Runs {
         let (now, pass_ms) = (self.now(), (status == Status::Passed).then_some(duration_ms));
         store::add_to_tally(tx, task, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
         if matches!(status, Status::Passed | Status::Failed) {
-            let options = &task.options.0;
-            let place =
-                self.vault().fingerprint("place of a streak", &(&options.environment, &options.base_url))?;
+            let setting = task.options.0.setting(case.setting);
+            let mut place =
+                self.vault().fingerprint("place of a streak", &(&setting.environment, &setting.base_url))?;
+            // Each row has a streak of its own, so one that always fails among others that pass is not flaky.
+            place.extend(case.table_row.map(|row| format!(" row {row}")));
             let case =
                 (&case.case_id, revisions::after_learning(&mut **tx, &case.case_id, case.revision).await?);
             let earlier = store::streak(&mut **tx, case, &place).await?.unwrap_or_default();

@@ -166,7 +166,8 @@ pub(super) async fn failing(
 ) -> Result<Vec<FailingCase>> {
     sql!(
         "SELECT id, name, last_status, last_run_id, last_run_at,
-                (SELECT COALESCE(MAX(position), 1) FROM run_cases WHERE run_id = c.last_run_id AND case_id = c.id) AS position
+                (SELECT COALESCE(MIN(CASE WHEN outcome <> 'passed' THEN position END), MAX(position), 1)
+                 FROM run_cases WHERE run_id = c.last_run_id AND case_id = c.id) AS position
          FROM cases c
          WHERE project_id = $1 AND last_status NOT IN ('passed', 'cancelled') AND deleted_at IS NULL
          ORDER BY last_run_at DESC LIMIT $2",

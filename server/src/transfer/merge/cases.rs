@@ -7,11 +7,12 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, Step};
+use cuecast_protocol::{Action, MASK, Step};
 
 use super::{Merge, pair_up};
 use crate::Result;
 use crate::cases::editing::{Note, inherit_ids};
+use crate::cases::rows::RowTable;
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
@@ -158,8 +159,9 @@ impl Merge<'_> {
 
     async fn is_like(&mut self, entry: &CaseEntry, steps: &PackedSteps, case: &CaseRow) -> Result<bool> {
         let script = cases::store::script(&mut **self.tx, &case.id, case.revision).await?;
+        let table = cases::store::row_table(&mut **self.tx, &case.id, case.revision).await?;
         let (key, name, secrets) = (entry.key.clone(), entry.name.clone(), entry.secrets.clone());
-        let mut stored = CaseEntry { key, name, secrets, ..self.old.entry(case, script) };
+        let mut stored = CaseEntry { key, name, secrets, ..self.old.entry(case, script, &table) };
         let stored_steps = std::mem::take(&mut stored.steps);
         let (stored_opening, mut opening) = (std::mem::take(&mut stored.opening), steps.opening()?);
         // The outcomes that the case has learnt since it was imported are no difference.
@@ -195,7 +197,12 @@ impl Merge<'_> {
         keep_ids_and_screenshots(old_steps, &mut entry.steps);
         self.transfer.projects.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
         self.await_secrets(id.as_str(), &entry.secrets).await?;
+        if let Some(old) = replaced {
+            let table = cases::store::row_table(&mut **self.tx, &id, old.revision).await?;
+            entry.table.inherit_keys(&table);
+        }
         let CaseEntry {
+            table,
             name,
             group,
             deleted,
@@ -227,6 +234,7 @@ impl Merge<'_> {
             verified_at: None,
             deleted_at: None,
             last_status: None,
+            row_table: Json(table),
             script: Json(Script { base_url, start_url, incognito, opening, steps }),
         };
         let now = self.transfer.now();
@@ -270,13 +278,21 @@ pub(super) async fn with_remarks(
     for (index, item) in items.iter_mut().enumerate() {
         let Some(case) = item.id.as_deref().and_then(|id| cases.get(id)) else { continue };
         let steps = cases::store::script(&mut **tx, &case.id, case.revision).await?.steps;
+        let table = cases::store::row_table(&mut **tx, &case.id, case.revision).await?;
+        let lacking =
+            table.secret_columns.iter().filter(|column| table.rows.iter().any(|row| row[*column] == MASK));
+        item.remarks.extend(
+            lacking.map(|column| Remark::blocking(text!("rows-import-lacks-secrets", column = column))),
+        );
         let foreign = foreign.get(index).filter(|_| item.outcome.is_written());
         let at_step = |(index, remark): (usize, Remark)| Remark {
             step: Some(index + 1),
             position: foreign.and_then(|foreign| foreign.positions.get(index).copied()),
             ..remark
         };
-        item.remarks.extend(step_remarks(case, &steps, project, foreign.is_some()).into_iter().map(at_step));
+        item.remarks.extend(
+            step_remarks((case, &table), &steps, project, foreign.is_some()).into_iter().map(at_step),
+        );
         item.remarks.extend(foreign.into_iter().flat_map(|foreign| foreign.remarks.clone()));
         item.remarks.sort_by_key(|remark| (!remark.blocks, remark.position, remark.step));
     }
@@ -285,7 +301,7 @@ pub(super) async fn with_remarks(
 
 /// Each with the index of its step.
 fn step_remarks(
-    case: &CaseRow,
+    (case, table): (&CaseRow, &RowTable),
     steps: &[Step],
     project: &Snapshot,
     names_passwords: bool,
@@ -307,6 +323,7 @@ fn step_remarks(
     }
     let owners = project.environments.iter().map(|it| it.id.as_str()).chain([case.id.as_str()]);
     let unknown = Step::first_unknown_reference(steps, |reference| match reference {
+        Reference::Secret(name) | Reference::Variable(name) if table.has_column(name) => true,
         Reference::Secret(name) => {
             owners.clone().any(|owner| project.secrets_of(owner).any(|it| it.name == name))
         }
