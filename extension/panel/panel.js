@@ -1,5 +1,6 @@
 // The side panel: draws what the worker says, and passes on what the user does.
 import { drawConnection } from './connection.js';
+import { drawDownload } from './download.js';
 import { hasChanged, part, say, showIf, translatePage } from './page.js';
 import { drawPicking } from './picking.js';
 import { command, connect } from './port.js';
@@ -25,6 +26,7 @@ function draw() {
   drawStart(view);
   drawRecording(recording, view.projects);
   drawPicking(recording);
+  drawDownload(recording);
   if (view.phase === 'saved') drawSaved(view);
   const detail = recording ? say('panel-step-count', { count: recording.steps.length })
     : view.phase === 'saved' && say('panel-saved-title', { name: view.name });

@@ -57,6 +57,7 @@ interface Recording {
   missing_secrets: { name: string; step: number | null }[];
   picking: 'assert' | 'capture' | 'retarget' | null;
   picked: Picked | null;
+  download: { number: number; name: string } | null;
 }
 
 interface Saved {

@@ -5,6 +5,7 @@
 
 mod action;
 pub mod credential;
+mod download;
 pub mod footprint;
 mod ids;
 mod imported;
@@ -31,6 +32,7 @@ pub mod upgrade;
 pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
+pub use download::{FileText, FileView, KeptFile, MAX_FILE_BYTES};
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, Pick, Selectors};
 pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, Row, RunJob, Settings, Viewport, Work};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Effects, Locator, Screenshot, StepContext, Template, Text, Warning, is_default};
+use crate::{Effects, KeptFile, Locator, Screenshot, StepContext, Template, Text, Warning, is_default};
 
 /// Which case of a job a result belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +25,9 @@ pub struct StepResult {
     pub url: String,
     #[serde(default, rename = "picture", skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<Screenshot>,
+    /// The download that the step's check failed on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<KeptFile>,
     /// What the step waited for and did, in order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log: Vec<Text>,
@@ -197,6 +200,7 @@ impl StepResult {
             duration_ms: _,
             screenshot: _,
             answered_by: _,
+            file,
             skip_reason,
             url,
             log,
@@ -214,6 +218,7 @@ impl StepResult {
         messages.extend(warnings.iter_mut().map(|Warning { message, kind: _ }| message));
         copied.extend(console_errors.iter_mut().chain([url]));
         copied.extend(failed_requests.iter_mut().map(|FailedRequest { url, method: _, problem: _ }| url));
+        copied.extend(file.iter_mut().map(|KeptFile { name, id: _, bytes: _ }| name));
         copied.extend(observed.texts_mut().chain(opening.texts_mut()));
         (messages, copied)
     }

@@ -13,6 +13,8 @@
 //! | `POST /leases/{lease}/results` | [`Results`] | `{}` |
 //! | `POST /leases/{lease}/breakpoints` | [`MappedScript`](crate::footprint::MappedScript) | [`BreakpointPlan`](crate::footprint::BreakpointPlan) |
 //! | `PUT /leases/{lease}/pictures/{picture}` | a JPEG | `{}` |
+//! | `PUT /leases/{lease}/files/{file}` | the file that a check failed on | `{}` |
+//! | `PUT /files/{view}`, with a [`FileView`](crate::FileView) | a downloaded file | [`FileText`](crate::FileText) |
 //! | `POST /leases/{lease}/commands/next` | [`NextCommand`] | [`NextCommandReply`] |
 //! | `POST /leases/{lease}/commands/{sequence}/reply` | [`CommandReply`](crate::CommandReply) | `{}` |
 //! | `POST /leases/{lease}/stop` | `{}` | `{}` |

@@ -103,7 +103,9 @@ impl Check {
             Self::Enabled(false) => text!("expect-disabled", target = target),
             Self::Count(count) => text!("expect-count", target = target, count = *count),
             Self::Url(url) => text!("expect-url", target = target, url = url),
-            Self::Download { text, .. } => text!("expect-download", text = text),
+            Self::Download { text, name, min_bytes, max_bytes } => {
+                crate::download::expectation(text, name.as_ref(), [*min_bytes, *max_bytes])
+            }
             Self::Sent { url, .. } => text!("expect-sent", url = url),
             Self::Title(title) => text!("expect-title", target = target, title = title),
         }

@@ -2,7 +2,7 @@
 
 use axum::body::{Body, Bytes};
 use axum::http::header::{ACCEPT_LANGUAGE, AUTHORIZATION, HOST, RETRY_AFTER, WWW_AUTHENTICATE};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use cuecast_protocol::runner::{ErrorBody, ErrorReply, RUNNER_OUTDATED};
@@ -36,6 +36,20 @@ pub fn console_url(server_url: &Url) -> Url {
 pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
     let problem = |_| Error::invalid("body", text!("body-too-large", most = limit >> 20));
     axum::body::to_bytes(body, limit).await.map_err(problem)
+}
+
+/// A file from an application under test. It may be HTML, so a browser must save it and never show it.
+pub(crate) struct Attachment(pub Bytes);
+
+impl IntoResponse for Attachment {
+    fn into_response(self) -> Response {
+        let headers = [
+            (header::CONTENT_TYPE, "application/octet-stream"),
+            (header::CONTENT_DISPOSITION, "attachment"),
+            (header::CACHE_CONTROL, "private, no-cache"),
+        ];
+        (headers, self.0).into_response()
+    }
 }
 
 pub(crate) fn bearer_token(headers: &HeaderMap) -> Result<PlainSecret> {

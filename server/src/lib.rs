@@ -19,6 +19,7 @@ mod context;
 mod coverage;
 mod db;
 mod disk;
+mod downloads;
 mod error;
 mod http;
 mod ids;

@@ -39,7 +39,6 @@ expect-count = { $target } to appear { $count ->
 }
 expect-url = { $target } to be at { $url }
 expect-title = { $target } to have the title "{ $title }"
-expect-download = the downloaded file to hold "{ $text }"
 expect-sent = the page to have sent a request to { $url }
 
 ## Elements. English goes from the element outwards, and Chinese from the outside in.

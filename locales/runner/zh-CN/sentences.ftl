@@ -32,7 +32,6 @@ expect-disabled = { $target }不可用
 expect-count = { $target }出现 { $count } 次
 expect-url = { $target }的地址为 { $url }
 expect-title = { $target }的标题为“{ $title }”
-expect-download = 下载的文件包含“{ $text }”
 expect-sent = 页面已向 { $url } 发送请求
 
 the-page = 页面

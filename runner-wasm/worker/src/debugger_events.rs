@@ -80,7 +80,7 @@ impl Translator {
             .or_else(|| event.text("frame.id"))
             .is_some_and(|frame| frame == self.top_frame);
         Some(match name {
-            "downloadWillBegin" => BrowserEvent::DownloadBegan,
+            "downloadWillBegin" => BrowserEvent::DownloadBegan { name: event.text("suggestedFilename")? },
             "windowOpen" => BrowserEvent::TabRequested,
             "javascriptDialogOpening" if session.is_none() => BrowserEvent::DialogOpened {
                 kind: from_js(property(event.0, "type"))?,

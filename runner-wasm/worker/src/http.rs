@@ -41,6 +41,14 @@ pub async fn download(url: &str, max_bytes: usize) -> Result<String, String> {
     Ok(JsFuture::from(body.text()).await.map_err(lost)?.as_string().unwrap_or_default())
 }
 
+/// `None` if the file is gone, or the extension has no access to files.
+pub async fn read_file(url: &str) -> Option<Vec<u8>> {
+    let response: web_sys::Response =
+        JsFuture::from(global_scope().fetch_with_str(url)).await.ok()?.unchecked_into();
+    let contents = JsFuture::from(response.array_buffer().ok()?).await.ok()?;
+    Some(js_sys::Uint8Array::new(&contents).to_vec())
+}
+
 pub async fn read_config<T: DeserializeOwned>() -> Option<T> {
     serde_json::from_str(&fetch("config.json", &RequestInit::new()).await?.body).ok()
 }

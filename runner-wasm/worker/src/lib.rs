@@ -6,6 +6,7 @@ mod chrome;
 mod clock;
 mod debugger;
 mod debugger_events;
+mod downloads;
 mod file_chooser;
 mod http;
 mod input;

@@ -18,6 +18,7 @@ use super::extract::{Api, BearerToken, LargePayload, Path, Payload, Query};
 use super::reply::{Jpeg, JsonFile, JsonOrEmpty};
 use crate::Result;
 use crate::accounts::store::people::Person;
+use crate::http::Attachment;
 use crate::json::schema::{self, Object};
 use crate::services::Services;
 
@@ -148,6 +149,9 @@ documented! {
     JsonOrEmpty<T> => |operation| {
         operation.reply::<T>("200", DONE);
         operation.empty_reply();
+    };
+    Attachment => |operation| {
+        operation.json["responses"]["200"] = json!({"description": DONE, "content": {"application/octet-stream": {}}});
     };
     Jpeg => |operation| {
         operation.json["responses"]["200"] = json!({"description": DONE, "content": {"image/jpeg": {}}});

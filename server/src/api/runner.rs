@@ -9,11 +9,12 @@ use cuecast_protocol::runner::{
     AskStanding, Check, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired,
     Register, Registered, Results, Standing, Versions, Wait,
 };
-use cuecast_protocol::{CommandReply, LeaseId, ScreenshotId};
+use cuecast_protocol::{CommandReply, FileText, FileView, LeaseId, MAX_FILE_BYTES, ScreenshotId};
 use serde::Serialize;
 
 use super::extract::{self, LargePayload as Payload, Runner};
 use super::reply::Reply;
+use crate::downloads;
 use crate::http::read_body;
 use crate::screenshots::MAX_SCREENSHOT_BYTES;
 use crate::services::Services;
@@ -31,6 +32,8 @@ pub(super) fn routes() -> Router<Services> {
         .route("/leases/{lease}/results", post(results))
         .route("/leases/{lease}/breakpoints", post(plan_breakpoints))
         .route("/leases/{lease}/pictures/{picture}", put(screenshot))
+        .route("/leases/{lease}/files/{file}", put(keep_file))
+        .route("/files/{view}", put(read_file))
         .route("/leases/{lease}/commands/next", post(next_command))
         .route("/leases/{lease}/commands/{sequence}/reply", post(reply))
         .route("/leases/{lease}/stop", post(stop))
@@ -101,6 +104,20 @@ async fn screenshot(
     let jpeg = read_body(body, MAX_SCREENSHOT_BYTES).await?;
     let job = services.queue.leased(services.db().reader(), &caller, &lease).await?;
     services.screenshots.keep_screenshot(&job.org_id, &job.task_id, &id, jpeg).await.map(done)
+}
+
+async fn keep_file(
+    Runner(services, caller): Runner,
+    Path((lease, id)): Path<(LeaseId, ScreenshotId)>,
+    body: Body,
+) -> Reply<Done> {
+    let file = read_body(body, MAX_FILE_BYTES).await?;
+    let job = services.queue.leased(services.db().reader(), &caller, &lease).await?;
+    services.screenshots.keep_file(&job.org_id, &job.task_id, &id, file).await.map(done)
+}
+
+async fn read_file(_: Runner, Path(view): Path<FileView>, body: Body) -> Reply<FileText> {
+    Ok(Json(downloads::file_text(read_body(body, MAX_FILE_BYTES).await?, view).await))
 }
 
 async fn next_command(

@@ -13,6 +13,7 @@ use crate::Result;
 use crate::accounts::{Caller, Scope};
 use crate::cases::Case;
 use crate::cases::subject::Subject;
+use crate::http::Attachment;
 use crate::ids::{GroupId, PlanId, ProjectId, TaskId};
 use crate::page::Page;
 use crate::runs::overview::{Overview, Span};
@@ -37,6 +38,11 @@ pub(super) fn routes(api: &mut Routes) {
         "Withdraw every link that lets a run's report be read without signing in.",
     );
     api.add("GET /runs/{run_id}/pictures/{picture_id}", get_screenshot, "Read a screenshot that a run took.");
+    api.add(
+        "GET /runs/{run_id}/files/{file_id}",
+        get_file,
+        "Read the downloaded file that a check failed on.",
+    );
     api.add("POST /runs/{run_id}/again", run_again, "Run the same case, group or plan again, as it is now.");
     api.add(
         "POST /runs/{run_id}/cases/{case_id}/accept",
@@ -160,6 +166,13 @@ async fn get_screenshot(
     Path((run, screenshot)): Path<(TaskId, ScreenshotId)>,
 ) -> Result<Jpeg> {
     services.runs.run_screenshot(&caller, &run, &screenshot).await.map(Jpeg)
+}
+
+async fn get_file(
+    Api(services, caller): Api,
+    Path((run, file)): Path<(TaskId, ScreenshotId)>,
+) -> Result<Attachment> {
+    services.runs.run_screenshot(&caller, &run, &file).await.map(Attachment)
 }
 
 async fn run_again(

@@ -1,4 +1,7 @@
 //! Screenshots, kept in an object store under their organisation. Those that are equal share one file.
+//!
+//! The download that a check failed on is stored as one more screenshot, so it is authorised, backed up and deleted
+//! with them.
 
 pub(crate) mod store;
 
@@ -29,19 +32,29 @@ impl Screenshots {
         id: &ScreenshotId,
         jpeg: Bytes,
     ) -> Result<()> {
-        if id.as_str().len() != 32 || !id.as_str().bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Err(Error::invalid("picture", "its id must be 32 hex digits"));
-        }
         if !jpeg.starts_with(&JPEG_MAGIC) {
             return Err(Error::invalid("picture", "must be a JPEG"));
+        }
+        self.keep_file(org, task, id, jpeg).await
+    }
+
+    pub(crate) async fn keep_file(
+        &self,
+        org: &OrgId,
+        task: &TaskId,
+        id: &ScreenshotId,
+        bytes: Bytes,
+    ) -> Result<()> {
+        if id.as_str().len() != 32 || !id.as_str().bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Err(Error::invalid("picture", "its id must be 32 hex digits"));
         }
         if store::screenshot(self.db().reader(), org, id).await?.is_some() {
             return Ok(());
         }
         self.disk().ensure_room()?;
-        let digest = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&jpeg));
-        let contents = Contents { digest, bytes: jpeg.len() as u64 };
-        while !self.add_screenshot(org, task, id, &contents, &jpeg).await? {}
+        let digest = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&bytes));
+        let contents = Contents { digest, bytes: bytes.len() as u64 };
+        while !self.add_screenshot(org, task, id, &contents, &bytes).await? {}
         Ok(())
     }
 
@@ -52,14 +65,14 @@ impl Screenshots {
         task: &TaskId,
         id: &ScreenshotId,
         contents: &Contents,
-        jpeg: &Bytes,
+        bytes: &Bytes,
     ) -> Result<bool> {
         let digest = &contents.digest;
         let shared = store::file_with(self.db().reader(), org, digest).await?;
         let file = shared.clone().unwrap_or_else(|| ScreenshotFile::new(org, task, id, digest));
         // Otherwise a file that the store has lost would take every later equal screenshot with it.
         if shared.is_none() || self.objects().head(&file.path()).await.is_err() {
-            self.objects().put(&file.path(), jpeg.clone().into()).await?;
+            self.objects().put(&file.path(), bytes.clone().into()).await?;
         }
         let mut tx = self.db().begin_for(digest).await?;
         if shared.is_none() {

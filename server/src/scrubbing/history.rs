@@ -223,6 +223,8 @@ impl<'a> Scrub<'a> {
             }
             is_exposed |= *result != before || first_position.is_some_and(|first| first <= row.position);
             dropped.extend(result.screenshot.take_if(|_| is_exposed).map(|screenshot| screenshot.id));
+            dropped.extend(result.file.take_if(|_| is_exposed).map(|file| file.id));
+            kept.extend(result.file.iter().map(|file| file.id.clone()));
             kept.extend(result.screenshot.iter().map(|screenshot| screenshot.id.clone()));
             if *result != before {
                 runs::store::replace_result(tx, &task.id, row.position, result).await?;

@@ -22,7 +22,7 @@ POST member /plans/{plan_id} . /run /delete
 GET member /environments/{environment_id} .
 POST member /environments/{environment_id} . /delete /secrets /secrets/pin/value /secrets/pin/delete
 POST admin /environments/{environment_id} /secrets/pin/origins
-GET member /runs/{run_id} . /step /events /download /pictures/{run_picture}
+GET member /runs/{run_id} . /step /events /download /pictures/{run_picture} /files/{run_file}
 POST member /runs/{run_id} /cancel /again /links/withdraw
 POST member /runs/{regressed_run}/items/1 /accept /refresh
 GET member /repairs/{repair_id} .

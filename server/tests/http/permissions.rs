@@ -110,6 +110,7 @@ DELETE /runs/{run_id}/links | report:read | project
 GET /runs/{run_id}/report | report:read | project
 get_report | report:read | project | {"run_id": "{run_id}"}
 GET /runs/{run_id}/pictures/{run_picture} | report:read | project
+GET /runs/{run_id}/files/{run_file} | report:read | project
 get_screenshot | report:read | project | {"run_id": "{run_id}"}
 POST /projects/{project_id}/recordings | test:write | project | {"start_url": "{shop}"}
 POST /cases/{case_id}/mend | test:write | project | {"step": 1}
@@ -270,6 +271,7 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
         ("observed_run", observed_run),
         ("picture_id", RECORDED_SCREENSHOT.into()),
         ("run_picture", SCREENSHOT.into()),
+        ("run_file", SCREENSHOT.into()),
         ("org", text(&owner.read("/session").await["organisation_id"])),
         ("code", text(&invite("a@example.test").await["code"])),
         ("invitation_id", text(&invite("b@example.test").await["id"])),
@@ -303,6 +305,7 @@ async fn assert_every_operation_has_a_row(app: &App) {
     }
     let aliases = [
         ("run_picture", "picture_id"),
+        ("run_file", "file_id"),
         ("typing_case", "case_id"),
         ("ordering_case", "case_id"),
         ("regressed_run", "run_id"),
@@ -371,7 +374,11 @@ async fn every_route_and_tool_admits_exactly_those_whom_it_should() {
         "manual/runs/a",
     ];
     let runner_routes = runner_routes.map(|path| format!("POST /runner/{path}"));
-    for route in runner_routes.iter().map(String::as_str).chain(["PUT /runner/leases/a/pictures/a"]) {
+    for route in runner_routes.iter().map(String::as_str).chain([
+        "PUT /runner/leases/a/pictures/a",
+        "PUT /runner/leases/a/files/a",
+        "PUT /runner/files/text",
+    ]) {
         for (who, agent) in callers.iter().filter(|(who, _)| !matches!(who, Who::RunnerToken)) {
             assert_eq!(agent.rest(route, json!({})).await.0, 401, "{route} by {who:?}");
         }

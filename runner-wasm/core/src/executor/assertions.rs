@@ -4,6 +4,7 @@ use cuecast_elements::{Answer, ContentQuestion, Handle, Purpose, Question, Readi
 use cuecast_protocol::{Check, Failure, FailureKind, MASK, Target, Template, Text, contains_whole, text};
 use regex_lite::Regex;
 
+use super::downloads::ExpectedFile;
 use super::find::Lookup;
 use super::search::search_widely;
 use super::{Found, StepRun, search};
@@ -27,7 +28,12 @@ impl<H: Host> StepRun<'_, H> {
     pub(super) async fn assert(&self, target: Option<&Target>, check: &Check) -> Result<(), Failure> {
         let lookup = target.map(|target| self.lookup(target, 0)).transpose()?;
         let expected = match check {
-            Check::Download { .. } | Check::Sent { .. } => String::new(),
+            Check::Download { text, name, min_bytes, max_bytes } => {
+                let expected =
+                    ExpectedFile { text, name: name.as_ref(), min_bytes: *min_bytes, max_bytes: *max_bytes };
+                return Box::pin(self.check_download(expected, check.about(Target::or_page(target)))).await;
+            }
+            Check::Sent { .. } => String::new(),
             Check::TextMatches(pattern) => self.expand_pattern(pattern)?,
             Check::TextContains(text)
             | Check::TextEquals(text)
@@ -318,7 +324,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// Masked first and cut second, so that no part of a secret survives the cut.
-    fn excerpt_near(&self, text: &str, expected: &str) -> String {
+    pub(super) fn excerpt_near(&self, text: &str, expected: &str) -> String {
         excerpt(&self.page.redact(text), &self.page.redact(expected))
     }
 }

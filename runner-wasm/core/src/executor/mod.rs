@@ -9,6 +9,7 @@ mod code_editor;
 mod credentials;
 mod dialog_answers;
 mod dialogs;
+mod downloads;
 mod drag;
 mod evidence;
 mod fields;
@@ -35,12 +36,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use cuecast_protocol::runner::Outcome;
-use cuecast_protocol::{Action, Effects, Failure, FailureKind, Secret, Settings, Step, Template, text};
+use cuecast_protocol::{
+    Action, Effects, Failure, FailureKind, ScreenshotId, Secret, Settings, Step, Template, text,
+};
 use futures::future::join3;
 
 pub use self::assertions::part_of;
 pub use self::clipboard::is_paste;
 use self::dialog_answers::DialogAnswerer;
+pub use self::downloads::FailedFile;
 pub use self::evidence::TargetEvidence;
 pub use self::find::Found;
 use self::judging::Judge;
@@ -60,6 +64,7 @@ use crate::urls::OwnServer;
 pub trait Reporter {
     fn report(&self, outcome: Outcome);
     fn upload(&self, screenshot: RawScreenshot);
+    fn upload_file(&self, id: ScreenshotId, contents: Vec<u8>);
 }
 
 /// Runs the steps of one case after another. Call [`Self::open`] and then [`Self::run_step`], inside [`Self::drive`].

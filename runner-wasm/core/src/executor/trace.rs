@@ -4,7 +4,7 @@ use cuecast_elements::Handle;
 use cuecast_elements::text::normalise;
 use cuecast_protocol::{Effects, RejectedRepair, Repair, Template, Text};
 
-use super::{StepScreenshot, TargetEvidence};
+use super::{FailedFile, StepScreenshot, TargetEvidence};
 use crate::host::{Document, ProbeEvent};
 use crate::oracle::{Change, Expectation};
 
@@ -60,6 +60,7 @@ pub struct Trace {
     /// Why the step did nothing. Unless it also fails, it ends as skipped.
     pub skip_reason: Option<Text>,
     pub screenshot: Option<StepScreenshot>,
+    pub file: Option<FailedFile>,
     /// How many screenshots were ordered before it was known that the target could be hit.
     pub(super) early_screenshots: u8,
     /// For each target, in order.

@@ -79,6 +79,7 @@ impl<M: Clock> Browser for FakeHost<M> {
     async fn close_tabs(&self) {
         self.page.loaded.replace(Loaded::default());
         self.page.site.borrow_mut().holds_requests = false;
+        self.discard_downloads().await;
         self.page.inbox.take();
     }
 

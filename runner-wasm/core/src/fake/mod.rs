@@ -6,6 +6,7 @@
 //! It has no frames, second tabs, scrolling, HTML drags, files or screenshots, and does not report input to the
 //! recorder. Those, and the real probe, are tested in Chrome.
 
+mod downloads;
 mod host;
 mod input;
 mod network;

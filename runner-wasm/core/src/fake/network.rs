@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::page::{FakePage, Loaded, Script, TAB, Task};
-use crate::host::{BrowserEvent, HeldRequest, Millis, NewRequest, Process, Reply, RequestKind, Timers};
+use crate::host::{
+    BrowserEvent, Download, HeldRequest, Millis, NewRequest, Process, Reply, RequestKind, Timers,
+};
 
 const PROCESS: Process = Process { tab: TAB, session: None };
 
@@ -17,6 +19,7 @@ pub(super) struct Site {
     /// By the request's id.
     pub bodies: HashMap<String, String>,
     pub holds_requests: bool,
+    pub downloads: Vec<(Download, String)>,
     /// What sends each held request.
     pub held: HashMap<String, Task>,
 }

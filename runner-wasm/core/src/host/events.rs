@@ -88,7 +88,9 @@ pub enum BrowserEvent {
     /// The page got a service worker, opened a WebSocket, or sent a message through one.
     Bypass(Bypass),
 
-    DownloadBegan,
+    DownloadBegan {
+        name: String,
+    },
 
     ConsoleError {
         origin: String,

@@ -2,6 +2,7 @@
 #![allow(async_fn_in_trait, reason = "the runner has one thread, so its futures need not be Send")]
 
 mod browser;
+mod downloads;
 mod events;
 mod input_events;
 mod scripts;
@@ -9,6 +10,7 @@ mod server;
 mod signal;
 
 pub use browser::*;
+pub use downloads::*;
 pub use events::*;
 pub use input_events::*;
 pub use scripts::*;
@@ -47,7 +49,7 @@ pub enum Body<'a> {
     /// Sent with `POST`.
     Json(&'a str),
     /// Sent with `PUT`.
-    Jpeg(&'a [u8]),
+    Bytes(&'a [u8]),
 }
 
 pub struct Response {
@@ -83,6 +85,6 @@ pub trait ManualRecording {
     async fn clear_draft_store(&self);
 }
 
-pub trait Host: Clock + Device + Network + Browser + ManualRecording {}
+pub trait Host: Clock + Device + Network + Browser + Downloads + ManualRecording {}
 
-impl<H: Clock + Device + Network + Browser + ManualRecording> Host for H {}
+impl<H: Clock + Device + Network + Browser + Downloads + ManualRecording> Host for H {}

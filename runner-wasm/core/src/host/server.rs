@@ -42,8 +42,16 @@ pub async fn post<R: DeserializeOwned>(
     call(network, path, Body::Json(&json), limit.unwrap_or(CALL_LIMIT)).await
 }
 
-pub async fn put_jpeg(network: &impl Network, path: &str, jpeg: &[u8]) -> Result<(), CallError> {
-    call::<IgnoredAny>(network, path, Body::Jpeg(jpeg), CALL_LIMIT).await.map(drop)
+pub async fn put<R: DeserializeOwned>(
+    network: &impl Network,
+    path: &str,
+    bytes: &[u8],
+) -> Result<R, CallError> {
+    call(network, path, Body::Bytes(bytes), CALL_LIMIT).await
+}
+
+pub async fn upload(network: &impl Network, path: &str, bytes: &[u8]) -> Result<(), CallError> {
+    put::<IgnoredAny>(network, path, bytes).await.map(drop)
 }
 
 async fn call<R: DeserializeOwned>(

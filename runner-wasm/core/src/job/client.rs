@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::executor::Permit;
-use crate::host::{CallError, Clock, Millis, Network, post, put_jpeg, retry_while};
+use crate::host::{CallError, Clock, Millis, Network, post, retry_while, upload};
 
 const SCREENSHOT_REST: Millis = 60_000;
 
@@ -43,14 +43,14 @@ impl<'a, H: Clock + Network> LeaseClient<'a, H> {
 
     /// If the server renews the lease but keeps refusing a screenshot, its screenshot store is down. Results must not
     /// wait for that, so this screenshot is dropped, and so are all for [`SCREENSHOT_REST`].
-    pub async fn put_jpeg(&self, route: &str, jpeg: &[u8]) -> Result<(), CallError> {
+    pub async fn upload(&self, route: &str, bytes: &[u8]) -> Result<(), CallError> {
         let (path, began_at) = (self.path(route), self.host.now());
         if began_at < self.screenshots_resume_at.get() {
             return Err(CallError::Unreachable);
         }
         let attempt = async || {
             let is_server_there = self.permit.was_renewed_after(began_at);
-            match put_jpeg(self.host, &path, jpeg).await {
+            match upload(self.host, &path, bytes).await {
                 Err(CallError::Unreachable) if is_server_there => {
                     self.screenshots_resume_at.set(self.host.now() + SCREENSHOT_REST);
                     Ok(Err(CallError::Unreachable))

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use cuecast_protocol::runner::{Outcome, Results};
-use cuecast_protocol::text;
+use cuecast_protocol::{ScreenshotId, text};
 use serde_json::json;
 
 use super::client::LeaseClient;
@@ -19,6 +19,7 @@ const BATCH_PAUSE: Millis = 250;
 
 enum Message {
     Screenshot(RawScreenshot),
+    File(ScreenshotId, Vec<u8>),
     Results(Vec<Outcome>),
     Stop,
 }
@@ -37,6 +38,11 @@ impl Reporter for Outbox {
         let mut messages = self.messages.borrow_mut();
         let index = messages.len() - usize::from(matches!(messages.back(), Some(Message::Results(_))));
         messages.insert(index, Message::Screenshot(screenshot));
+        self.change.raise();
+    }
+
+    fn upload_file(&self, id: ScreenshotId, contents: Vec<u8>) {
+        self.messages.borrow_mut().push_back(Message::File(id, contents));
         self.change.raise();
     }
 
@@ -77,6 +83,9 @@ impl Outbox {
             self.sending.set(message.is_some());
             match message {
                 Some(Message::Screenshot(screenshot)) => upload(client, screenshot).await,
+                Some(Message::File(id, contents)) => {
+                    drop(client.upload(&format!("files/{id}"), &contents).await)
+                }
                 Some(Message::Results(results)) => {
                     next_batch_at = host.now() + BATCH_PAUSE;
                     if let Err(error) = client.send("results", &Results { results }).await {
@@ -102,6 +111,6 @@ impl Outbox {
 async fn upload<H: Host>(client: &LeaseClient<'_, H>, screenshot: RawScreenshot) {
     let id = screenshot.id.clone();
     if let Ok(jpeg) = screenshot.masked(client.host).await {
-        client.put_jpeg(&format!("pictures/{id}"), &jpeg).await.ok();
+        client.upload(&format!("pictures/{id}"), &jpeg).await.ok();
     }
 }

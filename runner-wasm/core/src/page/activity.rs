@@ -4,7 +4,7 @@ use cuecast_protocol::{DialogKind, Effects, Failure, FailureKind, Text, text};
 use serde_json::Value;
 
 use super::requests::Requests;
-use crate::host::{BrowserEvent, Document, FileChooser, HeldRequest, Millis, ProbeEvent, TabId};
+use crate::host::{BrowserEvent, Document, DownloadId, FileChooser, HeldRequest, Millis, ProbeEvent, TabId};
 use crate::oracle::Observer;
 
 /// How long after a page asks for a navigation or a tab the browser may take to start on it.
@@ -25,6 +25,8 @@ pub struct Activity {
     pub console_errors: Vec<(String, String)>,
     pub unanswered_dialogs: Vec<Dialog>,
     pub held_requests: Vec<HeldRequest>,
+    /// The last download that a step checked, and when the input before that check began.
+    pub checked_download: Option<(DownloadId, Millis)>,
 }
 
 #[derive(Default)]
@@ -149,7 +151,7 @@ impl Activity {
             }
             BrowserEvent::RequestHeld(request) => self.held_requests.push(request),
             BrowserEvent::Bypass(bypass) => self.observer.traffic.note_bypass(bypass),
-            BrowserEvent::DownloadBegan => self.observer.download = true,
+            BrowserEvent::DownloadBegan { .. } => self.observer.download = true,
             BrowserEvent::ConsoleError { origin, text, is_uncaught } => {
                 if is_uncaught {
                     self.observer.note_exception(at, &origin, &text);

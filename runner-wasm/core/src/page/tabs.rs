@@ -96,6 +96,7 @@ impl<'a, H: Host> Tabs<'a, H> {
         // Without this, a start URL that differs only in its fragment would not load the page again.
         self.host.navigate(first, "about:blank").await?.map_err(BrowserError::Failed)?;
         self.host.flush_events(first).await?;
+        self.host.discard_downloads().await;
         *self.activity() = Activity::for_tabs(&[first]);
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Makes step results.
 
-use cuecast_protocol::{FailedRequest, Failure, FailureKind, StepResult, StepStatus};
+use cuecast_protocol::{FailedRequest, Failure, FailureKind, KeptFile, ScreenshotId, StepResult, StepStatus};
 
 use super::results::Results;
-use crate::executor::{StepScreenshot, Trace};
+use crate::executor::{FailedFile, StepScreenshot, Trace};
 use crate::host::{Host, Millis};
 
 const MAX_NOTES: usize = 20;
@@ -36,6 +36,7 @@ impl<H: Host> Results<'_, H> {
             skip_reason,
             duration_ms: self.page.host.now().saturating_sub(began_at) as u32,
             url: self.page.last_url.borrow().clone(),
+            file: trace.file.map(|file| self.keep_file(file)),
             log: trace.log,
             console_errors: self.console_errors(trace.spelt_secret),
             failed_requests: self.failed_requests(),
@@ -46,6 +47,12 @@ impl<H: Host> Results<'_, H> {
             ..StepResult::default()
         };
         (result, screenshots.into_iter().flatten().collect())
+    }
+
+    fn keep_file(&self, FailedFile { name, contents }: FailedFile) -> KeptFile {
+        let (id, bytes) = (ScreenshotId::from(self.page.host.random_id()), contents.len() as u32);
+        self.reporter.upload_file(id.clone(), contents);
+        KeptFile { id, name, bytes }
     }
 
     /// What has been logged, or has failed, since the step's result was first sent.

@@ -47,6 +47,8 @@ impl Reporter for Results {
     }
 
     fn upload(&self, _: RawScreenshot) {}
+
+    fn upload_file(&self, _: cuecast_protocol::ScreenshotId, _: Vec<u8>) {}
 }
 
 impl Deref for App {

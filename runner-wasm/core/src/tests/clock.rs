@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
 
+use cuecast_protocol::FileText;
 use futures::channel::oneshot;
 
 use crate::host::{Body, Clock, Device, Memory, Millis, Network, Response};
@@ -73,7 +74,10 @@ impl Device for VirtualMachine {
 }
 
 impl Network for VirtualMachine {
-    async fn call_server(&self, _: &str, _: Body<'_>, _: Millis) -> Option<Response> {
-        None
+    /// Only reads downloaded files, each as plain text.
+    async fn call_server(&self, path: &str, body: Body<'_>, _: Millis) -> Option<Response> {
+        let Body::Bytes(file) = body else { return None };
+        let text = FileText::Read { text: String::from_utf8_lossy(file).into_owned(), is_workbook: false };
+        path.contains("/files/").then(|| Response { status: 200, body: serde_json::json!(text).to_string() })
     }
 }

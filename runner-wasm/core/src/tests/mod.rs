@@ -4,6 +4,7 @@ mod app;
 mod assertions;
 mod clock;
 mod dialogs;
+mod downloads;
 mod fields;
 mod guard;
 mod healing;

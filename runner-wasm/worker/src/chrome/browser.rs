@@ -91,6 +91,7 @@ impl Browser for Chrome {
         let window: Window = api::call("windows.create", &[options]).await?;
         let tab = TabId(window.tabs.first().ok_or(BrowserError::Gone)?.id);
         self.tabs.set_window((!settings.maximised).then_some((window.id, settings.viewport)));
+        self.tabs.downloads.listen(true);
         self.tabs.adopt(tab);
         if !settings.maximised {
             // Only for whoever watches: the page gets its viewport even where the screen is too small for this.

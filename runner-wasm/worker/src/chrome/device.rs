@@ -54,7 +54,7 @@ impl Network for Chrome {
     async fn call_server(&self, path: &str, body: Body<'_>, limit: Millis) -> Option<Response> {
         let (method, media_type, body): (_, _, JsValue) = match body {
             Body::Json(text) => ("POST", "application/json", text.into()),
-            Body::Jpeg(bytes) => ("PUT", "image/jpeg", Uint8Array::from(bytes).into()),
+            Body::Bytes(bytes) => ("PUT", "application/octet-stream", Uint8Array::from(bytes).into()),
         };
         let headers = Headers::new().ok()?;
         headers.set("content-type", media_type).ok()?;

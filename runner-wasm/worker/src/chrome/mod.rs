@@ -2,6 +2,7 @@
 
 mod browser;
 mod device;
+mod downloads;
 mod link;
 mod manual;
 mod panel;

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use cuecast_core::host::{
-    BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, Process, TabId, within,
+    Announcer, BrowserError, BrowserEvent, BrowserResult, Clock, Inbox, Millis, Process, TabId, within,
 };
 use cuecast_core::is_blank;
 use cuecast_protocol::{Bypass, Viewport};
@@ -28,6 +28,7 @@ use crate::api::{self, from_js, property};
 use crate::clock::SystemClock;
 use crate::debugger::{debuggee, keep_async_stacks, send, send_all};
 use crate::debugger_events::Translator;
+use crate::downloads::JobDownloads;
 use crate::scripts::Follower;
 use crate::storage;
 
@@ -40,6 +41,7 @@ type Attachment = Shared<LocalBoxFuture<'static, BrowserResult<()>>>;
 pub struct Tabs {
     pub scripts: Rc<Follower>,
     pub frames: Rc<Frames>,
+    pub downloads: Rc<JobDownloads>,
     inbox: Rc<Inbox>,
     own: RefCell<HashMap<TabId, Tab>>,
     /// The job's window, and the viewport that its tabs get. A popup window keeps the size that it asked for.
@@ -90,6 +92,7 @@ impl Tabs {
     pub async fn watch(inbox: Rc<Inbox>) -> Rc<Self> {
         let tabs = Rc::new(Self {
             scripts: Rc::default(),
+            downloads: JobDownloads::load().await,
             frames: Frames::watch(),
             inbox,
             own: RefCell::default(),
@@ -219,7 +222,11 @@ impl Tabs {
     }
 
     pub async fn close_all(&self) {
+        // Chrome forgets an incognito window's downloads with the window, and leaves their files.
+        self.downloads.discard().await;
         join_all(self.of_job().into_iter().map(|tab| self.close(tab))).await;
+        self.downloads.discard().await;
+        self.downloads.listen(false);
         self.holds_requests.set(false);
     }
 
@@ -238,6 +245,9 @@ impl Tabs {
         }
         if used_by == Use::User {
             self.on_followed_event(tab, session_id.as_deref(), &method, &parameters);
+        }
+        if used_by == Use::Job && method == "Page.downloadWillBegin" {
+            self.downloads.announce(&property(&parameters, "url").as_string()?, Announcer::Debugger);
         }
         let origin_of = |context| self.own.borrow().get(&tab)?.translator.origin(session_id.clone(), context);
         let process = Process { tab, session: session_id.clone() };
@@ -335,8 +345,11 @@ impl Tabs {
         if self.own.borrow().get(&TabId(tab_id))?.used_by == Use::User {
             self.emit(TabId(tab_id), BrowserEvent::FrameCommitted);
         }
-        let is_new_page =
-            frame_id == Some(0) && !is_blank(&url) && error.as_deref() != Some("net::ERR_ABORTED");
+        let is_given_up = error.as_deref() == Some("net::ERR_ABORTED");
+        if is_given_up && self.of_job().contains(&TabId(tab_id)) {
+            self.downloads.announce(&url, Announcer::Navigation);
+        }
+        let is_new_page = frame_id == Some(0) && !is_blank(&url) && !is_given_up;
         is_new_page.then(|| self.emit(TabId(tab_id), BrowserEvent::NavigationCommitted))
     }
 }

@@ -3,6 +3,7 @@
 mod accepting;
 mod access;
 mod cases;
+mod file;
 mod filters;
 mod history;
 mod offline;
@@ -41,6 +42,7 @@ pub(super) fn routes() -> Router<Services> {
             .route(&format!("{root}/step"), get(report::step_alone))
             .route(&format!("{root}/events"), get(report::events))
             .route(&format!("{root}/download"), get(offline::download))
+            .route(&format!("{root}/files/{{file}}"), get(file::download))
             .route(&format!("{root}/pictures/{{screenshot}}"), get(report::screenshot))
     };
     Router::new()

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::report::{Medium, Sheet};
 use super::summary::headline;
-use super::{accepting, repairs, requests, warnings};
+use super::{accepting, file, repairs, requests, warnings};
 use crate::console::ui;
 use crate::runs::StepReport;
 use crate::status::Status;
@@ -18,6 +18,7 @@ pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Statu
     let is_regression = failed.is_some_and(|failed| failed.kind == FailureKind::Regression);
     html! {
         @if let Some(failed) = failed { (failure(sheet, failed)) }
+        @if let Some(kept) = result.and_then(|result| result.file.as_ref()) { (file::of_step(sheet, kept)) }
         @if result.is_none() { p.callout.(ui::tone(status)) { (t!(sheet, why_no_result(sheet, step, status))) } }
         @if let Some(number) = failed_before(sheet, step) { p.callout.quiet { (t!(sheet, "report-step-after-failure", step = number)) } }
         @if let Some(result) = result { (warnings::of_step(sheet, &result.warnings)) }

@@ -31,7 +31,11 @@ impl Writer<'_> {
         };
         let (only, more) = (options(&given), more_options(&given));
         let matcher = match check {
-            Check::Download { .. } | Check::Sent { .. } => return Err("it has no equivalent".into()),
+            Check::Download { text, name, min_bytes, max_bytes } => {
+                self.download_check(text, name.as_ref(), [*min_bytes, *max_bytes], given);
+                return Ok(());
+            }
+            Check::Sent { .. } => return Err("it has no equivalent".into()),
             Check::Url(url) => format!("toHaveURL({}{more})", self.url_test(url)),
             Check::Title(title) => format!("toHaveTitle({}{more})", self.text(title)),
             Check::Value(value) if is_of_unknown_sort(target) => {

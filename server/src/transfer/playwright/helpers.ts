@@ -100,6 +100,59 @@ async function answered(page: Page, method: string, path: RegExp) {
   await page.waitForResponse(isIt).catch(() => {});
 }
 
+/** The files that the test's tabs download, oldest first. */
+function watchDownloads(page: Page) {
+  const downloads: Download[] = [];
+  const watch = (tab: Page) => tab.on('download', (download) => downloads.push(download));
+  watch(page);
+  page.context().on('page', watch);
+  return downloads;
+}
+
+/** Checks the newest download. In `name`, `*` stands for any text. */
+async function expectDownload(downloads: Download[], { name = '*', minBytes = 0, maxBytes = Infinity, text = '', timeout = 10_000 }) {
+  await expect(async () => {
+    expect(downloads.length, 'the number of downloads').toBeGreaterThan(0);
+    const download = downloads[downloads.length - 1];
+    expect(download.suggestedFilename()).toMatch(new RegExp(`^${name.split('*').map(escapeRegExp).join('.*')}$`));
+    const file = await (await import('node:fs/promises')).readFile(await download.path());
+    expect(file.length).toBeGreaterThanOrEqual(minBytes);
+    expect(file.length).toBeLessThanOrEqual(maxBytes);
+    if (text) expect(await fileText(file)).toMatch(whole(text));
+  }).toPass({ timeout });
+}
+
+/** The text as it is, and then with spaces between its cells. */
+async function fileText(file: Buffer) {
+  const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[file.toString('hex', 0, 2)];
+  const encoding = marked ?? ((await import('node:buffer')).isUtf8(file) ? 'utf-8' : 'gb18030');
+  const text = file.toString('hex', 0, 4) === '504b0304' ? await workbookText(file) : new TextDecoder(encoding).decode(file);
+  return `${text}\n${text.replace(/"((?:[^"]|"")*)"|[,;]/g, (_, quoted) => quoted?.replaceAll('""', '"') ?? ' ')}`;
+}
+
+/** The stored values of an XLSX file's cells, as CSV. */
+async function workbookText(file: Buffer) {
+  const [{ inflateRawSync }, parts] = [await import('node:zlib'), new Map<string, string>()];
+  let entry = file.readUInt32LE(file.lastIndexOf('PK\x05\x06') + 16);
+  while (file.toString('latin1', entry, entry + 4) === 'PK\x01\x02') {
+    const [method, nameLength, extra, comment] = [10, 28, 30, 32].map((at) => file.readUInt16LE(entry + at));
+    const header = file.readUInt32LE(entry + 42);
+    const start = header + 30 + file.readUInt16LE(header + 26) + file.readUInt16LE(header + 28);
+    const stored = file.subarray(start, start + file.readUInt32LE(entry + 20));
+    parts.set(file.toString('utf8', entry + 46, entry + 46 + nameLength), String(method ? inflateRawSync(stored) : stored));
+    entry += 46 + nameLength + extra + comment;
+  }
+  const all = (xml: string, tag: string) => xml.match(new RegExp(`<${tag}(?: [^>]*)?(?:/>|(?<!/)>.*?</${tag}>)`, 'gs')) ?? [];
+  const named: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+  const plain = (xml: string) =>
+    all(xml, '[tv]').join('').replace(/<.*?>/g, '').replace(/&#?(\w+);/g, (_, code) => named[code] ?? String.fromCodePoint(Number(`0${code}`)));
+  const shared = all(parts.get('xl/sharedStrings.xml') ?? '', 'si').map(plain);
+  const value = (cell: string) => (/^[^>]* t="s"/.test(cell) ? shared[Number(plain(cell))] : plain(cell));
+  const quoted = (text: string) => (/[,;"]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  const rows = [...parts].flatMap(([name, xml]) => (name.startsWith('xl/worksheets/') ? all(xml, 'row') : []));
+  return rows.map((row) => all(row, 'c').map(value).map(quoted).join(',')).join('\n');
+}
+
 /** The next confirm or prompt. Alerts before it are accepted. */
 function question(page: Page) {
   return page.waitForEvent('dialog', async (each) => each.type() !== 'alert' || each.accept().then(() => false));

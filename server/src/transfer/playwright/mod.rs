@@ -1,6 +1,7 @@
 //! A case as a Playwright test. Like replay, this is a reader of stored steps, and changes nothing.
 
 mod checks;
+mod downloads;
 mod element;
 mod identity;
 mod js;

@@ -134,8 +134,9 @@ impl<'a> Writer<'a> {
         test: Vec<String>,
     ) -> String {
         let helpers = self.used_helpers();
-        let types =
-            ["Locator", "Page", "Response"].into_iter().filter(|name| helpers.contains(&format!(": {name}")));
+        let types = ["Download", "Locator", "Page", "Response"]
+            .into_iter()
+            .filter(|name| helpers.contains(&format!(": {name}")));
         let types: String = types.map(|name| format!(", type {name}")).collect();
         let mut parts = vec![
             format!("import {{ test, expect{types} }} from '@playwright/test';"),

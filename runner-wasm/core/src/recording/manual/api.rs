@@ -55,6 +55,9 @@ pub enum Command {
         check: StepKind,
         value: Option<PlainSecret>,
     },
+    /// Answers [`Recording::download`] with a check.
+    CheckDownload(DownloadCheck),
+    DismissDownload,
     /// Adds a step that captures the picked element's text. `pattern` is a regular expression for a part of it.
     AddCapture {
         variable: String,
@@ -118,6 +121,25 @@ pub struct Recording {
     /// The page is waiting for the user to point at an element.
     pub picking: Option<PickPurpose>,
     pub picked: Option<Picked>,
+    pub download: Option<DownloadOffer>,
+}
+
+/// The user has downloaded a file, and may want to check it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DownloadOffer {
+    /// Tells it from the offer that it replaces.
+    pub number: u32,
+    /// A pattern to suggest for the file's name.
+    pub name: String,
+}
+
+/// An empty text checks nothing.
+#[derive(Clone, Debug, Deserialize)]
+pub struct DownloadCheck {
+    pub name: String,
+    pub text: PlainSecret,
+    pub min_bytes: Option<u32>,
+    pub max_bytes: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -7,7 +7,7 @@ use super::Draft;
 use super::api::{EntryId, Problem, Saved};
 use super::controller::Panel;
 use super::draft::Secrecy;
-use crate::host::{CallError, Host, Millis, post, put_jpeg, retry_while};
+use crate::host::{CallError, Host, Millis, post, retry_while, upload};
 
 /// A server that is being restarted is back within this.
 const PATIENCE: Millis = 10_000;
@@ -75,8 +75,7 @@ impl SaveRequest {
             // Those of an edited case's own steps are on the server already.
             let Some(jpeg) = host.load_blob(id.as_str()).await else { continue };
             let path = format!("{path}/pictures/{id}");
-            if persist(host, async || put_jpeg(host, &path, &jpeg).await).await == Err(CallError::Unreachable)
-            {
+            if persist(host, async || upload(host, &path, &jpeg).await).await == Err(CallError::Unreachable) {
                 return Err(Problem::ServerUnreachable);
             }
         }

@@ -44,6 +44,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
             Command::AddCheck { check, value } => {
                 self.add_check(check, value.as_ref().map_or("", |value| value.expose()))?
             }
+            Command::CheckDownload(check) => self.add_download_check(check)?,
+            Command::DismissDownload => drop(self.download_offer.take()),
             Command::AddCapture { variable, pattern } => {
                 self.add_capture(variable.trim().to_owned(), pattern)?
             }

@@ -85,6 +85,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
     fn take_browser_event(&self, at: Millis, tab: TabId, event: BrowserEvent) {
         match event {
             BrowserEvent::TabClosed => self.close_tab(at, tab),
+            BrowserEvent::DownloadBegan { ref name } => self.offer_download_check(Some(name)),
             BrowserEvent::NavigationCommitted | BrowserEvent::Routed | BrowserEvent::TabOpened { .. } => {
                 self.screenshots.borrow_mut().invalidate(at)
             }
@@ -98,7 +99,12 @@ impl<H: Host + Panel> Recorder<'_, H> {
             }
             _ => {}
         }
+        let has_downloaded = || self.timeline.borrow_mut().observer().download;
+        let is_unannounced = event == BrowserEvent::TabClosed && !has_downloaded();
         let action = self.timeline.borrow_mut().apply(at, tab, event);
+        if is_unannounced && has_downloaded() {
+            self.offer_download_check(None);
+        }
         match action.filter(|_| self.draft.borrow().takes_steps()) {
             Some(UserAction::Navigated(url)) => self.go_to(at, url),
             Some(UserAction::Answered { kind, answer, is_credential }) => {

@@ -2,6 +2,7 @@
 //! screenshots.
 
 mod commands;
+mod downloads;
 mod events;
 mod frames;
 mod observing;
@@ -19,7 +20,7 @@ use self::frames::KnownFrame;
 use self::picking::Pick;
 use self::screenshots::ScreenshotSchedule;
 use super::Draft;
-use super::api::{Editing, EntryId, Phase, PickPurpose, Problem, Recording, Saved};
+use super::api::{DownloadOffer, Editing, EntryId, Phase, PickPurpose, Problem, Recording, Saved};
 use super::controller::{Controller, Panel};
 use super::saving::file_name;
 use super::timeline::Timeline;
@@ -51,6 +52,7 @@ struct Recorder<'a, H> {
     unstored_blobs: RefCell<Vec<(String, Vec<u8>)>>,
     picking: Cell<Option<PickPurpose>>,
     pick: RefCell<Option<Pick>>,
+    download_offer: RefCell<Option<DownloadOffer>>,
     departure: RefCell<Option<Departure>>,
     /// A page that went with no navigation and no script to close it, and when.
     left_page: RefCell<Option<(Millis, Frame)>>,
@@ -93,6 +95,7 @@ pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draf
         looks: RefCell::default(),
         unstored_blobs: RefCell::default(),
         pick: RefCell::default(),
+        download_offer: RefCell::default(),
         departure: RefCell::default(),
         left_page: RefCell::default(),
         refusal: RefCell::default(),
@@ -189,6 +192,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             }),
             steps: draft.step_views(),
             missing_secrets: draft.missing_secrets(),
+            download: self.download_offer.borrow().clone(),
             picking: self.picking.get(),
             picked: self.pick.borrow().as_ref().map(|pick| pick.shown.clone()),
         })
