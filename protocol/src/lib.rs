@@ -55,8 +55,8 @@ pub use scrub::Scrubber;
 pub use secret::{MASK, PlainSecret, Secret};
 pub use step::{
     ActionParts, ArgumentMut, Category, DialogAnswer, DialogKind, Effects, InvalidStep, KindSpec,
-    MAX_STEP_TIMEOUT_MS, MAX_STEPS, MAX_UPLOAD_BYTES, Pairs, Rect, RequestEffect, Rules, Screenshot, Section,
-    Step, StepArgument, StepContext, StepKind, TargetUse, TextKind, Texts, ValueKind, WrittenBy,
+    MAX_STEP_TIMEOUT_MS, MAX_STEPS, MAX_UPLOAD_BYTES, Nesting, Pairs, Rect, RequestEffect, Rules, Screenshot,
+    Section, Step, StepArgument, StepContext, StepKind, TargetUse, TextKind, Texts, ValueKind, WrittenBy,
     validate_stored_url,
 };
 pub use template::Template;

@@ -109,6 +109,28 @@ impl Template {
         Template(source.collect())
     }
 
+    /// Replaces each reference for which `replace` gives a template.
+    pub fn substitute(&self, mut replace: impl FnMut(Reference<'_>) -> Option<Template>) -> Template {
+        let replacements: Vec<_> = self.references().map(&mut replace).collect();
+        if replacements.iter().all(Option::is_none) {
+            return self.clone();
+        }
+        let (mut replacements, mut source, mut text) = (replacements.iter(), String::new(), String::new());
+        let mut push = |piece: Piece<'_>| match piece {
+            Piece::Text(more) => text.push_str(more),
+            // Text is escaped only once it is whole, since a brace may meet one from the next piece.
+            Piece::Reference(it) => source += &format!("{}{it}", Self::literal(&std::mem::take(&mut text)).0),
+        };
+        for piece in self.pieces() {
+            let is_reference = matches!(piece, Piece::Reference(_));
+            match is_reference.then(|| replacements.next()?.as_ref()).flatten() {
+                Some(replacement) => replacement.pieces().for_each(&mut push),
+                None => push(piece),
+            }
+        }
+        Template(source + &Self::literal(&text).0)
+    }
+
     fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
         let mut rest = self.0.as_str();
         std::iter::from_fn(move || {
@@ -127,6 +149,21 @@ impl fmt::Display for Template {
             Piece::Reference(Reference::Secret(_)) => formatter.write_str(MASK),
             Piece::Reference(reference) => reference.fmt(formatter),
         })
+    }
+}
+
+impl<'a> Reference<'a> {
+    /// The name of the secret that its value comes from.
+    pub fn secret(&self) -> Option<&'a str> {
+        match *self {
+            Self::Secret(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The same reference, to another secret.
+    pub fn with_secret(&self, name: &str) -> Template {
+        Reference::Secret(name).into()
     }
 }
 
@@ -226,6 +263,8 @@ mod tests {
             let template = Template::new(format!("{left}{}{right}", Reference::Variable("v")));
             prop_assert_eq!(expand(&template), format!(r#"{before}<Variable("v")>{after}"#));
             prop_assert_eq!(expand(&template.map_text(Template::literal)), expand(&template));
+            let substituted = template.substitute(|_| Some(Template::literal(&after)));
+            prop_assert_eq!(expand(&substituted), format!("{before}{after}{after}"));
         }
     }
 }

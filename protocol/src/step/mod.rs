@@ -2,6 +2,7 @@
 
 mod effects;
 mod kind;
+mod nesting;
 mod parts;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -10,6 +11,7 @@ mod validate;
 
 pub use effects::{DialogKind, Effects, RequestEffect};
 pub use kind::{Category, KindSpec, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy};
+pub use nesting::Nesting;
 pub use parts::{ActionParts, ArgumentMut, Pairs};
 use serde::{Deserialize, Serialize};
 pub use texts::{TextKind, Texts};
@@ -69,6 +71,10 @@ pub struct Step {
     /// A check that fails the case and lets it go on.
     #[serde(default, skip_serializing_if = "is_default")]
     pub soft: bool,
+    /// Never stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub nesting: Option<Box<Nesting>>,
 }
 
 /// In the order in which they run. All three share the case's variables.
@@ -140,6 +146,7 @@ impl From<Action> for Step {
             section: Section::Main,
             optional: false,
             soft: false,
+            nesting: None,
         }
     }
 }
@@ -177,6 +184,7 @@ impl Step {
             id: _,
             effects: _,
             cut_off: _,
+            nesting: _,
         } = self;
         let options = (timeout_ms, healing, ignore_outcome, disabled, section, optional, soft);
         (action, dialog, dialog_says, must_move, context, screenshot, options)

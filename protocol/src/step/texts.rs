@@ -72,11 +72,14 @@ impl Step {
             section: _,
             optional: _,
             soft: _,
+            nesting,
         } = self;
         let answer = dialog.as_mut().and_then(|DialogAnswer { accept: _, text }| text.as_mut());
         let mut texts = action.texts_mut();
         texts.extend(TextKind::Typed.of_templates(answer));
         texts.extend(TextKind::Template.of_templates(dialog_says));
+        texts
+            .extend(TextKind::Typed.of_templates(nesting.iter_mut().flat_map(|it| it.defaults.values_mut())));
         texts.extend(TextKind::Observed.of([url, title].into_iter().chain(effects.texts_mut())));
         texts
     }
@@ -92,6 +95,12 @@ impl Step {
 
     pub fn templates_of(&self, wanted: TextKind) -> Vec<Template> {
         take(self.clone().texts_mut(), |kind| kind == wanted).map(Template::new).collect()
+    }
+
+    pub fn rewrite_templates(&mut self, mut rewrite: impl FnMut(&Template) -> Template) {
+        for (_, text) in self.texts_mut().into_iter().filter(|(kind, _)| kind.is_template()) {
+            *text = std::mem::take(rewrite(&Template::new(std::mem::take(text))).source_mut());
+        }
     }
 
     pub fn uses_secret(&self, name: &str) -> bool {

@@ -69,6 +69,7 @@ impl Step {
     pub fn validate(&self, rules: Rules) -> Checked {
         let is_id = self.id.as_ref().is_none_or(|id| is_name(id.as_str()));
         require(is_id, || text!("must-be-plain-name")).map_err(at("id"))?;
+        require(self.nesting.is_none(), || text!("must-be-absent")).map_err(at("nesting"))?;
         let is_in_range = self.timeout_ms.is_none_or(|millis| (1..=MAX_STEP_TIMEOUT_MS).contains(&millis));
         require(is_in_range, || text!("must-be-timeout", most = MAX_STEP_TIMEOUT_MS))
             .map_err(at("timeout_ms"))?;

@@ -163,6 +163,7 @@ fn read(path: &str, written: &Value, rules: Rules) -> Result<AgentAction> {
         effects: Default::default(),
         context: Default::default(),
         screenshot: None,
+        nesting: None,
     };
     step.validate(rules).map_err(|invalid| refusal(path, invalid))?;
     let sensitive = !step.templates_of(TextKind::Typed).is_empty() && std::mem::take(&mut written.sensitive);

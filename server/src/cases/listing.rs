@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::plans::MAX_CASES;
 use super::store::listing as store;
 use super::store::listing::CaseSummary;
-use super::{Case, Cases};
+use super::{Case, Cases, flows};
 use crate::accounts::{Caller, Scope};
 use crate::db::text_enum;
 use crate::ids::{EnvironmentId, GroupId, ProjectId};
@@ -191,9 +191,17 @@ impl Cases {
             self.projects.check_group(caller, project, group.as_ref()).await?;
         }
         let mut tx = self.db().begin().await?;
+        let all_flows = flows::store::names(&mut *tx, project).await?;
         for (index, id) in ids.iter().enumerate() {
-            if cases::store::name(&mut *tx, project, id.as_str()).await?.is_none() {
+            let Some(name) = cases::store::name(&mut *tx, project, id.as_str()).await? else {
                 return Err(Error::invalid(format!("case_ids[{index}]"), text!("case-is-foreign")));
+            };
+            match change {
+                CaseChange::Delete => flows::ensure_deletable(&mut tx, id, &name, ids).await?,
+                CaseChange::Restore if all_flows.iter().any(|flow| flow.id == *id) => {
+                    flows::ensure_name_is_free(&mut tx, project, id, &name).await?
+                }
+                CaseChange::Restore | CaseChange::Move(_) => {}
             }
             match change {
                 CaseChange::Move(group) => cases::store::set_group(&mut tx, id, group.as_ref()).await?,

@@ -3,6 +3,7 @@
 mod choices;
 pub(crate) mod credentials;
 pub(crate) mod editing;
+pub(crate) mod flows;
 pub(crate) mod listing;
 pub(crate) mod plans;
 pub(crate) mod repairs;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::editing::{forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken};
+use self::flows::Signature;
 use self::rows::{RowTable, TableDraft};
 pub(crate) use self::store::Case;
 pub(crate) use self::store::plans::Plan;
@@ -50,6 +52,9 @@ pub(crate) struct Script {
     /// What opening the start URL set off at recording, which replay waits for and expects.
     #[serde(default, skip_serializing_if = "Effects::is_empty")]
     pub opening: Effects,
+    /// It is a flow, which cases call. Its URLs then only say where it was recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Signature>,
     pub steps: Vec<Step>,
 }
 
@@ -65,6 +70,8 @@ pub(crate) struct CaseEdit {
     pub incognito: Option<bool>,
     /// The name or id of the environment for each run that names none, or `""` for none.
     pub environment: Option<String>,
+    /// A flow's inputs.
+    pub flow: Option<Signature>,
     /// All of the steps. Each is a stored step, or `{"new": ACTION}` with an action as an agent writes it.
     #[schemars(default, schema_with = "edited_steps")]
     pub steps: Option<Vec<Value>>,
@@ -98,6 +105,10 @@ impl CaseEdit {
 }
 
 impl Case {
+    pub fn is_flow(&self) -> bool {
+        self.script.0.flow.is_some()
+    }
+
     pub fn ensure_not_deleted(&self) -> Result<()> {
         match self.deleted_at {
             Some(_) => {
@@ -129,6 +140,9 @@ impl Cases {
             .await?
             .filter(|case| case.project_id == *project);
         let case = case.ok_or_else(|| Error::invalid(field, text!("case-is-foreign")))?;
+        if case.is_flow() {
+            return Err(Error::Conflict(text!("flow-is-no-case", name = &case.name)));
+        }
         case.ensure_not_deleted().map(|()| case)
     }
 
@@ -176,10 +190,15 @@ impl Cases {
         }
         if let Some(written) = &edit.steps {
             script.steps = steps::read(written, &script)?;
+            flows::resolve(self.db().reader(), &case.project_id, "steps", &mut script.steps).await?;
             forget_edited_outcomes(&case.script.0.steps, &mut script.steps);
             self.restore_repaired_ids(case, &mut script.steps).await?;
             inherit_ids(&case.script.0.steps, &mut script.steps);
             mark_cut_off(&case.script.0.steps, &mut script.steps);
+        }
+        if let Some(signature) = &edit.flow {
+            *script.flow.as_mut().ok_or_else(|| Error::invalid("flow", text!("must-be-absent")))? =
+                signature.clone();
         }
         if script.start_url != case.script.0.start_url {
             script.opening = Effects::default();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Coverage, analysis, store};
 use crate::accounts::RunnerCaller;
-use crate::cases::store::script;
+use crate::cases::flows::Frozen;
 use crate::changes::paths;
 use crate::changes::source::short_hash;
 use crate::db::Tx;
@@ -114,7 +114,7 @@ impl Coverage {
         if !footprint.passed {
             return Ok(());
         }
-        let steps = script(&mut **tx, case, revision).await?.steps;
+        let steps = Frozen::read(&mut **tx, &task.id, case, revision).await?.into_script()?.steps;
         let decoded = |text: &String| percent_decode_str(text).decode_utf8_lossy().replace('\0', "");
         let touched = Touched {
             pages: kept(footprint.pages.iter().map(decoded)),

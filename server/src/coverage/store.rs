@@ -29,7 +29,7 @@ pub(super) async fn cases(db: impl Reader<'_>, project: &ProjectId) -> Result<Ve
     sql!(
         "SELECT c.id, c.name, c.steps_revision, f.revision, f.touched, f.mapping
          FROM cases c LEFT JOIN footprints f ON f.case_id = c.id
-         WHERE c.project_id = $1 AND c.deleted_at IS NULL ORDER BY c.name, c.id",
+         WHERE c.project_id = $1 AND c.deleted_at IS NULL AND c.is_flow = 0 ORDER BY c.name, c.id",
         project
     )
     .all(db)
@@ -166,7 +166,8 @@ pub(super) async fn users(db: impl Reader<'_>, source: &str) -> Result<Vec<User>
 pub(super) async fn footprints_near(tx: &mut Tx, case: &CaseId) -> Result<Vec<FootprintRow>> {
     sql!(
         "SELECT case_id, touched, mapping FROM footprints WHERE case_id = $1 OR case_id IN (
-             SELECT case_id FROM run_cases WHERE run_id IN (SELECT run_id FROM run_cases WHERE case_id = $1))",
+             SELECT case_id FROM run_cases WHERE run_id IN (
+                 SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT run_id FROM run_flows WHERE flow_id = $1))",
         case
     )
     .all(&mut **tx)

@@ -82,6 +82,7 @@ pub(super) async fn delete_run(tx: &mut Tx, run: &TaskId) -> Result<bool> {
     sql!("DELETE FROM repair_sightings WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM step_results WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM run_cases WHERE run_id = $1", run).run(tx).await?;
+    sql!("DELETE FROM run_flows WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM run_watches WHERE run_id = $1", run).run(tx).await?;
     sql!("DELETE FROM jobs WHERE task_id = $1", run).run(tx).await?;
     sql!("DELETE FROM tasks WHERE id = $1", run).run(tx).await

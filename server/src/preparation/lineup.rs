@@ -4,6 +4,7 @@ use super::store::{self, NewItem};
 use super::{Preparation, Setting};
 use crate::accounts::Caller;
 use crate::cases::Case;
+use crate::cases::flows::Freezer;
 use crate::cases::plans::refuse_incognito;
 use crate::db::Tx;
 use crate::ids::{EnvironmentId, TaskId};
@@ -90,8 +91,11 @@ impl Preparation {
 
     /// Refuses the names that nothing defines, and the secret cells that have no value.
     pub(crate) async fn check_values(&self, tx: &mut Tx, lineup: &Lineup) -> Result<()> {
-        for setting in &lineup.settings {
+        for (index, setting) in lineup.settings.iter().enumerate() {
             setting.check_login(tx).await?;
+            let entries = lineup.entries.iter().filter(|entry| entry.setting == index);
+            let cases: Vec<_> = entries.map(|entry| &entry.case).collect();
+            setting.check_calls(tx, &cases).await?;
         }
         for Entry { case, setting } in &lineup.entries {
             lineup.settings[*setting].check_steps(tx, case, &case.script.0.steps, &case.name).await?;
@@ -151,7 +155,7 @@ impl Lineup {
         items
     }
 
-    /// Ties a new run to the present revisions of its `items`.
+    /// Ties a new run to the present revisions of its `items` and their flows.
     pub async fn attach(
         &self,
         tx: &mut Tx,
@@ -162,9 +166,12 @@ impl Lineup {
         if let Some(setting) = self.shared() {
             setting.attach(tx, caller, run).await?;
         }
+        let (mut flows, mut total_steps) = (Freezer::default(), 0);
         for (position, item) in (1..).zip(items) {
-            store::insert_item(tx, &caller.org, run, position, item).await?;
+            let steps = flows.freeze(tx, (&caller.org, run), item.case).await?;
+            store::insert_item(tx, &caller.org, run, position, item, steps).await?;
+            total_steps += u64::from(steps);
         }
-        store::set_totals(tx, run, items).await.map(drop)
+        store::set_totals(tx, run, total_steps, items.len() as u64).await.map(drop)
     }
 }

@@ -1,5 +1,6 @@
 //! What a run or a recording takes place in: an environment, and a prepared login.
 
+mod calls;
 mod lineup;
 pub(crate) mod store;
 mod work;
@@ -8,9 +9,11 @@ use std::sync::Arc;
 
 use cuecast_protocol::{Action, Step};
 
+pub(crate) use self::calls::check_calls;
 pub(crate) use self::lineup::Overrides;
 use self::store::{LOGIN_POSITION, NewItem};
 use crate::accounts::Caller;
+use crate::cases::flows::Freezer;
 use crate::cases::{Case, Cases};
 use crate::context::service;
 use crate::db::Tx;
@@ -87,8 +90,15 @@ impl Setting {
         if let Some((login, case)) = &self.login {
             self.check_steps(tx, case, &case.script.0.steps, &case.name).await?;
             self.check_steps(tx, case, &[login.check_step()?], "the signed-in check").await?;
+            self.check_calls(tx, &[case]).await?;
         }
         Ok(())
+    }
+
+    async fn check_calls(&self, tx: &mut Tx, cases: &[&Case]) -> Result<()> {
+        let callers: Vec<_> =
+            cases.iter().map(|case| (case.name.as_str(), case.script.0.steps.as_slice())).collect();
+        check_calls(tx, &self.project.id, self.environment.as_slice(), &callers).await.map(drop)
     }
 
     async fn check_steps(&self, tx: &mut Tx, case: &Case, steps: &[Step], title: &str) -> Result<()> {
@@ -107,7 +117,8 @@ impl Setting {
     /// Ties a new task to the present revision of its login case.
     pub async fn attach(&self, tx: &mut Tx, caller: &Caller, task: &TaskId) -> Result<()> {
         if let Some((_, case)) = &self.login {
-            store::insert_item(tx, &caller.org, task, LOGIN_POSITION, &NewItem::login(case)).await?;
+            let steps = Freezer::default().freeze(tx, (&caller.org, task), case).await?;
+            store::insert_item(tx, &caller.org, task, LOGIN_POSITION, &NewItem::login(case), steps).await?;
         }
         Ok(())
     }

@@ -38,10 +38,6 @@ impl<'a> NewItem<'a> {
         let row = (!case.row_table.0.is_empty()).then_some(1);
         Self { case, name: case.name.clone(), row, setting: None, signs_in: true }
     }
-
-    fn step_count(&self) -> u64 {
-        self.case.script.0.steps.len() as u64
-    }
 }
 
 pub(super) async fn insert_item(
@@ -50,6 +46,7 @@ pub(super) async fn insert_item(
     run: &TaskId,
     position: u32,
     item: &NewItem<'_>,
+    step_count: u32,
 ) -> Result<bool> {
     sql!(
         "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, table_row, table_rows,
@@ -61,7 +58,7 @@ pub(super) async fn insert_item(
         item.case.id,
         item.case.revision,
         item.name,
-        item.step_count(),
+        step_count,
         item.row,
         item.case.row_table.0.rows.len() as u64,
         item.setting,
@@ -71,11 +68,8 @@ pub(super) async fn insert_item(
     .await
 }
 
-pub(super) async fn set_totals(tx: &mut Tx, run: &TaskId, items: &[NewItem<'_>]) -> Result<bool> {
-    let steps: u64 = items.iter().map(NewItem::step_count).sum();
-    sql!("UPDATE tasks SET steps_total = $2, cases_total = $3 WHERE id = $1", run, steps, items.len() as u64)
-        .run(tx)
-        .await
+pub(super) async fn set_totals(tx: &mut Tx, run: &TaskId, steps: u64, items: u64) -> Result<bool> {
+    sql!("UPDATE tasks SET steps_total = $2, cases_total = $3 WHERE id = $1", run, steps, items).run(tx).await
 }
 
 /// With each script once, and whether there is more to read for each.

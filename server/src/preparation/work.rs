@@ -4,6 +4,7 @@ use cuecast_protocol::{CaseJob, Effects, Job, LoginPreparation, Row, Secret, Wor
 
 use super::Preparation;
 use super::store::{self, LOGIN_POSITION, Replayed};
+use crate::cases::flows::{Expanded, Flows, Frozen, called};
 use crate::cases::{self, repairs};
 use crate::ids::EnvironmentId;
 use crate::projects::login::Login;
@@ -63,6 +64,14 @@ impl Preparation {
             rejected_repairs = repairs::rejections(db, &case.case_id, &script.steps).await?;
         }
         secrets.extend(self.secrets_of(setting.environment.as_ref()).await?);
+        let flows = match script.steps.iter().any(|step| called(step).is_some()) {
+            true => Frozen::read(db, &task.id, &case.case_id, case.revision).await?.flows,
+            false => Flows::default(),
+        };
+        let (own, environment) = ((script.steps, rejected_repairs), setting.environment.as_ref());
+        let Expanded { steps, secrets: of_flows, rejected_repairs } =
+            self.cases.expand_for_job(&flows, own, environment, &setting.variables).await?;
+        secrets.extend(of_flows);
         let rows = self.rows_from(&case, further_rows).await?;
         Ok(CaseJob {
             rejected_repairs,
@@ -71,7 +80,7 @@ impl Preparation {
             start_url: script.start_url,
             incognito: script.incognito || options.incognito,
             opening: script.opening,
-            steps: script.steps,
+            steps,
             variables: setting.variables,
             secrets,
             rows,

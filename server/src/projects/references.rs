@@ -24,6 +24,11 @@ impl Given {
         Ok(given)
     }
 
+    pub fn and(mut self, variables: Vec<String>) -> Self {
+        self.variables.extend(variables);
+        self
+    }
+
     /// The first reference that nothing defines, with its step's index.
     pub fn first_unknown<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Option<(usize, String)> {
         Step::first_unknown_reference(steps, |reference| match reference {

@@ -67,7 +67,14 @@ impl Recordings {
             deleted_at: None,
             last_status: None,
             row_table: Json(table),
-            script: Json(Script { base_url, start_url, incognito: task.options.0.incognito, opening, steps }),
+            script: Json(Script {
+                base_url,
+                start_url,
+                incognito: task.options.0.incognito,
+                opening,
+                flow: None,
+                steps,
+            }),
         };
         if let Some(old) = replace {
             let old = replaceable(&mut tx, &task, old).await?;

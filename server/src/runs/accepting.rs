@@ -7,6 +7,7 @@ use super::store::{self, RunCase};
 use super::{Item, Runs};
 use crate::accounts::{Caller, Scope};
 use crate::cases::editing::{Note, overtaken};
+use crate::cases::flows::Source;
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Reader, Tx};
@@ -16,19 +17,17 @@ use crate::tasks::{TaskKind, TaskRow};
 use crate::text::text;
 use crate::{Error, Result, actions};
 
-/// A case, on its way to the revision that takes what a run saw.
+/// A case or a flow, on its way to the revision that takes what a run saw.
 struct Acceptance {
-    tx: Tx,
     /// The steps that ran, with whatever they learnt before anyone edited them.
     ran: Script,
-    results: Vec<StepResult>,
     case: Case,
 }
 
 impl Runs {
     /// "This is expected": the step that regressed, or the start URL, now expects what it did in this run.
     pub(crate) async fn accept_regression(&self, caller: &Caller, run: &TaskId, item: &Item) -> Result<Case> {
-        let (tx, task, entries) = self.open_entries(caller, run, item).await?;
+        let (mut tx, task, entries) = self.open_entries(caller, run, item).await?;
         let regression = entries.iter().find_map(|entry| match &entry.verdict.as_ref()?.0 {
             Verdict::Failed { step, failure } if failure.kind == FailureKind::Regression => {
                 Some((entry, *step, failure))
@@ -37,36 +36,57 @@ impl Runs {
         });
         let (entry, index, failure) =
             regression.ok_or_else(|| Error::Conflict(text!("outcome-no-regression")))?;
-        let mut acceptance = Acceptance::begin(tx, &task, entry).await?;
-        let step = match index {
+        let frozen = entry.frozen(&mut *tx, &task.id).await?;
+        let (acceptance, step) = match index {
             Some(index) => {
-                let result = acceptance.results.iter().find(|result| result.index == index).cloned();
-                let result = result.filter(|result| result.observed.outcome.is_some());
-                Some(acceptance.take_steps(&[result.ok_or_else(nothing_seen)?])?[0])
+                let (owner, at) = frozen.origin(index)?.ok_or_else(nothing_seen)?;
+                let mut acceptance = Acceptance::begin(&mut tx, &task, owner).await?;
+                let results = store::results(&mut *tx, &task.id, entry.position).await?;
+                let result = results.iter().find(|it| it.index == index && it.observed.outcome.is_some());
+                let step = acceptance.take_step(at, result.ok_or_else(nothing_seen)?)?;
+                (acceptance, Some(step))
             }
             None => {
+                let mut acceptance = Acceptance::begin(&mut tx, &task, &frozen.case).await?;
                 acceptance.take_opening(*failure.opening.clone().ok_or_else(nothing_seen)?)?;
-                None
+                (acceptance, None)
             }
         };
-        self.save_acceptance(caller, acceptance, Note::Expected { run_id: task.id, step }).await
+        let note = Note::Expected { run_id: task.id, step };
+        let saved = self.save_acceptance(&mut tx, caller, acceptance, note).await?;
+        tx.commit().await?;
+        Ok(saved)
     }
 
     /// Every step, and the start URL, now waits for and expects what it did in this run, which the case passed.
     pub(crate) async fn refresh_case(&self, caller: &Caller, run: &TaskId, item: &Item) -> Result<Case> {
-        let (tx, task, entries) = self.open_entries(caller, run, item).await?;
+        let (mut tx, task, entries) = self.open_entries(caller, run, item).await?;
         let entry = entries.iter().find(|entry| entry.outcome == Some(Status::Passed));
         let entry = entry.ok_or_else(|| Error::Conflict(text!("outcome-not-passed")))?;
-        let mut acceptance = Acceptance::begin(tx, &task, entry).await?;
-        let mut results = acceptance.results.clone();
-        let opening = results.first().map(|first| first.opening.clone()).filter(|it| it.outcome.is_some());
+        let frozen = entry.frozen(&mut *tx, &task.id).await?;
+        let mut results = store::results(&mut *tx, &task.id, entry.position).await?;
+        let mut opening =
+            results.first().map(|first| first.opening.clone()).filter(|it| it.outcome.is_some());
         results.retain(|result| result.observed.outcome.is_some());
         if results.is_empty() && opening.is_none() {
             return Err(nothing_seen());
         }
-        acceptance.take_steps(&results)?;
-        opening.map(|opening| acceptance.take_opening(opening)).transpose()?;
-        self.save_acceptance(caller, acceptance, Note::Refreshed { run_id: task.id }).await
+        for (owner, results) in frozen.by_owner(&results, |result| result.index)? {
+            // Another caller in the same run may have refreshed a flow already.
+            if owner.id != entry.case_id && accepted_in(&mut *tx, &task.id, &owner.id).await?.is_some() {
+                continue;
+            }
+            let mut acceptance = Acceptance::begin(&mut tx, &task, owner).await?;
+            for (index, result) in results {
+                acceptance.take_step(index, result)?;
+            }
+            opening.take().map(|opening| acceptance.take_opening(opening)).transpose()?;
+            self.save_acceptance(&mut tx, caller, acceptance, Note::Refreshed { run_id: task.id.clone() })
+                .await?;
+        }
+        let saved = case_of(&mut tx, &task, &entry.case_id).await?;
+        tx.commit().await?;
+        Ok(saved)
     }
 
     /// A run may have a case twice, as when it also signs in with it.
@@ -86,54 +106,51 @@ impl Runs {
         Ok((self.db().begin().await?, task, entries))
     }
 
-    async fn save_acceptance(&self, caller: &Caller, acceptance: Acceptance, note: Note) -> Result<Case> {
-        let Acceptance { mut tx, mut case, .. } = acceptance;
+    async fn save_acceptance(
+        &self,
+        tx: &mut Tx,
+        caller: &Caller,
+        acceptance: Acceptance,
+        note: Note,
+    ) -> Result<Case> {
+        let mut case = acceptance.case;
         for (index, step) in case.script.0.steps.iter().enumerate() {
             step.validate_size().map_err(|invalid| actions::refusal(&format!("steps[{index}]"), invalid))?;
         }
         case.revision += 1;
         let is_saved = match note {
             // The case has passed in just this way, so it stays verified.
-            Note::Refreshed { .. } => cases::store::refine(&mut tx, caller, &mut case, self.now()).await?,
-            _ => cases::store::revise(&mut tx, caller, &mut case, self.now()).await?,
+            Note::Refreshed { .. } => cases::store::refine(tx, caller, &mut case, self.now()).await?,
+            _ => cases::store::revise(tx, caller, &mut case, self.now()).await?,
         };
         if !is_saved {
             return Err(overtaken(case.revision - 1));
         }
-        revisions::set_note(&mut tx, &case.id, case.revision, &note).await?;
-        let saved = cases::store::case(&mut *tx, &caller.org, &case.id).await?;
-        tx.commit().await?;
+        revisions::set_note(tx, &case.id, case.revision, &note).await?;
+        let saved = cases::store::case(&mut **tx, &caller.org, &case.id).await?;
         saved.ok_or_else(|| Error::unknown("case"))
     }
 }
 
 impl Acceptance {
-    async fn begin(mut tx: Tx, task: &TaskRow, entry: &RunCase) -> Result<Self> {
-        if let Some(revision) = accepted_in(&mut *tx, &task.id, &entry.case_id).await? {
+    async fn begin(tx: &mut Tx, task: &TaskRow, owner: &Source) -> Result<Self> {
+        if let Some(revision) = accepted_in(&mut **tx, &task.id, &owner.id).await? {
             return Err(Error::Conflict(text!("outcome-accepted-already", revision = revision)));
         }
-        let revision = revisions::after_learning(&mut *tx, &entry.case_id, entry.revision).await?;
+        let revision = revisions::after_learning(&mut **tx, &owner.id, owner.revision).await?;
         Ok(Self {
-            ran: cases::store::script(&mut *tx, &entry.case_id, revision).await?,
-            results: store::results(&mut *tx, &task.id, entry.position).await?,
-            case: case_of(&mut tx, task, entry).await?,
-            tx,
+            ran: cases::store::script(&mut **tx, &owner.id, revision).await?,
+            case: case_of(tx, task, &owner.id).await?,
         })
     }
 
-    /// Gives the numbers that the steps have now.
-    fn take_steps(&mut self, results: &[StepResult]) -> Result<Vec<u32>> {
-        let (ran, steps) = (&self.ran.steps, &mut self.case.script.0.steps);
-        let take = |result: &StepResult| {
-            let index = result.index as usize;
-            let place = ran[index].index_in(steps);
-            let place = place.filter(|&place| is_as_it_ran(&steps[place], &ran[index], result));
-            let place =
-                place.ok_or_else(|| Error::Conflict(text!("outcome-step-changed", step = index + 1)))?;
-            steps[place].effects.refresh(&result.observed);
-            Ok(place as u32 + 1)
-        };
-        results.iter().map(take).collect()
+    /// `index` is the one that the step had when it ran. Gives the number that it has now.
+    fn take_step(&mut self, index: usize, result: &StepResult) -> Result<u32> {
+        let (ran, steps) = (&self.ran.steps[index], &mut self.case.script.0.steps);
+        let place = ran.index_in(steps).filter(|&place| is_as_it_ran(&steps[place], ran, result));
+        let place = place.ok_or_else(|| Error::Conflict(text!("outcome-step-changed", step = index + 1)))?;
+        steps[place].effects.refresh(&result.observed);
+        Ok(place as u32 + 1)
     }
 
     fn take_opening(&mut self, opening: Effects) -> Result<()> {

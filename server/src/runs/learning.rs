@@ -1,11 +1,14 @@
 //! What a replay finds out about a case, which changes the case without anyone editing it.
 
-use cuecast_protocol::{Action, Effects, LearntStep, Step, Target, Verdict};
+use std::collections::BTreeMap;
+
+use cuecast_protocol::{Action, CaseId, Effects, LearntStep, Step, Target, Verdict};
 
 use super::outcome::fault;
 use super::store::RunCase;
 use super::{Runs, overview};
 use crate::cases::editing::Note;
+use crate::cases::flows::Source;
 use crate::cases::store::revisions;
 use crate::cases::{self, Case};
 use crate::db::Tx;
@@ -14,7 +17,7 @@ use crate::{Error, Result};
 
 impl Runs {
     /// Puts evidence in place of selectors, and gives the opening and the steps the outcomes that they lack, if every step passed and the
-    /// case still has the steps that ran.
+    /// case or flow still has the steps that ran.
     pub(super) async fn keep_learnt(
         &self,
         tx: &mut Tx,
@@ -22,9 +25,27 @@ impl Runs {
         ran: &RunCase,
         (opening, learnt): (&Effects, &[LearntStep]),
     ) -> Result<()> {
-        let old = case_of(tx, task, ran).await?;
-        let script = cases::store::script(&mut **tx, &ran.case_id, ran.revision).await?;
-        if !old.script.0.acts_like(&script) || fault(tx, task, ran, Some(&Verdict::Passed)).await?.is_some() {
+        if fault(tx, task, ran, Some(&Verdict::Passed)).await?.is_some() {
+            return Ok(());
+        }
+        let frozen = ran.frozen(&mut **tx, &task.id).await?;
+        for (owner, steps) in frozen.by_owner(learnt, |each| each.index)? {
+            self.teach(tx, task, owner, (owner.id == ran.case_id).then_some(opening), &steps).await?;
+        }
+        Ok(())
+    }
+
+    /// `learnt` are by index into the steps of `owner`, which is the case or one of its flows.
+    async fn teach(
+        &self,
+        tx: &mut Tx,
+        task: &TaskRow,
+        owner: &Source,
+        opening: Option<&Effects>,
+        learnt: &BTreeMap<usize, &LearntStep>,
+    ) -> Result<()> {
+        let old = case_of(tx, task, &owner.id).await?;
+        if !old.script.0.acts_like(&owner.script.0) {
             return Ok(());
         }
         if ran.table_row.is_some()
@@ -33,11 +54,11 @@ impl Runs {
             return Ok(());
         }
         let mut new = Case { revision: old.revision + 1, ..old.clone() };
-        if opening.validate_size().is_ok() {
+        if let Some(opening) = opening.filter(|opening| opening.validate_size().is_ok()) {
             new.script.0.opening.learn(&opening.clone().into_opening());
         }
-        for each in learnt {
-            new.script.0.steps.get_mut(each.index as usize).into_iter().for_each(|step| apply(each, step));
+        for (&index, each) in learnt {
+            apply(each, &mut new.script.0.steps[index]);
         }
         if let Some(row) = ran.table_row {
             let is_taught = |step: &Step| old.script.0.steps.iter().all(|each| each.action != step.action);
@@ -53,8 +74,8 @@ impl Runs {
     }
 }
 
-pub(super) async fn case_of(tx: &mut Tx, task: &TaskRow, ran: &RunCase) -> Result<Case> {
-    cases::store::case(&mut **tx, &task.org_id, &ran.case_id).await?.ok_or_else(|| Error::unknown("case"))
+pub(super) async fn case_of(tx: &mut Tx, task: &TaskRow, id: &CaseId) -> Result<Case> {
+    cases::store::case(&mut **tx, &task.org_id, id).await?.ok_or_else(|| Error::unknown("case"))
 }
 
 /// A runner may say only what the selectors found, and how a step that has no outcome turned out: never what a step

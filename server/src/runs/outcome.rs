@@ -5,7 +5,7 @@ use cuecast_protocol::{Failure, FailureKind, StepStatus, Text, Verdict, text};
 use super::Runs;
 use super::store::{self, RunCase};
 use crate::Result;
-use crate::cases::store::{note_outcome, script};
+use crate::cases::store::note_outcome;
 use crate::db::Tx;
 use crate::queue::JobRow;
 use crate::status::Status;
@@ -116,7 +116,7 @@ pub(super) async fn fault(
             let results = store::results(&mut **tx, &task.id, case.position).await?;
             let mut passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();
             if passed < results.len() {
-                let steps = script(&mut **tx, &case.case_id, case.revision).await?.steps;
+                let steps = case.frozen(&mut **tx, &task.id).await?.into_script()?.steps;
                 let skipped = results.iter().filter(|result| result.status == StepStatus::Skipped);
                 let skipped = skipped.map(|result| &steps[result.index as usize]);
                 passed += skipped.filter(|step| step.disabled || step.optional).count();
@@ -124,10 +124,8 @@ pub(super) async fn fault(
             (passed != case.step_count as usize).then_some(unreported)
         }
         Some(Verdict::Failed { step, failure }) => {
-            // The message of a regression names its step.
-            let step = step.filter(|_| failure.kind != FailureKind::Regression);
             let reason = match step {
-                Some(index) => text!("reason-step", step = u64::from(index) + 1, failure = &failure.message),
+                Some(index) => case.frozen(&mut **tx, &task.id).await?.failure_at(*index, failure)?,
                 None => failure.message.clone(),
             };
             Some((Status::after(failure.kind), reason))

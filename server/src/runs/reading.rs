@@ -100,7 +100,12 @@ impl Runs {
             }
             None => Vec::new(),
         };
-        reading.accepted_in = accepting::accepted_in(self.db().reader(), &task.id, &case.case_id).await?;
+        let failed_in = match &case.verdict {
+            Some(Verdict::Failed { step: Some(index), .. }) => case.steps.get(*index as usize),
+            _ => None,
+        };
+        let owner = failed_in.and_then(|step| step.flow.as_ref()).map_or(&case.case_id, |flow| &flow.id);
+        reading.accepted_in = accepting::accepted_in(self.db().reader(), &task.id, owner).await?;
         reading.sightings = repairs::store::sightings(self.db().reader(), &task.id, position).await?;
         reading.open = position;
         Ok(())

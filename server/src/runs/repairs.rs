@@ -4,6 +4,7 @@ use cuecast_protocol::{Repair, Step, StepResult};
 
 use super::Runs;
 use super::store::RunCase;
+use crate::cases::flows::Source;
 use crate::cases::repairs::{RepairItem, RepairState, follow_edit, locators, store};
 use crate::db::{Json, Tx};
 use crate::ids::new_id;
@@ -11,7 +12,8 @@ use crate::tasks::TaskRow;
 use crate::{Result, cases};
 
 impl Runs {
-    /// Files each of a new result's repairs under the item for it, which the first run to make it creates.
+    /// Files each of a new result's repairs under the item for it, which the first run to make it creates. That of
+    /// a flow's step belongs to the flow.
     pub(super) async fn note_repairs(
         &self,
         tx: &mut Tx,
@@ -22,20 +24,21 @@ impl Runs {
         if result.repairs.is_empty() {
             return Ok(());
         }
-        let script = cases::store::script(&mut **tx, &case.case_id, case.revision).await?;
-        let Some(step) = script.steps.get(result.index as usize) else { return Ok(()) };
+        let frozen = case.frozen(&mut **tx, &task.id).await?;
+        let Some((owner, at)) = frozen.origin(result.index)? else { return Ok(()) };
+        let (script, step) = (&owner.script.0, &owner.script.0.steps[at]);
         let mut targets = locators(step);
         for (index, repair) in (0..).zip(&result.repairs) {
             let Some((target, _)) = targets.find(|(_, locator)| **locator == repair.old) else { break };
-            let fresh = self.fresh_item(task, case, (result.index, step), target, repair);
-            let mut known = store::of_locator(&mut **tx, &case.case_id, &repair.old).await?;
+            let fresh = self.fresh_item(task, owner, (at as u32, step), target, repair);
+            let mut known = store::of_locator(&mut **tx, &owner.id, &repair.old).await?;
             known.retain(|it| it.target == target && it.new.0.is_same_element(&repair.new));
             // The item of a deleted step passes to the step that has taken its place.
             known.retain(|it| {
                 it.step_id == step.id || script.steps.iter().all(|other| other.id != it.step_id)
             });
             let item = match known.into_iter().max_by_key(|it| it.step_id == step.id) {
-                Some(known) => known.made_again(fresh, case.revision),
+                Some(known) => known.made_again(fresh, owner.revision),
                 None => fresh,
             };
             store::put(tx, &task.org_id, &item).await?;
@@ -43,8 +46,8 @@ impl Runs {
                 .await?;
         }
         // The case may have been edited since the run was asked for.
-        let present = cases::store::case(&mut **tx, &task.org_id, &case.case_id).await?;
-        match present.filter(|present| present.revision != case.revision) {
+        let present = cases::store::case(&mut **tx, &task.org_id, &owner.id).await?;
+        match present.filter(|present| present.revision != owner.revision) {
             Some(present) => follow_edit(tx, &present).await,
             None => Ok(()),
         }
@@ -53,7 +56,7 @@ impl Runs {
     fn fresh_item(
         &self,
         task: &TaskRow,
-        case: &RunCase,
+        owner: &Source,
         (index, step): (u32, &Step),
         target: u32,
         repair: &Repair,
@@ -61,8 +64,8 @@ impl Runs {
         RepairItem {
             id: new_id("repair"),
             project_id: task.project_id.clone(),
-            case_id: case.case_id.clone(),
-            case_name: case.name.clone(),
+            case_id: owner.id.clone(),
+            case_name: owner.name.clone(),
             step: index + 1,
             target,
             step_id: step.id.clone(),

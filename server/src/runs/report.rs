@@ -7,18 +7,21 @@ use axum::body::Bytes;
 use cuecast_protocol::{
     CaseId, Effects, Failure, FailureKind, ScreenshotId, Step, StepResult, StepStatus, Verdict,
 };
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::store::{self, RunCase};
 use super::warnings::{self, RunWarning};
 use super::{Item, Runs};
 use crate::accounts::{Caller, Scope};
+use crate::cases::flows::{Frozen, Source};
 use crate::changes::Watch;
 use crate::ids::TaskId;
 use crate::preparation::store::LOGIN_POSITION;
 use crate::queue::{self, JobRow};
 use crate::status::{Ending, Status};
 use crate::tasks::{self, TaskKind, TaskRow};
-use crate::{Error, Result, Timestamp, cases};
+use crate::{Error, Result, Timestamp};
 
 /// Which cases of a report need their steps. The case that stopped the run always has them, or else the last one.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -64,11 +67,21 @@ pub(crate) struct CaseReport {
 }
 
 pub(crate) struct StepReport {
-    /// Counted from 1.
+    /// Counted from 1, with the steps of flows. People see [`Self::label`].
     pub number: u32,
     pub step: Step,
+    /// The flow that it is a step of.
+    pub flow: Option<Arc<FlowUsed>>,
     /// Absent for a step that was not reached, or not reported.
     pub result: Option<StepResult>,
+}
+
+/// The revision of a flow that a run replayed.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct FlowUsed {
+    pub id: CaseId,
+    pub name: String,
+    pub revision: u32,
 }
 
 /// Where and why a run did not pass.
@@ -79,6 +92,16 @@ pub(crate) struct Cause<'a> {
 }
 
 impl StepReport {
+    /// `3`, or `3.2` for the second step of the flow that the case's step 3 calls.
+    pub fn label(&self) -> String {
+        self.step.label(self.number as usize - 1)
+    }
+
+    /// The number of the case's own step: this one, or the call that it is inside.
+    pub fn case_step(&self) -> u32 {
+        self.step.path(self.number as usize - 1)[0]
+    }
+
     pub fn passed(&self) -> bool {
         self.result.as_ref().is_some_and(|result| result.status == StepStatus::Passed)
     }
@@ -301,11 +324,25 @@ impl Runs {
 
     pub(super) async fn load_steps(&self, task: &TaskRow, case: &mut CaseReport) -> Result<()> {
         let db = self.db().reader();
-        let script = cases::store::script(db, &case.case_id, case.revision).await?;
+        let frozen = Frozen::read(db, &task.id, &case.case_id, case.revision).await?;
+        let mut used = HashMap::new();
+        let flow_of = |(owner, _): (&Source, usize)| {
+            let flow = || {
+                Arc::new(FlowUsed {
+                    id: owner.id.clone(),
+                    name: owner.name.clone(),
+                    revision: owner.revision,
+                })
+            };
+            (owner.id != case.case_id).then(|| used.entry(owner.id.clone()).or_insert_with(flow).clone())
+        };
+        let flows: Vec<_> = frozen.origins()?.into_iter().map(flow_of).collect();
+        let script = frozen.into_script()?;
         let mut results = store::results(db, &task.id, case.position).await?.into_iter().peekable();
-        let steps = (1..).zip(script.steps).map(|(number, step)| StepReport {
+        let steps = (1..).zip(script.steps).zip(flows).map(|((number, step), flow)| StepReport {
             number,
             step,
+            flow,
             result: results.next_if(|result| result.index + 1 == number),
         });
         (case.opening, case.steps) = (script.opening, steps.collect());

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::items::Span;
 use crate::Result;
+use crate::cases::flows::Frozen;
 use crate::changes::Watch;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, TaskId};
@@ -55,6 +56,13 @@ row!(
     Progress { steps_done: u32, steps_total: u32, cases_done: u32, cases_total: u32 }
 );
 
+impl RunCase {
+    /// The case and its flows as `run` replays them. A result's index is into their expanded steps.
+    pub async fn frozen(&self, db: impl Reader<'_>, run: &TaskId) -> Result<Frozen> {
+        Frozen::read(db, run, &self.case_id, self.revision).await
+    }
+}
+
 pub(super) async fn cases(db: impl Reader<'_>, run: &TaskId) -> Result<Vec<RunCase>> {
     cases_at(db, run, &Span { has_login: true, cases: 1..=u32::MAX }).await
 }
@@ -78,7 +86,8 @@ pub(super) async fn lock_cases(tx: &mut Tx, run: &TaskId, span: &Span) -> Result
         let query = sql!(
             "SELECT id FROM cases
              WHERE id IN (SELECT case_id FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 AND $3
-                          UNION ALL SELECT case_id FROM run_cases WHERE run_id = $1 AND position = 0 AND $4 = 1)
+                          UNION ALL SELECT case_id FROM run_cases WHERE run_id = $1 AND position = 0 AND $4 = 1
+                          UNION ALL SELECT flow_id FROM run_flows WHERE run_id = $1)
              ORDER BY id /* FOR NO KEY UPDATE */",
             run,
             span.cases.start(),
@@ -236,7 +245,8 @@ pub(super) async fn recording_of_screenshot(
     sql!(
         "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
          WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0
-           AND r.case_id IN (SELECT case_id FROM run_cases WHERE run_id = $3)",
+           AND r.case_id IN (SELECT case_id FROM run_cases WHERE run_id = $3
+                             UNION SELECT flow_id FROM run_flows WHERE run_id = $3)",
         run.org_id,
         id,
         run.id

@@ -1,6 +1,6 @@
 //! The one place where revisions and reports are rewritten.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, Failure, MASK, ScreenshotId, Scrubber, Secret, Step, Text, Verdict};
@@ -8,6 +8,7 @@ use cuecast_protocol::{Action, Failure, MASK, ScreenshotId, Scrubber, Secret, St
 use super::places::{PlaceKind, SecretPlace, identity};
 use super::store;
 use crate::cases::credentials::plain_text;
+use crate::cases::flows::{self, Frozen};
 use crate::cases::store::revisions::{self, Content};
 use crate::cases::{Case, repairs};
 use crate::db::{Db, Json, Tx};
@@ -150,10 +151,9 @@ impl<'a> Scrub<'a> {
         // It may have been deleted for its age since the jobs were listed.
         let Some(mut task) = store::task(tx, id).await? else { return Ok(()) };
         let (before, cases) = (task.clone(), store::task_cases(tx, id).await?);
-        let own: Vec<_> = cases.iter().filter(|row| row.case_id == self.case.id).cloned().collect();
-        let is_taker = |position: u32, step: u32| {
-            own.iter().any(|row| row.position == position && takers.contains(&(row.revision, step)))
-        };
+        let own = self.takers_by_position(tx, id, &cases, takers).await?;
+        let is_taker =
+            |position: u32, step: u32| own.get(&position).is_some_and(|steps| steps.contains(&step));
         if self.has(PlaceKind::Name) && task.kind == TaskKind::Recording {
             self.scrubber.text(&mut task.name);
         }
@@ -180,7 +180,7 @@ impl<'a> Scrub<'a> {
                 store::rewrite_task_case(tx, id, &row).await?;
             }
         }
-        self.results(tx, &task, own.first().map(|row| row.position), is_taker).await?;
+        self.results(tx, &task, own.keys().next().copied(), is_taker).await?;
         self.reason(&mut task.reason, has_quoted);
         for mut job in store::jobs(tx, id).await? {
             let before = job.clone();
@@ -193,6 +193,26 @@ impl<'a> Scrub<'a> {
             store::rewrite_task(tx, &task).await?;
         }
         Ok(())
+    }
+
+    /// For each item that replayed the case or called the flow, the indexes of the results whose steps are `takers`.
+    async fn takers_by_position(
+        &self,
+        tx: &mut Tx,
+        run: &TaskId,
+        items: &[store::TaskCase],
+        takers: &Takers,
+    ) -> Result<BTreeMap<u32, HashSet<u32>>> {
+        let callers = flows::store::callers_in_run(&mut **tx, run, &self.case.id).await?;
+        let mut by_position = BTreeMap::new();
+        for item in items.iter().filter(|it| it.case_id == self.case.id || callers.contains(&it.case_id)) {
+            let frozen = Frozen::read(&mut **tx, run, &item.case_id, item.revision).await?;
+            let taken = (0_u32..).zip(frozen.origins()?).filter(|(_, (owner, index))| {
+                owner.id == self.case.id && takers.contains(&(owner.revision, *index as u32))
+            });
+            by_position.insert(item.position, taken.map(|(index, _)| index).collect());
+        }
+        Ok(by_position)
     }
 
     /// `has_quoted`: a step whose value was taken has failed, and the reason may repeat its message.

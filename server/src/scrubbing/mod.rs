@@ -212,18 +212,18 @@ impl Scrubbing {
         ran: &RunCase,
         (index, origin): (u32, &str),
     ) -> Result<bool> {
-        let script = cases::store::script(&mut **tx, &ran.case_id, ran.revision).await?;
-        let Some(step) = script.steps.get(index as usize) else {
+        let frozen = ran.frozen(&mut **tx, &task.id).await?;
+        let Some((owner, index)) = frozen.origin(index)? else {
             return Ok(false);
         };
-        let case = cases::store::case(&mut **tx, &task.org_id, &ran.case_id)
+        let case = cases::store::case(&mut **tx, &task.org_id, &owner.id)
             .await?
             .ok_or_else(|| Error::unknown("case"))?;
         self.scrub_typed_password(
             tx,
             &task.requester(),
             &case,
-            (index as usize, step),
+            (index, &owner.script.0.steps[index]),
             checked_origin("origin", origin)?,
         )
         .await

@@ -46,8 +46,9 @@ pub(super) async fn rewrite_options(tx: &mut Tx, task: &TaskOptions) -> Result<b
 
 pub(super) async fn leased_task_with(tx: &mut Tx, case: &CaseId, now: Timestamp) -> Result<Option<TaskId>> {
     sql!(
-        "SELECT j.task_id FROM run_cases c JOIN jobs j ON j.task_id = c.run_id
-         WHERE c.case_id = $1 AND j.lease_expires_at > $2 LIMIT 1",
+        "SELECT task_id FROM jobs WHERE lease_expires_at > $2 AND task_id IN (
+             SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT run_id FROM run_flows WHERE flow_id = $1)
+         LIMIT 1",
         case,
         now
     )
@@ -76,11 +77,12 @@ pub(super) async fn rewrite_revision(
     .await
 }
 
-/// Those that ran the case, signed in with it or recorded it.
+/// Those that ran or called the case, signed in with it or recorded it.
 pub(super) async fn tasks_of(tx: &mut Tx, case: &CaseId) -> Result<Vec<TaskEnd>> {
     sql!(
         "SELECT id, finished_at FROM tasks WHERE id IN (
-             SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT id FROM recordings WHERE case_id = $1)",
+             SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT id FROM recordings WHERE case_id = $1
+             UNION SELECT run_id FROM run_flows WHERE flow_id = $1)",
         case
     )
     .all(&mut **tx)

@@ -89,6 +89,7 @@ impl Site {
                 start_url: "/".into(),
                 incognito: false,
                 opening: effects,
+                flow: None,
                 steps,
             }),
         };

@@ -32,7 +32,7 @@ pub(crate) fn mark_cut_off(old: &[Step], new: &mut [Step]) {
     let (mut leader, mut follows_new_navigation) = (None, false);
     for step in new {
         let Some(was) = step.index_in(old) else {
-            follows_new_navigation |= step.action.kind() == StepKind::Navigate;
+            follows_new_navigation |= matches!(step.action.kind(), StepKind::Navigate | StepKind::Call);
             continue;
         };
         let has_lost_leader = leader != old_leads[..was].iter().rposition(|&leads| leads);
@@ -49,7 +49,7 @@ fn leads_away(steps: &[Step]) -> bool {
     let next = later.iter().find(|next| !next.context.url.is_empty());
     let next = next.filter(|next| !matches!(next.action, Action::Navigate { .. }));
     step.effects.moves()
-        || matches!(step.action, Action::Navigate { .. })
+        || matches!(step.action, Action::Navigate { .. } | Action::Call { .. })
         || !step.context.url.is_empty() && next.is_some_and(|next| next.context.url != step.context.url)
 }
 

@@ -6,7 +6,7 @@ use super::rebase::{Rebased, StepChange};
 use super::{Content, forget_edited_outcomes, mark_cut_off};
 use crate::accounts::Caller;
 use crate::cases::steps::{self, MAX_STEPS};
-use crate::cases::{Case, CaseEdit, Cases, Script};
+use crate::cases::{Case, CaseEdit, Cases, Script, flows};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -84,6 +84,7 @@ impl Cases {
             Scrubber::new(&secrets).values(step);
         }
         if let StepChange::Insert(index, step) | StepChange::Replace(index, step) = &mut change {
+            flows::resolve(self.db().reader(), &case.project_id, "steps", [&mut **step]).await?;
             **step = steps::accepted(*index, (**step).clone(), base)?;
         }
         Ok(change)
@@ -108,6 +109,7 @@ impl Cases {
                 start_url: changed(&base.start_url, &ours.start_url, &theirs.start_url, &mut clashes),
                 incognito: changed(&base.incognito, &ours.incognito, &theirs.incognito, &mut clashes),
                 environment: changed(&base.environment, &ours.environment, &theirs.environment, &mut clashes),
+                flow: None,
                 steps: None,
                 rows: None,
                 secret_columns: None,

@@ -15,7 +15,7 @@ pub(crate) use self::merging::{Basis, Edited, SettingsChange};
 pub(crate) use self::rebase::StepChange;
 use super::store::revisions::{self, Content, Revision};
 use super::store::{self};
-use super::{Case, Cases, Script};
+use super::{Case, Cases, Script, flows};
 use crate::accounts::{Caller, Scope};
 use crate::db::Tx;
 use crate::ids::TaskId;
@@ -63,7 +63,10 @@ impl Case {
 impl Script {
     /// Whether a pass of one says that the other passes.
     pub fn acts_like(&self, other: &Self) -> bool {
-        self.start_url == other.start_url && self.opening == other.opening && self.steps == other.steps
+        self.flow == other.flow
+            && self.start_url == other.start_url
+            && self.opening == other.opening
+            && self.steps == other.steps
     }
 }
 
@@ -184,12 +187,17 @@ pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, new: &Case) -> Result<
     if steps.iter().all(|step| step.disabled) {
         return Err(Error::invalid("steps", text!("case-needs-a-step")));
     }
+    flows::check(tx, new).await?;
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
     let given = Given::to(tx, case.id.as_str(), &environments).await?;
+    if let Some(signature) = new.script.0.flow.as_ref().filter(|_| new.script.0.flow != case.script.0.flow)
+        && let Some((_, name)) = given.first_unknown([&signature.defaults_as_step()])
+    {
+        return Err(Error::invalid("inputs", text!("case-unknown-name", name = name)));
+    }
     // A case that has lost a name, as with its environment, can still be fixed one step at a time.
-    let was_whole =
-        given.clone().with_columns(&case.row_table.0).first_unknown(&case.script.0.steps).is_none();
-    match given.with_columns(&new.row_table.0).first_unknown(steps).filter(|_| was_whole) {
+    let was_whole = given.clone().with_own_of(case).first_unknown(&case.script.0.steps).is_none();
+    match given.with_own_of(new).first_unknown(steps).filter(|_| was_whole) {
         Some((index, name)) => {
             Err(Error::invalid(format!("steps[{index}]"), text!("case-unknown-name", name = name)))
         }

@@ -92,7 +92,7 @@ impl Cases {
 /// Puts the new locator into `case`, and gives the number of its step.
 async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
     case.ensure_not_deleted()?;
-    let steps = &mut case.script.0.steps;
+    let (inputs, steps) = (case.script.0.input_names(), &mut case.script.0.steps);
     let Some(index) = steps.iter().position(|step| item.belongs_to(step)) else {
         return Err(Error::Conflict(text!("repair-step-changed")));
     };
@@ -101,7 +101,8 @@ async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
     }
     *steps[index].action.targets_mut()[item.target as usize] = Target::Locator(Box::new(item.new.0.clone()));
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
-    let given = Given::to(tx, case.id.as_str(), &environments).await?.with_columns(&case.row_table.0);
+    let given =
+        Given::to(tx, case.id.as_str(), &environments).await?.with_columns(&case.row_table.0).and(inputs);
     match given.first_unknown(&steps[..=index]) {
         Some((_, reference)) => {
             Err(Error::Conflict(text!("repair-undefined-reference", reference = reference)))

@@ -102,7 +102,8 @@ pub(super) async fn rejected(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<R
 pub(super) async fn in_runs_of(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<RepairItem>> {
     sql!(
         "SELECT * FROM repair_items WHERE id IN (
-             SELECT s.repair_id FROM run_cases c JOIN repair_sightings s ON s.run_id = c.run_id WHERE c.case_id = $1)",
+             SELECT repair_id FROM repair_sightings WHERE run_id IN (
+                 SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT run_id FROM run_flows WHERE flow_id = $1))",
         case
     ).all(db).await
 }

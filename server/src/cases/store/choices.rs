@@ -17,7 +17,7 @@ pub(crate) async fn matching(
 ) -> Result<Vec<CaseChoice>> {
     sql!(
         "SELECT c.id, c.name, g.name AS group_name, c.deleted_at FROM cases c LEFT JOIN case_groups g ON g.id = c.group_id
-         WHERE c.project_id = $1 AND c.deleted_at IS NULL
+         WHERE c.project_id = $1 AND c.deleted_at IS NULL AND c.is_flow = 0
          AND (LOWER(c.name) LIKE LOWER($2) ESCAPE '!' OR LOWER(g.name) LIKE LOWER($2) ESCAPE '!')
          ORDER BY c.name, c.id LIMIT $3",
         project, crate::db::containing(text), ROWS_TO_READ

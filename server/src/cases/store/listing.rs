@@ -51,7 +51,7 @@ pub(crate) async fn page(
              UNION SELECT g.id FROM case_groups g JOIN branch b ON g.parent_id = b.id)
          SELECT * FROM cases WHERE id IN (
              SELECT id FROM cases WHERE project_id = $1 AND (name, id) > ($3, $4) AND (deleted_at IS NULL) = ($5 = 0)
-               AND ($2 IS NULL OR group_id IN (SELECT id FROM branch)) AND ($6 = 0 OR group_id IS NULL)
+               AND is_flow = 0 AND ($2 IS NULL OR group_id IN (SELECT id FROM branch)) AND ($6 = 0 OR group_id IS NULL)
                AND ($7 IS NULL OR last_status = $7)
                AND ($8 IS NULL OR $8 = COALESCE(last_status, 'never_run')
                     OR ($8 = 'unverified' AND verified_at IS NULL)
@@ -78,11 +78,17 @@ pub(crate) async fn page(
 
 pub(crate) async fn counts(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<GroupCount>> {
     sql!(
-        "SELECT group_id, COUNT(*) AS cases FROM cases WHERE project_id = $1 AND deleted_at IS NULL GROUP BY group_id",
+        "SELECT group_id, COUNT(*) AS cases FROM cases WHERE project_id = $1 AND deleted_at IS NULL AND is_flow = 0
+         GROUP BY group_id",
         project
     ).all(db).await
 }
 
 pub(crate) async fn deleted_count(db: impl Reader<'_>, project: &ProjectId) -> Result<u32> {
-    sql!("SELECT COUNT(*) FROM cases WHERE project_id = $1 AND deleted_at IS NOT NULL", project).one(db).await
+    sql!(
+        "SELECT COUNT(*) FROM cases WHERE project_id = $1 AND deleted_at IS NOT NULL AND is_flow = 0",
+        project
+    )
+    .one(db)
+    .await
 }

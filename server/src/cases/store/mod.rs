@@ -7,9 +7,9 @@ use cuecast_protocol::CaseId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Script;
 use super::editing::assign_ids;
 use super::rows::RowTable;
+use super::{Script, flows};
 use crate::accounts::Caller;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{EnvironmentId, GroupId, OrgId, ProjectId, TaskId};
@@ -44,8 +44,8 @@ pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
     assign_ids(&mut case.script.0.steps, case.revision);
     sql!(
         "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at, keeps_base_url,
-                            environment_id, recorder_name, recorder_source)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9), $10, $11)",
+                            environment_id, recorder_name, recorder_source, is_flow)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9), $10, $11, $12)",
         case.id,
         author.org,
         case.project_id,
@@ -56,15 +56,35 @@ pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
         case.keeps_base_url,
         case.environment_id,
         author.name,
-        author.source
+        author.source,
+        case.is_flow()
     )
     .run(tx)
     .await?;
+    flows::store::note_calls(tx, &author.org, case).await?;
     revisions::insert(tx, author, case, now).await
 }
 
 /// False unless `case` is the revision after the stored one. Other steps are not verified until they pass.
 pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &mut Case, now: Timestamp) -> Result<bool> {
+    if !refine(tx, author, case, now).await? {
+        return Ok(false);
+    }
+    if !script(&mut **tx, &case.id, case.revision - 1).await?.acts_like(&case.script.0)
+        || row_table(&mut **tx, &case.id, case.revision - 1).await? != case.row_table.0
+    {
+        sql!("UPDATE cases SET steps_revision = revision, verified_at = NULL WHERE id = $1", case.id)
+            .run(tx)
+            .await?;
+        if case.is_flow() {
+            flows::store::unverify_callers(tx, &case.id).await?;
+        }
+    }
+    Ok(true)
+}
+
+/// [`revise`] with steps that do what those before them did, so that a pass of either counts for both.
+pub(crate) async fn refine(tx: &mut Tx, author: &Caller, case: &mut Case, now: Timestamp) -> Result<bool> {
     assign_ids(&mut case.script.0.steps, case.revision);
     let advance = sql!(
         "UPDATE cases SET name = $2, revision = $3, keeps_base_url = $4,
@@ -79,27 +99,9 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
     if !advance.run(tx).await? {
         return Ok(false);
     }
-    if !script(&mut **tx, &case.id, case.revision - 1).await?.acts_like(&case.script.0)
-        || row_table(&mut **tx, &case.id, case.revision - 1).await? != case.row_table.0
-    {
-        sql!("UPDATE cases SET steps_revision = revision, verified_at = NULL WHERE id = $1", case.id)
-            .run(tx)
-            .await?;
-    }
+    flows::store::note_calls(tx, &author.org, case).await?;
     super::repairs::follow_edit(tx, case).await?;
     revisions::insert(tx, author, case, now).await
-}
-
-/// [`revise`] with steps that do what those before them did, so that a pass of either counts for both.
-pub(crate) async fn refine(tx: &mut Tx, author: &Caller, case: &mut Case, now: Timestamp) -> Result<bool> {
-    let since: u32 = sql!("SELECT steps_revision FROM cases WHERE id = $1", case.id).one(&mut **tx).await?;
-    let restore = sql!(
-        "UPDATE cases SET steps_revision = $2, verified_at = $3 WHERE id = $1",
-        case.id,
-        since,
-        case.verified_at
-    );
-    Ok(revise(tx, author, case, now).await? && restore.run(tx).await?)
 }
 
 pub(crate) async fn case(db: impl Reader<'_>, org: &OrgId, id: &CaseId) -> Result<Option<Case>> {
@@ -136,7 +138,7 @@ pub(crate) async fn row_table(db: impl Reader<'_>, case: &CaseId, revision: u32)
     Ok(query.one::<Json<RowTable>>(db).await?.0)
 }
 
-/// A pass also verifies the case, unless its steps have changed since the run was asked for.
+/// A pass also verifies the case, unless its steps or its flows' have changed since the run was asked for.
 pub(crate) async fn note_outcome(
     tx: &mut Tx,
     case: &CaseId,
@@ -149,7 +151,10 @@ pub(crate) async fn note_outcome(
              has_passed = CASE $3 WHEN 'passed' THEN 1 ELSE has_passed END,
              verified_at = COALESCE(verified_at, (
                  SELECT $4 FROM run_cases r WHERE $3 = 'passed' AND r.run_id = $2 AND r.case_id = $1
-                   AND r.revision >= cases.steps_revision LIMIT 1))
+                   AND r.revision >= cases.steps_revision
+                   AND NOT EXISTS (SELECT 1 FROM run_flows u JOIN cases f ON f.id = u.flow_id
+                                   WHERE u.run_id = $2 AND u.case_id = $1 AND u.revision < f.steps_revision)
+                 LIMIT 1))
          WHERE id = $1",
         case,
         run,
@@ -171,7 +176,7 @@ pub(crate) async fn forget_outcome(tx: &mut Tx, case: &CaseId) -> Result<bool> {
 }
 
 pub(crate) async fn set_group(tx: &mut Tx, case: &CaseId, group: Option<&GroupId>) -> Result<bool> {
-    sql!("UPDATE cases SET group_id = $2 WHERE id = $1", case, group).run(tx).await
+    sql!("UPDATE cases SET group_id = $2 WHERE id = $1 AND is_flow = 0", case, group).run(tx).await
 }
 
 pub(crate) async fn set_deleted(tx: &mut Tx, case: &CaseId, at: Option<Timestamp>) -> Result<bool> {

@@ -37,7 +37,7 @@ impl Recordings {
             None => None,
         };
         opening.validate_size().map_err(|invalid| actions::refusal("opening", invalid))?;
-        let script = Script { base_url, start_url, incognito, opening, steps };
+        let script = Script { base_url, start_url, incognito, opening, flow: None, steps };
         let mut case = match &old {
             Some(old) => next_revision(old, script, &destination)?,
             None => self.new_case(caller, script, &destination).await?,

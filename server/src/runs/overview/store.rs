@@ -224,7 +224,7 @@ pub(super) async fn count_flaky(db: impl Reader<'_>, project: &ProjectId, since:
 
 pub(super) async fn first_steps(db: impl Reader<'_>, project: &ProjectId) -> Result<FirstSteps> {
     sql!(
-        "SELECT (SELECT id FROM cases WHERE project_id = $1 AND deleted_at IS NULL LIMIT 1) AS a_case,
+        "SELECT (SELECT id FROM cases WHERE project_id = $1 AND deleted_at IS NULL AND is_flow = 0 LIMIT 1) AS a_case,
                 (SELECT COUNT(*) FROM (SELECT 1 FROM tasks WHERE project_id = $1 AND kind = 'run' AND status = 'passed'
                                        LIMIT 1) AS passed) AS has_pass",
         project

@@ -235,7 +235,7 @@ impl Merge<'_> {
             deleted_at: None,
             last_status: None,
             row_table: Json(table),
-            script: Json(Script { base_url, start_url, incognito, opening, steps }),
+            script: Json(Script { base_url, start_url, incognito, opening, flow: None, steps }),
         };
         let now = self.transfer.now();
         match replaced {
