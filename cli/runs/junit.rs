@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use cuecast_server::wire::{CaseStatus, CaseView, Status};
+use cuecast_server::wire::{CaseStatus, CaseView, CleanupStatus, Status};
 use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::results::cases_in;
+use super::results::{cases_in, cleanup_lines};
 use super::{Outcome, Reports, Run, worst};
 
 const PRODUCT: &str = "CueCast";
@@ -37,7 +37,10 @@ fn suite_of(project: &str, run: &Run) -> TestSuite {
     suite.add_properties(run.run_id.iter().map(|id| Property::new("run_id", id.as_str())));
     if let Some(report) = run.report.complete() {
         suite.add_property(Property::new("report", &report.links.url));
-        suite.add_test_cases(cases_in(report).map(|case| test_of(project, run, case, &report.links.url)));
+        for case in cases_in(report) {
+            suite.add_test_case(test_of(project, run, case, &report.links.url));
+            suite.add_test_cases(test_of_cleanup(project, case));
+        }
     }
     if run.outcome() != Outcome::Passed && suite.failures + suite.errors == 0 {
         suite.add_test_case(placeholder(project, &run.name, run.report.status(), run.report.reason()));
@@ -59,6 +62,17 @@ fn test_of(project: &str, run: &Run, case: &CaseView, url: &str) -> TestCase {
     test.add_properties(case.healed.map(|count| Property::new("healed", count.to_string())));
     test.set_system_out(lines(&[healings, run.warning_lines(case), vec![format!("Report: {url}")]].concat()));
     test
+}
+
+/// A clean-up that went wrong is a test of its own, so that neither verdict hides the other.
+fn test_of_cleanup(project: &str, case: &CaseView) -> Option<TestCase> {
+    let cleanup = case.cleanup.as_ref().filter(|cleanup| cleanup.status.needs_attention())?;
+    let status = if cleanup.status == CleanupStatus::Failed { Status::Failed } else { Status::Error };
+    let name = format!("Clean-up: {}", case.name);
+    let mut test = placeholder(project, &name, status, cleanup.reason.as_deref().unwrap_or_default());
+    test.status.set_description(lines(&cleanup_lines(cleanup)));
+    test.add_property(Property::new("case_id", case.case_id.as_str()));
+    Some(test)
 }
 
 /// A test for what went wrong outside any case.
@@ -114,6 +128,20 @@ mod tests {
         let xml = written("failed", &cases, Ok(Outcome::Failed));
         for count in [r#"tests="4""#, r#"failures="1""#, r#"errors="1""#, "<skipped", r#"type="lost""#] {
             assert!(xml.contains(count), "{count} in {xml}");
+        }
+    }
+
+    #[test]
+    fn a_clean_up_that_went_wrong_is_a_test_beside_its_case() {
+        let cases = ["passed", "failed", "not_run"].map(|status| {
+            let mut case = case("Pay", "passed");
+            case["cleanup"] = serde_json::json!({"status": status, "writes": ["Step 1 sent POST /orders"]});
+            case
+        });
+        let xml = written("failed", &cases, Ok(Outcome::Failed));
+        for part in [r#"tests="5""#, r#"failures="1""#, r#"errors="1""#, "Clean-up: Pay", "sent POST /orders"]
+        {
+            assert!(xml.contains(part), "{part} in {xml}");
         }
     }
 

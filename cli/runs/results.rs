@@ -1,8 +1,8 @@
 //! What came of a run.
 
 use anyhow::Result;
-use cuecast_protocol::{CaseId, Failure, Warning};
-use cuecast_server::wire::{CaseStatus, CaseView, Detail, ReportView, Status, StepView, TaskId};
+use cuecast_protocol::{CaseId, Failure, Section, Warning};
+use cuecast_server::wire::{CaseStatus, CaseView, CleanupView, Detail, ReportView, Status, StepView, TaskId};
 use serde::Serialize;
 
 use super::Outcome;
@@ -39,6 +39,8 @@ pub struct AtStep<T> {
     position: u32,
     step: u32,
     sentence: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    section: Option<Section>,
     #[serde(flatten)]
     what: T,
 }
@@ -146,15 +148,18 @@ impl Run {
         own.map(|AtStep { step, what, .. }| format!("Warning at step {step}: {}", what.message)).collect()
     }
 
-    /// Where and why the case did not pass.
+    /// Where and why the case did not pass. With soft checks, that may be several steps.
     pub(super) fn failure_lines(&self, case: &CaseView) -> Vec<String> {
-        let failed = self.failed_steps.iter().find(|entry| entry.position == case.position);
-        let place = failed.map(|entry| format!("Step {}: {}", entry.step, entry.sentence));
-        let values = failed.into_iter().flat_map(|entry| {
-            [("Expected", &entry.what.expected), ("Actual", &entry.what.actual)]
-                .map(|(title, value)| Some(format!("{title}: {}", value.as_ref()?)))
-        });
-        [place, case.reason.clone()].into_iter().chain(values).flatten().collect()
+        let is_own = |entry: &&AtStep<Failure>| {
+            entry.position == case.position && entry.section != Some(Section::Cleanup)
+        };
+        match self.failed_steps.iter().filter(is_own).collect::<Vec<_>>()[..] {
+            [] => case.reason.iter().cloned().collect(),
+            [only] => only.lines(case.reason.clone()),
+            ref several => {
+                several.iter().flat_map(|entry| entry.lines(Some(entry.what.message.to_string()))).collect()
+            }
+        }
     }
 
     pub fn print(&self) {
@@ -169,6 +174,9 @@ impl Run {
             let healed = case.healed.map(|count| format!(" ({})", counted(count, "repair")));
             outln!("  {:<9} {}{}", case.status, case.name, healed.unwrap_or_default());
             for line in self.healing_lines(case).into_iter().chain(self.failure_lines(case)) {
+                outln!("            {line}");
+            }
+            for line in case.cleanup.iter().flat_map(cleanup_lines) {
                 outln!("            {line}");
             }
         }
@@ -188,8 +196,27 @@ impl Run {
 impl<T> AtStep<T> {
     fn at(case: &CaseView, step: &StepView, what: T) -> Self {
         let (case_id, sentence) = (case.case_id.clone(), step.sentence.clone());
-        Self { case_id, position: case.position, step: step.step, sentence, what }
+        Self { case_id, position: case.position, step: step.step, sentence, section: step.section, what }
     }
+}
+
+impl AtStep<Failure> {
+    fn lines(&self, reason: Option<String>) -> Vec<String> {
+        let values = [("Expected", &self.what.expected), ("Actual", &self.what.actual)]
+            .map(|(title, value)| Some(format!("{title}: {}", value.as_ref()?)));
+        [Some(format!("Step {}: {}", self.step, self.sentence)), reason]
+            .into_iter()
+            .chain(values)
+            .flatten()
+            .collect()
+    }
+}
+
+/// Nothing for a clean-up that went well.
+pub(super) fn cleanup_lines(cleanup: &CleanupView) -> Vec<String> {
+    let heading = (!cleanup.writes.is_empty()).then(|| "These writes may not have been undone:".to_owned());
+    let writes = cleanup.writes.iter().map(|write| format!("  {write}"));
+    cleanup.reason.iter().cloned().chain(heading).chain(writes).collect()
 }
 
 fn warning_summary(report: &ReportView) -> Vec<String> {

@@ -100,7 +100,7 @@ impl Suite {
     async fn follow(&self, mut run: RunView) -> Result<Run> {
         let poll = with_query(&format!("/runs/{}", run.summary.id), &Waiting { wait_seconds: POLL_SECONDS })?;
         let mut display = ProgressDisplay::new();
-        while !run.summary.status.is_final() {
+        while !run.summary.status.is_final() || run.cleaning_up {
             display.show(&run);
             run = self.api.get(&poll).await?;
         }
@@ -127,8 +127,25 @@ impl Suite {
     /// Cancels the run. Returns its partial result, and the error that the command ends with.
     async fn abandon(&self, id: &TaskId, name: String, why: &anyhow::Error) -> (Run, anyhow::Error) {
         let (route, nothing) = (format!("/runs/{id}/cancel"), json!({}));
-        let cancelled =
-            self.api.before_exit(async |api| api.post::<Cancellation>(&route, &nothing).await).await;
+        let cancel =
+            async || self.api.before_exit(async |api| api.post::<Cancellation>(&route, &nothing).await).await;
+        let mut cancelled = cancel().await;
+        let is_cleaning_up = |answer: &Result<Cancellation>| answer.as_ref().is_ok_and(|it| it.cleaning_up);
+        // The local Chrome closes with this command, which would cut its clean-up short.
+        if self.api.is_stopped() && self.local.is_some() && is_cleaning_up(&cancelled) {
+            errln!(
+                "Waiting for the clean-up of {id}, for two minutes at most. Press Ctrl-C again to leave it"
+            );
+            let waiting = async {
+                while is_cleaning_up(&cancelled) {
+                    cancelled = cancel().await;
+                }
+            };
+            tokio::select! {
+                () = waiting => {}
+                _ = tokio::signal::ctrl_c() => {}
+            }
+        }
         let warning = || format!("{why:#}, and {id} could not be cancelled, so the run may go on");
         let error = match cancelled.with_context(warning) {
             Ok(answer) if answer.status == Status::Cancelled => {

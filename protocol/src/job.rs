@@ -72,6 +72,12 @@ impl Default for Settings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunJob {
     pub cases: Vec<CaseJob>,
+    /// How many of the first slots are a plan's set-up. If one fails, only the clean-up follows.
+    #[serde(default)]
+    pub setup_slots: usize,
+    /// How many of the last slots are a plan's clean-up.
+    #[serde(default)]
+    pub cleanup_slots: usize,
     #[serde(default)]
     pub stop_on_failure: bool,
     /// Notes the source that each case runs.

@@ -54,10 +54,10 @@ pub use result::{
 pub use scrub::Scrubber;
 pub use secret::{MASK, PlainSecret, Secret};
 pub use step::{
-    ActionParts, ArgumentMut, Category, DialogAnswer, DialogKind, Effects, InvalidStep, KindSpec,
-    MAX_STEP_TIMEOUT_MS, MAX_STEPS, MAX_UPLOAD_BYTES, Nesting, Pairs, Rect, RequestEffect, Rules, Screenshot,
-    Section, Step, StepArgument, StepContext, StepKind, TargetUse, TextKind, Texts, ValueKind, WrittenBy,
-    validate_stored_url,
+    ActionParts, ArgumentMut, CLEANUP_LIMIT_MS, Category, DialogAnswer, DialogKind, Effects, InvalidStep,
+    KindSpec, MAX_STEP_TIMEOUT_MS, MAX_STEPS, MAX_UPLOAD_BYTES, Nesting, Pairs, Rect, RequestEffect, Rules,
+    Screenshot, Section, Step, StepArgument, StepContext, StepKind, TargetUse, TextKind, Texts, ValueKind,
+    WrittenBy, validate_stored_url,
 };
 pub use template::Template;
 pub use text::{Argument, Language, Text, is_message_key};

@@ -199,6 +199,9 @@ pub struct Wait {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Heartbeat {
     pub stop: Option<StopReason>,
+    /// With `stop`: how much longer clean-up may act.
+    #[serde(default)]
+    pub cleanup_ms: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -212,7 +215,7 @@ pub enum StopReason {
     Cancelled,
 }
 
-/// Results in the order in which they came about. A case's verdict follows its steps.
+/// Results in the order in which they came about. A case's verdict follows its steps, and goes ahead of its clean-up.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Results {
     pub results: Vec<Outcome>,
@@ -230,6 +233,10 @@ pub enum Outcome {
         slot: Slot,
         verdict: Verdict,
         duration_ms: u32,
+    },
+    /// The case's clean-up is over, and each of its steps has a result.
+    Cleanup {
+        slot: Slot,
     },
     Footprint {
         slot: Slot,

@@ -100,7 +100,10 @@ impl Discoveries for Services {
             Outcome::Password { step, origin, .. } => {
                 self.scrubbing.conceal_password(tx, task, case, (*step, origin)).await
             }
-            Outcome::Step { .. } | Outcome::Learnt { .. } | Outcome::Case { .. } => Ok(false),
+            Outcome::Step { .. }
+            | Outcome::Learnt { .. }
+            | Outcome::Case { .. }
+            | Outcome::Cleanup { .. } => Ok(false),
         }
     }
 

@@ -4,6 +4,7 @@ mod effects;
 mod kind;
 mod nesting;
 mod parts;
+mod section;
 #[cfg(test)]
 pub(crate) mod tests;
 mod texts;
@@ -13,6 +14,7 @@ pub use effects::{DialogKind, Effects, RequestEffect};
 pub use kind::{Category, KindSpec, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy};
 pub use nesting::Nesting;
 pub use parts::{ActionParts, ArgumentMut, Pairs};
+pub use section::{CLEANUP_LIMIT_MS, Section};
 use serde::{Deserialize, Serialize};
 pub use texts::{TextKind, Texts};
 pub use validate::{
@@ -75,17 +77,6 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "schema", schemars(skip))]
     pub nesting: Option<Box<Nesting>>,
-}
-
-/// In the order in which they run. All three share the case's variables.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
-#[serde(rename_all = "lowercase")]
-pub enum Section {
-    Setup,
-    #[default]
-    Main,
-    Cleanup,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

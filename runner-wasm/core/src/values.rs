@@ -248,6 +248,11 @@ impl Values {
         }
     }
 
+    /// The value that a step last used or captured for `reference`.
+    pub fn last_used(&self, reference: Reference<'_>) -> Option<&str> {
+        self.used.get(&reference.to_string()).map(String::as_str)
+    }
+
     pub fn capture(&mut self, name: &str, value: String) {
         self.used.insert(Reference::Variable(name).to_string(), value.clone());
         self.variables.insert(name.to_owned(), value);

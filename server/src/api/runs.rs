@@ -144,7 +144,7 @@ async fn get_run(
 
 async fn cancel_run(Api(services, caller): Api, Path(run): Path<TaskId>) -> Reply<Cancellation> {
     services.runs.cancel_run(&caller, &run).await?;
-    services.tasks.await_stop(&run).await.map(Json)
+    services.runs.await_stop(&run).await.map(Json)
 }
 
 async fn get_report(

@@ -7,6 +7,7 @@ use super::budget::{clip, fitting, size};
 use super::matching::fit_watched;
 use super::views::{PAGE_CONTENT, without_nulls};
 use crate::runs::RunWarning;
+use crate::runs::cleanup::CleanupView;
 use crate::runs::summary::{CaseView, CauseView, ReportView, RequestsView, StepView};
 
 /// Leaves room for the rest of an 8 KB reply.
@@ -18,6 +19,8 @@ const WARNINGS_BYTES: usize = 1500;
 const CASE_BYTES: usize = 500;
 /// For a step's requests, for its recorded ones, and for its warnings.
 const LIST_BYTES: usize = 3000;
+/// For a case's soft failures in a summary.
+const BRIEF_LIST_BYTES: usize = 1500;
 
 /// Lists as many cases as fit, after the first `skip`. Where not all do, those that went wrong come first.
 pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Value {
@@ -47,6 +50,7 @@ pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Val
     let room = budget.saturating_sub(size(&reply));
     if size(&cases) > room {
         let rank = |case: &Value| match case["status"].as_str() {
+            _ if case["cleanup"].get("reason").is_some() => 0,
             Some("passed") if case.get("healed").is_some() => 1,
             Some("unknown") => 1,
             Some("skipped" | "queued") => 2,
@@ -125,4 +129,16 @@ fn clip_case(case: &mut CaseView) {
     let name_bytes = if case.row.is_some() { 300 } else { 120 };
     clip([&mut case.name], name_bytes);
     clip(&mut case.reason, if case.steps.is_some() { 900 } else { 200 });
+    let bytes = if case.steps.is_some() { LIST_BYTES } else { BRIEF_LIST_BYTES };
+    for failure in &mut case.soft_failures {
+        failure.sentence = None;
+        clip(failure.expected.iter_mut().chain(&mut failure.actual).chain([&mut failure.message]), 160);
+    }
+    // The case's reason names every soft check that failed, and its steps have the rest.
+    case.soft_failures.truncate(fitting(case.soft_failures.iter(), bytes).len());
+    if let Some(CleanupView { reason, writes, .. }) = &mut case.cleanup {
+        clip(reason.iter_mut().chain(writes.iter_mut()), 300);
+        let left_out = writes.split_off(fitting(writes.iter(), bytes / 2).len()).len();
+        writes.extend((left_out > 0).then(|| format!("{left_out} more on the report's page")));
+    }
 }

@@ -49,7 +49,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new(
             cancel_run,
             Discards,
-            "Stop a queued or running run. What its steps did in the app is not undone. With may_act_until in the \
+            "Stop a queued or running run. Only its clean-up steps still run. With may_act_until in the \
              reply, its runner may still be acting.",
         ),
         Tool::new(
@@ -137,7 +137,7 @@ async fn get_run(call: Call, (of, waiting): (OfRun, Waiting)) -> Result<Value> {
 
 async fn cancel_run(Call { services, caller, .. }: Call, (of,): (OfRun,)) -> Result<Value> {
     services.runs.cancel_run(&caller, &of.run_id).await?;
-    let mut reply = json!(services.tasks.await_stop(&of.run_id).await?);
+    let mut reply = json!(services.runs.await_stop(&of.run_id).await?);
     reply["run_id"] = json!(of.run_id);
     Ok(reply)
 }
@@ -187,6 +187,7 @@ impl Call {
             "status": run.summary.status,
             "progress": run.progress,
             "may_act_until": run.may_act_until,
+            "cleaning_up": run.cleaning_up.then_some(true),
             "stale": run.stale.then_some(true),
             "warning": run.warning,
         });

@@ -1,11 +1,12 @@
 use std::ops::RangeInclusive;
 
-use cuecast_protocol::CaseId;
+use cuecast_protocol::{CaseId, Section};
 
 use crate::Result;
 use crate::cases::{Case, Script};
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, TaskId};
+use crate::status::CleanupStatus;
 
 /// A run's own cases count from 1.
 pub(crate) const LOGIN_POSITION: u32 = 0;
@@ -48,10 +49,13 @@ pub(super) async fn insert_item(
     item: &NewItem<'_>,
     step_count: u32,
 ) -> Result<bool> {
+    let has_cleanup =
+        position != LOGIN_POSITION && !item.signs_in && Section::has_cleanup(&item.case.script.0.steps);
     sql!(
         "INSERT INTO run_cases (org_id, run_id, position, case_id, revision, name, step_count, table_row, table_rows,
-                                setting, signs_in, created_at, source, subject_id)
-         SELECT $1, id, $3, $4, $5, $6, $7, $8, $9, $10, $11, created_at, source, subject_id FROM tasks WHERE id = $2",
+                                setting, signs_in, cleanup, created_at, source, subject_id)
+         SELECT $1, id, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, created_at, source, subject_id
+         FROM tasks WHERE id = $2",
         org,
         run,
         position,
@@ -62,7 +66,8 @@ pub(super) async fn insert_item(
         item.row,
         item.case.row_table.0.rows.len() as u64,
         item.setting,
-        item.signs_in
+        item.signs_in,
+        has_cleanup.then_some(CleanupStatus::Pending)
     )
     .run(tx)
     .await

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cuecast_protocol::runner::{Finish, Heartbeat, MAX_WAIT_MS};
-use cuecast_protocol::{LeaseId, text};
+use cuecast_protocol::{CLEANUP_LIMIT_MS, LeaseId, text};
 
 use super::runners::ONLINE_GRACE;
 use super::{JobRow, Queue, store};
@@ -23,6 +23,17 @@ pub(super) fn poll_time(wait_ms: u32) -> Duration {
 
 fn stale_lease() -> Error {
     Error::Conflict("This lease is no longer held. Stop acting on its job, and claim another.".into())
+}
+
+impl JobRow {
+    /// How much longer the runner of a job that was stopped may act, to clean up.
+    pub(crate) fn cleanup_ms(&self, now: Timestamp) -> u32 {
+        let is_allowed = self.ending.as_ref().is_some_and(|ending| ending.0.allows_cleanup())
+            && self.lease_expires_at.is_some_and(|expiry| expiry > now);
+        let limit = Duration::from_millis(CLEANUP_LIMIT_MS.into());
+        let end = self.finished_at.filter(|_| is_allowed).map(|stopped_at| stopped_at + limit);
+        end.map_or(0, |end| end.millis_since(now) as u32)
+    }
 }
 
 impl Queue {
@@ -65,17 +76,16 @@ impl Queue {
         let watch = self.wakeups().watch(Topic::Lease(lease.clone()), Some(poll_time(wait_ms)));
         let (mut watch, promised) =
             (watch.rechecking_every(HEARTBEAT_RECHECK), self.now() + self.lease_ttl());
-        let job = self.leased(self.db().reader(), caller, lease).await?;
+        let mut job = self.leased(self.db().reader(), caller, lease).await?;
         if job.lease_expires_at < Some(promised) {
             let (mut tx, job) = self.edit_leased(caller, lease).await?;
             store::set_lease_expiry(&mut tx, &job.id, Some(self.lease_expiry())).await?;
             tx.commit().await?;
         }
-        let mut status = job.status;
-        while !status.is_final() && watch.next().await {
-            status = store::status(self.db().reader(), &job.id).await?;
+        while !job.status.is_final() && watch.next().await {
+            job = store::reload(self.db().reader(), &job.id).await?;
         }
-        Ok(Heartbeat { stop: status.stop_reason() })
+        Ok(Heartbeat { stop: job.status.stop_reason(), cleanup_ms: job.cleanup_ms(self.now()) })
     }
 
     /// Someone at the runner's browser pressed Stop.

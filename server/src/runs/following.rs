@@ -5,6 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::cleanup::CLEANING_UP;
 use super::{Progress, RunSummary, Runs, store};
 use crate::accounts::{Caller, Scope};
 use crate::db::wakeups::{Topic, Watch};
@@ -23,6 +24,7 @@ pub(crate) struct RunState {
     pub task: TaskRow,
     pub progress: Progress,
     pub may_act_until: Option<Timestamp>,
+    pub is_cleaning_up: bool,
     /// The last try to read it again failed.
     pub is_stale: bool,
 }
@@ -38,9 +40,12 @@ pub struct RunView {
     pub joined: bool,
     /// The run has ended, but its runner has not confirmed that it stopped, and may act until then.
     pub may_act_until: Option<Timestamp>,
+    /// The run was cancelled or ran out of time, and its runner is still running clean-up.
+    #[serde(default)]
+    pub cleaning_up: bool,
     /// The server cannot read its database, and this is the last that it knew.
     pub stale: bool,
-    /// Says either of those in words.
+    /// Says any of those in words.
     pub warning: Option<String>,
 }
 
@@ -52,10 +57,22 @@ pub(crate) struct Follower<'a> {
 }
 
 impl From<RunState> for RunView {
-    fn from(RunState { mut task, progress, may_act_until, is_stale: stale }: RunState) -> Self {
-        let warning = may_act_until.map(may_act_warning).or_else(|| stale.then(|| STALE.to_owned()));
+    fn from(
+        RunState { mut task, progress, may_act_until, is_cleaning_up: cleaning_up, is_stale: stale }: RunState,
+    ) -> Self {
+        let acting = cleaning_up.then(|| CLEANING_UP.to_owned()).or(may_act_until.map(may_act_warning));
+        let warning = acting.or_else(|| stale.then(|| STALE.to_owned()));
         let reason = task.reason.take().map(|reason| reason.to_string());
-        Self { summary: RunSummary::of(task), reason, progress, joined: false, may_act_until, stale, warning }
+        Self {
+            summary: RunSummary::of(task),
+            reason,
+            progress,
+            joined: false,
+            may_act_until,
+            cleaning_up,
+            stale,
+            warning,
+        }
     }
 }
 
@@ -78,6 +95,7 @@ impl Runs {
         let progress = store::progress(self.db().reader(), &task.id).await?;
         Ok(RunState {
             may_act_until: self.tasks.may_act_until(&task).await?,
+            is_cleaning_up: self.is_cleaning_up(&task).await?,
             task,
             progress,
             is_stale: false,
@@ -93,9 +111,12 @@ async fn in_time(reading: impl Future<Output = Result<RunState>>) -> Result<RunS
 impl Follower<'_> {
     /// Waits for a change, and reads the run again. False once there is nothing more, or no more time, to wait for.
     pub async fn advance(&mut self) -> Result<bool> {
-        let (runs, RunState { task, may_act_until, is_stale, .. }) = (self.runs, &self.state);
+        let (runs, RunState { task, may_act_until, is_cleaning_up, is_stale, .. }) = (self.runs, &self.state);
         if may_act_until.is_some() {
-            self.watch.end_within(CONFIRMATION_WAIT);
+            // Clean-up has a limit of its own, and the report is not complete until it is over.
+            if !is_cleaning_up || *is_stale {
+                self.watch.end_within(CONFIRMATION_WAIT);
+            }
         } else if task.status.is_final()
             || *is_stale && task.created_at + Duration::from_millis(task.timeout_ms.into()) <= runs.now()
         {

@@ -1,6 +1,7 @@
 //! Replays: asking for one, following it, and reading its report.
 
 mod accepting;
+pub(crate) mod cleanup;
 pub(crate) mod following;
 mod history;
 mod items;
@@ -50,7 +51,7 @@ use crate::tasks::{self, Options, TaskKind, Tasks};
 service!(Runs { screenshots: Arc<Screenshots>, projects: Arc<Projects>, cases: Arc<Cases>, queue: Arc<Queue>, tasks: Arc<Tasks>, preparation: Arc<Preparation>, traffic: Arc<traffic::Traffic> });
 
 impl Runs {
-    /// A run that has ended keeps its status. [`Tasks::await_stop`] tells what came of it.
+    /// A run that has ended keeps its status. [`Self::await_stop`] tells what came of it.
     pub(crate) async fn cancel_run(&self, caller: &Caller, id: &TaskId) -> Result<()> {
         self.tasks.task(caller, Scope::RunCreate, TaskKind::Run, id).await?;
         let mut tx = self.db().begin().await?;
@@ -75,9 +76,18 @@ impl Handler for Runs {
 
     async fn describe(&self, job: &JobRow) -> Result<Assignment> {
         let task = tasks::store::reload(self.db().reader(), &job.task_id).await?;
-        let Options { stop_on_failure, map, .. } = task.options.0;
+        let Options { stop_on_failure, map, setup_items, cleanup_items, .. } = task.options.0;
+        let setup_slots = (job.first_item..=job.last_item).filter(|item| *item <= setup_items).count();
+        let is_cleanup = |item: &u32| item + cleanup_items > task.cases_total;
+        let cleanup_slots = (job.first_item..=job.last_item).filter(is_cleanup).count();
         let cases = self.preparation.cases_to_replay(&task, job).await?;
-        self.preparation.assignment(&task, job, Work::Run(RunJob { cases, stop_on_failure, map })).await
+        self.preparation
+            .assignment(
+                &task,
+                job,
+                Work::Run(RunJob { cases, setup_slots, cleanup_slots, stop_on_failure, map }),
+            )
+            .await
     }
 
     async fn conclude(&self, tx: &mut Tx, job: &JobRow, failure: Option<Failure>) -> Result<(Status, Text)> {

@@ -1,9 +1,9 @@
 //! What results amount to: each case's last status, and their job's.
 
-use cuecast_protocol::{Failure, FailureKind, StepStatus, Text, Verdict, text};
+use cuecast_protocol::{Failure, FailureKind, Section, Step, StepStatus, Text, Verdict, text};
 
-use super::Runs;
 use super::store::{self, RunCase};
+use super::{Runs, cleanup};
 use crate::Result;
 use crate::cases::store::note_outcome;
 use crate::db::Tx;
@@ -24,6 +24,9 @@ impl Runs {
             Verdict::Failed { failure, .. } => failure.kind == FailureKind::Stopped && job.status.is_final(),
             Verdict::Skipped { .. } => true,
         };
+        if matches!(verdict, Verdict::Skipped { .. }) && case.cleanup.is_some() {
+            store::set_cleanup(tx, &task.id, case.position, None).await?;
+        }
         if !says_nothing_of_the_case {
             let status =
                 fault(tx, task, case, Some(verdict)).await?.map_or(Status::Passed, |(status, _)| status);
@@ -74,7 +77,7 @@ impl Runs {
         if cases.iter().any(|case| case.verdict.is_none()) {
             store::lock_cases(tx, &task.id, &job.items()).await?;
         }
-        let mut first_fault = None;
+        let (mut first_fault, mut cleanup_fault) = (None, None);
         for case in &cases {
             let mut verdict = case.verdict.clone().map(|verdict| verdict.0);
             if let Some(failure) = early_end.take_if(|_| verdict.is_none()) {
@@ -82,26 +85,35 @@ impl Runs {
                 store::set_verdict(tx, &task.id, case.position, failed, None).await?;
                 self.note_verdict(tx, (task, job), case, failed).await?;
             }
+            let placed = |why: Text| match case.is_login() {
+                true => text!("failed-login", failure = why),
+                _ if cases.len() > 1 || task.cases_total > 1 => {
+                    text!("reason-case", position = case.position, name = &case.name, reason = why)
+                }
+                _ => why,
+            };
+            if cleanup_fault.is_none() {
+                cleanup_fault =
+                    cleanup::fault(tx, task, case).await?.map(|(status, why)| (status, placed(why)));
+            }
             if first_fault.is_none() {
-                let placed = |why: Text| match case.is_login() {
-                    true => text!("failed-login", failure = why),
-                    _ if cases.len() > 1 || task.cases_total > 1 => {
-                        text!("reason-case", position = case.position, name = &case.name, reason = why)
-                    }
-                    _ => why,
-                };
                 first_fault =
                     fault(tx, task, case, verdict.as_ref()).await?.map(|(status, why)| (status, placed(why)));
             }
         }
         let fault =
             first_fault.or_else(|| early_end.map(|failure| (Status::after(failure.kind), failure.message)));
-        Ok(fault.unwrap_or_else(|| (Status::Passed, text!("reason-passed"))))
+        Ok(match (fault, cleanup_fault) {
+            (Some((status, why)), Some((_, cleanup))) => {
+                (status, text!("reason-with-cleanup", reason = why, cleanup = cleanup))
+            }
+            (fault, cleanup) => fault.or(cleanup).unwrap_or_else(|| (Status::Passed, text!("reason-passed"))),
+        })
     }
 }
 
-/// Why the case does not count as passed. A pass needs a passing result for every enabled step, whatever the
-/// verdict says.
+/// Why the case does not count as passed. A pass needs a passing result for every enabled step before its
+/// clean-up, whatever the verdict says.
 pub(super) async fn fault(
     tx: &mut Tx,
     task: &TaskRow,
@@ -114,14 +126,20 @@ pub(super) async fn fault(
         Some(Verdict::Passed) if case.outcome == Some(Status::Passed) => None,
         Some(Verdict::Passed) => {
             let results = store::results(&mut **tx, &task.id, case.position).await?;
-            let mut passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();
-            if passed < results.len() {
-                let steps = case.frozen(&mut **tx, &task.id).await?.into_script()?.steps;
-                let skipped = results.iter().filter(|result| result.status == StepStatus::Skipped);
-                let skipped = skipped.map(|result| &steps[result.index as usize]);
-                passed += skipped.filter(|step| step.disabled || step.optional).count();
+            let passed = results.iter().filter(|result| result.status == StepStatus::Passed).count();
+            if passed == case.step_count as usize {
+                return Ok(None);
             }
-            (passed != case.step_count as usize).then_some(unreported)
+            let steps = steps_of(tx, task, case).await?;
+            let own = &steps[..Section::cleanup_start(&steps)];
+            let accounted = results.iter().filter(|result| {
+                own.get(result.index as usize).is_some_and(|step| match result.status {
+                    StepStatus::Passed => true,
+                    StepStatus::Skipped => step.disabled || step.optional,
+                    StepStatus::Failed => false,
+                })
+            });
+            (accounted.count() != own.len()).then_some(unreported)
         }
         Some(Verdict::Failed { step, failure }) => {
             let reason = match step {
@@ -134,4 +152,9 @@ pub(super) async fn fault(
         Some(Verdict::Skipped { reason }) => Some((Status::Error, text!("reason-skipped", reason = reason))),
         None => Some(unreported),
     })
+}
+
+/// The steps that the item's results are indexed by.
+pub(super) async fn steps_of(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result<Vec<Step>> {
+    Ok(case.frozen(&mut **tx, &task.id).await?.into_script()?.steps)
 }

@@ -1,6 +1,6 @@
 //! A run's report: its saved results, set beside the revision of each case that it ran.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use axum::body::Bytes;
@@ -19,7 +19,7 @@ use crate::changes::Watch;
 use crate::ids::TaskId;
 use crate::preparation::store::LOGIN_POSITION;
 use crate::queue::{self, JobRow};
-use crate::status::{Ending, Status};
+use crate::status::{CleanupStatus, Ending, Status};
 use crate::tasks::{self, TaskKind, TaskRow};
 use crate::{Error, Result, Timestamp};
 
@@ -38,6 +38,8 @@ pub(crate) struct Report {
     pub watch: Option<Watch>,
     pub warnings: Vec<RunWarning>,
     pub may_act_until: Option<Timestamp>,
+    /// The run has ended, and its runner is still running clean-up.
+    pub is_cleaning_up: bool,
     /// In the order of their items.
     jobs: Vec<JobRow>,
 }
@@ -62,6 +64,8 @@ pub(crate) struct CaseReport {
     pub repairs: usize,
     /// What it was tallied as, which is known without reading its steps.
     outcome: Option<Status>,
+    /// As it is stored. [`Report::cleanup_of`] says what that means.
+    pub(super) cleanup: Option<CleanupStatus>,
     /// Its runner has sent no verdict on an earlier case of the same job.
     is_behind: bool,
 }
@@ -106,7 +110,7 @@ impl StepReport {
         self.result.as_ref().is_some_and(|result| result.status == StepStatus::Passed)
     }
 
-    /// The step is disabled, and the run has gone past it.
+    /// The run went past it.
     pub fn skipped(&self) -> bool {
         self.result.as_ref().is_some_and(|result| result.status == StepStatus::Skipped)
     }
@@ -152,6 +156,7 @@ impl From<RunCase> for CaseReport {
             steps: Vec::new(),
             repairs: 0,
             outcome: case.outcome,
+            cleanup: case.cleanup,
             is_behind: false,
         }
     }
@@ -192,7 +197,13 @@ impl Report {
         let unpassed = self
             .attempted(job)
             .find(|case| case.verdict != Some(Verdict::Passed) || case.outcome == Some(Status::Error));
-        let case = unpassed.or(self.attempted(job).last())?;
+        let untidy = self.attempted(job).find(|case| case.cleanup == Some(CleanupStatus::Failed));
+        let case = unpassed.or(untidy).or(self.attempted(job).last())?;
+        let failed_cleanup =
+            case.steps.iter().filter(|step| step.is_cleanup()).find_map(|step| Some((step, step.failure()?)));
+        if let Some((step, failure)) = failed_cleanup.filter(|_| unpassed.is_none()) {
+            return Some(Cause { case, step: Some(step), failure: failure.clone() });
+        }
         let stopped = Failure::new(FailureKind::Stopped, reason.clone());
         let (step, failure) = match &case.verdict {
             Some(Verdict::Failed { step, failure }) => {
@@ -237,7 +248,9 @@ impl Report {
         let job = job_at(&self.jobs, case.position);
         match &case.verdict {
             Some(Verdict::Passed) if case.outcome == Some(Status::Error) => case.outcome,
-            Some(Verdict::Passed) if case.steps.iter().all(|step| step.passed() || step.skipped()) => {
+            Some(Verdict::Passed)
+                if case.steps.iter().all(|step| step.passed() || step.skipped() || step.is_cleanup()) =>
+            {
                 Some(Status::Passed)
             }
             Some(Verdict::Skipped { .. }) => None,
@@ -283,9 +296,13 @@ impl Runs {
             StepsOf::Item(item) => Some(report.item(item)?.position),
             StepsOf::Cause | StepsOf::All => None,
         };
+        let is_untidy =
+            |case: &&CaseReport| report.cleanup_of(case).is_some_and(CleanupStatus::needs_attention);
+        let untidy: HashSet<_> = report.cases.iter().filter(is_untidy).map(|case| case.position).collect();
         for case in report.login.iter_mut().chain(&mut report.cases) {
             case.repairs = repairs.get(&case.position).copied().unwrap_or_default();
-            let is_wanted = *steps == StepsOf::All || named == Some(case.position);
+            let is_wanted =
+                *steps == StepsOf::All || named == Some(case.position) || untidy.contains(&case.position);
             // A pass that came after the run's end was not tallied, so only its steps tell whether it is one.
             let is_unchecked = case.verdict == Some(Verdict::Passed) && case.outcome != Some(Status::Passed);
             if is_wanted || is_unchecked || telling == Some(case.position) {
@@ -296,6 +313,8 @@ impl Runs {
     }
 
     pub(super) async fn report_without_steps(&self, task: TaskRow) -> Result<Report> {
+        // Read before the items, so that a clean-up which ends in between is not taken for one that never ran.
+        let is_cleaning_up = self.is_cleaning_up(&task).await?;
         let db = self.db().reader();
         let jobs = queue::store::jobs_of(db, &task.id).await?;
         let mut cases: Vec<_> = store::cases(db, &task.id).await?.into_iter().map(CaseReport::from).collect();
@@ -313,6 +332,7 @@ impl Runs {
             cases.first().is_some_and(|case| case.position == LOGIN_POSITION).then(|| cases.remove(0));
         Ok(Report {
             may_act_until: task.may_act_until(&jobs, self.now()),
+            is_cleaning_up,
             task,
             login,
             cases,

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{Failure, LeaseId, Scrubber, Slot, StepResult, StepStatus, Verdict, text};
 
-use super::Runs;
 use super::items::Span;
 use super::store::{self, RunCase};
+use super::{Runs, cleanup};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
 use crate::queue::JobRow;
+use crate::status::CleanupStatus;
 use crate::tasks::{self, TaskRow};
 use crate::{Error, Result};
 
@@ -45,9 +46,12 @@ impl Runs {
                     if store::insert_result(&mut tx, &task, case.position, result).await? {
                         *new_steps.entry(case.position).or_default() += 1;
                         self.note_repairs(&mut tx, &task, case, result).await?;
-                    } else if case.verdict.is_none() {
+                    } else if case.verdict.is_none() || case.cleanup == Some(CleanupStatus::Pending) {
                         self.replace_result(&mut tx, &task, case, result).await?;
                     }
+                }
+                Outcome::Cleanup { slot } => {
+                    cleanup::conclude(&mut tx, &task, case_at(&cases, job.position_of(*slot), None)?).await?;
                 }
                 Outcome::Footprint { slot, .. } => {
                     discoveries
@@ -136,7 +140,7 @@ impl Runs {
 /// Whether it changes a project's sources, a case's steps or the history of either.
 fn reaches_past_its_run(outcome: &Outcome) -> bool {
     match outcome {
-        Outcome::Step { .. } | Outcome::Case { .. } => false,
+        Outcome::Step { .. } | Outcome::Case { .. } | Outcome::Cleanup { .. } => false,
         Outcome::Footprint { footprint, .. } => footprint.code.is_some(),
         Outcome::Password { .. } | Outcome::Learnt { .. } => true,
     }
@@ -157,6 +161,7 @@ fn span_of(job: &JobRow, outcomes: &[Outcome]) -> Span {
         | Outcome::Footprint { slot, .. }
         | Outcome::Password { slot, .. }
         | Outcome::Learnt { slot, .. }
+        | Outcome::Cleanup { slot }
         | Outcome::Case { slot, .. } => *slot,
     });
     let positions =

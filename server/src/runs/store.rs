@@ -9,7 +9,7 @@ use crate::changes::Watch;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, TaskId};
 use crate::preparation::store::LOGIN_POSITION;
-use crate::status::Status;
+use crate::status::{CleanupStatus, Status};
 use crate::tasks::TaskRow;
 
 row!(RunCase {
@@ -21,6 +21,7 @@ row!(RunCase {
     verdict: Option<Json<Verdict>>,
     duration_ms: Option<u32>,
     outcome: Option<Status>,
+    cleanup: Option<CleanupStatus>,
     /// From 1.
     table_row: Option<u32>,
     table_rows: u32,
@@ -136,6 +137,27 @@ pub(super) async fn set_verdict(
         sql!("UPDATE tasks SET cases_done = cases_done + 1 WHERE id = $1", run).run(tx).await?;
     }
     Ok(is_first)
+}
+
+/// Only while it is pending.
+pub(super) async fn set_cleanup(
+    tx: &mut Tx,
+    run: &TaskId,
+    position: u32,
+    status: Option<CleanupStatus>,
+) -> Result<bool> {
+    sql!(
+        "UPDATE run_cases SET cleanup = $3 WHERE run_id = $1 AND position = $2 AND cleanup = 'pending'",
+        run,
+        position,
+        status
+    )
+    .run(tx)
+    .await
+}
+
+pub(super) async fn has_pending_cleanup(db: impl Reader<'_>, run: &TaskId) -> Result<bool> {
+    sql!("SELECT COUNT(*) FROM run_cases WHERE run_id = $1 AND cleanup = 'pending'", run).one(db).await
 }
 
 /// False if the step has a result already.

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use cuecast_protocol::{
-    Candidate, CaseId, Effects, Failure, FailureKind, RequestOutcome, StepResult, Verdict,
+    Candidate, CaseId, Effects, Failure, FailureKind, RequestOutcome, Section, StepResult, Verdict,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::cleanup::CleanupView;
 use super::links::ReportLinks;
 use super::{CaseReport, Cause, Report, RunWarning};
 use crate::Timestamp;
 use crate::changes::{Watch, WatchedView};
 use crate::json::schema::Object;
-use crate::status::Status;
+use crate::status::{CleanupStatus, Status};
 use crate::text::{Text, text};
 
 pub(crate) const MAX_CANDIDATES: usize = 5;
@@ -28,6 +29,9 @@ pub struct ReportView {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub may_act_until: Option<Timestamp>,
     pub failure: Option<CauseView>,
+    /// The worst status of the run's clean-ups. After `failed` or `not_run`, what it made may still be in the app.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cleanup: Option<CleanupStatus>,
     /// The number of repairs.
     pub healed: usize,
     /// The number of different warnings.
@@ -83,6 +87,15 @@ pub struct CaseView {
     pub status: CaseStatus,
     /// Why it failed or was skipped.
     pub reason: Option<String>,
+    /// For a case in its plan's set-up or clean-up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub section: Option<Section>,
+    /// The verdict on its clean-up, which `status` does not depend on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cleanup: Option<CleanupView>,
+    /// Each soft check that failed. Only the case of `failure` has them without `detail`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub soft_failures: Vec<CauseView>,
     pub healed: Option<usize>,
     pub duration_ms: Option<u32>,
     /// With `detail`: the `requests` and `recorded_requests` of opening the start URL.
@@ -98,6 +111,8 @@ pub struct CaseView {
 pub struct StepView {
     pub step: u32,
     pub sentence: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section: Option<Section>,
     #[serde(flatten)]
     pub result: StepResult,
     #[serde(flatten)]
@@ -150,6 +165,7 @@ impl Report {
             reason: self.task.reason.as_ref().map(Text::to_string),
             may_act_until: self.may_act_until,
             failure: self.cause().map(cause_view),
+            cleanup: self.cleanup(),
             healed: self.repairs(),
             warning_count: self.warnings.len(),
             warnings: self.warnings.iter().take(MAX_WARNINGS).map(in_english).collect(),
@@ -170,9 +186,14 @@ impl Report {
             Some(StepView {
                 step: step.number,
                 sentence: step.step.action.to_string(),
+                section: unless_main(step.step.section),
                 result,
                 requests: RequestsView::new(&step.step.effects, &observed),
             })
+        });
+        let soft_failures = case.steps.iter().filter(|step| step.step.soft).filter_map(|step| {
+            let failure = Failure { candidates: Vec::new(), ..step.failure()?.clone() };
+            Some(cause_view(Cause { case, step: Some(step), failure }))
         });
         let is_unknown = self.is_unknown(case);
         CaseView {
@@ -192,6 +213,9 @@ impl Report {
                 Some(Verdict::Failed { failure, .. }) => Some(failure.message.to_string()),
                 _ => is_unknown.then(|| text!("report-case-unknown").to_string()),
             },
+            section: unless_main(self.section_of(case)),
+            cleanup: self.cleanup_view(case),
+            soft_failures: soft_failures.collect(),
             healed: Some(case.repairs).filter(|&repairs| repairs > 0),
             duration_ms: case.duration_ms,
             opening: detail
@@ -201,6 +225,10 @@ impl Report {
             steps: detail.then(|| steps.collect()),
         }
     }
+}
+
+fn unless_main(section: Section) -> Option<Section> {
+    (section != Section::Main).then_some(section)
 }
 
 fn in_english(warning: &RunWarning) -> RunWarning {

@@ -41,6 +41,11 @@ impl Ending {
         }
     }
 
+    /// Whether the runner is still trusted with the app, and so may undo what the job did there.
+    pub fn allows_cleanup(&self) -> bool {
+        matches!(self, Self::CancelledUnderWay { .. } | Self::RunTooLong { .. })
+    }
+
     /// Whether no runner was ever given the job.
     pub fn precedes_every_step(&self) -> bool {
         matches!(

@@ -1,10 +1,12 @@
 //! How a task, a job or a case stands.
 
+mod cleanup;
 mod ending;
 
 use cuecast_protocol::FailureKind;
 use cuecast_protocol::runner::StopReason;
 
+pub use self::cleanup::CleanupStatus;
 pub(crate) use self::ending::Ending;
 use crate::db::text_enum;
 

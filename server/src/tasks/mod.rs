@@ -45,6 +45,10 @@ pub(crate) struct Options {
     /// Where a run's cases have different environments, each item has one of these in place of the fields above.
     pub item_settings: Vec<ItemSetting>,
     pub stop_on_failure: bool,
+    /// How many of a run's first items are its plan's set-up.
+    pub setup_items: u32,
+    /// How many of its last items are its plan's clean-up.
+    pub cleanup_items: u32,
     pub map: bool,
     /// A run's, for running it again.
     pub asked: Option<Asked>,

@@ -21,7 +21,10 @@ pub struct Cancellation {
     pub status: Status,
     /// Its runner has not confirmed that it stopped, and may act until then.
     pub may_act_until: Option<Timestamp>,
-    /// Says that in words.
+    /// Its runner has stopped the case, and is running clean-up.
+    #[serde(default)]
+    pub cleaning_up: bool,
+    /// Says either of those in words.
     pub warning: Option<String>,
 }
 
@@ -57,7 +60,7 @@ impl Tasks {
             let may_act_until = self.may_act_until(&task).await?;
             if may_act_until.is_none() || !watch.next().await {
                 let warning = may_act_until.map(may_act_warning);
-                return Ok(Cancellation { status: task.status, may_act_until, warning });
+                return Ok(Cancellation { status: task.status, may_act_until, cleaning_up: false, warning });
             }
         }
     }

@@ -37,7 +37,7 @@ use std::rc::Rc;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
-    Action, Effects, Failure, FailureKind, ScreenshotId, Secret, Settings, Step, Template, text,
+    Action, Effects, Failure, FailureKind, ScreenshotId, Secret, Section, Settings, Step, Template, text,
 };
 use futures::future::join3;
 
@@ -128,7 +128,8 @@ impl<'a, H: Host> Executor<'a, H> {
         if let Err(failure) = self.page.reset(incognito, &self.settings).await {
             return (Effects::default(), Err(failure));
         }
-        self.holds.begin_case(opening, steps).await;
+        // A write of the clean-up cannot prove a repair of the case.
+        self.holds.begin_case(opening, &steps[..Section::cleanup_start(steps)]).await;
         let step =
             Step { effects: opening.clone(), ..Action::Navigate { url: Template::new(start_url) }.into() };
         let (trace, result) = self.run_step(&step, mode).await;
@@ -145,6 +146,15 @@ impl<'a, H: Host> Executor<'a, H> {
     /// Fails if no more input may be sent.
     pub fn check_permit(&self) -> Result<(), Failure> {
         self.permit.map_or(Ok(()), |permit| permit.check(self.page.host.now()))
+    }
+
+    /// Lets `cleanup` act even if the job has been cancelled or is out of time, under a limit of its own.
+    pub async fn during_cleanup<T>(&self, cleanup: impl Future<Output = T>) -> T {
+        let cleanup = Box::pin(cleanup);
+        match self.permit {
+            Some(permit) => permit.during_cleanup(self.page.host.now(), cleanup).await,
+            None => cleanup.await,
+        }
     }
 
     async fn stopped(&self) -> Failure {

@@ -1,14 +1,19 @@
 //! Whether a job may still send input: only while its lease is certain to hold.
+//!
+//! A job that is cancelled or out of time is *stopped*, and may still clean up for a while. One that has lost its lease,
+//! or that the browser's owner has ended, is *revoked*, and may send nothing.
 
 use std::cell::{Cell, RefCell};
 
 use cuecast_protocol::runner::StopReason;
-use cuecast_protocol::{Failure, FailureKind, Text, text};
+use cuecast_protocol::{CLEANUP_LIMIT_MS, Failure, FailureKind, Text, text};
 
 use crate::host::{Clock, Millis, Signal, within};
 
 /// Lets the server end a job at its time limit first, since only the server knows the limit exactly.
 const LIMIT_GRACE: Millis = 2_000;
+
+const CLEANUP_LIMIT: Millis = CLEANUP_LIMIT_MS as Millis;
 
 const TICK: Millis = 1_000;
 /// A jump of the clock by this much, or by half of a short lease, counts as a freeze.
@@ -28,8 +33,14 @@ pub struct Permit {
     limit_at: Millis,
     awake_at: Cell<Millis>,
     last_freeze: Cell<Option<Freeze>>,
+    /// The first reason to stop, whether or not it also revoked the permit.
+    stopped: RefCell<Option<Text>>,
     revoked: RefCell<Option<Text>>,
-    revocation: Signal,
+    /// No clean-up of the job may act after this.
+    last_cleanup_at: Cell<Millis>,
+    /// The limit of the clean-up that is under way.
+    cleanup_ends_at: Cell<Option<Millis>>,
+    change: Signal,
 }
 
 impl Permit {
@@ -40,8 +51,11 @@ impl Permit {
             limit_at: now + time_left + LIMIT_GRACE,
             awake_at: Cell::new(now),
             last_freeze: Cell::default(),
+            stopped: RefCell::default(),
             revoked: RefCell::default(),
-            revocation: Signal::default(),
+            last_cleanup_at: Cell::new(now + time_left + CLEANUP_LIMIT),
+            cleanup_ends_at: Cell::default(),
+            change: Signal::default(),
         }
     }
 
@@ -87,36 +101,65 @@ impl Permit {
         }
     }
 
-    pub fn stop(&self, reason: StopReason) {
-        self.revoke(match reason {
+    /// Clean-up may go on until `cleanup_until`.
+    pub fn stop(&self, reason: StopReason, cleanup_until: Option<Millis>) {
+        let reason = match reason {
             StopReason::TimedOut => text!("stopped-timed-out"),
             StopReason::Finished => text!("stopped-saved"),
             StopReason::Cancelled => text!("stopped-cancelled"),
-        });
+        };
+        let Some(until) = cleanup_until else { return self.revoke(reason) };
+        self.last_cleanup_at.set(until.min(self.last_cleanup_at.get()));
+        self.note_stop(reason);
     }
 
     /// The first reason stands, and no later heartbeat brings the permit back.
     pub fn revoke(&self, reason: Text) {
-        self.revoked.borrow_mut().get_or_insert(reason);
-        self.revocation.raise();
+        self.revoked.borrow_mut().get_or_insert(reason.clone());
+        self.note_stop(reason);
+    }
+
+    fn note_stop(&self, reason: Text) {
+        self.stopped.borrow_mut().get_or_insert(reason);
+        self.change.raise();
+    }
+
+    /// Runs `cleanup` under the limit for clean-up, in place of the job's.
+    pub async fn during_cleanup<T>(&self, now: Millis, cleanup: impl Future<Output = T>) -> T {
+        let outer = self.cleanup_ends_at.replace(Some(now + CLEANUP_LIMIT));
+        let result = cleanup.await;
+        self.cleanup_ends_at.set(outer);
+        result
+    }
+
+    pub fn is_cleaning_up(&self) -> bool {
+        self.cleanup_ends_at.get().is_some()
+    }
+
+    /// The time limit that applies now.
+    fn deadline(&self) -> Millis {
+        self.cleanup_ends_at.get().map_or(self.limit_at, |own| own.min(self.last_cleanup_at.get()))
     }
 
     /// Asked just before each input, since timers can fire late.
     pub fn check(&self, now: Millis) -> Result<(), Failure> {
-        if now >= self.limit_at {
-            self.stop(StopReason::TimedOut);
-        } else if now >= self.acting_ends_at() {
+        if now >= self.limit_at && self.stopped.borrow().is_none() {
+            self.note_stop(text!("stopped-timed-out"));
+        }
+        if now >= self.acting_ends_at() && self.revoked.borrow().is_none() {
             self.revoke(match self.freeze_since(self.renewed_at.get(), now) {
                 Some(seconds) => text!("stopped-frozen", seconds = seconds),
-                None => {
-                    text!("stopped-unreachable")
-                }
+                None => text!("stopped-unreachable"),
             });
         }
-        self.revoked
-            .borrow()
-            .as_ref()
-            .map_or(Ok(()), |reason| Err(Failure::new(FailureKind::Stopped, reason.clone())))
+        let reason = if !self.is_cleaning_up() {
+            self.stopped.borrow().clone()
+        } else if now >= self.deadline() {
+            Some(text!("stopped-cleanup-limit", seconds = CLEANUP_LIMIT / 1_000))
+        } else {
+            self.revoked.borrow().clone()
+        };
+        reason.map_or(Ok(()), |reason| Err(Failure::new(FailureKind::Stopped, reason)))
     }
 
     pub async fn ended(&self, clock: &impl Clock) -> Failure {
@@ -125,13 +168,15 @@ impl Permit {
             if let Err(failure) = self.check(now) {
                 return failure;
             }
-            within(clock, self.acting_ends_at().min(self.limit_at) - now, self.revocation.raised()).await;
+            within(clock, self.acting_ends_at().min(self.deadline()) - now, self.change.raised()).await;
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use futures::FutureExt;
+
     use super::*;
 
     #[test]
@@ -171,7 +216,38 @@ mod tests {
     #[test]
     fn the_first_reason_to_stop_is_the_one_reported() {
         let permit = Permit::new(0, 30_000, 1_000);
-        permit.stop(StopReason::Cancelled);
+        permit.stop(StopReason::Cancelled, None);
         assert_eq!(permit.check(10_000).unwrap_err().message.to_string(), "The job was cancelled.");
+    }
+
+    fn may_clean_up(permit: &Permit, began_at: Millis, now: Millis) -> bool {
+        permit.during_cleanup(began_at, async { permit.check(now).is_ok() }).now_or_never().unwrap()
+    }
+
+    #[test]
+    fn only_clean_up_acts_after_a_stop_and_only_for_as_long_as_the_server_allows() {
+        let permit = Permit::new(0, 30_000, 600_000);
+        permit.stop(StopReason::Cancelled, Some(5_000));
+        assert!(may_clean_up(&permit, 1_000, 4_999));
+        assert!(permit.check(4_999).is_err());
+        permit.stop(StopReason::Cancelled, Some(9_000));
+        assert!(!may_clean_up(&permit, 1_000, 5_000));
+    }
+
+    #[test]
+    fn clean_up_outlasts_the_limit_of_its_job_but_not_its_own() {
+        let permit = Permit::new(0, 3_000_000, 10_000);
+        assert!(may_clean_up(&permit, 1_000, CLEANUP_LIMIT + 999));
+        assert!(!may_clean_up(&permit, 1_000, CLEANUP_LIMIT + 1_000));
+        assert!(!may_clean_up(&permit, 60_000, CLEANUP_LIMIT + 10_000));
+    }
+
+    #[test]
+    fn clean_up_needs_a_lease_and_ends_with_a_revocation() {
+        assert!(!may_clean_up(&Permit::new(0, 30_000, 600_000), 0, 24_000));
+        let permit = Permit::new(0, 30_000, 600_000);
+        permit.revoke(text!("stopped-in-panel"));
+        permit.stop(StopReason::Cancelled, Some(5_000));
+        assert!(!may_clean_up(&permit, 0, 1));
     }
 }

@@ -1,7 +1,5 @@
 //! Replays a job's cases in turn, after its login preparation, and reports a verdict and a footprint for each.
 
-use std::collections::BTreeSet;
-
 use cuecast_protocol::footprint::{BreakpointPlan, MappedScript};
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, Failure, FailureKind, LoginPreparation, RunJob, Slot, Text, Verdict, text};
@@ -11,7 +9,7 @@ use super::{JobRun, LeaseClient};
 use crate::coverage::{Coverage, Planner, footprint};
 use crate::executor::Reporter;
 use crate::host::{Host, Millis, alongside};
-use crate::replay::replay_case;
+use crate::replay::{Replayed, replay_case};
 
 impl<H: Host> Planner for LeaseClient<'_, H> {
     async fn plan(&self, script: &MappedScript) -> Result<BreakpointPlan, String> {
@@ -28,34 +26,54 @@ impl<H: Host> JobRun<'_, H> {
     async fn replay_all(&self, run: &RunJob) {
         let login = self.prepare_login().await;
         let mut skip_reason = login.err().map(|failure| text!("failed-login", failure = failure.message));
-        for (index, case) in run.cases.iter().enumerate() {
-            let slot = Slot::Case(index as u32);
-            let began_at = self.client.host.now();
-            let stopped = self.executor.check_permit().err().map(|failure| failure.message);
-            let verdict = match skip_reason.clone().or(stopped) {
-                Some(reason) => Verdict::Skipped { reason },
-                None => self.replay(case, Some(slot)).await,
-            };
-            if run.stop_on_failure && matches!(verdict, Verdict::Failed { .. }) {
+        let cleanup_start = run.cases.len().saturating_sub(run.cleanup_slots);
+        // If nothing runs, there is nothing to clean up.
+        let never_began = skip_reason.clone().or(self.stop_reason());
+        for (index, case) in run.cases[..cleanup_start].iter().enumerate() {
+            let has_failed = self.run_case(case, index, skip_reason.clone()).await;
+            if has_failed && index < run.setup_slots {
+                skip_reason = Some(text!("skipped-after-setup"));
+            } else if has_failed && run.stop_on_failure {
                 skip_reason = Some(text!("skipped-after-failure"));
             }
-            self.report_verdict(slot, verdict, began_at);
         }
+        for (index, case) in run.cases.iter().enumerate().skip(cleanup_start) {
+            self.executor.during_cleanup(self.run_case(case, index, never_began.clone())).await;
+        }
+    }
+
+    fn stop_reason(&self) -> Option<Text> {
+        self.executor.check_permit().err().map(|failure| failure.message)
+    }
+
+    /// Says whether it failed. Its verdict is sent before its clean-up, which the runner may not live through.
+    async fn run_case(&self, case: &CaseJob, index: usize, skip_reason: Option<Text>) -> bool {
+        let (slot, began_at) = (Slot::Case(index as u32), self.client.host.now());
+        if let Some(reason) = skip_reason.or(self.stop_reason()) {
+            self.report_verdict(slot, Verdict::Skipped { reason }, began_at);
+            return false;
+        }
+        let replayed = Box::pin(self.replay_steps(case, Some(slot))).await;
+        self.report_verdict(slot, replayed.verdict.clone(), began_at);
+        replayed.finish().await != Verdict::Passed
     }
 
     /// With no `slot`, nothing is reported.
     pub(super) async fn replay(&self, case: &CaseJob, slot: Option<Slot>) -> Verdict {
-        let mut visited = BTreeSet::new();
+        Box::pin(self.replay_steps(case, slot)).await.finish().await
+    }
+
+    async fn replay_steps<'c>(&'c self, case: &'c CaseJob, slot: Option<Slot>) -> Replayed<'c, H> {
         self.coverage.iter().for_each(Coverage::begin_case);
-        let verdict = replay_case(self.executor, self.outbox, case, slot, &mut visited).await;
-        let Some(slot) = slot else { return verdict };
+        let replayed = replay_case(self.executor, self.outbox, case, slot).await;
+        let Some(slot) = slot else { return replayed };
         let code =
             self.coverage.as_ref().map(|coverage| coverage.end_case(self.executor.check_permit().is_ok()));
-        let code = OptionFuture::from(code).await;
-        if let Some(footprint) = footprint(&self.executor.page, verdict == Verdict::Passed, &visited, code) {
+        let (code, has_passed) = (OptionFuture::from(code).await, replayed.verdict == Verdict::Passed);
+        if let Some(footprint) = footprint(&self.executor.page, has_passed, &replayed.visited(), code) {
             self.outbox.report(Outcome::Footprint { slot, footprint: Box::new(footprint) });
         }
-        verdict
+        replayed
     }
 
     fn report_verdict(&self, slot: Slot, verdict: Verdict, began_at: Millis) {

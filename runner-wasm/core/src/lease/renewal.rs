@@ -12,9 +12,15 @@ async fn renew<H: Clock + Network>(client: &LeaseClient<'_, H>, wait: Millis) ->
     let (host, permit, sent_at) = (client.host, client.permit, client.host.now());
     let wait = Wait { wait_ms: wait as u32 };
     match post(host, &client.path("heartbeat"), &wait, Some(permit.ttl / 3)).await? {
-        Heartbeat { stop: None } => permit.renew(sent_at),
-        // It does not count as a renewal, so that results which the server keeps failing on are given up in the end.
-        Heartbeat { stop: Some(reason) } => permit.stop(reason),
+        Heartbeat { stop: None, .. } => permit.renew(sent_at),
+        Heartbeat { stop: Some(reason), cleanup_ms } => {
+            let cleanup_until = (cleanup_ms > 0).then(|| sent_at + Millis::from(cleanup_ms));
+            permit.stop(reason, cleanup_until);
+            // It counts as a renewal only for clean-up, so that results which the server keeps failing on are given up.
+            if cleanup_until.is_some() && permit.is_cleaning_up() {
+                permit.renew(sent_at);
+            }
+        }
     }
     Ok(())
 }

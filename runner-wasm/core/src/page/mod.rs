@@ -63,6 +63,16 @@ impl<'a, H: Host> Page<'a, H> {
         self.tabs.prepare_window(incognito, settings, self.stuck.take().is_some()).await
     }
 
+    /// Gets a blank tab in the case's own session, if its window can still be used.
+    pub async fn leave(&self, incognito: bool, settings: &Settings) -> Result<(), Failure> {
+        if self.is_usable() { self.tabs.reset_window().await } else { self.reset(incognito, settings).await }
+    }
+
+    /// The tab has not hung, crashed or been closed.
+    pub fn is_usable(&self) -> bool {
+        self.stuck.borrow().is_none() && self.activity().broken.is_none()
+    }
+
     pub fn activity(&self) -> RefMut<'_, Activity> {
         self.tabs.activity()
     }

@@ -169,6 +169,11 @@ impl Requests {
         self.caused().any(|request| request.key.0 != "GET")
     }
 
+    /// One of the step's writes has had no reply yet.
+    pub fn is_writing(&self) -> bool {
+        self.caused().any(|request| request.key.0 != "GET" && request.heard_at.or(request.ended_at).is_none())
+    }
+
     /// When the step's requests last began or ended.
     pub fn last_change(&self) -> Option<Millis> {
         self.caused().map(|request| request.ended_at.unwrap_or(request.started_at)).max()

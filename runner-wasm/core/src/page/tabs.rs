@@ -87,7 +87,7 @@ impl<'a, H: Host> Tabs<'a, H> {
         Ok(())
     }
 
-    async fn reset_window(&self) -> Result<(), Failure> {
+    pub(super) async fn reset_window(&self) -> Result<(), Failure> {
         let tabs: Vec<_> = self.activity().tabs().collect();
         let (&first, popups) = tabs.split_first().ok_or(BrowserError::Gone)?;
         for &popup in popups {

@@ -19,7 +19,7 @@ pub struct Results<'a, H> {
     pub(super) page: &'a Page<'a, H>,
     pub(super) reporter: &'a dyn Reporter,
     /// With none, nothing is sent.
-    slot: Option<Slot>,
+    pub(super) slot: Option<Slot>,
     steps: &'a [Step],
     /// What opening the start URL set off, which goes with the first step's result.
     opening: RefCell<(Effects, Vec<Warning>)>,
@@ -52,6 +52,23 @@ impl<'a, H: Host> Results<'a, H> {
     /// A disabled step needs no reason.
     pub fn add_skipped(&self, index: usize, skip_reason: Option<Text>) {
         self.send(index, StepResult { index: index as u32, skip_reason, ..StepResult::default() });
+    }
+
+    /// Fails a step for something that came before or after its own run.
+    pub fn fail(&self, index: usize, failure: Failure) {
+        let before = self.sent.borrow().get(&index).cloned().unwrap_or_default();
+        let (status, failure) = (StepStatus::Failed, Some(self.page.redact_failure(failure)));
+        self.send(index, StepResult { index: index as u32, status, failure, skip_reason: None, ..before });
+    }
+
+    /// `None` until the step has a result, and once later steps have made that final.
+    pub fn status(&self, index: usize) -> Option<StepStatus> {
+        self.sent.borrow().get(&index).map(|result| result.status)
+    }
+
+    /// Nothing is learnt from the steps at `index` and after it.
+    pub fn forget_learnt_from(&self, index: usize) {
+        self.learnt.borrow_mut().retain(|each, _| *each < index);
     }
 
     /// Builds the result now. The returned future sends it once its screenshot is ready, so the next step need not

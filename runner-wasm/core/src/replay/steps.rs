@@ -1,12 +1,12 @@
 //! The loop over a case's steps.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
-use cuecast_protocol::{Action, CaseJob, Failure, FailureKind, PageUrl, Step};
+use cuecast_protocol::{Action, CaseJob, Failure, FailureKind, PageUrl, Section, Step};
 use futures::future::{OptionFuture, join};
 
+use super::history::{Before, History};
 use super::results::Results;
 use crate::executor::{Executor, Mode, Replaying, Review, Trace};
 use crate::host::{Host, Millis};
@@ -20,39 +20,51 @@ pub(super) struct CaseRun<'a, H> {
     pub executor: &'a Executor<'a, H>,
     pub case: &'a CaseJob,
     pub results: Results<'a, H>,
-    pub is_reported: bool,
-    /// The URL of each page that the case was on.
-    pub visited: RefCell<BTreeSet<String>>,
+    pub history: RefCell<History>,
+    /// What the steps so far mean for the next one.
+    pub replaying: RefCell<Replaying>,
+    /// The index of each soft check that has failed.
+    pub soft_failures: RefCell<Vec<usize>>,
+    /// The last steps to run stopped short, so the app is not as it was at recording.
+    pub has_stopped: Cell<bool>,
+    /// Set for a clean-up that follows a failure, where a look-alike is more likely than a renamed element.
+    pub forbids_healing: Cell<bool>,
 }
 
-impl<H: Host> CaseRun<'_, H> {
+impl<'a, H: Host> CaseRun<'a, H> {
+    pub fn new(executor: &'a Executor<'a, H>, case: &'a CaseJob, results: Results<'a, H>) -> Self {
+        let (history, replaying, soft_failures, forbids_healing) = Default::default();
+        Self {
+            executor,
+            case,
+            results,
+            history,
+            replaying,
+            soft_failures,
+            has_stopped: Cell::new(true),
+            forbids_healing,
+        }
+    }
+
     /// Runs the steps in `range` and judges the last. Fails with the step that stopped them, or else with the first soft
     /// check that failed.
     pub async fn run_steps(&self, range: Range<usize>) -> Result<(), StepFailure> {
-        let (executor, page) = (self.executor, &self.executor.page);
-        let (mut replaying, mut last_report, mut soft_failure) = (Replaying::default(), None, None);
+        let page = &self.executor.page;
+        let (mut last_report, mut soft_failure) = (None, None);
+        self.has_stopped.set(true);
         for index in range {
             let step = &self.case.steps[index];
             if step.disabled {
                 OptionFuture::from(last_report.take()).await;
-                replaying.skip(index, step);
+                self.replaying.borrow_mut().skip(index, step);
                 self.results.add_skipped(index, None);
                 continue;
             }
             let began_at = page.host.now();
-            page.answered_by.take();
-            let mode = replaying.clone().for_step(self.case, Some(index), self.is_reported);
-            let running = executor.run_step(step, Mode::Replay(Box::new(mode)));
-            let (_, (trace, result)) = join(OptionFuture::from(last_report.take()), running).await;
-            self.note_page();
+            let (_, (trace, result)) =
+                join(OptionFuture::from(last_report.take()), self.run_step(index)).await;
             let review = self.take_reviews(Some(index), began_at).await?;
-            if trace.skip_reason.is_some() {
-                replaying.skip(index, step);
-            } else {
-                let next = self.case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
-                replaying = after(replaying, step, &trace, next);
-            }
-            let result = result.and_then(|()| executor.holds.require_proof(index));
+            let result = result.and_then(|()| self.executor.holds.require_proof(index));
             let failure = result.err().map(|failure| page.redact_failure(failure));
             last_report = self.results.add(index, (trace, review), failure.clone(), began_at);
             if let Some(failure) = failure {
@@ -60,17 +72,35 @@ impl<H: Host> CaseRun<'_, H> {
                 if !self.is_soft_failure(step, &failure) {
                     return Err((Some(index), failure));
                 }
+                self.soft_failures.borrow_mut().push(index);
                 soft_failure.get_or_insert((Some(index), failure));
             }
         }
         page.screenshots.hurry();
         OptionFuture::from(last_report).await;
         self.judge_last_step().await?;
+        self.has_stopped.set(false);
         soft_failure.map_or(Ok(()), Err)
     }
 
-    pub fn note_page(&self) {
-        self.visited.borrow_mut().insert(self.executor.page.last_url.borrow().clone());
+    async fn run_step(&self, index: usize) -> (Trace, Result<(), Failure>) {
+        let (page, step) = (&self.executor.page, &self.case.steps[index]);
+        page.answered_by.take();
+        let before = Before::of(page, step);
+        let replaying = self.replaying.borrow().clone();
+        let mode = replaying.clone().for_step(self.case, Some(index), self.results.slot.is_some());
+        let unhealed = self.forbids_healing.get().then(|| Step { healing: Some(false), ..step.clone() });
+        let (trace, result) =
+            self.executor.run_step(unhealed.as_ref().unwrap_or(step), Mode::Replay(Box::new(mode))).await;
+        if trace.skip_reason.is_some() {
+            self.replaying.borrow_mut().skip(index, step);
+        } else {
+            let next = self.case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
+            self.replaying.replace(after(replaying, step, &trace, next));
+        }
+        let has_passed = result.is_ok() && trace.skip_reason.is_none();
+        self.history.borrow_mut().note_step(page, (index, step), before, has_passed);
+        (trace, result)
     }
 
     /// Only the check itself may have failed: not the tab, the runner or an earlier repair.
@@ -80,7 +110,7 @@ impl<H: Host> CaseRun<'_, H> {
             && self.executor.holds.refusal().is_none()
     }
 
-    async fn judge_last_step(&self) -> Result<(), StepFailure> {
+    pub async fn judge_last_step(&self) -> Result<(), StepFailure> {
         let executor = self.executor;
         let (began_at, judged) = (executor.page.host.now(), executor.judge.judge_again(drop).await);
         self.take_reviews(None, began_at).await?;
@@ -113,7 +143,10 @@ impl<H: Host> CaseRun<'_, H> {
 impl Replaying {
     /// For the step at `index`, or for the opening. Only a case that is reported can learn, or be green.
     pub(super) fn for_step(self, case: &CaseJob, index: Option<usize>, is_reported: bool) -> Self {
-        let mut expected = Expectation::of_replay(&case.opening, &case.steps, index);
+        // The case gets its verdict before its clean-up begins.
+        let cleanup_start = Section::cleanup_start(&case.steps);
+        let end = if index < Some(cleanup_start) { cleanup_start } else { case.steps.len() };
+        let mut expected = Expectation::of_replay(&case.opening, &case.steps[..end], index);
         expected.is_last &= is_reported;
         let rejected = case.rejected_repairs.iter().filter(|each| Some(each.step as usize) == index);
         Self {

@@ -1,7 +1,7 @@
 //! Records and replays on a fake page, as an agent's recording and a run do.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use cuecast_protocol::runner::Outcome;
@@ -122,7 +122,7 @@ impl App {
         };
         let results = Results::default();
         let verdict = self.execute(async |executor| {
-            replay_case(executor, &results, &case, Some(Slot::Case(0)), &mut BTreeSet::new()).await
+            replay_case(executor, &results, &case, Some(Slot::Case(0))).await.finish().await
         });
         Run { verdict, steps: results.0.take().into_values().collect() }
     }

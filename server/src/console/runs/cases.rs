@@ -1,13 +1,14 @@
 //! The cases of a plan's or a group's run, summed up.
 
-use cuecast_protocol::Verdict;
+use cuecast_protocol::{Section, Verdict};
 use maud::{Markup, html};
 
+use super::cleanup;
 use super::report::{Medium, Sheet};
 use super::summary::headline;
 use crate::console::ui;
 use crate::runs::CaseReport;
-use crate::status::Status;
+use crate::status::{CleanupStatus, Status};
 use crate::text::t;
 
 /// Nothing for a lone case. Once the run has ended, those that went wrong come first.
@@ -19,7 +20,9 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
     }
     if report.task.status.is_final() {
         cases.sort_by_key(|(case, status)| {
-            matches!(status, None | Some(Status::Passed)) && !report.is_unknown(case)
+            matches!(status, None | Some(Status::Passed))
+                && !report.is_unknown(case)
+                && !report.cleanup_of(case).is_some_and(CleanupStatus::needs_attention)
         });
     }
     let mut counts: Vec<((&str, String), u32)> = Vec::new();
@@ -71,6 +74,8 @@ fn row(sheet: Sheet<'_>, case: &CaseReport, status: Option<Status>) -> Markup {
             }
             td {
                 a href=(sheet.link(case.position, None)) { (name(sheet, case)) }
+                (ui::section_mark(sheet.language, sheet.reading.report.section_of(case)))
+                (cleanup::mark(sheet, case))
                 @if sheet.reading.healed.contains_key(&case.position) { " " span.mark.active { (t!(sheet, "report-healed")) } }
             }
             td.muted.wide { (note(sheet, case).unwrap_or_default()) }
@@ -107,6 +112,12 @@ pub(super) fn note(sheet: Sheet<'_>, case: &CaseReport) -> Option<String> {
                 .any(|login| login.is_login() && login.setting == case.setting && has_failed(login)) =>
         {
             t!(sheet, "report-login-failed")
+        }
+        Verdict::Skipped { .. }
+            if report.section_of(case) != Section::Cleanup
+                && report.cases.iter().take(report.task.options.0.setup_items as usize).any(has_failed) =>
+        {
+            t!(sheet, "skipped-after-setup")
         }
         Verdict::Skipped { .. }
             if report.task.options.0.stop_on_failure && report.cases.iter().any(has_failed) =>

@@ -3,6 +3,7 @@
 mod accepting;
 mod access;
 mod cases;
+mod cleanup;
 mod file;
 mod filters;
 mod history;
@@ -58,7 +59,8 @@ pub(super) fn routes() -> Router<Services> {
 
 async fn cancel(viewer: Viewer, Path(run): Path<TaskId>) -> Result<Response> {
     viewer.services.runs.cancel_run(&viewer.caller, &run).await?;
-    let notice = match viewer.services.tasks.await_stop(&run).await? {
+    let notice = match viewer.services.runs.await_stop(&run).await? {
+        Cancellation { cleaning_up: true, .. } => "run-cleaning-up",
         Cancellation { may_act_until: Some(_), .. } => "run-may-act",
         Cancellation { status: Status::Cancelled, .. } => "run-cancelled",
         _ => "run-had-ended",

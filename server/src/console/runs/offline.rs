@@ -127,6 +127,7 @@ fn case(sheet: Sheet<'_>) -> Markup {
             ol {
                 @for (step, status) in steps {
                     li {
+                        (steps::section_heading(sheet, step))
                         @if Some(step.number) == stopped_at {
                             a.step-line href={ "#stop-" (case.position) } { (steps::line(sheet, step, status)) }
                         } @else { (in_full(step, status, is_notable(step))) }

@@ -19,6 +19,7 @@ pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Statu
     html! {
         @if let Some(failed) = failed { (failure(sheet, failed)) }
         @if let Some(kept) = result.and_then(|result| result.file.as_ref()) { (file::of_step(sheet, kept)) }
+        @if let Some(reason) = result.and_then(|it| it.skip_reason.as_ref()) { p.callout.quiet { (reason.say(sheet.language)) } }
         @if result.is_none() { p.callout.(ui::tone(status)) { (t!(sheet, why_no_result(sheet, step, status))) } }
         @if let Some(number) = failed_before(sheet, step) { p.callout.quiet { (t!(sheet, "report-step-after-failure", step = number)) } }
         @if let Some(result) = result { (warnings::of_step(sheet, &result.warnings)) }
@@ -41,8 +42,9 @@ pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Statu
 /// The number of an earlier step that failed only after this one had been reported.
 fn failed_before(sheet: Sheet<'_>, step: &StepReport) -> Option<u32> {
     let cause = sheet.reading.cause().filter(|cause| cause.failure.kind == FailureKind::Regression)?;
-    Some(cause.step?.number)
-        .filter(|&number| number < step.number && step.result.is_some() && !step.skipped())
+    Some(cause.step?.number).filter(|&number| {
+        number < step.number && step.result.is_some() && !step.skipped() && !step.is_cleanup()
+    })
 }
 
 /// The start URL's requests are then shown with the failure, above the steps.
@@ -56,6 +58,10 @@ fn why_no_result(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) ->
         _ if step.step.disabled => "report-step-disabled",
         Some(_) => "report-step-unknown",
         None if !sheet.task().status.is_final() => "report-step-ahead",
+        None if step.is_cleanup() && sheet.reading.report.is_cleaning_up => "report-step-ahead",
+        None if step.is_cleanup() && sheet.reading.report.cleanup_of(sheet.reading.case()).is_some() => {
+            "report-step-unknown"
+        }
         None if sheet.reading.report.is_unreported(sheet.reading.case()) => "report-step-unknown",
         None => "report-step-not-reached",
     }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::access::Access;
 use super::report::Sheet;
-use super::{accepting, cases, requests, step};
+use super::{accepting, cases, cleanup, requests, step};
 use crate::console::ui::{self, Icon};
 use crate::runs::StepReport;
 use crate::status::Status;
@@ -39,6 +39,7 @@ pub(super) fn explorer(sheet: Sheet<'_>, access: &Access, open: &StepReport) -> 
                     ol {
                         @for (step, status) in &steps {
                             li {
+                                (section_heading(sheet, step))
                                 a.step-line href=(link(step)) data-step=(step.number) aria-current=[current(step)]
                                     tabindex=(if current(step).is_some() { 0 } else { -1 }) { (line(sheet, step, *status)) }
                             }
@@ -49,6 +50,12 @@ pub(super) fn explorer(sheet: Sheet<'_>, access: &Access, open: &StepReport) -> 
             }
         }
     }
+}
+
+pub(super) fn section_heading(sheet: Sheet<'_>, step: &StepReport) -> Markup {
+    let previous = sheet.reading.case().steps[..step.number as usize - 1].last().map(|it| it.step.section);
+    let heading = ui::section_heading(sheet.language, previous, step.step.section);
+    html! { @if let Some(heading) = heading { p.section-heading { (heading) } } }
 }
 
 pub(super) fn case_header(sheet: Sheet<'_>, id: Option<&str>) -> Markup {
@@ -80,9 +87,9 @@ pub(super) fn outside_steps(sheet: Sheet<'_>) -> Markup {
         (Some(Verdict::Failed { .. }), Some(cause)) if cause.step.is_none() => {
             html! { (step::failure(sheet, &cause.failure)) @if step::has_opening_failed(sheet) { (requests::of_opening(sheet)) } }
         }
-        _ => return html! {},
+        _ => return cleanup::callout(sheet),
     };
-    html! { div.body.stack.outside-steps { (said) } }
+    html! { div.body.stack.outside-steps { (said) } (cleanup::callout(sheet)) }
 }
 
 /// Each step's status. The one under way, or that the run stopped at, has its case's.
@@ -90,7 +97,8 @@ pub(super) fn statuses(sheet: Sheet<'_>) -> impl Iterator<Item = Option<Status>>
     let (reading, case) = (sheet.reading, sheet.reading.case());
     let of_case = reading.report.status_of(case);
     let under_way = case.steps.iter().find(|step| step.result.is_none() && of_case == Some(Status::Running));
-    let reached = reading.cause().and_then(|cause| cause.step).or(under_way).map(|step| step.number);
+    let reached = reading.cause().and_then(|cause| cause.step).or(under_way);
+    let reached = reached.filter(|step| !step.is_cleanup()).map(|step| step.number);
     case.steps.iter().map(move |step| match &step.result {
         _ if reached == Some(step.number) => of_case,
         Some(_) if step.passed() => Some(Status::Passed),
@@ -106,7 +114,8 @@ pub(super) fn line(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) 
         span.step-number { (step.number) }
         span.muted[status.is_none()] {
             (step.step.action.sentence(sheet.language))
-            @if step.step.disabled { " " span.mark.quiet { (t!(sheet, "report-skipped")) } }
+            @if step.step.soft { " " span.mark.quiet { (t!(sheet, "step-soft-mark")) } }
+            @if step.step.disabled || step.skipped() { " " span.mark.quiet { (t!(sheet, "report-skipped")) } }
             @if let Some(result) = result { (marks(sheet, result)) }
         }
         @if let Some(result) = result { span.step-time { (ui::duration(sheet.language, result.duration_ms.into())) } }

@@ -3,8 +3,8 @@
 use cuecast_protocol::{Failure, FailureKind, Language};
 use maud::{Markup, html};
 
-use super::progress_bar;
 use super::report::Sheet;
+use super::{cleanup, progress_bar};
 use crate::console::ui;
 use crate::status::Status;
 use crate::text::{lang_of, t};
@@ -22,6 +22,7 @@ pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
                 @let passed = case.steps.iter().filter(|step| step.passed()).count();
                 (fact("report-steps-passed", html! { (passed) " / " (case.steps.iter().filter(|step| !step.step.disabled).count()) }))
             }
+            (cleanup::fact(sheet))
             @if let Some(millis) = reading.report.duration_ms() { (fact("run-duration", html! { (ui::duration(language, millis)) })) }
             @if repairs > 0 { (fact("report-repairs", html! { (repairs) })) }
             (fact("run-time", ui::moment(task.created_at)))
@@ -36,8 +37,8 @@ pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
 /// Why the run is waiting, or why it ended where that is no case's failure.
 pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
     let task = sheet.task();
-    let has_failure =
-        sheet.reading.report.cause().is_some_and(|cause| cause.failure.kind != FailureKind::Stopped);
+    let has_failure = task.status == Status::Failed
+        || sheet.reading.report.cause().is_some_and(|cause| cause.failure.kind != FailureKind::Stopped);
     let said = match (&task.ending, &task.reason) {
         (Some(ending), _) => {
             html! { (ending.0.clone().renaming(|by| sheet.person(by)).text().say(sheet.language)) }
@@ -50,7 +51,8 @@ pub(super) fn ending(sheet: Sheet<'_>) -> Markup {
     };
     html! {
         p #ending .callout.(ui::tone(Some(task.status))) { (said) }
-        @if sheet.reading.report.may_act_until.is_some() { p #may-act .callout.warn { (t!(sheet, "run-may-act")) } }
+        @if sheet.reading.report.is_cleaning_up { p #cleaning-up .callout.active { (t!(sheet, "run-cleaning-up")) } }
+        @else if sheet.reading.report.may_act_until.is_some() { p #may-act .callout.warn { (t!(sheet, "run-may-act")) } }
     }
 }
 

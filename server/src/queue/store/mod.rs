@@ -29,6 +29,7 @@ row!(JobRow {
     timeout_ms: u32,
     deadline_at: Timestamp,
     started_at: Option<Timestamp>,
+    finished_at: Option<Timestamp>,
 });
 
 /// The queued jobs that the same runners may take.
@@ -73,10 +74,6 @@ pub(crate) async fn ended_jobs_of(db: impl Reader<'_>, task: &TaskId) -> Result<
     )
     .all(db)
     .await
-}
-
-pub(super) async fn status(db: impl Reader<'_>, id: &JobId) -> Result<Status> {
-    sql!("SELECT status FROM jobs WHERE id = $1", id).one(db).await
 }
 
 /// Renews the lease that a claim was given before, and whose reply went missing.

@@ -1,0 +1,27 @@
+## Set-up and clean-up
+
+section-setup = Set-up
+section-main = Main steps
+section-cleanup = Clean-up
+cleanup-pending = Pending
+cleanup-passed = Passed
+cleanup-skipped = Nothing to do
+cleanup-failed = Failed
+cleanup-not_run = Not run
+cleanup-mark-failed = Clean-up failed
+cleanup-mark-not_run = Clean-up not run
+cleanup-data-may-remain = What this case made may still be in the app
+cleanup-writes = The case made these writes:
+cleanup-no-writes = The case was not seen to make any write.
+cleanup-write = Step { $step } sent { $request }
+cleanup-write-in-doubt = Step { $step } may have sent { $request }
+reason-cleanup-failed = Clean-up failed at step { $step }: { $failure }
+reason-cleanup-stopped = Clean-up could not run from step { $step } on: { $failure }
+reason-cleanup-not-run = Clean-up could not run, or its runner was lost before it finished.
+reason-plan-cleanup = The plan's clean-up failed, or could not run.
+reason-with-cleanup = { $reason } { $cleanup }
+run-cleaning-up = The run has been stopped, and its runner is running clean-up, for two minutes at most.
+
+## Soft checks
+
+step-soft-mark = Soft

@@ -1,0 +1,104 @@
+//! Where a case has been and what it has captured, which its clean-up depends on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cuecast_protocol::template::{self, Reference};
+use cuecast_protocol::{Action, Step, Template};
+
+use crate::host::Host;
+use crate::page::Page;
+
+#[derive(Default)]
+pub(super) struct History {
+    /// The URL of each page that the case was on.
+    pub visited: BTreeSet<String>,
+    /// For each page step that began: the page of this run that stands for the one that it was recorded on.
+    pub arrivals: BTreeMap<usize, Arrival>,
+    /// Each step that captured a variable, with that variable.
+    captures: BTreeSet<(usize, String)>,
+}
+
+pub(super) struct Arrival {
+    pub url: String,
+    /// The step passed there.
+    pub is_confirmed: bool,
+}
+
+/// How things stood when a step began.
+pub(super) struct Before {
+    url: String,
+    captured: Vec<Option<String>>,
+}
+
+impl Before {
+    pub fn of<H: Host>(page: &Page<'_, H>, step: &Step) -> Self {
+        let values = page.values.borrow();
+        let value_of = |name| values.last_used(Reference::Variable(name)).map(str::to_owned);
+        Self {
+            url: page.last_url.borrow().clone(),
+            captured: step.action.captured().into_iter().map(value_of).collect(),
+        }
+    }
+}
+
+/// It reads or acts on the page that the tab is on, or opens another.
+pub(super) fn is_page_step(step: &Step) -> bool {
+    !matches!(step.action, Action::Request(_) | Action::Call { .. })
+}
+
+pub(super) fn is_navigation(step: &Step) -> bool {
+    matches!(step.action, Action::Navigate { .. })
+}
+
+impl History {
+    pub fn note_opening(&mut self, url: &str) {
+        self.visited.insert(url.to_owned());
+    }
+
+    pub fn note_step<H: Host>(
+        &mut self,
+        page: &Page<'_, H>,
+        (index, step): (usize, &Step),
+        before: Before,
+        has_passed: bool,
+    ) {
+        let after = Before::of(page, step);
+        // A request that made a record may capture its id, and still fail on another value.
+        let values = before.captured.iter().zip(&after.captured);
+        for (name, (old, new)) in step.action.captured().into_iter().zip(values) {
+            self.captures.extend((has_passed || old != new).then(|| (index, name.to_owned())));
+        }
+        // A navigation's context is the page that it led to.
+        let url = if is_navigation(step) { has_passed.then(|| after.url.clone()) } else { Some(before.url) };
+        if let Some(url) = url.filter(|_| is_page_step(step)) {
+            self.arrivals.insert(index, Arrival { url, is_confirmed: has_passed });
+        }
+        self.visited.insert(after.url);
+    }
+
+    /// A value that the step at `index` uses, and that an earlier step was to capture or make up and did not. Whatever
+    /// the variable held before that step would name another record.
+    pub fn missing_value<H: Host>(&self, page: &Page<'_, H>, steps: &[Step], index: usize) -> Option<String> {
+        let earlier = || steps[..index].iter().enumerate().rev().filter(|(_, step)| !step.disabled);
+        let is_missing = |reference: &Reference<'_>| match *reference {
+            Reference::Variable(name) => earlier()
+                .find(|(_, step)| step.action.captured().contains(&name))
+                .is_some_and(|(at, _)| !self.captures.contains(&(at, name.to_owned()))),
+            Reference::Generated(spec) => {
+                matches!(template::generator(spec), Some("unique" | "digits" | "uuid" | "timestamp"))
+                    && page.values.borrow().last_used(*reference).is_none()
+                    && earlier().any(|(_, step)| uses(step, reference))
+            }
+            Reference::Secret(_) => false,
+        };
+        let templates = steps[index].templates();
+        let missing = templates.iter().flat_map(Template::references).find(is_missing);
+        missing.map(|reference| reference.to_string())
+    }
+}
+
+fn uses(step: &Step, reference: &Reference<'_>) -> bool {
+    let templates = step.templates();
+    let mut references = templates.iter().flat_map(Template::references);
+    references.any(|each| each.to_string() == reference.to_string())
+}
