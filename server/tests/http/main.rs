@@ -13,6 +13,7 @@ mod console_cases;
 mod console_entry;
 mod console_forms;
 mod console_settings;
+mod downloads;
 mod full_disk;
 mod history;
 mod interruptions;

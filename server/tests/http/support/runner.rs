@@ -59,6 +59,11 @@ impl Runner {
         (response.status().as_u16(), response.json().await.unwrap())
     }
 
+    pub async fn put(&self, path: &str, body: Vec<u8>) -> (u16, Value) {
+        let response = self.request(Method::PUT, path).body(body).send().await.unwrap();
+        (response.status().as_u16(), response.json().await.unwrap())
+    }
+
     async fn ok(&self, path: &str, body: Value) -> Value {
         let (status, reply) = self.post(path, body).await;
         assert_eq!(status, 200, "{path}: {reply}");
