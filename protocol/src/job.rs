@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::manual::Handover;
-use crate::{CaseId, Effects, RejectedRepair, Secret, Step};
+use crate::{CaseId, Effects, Interruption, RejectedRepair, Secret, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -44,6 +44,9 @@ pub struct Settings {
     /// The same for a notice, a field's message, a reply's error message or an exception. Letter case is ignored.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignored_messages: Vec<String>,
+    /// The banners and dialogs to dismiss when they cover a step's element.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub interruptions: Vec<Interruption>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +68,7 @@ impl Default for Settings {
             healing: true,
             ignored_addresses: Vec::new(),
             ignored_messages: Vec::new(),
+            interruptions: Vec::new(),
         }
     }
 }

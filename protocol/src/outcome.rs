@@ -161,6 +161,8 @@ pub enum WarningKind {
     Exception,
     /// It would have failed the step, had the step not opted out.
     OptedOut,
+    /// A banner or dialog covered the step's element, and was dismissed.
+    Interruption,
 }
 
 impl StepOutcome {

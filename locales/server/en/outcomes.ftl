@@ -56,6 +56,7 @@ warning-kind-failed_request = Failed request
 warning-kind-missing_request = Missing request
 warning-kind-notice = Notice
 warning-kind-exception = Exception
+warning-kind-interruption = Interruption
 warning-kind-opted_out = Outcome ignored
 
 revision-learnt = learned from a passing run

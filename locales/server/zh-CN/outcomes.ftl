@@ -50,6 +50,7 @@ warning-kind-failed_request = 请求失败
 warning-kind-missing_request = 请求未发出
 warning-kind-notice = 提示
 warning-kind-exception = 脚本异常
+warning-kind-interruption = 干扰项
 warning-kind-opted_out = 已忽略结果
 
 revision-learnt = 根据通过的运行自动补全

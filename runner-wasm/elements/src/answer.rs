@@ -7,6 +7,7 @@ use cuecast_protocol::{Evidence, PlainSecret, Text};
 
 use crate::aria::Names;
 use crate::dom::{Dom, Handle, Node, outermost};
+use crate::overlay::overlay_around;
 use crate::question::*;
 use crate::redact::{self, Redactor};
 use crate::{control, locator, masks, read, search, snapshot};
@@ -92,6 +93,9 @@ impl<'a> Frame<'a> {
             }
             Question::Inspect { handle } => {
                 Answer::Control(Box::new(self.control(self.raw.by_handle(*handle)?)))
+            }
+            Question::Overlay { handle, or_frame } => {
+                Answer::Overlay(overlay_around(self.raw.by_handle(*handle)?, *or_frame))
             }
             Question::Content(question) => self.answer_content(question)?,
         })

@@ -11,6 +11,7 @@ mod field_kind;
 mod libraries;
 pub mod locator;
 mod masks;
+mod overlay;
 pub mod pointing;
 mod question;
 mod read;
@@ -29,6 +30,6 @@ pub use answer::{answer, answer_about, answer_json};
 pub use dom::Handle;
 pub use question::{
     Answer, Ask, ContentQuestion, Control, Field, FieldKind, GuardedText, HasText, Healing, ListFilter,
-    Listed, Located, Matches, MonthTurn, Outline, OutlineLine, Purpose, Question, Reading, SelectOption,
-    Subject,
+    Listed, Located, Matches, MonthTurn, Outline, OutlineLine, Overlay, Purpose, Question, Reading,
+    SelectOption, Subject,
 };

@@ -8,7 +8,7 @@ use crate::dom::Handle;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ask<Q = Question> {
     pub question: Q,
-    /// Masked in every answer but [`Answer::Reading`] and [`Field::options`]. Agents' queries are matched against
+    /// Masked in every answer but [`Answer::Reading`], [`Answer::Overlay`] and [`Field::options`]. Agents' queries are matched against
     /// the page as it is; evidence is taken from, and compared with, the masked page.
     pub secrets: Vec<PlainSecret>,
 }
@@ -35,6 +35,12 @@ pub enum Question {
     /// Answered with [`Answer::Control`].
     Inspect {
         handle: Handle,
+    },
+    /// The banner or dialog that an element is in. With `or_frame`, that may be its whole frame. Answered with
+    /// [`Answer::Overlay`].
+    Overlay {
+        handle: Handle,
+        or_frame: bool,
     },
     Content(ContentQuestion),
 }
@@ -94,6 +100,7 @@ pub enum Answer {
     Subject(Box<Subject>),
     Control(Box<Control>),
     Reading(Reading),
+    Overlay(Option<Overlay>),
     Outline(Outline),
     Masks(Vec<Rect>),
     /// The question names a handle that is not in the page any more.
@@ -236,6 +243,16 @@ pub struct Reading {
     pub value: Option<String>,
     /// The visible iframes that it is or holds, whose text counts as its own.
     pub frames: Vec<Handle>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overlay {
+    /// Unmasked, as a [`Reading`] is.
+    pub text: String,
+    /// Itself, and the elements in it.
+    pub inside: Vec<Handle>,
+    /// Its ancestors.
+    pub around: Vec<Handle>,
 }
 
 /// One frame's part of a snapshot.

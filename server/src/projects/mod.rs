@@ -2,6 +2,7 @@
 
 pub(crate) mod environments;
 pub(crate) mod groups;
+pub(crate) mod interruptions;
 pub(crate) mod login;
 pub(crate) mod references;
 pub(crate) mod secrets;

@@ -1,10 +1,10 @@
 //! Projects, and the settings that all of their runs share.
 
-use cuecast_protocol::{MAX_STEP_TIMEOUT_MS, Settings, Viewport};
+use cuecast_protocol::{Interruption, MAX_STEP_TIMEOUT_MS, Settings, Viewport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Project, Projects, store, urls};
+use super::{Project, Projects, interruptions, store, urls};
 use crate::accounts::audit::AuditAction;
 use crate::accounts::store::insert_project;
 use crate::accounts::{Caller, Need, Role, Scope};
@@ -34,6 +34,9 @@ pub(crate) struct ProjectEdit {
     pub ignored_addresses: Option<Vec<String>>,
     /// The same for messages, whose letter case is ignored.
     pub ignored_messages: Option<Vec<String>>,
+    /// The whole list: up to 20 banners and dialogs to dismiss when they cover a step's element.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interruptions: Option<Vec<Interruption>>,
 }
 
 impl Projects {
@@ -107,9 +110,28 @@ impl Projects {
             if let Some(patterns) = &edit.ignored_messages {
                 settings.ignored_messages = checked_patterns("ignored_messages", patterns)?;
             }
+            if let Some(list) = &edit.interruptions {
+                settings.interruptions = interruptions::checked_list("interruptions", list)?;
+            }
             if let Some(name) = name {
                 project.name = name;
             }
+            Ok(())
+        })
+        .await
+    }
+
+    pub(crate) async fn change_interruptions(
+        &self,
+        caller: &Caller,
+        id: &ProjectId,
+        change: impl FnOnce(&mut Vec<Interruption>),
+    ) -> Result<Project> {
+        self.project(caller, Scope::TestWrite, id).await?;
+        self.change_project(caller, id, |project| {
+            let list = &mut project.settings.0.interruptions;
+            change(list);
+            *list = interruptions::checked_list("interruptions", list)?;
             Ok(())
         })
         .await

@@ -20,7 +20,7 @@ pub struct RunWarning {
     pub position: u32,
     /// Counted from 1.
     pub step: u32,
-    /// `failed_request`, `missing_request`, `notice`, `exception` or `opted_out`.
+    /// `failed_request`, `missing_request`, `notice`, `exception`, `opted_out` or `interruption`.
     #[schemars(with = "String")]
     pub kind: WarningKind,
     #[schemars(with = "String")]

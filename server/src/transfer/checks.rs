@@ -186,6 +186,7 @@ fn check_settings(settings: &mut Settings) -> Result<()> {
         projects::settings::checked_patterns("ignored_addresses", &settings.ignored_addresses)?;
     settings.ignored_messages =
         projects::settings::checked_patterns("ignored_messages", &settings.ignored_messages)?;
+    settings.interruptions = projects::interruptions::checked_list("interruptions", &settings.interruptions)?;
     projects::settings::check_limits(Some(settings.viewport), Some(settings.step_timeout_ms))
 }
 

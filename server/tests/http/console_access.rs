@@ -10,6 +10,8 @@ GET member /projects/{project_id} /settings /environments /environments/new
 POST member /projects/{project_id} /cases /groups /plans/new /record /settings /environments/new
 GET member /projects/{project_id} /import /export
 POST member /projects/{project_id} /import
+GET member /projects/{project_id} /interruptions
+POST member /projects/{project_id} /interruptions /interruptions/remove
 POST admin /projects/{project_id} /origins /origins/remove
 GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /playwright /pictures/{picture_id} /mend?step=1
 POST member /cases/{case_id} /run /move /delete /restore /settings /revisions/1/restore /mend?step=1

@@ -34,6 +34,7 @@ mod permissions;
 mod plan_memory;
 mod plans;
 mod playwright;
+mod project_interruptions;
 mod recordings;
 mod repairs;
 mod report_page;

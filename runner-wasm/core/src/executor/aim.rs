@@ -73,6 +73,7 @@ impl<H: Host> StepRun<'_, H> {
             return Err(AttemptError::not_actionable(text!("found-out-of-view")));
         };
         let cover = self.page.inspect(&frame, handle).await?.description;
+        self.trace().cover = Some((frame, handle));
         Err(AttemptError::not_actionable(text!("found-covered", cover = cover)))
     }
 

@@ -78,11 +78,13 @@ impl<H: Host> StepRun<'_, H> {
 
     /// One look at the page.
     pub(super) async fn find(&self, lookup: &Lookup<'_>) -> Result<Found, AttemptError> {
-        match &lookup.target {
+        let found = match &lookup.target {
             Target::Query(query) => self.find_by_query(query).await,
             Target::Selectors(selectors) => self.find_by_selectors(selectors).await,
             Target::Locator(locator) => self.find_by_evidence(lookup, locator).await,
-        }
+        };
+        self.skip_if_absent(lookup, found.as_ref().err()).await?;
+        found
     }
 
     /// [`Self::find`] for an element that is about to get input.
@@ -198,7 +200,8 @@ impl<H: Host> StepRun<'_, H> {
 
     /// Locates with the most permissive healing that the step allows.
     async fn ask_for_repair(&self, frame: &Frame, evidence: &Evidence) -> Result<Located, AttemptError> {
-        if !self.executor.settings.healing || self.step.healing == Some(false) {
+        // An optional step's element is often missing, and whatever resembles it then is another.
+        if !self.executor.settings.healing || self.step.healing == Some(false) || self.step.optional {
             return self.ask_for(frame, evidence, Healing::Off).await;
         }
         let can_prove = || self.expectation().index.is_some_and(|index| self.executor.holds.can_prove(index));

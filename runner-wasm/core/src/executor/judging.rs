@@ -184,9 +184,12 @@ impl<'a, H: Host> Judge<'a, H> {
         let is_its_move = step.moved_at.is_some_and(|at| at < step.began_at + RECORDED_MOVE_BUDGET);
         let moves = if is_its_move { step.effects.clone() } else { Effects::default() };
         let effects = Effects { outcome: Some(Box::new(seen.outcome)), ..moves };
+        let is_a_step = !expected.is_interruption;
         let review = Review { index: expected.index, effects, warnings, failure: failure.clone() };
-        state.reviews.retain(|earlier| earlier.index != review.index);
-        state.reviews.push(review);
+        if is_a_step {
+            state.reviews.retain(|earlier| earlier.index != review.index);
+            state.reviews.push(review);
+        }
         failure.map_or(Ok(findings.into_iter().find(|finding| now < finding.until)), Err)
     }
 }

@@ -15,9 +15,11 @@ mod evidence;
 mod fields;
 mod find;
 mod guard;
+mod interruptions;
 mod judging;
 mod keys;
 mod navigation;
+mod optional;
 mod permit;
 mod pointer;
 mod rejections;
@@ -47,6 +49,7 @@ use self::dialog_answers::DialogAnswerer;
 pub use self::downloads::FailedFile;
 pub use self::evidence::TargetEvidence;
 pub use self::find::Found;
+use self::interruptions::Interruptions;
 use self::judging::Judge;
 pub use self::judging::Review;
 pub use self::keys::is_chord;
@@ -79,6 +82,7 @@ pub struct Executor<'a, H> {
     pub base_url: RefCell<String>,
     /// A step of this case has put text on the clipboard.
     has_copied: Cell<bool>,
+    interruptions: Interruptions,
 }
 
 /// Where a case or a recording begins.
@@ -108,8 +112,8 @@ impl<'a, H: Host> Executor<'a, H> {
         let page = Rc::new(Page::new(host, &settings.allowed_origins, own_server));
         let holds = Rc::new(RequestHolds::new(page.clone(), &settings));
         let (judge, dialogs) = (Judge::new(page.clone(), holds.clone()), DialogAnswerer::new(page.clone()));
-        let (base_url, has_copied) = Default::default();
-        Self { page, settings, judge, holds, dialogs, permit, base_url, has_copied }
+        let (base_url, has_copied, interruptions) = Default::default();
+        Self { page, settings, judge, holds, dialogs, permit, base_url, has_copied, interruptions }
     }
 
     /// Answers dialogs and held requests, and takes screenshots, for as long as `work` runs.
@@ -123,6 +127,7 @@ impl<'a, H: Host> Executor<'a, H> {
         let Start { base_url, start_url, incognito, variables, secrets, opening, steps } = start;
         self.page.values.borrow_mut().begin_case(variables.clone(), secrets.to_vec(), start_url, steps);
         self.has_copied.set(false);
+        self.interruptions.begin_case(if self.settings.interruptions.is_empty() { &[] } else { steps });
         self.base_url.replace(base_url.to_owned());
         self.judge.begin_case(Oracle::new(opening, steps, &self.settings));
         if let Err(failure) = self.page.reset(incognito, &self.settings).await {

@@ -1,4 +1,4 @@
-//! What a disabled, deleted or moved step means for the steps after it.
+//! What a disabled, skipped, deleted or moved step means for the steps after it.
 
 use cuecast_protocol::{Action, Failure, FailureKind, PageUrl, text};
 
@@ -7,19 +7,23 @@ use crate::host::Host;
 use crate::page::AttemptError;
 
 impl<H: Host> StepRun<'_, H> {
-    /// If the step that opened this step's page was disabled, moved or deleted, waits for that page. The earlier page
+    /// If the step that opened this step's page was disabled, skipped, moved or deleted, waits for that page. The earlier page
     /// may hold a look-alike of the target.
     pub(super) async fn await_recorded_page(&self) -> Result<(), Failure> {
         let Mode::Replay(replaying) = &self.mode else { return Ok(()) };
+        // A step that was added in the editor has no recorded page of its own.
+        let own = &self.step.context.url;
+        let recorded = replaying.after_skip.as_ref().filter(|_| own.is_empty()).unwrap_or(own);
         // The credentials in a URL differ from run to run.
-        let recorded = &self.page.redact(&self.step.context.url);
+        let recorded = &self.page.redact(recorded);
         if recorded.is_empty() || matches!(self.step.action, Action::Navigate { .. }) {
             return Ok(());
         }
         let left = &self.page.redact(replaying.skipped_move.as_ref().map_or("", |(_, left)| left));
         let disabled_step = match &replaying.skipped_move {
             Some((index, _)) if left.is_empty() || parts(left) != parts(recorded) => Some(index + 1),
-            _ if self.step.cut_off => None,
+            // The page that an optional step leaves may not show at all.
+            _ if self.step.cut_off || (self.step.optional && self.step.effects.moves()) => None,
             _ => return Ok(()),
         };
         let attempt = async || {
@@ -27,13 +31,21 @@ impl<H: Host> StepRun<'_, H> {
             if is_recorded_page(&url, recorded) && has_left(left, recorded, &url) {
                 return Ok(());
             }
+            if self.may_be_skipped() && !self.step.cut_off {
+                self.skip_at_rest(text!("skipped-other-page", url = &url)).await?;
+            }
             let finding = match disabled_step {
+                Some(step) if replaying.after_skip.is_some() => {
+                    text!("found-leading-step-skipped", step = step, url = url)
+                }
                 Some(step) => text!("found-leading-step-disabled", step = step, url = url),
                 None => text!("found-leading-step-gone", url = url),
             };
             Err(AttemptError::retry(FailureKind::Navigation, finding))
         };
-        self.until(text!("awaited-recorded-page"), attempt).await
+        self.until(text!("awaited-recorded-page"), attempt).await?;
+        self.trace().absent_since = None;
+        Ok(())
     }
 }
 

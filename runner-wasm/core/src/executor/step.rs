@@ -22,6 +22,8 @@ impl<H: Host> StepRun<'_, H> {
         self.page.values.borrow_mut().vocabulary.note_surroundings(self.step);
         let began_at = self.now();
         let result = race(self.executor.stopped().map(Err), Box::pin(self.perform())).await;
+        // A skip ends the attempts as a failure would.
+        let result = if self.trace().skip_reason.is_some() { Ok(()) } else { result };
         let result = match result.and_then(|()| self.review_dialogs()) {
             Ok(()) => Ok(()),
             Err(failure) => Err(self.explain(failure, began_at).await),
@@ -128,6 +130,10 @@ impl<H: Host> StepRun<'_, H> {
             // step's timeout.
             let judged_from = self.page_time();
             self.executor.judge.judge_again(|line| self.log(line)).await?;
+            if Box::pin(self.dismiss_interruption()).await? {
+                deadline = self.page_time() + self.wait;
+                continue;
+            }
             deadline += (self.page_time() - judged_from).saturating_sub(LONGEST_PAUSE);
             if self.page_time() >= deadline {
                 let message = waited(self.wait, awaited.into(), failure.message);

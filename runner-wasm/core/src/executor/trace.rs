@@ -2,11 +2,12 @@
 
 use cuecast_elements::Handle;
 use cuecast_elements::text::normalise;
-use cuecast_protocol::{Effects, RejectedRepair, Repair, Template, Text};
+use cuecast_protocol::{Effects, RejectedRepair, Repair, Template, Text, Warning};
 
 use super::{FailedFile, StepScreenshot, TargetEvidence};
-use crate::host::{Document, ProbeEvent};
+use crate::host::{Document, Millis, ProbeEvent};
 use crate::oracle::{Change, Expectation};
+use crate::page::Frame;
 
 /// An element, across frames.
 pub type ElementId = (Document, Handle);
@@ -22,8 +23,10 @@ pub struct Replaying {
     pub healed_before: bool,
     /// The last step should have left this document and did not. Its elements up to this handle are off limits.
     pub left_behind: Option<ElementId>,
-    /// The index of a disabled step that would have left its page, and that page's recorded URL.
+    /// The index of a disabled or skipped step that would have left its page, and that page's recorded URL.
     pub skipped_move: Option<(usize, String)>,
+    /// An optional step was skipped. This is the recorded URL of the next step that has one.
+    pub after_skip: Option<String>,
     /// The repairs of this step that a user has rejected.
     pub rejected: Vec<RejectedRepair>,
     pub expected: Expectation,
@@ -40,6 +43,8 @@ pub struct Recording {
     pub sensitive: bool,
     /// Matches that do not count, since they were there before the popup that holds the target opened.
     pub except: Vec<ElementId>,
+    /// It cannot be recorded without its element, even if it is optional.
+    pub needs_element: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,6 +80,14 @@ pub struct Trace {
     pub began: bool,
     /// The step typed a secret key by key, so the page may have logged any part of it.
     pub spelt_secret: bool,
+    /// Since when an optional step has had nothing to act on, in the page's time.
+    pub(super) absent_since: Option<Millis>,
+    /// What covered the element in the last attempt.
+    pub(super) cover: Option<(Frame, Handle)>,
+    /// The indexes of the project's interruptions that it has dismissed. None is clicked twice for one step.
+    pub(super) dismissed: Vec<usize>,
+    /// What the report says of those.
+    pub interruptions: Vec<Warning>,
     pub notes: Notes,
 }
 

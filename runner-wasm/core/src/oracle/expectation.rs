@@ -51,6 +51,8 @@ pub struct Expectation {
     pub recorded: Option<StepOutcome>,
     pub is_replay: bool,
     pub is_opted_out: bool,
+    /// It is the click that dismisses an interruption before the step at `index`, and is no part of its outcome.
+    pub is_interruption: bool,
     /// No later step sends input.
     pub is_last: bool,
     /// It fills in a part of a form, whose fields may be invalid until the rest is filled in.
@@ -71,6 +73,12 @@ impl Expectation {
     /// Of a step that is being recorded, of which nothing is expected.
     pub fn of_recording(index: Option<usize>) -> Self {
         Self { index, ..Self::default() }
+    }
+
+    /// Dismissing an interruption must cause no error and no failed request.
+    pub fn of_interruption(index: Option<usize>) -> Self {
+        let recorded = Some(StepOutcome::default());
+        Self { index, recorded, is_replay: true, is_interruption: true, ..Self::default() }
     }
 
     /// For the step at `index` of `steps`, or for the `opening`.

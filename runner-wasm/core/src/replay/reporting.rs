@@ -43,6 +43,7 @@ impl<H: Host> Results<'_, H> {
             failure,
             repairs: trace.repairs.into_iter().flatten().collect(),
             observed: trace.effects,
+            warnings: trace.interruptions,
             answered_by: self.page.answered_by.get(),
             ..StepResult::default()
         };

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
-    Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Text, Warning, text,
+    Effects, Failure, LearntStep, Repair, Slot, Step, StepResult, StepStatus, Text, Warning, WarningKind,
+    text,
 };
 
 use crate::executor::{Executor, Reporter, Review, StepScreenshot, Trace};
@@ -93,7 +94,7 @@ impl<'a, H: Host> Results<'a, H> {
         let (mut result, screenshots) = self.step_result(index, trace, failure, began_at);
         if let Some(review) = review {
             result.observed = review.added_to(result.observed);
-            result.warnings = review.warnings;
+            result.warnings.extend(review.warnings);
         }
         if self.executor.holds.is_holding_for(index) && !result.repairs.is_empty() {
             self.withheld.borrow_mut().insert(index, std::mem::take(&mut result.repairs));
@@ -136,7 +137,9 @@ impl<'a, H: Host> Results<'a, H> {
         let Some(index) = review.index else { return self.revise_opening(review) };
         let Some(before) = self.sent.borrow().get(&index).cloned() else { return };
         let observed = review.added_to(before.observed.clone());
-        let mut result = StepResult { observed, warnings: review.warnings, ..before.clone() };
+        let mut result = StepResult { observed, ..before.clone() };
+        result.warnings.retain(|warning| warning.kind == WarningKind::Interruption);
+        result.warnings.extend(review.warnings);
         if let Some(failure) = review.failure.filter(|_| self.slot.is_some()) {
             (result.status, result.failure) = (StepStatus::Failed, Some(self.page.redact_failure(failure)));
             self.add_late_notes(&mut result);

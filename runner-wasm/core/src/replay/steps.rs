@@ -92,10 +92,11 @@ impl<'a, H: Host> CaseRun<'a, H> {
         let unhealed = self.forbids_healing.get().then(|| Step { healing: Some(false), ..step.clone() });
         let (trace, result) =
             self.executor.run_step(unhealed.as_ref().unwrap_or(step), Mode::Replay(Box::new(mode))).await;
+        let next = self.case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         if trace.skip_reason.is_some() {
             self.replaying.borrow_mut().skip(index, step);
+            self.replaying.borrow_mut().after_skip = next.map(|next| next.context.url.clone());
         } else {
-            let next = self.case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
             self.replaying.replace(after(replaying, step, &trace, next));
         }
         let has_passed = result.is_ok() && trace.skip_reason.is_none();

@@ -8,6 +8,7 @@ mod downloads;
 mod fields;
 mod guard;
 mod healing;
+mod interruptions;
 mod markup;
 mod messages;
 mod outcomes;

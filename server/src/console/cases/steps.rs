@@ -213,6 +213,11 @@ impl StepsPage<'_> {
             @if !step.action.clone().targets_mut().is_empty() {
                 a href=(record::rerecord_address(&self.frame.case.id, number, true)) { (t!(viewer, "rerecord-title-retarget")) }
             }
+            @if matches!(step.action, Action::Click { .. }) {
+                a href={ "/projects/" (self.frame.project.id) "/interruptions?case=" (self.frame.case.id) "&step=" (number) } {
+                    (t!(viewer, "step-make-interruption"))
+                }
+            }
             hr;
             @if number > 1 { button form="step-actions" formaction=(action("move")) name="to" value=(number - 1) { (t!(viewer, "move-up")) } }
             @if number < self.script.steps.len() {

@@ -3,6 +3,7 @@
 mod account;
 mod audit;
 pub(super) mod environments;
+mod interruptions;
 mod members;
 mod project;
 mod removal;
@@ -25,6 +26,7 @@ use crate::text::{Reads, t};
 enum Tab {
     Project,
     Environments,
+    Interruptions,
     Members,
     Runners,
     Tokens,
@@ -37,6 +39,7 @@ pub(super) fn routes() -> Router<Services> {
     Router::new()
         .merge(project::routes())
         .merge(environments::routes())
+        .merge(interruptions::routes())
         .merge(members::routes())
         .merge(runners::routes())
         .merge(tokens::routes())
@@ -58,6 +61,7 @@ async fn page(
     let mut tabs = vec![
         (Tab::Project, format!("/projects/{project}/settings"), t!(viewer, "project")),
         (Tab::Environments, format!("/projects/{project}/environments"), t!(viewer, "environments")),
+        (Tab::Interruptions, interruptions::address(&project), t!(viewer, "interruptions")),
         (Tab::Members, "/settings/members".into(), t!(viewer, "members")),
         (Tab::Runners, "/settings/runners".into(), t!(viewer, "runners")),
         (Tab::Tokens, "/settings/tokens".into(), t!(viewer, "tokens")),

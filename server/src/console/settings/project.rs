@@ -118,6 +118,7 @@ fn stored(Project { name, settings, .. }: &Project) -> ProjectEdit {
         healing: Some(settings.healing),
         ignored_addresses: Some(settings.ignored_addresses.clone()),
         ignored_messages: Some(settings.ignored_messages.clone()),
+        interruptions: None,
     }
 }
 
@@ -138,6 +139,7 @@ fn edit(form: &Form) -> Result<ProjectEdit> {
         healing: Some(form.is_ticked("healing")),
         ignored_addresses: Some(lines("ignored_addresses")),
         ignored_messages: Some(lines("ignored_messages")),
+        interruptions: None,
     })
 }
 

@@ -13,8 +13,8 @@ row!(
     Project {
         id: ProjectId,
         name: String,
-        /// `allowed_origins`, `viewport`, `maximised`, `step_timeout_ms`, `healing`, `ignored_addresses` and
-        /// `ignored_messages`.
+        /// `allowed_origins`, `viewport`, `maximised`, `step_timeout_ms`, `healing`, `ignored_addresses`,
+        /// `ignored_messages` and `interruptions`.
         settings: Json<Settings>,
     }
 );

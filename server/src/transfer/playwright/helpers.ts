@@ -153,6 +153,33 @@ async function workbookText(file: Buffer) {
   return rows.map((row) => all(row, 'c').map(value).map(quoted).join(',')).join('\n');
 }
 
+/** Whether an optional step has its element. */
+async function appears(target: Locator) {
+  await target.page().waitForLoadState();
+  return target.first().waitFor({ timeout: 2000 }).then(() => true, () => false);
+}
+
+/** Clicks `button` in the dialog or floating box that says `text`, and in no other. */
+async function dismissWhenShown(page: Page, text: string, button: Locator) {
+  let clicksLeft = 20;
+  const isInIt = (element: HTMLElement, wanted: string) => {
+    const around = [];
+    for (let each = element.parentElement; each; each = each.parentElement) around.push(each);
+    const overlay = around.find((each) => each.matches('dialog, [role$=dialog]') || getComputedStyle(each).position === 'fixed')
+      ?? around.findLast((each) => getComputedStyle(each).position === 'absolute');
+    const plain = (words: string) => words.replace(/\s+/g, '').toLowerCase();
+    return plain(overlay?.innerText ?? '').includes(plain(wanted));
+  };
+  await page.addLocatorHandler(page.getByText(text).filter({ visible: true }).first(), async () => {
+    const inside = [];
+    for (const each of await button.all()) if (await each.evaluate(isInIt, text)) inside.push(each);
+    if (inside.length !== 1 || clicksLeft-- <= 0) return;
+    const clicked = (await inside[0].elementHandle())!;
+    await clicked.click();
+    await clicked.waitForElementState('hidden').catch(() => {});
+  }, { noWaitAfter: true });
+}
+
 /** The next confirm or prompt. Alerts before it are accepted. */
 function question(page: Page) {
   return page.waitForEvent('dialog', async (each) => each.type() !== 'alert' || each.accept().then(() => false));

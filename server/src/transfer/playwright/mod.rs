@@ -5,6 +5,7 @@ mod downloads;
 mod element;
 mod identity;
 mod js;
+mod optional;
 mod steps;
 mod targets;
 mod values;
@@ -68,7 +69,7 @@ fn write(case: &Case, setting: &Setting) -> Result<PlaywrightTest> {
     let base_url = base_of(case);
     let mut writer = Writer::new(&base_url, &variables);
     // Each test starts signed out, so the check comes only after the login.
-    let login = match &setting.login {
+    let mut login = match &setting.login {
         Some((login, case)) => {
             let check = [Action::Navigate { url: Template::new(&login.path) }.into(), login.check_step()?];
             let elsewhere = Some(base_of(case)).filter(|own| *own != base_url);
@@ -77,7 +78,9 @@ fn write(case: &Case, setting: &Setting) -> Result<PlaywrightTest> {
         }
         None => None,
     };
-    let test = writer.flow("Step", Body::default(), &case.script.0, &[]);
+    let mut test = writer.flow("Step", Body::default(), &case.script.0, &[]);
+    let handlers = writer.interruptions(&setting.project.settings.0.interruptions, &case.script.0.steps);
+    login.as_mut().unwrap_or(&mut test).splice(..0, handlers);
     let code = writer.file(&case.name, &setting.project.settings.0, login, test);
     let Writer { needs, unsupported, cautions, .. } = writer;
     Ok(PlaywrightTest { file_name: file_name(&case.name), code, needs, unsupported, cautions })

@@ -99,7 +99,7 @@ impl Writer<'_> {
         Found::Whole(format!("{}.or({})", one.on(&self.page()), other.on(&self.page())))
     }
 
-    fn by_any_name(&mut self, name: &str) -> Found {
+    pub fn by_any_name(&mut self, name: &str) -> Found {
         let (text, label) = (self.by("Text", name).then(NOT_A_LABEL), self.by("Label", name));
         self.either(&text, &label).visible()
     }

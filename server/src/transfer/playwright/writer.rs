@@ -115,7 +115,7 @@ impl<'a> Writer<'a> {
         self.steps += 1;
         self.extra_time_ms += u64::from(step.timeout_ms.unwrap_or(0));
         let start = self.body.lines.len();
-        if let Err(gap) = self.step(step) {
+        if let Err(gap) = self.step(step).and_then(|()| self.wrap_if_optional(step, start)) {
             let note = format!("{title}: {gap}.");
             self.line(js::comment(&format!("TODO {note}")));
             self.unsupported.push(note);

@@ -202,7 +202,8 @@ impl Generator {
     pub async fn fill(&mut self, project: &Project, recorder: &Agent, runner: &Runner) {
         let agent = &project.agent;
         let settings = json!({"viewport": {"width": 900, "height": 700}, "maximised": true, "step_timeout_ms": 4000, "healing": false,
-            "ignored_addresses": ["/ads/*"], "ignored_messages": ["即将过期", "ResizeObserver"]});
+            "ignored_addresses": ["/ads/*"], "ignored_messages": ["即将过期", "ResizeObserver"],
+            "interruptions": [{"text": "系统公告", "click": {"name": "知道了"}}]});
         agent.ok(&format!("PATCH {}", project.path), self.object(json!({}), settings)).await;
         let origins = Vec::from_iter(self.perhaps(&["https://shop.example"]));
         agent.ok(&format!("PUT {}/allowed-origins", project.path), json!({"origins": origins})).await;

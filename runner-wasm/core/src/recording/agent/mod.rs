@@ -6,7 +6,7 @@ use cuecast_elements::snapshot::{self, FrameOutline};
 use cuecast_elements::{Answer, ContentQuestion, Question};
 use cuecast_protocol::{
     Action, AgentAction, CommandOutcome, CommandReply, Failure, Query, RecordingJob, Selector, Snapshot,
-    Step, Target, credential, text,
+    Step, Target, Text, credential, text,
 };
 
 use self::steps::RecordedSteps;
@@ -82,18 +82,23 @@ impl<'a, H: Host> Agent<'a, H> {
         AgentAction { step, sensitive }: &AgentAction,
         is_last: bool,
     ) -> Result<(), (bool, Failure)> {
-        let recording = Recording { is_last, sensitive: *sensitive, ..Recording::default() };
+        // Only its field can make a typed credential a secret.
+        let is_named = |target: &&Target| credential::is_named(&Text::from(*target).to_string());
+        let needs_element = *sensitive
+            || (matches!(step.action, Action::Fill { .. }) && step.action.targets().iter().any(is_named));
+        let recording = Recording { is_last, needs_element, sensitive: *sensitive, ..Recording::default() };
         let opened = self.record(step, recording).await?;
         let (Some(except), Action::Select { option, .. }) = (opened, &step.action) else { return Ok(()) };
         let option =
             Query { selector: Selector::Text(option.source().to_owned()), has_text: None, within: None };
         let choice = Step { action: Action::Click { target: Target::Query(option) }, ..step.clone() };
-        self.record(&choice, Recording { is_last, except, ..Recording::default() }).await.map(drop).map_err(
-            |(was_recorded, mut failure)| {
+        self.record(&choice, Recording { is_last, except, needs_element: true, ..Recording::default() })
+            .await
+            .map(drop)
+            .map_err(|(was_recorded, mut failure)| {
                 failure.message = text!("agent-list-opened", failure = failure.message);
                 (was_recorded, failure)
-            },
-        )
+            })
     }
 
     /// If the step only opened a select widget, this gives the matches for its option that were there before.
@@ -107,6 +112,11 @@ impl<'a, H: Host> Agent<'a, H> {
         let (mut trace, result) =
             self.executor.run_step(step, Mode::Record(Recording { index, ..recording })).await;
         self.steps.add_late_alerts(trace.notes.late_alerts);
+        self.steps.warnings.extend(trace.interruptions.drain(..).map(|warning| warning.message));
+        if let Some(reason) = trace.skip_reason.take() {
+            let number = self.steps.next_index() + 1;
+            self.steps.warnings.push(text!("agent-optional-skipped", step = number, reason = reason));
+        }
         let opened = trace.notes.opened_widget.clone();
         let was_recorded = result.is_ok() || trace.input == InputState::Arrived;
         if was_recorded {
