@@ -20,7 +20,7 @@ export function drawPicking(recording) {
   write({ 'picked-element': say(`panel-picked-${picked.purpose}`, { element: picked.element }), 'picked-text': picked.text });
   offer('check', picked.checks.map(({ check }) => ({ id: check, name: say(`panel-check-${check}`) })));
   control('check').value = picked.checks[0]?.check ?? '';
-  showIf({ 'check-field': !isCapture, 'capture-fields': isCapture });
+  showIf({ 'check-field': !isCapture, 'capture-fields': isCapture, 'pick-parent': picked.has_parent });
   control('capture-fields').disabled = !isCapture;
   drawExpected();
   part(isCapture ? 'variable' : 'check').focus();
@@ -28,7 +28,7 @@ export function drawPicking(recording) {
 
 function drawExpected() {
   const choice = picked?.checks.find(({ check }) => check === control('check').value);
-  showIf({ 'expected-field': picked?.purpose === 'assert' && choice?.value != null });
+  showIf({ 'expected-field': picked?.purpose === 'assert' && choice?.value != null, 'gone-hint': choice?.check === 'hidden' });
   control('expected').value = choice?.value ?? '';
 }
 
@@ -45,6 +45,7 @@ onUse({
   'pick-capture': () => command('pick', { purpose: 'capture' }),
   'cancel-picking': () => command('cancel_pick'),
   'cancel-picked': () => command('cancel_pick'),
+  'pick-parent': () => command('pick_parent'),
   picked: addStep,
 });
 part('check').addEventListener('change', drawExpected);

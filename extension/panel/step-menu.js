@@ -10,12 +10,20 @@ import { command } from './port.js';
  */
 
 /** @type {((step: StepView) => MenuItem[])[]} Each gives its items for a step, or none where it does not apply. */
-const GROUPS = [optionalItems];
+const GROUPS = [optionalItems, requestItems];
 
 /** @param {StepView} step */
 function optionalItems({ id, optional }) {
   if (optional === null) return [];
   return [{ label: say('panel-menu-optional'), checked: optional, use: () => command('set_optional', { step: id, optional: !optional }) }];
+}
+
+/** @param {StepView} step */
+function requestItems({ id, requests }) {
+  return requests.map((request) => ({
+    label: say('panel-menu-check-request', { request: `${request.method} ${request.path}` }),
+    use: () => command('check_request', { step: id, request }),
+  }));
 }
 
 /**

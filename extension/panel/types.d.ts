@@ -34,6 +34,7 @@ interface StepView {
   tags: Message[];
   can_be_secret: boolean;
   optional: boolean | null;
+  requests: { method: string; path: string; status: number | null }[];
   existing: boolean;
 }
 
@@ -42,6 +43,7 @@ interface Picked {
   element: Message;
   text: string;
   checks: { check: string; value: string | null }[];
+  has_parent: boolean;
 }
 
 interface Recording {

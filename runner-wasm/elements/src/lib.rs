@@ -12,6 +12,7 @@ mod libraries;
 pub mod locator;
 mod masks;
 mod overlay;
+pub mod picking;
 pub mod pointing;
 mod question;
 mod read;

@@ -89,6 +89,10 @@ impl DescribedFrame {
         Some(Self { document: document.to_owned(), dom: Dom::parse(description).ok()?, secrets })
     }
 
+    pub fn dom(&self) -> &Dom {
+        &self.dom
+    }
+
     pub fn ask(&self, question: Question) -> Answer {
         cuecast_elements::answer_about(&self.dom, &Ask { question, secrets: self.secrets.clone() })
     }

@@ -50,7 +50,15 @@ pub enum Command {
     },
     /// Ends picking, or forgets the picked element. Escape in the page does the same.
     CancelPick,
-    /// Adds an assertion on the picked element, with one of its [`Picked::checks`]. `value` is plain text.
+    /// Picks the element around the picked one instead, if it [`Picked::has_parent`].
+    PickParent,
+    /// Adds a check on one of a step's [`StepView::requests`].
+    CheckRequest {
+        step: EntryId,
+        request: SeenRequest,
+    },
+    /// Adds an assertion on the picked element, with one of its [`Picked::checks`]. `value` is plain text. A check that
+    /// the element is gone is refused while it is there, and follows the steps that have been recorded since the pick.
     AddCheck {
         check: StepKind,
         value: Option<PlainSecret>,
@@ -159,10 +167,21 @@ pub struct StepView {
     pub warnings: Vec<Warning>,
     /// Absent if it cannot be optional.
     pub optional: Option<bool>,
+    /// Those that a check can be made of.
+    pub requests: Vec<SeenRequest>,
     /// It types a value that is not a secret yet.
     pub can_be_secret: bool,
     /// It was in the case before this recording began.
     pub existing: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeenRequest {
+    pub method: String,
+    /// With `*` for each id.
+    pub path: String,
+    /// Absent for a success.
+    pub status: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -220,6 +239,7 @@ pub struct Picked {
     pub text: String,
     /// Those that suit it, the likeliest first.
     pub checks: Vec<CheckChoice>,
+    pub has_parent: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -12,6 +12,7 @@ use cuecast_protocol::{
 use serde::{Deserialize, Serialize};
 
 use super::api::{EntryId, Problem, StepView, Warning};
+use super::request_checks::checkable_requests;
 use crate::host::TabId;
 use crate::page::ShownTexts;
 use crate::recording::Gestures;
@@ -300,6 +301,7 @@ impl Draft {
             sentence: Text::from(&step.action),
             tags: tags_of(&step),
             warnings: entry.warnings.clone(),
+            requests: if entry.existing { Vec::new() } else { checkable_requests(&step) },
             optional: step.action.can_be_optional().then_some(step.optional),
             can_be_secret: !entry.existing
                 && typed_by(&mut step)

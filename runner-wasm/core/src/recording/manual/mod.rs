@@ -8,6 +8,7 @@ mod controller;
 mod draft;
 mod live;
 mod recovery;
+mod request_checks;
 mod saving;
 mod steps;
 mod timeline;

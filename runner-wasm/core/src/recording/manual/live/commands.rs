@@ -41,8 +41,10 @@ impl<H: Host + Panel> Recorder<'_, H> {
             Command::SupplySecrets { values } => self.draft.borrow_mut().supply_secrets(values),
             Command::Pick { purpose } => self.begin_picking(purpose),
             Command::CancelPick => drop((self.picking.take(), self.pick.take())),
+            Command::PickParent => self.pick_parent().await,
+            Command::CheckRequest { step, request } => self.draft.borrow_mut().check_request(step, request),
             Command::AddCheck { check, value } => {
-                self.add_check(check, value.as_ref().map_or("", |value| value.expose()))?
+                self.add_check(check, value.as_ref().map_or("", |value| value.expose())).await?
             }
             Command::CheckDownload(check) => self.add_download_check(check)?,
             Command::DismissDownload => drop(self.download_offer.take()),

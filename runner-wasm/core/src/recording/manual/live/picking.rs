@@ -1,16 +1,22 @@
 //! An element that the user points at: to check it, to capture its text, or to retarget a step with it.
 
-use cuecast_elements::{Answer, ContentQuestion, FieldKind, Handle, Purpose, Question, Reading};
+use std::collections::HashSet;
+
+use cuecast_elements::{
+    Answer, ContentQuestion, FieldKind, Handle, Healing, Located, Purpose, Question, Reading, picking,
+};
 use cuecast_protocol::template::is_name;
 use cuecast_protocol::{
-    Action, ActionParts, Check, ElementKind, MASK, StepKind, Target, TargetUse, Template, text,
+    Action, ActionParts, Check, ElementKind, MASK, Query, Selector, StepContext, StepKind, Target, TargetUse,
+    Template, text,
 };
 use regex_lite::Regex;
 
 use super::Recorder;
-use crate::executor::part_of;
-use crate::host::{Document, Host, InputEvent, InputReport};
-use crate::recording::manual::api::{CheckChoice, EntryId, PickPurpose, Picked, Problem};
+use crate::executor::{part_of, search};
+use crate::host::{Document, Host, InputEvent, InputReport, Millis, within};
+use crate::page::Frame;
+use crate::recording::manual::api::{CheckChoice, EntryId, PickPurpose, Picked, Problem, Warning};
 use crate::recording::manual::controller::Panel;
 use crate::recording::manual::draft::Entry;
 use crate::recording::manual::steps::FrameContext;
@@ -19,6 +25,8 @@ use crate::urls;
 
 /// A longer text makes a poor default, and its start is still contained in it.
 const MAX_DEFAULT_CHARS: usize = 200;
+/// A page that shows a dialog answers nothing, for as long as the user takes.
+const LOOK_LIMIT: Millis = 3_000;
 
 pub struct Pick {
     pub shown: Picked,
@@ -28,6 +36,8 @@ pub struct Pick {
     handle: Handle,
     control: Element,
     hovers: Vec<Element>,
+    /// Finds the rows of its table or list.
+    rows: Option<Query>,
     /// The step before it, since more may be recorded while the user makes up their mind.
     after: Option<EntryId>,
 }
@@ -49,10 +59,10 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let purpose = self.picking.get();
         self.end_picking();
         let context = self.context_of(document).await;
-        let pick = purpose.and_then(|purpose| self.read_pick(purpose, document, seen, context));
-        match pick {
+        match purpose.and_then(|purpose| self.read_pick(purpose, document, seen, context)) {
             Some(pick) if purpose == Some(PickPurpose::Retarget) => self.retarget(&pick).unwrap_or_default(),
-            pick => drop(self.pick.replace(pick)),
+            Some(pick) => self.offer(pick).await,
+            None => drop(self.pick.take()),
         }
     }
 
@@ -64,8 +74,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
         context: FrameContext,
     ) -> Option<Pick> {
         let InputEvent::Pick { trail } = &seen.input else { return None };
-        let values = self.page.values.borrow();
-        let frame = DescribedFrame::new(&document.id, seen.description.as_ref()?, values.plain_secrets())?;
+        let secrets = self.page.values.borrow().plain_secrets();
+        let frame = DescribedFrame::new(&document.id, seen.description.as_ref()?, secrets)?;
         let control = frame.element(seen.handle, Purpose::Pointer)?;
         // An icon has no text of its own, so it is its button's that is meant.
         let handle = if read(&frame, seen.handle).text.is_empty() {
@@ -73,28 +83,100 @@ impl<H: Host + Panel> Recorder<'_, H> {
         } else {
             seen.handle
         };
-        let Target::Locator(locator) = context.target(&control, &values) else { return None };
-        let text = read(&frame, handle).text;
-        let url = context.top.as_ref().unwrap_or(&control.page).url.clone();
         let draft = self.draft.borrow();
-        let value = read(&frame, control.subject.control.handle).value;
-        let mut checks = checks_for(&control, &text, value, urls::relative(&draft.base_url, &url));
+        Some(Pick {
+            shown: self.describe(purpose, &frame, &context, &control, handle)?,
+            hovers: frame.hovers(seen.handle, trail.as_ref()),
+            after: draft.cursor.checked_sub(1).map(|last| draft.entries[last].id),
+            rows: None,
+            frame,
+            context,
+            handle,
+            control,
+        })
+    }
+
+    fn describe(
+        &self,
+        purpose: PickPurpose,
+        frame: &DescribedFrame,
+        context: &FrameContext,
+        control: &Element,
+        handle: Handle,
+    ) -> Option<Picked> {
+        let values = self.page.values.borrow();
+        let Target::Locator(locator) = context.target(control, &values) else { return None };
+        let (text, own) = (read(frame, handle).text, control.subject.control.handle);
+        let url = &context.top.as_ref().unwrap_or(&control.page).url;
+        let base_url = self.draft.borrow().base_url.clone();
+        let mut checks = checks_for(control, &text, read(frame, own).value, urls::relative(&base_url, url));
         checks.retain(|choice| {
             choice
                 .value
                 .as_ref()
                 .is_none_or(|value| !values.redactor().holds_secret(value) && !value.contains(MASK))
         });
-        let element = locator.phrase();
-        Some(Pick {
-            shown: Picked { purpose, element, text: values.redactor().redact(&text), checks },
-            hovers: frame.hovers(seen.handle, trail.as_ref()),
-            after: draft.cursor.checked_sub(1).map(|last| draft.entries[last].id),
-            frame,
-            context,
-            handle,
-            control,
-        })
+        let (text, has_parent) =
+            (values.redactor().redact(&text), picking::parent(frame.dom(), own).is_some());
+        Some(Picked { purpose, element: locator.phrase(), text, checks, has_parent })
+    }
+
+    pub(super) async fn pick_parent(&self) {
+        let Some(mut pick) = self.pick.take() else { return };
+        let parent =
+            picking::parent(pick.frame.dom(), pick.control.subject.control.handle).and_then(|handle| {
+                let control = pick.frame.element(handle, Purpose::Itself)?;
+                let shown =
+                    self.describe(pick.shown.purpose, &pick.frame, &pick.context, &control, handle)?;
+                Some((handle, control, shown))
+            });
+        let Some(parent) = parent else { return drop(self.pick.replace(Some(pick))) };
+        (pick.handle, pick.control, pick.shown) = parent;
+        self.offer(pick).await;
+    }
+
+    /// Shows the pick in the panel, with a count of the rows around it if a query finds just those.
+    async fn offer(&self, mut pick: Pick) {
+        let counted = within(self.page.host, LOOK_LIMIT, self.count_rows(&pick)).await.flatten();
+        let choice =
+            |(_, count): &(_, usize)| CheckChoice { check: StepKind::Count, value: Some(count.to_string()) };
+        pick.shown.checks.extend(counted.as_ref().map(choice));
+        pick.rows = counted.map(|(query, _)| query);
+        self.pick.replace(Some(pick));
+        self.mark_changed();
+    }
+
+    /// Tries each selector as replay will. The page has the count, since a description leaves out part of a long list.
+    async fn count_rows(&self, pick: &Pick) -> Option<(Query, usize)> {
+        let dom = pick.frame.dom();
+        let rows = picking::rows(dom, pick.handle).filter(|_| pick.shown.purpose == PickPurpose::Assert)?;
+        let own: HashSet<_> = rows.handles.into_iter().collect();
+        for css in rows.selectors {
+            let query = Query { selector: Selector::Css(css), has_text: None, within: None };
+            let matches = search(&self.page, &query).await.ok()?.matches;
+            let is_a_row = |(frame, handle): &(Frame, Handle)| {
+                let was_left_out = || dom.is_pruned() && dom.by_handle(*handle).is_none();
+                frame.document.id == pick.control.document && (own.contains(handle) || was_left_out())
+            };
+            if matches.len() >= own.len() && matches.iter().all(is_a_row) {
+                return Some((query, matches.len()));
+            }
+        }
+        None
+    }
+
+    /// Whether the page still has the picked element. One that cannot be read, as after a navigation, has not.
+    async fn is_still_there(&self) -> bool {
+        let picked = self.pick.borrow().as_ref().map(|pick| pick.control.clone());
+        let Some((frame, picked)) =
+            picked.and_then(|picked| Some((self.frame_of(&picked.document)?, picked)))
+        else {
+            return false;
+        };
+        let question =
+            Question::Locate { evidence: Box::new(picked.subject.evidence), healing: Healing::Off };
+        let answer = within(self.page.host, LOOK_LIMIT, self.page.ask(&frame, question)).await;
+        matches!(answer, Some(Ok(Answer::Located(Located::Exact(_) | Located::Ambiguous { .. }))))
     }
 
     /// The element for an action, described by what that action must not rely on.
@@ -124,10 +206,12 @@ impl<H: Host + Panel> Recorder<'_, H> {
         Some(())
     }
 
-    pub(super) fn add_check(&self, kind: StepKind, value: &str) -> Result<(), Problem> {
-        use StepKind::{TextContains, TextLacks, TextMatches, Url};
+    pub(super) async fn add_check(&self, kind: StepKind, value: &str) -> Result<(), Problem> {
+        use StepKind::{Count, Hidden, TextContains, TextLacks, TextMatches, Url};
         let text = match kind {
-            _ if !kind.is_assertion() || kind.spec().target == TargetUse::AsWritten => {
+            Count => return self.add_count(value),
+            Hidden => return self.add_gone().await,
+            _ if !kind.is_assertion() => {
                 return Err(Problem::Refused { message: text!("panel-request-unreadable") });
             }
             TextContains | TextLacks | TextMatches | Url if value.trim().is_empty() => {
@@ -144,6 +228,36 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let target = (kind.spec().target != TargetUse::Never).then(|| Target::Locator(Box::default()));
         let parts = ActionParts { target, text: text.source().to_owned(), ..ActionParts::default() };
         self.add_picked(parts.into_action(kind).expect("an assertion has no required part"), None);
+        Ok(())
+    }
+
+    fn add_count(&self, value: &str) -> Result<(), Problem> {
+        let count =
+            value.trim().parse().map_err(|_| Problem::Refused { message: text!("panel-count-needed") })?;
+        let rows = self.pick.borrow().as_ref().and_then(|pick| pick.rows.clone());
+        if let Some(rows) = rows {
+            self.add_picked(
+                Action::Assert { target: Some(Target::Query(rows)), check: Check::Count(count) },
+                None,
+            );
+        }
+        Ok(())
+    }
+
+    /// An element can be picked only while it is there, so this check goes after whatever the user did to remove it.
+    async fn add_gone(&self) -> Result<(), Problem> {
+        if self.is_still_there().await {
+            return Err(Problem::Refused { message: text!("panel-still-there") });
+        }
+        if let Some(pick) = self.pick.borrow_mut().as_mut() {
+            let draft = self.draft.borrow();
+            pick.after = draft.cursor.checked_sub(1).map(|last| draft.entries[last].id);
+            pick.hovers.clear();
+        }
+        self.add_picked(
+            Action::Assert { target: Some(Target::Locator(Box::default())), check: Check::Hidden },
+            None,
+        );
         Ok(())
     }
 
@@ -167,12 +281,15 @@ impl<H: Host + Panel> Recorder<'_, H> {
         Ok(())
     }
 
-    /// `action` has a blank target where it needs the picked element.
+    /// `action` has a blank locator where it needs the picked element.
     fn add_picked(&self, mut action: Action, captured: Option<String>) -> Option<()> {
         let pick = self.pick.take()?;
         let element = self.element_for(&pick, &action)?;
         let (mut draft, values) = (self.draft.borrow_mut(), self.page.values.borrow().clone());
-        action.targets_mut().into_iter().for_each(|target| *target = pick.context.target(&element, &values));
+        let blanks = action.targets_mut().into_iter().filter(|target| matches!(target, Target::Locator(_)));
+        blanks.for_each(|target| *target = pick.context.target(&element, &values));
+        let is_gone = matches!(action, Action::Assert { check: Check::Hidden, .. });
+        let is_count = matches!(action, Action::Assert { check: Check::Count(_), .. });
         let mut index = pick.after.map_or(0, |id| draft.index_of(id).map_or(draft.cursor, |index| index + 1));
         let hovers = pick
             .hovers
@@ -181,17 +298,24 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let mut id = 0;
         for (action, element) in hovers.chain([(action, &element)]) {
             id = draft.gestures.fresh_id();
-            draft.insert(
-                index,
-                Entry { captured: captured.clone(), ..pick.context.entry(id, action, element) },
-            );
+            let mut entry = Entry { captured: captured.clone(), ..pick.context.entry(id, action, element) };
+            if is_gone {
+                // The tab may have left the page on which it was picked.
+                let url = draft.last_page.as_ref().map(|(url, _)| url.clone()).unwrap_or_default();
+                entry.step.context = StepContext { url, ..StepContext::default() };
+            }
+            if is_count && !entry.step.action.sends_input() {
+                // They are about the picked element's locator, which a count does not use.
+                entry.warnings.retain(|warning| *warning == Warning::EarlierTab);
+            }
+            draft.insert(index, entry);
             index += 1;
         }
         draft.gestures.close();
         let mut screenshots = self.screenshots.borrow_mut();
         screenshots.await_screenshot(
             Some(id).filter(|_| index >= draft.cursor),
-            self.rect_in_top(&element.document, element.rect),
+            self.rect_in_top(&element.document, element.rect).filter(|_| !is_gone),
         );
         screenshots.invalidate(self.page.host.now());
         Some(())
@@ -224,6 +348,8 @@ fn checks_for(element: &Element, text: &str, value: Option<String>, url: &str) -
         }
     }
     checks.push((Visible, None));
+    // Evidence that does not find the element now would pass for its absence in every run.
+    checks.extend(element.is_sound.then_some((Hidden, None)));
     match (is_control, control.enabled) {
         (_, false) => checks.insert(0, (Disabled, None)),
         (true, true) => checks.push((Enabled, None)),
