@@ -10,7 +10,7 @@ import { command } from './port.js';
  */
 
 /** @type {((step: StepView) => MenuItem[])[]} Each gives its items for a step, or none where it does not apply. */
-const GROUPS = [optionalItems, requestItems];
+const GROUPS = [optionalItems, softItems, sectionItems, requestItems];
 
 /** @param {StepView} step */
 function optionalItems({ id, optional }) {
@@ -23,6 +23,21 @@ function requestItems({ id, requests }) {
   return requests.map((request) => ({
     label: say('panel-menu-check-request', { request: `${request.method} ${request.path}` }),
     use: () => command('check_request', { step: id, request }),
+  }));
+}
+
+/** @param {StepView} step */
+function softItems({ id, soft }) {
+  if (soft === null) return [];
+  return [{ label: say('panel-menu-soft'), checked: soft, use: () => command('set_soft', { step: id, soft: !soft }) }];
+}
+
+/** @param {StepView} step */
+function sectionItems({ id, section }) {
+  return ['setup', 'cleanup'].map((name) => ({
+    label: say(`panel-menu-section-${name}`),
+    checked: section === name,
+    use: () => command('set_section', { step: id, section: section === name ? 'main' : name }),
   }));
 }
 

@@ -34,6 +34,8 @@ interface StepView {
   tags: Message[];
   can_be_secret: boolean;
   optional: boolean | null;
+  section: 'setup' | 'main' | 'cleanup';
+  soft: boolean | null;
   requests: { method: string; path: string; status: number | null }[];
   existing: boolean;
 }

@@ -112,6 +112,12 @@ panel-tool-mark_secret = Mark as secret
 panel-tool-delete_step = Delete
 panel-tool-more = More
 panel-menu-optional = Skip if its element is not there
+panel-menu-soft = Go on if this check fails
+panel-menu-section-setup = Set-up, up to this step
+panel-menu-section-cleanup = Clean-up, from this step on
+panel-tag-soft = Soft
+panel-tag-setup = Set-up
+panel-tag-cleanup = Clean-up
 panel-tag-optional = Optional
 panel-tool-for-step = { $tool }: { $sentence }
 

@@ -110,6 +110,12 @@ panel-tool-mark_secret = 标记为密文
 panel-tool-delete_step = 删除
 panel-tool-more = 更多
 panel-menu-optional = 元素不存在时跳过
+panel-menu-soft = 此检查失败后继续执行
+panel-menu-section-setup = 到此步骤为止作为准备
+panel-menu-section-cleanup = 从此步骤起作为清理
+panel-tag-soft = 软检查
+panel-tag-setup = 准备
+panel-tag-cleanup = 清理
 panel-tag-optional = 可选
 panel-tool-for-step = { $tool }：{ $sentence }
 

@@ -21,7 +21,20 @@ reason-cleanup-not-run = Clean-up could not run, or its runner was lost before i
 reason-plan-cleanup = The plan's clean-up failed, or could not run.
 reason-with-cleanup = { $reason } { $cleanup }
 run-cleaning-up = The run has been stopped, and its runner is running clean-up, for two minutes at most.
+step-section = Section
+step-section-hint = Set-up runs first. Clean-up runs last, even after a failure, a time-out or a cancel.
+plan-setup = Set-up cases (optional)
+plan-cleanup = Clean-up cases (optional)
+must-hold-few-cases = must hold at most { $most } cases
+form-part-setup_case_ids = Set-up cases
+form-part-cleanup_case_ids = Clean-up cases
+plan-sections = Set-up and clean-up
+plan-sections-hint = Set-up cases run first, and if one fails, the plan's own cases are skipped. Clean-up cases run last, even after a failure, a time-out or a cancel.
 
-## Soft checks
+## Soft checks and optional steps
 
+step-soft = Go on if this check fails
+step-soft-hint = The case still fails, and its report lists every check that did.
+step-optional = Skip if its element is not there
+step-optional-hint = For a banner or a dialog that shows only sometimes.
 step-soft-mark = Soft

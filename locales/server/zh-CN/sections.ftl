@@ -21,7 +21,20 @@ reason-cleanup-not-run = 清理未能执行，或执行器在清理完成前失�
 reason-plan-cleanup = 计划的清理失败，或未能执行。
 reason-with-cleanup = { $reason }{ $cleanup }
 run-cleaning-up = 运行已停止，执行器正在清理，最多需要两分钟。
+step-section = 所属阶段
+step-section-hint = 准备最先执行。清理最后执行，即使用例失败、超时或被取消。
+plan-setup = 准备用例（可选）
+plan-cleanup = 清理用例（可选）
+must-hold-few-cases = 最多只能包含 { $most } 个用例
+form-part-setup_case_ids = 准备用例
+form-part-cleanup_case_ids = 清理用例
+plan-sections = 准备与清理
+plan-sections-hint = 准备用例最先执行，其中任何一个失败都会跳过计划中的其他用例。清理用例最后执行，即使运行失败、超时或被取消。
 
-## Soft checks
+## Soft checks and optional steps
 
+step-soft = 此检查失败后继续执行
+step-soft-hint = 用例仍会失败，报告会列出每一项失败的检查。
+step-optional = 元素不存在时跳过
+step-optional-hint = 适用于偶尔才出现的横幅或对话框。
 step-soft-mark = 软检查

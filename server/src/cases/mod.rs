@@ -21,7 +21,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::editing::{forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken};
+use self::editing::{forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken, sort_sections};
 use self::flows::Signature;
 use self::rows::{RowTable, TableDraft};
 pub(crate) use self::store::Case;
@@ -194,6 +194,7 @@ impl Cases {
             forget_edited_outcomes(&case.script.0.steps, &mut script.steps);
             self.restore_repaired_ids(case, &mut script.steps).await?;
             inherit_ids(&case.script.0.steps, &mut script.steps);
+            sort_sections(&mut script.steps);
             mark_cut_off(&case.script.0.steps, &mut script.steps);
         }
         if let Some(signature) = &edit.flow {

@@ -1,6 +1,6 @@
 //! Plans: cases in order, with a policy and perhaps login preparation.
 
-use cuecast_protocol::CaseId;
+use cuecast_protocol::{CaseId, Section};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,8 @@ use crate::text::text;
 use crate::{Error, Result};
 
 pub(crate) const MAX_CASES: usize = 500;
+/// In a plan's set-up, and in its clean-up.
+const MAX_SECTION_CASES: usize = 50;
 
 text_enum!(Policy { RunAll = "run_all", StopOnFirstFailure = "stop_on_first_failure" });
 
@@ -27,6 +29,12 @@ pub(crate) struct PlanDraft {
     pub name: String,
     /// In the order in which they run.
     pub case_ids: Vec<CaseId>,
+    /// They run first. If one fails, `case_ids` are skipped.
+    #[serde(default)]
+    pub setup_case_ids: Vec<CaseId>,
+    /// They run last, even after a failure, a time-out or a cancel.
+    #[serde(default)]
+    pub cleanup_case_ids: Vec<CaseId>,
     /// `run_all` by default.
     pub policy: Option<Policy>,
     /// Replaces the environment's.
@@ -49,9 +57,34 @@ impl Cases {
         project: &ProjectId,
         ids: &[CaseId],
     ) -> Result<Vec<Case>> {
+        self.cases_of_list(caller, project, "case_ids", ids).await
+    }
+
+    /// Every case that the plan runs, in order.
+    pub(crate) async fn cases_of_plan(&self, caller: &Caller, plan: &Plan) -> Result<Vec<(Section, Case)>> {
+        let lists = [
+            ("setup_case_ids", &plan.setup_case_ids),
+            ("case_ids", &plan.case_ids),
+            ("cleanup_case_ids", &plan.cleanup_case_ids),
+        ];
+        let mut cases = Vec::new();
+        for (section, (field, ids)) in Section::ALL.into_iter().zip(lists) {
+            let listed = self.cases_of_list(caller, &plan.project_id, field, &ids.0).await?;
+            cases.extend(listed.into_iter().map(|case| (section, case)));
+        }
+        Ok(cases)
+    }
+
+    async fn cases_of_list(
+        &self,
+        caller: &Caller,
+        project: &ProjectId,
+        field: &str,
+        ids: &[CaseId],
+    ) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         for (index, id) in ids.iter().enumerate() {
-            cases.push(self.case_in(caller, project, &format!("case_ids[{index}]"), id).await?);
+            cases.push(self.case_in(caller, project, &format!("{field}[{index}]"), id).await?);
         }
         Ok(cases)
     }
@@ -95,7 +128,13 @@ impl Cases {
             }
         };
         check_selection(&draft.case_ids)?;
-        let cases = self.cases_in(caller, &project_id, &draft.case_ids).await?;
+        let mut cases = self.cases_in(caller, &project_id, &draft.case_ids).await?;
+        for (field, ids) in
+            [("setup_case_ids", &draft.setup_case_ids), ("cleanup_case_ids", &draft.cleanup_case_ids)]
+        {
+            check_section_size(field, ids.len())?;
+            cases.extend(self.cases_of_list(caller, &project_id, field, ids).await?);
+        }
         let environment = self
             .projects
             .environment_in(&project_id, draft.environment_id.as_ref().map(|id| id.as_str()))
@@ -114,6 +153,8 @@ impl Cases {
             project_id,
             name: checked_name("name", &draft.name)?,
             case_ids: Json(draft.case_ids),
+            setup_case_ids: Json(draft.setup_case_ids),
+            cleanup_case_ids: Json(draft.cleanup_case_ids),
             policy: draft.policy.unwrap_or(Policy::RunAll),
             login: draft.login.map(Json),
             environment_id: environment.map(|environment| environment.id),
@@ -130,6 +171,13 @@ impl Cases {
         self.plan(caller, Scope::TestWrite, id).await?;
         commit!(self.db(), |tx| store::delete_plan(tx, id))
     }
+}
+
+pub(crate) fn check_section_size(field: &str, count: usize) -> Result<()> {
+    if count > MAX_SECTION_CASES {
+        return Err(Error::invalid(field, text!("must-hold-few-cases", most = MAX_SECTION_CASES)));
+    }
+    Ok(())
 }
 
 pub(crate) fn refuse_incognito(cases: &[Case]) -> Result<()> {

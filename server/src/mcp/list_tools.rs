@@ -177,6 +177,8 @@ async fn get_case(Call { services, caller, .. }: Call, (of, paging): (OfCase, Pa
 async fn get_plan(Call { services, caller, .. }: Call, (of, paging): (OfPlan, Paging)) -> Result<Value> {
     let plan = services.cases.plan(&caller, Scope::TestRead, &of.plan_id).await?;
     let page = Page::within(plan.case_ids.0, paging.cursor.as_deref(), |id| id.as_str())?;
+    let [setup, cleanup] =
+        [plan.setup_case_ids.0, plan.cleanup_case_ids.0].map(|ids| Some(ids).filter(|ids| !ids.is_empty()));
     let mut cases = Vec::new();
     for id in &page.items {
         let case = services.cases.case(&caller, Scope::TestRead, id).await?;
@@ -190,6 +192,8 @@ async fn get_plan(Call { services, caller, .. }: Call, (of, paging): (OfPlan, Pa
         "policy": plan.policy,
         "environment": plan.environment_id,
         "login": plan.login,
+        "setup_case_ids": setup,
+        "cleanup_case_ids": cleanup,
         "cases": cases,
         "next_cursor": page.next_cursor,
     }))

@@ -1,5 +1,7 @@
 //! A run's cases, each in its setting, and the items that they come to.
 
+use cuecast_protocol::Section;
+
 use super::store::{self, NewItem};
 use super::{Preparation, Setting};
 use crate::accounts::Caller;
@@ -26,6 +28,8 @@ pub(crate) struct Overrides<'a> {
 
 pub(crate) struct Entry {
     pub case: Case,
+    /// Of its plan.
+    pub section: Section,
     /// An index into [`Lineup::settings`].
     pub setting: usize,
 }
@@ -48,11 +52,11 @@ impl Preparation {
         &self,
         caller: &Caller,
         project: &Project,
-        cases: Vec<Case>,
+        cases: Vec<(Section, Case)>,
         overrides: Overrides<'_>,
     ) -> Result<Lineup> {
         let (mut homes, mut lineup) = (Vec::new(), Lineup { settings: Vec::new(), entries: Vec::new() });
-        for case in cases {
+        for (section, case) in cases {
             let home = home_of(&case).filter(|_| overrides.environment.is_none());
             let home = home.map(|(id, kept_url)| (id, kept_url.filter(|_| overrides.base_url.is_none())));
             let index = homes.iter().position(|each| *each == home).unwrap_or(homes.len());
@@ -71,7 +75,7 @@ impl Preparation {
             if lineup.settings[index].login.is_some() {
                 refuse_incognito(std::slice::from_ref(&case))?;
             }
-            lineup.entries.push(Entry { case, setting: index });
+            lineup.entries.push(Entry { case, section, setting: index });
         }
         if lineup.entries.len() + lineup.further_rows() > MAX_ITEMS {
             return Err(Error::Conflict(text!("rows-run-too-large", most = MAX_ITEMS)));
@@ -82,7 +86,7 @@ impl Preparation {
     /// Checks where everything would run, and says whether any of that is loopback.
     pub(crate) fn check_lineup(&self, caller: &Caller, lineup: &Lineup) -> Result<bool> {
         let mut on_loopback = false;
-        for Entry { case, setting } in &lineup.entries {
+        for Entry { case, setting, .. } in &lineup.entries {
             on_loopback |=
                 self.check_addresses(caller, &lineup.settings[*setting], std::slice::from_ref(case))?;
         }
@@ -97,7 +101,7 @@ impl Preparation {
             let cases: Vec<_> = entries.map(|entry| &entry.case).collect();
             setting.check_calls(tx, &cases).await?;
         }
-        for Entry { case, setting } in &lineup.entries {
+        for Entry { case, setting, .. } in &lineup.entries {
             lineup.settings[*setting].check_steps(tx, case, &case.script.0.steps, &case.name).await?;
             let table = &case.row_table.0;
             if !table.secret_columns.is_empty() {
@@ -137,13 +141,16 @@ impl Lineup {
     /// Each row is an item. So is a setting's login, wherever the run comes to that setting from another.
     pub fn items(&self) -> Vec<NewItem<'_>> {
         let (mut items, mut previous) = (Vec::new(), None);
-        for Entry { case, setting: index } in &self.entries {
+        for Entry { case, section, setting: index } in &self.entries {
             let setting = self.shared().is_none().then_some(*index as u32);
-            if let Some((_, login)) = self.settings[*index].login.as_ref().filter(|_| setting != previous) {
-                items.push(NewItem { setting, ..NewItem::login(login) });
+            // Each section signs in for itself, since the one before it may be skipped.
+            let (section, place) = (*section, setting.map(|setting| (setting, *section)));
+            if let Some((_, login)) = self.settings[*index].login.as_ref().filter(|_| place != previous) {
+                items.push(NewItem { setting, section, ..NewItem::login(login) });
             }
-            previous = setting;
-            let whole = NewItem { case, name: case.name.clone(), row: None, setting, signs_in: false };
+            previous = place;
+            let whole =
+                NewItem { case, name: case.name.clone(), row: None, setting, section, signs_in: false };
             let rows = (1..).zip(case.row_table.0.labels());
             items.extend(rows.map(|(row, label)| NewItem {
                 name: format!("{} [{label}]", case.name),

@@ -31,13 +31,15 @@ pub(crate) struct NewItem<'a> {
     pub row: Option<u32>,
     pub setting: Option<u32>,
     pub signs_in: bool,
+    /// Of its plan.
+    pub section: Section,
 }
 
 impl<'a> NewItem<'a> {
     /// A login case that has rows signs in with the first.
     pub fn login(case: &'a Case) -> Self {
         let row = (!case.row_table.0.is_empty()).then_some(1);
-        Self { case, name: case.name.clone(), row, setting: None, signs_in: true }
+        Self { case, name: case.name.clone(), row, setting: None, signs_in: true, section: Section::Main }
     }
 }
 

@@ -39,6 +39,7 @@ impl Recordings {
         ensure_open(&task)?;
         ensure_not_acting(&mut tx, id).await?;
         let mut steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
+        cases::editing::sort_sections(&mut steps);
         let table = store::row_table(&mut *tx, id).await?;
         table.follow(0, &mut steps, |_| true, |_| true);
         let secrets = self.projects.open_secrets_and_columns(&mut *tx, id.as_str()).await?;
@@ -46,7 +47,7 @@ impl Recordings {
         if let Some((_, name)) = given(&mut tx, &task).await?.first_unknown(&steps) {
             return Err(Error::invalid(
                 "drop_steps",
-                format!("a step that stays uses {name}, so keep its capture"),
+                format!("a step that stays uses {name}, so keep its capture, in a section that runs first"),
             ));
         }
 

@@ -1,6 +1,6 @@
 //! Asking for a run of a case, a group or a plan.
 
-use cuecast_protocol::{CaseId, RunnerId};
+use cuecast_protocol::{CaseId, RunnerId, Section};
 
 use super::{RunRequest, Runs, store};
 use crate::accounts::{Caller, Scope};
@@ -69,7 +69,7 @@ impl Runs {
         }
 
         let plan = self.plan_for(caller, subject).await?;
-        let cases = self.cases.cases_in(caller, &plan.project_id, &plan.case_ids.0).await?;
+        let cases = self.cases.cases_of_plan(caller, &plan).await?;
         let project = self.projects.project(caller, Scope::RunCreate, &plan.project_id).await?;
         let names_environment = environment.is_some();
         let named = environment.or(plan.environment_id.map(|id| id.to_string()));
@@ -85,6 +85,7 @@ impl Runs {
         let lineup = self.preparation.lineup(caller, &project, cases, overrides).await?;
         let (items, options) = (lineup.items(), lineup.options());
         let environment = options.environment.clone().filter(|_| names_environment);
+        let items_in = |section| items.iter().filter(|item| item.section == section).count() as u32;
         let submission = Submission {
             kind: TaskKind::Run,
             name: plan.name,
@@ -95,6 +96,8 @@ impl Runs {
                 asked: Some(Asked { subject: subject.clone(), environment, base_url, timeout_seconds }),
                 incognito,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
+                setup_items: items_in(Section::Setup),
+                cleanup_items: items_in(Section::Cleanup),
                 ..options
             },
             route: Route {
@@ -151,6 +154,8 @@ impl Runs {
             project_id,
             name,
             case_ids: Json(ids),
+            setup_case_ids: Json(Vec::new()),
+            cleanup_case_ids: Json(Vec::new()),
             policy: Policy::RunAll,
             login: None,
             environment_id: None,

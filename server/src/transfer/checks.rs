@@ -100,6 +100,12 @@ impl Checker<'_> {
             self.key(&format!("cases[{index}]"), key)?;
             first_use(&mut seen, key, format!("cases[{index}]"))?;
         }
+        for (field, keys) in [("setup", &plan.setup), ("cleanup", &plan.cleanup)] {
+            plans::check_section_size(field, keys.len())?;
+            keys.iter()
+                .enumerate()
+                .try_for_each(|(index, key)| self.key(&format!("{field}[{index}]"), key))?;
+        }
         self.environment(&mut plan.environment)?;
         self.login(plan.login.as_ref())
     }

@@ -102,6 +102,12 @@ pub(super) struct PlanEntry {
     pub name: String,
     /// The keys of its cases, in the order in which they run.
     pub cases: Vec<String>,
+    /// The keys of the cases that run first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub setup: Vec<String>,
+    /// The keys of the cases that run last, whatever happened.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cleanup: Vec<String>,
     #[schemars(with = "String", extend("enum" = ["run_all", "stop_on_first_failure"]))]
     pub policy: Policy,
     /// The name of the environment for each run that names none.

@@ -67,9 +67,12 @@ impl Snapshot {
             secrets: self.secret_entries(environment.id.as_str()),
             login: login(&environment.login),
         });
+        let keys_of = |ids: &[CaseId]| ids.iter().filter_map(|id| keys.get(id).cloned()).collect();
         let plans = self.plans.iter().map(|plan| PlanEntry {
             name: plan.name.clone(),
-            cases: plan.case_ids.0.iter().filter_map(|id| keys.get(id).cloned()).collect(),
+            cases: keys_of(&plan.case_ids.0),
+            setup: keys_of(&plan.setup_case_ids.0),
+            cleanup: keys_of(&plan.cleanup_case_ids.0),
             policy: plan.policy,
             environment: self.environment_name(plan.environment_id.as_ref()),
             login: login(&plan.login),
@@ -93,7 +96,7 @@ impl Snapshot {
     fn keyed_cases(&self) -> (Vec<CaseEntry>, HashMap<CaseId, String>) {
         let logins =
             self.plans.iter().map(|plan| &plan.login).chain(self.environments.iter().map(|it| &it.login));
-        let planned = self.plans.iter().flat_map(|plan| &plan.case_ids.0);
+        let planned = self.plans.iter().flat_map(Plan::all_cases).map(|(_, id)| id);
         let named: HashSet<_> = logins.flatten().map(|login| &login.0.case_id).chain(planned).collect();
         let wanted = self.cases.iter().filter(|case| case.deleted_at.is_none() || named.contains(&case.id));
         let mut cases: Vec<_> = wanted

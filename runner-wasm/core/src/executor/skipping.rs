@@ -16,7 +16,7 @@ impl<H: Host> StepRun<'_, H> {
         let recorded = replaying.after_skip.as_ref().filter(|_| own.is_empty()).unwrap_or(own);
         // The credentials in a URL differ from run to run.
         let recorded = &self.page.redact(recorded);
-        if recorded.is_empty() || matches!(self.step.action, Action::Navigate { .. }) {
+        if recorded.is_empty() || matches!(self.step.action, Action::Navigate { .. } | Action::Request(_)) {
             return Ok(());
         }
         let left = &self.page.redact(replaying.skipped_move.as_ref().map_or("", |(_, left)| left));

@@ -3,6 +3,7 @@
 use cuecast_protocol::{CaseId, Scrubber};
 
 use super::rebase::{Rebased, StepChange};
+use super::sections::{join_neighbours, sort_sections, sorted_index};
 use super::{Content, forget_edited_outcomes, mark_cut_off};
 use crate::accounts::Caller;
 use crate::cases::steps::{self, MAX_STEPS};
@@ -64,7 +65,13 @@ impl Cases {
             }
             let Some(change) = change else { return Ok(Edited::Saved { step: None, merged: false }) };
             let mut content = case.content();
-            let step = Some(change.apply(&mut content.script.0.steps));
+            let is_move = matches!(change, StepChange::Move { .. });
+            let index = change.apply(&mut content.script.0.steps);
+            if is_move {
+                join_neighbours(&mut content.script.0.steps, index);
+            }
+            let step = Some(sorted_index(&content.script.0.steps, index));
+            sort_sections(&mut content.script.0.steps);
             if content.script.0.steps.len() > MAX_STEPS {
                 return Err(Error::invalid("steps", text!("case-too-long", most = MAX_STEPS)));
             }

@@ -4,6 +4,7 @@ mod flow;
 mod ids;
 mod merging;
 mod rebase;
+mod sections;
 
 use cuecast_protocol::{Action, CaseId, Step};
 use schemars::JsonSchema;
@@ -13,6 +14,7 @@ pub(crate) use self::flow::{forget_edited_outcomes, mark_cut_off};
 pub(crate) use self::ids::{assign_ids, inherit_ids};
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};
 pub(crate) use self::rebase::StepChange;
+pub(crate) use self::sections::sort_sections;
 use super::store::revisions::{self, Content, Revision};
 use super::store::{self};
 use super::{Case, Cases, Script, flows};

@@ -1,4 +1,4 @@
-use cuecast_protocol::CaseId;
+use cuecast_protocol::{CaseId, Section};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +15,26 @@ row!(
         project_id: ProjectId,
         name: String,
         case_ids: Json<Vec<CaseId>>,
+        /// They run first. If one fails, `case_ids` are skipped.
+        setup_case_ids: Json<Vec<CaseId>>,
+        /// They run last, even after a failure, a time-out or a cancel.
+        cleanup_case_ids: Json<Vec<CaseId>>,
         policy: Policy,
         login: Option<Json<Login>>,
         environment_id: Option<EnvironmentId>,
     }
 );
+
+impl Plan {
+    /// Every case that it runs, in order.
+    pub(crate) fn all_cases(&self) -> impl Iterator<Item = (Section, &CaseId)> {
+        let lists = [&self.setup_case_ids, &self.case_ids, &self.cleanup_case_ids];
+        Section::ALL
+            .into_iter()
+            .zip(lists)
+            .flat_map(|(section, ids)| ids.0.iter().map(move |id| (section, id)))
+    }
+}
 
 pub(crate) async fn plan(db: impl Reader<'_>, org: &OrgId, id: &PlanId) -> Result<Option<Plan>> {
     sql!("SELECT * FROM plans WHERE org_id = $1 AND id = $2", org, id).optional(db).await
@@ -31,10 +46,13 @@ pub(crate) async fn plans(db: impl Reader<'_>, project: &ProjectId) -> Result<Ve
 
 pub(crate) async fn put_plan(tx: &mut Tx, org: &OrgId, plan: &Plan) -> Result<bool> {
     sql!(
-        "INSERT INTO plans (id, org_id, project_id, name, case_ids, policy, login, environment_id)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-         ON CONFLICT (id) DO UPDATE SET name = $4, case_ids = $5, policy = $6, login = $7, environment_id = $8",
-        plan.id, org, plan.project_id, plan.name, plan.case_ids, plan.policy, plan.login, plan.environment_id
+        "INSERT INTO plans (id, org_id, project_id, name, case_ids, policy, login, environment_id, setup_case_ids,
+                            cleanup_case_ids)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+         ON CONFLICT (id) DO UPDATE SET name = $4, case_ids = $5, policy = $6, login = $7, environment_id = $8,
+             setup_case_ids = $9, cleanup_case_ids = $10",
+        plan.id, org, plan.project_id, plan.name, plan.case_ids, plan.policy, plan.login, plan.environment_id,
+        plan.setup_case_ids, plan.cleanup_case_ids
     ).run(tx).await
 }
 

@@ -1,6 +1,6 @@
 //! What differs between two revisions.
 
-use cuecast_protocol::{Action, Effects, Language, Step, Template};
+use cuecast_protocol::{Action, Effects, Language, Section, Step, Template};
 use maud::{Markup, html};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
@@ -55,12 +55,24 @@ pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
         .map(|millis| t!(language, "step-waits", time = ui::duration(language, millis.into())));
     let healing = (step.healing == Some(false)).then(|| t!(language, "step-unhealed"));
     let outcome = step.ignore_outcome.then(|| t!(language, "step-outcome-ignored"));
+    let soft = step.soft.then(|| t!(language, "step-soft-mark"));
+    let section = (step.section != Section::Main).then(|| ui::section_name(language, step.section));
     let says =
         step.dialog_says.as_ref().map(|says| t!(language, "step-dialog-says", text = says.to_string()));
-    [step.disabled.then(|| t!(language, "step-is-disabled")), own, says, dialog, wait, healing, outcome]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        step.disabled.then(|| t!(language, "step-is-disabled")),
+        section,
+        soft,
+        own,
+        says,
+        dialog,
+        wait,
+        healing,
+        outcome,
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup {

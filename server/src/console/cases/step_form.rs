@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use cuecast_protocol::{
-    ActionParts, ArgumentMut, Category, Step, StepArgument, StepKind, TargetUse, ValueKind, WrittenBy,
+    ActionParts, ArgumentMut, Category, Section, Step, StepArgument, StepKind, TargetUse, ValueKind,
+    WrittenBy,
 };
 use maud::{Markup, html};
 
@@ -47,8 +48,14 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
 pub(super) fn adding(page: &StepsPage<'_>, after: usize, assertion: bool) -> Markup {
     let viewer = page.frame.viewer;
     let kinds: Vec<_> = offered_kinds().filter(|kind| kind.is_assertion() == assertion).collect();
-    let values =
-        [("kind", kinds[0].name()), ("target_by", if assertion { PAGE } else { "role" }), ("to_by", "text")];
+    let neighbour = page.script.steps.get(after.saturating_sub(1));
+    let section = neighbour.map_or(Section::Main, |step| step.section);
+    let values = [
+        ("section", section.name()),
+        ("kind", kinds[0].name()),
+        ("target_by", if assertion { PAGE } else { "role" }),
+        ("to_by", "text"),
+    ];
     let form =
         viewer.form(&format!("{}/steps", page.frame.path), values.map(|(name, value)| (name, value.into())));
     let buttons = html! { (hidden("after", after)) button.primary { (t!(viewer, "step-add")) } };
@@ -88,7 +95,10 @@ fn parts_of(kind: StepKind) -> String {
     let value = spec.value.map(|value| format!("value-{}", label_of(value)));
     let arguments = spec.arguments.iter().map(|argument| argument.name());
     let dialog = (spec.category == Category::Input).then_some("dialog");
-    let parts: Vec<&str> = target.into_iter().chain(arguments).chain(dialog).collect();
+    let optional = matches!(spec.target, TargetUse::Optional | TargetUse::Required).then_some("optional");
+    let soft = kind.is_assertion().then_some("soft");
+    let parts: Vec<&str> =
+        target.into_iter().chain(arguments).chain(dialog).chain(optional).chain(soft).collect();
     [parts, Vec::from_iter(value.as_deref())].concat().join(" ")
 }
 
@@ -128,10 +138,25 @@ fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[StepKind], buttons: Mark
             @for label in &labels { fieldset.field data-part={ "value-" (label) } { (value(form, label)) } }
             // Typing key by key is among the rarer options.
             @for each in arguments.iter().filter(|each| **each != StepArgument::Keys) { (argument(page, form, *each)) }
+            (when_it_runs(page, form))
             (more(page, form, arguments.contains(&StepArgument::Keys), specs().any(|spec| spec.category == Category::Input)))
         }
         datalist #roles { @for role in ROLES { option value=(role) {} } }
         div.actions { (buttons) }
+    }
+}
+
+/// A flow's steps take the section of their call.
+fn when_it_runs(page: &StepsPage<'_>, form: &Form) -> Markup {
+    let sections = Section::ALL.map(|each| (each.name().to_owned(), ui::section_name(form.language(), each)));
+    html! {
+        @if page.script.flow.is_none() {
+            (form.control("section", t!(form, "step-section")).hint(t!(form, "step-section-hint")).select(sections))
+        }
+        div.form data-part="soft" { (form.control("soft", t!(form, "step-soft")).hint(t!(form, "step-soft-hint")).checkbox()) }
+        div.form data-part="optional" {
+            (form.control("optional", t!(form, "step-optional")).hint(t!(form, "step-optional-hint")).checkbox())
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! A step as a form's values, and back.
 
 use cuecast_protocol::{
-    Action, ActionParts, ArgumentMut, DialogAnswer, Effects, MAX_STEP_TIMEOUT_MS, Pairs, Step, StepKind,
-    TargetUse, Template, UploadFile, ValueKind, WrittenBy,
+    Action, ActionParts, ArgumentMut, DialogAnswer, Effects, MAX_STEP_TIMEOUT_MS, Pairs, Section, Step,
+    StepKind, TargetUse, Template, UploadFile, ValueKind, WrittenBy,
 };
 
 use super::target_values::{NAMES, choice};
@@ -35,13 +35,15 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
         effects: _,
         context: _,
         screenshot: _,
-        section: _,
-        optional: _,
-        soft: _,
+        section,
+        optional,
+        soft,
     } = step;
     let (spec, mut parts) = (action.kind().spec(), ActionParts::from(action.clone()));
     if spec.written_by == WrittenBy::Importer {
-        return vec![("kind", "click".into()), ("target_by", "role".into()), ("to_by", "text".into())];
+        let values =
+            [("kind", "click"), ("target_by", "role"), ("to_by", "text"), ("section", section.name())];
+        return values.map(|(name, value)| (name, value.to_owned())).into();
     }
     let value = if spec.value.is_some_and(ValueKind::is_number) {
         parts.number.to_string()
@@ -70,6 +72,9 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
     values.extend(timeout_ms.map(|millis| ("timeout", (f64::from(millis) / 1000.0).to_string())));
     values.extend((*healing == Some(false)).then(|| ("no_healing", "on".into())));
     values.extend(ignore_outcome.then(|| ("ignore_outcome", "on".into())));
+    values.push(("section", section.name().into()));
+    values.extend(optional.then(|| ("optional", "on".into())));
+    values.extend(soft.then(|| ("soft", "on".into())));
     values
 }
 
@@ -90,6 +95,10 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
         step.dialog_says.take_if(|_| step.dialog.is_none());
         step.ignore_outcome = form.is_ticked("ignore_outcome");
     }
+    let section = Section::ALL.into_iter().find(|section| section.name() == form.text("section"));
+    step.section = section.unwrap_or(step.section);
+    step.optional = form.is_ticked("optional") && action.can_be_optional();
+    step.soft = form.is_ticked("soft") && action.kind().is_assertion();
     step.timeout_ms = form.filled("timeout").map(timeout).transpose()?;
     step.healing = if form.is_ticked("no_healing") { Some(false) } else { step.healing.filter(|&on| on) };
     Ok(step)
@@ -194,6 +203,8 @@ mod tests {
             json!({"action": "drag", "target": in_row, "to": recorded, "effects": {"routes": true}, "picture": screenshot}),
             json!({"action": "press", "key": " ", "healing": false, "disabled": true, "dialog": {"accept": false}}),
             json!({"action": "scroll", "top": 40}),
+            json!({"action": "hover", "target": recorded, "section": "cleanup", "optional": true}),
+            json!({"action": "assert", "check": {"url": "/b"}, "section": "setup", "soft": true}),
             json!({"action": "request", "method": "PUT", "url": "/a", "headers": {"X-A": "b=c"}, "body": "{}", "signed": true,
                 "status": 201, "expect": [{"path": "$[?@.a == 1].b", "value": "{{c}}"}], "captures": {"id": "$.id"}}),
             json!({"action": "call", "flow": "a", "with": {"名称": "茶"}, "captures": {"id": "order"}}),

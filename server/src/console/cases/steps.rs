@@ -3,7 +3,7 @@
 use axum::extract::Path;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use cuecast_protocol::{Action, CaseId, ScreenshotId, Step};
+use cuecast_protocol::{Action, CaseId, ScreenshotId, Section, Step};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -181,16 +181,21 @@ impl StepsPage<'_> {
     fn row(&self, number: usize, step: &Step) -> Markup {
         let (viewer, is_editable) = (self.frame.viewer, self.frame.is_editable());
         let is_current = [Panel::Step(number), Panel::Beside(number)].contains(&self.panel);
+        let previous = self.script.steps[..number - 1].last().map(|step| step.section);
+        let heading = ui::section_heading(viewer.language(), previous, step.section);
+        // The heading above says it.
+        let unsectioned = Step { section: Section::Main, ..step.clone() };
         let is_check = matches!(step.action, Action::Assert { .. });
         html! {
             li data-number=(number) data-moves=[is_editable.then(|| format!("{}/steps/{number}/move", self.frame.path))] {
+                @if let Some(heading) = heading { p.section-heading { (heading) } }
                 div.step-row.off[step.disabled] {
                     a id={ "step-" (number) } href={ (self.frame.path) "?step=" (number) "#step-" (number) }
                         aria-current=[is_current.then_some("step")] {
                         span.step-index.checks[is_check] { (number) }
                         span.step-words {
                             span { (step.action.sentence(viewer.language())) }
-                            @for particular in particulars(viewer.language(), step) { " " span.mark.quiet { (particular) } }
+                            @for particular in particulars(viewer.language(), &unsectioned) { " " span.mark.quiet { (particular) } }
                         }
                         span.step-thumb { @if let Some(screenshot) = self.screenshot(step, "") { (screenshot) } }
                     }

@@ -113,7 +113,9 @@ async fn describe(viewer: &Viewer, key: &str, value: &Value) -> String {
 async fn name_of(viewer: &Viewer, key: &str, text: &str) -> String {
     let (services, caller, scope) = (&viewer.services, &viewer.caller, Scope::TestRead);
     let name = match key {
-        "case_ids" => services.cases.case(caller, scope, &text.into()).await.map(|case| case.name),
+        "case_ids" | "setup_case_ids" | "cleanup_case_ids" => {
+            services.cases.case(caller, scope, &text.into()).await.map(|case| case.name)
+        }
         "environment_id" => {
             services.projects.environment(caller, scope, &text.into()).await.map(|each| each.name)
         }

@@ -27,6 +27,8 @@ fn values(plan: &Plan) -> Values {
     let mut values = vec![("name", plan.name.clone()), ("policy", plan.policy.to_string())];
     values.extend(plan.environment_id.iter().map(|id| ("environment", id.to_string())));
     values.extend(plan.case_ids.0.iter().map(|id| ("case_ids", id.to_string())));
+    values.extend(plan.setup_case_ids.0.iter().map(|id| ("setup_case_ids", id.to_string())));
+    values.extend(plan.cleanup_case_ids.0.iter().map(|id| ("cleanup_case_ids", id.to_string())));
     values.extend(login::values(plan.login.as_ref().map(|login| &login.0)));
     values
 }
@@ -61,6 +63,7 @@ async fn page(
             (form.control("policy", t!(form, "plan-policy")).select(policies))
             (form.control("environment", t!(form, "plan-environment")).select(environments))
         }
+        (sections(viewer, project, form).await?)
         (login::controls(viewer, project, form, &t!(form, "login-hint-plan")).await?)
         div.actions { button.primary { (t!(form, "save")) } }
     };
@@ -70,10 +73,27 @@ async fn page(
     viewer.page(Some(project), Section::Plans, title, ui::settings(viewer.language(), content)).await
 }
 
+async fn sections(viewer: &Viewer, project: &ProjectId, form: &Form) -> Result<Markup> {
+    let lists = [("setup_case_ids", t!(form, "plan-setup")), ("cleanup_case_ids", t!(form, "plan-cleanup"))];
+    Ok(html! {
+        details #plan-sections open[lists.iter().any(|(name, _)| form.filled(name).is_some())] {
+            summary { (t!(form, "plan-sections")) }
+            div.form {
+                p.hint { (t!(form, "plan-sections-hint")) }
+                @for (name, legend) in &lists {
+                    (picker::field(viewer, project, form, name, legend, picker::Picks::Several).await?)
+                }
+            }
+        }
+    })
+}
+
 fn draft(form: &Form) -> Result<PlanDraft> {
     Ok(PlanDraft {
         name: form.text("name").into(),
         case_ids: form.all("case_ids").map(Into::into).collect(),
+        setup_case_ids: form.all("setup_case_ids").map(Into::into).collect(),
+        cleanup_case_ids: form.all("cleanup_case_ids").map(Into::into).collect(),
         policy: Some(form.choice("policy")?),
         login: login::read(form)?,
         environment_id: form.filled("environment").map(Into::into),

@@ -29,7 +29,9 @@ impl Recordings {
         draft: &str,
         request: SaveDraft,
     ) -> Result<SavedDraft> {
-        let SaveDraft { mut destination, base_url, start_url, incognito, opening, steps, secrets } = request;
+        let SaveDraft { mut destination, base_url, start_url, incognito, opening, mut steps, secrets } =
+            request;
+        editing::sort_sections(&mut steps);
         Scrubber::new(&secrets).name(&mut destination.name);
         let earlier = saved_job(self.db().reader(), caller, draft).await?;
         let old = match self.basis(earlier.as_ref(), &destination).await? {

@@ -64,6 +64,7 @@ impl Merge<'_> {
                         .or_default();
                     (entry.opening, entry.steps) = (steps.opening()?, steps.unpack()?);
                     drop(steps);
+                    cases::editing::sort_sections(&mut entry.steps);
                     let case = self
                         .write_case(entry, foreign.get(index), old.filter(|_| fate == Fate::Replaced), rank)
                         .await?;

@@ -72,7 +72,16 @@ impl Merge<'_> {
         let project = self.old;
         let (old, new) =
             (&project.plans, entries.into_iter().map(|entry| self.plan(entry)).collect::<Vec<_>>());
-        let content = |plan: &Plan| json!([plan.case_ids, plan.policy, plan.login, plan.environment_id]);
+        let content = |plan: &Plan| {
+            json!([
+                plan.case_ids,
+                plan.setup_case_ids,
+                plan.cleanup_case_ids,
+                plan.policy,
+                plan.login,
+                plan.environment_id
+            ])
+        };
         let mut by_name = HashMap::<_, Vec<_>>::new();
         old.iter().enumerate().for_each(|(index, plan)| by_name.entry(&plan.name).or_default().push(index));
         let candidates = |index: usize| {
@@ -114,11 +123,15 @@ impl Merge<'_> {
     }
 
     fn plan(&self, entry: PlanEntry) -> Plan {
+        let ids =
+            |keys: &[String]| Json(keys.iter().filter_map(|key| self.cases.get(key).cloned()).collect());
         Plan {
             id: new_id("plan"),
             project_id: self.old.project.id.clone(),
             name: entry.name,
-            case_ids: Json(entry.cases.iter().filter_map(|key| self.cases.get(key).cloned()).collect()),
+            case_ids: ids(&entry.cases),
+            setup_case_ids: ids(&entry.setup),
+            cleanup_case_ids: ids(&entry.cleanup),
             policy: entry.policy,
             login: self.login(entry.login),
             environment_id: entry.environment.and_then(|name| self.environments.get(&name).cloned()),

@@ -4,6 +4,17 @@ function env(name: string) {
   return value;
 }
 
+/** Fails the test if `work` throws, and lets it go on. Says whether all went well. */
+async function softly(title: string, work: () => Promise<void>): Promise<boolean> {
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    expect.soft(String(error), title).toBe('');
+    return false;
+  }
+}
+
 function escapeRegExp(text: string) {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

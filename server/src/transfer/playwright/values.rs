@@ -13,7 +13,7 @@ use super::writer::{Gap, Writer};
 const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum \
     eval export extends false finally for function if implements import in instanceof interface let new null package \
     private protected public return static super switch this throw true try typeof undefined var void while with yield \
-    Buffer Date Error Math Promise RegExp String crypto process window baseURL expect opened page test";
+    Buffer Date Error Math Promise RegExp String crypto process window baseURL cleanUp expect opened page test";
 /// What the runner's patterns allow, and JavaScript's lack or read otherwise.
 const FOREIGN_SYNTAX: &str = r"\\[AzU<>a]|\\[xub]\{|\[:\^?[a-z]+:\]|\(\?[a-zA-Z-]+[:)]";
 /// Evidence keeps this much of a longer text, and then an ellipsis.

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cuecast_protocol::{Settings, Step, Template, Viewport};
+use cuecast_protocol::{Section, Settings, Step, Template, Viewport};
 
 use super::js;
+use super::sections::CLEANUP_HOOK;
 use crate::cases::Script;
 
 /// Functions that a test gets if it uses them, with a blank line between each two.
@@ -27,6 +28,7 @@ pub struct Writer<'a> {
     pub cautions: Vec<String>,
     extra_time_ms: u64,
     steps: usize,
+    pub has_cleanup: bool,
     pub body: Body,
 }
 
@@ -63,6 +65,7 @@ impl<'a> Writer<'a> {
             cautions: Vec::new(),
             extra_time_ms: 0,
             steps: 0,
+            has_cleanup: false,
             body: Body::default(),
         }
     }
@@ -99,8 +102,14 @@ impl<'a> Writer<'a> {
         self.body = body;
         let start = self.address(&Template::new(&script.start_url));
         self.line(format!("await page.goto({start});"));
-        for (number, step) in (1..).zip(script.steps.iter().chain(more)) {
-            self.account_for(step, &format!("{title} {number} ({})", step.action));
+        let (own, cleanup) = script.steps.split_at(Section::cleanup_start(&script.steps));
+        let title_of = |index: usize, step: &Step| format!("{title} {} ({})", step.label(index), step.action);
+        for (index, step) in own.iter().chain(more).enumerate() {
+            self.account_for(step, &title_of(index, step));
+        }
+        // A case that signs in for the test is not cleaned up.
+        if Section::has_cleanup(cleanup) && more.is_empty() {
+            self.clean_up((own.len()..).zip(cleanup).map(|(index, step)| (step, title_of(index, step))));
         }
         let Body { mut declarations, lines, .. } = std::mem::take(&mut self.body);
         declarations.extend((!declarations.is_empty()).then(String::new));
@@ -108,7 +117,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Each step leaves its code, or a comment that says why not.
-    fn account_for(&mut self, step: &Step, title: &str) {
+    pub fn account_for(&mut self, step: &Step, title: &str) {
         if step.disabled {
             return self.line(js::comment(&format!("{title} is switched off.")));
         }
@@ -119,6 +128,8 @@ impl<'a> Writer<'a> {
             let note = format!("{title}: {gap}.");
             self.line(js::comment(&format!("TODO {note}")));
             self.unsupported.push(note);
+        } else if step.soft {
+            self.soften(start, title);
         }
         for doubt in std::mem::take(&mut self.body.doubts) {
             self.body.lines.insert(start, js::comment(&format!("Check: {doubt}.")));
@@ -147,6 +158,7 @@ impl<'a> Writer<'a> {
             parts.push(format!("test.beforeAll(() => {{\n  {refusal}\n}});"));
         }
         parts.extend(login.map(|lines| block("test.beforeEach", "Sign in", &lines)));
+        parts.extend(self.has_cleanup.then(|| CLEANUP_HOOK.to_owned()));
         parts.push(block("test", name, &test));
         parts.extend((!helpers.is_empty()).then_some(helpers));
         parts.join("\n\n") + "\n"

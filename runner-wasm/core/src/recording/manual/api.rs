@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use cuecast_protocol::StepKind;
 use cuecast_protocol::manual::{Verification, WorkspaceProject};
-use cuecast_protocol::{CaseId, PlainSecret, Text};
+use cuecast_protocol::{CaseId, PlainSecret, Section, Text};
 use serde::{Deserialize, Serialize};
 
 /// Names a step for as long as its recording lasts, whatever is deleted around it.
@@ -39,6 +39,16 @@ pub enum Command {
     SetOptional {
         step: EntryId,
         optional: bool,
+    },
+    /// Set-up takes the steps before it too, and clean-up those after it.
+    SetSection {
+        step: EntryId,
+        section: Section,
+    },
+    /// For a step with [`StepView::soft`].
+    SetSoft {
+        step: EntryId,
+        soft: bool,
     },
     /// Gives values, by name, to [`Recording::missing_secrets`].
     SupplySecrets {
@@ -167,6 +177,9 @@ pub struct StepView {
     pub warnings: Vec<Warning>,
     /// Absent if it cannot be optional.
     pub optional: Option<bool>,
+    pub section: Section,
+    /// Absent unless it is a check.
+    pub soft: Option<bool>,
     /// Those that a check can be made of.
     pub requests: Vec<SeenRequest>,
     /// It types a value that is not a secret yet.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::api::{EntryId, Problem, StepView, Warning};
 use super::request_checks::checkable_requests;
+use super::sections::section_tag;
 use crate::host::TabId;
 use crate::page::ShownTexts;
 use crate::recording::Gestures;
@@ -106,7 +107,11 @@ fn typed_by(step: &mut Step) -> Vec<&mut Template> {
 }
 
 fn tags_of(step: &Step) -> Vec<Text> {
-    let tags = [step.optional.then(|| text!("panel-tag-optional"))];
+    let tags = [
+        section_tag(step),
+        step.soft.then(|| text!("panel-tag-soft")),
+        step.optional.then(|| text!("panel-tag-optional")),
+    ];
     tags.into_iter().flatten().collect()
 }
 
@@ -152,8 +157,10 @@ impl Draft {
         self.entries.iter_mut().find(|entry| entry.id == id)
     }
 
-    pub(super) fn insert(&mut self, index: usize, entry: Entry) {
-        self.entries.insert(index.min(self.cursor), entry);
+    pub(super) fn insert(&mut self, index: usize, mut entry: Entry) {
+        let index = index.min(self.cursor);
+        entry.step.section = self.section_at(index);
+        self.entries.insert(index, entry);
         self.cursor += 1;
     }
 
@@ -303,6 +310,8 @@ impl Draft {
             warnings: entry.warnings.clone(),
             requests: if entry.existing { Vec::new() } else { checkable_requests(&step) },
             optional: step.action.can_be_optional().then_some(step.optional),
+            section: step.section,
+            soft: step.action.kind().is_assertion().then_some(step.soft),
             can_be_secret: !entry.existing
                 && typed_by(&mut step)
                     .first()

@@ -10,6 +10,7 @@ mod live;
 mod recovery;
 mod request_checks;
 mod saving;
+mod sections;
 mod steps;
 mod timeline;
 

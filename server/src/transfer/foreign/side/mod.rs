@@ -211,7 +211,16 @@ fn add_plans(project: Project<'_>, incoming: &mut Incoming) -> Result<()> {
         if cases.is_empty() {
             skip(incoming, Kind::Plan, &name)?;
         } else {
-            let plan = PlanEntry { name, cases, policy: Policy::RunAll, environment: None, login: None };
+            let (setup, cleanup) = Default::default();
+            let plan = PlanEntry {
+                name,
+                cases,
+                setup,
+                cleanup,
+                policy: Policy::RunAll,
+                environment: None,
+                login: None,
+            };
             incoming.document.plans.push(plan);
         }
     }

@@ -38,6 +38,8 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 self.screenshots.borrow_mut().invalidate(self.page.host.now());
             }
             Command::SetOptional { step, optional } => self.draft.borrow_mut().set_optional(step, optional),
+            Command::SetSection { step, section } => self.draft.borrow_mut().set_section(step, section),
+            Command::SetSoft { step, soft } => self.draft.borrow_mut().set_soft(step, soft),
             Command::SupplySecrets { values } => self.draft.borrow_mut().supply_secrets(values),
             Command::Pick { purpose } => self.begin_picking(purpose),
             Command::CancelPick => drop((self.picking.take(), self.pick.take())),
