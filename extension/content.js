@@ -2,7 +2,7 @@
 // and in a tab that its user records, this does nothing and loads nothing.
 /* global wasm_bindgen, describePage, frameState, visualState, textOfFrame, listFrames, measure, hitTest, awaitIdle, awaitChange, scrollElement,
    armGuard, disarmGuard, focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles, watchInput,
-   listenForInput, followUser, isFollowing, resumeFollowing, runSelector, lookForNotices */
+   listenForInput, followUser, isFollowing, resumeFollowing, runSelector, lookForNotices, csrfHeaders */
 /* exported tellWorker, workerPort */
 
 /** @type {chrome.runtime.Port | undefined} */
@@ -48,6 +48,7 @@ const OPERATIONS = {
   GetFrameState: frameState,
   GetVisualState: visualState,
   GetText: textOfFrame,
+  GetCsrfHeaders: csrfHeaders,
   ListFrames: listFrames,
   Measure: measure,
   HitTest: hitTest,

@@ -1,11 +1,26 @@
 // Focuses and reads fields, and sets those for which Chrome offers no trusted input.
 // Each operation that changes one answers 'done', 'refused', or 'changed' if the element is gone or no longer the one that was meant.
 /* global elementOf, flatLineage, focusedElement, secretFields, textsHold, putFiles */
-/* exported focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles */
+/* exported csrfHeaders, focusField, valueOfField, setPickerValue, pasteText, chooseOption, attachFiles */
 
 /**
  * @typedef {{handle: number, guarded_texts: GuardedText[]}} Aimed
  */
+
+/** The document's CSRF tokens, by the header that each goes in. Spring names its own header, and the rest are fixed. */
+function csrfHeaders() {
+  /** @param {string} selector */
+  const token = (selector) => {
+    const holder = document.querySelector(selector);
+    return holder?.getAttribute('content') ?? holder?.getAttribute('value');
+  };
+  const usual = token('meta[name=csrf-token]') ?? token('[name=_csrf], input[name=_token], input[name=authenticity_token]');
+  const headers = [
+    [token('meta[name=_csrf_header]')?.toLowerCase() ?? 'x-csrf-token', usual],
+    ['x-csrftoken', token('input[name=csrfmiddlewaretoken]')],
+  ];
+  return Object.fromEntries(headers.filter(([, value]) => value));
+}
 
 /** @param {Aimed} aimed */
 function stillMeant({ handle, guarded_texts }) {

@@ -214,6 +214,23 @@ impl Action {
         targets_of!(self)
     }
 
+    /// The URL that it opens, or sends a request to.
+    pub fn destination(&self) -> Option<&Template> {
+        match self {
+            Self::Navigate { url } => Some(url),
+            Self::Request(request) => Some(&request.url),
+            _ => None,
+        }
+    }
+
+    pub fn destination_mut(&mut self) -> Option<&mut Template> {
+        match self {
+            Self::Navigate { url } => Some(url),
+            Self::Request(request) => Some(&mut request.url),
+            _ => None,
+        }
+    }
+
     /// The variables that it defines for later steps.
     pub fn captured(&self) -> Vec<&str> {
         match self {

@@ -20,7 +20,7 @@ mod query;
 mod recording;
 pub mod redact;
 mod repair;
-mod request;
+pub mod request;
 mod result;
 pub mod runner;
 mod scrub;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::request::SentRequest;
 use crate::{Effects, Failure, Query, Secret, Step, Text};
 
 /// Any fill may turn out to hit a password, so a command is as secret as one.
@@ -40,6 +41,9 @@ pub struct CommandReply {
     pub steps: Vec<Step>,
     /// The secrets that the recording has learnt so far, without those that came with the job.
     pub secrets: Vec<Secret>,
+    /// What the command's request actions sent, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<SentRequest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

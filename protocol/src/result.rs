@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::request::SentRequest;
 use crate::{Effects, KeptFile, Locator, Screenshot, StepContext, Template, Text, Warning, is_default};
 
 /// Which case of a job a result belongs to.
@@ -28,6 +29,9 @@ pub struct StepResult {
     /// The download that the step's check failed on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<KeptFile>,
+    /// What a request step sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<SentRequest>,
     /// What the step waited for and did, in order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log: Vec<Text>,
@@ -204,6 +208,7 @@ impl StepResult {
             skip_reason,
             url,
             log,
+            request,
             console_errors,
             failed_requests,
             failure,
@@ -219,6 +224,9 @@ impl StepResult {
         copied.extend(console_errors.iter_mut().chain([url]));
         copied.extend(failed_requests.iter_mut().map(|FailedRequest { url, method: _, problem: _ }| url));
         copied.extend(file.iter_mut().map(|KeptFile { name, id: _, bytes: _ }| name));
+        copied.extend(
+            request.iter_mut().flat_map(|SentRequest { url, reply, method: _, status: _ }| [url, reply]),
+        );
         copied.extend(observed.texts_mut().chain(opening.texts_mut()));
         (messages, copied)
     }

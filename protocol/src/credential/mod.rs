@@ -1,10 +1,12 @@
 //! Tells a credential by what it is called. The recorder, replay, the importers and the editor share this one list.
 
+mod requests;
 mod shown;
 mod urls;
 
 use std::ops::Range;
 
+pub use self::requests::{header_credential, is_credential_header, mask_credential_fields};
 pub use self::shown::{looks_like_a_token, shown_tokens};
 pub use self::urls::{in_urls, is_url_with_one};
 use crate::{ClueKind, MASK, Query, Selector, Target};

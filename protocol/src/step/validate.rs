@@ -131,7 +131,9 @@ impl Action {
             _ => {}
         }
         spec.value.map_or(Ok(()), |kind| kind.validate(&parts.text)).map_err(at("value"))?;
-        spec.arguments.iter().try_for_each(|&argument| parts.validate(argument))
+        spec.arguments.iter().try_for_each(|&argument| parts.validate(argument))?;
+        let Self::Request(request) = self else { return Ok(()) };
+        request.validate().map_err(|(field, problem)| InvalidStep::new(field, problem))
     }
 }
 

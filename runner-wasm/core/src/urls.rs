@@ -50,6 +50,10 @@ impl Policy {
         self.allowed = origins.iter().filter_map(|origin| origin_of(origin)).collect();
     }
 
+    pub fn own_server_id(&self) -> &str {
+        &self.own_server.id
+    }
+
     pub fn is_own_server(&self, origin: &str) -> bool {
         self.own_origins.iter().any(|own| own == origin) || self.is_own_loopback_port(origin)
     }

@@ -210,8 +210,10 @@ fn request_in(event: &Parameters, resource_type: &str) -> Option<NewRequest> {
     };
     let (method, url) = (event.text("request.method")?, event.text("request.url")?);
     let body = event.text("request.postData").unwrap_or_default();
+    let headers = (kind == RequestKind::Fetch).then(|| property(event.0, "request.headers"));
     Some(NewRequest {
         method,
+        headers: headers.and_then(from_js::<HashMap<_, _>>).into_iter().flatten().collect(),
         page: url.clone(),
         url,
         body,

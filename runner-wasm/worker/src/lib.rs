@@ -12,6 +12,7 @@ mod http;
 mod input;
 mod paint;
 mod ports;
+mod request_tab;
 mod scripts;
 mod status;
 mod storage;

@@ -5,6 +5,8 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 use cuecast_protocol::{
     Action, ActionParts, AgentAction, DialogAnswer, InvalidStep, Pairs, Rules, Section, Step, StepArgument,
     StepKind, TargetUse, Template, TextKind, UploadFile, ValueKind, WrittenBy,
@@ -143,7 +145,7 @@ fn check_names() -> Vec<&'static str> {
 }
 
 fn read(path: &str, written: &Value, rules: Rules) -> Result<AgentAction> {
-    let mut written: WrittenAction = json::read_leniently(path, written, MAY_BE_EMPTY)?;
+    let mut written: WrittenAction = json::read_leniently(path, &with_body_as_text(written), MAY_BE_EMPTY)?;
     let answer = |WrittenAnswer { accept, text }| DialogAnswer { accept, text: text.map(Template::new) };
     // Every field is named, so that a new one is either read here or knowingly left out.
     let step = Step {
@@ -171,6 +173,20 @@ fn read(path: &str, written: &Value, rules: Rules) -> Result<AgentAction> {
         Some(name) => Err(Error::invalid(format!("{path}.{name}"), text!("is-not-for-this-action"))),
         None => Ok(AgentAction { step, sensitive }),
     }
+}
+
+/// A model may write a JSON body as JSON.
+fn with_body_as_text(written: &Value) -> Cow<'_, Value> {
+    let Some(body @ (Value::Object(_) | Value::Array(_))) = written.get("body") else {
+        return Cow::Borrowed(written);
+    };
+    let mut copy = written.clone();
+    // A model that fills in every field writes `{}` for none.
+    let is_for_request = written["action"] == "request"
+        && written["method"].as_str().is_some_and(|it| !it.eq_ignore_ascii_case("GET"));
+    let is_blank = *body == serde_json::json!({}) && !is_for_request;
+    copy["body"] = if is_blank { Value::Null } else { body.to_string().into() };
+    Cow::Owned(copy)
 }
 
 impl WrittenAction {

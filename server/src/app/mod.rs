@@ -121,6 +121,7 @@ fn router(services: &Services) -> Router {
         .merge(api::routes())
         .merge(mcp::routes(services))
         .merge(console::routes(services))
+        .layer(from_fn_with_state(services.clone(), requests::refuse_request_steps))
         .layer(SetResponseHeaderLayer::overriding(HeaderName::from_static(SERVER_HEADER), server_id))
         .layer(SetResponseHeaderLayer::overriding(
             X_CONTENT_TYPE_OPTIONS,

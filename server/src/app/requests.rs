@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use cuecast_protocol::runner::SERVER_HEADER;
 use tokio::time::timeout;
 use tracing::Instrument;
 use tracing::field::Empty;
@@ -32,6 +33,20 @@ pub(super) async fn observe(State(services): State<Services>, request: Request, 
     services.metrics().note_request(method, route, status, took);
     tracing::info!(parent: &span, status = status.as_u16(), ms = took.as_millis() as u64, "answered");
     response
+}
+
+/// A request step carries the cookies of whoever owns the runner, and may reach this server under an address that the
+/// runner does not know to be its own. So it names the runner's server.
+pub(super) async fn refuse_request_steps(
+    State(services): State<Services>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if request.headers().get_all(SERVER_HEADER).iter().any(|named| named == services.id()) {
+        return (StatusCode::FORBIDDEN, "A request step may not call its runner's own server.\n")
+            .into_response();
+    }
+    next.run(request).await
 }
 
 pub(super) async fn ready(State(services): State<Services>) -> (StatusCode, String) {

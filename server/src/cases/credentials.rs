@@ -65,7 +65,15 @@ fn credentials_of(step: &Step) -> Vec<String> {
     };
     let answer = step.dialog.as_ref().and_then(|dialog| plain_text(dialog.text.as_ref()?));
     let is_asked = step.dialog_says.as_ref().is_some_and(|question| credential::is_named(question.source()));
-    url_of(step).iter().flat_map(credentials_in).chain(field).chain(answer.filter(|_| is_asked)).collect()
+    let in_request =
+        if let Action::Request(request) = &step.action { request.credentials() } else { Vec::new() };
+    url_of(step)
+        .iter()
+        .flat_map(credentials_in)
+        .chain(in_request)
+        .chain(field)
+        .chain(answer.filter(|_| is_asked))
+        .collect()
 }
 
 /// A recording's start URL without its credentials, and the secrets that those have become.
@@ -220,6 +228,7 @@ impl Cases {
                 .iter()
                 .all(|old| old.content() != step.content() || old.effects != step.effects)
         }) {
+            conceal_request(step, &secrets);
             scrubber_of(&secrets, &credentials_of(step)).values(step);
             // A value that a person left alone when they marked its equal stays as it is.
             if plain_value(step).is_none_or(|value| {
@@ -230,6 +239,15 @@ impl Cases {
         }
         Ok(())
     }
+}
+
+/// Only in the fields that are named as credentials, since a password may equal a word of the request's URL.
+fn conceal_request(step: &mut Step, secrets: &[Secret]) {
+    let Action::Request(request) = &mut step.action else { return };
+    request.conceal(false, |plain| match secrets.iter().find(|secret| secret.value.expose() == plain) {
+        Some(secret) => Reference::Secret(&secret.name).into(),
+        None => Template::literal(plain),
+    });
 }
 
 fn scrubber_of(secrets: &[Secret], values: &[String]) -> Scrubber {

@@ -77,7 +77,7 @@ pub(super) fn accepted(index: usize, mut step: Step, before: &Script) -> Result<
     if puts_text_in_place_of_a_secret(&step, &before.steps) {
         return Err(Error::invalid(format!("{path}.value"), text!("case-field-takes-secret")));
     }
-    if let Action::Navigate { url } = &mut step.action
+    if let Some(url) = step.action.destination_mut()
         && let Some(relative) = projects::urls::path_under(&before.base_url, url.source())
     {
         *url = Template::new(relative);

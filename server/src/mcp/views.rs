@@ -1,5 +1,6 @@
 //! What tools return. A null here means "leave the field out".
 
+use cuecast_protocol::request::SentRequest;
 use cuecast_protocol::{Action, CommandOutcome, Failure, Step, Text};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::{Serialize, Serializer};
@@ -108,9 +109,25 @@ pub(super) fn acted(answer: &Answer, requested: usize) -> Value {
             reply
         }
     };
+    if !answer.requests.is_empty() {
+        reply["requests"] = sent(&answer.requests);
+    }
     reply["snapshot"] = snapshot_of(&answer.outcome);
     fit_outline(&mut reply);
     reply
+}
+
+/// Their replies share the room. If there are too many even so, the earliest are left out.
+fn sent(requests: &[SentRequest]) -> Value {
+    const ROOM: usize = 2400;
+    const URL_BYTES: usize = 150;
+    let share = ROOM / 2 / requests.len();
+    let clipped = requests.iter().rev().map(|each| SentRequest {
+        url: budget::clipped(&each.url, URL_BYTES),
+        reply: budget::clipped(&each.reply, share),
+        ..each.clone()
+    });
+    budget::fitting(clipped, ROOM).into_iter().rev().map(|each| json!(each)).collect()
 }
 
 /// The steps share `room`. If there are too many even so, the earliest are left out: those were only revised.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cuecast_protocol::request::SentRequest;
 use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Template, TextKind};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,8 @@ pub(crate) struct Answer {
     pub outcome: CommandOutcome,
     /// The number, counted from 1, and the sentence of each step that the command added or revised.
     pub steps: Vec<(u32, String)>,
+    #[serde(default)]
+    pub requests: Vec<SentRequest>,
 }
 
 pub(super) struct Identity {

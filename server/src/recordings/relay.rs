@@ -91,7 +91,11 @@ impl Recordings {
             }
             outcome => {
                 let sentences = reply.steps.iter().map(|step| step.action.to_string());
-                let answer = Answer { outcome, steps: (reply.first_step + 1..).zip(sentences).collect() };
+                let answer = Answer {
+                    outcome,
+                    steps: (reply.first_step + 1..).zip(sentences).collect(),
+                    requests: reply.requests,
+                };
                 let sealed = self.vault().seal(&place("Answer", &task.id, sequence), &answer)?;
                 store::answer_command(&mut tx, &task.id, sequence, &sealed).await?;
             }

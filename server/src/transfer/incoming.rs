@@ -100,7 +100,7 @@ impl Incoming {
 }
 
 fn addresses_of(action: &Action) -> Vec<&str> {
-    if let Action::Navigate { url } = action {
+    if let Some(url) = action.destination() {
         return vec![url.source()];
     }
     let frames = action.targets().into_iter().flat_map(|target| match target {

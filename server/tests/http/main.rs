@@ -38,6 +38,7 @@ mod project_interruptions;
 mod recordings;
 mod repairs;
 mod report_page;
+mod request_steps;
 mod retention;
 mod revisions;
 mod rotation;

@@ -33,13 +33,13 @@ impl<H: Host> StepRun<'_, H> {
                     ExpectedFile { text, name: name.as_ref(), min_bytes: *min_bytes, max_bytes: *max_bytes };
                 return Box::pin(self.check_download(expected, check.about(Target::or_page(target)))).await;
             }
-            Check::Sent { .. } => String::new(),
             Check::TextMatches(pattern) => self.expand_pattern(pattern)?,
             Check::TextContains(text)
             | Check::TextEquals(text)
             | Check::TextLacks(text)
             | Check::Value(text)
             | Check::Title(text)
+            | Check::Sent { url: text, .. }
             | Check::Url(text) => self.page.expand(text)?,
             Check::Visible | Check::Hidden | Check::Checked(_) | Check::Enabled(_) | Check::Count(_) => {
                 String::new()
@@ -72,9 +72,10 @@ impl<H: Host> StepRun<'_, H> {
     ) -> Result<Option<Found>, AttemptError> {
         let needs_target = || lookup.ok_or_else(|| AttemptError::invalid(text!("failed-no-target")));
         match check {
-            Check::Download { .. } | Check::Sent { .. } => {
-                Err(AttemptError::invalid(text!("failed-unsupported")))
+            Check::Sent { method, status, .. } => {
+                self.check_sent(expected, method.as_deref(), *status).await.map(|()| None)
             }
+            Check::Download { .. } => Err(AttemptError::invalid(text!("failed-unsupported"))),
             Check::Url(_) => self.check_url(expected).await.map(|()| None),
             Check::Title(_) => self.check_title(expected).await.map(|()| None),
             Check::Visible if self.shows_several(needs_target()?).await? => Ok(None),

@@ -3,7 +3,7 @@
 //! A step is judged when it has settled. It then stays open: it is judged again while a later step waits, and once more
 //! just before the next input, so that a late error still fails the step that caused it.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
 use cuecast_protocol::{Effects, Failure, FailureKind, StepOutcome, Text, Warning, WarningKind, text};
@@ -73,6 +73,20 @@ impl<'a, H: Host> Judge<'a, H> {
 
     pub(super) fn begin_case(&self, oracle: Oracle) {
         self.state.replace(State { oracle, ..State::default() });
+    }
+
+    pub(super) fn oracle(&self) -> Ref<'_, Oracle> {
+        Ref::map(self.state.borrow(), |state| &state.oracle)
+    }
+
+    /// Judges the open step for the last time, if there is one.
+    pub(super) async fn finish_step(&self, log: impl Fn(Text)) -> Result<(), Failure> {
+        let is_open = self.state.borrow().open.is_some();
+        if is_open {
+            self.judge(log).await?;
+            self.close_step();
+        }
+        Ok(())
     }
 
     pub fn take_reviews(&self) -> Vec<Review> {

@@ -23,10 +23,12 @@ mod optional;
 mod permit;
 mod pointer;
 mod rejections;
+mod request;
 mod request_holds;
 mod screenshots;
 mod search;
 mod selectors;
+mod sent;
 mod settle;
 mod skipping;
 mod step;
@@ -133,6 +135,7 @@ impl<'a, H: Host> Executor<'a, H> {
         if let Err(failure) = self.page.reset(incognito, &self.settings).await {
             return (Effects::default(), Err(failure));
         }
+        self.page.signatures().clear();
         // A write of the clean-up cannot prove a repair of the case.
         self.holds.begin_case(opening, &steps[..Section::cleanup_start(steps)]).await;
         let step =

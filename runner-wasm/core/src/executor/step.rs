@@ -62,7 +62,8 @@ impl<H: Host> StepRun<'_, H> {
             Action::Capture { target, variable, pattern } => {
                 self.capture(target.as_ref(), variable, pattern.as_deref()).await
             }
-            Action::Request(_) | Action::Call { .. } | Action::Unsupported { .. } => {
+            Action::Request(request) => Box::pin(self.request(request)).await,
+            Action::Call { .. } | Action::Unsupported { .. } => {
                 Err(AttemptError::invalid(text!("failed-unsupported")).into_failure())
             }
         }

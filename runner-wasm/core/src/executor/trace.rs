@@ -2,7 +2,8 @@
 
 use cuecast_elements::Handle;
 use cuecast_elements::text::normalise;
-use cuecast_protocol::{Effects, RejectedRepair, Repair, Template, Text, Warning};
+use cuecast_protocol::request::SentRequest;
+use cuecast_protocol::{Effects, HttpRequest, RejectedRepair, Repair, Template, Text, Warning};
 
 use super::{FailedFile, StepScreenshot, TargetEvidence};
 use crate::host::{Document, Millis, ProbeEvent};
@@ -73,6 +74,7 @@ pub struct Trace {
     /// For each target: its repair stands only if the step then sends the recorded request.
     pub(super) needs_proof: [bool; 2],
     pub input: InputState,
+    pub request: Option<SentRequest>,
     /// The frame that got the input, and the newest handle that it had then.
     pub acted_in: Option<ElementId>,
     pub effects: Effects,
@@ -115,6 +117,8 @@ pub struct Notes {
     pub secret_value: Option<Template>,
     /// The same for what it answered a prompt with.
     pub secret_answer: Option<Template>,
+    /// The step's request, with secrets in place of the credentials that it spelt out.
+    pub request: Option<Box<HttpRequest>>,
     pub held: Option<Template>,
     /// A `select` met a widget, and only opened it. These matches of the option's text were there before.
     pub opened_widget: Option<Vec<ElementId>>,

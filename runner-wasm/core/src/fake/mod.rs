@@ -12,6 +12,7 @@ mod input;
 mod network;
 mod page;
 mod probe;
+mod requests;
 mod tree;
 
 pub use self::host::FakeHost;

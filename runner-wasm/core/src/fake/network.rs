@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::page::{FakePage, Loaded, Script, TAB, Task};
 use crate::host::{
-    BrowserEvent, Download, HeldRequest, Millis, NewRequest, Process, Reply, RequestKind, Timers,
+    BrowserEvent, Download, HeldRequest, IncomingReply, Millis, NewRequest, OutgoingRequest, Process, Reply,
+    RequestKind, Timers,
 };
 
 const PROCESS: Process = Process { tab: TAB, session: None };
@@ -18,6 +19,11 @@ pub(super) struct Site {
     received: Vec<String>,
     /// By the request's id.
     pub bodies: HashMap<String, String>,
+    /// Where each path redirects the runner's own requests to.
+    pub locations: HashMap<String, String>,
+    pub cookies: Vec<(String, String)>,
+    pub page_headers: Vec<(String, String)>,
+    pub sent: Vec<OutgoingRequest>,
     pub holds_requests: bool,
     pub downloads: Vec<(Download, String)>,
     /// What sends each held request.
@@ -91,10 +97,25 @@ impl FakePage {
         self.changed.raise();
     }
 
+    /// The reply to one of the runner's own requests, and how long it takes.
+    pub(super) fn answer_runner(&self, request: &OutgoingRequest) -> (IncomingReply, Millis) {
+        let path = url::Url::parse(&request.url).expect("the URL is valid").path().to_owned();
+        let site = &mut *self.site.borrow_mut();
+        site.received.push(format!("{} {path}", request.method));
+        site.sent.push(request.clone());
+        let (status, body) =
+            site.routes.get(&path).map_or((404, "Not found"), |route| (route.status, &route.body));
+        let location = site.locations.get(&path).cloned();
+        let reply = IncomingReply { status, location, server_id: None, body: Some(body.to_owned()) };
+        (reply, site.delays.get(&path).copied().unwrap_or(5))
+    }
+
     fn start_request(&self, method: &str, url: String, kind: RequestKind) -> (String, NewRequest) {
         let page = if kind == RequestKind::Document { url.clone() } else { self.url() };
         let (id, method, timers) = (self.next_id().to_string(), method.to_owned(), Timers::default());
-        let request = NewRequest { method, url, body: String::new(), kind, page, timers, redirected: None };
+        let headers = self.site.borrow().page_headers.clone();
+        let request =
+            NewRequest { method, url, headers, body: String::new(), kind, page, timers, redirected: None };
         self.emit(BrowserEvent::RequestStarted { id: id.clone(), request: request.clone() });
         (id, request)
     }

@@ -29,6 +29,7 @@ impl FakePage {
                 let (tree, field) = (self.tree(), parse(&request["handle"]));
                 json!(tree.node(field).and_then(Node::value))
             }
+            "GetCsrfHeaders" => json!({}),
             "GetNotices" => self.notices(),
             "Measure" => self.measure(request),
             "HitTest" => request["points"].as_array().into_iter().flatten().map(|at| self.hit(at)).collect(),

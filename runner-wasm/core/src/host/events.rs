@@ -120,6 +120,8 @@ pub enum BrowserEvent {
 pub struct NewRequest {
     pub method: String,
     pub url: String,
+    /// Only for a request by `fetch` or `XMLHttpRequest`.
+    pub headers: Vec<(String, String)>,
     /// Empty if it is a long one.
     pub body: String,
     pub kind: RequestKind,
@@ -168,6 +170,7 @@ impl NewRequest {
         Self {
             method: "GET".into(),
             url: url.into(),
+            headers: Vec::new(),
             body: String::new(),
             kind: RequestKind::Fetch,
             page: url.into(),

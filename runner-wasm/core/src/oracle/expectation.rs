@@ -111,6 +111,10 @@ impl Oracle {
         Self { baseline: Rc::new(baseline), carried: Carried::default() }
     }
 
+    pub(super) fn success_codes(&self) -> &HashSet<String> {
+        &self.baseline.success_codes
+    }
+
     /// Adds what the case as a whole, and the run so far, say about a step that is about to send its input.
     pub fn complete(&self, expectation: Expectation) -> Expectation {
         Expectation { baseline: self.baseline.clone(), carried: self.carried.clone(), ..expectation }

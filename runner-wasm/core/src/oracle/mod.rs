@@ -15,6 +15,7 @@ mod observer;
 mod pages;
 mod proof;
 mod purpose;
+mod replies;
 mod screen;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ pub use self::findings::{Finding, Times, findings};
 pub use self::ignored::Ignored;
 pub use self::observer::{Observation, Observer, Reader};
 pub use self::proof::{Change, RequestHold, Ruling, can_prove};
+pub use self::replies::{SentByPage, kind_by_url};
 pub use self::screen::{Look, Looks};
 pub use self::traffic::MAX_REPLY_BYTES;
 pub use self::warnings::warnings;

@@ -23,7 +23,7 @@ pub const MAX_REPLY_BYTES: usize = 256 << 10;
 const MIN_REPLY_BYTES: usize = 4;
 /// A body that has not come whole by then is a stream.
 pub const BODY_PATIENCE: Millis = 500;
-const MAX_PLAIN_MESSAGE_BYTES: usize = 300;
+pub(super) const MAX_PLAIN_MESSAGE_BYTES: usize = 300;
 
 /// Sent this often in one step, with pauses between: the page is polling, whatever drives it.
 const POLLING_STARTS: usize = 3;

@@ -12,6 +12,7 @@ mod redaction;
 mod requests;
 mod screenshot_queue;
 mod screenshots;
+mod signatures;
 mod stuck;
 mod tabs;
 
@@ -29,6 +30,7 @@ pub use self::probe::Zoom;
 pub use self::screenshot_queue::PendingScreenshot;
 use self::screenshot_queue::ScreenshotQueue;
 pub use self::screenshots::{CapturedScreenshot, RawScreenshot, ShownTexts};
+use self::signatures::Signatures;
 use self::tabs::Tabs;
 use crate::host::{Document, Host};
 use crate::urls::{OwnServer, Policy};
@@ -71,6 +73,12 @@ impl<'a, H: Host> Page<'a, H> {
     /// The tab has not hung, crashed or been closed.
     pub fn is_usable(&self) -> bool {
         self.stuck.borrow().is_none() && self.activity().broken.is_none()
+    }
+
+    /// The credentials of the case's own requests so far.
+    pub fn signatures(&self) -> RefMut<'_, Signatures> {
+        drop(self.activity());
+        self.tabs.signatures.borrow_mut()
     }
 
     pub fn activity(&self) -> RefMut<'_, Activity> {

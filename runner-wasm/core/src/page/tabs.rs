@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use cuecast_protocol::{Failure, Settings};
 
+use super::signatures::Signatures;
 use super::{Activity, AttemptError, csp};
 use crate::host::{BrowserError, BrowserEvent, DocumentResponse, Host, Millis, Reply, TabId, within};
 use crate::urls::{Policy, origin_of};
@@ -15,6 +16,8 @@ pub struct Tabs<'a, H> {
     host: &'a H,
     pub policy: RefCell<Policy>,
     activity: RefCell<Activity>,
+    /// They outlast the activity, since clean-up may need them after it has left a page.
+    pub(super) signatures: RefCell<Signatures>,
     /// Whether the open window is an incognito one.
     window: Cell<Option<bool>>,
     shown_tab: Cell<Option<TabId>>,
@@ -27,7 +30,8 @@ pub struct Tabs<'a, H> {
 impl<'a, H: Host> Tabs<'a, H> {
     pub(super) fn new(host: &'a H, policy: Policy) -> Self {
         let (activity, window, shown_tab, wasmless_origins, followed_events) = Default::default();
-        Self { host, policy: policy.into(), activity, window, shown_tab, wasmless_origins, followed_events }
+        let (policy, signatures) = (policy.into(), RefCell::default());
+        Self { host, policy, activity, signatures, window, shown_tab, wasmless_origins, followed_events }
     }
 
     pub(super) fn allows_wasm(&self, origin: &str) -> bool {
@@ -45,7 +49,10 @@ impl<'a, H: Host> Tabs<'a, H> {
             }
             match &mut *self.followed_events.borrow_mut() {
                 Some(events) => divert(&mut activity, events, (at, tab, event)),
-                None => activity.apply(at, tab, event),
+                None => {
+                    self.signatures.borrow_mut().note(&event);
+                    activity.apply(at, tab, event);
+                }
             }
         }
         activity

@@ -37,6 +37,7 @@ impl<H: Host> Results<'_, H> {
             duration_ms: self.page.host.now().saturating_sub(began_at) as u32,
             url: self.page.last_url.borrow().clone(),
             file: trace.file.map(|file| self.keep_file(file)),
+            request: trace.request,
             log: trace.log,
             console_errors: self.console_errors(trace.spelt_secret),
             failed_requests: self.failed_requests(),

@@ -14,6 +14,7 @@ mod messages;
 mod outcomes;
 mod proving;
 mod recording;
+mod requests;
 mod steps;
 mod stories;
 mod waiting;

@@ -132,7 +132,7 @@ impl Tabs {
         self.save();
     }
 
-    fn of_job(&self) -> Vec<TabId> {
+    pub fn of_job(&self) -> Vec<TabId> {
         self.own.borrow().iter().filter(|(_, own)| own.used_by == Use::Job).map(|(tab, _)| *tab).collect()
     }
 

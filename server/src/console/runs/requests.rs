@@ -1,5 +1,6 @@
 //! The requests of a step, and of the start URL, beside the recording's.
 
+use cuecast_protocol::request::SentRequest;
 use cuecast_protocol::{Effects, FailedRequest, RequestOutcome, StepResult};
 use maud::{Markup, html};
 use url::Url;
@@ -13,7 +14,22 @@ pub(super) fn of_step(sheet: Sheet<'_>, step: &StepReport) -> Markup {
     let only_reads = !step.step.action.sends_input();
     let observed = step.result.as_ref().map(|result| result.observed.clone()).unwrap_or_default();
     html! {
+        @if let Some(sent) = step.result.as_ref().and_then(|result| result.request.as_ref()) { (of_request_step(sheet, sent)) }
         @if !only_reads && !step.step.disabled { (section(sheet, "outcome-title", [&step.step.effects, &observed])) }
+    }
+}
+
+fn of_request_step(sheet: Sheet<'_>, sent: &SentRequest) -> Markup {
+    let status =
+        sent.status.map_or_else(|| t!(sheet, "report-request-unanswered"), |status| status.to_string());
+    html! {
+        section {
+            h4 { (t!(sheet, "report-request")) }
+            ul.log {
+                li { (sent.method) " " (sent.url) " → " (status) }
+                @if !sent.reply.is_empty() { li { (sent.reply) } }
+            }
+        }
     }
 }
 

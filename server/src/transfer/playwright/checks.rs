@@ -35,7 +35,10 @@ impl Writer<'_> {
                 self.download_check(text, name.as_ref(), [*min_bytes, *max_bytes], given);
                 return Ok(());
             }
-            Check::Sent { .. } => return Err("it has no equivalent".into()),
+            Check::Sent { url, method, status } => {
+                self.sent(url, method.as_deref(), *status, &more);
+                return Ok(());
+            }
             Check::Url(url) => format!("toHaveURL({}{more})", self.url_test(url)),
             Check::Title(title) => format!("toHaveTitle({}{more})", self.text(title)),
             Check::Value(value) if is_of_unknown_sort(target) => {

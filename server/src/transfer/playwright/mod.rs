@@ -6,6 +6,7 @@ mod element;
 mod identity;
 mod js;
 mod optional;
+mod requests;
 mod sections;
 mod steps;
 mod targets;

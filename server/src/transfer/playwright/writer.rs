@@ -9,7 +9,7 @@ use super::sections::CLEANUP_HOOK;
 use crate::cases::Script;
 
 /// Functions that a test gets if it uses them, with a blank line between each two.
-const HELPERS: &str = include_str!("helpers.ts");
+const HELPERS: &str = concat!(include_str!("helpers.ts"), "\n", include_str!("requests.ts"));
 /// Playwright's own limit for a test, which is enough for this many ordinary steps.
 const USUAL_LIMIT_MS: u64 = 30_000;
 const USUAL_STEPS: usize = 20;
@@ -46,6 +46,8 @@ pub struct Body {
     pub lines: Vec<String>,
     /// The tabs that the flow has opened and not closed.
     pub tabs: Vec<String>,
+    /// The index of the line at which the last input begins.
+    pub last_input: usize,
     /// What a reader should check about the step in hand.
     pub doubts: Vec<String>,
 }
@@ -84,12 +86,16 @@ impl<'a> Writer<'a> {
         self.body.lines.push(line);
     }
 
-    /// A path lies under the base URL, where Playwright would put it under the origin.
     pub fn address(&mut self, address: &Template) -> String {
+        self.text(&self.under_base(address))
+    }
+
+    /// A path lies under the base URL, where Playwright would put it under the origin.
+    pub fn under_base(&self, address: &Template) -> Template {
         let root = self.body.elsewhere.as_deref().unwrap_or(if self.has_base_path() { "." } else { "" });
         match address.source().strip_prefix('/') {
-            Some(path) => self.source(&format!("{root}/{}", path.trim_start_matches('/'))),
-            None => self.text(address),
+            Some(path) => Template::new(format!("{root}/{}", path.trim_start_matches('/'))),
+            None => address.clone(),
         }
     }
 

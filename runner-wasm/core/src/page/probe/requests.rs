@@ -1,5 +1,7 @@
 //! What the probe can be asked. `extension/content.js` has a function for each request, under the request's name.
 
+use std::collections::BTreeMap;
+
 use cuecast_elements::{GuardedText, Handle, ListFilter};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,6 +36,7 @@ replies! {
     GetFrameState => FrameState,
     GetVisualState => VisualState,
     GetText => String,
+    GetCsrfHeaders => BTreeMap<String, String>,
     GetValue => Option<String>,
     GetNotices => Look,
     ListFrames => Vec<FrameElement>,
@@ -69,6 +72,10 @@ pub struct RunSelector<'a> {
     pub text: &'a str,
     pub within: Option<&'a [Handle]>,
 }
+
+/// Gives the CSRF tokens in the document, each under the header that its framework takes it in.
+#[derive(Serialize)]
+pub struct GetCsrfHeaders;
 
 #[derive(Serialize)]
 pub struct GetFrameState;

@@ -4,6 +4,7 @@ mod steps;
 
 use cuecast_elements::snapshot::{self, FrameOutline};
 use cuecast_elements::{Answer, ContentQuestion, Question};
+use cuecast_protocol::request::SentRequest;
 use cuecast_protocol::{
     Action, AgentAction, CommandOutcome, CommandReply, Failure, Query, RecordingJob, Selector, Snapshot,
     Step, Target, Text, credential, text,
@@ -24,12 +25,20 @@ pub struct Agent<'a, H> {
     page: &'a Page<'a, H>,
     reporter: &'a dyn Reporter,
     steps: RecordedSteps,
+    /// Those that the agent has not been told of yet.
+    requests: Vec<SentRequest>,
 }
 
 impl<'a, H: Host> Agent<'a, H> {
     pub fn new(executor: &'a Executor<'a, H>, reporter: &'a dyn Reporter) -> Self {
         executor.page.screenshots.reads_text.set(true);
-        Self { executor, page: &executor.page, reporter, steps: RecordedSteps::default() }
+        Self {
+            executor,
+            page: &executor.page,
+            reporter,
+            steps: RecordedSteps::default(),
+            requests: Vec::new(),
+        }
     }
 
     pub fn reply_with(&mut self, outcome: CommandOutcome) -> CommandReply {
@@ -37,7 +46,13 @@ impl<'a, H: Host> Agent<'a, H> {
         let (first_step, steps) = self.steps.take_unsent();
         let mut opening = self.steps.opening();
         self.page.redact_effects(&mut opening);
+        let redacted = |sent: SentRequest| SentRequest {
+            url: self.page.redact(&sent.url),
+            reply: self.page.redact(&sent.reply),
+            ..sent
+        };
         CommandReply {
+            requests: std::mem::take(&mut self.requests).into_iter().map(redacted).collect(),
             outcome,
             opening,
             first_step,
@@ -111,6 +126,7 @@ impl<'a, H: Host> Agent<'a, H> {
         let index = Some(self.steps.next_index());
         let (mut trace, result) =
             self.executor.run_step(step, Mode::Record(Recording { index, ..recording })).await;
+        self.requests.extend(trace.request.take());
         self.steps.add_late_alerts(trace.notes.late_alerts);
         self.steps.warnings.extend(trace.interruptions.drain(..).map(|warning| warning.message));
         if let Some(reason) = trace.skip_reason.take() {

@@ -104,6 +104,8 @@ impl RecordedSteps {
             *url = page.values.borrow_mut().learn_secrets_in_url(&relative, &base_url).source().to_owned();
         }
         let [first_target, _] = notes.targets;
+        // A request belongs to no page, so the step after it is the one that checks where the tab is.
+        let context = if matches!(action, Action::Request(_)) { StepContext::default() } else { context };
         let mut step = Step {
             action,
             dialog: intended
@@ -170,6 +172,7 @@ fn performed(intended: &Action, gesture: Option<&Gesture>, notes: &Notes, values
         (Action::Fill { target, value, keys, .. }, _) => {
             Action::Fill { target, value, keys, held: notes.held.clone() }
         }
+        (Action::Request(written), _) => Action::Request(notes.request.clone().unwrap_or(written)),
         (action, _) => action,
     };
     let value = action.texts_mut().into_iter().find(|(kind, _)| kind.is_value());

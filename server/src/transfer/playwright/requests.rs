@@ -1,0 +1,142 @@
+//! Request steps, and the check that the page has sent a request.
+
+use std::sync::LazyLock;
+
+use cuecast_protocol::request::{Escape, ReplyPath, Syntax};
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{HttpRequest, Template};
+use regex_lite::{Captures, Regex};
+
+use super::js;
+use super::writer::{Gap, Writer};
+
+/// The segments of a JSONPath that a test can follow without a library: a wildcard, a name, an index, and a filter
+/// that compares one field.
+static SEGMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let segments = [
+        r"(?P<all>\.\*|\[\*\])",
+        r"\.(?P<name>[^.\[]+)",
+        r#"\[['"](?P<quoted>[^'"\\]*)['"]\]"#,
+        r"\[(?P<index>\d+|\{\{[^{}]+\}\})\]",
+        r#"\[\?\(?\s*@\.(?P<field>[^\s.\[=]+)\s*==\s*(?:['"](?P<text>[^'"\\]*)['"]|(?P<bare>[\w.-]+|\{\{[^{}]+\}\}))\s*\)?\]"#,
+    ];
+    Regex::new(&format!("^(?:{})", segments.join("|"))).expect("the pattern is valid")
+});
+
+impl Writer<'_> {
+    pub fn request(&mut self, request: &HttpRequest, mut options: Vec<String>) -> Result<(), Gap> {
+        let reply = self.new_name("reply");
+        let (mut checks, mut captured) = (Vec::new(), Vec::new());
+        for expected in &request.expect {
+            let (values, matcher) = (self.picked(&reply, &expected.path)?, self.helper("onlyValue"));
+            checks.push(format!("{matcher}({values}, {});", self.text(&expected.value)));
+        }
+        for (variable, path) in &request.captures {
+            captured.push((variable, self.picked(&reply, path)?));
+        }
+        options.push(format!("method: {}", js::string(&request.method)));
+        options.extend(self.headers(request));
+        if let Some(body) = &request.body {
+            // Playwright would make JSON of a string that is declared as JSON and does not parse.
+            options.push(format!("data: Buffer.from({})", self.escaped(request.body_syntax(), body)));
+        }
+        options.extend(request.status.map(|status| format!("status: {status}")));
+        options.extend(request.signed.then(|| format!("sign: {}", self.signer())));
+        let url = self.escaped(Syntax::Url, &self.under_base(&request.url));
+        let call =
+            format!("await {}({}, {url}, {});", self.helper("send"), self.page(), js::options(&options));
+        self.line(if checks.is_empty() && captured.is_empty() {
+            call
+        } else {
+            format!("const {reply} = {call}")
+        });
+        for (variable, values) in captured {
+            let (name, only) = (self.bind(Reference::Variable(variable), variable), self.helper("onlyValue"));
+            self.line(format!("const {name} = {only}({values});"));
+        }
+        self.body.lines.extend(checks);
+        Ok(())
+    }
+
+    /// The listening starts before the last input.
+    pub fn sent(&mut self, url: &Template, method: Option<&str>, status: Option<u32>, more: &str) {
+        let (responses, listen) = (self.new_name("responses"), self.helper("listen"));
+        self.body.declarations.push(format!("let {responses}: Response[] = [];"));
+        let at = self.body.last_input.min(self.body.lines.len());
+        self.body.lines.insert(at, format!("{responses} = {listen}(page);"));
+        let wanted = [format!("url: {}", self.text(url))]
+            .into_iter()
+            .chain(method.map(|method| format!("method: {}", js::string(method))))
+            .chain(status.map(|status| format!("status: {status}")));
+        let (wanted, was_sent) = (js::options(&Vec::from_iter(wanted)), self.helper("wasSent"));
+        self.helper("escapeRegExp");
+        self.line(format!("await expect.poll(() => {was_sent}({responses}, {wanted}){more}).toBe(true);"));
+    }
+
+    fn headers(&mut self, request: &HttpRequest) -> Option<String> {
+        let implied = request.implied_content_type().map(|implied| format!("'Content-Type': '{implied}'"));
+        let given =
+            request.headers.iter().map(|(name, value)| format!("{}: {}", js::string(name), self.text(value)));
+        let headers: Vec<_> = given.chain(implied).collect();
+        (!headers.is_empty()).then(|| format!("headers: {}", js::options(&headers)))
+    }
+
+    /// It is declared above the steps, so that it hears every request of the page's.
+    fn signer(&mut self) -> &'static str {
+        let declaration = format!("const signLikeThePage = {}(page);", self.helper("signer"));
+        if !self.body.declarations.contains(&declaration) {
+            self.body.declarations.push(declaration);
+        }
+        "signLikeThePage"
+    }
+
+    fn escaped(&mut self, syntax: Syntax, template: &Template) -> String {
+        let escapes = syntax.escapes(template);
+        if escapes.iter().all(|escape| *escape == Escape::None) {
+            return self.text(template);
+        }
+        let mut wrappers = Vec::from_iter(escapes.into_iter().map(|escape| self.escaper(escape))).into_iter();
+        self.interpolated(template, |name| match wrappers.next().flatten() {
+            Some(function) => format!("{function}({name})"),
+            None => name,
+        })
+    }
+
+    fn escaper(&mut self, escape: Escape) -> Option<&'static str> {
+        match escape {
+            Escape::None | Escape::Line | Escape::Part => None,
+            Escape::Percent => Some("encodeURIComponent"),
+            Escape::PathSegment => Some(self.helper("pathSegment")),
+            Escape::DoubleQuoted | Escape::SingleQuoted => Some(self.helper("inJsonString")),
+            Escape::JsonValue => Some(self.helper("jsonValue")),
+            Escape::Xml => Some(self.helper("inXml")),
+            Escape::Pattern => Some(self.helper("escapeRegExp")),
+        }
+    }
+
+    /// An expression for the values that `path` picks from the text in `reply`.
+    fn picked(&mut self, reply: &str, path: &Template) -> Result<String, Gap> {
+        if ReplyPath::syntax_of(path) == Syntax::Pattern {
+            return Ok(format!("{}({reply}, {})", self.helper("groupsIn"), self.pattern(path)?));
+        }
+        let (mut arguments, mut rest) = (vec![reply.to_owned()], &path.source()[1..]);
+        while !rest.is_empty() {
+            let segment =
+                SEGMENT.captures(rest).ok_or_else(|| format!("the JSONPath {path} needs a library"))?;
+            rest = &rest[segment[0].len()..];
+            arguments.push(self.segment(&segment));
+        }
+        Ok(format!("{}({})", self.helper("valuesAt"), arguments.join(", ")))
+    }
+
+    fn segment(&mut self, segment: &Captures<'_>) -> String {
+        let mut text = |names: &[&str]| {
+            names.iter().find_map(|name| segment.name(name)).map(|it| self.source(it.as_str()))
+        };
+        match (text(&["name", "quoted", "index"]), text(&["field"]), text(&["text", "bare"])) {
+            (Some(name), ..) => name,
+            (_, Some(field), Some(value)) => format!("(item) => String(item?.[{field}]) === {value}"),
+            _ => "() => true".into(),
+        }
+    }
+}
