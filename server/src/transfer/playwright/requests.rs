@@ -61,9 +61,15 @@ impl Writer<'_> {
     /// The listening starts before the last input.
     pub fn sent(&mut self, url: &Template, method: Option<&str>, status: Option<u32>, more: &str) {
         let (responses, listen) = (self.new_name("responses"), self.helper("listen"));
-        self.body.declarations.push(format!("let {responses}: Response[] = [];"));
-        let at = self.body.last_input.min(self.body.lines.len());
-        self.body.lines.insert(at, format!("{responses} = {listen}(page);"));
+        let listening = format!("{responses} = {listen}(page);");
+        // It joins the line before the input's, so that no line changes its index.
+        match self.body.last_input.checked_sub(1).and_then(|before| self.body.lines.get_mut(before)) {
+            Some(before) => {
+                *before += &format!("\n{listening}");
+                self.body.declarations.push(format!("let {responses}: Response[] = [];"));
+            }
+            None => self.body.declarations.push(format!("const {listening}")),
+        }
         let wanted = [format!("url: {}", self.text(url))]
             .into_iter()
             .chain(method.map(|method| format!("method: {}", js::string(method))))
