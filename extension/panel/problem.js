@@ -27,7 +27,7 @@ function explain({ code, origin, may_allow, in_frame, limit, variable, step, mes
     return say(in_frame ? 'panel-frame-not-allowed' : 'panel-page-not-allowed', { origin, advice });
   }
   if (code === 'replay_failed' && step) return say('panel-replay-failed-at', { step, message });
-  return say(`panel-problem-${code}`, { limit, variable, message });
+  return say(`panel-problem-${code}`, { limit, variable, step, message });
 }
 
 onUse({ 'allow-origin': () => command('allow_origin') });

@@ -1,6 +1,7 @@
 // The menu beside each recorded step.
 import { make, say } from './page.js';
 import { command } from './port.js';
+import { valueItems } from './step-values.js';
 
 /**
  * @typedef {object} MenuItem
@@ -10,7 +11,7 @@ import { command } from './port.js';
  */
 
 /** @type {((step: StepView) => MenuItem[])[]} Each gives its items for a step, or none where it does not apply. */
-const GROUPS = [optionalItems, softItems, sectionItems, requestItems];
+const GROUPS = [valueItems, optionalItems, softItems, sectionItems, requestItems];
 
 /** @param {StepView} step */
 function optionalItems({ id, optional }) {

@@ -2,6 +2,7 @@
 import { hasChanged, make, part, read, say, showIf } from './page.js';
 import { command } from './port.js';
 import { menuOf } from './step-menu.js';
+import { valueQuestions } from './step-values.js';
 
 const MEGABYTE = 1024 * 1024;
 const list = part('steps');
@@ -40,7 +41,7 @@ function rowOf(step) {
   const notes = warnings.map(({ code, limit_bytes = 0 }) =>
     make('small', { className: 'warning' }, say(`panel-warning-${code}`, { megabytes: Math.round(limit_bytes / MEGABYTE) })));
   return make('li', { id: `step-${id}`, className: existing ? 'existing' : '' },
-    make('div', {}, make('span', { className: 'sentence' }, words), ...tags.map((tag) => make('small', { className: 'tag' }, read(tag))), ...notes),
+    make('div', {}, make('span', { className: 'sentence' }, words), ...tags.map((tag) => make('small', { className: 'tag' }, read(tag))), ...notes, ...valueQuestions(step)),
     ...(can_be_secret ? [tool('mark_secret')] : []),
     ...menuOf(step, words),
     tool('delete_step'));

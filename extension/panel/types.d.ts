@@ -27,11 +27,18 @@ interface Problem {
   message?: Message;
 }
 
+interface TieQuestion {
+  source: number;
+  number: number;
+  can_follow: boolean;
+}
+
 interface StepView {
   id: number;
   sentence: Message;
   warnings: { code: string; limit_bytes?: number }[];
   tags: Message[];
+  value: { offer: 'unique' | { days: number } | null; varies: boolean; takes_seed: boolean; question: TieQuestion | null };
   can_be_secret: boolean;
   optional: boolean | null;
   section: 'setup' | 'main' | 'cleanup';

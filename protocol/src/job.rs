@@ -38,6 +38,9 @@ pub struct Settings {
     pub step_timeout_ms: u32,
     /// A run or a step can turn healing off, but not on.
     pub healing: bool,
+    /// The IANA zone that says what day `{{$today}}` is. By default, each runner's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
     /// A request whose URL holds one of these never fails a step or gives a warning. `*` stands for any text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignored_addresses: Vec<String>,
@@ -66,6 +69,7 @@ impl Default for Settings {
             maximised: false,
             step_timeout_ms: 10_000,
             healing: true,
+            time_zone: None,
             ignored_addresses: Vec::new(),
             ignored_messages: Vec::new(),
             interruptions: Vec::new(),

@@ -5,7 +5,9 @@
 
 mod action;
 pub mod credential;
+pub mod date;
 mod download;
+pub mod edit;
 pub mod footprint;
 mod ids;
 mod imported;
@@ -29,6 +31,7 @@ mod sentence;
 mod step;
 pub mod template;
 mod text;
+pub mod totp;
 pub mod upgrade;
 pub mod vocabulary;
 

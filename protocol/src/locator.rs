@@ -114,6 +114,8 @@ pub enum ScopeKind {
     Month,
     /// The day of a calendar's event, as `2027-03-09`.
     Day,
+    /// A calendar's day that is known by its date alone, as `{{$today+7}}` or `2027-03-09`.
+    Date,
     /// A text that is drawn with it, where no element holds both. Its `place` is 0 if it is level with it, 1 if it
     /// heads its group of rows, and 2 if it is right above it.
     Line,

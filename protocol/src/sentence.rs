@@ -161,6 +161,7 @@ impl From<&Evidence> for Text {
         let Evidence { role, name, scopes, twins, .. } = evidence;
         let is_own = |scope: &&Scope| match scope.kind {
             ScopeKind::Row => role == "row",
+            ScopeKind::Date => true,
             ScopeKind::Item | ScopeKind::Card => scope.key.first().is_some_and(|cell| cell.text == *name),
             _ => false,
         };
@@ -187,6 +188,7 @@ impl Evidence {
 
     fn noun_name(&self) -> &str {
         match (self.kind, self.role.as_str()) {
+            _ if self.scope(ScopeKind::Date).is_some() => "day",
             (ElementKind::Frame, _) => "frame",
             (_, "combobox" | "listbox") if self.tag == "select" => "list",
             (ElementKind::Field, _) => "field",
@@ -253,7 +255,7 @@ impl From<&Scope> for Text {
             ScopeKind::Popup if scope.key.is_empty() => "container-popup",
             ScopeKind::Popup => "container-popup-of",
             ScopeKind::Month => "container-month",
-            ScopeKind::Day => "container-day",
+            ScopeKind::Day | ScopeKind::Date => "container-day",
             ScopeKind::Line => "container-line",
         });
         if scope.key.is_empty() { kind } else { text!("container-named", kind = kind, label = scope.label()) }

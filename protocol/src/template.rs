@@ -1,7 +1,7 @@
 //! Text with `{{name}}` references in it.
 //!
-//! `{{name}}` is a variable, `{{$unique}}` a generated value and `{{secret:NAME}}` a secret. `{{{{` stands for
-//! a literal `{{`. Braces around anything that is not a name are ordinary text.
+//! `{{name}}` is a variable, `{{$unique}}` a generated value and `{{secret:NAME}}` a secret. `{{totp:NAME}}` is the
+//! one-time code whose seed is that secret. `{{{{` stands for a literal `{{`. Braces around anything that is not a name are ordinary text.
 
 use std::fmt;
 use std::ops::Range;
@@ -9,11 +9,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::MASK;
+use crate::date::{self, RelativeDate};
 
 const SECRET_PREFIX: &str = "secret:";
+const CODE_PREFIX: &str = "totp:";
 const MAX_NAME_BYTES: usize = 128;
 
-/// The generated values. `{{$unique:a}}` and `{{$unique:b}}` differ, and each stays the same within a case.
+/// The generated values besides dates. `{{$unique:a}}` and `{{$unique:b}}` differ, and each stays the same within a case.
 pub const GENERATORS: [&str; 4] = ["unique", "digits", "uuid", "timestamp"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub enum Reference<'a> {
     /// The generator's name, and its label if it has one, as in `unique:order`.
     Generated(&'a str),
     Secret(&'a str),
+    /// A one-time code, by the name of the secret that is its seed.
+    Code(&'a str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,11 +69,36 @@ impl Template {
         &mut self.0
     }
 
+    /// What it needs. A one-time code is given as its seed, so that every rule for secrets holds for it.
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
+        self.written_references().map(|reference| reference.secret().map_or(reference, Reference::Secret))
+    }
+
+    fn written_references(&self) -> impl Iterator<Item = Reference<'_>> {
         self.pieces().filter_map(|piece| match piece {
             Piece::Reference(reference) => Some(reference),
             Piece::Text(_) => None,
         })
+    }
+
+    /// The names of the secrets that its one-time codes are made from.
+    pub fn seeds(&self) -> impl Iterator<Item = &str> {
+        self.pieces().filter_map(|piece| match piece {
+            Piece::Reference(Reference::Code(name)) => Some(name),
+            _ => None,
+        })
+    }
+
+    /// Where in its source its references and its escaped braces are.
+    pub(crate) fn reference_ranges(&self) -> Vec<Range<usize>> {
+        let (mut ranges, mut start) = (Vec::new(), 0);
+        while let Some((piece, length)) = next_piece(&self.0[start..]) {
+            if matches!(piece, Piece::Reference(_) | Piece::Text("{{")) {
+                ranges.push(start..start + length);
+            }
+            start += length;
+        }
+        ranges
     }
 
     /// Replaces each reference with what `look_up` gives for it.
@@ -104,6 +133,10 @@ impl Template {
     pub fn map_references<'a>(&'a self, rewrite: impl Fn(Reference<'a>) -> Reference<'a>) -> Template {
         let source = self.pieces().map(|piece| match piece {
             Piece::Text(text) => Template::literal(text).0,
+            Piece::Reference(Reference::Code(seed)) => match rewrite(Reference::Secret(seed)) {
+                Reference::Secret(name) => Reference::Code(name).to_string(),
+                _ => Reference::Code(seed).to_string(),
+            },
             Piece::Reference(reference) => rewrite(reference).to_string(),
         });
         Template(source.collect())
@@ -111,7 +144,7 @@ impl Template {
 
     /// Replaces each reference for which `replace` gives a template.
     pub fn substitute(&self, mut replace: impl FnMut(Reference<'_>) -> Option<Template>) -> Template {
-        let replacements: Vec<_> = self.references().map(&mut replace).collect();
+        let replacements: Vec<_> = self.written_references().map(&mut replace).collect();
         if replacements.iter().all(Option::is_none) {
             return self.clone();
         }
@@ -156,14 +189,14 @@ impl<'a> Reference<'a> {
     /// The name of the secret that its value comes from.
     pub fn secret(&self) -> Option<&'a str> {
         match *self {
-            Self::Secret(name) => Some(name),
+            Self::Secret(name) | Self::Code(name) => Some(name),
             _ => None,
         }
     }
 
     /// The same reference, to another secret.
     pub fn with_secret(&self, name: &str) -> Template {
-        Reference::Secret(name).into()
+        if matches!(self, Self::Code(_)) { Reference::Code(name) } else { Reference::Secret(name) }.into()
     }
 }
 
@@ -173,6 +206,7 @@ impl fmt::Display for Reference<'_> {
             Self::Variable(name) => ("", name),
             Self::Generated(name) => ("$", name),
             Self::Secret(name) => (SECRET_PREFIX, name),
+            Self::Code(name) => (CODE_PREFIX, name),
         };
         write!(formatter, "{{{{{prefix}{name}}}}}")
     }
@@ -192,7 +226,8 @@ pub fn is_name(name: &str) -> bool {
 
 /// The generator that `spec`, such as `unique:order`, names.
 pub fn generator(spec: &str) -> Option<&'static str> {
-    GENERATORS.into_iter().find(|known| spec.split(':').next() == Some(known))
+    let named = GENERATORS.into_iter().find(|known| spec.split(':').next() == Some(known));
+    named.or_else(|| RelativeDate::parse(spec).map(|_| date::GENERATOR))
 }
 
 fn next_piece(rest: &str) -> Option<(Piece<'_>, usize)> {
@@ -215,8 +250,12 @@ fn leading_reference(rest: &str) -> Option<(Reference<'_>, usize)> {
     let inside = body[..end].trim();
     let reference = if let Some(name) = inside.strip_prefix(SECRET_PREFIX) {
         is_name(name).then_some(Reference::Secret(name))
+    } else if let Some(name) = inside.strip_prefix(CODE_PREFIX) {
+        is_name(name).then_some(Reference::Code(name))
     } else if let Some(spec) = inside.strip_prefix('$') {
-        spec.splitn(2, ':').all(is_name).then_some(Reference::Generated(spec))
+        // A mistaken date is a reference too, so that it is refused and not typed as it stands.
+        let is_date = spec.starts_with(date::GENERATOR) && spec.len() <= MAX_NAME_BYTES;
+        (is_date || spec.splitn(2, ':').all(is_name)).then_some(Reference::Generated(spec))
     } else {
         is_name(inside).then_some(Reference::Variable(inside))
     };
@@ -240,6 +279,13 @@ mod tests {
             expand(&Template::new("{{ 订单号 }}/{{$unique:a}}/{{secret:1}}")),
             r#"<Variable("订单号")>/<Generated("unique:a")>/<Secret("1")>"#
         );
+    }
+
+    #[test]
+    fn a_one_time_code_needs_its_seed_and_follows_its_name() {
+        let template = Template::new("{{totp:a}}");
+        assert_eq!(Vec::from_iter(template.references()), [Reference::Secret("a")]);
+        assert_eq!(expand(&template.map_references(|_| Reference::Secret("b"))), r#"<Code("b")>"#);
     }
 
     #[test]

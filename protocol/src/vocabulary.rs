@@ -47,7 +47,7 @@ fn is_made_up_number(plain: &str) -> bool {
         || ('0'..='9').any(|digit| plain.chars().all(|each| each == digit))
 }
 
-fn is_everyday(plain: &str) -> bool {
+pub(crate) fn is_everyday(plain: &str) -> bool {
     plain.trim().chars().count() <= 1 || EVERYDAY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(plain))
 }
 

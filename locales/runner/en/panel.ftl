@@ -194,3 +194,26 @@ panel-file-lost = The browser has lost { $name }. Delete its step, and upload it
 panel-page-unopened = The page could not be opened: { $cause }.
 panel-value-needed = This check needs a value.
 panel-request-unreadable = The worker cannot read this request.
+
+panel-menu-unique = Make unique
+panel-menu-this-date = This date
+panel-menu-relative = { $days ->
+    [0] The day of the run
+    [1] 1 day after the run's day
+   *[other] { $days } days after the run's day
+}
+panel-menu-relative-before = { $days ->
+    [1] 1 day before the run's day
+   *[other] { $days } days before the run's day
+}
+panel-offer-day = Which day should a run use?
+panel-tie-doubtful = Does this step mean the value of step { $step }?
+panel-tie-yes = Yes
+panel-tie-no = No
+panel-tie-manual = This step cannot follow the value of step { $step }, and may act on the record that you just made. Delete it, or keep it as it is.
+panel-tie-keep = Keep it
+panel-seed = To make a new code in each run, paste the key or the otpauth:// URI from the app's two-factor set-up.
+panel-seed-label = Seed for one-time codes
+panel-seed-use = Use seed
+panel-problem-undecided_tie = Answer the question under step { $step } first.
+panel-problem-bad_seed = That is not a Base32 key or an otpauth://totp URI.

@@ -192,3 +192,22 @@ panel-file-lost = 浏览器已丢失 { $name }。请删除这一步，然后重�
 panel-page-unopened = 无法打开页面：{ $cause }。
 panel-value-needed = 这项检查需要填写期望值。
 panel-request-unreadable = 扩展的后台进程无法读取此请求。
+
+panel-menu-unique = 设为唯一值
+panel-menu-this-date = 固定为这一天
+panel-menu-relative = { $days ->
+    [0] 运行当天
+   *[other] 运行日之后 { $days } 天
+}
+panel-menu-relative-before = 运行日之前 { $days } 天
+panel-offer-day = 运行时使用哪一天？
+panel-tie-doubtful = 这一步指的是第 { $step } 步的值吗？
+panel-tie-yes = 是
+panel-tie-no = 否
+panel-tie-manual = 这一步无法跟随第 { $step } 步的值，可能会操作你刚刚创建的那条记录。请删除它，或保持原样。
+panel-tie-keep = 保持原样
+panel-seed = 要在每次运行时生成新的验证码，请粘贴应用开启两步验证时给出的密钥或 otpauth:// 链接。
+panel-seed-label = 动态验证码密钥
+panel-seed-use = 使用密钥
+panel-problem-undecided_tie = 请先回答第 { $step } 步下方的问题。
+panel-problem-bad_seed = 这不是 Base32 密钥或 otpauth://totp 链接。

@@ -71,6 +71,7 @@ container-line = 行
 
 element-noun = { $role ->
     [button] 按钮
+    [day] 日期
     [link] 链接
     [field] 输入框
     [textbox] 输入框

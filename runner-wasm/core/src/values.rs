@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cuecast_elements::redact::Redactor;
+use cuecast_protocol::date::{Date, Day, RelativeDate};
 use cuecast_protocol::template::{self, Reference};
+use cuecast_protocol::totp::Seed;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
 use cuecast_protocol::{
-    Failure, FailureKind, Locator, MASK, PlainSecret, Scrubber, Secret, Step, Template, Text, TextKind,
-    credential, text,
+    Failure, FailureKind, Locator, MASK, PlainSecret, Scope, ScopeKind, Scrubber, Secret, Step, Template,
+    Text, TextKind, credential, text,
 };
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +35,12 @@ pub struct Values {
     ordinary: BTreeSet<String>,
     /// The names of those that could be a word, and that a step has yet to type. Until then nothing echoes them.
     untyped: BTreeSet<String>,
+    /// The day on which the case began. Absent if the browser does not know the project's time zone.
+    #[serde(skip)]
+    pub today: Option<Date>,
+    /// The one-time codes that the job has sent.
+    #[serde(skip)]
+    used_codes: Vec<String>,
     #[serde(skip)]
     pub vocabulary: Vocabulary,
     #[serde(skip)]
@@ -55,7 +63,8 @@ impl Values {
         start_url: &str,
         steps: &[Step],
     ) {
-        *self = Self { variables, other_secrets: self.plain_secrets(), ..Self::default() };
+        let used_codes = std::mem::take(&mut self.used_codes);
+        *self = Self { variables, other_secrets: self.plain_secrets(), used_codes, ..Self::default() };
         for Secret { name, value, .. } in &secrets {
             let is_typed = |text: &Template| text.references().any(|each| each == Reference::Secret(name));
             let first_use = steps.iter().position(|step| step.uses_secret(name));
@@ -263,15 +272,38 @@ impl Values {
             let key = reference.to_string();
             let value = match reference {
                 Reference::Secret(name) => return Ok(self.secret(name)?.value.expose().to_owned()),
+                Reference::Code(name) => return self.one_time_code(name, entropy().now),
                 Reference::Variable(name) => self.variables.get(name).cloned(),
-                Reference::Generated(spec) => {
-                    self.used.get(&key).cloned().or_else(|| generate(spec, &entropy()))
-                }
+                Reference::Generated(spec) => match RelativeDate::parse(spec) {
+                    Some(date) => date.text(self.today.ok_or_else(unknown_time_zone)?),
+                    None => self.used.get(&key).cloned().or_else(|| generate(spec, &entropy())),
+                },
             };
             let value = value.ok_or_else(|| undefined(reference))?;
             self.used.insert(key, value.clone());
             Ok(value)
         })
+    }
+
+    fn seed(&self, name: &str) -> Result<Seed, Failure> {
+        let seed = Seed::parse(self.secret(name)?.value.expose());
+        seed.ok_or_else(|| Failure::new(FailureKind::InvalidStep, text!("failed-bad-seed", name = name)))
+    }
+
+    fn one_time_code(&mut self, name: &str, now: Millis) -> Result<String, Failure> {
+        let seed = self.seed(name)?;
+        let code = seed.code(now);
+        self.mask_too(&seed.key());
+        self.mask_too(&code);
+        Ok(code)
+    }
+
+    /// The moment from which a step may send the codes of these secrets. No later step gets the same ones.
+    pub fn reserve_codes(&mut self, names: &[&str], now: Millis) -> Result<Millis, Failure> {
+        let seeds: Vec<_> = names.iter().map(|name| self.seed(name)).collect::<Result<_, _>>()?;
+        let due = seeds.iter().fold(now, |due, seed| seed.next_usable(due, &self.used_codes));
+        self.used_codes.extend(seeds.iter().map(|seed| seed.code(due)));
+        Ok(due)
     }
 
     /// Refuses to let a secret in `template` go to an origin that it was not saved for.
@@ -317,7 +349,8 @@ impl Values {
         let is_meant = |(reference, value): &(&String, &String)| {
             let looks_like_an_id =
                 value.chars().count() >= ID_CHARS && value.contains(|c: char| c.is_ascii_digit());
-            !value.is_empty() && (is_generated(reference) || looks_like_an_id || named.contains(reference))
+            let is_telling = is_generated(reference) || (looks_like_an_id && !is_date(reference));
+            !value.is_empty() && (is_telling || named.contains(reference))
         };
         let mut longest_first: Vec<_> = self.used.iter().filter(is_meant).collect();
         longest_first.sort_by_key(|(_, value)| usize::MAX - value.len());
@@ -335,15 +368,49 @@ impl Values {
         })
     }
 
+    /// A calendar's day or month that a step names by a date moves with that date, and so does the month or year
+    /// around it.
+    fn generalise_day(
+        &self,
+        Locator { element, .. }: &mut Locator,
+        seen: (Option<String>, Option<Day>),
+        named: &[String],
+    ) {
+        let (Some(today), (Some(shown), seen_day)) = (self.today, seen) else { return };
+        for day in named.iter().filter_map(|reference| Some(Day::in_value(&Template::new(reference))?.0)) {
+            let Some(date) = day.on(today).filter(|date| date.to_string().starts_with(&shown)) else {
+                continue;
+            };
+            if !shown.contains('-') {
+                let year = element.scopes.iter_mut().filter(|scope| scope.kind == ScopeKind::Month);
+                year.for_each(|scope| scope.key = vec![day.written("YYYY").source().to_owned().into()]);
+            } else if seen_day.is_none_or(|own| own == Day::Fixed(date)) {
+                element.set_day(day);
+            }
+        }
+    }
+
     pub fn generalise_locator(&self, locator: &mut Locator, named: &[String]) {
+        let (seen_month, seen_day) =
+            (locator.element.scope(ScopeKind::Month).map(Scope::label), locator.element.day());
         for text in locator.texts_mut() {
             *text = self.generalise(text, named).source().to_owned();
         }
+        self.generalise_day(locator, (seen_month, seen_day), named);
     }
 }
 
+/// No page shows its value by chance.
 fn is_generated(reference: &str) -> bool {
-    reference.starts_with("{{$")
+    reference.starts_with("{{$") && !is_date(reference)
+}
+
+fn is_date(reference: &str) -> bool {
+    reference.starts_with("{{$today")
+}
+
+fn unknown_time_zone() -> Failure {
+    Failure::new(FailureKind::Browser, text!("failed-time-zone"))
 }
 
 fn undefined(reference: Reference<'_>) -> Failure {

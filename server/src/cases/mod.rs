@@ -21,7 +21,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::editing::{forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken, sort_sections};
+use self::editing::{
+    carry_edits, ensure_no_doubts, forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken,
+    sort_sections,
+};
 use self::flows::Signature;
 use self::rows::{RowTable, TableDraft};
 pub(crate) use self::store::Case;
@@ -75,6 +78,9 @@ pub(crate) struct CaseEdit {
     /// All of the steps. Each is a stored step, or `{"new": ACTION}` with an action as an agent writes it.
     #[schemars(default, schema_with = "edited_steps")]
     pub steps: Option<Vec<Value>>,
+    /// Later steps follow an edited value. Where that is doubtful, the edit is refused until this gives the numbers,
+    /// from 1, of the doubtful steps that should.
+    pub carry: Option<Vec<usize>>,
     /// All of the rows, each as `{column: value}`, or `[]` for none. A secret cell that is sent as it was read stays.
     pub rows: Option<Vec<Object>>,
     /// By default: those that are secret already, and each new column whose name says that it holds a credential.
@@ -196,6 +202,7 @@ impl Cases {
             inherit_ids(&case.script.0.steps, &mut script.steps);
             sort_sections(&mut script.steps);
             mark_cut_off(&case.script.0.steps, &mut script.steps);
+            ensure_no_doubts(&carry_edits(&case.script.0.steps, &mut script.steps, edit.carry.as_deref())?)?;
         }
         if let Some(signature) = &edit.flow {
             *script.flow.as_mut().ok_or_else(|| Error::invalid("flow", text!("must-be-absent")))? =

@@ -27,7 +27,7 @@ pub(super) fn tools() -> Vec<Tool> {
             "Carry out actions in an open recording, in order, and record each as a step. They really happen. On \
              needs_attention the first `completed` actions are done and the recording stays open: send only the \
              rest, with a better target. End a flow with an assertion. Values may use {{name}} from a capture, and \
-             {{$unique}}, {{$digits}}, {{$uuid}} or {{$timestamp}}; write {{{{ for a literal {{.",
+             {{$unique}}, {{$digits}}, {{$uuid}}, {{$timestamp}} or {{$today+7}}; write {{{{ for a literal {{.",
         ),
         Tool::new(
             get_snapshot,

@@ -8,6 +8,7 @@ pub(crate) mod references;
 pub(crate) mod secrets;
 pub(crate) mod settings;
 pub(crate) mod store;
+pub(crate) mod time_zones;
 pub(crate) mod urls;
 
 use std::sync::Arc;

@@ -32,7 +32,7 @@ impl Given {
     /// The first reference that nothing defines, with its step's index.
     pub fn first_unknown<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Option<(usize, String)> {
         Step::first_unknown_reference(steps, |reference| match reference {
-            Reference::Secret(name) => self.secrets.iter().any(|given| given == name),
+            Reference::Secret(name) | Reference::Code(name) => self.secrets.iter().any(|given| given == name),
             Reference::Variable(name) => self.variables.iter().any(|given| given == name),
             Reference::Generated(_) => false,
         })

@@ -4,6 +4,7 @@ use cuecast_protocol::{Interruption, MAX_STEP_TIMEOUT_MS, Settings, Viewport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::time_zones::checked_time_zone;
 use super::{Project, Projects, interruptions, store, urls};
 use crate::accounts::audit::AuditAction;
 use crate::accounts::store::insert_project;
@@ -29,6 +30,8 @@ pub(crate) struct ProjectEdit {
     pub maximised: Option<bool>,
     pub step_timeout_ms: Option<u32>,
     pub healing: Option<bool>,
+    /// The IANA zone that says what day `{{$today}}` is, such as `Asia/Shanghai`, or `""` for each runner's own.
+    pub time_zone: Option<String>,
     /// The whole list: up to 100 patterns of up to 200 characters. A request whose URL holds one never fails a step or
     /// gives a warning. `*` stands for any text.
     pub ignored_addresses: Option<Vec<String>>,
@@ -104,6 +107,9 @@ impl Projects {
             settings.maximised = edit.maximised.unwrap_or(settings.maximised);
             settings.step_timeout_ms = edit.step_timeout_ms.unwrap_or(settings.step_timeout_ms);
             settings.healing = edit.healing.unwrap_or(settings.healing);
+            if let Some(name) = &edit.time_zone {
+                settings.time_zone = checked_time_zone(name)?;
+            }
             if let Some(patterns) = &edit.ignored_addresses {
                 settings.ignored_addresses = checked_patterns("ignored_addresses", patterns)?;
             }

@@ -188,6 +188,8 @@ impl Checker<'_> {
 
 fn check_settings(settings: &mut Settings) -> Result<()> {
     settings.allowed_origins = checked_origins(&settings.allowed_origins)?;
+    settings.time_zone =
+        projects::time_zones::checked_time_zone(settings.time_zone.as_deref().unwrap_or_default())?;
     settings.ignored_addresses =
         projects::settings::checked_patterns("ignored_addresses", &settings.ignored_addresses)?;
     settings.ignored_messages =

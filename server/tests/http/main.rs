@@ -55,4 +55,5 @@ mod strict_bucket;
 mod support;
 mod transfer;
 mod upgrade;
+mod values;
 mod versions;

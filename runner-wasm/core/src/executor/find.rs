@@ -79,7 +79,7 @@ impl<H: Host> StepRun<'_, H> {
     /// One look at the page.
     pub(super) async fn find(&self, lookup: &Lookup<'_>) -> Result<Found, AttemptError> {
         let found = match &lookup.target {
-            Target::Query(query) => self.find_by_query(query).await,
+            Target::Query(query) => self.find_minding_dates(lookup, query).await,
             Target::Selectors(selectors) => self.find_by_selectors(selectors).await,
             Target::Locator(locator) => self.find_by_evidence(lookup, locator).await,
         };
@@ -128,7 +128,7 @@ impl<H: Host> StepRun<'_, H> {
         Ok(unless_gone(control)?.map(|control| Found { frame, control }))
     }
 
-    async fn find_by_query(&self, query: &Query) -> Result<Found, AttemptError> {
+    pub(super) async fn find_by_query(&self, query: &Query) -> Result<Found, AttemptError> {
         let mut results = search(self.page, query).await?;
         let except = self.recording().map_or(&[][..], |recording| &recording.except);
         results.matches.retain(|(frame, handle)| !except.contains(&(frame.document.clone(), *handle)));
@@ -161,7 +161,7 @@ impl<H: Host> StepRun<'_, H> {
     }
 
     /// If the element can only be healed, `evidence` becomes the new element's and `reasons` says why.
-    async fn locate(
+    pub(super) async fn locate(
         &self,
         lookup: &Lookup<'_>,
         frame: &Frame,

@@ -7,6 +7,7 @@ mod calendar;
 mod clipboard;
 mod code_editor;
 mod credentials;
+mod dates;
 mod dialog_answers;
 mod dialogs;
 mod downloads;
@@ -19,6 +20,7 @@ mod interruptions;
 mod judging;
 mod keys;
 mod navigation;
+mod one_time_codes;
 mod optional;
 mod permit;
 mod pointer;
@@ -128,6 +130,7 @@ impl<'a, H: Host> Executor<'a, H> {
     pub async fn open(&self, start: Start<'_>, mode: Mode) -> (Effects, Result<(), Failure>) {
         let Start { base_url, start_url, incognito, variables, secrets, opening, steps } = start;
         self.page.values.borrow_mut().begin_case(variables.clone(), secrets.to_vec(), start_url, steps);
+        self.page.values.borrow_mut().today = self.page.host.today(self.settings.time_zone.as_deref());
         self.has_copied.set(false);
         self.interruptions.begin_case(if self.settings.interruptions.is_empty() { &[] } else { steps });
         self.base_url.replace(base_url.to_owned());

@@ -36,6 +36,7 @@ impl<H: Host> StepRun<'_, H> {
 
     async fn perform(&self) -> Result<(), Failure> {
         self.await_recorded_page().await?;
+        Box::pin(self.await_usable_code()).await?;
         match &self.step.action {
             Action::Navigate { url } => self.navigate(url).await,
             Action::Click { target } => self.click(target, Button::Left, 1).await,

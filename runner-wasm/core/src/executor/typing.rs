@@ -208,7 +208,10 @@ impl<H: Host> StepRun<'_, H> {
         }
         let mut values = self.page.values.borrow_mut();
         // A secret that the field has reformatted is as secret as before.
-        let held = if entry.is_secret && !held.is_empty() {
+        let held = if self.step.typed().is_some_and(|typed| typed.seeds().next().is_some()) {
+            values.mask_too(&held);
+            Template::default()
+        } else if entry.is_secret && !held.is_empty() {
             values.learn_secret(&held, &found.frame.origin)
         } else {
             Template::literal(&held)
@@ -226,7 +229,8 @@ impl<H: Host> StepRun<'_, H> {
         held: Option<&Template>,
     ) -> Result<(), Failure> {
         // A recorded value that came from variables says nothing of this run's, except that the field may reformat it.
-        let varies = value.references().any(|reference| !matches!(reference, Reference::Secret(_)));
+        let varies = value.references().any(|reference| !matches!(reference, Reference::Secret(_)))
+            || value.seeds().next().is_some();
         let expected =
             held.filter(|_| !varies).map_or(Ok(entry.text.clone()), |held| self.page.expand(held))?;
         let fits = |actual: &str| {

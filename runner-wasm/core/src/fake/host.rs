@@ -1,5 +1,6 @@
 //! The `host` traits over a fake page. Each call takes effect at once, and its reply takes a moment.
 
+use cuecast_protocol::date::{Date, Offset};
 use cuecast_protocol::footprint::Position;
 use cuecast_protocol::{Rect, Settings, Text};
 use serde_json::Value;
@@ -224,6 +225,14 @@ impl<M: Clock> Clock for FakeHost<M> {
 
     async fn sleep(&self, duration: Millis) {
         self.machine.sleep(duration).await;
+    }
+}
+
+/// It is in UTC, and knows no zone by name.
+impl<M: Clock> Calendar for FakeHost<M> {
+    fn today(&self, time_zone: Option<&str>) -> Option<Date> {
+        let days = Offset::days((self.now() / (24 * 60 * 60 * 1000)).try_into().ok()?)?;
+        days.after(Date::from_ymd_opt(1970, 1, 1)?).filter(|_| time_zone.is_none())
     }
 }
 

@@ -26,6 +26,11 @@ pub trait Clock {
     async fn sleep(&self, duration: Millis);
 }
 
+pub trait Calendar {
+    /// In an IANA time zone, or else in the browser's own. `None` for a zone that the browser does not know.
+    fn today(&self, time_zone: Option<&str>) -> Option<cuecast_protocol::date::Date>;
+}
+
 /// What must outlast the service worker, which Chrome may stop at any moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Memory {
@@ -85,6 +90,6 @@ pub trait ManualRecording {
     async fn clear_draft_store(&self);
 }
 
-pub trait Host: Clock + Device + Network + Browser + Downloads + ManualRecording {}
+pub trait Host: Clock + Calendar + Device + Network + Browser + Downloads + ManualRecording {}
 
-impl<H: Clock + Device + Network + Browser + Downloads + ManualRecording> Host for H {}
+impl<H: Clock + Calendar + Device + Network + Browser + Downloads + ManualRecording> Host for H {}

@@ -89,7 +89,7 @@ impl History {
                     && page.values.borrow().last_used(*reference).is_none()
                     && earlier().any(|(_, step)| uses(step, reference))
             }
-            Reference::Secret(_) => false,
+            Reference::Secret(_) | Reference::Code(_) => false,
         };
         let templates = steps[index].templates();
         let missing = templates.iter().flat_map(Template::references).find(is_missing);

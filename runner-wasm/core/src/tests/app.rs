@@ -6,14 +6,15 @@ use std::ops::Deref;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
-    CaseJob, CommandOutcome, CommandReply, Effects, Failure, RecordingJob, Settings, Slot, Snapshot, Step,
-    StepResult, Verdict,
+    CaseJob, CommandOutcome, CommandReply, Effects, Failure, RecordingJob, Secret, Settings, Slot, Snapshot,
+    Step, StepResult, Verdict,
 };
 
 use super::clock::VirtualMachine;
 use super::steps::actions;
 use crate::executor::{Executor, Reporter};
 use crate::fake::{FakeHost, FakePage};
+use crate::host::{Clock, Millis};
 use crate::page::RawScreenshot;
 use crate::recording::Agent;
 use crate::replay::replay_case;
@@ -26,6 +27,8 @@ pub const BASE_URL: &str = "https://app.test";
 pub struct App {
     host: FakeHost<VirtualMachine>,
     pub settings: Settings,
+    /// Those of a replay.
+    pub secrets: Vec<Secret>,
     /// What opening the start page set off in the last recording. Replays are judged against it.
     opening: RefCell<Effects>,
 }
@@ -63,8 +66,12 @@ impl App {
     /// Serves `html` at `/`.
     pub fn new(html: &str, script: impl Fn(&FakePage) + 'static) -> Self {
         let settings = Settings { allowed_origins: vec![BASE_URL.into()], ..Settings::default() };
-        let app =
-            Self { host: FakeHost::new(VirtualMachine::default()), settings, opening: RefCell::default() };
+        let app = Self {
+            host: FakeHost::new(VirtualMachine::default()),
+            settings,
+            secrets: Vec::new(),
+            opening: RefCell::default(),
+        };
         app.serve("/", html, script);
         app
     }
@@ -117,7 +124,7 @@ impl App {
             incognito: false,
             steps: steps.to_vec(),
             variables: BTreeMap::new(),
-            secrets: Vec::new(),
+            secrets: self.secrets.clone(),
             rejected_repairs: Vec::new(),
         };
         let results = Results::default();
@@ -125,6 +132,10 @@ impl App {
             replay_case(executor, &results, &case, Some(Slot::Case(0))).await.finish().await
         });
         Run { verdict, steps: results.0.take().into_values().collect() }
+    }
+
+    pub fn pass_time(&self, duration: Millis) {
+        self.host.machine.block_on(self.host.machine.sleep(duration));
     }
 
     fn execute<T>(&self, work: impl AsyncFnOnce(&Executor<'_, FakeHost<VirtualMachine>>) -> T) -> T {

@@ -17,4 +17,5 @@ mod recording;
 mod requests;
 mod steps;
 mod stories;
+mod varying;
 mod waiting;

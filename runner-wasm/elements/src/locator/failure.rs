@@ -91,7 +91,7 @@ fn is_absent(page: &Page, recorded: &Evidence, wanted: &Scope) -> bool {
             let mut open = shown.filter(|node| page.layer(*node).is_some());
             !open.any(|layer| layers::is_recorded_layer(recorded, page.layer_scope(layer).as_deref()))
         }
-        ScopeKind::Branch | ScopeKind::Month | ScopeKind::Day | ScopeKind::Line => false,
+        ScopeKind::Branch | ScopeKind::Month | ScopeKind::Day | ScopeKind::Date | ScopeKind::Line => false,
         _ => {
             let Some(first) = wanted.key.first().map(|cell| fold(&cell.text)) else { return false };
             let mut mentions = page.dom.root().subtree().filter(|node| {

@@ -4,6 +4,7 @@
 //! candidates by evidence alone. `docs/locators.md` has the rules.
 
 mod candidates;
+mod day;
 mod failure;
 mod language;
 mod lists;
@@ -36,6 +37,9 @@ pub fn identify(node: Node, names: &Names, purpose: &Purpose) -> Evidence {
 
 pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: Healing) -> Located {
     let page = Page::new(dom, names);
+    if let Some(date) = recorded.scope(ScopeKind::Date) {
+        return day::locate_day(&page, recorded, date);
+    }
     let context = page_context::read(&page, recorded);
     let search = |reach| {
         let found = candidates::gather(&page, recorded, reach);
@@ -85,10 +89,11 @@ pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: Healing) -
 }
 
 fn month_turn<'a>(page: &Page<'a>, recorded: &Evidence) -> Option<Box<MonthTurn>> {
-    let date =
-        recorded.scopes.iter().find(|scope| matches!(scope.kind, ScopeKind::Month | ScopeKind::Day))?;
-    let is_in_its_layer =
-        |day| matching::layers::is_recorded_layer(recorded, page.layer_scope(day).as_deref());
+    let date = recorded
+        .scopes
+        .iter()
+        .find(|scope| matches!(scope.kind, ScopeKind::Month | ScopeKind::Day | ScopeKind::Date))?;
+    let is_in_its_layer = |node| day::is_in_its_layer(page, recorded, node);
     let (button, months) = page.turn_toward(month_in(&date.label())?, is_in_its_layer)?;
     Some(Box::new(MonthTurn { button: control::control_of(button, page.names), months }))
 }

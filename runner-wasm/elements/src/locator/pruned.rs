@@ -25,6 +25,9 @@ pub fn filter_text(recorded: &Evidence) -> Option<&str> {
 
 /// The exact match, if what was left out cannot have hidden a rival or changed how the match reads.
 pub fn locate_in_pruned(dom: &Dom, names: &Names, recorded: &Evidence) -> Option<Control> {
+    if recorded.scope(ScopeKind::Date).is_some() {
+        return None;
+    }
     let page = Page::new(dom, names);
     let mut context = page_context::read(&page, recorded);
     // The recorded heading may be in an item that was left out.

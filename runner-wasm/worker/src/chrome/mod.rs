@@ -1,6 +1,7 @@
 //! The core's host in Chrome: one file for each of its traits, the link to the server, and the side panel's ports.
 
 mod browser;
+mod calendar;
 mod device;
 mod downloads;
 mod link;

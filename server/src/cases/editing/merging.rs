@@ -1,10 +1,10 @@
 //! People's edits, which may have been made on a revision that is no longer the latest.
 
-use cuecast_protocol::{CaseId, Scrubber};
+use cuecast_protocol::{CaseId, Scrubber, Step};
 
 use super::rebase::{Rebased, StepChange};
 use super::sections::{join_neighbours, sort_sections, sorted_index};
-use super::{Content, forget_edited_outcomes, mark_cut_off};
+use super::{Content, Doubts, carry_edits, forget_edited_outcomes, mark_cut_off};
 use crate::accounts::Caller;
 use crate::cases::steps::{self, MAX_STEPS};
 use crate::cases::{Case, CaseEdit, Cases, Script, flows};
@@ -28,6 +28,14 @@ pub(crate) enum Edited {
     },
     /// Nothing was saved. It holds the latest revision.
     Clash(Box<Case>),
+    /// Nothing was saved, since later steps may show a value that was edited.
+    Doubtful {
+        /// The latest.
+        revision: u32,
+        /// Its steps, with the edit.
+        steps: Vec<Step>,
+        doubts: Doubts,
+    },
 }
 
 /// Every field, as the person left it.
@@ -41,12 +49,14 @@ pub(crate) struct SettingsChange {
 }
 
 impl Cases {
+    /// `carry` answers [`Edited::Doubtful`], with its revision and the numbers of the steps that follow.
     pub(crate) async fn change_step(
         &self,
         caller: &Caller,
         id: &CaseId,
         basis: Basis,
         change: StepChange,
+        carry: Option<(u32, Vec<usize>)>,
     ) -> Result<Edited> {
         loop {
             let case = self.editable_case(caller, id).await?;
@@ -77,6 +87,18 @@ impl Cases {
             }
             forget_edited_outcomes(&case.script.0.steps, &mut content.script.0.steps);
             mark_cut_off(&case.script.0.steps, &mut content.script.0.steps);
+            let chosen = carry
+                .as_ref()
+                .filter(|(revision, _)| *revision == case.revision)
+                .map(|(_, steps)| &steps[..]);
+            let doubts = carry_edits(&case.script.0.steps, &mut content.script.0.steps, chosen)?;
+            if !doubts.is_empty() {
+                return Ok(Edited::Doubtful {
+                    revision: case.revision,
+                    steps: content.script.0.steps,
+                    doubts,
+                });
+            }
             if self.save_revision(caller, &case, content, None).await?.is_some() {
                 return Ok(Edited::Saved { step, merged });
             }
@@ -118,6 +140,7 @@ impl Cases {
                 environment: changed(&base.environment, &ours.environment, &theirs.environment, &mut clashes),
                 flow: None,
                 steps: None,
+                carry: None,
                 rows: None,
                 secret_columns: None,
             };

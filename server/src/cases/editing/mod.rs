@@ -1,5 +1,7 @@
 //! Changing a case. Every change is a new revision, made on the latest or not at all.
 
+mod carrying;
+mod codes;
 mod flow;
 mod ids;
 mod merging;
@@ -10,6 +12,8 @@ use cuecast_protocol::{Action, CaseId, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::carrying::{Doubts, carry_edits, ensure_no_doubts};
+pub(crate) use self::codes::typed_secret;
 pub(crate) use self::flow::{forget_edited_outcomes, mark_cut_off};
 pub(crate) use self::ids::{assign_ids, inherit_ids};
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};

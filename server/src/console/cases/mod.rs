@@ -1,6 +1,7 @@
 //! A project's cases and groups, and each case's steps, revisions, secrets and settings.
 
 mod bulk;
+mod carrying;
 mod changes;
 mod clash;
 mod frame;
@@ -16,6 +17,7 @@ mod step_form;
 mod step_values;
 mod steps;
 mod target_values;
+mod varying;
 
 use axum::Router;
 use axum::routing::{get, post};
@@ -54,6 +56,8 @@ pub(super) fn routes() -> Router<Services> {
         .route("/cases/{case}/steps/{step}/move", post(step_edits::reorder))
         .route("/cases/{case}/steps/{step}/switch", post(step_edits::switch))
         .route("/cases/{case}/steps/{step}/delete", post(step_edits::delete))
+        .route("/cases/{case}/steps/{step}/day", post(varying::set_day))
+        .route("/cases/{case}/steps/{step}/seed", post(varying::set_seed))
         .route("/cases/{case}/steps/{step}/secret", post(marking::mark))
         .route("/cases/{case}/steps/{step}/secret/places", post(marking::choose))
         .route("/cases/{case}/revisions", get(revisions::show))

@@ -58,6 +58,7 @@ pub(super) async fn save(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> 
                 (change.base_url, change.start_url, change.incognito);
             clash::page(viewer, Tab::Settings, form, &latest, [&base, &ours]).await
         }
+        Ok(Edited::Doubtful { .. }) => unreachable!("no step is edited"),
         Err(error) => show(viewer.refused(form, error), Path(id)).await,
     }
 }

@@ -8,6 +8,7 @@ use super::clash::{self, basis};
 use super::frame::Tab;
 use super::step_values::{self, chosen_kind};
 use super::steps::{self, Panel};
+use super::{carrying, varying};
 use crate::cases::editing::{Edited, StepChange};
 use crate::console::{Form, Viewer};
 use crate::text::{Reads, text};
@@ -27,7 +28,8 @@ pub(super) async fn add(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> R
 pub(super) async fn replace(viewer: Viewer, Path((id, number)): StepPath, form: Form) -> Result<Response> {
     edit(viewer, &id, form, Panel::Step(number), |form, steps| {
         let index = index_of(number, steps)?;
-        Ok(StepChange::Replace(index, Box::new(step_values::read(form, steps, Some(&steps[index]))?)))
+        let step = step_values::read(form, steps, Some(&steps[index]))?;
+        Ok(StepChange::Replace(index, Box::new(varying::unique_if_asked(form, steps, index, step)?)))
     })
     .await
 }
@@ -58,7 +60,7 @@ pub(super) async fn delete(viewer: Viewer, Path((id, number)): StepPath, form: F
     .await
 }
 
-fn index_of(number: usize, steps: &[Step]) -> Result<usize> {
+pub(super) fn index_of(number: usize, steps: &[Step]) -> Result<usize> {
     number
         .checked_sub(1)
         .filter(|&index| index < steps.len())
@@ -66,7 +68,7 @@ fn index_of(number: usize, steps: &[Step]) -> Result<usize> {
 }
 
 /// `panel` is where the form is drawn again if it is refused.
-async fn edit(
+pub(super) async fn edit(
     viewer: Viewer,
     id: &CaseId,
     form: Form,
@@ -76,9 +78,11 @@ async fn edit(
     let (services, caller, basis) = (&viewer.services, &viewer.caller, basis(&form)?);
     let base = services.cases.revision(caller, id, basis.revision).await?;
     let edited = match read(&form, &base.script.0.steps) {
-        Ok(change) => {
-            services.cases.change_step(caller, id, basis, change.clone()).await.map(|edited| (edited, change))
-        }
+        Ok(change) => services
+            .cases
+            .change_step(caller, id, basis, change.clone(), carrying::chosen(&form))
+            .await
+            .map(|edited| (edited, change)),
         Err(error) => Err(error),
     };
     match edited {
@@ -87,6 +91,9 @@ async fn edit(
             let stay = if panel.is_asked() { "" } else { "&list=true" };
             let place = step.map(|index| format!("?step={0}{stay}#step-{0}", index + 1)).unwrap_or_default();
             Ok(viewer.done(&format!("/cases/{id}{place}"), if merged { "case-merged" } else { "saved" }))
+        }
+        Ok((Edited::Doubtful { revision, steps, doubts }, _)) => {
+            carrying::page(viewer, form, (id, revision), &steps, &doubts).await
         }
         Ok((Edited::Clash(latest), change)) => {
             let mut ours = base.clone();

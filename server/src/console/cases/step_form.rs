@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use super::step_values::{self, offered_kinds};
 use super::steps::StepsPage;
 use super::target_values::{NAMES, Names, PAGE, WAYS, choice};
-use super::{hidden, imported, marking};
+use super::{hidden, imported, marking, varying};
 use crate::console::Form;
 use crate::console::ui::{self, Icon};
 use crate::text::{Reads, t};
@@ -33,14 +33,17 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
             || (own.is_assertion() && kind.is_assertion())
     };
     let kinds: Vec<_> = offered_kinds().filter(may_become).collect();
-    let buttons = html! { button.primary { (t!(viewer, "save")) } (marking::button(page, number, step)) };
+    let buttons = html! { button.primary { (t!(viewer, "save")) } (varying::unique_button(page, number)) (marking::button(page, number, step)) };
     html! {
         (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
         div.body.stack {
             p.step-sentence { (step.action.sentence(viewer.language())) }
             (imported::particulars(viewer, step))
             @if !step.is_imported() || step.screenshot.is_some() { (evidence(page, number, step)) }
-            @if page.frame.is_editable() { (form.around(controls(page, &form, &kinds, buttons))) }
+            @if page.frame.is_editable() {
+                (form.around(controls(page, &form, &kinds, buttons)))
+                (varying::forms(page, number, step))
+            }
         }
     }
 }

@@ -67,6 +67,7 @@ fn values(Project { name, settings, .. }: &Project) -> Values {
         ("viewport.height", settings.viewport.height.to_string()),
         ("wait", (f64::from(settings.step_timeout_ms) / 1000.0).to_string()),
         ("healing", if settings.healing { "on" } else { "" }.into()),
+        ("time_zone", settings.time_zone.clone().unwrap_or_default()),
         ("ignored_addresses", settings.ignored_addresses.join("\n")),
         ("ignored_messages", settings.ignored_messages.join("\n")),
     ]
@@ -86,6 +87,7 @@ fn running(viewer: &Viewer, project: &Project) -> Markup {
         }
         (form.control("wait", t!(form, "project-wait")).required().hint(t!(form, "project-wait-hint")))
         (form.control("healing", t!(form, "project-healing")).hint(t!(form, "project-healing-hint")).checkbox())
+        (form.control("time_zone", t!(form, "project-time-zone")).placeholder("Asia/Shanghai").hint(t!(form, "project-time-zone-hint")))
         (form.control("ignored_addresses", t!(form, "project-ignored-addresses")).placeholder("/api/recommendations/*")
             .hint(t!(form, "project-ignored-addresses-hint")).area(3))
         (form.control("ignored_messages", t!(form, "project-ignored-messages"))
@@ -116,6 +118,7 @@ fn stored(Project { name, settings, .. }: &Project) -> ProjectEdit {
         maximised: Some(settings.maximised),
         step_timeout_ms: Some(settings.step_timeout_ms),
         healing: Some(settings.healing),
+        time_zone: Some(settings.time_zone.clone().unwrap_or_default()),
         ignored_addresses: Some(settings.ignored_addresses.clone()),
         ignored_messages: Some(settings.ignored_messages.clone()),
         interruptions: None,
@@ -137,6 +140,7 @@ fn edit(form: &Form) -> Result<ProjectEdit> {
         maximised: Some(form.text("window") == "maximised"),
         step_timeout_ms: Some((wait * 1000.0).round() as u32),
         healing: Some(form.is_ticked("healing")),
+        time_zone: Some(form.text("time_zone").into()),
         ignored_addresses: Some(lines("ignored_addresses")),
         ignored_messages: Some(lines("ignored_messages")),
         interruptions: None,

@@ -325,7 +325,7 @@ fn step_remarks(
     let owners = project.environments.iter().map(|it| it.id.as_str()).chain([case.id.as_str()]);
     let unknown = Step::first_unknown_reference(steps, |reference| match reference {
         Reference::Secret(name) | Reference::Variable(name) if table.has_column(name) => true,
-        Reference::Secret(name) => {
+        Reference::Secret(name) | Reference::Code(name) => {
             owners.clone().any(|owner| project.secrets_of(owner).any(|it| it.name == name))
         }
         Reference::Variable(name) => project.environments.iter().any(|it| it.variables.0.contains_key(name)),

@@ -205,3 +205,71 @@ async function capture(read: () => Promise<string>, pattern = /.+/) {
   }).not.toBe('');
   return value;
 }
+
+/** Today in `timeZone`, as a UTC midnight. */
+function dayIn(timeZone?: string) {
+  const [month, day, year] = new Date().toLocaleDateString('en-US', { timeZone }).split('/').map(Number);
+  return new Date(Date.UTC(year, month - 1, day));
+}
+
+/** The months are added first, and a day that the month lacks becomes its last. */
+function dateText(today: Date, months: number, days: number, format: string) {
+  const [year, month] = [today.getUTCFullYear(), today.getUTCMonth() + months];
+  const last = new Date(Date.UTC(year, month + 1, 0)).getUTCDate();
+  const date = new Date(Date.UTC(year, month, Math.min(today.getUTCDate(), last) + days));
+  const part = (options: Intl.DateTimeFormatOptions) => date.toLocaleDateString('en-US', { ...options, timeZone: 'UTC' });
+  const tokens: Record<string, string> = {
+    YYYY: part({ year: 'numeric' }), YY: part({ year: '2-digit' }), DD: part({ day: '2-digit' }), D: part({ day: 'numeric' }),
+    MMMM: part({ month: 'long' }), MMM: part({ month: 'short' }), MM: part({ month: '2-digit' }), M: part({ month: 'numeric' }),
+    dddd: part({ weekday: 'long' }), ddd: part({ weekday: 'short' }), W: '日一二三四五六'[date.getUTCDay()],
+  };
+  return format.replace(/\[(.*?)\]|([a-zA-Z])\2*/g, (token, literal) => literal ?? tokens[token] ?? tokens[token.toUpperCase()]);
+}
+
+/** Turns the open calendar to the month of `date`, which is like 2027-01-07, and clicks that day. */
+async function pickDay(page: Page, date: string) {
+  const look = ([year, month, day]: number[]) => {
+    const shown = (root: Element) => [...root.querySelectorAll<HTMLElement>('*')].filter((each) => each.checkVisibility({ visibilityProperty: true }));
+    const numbers = shown(document.body).filter((each) => !each.childElementCount && /^\d\d?日?$/.test(each.innerText?.trim()));
+    const numberAt = (index: number) => parseInt(numbers[index]?.innerText);
+    const firsts = [...numbers.keys()].filter((first) => [...Array(28).keys()].every((more) => numberAt(first + more) === more + 1));
+    const calendars = firsts.flatMap((first) => {
+      for (let box = numbers[first].parentElement; box; box = box.parentElement) {
+        const caption = box.contains(numbers[first + 27]) ? box.innerText : '';
+        const named = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ').findIndex((name) => new RegExp(`\\b${name}`, 'i').test(caption));
+        const [shownYear, shownMonth] = [Number(caption.match(/(19|20|21)\d\d/)?.[0]), Number(caption.match(/(\d\d?)\s*月/)?.[1] ?? named + 1)];
+        if (shownYear && shownMonth) return [{ box, first, away: (year - shownYear) * 12 + month - shownMonth }];
+      }
+      return [];
+    }).sort((one, other) => Math.abs(one.away) - Math.abs(other.away));
+    if (calendars.length === 0 || calendars[1]?.away === 0) return undefined;
+    const [{ box, first, away }] = calendars;
+    const words = (each: Element) => `${each.getAttribute('aria-label')} ${each.getAttribute('title')} ${each.getAttribute('class')}`;
+    const way = away < 0 ? /prev|上个?月/i : /next|下个?月/i;
+    const turns = (each: Element) => way.test(words(each)) && !/year|super|年/i.test(words(each)) && !each.closest('td');
+    const element = away === 0 ? numbers[first + day - 1] : shown(box).find(turns);
+    return element && { element, away };
+  };
+  for (let before = Infinity; before > 0; ) {
+    await expect.poll(async () => Math.abs((await page.evaluate(look, date.split('-').map(Number)))?.away ?? Infinity)).toBeLessThan(before);
+    const found = await page.evaluateHandle(look, date.split('-').map(Number));
+    before = Math.abs(await found.evaluate((it) => it!.away));
+    await (await found.getProperty('element')).asElement()!.click();
+  }
+}
+
+/** `seed` is a Base32 key or an otpauth:// URI. The last seconds of a period are waited out. */
+async function oneTimeCode(seed: string) {
+  const given = /^\s*otpauth:/i.test(seed) ? new URL(seed).searchParams : new URLSearchParams({ secret: seed });
+  const [period, digits] = [Number(given.get('period') ?? 30) * 1000, Number(given.get('digits') ?? 6)];
+  const letters = [...given.get('secret')!.toUpperCase().replace(/[\s=-]/g, '')];
+  const bits = letters.map((each) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.indexOf(each).toString(2).padStart(5, '0')).join('');
+  const bytes = Uint8Array.from(bits.match(/.{8}/g) ?? [], (byte) => parseInt(byte, 2));
+  const hash = `SHA-${(given.get('algorithm') ?? 'SHA1').replace(/\D/g, '')}`;
+  const key = await crypto.subtle.importKey('raw', bytes, { name: 'HMAC', hash }, false, ['sign']);
+  while (period - (Date.now() % period) < 5000) await new Promise((resolve) => setTimeout(resolve, 250));
+  const counter = new DataView(new ArrayBuffer(8));
+  counter.setUint32(4, Math.floor(Date.now() / period));
+  const mac = new DataView(await crypto.subtle.sign('HMAC', key, counter));
+  return String((mac.getUint32(mac.getUint8(mac.byteLength - 1) & 15) & 0x7fffffff) % 10 ** digits).padStart(digits, '0');
+}

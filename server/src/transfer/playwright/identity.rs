@@ -84,7 +84,7 @@ impl Writer<'_> {
                 found
             }
             ScopeKind::Popup => found.inside(Found::Whole(format!("{}({page})", self.helper("popup")))),
-            ScopeKind::Day | ScopeKind::Line => {
+            ScopeKind::Day | ScopeKind::Date | ScopeKind::Line => {
                 self.body
                     .doubts
                     .push(format!("nothing here makes sure that it is the one of the {}", Text::from(scope)));

@@ -11,6 +11,7 @@ mod sections;
 mod steps;
 mod targets;
 mod values;
+mod varying;
 mod writer;
 
 use cuecast_protocol::{Action, CaseId, Template};
@@ -70,6 +71,7 @@ fn write(case: &Case, setting: &Setting) -> Result<PlaywrightTest> {
     let base_of = |case: &Case| setting.base_url.as_ref().unwrap_or(&case.script.0.base_url).clone();
     let base_url = base_of(case);
     let mut writer = Writer::new(&base_url, &variables);
+    writer.time_zone.clone_from(&setting.project.settings.0.time_zone);
     // Each test starts signed out, so the check comes only after the login.
     let mut login = match &setting.login {
         Some((login, case)) => {

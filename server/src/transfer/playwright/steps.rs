@@ -38,6 +38,9 @@ impl Writer<'_> {
 
     /// The calls that carry out the action, to be started together.
     fn input(&mut self, step: &Step, mut given: Vec<String>) -> Result<Vec<String>, Gap> {
+        if let Some(call) = self.day_click(step)? {
+            return Ok(vec![call]);
+        }
         let page = self.page();
         let on = match (&step.action, step.action.targets().first()) {
             (Action::Scroll { .. }, Some(target)) => self.target(&without_own_text(target))?,
@@ -48,6 +51,7 @@ impl Writer<'_> {
             (_, Some(target)) => self.target(target)?,
             (_, None) => String::new(),
         };
+        self.await_field_of_code(step, &on);
         let (only, more) = (options(&given), more_options(&given));
         let mut with = |field: &str| {
             given.push(field.into());

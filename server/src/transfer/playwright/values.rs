@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 
+use cuecast_protocol::date::RelativeDate;
 use cuecast_protocol::template::{Reference, generator};
 use cuecast_protocol::{MASK, Template};
 use regex_lite::Regex;
@@ -13,7 +14,7 @@ use super::writer::{Gap, Writer};
 const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum \
     eval export extends false finally for function if implements import in instanceof interface let new null package \
     private protected public return static super switch this throw true try typeof undefined var void while with yield \
-    Buffer Date Error Math Promise RegExp String crypto process window baseURL cleanUp expect opened page test";
+    Array Buffer DataView Date Error Number Math Promise RegExp String crypto process window baseURL cleanUp expect opened page test";
 /// What the runner's patterns allow, and JavaScript's lack or read otherwise.
 const FOREIGN_SYNTAX: &str = r"\\[AzU<>a]|\\[xub]\{|\[:\^?[a-z]+:\]|\(\?[a-zA-Z-]+[:)]";
 /// Evidence keeps this much of a longer text, and then an ellipsis.
@@ -91,14 +92,25 @@ impl Writer<'_> {
 
     /// Declares it at its first use, above the steps, so that a missing secret stops the test before it acts.
     fn constant(&mut self, reference: Reference<'_>) -> String {
+        // A code is made where it is used.
+        if let Reference::Code(seed) = reference {
+            return format!(
+                "await {}({})",
+                self.helper("oneTimeCode"),
+                self.constant(Reference::Secret(seed))
+            );
+        }
         if let Some(name) = self.body.constants.get(&reference.to_string()) {
             return name.clone();
         }
         let (wish, value) = match reference {
-            Reference::Secret(name) => {
+            Reference::Secret(name) | Reference::Code(name) => {
                 (format!("secret-{name}"), self.environment_variable(&format!("SECRET_{name}")))
             }
-            Reference::Generated(spec) => (spec.to_owned(), generated(spec).to_owned()),
+            Reference::Generated(spec) => match RelativeDate::parse(spec) {
+                Some(date) => ("date".to_owned(), self.date(date)),
+                None => (spec.to_owned(), generated(spec).to_owned()),
+            },
             Reference::Variable(name) => match self.variables.get(name) {
                 Some(value) => (name.to_owned(), js::string(value)),
                 None => (name.to_owned(), self.environment_variable(&format!("VAR_{name}"))),

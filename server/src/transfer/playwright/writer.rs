@@ -21,6 +21,7 @@ pub type Gap = String;
 pub struct Writer<'a> {
     base_url: &'a str,
     pub variables: &'a BTreeMap<String, String>,
+    pub time_zone: Option<String>,
     helpers: BTreeSet<&'static str>,
     /// The environment variables that the test reads.
     pub needs: Vec<String>,
@@ -61,6 +62,7 @@ impl<'a> Writer<'a> {
         Self {
             base_url,
             variables,
+            time_zone: None,
             helpers: BTreeSet::new(),
             needs: Vec::new(),
             unsupported: Vec::new(),

@@ -9,6 +9,8 @@ use cuecast_protocol::manual::{Verification, WorkspaceProject};
 use cuecast_protocol::{CaseId, PlainSecret, Section, Text};
 use serde::{Deserialize, Serialize};
 
+use super::varying::{ValueView, Variation};
+
 /// Names a step for as long as its recording lasts, whatever is deleted around it.
 pub type EntryId = u32;
 
@@ -49,6 +51,22 @@ pub enum Command {
     SetSoft {
         step: EntryId,
         soft: bool,
+    },
+    /// Takes up a step's [`ValueView::offer`], or without `variation` goes back to the recorded value.
+    Vary {
+        step: EntryId,
+        variation: Option<Variation>,
+    },
+    /// Answers a step's [`ValueView::question`].
+    AnswerTie {
+        step: EntryId,
+        source: EntryId,
+        follows: bool,
+    },
+    /// For a step with [`ValueView::takes_seed`].
+    UseSeed {
+        step: EntryId,
+        seed: PlainSecret,
     },
     /// Gives values, by name, to [`Recording::missing_secrets`].
     SupplySecrets {
@@ -182,6 +200,7 @@ pub struct StepView {
     pub soft: Option<bool>,
     /// Those that a check can be made of.
     pub requests: Vec<SeenRequest>,
+    pub value: ValueView,
     /// It types a value that is not a secret yet.
     pub can_be_secret: bool,
     /// It was in the case before this recording began.
@@ -316,6 +335,11 @@ pub enum Problem {
     BadVariableName,
     /// It is no regular expression, or does not match the picked text.
     BadPattern,
+    /// This step, from 1, has a [`ValueView::question`].
+    UndecidedTie {
+        step: usize,
+    },
+    BadSeed,
     /// A later step uses the variable that this one captures.
     VariableInUse {
         variable: String,

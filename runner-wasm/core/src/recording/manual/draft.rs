@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cuecast_protocol::date::Date;
 use cuecast_protocol::manual::Destination;
 use cuecast_protocol::redact::Redactor;
 use cuecast_protocol::template::Reference;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::api::{EntryId, Problem, StepView, Warning};
 use super::request_checks::checkable_requests;
 use super::sections::section_tag;
+use super::varying::Choices;
 use crate::host::TabId;
 use crate::page::ShownTexts;
 use crate::recording::Gestures;
@@ -43,7 +45,7 @@ pub struct Draft {
     pub(super) cursor: usize,
     pub(super) gestures: Gestures,
     /// The secrets of steps that were deleted, which the page may still show.
-    forgotten: Vec<PlainSecret>,
+    pub(super) forgotten: Vec<PlainSecret>,
     /// The text in each screenshot. It is too large to store after every keystroke.
     #[serde(skip)]
     pub(super) shown: ShownTexts,
@@ -73,6 +75,8 @@ pub struct Entry {
     pub captured: Option<String>,
     /// It was in the case before this recording began.
     pub existing: bool,
+    #[serde(default)]
+    pub choices: Choices,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -94,6 +98,7 @@ impl Entry {
             has_secret_answer: false,
             captured: None,
             existing: false,
+            choices: Choices::default(),
         }
     }
 }
@@ -225,7 +230,7 @@ impl Draft {
         self.learn().0
     }
 
-    /// The steps as a case stores them, and the secrets that they refer to.
+    /// The steps as a case stores them but for their variations, and the secrets that they refer to.
     pub(super) fn finish(&self) -> (Values, Vec<Step>) {
         let (values, mut steps) = self.learn();
         for (step, _) in steps.iter_mut().zip(&self.entries).filter(|(_, entry)| !entry.existing) {
@@ -302,8 +307,11 @@ impl Draft {
         (values, steps)
     }
 
-    pub(super) fn step_views(&self) -> Vec<StepView> {
-        let view = |(entry, mut step): (&Entry, Step)| StepView {
+    pub(super) fn step_views(&self, today: Option<Date>) -> Vec<StepView> {
+        let mut steps = self.finish().1;
+        let values = self.value_views(&mut steps, today);
+        let view = |((entry, mut step), value): ((&Entry, Step), _)| StepView {
+            value,
             id: entry.id,
             sentence: Text::from(&step.action),
             tags: tags_of(&step),
@@ -318,7 +326,7 @@ impl Draft {
                     .is_some_and(|typed| !typed.source().is_empty() && typed.references().next().is_none()),
             existing: entry.existing,
         };
-        self.entries.iter().zip(self.finish().1).map(view).collect()
+        self.entries.iter().zip(steps).zip(values).map(view).collect()
     }
 }
 
@@ -366,7 +374,7 @@ pub(super) mod tests {
         assert!(steps.iter().all(|step| step.screenshot.is_none()));
         assert_eq!(values.learnt_secrets()[0].origins, [ORIGIN]);
         assert_eq!(
-            draft.step_views().iter().map(|view| view.can_be_secret).collect::<Vec<_>>(),
+            draft.step_views(None).iter().map(|view| view.can_be_secret).collect::<Vec<_>>(),
             [false, false, true]
         );
     }

@@ -13,6 +13,7 @@ mod saving;
 mod sections;
 mod steps;
 mod timeline;
+mod varying;
 
 pub use browser_lock::BrowserLock;
 pub(crate) use browser_lock::HandoverEvent;

@@ -32,6 +32,9 @@ impl SaveRequest {
         draft.ensure_secrets()?;
         let (values, mut steps) = draft.finish();
         draft.drop_revealing_screenshots(&values, &mut steps);
+        if let Some(index) = draft.apply_variations(&mut steps).iter().position(Option::is_some) {
+            return Err(Problem::UndecidedTie { step: index + 1 });
+        }
         let has_assertion = steps.iter().any(|step| matches!(step.action, Action::Assert { .. }));
         match steps.len() {
             0 => return Err(Problem::NoSteps),

@@ -78,6 +78,18 @@ impl<'a> Page<'a> {
         Some((calendar.button(if distance < 0 { List::Earlier } else { List::Later })?, distance))
     }
 
+    /// The elements that show a day of `month`, which counts from the start of year 0. With each, whether that is the
+    /// month which its calendar is turned to.
+    pub fn days_dated(&self, month: i32, day: u32) -> Vec<(Node<'a>, bool)> {
+        let dated = |text: Node<'a>| {
+            let calendar = self.calendar_around(text)?;
+            let &(_, offset) = calendar.days.iter().find(|(each, _)| *each == text)?;
+            (month_in(&calendar.caption)? + offset == month).then_some((text.parent()?, offset == 0))
+        };
+        let numbered = self.dom.root().subtree().filter(|each| day_number(*each).map(u32::from) == Some(day));
+        numbered.filter_map(dated).collect()
+    }
+
     fn calendar_around(&self, node: Node<'a>) -> Option<Rc<Calendar<'a>>> {
         let mut grids =
             node.ancestors().take(MAX_DEPTH).filter(|each| CALENDAR_NODES.contains(&each.subtree().len()));

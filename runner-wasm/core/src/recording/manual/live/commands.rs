@@ -40,6 +40,11 @@ impl<H: Host + Panel> Recorder<'_, H> {
             Command::SetOptional { step, optional } => self.draft.borrow_mut().set_optional(step, optional),
             Command::SetSection { step, section } => self.draft.borrow_mut().set_section(step, section),
             Command::SetSoft { step, soft } => self.draft.borrow_mut().set_soft(step, soft),
+            Command::Vary { step, variation } => self.draft.borrow_mut().vary(step, variation),
+            Command::AnswerTie { step, source, follows } => {
+                self.draft.borrow_mut().answer_tie(step, source, follows)
+            }
+            Command::UseSeed { step, seed } => self.draft.borrow_mut().use_seed(step, &seed)?,
             Command::SupplySecrets { values } => self.draft.borrow_mut().supply_secrets(values),
             Command::Pick { purpose } => self.begin_picking(purpose),
             Command::CancelPick => drop((self.picking.take(), self.pick.take())),

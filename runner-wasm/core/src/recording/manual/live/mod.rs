@@ -190,7 +190,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 case_id: edit.case_id,
                 retargets: edit.retargets.then_some(draft.cursor as u32 + 1),
             }),
-            steps: draft.step_views(),
+            steps: draft.step_views(self.page.host.today(None)),
             missing_secrets: draft.missing_secrets(),
             download: self.download_offer.borrow().clone(),
             picking: self.picking.get(),
