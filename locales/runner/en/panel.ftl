@@ -176,6 +176,7 @@ panel-verify-advice-signed-in = You signed in while recording, so this browser n
 panel-verify = Replay to verify
 panel-verify-incognito = Replay in incognito
 panel-verify-signed-in = Replay as I am signed in
+panel-requests-hint = To make or remove test data through the app's API, open the case and add the action “Send a request”.
 panel-incognito-help = To replay in incognito, turn on “Allow in Incognito” in the extension's details. The case is saved, and you can run it from the console too.
 panel-open-details = Open the extension's details
 panel-open-case = Open the case

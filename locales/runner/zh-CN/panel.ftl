@@ -174,6 +174,7 @@ panel-verify-advice-signed-in = 你在录制时登录过，此浏览器的状态
 panel-verify = 回放验证
 panel-verify-incognito = 在无痕窗口中回放
 panel-verify-signed-in = 按当前登录状态回放
+panel-requests-hint = 如需通过应用的接口准备或清理测试数据，请打开用例并添加“发送请求”操作。
 panel-incognito-help = 要在无痕窗口中回放，请在扩展程序详情中开启“在无痕模式下启用”。用例已保存，也可以在控制台中运行。
 panel-open-details = 打开扩展程序详情
 panel-open-case = 打开用例

@@ -5,6 +5,7 @@ mod browser;
 mod downloads;
 mod events;
 mod input_events;
+mod requests;
 mod scripts;
 mod server;
 mod signal;
@@ -13,6 +14,7 @@ pub use browser::*;
 pub use downloads::*;
 pub use events::*;
 pub use input_events::*;
+pub use requests::*;
 pub use scripts::*;
 pub use server::*;
 pub use signal::*;
@@ -90,6 +92,9 @@ pub trait ManualRecording {
     async fn clear_draft_store(&self);
 }
 
-pub trait Host: Clock + Calendar + Device + Network + Browser + Downloads + ManualRecording {}
+pub trait Host:
+    Clock + Calendar + Device + Network + Browser + Downloads + Requests + ManualRecording
+{
+}
 
-impl<H: Clock + Calendar + Device + Network + Browser + Downloads + ManualRecording> Host for H {}
+impl<H: Clock + Calendar + Device + Network + Browser + Downloads + Requests + ManualRecording> Host for H {}

@@ -7,6 +7,7 @@ mod downloads;
 mod link;
 mod manual;
 mod panel;
+mod requests;
 
 use std::rc::Rc;
 
@@ -19,6 +20,7 @@ use web_sys::console;
 use self::link::Link;
 use self::panel::Panels;
 use crate::ports::Ports;
+use crate::request_tab::RequestTabs;
 use crate::tabs::Tabs;
 use crate::{bridge, storage};
 
@@ -28,6 +30,7 @@ pub struct Chrome {
     panels: Panels,
     inbox: Rc<Inbox>,
     tabs: Rc<Tabs>,
+    request_tabs: Rc<RequestTabs>,
     ports: Rc<Ports>,
 }
 
@@ -39,6 +42,7 @@ impl Chrome {
             control: RunnerControl::default(),
             panels: Panels::default(),
             tabs: Tabs::watch(inbox.clone()).await,
+            request_tabs: RequestTabs::watch().await,
             ports: Ports::new(inbox.clone()),
             inbox,
         });

@@ -178,7 +178,7 @@ impl Cases {
     ) -> Result<()> {
         let settings = self.projects.project(caller, Scope::TestWrite, &case.project_id).await?.settings.0;
         for (index, step) in steps.iter().enumerate() {
-            if let Action::Navigate { url } = &step.action
+            if let Some(url) = step.action.destination()
                 && case.script.0.steps.iter().all(|old| old.action != step.action)
             {
                 self.projects.check_destination(caller, &settings, &format!("steps[{index}]"), url)?;

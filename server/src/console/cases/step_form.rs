@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use super::step_values::{self, offered_kinds};
 use super::steps::StepsPage;
 use super::target_values::{NAMES, Names, PAGE, WAYS, choice};
-use super::{hidden, imported, marking, varying};
+use super::{hidden, imported, marking, seen_requests, varying};
 use crate::console::Form;
 use crate::console::ui::{self, Icon};
 use crate::text::{Reads, t};
@@ -59,8 +59,11 @@ pub(super) fn adding(page: &StepsPage<'_>, after: usize, assertion: bool) -> Mar
         ("target_by", if assertion { PAGE } else { "role" }),
         ("to_by", "text"),
     ];
-    let form =
-        viewer.form(&format!("{}/steps", page.frame.path), values.map(|(name, value)| (name, value.into())));
+    let mut values = Vec::from(values.map(|(name, value)| (name, value.to_owned())));
+    if let Some(of_request) = seen_requests::chosen(page, after) {
+        values.splice(..1, of_request);
+    }
+    let form = viewer.form(&format!("{}/steps", page.frame.path), values);
     let buttons = html! { (hidden("after", after)) button.primary { (t!(viewer, "step-add")) } };
     let title = t!(viewer, if assertion { "step-add-assertion" } else { "step-add-action" });
     html! { (header(page, &title, "", after.max(1))) div.body { (form.around(controls(page, &form, &kinds, buttons))) } }

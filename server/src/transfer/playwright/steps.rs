@@ -19,6 +19,7 @@ impl Writer<'_> {
         let wait: Vec<_> = step.timeout_ms.iter().map(|ms| format!("timeout: {ms}")).collect();
         match &step.action {
             Action::Assert { target, check } => self.assertion(target.as_ref(), check, wait),
+            Action::Request(request) => self.request(request, wait),
             Action::Capture { target, variable, pattern } => {
                 self.capture(target.as_ref(), variable, pattern.as_deref())
             }
@@ -29,6 +30,7 @@ impl Writer<'_> {
                 Ok(())
             }
             _ => {
+                self.body.last_input = self.body.lines.len();
                 let calls = self.input(step, wait)?;
                 self.act(step, calls);
                 Ok(())
