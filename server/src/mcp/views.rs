@@ -1,7 +1,7 @@
 //! What tools return. A null here means "leave the field out".
 
 use cuecast_protocol::request::SentRequest;
-use cuecast_protocol::{Action, CommandOutcome, Failure, Step, Text};
+use cuecast_protocol::{Action, CommandOutcome, Failure, Section, Step, Text};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -210,6 +210,8 @@ fn case_step((number, step): (u32, &Step)) -> Value {
         "healing": step.healing,
         "ignore_outcome": step.ignore_outcome.then_some(true),
         "disabled": step.disabled.then_some(true),
+        "section": (step.section != Section::Main).then_some(step.section),
+        "soft": step.soft.then_some(true),
     })
 }
 

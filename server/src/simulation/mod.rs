@@ -56,7 +56,8 @@ fn under_any_schedule_a_step_acts_at_most_once_and_every_run_ends() {
     }
     println!("{counts:?}");
     if chosen_seeds().is_none() {
-        for status in ["passed", "error", "cancelled", "timed_out", "lost"] {
+        let cleaned_up = ["cancelled and cleaned up", "timed_out and cleaned up"];
+        for status in ["passed", "error", "cancelled", "timed_out", "lost"].into_iter().chain(cleaned_up) {
             assert!(counts.get(status) >= Some(&5), "too few runs end as {status} to test it: {counts:?}");
         }
     }

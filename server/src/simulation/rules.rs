@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{LeaseId, RunnerId, Text};
+use cuecast_protocol::{CLEANUP_LIMIT_MS, LeaseId, RunnerId, Text};
 
-use super::site::STEPS;
+use super::site::CLEANUP_STEP;
 use crate::Timestamp;
 use crate::ids::TaskId;
 use crate::queue::JobRow;
 use crate::runs::Report;
-use crate::status::{Ending, Status};
+use crate::status::{CleanupStatus, Ending, Status};
 use crate::tasks::TaskRow;
 
 pub type Verdict = Result<(), &'static str>;
@@ -26,12 +26,21 @@ pub struct Run {
     pub acknowledged: BTreeSet<u32>,
     /// The first final status, with its reason.
     pub ending: Option<(Status, Option<Text>)>,
+    /// Those of its main steps.
     orders: usize,
+    pub has_cleaned_up: bool,
 }
 
 impl Run {
     pub fn new(id: TaskId) -> Self {
-        Self { id, lease: None, acknowledged: BTreeSet::new(), ending: None, orders: 0 }
+        Self {
+            id,
+            lease: None,
+            acknowledged: BTreeSet::new(),
+            ending: None,
+            orders: 0,
+            has_cleaned_up: false,
+        }
     }
 
     pub fn leased(&mut self, lease: LeaseId) -> Verdict {
@@ -46,9 +55,16 @@ impl Run {
         job: &JobRow,
         now: Timestamp,
     ) -> Verdict {
-        require(step >= self.orders, "a step acted twice")?;
-        require(step == self.orders, "a step was left out")?;
-        self.orders += 1;
+        require(!self.has_cleaned_up, "a step acted after its clean-up, or that acted twice")?;
+        if step == CLEANUP_STEP {
+            self.has_cleaned_up = true;
+            let is_in_time = |ended_at: Timestamp| now.millis_since(ended_at) <= u64::from(CLEANUP_LIMIT_MS);
+            require(job.finished_at.is_none_or(is_in_time), "clean-up acted after its limit")?;
+        } else {
+            require(step >= self.orders, "a step acted twice")?;
+            require(step == self.orders, "a step was left out")?;
+            self.orders += 1;
+        }
         require(job.runner_id.as_ref() == runner, "a step acted on a runner that the run was not given to")?;
         require(
             job.status != Status::Lost && job.lease_expires_at > Some(now),
@@ -66,7 +82,8 @@ impl Run {
         require(job.status.is_final() || !is_overdue, "a run outlived its limit or its lease")
     }
 
-    pub fn reported(&self, Report { task, cases, .. }: &Report) -> Verdict {
+    pub fn reported(&self, report: &Report) -> Verdict {
+        let Report { task, cases, .. } = report;
         let steps = &cases[0].steps;
         require(
             self.ending == Some((task.status, task.reason.clone())),
@@ -78,13 +95,25 @@ impl Run {
         )?;
         let is_kept = |step: &u32| steps[*step as usize].result.is_some();
         require(self.acknowledged.iter().all(is_kept), "an acknowledged result was lost")?;
-        require(!steps[self.orders..].iter().any(|step| step.passed()), "a step passed without acting")?;
+        require(self.has_cleaned_up || !steps[CLEANUP_STEP].passed(), "clean-up passed without acting")?;
+        let is_said = report
+            .cleanup()
+            .is_some_and(|status| status.needs_attention() || status == CleanupStatus::Pending);
+        require(
+            self.orders == 0 || self.has_cleaned_up || is_said,
+            "a report hides that clean-up did not run",
+        )?;
+        require(
+            !steps[self.orders..CLEANUP_STEP].iter().any(|step| step.passed()),
+            "a step passed without acting",
+        )?;
         let says_nothing_acted = matches!(
             task.ending.as_ref().map(|ending| &ending.0),
             Some(Ending::NotTaken { .. } | Ending::CancelledInQueue { .. } | Ending::RunnersGone)
         );
         require(!says_nothing_acted || self.orders == 0, "a run that acted is said not to have")?;
-        require(task.status != Status::Passed || self.orders == STEPS, "a run passed without acting")?;
+        let is_whole = self.orders == CLEANUP_STEP && self.has_cleaned_up;
+        require(task.status != Status::Passed || is_whole, "a run passed without acting")?;
         require(task.status != Status::Failed, "the app was blamed for a fault that was not its own")
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use cuecast_protocol::runner::{Claim, PREFIX, Results};
-use cuecast_protocol::{CaseId, Effects, LeaseId, RunnerId, Settings, Step};
+use cuecast_protocol::{CaseId, Effects, LeaseId, RunnerId, Section, Settings, Step};
 use serde_json::{Value, from_str, json};
 use tempfile::TempDir;
 
@@ -24,7 +24,9 @@ use crate::{Clock, Result, Server, Timestamp};
 pub const SERVER: &str = "https://cuecast.test";
 pub const SHOP: &str = "https://shop.test";
 
-pub const STEPS: usize = 2;
+/// The last is the case's clean-up.
+pub const STEPS: usize = 3;
+pub const CLEANUP_STEP: usize = STEPS - 1;
 
 #[derive(Default)]
 pub struct VirtualClock(AtomicI64);
@@ -70,7 +72,12 @@ impl Site {
 
         // Without outcomes the case would learn them in its first passing run, and take less time in later ones.
         let effects = Effects { outcome: Some(Box::default()), ..Effects::default() };
-        let order = |step| Step { effects: effects.clone(), ..super::shop::click_to_order(step).into() };
+        let section = |step| if step == CLEANUP_STEP { Section::Cleanup } else { Section::Main };
+        let order = |step| Step {
+            effects: effects.clone(),
+            section: section(step),
+            ..super::shop::click_to_order(step).into()
+        };
         let steps = (0..STEPS).map(order).collect();
         let mut case = Case {
             id: new_id("case"),

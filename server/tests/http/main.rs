@@ -8,6 +8,7 @@ mod audit;
 mod backup;
 mod case_lists;
 mod cases;
+mod cleanup;
 mod console_access;
 mod console_cases;
 mod console_entry;

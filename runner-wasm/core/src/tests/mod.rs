@@ -2,6 +2,7 @@
 
 mod app;
 mod assertions;
+mod cleanup;
 mod clock;
 mod dialogs;
 mod downloads;

@@ -24,7 +24,7 @@ const PATIENCE: Millis = 900_000;
 const LAST_RUN: usize = 9;
 
 pub struct Played {
-    /// The statuses of the runs in the storm.
+    /// The statuses of the runs in the storm, and again for each whose clean-up acted.
     pub endings: Vec<String>,
     pub story: Vec<String>,
 }
@@ -73,8 +73,12 @@ impl<'a> Schedule<'a> {
             panic!("With seed {}, {broken}:\n{}", self.seed, self.story.join("\n"));
         }
         self.runs.remove(&LAST_RUN);
-        let endings =
-            self.runs.into_values().flat_map(|run| run.ending).map(|(status, _)| status.to_string());
+        let endings = self.runs.into_values().flat_map(|run| {
+            let status = run.ending.map(|(status, _)| status.to_string());
+            let cleaned_up =
+                status.as_ref().filter(|_| run.has_cleaned_up).map(|it| format!("{it} and cleaned up"));
+            status.into_iter().chain(cleaned_up)
+        });
         Played { endings: endings.collect(), story: self.story }
     }
 

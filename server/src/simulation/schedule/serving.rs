@@ -57,7 +57,11 @@ impl Schedule<'_> {
             let Some(stop) = task.status.stop_reason() else { continue };
             self.tell(format!("run {number} is {}: {}", task.status, task.reason.unwrap_or_default()));
             for heartbeat in self.take_polls(|(_, lease)| lease.is_some() && lease == job.lease_id) {
-                self.reply(heartbeat, 200, &json!({"stop": stop}));
+                self.reply(
+                    heartbeat,
+                    200,
+                    &json!({"stop": stop, "cleanup_ms": job.cleanup_ms(self.site.services.now())}),
+                );
             }
         }
         Ok(())
