@@ -1,6 +1,8 @@
 //! What became of a run's clean-ups. Each has a verdict of its own, which leaves its case's as it is.
 
-use cuecast_protocol::{Action, Failure, FailureKind, RequestRole, Section, StepResult, StepStatus, Verdict};
+use cuecast_protocol::{
+    Action, Failure, FailureKind, RequestRole, Section, Step, StepResult, StepStatus, Verdict,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,24 +24,29 @@ pub(super) const CLEANING_UP: &str = "Its runner is running clean-up in the app,
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CleanupView {
     pub status: CleanupStatus,
-    /// Why it failed or did not run.
+    /// Why what the case made may still be in the app.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// Unless it passed: the writes that the case made, or may have made, and that may need undoing by hand.
+    /// With `reason`: the writes that the case made, or may have made, and that may need undoing by hand.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<String>,
 }
 
 /// The runner says that the item's clean-up is over. Its status follows from the results of its steps.
 pub(super) async fn conclude(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result<()> {
-    let (count, results) = results_of(tx, task, case).await?;
+    let (steps, results) = results_of(tx, task, case).await?;
     let has = |status| results.iter().any(|result| result.status == status);
     let was_stopped = failures(&results).all(|(_, failure)| failure.kind == FailureKind::Stopped);
+    let is_left_out = |result: &StepResult| {
+        let step = &steps[result.index as usize];
+        result.status == StepStatus::Skipped && !step.disabled && !step.optional
+    };
+    let count = steps.len() - Section::cleanup_start(&steps);
     let status = match () {
         () if has(StepStatus::Failed) && !was_stopped => CleanupStatus::Failed,
         () if has(StepStatus::Failed) || results.len() < count => CleanupStatus::NotRun,
-        () if has(StepStatus::Passed) => CleanupStatus::Passed,
-        () => CleanupStatus::Skipped,
+        () if results.iter().any(is_left_out) => CleanupStatus::Skipped,
+        () => CleanupStatus::Passed,
     };
     store::set_cleanup(tx, &task.id, case.position, Some(status)).await.map(drop)
 }
@@ -58,13 +65,13 @@ pub(super) async fn fault(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result
     Ok(Some((first.map_or(Status::Error, |(_, failure)| Status::after(failure.kind)), reason(first))))
 }
 
-/// How many clean-up steps the item has, and the results that there are of them.
-async fn results_of(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result<(usize, Vec<StepResult>)> {
+/// All of the item's steps, and the results that there are of its clean-up.
+async fn results_of(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result<(Vec<Step>, Vec<StepResult>)> {
     let steps = steps_of(tx, task, case).await?;
     let start = Section::cleanup_start(&steps);
     let mut results = store::results(&mut **tx, &task.id, case.position).await?;
     results.retain(|result| result.index as usize >= start);
-    Ok((steps.len() - start, results))
+    Ok((steps, results))
 }
 
 /// Each with its step's number.
@@ -157,7 +164,7 @@ impl Report {
         let items = self.cases.iter().rev().take(self.task.options.0.cleanup_items as usize);
         worst(items.map(|case| match &case.verdict {
             Some(Verdict::Passed) => CleanupStatus::Passed,
-            Some(Verdict::Skipped { .. }) if case.is_login() => CleanupStatus::Skipped,
+            Some(Verdict::Skipped { .. }) if case.is_login() => CleanupStatus::Passed,
             Some(Verdict::Failed { failure, .. }) if failure.kind != FailureKind::Stopped => {
                 CleanupStatus::Failed
             }
@@ -171,9 +178,15 @@ impl Report {
         worst(self.cases.iter().filter_map(|case| self.cleanup_of(case)).chain(self.plan_cleanup()))
     }
 
-    /// Why an item's clean-up needs attention. Its steps must be loaded.
+    /// Why what the item made may still be in the app. Its steps must be loaded.
     pub fn cleanup_reason(&self, case: &CaseReport) -> Option<Text> {
-        self.cleanup_of(case).filter(|status| status.needs_attention())?;
+        match self.cleanup_of(case)? {
+            CleanupStatus::Pending | CleanupStatus::Passed => return None,
+            CleanupStatus::Skipped => {
+                return (!self.writes_of(case).is_empty()).then(|| text!("reason-cleanup-skipped"));
+            }
+            CleanupStatus::Failed | CleanupStatus::NotRun => {}
+        }
         if matches!(case.cleanup, None | Some(CleanupStatus::Passed | CleanupStatus::Skipped)) {
             return Some(text!("reason-plan-cleanup"));
         }
@@ -203,10 +216,11 @@ impl Report {
 
     pub(super) fn cleanup_view(&self, case: &CaseReport) -> Option<CleanupView> {
         let status = self.cleanup_of(case)?;
-        let writes = if status.needs_attention() { self.writes_of(case) } else { Vec::new() };
+        let reason = self.cleanup_reason(case);
+        let writes = if reason.is_some() { self.writes_of(case) } else { Vec::new() };
         Some(CleanupView {
             status,
-            reason: self.cleanup_reason(case).as_ref().map(Text::to_string),
+            reason: reason.as_ref().map(Text::to_string),
             writes: writes.iter().map(Text::to_string).collect(),
         })
     }
@@ -214,8 +228,8 @@ impl Report {
 
 fn worst(statuses: impl Iterator<Item = CleanupStatus>) -> Option<CleanupStatus> {
     statuses.max_by_key(|status| match status {
-        CleanupStatus::Skipped => 0,
-        CleanupStatus::Passed => 1,
+        CleanupStatus::Passed => 0,
+        CleanupStatus::Skipped => 1,
         CleanupStatus::Pending => 2,
         CleanupStatus::Failed => 3,
         CleanupStatus::NotRun => 4,

@@ -296,8 +296,11 @@ impl Runs {
             StepsOf::Item(item) => Some(report.item(item)?.position),
             StepsOf::Cause | StepsOf::All => None,
         };
-        let is_untidy =
-            |case: &&CaseReport| report.cleanup_of(case).is_some_and(CleanupStatus::needs_attention);
+        let is_untidy = |case: &&CaseReport| {
+            report
+                .cleanup_of(case)
+                .is_some_and(|status| status.needs_attention() || status == CleanupStatus::Skipped)
+        };
         let untidy: HashSet<_> = report.cases.iter().filter(is_untidy).map(|case| case.position).collect();
         for case in report.login.iter_mut().chain(&mut report.cases) {
             case.repairs = repairs.get(&case.position).copied().unwrap_or_default();

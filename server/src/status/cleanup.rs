@@ -6,7 +6,7 @@ text_enum!(CleanupStatus {
     /// It is under way, or still to come.
     Pending = "pending",
     Passed = "passed",
-    /// None of its steps had anything to do.
+    /// A step was skipped, because the case never got a value that it needs.
     Skipped = "skipped",
     Failed = "failed",
     /// It could not run, or could not finish.

@@ -22,7 +22,7 @@ pub struct Cancellation {
     /// Its runner has not confirmed that it stopped, and may act until then.
     pub may_act_until: Option<Timestamp>,
     /// Its runner has stopped the case, and is running clean-up.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cleaning_up: bool,
     /// Says either of those in words.
     pub warning: Option<String>,

@@ -87,18 +87,14 @@ impl<H: Host> CaseRun<'_, H> {
         Ok(())
     }
 
-    async fn open_afresh(&self, url: Template) -> Result<(), Failure> {
-        self.leave_page().await?;
-        let replaying = Replaying { learns: true, ..Replaying::default() };
-        let step = Step::from(Action::Navigate { url });
-        let (_, opened) = self.executor.run_step(&step, Mode::Replay(Box::new(replaying))).await;
-        self.close_step();
-        opened
-    }
-
     /// Fails if the app sends the tab elsewhere, as it does once the session or the record is gone.
     async fn return_to(&self, url: &str) -> Result<(), Failure> {
-        self.open_afresh(Template::literal(url)).await?;
+        self.leave_page().await?;
+        let replaying = Replaying { learns: true, ..Replaying::default() };
+        let step = Step::from(Action::Navigate { url: Template::literal(url) });
+        let (_, opened) = self.executor.run_step(&step, Mode::Replay(Box::new(replaying))).await;
+        self.close_step();
+        opened?;
         let found = self.executor.page.top_frame().await.map_err(AttemptError::into_failure)?.url;
         let pages = PageUrl::parse(url).zip(PageUrl::parse(&found));
         if pages.is_some_and(|(wanted, found)| wanted.is_same_page(&found)) {
@@ -169,12 +165,11 @@ impl<H: Host> Cleanup<'_, '_, H> {
         let (run, page) = (self.run, &self.run.executor.page);
         run.executor.check_permit()?;
         if !is_page_step(step) {
-            let is_fit =
-                page.is_usable() && run.executor.holds.refusal().is_none() && page.top_frame().await.is_ok();
-            if !is_fit {
+            // A request has a tab of its own, but needs a window in which nothing is being held back.
+            let is_broken = page.activity().broken.is_some();
+            if is_broken || run.executor.holds.refusal().is_some() {
                 self.is_on_course = false;
-                // The request needs only a page of the app's origin, even one that shows an error.
-                run.open_afresh(Template::new(run.case.start_url.as_str())).await.ok();
+                run.leave_page().await?;
             }
             return Ok(());
         }

@@ -11,8 +11,8 @@ fn tone(status: CleanupStatus) -> &'static str {
     match status {
         CleanupStatus::Passed => "good",
         CleanupStatus::Failed => "bad",
-        CleanupStatus::NotRun => "warn",
-        CleanupStatus::Pending | CleanupStatus::Skipped => "quiet",
+        CleanupStatus::NotRun | CleanupStatus::Skipped => "warn",
+        CleanupStatus::Pending => "quiet",
     }
 }
 
