@@ -1,12 +1,13 @@
 // The memory benchmark, for Linux. docs/performance.md has the method.
-//   node benchmarks/memory/run.mjs [--uncapped] [--tenth] [--file NAME] [imports] [plan]
+//   node benchmarks/memory/run.mjs [--uncapped] [--tenth] [--file NAME] [imports] [plan] [rows]
 import { parseArgs } from 'node:util';
 import { MB } from './cap.mjs';
 import { HOSTILE, VALID } from './files.mjs';
 import { ENTRANCES, importOnce } from './imports.mjs';
 import { waitForPlan } from './plan.mjs';
+import { runRows } from './rows.mjs';
 
-const LIMIT = { fileBytes: 64 * MB, cases: 500, waits: 200, planBytes: 200 * MB };
+const LIMIT = { fileBytes: 64 * MB, cases: 500, rows: 5000, waits: 200, planBytes: 200 * MB };
 
 const options = { uncapped: { type: 'boolean' }, tenth: { type: 'boolean' }, file: { type: 'string', default: '' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
@@ -36,6 +37,14 @@ const TRIALS = {
       const cases = LIMIT.cases * share;
       const { growth, peak, cpuMsPerCase } = await waitForPlan({ cases, waits, cap: values.uncapped ? Infinity : LIMIT.planBytes });
       console.log(`  ${waits} waiting on ${cases} cases: grew by ${megabytes(growth)} to ${megabytes(peak)}, CPU for each case ${cpuMsPerCase.toFixed(0)} ms`);
+    }
+  },
+
+  async rows(share) {
+    for (const count of [0.2, 1].map((part) => LIMIT.rows * share * part)) {
+      const { ms, leaseBytes, growth } = await runRows(count);
+      const times = Object.entries(ms).map(([name, time]) => `${name} ${time.toFixed(0)} ms`);
+      console.log(`  ${count} rows: ${times.join(', ')}; a lease of ${(leaseBytes / 1024).toFixed(0)} KB, and grew by ${megabytes(growth)}`);
     }
   },
 };

@@ -17,3 +17,62 @@ rows-secret-missing = Row { $row } has no value in the secret column "{ $column 
 rows-in-case = "{ $name }" cannot run. { $problem }
 rows-run-too-large = A run holds at most { $most } cases and rows. Run fewer at a time.
 rows-import-lacks-secrets = The file has no values for the secret column "{ $column }". Enter them under Rows.
+rows-no-plain-column = The case has no column "{ $column }" that is not secret already.
+rows-overtaken = Someone changed the rows since you opened them, so nothing was saved. Open them again, and repeat your edit.
+rows-other-columns = Rows can be added only with the table's own columns: { $columns }.
+rows-unnamed-column = Column { $number } needs a name.
+rows-need-a-row = Fill in at least one row.
+
+# What is wrong with a file or with pasted cells. Blank lines of a CSV file are not counted.
+rows-file-unknown = The file is neither CSV nor XLSX. Save it as "Excel Workbook (.xlsx)" or "CSV UTF-8", without a password.
+rows-file-too-large = A file may be up to { $most } MB.
+rows-file-empty = There are no rows. The first line names the columns, and each line below it is a row.
+rows-file-sheets = Several sheets of the workbook have cells. Give the number of the sheet to read.
+rows-file-encoding = Line { $line } has characters that cannot be read. Save the file as "CSV UTF-8" or as XLSX.
+rows-file-rounded = Line { $line } holds "{ $value }": a spreadsheet has rounded a long number. Format its column as text, and enter the number again.
+rows-file-open-quote = Line { $line } has a quotation mark that is never closed.
+rows-file-no-heading = Line { $line } has a value in column { $column }, which has no name. Name the column, or put a value that holds a comma in quotation marks.
+rows-file-no-headings = The first line must name the columns, and it holds the number { $value }.
+
+# The Rows tab.
+rows-tab = Rows
+rows-none = Run this case with several sets of data
+rows-advice = Paste or upload a table, or type one below. Start with the values that the case was recorded with: the steps that hold them will then follow each row.
+rows-count =
+    { $count ->
+        [one] 1 row
+       *[other] { $count } rows
+    }
+rows-about = The case runs once for each row. A step uses a column as {"{{name}}"}.
+rows-one-record = Step { $step } acts on the same record whichever row runs. If each row has its own, describe the step's element by a column.
+rows-unused = No step uses these columns: { $columns }.
+rows-row = Row { $row }
+rows-more-changes = { $count } more changes to rows
+rows-new-column = New column
+rows-column-name = Name of column { $number }
+rows-cell-label = Row { $row }, column { $column }
+rows-blanks-hint = Fill in the blank row or column to add it. An empty secret cell keeps its value.
+rows-secret = Secret
+rows-secret-column = Secret column of the rows
+rows-enter-secret = Enter a value
+rows-make-secret = Make secret: { $column }
+rows-make-secret-question = Encrypt the column "{ $column }"? Its values are removed from earlier revisions and reports, and the case's screenshots are deleted. This cannot be undone, and unsaved edits here are dropped.
+rows-delete-column = Delete the column { $column }
+rows-delete-column-question = Delete the column "{ $column }" from every row?
+rows-delete-row = Delete row { $row }
+rows-paste = Paste cells
+rows-cells = Cells
+rows-cells-hint = Copy them from a spreadsheet, with the line that names the columns.
+rows-upload = Upload a file
+rows-file = CSV or XLSX file
+rows-file-hint = Its first line names the columns.
+rows-sheet = Sheet number (optional)
+rows-sheet-hint = Needed if several sheets of the workbook have cells.
+rows-secret-columns = Secret columns (optional)
+rows-secret-columns-hint = Their names, with commas between them. A column such as "password" is secret anyway.
+rows-append = Add to the present rows
+rows-append-hint = Otherwise they are replaced.
+
+case-duplicate = Duplicate
+case-copy-name = { $name } (copy)
+case-duplicated = This is the copy.

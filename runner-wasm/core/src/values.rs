@@ -65,6 +65,9 @@ impl Values {
     ) {
         let used_codes = std::mem::take(&mut self.used_codes);
         *self = Self { variables, other_secrets: self.plain_secrets(), used_codes, ..Self::default() };
+        // Each case brings its environment's again.
+        self.other_secrets.sort_by(|one, other| one.expose().cmp(other.expose()));
+        self.other_secrets.dedup_by(|one, other| one.expose() == other.expose());
         for Secret { name, value, .. } in &secrets {
             let is_typed = |text: &Template| text.references().any(|each| each == Reference::Secret(name));
             let first_use = steps.iter().position(|step| step.uses_secret(name));
@@ -247,6 +250,12 @@ impl Values {
     pub fn adopt_secrets_in(&mut self, start_url: &Template) {
         let secrets = self.secrets_in(std::slice::from_ref(start_url));
         self.learnt.extend(secrets.into_iter().map(|secret| secret.name));
+    }
+
+    /// Masks the secrets of cases that have yet to begin.
+    pub fn mask_all(&mut self, secrets: Vec<PlainSecret>) {
+        self.other_secrets.extend(secrets);
+        self.refresh_scrubber();
     }
 
     /// Masks a value that no step stores, such as a generated password.

@@ -25,6 +25,7 @@ pub(super) fn routes(api: &mut Routes) {
     api.add("GET /cases/{case_id}", get_case, "Read a case at its latest revision.");
     api.add("GET /cases/{case_id}/playwright", export_to_playwright, "Write a case as a Playwright test.");
     api.add("PATCH /cases/{case_id}", edit_case, "Edit a case, which makes a revision.");
+    api.add("POST /cases/{case_id}/duplicate", duplicate_case, "Copy a case, with its rows and secrets.");
     api.add("PUT /cases/{case_id}/group", move_case, "Move a case into a group, or out of all.");
     api.add("DELETE /cases/{case_id}", delete_case, "Delete a case. Its reports stay.");
     api.add("POST /cases/{case_id}/restore", restore_case, "Restore a deleted case.");
@@ -67,6 +68,13 @@ pub(super) fn routes(api: &mut Routes) {
         "Delete several cases. Their reports stay.",
     );
     api.add("POST /projects/{project_id}/cases/restore", restore_cases, "Restore several deleted cases.");
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Duplication {
+    /// By default, the case's name and "(copy)".
+    name: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -116,6 +124,14 @@ async fn edit_case(
     LargePayload(body): LargePayload<CaseEdit>,
 ) -> Reply<Case> {
     services.cases.edit_case(&caller, &case, body).await.map(Json)
+}
+
+async fn duplicate_case(
+    Api(services, caller): Api,
+    Path(case): Path<CaseId>,
+    Payload(body): Payload<Duplication>,
+) -> Reply<Case> {
+    services.cases.duplicate_case(&caller, &case, body.name.as_deref()).await.map(Json)
 }
 
 async fn move_case(

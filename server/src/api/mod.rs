@@ -10,6 +10,7 @@ mod openapi;
 mod projects;
 mod repairs;
 mod reply;
+mod rows;
 mod runner;
 mod runs;
 mod secrets;
@@ -33,6 +34,7 @@ pub(crate) fn routes() -> Router<Services> {
         storage::routes,
         projects::routes,
         cases::routes,
+        rows::routes,
         secrets::routes,
         runs::routes,
         repairs::routes,

@@ -2,6 +2,7 @@
 
 mod choices;
 pub(crate) mod credentials;
+mod duplicating;
 pub(crate) mod editing;
 pub(crate) mod flows;
 pub(crate) mod listing;

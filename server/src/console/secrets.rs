@@ -13,6 +13,7 @@ use super::merging::{merged, opened_on};
 use super::ui::{self, Icon};
 use super::{Form, Viewer, cases, settings};
 use crate::cases::secrets::{Owner, SecretDraft, SecretLabel};
+use crate::projects::secrets::column_of;
 use crate::services::Services;
 use crate::text::{t, text};
 use crate::{Error, Result};
@@ -78,7 +79,7 @@ fn value_control(form: &Form) -> Markup {
 
 pub(super) fn label(secret: &SecretLabel) -> Markup {
     html! {
-        code { (Reference::Secret(&secret.name)) }
+        code { (Reference::Secret(column_of(&secret.name).unwrap_or(&secret.name))) }
         p.hint { (secret.origins.join(", ")) }
     }
 }
@@ -108,7 +109,7 @@ pub(super) fn actions(
     };
     html! {
         div.actions {
-            button type="button" data-opens=(replace_id) { (t!(viewer, "secret-replace")) }
+            @if column_of(name).is_none() { button type="button" data-opens=(replace_id) { (t!(viewer, "secret-replace")) } }
             @if has_menu { (ui::menu(&t!(viewer, "actions-for", name = name), items)) }
         }
         (ui::dialog(&replace_id, &t!(viewer, "secret-replace-title", name = name), &replacing, value_control(&replacing), &save))

@@ -11,6 +11,7 @@ use crate::actions::{self, MAX_ACTIONS, WrittenAction, WrittenTarget};
 use crate::error::checked_name;
 use crate::ids::TaskId;
 use crate::recordings::{Answer, RecordingRequest};
+use crate::text::text;
 use crate::{Error, Result};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -140,9 +141,16 @@ async fn finish_recording(
         .recordings
         .finish_recording(&caller, &of.recording_id, &drop_steps, replace_case_id.as_ref())
         .await?;
-    Ok(
-        json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."}),
-    )
+    let mut reply = json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."});
+    let fixed = services.recordings.steps_on_one_record(&caller, &case_id).await?;
+    if !fixed.is_empty() {
+        reply["warnings"] = fixed
+            .into_iter()
+            .take(10)
+            .map(|step| text!("rows-one-record", step = step).to_string())
+            .collect();
+    }
+    Ok(reply)
 }
 
 async fn cancel_recording(Call { services, caller, .. }: Call, (of,): (OfRecording,)) -> Result<Value> {

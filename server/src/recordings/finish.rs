@@ -8,7 +8,7 @@ use cuecast_protocol::{CaseId, Scrubber, Secret, Step, Template, text};
 
 use super::commands::ensure_not_acting;
 use super::{Recordings, ensure_open, given, store};
-use crate::accounts::Caller;
+use crate::accounts::{Caller, Scope};
 use crate::cases::{self, Case, Script};
 use crate::db::{Json, Tx};
 use crate::ids::{TaskId, new_id};
@@ -100,6 +100,12 @@ impl Recordings {
         self.tasks.commit(tx, id).await?;
         leave_to_sweeper(self.tidy_recording(id).await);
         Ok(case.id)
+    }
+
+    /// Of a case that the caller has just saved, which needs no right to read cases.
+    pub(crate) async fn steps_on_one_record(&self, caller: &Caller, id: &CaseId) -> Result<Vec<usize>> {
+        let case = self.cases.case(caller, Scope::RunCreate, id).await?;
+        Ok(case.row_table.0.steps_on_one_record(&case.script.0.steps))
     }
 
     /// Returns the final status, which is not `cancelled` if the recording had already ended another way.

@@ -30,7 +30,15 @@ impl Runs {
         }
         let frozen = ran.frozen(&mut **tx, &task.id).await?;
         for (owner, steps) in frozen.by_owner(learnt, |each| each.index)? {
-            self.teach(tx, task, owner, (owner.id == ran.case_id).then_some(opening), &steps).await?;
+            let is_own = owner.id == ran.case_id;
+            self.teach(
+                tx,
+                task,
+                (owner, ran.table_row.filter(|_| is_own)),
+                is_own.then_some(opening),
+                &steps,
+            )
+            .await?;
         }
         Ok(())
     }
@@ -40,7 +48,7 @@ impl Runs {
         &self,
         tx: &mut Tx,
         task: &TaskRow,
-        owner: &Source,
+        (owner, row): (&Source, Option<u32>),
         opening: Option<&Effects>,
         learnt: &BTreeMap<usize, &LearntStep>,
     ) -> Result<()> {
@@ -48,8 +56,8 @@ impl Runs {
         if !old.script.0.acts_like(&owner.script.0) {
             return Ok(());
         }
-        if ran.table_row.is_some()
-            && old.row_table.0 != cases::store::row_table(&mut **tx, &ran.case_id, ran.revision).await?
+        if row.is_some()
+            && old.row_table.0 != cases::store::row_table(&mut **tx, &owner.id, owner.revision).await?
         {
             return Ok(());
         }
@@ -60,7 +68,7 @@ impl Runs {
         for (&index, each) in learnt {
             apply(each, &mut new.script.0.steps[index]);
         }
-        if let Some(row) = ran.table_row {
+        if let Some(row) = row {
             let is_taught = |step: &Step| old.script.0.steps.iter().all(|each| each.action != step.action);
             old.row_table.0.follow(row as usize - 1, &mut new.script.0.steps, |_| true, is_taught);
         }

@@ -1,5 +1,6 @@
 //! Making a secret of a value that has been stored as plain text.
 
+mod columns;
 mod history;
 mod places;
 mod store;

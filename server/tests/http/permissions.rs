@@ -78,6 +78,9 @@ GET /cases/{case_id}/playwright | test:read | project
 POST /projects/{project_id}/cases/settings | test:read | project | {"case_ids": ["{case_id}"]}
 get_case | test:read | project | {"case_id": "{case_id}"}
 PATCH /cases/{case_id} | test:write | project | {"revision": 1}
+POST /cases/{case_id}/duplicate | test:write | project | {}
+PUT /cases/{rows_case}/rows | test:write | project | "size\na"
+POST /cases/{rows_case}/columns/{column}/secret | test:write | project | {"revision": 2}
 PUT /cases/{case_id}/group | test:write | project | {"group_id": "{group_id}"}
 GET /cases/{case_id}/revisions | test:read | project
 GET /cases/{case_id}/revisions/{revision} | test:read | project
@@ -175,7 +178,11 @@ fn expected(who: &Who, need: &str, names: &str) -> Vec<Outcome> {
 }
 
 async fn attempt(agent: &Agent, operation: &str, body: Value) -> (Outcome, String) {
-    let (status, message) = if operation.contains(' ') {
+    let (status, message) = if let Some((path, file)) = operation.strip_prefix("PUT ").zip(body.as_str()) {
+        let response =
+            agent.send(agent.http.put(format!("{}/api/v1{path}", agent.url)).body(file.to_owned())).await;
+        (response.status().as_u16(), response.text().await.unwrap())
+    } else if operation.contains(' ') {
         let (status, reply) = agent.rest(operation, body).await;
         (status, reply.to_string())
     } else {
@@ -250,6 +257,7 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
     lease.put_screenshot(SCREENSHOT, JPEG).await;
     lease.pass().await;
     let typing_case = app.save_case(runner, json!({"name": "Typing"}), json!({})).await;
+    let rows_case = app.save_case(runner, json!({"name": "Rows"}), json!({})).await;
     let healed = app.recorded_case(runner, "Healed", json!([click("Save")])).await;
     app.heal(runner, &healed, 0, button("Keep")).await;
     let ordering = app.recorded_case(runner, "Ordering", json!([click("Cart"), click("Order")])).await;
@@ -266,6 +274,8 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
         ("revision", "1".into()),
         ("step", "3".into()),
         ("typing_case", typing_case),
+        ("rows_case", rows_case),
+        ("column", "size".into()),
         ("ordering_case", text(&ordering)),
         ("regressed_run", regressed_run),
         ("observed_run", observed_run),
@@ -307,6 +317,7 @@ async fn assert_every_operation_has_a_row(app: &App) {
         ("run_picture", "picture_id"),
         ("run_file", "file_id"),
         ("typing_case", "case_id"),
+        ("rows_case", "case_id"),
         ("ordering_case", "case_id"),
         ("regressed_run", "run_id"),
         ("observed_run", "run_id"),

@@ -1,15 +1,20 @@
 //! Replays a job's cases in turn, after its login preparation, and reports a verdict and a footprint for each.
 
+use std::collections::BTreeMap;
+
 use cuecast_protocol::footprint::{BreakpointPlan, MappedScript};
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, Failure, FailureKind, LoginPreparation, RunJob, Slot, Text, Verdict, text};
 use futures::future::OptionFuture;
 
-use super::{JobRun, LeaseClient};
+use super::{JobRun, LeaseClient, items};
 use crate::coverage::{Coverage, Planner, footprint};
 use crate::executor::Reporter;
 use crate::host::{Host, Millis, alongside};
 use crate::replay::{Replayed, replay_case};
+
+/// Why the cases of a setting are skipped.
+type FailedLogins = BTreeMap<u32, Text>;
 
 impl<H: Host> Planner for LeaseClient<'_, H> {
     async fn plan(&self, script: &MappedScript) -> Result<BreakpointPlan, String> {
@@ -18,28 +23,49 @@ impl<H: Host> Planner for LeaseClient<'_, H> {
 }
 
 impl<H: Host> JobRun<'_, H> {
-    pub(super) async fn run_cases(&self, run: &RunJob) {
+    pub(super) async fn run_cases(&self, run: RunJob) {
         let following = self.coverage.as_ref().map(|coverage| Box::pin(coverage.follow_scripts(self.client)));
         alongside(self.replay_all(run), OptionFuture::from(following)).await;
     }
 
-    async fn replay_all(&self, run: &RunJob) {
+    async fn replay_all(&self, run: RunJob) {
         let login = self.prepare_login().await;
         let mut skip_reason = login.err().map(|failure| text!("failed-login", failure = failure.message));
-        let cleanup_start = run.cases.len().saturating_sub(run.cleanup_slots);
+        let cleanup_start = items::count(&run.cases).saturating_sub(run.cleanup_slots);
         // If nothing runs, there is nothing to clean up.
         let never_began = skip_reason.clone().or(self.stop_reason());
-        for (index, case) in run.cases[..cleanup_start].iter().enumerate() {
-            let has_failed = self.run_case(case, index, skip_reason.clone()).await;
+        self.executor.page.values.borrow_mut().mask_all(items::secret_cells(&run.cases));
+        let mut failed_logins = FailedLogins::new();
+        for (index, case) in items::items(run.cases).enumerate() {
+            if index >= cleanup_start {
+                let item = self.run_item(&case, index, never_began.clone(), &mut failed_logins);
+                self.executor.during_cleanup(item).await;
+                continue;
+            }
+            let has_failed = self.run_item(&case, index, skip_reason.clone(), &mut failed_logins).await;
             if has_failed && index < run.setup_slots {
                 skip_reason = Some(text!("skipped-after-setup"));
             } else if has_failed && run.stop_on_failure {
                 skip_reason = Some(text!("skipped-after-failure"));
             }
         }
-        for (index, case) in run.cases.iter().enumerate().skip(cleanup_start) {
-            self.executor.during_cleanup(self.run_case(case, index, never_began.clone())).await;
-        }
+    }
+
+    /// Says whether it failed. A login that has failed is not tried again, which could lock its account.
+    async fn run_item(
+        &self,
+        case: &CaseJob,
+        index: usize,
+        skip_reason: Option<Text>,
+        failed_logins: &mut FailedLogins,
+    ) -> bool {
+        let skip_reason = skip_reason.or(failed_logins.get(&case.setting).cloned()).or(self.stop_reason());
+        let Some(check) = case.signed_in_check.as_deref().filter(|_| skip_reason.is_none()) else {
+            return self.run_case(case, index, skip_reason).await;
+        };
+        let Err(failure) = self.sign_in(check, case, Slot::Case(index as u32)).await else { return false };
+        failed_logins.insert(case.setting, text!("failed-login", failure = failure.message));
+        true
     }
 
     fn stop_reason(&self) -> Option<Text> {
@@ -49,7 +75,7 @@ impl<H: Host> JobRun<'_, H> {
     /// Says whether it failed. Its verdict is sent before its clean-up, which the runner may not live through.
     async fn run_case(&self, case: &CaseJob, index: usize, skip_reason: Option<Text>) -> bool {
         let (slot, began_at) = (Slot::Case(index as u32), self.client.host.now());
-        if let Some(reason) = skip_reason.or(self.stop_reason()) {
+        if let Some(reason) = skip_reason {
             self.report_verdict(slot, Verdict::Skipped { reason }, began_at);
             return false;
         }
@@ -83,18 +109,22 @@ impl<H: Host> JobRun<'_, H> {
 
     pub(super) async fn prepare_login(&self) -> Result<(), Failure> {
         let Some(LoginPreparation { check, login }) = self.login.as_deref() else { return Ok(()) };
+        self.sign_in(check, login, Slot::Login).await
+    }
+
+    async fn sign_in(&self, check: &CaseJob, login: &CaseJob, slot: Slot) -> Result<(), Failure> {
         let began_at = self.client.host.now();
         let is_app_saying_no = |verdict: &Verdict| matches!(verdict, Verdict::Failed { failure, .. } if !failure.kind.blames_the_runner());
         let verdict = match self.replay(check, None).await {
             Verdict::Passed => Verdict::Skipped { reason: text!("skipped-signed-in") },
-            verdict if is_app_saying_no(&verdict) => match self.replay(login, Some(Slot::Login)).await {
+            verdict if is_app_saying_no(&verdict) => match self.replay(login, Some(slot)).await {
                 Verdict::Passed => still_signed_out(self.replay(check, None).await),
                 failed => failed,
             },
             Verdict::Failed { failure, .. } => Verdict::Failed { step: None, failure },
             skipped => skipped,
         };
-        self.report_verdict(Slot::Login, verdict.clone(), began_at);
+        self.report_verdict(slot, verdict.clone(), began_at);
         match verdict {
             Verdict::Failed { failure, .. } => Err(failure),
             _ => Ok(()),

@@ -4,6 +4,7 @@ mod cases;
 mod client;
 mod commands;
 mod handover;
+mod items;
 mod outbox;
 
 use cuecast_protocol::{Failure, Job, LoginPreparation, Work};
@@ -40,7 +41,7 @@ pub async fn run<H: Host>(
     let work = async {
         match work {
             Work::Run(run) => {
-                job.run_cases(&run).await;
+                job.run_cases(run).await;
                 Ok(())
             }
             Work::Recording(mut recording) => match recording.handover.take() {

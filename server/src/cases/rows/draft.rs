@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use cuecast_protocol::MASK;
 use cuecast_protocol::template::is_name;
-use cuecast_protocol::{MASK, credential};
 use serde_json::Value;
 
 use super::{Cells, RowTable, is_sealed};
@@ -11,11 +11,11 @@ use crate::json::schema::Object;
 use crate::text::{Text, text};
 use crate::{Error, Result};
 
-pub(crate) const MAX_ROWS: usize = 5000;
+pub(super) const MAX_ROWS: usize = 5000;
 pub(super) const MAX_COLUMNS: usize = 100;
 const MAX_CELL_BYTES: usize = 32 << 10;
 /// Of every cell and its column's name.
-const MAX_TABLE_BYTES: usize = 8 << 20;
+pub(super) const MAX_TABLE_BYTES: usize = 8 << 20;
 /// A runner looks for each of them in everything that it reads from a page.
 const MAX_SECRET_CELLS: usize = 2000;
 
@@ -74,16 +74,18 @@ impl TableDraft {
         }
         let is_secret = |name: &&String| match &secret_columns {
             Some(names) => names.contains(name),
-            None => old.is_secret(name) || (!old.has_column(name) && credential::is_named(name)),
+            None => old.would_be_secret(name),
         };
-        let table =
+        let mut table =
             RowTable { secret_columns: columns.iter().filter(is_secret).cloned().collect(), columns, rows };
         check_cells(&table)?;
-        check_secrets(&table, old).map(|()| table)
+        check_secrets(&table, old)?;
+        table.inherit_keys(old);
+        Ok(table)
     }
 }
 
-pub(super) fn check_size(rows: usize, columns: usize) -> Result<()> {
+fn check_size(rows: usize, columns: usize) -> Result<()> {
     if rows > MAX_ROWS || columns > MAX_COLUMNS {
         return Err(refusal(text!("rows-too-many", rows = MAX_ROWS, columns = MAX_COLUMNS)));
     }

@@ -1,9 +1,11 @@
 //! A case's table of rows. The case runs once for each row, whose cells are its variables and secrets.
 
 mod draft;
+mod editing;
 mod following;
 mod saving;
 mod secrets;
+mod sheet;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -13,7 +15,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::draft::TableDraft;
+pub(crate) use self::editing::{Sheet, SheetImport};
 pub(crate) use self::secrets::is_sealed;
+pub(crate) use self::sheet::{MAX_FILE_BYTES, column_name};
+use super::Script;
 use crate::projects::references::Given;
 
 const MAX_LABEL_CHARS: usize = 60;
@@ -80,6 +85,18 @@ impl RowTable {
         let shown =
             |column: &String| if self.is_secret(column) { MASK.to_owned() } else { row[column].clone() };
         self.columns.iter().map(|column| (column.clone(), shown(column))).collect()
+    }
+
+    pub fn unused_columns(&self, script: &Script) -> Vec<&str> {
+        let templates =
+            script.steps.iter().flat_map(Step::templates).chain([Template::new(&script.start_url)]);
+        let templates: Vec<_> = templates.collect();
+        let used: Vec<_> = templates.iter().flat_map(Template::references).collect();
+        self.columns
+            .iter()
+            .map(String::as_str)
+            .filter(|column| !used.contains(&self.reference(column)))
+            .collect()
     }
 
     /// Lets a step name a column as `{{NAME}}`, whether or not it is secret. `before` is the table that it replaces.

@@ -79,11 +79,12 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
     let language = frame.viewer.language();
     let settings: Vec<_> =
         settings(frame, old).into_iter().zip(settings(frame, new)).filter(|(was, is)| was != is).collect();
+    let rows = super::rows::changes::between(language, &old.row_table.0, &new.row_table.0);
     let (old_opening, new_opening) = (&old.script.0.opening, &new.script.0.opening);
     let (old, new) = (&old.script.0.steps, &new.script.0.steps);
     let lines = compare(old, new);
     let is_same = |line: &Line| matches!(line, Line::Same(..));
-    if settings.is_empty() && old_opening == new_opening && lines.iter().all(is_same) {
+    if settings.is_empty() && rows.0.is_empty() && old_opening == new_opening && lines.iter().all(is_same) {
         return html! { p.body.muted { (t!(language, "revision-no-changes")) } };
     }
     html! {
@@ -91,6 +92,7 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
             @for ((key, was), (_, is)) in &settings {
                 (row("changed", t!(language, "revision-line-changed"), None, html! { strong { (t!(language, *key)) } " " del { (was) } " → " ins { (is) } }))
             }
+            (rows)
             @if old_opening != new_opening {
                 (row("changed", t!(language, "revision-line-changed"), None, html! {
                     (t!(language, "outcome-opening")) " " (effects_change(language, old_opening, new_opening))

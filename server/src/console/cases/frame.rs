@@ -19,8 +19,9 @@ use crate::console::{Form, Section, Viewer, ui};
 use crate::projects::{Environment, Project};
 use crate::text::{Reads, t};
 
-const TABS: [(Tab, &str, &str); 4] = [
+const TABS: [(Tab, &str, &str); 5] = [
     (Tab::Steps, "", "case-steps"),
+    (Tab::Rows, "/rows", "rows-tab"),
     (Tab::Revisions, "/revisions", "case-revisions"),
     (Tab::Secrets, "/secrets", "secrets"),
     (Tab::Settings, "/settings", "nav-settings"),
@@ -29,6 +30,7 @@ const TABS: [(Tab, &str, &str); 4] = [
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tab {
     Steps,
+    Rows,
     Revisions,
     Secrets,
     Settings,
@@ -79,7 +81,7 @@ impl<'a> Frame<'a> {
                 (self.facts(&listed))
                 @if !self.is_editable() { p.callout.warn { (t!(viewer, "case-deleted-note")) } }
                 nav.tabs aria-label=(t!(viewer, "case-tabs")) {
-                    @for (each, path, key) in TABS {
+                    @for (each, path, key) in TABS.into_iter().filter(|(each, ..)| *each != Tab::Rows || !case.is_flow()) {
                         a href={ (self.path) (path) } aria-current=[(each == tab).then_some("page")] { (t!(viewer, key)) }
                     }
                     a href={ "/projects/" (case.project_id) "/runs?case=" (case.id) } { (t!(viewer, "nav-history")) }
@@ -100,6 +102,9 @@ impl<'a> Frame<'a> {
                 (unverified_mark(viewer, listed))
                 span { (t!(viewer, "case-recorded-by")) (recorder(viewer, listed)) (ui::ago(language, listed.created_at, now)) }
                 span { (t!(viewer, "revision-number", number = self.case.revision)) }
+                @if !self.case.row_table.0.is_empty() {
+                    a href={ (self.path) "/rows" } { (t!(viewer, "rows-count", count = self.case.row_table.0.rows.len())) }
+                }
                 @if self.case.script.0.incognito { span.mark.quiet { (t!(viewer, "case-incognito")) } }
             }
         }
@@ -111,16 +116,21 @@ impl<'a> Frame<'a> {
         let group = self.case.group_id.as_ref().map(ToString::to_string).unwrap_or_default();
         let moving = viewer.form(&format!("{path}/move"), [("group_id", group)]);
         let groups = group_options(tree, t!(viewer, "cases-ungrouped"), None);
+        let duplicate = t!(viewer, "case-duplicate");
+        let copy_name = self.case.name_of_copy().say(viewer.language());
+        let duplicating = viewer.form(&format!("{path}/duplicate"), [("name", copy_name)]);
         let move_title = t!(viewer, "case-move-to-group");
         html! {
             (choices.button("run-case", &t!(viewer, "case-run-title"), &running, "primary"))
             (ui::menu(&t!(viewer, "case-menu"), html! {
                 a href={ (path) "/settings" } { (t!(viewer, "rename")) }
+                button type="button" data-opens="duplicate-case" { (duplicate) }
                 button type="button" data-opens="move-case" { (move_title) }
                 a href={ (path) "/playwright" } { (t!(viewer, "case-export-playwright")) }
                 hr;
                 (ui::post_button(&format!("{path}/delete"), "danger", t!(viewer, "delete"), Some(t!(viewer, "case-delete-question"))))
             }))
+            (ui::dialog("duplicate-case", &duplicate, &duplicating, html! { (duplicating.control("name", t!(viewer, "name")).required()) }, &duplicate))
             (ui::dialog("move-case", &move_title, &moving, moving.control("group_id", t!(viewer, "case-group")).select(groups), &t!(viewer, "case-move")))
         }
     }
@@ -138,6 +148,13 @@ pub(super) async fn download_playwright_test(viewer: Viewer, Path(id): Path<Case
     let test = viewer.services.transfer.playwright_test(&viewer.caller, &id, None).await?;
     let name = format!("attachment; filename*=UTF-8''{}", ui::segment(&test.file_name));
     Ok(([(CONTENT_DISPOSITION, name)], test.code).into_response())
+}
+
+pub(super) async fn duplicate(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
+    match viewer.services.cases.duplicate_case(&viewer.caller, &id, Some(form.text("name"))).await {
+        Ok(copy) => Ok(viewer.done(&format!("/cases/{}", copy.id), "case-duplicated")),
+        Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
+    }
 }
 
 pub(super) async fn move_to_group(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {

@@ -10,6 +10,7 @@ mod imported;
 mod list;
 mod marking;
 mod revisions;
+mod rows;
 pub(super) mod secrets;
 mod settings;
 mod step_edits;
@@ -47,6 +48,8 @@ pub(super) fn routes() -> Router<Services> {
         .route("/cases/{case}", get(steps::show))
         .route("/cases/{case}/run", post(frame::run))
         .route("/cases/{case}/playwright", get(frame::download_playwright_test))
+        .merge(rows::routes())
+        .route("/cases/{case}/duplicate", post(frame::duplicate))
         .route("/cases/{case}/move", post(frame::move_to_group))
         .route("/cases/{case}/delete", post(frame::delete))
         .route("/cases/{case}/restore", post(frame::restore))

@@ -10,6 +10,7 @@ use super::frame::{Frame, Tab};
 use crate::Result;
 use crate::cases::secrets::{Owner, SecretLabel};
 use crate::console::{Viewer, secrets, ui};
+use crate::projects::secrets::column_of;
 use crate::text::t;
 
 pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Response> {
@@ -35,12 +36,14 @@ pub(in crate::console) async fn show(viewer: Viewer, Path(id): Path<CaseId>) -> 
 
 fn row(frame: &Frame<'_>, owner: &Owner, secret: &SecretLabel) -> Markup {
     let (viewer, steps) = (frame.viewer, (1..).zip(&frame.case.script.0.steps));
+    let name = column_of(&secret.name).unwrap_or(&secret.name);
     let users: Vec<usize> =
-        steps.filter(|(_, step)| step.uses_secret(&secret.name)).map(|(number, _)| number).collect();
-    let deletion = users.is_empty().then(|| t!(viewer, "case-secret-delete-question", name = &secret.name));
+        steps.filter(|(_, step)| step.uses_secret(name)).map(|(number, _)| number).collect();
+    let is_in_use = !users.is_empty() || (name != secret.name && frame.case.row_table.0.is_secret(name));
+    let deletion = (!is_in_use).then(|| t!(viewer, "case-secret-delete-question", name = name));
     html! {
         tr {
-            td { (secrets::label(secret)) }
+            td { (secrets::label(secret)) @if name != secret.name { a href={ (frame.path) "/rows" } { (t!(viewer, "rows-secret-column")) } } }
             td {
                 @for number in &users { a.secret-user href={ (frame.path) "?step=" (number) "#step-" (number) } { (number) } }
                 @if users.is_empty() { span.muted { (t!(viewer, "case-secret-unused")) } }

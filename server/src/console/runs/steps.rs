@@ -71,6 +71,9 @@ pub(super) fn case_header(sheet: Sheet<'_>, id: Option<&str>) -> Markup {
                 (accepting::of_pass(sheet))
             }
         }
+        @if !sheet.reading.cells.is_empty() {
+            dl.body.facts.row-cells { @for (column, cell) in &sheet.reading.cells { div { dt { (column) } dd { (cell) } } } }
+        }
     }
 }
 

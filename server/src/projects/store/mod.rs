@@ -96,6 +96,17 @@ pub(crate) async fn stop_awaiting(tx: &mut Tx, owner: &str, name: &str) -> Resul
     Ok(origins.optional::<Json<Vec<String>>>(&mut **tx).await?.map(|origins| origins.0))
 }
 
+pub(crate) async fn copy_awaited(tx: &mut Tx, from: &str, to: &str) -> Result<bool> {
+    sql!(
+        "INSERT INTO awaited_secrets (org_id, owner_id, name, origins)
+         SELECT org_id, $2, name, origins FROM awaited_secrets WHERE owner_id = $1",
+        from,
+        to
+    )
+    .run(tx)
+    .await
+}
+
 pub(crate) async fn await_nothing(tx: &mut Tx, owner: &str) -> Result<bool> {
     sql!("DELETE FROM awaited_secrets WHERE owner_id = $1", owner).run(tx).await
 }

@@ -7,6 +7,7 @@ mod identity;
 mod js;
 mod optional;
 mod requests;
+mod rows;
 mod sections;
 mod steps;
 mod targets;
@@ -77,15 +78,20 @@ fn write(case: &Case, setting: &Setting) -> Result<PlaywrightTest> {
         Some((login, case)) => {
             let check = [Action::Navigate { url: Template::new(&login.path) }.into(), login.check_step()?];
             let elsewhere = Some(base_of(case)).filter(|own| *own != base_url);
-            let body = Body { prefix: "LOGIN_", elsewhere, ..Body::default() };
+            let body = Body {
+                prefix: "LOGIN_",
+                elsewhere,
+                constants: rows::first_row(&case.row_table.0),
+                ..Body::default()
+            };
             Some(writer.flow("Login step", body, &case.script.0, &check))
         }
         None => None,
     };
-    let mut test = writer.flow("Step", Body::default(), &case.script.0, &[]);
+    let mut test = writer.flow("Step", rows::body(&case.row_table.0), &case.script.0, &[]);
     let handlers = writer.interruptions(&setting.project.settings.0.interruptions, &case.script.0.steps);
     login.as_mut().unwrap_or(&mut test).splice(..0, handlers);
-    let code = writer.file(&case.name, &setting.project.settings.0, login, test);
+    let code = writer.file(case, &setting.project.settings.0, login, test);
     let Writer { needs, unsupported, cautions, .. } = writer;
     Ok(PlaywrightTest { file_name: file_name(&case.name), code, needs, unsupported, cautions })
 }

@@ -138,7 +138,7 @@ impl Writer<'_> {
         name
     }
 
-    fn environment_variable(&mut self, wish: &str) -> String {
+    pub fn environment_variable(&mut self, wish: &str) -> String {
         let wish = format!("{}{wish}", self.body.prefix);
         let plain = wish.to_ascii_uppercase().replace(|each: char| !each.is_ascii_alphanumeric(), "_");
         let name =

@@ -6,7 +6,7 @@ use cuecast_protocol::{Section, Settings, Step, Template, Viewport};
 
 use super::js;
 use super::sections::CLEANUP_HOOK;
-use crate::cases::Script;
+use crate::cases::{Case, Script};
 
 /// Functions that a test gets if it uses them, with a blank line between each two.
 const HELPERS: &str = concat!(include_str!("helpers.ts"), "\n", include_str!("requests.ts"));
@@ -147,11 +147,12 @@ impl<'a> Writer<'a> {
 
     pub fn file(
         &mut self,
-        name: &str,
+        case: &Case,
         settings: &Settings,
         login: Option<Vec<String>>,
         test: Vec<String>,
     ) -> String {
+        let rows = self.rows(&case.row_table.0);
         let helpers = self.used_helpers();
         let types = ["Download", "Locator", "Page", "Response"]
             .into_iter()
@@ -165,9 +166,12 @@ impl<'a> Writer<'a> {
             let refusal = "throw new Error('Write the steps that are marked TODO, then remove this hook.');";
             parts.push(format!("test.beforeAll(() => {{\n  {refusal}\n}});"));
         }
-        parts.extend(login.map(|lines| block("test.beforeEach", "Sign in", &lines)));
+        parts.extend(login.map(|lines| block("test.beforeEach", "'Sign in'", &lines)));
         parts.extend(self.has_cleanup.then(|| CLEANUP_HOOK.to_owned()));
-        parts.push(block("test", name, &test));
+        parts.push(match rows {
+            Some(rows) => format!("{rows}\n\n{}", super::rows::test_of_each(&case.name, test)),
+            None => block("test", &js::string(&case.name), &test),
+        });
         parts.extend((!helpers.is_empty()).then_some(helpers));
         parts.join("\n\n") + "\n"
     }
@@ -197,8 +201,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn block(function: &str, title: &str, lines: &[String]) -> String {
+/// `title` is an expression.
+pub fn block(function: &str, title: &str, lines: &[String]) -> String {
     let indented = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("  {line}\n") };
     let inside: String = lines.iter().flat_map(|each| each.split('\n')).map(indented).collect();
-    format!("{function}({}, async ({{ page }}) => {{\n{inside}}});", js::string(title))
+    format!("{function}({title}, async ({{ page }}) => {{\n{inside}}});")
 }
