@@ -12,6 +12,7 @@ mod marking;
 mod revisions;
 mod rows;
 pub(super) mod secrets;
+mod seen_requests;
 mod settings;
 mod step_edits;
 mod step_form;

@@ -83,7 +83,7 @@ impl Writer<'_> {
         self.interpolated(pattern, |name| format!("{escape}({name})"))
     }
 
-    fn interpolated(&mut self, template: &Template, wrap: impl Fn(String) -> String) -> String {
+    pub fn interpolated(&mut self, template: &Template, mut wrap: impl FnMut(String) -> String) -> String {
         let escaped = template.map_text(|text| Template::literal(&js::template_text(text)));
         let Ok(inside) = escaped
             .expand(|reference| Ok::<_, Infallible>(format!("${{{}}}", wrap(self.constant(reference)))));
