@@ -4,6 +4,7 @@ use cuecast_protocol::{PageKind, RequestOutcome};
 use percent_encoding::percent_decode_str;
 use regex_lite::Regex;
 use serde_json::Value;
+use url::Position;
 
 use super::envelope::{Envelope, Verdict};
 use super::exchange::{Body, Exchange};
@@ -40,7 +41,9 @@ impl Oracle {
         let end = if part.ends_with(|last: char| last.is_ascii_digit()) { r"(?:\D|$)" } else { "" };
         let Ok(pattern) = Regex::new(&(pattern + end)) else { return Vec::new() };
         let is_meant = |each: &&Exchange| {
-            let url = each.url.as_str();
+            // A path is no part of a host's name.
+            let url =
+                if part.starts_with('/') { &each.url[Position::BeforePath..] } else { each.url.as_str() };
             each.kind.is_data()
                 && admits(&each.page)
                 && (pattern.is_match(url) || pattern.is_match(&percent_decode_str(url).decode_utf8_lossy()))

@@ -8,7 +8,7 @@ mod merging;
 mod rebase;
 mod sections;
 
-use cuecast_protocol::{Action, CaseId, Step};
+use cuecast_protocol::{CaseId, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

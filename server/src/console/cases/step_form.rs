@@ -44,6 +44,7 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
                 (form.around(controls(page, &form, &kinds, buttons)))
                 (varying::forms(page, number, step))
             }
+            (seen_requests::list(page, number))
         }
     }
 }
@@ -61,7 +62,8 @@ pub(super) fn adding(page: &StepsPage<'_>, after: usize, assertion: bool) -> Mar
     ];
     let mut values = Vec::from(values.map(|(name, value)| (name, value.to_owned())));
     if let Some(of_request) = seen_requests::chosen(page, after) {
-        values.splice(..1, of_request);
+        values.retain(|(name, _)| *name != "kind");
+        values.extend(of_request);
     }
     let form = viewer.form(&format!("{}/steps", page.frame.path), values);
     let buttons = html! { (hidden("after", after)) button.primary { (t!(viewer, "step-add")) } };
