@@ -151,6 +151,9 @@ pub struct RecordingJob {
     pub variables: BTreeMap<String, String>,
     #[serde(default)]
     pub secrets: Vec<Secret>,
+    /// The plain cells of the row that it is made with. A record that shows one is known by it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub row_cells: Vec<String>,
     /// A person records it, so there will be no commands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub handover: Option<Box<Handover>>,

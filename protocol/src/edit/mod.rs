@@ -10,6 +10,7 @@ mod unique;
 mod values;
 
 use self::mentions::{Place, Replacement, Spelling, visit};
+pub use self::records::forget_record_ids;
 pub use self::unique::made_unique;
 use crate::date::{COMMON_FORMATS, Day};
 use crate::template::Reference;

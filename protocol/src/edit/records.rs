@@ -104,6 +104,11 @@ pub(super) fn forget_old_record(edit: &ValueEdit, step: &mut Step) {
     }
 }
 
+/// For an element whose record is now another in each run.
+pub fn forget_record_ids(evidence: &mut Evidence) {
+    retain_clues(evidence, |clue| !holds_id(clue));
+}
+
 /// Its twins refer to its clues by index.
 fn retain_clues(evidence: &mut Evidence, is_kept: impl Fn(&Clue) -> bool) {
     let kept: Vec<_> = (0..evidence.clues.len()).filter(|&index| is_kept(&evidence.clues[index])).collect();

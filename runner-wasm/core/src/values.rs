@@ -35,6 +35,9 @@ pub struct Values {
     ordinary: BTreeSet<String>,
     /// The names of those that could be a word, and that a step has yet to type. Until then nothing echoes them.
     untyped: BTreeSet<String>,
+    /// The plain cells of the row that a recording is made with.
+    #[serde(default)]
+    pub row_cells: Vec<String>,
     /// The day on which the case began. Absent if the browser does not know the project's time zone.
     #[serde(skip)]
     pub today: Option<Date>,

@@ -161,10 +161,8 @@ impl<'a> Frame<'a> {
             }
             other => other.clone(),
         };
-        Subject {
-            evidence: locator::identify(self.mask(node), &self.names, &purpose),
-            control: self.control(node),
-        }
+        let (evidence, own_cells) = locator::identify_with_cells(self.mask(node), &self.names, &purpose);
+        Subject { evidence, control: self.control(node), own_cells }
     }
 
     fn control(&self, node: Node) -> Control {

@@ -1,6 +1,6 @@
 //! What the executor and the recorder ask about one frame, and what they are told.
 
-use cuecast_protocol::{Candidate, Evidence, PlainSecret, Rect, Selector, Text};
+use cuecast_protocol::{Candidate, Cell, Evidence, PlainSecret, Rect, Selector, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::dom::Handle;
@@ -161,6 +161,23 @@ pub struct MonthTurn {
 pub struct Subject {
     pub evidence: Evidence,
     pub control: Control,
+    /// The cells of its row or card that no other has, and that could therefore be its key. They are not stored.
+    pub own_cells: Vec<Cell>,
+}
+
+impl Subject {
+    /// Its evidence, with a cell that holds one of `values` as the key of its record, unless the key shows one already.
+    pub fn evidence_keyed_by(&self, values: &[String]) -> Evidence {
+        let mut evidence = self.evidence.clone();
+        let is_wanted =
+            |cell: &&Cell| values.iter().any(|value| cell.text.trim().eq_ignore_ascii_case(value.trim()));
+        let record =
+            evidence.scopes.first_mut().filter(|scope| !scope.key.iter().any(|cell| is_wanted(&cell)));
+        if let Some((record, cell)) = record.zip(self.own_cells.iter().find(is_wanted)) {
+            (record.key, record.also) = (vec![cell.clone()], Vec::new());
+        }
+        evidence
+    }
 }
 
 /// How to operate an element.

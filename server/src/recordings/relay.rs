@@ -17,9 +17,12 @@ impl Recordings {
         secrets.extend(self.projects.open_secrets(self.db().reader(), task.id.as_str()).await?);
         let (handover, mut variables) =
             (self.handover(task, &mut secrets).await?, task.options.0.variables.clone());
-        self.first_row(task).await?.add_to(&mut variables, &mut secrets);
+        let row = self.first_row(task).await?;
+        let row_cells = row.variables.values().cloned().collect();
+        row.add_to(&mut variables, &mut secrets);
         Ok(RecordingJob {
             handover,
+            row_cells,
             base_url: recording.base_url,
             start_url: recording.start_url,
             incognito: task.options.0.incognito,

@@ -38,6 +38,7 @@ impl<H: Host> JobRun<'_, H> {
         draft.allowed_origins = self.executor.settings.allowed_origins.clone();
         (draft.incognito, draft.opening) = (job.incognito, opening);
         draft.given = page.values.borrow().clone();
+        draft.given.row_cells.clone_from(&job.row_cells);
         if draft.destination.mends.is_none() {
             draft.given.adopt_secrets_in(&draft.start_url);
         }

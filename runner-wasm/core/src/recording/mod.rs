@@ -36,6 +36,7 @@ pub async fn open_start_url<H: Host>(
         steps: &[],
     };
     let (effects, opened) = executor.open(start, Mode::Record(Recording::default())).await;
+    executor.page.values.borrow_mut().row_cells.clone_from(&job.row_cells);
     let reviews = executor.judge.take_reviews();
     opened.map(|()| reviews.iter().fold(effects, |effects, review| review.added_to(effects)))
 }

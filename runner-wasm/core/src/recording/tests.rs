@@ -36,7 +36,11 @@ fn element(number: u32) -> Element {
     });
     let evidence = Evidence { name: number.to_string(), ..Evidence::default() };
     let control = Control { handle, field, enabled: true, ..Control::default() };
-    Element { subject: Subject { evidence, control }, is_sound: true, ..Element::default() }
+    Element {
+        subject: Subject { evidence, control, own_cells: Vec::new() },
+        is_sound: true,
+        ..Element::default()
+    }
 }
 
 fn press_event(on_scrollbar: bool) -> InputEvent {

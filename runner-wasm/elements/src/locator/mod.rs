@@ -17,7 +17,7 @@ mod record;
 #[cfg(test)]
 mod tests;
 
-use cuecast_protocol::{Evidence, ScopeKind, Text};
+use cuecast_protocol::{Cell, Evidence, ScopeKind, Text};
 
 use self::candidates::NameFilter;
 use self::language::dates::month_in;
@@ -33,6 +33,14 @@ use crate::question::{Control, Healing, Located, MonthTurn, Purpose, Subject};
 /// For [`Purpose::Pointer`], `node` is already the element that the person meant.
 pub fn identify(node: Node, names: &Names, purpose: &Purpose) -> Evidence {
     record::identify(&Page::new(node.dom(), names), node, purpose)
+}
+
+/// [`identify`], and the element's [`Subject::own_cells`].
+pub fn identify_with_cells(node: Node, names: &Names, purpose: &Purpose) -> (Evidence, Vec<Cell>) {
+    let page = Page::new(node.dom(), names);
+    let evidence = record::identify(&page, node, purpose);
+    let cells = record::own_cells(&page, node, purpose, &evidence);
+    (evidence, cells)
 }
 
 pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: Healing) -> Located {
@@ -75,7 +83,11 @@ pub fn locate(dom: &Dom, names: &Names, recorded: &Evidence, healing: Healing) -
             && recorded.scopes.iter().all(|scope| !matching::identity::is_record(scope));
         if !is_other_item {
             let evidence = record::identify(&page, node, &purpose_of(recorded));
-            let subject = Box::new(Subject { evidence, control: control_on(&page, node, recorded) });
+            let subject = Box::new(Subject {
+                evidence,
+                control: control_on(&page, node, recorded),
+                own_cells: Vec::new(),
+            });
             return Located::Healable { subject, reason: doubts.reason(), needs_proof: doubts.needs_proof };
         }
         judgement.choice = Choice::None;

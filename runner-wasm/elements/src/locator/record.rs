@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cuecast_protocol::{Clue, ClueKind, ElementKind, Evidence, Ordinal, Scope, ScopeKind, Twin};
+use cuecast_protocol::{Cell, Clue, ClueKind, ElementKind, Evidence, Ordinal, Scope, ScopeKind, Twin};
 
 use super::candidates::{self, Candidates, NameFilter};
 use super::language::cells::cell_kind_of_text;
@@ -54,6 +54,20 @@ pub fn identify<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose) -> Evide
     evidence.clues.extend(lists::clues(node));
     evidence.clues.extend(other_headers(page, node, &evidence));
     evidence
+}
+
+/// Of the row or card that the evidence names first.
+pub fn own_cells<'a>(page: &Page<'a>, node: Node<'a>, purpose: &Purpose, evidence: &Evidence) -> Vec<Cell> {
+    let kind = evidence.scopes.first().map(|scope| scope.kind).filter(|kind| *kind != ScopeKind::Block);
+    let row = page.rows_with_typed(node).into_iter().find(|row| Some(row.kind) == kind);
+    let Some(row) = row else { return Vec::new() };
+    let (subject, peers) = (Subject { node, purpose }, page.peers(&row));
+    let is_own = |entry: &&Entry| {
+        entry.kind().identifies()
+            && subject.may_use(entry, &row, evidence)
+            && !peers.iter().any(|peer| keys::shows(peer, entry))
+    };
+    row.entries.iter().filter(is_own).map(|entry| entry.cell.clone()).collect()
 }
 
 /// Notes how the element differs from the others. Gives its twins.

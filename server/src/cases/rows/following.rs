@@ -1,5 +1,6 @@
 //! Makes steps that were recorded with one row's values follow the row, so that no other row acts on that one's record.
 
+use cuecast_protocol::edit::forget_record_ids;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::could_be_a_word;
 use cuecast_protocol::{Cell, Clue, ClueKind, Evidence, Scope, ScopeKind, Step, Target, Template, TextKind};
@@ -138,6 +139,7 @@ impl Value<'_> {
         for scope in &mut evidence.scopes {
             is_the_rows |= self.follow_in_scope(scope, reach);
         }
+        let is_in_its_record = is_the_rows;
         if !is_the_rows && !self.is_distinctive() {
             return;
         }
@@ -148,6 +150,9 @@ impl Value<'_> {
             if SURROUNDINGS.contains(kind) || (is_the_rows && *kind != ClueKind::Column) {
                 self.replace(text, if *kind == ClueKind::Url { Reach::Url } else { reach });
             }
+        }
+        if is_in_its_record {
+            forget_record_ids(evidence);
         }
     }
 
@@ -164,9 +169,10 @@ impl Value<'_> {
             1
         });
         let reach = if is_listed(scope.kind) { Reach::Part } else { reach };
-        let mut has_shown = false;
+        let (mut has_shown, reference) = (false, Reference::Variable(self.column).to_string());
         for cell in cells.filter(|_| is_record || self.is_distinctive()) {
-            has_shown |= self.replace(&mut cell.text, reach);
+            // The recorder has put the reference there already if the step named it.
+            has_shown |= self.replace(&mut cell.text, reach) || cell.text.contains(&reference);
         }
         // What else the recorded record showed, such as its id, is not true of another row's.
         if has_shown && is_record {

@@ -86,7 +86,10 @@ impl RecordedSteps {
         let seen_subjects = [gesture.map(|gesture| gesture.element.subject), None];
         for ((target, noted), seen) in action.targets_mut().into_iter().zip(&notes.targets).zip(seen_subjects)
         {
-            if let Some(mut locator) = noted.as_ref().and_then(|noted| locator_for(target, noted, seen)) {
+            let row_cells = page.values.borrow().row_cells.clone();
+            if let Some(mut locator) =
+                noted.as_ref().and_then(|noted| locator_for(target, noted, seen, &row_cells))
+            {
                 page.generalise(&mut locator, intended);
                 *target = Target::Locator(Box::new(locator));
                 if noted.as_ref().is_some_and(|noted| noted.lacks_identity) {
@@ -184,7 +187,12 @@ fn performed(intended: &Action, gesture: Option<&Gesture>, notes: &Notes, values
 
 /// The element that the probe saw, widened to the one that the agent named where a press fell on a part of that.
 /// `None` keeps the agent's own words, where no evidence would find the element again.
-fn locator_for(target: &Target, noted: &TargetEvidence, seen: Option<Subject>) -> Option<Locator> {
+fn locator_for(
+    target: &Target,
+    noted: &TargetEvidence,
+    seen: Option<Subject>,
+    row_cells: &[String],
+) -> Option<Locator> {
     let named = noted.subject.clone();
     let is_named =
         |seen: &Subject| named.as_ref().is_none_or(|named| named.control.handle == seen.control.handle);
@@ -195,5 +203,5 @@ fn locator_for(target: &Target, noted: &TargetEvidence, seen: Option<Subject>) -
         Some(seen) if is_named(&seen) || !noted.is_sound => seen,
         _ => named.filter(|_| noted.is_sound || is_fleeting)?,
     };
-    Some(Locator { frames: noted.frames.clone(), element: subject.evidence })
+    Some(Locator { frames: noted.frames.clone(), element: subject.evidence_keyed_by(row_cells) })
 }

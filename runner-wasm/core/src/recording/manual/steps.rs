@@ -26,7 +26,7 @@ pub struct FrameContext {
 impl FrameContext {
     pub fn target(&self, element: &Element, values: &Values) -> Target {
         let frames = self.frames.clone().unwrap_or_default();
-        let mut locator = Locator { frames, element: element.subject.evidence.clone() };
+        let mut locator = Locator { frames, element: element.subject.evidence_keyed_by(&values.row_cells) };
         values.generalise_locator(&mut locator, &[]);
         Target::Locator(Box::new(locator))
     }

@@ -185,7 +185,7 @@ fn is_shared_action(entry: &Entry, peers: &[Rc<Row>]) -> bool {
         && entry.cell.place > 0
 }
 
-fn shows(row: &Row, entry: &Entry) -> bool {
+pub fn shows(row: &Row, entry: &Entry) -> bool {
     row.entries
         .iter()
         .any(|each| each.cell.column == entry.cell.column && same(&each.cell.text, &entry.cell.text))
