@@ -170,7 +170,11 @@ impl Projects {
         origin: &str,
     ) -> Result<Project> {
         let origin = urls::checked_origin("origin", origin)?;
-        self.change_allowed_origins(caller, id, |origins| origins.push(origin)).await
+        let add = |origins: &mut Vec<String>| {
+            origins.retain(|each| *each != origin);
+            origins.push(origin);
+        };
+        self.change_allowed_origins(caller, id, add).await
     }
 
     /// Reads it again under the write lock, so that two edits of different settings both stay.

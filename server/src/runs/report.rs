@@ -175,7 +175,8 @@ impl Report {
         let login = self.login.as_ref().filter(|_| job.has_login_item());
         login
             .into_iter()
-            .chain(&self.cases[job.first_item as usize - 1..job.last_item as usize])
+            // Retention may have deleted the cases since the jobs were read.
+            .chain(self.cases.get(job.first_item as usize - 1..job.last_item as usize).unwrap_or_default())
             .filter(was_needed)
     }
 
