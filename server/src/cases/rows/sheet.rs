@@ -176,6 +176,21 @@ mod tests {
     }
 
     #[test]
+    fn a_workbook_gives_numbers_and_dates_as_excel_shows_them() {
+        let heading =
+            |cell: &str, text: &str| format!(r#"<c r="{cell}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+        let headings = [heading("B2", "phone"), heading("C2", "price"), heading("D2", "due")].concat();
+        let cells = r#"<c r="B4"><v>13800138000</v></c><c r="C4" s="1"><v>88.5</v></c><c r="D4" s="3"><v>46394</v></c>"#;
+        let file =
+            spreadsheet::tests::workbook(&format!(r#"<row r="2">{headings}</row><row r="4">{cells}</row>"#));
+        assert_eq!(
+            lines(read_file(&file, None).unwrap()),
+            ["phone|price|due", "13800138000|88.50|2027-01-07"]
+        );
+        assert!(read_file(&file, Some(2)).is_err());
+    }
+
+    #[test]
     fn pasted_cells_keep_their_commas_spaces_and_line_breaks() {
         assert_eq!(lines(read_pasted("name\nLi, Wei\n Fig, Al\n").unwrap()), ["name", "Li, Wei", " Fig, Al"]);
         assert_eq!(lines(read_pasted("a\tb\n1,5\t\"x\r\ny\"\n").unwrap()), ["a|b", "1,5|x\ny"]);
