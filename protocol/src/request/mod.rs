@@ -16,6 +16,8 @@ use crate::{Template, is_default};
 
 /// The largest reply that a request step reads.
 pub const MAX_BODY_BYTES: usize = 5 << 20;
+/// The statuses of a reply whose `Location` is to be followed.
+pub const REDIRECTS: [u16; 5] = [301, 302, 303, 307, 308];
 pub const MAX_REDIRECTS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,15 @@
 //! The tab that a request step sends from.
 //!
 //! It opens in the background of the job's window, so it shares that session, incognito or not. The debugger serves it
-//! an empty page under the request's origin, from which a `fetch` is same-origin: it carries every cookie, and meets no
-//! CORS and no policy of the app's. The service worker's own `fetch` could do none of that, nor read a redirect.
+//! an empty page under the request's origin. That page starts a navigation, which the debugger gives the step's method,
+//! headers and body, and stops again once it has read the reply. So the request is same-origin: it carries every
+//! cookie, and meets no CORS and no policy of the app's.
+//!
+//! The service worker's own `fetch` can neither do that nor read a redirect. A `fetch` from the empty page is refused
+//! for an intranet host without https, since Chrome does not count a page that the debugger served as a local one.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use base64::Engine;
@@ -12,12 +17,13 @@ use base64::prelude::BASE64_STANDARD;
 use cuecast_core::host::{
     BrowserError, BrowserResult, IncomingReply, OutgoingRequest, RequestTab, Signal, TabId, alongside,
 };
-use cuecast_protocol::request::MAX_BODY_BYTES;
+use cuecast_protocol::request::{MAX_BODY_BYTES, REDIRECTS};
 use cuecast_protocol::runner::SERVER_HEADER;
 use futures::FutureExt;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use wasm_bindgen_futures::spawn_local;
+use web_sys::TextDecoder;
 
 use crate::api::{self, from_js, property};
 use crate::debugger::{debuggee, send, send_all};
@@ -27,25 +33,12 @@ use crate::storage;
 const STORAGE_KEY: &str = "request-tab";
 /// Without an icon, Chrome would ask the app for one.
 const EMPTY_PAGE: &str = r#"<!doctype html><title>CueCast</title><link rel="icon" href="data:,">"#;
-
-/// Takes the URL, the options of `fetch`, and a limit in bytes. A reply that is longer is given up at once.
-const FETCH: &str = r#"async (url, options, limit) => {
-  const reply = await fetch(url, { ...options, redirect: 'manual', cache: 'no-store' });
-  const chunks = [];
-  for await (const chunk of reply.body ?? []) {
-    if ((limit -= chunk.length) < 0) return null;
-    chunks.push(chunk);
-  }
-  const charset = /charset="?([\w-]+)/i.exec(reply.headers.get('content-type'))?.[1];
-  let decoder = new TextDecoder();
-  try { decoder = new TextDecoder(charset); } catch {}
-  return decoder.decode(await new Blob(chunks).arrayBuffer());
-}"#;
+const CHUNK_BYTES: usize = 512 << 10;
 
 /// The events of the one request tab that is open at a time.
 #[derive(Default)]
 pub struct RequestTabs {
-    open: RefCell<Option<(TabId, Vec<Paused>)>>,
+    open: RefCell<Option<(TabId, VecDeque<Paused>)>>,
     arrival: Signal,
 }
 
@@ -80,6 +73,15 @@ struct PausedRequest {
 struct Named {
     name: String,
     value: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Chunk {
+    data: String,
+    #[serde(default)]
+    base64_encoded: bool,
+    eof: bool,
 }
 
 #[derive(Deserialize)]
@@ -119,11 +121,12 @@ impl RequestTabs {
         let options = json!({ "windowId": window_id, "url": "about:blank", "active": false });
         let id = TabId(api::call::<Tab>("tabs.create", &[options]).await?.id);
         let tab = OpenTab { tabs: self.clone(), id, debuggee: debuggee(id, None) };
-        self.open.replace(Some((id, Vec::new())));
+        self.open.replace(Some((id, VecDeque::new())));
         storage::store("session", STORAGE_KEY, json!(id.0)).await;
         api::perform("debugger.attach", &[tab.debuggee.clone(), json!("1.3")]).await?;
         let commands = vec![
             ("Network.enable", json!({})),
+            ("Network.setCacheDisabled", json!({ "cacheDisabled": true })),
             ("Network.setBypassServiceWorker", json!({ "bypass": true })),
             ("Fetch.enable", json!({ "handleAuthRequests": true })),
         ];
@@ -145,36 +148,78 @@ impl Drop for OpenTab {
 }
 
 impl OpenTab {
-    /// Never returns. `answer` gives a command of the Fetch domain, or `None` to stop the request.
-    async fn keep_answering(&self, mut answer: impl FnMut(&Paused) -> Option<(&'static str, Value)>) {
+    async fn next_paused(&self) -> Paused {
         loop {
             let arrival = self.tabs.arrival.raised();
-            let waiting = self.tabs.open.borrow_mut().as_mut().map(|(_, paused)| std::mem::take(paused));
-            for paused in waiting.unwrap_or_default() {
-                // After this error, Chrome gives up trying https for an http page.
-                let stop = || ("Fetch.failRequest", json!({ "errorReason": "ConnectionRefused" }));
-                let (method, mut parameters) = answer(&paused).unwrap_or_else(stop);
-                parameters["requestId"] = json!(paused.request_id);
-                send::<Value>(&self.debuggee, method, parameters).await.ok();
+            let next = self.tabs.open.borrow_mut().as_mut().and_then(|(_, paused)| paused.pop_front());
+            match next {
+                Some(paused) => return paused,
+                None => arrival.await,
             }
-            arrival.await;
         }
     }
 
-    async fn evaluate(&self, expression: String) -> BrowserResult<Value> {
-        let options = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        send(&self.debuggee, "Runtime.evaluate", options).await
+    /// Waits until the tab is about to navigate to `url`, and stops whatever else it would send.
+    async fn navigation_to(&self, url: &str) -> Paused {
+        loop {
+            let paused = self.next_paused().await;
+            // Chrome tries https first for some http URLs, and this error makes it fall back.
+            let is_upgraded = url.starts_with("http:") && paused.request.url.starts_with("https:");
+            if paused.resource_type == "Document" && !is_upgraded {
+                return paused;
+            }
+            self.answer(&paused, "failRequest", json!({ "errorReason": "ConnectionRefused" })).await.ok();
+        }
     }
 
-    /// Starts the request once, and then only waits for it, however often a call to Chrome runs out of time.
-    async fn fetch(&self, request: &OutgoingRequest) -> BrowserResult<Value> {
-        let arguments =
-            json!([request.url, { "method": request.method, "body": request.body }, MAX_BODY_BYTES]);
-        self.evaluate(format!("void (globalThis.reply = ({FETCH})(...{arguments}))")).await?;
+    async fn answer(&self, paused: &Paused, command: &str, mut parameters: Value) -> BrowserResult<Value> {
+        parameters["requestId"] = json!(paused.request_id);
+        send(&self.debuggee, &format!("Fetch.{command}"), parameters).await
+    }
+
+    /// The reply to the one request that has been let go, or its error.
+    async fn next_reply(&self) -> BrowserResult<Paused> {
         loop {
-            match self.evaluate("reply".into()).await {
-                Err(BrowserError::Unresponsive) => {}
-                ended => return ended,
+            let paused = self.next_paused().await;
+            if paused.response_status_code.is_some() || paused.response_error_reason.is_some() {
+                return Ok(paused);
+            }
+            let (command, parameters) = match paused.auth_challenge {
+                Some(_) => {
+                    ("continueWithAuth", json!({ "authChallengeResponse": { "response": "CancelAuth" } }))
+                }
+                None => ("failRequest", json!({ "errorReason": "Aborted" })),
+            };
+            self.answer(&paused, command, parameters).await?;
+        }
+    }
+
+    async fn read(&self, paused: &Paused, status: u16) -> BrowserResult<IncomingReply> {
+        let [location, server_id] =
+            ["location", SERVER_HEADER].map(|name| paused.header(name).map(str::to_owned));
+        // Chrome gives no redirect's body.
+        let body = match location.is_some() && REDIRECTS.contains(&status) {
+            true => Some(String::new()),
+            false => self.read_body(paused).await?.map(|bytes| decode(&bytes, paused.header("content-type"))),
+        };
+        Ok(IncomingReply { status, location, server_id, body })
+    }
+
+    /// `None` as soon as it is too long.
+    async fn read_body(&self, paused: &Paused) -> BrowserResult<Option<Vec<u8>>> {
+        let stream = self.answer(paused, "takeResponseBodyAsStream", json!({})).await?["stream"].take();
+        let mut bytes = Vec::new();
+        loop {
+            let Chunk { data, base64_encoded, eof } =
+                send(&self.debuggee, "IO.read", json!({ "handle": stream, "size": CHUNK_BYTES })).await?;
+            bytes.extend(match base64_encoded {
+                true => BASE64_STANDARD
+                    .decode(data)
+                    .map_err(|error| BrowserError::Failed(error.to_string().into()))?,
+                false => data.into_bytes(),
+            });
+            if eof || bytes.len() > MAX_BODY_BYTES {
+                return Ok(Some(bytes).filter(|bytes| bytes.len() <= MAX_BODY_BYTES));
             }
         }
     }
@@ -183,14 +228,13 @@ impl OpenTab {
 impl RequestTab for OpenTab {
     async fn visit(&self, origin: &str) -> BrowserResult<()> {
         let url = format!("{origin}/");
-        let serve = |paused: &Paused| {
+        let serve = async {
             let headers = json!([{ "name": "Content-Type", "value": "text/html" }]);
             let page = json!({ "responseCode": 200, "responseHeaders": headers, "body": BASE64_STANDARD.encode(EMPTY_PAGE) });
-            (paused.resource_type == "Document" && paused.request.url == url)
-                .then_some(("Fetch.fulfillRequest", page))
+            self.answer(&self.navigation_to(&url).await, "fulfillRequest", page).await
         };
         let navigation = send::<Value>(&self.debuggee, "Page.navigate", json!({ "url": url }));
-        match alongside(navigation, self.keep_answering(serve)).await?["errorText"].as_str() {
+        match alongside(navigation, serve).await?["errorText"].as_str() {
             Some(error) => Err(BrowserError::Failed(error.into())),
             None => Ok(()),
         }
@@ -203,49 +247,33 @@ impl RequestTab for OpenTab {
     }
 
     async fn send(&self, request: &OutgoingRequest) -> BrowserResult<Result<IncomingReply, String>> {
-        let (mut was_sent, mut head, mut error) = (false, None, None);
-        let answer = |paused: &Paused| {
-            if paused.auth_challenge.is_some() {
-                let refusal = json!({ "authChallengeResponse": { "response": "CancelAuth" } });
-                return Some(("Fetch.continueWithAuth", refusal));
-            }
-            if paused.response_status_code.is_some() || paused.response_error_reason.is_some() {
-                (head, error) = (paused.head(), paused.response_error_reason.clone());
-                return Some(("Fetch.continueRequest", json!({})));
-            }
-            let is_the_steps = ["XHR", "Fetch"].contains(&paused.resource_type.as_str());
-            (is_the_steps && !std::mem::replace(&mut was_sent, true)).then(|| {
-                let headers = paused.headers_with(&request.headers);
-                ("Fetch.continueRequest", json!({ "headers": headers, "interceptResponse": true }))
-            })
+        // With a fragment, the page might only scroll.
+        let url = request.url.split('#').next().unwrap_or_default();
+        let expression = format!("location.assign({})", json!(url));
+        send::<Value>(&self.debuggee, "Runtime.evaluate", json!({ "expression": expression })).await?;
+        let paused = self.navigation_to(url).await;
+        let mut changes = json!({ "method": request.method, "headers": paused.headers_with(&request.headers), "interceptResponse": true });
+        if let Some(body) = &request.body {
+            changes["postData"] = json!(BASE64_STANDARD.encode(body));
+        }
+        self.answer(&paused, "continueRequest", changes).await?;
+        let paused = self.next_reply().await?;
+        let reply = match (&paused.response_error_reason, paused.response_status_code) {
+            (None, Some(status)) => self.read(&paused, status).await.map(Ok),
+            (error, _) => Ok(Err(error.clone().unwrap_or_default())),
         };
-        let ended = alongside(self.fetch(request), self.keep_answering(answer)).await?;
-        let thrown = ended["exceptionDetails"]["exception"]["className"].as_str().map(str::to_owned);
-        Ok(match (head, error.or(thrown)) {
-            (Some(head), None) => {
-                Ok(IncomingReply { body: ended["result"]["value"].as_str().map(str::to_owned), ..head })
-            }
-            (_, error) => Err(error.unwrap_or_else(|| "Failed".into())),
-        })
+        // The empty page stays: no reply is shown, downloaded or followed, and no error page reloads itself.
+        self.answer(&paused, "failRequest", json!({ "errorReason": "Aborted" })).await.ok();
+        reply
     }
 }
 
 impl Paused {
-    fn head(&self) -> Option<IncomingReply> {
-        let header = |wanted: &str| {
-            let found = self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(wanted));
-            found.map(|header| header.value.clone())
-        };
-        let status = self.response_status_code?;
-        Some(IncomingReply {
-            status,
-            location: header("location"),
-            server_id: header(SERVER_HEADER),
-            body: None,
-        })
+    fn header(&self, wanted: &str) -> Option<&str> {
+        let found = self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(wanted));
+        found.map(|header| header.value.as_str())
     }
 
-    /// Set here and not in `fetch`, which silently drops some, such as `Origin`.
     fn headers_with(&self, given: &[(String, String)]) -> Vec<Value> {
         let is_kept =
             |(name, _): &(&String, &Value)| given.iter().all(|(other, _)| !other.eq_ignore_ascii_case(name));
@@ -257,4 +285,13 @@ impl Paused {
             .map(|(name, value)| json!({ "name": name, "value": value }));
         own.chain(given.iter().map(|(name, value)| json!({ "name": name, "value": value }))).collect()
     }
+}
+
+/// As UTF-8, unless the media type names another encoding, as an older Chinese app's does.
+fn decode(bytes: &[u8], media_type: Option<&str>) -> String {
+    let media_type = media_type.unwrap_or_default().to_ascii_lowercase();
+    let charset = media_type.split(';').find_map(|part| part.trim().strip_prefix("charset="));
+    let decoder = TextDecoder::new_with_label(charset.unwrap_or("utf-8").trim_matches('"'))
+        .or_else(|_| TextDecoder::new());
+    decoder.and_then(|decoder| decoder.decode_with_u8_array(bytes)).unwrap_or_default()
 }

@@ -135,7 +135,7 @@ fn a_signed_request_has_the_pages_credentials_and_nothing_keeps_them() {
     let headers = app.take_sent().remove(0).headers;
     assert_eq!(
         Vec::from_iter(headers.iter().map(|it| &it.0)),
-        ["authorization", "x-csrftoken", "x-cuecast-server"]
+        ["authorization", "x-csrftoken", "accept", "referer", "origin", "x-cuecast-server"]
     );
     assert!(recorded.requests[0].reply.contains(MASK));
     let run = app.replay(&recorded.steps);

@@ -1,7 +1,7 @@
 //! Sends a step's request, and then each redirect as a request of its own, so that every one is checked first.
 
 use cuecast_protocol::redact::Redactor;
-use cuecast_protocol::request::{MAX_REDIRECTS, SentRequest};
+use cuecast_protocol::request::{MAX_REDIRECTS, REDIRECTS, SentRequest};
 use cuecast_protocol::runner::SERVER_HEADER;
 use cuecast_protocol::{Failure, FailureKind, PageKind, PlainSecret, Template, Text, text};
 use url::Url;
@@ -13,7 +13,8 @@ use crate::oracle::kind_by_url;
 use crate::page::AttemptError;
 use crate::urls::{origin_of, without_credentials};
 
-const REDIRECTS: [u16; 5] = [301, 302, 303, 307, 308];
+/// As `fetch` sends it.
+const USUAL_ACCEPT: &str = "*/*";
 /// After these errors the app cannot have got the request.
 const UNSENT: [&str; 4] =
     ["ConnectionRefused", "NameNotResolved", "AddressUnreachable", "InternetDisconnected"];
@@ -125,9 +126,10 @@ impl<H: Host> RequestRun<'_, H> {
     /// refuses it under any address that the runner does not know to be its own.
     fn addressed(&self, request: &OutgoingRequest, origin: &str) -> OutgoingRequest {
         let (page, mut request) = (self.run.page, request.clone());
-        let caller =
-            page.caller_of(origin).map(|caller| [("referer", format!("{caller}/")), ("origin", caller)]);
-        for (name, value) in caller.into_iter().flatten() {
+        let caller = page.caller_of(origin).unwrap_or_else(|| origin.to_owned());
+        let names_origin = caller != origin || !matches!(request.method.as_str(), "GET" | "HEAD");
+        let usual = [("accept", USUAL_ACCEPT.to_owned()), ("referer", format!("{caller}/"))];
+        for (name, value) in usual.into_iter().chain(names_origin.then_some(("origin", caller))) {
             if request.headers.iter().all(|(given, _)| given != name) {
                 request.headers.push((name.into(), value));
             }
