@@ -5,7 +5,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { assertPassed, button, click, connectMcp, serveApp, startCueCast } from './support/index.mjs';
 
 const TOOLS = `cancel_recording cancel_run finish_recording get_case get_plan get_report get_run get_screenshot
-  get_snapshot list_cases list_groups list_plans list_projects list_runners list_runs match_cases
+  get_snapshot list_cases list_flows list_groups list_plans list_projects list_runners list_runs match_cases
   record_actions run_case run_group run_plan start_recording`.split(/\s+/);
 
 const cuecast = await startCueCast();

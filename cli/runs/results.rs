@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use cuecast_protocol::{CaseId, Failure, Section, Warning};
-use cuecast_server::wire::{CaseStatus, CaseView, CleanupView, Detail, ReportView, Status, StepView, TaskId};
+use cuecast_server::wire::{
+    CaseStatus, CaseView, CleanupView, Detail, InFlow, ReportView, Status, StepView, TaskId,
+};
 use serde::Serialize;
 
 use super::Outcome;
@@ -38,6 +40,8 @@ pub struct AtStep<T> {
     /// The case's place in the run.
     position: u32,
     step: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flow: Option<InFlow>,
     sentence: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     section: Option<Section>,
@@ -137,15 +141,16 @@ impl Run {
 
     pub(super) fn healing_lines(&self, case: &CaseView) -> Vec<String> {
         let own = self.healed_steps.iter().filter(|entry| entry.position == case.position);
-        own.map(|AtStep { step, what: Healing { old, new, reason }, .. }| {
-            format!("Step {step} was healed: {old} is now {new}. {reason}")
+        own.map(|entry| {
+            let Healing { old, new, reason } = &entry.what;
+            format!("Step {} was healed: {old} is now {new}. {reason}", entry.place())
         })
         .collect()
     }
 
     pub(super) fn warning_lines(&self, case: &CaseView) -> Vec<String> {
         let own = self.warnings.iter().filter(|entry| entry.position == case.position);
-        own.map(|AtStep { step, what, .. }| format!("Warning at step {step}: {}", what.message)).collect()
+        own.map(|entry| format!("Warning at step {}: {}", entry.place(), entry.what.message)).collect()
     }
 
     /// Where and why the case did not pass. With soft checks, that may be several steps.
@@ -194,9 +199,24 @@ impl Run {
 }
 
 impl<T> AtStep<T> {
+    fn place(&self) -> String {
+        match &self.flow {
+            Some(InFlow { path, flow, .. }) => format!("{path} (in the flow \"{}\")", flow.name),
+            None => self.step.to_string(),
+        }
+    }
+
     fn at(case: &CaseView, step: &StepView, what: T) -> Self {
         let (case_id, sentence) = (case.case_id.clone(), step.sentence.clone());
-        Self { case_id, position: case.position, step: step.step, sentence, section: step.section, what }
+        Self {
+            case_id,
+            position: case.position,
+            step: step.step,
+            flow: step.flow.clone(),
+            sentence,
+            section: step.section,
+            what,
+        }
     }
 }
 
@@ -204,7 +224,7 @@ impl AtStep<Failure> {
     fn lines(&self, reason: Option<String>) -> Vec<String> {
         let values = [("Expected", &self.what.expected), ("Actual", &self.what.actual)]
             .map(|(title, value)| Some(format!("{title}: {}", value.as_ref()?)));
-        [Some(format!("Step {}: {}", self.step, self.sentence)), reason]
+        [Some(format!("Step {}: {}", self.place(), self.sentence)), reason]
             .into_iter()
             .chain(values)
             .flatten()
@@ -223,7 +243,8 @@ fn warning_summary(report: &ReportView) -> Vec<String> {
     let unlisted = report.warning_count.saturating_sub(report.warnings.len());
     let lines = report.warnings.iter().map(|warning| {
         let repeats = if warning.times > 1 { format!(" ({} times)", warning.times) } else { String::new() };
-        format!("{}, step {}: {}{repeats}", warning.case_name, warning.step, warning.message)
+        let step = warning.path.clone().unwrap_or_else(|| warning.step.to_string());
+        format!("{}, step {step}: {}{repeats}", warning.case_name, warning.message)
     });
     lines.chain((unlisted > 0).then(|| format!("{unlisted} more in the report"))).collect()
 }

@@ -1,4 +1,5 @@
 // The side panel: draws what the worker says, and passes on what the user does.
+import { drawCalling } from './calling.js';
 import { drawConnection } from './connection.js';
 import { drawDownload } from './download.js';
 import { hasChanged, part, say, showIf, translatePage } from './page.js';
@@ -27,6 +28,7 @@ function draw() {
   drawRecording(recording, view.projects);
   drawPicking(recording);
   drawDownload(recording);
+  drawCalling(recording, view.projects);
   if (view.phase === 'saved') drawSaved(view);
   const detail = recording ? say('panel-step-count', { count: recording.steps.length })
     : view.phase === 'saved' && say('panel-saved-title', { name: view.name });

@@ -16,6 +16,11 @@ type Message = string | { key: string; with?: Record<string, Message | number> }
 
 interface Choice { id: string; name: string }
 
+interface FlowChoice extends Choice {
+  inputs: { name: string; default: string | null; is_credential: boolean }[];
+  outputs: string[];
+}
+
 interface Problem {
   code: string;
   origin?: string;
@@ -58,6 +63,7 @@ interface Picked {
 interface Recording {
   phase: 'recording';
   paused: boolean;
+  awaits_flow: boolean;
   saving: boolean;
   start_url: string;
   name: string;
@@ -79,5 +85,5 @@ interface Saved {
   verification: { status: string; reason: string | null; url: string } | null;
 }
 
-type View = { problem: Problem | null; projects: (Choice & { groups: Choice[] })[] }
+type View = { problem: Problem | null; projects: (Choice & { groups: Choice[]; flows: FlowChoice[] })[] }
   & ({ phase: 'idle' | 'preparing' } | Recording | Saved);

@@ -40,7 +40,9 @@ pub use download::{FileText, FileView, KeptFile, MAX_FILE_BYTES};
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, Pick, Selectors};
 pub use interruption::{Dismissal, Interruption};
-pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, Row, RunJob, Settings, Viewport, Work};
+pub use job::{
+    CaseJob, Expanded, Job, LoginPreparation, RecordingJob, Row, RunJob, Settings, Viewport, Work,
+};
 pub use locator::{Cell, Clue, ClueKind, ElementKind, Evidence, Locator, Ordinal, Scope, ScopeKind, Twin};
 pub use numbers::contains_whole;
 pub use outcome::{

@@ -6,15 +6,18 @@
 //! | `POST /manual/origins` | [`AllowOrigin`] | [`Workspace`] |
 //! | `POST /manual/drafts/{draft}` | [`SaveDraft`] | [`SavedDraft`] |
 //! | `PUT /manual/drafts/{draft}/pictures/{picture}` | a JPEG | `{}` |
+//! | `POST /manual/calls` | [`CallFlow`] | `{}` |
 //! | `POST /manual/verify` | [`Verify`] | [`Verification`] |
 //! | `POST /manual/runs/{run}` | `{}` | [`Verification`] |
 //!
 //! They take only the credential of a browser that was paired by signing in. Each can be repeated without harm.
 //! Their refusals are in the language of `Accept-Language`, since the side panel shows them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{CaseId, Effects, RejectedRepair, Secret, Step};
+use crate::{CaseId, Effects, Expanded, Secret, Step, Template};
 
 /// Where the browser's user may record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +34,43 @@ pub struct WorkspaceProject {
     pub name: String,
     pub allowed_origins: Vec<String>,
     pub groups: Vec<GroupChoice>,
+    #[serde(default)]
+    pub flows: Vec<FlowChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlowChoice {
+    pub id: String,
+    pub name: String,
+    pub inputs: Vec<InputChoice>,
+    pub outputs: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InputChoice {
+    pub name: String,
+    /// As a person sees it.
+    pub default: Option<String>,
+    pub is_credential: bool,
+}
+
+/// Asks for a job that replays a flow for the browser's open recording.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallFlow {
+    pub project: String,
+    pub environment: Option<String>,
+    pub base_url: String,
+    pub call: FlowCall,
+}
+
+/// The inputs' values and the page's URL stay in the browser, since either may hold a secret.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FlowCall {
+    /// The job acts only while the recording waits for the call with this key.
+    pub key: String,
+    pub flow: CaseId,
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +95,9 @@ pub struct Destination {
     pub environment: Option<String>,
     /// The draft replaces this case's steps.
     pub mends: Option<Mend>,
+    /// The job replays this for a draft that is open already.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<FlowCall>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,7 +119,11 @@ pub struct Handover {
     pub opening: Effects,
     /// All of those of the case to mend.
     pub steps: Vec<Step>,
-    pub rejected_repairs: Vec<RejectedRepair>,
+    /// The first of those, or else the destination's call.
+    pub replayed: Expanded,
+    /// Those of the inputs, where the case to mend is a flow.
+    #[serde(default)]
+    pub defaults: BTreeMap<String, Template>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::request::SentRequest;
-use crate::{Effects, Failure, Query, Secret, Step, Text};
+use crate::{Effects, Expanded, Failure, Query, Secret, Step, Text};
 
 /// Any fill may turn out to hit a password, so a command is as secret as one.
 #[derive(Clone, Serialize, Deserialize)]
@@ -20,13 +20,16 @@ pub enum Command {
     },
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct AgentAction {
     /// What to do. Its targets are queries.
     pub step: Step,
     /// The fill's value is a secret, whatever the field.
     #[serde(default)]
     pub sensitive: bool,
+    /// For a call: itself, and then its flow's steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<Expanded>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

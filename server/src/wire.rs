@@ -14,6 +14,7 @@ pub use crate::projects::store::Project;
 pub use crate::projects::store::suites::Group;
 pub use crate::queue::store::runners::Runner;
 pub use crate::runs::cleanup::CleanupView;
+pub use crate::runs::folding::{FlowUsed, InFlow};
 pub use crate::runs::following::RunView;
 pub use crate::runs::request::{CasesToRun, Detail, RunRequest, Waiting};
 pub use crate::runs::summary::{CaseStatus, CaseView, ReportView, StepView};

@@ -31,3 +31,16 @@ flow-is-no-case = "{ $name }" is a flow. Run or plan a case that calls it.
 ## Reports
 
 reason-in-flow = In the flow "{ $flow }": { $reason }
+flow-folded-steps = { $count ->
+        [one] 1 step
+       *[other] { $count } steps
+    }, revision { $revision } of the flow
+flow-step-place = Step { $step } of the flow "{ $flow }", revision { $revision }
+
+## Making a flow, and inlining one
+
+flow-bad-range = must be from the first step to { $most }
+flow-range-spans-sections = must be in the same section as the first step
+flow-step-is-no-call = That step does not call a flow.
+flow-inlined-too-long = With the flow's steps, the case would have more than { $most }.
+flow-cannot-inline = The call cannot be inlined, since { $name } would then mean something else. Rename it, or keep the call.

@@ -31,3 +31,13 @@ flow-is-no-case = “{ $name }”是流程。请运行调用它的用例，或�
 ## Reports
 
 reason-in-flow = 在流程“{ $flow }”中：{ $reason }
+flow-folded-steps = 流程第 { $revision } 版，共 { $count } 步
+flow-step-place = 流程“{ $flow }”第 { $revision } 版的第 { $step } 步
+
+## Making a flow, and inlining one
+
+flow-bad-range = 必须在起始步骤和第 { $most } 步之间
+flow-range-spans-sections = 必须与起始步骤在同一阶段
+flow-step-is-no-call = 该步骤没有调用流程。
+flow-inlined-too-long = 展开该流程后，用例的步骤会超过 { $most } 个。
+flow-cannot-inline = 无法展开这次调用，因为展开后 { $name } 的含义会改变。请将它改名，或保留调用。

@@ -1,5 +1,7 @@
 //! A case's variables and secrets: putting them into templates, and taking them out of text.
 
+mod calls;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -26,6 +28,12 @@ pub struct Values {
     variables: BTreeMap<String, String>,
     /// The value of each variable and generator that a step has used, by its reference.
     used: BTreeMap<String, String>,
+    /// The inputs that were given a secret, with what they were given. Their variables hold only a mask.
+    #[serde(skip)]
+    secret_inputs: BTreeMap<String, Template>,
+    /// Those of the flow that is running, outermost first.
+    #[serde(skip)]
+    callers: Vec<calls::Caller>,
     secrets: Vec<Secret>,
     /// The names of the secrets that a recording has learnt.
     learnt: BTreeSet<String>,
@@ -276,6 +284,10 @@ impl Values {
 
     pub fn capture(&mut self, name: &str, value: String) {
         self.used.insert(Reference::Variable(name).to_string(), value.clone());
+        self.secret_inputs.remove(name);
+        if let Some(caller) = self.callers.last_mut() {
+            caller.outputs.insert(name.to_owned(), value.clone());
+        }
         self.variables.insert(name.to_owned(), value);
     }
 

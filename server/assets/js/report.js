@@ -41,6 +41,7 @@ function markOpen(line) {
     item?.setAttribute('aria-current', 'step');
   }
   line.tabIndex = 0;
+  for (const fold of region.querySelectorAll('.flow-steps')) if (fold.contains(line)) fold.setAttribute('open', '');
   if (hadFocus) line.focus({ preventScroll: true });
   history.replaceState(null, '', line.href);
   reveal();

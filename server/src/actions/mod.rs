@@ -114,7 +114,7 @@ pub(crate) fn actions(written: &[Value]) -> Result<Vec<AgentAction>> {
 
 /// An action that is saved as written, with no page to record it on.
 pub(crate) fn stored_step(path: &str, written: &Value) -> Result<Step> {
-    let AgentAction { step, sensitive } = read(path, written, Rules::Written)?;
+    let AgentAction { step, sensitive, .. } = read(path, written, Rules::Written)?;
     if sensitive {
         let problem = "works only while recording. Set a secret, and write {{secret:NAME}} as the value";
         return Err(Error::invalid(format!("{path}.sensitive"), problem));
@@ -171,7 +171,7 @@ fn read(path: &str, written: &Value, rules: Rules) -> Result<AgentAction> {
     let sensitive = !step.templates_of(TextKind::Typed).is_empty() && std::mem::take(&mut written.sensitive);
     match written.first_left() {
         Some(name) => Err(Error::invalid(format!("{path}.{name}"), text!("is-not-for-this-action"))),
-        None => Ok(AgentAction { step, sensitive }),
+        None => Ok(AgentAction { step, sensitive, call: None }),
     }
 }
 

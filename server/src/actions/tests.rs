@@ -70,7 +70,7 @@ fn every_check_takes_its_value() {
 #[test]
 fn options_reach_the_step_and_blank_ones_are_ignored() {
     let target = json!({"role": "Textbox", "name": "Pin", "css": "", "within": {"test_id": "card", "has_text": "Ada"}});
-    let AgentAction { step, sensitive } = parse(json!({
+    let AgentAction { step, sensitive, .. } = parse(json!({
         "action": "fill", "target": target, "value": 1234, "sensitive": true, "keys": "true", "files": [],
         "dialog": {"accept": false}, "timeout_ms": 500, "healing": false, "ignore_outcome": true,
     }))

@@ -93,9 +93,9 @@ struct SelectionToMove {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct LatestRevision {
+pub(super) struct LatestRevision {
     /// The case's latest revision, as it was read.
-    revision: u32,
+    pub revision: u32,
 }
 
 async fn list_cases(

@@ -8,7 +8,9 @@ use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{post, put};
 use axum::{Json, Router};
-use cuecast_protocol::manual::{AllowOrigin, SaveDraft, SavedDraft, Verification, Verify, Workspace};
+use cuecast_protocol::manual::{
+    AllowOrigin, CallFlow, SaveDraft, SavedDraft, Verification, Verify, Workspace,
+};
 use cuecast_protocol::{CaseId, ScreenshotId};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -44,6 +46,7 @@ pub(super) fn browser_routes() -> Router<Services> {
         .route("/origins", post(allow_origin))
         .route("/drafts/{draft}", post(save_draft))
         .route("/drafts/{draft}/pictures/{picture}", put(save_screenshot))
+        .route("/calls", post(call_flow))
         .route("/verify", post(verify))
         .route("/runs/{run}", post(verification))
         .layer(middleware::from_fn(translate_refusal))
@@ -122,6 +125,10 @@ async fn save_screenshot(
         .save_draft_screenshot(&caller, &draft, &id, read_body(body, MAX_SCREENSHOT_BYTES).await?)
         .await?;
     Ok(Json(json!({})))
+}
+
+async fn call_flow(Owner(services, caller): Owner, Payload(request): Payload<CallFlow>) -> Reply<Value> {
+    services.recordings.call_flow(&caller, request).await.map(|()| Json(json!({})))
 }
 
 async fn verify(

@@ -4,6 +4,7 @@ mod accounts;
 mod audit;
 mod cases;
 mod extract;
+mod flows;
 mod manual;
 mod matching;
 mod openapi;
@@ -34,6 +35,7 @@ pub(crate) fn routes() -> Router<Services> {
         storage::routes,
         projects::routes,
         cases::routes,
+        flows::routes,
         rows::routes,
         secrets::routes,
         runs::routes,

@@ -9,6 +9,7 @@ use super::tool::Effect::Reads;
 use super::{Call, InProject, Tool, views};
 use crate::Result;
 use crate::accounts::Scope;
+use crate::cases::flows::FlowFilter;
 use crate::cases::listing::CaseFilter;
 use crate::cases::secrets::Owner;
 use crate::ids::{PlanId, ProjectId};
@@ -27,6 +28,12 @@ pub(super) fn tools() -> Vec<Tool> {
             list_cases,
             Reads,
             "Find saved test cases by name, group or last status. Look here before recording a new one.",
+        ),
+        Tool::new(
+            list_flows,
+            Reads,
+            "List a project's flows: named steps with inputs and outputs, which the action call replays. Call one \
+             rather than record its steps again. get_case reads one.",
         ),
         Tool::new(
             list_plans,
@@ -139,6 +146,21 @@ async fn list_cases(
     }))
 }
 
+async fn list_flows(
+    Call { services, caller, .. }: Call,
+    (project, filter): (InProject, FlowFilter),
+) -> Result<Value> {
+    Ok(listed("flows", services.cases.list_flows(&caller, project.id(), &filter).await?, |flow| {
+        json!({
+            "id": flow.id,
+            "name": flow.name,
+            "inputs": views::inputs(&flow.inputs),
+            "outputs": flow.outputs,
+            "caller_count": flow.caller_count,
+        })
+    }))
+}
+
 async fn list_plans(
     Call { services, caller, .. }: Call,
     (project, paging): (InProject, Paging),
@@ -168,10 +190,9 @@ async fn list_runs(
 }
 
 async fn get_case(Call { services, caller, .. }: Call, (of, paging): (OfCase, Paging)) -> Result<Value> {
-    Ok(views::case(
-        &services.cases.case(&caller, Scope::TestRead, &of.case_id).await?,
-        offset_in(paging.cursor.as_deref())?,
-    ))
+    let mut case = services.cases.case(&caller, Scope::TestRead, &of.case_id).await?;
+    services.cases.show_flow_names(&case.project_id, &mut case.script.0.steps).await?;
+    Ok(views::case(&case, offset_in(paging.cursor.as_deref())?))
 }
 
 async fn get_plan(Call { services, caller, .. }: Call, (of, paging): (OfPlan, Paging)) -> Result<Value> {

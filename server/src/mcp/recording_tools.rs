@@ -27,7 +27,7 @@ pub(super) fn tools() -> Vec<Tool> {
             DrivesTheApp,
             "Carry out actions in an open recording, in order, and record each as a step. They really happen. On \
              needs_attention the first `completed` actions are done and the recording stays open: send only the \
-             rest, with a better target. End a flow with an assertion. Values may use {{name}} from a capture, and \
+             rest, with a better target. End a case with an assertion. Values may use {{name}} from a capture, and \
              {{$unique}}, {{$digits}}, {{$uuid}}, {{$timestamp}} or {{$today+7}}; write {{{{ for a literal {{.",
         ),
         Tool::new(
@@ -141,6 +141,10 @@ async fn finish_recording(
         .recordings
         .finish_recording(&caller, &of.recording_id, &drop_steps, replace_case_id.as_ref())
         .await?;
+    if let Some(outputs) = services.recordings.outputs_of(&caller, &case_id).await? {
+        let next = "A flow runs only inside a case. Record one with the action call, and run that.";
+        return Ok(json!({"case_id": case_id, "flow_id": case_id, "outputs": outputs, "next": next}));
+    }
     let mut reply = json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."});
     let fixed = services.recordings.steps_on_one_record(&caller, &case_id).await?;
     if !fixed.is_empty() {

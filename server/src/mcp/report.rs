@@ -74,10 +74,10 @@ fn with_steps_from(mut case: CaseView, from_step: u32) -> Value {
     case.opening.take_if(|_| from_step > 1);
     case.opening.iter_mut().for_each(fit_requests);
     if let Some(steps) = &mut case.steps {
-        steps.retain(|each| each.step >= from_step);
+        steps.retain(|each| each.result.index + 1 >= from_step);
         steps.iter_mut().for_each(fit_step);
         let shown = fitting(steps.iter(), STEPS_BYTES.saturating_sub(size(&case.opening))).len();
-        next_step = steps.get(shown).map(|next| next.step);
+        next_step = steps.get(shown).map(|next| next.result.index + 1);
         steps.truncate(shown);
     }
     let mut case = json!(case);
@@ -119,6 +119,7 @@ fn clip_cause(cause: &mut CauseView) {
     clip([&mut cause.message], 900);
     clip(cause.expected.iter_mut().chain(&mut cause.actual), 600);
     clip(&mut cause.sentence, 450);
+    clip(cause.flow.iter_mut().map(|place| &mut place.flow.name), 120);
     for candidate in &mut cause.candidates {
         clip(candidate.rejected.iter_mut().chain([&mut candidate.description]).map(Text::flatten), 170);
     }

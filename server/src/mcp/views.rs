@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::budget;
 use crate::cases::Case;
+use crate::cases::flows::Input;
 use crate::cases::rows::RowTable;
 use crate::recordings::Answer;
 use crate::runs::summary::MAX_CANDIDATES;
@@ -182,7 +183,8 @@ pub(super) fn case(case: &Case, skip: usize) -> Value {
         "project_id": case.project_id,
         "name": case.name,
         "revision": case.revision,
-        "verified": case.verified_at.is_some(),
+        "verified": (!case.is_flow()).then_some(case.verified_at.is_some()),
+        "flow": case.is_flow().then(|| json!({"inputs": inputs(script.inputs()), "outputs": script.outputs()})),
         "base_url": script.base_url,
         "start_url": script.start_url,
         "incognito": script.incognito.then_some(true),
@@ -209,18 +211,34 @@ fn first_rows(table: &RowTable) -> Vec<Value> {
     budget::fitting((1..=table.rows.len() as u32).map(row), ROWS_BYTES)
 }
 
+pub(super) fn inputs(inputs: &[Input]) -> Value {
+    let default =
+        |input: &Input| input.default.as_ref().map(|default| budget::clipped(&default.to_string(), 100));
+    inputs.iter().map(|input| json!({"name": input.name, "default": default(input)})).collect()
+}
+
 fn case_step((number, step): (u32, &Step)) -> Value {
     let mut action = step.action.clone();
     if let Action::Upload { files, .. } = &mut action {
         files.clear();
     }
+    let (value, with, captures) = match &action {
+        Action::Call { flow, with, captures } => {
+            let with =
+                with.iter().map(|(name, value)| (name.clone(), budget::clipped(&value.to_string(), 200)));
+            (Some(flow.clone()), Value::from_iter(with), json!(captures))
+        }
+        other => (other.value().map(|value| value.to_string()), Value::Null, Value::Null),
+    };
     let dialog = step.dialog.as_ref();
     json!({
         "step": number,
         "sentence": clipped(&step.action.to_string()),
         "action": json!(action)["action"],
-        "value": action.value().map(|value| clipped(&value.to_string())),
+        "value": value.as_deref().map(clipped),
         "dialog": dialog.map(|it| json!({"accept": it.accept, "text": it.text.as_ref().map(|text| clipped(&text.to_string()))})),
+        "with": with,
+        "captures": captures,
         "timeout_ms": step.timeout_ms,
         "healing": step.healing,
         "ignore_outcome": step.ignore_outcome.then_some(true),

@@ -103,8 +103,9 @@ pub(super) async fn cases_to_replay(
 
 pub(crate) async fn unfinished_job_with(db: impl Reader<'_>, case: &CaseId) -> Result<Option<TaskId>> {
     sql!(
-        "SELECT j.id FROM run_cases c JOIN tasks j ON j.id = c.run_id
-         WHERE c.case_id = $1 AND j.finished_at IS NULL LIMIT 1",
+        "SELECT id FROM tasks WHERE finished_at IS NULL AND id IN (
+             SELECT run_id FROM run_cases WHERE case_id = $1 UNION SELECT run_id FROM run_flows WHERE flow_id = $1)
+         LIMIT 1",
         case
     )
     .optional(db)

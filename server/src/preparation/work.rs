@@ -1,10 +1,10 @@
 //! What a runner is given to start a job with.
 
-use cuecast_protocol::{CaseJob, Effects, Job, LoginPreparation, Row, Secret, Work};
+use cuecast_protocol::{CaseJob, Effects, Expanded, Job, LoginPreparation, Row, Secret, Work};
 
 use super::Preparation;
 use super::store::{self, LOGIN_POSITION, Replayed};
-use crate::cases::flows::{Expanded, Flows, Frozen, called};
+use crate::cases::flows::{Frozen, called};
 use crate::cases::{self, repairs};
 use crate::ids::EnvironmentId;
 use crate::projects::login::Login;
@@ -64,13 +64,15 @@ impl Preparation {
             rejected_repairs = repairs::rejections(db, &case.case_id, &script.steps).await?;
         }
         secrets.extend(self.secrets_of(setting.environment.as_ref()).await?);
-        let flows = match script.steps.iter().any(|step| called(step).is_some()) {
-            true => Frozen::read(db, &task.id, &case.case_id, case.revision).await?.flows,
-            false => Flows::default(),
-        };
-        let (own, environment) = ((script.steps, rejected_repairs), setting.environment.as_ref());
         let Expanded { steps, secrets: of_flows, rejected_repairs } =
-            self.cases.expand_for_job(&flows, own, environment, &setting.variables).await?;
+            if script.steps.iter().any(|step| called(step).is_some()) {
+                let flows = Frozen::read(db, &task.id, &case.case_id, case.revision).await?.flows;
+                let environment = (setting.environment.as_ref(), &setting.variables);
+                let (own, mut db) = ((script.steps, rejected_repairs), db.acquire().await?);
+                self.cases.expand_for_job(&mut db, &flows, own, environment).await?
+            } else {
+                Expanded { steps: script.steps, secrets: Vec::new(), rejected_repairs }
+            };
         secrets.extend(of_flows);
         let rows = self.rows_from(&case, further_rows).await?;
         Ok(CaseJob {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cuecast_protocol::request::SentRequest;
-use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Template, TextKind};
+use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Step, Template, TextKind};
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
@@ -64,7 +64,9 @@ impl Recordings {
         ensure_not_acting(&mut tx, id).await?;
         let table = store::row_table(&mut *tx, id).await?;
         actions.iter_mut().for_each(|action| table.respell(&table, &mut action.step));
-        self.check_against_recorded(&mut tx, &task, &actions).await?;
+        let recorded = self.recorded_steps(&mut *tx, id).await?;
+        self.check_against_recorded(&mut tx, &task, &recorded, &actions).await?;
+        self.expand_calls(&mut tx, &task, &recorded, &mut actions).await?;
         let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };
         let ticket =
             self.enqueue(&mut tx, &caller.org, id, &Command::Act { actions }, Some(identity)).await?;
@@ -147,9 +149,9 @@ impl Recordings {
         &self,
         tx: &mut Tx,
         task: &TaskRow,
+        recorded: &[Step],
         actions: &[AgentAction],
     ) -> Result<()> {
-        let recorded = self.recorded_steps(&mut **tx, &task.id).await?;
         if recorded.len() + actions.len() > MAX_STEPS {
             return Err(Error::invalid(
                 "actions",

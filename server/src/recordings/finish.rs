@@ -6,10 +6,11 @@ use std::time::Duration;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{CaseId, Scrubber, Secret, Step, Template, text};
 
+use super::calls::use_inputs;
 use super::commands::ensure_not_acting;
 use super::{Recordings, ensure_open, given, store};
 use crate::accounts::{Caller, Scope};
-use crate::cases::{self, Case, Script};
+use crate::cases::{self, Case, Script, flows};
 use crate::db::{Json, Tx};
 use crate::ids::{TaskId, new_id};
 use crate::projects::secrets::column_of;
@@ -40,15 +41,21 @@ impl Recordings {
         ensure_not_acting(&mut tx, id).await?;
         let mut steps = without(self.recorded_steps(&mut *tx, id).await?, drop_steps)?;
         cases::editing::sort_sections(&mut steps);
-        let table = store::row_table(&mut *tx, id).await?;
+        let mut table = store::row_table(&mut *tx, id).await?;
         table.follow(0, &mut steps, |_| true, |_| true);
         let secrets = self.projects.open_secrets_and_columns(&mut *tx, id.as_str()).await?;
-        let secrets = used_by(&recording.start_url, &steps, secrets);
+        let mut secrets = used_by(&recording.start_url, &steps, secrets);
         if let Some((_, name)) = given(&mut tx, &task).await?.first_unknown(&steps) {
             return Err(Error::invalid(
                 "drop_steps",
                 format!("a step that stays uses {name}, so keep its capture, in a section that runs first"),
             ));
+        }
+
+        let flow = task.options.0.flow.clone();
+        if flow.is_some() {
+            use_inputs(&std::mem::take(&mut table), &mut steps);
+            secrets.retain(|secret| column_of(&secret.name).is_none());
         }
 
         let mut name = task.name.clone();
@@ -57,9 +64,9 @@ impl Recordings {
         let opening = self.recorded_opening(&mut tx, id).await?;
         let store::Recording { base_url, start_url, group_id, .. } = recording;
         let mut case = Case {
-            id: new_id("case"),
+            id: new_id(if flow.is_some() { "flow" } else { "case" }),
             project_id: task.project_id.clone(),
-            group_id,
+            group_id: group_id.filter(|_| flow.is_none()),
             environment_id: task.options.0.environment.clone(),
             keeps_base_url: task.options.0.base_url.as_ref().is_some_and(|url| *url != base_url),
             name,
@@ -73,7 +80,7 @@ impl Recordings {
                 start_url,
                 incognito: task.options.0.incognito,
                 opening,
-                flow: None,
+                flow,
                 steps,
             }),
         };
@@ -86,11 +93,13 @@ impl Recordings {
                 group_id: case.group_id.or(old.group_id),
                 ..case
             };
+            flows::check(&mut tx, &case).await?;
             cases::store::revise(&mut tx, caller, &mut case, self.now()).await?;
             cases::store::set_group(&mut tx, &case.id, case.group_id.as_ref()).await?;
             cases::store::forget_outcome(&mut tx, &case.id).await?;
             self.projects.delete_secrets(&mut tx, caller, case.id.as_str()).await?;
         } else {
+            flows::check(&mut tx, &case).await?;
             cases::store::insert(&mut tx, caller, &mut case, self.now()).await?;
         }
         self.projects.save_secrets(&mut tx, caller, case.id.as_str(), &secrets).await?;
@@ -161,7 +170,10 @@ async fn replaceable(tx: &mut Tx, task: &TaskRow, id: &CaseId) -> Result<Case> {
         .filter(|case| case.project_id == task.project_id);
     let case = case.ok_or_else(|| refuse("is not a case of this project"))?;
     case.ensure_not_deleted()?;
-    if cases::store::has_passed(&mut **tx, id).await? {
+    if case.is_flow() != task.options.0.flow.is_some() {
+        return Err(refuse("must be a flow if a flow was recorded, and otherwise a case"));
+    }
+    if flows::store::is_relied_on(tx, id).await? {
         return Err(refuse("has passed before, so it cannot be replaced. Leave it out to save a new case"));
     }
     // That job would type the new secrets into the old steps, and its pass would verify the wrong ones.

@@ -1,5 +1,6 @@
 //! Recordings: an agent's commands go to a runner, steps come back, and finishing saves them as a case.
 
+mod calls;
 mod commands;
 mod finish;
 mod manual;

@@ -93,7 +93,9 @@ impl Recordings {
                 self.queue.end_job(&mut tx, &job.id, Status::after(failure.kind), &reason).await?;
             }
             outcome => {
-                let sentences = reply.steps.iter().map(|step| step.action.to_string());
+                let mut steps = reply.steps;
+                cases::flows::show_names(&mut *tx, &task.project_id, &mut steps).await?;
+                let sentences = steps.iter().map(|step| step.action.to_string());
                 let answer = Answer {
                     outcome,
                     steps: (reply.first_step + 1..).zip(sentences).collect(),

@@ -1,10 +1,13 @@
 //! Asking for a recording.
 
+use std::collections::BTreeMap;
+
 use cuecast_protocol::{Command, RunnerId, Template};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
+use super::calls::check_flow_name;
 use super::{OPEN_SEQUENCE, Recordings, Ticket, store};
 use crate::Result;
 use crate::accounts::{Caller, Scope};
@@ -45,6 +48,13 @@ pub(crate) struct RecordingRequest {
     /// The columns to encrypt. By default, those whose names say that they hold a credential, such as password.
     #[serde(skip_serializing)]
     pub secret_columns: Option<Vec<String>>,
+    /// Records a flow, which cases call, in place of a case: {input: sample}, or {} for none. Use an input as {{input}}.
+    #[serde(skip_serializing)]
+    pub inputs: Option<Object>,
+    /// For a flow: {input: default}. A call must give each input that has none.
+    #[serde(default, skip_serializing)]
+    #[schemars(with = "Option<Object>")]
+    pub defaults: BTreeMap<String, String>,
     /// From list_runners. Needed for localhost when several runners are online.
     pub runner_id: Option<RunnerId>,
     /// Limit for the whole recording: 300 to 3600, default 900.
@@ -66,12 +76,13 @@ impl Recordings {
         let project =
             self.projects.meant_project(caller, Scope::RunCreate, request.project_id.as_ref()).await?;
         let timeout_ms = tasks::time_limit(request.timeout_seconds.unwrap_or(DEFAULT_SECONDS), 300..=3600)?;
-        let none = RowTable::default();
-        let draft = TableDraft::of_json(&request.rows, &none)?;
+        let (none, flow) = (RowTable::default(), request.signature()?);
+        let draft = TableDraft::of_json(request.rows_or_samples(), &none)?;
         let mut table =
             TableDraft { secret_columns: request.secret_columns.clone(), ..draft }.checked(&none)?;
-        let fingerprint =
-            self.vault().fingerprint("start_recording", &(&request, timeout_ms, table.without_keys()))?;
+        let fingerprint = self
+            .vault()
+            .fingerprint("start_recording", &(&request, timeout_ms, table.without_keys(), &flow))?;
         let key = request.idempotency_key.as_deref();
         if let Some(task) = self.tasks.repeated(self.db().reader(), caller, key, &fingerprint).await? {
             return Ok(task);
@@ -88,7 +99,7 @@ impl Recordings {
             kind: TaskKind::Recording,
             name,
             subject: None,
-            options: Options { incognito: request.incognito, ..setting.options() },
+            options: Options { incognito: request.incognito, flow, ..setting.options() },
             route: Route {
                 project: setting.project.id.clone(),
                 runner: request.runner_id,
@@ -103,6 +114,9 @@ impl Recordings {
 
         let mut tx = self.tasks.begin_submission(caller, &submission).await?;
         setting.check_login(&mut tx).await?;
+        if submission.options.flow.is_some() {
+            check_flow_name(&mut tx, &setting.project.id, &submission.name).await?;
+        }
         let task = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !task.joined {
             let (base_url, path) = split(&url, setting.base_url.as_deref());

@@ -60,9 +60,12 @@ pub(super) async fn fault(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result
     {
         return Ok(None);
     }
-    let (_, results) = results_of(tx, task, case).await?;
+    let (steps, results) = results_of(tx, task, case).await?;
     let first = failures(&results).next();
-    Ok(Some((first.map_or(Status::Error, |(_, failure)| Status::after(failure.kind)), reason(first))))
+    Ok(Some((
+        first.map_or(Status::Error, |(_, failure)| Status::after(failure.kind)),
+        reason(first, |index| &steps[index]),
+    )))
 }
 
 /// All of the item's steps, and the results that there are of its clean-up.
@@ -74,15 +77,15 @@ async fn results_of(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result<(Vec<
     Ok((steps, results))
 }
 
-/// Each with its step's number.
+/// Each with its step's index.
 fn failures<'a>(
     results: impl IntoIterator<Item = &'a StepResult>,
-) -> impl Iterator<Item = (u32, &'a Failure)> {
-    results.into_iter().filter_map(|result| Some((result.index + 1, result.failure.as_ref()?)))
+) -> impl Iterator<Item = (usize, &'a Failure)> {
+    results.into_iter().filter_map(|result| Some((result.index as usize, result.failure.as_ref()?)))
 }
 
-fn reason(first_failure: Option<(u32, &Failure)>) -> Text {
-    match first_failure {
+fn reason<'a>(first_failure: Option<(usize, &Failure)>, step_at: impl Fn(usize) -> &'a Step) -> Text {
+    match first_failure.map(|(index, failure)| (step_at(index).number(index), failure)) {
         Some((step, Failure { kind: FailureKind::Stopped, message, .. })) => {
             text!("reason-cleanup-stopped", step = step, failure = message)
         }
@@ -192,7 +195,7 @@ impl Report {
         }
         let results =
             case.steps.iter().filter(|step| step.is_cleanup()).filter_map(|step| step.result.as_ref());
-        Some(reason(failures(results).next()))
+        Some(reason(failures(results).next(), |index| &case.steps[index].step))
     }
 
     /// What an item wrote before its clean-up. A runner goes on while it cannot report, so a step with no result counts.
@@ -207,8 +210,16 @@ impl Report {
         let mut lines = Vec::new();
         for step in case.steps.iter().filter(may_have_acted) {
             lines.extend(step.writes().into_iter().map(|request| match step.passed() {
-                true => text!("cleanup-write", step = step.number, request = request),
-                false => text!("cleanup-write-in-doubt", step = step.number, request = request),
+                true => text!(
+                    "cleanup-write",
+                    step = step.step.number(step.number as usize - 1),
+                    request = request
+                ),
+                false => text!(
+                    "cleanup-write-in-doubt",
+                    step = step.step.number(step.number as usize - 1),
+                    request = request
+                ),
             }));
         }
         lines

@@ -2,6 +2,7 @@
 
 mod accepting;
 pub(crate) mod cleanup;
+pub(crate) mod folding;
 pub(crate) mod following;
 mod history;
 mod items;

@@ -7,14 +7,13 @@ use axum::body::Bytes;
 use cuecast_protocol::{
     CaseId, Effects, Failure, FailureKind, ScreenshotId, Step, StepResult, StepStatus, Verdict,
 };
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
+use super::folding::{self, FlowUsed};
 use super::store::{self, RunCase};
 use super::warnings::{self, RunWarning};
 use super::{Item, Runs};
 use crate::accounts::{Caller, Scope};
-use crate::cases::flows::{Frozen, Source};
+use crate::cases::flows::Frozen;
 use crate::changes::Watch;
 use crate::ids::TaskId;
 use crate::preparation::store::LOGIN_POSITION;
@@ -61,6 +60,8 @@ pub(crate) struct CaseReport {
     /// What opening the start URL set off at recording. It is loaded with the steps.
     opening: Effects,
     pub steps: Vec<StepReport>,
+    /// The label of the step that failed, in a run that has flows.
+    pub failed_path: Option<String>,
     pub repairs: usize,
     /// What it was tallied as, which is known without reading its steps.
     outcome: Option<Status>,
@@ -80,14 +81,6 @@ pub(crate) struct StepReport {
     pub result: Option<StepResult>,
 }
 
-/// The revision of a flow that a run replayed.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct FlowUsed {
-    pub id: CaseId,
-    pub name: String,
-    pub revision: u32,
-}
-
 /// Where and why a run did not pass.
 pub(crate) struct Cause<'a> {
     pub case: &'a CaseReport,
@@ -96,16 +89,6 @@ pub(crate) struct Cause<'a> {
 }
 
 impl StepReport {
-    /// `3`, or `3.2` for the second step of the flow that the case's step 3 calls.
-    pub fn label(&self) -> String {
-        self.step.label(self.number as usize - 1)
-    }
-
-    /// The number of the case's own step: this one, or the call that it is inside.
-    pub fn case_step(&self) -> u32 {
-        self.step.path(self.number as usize - 1)[0]
-    }
-
     pub fn passed(&self) -> bool {
         self.result.as_ref().is_some_and(|result| result.status == StepStatus::Passed)
     }
@@ -154,6 +137,7 @@ impl From<RunCase> for CaseReport {
             duration_ms: case.duration_ms,
             opening: Effects::default(),
             steps: Vec::new(),
+            failed_path: None,
             repairs: 0,
             outcome: case.outcome,
             cleanup: case.cleanup,
@@ -322,8 +306,9 @@ impl Runs {
         let db = self.db().reader();
         let jobs = queue::store::jobs_of(db, &task.id).await?;
         let mut cases: Vec<_> = store::cases(db, &task.id).await?.into_iter().map(CaseReport::from).collect();
-        let (watch, warnings) =
+        let (watch, mut warnings) =
             (store::watch(db, &task.id).await?, warnings::of_run(db, &task.id, &cases).await?);
+        folding::number_steps(db, &task.id, &mut cases, &mut warnings).await?;
         let mut open_job = None;
         for case in &mut cases {
             let job = Some(&job_at(&jobs, case.position).id);
@@ -349,18 +334,7 @@ impl Runs {
     pub(super) async fn load_steps(&self, task: &TaskRow, case: &mut CaseReport) -> Result<()> {
         let db = self.db().reader();
         let frozen = Frozen::read(db, &task.id, &case.case_id, case.revision).await?;
-        let mut used = HashMap::new();
-        let flow_of = |(owner, _): (&Source, usize)| {
-            let flow = || {
-                Arc::new(FlowUsed {
-                    id: owner.id.clone(),
-                    name: owner.name.clone(),
-                    revision: owner.revision,
-                })
-            };
-            (owner.id != case.case_id).then(|| used.entry(owner.id.clone()).or_insert_with(flow).clone())
-        };
-        let flows: Vec<_> = frozen.origins()?.into_iter().map(flow_of).collect();
+        let flows = folding::flows_of(&frozen)?;
         let script = frozen.into_script()?;
         let mut results = store::results(db, &task.id, case.position).await?.into_iter().peekable();
         let steps = (1..).zip(script.steps).zip(flows).map(|((number, step), flow)| StepReport {
@@ -370,11 +344,13 @@ impl Runs {
             result: results.next_if(|result| result.index + 1 == number),
         });
         (case.opening, case.steps) = (script.opening, steps.collect());
+        folding::fold_results(&mut case.steps);
         case.base_url = task.options.0.setting(case.setting).base_url.unwrap_or(script.base_url);
         Ok(())
     }
 
     /// With no item named, the one that failed; with no step named, the last that has a screenshot, up to the one that failed.
+    /// That of a call is the last of its flow's.
     pub(crate) async fn screenshot(
         &self,
         caller: &Caller,
@@ -388,15 +364,16 @@ impl Runs {
             None => report.cause().map(|cause| cause.case).or(report.cases.last()),
         };
         let case = case.ok_or_else(|| Error::unknown("case"))?;
-        if number.is_some_and(|number| !(1..=case.steps.len()).contains(&(number as usize))) {
-            return Err(Error::invalid("step", format!("must be from 1 to {}", case.steps.len())));
+        let count = case.steps.last().map_or(0, StepReport::case_step);
+        if number.is_some_and(|number| !(1..=count).contains(&number)) {
+            return Err(Error::invalid("step", format!("must be from 1 to {count}")));
         }
         let last = match case.verdict {
             Some(Verdict::Failed { step: Some(index), .. }) => index.saturating_add(1),
             _ => u32::MAX,
         };
         let wanted =
-            case.steps.iter().filter(|step| number.map_or(step.number <= last, |it| it == step.number));
+            case.steps.iter().filter(|step| number.map_or(step.number <= last, |it| it == step.case_step()));
         let screenshot = wanted.rev().find_map(|step| step.result.as_ref()?.screenshot.as_ref());
         let screenshot = screenshot
             .ok_or_else(|| Error::NotFound("No screenshot was taken there. See get_report.".into()))?;

@@ -258,7 +258,7 @@ pub(super) async fn count_results(db: impl Reader<'_>, run: &TaskId) -> Result<u
     .await
 }
 
-/// The recording that took the screenshot, if it was of one of the run's cases.
+/// The recording that took the screenshot, if one of the run's cases or flows has it. Steps move between the two.
 pub(super) async fn recording_of_screenshot(
     db: impl Reader<'_>,
     run: &TaskRow,
@@ -267,11 +267,16 @@ pub(super) async fn recording_of_screenshot(
     sql!(
         "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
          WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0
-           AND r.case_id IN (SELECT case_id FROM run_cases WHERE run_id = $3
-                             UNION SELECT flow_id FROM run_flows WHERE run_id = $3)",
+           AND (SELECT project_id FROM cases WHERE id = r.case_id) = $4
+           AND EXISTS (SELECT 1 FROM (SELECT case_id, revision FROM run_cases WHERE run_id = $3
+                                      UNION SELECT flow_id, revision FROM run_flows WHERE run_id = $3) u
+                       WHERE u.case_id = r.case_id
+                          OR (SELECT script FROM case_revisions WHERE case_id = u.case_id AND revision = u.revision)
+                             LIKE '%' || p.id || '%')",
         run.org_id,
         id,
-        run.id
+        run.id,
+        run.project_id
     )
     .optional(db)
     .await

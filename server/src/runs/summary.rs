@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cleanup::CleanupView;
+use super::folding::InFlow;
 use super::links::ReportLinks;
 use super::{CaseReport, Cause, Report, RunWarning};
 use crate::Timestamp;
@@ -58,6 +59,9 @@ pub struct CauseView {
     pub case_id: CaseId,
     /// Counted from 1.
     pub step: Option<u32>,
+    /// Where in a flow, if that step is a call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<InFlow>,
     pub sentence: Option<String>,
     #[schemars(with = "String")]
     pub kind: FailureKind,
@@ -109,7 +113,10 @@ pub struct CaseView {
 
 #[derive(Serialize, Deserialize)]
 pub struct StepView {
+    /// A flow's steps follow their call, and have its number.
     pub step: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<InFlow>,
     pub sentence: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub section: Option<Section>,
@@ -184,7 +191,8 @@ impl Report {
             result.messages_mut().into_iter().for_each(|message| _ = message.flatten());
             let observed = std::mem::take(&mut result.observed);
             Some(StepView {
-                step: step.number,
+                step: step.case_step(),
+                flow: step.in_flow(),
                 sentence: step.step.action.to_string(),
                 section: unless_main(step.step.section),
                 result,
@@ -240,11 +248,13 @@ fn cause_view(Cause { case, step, mut failure }: Cause<'_>) -> CauseView {
     let Failure { kind, message, expected, actual, mut candidates, opening: _ } = failure;
     candidates.truncate(MAX_CANDIDATES);
     let [expected, actual] = [expected, actual].map(|text| text.as_ref().map(Text::to_string));
-    let (step, sentence) = step.map(|step| (step.number, step.step.action.to_string())).unzip();
+    let flow = step.and_then(|step| step.in_flow());
+    let (step, sentence) = step.map(|step| (step.case_step(), step.step.action.to_string())).unzip();
     CauseView {
         position: case.position,
         case_id: case.case_id.clone(),
         step,
+        flow,
         sentence,
         kind,
         message: message.to_string(),

@@ -20,6 +20,12 @@ pub struct RunWarning {
     pub position: u32,
     /// Counted from 1.
     pub step: u32,
+    /// Where that step is a call: the step of its flow, as in `3.2`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Of that step, among those of the case and its flows.
+    #[serde(skip)]
+    pub(crate) index: u32,
     /// `failed_request`, `missing_request`, `notice`, `exception`, `opted_out` or `interruption`.
     #[schemars(with = "String")]
     pub kind: WarningKind,
@@ -48,6 +54,8 @@ pub(super) async fn of_run(
                     case_name: case.name.clone(),
                     position,
                     step: result.0.index + 1,
+                    path: None,
+                    index: result.0.index,
                     kind: warning.kind,
                     message: warning.message,
                     times: 1,

@@ -166,7 +166,10 @@ pub(crate) async fn recording_of(
 ) -> Result<Option<TaskId>> {
     sql!(
         "SELECT r.id FROM pictures p JOIN recordings r ON r.id = p.job_id
-         WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0 AND r.case_id = $3",
+         WHERE p.org_id = $1 AND p.id = $2 AND p.draft = 0
+           AND (SELECT project_id FROM cases WHERE id = r.case_id) = (SELECT project_id FROM cases WHERE id = $3)
+           AND (r.case_id = $3
+                OR EXISTS (SELECT 1 FROM case_revisions WHERE case_id = $3 AND script LIKE '%' || p.id || '%'))",
         org,
         id,
         case

@@ -18,6 +18,7 @@ pub(crate) use self::stopping::{CONFIRMATION_WAIT, Cancellation, may_act_warning
 pub(crate) use self::store::TaskRow;
 pub(crate) use self::submit::{Submission, Submitted, time_limit};
 use crate::accounts::{Caller, RunnerCaller, Scope};
+use crate::cases::flows::Signature;
 use crate::cases::subject::Asked;
 use crate::context::service;
 use crate::db::wakeups::Topic;
@@ -54,6 +55,9 @@ pub(crate) struct Options {
     pub asked: Option<Asked>,
     /// The recording is a person's, and the job only prepares its window.
     pub by_hand: Option<Destination>,
+    /// The recording is of a flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Signature>,
 }
 
 /// Where one item runs. The fields mean what they do in [`Options`].

@@ -74,6 +74,11 @@ DELETE /cases/{case_id}/secrets/{name} | test:write | project
 GET /projects/{project_id}/cases | test:read | project
 list_cases | test:read | project | {"project_id": "{project_id}"}
 GET /cases/{case_id} | test:read | project
+GET /projects/{project_id}/flows | test:read | project
+list_flows | test:read | project | {"project_id": "{project_id}"}
+GET /cases/{case_id}/callers | test:read | project
+POST /cases/{calling_case}/flows | test:write | project | {"revision": 1, "name": "a", "first_step": 3, "last_step": 3}
+POST /cases/{inlining_case}/steps/{step}/inline | test:write | project | {"revision": 2}
 GET /cases/{case_id}/playwright | test:read | project
 POST /projects/{project_id}/cases/settings | test:read | project | {"case_ids": ["{case_id}"]}
 get_case | test:read | project | {"case_id": "{case_id}"}
@@ -258,6 +263,10 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
     lease.pass().await;
     let typing_case = app.save_case(runner, json!({"name": "Typing"}), json!({})).await;
     let rows_case = app.save_case(runner, json!({"name": "Rows"}), json!({})).await;
+    let calling_case = app.save_case(runner, json!({"name": "Calling"}), json!({})).await;
+    let inlining_case = app.save_case(runner, json!({"name": "Inlining"}), json!({})).await;
+    let extraction = json!({"revision": 1, "name": "Flow", "first_step": 3, "last_step": 3});
+    owner.ok(&format!("POST /cases/{inlining_case}/flows"), extraction).await;
     let healed = app.recorded_case(runner, "Healed", json!([click("Save")])).await;
     app.heal(runner, &healed, 0, button("Keep")).await;
     let ordering = app.recorded_case(runner, "Ordering", json!([click("Cart"), click("Order")])).await;
@@ -275,6 +284,8 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
         ("step", "3".into()),
         ("typing_case", typing_case),
         ("rows_case", rows_case),
+        ("calling_case", calling_case),
+        ("inlining_case", inlining_case),
         ("column", "size".into()),
         ("ordering_case", text(&ordering)),
         ("regressed_run", regressed_run),

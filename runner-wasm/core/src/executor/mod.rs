@@ -147,7 +147,19 @@ impl<'a, H: Host> Executor<'a, H> {
         (trace.effects, result)
     }
 
+    /// The next steps to run are these, on the page that the tab is on. A recording's own have nothing to expect.
+    pub async fn expect_steps(&self, steps: &[Step]) {
+        let opening = Effects::default();
+        self.interruptions.begin_case(steps);
+        self.judge.begin_case(Oracle::new(&opening, steps, &self.settings));
+        if self.holds.refusal().is_none() {
+            self.holds.begin_case(&opening, steps).await;
+        }
+    }
+
     pub async fn run_step(&self, step: &Step, mode: Mode) -> (Trace, Result<(), Failure>) {
+        let with_secrets = self.page.values.borrow().with_secret_inputs(step);
+        let step = with_secrets.as_ref().unwrap_or(step);
         let wait = step.timeout_ms.unwrap_or(self.settings.step_timeout_ms).into();
         StepRun { executor: self, page: &self.page, step, mode, wait, trace: RefCell::default() }
             .execute()

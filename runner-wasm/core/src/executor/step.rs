@@ -64,7 +64,11 @@ impl<H: Host> StepRun<'_, H> {
                 self.capture(target.as_ref(), variable, pattern.as_deref()).await
             }
             Action::Request(request) => Box::pin(self.request(request)).await,
-            Action::Call { .. } | Action::Unsupported { .. } => {
+            Action::Call { with, captures, .. } => {
+                let defaults = self.step.nesting.as_ref().map(|it| it.defaults.clone()).unwrap_or_default();
+                self.page.values.borrow_mut().call((with, &defaults), captures, || self.page.entropy())
+            }
+            Action::Unsupported { .. } => {
                 Err(AttemptError::invalid(text!("failed-unsupported")).into_failure())
             }
         }

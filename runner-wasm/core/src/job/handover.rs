@@ -1,14 +1,16 @@
 //! Prepares a window for a person to record in: opens the start URL, or replays a case as far as the step to edit.
 
 use cuecast_protocol::manual::Handover;
-use cuecast_protocol::{CaseJob, Effects, Failure, RecordingJob, Template, Verdict};
+use cuecast_protocol::{Action, CaseJob, Effects, Failure, FailureKind, RecordingJob, Template, Verdict};
 
 use super::JobRun;
 use crate::host::Host;
 use crate::recording::manual::api::Problem;
-use crate::recording::manual::{BrowserLock, Draft, HandoverEvent};
+use crate::recording::manual::{BrowserLock, Draft, HandoverEvent, PendingCall};
 use crate::recording::open_start_url;
+use crate::replay::replay_call;
 use crate::urls::OwnServer;
+use crate::values::Values;
 
 /// The step that failed, from 0, unless it was the login or the start page.
 type StepFailure = (Option<u32>, Failure);
@@ -22,13 +24,26 @@ impl<H: Host> JobRun<'_, H> {
         handover: Handover,
     ) -> Result<(), Failure> {
         let page = &self.executor.page;
+        let key = handover.destination.call.as_ref().map(|call| call.key.as_str());
+        let pending =
+            browser_lock.claim_for(key).map_err(|message| Failure::new(FailureKind::Stopped, message))?;
         browser_lock.announce(HandoverEvent::Preparing);
-        let opening = self.prepare_window(job, &handover).await.map_err(|(step, failure)| {
-            let failure = page.redact_failure(failure);
-            browser_lock.announce(HandoverEvent::Failed(Problem::ReplayFailed {
-                step: step.map(|index| index + 1),
-                message: failure.message.clone(),
-            }));
+        let prepared = match pending {
+            Some(pending) => {
+                self.prepare_call(job, pending, &handover).await.map_err(|failure| (None, failure))
+            }
+            None => self.prepare_window(job, &handover).await,
+        };
+        let opening = prepared.map_err(|(step, failure)| {
+            let (failure, steps) = (page.redact_failure(failure), &handover.replayed.steps);
+            let message = failure.message.clone();
+            let step = step.map(|index| steps[index as usize].path(index as usize)[0]);
+            let problem = if key.is_some() {
+                Problem::Refused { message }
+            } else {
+                Problem::ReplayFailed { step, message }
+            };
+            browser_lock.announce(HandoverEvent::Failed(problem));
             failure
         })?;
         let (host, start_url) = (page.host, Template::new(job.start_url.as_str()));
@@ -51,15 +66,41 @@ impl<H: Host> JobRun<'_, H> {
         Ok(())
     }
 
+    /// Opens the page that the recording is on, and replays its call there.
+    async fn prepare_call(
+        &self,
+        job: &RecordingJob,
+        pending: PendingCall,
+        handover: &Handover,
+    ) -> Result<Effects, Failure> {
+        let PendingCall { url, with, captures, secrets, number, key: _ } = pending;
+        let start_url = Template::literal(&url).source().to_owned();
+        let job = RecordingJob { start_url, secrets: [secrets, job.secrets.clone()].concat(), ..job.clone() };
+        let opening = open_start_url(self.executor, &job).await?;
+        let mut call = handover.replayed.clone();
+        if let Some(Action::Call { with: inputs, captures: outputs, .. }) =
+            call.steps.first_mut().map(|it| &mut it.action)
+        {
+            (*inputs, *outputs) = (with, captures);
+        }
+        replay_call(self.executor, self.outbox, call, number).await.map(|()| opening)
+    }
+
     /// Gives what opening the start URL sets off.
     async fn prepare_window(&self, job: &RecordingJob, handover: &Handover) -> Result<Effects, StepFailure> {
-        let Handover { destination, opening, steps, rejected_repairs } = handover;
+        let Handover { destination, opening, replayed, defaults, steps: _ } = handover;
         self.prepare_login().await.map_err(|failure| (None, failure))?;
         let Some(edit) = &destination.mends else {
             return open_start_url(self.executor, job).await.map_err(|failure| (None, failure));
         };
-        let RecordingJob { base_url, start_url, incognito, variables, secrets, .. } = job.clone();
-        let replayed = steps.iter().take(edit.replayed as usize).cloned().collect();
+        let RecordingJob { base_url, start_url, incognito, mut variables, mut secrets, .. } = job.clone();
+        let (page, mut scratch) = (&self.executor.page, Values::default());
+        scratch.today = page.host.today(self.executor.settings.time_zone.as_deref());
+        for (name, default) in defaults {
+            variables
+                .extend(scratch.expand(default, || page.entropy()).ok().map(|value| (name.clone(), value)));
+        }
+        secrets.extend_from_slice(&replayed.secrets);
         let case = CaseJob {
             case_id: edit.case_id.clone(),
             rows: Vec::new(),
@@ -70,12 +111,14 @@ impl<H: Host> JobRun<'_, H> {
             incognito,
             // Whoever records from the first step may be doing so because the start page has changed.
             opening: if edit.replayed > 0 { opening.clone() } else { Effects::default() },
-            steps: replayed,
-            rejected_repairs: rejected_repairs.clone(),
+            steps: replayed.steps.clone(),
+            rejected_repairs: replayed.rejected_repairs.clone(),
             variables,
             secrets,
         };
-        match self.replay(&case, None).await {
+        let verdict = self.replay(&case, None).await;
+        page.values.borrow_mut().leave_flows(&replayed.secrets);
+        match verdict {
             Verdict::Failed { step, failure } => Err((step, failure)),
             _ => Ok(opening.clone()),
         }

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use cuecast_protocol::{
-    Action, Effects, PageError, RequestOutcome, RequestRole, Settings, Step, StepOutcome,
+    Action, Argument, Effects, PageError, RequestOutcome, RequestRole, Settings, Step, StepOutcome,
 };
 
 use super::ignored::Ignored;
@@ -47,6 +47,8 @@ pub(super) struct Carried {
 pub struct Expectation {
     /// The step's index. The opening has none.
     pub index: Option<usize>,
+    /// What people call the step, where that is not its index plus one.
+    pub(super) number: Option<Argument>,
     /// Absent while recording, and for a step that has yet to learn it.
     pub recorded: Option<StepOutcome>,
     pub is_replay: bool,
@@ -90,6 +92,7 @@ impl Expectation {
         let next = later.iter().find(|step| !step.disabled && step.action.sends_input());
         Self {
             index,
+            number: step.zip(index).map(|(step, index)| step.number(index)),
             recorded: recorded.cloned(),
             is_replay: true,
             is_opted_out: step.is_some_and(|step| step.ignore_outcome),

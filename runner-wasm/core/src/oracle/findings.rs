@@ -50,9 +50,9 @@ struct Judge<'a> {
 
 /// The most telling comes first.
 pub fn findings(seen: &Observation, expected: &Expectation, times: Times) -> Vec<Finding> {
-    let subject = expected
-        .index
-        .map_or(text!("regressed-opening"), |index| text!("regressed-step", number = index + 1));
+    let number = expected.number.clone().or(expected.index.map(|index| (index + 1).into()));
+    let subject =
+        number.map_or(text!("regressed-opening"), |number| text!("regressed-step", number = number));
     let judge = Judge { seen, expected, times, subject };
     let own = || seen.calls.iter().filter(|call| call.is_the_steps_own());
     let mut findings: Vec<_> = own().filter_map(|call| judge.failed_call(call)).collect();

@@ -95,8 +95,10 @@ impl<'a, H: Host> Page<'a, H> {
     }
 
     pub fn expand(&self, template: &Template) -> Result<String, Failure> {
-        self.values
-            .borrow_mut()
-            .expand(template, || Entropy { now: self.host.now(), random: self.host.random_id() })
+        self.values.borrow_mut().expand(template, || self.entropy())
+    }
+
+    pub fn entropy(&self) -> Entropy {
+        Entropy { now: self.host.now(), random: self.host.random_id() }
     }
 }

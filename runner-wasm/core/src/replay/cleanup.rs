@@ -143,16 +143,26 @@ impl<H: Host> Cleanup<'_, '_, H> {
 
     fn skip_reason(&mut self, index: usize, step: &Step) -> Option<Text> {
         let run = self.run;
-        let missing = run.history.borrow().missing_value(&run.executor.page, &run.case.steps, index);
-        let missing = missing.map(|name| text!("cleanup-value-missing", name = name));
+        let number = |at: usize| run.case.steps[at].number(at);
+        let missing = if run.executor.page.values.borrow_mut().return_to(step.depth()) {
+            None
+        } else {
+            let call = run.case.steps[..index].iter().rposition(|earlier| earlier.depth() < step.depth());
+            Some(text!("cleanup-after-skipped-step", step = number(call.unwrap_or(index))))
+        };
+        let missing = missing.or_else(|| {
+            let name = run.history.borrow().missing_value(&run.executor.page, &run.case.steps, index)?;
+            Some(text!("cleanup-value-missing", name = name))
+        });
         if !is_page_step(step) {
             return missing;
         }
         if let Some(failed) = self.failed {
-            return Some(text!("cleanup-after-failed-step", step = failed + 1));
+            return Some(text!("cleanup-after-failed-step", step = number(failed)));
         }
         self.skipped.take_if(|_| is_navigation(step));
-        let reason = missing.or(self.skipped.map(|at| text!("cleanup-after-skipped-step", step = at + 1)));
+        let reason =
+            missing.or(self.skipped.map(|at| text!("cleanup-after-skipped-step", step = number(at))));
         if reason.is_some() {
             self.skipped.get_or_insert(index);
             self.is_on_course = false;
@@ -196,7 +206,8 @@ impl<H: Host> Cleanup<'_, '_, H> {
         if at == index && results.status(index) != Some(StepStatus::Failed) {
             results.fail(index, failure);
         } else if results.status(index).is_none() {
-            results.add_skipped(index, Some(text!("cleanup-after-failed-step", step = at + 1)));
+            let step = self.run.case.steps[at].number(at);
+            results.add_skipped(index, Some(text!("cleanup-after-failed-step", step = step)));
         }
         if self.run.has_stopped.get() {
             self.failed.get_or_insert(at);

@@ -79,11 +79,19 @@ impl History {
     /// A value that the step at `index` uses, and that an earlier step was to capture or make up and did not. Whatever
     /// the variable held before that step would name another record.
     pub fn missing_value<H: Host>(&self, page: &Page<'_, H>, steps: &[Step], index: usize) -> Option<String> {
-        let earlier = || steps[..index].iter().enumerate().rev().filter(|(_, step)| !step.disabled);
+        // Each call of a flow has values of its own.
+        let depth = steps[index].depth();
+        let in_call =
+            || steps[..index].iter().enumerate().rev().take_while(|(_, step)| step.depth() >= depth);
+        let earlier = || in_call().filter(|(_, step)| !step.disabled && step.depth() == depth);
         let is_missing = |reference: &Reference<'_>| match *reference {
-            Reference::Variable(name) => earlier()
-                .find(|(_, step)| step.action.captured().contains(&name))
-                .is_some_and(|(at, _)| !self.captures.contains(&(at, name.to_owned()))),
+            Reference::Variable(name) => {
+                earlier().find(|(_, step)| step.action.captured().contains(&name)).is_some_and(|(at, _)| {
+                    // A call passes before its flow has captured anything.
+                    !self.captures.contains(&(at, name.to_owned()))
+                        || page.values.borrow().last_used(*reference).is_none()
+                })
+            }
             Reference::Generated(spec) => {
                 matches!(template::generator(spec), Some("unique" | "digits" | "uuid" | "timestamp"))
                     && page.values.borrow().last_used(*reference).is_none()

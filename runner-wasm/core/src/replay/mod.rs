@@ -1,5 +1,6 @@
 //! Replays a stored case, step by step.
 
+mod call;
 mod cleanup;
 mod history;
 mod learning;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 
 use cuecast_protocol::{CaseJob, FailureKind, Section, Slot, Verdict, text};
 
+pub use self::call::replay_call;
 use self::results::Results;
 use self::steps::{CaseRun, StepFailure};
 use crate::executor::{Executor, Mode, Replaying, Reporter, Start};
@@ -81,8 +83,11 @@ impl<H: Host> CaseRun<'_, H> {
             failure.opening = Some(Box::new(self.results.opening()));
         }
         let soft_failures = self.soft_failures.borrow();
-        let others: Vec<_> =
-            soft_failures.iter().filter(|at| Some(**at) != index).map(|at| (at + 1).to_string()).collect();
+        let others: Vec<_> = soft_failures
+            .iter()
+            .filter(|at| Some(**at) != index)
+            .map(|&at| self.case.steps[at].label(at))
+            .collect();
         if !others.is_empty() {
             let (count, steps) = (others.len(), others.join(", "));
             failure.message =

@@ -54,6 +54,7 @@ impl<'a, H: Host> CaseRun<'a, H> {
         self.has_stopped.set(true);
         for index in range {
             let step = &self.case.steps[index];
+            page.values.borrow_mut().return_to(step.depth());
             if step.disabled {
                 OptionFuture::from(last_report.take()).await;
                 self.replaying.borrow_mut().skip(index, step);
@@ -159,8 +160,8 @@ impl Replaying {
     }
 
     fn skip(&mut self, index: usize, step: &Step) {
-        // A navigation's context is the page that it led to, which says nothing of the one it left.
-        let is_navigation = matches!(step.action, Action::Navigate { .. });
+        // A navigation's context is the page that it led to, which says nothing of the one it left. A flow may go anywhere.
+        let is_navigation = matches!(step.action, Action::Navigate { .. } | Action::Call { .. });
         if step.effects.moves() || is_navigation {
             let left = if is_navigation { "" } else { &step.context.url };
             self.skipped_move.get_or_insert_with(|| (index, left.to_owned()));

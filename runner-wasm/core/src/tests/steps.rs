@@ -81,5 +81,5 @@ pub fn briefly(step: Step) -> Step {
 }
 
 pub fn actions(steps: impl IntoIterator<Item = Step>) -> Vec<AgentAction> {
-    steps.into_iter().map(|step| AgentAction { step, sensitive: false }).collect()
+    steps.into_iter().map(|step| AgentAction { step, sensitive: false, call: None }).collect()
 }

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::{CaseId, Failure, FailureKind, Nesting, Section, Step, Text};
+use sqlx::AnyConnection;
 
 use super::{called, flow_mut, store};
 use crate::cases::{Case, Script};
@@ -83,14 +84,14 @@ impl Flows {
     /// Adds the latest revision of each flow that `steps` reach and that it lacks. Gives all that they reach.
     pub async fn load(
         &mut self,
-        tx: &mut Tx,
+        db: &mut AnyConnection,
         project: &ProjectId,
         steps: &[Step],
     ) -> Result<BTreeSet<CaseId>> {
         let (mut reached, mut waiting) = (BTreeSet::new(), Vec::from_iter(steps.iter().filter_map(called)));
         while let Some(id) = waiting.pop() {
             if !self.0.contains_key(&id)
-                && let Some(flow) = store::latest(&mut **tx, project, &id).await?
+                && let Some(flow) = store::latest(&mut *db, project, &id).await?
                 && flow.script.0.flow.is_some()
             {
                 self.put(flow);

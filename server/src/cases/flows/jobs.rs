@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, CaseId, RejectedRepair, Secret, Step, Template};
+use cuecast_protocol::{Action, CaseId, Expanded, RejectedRepair, Secret, Step, Template};
+use sqlx::AnyConnection;
 
 use super::expansion::Origin;
 use super::{Flows, Source, called};
@@ -11,14 +12,6 @@ use crate::Result;
 use crate::cases::{Cases, repairs};
 use crate::ids::EnvironmentId;
 use crate::projects::store::secret_names;
-
-#[derive(Default)]
-pub(crate) struct Expanded {
-    pub steps: Vec<Step>,
-    /// Those of the flows.
-    pub secrets: Vec<Secret>,
-    pub rejected_repairs: Vec<RejectedRepair>,
-}
 
 /// What one flow's steps are given in a job.
 struct Supply {
@@ -32,26 +25,25 @@ impl Cases {
     /// `rejected` are by index into `steps`. `variables` are the environment's, which every flow sees.
     pub(crate) async fn expand_for_job(
         &self,
+        db: &mut AnyConnection,
         flows: &Flows,
         (steps, rejected): (Vec<Step>, Vec<RejectedRepair>),
-        environment: Option<&EnvironmentId>,
-        variables: &BTreeMap<String, String>,
+        (environment, variables): (Option<&EnvironmentId>, &BTreeMap<String, String>),
     ) -> Result<Expanded> {
         if steps.iter().all(|step| called(step).is_none()) {
             return Ok(Expanded { steps, secrets: Vec::new(), rejected_repairs: rejected });
         }
-        let db = self.db().reader();
         let shared = match environment {
-            Some(environment) => secret_names(db, environment.as_str()).await?,
+            Some(environment) => secret_names(&mut *db, environment.as_str()).await?,
             None => Vec::new(),
         };
         let (origins, mut expanded, mut supplies) =
             (flows.walk(&steps)?, Expanded::default(), BTreeMap::new());
         let used: BTreeMap<_, _> = origins.iter().filter_map(|it| it.flow).map(|it| (&it.id, it)).collect();
         for (id, flow) in used {
-            let rejected = repairs::rejections(db, id, &flow.script.0.steps).await?;
+            let rejected = repairs::rejections(&mut *db, id, &flow.script.0.steps).await?;
             let supply = Supply::new(flow, &shared, variables, rejected);
-            for secret in self.projects.open_secrets(db, id.as_str()).await? {
+            for secret in self.projects.open_secrets(&mut *db, id.as_str()).await? {
                 let name = supply.secret_names.get(&secret.name).cloned();
                 expanded.secrets.extend(name.map(|name| Secret { name, ..secret }));
             }

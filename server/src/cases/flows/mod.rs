@@ -3,6 +3,9 @@
 mod checks;
 mod expansion;
 mod jobs;
+mod listing;
+mod refactoring;
+mod renaming;
 mod signature;
 pub(crate) mod store;
 
@@ -10,8 +13,9 @@ use cuecast_protocol::{Action, CaseId, Step};
 
 pub(crate) use self::checks::{check, ensure_deletable, ensure_name_is_free};
 pub(crate) use self::expansion::{Flows, Freezer, Frozen, Source};
-pub(crate) use self::jobs::Expanded;
-pub(crate) use self::signature::Signature;
+pub(crate) use self::listing::{FlowFilter, FlowSummary};
+pub(crate) use self::refactoring::Extraction;
+pub(crate) use self::signature::{Input, Signature};
 use crate::db::Reader;
 use crate::ids::ProjectId;
 use crate::text::text;

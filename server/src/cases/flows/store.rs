@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Source, called};
 use crate::cases::Case;
+use crate::cases::store::has_passed;
 use crate::db::{Reader, Tx, row, sql};
 use crate::ids::{OrgId, ProjectId, TaskId};
 use crate::{Result, Timestamp};
@@ -122,6 +123,23 @@ pub(super) async fn dependants(db: impl Reader<'_>, flow: &CaseId) -> Result<Vec
     )
     .all(db)
     .await
+}
+
+/// The case has passed, or a case that reaches the flow has, in any revision.
+pub(crate) async fn is_relied_on(tx: &mut Tx, id: &CaseId) -> Result<bool> {
+    for each in [vec![id.clone()], dependants(&mut **tx, id).await?].concat() {
+        if has_passed(&mut **tx, &each).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+pub(crate) async fn run_has_flows(db: impl Reader<'_>, run: &TaskId) -> Result<bool> {
+    Ok(sql!("SELECT flow_id FROM run_flows WHERE run_id = $1 LIMIT 1", run)
+        .optional::<CaseId>(db)
+        .await?
+        .is_some())
 }
 
 /// What passes and mapping runs showed of a flow's callers was about the steps that it had before.

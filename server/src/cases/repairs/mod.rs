@@ -12,7 +12,7 @@ pub(crate) use self::store::{RepairItem, Sighting};
 use super::{Case, Cases};
 use crate::accounts::{Caller, Scope};
 use crate::db::{Reader, Tx, text_enum};
-use crate::ids::{OrgId, ProjectId, RepairId};
+use crate::ids::{OrgId, ProjectId, RepairId, new_id};
 use crate::page::{Page, ROWS_TO_READ, unknown_cursor};
 use crate::{Error, Result, Timestamp};
 
@@ -161,6 +161,19 @@ pub(crate) async fn rewrite_locators(
         }
         rewrite(&mut item.new.0);
         store::put(tx, org, &item).await?;
+    }
+    Ok(())
+}
+
+/// For steps that have moved between a case and a flow, so that their rejections still hold.
+pub(crate) async fn copy_rejections(tx: &mut Tx, org: &OrgId, from: &CaseId, to: &Case) -> Result<()> {
+    for mut item in store::rejected(&mut **tx, from).await? {
+        // The same id may be another step's in `to`.
+        item.step_id = None;
+        if let Some((number, step)) = (1..).zip(&to.script.0.steps).find(|(_, step)| item.forbids(step)) {
+            let (id, case_id, step_id) = (new_id("repair"), to.id.clone(), step.id.clone());
+            store::put(tx, org, &RepairItem { id, case_id, step: number, step_id, ..item }).await?;
+        }
     }
     Ok(())
 }

@@ -99,7 +99,7 @@ pub(super) fn note(sheet: Sheet<'_>, case: &CaseReport) -> Option<String> {
             t!(
                 sheet,
                 "report-at-step",
-                step = index.saturating_add(1),
+                step = case.failed_path.clone().unwrap_or_else(|| index.saturating_add(1).to_string()),
                 what = headline(sheet.language, failure)
             )
         }

@@ -2,6 +2,7 @@
 
 mod accepting;
 mod access;
+mod calls;
 mod cases;
 mod cleanup;
 mod file;

@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::access::Access;
 use super::report::{Medium, Sheet};
-use super::{cases, step, steps, summary, warnings, watched};
+use super::{calls, cases, step, steps, summary, warnings, watched};
 use crate::console::{assets, ui};
 use crate::runs::{Reading, StepReport};
 use crate::services::Services;
@@ -73,10 +73,6 @@ pub(super) async fn download(access: Access) -> Result<Response> {
     Ok(([(CONTENT_DISPOSITION, name)], file).into_response())
 }
 
-fn is_notable(step: &StepReport) -> bool {
-    step.result.as_ref().is_some_and(|result| result.failure.is_some() || !result.repairs.is_empty())
-}
-
 async fn embed_screenshots(
     services: &Services,
     reading: &Reading,
@@ -84,7 +80,7 @@ async fn embed_screenshots(
 ) -> Result<HashMap<ScreenshotId, String>> {
     let mut sources = HashMap::new();
     for step in &reading.case().steps {
-        let left = if is_notable(step) { &mut room.notable } else { &mut room.ordinary };
+        let left = if step.is_notable() { &mut room.notable } else { &mut room.ordinary };
         let replayed = step.result.as_ref().and_then(|result| result.screenshot.as_ref());
         for screenshot in [step.step.screenshot.as_ref(), replayed].into_iter().flatten() {
             if *left == 0 {
@@ -117,6 +113,15 @@ fn case(sheet: Sheet<'_>) -> Markup {
             }
         }
     };
+    let item = |step: &StepReport| {
+        let status = steps[step.number as usize - 1].1;
+        html! {
+            (steps::section_heading(sheet, step))
+            @if Some(step.number) == stopped_at {
+                a.step-line href={ "#stop-" (case.position) } { (steps::line(sheet, step, status)) }
+            } @else { (in_full(step, status, step.is_notable())) }
+        }
+    };
     html! {
         section.card id={ "case-" (case.position) } {
             (steps::case_header(sheet, None))
@@ -124,16 +129,7 @@ fn case(sheet: Sheet<'_>) -> Markup {
             @if let Some((step, status)) = steps.iter().find(|(step, _)| Some(step.number) == stopped_at) {
                 div.stopped-at id={ "stop-" (case.position) } { (in_full(step, *status, true)) }
             }
-            ol {
-                @for (step, status) in steps {
-                    li {
-                        (steps::section_heading(sheet, step))
-                        @if Some(step.number) == stopped_at {
-                            a.step-line href={ "#stop-" (case.position) } { (steps::line(sheet, step, status)) }
-                        } @else { (in_full(step, status, is_notable(step))) }
-                    }
-                }
-            }
+            (calls::folded(sheet, &case.steps, &item, &StepReport::is_notable))
         }
     }
 }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::report::{Medium, Sheet};
 use super::summary::headline;
-use super::{accepting, file, repairs, requests, warnings};
+use super::{accepting, calls, file, repairs, requests, warnings};
 use crate::console::ui;
 use crate::runs::StepReport;
 use crate::status::Status;
@@ -17,11 +17,12 @@ pub(super) fn evidence(sheet: Sheet<'_>, step: &StepReport, status: Option<Statu
     // The requests are then what explains the failure, so they come before the screenshots.
     let is_regression = failed.is_some_and(|failed| failed.kind == FailureKind::Regression);
     html! {
+        (calls::place(sheet, step))
         @if let Some(failed) = failed { (failure(sheet, failed)) }
         @if let Some(kept) = result.and_then(|result| result.file.as_ref()) { (file::of_step(sheet, kept)) }
         @if let Some(reason) = result.and_then(|it| it.skip_reason.as_ref()) { p.callout.quiet { (reason.say(sheet.language)) } }
         @if result.is_none() { p.callout.(ui::tone(status)) { (t!(sheet, why_no_result(sheet, step, status))) } }
-        @if let Some(number) = failed_before(sheet, step) { p.callout.quiet { (t!(sheet, "report-step-after-failure", step = number)) } }
+        @if let Some(number) = failed_before(sheet, step) { p.callout.quiet { (t!(sheet, "report-step-after-failure", step = sheet.reading.case().steps[number as usize - 1].label())) } }
         @if let Some(result) = result { (warnings::of_step(sheet, &result.warnings)) }
         @for (index, repair) in (0..).zip(result.iter().flat_map(|result| &result.repairs)) {
             @let filed = sheet.reading.sightings.iter().find(|it| (it.step + 1, it.repair) == (step.number, index));

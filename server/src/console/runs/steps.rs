@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::access::Access;
 use super::report::Sheet;
-use super::{accepting, cases, cleanup, requests, step};
+use super::{accepting, calls, cases, cleanup, requests, step};
 use crate::console::ui::{self, Icon};
 use crate::runs::StepReport;
 use crate::status::Status;
@@ -19,6 +19,14 @@ pub(super) fn explorer(sheet: Sheet<'_>, access: &Access, open: &StepReport) -> 
     let current = |step: &StepReport| (step.number == open.number).then_some("step");
     let link = |step: &StepReport| sheet.link(case.position, Some(step.number));
     let steps: Vec<_> = case.steps.iter().zip(statuses(sheet)).collect();
+    let item = |step: &StepReport| {
+        html! {
+            (section_heading(sheet, step))
+            a.step-line href=(link(step)) data-step=(step.number) aria-current=[current(step)]
+                tabindex=(if current(step).is_some() { 0 } else { -1 }) { (line(sheet, step, steps[step.number as usize - 1].1)) }
+        }
+    };
+    let is_shown = |step: &StepReport| current(step).is_some() || step.is_notable();
     html! {
         section.card.explorer id={ "case-" (case.position) } aria-labelledby="case-title" data-steps=(access.address("/step", &[])) {
             (case_header(sheet, Some("case-title")))
@@ -29,22 +37,14 @@ pub(super) fn explorer(sheet: Sheet<'_>, access: &Access, open: &StepReport) -> 
                     @if let Some(screenshot) = step.result.as_ref().and_then(|result| result.screenshot.as_ref()) {
                         a.(ui::tone(*status)) href=(link(step)) data-step=(step.number) tabindex="-1" aria-current=[current(step)] {
                             img loading="lazy" src=[sheet.screenshot_source(&screenshot.id)] alt="";
-                            span { (step.number) }
+                            span { (step.label()) }
                         }
                     }
                 }
             }
             div #panes {
                 nav.scroller aria-label=(t!(sheet, "report-steps")) {
-                    ol {
-                        @for (step, status) in &steps {
-                            li {
-                                (section_heading(sheet, step))
-                                a.step-line href=(link(step)) data-step=(step.number) aria-current=[current(step)]
-                                    tabindex=(if current(step).is_some() { 0 } else { -1 }) { (line(sheet, step, *status)) }
-                            }
-                        }
-                    }
+                    (calls::folded(sheet, &case.steps, &item, &is_shown))
                 }
                 (open_step(sheet, open))
             }
@@ -102,19 +102,22 @@ pub(super) fn statuses(sheet: Sheet<'_>) -> impl Iterator<Item = Option<Status>>
     let under_way = case.steps.iter().find(|step| step.result.is_none() && of_case == Some(Status::Running));
     let reached = reading.cause().and_then(|cause| cause.step).or(under_way);
     let reached = reached.filter(|step| !step.is_cleanup()).map(|step| step.number);
-    case.steps.iter().map(move |step| match &step.result {
+    let own = case.steps.iter().map(|step| match &step.result {
         _ if reached == Some(step.number) => of_case,
         Some(_) if step.passed() => Some(Status::Passed),
         Some(StepResult { failure: Some(failure), .. }) => Some(Status::after(failure.kind)),
         _ => None,
-    })
+    });
+    let mut statuses: Vec<_> = own.collect();
+    calls::fold_statuses(&case.steps, &mut statuses);
+    statuses.into_iter()
 }
 
 pub(super) fn line(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {
     let result = step.result.as_ref().filter(|_| !step.step.disabled);
     html! {
         (ui::status_icon(sheet.language, status))
-        span.step-number { (step.number) }
+        span.step-number { (step.label()) }
         span.muted[status.is_none()] {
             (step.step.action.sentence(sheet.language))
             @if step.step.soft { " " span.mark.quiet { (t!(sheet, "step-soft-mark")) } }
@@ -155,7 +158,7 @@ pub(super) fn open_step(sheet: Sheet<'_>, step: &StepReport) -> Markup {
                 div {
                     p.step-place {
                         (ui::status(sheet.language, status))
-                        span { (t!(sheet, "report-step-of", step = step.number, total = case.steps.len())) }
+                        span { (t!(sheet, "report-step-of", step = step.label(), total = case.steps.last().map_or(0, StepReport::case_step))) }
                     }
                     h3 #step-title { (step.step.action.sentence(sheet.language)) }
                 }

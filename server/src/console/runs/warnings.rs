@@ -26,9 +26,9 @@ pub(super) fn of_run(sheet: Sheet<'_>) -> Markup {
                                 (warning.message.say(sheet.language))
                                 @if warning.times > 1 { span.muted { " ×" (warning.times) } }
                             }
-                            td.place { a href=(sheet.link(warning.position, Some(warning.step))) {
+                            td.place { a href=(sheet.link(warning.position, Some(warning.index + 1))) {
                                 @if has_several_cases { (warning.case_name) " · " }
-                                (t!(sheet, "step-title", number = warning.step))
+                                (t!(sheet, "step-title", number = warning.path.clone().unwrap_or_else(|| warning.step.to_string())))
                             } }
                         }
                     }

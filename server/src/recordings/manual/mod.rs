@@ -3,12 +3,16 @@
 mod save;
 mod start;
 
-use cuecast_protocol::manual::{AllowOrigin, GroupChoice, Workspace, WorkspaceProject};
+use cuecast_protocol::credential;
+use cuecast_protocol::manual::{
+    AllowOrigin, FlowChoice, GroupChoice, InputChoice, Workspace, WorkspaceProject,
+};
 
 pub(crate) use self::start::{ManualRequest, RerecordRequest};
 use super::Recordings;
 use crate::Result;
 use crate::accounts::{Caller, Role, Scope};
+use crate::cases::flows::{FlowSummary, Input};
 use crate::ids::GroupId;
 use crate::projects::{self, Group, groups};
 
@@ -17,7 +21,9 @@ impl Recordings {
         let mut projects = Vec::new();
         for project in self.projects.projects(caller, Scope::TestWrite).await? {
             let groups = projects::store::suites::groups(self.db().reader(), &project.id).await?;
+            let flows = self.cases.callable_flows(&project.id).await?;
             projects.push(WorkspaceProject {
+                flows: flows.into_iter().map(flow_choice).collect(),
                 id: project.id.to_string(),
                 name: project.name,
                 allowed_origins: project.settings.0.allowed_origins,
@@ -32,6 +38,15 @@ impl Recordings {
         self.projects.add_allowed_origin(caller, &wish.project.into(), &wish.origin).await?;
         self.workspace(caller).await
     }
+}
+
+fn flow_choice(FlowSummary { id, name, inputs, outputs, .. }: FlowSummary) -> FlowChoice {
+    let input = |Input { name, default }| InputChoice {
+        is_credential: credential::is_named(&name),
+        default: default.map(|default| default.to_string()),
+        name,
+    };
+    FlowChoice { id: id.to_string(), name, inputs: inputs.into_iter().map(input).collect(), outputs }
 }
 
 /// Each group before its subgroups, named by its whole path.

@@ -39,6 +39,10 @@ impl Recordings {
             None => None,
         };
         opening.validate_size().map_err(|invalid| actions::refusal("opening", invalid))?;
+        let project =
+            old.as_ref().map_or_else(|| destination.project.as_str().into(), |old| old.project_id.clone());
+        self.projects.project(caller, Scope::TestWrite, &project).await?;
+        cases::flows::resolve(self.db().reader(), &project, "steps", &mut steps).await?;
         let script = Script { base_url, start_url, incognito, opening, flow: None, steps };
         let mut case = match &old {
             Some(old) => next_revision(old, script, &destination)?,

@@ -1,25 +1,27 @@
 //! Jobs that prepare a window in the caller's own browser, and then hand it over to them.
 
-use cuecast_protocol::manual::{Destination, Handover, Mend};
-use cuecast_protocol::{CaseId, Secret, Template};
+use cuecast_protocol::manual::{CallFlow, Destination, Handover, Mend};
+use cuecast_protocol::{CaseId, Rules, Secret, Step, Template};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
 use crate::accounts::{Caller, Scope};
 use crate::cases::credentials::conceal_start_url;
+use crate::cases::flows::{self, Flows};
 use crate::cases::plans::cannot_reuse_login;
 use crate::cases::{self, repairs};
 use crate::error::checked_name;
 use crate::ids::{GroupId, ProjectId, TaskId};
-use crate::preparation::{Setting, refuse_unsupported};
+use crate::preparation::{Setting, check_calls, refuse_unsupported};
 use crate::projects::urls::is_loopback;
 use crate::queue::Route;
 use crate::recordings::Recordings;
+use crate::recordings::calls::blank_call;
 use crate::recordings::start::split;
 use crate::recordings::store::{self, Recording};
 use crate::tasks::{Options, Submission, TaskKind, TaskRow};
-use crate::{Error, Result};
+use crate::{Error, Result, actions};
 
 /// For preparing alone. The recording itself has no limit.
 const PREPARATION_LIMIT_MS: u32 = 900_000;
@@ -95,6 +97,7 @@ impl Recordings {
         // The login case is there to sign in, so it is not signed in for.
         setting.login.take_if(|(login, _)| login.case_id == *id);
         setting.base_url.take_if(|_| case.keeps_base_url);
+        self.check_replayable(&setting, &case.name, &script.steps[..replayed as usize]).await?;
         let base_url = setting.base_url.clone().unwrap_or_else(|| script.base_url.clone());
         let mend =
             Mend { case_id: id.clone(), revision: case.revision, replayed, retargets: request.retarget };
@@ -103,6 +106,27 @@ impl Recordings {
         let start_url = script.start_url.clone();
         let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
         self.submit_handover(caller, &setting, destination, recording, script.incognito).await
+    }
+
+    /// For the caller's open recording. Its browser is signed in already.
+    pub(crate) async fn call_flow(&self, caller: &Caller, request: CallFlow) -> Result<()> {
+        let CallFlow { project, environment, base_url, call } = request;
+        let project = self.projects.project(caller, Scope::TestWrite, &project.into()).await?;
+        let mut setting = self.preparation.setting(caller, project, environment.as_deref(), None).await?;
+        setting.login = None;
+        let (flow, step) = (self.cases.editable_case(caller, &call.flow).await?, blank_call(&call));
+        step.validate(Rules::Written).map_err(|invalid| actions::refusal("call", invalid))?;
+        checked_name("call.key", &call.key)?;
+        self.check_replayable(&setting, &flow.name, &[step]).await?;
+        let destination = Destination { name: flow.name, call: Some(call), ..destination_in(&setting) };
+        let recording =
+            Recording { base_url, start_url: "/".into(), group_id: None, case_id: None, revision: None };
+        self.submit_handover(caller, &setting, destination, recording, false).await.map(drop)
+    }
+
+    async fn check_replayable(&self, setting: &Setting, name: &str, steps: &[Step]) -> Result<()> {
+        let (mut tx, environment) = (self.db().begin().await?, setting.environment.as_slice());
+        check_calls(&mut tx, &setting.project.id, environment, &[(name, steps)]).await.map(drop)
     }
 
     async fn submit_handover(
@@ -168,14 +192,24 @@ impl Recordings {
         secrets: &mut Vec<Secret>,
     ) -> Result<Option<Box<Handover>>> {
         let Some(destination) = task.options.0.by_hand.clone() else { return Ok(None) };
-        let (mut opening, mut steps, mut rejected_repairs) = Default::default();
-        if let Some(Mend { case_id, revision, .. }) = &destination.mends {
-            let script = cases::store::script(self.db().reader(), case_id, *revision).await?;
+        let (db, options) = (self.db().reader(), &task.options.0);
+        let (mut opening, mut rejected, mut defaults) = Default::default();
+        let mut steps: Vec<Step> = Vec::new();
+        let mut replayed = Vec::from_iter(destination.call.as_ref().map(blank_call));
+        if let Some(mend) = &destination.mends {
+            let script = cases::store::script(db, &mend.case_id, mend.revision).await?;
+            defaults = script.flow.map(|signature| signature.defaults()).unwrap_or_default();
+            replayed = script.steps.iter().take(mend.replayed as usize).cloned().collect();
             (opening, steps) = (script.opening, script.steps);
-            rejected_repairs = repairs::rejections(self.db().reader(), case_id, &steps).await?;
-            secrets.extend(self.projects.open_secrets(self.db().reader(), case_id.as_str()).await?);
+            rejected = repairs::rejections(db, &mend.case_id, &steps).await?;
+            flows::show_names(db, &task.project_id, &mut steps).await?;
+            secrets.extend(self.projects.open_secrets(db, mend.case_id.as_str()).await?);
         }
-        Ok(Some(Box::new(Handover { destination, opening, steps, rejected_repairs })))
+        let (mut db, mut flows) = (db.acquire().await?, Flows::default());
+        flows.load(&mut db, &task.project_id, &replayed).await?;
+        let environment = (options.environment.as_ref(), &options.variables);
+        let replayed = self.cases.expand_for_job(&mut db, &flows, (replayed, rejected), environment).await?;
+        Ok(Some(Box::new(Handover { destination, opening, steps, replayed, defaults })))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Carries out an agent's commands, and records each action that reached the page.
 
+mod calling;
 mod steps;
 
 use cuecast_elements::snapshot::{self, FrameOutline};
@@ -94,9 +95,12 @@ impl<'a, H: Host> Agent<'a, H> {
     /// The error says whether the action reached the page, and so was recorded, before it failed.
     async fn perform(
         &mut self,
-        AgentAction { step, sensitive }: &AgentAction,
+        AgentAction { step, sensitive, call }: &AgentAction,
         is_last: bool,
     ) -> Result<(), (bool, Failure)> {
+        if let Some(expanded) = call {
+            return Box::pin(self.call(step, *sensitive, expanded)).await.map_err(|failure| (false, failure));
+        }
         // Only its field can make a typed credential a secret.
         let is_named = |target: &&Target| credential::is_named(&Text::from(*target).to_string());
         let needs_element = *sensitive

@@ -99,6 +99,7 @@ pub enum Command {
         variable: String,
         pattern: Option<String>,
     },
+    Call(Call),
     /// When editing a case, `name`, `project` and `group` are ignored. With no assertion among the steps, it is refused
     /// with [`Problem::NoAssertion`] unless `without_assertion` is set.
     Save {
@@ -116,6 +117,18 @@ pub enum Command {
         #[serde(default)]
         incognito: bool,
     },
+}
+
+/// Adds a call of one of the project's flows.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Call {
+    /// Its id.
+    pub flow: String,
+    /// Each value is a template.
+    pub with: BTreeMap<String, PlainSecret>,
+    pub captures: BTreeMap<String, String>,
+    /// The flow is replayed first. Otherwise the recording pauses, for the user to do what the flow does.
+    pub runs: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -142,6 +155,8 @@ pub enum Phase {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Recording {
     pub paused: bool,
+    /// It is paused after a call that was not run.
+    pub awaits_flow: bool,
     /// The case is on its way to the server.
     pub saving: bool,
     pub start_url: String,

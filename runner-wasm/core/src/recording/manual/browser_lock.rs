@@ -2,8 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::Draft;
+use cuecast_protocol::{Text, text};
+
 use super::api::Problem;
+use super::{Draft, PendingCall};
 use crate::host::Signal;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -27,6 +29,8 @@ pub enum HandoverEvent {
 pub struct BrowserLock {
     holder: Cell<Holder>,
     handover: RefCell<Option<HandoverEvent>>,
+    /// An open recording waits for the job that replays this.
+    pending_call: RefCell<Option<PendingCall>>,
     change: Signal,
     stop: Signal,
 }
@@ -78,6 +82,27 @@ impl BrowserLock {
     pub fn end_recording(&self) {
         if !self.has_job() {
             self.set_holder(Holder::Nobody);
+        }
+    }
+
+    /// Lets jobs run, while a recording waits for the one that replays its call.
+    pub(super) fn lend_for(&self, call: PendingCall) {
+        self.pending_call.replace(Some(call));
+        self.set_holder(Holder::Nobody);
+    }
+
+    pub(super) fn withdraw_call(&self) {
+        self.pending_call.take();
+    }
+
+    /// For a job that is about to prepare a window, with the `key` of its call if it has one. It is refused unless
+    /// that is just what the side panel waits for.
+    pub fn claim_for(&self, key: Option<&str>) -> Result<Option<PendingCall>, Text> {
+        let mut pending = self.pending_call.borrow_mut();
+        match pending.as_ref().map(|call| call.key.as_str()) == key {
+            true => Ok(pending.take()),
+            false if key.is_some() => Err(text!("flow-call-withdrawn")),
+            false => Err(text!("flow-call-under-way")),
         }
     }
 

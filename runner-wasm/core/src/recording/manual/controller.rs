@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::api::{Command, Phase, Problem, Saved, View};
+use super::live::Ending;
 use super::{BrowserLock, Draft, HandoverEvent, live};
 use crate::host::{CallError, Host, Memory, Millis, TabId, post, race};
 use crate::urls::{self, OwnServer, Policy, origin_of};
@@ -29,7 +30,7 @@ pub trait Panel {
 
 pub(super) struct Controller<'a, H> {
     pub host: &'a H,
-    browser_lock: &'a BrowserLock,
+    pub browser_lock: &'a BrowserLock,
     pub workspace: RefCell<Option<Workspace>>,
     saved: RefCell<Option<Saved>>,
     shown: RefCell<Option<View>>,
@@ -68,11 +69,18 @@ pub async fn serve<H: Host + Panel>(host: &H, browser_lock: &BrowserLock) {
         shown: RefCell::default(),
     };
     loop {
-        if let Some(draft) = draft {
+        let mut refusal = None;
+        while let Some(open) = draft.take() {
             browser_lock.begin_recording();
             controller.saved.take();
-            let saved = Box::pin(live::record(&controller, draft)).await;
-            controller.saved.replace(saved);
+            match Box::pin(live::record(&controller, open, refusal.take())).await {
+                (_, Ending::Saved(saved)) => drop(controller.saved.replace(Some(saved))),
+                (_, Ending::Discarded) => {}
+                (open, Ending::Calling(calling)) => {
+                    let (open, problem) = controller.await_call(open, *calling).await;
+                    (draft, refusal) = (Some(open), problem);
+                }
+            }
         }
         if problem.is_none() {
             host.clear_draft_store().await;
@@ -121,7 +129,7 @@ impl<H: Host + Panel> Controller<'_, H> {
         }
     }
 
-    async fn call<R: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<R, Problem> {
+    pub async fn call<R: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<R, Problem> {
         self.host.signed_in_server().ok_or(Problem::SignIn)?;
         Ok(post(self.host, path, body, Some(CALL_LIMIT)).await?)
     }

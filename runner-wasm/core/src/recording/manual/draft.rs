@@ -53,6 +53,9 @@ pub struct Draft {
     /// Oldest first.
     pub tabs: Vec<TabId>,
     pub(super) paused: bool,
+    /// The user is doing what the last step's flow does, so wherever the tab goes needs no step.
+    #[serde(default)]
+    pub(super) awaits_flow: bool,
     /// Chrome's debugging bar was cancelled, so nothing attaches again until the user resumes.
     pub(super) detached: bool,
     /// The newest tab's URL and document when they were last recorded on.
@@ -73,6 +76,9 @@ pub struct Entry {
     pub has_secret_answer: bool,
     /// What a capture took.
     pub captured: Option<String>,
+    /// What a call captured, by variable.
+    #[serde(default)]
+    pub outputs: BTreeMap<String, String>,
     /// It was in the case before this recording began.
     pub existing: bool,
     #[serde(default)]
@@ -97,6 +103,7 @@ impl Entry {
             secrecy,
             has_secret_answer: false,
             captured: None,
+            outputs: BTreeMap::new(),
             existing: false,
             choices: Choices::default(),
         }
@@ -191,15 +198,20 @@ impl Draft {
 
     pub(super) fn delete(&mut self, id: EntryId) -> Result<(), Problem> {
         let Some(index) = self.index_of(id) else { return Ok(()) };
-        if let Action::Capture { variable, .. } = &self.entries[index].step.action {
+        for variable in self.entries[index].step.action.captured() {
             let others = self.entries.iter().filter(|entry| entry.id != id).map(|entry| &entry.step);
             let is_given = |name: Reference<'_>| name != Reference::Variable(variable);
             if Step::first_unknown_reference(others, is_given).is_some() {
-                return Err(Problem::VariableInUse { variable: variable.clone() });
+                return Err(Problem::VariableInUse { variable: variable.to_owned() });
             }
         }
         let before = self.values().learnt_secrets();
-        if self.remove(id).is_some_and(|entry| entry.secrecy != Secrecy::Plain || entry.has_secret_answer) {
+        let may_hold_secret = |entry: Entry| {
+            entry.secrecy != Secrecy::Plain
+                || entry.has_secret_answer
+                || matches!(entry.step.action, Action::Call { .. })
+        };
+        if self.remove(id).is_some_and(may_hold_secret) {
             self.forgotten.extend(before.into_iter().map(|secret| secret.value));
         }
         self.gestures.close();
@@ -283,6 +295,7 @@ impl Draft {
             if let (Action::Capture { variable, .. }, Some(value)) = (&step.action, &entry.captured) {
                 values.capture(variable, value.clone());
             }
+            entry.outputs.iter().for_each(|(variable, value)| values.capture(variable, value.clone()));
             for (_, url) in step.texts_mut().into_iter().filter(|(kind, _)| *kind == TextKind::Url) {
                 *url = values.learn_secrets_in_url(&Template::new(&*url), &self.base_url).source().to_owned();
             }
@@ -299,6 +312,9 @@ impl Draft {
                 }
             };
             typed_by(&mut step).into_iter().for_each(|typed| learn(typed, entry.secrecy != Secrecy::Plain));
+            if let Action::Call { with, .. } = &mut step.action {
+                with.iter_mut().for_each(|(name, typed)| learn(typed, credential::is_named(name)));
+            }
             let answers = step.dialog.iter_mut().filter_map(|dialog| dialog.text.as_mut());
             answers.for_each(|typed| learn(typed, entry.has_secret_answer));
             steps[index] = step;

@@ -4,6 +4,7 @@
 
 pub mod api;
 mod browser_lock;
+mod calling;
 mod controller;
 mod draft;
 mod live;
@@ -17,5 +18,6 @@ mod varying;
 
 pub use browser_lock::BrowserLock;
 pub(crate) use browser_lock::HandoverEvent;
+pub(crate) use calling::PendingCall;
 pub use controller::{Panel, serve};
 pub(crate) use draft::Draft;

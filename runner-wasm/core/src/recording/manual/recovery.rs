@@ -26,7 +26,9 @@ impl Draft {
         );
         let entry = |(entry, step): (&Entry, _)| {
             let captured = entry.captured.as_deref().map(|text| values.mask(text));
-            Entry { step, captured, ..entry.clone() }
+            let outputs =
+                entry.outputs.iter().map(|(name, text)| (name.clone(), values.mask(text))).collect();
+            Entry { step, captured, outputs, ..entry.clone() }
         };
         copy.entries = self.entries.iter().zip(steps).map(entry).collect();
         copy.opening = self.masked_opening(&values);

@@ -3,17 +3,14 @@
 use cuecast_protocol::manual::{AllowOrigin, Workspace};
 use cuecast_protocol::text;
 
-use super::Recorder;
+use super::{Ending, Recorder};
 use crate::host::Host;
-use crate::recording::manual::api::{Command, PickPurpose, Problem, Saved};
+use crate::recording::manual::api::{Call, Command, PickPurpose, Problem, Saved};
 use crate::recording::manual::controller::Panel;
 use crate::recording::manual::saving::SaveRequest;
 
-/// `Some` ends the recording, with its case unless it was discarded.
-type Ending = Option<Option<Saved>>;
-
 impl<H: Host + Panel> Recorder<'_, H> {
-    pub(super) async fn obey(&self, command: Command) -> Result<Ending, Problem> {
+    pub(super) async fn obey(&self, command: Command) -> Result<Option<Ending>, Problem> {
         // What the user did before they turned to the panel comes first.
         self.sync_probes().await;
         self.flush_debugger().await;
@@ -60,9 +57,11 @@ impl<H: Host + Panel> Recorder<'_, H> {
             }
             Command::Save { name, project, group, without_assertion } => {
                 self.name(name, project, group);
-                return self.save(without_assertion).await.map(|saved| Some(Some(saved)));
+                return self.save(without_assertion).await.map(|saved| Some(Ending::Saved(saved)));
             }
-            Command::Discard => return Ok(Some(None)),
+            Command::Call(call) if call.runs => return self.run_call(&call).await.map(Some),
+            Command::Call(call) => self.add_call(&call)?,
+            Command::Discard => return Ok(Some(Ending::Discarded)),
         }
         self.refresh_values();
         self.sync_probes().await;
@@ -95,6 +94,28 @@ impl<H: Host + Panel> Recorder<'_, H> {
         Ok(())
     }
 
+    fn add_call(&self, call: &Call) -> Result<(), Problem> {
+        let action = self.controller.call_action(&self.draft.borrow(), call)?;
+        self.pause();
+        let mut draft = self.draft.borrow_mut();
+        draft.add_call(action, Default::default());
+        draft.awaits_flow = true;
+        Ok(())
+    }
+
+    async fn run_call(&self, call: &Call) -> Result<Ending, Problem> {
+        self.draft.borrow().ensure_secrets()?;
+        let action = self.controller.call_action(&self.draft.borrow(), call)?;
+        let (request, calling) = self.draft.borrow_mut().prepare_call(&self.page, &call.flow, action)?;
+        self.follow_last_step().await;
+        self.take_awaited_screenshot().await;
+        self.controller.request_call(&request).await?;
+        self.pause();
+        self.mark_changed();
+        self.publish().await;
+        Ok(Ending::Calling(Box::new(calling)))
+    }
+
     fn pause(&self) {
         let mut draft = self.draft.borrow_mut();
         draft.paused = true;
@@ -118,13 +139,13 @@ impl<H: Host + Panel> Recorder<'_, H> {
                 .map_err(|error| Problem::Refused { message: text!("panel-page-unopened", cause = error) })?;
             self.draft.borrow_mut().tabs.push(tab);
         }
-        let was_paused = {
+        let (was_paused, follows_flow) = {
             let mut draft = self.draft.borrow_mut();
             draft.detached = false;
-            std::mem::take(&mut draft.paused)
+            (std::mem::take(&mut draft.paused), std::mem::take(&mut draft.awaits_flow))
         };
         if was_paused {
-            self.connect(|(url, _), top| was_closed || *url != top.url).await;
+            self.connect(|(url, _), top| was_closed || (*url != top.url && !follows_flow)).await;
         }
         Ok(())
     }

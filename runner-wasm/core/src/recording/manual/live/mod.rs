@@ -21,6 +21,7 @@ use self::picking::Pick;
 use self::screenshots::ScreenshotSchedule;
 use super::Draft;
 use super::api::{DownloadOffer, Editing, EntryId, Phase, PickPurpose, Problem, Recording, Saved};
+use super::calling::Calling;
 use super::controller::{Controller, Panel};
 use super::saving::file_name;
 use super::timeline::Timeline;
@@ -75,8 +76,20 @@ struct Departure {
     owner_before: Option<EntryId>,
 }
 
-/// Returns when the recording is saved or discarded.
-pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draft) -> Option<Saved> {
+/// Why a recording lets go of its tabs.
+pub(super) enum Ending {
+    Saved(Saved),
+    Discarded,
+    /// It goes on once a job has replayed the call.
+    Calling(Box<Calling>),
+}
+
+/// `refusal` is shown until the next command.
+pub(super) async fn record<H: Host + Panel>(
+    controller: &Controller<'_, H>,
+    draft: Draft,
+    refusal: Option<Problem>,
+) -> (Draft, Ending) {
     let live = Recorder {
         controller,
         page: Page::new(controller.host, &draft.allowed_origins, draft.server.clone()),
@@ -98,7 +111,7 @@ pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draf
         download_offer: RefCell::default(),
         departure: RefCell::default(),
         left_page: RefCell::default(),
-        refusal: RefCell::default(),
+        refusal: refusal.into(),
         page_problem: RefCell::default(),
         frame_problem: RefCell::default(),
         is_saving: Cell::default(),
@@ -109,17 +122,17 @@ pub async fn record<H: Host + Panel>(controller: &Controller<'_, H>, draft: Draf
     live.page.screenshots.reads_text.set(true);
     live.store_inherited_files();
     live.connect(|(_, document), top| *document != top.document.id).await;
-    let saved = alongside(
+    let ending = alongside(
         live.take_turns(),
         join3(live.keep_following(), live.keep_taking_screenshots(), live.keep_looking()),
     )
     .await;
     live.disconnect().await;
-    saved
+    (live.draft.take(), ending)
 }
 
 impl<H: Host + Panel> Recorder<'_, H> {
-    async fn take_turns(&self) -> Option<Saved> {
+    async fn take_turns(&self) -> Ending {
         let host = self.controller.host;
         loop {
             let woken = race(host.inbox().next_arrival(), self.change.raised());
@@ -181,6 +194,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
         let start_url = self.page.redact(&draft.start_url.to_string());
         Phase::Recording(Recording {
             paused: draft.paused,
+            awaits_flow: draft.awaits_flow,
             saving: self.is_saving.get(),
             start_url: urls::resolve(&draft.base_url, &start_url),
             name: destination.name,
