@@ -18,6 +18,6 @@ pub(crate) fn checked_time_zone(name: &str) -> Result<Option<String>> {
 /// The server knows no runner's zone, so without one it goes by UTC.
 pub(crate) fn date_at(time_zone: Option<&str>, moment: Timestamp) -> Option<Date> {
     let zone = TimeZone::get(time_zone.unwrap_or("UTC")).ok()?;
-    let date = jiff::Timestamp::from_millisecond(moment.0).ok()?.to_zoned(zone).date();
+    let date = zone.to_datetime(jiff::Timestamp::from_millisecond(moment.0).ok()?).date();
     Date::from_ymd_opt(date.year().into(), date.month().try_into().ok()?, date.day().try_into().ok()?)
 }

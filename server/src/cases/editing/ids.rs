@@ -16,6 +16,11 @@ pub(crate) fn assign_ids(steps: &mut [Step], revision: u32) {
     steps.iter_mut().filter(|step| step.id.is_none()).for_each(|step| step.id = free.next());
 }
 
+/// The revision that added the step, where its id says.
+pub(crate) fn first_revision(step: &Step) -> Option<u32> {
+    step.id.as_ref()?.as_str().strip_prefix('r')?.split_once('s')?.0.parse().ok()
+}
+
 /// Gives each step that has no id that of the `old` step which it seems to be, if any. It is for the steps of a file,
 /// of a new recording, of a REST client that sends no ids, and of revisions from before steps had any.
 pub(crate) fn inherit_ids(old: &[Step], new: &mut [Step]) {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::carrying::{Doubts, carry_edits, ensure_no_doubts};
 pub(crate) use self::codes::typed_secret;
 pub(crate) use self::flow::{forget_edited_outcomes, mark_cut_off};
-pub(crate) use self::ids::{assign_ids, inherit_ids};
+pub(crate) use self::ids::{assign_ids, first_revision, inherit_ids};
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};
 pub(crate) use self::rebase::StepChange;
 pub(crate) use self::sections::sort_sections;

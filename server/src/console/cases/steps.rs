@@ -3,12 +3,14 @@
 use axum::extract::Path;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use cuecast_protocol::date::Date;
 use cuecast_protocol::{Action, CaseId, ScreenshotId, Section, Step};
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::changes::particulars;
 use super::frame::{Frame, Tab};
+use super::varying;
 use super::{hidden, imported, step_form};
 use crate::Result;
 use crate::cases::Script;
@@ -56,6 +58,8 @@ pub(super) struct StepsPage<'a> {
     /// The latest, or the one that a refused form was opened on.
     pub revision: u32,
     pub script: Script,
+    /// Of the chosen step, if it types or picks a day.
+    pub recorded_on: Option<Date>,
     panel: Panel,
 }
 
@@ -107,7 +111,14 @@ pub(super) async fn draw(
         Panel::New { after, assertion } => Panel::New { after: after.min(script.steps.len()), assertion },
         Panel::Beside(number) => Panel::Beside(number.clamp(1, script.steps.len())),
     };
-    let page = StepsPage { revision: revision.unwrap_or(frame.case.revision), frame, script, panel };
+    let recorded_on = match panel {
+        Panel::Step(number) | Panel::Beside(number) => {
+            varying::recording_day(&frame, &script.steps[number - 1]).await?
+        }
+        Panel::New { .. } => None,
+    };
+    let page =
+        StepsPage { recorded_on, revision: revision.unwrap_or(frame.case.revision), frame, script, panel };
     let content = html! {
         (page.refusal_of_a_button())
         (imported::blockers(&page))

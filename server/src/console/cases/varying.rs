@@ -2,15 +2,16 @@
 
 use axum::extract::Path;
 use axum::response::Response;
-use cuecast_protocol::date::{self, Day, MAX_DAYS, Offset};
+use cuecast_protocol::date::{self, Date, Day, MAX_DAYS, Offset};
 use cuecast_protocol::edit::made_unique;
 use cuecast_protocol::{CaseId, PlainSecret, Step};
 use maud::{Markup, html};
 
+use super::frame::Frame;
 use super::hidden;
 use super::step_edits::{edit, index_of};
 use super::steps::{self, Panel, StepsPage};
-use crate::cases::editing::{StepChange, typed_secret};
+use crate::cases::editing::{StepChange, first_revision, typed_secret};
 use crate::console::{Form, Viewer};
 use crate::projects::time_zones::date_at;
 use crate::text::{t, text};
@@ -41,6 +42,16 @@ pub(super) fn unique_if_asked(form: &Form, steps: &[Step], index: usize, step: S
     Ok(steps.swap_remove(index))
 }
 
+/// For a step that has a day: the day on which it was recorded, which its offset is suggested from.
+pub(super) async fn recording_day(frame: &Frame<'_>, step: &Step) -> Result<Option<Date>> {
+    if Day::of_step(step).is_none() {
+        return Ok(None);
+    }
+    let revisions = frame.viewer.services.cases.revisions(&frame.viewer.caller, &frame.case.id).await?;
+    let own = revisions.iter().find(|it| Some(it.revision) == first_revision(step)).or(revisions.last());
+    Ok(own.and_then(|it| date_at(frame.project.settings.0.time_zone.as_deref(), it.created_at)))
+}
+
 /// The forms under a step's own.
 pub(super) fn forms(page: &StepsPage<'_>, number: usize, step: &Step) -> Markup {
     html! {
@@ -51,7 +62,7 @@ pub(super) fn forms(page: &StepsPage<'_>, number: usize, step: &Step) -> Markup 
 
 fn day_form(page: &StepsPage<'_>, number: usize, day: Day) -> Markup {
     let frame = &page.frame;
-    let recorded_on = date_at(frame.project.settings.0.time_zone.as_deref(), frame.case.created_at);
+    let recorded_on = page.recorded_on;
     let date = recorded_on.and_then(|today| day.on(today));
     let days = recorded_on.zip(date).and_then(|(today, date)| Offset::between(today, date));
     let values = [

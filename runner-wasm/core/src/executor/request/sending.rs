@@ -185,6 +185,13 @@ impl<H: Host> RequestRun<'_, H> {
     fn check_secrets_in(&self, text: &str, origin: &str) -> Result<(), Failure> {
         let (page, written) = (self.run.page, &self.written);
         let templates = written.headers.values().chain(&written.body).chain([&written.url]);
+        // A one-time code is masked once it is made, and may not be the present one any more.
+        for template in templates.clone().filter(|template| template.seeds().next().is_some()) {
+            let values = page.values.borrow();
+            if values.redactor().holds_secret(text) {
+                values.check_destination(template, origin)?;
+            }
+        }
         for reference in templates.flat_map(Template::references).map(Template::from) {
             let refusal = page.values.borrow().check_destination(&reference, origin);
             if refusal.is_err()
