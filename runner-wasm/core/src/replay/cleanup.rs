@@ -7,7 +7,7 @@ use cuecast_protocol::{
 
 use super::history::{is_navigation, is_page_step};
 use super::returning::{page_for, refuse_order};
-use super::steps::{CaseRun, StepFailure};
+use super::steps::{CaseRun, CleanupRules, StepFailure};
 use crate::executor::{Mode, Replaying};
 use crate::host::{Host, Millis};
 use crate::page::AttemptError;
@@ -35,7 +35,7 @@ impl<H: Host> CaseRun<'_, H> {
             self.await_writes().await;
         }
         self.close_step();
-        self.forbids_healing.set(follows_failure);
+        self.cleanup.set(Some(CleanupRules { may_heal: !follows_failure }));
         // After a failure a hold may still be keeping back a write, and it ends only with its page.
         if !follows_failure {
             self.executor.holds.begin_case(&self.case.opening, steps).await;
@@ -175,6 +175,7 @@ impl<H: Host> Cleanup<'_, '_, H> {
         let (run, page) = (self.run, &self.run.executor.page);
         run.executor.check_permit()?;
         if !is_page_step(step) {
+            self.is_on_course &= !(step.cut_off && matches!(step.action, Action::Call { .. }));
             // A request has a tab of its own, but needs a window in which nothing is being held back.
             let is_broken = page.activity().broken.is_some();
             if is_broken || run.executor.holds.refusal().is_some() {

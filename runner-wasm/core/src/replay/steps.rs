@@ -6,7 +6,7 @@ use std::ops::Range;
 use cuecast_protocol::{Action, CaseJob, Failure, FailureKind, PageUrl, Section, Step};
 use futures::future::{OptionFuture, join};
 
-use super::history::{Before, History};
+use super::history::{Before, History, is_page_step};
 use super::results::Results;
 use crate::executor::{Executor, Mode, Replaying, Review, Trace};
 use crate::host::{Host, Millis};
@@ -27,13 +27,19 @@ pub(super) struct CaseRun<'a, H> {
     pub soft_failures: RefCell<Vec<usize>>,
     /// The last steps to run stopped short, so the app is not as it was at recording.
     pub has_stopped: Cell<bool>,
-    /// Set for a clean-up that follows a failure, where a look-alike is more likely than a renamed element.
-    pub forbids_healing: Cell<bool>,
+    /// Set once clean-up has begun.
+    pub cleanup: Cell<Option<CleanupRules>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct CleanupRules {
+    /// Not after a failure, when a look-alike is more likely than a renamed element.
+    pub may_heal: bool,
 }
 
 impl<'a, H: Host> CaseRun<'a, H> {
     pub fn new(executor: &'a Executor<'a, H>, case: &'a CaseJob, results: Results<'a, H>) -> Self {
-        let (history, replaying, soft_failures, forbids_healing) = Default::default();
+        let (history, replaying, soft_failures, cleanup) = Default::default();
         Self {
             executor,
             case,
@@ -42,7 +48,7 @@ impl<'a, H: Host> CaseRun<'a, H> {
             replaying,
             soft_failures,
             has_stopped: Cell::new(true),
-            forbids_healing,
+            cleanup,
         }
     }
 
@@ -90,9 +96,14 @@ impl<'a, H: Host> CaseRun<'a, H> {
         let before = Before::of(page, step);
         let replaying = self.replaying.borrow().clone();
         let mode = replaying.clone().for_step(self.case, Some(index), self.results.slot.is_some());
-        let unhealed = self.forbids_healing.get().then(|| Step { healing: Some(false), ..step.clone() });
+        // A call does not wait for its page, since clean-up opens that for the flow's first page step.
+        let in_cleanup = self.cleanup.get().map(|CleanupRules { may_heal }| Step {
+            healing: if may_heal { step.healing } else { Some(false) },
+            cut_off: step.cut_off && is_page_step(step),
+            ..step.clone()
+        });
         let (trace, result) =
-            self.executor.run_step(unhealed.as_ref().unwrap_or(step), Mode::Replay(Box::new(mode))).await;
+            self.executor.run_step(in_cleanup.as_ref().unwrap_or(step), Mode::Replay(Box::new(mode))).await;
         let next = self.case.steps[index + 1..].iter().find(|next| !next.context.url.is_empty());
         if trace.skip_reason.is_some() {
             self.replaying.borrow_mut().skip(index, step);
