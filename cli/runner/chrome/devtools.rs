@@ -11,6 +11,8 @@ use crate::os::Pipe;
 pub struct DevTools {
     pipe: BufReader<Pipe>,
     last_id: u32,
+    /// The start of a message, if a read was cancelled in the middle of it.
+    unread: Vec<u8>,
 }
 
 #[derive(Deserialize)]
@@ -18,8 +20,12 @@ pub struct Refusal {
     pub message: String,
 }
 
+/// A reply, or an event.
 #[derive(Deserialize)]
-struct Message {
+pub struct Message {
+    pub method: Option<String>,
+    #[serde(default)]
+    pub params: Value,
     id: Option<u32>,
     error: Option<Refusal>,
     #[serde(default)]
@@ -28,7 +34,7 @@ struct Message {
 
 impl DevTools {
     pub fn new(pipe: Pipe) -> Self {
-        Self { pipe: BufReader::new(pipe), last_id: 0 }
+        Self { pipe: BufReader::new(pipe), last_id: 0, unread: Vec::new() }
     }
 
     /// The outer error means that Chrome has gone.
@@ -49,19 +55,27 @@ impl DevTools {
         Some(loaded.ok()?.ok()?["errorText"].as_str()?.to_owned())
     }
 
-    async fn send(&mut self, mut command: Value) -> io::Result<Result<Value, Refusal>> {
-        self.last_id += 1;
-        command["id"] = self.last_id.into();
-        self.pipe.write_all(format!("{command}\0").as_bytes()).await?;
-        self.pipe.flush().await?;
+    async fn send(&mut self, command: Value) -> io::Result<Result<Value, Refusal>> {
+        self.post(command).await?;
         loop {
-            let mut bytes = vec![];
-            self.pipe.read_until(0, &mut bytes).await?;
-            let text = bytes.strip_suffix(&[0]).ok_or(io::ErrorKind::UnexpectedEof)?;
-            let message: Message = serde_json::from_slice(text)?;
+            let message = self.next_message().await?;
             if message.id == Some(self.last_id) {
                 return Ok(message.error.map_or(Ok(message.result), Err));
             }
         }
+    }
+
+    /// Sends a command without waiting for its reply.
+    pub async fn post(&mut self, mut command: Value) -> io::Result<()> {
+        self.last_id += 1;
+        command["id"] = self.last_id.into();
+        self.pipe.write_all(format!("{command}\0").as_bytes()).await?;
+        self.pipe.flush().await
+    }
+
+    pub async fn next_message(&mut self) -> io::Result<Message> {
+        self.pipe.read_until(0, &mut self.unread).await?;
+        let bytes = std::mem::take(&mut self.unread);
+        Ok(serde_json::from_slice(bytes.strip_suffix(&[0]).ok_or(io::ErrorKind::UnexpectedEof)?)?)
     }
 }

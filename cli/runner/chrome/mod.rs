@@ -1,6 +1,8 @@
-//! A Chrome of the runner's own. It is only started, given the extension and closed: the extension does the work.
+//! A Chrome of the runner's own. It is only started, given the extension and a folder for downloads, and closed: the
+//! extension does the work.
 
 mod devtools;
+mod downloads;
 mod find;
 mod profile;
 
@@ -16,6 +18,7 @@ use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
 use self::devtools::DevTools;
+use self::downloads::DownloadFolder;
 pub use self::find::{find, has_display};
 pub use self::profile::Profile;
 use crate::client::connection::{API_TOKEN, RUNNER_TOKEN};
@@ -70,6 +73,7 @@ pub struct Chrome {
     process: Child,
     family: os::Family,
     devtools: DevTools,
+    downloads: DownloadFolder,
     profile: Profile,
 }
 
@@ -90,7 +94,8 @@ impl Chrome {
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(profile.log_path())?);
         let (process, family, pipe) =
             os::spawn_chrome(command).with_context(|| format!("cannot start {}", program.display()))?;
-        Ok(Self { process, family, devtools: DevTools::new(pipe), profile })
+        let downloads = DownloadFolder::new(profile.downloads_dir());
+        Ok(Self { process, family, devtools: DevTools::new(pipe), downloads, profile })
     }
 
     /// Chrome may trust other authorities than this program does, and tells an extension only that a request failed.
@@ -121,9 +126,13 @@ impl Chrome {
         }
     }
 
-    /// Waits for Chrome to end by itself, which it never should.
+    /// Waits for Chrome to end by itself, which it never should. Meanwhile its downloads go to the profile's folder.
     pub async fn ended(&mut self) -> anyhow::Error {
-        match self.process.wait().await {
+        let ending = tokio::select! {
+            ending = self.process.wait() => ending,
+            _ = self.downloads.keep_applying(&mut self.devtools) => self.process.wait().await,
+        };
+        match ending {
             Ok(status) if status.success() => {
                 anyhow!("Chrome was closed. Start the runner again to take jobs")
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use cuecast_protocol::runner::Pairing;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use tempfile::TempDir;
 
 use crate::os;
@@ -42,7 +42,8 @@ impl Profile {
         os::create_private_dir(&dir).with_context(unusable)?;
         let lock = lock(&dir).with_context(unusable)?;
         write_first_preferences(&dir).with_context(unusable)?;
-        prepare_downloads(&std::path::absolute(&dir)?).with_context(unusable)?;
+        // A runner that was killed leaves its last downloads.
+        fs::remove_dir_all(dir.join(DOWNLOADS_DIR)).ok();
         extension::write(&dir.join(EXTENSION_DIR), Some(&pairing))?;
         let profile = Self { dir: std::path::absolute(dir)?, _lock: lock, _removed_on_drop: temporary };
         if kept.is_some() {
@@ -59,6 +60,10 @@ impl Profile {
         self.dir.join(EXTENSION_DIR)
     }
 
+    pub fn downloads_dir(&self) -> PathBuf {
+        self.dir.join(DOWNLOADS_DIR)
+    }
+
     pub fn log_path(&self) -> PathBuf {
         self.dir.join("cuecast-chrome.log")
     }
@@ -68,7 +73,7 @@ impl Drop for Profile {
     fn drop(&mut self) {
         // It holds the runner token, so it goes even from a profile that is kept.
         fs::remove_dir_all(self.extension_dir()).ok();
-        fs::remove_dir_all(self.dir.join(DOWNLOADS_DIR)).ok();
+        fs::remove_dir_all(self.downloads_dir()).ok();
     }
 }
 
@@ -120,44 +125,16 @@ fn write_first_preferences(dir: &Path) -> Result<()> {
         "autofill": { "credit_card_enabled": false, "profile_enabled": false },
         "credentials_enable_autosignin": false,
         "credentials_enable_service": false,
-        "profile": {
-            "default_content_setting_values": { "automatic_downloads": 1 },
-            "password_manager_leak_detection": false,
-        },
+        "profile": { "password_manager_leak_detection": false },
         "translate": { "enabled": false },
     });
     fs::create_dir_all(dir.join("Default"))?;
     Ok(fs::write(path, preferences.to_string())?)
 }
 
-/// Sends downloads to an empty folder of the profile's, with no prompt. A kept profile gets this each time too.
-fn prepare_downloads(dir: &Path) -> Result<()> {
-    let (folder, path) = (dir.join(DOWNLOADS_DIR), dir.join("Default").join("Preferences"));
-    fs::remove_dir_all(&folder).ok();
-    fs::create_dir_all(&folder)?;
-    // Chrome also starts afresh from preferences that it cannot read.
-    let mut preferences: Map<String, Value> = serde_json::from_slice(&fs::read(&path)?).unwrap_or_default();
-    let download = json!({ "default_directory": folder.to_string_lossy(), "prompt_for_download": false });
-    preferences.insert("download".into(), download);
-    Ok(fs::write(path, Value::Object(preferences).to_string())?)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_kept_profile_downloads_into_an_empty_folder_of_its_own_and_keeps_its_other_preferences() {
-        let dir = tempfile::tempdir().unwrap();
-        let (folder, path) = (dir.path().join(DOWNLOADS_DIR), dir.path().join("Default/Preferences"));
-        fs::create_dir_all(folder.join("left")).and(fs::create_dir(dir.path().join("Default"))).unwrap();
-        fs::write(&path, r#"{"download": {"prompt_for_download": true}, "homepage": "a"}"#).unwrap();
-        prepare_downloads(dir.path()).unwrap();
-        let download = json!({"default_directory": folder, "prompt_for_download": false});
-        let preferences: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-        assert_eq!(preferences, json!({"download": download, "homepage": "a"}));
-        assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
-    }
 
     #[test]
     fn only_a_throwaway_profile_that_no_runner_has_is_removed() {

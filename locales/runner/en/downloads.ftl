@@ -17,7 +17,7 @@ download-holding = { $file } that holds "{ $text }"
 
 found-no-download = the case has downloaded no file
 found-download-checked = nothing has been downloaded since "{ $name }", which an earlier step checked
-found-download-unfinished = "{ $name }" has not finished downloading, or Chrome is asking whether to keep it
+found-download-unfinished = "{ $name }" has not finished downloading, or Chrome is waiting for an answer about it
 found-download-failed = the download of "{ $name }" failed ({ $cause })
 found-download-name = the newest file is named "{ $name }"
 found-download-size = "{ $name }" has { $bytes } bytes

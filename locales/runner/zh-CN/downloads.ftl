@@ -13,7 +13,7 @@ download-holding = { $file }，内容包含“{ $text }”
 
 found-no-download = 本用例尚未下载任何文件
 found-download-checked = “{ $name }”已由之前的步骤检查过，此后没有新的下载
-found-download-unfinished = “{ $name }”尚未下载完，或 Chrome 正在询问是否保留它
+found-download-unfinished = “{ $name }”尚未下载完，或 Chrome 正在等待对它的确认
 found-download-failed = “{ $name }”下载失败（{ $cause }）
 found-download-name = 最新的文件名为“{ $name }”
 found-download-size = “{ $name }”的大小是 { $bytes } 字节

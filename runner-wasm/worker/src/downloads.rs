@@ -1,14 +1,13 @@
 //! What the job's tabs download, through `chrome.downloads`. No other download is moved, read or deleted.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use cuecast_core::host::{
     Announcements, Announcer, BrowserError, BrowserResult, Clock, Download, DownloadId, DownloadState, Millis,
 };
 use cuecast_protocol::text;
 use futures::FutureExt;
-use js_sys::Function;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
@@ -27,13 +26,14 @@ pub struct JobDownloads {
     announcements: RefCell<Announcements>,
     /// Oldest first. They are stored too, for the next worker to delete if this one is stopped.
     own: RefCell<Vec<OwnDownload>>,
-    listener: JsValue,
+    listeners: [(&'static str, JsValue); 2],
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct OwnDownload {
     id: u32,
-    name: String,
+    /// Chrome asks for no name where `cuecast runner` has given it a folder, and then numbers none either.
+    name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -51,14 +51,19 @@ struct Item {
 impl JobDownloads {
     pub async fn load() -> Rc<Self> {
         let own: Vec<OwnDownload> = storage::load("session", "downloads").await.unwrap_or_default();
-        let downloads = Rc::new_cyclic(|weak: &std::rc::Weak<Self>| {
-            let weak = weak.clone();
-            let listener = Closure::<dyn Fn(JsValue, Function) -> bool>::new(move |item, suggest| {
-                // True makes Chrome wait for `suggest`.
-                let asked = weak.upgrade().zip(api::from_js(item));
-                asked.map(|(downloads, item)| spawn_local(downloads.place(item, suggest))).is_some()
-            });
-            Self { announcements: RefCell::default(), own: own.into(), listener: listener.into_js_value() }
+        let downloads = Rc::new_cyclic(|weak: &Weak<Self>| Self {
+            announcements: RefCell::default(),
+            own: own.into(),
+            listeners: [
+                (
+                    "onCreated",
+                    listener(
+                        weak.clone(),
+                        |downloads, item, _| async move { _ = downloads.claim(&item).await },
+                    ),
+                ),
+                ("onDeterminingFilename", listener(weak.clone(), Self::place)),
+            ],
         });
         // Chrome remembers the listener of a worker that was stopped, and would wait for its answers.
         downloads.listen(true);
@@ -69,35 +74,47 @@ impl JobDownloads {
     /// Outside a job, the extension hears of no download.
     pub fn listen(&self, is_on: bool) {
         let method = if is_on { "addListener" } else { "removeListener" };
-        let path = format!("downloads.onDeterminingFilename.{method}");
-        api::invoke(&api::chrome(), &path, std::slice::from_ref(&self.listener)).ok();
+        for (event, listener) in &self.listeners {
+            let path = format!("downloads.{event}.{method}");
+            api::invoke(&api::chrome(), &path, std::slice::from_ref(listener)).ok();
+        }
     }
 
     pub fn announce(&self, url: &str, by: Announcer) {
         self.announcements.borrow_mut().add(SystemClock.now(), url, by);
     }
 
-    async fn place(self: Rc<Self>, item: Item, suggest: Function) {
-        if !self.claim(&item.final_url).await {
-            suggest.call0(&JsValue::NULL).ok();
-            return;
+    async fn place(self: Rc<Self>, item: Item, suggest: JsValue) {
+        let mut arguments = vec![JsValue::NULL];
+        if self.claim(&item).await {
+            let place =
+                json!({ "filename": format!("{FOLDER}/{}", item.filename), "conflictAction": "uniquify" });
+            arguments.push(api::to_js(&place));
+            if let Some(own) = self.own.borrow_mut().iter_mut().find(|own| own.id == item.id) {
+                own.name = Some(item.filename);
+            }
         }
-        let place =
-            json!({ "filename": format!("{FOLDER}/{}", item.filename), "conflictAction": "uniquify" });
-        self.own.borrow_mut().push(OwnDownload { id: item.id, name: item.filename });
-        self.save();
-        suggest.call1(&JsValue::NULL, &api::to_js(&place)).ok();
+        api::invoke(&suggest, "call", &arguments).ok();
     }
 
-    async fn claim(&self, url: &str) -> bool {
+    /// Whether the download is the job's.
+    async fn claim(&self, item: &Item) -> bool {
         let deadline = SystemClock.now() + ANNOUNCEMENT_LAG;
-        loop {
-            let is_own = self.announcements.borrow_mut().claim(SystemClock.now(), url);
-            if is_own || SystemClock.now() >= deadline {
-                return is_own;
+        while !self.is_own(item.id) {
+            if self.announcements.borrow_mut().claim(SystemClock.now(), &item.final_url) {
+                self.own.borrow_mut().push(OwnDownload { id: item.id, name: None });
+                self.save();
+            } else if SystemClock.now() >= deadline {
+                return false;
+            } else {
+                SystemClock.sleep(ANNOUNCEMENT_PAUSE).await;
             }
-            SystemClock.sleep(ANNOUNCEMENT_PAUSE).await;
         }
+        true
+    }
+
+    fn is_own(&self, id: u32) -> bool {
+        self.own.borrow().iter().any(|own| own.id == id)
     }
 
     fn save(&self) {
@@ -113,13 +130,14 @@ impl JobDownloads {
                 "interrupted" => DownloadState::Failed(item.error.unwrap_or_default()),
                 _ => DownloadState::Unfinished,
             };
+            let name =
+                name.unwrap_or_else(|| item.filename.rsplit(['/', '\\']).next().unwrap_or_default().into());
             Download { id: DownloadId(id), name, url: item.final_url, state }
         }))
     }
 
     pub async fn read(&self, DownloadId(id): DownloadId) -> BrowserResult<Vec<u8>> {
-        let is_own = self.own.borrow().iter().any(|own| own.id == id);
-        let item = item(id).await?.filter(|_| is_own).ok_or(BrowserError::Gone)?;
+        let item = item(id).await?.filter(|_| self.is_own(id)).ok_or(BrowserError::Gone)?;
         let contents = http::read_file(&file_url(&item.filename)).await;
         contents.ok_or_else(|| BrowserError::Failed(text!("browser-file-unreadable")))
     }
@@ -137,6 +155,18 @@ impl JobDownloads {
             self.save();
         }
     }
+}
+
+/// It returns true, which makes Chrome wait for the answer to an event that asks for one.
+fn listener<F: Future<Output = ()> + 'static>(
+    downloads: Weak<JobDownloads>,
+    handle: impl Fn(Rc<JobDownloads>, Item, JsValue) -> F + 'static,
+) -> JsValue {
+    let listener = Closure::<dyn Fn(JsValue, JsValue) -> bool>::new(move |item: JsValue, answer: JsValue| {
+        let event = downloads.upgrade().zip(api::from_js(item));
+        event.map(|(downloads, item)| spawn_local(handle(downloads, item, answer))).is_some()
+    });
+    listener.into_js_value()
 }
 
 async fn item(id: u32) -> BrowserResult<Option<Item>> {
