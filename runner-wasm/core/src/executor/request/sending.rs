@@ -94,6 +94,7 @@ impl<H: Host> RequestRun<'_, H> {
         self.note_cookies(tab, &request.url).await;
         run.executor.check_permit()?;
         let (method, url) = (request.method.clone(), self.redact(&request.url));
+        let is_first = run.trace().request.is_none();
         run.trace().request.get_or_insert(SentRequest { method, url, ..SentRequest::default() });
         run.trace().input = InputState::Sent;
         let answer = within(page.host, run.wait, tab.send(&request)).await;
@@ -101,7 +102,7 @@ impl<H: Host> RequestRun<'_, H> {
         run.trace().input = InputState::Miscarried;
         let reply = match answer {
             Some(Ok(Ok(reply))) => reply,
-            Some(Ok(Err(cause))) if UNSENT.contains(&cause.as_str()) => {
+            Some(Ok(Err(cause))) if is_first && UNSENT.contains(&cause.as_str()) => {
                 let message = text!("failed-request-unsent", request = &self.name, cause = cause);
                 return Err(Failure::new(FailureKind::Navigation, message));
             }
