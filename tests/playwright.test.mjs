@@ -218,3 +218,22 @@ testWithoutSecrets('a test stops before it acts on another row, without its secr
     assert.deepEqual(app.events, []);
   };
 });
+
+testWithoutSecrets('a test skips an optional step, dismisses an interruption and matches a number whole', async (project) => {
+  const order = (total) => `<table><tr><td>Order 12<td>3<tr><td>Order 123<td>4</table><p>Total ${total}</p><button onclick="saw('pay')">Pay</button>`;
+  const notice = `<dialog id=notice>System notice <button onclick="saw('dismissed'); notice.close()">OK</button></dialog><script>notice.showModal()</script>`;
+  const app = await serveApp({ '/': `${order('88.50')}<button onclick="saw('tour')">Skip</button>` });
+  const id = await cuecast.record(app.url(), [
+    click(button('Skip'), { optional: true }), click(button('Pay')), assertThat(row('Order 12'), 'count', '1'),
+    assertText('88.50', undefined, { timeout_ms: 1500 }),
+  ], { name: 'Interrupted' });
+  const interrupt = (interruptions) => api('PATCH', `/projects/${cuecast.setup.project_id}`, { interruptions });
+  await interrupt([{ text: 'system notice', click: { name: 'OK' } }]);
+  await exportTo(project, id);
+  await interrupt([]);
+  app.swap({ '/': order('188.50') + notice });
+  return ({ Interrupted }) => {
+    assert.match(Interrupted, /toContainText.*Received.*188\.50/s);
+    assert.deepEqual(app.events, ['dismissed', 'pay']);
+  };
+});
