@@ -36,6 +36,7 @@ test('all that the panel and the worker can say has words', () => {
     ...offeredChecks().map((check) => `panel-check-${check}`),
     ...engine('PickPurpose').map((purpose) => `panel-picking-${purpose}`),
   ];
-  const known = captures(read('locales/runner/en/panel.ftl'), /^([\w-]+) =/gm);
+  const catalogue = readdirSync(join(ROOT, 'locales/runner/en')).map((file) => read(`locales/runner/en/${file}`)).join('\n');
+  const known = captures(catalogue, /^([\w-]+) =/gm);
   assert.deepEqual(keys.filter((key) => !known.includes(key)), []);
 });
