@@ -78,7 +78,11 @@ fn an_element_that_is_covered_or_has_a_twin_is_not_absent() {
 fn a_credential_is_not_recorded_without_its_field() {
     let app = App::showing("<p>Welcome");
     for (field, sensitive) in [("Password", false), ("Voucher", true)] {
-        let action = AgentAction { step: optional(briefly(fill(label(field), "fig-Harbour-12"))), sensitive };
+        let action = AgentAction {
+            step: optional(briefly(fill(label(field), "fig-Harbour-12"))),
+            sensitive,
+            call: None,
+        };
         let reply = app.with_agent(async |agent, _| agent.act(&[action]).await);
         assert!(reply.steps.is_empty());
         assert_eq!(attention(reply.outcome).1.kind, FailureKind::NotFound);
