@@ -92,8 +92,14 @@ function switchTo(port) {
   else if (!port) resumeFollowing();
 }
 
+/** @param {Event & {downloadRequest?: string | null}} event */
+function noteDownloadRequest({ isTrusted, downloadRequest }) {
+  if (isTrusted && downloadRequest != null) tellWorker({ kind: 'download_requested' });
+}
+
 chrome.runtime.onConnect.addListener((port) => {
   switchTo(port);
+  /** @type {{navigation?: EventTarget}} */ (/** @type {unknown} */ (window)).navigation?.addEventListener('navigate', noteDownloadRequest);
   port.onMessage.addListener(serve);
   port.onDisconnect.addListener(() => port === workerPort && switchTo(undefined));
 });

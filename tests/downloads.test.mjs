@@ -25,18 +25,23 @@ const filesIn = (...path) =>
   readdirSync(join(...path), { recursive: true, withFileTypes: true }).filter((each) => each.isFile()).map((each) => each.name);
 
 const requests = [];
+let answerLate;
 const attachment = (name, body) => (request) => {
   requests.push(`${request.method} ${request.url}`);
   return { body, headers: { 'content-type': 'application/octet-stream', 'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}` } };
 };
 const GBK = Buffer.from('d0d5c3fb2cbdf0b6ee0d0ad5c5c8fd2c3138382e3530', 'hex');
 const app = await serveApp({
-  '/': `<a href="/orders">Link</a> <a href="/moved" target="_blank">New tab</a> <label>Password <input type="password"></label>
+  '/': `<a href="/orders">Link</a> <a href="/moved" target="_blank">New tab</a> <a href="/late" download>Late</a>
+    <label>Password <input type="password"></label>
     <form method="post" action="/workbook"><button>Post</button></form>
     <button onclick="save(URL.createObjectURL(new Blob(['\\ufeffblob,', document.querySelector('input').value])), 'blob #1.csv')">Blob</button>
     <button onclick="save('data:text/csv,' + 'padding,'.repeat(500) + 'end', 'data.csv')">Data</button>
     <script>const save = (href, download) => Object.assign(document.createElement('a'), { href, download }).click()</script>`,
   '/orders': attachment('订单-2027-01-07.csv', GBK),
+  // It is answered only once the next case has opened its page.
+  '/late': () => new Promise((resolve) => (answerLate = () => resolve({ body: '姓名' }))),
+  '/next': () => (answerLate?.(), '<p>Next'),
   '/moved': { redirect: '/wide' },
   '/wide': attachment('wide.csv', Buffer.from('\ufeffAnn\t7', 'utf16le')),
   '/workbook': attachment('orders.xlsx', readFileSync(join(ROOT, 'tests/fixtures/orders.xlsx'))),
@@ -63,15 +68,16 @@ test('a runner checks a file however it came, keeps one that fails, and leaves n
   const briefly = { timeout_ms: 2_000 };
   const case_ids = [
     passing,
-    await cuecast.write(app.url(), [downloaded('姓名', undefined, briefly)]),
+    await cuecast.write(app.url(), [click(link('Link')), downloaded('姓名'), click(link('Late'))]),
+    await cuecast.write(app.url('/next'), [downloaded('姓名', undefined, briefly)]),
     await cuecast.write(app.url(), [click(button('Post')), downloaded('¥1,188.50 2027-01-07'), click(link('Link')), downloaded('88.50', undefined, briefly)]),
     await cuecast.write(app.url(), [fill(label('Password'), 'quince-Lantern-47'), click(button('Blob')), downloaded('Ann', undefined, briefly)]),
   ];
   const { id: run_id } = await api('POST', `/projects/${cuecast.setup.project_id}/runs`, { case_ids });
   await cuecast.call('get_run', { run_id, wait_seconds: 240 });
-  const { cases: [every, other, wrong, secret] } = await api('GET', `/runs/${run_id}/report?detail=true`);
+  const { cases: [every, , other, wrong, secret] } = await api('GET', `/runs/${run_id}/report?detail=true`);
   assert.equal(every.status, 'passed', every.reason);
-  assert.deepEqual(requests.splice(0), [...EACH_ONCE, 'POST /workbook', 'GET /orders']);
+  assert.deepEqual(requests.splice(0), [...EACH_ONCE, 'GET /orders', 'POST /workbook', 'GET /orders']);
   assert.match(other.reason, /the case has downloaded no file/);
   assert.match(wrong.reason, /"订单-2027-01-07.csv" reads "姓名 金额 张三 188.50"/);
   const headers = { authorization: `Bearer ${cuecast.setup.api_token}` };
@@ -81,13 +87,13 @@ test('a runner checks a file however it came, keeps one that fails, and leaves n
   assert.equal(secret.steps.at(-1).file, undefined);
 
   assertPassed(await cuecast.replay(passing, { incognito: true }));
-  await until('the downloads to be deleted', () => filesIn(profile, 'cuecast-downloads').length === 0);
-  assert.deepEqual(filesIn(home.HOME, 'Downloads'), []);
+  await until('the downloads to be deleted', () => filesIn(profile, 'cuecast-downloads').every((name) => name.startsWith('late')));
   await runner.stop();
+  assert.deepEqual([filesIn(home.HOME, 'Downloads'), readdirSync(profile).includes('cuecast-downloads')], [[], false]);
 
   const project = playwrightProject();
   const given = { CUECAST_URL: cuecast.url, CUECAST_TOKEN: cuecast.setup.api_token };
-  for (const id of [passing, case_ids[1]]) await project.cuecast(['playwright', id, '--output', 'tests/'], given);
+  for (const id of [passing, case_ids[2]]) await project.cuecast(['playwright', id, '--output', 'tests/'], given);
   const { 'Every way': outcome, [other.name]: failure } = await project.test();
   assert.equal(outcome, 'passed');
   assert.match(failure, /the number of downloads/);

@@ -121,6 +121,7 @@ impl<H: Host> StepRun<'_, H> {
                     landings.cancelled = Some(handle.map(|handle| (document, handle)));
                 }
                 ProbeEvent::Input { .. } => self.trace().notes.seen.push(event),
+                ProbeEvent::DownloadRequested => {}
             }
         }
         landings

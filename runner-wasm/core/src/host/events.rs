@@ -230,6 +230,8 @@ pub enum ProbeEvent {
         landing: Landing,
         handle: Option<Handle>,
     },
+    /// A link with the `download` attribute was followed. The debugger says nothing until its reply begins.
+    DownloadRequested,
     /// While recording.
     Input(Box<InputReport>),
 }

@@ -25,6 +25,8 @@ pub struct Activity {
     pub console_errors: Vec<(String, String)>,
     pub unanswered_dialogs: Vec<Dialog>,
     pub held_requests: Vec<HeldRequest>,
+    /// How many downloads links have asked for that have not begun.
+    pub awaited_downloads: usize,
     /// The last download that a step checked, and when the input before that check began.
     pub checked_download: Option<(DownloadId, Millis)>,
 }
@@ -55,6 +57,8 @@ pub struct StepActivity {
     /// When the first of those flags was raised.
     pub moved_at: Option<Millis>,
     tab_requested_at: Option<Millis>,
+    /// Those that began with no word from the probe, whose message may be the slower one.
+    early_downloads: usize,
     pub dialogs: Vec<Dialog>,
     pub file_chooser: Option<FileChooser>,
     pub drag: Option<Value>,
@@ -151,7 +155,17 @@ impl Activity {
             }
             BrowserEvent::RequestHeld(request) => self.held_requests.push(request),
             BrowserEvent::Bypass(bypass) => self.observer.traffic.note_bypass(bypass),
-            BrowserEvent::DownloadBegan { .. } => self.observer.download = true,
+            BrowserEvent::Probe(_, ProbeEvent::DownloadRequested) => match step.early_downloads {
+                0 => self.awaited_downloads += 1,
+                _ => step.early_downloads -= 1,
+            },
+            BrowserEvent::DownloadBegan { .. } => {
+                self.observer.download = true;
+                match self.awaited_downloads {
+                    0 => step.early_downloads += 1,
+                    _ => self.awaited_downloads -= 1,
+                }
+            }
             BrowserEvent::ConsoleError { origin, text, is_uncaught } => {
                 if is_uncaught {
                     self.observer.note_exception(at, &origin, &text);
@@ -280,6 +294,15 @@ mod tests {
         let closed = after([opened, (2, TabClosed)]);
         assert_eq!(closed.tabs().next_back(), Some(TabId(1)));
         assert!(closed.broken.is_none());
+    }
+
+    #[test]
+    fn a_links_download_is_awaited_until_it_begins_whichever_is_heard_of_first() {
+        let asked = (1, Probe(Document { tab: TabId(1), id: "a".into() }, ProbeEvent::DownloadRequested));
+        let began = (1, DownloadBegan { name: "a.csv".into() });
+        assert_eq!(after([asked.clone()]).awaited_downloads, 1);
+        assert_eq!(after([asked.clone(), began.clone()]).awaited_downloads, 0);
+        assert_eq!(after([began, asked]).awaited_downloads, 0);
     }
 
     #[test]

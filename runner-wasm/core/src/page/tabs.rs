@@ -80,7 +80,9 @@ impl<'a, H: Host> Tabs<'a, H> {
         settings: &Settings,
         is_stuck: bool,
     ) -> Result<(), Failure> {
-        let is_usable = !is_stuck && self.activity().broken.is_none();
+        // Leaving a page does not stop such a download, which would then pass for the next case's.
+        let awaits_download = self.activity().awaited_downloads > 0;
+        let is_usable = !is_stuck && !awaits_download && self.activity().broken.is_none();
         if is_usable && !incognito && self.window.get() == Some(false) {
             return self.reset_window().await;
         }
