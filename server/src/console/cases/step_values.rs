@@ -35,6 +35,7 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
         effects: _,
         context: _,
         screenshot: _,
+        nesting: _,
         section,
         optional,
         soft,
