@@ -36,6 +36,7 @@ transfer-remarks =
 transfer-kind-settings = Settings
 transfer-kind-environment = Environment
 transfer-kind-case = Case
+transfer-kind-flow = Flow
 transfer-kind-plan = Plan
 transfer-fate-created = Created
 transfer-fate-replaced = Replaced

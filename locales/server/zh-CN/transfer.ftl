@@ -28,6 +28,7 @@ transfer-remarks = { $count } 条转换说明
 transfer-kind-settings = 设置
 transfer-kind-environment = 环境
 transfer-kind-case = 用例
+transfer-kind-flow = 流程
 transfer-kind-plan = 计划
 transfer-fate-created = 已创建
 transfer-fate-replaced = 已替换

@@ -204,6 +204,7 @@ fn fate_name(viewer: &Viewer, fate: Fate) -> String {
 fn row(viewer: &Viewer, item: &Item) -> Markup {
     let page = item.id.as_ref().map(|id| match item.kind {
         Kind::Settings => format!("/projects/{id}/settings"),
+        Kind::Flow => format!("/cases/{id}"),
         kind => format!("/{kind}s/{id}"),
     });
     let tone = match item.outcome {

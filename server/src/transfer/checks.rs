@@ -32,6 +32,8 @@ struct Checker<'a> {
     caller: &'a Caller,
     budget: &'a mut Budget,
     keys: HashSet<String>,
+    /// The keys of flows, which only a call may name.
+    flows: HashSet<String>,
     environments: HashSet<String>,
     /// The hashes of their paths.
     groups: HashSet<u64>,
@@ -39,9 +41,9 @@ struct Checker<'a> {
 
 /// Also tidies its names and addresses.
 pub(super) fn check(transfer: &Transfer, caller: &Caller, incoming: &mut Incoming) -> Result<()> {
-    let Incoming { document, foreign, budget, .. } = incoming;
-    let [keys, environments] = [HashSet::new(), HashSet::new()];
-    let mut checker = Checker { transfer, caller, budget, keys, environments, groups: HashSet::new() };
+    let Incoming { document, foreign, budget, steps, .. } = incoming;
+    let [keys, flows, environments] = Default::default();
+    let mut checker = Checker { transfer, caller, budget, keys, flows, environments, groups: HashSet::new() };
     if let Some(settings) = &mut document.settings {
         check_settings(settings).map_err(under("file.settings"))?;
     }
@@ -58,6 +60,9 @@ pub(super) fn check(transfer: &Transfer, caller: &Caller, incoming: &mut Incomin
             continue;
         };
         checker.case(case).map_err(|error| foreign.place_of(error))?;
+    }
+    for (index, (case, steps)) in document.cases.iter().zip(steps.iter()).enumerate() {
+        checker.calls(case, steps).map_err(under(format!("file.cases[{index}]")))?;
     }
     for (index, environment) in document.environments.iter_mut().enumerate() {
         let checked = environments::check_variables(&environment.variables)
@@ -80,6 +85,15 @@ impl Checker<'_> {
     fn case(&mut self, case: &mut CaseEntry) -> Result<()> {
         first_use(&mut self.keys, &case.key, "key")?;
         case.name = clean_name(&case.name);
+        if let Some(signature) = &case.flow {
+            signature.validate().map_err(under("flow"))?;
+            case.table
+                .is_empty()
+                .then_some(())
+                .ok_or_else(|| Error::invalid("table", text!("must-be-absent")))?;
+            case.group.clear();
+            self.flows.insert(case.key.clone());
+        }
         self.path("group", &mut case.group)?;
         self.environment(&mut case.environment)?;
         self.base_url(&mut case.base_url)?;
@@ -88,6 +102,17 @@ impl Checker<'_> {
         let table = TableDraft::from(std::mem::take(&mut case.table).without_keys());
         case.table = table.checked(&RowTable::default()).map_err(under("table"))?;
         self.secrets(&mut case.secrets)
+    }
+
+    fn calls(&mut self, case: &CaseEntry, steps: &PackedSteps) -> Result<()> {
+        // All of the flows are read back together, to check the calls against them.
+        self.budget.hold(if case.flow.is_some() { steps.bytes_to_save() } else { 0 })?;
+        match steps.calls().iter().find(|(_, key)| !self.flows.contains(key)) {
+            Some((index, _)) => {
+                Err(Error::invalid(format!("steps[{index}].flow"), text!("import-names-nothing")))
+            }
+            None => Ok(()),
+        }
     }
 
     fn plan(&mut self, plan: &mut PlanEntry) -> Result<()> {
@@ -117,7 +142,7 @@ impl Checker<'_> {
     }
 
     fn key(&self, place: &str, key: &str) -> Result<()> {
-        if self.keys.contains(key) {
+        if self.keys.contains(key) && !self.flows.contains(key) {
             Ok(())
         } else {
             Err(Error::invalid(place, text!("import-names-nothing")))

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::cases::flows::Signature;
 use crate::cases::plans::Policy;
 use crate::cases::rows::RowTable;
 
@@ -42,13 +43,16 @@ pub(super) struct Document {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Case")]
 pub(super) struct CaseEntry {
-    /// What plans and login preparation in this file call it.
+    /// What plans, login preparation and calls in this file know it by.
     pub key: String,
     pub name: String,
+    /// It is a flow, which steps call, and which is in no group or plan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Signature>,
     /// The path of its group.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub group: Vec<String>,
-    /// A deleted case is exported only while a plan or a login preparation names it.
+    /// A deleted case is exported only while a plan, a login preparation or a call names it.
     #[serde(default, skip_serializing_if = "is_false")]
     pub deleted: bool,
     /// The name of the environment for each run that names none.

@@ -8,6 +8,7 @@ use sqlx::AnyConnection;
 
 use super::document::{CaseEntry, Document, EnvironmentEntry, LoginEntry, PlanEntry, SecretEntry};
 use super::store::{self, CaseRow, SecretRow};
+use crate::cases::flows::{called, flow_mut};
 use crate::cases::rows::RowTable;
 use crate::cases::{self, Plan, Script};
 use crate::db::Json;
@@ -97,7 +98,9 @@ impl Snapshot {
         let logins =
             self.plans.iter().map(|plan| &plan.login).chain(self.environments.iter().map(|it| &it.login));
         let planned = self.plans.iter().flat_map(Plan::all_cases).map(|(_, id)| id);
-        let named: HashSet<_> = logins.flatten().map(|login| &login.0.case_id).chain(planned).collect();
+        let mut named: HashSet<_> =
+            logins.flatten().map(|login| &login.0.case_id).chain(planned).cloned().collect();
+        self.add_called(&mut named);
         let wanted = self.cases.iter().filter(|case| case.deleted_at.is_none() || named.contains(&case.id));
         let mut cases: Vec<_> = wanted
             .filter_map(|case| {
@@ -114,7 +117,25 @@ impl Snapshot {
             entry.key = choices.find(|key| taken.insert(key.clone())).unwrap_or_default();
             keys.insert((*id).clone(), entry.key.clone());
         }
+        for flow in cases.iter_mut().flat_map(|(_, entry)| &mut entry.steps).filter_map(flow_mut) {
+            *flow = keys.get(&CaseId::from(flow.as_str())).cloned().unwrap_or_default();
+        }
         (cases.into_iter().map(|(_, entry)| entry).collect(), keys)
+    }
+
+    /// Adds the flows that an exported case reaches. It may have been restored without them.
+    fn add_called(&self, named: &mut HashSet<CaseId>) {
+        let by_id: HashMap<_, _> = self.cases.iter().map(|case| (&case.id, case)).collect();
+        let mut waiting: Vec<_> =
+            self.cases.iter().filter(|it| it.deleted_at.is_none() || named.contains(&it.id)).collect();
+        while let Some(case) = waiting.pop() {
+            for flow in case.script.iter().flat_map(|script| &script.0.steps).filter_map(called) {
+                waiting.extend(
+                    by_id.get(&flow).copied().filter(|it| it.deleted_at.is_some() && !named.contains(&flow)),
+                );
+                named.insert(flow);
+            }
+        }
     }
 
     /// With no key yet.
@@ -122,6 +143,7 @@ impl Snapshot {
         CaseEntry {
             key: String::new(),
             name: case.name.clone(),
+            flow: script.flow,
             group: self.path_of(case).to_vec(),
             deleted: case.deleted_at.is_some(),
             environment: self.environment_name(case.environment_id.as_ref()),

@@ -25,6 +25,9 @@ static FIELD_NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
     names
 });
 
+/// The fields of a step whose keys are the user's own names.
+const MAPS: [&str; 3] = ["with", "captures", "headers"];
+
 #[derive(Deserialize)]
 struct CaseOutline<'a> {
     #[serde(borrow)]
@@ -93,7 +96,8 @@ fn drop_unknown_fields(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(drop_unknown_fields),
         Value::Object(fields) => {
             fields.retain(|name, _| FIELD_NAMES.contains(name));
-            fields.values_mut().for_each(drop_unknown_fields);
+            let inner = fields.iter_mut().filter(|(name, _)| !MAPS.contains(&name.as_str()));
+            inner.for_each(|(_, value)| drop_unknown_fields(value));
         }
         _ => {}
     }

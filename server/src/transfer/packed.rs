@@ -3,7 +3,7 @@
 
 use std::io;
 
-use cuecast_protocol::{Effects, Step};
+use cuecast_protocol::{Action, Effects, Step};
 
 use super::json::Shape;
 use crate::Result;
@@ -15,6 +15,8 @@ pub(super) struct PackedSteps {
     /// The case's opening as JSON, unless it has none.
     opening: Box<[u8]>,
     count: usize,
+    /// The index of each call, and the key of its flow.
+    calls: Vec<(usize, String)>,
     unpacked_bytes: usize,
     /// What serde buffers while it reads the largest step.
     buffer_bytes: usize,
@@ -26,10 +28,15 @@ impl PackedSteps {
         let start = self.json.len();
         serde_json::to_writer(Sparing(&mut self.json), step)?;
         let shape = Shape::of(&self.json[start..]);
+        let mut noted = 0;
+        if let Action::Call { flow, .. } = &step.action {
+            noted = 2 * size_of::<(usize, String)>() + flow.len();
+            self.calls.push((self.count, flow.clone()));
+        }
         self.count += 1;
         self.unpacked_bytes += size_of::<Step>() + shape.typed_bytes();
         self.buffer_bytes = self.buffer_bytes.max(shape.tree_bytes() - shape.text);
-        Ok(self.json.len() - start)
+        Ok(self.json.len() - start + noted)
     }
 
     /// Gives the bytes that it added.
@@ -47,6 +54,10 @@ impl PackedSteps {
 
     pub fn shrink(&mut self) {
         self.json.shrink_to_fit();
+    }
+
+    pub fn calls(&self) -> &[(usize, String)] {
+        &self.calls
     }
 
     pub fn count(&self) -> usize {

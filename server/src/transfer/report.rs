@@ -7,7 +7,7 @@ use crate::db::text_enum;
 use crate::text::Text;
 
 text_enum!(FileFormat { CueCast = "cuecast", Recorder = "recorder", Side = "side" });
-text_enum!(Kind { Settings = "settings", Environment = "environment", Case = "case", Plan = "plan" });
+text_enum!(Kind { Settings = "settings", Environment = "environment", Case = "case", Flow = "flow", Plan = "plan" });
 text_enum!(Fate {
     Created = "created",
     Unchanged = "unchanged",

@@ -15,7 +15,7 @@ use crate::text::text;
 use crate::{Error, Result, Timestamp};
 
 /// The most flows that may be inside one another.
-const MAX_DEPTH: usize = 8;
+pub(crate) const MAX_DEPTH: usize = 8;
 const MAX_EXPANDED_STEPS: usize = 5000;
 /// Of the JSON of a case's flows, counted once for each call.
 const MAX_EXPANDED_SIZE: u64 = 64 << 20;

@@ -2,6 +2,7 @@
 
 mod checks;
 mod expansion;
+mod flattening;
 mod jobs;
 mod listing;
 mod refactoring;
@@ -12,7 +13,8 @@ pub(crate) mod store;
 use cuecast_protocol::{Action, CaseId, Step};
 
 pub(crate) use self::checks::{check, ensure_deletable, ensure_name_is_free};
-pub(crate) use self::expansion::{Flows, Freezer, Frozen, Source};
+pub(crate) use self::expansion::{Flows, Freezer, Frozen, MAX_DEPTH, Source};
+pub(crate) use self::flattening::Flattening;
 pub(crate) use self::listing::{FlowFilter, FlowSummary};
 pub(crate) use self::refactoring::Extraction;
 pub(crate) use self::signature::{Input, Signature};
@@ -29,7 +31,7 @@ pub(crate) fn called(step: &Step) -> Option<CaseId> {
     }
 }
 
-fn flow_mut(step: &mut Step) -> Option<&mut String> {
+pub(crate) fn flow_mut(step: &mut Step) -> Option<&mut String> {
     match &mut step.action {
         Action::Call { flow, .. } => Some(flow),
         _ => None,

@@ -56,7 +56,7 @@ fn references_in<'a>(steps: impl Iterator<Item = &'a Step>) -> BTreeSet<String> 
     templates.iter().flat_map(Template::references).map(|it| it.to_string()).collect()
 }
 
-fn names_in<'a>(steps: impl Iterator<Item = &'a Step>) -> BTreeSet<String> {
+pub(super) fn names_in<'a>(steps: impl Iterator<Item = &'a Step>) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for step in steps {
         names.extend(step.action.captured().into_iter().map(str::to_owned));
@@ -71,13 +71,13 @@ fn names_in<'a>(steps: impl Iterator<Item = &'a Step>) -> BTreeSet<String> {
 }
 
 /// A date is the same in a flow and its caller, and any other generated value is not.
-fn random_generator(reference: Reference<'_>) -> Option<&'static str> {
+pub(super) fn random_generator(reference: Reference<'_>) -> Option<&'static str> {
     let Reference::Generated(spec) = reference else { return None };
     generator(spec).filter(|name| GENERATORS.contains(name))
 }
 
 /// Adds it to `taken`.
-fn fresh_name(wish: &str, taken: &mut BTreeSet<String>) -> String {
+pub(super) fn fresh_name(wish: &str, taken: &mut BTreeSet<String>) -> String {
     let wish = &wish[..wish.floor_char_boundary(100)];
     let mut choices = std::iter::once(wish.to_owned()).chain((2..).map(|number| format!("{wish}{number}")));
     choices.find(|name| taken.insert(name.clone())).unwrap_or_default()
@@ -222,7 +222,7 @@ impl Inlining<'_> {
     /// An output takes the name of the variable that asked for it, and any other a name that the caller does not use.
     fn rename_captures(&mut self, step: &mut Step, outputs: &BTreeMap<String, String>) {
         let is_enabled = !step.disabled;
-        let mut rename = |name: &String| {
+        let rename = |name: &str| {
             let mut wanted =
                 outputs.iter().filter(|(_, output)| *output == name).map(|(variable, _)| variable);
             let new = wanted.next().cloned().unwrap_or_else(|| fresh_name(name, &mut self.taken));
@@ -238,16 +238,20 @@ impl Inlining<'_> {
             }
             new
         };
-        match &mut step.action {
-            Action::Capture { variable, .. } => *variable = rename(variable),
-            Action::Request(request) => rename_keys(&mut request.captures, rename),
-            Action::Call { captures, .. } => rename_keys(captures, rename),
-            _ => {}
-        }
+        rename_captured(&mut step.action, rename);
     }
 }
 
-fn rename_keys<T>(map: &mut BTreeMap<String, T>, mut rename: impl FnMut(&String) -> String) {
+pub(super) fn rename_captured(action: &mut Action, mut rename: impl FnMut(&str) -> String) {
+    match action {
+        Action::Capture { variable, .. } => *variable = rename(variable),
+        Action::Request(request) => rename_keys(&mut request.captures, rename),
+        Action::Call { captures, .. } => rename_keys(captures, rename),
+        _ => {}
+    }
+}
+
+fn rename_keys<T>(map: &mut BTreeMap<String, T>, mut rename: impl FnMut(&str) -> String) {
     *map = std::mem::take(map).into_iter().map(|(name, value)| (rename(&name), value)).collect();
 }
 

@@ -33,10 +33,6 @@ pub(crate) struct Input {
 }
 
 impl Signature {
-    pub fn has(&self, name: &str) -> bool {
-        self.inputs.iter().any(|input| input.name == name)
-    }
-
     pub fn defaults(&self) -> BTreeMap<String, Template> {
         self.inputs.iter().filter_map(|input| Some((input.name.clone(), input.default.clone()?))).collect()
     }

@@ -9,9 +9,11 @@ use std::time::Duration;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{Action, MASK, Step};
 
+use super::flows::{call_remark, flow_names};
 use super::{Merge, pair_up};
 use crate::Result;
 use crate::cases::editing::{Note, inherit_ids};
+use crate::cases::flows::{Flows, flow_mut, show_names};
 use crate::cases::rows::RowTable;
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
@@ -45,8 +47,16 @@ impl Merge<'_> {
         let stamps = (0..foreign.len()).map(stamp).collect::<Result<Vec<_>>>()?;
         let pairs = self.counterparts(&entries, &steps, &stamps).await?;
         let (mut items, mut namesakes, project) = (Vec::new(), HashMap::<_, u64>::new(), self.old);
+        // A case may come before the flow that it calls.
+        for (entry, pair) in entries.iter().zip(&pairs) {
+            let kept = pair.filter(|&(_, is_same)| is_same || self.fate_of_different(true) != Fate::Copied);
+            let fresh = || new_id(if entry.flow.is_some() { "flow" } else { "case" });
+            self.cases
+                .insert(entry.key.clone(), kept.map_or_else(fresh, |(old, _)| project.cases[old].id.clone()));
+        }
         for (index, ((mut entry, steps), pair)) in entries.into_iter().zip(steps).zip(pairs).enumerate() {
-            let (key, old) = (entry.key.clone(), pair.map(|(old, _)| &project.cases[old]));
+            let kind = if entry.flow.is_some() { Kind::Flow } else { Kind::Case };
+            let old = pair.map(|(old, _)| &project.cases[old]);
             let fate = match pair {
                 None => Fate::Created,
                 Some((_, true)) => Fate::Unchanged,
@@ -79,8 +89,7 @@ impl Merge<'_> {
                     (case.id, case.name)
                 }
             };
-            items.push(Item::new(Kind::Case, &name, Some(id.as_str()), fate));
-            self.cases.insert(key, id);
+            items.push(Item::new(kind, &name, Some(id.as_str()), fate));
         }
         Ok(items)
     }
@@ -128,20 +137,24 @@ impl Merge<'_> {
                 named(copy.clone()),
             ];
             let all = lists.into_iter().flatten().flatten().copied();
-            let mut all: Vec<_> =
-                all.filter(|case| old[*case].deleted_at.is_some() == entry.deleted).collect();
+            let mut all: Vec<_> = all
+                .filter(|case| {
+                    old[*case].deleted_at.is_some() == entry.deleted
+                        && old[*case].is_flow == entry.flow.is_some()
+                })
+                .collect();
             // A test may have been imported as a copy too.
             all.sort_by_key(|case| old[*case].name == copy);
             all
         };
         // For each of the project's cases, the entry that is the same.
-        let mut same = HashMap::new();
+        let (mut same, flows) = (HashMap::new(), flow_names(entries));
         for new in 0..entries.len() {
             for case in candidates(new) {
                 let is_same = match source_of(new, case) {
                     _ if same.contains_key(&case) => false,
                     Some((stamp, row)) => stamp.digest == row.digest,
-                    None => self.is_like(&entries[new], &steps[new], &old[case]).await?,
+                    None => self.is_like(&entries[new], &steps[new], &old[case], &flows).await?,
                 };
                 if is_same {
                     same.insert(case, new);
@@ -158,8 +171,16 @@ impl Merge<'_> {
         Ok(pair_up(entries.len(), candidates, |new, case| same.get(&case) == Some(&new), may_differ))
     }
 
-    async fn is_like(&mut self, entry: &CaseEntry, steps: &PackedSteps, case: &CaseRow) -> Result<bool> {
-        let script = cases::store::script(&mut **self.tx, &case.id, case.revision).await?;
+    /// `flows` are the names of the file's flows.
+    async fn is_like(
+        &mut self,
+        entry: &CaseEntry,
+        steps: &PackedSteps,
+        case: &CaseRow,
+        flows: &HashMap<String, String>,
+    ) -> Result<bool> {
+        let mut script = cases::store::script(&mut **self.tx, &case.id, case.revision).await?;
+        show_names(&mut **self.tx, &self.old.project.id, &mut script.steps).await?;
         let table = cases::store::row_table(&mut **self.tx, &case.id, case.revision).await?;
         let (key, name, secrets) = (entry.key.clone(), entry.name.clone(), entry.secrets.clone());
         let mut stored = CaseEntry { key, name, secrets, ..self.old.entry(case, script, &table) };
@@ -173,6 +194,7 @@ impl Merge<'_> {
         for (step, stored) in steps.iter().zip(stored_steps) {
             let mut step = step?;
             step.effects.learn(&stored.effects);
+            flow_mut(&mut step).into_iter().for_each(|flow| flow.clone_from(&flows[flow.as_str()]));
             if step != stored {
                 return Ok(false);
             }
@@ -188,7 +210,13 @@ impl Merge<'_> {
         replaced: Option<&CaseRow>,
         rank: u64,
     ) -> Result<Case> {
-        let id = replaced.map_or_else(|| new_id("case"), |old| old.id.clone());
+        let id = self.cases[&entry.key].clone();
+        for flow in entry.steps.iter_mut().filter_map(flow_mut) {
+            *flow = self.cases[flow.as_str()].to_string();
+        }
+        if entry.flow.is_some() && !entry.deleted {
+            entry.name = self.free_flow_name(&id, &entry.name).await?;
+        }
         let known = self.transfer.projects.open_secrets(&mut **self.tx, id.as_str()).await?;
         let old_steps = match replaced {
             Some(old) => cases::store::script(&mut **self.tx, &id, old.revision).await?.steps,
@@ -205,6 +233,7 @@ impl Merge<'_> {
         let CaseEntry {
             table,
             name,
+            flow,
             group,
             deleted,
             environment,
@@ -236,7 +265,7 @@ impl Merge<'_> {
             deleted_at: None,
             last_status: None,
             row_table: Json(table),
-            script: Json(Script { base_url, start_url, incognito, opening, flow: None, steps }),
+            script: Json(Script { base_url, start_url, incognito, opening, flow, steps }),
         };
         let now = self.transfer.now();
         match replaced {
@@ -276,9 +305,11 @@ pub(super) async fn with_remarks(
     project: &Snapshot,
 ) -> Result<Vec<Item>> {
     let cases: HashMap<_, _> = project.cases.iter().map(|case| (case.id.as_str(), case)).collect();
+    let mut flows = Flows::default();
     for (index, item) in items.iter_mut().enumerate() {
         let Some(case) = item.id.as_deref().and_then(|id| cases.get(id)) else { continue };
-        let steps = cases::store::script(&mut **tx, &case.id, case.revision).await?.steps;
+        let script = cases::store::script(&mut **tx, &case.id, case.revision).await?;
+        item.remarks.extend(call_remark(tx, &mut flows, (&project.project.id, &case.id), &script).await?);
         let table = cases::store::row_table(&mut **tx, &case.id, case.revision).await?;
         let lacking =
             table.secret_columns.iter().filter(|column| table.rows.iter().any(|row| row[*column] == MASK));
@@ -292,7 +323,7 @@ pub(super) async fn with_remarks(
             ..remark
         };
         item.remarks.extend(
-            step_remarks((case, &table), &steps, project, foreign.is_some()).into_iter().map(at_step),
+            step_remarks((case, &table), &script, project, foreign.is_some()).into_iter().map(at_step),
         );
         item.remarks.extend(foreign.into_iter().flat_map(|foreign| foreign.remarks.clone()));
         item.remarks.sort_by_key(|remark| (!remark.blocks, remark.position, remark.step));
@@ -303,11 +334,11 @@ pub(super) async fn with_remarks(
 /// Each with the index of its step.
 fn step_remarks(
     (case, table): (&CaseRow, &RowTable),
-    steps: &[Step],
+    script: &Script,
     project: &Snapshot,
     names_passwords: bool,
 ) -> Vec<(usize, Remark)> {
-    let mut remarks = Vec::new();
+    let (steps, mut remarks) = (&script.steps, Vec::new());
     for (index, step) in steps.iter().enumerate().filter(|(_, step)| !step.disabled) {
         match &step.action {
             Action::Unsupported { command, .. } => {
@@ -325,6 +356,7 @@ fn step_remarks(
     let owners = project.environments.iter().map(|it| it.id.as_str()).chain([case.id.as_str()]);
     let unknown = Step::first_unknown_reference(steps, |reference| match reference {
         Reference::Secret(name) | Reference::Variable(name) if table.has_column(name) => true,
+        Reference::Variable(name) if script.inputs().iter().any(|input| input.name == name) => true,
         Reference::Secret(name) | Reference::Code(name) => {
             owners.clone().any(|owner| project.secrets_of(owner).any(|it| it.name == name))
         }

@@ -1,6 +1,7 @@
 //! Puts a checked document into a project. Things are matched by name, and nothing is ever deleted.
 
 mod cases;
+mod flows;
 mod suites;
 
 use std::collections::{HashMap, HashSet};
@@ -62,7 +63,12 @@ pub(super) async fn merge(
     }
     // A case names its environment, and an environment the case that signs in.
     merge.reserve_environments(&document.environments).await?;
-    let home = document.cases.first().filter(|_| format == FileFormat::Side).map(|case| case.group.clone());
+    let home = document
+        .cases
+        .iter()
+        .find(|case| case.flow.is_none())
+        .filter(|_| format == FileFormat::Side)
+        .map(|case| case.group.clone());
     let cases = merge.cases(document.cases, steps, &foreign).await?;
     items.extend(merge.environments(document.environments).await?);
     if let Some(home) = &home {

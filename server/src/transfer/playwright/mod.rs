@@ -15,6 +15,8 @@ mod values;
 mod varying;
 mod writer;
 
+use std::collections::BTreeMap;
+
 use cuecast_protocol::{Action, CaseId, Template};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,7 +26,9 @@ use super::Transfer;
 use crate::Result;
 use crate::accounts::{Caller, Scope};
 use crate::cases::Case;
+use crate::cases::flows::{Flattening, Flows};
 use crate::preparation::Setting;
+use crate::projects::store::secret_names;
 
 /// Leaves room for the ending in a file name of 255 bytes.
 const MAX_STEM_CHARS: usize = 60;
@@ -57,21 +61,45 @@ impl Transfer {
         id: &CaseId,
         environment: Option<&str>,
     ) -> Result<PlaywrightTest> {
-        let case = self.cases.case(caller, Scope::TestRead, id).await?;
+        let mut case = self.cases.case(caller, Scope::TestRead, id).await?;
         let project = self.projects.project(caller, Scope::TestRead, &case.project_id).await?;
         let own = case.environment_id.as_ref().map(|id| id.as_str());
         let mut setting = self.preparation.setting(caller, project, environment.or(own), None).await?;
         setting.base_url.take_if(|_| environment.is_none() && case.keeps_base_url);
         setting.login.take_if(|(login, _)| login.case_id == case.id || case.script.0.incognito);
-        write(&case, &setting)
+        let variables = self.flatten_calls(&mut case, &mut setting).await?;
+        write(&case, &setting, &variables)
+    }
+
+    /// Writes their flows' steps into the case and its login case. Gives the variables that they then have.
+    async fn flatten_calls(
+        &self,
+        case: &mut Case,
+        setting: &mut Setting,
+    ) -> Result<BTreeMap<String, String>> {
+        let (mut db, mut flows) = (self.db().reader().acquire().await?, Flows::default());
+        let shared = match &setting.environment {
+            Some(environment) => secret_names(&mut *db, environment.id.as_str()).await?,
+            None => Vec::new(),
+        };
+        let variables = setting.options().variables;
+        let mut cases = vec![case];
+        cases.extend(setting.login.as_mut().map(|(_, case)| case));
+        for case in &cases {
+            flows.load(&mut db, &case.project_id, &case.script.0.steps).await?;
+        }
+        let mut flattening = Flattening::new(&flows, &shared, variables);
+        for case in cases {
+            case.script.0.steps = flattening.flatten(&case.script.0.steps, &case.row_table.0.columns)?;
+        }
+        Ok(flattening.variables)
     }
 }
 
-fn write(case: &Case, setting: &Setting) -> Result<PlaywrightTest> {
-    let variables = setting.options().variables;
+fn write(case: &Case, setting: &Setting, variables: &BTreeMap<String, String>) -> Result<PlaywrightTest> {
     let base_of = |case: &Case| setting.base_url.as_ref().unwrap_or(&case.script.0.base_url).clone();
     let base_url = base_of(case);
-    let mut writer = Writer::new(&base_url, &variables);
+    let mut writer = Writer::new(&base_url, variables);
     writer.time_zone.clone_from(&setting.project.settings.0.time_zone);
     // Each test starts signed out, so the check comes only after the login.
     let mut login = match &setting.login {

@@ -20,6 +20,11 @@ impl Writer<'_> {
         match &step.action {
             Action::Assert { target, check } => self.assertion(target.as_ref(), check, wait),
             Action::Request(request) => self.request(request, wait),
+            // Its flow's steps follow it.
+            Action::Call { .. } => {
+                self.line(js::comment(&step.action.to_string()));
+                Ok(())
+            }
             Action::Capture { target, variable, pattern } => {
                 self.capture(target.as_ref(), variable, pattern.as_deref())
             }

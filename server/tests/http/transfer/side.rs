@@ -98,7 +98,7 @@ async fn frames_windows_and_dialogs_go_with_their_steps() {
 }
 
 #[tokio::test]
-async fn suites_become_plans_and_a_test_that_another_runs_is_written_into_it() {
+async fn suites_become_plans_and_a_test_that_another_runs_becomes_a_flow() {
     let app = App::start().await;
     let project = Project::first_of(&app).await;
     let mut file = side(vec![
@@ -114,16 +114,49 @@ async fn suites_become_plans_and_a_test_that_another_runs_is_written_into_it() {
         {"name": "Default Suite", "tests": []},
     ]);
     let report = project.import(&file).await;
-    let expected =
-        ["created Sign in", "created Buy", "created Smoke", "skipped Nothing yet", "skipped Default Suite"];
+    let expected = [
+        "created Sign in",
+        "created Sign in",
+        "created Buy",
+        "created Smoke",
+        "skipped Nothing yet",
+        "skipped Default Suite",
+    ];
     assert_eq!(outcomes(&report), expected);
     let items = &report["items"];
-    assert_eq!(project.sentences(&items[1]).await[0], "Fill `id=f2` with \"••••••\"");
-    assert_eq!(positions(&items[1], true), [2, 4, 5]);
-    assert_eq!(project.case(&items[1]).await["incognito"], true);
-    let plan = project.agent.read(&format!("/plans/{}", text(&items[2]["id"]))).await;
-    assert_eq!(plan["case_ids"], json!([items[1]["id"], items[0]["id"]]));
+    assert_eq!([&items[0]["kind"], &items[1]["kind"]], ["flow", "case"]);
+    assert_eq!(project.sentences(&items[0]).await, ["Go to /login", "Fill `id=f2` with \"••••••\""]);
+    for caller in [&items[1], &items[2]] {
+        assert_eq!(project.case(caller).await["steps"][0]["flow"], items[0]["id"]);
+    }
+    assert_eq!(positions(&items[2], true), [2, 4, 5]);
+    assert_eq!(project.case(&items[2]).await["incognito"], true);
+    let plan = project.agent.read(&format!("/plans/{}", text(&items[3]["id"]))).await;
+    assert_eq!(plan["case_ids"], json!([items[2]["id"], items[1]["id"]]));
     assert!(!format!("{report}{}", project.export().await).contains(PASSWORD));
+}
+
+#[tokio::test]
+async fn variables_cross_a_run_as_inputs_and_outputs_and_a_shared_frame_keeps_it_inline() {
+    let app = App::start().await;
+    let project = Project::first_of(&app).await;
+    let order = "click | id=new\ntype | id=item | ${item}\ntype | id=password | ${key}\nstoreText | id=no | number\nstore | ${item}s | many";
+    let buy = format!(
+        "open | /\nstore | Tea | item\nstore | {PASSWORD} | key\nrun | Order\ntype | id=q | ${{many}} ${{number}}"
+    );
+    let framed =
+        "open | /\nstore | Fig | item\nstore | other-Key-9 | key\nselectFrame | index=0\nrun | Order";
+    let file = side(vec![side_test("Buy", &buy), side_test("Framed", framed), side_test("Order", order)]);
+    let items = project.import(&file).await["items"].take();
+    assert_eq!(project.case(&items[0]).await["flow"], json!({"inputs": [{"name": "item"}, {"name": "key"}]}));
+    let steps = project.case(&items[1]).await["steps"].take();
+    assert_eq!(
+        json!([steps[0]["with"], steps[0]["captures"], steps[1]["value"]]),
+        json!([{"item": "Tea", "key": "{{secret:1}}"}, {"number": "number"}, "Teas {{number}}"])
+    );
+    assert_eq!(project.case(&items[2]).await["steps"][1]["value"], "Fig");
+    assert!(!project.export().await.contains(PASSWORD));
+    assert!(outcomes(&project.import(&file).await).iter().all(|outcome| outcome.starts_with("unchanged")));
 }
 
 #[tokio::test]

@@ -111,7 +111,10 @@ impl Reader<'_> {
                     self.flow.remark(text!("import-older-window"));
                 }
             }
-            "close" if later.is_empty() && self.calls.len() == 1 => self.flow.leave_out(name, "end"),
+            "close" if later.is_empty() && self.calls.len() == 1 => {
+                self.closes_at_end = true;
+                self.flow.leave_out(name, "end");
+            }
             "close" => {
                 self.context.close_window()?;
                 self.flow.push(Action::Press { target: None, key: CLOSE_TAB.into() });

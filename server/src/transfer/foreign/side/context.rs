@@ -120,6 +120,26 @@ impl Context {
         (self.frames.len() < MAX_FRAME_DEPTH).then(|| self.frames.push(frame))
     }
 
+    /// In the first window, with no other open and no frame chosen.
+    pub fn is_at_top(&self) -> bool {
+        self.newest_window == 0 && self.frames.is_empty()
+    }
+
+    pub fn has_handles(&self) -> bool {
+        !self.handles.is_empty()
+    }
+
+    /// What another test has stored, with this one's constants in place of their names.
+    pub fn resolve(&self, stored: &Template) -> Template {
+        let mut room = MAX_STORED_BYTES;
+        stored.substitute(|reference| {
+            let Reference::Variable(name) = reference else { return None };
+            let value = self.constants.get(name)?;
+            room = room.checked_sub(value.source().len())?;
+            Some(value.clone())
+        })
+    }
+
     pub fn is_in_frame(&self) -> bool {
         !self.frames.is_empty()
     }

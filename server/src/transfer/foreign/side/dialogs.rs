@@ -73,7 +73,7 @@ impl Reader<'_> {
         let step = self.flow.steps.last_mut().filter(|last| !is_disabled && !last.disabled)?;
         let raises_none = matches!(
             step.action,
-            Action::Assert { .. } | Action::Capture { .. } | Action::Unsupported { .. }
+            Action::Assert { .. } | Action::Capture { .. } | Action::Call { .. } | Action::Unsupported { .. }
         );
         let is_second = self.answered_step == Some(position)
             || step.effects.dialogs.iter().any(|earlier| *earlier != kind)

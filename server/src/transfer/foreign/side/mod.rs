@@ -1,17 +1,19 @@
 //! Selenium IDE's `.side` projects, as `@seleniumhq/side-model` defines them and `side-runtime` runs them.
 
+mod calls;
 mod checks;
 mod commands;
 mod context;
 mod dialogs;
 mod typing;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cuecast_protocol::DialogAnswer;
 use serde::Deserialize;
 use serde_json::Value;
 
+use self::calls::{Callee, Size, called_tests};
 use self::context::Context;
 use super::{Flow, add_case, parse_source};
 use crate::cases::plans::Policy;
@@ -119,6 +121,13 @@ struct Reader<'a> {
     answered_step: Option<usize>,
     /// What a command has chosen for the next dialog.
     chosen_answer: Option<DialogAnswer>,
+    /// The tests that have become flows, by index.
+    callees: &'a HashMap<usize, Callee>,
+    size: Size,
+    /// The variables that its calls type as passwords.
+    passwords: BTreeSet<String>,
+    /// Its last command closes its window.
+    closes_at_end: bool,
 }
 
 impl<'a> Project<'a> {
@@ -157,24 +166,21 @@ pub(in crate::transfer) fn read(file: &Outline<'_>, budget: Budget) -> Result<In
     let project = Project::read(file, &mut incoming.budget)?;
     let fresh = wanting_a_fresh_browser(&project.suites);
     // Of namesakes, Selenium runs the first.
-    let by_name = project.tests.iter().rev().map(|test| (test.name.as_str(), test)).collect();
+    let by_name: HashMap<_, _> = project.tests.iter().rev().map(|test| (test.name.as_str(), test)).collect();
+    let mut callees = HashMap::new();
+    for test in called_tests(&project.tests, &by_name) {
+        let reader = Reader::new((&project, &by_name, &callees), test, &mut incoming.budget, &mut spent);
+        if let Some((flow, foreign, callee)) = reader.into_flow(test)? {
+            incoming.budget.hold(callee.bytes())?;
+            callees.insert(test.index, callee);
+            add_case(&mut incoming, flow, foreign)?;
+        }
+    }
     for test in &project.tests {
-        // A test's id may be as plain as `1` in a file that a script wrote.
-        let flow = Flow::new(format!("{}\n{}", project.id, test.id), test.place());
-        let (context, calls) = (Context::default(), Vec::new());
-        let mut reader = Reader {
-            project: &project,
-            by_name: &by_name,
-            budget: &mut incoming.budget,
-            flow,
-            context,
-            calls,
-            spent: &mut spent,
-            paused_ms: 0.0,
-            answered_step: None,
-            chosen_answer: None,
-        };
-        reader.test(test)?;
+        let mut reader = Reader::new((&project, &by_name, &callees), test, &mut incoming.budget, &mut spent);
+        if !reader.call_own_flow(test) {
+            reader.test(test)?;
+        }
         let Some((mut case, mut foreign)) = reader.flow.finish(&test.name, project.url.as_deref())? else {
             skip(&mut incoming, Kind::Case, &test.name)?;
             continue;
@@ -233,7 +239,35 @@ fn skip(incoming: &mut Incoming, kind: Kind, name: &str) -> Result<()> {
     incoming.list(name)
 }
 
+/// A project, its tests by name, and those that have become flows.
+type Tests<'a> = (&'a Project<'a>, &'a HashMap<&'a str, &'a Test<'a>>, &'a HashMap<usize, Callee>);
+
 impl<'a> Reader<'a> {
+    fn new(
+        (project, by_name, callees): Tests<'a>,
+        test: &Test<'_>,
+        budget: &'a mut Budget,
+        spent: &'a mut Spent,
+    ) -> Self {
+        Self {
+            project,
+            by_name,
+            budget,
+            // A test's id may be as plain as `1` in a file that a script wrote.
+            flow: Flow::new(format!("{}\n{}", project.id, test.id), test.place()),
+            context: Context::default(),
+            calls: Vec::new(),
+            spent,
+            paused_ms: 0.0,
+            answered_step: None,
+            chosen_answer: None,
+            callees,
+            size: Size::default(),
+            passwords: BTreeSet::new(),
+            closes_at_end: false,
+        }
+    }
+
     fn test(&mut self, test: &'a Test<'a>) -> Result<()> {
         let (commands, bytes) = self.commands_of(test)?;
         self.calls.push(&test.id);
@@ -244,6 +278,7 @@ impl<'a> Reader<'a> {
             }
             self.flow.is_disabled = command.is_disabled();
             match self.called_by(command) {
+                Some(called) if self.call(called, &commands[index + 1..]) => {}
                 Some(called) => self.test(called)?,
                 None => self.command(command, &commands[index + 1..]),
             }
