@@ -7,7 +7,7 @@ import { spec } from 'node:test/reporters';
 
 /** Those that work and those that mostly wait take turns, so that the processor is never idle. */
 const LONGEST = [
-  'playwright', 'faults-lease', 'outcomes', 'manual-pointer', 'faults-servers', 'manual-recording', 'import', 'faults-tab',
+  'django', 'playwright', 'faults-lease', 'outcomes', 'manual-pointer', 'faults-servers', 'manual-recording', 'import', 'faults-tab',
   'secrets', 'console-cases', 'runner', 'widgets', 'manual-typing', 'runner-restart', 'leaks', 'reports', 'tester', 'frames',
   'accepting', 'matching', 'versions', 'pairing', 'install', 'demo', 'side-panel',
 ].map((name) => `${name}.test.mjs`);
