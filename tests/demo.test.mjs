@@ -1,7 +1,10 @@
 // The demo from start to report, and the sample shop that it runs on.
 import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
-import { connectMcp, launch } from './support/index.mjs';
+import { ownersApi } from './support/home.mjs';
+import { ROOT, assertPassed, connectMcp, launch, startCueCast } from './support/index.mjs';
 
 test('the demo stays up, with a report of screenshots and a case that an agent can run again', async (t) => {
   const demo = launch(['demo', '--headless']);
@@ -42,6 +45,24 @@ describe('the sample shop', async () => {
     const reply = await visit('/login', { form: { username, password } });
     return reply.headers.get('set-cookie').split(';')[0];
   }
+
+  test('has a suite that passes once its secrets are entered', async (t) => {
+    const cuecast = await startCueCast({ headless: true });
+    t.after(() => cuecast.close());
+    const [api, project] = [await ownersApi(cuecast), `/projects/${cuecast.setup.project_id}`];
+    const suite = await readFile(join(ROOT, 'examples/shop-suite.json'), 'utf8');
+    const { items } = await api('POST', `${project}/import`, JSON.parse(suite.replaceAll('http://127.0.0.1:7421', url)));
+    const idOf = (kind) => items.find((item) => item.kind === kind).id;
+    const [, seed] = await shop.printed(/codes is (\S+)/);
+    for (const [name, value] of Object.entries({ password, seed })) {
+      await api('PUT', `/environments/${idOf('environment')}/secrets/${name}`, { value });
+    }
+
+    const run = await cuecast.call('run_plan', { plan_id: idOf('plan') });
+    assertPassed(run);
+    assert.deepEqual(run.report.cases.map(({ status }) => status), Array(6).fill('passed'));
+    assert.equal(run.report.cleanup, 'passed');
+  });
 
   test('lets in only the right password, until signing out', async () => {
     assert.match(await read('/login', { form: { username, password: 'wrong' } }), /Wrong username or password/);

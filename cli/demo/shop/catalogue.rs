@@ -101,8 +101,8 @@ impl Catalogue {
             .collect()
     }
 
-    /// Replaces the product with that id, or adds one.
-    pub fn save(&mut self, id: Option<ProductId>, draft: &Draft) -> Result<(), &'static str> {
+    /// Replaces the product with that id, or adds one. Gives its id.
+    pub fn save(&mut self, id: Option<ProductId>, draft: &Draft) -> Result<ProductId, &'static str> {
         let product = draft.parse()?;
         if id.is_none() {
             if self.products.len() >= MOST_PRODUCTS {
@@ -110,8 +110,9 @@ impl Catalogue {
             }
             self.last_id += 1;
         }
-        self.products.insert(id.unwrap_or(self.last_id), product);
-        Ok(())
+        let id = id.unwrap_or(self.last_id);
+        self.products.insert(id, product);
+        Ok(id)
     }
 
     pub fn remove(&mut self, id: ProductId) -> Option<Product> {

@@ -1,6 +1,8 @@
 //! A sample shop's admin pages, to try CueCast on, and `cuecast shop`, which serves them alone.
 
 mod catalogue;
+mod catalogue_api;
+mod office;
 mod pages;
 mod session;
 
@@ -9,7 +11,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_TYPE, SET_COOKIE};
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::{get, post};
+use axum::routing::{self, get, post};
 use axum::{Form, Router};
 use maud::Markup;
 use serde::Deserialize;
@@ -20,6 +22,7 @@ use crate::server::serve;
 
 pub const USERNAME: &str = "manager";
 pub const PASSWORD: &str = "fresh-beans-42";
+const TOTP_SEED: &str = "KRSWCICBNZSCAQ3PMZTGKZJB";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,6 +34,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let (listener, url) = serve::listen(&args.listen).await?;
     println!("The sample shop is at {url} (username {USERNAME}, password {PASSWORD})");
+    println!("The seed of its one-time codes is {TOTP_SEED}");
     Ok(axum::serve(listener, router()).await?)
 }
 
@@ -44,6 +48,11 @@ pub fn router() -> Router {
         .route("/products/new", get(blank_form).post(save))
         .route("/products/{id}", get(filled_form).post(save))
         .route("/products/{id}/delete", post(delete))
+        .route("/products.csv", get(catalogue_api::export))
+        .route("/api/products", post(catalogue_api::create))
+        .route("/api/products/{id}", routing::delete(catalogue_api::delete))
+        .route("/deliveries", get(office::deliveries).post(office::book))
+        .route("/takings", get(office::takings).post(office::unlock))
         .route("/shop.css", asset("text/css", include_str!("shop.css")))
         .route("/shop.js", asset("text/javascript", include_str!("shop.js")))
         .route("/logo.svg", asset("image/svg+xml", include_str!("logo.svg")))

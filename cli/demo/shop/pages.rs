@@ -32,7 +32,10 @@ pub fn products(found: &[(ProductId, &Product)], search: &str, notice: Option<&s
     let content = html! {
         div.spread {
             h1 { "Products" }
-            a.button.primary href="/products/new" { "New product" }
+            div.actions {
+                a.button href="/products.csv" { "Export" }
+                a.button.primary href="/products/new" { "New product" }
+            }
         }
         @if let Some(notice) = notice { p.notice role="status" { (notice) } }
         div.card {
@@ -142,11 +145,11 @@ pub fn not_found() -> Markup {
     document("Page not found", body)
 }
 
-fn field(id: &str, label: &str, control: Markup) -> Markup {
+pub fn field(id: &str, label: &str, control: Markup) -> Markup {
     html! { div.field { label for=(id) { (label) } (control) } }
 }
 
-fn alert(problem: Option<&str>) -> Markup {
+pub fn alert(problem: Option<&str>) -> Markup {
     html! { @if let Some(problem) = problem { p.notice.problem role="alert" { (problem) } } }
 }
 
@@ -154,11 +157,11 @@ fn brand() -> Markup {
     html! { span.brand { img src="/logo.svg" alt="" width="28" height="28"; (SHOP_NAME) } }
 }
 
-fn admin(title: &str, content: Markup) -> Markup {
+pub fn admin(title: &str, content: Markup) -> Markup {
     let body = html! {
         header { div {
             (brand())
-            nav { a href="/products" { "Products" } }
+            nav { a href="/products" { "Products" } a href="/deliveries" { "Deliveries" } a href="/takings" { "Takings" } }
             span.muted { (USERNAME) }
             form method="post" action="/logout" { button.quiet { "Sign out" } }
         } }

@@ -18,6 +18,8 @@ pub struct Session {
     pub catalogue: Catalogue,
     /// What the product list says once, about the last change.
     pub notice: Option<String>,
+    /// The deliveries page shows its notice on every other visit.
+    pub has_seen_notice: bool,
     pub signed_out: bool,
 }
 
@@ -34,7 +36,12 @@ impl Sessions {
     pub async fn open(&self) -> String {
         let key = format!("{:032x}", rand::random::<u128>());
         let cookie = format!("{COOKIE_PREFIX}{key}; Path=/; HttpOnly; SameSite=Lax");
-        let session = Session { catalogue: Catalogue::stocked(), notice: None, signed_out: false };
+        let session = Session {
+            catalogue: Catalogue::stocked(),
+            notice: None,
+            has_seen_notice: false,
+            signed_out: false,
+        };
         let mut entries = self.0.lock().await;
         entries.push_front(Entry { key, session: Arc::new(Mutex::new(session)) });
         entries.truncate(MOST_SESSIONS);

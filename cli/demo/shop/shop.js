@@ -1,4 +1,6 @@
-// Asks before a product is deleted.
+// Opens a page's notice, and asks before a product is deleted.
+
+/** @type {HTMLDialogElement | null} */ (document.querySelector('dialog[data-opens]'))?.showModal();
 
 for (const button of document.querySelectorAll('[data-delete]')) {
   button.addEventListener('click', () => confirmDeletion(button));
