@@ -44,3 +44,35 @@ flow-range-spans-sections = must be in the same section as the first step
 flow-step-is-no-call = That step does not call a flow.
 flow-inlined-too-long = With the flow's steps, the case would have more than { $most }.
 flow-cannot-inline = The call cannot be inlined, since { $name } would then mean something else. Rename it, or keep the call.
+
+## The console
+
+nav-flows = Flows
+flows-empty = No flows yet
+flows-empty-advice = A flow is a run of steps that many cases share, such as a menu path. Open a case and choose "Make a flow".
+flows-deleted = Deleted flows
+flows-none-deleted = No flow has been deleted.
+flows-more = More flows
+flow-mark = Flow
+flow-tab = Inputs and callers
+flow-inputs = Inputs
+flow-inputs-hint = One on each line: name, or name = default. Steps use an input as {"{{"}name{"}}"}. A call must give each input that has no default.
+flow-outputs = Outputs
+flow-outputs-hint = The variables that its steps capture. A call says which of them it takes.
+flow-callers = Callers
+flow-callers-hint = An edit of the flow reaches all of them.
+flow-no-callers = Nothing calls this flow yet. In a case, add the action "Run a flow".
+flow-starts = Runs on whichever page its caller is on.
+flow-delete-question = Delete this flow? It can be restored.
+flow-deleted-note = This flow was deleted. Restore it to edit or call it.
+flow-choose = Choose a flow
+flow-signature = Inputs: { $inputs }. Outputs: { $outputs }.
+flow-open = Open the flow
+flow-inline = Replace with the flow's steps
+flow-make = Make a flow
+flow-make-from-here = Make a flow from here
+flow-first-step = First step
+flow-last-step = Last step
+flow-make-hint = A call takes their place. The values that they share with other steps become its inputs and outputs.
+flow-was-made = The flow was made.
+flow-was-inlined = The call was replaced with the flow's steps.

@@ -41,3 +41,35 @@ flow-range-spans-sections = 必须与起始步骤在同一阶段
 flow-step-is-no-call = 该步骤没有调用流程。
 flow-inlined-too-long = 展开该流程后，用例的步骤会超过 { $most } 个。
 flow-cannot-inline = 无法展开这次调用，因为展开后 { $name } 的含义会改变。请将它改名，或保留调用。
+
+## The console
+
+nav-flows = 流程
+flows-empty = 还没有流程
+flows-empty-advice = 流程是多个用例共用的一段步骤，例如一条菜单路径。请打开一个用例，选择“提取为流程”。
+flows-deleted = 已删除的流程
+flows-none-deleted = 没有已删除的流程。
+flows-more = 更多流程
+flow-mark = 流程
+flow-tab = 输入与调用方
+flow-inputs = 输入
+flow-inputs-hint = 每行一个：名称，或 名称 = 默认值。步骤中写作 {"{{"}名称{"}}"}。没有默认值的输入，调用时必须给出。
+flow-outputs = 输出
+flow-outputs-hint = 即流程的步骤所提取的变量。调用时指定要取哪些。
+flow-callers = 调用方
+flow-callers-hint = 对流程的修改会作用于所有调用方。
+flow-no-callers = 还没有调用此流程的用例。请在用例中添加“运行流程”操作。
+flow-starts = 在调用方当前所在的页面上运行。
+flow-delete-question = 删除此流程？删除后可以恢复。
+flow-deleted-note = 此流程已被删除。恢复后才能编辑或调用。
+flow-choose = 请选择流程
+flow-signature = 输入：{ $inputs }。输出：{ $outputs }。
+flow-open = 打开流程
+flow-inline = 展开为流程的步骤
+flow-make = 提取为流程
+flow-make-from-here = 从此步起提取为流程
+flow-first-step = 起始步骤
+flow-last-step = 结束步骤
+flow-make-hint = 这些步骤会被一次调用取代。它们与其他步骤共用的值会成为流程的输入和输出。
+flow-was-made = 已提取为流程。
+flow-was-inlined = 已展开为流程的步骤。

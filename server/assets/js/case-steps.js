@@ -105,5 +105,11 @@ editor.addEventListener('input', (event) => {
   if (within(event, '[data-parts]')) follow(panel(), /** @type {HTMLInputElement} */ (event.target));
 });
 
+document.addEventListener('click', (event) => {
+  const first = within(event, '[data-first-step]')?.dataset.firstStep;
+  if (!first) return;
+  for (const select of /** @type {NodeListOf<HTMLSelectElement>} */ (document.querySelectorAll('#make-flow select'))) select.value = first;
+});
+
 arrange(panel());
 /** @type {NodeListOf<HTMLElement>} */ (editor.querySelectorAll('.step-thumb .shot')).forEach(zoomToTarget);

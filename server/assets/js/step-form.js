@@ -20,6 +20,8 @@ export function arrange(panel) {
     const by = /** @type {HTMLSelectElement | null} */ (part.querySelector('[name$=_by]'));
     if (by) arrangeElement(part, by, parts.includes('page'));
   }
+  const flow = /** @type {HTMLSelectElement | null} */ (holder.querySelector('select[name=value]'));
+  for (const note of holder.querySelectorAll('[data-flow]')) note.toggleAttribute('hidden', note.getAttribute('data-flow') !== flow?.value);
 }
 
 /**
@@ -44,8 +46,22 @@ function arrangeElement(part, by, mayBePage) {
 export function follow(panel, field) {
   if (field.type === 'file') readFiles(field);
   if (field.name !== 'value') return arrange(panel);
-  for (const other of /** @type {NodeListOf<HTMLInputElement>} */ (panel.querySelectorAll('[name=value]'))) {
+  if (field.matches('select')) return offerSignature(panel);
+  for (const other of /** @type {NodeListOf<HTMLInputElement>} */ (panel.querySelectorAll('[name=value]:not(select)'))) {
     if (other !== field) other.value = field.value;
+  }
+}
+
+/**
+ * Starts the inputs and outputs of a call with the chosen flow's, unless the user has written their own.
+ * @param {HTMLElement} panel
+ */
+function offerSignature(panel) {
+  arrange(panel);
+  const note = panel.querySelector('[data-flow]:not([hidden])');
+  for (const area of /** @type {NodeListOf<HTMLTextAreaElement>} */ (panel.querySelectorAll('[name=with], [name=captures]'))) {
+    if (area.value.trim() && area.value !== area.dataset.offered) continue;
+    area.value = area.dataset.offered = note?.getAttribute(`data-${area.name}`) ?? '';
   }
 }
 

@@ -30,8 +30,14 @@ impl Cases {
         let original = self.editable_case(caller, id).await?;
         let name =
             checked_name("name", &name.map_or_else(|| original.name_of_copy().to_string(), str::to_owned))?;
-        let mut copy =
-            Case { id: new_id("case"), name, revision: 1, verified_at: None, last_status: None, ..original };
+        let mut copy = Case {
+            id: new_id(if original.is_flow() { "flow" } else { "case" }),
+            name,
+            revision: 1,
+            verified_at: None,
+            last_status: None,
+            ..original
+        };
         copy.script.0.steps.iter_mut().for_each(|step| (step.id, step.screenshot) = (None, None));
         let mut tx = self.db().begin().await?;
         flows::check(&mut tx, &copy).await?;

@@ -63,7 +63,7 @@ pub(crate) struct Script {
 }
 
 /// What is left out stays as it is.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CaseEdit {
     /// The revision that the edit was made on.

@@ -34,7 +34,8 @@ pub(super) type Values = Vec<(&'static str, String)>;
 /// The hidden control that says what the form was opened on: see `merging`.
 pub(super) const OPENED: &str = "opened";
 /// The conflicts that another name would settle.
-const NAME_CLASHES: [&str; 3] = ["environment-name-taken", "group-name-taken", "secret-name-taken"];
+const NAME_CLASHES: [&str; 4] =
+    ["flow-name-taken", "environment-name-taken", "group-name-taken", "secret-name-taken"];
 
 /// A query string, in which an empty value counts as none and a name may repeat.
 pub(super) struct Params<T>(pub T);

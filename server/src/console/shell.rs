@@ -22,15 +22,17 @@ pub(super) const THEMES: [&str; 3] = ["system", "light", "dark"];
 pub(super) enum Section {
     Overview,
     Cases,
+    Flows,
     Plans,
     History,
     Settings,
     Other,
 }
 
-const NAVIGATION: [(Section, &str, &str, Icon); 5] = [
+const NAVIGATION: [(Section, &str, &str, Icon); 6] = [
     (Section::Overview, "", "nav-overview", Icon::OVERVIEW),
     (Section::Cases, "/cases", "nav-cases", Icon::CASES),
+    (Section::Flows, "/flows", "nav-flows", Icon::FLOWS),
     (Section::Plans, "/plans", "nav-plans", Icon::PLANS),
     (Section::History, "/runs", "nav-history", Icon::HISTORY),
     (Section::Settings, "/settings", "nav-settings", Icon::SETTINGS),

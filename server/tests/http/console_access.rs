@@ -17,6 +17,10 @@ GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /play
 POST member /cases/{case_id} /run /move /delete /restore /settings /revisions/1/restore /mend?step=1
 POST member /cases/{typing_case}/steps . /1 /1/move /1/switch /1/day /1/seed /1/delete /3/secret/places /3/secret
 GET member /cases/{case_id} /rows
+GET member /projects/{project_id} /flows
+GET member /cases/{flow_id} /inputs
+POST member /cases/{flow_id} /inputs
+POST member /cases/{inlining_case} /flows /steps/3/inline
 POST member /cases/{case_id} /duplicate /rows /rows/paste /rows/upload /columns/a/secret
 POST member /cases/{typing_case}/secrets . /1/value /1/delete
 POST admin /cases/{typing_case}/secrets /1/origins

@@ -266,7 +266,7 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
     let calling_case = app.save_case(runner, json!({"name": "Calling"}), json!({})).await;
     let inlining_case = app.save_case(runner, json!({"name": "Inlining"}), json!({})).await;
     let extraction = json!({"revision": 1, "name": "Flow", "first_step": 3, "last_step": 3});
-    owner.ok(&format!("POST /cases/{inlining_case}/flows"), extraction).await;
+    let flow = owner.ok(&format!("POST /cases/{inlining_case}/flows"), extraction).await;
     let healed = app.recorded_case(runner, "Healed", json!([click("Save")])).await;
     app.heal(runner, &healed, 0, button("Keep")).await;
     let ordering = app.recorded_case(runner, "Ordering", json!([click("Cart"), click("Order")])).await;
@@ -284,6 +284,7 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
         ("step", "3".into()),
         ("typing_case", typing_case),
         ("rows_case", rows_case),
+        ("flow_id", text(&flow["id"])),
         ("calling_case", calling_case),
         ("inlining_case", inlining_case),
         ("column", "size".into()),
@@ -392,6 +393,7 @@ async fn every_route_and_tool_admits_exactly_those_whom_it_should() {
         "manual/workspace",
         "manual/origins",
         "manual/drafts/a",
+        "manual/calls",
         "manual/verify",
         "manual/runs/a",
     ];

@@ -1,5 +1,7 @@
 //! A project's flows, and each one's callers.
 
+use std::collections::HashMap;
+
 use cuecast_protocol::{CaseId, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -79,6 +81,12 @@ impl Cases {
             step_count: script.steps.len(),
             caller_count,
         })
+    }
+
+    /// Of deleted flows too, in a project that the caller is known to reach.
+    pub(crate) async fn flow_names(&self, project: &ProjectId) -> Result<HashMap<String, String>> {
+        let flows = store::names(self.db().reader(), project).await?;
+        Ok(flows.into_iter().map(|flow| (flow.id.to_string(), flow.name)).collect())
     }
 
     pub(crate) async fn flow_callers(&self, caller: &Caller, id: &CaseId) -> Result<Vec<FlowCaller>> {

@@ -29,7 +29,7 @@ pub(super) async fn page(
     let frame = Frame::load(&viewer, id).await?;
     let with = |wanted: Tie| -> Vec<_> {
         let own = doubts.iter().filter(|(_, tie)| **tie == wanted);
-        own.map(|(index, _)| (index + 1, steps[*index].action.sentence(viewer.language()))).collect()
+        own.map(|(index, _)| (index + 1, frame.sentence(&steps[*index]))).collect()
     };
     let (doubtful, manual) = (with(Tie::Doubtful), with(Tie::Manual));
     let body = html! {

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::frame::Frame;
+use super::{calls, flows};
 use crate::cases::store::revisions::Content;
 use crate::console::{outcomes, ui};
 use crate::text::{Reads, t};
@@ -72,6 +73,7 @@ pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
     ]
     .into_iter()
     .flatten()
+    .chain(calls::particulars(step))
     .collect()
 }
 
@@ -81,7 +83,7 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
         settings(frame, old).into_iter().zip(settings(frame, new)).filter(|(was, is)| was != is).collect();
     let rows = super::rows::changes::between(language, &old.row_table.0, &new.row_table.0);
     let (old_opening, new_opening) = (&old.script.0.opening, &new.script.0.opening);
-    let (old, new) = (&old.script.0.steps, &new.script.0.steps);
+    let [old, new] = &[old, new].map(|content| frame.with_flow_names(&content.script.0.steps));
     let lines = compare(old, new);
     let is_same = |line: &Line| matches!(line, Line::Same(..));
     if settings.is_empty() && rows.0.is_empty() && old_opening == new_opening && lines.iter().all(is_same) {
@@ -117,7 +119,7 @@ pub(super) fn whole(language: Language, steps: &[Step]) -> Markup {
     html! { ul.changes { @for index in 0..steps.len() { (line(language, Line::Same(index, index), steps, steps)) } } }
 }
 
-fn settings(frame: &Frame<'_>, content: &Content) -> [(&'static str, String); 5] {
+fn settings(frame: &Frame<'_>, content: &Content) -> [(&'static str, String); 6] {
     let (viewer, script) = (frame.viewer, &content.script.0);
     let environment = frame.environments.iter().find(|it| Some(&it.id) == content.environment_id.as_ref());
     [
@@ -129,6 +131,7 @@ fn settings(frame: &Frame<'_>, content: &Content) -> [(&'static str, String); 5]
             environment.map_or_else(|| t!(viewer, "case-no-environment"), |it| it.name.clone()),
         ),
         ("case-incognito", t!(viewer, if script.incognito { "case-on" } else { "case-off" })),
+        ("flow-inputs", flows::input_lines(script.inputs()).replace('\n', ", ")),
     ]
 }
 

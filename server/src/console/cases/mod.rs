@@ -1,9 +1,11 @@
 //! A project's cases and groups, and each case's steps, revisions, secrets and settings.
 
 mod bulk;
+mod calls;
 mod carrying;
 mod changes;
 mod clash;
+mod flows;
 mod frame;
 mod groups;
 mod imported;
@@ -49,6 +51,7 @@ pub(super) fn routes() -> Router<Services> {
         .route("/cases/{case}", get(steps::show))
         .route("/cases/{case}/run", post(frame::run))
         .route("/cases/{case}/playwright", get(frame::download_playwright_test))
+        .merge(flows::routes())
         .merge(rows::routes())
         .route("/cases/{case}/duplicate", post(frame::duplicate))
         .route("/cases/{case}/move", post(frame::move_to_group))

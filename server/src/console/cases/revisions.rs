@@ -40,7 +40,7 @@ async fn draw(viewer: &Viewer, id: &CaseId, span: Span) -> Result<Response> {
     let from = span.from.or((to > 1).then(|| to - 1));
     let difference = match from {
         Some(from) => changes::between(&frame, &services.cases.revision(caller, id, from).await?, &new),
-        None => changes::whole(viewer.language(), &new.script.0.steps),
+        None => changes::whole(viewer.language(), &frame.with_flow_names(&new.script.0.steps)),
     };
     let restoring = viewer.blank_form(&format!("{}/revisions/{to}/restore", frame.path));
     let content = html! {

@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use super::step_values::{self, offered_kinds};
 use super::steps::StepsPage;
 use super::target_values::{NAMES, Names, PAGE, WAYS, choice};
-use super::{hidden, imported, marking, seen_requests, varying};
+use super::{calls, hidden, imported, marking, seen_requests, varying};
 use crate::console::Form;
 use crate::console::ui::{self, Icon};
 use crate::text::{Reads, t};
@@ -37,9 +37,9 @@ pub(super) fn editing(page: &StepsPage<'_>, number: usize) -> Markup {
     html! {
         (header(page, &t!(viewer, "step-title", number = number), &step.context.url, number))
         div.body.stack {
-            p.step-sentence { (step.action.sentence(viewer.language())) }
+            p.step-sentence { (page.frame.sentence(step)) }
             (imported::particulars(viewer, step))
-            @if !step.is_imported() || step.screenshot.is_some() { (evidence(page, number, step)) }
+            @if !(step.is_imported() || own == StepKind::Call) || step.screenshot.is_some() { (evidence(page, number, step)) }
             @if page.frame.is_editable() {
                 (form.around(controls(page, &form, &kinds, buttons)))
                 (varying::forms(page, number, step))
@@ -143,7 +143,9 @@ fn controls(page: &StepsPage<'_>, form: &Form, kinds: &[StepKind], buttons: Mark
             @if specs().any(|spec| spec.target != TargetUse::Never) {
                 div.form data-part="target" { (target(page, form, &NAMES[0], t!(form, "step-element"))) }
             }
-            @for label in &labels { fieldset.field data-part={ "value-" (label) } { (value(form, label)) } }
+            @for label in &labels { fieldset.field data-part={ "value-" (label) } {
+                @if *label == "flow" { (calls::chooser(page, form)) } @else { (value(form, label)) }
+            } }
             // Typing key by key is among the rarer options.
             @for each in arguments.iter().filter(|each| **each != StepArgument::Keys) { (argument(page, form, *each)) }
             (when_it_runs(page, form))
@@ -187,7 +189,7 @@ fn argument(page: &StepsPage<'_>, form: &Form, argument: StepArgument) -> Markup
 
 fn value(form: &Form, name: &str) -> Markup {
     let mut control = form.control("value", t!(form, format!("step-value-{name}")));
-    if !["count", "top", "flow"].contains(&name) {
+    if !["count", "top"].contains(&name) {
         let hint = if ["key", "variable", "address"].contains(&name) { name } else { "template" };
         control = control.hint(t!(form, format!("step-hint-{hint}")));
     }

@@ -11,9 +11,10 @@ use serde::Deserialize;
 use super::changes::particulars;
 use super::frame::{Frame, Tab};
 use super::varying;
-use super::{hidden, imported, step_form};
+use super::{calls, hidden, imported, step_form};
 use crate::Result;
 use crate::cases::Script;
+use crate::cases::flows::{FlowSummary, called};
 use crate::console::form::Params;
 use crate::console::ui::{self, Icon};
 use crate::console::{Viewer, record};
@@ -60,6 +61,8 @@ pub(super) struct StepsPage<'a> {
     pub script: Script,
     /// Of the chosen step, if it types or picks a day.
     pub recorded_on: Option<Date>,
+    /// Those that can be called, if the panel may need them.
+    pub flows: Vec<FlowSummary>,
     panel: Panel,
 }
 
@@ -117,8 +120,20 @@ pub(super) async fn draw(
         }
         Panel::New { .. } => None,
     };
-    let page =
-        StepsPage { recorded_on, revision: revision.unwrap_or(frame.case.revision), frame, script, panel };
+    let may_call = match panel {
+        Panel::Step(number) | Panel::Beside(number) => called(&script.steps[number - 1]).is_some(),
+        Panel::New { assertion, .. } => !assertion,
+    };
+    let flows =
+        if may_call { viewer.services.cases.callable_flows(&frame.project.id).await? } else { Vec::new() };
+    let page = StepsPage {
+        recorded_on,
+        flows,
+        revision: revision.unwrap_or(frame.case.revision),
+        frame,
+        script,
+        panel,
+    };
     let content = html! {
         (page.refusal_of_a_button())
         (imported::blockers(&page))
@@ -131,6 +146,7 @@ pub(super) async fn draw(
                 }
             }
         }
+        @if page.frame.is_editable() { (calls::extraction_dialog(&page)) }
         (ui::script("case-steps.js"))
     };
     page.frame.page(Tab::Steps, content).await
@@ -149,8 +165,10 @@ impl StepsPage<'_> {
     /// A menu's button has no form on the page to show it in.
     fn refusal_of_a_button(&self) -> Markup {
         let viewer = self.frame.viewer;
-        let is_button = ["/move", "/switch", "/delete"].iter().any(|end| viewer.uri.path().ends_with(end));
-        html! { @if is_button && viewer.uri.path().contains("/steps/") { (viewer.blank_form(viewer.uri.path()).alert()) } }
+        let path = viewer.uri.path();
+        let is_button = ["/switch", "/delete", "/restore", "/inline"].iter().any(|end| path.ends_with(end))
+            || (path.ends_with("/move") && path.contains("/steps/"));
+        html! { @if is_button { (viewer.blank_form(path).alert()) } }
     }
 
     fn list(&self) -> Markup {
@@ -167,6 +185,7 @@ impl StepsPage<'_> {
                     div.actions {
                         a.button href=(self.address_of_new(count, true)) { (Icon::CHECK) (t!(viewer, "step-add-assertion")) }
                         a.button href=(self.address_of_new(count, false)) { (Icon::PLUS) (t!(viewer, "step-add-action")) }
+                        button type="button" data-opens="make-flow" { (Icon::FLOWS) (t!(viewer, "flow-make")) }
                     }
                     p.hint.wide { (t!(viewer, "step-keys-hint")) }
                 }
@@ -176,6 +195,9 @@ impl StepsPage<'_> {
 
     fn start(&self) -> Markup {
         let (frame, script) = (&self.frame, &self.script);
+        if script.flow.is_some() {
+            return html! { p.step-start { (t!(frame.viewer, "flow-starts")) } };
+        }
         let environment =
             frame.environments.iter().find(|it| Some(&it.id) == frame.case.environment_id.as_ref());
         let moved = environment.and_then(|it| it.base_url.as_ref()).filter(|_| !frame.case.keeps_base_url);
@@ -205,7 +227,7 @@ impl StepsPage<'_> {
                         aria-current=[is_current.then_some("step")] {
                         span.step-index.checks[is_check] { (number) }
                         span.step-words {
-                            span { (step.action.sentence(viewer.language())) }
+                            span { (self.frame.sentence(step)) }
                             @for particular in particulars(viewer.language(), &unsectioned) { " " span.mark.quiet { (particular) } }
                         }
                         span.step-thumb { @if let Some(screenshot) = self.screenshot(step, "") { (screenshot) } }
@@ -234,6 +256,7 @@ impl StepsPage<'_> {
                     (t!(viewer, "step-make-interruption"))
                 }
             }
+            (calls::menu_items(self, number, step))
             hr;
             @if number > 1 { button form="step-actions" formaction=(action("move")) name="to" value=(number - 1) { (t!(viewer, "move-up")) } }
             @if number < self.script.steps.len() {

@@ -30,7 +30,8 @@ pub(super) async fn show(
     Path(id): Path<CaseId>,
     Params(place): Params<Place>,
 ) -> Result<Response> {
-    let case = viewer.services.cases.editable_case(&viewer.caller, &id).await?;
+    let mut case = viewer.services.cases.editable_case(&viewer.caller, &id).await?;
+    viewer.services.cases.show_flow_names(&case.project_id, &mut case.script.0.steps).await?;
     let (steps, number) = (&case.script.0.steps, place.step as usize);
     if !(1..=steps.len() + usize::from(!place.retarget)).contains(&number) {
         return Err(Error::NotFound(text!("error-bad-address")));

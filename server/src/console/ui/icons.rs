@@ -9,6 +9,7 @@ impl Icon {
     pub const OVERVIEW: Self = Self("M2.5 2.5v11h11M5.5 10l2.2-3 2.3 1.7 3-4.2");
     pub const CASES: Self =
         Self("M2.3 4l1 1 1.8-2M7.5 4h6M2.3 8.3l1 1 1.8-2M7.5 8.3h6M3 12.5h1.5M7.5 12.5h6");
+    pub const FLOWS: Self = Self("M2.5 2.5h4v4h-4zM9.5 9.5h4v4h-4zM4.5 6.5v3a2 2 0 0 0 2 2h3");
     pub const PLANS: Self = Self("M8 2l6 3-6 3-6-3zM2 8.2l6 3 6-3M2 11.2l6 3 6-3");
     pub const HISTORY: Self = Self("M2.6 6A5.7 5.7 0 1 1 2.5 9.5M2.3 2.8V6h3.2M8 5v3.2l2.2 1.3");
     pub const SETTINGS: Self = Self(
