@@ -107,7 +107,13 @@ impl Snapshot {
                 Some((&case.id, self.entry(case, case.script.clone()?.0, &case.row_table.as_ref()?.0)))
             })
             .collect();
-        cases.sort_by(|(_, one), (_, other)| (&one.group, &one.name).cmp(&(&other.group, &other.name)));
+        cases.sort_by(|(_, one), (_, other)| {
+            (&one.group, &one.name, one.flow.is_some()).cmp(&(
+                &other.group,
+                &other.name,
+                other.flow.is_some(),
+            ))
+        });
 
         let (mut keys, mut taken) = (HashMap::new(), HashSet::new());
         for (id, entry) in &mut cases {

@@ -7,6 +7,7 @@ mod clock;
 mod dialogs;
 mod downloads;
 mod fields;
+mod flows;
 mod guard;
 mod healing;
 mod interruptions;
