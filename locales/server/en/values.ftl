@@ -22,7 +22,7 @@ day-days = Days from the run's day
 day-days-hint = 0 is the run's day, and -1 the day before.
 day-save = Set the day
 must-be-date = must be a date, such as 2027-01-07
-must-be-days = must be at most { $most } days before or after the run's day
+must-be-day-offset = must be at most { $most } days before or after the run's day
 
 project-time-zone = Time zone
 project-time-zone-hint = Says what day {"{{$today}}"} is. If it is empty, each runner uses its own.

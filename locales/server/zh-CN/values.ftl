@@ -20,7 +20,7 @@ day-days = 距运行当天的天数
 day-days-hint = 0 是运行当天，-1 是前一天。
 day-save = 设置日期
 must-be-date = 必须是日期，例如 2027-01-07
-must-be-days = 与运行当天最多相差 { $most } 天
+must-be-day-offset = 与运行当天最多相差 { $most } 天
 
 project-time-zone = 时区
 project-time-zone-hint = 决定 {"{{$today}}"} 是哪一天。留空则各执行器使用自己的时区。

@@ -15,13 +15,14 @@ fn a_value_that_is_made_unique_takes_the_case_to_the_record_that_it_makes() {
     let row = |id: u32, name: &str| {
         format!("<tr><td>{id}<td>{name}<td><button id=delete-{id} value={id}>Delete</button></tr>")
     };
+    let table = |rows: &str| format!("<table><thead><tr><th>ID<th>Name<th>Action<tbody>{rows}</table>");
     let serve = |app: &App, rows: String, next: u32| {
-        let page = format!(
-            "<input aria-label=Name><button id=add>Add</button><table><thead><tr><th>ID<th>Name<th>Action</thead>\
-             <tbody>{rows}</tbody></table>"
-        );
+        let page = format!("<input aria-label=Name><button id=add>Add</button><main>{}</main>", table(&rows));
         app.serve("/", &page, move |page| {
-            page.on("click", "#add", move |page| page.append("tbody", &row(next, &page.value("input"))));
+            let rows = rows.clone();
+            page.on("click", "#add", move |page| {
+                page.set_html("main", &table(&format!("{rows}{}", row(next, &page.value("input")))))
+            });
             for id in [20, 23] {
                 page.on("click", &format!("#delete-{id}"), move |page| page.saw(format!("deleted {id}")));
             }

@@ -89,7 +89,7 @@ fn chosen_day(form: &Form) -> Result<Day> {
         let date = date::recognised(form.text("date").trim());
         return Ok(Day::Fixed(date.ok_or_else(|| Error::invalid("date", text!("must-be-date")))?.0));
     }
-    let out_of_range = || Error::invalid("days", text!("must-be-days", most = MAX_DAYS.unsigned_abs()));
+    let out_of_range = || Error::invalid("days", text!("must-be-day-offset", most = MAX_DAYS.unsigned_abs()));
     Offset::days(form.number("days")?).map(Day::Relative).ok_or_else(out_of_range)
 }
 
