@@ -297,7 +297,7 @@ fn says(text: &str, expected: &str) -> bool {
     !wanted.is_empty() && words.windows(wanted.len()).any(|window| window == wanted)
 }
 
-fn is_apart(node: Node, other: Node) -> bool {
+pub fn is_apart(node: Node, other: Node) -> bool {
     !node.contains(other) && !other.contains(node)
 }
 

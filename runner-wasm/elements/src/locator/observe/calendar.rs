@@ -10,6 +10,7 @@ use crate::dom::Node;
 use crate::locator::language::dates::{month_in, month_named};
 use crate::locator::language::lexicon::List;
 use crate::locator::language::terms::tokens;
+use crate::locator::record::is_apart;
 use crate::text::visible_text;
 
 const CALENDAR_NODES: std::ops::Range<usize> = 56..2500;
@@ -134,12 +135,13 @@ impl<'a> Calendar<'a> {
                 && is_interactive(*each)
                 && is_in_header(each)
         };
-        let goes_there = |button: &Node| {
-            let words = words_about(*button);
-            words.iter().any(|word| way.has(word)) && !words.iter().any(|word| List::Years.has(word))
-        };
-        let buttons = around.subtree().filter(is_button).filter(goes_there);
-        buttons.min_by_key(|button| (button.rect().x - caption.x - caption.width / 2.0).abs() as i32)
+        let says = |button: Node, list: List| words_about(button).iter().any(|word| list.has(word));
+        let mut buttons: Vec<_> =
+            around.subtree().filter(is_button).filter(|each| says(*each, way)).collect();
+        buttons.sort_by_key(|button| (button.rect().x - caption.x - caption.width / 2.0).abs() as i32);
+        // Ant Design labels both of its arrows as a year's. The inner one turns a month.
+        let inner = buttons.first().filter(|inner| buttons.iter().any(|each| is_apart(**inner, *each)));
+        buttons.iter().find(|button| !says(**button, List::Years)).or(inner).copied()
     }
 }
 
