@@ -85,14 +85,16 @@ pub(super) fn accepted(index: usize, mut step: Step, before: &Script) -> Result<
     Ok(step)
 }
 
-/// What the field showed for the recorded value says nothing about an edited one.
+/// What the field showed for the recorded value says nothing about an edited one. Beside one that varies, replay reads
+/// only that the field reformats or empties it.
 fn forget_stale_held(step: &mut Step, existing: &[Step]) {
     let Action::Fill { value, held, .. } = &mut step.action else { return };
     let was_recorded = |old: &Step| match &old.action {
         Action::Fill { value: old_value, held: old_held, .. } => old_value == value && old_held == held,
         _ => false,
     };
-    if !existing.iter().any(was_recorded) {
+    let varies = value.references().any(|each| matches!(each, Reference::Generated(_)));
+    if !varies && !existing.iter().any(was_recorded) {
         *held = None;
     }
 }

@@ -210,7 +210,7 @@ impl<H: Host> StepRun<'_, H> {
         // A secret that the field has reformatted is as secret as before.
         let held = if self.step.typed().is_some_and(|typed| typed.seeds().next().is_some()) {
             values.mask_too(&held);
-            Template::default()
+            Template::literal(MASK)
         } else if entry.is_secret && !held.is_empty() {
             values.learn_secret(&held, &found.frame.origin)
         } else {
@@ -236,6 +236,7 @@ impl<H: Host> StepRun<'_, H> {
         let fits = |actual: &str| {
             entry.is_held_as(actual, &expected, found)
                 || (varies && held.is_some() && letters_of(actual) == letters_of(&expected))
+                || (actual.is_empty() && held.is_some_and(|held| held.source().is_empty()))
         };
         if self.plain_value_of(found).await.is_some_and(|actual| fits(&actual)) {
             return Ok(());

@@ -138,3 +138,14 @@ fn no_code_is_typed_on_another_origin_or_from_a_bad_seed() {
         assert!(app.take_seen().is_empty());
     }
 }
+
+#[test]
+fn a_field_that_takes_its_text_for_a_tag_also_takes_a_unique_one() {
+    let app = App::new("<input aria-label=Tags value=old>", |page| {
+        page.on("input", "input", |page| page.set_value("input", ""));
+    });
+    let mut steps = app.record([fill(label("Tags"), "Oolong")]);
+    let unique = made_unique(&steps, 0).unwrap();
+    steps[0].retype(unique);
+    app.replay(&steps).assert_passed();
+}
