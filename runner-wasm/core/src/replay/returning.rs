@@ -107,8 +107,7 @@ fn has_references(step: &Step) -> bool {
 fn names_record(step: &Step) -> bool {
     let is_in_record = |target: &&Target| match target {
         Target::Locator(locator) => locator.element.scopes.iter().any(|scope| {
-            matches!(scope.kind, ScopeKind::Row | ScopeKind::Item | ScopeKind::Card | ScopeKind::Line)
-                && !scope.key.is_empty()
+            matches!(scope.kind, ScopeKind::Row | ScopeKind::Item | ScopeKind::Card) && !scope.key.is_empty()
         }),
         Target::Query(query) => query.levels().iter().any(|level| level.has_text.is_some()),
         Target::Selectors(_) => false,

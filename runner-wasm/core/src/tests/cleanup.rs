@@ -61,8 +61,9 @@ fn serve_orders(app: &App, id: u32, words: &str) {
         });
     });
     app.respond("*", 200, "{}");
-    let order =
-        format!("<p>{words}</p><b>{id}</b><button id=delete>Delete</button><button id=home>Home</button>");
+    let order = format!(
+        "<p>{words}<p><b>{id}</b><p>Actions<p><button id=delete>Delete</button><button id=home>Home</button>"
+    );
     app.serve(&format!("/orders/{id}"), &order, move |page| {
         sends(page, "#delete", "DELETE", format!("/api/orders/{id}"));
         page.on("click", "#home", |page| page.go_to("/"));
@@ -143,9 +144,10 @@ fn after_a_failure_the_list_is_loaded_afresh_and_only_the_named_row_is_deleted()
     let names = Rc::new(RefCell::new(vec!["Old".to_owned()]));
     let draw = |page: &FakePage, names: &[String]| {
         let row = |(at, name)| format!("<tr><td>{name}<td><button id=d{at}>Delete</button>");
-        page.set_html("tbody", &names.iter().enumerate().map(row).collect::<String>());
+        let rows: String = names.iter().enumerate().map(row).collect();
+        page.set_html("#list", &format!("<table>{rows}</table>"));
     };
-    let list = "<input aria-label=Name><button id=add>Add</button><table><tbody></tbody></table>";
+    let list = "<input aria-label=Name><button id=add>Add</button><div id=list></div>";
     let kept = names.clone();
     let app = App::new(list, move |page| {
         draw(page, &kept.borrow());
