@@ -20,7 +20,7 @@ async function pick(element) {
   await press('Assert');
   await panel.getByText('Click the element to check').waitFor();
   await element.click({ force: true });
-  await panel.getByLabel('Check', { exact: true }).waitFor();
+  await panel.getByRole('combobox', { name: 'Check' }).waitFor();
 }
 
 const row = (name) => `<tr><td>${name}<td><button onclick="fetch('/api/orders/7', { method: 'DELETE' })
@@ -48,7 +48,7 @@ test('the panel checks that a row is gone, counts rows, checks a request and mak
   await pick(page.getByText('Ash'));
   await press('Pick its parent');
   await panel.getByRole('heading', { name: /^Assert on the row/ }).waitFor();
-  await panel.getByLabel('Check', { exact: true }).selectOption('It is gone');
+  await panel.getByRole('combobox', { name: 'Check' }).selectOption('It is gone');
   await press('Add step');
   await panel.getByText('The element is still in the page').waitFor();
   await press('Delete', page.getByRole('row', { name: 'Ash' }));
@@ -57,7 +57,7 @@ test('the panel checks that a row is gone, counts rows, checks a request and mak
   await untilStep(/hidden|not visible|gone/);
 
   await pick(page.getByText('Fir'));
-  await panel.getByLabel('Check', { exact: true }).selectOption({ value: 'count' });
+  await panel.getByRole('combobox', { name: 'Check' }).selectOption({ value: 'count' });
   assert.equal(await panel.getByLabel('Expected').inputValue(), '2');
   await press('Add step');
   await untilStep(/#orders/);

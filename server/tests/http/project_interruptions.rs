@@ -16,7 +16,7 @@ async fn interruptions_are_checked_and_kept_by_rest_and_the_console_alike() {
         (json!([{"text": "a", "click": {"css": ""}}]), "400 interruptions[0].click: must be one line"),
         (json!(vec![cookies.clone(); 21]), "at most 20 interruptions"),
     ] {
-        assert_says(app.refused(&route, json!({"interruptions": list})).await, refusal);
+        assert_says(app.owner().await.refused(&route, json!({"interruptions": list})).await, refusal);
     }
 
     let path = format!("{project}/interruptions");
