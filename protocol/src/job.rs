@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::manual::Handover;
-use crate::{CaseId, Effects, Interruption, RejectedRepair, Secret, Step};
+use crate::{CaseId, Effects, Interruption, PlainSecret, RejectedRepair, Secret, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -163,6 +163,9 @@ pub struct RecordingJob {
     /// The plain cells of the row that it is made with. A record that shows one is known by it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub row_cells: Vec<String>,
+    /// The secret cells of the other rows, which its pages may show.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_secrets: Vec<PlainSecret>,
     /// A person records it, so there will be no commands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub handover: Option<Box<Handover>>,

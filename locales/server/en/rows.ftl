@@ -27,11 +27,12 @@ rows-need-a-row = Fill in at least one row.
 rows-file-unknown = The file is neither CSV nor XLSX. Save it as "Excel Workbook (.xlsx)" or "CSV UTF-8", without a password.
 rows-file-too-large = A file may be up to { $most } MB.
 rows-file-empty = There are no rows. The first line names the columns, and each line below it is a row.
-rows-file-sheets = Several sheets of the workbook have cells. Give the number of the sheet to read.
+rows-file-sheets = Several sheets of the workbook could be the table. Give the number of the sheet to read.
 rows-file-encoding = Line { $line } has characters that cannot be read. Save the file as "CSV UTF-8" or as XLSX.
 rows-file-rounded = Line { $line } holds "{ $value }": a spreadsheet has rounded a long number. Format its column as text, and enter the number again.
 rows-file-open-quote = Line { $line } has a quotation mark that is never closed.
 rows-file-no-heading = Line { $line } has a value in column { $column }, which has no name. Name the column, or put a value that holds a comma in quotation marks.
+rows-file-not-data = Line { $line } looks like units or a total, and would run as a row. Remove it, or fill in all of its cells.
 rows-file-no-headings = The first line must name the columns, and it holds the number { $value }.
 
 # The Rows tab.
@@ -67,7 +68,7 @@ rows-upload = Upload a file
 rows-file = CSV or XLSX file
 rows-file-hint = Its first line names the columns.
 rows-sheet = Sheet number (optional)
-rows-sheet-hint = Needed if several sheets of the workbook have cells.
+rows-sheet-hint = Needed if several sheets of the workbook have tables.
 rows-secret-columns = Secret columns (optional)
 rows-secret-columns-hint = Their names, with commas between them. A column such as "password" is secret anyway.
 rows-append = Add to the present rows

@@ -27,11 +27,12 @@ rows-need-a-row = 请至少填写一行。
 rows-file-unknown = 文件不是 CSV 或 XLSX。请另存为不带密码的“Excel 工作簿 (.xlsx)”或“CSV UTF-8”。
 rows-file-too-large = 文件最大 { $most } MB。
 rows-file-empty = 没有数据行。第一行是列名，其下每一行是一条数据。
-rows-file-sheets = 工作簿中有多个工作表含有内容。请填写要读取的工作表序号。
+rows-file-sheets = 工作簿中有多个工作表可能是数据表。请填写要读取的工作表序号。
 rows-file-encoding = 第 { $line } 行有无法识别的字符。请把文件另存为“CSV UTF-8”或 XLSX。
 rows-file-rounded = 第 { $line } 行有“{ $value }”：表格软件把长数字舍入了。请把该列设为文本格式，再重新输入数字。
 rows-file-open-quote = 第 { $line } 行有一个引号没有闭合。
 rows-file-no-heading = 第 { $line } 行的第 { $column } 列有值，但该列没有列名。请补上列名，或给含逗号的值加上引号。
+rows-file-not-data = 第 { $line } 行像是单位或合计，却会被当作一条数据运行。请删除这一行，或填满它的所有单元格。
 rows-file-no-headings = 第一行必须是列名，但其中有数字 { $value }。
 
 # The Rows tab.
@@ -63,7 +64,7 @@ rows-upload = 上传文件
 rows-file = CSV 或 XLSX 文件
 rows-file-hint = 第一行是列名。
 rows-sheet = 工作表序号（可选）
-rows-sheet-hint = 工作簿中有多个工作表含有内容时需要填写。
+rows-sheet-hint = 工作簿中有多个工作表含有表格时需要填写。
 rows-secret-columns = 密文列（可选）
 rows-secret-columns-hint = 填写列名，用逗号分隔。“密码”这类列总是密文。
 rows-append = 追加到现有数据行之后

@@ -263,9 +263,9 @@ impl Values {
         self.learnt.extend(secrets.into_iter().map(|secret| secret.name));
     }
 
-    /// Masks the secrets of cases that have yet to begin.
+    /// Masks the secrets of rows that have yet to run. Nothing echoes one that could be a word until it is typed.
     pub fn mask_all(&mut self, secrets: Vec<PlainSecret>) {
-        self.other_secrets.extend(secrets);
+        self.other_secrets.extend(secrets.into_iter().filter(|plain| !could_be_a_word(plain.expose())));
         self.refresh_scrubber();
     }
 

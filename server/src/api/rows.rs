@@ -37,7 +37,7 @@ struct Upload {
     /// Names with commas between them. A column whose name says that it holds a credential is secret anyway.
     #[serde(default)]
     secret_columns: String,
-    /// Which sheet of a workbook, from 1. Needed if several have cells.
+    /// Which sheet of a workbook, from 1. Needed if several have tables.
     sheet: Option<u32>,
 }
 

@@ -1,7 +1,7 @@
 //! The runner's side of a recording: taking commands, and answering them with steps.
 
 use cuecast_protocol::runner::{NextCommand, NextCommandReply, NumberedCommand};
-use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, RecordingJob, Row, text};
+use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, PlainSecret, RecordingJob, Row, text};
 
 use super::{Answer, OPEN_SEQUENCE, Recordings, place, store};
 use crate::accounts::RunnerCaller;
@@ -17,12 +17,13 @@ impl Recordings {
         secrets.extend(self.projects.open_secrets(self.db().reader(), task.id.as_str()).await?);
         let (handover, mut variables) =
             (self.handover(task, &mut secrets).await?, task.options.0.variables.clone());
-        let row = self.first_row(task).await?;
+        let (row, other_secrets) = self.first_row(task).await?;
         let row_cells = row.variables.values().cloned().collect();
         row.add_to(&mut variables, &mut secrets);
         Ok(RecordingJob {
             handover,
             row_cells,
+            other_secrets,
             base_url: recording.base_url,
             start_url: recording.start_url,
             incognito: task.options.0.incognito,
@@ -31,8 +32,8 @@ impl Recordings {
         })
     }
 
-    /// Of the case that is being re-recorded, or else of the recording. It is empty if there are no rows.
-    async fn first_row(&self, task: &TaskRow) -> Result<Row> {
+    /// Of the case that is being re-recorded, or else of the recording. With it come the other rows' secrets.
+    async fn first_row(&self, task: &TaskRow) -> Result<(Row, Vec<PlainSecret>)> {
         let db = self.db().reader();
         let (owner, table) = match task.options.0.by_hand.as_ref().and_then(|it| it.mends.as_ref()) {
             Some(mend) => {
@@ -41,9 +42,11 @@ impl Recordings {
             None => (task.id.as_str(), store::row_table(db, &task.id).await?),
         };
         if table.is_empty() {
-            return Ok(Row::default());
+            return Ok(Default::default());
         }
-        self.cases.secret_columns(db, owner).await?.row(&table, 1)
+        let columns = self.cases.secret_columns(db, owner).await?;
+        let others = (2..=table.rows.len() as u32).flat_map(|number| columns.row(&table, number));
+        Ok((columns.row(&table, 1)?, others.flat_map(|row| row.secrets).map(|secret| secret.value).collect()))
     }
 
     pub(crate) async fn next_command(

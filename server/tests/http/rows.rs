@@ -147,7 +147,9 @@ async fn making_a_stored_column_secret_takes_it_out_of_revisions_and_reports() {
 
     owner.ok(&format!("POST /cases/{case}/columns/card/secret"), json!({"revision": 3})).await;
     assert!(!app.holds(PIN).await);
-    assert_eq!(leased_passwords(&app, &runner, &case).await, json!(["a-1", PIN, "c-3"]));
+    let (_, lease) = start(&app, &runner, &case).await;
+    let row = &lease.job["work"]["run"]["cases"][0]["rows"][1];
+    assert_eq!(json!([row["variables"], each(&row["secrets"], "value")]), json!([{}, ["b", PIN]]));
 }
 
 #[tokio::test]
@@ -187,6 +189,7 @@ async fn a_recording_takes_the_first_row_and_its_steps_follow_the_row() {
         json!([job["variables"], each(&job["secrets"], "value")]),
         json!([{"name": "张三"}, [PASSWORD]])
     );
+    assert_eq!(job["other_secrets"], json!([PIN, ""]));
     assert!(!app.holds(PIN).await);
     lease.obey().await;
     let fill =

@@ -34,7 +34,6 @@ impl<H: Host> JobRun<'_, H> {
         let cleanup_start = items::count(&run.cases).saturating_sub(run.cleanup_slots);
         // If nothing runs, there is nothing to clean up.
         let never_began = skip_reason.clone().or(self.stop_reason());
-        self.executor.page.values.borrow_mut().mask_all(items::secret_cells(&run.cases));
         let mut failed_logins = FailedLogins::new();
         for (index, case) in items::items(run.cases).enumerate() {
             if index >= cleanup_start {

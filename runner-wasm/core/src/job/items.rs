@@ -1,6 +1,5 @@
 //! A run's cases as the items that get a slot each.
 
-use cuecast_protocol::vocabulary::could_be_a_word;
 use cuecast_protocol::{CaseJob, PlainSecret};
 
 /// A case without rows is one item. Each row's is made when its turn comes, so that the steps are held only once.
@@ -23,5 +22,5 @@ pub(super) fn count(cases: &[CaseJob]) -> usize {
 /// One row's page may list what another's secret cell holds, from an earlier run.
 pub(super) fn secret_cells(cases: &[CaseJob]) -> Vec<PlainSecret> {
     let secrets = cases.iter().flat_map(|case| &case.rows).flat_map(|row| &row.secrets);
-    secrets.map(|secret| secret.value.clone()).filter(|plain| !could_be_a_word(plain.expose())).collect()
+    secrets.map(|secret| secret.value.clone()).collect()
 }

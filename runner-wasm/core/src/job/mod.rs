@@ -37,6 +37,10 @@ pub async fn run<H: Host>(
     let Job { settings, login, work, .. } = job;
     let executor = &Executor::new(client.host, settings, own_server.clone(), Some(client.permit));
     let coverage = matches!(&work, Work::Run(run) if run.map).then(|| Coverage::new(&executor.page));
+    executor.page.values.borrow_mut().mask_all(match &work {
+        Work::Run(run) => items::secret_cells(&run.cases),
+        Work::Recording(recording) => recording.other_secrets.clone(),
+    });
     let job = JobRun { executor, client, outbox, login, coverage };
     let work = async {
         match work {

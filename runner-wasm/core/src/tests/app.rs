@@ -94,9 +94,17 @@ impl App {
         work: impl AsyncFnOnce(&mut Agent<'_, FakeHost<VirtualMachine>>, Snapshot) -> CommandOutcome,
     ) -> CommandReply {
         let (base_url, start_url) = (BASE_URL.into(), "/".into());
-        let (variables, secrets, row_cells, handover) = Default::default();
-        let job =
-            RecordingJob { base_url, start_url, incognito: false, variables, secrets, row_cells, handover };
+        let (variables, secrets, row_cells, other_secrets, handover) = Default::default();
+        let job = RecordingJob {
+            base_url,
+            start_url,
+            incognito: false,
+            variables,
+            secrets,
+            row_cells,
+            other_secrets,
+            handover,
+        };
         self.execute(async |executor| {
             let results = Results::default();
             let mut agent = Agent::new(executor, &results);

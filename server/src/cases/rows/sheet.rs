@@ -13,6 +13,7 @@ use crate::text::text;
 
 pub(crate) const MAX_FILE_BYTES: usize = 16 << 20;
 const MAX_TITLE_LINES: usize = 5;
+const TOTALS: [&str; 7] = ["total", "totals", "grand total", "sum", "合计", "总计", "小计"];
 
 /// How Excel saves a number of twelve digits or more, such as an id card's, in a CSV file.
 static ROUNDED_NUMBER: LazyLock<Regex> =
@@ -23,21 +24,39 @@ type Line = BTreeMap<usize, String>;
 
 #[derive(Default)]
 struct Grid {
-    /// From 1. Without it, only one sheet may have cells.
-    wanted_sheet: Option<usize>,
-    sheet: Option<usize>,
     lines: BTreeMap<usize, Line>,
     bytes: usize,
 }
 
 /// It blocks. `sheet` counts a workbook's visible sheets from 1.
 pub(crate) fn read_file(bytes: &[u8], sheet: Option<usize>) -> Reading<TableDraft> {
-    if !spreadsheet::is_zip(bytes) {
-        return read_text(&spreadsheet::decode(bytes).ok_or_else(|| text!("rows-file-unknown"))?);
+    if spreadsheet::is_zip(bytes) {
+        return read_workbook(bytes, sheet);
     }
-    let mut grid = Grid { wanted_sheet: sheet, ..Grid::default() };
-    spreadsheet::read_xlsx(bytes, |cell| grid.take(cell))?;
-    grid.into_table()
+    read_text(&spreadsheet::decode(bytes).ok_or_else(|| text!("rows-file-unknown"))?)
+}
+
+/// Of several sheets, it reads the only one that has a table, and not just notes.
+fn read_workbook(bytes: &[u8], wanted: Option<usize>) -> Reading<TableDraft> {
+    let (mut sheets, mut total_bytes) = (BTreeMap::<usize, Grid>::new(), 0);
+    spreadsheet::read_xlsx(bytes, |cell| {
+        if cell.text.trim().is_empty() || wanted.is_some_and(|wanted| wanted != cell.sheet + 1) {
+            return Ok(());
+        }
+        total_bytes += cell.text.len() + size_of::<Cell<'_>>();
+        let taken = sheets.entry(cell.sheet).or_default().take(cell);
+        if sheets.len() > 1 && (taken.is_err() || total_bytes > MAX_FILE_BYTES) {
+            return Err(text!("rows-file-sheets"));
+        }
+        taken
+    })?;
+    if sheets.len() > 1 {
+        sheets.retain(|_, grid| grid.wide_lines() > 1);
+        if sheets.len() != 1 {
+            return Err(text!("rows-file-sheets"));
+        }
+    }
+    sheets.into_values().next().unwrap_or_default().into_table()
 }
 
 /// A spreadsheet copies its cells with tabs between them, so a comma in a lone column is text.
@@ -51,6 +70,10 @@ fn read_text(text: &str) -> Reading<TableDraft> {
     let mut grid = Grid::default();
     // Some programs end a file with Ctrl-Z.
     let text = text.trim_end_matches('\u{1a}');
+    // A table that was copied from a chat stands between fences.
+    let fenced =
+        text.trim().strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.strip_suffix("```"));
+    let text = fenced.unwrap_or(text);
     spreadsheet::read_csv(text, |cell| grid.take(cell))?;
     // A quotation mark that is never closed takes the rest of the file into its cell.
     if let Some((line, cells)) = grid.lines.last_key_value()
@@ -63,12 +86,13 @@ fn read_text(text: &str) -> Reading<TableDraft> {
 }
 
 impl Grid {
-    fn take(&mut self, Cell { sheet, row, column, text }: Cell<'_>) -> Reading {
-        if text.trim().is_empty() || self.wanted_sheet.is_some_and(|wanted| wanted != sheet + 1) {
+    fn wide_lines(&self) -> usize {
+        self.lines.values().filter(|line| line.len() > 1).count()
+    }
+
+    fn take(&mut self, Cell { row, column, text, .. }: Cell<'_>) -> Reading {
+        if text.trim().is_empty() {
             return Ok(());
-        }
-        if *self.sheet.get_or_insert(sheet) != sheet {
-            return Err(text!("rows-file-sheets"));
         }
         if text.contains('\u{fffd}') {
             return Err(text!("rows-file-encoding", line = row + 1));
@@ -91,10 +115,27 @@ impl Grid {
     /// Lines of one cell above a wider table are its title.
     fn drop_titles(&mut self) {
         let titles = self.lines.values().take_while(|line| line.len() == 1).count();
-        let wide = self.lines.values().filter(|line| line.len() > 1).count();
+        let wide = self.wide_lines();
         if titles <= MAX_TITLE_LINES && wide > 1 && 2 * wide > self.lines.len() - titles {
             (0..titles).for_each(|_| _ = self.lines.pop_first());
         }
+    }
+
+    /// Run as a row, either would make a record that nobody meant.
+    fn refuse_units_and_totals(&self, width: usize) -> Reading {
+        let is_unit = |cell: &String| {
+            cell.trim().starts_with(['(', '（', '[']) || !cell.contains(char::is_alphanumeric)
+        };
+        let is_total = |cell: &String| {
+            TOTALS.contains(&cell.trim().trim_end_matches([':', '：']).to_lowercase().as_str())
+        };
+        // A full line is data, even if it holds only symbols or is called Total.
+        let is_partial = |(_, line): &(&usize, &Line)| line.len() < width && self.lines.len() > 1;
+        let units =
+            self.lines.first_key_value().filter(is_partial).filter(|(_, line)| line.values().all(is_unit));
+        let total = self.lines.last_key_value().filter(is_partial);
+        let total = total.filter(|(_, line)| line.values().next().is_some_and(is_total));
+        units.or(total).map_or(Ok(()), |(line, _)| Err(text!("rows-file-not-data", line = line + 1)))
     }
 
     fn into_table(mut self) -> Reading<TableDraft> {
@@ -105,6 +146,7 @@ impl Grid {
         if self.lines.is_empty() {
             return Err(text!("rows-file-empty"));
         }
+        self.refuse_units_and_totals(headings.len())?;
         let columns = column_names(&headings)?;
         // Spaces around a cell are part of the value, unless the file pads its headings too.
         let is_padded = headings.values().any(|heading| heading.trim_start() != heading);
@@ -167,6 +209,7 @@ mod tests {
             plain.replace(',', ", "),
             format!("Customers,\n,\n{plain},\n\u{1a}"),
             plain.replace('\n', ",,\n"),
+            format!("```csv\n{plain}```\n"),
         ];
         for file in texts.map(String::into_bytes).into_iter().chain([utf16, GBK.encode(plain).0.into_owned()])
         {
@@ -204,6 +247,8 @@ mod tests {
             (b"name,note\nLi,\"open\nWu,b\n", "never closed"),
             (b"Li,42\nWu,43\n", "first line must name the columns"),
             (b"a b,a_b\n1,2\n", r#"Two columns are called "a_b""#),
+            (b"name,city,price\nLi,Bern,1\nTotal,,1\n", "Line 3 looks like"),
+            (b"name,price\n,($)\nLi,1\n", "Line 2 looks like"),
             (b"name,price\n", "no rows"),
             (b"\xd0\xcf\x11\xe0\0\0", "neither CSV nor XLSX"),
         ] {
