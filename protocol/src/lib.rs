@@ -6,6 +6,7 @@
 mod action;
 pub mod credential;
 pub mod date;
+mod day;
 mod download;
 pub mod edit;
 pub mod footprint;
@@ -36,6 +37,7 @@ pub mod upgrade;
 pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
+pub use day::Day;
 pub use download::{FileText, FileView, KeptFile, MAX_FILE_BYTES};
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, Pick, Selectors};

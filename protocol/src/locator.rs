@@ -228,6 +228,10 @@ impl Evidence {
         self.clues.iter().filter(move |clue| clue.0 == kind).map(|clue| clue.1.as_str())
     }
 
+    pub fn scope(&self, kind: ScopeKind) -> Option<&Scope> {
+        self.scopes.iter().find(|scope| scope.kind == kind)
+    }
+
     pub fn first(&self, kind: ClueKind) -> Option<&str> {
         self.all(kind).next()
     }

@@ -194,6 +194,11 @@ impl<'a> Reference<'a> {
         }
     }
 
+    pub fn date(self) -> Option<RelativeDate<'a>> {
+        let Self::Generated(spec) = self else { return None };
+        RelativeDate::parse(spec)
+    }
+
     /// The same reference, to another secret.
     pub fn with_secret(&self, name: &str) -> Template {
         if matches!(self, Self::Code(_)) { Reference::Code(name) } else { Reference::Secret(name) }.into()

@@ -12,10 +12,10 @@ mod values;
 use self::mentions::{Place, Replacement, Spelling, visit};
 pub use self::records::forget_record_ids;
 pub use self::unique::made_unique;
-use crate::date::{COMMON_FORMATS, Day};
+use crate::date::COMMON_FORMATS;
 use crate::template::Reference;
 use crate::vocabulary::is_everyday;
-use crate::{Action, Step, Template};
+use crate::{Action, Day, Step, Template};
 
 /// A shorter text or number is too likely to stand in a page by chance.
 const DISTINCTIVE_CHARS: usize = 3;

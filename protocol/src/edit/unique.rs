@@ -1,14 +1,13 @@
 //! Makes a typed value one that no other run types.
 
-use crate::date::{Day, RelativeDate};
 use crate::template::Reference;
-use crate::{Step, Template};
+use crate::{Day, Step, Template};
 
 /// The length of `{{$digits}}`.
 const DIGITS: usize = 8;
 
 pub(super) fn is_unique(value: &Template) -> bool {
-    value.references().any(|each| matches!(each, Reference::Generated(_)) && RelativeDate::of(each).is_none())
+    value.references().any(|each| matches!(each, Reference::Generated(_)) && each.date().is_none())
 }
 
 /// What the step at `index` would type. It keeps the shape that the field may demand: an email address stays one, and a

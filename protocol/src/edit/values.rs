@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::date::{DEFAULT_FORMAT, Day};
-use crate::{Action, Step, Template};
+use crate::date::DEFAULT_FORMAT;
+use crate::{Action, Day, Step, Template};
 
 /// Each under a name that an edit of the value leaves as it is.
 pub(super) fn entered_by(step: &Step) -> BTreeMap<String, Template> {

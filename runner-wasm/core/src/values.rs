@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cuecast_elements::redact::Redactor;
-use cuecast_protocol::date::{Date, Day, RelativeDate};
+use cuecast_protocol::date::{Date, RelativeDate};
 use cuecast_protocol::template::{self, Reference};
 use cuecast_protocol::totp::Seed;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
 use cuecast_protocol::{
-    Failure, FailureKind, Locator, MASK, PlainSecret, Scope, ScopeKind, Scrubber, Secret, Step, Template,
-    Text, TextKind, credential, text,
+    Day, Failure, FailureKind, Locator, MASK, PlainSecret, Scope, ScopeKind, Scrubber, Secret, Step,
+    Template, Text, TextKind, credential, text,
 };
 use serde::{Deserialize, Serialize};
 

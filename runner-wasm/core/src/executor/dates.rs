@@ -1,8 +1,9 @@
 //! Finds the element of a query that names a date.
 
 use cuecast_elements::{Healing, Located, Purpose};
-use cuecast_protocol::date::{DEFAULT_FORMAT, Day, RelativeDate};
-use cuecast_protocol::{Action, Evidence, FailureKind, Query, ScopeKind, Target, Template, text};
+use cuecast_protocol::date::DEFAULT_FORMAT;
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Action, Day, Evidence, FailureKind, Query, ScopeKind, Target, Template, text};
 
 use super::find::Lookup;
 use super::{Found, StepRun};
@@ -50,7 +51,7 @@ impl<H: Host> StepRun<'_, H> {
     async fn refuse_other_month(&self, lookup: &Lookup<'_>, found: &Found) -> Result<(), AttemptError> {
         let texts: Vec<_> =
             lookup.written.clone().texts_mut().into_iter().map(|text| Template::new(text.as_str())).collect();
-        let Some(named) = texts.iter().flat_map(Template::references).find_map(RelativeDate::of) else {
+        let Some(named) = texts.iter().flat_map(Template::references).find_map(Reference::date) else {
             return Ok(());
         };
         let reference = Day::Relative(named.offset).written(DEFAULT_FORMAT);

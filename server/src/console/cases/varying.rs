@@ -2,9 +2,9 @@
 
 use axum::extract::Path;
 use axum::response::Response;
-use cuecast_protocol::date::{self, Date, Day, MAX_DAYS, Offset};
+use cuecast_protocol::date::{self, Date, MAX_DAYS, Offset};
 use cuecast_protocol::edit::made_unique;
-use cuecast_protocol::{CaseId, PlainSecret, Step};
+use cuecast_protocol::{CaseId, Day, PlainSecret, Step};
 use maud::{Markup, html};
 
 use super::frame::Frame;

@@ -1,7 +1,7 @@
 //! Dates that count from the day of the run, and one-time codes.
 
-use cuecast_protocol::date::{DEFAULT_FORMAT, Day, Offset, RelativeDate};
-use cuecast_protocol::{Action, ScopeKind, Step, Target};
+use cuecast_protocol::date::{DEFAULT_FORMAT, Offset, RelativeDate};
+use cuecast_protocol::{Action, Day, ScopeKind, Step, Target};
 
 use super::js;
 use super::writer::{Gap, Writer};

@@ -2,11 +2,11 @@
 //!
 //! The page keeps showing what was typed, so the steps keep that too until they are saved.
 
-use cuecast_protocol::date::{Date, Day, Offset};
+use cuecast_protocol::date::{Date, Offset};
 use cuecast_protocol::edit::{Tie, ValueEdit, made_unique};
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::totp::Seed;
-use cuecast_protocol::{Action, PlainSecret, Step, Template};
+use cuecast_protocol::{Action, Day, PlainSecret, Step, Template};
 use serde::{Deserialize, Serialize};
 
 use super::api::{EntryId, Problem};
