@@ -1,12 +1,17 @@
 // Request steps in Chromium: what only the real browser can show of cookies, policies, redirects and the console.
 import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
 import { text as bodyOf } from 'node:stream/consumers';
 import { after, test } from 'node:test';
-import { assertAccessible, follow, startBrowser } from './support/console.mjs';
+import { assertAccessible, findChrome, follow, startBrowser } from './support/console.mjs';
+import { folder, ownersApi } from './support/home.mjs';
 import { assertPassed, assertText, button, click, serveApp, startCueCast } from './support/index.mjs';
 import { playwrightProject } from './support/playwright.mjs';
 
-const cuecast = await startCueCast({ headless: true });
+// Chrome is stricter with a local host that has no https and is not called localhost.
+const launcher = folder({ chrome: `#!/bin/sh\nexec '${findChrome()}' '--host-resolver-rules=MAP intranet.test 127.0.0.1' "$@"` });
+chmodSync(launcher.path('chrome'), 0o755);
+const cuecast = await startCueCast({ headless: true, env: { CUECAST_CHROME: launcher.path('chrome') } });
 after(() => cuecast.close());
 const { open } = await startBrowser();
 
@@ -73,7 +78,7 @@ test('requests are signed as the page is, in a recording, an incognito replay an
   const run = await cuecast.replay(case_id);
   assertPassed(run);
   assert.deepEqual(calls.splice(0), ORDER_CALLS);
-  await cuecast.call('get_run', { run_id: run.run_id, case_id });
+  assert.match(JSON.stringify(await cuecast.call('get_report', { run_id: run.run_id, case_id, detail: true })), /"reply"/);
   assert.doesNotMatch(JSON.stringify(cuecast.transcript) + cuecast.logs(), /plum/);
 
   const project = playwrightProject();
@@ -98,12 +103,14 @@ test('a request keeps to allowed origins and to its limits, and reaches an API o
   const gone = await serveApp({});
   gone.close();
   context.after(() => [api, app].forEach((each) => each.close()));
+  const intranet = app.origin.replace('127.0.0.1', 'intranet.test');
+  await (await ownersApi(cuecast))('PUT', `/projects/${cuecast.setup.project_id}/allowed-origins`, { origins: [intranet] });
   const recording = await cuecast.startRecording(app.url());
   context.after(() => recording.cancel());
   const passing = await recording.act(
     assertText('Ready'),
     request('POST', api.url('/closed')),
-    request('GET', '/gbk', { expect: { '(.+)': '茶' } }),
+    request('GET', `${intranet}/gbk`, { expect: { '(.+)': '茶' } }),
     request('GET', '/basic', { status: 401 }),
   );
   assert.equal(passing.status, 'ok', JSON.stringify(passing));
