@@ -126,3 +126,39 @@ fn unescaped(text: &str, syntax: Syntax) -> String {
         _ => text.to_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn credentials_are_taken_out_of_headers_and_bodies_and_nothing_else_is() {
+        let headers = json!({"Authorization": "Bearer tk-1", "X-Api-Key": "k-22", "X-Token": "Bearer {{t}}", "X-Author": "Ann"});
+        for (body, plain, concealed) in [
+            (
+                r#"{"user":"p\"w","password":"p\"w","pass":1}"#,
+                "p\"w",
+                r#"{"user":"p\"w","password":"*","pass":1}"#,
+            ),
+            ("user={{u}}&user%5Bpassword%5D=p%40+w&a=1", "p@ w", "user={{u}}&user%5Bpassword%5D=*&a=1"),
+            ("<a><Password>p&amp;w</Password></a>", "p&w", "<a><Password>*</Password></a>"),
+        ] {
+            let mut request = serde_json::from_value::<HttpRequest>(
+                json!({"method": "POST", "url": "/", "headers": headers, "body": body}),
+            )
+            .unwrap();
+            assert_eq!(request.credentials(), ["tk-1", "k-22", plain]);
+            request.conceal(false, |_| Template::new("*"));
+            assert_eq!(request.body.unwrap().source(), concealed);
+            assert_eq!(request.headers["Authorization"].source(), "Bearer *");
+        }
+    }
+
+    #[test]
+    fn a_token_that_a_reply_gives_out_is_masked_even_where_it_is_cut_off() {
+        let masked = mask_credential_fields(r#"{"id":7,"accessToken":"abc","refresh_token":"de-f"#);
+        assert_eq!(masked, format!(r#"{{"id":7,"accessToken":"{MASK}","refresh_token":"{MASK}"#));
+    }
+}

@@ -3,8 +3,6 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::MASK;
-use crate::credential::mask_credential_fields;
 
 fn fill(syntax: Syntax, source: &str, value: &str) -> Option<String> {
     syntax.fill(&Template::new(source), |_| Ok(value.to_owned()), |_| ()).ok()
@@ -71,32 +69,6 @@ fn a_long_id_is_picked_whole() {
         ReplyPath::parse("$.数据.id").unwrap().pick("", Some(&json))[0].to_string(),
         "1873456789012345678"
     );
-}
-
-#[test]
-fn credentials_are_taken_out_of_headers_and_bodies_and_nothing_else_is() {
-    let headers = json!({"Authorization": "Bearer tk-1", "X-Api-Key": "k-22", "X-Token": "Bearer {{t}}", "X-Author": "Ann"});
-    for (body, plain, concealed) in [
-        (
-            r#"{"user":"p\"w","password":"p\"w","pass":1}"#,
-            "p\"w",
-            r#"{"user":"p\"w","password":"*","pass":1}"#,
-        ),
-        ("user={{u}}&user%5Bpassword%5D=p%40+w&a=1", "p@ w", "user={{u}}&user%5Bpassword%5D=*&a=1"),
-        ("<a><Password>p&amp;w</Password></a>", "p&w", "<a><Password>*</Password></a>"),
-    ] {
-        let mut request = post(json!({"headers": headers, "body": body}));
-        assert_eq!(request.credentials(), ["tk-1", "k-22", plain]);
-        request.conceal(false, |_| Template::new("*"));
-        assert_eq!(request.body.unwrap().source(), concealed);
-        assert_eq!(request.headers["Authorization"].source(), "Bearer *");
-    }
-}
-
-#[test]
-fn a_token_that_a_reply_gives_out_is_masked_even_where_it_is_cut_off() {
-    let masked = mask_credential_fields(r#"{"id":7,"accessToken":"abc","refresh_token":"de-f"#);
-    assert_eq!(masked, format!(r#"{{"id":7,"accessToken":"{MASK}","refresh_token":"{MASK}"#));
 }
 
 #[test]

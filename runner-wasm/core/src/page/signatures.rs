@@ -93,11 +93,16 @@ impl<H: Host> Page<'_, H> {
     pub async fn signature_for(&self, origin: &str, cookies: &[(String, String)]) -> Headers {
         let in_page = within(self.host, FIELD_LIMIT, self.csrf_fields(origin)).await.flatten();
         let caller = self.caller_of(origin).unwrap_or_else(|| origin.to_owned());
-        let signatures = self.signatures();
-        let seen = signatures.0.get(origin).and_then(|callers| callers.get(&caller));
-        let mut headers = seen.map(|seen| seen.of_earlier_pages.clone()).unwrap_or_default();
-        headers.extend(in_page.into_iter().flatten());
-        headers.extend(seen.into_iter().flat_map(|seen| seen.of_this_page.clone()));
+        let mut signatures = self.signatures();
+        let callers = signatures.0.entry(origin.to_owned()).or_default();
+        if let Some(in_page) = in_page {
+            // Kept, for clean-up on a page that has no such field.
+            callers.entry(caller.clone()).or_default().of_earlier_pages.extend(in_page);
+        }
+        let seen =
+            callers.get(&caller).into_iter().flat_map(|seen| [&seen.of_earlier_pages, &seen.of_this_page]);
+        let mut headers = Headers::new();
+        seen.for_each(|fresher| headers.extend(fresher.clone()));
         for (name, value) in cookies {
             let name = name.trim_start_matches("__Host-").trim_start_matches("__Secure-");
             let header = CSRF_COOKIES.into_iter().find(|(cookie, _)| *cookie == name);
