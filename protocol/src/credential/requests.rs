@@ -49,8 +49,8 @@ pub fn mask_credential_fields(text: &str) -> String {
 }
 
 impl HttpRequest {
-    /// Puts what `stand_in` gives in place of each credential that its headers and body spell out. With
-    /// `is_sensitive`, every value of theirs is one, except the media types.
+    /// Puts what `stand_in` gives in place of each credential that its headers, body and expected values spell out. With
+    /// `is_sensitive`, every value that it sends is one, except the media types.
     pub fn conceal(&mut self, is_sensitive: bool, mut stand_in: impl FnMut(&str) -> Template) {
         let mut replace = |text: &str, found: Vec<(Range<usize>, String)>| {
             let replacements =
@@ -70,6 +70,9 @@ impl HttpRequest {
         if let Some(body) = &mut self.body {
             *body = body.map_text(|text| replace(text, in_body(text, syntax, is_sensitive)));
         }
+        for expected in self.expect.iter_mut().filter(|expected| names_credential(&expected.path)) {
+            expected.value = expected.value.map_text(|text| replace(text, in_whole(text)));
+        }
     }
 
     /// Those that [`Self::conceal`] would replace.
@@ -81,6 +84,15 @@ impl HttpRequest {
         });
         found
     }
+}
+
+/// By the field that a JSONPath ends in.
+fn names_credential(path: &Template) -> bool {
+    path.source().starts_with('$') && path.source().rsplit('.').next().is_some_and(is_named)
+}
+
+fn in_whole(text: &str) -> Vec<(Range<usize>, String)> {
+    Vec::from_iter(is_long_enough(text).then(|| (0..text.len(), text.to_owned())))
 }
 
 fn in_header(text: &str) -> Vec<(Range<usize>, String)> {
@@ -96,7 +108,7 @@ fn in_body(text: &str, syntax: Syntax, is_sensitive: bool) -> Vec<(Range<usize>,
         Syntax::Form => &FORM_FIELD,
         Syntax::Xml => &XML_FIELD,
         Syntax::Multipart => &PART,
-        _ if is_sensitive && is_long_enough(text) => return vec![(0..text.len(), text.to_owned())],
+        _ if is_sensitive => return in_whole(text),
         // An older API may take JSON that is declared as plain text.
         _ => &JSON_FIELD,
     };
@@ -154,6 +166,14 @@ mod tests {
             assert_eq!(request.body.unwrap().source(), concealed);
             assert_eq!(request.headers["Authorization"].source(), "Bearer *");
         }
+    }
+
+    #[test]
+    fn an_expected_credential_is_one_too() {
+        let expect =
+            json!([{"path": "$.data.apiKey", "value": "k-22"}, {"path": "$.token.name", "value": "Deploy"}]);
+        let request = json!({"method": "GET", "url": "/", "expect": expect});
+        assert_eq!(serde_json::from_value::<HttpRequest>(request).unwrap().credentials(), ["k-22"]);
     }
 
     #[test]
