@@ -32,7 +32,7 @@ rows-file-encoding = Line { $line } has characters that cannot be read. Save the
 rows-file-rounded = Line { $line } holds "{ $value }": a spreadsheet has rounded a long number. Format its column as text, and enter the number again.
 rows-file-open-quote = Line { $line } has a quotation mark that is never closed.
 rows-file-no-heading = Line { $line } has a value in column { $column }, which has no name. Name the column, or put a value that holds a comma in quotation marks.
-rows-file-not-data = Line { $line } looks like units or a total, and would run as a row. Remove it, or fill in all of its cells.
+rows-file-not-data = Line { $line } looks like units or a total, and would run as a row. Remove it. If it is data, move it between other rows.
 rows-file-no-headings = The first line must name the columns, and it holds the number { $value }.
 
 # The Rows tab.

@@ -32,7 +32,7 @@ rows-file-encoding = 第 { $line } 行有无法识别的字符。请把文件另
 rows-file-rounded = 第 { $line } 行有“{ $value }”：表格软件把长数字舍入了。请把该列设为文本格式，再重新输入数字。
 rows-file-open-quote = 第 { $line } 行有一个引号没有闭合。
 rows-file-no-heading = 第 { $line } 行的第 { $column } 列有值，但该列没有列名。请补上列名，或给含逗号的值加上引号。
-rows-file-not-data = 第 { $line } 行像是单位或合计，却会被当作一条数据运行。请删除这一行，或填满它的所有单元格。
+rows-file-not-data = 第 { $line } 行像是单位或合计，却会被当作一条数据运行。请删除这一行；如果它确实是数据，请把它移到其他行之间。
 rows-file-no-headings = 第一行必须是列名，但其中有数字 { $value }。
 
 # The Rows tab.

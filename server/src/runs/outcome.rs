@@ -37,8 +37,10 @@ impl Runs {
 
     /// A case with rows takes the status of the first that does not pass, and passes only with the last of them all.
     async fn note_status(&self, tx: &mut Tx, task: &TaskRow, case: &RunCase, status: Status) -> Result<()> {
-        let mut decides = true;
-        if case.table_row.is_some() {
+        let is_row = case.table_row.is_some();
+        let mut decides =
+            !is_row || !store::is_overruled(&mut **tx, &task.id, case, status == Status::Passed).await?;
+        if is_row && decides {
             let others = store::other_rows(&mut **tx, &task.id, case).await?;
             decides =
                 others.unpassed == 0 && (status != Status::Passed || others.passed + 1 == case.table_rows);

@@ -35,6 +35,27 @@ impl RunCase {
     }
 }
 
+/// Whether the row before it did not pass, or it passed and the row after it has yet to end. Either keeps a row from
+/// deciding its case's status, and is known without reading every row.
+pub(super) async fn is_overruled(
+    db: impl Reader<'_>,
+    run: &TaskId,
+    item: &RunCase,
+    has_passed: bool,
+) -> Result<bool> {
+    sql!(
+        "SELECT COUNT(*) FROM run_cases WHERE run_id = $1 AND position BETWEEN $2 - 1 AND $2 + 1
+           AND (position < $2 AND table_row = $3 - 1 AND outcome <> 'passed'
+                OR position > $2 AND table_row = $3 + 1 AND outcome IS NULL AND $4 = 1)",
+        run,
+        item.position,
+        item.table_row,
+        has_passed
+    )
+    .one(db)
+    .await
+}
+
 row!(OtherRows { passed: u32, unpassed: u32 });
 
 /// What has been tallied for the other rows of the item's case.

@@ -129,11 +129,11 @@ impl Grid {
         let is_total = |cell: &String| {
             TOTALS.contains(&cell.trim().trim_end_matches([':', '：']).to_lowercase().as_str())
         };
-        // A full line is data, even if it holds only symbols or is called Total.
+        // A full line is data, even if it holds only symbols.
         let is_partial = |(_, line): &(&usize, &Line)| line.len() < width && self.lines.len() > 1;
         let units =
             self.lines.first_key_value().filter(is_partial).filter(|(_, line)| line.values().all(is_unit));
-        let total = self.lines.last_key_value().filter(is_partial);
+        let total = self.lines.last_key_value().filter(|(_, line)| line.len() > 1 && self.lines.len() > 1);
         let total = total.filter(|(_, line)| line.values().next().is_some_and(is_total));
         units.or(total).map_or(Ok(()), |(line, _)| Err(text!("rows-file-not-data", line = line + 1)))
     }

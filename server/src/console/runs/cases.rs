@@ -36,7 +36,7 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
     html! {
         section #cases .card.run-cases aria-labelledby="cases-title" {
             header {
-                h2 #cases-title { (t!(sheet, "report-cases", count = report.cases.iter().filter(|case| !case.is_login()).count())) }
+                h2 #cases-title { (title(sheet)) }
                 ul.actions { @for ((tone, name), count) in counts { li.mark.(tone) { (name) " " (count) } } }
             }
             div.scroller {
@@ -48,6 +48,14 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
                 }
             }
         }
+    }
+}
+
+fn title(sheet: Sheet<'_>) -> String {
+    let items = Vec::from_iter(sheet.reading.report.cases.iter().filter(|case| !case.is_login()));
+    match items.iter().all(|item| item.row.is_some() && item.case_id == items[0].case_id) {
+        true => t!(sheet, "rows-count", count = items.len()),
+        false => t!(sheet, "report-cases", count = items.len()),
     }
 }
 
