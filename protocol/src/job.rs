@@ -131,15 +131,6 @@ pub struct Row {
     pub secrets: Vec<Secret>,
 }
 
-/// Steps, with each call followed by its flow's steps.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Expanded {
-    pub steps: Vec<Step>,
-    /// Those of the flows, under names of their own.
-    pub secrets: Vec<Secret>,
-    pub rejected_repairs: Vec<RejectedRepair>,
-}
-
 impl Row {
     /// Its values replace those of the same names.
     pub fn add_to(self, variables: &mut BTreeMap<String, String>, secrets: &mut Vec<Secret>) {

@@ -9,6 +9,7 @@ pub mod date;
 mod day;
 mod download;
 pub mod edit;
+mod expanded;
 pub mod footprint;
 mod ids;
 mod imported;
@@ -39,12 +40,11 @@ pub mod vocabulary;
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
 pub use day::Day;
 pub use download::{FileText, FileView, KeptFile, MAX_FILE_BYTES};
+pub use expanded::Expanded;
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};
 pub use imported::{Alternative, FrameChoice, Pick, Selectors};
 pub use interruption::{Dismissal, Interruption};
-pub use job::{
-    CaseJob, Expanded, Job, LoginPreparation, RecordingJob, Row, RunJob, Settings, Viewport, Work,
-};
+pub use job::{CaseJob, Job, LoginPreparation, RecordingJob, Row, RunJob, Settings, Viewport, Work};
 pub use locator::{Cell, Clue, ClueKind, ElementKind, Evidence, Locator, Ordinal, Scope, ScopeKind, Twin};
 pub use numbers::contains_whole;
 pub use outcome::{

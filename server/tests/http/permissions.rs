@@ -330,6 +330,8 @@ async fn assert_every_operation_has_a_row(app: &App) {
         ("run_file", "file_id"),
         ("typing_case", "case_id"),
         ("rows_case", "case_id"),
+        ("calling_case", "case_id"),
+        ("inlining_case", "case_id"),
         ("ordering_case", "case_id"),
         ("regressed_run", "run_id"),
         ("observed_run", "run_id"),
