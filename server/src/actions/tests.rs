@@ -33,6 +33,8 @@ fn every_action_becomes_its_step() {
         (json!({"action": "scroll", "value": "300"}), "Scroll the page to 300 px"),
         (on_a_field(json!({"action": "drag", "to": {"text": "A"}})), "Drag _ onto _"),
         (on_a_field(json!({"action": "upload", "files": files})), "Upload a.txt through _"),
+        (json!({"action": "request", "method": "post", "value": "/a"}), "Send POST /a"),
+        (json!({"action": "call", "value": "Pay", "with": {"sum": 2}}), "Run the flow \"Pay\""),
         (json!({"action": "assert_text", "value": true}), "Expect the page to contain \"true\""),
         (json!({"action": "assert", "check": "url", "value": "/a"}), "Expect the page to be at /a"),
         (
