@@ -11,6 +11,7 @@ cleanup-not_run = Not run
 cleanup-mark-failed = Clean-up failed
 cleanup-mark-not_run = Clean-up not run
 cleanup-data-may-remain = What this case made may still be in the app
+cleanup-case-passed = The case itself passed.
 cleanup-writes = The case made these writes:
 cleanup-no-writes = The case was not seen to make any write.
 cleanup-write = Step { $step } sent { $request }

@@ -11,6 +11,7 @@ cleanup-not_run = 未执行
 cleanup-mark-failed = 清理失败
 cleanup-mark-not_run = 清理未执行
 cleanup-data-may-remain = 此用例产生的数据可能仍留在应用中
+cleanup-case-passed = 用例本身已通过。
 cleanup-writes = 用例发出了以下写请求：
 cleanup-no-writes = 没有观察到此用例发出写请求。
 cleanup-write = 第 { $step } 步发送了 { $request }

@@ -1,6 +1,6 @@
 //! Making what a run saw the thing that its case waits for and expects: one regression, or all of a pass.
 
-use cuecast_protocol::{CaseId, Effects, FailureKind, Step, StepResult, Target, Verdict};
+use cuecast_protocol::{CaseId, Effects, Failure, FailureKind, Step, StepResult, Target, Verdict};
 
 use super::learning::case_of;
 use super::store::{self, RunCase};
@@ -12,7 +12,7 @@ use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Reader, Tx};
 use crate::ids::TaskId;
-use crate::status::Status;
+use crate::status::{CleanupStatus, Status};
 use crate::tasks::{TaskKind, TaskRow};
 use crate::text::text;
 use crate::{Error, Result, actions};
@@ -34,8 +34,10 @@ impl Runs {
             }
             _ => None,
         });
-        let (entry, index, failure) =
-            regression.ok_or_else(|| Error::Conflict(text!("outcome-no-regression")))?;
+        let (entry, index, failure) = match regression {
+            Some((entry, index, failure)) => (entry, index, failure.clone()),
+            None => regression_in_cleanup(&mut tx, &task, &entries).await?,
+        };
         let frozen = entry.frozen(&mut *tx, &task.id).await?;
         let (acceptance, step) = match index {
             Some(index) => {
@@ -48,7 +50,7 @@ impl Runs {
             }
             None => {
                 let mut acceptance = Acceptance::begin(&mut tx, &task, &frozen.case).await?;
-                acceptance.take_opening(*failure.opening.clone().ok_or_else(nothing_seen)?)?;
+                acceptance.take_opening(*failure.opening.ok_or_else(nothing_seen)?)?;
                 (acceptance, None)
             }
         };
@@ -67,7 +69,8 @@ impl Runs {
         let mut results = store::results(&mut *tx, &task.id, entry.position).await?;
         let mut opening =
             results.first().map(|first| first.opening.clone()).filter(|it| it.outcome.is_some());
-        results.retain(|result| result.observed.outcome.is_some());
+        // A case may pass with a clean-up step that failed, and that is no outcome to expect.
+        results.retain(|result| result.observed.outcome.is_some() && result.failure.is_none());
         if results.is_empty() && opening.is_none() {
             return Err(nothing_seen());
         }
@@ -160,6 +163,26 @@ impl Acceptance {
         }
         script.opening = opening.into_opening();
         script.opening.validate_size().map_err(|invalid| actions::refusal("opening", invalid))
+    }
+}
+
+/// The first failure of a case that passed is its clean-up's.
+async fn regression_in_cleanup<'a>(
+    tx: &mut Tx,
+    task: &TaskRow,
+    entries: &'a [RunCase],
+) -> Result<(&'a RunCase, Option<u32>, Failure)> {
+    let no_regression = || Error::Conflict(text!("outcome-no-regression"));
+    let is_untidy = |entry: &&RunCase| {
+        entry.outcome == Some(Status::Passed) && entry.cleanup == Some(CleanupStatus::Failed)
+    };
+    let entry = entries.iter().find(is_untidy).ok_or_else(no_regression)?;
+    let results = store::results(&mut **tx, &task.id, entry.position).await?;
+    match results.into_iter().find_map(|result| Some((result.index, result.failure?))) {
+        Some((index, failure)) if failure.kind == FailureKind::Regression => {
+            Ok((entry, Some(index), failure))
+        }
+        _ => Err(no_regression()),
     }
 }
 

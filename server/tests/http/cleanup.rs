@@ -100,6 +100,24 @@ async fn a_failed_clean_up_fails_the_run_and_leaves_its_case_passed() {
 }
 
 #[tokio::test]
+async fn a_failed_clean_ups_outcome_is_expected_only_when_someone_accepts_it() {
+    let (app, runner, case) = with_cleanup().await;
+    let browser = app.browser().await;
+    for (button, expected) in [("refresh", Value::Null), ("accept", json!(500))] {
+        let (run, lease) = (app.submit(&case, 60).await, runner.claim().await);
+        let mut result = failed(2, "regression", "It answered 500.");
+        result["observed"] = sent("DELETE", "/api/orders/*", 500);
+        lease.pass_main_steps().await;
+        lease.clean_up(result).await;
+        browser.submit(&format!("/runs/{}/items/1/{button}", text(&run)), &[]).await;
+        assert_eq!(
+            app.stored(&case).await["steps"][2]["effects"]["outcome"]["requests"][0]["status"],
+            expected
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_cases_failure_comes_first_whatever_becomes_of_its_clean_up() {
     let (app, runner, case) = with_cleanup().await;
     for (result, status, reason) in [

@@ -65,7 +65,10 @@ async fn heartbeats_keep_a_lease_and_its_runner_online() {
     for _ in 0..3 {
         app.advance(40);
         assert_eq!(app.runners().await[0]["online"], true);
-        assert_eq!(lease.post("heartbeat", json!({"wait_ms": 0})).await, json!({"stop": null}));
+        assert_eq!(
+            lease.post("heartbeat", json!({"wait_ms": 0})).await,
+            json!({"stop": null, "cleanup_ms": 0})
+        );
     }
     lease.pass().await;
     lease.finish().await;

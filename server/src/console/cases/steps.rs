@@ -172,7 +172,8 @@ impl StepsPage<'_> {
     }
 
     fn list(&self) -> Markup {
-        let (viewer, count) = (self.frame.viewer, self.script.steps.len());
+        // The buttons add a step after the last that is not clean-up.
+        let (viewer, count) = (self.frame.viewer, Section::cleanup_start(&self.script.steps));
         html! {
             div.stack.step-list {
                 div.card {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::report::Sheet;
 use crate::runs::CaseReport;
-use crate::status::CleanupStatus;
+use crate::status::{CleanupStatus, Status};
 use crate::text::t;
 
 fn tone(status: CleanupStatus) -> &'static str {
@@ -46,6 +46,7 @@ pub(super) fn callout(sheet: Sheet<'_>) -> Markup {
         div.body.outside-steps {
             div.callout.failure.cleanup.(tone(status)) {
                 strong { (t!(sheet, "cleanup-data-may-remain")) }
+                @if report.status_of(case) == Some(Status::Passed) { p { (t!(sheet, "cleanup-case-passed")) } }
                 p { (reason.say(sheet.language)) }
                 p { (t!(sheet, if writes.is_empty() { "cleanup-no-writes" } else { "cleanup-writes" })) }
                 @if !writes.is_empty() { ul { @for write in &writes { li { (write.say(sheet.language)) } } } }
