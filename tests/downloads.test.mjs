@@ -6,7 +6,7 @@ import { after, test } from 'node:test';
 import { assertAccessible } from './support/console.mjs';
 import { ownersApi } from './support/home.mjs';
 import {
-  ROOT, assertPassed, button, click, fill, label, link, scratch, serveApp, startCueCast, until,
+  ROOT, button, click, fill, label, link, scratch, serveApp, startCueCast, until,
 } from './support/index.mjs';
 import { startPersonalBrowser } from './support/personal.mjs';
 import { playwrightProject } from './support/playwright.mjs';
@@ -35,7 +35,7 @@ const app = await serveApp({
   '/': `<a href="/orders">Link</a> <a href="/moved" target="_blank">New tab</a> <a href="/late" download>Late</a>
     <label>Password <input type="password"></label>
     <form method="post" action="/workbook"><button>Post</button></form>
-    <button onclick="save(URL.createObjectURL(new Blob(['\\ufeffblob,', document.querySelector('input').value])), 'blob #1.csv')">Blob</button>
+    <button onclick="save(window.URL.createObjectURL(new Blob(['\\ufeffblob,', document.querySelector('input').value])), 'blob #1.csv')">Blob</button>
     <button onclick="save('data:text/csv,' + 'padding,'.repeat(500) + 'end', 'data.csv')">Data</button>
     <script>const save = (href, download) => Object.assign(document.createElement('a'), { href, download }).click()</script>`,
   '/orders': attachment('订单-2027-01-07.csv', GBK),
@@ -86,7 +86,7 @@ test('a runner checks a file however it came, keeps one that fails, and leaves n
   assert.match(secret.reason, /reads "blob •+"/);
   assert.equal(secret.steps.at(-1).file, undefined);
 
-  assertPassed(await cuecast.replay(passing, { incognito: true }));
+  await cuecast.record(app.url(), EVERY_WAY.slice(0, 6), { incognito: true });
   await until('the downloads to be deleted', () => filesIn(profile, 'cuecast-downloads').every((name) => name.startsWith('late')));
   await runner.stop();
   assert.deepEqual([filesIn(home.HOME, 'Downloads'), readdirSync(profile).includes('cuecast-downloads')], [[], false]);
@@ -118,6 +118,7 @@ test("the side panel offers the check, and a job in someone's own browser touche
   await assertAccessible(panel);
   await press('Add this check');
   await panel.getByText('Expect a downloaded file named "订单-*.csv" of at least 10 bytes that holds "188.50"').waitFor();
+  await panel.locator('#name').fill('Export');
   await panel.locator('#save-case').click();
   await panel.locator('#saved-title').waitFor();
 

@@ -56,6 +56,9 @@ async fn a_failed_checks_file_is_an_attachment_of_the_report_until_its_screensho
         assert_eq!(response.text().await.unwrap(), CONTENTS);
     }
 
+    // A case's latest run never expires.
+    app.submit(&case, 60).await;
+    runner.claim().await.pass().await;
     app.advance(2 * 24 * 60 * 60);
     eventually("the file is gone", async || app.picture_files() == 0).await;
     assert_says(app.browser().await.page(&run).await, "It was deleted with the run");
