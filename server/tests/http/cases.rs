@@ -206,7 +206,8 @@ async fn a_run_that_names_no_environment_gets_that_of_its_cases_while_it_exists(
     assert_eq!(place_of(format!("/cases/{inside}")).await, json!([moved, "李", true]));
     assert_eq!(place_of(format!("/cases/{outside}")).await, json!([SHOP, "李", true]));
     let mixed = owner.make("plans", json!({"name": "a", "case_ids": [inside, login_case]})).await;
-    assert_eq!(place_of(format!("/plans/{mixed}")).await, bare);
+    // Its first item is the login of the first case's environment, and not the whole job's.
+    assert_eq!(place_of(format!("/plans/{mixed}")).await, json!([moved, "李", false]));
     owner.ok(&format!("PATCH /cases/{outside}"), json!({"revision": 1, "environment": ""})).await;
     assert_eq!(place_of(format!("/cases/{outside}")).await, bare);
     owner.ok(&format!("DELETE {environment}"), Value::Null).await;
