@@ -145,7 +145,12 @@ impl Writer<'_> {
     /// The listening starts before the input, since what that sets off may be over when it returns.
     fn act(&mut self, step: &Step, calls: Vec<String>) {
         let (page, effects) = (self.page(), &step.effects);
-        let awaited = if effects.opens_tab {
+        // A tab that is opened for a download never shows a page, and Playwright reports none.
+        let downloads = effects.outcome.as_ref().is_some_and(|outcome| outcome.download);
+        let only_downloads = effects.opens_tab && downloads && !effects.navigates;
+        let awaited = if only_downloads {
+            None
+        } else if effects.opens_tab {
             Some(format!("{page}.waitForEvent('popup')"))
         } else if effects.closes_tab {
             self.body.tabs.pop().map(|tab| format!("{tab}.waitForEvent('close')"))
@@ -161,7 +166,7 @@ impl Writer<'_> {
             [only] => only.clone(),
             _ => format!("Promise.all([\n  {},\n])", all.join(",\n  ")),
         };
-        if effects.opens_tab {
+        if effects.opens_tab && !only_downloads {
             let tab = self.new_name("tab");
             self.line(format!("const [{tab}] = await {together};\nawait {tab}.waitForLoadState();"));
             self.body.tabs.push(tab);
