@@ -12,7 +12,7 @@ use super::{LOCK, hidden, step_values};
 use crate::cases::credentials::plain_value;
 use crate::console::{Form, Viewer, ui};
 use crate::scrubbing::{PlaceKind, SecretMark, SecretPlace};
-use crate::text::{Reads, t, text};
+use crate::text::{t, text};
 use crate::{Error, Result};
 
 type StepPath = Path<(CaseId, usize)>;
@@ -123,7 +123,7 @@ async fn page(
     let controls = html! {
         (hidden("revision", form.text("revision"))) (hidden("new_value", form.text("new_value")))
         @if !form.text("new_value").is_empty() { p.callout { (t!(viewer, "case-secret-mark-new-value")) } }
-        @for own in places.chunk_by(|one, next| one.owner_id == next.owner_id) { (choices(viewer, form, id, own)) }
+        @for own in places.chunk_by(|one, next| one.owner_id == next.owner_id) { (choices(&frame, form, own)) }
         (form.control("name", t!(viewer, "case-secret-optional-name")).placeholder("password"))
         (form.control("origin", t!(viewer, "secret-optional-origin")).hint(t!(viewer, "case-secret-mark-origin-hint")))
         p.callout.warn { (t!(viewer, "case-secret-mark-warning")) }
@@ -147,7 +147,8 @@ async fn page(
 }
 
 /// The places of one case or environment.
-fn choices(viewer: &Viewer, form: &Form, marked: &CaseId, places: &[SecretPlace]) -> Markup {
+fn choices(frame: &Frame<'_>, form: &Form, places: &[SecretPlace]) -> Markup {
+    let (viewer, marked) = (frame.viewer, &frame.case.id);
     let SecretPlace { kind, owner_id, owner_name, .. } = &places[0];
     let legend = match kind {
         PlaceKind::Variable => t!(viewer, "case-secret-in-environment", name = owner_name),
@@ -161,16 +162,16 @@ fn choices(viewer: &Viewer, form: &Form, marked: &CaseId, places: &[SecretPlace]
                 @let is_ticked = place.required || form.all("places").any(|id| id == place.id);
                 label.choice {
                     input type="checkbox" name="places" value=(place.id) checked[is_ticked] disabled[place.required];
-                    span { (label(viewer, place)) }
+                    span { (label(frame, place)) }
                 }
             }
         }
     }
 }
 
-fn label(viewer: &Viewer, place: &SecretPlace) -> Markup {
-    let number = place.step.unwrap_or_default();
-    let sentence = place.at.as_ref().map(|step| step.action.sentence(viewer.language()));
+fn label(frame: &Frame<'_>, place: &SecretPlace) -> Markup {
+    let (viewer, number) = (frame.viewer, place.step.unwrap_or_default());
+    let sentence = place.at.as_ref().map(|step| frame.sentence(step));
     let (what, particulars) = match place.kind {
         PlaceKind::Name => (t!(viewer, "case-secret-place-name"), place.text.clone()),
         PlaceKind::StartUrl => (t!(viewer, "case-secret-place-start"), place.text.clone()),
