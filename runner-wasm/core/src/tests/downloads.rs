@@ -1,6 +1,6 @@
 //! The check of a downloaded file. Formats, and telling whose a download is, need the server and Chromium.
 
-use cuecast_protocol::{Check, FailureKind, Step, Template};
+use cuecast_protocol::{Check, FailureKind, MAX_FILE_BYTES, Step, Template};
 
 use super::app::{App, BASE_URL};
 use super::steps::*;
@@ -77,4 +77,13 @@ fn a_file_that_shows_a_credential_is_not_kept() {
     let run = app.replay(&[click(button("Export")), holding("Bob")]);
     assert!(run.steps[1].file.is_none() && run.log().contains("may hold a secret"));
     assert!(!run.message().contains("9f8a77c2"));
+}
+
+#[test]
+fn a_file_past_the_limit_has_its_size_checked_but_is_neither_read_nor_kept() {
+    let app =
+        App::new("<p>Exported", |page| page.download(BASE_URL, "all.csv", &"a".repeat(MAX_FILE_BYTES + 1)));
+    let run = app.replay(&[downloaded("", None, [Some(1 << 25), None]), holding("a")]);
+    assert_eq!(run.message(), r#"The text of "all.csv" cannot be checked. It is larger than 32 MB."#);
+    assert!(run.steps[1].file.is_none() && run.steps[1].duration_ms < 1_000);
 }
