@@ -92,7 +92,7 @@ test('a run skips the optional step, dismisses an interruption from the console,
   const run_id = await until('the run', () => page.url().match(/run_\w+/)?.[0]);
   assertPassed(await cuecast.call('get_run', { run_id, wait_seconds: 60 }));
   assert.deepEqual(app.events, ['dismissed', 'deleted Ash']);
-  const { cases: [{ steps }], warnings } = await cuecast.call('get_run', { run_id, case_id: caseId });
+  const { cases: [{ steps }], warnings } = (await cuecast.call('get_report', { run_id, detail: true })).report;
   assert.equal(steps[0].status, 'skipped');
   assert.ok(steps[0].duration_ms < 5000);
   assert.deepEqual(warnings.map(({ kind, step }) => [kind, step]), [['interruption', 2]]);
