@@ -24,6 +24,7 @@ macro_rules! service {
         }
 
         impl $name {
+            #[allow(clippy::too_many_arguments, reason = "it takes one for each service that it may call")]
             pub fn new(
                 context: &std::sync::Arc<$crate::context::Context>,
                 $($field: &$type),*
