@@ -5,7 +5,7 @@ import { after, test } from 'node:test';
 import { assertAccessible, follow, startBrowser } from './support/console.mjs';
 import { ownersApi } from './support/home.mjs';
 import {
-  assertText, button, capture, click, css, fill, label, navigate, row, serveApp, startCueCast, until, within,
+  assertText, button, capture, click, css, fill, label, launch, navigate, row, serveApp, startCueCast, until, within,
 } from './support/index.mjs';
 import { startPersonalBrowser } from './support/personal.mjs';
 import { playwrightProject } from './support/playwright.mjs';
@@ -94,6 +94,15 @@ test("a cancel and a time-out are followed by a case's clean-up and by a plan's"
   await api('PUT', `/plans/${plan_id}`, { ...plan, setup_case_ids: [seed, broken] });
   const { report } = await cuecast.call('run_plan', { plan_id });
   assert.deepEqual([report.cases.map((each) => each.status), left()], [['passed', 'failed', 'skipped', 'passed'], ['Old']]);
+});
+
+test('Ctrl-C lets a local runner clean up before its Chrome is closed', async () => {
+  const id = await cuecast.write(app.url(), [...ADD, assertText('Never', undefined, { timeout_ms: 300_000 }), DELETE_ROW]);
+  const { api_token, runner_token } = cuecast.setup;
+  const command = launch(['run', id, '--local'], { CUECAST_URL: cuecast.url, CUECAST_TOKEN: api_token, CUECAST_RUNNER_TOKEN: runner_token });
+  await until('the record to be made', () => left().length > 1);
+  const { code } = await command.stop('SIGINT');
+  assert.deepEqual([code, left()], [3, ['Old']], command.output());
 });
 
 test('the side panel puts steps in clean-up', async (context) => {
