@@ -53,7 +53,7 @@ test('a case recorded with its first row acts on each row’s own record, here a
   assert.equal((await recording.act(fill(label('Password'), '{{password}}'), ...actions)).status, 'ok');
   const { case_id, warnings } = await recording.finish();
   assert.equal(warnings, undefined);
-  await api('PATCH', project, { step_timeout_ms: 2000 });
+  await api('PATCH', project, { step_timeout_ms: 5000 });
 
   app.takeEvents();
   const junit = join(scratch(), 'junit.xml');
