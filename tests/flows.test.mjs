@@ -123,6 +123,7 @@ test('the side panel runs a flow and records on after it, or adds a call without
   await hasSteps(1);
   await panel.getByRole('button', { name: 'Pause' }).waitFor();
   assert.deepEqual(app.takeEvents(), ['Fig/Dry']);
+  assert.equal(await panel.getByLabel('Case name').inputValue(), 'From the panel');
   await press('Save', page);
   await hasSteps(2);
 

@@ -44,7 +44,9 @@ const field = (label, properties) =>
 const fieldsIn = (id) => [...part(id).querySelectorAll('input')];
 
 /** @param {boolean} runs */
-function call(runs) {
+async function call(runs) {
+  // The page that the flow leaves is brought to this window.
+  if (runs) await chrome.storage.session.set({ panel_window: (await chrome.windows.getCurrent()).id });
   const flow = flows.find(({ id }) => id === control('flow').value);
   // An empty field takes its default, and with none is an empty value.
   const given = fieldsIn('call-inputs').filter(({ value }, index) => value || flow?.inputs[index].default == null);

@@ -25,7 +25,8 @@ function draw() {
   drawConnection(status, recording ? modeOf(recording) : view.phase === 'preparing' ? 'preparing' : null);
   drawProblem(view, status);
   drawStart(view);
-  drawRecording(recording, view.projects);
+  // What is typed into the form must outlast a flow that runs in the middle of the recording.
+  if (view.phase !== 'preparing') drawRecording(recording, view.projects);
   drawPicking(recording);
   drawDownload(recording);
   drawCalling(recording, view.projects);
