@@ -123,7 +123,6 @@ test('the side panel runs a flow and records on after it, or adds a call without
   await hasSteps(1);
   await panel.getByRole('button', { name: 'Pause' }).waitFor();
   assert.deepEqual(app.takeEvents(), ['Fig/Dry']);
-  assert.equal(await panel.getByLabel('Case name').inputValue(), 'From the panel');
   await press('Save', page);
   await hasSteps(2);
 
@@ -138,4 +137,5 @@ test('the side panel runs a flow and records on after it, or adds a call without
   await press('Replay to verify');
   await panel.getByText('Passed. The case is verified.').waitFor();
   assert.deepEqual(app.events, ['Fig/Dry', 'Fig/Dry', 'After Saved Fig/Dry']);
+  assert.match(await panel.getByRole('heading', { name: /^Saved “/ }).innerText(), /From the panel/);
 });
