@@ -25,7 +25,7 @@ must-be-date = must be a date, such as 2027-01-07
 must-be-day-offset = must be at most { $most } days before or after the run's day
 
 project-time-zone = Time zone
-project-time-zone-hint = Says what day {"{{$today}}"} is. If it is empty, each runner uses its own.
+project-time-zone-hint = Says what day a run's dates count from. If it is empty, each runner uses its own.
 form-part-time_zone = Time zone
 must-be-time-zone = must be the name of a time zone, such as Asia/Shanghai
 

@@ -23,7 +23,7 @@ must-be-date = 必须是日期，例如 2027-01-07
 must-be-day-offset = 与运行当天最多相差 { $most } 天
 
 project-time-zone = 时区
-project-time-zone-hint = 决定 {"{{$today}}"} 是哪一天。留空则各执行器使用自己的时区。
+project-time-zone-hint = 决定运行时的日期从哪一天算起。留空则各执行器使用自己的时区。
 form-part-time_zone = 时区
 must-be-time-zone = 必须是时区名称，例如 Asia/Shanghai
 

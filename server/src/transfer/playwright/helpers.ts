@@ -246,7 +246,7 @@ async function pickDay(page: Page, date: string) {
     const [{ box, first, away }] = calendars;
     const words = (each: Element) => `${each.getAttribute('aria-label')} ${each.getAttribute('title')} ${each.getAttribute('class')}`;
     const way = away < 0 ? /prev|上个?月/i : /next|下个?月/i;
-    const turns = (each: Element) => way.test(words(each)) && !/year|super|年/i.test(words(each)) && !each.closest('td');
+    const turns = (each: Element) => way.test(words(each)) && !/year|super|年/i.test(words(each)) && !each.closest('td') && !each.querySelector('button');
     const element = away === 0 ? numbers[first + day - 1] : shown(box).find(turns);
     return element && { element, away };
   };
