@@ -47,7 +47,7 @@ pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
         _ => t!(language, if dialog.accept { "step-accepts" } else { "step-dismisses" }),
     });
     let own = match &step.action {
-        Action::Fill { keys: true, .. } => Some(t!(language, "step-by-keys")),
+        Action::Fill { keys: true, .. } => Some(t!(language, "step-argument-keys")),
         Action::Capture { pattern: Some(pattern), .. } => Some(format!("/{pattern}/")),
         _ => None,
     };
