@@ -2,7 +2,8 @@
 //! requests are held, and a write is sent only if it is the recorded one.
 
 use cuecast_protocol::{
-    Action, Bypass, Effects, RequestOutcome, RequestRole, Scope, ScopeKind, Step, Target, Text, text,
+    Action, Argument, Bypass, Effects, RequestOutcome, RequestRole, Scope, ScopeKind, Step, Target, Text,
+    text,
 };
 
 use super::choices::{Choice, MAX_KEPT_CHOICES, is_same_field};
@@ -13,6 +14,9 @@ pub struct RequestHold {
     healed: usize,
     /// The step that wrote next, or else the last whose outcome is known.
     last: usize,
+    /// What a report calls those two steps.
+    healed_number: Argument,
+    last_number: Argument,
     writes: Vec<Awaited>,
     /// Every request of the case that is no write, or that a timer sends when it likes.
     background: Vec<RequestOutcome>,
@@ -146,6 +150,8 @@ impl RequestHold {
         Some(Self {
             healed,
             last,
+            healed_number: steps[healed].number(healed),
+            last_number: steps[last].number(last),
             writes: writes(&steps[last])
                 .map(|write| Awaited { recorded: write.clone(), sent: Vec::new() })
                 .collect(),
@@ -283,7 +289,12 @@ impl RequestHold {
         let same_call = self.writes.iter().find(|each| self.is_same_call(&each.recorded, request));
         let difference = match same_call.or(self.writes.first()) {
             Some(Awaited { recorded, .. }) if step != self.last => {
-                text!("proof-too-early", request = shown, recorded = recorded, step = self.last + 1)
+                text!(
+                    "proof-too-early",
+                    request = shown,
+                    recorded = recorded,
+                    step = self.last_number.clone()
+                )
             }
             Some(Awaited { recorded, sent }) if same_call.is_some() => {
                 match other_choice(recorded, request) {
@@ -305,7 +316,7 @@ impl RequestHold {
         };
         match step == self.on_trial.unwrap_or(self.healed) {
             true => text!("proof-refuted", noun = &self.noun, request = difference),
-            false => text!("proof-refuted-later", step = self.healed + 1, request = difference),
+            false => text!("proof-refuted-later", step = self.healed_number.clone(), request = difference),
         }
     }
 
