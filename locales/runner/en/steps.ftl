@@ -128,6 +128,7 @@ failed-bad-selector = `{ $selector }` is not a valid { $kind } selector.
 failed-bad-key = "{ $name }" is not a key. Write one as in Enter, Escape, ArrowDown, a or Control+Shift+U.
 failed-bad-ref = "{ $reference }" is not a ref. Refs look like f1e12, and come from a snapshot.
 failed-stale-ref = The element { $reference } is gone or hidden. Take a ref from the newest snapshot.
+failed-empty-name = The value that tells { $target } from others is empty, so it could be any of them.
 failed-undefined = { $reference } is not defined. Write {"{{{{"} for literal braces.
 failed-bad-picker-value = The value does not fit { $element }. Write a date as 2027-03-04, a time as 09:30, a colour as #336699, and a range's value as one of its steps.
 failed-uncheck-radio = A radio button cannot be unchecked. Check another in its group.

@@ -117,6 +117,7 @@ failed-bad-selector = `{ $selector }` 不是有效的 { $kind } 选择器。
 failed-bad-key = “{ $name }”不是按键名称。请写成 Enter、Escape、ArrowDown、a 或 Control+Shift+U 这样的形式。
 failed-bad-ref = “{ $reference }”不是元素引用。引用来自快照，形如 f1e12。
 failed-stale-ref = 元素 { $reference } 已消失或被隐藏。请使用最新快照中的引用。
+failed-empty-name = 用来确定{ $target }的值为空，无法判断是哪一个。
 failed-undefined = { $reference } 未定义。如需输入花括号本身，请写 {"{{{{"}。
 failed-bad-picker-value = 这个值不适用于{ $element }。日期请写成 2027-03-04，时间写成 09:30，颜色写成 #336699，滑块的值须是它的某个刻度。
 failed-uncheck-radio = 单选框不能取消勾选，请勾选同组中的另一项。

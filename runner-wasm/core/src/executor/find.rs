@@ -60,11 +60,25 @@ impl Found {
     }
 }
 
+/// An empty text, as from a row's empty cell, is part of every record's, and so could pick any of them.
+fn names_nothing(target: &Target) -> bool {
+    match target {
+        Target::Locator(locator) => {
+            let mut keyed = locator.element.scopes.iter().filter(|scope| !scope.key.is_empty());
+            keyed.any(|scope| scope.key.iter().all(|cell| cell.text.trim().is_empty()))
+        }
+        other => other.clone().texts_mut().iter().any(|text| text.trim().is_empty()),
+    }
+}
+
 impl<H: Host> StepRun<'_, H> {
     pub(super) fn lookup<'t>(&self, written: &'t Target, index: usize) -> Result<Lookup<'t>, Failure> {
         let mut target = written.clone();
         for text in target.texts_mut() {
             *text = self.page.expand(&Template::new(std::mem::take(text)))?;
+        }
+        if names_nothing(&target) && !names_nothing(written) {
+            return Err(Failure::new(FailureKind::InvalidStep, text!("failed-empty-name", target = written)));
         }
         Ok(Lookup {
             written,

@@ -67,3 +67,20 @@ fn a_repaired_step_may_not_send_a_write_that_the_recording_did_not() {
     app.replay(&steps).assert_passed();
     assert_eq!(app.take_requests(), ["GET /", "POST /profile"]);
 }
+
+#[test]
+fn an_empty_value_does_not_name_whichever_row_is_there() {
+    let mut app = App::new("<table><tr><td>Fig<td><button>Delete</button></table>", |page| {
+        page.on("click", "button", |page| page.saw("deleted"));
+    });
+    app.secrets = serde_json::from_value(
+        serde_json::json!([{"name": "a", "value": "", "origins": [super::app::BASE_URL]}]),
+    )
+    .unwrap();
+    let within = serde_json::json!({"selector": {"css": "tr"}, "has_text": "{{secret:a}}"});
+    let query = serde_json::json!({"selector": {"css": "button"}, "within": within});
+    let step: Step =
+        serde_json::from_value(serde_json::json!({"action": "click", "target": {"query": query}})).unwrap();
+    assert_eq!(app.replay(&[step]).failure().kind, FailureKind::InvalidStep);
+    assert!(app.take_seen().is_empty());
+}
