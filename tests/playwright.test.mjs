@@ -46,7 +46,7 @@ function sharingOneRun(env) {
   };
 }
 
-const testWithSecrets = sharingOneRun({ SECRET_1: password, LOGIN_SECRET_1: password });
+const testWithSecrets = sharingOneRun({ SECRET_1: password, LOGIN_SECRET_1: password, SECRET_SIGN_IN_1: password });
 const testWithoutSecrets = sharingOneRun({});
 
 function assertAllPassed(outcomes, ...names) {
