@@ -90,7 +90,10 @@ async fn every_row_and_screenshot_comes_back_through_sqlite() {
     ))
     .await;
     app.advance(7200);
-    let none_left = async || app.sql("UPDATE tasks SET name = name WHERE finished_at IS NULL").await == 0;
+    // Locking the tasks to count them could deadlock with the server, which is ending them.
+    let unfinished = "UPDATE case_groups SET name = name
+                      WHERE id = 'g1' AND EXISTS (SELECT 1 FROM tasks WHERE finished_at IS NULL)";
+    let none_left = async || app.sql(unfinished).await == 0;
     eventually("every job has ended", none_left).await;
     let original = backup_of(&app.config).await;
     assert!(contents(&original).iter().any(|line| line.contains("订单")));
