@@ -30,7 +30,7 @@ const SERVER_ORDER: &[&[&str]] = &[
     &["app"],
 ];
 const CORE_ORDER: &[&[&str]] =
-    &[&["host"], &["page"], &["executor"], &["replay"], &["recording", "coverage"], &["job"], &["lease"]];
+    &[&["host"], &["page"], &["executor"], &["replay", "recording", "coverage"], &["job"], &["lease"]];
 
 /// For each top-level module, those that it names.
 struct Imports(BTreeMap<String, BTreeSet<String>>);

@@ -6,10 +6,13 @@ use cuecast_protocol::{Command, CommandOutcome, Failure, FailureKind, RecordingJ
 use super::{JobRun, LeaseClient};
 use crate::host::{CallError, Host, race};
 use crate::recording::Agent;
+use crate::replay::replay_call;
 
 impl<H: Host> JobRun<'_, H> {
     pub(super) async fn serve_commands(&self, job: &RecordingJob) -> Result<(), Failure> {
-        let mut agent = Agent::new(self.executor, self.outbox);
+        let mut agent = Agent::new(self.executor, self.outbox, |executor, reporter, call, number| {
+            Box::pin(replay_call(executor, reporter, call, number))
+        });
         let mut after = 0;
         while let Some(NumberedCommand { sequence, command }) = next_command(self.client, after).await? {
             after = sequence;

@@ -17,7 +17,7 @@ use crate::fake::{FakeHost, FakePage};
 use crate::host::{Clock, Millis};
 use crate::page::RawScreenshot;
 use crate::recording::Agent;
-use crate::replay::replay_case;
+use crate::replay::{replay_call, replay_case};
 use crate::urls::OwnServer;
 
 /// Only ever named: nothing here opens a socket.
@@ -107,7 +107,9 @@ impl App {
         };
         self.execute(async |executor| {
             let results = Results::default();
-            let mut agent = Agent::new(executor, &results);
+            let mut agent = Agent::new(executor, &results, |executor, reporter, call, number| {
+                Box::pin(replay_call(executor, reporter, call, number))
+            });
             let outcome = match agent.open(&job, Ok(())).await {
                 CommandOutcome::Ok { snapshot, .. } => work(&mut agent, snapshot.unwrap()).await,
                 failed => failed,

@@ -6,7 +6,6 @@ use super::Agent;
 use crate::executor::Trace;
 use crate::host::Host;
 use crate::page::AttemptError;
-use crate::replay::replay_call;
 use crate::values::Values;
 
 impl<H: Host> Agent<'_, H> {
@@ -31,7 +30,8 @@ impl<H: Host> Agent<'_, H> {
         for (sent, own) in expanded.steps.iter_mut().take(1).flat_map(inputs_of).zip(inputs_of(&mut step)) {
             sent.1.clone_from(own.1);
         }
-        replay_call(self.executor, self.reporter, expanded, self.steps.next_index() as u32 + 1).await?;
+        (self.replay_call)(self.executor, self.reporter, expanded, self.steps.next_index() as u32 + 1)
+            .await?;
         // The flow may have typed another input into a password's field.
         learn_secrets(&mut step, &origin, &mut page.values.borrow_mut(), |_| false);
 

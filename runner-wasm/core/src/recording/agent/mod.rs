@@ -7,9 +7,10 @@ use cuecast_elements::snapshot::{self, FrameOutline};
 use cuecast_elements::{Answer, ContentQuestion, Question};
 use cuecast_protocol::request::SentRequest;
 use cuecast_protocol::{
-    Action, AgentAction, CommandOutcome, CommandReply, Failure, Query, RecordingJob, Selector, Snapshot,
-    Step, Target, Text, credential, text,
+    Action, AgentAction, CommandOutcome, CommandReply, Expanded, Failure, Query, RecordingJob, Selector,
+    Snapshot, Step, Target, Text, credential, text,
 };
+use futures::future::LocalBoxFuture;
 
 use self::steps::RecordedSteps;
 use super::open_start_url;
@@ -21,22 +22,32 @@ use crate::page::{AttemptError, Page};
 const SNAPSHOT_WAIT: Millis = 3_000;
 const SNAPSHOT_PAUSE: Millis = 50;
 
+/// Replays a called flow as the step of that number. A recording knows nothing else of replay.
+type ReplayCall<'a, H> =
+    fn(&'a Executor<'a, H>, &'a dyn Reporter, Expanded, u32) -> LocalBoxFuture<'a, Result<(), Failure>>;
+
 pub struct Agent<'a, H> {
     executor: &'a Executor<'a, H>,
     page: &'a Page<'a, H>,
     reporter: &'a dyn Reporter,
+    replay_call: ReplayCall<'a, H>,
     steps: RecordedSteps,
     /// Those that the agent has not been told of yet.
     requests: Vec<SentRequest>,
 }
 
 impl<'a, H: Host> Agent<'a, H> {
-    pub fn new(executor: &'a Executor<'a, H>, reporter: &'a dyn Reporter) -> Self {
+    pub fn new(
+        executor: &'a Executor<'a, H>,
+        reporter: &'a dyn Reporter,
+        replay_call: ReplayCall<'a, H>,
+    ) -> Self {
         executor.page.screenshots.reads_text.set(true);
         Self {
             executor,
             page: &executor.page,
             reporter,
+            replay_call,
             steps: RecordedSteps::default(),
             requests: Vec::new(),
         }
