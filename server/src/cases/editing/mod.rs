@@ -86,7 +86,7 @@ impl Cases {
         self.content_of(&self.case(caller, Scope::TestRead, id).await?, revision).await
     }
 
-    async fn content_of(&self, case: &Case, revision: u32) -> Result<Content> {
+    pub(super) async fn content_of(&self, case: &Case, revision: u32) -> Result<Content> {
         let content = revisions::content(self.db().reader(), &case.id, revision).await?;
         content.ok_or_else(|| Error::NotFound(text!("case-lacks-revision")))
     }

@@ -38,7 +38,7 @@ impl Cases {
         change: impl FnOnce(&RowTable) -> Result<TableDraft>,
     ) -> Result<Case> {
         let mut case = self.editable_case(caller, id).await?;
-        let seen = self.revision(caller, id, revision).await?.row_table;
+        let seen = self.content_of(&case, revision).await?.row_table;
         let table = change(&seen.0)?.checked(&seen.0)?;
         loop {
             if case.row_table != seen {
