@@ -96,3 +96,20 @@ export function translatePage() {
     element.ariaLabel = say(element.getAttribute('data-label') ?? '');
   }
 }
+
+/**
+ * Like `replaceChildren`, but leaves in place each child that stays and each button that looks the same, so that a click
+ * or the focus is not lost to a redraw.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} children
+ */
+export function setChildren(parent, children) {
+  const buttons = [...parent.children].filter((child) => child instanceof HTMLButtonElement);
+  const wanted = children.map((child) => {
+    const index = buttons.findIndex((button) => button.isEqualNode(child));
+    return index < 0 ? child : Object.assign(buttons.splice(index, 1)[0], { onclick: child.onclick });
+  });
+  const kept = new Set(/** @type {Element[]} */ (wanted));
+  for (const child of [...parent.children]) if (!kept.has(child)) child.remove();
+  wanted.forEach((child, index) => parent.children[index] === child || parent.insertBefore(child, parent.children[index] ?? null));
+}

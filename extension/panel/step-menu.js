@@ -1,5 +1,5 @@
 // The menu beside each recorded step.
-import { make, say } from './page.js';
+import { make, say, setChildren } from './page.js';
 import { command } from './port.js';
 import { valueItems } from './step-values.js';
 
@@ -50,8 +50,11 @@ function sectionItems({ id, section }) {
 export function menuOf(step, sentence) {
   const items = GROUPS.flatMap((group) => group(step));
   if (items.length === 0) return [];
-  const menu = make('div', { className: 'step-menu', popover: 'auto' }, ...items.map(buttonFor));
-  menu.addEventListener('click', () => menu.hidePopover());
+  // A step changes as its requests end, which must not close a menu that is open.
+  const id = `menu-${step.id}`;
+  const menu = document.getElementById(id) ?? make('div', { id, className: 'step-menu', popover: 'auto' });
+  menu.onclick = () => menu.hidePopover();
+  setChildren(menu, items.map(buttonFor));
   const title = say('panel-tool-more');
   const ariaLabel = say('panel-tool-for-step', { tool: title, sentence });
   return [make('button', { className: 'plain tool more', title, ariaLabel, popoverTargetElement: menu }), menu];
