@@ -56,7 +56,11 @@ test('a button with wholly new words is proved by the same request, whatever its
   assert.match(steps[0].repairs[0].reason, /proved by the same request$/);
 });
 
+const KEEP_BUSY = '<script>setInterval(() => { for (const end = Date.now() + 60; Date.now() < end;); })</script>';
+
 const WAYS = {
+  // Input goes ahead of the other tasks that wait for a busy page, and one of those begins the hold.
+  'busy page': (name, action) => ticket(name, post(`7/${action}`), KEEP_BUSY),
   form: (name, action) => `<h1>Ticket 7</h1><form method=post action=/tickets/7/${action}><button>${name}</button></form>`,
   worker: (name, action) => ({
     '/': ticket(name, 'worker.postMessage(0)', `<script>const worker = new Worker('/w.js')</script>`),

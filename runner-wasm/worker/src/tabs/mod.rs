@@ -35,6 +35,8 @@ use crate::storage;
 /// Chrome detaches from a closing tab a moment before it says that the tab has closed.
 const CLOSING_TIME: Millis = 500;
 const CLOSE_LIMIT: Millis = 5_000;
+/// A worker may compute or wait for as long as it likes, and answers nothing meanwhile.
+const HOLD_LIMIT: Millis = 5_000;
 
 type Attachment = Shared<LocalBoxFuture<'static, BrowserResult<()>>>;
 
@@ -185,8 +187,18 @@ impl Tabs {
             join_all(self.debuggees(tab).iter().map(|each| send::<Value>(each, method, parameters.clone())))
                 .await;
             self.command::<Value>(tab, method, parameters).await?;
+            if is_on {
+                self.await_hold(tab).await;
+            }
         }
         Ok(())
+    }
+
+    /// Chrome answers `Fetch.enable` before the page's processes know of it, and input overtakes that news in a busy
+    /// one. A command that each answers by itself queues behind the news.
+    async fn await_hold(&self, tab: TabId) {
+        let ask = |each: &Value| send::<Value>(each, "Runtime.getIsolateId", json!({}));
+        within(&SystemClock, HOLD_LIMIT, join_all(self.debuggees(tab).iter().map(ask))).await;
     }
 
     /// Returns once `tab` takes commands.
