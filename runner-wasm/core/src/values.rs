@@ -30,6 +30,9 @@ pub struct Values {
     /// Those of the flow that is running, outermost first.
     #[serde(skip)]
     callers: Vec<calls::Caller>,
+    /// What the flows that have ended generated for themselves. No reference of their caller's stands for one.
+    #[serde(default)]
+    pub made_by_flows: BTreeSet<String>,
     secrets: Vec<Secret>,
     /// The names of the secrets that a recording has learnt.
     learnt: BTreeSet<String>,
@@ -107,6 +110,7 @@ impl Values {
         Self {
             variables: harmless(&self.variables),
             used: harmless(&self.used),
+            made_by_flows: self.made_by_flows.clone(),
             secrets: self.secrets.iter().map(emptied).collect(),
             learnt: self.learnt.clone(),
             ordinary: self.ordinary.clone(),

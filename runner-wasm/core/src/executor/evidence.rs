@@ -1,7 +1,7 @@
 //! Evidence about a target, taken just before its input: for the recorder, or in place of imported selectors.
 
 use cuecast_elements::{Answer, Healing, Located, Purpose, Question, Subject};
-use cuecast_protocol::{Evidence, Locator, StepContext};
+use cuecast_protocol::{Evidence, Locator, StepContext, text};
 
 use super::find::Lookup;
 use super::{Found, StepRun};
@@ -35,6 +35,7 @@ impl<H: Host> StepRun<'_, H> {
             return Ok(());
         }
         let subject = self.page.identify(&found.frame, found.control.handle, purpose).await?;
+        self.refuse_flows_record(&subject.evidence)?;
         let question =
             Question::Locate { evidence: Box::new(subject.evidence.clone()), healing: Healing::Off };
         let answer = self.page.ask(&found.frame, question).await?;
@@ -56,6 +57,16 @@ impl<H: Host> StepRun<'_, H> {
         };
         self.trace().notes.targets[lookup.index] = Some(noted);
         Ok(())
+    }
+
+    fn refuse_flows_record(&self, evidence: &Evidence) -> Result<(), AttemptError> {
+        if self.recording().is_none() || self.page.values.borrow().made_by_flows.is_empty() {
+            return Ok(());
+        }
+        let mut locator = Locator { frames: Vec::new(), element: evidence.clone() };
+        self.generalise(&mut locator);
+        let value = self.page.values.borrow().flows_value_naming(&locator);
+        value.map_or(Ok(()), |value| Err(AttemptError::invalid(text!("flow-made-value", value = value))))
     }
 
     pub(super) fn noted_evidence(&self, lookup: &Lookup<'_>) -> Option<Evidence> {

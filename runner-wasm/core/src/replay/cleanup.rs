@@ -16,7 +16,7 @@ const WRITE_PAUSE: Millis = 50;
 
 struct Cleanup<'r, 'a, H> {
     run: &'r CaseRun<'a, H>,
-    /// The case stopped short of its last step.
+    /// The case stopped short of its last step, or a soft check failed.
     follows_failure: bool,
     /// The tab is as the steps so far left it at recording.
     is_on_course: bool,
@@ -29,21 +29,22 @@ struct Cleanup<'r, 'a, H> {
 
 impl<H: Host> CaseRun<'_, H> {
     pub(super) async fn clean_up(&self) {
-        let (steps, follows_failure) = (&self.case.steps, self.has_stopped.get());
+        let (steps, has_stopped) = (&self.case.steps, self.has_stopped.get());
+        let follows_failure = has_stopped || !self.soft_failures.borrow().is_empty();
         let start = Section::cleanup_start(steps);
-        if follows_failure {
+        if has_stopped {
             self.await_writes().await;
         }
         self.close_step();
         self.cleanup.set(Some(CleanupRules { may_heal: !follows_failure }));
         // After a failure a hold may still be keeping back a write, and it ends only with its page.
-        if !follows_failure {
+        if !has_stopped {
             self.executor.holds.begin_case(&self.case.opening, steps).await;
         }
         let mut cleanup = Cleanup {
             run: self,
             follows_failure,
-            is_on_course: !follows_failure,
+            is_on_course: !has_stopped,
             last_page_step: None,
             failed: None,
             skipped: None,

@@ -14,8 +14,10 @@ pub(super) struct History {
     pub visited: BTreeSet<String>,
     /// For each page step that began: the page of this run that stands for the one that it was recorded on.
     pub arrivals: BTreeMap<usize, Arrival>,
-    /// Each step that captured a variable, with that variable.
-    captures: BTreeSet<(usize, String)>,
+    /// Each step that captured a variable, with that variable and its value.
+    captures: BTreeMap<(usize, String), Option<String>>,
+    /// The values that were captured after a step whose failure showed only later.
+    disowned: BTreeSet<String>,
 }
 
 pub(super) struct Arrival {
@@ -66,7 +68,7 @@ impl History {
         // A request that made a record may capture its id, and still fail on another value.
         let values = before.captured.iter().zip(&after.captured);
         for (name, (old, new)) in step.action.captured().into_iter().zip(values) {
-            self.captures.extend((has_passed || old != new).then(|| (index, name.to_owned())));
+            self.captures.extend((has_passed || old != new).then(|| ((index, name.to_owned()), new.clone())));
         }
         // A navigation's context is the page that it led to.
         let url = if is_navigation(step) { has_passed.then(|| after.url.clone()) } else { Some(before.url) };
@@ -74,6 +76,17 @@ impl History {
             self.arrivals.insert(index, Arrival { url, is_confirmed: has_passed });
         }
         self.visited.insert(after.url);
+    }
+
+    /// The step at `failed`, or else the opening, has failed after all. If it made no record, the steps that ran in the
+    /// meantime have read another's id. They are known by value, since a flow may hand one to its caller.
+    pub fn disown_after(&mut self, failed: Option<usize>) {
+        let values = |is_later: bool| -> BTreeSet<String> {
+            let captures = self.captures.iter().filter(|((at, _), _)| (Some(*at) > failed) == is_later);
+            captures.filter_map(|(_, value)| value.clone()).collect()
+        };
+        let only_later = &values(true) - &values(false);
+        self.disowned.extend(only_later);
     }
 
     /// A value that the step at `index` uses, and that an earlier step was to capture or make up and did not. Whatever
@@ -88,8 +101,12 @@ impl History {
             Reference::Variable(name) => {
                 earlier().find(|(_, step)| step.action.captured().contains(&name)).is_some_and(|(at, _)| {
                     // A call passes before its flow has captured anything.
-                    !self.captures.contains(&(at, name.to_owned()))
-                        || page.values.borrow().last_used(*reference).is_none()
+                    !self.captures.contains_key(&(at, name.to_owned()))
+                        || page
+                            .values
+                            .borrow()
+                            .last_used(*reference)
+                            .is_none_or(|it| self.disowned.contains(it))
                 })
             }
             Reference::Generated(spec) => {

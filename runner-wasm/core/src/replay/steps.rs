@@ -146,6 +146,9 @@ impl<'a, H: Host> CaseRun<'a, H> {
                 review.failure = Some(self.executor.root_cause(failure, began_at).await);
             }
             let failure = review.failure.clone().map(|failure| (review.index, failure));
+            if failure.is_some() {
+                self.history.borrow_mut().disown_after(review.index);
+            }
             self.results.revise(review).await;
             failure.map_or(Ok(()), Err)?;
         }

@@ -177,6 +177,31 @@ fn after_a_failure_the_list_is_loaded_afresh_and_only_the_named_row_is_deleted()
     steps[4] = cleanup(click(css("tr:last-child button")));
     assert!(why(&app.replay(&steps), 5).starts_with("This step finds its element by position"));
     assert_eq!(*names.borrow(), ["Old"]);
+
+    let steps = [soft(expect("Never")), steps[4].clone()];
+    assert!(why(&app.replay(&steps), 2).starts_with("This step finds its element by position"));
+    assert_eq!(*names.borrow(), ["Old"]);
+}
+
+#[test]
+fn an_id_that_was_read_after_a_step_which_failed_late_is_not_the_cases_own() {
+    let list = "<button>Save</button><p><b>7</b><div id=said></div>";
+    let app = App::new(list, |page| sends(page, "button", "POST", "/new".into()));
+    app.respond("*", 200, "{}");
+    let capture =
+        Action::Capture { target: Some(Target::Query(css("b"))), variable: "id".into(), pattern: None };
+    let delete = serde_json::json!({"action": "request", "method": "DELETE", "url": "/orders/{{id}}"});
+    let mut steps = app.record([click(button("Save")), capture.into()]);
+    steps.extend([expect("Never"), cleanup(serde_json::from_value(delete).unwrap())]);
+    app.serve("/", list, |page| {
+        sends(page, "button", "POST", "/new".into());
+        page.on("click", "button", |page| {
+            page.after(900, |page| page.set_html("#said", "<p role=alert class=error>Failed to save</p>"))
+        });
+    });
+    let run = app.replay(&steps);
+    assert_eq!((run.failed_step(), statuses(&run, &steps).as_str()), (Some(1), "fp-s"), "{}", run.log());
+    assert!(app.take_sent().is_empty());
 }
 
 #[test]

@@ -156,3 +156,27 @@ fn a_call_that_fails_in_a_recording_names_the_place_and_leaves_no_step_and_no_se
         failure.message
     );
 }
+
+#[test]
+fn a_recording_refuses_a_record_that_is_known_by_what_a_flow_made_up() {
+    let html = "<input id=name aria-label=Name><button id=send>Send</button><div id=list></div>";
+    let app = App::new(html, |page| {
+        page.on("click", "#send", |page| {
+            let row = |name: &str, id: &str| format!("<tr><td>{name}<td><button id={id}>Delete</button>");
+            let rows = row("Old", "old") + &row(&page.value("#name"), "new");
+            page.set_html("#list", &format!("<table>{rows}</table>"));
+        });
+        page.on("click", "#new", |page| page.saw("deleted"));
+    });
+    let record = |with: &[(&str, &str)], typed: &str| {
+        let first = calling(call(1, with, &[], send(typed)), Vec::new());
+        let all = [vec![first], actions([click(css("#new"))])].concat();
+        app.with_agent(async |agent, _| agent.act(&all).await).outcome
+    };
+    let (completed, failure) = attention(record(&[], "Tea {{$unique}}"));
+    assert!(failure.message.to_string().contains("which a flow made up"), "{}", failure.message);
+    assert_eq!((completed, app.take_seen().len()), (1, 0));
+
+    assert!(matches!(record(&[("name", "Tea {{$unique}}")], "{{name}}"), CommandOutcome::Ok { .. }));
+    assert_eq!(app.take_seen(), ["deleted"]);
+}

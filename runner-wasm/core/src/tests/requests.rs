@@ -219,3 +219,28 @@ fn sent_holds_only_for_such_a_request_since_the_last_input() {
     app.respond("/orders/17/pay", 201, r#"{"code": 500, "msg": "余额不足"}"#);
     assert!(app.replay(&steps).message().contains("says that it failed"));
 }
+
+#[test]
+fn clean_up_gets_an_id_from_a_failed_request_only_if_that_made_the_record() {
+    let app = app();
+    app.respond("/orders/7", 204, "");
+    let expecting = |path: &str, value: &str| json!({"expect": [{"path": path, "value": value}]});
+    let order = r#"{"id": 7, "name": "Old", "state": "paid"}"#;
+    for (method, status, body, mut fields, is_deleted) in [
+        ("POST", 200, order, expecting("$.state", "new"), true),
+        ("POST", 201, order, expecting("$.name", "{{$unique}}"), true),
+        ("POST", 201, order, json!({"status": 200}), true),
+        ("POST", 200, order, json!({"status": 201}), false),
+        ("POST", 200, order, expecting("$.name", "{{$unique}}"), false),
+        ("GET", 200, order, expecting("$.name", "Tea"), false),
+        ("POST", 200, r#"{"code": 500, "msg": "名称已存在", "id": 7}"#, json!({}), false),
+        ("POST", 409, order, json!({}), false),
+    ] {
+        app.respond("/orders", status, body);
+        fields["captures"] = json!({"id": "$.id"});
+        let first = request(&format!("{method} /orders"), fields.clone());
+        let run = app.replay(&[first, request("DELETE /orders/{{id}}", json!({"section": "cleanup"}))]);
+        assert_eq!(run.failed_step(), Some(1));
+        assert_eq!(lines(&app).len(), 1 + usize::from(is_deleted), "{method} {status} {body} {fields}");
+    }
+}

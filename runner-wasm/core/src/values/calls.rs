@@ -6,9 +6,9 @@ use std::mem::take;
 
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::could_be_a_word;
-use cuecast_protocol::{Failure, MASK, Secret, Step, Template};
+use cuecast_protocol::{Failure, Locator, MASK, Secret, Step, Target, Template, TextKind};
 
-use super::{Entropy, Values};
+use super::{Entropy, Values, is_generated};
 
 /// What a caller had when it called a flow.
 #[derive(Clone)]
@@ -75,6 +75,8 @@ impl Values {
         while self.callers.len() > depth
             && let Some(caller) = self.callers.pop()
         {
+            let made = self.used.iter().filter(|(reference, _)| is_generated(reference));
+            self.made_by_flows.extend(made.map(|(_, value)| value.clone()));
             (self.variables, self.used, self.secret_inputs) =
                 (caller.variables, caller.used, caller.secret_inputs);
             for (variable, output) in caller.captures {
@@ -89,6 +91,29 @@ impl Values {
             }
         }
         self.callers.len() == depth
+    }
+
+    /// A value that a flow made up, and that `step` spells out. Each run makes up another, so the step would stay with
+    /// the recording's record.
+    pub fn flows_value_in(&self, step: &Step) -> Option<String> {
+        let mut step = (!self.made_by_flows.is_empty()).then(|| step.clone())?;
+        let in_locators = step.action.targets().into_iter().find_map(|target| match target {
+            Target::Locator(locator) => self.flows_value_naming(locator),
+            _ => None,
+        });
+        let mut texts =
+            step.texts_mut().into_iter().filter(|(kind, _)| kind.is_template() && *kind != TextKind::Locator);
+        in_locators.or_else(|| texts.find_map(|(_, text)| self.flows_value(text)))
+    }
+
+    /// The same, in the name of an element or of its record. What merely stands near it does not count.
+    pub fn flows_value_naming(&self, Locator { element, .. }: &Locator) -> Option<String> {
+        let cells = element.scopes.iter().flat_map(|scope| scope.key.iter().chain(&scope.also));
+        cells.map(|cell| &cell.text).chain([&element.name]).find_map(|text| self.flows_value(text))
+    }
+
+    fn flows_value(&self, text: &str) -> Option<String> {
+        self.made_by_flows.iter().find(|value| text.contains(value.as_str())).cloned()
     }
 
     /// For a call in a recording, whose job did not bring them.

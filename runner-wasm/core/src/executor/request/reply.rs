@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::RequestRun;
 use crate::host::{Host, IncomingReply};
 
+const CREATED: u16 = 201;
 const SHOWN_CHARS: usize = 1_000;
 /// Credentials that are known only by their look are searched for this far, which is well past what is shown.
 const SEARCHED_BYTES: usize = 32 << 10;
@@ -71,11 +72,10 @@ impl<H: Host> RequestRun<'_, H> {
             json: serde_json::from_str(body).ok(),
             shown: Text::default(),
         };
-        // Captures come before the reply is shown, since one may be a token. They are made even where a check fails,
-        // so that clean-up can remove what the request made.
-        let has_values = reply.status < 300 || self.check_status(&reply).is_ok();
-        let captured: Vec<_> = (expected.captures.iter().filter(|_| has_values))
-            .map(|(path, variable)| self.capture(&reply, path, variable))
+        // Captures come before the reply is shown, since one may be a token.
+        let is_own = self.is_about_own_record(&reply, &expected);
+        let captured: Vec<_> = (expected.captures.iter())
+            .map(|(path, variable)| self.capture(&reply, (path, variable), is_own))
             .collect();
         let start = self.shown(body);
         reply.shown = text!("request-reply", status = reply.status, body = &start);
@@ -86,6 +86,26 @@ impl<H: Host> RequestRun<'_, H> {
         expected.values.iter().try_for_each(|(path, value)| self.check_value(&reply, path, value))?;
         let missed = captured.into_iter().find_map(Result::err);
         missed.map_or(Ok(()), |message| Err(reply.failure(message)))
+    }
+
+    /// A write that the app took may fail a check, and clean-up must still be able to remove what it made. A search that
+    /// found something else, or a refusal that names the record in its way, has another record's id.
+    fn is_about_own_record(&self, reply: &Reply<'_>, expected: &Expectations) -> bool {
+        // A write's reply that differs only from a fixed value, such as a state, still has the case's own record.
+        // A search may be a POST too, and then answers with a list.
+        let is_list = expected.captures.iter().any(|(path, _)| path.shown.contains('['));
+        let is_telling =
+            |value: &Template| !self.written.is_write() || is_list || value.references().next().is_some();
+        let has_values = (expected.values.iter().zip(&self.written.expect))
+            .filter(|(_, written)| is_telling(&written.value))
+            .all(|((path, value), _)| self.check_value(reply, path, value).is_ok());
+        let has_status = self.check_status(reply).is_ok();
+        let is_created = self.written.is_write() && reply.status == CREATED;
+        // Only a repeated write is answered 200 where 201 is expected.
+        let is_taken =
+            self.written.is_write() && reply.status < 300 && self.written.status != Some(CREATED.into());
+        self.check_verdict(reply, expected).is_ok()
+            && (is_created || (has_values && (has_status || is_taken)))
     }
 
     fn check_status(&self, reply: &Reply<'_>) -> Result<(), Failure> {
@@ -135,7 +155,8 @@ impl<H: Host> RequestRun<'_, H> {
         Err(failed(message).with_values(shown(expected), shown(&text_of(&actual))))
     }
 
-    fn capture(&self, reply: &Reply<'_>, path: &Path, variable: &str) -> Result<(), Text> {
+    /// A value that is not kept is still masked, if it is a credential.
+    fn capture(&self, reply: &Reply<'_>, (path, variable): (&Path, &str), is_kept: bool) -> Result<(), Text> {
         // A later step would act on whatever has no id.
         let value = Some(self.only_value(reply, path)?).filter(|value| !value.is_null() && *value != "");
         let value = text_of(&value.ok_or_else(|| self.no_value(reply, path))?);
@@ -146,9 +167,11 @@ impl<H: Host> RequestRun<'_, H> {
         if is_credential {
             values.borrow_mut().mask_too(&value);
         }
-        let shown = if is_credential { MASK.into() } else { self.shown(&value) };
-        self.run.log(text!("log-request-captured", value = shown, variable = variable));
-        values.borrow_mut().capture(variable, value);
+        if is_kept {
+            let shown = if is_credential { MASK.into() } else { self.shown(&value) };
+            self.run.log(text!("log-request-captured", value = shown, variable = variable));
+            values.borrow_mut().capture(variable, value);
+        }
         Ok(())
     }
 

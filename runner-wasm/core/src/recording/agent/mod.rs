@@ -109,6 +109,12 @@ impl<'a, H: Host> Agent<'a, H> {
         AgentAction { step, sensitive, call }: &AgentAction,
         is_last: bool,
     ) -> Result<(), (bool, Failure)> {
+        if let Some(value) = self.page.values.borrow().flows_value_in(step) {
+            return Err((
+                false,
+                AttemptError::invalid(text!("flow-made-value", value = value)).into_failure(),
+            ));
+        }
         if let Some(expanded) = call {
             return Box::pin(self.call(step, *sensitive, expanded)).await.map_err(|failure| (false, failure));
         }

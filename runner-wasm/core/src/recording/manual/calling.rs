@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use cuecast_protocol::manual::{CallFlow, FlowCall};
 use cuecast_protocol::template::{Reference, is_name};
-use cuecast_protocol::{Action, MASK, Secret, Template, text};
+use cuecast_protocol::{Action, MASK, Secret, Template, Text, text};
 use futures::FutureExt;
 use serde_json::Value;
 
@@ -91,6 +91,7 @@ impl<H: Host + Panel> Controller<'_, H> {
         };
         let outputs = action.captured().into_iter().filter_map(output).collect();
         draft.add_call(action, outputs);
+        draft.given.made_by_flows.extend(prepared.given.made_by_flows.iter().cloned());
         let known = draft.values();
         for secret in prepared.given.plain_secrets().iter().filter(|it| known.mask(it.expose()) != MASK) {
             draft.given.mask_too(secret.expose());
@@ -113,6 +114,37 @@ impl Draft {
         }
     }
 
+    /// Later steps must find the same generated values.
+    pub(super) fn generate_inputs<H: Host>(
+        &mut self,
+        page: &Page<'_, H>,
+        call: &Action,
+    ) -> Result<(), Problem> {
+        let Action::Call { with, .. } = call else { return Ok(()) };
+        self.given.today = page.host.today(None);
+        let references = with.values().flat_map(Template::references);
+        for reference in references.filter(|reference| matches!(reference, Reference::Generated(_))) {
+            self.given
+                .expand(&reference.into(), || page.entropy())
+                .map_err(|failure| Problem::Refused { message: failure.message })?;
+        }
+        Ok(())
+    }
+
+    /// What someone who does a flow's steps by hand must type for the inputs that have generated values.
+    pub(super) fn inputs_to_type(&self, call: &Action) -> Vec<Text> {
+        let Action::Call { with, .. } = call else { return Vec::new() };
+        let generated = |reference: Reference<'_>| match reference {
+            Reference::Generated(_) => self.given.last_used(reference).map(Template::literal),
+            _ => None,
+        };
+        let hint = |(name, written): (&String, &Template)| {
+            let value = Some(written.substitute(generated)).filter(|value| value != written)?;
+            Some(text!("flow-panel-type", name = name, value = value.to_string()))
+        };
+        with.iter().filter_map(hint).collect()
+    }
+
     /// What to ask the server for, and what to keep for the job.
     pub(super) fn prepare_call<H: Host>(
         &mut self,
@@ -127,14 +159,7 @@ impl Draft {
             return Err(refusal(text!("flow-panel-cannot-run")));
         };
         let url = url.clone();
-        // Later steps must find the same generated values.
-        self.given.today = page.host.today(None);
-        let references = with.values().flat_map(Template::references);
-        for reference in references.filter(|reference| matches!(reference, Reference::Generated(_))) {
-            self.given
-                .expand(&reference.into(), || page.entropy())
-                .map_err(|failure| refusal(failure.message))?;
-        }
+        self.generate_inputs(page, &action)?;
         let mut values = self.values();
         let expanded = values
             .expand_but_secrets(with, &|| page.entropy())

@@ -326,11 +326,16 @@ impl Draft {
     pub(super) fn step_views(&self, today: Option<Date>) -> Vec<StepView> {
         let mut steps = self.finish().1;
         let values = self.value_views(&mut steps, today);
+        let by_hand = self.entries[..self.cursor].last().filter(|_| self.awaits_flow).map(|entry| entry.id);
         let view = |((entry, mut step), value): ((&Entry, Step), _)| StepView {
             value,
             id: entry.id,
             sentence: Text::from(&step.action),
-            tags: tags_of(&step),
+            tags: if by_hand == Some(entry.id) {
+                [tags_of(&step), self.inputs_to_type(&step.action)].concat()
+            } else {
+                tags_of(&step)
+            },
             warnings: entry.warnings.clone(),
             requests: if entry.existing { Vec::new() } else { checkable_requests(&step) },
             optional: step.action.can_be_optional().then_some(step.optional),

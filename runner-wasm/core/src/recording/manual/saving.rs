@@ -35,6 +35,14 @@ impl SaveRequest {
         if let Some(index) = draft.apply_variations(&mut steps).iter().position(Option::is_some) {
             return Err(Problem::UndecidedTie { step: index + 1 });
         }
+        if let Some((step, value)) =
+            (1usize..).zip(&steps).find_map(|(at, step)| Some((at, values.flows_value_in(step)?)))
+        {
+            let reason = text!("flow-made-value", value = value);
+            return Err(Problem::Refused {
+                message: text!("flow-panel-made-value", step = step, reason = reason),
+            });
+        }
         let has_assertion = steps.iter().any(|step| matches!(step.action, Action::Assert { .. }));
         match steps.len() {
             0 => return Err(Problem::NoSteps),

@@ -96,6 +96,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     fn add_call(&self, call: &Call) -> Result<(), Problem> {
         let action = self.controller.call_action(&self.draft.borrow(), call)?;
+        self.draft.borrow_mut().generate_inputs(&self.page, &action)?;
         self.pause();
         let mut draft = self.draft.borrow_mut();
         draft.add_call(action, Default::default());
