@@ -94,7 +94,7 @@ impl Discoveries for Services {
     async fn keep(&self, tx: &mut Tx, task: &TaskRow, case: &RunCase, outcome: &Outcome) -> Result<bool> {
         match outcome {
             Outcome::Footprint { footprint, .. } => {
-                self.coverage.save_footprint(tx, task, (&case.case_id, case.revision), footprint).await?;
+                self.coverage.save_footprint(tx, task, case, footprint).await?;
                 Ok(false)
             }
             Outcome::Password { step, origin, .. } => {

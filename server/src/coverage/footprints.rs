@@ -3,21 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::footprint::{BreakpointPlan, CodeUse, Footprint, MappedScript, Mark, SourceUse};
-use cuecast_protocol::{Action, CaseId, ClueKind, LeaseId, Step, Target};
+use cuecast_protocol::{Action, ClueKind, LeaseId, Step, Target};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use super::{Coverage, analysis, store};
 use crate::accounts::RunnerCaller;
-use crate::cases::flows::Frozen;
 use crate::changes::paths;
 use crate::changes::source::short_hash;
 use crate::db::Tx;
+use crate::runs::store::RunCase;
 use crate::tasks::{self, TaskRow};
 use crate::{Error, Result, Timestamp, runs};
 
 /// Longer than any run, whose runner may still name a source that it was given.
 const UNUSED_SOURCE_MS: i64 = 2 * 3_600_000;
+/// The revision of a footprint that lacks some of its case's rows. No case has it, so the footprint is stale.
+const INCOMPLETE: u32 = 0;
 const MAX_TEXTS: usize = 500;
 const MAX_TEXT_BYTES: usize = 600;
 const TELLING_CLUES: [ClueKind; 5] =
@@ -32,7 +34,7 @@ pub(crate) struct Touched {
 }
 
 /// How far a case's last mapping can be relied on.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Mapping {
     pub revision: u32,
     pub has_sources: bool,
@@ -40,6 +42,45 @@ pub(crate) struct Mapping {
     pub mapless: Option<String>,
     /// The first whose map could not be used, and why.
     pub unreadable: Option<String>,
+}
+
+impl Touched {
+    fn of(footprint: &Footprint, steps: &[Step]) -> Self {
+        let decoded = |text: &String| percent_decode_str(text).decode_utf8_lossy().replace('\0', "");
+        Self {
+            pages: kept(footprint.pages.iter().map(decoded)),
+            calls: kept(footprint.calls.iter().map(decoded)),
+            texts: kept(steps.iter().filter(|step| !step.disabled).flat_map(texts_of)),
+        }
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self {
+            pages: kept([self.pages, other.pages].concat()),
+            calls: kept([self.calls, other.calls].concat()),
+            texts: kept([self.texts, other.texts].concat()),
+        }
+    }
+}
+
+impl Mapping {
+    fn of(code: &CodeUse, revision: u32) -> Self {
+        Self {
+            revision,
+            has_sources: !code.sources.is_empty(),
+            mapless: code.mapless.first().cloned(),
+            unreadable: code.unreadable.first_key_value().map(|(script, why)| format!("{script}: {why}")),
+        }
+    }
+
+    fn union(self, earlier: Self) -> Self {
+        Self {
+            revision: self.revision,
+            has_sources: earlier.has_sources || self.has_sources,
+            mapless: earlier.mapless.or(self.mapless),
+            unreadable: earlier.unreadable.or(self.unreadable),
+        }
+    }
 }
 
 /// A text that is too long is left out whole, since part of a secret could not be scrubbed later.
@@ -101,40 +142,45 @@ impl Coverage {
         Ok(BreakpointPlan { sources: ids, breakpoints })
     }
 
+    /// A run's first passing row replaces its case's footprint, and each later one adds to it.
     pub(crate) async fn save_footprint(
         &self,
         tx: &mut Tx,
         task: &TaskRow,
-        (case, revision): (&CaseId, u32),
+        item: &RunCase,
         footprint: &Footprint,
     ) -> Result<()> {
         if let Some(code) = &footprint.code {
             note_watched(tx, task, code).await?;
         }
-        if !footprint.passed {
+        // A login runs only its first row. A row that has its verdict is in a batch that was sent twice.
+        let would_lose_rows = item.table_rows > 1 && (item.is_login() || item.verdict.is_some());
+        if !footprint.passed || would_lose_rows {
             return Ok(());
         }
-        let steps = Frozen::read(&mut **tx, &task.id, case, revision).await?.into_script()?.steps;
-        let decoded = |text: &String| percent_decode_str(text).decode_utf8_lossy().replace('\0', "");
-        let touched = Touched {
-            pages: kept(footprint.pages.iter().map(decoded)),
-            calls: kept(footprint.calls.iter().map(decoded)),
-            texts: kept(steps.iter().filter(|step| !step.disabled).flat_map(texts_of)),
-        };
-        let mapping = footprint.code.as_ref().map(|code| Mapping {
-            revision,
-            has_sources: !code.sources.is_empty(),
-            mapless: code.mapless.first().cloned(),
-            unreadable: code.unreadable.first_key_value().map(|(script, why)| format!("{script}: {why}")),
-        });
-        store::set_footprint(tx, &task.org_id, (case, revision), &touched, mapping.as_ref()).await?;
-        if let Some(code) = &footprint.code {
-            let used: BTreeMap<_, _> = code.sources.iter().map(|(id, used)| (id, functions(used))).collect();
-            store::set_case_sources(tx, task, case, used).await?;
-            store::delete_unused_sources(tx, &task.project_id, Timestamp(self.now().0 - UNUSED_SOURCE_MS))
-                .await?;
+        let passed_before = runs::store::passed_rows_before(&mut **tx, &task.id, item).await?;
+        let revision = if passed_before + 1 < item.table_rows { INCOMPLETE } else { item.revision };
+        let steps = item.frozen(&mut **tx, &task.id).await?.into_script()?.steps;
+        let mut touched = Touched::of(footprint, &steps);
+        let mut mapping = footprint.code.as_ref().map(|code| Mapping::of(code, revision));
+        if passed_before > 0
+            && let Some(earlier) = store::footprint(tx, &item.case_id).await?
+        {
+            touched = touched.union(earlier.touched.0);
+            mapping = mapping.map(|own| own.union(earlier.mapping.map(|it| it.0).unwrap_or_default()));
         }
-        Ok(())
+        store::set_footprint(tx, &task.org_id, (&item.case_id, revision), &touched, mapping.as_ref()).await?;
+        let Some(code) = &footprint.code else { return Ok(()) };
+        let mut used = BTreeMap::new();
+        if passed_before > 0 {
+            used = store::case_sources(tx, &item.case_id).await?;
+        }
+        for (id, source) in &code.sources {
+            used.entry(id.clone()).or_default().extend(functions(source));
+        }
+        store::set_case_sources(tx, task, &item.case_id, used).await?;
+        let unused_since = Timestamp(self.now().0 - UNUSED_SOURCE_MS);
+        store::delete_unused_sources(tx, &task.project_id, unused_since).await.map(drop)
     }
 }
 

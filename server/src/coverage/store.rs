@@ -23,6 +23,7 @@ row!(FootprintRow { case_id: CaseId, touched: Json<Touched>, mapping: Option<Jso
 row!(SourceName { id: String, path: String });
 row!(SourceRow { id: String, shape: Json<Source> });
 row!(User { case_id: CaseId, functions: Json<BTreeSet<u32>> });
+row!(UsedSource { source_id: String, functions: Json<BTreeSet<u32>> });
 row!(WatchRow { run_id: TaskId, watch: Json<Watch> });
 
 pub(super) async fn cases(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<CaseRow>> {
@@ -34,6 +35,17 @@ pub(super) async fn cases(db: impl Reader<'_>, project: &ProjectId) -> Result<Ve
     )
     .all(db)
     .await
+}
+
+pub(super) async fn footprint(tx: &mut Tx, case: &CaseId) -> Result<Option<FootprintRow>> {
+    sql!("SELECT case_id, touched, mapping FROM footprints WHERE case_id = $1", case).optional(&mut **tx).await
+}
+
+/// The functions that the case ran in each.
+pub(super) async fn case_sources(tx: &mut Tx, case: &CaseId) -> Result<BTreeMap<String, BTreeSet<u32>>> {
+    let query = sql!("SELECT source_id, functions FROM case_sources WHERE case_id = $1", case);
+    let used: Vec<UsedSource> = query.all(&mut **tx).await?;
+    Ok(used.into_iter().map(|it| (it.source_id, it.functions.0)).collect())
 }
 
 /// A run that does not map leaves the last mapping as it is.
@@ -109,7 +121,7 @@ pub(super) async fn set_case_sources(
     tx: &mut Tx,
     task: &TaskRow,
     case: &CaseId,
-    functions: BTreeMap<&String, BTreeSet<u32>>,
+    functions: BTreeMap<String, BTreeSet<u32>>,
 ) -> Result<()> {
     sql!("DELETE FROM case_sources WHERE case_id = $1", case).run(tx).await?;
     for (source, functions) in functions {

@@ -56,6 +56,23 @@ pub(super) async fn is_overruled(
     .await
 }
 
+/// How many earlier rows of the item's case have passed. Only the last row counts past 1, so that a table costs no more
+/// than its rows.
+pub(crate) async fn passed_rows_before(db: impl Reader<'_>, run: &TaskId, item: &RunCase) -> Result<u32> {
+    let Some(row) = item.table_row.filter(|&row| row > 1) else { return Ok(0) };
+    let (first, limit) = (item.position + 1 - row, if row == item.table_rows { row } else { 1 });
+    sql!(
+        "SELECT COUNT(*) FROM (SELECT 1 FROM run_cases WHERE run_id = $1 AND position >= $2 AND position < $3
+                               AND outcome = 'passed' LIMIT $4) AS passed",
+        run,
+        first,
+        item.position,
+        limit
+    )
+    .one(db)
+    .await
+}
+
 row!(OtherRows { passed: u32, unpassed: u32 });
 
 /// What has been tallied for the other rows of the item's case.

@@ -2,23 +2,28 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{App, Runner, assert_says, text};
+use crate::rows;
+use crate::support::{App, Lease, Runner, assert_says, text};
 
 /// Passes `case` in a mapping run that loads `src/main.js`, whose text is `source`.
 async fn map(app: &App, runner: &Runner, case: &Value, source: &str, calls: &[&str]) {
     app.call("run_case", json!({"case_id": case, "map": true, "wait": false})).await;
     let lease = runner.claim().await;
     assert_eq!(lease.job["work"]["run"]["map"], true);
+    send_footprint(&lease, 0, ("main.js", source), calls).await;
+    lease.pass().await;
+}
+
+async fn send_footprint(lease: &Lease, slot: usize, (file, source): (&str, &str), calls: &[&str]) {
     let map =
-        json!({"version": 3, "sources": ["../src/main.js"], "sourcesContent": [source], "mappings": "AAAA"});
+        json!({"version": 3, "sources": [format!("../src/{file}")], "sourcesContent": [source], "mappings": "AAAA"});
     let script =
         json!({"base_url": "http://localhost:3000/assets/a.js.map", "script": "a()", "map": map.to_string()});
     let id = text(&lease.post("breakpoints", script).await["sources"][0]);
     let footprint = json!({"passed": true, "calls": calls, "code": {"sources": {id: {}}}});
     lease
-        .post("results", json!({"results": [{"footprint": {"slot": {"case": 0}, "footprint": footprint}}]}))
+        .post("results", json!({"results": [{"footprint": {"slot": {"case": slot}, "footprint": footprint}}]}))
         .await;
-    lease.pass().await;
 }
 
 async fn match_file(app: &App, path: &str) -> Value {
@@ -41,6 +46,42 @@ async fn a_missing_or_stale_footprint_selects_its_case_and_says_why() {
         .ok(&format!("PATCH /cases/{}", text(&case)), json!({"revision": 1, "steps": steps}))
         .await;
     assert_says(&match_file(&app, "src/Cart.vue").await["cases"][0]["reason"], "stale");
+}
+
+#[tokio::test]
+async fn a_case_has_the_footprints_of_all_its_rows_or_else_is_stale() {
+    let (app, runner, case) = App::with_case().await;
+    let table = json!({"revision": 1, "rows": [{"name": "A"}, {"name": "B"}, {"name": "C"}]});
+    app.owner().await.ok(&format!("PATCH /cases/{}", text(&case)), table).await;
+    // A row with no name fails.
+    let map_rows = async |names: [&str; 3]| {
+        app.call("run_case", json!({"case_id": case, "map": true, "wait": false})).await;
+        let lease = runner.claim().await;
+        let send = async |slot: usize| {
+            let (file, call) = (format!("{}.js", names[slot]), format!("GET /api/{}", names[slot]));
+            send_footprint(&lease, slot, (&file, "a()"), &[&call]).await;
+        };
+        for (slot, name) in names.into_iter().enumerate() {
+            if !name.is_empty() {
+                send(slot).await;
+            }
+            rows::report(&lease, slot, !name.is_empty()).await;
+        }
+        send(0).await;
+        lease.finish().await;
+    };
+    let selected = async |name: &str| {
+        let by_term = app.call("match_cases", json!({"terms": [format!("/api/{name}")]})).await;
+        json!([match_file(&app, &format!("src/{name}.js")).await["selected"], by_term["selected"]])
+    };
+    map_rows(["tax", "refund", "coupon"]).await;
+    for (name, count) in [("tax", 1), ("refund", 1), ("coupon", 1), ("other", 0)] {
+        assert_eq!(selected(name).await, json!([count, count]), "{name}");
+    }
+    map_rows(["tax", "", "coupon"]).await;
+    assert_says(&match_file(&app, "src/refund.js").await["cases"][0]["reason"], "not all of its rows");
+    map_rows(["tax", "tax", "coupon"]).await;
+    assert_eq!(selected("refund").await, json!([0, 0]));
 }
 
 #[tokio::test]

@@ -30,12 +30,12 @@ impl Selection<'_> {
             let why = match (case.revision, mapping(case)) {
                 (None, _) => "Has not passed yet, so it has no footprint.",
                 (Some(revision), _) if revision < case.steps_revision => {
-                    "Its footprint is stale: its steps have changed."
+                    "Its footprint is stale: its steps have changed, or not all of its rows passed."
                 }
                 _ if !needs_code => continue,
                 (_, None) => "Has had no mapping run, so the source that it runs is unknown.",
                 (_, Some(it)) if it.revision < case.steps_revision => {
-                    "Its mapping is stale: its steps have changed."
+                    "Its mapping is stale: its steps have changed, or not all of its rows passed."
                 }
                 _ => continue,
             };
