@@ -1,6 +1,6 @@
 //! Files the repairs that a run made, for a person to review.
 
-use cuecast_protocol::{Repair, Step, StepResult};
+use cuecast_protocol::{Locator, Repair, Step, StepResult, Template};
 
 use super::Runs;
 use super::store::RunCase;
@@ -29,7 +29,8 @@ impl Runs {
         let (script, step) = (&owner.script.0, &owner.script.0.steps[at]);
         let mut targets = locators(step);
         for (index, repair) in (0..).zip(&result.repairs) {
-            let Some((target, _)) = targets.find(|(_, locator)| **locator == repair.old) else { break };
+            let Some((target, old)) = targets.find(|(_, it)| is_reported_as(it, &repair.old)) else { break };
+            let repair = &Repair { old: old.clone(), ..repair.clone() };
             let fresh = self.fresh_item(task, owner, (at as u32, step), target, repair);
             let mut known = store::of_locator(&mut **tx, &owner.id, &repair.old).await?;
             known.retain(|it| it.target == target && it.new.0.is_same_element(&repair.new));
@@ -81,4 +82,16 @@ impl Runs {
             accepted_in: None,
         }
     }
+}
+
+/// A job renames a flow's secrets, and a runner puts a secret in place of the input that was given it.
+fn is_reported_as(stored: &Locator, reported: &Locator) -> bool {
+    let (mut stored, mut reported) = (stored.clone(), reported.clone());
+    for (own, other) in stored.texts_mut().into_iter().zip(reported.texts_mut()) {
+        let varies = Template::new(own.as_str()).references().next().is_some();
+        if varies && Template::new(other.as_str()).references().any(|it| it.secret().is_some()) {
+            other.clone_from(own);
+        }
+    }
+    stored == reported
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::overview::{overview, play};
 use crate::support::outcomes::{regressed, sent, step};
 use crate::support::{Agent, App, Lease, PASSWORD, Runner, SHOP, assert_says, button, click, passed, text};
 
@@ -239,6 +240,32 @@ async fn what_a_run_heals_or_learns_in_a_flow_belongs_to_the_flow() {
         "/api/prints"
     );
     assert!(!app.stored(&other).await["verified_at"].is_null());
+}
+
+#[tokio::test]
+async fn a_repair_of_a_target_that_is_named_by_a_secret_is_filed_as_the_flow_stores_it() {
+    let app = App::start().await;
+    let (owner, runner) = (app.owner().await, app.runner("laptop").await);
+    let enter = flow("Enter", json!([]), json!([click("Open {{secret:1}}")]));
+    let ids = owner.import_all(vec![enter, case("Buy", json!([call("Enter", json!({}))]))]).await;
+    owner.ok(&format!("PUT /cases/{}/secrets/1", text(&ids[0])), json!({"value": PASSWORD})).await;
+    let (_, job) = app.heal(&runner, &ids[1], 1, button("View")).await;
+    assert_ne!(job["steps"][1]["target"]["locator"], button("Open {{secret:1}}"));
+    let repair = app.repairs("waiting").await.remove(0);
+    assert_eq!([&repair["case_id"], &repair["old"]], [&ids[0], &button("Open {{secret:1}}")]);
+}
+
+#[tokio::test]
+async fn an_edit_of_a_flow_starts_its_callers_count_of_results_again() {
+    let (app, owner, runner, flow, case) = with_caller().await;
+    play(&app, &runner, &case, "PFPF", None).await;
+    assert_eq!(overview(&app, "").await["flaky_total"], 1);
+    app.submit(&case, 60).await;
+    owner.edit_steps(&flow, |steps| steps.push(click("Confirm"))).await;
+    assert_eq!(overview(&app, "").await["flaky_total"], 0);
+    runner.claim().await.pass().await;
+    play(&app, &runner, &case, "FPFP", None).await;
+    assert_eq!(overview(&app, "").await["flaky"][0]["recent"], "FPFP");
 }
 
 #[tokio::test]

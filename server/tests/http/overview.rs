@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::support::{App, Runner, assert_says, click, text};
 
 /// Runs a case once for each letter: `P` passes and `F` fails.
-async fn play(app: &App, runner: &Runner, case: &Value, results: &str, base_url: Option<&str>) {
+pub async fn play(app: &App, runner: &Runner, case: &Value, results: &str, base_url: Option<&str>) {
     for result in results.chars() {
         app.ok(&format!("POST /cases/{}/runs", text(case)), json!({"base_url": base_url})).await;
         let lease = runner.claim().await;
@@ -14,7 +14,7 @@ async fn play(app: &App, runner: &Runner, case: &Value, results: &str, base_url:
     }
 }
 
-async fn overview(app: &App, query: &str) -> Value {
+pub async fn overview(app: &App, query: &str) -> Value {
     app.read(&format!("/projects/{}/overview?{query}", app.setup.project_id)).await
 }
 

@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::{Source, called};
 use crate::cases::Case;
+use crate::cases::editing::Note;
 use crate::cases::store::has_passed;
-use crate::db::{Reader, Tx, row, sql};
+use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, ProjectId, TaskId};
 use crate::{Result, Timestamp};
 
@@ -149,4 +150,24 @@ pub(crate) async fn unverify_callers(tx: &mut Tx, flow: &CaseId) -> Result<()> {
         sql!("UPDATE footprints SET revision = 0, mapping = NULL WHERE case_id = $1", caller).run(tx).await?;
     }
     Ok(())
+}
+
+/// An edit of a flow starts its callers' count of results again, as an edit of their own does.
+pub(crate) async fn end_streaks_of_callers(tx: &mut Tx, flow: &CaseId) -> Result<()> {
+    for caller in dependants(&mut **tx, flow).await? {
+        sql!("DELETE FROM streaks WHERE case_id = $1", caller).run(tx).await?;
+    }
+    Ok(())
+}
+
+/// Whether one of the case's flows has been edited since the run froze it. What a run learns is no edit.
+pub(crate) async fn is_edited_since(db: impl Reader<'_>, run: &TaskId, case: &CaseId) -> Result<bool> {
+    let query = sql!(
+        "SELECT f.flow_id FROM run_flows f JOIN case_revisions r ON r.case_id = f.flow_id AND r.revision > f.revision
+         WHERE f.run_id = $1 AND f.case_id = $2 AND COALESCE(r.note, '') <> $3 LIMIT 1",
+        run,
+        case,
+        Json(Note::Learnt)
+    );
+    Ok(query.optional::<CaseId>(db).await?.is_some())
 }

@@ -70,6 +70,9 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
     if !refine(tx, author, case, now).await? {
         return Ok(false);
     }
+    if case.is_flow() {
+        flows::store::end_streaks_of_callers(tx, &case.id).await?;
+    }
     if !script(&mut **tx, &case.id, case.revision - 1).await?.acts_like(&case.script.0)
         || row_table(&mut **tx, &case.id, case.revision - 1).await? != case.row_table.0
     {

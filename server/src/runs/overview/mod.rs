@@ -10,6 +10,7 @@ pub(crate) use self::store::{FailingCase, FirstSteps, FlakyCase};
 use super::Runs;
 use super::store::RunCase;
 use crate::accounts::{Caller, Scope};
+use crate::cases::flows;
 use crate::cases::repairs::{self, RepairItem};
 use crate::cases::store::revisions;
 use crate::db::Tx;
@@ -146,7 +147,7 @@ impl Runs {
         };
         let (now, pass_ms) = (self.now(), (status == Status::Passed).then_some(duration_ms));
         store::add_to_tally(tx, task, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
-        if matches!(status, Status::Passed | Status::Failed) {
+        if matches!(status, Status::Passed | Status::Failed) && !flows::store::is_edited_since(&mut **tx, &task.id, &case.case_id).await? {
             let setting = task.options.0.setting(case.setting);
             let mut place =
                 self.vault().fingerprint("place of a streak", &(&setting.environment, &setting.base_url))?;
