@@ -118,6 +118,7 @@ fn a_refusal_names_the_field() {
         ),
         (json!({"action": "capture", "value": "{{id}}"}), ".value: must be a variable's name"),
         (json!({"action": "press", "value": "a", "dialog": {}}), ".dialog.accept: is required"),
+        (json!({"action": "drag", "target": {"text": "A"}, "to": []}), ".to: must be"),
         (upload("*"), ".files[0].base64: must be standard"),
         (upload(&"AAAA".repeat(2 << 20)), ".files[1].base64: takes the step past 10 MB"),
     ] {

@@ -57,7 +57,7 @@ impl Runs {
         if job.started_at.is_some() && job.status != Status::Passed {
             let cases = store::cases_at(&mut **tx, &task.id, &job.items()).await?;
             let under_way = cases.iter().find(|case| case.verdict.is_none());
-            if let Some(case) = under_way.filter(|case| !case.is_login()) {
+            if let Some(case) = under_way.filter(|case| !case.is_login() && !may_be_signing_in(&task, job, case)) {
                 self.note_status(tx, &task, case, job.status).await?;
             }
         }
@@ -85,7 +85,9 @@ impl Runs {
             if let Some(failure) = early_end.take_if(|_| verdict.is_none()) {
                 let failed = verdict.insert(Verdict::Failed { step: None, failure });
                 store::set_verdict(tx, &task.id, case.position, failed, None).await?;
-                self.note_verdict(tx, (task, job), case, failed).await?;
+                if !may_be_signing_in(task, job, case) {
+                    self.note_verdict(tx, (task, job), case, failed).await?;
+                }
             }
             let placed = |why: Text| match case.is_login() {
                 true => text!("failed-login", failure = why),
@@ -112,6 +114,11 @@ impl Runs {
             (fault, cleanup) => fault.or(cleanup).unwrap_or_else(|| (Status::Passed, text!("reason-passed"))),
         })
     }
+}
+
+/// A later job has no item for its login, so only a result shows that it has come to its first case.
+fn may_be_signing_in(task: &TaskRow, job: &JobRow, case: &RunCase) -> bool {
+    task.options.0.login.is_some() && !job.has_login_item() && case.position == job.first_item && case.steps_done == 0
 }
 
 /// Why the case does not count as passed. A pass needs a passing result for every enabled step before its

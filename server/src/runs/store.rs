@@ -18,6 +18,7 @@ row!(RunCase {
     revision: u32,
     name: String,
     step_count: u32,
+    steps_done: u32,
     verdict: Option<Json<Verdict>>,
     duration_ms: Option<u32>,
     outcome: Option<Status>,

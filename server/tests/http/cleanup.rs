@@ -215,6 +215,19 @@ async fn a_run_whose_clean_up_was_never_reported_is_not_green() {
 }
 
 #[tokio::test]
+async fn a_skipped_step_is_called_skipped_in_the_report() {
+    let (app, runner, case) = App::with_case().await;
+    let optional = json!({"new": {"action": "click", "target": {"text": "Later"}, "optional": true}});
+    app.owner().await.edit_steps(&case, |steps| *steps = vec![optional]).await;
+    let mut skipped = passed(0);
+    skipped["status"] = "skipped".into();
+    let run = app.replay(&runner, &case, &[skipped]).await;
+    let page = app.browser().await.page(&format!("/runs/{run}")).await;
+    assert_says(&page, "</svg></span>Skipped</span>");
+    assert!(!page.contains("No result"));
+}
+
+#[tokio::test]
 async fn every_soft_failure_is_reported() {
     let (app, runner, case) = App::with_case().await;
     let check = |value| json!({"new": {"action": "assert_text", "value": value, "soft": true}});

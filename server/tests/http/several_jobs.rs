@@ -148,3 +148,20 @@ async fn each_job_signs_in_and_the_limit_ends_those_that_are_left() {
     let page = split.app.browser().await.page(&format!("/runs/{}?case=2", text(&split.run))).await;
     assert_says(page, "Login preparation failed. Down.");
 }
+
+#[tokio::test]
+async fn a_later_job_that_ends_in_its_login_leaves_its_case_without_a_last_result() {
+    for (has_begun, last_status) in [(false, Value::Null), (true, json!("lost"))] {
+        let split = Split::start(true).await;
+        let [_tea, coffee, cake] = split.claim().await;
+        cake.post("finish", json!({"failure": down()})).await;
+        if has_begun {
+            coffee.step(passed(0)).await;
+        }
+        split.app.advance(46);
+        split.app.ended(&split.run).await;
+        let case_of = |lease: &Lease| lease.job["work"]["run"]["cases"][0]["case_id"].clone();
+        assert_eq!(split.app.stored(&case_of(&coffee)).await["last_status"], last_status);
+        assert_eq!(split.app.stored(&case_of(&cake)).await["last_status"], Value::Null);
+    }
+}

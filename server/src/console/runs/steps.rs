@@ -113,10 +113,17 @@ pub(super) fn statuses(sheet: Sheet<'_>) -> impl Iterator<Item = Option<Status>>
     statuses.into_iter()
 }
 
+fn status_name(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> String {
+    match status {
+        None if step.step.disabled || step.skipped() => t!(sheet, "report-skipped"),
+        _ => ui::status_name(sheet.language, status),
+    }
+}
+
 pub(super) fn line(sheet: Sheet<'_>, step: &StepReport, status: Option<Status>) -> Markup {
     let result = step.result.as_ref().filter(|_| !step.step.disabled);
     html! {
-        (ui::status_icon(sheet.language, status))
+        (ui::named_status_icon(status, &status_name(sheet, step, status)))
         span.step-number { (step.label()) }
         span.muted[status.is_none()] {
             (step.step.action.sentence(sheet.language))
@@ -157,7 +164,7 @@ pub(super) fn open_step(sheet: Sheet<'_>, step: &StepReport) -> Markup {
             header {
                 div {
                     p.step-place {
-                        (ui::status(sheet.language, status))
+                        (ui::named_status(status, &status_name(sheet, step, status)))
                         span { (t!(sheet, "report-step-of", step = step.label(), total = case.steps.last().map_or(0, StepReport::case_step))) }
                     }
                     h3 #step-title { (step.step.action.sentence(sheet.language)) }

@@ -10,6 +10,10 @@ const QUESTION_MARK: &str = "M6.3 6.3a1.7 1.7 0 1 1 2.4 1.6C8.2 8.2 8 8.4 8 9m0 
 
 /// Each status has a shape of its own, so that colour is never the only sign. `None` is "not run".
 pub(crate) fn status_icon(language: Language, status: Option<Status>) -> Markup {
+    named_status_icon(status, &status_name(language, status))
+}
+
+pub(crate) fn named_status_icon(status: Option<Status>, name: &str) -> Markup {
     let shape = match status {
         Some(Status::Passed) => "M5 8.2l2.1 2.1L11 6",
         Some(Status::Failed) => "M5.7 5.7l4.6 4.6m0-4.6l-4.6 4.6",
@@ -22,7 +26,7 @@ pub(crate) fn status_icon(language: Language, status: Option<Status>) -> Markup 
         None => "M5.5 8h5",
     };
     html! {
-        svg.icon.(tone(status)) viewBox="0 0 16 16" role="img" aria-label=(status_name(language, status)) {
+        svg.icon.(tone(status)) viewBox="0 0 16 16" role="img" aria-label=(name) {
             circle cx="8" cy="8" r="7.2" {}
             path d=(shape) {}
         }
@@ -38,8 +42,12 @@ pub(crate) fn unknown_icon(language: Language) -> Markup {
 
 /// The icon with its name.
 pub(crate) fn status(language: Language, status: Option<Status>) -> Markup {
+    named_status(status, &status_name(language, status))
+}
+
+pub(crate) fn named_status(status: Option<Status>, name: &str) -> Markup {
     html! {
-        span.status.(tone(status)) { span aria-hidden="true" { (status_icon(language, status)) } (status_name(language, status)) }
+        span.status.(tone(status)) { span aria-hidden="true" { (named_status_icon(status, name)) } (name) }
     }
 }
 
