@@ -2,6 +2,7 @@
 
 stopped-cleanup-limit = Clean-up reached its time limit of { $seconds } s.
 skipped-after-setup = The plan's set-up failed.
+skipped-without-setup-value = It needs { $name }, which the plan's set-up did not capture.
 cleanup-value-missing = It needs { $name }, and the step that gives that value did not get so far.
 cleanup-after-failed-step = Step { $step } of the clean-up failed, so the page may not be the one that this step expects.
 cleanup-after-skipped-step = It follows on from step { $step }, which was skipped.

@@ -2,6 +2,7 @@
 
 stopped-cleanup-limit = 清理达到了 { $seconds } 秒的时限。
 skipped-after-setup = 计划的准备阶段失败了。
+skipped-without-setup-value = 此用例需要 { $name }，但计划的准备阶段没有提取到该值。
 cleanup-value-missing = 此步骤需要 { $name }，但提供该值的步骤没有执行到。
 cleanup-after-failed-step = 清理中的第 { $step } 步失败了，当前页面可能不是此步骤所需的页面。
 cleanup-after-skipped-step = 此步骤承接第 { $step } 步，而该步骤已跳过。

@@ -30,6 +30,7 @@ case-is-foreign = is not a case of this project
 case-is-repeated = is in the list already
 environment-is-foreign = is not one of this project's. It has { $names }
 
+run-ambiguous-name = Step { $step } of "{ $title }" uses { $name }, which could come from more than one set-up case, row or column. Give each value a name of its own.
 run-unknown-name = Step { $step } of "{ $title }" uses { $name }, which nothing defines. Capture it in an earlier step, name an environment that has it, or write {"{{{{"} for a literal {"{{"}.
 runner-none-online = No runner is online for this project, so nothing was started. Check that `cuecast runner` is running, or that Chrome is open with the CueCast extension enabled; that it is paired with this server's URL; and that its runner token is valid, belongs to this organisation and reaches this project, or that it is signed in and its side panel lets it take your jobs. Then try again.
 runner-outdated = Nothing was started, because { $count ->

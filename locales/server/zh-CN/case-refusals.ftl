@@ -30,6 +30,7 @@ case-is-foreign = 不是此项目的用例
 case-is-repeated = 已在列表中
 environment-is-foreign = 不是此项目的环境，可能已被删除。现有环境：{ $names }
 
+run-ambiguous-name = “{ $title }”的第 { $step } 步用到了 { $name }，但它可能来自多个准备用例、数据行或列。请给每个值起不同的名称。
 run-unknown-name = “{ $title }”的第 { $step } 步用到了未定义的 { $name }。请在前面的步骤中提取它，或选择定义了它的环境。
 runner-none-online = 此项目没有在线的执行器，因此未开始运行。请打开装有 CueCast 扩展的 Chrome，并在侧边栏中允许它接收你的任务；或运行“cuecast runner”，并确认它的 Token 有效且可访问此项目。然后重试。
 runner-outdated = 以下 { $count } 个执行器版本过旧，因此未开始运行：{ $runners }。{ runner-how-to-update }

@@ -1,14 +1,16 @@
 //! Plans: cases in order, with a policy and perhaps login preparation.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use cuecast_protocol::{CaseId, Section};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::listing::check_selection;
 use super::store::plans as store;
-use super::{Case, Cases, Plan};
+use super::{Case, Cases, Plan, Script, flows};
 use crate::accounts::{Caller, Scope};
-use crate::db::{Json, commit, text_enum};
+use crate::db::{Json, Tx, commit, text_enum};
 use crate::error::checked_name;
 use crate::ids::{EnvironmentId, PlanId, ProjectId, new_id};
 use crate::page::Page;
@@ -171,6 +173,31 @@ impl Cases {
         self.plan(caller, Scope::TestWrite, id).await?;
         commit!(self.db(), |tx| store::delete_plan(tx, id))
     }
+}
+
+impl Script {
+    /// What it captures for a plan whose set-up it is in.
+    pub(crate) fn setup_variables(&self) -> BTreeSet<&str> {
+        let steps = self.steps[..Section::cleanup_start(&self.steps)].iter().filter(|step| !step.disabled);
+        steps.flat_map(|step| step.action.captured()).collect()
+    }
+}
+
+/// For each case in the set-up or the clean-up of a plan, the variables that a set-up case captures before it.
+pub(crate) async fn setup_variables(tx: &mut Tx, project: &ProjectId) -> Result<BTreeMap<CaseId, Vec<String>>> {
+    let mut given = BTreeMap::<CaseId, Vec<String>>::new();
+    for plan in store::plans(&mut **tx, project).await? {
+        let mut names = Vec::new();
+        for id in plan.setup_case_ids.0 {
+            let case = flows::store::latest(&mut **tx, project, &id).await?;
+            given.entry(id).or_default().extend_from_slice(&names);
+            names.extend(case.iter().flat_map(|case| case.script.0.setup_variables()).map(str::to_owned));
+        }
+        for id in plan.cleanup_case_ids.0 {
+            given.entry(id).or_default().extend_from_slice(&names);
+        }
+    }
+    Ok(given)
 }
 
 pub(crate) fn check_section_size(field: &str, count: usize) -> Result<()> {

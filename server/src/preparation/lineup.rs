@@ -1,6 +1,9 @@
 //! A run's cases, each in its setting, and the items that they come to.
 
-use cuecast_protocol::Section;
+use std::collections::BTreeMap;
+
+use cuecast_protocol::template::Reference;
+use cuecast_protocol::{Section, Step};
 
 use super::store::{self, NewItem};
 use super::{Preparation, Setting};
@@ -101,8 +104,9 @@ impl Preparation {
             let cases: Vec<_> = entries.map(|entry| &entry.case).collect();
             setting.check_calls(tx, &cases).await?;
         }
-        for Entry { case, setting, .. } in &lineup.entries {
-            lineup.settings[*setting].check_steps(tx, case, &case.script.0.steps, &case.name).await?;
+        for (index, Entry { case, setting, .. }) in lineup.entries.iter().enumerate() {
+            let steps = (case.script.0.steps.as_slice(), lineup.setup_variables(index)?);
+            lineup.settings[*setting].check_steps(tx, case, steps, &case.name).await?;
             let table = &case.row_table.0;
             if !table.secret_columns.is_empty() {
                 let columns = self.cases.secret_columns(&mut **tx, case.id.as_str()).await?;
@@ -131,6 +135,34 @@ impl Lineup {
                 ..Options::default()
             },
         }
+    }
+
+    /// What the plan's set-up gives the entry at `index`, which gets nothing if it is one of the plan's own cases.
+    /// Refuses the use of a name with several values, since the last could be another record's.
+    fn setup_variables(&self, index: usize) -> Result<Vec<String>> {
+        let Entry { case, section, setting } = &self.entries[index];
+        if *section == Section::Main {
+            return Ok(Vec::new());
+        }
+        let mut counts = BTreeMap::<&str, usize>::new();
+        let setup = self.entries[..index].iter().take_while(|it| it.section == Section::Setup);
+        for earlier in setup.filter(|it| it.setting == *setting) {
+            for name in earlier.case.script.0.setup_variables() {
+                *counts.entry(name).or_default() += earlier.case.row_table.0.rows.len().max(1);
+            }
+        }
+        let is_clear = |reference: Reference<'_>| match reference {
+            Reference::Variable(name) => {
+                counts.get(name).is_none_or(|&count| count == 1 && !case.row_table.0.has_column(name))
+            }
+            _ => true,
+        };
+        if !counts.is_empty()
+            && let Some((step, name)) = Step::first_unknown_reference(&case.script.0.steps, is_clear)
+        {
+            return Err(Error::Conflict(text!("run-ambiguous-name", step = step + 1, title = &case.name, name = name)));
+        }
+        Ok(counts.into_keys().map(str::to_owned).collect())
     }
 
     /// How many more times cases run because they have rows.

@@ -88,8 +88,8 @@ impl Setting {
     /// equivalent.
     pub async fn check_login(&self, tx: &mut Tx) -> Result<()> {
         if let Some((login, case)) = &self.login {
-            self.check_steps(tx, case, &case.script.0.steps, &case.name).await?;
-            self.check_steps(tx, case, &[login.check_step()?], "the signed-in check").await?;
+            self.check_steps(tx, case, (&case.script.0.steps, Vec::new()), &case.name).await?;
+            self.check_steps(tx, case, (&[login.check_step()?], Vec::new()), "the signed-in check").await?;
             self.check_calls(tx, &[case]).await?;
         }
         Ok(())
@@ -101,14 +101,14 @@ impl Setting {
         check_calls(tx, &self.project.id, self.environment.as_slice(), &callers).await.map(drop)
     }
 
-    async fn check_steps(&self, tx: &mut Tx, case: &Case, steps: &[Step], title: &str) -> Result<()> {
+    async fn check_steps(&self, tx: &mut Tx, case: &Case, (steps, setup_variables): (&[Step], Vec<String>), title: &str) -> Result<()> {
         refuse_unsupported(steps, title)?;
         if Given::default().first_unknown(steps).is_none() {
             return Ok(());
         }
         let given = Given::to(tx, case.id.as_str(), self.environment.as_slice())
             .await?
-            .with_columns(&case.row_table.0);
+            .with_columns(&case.row_table.0).and(setup_variables);
         given.first_unknown(steps).map_or(Ok(()), |(index, name)| {
             Err(Error::Conflict(text!("run-unknown-name", step = index + 1, title = title, name = name)))
         })

@@ -11,10 +11,16 @@ use super::{JobRun, LeaseClient, items};
 use crate::coverage::{Coverage, Planner, footprint};
 use crate::executor::Reporter;
 use crate::host::{Host, Millis, alongside};
-use crate::replay::{Replayed, replay_case};
+use crate::replay::{Replayed, SetupValues, replay_case};
 
 /// Why the cases of a setting are skipped.
 type FailedLogins = BTreeMap<u32, Text>;
+
+#[derive(Default)]
+struct ItemResult {
+    has_failed: bool,
+    captured: BTreeMap<String, String>,
+}
 
 impl<H: Host> Planner for LeaseClient<'_, H> {
     async fn plan(&self, script: &MappedScript) -> Result<BreakpointPlan, String> {
@@ -34,53 +40,62 @@ impl<H: Host> JobRun<'_, H> {
         let cleanup_start = items::count(&run.cases).saturating_sub(run.cleanup_slots);
         // If nothing runs, there is nothing to clean up.
         let never_began = skip_reason.clone().or(self.stop_reason());
-        let mut failed_logins = FailedLogins::new();
-        for (index, case) in items::items(run.cases).enumerate() {
-            if index >= cleanup_start {
-                let item = self.run_item(&case, index, never_began.clone(), &mut failed_logins);
+        let (mut failed_logins, mut setup_values) = (FailedLogins::new(), SetupValues::default());
+        for (index, mut case) in items::items(run.cases).enumerate() {
+            let (is_setup, is_cleanup) = (index < run.setup_slots, index >= cleanup_start);
+            let shares_values = (is_setup || is_cleanup) && case.signed_in_check.is_none();
+            let lacking = if shares_values { setup_values.supply(&mut case) } else { None };
+            if is_cleanup {
+                let item = self.run_item(&case, index, never_began.clone().or(lacking), &mut failed_logins);
                 self.executor.during_cleanup(item).await;
                 continue;
             }
-            let has_failed = self.run_item(&case, index, skip_reason.clone(), &mut failed_logins).await;
-            if has_failed && index < run.setup_slots {
+            let ran = self.run_item(&case, index, skip_reason.clone().or(lacking), &mut failed_logins).await;
+            if shares_values {
+                setup_values.keep(&case, &ran.captured);
+            }
+            if ran.has_failed && is_setup {
                 skip_reason = Some(text!("skipped-after-setup"));
-            } else if has_failed && run.stop_on_failure {
+            } else if ran.has_failed && run.stop_on_failure {
                 skip_reason = Some(text!("skipped-after-failure"));
             }
         }
     }
 
-    /// Says whether it failed. A login that has failed is not tried again, which could lock its account.
+    /// A login that has failed is not tried again, which could lock its account.
     async fn run_item(
         &self,
         case: &CaseJob,
         index: usize,
         skip_reason: Option<Text>,
         failed_logins: &mut FailedLogins,
-    ) -> bool {
+    ) -> ItemResult {
         let skip_reason = skip_reason.or(failed_logins.get(&case.setting).cloned()).or(self.stop_reason());
         let Some(check) = case.signed_in_check.as_deref().filter(|_| skip_reason.is_none()) else {
             return self.run_case(case, index, skip_reason).await;
         };
-        let Err(failure) = self.sign_in(check, case, Slot::Case(index as u32)).await else { return false };
+        let Err(failure) = self.sign_in(check, case, Slot::Case(index as u32)).await else {
+            return ItemResult::default();
+        };
         failed_logins.insert(case.setting, text!("failed-login", failure = failure.message));
-        true
+        ItemResult { has_failed: true, ..ItemResult::default() }
     }
 
     fn stop_reason(&self) -> Option<Text> {
         self.executor.check_permit().err().map(|failure| failure.message)
     }
 
-    /// Says whether it failed. Its verdict is sent before its clean-up, which the runner may not live through.
-    async fn run_case(&self, case: &CaseJob, index: usize, skip_reason: Option<Text>) -> bool {
+    /// Its verdict is sent before its clean-up, which the runner may not live through.
+    async fn run_case(&self, case: &CaseJob, index: usize, skip_reason: Option<Text>) -> ItemResult {
         let (slot, began_at) = (Slot::Case(index as u32), self.client.host.now());
         if let Some(reason) = skip_reason {
             self.report_verdict(slot, Verdict::Skipped { reason }, began_at);
-            return false;
+            return ItemResult::default();
         }
         let replayed = Box::pin(self.replay_steps(case, Some(slot))).await;
         self.report_verdict(slot, replayed.verdict.clone(), began_at);
-        replayed.finish().await != Verdict::Passed
+        let captured = replayed.captured();
+        ItemResult { has_failed: replayed.finish().await != Verdict::Passed, captured }
     }
 
     /// With no `slot`, nothing is reported.

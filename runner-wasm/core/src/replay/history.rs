@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::template::{self, Reference};
-use cuecast_protocol::{Action, Step, Template};
+use cuecast_protocol::{Action, Section, Step, Template};
 
 use crate::host::Host;
 use crate::page::Page;
@@ -87,6 +87,21 @@ impl History {
         };
         let only_later = &values(true) - &values(false);
         self.disowned.extend(only_later);
+    }
+
+    /// Each variable of the case itself that was captured by the last step before clean-up that was to capture it.
+    pub fn captured<H: Host>(&self, page: &Page<'_, H>, steps: &[Step]) -> BTreeMap<String, String> {
+        let (values, mut last_steps) = (page.values.borrow(), BTreeMap::new());
+        for (index, step) in steps[..Section::cleanup_start(steps)].iter().enumerate() {
+            if !step.disabled && step.depth() == 0 {
+                last_steps.extend(step.action.captured().into_iter().map(|name| (name.to_owned(), index)));
+            }
+        }
+        let with_value = |(name, index): (String, usize)| {
+            let value = values.last_used(Reference::Variable(&name))?.to_owned();
+            (self.captures.contains_key(&(index, name.clone())) && !self.disowned.contains(&value)).then_some((name, value))
+        };
+        last_steps.into_iter().filter_map(with_value).collect()
     }
 
     /// A value that the step at `index` uses, and that an earlier step was to capture or make up and did not. Whatever

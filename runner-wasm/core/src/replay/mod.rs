@@ -7,14 +7,16 @@ mod learning;
 mod reporting;
 mod results;
 mod returning;
+mod setup_values;
 mod steps;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::{CaseJob, FailureKind, Section, Slot, Verdict, text};
 
 pub use self::call::replay_call;
 use self::results::Results;
+pub use self::setup_values::SetupValues;
 use self::steps::{CaseRun, StepFailure};
 use crate::executor::{Executor, Mode, Replaying, Reporter, Start};
 use crate::host::Host;
@@ -54,6 +56,13 @@ impl<H: Host> Replayed<'_, H> {
     /// The URL of each page that the case was on.
     pub fn visited(&self) -> BTreeSet<String> {
         self.run.history.borrow().visited.clone()
+    }
+
+    /// The variables that its steps have captured, including what a flow gave before it failed.
+    pub fn captured(&self) -> BTreeMap<String, String> {
+        let CaseRun { executor, case, history, .. } = &self.run;
+        executor.page.values.borrow_mut().return_to(0);
+        history.borrow().captured(&executor.page, &case.steps)
     }
 
     /// Runs the case's clean-up, and reports what a pass has learnt. A case that signs in for others is not cleaned up,

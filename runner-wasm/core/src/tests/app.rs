@@ -35,6 +35,7 @@ pub struct App {
 
 pub struct Run {
     pub verdict: Verdict,
+    pub captured: BTreeMap<String, String>,
     /// The last that was sent for each step.
     pub steps: Vec<StepResult>,
 }
@@ -120,11 +121,8 @@ impl App {
         })
     }
 
-    /// First forgets what the app has seen and received so far.
-    pub fn replay(&self, steps: &[Step]) -> Run {
-        self.take_seen();
-        self.take_requests();
-        let case = CaseJob {
+    pub fn case(&self, steps: &[Step]) -> CaseJob {
+        CaseJob {
             opening: self.opening.borrow().clone(),
             case_id: "case".into(),
             rows: Vec::new(),
@@ -137,12 +135,23 @@ impl App {
             variables: BTreeMap::new(),
             secrets: self.secrets.clone(),
             rejected_repairs: Vec::new(),
-        };
+        }
+    }
+
+    pub fn replay(&self, steps: &[Step]) -> Run {
+        self.replay_case(&self.case(steps))
+    }
+
+    /// First forgets what the app has seen and received so far.
+    pub fn replay_case(&self, case: &CaseJob) -> Run {
+        self.take_seen();
+        self.take_requests();
         let results = Results::default();
-        let verdict = self.execute(async |executor| {
-            replay_case(executor, &results, &case, Some(Slot::Case(0))).await.finish().await
+        let (captured, verdict) = self.execute(async |executor| {
+            let replayed = replay_case(executor, &results, case, Some(Slot::Case(0))).await;
+            (replayed.captured(), replayed.finish().await)
         });
-        Run { verdict, steps: results.0.take().into_values().collect() }
+        Run { verdict, captured, steps: results.0.take().into_values().collect() }
     }
 
     pub fn pass_time(&self, duration: Millis) {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::app::{App, attention};
 use super::steps::*;
+use crate::replay::SetupValues;
 
 fn request(line: &str, mut fields: Value) -> Step {
     let (method, url) = line.split_once(' ').unwrap();
@@ -28,6 +29,39 @@ fn header(app: &App, wanted: &str) -> Vec<Option<String>> {
     let of =
         |headers: Vec<(String, String)>| headers.into_iter().find(|(name, _)| name == wanted).map(|it| it.1);
     app.take_sent().into_iter().map(|each| of(each.headers)).collect()
+}
+
+#[test]
+fn a_plans_clean_up_gets_what_its_set_up_captured_and_no_stand_in_for_the_rest() {
+    let app = app();
+    app.respond("/customers", 201, r#"{"id": 17}"#);
+    app.respond("/orders/1", 500, "");
+    app.respond("/customers/17", 204, "");
+    let case = |steps: &[Step]| {
+        let mut case = app.case(steps);
+        case.variables = ["customer", "order"].map(|name| (name.to_owned(), "1".to_owned())).into();
+        case
+    };
+    let setup = case(&[
+        request("POST /customers", json!({"captures": {"customer": "$.id"}})),
+        request("POST /orders/{{order}}", json!({"captures": {"order": "$.id"}})),
+    ]);
+    let mut values = SetupValues::default();
+    values.keep(&setup, &app.replay_case(&setup).captured);
+    app.take_sent();
+
+    let deleting = |path: &str| case(&[request(&format!("DELETE {path}"), json!({}))]);
+    let mut cleanup = deleting("/customers/{{customer}}");
+    let mut elsewhere = cleanup.clone();
+    assert!(values.supply(&mut cleanup).is_none());
+    app.replay_case(&cleanup).assert_passed();
+    assert_eq!(lines(&app), ["DELETE https://app.test/customers/17"]);
+
+    let reason = values.supply(&mut deleting("/orders/{{order}}")).unwrap();
+    assert_eq!(reason.to_string(), "It needs {{order}}, which the plan's set-up did not capture.");
+    elsewhere.setting = 1;
+    assert!(values.supply(&mut elsewhere).is_none());
+    assert_eq!(elsewhere.variables["customer"], "1");
 }
 
 #[test]

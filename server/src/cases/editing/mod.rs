@@ -195,7 +195,8 @@ pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, new: &Case) -> Result<
     }
     flows::check(tx, new).await?;
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
-    let given = Given::to(tx, case.id.as_str(), &environments).await?;
+    let of_setup = super::plans::setup_variables(tx, &case.project_id).await?.remove(&case.id);
+    let given = Given::to(tx, case.id.as_str(), &environments).await?.and(of_setup.unwrap_or_default());
     if let Some(signature) = new.script.0.flow.as_ref().filter(|_| new.script.0.flow != case.script.0.flow)
         && let Some((_, name)) = given.first_unknown([&signature.defaults_as_step()])
     {

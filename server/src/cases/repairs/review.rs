@@ -101,9 +101,10 @@ async fn apply(tx: &mut Tx, item: &RepairItem, case: &mut Case) -> Result<u32> {
     }
     *steps[index].action.targets_mut()[item.target as usize] = Target::Locator(Box::new(item.new.0.clone()));
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
+    let of_setup = cases::plans::setup_variables(tx, &case.project_id).await?.remove(&case.id);
     let given =
         Given::to(tx, case.id.as_str(), &environments).await?.with_columns(&case.row_table.0).and(inputs);
-    match given.first_unknown(&steps[..=index]) {
+    match given.and(of_setup.unwrap_or_default()).first_unknown(&steps[..=index]) {
         Some((_, reference)) => {
             Err(Error::Conflict(text!("repair-undefined-reference", reference = reference)))
         }

@@ -306,6 +306,7 @@ pub(super) async fn with_remarks(
 ) -> Result<Vec<Item>> {
     let cases: HashMap<_, _> = project.cases.iter().map(|case| (case.id.as_str(), case)).collect();
     let mut flows = Flows::default();
+    let setup_variables = cases::plans::setup_variables(tx, &project.project.id).await?;
     for (index, item) in items.iter_mut().enumerate() {
         let Some(case) = item.id.as_deref().and_then(|id| cases.get(id)) else { continue };
         let script = cases::store::script(&mut **tx, &case.id, case.revision).await?;
@@ -322,8 +323,9 @@ pub(super) async fn with_remarks(
             position: foreign.and_then(|foreign| foreign.positions.get(index).copied()),
             ..remark
         };
+        let of_setup = setup_variables.get(&case.id).map(Vec::as_slice).unwrap_or_default();
         item.remarks.extend(
-            step_remarks((case, &table), &script, project, foreign.is_some()).into_iter().map(at_step),
+            step_remarks((case, &table, of_setup), &script, project, foreign.is_some()).into_iter().map(at_step),
         );
         item.remarks.extend(foreign.into_iter().flat_map(|foreign| foreign.remarks.clone()));
         item.remarks.sort_by_key(|remark| (!remark.blocks, remark.position, remark.step));
@@ -333,7 +335,7 @@ pub(super) async fn with_remarks(
 
 /// Each with the index of its step.
 fn step_remarks(
-    (case, table): (&CaseRow, &RowTable),
+    (case, table, setup_variables): (&CaseRow, &RowTable, &[String]),
     script: &Script,
     project: &Snapshot,
     names_passwords: bool,
@@ -356,6 +358,7 @@ fn step_remarks(
     let owners = project.environments.iter().map(|it| it.id.as_str()).chain([case.id.as_str()]);
     let unknown = Step::first_unknown_reference(steps, |reference| match reference {
         Reference::Secret(name) | Reference::Variable(name) if table.has_column(name) => true,
+        Reference::Variable(name) if setup_variables.iter().any(|it| it == name) => true,
         Reference::Variable(name) if script.inputs().iter().any(|input| input.name == name) => true,
         Reference::Secret(name) | Reference::Code(name) => {
             owners.clone().any(|owner| project.secrets_of(owner).any(|it| it.name == name))
