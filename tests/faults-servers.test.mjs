@@ -58,9 +58,9 @@ async function declareFaults() {
     const psql = (command) => promisify(execFile)('psql', ['--no-psqlrc', database.url, '--command', command]);
     // The run starts, and its progress cannot be read.
     await psql('ALTER TABLE tasks ALTER cases_done SET DEFAULT -9');
-    const mend = () => psql('ALTER TABLE tasks ALTER cases_done SET DEFAULT 0; UPDATE tasks SET cases_done = cases_done + 9 WHERE cases_done < 0');
+    const restore = () => psql('ALTER TABLE tasks ALTER cases_done SET DEFAULT 0; UPDATE tasks SET cases_done = cases_done + 9 WHERE cases_done < 0');
     const pairing = { CUECAST_URL: cuecast.url, CUECAST_TOKEN: cuecast.setup.api_token };
-    const { stdout } = await run(['run', caseId, '--json', '--patience', '0'], pairing).finally(mend);
+    const { stdout } = await run(['run', caseId, '--json', '--patience', '0'], pairing).finally(restore);
     const [{ run_id, report }] = JSON.parse(stdout).runs;
     assert.match(report.reason, new RegExp(`may have started all the same, as ${run_id}`));
     assert.equal((await cuecast.call('get_run', { run_id, wait_seconds: 120 })).status, 'passed');

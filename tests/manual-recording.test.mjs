@@ -301,7 +301,7 @@ test('the console opens a window to record in, and other jobs wait until the cas
   await verify(app, ['sure']);
 });
 
-test('a case is mended by recording on from a step, or by picking a new element for one', async () => {
+test('a case is edited by recording on from a step, or by picking a new element for one', async () => {
   const field = `<input type=password aria-label=PIN onchange="saw(this.value)">`;
   const { app, page } = await recordOn(field + buttons('One', 'Two', 'Three'));
   await page.getByLabel('PIN').click();

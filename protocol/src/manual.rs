@@ -93,15 +93,16 @@ pub struct Destination {
     pub name: String,
     pub group: Option<String>,
     pub environment: Option<String>,
-    /// The draft replaces this case's steps.
-    pub mends: Option<Mend>,
+    /// The draft replaces this case's steps. Stored recordings and drafts have it under its first name.
+    #[serde(rename = "mends")]
+    pub rerecording: Option<Rerecording>,
     /// The job replays this for a draft that is open already.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<FlowCall>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Mend {
+pub struct Rerecording {
     pub case_id: CaseId,
     pub revision: u32,
     /// How many of its steps are replayed before the person takes over.
@@ -114,14 +115,14 @@ pub struct Mend {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Handover {
     pub destination: Destination,
-    /// That of the case to mend.
+    /// That of the case to re-record.
     #[serde(default, skip_serializing_if = "Effects::is_empty")]
     pub opening: Effects,
-    /// All of those of the case to mend.
+    /// All of those of the case to re-record.
     pub steps: Vec<Step>,
     /// The first of those, or else the destination's call.
     pub replayed: Expanded,
-    /// Those of the inputs, where the case to mend is a flow.
+    /// Those of the inputs, where the case to re-record is a flow.
     #[serde(default)]
     pub defaults: BTreeMap<String, Template>,
 }

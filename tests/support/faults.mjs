@@ -64,7 +64,7 @@ async function assertNothingLost(cuecast, run, exchanges) {
 /**
  * Records the case, with a runner that reaches its server through `link`. `fault(name, options)` then declares a test:
  *   before   what to do before the run is asked for
- *   strike   the fault, given {release, ended}. The order is released afterwards, and the link mended
+ *   strike   the fault, given {release, ended}. The order is released afterwards, and the link restored
  *   status, reason   how the run must end. It places all three orders if it passes, and otherwise no more
  *   hasSequel   the run has a second case, which must place its three orders
  *   verify   further checks, given the ended run
@@ -92,7 +92,7 @@ export async function startFaults(cuecast, link) {
       await before?.();
       shop.orders.length = link.exchanges.length = 0;
       const release = shop.holdCoffee();
-      const endFault = () => (release(), link.mend());
+      const endFault = () => (release(), link.restore());
       context.after(endFault);
       const ended = await runUntilCoffee(cases);
       await strike({ release, ended });

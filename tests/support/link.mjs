@@ -47,7 +47,7 @@ export async function startLink(serverUrl) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     exchanges,
-    /** Breaks every connection, now and until `mend`. Resolves once the runner has tried again. */
+    /** Breaks every connection, now and until `restore`. Resolves once the runner has tried again. */
     async cut() {
       isCut = true;
       server.closeAllConnections();
@@ -65,7 +65,7 @@ export async function startLink(serverUrl) {
     divert(otherUrl) {
       serverUrl = otherUrl;
     },
-    mend() {
+    restore() {
       [isCut, stalled, losesReply] = [false, undefined, () => false];
       resume();
     },

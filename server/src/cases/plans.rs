@@ -184,7 +184,10 @@ impl Script {
 }
 
 /// For each case in the set-up or the clean-up of a plan, the variables that a set-up case captures before it.
-pub(crate) async fn setup_variables(tx: &mut Tx, project: &ProjectId) -> Result<BTreeMap<CaseId, Vec<String>>> {
+pub(crate) async fn setup_variables(
+    tx: &mut Tx,
+    project: &ProjectId,
+) -> Result<BTreeMap<CaseId, Vec<String>>> {
     let mut given = BTreeMap::<CaseId, Vec<String>>::new();
     for plan in store::plans(&mut **tx, project).await? {
         let mut names = Vec::new();

@@ -38,7 +38,9 @@ pub(super) async fn cases(db: impl Reader<'_>, project: &ProjectId) -> Result<Ve
 }
 
 pub(super) async fn footprint(tx: &mut Tx, case: &CaseId) -> Result<Option<FootprintRow>> {
-    sql!("SELECT case_id, touched, mapping FROM footprints WHERE case_id = $1", case).optional(&mut **tx).await
+    sql!("SELECT case_id, touched, mapping FROM footprints WHERE case_id = $1", case)
+        .optional(&mut **tx)
+        .await
 }
 
 /// The functions that the case ran in each.

@@ -160,7 +160,12 @@ impl Lineup {
         if !counts.is_empty()
             && let Some((step, name)) = Step::first_unknown_reference(&case.script.0.steps, is_clear)
         {
-            return Err(Error::Conflict(text!("run-ambiguous-name", step = step + 1, title = &case.name, name = name)));
+            return Err(Error::Conflict(text!(
+                "run-ambiguous-name",
+                step = step + 1,
+                title = &case.name,
+                name = name
+            )));
         }
         Ok(counts.into_keys().map(str::to_owned).collect())
     }

@@ -101,14 +101,21 @@ impl Setting {
         check_calls(tx, &self.project.id, self.environment.as_slice(), &callers).await.map(drop)
     }
 
-    async fn check_steps(&self, tx: &mut Tx, case: &Case, (steps, setup_variables): (&[Step], Vec<String>), title: &str) -> Result<()> {
+    async fn check_steps(
+        &self,
+        tx: &mut Tx,
+        case: &Case,
+        (steps, setup_variables): (&[Step], Vec<String>),
+        title: &str,
+    ) -> Result<()> {
         refuse_unsupported(steps, title)?;
         if Given::default().first_unknown(steps).is_none() {
             return Ok(());
         }
         let given = Given::to(tx, case.id.as_str(), self.environment.as_slice())
             .await?
-            .with_columns(&case.row_table.0).and(setup_variables);
+            .with_columns(&case.row_table.0)
+            .and(setup_variables);
         given.first_unknown(steps).map_or(Ok(()), |(index, name)| {
             Err(Error::Conflict(text!("run-unknown-name", step = index + 1, title = title, name = name)))
         })

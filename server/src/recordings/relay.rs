@@ -35,9 +35,9 @@ impl Recordings {
     /// Of the case that is being re-recorded, or else of the recording. With it come the other rows' secrets.
     async fn first_row(&self, task: &TaskRow) -> Result<(Row, Vec<PlainSecret>)> {
         let db = self.db().reader();
-        let (owner, table) = match task.options.0.by_hand.as_ref().and_then(|it| it.mends.as_ref()) {
-            Some(mend) => {
-                (mend.case_id.as_str(), cases::store::row_table(db, &mend.case_id, mend.revision).await?)
+        let (owner, table) = match task.options.0.by_hand.as_ref().and_then(|it| it.rerecording.as_ref()) {
+            Some(edit) => {
+                (edit.case_id.as_str(), cases::store::row_table(db, &edit.case_id, edit.revision).await?)
             }
             None => (task.id.as_str(), store::row_table(db, &task.id).await?),
         };

@@ -57,7 +57,9 @@ impl Runs {
         if job.started_at.is_some() && job.status != Status::Passed {
             let cases = store::cases_at(&mut **tx, &task.id, &job.items()).await?;
             let under_way = cases.iter().find(|case| case.verdict.is_none());
-            if let Some(case) = under_way.filter(|case| !case.is_login() && !may_be_signing_in(&task, job, case)) {
+            if let Some(case) =
+                under_way.filter(|case| !case.is_login() && !may_be_signing_in(&task, job, case))
+            {
                 self.note_status(tx, &task, case, job.status).await?;
             }
         }
@@ -118,7 +120,10 @@ impl Runs {
 
 /// A later job has no item for its login, so only a result shows that it has come to its first case.
 fn may_be_signing_in(task: &TaskRow, job: &JobRow, case: &RunCase) -> bool {
-    task.options.0.login.is_some() && !job.has_login_item() && case.position == job.first_item && case.steps_done == 0
+    task.options.0.login.is_some()
+        && !job.has_login_item()
+        && case.position == job.first_item
+        && case.steps_done == 0
 }
 
 /// Why the case does not count as passed. A pass needs a passing result for every enabled step before its

@@ -284,12 +284,15 @@ async fn only_a_plans_sections_may_use_what_one_of_its_set_up_cases_captures() {
     let app = App::start().await;
     let (runner, owner, mut ids) = (app.runner("first").await, app.owner().await, Vec::new());
     let capture = json!({"action": "capture", "target": null, "variable": "id"});
-    for (name, step) in [("Seed", &capture), ("More", &capture), ("Order", &click("A")), ("Reset", &click("B"))] {
+    for (name, step) in
+        [("Seed", &capture), ("More", &capture), ("Order", &click("A")), ("Reset", &click("B"))]
+    {
         ids.push(app.recorded_case(&runner, name, json!([step])).await);
     }
     let [seed, more, order, reset] = ids.try_into().unwrap();
     let plan = async |name: &str, setup: Value, own: &Value| {
-        let plan = json!({"name": name, "setup_case_ids": setup, "case_ids": [own], "cleanup_case_ids": [reset]});
+        let plan =
+            json!({"name": name, "setup_case_ids": setup, "case_ids": [own], "cleanup_case_ids": [reset]});
         json!({"plan_id": owner.make("plans", plan).await, "wait": false})
     };
     let nightly = plan("Nightly", json!([seed]), &order).await;
@@ -298,7 +301,10 @@ async fn only_a_plans_sections_may_use_what_one_of_its_set_up_cases_captures() {
     owner.ok(&format!("PATCH /cases/{}", text(&reset)), edit).await;
     app.call("run_plan", nightly).await;
     assert_says(app.refusal("run_plan", plan("Leaky", json!([seed]), &reset).await).await, "nothing defines");
-    assert_says(app.refusal("run_plan", plan("Both", json!([seed, more]), &order).await).await, "more than one");
+    assert_says(
+        app.refusal("run_plan", plan("Both", json!([seed, more]), &order).await).await,
+        "more than one",
+    );
 
     let file = owner.read(&format!("/projects/{}/export", app.setup.project_id)).await;
     let report = owner.ok(&format!("POST /projects/{}/import", app.setup.project_id), file).await;

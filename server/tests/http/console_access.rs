@@ -13,8 +13,8 @@ POST member /projects/{project_id} /import
 GET member /projects/{project_id} /interruptions
 POST member /projects/{project_id} /interruptions /interruptions/remove
 POST admin /projects/{project_id} /origins /origins/remove
-GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /playwright /pictures/{picture_id} /mend?step=1
-POST member /cases/{case_id} /run /move /delete /restore /settings /revisions/1/restore /mend?step=1
+GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /playwright /pictures/{picture_id} /rerecord?step=1
+POST member /cases/{case_id} /run /move /delete /restore /settings /revisions/1/restore /rerecord?step=1
 POST member /cases/{typing_case}/steps . /1 /1/move /1/switch /1/day /1/seed /1/delete /3/secret/places /3/secret
 GET member /cases/{case_id} /rows
 GET member /projects/{project_id} /flows

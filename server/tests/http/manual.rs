@@ -83,7 +83,7 @@ async fn only_a_signed_in_browser_records_and_only_an_admins_allows_an_origin() 
 }
 
 #[tokio::test]
-async fn mending_goes_to_the_callers_own_browser_and_saves_only_on_the_revision_that_it_replayed() {
+async fn rerecording_goes_to_the_callers_own_browser_and_saves_only_on_the_revision_that_it_replayed() {
     let (app, browser) = with_browser().await;
     let case =
         save(&browser, "a", &draft(&app, json!([fill("{{secret:1}}"), {"action": "press", "key": "a"}])))
@@ -100,9 +100,9 @@ async fn mending_goes_to_the_callers_own_browser_and_saves_only_on_the_revision_
     assert_eq!(work["secrets"][0]["value"], "fig-Harbour-12");
     assert_eq!(work["handover"]["destination"]["mends"]["replayed"], 1);
     lease.finish().await;
-    let mut mended = draft(&app, json!([fill("{{secret:1}}"), fill("new")]));
-    (mended["destination"], mended["secrets"]) = (work["handover"]["destination"].clone(), json!([]));
-    assert_eq!(save(&browser, "b", &mended).await, case);
-    assert_eq!(browser.post("/manual/drafts/c", mended).await.0, 409);
+    let mut rerecorded = draft(&app, json!([fill("{{secret:1}}"), fill("new")]));
+    (rerecorded["destination"], rerecorded["secrets"]) = (work["handover"]["destination"].clone(), json!([]));
+    assert_eq!(save(&browser, "b", &rerecorded).await, case);
+    assert_eq!(browser.post("/manual/drafts/c", rerecorded).await.0, 409);
     assert_eq!(app.read(&format!("/cases/{case}")).await["revision"], 2);
 }

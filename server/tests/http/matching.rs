@@ -15,14 +15,16 @@ async fn map(app: &App, runner: &Runner, case: &Value, source: &str, calls: &[&s
 }
 
 async fn send_footprint(lease: &Lease, slot: usize, (file, source): (&str, &str), calls: &[&str]) {
-    let map =
-        json!({"version": 3, "sources": [format!("../src/{file}")], "sourcesContent": [source], "mappings": "AAAA"});
+    let map = json!({"version": 3, "sources": [format!("../src/{file}")], "sourcesContent": [source], "mappings": "AAAA"});
     let script =
         json!({"base_url": "http://localhost:3000/assets/a.js.map", "script": "a()", "map": map.to_string()});
     let id = text(&lease.post("breakpoints", script).await["sources"][0]);
     let footprint = json!({"passed": true, "calls": calls, "code": {"sources": {id: {}}}});
     lease
-        .post("results", json!({"results": [{"footprint": {"slot": {"case": slot}, "footprint": footprint}}]}))
+        .post(
+            "results",
+            json!({"results": [{"footprint": {"slot": {"case": slot}, "footprint": footprint}}]}),
+        )
         .await;
 }
 

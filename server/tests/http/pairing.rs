@@ -229,15 +229,15 @@ async fn recording_from_the_console_needs_an_own_browser_and_only_an_admin_allow
 }
 
 #[tokio::test]
-async fn mending_replays_nothing_that_its_page_did_not_show() {
+async fn rerecording_replays_nothing_that_its_page_did_not_show() {
     let (app, case) = with_case().await;
     let console = app.browser().await;
     let browser = pair(&app, &console, "laptop").await;
-    let mend = |step: u32| format!("/cases/{}/mend?step={step}", text(&case));
-    assert_eq!(console.get(&mend(5)).await.status(), 404);
-    assert_says(console.refused(&mend(3), &[("revision", "0")]).await, "has just been changed");
+    let rerecord = |step: u32| format!("/cases/{}/rerecord?step={step}", text(&case));
+    assert_eq!(console.get(&rerecord(5)).await.status(), 404);
+    assert_says(console.refused(&rerecord(3), &[("revision", "0")]).await, "has just been changed");
     assert!(browser.poll("a", 0).await.is_none());
-    console.submit(&mend(3), &[("revision", "1")]).await;
+    console.submit(&rerecord(3), &[("revision", "1")]).await;
     assert_eq!(
         browser.claim().await.job["work"]["recording"]["handover"]["destination"]["mends"]["replayed"],
         2

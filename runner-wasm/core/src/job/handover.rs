@@ -54,7 +54,7 @@ impl<H: Host> JobRun<'_, H> {
         (draft.incognito, draft.opening) = (job.incognito, opening);
         draft.given = page.values.borrow().clone();
         draft.given.row_cells.clone_from(&job.row_cells);
-        if draft.destination.mends.is_none() {
+        if draft.destination.rerecording.is_none() {
             draft.given.adopt_secrets_in(&draft.start_url);
         }
         draft.tabs = page.activity().tabs().collect();
@@ -90,7 +90,7 @@ impl<H: Host> JobRun<'_, H> {
     async fn prepare_window(&self, job: &RecordingJob, handover: &Handover) -> Result<Effects, StepFailure> {
         let Handover { destination, opening, replayed, defaults, steps: _ } = handover;
         self.prepare_login().await.map_err(|failure| (None, failure))?;
-        let Some(edit) = &destination.mends else {
+        let Some(edit) = &destination.rerecording else {
             return open_start_url(self.executor, job).await.map_err(|failure| (None, failure));
         };
         let RecordingJob { base_url, start_url, incognito, mut variables, mut secrets, .. } = job.clone();

@@ -99,7 +99,8 @@ impl History {
         }
         let with_value = |(name, index): (String, usize)| {
             let value = values.last_used(Reference::Variable(&name))?.to_owned();
-            (self.captures.contains_key(&(index, name.clone())) && !self.disowned.contains(&value)).then_some((name, value))
+            (self.captures.contains_key(&(index, name.clone())) && !self.disowned.contains(&value))
+                .then_some((name, value))
         };
         last_steps.into_iter().filter_map(with_value).collect()
     }

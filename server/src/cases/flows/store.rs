@@ -30,7 +30,11 @@ pub(crate) async fn names(db: impl Reader<'_>, project: &ProjectId) -> Result<Ve
 }
 
 /// A case or a flow, at its latest revision.
-pub(in crate::cases) async fn latest(db: impl Reader<'_>, project: &ProjectId, id: &CaseId) -> Result<Option<Source>> {
+pub(in crate::cases) async fn latest(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    id: &CaseId,
+) -> Result<Option<Source>> {
     sql!(
         "SELECT c.id, c.name, c.revision, c.deleted_at, r.script, CAST(LENGTH(r.script) AS BIGINT) AS size
          FROM cases c JOIN case_revisions r ON r.case_id = c.id AND r.revision = c.revision

@@ -22,7 +22,7 @@ const RECORD: Icon = Icon(
 pub(super) fn routes() -> Router<Services> {
     Router::new()
         .route("/projects/{project}/record", get(start::show).post(start::submit))
-        .route("/cases/{case}/mend", get(rerecord::show).post(rerecord::submit))
+        .route("/cases/{case}/rerecord", get(rerecord::show).post(rerecord::submit))
         .route("/recordings/{recording}", get(progress::show))
         .route("/recordings/{recording}/events", get(progress::events))
         .route("/recordings/{recording}/cancel", post(progress::cancel))

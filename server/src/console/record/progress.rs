@@ -41,9 +41,9 @@ fn standing(viewer: &Viewer, task: &TaskRow) -> Markup {
         Status::Passed => ("good", "ready"),
         _ => ("bad", "ended"),
     };
-    let mended = task.options.0.by_hand.as_ref().and_then(|destination| destination.mends.as_ref());
-    let (back, back_name) = match mended {
-        Some(mend) => (format!("/cases/{}", mend.case_id), t!(viewer, "recording-back-to-case")),
+    let rerecorded = task.options.0.by_hand.as_ref().and_then(|destination| destination.rerecording.as_ref());
+    let (back, back_name) = match rerecorded {
+        Some(edit) => (format!("/cases/{}", edit.case_id), t!(viewer, "recording-back-to-case")),
         None => (cases_link(viewer, &task.project_id).0, t!(viewer, "recording-back-to-cases")),
     };
     html! {

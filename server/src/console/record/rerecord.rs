@@ -22,7 +22,7 @@ pub(super) struct Place {
 }
 
 pub(in crate::console) fn address(case: &CaseId, step: usize, retarget: bool) -> String {
-    format!("/cases/{case}/mend?step={step}&retarget={retarget}")
+    format!("/cases/{case}/rerecord?step={step}&retarget={retarget}")
 }
 
 pub(super) async fn show(

@@ -121,13 +121,17 @@ pub(super) fn note(sheet: Sheet<'_>, case: &CaseReport) -> Option<String> {
         {
             t!(sheet, "report-login-failed")
         }
-        Verdict::Skipped { reason } if report.section_of(case) == Section::Cleanup => reason.say(sheet.language),
+        Verdict::Skipped { reason } if report.section_of(case) == Section::Cleanup => {
+            reason.say(sheet.language)
+        }
         Verdict::Skipped { .. }
             if report.cases.iter().take(report.task.options.0.setup_items as usize).any(has_failed) =>
         {
             t!(sheet, "skipped-after-setup")
         }
-        Verdict::Skipped { reason } if report.section_of(case) == Section::Setup => reason.say(sheet.language),
+        Verdict::Skipped { reason } if report.section_of(case) == Section::Setup => {
+            reason.say(sheet.language)
+        }
         Verdict::Skipped { .. }
             if report.task.options.0.stop_on_failure && report.cases.iter().any(has_failed) =>
         {

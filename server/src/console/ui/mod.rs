@@ -13,7 +13,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 pub(super) use self::control::{Control, note};
 pub(super) use self::icons::Icon;
 pub(super) use self::sections::{section_heading, section_mark, section_name};
-pub(super) use self::status::{named_status, named_status_icon, status, status_icon, status_name, tone, unknown_icon};
+pub(super) use self::status::{
+    named_status, named_status_icon, status, status_icon, status_name, tone, unknown_icon,
+};
 pub(super) use self::time::{ago, duration, moment};
 use super::{Form, assets};
 use crate::text::t;

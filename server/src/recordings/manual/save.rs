@@ -106,7 +106,7 @@ impl Recordings {
         destination: &Destination,
     ) -> Result<Option<(CaseId, u32)>> {
         let Some(task) = earlier else {
-            return Ok(destination.mends.as_ref().map(|mend| (mend.case_id.clone(), mend.revision)));
+            return Ok(destination.rerecording.as_ref().map(|edit| (edit.case_id.clone(), edit.revision)));
         };
         let recording = store::recording(self.db().reader(), &task.id).await?;
         Ok(recording.case_id.zip(recording.revision))
@@ -212,8 +212,11 @@ async fn saved_job(db: impl Reader<'_>, caller: &Caller, draft: &str) -> Result<
 
 /// A re-recorded case keeps its name and its place, whichever environment it was replayed in.
 fn next_revision(old: &Case, script: Script, destination: &Destination) -> Result<Case> {
-    let name =
-        if destination.mends.is_some() { old.name.clone() } else { checked_name("name", &destination.name)? };
+    let name = if destination.rerecording.is_some() {
+        old.name.clone()
+    } else {
+        checked_name("name", &destination.name)?
+    };
     let mut script = Script { steps: script.steps, ..old.script.0.clone() };
     editing::inherit_ids(&old.script.0.steps, &mut script.steps);
     editing::mark_cut_off(&old.script.0.steps, &mut script.steps);

@@ -1,6 +1,6 @@
 //! Jobs that prepare a window in the caller's own browser, and then hand it over to them.
 
-use cuecast_protocol::manual::{CallFlow, Destination, Handover, Mend};
+use cuecast_protocol::manual::{CallFlow, Destination, Handover, Rerecording};
 use cuecast_protocol::{CaseId, Rules, Secret, Step, Template};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -99,10 +99,14 @@ impl Recordings {
         setting.base_url.take_if(|_| case.keeps_base_url);
         self.check_replayable(&setting, &case.name, &script.steps[..replayed as usize]).await?;
         let base_url = setting.base_url.clone().unwrap_or_else(|| script.base_url.clone());
-        let mend =
-            Mend { case_id: id.clone(), revision: case.revision, replayed, retargets: request.retarget };
+        let edit = Rerecording {
+            case_id: id.clone(),
+            revision: case.revision,
+            replayed,
+            retargets: request.retarget,
+        };
         let destination =
-            Destination { name: case.name.clone(), mends: Some(mend), ..destination_in(&setting) };
+            Destination { name: case.name.clone(), rerecording: Some(edit), ..destination_in(&setting) };
         let start_url = script.start_url.clone();
         let recording = Recording { base_url, start_url, group_id: None, case_id: None, revision: None };
         self.submit_handover(caller, &setting, destination, recording, script.incognito).await
@@ -148,7 +152,7 @@ impl Recordings {
         if incognito && setting.login.is_some() {
             return Err(cannot_reuse_login(&name));
         }
-        let is_rerecording = destination.mends.is_some();
+        let is_rerecording = destination.rerecording.is_some();
         let submission = Submission {
             kind: TaskKind::Recording,
             name,
@@ -196,14 +200,14 @@ impl Recordings {
         let (mut opening, mut rejected, mut defaults) = Default::default();
         let mut steps: Vec<Step> = Vec::new();
         let mut replayed = Vec::from_iter(destination.call.as_ref().map(blank_call));
-        if let Some(mend) = &destination.mends {
-            let script = cases::store::script(db, &mend.case_id, mend.revision).await?;
+        if let Some(edit) = &destination.rerecording {
+            let script = cases::store::script(db, &edit.case_id, edit.revision).await?;
             defaults = script.flow.map(|signature| signature.defaults()).unwrap_or_default();
-            replayed = script.steps.iter().take(mend.replayed as usize).cloned().collect();
+            replayed = script.steps.iter().take(edit.replayed as usize).cloned().collect();
             (opening, steps) = (script.opening, script.steps);
-            rejected = repairs::rejections(db, &mend.case_id, &steps).await?;
+            rejected = repairs::rejections(db, &edit.case_id, &steps).await?;
             flows::show_names(db, &task.project_id, &mut steps).await?;
-            secrets.extend(self.projects.open_secrets(db, mend.case_id.as_str()).await?);
+            secrets.extend(self.projects.open_secrets(db, edit.case_id.as_str()).await?);
         }
         let (mut db, mut flows) = (db.acquire().await?, Flows::default());
         flows.load(&mut db, &task.project_id, &replayed).await?;

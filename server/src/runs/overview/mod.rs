@@ -147,7 +147,9 @@ impl Runs {
         };
         let (now, pass_ms) = (self.now(), (status == Status::Passed).then_some(duration_ms));
         store::add_to_tally(tx, task, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
-        if matches!(status, Status::Passed | Status::Failed) && !flows::store::is_edited_since(&mut **tx, &task.id, &case.case_id).await? {
+        if matches!(status, Status::Passed | Status::Failed)
+            && !flows::store::is_edited_since(&mut **tx, &task.id, &case.case_id).await?
+        {
             let setting = task.options.0.setting(case.setting);
             let mut place =
                 self.vault().fingerprint("place of a streak", &(&setting.environment, &setting.base_url))?;

@@ -325,7 +325,9 @@ pub(super) async fn with_remarks(
         };
         let of_setup = setup_variables.get(&case.id).map(Vec::as_slice).unwrap_or_default();
         item.remarks.extend(
-            step_remarks((case, &table, of_setup), &script, project, foreign.is_some()).into_iter().map(at_step),
+            step_remarks((case, &table, of_setup), &script, project, foreign.is_some())
+                .into_iter()
+                .map(at_step),
         );
         item.remarks.extend(foreign.into_iter().flat_map(|foreign| foreign.remarks.clone()));
         item.remarks.sort_by_key(|remark| (!remark.blocks, remark.position, remark.step));

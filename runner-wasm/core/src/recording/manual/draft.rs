@@ -149,12 +149,16 @@ impl Draft {
         for step in steps {
             self.entries.push(Entry { existing: true, ..Entry::new(self.gestures.fresh_id(), step, "") });
         }
-        self.cursor =
-            self.destination.mends.as_ref().map_or(0, |edit| edit.replayed as usize).min(self.entries.len());
+        self.cursor = self
+            .destination
+            .rerecording
+            .as_ref()
+            .map_or(0, |edit| edit.replayed as usize)
+            .min(self.entries.len());
     }
 
     pub(super) fn retargets(&self) -> bool {
-        self.destination.mends.as_ref().is_some_and(|edit| edit.retargets)
+        self.destination.rerecording.as_ref().is_some_and(|edit| edit.retargets)
     }
 
     pub(super) fn takes_steps(&self) -> bool {

@@ -160,7 +160,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
 
     fn name(&self, name: String, project: Option<String>, group: Option<String>) {
         let destination = &mut self.draft.borrow_mut().destination;
-        if destination.mends.is_none() {
+        if destination.rerecording.is_none() {
             if let Some(other) = project.filter(|project| *project != destination.project) {
                 (destination.project, destination.environment) = (other, None);
             }

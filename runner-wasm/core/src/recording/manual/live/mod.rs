@@ -200,7 +200,7 @@ impl<H: Host + Panel> Recorder<'_, H> {
             name: destination.name,
             project: destination.project,
             group: destination.group,
-            editing: destination.mends.map(|edit| Editing {
+            editing: destination.rerecording.map(|edit| Editing {
                 case_id: edit.case_id,
                 retargets: edit.retargets.then_some(draft.cursor as u32 + 1),
             }),
