@@ -1,5 +1,7 @@
 //! Takes credentials out of steps before they are stored: those of an edit, an imported file or a start URL.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::{Vocabulary, could_be_a_word};
 use cuecast_protocol::{
@@ -7,6 +9,8 @@ use cuecast_protocol::{
 };
 use url::Url;
 
+use super::credential_inputs::CredentialInputs;
+use super::flows::Signature;
 use super::{Case, Cases, Script, store};
 use crate::Result;
 use crate::accounts::Caller;
@@ -55,7 +59,7 @@ pub(crate) fn credentials_in(url: &Template) -> Vec<String> {
 }
 
 /// Those that the step spells out, as far as its own words tell. Its first replay finds any other.
-fn credentials_of(step: &Step) -> Vec<String> {
+pub(crate) fn credentials_of(step: &Step, inputs: &CredentialInputs) -> Vec<String> {
     let field = match &step.action {
         Action::Fill { target, value, .. }
         | Action::Assert { target: Some(target), check: Check::Value(value) } => {
@@ -65,15 +69,61 @@ fn credentials_of(step: &Step) -> Vec<String> {
     };
     let answer = step.dialog.as_ref().and_then(|dialog| plain_text(dialog.text.as_ref()?));
     let is_asked = step.dialog_says.as_ref().is_some_and(|question| credential::is_named(question.source()));
-    let in_request =
-        if let Action::Request(request) = &step.action { request.credentials() } else { Vec::new() };
+    let in_fields = match &step.action {
+        Action::Request(request) => request.credentials(),
+        Action::Call { flow, with, .. } => {
+            with.iter().filter_map(|(name, value)| inputs.spelt(flow, name, value)).collect()
+        }
+        _ => Vec::new(),
+    };
     url_of(step)
         .iter()
         .flat_map(credentials_in)
-        .chain(in_request)
+        .chain(in_fields)
         .chain(field)
         .chain(answer.filter(|_| is_asked))
         .collect()
+}
+
+/// Makes secrets of the credentials that steps spell out before they are first saved. Each gets the first number that
+/// is free, and may go to the `usual` origins and to that of its step.
+pub(crate) fn conceal_new(
+    steps: &mut [Step],
+    inputs: &CredentialInputs,
+    (mut taken, usual): (BTreeSet<String>, &[String]),
+) -> Vec<Secret> {
+    let mut found = BTreeMap::<String, BTreeSet<String>>::new();
+    for step in steps.iter() {
+        for plain in credentials_of(step, inputs) {
+            let origins = match url_of(step).and_then(|url| origin_of(url.source())) {
+                Some(origin) => vec![origin],
+                None => [usual.to_vec(), Vec::from_iter(origin_of(&step.context.url))].concat(),
+            };
+            let in_flow = inputs.origins(step, &plain);
+            found.entry(plain).or_default().extend(origins.into_iter().chain(in_flow));
+        }
+    }
+    if found.is_empty() {
+        return Vec::new();
+    }
+    for template in steps.iter().flat_map(Step::templates) {
+        taken.extend(template.references().filter_map(|reference| reference.secret().map(str::to_owned)));
+    }
+    let numbers = (1_u32..).map(|number| number.to_string()).filter(|number| !taken.contains(number));
+    let secrets: Vec<_> = numbers
+        .zip(found)
+        .map(|(name, (plain, origins))| Secret {
+            name,
+            value: PlainSecret::new(plain),
+            origins: origins.into_iter().collect(),
+        })
+        .collect();
+    let echoes = Scrubber::of_distinctive(&secrets);
+    for step in steps {
+        conceal_own(step, inputs, &secrets);
+        echoes.step(step);
+    }
+    secrets
 }
 
 /// A recording's start URL without its credentials, and the secrets that those have become.
@@ -141,6 +191,11 @@ pub(crate) fn is_ordinary(plain: &str, start_url: &str, steps: &[Step], typed_at
     steps.iter().enumerate().take(index + 1).any(says_it)
 }
 
+pub(super) struct EditedCredentials {
+    secrets: Vec<Secret>,
+    inputs: CredentialInputs,
+}
+
 impl Cases {
     /// The origin of the `recorded` page. If that is the app's own, also those where the case runs now.
     pub(crate) async fn usual_origins(&self, case: &Case, recorded: &str) -> Result<Vec<String>> {
@@ -161,12 +216,18 @@ impl Cases {
     }
 
     /// The secrets that an edit of `case` to `edited` spells out for the first time, with no names yet.
-    pub(super) async fn edited_credentials(&self, case: &Case, edited: &Script) -> Result<Vec<Secret>> {
+    pub(super) async fn edited_credentials(&self, case: &Case, edited: &Script) -> Result<EditedCredentials> {
+        edited.flow.iter().try_for_each(Signature::validate)?;
+        let inputs = CredentialInputs::of(&mut *self.db().reader().acquire().await?, case, edited).await?;
+        let [old, edited] = [&case.script.0, edited].map(|script| {
+            let mut script = script.clone();
+            script.append_defaults(case.id.as_str());
+            script
+        });
         let spelt_in = |script: &Script| -> Vec<(usize, String)> {
-            let of_steps =
-                script.steps.iter().enumerate().flat_map(|(index, step)| {
-                    credentials_of(step).into_iter().map(move |value| (index, value))
-                });
+            let of_steps = script.steps.iter().enumerate().flat_map(|(index, step)| {
+                credentials_of(step, &inputs).into_iter().map(move |value| (index, value))
+            });
             credentials_in(&Template::new(&script.start_url))
                 .into_iter()
                 .map(|value| (0, value))
@@ -174,12 +235,13 @@ impl Cases {
                 .collect()
         };
         // One that is stored already must leave the earlier revisions too, as it does when it is marked or replayed.
-        let stored = spelt_in(&case.script.0);
+        let stored = spelt_in(&old);
         let mut secrets: Vec<Secret> = Vec::new();
         for (index, value) in
-            spelt_in(edited).into_iter().filter(|(_, value)| stored.iter().all(|old| old.1 != *value))
+            spelt_in(&edited).into_iter().filter(|(_, value)| stored.iter().all(|old| old.1 != *value))
         {
-            let origins = self.origins_near(case, edited, index).await?;
+            let mut origins = self.origins_near(case, &edited, index).await?;
+            origins.extend(inputs.origins(&edited.steps[index], &value));
             match secrets.iter_mut().find(|secret| secret.value.expose() == value) {
                 Some(secret) => secret.origins.extend(origins),
                 None => secrets.push(Secret { name: String::new(), value: PlainSecret::new(value), origins }),
@@ -189,7 +251,7 @@ impl Cases {
             secret.origins.sort();
             secret.origins.dedup();
         }
-        Ok(secrets)
+        Ok(EditedCredentials { secrets, inputs })
     }
 
     /// A step that was written by hand has no recorded page, so it is taken to be on that of a neighbour.
@@ -211,7 +273,7 @@ impl Cases {
         tx: &mut Tx,
         caller: &Caller,
         (case, edited): (&Case, &mut Script),
-        mut secrets: Vec<Secret>,
+        EditedCredentials { mut secrets, inputs }: EditedCredentials,
     ) -> Result<()> {
         if !secrets.is_empty() {
             let numbers = unused_numbers(tx, case).await?;
@@ -221,6 +283,7 @@ impl Cases {
             scrubber_of(&secrets, &spelt).url(&mut edited.start_url);
         }
         let known = Scrubber::of_distinctive(&self.projects.open_secrets(&mut **tx, case.id.as_str()).await?);
+        edited.append_defaults(case.id.as_str());
         for step in edited.steps.iter_mut().filter(|step| {
             case.script
                 .0
@@ -228,8 +291,7 @@ impl Cases {
                 .iter()
                 .all(|old| old.content() != step.content() || old.effects != step.effects)
         }) {
-            conceal_request(step, &secrets);
-            scrubber_of(&secrets, &credentials_of(step)).values(step);
+            conceal_own(step, &inputs, &secrets);
             // A value that a person left alone when they marked its equal stays as it is.
             if plain_value(step).is_none_or(|value| {
                 case.script.0.steps.iter().all(|old| plain_value(old).as_ref() != Some(&value))
@@ -237,17 +299,31 @@ impl Cases {
                 known.step(step);
             }
         }
+        edited.take_back_defaults();
         Ok(())
     }
 }
 
-/// Only in the fields that are named as credentials, since a password may equal a word of the request's URL.
-fn conceal_request(step: &mut Step, secrets: &[Secret]) {
-    let Action::Request(request) = &mut step.action else { return };
-    request.conceal(false, |plain| match secrets.iter().find(|secret| secret.value.expose() == plain) {
-        Some(secret) => Reference::Secret(&secret.name).into(),
+/// Takes those of `secrets` out of a step that it spells out as credentials. In a request or a call they go only from
+/// their own fields, since a password may equal the user's name or a word of the URL.
+fn conceal_own(step: &mut Step, inputs: &CredentialInputs, secrets: &[Secret]) {
+    let stand_in = |plain: &str| match secrets.iter().find(|secret| secret.value.expose() == plain) {
+        Some(secret) => Template::from(Reference::Secret(&secret.name)),
         None => Template::literal(plain),
-    });
+    };
+    match &mut step.action {
+        Action::Request(request) => request.conceal(false, stand_in),
+        Action::Call { flow, with, .. } => {
+            for (name, value) in with {
+                if let Some(plain) = inputs.spelt(flow, name, value) {
+                    *value = stand_in(&plain);
+                }
+            }
+        }
+        _ => {}
+    }
+    let rest = credentials_of(step, inputs);
+    scrubber_of(secrets, &rest).values(step);
 }
 
 fn scrubber_of(secrets: &[Secret], values: &[String]) -> Scrubber {

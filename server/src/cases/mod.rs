@@ -1,6 +1,7 @@
 //! Cases: finding, editing, moving, deleting and restoring them.
 
 mod choices;
+pub(crate) mod credential_inputs;
 pub(crate) mod credentials;
 mod duplicating;
 pub(crate) mod editing;

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use cuecast_protocol::manual::FlowCall;
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, AgentAction, CaseId, Step, Template};
+use cuecast_protocol::{Secret, Action, AgentAction, CaseId, Step, Template};
 
 use super::{RecordingRequest, Recordings};
 use crate::accounts::Caller;
+use crate::cases::credential_inputs::CredentialInputs;
+use crate::cases::credentials::{conceal_new, origin_of};
 use crate::cases::flows::{self, Flows, Input, Signature, called};
 use crate::cases::rows::RowTable;
 use crate::cases::{self, Case};
@@ -67,6 +69,22 @@ pub(super) fn use_inputs(samples: &RowTable, steps: &mut [Step]) {
         _ => None,
     };
     steps.iter_mut().for_each(|step| step.rewrite_templates(|template| template.substitute(input)));
+}
+
+/// Only the recorded steps tell that an input with an ordinary name is a credential. Gives the secrets that such inputs'
+/// defaults have become, beside the `recorded` ones.
+pub(super) async fn conceal_defaults(tx: &mut Tx, flow: &mut Case, recorded: &[Secret]) -> Result<Vec<Secret>> {
+    if flow.script.0.inputs().is_empty() {
+        return Ok(Vec::new());
+    }
+    let inputs = CredentialInputs::of(tx, flow, &flow.script.0).await?;
+    let script = &mut flow.script.0;
+    let (end, usual) = (script.steps.len(), Vec::from_iter(origin_of(&script.base_url)));
+    let taken = recorded.iter().map(|secret| secret.name.clone()).collect();
+    script.append_defaults(flow.id.as_str());
+    let secrets = conceal_new(&mut script.steps[end..], &inputs, (taken, &usual));
+    script.take_back_defaults();
+    Ok(secrets)
 }
 
 impl Recordings {

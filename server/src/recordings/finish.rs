@@ -84,6 +84,12 @@ impl Recordings {
                 steps,
             }),
         };
+        let of_defaults = super::calls::conceal_defaults(&mut tx, &mut case, &secrets).await?;
+        if !of_defaults.is_empty() {
+            let options = tasks::Options { flow: case.script.0.flow.clone(), ..task.options.0.clone() };
+            tasks::store::set_options(&mut tx, id, &options).await?;
+        }
+        secrets.extend(of_defaults);
         if let Some(old) = replace {
             let old = replaceable(&mut tx, &task, old).await?;
             cases::editing::inherit_ids(&old.script.0.steps, &mut case.script.0.steps);

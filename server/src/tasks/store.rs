@@ -54,6 +54,10 @@ pub(crate) async fn insert(
     .await
 }
 
+pub(crate) async fn set_options(tx: &mut Tx, id: &TaskId, options: &Options) -> Result<bool> {
+    sql!("UPDATE tasks SET options = $2 WHERE id = $1", id, Json(options)).run(tx).await
+}
+
 pub(crate) async fn task(db: impl Reader<'_>, id: &TaskId) -> Result<Option<TaskRow>> {
     sql!("SELECT * FROM tasks WHERE id = $1", id).optional(db).await
 }

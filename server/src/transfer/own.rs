@@ -11,10 +11,13 @@ use serde_json::Value;
 
 use super::budget::Budget;
 use super::document::{CaseEntry, SCHEMA};
+use super::foreign::SEARCH_BYTES_PER_BYTE;
 use super::incoming::Incoming;
 use super::json::{self, RawValue};
 use super::reading::{Outline, refusal};
 use super::report::FileFormat;
+use crate::cases::credential_inputs::CredentialInputs;
+use crate::cases::credentials::credentials_of;
 use crate::text::text;
 use crate::{Error, Result, actions};
 
@@ -66,6 +69,7 @@ fn read_case(place: &str, text: &str, incoming: &mut Incoming) -> Result<()> {
     drop(without_steps);
 
     let (place, mut has_enabled) = (format!("{place}.steps"), false);
+    let mut credential_bytes = 0;
     let mut opening = std::mem::take(&mut case.opening);
     incoming.add_case(case, json::items(&place, Some(steps))?, |index, step, budget| {
         let (step, old_opening) = read_step(&format!("{place}[{index}]"), step, budget)?;
@@ -73,8 +77,10 @@ fn read_case(place: &str, text: &str, incoming: &mut Incoming) -> Result<()> {
             opening = old_opening;
         }
         has_enabled |= !step.disabled;
+        credential_bytes += credentials_of(&step, &CredentialInputs::default()).concat().len();
         Ok(step)
     })?;
+    incoming.budget.fits(SEARCH_BYTES_PER_BYTE * credential_bytes)?;
     incoming.add_opening(&opening.into_opening())?;
     if has_enabled { Ok(()) } else { Err(Error::invalid(place, text!("case-needs-a-step"))) }
 }

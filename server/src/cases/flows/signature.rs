@@ -39,7 +39,18 @@ impl Signature {
 
     /// A call that gives the defaults, so that they can be checked as any step's values are.
     pub fn defaults_as_step(&self) -> Step {
-        Action::Call { flow: "defaults".into(), with: self.defaults(), captures: BTreeMap::new() }.into()
+        self.defaults_as_call("defaults")
+    }
+
+    /// As a call of its own `flow`, so that credentials are taken out of them as out of any call.
+    pub fn defaults_as_call(&self, flow: &str) -> Step {
+        Action::Call { flow: flow.into(), with: self.defaults(), captures: BTreeMap::new() }.into()
+    }
+
+    pub fn take_defaults_from(&mut self, call: Option<Step>) {
+        if let Some(Step { action: Action::Call { mut with, .. }, .. }) = call {
+            self.inputs.iter_mut().for_each(|input| input.default = with.remove(&input.name));
+        }
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -66,6 +77,17 @@ impl Script {
     /// A case has none.
     pub fn inputs(&self) -> &[Input] {
         self.flow.as_ref().map_or(&[], |signature| &signature.inputs)
+    }
+
+    /// Ends a flow's steps with [`Signature::defaults_as_call`], until [`Self::take_back_defaults`].
+    pub fn append_defaults(&mut self, itself: &str) {
+        self.steps.extend(self.flow.as_ref().map(|signature| signature.defaults_as_call(itself)));
+    }
+
+    pub fn take_back_defaults(&mut self) {
+        if let Some(signature) = &mut self.flow {
+            signature.take_defaults_from(self.steps.pop());
+        }
     }
 
     pub fn input_names(&self) -> Vec<String> {

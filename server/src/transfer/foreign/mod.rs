@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-pub(super) use self::passwords::{conceal, gather as gather_passwords};
+pub(super) use self::passwords::{SEARCH_BYTES_PER_BYTE, conceal, gather as gather_passwords};
 use super::budget::Budget;
 use super::document::CaseEntry;
 use super::incoming::Incoming;

@@ -19,7 +19,7 @@ use crate::{Result, cases};
 /// Each is searched for in every text of the file.
 const MAX_PASSWORDS: usize = 500;
 /// A password is searched for in each of its encodings, by more than one scrubber at a time.
-const SEARCH_BYTES_PER_BYTE: usize = 200;
+pub(in crate::transfer) const SEARCH_BYTES_PER_BYTE: usize = 200;
 const COPIES_IN_SAVING: usize = 4;
 const TYPED_BYTES: usize = 200;
 

@@ -3,15 +3,16 @@
 //! A case of an export is its namesake in the same group. Another tool's test is the case that it was imported as
 //! before, wherever that is now, and is unchanged while the test is: the case itself changes with its first pass.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Action, MASK, Step};
+use cuecast_protocol::{Action, MASK, Secret, Step, Template};
 
 use super::flows::{call_remark, flow_names};
 use super::{Merge, pair_up};
 use crate::Result;
+use crate::cases::credentials::{conceal_new, origin_of};
 use crate::cases::editing::{Note, inherit_ids};
 use crate::cases::flows::{Flows, flow_mut, show_names};
 use crate::cases::rows::RowTable;
@@ -48,6 +49,11 @@ impl Merge<'_> {
         let pairs = self.counterparts(&entries, &steps, &stamps).await?;
         let (mut items, mut namesakes, project) = (Vec::new(), HashMap::<_, u64>::new(), self.old);
         // A case may come before the flow that it calls.
+        for (entry, packed) in entries.iter().zip(&steps).filter(|(entry, _)| entry.flow.is_some()) {
+            for step in packed.iter() {
+                self.inputs.note(&entry.key, &step?);
+            }
+        }
         for (entry, pair) in entries.iter().zip(&pairs) {
             let kept = pair.filter(|&(_, is_same)| is_same || self.fate_of_different(true) != Fate::Copied);
             let fresh = || new_id(if entry.flow.is_some() { "flow" } else { "case" });
@@ -202,6 +208,25 @@ impl Merge<'_> {
         Ok(self.has_secrets(case.id.as_str(), &entry.secrets))
     }
 
+    /// Makes secrets of the credentials that are still spelt out, as in an export that was edited by hand.
+    fn conceal_spelt(&self, entry: &mut CaseEntry, mut taken: BTreeSet<String>) -> Vec<Secret> {
+        taken.extend(entry.secrets.iter().map(|secret| secret.name.clone()));
+        let environment = entry.environment.as_ref().filter(|_| !entry.keeps_base_url);
+        let urls = environment.and_then(|name| self.base_urls.get(name)).into_iter().chain([&entry.base_url]);
+        let usual: Vec<_> = urls.filter_map(|url| origin_of(url)).collect();
+        let opening = Action::Navigate { url: Template::new(entry.start_url.as_str()) };
+        entry.steps.push(opening.into());
+        entry.steps.extend(entry.flow.as_ref().map(|signature| signature.defaults_as_call(&entry.key)));
+        let secrets = conceal_new(&mut entry.steps, &self.inputs, (taken, &usual));
+        if let Some(signature) = &mut entry.flow {
+            signature.take_defaults_from(entry.steps.pop());
+        }
+        if let Some(Step { action: Action::Navigate { url }, .. }) = entry.steps.pop() {
+            entry.start_url = url.source().to_owned();
+        }
+        secrets
+    }
+
     /// `rank` is its place among the file's namesakes, whose order an export takes from their age.
     async fn write_case(
         &mut self,
@@ -211,9 +236,6 @@ impl Merge<'_> {
         rank: u64,
     ) -> Result<Case> {
         let id = self.cases[&entry.key].clone();
-        for flow in entry.steps.iter_mut().filter_map(flow_mut) {
-            *flow = self.cases[flow.as_str()].to_string();
-        }
         if entry.flow.is_some() && !entry.deleted {
             entry.name = self.free_flow_name(&id, &entry.name).await?;
         }
@@ -222,7 +244,13 @@ impl Merge<'_> {
             Some(old) => cases::store::script(&mut **self.tx, &id, old.revision).await?.steps,
             None => Vec::new(),
         };
-        let new = foreign::conceal(&mut entry, foreign, (known, &old_steps));
+        let mut taken: BTreeSet<_> = known.iter().map(|secret| secret.name.clone()).collect();
+        let mut new = foreign::conceal(&mut entry, foreign, (known, &old_steps));
+        taken.extend(new.iter().map(|secret| secret.name.clone()));
+        new.extend(self.conceal_spelt(&mut entry, taken));
+        for flow in entry.steps.iter_mut().filter_map(flow_mut) {
+            *flow = self.cases[flow.as_str()].to_string();
+        }
         keep_ids_and_screenshots(old_steps, &mut entry.steps);
         self.transfer.projects.save_secrets(self.tx, self.caller, id.as_str(), &new).await?;
         self.await_secrets(id.as_str(), &entry.secrets).await?;

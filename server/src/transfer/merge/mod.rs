@@ -15,6 +15,7 @@ use super::report::{Fate, FileFormat, ImportReport, Item, Kind, Remark};
 use super::{ImportOptions, OnConflict, store};
 use crate::Result;
 use crate::accounts::Caller;
+use crate::cases::credential_inputs::CredentialInputs;
 use crate::db::{Json, Tx};
 use crate::ids::{EnvironmentId, GroupId, ProjectId, new_id};
 use crate::projects::{self, Group, Project};
@@ -33,6 +34,10 @@ struct Merge<'a> {
     environments: HashMap<String, EnvironmentId>,
     /// The project's case for each key of the file.
     cases: HashMap<String, CaseId>,
+    /// The base URLs of the file's environments, by name.
+    base_urls: HashMap<String, String>,
+    /// Of the file's flows, by key.
+    inputs: CredentialInputs,
 }
 
 pub(super) async fn merge(
@@ -55,6 +60,10 @@ pub(super) async fn merge(
         groups: old.paths.iter().map(|(id, path)| (path.clone(), id.clone())).collect(),
         environments: old.environments.iter().map(|each| (each.name.clone(), each.id.clone())).collect(),
         cases: HashMap::new(),
+        base_urls: (document.environments.iter())
+            .filter_map(|each| Some((each.name.clone(), each.base_url.clone()?)))
+            .collect(),
+        inputs: CredentialInputs::default(),
     };
 
     let mut items = Vec::from_iter(merge.settings(document.settings).await?);
