@@ -30,6 +30,11 @@ pub(crate) trait Handler: Send + Sync {
     /// Called once for each job, in the transaction that gives it its final status.
     async fn note_end(&self, tx: &mut Tx, job: &JobRow) -> Result<()>;
 
+    /// Whether a running job has only clean-up left, which has a limit and a verdict of its own.
+    async fn has_only_cleanup_left(&self, _tx: &mut Tx, _job: &JobRow) -> Result<bool> {
+        Ok(false)
+    }
+
     /// How a job ends that is still under way at its time limit.
     fn timed_out(&self, seconds: u32) -> Ending;
 }

@@ -115,10 +115,12 @@ impl Queue {
             return Err(stale_lease());
         }
         if !job.status.is_final() {
-            let ending = self.handler(&job).conclude(&mut tx, &job, finish.failure).await?;
+            let handler = self.handler(&job);
             // The runner keeps the time limit too, and can get here before the sweeper.
+            let is_late = job.is_out_of_time(self.now()) && !handler.has_only_cleanup_left(&mut tx, &job).await?;
+            let ending = handler.conclude(&mut tx, &job, finish.failure).await?;
             match ending {
-                (Status::Error, _) if job.is_out_of_time(self.now()) => {
+                (Status::Error, _) if is_late => {
                     self.stop_job(&mut tx, &job.id, self.timed_out(&job)).await?;
                 }
                 (status, reason) => self.end_job(&mut tx, &job.id, status, &reason).await?,

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use cuecast_protocol::CLEANUP_LIMIT_MS;
+
 use super::store::{self, Backlog};
 use super::uptime::Uptime;
 use super::{JobRow, Queue};
-use crate::db::commit;
+use crate::db::{Tx, commit};
 use crate::db::wakeups::Offer;
 use crate::status::{Ending, Status};
 use crate::{Result, Timestamp};
@@ -22,6 +24,8 @@ const JOBS_AT_A_TIME: usize = 50;
 const RUNNER_GONE_MS: i64 = 60_000;
 /// A runner counts its time from when it asked for the lease, so it may stop a little before the server's deadline.
 const DEADLINE_SLACK: Duration = Duration::from_secs(1);
+/// For a runner whose clean-up has run out of time to say so.
+const REPORTING_MS: u32 = 10_000;
 
 impl JobRow {
     pub(super) fn is_out_of_time(&self, now: Timestamp) -> bool {
@@ -98,16 +102,31 @@ impl Queue {
             for id in batch {
                 // A heartbeat may have come in since the list was read.
                 let job = store::reload(&mut *tx, id).await?;
-                let now = self.now();
-                if let Some(ending) =
-                    self.overdue_ending(&job, now, uptime.confirm(now) + self.harmless_outage())
-                {
-                    self.stop_job(&mut tx, &job.id, ending).await?;
-                }
+                let runners_back_at = uptime.confirm(self.now()) + self.harmless_outage();
+                self.end_if_overdue(&mut tx, job, runners_back_at).await?;
             }
             tx.commit().await?;
         }
         Ok(())
+    }
+
+    /// A job that has only clean-up left at its time limit gets clean-up's limit on top, and ends by its verdicts.
+    async fn end_if_overdue(&self, tx: &mut Tx, mut job: JobRow, runners_back_at: Timestamp) -> Result<()> {
+        let (now, handler) = (self.now(), self.handler(&job));
+        let is_cleaning_up = job.status == Status::Running
+            && job.deadline_at <= now
+            && handler.has_only_cleanup_left(tx, &job).await?;
+        if is_cleaning_up && store::extend_deadline(tx, &job.id, CLEANUP_LIMIT_MS + REPORTING_MS).await? {
+            job = store::reload(&mut **tx, &job.id).await?;
+        }
+        match self.overdue_ending(&job, now, runners_back_at) {
+            Some(ending) if is_cleaning_up && ending.status() == Status::TimedOut => {
+                let (status, reason) = handler.conclude(tx, &job, None).await?;
+                self.end_job(tx, &job.id, status, &reason).await
+            }
+            Some(ending) => self.stop_job(tx, &job.id, ending).await,
+            None => Ok(()),
+        }
     }
 
     async fn end_jobs_without_token(&self) -> Result<()> {

@@ -99,6 +99,10 @@ impl Handler for Runs {
         self.note_end_of_job(tx, job).await
     }
 
+    async fn has_only_cleanup_left(&self, tx: &mut Tx, job: &JobRow) -> Result<bool> {
+        cleanup::is_all_that_is_left(tx, job).await
+    }
+
     fn timed_out(&self, seconds: u32) -> Ending {
         Ending::RunTooLong { seconds }
     }

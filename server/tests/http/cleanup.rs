@@ -45,6 +45,14 @@ impl Lease {
             .await;
     }
 
+    /// Keeps the lease while `seconds` go by.
+    async fn linger(&self, app: &App, seconds: u32) {
+        for _ in 0..seconds / 20 {
+            self.post("heartbeat", json!({"wait_ms": 0})).await;
+            app.advance(20);
+        }
+    }
+
     async fn clean_up(&self, result: Value) {
         self.step(result).await;
         self.post("results", json!({"results": [{"cleanup": {"slot": {"case": 0}}}]})).await;
@@ -168,6 +176,37 @@ async fn a_stopped_run_has_two_minutes_to_clean_up_and_is_waited_for() {
     }
     assert_eq!(left, 0);
     assert_eq!(app.read(&format!("/runs/{}/report", text(&run))).await["cleanup"], "not_run");
+}
+
+#[tokio::test]
+async fn a_time_limit_that_is_reached_only_in_clean_up_hides_no_verdict() {
+    let (app, runner, case) = with_cleanup().await;
+    for (has_passed, is_cleaned_up, status, cleanup) in [
+        (true, true, "passed", "passed"),
+        (false, true, "failed", "passed"),
+        (false, false, "failed", "not_run"),
+        (true, false, "error", "not_run"),
+    ] {
+        let (run, lease) = (app.submit(&case, 30).await, runner.claim().await);
+        // It is never claimed, so its end shows that a sweep has seen the time limit go by.
+        let witness = app.submit(&case, 30).await;
+        match has_passed {
+            true => lease.pass_main_steps().await,
+            false => lease.fail_step(failed(0, "not_found", "Gone.")).await,
+        }
+        lease.linger(&app, 40).await;
+        assert_eq!(app.ended(&witness).await["status"], "timed_out");
+        if is_cleaned_up {
+            lease.clean_up(passed(2)).await;
+        } else {
+            lease.linger(&app, 120).await;
+        }
+        let report = app.ended(&run).await["report"].take();
+        assert_eq!([&report["status"], &report["cleanup"]], [status, cleanup]);
+        if !is_cleaned_up {
+            lease.finish().await;
+        }
+    }
 }
 
 #[tokio::test]

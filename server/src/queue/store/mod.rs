@@ -129,6 +129,18 @@ pub(super) async fn set_lease_expiry(tx: &mut Tx, id: &JobId, expiry: Option<Tim
     sql!("UPDATE jobs SET lease_expires_at = $2 WHERE id = $1", id, expiry).run(tx).await
 }
 
+/// False if it has been moved before.
+pub(super) async fn extend_deadline(tx: &mut Tx, id: &JobId, by_ms: u32) -> Result<bool> {
+    sql!(
+        "UPDATE jobs SET deadline_at = deadline_at + $2 WHERE id = $1
+         AND deadline_at = timeout_ms + CASE claim_restarts_limit WHEN 1 THEN started_at ELSE created_at END",
+        id,
+        by_ms
+    )
+    .run(tx)
+    .await
+}
+
 /// Takes the lease away, whether or not its runner can hear of that.
 pub(super) async fn withdraw_lease(tx: &mut Tx, id: &JobId) -> Result<bool> {
     sql!(
