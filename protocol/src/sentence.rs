@@ -106,7 +106,10 @@ impl Check {
             Self::Download { text, name, min_bytes, max_bytes } => {
                 crate::download::expectation(text, name.as_ref(), [*min_bytes, *max_bytes])
             }
-            Self::Sent { url, .. } => text!("expect-sent", url = url),
+            Self::Sent { url, method: None, .. } => text!("expect-sent", url = url),
+            Self::Sent { url, method: Some(method), .. } => {
+                text!("expect-sent-method", method = method, url = url)
+            }
             Self::Title(title) => text!("expect-title", target = target, title = title),
         }
     }
@@ -306,6 +309,15 @@ mod tests {
             serde_json::from_value::<Evidence>(element).unwrap().to_string()
         };
         assert_eq!(["alert", ""].map(phrase), ["the alert", "the element .notice"]);
+    }
+
+    #[test]
+    fn a_check_of_a_request_says_its_method() {
+        let check = Check::Sent { url: crate::Template::new("/pay"), method: Some("POST".into()), status: None };
+        let action = Action::Assert { target: None, check };
+        for sentence in Language::ALL.map(|language| action.sentence(language)) {
+            assert!(sentence.contains("POST") && sentence.contains("/pay"), "{sentence}");
+        }
     }
 
     #[test]

@@ -40,6 +40,7 @@ expect-count = { $target } to appear { $count ->
 expect-url = { $target } to be at { $url }
 expect-title = { $target } to have the title "{ $title }"
 expect-sent = the page to have sent a request to { $url }
+expect-sent-method = the page to have sent { $method } { $url }
 
 ## Elements. English goes from the element outwards, and Chinese from the outside in.
 

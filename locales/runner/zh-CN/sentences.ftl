@@ -33,6 +33,7 @@ expect-count = { $target }出现 { $count } 次
 expect-url = { $target }的地址为 { $url }
 expect-title = { $target }的标题为“{ $title }”
 expect-sent = 页面已向 { $url } 发送请求
+expect-sent-method = 页面已向 { $url } 发送 { $method } 请求
 
 the-page = 页面
 element-plain = { $noun }
