@@ -93,12 +93,15 @@ test('a request keeps to allowed origins and to its limits, and reaches an API o
   const note = (page) => (incoming) => (seen.push(`${incoming.method} ${incoming.url} ${incoming.headers.origin}`), page);
   const api = await serveApp({ '/me': json({}, { headers: { 'access-control-allow-origin': '*' } }), '/closed': note(json({ id: 1 })) });
   const app = await serveApp({
-    '/': `<script>fetch('${api.url('/me')}').then(() => document.body.append('Ready'))</script><body>`,
+    '/': `<script>fetch('/partition').then(() => fetch('${api.url('/me')}')).then(() => document.body.append('Ready'))</script><body>`,
     '/console': { redirect: `${cuecast.url}/sign-out`, status: 307 },
     '/large': { type: 'text/plain', body: 'a'.repeat((5 << 20) + 1) },
     '/gbk': { type: 'text/plain; charset=gbk', body: Buffer.from([0xb2, 0xe8]) },
+    '/partition': { headers: { 'set-cookie': 'part=1; Secure; SameSite=None; Partitioned' } },
+    '/cookies': ({ headers }) => json({ has: headers.cookie?.includes('part=1') }),
     '/basic': { status: 401, headers: { 'www-authenticate': 'Basic realm="shop"' } },
     '/slow': note({ delay: 60_000 }),
+    '/dropped': (incoming) => (incoming.socket.destroy(), note({})(incoming)),
   });
   const gone = await serveApp({});
   gone.close();
@@ -112,17 +115,20 @@ test('a request keeps to allowed origins and to its limits, and reaches an API o
     request('POST', api.url('/closed')),
     request('GET', `${intranet}/gbk`, { expect: { '(.+)': '茶' } }),
     request('GET', '/basic', { status: 401 }),
+    request('GET', '/cookies', { expect: { '$.has': true } }),
   );
   assert.equal(passing.status, 'ok', JSON.stringify(passing));
   for (const [action, reason] of [
     [request('POST', '/console'), /redirect that was not followed.*own CueCast server/],
     [request('GET', '/large'), /more than 5 MB/],
     [request('POST', gone.url('/')), /could not be sent: ConnectionRefused/],
+    // The page and the steps before it have used connections, on each of which Chrome would send it again.
+    [request('POST', '/dropped'), /may have carried it out/],
     [request('POST', '/slow', { timeout_ms: 1000 }), /may have carried it out/],
   ]) {
     assert.match(JSON.stringify(await recording.act(action)), reason);
   }
-  assert.deepEqual(seen, [`POST /closed ${app.origin}`, `POST /slow ${app.origin}`]);
+  assert.deepEqual(seen, [`POST /closed ${app.origin}`, `POST /dropped ${app.origin}`, `POST /slow ${app.origin}`]);
 });
 
 test('the console starts a clean-up request from a recorded one, which is sent after a failure', async (context) => {

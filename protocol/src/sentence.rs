@@ -313,7 +313,8 @@ mod tests {
 
     #[test]
     fn a_check_of_a_request_says_its_method() {
-        let check = Check::Sent { url: crate::Template::new("/pay"), method: Some("POST".into()), status: None };
+        let check =
+            Check::Sent { url: crate::Template::new("/pay"), method: Some("POST".into()), status: None };
         let action = Action::Assert { target: None, check };
         for sentence in Language::ALL.map(|language| action.sentence(language)) {
             assert!(sentence.contains("POST") && sentence.contains("/pay"), "{sentence}");

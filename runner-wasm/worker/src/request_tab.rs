@@ -7,8 +7,13 @@
 //!
 //! The service worker's own `fetch` can neither do that nor read a redirect. A `fetch` from the empty page is refused
 //! for an intranet host without https, since Chrome does not count a page that the debugger served as a local one.
+//!
+//! Chrome silently sends a request again when a connection that it had kept open closes with no reply. A request whose
+//! origin the debugger has changed is pooled apart from every page's connections. So the navigation is to [`STAND_IN`]
+//! and is given the real URL, with `Connection: close` to keep that pool empty.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -33,6 +38,8 @@ use crate::storage;
 const STORAGE_KEY: &str = "request-tab";
 /// Without an icon, Chrome would ask the app for one.
 const EMPTY_PAGE: &str = r#"<!doctype html><title>CueCast</title><link rel="icon" href="data:,">"#;
+/// The name is reserved, and nothing is sent to it.
+const STAND_IN: &str = "https://cuecast.invalid/";
 const CHUNK_BYTES: usize = 512 << 10;
 
 /// The events of the one request tab that is open at a time.
@@ -68,7 +75,7 @@ struct PausedRequest {
     headers: Map<String, Value>,
 }
 
-/// A header or a cookie.
+/// A header.
 #[derive(Deserialize)]
 struct Named {
     name: String,
@@ -86,7 +93,16 @@ struct Chunk {
 
 #[derive(Deserialize)]
 struct Cookies {
-    cookies: Vec<Named>,
+    cookies: Vec<Cookie>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cookie {
+    name: String,
+    value: String,
+    path: String,
+    partition_key: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -177,6 +193,22 @@ impl OpenTab {
         send(&self.debuggee, &format!("Fetch.{command}"), parameters).await
     }
 
+    async fn cookies_for(&self, url: &str) -> BrowserResult<Vec<Cookie>> {
+        let Cookies { cookies } =
+            send(&self.debuggee, "Network.getCookies", json!({ "urls": [url] })).await?;
+        Ok(cookies)
+    }
+
+    /// A request that is pooled apart is in no partition, so Chrome would leave partitioned cookies out.
+    async fn cookie_header(&self, url: &str) -> BrowserResult<Option<(String, String)>> {
+        let mut cookies = self.cookies_for(url).await?;
+        cookies.sort_by_key(|cookie| Reverse(cookie.path.len()));
+        let pairs: Vec<_> =
+            cookies.iter().map(|Cookie { name, value, .. }| format!("{name}={value}")).collect();
+        let is_needed = cookies.iter().any(|cookie| cookie.partition_key.is_some());
+        Ok(is_needed.then(|| ("cookie".to_owned(), pairs.join("; "))))
+    }
+
     /// The reply to the one request that has been let go, or its error.
     async fn next_reply(&self) -> BrowserResult<Paused> {
         loop {
@@ -241,18 +273,18 @@ impl RequestTab for OpenTab {
     }
 
     async fn cookies(&self, url: &str) -> BrowserResult<Vec<(String, String)>> {
-        let Cookies { cookies } =
-            send(&self.debuggee, "Network.getCookies", json!({ "urls": [url] })).await?;
-        Ok(cookies.into_iter().map(|Named { name, value }| (name, value)).collect())
+        Ok(self.cookies_for(url).await?.into_iter().map(|cookie| (cookie.name, cookie.value)).collect())
     }
 
     async fn send(&self, request: &OutgoingRequest) -> BrowserResult<Result<IncomingReply, String>> {
-        // With a fragment, the page might only scroll.
         let url = request.url.split('#').next().unwrap_or_default();
-        let expression = format!("location.assign({})", json!(url));
+        let mut headers = request.headers.clone();
+        headers.push(("connection".into(), "close".into()));
+        headers.extend(self.cookie_header(url).await?);
+        let expression = format!("location.assign({})", json!(STAND_IN));
         send::<Value>(&self.debuggee, "Runtime.evaluate", json!({ "expression": expression })).await?;
-        let paused = self.navigation_to(url).await;
-        let mut changes = json!({ "method": request.method, "headers": paused.headers_with(&request.headers), "interceptResponse": true });
+        let paused = self.navigation_to(STAND_IN).await;
+        let mut changes = json!({ "url": url, "method": request.method, "headers": paused.headers_with(&headers), "interceptResponse": true });
         if let Some(body) = &request.body {
             changes["postData"] = json!(BASE64_STANDARD.encode(body));
         }

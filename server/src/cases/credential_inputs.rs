@@ -43,7 +43,8 @@ impl CredentialInputs {
             Reference::Variable(name) => Some(Template::literal(&format!("{MARK}{name}{MARK}"))),
             _ => None,
         };
-        let key = |text: &str| Some((flow.to_owned(), text.strip_prefix(MARK)?.strip_suffix(MARK)?.to_owned()));
+        let key =
+            |text: &str| Some((flow.to_owned(), text.strip_prefix(MARK)?.strip_suffix(MARK)?.to_owned()));
         let mut step = step.clone();
         step.rewrite_templates(|template| template.substitute(spelt));
         for input in credentials_of(&step, &Self::default()).iter().filter_map(|text| key(text)) {
@@ -71,7 +72,9 @@ impl CredentialInputs {
     /// The credential that a call spells out as this input's value.
     pub(super) fn spelt(&self, flow: &str, name: &str, value: &Template) -> Option<String> {
         plain_text(value).filter(|text| {
-            credential::is_named(name) || credential::is_url_with_one(text) || !self.uses(flow, name).is_empty()
+            credential::is_named(name)
+                || credential::is_url_with_one(text)
+                || !self.uses(flow, name).is_empty()
         })
     }
 

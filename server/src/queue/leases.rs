@@ -117,7 +117,8 @@ impl Queue {
         if !job.status.is_final() {
             let handler = self.handler(&job);
             // The runner keeps the time limit too, and can get here before the sweeper.
-            let is_late = job.is_out_of_time(self.now()) && !handler.has_only_cleanup_left(&mut tx, &job).await?;
+            let is_late =
+                job.is_out_of_time(self.now()) && !handler.has_only_cleanup_left(&mut tx, &job).await?;
             let ending = handler.conclude(&mut tx, &job, finish.failure).await?;
             match ending {
                 (Status::Error, _) if is_late => {

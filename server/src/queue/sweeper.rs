@@ -8,8 +8,8 @@ use cuecast_protocol::CLEANUP_LIMIT_MS;
 use super::store::{self, Backlog};
 use super::uptime::Uptime;
 use super::{JobRow, Queue};
-use crate::db::{Tx, commit};
 use crate::db::wakeups::Offer;
+use crate::db::{Tx, commit};
 use crate::status::{Ending, Status};
 use crate::{Result, Timestamp};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cuecast_protocol::manual::FlowCall;
 use cuecast_protocol::template::Reference;
-use cuecast_protocol::{Secret, Action, AgentAction, CaseId, Step, Template};
+use cuecast_protocol::{Action, AgentAction, CaseId, Secret, Step, Template};
 
 use super::{RecordingRequest, Recordings};
 use crate::accounts::Caller;
@@ -73,7 +73,11 @@ pub(super) fn use_inputs(samples: &RowTable, steps: &mut [Step]) {
 
 /// Only the recorded steps tell that an input with an ordinary name is a credential. Gives the secrets that such inputs'
 /// defaults have become, beside the `recorded` ones.
-pub(super) async fn conceal_defaults(tx: &mut Tx, flow: &mut Case, recorded: &[Secret]) -> Result<Vec<Secret>> {
+pub(super) async fn conceal_defaults(
+    tx: &mut Tx,
+    flow: &mut Case,
+    recorded: &[Secret],
+) -> Result<Vec<Secret>> {
     if flow.script.0.inputs().is_empty() {
         return Ok(Vec::new());
     }

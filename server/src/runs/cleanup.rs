@@ -72,16 +72,23 @@ pub(super) async fn fault(tx: &mut Tx, task: &TaskRow, case: &RunCase) -> Result
 pub(super) async fn is_all_that_is_left(tx: &mut Tx, job: &JobRow) -> Result<bool> {
     let task = tasks::store::reload(&mut **tx, &job.task_id).await?;
     let (options, cases) = (&task.options.0, store::cases_at(&mut **tx, &task.id, &job.items()).await?);
-    let is_plans = |case: &RunCase| !case.is_login() && case.position + options.cleanup_items > task.cases_total;
+    let is_plans =
+        |case: &RunCase| !case.is_login() && case.position + options.cleanup_items > task.cases_total;
     if !cases.iter().any(|case| case.cleanup.is_some() || is_plans(case)) {
         return Ok(false);
     }
     for case in cases.iter().filter(|case| !is_plans(case)) {
         match case.verdict.as_ref().map(|verdict| &verdict.0) {
             None => return Ok(false),
-            Some(Verdict::Failed { failure, .. }) if failure.kind == FailureKind::Stopped => return Ok(false),
+            Some(Verdict::Failed { failure, .. }) if failure.kind == FailureKind::Stopped => {
+                return Ok(false);
+            }
             Some(Verdict::Skipped { reason }) if *reason == text!("stopped-timed-out") => return Ok(false),
-            Some(Verdict::Failed { .. }) if options.stop_on_failure || case.position <= options.setup_items => break,
+            Some(Verdict::Failed { .. })
+                if options.stop_on_failure || case.position <= options.setup_items =>
+            {
+                break;
+            }
             Some(_) => {}
         }
     }

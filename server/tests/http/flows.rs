@@ -309,11 +309,19 @@ async fn a_credential_that_an_edit_gives_to_a_flow_or_makes_its_default_becomes_
     let with = json!({"user": "admin", "word": "quince-Harbour-7", "pin": "admin"});
     let written = json!({"new": {"action": "call", "value": "Sign in", "with": with}});
     let saved = owner.edit_steps(&case, |steps| steps.push(written)).await;
-    assert_eq!(saved["steps"][1]["with"], json!({"user": "admin", "pin": "{{secret:1}}", "word": "{{secret:2}}"}));
-    assert_says(owner.read(&format!("/cases/{}/secrets", text(&case))).await.to_string(), "https://sso.example");
+    assert_eq!(
+        saved["steps"][1]["with"],
+        json!({"user": "admin", "pin": "{{secret:1}}", "word": "{{secret:2}}"})
+    );
+    assert_says(
+        owner.read(&format!("/cases/{}/secrets", text(&case))).await.to_string(),
+        "https://sso.example",
+    );
 
     let inputs = json!([{"name": "user", "default": "ann"}, {"name": "word", "default": "quince-Wharf-8"}, {"name": "pin"}]);
-    owner.ok(&format!("PATCH /cases/{}", text(&flow)), json!({"revision": 1, "flow": {"inputs": inputs}})).await;
+    owner
+        .ok(&format!("PATCH /cases/{}", text(&flow)), json!({"revision": 1, "flow": {"inputs": inputs}}))
+        .await;
     let stored = owner.stored(&flow).await;
     let inputs = &stored["flow"]["inputs"];
     assert_eq!([&inputs[0]["default"], &inputs[1]["default"]], ["ann", "{{secret:1}}"]);
@@ -351,7 +359,12 @@ async fn a_default_that_a_recording_types_as_a_password_becomes_the_flows_secret
     let id = app.call("start_recording", start).await["recording_id"].take();
     let lease = runner.claim().await;
     lease.obey().await;
-    app.record(&id, &lease, json!([{"action": "fill", "target": {"label": "Password"}, "value": "{{word}}"}])).await;
+    app.record(
+        &id,
+        &lease,
+        json!([{"action": "fill", "target": {"label": "Password"}, "value": "{{word}}"}]),
+    )
+    .await;
     let flow = app.call("finish_recording", json!({"recording_id": id})).await["flow_id"].take();
     assert_eq!(app.stored(&flow).await["flow"]["inputs"][0]["default"], "{{secret:1}}");
 }
