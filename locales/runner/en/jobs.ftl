@@ -43,4 +43,5 @@ server-reply-unreadable = The runner cannot read the server's reply. Update the 
 skipped-signed-in = The browser was signed in already.
 skipped-after-failure = An earlier case failed, and the plan stops on the first failure.
 failed-login = Login preparation failed. { $failure }
+failed-anothers-session = { $failure } The browser was signed in on this site for another environment. If the site then hides its sign-in page, begin the login case by signing out.
 failed-still-signed-out = The login case passed, but the browser is still not signed in. { $failure }

@@ -37,4 +37,5 @@ server-reply-unreadable = 执行器无法读取服务器的回复，请更新扩
 skipped-signed-in = 浏览器已处于登录状态，无需执行。
 skipped-after-failure = 之前的用例失败，而计划设置为遇到失败即停止。
 failed-login = 登录准备失败。{ $failure }
+failed-anothers-session = { $failure } 浏览器此前已以另一个环境的账号登录该站点。如果站点因此不再显示登录页，请让登录用例先退出登录。
 failed-still-signed-out = 登录用例已通过，但浏览器仍未登录。{ $failure }

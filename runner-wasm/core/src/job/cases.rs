@@ -7,14 +7,12 @@ use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, Failure, FailureKind, LoginPreparation, RunJob, Slot, Text, Verdict, text};
 use futures::future::OptionFuture;
 
+use super::logins::Logins;
 use super::{JobRun, LeaseClient, items};
 use crate::coverage::{Coverage, Planner, footprint};
 use crate::executor::Reporter;
 use crate::host::{Host, Millis, alongside};
 use crate::replay::{Replayed, SetupValues, replay_case};
-
-/// Why the cases of a setting are skipped.
-type FailedLogins = BTreeMap<u32, Text>;
 
 #[derive(Default)]
 struct ItemResult {
@@ -40,17 +38,17 @@ impl<H: Host> JobRun<'_, H> {
         let cleanup_start = items::count(&run.cases).saturating_sub(run.cleanup_slots);
         // If nothing runs, there is nothing to clean up.
         let never_began = skip_reason.clone().or(self.stop_reason());
-        let (mut failed_logins, mut setup_values) = (FailedLogins::new(), SetupValues::default());
+        let (mut logins, mut setup_values) = (Logins::default(), SetupValues::default());
         for (index, mut case) in items::items(run.cases).enumerate() {
             let (is_setup, is_cleanup) = (index < run.setup_slots, index >= cleanup_start);
             let shares_values = (is_setup || is_cleanup) && case.signed_in_check.is_none();
             let lacking = if shares_values { setup_values.supply(&mut case) } else { None };
             if is_cleanup {
-                let item = self.run_item(&case, index, never_began.clone().or(lacking), &mut failed_logins);
+                let item = self.run_item(&case, index, never_began.clone().or(lacking), &mut logins);
                 self.executor.during_cleanup(item).await;
                 continue;
             }
-            let ran = self.run_item(&case, index, skip_reason.clone().or(lacking), &mut failed_logins).await;
+            let ran = self.run_item(&case, index, skip_reason.clone().or(lacking), &mut logins).await;
             if shares_values {
                 setup_values.keep(&case, &ran.captured);
             }
@@ -68,16 +66,18 @@ impl<H: Host> JobRun<'_, H> {
         case: &CaseJob,
         index: usize,
         skip_reason: Option<Text>,
-        failed_logins: &mut FailedLogins,
+        logins: &mut Logins,
     ) -> ItemResult {
-        let skip_reason = skip_reason.or(failed_logins.get(&case.setting).cloned()).or(self.stop_reason());
+        let skip_reason = skip_reason.or(logins.failed.get(&case.setting).cloned()).or(self.stop_reason());
         let Some(check) = case.signed_in_check.as_deref().filter(|_| skip_reason.is_none()) else {
             return self.run_case(case, index, skip_reason).await;
         };
-        let Err(failure) = self.sign_in(check, case, Slot::Case(index as u32)).await else {
+        let is_anothers = logins.is_anothers_session(case);
+        let Err(failure) = self.sign_in(check, case, Slot::Case(index as u32), is_anothers).await else {
+            logins.note_signed_in(case);
             return ItemResult::default();
         };
-        failed_logins.insert(case.setting, text!("failed-login", failure = failure.message));
+        logins.failed.insert(case.setting, text!("failed-login", failure = failure.message));
         ItemResult { has_failed: true, ..ItemResult::default() }
     }
 
@@ -123,18 +123,32 @@ impl<H: Host> JobRun<'_, H> {
 
     pub(super) async fn prepare_login(&self) -> Result<(), Failure> {
         let Some(LoginPreparation { check, login }) = self.login.as_deref() else { return Ok(()) };
-        self.sign_in(check, login, Slot::Login).await
+        self.sign_in(check, login, Slot::Login, false).await
     }
 
-    async fn sign_in(&self, check: &CaseJob, login: &CaseJob, slot: Slot) -> Result<(), Failure> {
+    async fn sign_in(
+        &self,
+        check: &CaseJob,
+        login: &CaseJob,
+        slot: Slot,
+        is_anothers: bool,
+    ) -> Result<(), Failure> {
         let began_at = self.client.host.now();
         let is_app_saying_no = |verdict: &Verdict| matches!(verdict, Verdict::Failed { failure, .. } if !failure.kind.blames_the_runner());
         let verdict = match self.replay(check, None).await {
-            Verdict::Passed => Verdict::Skipped { reason: text!("skipped-signed-in") },
-            verdict if is_app_saying_no(&verdict) => match self.replay(login, Some(slot)).await {
-                Verdict::Passed => still_signed_out(self.replay(check, None).await),
-                failed => failed,
-            },
+            Verdict::Passed if !is_anothers => Verdict::Skipped { reason: text!("skipped-signed-in") },
+            verdict if verdict == Verdict::Passed || is_app_saying_no(&verdict) => {
+                match self.replay(login, Some(slot)).await {
+                    Verdict::Passed => still_signed_out(self.replay(check, None).await),
+                    Verdict::Failed { step, mut failure }
+                        if is_anothers && failure.kind != FailureKind::Stopped =>
+                    {
+                        failure.message = text!("failed-anothers-session", failure = failure.message);
+                        Verdict::Failed { step, failure }
+                    }
+                    failed => failed,
+                }
+            }
             Verdict::Failed { failure, .. } => Verdict::Failed { step: None, failure },
             skipped => skipped,
         };

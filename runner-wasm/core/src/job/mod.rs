@@ -5,6 +5,7 @@ mod client;
 mod commands;
 mod handover;
 mod items;
+mod logins;
 mod outbox;
 
 use cuecast_protocol::{Failure, Job, LoginPreparation, Work};
