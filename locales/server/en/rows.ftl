@@ -46,6 +46,9 @@ rows-count =
     }
 rows-about = The case runs once for each row. A step uses a column as {"{{name}}"}.
 rows-one-record = Step { $step } acts on the same record whichever row runs. If each row has its own, describe the step's element by a column.
+rows-pinned = Nothing was saved: step { $step } would use the record "{ $record }" for every row. Save only the recorded row first, and use "Pick another element" on that step, or capture the record's number and use it there. If the records exist already, add a column that names each row's record, with "{ $record }" in the first row.
+rows-pinned-new-step = Nothing was saved: step { $step } would use the record "{ $record }" for every row. Remove that step, and name its record by a column, or by a number that an earlier step captures.
+rows-pinned-in-flow = Nothing was saved: step { $step }, in a flow, would use the record "{ $record }" for every row. Have the flow name its record by an input, or by a number that it captures.
 rows-unused = No step uses these columns: { $columns }.
 rows-row = Row { $row }
 rows-more-changes = { $count } more changes to rows

@@ -1,5 +1,6 @@
 //! Finds a value in a step's texts, in the spelling that each text would give it, and replaces it.
 
+use std::borrow::Cow;
 use std::convert::Infallible;
 use std::ops::Range;
 
@@ -40,10 +41,12 @@ pub(super) enum Spelling {
 pub(super) struct Replacement {
     /// The old and the new template source, in each spelling. A URL has several.
     spelt: Vec<(Spelling, String, String)>,
+    /// The old ones are in lower case, and match in any.
+    ignores_case: bool,
 }
 
 pub(super) struct Mention<'a> {
-    range: Range<usize>,
+    pub range: Range<usize>,
     new: &'a str,
     /// It is the whole text, a quotation, or a whole segment or parameter of a URL.
     pub is_whole: bool,
@@ -52,6 +55,13 @@ pub(super) struct Mention<'a> {
 type Visitor<'a> = &'a mut dyn FnMut(Place, Spelling, &mut String);
 
 pub(super) fn visit(step: &mut Step, visitor: Visitor<'_>) {
+    texts_of(step).into_iter().for_each(|(_, place, spelling, text)| visitor(place, spelling, text));
+    evidence_of(step).into_iter().for_each(|evidence| visit_evidence(evidence, visitor));
+}
+
+/// All but those of its evidence.
+pub(super) fn texts_of(step: &mut Step) -> Vec<(TextKind, Place, Spelling, &mut String)> {
+    let mut texts = Vec::new();
     let is_request = matches!(step.action, Action::Request(_));
     let is_choice = matches!(step.action, Action::Select { .. });
     let is_regex = matches!(step.action, Action::Assert { check: Check::TextMatches(_), .. });
@@ -71,9 +81,9 @@ pub(super) fn visit(step: &mut Step, visitor: Visitor<'_>) {
             TextKind::Observed if text.starts_with("http") => (Place::Observed, Spelling::Url),
             TextKind::Observed => (Place::Observed, Spelling::Plain),
         };
-        visitor(place, spelling, text);
+        texts.push((kind, place, spelling, text));
     }
-    evidence_of(step).into_iter().for_each(|evidence| visit_evidence(evidence, visitor));
+    texts
 }
 
 pub(super) fn evidence_of(step: &mut Step) -> Vec<&mut Evidence> {
@@ -87,7 +97,7 @@ pub(super) fn evidence_of(step: &mut Step) -> Vec<&mut Evidence> {
     all
 }
 
-fn visit_evidence(evidence: &mut Evidence, visitor: Visitor<'_>) {
+pub(super) fn visit_evidence(evidence: &mut Evidence, visitor: Visitor<'_>) {
     // A calendar's day is not the number that it shows.
     if evidence.scope(ScopeKind::Month).is_none() {
         visitor(Place::Identity, Spelling::Plain, &mut evidence.name);
@@ -105,7 +115,7 @@ fn visit_evidence(evidence: &mut Evidence, visitor: Visitor<'_>) {
                 visitor(Place::Identity, Spelling::Plain, &mut clue.1)
             }
             ClueKind::Url => visitor(Place::Incidental, Spelling::Url, &mut clue.1),
-            ClueKind::Stem | ClueKind::Caption | ClueKind::Near | ClueKind::Value | ClueKind::TestId => {
+            ClueKind::Stem | ClueKind::Caption | ClueKind::Near | ClueKind::Neighbour | ClueKind::Value | ClueKind::TestId => {
                 visitor(Place::Incidental, Spelling::Plain, &mut clue.1)
             }
             _ => {}
@@ -133,20 +143,36 @@ impl Replacement {
             (Spelling::Regex, source(old, &regex_lite::escape), source(new, &regex_lite::escape)),
             (Spelling::Regex, source(old, &str::to_owned), source(new, &regex_lite::escape)),
         ];
-        Self { spelt }
+        Self { spelt, ignores_case: false }
+    }
+
+    /// For a value that is only ever looked up, which replay does in any letter case.
+    pub fn in_any_case(mut self) -> Self {
+        self.spelt.iter_mut().for_each(|(_, old, _)| old.make_ascii_lowercase());
+        Self { ignores_case: true, ..self }
+    }
+
+    /// Every character keeps its place.
+    fn folded<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.ignores_case { text.to_ascii_lowercase().into() } else { text.into() }
+    }
+
+    pub fn may_be_in(&self, spelling: Spelling, text: &str) -> bool {
+        let folded = self.folded(text);
+        self.spelt.iter().any(|(own, old, _)| *own == spelling && folded.contains(old))
     }
 
     /// Several spellings may find the same place.
     pub fn mentions(&self, spelling: Spelling, text: &str) -> Vec<Mention<'_>> {
-        let mut mentions = Vec::new();
-        for (_, old, new) in self.spelt.iter().filter(|(own, old, _)| *own == spelling && text.contains(old))
+        let (mut mentions, folded) = (Vec::new(), self.folded(text));
+        for (_, old, new) in self.spelt.iter().filter(|(own, old, _)| *own == spelling && folded.contains(old))
         {
             let (references, within_new) = (Template::new(text).reference_ranges(), new.find(old));
             let splits_reference = |at: usize| {
                 let next = references.partition_point(|range| range.end <= at);
                 references.get(next).is_some_and(|range| range.start < at)
             };
-            for (start, _) in text.match_indices(old) {
+            for (start, _) in folded.match_indices(old) {
                 let end = start + old.len();
                 // Whoever edited the value may have edited this too.
                 let is_new = within_new
@@ -184,12 +210,19 @@ impl Replacement {
 }
 
 /// In one pass, so that no replacement is replaced again.
-pub(super) fn replace(replacements: &[Replacement], place: Place, spelling: Spelling, text: &mut String) {
+pub(super) fn replaced(
+    replacements: &[Replacement],
+    place: Place,
+    spelling: Spelling,
+    text: &str,
+    is_meant: impl Fn(&Mention<'_>) -> bool,
+) -> String {
     let mut mentions: Vec<_> = replacements.iter().flat_map(|each| each.mentions(spelling, text)).collect();
+    mentions.retain(is_meant);
     mentions.sort_by_key(|mention| mention.range.start);
     let (mut replaced, mut done) = (String::new(), 0);
-    for Mention { range, new, is_whole } in mentions {
-        if range.start < done || place == Place::Pattern || (place == Place::Incidental && !is_whole) {
+    for Mention { range, new, .. } in mentions {
+        if range.start < done {
             continue;
         }
         replaced += &text[done..range.start];
@@ -201,7 +234,7 @@ pub(super) fn replace(replacements: &[Replacement], place: Place, spelling: Spel
         }
         done = range.end;
     }
-    *text = replaced + &text[done..];
+    replaced + &text[done..]
 }
 
 /// It is no part of a longer word or number. Chinese has no spaces to tell by.

@@ -2,15 +2,18 @@
 //!
 //! Left as they are, those steps would check or delete the record that the recording made, and pass.
 
+mod columns;
 mod mentions;
+mod pinned;
 mod records;
 #[cfg(test)]
 mod tests;
 mod unique;
 mod values;
 
-use self::mentions::{Place, Replacement, Spelling, visit};
-pub use self::records::forget_record_ids;
+pub use self::columns::follow_row;
+use self::mentions::{Mention, Place, Replacement, Spelling, visit};
+pub use self::pinned::{Pinned, pinned_steps};
 pub use self::unique::made_unique;
 use crate::date::COMMON_FORMATS;
 use crate::template::Reference;
@@ -39,7 +42,7 @@ pub enum Tie {
     Sure,
     /// It may show the same text by chance. Only a person can say.
     Doubtful,
-    /// It depends on the value in a way that cannot be rewritten, such as by the old record's id.
+    /// It depends on the value in a way that cannot be rewritten, such as by the old record's id or number.
     Manual,
 }
 
@@ -75,6 +78,7 @@ impl ValueEdit {
         } else {
             Tie::Sure
         };
+        let pinned = pinned_steps(steps, Some(self.index), |text| self.is_shown_in(text));
         let later = &mut steps[self.index + 1..];
         let old_ids = records::old_ids(self, later);
         let tie = |(index, step): (usize, &mut Step)| {
@@ -82,7 +86,8 @@ impl ValueEdit {
             if shown.is_none() && !is_common && self.is_disguised_in(step) {
                 shown = Some(Tie::Manual);
             }
-            let by_id = records::needs_old_record(self, step, &old_ids).then_some(Tie::Manual);
+            let is_pinned = pinned.iter().any(|each| each.index == index && each.may_be_new);
+            let by_id = (is_pinned || records::needs_old_record(self, step, &old_ids)).then_some(Tie::Manual);
             Some((index, shown.max(by_id)?.max(least)))
         };
         (self.index + 1..).zip(later).filter_map(tie).collect()
@@ -112,7 +117,10 @@ impl ValueEdit {
         }
         visit(step, &mut |place, spelling, text| {
             if is_wanted(place) {
-                mentions::replace(&self.replacements, place, spelling, text);
+                let is_meant = |mention: &Mention<'_>| {
+                    place != Place::Pattern && (place != Place::Incidental || mention.is_whole)
+                };
+                *text = mentions::replaced(&self.replacements, place, spelling, text, is_meant);
             }
         });
     }

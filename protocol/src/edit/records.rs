@@ -8,11 +8,16 @@ use super::unique::is_unique;
 use crate::date::numbers_in;
 use crate::{Cell, Clue, ClueKind, Evidence, Scope, ScopeKind, Step, TextKind};
 
-fn is_record(scope: &Scope) -> bool {
-    matches!(scope.kind, ScopeKind::Row | ScopeKind::Item | ScopeKind::Card | ScopeKind::Block)
+pub(super) fn is_record(scope: &Scope) -> bool {
+    is_listed(scope) || matches!(scope.kind, ScopeKind::Item | ScopeKind::Block | ScopeKind::Line)
 }
 
-fn is_number(text: &str) -> bool {
+/// Its text is data, and never the app's own wording.
+pub(super) fn is_listed(scope: &Scope) -> bool {
+    matches!(scope.kind, ScopeKind::Row | ScopeKind::Card)
+}
+
+pub(super) fn is_number(text: &str) -> bool {
     let digits = text.trim().trim_start_matches('#');
     !digits.is_empty() && digits.chars().all(|each| each.is_ascii_digit())
 }
@@ -86,27 +91,32 @@ pub(super) fn needs_old_record(edit: &ValueEdit, step: &mut Step, old_ids: &BTre
 /// Call it before the value is replaced.
 pub(super) fn forget_old_record(edit: &ValueEdit, step: &mut Step) {
     for evidence in evidence_of(step) {
-        let mut is_in_its_row = false;
-        for row in evidence.scopes.iter_mut().filter(|scope| names(edit, scope)) {
-            is_in_its_row = true;
-            row.key.retain(|cell| !is_stale(edit, cell));
-            row.also.retain(|cell| !is_stale(edit, cell));
-            if !row.key.iter().any(|cell| edit.is_shown_in(&cell.text)) {
-                row.key.append(&mut row.also);
-            }
-            if row.beside.contains(char::is_numeric) && !edit.is_shown_in(&row.beside) {
-                row.beside.clear();
-            }
-        }
-        if is_in_its_row {
-            retain_clues(evidence, |clue| !holds_id(clue) || edit.is_shown_in(&clue.1));
-        }
+        rekey(evidence, |scope| names(edit, scope), |text| edit.is_shown_in(text), |_, cell| is_stale(edit, cell));
     }
 }
 
-/// For an element whose record is now another in each run.
-pub fn forget_record_ids(evidence: &mut Evidence) {
-    retain_clues(evidence, |clue| !holds_id(clue));
+/// Makes each record that a value `names` known by the cells that `show` it, and drops the recorded one's ids.
+pub(super) fn rekey(
+    evidence: &mut Evidence,
+    names: impl Fn(&Scope) -> bool,
+    show: impl Fn(&str) -> bool,
+    is_stale: impl Fn(&Scope, &Cell) -> bool,
+) {
+    if !evidence.scopes.iter().any(&names) {
+        return;
+    }
+    for row in evidence.scopes.iter_mut().filter(|scope| is_record(scope) && names(scope)) {
+        let recorded = row.clone();
+        row.key.retain(|cell| !is_stale(&recorded, cell));
+        row.also.retain(|cell| !is_stale(&recorded, cell));
+        if !row.key.iter().any(|cell| show(&cell.text)) {
+            row.key.append(&mut row.also);
+        }
+        if row.beside.contains(char::is_numeric) && !show(&row.beside) {
+            row.beside.clear();
+        }
+    }
+    retain_clues(evidence, |clue| !holds_id(clue) || show(&clue.1));
 }
 
 /// Its twins refer to its clues by index.

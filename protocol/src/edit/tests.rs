@@ -94,7 +94,7 @@ fn a_unique_value_becomes_its_rows_key_and_steps_that_need_the_old_id_are_named(
         open("/teas/20/delete"),
         in_row("20"),
         click(json!({"name": "20", "scopes": [row]})),
-        open("/teas/200"),
+        open("/teas/v20"),
     ];
     let (ties, steps) = edited(fill("Oolong"), fill("Oolong{{$unique}}"), &later);
     assert_eq!(ties, [Some(Sure), Some(Manual), Some(Manual), Some(Manual), None]);
@@ -166,6 +166,87 @@ fn a_unique_value_keeps_its_shape() {
     for value in ["", "12.50", "2027-01-07", "a{{$uuid}}", "{{secret:1}}"] {
         assert_eq!(unique(value), None, "{value}");
     }
+}
+
+fn save() -> Step {
+    click(json!({"name": "Save"}))
+}
+
+#[test]
+fn a_record_known_only_by_a_number_that_appears_after_the_value_was_sent_cannot_follow() {
+    let link = click(json!({"name": "SO-1042", "clues": [["address", "/orders/7"]]}));
+    let pinned = [in_row("SO-1042"), in_row("7"), link, open("/orders/7/cancel"), open("/cancel?orderId=7")];
+    let others = [in_row("{{order}}"), in_row("Acme"), open("/orders?page=2"), open("http://h:8080/v1/a")];
+    let ties = edited(fill("Oolong"), fill("Sencha"), &[&[save()][..], &pinned, &others].concat()).0;
+    assert_eq!(ties, [&[None][..], &[Some(Manual); 5], &[None; 4]].concat());
+}
+
+#[test]
+fn a_numbered_record_that_was_there_before_or_that_the_case_typed_does_not_depend_on_the_value() {
+    let later = [in_row("SO-1001"), fill("SO-2002"), save(), in_row("SO-1001"), in_row("SO-2002")];
+    assert_eq!(edited(fill("Oolong"), fill("Sencha"), &later).0, [None; 5]);
+}
+
+#[test]
+fn a_named_record_is_pinned_unless_it_is_in_a_picker_or_a_menu() {
+    let row = json!({"kind": "row", "key": [{"text": "Tea"}]});
+    let picked = click(json!({"scopes": [row, {"kind": "dialog"}]}));
+    let menu = click(json!({"scopes": [row], "clues": [["address", "/admin/tea/"]]}));
+    let steps = [in_row("Shop"), fill("{{name}}"), save(), picked, menu, in_row("Shop"), in_row("Acme")];
+    let acme = Pinned { index: 6, key: "Acme".into(), may_be_new: false };
+    assert_eq!(pinned_steps(&steps, Some(1), |_| false), [acme]);
+}
+
+fn followed(cells: &[(&str, &str)], steps: &[Step]) -> Vec<Step> {
+    let mut steps = steps.to_vec();
+    follow_row(cells, &mut steps, |_| true);
+    steps
+}
+
+#[test]
+fn a_record_is_known_by_the_rows_value_and_no_longer_by_the_recorded_id() {
+    for (key, also) in [("Alice", "#23"), ("23", "ALICE")] {
+        let row = json!({"kind": "row", "key": [{"text": key}], "also": [{"text": also}], "beside": "x"});
+        let recorded = click(json!({"name": "Delete Alice", "scopes": [row], "clues": [["id", "del-23"]]}));
+        let row = json!({"kind": "row", "key": [{"text": "{{name}}"}]});
+        let expected = click(json!({"name": "Delete {{name}}", "scopes": [row]}));
+        assert_eq!(followed(&[("name", "Alice")], &[recorded]), [expected]);
+    }
+}
+
+#[test]
+fn a_key_of_several_cells_keeps_them_all() {
+    let row = |cells: [&str; 3]| {
+        click(json!({"scopes": [{"kind": "row", "key": cells.map(|text| json!({"text": text}))}]}))
+    };
+    let steps = followed(&[("name", "Ann"), ("city", "Berlin")], &[row(["Ann", "Berlin", "Open"])]);
+    assert_eq!(steps, [row(["{{name}}", "{{city}}", "Open"])]);
+}
+
+#[test]
+fn the_apps_own_wording_and_a_chance_number_do_not_follow_a_row() {
+    let named = |name: &str| click(json!({"name": name}));
+    let steps = |role: &str| [named("管理员列表"), fill(role), named("1"), fill("Alice2")];
+    let cells = [("role", "管理员"), ("count", "1"), ("name", "Alice")];
+    assert_eq!(followed(&cells, &steps("管理员")), steps("{{role}}"));
+}
+
+#[test]
+fn equal_cells_go_to_the_fields_in_order_and_a_path_keeps_its_words() {
+    let steps = [fill("5"), fill("5"), fill("5"), open("/admin/?q=admin")];
+    assert_eq!(
+        followed(&[("a", "5"), ("b", "5"), ("user", "admin")], &steps),
+        [fill("{{a}}"), fill("{{b}}"), fill("5"), open("/admin/?q={{user}}")]
+    );
+}
+
+#[test]
+fn a_cell_follows_beside_a_reference_and_in_the_spelling_of_a_url() {
+    let steps = [fill("Green tea{{$unique}}"), open("/shops/1042?q=Green+tea")];
+    assert_eq!(
+        followed(&[("name", "Green tea"), ("shop", "1042")], &steps),
+        [fill("{{name}}{{$unique}}"), open("/shops/{{shop}}?q={{name}}")]
+    );
 }
 
 proptest! {

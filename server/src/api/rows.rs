@@ -55,10 +55,10 @@ async fn upload_rows(
     body: Body,
 ) -> Reply<Case> {
     // Asked first, so that only someone who may edit can have the server hold a large file.
-    let latest = services.cases.editable_case(&caller, &id).await?.revision;
+    let case = services.cases.editable_case(&caller, &id).await?;
     let sheet = Sheet::File(read_body(body, MAX_FILE_BYTES).await?, sheet.map(|number| number as usize));
-    let import = SheetImport { sheet, revision: revision.unwrap_or(latest), append, secret_columns };
-    services.cases.import_rows(&caller, &id, import).await.map(Json)
+    let import = SheetImport { sheet, revision: revision.unwrap_or(case.revision), append, secret_columns };
+    services.cases.import_rows(&caller, case, import).await.map(Json)
 }
 
 async fn mark_column_secret(

@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::editing::{
-    carry_edits, ensure_no_doubts, forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken,
+    ensure_no_doubts, forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken,
     sort_sections,
 };
 use self::flows::Signature;
@@ -204,12 +204,17 @@ impl Cases {
             inherit_ids(&case.script.0.steps, &mut script.steps);
             sort_sections(&mut script.steps);
             mark_cut_off(&case.script.0.steps, &mut script.steps);
-            ensure_no_doubts(&carry_edits(&case.script.0.steps, &mut script.steps, edit.carry.as_deref())?)?;
         }
         if let Some(signature) = &edit.flow {
             *script.flow.as_mut().ok_or_else(|| Error::invalid("flow", text!("must-be-absent")))? =
                 signature.clone();
         }
+        let doubts = self.carry_edits(case, &mut script, edit.carry.as_deref()).await?;
+        if edit.steps.is_none() {
+            // A caller can keep an old default by giving it, so there is nothing to ask.
+            flows::ensure_no_callers(&doubts.callers)?;
+        }
+        ensure_no_doubts(&doubts)?;
         if script.start_url != case.script.0.start_url {
             script.opening = Effects::default();
         }

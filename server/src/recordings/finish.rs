@@ -90,6 +90,7 @@ impl Recordings {
             tasks::store::set_options(&mut tx, id, &options).await?;
         }
         secrets.extend(of_defaults);
+        cases::rows::ensure_own_records(&mut tx, None, &case).await?;
         if let Some(old) = replace {
             let old = replaceable(&mut tx, &task, old).await?;
             cases::editing::inherit_ids(&old.script.0.steps, &mut case.script.0.steps);

@@ -4,7 +4,7 @@ use cuecast_protocol::{CaseId, Scrubber, Step};
 
 use super::rebase::{Rebased, StepChange};
 use super::sections::{join_neighbours, sort_sections, sorted_index};
-use super::{Content, Doubts, carry_edits, forget_edited_outcomes, mark_cut_off};
+use super::{Content, Doubts, forget_edited_outcomes, mark_cut_off};
 use crate::accounts::Caller;
 use crate::cases::steps::{self, MAX_STEPS};
 use crate::cases::{Case, CaseEdit, Cases, Script, flows};
@@ -91,7 +91,7 @@ impl Cases {
                 .as_ref()
                 .filter(|(revision, _)| *revision == case.revision)
                 .map(|(_, steps)| &steps[..]);
-            let doubts = carry_edits(&case.script.0.steps, &mut content.script.0.steps, chosen)?;
+            let doubts = self.carry_edits(&case, &mut content.script.0, chosen).await?;
             if !doubts.is_empty() {
                 return Ok(Edited::Doubtful {
                     revision: case.revision,

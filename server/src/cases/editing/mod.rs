@@ -12,7 +12,7 @@ use cuecast_protocol::{CaseId, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::carrying::{Doubts, carry_edits, ensure_no_doubts};
+pub(crate) use self::carrying::{Doubts, ensure_no_doubts};
 pub(crate) use self::codes::typed_secret;
 pub(crate) use self::flow::{forget_edited_outcomes, mark_cut_off};
 pub(crate) use self::ids::{assign_ids, first_revision, inherit_ids};
@@ -21,7 +21,7 @@ pub(crate) use self::rebase::StepChange;
 pub(crate) use self::sections::sort_sections;
 use super::store::revisions::{self, Content, Revision};
 use super::store::{self};
-use super::{Case, Cases, Script, flows};
+use super::{Case, Cases, Script, flows, rows};
 use crate::accounts::{Caller, Scope};
 use crate::db::Tx;
 use crate::ids::TaskId;
@@ -194,6 +194,8 @@ pub(crate) async fn check_steps(tx: &mut Tx, case: &Case, new: &Case) -> Result<
         return Err(Error::invalid("steps", text!("case-needs-a-step")));
     }
     flows::check(tx, new).await?;
+    flows::check_edited_values(tx, case, &new.script.0).await?;
+    rows::ensure_own_records(tx, Some(case), new).await?;
     let environments = suites::environments(&mut **tx, &case.project_id).await?;
     let of_setup = super::plans::setup_variables(tx, &case.project_id).await?.remove(&case.id);
     let given = Given::to(tx, case.id.as_str(), &environments).await?.and(of_setup.unwrap_or_default());

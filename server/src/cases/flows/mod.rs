@@ -9,6 +9,7 @@ mod refactoring;
 mod renaming;
 mod signature;
 pub(crate) mod store;
+mod unfolding;
 
 use cuecast_protocol::{Action, CaseId, Step};
 
@@ -18,6 +19,7 @@ pub(crate) use self::flattening::Flattening;
 pub(crate) use self::listing::{FlowFilter, FlowSummary};
 pub(crate) use self::refactoring::Extraction;
 pub(crate) use self::signature::{Input, Signature};
+pub(crate) use self::unfolding::{Unfolded, check_edited_values, ensure_no_callers, listed};
 use crate::db::Reader;
 use crate::ids::ProjectId;
 use crate::text::text;

@@ -1,7 +1,7 @@
 //! Changing a case's rows alone, from the console's grid or from a spreadsheet.
 
 use axum::body::Bytes;
-use cuecast_protocol::{CaseId, credential};
+use cuecast_protocol::credential;
 
 use super::{RowTable, TableDraft, sheet};
 use crate::accounts::Caller;
@@ -29,15 +29,14 @@ pub(crate) struct SheetImport {
 
 impl Cases {
     /// Replaces the table with what `change` makes of it, unless someone has changed it since `revision`. Their edits of
-    /// anything else are kept.
+    /// anything else are kept. `case` is from [`Self::editable_case`].
     pub(crate) async fn change_rows(
         &self,
         caller: &Caller,
-        id: &CaseId,
+        mut case: Case,
         revision: u32,
         change: impl FnOnce(&RowTable) -> Result<TableDraft>,
     ) -> Result<Case> {
-        let mut case = self.editable_case(caller, id).await?;
         let seen = self.content_of(&case, revision).await?.row_table;
         let table = change(&seen.0)?.checked(&seen.0)?;
         loop {
@@ -48,18 +47,18 @@ impl Cases {
             if let Some(saved) = self.save_revision(caller, &case, content, None).await? {
                 return Ok(saved);
             }
-            case = self.editable_case(caller, id).await?;
+            case = self.editable_case(caller, &case.id).await?;
         }
     }
 
+    /// `case` is from [`Self::editable_case`].
     pub(crate) async fn import_rows(
         &self,
         caller: &Caller,
-        id: &CaseId,
+        case: Case,
         import: SheetImport,
     ) -> Result<Case> {
         let SheetImport { sheet, revision, append, secret_columns } = import;
-        self.editable_case(caller, id).await?;
         let reading = tokio::task::spawn_blocking(move || match sheet {
             Sheet::File(bytes, number) => sheet::read_file(&bytes, number),
             Sheet::Pasted(text) => sheet::read_pasted(&text),
@@ -68,7 +67,7 @@ impl Cases {
         let mut draft = read.map_err(|problem| Error::invalid("rows", problem))?;
         let named = secret_columns.split([',', '，']).map(sheet::column_name).filter(|name| !name.is_empty());
         let named: Vec<_> = named.collect();
-        self.change_rows(caller, id, revision, |old| {
+        self.change_rows(caller, case, revision, |old| {
             let by_default = draft.columns.iter().filter(|name| old.would_be_secret(name)).cloned();
             draft.secret_columns = Some(by_default.chain(named).collect());
             if append && !old.is_empty() { appended(old, draft) } else { Ok(draft) }

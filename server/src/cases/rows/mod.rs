@@ -2,13 +2,14 @@
 
 mod draft;
 mod editing;
-mod following;
+mod pinned;
 mod saving;
 mod secrets;
 mod sheet;
 
 use std::collections::{BTreeMap, HashMap};
 
+use cuecast_protocol::edit::follow_row;
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{MASK, Step, Template};
 use schemars::JsonSchema;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::draft::TableDraft;
 pub(crate) use self::editing::{Sheet, SheetImport};
+pub(crate) use self::pinned::ensure_own_records;
 pub(crate) use self::secrets::is_sealed;
 pub(crate) use self::sheet::{MAX_FILE_BYTES, column_name};
 use super::Script;
@@ -85,6 +87,20 @@ impl RowTable {
         let shown =
             |column: &String| if self.is_secret(column) { MASK.to_owned() } else { row[column].clone() };
         self.columns.iter().map(|column| (column.clone(), shown(column))).collect()
+    }
+
+    /// Puts references in place of what the row at `index` has in the wanted columns, in the wanted steps.
+    pub fn follow(
+        &self,
+        index: usize,
+        steps: &mut [Step],
+        wants_column: impl Fn(&str) -> bool,
+        wants_step: impl Fn(&Step) -> bool,
+    ) {
+        let Some(row) = self.rows.get(index) else { return };
+        let columns = self.plain_columns().filter(|column| wants_column(column));
+        let cells: Vec<_> = columns.map(|column| (column.as_str(), row[column].as_str())).collect();
+        follow_row(&cells, steps, wants_step);
     }
 
     pub fn unused_columns(&self, script: &Script) -> Vec<&str> {

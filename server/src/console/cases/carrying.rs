@@ -28,7 +28,7 @@ pub(super) async fn page(
     let viewer = viewer.refused(form.clone(), Error::Conflict(text!("carry-title")));
     let frame = Frame::load(&viewer, id).await?;
     let with = |wanted: Tie| -> Vec<_> {
-        let own = doubts.iter().filter(|(_, tie)| **tie == wanted);
+        let own = doubts.steps.iter().filter(|(_, tie)| **tie == wanted);
         own.map(|(index, _)| (index + 1, frame.sentence(&steps[*index]))).collect()
     };
     let (doubtful, manual) = (with(Tie::Doubtful), with(Tie::Manual));
@@ -51,6 +51,10 @@ pub(super) async fn page(
                 @if !manual.is_empty() {
                     p.callout.warn { (t!(viewer, "carry-manual")) }
                     ul { @for (number, sentence) in &manual { li { (t!(viewer, "carry-step", number = *number, sentence = sentence)) } } }
+                }
+                @if !doubts.callers.is_empty() {
+                    p.callout.warn { (t!(viewer, "carry-callers")) }
+                    ul { @for step in &doubts.callers { li { (step.say(viewer.language())) } } }
                 }
                 div.actions {
                     button.primary { (t!(viewer, "save")) }

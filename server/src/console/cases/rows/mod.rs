@@ -92,7 +92,11 @@ fn pager(viewer: &Viewer, address: &str, table: &RowTable, first: usize) -> Mark
 async fn save(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
     let (cases, revision) = (&viewer.services.cases, form.number("revision")?);
     let first: usize = form.number("first").unwrap_or_default();
-    match cases.change_rows(&viewer.caller, &id, revision, |old| Grid::read(&form, old)?.applied(old)).await {
+    let saving = async {
+        let case = cases.editable_case(&viewer.caller, &id).await?;
+        cases.change_rows(&viewer.caller, case, revision, |old| Grid::read(&form, old)?.applied(old)).await
+    };
+    match saving.await {
         Ok(_) => Ok(viewer.done(&format!("/cases/{id}/rows?row={}", first + 1), "saved")),
         Err(error) => draw(&viewer.refused(form, error), &id, first).await,
     }

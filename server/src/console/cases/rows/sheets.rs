@@ -8,6 +8,7 @@ use axum::response::Response;
 use cuecast_protocol::CaseId;
 use maud::{Markup, html};
 
+use crate::cases::Case;
 use crate::cases::rows::{MAX_FILE_BYTES, Sheet, SheetImport};
 use crate::console::cases::frame::Frame;
 use crate::console::cases::hidden;
@@ -56,7 +57,8 @@ fn options(frame: &Frame<'_>, form: &Form) -> Markup {
 
 pub(super) async fn paste(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
     let sheet = Sheet::Pasted(form.text("rows").to_owned());
-    import(viewer, &id, form, Ok(sheet)).await
+    let case = viewer.services.cases.editable_case(&viewer.caller, &id).await?;
+    import(viewer, case, form, Ok(sheet)).await
 }
 
 pub(super) async fn upload(
@@ -64,7 +66,7 @@ pub(super) async fn upload(
     Path(id): Path<CaseId>,
     upload: Result<Multipart, MultipartRejection>,
 ) -> Result<Response> {
-    viewer.services.cases.editable_case(&viewer.caller, &id).await?;
+    let case = viewer.services.cases.editable_case(&viewer.caller, &id).await?;
     let mut values = Values::new();
     let file = match upload {
         Ok(upload) => read_upload(upload, &mut values).await.map_err(unreadable),
@@ -72,7 +74,7 @@ pub(super) async fn upload(
     };
     let form = Form::new(&format!("/cases/{id}/rows/upload"), viewer.language(), values);
     let number = form.filled("sheet").map(|_| form.number("sheet")).transpose();
-    import(viewer, &id, form, file.and_then(|file| Ok(Sheet::File(file, number?)))).await
+    import(viewer, case, form, file.and_then(|file| Ok(Sheet::File(file, number?)))).await
 }
 
 async fn read_upload(mut upload: Multipart, values: &mut Values) -> Result<Bytes, MultipartError> {
@@ -97,15 +99,16 @@ fn unreadable(error: MultipartError) -> Error {
     }
 }
 
-async fn import(viewer: Viewer, id: &CaseId, form: Form, sheet: Result<Sheet>) -> Result<Response> {
+async fn import(viewer: Viewer, case: Case, form: Form, sheet: Result<Sheet>) -> Result<Response> {
+    let id = case.id.clone();
     let importing = async {
         let (append, secret_columns) = (form.is_ticked("append"), form.text("secret_columns").to_owned());
         let import =
             SheetImport { sheet: sheet?, revision: form.number("revision")?, append, secret_columns };
-        viewer.services.cases.import_rows(&viewer.caller, id, import).await
+        viewer.services.cases.import_rows(&viewer.caller, case, import).await
     };
     match importing.await {
         Ok(_) => Ok(viewer.done(&format!("/cases/{id}/rows"), "saved")),
-        Err(error) => super::draw(&viewer.refused(form, error), id, 0).await,
+        Err(error) => super::draw(&viewer.refused(form, error), &id, 0).await,
     }
 }
