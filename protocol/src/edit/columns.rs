@@ -131,7 +131,13 @@ impl<'a> Column<'a> {
                 is_all || (in_part && self.is_distinctive() && (!is_a_word || before.ends_with('=')))
             };
             let replacements = std::slice::from_ref(&self.replacement);
-            Template::new(mentions::replaced(replacements, Place::Identity, spelling, text.source(), is_meant))
+            Template::new(mentions::replaced(
+                replacements,
+                Place::Identity,
+                spelling,
+                text.source(),
+                is_meant,
+            ))
         });
         followed.source().clone_into(source);
     }

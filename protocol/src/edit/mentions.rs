@@ -115,9 +115,12 @@ pub(super) fn visit_evidence(evidence: &mut Evidence, visitor: Visitor<'_>) {
                 visitor(Place::Identity, Spelling::Plain, &mut clue.1)
             }
             ClueKind::Url => visitor(Place::Incidental, Spelling::Url, &mut clue.1),
-            ClueKind::Stem | ClueKind::Caption | ClueKind::Near | ClueKind::Neighbour | ClueKind::Value | ClueKind::TestId => {
-                visitor(Place::Incidental, Spelling::Plain, &mut clue.1)
-            }
+            ClueKind::Stem
+            | ClueKind::Caption
+            | ClueKind::Near
+            | ClueKind::Neighbour
+            | ClueKind::Value
+            | ClueKind::TestId => visitor(Place::Incidental, Spelling::Plain, &mut clue.1),
             _ => {}
         }
     }
@@ -165,7 +168,8 @@ impl Replacement {
     /// Several spellings may find the same place.
     pub fn mentions(&self, spelling: Spelling, text: &str) -> Vec<Mention<'_>> {
         let (mut mentions, folded) = (Vec::new(), self.folded(text));
-        for (_, old, new) in self.spelt.iter().filter(|(own, old, _)| *own == spelling && folded.contains(old))
+        for (_, old, new) in
+            self.spelt.iter().filter(|(own, old, _)| *own == spelling && folded.contains(old))
         {
             let (references, within_new) = (Template::new(text).reference_ranges(), new.find(old));
             let splits_reference = |at: usize| {

@@ -39,7 +39,8 @@ pub fn pinned_steps(steps: &[Step], entry: Option<usize>, varies: impl Fn(&str) 
     let mut pinned = Vec::new();
     for (index, step) in steps.iter().enumerate().filter(|(_, step)| !step.disabled) {
         let (is_later, namings) = (sent.is_some_and(|sent| sent < index), namings_of(step));
-        let is_own = |text: &&str| text.contains("{{") || varies(text) || typed.contains(&text.to_lowercase());
+        let is_own =
+            |text: &&str| text.contains("{{") || varies(text) || typed.contains(&text.to_lowercase());
         let is_pinned = |naming: &&Naming<'_>| {
             let key = naming.texts[0];
             let is_suspect = if is_later {
@@ -91,10 +92,13 @@ fn ids_in(url: &str) -> impl Iterator<Item = &str> {
 
 fn namings_of(step: &Step) -> Vec<Naming<'_>> {
     let mut namings = Vec::new();
-    let mut numbers: Vec<_> = step.action.destination().into_iter().flat_map(|url| ids_in(url.source())).collect();
+    let mut numbers: Vec<_> =
+        step.action.destination().into_iter().flat_map(|url| ids_in(url.source())).collect();
     for target in step.action.targets() {
         match target {
-            Target::Locator(locator) => namings.extend(naming_of(&locator.element, step.action.sends_input())),
+            Target::Locator(locator) => {
+                namings.extend(naming_of(&locator.element, step.action.sends_input()))
+            }
             Target::Query(query) => {
                 numbers.extend(query.levels().into_iter().filter_map(|level| level.has_text.as_deref()))
             }
@@ -115,7 +119,8 @@ fn naming_of(element: &Evidence, acts: bool) -> Option<Naming<'_>> {
         return leads_to_a_record.then(|| Naming::by(&element.name));
     }
     let is_listed = records().any(is_listed);
-    let is_picker = element.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::Dialog | ScopeKind::Popup));
+    let is_picker =
+        element.scopes.iter().any(|scope| matches!(scope.kind, ScopeKind::Dialog | ScopeKind::Popup));
     let is_menu = link.is_some_and(|url| url.contains('/') && !url.contains(char::is_numeric));
     Some(Naming { texts, is_listed, is_acted_in: acts && is_listed && !is_picker && !is_menu })
 }

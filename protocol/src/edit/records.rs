@@ -91,7 +91,12 @@ pub(super) fn needs_old_record(edit: &ValueEdit, step: &mut Step, old_ids: &BTre
 /// Call it before the value is replaced.
 pub(super) fn forget_old_record(edit: &ValueEdit, step: &mut Step) {
     for evidence in evidence_of(step) {
-        rekey(evidence, |scope| names(edit, scope), |text| edit.is_shown_in(text), |_, cell| is_stale(edit, cell));
+        rekey(
+            evidence,
+            |scope| names(edit, scope),
+            |text| edit.is_shown_in(text),
+            |_, cell| is_stale(edit, cell),
+        );
     }
 }
 

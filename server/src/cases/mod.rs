@@ -24,8 +24,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::editing::{
-    ensure_no_doubts, forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken,
-    sort_sections,
+    ensure_no_doubts, forget_edited_outcomes, inherit_ids, mark_cut_off, overtaken, sort_sections,
 };
 use self::flows::Signature;
 use self::rows::{RowTable, TableDraft};

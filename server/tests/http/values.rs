@@ -88,7 +88,10 @@ async fn rows_are_refused_until_each_has_its_own_record() {
         assert_eq!(status, 409);
         assert_says(refusal, "step 3 would use the record");
         let (browser, pasted) = (app.browser().await, [("revision", "2"), ("rows", "name\nAlice\nBob")]);
-        assert_says(browser.refused(&format!("{path}/rows/paste"), &pasted).await, "step 3 would use the record");
+        assert_says(
+            browser.refused(&format!("{path}/rows/paste"), &pasted).await,
+            "step 3 would use the record",
+        );
 
         assert_eq!(set(2, json!([{"name": "Alice"}])).await.0, 200);
         assert_eq!(set(3, json!([{"name": "Bob"}])).await.0, 409);
@@ -111,9 +114,7 @@ fn call(with: Value) -> Value {
 async fn flow_and_caller(of_flow: Value, of_caller: Value) -> (App, Agent, String, String) {
     let app = App::start().await;
     let owner = app.owner().await;
-    let entry = |name: &str, steps: Value| {
-        json!({"key": name, "name": name, "base_url": SHOP, "start_url": "/", "steps": steps})
-    };
+    let entry = |name: &str, steps: Value| json!({"key": name, "name": name, "base_url": SHOP, "start_url": "/", "steps": steps});
     let mut flow = entry("Add", of_flow);
     flow["flow"] = json!({"inputs": [{"name": "name", "default": "Oolong"}]});
     let file = json!({"format": "cuecast-project", "version": 2, "cases": [flow, entry("Buy", of_caller)]});
@@ -127,9 +128,13 @@ async fn a_flows_value_cannot_be_edited_while_a_callers_clean_up_shows_it() {
     let mut cleanup = delete("Oolong tin");
     cleanup["section"] = "cleanup".into();
     let (_app, owner, flow, case) =
-        flow_and_caller(json!([fill("{{name}} tin"), click("Save")]), json!([call(json!({})), cleanup])).await;
+        flow_and_caller(json!([fill("{{name}} tin"), click("Save")]), json!([call(json!({})), cleanup]))
+            .await;
     for carry in [Value::Null, json!([])] {
-        assert_says(retype(&owner, &flow, "{{name}} box", carry).await.1, "depend on the old value: step 2 of");
+        assert_says(
+            retype(&owner, &flow, "{{name}} box", carry).await.1,
+            "depend on the old value: step 2 of",
+        );
     }
     let default = json!({"revision": 1, "flow": {"inputs": [{"name": "name", "default": "Sencha"}]}});
     assert_says(owner.refused(&format!("PATCH {flow}"), default).await, "depend on the old value: step 2 of");
@@ -142,7 +147,8 @@ async fn a_flows_value_cannot_be_edited_while_a_callers_clean_up_shows_it() {
 #[tokio::test]
 async fn a_flows_edit_asks_about_a_callers_step_that_may_depend_on_it() {
     let (app, owner, flow, _) =
-        flow_and_caller(json!([fill("Fig"), click("Save")]), json!([call(json!({})), delete("SO-1042")])).await;
+        flow_and_caller(json!([fill("Fig"), click("Save")]), json!([call(json!({})), delete("SO-1042")]))
+            .await;
     assert_says(retype(&owner, &flow, "Plum", Value::Null).await.1, "cannot follow it: step 2 of");
     let (browser, step) = (app.browser().await, format!("{flow}/steps/1"));
     let mut form = vec![("revision", "1"), ("kind", "fill"), ("target_by", "label"), ("target_text", "Name")];
@@ -160,7 +166,9 @@ async fn a_calls_input_is_followed_even_from_its_default() {
     for value in ["Sencha", "Sencha {{$unique}}", "Fig {{$unique}}"] {
         let mut case = owner.read(&path).await;
         case["steps"][0]["with"] = json!({"name": value});
-        owner.ok(&format!("PATCH {path}"), json!({"revision": case["revision"], "steps": case["steps"]})).await;
+        owner
+            .ok(&format!("PATCH {path}"), json!({"revision": case["revision"], "steps": case["steps"]}))
+            .await;
         assert_eq!(row_of(&steps_of(&owner, &path).await[1]), value);
     }
 }

@@ -8,7 +8,8 @@ use cuecast_protocol::template::Reference;
 use cuecast_protocol::vocabulary::could_be_a_word;
 use cuecast_protocol::{Failure, Locator, MASK, Secret, Step, Target, Template, TextKind};
 
-use super::{Entropy, Values, is_generated};
+use super::generalising::is_generated;
+use super::{Entropy, Values};
 
 /// What a caller had when it called a flow.
 #[derive(Clone)]

@@ -69,7 +69,7 @@ impl Values {
 }
 
 /// No page shows its value by chance.
-fn is_generated(reference: &str) -> bool {
+pub(super) fn is_generated(reference: &str) -> bool {
     reference.starts_with("{{$") && !is_date(reference)
 }
 

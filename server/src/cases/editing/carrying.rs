@@ -48,7 +48,12 @@ impl Cases {
 }
 
 /// Any doubt leaves `new` as it is.
-fn carry(flows: &Flows, old: &[Step], new: &mut [Step], chosen: Option<&[usize]>) -> Result<BTreeMap<usize, Tie>> {
+fn carry(
+    flows: &Flows,
+    old: &[Step],
+    new: &mut [Step],
+    chosen: Option<&[usize]>,
+) -> Result<BTreeMap<usize, Tie>> {
     let edits_of = |(index, step): (usize, &Step)| {
         let was = Some(&old[step.index_in(old)?]).filter(|was| *was != step)?;
         Some(ValueEdit::between(index, &flows.with_defaults(was), &flows.with_defaults(step)))
@@ -94,7 +99,8 @@ fn ties_of(edit: &ValueEdit, Unfolded { steps, positions }: &mut Unfolded) -> Ve
 /// For a program, which answers in its next request.
 pub(crate) fn ensure_no_doubts(doubts: &Doubts) -> Result<()> {
     let said = |wanted: Tie| {
-        let steps: Vec<_> = doubts.steps
+        let steps: Vec<_> = doubts
+            .steps
             .iter()
             .filter(|(_, tie)| **tie == wanted)
             .map(|(index, _)| (index + 1).to_string())

@@ -115,14 +115,20 @@ fn kept_apart(template: &Template) -> Template {
 fn given(template: &Template, inputs: &BTreeMap<String, Template>) -> Template {
     const MAX_INPUT_BYTES: usize = 256;
     template.substitute(|reference| match reference {
-        Reference::Variable(name) => inputs.get(name).filter(|it| it.source().len() <= MAX_INPUT_BYTES).cloned(),
+        Reference::Variable(name) => {
+            inputs.get(name).filter(|it| it.source().len() <= MAX_INPUT_BYTES).cloned()
+        }
         _ => None,
     })
 }
 
 /// Refuses an edit of a flow while a caller's later step shows the old value. It cannot be carried there: what a flow
 /// generates or captures means nothing outside it. Gives the steps of callers that may depend on the value.
-pub(crate) async fn check_edited_values(db: &mut AnyConnection, flow: &Case, new: &Script) -> Result<Vec<Text>> {
+pub(crate) async fn check_edited_values(
+    db: &mut AnyConnection,
+    flow: &Case,
+    new: &Script,
+) -> Result<Vec<Text>> {
     if !flow.is_flow() || !has_edited_values(&flow.script.0, new) {
         return Ok(Vec::new());
     }
@@ -143,11 +149,13 @@ pub(crate) async fn check_edited_values(db: &mut AnyConnection, flow: &Case, new
         before.load(db, project, steps).await?;
         after.load(db, project, steps).await?;
         // A caller that cannot run touches no record.
-        let (Ok(old), Ok(mut edited)) = (before.unfold_with_inputs(steps), after.unfold_with_inputs(steps)) else {
+        let (Ok(old), Ok(mut edited)) = (before.unfold_with_inputs(steps), after.unfold_with_inputs(steps))
+        else {
             continue;
         };
         for (index, tie) in ties_outside(&flow.id, &old, &mut edited) {
-            let step = text!("carry-caller-step", caller = &caller.name, step = edited.positions[index].label());
+            let step =
+                text!("carry-caller-step", caller = &caller.name, step = edited.positions[index].label());
             if tie == Tie::Sure { sure.push(step) } else { doubtful.push(step) }
         }
     }
@@ -170,7 +178,8 @@ fn has_edited_values(old: &Script, new: &Script) -> bool {
     let is_edited = |step: &Step| {
         step.index_in(&old.steps).is_some_and(|was| {
             let was = &old.steps[was];
-            !ValueEdit::between(0, was, step).is_empty() || (called(step).is_some() && was.action != step.action)
+            !ValueEdit::between(0, was, step).is_empty()
+                || (called(step).is_some() && was.action != step.action)
         })
     };
     old.flow != new.flow || new.steps.iter().any(is_edited)

@@ -52,12 +52,7 @@ impl Cases {
     }
 
     /// `case` is from [`Self::editable_case`].
-    pub(crate) async fn import_rows(
-        &self,
-        caller: &Caller,
-        case: Case,
-        import: SheetImport,
-    ) -> Result<Case> {
+    pub(crate) async fn import_rows(&self, caller: &Caller, case: Case, import: SheetImport) -> Result<Case> {
         let SheetImport { sheet, revision, append, secret_columns } = import;
         let reading = tokio::task::spawn_blocking(move || match sheet {
             Sheet::File(bytes, number) => sheet::read_file(&bytes, number),

@@ -19,11 +19,11 @@ impl RowTable {
     }
 
     fn pinned(&self, steps: &[Step]) -> Vec<Pinned> {
-        let is_column = |reference: Reference<'_>| {
-            matches!(reference, Reference::Variable(name) if self.has_column(name))
-        };
+        let is_column = |reference: Reference<'_>| matches!(reference, Reference::Variable(name) if self.has_column(name));
         let uses_a_column = |step: &Step| {
-            step.texts(TextKind::is_value).into_iter().any(|text| Template::new(text).references().any(is_column))
+            step.texts(TextKind::is_value)
+                .into_iter()
+                .any(|text| Template::new(text).references().any(is_column))
         };
         let entry = steps.iter().position(|step| !step.disabled && uses_a_column(step));
         pinned_steps(steps, entry, |_| false)
@@ -39,7 +39,11 @@ impl RowTable {
     }
 
     fn has_in_first_row(&self, text: &str) -> bool {
-        self.rows.iter().take(1).flat_map(|row| row.values()).any(|cell| cell.trim().eq_ignore_ascii_case(text))
+        self.rows
+            .iter()
+            .take(1)
+            .flat_map(|row| row.values())
+            .any(|cell| cell.trim().eq_ignore_ascii_case(text))
     }
 }
 
@@ -62,8 +66,11 @@ pub(crate) async fn ensure_own_records(tx: &mut Tx, old: Option<&Case>, new: &Ca
     // The recorder prefers a cell with one of the row's values, but only if it had the rows.
     let predates_rows = old.is_some() && with_rows.is_none();
     let is_refused = |each: &Pinned| {
-        let is_suspect =
-            if positions[each.index].is_in_a_flow() { table.has_in_first_row(&each.key) } else { predates_rows };
+        let is_suspect = if positions[each.index].is_in_a_flow() {
+            table.has_in_first_row(&each.key)
+        } else {
+            predates_rows
+        };
         (each.may_be_new || is_suspect) && !accepted.contains(&each.key)
     };
     let Some(Pinned { index, key, .. }) = table.pinned(&steps).into_iter().find(is_refused) else {
