@@ -95,7 +95,7 @@ impl Handler for Recordings {
         let task = tasks::store::reload(&mut **tx, &job.task_id).await?;
         Ok(match failure {
             Some(failure) => (Status::Error, failure.message),
-            None if task.options.0.by_hand.is_some() => (Status::Passed, text!("reason-handed-over")),
+            None if task.options.0.manual.is_some() => (Status::Passed, text!("reason-handed-over")),
             None => (Status::Error, text!("reason-given-up")),
         })
     }

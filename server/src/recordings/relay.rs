@@ -35,7 +35,7 @@ impl Recordings {
     /// Of the case that is being re-recorded, or else of the recording. With it come the other rows' secrets.
     async fn first_row(&self, task: &TaskRow) -> Result<(Row, Vec<PlainSecret>)> {
         let db = self.db().reader();
-        let (owner, table) = match task.options.0.by_hand.as_ref().and_then(|it| it.rerecording.as_ref()) {
+        let (owner, table) = match task.options.0.manual.as_ref().and_then(|it| it.rerecording.as_ref()) {
             Some(edit) => {
                 (edit.case_id.as_str(), cases::store::row_table(db, &edit.case_id, edit.revision).await?)
             }

@@ -54,7 +54,8 @@ pub(crate) struct Options {
     /// A run's, for running it again.
     pub asked: Option<Asked>,
     /// The recording is a person's, and the job only prepares its window.
-    pub by_hand: Option<Destination>,
+    #[serde(rename = "by_hand")]
+    pub manual: Option<Destination>,
     /// The recording is of a flow.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flow: Option<Signature>,

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 async fn task(viewer: &Viewer, id: &TaskId) -> Result<TaskRow> {
     let task = viewer.services.tasks.task(&viewer.caller, Scope::RunRead, TaskKind::Recording, id).await?;
-    let is_own = task.options.0.by_hand.is_some() && task.requester == viewer.caller.requester;
+    let is_own = task.options.0.manual.is_some() && task.requester == viewer.caller.requester;
     is_own.then_some(task).ok_or_else(|| Error::unknown("recording"))
 }
 
@@ -41,7 +41,7 @@ fn standing(viewer: &Viewer, task: &TaskRow) -> Markup {
         Status::Passed => ("good", "ready"),
         _ => ("bad", "ended"),
     };
-    let rerecorded = task.options.0.by_hand.as_ref().and_then(|destination| destination.rerecording.as_ref());
+    let rerecorded = task.options.0.manual.as_ref().and_then(|destination| destination.rerecording.as_ref());
     let (back, back_name) = match rerecorded {
         Some(edit) => (format!("/cases/{}", edit.case_id), t!(viewer, "recording-back-to-case")),
         None => (cases_link(viewer, &task.project_id).0, t!(viewer, "recording-back-to-cases")),

@@ -171,7 +171,7 @@ impl Recordings {
                 "by hand",
                 &(&destination, &recording.base_url, &recording.start_url, incognito),
             )?,
-            options: Options { incognito, by_hand: Some(destination), ..setting.options() },
+            options: Options { incognito, manual: Some(destination), ..setting.options() },
         };
         let mut tx = self.tasks.begin_submission(caller, &submission).await?;
         setting.check_login(&mut tx).await?;
@@ -195,7 +195,7 @@ impl Recordings {
         task: &TaskRow,
         secrets: &mut Vec<Secret>,
     ) -> Result<Option<Box<Handover>>> {
-        let Some(destination) = task.options.0.by_hand.clone() else { return Ok(None) };
+        let Some(destination) = task.options.0.manual.clone() else { return Ok(None) };
         let (db, options) = (self.db().reader(), &task.options.0);
         let (mut opening, mut rejected, mut defaults) = Default::default();
         let mut steps: Vec<Step> = Vec::new();
