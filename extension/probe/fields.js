@@ -7,6 +7,16 @@
  * @typedef {{handle: number, guarded_texts: GuardedText[]}} Aimed
  */
 
+/** Those that htmx adds to each of the page's requests. A list that is script, and not JSON, is not run. */
+function htmxHeaders() {
+  const listed = document.querySelector('html[hx-headers], body[hx-headers]')?.getAttribute('hx-headers');
+  try {
+    return Object.entries(JSON.parse(listed ?? '{}')).map(([name, value]) => [name.toLowerCase(), String(value)]);
+  } catch {
+    return [];
+  }
+}
+
 /** The document's CSRF tokens, by the header that each goes in. Spring names its own header, and the rest are fixed. */
 function csrfHeaders() {
   /** @param {string} selector */
@@ -16,6 +26,7 @@ function csrfHeaders() {
   };
   const usual = token('meta[name=csrf-token]') ?? token('[name=_csrf], input[name=_token], input[name=authenticity_token]');
   const headers = [
+    ...htmxHeaders(),
     [token('meta[name=_csrf_header]')?.toLowerCase() ?? 'x-csrf-token', usual],
     ['x-csrftoken', token('input[name=csrfmiddlewaretoken]')],
   ];
