@@ -126,16 +126,17 @@ test('the side panel runs a flow and records on after it, or adds a call without
   await press('Save', page);
   await hasSteps(2);
 
-  await choose('After {{shown}}');
+  await choose('After {{shown}} {{$digits}}');
   await press('Add without running');
   await hasSteps(3);
   await panel.getByText('Do what the flow does yourself').waitFor();
+  await panel.getByText(/^For name, type: After \{\{shown\}\} \d{8}$/).waitFor();
   await press('Resume');
   await press('Save case');
   await press('Save without one');
   app.swap();
   await press('Replay to verify');
   await panel.getByText('Passed. The case is verified.').waitFor();
-  assert.deepEqual(app.events, ['Fig/Dry', 'Fig/Dry', 'After Saved Fig/Dry']);
+  assert.match(app.events.join(), /^Fig\/Dry,Fig\/Dry,After Saved Fig \d{8}\/Dry$/);
   assert.match(await panel.getByRole('heading', { name: /^Saved “/ }).innerText(), /From the panel/);
 });

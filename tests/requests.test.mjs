@@ -34,7 +34,7 @@ async function serveShop(context) {
   };
   const app = await serveApp({
     '/': {
-      body: '<button>Pay</button><p></p><script src="/app.js"></script>',
+      body: `<body hx-headers='{"X-Shop-Token": "shop-plum-5512"}'><button>Pay</button><p></p><script src="/app.js"></script>`,
       headers: {
         'content-security-policy': "default-src 'self'; connect-src 127.0.0.1:*/api/me 127.0.0.1:*/api/pay",
         'set-cookie': [`session=${SESSION}; HttpOnly; SameSite=Strict`, `csrftoken=${CSRF}; SameSite=Lax`],
@@ -48,7 +48,7 @@ async function serveShop(context) {
     '/api/me': json({}),
     '/api/pay': guarded(() => json({ ok: true }, { status: 201 })),
     '/api/orders': guarded((body, { headers }) => json({ code: 0, data: { id: 17, ...JSON.parse(body), seen: headers } })),
-    '/api/orders/17': guarded(() => ({ redirect: '/api/left', status: 303 })),
+    '/api/orders/17': guarded((_, { headers }) => (headers['x-shop-token'] ? { redirect: '/api/left', status: 303 } : { status: 403 })),
     '/api/left': guarded(() => json([{ name: NAME, count: 0 }, { name: 'Other', count: 4 }])),
   });
   context.after(() => app.close());

@@ -26,6 +26,9 @@ function signer(page: Page) {
       const [token] = await page.locator(css).evaluateAll((all) => all.map((each) => each.getAttribute('content') ?? each.getAttribute('value')));
       if (token) headers[header] = token;
     }
+    const [htmx] = await page.locator('html[hx-headers], body[hx-headers]').evaluateAll((all) => all.map((each) => each.getAttribute('hx-headers')));
+    const listed = new URL(page.url()).origin === url.origin ? (htmx ?? '').matchAll(/"([^"]*(?:token|[cx]srf|authoriz)[^"]*)"\s*:\s*"([^"]+)"/gi) : [];
+    for (const [, name, value] of listed) headers[name.toLowerCase()] = value;
     Object.assign(headers, seen[url.origin]);
     for (const { name, value } of await page.context().cookies(url.href)) if (Object.hasOwn(cookies, name)) headers[cookies[name]] = decodeURIComponent(value);
     return headers;
