@@ -4,6 +4,7 @@ stopped-cleanup-limit = Clean-up reached its time limit of { $seconds } s.
 skipped-after-setup = The plan's set-up failed.
 skipped-without-setup-value = It needs { $name }, which the plan's set-up did not capture.
 cleanup-value-missing = It needs { $name }, and the step that gives that value did not get so far.
+cleanup-value-unsaved = It names its record by a value that step { $step } was to save. That step did not pass, so a record with that value may be someone else's.
 cleanup-after-failed-step = Step { $step } of the clean-up failed, so the page may not be the one that this step expects.
 cleanup-after-skipped-step = It follows on from step { $step }, which was skipped.
 cleanup-page-not-reached = The case did not reach the page that this step was recorded on, or may have reached another record's. The step was not tried, since it could have changed the wrong record. Begin the clean-up with a navigation, or use a request.

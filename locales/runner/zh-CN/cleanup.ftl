@@ -4,6 +4,7 @@ stopped-cleanup-limit = 清理达到了 { $seconds } 秒的时限。
 skipped-after-setup = 计划的准备阶段失败了。
 skipped-without-setup-value = 此用例需要 { $name }，但计划的准备阶段没有提取到该值。
 cleanup-value-missing = 此步骤需要 { $name }，但提供该值的步骤没有执行到。
+cleanup-value-unsaved = 此步骤按第 { $step } 步要保存的值指明记录。该步骤没有通过，带有这个值的记录可能不是本次运行创建的。
 cleanup-after-failed-step = 清理中的第 { $step } 步失败了，当前页面可能不是此步骤所需的页面。
 cleanup-after-skipped-step = 此步骤承接第 { $step } 步，而该步骤已跳过。
 cleanup-page-not-reached = 用例没有到达录制此步骤时的页面，或到达的可能是其他记录的页面。为避免改动错误的记录，没有执行此步骤。请让清理以打开页面开始，或改用请求。

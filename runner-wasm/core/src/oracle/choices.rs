@@ -1,13 +1,17 @@
 //! What a write asks for where one path serves several actions: its fields, and the values of those that decide.
 
 use cuecast_elements::dom::fnv;
+use cuecast_protocol::RequestOutcome;
 use serde_json::Value;
 
-use super::wording::{is_among, words_of};
+use super::wording::{any_among, is_among, words_of};
 
 /// The last word of a deciding field's name, but for an `id` or `code` after it.
 const DECIDING_WORDS: &str = "action act op operation cmd command do fn func function method intent event eventtarget \
     type kind mode status state stage decision result verdict outcome resolution transition task";
+/// The fields in which frameworks put their CSRF tokens.
+const TOKEN_FIELDS: &str = "csrfmiddlewaretoken csrf_token _csrf _token authenticity_token __RequestVerificationToken";
+const DELETING_WORDS: &str = "delete del remove destroy";
 const MAX_CHOICES: usize = 500;
 /// A case keeps this many of a write's, those with values first.
 pub const MAX_KEPT_CHOICES: usize = 24;
@@ -34,6 +38,18 @@ impl Choice {
 
 pub fn is_same_field(one: u32, other: u32) -> bool {
     one >> 16 == other >> 16
+}
+
+/// Whether a write may be about one record: by its path, or by any field of its query or body that holds data. A
+/// deletion is, even if nothing that was read of it says which.
+pub fn may_name_record(write: &RequestOutcome) -> bool {
+    let digest = |name: &str| Choice::new(name, "", false).digest();
+    let is_data = |choice: &u32| {
+        choice & 0xffff == digest("") & 0xffff && TOKEN_FIELDS.split(' ').all(|name| digest(name) != *choice)
+    };
+    write.path.split('/').any(|segment| segment == "*")
+        || write.choices.iter().any(is_data)
+        || any_among(&words_of(&write.to_string()), DELETING_WORDS)
 }
 
 /// `pairs` are those of the query and of a form.

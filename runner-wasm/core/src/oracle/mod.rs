@@ -23,6 +23,7 @@ mod traffic;
 mod warnings;
 mod wording;
 
+pub use self::choices::may_name_record;
 pub use self::expectation::{Expectation, Oracle};
 pub use self::findings::{Finding, Times, findings};
 pub use self::ignored::Ignored;

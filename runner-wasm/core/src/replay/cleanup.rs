@@ -6,8 +6,9 @@ use cuecast_protocol::{
 };
 
 use super::history::{is_navigation, is_page_step};
-use super::returning::{page_for, refuse_order};
+use super::returning::{page_for, refuse_order, refuse_unnamed_write};
 use super::steps::{CaseRun, CleanupRules, StepFailure};
+use super::unsaved::unsaved_by;
 use crate::executor::{Mode, Replaying};
 use crate::host::{Host, Millis};
 use crate::page::AttemptError;
@@ -18,6 +19,8 @@ struct Cleanup<'r, 'a, H> {
     run: &'r CaseRun<'a, H>,
     /// The case stopped short of its last step, or a soft check failed.
     follows_failure: bool,
+    /// It stopped short, so no page is as its steps left it at recording.
+    follows_stop: bool,
     /// The tab is as the steps so far left it at recording.
     is_on_course: bool,
     last_page_step: Option<&'a Step>,
@@ -44,6 +47,7 @@ impl<H: Host> CaseRun<'_, H> {
         let mut cleanup = Cleanup {
             run: self,
             follows_failure,
+            follows_stop: has_stopped,
             is_on_course: !has_stopped,
             last_page_step: None,
             failed: None,
@@ -119,7 +123,7 @@ impl<H: Host> Cleanup<'_, '_, H> {
         if let Some(reason) = self.skip_reason(index, step) {
             return run.results.add_skipped(index, Some(reason));
         }
-        let ran = match self.prepare(index, step).await {
+        let ran = match self.prepare(index, step).await.and_then(|()| self.check_record(index, step)) {
             Ok(()) => run.run_steps(index..index + 1).await,
             Err(failure) => {
                 run.has_stopped.set(true);
@@ -154,6 +158,11 @@ impl<H: Host> Cleanup<'_, '_, H> {
         let missing = missing.or_else(|| {
             let name = run.history.borrow().missing_value(&run.executor.page, &run.case.steps, index)?;
             Some(text!("cleanup-value-missing", name = name))
+        });
+        let missing = missing.or_else(|| {
+            let has_passed = |at: usize| run.results.status(at) == Some(StepStatus::Passed);
+            let at = unsaved_by(&run.case.steps, index, has_passed).filter(|_| self.follows_failure)?;
+            Some(text!("cleanup-value-unsaved", step = number(at)))
         });
         if !is_page_step(step) {
             return missing;
@@ -200,6 +209,13 @@ impl<H: Host> Cleanup<'_, '_, H> {
         let url = page_for(run.case, &run.history.borrow(), index)?;
         let is_there = was_on_course && *page.last_url.borrow() == url;
         if is_there { Ok(()) } else { run.return_to(&url).await }
+    }
+
+    fn check_record(&self, index: usize, step: &Step) -> Result<(), Failure> {
+        match self.follows_stop && step.action.sends_input() && is_page_step(step) && !is_navigation(step) {
+            true => refuse_unnamed_write(self.run.case, &self.run.executor.page.last_url.borrow(), index),
+            false => Ok(()),
+        }
     }
 
     /// The failure may be that of an earlier step, which showed only while this one waited.

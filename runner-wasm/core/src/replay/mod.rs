@@ -9,6 +9,7 @@ mod results;
 mod returning;
 mod setup_values;
 mod steps;
+mod unsaved;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -3,10 +3,11 @@
 //! Its recorded URL may name the record that the recording made, so it is never opened as it is unless it names none.
 
 use cuecast_protocol::{
-    CaseJob, Failure, FailureKind, PageUrl, RequestOutcome, RequestRole, ScopeKind, Step, Target, Text, text,
+    Action, Section, Template, CaseJob, Failure, FailureKind, PageUrl, RequestOutcome, RequestRole, ScopeKind, Step, Target, Text, text,
 };
 
 use super::history::{Arrival, History, is_navigation, is_page_step};
+use crate::oracle::may_name_record;
 use crate::urls;
 
 /// The URL to open before the clean-up step at `index`.
@@ -15,10 +16,7 @@ pub(super) fn page_for(case: &CaseJob, history: &History, index: usize) -> Resul
     let is_named = steps.iter().any(|step| names_record(step));
     let is_harmless = steps.iter().all(|step| !step.action.sends_input());
     if let Some(url) = reached_page(case, history, index) {
-        // A page that shows one record at a time under one URL may open on another.
-        let is_in_doubt =
-            !has_ids(&url) && !is_named && steps.iter().flat_map(|step| writes(step)).any(is_about_record);
-        return if is_in_doubt { Err(refusal(text!("cleanup-unnamed-record"))) } else { Ok(url) };
+        return refuse_unnamed(case, &url, &steps).map(|()| url);
     }
     let recorded = &case.steps[index].context.url;
     let url = match recorded.is_empty() {
@@ -41,6 +39,48 @@ pub(super) fn refuse_order(step: &Step) -> Result<(), Failure> {
         true => Err(refusal(text!("cleanup-goes-by-order"))),
         false => Ok(()),
     }
+}
+
+/// For a step that is about to act on `url`, in a tab that the case's own steps have not led there.
+pub(super) fn refuse_unnamed_write(case: &CaseJob, url: &str, index: usize) -> Result<(), Failure> {
+    let mut steps = vec![&case.steps[index]];
+    let earlier = case.steps[Section::cleanup_start(&case.steps)..index].iter().rev();
+    for step in earlier.filter(|step| !step.disabled && is_page_step(step)) {
+        if writes(step).next().is_some() {
+            break;
+        }
+        steps.push(step);
+        if is_navigation(step) {
+            break;
+        }
+    }
+    refuse_unnamed(case, url, &steps)
+}
+
+/// A page that shows one record at a time under one URL may open on another. `steps` lead up to one write.
+fn refuse_unnamed(case: &CaseJob, url: &str, steps: &[&Step]) -> Result<(), Failure> {
+    let is_named = is_of_one_record(url) || steps.iter().any(|step| names_record(step));
+    let is_in_doubt = |step: &&Step| writes(step).any(may_name_record) && !saves_the_cases_form(case, step);
+    match !is_named && steps.iter().any(is_in_doubt) {
+        true => Err(refusal(text!("cleanup-unnamed-record"))),
+        false => Ok(()),
+    }
+}
+
+/// It saves a form that the case's own steps saved just as its page opened, as when a setting is put back.
+fn saves_the_cases_form(case: &CaseJob, step: &Step) -> bool {
+    let own = &case.steps[..Section::cleanup_start(&case.steps)];
+    let on_page = || own.iter().filter(|each| !each.disabled && each.context.url == step.context.url);
+    let is_edit = |each: &Step| {
+        matches!(each.action, Action::Fill { .. } | Action::Select { .. } | Action::Check { .. } | Action::Uncheck { .. })
+    };
+    let first_other = on_page().find(|each| each.action.sends_input() && !is_edit(each));
+    first_other.is_some_and(|saving| {
+        let is_repeated = |write: &RequestOutcome| {
+            writes(saving).any(|first| first.is_same_call(write) && first.choices == write.choices)
+        };
+        on_page().any(is_edit) && saving.action.targets() == step.action.targets() && writes(step).all(is_repeated)
+    })
 }
 
 fn refusal(message: Text) -> Failure {
@@ -80,7 +120,7 @@ fn up_to_first_write(steps: &[Step]) -> Vec<&Step> {
     found
 }
 
-fn writes(step: &Step) -> impl Iterator<Item = &RequestOutcome> {
+pub(super) fn writes(step: &Step) -> impl Iterator<Item = &RequestOutcome> {
     let requests = step.effects.outcome.iter().flat_map(|outcome| &outcome.requests);
     requests.filter(|request| request.role == RequestRole::Write)
 }
@@ -89,8 +129,13 @@ fn leaves_page(step: &Step) -> bool {
     !step.disabled && (is_navigation(step) || step.effects.moves())
 }
 
-fn is_about_record(write: &RequestOutcome) -> bool {
-    write.path.split('/').any(|segment| segment == "*")
+/// Its path has an id, or a parameter is called one. Any other query may only choose a tab or a page of a list.
+fn is_of_one_record(url: &str) -> bool {
+    let is_id = |parameter: &str| {
+        let name = parameter.split('=').next().unwrap_or_default();
+        ["id", "uuid", "pk", "no"].contains(&name) || ["Id", "ID", "_id", "No", "_no"].iter().any(|end| name.ends_with(end))
+    };
+    PageUrl::parse(url).is_some_and(|page| page.without_ids().contains(&"*") || page.parameters().any(is_id))
 }
 
 /// A query may hold an id too.
@@ -100,7 +145,7 @@ fn has_ids(url: &str) -> bool {
 }
 
 fn has_references(step: &Step) -> bool {
-    step.templates().iter().any(|template| template.references().next().is_some())
+    step.templates().iter().flat_map(Template::references).any(|reference| reference.secret().is_none())
 }
 
 /// It holds one of the case's values, or finds its element by the text of a row.

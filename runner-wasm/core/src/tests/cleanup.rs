@@ -222,6 +222,66 @@ fn a_page_that_does_not_say_which_record_it_shows_is_not_cleaned_up_after_a_fail
 }
 
 #[test]
+fn a_record_that_only_a_field_of_the_write_names_is_not_cleaned_up_after_a_failure() {
+    let app = App::new("<button id=add>Add</button><button id=drop>Drop</button>", |page| {
+        sends(page, "#add", "POST", "/orders".into());
+        sends(page, "#drop", "POST", "/orders/drop?order=7".into());
+    });
+    app.respond("*", 200, "{}");
+    for opening in [None, Some("/"), Some("/?page=2")] {
+        let last = opening.map(navigate).into_iter().chain([click(button("Drop"))]).map(cleanup);
+        let mut steps = app.record([expect("Add"), click(button("Add"))].into_iter().chain(last));
+        app.replay(&steps).assert_passed();
+        assert_eq!(writes(&app).len(), 2);
+        steps[0].action = expect("Never").action;
+        assert!(why(&app.replay(&steps), steps.len() as u32).starts_with("This step changes one record"));
+        assert!(writes(&app).is_empty());
+    }
+}
+
+#[test]
+fn a_setting_is_put_back_after_a_failure() {
+    let app = App::new("<input aria-label=Theme><button>Save</button>", |page| {
+        page.on("click", "button", |page| page.fetch("POST", &format!("/settings?theme={}", page.value("input")), |_, _| {}));
+    });
+    app.respond("*", 200, "{}");
+    let set = |theme: &str| [fill(label("Theme"), theme), click(button("Save"))];
+    let mut steps = app.record(set("dark").into_iter().chain([expect("Save")]).chain(set("light").map(cleanup)));
+    steps[2].action = expect("Never").action;
+    assert_eq!(statuses(&app.replay(&steps), &steps), "ppfpp");
+}
+
+#[test]
+fn a_record_with_a_fixed_name_is_cleaned_up_only_if_this_run_saved_that_name() {
+    let list = "<input aria-label=Name><button id=add>Add</button><table><tr><td>Green tea<td><button id=d>Delete</button></table>";
+    let app = App::new(list, |page| {
+        sends(page, "#add", "POST", "/items".into());
+        sends(page, "#d", "POST", "/items/delete".into());
+    });
+    app.respond("*", 200, "{}");
+    let request = |url: &str, body: &str| -> Step {
+        let step = serde_json::json!({"action": "request", "method": "POST", "url": url, "body": body});
+        serde_json::from_value(step).unwrap()
+    };
+    let steps = app.record([
+        fill(label("Name"), "Green tea"),
+        click(button("Add")),
+        request("/shelves", r#"{"name": "Top shelf", "size": 2}"#),
+        cleanup(request("/shelves/delete", "name=Top+shelf")),
+        cleanup(click(in_row("Green tea", button("Delete")))),
+    ]);
+    for (at, expected) in [(0, "f---ss"), (1, "pf--ss"), (2, "ppf-sp"), (3, "pppfpp")] {
+        let mut steps = steps.clone();
+        steps.insert(at, expect("Never"));
+        assert_eq!(statuses(&app.replay(&steps), &steps), expected);
+    }
+    // As when the name is taken.
+    app.respond("/items", 409, "{}");
+    let run = app.replay(&steps);
+    assert!(why(&run, 5).contains("a value that step 2 was to save"), "{}", why(&run, 5));
+}
+
+#[test]
 fn soft_checks_fail_the_case_and_let_it_go_on() {
     let checks = [soft(expect("Saved")), soft(expect("Delete")), soft(expect("Tea"))];
     let (app, steps) = order_case(checks, [click(button("Delete"))]);
