@@ -10,7 +10,8 @@ use super::wording::{any_among, is_among, words_of};
 const DECIDING_WORDS: &str = "action act op operation cmd command do fn func function method intent event eventtarget \
     type kind mode status state stage decision result verdict outcome resolution transition task";
 /// The fields in which frameworks put their CSRF tokens.
-const TOKEN_FIELDS: &str = "csrfmiddlewaretoken csrf_token _csrf _token authenticity_token __RequestVerificationToken";
+const TOKEN_FIELDS: &str =
+    "csrfmiddlewaretoken csrf_token _csrf _token authenticity_token __RequestVerificationToken";
 const DELETING_WORDS: &str = "delete del remove destroy";
 const MAX_CHOICES: usize = 500;
 /// A case keeps this many of a write's, those with values first.

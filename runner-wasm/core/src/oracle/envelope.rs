@@ -285,72 +285,21 @@ mod tests {
         read(now).is_some_and(|envelope| envelope.verdict(code.as_deref()) == Verdict::Failure)
     }
 
+    /// The Playwright export reads replies too, and is tested with the same tables.
     fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
         table.lines().filter_map(|line| line.trim().split_once(" -> "))
     }
 
     #[test]
     fn an_error_inside_a_success_is_found_under_an_apps_own_names_and_codes() {
-        for (recorded, now) in pairs(
-            r#"
-            {"code":200,"msg":"操作成功","data":{"id":7}} -> {"code":500,"msg":"系统异常","data":null}
-            {"code":200,"msg":"操作成功","token":"t","user":{"a":1},"roles":[1]} -> {"code":500,"msg":"请联系管理员"}
-            {"code":0,"data":{"id":7}} -> {"code":40012,"msg":"余额为零","data":{"left":0}}
-            {"code":0} -> {"code":1}
-            {"code":0,"msg":"ok"} -> {"code":1003,"msg":"订单已完成，不可修改"}
-            {"code":200,"msg":"操作成功"} -> {"code":500,"msg":"系统异常","errorId":"e-91ac"}
-            {"success":true,"id":7} -> {"success":false,"id":0,"message":"保存失败"}
-            {"success":true,"code":200} -> {"success":true,"code":500,"msg":"系统异常"}
-            {"d":{"success":true}} -> {"d":{"success":false}}
-            {"status":"y","info":"保存成功"} -> {"status":"n","info":"保存失败","data":{"a":1}}
-            {"flag":true,"data":{"id":1}} -> {"flag":false,"data":null}
-            "success" -> "fail"
-            {"code":1,"msg":"ok"} -> {"code":0,"msg":"该商品已下架"}
-            {"errcode":0,"errmsg":"ok"} -> {"errcode":40001,"errmsg":"credential"}
-            {"errNo":0,"errTips":"","body":{"a":1}} -> {"errNo":7,"errTips":"稍候","body":{}}
-            {"retCode":"000000","retMsg":"交易成功"} -> {"retCode":"E1001","retMsg":"账户已冻结","traceId":"9a"}
-            {"payCode":"AAAAAAA","payMsg":"成功"} -> {"payCode":"F002","payMsg":"账户已冻结"}
-            {"status":0,"msg":"","data":{"n":1}} -> {"status":1,"msg":"该商品已下架"}
-            {"status":"ok"} -> {"status":"error"}
-            {"status":true,"message":"Saved"} -> {"status":false,"message":"Ask your manager"}
-            {"code":"SUCCESS"} -> {"code":"OUT_OF_STOCK"}
-            {"success":true,"result":{"id":1}} -> {"success":false}
-            {"ok":true} -> {"ok":false,"error":"channel_not_found"}
-            {"id":7,"name":"Acme"} -> {"error":"No way"}
-            {"id":7,"name":"Acme"} -> {"msg":"保存失败"}
-            {"head":{"rspCode":"0000"},"body":{"a":1}} -> {"head":{"rspCode":"9999","rspMsg":"请联系管理员"},"body":null}
-            {"data":{"addOrder":{"id":1}}} -> {"data":{"addOrder":null},"errors":[{"message":"No stock"}]}
-            [{"data":{"a":1}}] -> [{"data":{"a":1}},{"errors":[{"message":"No stock"}]}]
-            {"jsonrpc":"2.0","id":1,"result":true} -> {"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":"No"}}"#,
-        ) {
+        for (recorded, now) in pairs(include_str!("../../../../tests/fixtures/replies-that-fail.txt")) {
             assert!(fails(recorded, now), "{recorded} -> {now}");
         }
     }
 
     #[test]
     fn business_data_and_other_successes_are_no_error() {
-        for (recorded, now) in pairs(
-            r#"
-            {"id":7,"status":"paid"} -> {"id":8,"status":"failed"}
-            {"orderNo":"A1","status":1,"message":"Leave at the door"} -> {"orderNo":"A2","status":3,"message":"Ring"}
-            {"code":200,"name":"Room 200"} -> {"code":500,"name":"Room 500"}
-            {"code":0,"city":"Xi'an","area":3} -> {"code":404,"city":"Wuhan","area":5}
-            {"code":"A-1001"} -> {"code":"A-1002"}
-            {"code":"A-1001","data":{"a":1}} -> {"code":"A-1002","data":{"a":1}}
-            {"code":"482913","msg":"sent"} -> {"code":"771204","msg":"sent"}
-            {"zipCode":0,"message":"Hello"} -> {"zipCode":500,"message":"Hello"}
-            {"status":0} -> {"status":1}
-            {"status":"ok"} -> {"status":"queued"}
-            {"status":3,"message":"已发货"} -> {"status":4,"message":"已签收"}
-            {"code":0,"data":{"status":"ok"}} -> {"code":0,"data":{"status":"error","code":500}}
-            {"code":200,"msg":"ok"} -> {"code":0,"msg":""}
-            {"code":200,"msg":"ok"} -> {"code":1,"msg":"保存成功"}
-            {"code":0,"msg":"ok"} -> {"code":0,"msg":"已保存，0 条失败"}
-            {"code":0,"data":[1]} -> {"code":0,"msg":"暂无数据","data":[]}
-            {"data":{"a":1}} -> {"data":{"a":1},"errors":[],"error":null}
-            {"result":true} -> {"result":false}
-            [] -> [{"id":1,"data":1,"error":"Disk full"}]"#,
-        ) {
+        for (recorded, now) in pairs(include_str!("../../../../tests/fixtures/replies-that-pass.txt")) {
             assert!(!fails(recorded, now), "{recorded} -> {now}");
         }
     }

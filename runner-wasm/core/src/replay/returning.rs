@@ -3,7 +3,8 @@
 //! Its recorded URL may name the record that the recording made, so it is never opened as it is unless it names none.
 
 use cuecast_protocol::{
-    Action, Section, Template, CaseJob, Failure, FailureKind, PageUrl, RequestOutcome, RequestRole, ScopeKind, Step, Target, Text, text,
+    Action, CaseJob, Failure, FailureKind, PageUrl, RequestOutcome, RequestRole, ScopeKind, Section, Step,
+    Target, Template, Text, text,
 };
 
 use super::history::{Arrival, History, is_navigation, is_page_step};
@@ -72,14 +73,19 @@ fn saves_the_cases_form(case: &CaseJob, step: &Step) -> bool {
     let own = &case.steps[..Section::cleanup_start(&case.steps)];
     let on_page = || own.iter().filter(|each| !each.disabled && each.context.url == step.context.url);
     let is_edit = |each: &Step| {
-        matches!(each.action, Action::Fill { .. } | Action::Select { .. } | Action::Check { .. } | Action::Uncheck { .. })
+        matches!(
+            each.action,
+            Action::Fill { .. } | Action::Select { .. } | Action::Check { .. } | Action::Uncheck { .. }
+        )
     };
     let first_other = on_page().find(|each| each.action.sends_input() && !is_edit(each));
     first_other.is_some_and(|saving| {
         let is_repeated = |write: &RequestOutcome| {
             writes(saving).any(|first| first.is_same_call(write) && first.choices == write.choices)
         };
-        on_page().any(is_edit) && saving.action.targets() == step.action.targets() && writes(step).all(is_repeated)
+        on_page().any(is_edit)
+            && saving.action.targets() == step.action.targets()
+            && writes(step).all(is_repeated)
     })
 }
 
@@ -133,7 +139,8 @@ fn leaves_page(step: &Step) -> bool {
 fn is_of_one_record(url: &str) -> bool {
     let is_id = |parameter: &str| {
         let name = parameter.split('=').next().unwrap_or_default();
-        ["id", "uuid", "pk", "no"].contains(&name) || ["Id", "ID", "_id", "No", "_no"].iter().any(|end| name.ends_with(end))
+        ["id", "uuid", "pk", "no"].contains(&name)
+            || ["Id", "ID", "_id", "No", "_no"].iter().any(|end| name.ends_with(end))
     };
     PageUrl::parse(url).is_some_and(|page| page.without_ids().contains(&"*") || page.parameters().any(is_id))
 }

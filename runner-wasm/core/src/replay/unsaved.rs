@@ -19,7 +19,9 @@ static JSON_TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn unsaved_by(steps: &[Step], index: usize, has_passed: impl Fn(usize) -> bool) -> Option<usize> {
     let (own, step) = (&steps[..Section::cleanup_start(steps)], &steps[index]);
     let templates = step.templates();
-    if matches!(step.action, Action::Assert { .. }) || templates.iter().any(|it| is_of_this_run(it, &steps[..index])) {
+    if matches!(step.action, Action::Assert { .. })
+        || templates.iter().any(|it| is_of_this_run(it, &steps[..index]))
+    {
         return None;
     }
     let texts = spellings(&templates);
@@ -54,7 +56,8 @@ fn is_of_this_run(template: &Template, earlier: &[Step]) -> bool {
 
 /// Each as it is written, and as a URL or a form means it.
 fn spellings(templates: &[Template]) -> Vec<String> {
-    let decoded = |source: &str| percent_decode_str(&source.replace('+', " ")).decode_utf8_lossy().into_owned();
+    let decoded =
+        |source: &str| percent_decode_str(&source.replace('+', " ")).decode_utf8_lossy().into_owned();
     templates.iter().flat_map(|it| [it.source().to_owned(), decoded(it.source())]).collect()
 }
 
@@ -83,7 +86,9 @@ fn in_body(request: &HttpRequest) -> Vec<String> {
             .filter(|groups| groups.get(2).is_none())
             .filter_map(|groups| Some(groups.get(1).or(groups.get(3))?.as_str().to_owned()))
             .collect(),
-        Syntax::Form => url::form_urlencoded::parse(body.as_bytes()).map(|(_, value)| value.into_owned()).collect(),
+        Syntax::Form => {
+            url::form_urlencoded::parse(body.as_bytes()).map(|(_, value)| value.into_owned()).collect()
+        }
         Syntax::Xml => body.split('<').filter_map(|tag| Some(tag.split_once('>')?.1.to_owned())).collect(),
         _ => body.lines().map(str::to_owned).collect(),
     }

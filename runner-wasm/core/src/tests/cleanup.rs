@@ -242,11 +242,14 @@ fn a_record_that_only_a_field_of_the_write_names_is_not_cleaned_up_after_a_failu
 #[test]
 fn a_setting_is_put_back_after_a_failure() {
     let app = App::new("<input aria-label=Theme><button>Save</button>", |page| {
-        page.on("click", "button", |page| page.fetch("POST", &format!("/settings?theme={}", page.value("input")), |_, _| {}));
+        page.on("click", "button", |page| {
+            page.fetch("POST", &format!("/settings?theme={}", page.value("input")), |_, _| {})
+        });
     });
     app.respond("*", 200, "{}");
     let set = |theme: &str| [fill(label("Theme"), theme), click(button("Save"))];
-    let mut steps = app.record(set("dark").into_iter().chain([expect("Save")]).chain(set("light").map(cleanup)));
+    let mut steps =
+        app.record(set("dark").into_iter().chain([expect("Save")]).chain(set("light").map(cleanup)));
     steps[2].action = expect("Never").action;
     assert_eq!(statuses(&app.replay(&steps), &steps), "ppfpp");
 }

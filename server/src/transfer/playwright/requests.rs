@@ -1,5 +1,6 @@
 //! Request steps, and the check that the page has sent a request.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use cuecast_protocol::request::{Escape, ReplyPath, Syntax};
@@ -9,6 +10,7 @@ use regex_lite::{Captures, Regex};
 
 use super::js;
 use super::writer::{Gap, Writer};
+use crate::cases::Script;
 
 /// The segments of a JSONPath that a test can follow without a library: a wildcard, a name, an index, and a filter
 /// that compares one field.
@@ -23,8 +25,20 @@ static SEGMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^(?:{})", segments.join("|"))).expect("the pattern is valid")
 });
 
+pub fn success_codes(script: &Script) -> BTreeSet<String> {
+    let effects = script.steps.iter().map(|step| &step.effects).chain([&script.opening]);
+    let requests =
+        effects.filter_map(|effects| effects.outcome.as_ref()).flat_map(|outcome| &outcome.requests);
+    requests.filter(|request| request.problem.is_none()).filter_map(|request| request.code.clone()).collect()
+}
+
 impl Writer<'_> {
-    pub fn request(&mut self, request: &HttpRequest, mut options: Vec<String>) -> Result<(), Gap> {
+    pub fn request(
+        &mut self,
+        request: &HttpRequest,
+        ignores_outcome: bool,
+        mut options: Vec<String>,
+    ) -> Result<(), Gap> {
         let reply = self.new_name("reply");
         let (mut checks, mut captured) = (Vec::new(), Vec::new());
         for expected in &request.expect {
@@ -42,6 +56,11 @@ impl Writer<'_> {
         }
         options.extend(request.status.map(|status| format!("status: {status}")));
         options.extend(request.signed.then(|| format!("sign: {}", self.signer())));
+        let expected: Vec<_> = request.expect.iter().map(|expected| self.text(&expected.value)).collect();
+        options.extend((!expected.is_empty()).then(|| format!("expected: [{}]", expected.join(", "))));
+        options.extend(self.judging());
+        options.extend(ignores_outcome.then(|| "ignoreOutcome: true".to_owned()));
+        self.helper("pageKind");
         let url = self.escaped(Syntax::Url, &self.under_base(&request.url));
         let call =
             format!("await {}({}, {url}, {});", self.helper("send"), self.page(), js::options(&options));
@@ -73,10 +92,20 @@ impl Writer<'_> {
         let wanted = [format!("url: {}", self.text(url))]
             .into_iter()
             .chain(method.map(|method| format!("method: {}", js::string(method))))
-            .chain(status.map(|status| format!("status: {status}")));
+            .chain(status.map(|status| format!("status: {status}")))
+            .chain(self.judging());
         let (wanted, was_sent) = (js::options(&Vec::from_iter(wanted)), self.helper("wasSent"));
         self.helper("escapeRegExp");
         self.line(format!("await expect.poll(() => {was_sent}({responses}, {wanted}){more}).toBe(true);"));
+    }
+
+    /// Brings in what finds an error inside a success, and gives the option that it needs.
+    fn judging(&mut self) -> Option<String> {
+        for name in ["statedError", "envelopeOf", "codeKind", "toneOf"] {
+            self.helper(name);
+        }
+        let codes: Vec<_> = self.body.success_codes.iter().map(|code| js::string(code)).collect();
+        (!codes.is_empty()).then(|| format!("codes: [{}]", codes.join(", ")))
     }
 
     fn headers(&mut self, request: &HttpRequest) -> Option<String> {
@@ -136,12 +165,18 @@ impl Writer<'_> {
     }
 
     fn segment(&mut self, segment: &Captures<'_>) -> String {
-        let mut text = |names: &[&str]| {
-            names.iter().find_map(|name| segment.name(name)).map(|it| self.source(it.as_str()))
+        let mut value = |quoted: &[&str], bare: Option<&str>| {
+            if let Some(text) = quoted.iter().find_map(|name| segment.name(name)) {
+                return Some(self.source(text.as_str()));
+            }
+            let text = self.source(segment.name(bare?)?.as_str());
+            self.helper("jsonValue");
+            Some(format!("{}({text})", self.helper("bareValue")))
         };
-        match (text(&["name", "quoted", "index"]), text(&["field"]), text(&["text", "bare"])) {
+        let name = value(&["name", "quoted"], Some("index"));
+        match (name, value(&["field"], None), value(&["text"], Some("bare"))) {
             (Some(name), ..) => name,
-            (_, Some(field), Some(value)) => format!("(item) => String(item?.[{field}]) === {value}"),
+            (_, Some(field), Some(value)) => format!("(item) => item?.[{field}] === {value}"),
             _ => "() => true".into(),
         }
     }

@@ -19,7 +19,7 @@ impl Writer<'_> {
         let wait: Vec<_> = step.timeout_ms.iter().map(|ms| format!("timeout: {ms}")).collect();
         match &step.action {
             Action::Assert { target, check } => self.assertion(target.as_ref(), check, wait),
-            Action::Request(request) => self.request(request, wait),
+            Action::Request(request) => self.request(request, step.ignore_outcome, wait),
             // Its flow's steps follow it.
             Action::Call { .. } => {
                 self.line(js::comment(&step.action.to_string()));

@@ -49,6 +49,8 @@ pub struct Body {
     pub tabs: Vec<String>,
     /// The index of the line at which the last input begins.
     pub last_input: usize,
+    /// The codes by which the app's replies said at recording that they had succeeded.
+    pub success_codes: BTreeSet<String>,
     /// What a reader should check about the step in hand.
     pub doubts: Vec<String>,
 }
@@ -107,7 +109,7 @@ impl<'a> Writer<'a> {
 
     /// The lines that open `script`, take its steps and then `more`. `title` is what a note calls one of its steps.
     pub fn flow(&mut self, title: &str, body: Body, script: &Script, more: &[Step]) -> Vec<String> {
-        self.body = body;
+        self.body = Body { success_codes: super::requests::success_codes(script), ..body };
         let start = self.address(&Template::new(&script.start_url));
         self.line(format!("await page.goto({start});"));
         let (own, cleanup) = script.steps.split_at(Section::cleanup_start(&script.steps));
