@@ -29,7 +29,10 @@ pub fn success_codes(script: &Script) -> BTreeSet<String> {
     let effects = script.steps.iter().map(|step| &step.effects).chain([&script.opening]);
     let requests =
         effects.filter_map(|effects| effects.outcome.as_ref()).flat_map(|outcome| &outcome.requests);
-    requests.filter(|request| request.problem.is_none()).filter_map(|request| request.code.clone()).collect()
+    requests
+        .filter(|request| request.problem.is_none() && request.message.is_none())
+        .filter_map(|request| request.code.clone())
+        .collect()
 }
 
 impl Writer<'_> {
