@@ -1,4 +1,5 @@
 // A whole suite on Django's admin: a flow, rows, request set-up, clean-up and a checked export.
+// CUECAST_LONG=1 makes it the whole trial: five passes, and a failure before each step in turn.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -9,6 +10,9 @@ import {
   ROOT, assertPassed, assertText, button, check, click, css, fill, label, link, navigate, row, scratch, select, startCueCast,
   within,
 } from './support/index.mjs';
+
+const IS_LONG = Boolean(process.env.CUECAST_LONG);
+const PASSES = IS_LONG ? 5 : 1;
 
 const ROWS = [['Longjing', '88.50'], ['普洱', '120.00'], ['Tea, loose', '7.25'], ['"Earl" Grey', '19.90'], ['<b>Mint</b>', '3.10']]
   .map(([name, price]) => ({ name, price }));
@@ -56,8 +60,8 @@ const caseId = await record([
 
 const found = await dump();
 
-test('five rows pass five times in a row, and leave the database as they found it', async () => {
-  for (let time = 0; time < 5; time++) {
+test('five rows pass, and leave the database as they found it', async () => {
+  for (let time = 0; time < PASSES; time++) {
     const run = await cuecast.replay(caseId, { timeout_seconds: 600 });
     assertPassed(run);
     assert.deepEqual(run.report.cases.map(({ status }) => status), ROWS.map(() => 'passed'));
@@ -65,12 +69,15 @@ test('five rows pass five times in a row, and leave the database as they found i
   }
 });
 
-test('a failure at each step in turn leaves the database as it was found', async () => {
+test('a failure at a step leaves the database as it was found', async () => {
   const edit = async (id, change) => api('PATCH', `/cases/${id}`, { revision: (await api('GET', `/cases/${id}`)).revision, ...change });
   await edit(caseId, { rows: ROWS.slice(0, 1) });
+  // Before anything is made, in the flow with only the category made, and with the product made too.
+  const chosen = { [caseId]: [0, 3], [flowId]: [4] };
   for (const id of [caseId, flowId]) {
     const { steps } = await api('GET', `/cases/${id}`);
     for (const [index, { section }] of steps.entries()) {
+      if (!IS_LONG && !chosen[id].includes(index)) continue;
       const failure = click(link('Not there'), { timeout_ms: 1, section: section === 'setup' ? section : undefined });
       await edit(id, { steps: steps.toSpliced(index, 0, { new: failure }) });
       const { status, report } = await cuecast.replay(caseId);
