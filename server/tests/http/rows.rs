@@ -208,6 +208,29 @@ async fn a_recording_takes_the_first_row_and_its_steps_follow_the_row() {
 }
 
 #[tokio::test]
+async fn a_recording_is_not_saved_while_every_row_would_open_the_first_rows_record() {
+    let app = App::start().await;
+    let runner = app.runner("laptop").await;
+    let start = json!({"name": "Join", "start_url": SHOP, "wait_seconds": 0, "rows": people()});
+    let id = app.call("start_recording", start).await["recording_id"].take();
+    let lease = runner.claim().await;
+    lease.obey().await;
+    let actions = json!([
+        {"action": "fill", "target": {"label": "Name"}, "value": "张三"},
+        {"action": "click", "target": {"text": "Save"}},
+        {"action": "navigate", "value": "/people/1042/delete"},
+    ]);
+    app.record(&id, &lease, actions).await;
+    assert_says(
+        app.refusal("finish_recording", json!({"recording_id": id})).await,
+        "step 3 would use the record",
+    );
+    let saved = app.call("finish_recording", json!({"recording_id": id, "drop_steps": [3]})).await;
+    assert_eq!(app.stored(&saved["case_id"]).await["steps"].as_array().unwrap().len(), 2);
+    lease.finish().await;
+}
+
+#[tokio::test]
 async fn a_file_replaces_the_rows_or_adds_to_them_and_a_bad_one_changes_nothing() {
     let (app, owner, runner, case) = with_rows().await;
     let upload = async |query: &str, file: &str| {

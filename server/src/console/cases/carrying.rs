@@ -9,7 +9,7 @@ use super::frame::{Frame, Tab};
 use super::hidden;
 use crate::cases::editing::Doubts;
 use crate::console::{Form, Viewer, ui};
-use crate::text::{t, text};
+use crate::text::{Reads, t, text};
 use crate::{Error, Result};
 
 /// The numbers of the ticked steps, once the page has been answered on `revision`. In another they would be other steps.
