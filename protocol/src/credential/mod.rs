@@ -140,7 +140,8 @@ impl Target {
     }
 
     pub fn names_credential(&self) -> bool {
-        self.field_names().iter().any(|name| is_named(name))
+        matches!(self, Self::Locator(locator) if locator.element.all(ClueKind::Type).any(|it| it == "password"))
+            || self.field_names().iter().any(|name| is_named(name))
     }
 }
 
@@ -159,6 +160,14 @@ mod tests {
         for name in names.split('|') {
             assert!(is_named(name), "{name}");
         }
+    }
+
+    #[test]
+    fn a_recorded_password_field_is_one_whatever_its_label() {
+        let element = serde_json::json!({"tag": "input", "name": "Word", "clues": [["type", "password"]]});
+        let target: Target =
+            serde_json::from_value(serde_json::json!({"locator": {"element": element}})).unwrap();
+        assert!(target.names_credential());
     }
 
     #[test]
