@@ -128,6 +128,10 @@ impl Values {
         }
     }
 
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
+    }
+
     /// The value that a step last used or captured for `reference`.
     pub fn last_used(&self, reference: Reference<'_>) -> Option<&str> {
         self.used.get(&reference.to_string()).map(String::as_str)

@@ -35,7 +35,7 @@ pub(super) struct Before {
 impl Before {
     pub fn of<H: Host>(page: &Page<'_, H>, step: &Step) -> Self {
         let values = page.values.borrow();
-        let value_of = |name| values.last_used(Reference::Variable(name)).map(str::to_owned);
+        let value_of = |name| values.variable(name).map(str::to_owned);
         Self {
             url: page.last_url.borrow().clone(),
             captured: step.action.captured().into_iter().map(value_of).collect(),
