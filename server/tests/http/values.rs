@@ -183,6 +183,17 @@ async fn an_edit_and_rows_stop_while_a_called_flow_holds_the_old_value() {
 }
 
 #[tokio::test]
+async fn a_flow_cannot_gain_a_step_that_puts_a_callers_rows_on_one_record() {
+    let (_app, owner, flow, case) =
+        flow_and_caller(json!([fill("{{name}}")]), json!([call(json!({"name": "Fig"}))])).await;
+    owner
+        .ok(&format!("PATCH {case}"), json!({"revision": 1, "rows": [{"fruit": "Fig"}, {"fruit": "Plum"}]}))
+        .await;
+    let edit = json!({"revision": 1, "steps": [fill("{{name}}"), click("Save"), delete("SO-1042")]});
+    assert_says(owner.refused(&format!("PATCH {flow}"), edit).await, "step 1.3, in a flow");
+}
+
+#[tokio::test]
 async fn the_console_makes_a_value_unique_and_asks_about_doubtful_steps() {
     let (app, owner, path) =
         case_with(json!([fill("Tea"), delete("Tea"), delete("Green Tea"), fill("Tea tin")])).await;

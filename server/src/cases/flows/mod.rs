@@ -1,5 +1,6 @@
 //! Flows: named steps that cases call. A flow is stored as a case is, with a [`Signature`] in its script.
 
+mod callers;
 mod checks;
 mod expansion;
 mod flattening;
@@ -13,13 +14,14 @@ mod unfolding;
 
 use cuecast_protocol::{Action, CaseId, Step};
 
+pub(crate) use self::callers::{Callers, check_edited_values, ensure_no_callers, listed};
 pub(crate) use self::checks::{check, ensure_deletable, ensure_name_is_free};
 pub(crate) use self::expansion::{Flows, Freezer, Frozen, MAX_DEPTH, Source};
 pub(crate) use self::flattening::Flattening;
 pub(crate) use self::listing::{FlowFilter, FlowSummary};
 pub(crate) use self::refactoring::Extraction;
 pub(crate) use self::signature::{Input, Signature};
-pub(crate) use self::unfolding::{Unfolded, check_edited_values, ensure_no_callers, listed};
+pub(crate) use self::unfolding::Unfolded;
 use crate::db::Reader;
 use crate::ids::ProjectId;
 use crate::text::text;
