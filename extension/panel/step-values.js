@@ -37,7 +37,7 @@ function dayChoice(step, days, isRelative) {
 
 /**
  * @param {number} step
- * @param {TieQuestion} question
+ * @param {DependencyQuestion} question
  */
 function tieChoice(step, { source, number, can_follow }) {
   /** @type {(label: string, follows: boolean) => HTMLElement} */

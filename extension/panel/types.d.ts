@@ -32,7 +32,7 @@ interface Problem {
   message?: Message;
 }
 
-interface TieQuestion {
+interface DependencyQuestion {
   source: number;
   number: number;
   can_follow: boolean;
@@ -43,7 +43,7 @@ interface StepView {
   sentence: Message;
   warnings: { code: string; limit_bytes?: number }[];
   tags: Message[];
-  value: { offer: 'unique' | { days: number } | null; varies: boolean; takes_seed: boolean; question: TieQuestion | null };
+  value: { offer: 'unique' | { days: number } | null; varies: boolean; takes_seed: boolean; question: DependencyQuestion | null };
   can_be_secret: boolean;
   optional: boolean | null;
   section: 'setup' | 'main' | 'cleanup';

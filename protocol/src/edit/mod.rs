@@ -37,7 +37,7 @@ pub struct ValueEdit {
 
 /// How a later step depends on an edited value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
+pub enum Dependency {
     /// It shows the value, and follows it.
     Sure,
     /// It may show the same text by chance. Only a person can say.
@@ -69,28 +69,29 @@ impl ValueEdit {
     }
 
     /// The later steps that depend on the value, by index. It changes none of them.
-    pub fn ties(&self, steps: &mut [Step]) -> Vec<(usize, Tie)> {
+    pub fn dependencies(&self, steps: &mut [Step]) -> Vec<(usize, Dependency)> {
         let is_common = self.is_common();
         let least = if !self.can_be_shown() {
-            Tie::Manual
+            Dependency::Manual
         } else if is_common || self.was_there_before(steps) {
-            Tie::Doubtful
+            Dependency::Doubtful
         } else {
-            Tie::Sure
+            Dependency::Sure
         };
         let pinned = pinned_steps(steps, Some(self.index), |text| self.is_shown_in(text));
         let later = &mut steps[self.index + 1..];
         let old_ids = records::old_ids(self, later);
-        let tie = |(index, step): (usize, &mut Step)| {
+        let dependency = |(index, step): (usize, &mut Step)| {
             let mut shown = self.shown_by(step);
             if shown.is_none() && !is_common && self.is_disguised_in(step) {
-                shown = Some(Tie::Manual);
+                shown = Some(Dependency::Manual);
             }
             let is_pinned = pinned.iter().any(|each| each.index == index && each.may_be_new);
-            let by_id = (is_pinned || records::needs_old_record(self, step, &old_ids)).then_some(Tie::Manual);
+            let by_id =
+                (is_pinned || records::needs_old_record(self, step, &old_ids)).then_some(Dependency::Manual);
             Some((index, shown.max(by_id)?.max(least)))
         };
-        (self.index + 1..).zip(later).filter_map(tie).collect()
+        (self.index + 1..).zip(later).filter_map(dependency).collect()
     }
 
     /// Puts the new value wherever the steps at the indexes `following` show the old one. The other steps may still
@@ -151,25 +152,25 @@ impl ValueEdit {
     }
 
     /// By the surest of its mentions.
-    fn shown_by(&self, step: &mut Step) -> Option<Tie> {
+    fn shown_by(&self, step: &mut Step) -> Option<Dependency> {
         let (mut surest, mut is_in_pattern) = (None, false);
         visit(step, &mut |place, spelling, text| {
             for mention in self.replacements.iter().flat_map(|each| each.mentions(spelling, text)) {
-                let tie = match place {
+                let dependency = match place {
                     Place::Incidental | Place::Observed => continue,
                     Place::Pattern => {
                         is_in_pattern = !self.is_common();
                         continue;
                     }
-                    Place::Message => Tie::Sure,
+                    Place::Message => Dependency::Sure,
                     // Many records have the same date.
-                    Place::Identity if mention.is_whole && !self.is_date => Tie::Sure,
-                    Place::Identity => Tie::Doubtful,
+                    Place::Identity if mention.is_whole && !self.is_date => Dependency::Sure,
+                    Place::Identity => Dependency::Doubtful,
                 };
-                surest = Some(surest.map_or(tie, |other: Tie| other.min(tie)));
+                surest = Some(surest.map_or(dependency, |other: Dependency| other.min(dependency)));
             }
         });
-        if is_in_pattern { Some(Tie::Manual) } else { surest }
+        if is_in_pattern { Some(Dependency::Manual) } else { surest }
     }
 
     /// In other letter case, as a slug or cut short. Nobody knows what the app will make of the new value.

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::Tie::*;
+use super::Dependency::*;
 use super::*;
 
 fn step(written: Value) -> Step {
@@ -33,15 +33,16 @@ fn post(body: &str) -> Step {
     step(json!({"action": "request", "method": "POST", "url": "/api", "body": body}))
 }
 
-/// The tie of each of `later`, and what it becomes when it follows.
-fn edited(old: Step, new: Step, later: &[Step]) -> (Vec<Option<Tie>>, Vec<Step>) {
+/// The dependency of each of `later`, and what it becomes when it follows.
+fn edited(old: Step, new: Step, later: &[Step]) -> (Vec<Option<Dependency>>, Vec<Step>) {
     let edit = ValueEdit::between(0, &old, &new).remove(0);
     let mut steps = [&[new], later].concat();
-    let ties = edit.ties(&mut steps);
+    let dependencies = edit.dependencies(&mut steps);
     assert_eq!(steps[1..], *later);
-    edit.carry(&mut steps, &Vec::from_iter(ties.iter().map(|(index, _)| *index)));
-    let tie_of = |index| ties.iter().find(|(own, _)| *own == index).map(|(_, tie)| *tie);
-    ((1..steps.len()).map(tie_of).collect(), steps.split_off(1))
+    edit.carry(&mut steps, &Vec::from_iter(dependencies.iter().map(|(index, _)| *index)));
+    let dependency_of =
+        |index| dependencies.iter().find(|(own, _)| *own == index).map(|(_, dependency)| *dependency);
+    ((1..steps.len()).map(dependency_of).collect(), steps.split_off(1))
 }
 
 #[test]
@@ -55,8 +56,8 @@ fn rows_checks_urls_and_requests_follow_an_edited_value_in_their_own_spelling() 
         matches("^Green tea$"),
         fill("Green tea"),
     ];
-    let (ties, steps) = edited(fill("Green tea"), fill(r#"A&"B" (茶) {{n}}"#), &later);
-    assert_eq!(ties, [Some(Sure); 6]);
+    let (dependencies, steps) = edited(fill("Green tea"), fill(r#"A&"B" (茶) {{n}}"#), &later);
+    assert_eq!(dependencies, [Some(Sure); 6]);
     assert_eq!(steps[..2], [in_row(r#"A&"B" (茶) {{n}}"#), says(r#"Added A&"B" (茶) {{n}}."#)]);
     assert_eq!(steps[2], open("/find?q=A%26%22B%22%20%28%E8%8C%B6%29%20{{n}}&a=1"));
     assert_eq!(steps[3], post(r#"{"name": "A&\"B\" (茶) {{n}}"}"#));
@@ -80,7 +81,7 @@ fn a_mention_that_may_be_chance_is_doubtful_and_one_inside_a_word_is_none() {
 fn a_value_that_an_earlier_step_showed_is_doubtful() {
     let mut steps = [fill("Oolong"), fill("Sencha"), in_row("Oolong")];
     let edit = ValueEdit::between(1, &fill("Oolong"), &steps[1]).remove(0);
-    assert_eq!(edit.ties(&mut steps), [(2, Doubtful)]);
+    assert_eq!(edit.dependencies(&mut steps), [(2, Doubtful)]);
 }
 
 #[test]
@@ -96,8 +97,8 @@ fn a_unique_value_becomes_its_rows_key_and_steps_that_need_the_old_id_are_named(
         click(json!({"name": "20", "scopes": [row]})),
         open("/teas/v20"),
     ];
-    let (ties, steps) = edited(fill("Oolong"), fill("Oolong{{$unique}}"), &later);
-    assert_eq!(ties, [Some(Sure), Some(Manual), Some(Manual), Some(Manual), None]);
+    let (dependencies, steps) = edited(fill("Oolong"), fill("Oolong{{$unique}}"), &later);
+    assert_eq!(dependencies, [Some(Sure), Some(Manual), Some(Manual), Some(Manual), None]);
     let row = json!({"kind": "row", "key": [{"text": "Oolong{{$unique}}", "column": "Name"}]});
     assert_eq!(steps[0], edit(&row, json!([["icon", "pen"]]), 0));
 }
@@ -130,9 +131,9 @@ fn a_day_is_followed_in_every_format_but_a_row_of_that_date_is_doubtful() {
     let day = click(json!({"name": "7", "scopes": [{"kind": "month", "key": [{"text": "2027-01"}]}]}));
     let mut relative = day.clone();
     Day::Relative(crate::date::Offset { months: 0, days: 7 }).put_in(&mut relative);
-    let (ties, steps) =
+    let (dependencies, steps) =
         edited(day, relative, &[says("到期：2027年1月7日"), in_row("2027-01-07"), says("2027-01-17")]);
-    assert_eq!(ties, [Some(Sure), Some(Doubtful), None]);
+    assert_eq!(dependencies, [Some(Sure), Some(Doubtful), None]);
     assert_eq!(steps[..2], [says("到期：{{$today+7:YYYY年M月D日}}"), in_row("{{$today+7}}")]);
 }
 
@@ -177,8 +178,8 @@ fn a_record_known_only_by_a_number_that_appears_after_the_value_was_sent_cannot_
     let link = click(json!({"name": "SO-1042", "clues": [["address", "/orders/7"]]}));
     let pinned = [in_row("SO-1042"), in_row("7"), link, open("/orders/7/cancel"), open("/cancel?orderId=7")];
     let others = [in_row("{{order}}"), in_row("Acme"), open("/orders?page=2"), open("http://h:8080/v1/a")];
-    let ties = edited(fill("Oolong"), fill("Sencha"), &[&[save()][..], &pinned, &others].concat()).0;
-    assert_eq!(ties, [&[None][..], &[Some(Manual); 5], &[None; 4]].concat());
+    let dependencies = edited(fill("Oolong"), fill("Sencha"), &[&[save()][..], &pinned, &others].concat()).0;
+    assert_eq!(dependencies, [&[None][..], &[Some(Manual); 5], &[None; 4]].concat());
 }
 
 #[test]

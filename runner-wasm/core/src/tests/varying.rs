@@ -1,6 +1,6 @@
 //! Unique values, dates and one-time codes. The fake clock starts at 1970-01-01 00:00 UTC.
 
-use cuecast_protocol::edit::{Tie, ValueEdit, made_unique};
+use cuecast_protocol::edit::{Dependency, ValueEdit, made_unique};
 use cuecast_protocol::totp::Seed;
 use cuecast_protocol::{Check, FailureKind, PlainSecret, Secret, Template};
 
@@ -43,7 +43,7 @@ fn a_value_that_is_made_unique_takes_the_case_to_the_record_that_it_makes() {
     assert_eq!(app.take_seen(), ["deleted 20"], "the edit alone leaves it on the old record");
 
     let edit = ValueEdit::between(0, &old, &steps[0]).remove(0);
-    assert_eq!(edit.ties(&mut steps), [(2, Tie::Sure)]);
+    assert_eq!(edit.dependencies(&mut steps), [(2, Dependency::Sure)]);
     edit.carry(&mut steps, &[2]);
     app.replay(&steps).assert_passed();
     assert_eq!(app.take_seen(), ["deleted 23"]);

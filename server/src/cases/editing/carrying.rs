@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_protocol::edit::{Tie, ValueEdit};
+use cuecast_protocol::edit::{Dependency, ValueEdit};
 use cuecast_protocol::{Step, Text};
 
 use crate::cases::flows::{self, Flows, Unfolded};
@@ -17,7 +17,7 @@ const MAX_EDITED_VALUES: usize = 100;
 #[derive(Default)]
 pub(crate) struct Doubts {
     /// By index. A call stands for its flow's steps.
-    pub steps: BTreeMap<usize, Tie>,
+    pub steps: BTreeMap<usize, Dependency>,
     /// The steps of a flow's callers.
     pub callers: Vec<Text>,
 }
@@ -53,7 +53,7 @@ fn carry(
     old: &[Step],
     new: &mut [Step],
     chosen: Option<&[usize]>,
-) -> Result<BTreeMap<usize, Tie>> {
+) -> Result<BTreeMap<usize, Dependency>> {
     let edits_of = |(index, step): (usize, &Step)| {
         let was = Some(&old[step.index_in(old)?]).filter(|was| *was != step)?;
         Some(ValueEdit::between(index, &flows.with_defaults(was), &flows.with_defaults(step)))
@@ -63,55 +63,67 @@ fn carry(
         return Err(Error::invalid("steps", text!("carry-too-many", most = MAX_EDITED_VALUES)));
     }
     let mut unfolded = if edits.is_empty() { Unfolded::default() } else { flows.unfold(new)? };
-    let mut ties: Vec<_> = edits.iter().map(|edit| ties_of(edit, &mut unfolded)).collect();
-    for (edit, ties) in edits.iter().zip(&mut ties) {
+    let mut dependencies: Vec<_> = edits.iter().map(|edit| ties_of(edit, &mut unfolded)).collect();
+    for (edit, dependencies) in edits.iter().zip(&mut dependencies) {
         // Where two values change places, a step that shows one may be from before the edit or from after it.
         if edits.iter().any(|other| other.new == edit.old) {
-            ties.retain(|(index, _)| edits.iter().all(|other| other.index != *index));
-            ties.iter_mut().for_each(|(_, tie)| *tie = Tie::Manual);
+            dependencies.retain(|(index, _)| edits.iter().all(|other| other.index != *index));
+            dependencies.iter_mut().for_each(|(_, dependency)| *dependency = Dependency::Manual);
         }
     }
     let mut doubts = BTreeMap::new();
-    for &(index, tie) in ties.iter().flatten().filter(|(_, tie)| *tie != Tie::Sure && chosen.is_none()) {
-        doubts.entry(index).and_modify(|other| *other = tie.max(*other)).or_insert(tie);
+    for &(index, dependency) in dependencies
+        .iter()
+        .flatten()
+        .filter(|(_, dependency)| *dependency != Dependency::Sure && chosen.is_none())
+    {
+        doubts.entry(index).and_modify(|other| *other = dependency.max(*other)).or_insert(dependency);
     }
     if doubts.is_empty() {
-        let follows = |(index, tie): &(usize, Tie)| {
-            *tie == Tie::Sure || (*tie == Tie::Doubtful && chosen.unwrap_or_default().contains(&(index + 1)))
+        let follows = |(index, dependency): &(usize, Dependency)| {
+            *dependency == Dependency::Sure
+                || (*dependency == Dependency::Doubtful && chosen.unwrap_or_default().contains(&(index + 1)))
         };
-        for (edit, ties) in edits.iter().zip(ties) {
-            edit.carry(new, &Vec::from_iter(ties.into_iter().filter(follows).map(|(index, _)| index)));
+        for (edit, dependencies) in edits.iter().zip(dependencies) {
+            edit.carry(
+                new,
+                &Vec::from_iter(dependencies.into_iter().filter(follows).map(|(index, _)| index)),
+            );
         }
     }
     Ok(doubts)
 }
 
 /// By the index of the case's own step. A flow's step cannot follow, since its other callers share it.
-fn ties_of(edit: &ValueEdit, Unfolded { steps, positions }: &mut Unfolded) -> Vec<(usize, Tie)> {
+fn ties_of(edit: &ValueEdit, Unfolded { steps, positions }: &mut Unfolded) -> Vec<(usize, Dependency)> {
     let mut unfolded_edit = edit.clone();
     unfolded_edit.index = positions.partition_point(|position| position.own_index() < edit.index);
-    let own = |(index, tie): (usize, Tie)| {
-        (positions[index].own_index(), if positions[index].is_in_a_flow() { Tie::Manual } else { tie })
+    let own = |(index, dependency): (usize, Dependency)| {
+        (
+            positions[index].own_index(),
+            if positions[index].is_in_a_flow() { Dependency::Manual } else { dependency },
+        )
     };
-    unfolded_edit.ties(steps).into_iter().map(own).collect()
+    unfolded_edit.dependencies(steps).into_iter().map(own).collect()
 }
 
 /// For a program, which answers in its next request.
 pub(crate) fn ensure_no_doubts(doubts: &Doubts) -> Result<()> {
-    let said = |wanted: Tie| {
+    let said = |wanted: Dependency| {
         let steps: Vec<_> = doubts
             .steps
             .iter()
-            .filter(|(_, tie)| **tie == wanted)
+            .filter(|(_, dependency)| **dependency == wanted)
             .map(|(index, _)| (index + 1).to_string())
             .collect();
         let steps = Some(steps.join(", ")).filter(|steps| !steps.is_empty())?;
         Some(match wanted {
-            Tie::Manual => text!("carry-refused-manual", steps = steps),
+            Dependency::Manual => text!("carry-refused-manual", steps = steps),
             _ => text!("carry-refused-doubtful", steps = steps),
         })
     };
-    let mut problems: Vec<_> = [Tie::Doubtful, Tie::Manual].into_iter().filter_map(said).collect();
+    let mut problems: Vec<_> =
+        [Dependency::Doubtful, Dependency::Manual].into_iter().filter_map(said).collect();
     if !doubts.callers.is_empty() {
         problems.push(text!("carry-refused-in-callers", steps = flows::listed(&doubts.callers)));
     }

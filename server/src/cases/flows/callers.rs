@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_protocol::edit::{Tie, ValueEdit};
+use cuecast_protocol::edit::{Dependency, ValueEdit};
 use cuecast_protocol::{CaseId, Step, Text};
 use sqlx::AnyConnection;
 
@@ -68,10 +68,10 @@ pub(crate) async fn check_edited_values(
     }
     let (mut callers, mut sure, mut doubtful) = (Callers::of(db, flow, new).await?, Vec::new(), Vec::new());
     while let Some((caller, old, mut edited)) = callers.read(db).await? {
-        for (index, tie) in ties_outside(&flow.id, &old, &mut edited) {
+        for (index, dependency) in ties_outside(&flow.id, &old, &mut edited) {
             let step =
                 text!("carry-caller-step", caller = &caller.name, step = edited.positions[index].label());
-            if tie == Tie::Sure { sure.push(step) } else { doubtful.push(step) }
+            if dependency == Dependency::Sure { sure.push(step) } else { doubtful.push(step) }
         }
     }
     ensure_no_callers(&sure).map(|()| doubtful)
@@ -100,8 +100,8 @@ fn has_edited_values(old: &Script, new: &Script) -> bool {
     old.flow != new.flow || new.steps.iter().any(is_edited)
 }
 
-/// The steps outside `flow` that depend on a value which changed inside it, each by its surest tie.
-fn ties_outside(flow: &CaseId, old: &Unfolded, new: &mut Unfolded) -> BTreeMap<usize, Tie> {
+/// The steps outside `flow` that depend on a value which changed inside it, each by its surest dependency.
+fn ties_outside(flow: &CaseId, old: &Unfolded, new: &mut Unfolded) -> BTreeMap<usize, Dependency> {
     let earlier: BTreeMap<_, _> = old.positions.iter().map(|it| &it.ids).zip(&old.steps).collect();
     let mut edits: Vec<ValueEdit> = Vec::new();
     for (index, position) in new.positions.iter().enumerate().filter(|(_, it)| it.within.contains(flow)) {
@@ -113,11 +113,14 @@ fn ties_outside(flow: &CaseId, old: &Unfolded, new: &mut Unfolded) -> BTreeMap<u
             }
         }
     }
-    let mut ties = BTreeMap::new();
-    for (index, tie) in edits.iter().flat_map(|edit| edit.ties(&mut new.steps)) {
+    let mut dependencies = BTreeMap::new();
+    for (index, dependency) in edits.iter().flat_map(|edit| edit.dependencies(&mut new.steps)) {
         if !new.positions[index].within.contains(flow) {
-            ties.entry(index).and_modify(|other| *other = tie.min(*other)).or_insert(tie);
+            dependencies
+                .entry(index)
+                .and_modify(|other| *other = dependency.min(*other))
+                .or_insert(dependency);
         }
     }
-    ties
+    dependencies
 }

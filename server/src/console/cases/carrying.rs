@@ -1,7 +1,7 @@
 //! The page that asks which later steps mean a value that was edited.
 
 use axum::response::Response;
-use cuecast_protocol::edit::Tie;
+use cuecast_protocol::edit::Dependency;
 use cuecast_protocol::{CaseId, Step};
 use maud::html;
 
@@ -27,11 +27,11 @@ pub(super) async fn page(
 ) -> Result<Response> {
     let viewer = viewer.refused(form.clone(), Error::Conflict(text!("carry-title")));
     let frame = Frame::load(&viewer, id).await?;
-    let with = |wanted: Tie| -> Vec<_> {
-        let own = doubts.steps.iter().filter(|(_, tie)| **tie == wanted);
+    let with = |wanted: Dependency| -> Vec<_> {
+        let own = doubts.steps.iter().filter(|(_, dependency)| **dependency == wanted);
         own.map(|(index, _)| (index + 1, frame.sentence(&steps[*index]))).collect()
     };
-    let (doubtful, manual) = (with(Tie::Doubtful), with(Tie::Manual));
+    let (doubtful, manual) = (with(Dependency::Doubtful), with(Dependency::Manual));
     let body = html! {
         div.body {
             form.form method="post" action=(form.action()) data-unsaved {

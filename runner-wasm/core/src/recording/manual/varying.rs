@@ -3,7 +3,7 @@
 //! The page keeps showing what was typed, so the steps keep that too until they are saved.
 
 use cuecast_protocol::date::{Date, Offset};
-use cuecast_protocol::edit::{Tie, ValueEdit, made_unique};
+use cuecast_protocol::edit::{Dependency, ValueEdit, made_unique};
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::totp::Seed;
 use cuecast_protocol::{Action, Day, PlainSecret, Step, Template};
@@ -35,12 +35,12 @@ pub struct ValueView {
     pub varies: bool,
     /// What it typed looks like a one-time code.
     pub takes_seed: bool,
-    pub question: Option<TieQuestion>,
+    pub question: Option<DependencyQuestion>,
 }
 
 /// Whether a step means the value of an earlier one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct TieQuestion {
+pub struct DependencyQuestion {
     pub source: EntryId,
     /// The earlier step's, from 1.
     pub number: usize,
@@ -99,22 +99,24 @@ impl Draft {
 
     /// Gives the steps their variations, and the later steps that showed a value its new form. Returns what has to be
     /// asked about each.
-    pub(super) fn apply_variations(&self, steps: &mut [Step]) -> Vec<Option<TieQuestion>> {
+    pub(super) fn apply_variations(&self, steps: &mut [Step]) -> Vec<Option<DependencyQuestion>> {
         let mut questions = vec![None; steps.len()];
         for (index, entry) in self.entries.iter().enumerate() {
             let Some(new) = entry.choices.variation.and_then(|it| varied(steps, index, it)) else { continue };
             let old = std::mem::replace(&mut steps[index], new);
             for edit in ValueEdit::between(index, &old, &steps[index]) {
                 let mut following = Vec::new();
-                for (later, tie) in edit.ties(steps) {
+                for (later, dependency) in edit.dependencies(steps) {
                     let answers = &self.entries[later].choices.follows;
-                    match (tie, answers.iter().find(|(source, _)| *source == entry.id)) {
-                        (Tie::Sure, _) | (Tie::Doubtful, Some((_, true))) => following.push(later),
+                    match (dependency, answers.iter().find(|(source, _)| *source == entry.id)) {
+                        (Dependency::Sure, _) | (Dependency::Doubtful, Some((_, true))) => {
+                            following.push(later)
+                        }
                         (_, Some(_)) => {}
                         (_, None) => {
-                            let can_follow = tie == Tie::Doubtful;
+                            let can_follow = dependency == Dependency::Doubtful;
                             questions[later] =
-                                Some(TieQuestion { source: entry.id, number: index + 1, can_follow });
+                                Some(DependencyQuestion { source: entry.id, number: index + 1, can_follow });
                         }
                     }
                 }
