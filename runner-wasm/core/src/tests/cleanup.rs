@@ -261,7 +261,7 @@ fn a_record_with_a_fixed_name_is_cleaned_up_only_if_this_run_saved_that_name() {
         sends(page, "#add", "POST", "/items".into());
         sends(page, "#d", "POST", "/items/delete".into());
     });
-    app.respond("*", 200, "{}");
+    ["*", "/shelves", "/shelves/delete"].into_iter().for_each(|path| app.respond(path, 200, "{}"));
     let request = |url: &str, body: &str| -> Step {
         let step = serde_json::json!({"action": "request", "method": "POST", "url": url, "body": body});
         serde_json::from_value(step).unwrap()
