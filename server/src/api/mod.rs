@@ -19,6 +19,8 @@ mod storage;
 mod tokens;
 mod transfer;
 
+use std::sync::LazyLock;
+
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
@@ -28,6 +30,12 @@ use crate::services::Services;
 use crate::transfer::{SCHEMA, SCHEMA_PATH};
 
 pub(crate) fn routes() -> Router<Services> {
+    // They hold no state, and deriving their schemas is slow, so the servers of one process share them.
+    static ROUTES: LazyLock<Router<Services>> = LazyLock::new(build_routes);
+    ROUTES.clone()
+}
+
+fn build_routes() -> Router<Services> {
     let domains = [
         accounts::routes,
         tokens::routes,
