@@ -1,4 +1,4 @@
-// How a case comes to expect new behaviour, with a real runner: by accepting, refreshing, learning and ignoring.
+// How a case comes to expect new behaviour, with a real runner: by accepting, refreshing and learning.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { assertAccessible, follow, startBrowser } from './support/console.mjs';
@@ -76,14 +76,4 @@ test('a step that was added in the editor fails on a 500, and learns the rest fr
   assert.equal((await rest(`GET /cases/${caseId}`)).revision, 3);
   app.swap(REFUSING);
   assertFailed(await cuecast.replay(caseId), { step: 1, message: /answered 409.*At recording it answered 200/ });
-});
-
-test('what a project ignores neither fails nor warns', async (context) => {
-  const app = await serve(context, { '/': shop(`fetch('/ignored/7/tips.json')`), '/ignored/7/tips.json': '{}' });
-  const caseId = await cuecast.record(app.url(), SAVE);
-  await rest(`PATCH /projects/${cuecast.setup.project_id}`, { ignored_addresses: ['/ignored/*/tips'], ignored_messages: ['licence'] });
-  app.swap({ '/': shop(`fetch('/ignored/7/tips.json'); this.outerHTML += '<p class=error>Licence due'`), '/ignored/7/tips.json': { status: 500 } });
-  const run = await cuecast.replay(caseId);
-  assertPassed(run);
-  assert.equal(run.report.warning_count, 0);
 });

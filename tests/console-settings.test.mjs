@@ -1,8 +1,10 @@
 // The console from a new server's set-up link to a token, and its settings and plans.
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { assertAccessible, follow, startBrowser } from './support/console.mjs';
-import { assertText, connectMcp, launch, scratch, serveApp, startCueCast } from './support/index.mjs';
+import { assertPassed, assertText, click, connectMcp, launch, role, scratch, serveApp, startCueCast } from './support/index.mjs';
 
 const { newPage, open } = await startBrowser();
 const cuecast = await startCueCast({ headless: true });
@@ -14,6 +16,37 @@ const link = (page, name) => page.getByRole('link', { name, exact: true });
 async function fill(within, values) {
   for (const [label, value] of Object.entries(values)) await within.getByLabel(label, { exact: true }).fill(value);
 }
+
+// It goes first, so that only its own screenshots are counted.
+test('runs of a still page share their screenshots, and an admin sees the space and chooses the days', async (context) => {
+  const app = await serveApp({ '/': '<h1>Welcome</h1><button>Order</button>' });
+  context.after(() => app.close());
+  const caseId = await cuecast.record(app.url(), [assertText('Welcome'), click(role('button', 'Order'))]);
+  for (let run = 0; run < 3; run++) assertPassed(await cuecast.replay(caseId));
+  const files = readdirSync(join(cuecast.data, 'pictures'), { recursive: true }).filter((name) => name.endsWith('.jpg'));
+
+  const page = await open(context, cuecast);
+  await follow(link(page, 'Settings'));
+  await follow(link(page, 'Storage'));
+  const row = await page.getByRole('listitem').filter({ hasText: 'Screenshots' }).innerText();
+  const [screenshots, stored] = row.match(/(\d+), stored as (\d+) files?\s+[1-9]\d* KB/).slice(1).map(Number);
+  assert.equal(stored, files.length);
+  assert.ok(stored < screenshots, row);
+  const days = page.getByLabel('Days to keep the screenshots of passing runs');
+  assert.equal(await days.inputValue(), '14');
+  const stale = await page.context().newPage();
+  await stale.goto(page.url());
+  for (const [typed, isInvalid] of [['0', 'true'], ['30', null], ['', null]]) {
+    await days.fill(typed);
+    await follow(button(page, 'Save'));
+    assert.deepEqual([await days.inputValue(), await days.getAttribute('aria-invalid')], [typed, isInvalid]);
+  }
+  await assertAccessible(page);
+
+  // It still shows 14 days, and must not bring those back.
+  await follow(button(stale, 'Save'));
+  assert.equal(await stale.getByLabel('Days to keep the screenshots of passing runs').inputValue(), '');
+});
 
 test('the set-up link leads to an owner, a token that works, and a member who is told to ask', async (context) => {
   const server = launch(['serve', '--data', scratch(), '--listen', '127.0.0.1:0']);

@@ -36,7 +36,7 @@ INHERITED.XDG_STATE_HOME = scratch();
 /** Asks until the answer is truthy, and returns it. It asks less often as it waits, to leave the processor to others. */
 export async function until(what, ask) {
   const deadline = Date.now() + PATIENCE_MS;
-  for (let interval = 20; ; interval = Math.min(interval * 1.1, 250)) {
+  for (let interval = 20; ; interval = Math.min(interval * 1.3, 400)) {
     const answer = await ask();
     if (answer) return answer;
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);

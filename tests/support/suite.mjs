@@ -9,7 +9,8 @@ import { spec } from 'node:test/reporters';
 const LONGEST = [
   'django', 'playwright', 'faults-lease', 'outcomes', 'manual-pointer', 'faults-servers', 'manual-recording', 'import', 'faults-tab',
   'secrets', 'console-cases', 'runner', 'widgets', 'manual-typing', 'runner-restart', 'leaks', 'reports', 'tester', 'frames',
-  'accepting', 'matching', 'versions', 'pairing', 'install', 'demo', 'side-panel',
+  'flows', 'values', 'rows', 'controls', 'downloads', 'pairing', 'requests', 'accepting', 'matching', 'versions', 'install', 'demo',
+  'side-panel', 'recording', 'run', 'waiting', 'plans', 'long-lists',
 ].map((name) => `${name}.test.mjs`);
 
 const folder = join(import.meta.dirname, '..');
