@@ -189,7 +189,7 @@ async fn a_time_limit_that_is_reached_only_in_clean_up_hides_no_verdict() {
     ] {
         let (run, lease) = (app.submit(&case, 30).await, runner.claim().await);
         // It is never claimed, so its end shows that a sweep has seen the time limit go by.
-        let witness = app.submit(&case, 30).await;
+        let witness = app.submit(&case, 31).await;
         match has_passed {
             true => lease.pass_main_steps().await,
             false => lease.fail_step(failed(0, "not_found", "Gone.")).await,
