@@ -83,6 +83,10 @@ impl Writer<'_> {
     /// The listening starts before the last input.
     pub fn sent(&mut self, url: &Template, method: Option<&str>, status: Option<u32>, more: &str) {
         let (responses, listen) = (self.new_name("responses"), self.helper("listen"));
+        let reading = format!("await {}(page);", self.helper("readEveryReply"));
+        if !self.body.declarations.contains(&reading) {
+            self.body.declarations.push(reading);
+        }
         let listening = format!("{responses} = {listen}(page);");
         // It joins the line before the input's, so that no line changes its index.
         match self.body.last_input.checked_sub(1).and_then(|before| self.body.lines.get_mut(before)) {

@@ -179,6 +179,14 @@ function inXml(text: string) {
   return text.replace(/[&<>"']/g, (each) => `&#${each.charCodeAt(0)};`);
 }
 
+/** Playwright gets the body of a `fetch` only once it has been read, and a page may never read it. */
+async function readEveryReply(page: Page) {
+  await page.context().addInitScript(() => {
+    const own = fetch;
+    globalThis.fetch = (...given) => own(...given).then((reply) => (reply.clone().arrayBuffer().catch(() => {}), reply));
+  });
+}
+
 /** The replies to the calls and forms that the page sends from now on. */
 function listen(page: Page) {
   const [responses, requests] = [[] as Response[], new Set()];
