@@ -203,8 +203,9 @@ async function wasSent(responses: Response[], wanted: { url: string; method?: st
     const [address, method] = [wanted.url.startsWith('/') ? each.url().replace(/^\w+:\/\/[^/]*/, '') : each.url(), each.request().method()];
     const hasStatus = wanted.status === undefined ? each.status() < 400 : each.status() === wanted.status;
     if (!hasStatus || (wanted.method ?? method) !== method || ![address, decoded(address)].some((text) => url.test(text))) continue;
-    // Chrome drops the body of a reply whose page has gone.
-    if (!each.ok() || !statedError(await each.text().catch(() => ''), method !== 'GET', wanted.codes ?? [])) return true;
+    // Chrome drops the body of a reply whose page has gone, and may never finish one that the page does not read.
+    const body = Promise.race([each.text().catch(() => ''), new Promise<string>((resolve) => setTimeout(resolve, 3000, ''))]);
+    if (!each.ok() || !statedError(await body, method !== 'GET', wanted.codes ?? [])) return true;
   }
   return false;
 }
