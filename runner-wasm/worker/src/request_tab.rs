@@ -268,7 +268,10 @@ impl RequestTab for OpenTab {
         let navigation = send::<Value>(&self.debuggee, "Page.navigate", json!({ "url": url }));
         match alongside(navigation, serve).await?["errorText"].as_str() {
             Some(error) => Err(BrowserError::Failed(error.into())),
-            None => Ok(()),
+            // The page answers once it is committed. Until then the tab is in no cookie partition.
+            None => send::<Value>(&self.debuggee, "Runtime.evaluate", json!({ "expression": "0" }))
+                .await
+                .map(drop),
         }
     }
 
