@@ -20,7 +20,7 @@ use std::thread::{self, JoinHandle};
 use self::schedule::{Played, Schedule};
 use self::site::Site;
 
-const SEEDS: Range<u64> = 0..120;
+const SEEDS: Range<u64> = 0..160;
 const THREADS: usize = 2;
 /// Unoptimised, the futures of a step come near the default.
 const STACK_BYTES: usize = 16 << 20;
