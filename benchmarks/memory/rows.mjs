@@ -23,6 +23,8 @@ export function runRows(count) {
     };
     const cells = (row) => Array.from({ length: COLUMNS }, (_, column) => [`column${column}`, `Cell ${column} of row ${row}`]);
     const rows = Array.from({ length: count }, (_, row) => Object.fromEntries(cells(row)));
+    // A run is refused unless a step uses a column, and the first step's button follows this one.
+    rows[0].column0 = 'Button 0';
     await timed('save', () => stage.owner.send('PATCH', `/cases/${case_id}`, { revision: 1, rows }));
     const { outcome, growth } = await underCap(stage, Infinity, async () => ({
       run: await timed('submit', () => stage.owner.post(`/cases/${case_id}/runs`, {})),

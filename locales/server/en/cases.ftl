@@ -120,6 +120,7 @@ case-secret-place-name = Its name
 case-secret-place-start = Its start page
 case-secret-place-value = Step { $number }'s value
 case-secret-place-details = Step { $number }'s element, page or outcome
+case-secret-place-default = The default of its input { $name }
 case-secret-place-reports = Its reports and repairs
 case-secret-place-variable = The variable { $name }
 case-secret-place-variable-effect = It becomes a secret of that name, in every environment that has it and in the steps that use it.

@@ -50,6 +50,7 @@ rows-pinned = Nothing was saved: step { $step } would use the record "{ $record 
 rows-pinned-new-step = Nothing was saved: step { $step } would use the record "{ $record }" for every row. Remove that step, and name its record by a column, or by a number that an earlier step captures.
 rows-pinned-in-flow = Nothing was saved: step { $step }, in a flow, would use the record "{ $record }" for every row. Have the flow name its record by an input, or by a number that it captures.
 rows-unused = No step uses these columns: { $columns }.
+rows-all-unused = No enabled step uses any column of its rows, so every row would do the same. Write { $reference } in a step, or remove the rows.
 rows-row = Row { $row }
 rows-more-changes = { $count } more changes to rows
 rows-new-column = New column

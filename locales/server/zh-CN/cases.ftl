@@ -117,6 +117,7 @@ case-secret-place-name = 用例名称
 case-secret-place-start = 起始页面
 case-secret-place-value = 第 { $number } 步的值
 case-secret-place-details = 第 { $number } 步的元素、页面或结果
+case-secret-place-default = 输入 { $name } 的默认值
 case-secret-place-reports = 报告和修复
 case-secret-place-variable = 变量 { $name }
 case-secret-place-variable-effect = 它将变为同名密文，所有含该变量的环境和使用它的步骤都会一并更改。

@@ -46,6 +46,7 @@ rows-pinned = 未保存：第 { $step } 步对每一行都会使用记录“{ $r
 rows-pinned-new-step = 未保存：第 { $step } 步对每一行都会使用记录“{ $record }”。请删除该步骤，改用某一列或前面步骤提取的编号来指明记录。
 rows-pinned-in-flow = 未保存：流程中的第 { $step } 步对每一行都会使用记录“{ $record }”。请让该流程用输入或它提取的编号来指明记录。
 rows-unused = 没有步骤用到这些列：{ $columns }。
+rows-all-unused = 没有任何已启用的步骤用到数据行的列，每一行都会做同样的事。请在步骤中写入 { $reference }，或删除数据行。
 rows-row = 第 { $row } 行
 rows-more-changes = 数据行还有 { $count } 处改动
 rows-new-column = 新列

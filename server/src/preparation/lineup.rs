@@ -96,7 +96,7 @@ impl Preparation {
         Ok(on_loopback)
     }
 
-    /// Refuses the names that nothing defines, and the secret cells that have no value.
+    /// Refuses the names that nothing defines, rows that no step uses, and the secret cells that have no value.
     pub(crate) async fn check_values(&self, tx: &mut Tx, lineup: &Lineup) -> Result<()> {
         for (index, setting) in lineup.settings.iter().enumerate() {
             setting.check_login(tx).await?;
@@ -108,6 +108,9 @@ impl Preparation {
             let steps = (case.script.0.steps.as_slice(), lineup.setup_variables(index)?);
             lineup.settings[*setting].check_steps(tx, case, steps, &case.name).await?;
             let table = &case.row_table.0;
+            if let Some(problem) = table.all_unused(&case.script.0) {
+                return Err(Error::Conflict(text!("rows-in-case", name = &case.name, problem = problem)));
+            }
             if !table.secret_columns.is_empty() {
                 let columns = self.cases.secret_columns(&mut **tx, case.id.as_str()).await?;
                 let checked =

@@ -60,6 +60,8 @@ pub(crate) struct CaseReport {
     /// What opening the start URL set off at recording. It is loaded with the steps.
     opening: Effects,
     pub steps: Vec<StepReport>,
+    /// The soft checks that failed, where `steps` are not loaded.
+    pub(super) soft_failures: Vec<StepReport>,
     /// The label of the step that failed, in a run that has flows.
     pub failed_path: Option<String>,
     pub repairs: usize,
@@ -137,6 +139,7 @@ impl From<RunCase> for CaseReport {
             duration_ms: case.duration_ms,
             opening: Effects::default(),
             steps: Vec::new(),
+            soft_failures: Vec::new(),
             failed_path: None,
             repairs: 0,
             outcome: case.outcome,
@@ -287,6 +290,7 @@ impl Runs {
                 .is_some_and(|status| status.needs_attention() || status == CleanupStatus::Skipped)
         };
         let untidy: HashSet<_> = report.cases.iter().filter(is_untidy).map(|case| case.position).collect();
+        let mut without_soft_checks = HashSet::new();
         for case in report.login.iter_mut().chain(&mut report.cases) {
             case.repairs = repairs.get(&case.position).copied().unwrap_or_default();
             let is_wanted =
@@ -295,6 +299,16 @@ impl Runs {
             let is_unchecked = case.verdict == Some(Verdict::Passed) && case.outcome != Some(Status::Passed);
             if is_wanted || is_unchecked || telling == Some(case.position) {
                 self.load_steps(&report.task, case).await?;
+            } else if matches!(case.verdict, Some(Verdict::Failed { .. }))
+                && !without_soft_checks.contains(&case.case_id)
+            {
+                self.load_steps(&report.task, case).await?;
+                let steps = std::mem::take(&mut case.steps);
+                without_soft_checks
+                    .extend(steps.iter().all(|it| !it.step.soft).then(|| case.case_id.clone()));
+                case.opening = Effects::default();
+                case.soft_failures
+                    .extend(steps.into_iter().filter(|it| it.step.soft && it.failure().is_some()));
             }
         }
         Ok(report)

@@ -97,7 +97,7 @@ pub struct CaseView {
     /// The verdict on its clean-up, which `status` does not depend on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cleanup: Option<CleanupView>,
-    /// Each soft check that failed. Only the case of `failure` has them without `detail`.
+    /// Each soft check that failed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub soft_failures: Vec<CauseView>,
     pub healed: Option<usize>,
@@ -199,7 +199,8 @@ impl Report {
                 requests: RequestsView::new(&step.step.effects, &observed),
             })
         });
-        let soft_failures = case.steps.iter().filter(|step| step.step.soft).filter_map(|step| {
+        let soft_checks = case.steps.iter().filter(|step| step.step.soft).chain(&case.soft_failures);
+        let soft_failures = soft_checks.filter_map(|step| {
             let failure = Failure { candidates: Vec::new(), ..step.failure()?.clone() };
             Some(cause_view(Cause { case, step: Some(step), failure }))
         });

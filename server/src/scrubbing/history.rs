@@ -8,7 +8,7 @@ use cuecast_protocol::{Action, Failure, MASK, ScreenshotId, Scrubber, Secret, St
 use super::places::{PlaceKind, SecretPlace, identity};
 use super::store;
 use crate::cases::credentials::plain_text;
-use crate::cases::flows::{self, Frozen};
+use crate::cases::flows::{self, Frozen, Signature};
 use crate::cases::store::revisions::{self, Content};
 use crate::cases::{Case, repairs};
 use crate::db::{Db, Json, Tx};
@@ -35,8 +35,7 @@ type Takers = HashSet<(u32, u32)>;
 
 impl<'a> Scrub<'a> {
     pub fn new(org: &'a OrgId, case: &'a Case, secrets: &'a [Secret], places: &'a [SecretPlace]) -> Self {
-        let chosen =
-            places.iter().map(|place| (place.kind, place.at.as_ref().map(identity).unwrap_or_default()));
+        let chosen = places.iter().map(|place| (place.kind, place.identity()));
         let marked = places.iter().find(|place| place.required).and_then(|place| place.at.as_ref());
         let marked = marked.map(|step| (step, secrets[0].name.clone()));
         Self { org, case, secrets, scrubber: Scrubber::new(secrets), chosen: chosen.collect(), marked }
@@ -115,6 +114,7 @@ impl<'a> Scrub<'a> {
             self.scrubber.url(&mut script.start_url);
             self.scrubber.texts(script.opening.texts_mut());
         }
+        script.flow.iter_mut().for_each(|signature| self.defaults(signature));
         let mut takers = Vec::new();
         for (index, step) in (0..).zip(&mut script.steps) {
             let [values, details] = [PlaceKind::Value, PlaceKind::Details]
@@ -127,6 +127,17 @@ impl<'a> Scrub<'a> {
             }
         }
         takers
+    }
+
+    fn defaults(&self, signature: &mut Signature) {
+        let (mut scrubbed, mut call) = (signature.clone(), signature.defaults_as_step());
+        self.scrubber.values(&mut call);
+        scrubbed.take_defaults_from(Some(call));
+        for (input, scrubbed) in signature.inputs.iter_mut().zip(scrubbed.inputs) {
+            if self.chosen.contains(&(PlaceKind::Default, input.name.clone())) {
+                *input = scrubbed;
+            }
+        }
     }
 
     /// What the marked field was given in an earlier revision, and is no longer, was as secret.

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::store;
 use crate::Result;
 use crate::cases::credentials::{is_ordinary, plain_value};
+use crate::cases::flows::Input;
 use crate::cases::store::revisions;
 use crate::cases::{Case, Script};
 use crate::db::Tx;
@@ -32,6 +33,8 @@ pub(crate) struct SecretPlace {
     pub step: Option<usize>,
     /// A variable's name.
     pub variable: Option<String>,
+    /// The name of a flow's input.
+    pub input: Option<String>,
     /// The text around the value.
     pub text: String,
     /// It looks like the secret or its echo, and not like an ordinary word that equals it.
@@ -52,6 +55,8 @@ pub(crate) enum PlaceKind {
     Value,
     /// A step's element, page and outcome.
     Details,
+    /// The default of a flow's input.
+    Default,
     /// The case's reports and repairs.
     Reports,
     Variable,
@@ -110,6 +115,11 @@ impl SecretPlace {
         Self::new(PlaceKind::Reports, case.as_str(), "", "", String::new())
     }
 
+    /// Tells it from its owner's other places of the same kind, in every revision.
+    pub(super) fn identity(&self) -> String {
+        self.at.as_ref().map(identity).or_else(|| self.input.clone()).unwrap_or_default()
+    }
+
     fn new(kind: PlaceKind, owner: &str, owner_name: &str, key: &str, text: String) -> Self {
         Self {
             id: format!("{owner}:{kind:?}:{key}"),
@@ -119,6 +129,7 @@ impl SecretPlace {
             earlier_revision: None,
             step: None,
             variable: None,
+            input: None,
             text,
             suggested: false,
             required: false,
@@ -156,6 +167,21 @@ impl Search<'_> {
         }
         for (index, step) in script.steps.iter().enumerate() {
             self.step(index, step, earlier, is_echo);
+        }
+        for input in script.inputs() {
+            self.input(input, earlier);
+        }
+    }
+
+    fn input(&mut self, Input { name, default }: &Input, earlier: Option<u32>) {
+        let text = default.as_ref().and_then(|default| self.marked.excerpt(&default.to_string()));
+        if let Some(text) = text.filter(|_| self.seen.insert((PlaceKind::Default, name.clone()))) {
+            self.places.push(SecretPlace {
+                earlier_revision: earlier,
+                input: Some(name.clone()),
+                suggested: !could_be_a_word(&self.marked.value),
+                ..SecretPlace::new(PlaceKind::Default, self.id.as_str(), self.name, name, text)
+            });
         }
     }
 

@@ -48,6 +48,14 @@ async fn rewrite_cases(tx: &mut Tx, project: &ProjectId, name: &str, saves: bool
 
 /// From a capture of that name onwards, the variable is the case's own.
 fn refer_to_secret(script: &mut Script, name: &str) {
+    let inputs = script.flow.iter_mut().flat_map(|signature| &mut signature.inputs);
+    for default in inputs.filter_map(|input| input.default.as_mut()) {
+        *default = Template::new(with_secret(default.source(), name));
+    }
+    // An input of that name hides the environment's variable from the flow's steps.
+    if script.inputs().iter().any(|input| input.name == name) {
+        return;
+    }
     script.start_url = with_secret(&script.start_url, name);
     for step in &mut script.steps {
         let templates = step.texts_mut().into_iter().filter(|(kind, _)| kind.is_template());

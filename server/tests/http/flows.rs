@@ -351,6 +351,32 @@ async fn the_credentials_of_an_export_that_was_edited_by_hand_become_secrets() {
 }
 
 #[tokio::test]
+async fn a_marked_value_leaves_the_defaults_of_flows_in_every_revision() {
+    let app = App::start().await;
+    let (owner, key) = (app.owner().await, "quince-Dock-41");
+    owner.make("environments", json!({"name": "Test", "variables": {"licence": key}})).await;
+    let typing =
+        json!([{"action": "fill", "target": {"query": {"selector": {"label": "Key"}}}, "value": key}]);
+    let inputs =
+        json!([{"name": "a", "default": format!("{key}!")}, {"name": "licence", "default": "{{licence}}"}]);
+    let entries = vec![flow("Unlock", inputs, json!([open("/{{a}}/{{licence}}")])), case("Buy", typing)];
+    let [flow, case] = owner.import_all(entries).await.try_into().unwrap();
+    owner.ok(&format!("PATCH /cases/{}", text(&flow)), json!({"revision": 1, "name": "Open"})).await;
+
+    let path = format!("/cases/{}/steps/1/secret", text(&case));
+    let places = owner.read(&path).await;
+    assert!(places.as_array().unwrap().iter().any(|it| it["input"] == "a" && it["suggested"] == true));
+    owner
+        .ok(&format!("POST {path}"), json!({"revision": 1, "places": crate::rows::each(&places, "id")}))
+        .await;
+    let stored = owner.stored(&flow).await;
+    let defaults = crate::rows::each(&stored["flow"]["inputs"], "default");
+    assert_eq!(defaults, json!(["{{secret:1}}!", "{{secret:licence}}"]));
+    assert_eq!(stored["steps"][0]["url"], "/{{a}}/{{licence}}");
+    assert!(!app.holds(key).await);
+}
+
+#[tokio::test]
 async fn a_default_that_a_recording_types_as_a_password_becomes_the_flows_secret() {
     let app = App::start().await;
     let runner = app.runner("laptop").await;

@@ -53,7 +53,7 @@ async fn a_missing_or_stale_footprint_selects_its_case_and_says_why() {
 #[tokio::test]
 async fn a_case_has_the_footprints_of_all_its_rows_or_else_is_stale() {
     let (app, runner, case) = App::with_case().await;
-    let table = json!({"revision": 1, "rows": [{"name": "A"}, {"name": "B"}, {"name": "C"}]});
+    let table = json!({"revision": 1, "rows": [{"name": "欢迎"}, {"name": "B"}, {"name": "C"}]});
     app.owner().await.ok(&format!("PATCH /cases/{}", text(&case)), table).await;
     // A row with no name fails.
     let map_rows = async |names: [&str; 3]| {

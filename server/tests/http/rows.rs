@@ -112,6 +112,46 @@ async fn one_rows_pass_neither_verifies_nor_hides_anothers_and_a_bad_row_is_not_
 }
 
 #[tokio::test]
+async fn a_run_is_refused_while_no_enabled_step_uses_a_column() {
+    let (app, _runner, case) = App::with_case().await;
+    let (owner, path) = (app.owner().await, format!("/cases/{}", text(&case)));
+    owner
+        .ok(&format!("PATCH {path}"), json!({"revision": 1, "rows": [{"city": "Leeds"}, {"city": "上海"}]}))
+        .await;
+    let run = json!({"case_id": case, "wait": false});
+    assert_says(app.refusal("run_case", run.clone()).await, "Write {{city}} in a step");
+    assert_says(app.browser().await.page(&format!("{path}/rows")).await, "cannot run");
+
+    let check = json!({"new": {"action": "assert_text", "value": "{{city}}"}});
+    owner.edit_steps(&case, |steps| steps.push(check)).await;
+    owner.edit_steps(&case, |steps| steps[3]["disabled"] = true.into()).await;
+    assert_says(app.refusal("run_case", run.clone()).await, "No enabled step uses");
+    owner.edit_steps(&case, |steps| steps[3]["disabled"] = false.into()).await;
+    assert_eq!(app.call("run_case", run).await["status"], "queued");
+}
+
+#[tokio::test]
+async fn a_summary_lists_the_soft_failures_of_every_row() {
+    let (app, owner, runner, case) = with_rows().await;
+    owner.edit_steps(&json!(case), |steps| steps[2]["soft"] = true.into()).await;
+    let (run, lease) = start(&app, &runner, &case).await;
+    for row in 0..3 {
+        let (slot, failure) =
+            (json!({"case": row}), json!({"kind": "assertion", "message": format!("No {row}.")}));
+        let mut steps = [0, 1, 2].map(passed);
+        (steps[2]["status"], steps[2]["failure"]) = ("failed".into(), failure.clone());
+        let mut results = Vec::from(steps.map(|result| json!({"step": {"slot": slot, "result": result}})));
+        let verdict = json!({"verdict": "failed", "step": 2, "failure": failure});
+        results.push(json!({"case": {"slot": slot, "verdict": verdict, "duration_ms": 90}}));
+        lease.post("results", json!({"results": results})).await;
+    }
+    lease.finish().await;
+    let rows = each(&app.ended(&run).await["report"]["cases"], "soft_failures");
+    let messages = rows.as_array().unwrap().iter().map(|failures| each(failures, "message"));
+    assert_eq!(Value::from_iter(messages), json!([["No 0."], ["No 1."], ["No 2."]]));
+}
+
+#[tokio::test]
 async fn a_secret_cell_that_is_sent_back_keeps_its_value_and_its_columns_origins() {
     let (app, owner, runner, case) = with_rows().await;
     let origins = json!({"origins": ["http://localhost:4000"]});

@@ -22,6 +22,7 @@ pub(crate) use self::secrets::is_sealed;
 pub(crate) use self::sheet::{MAX_FILE_BYTES, column_name};
 use super::Script;
 use crate::projects::references::Given;
+use crate::text::{Text, text};
 
 const MAX_LABEL_CHARS: usize = 60;
 
@@ -104,8 +105,8 @@ impl RowTable {
     }
 
     pub fn unused_columns(&self, script: &Script) -> Vec<&str> {
-        let templates =
-            script.steps.iter().flat_map(Step::templates).chain([Template::new(&script.start_url)]);
+        let enabled = script.steps.iter().filter(|step| !step.disabled);
+        let templates = enabled.flat_map(Step::templates).chain([Template::new(&script.start_url)]);
         let templates: Vec<_> = templates.collect();
         let used: Vec<_> = templates.iter().flat_map(Template::references).collect();
         self.columns
@@ -113,6 +114,13 @@ impl RowTable {
             .map(String::as_str)
             .filter(|column| !used.contains(&self.reference(column)))
             .collect()
+    }
+
+    /// Why a run would pass rows whose values it never tried.
+    pub fn all_unused(&self, script: &Script) -> Option<Text> {
+        let first = self.columns.first().filter(|_| !self.is_empty())?;
+        let is_unused = self.unused_columns(script).len() == self.columns.len();
+        is_unused.then(|| text!("rows-all-unused", reference = self.reference(first).to_string()))
     }
 
     /// Lets a step name a column as `{{NAME}}`, whether or not it is secret. `before` is the table that it replaces.

@@ -179,6 +179,10 @@ fn label(frame: &Frame<'_>, place: &SecretPlace) -> Markup {
             (t!(viewer, "case-secret-place-value", number = number), sentence.unwrap_or_default())
         }
         PlaceKind::Details => (t!(viewer, "case-secret-place-details", number = number), place.text.clone()),
+        PlaceKind::Default => {
+            let name = place.input.as_deref().unwrap_or_default();
+            (t!(viewer, "case-secret-place-default", name = name), place.text.clone())
+        }
         PlaceKind::Reports => (t!(viewer, "case-secret-place-reports"), String::new()),
         PlaceKind::Variable => {
             let name = place.variable.as_deref().unwrap_or_default();

@@ -71,7 +71,9 @@ fn cautions(frame: &Frame<'_>) -> Markup {
         @for number in table.steps_on_one_record(&script.steps) {
             p.callout.warn { a href={ (frame.path) "?step=" (number) } { (t!(viewer, "rows-one-record", step = number)) } }
         }
-        @if !unused.is_empty() { p.callout.quiet { (t!(viewer, "rows-unused", columns = &unused)) } }
+        @if let Some(problem) = table.all_unused(script) {
+            p.callout.warn { (t!(viewer, "rows-in-case", name = &frame.case.name, problem = problem)) }
+        } @else if !unused.is_empty() { p.callout.quiet { (t!(viewer, "rows-unused", columns = &unused)) } }
     }
 }
 
