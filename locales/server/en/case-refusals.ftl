@@ -5,6 +5,11 @@ case-lacks-revision = The case has no such revision.
 case-lacks-step = The case has no such step.
 case-in-flight = A runner is working on this case in { $job }, so the value is not secret yet. Wait for that to end, or cancel it.
 case-no-plain-value = The step types or expects no plain text, so it has nothing to make secret.
+must-be-few-tags = must hold at most { $most } tags
+must-be-tag = must be 1 to { $most } characters, with no comma, double quote or backslash
+must-choose-cases-once = give exactly one of case_ids, tags and all
+tag-is-unused = no case has the tag "{ $tag }"
+cases-not-runnable = That is { $count } cases, and a run takes 1 to { $most }.
 group-name-taken = A group named "{ $name }" is there already. Choose another name.
 group-not-runnable = The group and its subgroups hold { $count } cases, and a run takes 1 to { $most }. Choose another group.
 

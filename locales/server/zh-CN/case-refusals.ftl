@@ -5,6 +5,11 @@ case-lacks-revision = 用例没有这个版本。
 case-lacks-step = 用例没有这个步骤。
 case-in-flight = 执行器正在运行此用例（{ $job }），因此该值尚未设为密文。请等待运行结束，或先取消。
 case-no-plain-value = 该步骤没有输入或断言任何明文，无可设为密文的内容。
+must-be-few-tags = 最多只能有 { $most } 个标签
+must-be-tag = 须为 1 到 { $most } 个字符，且不含逗号、双引号或反斜杠
+must-choose-cases-once = case_ids、tags 和 all 须且只能给出一个
+tag-is-unused = 没有用例带有标签“{ $tag }”
+cases-not-runnable = 共有 { $count } 个用例，而一次运行须包含 1 到 { $most } 个。
 group-name-taken = 该位置已有名为“{ $name }”的分组，请换一个名称。
 group-not-runnable = 该分组及其子分组共有 { $count } 个用例，而一次只能运行 1 到 { $most } 个。请选择其他分组。
 

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::response::NoContent;
 use cuecast_protocol::{CaseId, ScreenshotId};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::extract::{Api, LargePayload, Path, Payload, Query};
 use super::openapi::Routes;
@@ -27,6 +27,7 @@ pub(super) fn routes(api: &mut Routes) {
     api.add("PATCH /cases/{case_id}", edit_case, "Edit a case, which makes a revision.");
     api.add("POST /cases/{case_id}/duplicate", duplicate_case, "Copy a case, with its rows and secrets.");
     api.add("PUT /cases/{case_id}/group", move_case, "Move a case into a group, or out of all.");
+    api.add("PUT /cases/{case_id}/tags", set_tags, "Replace a case's tags.");
     api.add("DELETE /cases/{case_id}", delete_case, "Delete a case. Its reports stay.");
     api.add("POST /cases/{case_id}/restore", restore_case, "Restore a deleted case.");
     api.add("GET /cases/{case_id}/revisions", list_revisions, "List a case's revisions, newest first.");
@@ -81,6 +82,13 @@ struct Duplication {
 #[serde(deny_unknown_fields)]
 struct GroupChoice {
     group_id: Option<GroupId>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Tags {
+    /// Up to 20, of up to 40 characters each.
+    tags: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -140,6 +148,14 @@ async fn move_case(
     Payload(body): Payload<GroupChoice>,
 ) -> Result<NoContent> {
     services.cases.change_case(&caller, case, CaseChange::Move(body.group_id)).await.map(no_content)
+}
+
+async fn set_tags(
+    Api(services, caller): Api,
+    Path(case): Path<CaseId>,
+    Payload(body): Payload<Tags>,
+) -> Reply<Tags> {
+    Ok(Json(Tags { tags: services.cases.set_tags(&caller, &case, &body.tags).await? }))
 }
 
 async fn delete_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<NoContent> {

@@ -40,6 +40,8 @@ pub struct CaseFilter {
     pub group_id: Option<GroupId>,
     /// Part of the name, or a whole id.
     pub search: Option<String>,
+    /// Only the cases with this tag.
+    pub tag: Option<String>,
     /// How its last run ended.
     pub last_status: Option<Status>,
     /// Lists the deleted cases instead.
@@ -122,6 +124,7 @@ impl Cases {
         if filter.search.as_ref().is_some_and(|search| search.len() > MAX_SEARCH_BYTES) {
             return Err(Error::invalid("search", text!("must-be-at-most-bytes", most = MAX_SEARCH_BYTES)));
         }
+        filter.tag.as_deref().map(|tag| cases::tags::checked_tag("tag", tag)).transpose()?;
         let db = self.db().reader();
         let after = match &filter.cursor {
             Some(id) => cases::store::name(db, &project, id).await?.ok_or_else(unknown_cursor)?,

@@ -14,6 +14,7 @@ pub(crate) mod secrets;
 pub(crate) mod steps;
 pub(crate) mod store;
 pub(crate) mod subject;
+pub(crate) mod tags;
 pub(crate) mod weakening;
 
 use std::sync::Arc;

@@ -27,7 +27,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new(
             list_cases,
             Reads,
-            "Find saved test cases by name, group or last status. Look here before recording a new one.",
+            "Find saved test cases by name, group, tag or last status. Look here before recording a new one.",
         ),
         Tool::new(
             list_flows,
@@ -139,6 +139,7 @@ async fn list_cases(
             "id": case.id,
             "name": case.name,
             "group_id": case.group_id,
+            "tags": Some(&case.tags.0).filter(|tags| !tags.is_empty()),
             "verified": case.verified_at.is_some(),
             "last_status": case.last_status,
             "last_run_id": case.last_run_id,

@@ -14,11 +14,12 @@ use super::tool::Effect::{Discards, DrivesTheApp, Reads};
 use super::{Call, Deadline, Tool, report, views};
 use crate::accounts::Scope;
 use crate::cases::subject::Subject;
-use crate::ids::{GroupId, TaskId};
+use crate::ids::{GroupId, ProjectId, TaskId};
 use crate::page::offset_in;
 use crate::runs::request::{Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
 use crate::runs::{Item, Progress, Report, RunView, StepsOf};
+use crate::text::text;
 use crate::{Error, Result};
 
 const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
@@ -30,6 +31,13 @@ pub(super) fn tools() -> Vec<Tool> {
             DrivesTheApp,
             "Replay one saved case in real Chrome and return its status and report. Its steps really happen. \
              report.failure names the step and the cause, and report.url is a page to show to a person.",
+        )
+        .without("reservation"),
+        Tool::new(
+            run_cases,
+            DrivesTheApp,
+            "Replay several cases as one run, going on after failures, and return a summary report. Give one of \
+             case_ids, tags and all. The steps really happen.",
         )
         .without("reservation"),
         Tool::new(
@@ -77,8 +85,23 @@ struct OfGroup {
 }
 
 #[derive(Deserialize, JsonSchema)]
+struct OfCases {
+    /// Up to 500, in the order to run them.
+    #[serde(default)]
+    case_ids: Vec<CaseId>,
+    /// The cases that have any of these tags.
+    #[serde(default)]
+    tags: Vec<String>,
+    /// true: every case of the project.
+    #[serde(default)]
+    all: bool,
+    /// With tags or all, if the token reaches several projects.
+    project_id: Option<ProjectId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct OfRun {
-    /// From run_case, run_group, run_plan or list_runs.
+    /// From run_case, run_cases, run_group, run_plan or list_runs.
     run_id: TaskId,
 }
 
@@ -115,6 +138,25 @@ async fn run_case(
     (of, request, wait, deadline): (OfCase, RunRequest, Wait, Deadline),
 ) -> Result<Value> {
     call.run(Subject::Case(of.case_id), request, wait, deadline).await
+}
+
+async fn run_cases(
+    call: Call,
+    (of, request, wait, deadline): (OfCases, RunRequest, Wait, Deadline),
+) -> Result<Value> {
+    let (Call { services, caller, .. }, OfCases { case_ids, tags, all, project_id }) = (&call, of);
+    if [!case_ids.is_empty(), !tags.is_empty(), all].into_iter().filter(|is_given| *is_given).count() != 1 {
+        return Err(Error::invalid("case_ids", text!("must-choose-cases-once")));
+    }
+    let project = match (case_ids.first(), &project_id) {
+        (Some(first), None) => services.cases.case(caller, Scope::RunCreate, first).await?.project_id,
+        _ => services.projects.meant_project(caller, Scope::RunCreate, project_id.as_ref()).await?.id,
+    };
+    let ids = match case_ids.is_empty() {
+        true => services.cases.cases_to_run(caller, &project, (!all).then_some(&tags[..])).await?,
+        false => case_ids,
+    };
+    call.run(Subject::Cases(project, ids), request, wait, deadline).await
 }
 
 async fn run_group(

@@ -189,6 +189,7 @@ pub(super) fn case(case: &Case, skip: usize) -> Value {
         "start_url": script.start_url,
         "incognito": script.incognito.then_some(true),
         "group_id": case.group_id,
+        "tags": Some(&case.tags.0).filter(|tags| !tags.is_empty()),
         "environment": case.environment_id,
         "last_status": case.last_status,
         "deleted": case.deleted_at.map(|_| true),

@@ -67,6 +67,7 @@ impl Recordings {
             id: new_id(if flow.is_some() { "flow" } else { "case" }),
             project_id: task.project_id.clone(),
             group_id: group_id.filter(|_| flow.is_none()),
+            tags: Json(Vec::new()),
             environment_id: task.options.0.environment.clone(),
             keeps_base_url: task.options.0.base_url.as_ref().is_some_and(|url| *url != base_url),
             name,
@@ -98,6 +99,7 @@ impl Recordings {
                 id: old.id,
                 revision: old.revision + 1,
                 group_id: case.group_id.or(old.group_id),
+                tags: old.tags,
                 ..case
             };
             flows::check(&mut tx, &case).await?;

@@ -83,6 +83,7 @@ impl Site {
             id: new_id("case"),
             project_id: setup.project_id,
             group_id: None,
+            tags: Json(Vec::new()),
             environment_id: None,
             keeps_base_url: false,
             name: "Order".into(),

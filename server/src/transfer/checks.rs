@@ -92,9 +92,11 @@ impl Checker<'_> {
                 .then_some(())
                 .ok_or_else(|| Error::invalid("table", text!("must-be-absent")))?;
             case.group.clear();
+            case.tags.clear();
             self.flows.insert(case.key.clone());
         }
         self.path("group", &mut case.group)?;
+        case.tags = crate::cases::tags::checked_tags(&case.tags)?;
         self.environment(&mut case.environment)?;
         self.base_url(&mut case.base_url)?;
         validate_stored_url(&case.start_url).map_err(|problem| Error::invalid("start_url", problem))?;

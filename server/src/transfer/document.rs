@@ -52,6 +52,8 @@ pub(super) struct CaseEntry {
     /// The path of its group.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub group: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
     /// A deleted case is exported only while a plan, a login preparation or a call names it.
     #[serde(default, skip_serializing_if = "is_false")]
     pub deleted: bool,

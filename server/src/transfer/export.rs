@@ -151,6 +151,7 @@ impl Snapshot {
             name: case.name.clone(),
             flow: script.flow,
             group: self.path_of(case).to_vec(),
+            tags: case.tags.0.clone(),
             deleted: case.deleted_at.is_some(),
             environment: self.environment_name(case.environment_id.as_ref()),
             keeps_base_url: case.keeps_base_url,

@@ -14,6 +14,7 @@ row!(CaseRow {
     environment_id: Option<EnvironmentId>,
     keeps_base_url: bool,
     is_flow: bool,
+    tags: Json<Vec<String>>,
     name: String,
     revision: u32,
     deleted_at: Option<Timestamp>,
@@ -29,7 +30,7 @@ pub(super) async fn cases(
 ) -> Result<Vec<CaseRow>> {
     sql!(
         "SELECT c.id, c.group_id, c.environment_id, c.keeps_base_url, c.name, c.revision, c.deleted_at, r.script,
-                r.row_table, c.is_flow
+                r.row_table, c.is_flow, c.tags
          FROM cases c LEFT JOIN case_revisions r ON $2 = 1 AND r.case_id = c.id AND r.revision = c.revision
          WHERE c.project_id = $1 ORDER BY c.created_at, c.id",
         project,

@@ -65,6 +65,7 @@ impl Cases {
         let mut flow = Case {
             id: flow_id,
             group_id: None,
+            tags: Json(Vec::new()),
             name,
             revision: 1,
             verified_at: None,

@@ -1,4 +1,4 @@
-//! The list of cases. Its filters are answered from one index, and only a page's rows are read.
+//! The list of cases. Its filters, except for a tag, are answered from one index, and only a page's rows are read.
 
 use cuecast_protocol::CaseId;
 use schemars::JsonSchema;
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::accounts::Source;
 use crate::cases::listing::CaseFilter;
-use crate::db::{Reader, row, sql};
+use crate::db::{Json, Reader, row, sql};
 use crate::ids::{GroupId, ProjectId, TaskId};
 use crate::page::ROWS_TO_READ;
 use crate::status::Status;
@@ -18,6 +18,7 @@ row!(
         id: CaseId,
         group_id: Option<GroupId>,
         name: String,
+        tags: Json<Vec<String>>,
         revision: u32,
         created_at: Timestamp,
         verified_at: Option<Timestamp>,
@@ -32,6 +33,7 @@ row!(
 );
 
 row!(GroupCount { group_id: Option<GroupId>, cases: u32 });
+row!(TaggedCase { id: CaseId, tags: Json<Vec<String>> });
 
 pub(crate) async fn case(db: impl Reader<'_>, id: &CaseId) -> Result<CaseSummary> {
     sql!("SELECT * FROM cases WHERE id = $1", id).one(db).await
@@ -45,6 +47,7 @@ pub(crate) async fn page(
     after: &str,
 ) -> Result<Vec<CaseSummary>> {
     let search = filter.search.as_deref().unwrap_or_default();
+    let quoted_tag = filter.tag.as_ref().map(|tag| format!("\"{}\"", tag.trim())).unwrap_or_default();
     sql!(
         "WITH RECURSIVE branch (id) AS (
              SELECT id FROM case_groups WHERE id = $2
@@ -57,6 +60,7 @@ pub(crate) async fn page(
                     OR ($8 = 'unverified' AND verified_at IS NULL)
                     OR ($8 = 'unfinished' AND last_status NOT IN ('passed', 'failed')))
                AND ($9 = '%%' OR LOWER(name) LIKE LOWER($9) ESCAPE '!' OR id = $10)
+               AND ($13 = '%%' OR LOWER(tags) LIKE LOWER($13) ESCAPE '!')
              ORDER BY name, id LIMIT $11 OFFSET $12)
          ORDER BY name, id",
         project,
@@ -70,7 +74,18 @@ pub(crate) async fn page(
         crate::db::containing(search),
         search,
         ROWS_TO_READ,
-        filter.offset
+        filter.offset,
+        crate::db::containing(&quoted_tag)
+    )
+    .all(db)
+    .await
+}
+
+/// Every case that can run, by name.
+pub(crate) async fn tags(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<TaggedCase>> {
+    sql!(
+        "SELECT id, tags FROM cases WHERE project_id = $1 AND deleted_at IS NULL AND is_flow = 0 ORDER BY name, id",
+        project
     )
     .all(db)
     .await

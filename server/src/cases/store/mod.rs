@@ -23,6 +23,7 @@ row!(
         id: CaseId,
         project_id: ProjectId,
         group_id: Option<GroupId>,
+        tags: Json<Vec<String>>,
         /// For each run that names none. At first, the one that it was recorded in.
         environment_id: Option<EnvironmentId>,
         /// Such a run stays at the case's own base URL, where it would go to the environment's.
@@ -44,8 +45,8 @@ pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
     assign_ids(&mut case.script.0.steps, case.revision);
     sql!(
         "INSERT INTO cases (id, org_id, project_id, group_id, name, revision, created_at, keeps_base_url,
-                            environment_id, recorder_name, recorder_source, is_flow)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9), $10, $11, $12)",
+                            environment_id, recorder_name, recorder_source, is_flow, tags)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT id FROM environments WHERE id = $9), $10, $11, $12, $13)",
         case.id,
         author.org,
         case.project_id,
@@ -57,7 +58,8 @@ pub(crate) async fn insert(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
         case.environment_id,
         author.name,
         author.source,
-        case.is_flow()
+        case.is_flow(),
+        case.tags
     )
     .run(tx)
     .await?;
@@ -180,6 +182,11 @@ pub(crate) async fn forget_outcome(tx: &mut Tx, case: &CaseId) -> Result<bool> {
 
 pub(crate) async fn set_group(tx: &mut Tx, case: &CaseId, group: Option<&GroupId>) -> Result<bool> {
     sql!("UPDATE cases SET group_id = $2 WHERE id = $1 AND is_flow = 0", case, group).run(tx).await
+}
+
+pub(crate) async fn set_tags(tx: &mut Tx, case: &CaseId, tags: &[String]) -> Result<bool> {
+    let tags = Json(tags.to_vec());
+    sql!("UPDATE cases SET tags = $2 WHERE id = $1 AND is_flow = 0", case, tags).run(tx).await
 }
 
 pub(crate) async fn set_deleted(tx: &mut Tx, case: &CaseId, at: Option<Timestamp>) -> Result<bool> {

@@ -133,6 +133,7 @@ impl Recordings {
             id: new_id("case"),
             project_id: project.id,
             group_id,
+            tags: Json(Vec::new()),
             keeps_base_url: environment_url.is_some_and(|url| *url != script.base_url),
             environment_id: environment.map(|environment| environment.id),
             name: checked_name("name", &destination.name)?,

@@ -263,6 +263,7 @@ impl Merge<'_> {
             name,
             flow,
             group,
+            tags,
             deleted,
             environment,
             keeps_base_url,
@@ -273,10 +274,12 @@ impl Merge<'_> {
             steps,
             ..
         } = entry;
-        // Another tool's file says nothing of environments.
-        let (environment_id, keeps_base_url) = match replaced.filter(|_| foreign.is_some()) {
-            Some(old) => (old.environment_id.clone(), old.keeps_base_url),
-            None => (environment.and_then(|name| self.environments.get(&name).cloned()), keeps_base_url),
+        // Another tool's file says nothing of environments or tags.
+        let (environment_id, keeps_base_url, tags) = match replaced.filter(|_| foreign.is_some()) {
+            Some(old) => (old.environment_id.clone(), old.keeps_base_url, old.tags.0.clone()),
+            None => {
+                (environment.and_then(|name| self.environments.get(&name).cloned()), keeps_base_url, tags)
+            }
         };
         let mut case = Case {
             id,
@@ -285,6 +288,7 @@ impl Merge<'_> {
                 Some(old) => old.group_id.clone(),
                 None => self.group(&group).await?,
             },
+            tags: Json(tags),
             environment_id,
             keeps_base_url,
             name,
@@ -303,6 +307,7 @@ impl Merge<'_> {
                     .await?
             }
         };
+        cases::store::set_tags(self.tx, &case.id, &case.tags.0).await?;
         revisions::set_note(self.tx, &case.id, case.revision, &Note::Imported).await?;
         if deleted {
             cases::store::set_deleted(self.tx, &case.id, Some(now)).await?;
