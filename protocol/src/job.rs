@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::manual::Handover;
-use crate::{CaseId, Effects, Interruption, PlainSecret, RejectedRepair, Secret, Step};
+use crate::{CaseId, Effects, Interruption, PlainSecret, Prelude, RejectedRepair, Secret, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -160,6 +160,9 @@ pub struct RecordingJob {
     /// A person records it, so there will be no commands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub handover: Option<Box<Handover>>,
+    /// An agent records on from a step of a case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prelude: Option<Box<Prelude>>,
 }
 
 /// Run `check`; if it fails, run `login` and then `check` again.

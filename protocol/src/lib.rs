@@ -53,7 +53,9 @@ pub use outcome::{
 };
 pub use page_url::{PageUrl, without_query};
 pub use query::{Query, Selector};
-pub use recording::{AgentAction, Command, CommandOutcome, CommandReply, Snapshot};
+pub use recording::{
+    AgentAction, Caused, Command, CommandOutcome, CommandReply, Prelude, Snapshot, SnapshotRequest,
+};
 pub use repair::RejectedRepair;
 pub use request::{ExpectedValue, HttpRequest};
 pub use result::{
@@ -75,10 +77,10 @@ pub use text::{Argument, Language, Text, is_message_key};
 pub const FORMAT_VERSION: u32 = 2;
 
 /// The version of the runner protocol.
-pub const PROTOCOL_VERSION: u32 = 3;
+pub const PROTOCOL_VERSION: u32 = 4;
 
 /// The oldest version that a server accepts. Raise it when an older runner would misread a job, or skip a check and pass.
-pub const MIN_PROTOCOL_VERSION: u32 = 3;
+pub const MIN_PROTOCOL_VERSION: u32 = 4;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

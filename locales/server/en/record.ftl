@@ -31,3 +31,6 @@ recording-is-ended = The recording did not start
 recording-advice-ended = Nothing was saved.
 recording-back-to-case = Back to the case
 recording-back-to-cases = Go to the cases
+recording-no-screenshot = No screenshot could be taken. The page must be on an allowed origin, in a window that is not minimised, and keep still while its secrets are masked.
+recording-screenshot-alone = takes no other argument, since it shows the page as it is now
+required-without = is required, unless { $other } is given

@@ -31,3 +31,6 @@ recording-is-ended = 录制未能开始
 recording-advice-ended = 没有保存任何内容。
 recording-back-to-case = 返回用例
 recording-back-to-cases = 查看用例
+recording-no-screenshot = 未能截图。页面必须位于允许的源上，窗口不能最小化，并且在遮盖密文时保持静止。
+recording-screenshot-alone = 显示的是页面当前的样子，不能与其他参数同时使用
+required-without = 未提供 { $other } 时必填

@@ -1,6 +1,6 @@
 //! The five recording tools.
 
-use cuecast_protocol::{CaseId, CommandOutcome};
+use cuecast_protocol::{CaseId, Command, CommandOutcome, SnapshotRequest};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,9 +10,12 @@ use super::{Call, Deadline, Tool, views};
 use crate::actions::{self, MAX_ACTIONS, WrittenAction, WrittenTarget};
 use crate::error::checked_name;
 use crate::ids::TaskId;
+use crate::json::schema::Object;
 use crate::recordings::{Answer, RecordingRequest};
 use crate::text::text;
 use crate::{Error, Result};
+
+const MAX_SNAPSHOT_WAIT_SECONDS: u32 = 60;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -25,7 +28,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new(
             record_actions,
             DrivesTheApp,
-            "Carry out actions in an open recording, in order, and record each as a step. They really happen. On \
+            "Carry out actions in an open recording, in order, and record each as a step. They really happen. \
+             `caused` says what changed on the page, with refs, so a snapshot is seldom needed. On \
              needs_attention the first `completed` actions are done and the recording stays open: send only the \
              rest, with a better target. End a case with an assertion. Values may use {{name}} from a capture, and \
              {{$unique}}, {{$digits}}, {{$uuid}}, {{$timestamp}} or {{$today+7}}; write {{{{ for a literal {{.",
@@ -68,6 +72,12 @@ struct SnapshotPart {
     within: Option<WrittenTarget>,
     /// The next_cursor of a snapshot that did not fit.
     cursor: Option<String>,
+    /// Wait until this is visible, such as {"text": "Saved"}. It is written as `within` is.
+    #[schemars(with = "Option<Object>")]
+    wait_for: Option<WrittenTarget>,
+    /// How long, up to 60, to wait for wait_for, for within, or for a page that is loading. With wait_for, the default
+    /// is a step's wait.
+    wait_seconds: Option<u32>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -121,14 +131,17 @@ async fn get_snapshot(
 ) -> Result<Value> {
     let within = part.within.map(|target| target.into_valid_query("within")).transpose()?;
     let cursor = part.cursor.map(|cursor| checked_name("cursor", &cursor)).transpose()?;
-    let ticket = services.recordings.request_snapshot(&caller, &of.recording_id, within, cursor).await?;
-    let answer = services.recordings.await_answer(&ticket, None).await?;
-    let answer =
-        answer.ok_or_else(|| Error::Conflict("The server is shutting down. Try again shortly.".into()))?;
-    Ok(match &answer.outcome {
-        CommandOutcome::Ok { .. } => json!({"status": "ok", "snapshot": views::snapshot_of(&answer.outcome)}),
+    let wait_for = part.wait_for.map(|target| target.into_valid_query("wait_for")).transpose()?.map(Box::new);
+    if part.wait_seconds.is_some_and(|seconds| seconds > MAX_SNAPSHOT_WAIT_SECONDS) {
+        let problem = text!("must-be-between", least = 0, most = MAX_SNAPSHOT_WAIT_SECONDS);
+        return Err(Error::invalid("wait_seconds", problem));
+    }
+    let wait_ms = part.wait_seconds.map(|seconds| seconds * 1000);
+    let command = Command::Snapshot(SnapshotRequest { within, cursor, wait_for, wait_ms });
+    Ok(match services.recordings.ask_runner(&caller, &of.recording_id, &command).await? {
         // The reason and an outline would not both fit, and the outline is not what was asked for.
-        CommandOutcome::NeedsAttention { failure, .. } => views::needs_attention(failure),
+        CommandOutcome::NeedsAttention { failure, .. } => views::needs_attention(&failure),
+        outcome => json!({"status": "ok", "snapshot": views::snapshot_of(&outcome)}),
     })
 }
 

@@ -20,6 +20,7 @@ use crate::runs::request::{Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
 use crate::runs::{Item, Progress, Report, RunView, StepsOf};
 use crate::text::text;
+use crate::text::text;
 use crate::{Error, Result};
 
 const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
@@ -73,7 +74,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new(
             get_screenshot,
             Reads,
-            "See the screenshot of one step of a run. By default the last one taken, which shows a failure.",
+            "See the screenshot of one step of a run, by default the last one taken, which shows a failure. With \
+             recording_id, see an open recording's page as it is now.",
         ),
     ]
 }
@@ -125,6 +127,10 @@ struct ReportPart {
 
 #[derive(Deserialize, JsonSchema)]
 struct OfStep {
+    /// From run_case, run_group, run_plan or list_runs.
+    run_id: Option<TaskId>,
+    /// In place of all the other arguments: an open recording.
+    recording_id: Option<TaskId>,
     /// One of the run's cases.
     case_id: Option<CaseId>,
     /// In place of case_id: its position in the report, where 0 is the login.
@@ -199,9 +205,18 @@ async fn get_report(call: Call, (of, Detail { detail }, part): (OfRun, Detail, R
     Ok(json!({"run_id": of.run_id, "status": status, "report": report, "next": next}))
 }
 
-async fn get_screenshot(call: Call, (of, at): (OfRun, OfStep)) -> Result<CallToolResult> {
+async fn get_screenshot(call: Call, (at,): (OfStep,)) -> Result<CallToolResult> {
     let item = Item::named(at.position, at.case_id);
-    let jpeg = call.services.runs.screenshot(&call.caller, &of.run_id, item, at.step).await?;
+    let jpeg = match (at.run_id, at.recording_id) {
+        (Some(run), None) => call.services.runs.screenshot(&call.caller, &run, item, at.step).await?,
+        (None, Some(recording)) if item.is_none() && at.step.is_none() => {
+            call.services.recordings.screenshot(&call.caller, &recording).await?
+        }
+        (_, Some(_)) => return Err(Error::invalid("recording_id", text!("recording-screenshot-alone"))),
+        (None, None) => {
+            return Err(Error::invalid("run_id", text!("required-without", other = "recording_id")));
+        }
+    };
     Ok(CallToolResult::success(vec![ContentBlock::image(BASE64_STANDARD.encode(jpeg), "image/jpeg")]))
 }
 

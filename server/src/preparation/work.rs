@@ -18,6 +18,7 @@ impl Preparation {
         let project = projects::store::project(self.db().reader(), &task.org_id, &task.project_id).await?;
         let mut settings = project.ok_or_else(|| Error::unknown("project"))?.settings.0;
         settings.healing &= task.options.0.healing.unwrap_or(true);
+        settings.step_timeout_ms = task.options.0.step_timeout_ms.unwrap_or(settings.step_timeout_ms);
         let login = self.login_work(task).await?.map(Box::new);
         let job = Job { time_left_ms: job.deadline_at.millis_since(self.now()), settings, login, work };
         Ok(Assignment { name: task.name.clone(), requester: task.requester_name.clone(), job })

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use axum::body::Bytes;
 use cuecast_protocol::request::SentRequest;
-use cuecast_protocol::{AgentAction, Command, CommandOutcome, Query, Step, Template, TextKind};
+use cuecast_protocol::{AgentAction, Command, CommandOutcome, Step, Template, TextKind};
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
@@ -75,19 +76,30 @@ impl Recordings {
         Ok(ticket)
     }
 
-    pub(crate) async fn request_snapshot(
+    /// For a command that only reads the page.
+    pub(crate) async fn ask_runner(
         &self,
         caller: &Caller,
         id: &TaskId,
-        within: Option<Query>,
-        cursor: Option<String>,
-    ) -> Result<Ticket> {
+        command: &Command,
+    ) -> Result<CommandOutcome> {
         let (mut tx, task) = self.lock_recording(caller, id).await?;
         ensure_open(&task)?;
-        let ticket =
-            self.enqueue(&mut tx, &caller.org, id, &Command::Snapshot { within, cursor }, None).await?;
+        let ticket = self.enqueue(&mut tx, &caller.org, id, command, None).await?;
         self.tasks.commit(tx, id).await?;
-        Ok(ticket)
+        let answer = self.await_answer(&ticket, None).await?;
+        let stopping = || Error::Conflict("The server is shutting down. Try again shortly.".into());
+        Ok(answer.ok_or_else(stopping)?.outcome)
+    }
+
+    /// Of the page as it is now. No step keeps it, so it is deleted when the recording ends.
+    pub(crate) async fn screenshot(&self, caller: &Caller, id: &TaskId) -> Result<Bytes> {
+        match self.ask_runner(caller, id, &Command::Screenshot).await? {
+            CommandOutcome::Screenshot { id: Some(taken) } => {
+                self.screenshots.screenshot_of_job(&caller.org, id, &taken).await
+            }
+            _ => Err(Error::Conflict(text!("recording-no-screenshot"))),
+        }
     }
 
     /// `None` if patience runs out first. An error if the recording ends with the command unanswered.

@@ -22,6 +22,7 @@ impl Recordings {
         row.add_to(&mut variables, &mut secrets);
         Ok(RecordingJob {
             handover,
+            prelude: None,
             row_cells,
             other_secrets,
             base_url: recording.base_url,

@@ -19,6 +19,8 @@ pub struct RunRequest {
     pub timeout_seconds: Option<u32>,
     /// false fails a step whose element changed, rather than repairing it.
     pub healing: Option<bool>,
+    /// How long a step waits, up to 600000, in place of the project's wait. A step's own timeout_ms stays.
+    pub step_timeout_ms: Option<u32>,
     /// An environment's name, from list_projects, or its id. By default the plan's, or else each case's own.
     pub environment: Option<String>,
     /// Replay against this URL in place of the environment's and each case's own, e.g. http://localhost:5173.

@@ -39,6 +39,7 @@ impl Runs {
         let RunRequest {
             timeout_seconds,
             healing,
+            step_timeout_ms,
             environment,
             base_url,
             runner_id,
@@ -47,6 +48,7 @@ impl Runs {
             incognito,
             ..
         } = request;
+        projects::settings::check_limits(None, step_timeout_ms)?;
         if runner_id.is_some() && reservation.is_some() {
             return Err(Error::invalid("reservation", "cannot be given with runner_id"));
         }
@@ -54,7 +56,7 @@ impl Runs {
         let asked_ms = u64::from(timeout_seconds.unwrap_or(default_seconds)) * 1000;
         let fingerprint = self.vault().fingerprint(
             "run",
-            &(subject, asked_ms, healing, &environment, &base_url, runner, map, &watch),
+            &(subject, asked_ms, healing, step_timeout_ms, &environment, &base_url, runner, map, &watch),
         )?;
         // Taken before the search for a repeat, so that calls which queue here join the run of the first.
         let _turn = match subject {
@@ -92,6 +94,7 @@ impl Runs {
             subject: (!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string()),
             options: Options {
                 healing,
+                step_timeout_ms,
                 map,
                 asked: Some(Asked { subject: subject.clone(), environment, base_url, timeout_seconds }),
                 incognito,
@@ -130,13 +133,14 @@ impl Runs {
     /// since another's `localhost` is another app.
     pub(crate) async fn run_again(&self, caller: &Caller, run: &TaskId) -> Result<Submitted> {
         let task = self.tasks.task(caller, Scope::RunCreate, TaskKind::Run, run).await?;
-        let Options { asked, healing, incognito, map, .. } = task.options.0;
+        let Options { asked, healing, step_timeout_ms, incognito, map, .. } = task.options.0;
         let Asked { subject, environment, base_url, timeout_seconds } =
             asked.ok_or_else(|| Error::unknown("run"))?;
         let runners = queue::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
         let request = RunRequest {
             timeout_seconds,
             healing,
+            step_timeout_ms,
             environment: environment.map(|id| id.to_string()),
             base_url,
             runner_id: task.pinned_runner_id.filter(|id| runners.iter().any(|runner| runner.id == *id)),

@@ -38,6 +38,7 @@ text_enum!(TaskKind { Run = "run", Recording = "recording" });
 pub(crate) struct Options {
     pub base_url: Option<String>,
     pub healing: Option<bool>,
+    pub step_timeout_ms: Option<u32>,
     pub incognito: bool,
     /// Its secrets are read when a job is claimed.
     pub environment: Option<EnvironmentId>,

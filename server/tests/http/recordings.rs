@@ -270,3 +270,64 @@ async fn the_answer_to_a_prompt_may_be_sensitive_and_is_never_quoted() {
     app.call("record_actions", answering("hush")).await;
     assert_eq!(lease.next_command(0).await["command"]["command"]["actions"][0]["sensitive"], true);
 }
+
+#[tokio::test]
+async fn what_actions_caused_fits_in_8_kb_beside_their_steps() {
+    let (app, id, lease) = recording().await;
+    let line = "button \"保存\" [f0e1]";
+    for (text, count) in [("Saved".to_owned(), 1), ("很\"长\u{1}".repeat(300), 30)] {
+        let texts = vec![&text; 10];
+        let caused = json!({
+            "url": text, "title": text, "appeared": vec![line; 180].join("\n"), "gone": texts, "notices": texts, "alerts": texts,
+            "invalid_fields": [{"field": "Name", "message": text}], "failed_requests": texts, "exceptions": texts,
+        });
+        let actions = vec![json!({"action": "assert_text", "value": text}); count];
+        let call = app.call("record_actions", json!({"recording_id": id, "actions": actions}));
+        let (reply, ()) = tokio::join!(call, lease.answer(json!({"status": "ok", "caused": caused}), count));
+        assert!(reply.to_string().len() < 8000, "{} bytes", reply.to_string().len());
+        let caused = &reply["caused"];
+        assert_eq!(caused["invalid_fields"][0]["field"], "Name");
+        assert!(caused["appeared"].as_str().unwrap().split('\n').all(|each| each == line), "{caused}");
+        assert_eq!(caused["cut"].is_string(), count == 30);
+    }
+}
+
+#[tokio::test]
+async fn a_snapshot_takes_a_wait_and_says_when_the_page_is_still_loading() {
+    let (app, id, lease) = recording().await;
+    let waiting =
+        |seconds| json!({"recording_id": id, "wait_for": {"text": "Saved"}, "wait_seconds": seconds});
+    assert_says(app.refusal("get_snapshot", waiting(61)).await, "wait_seconds");
+    let (reply, ()) = tokio::join!(app.call("get_snapshot", waiting(5)), async {
+        let command = lease.next_command(20_000).await["command"]["command"].take();
+        assert_eq!(
+            (&command["wait_ms"], &command["wait_for"]["selector"]["text"]),
+            (&json!(5000), &json!("Saved"))
+        );
+        let snapshot = json!({"url": SHOP, "title": "", "outline": "", "loading": true});
+        lease.answer(json!({"status": "ok", "snapshot": snapshot}), 0).await;
+    });
+    assert_eq!(reply["snapshot"]["loading"], true);
+}
+
+#[tokio::test]
+async fn a_screenshot_of_a_recording_that_cannot_be_taken_is_refused_with_the_reason() {
+    let (app, id, lease) = recording().await;
+    let untaken = lease.answer(json!({"status": "screenshot"}), 0);
+    let (refusal, ()) = tokio::join!(app.refusal("get_screenshot", json!({"recording_id": id})), untaken);
+    assert_says(refusal, "No screenshot could be taken");
+    assert_says(
+        app.refusal("get_screenshot", json!({"recording_id": id, "step": 1})).await,
+        "no other argument",
+    );
+    assert_says(app.refusal("get_screenshot", json!({})).await, "run_id: is required");
+}
+
+#[tokio::test]
+async fn a_run_takes_a_wait_for_its_steps() {
+    let (app, runner, case) = App::with_case().await;
+    let run = |wait: u32| json!({"case_id": case, "step_timeout_ms": wait, "wait": false});
+    assert_says(app.refusal("run_case", run(600_001)).await, "step_timeout_ms");
+    app.call("run_case", run(45_000)).await;
+    assert_eq!(runner.claim().await.job["settings"]["step_timeout_ms"], 45_000);
+}

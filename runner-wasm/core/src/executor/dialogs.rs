@@ -17,6 +17,7 @@ impl<H: Host> StepRun<'_, H> {
         let mut message = dialog.shown();
         message.texts_mut().into_iter().for_each(|text| *text = self.excerpt(text));
         self.log(text!("log-dialog", message = &message));
+        self.trace().notes.dialogs.push(message.clone());
         let is_own = self.trace().began;
         match dialog.kind {
             DialogKind::BeforeUnload if !dialog.answered => return Ok(()),

@@ -61,6 +61,7 @@ pub use self::permit::Permit;
 use self::request_holds::RequestHolds;
 pub use self::screenshots::StepScreenshot;
 pub use self::search::search;
+pub use self::step::waited;
 pub use self::trace::{ElementId, InputState, Mode, Notes, Recording, Replaying, Trace};
 use crate::host::{Host, Millis, alongside};
 use crate::oracle::Oracle;

@@ -204,6 +204,6 @@ impl<H: Host> StepRun<'_, H> {
     }
 }
 
-pub(super) fn waited(duration: Millis, awaited: Text, finding: Text) -> Text {
+pub fn waited(duration: Millis, awaited: Text, finding: Text) -> Text {
     text!("failed-waiting", seconds = (duration / 100) as f64 / 10.0, awaited = awaited, finding = finding)
 }

@@ -126,6 +126,8 @@ pub struct Notes {
     pub checked_after: Option<bool>,
     /// A question had no answer, and came too late for the action to be taken back.
     pub dismissed: bool,
+    /// What each alert, confirm and prompt said.
+    pub dialogs: Vec<Text>,
     /// Alerts that the step before raised after it had seemed to be over.
     pub late_alerts: usize,
     /// An imported fill met a native select, and chose the option with this label.

@@ -6,7 +6,7 @@ use cuecast_protocol::{Command, CommandOutcome, Failure, FailureKind, RecordingJ
 use super::{JobRun, LeaseClient};
 use crate::host::{CallError, Host, race};
 use crate::recording::Agent;
-use crate::replay::replay_call;
+use crate::replay::{replay_call, replay_prelude};
 
 impl<H: Host> JobRun<'_, H> {
     pub(super) async fn serve_commands(&self, job: &RecordingJob) -> Result<(), Failure> {
@@ -18,12 +18,14 @@ impl<H: Host> JobRun<'_, H> {
             after = sequence;
             let is_opening = matches!(command, Command::Open);
             let outcome = match command {
-                Command::Open => agent.open(job, self.prepare_login().await).await,
+                Command::Open => Box::pin(self.open(&mut agent, job)).await,
                 Command::Act { actions } => agent.act(&actions).await,
-                Command::Snapshot { within, cursor } => agent.look(within.as_ref(), cursor.as_deref()).await,
+                Command::Snapshot(request) => agent.look(&request).await,
+                Command::Screenshot => agent.take_screenshot().await,
             };
             let ending = match &outcome {
                 CommandOutcome::NeedsAttention { failure, .. } if is_opening => Some(failure.clone()),
+                CommandOutcome::ReplayFailed { failure, .. } => Some(failure.clone()),
                 _ => self.executor.page.activity().broken.clone(),
             };
             let (route, reply) = (format!("commands/{sequence}/reply"), agent.reply_with(outcome));
@@ -32,6 +34,16 @@ impl<H: Host> JobRun<'_, H> {
             ending.map_or(Ok(()), Err)?;
         }
         Ok(())
+    }
+
+    async fn open(&self, agent: &mut Agent<'_, H>, job: &RecordingJob) -> CommandOutcome {
+        match (self.prepare_login().await, &job.prelude) {
+            (Ok(()), Some(prelude)) => {
+                let replayed = replay_prelude(self.executor, self.outbox, job, prelude).await;
+                agent.resume(job, prelude.step_count(), replayed).await
+            }
+            (login, _) => agent.open(job, login).await,
+        }
     }
 }
 

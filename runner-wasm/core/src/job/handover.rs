@@ -1,16 +1,15 @@
 //! Prepares a window for a person to record in: opens the start URL, or replays a case as far as the step to edit.
 
 use cuecast_protocol::manual::Handover;
-use cuecast_protocol::{Action, CaseJob, Effects, Failure, FailureKind, RecordingJob, Template, Verdict};
+use cuecast_protocol::{Action, Effects, Failure, FailureKind, Prelude, RecordingJob, Template};
 
 use super::JobRun;
 use crate::host::Host;
 use crate::recording::manual::api::Problem;
 use crate::recording::manual::{BrowserLock, Draft, HandoverEvent, PendingCall};
 use crate::recording::open_start_url;
-use crate::replay::replay_call;
+use crate::replay::{replay_call, replay_prelude};
 use crate::urls::OwnServer;
-use crate::values::Values;
 
 /// The step that failed, from 0, unless it was the login or the start page.
 type StepFailure = (Option<u32>, Failure);
@@ -88,39 +87,13 @@ impl<H: Host> JobRun<'_, H> {
 
     /// Gives what opening the start URL sets off.
     async fn prepare_window(&self, job: &RecordingJob, handover: &Handover) -> Result<Effects, StepFailure> {
-        let Handover { destination, opening, replayed, defaults, steps: _ } = handover;
         self.prepare_login().await.map_err(|failure| (None, failure))?;
-        let Some(edit) = &destination.rerecording else {
+        if handover.destination.rerecording.is_none() {
             return open_start_url(self.executor, job).await.map_err(|failure| (None, failure));
-        };
-        let RecordingJob { base_url, start_url, incognito, mut variables, mut secrets, .. } = job.clone();
-        let (page, mut scratch) = (&self.executor.page, Values::default());
-        scratch.today = page.host.today(self.executor.settings.time_zone.as_deref());
-        for (name, default) in defaults {
-            variables
-                .extend(scratch.expand(default, || page.entropy()).ok().map(|value| (name.clone(), value)));
         }
-        secrets.extend_from_slice(&replayed.secrets);
-        let case = CaseJob {
-            case_id: edit.case_id.clone(),
-            rows: Vec::new(),
-            setting: 0,
-            signed_in_check: None,
-            base_url,
-            start_url,
-            incognito,
-            // Whoever records from the first step may be doing so because the start page has changed.
-            opening: if edit.replayed > 0 { opening.clone() } else { Effects::default() },
-            steps: replayed.steps.clone(),
-            rejected_repairs: replayed.rejected_repairs.clone(),
-            variables,
-            secrets,
-        };
-        let verdict = self.replay(&case, None).await;
-        page.values.borrow_mut().leave_flows(&replayed.secrets);
-        match verdict {
-            Verdict::Failed { step, failure } => Err((step, failure)),
-            _ => Ok(opening.clone()),
-        }
+        let Handover { opening, replayed, defaults, .. } = handover.clone();
+        let prelude = Prelude { opening, replayed, defaults };
+        replay_prelude(self.executor, self.outbox, job, &prelude).await?;
+        Ok(prelude.opening)
     }
 }

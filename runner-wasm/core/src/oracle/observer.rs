@@ -46,7 +46,7 @@ pub struct Observation {
     /// Those of the outcome's errors that have stood for long enough to be sure of.
     pub(super) sure_errors: Vec<PageError>,
     /// Those on the page now, whenever they came.
-    pub(super) present_errors: Vec<PageError>,
+    pub present_errors: Vec<PageError>,
     pub(super) page_before: Option<PageKind>,
     pub(super) has_moved: bool,
     pub(super) is_new_page: bool,

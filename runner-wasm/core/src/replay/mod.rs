@@ -4,6 +4,7 @@ mod call;
 mod cleanup;
 mod history;
 mod learning;
+mod prelude;
 mod reporting;
 mod results;
 mod returning;
@@ -16,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cuecast_protocol::{CaseJob, FailureKind, Section, Slot, Verdict, text};
 
 pub use self::call::replay_call;
+pub use self::prelude::replay_prelude;
 use self::results::Results;
 pub use self::setup_values::SetupValues;
 use self::steps::{CaseRun, StepFailure};

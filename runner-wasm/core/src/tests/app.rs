@@ -6,8 +6,8 @@ use std::ops::Deref;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
-    CaseJob, CommandOutcome, CommandReply, Effects, Failure, RecordingJob, Secret, Settings, Slot, Snapshot,
-    Step, StepResult, Verdict,
+    CaseJob, CommandOutcome, CommandReply, Effects, Expanded, Failure, Prelude, RecordingJob, Secret,
+    Settings, Slot, Snapshot, Step, StepResult, Verdict,
 };
 
 use super::clock::VirtualMachine;
@@ -17,7 +17,7 @@ use crate::fake::{FakeHost, FakePage};
 use crate::host::{Clock, Millis};
 use crate::page::RawScreenshot;
 use crate::recording::Agent;
-use crate::replay::{replay_call, replay_case};
+use crate::replay::{replay_call, replay_case, replay_prelude};
 use crate::urls::OwnServer;
 
 /// Only ever named: nothing here opens a socket.
@@ -94,8 +94,21 @@ impl App {
         &self,
         work: impl AsyncFnOnce(&mut Agent<'_, FakeHost<VirtualMachine>>, Snapshot) -> CommandOutcome,
     ) -> CommandReply {
+        self.with_agent_after(None, work)
+    }
+
+    /// The same, once the `first` steps of a case have been replayed.
+    pub fn with_agent_after(
+        &self,
+        first: Option<&[Step]>,
+        work: impl AsyncFnOnce(&mut Agent<'_, FakeHost<VirtualMachine>>, Snapshot) -> CommandOutcome,
+    ) -> CommandReply {
         let (base_url, start_url) = (BASE_URL.into(), "/".into());
         let (variables, secrets, row_cells, other_secrets, handover) = Default::default();
+        let prelude = first.map(|steps| {
+            let replayed = Expanded { steps: steps.to_vec(), ..Expanded::default() };
+            Box::new(Prelude { opening: self.opening.borrow().clone(), replayed, defaults: BTreeMap::new() })
+        });
         let job = RecordingJob {
             base_url,
             start_url,
@@ -105,13 +118,21 @@ impl App {
             row_cells,
             other_secrets,
             handover,
+            prelude,
         };
         self.execute(async |executor| {
             let results = Results::default();
             let mut agent = Agent::new(executor, &results, |executor, reporter, call, number| {
                 Box::pin(replay_call(executor, reporter, call, number))
             });
-            let outcome = match agent.open(&job, Ok(())).await {
+            let opened = match &job.prelude {
+                Some(prelude) => {
+                    let replayed = Box::pin(replay_prelude(executor, &results, &job, prelude)).await;
+                    agent.resume(&job, prelude.step_count(), replayed).await
+                }
+                None => agent.open(&job, Ok(())).await,
+            };
+            let outcome = match opened {
                 CommandOutcome::Ok { snapshot, .. } => work(&mut agent, snapshot.unwrap()).await,
                 failed => failed,
             };

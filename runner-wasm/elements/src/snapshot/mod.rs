@@ -2,13 +2,17 @@
 //!
 //! Each frame writes its own [`Outline`](crate::Outline), and [`page`] joins them and cuts a page from the result.
 
+mod changes;
 mod folding;
+mod loading;
 mod outline;
 mod paging;
 mod phrase;
 #[cfg(test)]
 mod tests;
 
+pub use changes::{Changes, changes};
+pub use loading::{Readiness, readiness};
 pub use outline::outline;
 pub use paging::{FrameOutline, Page, page};
 

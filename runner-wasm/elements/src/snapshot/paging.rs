@@ -28,35 +28,47 @@ pub struct Page {
     pub next_cursor: Option<String>,
 }
 
-struct Line {
+pub(super) struct Line {
     /// Indented, with its refs, and ending in a line break.
-    text: String,
+    pub text: String,
     bytes: usize,
     depth: usize,
-    parent: Option<usize>,
+    pub parent: Option<usize>,
     rank: u8,
 }
 
 /// One page of a snapshot. The first of `frames` is the top one, and `cursor` is the `next_cursor` of the page before.
 pub fn page(frames: &[FrameOutline], cursor: Option<&str>) -> Result<Page, Text> {
     let lines = join(frames);
+    let start = cursor.map_or(Ok(0), |cursor| parse_cursor(cursor, lines.len()))?;
+    let (outline, unfit) = print(&lines, &by_rank(&lines)[start..], MAX_PAGE_BYTES);
+    Ok(Page { outline, next_cursor: unfit.map(|position| format!("l{}", start + position)) })
+}
+
+/// The lines' indexes, the most useful first.
+pub(super) fn by_rank(lines: &[Line]) -> Vec<usize> {
     let mut order: Vec<_> = (0..lines.len()).collect();
     order.sort_unstable_by_key(|&index| (lines[index].rank, index));
-    let start = cursor.map_or(Ok(0), |cursor| parse_cursor(cursor, lines.len()))?;
+    order
+}
+
+/// The first of the `wanted` lines that fit, in document order and with their ancestors. With them comes the position
+/// of the first that does not.
+pub(super) fn print(lines: &[Line], wanted: &[usize], max_bytes: usize) -> (String, Option<usize>) {
     let mut is_chosen = vec![false; lines.len()];
-    let (mut bytes, mut next_cursor) = (0, None);
-    for (position, &index) in order.iter().enumerate().skip(start) {
-        let added: Vec<_> = with_context(&lines, index).filter(|&each| !is_chosen[each]).collect();
+    let (mut bytes, mut unfit) = (0, None);
+    for (position, &index) in wanted.iter().enumerate() {
+        let added: Vec<_> = with_context(lines, index).filter(|&each| !is_chosen[each]).collect();
         bytes += added.iter().map(|&each| lines[each].bytes).sum::<usize>();
-        if bytes > MAX_PAGE_BYTES {
-            next_cursor = Some(format!("l{position}"));
+        if bytes > max_bytes {
+            unfit = Some(position);
             break;
         }
         added.into_iter().for_each(|each| is_chosen[each] = true);
     }
     let chosen = lines.iter().zip(is_chosen).filter(|(_, is_chosen)| *is_chosen);
     let outline: String = chosen.map(|(line, _)| line.text.as_str()).collect();
-    Ok(Page { outline: outline.trim_end().to_owned(), next_cursor })
+    (outline.trim_end().to_owned(), unfit)
 }
 
 fn parse_cursor(cursor: &str, line_count: usize) -> Result<usize, Text> {
@@ -86,7 +98,7 @@ struct Pending<'a> {
 }
 
 /// All lines in document order, with each frame's beneath its iframe.
-fn join(frames: &[FrameOutline]) -> Vec<Line> {
+pub(super) fn join(frames: &[FrameOutline]) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     let Some((top, inner)) = frames.split_first() else { return lines };
     let mut unplaced: Vec<_> = inner.iter().collect();

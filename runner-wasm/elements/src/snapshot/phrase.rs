@@ -44,12 +44,25 @@ pub(super) fn control(kind: &str, name: &str, node: Node, names: &Names) -> Stri
     if !is_readable(name) && field_kind(node).is_none() && !matches!(kind, "combobox" | "slider") {
         parts.extend(icon_hint(node).map(|hint| format!("icon={}", quoted(&hint, MAX_OPTION_CHARS * 2))));
     }
+    if is_placeholder(name, node, names) {
+        parts.push("name_is_placeholder".to_owned());
+    }
     parts.extend(value(node, name, names));
     parts.extend(states(node, names).map(str::to_owned));
     if node.tag() == "select" {
         parts.push(options(node));
     }
     parts.join(" ")
+}
+
+/// Such a name is often a sample value, and no `label` target finds it.
+fn is_placeholder(name: &str, node: Node, names: &Names) -> bool {
+    let says_it = |attribute| {
+        node.attribute(attribute).is_some_and(|hint| text::collapse(hint) == text::collapse(name))
+    };
+    is_readable(name)
+        && (says_it("placeholder") || says_it("aria-placeholder"))
+        && names.label_texts(node).is_empty()
 }
 
 fn value(node: Node, name: &str, names: &Names) -> Option<String> {

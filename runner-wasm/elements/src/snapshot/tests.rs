@@ -148,3 +148,37 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_name_that_is_only_a_placeholder_is_marked() {
+    assert_eq!(shape("<input placeholder=Tea>"), r#"textbox "Tea" [] name_is_placeholder"#);
+    assert_eq!(shape("<input placeholder=Tea aria-label=Tea>"), r#"textbox "Tea" []"#);
+    assert_eq!(
+        shape("<label>Name <input placeholder=Tea></label>"),
+        r#"textbox "Name" [] placeholder="Tea""#
+    );
+}
+
+#[test]
+fn a_splash_screen_is_told_from_an_app() {
+    let menu = "<button>Go</button>".repeat(5);
+    for (html, expected) in [
+        ("<div id=root></div>".to_owned(), Readiness::Blank),
+        ("<h1>Depot</h1><p>Loading...</p>".to_owned(), Readiness::Blank),
+        ("<p>正在加载资源</p>".to_owned(), Readiness::Blank),
+        (format!("{menu}<p>Loading</p>"), Readiness::Busy),
+        (format!("{menu}<p>Loading dock</p>"), Readiness::Drawn),
+        ("<p>Done</p>".to_owned(), Readiness::Drawn),
+    ] {
+        assert_eq!(readiness(&[frame(0, None, &html)]), expected, "{html}");
+    }
+}
+
+#[test]
+fn changes_are_bounded_and_say_when_they_are_cut() {
+    let long = [frame(0, None, &"<p>A line of the new page</p>".repeat(500))];
+    assert_eq!(changes(&long, &long), Changes::default());
+    let Changes { appeared, is_cut, gone } = changes(&[frame(1, None, "<button>Open</button>")], &long);
+    assert!(is_cut && escaped_bytes(&appeared) <= 5000);
+    assert_eq!(gone, [r#"button "Open""#]);
+}

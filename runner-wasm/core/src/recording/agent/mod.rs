@@ -1,10 +1,10 @@
 //! Carries out an agent's commands, and records each action that reached the page.
 
 mod calling;
+mod caused;
+mod looking;
 mod steps;
 
-use cuecast_elements::snapshot::{self, FrameOutline};
-use cuecast_elements::{Answer, ContentQuestion, Question};
 use cuecast_protocol::request::SentRequest;
 use cuecast_protocol::{
     Action, AgentAction, CommandOutcome, CommandReply, Expanded, Failure, Query, RecordingJob, Selector,
@@ -12,15 +12,12 @@ use cuecast_protocol::{
 };
 use futures::future::LocalBoxFuture;
 
+use self::looking::View;
 use self::steps::RecordedSteps;
 use super::open_start_url;
-use crate::executor::{ElementId, Executor, InputState, Mode, Recording, Reporter, search};
-use crate::host::{Host, Millis};
+use crate::executor::{ElementId, Executor, InputState, Mode, Recording, Reporter};
+use crate::host::Host;
 use crate::page::{AttemptError, Page};
-
-/// How long a snapshot waits for a page that is being replaced.
-const SNAPSHOT_WAIT: Millis = 3_000;
-const SNAPSHOT_PAUSE: Millis = 50;
 
 /// Replays a called flow as the step of that number. A recording knows nothing else of replay.
 type ReplayCall<'a, H> =
@@ -34,6 +31,10 @@ pub struct Agent<'a, H> {
     steps: RecordedSteps,
     /// Those that the agent has not been told of yet.
     requests: Vec<SentRequest>,
+    /// What the dialogs of this command said.
+    dialogs: Vec<Text>,
+    /// The whole page as it was at the last reply.
+    seen: View,
 }
 
 impl<'a, H: Host> Agent<'a, H> {
@@ -50,6 +51,8 @@ impl<'a, H: Host> Agent<'a, H> {
             replay_call,
             steps: RecordedSteps::default(),
             requests: Vec::new(),
+            dialogs: Vec::new(),
+            seen: View::default(),
         }
     }
 
@@ -82,25 +85,44 @@ impl<'a, H: Host> Agent<'a, H> {
         match opened {
             Ok(effects) => {
                 self.steps.opened(effects);
-                self.look(None, None).await
+                self.look_at_start().await
             }
             Err(failure) => self.needs_attention(0, failure, None),
         }
     }
 
+    /// In place of [`Self::open`], once `count` steps of a case have been replayed.
+    pub async fn resume(
+        &mut self,
+        job: &RecordingJob,
+        count: usize,
+        replayed: Result<(), (Option<u32>, Failure)>,
+    ) -> CommandOutcome {
+        if let Err((step, failure)) = replayed {
+            return CommandOutcome::ReplayFailed { step, failure, snapshot: self.glance().await };
+        }
+        self.executor.expect_steps(&[]).await;
+        self.page.values.borrow_mut().row_cells.clone_from(&job.row_cells);
+        self.steps.replayed = count;
+        self.look_at_start().await
+    }
+
     pub async fn act(&mut self, actions: &[AgentAction]) -> CommandOutcome {
+        let first = self.steps.next_index();
+        self.dialogs.clear();
         for (index, action) in actions.iter().enumerate() {
             if let Err((was_recorded, mut failure)) = self.perform(action, index + 1 == actions.len()).await {
                 if was_recorded {
                     failure.message = text!("agent-action-recorded", failure = failure.message);
                 }
-                let snapshot = self.snapshot(None, None).await.ok();
+                let snapshot = self.glance().await;
                 return self.needs_attention(index + usize::from(was_recorded), failure, snapshot);
             }
         }
         let warnings =
             self.steps.warnings.drain(..).map(|warning| self.page.redact_message(warning)).collect();
-        CommandOutcome::Ok { snapshot: None, warnings }
+        let caused = Box::pin(self.caused_from(first)).await.map(Box::new);
+        CommandOutcome::Ok { snapshot: None, warnings, caused }
     }
 
     /// The error says whether the action reached the page, and so was recorded, before it failed.
@@ -148,6 +170,7 @@ impl<'a, H: Host> Agent<'a, H> {
         let (mut trace, result) =
             self.executor.run_step(step, Mode::Record(Recording { index, ..recording })).await;
         self.requests.extend(trace.request.take());
+        self.dialogs.append(&mut trace.notes.dialogs);
         self.steps.add_late_alerts(trace.notes.late_alerts);
         self.steps.warnings.extend(trace.interruptions.drain(..).map(|warning| warning.message));
         if let Some(reason) = trace.skip_reason.take() {
@@ -184,57 +207,5 @@ impl<'a, H: Host> Agent<'a, H> {
             failure: self.page.redact_failure(failure),
             snapshot,
         }
-    }
-
-    pub async fn look(&self, within: Option<&Query>, cursor: Option<&str>) -> CommandOutcome {
-        let deadline = self.page.host.now() + SNAPSHOT_WAIT;
-        loop {
-            match self.snapshot(within, cursor).await {
-                Ok(snapshot) => return CommandOutcome::Ok { snapshot: Some(snapshot), warnings: Vec::new() },
-                Err(AttemptError::Retry(_)) if self.page.host.now() < deadline => {
-                    self.page.host.sleep(SNAPSHOT_PAUSE).await
-                }
-                Err(error) => return self.needs_attention(0, error.into_failure(), None),
-            }
-        }
-    }
-
-    async fn snapshot(&self, within: Option<&Query>, cursor: Option<&str>) -> Result<Snapshot, AttemptError> {
-        let page = self.page;
-        let mut frames = page.frame_tree().await?.frames;
-        let mut root = None;
-        if let Some(query) = within {
-            let (frame, handle) = search(page, query).await?.only()?;
-            frames.retain(|inner| {
-                inner.embeddings().any(|embedding| embedding.parent.document == frame.document)
-            });
-            frames.insert(0, frame);
-            root = Some(handle);
-        }
-        let mut outlines = Vec::new();
-        for (index, frame) in frames.iter().enumerate() {
-            let outline = match page
-                .ask(frame, Question::Content(ContentQuestion::Outline { within: root.take() }))
-                .await?
-            {
-                Answer::Outline(outline) => outline,
-                other => return Err(other.into()),
-            };
-            let embedding = frame.embedding.as_ref().filter(|_| index > 0);
-            let parent =
-                embedding.map(|embedding| (page.number_of(&embedding.parent.document), embedding.iframe));
-            outlines.push(FrameOutline { number: page.number_of(&frame.document), parent, outline });
-        }
-        let part = snapshot::page(&outlines, cursor).map_err(AttemptError::invalid)?;
-        let context = page.context().await?;
-        // The title may be all that says that the page lists tokens.
-        let titled = credential::mask(&format!("{}\n{}", context.title, part.outline));
-        let shorten = |text: String, most: usize| text.chars().take(most).collect();
-        Ok(Snapshot {
-            url: shorten(context.url, 300),
-            title: shorten(context.title, 100),
-            outline: titled.split_once('\n').unwrap_or_default().1.to_owned(),
-            next_cursor: part.next_cursor,
-        })
     }
 }

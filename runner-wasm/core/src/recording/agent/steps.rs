@@ -2,8 +2,8 @@
 
 use cuecast_elements::Subject;
 use cuecast_protocol::{
-    Action, DialogAnswer, DialogKind, Effects, Locator, Query, Screenshot, Step, StepContext, Target,
-    Template, Text, TextKind, text,
+    Action, DialogAnswer, DialogKind, Effects, Locator, Query, Screenshot, Step, StepContext, StepOutcome,
+    Target, Template, Text, TextKind, text,
 };
 
 use crate::executor::{Executor, Notes, Review, TargetEvidence, Trace};
@@ -15,6 +15,8 @@ use crate::values::Values;
 
 #[derive(Default)]
 pub struct RecordedSteps {
+    /// How many of a case's steps were replayed before these. They count in every index, but are not sent.
+    pub replayed: usize,
     steps: Vec<Step>,
     /// The first step that the server has not got as it now is.
     first_unsent: usize,
@@ -41,7 +43,12 @@ impl RecordedSteps {
     }
 
     pub fn next_index(&self) -> usize {
-        self.steps.len()
+        self.replayed + self.steps.len()
+    }
+
+    /// The outcomes of the steps from `index` on.
+    pub fn outcomes_from(&self, index: usize) -> impl Iterator<Item = &StepOutcome> {
+        self.steps[index - self.replayed..].iter().filter_map(|step| step.effects.outcome.as_deref())
     }
 
     /// Gives a step, or the opening, its outcome and what it set off after it had seemed to be over.
@@ -55,13 +62,14 @@ impl RecordedSteps {
     /// They opened after the last step had seemed to be over.
     pub fn add_late_alerts(&mut self, count: usize) {
         if let Some(last) = self.steps.iter().rposition(|step| step.action.sends_input()) {
-            self.change(last, |effects| {
+            self.change(self.replayed + last, |effects| {
                 effects.dialogs.extend(std::iter::repeat_n(DialogKind::Alert, count))
             });
         }
     }
 
     fn change(&mut self, index: usize, change: impl FnOnce(&mut Effects)) {
+        let Some(index) = index.checked_sub(self.replayed) else { return };
         let Some(step) = self.steps.get_mut(index) else { return };
         let before = step.effects.clone();
         change(&mut step.effects);
@@ -93,11 +101,8 @@ impl RecordedSteps {
                 page.generalise(&mut locator, intended);
                 *target = Target::Locator(Box::new(locator));
                 if noted.as_ref().is_some_and(|noted| noted.lacks_identity) {
-                    self.warnings.push(text!(
-                        "agent-no-identity",
-                        target = &*target,
-                        step = self.steps.len() + 1
-                    ));
+                    let step = self.next_index() + 1;
+                    self.warnings.push(text!("agent-no-identity", target = &*target, step = step));
                 }
             }
         }
