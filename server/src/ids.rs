@@ -31,6 +31,7 @@ server_ids!(
     EnvironmentId,
     PlanId,
     RepairId,
+    ProposalId,
     /// A run's id, or a recording's.
     TaskId,
     JobId

@@ -29,6 +29,7 @@ error-unknown = 当前组织中没有这个{ $what ->
     [invitation] 邀请
     [member] 成员
     [plan] 计划
+    [proposal] 提案
     [project] 项目
     [run] 运行记录
     [runner] 执行器

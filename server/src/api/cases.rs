@@ -147,7 +147,7 @@ async fn move_case(
     Path(case): Path<CaseId>,
     Payload(body): Payload<GroupChoice>,
 ) -> Result<NoContent> {
-    services.cases.change_case(&caller, case, CaseChange::Move(body.group_id)).await.map(no_content)
+    services.cases.organise_case(&caller, case, CaseChange::Move(body.group_id)).await.map(no_content)
 }
 
 async fn set_tags(
@@ -159,11 +159,11 @@ async fn set_tags(
 }
 
 async fn delete_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<NoContent> {
-    services.cases.change_case(&caller, case, CaseChange::Delete).await.map(no_content)
+    services.cases.organise_case(&caller, case, CaseChange::Delete).await.map(no_content)
 }
 
 async fn restore_case(Api(services, caller): Api, Path(case): Path<CaseId>) -> Result<NoContent> {
-    services.cases.change_case(&caller, case, CaseChange::Restore).await.map(no_content)
+    services.cases.organise_case(&caller, case, CaseChange::Restore).await.map(no_content)
 }
 
 async fn list_revisions(Api(services, caller): Api, Path(case): Path<CaseId>) -> Reply<Vec<Revision>> {

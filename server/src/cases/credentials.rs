@@ -168,7 +168,7 @@ pub(crate) fn origin_of(url: &str) -> Option<String> {
 /// A name that an old revision uses would give that revision the new secret's value.
 pub(crate) async fn unused_numbers(tx: &mut Tx, case: &Case) -> Result<impl Iterator<Item = String> + use<>> {
     let mut taken = secret_names(&mut **tx, case.id.as_str()).await?;
-    for revision in 1..=case.revision {
+    for revision in store::revisions::numbers(&mut **tx, &case.id).await? {
         let script = store::script(&mut **tx, &case.id, revision).await?;
         for template in script.steps.iter().flat_map(Step::templates).chain([Template::new(script.start_url)])
         {

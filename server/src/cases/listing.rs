@@ -175,7 +175,7 @@ impl Cases {
         Ok(self.cases_in(caller, project, ids).await?.into_iter().map(setting).collect())
     }
 
-    pub(crate) async fn change_case(&self, caller: &Caller, id: CaseId, change: CaseChange) -> Result<()> {
+    pub(crate) async fn organise_case(&self, caller: &Caller, id: CaseId, change: CaseChange) -> Result<()> {
         let project = self.case(caller, Scope::TestWrite, &id).await?.project_id;
         self.change_cases(caller, &project, &[id], &change).await
     }

@@ -8,6 +8,7 @@ pub(crate) mod editing;
 pub(crate) mod flows;
 pub(crate) mod listing;
 pub(crate) mod plans;
+pub(crate) mod proposals;
 pub(crate) mod repairs;
 pub(crate) mod rows;
 pub(crate) mod secrets;

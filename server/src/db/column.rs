@@ -9,7 +9,8 @@ use sqlx::any::AnyRow;
 use sqlx::{Any, ColumnIndex, Decode, Encode, Row, Type};
 
 use crate::ids::{
-    EnvironmentId, GroupId, InvitationId, JobId, OrgId, PlanId, ProjectId, RepairId, TaskId, TokenId, UserId,
+    EnvironmentId, GroupId, InvitationId, JobId, OrgId, PlanId, ProjectId, ProposalId, RepairId, TaskId,
+    TokenId, UserId,
 };
 use crate::{Error, Result, Timestamp};
 
@@ -56,7 +57,7 @@ macro_rules! stored_as {
 }
 
 stored_as!(String: CaseId, EnvironmentId, GroupId, InvitationId, JobId, LeaseId, OrgId, ScreenshotId, PlanId,
-    ProjectId, RepairId, RunnerId, StepId, TaskId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
+    ProjectId, ProposalId, RepairId, RunnerId, StepId, TaskId, TokenId, UserId => |id| storable(id.as_str()), |text| text.into());
 stored_as!(String: String => |text| storable(text), |text| text);
 stored_as!(String: Takes => |takes| serde_json::from_value(serde_json::to_value(takes)?)?,
     |text| serde_json::from_value(text.into())?);

@@ -1,4 +1,4 @@
-//! The audit log: who changed a token, a member or a secret.
+//! The audit log: who changed a token, a member or a secret, or decided on a proposal.
 //!
 //! An event is written in the transaction of its change, so neither exists without the other.
 
@@ -34,6 +34,8 @@ text_enum!(AuditAction {
     SecretDeleted = "secret_deleted",
     AllowedOriginsSet = "allowed_origins_set",
     RetentionSet = "retention_set",
+    ProposalAccepted = "proposal_accepted",
+    ProposalRejected = "proposal_rejected",
 });
 
 /// What the change gave its subject. Each action has only the fields that apply to it.

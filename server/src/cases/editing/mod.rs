@@ -8,7 +8,7 @@ mod merging;
 mod rebase;
 mod sections;
 
-use cuecast_protocol::{CaseId, Step};
+use cuecast_protocol::{CaseId, Secret, Step};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ use super::store::{self};
 use super::{Case, Cases, Script, flows, rows};
 use crate::accounts::{Caller, Scope};
 use crate::db::Tx;
-use crate::ids::TaskId;
+use crate::ids::{ProposalId, TaskId};
 use crate::projects::references::Given;
 use crate::projects::store::suites;
 use crate::text::text;
@@ -48,6 +48,8 @@ pub(crate) enum Note {
     Expected { run_id: TaskId, step: Option<u32> },
     /// The steps now wait for, and expect, what this passing run saw.
     Refreshed { run_id: TaskId },
+    /// Its author accepted this proposal. `by` names the token that made it.
+    Proposed { proposal_id: ProposalId, by: String },
 }
 
 pub(crate) fn overtaken(revision: u32) -> Error {
@@ -63,6 +65,13 @@ impl Case {
             script: self.script.clone(),
             row_table: self.row_table.clone(),
         }
+    }
+
+    /// Its next revision, if that holds `content`.
+    pub fn revised(&self, content: Content) -> Self {
+        let Content { name, environment_id, keeps_base_url, script, row_table } = content;
+        let revision = self.revision + 1;
+        Self { name, environment_id, keeps_base_url, script, row_table, revision, ..self.clone() }
     }
 }
 
@@ -88,7 +97,9 @@ impl Cases {
 
     pub(super) async fn content_of(&self, case: &Case, revision: u32) -> Result<Content> {
         let content = revisions::content(self.db().reader(), &case.id, revision).await?;
-        content.ok_or_else(|| Error::NotFound(text!("case-lacks-revision")))
+        content
+            .filter(|_| !revisions::is_draft(revision))
+            .ok_or_else(|| Error::NotFound(text!("case-lacks-revision")))
     }
 
     /// A case that the caller may change.
@@ -134,31 +145,9 @@ impl Cases {
         if content == case.content() {
             return Ok(Some(case.clone()));
         }
-        let Content { name, environment_id, keeps_base_url, script, row_table } = content;
-        let mut new = Case {
-            name,
-            environment_id,
-            keeps_base_url,
-            script,
-            row_table,
-            revision: case.revision + 1,
-            ..case.clone()
-        };
-        if new.script.0.steps != case.script.0.steps {
-            self.check_destinations(caller, case, &new.script.0.steps).await?;
-        }
         // With a note, its steps come from an earlier revision or from a run, and not from a person.
-        let credentials = match note {
-            None => Some(self.edited_credentials(case, &new.script.0).await?),
-            Some(_) => None,
-        };
-        let origins = self.column_origins(case, &new.row_table.0).await?;
-        let mut tx = self.db().begin().await?;
-        self.save_table(&mut tx, caller, (case, &mut new), &origins).await?;
-        if let Some(credentials) = credentials {
-            self.conceal_edit(&mut tx, caller, (case, &mut new.script.0), credentials).await?;
-        }
-        check_steps(&mut tx, case, &new).await?;
+        let (mut tx, mut new) =
+            self.begin_revision(caller, case, content, note.is_none().then(Vec::new)).await?;
         if !store::revise(&mut tx, caller, &mut new, self.now()).await? {
             return Ok(None);
         }
@@ -170,13 +159,44 @@ impl Cases {
         Ok(saved)
     }
 
+    /// Checks the revision that would hold `content`, and saves its new secrets. `written` is present if someone wrote
+    /// its steps, so that they may spell out credentials, and holds any secrets that came with them.
+    pub(super) async fn begin_revision(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        content: Content,
+        written: Option<Vec<Secret>>,
+    ) -> Result<(Tx, Case)> {
+        let mut new = case.revised(content);
+        if new.script.0.steps != case.script.0.steps {
+            self.check_destinations(caller, case, &new.script.0.steps).await?;
+        }
+        let credentials = match written {
+            Some(_) => Some(self.edited_credentials(case, &new.script.0).await?),
+            None => None,
+        };
+        let origins = self.column_origins(case, &new.row_table.0).await?;
+        let mut tx = self.db().begin().await?;
+        self.adopt_secrets(&mut tx, caller, (case, &mut new.script.0), written.unwrap_or_default()).await?;
+        self.save_table(&mut tx, caller, (case, &mut new), &origins).await?;
+        if let Some(credentials) = credentials {
+            self.conceal_edit(&mut tx, caller, (case, &mut new.script.0), credentials).await?;
+        }
+        check_steps(&mut tx, case, &new).await?;
+        Ok((tx, new))
+    }
+
+    /// For a caller who is known to reach the case.
     pub(crate) async fn check_destinations(
         &self,
         caller: &Caller,
         case: &Case,
         steps: &[Step],
     ) -> Result<()> {
-        let settings = self.projects.project(caller, Scope::TestWrite, &case.project_id).await?.settings.0;
+        let project =
+            crate::projects::store::project(self.db().reader(), &caller.org, &case.project_id).await?;
+        let settings = project.ok_or_else(|| Error::unknown("project"))?.settings.0;
         for (index, step) in steps.iter().enumerate() {
             if let Some(url) = step.action.destination()
                 && case.script.0.steps.iter().all(|old| old.action != step.action)

@@ -8,6 +8,7 @@ use super::{Source, called};
 use crate::cases::Case;
 use crate::cases::editing::Note;
 use crate::cases::store::has_passed;
+use crate::cases::store::revisions::FIRST_DRAFT;
 use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::{OrgId, ProjectId, TaskId};
 use crate::{Result, Timestamp};
@@ -118,7 +119,7 @@ pub(crate) async fn callers(db: impl Reader<'_>, flow: &CaseId) -> Result<Vec<Fl
 }
 
 /// Those that reach it at any depth, deleted or not.
-pub(super) async fn dependants(db: impl Reader<'_>, flow: &CaseId) -> Result<Vec<CaseId>> {
+pub(crate) async fn dependants(db: impl Reader<'_>, flow: &CaseId) -> Result<Vec<CaseId>> {
     sql!(
         "WITH RECURSIVE above (id) AS (
              SELECT caller_id FROM flow_calls WHERE flow_id = $1
@@ -168,10 +169,11 @@ pub(crate) async fn end_streaks_of_callers(tx: &mut Tx, flow: &CaseId) -> Result
 pub(crate) async fn is_edited_since(db: impl Reader<'_>, run: &TaskId, case: &CaseId) -> Result<bool> {
     let query = sql!(
         "SELECT f.flow_id FROM run_flows f JOIN case_revisions r ON r.case_id = f.flow_id AND r.revision > f.revision
-         WHERE f.run_id = $1 AND f.case_id = $2 AND COALESCE(r.note, '') <> $3 LIMIT 1",
+         WHERE f.run_id = $1 AND f.case_id = $2 AND COALESCE(r.note, '') <> $3 AND r.revision < $4 LIMIT 1",
         run,
         case,
-        Json(Note::Learnt)
+        Json(Note::Learnt),
+        FIRST_DRAFT
     );
     Ok(query.optional::<CaseId>(db).await?.is_some())
 }

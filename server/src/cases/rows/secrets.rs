@@ -6,6 +6,7 @@ use cuecast_protocol::{MASK, PlainSecret, Row, Secret};
 
 use super::{Cells, RowTable};
 use crate::cases::Cases;
+use crate::cases::proposals::secrets::waiting_drafts;
 use crate::db::{Reader, Tx};
 use crate::projects::secrets::{COLUMN_PREFIX, column_of};
 use crate::text::text;
@@ -66,6 +67,7 @@ impl Cases {
         origins: &[String],
     ) -> Result<Vec<Secret>> {
         let (mut stored, mut secrets) = (self.secret_columns(&mut **tx, owner).await?.0, Vec::new());
+        let proposed = waiting_drafts(tx, &owner.into()).await?;
         for column in &table.secret_columns {
             let known = stored.remove(column);
             let mut is_changed = known.is_none();
@@ -76,7 +78,9 @@ impl Cases {
                 values.insert(mask.clone(), PlainSecret::new(std::mem::replace(cell, mask)));
                 is_changed = true;
             }
-            let (count, in_use) = (values.len(), cells_of(old.rows.iter().chain(&table.rows), column));
+            let proposed = proposed.iter().flat_map(|draft| &draft.row_table.0.rows);
+            let (count, in_use) =
+                (values.len(), cells_of(old.rows.iter().chain(&table.rows).chain(proposed), column));
             values.retain(|mask, _| in_use.contains(mask));
             if is_changed || values.len() < count {
                 let value = PlainSecret::new(serde_json::to_string(&values)?);

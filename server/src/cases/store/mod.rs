@@ -72,6 +72,7 @@ pub(crate) async fn revise(tx: &mut Tx, author: &Caller, case: &mut Case, now: T
     if !refine(tx, author, case, now).await? {
         return Ok(false);
     }
+    super::proposals::follow_edit(tx, case).await?;
     if case.is_flow() {
         flows::store::end_streaks_of_callers(tx, &case.id).await?;
     }

@@ -10,6 +10,13 @@ use crate::db::{Json, Reader, Tx, row, sql};
 use crate::ids::EnvironmentId;
 use crate::{Result, Timestamp};
 
+/// Numbers from this one up are those of proposals' drafts, which no case points to.
+pub(crate) const FIRST_DRAFT: u32 = 1 << 30;
+
+pub(crate) fn is_draft(revision: u32) -> bool {
+    revision >= FIRST_DRAFT
+}
+
 row!(
     #[derive(Serialize, JsonSchema)]
     Revision {
@@ -65,10 +72,11 @@ pub(crate) async fn set_note(tx: &mut Tx, case: &CaseId, revision: u32, note: &N
 pub(crate) async fn after_learning(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<u32> {
     sql!(
         "SELECT COALESCE(MIN(CASE WHEN note = $3 THEN NULL ELSE revision - 1 END), MAX(revision), $2)
-         FROM case_revisions WHERE case_id = $1 AND revision > $2",
+         FROM case_revisions WHERE case_id = $1 AND revision > $2 AND revision < $4",
         case,
         revision,
-        Json(Note::Learnt)
+        Json(Note::Learnt),
+        FIRST_DRAFT
     )
     .one(db)
     .await
@@ -78,11 +86,17 @@ pub(crate) async fn after_learning(db: impl Reader<'_>, case: &CaseId, revision:
 pub(crate) async fn all(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<Revision>> {
     sql!(
         "SELECT revision, name, author, author_name, created_at, note FROM case_revisions WHERE case_id = $1
-         ORDER BY revision DESC",
-        case
+         AND revision < $2 ORDER BY revision DESC",
+        case,
+        FIRST_DRAFT
     )
     .all(db)
     .await
+}
+
+/// Those of its revisions, and then those of its drafts.
+pub(crate) async fn numbers(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<u32>> {
+    sql!("SELECT revision FROM case_revisions WHERE case_id = $1 ORDER BY revision", case).all(db).await
 }
 
 pub(crate) async fn content(db: impl Reader<'_>, case: &CaseId, revision: u32) -> Result<Option<Content>> {

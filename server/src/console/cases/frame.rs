@@ -219,7 +219,7 @@ pub(super) async fn duplicate(viewer: Viewer, Path(id): Path<CaseId>, form: Form
 
 pub(super) async fn move_to_group(viewer: Viewer, Path(id): Path<CaseId>, form: Form) -> Result<Response> {
     let group = form.filled("group_id").map(Into::into);
-    match viewer.services.cases.change_case(&viewer.caller, id.clone(), CaseChange::Move(group)).await {
+    match viewer.services.cases.organise_case(&viewer.caller, id.clone(), CaseChange::Move(group)).await {
         Ok(()) => Ok(viewer.done(&format!("/cases/{id}"), "cases-were-moved")),
         Err(error) => steps::draw_latest(&viewer.refused(form, error), &id).await,
     }
@@ -235,7 +235,7 @@ pub(super) async fn restore(viewer: Viewer, Path(id): Path<CaseId>) -> Result<Re
 
 /// A flow's callers, or its namesake, may be in the way.
 async fn change(viewer: Viewer, id: CaseId, change: CaseChange, notice: &str) -> Result<Response> {
-    match viewer.services.cases.change_case(&viewer.caller, id.clone(), change).await {
+    match viewer.services.cases.organise_case(&viewer.caller, id.clone(), change).await {
         Ok(()) => Ok(viewer.done(&format!("/cases/{id}"), notice)),
         Err(error @ Error::Conflict(_)) => {
             let form = viewer.blank_form(viewer.uri.path());

@@ -78,6 +78,7 @@ fn entry(frame: &Frame<'_>, revision: &Revision, current: u32) -> Markup {
         Some(Note::Expected { step: Some(step), .. }) => Some(t!(viewer, "revision-expected", step = *step)),
         Some(Note::Expected { step: None, .. }) => Some(t!(viewer, "revision-expected-opening")),
         Some(Note::Refreshed { .. }) => Some(t!(viewer, "revision-refreshed")),
+        Some(Note::Proposed { by, .. }) => Some(t!(viewer, "revision-proposed", by = by)),
         None => (number == 1).then(|| t!(viewer, "revision-recorded")),
     };
     html! {
