@@ -57,7 +57,7 @@ pub struct StepResult {
     pub answered_by: Option<Host>,
 }
 
-/// What a passing replay found out about a step that has selectors, or no outcome yet.
+/// What a passing replay found out about a step that has selectors, awaits evidence, or has no outcome yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LearntStep {
     /// An index into the case's steps.

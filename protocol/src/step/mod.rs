@@ -47,6 +47,9 @@ pub struct Step {
     /// The step that opened its page was moved or deleted, so replay first waits for the tab to be on that page.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cut_off: bool,
+    /// An agent wrote its target in an edit, so the next passing run puts evidence in place of the query.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub awaits_evidence: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub context: StepContext,
     /// The `id` and size of the screenshot that it was recorded with. An export leaves it out.
@@ -128,6 +131,7 @@ impl From<Action> for Step {
             effects: Effects::default(),
             must_move: false,
             cut_off: false,
+            awaits_evidence: false,
             context: StepContext::default(),
             screenshot: None,
             timeout_ms: None,
@@ -149,6 +153,21 @@ impl Step {
             || self.dialog_says.is_some()
             || self.must_move
             || self.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
+    }
+
+    /// Whether it names one element by a query, for which evidence could stand.
+    pub fn has_learnable_query(&self) -> bool {
+        self.action.kind().spec().target != TargetUse::AsWritten
+            && self.action.targets().iter().any(|target| matches!(target, Target::Query(_)))
+    }
+
+    /// Whether a passing run puts evidence in place of `target`, which is one of its own.
+    pub fn learns(&self, target: &Target) -> bool {
+        match target {
+            Target::Selectors(_) => true,
+            Target::Query(_) => self.awaits_evidence,
+            Target::Locator(_) => false,
+        }
     }
 
     /// Where this step is in another revision of its case.
@@ -175,6 +194,7 @@ impl Step {
             id: _,
             effects: _,
             cut_off: _,
+ awaits_evidence: _,
             nesting: _,
         } = self;
         let options = (timeout_ms, healing, ignore_outcome, disabled, section, optional, soft);

@@ -1,6 +1,8 @@
 //! Reads actions as an agent writes them: `{action, target, value}`.
 
 mod help;
+mod replacing;
+mod shown;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(crate) use self::replacing::{added_step, is_as_shown, replaced_step};
+pub(crate) use self::shown::{shown, surroundings};
 pub(crate) use self::target::WrittenTarget;
 use crate::json::schema::Object;
 use crate::text::text;
@@ -160,6 +164,7 @@ fn read(path: &str, written: &Value, rules: Rules) -> Result<AgentAction> {
         id: None,
         must_move: false,
         cut_off: false,
+        awaits_evidence: false,
         disabled: false,
         dialog_says: None,
         effects: Default::default(),

@@ -53,7 +53,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new(
             get_case,
             Reads,
-            "Read a saved case's steps, with secrets masked, and whether a replay has verified it. Runs nothing.",
+            "Read a saved case's steps, with secrets masked, and whether a replay has verified it. Each step \
+             is an action that update_case takes back. Runs nothing.",
         ),
         Tool::new(
             get_plan,

@@ -1,12 +1,13 @@
 //! What tools return. A null here means "leave the field out".
 
 use cuecast_protocol::request::SentRequest;
-use cuecast_protocol::{Action, Caused, CommandOutcome, Failure, Section, Step, Text};
+use cuecast_protocol::{Caused, CommandOutcome, Failure, Step, Text};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::budget;
+use crate::actions;
 use crate::cases::Case;
 use crate::cases::flows::Input;
 use crate::cases::rows::RowTable;
@@ -266,34 +267,11 @@ pub(super) fn inputs(inputs: &[Input]) -> Value {
 }
 
 fn case_step((number, step): (u32, &Step)) -> Value {
-    let mut action = step.action.clone();
-    if let Action::Upload { files, .. } = &mut action {
-        files.clear();
-    }
-    let (value, with, captures) = match &action {
-        Action::Call { flow, with, captures } => {
-            let with =
-                with.iter().map(|(name, value)| (name.clone(), budget::clipped(&value.to_string(), 200)));
-            (Some(flow.clone()), Value::from_iter(with), json!(captures))
-        }
-        other => (other.value().map(|value| value.to_string()), Value::Null, Value::Null),
-    };
-    let dialog = step.dialog.as_ref();
-    json!({
-        "step": number,
-        "sentence": clipped(&step.action.to_string()),
-        "action": json!(action)["action"],
-        "value": value.as_deref().map(clipped),
-        "dialog": dialog.map(|it| json!({"accept": it.accept, "text": it.text.as_ref().map(|text| clipped(&text.to_string()))})),
-        "with": with,
-        "captures": captures,
-        "timeout_ms": step.timeout_ms,
-        "healing": step.healing,
-        "ignore_outcome": step.ignore_outcome.then_some(true),
-        "disabled": step.disabled.then_some(true),
-        "section": (step.section != Section::Main).then_some(step.section),
-        "soft": step.soft.then_some(true),
-    })
+    let mut view = Value::Object(actions::shown(step));
+    view["step"] = number.into();
+    view["sentence"] = clipped(&step.action.to_string()).into();
+    view["where"] = json!(actions::surroundings(step));
+    without_nulls(view)
 }
 
 fn clipped(text: &str) -> String {

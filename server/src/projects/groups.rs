@@ -19,6 +19,7 @@ pub(crate) const MAX_DEPTH: usize = 10;
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GroupDraft {
+    /// Unique among its siblings.
     pub name: String,
     /// Leave it out for the top level.
     pub parent_id: Option<GroupId>,
@@ -88,6 +89,16 @@ impl Projects {
                 (self.group(caller, Scope::TestWrite, id).await?.project_id, id.clone(), seen)
             }
         };
+        self.put_group(caller, (project_id, id), seen, draft).await
+    }
+
+    /// An empty group changes no run, so whoever may record a case may make one for it.
+    pub(crate) async fn create_group(&self, caller: &Caller, project: Option<&ProjectId>, draft: GroupDraft) -> Result<Group> {
+        let project = self.meant_project(caller, Scope::RunCreate, project).await?;
+        self.put_group(caller, (project.id, new_id("group")), None, draft).await
+    }
+
+    async fn put_group(&self, caller: &Caller, (project_id, id): (ProjectId, GroupId), seen: SEEN, draft: GroupDraft) -> Result<Group> {
         let group =
             Group { id, project_id, name: checked_name("name", &draft.name)?, parent_id: draft.parent_id };
         let mut tx = self.db().begin().await?;

@@ -16,7 +16,7 @@ use crate::tasks::TaskRow;
 use crate::{Error, Result};
 
 impl Runs {
-    /// Puts evidence in place of selectors, and gives the opening and the steps the outcomes that they lack, if every step passed and the
+    /// Puts evidence in place of selectors and agents' queries, and gives the opening and the steps the outcomes that they lack, if every step passed and the
     /// case or flow still has the steps that ran.
     pub(super) async fn keep_learnt(
         &self,
@@ -99,9 +99,14 @@ fn apply(learnt: &LearntStep, step: &mut Step) {
 }
 
 fn learn_targets(learnt: &LearntStep, step: &mut Step) {
+    let wanted: Vec<_> = step.action.targets().into_iter().map(|target| step.learns(target)).collect();
+    // A query for which no evidence can stand, as one with a variable, stays for good.
+    if std::mem::take(&mut step.awaits_evidence) {
+        step.effects.press_only |= learnt.effects.press_only;
+    }
     let mut has_learnt = false;
-    for (target, locator) in step.action.targets_mut().into_iter().zip(&learnt.targets) {
-        if let (Target::Selectors(_), Some(locator)) = (&*target, locator) {
+    for ((target, locator), is_wanted) in step.action.targets_mut().into_iter().zip(&learnt.targets).zip(wanted) {
+        if let Some(locator) = locator.as_ref().filter(|_| is_wanted) {
             *target = Target::Locator(Box::new(locator.clone()));
             has_learnt = true;
         }

@@ -117,7 +117,9 @@ impl<H: Host> StepRun<'_, H> {
     async fn accept_press_only(&self, found: &Found, spot: AimPoint) -> Result<(), Failure> {
         self.trace().effects.press_only = true;
         let has_moved = self.box_like(found, spot.rect).await.is_some_and(|rect| rect != spot.rect);
-        if !has_moved && (self.takes_evidence() || self.step.effects.press_only) {
+        // A step that was only given another element is still held to its recording.
+        let is_retargeted = self.step.awaits_evidence && self.step.effects.outcome.is_some();
+        if !has_moved && ((self.takes_evidence() && !is_retargeted) || self.step.effects.press_only) {
             return Ok(());
         }
         Err(self.miscarried(FailureKind::OutcomeUnknown, text!("failed-half-click")))

@@ -101,10 +101,10 @@ impl<H: Host> StepRun<'_, H> {
         }
     }
 
-    /// The step is recorded, or has selectors and so gets its evidence now.
+    /// The step is recorded, or has selectors or an agent's query and so gets its evidence now.
     pub(super) fn takes_evidence(&self) -> bool {
         self.recording().is_some()
-            || self.step.action.targets().iter().any(|target| matches!(target, Target::Selectors(_)))
+            || self.step.action.targets().iter().any(|target| self.step.learns(target))
     }
 
     pub(super) fn log(&self, line: Text) {

@@ -1,4 +1,4 @@
-//! What a replay tells the server: evidence for imported selectors, and which plain values are credentials.
+//! What a replay tells the server: evidence for imported selectors and agents' queries, and which plain values are credentials.
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{Effects, LearntStep, Locator, Slot, Step, Target, Template};
@@ -39,7 +39,7 @@ impl<H: Host> Results<'_, H> {
     fn locator_for(&self, step: &Step, target: &Target, noted: &TargetEvidence) -> Option<Locator> {
         let varies =
             target.clone().texts_mut().into_iter().any(|text| has_references(&Template::new(&*text)));
-        let subject = noted.subject.as_ref().filter(|_| noted.is_sound && !varies)?;
+        let subject = noted.subject.as_ref().filter(|_| noted.is_sound && !varies && step.learns(target))?;
         let mut locator = Locator { frames: noted.frames.clone(), element: subject.evidence.clone() };
         self.page.generalise(&mut locator, step);
         Some(locator)

@@ -15,14 +15,18 @@ pub(crate) fn forget_edited_outcomes(old: &[Step], new: &mut [Step]) {
     }
 }
 
-/// Whatever it types, chooses or uploads.
+/// Whatever it types, chooses or uploads. An agent may give it another element, which must then turn out the same.
 fn does_the_same(old: &Step, new: &Step) -> bool {
     let accepts_dialog = |step: &Step| step.dialog.as_ref().map(|dialog| dialog.accept);
+    let mut old = old.clone();
+    if new.awaits_evidence {
+        old.action.targets_mut().into_iter().zip(new.action.targets()).for_each(|(was, is)| was.clone_from(is));
+    }
     let is_same_input = match old.action.kind().spec().value {
         Some(ValueKind::Url | ValueKind::Key) => old.action == new.action,
         _ => old.action.kind() == new.action.kind() && old.action.targets() == new.action.targets(),
     };
-    is_same_input && accepts_dialog(old) == accepts_dialog(new)
+    is_same_input && accepts_dialog(&old) == accepts_dialog(new)
 }
 
 /// Marks each recorded step that no longer follows the step that opened its page: where the tab is instead, there may

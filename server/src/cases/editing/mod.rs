@@ -7,6 +7,7 @@ mod ids;
 mod merging;
 mod rebase;
 mod sections;
+mod updates;
 
 use cuecast_protocol::{CaseId, Secret, Step};
 use schemars::JsonSchema;
@@ -19,6 +20,7 @@ pub(crate) use self::ids::{assign_ids, first_revision, inherit_ids};
 pub(crate) use self::merging::{Basis, Edited, SettingsChange};
 pub(crate) use self::rebase::StepChange;
 pub(crate) use self::sections::sort_sections;
+pub(crate) use self::updates::CaseUpdate;
 use super::store::revisions::{self, Content, Revision};
 use super::store::{self};
 use super::{Case, Cases, Script, flows, rows};
@@ -42,7 +44,7 @@ pub(crate) enum Note {
     Repaired(u32),
     /// It came from a file.
     Imported,
-    /// A passing replay gave steps the outcomes that they lacked, or evidence in place of imported selectors.
+    /// A passing replay gave steps the outcomes that they lacked, or evidence in place of selectors or queries.
     Learnt,
     /// What failed this run as a regression is now expected. `step` counts from 1, and is absent for the start URL.
     Expected { run_id: TaskId, step: Option<u32> },

@@ -30,6 +30,7 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
         id: _,
         must_move: _,
         cut_off: _,
+ awaits_evidence: _,
         disabled: _,
         dialog_says: _,
         effects: _,
@@ -90,6 +91,7 @@ pub(super) fn read(form: &Form, steps: &[Step], old: Option<&Step>) -> Result<St
             NAMES[0].chosen_step(form, steps).filter(|(_, slot)| *slot == 0 && !action.targets().is_empty());
         step.screenshot = source.and_then(|(source, _)| source.screenshot.clone());
         (step.effects, step.must_move, step.cut_off) = (Effects::default(), false, false);
+        step.awaits_evidence = false;
     }
     if action.sends_input() {
         step.dialog = answer(form, step.dialog.take());
