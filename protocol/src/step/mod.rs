@@ -194,7 +194,7 @@ impl Step {
             id: _,
             effects: _,
             cut_off: _,
- awaits_evidence: _,
+            awaits_evidence: _,
             nesting: _,
         } = self;
         let options = (timeout_ms, healing, ignore_outcome, disabled, section, optional, soft);

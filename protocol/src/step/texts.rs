@@ -64,7 +64,7 @@ impl Step {
             id: _,
             must_move: _,
             cut_off: _,
- awaits_evidence: _,
+            awaits_evidence: _,
             screenshot: _,
             timeout_ms: _,
             healing: _,

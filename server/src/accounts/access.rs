@@ -116,6 +116,11 @@ impl Caller {
         Err(Error::Forbidden(refusal))
     }
 
+    /// What it takes to write a case, or to propose a change to one: `test:write`, or else the scope for recording.
+    pub fn authoring_scope(&self) -> Scope {
+        if self.authorise(Scope::TestWrite, None).is_ok() { Scope::TestWrite } else { Scope::RunCreate }
+    }
+
     /// Someone to credit with a change. It is authorised for nothing.
     pub fn credited(org: &OrgId, requester: &str, name: &str, source: Source) -> Self {
         Self {

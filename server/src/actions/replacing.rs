@@ -133,7 +133,9 @@ fn keep_recorded(step: &mut Step, stored: &Step) {
     step.dialog_says.clone_from(&stored.dialog_says);
     match (&mut step.action, &stored.action) {
         (Action::Fill { held, .. }, Action::Fill { held: recorded, .. }) => held.clone_from(recorded),
-        (Action::Drag { to, at, .. }, Action::Drag { to: old, at: recorded, .. }) if *to == *old => *at = *recorded,
+        (Action::Drag { to, at, .. }, Action::Drag { to: old, at: recorded, .. }) if *to == *old => {
+            *at = *recorded
+        }
         _ => {}
     }
 }

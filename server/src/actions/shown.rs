@@ -32,7 +32,8 @@ fn abridge(value: &mut Value, masks: bool) {
         Value::Object(fields) => fields.values_mut().for_each(|field| abridge(field, masks)),
         Value::String(text) => {
             if masks {
-                let masked = Template::new(text.as_str()).substitute(|it| it.secret().map(|_| Template::new(MASK)));
+                let masked =
+                    Template::new(text.as_str()).substitute(|it| it.secret().map(|_| Template::new(MASK)));
                 *text = masked.source().to_owned();
             }
             if text.len() > TEXT_BYTES {
@@ -85,7 +86,11 @@ fn flag(is_set: bool) -> Value {
 }
 
 fn present(fields: impl IntoIterator<Item = (&'static str, Value)>) -> Object {
-    fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.into(), value)).collect()
+    fields
+        .into_iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| (name.into(), value))
+        .collect()
 }
 
 fn written_target(target: &Target) -> Object {
@@ -107,7 +112,12 @@ fn written_query(Query { selector, has_text, within }: &Query) -> Object {
         Selector::Css(text) => ("css", text, None),
     };
     let within = within.as_deref().map(written_query);
-    present([(key, json!(text)), ("name", json!(name)), ("has_text", json!(has_text)), ("within", json!(within))])
+    present([
+        (key, json!(text)),
+        ("name", json!(name)),
+        ("has_text", json!(has_text)),
+        ("within", json!(within)),
+    ])
 }
 
 /// It says less than the evidence, which is why a target that comes back unchanged keeps that. It names the element's
@@ -116,8 +126,14 @@ fn nearest_query(element: &Evidence) -> Query {
     let is_the_row = |scope: &&Scope| scope.kind == ScopeKind::Row && element.role == "row";
     let own = element.scopes.first().filter(is_the_row);
     let around = element.scopes[usize::from(own.is_some())..].iter().rev();
-    let within = around.filter_map(container).fold(None, |outer, inner| Some(Box::new(Query { within: outer, ..inner })));
-    let query = own.and_then(container).unwrap_or(Query { selector: selector(element), has_text: None, within: None });
+    let within = around
+        .filter_map(container)
+        .fold(None, |outer, inner| Some(Box::new(Query { within: outer, ..inner })));
+    let query = own.and_then(container).unwrap_or(Query {
+        selector: selector(element),
+        has_text: None,
+        within: None,
+    });
     Query { within, ..query }
 }
 
@@ -138,7 +154,9 @@ fn selector(element: &Evidence) -> Selector {
     // The name of an element whose content is checked is its caption, which no query knows it by.
     let name = Some(name.clone()).filter(|name| !name.is_empty() && *kind != ElementKind::Content);
     match name {
-        Some(name) if element.first(ClueKind::Placeholder) == Some(name.as_str()) => Selector::Placeholder(name),
+        Some(name) if element.first(ClueKind::Placeholder) == Some(name.as_str()) => {
+            Selector::Placeholder(name)
+        }
         Some(name) if *kind == ElementKind::Field => Selector::Label(name),
         Some(name) if role.is_empty() || *kind == ElementKind::Text => Selector::Text(name),
         Some(name) => Selector::Role { role: role.clone(), name: Some(name) },
@@ -146,7 +164,8 @@ fn selector(element: &Evidence) -> Selector {
             let attribute = |name, kind| Some(format!("[{name}={}]", json!(clue(kind)?)));
             let css = attribute("id", ClueKind::Id).or_else(|| attribute("name", ClueKind::Name));
             let by_role = || (!role.is_empty()).then(|| Selector::Role { role: role.clone(), name: None });
-            let by_class = || Selector::Css(tag.clone() + &attribute("class~", ClueKind::Class).unwrap_or_default());
+            let by_class =
+                || Selector::Css(tag.clone() + &attribute("class~", ClueKind::Class).unwrap_or_default());
             (clue(ClueKind::TestId).map(Selector::TestId))
                 .or_else(|| clue(ClueKind::Placeholder).map(Selector::Placeholder))
                 .or(css.map(Selector::Css))
@@ -161,9 +180,13 @@ pub(crate) fn surroundings(step: &Step) -> Option<Object> {
     let Target::Locator(locator) = *step.action.targets().first()? else { return None };
     let element = &locator.element;
     let is_field = matches!(element.kind, ElementKind::Field | ElementKind::Toggle);
-    let own_name = Some(element.name.as_str()).filter(|it| !it.is_empty() && element.first(ClueKind::Placeholder) != Some(*it));
-    let scope = |kinds: &[ScopeKind]| element.scopes.iter().find(|it| kinds.contains(&it.kind)).map(Scope::label);
-    let form = [ClueKind::Group, ClueKind::Panel, ClueKind::Heading].into_iter().find_map(|kind| element.first(kind));
+    let own_name = Some(element.name.as_str())
+        .filter(|it| !it.is_empty() && element.first(ClueKind::Placeholder) != Some(*it));
+    let scope =
+        |kinds: &[ScopeKind]| element.scopes.iter().find(|it| kinds.contains(&it.kind)).map(Scope::label);
+    let form = [ClueKind::Group, ClueKind::Panel, ClueKind::Heading]
+        .into_iter()
+        .find_map(|kind| element.first(kind));
     let mut fields = present([
         ("label", json!(own_name.or(element.first(ClueKind::Caption)).filter(|_| is_field))),
         ("name_attribute", json!(element.first(ClueKind::Name).filter(|_| is_field))),

@@ -187,7 +187,8 @@ impl Cases {
 
     async fn edited_script(&self, caller: &Caller, case: &Case, edit: &CaseEdit) -> Result<Script> {
         let mut script = case.script.0.clone();
-        let settings = self.projects.project(caller, Scope::TestWrite, &case.project_id).await?.settings.0;
+        let settings =
+            self.projects.project(caller, caller.authoring_scope(), &case.project_id).await?.settings.0;
         if let Some(url) = &edit.base_url {
             script.base_url = self.projects.checked_base_url(caller, &settings, url)?;
         }

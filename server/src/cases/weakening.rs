@@ -151,7 +151,7 @@ fn of_options(old: &Step, new: &Step) -> Vec<Text> {
         id: _,
         action: _,
         cut_off: _,
- awaits_evidence: _,
+        awaits_evidence: _,
         context: _,
         screenshot: _,
         disabled: _,

@@ -8,7 +8,6 @@ use super::list_tools::OfCase;
 use super::tool::Effect::{Adds, Discards};
 use super::{Call, InProject, Tool};
 use crate::Result;
-use crate::accounts::Scope;
 use crate::cases::editing::CaseUpdate;
 use crate::cases::proposals::{Change, Changed};
 use crate::cases::tags::checked_tags;
@@ -29,7 +28,11 @@ pub(super) fn tools() -> Vec<Tool> {
             Discards,
             "Propose to retire a case whose feature is gone. It keeps running until a person accepts at review_url.",
         ),
-        Tool::new(create_group, Adds, "Make a group: a folder for cases."),
+        Tool::new(
+            create_group,
+            Adds,
+            "Make a group: a folder for cases. If it is there already, gives that one.",
+        ),
     ]
 }
 
@@ -57,17 +60,17 @@ async fn update_case(
     Call { services, caller, .. }: Call,
     (of, update, filing, why): (OfCase, CaseUpdate, Filing, Why),
 ) -> Result<Value> {
-    let case = services.cases.case(&caller, Scope::RunCreate, &of.case_id).await?;
+    let case = services.cases.case(&caller, caller.authoring_scope(), &of.case_id).await?;
     case.ensure_not_deleted()?;
     let tags = filing.tags.as_deref().map(checked_tags).transpose()?;
     let content = services.cases.updated_content(&caller, &case, update).await?;
-    let change = Change::Edit { content, group: filing.group_id, tags };
+    let change = Change::Edit { content, group: filing.group_id.map(Some), tags, secrets: Vec::new() };
     let changed = services.cases.change_case(&caller, &case, change, &why.reason.unwrap_or_default()).await?;
     Ok(reply(changed, "Replay it with run_case and this proposal_id. Then give the user review_url."))
 }
 
 async fn archive_case(Call { services, caller, .. }: Call, (of, why): (OfCase, WhyGone)) -> Result<Value> {
-    let case = services.cases.case(&caller, Scope::RunCreate, &of.case_id).await?;
+    let case = services.cases.case(&caller, caller.authoring_scope(), &of.case_id).await?;
     let changed = services.cases.change_case(&caller, &case, Change::Archive, &why.reason).await?;
     Ok(reply(changed, "Give the user review_url."))
 }
@@ -83,7 +86,7 @@ async fn create_group(
 fn reply(changed: Changed, once_proposed: &str) -> Value {
     match changed {
         Changed::Applied { revision } => json!({"revision": revision}),
-        Changed::Proposed { proposal_id, review_url, .. } => {
+        Changed::Proposed { proposal_id, review_url } => {
             json!({"proposal_id": proposal_id, "review_url": review_url, "next": once_proposed})
         }
     }

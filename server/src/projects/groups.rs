@@ -92,13 +92,30 @@ impl Projects {
         self.put_group(caller, (project_id, id), seen, draft).await
     }
 
-    /// An empty group changes no run, so whoever may record a case may make one for it.
-    pub(crate) async fn create_group(&self, caller: &Caller, project: Option<&ProjectId>, draft: GroupDraft) -> Result<Group> {
-        let project = self.meant_project(caller, Scope::RunCreate, project).await?;
-        self.put_group(caller, (project.id, new_id("group")), None, draft).await
+    /// An empty group changes no run, so whoever may record a case may make one for it. Asking again gives
+    /// the same group, so that an agent can retry.
+    pub(crate) async fn create_group(
+        &self,
+        caller: &Caller,
+        project: Option<&ProjectId>,
+        draft: GroupDraft,
+    ) -> Result<Group> {
+        let project = self.meant_project(caller, caller.authoring_scope(), project).await?;
+        let is_meant = |group: &Group| group.parent_id == draft.parent_id && group.name == draft.name.trim();
+        let existing = store::groups(self.db().reader(), &project.id).await?.into_iter().find(is_meant);
+        match existing {
+            Some(group) => Ok(group),
+            None => self.put_group(caller, (project.id, new_id("group")), None, draft).await,
+        }
     }
 
-    async fn put_group(&self, caller: &Caller, (project_id, id): (ProjectId, GroupId), seen: SEEN, draft: GroupDraft) -> Result<Group> {
+    async fn put_group(
+        &self,
+        caller: &Caller,
+        (project_id, id): (ProjectId, GroupId),
+        seen: Option<&Group>,
+        draft: GroupDraft,
+    ) -> Result<Group> {
         let group =
             Group { id, project_id, name: checked_name("name", &draft.name)?, parent_id: draft.parent_id };
         let mut tx = self.db().begin().await?;

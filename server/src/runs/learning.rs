@@ -105,7 +105,9 @@ fn learn_targets(learnt: &LearntStep, step: &mut Step) {
         step.effects.press_only |= learnt.effects.press_only;
     }
     let mut has_learnt = false;
-    for ((target, locator), is_wanted) in step.action.targets_mut().into_iter().zip(&learnt.targets).zip(wanted) {
+    for ((target, locator), is_wanted) in
+        step.action.targets_mut().into_iter().zip(&learnt.targets).zip(wanted)
+    {
         if let Some(locator) = locator.as_ref().filter(|_| is_wanted) {
             *target = Target::Locator(Box::new(locator.clone()));
             has_learnt = true;

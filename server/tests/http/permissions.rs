@@ -11,7 +11,7 @@ use crate::support::{
 
 const SCOPES: [&str; 5] = ["test:read", "test:write", "run:create", "run:read", "report:read"];
 
-/// What each operation needs: scopes, a role, a `session`, any API `token` or `nothing`. Then what it names: something of a
+/// What each operation needs: scopes (`/` for either), a role, a `session`, any API `token` or `nothing`. Then what it names: something of a
 /// `project`, something of the `org`, or nothing. Last is its body or its arguments.
 ///
 /// Those who are allowed really do it, so a row that ends something comes after the rows that need that thing.
@@ -47,6 +47,7 @@ PUT /projects/{project_id}/allowed-origins | admin | project | {"origins": []}
 GET /projects/{project_id}/groups | test:read | project
 list_groups | test:read | project | {"project_id": "{project_id}"}
 POST /projects/{project_id}/groups | test:write | project | {"name": "a"}
+create_group | test:write/run:create | project | {"project_id": "{project_id}", "name": "c"}
 GET /groups/{group_id} | test:read | project
 PUT /groups/{group_id} | test:write | project | {"name": "b"}
 GET /projects/{project_id}/plans | test:read | project
@@ -86,6 +87,9 @@ PATCH /cases/{case_id} | test:write | project | {"revision": 1}
 POST /cases/{case_id}/duplicate | test:write | project | {}
 PUT /cases/{rows_case}/rows | test:write | project | "size\na"
 POST /cases/{rows_case}/columns/{column}/secret | test:write | project | {"revision": 2}
+PUT /cases/{case_id}/tags | test:write | project | {"tags": ["a"]}
+update_case | test:write/run:create | project | {"case_id": "{case_id}", "revision": 1}
+archive_case | test:write/run:create | project | {"case_id": "{case_id}", "reason": "a"}
 PUT /cases/{case_id}/group | test:write | project | {"group_id": "{group_id}"}
 GET /cases/{case_id}/revisions | test:read | project
 GET /cases/{case_id}/revisions/{revision} | test:read | project
@@ -98,6 +102,7 @@ POST /projects/{project_id}/runs | run:create run:read | project | {"case_ids": 
 POST /groups/{group_id}/runs | run:create run:read | project | {}
 POST /plans/{plan_id}/runs | run:create run:read | project | {}
 run_case | run:create run:read | project | {"case_id": "{case_id}", "wait": false}
+run_cases | run:create run:read | project | {"case_ids": ["{case_id}"], "wait": false}
 run_group | run:create run:read | project | {"group_id": "{group_id}", "wait": false}
 run_plan | run:create run:read | project | {"plan_id": "{plan_id}", "wait": false}
 GET /projects/{project_id}/runs | run:read | project
@@ -170,7 +175,8 @@ fn expected(who: &Who, need: &str, names: &str) -> Vec<Outcome> {
         Who::Person { .. } if need == "token" => return vec![Outcome::Unauthenticated],
         Who::Person { role, foreign } => (need == "admin" && *role == "member", *foreign),
         Who::Token { scopes, in_range, foreign } => (
-            need.split(' ').any(|scope| !scopes.contains(&scope)) || (names == "project" && !in_range),
+            need.split(' ').any(|choice| !choice.split('/').any(|scope| scopes.contains(&scope)))
+                || (names == "project" && !in_range),
             *foreign,
         ),
     };

@@ -25,7 +25,7 @@ async fn a_finished_recording_is_a_case_and_frees_its_runner() {
     let sentence = "Fill the field labelled \"Password\" with \"••••••\"";
     assert_eq!(
         case["steps"][0],
-        json!({"step": 1, "action": "fill", "sentence": sentence, "value": "••••••"})
+        json!({"step": 1, "action": "fill", "target": {"label": "Password"}, "sentence": sentence, "value": "••••••"})
     );
     assert_says(&case["steps"][3]["sentence"], "a.txt");
     assert!(!case.to_string().contains("Ynl0ZXMh"));

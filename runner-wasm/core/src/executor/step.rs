@@ -103,8 +103,7 @@ impl<H: Host> StepRun<'_, H> {
 
     /// The step is recorded, or has selectors or an agent's query and so gets its evidence now.
     pub(super) fn takes_evidence(&self) -> bool {
-        self.recording().is_some()
-            || self.step.action.targets().iter().any(|target| self.step.learns(target))
+        self.recording().is_some() || self.step.action.targets().iter().any(|target| self.step.learns(target))
     }
 
     pub(super) fn log(&self, line: Text) {

@@ -20,7 +20,11 @@ fn does_the_same(old: &Step, new: &Step) -> bool {
     let accepts_dialog = |step: &Step| step.dialog.as_ref().map(|dialog| dialog.accept);
     let mut old = old.clone();
     if new.awaits_evidence {
-        old.action.targets_mut().into_iter().zip(new.action.targets()).for_each(|(was, is)| was.clone_from(is));
+        old.action
+            .targets_mut()
+            .into_iter()
+            .zip(new.action.targets())
+            .for_each(|(was, is)| was.clone_from(is));
     }
     let is_same_input = match old.action.kind().spec().value {
         Some(ValueKind::Url | ValueKind::Key) => old.action == new.action,

@@ -51,7 +51,12 @@ enum Operation {
 
 impl Cases {
     /// What the case would hold. Nothing is saved.
-    pub(crate) async fn updated_content(&self, caller: &Caller, case: &Case, update: CaseUpdate) -> Result<Content> {
+    pub(crate) async fn updated_content(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        update: CaseUpdate,
+    ) -> Result<Content> {
         let CaseUpdate { revision, edits, name, start_url, rows, carry } = update;
         self.ensure_unedited_since(case, revision).await?;
         let mut steps = None;
@@ -79,11 +84,14 @@ fn apply(edits: &[StepEdit], read: &[Step], stored: &[Step]) -> Result<Vec<Step>
         let action = || edit.action.as_ref().ok_or_else(|| Error::invalid(&path, text!("is-required")));
         match edit.op {
             Operation::Delete => {}
-            Operation::Replace => kept[index] = Some(actions::replaced_step(&path, action()?, &read[index], &stored[index])?),
+            Operation::Replace => {
+                kept[index] = Some(actions::replaced_step(&path, action()?, &read[index], &stored[index])?)
+            }
             Operation::Insert => {
                 let action = action()?;
                 // Deleting a step and inserting it elsewhere moves it, with its evidence and its outcome.
-                let mut step = match deleted.iter().position(|&was| actions::is_as_shown(action, &read[was])) {
+                let mut step = match deleted.iter().position(|&was| actions::is_as_shown(action, &read[was]))
+                {
                     Some(at) => stored[deleted.remove(at)].clone(),
                     None => actions::added_step(&path, action)?,
                 };

@@ -30,7 +30,7 @@ pub(super) fn values(step: &Step, number: usize) -> Vec<(&'static str, String)> 
         id: _,
         must_move: _,
         cut_off: _,
- awaits_evidence: _,
+        awaits_evidence: _,
         disabled: _,
         dialog_says: _,
         effects: _,
