@@ -58,6 +58,8 @@ mod storage;
 mod strict_bucket;
 mod support;
 mod transfer;
+mod updates;
 mod upgrade;
 mod values;
 mod versions;
+mod weakening;

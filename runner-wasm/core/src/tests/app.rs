@@ -6,8 +6,8 @@ use std::ops::Deref;
 
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
-    CaseJob, CommandOutcome, CommandReply, Effects, Expanded, Failure, Prelude, RecordingJob, Secret,
-    Settings, Slot, Snapshot, Step, StepResult, Verdict,
+    CaseJob, CommandOutcome, CommandReply, Effects, Expanded, Failure, LearntStep, Prelude, RecordingJob,
+    Secret, Settings, Slot, Snapshot, Step, StepResult, Verdict,
 };
 
 use super::clock::VirtualMachine;
@@ -38,15 +38,18 @@ pub struct Run {
     pub captured: BTreeMap<String, String>,
     /// The last that was sent for each step.
     pub steps: Vec<StepResult>,
+    pub learnt: Vec<LearntStep>,
 }
 
 #[derive(Default)]
-struct Results(RefCell<BTreeMap<u32, StepResult>>);
+struct Results(RefCell<BTreeMap<u32, StepResult>>, RefCell<Vec<LearntStep>>);
 
 impl Reporter for Results {
     fn report(&self, outcome: Outcome) {
-        if let Outcome::Step { result, .. } = outcome {
-            self.0.borrow_mut().insert(result.index, *result);
+        match outcome {
+            Outcome::Step { result, .. } => drop(self.0.borrow_mut().insert(result.index, *result)),
+            Outcome::Learnt { steps, .. } => self.1.borrow_mut().extend(steps),
+            _ => {}
         }
     }
 
@@ -172,7 +175,7 @@ impl App {
             let replayed = replay_case(executor, &results, case, Some(Slot::Case(0))).await;
             (replayed.captured(), replayed.finish().await)
         });
-        Run { verdict, captured, steps: results.0.take().into_values().collect() }
+        Run { verdict, captured, steps: results.0.take().into_values().collect(), learnt: results.1.take() }
     }
 
     pub fn pass_time(&self, duration: Millis) {

@@ -11,6 +11,7 @@ mod flows;
 mod guard;
 mod healing;
 mod interruptions;
+mod learning;
 mod markup;
 mod messages;
 mod outcomes;
