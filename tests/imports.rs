@@ -29,8 +29,15 @@ const SERVER_ORDER: &[&[&str]] = &[
     &["api", "mcp", "console"],
     &["app"],
 ];
-const CORE_ORDER: &[&[&str]] =
-    &[&["host"], &["page"], &["executor"], &["replay", "recording", "coverage"], &["job"], &["lease"]];
+const CORE_ORDER: &[&[&str]] = &[
+    &["host"],
+    &["page"],
+    &["executor"],
+    &["source_maps"],
+    &["replay", "recording", "coverage"],
+    &["job"],
+    &["lease"],
+];
 
 /// For each top-level module, those that it names.
 struct Imports(BTreeMap<String, BTreeSet<String>>);

@@ -1,7 +1,7 @@
 //! What came of a run.
 
 use anyhow::Result;
-use cuecast_protocol::{CaseId, Failure, Section, Warning};
+use cuecast_protocol::{CaseId, Diagnostics, Failure, Section, Warning};
 use cuecast_server::wire::{
     CaseStatus, CaseView, CleanupView, Detail, InFlow, ReportView, Status, StepView, TaskId,
 };
@@ -158,13 +158,25 @@ impl Run {
         let is_own = |entry: &&AtStep<Failure>| {
             entry.position == case.position && entry.section != Some(Section::Cleanup)
         };
-        match self.failed_steps.iter().filter(is_own).collect::<Vec<_>>()[..] {
-            [] => case.reason.iter().cloned().collect(),
+        let cause = self.report.complete().and_then(|report| report.failure.as_ref());
+        let cause = cause.filter(|cause| cause.position == case.position);
+        let mut lines: Vec<_> = match self.failed_steps.iter().filter(is_own).collect::<Vec<_>>()[..] {
+            [] => {
+                let diagnostics = cause.into_iter().flat_map(|cause| diagnostic_lines(&cause.diagnostics));
+                case.reason.iter().cloned().chain(diagnostics).collect()
+            }
             [only] => only.lines(case.reason.clone()),
             ref several => {
                 several.iter().flat_map(|entry| entry.lines(Some(entry.what.message.to_string()))).collect()
             }
+        };
+        for file in cause.iter().flat_map(|cause| &cause.changed_lines) {
+            let lists = [("threw", &file.threw), ("ran", &file.ran)].into_iter();
+            lines.extend(lists.filter_map(|(verb, it)| {
+                Some(format!("Changed lines that {verb}: {}:{}", file.path, it.as_ref()?))
+            }));
         }
+        lines
     }
 
     pub fn print(&self) {
@@ -228,8 +240,20 @@ impl AtStep<Failure> {
             .into_iter()
             .chain(values)
             .flatten()
+            .chain(self.what.diagnostics.iter().flat_map(|diagnostics| diagnostic_lines(diagnostics)))
             .collect()
     }
+}
+
+/// The snapshot is left to the report and to the JSON.
+fn diagnostic_lines(diagnostics: &Diagnostics) -> Vec<String> {
+    let lists = [
+        ("Exception", diagnostics.exceptions.iter().map(ToString::to_string).collect()),
+        ("Failed request", diagnostics.request_lines()),
+        ("Error notice", diagnostics.error_notices.clone()),
+        ("Invalid field", diagnostics.field_lines()),
+    ];
+    lists.iter().flat_map(|(title, lines)| lines.iter().map(move |line| format!("{title}: {line}"))).collect()
 }
 
 /// Nothing for a clean-up that went well.

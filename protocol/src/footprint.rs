@@ -21,6 +21,25 @@ pub struct MappedScript {
     pub map: String,
 }
 
+/// Frames of a stack in one script, for the server to look up in its map. It keeps none of this.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct MappedFrames {
+    /// As in a [`MappedScript`].
+    pub base_url: String,
+    pub map: String,
+    pub positions: Vec<Position>,
+}
+
+/// One for each position. `None` where that is not in the app's own source.
+pub type SourceLines = Vec<Option<SourceLine>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub path: String,
+    /// Counted from 1.
+    pub line: u32,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BreakpointPlan {
     /// The ids of the app's own files in the script.
@@ -45,6 +64,8 @@ pub enum Mark {
     Function(u32),
     /// A watched line, counted from 1.
     Line(u32),
+    /// What holds code of a watched line that can have no breakpoint of its own, such as the `b` of `a || b`.
+    AroundLine(u32),
 }
 
 /// Redacted, like every result.
@@ -69,6 +90,8 @@ pub struct CodeUse {
     pub mapless: BTreeSet<String>,
     /// The scripts whose map could not be used, each with why.
     pub unreadable: BTreeMap<String, String>,
+    /// Where lines are watched: those that an exception came from or passed through.
+    pub threw: BTreeSet<SourceLine>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,4 +101,6 @@ pub struct SourceUse {
     pub observable: BTreeSet<Mark>,
     /// These may have run unseen: a breakpoint could not be set, or was set after its script had started.
     pub doubtful: BTreeSet<Mark>,
+    /// The watched lines that ran between the last input before the case's failure and the next.
+    pub ran_at_failure: BTreeSet<Mark>,
 }

@@ -7,6 +7,7 @@ mod action;
 pub mod credential;
 pub mod date;
 mod day;
+mod diagnostics;
 mod download;
 pub mod edit;
 mod expanded;
@@ -39,6 +40,7 @@ pub mod vocabulary;
 
 pub use action::{Action, CLOSE_TAB, Check, Target, UploadFile};
 pub use day::Day;
+pub use diagnostics::{Diagnostics, PageException};
 pub use download::{FileText, FileView, KeptFile, MAX_FILE_BYTES};
 pub use expanded::Expanded;
 pub use ids::{CaseId, LeaseId, RunnerId, ScreenshotId, StepId};

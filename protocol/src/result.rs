@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::request::SentRequest;
-use crate::{Effects, KeptFile, Locator, Screenshot, StepContext, Template, Text, Warning, is_default};
+use crate::{
+    Diagnostics, Effects, KeptFile, Locator, Screenshot, StepContext, Template, Text, Warning, is_default,
+};
 
 /// Which case of a job a result belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +123,9 @@ pub struct Failure {
     /// For a [`FailureKind::Regression`] before the first step: what opening the start URL set off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opening: Option<Box<Effects>>,
+    /// Only in a run, and where the app may be to blame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diagnostics: Option<Box<Diagnostics>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -245,7 +250,20 @@ impl Verdict {
 
 impl Failure {
     pub fn new(kind: FailureKind, message: Text) -> Self {
-        Self { kind, message, expected: None, actual: None, candidates: Vec::new(), opening: None }
+        Self {
+            kind,
+            message,
+            expected: None,
+            actual: None,
+            candidates: Vec::new(),
+            opening: None,
+            diagnostics: None,
+        }
+    }
+
+    /// A snapshot shortens texts, so like a screenshot it cannot be scrubbed of a secret that is found later.
+    pub fn drop_snapshot(&mut self) {
+        self.diagnostics.iter_mut().for_each(|diagnostics| diagnostics.snapshot.clear());
     }
 
     pub fn with_values(self, expected: impl Into<Text>, actual: impl Into<Text>) -> Self {
@@ -262,12 +280,13 @@ impl Failure {
     }
 
     fn contents_mut(&mut self) -> Contents<'_> {
-        let Self { kind: _, message, expected, actual, candidates, opening } = self;
+        let Self { kind: _, message, expected, actual, candidates, opening, diagnostics } = self;
         let mut messages: Vec<_> = [message].into_iter().chain(expected).chain(actual).collect();
         for Candidate { description, rejected, reference: _ } in candidates {
             messages.extend(rejected.iter_mut().chain([description]));
         }
-        (messages, opening.iter_mut().flat_map(|opening| opening.texts_mut()).collect())
+        let diagnostics = diagnostics.iter_mut().flat_map(|diagnostics| diagnostics.texts_mut());
+        (messages, opening.iter_mut().flat_map(|opening| opening.texts_mut()).chain(diagnostics).collect())
     }
 }
 

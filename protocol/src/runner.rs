@@ -12,6 +12,7 @@
 //! | `POST /leases/{lease}/heartbeat` | [`Wait`] | [`Heartbeat`] |
 //! | `POST /leases/{lease}/results` | [`Results`] | `{}` |
 //! | `POST /leases/{lease}/breakpoints` | [`MappedScript`](crate::footprint::MappedScript) | [`BreakpointPlan`](crate::footprint::BreakpointPlan) |
+//! | `POST /leases/{lease}/source-lines` | [`MappedFrames`](crate::footprint::MappedFrames) | [`SourceLines`](crate::footprint::SourceLines) |
 //! | `PUT /leases/{lease}/pictures/{picture}` | a JPEG | `{}` |
 //! | `PUT /leases/{lease}/files/{file}` | the file that a check failed on | `{}` |
 //! | `PUT /files/{view}`, with a [`FileView`](crate::FileView) | a downloaded file | [`FileText`](crate::FileText) |

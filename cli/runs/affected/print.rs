@@ -61,8 +61,9 @@ pub fn results(findings: &Findings, was_asked_to_run: bool) {
 }
 
 fn lines(watched: &WatchedView) {
-    let LineCounts { ran, never_ran, not_observable } = watched.counts;
-    println!("\nChanged lines: {ran} ran, {never_ran} never ran, {not_observable} not observable");
+    let LineCounts { ran, threw, never_ran, not_observable } = watched.counts;
+    let threw = if threw > 0 { format!("{threw} threw, ") } else { String::new() };
+    println!("\nChanged lines: {threw}{ran} ran, {never_ran} never ran, {not_observable} not observable");
     for file in &watched.files {
         let remark = match file.source {
             Served::Stale => " (STALE)",
@@ -70,9 +71,12 @@ fn lines(watched: &WatchedView) {
             Served::Current | Served::NotLoaded => "",
         };
         outln!("  {}{remark}", file.path);
-        for (state, lines) in
-            [("ran", &file.ran), ("never ran", &file.never_ran), ("not observable", &file.not_observable)]
-        {
+        for (state, lines) in [
+            ("threw", &file.threw),
+            ("ran", &file.ran),
+            ("never ran", &file.never_ran),
+            ("not observable", &file.not_observable),
+        ] {
             if let Some(lines) = lines {
                 outln!("      {state:<15} {lines}");
             }

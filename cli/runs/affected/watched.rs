@@ -9,6 +9,7 @@ enum Line {
     NotObservable,
     NeverRan,
     Ran,
+    Threw,
 }
 
 pub fn merged(mut one: WatchedView, other: WatchedView) -> WatchedView {
@@ -23,6 +24,7 @@ pub fn merged(mut one: WatchedView, other: WatchedView) -> WatchedView {
     };
     let counts = LineCounts {
         ran: count(|file| &file.ran),
+        threw: count(|file| &file.threw),
         never_ran: count(|file| &file.never_ran),
         not_observable: count(|file| &file.not_observable),
     };
@@ -43,6 +45,7 @@ fn merge_file(one: &mut WatchedFileView, other: WatchedFileView) {
         let weight = |line| (file.source != Served::NotLoaded, line);
         let lists = [
             (&file.ran, Line::Ran),
+            (&file.threw, Line::Threw),
             (&file.never_ran, Line::NeverRan),
             (&file.not_observable, Line::NotObservable),
         ];
@@ -60,6 +63,7 @@ fn merge_file(one: &mut WatchedFileView, other: WatchedFileView) {
     };
     (one.ran, one.never_ran, one.not_observable) =
         (list(Line::Ran), list(Line::NeverRan), list(Line::NotObservable));
+    one.threw = list(Line::Threw);
     if other.source > one.source {
         (one.source, one.reason) = (other.source, other.reason);
     }

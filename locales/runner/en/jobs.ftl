@@ -3,6 +3,7 @@
 browser-failed = The browser could not go on: { $cause }.
 browser-page-replaced = the page was being replaced
 browser-page-unresponsive = the page stopped responding
+browser-unresponsive-while-mapped = the page stopped responding while its code was being mapped, which slows it down. Run the case on a less busy machine, or without mapping or watched lines to see whether the app itself hangs
 browser-page-stuck = The page stopped responding. A script in it may be stuck in a loop.
 browser-no-reply = no reply came in { $seconds } s
 browser-no-reason = Chrome gave no reason

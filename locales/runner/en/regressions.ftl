@@ -48,6 +48,7 @@ reply-pending = had no reply yet
 differs-request = { $request } { $result }.
 differs-missing-request = { $request } was sent at recording, and not now.
 differs-new-notice = A notice said "{ $notice }".
+differs-exception-at = { $exception } ({ $source })
 differs-notice = A notice said "{ $notice }". At recording it said "{ $recorded }".
 
 ## The request that proves a repair, or refutes it

@@ -1,6 +1,7 @@
 browser-failed = 浏览器无法继续：{ $cause }。
 browser-page-replaced = 页面正在被替换
 browser-page-unresponsive = 页面停止响应
+browser-unresponsive-while-mapped = 页面在代码映射期间停止响应，而映射会拖慢页面。请换一台较空闲的机器运行，或关闭映射和改动行监视，以确认是否是应用本身卡住
 browser-page-stuck = 页面停止响应，其中的脚本可能陷入了死循环。
 browser-no-reply = { $seconds } 秒内没有响应
 browser-no-reason = Chrome 没有给出原因

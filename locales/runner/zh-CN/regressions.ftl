@@ -39,6 +39,7 @@ reply-pending = 尚未收到响应
 differs-request = { $request } { $result }。
 differs-missing-request = 录制时发送了 { $request }，这次没有。
 differs-new-notice = 出现了提示“{ $notice }”。
+differs-exception-at = { $exception }（{ $source }）
 differs-notice = 出现了提示“{ $notice }”，录制时是“{ $recorded }”。
 
 proof-given = { $reason }，已由相同的请求证实

@@ -1,6 +1,7 @@
 watched-title = Changed lines
 watched-file = File
 watched-ran = Ran
+watched-threw = Threw
 watched-never-ran = Never ran
 watched-not-observable = Not observable
 watched-note = A line that ran was not necessarily asserted on.

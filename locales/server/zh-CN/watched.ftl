@@ -1,6 +1,7 @@
 watched-title = 改动的代码行
 watched-file = 文件
 watched-ran = 已执行
+watched-threw = 抛出异常
 watched-never-ran = 未执行
 watched-not-observable = 无法观测
 watched-note = 执行过的代码行不一定经过断言检查。

@@ -5,7 +5,7 @@
 //! A module imports only those to its left, and the leaves `urls`, `values` and `oracle`, which need only `host`:
 //!
 //! ```text
-//! host <- page <- executor <- replay, recording, coverage <- job <- lease
+//! host <- page <- executor <- source_maps <- replay, recording, coverage <- job <- lease
 //! ```
 
 mod coverage;
@@ -19,6 +19,7 @@ mod oracle;
 mod page;
 mod recording;
 mod replay;
+mod source_maps;
 #[cfg(test)]
 mod tests;
 mod urls;

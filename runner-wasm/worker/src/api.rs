@@ -1,6 +1,6 @@
 //! Calls into `chrome.*` by name, with JSON for arguments and a deadline on every call.
 
-use cuecast_core::host::{BrowserError, BrowserResult, Millis, within};
+use cuecast_core::host::{BrowserError, BrowserResult, Millis};
 use cuecast_protocol::{Language, text};
 use js_sys::{Array, Function, Promise, Reflect};
 use serde::Serialize;
@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::WorkerGlobalScope;
 
-use crate::clock::SystemClock;
+use crate::busy;
 
 /// Some commands never return in a hidden tab or a page that hangs.
 pub const CALL_LIMIT: Millis = 35_000;
@@ -66,7 +66,7 @@ pub fn call<T: DeserializeOwned>(
     let promise = started.map_or_else(|error| Promise::reject(&error), |result| Promise::resolve(&result));
     let ending = JsFuture::from(promise);
     async move {
-        let result = within(&SystemClock, CALL_LIMIT, ending).await.ok_or(BrowserError::Unresponsive)?;
+        let result = busy::answer(CALL_LIMIT, ending).await.ok_or(BrowserError::Unresponsive)?;
         from_js(result.map_err(|error| classify(&error))?)
             .ok_or_else(|| BrowserError::Failed(text!("browser-bad-reply")))
     }

@@ -118,7 +118,7 @@ impl Translator {
         name: &str,
         event: &Parameters,
     ) -> Option<BrowserEvent> {
-        let (context, text) = match name {
+        let (context, text, exception) = match name {
             "executionContextCreated" => {
                 let (id, origin) = (event.number("context.id")?, event.text("context.origin")?);
                 if property(&js_sys::global(), "origin") == origin {
@@ -133,15 +133,20 @@ impl Translator {
             }
             "consoleAPICalled" if matches!(event.text("type")?.as_str(), "error" | "assert") => {
                 let arguments: Array = property(event.0, "args").dyn_into().ok()?;
+                let error = arguments.iter().find(|each| property(each, "subtype") == "error");
                 (
                     event.number("executionContextId")?,
                     arguments.iter().filter_map(|each| spell(&each)).collect::<Vec<_>>().join(" "),
+                    error.and_then(|error| spell(&error)),
                 )
             }
             "exceptionThrown" => {
                 let exception = Some(property(event.0, "exceptionDetails.exception"));
                 let thrown = spell(&exception.filter(|it| !is_kept_input(it))?).unwrap_or_default();
-                (event.number("exceptionDetails.executionContextId")?, format!("Uncaught {thrown}"))
+                let text = format!("Uncaught {thrown}");
+                let top_frame = thrown_at(event).filter(|_| !text.contains("\n    at ")).unwrap_or_default();
+                let exception = Some(format!("{text}{top_frame}"));
+                (event.number("exceptionDetails.executionContextId")?, text, exception)
             }
             _ => return None,
         };
@@ -149,8 +154,18 @@ impl Translator {
             origin: self.origin(session, context)?,
             text,
             is_uncaught: name == "exceptionThrown",
+            exception,
         })
     }
+}
+
+/// A line of a stack trace, for a thrown value that has none, such as a string.
+fn thrown_at(event: &Parameters) -> Option<String> {
+    let frame = property(event.0, "exceptionDetails.stackTrace.callFrames.0");
+    let place = if frame.is_object() { frame } else { property(event.0, "exceptionDetails") };
+    let place = Parameters(&place);
+    let (line, column) = (place.number("lineNumber")? + 1, place.number("columnNumber")? + 1);
+    Some(format!("\n    at {}:{line}:{column}", place.text("url")?))
 }
 
 /// A logged value. An object's preview is left out: Chrome cuts its strings short, past redacting.
@@ -314,6 +329,7 @@ mod tests {
             origin: "http://a.test".into(),
             text: "Saving failed: 503 true".into(),
             is_uncaught: false,
+            exception: None,
         };
         assert_eq!(translate(&events), [expected]);
     }

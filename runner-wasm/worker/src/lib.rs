@@ -2,6 +2,7 @@
 
 mod api;
 mod bridge;
+mod busy;
 mod chrome;
 mod clock;
 mod debugger;

@@ -4,9 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use cuecast_core::host::{
-    BrowserError, BrowserEvent, BrowserResult, Clock, Document, Inbox, Millis, TabId, within,
-};
+use cuecast_core::host::{BrowserError, BrowserEvent, BrowserResult, Clock, Document, Inbox, Millis, TabId};
 use cuecast_protocol::text;
 use futures::channel::oneshot;
 use serde_json::{Value, json};
@@ -14,6 +12,7 @@ use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::api::{self, from_js, property, to_js};
+use crate::busy;
 use crate::clock::SystemClock;
 
 /// The probe answers between the page's own tasks, so a longer silence means that the page is stuck.
@@ -76,7 +75,7 @@ impl Ports {
 
     pub async fn call(self: &Rc<Self>, document: &Document, request: Value) -> BrowserResult<Value> {
         let reply = self.post(document, request).map_err(|_| BrowserError::Gone)?;
-        let reply = within(&SystemClock, ANSWER_LIMIT, reply).await.ok_or(BrowserError::Unresponsive)?;
+        let reply = busy::answer(ANSWER_LIMIT, reply).await.ok_or(BrowserError::Unresponsive)?;
         reply.unwrap_or(Err(BrowserError::Gone))
     }
 

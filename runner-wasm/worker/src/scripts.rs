@@ -3,17 +3,17 @@
 //! Each breakpoint has a condition that throws. Chrome tells only the debugger of that, and does not pause.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
-use crate::http;
 use cuecast_core::host::{
-    BrowserError, BrowserResult, Clock, HOLD_LIMIT, Process, Script, ScriptEvent, Scripts, Signal,
+    BrowserError, BrowserResult, Clock, HOLD_LIMIT, Hit, Process, Script, ScriptEvent, Scripts, Signal, Tag,
 };
 use cuecast_protocol::Text;
 use cuecast_protocol::footprint::MAX_MAP_BYTES;
 use cuecast_protocol::footprint::Position;
 use futures::FutureExt;
+use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::JsValue;
@@ -21,7 +21,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::api::property;
 use crate::clock::SystemClock;
-use crate::debugger::{debuggee, send, send_all};
+use crate::debugger::{debuggee, keep_async_stacks, send, send_all};
+use crate::{busy, http};
 
 const TAG_PREFIX: &str = "cuecast-hit-";
 
@@ -35,9 +36,22 @@ pub struct Follower {
     /// Each with the number of its hold.
     held: RefCell<HashMap<Process, u32>>,
     holds: Cell<u32>,
-    /// The id of each breakpoint, by its tag.
-    breakpoints: RefCell<HashMap<u32, String>>,
-    hit_tags: RefCell<Vec<u32>>,
+    /// Each with its id, by its tag.
+    breakpoints: RefCell<HashMap<u32, (String, Breakpoint)>>,
+    /// Those that were hit, and are to be set again before the next input.
+    spent: RefCell<Vec<Breakpoint>>,
+    input: Cell<u32>,
+    hits: RefCell<BTreeSet<Hit>>,
+    /// The latest at each URL: all while scripts are followed, and otherwise those that are sought.
+    parsed: RefCell<HashMap<String, Script>>,
+    sought: RefCell<Vec<String>>,
+}
+
+struct Breakpoint {
+    process: Process,
+    script_id: String,
+    at: Position,
+    tag: Option<Tag>,
 }
 
 #[derive(Deserialize)]
@@ -97,10 +111,21 @@ impl Follower {
         origin_of: impl FnOnce(i64) -> Option<String>,
     ) -> bool {
         match method {
-            "Debugger.scriptParsed" if self.is_on() => {
-                self.script(process, event, origin_of)
-                    .into_iter()
-                    .for_each(|it| self.push(ScriptEvent::Parsed(it)));
+            "Debugger.scriptParsed" => {
+                let is_sought = || self.sought.borrow().iter().any(|url| property(event, "url") == *url);
+                if (self.is_on() || is_sought())
+                    && let Some(script) = self.script(process, event, origin_of)
+                {
+                    self.parsed.borrow_mut().insert(script.url.clone(), script.clone());
+                    if self.is_on() {
+                        self.push(ScriptEvent::Parsed(script));
+                    }
+                }
+            }
+            "Runtime.executionContextsCleared" => {
+                // Another process may give the same ids to other scripts.
+                self.spent.borrow_mut().retain(|breakpoint| breakpoint.process != process);
+                return false;
             }
             "Debugger.paused" if self.is_on() && property(event, "reason") == "instrumentation" => {
                 self.hold(process)
@@ -110,14 +135,38 @@ impl Follower {
                 let thrown = property(event, "exceptionDetails.exception.value").as_string();
                 let tag = thrown.and_then(|text| text.strip_prefix(TAG_PREFIX)?.parse().ok());
                 let Some(tag) = tag else { return false };
-                if let Some(id) = self.breakpoints.borrow_mut().remove(&tag) {
-                    send_and_forget(&process, "Debugger.removeBreakpoint", json!({ "breakpointId": id }));
-                }
-                self.hit_tags.borrow_mut().push(tag);
+                self.note_hit(tag);
             }
             _ => return false,
         }
         true
+    }
+
+    fn note_hit(&self, tag: u32) {
+        self.hits.borrow_mut().insert(Hit { tag, input: self.input.get() });
+        let Some((id, breakpoint)) = self.breakpoints.borrow_mut().remove(&tag) else { return };
+        send_and_forget(&breakpoint.process, "Debugger.removeBreakpoint", json!({ "breakpointId": id }));
+        self.note_busy();
+        if breakpoint.tag.is_some_and(|tag| tag.is_renewed) {
+            self.spent.borrow_mut().push(breakpoint);
+        }
+    }
+
+    /// Setting a breakpoint and reporting its hit take the page's own thread, and a hold stops it.
+    fn note_busy(&self) {
+        busy::note_until(SystemClock.now() + if self.held.borrow().is_empty() { 0 } else { HOLD_LIMIT });
+    }
+
+    async fn set(&self, breakpoint: Breakpoint) -> BrowserResult<Position> {
+        let Breakpoint { process, script_id, at, tag } = &breakpoint;
+        let tag = tag.map(|tag| tag.number);
+        let condition = tag.map_or("false".to_owned(), |tag| format!("throw '{TAG_PREFIX}{tag}'"));
+        let location = json!({ "scriptId": script_id, "lineNumber": at.0, "columnNumber": at.1 });
+        let asked = json!({ "location": location, "condition": condition });
+        let set: SetBreakpoint = send(&debuggee_of(process), "Debugger.setBreakpoint", asked).await?;
+        self.note_busy();
+        self.breakpoints.borrow_mut().extend(tag.map(|tag| (tag, (set.breakpoint_id, breakpoint))));
+        Ok((set.actual_location.line_number, set.actual_location.column_number))
     }
 
     fn script(
@@ -145,6 +194,7 @@ impl Follower {
         let number = self.holds.get() + 1;
         self.holds.set(number);
         self.held.borrow_mut().insert(process.clone(), number);
+        self.note_busy();
         self.push(ScriptEvent::Held(process.clone()));
         let follower = self.clone();
         spawn_local(async move {
@@ -163,7 +213,9 @@ impl Follower {
 
 impl Scripts for Follower {
     fn release(&self, process: &Process) {
-        if self.held.borrow_mut().remove(process).is_some() {
+        let was_held = self.held.borrow_mut().remove(process).is_some();
+        if was_held {
+            self.note_busy();
             send_and_forget(process, "Debugger.resume", json!({}));
         }
     }
@@ -178,7 +230,10 @@ impl Scripts for Follower {
         self.ready.take().iter().for_each(|process| send_and_forget(process, "Debugger.disable", json!({})));
         self.events.take();
         self.breakpoints.take();
-        self.hit_tags.take();
+        self.spent.take();
+        self.hits.take();
+        self.parsed.take();
+        busy::note_until(0);
     }
 
     async fn next_script_event(&self) -> ScriptEvent {
@@ -189,6 +244,19 @@ impl Scripts for Follower {
                 None => self.arrival.raised().await,
             }
         }
+    }
+
+    async fn find_scripts(&self, process: &Process, urls: Vec<String>) -> Vec<Script> {
+        if !self.is_on() {
+            self.parsed.take();
+            self.sought.replace(urls.clone());
+            // The debugger lists every script as it is enabled. Left on, it would slow the next case down.
+            let enable = ("Debugger.enable", json!({ "maxScriptsCacheSize": 0 }));
+            let commands = vec![enable, ("Debugger.disable", json!({})), keep_async_stacks()];
+            send_all(&debuggee_of(process), commands).await.ok();
+            self.sought.take();
+        }
+        urls.iter().filter_map(|url| self.parsed.borrow().get(url).cloned()).collect()
     }
 
     async fn script_text(&self, script: &Script) -> BrowserResult<String> {
@@ -208,17 +276,18 @@ impl Scripts for Follower {
         &self,
         script: &Script,
         at: Position,
-        tag: Option<u32>,
+        tag: Option<Tag>,
     ) -> BrowserResult<Position> {
-        let condition = tag.map_or("false".to_owned(), |tag| format!("throw '{TAG_PREFIX}{tag}'"));
-        let location = json!({ "scriptId": script.id, "lineNumber": at.0, "columnNumber": at.1 });
-        let asked = json!({ "location": location, "condition": condition });
-        let set: SetBreakpoint = send(&debuggee_of(&script.process), "Debugger.setBreakpoint", asked).await?;
-        self.breakpoints.borrow_mut().extend(tag.map(|tag| (tag, set.breakpoint_id)));
-        Ok((set.actual_location.line_number, set.actual_location.column_number))
+        self.set(Breakpoint { process: script.process.clone(), script_id: script.id.clone(), at, tag }).await
     }
 
-    fn take_hits(&self) -> Vec<u32> {
-        self.hit_tags.take()
+    async fn renew_breakpoints(&self, input: u32) {
+        // One whose script has gone cannot be set, and is not missed.
+        join_all(self.spent.take().into_iter().map(|breakpoint| self.set(breakpoint))).await;
+        self.input.set(input);
+    }
+
+    fn take_hits(&self) -> Vec<Hit> {
+        self.hits.take().into_iter().collect()
     }
 }

@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::routing::{post, put};
 use axum::{Json, Router};
-use cuecast_protocol::footprint::{BreakpointPlan, MappedScript};
+use cuecast_protocol::footprint::{BreakpointPlan, MappedFrames, MappedScript, SourceLines};
 use cuecast_protocol::runner::{
     AskStanding, Check, Claim, Claimed, Finish, Heartbeat, NextCommand, NextCommandReply, Pair, Paired,
     Register, Registered, Results, Standing, Versions, Wait,
@@ -31,6 +31,7 @@ pub(super) fn routes() -> Router<Services> {
         .route("/leases/{lease}/heartbeat", post(heartbeat))
         .route("/leases/{lease}/results", post(results))
         .route("/leases/{lease}/breakpoints", post(plan_breakpoints))
+        .route("/leases/{lease}/source-lines", post(source_lines))
         .route("/leases/{lease}/pictures/{picture}", put(screenshot))
         .route("/leases/{lease}/files/{file}", put(keep_file))
         .route("/files/{view}", put(read_file))
@@ -94,6 +95,14 @@ async fn plan_breakpoints(
     Payload(script): Payload<MappedScript>,
 ) -> Reply<BreakpointPlan> {
     services.coverage.plan_breakpoints(&caller, &lease, script).await.map(Json)
+}
+
+async fn source_lines(
+    Runner(services, caller): Runner,
+    Path(lease): Path<LeaseId>,
+    Payload(frames): Payload<MappedFrames>,
+) -> Reply<SourceLines> {
+    services.coverage.source_lines(&caller, &lease, frames).await.map(Json)
 }
 
 async fn screenshot(

@@ -7,7 +7,7 @@ pub(crate) mod source;
 pub(crate) mod watch;
 
 pub(crate) use self::change::ChangedFile;
-pub(crate) use self::watch::{Build, Served, Watch, WatchedView, stale_warning};
+pub(crate) use self::watch::{Build, ChangedLines, Served, Watch, WatchedView, stale_warning};
 use crate::Result;
 
 /// `None` if nothing has changed.

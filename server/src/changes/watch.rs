@@ -1,18 +1,21 @@
 //! The changed lines that a run watches, and what became of them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cuecast_protocol::footprint::{Mark, SourceUse};
+use cuecast_protocol::PageException;
+use cuecast_protocol::footprint::{CodeUse, Mark, SourceUse};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Excerpt, FileStatus, Span, spell_spans};
 use super::paths::{self, Kind};
-use super::source::Source;
+use super::source::{MODULE, Source};
 use crate::text::{Text, text};
 use crate::{Error, Result};
 
 const MAX_WATCHED_LINES: u64 = 20_000;
+/// The lines that ran at a failure are kept for this many of a run's cases, the earliest.
+const MAX_FAILED_CASES: usize = 50;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Watch {
@@ -42,6 +45,14 @@ pub(crate) struct WatchedFile {
     #[serde(rename = "trapped")]
     observable: BTreeSet<u32>,
     doubtful: BTreeSet<u32>,
+    #[serde(default)]
+    threw: BTreeSet<u32>,
+    /// For each line, the functions on it that no case has run, such as the handler of a button that was only shown.
+    #[serde(default)]
+    unrun_functions: BTreeMap<u32, BTreeSet<u32>>,
+    /// By the position of a case that failed.
+    #[serde(default)]
+    ran_at_failure: BTreeMap<u32, BTreeSet<u32>>,
 }
 
 /// How the file that the app served compares with the working tree's. Of several, the last here counts.
@@ -67,6 +78,8 @@ pub enum Build {
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct LineCounts {
     pub ran: usize,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub threw: usize,
     pub never_ran: usize,
     pub not_observable: usize,
 }
@@ -94,6 +107,9 @@ pub struct WatchedFileView {
     /// Such as `12-14,40`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ran: Option<String>,
+    /// They ran, and an exception came from them or passed through them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threw: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub never_ran: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,6 +119,24 @@ pub struct WatchedFileView {
     /// The same, for a page in either language.
     #[serde(skip)]
     pub why: Option<Text>,
+}
+
+/// The watched lines of one file that ran from the last input before a failure on.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ChangedLines {
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ran: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threw: Option<String>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+fn lines_in(marks: &BTreeSet<Mark>) -> impl Iterator<Item = u32> {
+    marks.iter().filter_map(|mark| if let Mark::Line(line) = mark { Some(*line) } else { None })
 }
 
 impl Build {
@@ -184,10 +218,52 @@ impl WatchedFile {
             (&mut self.doubtful, &used.doubtful),
         ];
         for (lines, marks) in sets {
-            lines.extend(
-                marks.iter().filter_map(|mark| if let Mark::Line(line) = mark { Some(*line) } else { None }),
-            );
+            lines.extend(lines_in(marks));
         }
+        let may_have_run = |mark: Mark| used.ran.contains(&mark) || used.doubtful.contains(&mark);
+        self.doubtful.extend(self.lines.iter().filter(|&&line| may_have_run(Mark::AroundLine(line))));
+        for line in lines_in(&used.ran) {
+            let owners = || source.owners(Span { start: line, count: 1 });
+            let unrun = self.unrun_functions.entry(line).or_insert_with(owners);
+            unrun.retain(|&function| function != MODULE && !may_have_run(Mark::Function(function)));
+        }
+    }
+
+    /// What went wrong in the case at `position`.
+    fn note_trouble(&mut self, position: u32, source: &Source, used: &SourceUse, code: &CodeUse) {
+        let threw = code.threw.iter().filter(|it| it.path == source.path && self.lines.contains(&it.line));
+        self.threw.extend(threw.map(|it| it.line));
+        if !used.ran_at_failure.is_empty() {
+            self.ran_at_failure.entry(position).or_default().extend(lines_in(&used.ran_at_failure));
+        }
+        if self.ran_at_failure.len() > MAX_FAILED_CASES {
+            self.ran_at_failure.pop_last();
+        }
+    }
+
+    fn is_traced(&self) -> bool {
+        matches!(self.served, Served::Current | Served::Unverified)
+    }
+
+    /// As with a gap in `match_cases`, a line has run only once every function on it has.
+    fn has_unrun_function(&self, line: u32) -> bool {
+        self.unrun_functions.get(&line).is_some_and(|functions| !functions.is_empty())
+    }
+
+    fn at_failure(&self, position: u32, exceptions: &[PageException]) -> Option<ChangedLines> {
+        let frames = exceptions.iter().flat_map(PageException::frames).filter_map(|it| it.rsplit_once(':'));
+        let own = frames.filter(|(path, _)| paths::file_name(path) == paths::file_name(&self.path));
+        let threw: BTreeSet<u32> =
+            own.filter_map(|(_, line)| line.parse().ok()).filter(|line| self.threw.contains(line)).collect();
+        let ran = self.ran_at_failure.get(&position).into_iter().flatten().copied();
+        let ran =
+            WatchedFileView::spell(ran.filter(|&it| !threw.contains(&it) && !self.has_unrun_function(it)));
+        let threw = WatchedFileView::spell(threw);
+        (self.is_traced() && (ran.is_some() || threw.is_some())).then(|| ChangedLines {
+            path: self.path.clone(),
+            ran,
+            threw,
+        })
     }
 }
 
@@ -211,11 +287,19 @@ impl Watch {
         self.files.iter_mut().flat_map(|file| std::iter::once(&mut file.path).chain(&mut file.gone))
     }
 
-    /// Adds what one case ran.
-    pub(crate) fn note(&mut self, sources: &[(Source, &SourceUse)], has_unreadable: bool) {
+    /// For the failure of the case at `position`, which came with `exceptions`. The files that threw come first.
+    pub(crate) fn at_failure(&self, position: u32, exceptions: &[PageException]) -> Vec<ChangedLines> {
+        let mut files: Vec<_> =
+            self.files.iter().filter_map(|it| it.at_failure(position, exceptions)).collect();
+        files.sort_by_key(|file| file.threw.is_none());
+        files
+    }
+
+    /// Adds what the case at `position` ran.
+    pub(crate) fn note(&mut self, position: u32, sources: &[(Source, &SourceUse)], code: &CodeUse) {
         self.is_unheard = false;
         self.has_sources |= !sources.is_empty();
-        self.has_unreadable |= has_unreadable;
+        self.has_unreadable |= !code.unreadable.is_empty();
         for (source, used) in sources {
             let compared: Vec<_> = self.files.iter().map(|file| file.compare(source)).collect();
             // Two apps of a monorepo may both have a `src/App.vue`, and only one of them is this.
@@ -223,6 +307,7 @@ impl Watch {
             for (file, served) in self.files.iter_mut().zip(compared) {
                 if served == Served::Current || (served != Served::NotLoaded && !is_claimed) {
                     file.note(source, used, served);
+                    file.note_trouble(position, source, used, code);
                 }
                 file.is_beside_sources |= paths::is_beside(&file.path, &source.path);
                 let own = paths::as_imported(&file.path);
@@ -256,12 +341,19 @@ impl Watch {
 
     fn file_view(&self, file: &WatchedFile, counts: &mut LineCounts) -> WatchedFileView {
         let (why, was_never_loaded) = self.explain(file);
-        let is_traced = matches!(file.served, Served::Current | Served::Unverified);
-        let (ran, rest): (Vec<u32>, Vec<u32>) =
-            file.lines.iter().partition(|it| is_traced && file.ran.contains(*it));
-        let (never_ran, not_observable): (Vec<u32>, Vec<u32>) = rest.into_iter().partition(|line| {
-            was_never_loaded || (is_traced && file.observable.contains(line) && !file.doubtful.contains(line))
-        });
+        let [mut threw, mut ran, mut never_ran, mut not_observable]: [Vec<u32>; 4] = Default::default();
+        for &line in &file.lines {
+            let list = match () {
+                () if was_never_loaded => &mut never_ran,
+                () if !file.is_traced() => &mut not_observable,
+                () if file.threw.contains(&line) => &mut threw,
+                () if file.has_unrun_function(line) => &mut never_ran,
+                () if file.ran.contains(&line) => &mut ran,
+                () if file.observable.contains(&line) && !file.doubtful.contains(&line) => &mut never_ran,
+                () => &mut not_observable,
+            };
+            list.push(line);
+        }
         let spell = |lines: Vec<u32>, count: &mut usize| {
             *count += lines.len();
             WatchedFileView::spell(lines)
@@ -270,6 +362,7 @@ impl Watch {
             path: file.path.clone(),
             source: file.served,
             ran: spell(ran, &mut counts.ran),
+            threw: spell(threw, &mut counts.threw),
             never_ran: spell(never_ran, &mut counts.never_ran),
             not_observable: spell(not_observable, &mut counts.not_observable),
             reason: why.as_ref().map(Text::to_string),
@@ -280,8 +373,9 @@ impl Watch {
     pub(crate) fn view(&self) -> WatchedView {
         let mut counts = LineCounts::default();
         let mut files: Vec<_> = self.files.iter().map(|file| self.file_view(file, &mut counts)).collect();
-        files
-            .sort_by_key(|file| (file.source != Served::Stale, file.never_ran.is_none(), file.ran.is_none()));
+        files.sort_by_key(|file| {
+            (file.source != Served::Stale, file.threw.is_none(), file.never_ran.is_none(), file.ran.is_none())
+        });
         let warning = stale_warning(&files).map(|text| text.to_string());
         let note = text!("watched-note").to_string();
         let build = Build::of(&files);

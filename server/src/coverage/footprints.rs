@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cuecast_protocol::footprint::{BreakpointPlan, CodeUse, Footprint, MappedScript, Mark, SourceUse};
+use cuecast_protocol::footprint::{
+    BreakpointPlan, CodeUse, Footprint, MappedFrames, MappedScript, Mark, SourceLines, SourceUse,
+};
 use cuecast_protocol::{Action, ClueKind, LeaseId, Step, Target};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,7 @@ use crate::{Error, Result, Timestamp, runs};
 const UNUSED_SOURCE_MS: i64 = 2 * 3_600_000;
 /// The revision of a footprint that lacks some of its case's rows. No case has it, so the footprint is stale.
 const INCOMPLETE: u32 = 0;
+const MAX_FRAMES: usize = 10_000;
 const MAX_TEXTS: usize = 500;
 const MAX_TEXT_BYTES: usize = 600;
 const TELLING_CLUES: [ClueKind; 5] =
@@ -142,6 +145,20 @@ impl Coverage {
         Ok(BreakpointPlan { sources: ids, breakpoints })
     }
 
+    pub(crate) async fn source_lines(
+        &self,
+        caller: &RunnerCaller,
+        lease: &LeaseId,
+        frames: MappedFrames,
+    ) -> Result<SourceLines> {
+        self.queue.leased(self.db().reader(), caller, lease).await?;
+        if frames.positions.len() > MAX_FRAMES {
+            return Err(Error::invalid("positions", format!("must be at most {MAX_FRAMES}")));
+        }
+        let lines = tokio::task::spawn_blocking(move || analysis::source_lines(&frames)).await;
+        lines.ok().flatten().ok_or_else(|| Error::invalid("map", "is not a source map"))
+    }
+
     /// A run's first passing row replaces its case's footprint, and each later one adds to it.
     pub(crate) async fn save_footprint(
         &self,
@@ -151,7 +168,7 @@ impl Coverage {
         footprint: &Footprint,
     ) -> Result<()> {
         if let Some(code) = &footprint.code {
-            note_watched(tx, task, code).await?;
+            note_watched(tx, task, item.position, code).await?;
         }
         // A login runs only its first row. A row that has its verdict is in a batch that was sent twice.
         let would_lose_rows = item.table_rows > 1 && (item.is_login() || item.verdict.is_some());
@@ -184,12 +201,12 @@ impl Coverage {
     }
 }
 
-async fn note_watched(tx: &mut Tx, task: &TaskRow, code: &CodeUse) -> Result<()> {
+async fn note_watched(tx: &mut Tx, task: &TaskRow, position: u32, code: &CodeUse) -> Result<()> {
     let Some(mut watch) = runs::store::watch(&mut **tx, &task.id).await? else { return Ok(()) };
     let mut sources = Vec::new();
     for (id, used) in &code.sources {
         sources.extend(store::source(&mut **tx, &task.project_id, id).await?.map(|source| (source, used)));
     }
-    watch.note(&sources, !code.unreadable.is_empty());
+    watch.note(position, &sources, code);
     runs::store::set_watch(tx, &task.org_id, &task.id, &watch).await.map(drop)
 }

@@ -33,7 +33,12 @@ pub(super) fn fit_watched(watched: &mut WatchedView, max_bytes: usize) {
     clip(&mut watched.warning, 400);
     for file in &mut watched.files {
         clip([&mut file.path], 250);
-        clip(file.ran.iter_mut().chain(&mut file.never_ran).chain(&mut file.not_observable), max_bytes / 6);
+        clip(
+            [&mut file.ran, &mut file.threw, &mut file.never_ran, &mut file.not_observable]
+                .into_iter()
+                .flatten(),
+            max_bytes / 8,
+        );
     }
     let shown = fitting(watched.files.iter(), max_bytes).len();
     watched.more_files = Some(watched.files.len() - shown).filter(|&more| more > 0);

@@ -1,6 +1,6 @@
 //! A report, cut to size for a model.
 
-use cuecast_protocol::{RequestOutcome, Text};
+use cuecast_protocol::{Diagnostics, RequestOutcome, Text};
 use serde_json::{Value, json};
 
 use super::budget::{clip, fitting, size};
@@ -17,6 +17,9 @@ const STEPS_BYTES: usize = 24_000;
 const WARNINGS_BYTES: usize = 1500;
 /// What the warnings leave for the first case.
 const CASE_BYTES: usize = 500;
+/// The most for a failure's diagnostics, which get what its message and the watched lines leave.
+const DIAGNOSTICS_BYTES: usize = 4000;
+const CHANGED_LINES_BYTES: usize = 400;
 /// For a step's requests, for its recorded ones, and for its warnings.
 const LIST_BYTES: usize = 3000;
 /// For a case's soft failures in a summary.
@@ -40,10 +43,17 @@ pub(super) fn fitted(mut report: ReportView, skip: usize, from_step: u32) -> Val
     // The login case's steps come only when it is asked for by its id.
     report.login.iter_mut().for_each(|login| (login.opening, login.steps) = (None, None));
     let warnings = std::mem::take(&mut report.warnings);
+    let budget = if has_detail { DETAIL_BYTES } else { SUMMARY_BYTES };
+    let diagnostics = report.failure.as_mut().map(|cause| std::mem::take(&mut cause.diagnostics));
+    let room =
+        budget.saturating_sub(size(&report) + size(&cases.first()).min(LIST_BYTES) + PAGE_CONTENT.len());
+    if let Some((cause, mut diagnostics)) = report.failure.as_mut().zip(diagnostics) {
+        fit_diagnostics(&mut diagnostics, room.min(DIAGNOSTICS_BYTES));
+        cause.diagnostics = diagnostics;
+    }
     let mut reply = without_nulls(json!(report));
     reply["notice"] = PAGE_CONTENT.into();
 
-    let budget = if has_detail { DETAIL_BYTES } else { SUMMARY_BYTES };
     let room = budget.saturating_sub(size(&reply) + CASE_BYTES).min(WARNINGS_BYTES);
     reply["warnings"] = json!(fitting(warnings.into_iter().map(clipped_warning), room));
 
@@ -90,6 +100,33 @@ fn fit_step(step: &mut StepView) {
     clip(warnings.iter_mut().map(|warning| warning.message.flatten()), 300);
     warnings.truncate(fitting(warnings.iter(), LIST_BYTES).len());
     fit_requests(&mut step.requests);
+    let diagnostics = step.result.failure.iter_mut().flat_map(|failure| &mut failure.diagnostics);
+    diagnostics.for_each(|diagnostics| fit_diagnostics(diagnostics, LIST_BYTES));
+}
+
+/// The snapshot gives way first, then the ends of the lists. The first exception and its source always stay.
+fn fit_diagnostics(diagnostics: &mut Diagnostics, max_bytes: usize) {
+    /// The snapshot keeps this many lines until each list is down to one entry.
+    const FEW_LINES: usize = 12;
+    fn shorten<T>(list: &mut Vec<T>, least: usize) -> bool {
+        list.len() > least && list.pop().is_some()
+    }
+    clip(diagnostics.texts_mut(), 220);
+    for (lines, entries) in [(FEW_LINES, usize::MAX), (FEW_LINES, 1), (0, 1), (0, 0)] {
+        while size(diagnostics) > max_bytes {
+            let Diagnostics { exceptions, failed_requests, error_notices, invalid_fields, snapshot } =
+                diagnostics;
+            let has_shortened = shorten(snapshot, lines)
+                || exceptions.iter_mut().any(|exception| shorten(&mut exception.called_from, entries))
+                || (shorten(failed_requests, entries)
+                    | shorten(error_notices, entries)
+                    | shorten(invalid_fields, entries)
+                    | shorten(exceptions, entries.max(1)));
+            if !has_shortened {
+                break;
+            }
+        }
+    }
 }
 
 /// Where not all fit, the step's own come first, and among them those that went wrong.
@@ -120,6 +157,11 @@ fn clip_cause(cause: &mut CauseView) {
     clip(cause.expected.iter_mut().chain(&mut cause.actual), 600);
     clip(&mut cause.sentence, 450);
     clip(cause.flow.iter_mut().map(|place| &mut place.flow.name), 120);
+    for file in &mut cause.changed_lines {
+        clip([&mut file.path], 200);
+        clip(file.ran.iter_mut().chain(&mut file.threw), 80);
+    }
+    cause.changed_lines.truncate(fitting(cause.changed_lines.iter(), CHANGED_LINES_BYTES).len());
     for candidate in &mut cause.candidates {
         clip(candidate.rejected.iter_mut().chain([&mut candidate.description]).map(Text::flatten), 170);
     }

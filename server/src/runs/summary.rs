@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use cuecast_protocol::{
-    Candidate, CaseId, Effects, Failure, FailureKind, RequestOutcome, Section, StepResult, Verdict,
+    Candidate, CaseId, Diagnostics, Effects, Failure, FailureKind, RequestOutcome, Section, StepResult,
+    Verdict,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use super::folding::InFlow;
 use super::links::ReportLinks;
 use super::{CaseReport, Cause, Report, RunWarning};
 use crate::Timestamp;
-use crate::changes::{Watch, WatchedView};
+use crate::changes::{ChangedLines, Watch, WatchedView};
 use crate::json::schema::Object;
 use crate::status::{CleanupStatus, Status};
 use crate::text::{Text, text};
@@ -70,6 +71,11 @@ pub struct CauseView {
     pub actual: Option<String>,
     #[schemars(with = "Vec<Object>")]
     pub candidates: Vec<Candidate>,
+    #[serde(flatten)]
+    pub diagnostics: Diagnostics,
+    /// Where a diff is watched: its lines that ran in the failing step, or in the input before a failing check.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_lines: Vec<ChangedLines>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -171,7 +177,9 @@ impl Report {
             status: self.task.status,
             reason: self.task.reason.as_ref().map(Text::to_string),
             may_act_until: self.may_act_until,
-            failure: self.cause().map(cause_view),
+            failure: self
+                .cause()
+                .map(|cause| CauseView { changed_lines: self.changed_lines(&cause), ..cause_view(cause) }),
             cleanup: self.cleanup(),
             healed: self.repairs(),
             warning_count: self.warnings.len(),
@@ -183,6 +191,11 @@ impl Report {
             cases,
             watched: self.watch.as_ref().map(Watch::view),
         }
+    }
+
+    pub fn changed_lines(&self, Cause { case, failure, .. }: &Cause<'_>) -> Vec<ChangedLines> {
+        let exceptions = failure.diagnostics.as_ref().map_or(&[][..], |it| &it.exceptions);
+        self.watch.iter().flat_map(|watch| watch.at_failure(case.position, exceptions)).collect()
     }
 
     pub fn case_view(&self, case: &CaseReport, detail: bool) -> CaseView {
@@ -201,7 +214,7 @@ impl Report {
         });
         let soft_checks = case.steps.iter().filter(|step| step.step.soft).chain(&case.soft_failures);
         let soft_failures = soft_checks.filter_map(|step| {
-            let failure = Failure { candidates: Vec::new(), ..step.failure()?.clone() };
+            let failure = Failure { candidates: Vec::new(), diagnostics: None, ..step.failure()?.clone() };
             Some(cause_view(Cause { case, step: Some(step), failure }))
         });
         let is_unknown = self.is_unknown(case);
@@ -246,7 +259,7 @@ fn in_english(warning: &RunWarning) -> RunWarning {
 
 fn cause_view(Cause { case, step, mut failure }: Cause<'_>) -> CauseView {
     failure.messages_mut().into_iter().for_each(|message| _ = message.flatten());
-    let Failure { kind, message, expected, actual, mut candidates, opening: _ } = failure;
+    let Failure { kind, message, expected, actual, mut candidates, diagnostics, opening: _ } = failure;
     candidates.truncate(MAX_CANDIDATES);
     let [expected, actual] = [expected, actual].map(|text| text.as_ref().map(Text::to_string));
     let flow = step.and_then(|step| step.in_flow());
@@ -262,5 +275,7 @@ fn cause_view(Cause { case, step, mut failure }: Cause<'_>) -> CauseView {
         expected,
         actual,
         candidates,
+        diagnostics: diagnostics.map(|it| *it).unwrap_or_default(),
+        changed_lines: Vec::new(),
     }
 }

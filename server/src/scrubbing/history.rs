@@ -187,6 +187,12 @@ impl<'a> Scrub<'a> {
                 }
                 _ => {}
             }
+            let is_exposed = row.verdict != before.verdict || own.keys().any(|first| *first <= row.position);
+            if let Some(Json(Verdict::Failed { failure, .. })) = &mut row.verdict
+                && is_exposed
+            {
+                failure.drop_snapshot();
+            }
             if row != before {
                 store::rewrite_task_case(tx, id, &row).await?;
             }
@@ -253,6 +259,7 @@ impl<'a> Scrub<'a> {
                 result.failure.iter_mut().for_each(|failure| self.quotes(failure));
             }
             is_exposed |= *result != before || first_position.is_some_and(|first| first <= row.position);
+            result.failure.iter_mut().filter(|_| is_exposed).for_each(Failure::drop_snapshot);
             dropped.extend(result.screenshot.take_if(|_| is_exposed).map(|screenshot| screenshot.id));
             dropped.extend(result.file.take_if(|_| is_exposed).map(|file| file.id));
             kept.extend(result.file.iter().map(|file| file.id.clone()));
@@ -278,7 +285,8 @@ impl<'a> Scrub<'a> {
         }
     }
 
-    fn quotes(&self, Failure { message, expected, actual, .. }: &mut Failure) {
+    fn quotes(&self, Failure { message, expected, actual, diagnostics, .. }: &mut Failure) {
+        diagnostics.iter_mut().flat_map(|it| it.texts_mut()).for_each(|text| self.mask_quoted(text));
         [message]
             .into_iter()
             .chain(expected)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cuecast_protocol::PageUrl;
-use cuecast_protocol::footprint::{CodeUse, Footprint};
+use cuecast_protocol::footprint::{CodeUse, Footprint, SourceLine};
 
 use crate::host::Host;
 use crate::page::Page;
@@ -22,6 +22,11 @@ pub fn footprint<H: Host>(
     let code = code.map(|code| CodeUse {
         mapless: code.mapless.iter().map(|url| page.redact(url)).collect(),
         unreadable: code.unreadable.iter().map(|(url, why)| (page.redact(url), page.redact(why))).collect(),
+        threw: code
+            .threw
+            .iter()
+            .map(|it| SourceLine { path: page.redact(&it.path), line: it.line })
+            .collect(),
         sources: code.sources,
     });
     let calls = page.activity().requests.take_calls();

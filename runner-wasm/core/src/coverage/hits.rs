@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use cuecast_protocol::footprint::{BreakpointPlan, CodeUse, Mark, SourceUse};
 
+use crate::host::Hit;
+
 /// Of the scripts that could not be mapped, this many are named.
 const MAX_NAMED: usize = 20;
 
@@ -14,6 +16,7 @@ pub struct HitLog {
     /// By tag. Tags are never used again, since the last case's page may still report.
     breakpoints: HashMap<u32, (Rc<BreakpointPlan>, usize)>,
     last_tag: u32,
+    hits: BTreeSet<Hit>,
 }
 
 impl HitLog {
@@ -21,18 +24,20 @@ impl HitLog {
         *self = Self { last_tag: self.last_tag, ..Self::default() };
     }
 
-    /// Call when a page loads a script. Gives the index and the tag of each breakpoint that has not been hit yet.
-    pub fn load(&mut self, plan: &Rc<BreakpointPlan>, hit_tags: Vec<u32>) -> Vec<(usize, u32)> {
-        self.note_hits(hit_tags);
+    /// Call when a page loads a script. Gives the index and the tag of each breakpoint that has not been hit yet,
+    /// or is on a watched line.
+    pub fn load(&mut self, plan: &Rc<BreakpointPlan>, hits: Vec<Hit>) -> Vec<(usize, u32)> {
+        self.note_hits(hits);
         for source in &plan.sources {
             self.code.sources.entry(source.clone()).or_default();
         }
         let mut wanted = Vec::new();
         for (index, breakpoint) in plan.breakpoints.iter().enumerate() {
-            let has_run = |(source, mark): &(usize, Mark)| {
-                plan.sources.get(*source).is_none_or(|id| self.code.sources[id].ran.contains(mark))
+            let is_settled = |(source, mark): &(usize, Mark)| {
+                !matches!(mark, Mark::Line(_))
+                    && plan.sources.get(*source).is_none_or(|id| self.code.sources[id].ran.contains(mark))
             };
-            if !breakpoint.marks.iter().all(has_run) {
+            if !breakpoint.marks.iter().all(is_settled) {
                 self.last_tag += 1;
                 self.breakpoints.insert(self.last_tag, (plan.clone(), index));
                 wanted.push((index, self.last_tag));
@@ -64,17 +69,23 @@ impl HitLog {
         }
     }
 
-    pub fn close_case(&mut self, hit_tags: Vec<u32>) -> CodeUse {
-        self.note_hits(hit_tags);
+    pub fn close_case(&mut self, hits: Vec<Hit>, failed_input: Option<u32>) -> CodeUse {
+        self.note_hits(hits);
+        for hit in std::mem::take(&mut self.hits).into_iter().filter(|hit| Some(hit.input) == failed_input) {
+            self.mark(hit.tag, |source| &mut source.ran_at_failure);
+        }
         let mut code = std::mem::take(&mut self.code);
         self.begin_case();
-        // The server asks only about lines whether they had a breakpoint.
-        code.sources.values_mut().for_each(|it| it.observable.retain(|mark| matches!(mark, Mark::Line(_))));
+        // The server asks these two only about lines.
+        for marks in code.sources.values_mut().flat_map(|it| [&mut it.observable, &mut it.ran_at_failure]) {
+            marks.retain(|mark| matches!(mark, Mark::Line(_)));
+        }
         code
     }
 
-    fn note_hits(&mut self, hit_tags: Vec<u32>) {
-        hit_tags.into_iter().for_each(|tag| self.mark(tag, |source| &mut source.ran));
+    fn note_hits(&mut self, hits: Vec<Hit>) {
+        hits.iter().for_each(|hit| self.mark(hit.tag, |source| &mut source.ran));
+        self.hits.extend(hits);
     }
 
     fn mark(&mut self, tag: u32, set: fn(&mut SourceUse) -> &mut BTreeSet<Mark>) {
@@ -105,11 +116,15 @@ mod tests {
         })
     }
 
+    fn hit(tag: u32) -> Vec<Hit> {
+        vec![Hit { tag, input: 0 }]
+    }
+
     #[test]
     fn a_reload_is_not_given_the_breakpoints_that_were_hit() {
         let mut hits = HitLog::default();
         let first = hits.load(&plan(), vec![]);
-        assert_eq!(hits.load(&plan(), vec![first[0].1]), [(1, 3)]);
+        assert_eq!(hits.load(&plan(), hit(first[0].1)), [(1, 3)]);
     }
 
     #[test]
@@ -118,7 +133,7 @@ mod tests {
         let old = hits.load(&plan(), vec![]);
         hits.begin_case();
         hits.load(&plan(), vec![]);
-        assert!(hits.close_case(vec![old[0].1]).sources["cart"].ran.is_empty());
+        assert!(hits.close_case(hit(old[0].1), None).sources["cart"].ran.is_empty());
     }
 
     #[test]
@@ -126,7 +141,7 @@ mod tests {
         let mut hits = HitLog::default();
         let tag = hits.load(&plan(), vec![])[0].1;
         hits.note_set(tag, false, false);
-        let cart = &hits.close_case(vec![tag]).sources["cart"];
+        let cart = &hits.close_case(hit(tag), None).sources["cart"];
         assert!(cart.ran.is_empty() && cart.doubtful.contains(&Mark::Function(1)));
     }
 }

@@ -2,14 +2,13 @@
 
 mod footprint;
 mod hits;
-mod scripts;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use cuecast_protocol::footprint::{
-    BreakpointPlan, CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, MappedScript, Position,
+    BreakpointPlan, CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, MappedScript, Mark, Position,
 };
 use cuecast_protocol::{Text, without_query};
 use futures::future::join_all;
@@ -17,11 +16,11 @@ use futures::{StreamExt, stream};
 
 pub use self::footprint::footprint;
 use self::hits::HitLog;
-use self::scripts::{SourceMapLocation, debugger_statements, in_page, locate_source_map};
 use crate::host::{
-    BrowserError, HOLD_LIMIT, Host, Millis, Process, Script, ScriptEvent, Scripts, Signal, within,
+    BrowserError, HOLD_LIMIT, Host, Millis, Process, Script, ScriptEvent, Scripts, Signal, Tag, within,
 };
 use crate::page::Page;
+use crate::source_maps::{SourceMapLocation, debugger_statements, in_page, locate_source_map};
 
 const ARMING_LIMIT: Millis = HOLD_LIMIT - 2_000;
 const FLUSH_LIMIT: Millis = 2_000;
@@ -59,6 +58,7 @@ impl<H: Host> Drop for Following<'_, H> {
 
 impl<'a, H: Host> Coverage<'a, H> {
     pub fn new(page: &'a Page<'a, H>) -> Self {
+        page.pauses.has_breakpoints.set(true);
         let (hits, analyses, arming, armed) = Default::default();
         Self { page, hits, analyses, arming, armed }
     }
@@ -100,10 +100,9 @@ impl<'a, H: Host> Coverage<'a, H> {
 
     /// Waits for all of the process's scripts, since modules that import each other run each other's functions.
     async fn hold(&self, process: Process) {
-        self.page.pauses.begin(self.page.host.now());
+        let _pause = self.page.pauses.begin(self.page.host);
         self.until_armed(|arming| *arming == process).await;
         self.scripts().release(&process);
-        self.page.pauses.end(self.page.host.now());
     }
 
     async fn take_in(&self, planner: &impl Planner, script: Script) {
@@ -145,8 +144,9 @@ impl<'a, H: Host> Coverage<'a, H> {
         let wanted = self.hits.borrow_mut().load(plan, self.scripts().take_hits());
         let set = async |(index, tag): (usize, u32)| {
             let breakpoint = &plan.breakpoints[index];
-            let landed =
-                self.scripts().set_breakpoint(script, in_page(script, breakpoint.at), Some(tag)).await;
+            let is_renewed = breakpoint.marks.iter().any(|(_, mark)| matches!(mark, Mark::Line(_)));
+            let (at, tagged) = (in_page(script, breakpoint.at), Tag { number: tag, is_renewed });
+            let landed = self.scripts().set_breakpoint(script, at, Some(tagged)).await;
             let is_sound = landed.is_ok_and(|at| at <= in_page(script, breakpoint.until));
             self.hits.borrow_mut().note_set(tag, is_sound, script.is_late);
         };
@@ -185,15 +185,15 @@ impl<'a, H: Host> Coverage<'a, H> {
     }
 
     /// What the case has run, with its texts still to be redacted. A stopped job must not `wait`
-    /// for the last hits.
-    pub async fn end_case(&self, wait: bool) -> CodeUse {
+    /// for the last hits. `failed_input` is the number of the last input before the case's failure.
+    pub async fn end_case(&self, wait: bool, failed_input: Option<u32>) -> CodeUse {
         if wait {
             let tabs: Vec<_> = self.page.activity().tabs().collect();
             let flushed = join_all(tabs.into_iter().map(|tab| self.page.host.flush_events(tab)));
             within(self.page.host, FLUSH_LIMIT, flushed).await;
             within(self.page.host, ARMING_LIMIT, self.until_armed(|_| true)).await;
         }
-        self.hits.borrow_mut().close_case(self.scripts().take_hits())
+        self.hits.borrow_mut().close_case(self.scripts().take_hits(), failed_input)
     }
 }
 

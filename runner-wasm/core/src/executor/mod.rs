@@ -41,11 +41,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use cuecast_protocol::footprint::{MappedFrames, SourceLines};
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
     Action, Effects, Failure, FailureKind, ScreenshotId, Secret, Section, Settings, Step, Template, text,
 };
-use futures::future::join3;
+use futures::future::{LocalBoxFuture, join3};
 
 pub use self::assertions::part_of;
 pub use self::clipboard::is_paste;
@@ -73,6 +74,8 @@ pub trait Reporter {
     fn report(&self, outcome: Outcome);
     fn upload(&self, screenshot: RawScreenshot);
     fn upload_file(&self, id: ScreenshotId, contents: Vec<u8>);
+    /// `None` if the server could not read the map.
+    fn source_lines(&self, frames: MappedFrames) -> LocalBoxFuture<'_, Option<SourceLines>>;
 }
 
 /// Runs the steps of one case after another. Call [`Self::open`] and then [`Self::run_step`], inside [`Self::drive`].

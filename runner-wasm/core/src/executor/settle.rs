@@ -35,6 +35,8 @@ struct Plan<'a> {
     /// Absent while recording.
     recorded: Option<&'a Effects>,
     handled_at: Millis,
+    /// How long a coverage run had held the page by then.
+    paused_before: Millis,
     wait: Millis,
     /// How long to listen after the last request, where that is done at all.
     quiet: Option<Millis>,
@@ -117,7 +119,8 @@ impl<H: Host> StepRun<'_, H> {
             (false, false) => None,
             _ => Some(if is_typing { QUIET_AFTER_TYPING } else { QUIET }),
         };
-        let plan = Plan { recorded, handled_at: self.now(), wait: self.wait, quiet };
+        let (handled_at, paused_before) = (self.now(), page.pauses.total(self.now()));
+        let plan = Plan { recorded, handled_at, paused_before, wait: self.wait, quiet };
         let settled = self.wait_and_judge(&plan).await;
         let mut activity = page.activity();
         if learns {
@@ -196,7 +199,7 @@ impl<H: Host> StepRun<'_, H> {
             None => return Ok(None),
         };
         let wait = if is_opening { self.wait.max(OPENING_LIMIT) } else { self.wait };
-        let limit = plan.handled_at + wait;
+        let limit = plan.handled_at + wait + self.page.pauses.total(now).saturating_sub(plan.paused_before);
         if now >= limit {
             return Err(Failure::new(kind, waited(wait, awaited, finding)));
         }
@@ -282,7 +285,7 @@ mod tests {
     const TAB: TabId = TabId(1);
 
     fn plan(recorded: Option<&Effects>) -> Plan<'_> {
-        Plan { recorded, handled_at: 0, wait: 10_000, quiet: None }
+        Plan { recorded, handled_at: 0, paused_before: 0, wait: 10_000, quiet: None }
     }
 
     fn searching() -> Activity {

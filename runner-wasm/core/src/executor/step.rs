@@ -8,7 +8,7 @@ use futures::future::{OptionFuture, join};
 
 use super::dialog_answers::DialogPlan;
 use super::{InputState, Mode, Recording, StepRun, Trace};
-use crate::host::{Button, Host, Millis, race};
+use crate::host::{Button, Host, Millis, Scripts, race};
 use crate::oracle::Expectation;
 use crate::page::AttemptError;
 use crate::page::probe::AwaitChange;
@@ -167,6 +167,9 @@ impl<H: Host> StepRun<'_, H> {
         let last_judging =
             OptionFuture::from((!has_begun).then(|| self.executor.judge.judge(|line| self.log(line))));
         join(self.page.screenshots.finish(), last_judging).await.1.transpose()?;
+        if !has_begun {
+            self.count_input().await;
+        }
         self.executor.check_permit()?;
         if !has_begun {
             self.review_dialogs()?;
@@ -182,6 +185,16 @@ impl<H: Host> StepRun<'_, H> {
             });
         }
         self.hold_requests().await
+    }
+
+    /// So that a watched line which ran before is seen to run again for this input.
+    async fn count_input(&self) {
+        let input = self.page.inputs.get() + 1;
+        self.page.inputs.set(input);
+        if self.page.pauses.has_breakpoints.get() {
+            let _pause = self.page.pauses.begin(self.page.host);
+            self.page.host.scripts().renew_breakpoints(input).await;
+        }
     }
 
     async fn hold_requests(&self) -> Result<(), Failure> {

@@ -191,15 +191,24 @@ impl<M> Scripts for FakeHost<M> {
 
     fn release(&self, _: &Process) {}
 
-    fn take_hits(&self) -> Vec<u32> {
+    async fn renew_breakpoints(&self, _: u32) {}
+
+    fn take_hits(&self) -> Vec<Hit> {
         Vec::new()
+    }
+
+    async fn find_scripts(&self, _: &Process, _: Vec<String>) -> Vec<Script> {
+        Vec::new()
+    }
+
+    async fn fetch_map(&self, _: &str) -> Result<String, String> {
+        Err("the fake page has no scripts to fetch".into())
     }
 
     unsupported! {
         fn next_script_event() -> ScriptEvent;
         fn script_text(&Script) -> BrowserResult<String>;
-        fn fetch_map(&str) -> Result<String, String>;
-        fn set_breakpoint(&Script, Position, Option<u32>) -> BrowserResult<Position>;
+        fn set_breakpoint(&Script, Position, Option<Tag>) -> BrowserResult<Position>;
     }
 }
 

@@ -168,7 +168,8 @@ impl FakePage {
 
     /// An uncaught exception.
     pub fn throw(&self, text: &str) {
-        self.emit(BrowserEvent::ConsoleError { origin: self.origin(), text: text.into(), is_uncaught: true });
+        let (origin, exception) = (self.origin(), Some(text.into()));
+        self.emit(BrowserEvent::ConsoleError { origin, text: text.into(), is_uncaught: true, exception });
     }
 
     pub(super) fn origin(&self) -> String {

@@ -97,6 +97,8 @@ pub enum BrowserEvent {
         text: String,
         /// The page threw it, and did not only log it.
         is_uncaught: bool,
+        /// What was thrown, or the `Error` among what was logged, with its stack as V8 writes it.
+        exception: Option<String>,
     },
     DialogOpened {
         kind: DialogKind,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_protocol::footprint::{BreakpointPlan, MappedScript};
+use cuecast_protocol::footprint::{BreakpointPlan, CodeUse, MappedScript};
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{CaseJob, Failure, FailureKind, LoginPreparation, RunJob, Slot, Text, Verdict, text};
 use futures::future::OptionFuture;
@@ -107,13 +107,21 @@ impl<H: Host> JobRun<'_, H> {
         self.coverage.iter().for_each(Coverage::begin_case);
         let replayed = replay_case(self.executor, self.outbox, case, slot).await;
         let Some(slot) = slot else { return replayed };
-        let code =
-            self.coverage.as_ref().map(|coverage| coverage.end_case(self.executor.check_permit().is_ok()));
+        let code = self.coverage.as_ref().map(|coverage| self.code_used(coverage, &replayed));
         let (code, has_passed) = (OptionFuture::from(code).await, replayed.verdict == Verdict::Passed);
         if let Some(footprint) = footprint(&self.executor.page, has_passed, &replayed.visited(), code) {
             self.outbox.report(Outcome::Footprint { slot, footprint: Box::new(footprint) });
         }
         replayed
+    }
+
+    async fn code_used(&self, coverage: &Coverage<'_, H>, replayed: &Replayed<'_, H>) -> CodeUse {
+        let may_wait = self.executor.check_permit().is_ok();
+        let mut code = coverage.end_case(may_wait, replayed.failed_input()).await;
+        if may_wait && code.sources.values().any(|source| !source.observable.is_empty()) {
+            code.threw = replayed.lines_that_threw().await;
+        }
+        code
     }
 
     fn report_verdict(&self, slot: Slot, verdict: Verdict, began_at: Millis) {

@@ -3,8 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
+use cuecast_protocol::footprint::{MappedFrames, SourceLines};
 use cuecast_protocol::runner::{Outcome, Results};
 use cuecast_protocol::{ScreenshotId, text};
+use futures::channel::oneshot;
+use futures::future::LocalBoxFuture;
 use serde_json::json;
 
 use super::client::LeaseClient;
@@ -21,6 +24,7 @@ enum Message {
     Screenshot(RawScreenshot),
     File(ScreenshotId, Vec<u8>),
     Results(Vec<Outcome>),
+    Frames(MappedFrames, oneshot::Sender<Option<SourceLines>>),
     Stop,
 }
 
@@ -44,6 +48,13 @@ impl Reporter for Outbox {
     fn upload_file(&self, id: ScreenshotId, contents: Vec<u8>) {
         self.messages.borrow_mut().push_back(Message::File(id, contents));
         self.change.raise();
+    }
+
+    fn source_lines(&self, frames: MappedFrames) -> LocalBoxFuture<'_, Option<SourceLines>> {
+        let (sender, reply) = oneshot::channel();
+        self.messages.borrow_mut().push_back(Message::Frames(frames, sender));
+        self.change.raise();
+        Box::pin(async { reply.await.ok().flatten() })
     }
 
     fn report(&self, outcome: Outcome) {
@@ -91,6 +102,9 @@ impl Outbox {
                     if let Err(error) = client.send("results", &Results { results }).await {
                         client.permit.revoke(text!("stopped-unreported", cause = error));
                     }
+                }
+                Some(Message::Frames(frames, reply)) => {
+                    drop(reply.send(client.post("source-lines", &frames).await.ok()))
                 }
                 Some(Message::Stop) => drop(client.send("stop", &json!({})).await),
                 None => {

@@ -27,7 +27,7 @@ pub use self::choices::may_name_record;
 pub use self::expectation::{Expectation, Oracle};
 pub use self::findings::{Finding, Times, findings};
 pub use self::ignored::Ignored;
-pub use self::observer::{Observation, Observer, Reader};
+pub use self::observer::{Observation, Observer, Reader, first_distinct};
 pub use self::proof::{Change, RequestHold, Ruling, can_prove};
 pub use self::replies::{SentByPage, kind_by_url};
 pub use self::screen::{Look, Looks};

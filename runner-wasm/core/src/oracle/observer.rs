@@ -96,16 +96,13 @@ impl Observer {
         let ignored = &expected.baseline.ignored;
         let calls = calls(&self.traffic, expected, &reader, has_moved);
         let errors = || self.screen.errors().filter(|(error, _)| !ignored.has_message(&error.message));
-        let mask_error = |error: &PageError| PageError {
-            field: error.field.as_deref().map(|label| reader.mask(label)),
-            message: reader.mask(&error.message),
-        };
+        let mask_error = |error: &PageError| reader.mask_error(error);
         let notices = self.screen.notices().filter(|text| !ignored.has_message(text));
         let exceptions = self
             .exceptions
             .iter()
             .filter(|(origin, text, _)| (reader.admits)(origin) && !ignored.has_message(text));
-        let exceptions = exceptions.map(|(_, text, at)| (*at, reader.mask(&without_excerpts(text))));
+        let exceptions = exceptions.map(|(_, text, at)| (*at, reader.mask_exception(text)));
         let outcome = StepOutcome {
             requests: kept_requests(&calls),
             errors: distinct(errors().map(|(error, _)| mask_error(error))),
@@ -166,7 +163,7 @@ impl Observer {
 
 impl Reader<'_> {
     /// Its first line. Masked first and cut second, so that no part of a secret survives the cut.
-    pub(super) fn mask(&self, text: &str) -> String {
+    pub fn mask(&self, text: &str) -> String {
         without_tokens(&(self.redact)(text))
             .trim()
             .lines()
@@ -175,6 +172,14 @@ impl Reader<'_> {
             .chars()
             .take(MAX_TEXT_CHARS)
             .collect()
+    }
+
+    pub fn mask_exception(&self, text: &str) -> String {
+        self.mask(&without_excerpts(text))
+    }
+
+    pub fn mask_error(&self, PageError { field, message }: &PageError) -> PageError {
+        PageError { field: field.as_deref().map(|label| self.mask(label)), message: self.mask(message) }
     }
 
     pub(super) fn mask_request(&self, request: &RequestOutcome) -> RequestOutcome {
@@ -206,9 +211,13 @@ fn without_excerpts(exception: &str) -> String {
 }
 
 fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    first_distinct(items, MAX_TEXTS)
+}
+
+pub fn first_distinct<T: PartialEq>(items: impl IntoIterator<Item = T>, most: usize) -> Vec<T> {
     let mut kept = Vec::new();
     for item in items {
-        if kept.len() < MAX_TEXTS && !kept.contains(&item) {
+        if kept.len() < most && !kept.contains(&item) {
             kept.push(item);
         }
     }

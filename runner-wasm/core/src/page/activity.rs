@@ -23,12 +23,22 @@ pub struct Activity {
     pub step: StepActivity,
     /// With the origin that logged each.
     pub console_errors: Vec<(String, String)>,
+    pub exceptions: Vec<Exception>,
     pub unanswered_dialogs: Vec<Dialog>,
     pub held_requests: Vec<HeldRequest>,
     /// How many downloads links have asked for that have not begun.
     pub awaited_downloads: usize,
     /// The last download that a step checked, and when the input before that check began.
     pub checked_download: Option<(DownloadId, Millis)>,
+}
+
+/// One that the page threw, or caught and logged.
+#[derive(Clone, PartialEq)]
+pub struct Exception {
+    pub origin: String,
+    /// With its stack.
+    pub text: String,
+    pub is_uncaught: bool,
 }
 
 #[derive(Default)]
@@ -166,7 +176,11 @@ impl Activity {
                     _ => self.awaited_downloads -= 1,
                 }
             }
-            BrowserEvent::ConsoleError { origin, text, is_uncaught } => {
+            BrowserEvent::ConsoleError { origin, text, is_uncaught, exception } => {
+                let exception = exception.map(|text| Exception { origin: origin.clone(), text, is_uncaught });
+                let has_room = self.exceptions.len() < MAX_CONSOLE_ERRORS;
+                let exception = exception.filter(|it| has_room && !self.exceptions.contains(it));
+                self.exceptions.extend(exception);
                 if is_uncaught {
                     self.observer.note_exception(at, &origin, &text);
                 }

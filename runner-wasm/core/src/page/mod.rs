@@ -15,13 +15,14 @@ mod screenshots;
 mod signatures;
 mod stuck;
 mod tabs;
+mod view;
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::HashMap;
 
 use cuecast_protocol::{Failure, Host as Answerer, Settings, Template};
 
-pub use self::activity::{Activity, Dialog};
+pub use self::activity::{Activity, Dialog, Exception};
 pub use self::error::{AttemptError, unless_gone};
 pub use self::frames::{Frame, FrameTree, SIDE_FRAME_LIMIT};
 pub use self::observing::LOOK_PAUSE;
@@ -32,6 +33,7 @@ use self::screenshot_queue::ScreenshotQueue;
 pub use self::screenshots::{CapturedScreenshot, RawScreenshot, ShownTexts};
 use self::signatures::Signatures;
 use self::tabs::Tabs;
+pub use self::view::View;
 use crate::host::{Document, Host};
 use crate::urls::{OwnServer, Policy};
 use crate::values::{Entropy, Values};
@@ -44,6 +46,8 @@ pub struct Page<'a, H> {
     pub values: RefCell<Values>,
     pub screenshots: ScreenshotQueue,
     pub pauses: Pauses,
+    /// How many steps of the job have begun their input.
+    pub inputs: Cell<u32>,
     /// The top frame's URL when it was last read.
     pub last_url: RefCell<String>,
     pub answered_by: Cell<Option<Answerer>>,
@@ -55,9 +59,20 @@ pub struct Page<'a, H> {
 impl<'a, H: Host> Page<'a, H> {
     pub fn new(host: &'a H, allowed_origins: &[String], own_server: OwnServer) -> Self {
         let tabs = Tabs::new(host, Policy::new(allowed_origins, own_server));
-        let (values, screenshots, pauses, last_url, answered_by, stuck, document_numbers) =
+        let (values, screenshots, pauses, inputs, last_url, answered_by, stuck, document_numbers) =
             Default::default();
-        Self { host, tabs, values, screenshots, pauses, last_url, answered_by, stuck, document_numbers }
+        Self {
+            host,
+            tabs,
+            values,
+            screenshots,
+            pauses,
+            inputs,
+            last_url,
+            answered_by,
+            stuck,
+            document_numbers,
+        }
     }
 
     /// Gets a blank tab ready for a case.

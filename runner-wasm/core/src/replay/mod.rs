@@ -2,6 +2,7 @@
 
 mod call;
 mod cleanup;
+mod diagnosing;
 mod history;
 mod learning;
 mod prelude;
@@ -14,6 +15,7 @@ mod unsaved;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cuecast_protocol::footprint::SourceLine;
 use cuecast_protocol::{CaseJob, FailureKind, Section, Slot, Verdict, text};
 
 pub use self::call::replay_call;
@@ -50,8 +52,12 @@ pub async fn replay_case<'a, H: Host>(
         let end = if slot.is_some() { Section::cleanup_start(steps) } else { steps.len() };
         run.run_steps(0..end).await
     };
-    let replayed = replayed.await;
+    let mut replayed = replayed.await;
     run.results.send_withheld_repairs(None);
+    if let Err((index, failure)) = &mut replayed {
+        Box::pin(run.results.diagnose(*index, failure)).await;
+    }
+    Box::pin(run.results.locate_warnings()).await;
     Replayed { verdict: run.verdict(replayed), run }
 }
 
@@ -59,6 +65,16 @@ impl<H: Host> Replayed<'_, H> {
     /// The URL of each page that the case was on.
     pub fn visited(&self) -> BTreeSet<String> {
         self.run.history.borrow().visited.clone()
+    }
+
+    /// The number of the last input before its failure.
+    pub fn failed_input(&self) -> Option<u32> {
+        let Verdict::Failed { step, .. } = &self.verdict else { return None };
+        self.run.results.failed_input(step.map(|index| index as usize))
+    }
+
+    pub async fn lines_that_threw(&self) -> BTreeSet<SourceLine> {
+        self.run.results.lines_that_threw().await
     }
 
     /// The variables that its steps have captured, including what a flow gave before it failed.

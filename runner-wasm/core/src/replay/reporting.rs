@@ -24,6 +24,7 @@ impl<H: Host> Results<'_, H> {
                 trace.screenshot.take(),
             ],
         };
+        self.keep_exceptions(index, trace.spelt_secret);
         let skip_reason = trace.skip_reason.filter(|_| failure.is_none());
         let status = match (&failure, &skip_reason) {
             (Some(_), _) => StepStatus::Failed,

@@ -10,21 +10,25 @@ use cuecast_protocol::{
     text,
 };
 
+use super::diagnosing::Clues;
 use crate::executor::{Executor, Reporter, Review, StepScreenshot, Trace};
 use crate::host::{Host, Millis};
 use crate::oracle::Ruling;
 use crate::page::Page;
 
 pub struct Results<'a, H> {
-    executor: &'a Executor<'a, H>,
+    pub(super) executor: &'a Executor<'a, H>,
     pub(super) page: &'a Page<'a, H>,
     pub(super) reporter: &'a dyn Reporter,
     /// With none, nothing is sent.
     pub(super) slot: Option<Slot>,
-    steps: &'a [Step],
+    pub(super) steps: &'a [Step],
     /// What opening the start URL set off, which goes with the first step's result.
-    opening: RefCell<(Effects, Vec<Warning>)>,
-    /// Those that may yet be sent again.
+    pub(super) opening: RefCell<(Effects, Vec<Warning>)>,
+    /// The latest of each step.
+    pub(super) latest: RefCell<BTreeMap<usize, StepResult>>,
+    pub(super) clues: Clues<'a, H>,
+    /// Those that a review may yet change.
     sent: RefCell<BTreeMap<usize, StepResult>>,
     learnt: RefCell<BTreeMap<usize, LearntStep>>,
     /// Repairs that a later request may still disprove. They are not sent until then, so that nobody can accept them.
@@ -40,8 +44,21 @@ impl<'a, H: Host> Results<'a, H> {
         opening: Effects,
     ) -> Self {
         let opening = RefCell::new((opening, Vec::new()));
-        let (sent, learnt, withheld) = Default::default();
-        Self { executor, page: &executor.page, reporter, slot, steps, opening, sent, learnt, withheld }
+        let (latest, sent, learnt, withheld) = Default::default();
+        let clues = Clues::new(&executor.page, reporter);
+        Self {
+            executor,
+            page: &executor.page,
+            reporter,
+            slot,
+            steps,
+            opening,
+            latest,
+            clues,
+            sent,
+            learnt,
+            withheld,
+        }
     }
 
     pub fn opening(&self) -> Effects {
@@ -86,7 +103,9 @@ impl<'a, H: Host> Results<'a, H> {
         }
         if trace.notes.password_origin.is_some() {
             // The server drops them, and they must not come back.
-            self.sent.borrow_mut().values_mut().for_each(|result| result.screenshot = None);
+            for results in [&self.sent, &self.latest] {
+                results.borrow_mut().values_mut().for_each(drop_views_of_page);
+            }
         }
         if review.is_some() {
             self.sent.borrow_mut().retain(|index, _| self.withheld.borrow().contains_key(index));
@@ -159,14 +178,31 @@ impl<'a, H: Host> Results<'a, H> {
         }
     }
 
-    fn send(&self, index: usize, mut result: StepResult) {
-        let Some(slot) = self.slot else { return };
-        self.sent.borrow_mut().insert(index, result.clone());
+    fn send(&self, index: usize, result: StepResult) {
+        if self.slot.is_some() {
+            self.sent.borrow_mut().insert(index, result.clone());
+            self.latest.borrow_mut().insert(index, result);
+            self.report(index);
+        }
+    }
+
+    /// Changes a step's result, even one that no review can change any more, and sends it again.
+    pub(super) fn amend(&self, index: usize, change: impl Fn(&mut StepResult)) {
+        for results in [&self.sent, &self.latest] {
+            results.borrow_mut().get_mut(&index).into_iter().for_each(&change);
+        }
+        self.report(index);
+    }
+
+    pub(super) fn report(&self, index: usize) {
+        let latest = self.latest.borrow().get(&index).cloned();
+        let Some((slot, mut result)) = self.slot.zip(latest) else { return };
         if index == 0 {
             let (effects, warnings) = self.opening.borrow().clone();
             result.opening = effects.into_opening();
             result.warnings.splice(..0, warnings);
         }
+        result.warnings.iter_mut().for_each(|warning| self.clues.add_source(warning));
         self.page.redact_result(&mut result);
         self.note_outcome(index, &result.observed);
         self.reporter.report(Outcome::Step { slot, result: Box::new(result) });
@@ -190,4 +226,9 @@ impl<'a, H: Host> Results<'a, H> {
             Some(self.opening()).filter(|seen| recorded.outcome.is_none() && seen.outcome.is_some());
         self.report_learnt(slot, opening.unwrap_or_default(), self.learnt.take().into_values().collect());
     }
+}
+
+fn drop_views_of_page(result: &mut StepResult) {
+    result.screenshot = None;
+    result.failure.iter_mut().for_each(Failure::drop_snapshot);
 }

@@ -74,12 +74,15 @@ impl<'a, H: Host> CaseRun<'a, H> {
             let result = result.and_then(|()| self.executor.holds.require_proof(index));
             let failure = result.err().map(|failure| page.redact_failure(failure));
             last_report = self.results.add(index, (trace, review), failure.clone(), began_at);
-            if let Some(failure) = failure {
+            if let Some(mut failure) = failure {
                 OptionFuture::from(last_report.take()).await;
                 if !self.is_soft_failure(step, &failure) {
                     return Err((Some(index), failure));
                 }
                 self.soft_failures.borrow_mut().push(index);
+                if self.cleanup.get().is_none() {
+                    Box::pin(self.results.diagnose(Some(index), &mut failure)).await;
+                }
                 soft_failure.get_or_insert((Some(index), failure));
             }
         }

@@ -4,11 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use cuecast_protocol::footprint::{MappedFrames, SourceLines};
 use cuecast_protocol::runner::Outcome;
 use cuecast_protocol::{
     CaseJob, CommandOutcome, CommandReply, Effects, Expanded, Failure, LearntStep, Prelude, RecordingJob,
     Secret, Settings, Slot, Snapshot, Step, StepResult, Verdict,
 };
+use futures::future::LocalBoxFuture;
 
 use super::clock::VirtualMachine;
 use super::steps::actions;
@@ -56,6 +58,10 @@ impl Reporter for Results {
     fn upload(&self, _: RawScreenshot) {}
 
     fn upload_file(&self, _: cuecast_protocol::ScreenshotId, _: Vec<u8>) {}
+
+    fn source_lines(&self, _: MappedFrames) -> LocalBoxFuture<'_, Option<SourceLines>> {
+        Box::pin(async { None })
+    }
 }
 
 impl Deref for App {
@@ -182,7 +188,7 @@ impl App {
         self.host.machine.block_on(self.host.machine.sleep(duration));
     }
 
-    fn execute<T>(&self, work: impl AsyncFnOnce(&Executor<'_, FakeHost<VirtualMachine>>) -> T) -> T {
+    pub fn execute<T>(&self, work: impl AsyncFnOnce(&Executor<'_, FakeHost<VirtualMachine>>) -> T) -> T {
         let server = OwnServer { url: "https://cuecast.test".into(), id: "server".into() };
         let executor = Executor::new(&self.host, self.settings.clone(), server, None);
         // Unoptimised, each wrapper would copy the whole future onto the stack.

@@ -131,7 +131,7 @@ fn drop_lines(lines: &mut Vec<Line>, is_dropped: &[bool]) {
     lines.extend(kept.into_iter().rev());
 }
 
-fn without_refs(words: &str) -> String {
+pub(super) fn without_refs(words: &str) -> String {
     words.split(REF_MARK).step_by(2).collect::<String>().replace(" []", "")
 }
 

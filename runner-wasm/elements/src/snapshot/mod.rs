@@ -14,7 +14,7 @@ mod tests;
 pub use changes::{Changes, changes};
 pub use loading::{Readiness, readiness};
 pub use outline::outline;
-pub use paging::{FrameOutline, Page, page};
+pub use paging::{FrameOutline, Page, brief, page};
 
 use crate::dom::Handle;
 

@@ -2,6 +2,7 @@
 
 use cuecast_protocol::{Text, text};
 
+use super::folding::without_refs;
 use super::{REF_MARK, Rank, reference};
 use crate::dom::Handle;
 use crate::question::{Outline, OutlineLine};
@@ -12,6 +13,7 @@ const MAX_PAGE_BYTES: usize = 7000;
 /// With these two, any line fits on a page together with its context.
 const MAX_LINE_BYTES: usize = 3500;
 const MAX_CONTEXT_BYTES: usize = 2500;
+const MAX_BRIEF_LINE_CHARS: usize = 160;
 const MAX_INDENT: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +45,15 @@ pub fn page(frames: &[FrameOutline], cursor: Option<&str>) -> Result<Page, Text>
     let start = cursor.map_or(Ok(0), |cursor| parse_cursor(cursor, lines.len()))?;
     let (outline, unfit) = print(&lines, &by_rank(&lines)[start..], MAX_PAGE_BYTES);
     Ok(Page { outline, next_cursor: unfit.map(|position| format!("l{}", start + position)) })
+}
+
+/// The lines that matter most, without refs, for a reader who cannot act on the page.
+pub fn brief(mut frames: Vec<FrameOutline>, max_bytes: usize) -> String {
+    for line in frames.iter_mut().flat_map(|frame| &mut frame.outline.lines) {
+        line.text = text::shorten(&without_refs(&line.text), MAX_BRIEF_LINE_CHARS);
+    }
+    let lines = join(&frames);
+    print(&lines, &by_rank(&lines), max_bytes).0
 }
 
 /// The lines' indexes, the most useful first.

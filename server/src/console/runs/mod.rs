@@ -5,6 +5,7 @@ mod access;
 mod calls;
 mod cases;
 mod cleanup;
+mod diagnostics;
 mod file;
 mod filters;
 mod history;

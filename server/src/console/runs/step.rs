@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::report::{Medium, Sheet};
 use super::summary::headline;
-use super::{accepting, calls, file, repairs, requests, warnings};
+use super::{accepting, calls, diagnostics, file, repairs, requests, warnings};
 use crate::console::ui;
 use crate::runs::StepReport;
 use crate::status::Status;
@@ -87,6 +87,7 @@ pub(super) fn failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
                 @if let Some(text) = actual { dt { (t!(sheet, "report-actual")) } dd.bad { (compared(sheet, text, expected)) } }
             }
         }
+        (diagnostics::of_failure(sheet, failure))
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn warning(sheet: Sheet<'_>) -> Markup {
 }
 
 /// A bare number would read as a count, as those above the table are.
-fn numbered(sheet: Sheet<'_>, lines: &str) -> String {
+pub(super) fn numbered(sheet: Sheet<'_>, lines: &str) -> String {
     if lines.contains([',', '-']) {
         t!(sheet, "watched-lines", lines = &lines.replace(',', ", "))
     } else {
@@ -29,11 +29,14 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
     let Some(watched) = sheet.reading.report.watch.as_ref().map(|watch| watch.view()) else {
         return html! {};
     };
-    let columns = [
+    let has_thrown = watched.counts.threw > 0;
+    let threw = has_thrown.then(|| (t!(sheet, "watched-threw"), watched.counts.threw, Some(Status::Failed)));
+    let others = [
         (t!(sheet, "watched-ran"), watched.counts.ran, Some(Status::Passed)),
         (t!(sheet, "watched-never-ran"), watched.counts.never_ran, Some(Status::Failed)),
         (t!(sheet, "watched-not-observable"), watched.counts.not_observable, None),
     ];
+    let columns: Vec<_> = threw.into_iter().chain(others).collect();
     html! {
         section #watched .card.run-watched aria-labelledby="watched-title" {
             header {
@@ -50,7 +53,7 @@ pub(super) fn table(sheet: Sheet<'_>) -> Markup {
                         code { (file.path) }
                         @if let Some(why) = &file.why { p.stale[file.source == Served::Stale] { (why.say(sheet.language)) } }
                     }
-                    @for lines in [&file.ran, &file.never_ran, &file.not_observable] {
+                    @for lines in has_thrown.then_some(&file.threw).into_iter().chain([&file.ran, &file.never_ran, &file.not_observable]) {
                         td { (lines.as_deref().map_or_else(|| "–".to_owned(), |lines| numbered(sheet, lines))) }
                     }
                 } } }

@@ -1,5 +1,6 @@
 //! Reads a served script beside its source map: which lines belong to which functions, and where their breakpoints go.
 
+mod frames;
 mod offsets;
 mod syntax;
 
@@ -11,6 +12,7 @@ use percent_encoding::percent_decode_str;
 use sourcemap::{DecodedMap, SourceMap};
 use url::Url;
 
+pub(super) use self::frames::source_lines;
 use self::offsets::Offsets;
 use self::syntax::Syntax;
 use crate::changes::change::MAX_LINE;
@@ -194,6 +196,9 @@ impl Analyser<'_> {
         for token in tokens.iter().filter(|token| token.is_word && file.watches(token.line)) {
             if let Some(place) = self.syntax.code_breakpoint(token.at) {
                 self.add_breakpoint(place, index, Mark::Line(token.line));
+            } else if let Some((around, after)) = self.syntax.operand_breakpoints(token.at) {
+                self.add_breakpoint(around, index, Mark::AroundLine(token.line));
+                after.into_iter().for_each(|place| self.add_breakpoint(place, index, Mark::Line(token.line)));
             }
         }
     }

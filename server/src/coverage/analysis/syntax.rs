@@ -24,6 +24,8 @@ const INERT: [&str; 5] = [
 const APART: [&str; 6] =
     ["catch_clause", "class_body", "else_clause", "finally_clause", "switch_body", "statement_block"];
 
+const JUMPS: [&str; 4] = ["break_statement", "continue_statement", "return_statement", "throw_statement"];
+
 pub(super) struct Function {
     /// With the declaration that names it.
     pub extent: Range<usize>,
@@ -50,11 +52,11 @@ fn is_field(parent: Node<'_>, field: &str, child: Node<'_>) -> bool {
 
 /// Whether `child` is evaluated only under a condition.
 fn is_branch(parent: Node<'_>, child: Node<'_>) -> bool {
-    let operator = || parent.child_by_field_name("operator").map_or("", |it| it.kind());
     match parent.kind() {
         "ternary_expression" => !is_field(parent, "condition", child),
         "binary_expression" | "augmented_assignment_expression" => {
-            ["&&", "||", "??"].iter().any(|it| operator().starts_with(it)) && is_field(parent, "right", child)
+            ["&&", "||", "??"].iter().any(|it| operator(parent).starts_with(it))
+                && is_field(parent, "right", child)
         }
         "assignment_pattern" | "object_assignment_pattern" => is_field(parent, "right", child),
         "call_expression" => {
@@ -107,6 +109,32 @@ fn sure_call(expression: Node<'_>) -> Option<usize> {
         }
     }
     None
+}
+
+fn operator(node: Node<'_>) -> &'static str {
+    node.child_by_field_name("operator").map_or("", |it| it.kind())
+}
+
+/// A statement that is reached only once the last operand of `chain`, an `if`'s whole condition, has been evaluated.
+fn reached_after(chain: Node<'_>) -> Option<Node<'_>> {
+    let ends =
+        |outer: &Node<'_>| outer.kind() == "sequence_expression" && chain.next_named_sibling().is_none();
+    let condition = chain.parent().filter(ends).unwrap_or(chain).parent()?;
+    let statement = condition
+        .parent()
+        .filter(|&it| it.kind() == "if_statement" && is_field(it, "condition", condition))?;
+    let consequence = statement.child_by_field_name("consequence")?;
+    match (operator(chain), statement.child_by_field_name("alternative")) {
+        ("&&", _) => Some(consequence),
+        ("||", Some(alternative)) => alternative.named_child(0),
+        ("||", None)
+            if JUMPS.contains(&consequence.kind()) && statement.parent()?.kind() == "statement_block" =>
+        {
+            std::iter::successors(statement.next_named_sibling(), |it| it.next_named_sibling())
+                .find(|it| !INERT.contains(&it.kind()))
+        }
+        _ => None,
+    }
 }
 
 /// `export const save = () => …` is all the function's own: a change there is no change to the module.
@@ -213,6 +241,37 @@ impl Syntax {
             node = parent;
         }
     }
+
+    /// For code in a branch that the browser cannot stop in, as the `b` of `if (a || b) return`, which is what a
+    /// minifier makes of two statements. The first breakpoint is hit if it may have run, and the second only if it has.
+    pub fn operand_breakpoints(&self, at: usize) -> Option<(Range<usize>, Option<Range<usize>>)> {
+        let node = self.tree.root_node().descendant_for_byte_range(at, at + 1)?;
+        let is_code = |it: &Node<'_>| !APART.contains(&it.kind()) && !is_function(*it);
+        let lineage: Vec<_> =
+            std::iter::successors(Some(node), |it| it.parent()).take_while(is_code).collect();
+        let mut chains = lineage.windows(2).filter(|pair| is_branch(pair[1], pair[0])).map(|pair| pair[1]);
+        let innermost = chains.next()?;
+        let around =
+            std::iter::once(innermost).chain(chains).find_map(|it| self.code_breakpoint(it.start_byte()));
+        Some((around?, self.breakpoint_after(innermost)))
+    }
+
+    /// In `a && b && c()`, the call shows that `b` was evaluated.
+    fn breakpoint_after(&self, mut chain: Node<'_>) -> Option<Range<usize>> {
+        if chain.kind() != "binary_expression" {
+            return None;
+        }
+        while let Some(outer) =
+            chain.parent().filter(|&it| operator(it) == operator(chain) && is_field(it, "left", chain))
+        {
+            let right = outer.child_by_field_name("right")?;
+            if let Some(call) = sure_call(right) {
+                return Some(self.breakpoint(call, right.end_byte() - 1));
+            }
+            chain = outer;
+        }
+        reached_after(chain).map(|statement| self.breakpoint(entry(statement), statement.end_byte() - 1))
+    }
 }
 
 #[cfg(test)]
@@ -243,6 +302,21 @@ mod tests {
         assert_eq!(breakpoint("x=c&&[^a,d?e():0]"), None);
         assert_eq!(breakpoint("if(c){a()}^else{b()}"), None);
         assert_eq!(breakpoint("y();return_(1,\n^a)").unwrap(), "return_(1,\na)");
+    }
+
+    #[test]
+    fn a_merged_condition_has_run_if_what_depends_on_it_has() {
+        let after = |marked: &str| {
+            let script = marked.replace('^', "");
+            let found = Syntax::parse(&script).unwrap().operand_breakpoints(marked.find('^').unwrap());
+            found.unwrap().1.map(|after| script[after.start..].to_owned())
+        };
+        assert_eq!(after("{if(!e||^n===0)return;pay()}").unwrap(), "pay()}");
+        assert_eq!(after("{if(a(),!e||^n===0||m)return;pay()}").unwrap(), "pay()}");
+        assert_eq!(after("if(e&&^n!==0){pay()}").unwrap(), "pay()}");
+        assert_eq!(after("e&&^n!==0&&pay()").unwrap(), "pay()");
+        assert_eq!(after("{if(!e||^n===0)warn();pay()}"), None);
+        assert_eq!(after("e&&^n!==0||pay()"), None);
     }
 
     #[test]

@@ -4,9 +4,9 @@ use cuecast_elements::snapshot::{self, Changes, Readiness};
 use cuecast_protocol::{Caused, RequestOutcome, Text};
 
 use super::Agent;
-use super::looking::View;
 use crate::host::Host;
 use crate::oracle::Expectation;
+use crate::page::View;
 
 /// Of each kind of message. The latest are kept.
 const MAX_MESSAGES: usize = 10;

@@ -1,13 +1,12 @@
 //! Snapshots and screenshots of a recording's page, and waiting for its app to be drawn.
 
-use cuecast_elements::snapshot::{self, FrameOutline, Readiness};
-use cuecast_elements::{Answer, ContentQuestion, Question};
-use cuecast_protocol::{CommandOutcome, Query, Snapshot, SnapshotRequest, credential};
+use cuecast_elements::snapshot::{self, Readiness};
+use cuecast_protocol::{CommandOutcome, Query, Snapshot, SnapshotRequest};
 
 use super::Agent;
 use crate::executor::{StepScreenshot, search, waited};
 use crate::host::{Host, Millis};
-use crate::page::AttemptError;
+use crate::page::{AttemptError, View};
 
 /// How long a snapshot waits for a page that is being replaced.
 const SNAPSHOT_WAIT: Millis = 3_000;
@@ -20,34 +19,6 @@ const BLANK_PATIENCE: Millis = 5_000;
 /// An app fills in its parts after its frame, and some never stop.
 const FILLING_WAIT: Millis = 3_000;
 const DRAWING_PAUSE: Millis = 400;
-
-/// The tab's outline, before it is cut to a reply's size.
-#[derive(Default, PartialEq)]
-pub(super) struct View {
-    pub url: String,
-    pub title: String,
-    pub frames: Vec<FrameOutline>,
-}
-
-impl View {
-    pub fn readiness(&self) -> Readiness {
-        snapshot::readiness(&self.frames)
-    }
-
-    /// The title may be all that says that the page lists tokens.
-    pub fn masked(&self, lines: &str) -> String {
-        let titled = credential::mask(&format!("{}\n{lines}", self.title));
-        titled.split_once('\n').unwrap_or_default().1.to_owned()
-    }
-
-    pub fn short_url(&self) -> String {
-        self.url.chars().take(300).collect()
-    }
-
-    pub fn short_title(&self) -> String {
-        self.title.chars().take(100).collect()
-    }
-}
 
 impl<H: Host> Agent<'_, H> {
     pub async fn look(&mut self, request: &SnapshotRequest) -> CommandOutcome {
@@ -171,19 +142,6 @@ impl<H: Host> Agent<'_, H> {
             frames.insert(0, frame);
             root = Some(handle);
         }
-        let mut outlines = Vec::new();
-        for (index, frame) in frames.iter().enumerate() {
-            let question = Question::Content(ContentQuestion::Outline { within: root.take() });
-            let outline = match page.ask(frame, question).await? {
-                Answer::Outline(outline) => outline,
-                other => return Err(other.into()),
-            };
-            let embedding = frame.embedding.as_ref().filter(|_| index > 0);
-            let parent =
-                embedding.map(|embedding| (page.number_of(&embedding.parent.document), embedding.iframe));
-            outlines.push(FrameOutline { number: page.number_of(&frame.document), parent, outline });
-        }
-        let context = page.context().await?;
-        Ok(View { url: context.url, title: context.title, frames: outlines })
+        page.view(&frames, root).await
     }
 }

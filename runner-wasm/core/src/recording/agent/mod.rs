@@ -12,12 +12,11 @@ use cuecast_protocol::{
 };
 use futures::future::LocalBoxFuture;
 
-use self::looking::View;
 use self::steps::RecordedSteps;
 use super::open_start_url;
 use crate::executor::{ElementId, Executor, InputState, Mode, Recording, Reporter};
 use crate::host::Host;
-use crate::page::{AttemptError, Page};
+use crate::page::{AttemptError, Page, View};
 
 /// Replays a called flow as the step of that number. A recording knows nothing else of replay.
 type ReplayCall<'a, H> =

@@ -35,7 +35,7 @@ pub fn locate_source_map(script: &Script, is_allowed: impl Fn(&str) -> bool) -> 
         SourceMapLocation::FrameNotAllowed
     } else if script.url.starts_with("http") && !is_allowed(&script.url) {
         SourceMapLocation::ScriptNotAllowed
-    } else if is_asset || query.contains("type=style") || NOT_THE_APP.iter().any(|it| path.contains(it)) {
+    } else if is_asset || query.contains("type=style") || is_dependency(path) {
         SourceMapLocation::Needless
     } else if script.map_url.is_empty() {
         if is_code { SourceMapLocation::Missing } else { SourceMapLocation::Needless }
@@ -46,6 +46,15 @@ pub fn locate_source_map(script: &Script, is_allowed: impl Fn(&str) -> bool) -> 
         let url = Url::parse(base).and_then(|base| base.join(&script.map_url)).ok().map(String::from);
         url.filter(|url| is_allowed(url)).map_or(SourceMapLocation::MapNotAllowed, SourceMapLocation::Linked)
     }
+}
+
+pub fn is_dependency(url: &str) -> bool {
+    NOT_THE_APP.iter().any(|it| url.contains(it))
+}
+
+/// What the last `sourceMappingURL` comment of a script names.
+pub fn named_map(script: &str) -> Option<&str> {
+    script.rsplit_once("//# sourceMappingURL=")?.1.split_whitespace().next()
 }
 
 /// A position in the script's text, as the debugger counts it.
