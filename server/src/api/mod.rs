@@ -9,6 +9,7 @@ mod manual;
 mod matching;
 mod openapi;
 mod projects;
+mod proposals;
 mod repairs;
 mod reply;
 mod rows;
@@ -48,6 +49,7 @@ fn build_routes() -> Router<Services> {
         secrets::routes,
         runs::routes,
         repairs::routes,
+        proposals::routes,
         matching::routes,
         manual::routes,
         transfer::routes,

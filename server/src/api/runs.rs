@@ -14,7 +14,7 @@ use crate::accounts::{Caller, Scope};
 use crate::cases::Case;
 use crate::cases::subject::Subject;
 use crate::http::Attachment;
-use crate::ids::{GroupId, PlanId, ProjectId, TaskId};
+use crate::ids::{GroupId, PlanId, ProjectId, ProposalId, TaskId};
 use crate::page::Page;
 use crate::runs::overview::{Overview, Span};
 use crate::runs::request::{CasesToRun, Detail, RunRequest, Waiting};
@@ -25,6 +25,7 @@ use crate::tasks::{Cancellation, Submitted};
 
 pub(super) fn routes(api: &mut Routes) {
     api.add("POST /cases/{case_id}/runs", run_case, "Run a case.");
+    api.add("POST /proposals/{proposal_id}/runs", run_proposal, "Run a case as a proposal would leave it.");
     api.add("POST /groups/{group_id}/runs", run_group, "Run a group.");
     api.add("POST /plans/{plan_id}/runs", run_plan, "Run a plan.");
     api.add("POST /projects/{project_id}/runs", run_cases, "Run several cases, as one run.");
@@ -97,6 +98,16 @@ async fn run_case(
     Payload(body): Payload<RunRequest>,
 ) -> Reply<RunView> {
     start(&services, &caller, Subject::Case(case), body, &query).await.map(Json)
+}
+
+async fn run_proposal(
+    Api(services, caller): Api,
+    Path(proposal): Path<ProposalId>,
+    Query(query): Query<Waiting>,
+    Payload(body): Payload<RunRequest>,
+) -> Reply<RunView> {
+    let subject = services.runs.subject_of_proposal(&caller, &proposal).await?;
+    start(&services, &caller, subject, RunRequest { proposal_id: Some(proposal), ..body }, &query).await.map(Json)
 }
 
 async fn run_group(

@@ -172,7 +172,7 @@ impl Coverage {
         }
         // A login runs only its first row. A row that has its verdict is in a batch that was sent twice.
         let would_lose_rows = item.table_rows > 1 && (item.is_login() || item.verdict.is_some());
-        if !footprint.passed || would_lose_rows {
+        if !footprint.passed || would_lose_rows || task.proposal().is_some() {
             return Ok(());
         }
         let passed_before = runs::store::passed_rows_before(&mut **tx, &task.id, item).await?;

@@ -4,6 +4,7 @@ mod budget;
 mod editing_tools;
 mod list_tools;
 mod matching;
+mod proposal_tools;
 mod recording_tools;
 mod report;
 mod run_tools;
@@ -49,7 +50,7 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         matching::tools(),
         editing_tools::tools(),
         recording_tools::tools(),
-        run_tools::tools(),
+        run_tools::tools(), proposal_tools::tools(),
     ]
     .into_iter()
     .flatten()

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::list_tools::{OfCase, OfPlan};
+use super::list_tools::OfPlan;
 use super::tool::Effect::{Discards, DrivesTheApp, Reads};
 use super::{Call, Deadline, Tool, report, views};
 use crate::accounts::Scope;
@@ -40,21 +40,24 @@ pub(super) fn tools() -> Vec<Tool> {
             "Replay several cases as one run, going on after failures, and return a summary report. Give one of \
              case_ids, tags and all. The steps really happen.",
         )
-        .without("reservation"),
+        .without("reservation")
+        .without("proposal_id"),
         Tool::new(
             run_group,
             DrivesTheApp,
             "Replay every case of a group and its subgroups as one run, going on after failures, and return a \
              summary report. The steps really happen.",
         )
-        .without("reservation"),
+        .without("reservation")
+        .without("proposal_id"),
         Tool::new(
             run_plan,
             DrivesTheApp,
             "Replay a saved plan: its login preparation, then its cases in order under its policy on failure. \
              Returns a summary report. The steps really happen.",
         )
-        .without("reservation"),
+        .without("reservation")
+        .without("proposal_id"),
         Tool::new(
             cancel_run,
             Discards,
@@ -78,6 +81,12 @@ pub(super) fn tools() -> Vec<Tool> {
              recording_id, see an open recording's page as it is now.",
         ),
     ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CaseToRun {
+    /// From list_cases or finish_recording. It may be left out with proposal_id.
+    case_id: Option<CaseId>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -141,9 +150,14 @@ struct OfStep {
 
 async fn run_case(
     call: Call,
-    (of, request, wait, deadline): (OfCase, RunRequest, Wait, Deadline),
+    (of, request, wait, deadline): (CaseToRun, RunRequest, Wait, Deadline),
 ) -> Result<Value> {
-    call.run(Subject::Case(of.case_id), request, wait, deadline).await
+    let subject = match (of.case_id, &request.proposal_id) {
+        (Some(case), _) => Subject::Case(case),
+        (None, Some(proposal)) => call.services.runs.subject_of_proposal(&call.caller, proposal).await?,
+        (None, None) => return Err(Error::invalid("case_id", text!("required-without", other = "proposal_id"))),
+    };
+    call.run(subject, request, wait, deadline).await
 }
 
 async fn run_cases(

@@ -52,7 +52,7 @@ pub(super) async fn organisations(db: impl Reader<'_>) -> Result<Vec<OrgId>> {
     sql!("SELECT id FROM organisations").all(db).await
 }
 
-/// The runs after `last` that ended before a time, but for those that a case's status or a repair points to.
+/// The runs after `last` that ended before a time, but for those that a case, a repair or a waiting proposal points to.
 pub(super) async fn old_runs(
     db: impl Reader<'_>,
     project: &ProjectId,
@@ -65,6 +65,7 @@ pub(super) async fn old_runs(
          WHERE project_id = $1 AND kind = 'run' AND (created_at, id) > ($2, $3) AND created_at < $4 AND finished_at < $4
            AND ($5 = 0 OR pictures_expired = 0) AND ($7 = 0 OR status = 'passed')
            AND (SELECT COUNT(*) FROM repairs WHERE last_run_id = j.id) = 0
+           AND (SELECT COUNT(*) FROM proposals WHERE passed_run_id = j.id AND state = 'waiting') = 0
            AND (SELECT COUNT(*) FROM run_cases r
                 WHERE r.run_id = j.id AND (SELECT last_run_id FROM cases WHERE id = r.case_id) = j.id) = 0
          ORDER BY created_at, id LIMIT $6",

@@ -202,18 +202,19 @@ impl Lineup {
         items
     }
 
-    /// Ties a new run to the present revisions of its `items` and their flows.
+    /// Ties a new run to the present revisions of its `items` and their flows, but for a draft that `flows` holds.
     pub async fn attach(
         &self,
         tx: &mut Tx,
         caller: &Caller,
         run: &TaskId,
         items: &[NewItem<'_>],
+        mut flows: Freezer,
     ) -> Result<()> {
         if let Some(setting) = self.shared() {
             setting.attach(tx, caller, run).await?;
         }
-        let (mut flows, mut total_steps) = (Freezer::default(), 0);
+        let mut total_steps = 0;
         for (position, item) in (1..).zip(items) {
             let steps = flows.freeze(tx, (&caller.org, run), item.case).await?;
             store::insert_item(tx, &caller.org, run, position, item, steps).await?;

@@ -5,7 +5,7 @@ use cuecast_protocol::{CaseJob, Effects, Expanded, Job, LoginPreparation, Row, S
 use super::Preparation;
 use super::store::{self, LOGIN_POSITION, Replayed};
 use crate::cases::flows::{Frozen, called};
-use crate::cases::{self, repairs};
+use crate::cases::{self, proposals, repairs};
 use crate::ids::EnvironmentId;
 use crate::projects::login::Login;
 use crate::queue::{Assignment, JobRow};
@@ -60,6 +60,8 @@ impl Preparation {
         let (mut secrets, mut rejected_repairs) = (Vec::new(), Vec::new());
         if case.has_secrets {
             secrets = self.projects.open_secrets(db, case.case_id.as_str()).await?;
+            let proposed = proposals::store::proposed_secrets(db, &case.case_id).await?;
+            secrets.retain(|secret| !proposed.contains(&secret.name) || script.uses_secret(&secret.name));
         }
         if case.has_rejections {
             rejected_repairs = repairs::rejections(db, &case.case_id, &script.steps).await?;

@@ -8,10 +8,11 @@ use super::{Item, Runs};
 use crate::accounts::{Caller, Scope};
 use crate::cases::editing::{Note, overtaken};
 use crate::cases::flows::Source;
+use crate::cases::proposals::{self, Change, Filing, Proposal};
 use crate::cases::store::revisions;
 use crate::cases::{self, Case, Script};
 use crate::db::{Reader, Tx};
-use crate::ids::TaskId;
+use crate::ids::{ProposalId, TaskId};
 use crate::status::{CleanupStatus, Status};
 use crate::tasks::{TaskKind, TaskRow};
 use crate::text::text;
@@ -22,42 +23,46 @@ struct Acceptance {
     /// The steps that ran, with whatever they learnt before anyone edited them.
     ran: Script,
     case: Case,
+    /// The proposal whose draft ran. `case` then holds what it proposes.
+    extends: Option<Proposal>,
 }
 
 impl Runs {
     /// "This is expected": the step that regressed, or the start URL, now expects what it did in this run.
     pub(crate) async fn accept_regression(&self, caller: &Caller, run: &TaskId, item: &Item) -> Result<Case> {
         let (mut tx, task, entries) = self.open_entries(caller, run, item).await?;
-        let regression = entries.iter().find_map(|entry| match &entry.verdict.as_ref()?.0 {
-            Verdict::Failed { step, failure } if failure.kind == FailureKind::Regression => {
-                Some((entry, *step, failure))
-            }
-            _ => None,
-        });
-        let (entry, index, failure) = match regression {
-            Some((entry, index, failure)) => (entry, index, failure.clone()),
-            None => regression_in_cleanup(&mut tx, &task, &entries).await?,
-        };
-        let frozen = entry.frozen(&mut *tx, &task.id).await?;
-        let (acceptance, step) = match index {
-            Some(index) => {
-                let (owner, at) = frozen.origin(index)?.ok_or_else(nothing_seen)?;
-                let mut acceptance = Acceptance::begin(&mut tx, &task, owner).await?;
-                let results = store::results(&mut *tx, &task.id, entry.position).await?;
-                let result = results.iter().find(|it| it.index == index && it.observed.outcome.is_some());
-                let step = acceptance.take_step(at, result.ok_or_else(nothing_seen)?)?;
-                (acceptance, Some(step))
-            }
-            None => {
-                let mut acceptance = Acceptance::begin(&mut tx, &task, &frozen.case).await?;
-                acceptance.take_opening(*failure.opening.ok_or_else(nothing_seen)?)?;
-                (acceptance, None)
-            }
-        };
+        let (acceptance, step) = Acceptance::of_regression(&mut tx, &task, &entries).await?;
         let note = Note::Expected { run_id: task.id, step };
         let saved = self.save_acceptance(&mut tx, caller, acceptance, note).await?;
         tx.commit().await?;
         Ok(saved)
+    }
+
+    /// The same for an agent. It replaces a recorded outcome, so it is always a proposal.
+    pub(crate) async fn propose_outcome(
+        &self,
+        caller: &Caller,
+        run: &TaskId,
+        item: Option<&Item>,
+        reason: &str,
+    ) -> Result<ProposalId> {
+        let task = self.tasks.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
+        caller.authorise(Scope::RunCreate, Some(&task.project_id))?;
+        let entries = self.entries_of(run, item).await?;
+        let mut tx = self.db().begin().await?;
+        let (Acceptance { case: new, extends, .. }, _) = Acceptance::of_regression(&mut tx, &task, &entries).await?;
+        let case = case_of(&mut tx, &task, &new.id).await?;
+        drop(tx);
+        check_sizes(&new)?;
+        let filing = extends.as_ref().map(|earlier| earlier.refiled(Filing::of(&case)));
+        let (group, tags) = filing.map(|it| (it.group_id, it.tags)).unzip();
+        let reason = match extends {
+            Some(earlier) if !earlier.reason.contains(reason) => format!("{}\n{reason}", earlier.reason),
+            Some(earlier) => earlier.reason,
+            None => reason.to_owned(),
+        };
+        let change = Change::Edit { content: new.content(), group, tags, secrets: Vec::new() };
+        self.cases.propose(caller, &case, change, &reason).await
     }
 
     /// Every step, and the start URL, now waits for and expects what it did in this run, which the case passed.
@@ -92,7 +97,13 @@ impl Runs {
         Ok(saved)
     }
 
-    /// A run may have a case twice, as when it also signs in with it.
+    /// At least one. A run may have a case twice, as when it also signs in with it.
+    async fn entries_of(&self, run: &TaskId, item: Option<&Item>) -> Result<Vec<RunCase>> {
+        let mut entries = store::cases(self.db().reader(), run).await?;
+        entries.retain(|entry| item.is_none_or(|item| item.includes(entry.position, &entry.case_id)));
+        if entries.is_empty() { Err(Error::NotFound(text!("outcome-case-not-in-run"))) } else { Ok(entries) }
+    }
+
     async fn open_entries(
         &self,
         caller: &Caller,
@@ -102,10 +113,11 @@ impl Runs {
         // The new revision shows what the run saw, so it takes the right to read reports as well.
         let task = self.tasks.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
         caller.authorise(Scope::TestWrite, Some(&task.project_id))?;
-        let mut entries = store::cases(self.db().reader(), run).await?;
-        entries.retain(|entry| item.includes(entry.position, &entry.case_id));
-        let first = entries.first().ok_or_else(|| Error::NotFound(text!("outcome-case-not-in-run")))?;
-        self.cases.editable_case(caller, &first.case_id).await?;
+        if task.proposal().is_some() {
+            return Err(Error::Conflict(text!("proposal-run-changes-no-case")));
+        }
+        let entries = self.entries_of(run, Some(item)).await?;
+        self.cases.editable_case(caller, &entries[0].case_id).await?;
         Ok((self.db().begin().await?, task, entries))
     }
 
@@ -117,9 +129,7 @@ impl Runs {
         note: Note,
     ) -> Result<Case> {
         let mut case = acceptance.case;
-        for (index, step) in case.script.0.steps.iter().enumerate() {
-            step.validate_size().map_err(|invalid| actions::refusal(&format!("steps[{index}]"), invalid))?;
-        }
+        check_sizes(&case)?;
         case.revision += 1;
         let is_saved = match note {
             // The case has passed in just this way, so it stays verified.
@@ -136,15 +146,51 @@ impl Runs {
 }
 
 impl Acceptance {
+    /// Takes the first regression of `entries`. Also gives the number of its step, unless it is the start URL's.
+    async fn of_regression(tx: &mut Tx, task: &TaskRow, entries: &[RunCase]) -> Result<(Self, Option<u32>)> {
+        let regression = entries.iter().find_map(|entry| match &entry.verdict.as_ref()?.0 {
+            Verdict::Failed { step, failure } if failure.kind == FailureKind::Regression => {
+                Some((entry, *step, failure))
+            }
+            _ => None,
+        });
+        let (entry, index, failure) = match regression {
+            Some((entry, index, failure)) => (entry, index, failure.clone()),
+            None => regression_in_cleanup(tx, task, entries).await?,
+        };
+        let frozen = entry.frozen(&mut **tx, &task.id).await?;
+        Ok(match index {
+            Some(index) => {
+                let (owner, at) = frozen.origin(index)?.ok_or_else(nothing_seen)?;
+                let mut acceptance = Self::begin(tx, task, owner).await?;
+                let results = store::results(&mut **tx, &task.id, entry.position).await?;
+                let result = results.iter().find(|it| it.index == index && it.observed.outcome.is_some());
+                let step = acceptance.take_step(at, result.ok_or_else(nothing_seen)?)?;
+                (acceptance, Some(step))
+            }
+            None => {
+                let mut acceptance = Self::begin(tx, task, &frozen.case).await?;
+                acceptance.take_opening(*failure.opening.ok_or_else(nothing_seen)?)?;
+                (acceptance, None)
+            }
+        })
+    }
+
     async fn begin(tx: &mut Tx, task: &TaskRow, owner: &Source) -> Result<Self> {
         if let Some(revision) = accepted_in(&mut **tx, &task.id, &owner.id).await? {
             return Err(Error::Conflict(text!("outcome-accepted-already", revision = revision)));
         }
         let revision = revisions::after_learning(&mut **tx, &owner.id, owner.revision).await?;
-        Ok(Self {
-            ran: cases::store::script(&mut **tx, &owner.id, revision).await?,
-            case: case_of(tx, task, &owner.id).await?,
-        })
+        let ran = cases::store::script(&mut **tx, &owner.id, revision).await?;
+        let case = case_of(tx, task, &owner.id).await?;
+        let Some(id) = task.proposal().filter(|_| revisions::is_draft(revision)) else {
+            return Ok(Self { ran, case, extends: None });
+        };
+        let proposal = proposals::store::proposal(&mut **tx, &task.org_id, id).await?;
+        let proposal = proposal.ok_or_else(|| Error::unknown("proposal"))?;
+        proposal.ensure_waiting()?;
+        let proposed = proposal.merged(tx, &case).await?.ok_or_else(|| overtaken(proposal.base_revision))?;
+        Ok(Self { ran, case: Case { revision: case.revision, ..case.revised(proposed) }, extends: Some(proposal) })
     }
 
     /// `index` is the one that the step had when it ran. Gives the number that it has now.
@@ -204,6 +250,13 @@ fn is_as_it_ran(step: &Step, ran: &Step, result: &StepResult) -> bool {
         }
     }
     healed == step.action && step.dialog == ran.dialog && step.effects == ran.effects
+}
+
+fn check_sizes(case: &Case) -> Result<()> {
+        for (index, step) in case.script.0.steps.iter().enumerate() {
+            step.validate_size().map_err(|invalid| actions::refusal(&format!("steps[{index}]"), invalid))?;
+        }
+    Ok(())
 }
 
 fn nothing_seen() -> Error {

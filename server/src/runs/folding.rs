@@ -12,6 +12,7 @@ use super::{CaseReport, RunWarning, StepReport};
 use crate::Result;
 use crate::cases::flows::{self, Frozen, Source};
 use crate::ids::TaskId;
+use crate::tasks::Options;
 
 /// The revision of a flow that a run replayed.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -33,11 +34,11 @@ pub struct InFlow {
 }
 
 /// For each expanded step, the flow that it is a step of.
-pub(super) fn flows_of(frozen: &Frozen) -> Result<Vec<Option<Arc<FlowUsed>>>> {
+pub(super) fn flows_of(frozen: &Frozen, options: &Options) -> Result<Vec<Option<Arc<FlowUsed>>>> {
     let mut used = HashMap::new();
     let flow_of = |(owner, _): (&Source, usize)| {
         let flow = || {
-            Arc::new(FlowUsed { id: owner.id.clone(), name: owner.name.clone(), revision: owner.revision })
+            Arc::new(FlowUsed { id: owner.id.clone(), name: owner.name.clone(), revision: options.shown_revision(owner.revision) })
         };
         (owner.id != frozen.case.id).then(|| used.entry(owner.id.clone()).or_insert_with(flow).clone())
     };

@@ -9,9 +9,11 @@ use super::store::RunCase;
 use super::{Runs, overview};
 use crate::cases::editing::Note;
 use crate::cases::flows::Source;
-use crate::cases::store::revisions;
+use crate::cases::proposals::{self, Proposal, ProposalState};
+use crate::cases::store::revisions::{self, Content};
 use crate::cases::{self, Case};
 use crate::db::Tx;
+use crate::ids::ProposalId;
 use crate::tasks::TaskRow;
 use crate::{Error, Result};
 
@@ -31,47 +33,28 @@ impl Runs {
         let frozen = ran.frozen(&mut **tx, &task.id).await?;
         for (owner, steps) in frozen.by_owner(learnt, |each| each.index)? {
             let is_own = owner.id == ran.case_id;
-            self.teach(
-                tx,
-                task,
-                (owner, ran.table_row.filter(|_| is_own)),
-                is_own.then_some(opening),
-                &steps,
-            )
-            .await?;
+            let (row, opening) = (ran.table_row.filter(|_| is_own), is_own.then_some(opening));
+            let lesson = Lesson { row, opening, steps };
+            match task.proposal() {
+                None => self.teach(tx, task, owner, &lesson).await?,
+                Some(id) => self.teach_proposal(tx, (task, id), owner, &lesson).await?,
+            }
         }
         Ok(())
     }
 
-    /// `learnt` are by index into the steps of `owner`, which is the case or one of its flows.
-    async fn teach(
-        &self,
-        tx: &mut Tx,
-        task: &TaskRow,
-        (owner, row): (&Source, Option<u32>),
-        opening: Option<&Effects>,
-        learnt: &BTreeMap<usize, &LearntStep>,
-    ) -> Result<()> {
+    /// `owner` is the case or one of its flows.
+    async fn teach(&self, tx: &mut Tx, task: &TaskRow, owner: &Source, lesson: &Lesson<'_>) -> Result<()> {
         let old = case_of(tx, task, &owner.id).await?;
         if !old.script.0.acts_like(&owner.script.0) {
             return Ok(());
         }
-        if row.is_some()
+        if lesson.row.is_some()
             && old.row_table.0 != cases::store::row_table(&mut **tx, &owner.id, owner.revision).await?
         {
             return Ok(());
         }
-        let mut new = Case { revision: old.revision + 1, ..old.clone() };
-        if let Some(opening) = opening.filter(|opening| opening.validate_size().is_ok()) {
-            new.script.0.opening.learn(&opening.clone().into_opening());
-        }
-        for (&index, each) in learnt {
-            apply(each, &mut new.script.0.steps[index]);
-        }
-        if let Some(row) = row {
-            let is_taught = |step: &Step| old.script.0.steps.iter().all(|each| each.action != step.action);
-            old.row_table.0.follow(row as usize - 1, &mut new.script.0.steps, |_| true, is_taught);
-        }
+        let mut new = old.revised(lesson.applied_to(&old.content()));
         if new.script != old.script
             && cases::store::refine(tx, &task.requester(), &mut new, self.now()).await?
         {
@@ -79,6 +62,52 @@ impl Runs {
             overview::carry_streaks(tx, &new.id, old.revision, new.revision).await?;
         }
         Ok(())
+    }
+
+    /// A proposal's run teaches only its draft, and only if no other run has since.
+    async fn teach_proposal(
+        &self,
+        tx: &mut Tx,
+        (task, id): (&TaskRow, &ProposalId),
+        owner: &Source,
+        lesson: &Lesson<'_>,
+    ) -> Result<()> {
+        let proposal = proposals::store::proposal(&mut **tx, &task.org_id, id).await?;
+        let ran = |it: &Proposal| it.state == ProposalState::Waiting && it.draft == owner.revision;
+        let Some(proposal) = proposal.filter(ran) else { return Ok(()) };
+        let old = proposals::content(tx, &owner.id, owner.revision).await?;
+        let new = lesson.applied_to(&old);
+        if new != old {
+            let draft = proposals::store::next_draft(tx, &owner.id).await?;
+            proposals::store::insert_draft(tx, &task.requester(), (&owner.id, draft), &new, self.now()).await?;
+            proposals::store::update(tx, &Proposal { draft, ..proposal }).await?;
+        }
+        Ok(())
+    }
+}
+
+/// What a run has learnt of one case or flow.
+struct Lesson<'a> {
+    row: Option<u32>,
+    opening: Option<&'a Effects>,
+    /// By index into its steps.
+    steps: BTreeMap<usize, &'a LearntStep>,
+}
+
+impl Lesson<'_> {
+    fn applied_to(&self, old: &Content) -> Content {
+        let mut new = old.clone();
+        if let Some(opening) = self.opening.filter(|opening| opening.validate_size().is_ok()) {
+            new.script.0.opening.learn(&opening.clone().into_opening());
+        }
+        for (&index, each) in &self.steps {
+            apply(each, &mut new.script.0.steps[index]);
+        }
+        if let Some(row) = self.row {
+            let is_taught = |step: &Step| old.script.0.steps.iter().all(|each| each.action != step.action);
+            old.row_table.0.follow(row as usize - 1, &mut new.script.0.steps, |_| true, is_taught);
+        }
+        new
     }
 }
 

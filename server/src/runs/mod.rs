@@ -10,6 +10,7 @@ mod learning;
 mod links;
 mod outcome;
 pub(crate) mod overview;
+mod proposed;
 mod reading;
 mod repairs;
 mod report;

@@ -5,6 +5,7 @@ use cuecast_protocol::{Failure, FailureKind, Section, Step, StepStatus, Text, Ve
 use super::store::{self, RunCase};
 use super::{Runs, cleanup};
 use crate::Result;
+use crate::cases::proposals;
 use crate::cases::store::note_outcome;
 use crate::db::Tx;
 use crate::queue::JobRow;
@@ -45,7 +46,7 @@ impl Runs {
             decides =
                 others.unpassed == 0 && (status != Status::Passed || others.passed + 1 == case.table_rows);
         }
-        if decides {
+        if decides && task.proposal().is_none() {
             note_outcome(tx, &case.case_id, &task.id, status, self.now()).await?;
         }
         self.tally(tx, task, case, status).await
@@ -65,6 +66,9 @@ impl Runs {
         }
         if let Some(status) = self.tasks.settle(tx, &task).await? {
             store::set_final_status(tx, &task.id, status).await?;
+            if let Some(proposal) = task.proposal() {
+                proposals::store::note_run(tx, proposal, &task.id, status).await?;
+            }
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ impl Runs {
         case: &RunCase,
         result: &StepResult,
     ) -> Result<()> {
-        if result.repairs.is_empty() {
+        if result.repairs.is_empty() || task.proposal().is_some() {
             return Ok(());
         }
         let frozen = case.frozen(&mut **tx, &task.id).await?;

@@ -348,7 +348,7 @@ impl Runs {
     pub(super) async fn load_steps(&self, task: &TaskRow, case: &mut CaseReport) -> Result<()> {
         let db = self.db().reader();
         let frozen = Frozen::read(db, &task.id, &case.case_id, case.revision).await?;
-        let flows = folding::flows_of(&frozen)?;
+        let flows = folding::flows_of(&frozen, &task.options.0)?;
         let script = frozen.into_script()?;
         let mut results = store::results(db, &task.id, case.position).await?.into_iter().peekable();
         let steps = (1..).zip(script.steps).zip(flows).map(|((number, step), flow)| StepReport {

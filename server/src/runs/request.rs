@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::changes::ChangedFile;
+use crate::ids::ProposalId;
 use crate::{Error, Result};
 
 const MAX_WAIT_SECONDS: u32 = 3600;
@@ -39,6 +40,9 @@ pub struct RunRequest {
     /// The lines to watch, in place of watch_diff.
     #[serde(default)]
     pub watch_files: Vec<ChangedFile>,
+    /// Replay the case as this proposal would leave it. A proposed flow is replayed in a case that calls it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal_id: Option<ProposalId>,
     /// Starts signed out, whatever the case says. It is for verifying a recording that signed in.
     #[serde(skip)]
     pub incognito: bool,

@@ -46,16 +46,20 @@ impl Runs {
             reservation,
             idempotency_key,
             incognito,
+            proposal_id,
             ..
         } = request;
         projects::settings::check_limits(None, step_timeout_ms)?;
         if runner_id.is_some() && reservation.is_some() {
             return Err(Error::invalid("reservation", "cannot be given with runner_id"));
         }
+        if proposal_id.is_some() && !matches!(subject, Subject::Case(_)) {
+            return Err(Error::invalid("proposal_id", text!("must-be-absent")));
+        }
         let runner = runner_id.as_ref().map(RunnerId::as_str).or(reservation.as_deref());
         let asked_ms = u64::from(timeout_seconds.unwrap_or(default_seconds)) * 1000;
         let fingerprint = self.vault().fingerprint(
-            "run",
+            &proposal_id.as_ref().map_or("run".into(), |id| format!("run of {id}")),
             &(subject, asked_ms, healing, step_timeout_ms, &environment, &base_url, runner, map, &watch),
         )?;
         // Taken before the search for a repeat, so that calls which queue here join the run of the first.
@@ -71,7 +75,12 @@ impl Runs {
         }
 
         let plan = self.plan_for(caller, subject).await?;
-        let cases = self.cases.cases_of_plan(caller, &plan).await?;
+        let mut cases = self.cases.cases_of_plan(caller, &plan).await?;
+        let (proposal, flows) = match &proposal_id {
+            Some(id) => Some(self.put_in_draft(caller, id, &mut cases).await?),
+            None => None,
+        }
+        .unzip();
         let project = self.projects.project(caller, Scope::RunCreate, &plan.project_id).await?;
         let names_environment = environment.is_some();
         let named = environment.or(plan.environment_id.map(|id| id.to_string()));
@@ -91,13 +100,14 @@ impl Runs {
         let submission = Submission {
             kind: TaskKind::Run,
             name: plan.name,
-            subject: (!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string()),
+            subject: proposal_id.map(|id| id.to_string()).or((!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string())),
             options: Options {
                 healing,
                 step_timeout_ms,
                 map,
                 asked: Some(Asked { subject: subject.clone(), environment, base_url, timeout_seconds }),
                 incognito,
+                proposal,
                 stop_on_failure: plan.policy == Policy::StopOnFirstFailure,
                 setup_items: items_in(Section::Setup),
                 cleanup_items: items_in(Section::Cleanup),
@@ -119,7 +129,7 @@ impl Runs {
         self.preparation.check_values(&mut tx, &lineup).await?;
         let run = self.tasks.submit(&mut tx, caller, &submission).await?;
         if !run.joined {
-            lineup.attach(&mut tx, caller, &run.id, &items).await?;
+            lineup.attach(&mut tx, caller, &run.id, &items, flows.unwrap_or_default()).await?;
             if let Some(watch) = &watch {
                 store::set_watch(&mut tx, &caller.org, &run.id, watch).await?;
             }
@@ -133,7 +143,7 @@ impl Runs {
     /// since another's `localhost` is another app.
     pub(crate) async fn run_again(&self, caller: &Caller, run: &TaskId) -> Result<Submitted> {
         let task = self.tasks.task(caller, Scope::RunCreate, TaskKind::Run, run).await?;
-        let Options { asked, healing, step_timeout_ms, incognito, map, .. } = task.options.0;
+        let Options { proposal, asked, healing, step_timeout_ms, incognito, map, .. } = task.options.0;
         let Asked { subject, environment, base_url, timeout_seconds } =
             asked.ok_or_else(|| Error::unknown("run"))?;
         let runners = queue::store::runners::all(self.db().reader(), &caller.org, self.now()).await?;
@@ -146,6 +156,7 @@ impl Runs {
             runner_id: task.pinned_runner_id.filter(|id| runners.iter().any(|runner| runner.id == *id)),
             incognito,
             map,
+            proposal_id: proposal.map(|it| it.id),
             ..RunRequest::default()
         };
         self.start_run(caller, &subject, request).await

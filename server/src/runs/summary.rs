@@ -51,6 +51,9 @@ pub struct ReportView {
     /// What became of the changed lines that the run was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub watched: Option<WatchedView>,
+    /// The run replayed this proposal. Its case or flow shows the revision that it was made on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal_id: Option<crate::ids::ProposalId>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -190,6 +193,7 @@ impl Report {
             login: self.login.as_ref().map(|login| self.case_view(login, detail)),
             cases,
             watched: self.watch.as_ref().map(Watch::view),
+            proposal_id: self.task.proposal().cloned(),
         }
     }
 
@@ -222,7 +226,7 @@ impl Report {
             position: case.position,
             case_id: case.case_id.clone(),
             name: case.name.clone(),
-            revision: case.revision,
+            revision: self.task.options.0.shown_revision(case.revision),
             row: case.row,
             signs_in: case.is_login(),
             status: match self.status_of(case) {

@@ -67,7 +67,7 @@ fn is_plain(table: &RowTable, column: &str) -> bool {
 /// Of what the column has held in any revision.
 async fn scrub_echoes(tx: &mut Tx, caller: &Caller, case: &Case, column: &str) -> Result<()> {
     let mut values = BTreeSet::new();
-    for revision in 1..=case.revision {
+    for revision in revisions::numbers(&mut **tx, &case.id).await? {
         let table = cases::store::row_table(&mut **tx, &case.id, revision).await?;
         if is_plain(&table, column) {
             values.extend(table.rows.into_iter().filter_map(|mut row| row.remove(column)));
@@ -97,7 +97,7 @@ async fn rewrite_tables(
     column: &str,
     masks: HashMap<&String, &String>,
 ) -> Result<()> {
-    for revision in 1..=case.revision {
+    for revision in revisions::numbers(&mut **tx, &case.id).await? {
         let content = revisions::content(&mut **tx, &case.id, revision).await?;
         let Some(mut content) = content.filter(|it| is_plain(&it.row_table.0, column)) else { continue };
         let (table, script) = (&mut content.row_table.0, &mut content.script.0);

@@ -10,7 +10,7 @@ use super::store;
 use crate::cases::credentials::plain_text;
 use crate::cases::flows::{self, Frozen, Signature};
 use crate::cases::store::revisions::{self, Content};
-use crate::cases::{Case, repairs};
+use crate::cases::{Case, proposals, repairs};
 use crate::db::{Db, Json, Tx};
 use crate::ids::{OrgId, TaskId};
 use crate::screenshots::store::drop_screenshot;
@@ -74,6 +74,7 @@ impl<'a> Scrub<'a> {
         }
         if self.has(PlaceKind::Reports) {
             repairs::rewrite_locators(tx, org, &case.id, |locator| scrubber.locator(locator)).await?;
+            proposals::secrets::scrub_remarks(tx, &case.id, scrubber).await?;
             crate::coverage::scrub(tx, org, case, scrubber).await?;
         }
         for mut recording in store::recordings_of(tx, &case.id).await? {
@@ -88,7 +89,7 @@ impl<'a> Scrub<'a> {
     /// Also gives the recorded screenshots. All go, since the page may have shown the value before any step typed it.
     async fn revisions(&self, tx: &mut Tx) -> Result<(Takers, HashSet<ScreenshotId>)> {
         let (mut takers, mut screenshots) = (Takers::new(), HashSet::new());
-        for revision in 1..=self.case.revision {
+        for revision in revisions::numbers(&mut **tx, &self.case.id).await? {
             let Some(mut content) = revisions::content(&mut **tx, &self.case.id, revision).await? else {
                 continue;
             };

@@ -11,7 +11,7 @@ use super::store;
 use crate::Result;
 use crate::cases::credentials::{is_ordinary, plain_value};
 use crate::cases::flows::Input;
-use crate::cases::store::revisions;
+use crate::cases::store::revisions::{self, is_draft};
 use crate::cases::{Case, Script};
 use crate::db::Tx;
 use crate::projects::store::suites;
@@ -29,6 +29,8 @@ pub(crate) struct SecretPlace {
     pub owner_name: String,
     /// For a step that only an earlier revision has: the newest of those.
     pub earlier_revision: Option<u32>,
+    /// Only a proposal has it.
+    pub proposed: bool,
     /// Counted from 1.
     pub step: Option<usize>,
     /// A variable's name.
@@ -91,9 +93,10 @@ pub(super) async fn find(tx: &mut Tx, marked: &Marked<'_>) -> Result<Vec<SecretP
     for case in cases {
         let mut search =
             Search { marked, id: &case.id, name: &case.name, seen: HashSet::new(), places: Vec::new() };
-        for revision in (1..=case.revision).rev() {
+        let drafts = revisions::numbers(&mut **tx, &case.id).await?.into_iter().filter(|it| is_draft(*it));
+        for revision in Vec::from_iter((1..=case.revision).rev().chain(drafts)) {
             let Some(content) = revisions::content(&mut **tx, &case.id, revision).await? else { continue };
-            search.revision(&content.name, &content.script.0, (revision < case.revision).then_some(revision));
+            search.revision(&content.name, &content.script.0, (revision != case.revision).then_some(revision));
         }
         places.extend(search.finish());
     }
@@ -127,6 +130,7 @@ impl SecretPlace {
             owner_id: owner.to_owned(),
             owner_name: owner_name.to_owned(),
             earlier_revision: None,
+            proposed: false,
             step: None,
             variable: None,
             input: None,
@@ -231,6 +235,9 @@ impl Search<'_> {
     fn finish(mut self) -> Vec<SecretPlace> {
         if self.places.is_empty() {
             return self.places;
+        }
+        for place in &mut self.places {
+            place.proposed = place.earlier_revision.take_if(|revision| is_draft(*revision)).is_some();
         }
         let script = &self.marked.case.script.0;
         // A run may have echoed what no step does.

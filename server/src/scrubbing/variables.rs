@@ -27,7 +27,7 @@ pub(super) async fn users(tx: &mut Tx, project: &ProjectId, name: &str) -> Resul
 async fn rewrite_cases(tx: &mut Tx, project: &ProjectId, name: &str, saves: bool) -> Result<Vec<CaseId>> {
     let mut users = Vec::new();
     for case in store::latest_revisions(tx, project).await? {
-        for revision in 1..=case.revision {
+        for revision in revisions::numbers(&mut **tx, &case.id).await? {
             let Some(mut content) = revisions::content(&mut **tx, &case.id, revision).await? else {
                 continue;
             };

@@ -19,11 +19,12 @@ pub(crate) use self::store::TaskRow;
 pub(crate) use self::submit::{Submission, Submitted, time_limit};
 use crate::accounts::{Caller, RunnerCaller, Scope};
 use crate::cases::flows::Signature;
+use crate::cases::store::revisions::is_draft;
 use crate::cases::subject::Asked;
 use crate::context::service;
 use crate::db::wakeups::Topic;
 use crate::db::{Tx, text_enum};
-use crate::ids::{EnvironmentId, TaskId};
+use crate::ids::{EnvironmentId, ProposalId, TaskId};
 use crate::projects::login::Login;
 use crate::queue::{JobRow, Queue};
 use crate::{Error, Result};
@@ -60,6 +61,15 @@ pub(crate) struct Options {
     /// The recording is of a flow.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flow: Option<Signature>,
+    /// The run replays a proposal, and so says nothing about any case as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposed>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Proposed {
+    pub id: ProposalId,
+    pub base_revision: u32,
 }
 
 /// Where one item runs. The fields mean what they do in [`Options`].
@@ -72,6 +82,11 @@ pub(crate) struct ItemSetting {
 }
 
 impl Options {
+    /// A draft's number means nothing to a reader, so it is shown as the revision that its proposal was made on.
+    pub fn shown_revision(&self, revision: u32) -> u32 {
+        self.proposal.as_ref().filter(|_| is_draft(revision)).map_or(revision, |it| it.base_revision)
+    }
+
     /// The setting that an item names, or else the task's own.
     pub fn setting(&self, index: Option<u32>) -> ItemSetting {
         index.and_then(|index| self.item_settings.get(index as usize)).cloned().unwrap_or_else(|| {
@@ -86,6 +101,10 @@ impl Options {
 }
 
 impl TaskRow {
+    pub fn proposal(&self) -> Option<&ProposalId> {
+        self.options.0.proposal.as_ref().map(|it| &it.id)
+    }
+
     /// Whoever asked for it, to credit with what it finds out.
     pub fn requester(&self) -> Caller {
         Caller::credited(&self.org_id, &self.requester, &self.requester_name, self.source)

@@ -186,6 +186,11 @@ impl<'a> Walk<'a> {
 }
 
 impl Freezer {
+    /// Freezes this in place of the present revision of its flow.
+    pub fn with(flow: Source) -> Self {
+        Self { flows: Flows(BTreeMap::from([(flow.id.clone(), flow)])), ..Self::default() }
+    }
+
     /// Ties a run to the present revision of each flow that `case` reaches. Gives the number of steps to replay.
     pub async fn freeze(&mut self, tx: &mut Tx, run: (&OrgId, &TaskId), case: &Case) -> Result<u32> {
         if let Some(count) = self.step_counts.get(&case.id) {

@@ -66,11 +66,11 @@ impl Cases {
         let needs_review = it.proposal.kind == ProposalKind::Archive
             || (is_trusted && it.proposal.weakens)
             || (is_relied_on && !may_write && !is_idle);
-        if needs_review {
-            self.save_proposal(caller, case, it).await
-        } else {
-            self.apply(caller, case, it).await
+        if !needs_review {
+            return self.apply(caller, case, it).await;
         }
+        let proposal_id = self.save_proposal(caller, case, it).await?;
+        Ok(Changed::Proposed { review_url: review_url(caller, &proposal_id), proposal_id })
     }
 
     /// For a change that always needs a person.
@@ -80,7 +80,7 @@ impl Cases {
         case: &Case,
         change: Change,
         reason: &str,
-    ) -> Result<Changed> {
+    ) -> Result<ProposalId> {
         let prepared = self.prepare_change(caller, case, change, reason).await?;
         self.save_proposal(caller, case, prepared).await
     }
@@ -184,7 +184,7 @@ impl Cases {
         Ok(Changed::Applied { revision: if is_revised { new.revision } else { case.revision } })
     }
 
-    async fn save_proposal(&self, caller: &Caller, case: &Case, prepared: Prepared) -> Result<Changed> {
+    async fn save_proposal(&self, caller: &Caller, case: &Case, prepared: Prepared) -> Result<ProposalId> {
         let Prepared { mut tx, new, mut proposal, former_secrets } = prepared;
         if proposal.kind == ProposalKind::Edit {
             let (draft, mut content) = (store::next_draft(&mut tx, &case.id).await?, new.content());
@@ -201,7 +201,7 @@ impl Cases {
         }
         secrets::settle(&mut tx, case).await?;
         tx.commit().await?;
-        Ok(Changed::Proposed { review_url: review_url(caller, &proposal.id), proposal_id: proposal.id })
+        Ok(proposal.id)
     }
 }
 

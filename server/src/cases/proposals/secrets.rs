@@ -1,6 +1,6 @@
 //! The secrets that come with a proposal. They are its case's from the start, but only a job that uses one gets it.
 
-use cuecast_protocol::{CaseId, PlainSecret, Secret, Step, Template};
+use cuecast_protocol::{CaseId, PlainSecret, Scrubber, Secret, Step, Template};
 use serde_json::{Map, Value};
 use sqlx::AnyConnection;
 
@@ -106,6 +106,17 @@ pub(super) async fn settle(tx: &mut Tx, case: &Case) -> Result<()> {
         } else if !drafts.iter().any(|draft| uses(draft, &name)) {
             delete_secret(tx, case.id.as_str(), &name).await?;
         }
+    }
+    Ok(())
+}
+
+/// Takes a value that has become a secret out of the reasons and comments of a case's proposals.
+pub(crate) async fn scrub_remarks(tx: &mut Tx, case: &CaseId, scrubber: &Scrubber) -> Result<()> {
+    for mut proposal in store::of_case(&mut **tx, case).await? {
+        scrubber.texts(proposal.comment.iter_mut().chain([&mut proposal.reason]));
+        // It is a hash of what may have held the value.
+        proposal.likeness = proposal.id.to_string();
+        store::update(tx, &proposal).await?;
     }
     Ok(())
 }

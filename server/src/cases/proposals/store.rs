@@ -81,6 +81,20 @@ pub(crate) async fn update(tx: &mut Tx, it: &Proposal) -> Result<bool> {
     ).run(tx).await
 }
 
+/// For a run of it that has ended.
+pub(crate) async fn note_run(tx: &mut Tx, id: &ProposalId, run: &TaskId, status: Status) -> Result<bool> {
+    sql!(
+        "UPDATE proposals SET last_run_id = $2, last_status = $3,
+             passed_run_id = CASE $3 WHEN 'passed' THEN $2 ELSE passed_run_id END
+         WHERE id = $1 AND state = 'waiting'",
+        id, run, status
+    ).run(tx).await
+}
+
+pub(crate) async fn of_case(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<Proposal>> {
+    sql!("SELECT * FROM proposal_items WHERE case_id = $1", case).all(db).await
+}
+
 pub(crate) async fn proposal(db: impl Reader<'_>, org: &OrgId, id: &ProposalId) -> Result<Option<Proposal>> {
     sql!("SELECT * FROM proposal_items WHERE org_id = $1 AND id = $2", org, id).optional(db).await
 }
@@ -149,6 +163,7 @@ pub(super) async fn trusted_revision(db: impl Reader<'_>, case: &CaseId) -> Resu
         "SELECT MAX(revision) FROM (
              SELECT revision FROM case_revisions WHERE case_id = $1 AND author IN (SELECT id FROM users)
              UNION ALL SELECT revision FROM run_cases WHERE case_id = $1 AND outcome = 'passed'
+                       AND COALESCE(subject_id, '') NOT LIKE 'proposal%'
              UNION ALL SELECT revision FROM cases WHERE id = $1 AND verified_at IS NOT NULL
              UNION ALL SELECT f.revision FROM run_flows f JOIN tasks t ON t.id = f.run_id
                        WHERE f.flow_id = $1 AND t.status = 'passed') AS trusted

@@ -194,6 +194,7 @@ fn label(frame: &Frame<'_>, place: &SecretPlace) -> Markup {
     };
     html! {
         (what)
+        @if place.proposed { " " (t!(viewer, "case-secret-place-proposed")) }
         @if let Some(revision) = place.earlier_revision { " " (t!(viewer, "case-secret-place-earlier", revision = revision)) }
         (ui::note(Some(particulars.as_str()).filter(|text| !text.is_empty())))
     }

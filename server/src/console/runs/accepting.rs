@@ -36,7 +36,7 @@ async fn refresh(viewer: Viewer, Path((run, position)): Path<(TaskId, u32)>) -> 
 pub(super) fn of_failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
     let is_the_verdict = sheet.reading.cause().is_some_and(|cause| cause.failure.message == failure.message);
     html! {
-        @if failure.kind == FailureKind::Regression && is_the_verdict {
+        @if failure.kind == FailureKind::Regression && is_the_verdict && sheet.task().proposal().is_none() {
             @if let Some(revision) = sheet.reading.accepted_in {
                 p.muted { (t!(sheet, "outcome-accepted-as", revision = revision)) }
             } @else if sheet.is_for_member() {
@@ -55,7 +55,7 @@ pub(super) fn of_pass(sheet: Sheet<'_>) -> Markup {
     let mut results = case.steps.iter().flat_map(|step| &step.result);
     let has_outcomes = results.any(|it| it.observed.outcome.is_some() || it.opening.outcome.is_some());
     html! {
-        @if sheet.is_for_member() && has_outcomes && reading.report.status_of(case) == Some(Status::Passed) {
+        @if sheet.is_for_member() && sheet.task().proposal().is_none() && has_outcomes && reading.report.status_of(case) == Some(Status::Passed) {
             @match reading.accepted_in {
                 Some(revision) => p { (t!(sheet, "outcome-refreshed-as", revision = revision)) },
                 None => (button(sheet, "refresh", "outcome-refresh", "outcome-refresh-question")),

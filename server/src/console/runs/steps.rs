@@ -65,7 +65,12 @@ pub(super) fn case_header(sheet: Sheet<'_>, id: Option<&str>) -> Markup {
             h2 id=[id] { @if sheet.reading.all().count() > 1 { (cases::name(sheet, case)) } @else { (t!(sheet, "report-steps")) } }
             div.actions {
                 p {
-                    (case.base_url) " · " (t!(sheet, "report-revision", revision = case.revision))
+                    (case.base_url) " · " (t!(sheet, "report-revision", revision = sheet.task().options.0.shown_revision(case.revision)))
+                    @if let Some(proposal) = sheet.task().proposal() {
+                        " · "
+                        @if sheet.is_for_member() { a href={ "/proposals/" (proposal) } { (t!(sheet, "report-with-proposal")) } }
+                        @else { (t!(sheet, "report-with-proposal")) }
+                    }
                     @if sheet.is_for_member() { " · " a href={ "/cases/" (case.case_id) } { (t!(sheet, "report-open-case")) } }
                 }
                 (accepting::of_pass(sheet))

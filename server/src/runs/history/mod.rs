@@ -37,7 +37,7 @@ pub struct RunSummary {
     pub id: TaskId,
     pub project_id: ProjectId,
     pub name: String,
-    /// The case, group or plan that was asked for.
+    /// The case, group, plan or proposal that was asked for.
     pub subject_id: Option<String>,
     pub status: Status,
     pub source: Source,

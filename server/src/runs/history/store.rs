@@ -59,6 +59,7 @@ const PAGE_OF_CASE: &str = page_of!(
        AND position > 0 AND (created_at, run_id) < ($2, $3) AND created_at >= $4
        AND ($5 IS NULL OR $5 = COALESCE(final_status, (SELECT status FROM tasks WHERE id = run_id)))
        AND ($6 IS NULL OR source = $6) AND ($7 IS NULL OR subject_id = $7)
+       AND COALESCE(subject_id, '') NOT LIKE 'proposal%'
      GROUP BY created_at, run_id ORDER BY created_at DESC, run_id DESC"
 );
 

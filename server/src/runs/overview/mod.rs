@@ -145,6 +145,9 @@ impl Runs {
         let Some(duration_ms) = store::set_outcome(tx, &task.id, case.position, status).await? else {
             return Ok(());
         };
+        if task.proposal().is_some() {
+            return Ok(());
+        }
         let (now, pass_ms) = (self.now(), (status == Status::Passed).then_some(duration_ms));
         store::add_to_tally(tx, task, Timestamp(now.0 - now.0 % PERIOD_MS), pass_ms).await?;
         if matches!(status, Status::Passed | Status::Failed)
