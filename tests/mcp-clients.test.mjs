@@ -35,8 +35,9 @@ const env = { ...folder().env, CUECAST_URL: `http://127.0.0.1:${proxy.address().
 const program = { command: BINARY, args: ['mcp'], env, stderr: 'ignore' };
 const identity = { name: 'tests', version: '1' };
 
-const TOOLS = `archive_case cancel_recording cancel_run create_group finish_recording get_case get_plan get_report get_run get_screenshot
-  get_snapshot list_cases list_flows list_groups list_plans list_projects list_runners list_runs match_cases
+const TOOLS = `accept_outcome archive_case cancel_recording cancel_run create_group finish_recording get_case get_plan
+  get_report get_run get_screenshot get_snapshot list_cases list_flows list_groups list_plans list_projects
+  list_proposals list_runners list_runs match_cases
   record_actions run_case run_cases run_group run_plan start_recording update_case`.split(/\s+/);
 
 const HTTP_CLIENTS = {

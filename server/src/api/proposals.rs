@@ -14,8 +14,16 @@ use crate::ids::{ProjectId, ProposalId};
 use crate::page::Page;
 
 pub(super) fn routes(api: &mut Routes) {
-    api.add("GET /projects/{project_id}/proposals", list_proposals, "List a project's proposals, newest first.");
-    api.add("GET /proposals/{proposal_id}", get_proposal, "Read a proposal, with its case before and after it.");
+    api.add(
+        "GET /projects/{project_id}/proposals",
+        list_proposals,
+        "List a project's proposals, newest first.",
+    );
+    api.add(
+        "GET /proposals/{proposal_id}",
+        get_proposal,
+        "Read a proposal, with its case before and after it.",
+    );
     api.add("POST /proposals/{proposal_id}/accept", accept_proposal, "Accept a proposal. No token can.");
     api.add("POST /proposals/{proposal_id}/reject", reject_proposal, "Reject a proposal. No token can.");
 }
@@ -55,7 +63,8 @@ async fn list_proposals(
 }
 
 async fn get_proposal(Api(services, caller): Api, Path(id): Path<ProposalId>) -> Reply<ProposalView> {
-    let ProposalDetail { proposal, before, after, weakenings } = services.cases.proposal_detail(&caller, &id).await?;
+    let ProposalDetail { proposal, before, after, weakenings } =
+        services.cases.proposal_detail(&caller, &id).await?;
     let view = |Weakening { step, what }| WeakeningView { step, what: what.to_string() };
     let weakenings = weakenings.into_iter().map(view).collect();
     Ok(Json(ProposalView { proposal, review_url: review_url(&caller, &id), before, after, weakenings }))

@@ -107,7 +107,9 @@ async fn run_proposal(
     Payload(body): Payload<RunRequest>,
 ) -> Reply<RunView> {
     let subject = services.runs.subject_of_proposal(&caller, &proposal).await?;
-    start(&services, &caller, subject, RunRequest { proposal_id: Some(proposal), ..body }, &query).await.map(Json)
+    start(&services, &caller, subject, RunRequest { proposal_id: Some(proposal), ..body }, &query)
+        .await
+        .map(Json)
 }
 
 async fn run_group(

@@ -50,7 +50,8 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         matching::tools(),
         editing_tools::tools(),
         recording_tools::tools(),
-        run_tools::tools(), proposal_tools::tools(),
+        run_tools::tools(),
+        proposal_tools::tools(),
     ]
     .into_iter()
     .flatten()

@@ -20,7 +20,6 @@ use crate::runs::request::{Detail, RunRequest, Waiting};
 use crate::runs::summary::ReportView;
 use crate::runs::{Item, Progress, Report, RunView, StepsOf};
 use crate::text::text;
-use crate::text::text;
 use crate::{Error, Result};
 
 const STILL_GOING: &str = "Call get_run with this run_id and wait_seconds. Do not start it again.";
@@ -155,7 +154,9 @@ async fn run_case(
     let subject = match (of.case_id, &request.proposal_id) {
         (Some(case), _) => Subject::Case(case),
         (None, Some(proposal)) => call.services.runs.subject_of_proposal(&call.caller, proposal).await?,
-        (None, None) => return Err(Error::invalid("case_id", text!("required-without", other = "proposal_id"))),
+        (None, None) => {
+            return Err(Error::invalid("case_id", text!("required-without", other = "proposal_id")));
+        }
     };
     call.run(subject, request, wait, deadline).await
 }

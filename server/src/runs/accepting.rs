@@ -47,10 +47,11 @@ impl Runs {
         reason: &str,
     ) -> Result<ProposalId> {
         let task = self.tasks.task(caller, Scope::ReportRead, TaskKind::Run, run).await?;
-        caller.authorise(Scope::RunCreate, Some(&task.project_id))?;
+        caller.authorise(Scope::RunCreate, None)?;
         let entries = self.entries_of(run, item).await?;
         let mut tx = self.db().begin().await?;
-        let (Acceptance { case: new, extends, .. }, _) = Acceptance::of_regression(&mut tx, &task, &entries).await?;
+        let (Acceptance { case: new, extends, .. }, _) =
+            Acceptance::of_regression(&mut tx, &task, &entries).await?;
         let case = case_of(&mut tx, &task, &new.id).await?;
         drop(tx);
         check_sizes(&new)?;
@@ -190,7 +191,11 @@ impl Acceptance {
         let proposal = proposal.ok_or_else(|| Error::unknown("proposal"))?;
         proposal.ensure_waiting()?;
         let proposed = proposal.merged(tx, &case).await?.ok_or_else(|| overtaken(proposal.base_revision))?;
-        Ok(Self { ran, case: Case { revision: case.revision, ..case.revised(proposed) }, extends: Some(proposal) })
+        Ok(Self {
+            ran,
+            case: Case { revision: case.revision, ..case.revised(proposed) },
+            extends: Some(proposal),
+        })
     }
 
     /// `index` is the one that the step had when it ran. Gives the number that it has now.
@@ -253,9 +258,9 @@ fn is_as_it_ran(step: &Step, ran: &Step, result: &StepResult) -> bool {
 }
 
 fn check_sizes(case: &Case) -> Result<()> {
-        for (index, step) in case.script.0.steps.iter().enumerate() {
-            step.validate_size().map_err(|invalid| actions::refusal(&format!("steps[{index}]"), invalid))?;
-        }
+    for (index, step) in case.script.0.steps.iter().enumerate() {
+        step.validate_size().map_err(|invalid| actions::refusal(&format!("steps[{index}]"), invalid))?;
+    }
     Ok(())
 }
 

@@ -38,7 +38,11 @@ pub(super) fn flows_of(frozen: &Frozen, options: &Options) -> Result<Vec<Option<
     let mut used = HashMap::new();
     let flow_of = |(owner, _): (&Source, usize)| {
         let flow = || {
-            Arc::new(FlowUsed { id: owner.id.clone(), name: owner.name.clone(), revision: options.shown_revision(owner.revision) })
+            Arc::new(FlowUsed {
+                id: owner.id.clone(),
+                name: owner.name.clone(),
+                revision: options.shown_revision(owner.revision),
+            })
         };
         (owner.id != frozen.case.id).then(|| used.entry(owner.id.clone()).or_insert_with(flow).clone())
     };

@@ -79,7 +79,8 @@ impl Runs {
         let new = lesson.applied_to(&old);
         if new != old {
             let draft = proposals::store::next_draft(tx, &owner.id).await?;
-            proposals::store::insert_draft(tx, &task.requester(), (&owner.id, draft), &new, self.now()).await?;
+            proposals::store::insert_draft(tx, &task.requester(), (&owner.id, draft), &new, self.now())
+                .await?;
             proposals::store::update(tx, &Proposal { draft, ..proposal }).await?;
         }
         Ok(())

@@ -52,7 +52,8 @@ impl Runs {
             return Err(Error::invalid("case_id", text!("proposal-is-of-another-case")));
         }
         let content =
-            proposals::content(&mut *self.db().reader().acquire().await?, &proposal.case_id, proposal.draft).await?;
+            proposals::content(&mut *self.db().reader().acquire().await?, &proposal.case_id, proposal.draft)
+                .await?;
         let proposed = Proposed { id: proposal.id, base_revision: proposal.base_revision };
         if !proposal.is_flow {
             *case = Case { revision: proposal.draft, ..case.revised(content) };

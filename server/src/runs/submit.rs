@@ -100,7 +100,9 @@ impl Runs {
         let submission = Submission {
             kind: TaskKind::Run,
             name: plan.name,
-            subject: proposal_id.map(|id| id.to_string()).or((!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string())),
+            subject: proposal_id
+                .map(|id| id.to_string())
+                .or((!matches!(subject, Subject::Cases(..))).then(|| plan.id.to_string())),
             options: Options {
                 healing,
                 step_timeout_ms,

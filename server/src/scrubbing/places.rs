@@ -96,7 +96,11 @@ pub(super) async fn find(tx: &mut Tx, marked: &Marked<'_>) -> Result<Vec<SecretP
         let drafts = revisions::numbers(&mut **tx, &case.id).await?.into_iter().filter(|it| is_draft(*it));
         for revision in Vec::from_iter((1..=case.revision).rev().chain(drafts)) {
             let Some(content) = revisions::content(&mut **tx, &case.id, revision).await? else { continue };
-            search.revision(&content.name, &content.script.0, (revision != case.revision).then_some(revision));
+            search.revision(
+                &content.name,
+                &content.script.0,
+                (revision != case.revision).then_some(revision),
+            );
         }
         places.extend(search.finish());
     }

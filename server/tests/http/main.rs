@@ -38,6 +38,7 @@ mod plan_memory;
 mod plans;
 mod playwright;
 mod project_interruptions;
+mod proposals;
 mod recordings;
 mod repairs;
 mod report_page;

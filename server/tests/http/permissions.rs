@@ -113,6 +113,13 @@ POST /runs/{run_id}/cancel | run:create | project
 cancel_run | run:create | project | {"run_id": "{run_id}"}
 POST /runs/{run_id}/again | run:create run:read | project
 GET /projects/{project_id}/overview | report:read | project
+GET /projects/{project_id}/proposals | test:read | project
+list_proposals | test:read | project | {"project_id": "{project_id}"}
+GET /proposals/{proposal_id} | test:read | project
+POST /proposals/{proposal_id}/runs | run:create run:read | project | {}
+POST /proposals/{proposal_id}/accept | member | project
+POST /proposals/{other_proposal}/reject | member | project | {}
+accept_outcome | run:create report:read | project | {"run_id": "{regressed_run}", "reason": "a"}
 GET /projects/{project_id}/repairs | report:read | project
 POST /repairs/{repair_id}/reject | test:write report:read | project
 POST /repairs/{repair_id}/reopen | test:write report:read | project
@@ -278,6 +285,9 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
     let ordering = app.recorded_case(runner, "Ordering", json!([click("Cart"), click("Order")])).await;
     let regressed_run = app.replay(runner, &ordering, &[passed(0), regressed()]).await;
     let observed_run = app.replay(runner, &ordering, &[saw(0, sent("GET", "/cart", 200)), passed(1)]).await;
+    let renaming = json!({"case_id": healed, "revision": 1, "name": "Renamed"});
+    let proposal = app.call("update_case", renaming).await;
+    let other_proposal = app.call("accept_outcome", json!({"run_id": regressed_run, "reason": "a"})).await;
     let (other_recording, _) = app.open_recording(runner).await;
     let (recording, lease) = app.open_recording(runner).await;
     tokio::spawn(async move { while lease.obey_unless_stopped().await {} });
@@ -313,6 +323,8 @@ pub async fn things(app: &App, owner: &Agent, runner: &Runner) -> Vec<(&'static 
         ("case_id", text(&case)),
         ("run_id", text(&run)),
         ("repair_id", text(&app.repairs("waiting").await[0]["id"])),
+        ("proposal_id", text(&proposal["proposal_id"])),
+        ("other_proposal", text(&other_proposal["proposal_id"])),
         ("recording", text(&recording)),
         ("other_recording", text(&other_recording)),
     ]
@@ -341,6 +353,7 @@ async fn assert_every_operation_has_a_row(app: &App) {
         ("ordering_case", "case_id"),
         ("regressed_run", "run_id"),
         ("observed_run", "run_id"),
+        ("other_proposal", "proposal_id"),
     ];
     let as_served = |route: &str| {
         aliases.iter().fold(route.to_owned(), |route, (alias, name)| route.replace(alias, name))

@@ -92,10 +92,7 @@ impl Cases {
         change: Change,
         reason: &str,
     ) -> Result<Prepared> {
-        let project = Some(&case.project_id);
-        caller
-            .authorise(Scope::TestWrite, project)
-            .or_else(|_| caller.authorise(Scope::RunCreate, project))?;
+        caller.authorise(caller.authoring_scope(), Some(&case.project_id))?;
         case.ensure_not_deleted()?;
         let mut reason = checked_remark("reason", reason)?;
         let (kind, content, group, tags, secrets) = match change {

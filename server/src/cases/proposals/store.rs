@@ -87,8 +87,12 @@ pub(crate) async fn note_run(tx: &mut Tx, id: &ProposalId, run: &TaskId, status:
         "UPDATE proposals SET last_run_id = $2, last_status = $3,
              passed_run_id = CASE $3 WHEN 'passed' THEN $2 ELSE passed_run_id END
          WHERE id = $1 AND state = 'waiting'",
-        id, run, status
-    ).run(tx).await
+        id,
+        run,
+        status
+    )
+    .run(tx)
+    .await
 }
 
 pub(crate) async fn of_case(db: impl Reader<'_>, case: &CaseId) -> Result<Vec<Proposal>> {
