@@ -33,7 +33,7 @@ async function confirm(target) {
 
 test('empty pages say what to do next', async (context) => {
   const page = await open(context, cuecast);
-  for (const [path, advice] of [['', 'Get started'], ['/runs', 'No runs yet'], ['/repairs', 'No repairs here']]) {
+  for (const [path, advice] of [['', 'Get started'], ['/runs', 'No runs yet'], ['/review', 'Nothing to review']]) {
     await page.goto(project + path);
     await shows(page, advice);
     await assertAccessible(page);
@@ -84,7 +84,9 @@ test('a tester edits a case, runs it, reads its failure and accepts its repair',
   await shows(page.locator('#failing'), 'Doubles an amount');
   await page.getByText('Show as a table').click();
   await assertAccessible(page);
-  await follow(named(page, 'link', 'Review'));
+  await follow(page.locator('#review').getByRole('link', { name: 'Doubles an amount' }));
+  await assertAccessible(page);
+  await follow(page.locator('.review-item:target .review-run'));
   await assertAccessible(page);
   await follow(named(page, 'button', 'Accept'));
   await shows(step, 'owner@example.test accepted it, as revision 3');
@@ -138,7 +140,33 @@ test('a rejected repair is not made again, though its row has a new name in ever
   await follow(named(page, 'link', 'See the rejected repairs'));
   await assertAccessible(page);
   await follow(named(page, 'button', 'Undo the rejection'));
-  await shows(page, 'No repairs here');
+  await shows(page, 'Nothing here');
+});
+
+test("a tester opens an agent's link, runs its proposal, and accepts it by keyboard", async (context) => {
+  const app = await serve(context, { '/': notes('Create') });
+  const steps = [click(button('Create')), assertThat(css('#total'), 'text_equals', 'Total: 0')];
+  const case_id = await cuecast.write(app.url(), steps, { name: 'Adds nothing' });
+  assertPassed(await cuecast.replay(case_id));
+  const { revision } = await cuecast.call('get_case', { case_id });
+  const edits = [{ op: 'delete', step: 2 }];
+  const { review_url } = await cuecast.call('update_case', { case_id, revision, edits, reason: 'The total is gone' });
+
+  const page = await newPage(context);
+  await page.goto(review_url);
+  await page.fill('[name=email]', cuecast.owner.email);
+  await page.fill('[name=password]', cuecast.owner.password);
+  await page.keyboard.press('Enter');
+  await shows(page.locator('.change.removed'), 'Weakened');
+  await assertAccessible(page);
+  await follow(named(page, 'button', 'Run'));
+  await shows(page.locator('.run-facts'), /^Passed$/);
+  await follow(named(page, 'link', 'Open the proposal'));
+  await shows(page, 'Passed with it');
+  await named(page, 'button', 'Accept').press('Enter');
+  await named(page, 'button', 'Confirm').press('Enter');
+  await shows(page, 'owner@example.test accepted it');
+  assert.equal((await cuecast.call('get_case', { case_id })).steps.length, 1);
 });
 
 async function post(path, body, token = '') {

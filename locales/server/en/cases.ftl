@@ -4,6 +4,7 @@ cases-deleted = Deleted
 cases-groups = Groups
 cases-search = Search by name
 cases-any-status = Any status
+cases-any-tag = Any tag
 cases-standing-passed = Passed
 cases-standing-failed = Failed
 cases-standing-unfinished = Did not finish
@@ -63,6 +64,10 @@ group-run-hint = { $count ->
 }
 
 case-group = Group
+case-tags = Tags
+case-no-tags = No tags
+case-edit-tags = Edit tags
+case-tags-hint = Separate them with commas, as in: smoke, checkout
 case-agent = Agent
 case-recorded-by = Recorded by
 case-unverified-hint = These steps have not passed a run yet.

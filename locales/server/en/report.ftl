@@ -92,9 +92,6 @@ failure-outcome_unknown = It is unknown whether the step acted
 failure-stopped = The run was stopped
 failure-browser = The browser or the runner broke
 
-repairs-title = Repairs
-repairs-none = No repairs here
-repairs-none-advice = When a page changes and a run still finds its element, the repair waits for you to accept or reject it.
 repair-state-waiting = Waiting for review
 repair-state-accepted = Accepted
 repair-state-rejected = Rejected
@@ -106,7 +103,6 @@ repair-where = step { $step }, { $times ->
 repair-headline = The element had changed, and this step was healed
 repair-old = Recorded
 repair-new = Used
-repair-review = Review
 repair-accept = Accept
 repair-reject = Reject
 repair-reopen = Undo the rejection

@@ -83,9 +83,6 @@ failure-outcome_unknown = 无法确定这一步是否已生效
 failure-stopped = 运行被中止
 failure-browser = 浏览器或执行器出现故障
 
-repairs-title = 自动修复
-repairs-none = 这里没有修复记录
-repairs-none-advice = 页面改版后，如果运行仍能认出目标元素，就会产生一条修复，等待你接受或拒绝。
 repair-state-waiting = 待审核
 repair-state-accepted = 已接受
 repair-state-rejected = 已拒绝
@@ -94,7 +91,6 @@ repair-where = 第 { $step } 步，出现 { $times } 次
 repair-headline = 目标元素有变化，这一步已自动修复
 repair-old = 录制的元素
 repair-new = 实际使用
-repair-review = 审核
 repair-accept = 接受
 repair-reject = 拒绝
 repair-reopen = 撤销拒绝

@@ -59,6 +59,15 @@ impl Cases {
         Ok(tags)
     }
 
+    /// Each once, in alphabetical order.
+    pub(crate) async fn tags_in_use(&self, caller: &Caller, project: &ProjectId) -> Result<Vec<String>> {
+        self.projects.project(caller, Scope::TestRead, project).await?;
+        let mut tags = store::listing::tag_lists(self.db().reader(), project).await?.concat();
+        tags.sort_by_cached_key(|tag| tag.to_ascii_lowercase());
+        tags.dedup_by(|one, other| one.eq_ignore_ascii_case(other));
+        Ok(tags)
+    }
+
     /// The cases that have any of `tags`, or with `None` all of them, by name.
     pub(crate) async fn cases_to_run(
         &self,

@@ -54,7 +54,7 @@ pub(super) async fn guard(
 pub(super) async fn leave_form_address(method: Method, uri: Uri) -> Response {
     match uri.path().split('/').collect::<Vec<_>>()[..] {
         _ if !method.is_safe() => StatusCode::METHOD_NOT_ALLOWED.into_response(),
-        ["", kind @ ("cases" | "environments" | "plans" | "projects" | "runs"), id, _, ..] => {
+        ["", kind @ ("cases" | "environments" | "plans" | "projects" | "proposals" | "runs"), id, _, ..] => {
             Redirect::to(&format!("/{kind}/{id}")).into_response()
         }
         _ => Redirect::to("/").into_response(),

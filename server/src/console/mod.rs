@@ -27,6 +27,7 @@ mod overview;
 mod picker;
 mod plans;
 mod record;
+mod review;
 mod run;
 mod runs;
 mod secrets;
@@ -62,6 +63,7 @@ pub(crate) fn routes(services: &Services) -> Router<Services> {
         .merge(transfer::routes())
         .merge(live::routes())
         .merge(overview::routes())
+        .merge(review::routes())
         .merge(runs::routes())
         .method_not_allowed_fallback(guard::leave_form_address)
         .fallback(async || Error::NotFound(crate::text::text!("error-no-page")))

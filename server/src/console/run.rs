@@ -82,6 +82,17 @@ pub(super) async fn start(
     subject: &Subject,
     form: &Form,
 ) -> Result<Response> {
+    start_with(viewer, project, subject, form, RunRequest::default()).await
+}
+
+/// `request` has what the form does not ask.
+pub(super) async fn start_with(
+    viewer: &Viewer,
+    project: &ProjectId,
+    subject: &Subject,
+    form: &Form,
+    request: RunRequest,
+) -> Result<Response> {
     let choices = RunChoices::load(viewer, project).await?;
     let runner_id = form.filled("runner_id").map(Into::into);
     if choices.runners.is_empty() {
@@ -92,7 +103,7 @@ pub(super) async fn start(
     }
     let [environment, idempotency_key] =
         ["environment", "idempotency_key"].map(|name| form.filled(name).map(Into::into));
-    let request = RunRequest { environment, runner_id, idempotency_key, ..RunRequest::default() };
+    let request = RunRequest { environment, runner_id, idempotency_key, ..request };
     let run = viewer.services.runs.start_run(&viewer.caller, subject, request).await?;
     Ok(Redirect::to(&format!("/runs/{}", run.id)).into_response())
 }

@@ -25,16 +25,18 @@ pub(super) enum Section {
     Flows,
     Plans,
     History,
+    Review,
     Settings,
     Other,
 }
 
-const NAVIGATION: [(Section, &str, &str, Icon); 6] = [
+const NAVIGATION: [(Section, &str, &str, Icon); 7] = [
     (Section::Overview, "", "nav-overview", Icon::OVERVIEW),
     (Section::Cases, "/cases", "nav-cases", Icon::CASES),
     (Section::Flows, "/flows", "nav-flows", Icon::FLOWS),
     (Section::Plans, "/plans", "nav-plans", Icon::PLANS),
     (Section::History, "/runs", "nav-history", Icon::HISTORY),
+    (Section::Review, "/review", "nav-review", Icon::REVIEW),
     (Section::Settings, "/settings", "nav-settings", Icon::SETTINGS),
 ];
 
@@ -50,12 +52,13 @@ impl Viewer {
         let projects = self.services.projects.projects(&self.caller, Scope::TestRead).await?;
         let current = self.current_among(&projects, project)?;
         let organisations = self.services.accounts.session(self.person.clone()).await?.organisations;
+        let waiting = self.services.cases.all_review_items(&self.caller, &current.id).await?.len();
         let body = html! {
             a.skip href="#content" { (t!(self, "skip-to-content")) }
             div.app {
                 header.sidebar {
                     div.switchers { (self.organisation_switcher(&organisations)) (self.project_switcher(&projects, current, section)) }
-                    (self.navigation(current, section))
+                    (self.navigation(current, section, waiting))
                     (self.account_menu())
                 }
                 main #content tabindex="-1" {
@@ -81,12 +84,16 @@ impl Viewer {
         named.or(projects.first()).ok_or_else(|| Error::unknown("project"))
     }
 
-    fn navigation(&self, project: &Project, current: Section) -> Markup {
+    /// `waiting` counts the items of the Review list.
+    fn navigation(&self, project: &Project, current: Section, waiting: usize) -> Markup {
         html! {
             nav.sections aria-label=(t!(self, "nav-label")) {
                 @for (section, path, key, icon) in NAVIGATION {
                     a href={ "/projects/" (project.id) (path) } aria-current=[(section == current).then_some("page")] {
                         (icon) (t!(self, key))
+                        @if section == Section::Review && waiting > 0 {
+                            " " span.count role="img" aria-label=(t!(self, "review-waiting-count", count = waiting)) { (waiting) }
+                        }
                     }
                 }
             }

@@ -5,16 +5,16 @@ use crate::support::{App, Browser, OWNERS_PASSWORD};
 
 /// Each line is a method, who in the organisation may use it, the start of the addresses, and their ends.
 const ROUTES: &str = "
-GET member /projects/{project_id} . /cases /case-choices /plans /plans/new /runs /repairs /events /record
+GET member /projects/{project_id} . /cases /case-choices /plans /plans/new /runs /review /repairs /events /record
 GET member /projects/{project_id} /settings /environments /environments/new
-POST member /projects/{project_id} /cases /groups /plans/new /record /settings /environments/new
+POST member /projects/{project_id} /cases /groups /review /plans/new /record /settings /environments/new
 GET member /projects/{project_id} /import /export
 POST member /projects/{project_id} /import
 GET member /projects/{project_id} /interruptions
 POST member /projects/{project_id} /interruptions /interruptions/remove
 POST admin /projects/{project_id} /origins /origins/remove
 GET member /cases/{case_id} . /steps?after=0 /revisions /secrets /settings /playwright /pictures/{picture_id} /rerecord?step=1
-POST member /cases/{case_id} /run /move /delete /restore /settings /revisions/1/restore /rerecord?step=1
+POST member /cases/{case_id} /run /move /tags /delete /restore /settings /revisions/1/restore /rerecord?step=1
 POST member /cases/{typing_case}/steps . /1 /1/move /1/switch /1/day /1/seed /1/delete /3/secret/places /3/secret
 GET member /cases/{case_id} /rows
 GET member /projects/{project_id} /flows
@@ -33,6 +33,8 @@ POST admin /environments/{environment_id} /secrets/pin/origins
 GET member /runs/{run_id} . /step /events /download /pictures/{run_picture} /files/{run_file}
 POST member /runs/{run_id} /cancel /again /links/withdraw
 POST member /runs/{regressed_run}/items/1 /accept /refresh
+GET member /proposals/{proposal_id} .
+POST member /proposals/{proposal_id} /run /accept /reject
 GET member /repairs/{repair_id} .
 POST member /repairs/{repair_id} /accept /reject /reopen
 POST admin /members/{user_id} /role /remove

@@ -13,6 +13,7 @@ mod console_access;
 mod console_cases;
 mod console_entry;
 mod console_forms;
+mod console_review;
 mod console_settings;
 mod downloads;
 mod flows;

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use cuecast_protocol::{CaseId, Locator, ScreenshotId, StepId};
+use cuecast_protocol::{CaseId, Locator, ScreenshotId, StepId, StepResult, Text};
 use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::any::AnyRow;
@@ -8,6 +8,7 @@ use sqlx::any::AnyRow;
 use super::RepairState;
 use crate::db::{FromRow, Json, Reader, Tx, read, row, sql};
 use crate::ids::{OrgId, ProjectId, RepairId, TaskId};
+use crate::status::Status;
 use crate::{Result, Timestamp};
 
 row!(
@@ -41,7 +42,16 @@ row!(
     }
 );
 
-row!(Spot { run_id: TaskId, position: u32, step: u32 });
+row!(Spot {
+    run_id: TaskId,
+    position: u32,
+    step: u32,
+    /// An index into the repairs of `result`.
+    repair: u32,
+    result: Json<StepResult>,
+    /// That of its case in the run.
+    outcome: Option<Status>,
+});
 row!(CaseCount { position: u32, repairs: u32 });
 
 /// The item that one of a run's repairs is filed under.
@@ -51,6 +61,13 @@ pub(crate) struct Sighting {
     /// An index into that step's repairs.
     pub repair: u32,
     pub item: RepairItem,
+}
+
+impl Spot {
+    /// Why the runner took the new element for the old.
+    pub fn reason(&self) -> Option<&Text> {
+        self.result.0.repairs.get(self.repair as usize).map(|repair| &repair.reason)
+    }
 }
 
 impl FromRow for Sighting {
@@ -167,7 +184,10 @@ pub(crate) async fn sightings(db: impl Reader<'_>, run: &TaskId, position: u32) 
 
 pub(super) async fn last_spot(db: impl Reader<'_>, item: &RepairItem) -> Result<Spot> {
     sql!(
-        "SELECT * FROM repair_sightings WHERE run_id = $1 AND repair_id = $2 LIMIT 1",
+        "SELECT s.*, r.result, c.outcome FROM repair_sightings s
+         JOIN step_results r ON r.run_id = s.run_id AND r.position = s.position AND r.step = s.step
+         JOIN run_cases c ON c.run_id = s.run_id AND c.position = s.position
+         WHERE s.run_id = $1 AND s.repair_id = $2 ORDER BY s.position LIMIT 1",
         item.last_run_id,
         item.id
     )

@@ -81,6 +81,12 @@ pub(crate) async fn page(
     .await
 }
 
+/// Each different list of tags that a case has.
+pub(crate) async fn tag_lists(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<Vec<String>>> {
+    let query = sql!("SELECT DISTINCT tags FROM cases WHERE project_id = $1 AND deleted_at IS NULL", project);
+    Ok(query.all(db).await?.into_iter().map(|Json(tags)| tags).collect())
+}
+
 /// Every case that can run, by name.
 pub(crate) async fn tags(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<TaggedCase>> {
     sql!(

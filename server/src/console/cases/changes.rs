@@ -64,6 +64,7 @@ pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
         step.disabled.then(|| t!(language, "step-is-disabled")),
         section,
         soft,
+        step.optional.then(|| t!(language, "step-optional")),
         own,
         says,
         dialog,
@@ -78,6 +79,16 @@ pub(super) fn particulars(language: Language, step: &Step) -> Vec<String> {
 }
 
 pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup {
+    marking_weakened(frame, old, new, &[])
+}
+
+/// `weakened` has indexes into the old steps.
+pub(super) fn marking_weakened(
+    frame: &Frame<'_>,
+    old: &Content,
+    new: &Content,
+    weakened: &[usize],
+) -> Markup {
     let language = frame.viewer.language();
     let settings: Vec<_> =
         settings(frame, old).into_iter().zip(settings(frame, new)).filter(|(was, is)| was != is).collect();
@@ -91,24 +102,22 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
     }
     html! {
         ul.changes {
-            @for ((key, was), (_, is)) in &settings {
-                (row("changed", t!(language, "revision-line-changed"), None, html! { strong { (t!(language, *key)) } " " del { (was) } " → " ins { (is) } }))
-            }
+            @for ((key, was), (_, is)) in &settings { (setting(language, key, was, is)) }
             (rows)
             @if old_opening != new_opening {
-                (row("changed", t!(language, "revision-line-changed"), None, html! {
+                (row("changed", label(language, "changed"), None, html! {
                     (t!(language, "outcome-opening")) " " (effects_change(language, old_opening, new_opening))
                 }))
             }
             @for run in lines.chunk_by(|one, next| is_same(one) && is_same(next)) {
                 @if let [first, folded @ .., last] = run && folded.len() > 1 {
-                    (line(language, *first, old, new))
+                    (line(language, *first, old, new, weakened))
                     li.folded { details {
                         summary { (t!(language, "revision-unchanged", count = folded.len())) }
-                        ul { @for each in folded { (line(language, *each, old, new)) } }
+                        ul { @for each in folded { (line(language, *each, old, new, weakened)) } }
                     } }
-                    (line(language, *last, old, new))
-                } @else { @for each in run { (line(language, *each, old, new)) } }
+                    (line(language, *last, old, new, weakened))
+                } @else { @for each in run { (line(language, *each, old, new, weakened)) } }
             }
         }
     }
@@ -116,7 +125,26 @@ pub(super) fn between(frame: &Frame<'_>, old: &Content, new: &Content) -> Markup
 
 /// Every step of a revision that has none before it.
 pub(super) fn whole(language: Language, steps: &[Step]) -> Markup {
-    html! { ul.changes { @for index in 0..steps.len() { (line(language, Line::Same(index, index), steps, steps)) } } }
+    html! { ul.changes { @for index in 0..steps.len() { (line(language, Line::Same(index, index), steps, steps, &[])) } } }
+}
+
+pub(super) fn setting(language: Language, key: &'static str, was: &str, is: &str) -> Markup {
+    row(
+        "changed",
+        label(language, "changed"),
+        None,
+        html! { strong { (t!(language, key)) } " " del { (was) } " → " ins { (is) } },
+    )
+}
+
+/// For the step with this number, of which only the element changes.
+pub(in crate::console) fn of_element(language: Language, number: u32, before: &str, after: &str) -> Markup {
+    let words = html! { del { (before) } " → " ins { (after) } };
+    html! { ul.changes { (row("changed", label(language, "changed"), Some(number as usize - 1), words)) } }
+}
+
+pub(in crate::console) fn weakened_mark(language: Language) -> Markup {
+    html! { span.mark.warn.weakened { (ui::Icon::WARNING) (t!(language, "review-weakened")) } }
 }
 
 fn settings(frame: &Frame<'_>, content: &Content) -> [(&'static str, String); 6] {
@@ -135,12 +163,18 @@ fn settings(frame: &Frame<'_>, content: &Content) -> [(&'static str, String); 6]
     ]
 }
 
-fn line(language: Language, line: Line, old: &[Step], new: &[Step]) -> Markup {
+fn line(language: Language, line: Line, old: &[Step], new: &[Step], weakened: &[usize]) -> Markup {
+    let origin = match line {
+        Line::Same(was, _) | Line::Moved(was, _) | Line::Changed(was, _) | Line::Removed(was) => Some(was),
+        Line::Added(_) => None,
+    };
+    let warning =
+        html! { @if origin.is_some_and(|was| weakened.contains(&was)) { (weakened_mark(language)) } };
     let said = |step: &Step| {
         [vec![step.action.sentence(language)], particulars(language, step)].concat().join(" · ")
     };
     let (kind, index, words) = match line {
-        Line::Same(_, is) => return row("same", String::new(), Some(is), html! { (said(&new[is])) }),
+        Line::Same(_, is) => return row("same", warning, Some(is), html! { (said(&new[is])) }),
         Line::Added(is) => ("added", is, html! { (said(&new[is])) }),
         Line::Removed(was) => ("removed", was, html! { (said(&old[was])) }),
         Line::Moved(was, is) => (
@@ -160,7 +194,11 @@ fn line(language: Language, line: Line, old: &[Step], new: &[Step]) -> Markup {
             }
         },
     };
-    row(kind, t!(language, format!("revision-line-{kind}")), Some(index), words)
+    row(kind, html! { (warning) (label(language, kind)) }, Some(index), words)
+}
+
+fn label(language: Language, kind: &str) -> Markup {
+    html! { span.mark { (t!(language, format!("revision-line-{kind}"))) } }
 }
 
 fn effects_change(language: Language, old: &Effects, new: &Effects) -> Markup {
@@ -180,12 +218,12 @@ fn effects_change(language: Language, old: &Effects, new: &Effects) -> Markup {
     }
 }
 
-fn row(kind: &str, label: String, index: Option<usize>, words: Markup) -> Markup {
+fn row(kind: &str, marks: Markup, index: Option<usize>, words: Markup) -> Markup {
     html! {
         li.change.(kind) {
             span.step-index { @if let Some(index) = index { (index + 1) } }
             span { (words) }
-            @if !label.is_empty() { span.mark { (label) } }
+            (marks)
         }
     }
 }

@@ -9,7 +9,7 @@ use cuecast_protocol::{CaseId, Step};
 use maud::{Markup, html};
 
 use super::list::Filter;
-use super::{group_options, recorder, steps, unverified_mark};
+use super::{group_options, proposed, recorder, steps, tags, unverified_mark};
 use crate::accounts::Scope;
 use crate::cases::Case;
 use crate::cases::flows::{called, flow_mut};
@@ -109,10 +109,12 @@ impl<'a> Frame<'a> {
                 None,
             ),
         };
+        let proposals = proposed::waiting(self).await?;
         let content = html! {
             div.stack {
                 (ui::heading(&trail, &case.name, actions))
                 (self.facts(&listed))
+                (proposals)
                 @if !self.is_editable() { p.callout.warn { (t!(viewer, if case.is_flow() { "flow-deleted-note" } else { "case-deleted-note" })) } }
                 nav.tabs aria-label=(t!(viewer, "case-tabs")) {
                     @for (each, path, key) in TABS.into_iter().filter(|(each, ..)| *each != lacking) {
@@ -141,6 +143,7 @@ impl<'a> Frame<'a> {
                     a href={ (self.path) "/rows" } { (t!(viewer, "rows-count", count = self.case.row_table.0.rows.len())) }
                 }
                 @if self.case.script.0.incognito && !self.case.is_flow() { span.mark.quiet { (t!(viewer, "case-incognito")) } }
+                @if !self.case.tags.0.is_empty() { span { (tags::links(&self.project.id, &self.case.tags.0)) } }
             }
         }
     }
@@ -186,11 +189,13 @@ impl<'a> Frame<'a> {
                 a href={ (path) "/settings" } { (t!(viewer, "rename")) }
                 button type="button" data-opens="duplicate-case" { (t!(viewer, "case-duplicate")) }
                 button type="button" data-opens="move-case" { (move_title) }
+                button type="button" data-opens=(tags::DIALOG) { (t!(viewer, "case-edit-tags")) }
                 a href={ (path) "/playwright" } { (t!(viewer, "case-export-playwright")) }
                 hr;
                 (ui::post_button(&format!("{path}/delete"), "danger", t!(viewer, "delete"), Some(t!(viewer, "case-delete-question"))))
             }))
             (self.duplicate_dialog())
+            (tags::dialog(self))
             (ui::dialog("move-case", &move_title, &moving, moving.control("group_id", t!(viewer, "case-group")).select(groups), &t!(viewer, "case-move")))
         }
     }

@@ -5,10 +5,11 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::{BIN, FOLDER, bulk, group_path, groups, hidden, recorder, unverified_mark};
+use super::{BIN, FOLDER, bulk, group_path, groups, hidden, recorder, tags, unverified_mark};
 use crate::accounts::Scope;
 use crate::cases::listing::{CaseFilter, GroupTree, Standing};
 use crate::cases::store::listing::CaseSummary;
+use crate::cases::tags::has_tag;
 use crate::console::form::Params;
 use crate::console::run::RunChoices;
 use crate::console::ui::{self, Icon};
@@ -27,6 +28,7 @@ pub(super) struct Filter {
     /// A group's id, `none` or `deleted`.
     pub group: String,
     pub search: String,
+    pub tag: String,
     pub status: Option<Standing>,
     pub page: u32,
 }
@@ -57,7 +59,13 @@ impl Filter {
     pub fn address(&self, project: &ProjectId) -> String {
         let status = self.status.map(|status| status.to_string()).unwrap_or_default();
         let page = if self.page > 1 { self.page.to_string() } else { String::new() };
-        let pairs = [("group", &self.group), ("search", &self.search), ("status", &status), ("page", &page)];
+        let pairs = [
+            ("group", &self.group),
+            ("search", &self.search),
+            ("tag", &self.tag),
+            ("status", &status),
+            ("page", &page),
+        ];
         ui::address(&format!("/projects/{project}/cases"), pairs.map(|(name, value)| (name, value.as_str())))
     }
 
@@ -78,6 +86,7 @@ impl Filter {
         let place = self.place();
         CaseFilter {
             search: Some(self.search.trim().to_owned()),
+            tag: Some(self.tag.clone()).filter(|tag| !tag.is_empty()),
             standing: self.status,
             offset: self.offset(),
             ungrouped: place == Place::Ungrouped,
@@ -108,13 +117,14 @@ pub(super) async fn draw(viewer: &Viewer, project: &ProjectId, filter: &Filter) 
         Place::Group(id) => tree.branch(id).ok_or_else(|| Error::unknown("group"))?.group.name.clone(),
     };
     let listed = services.cases.list_cases(caller, Some(project), &filter.cases()).await?;
+    let tags = services.cases.tags_in_use(caller, project).await?;
     let page = ListPage { viewer, project, filter, place, tree, choices };
     let content = html! {
         (ui::heading(&page.trail(&found.name), &title, groups::actions(&page)))
         div.case-browser {
             (groups::tree(&page))
             div.stack {
-                @if page.tree.all + page.tree.deleted > 0 { (page.filters()) }
+                @if page.tree.all + page.tree.deleted > 0 { (page.filters(tags)) }
                 div.stack #case-results { (page.results(&listed)) }
             }
         }
@@ -138,13 +148,22 @@ impl ListPage<'_> {
         trail
     }
 
-    fn filters(&self) -> Markup {
+    fn filters(&self, mut tags: Vec<String>) -> Markup {
         let (viewer, filter) = (self.viewer, self.filter);
+        if !filter.tag.is_empty() && !has_tag(&tags, &filter.tag) {
+            tags.push(filter.tag.clone());
+        }
         html! {
             form.case-filters role="search" action=(Filter::default().address(self.project)) {
                 @if !filter.group.is_empty() { (hidden("group", &filter.group)) }
                 input type="search" name="search" value=(filter.search) maxlength="200" autocomplete="off" aria-keyshortcuts="/"
                     aria-label=(t!(viewer, "cases-search")) placeholder=(t!(viewer, "cases-search"));
+                @if !tags.is_empty() {
+                    select name="tag" aria-label=(t!(viewer, "case-tags")) {
+                        option value="" { (t!(viewer, "cases-any-tag")) }
+                        @for tag in &tags { option value=(tag) selected[tag.eq_ignore_ascii_case(&filter.tag)] { (tag) } }
+                    }
+                }
                 select name="status" aria-label=(t!(viewer, "cases-last-result")) {
                     option value="" { (t!(viewer, "cases-any-status")) }
                     @for standing in STANDINGS {
@@ -196,6 +215,7 @@ impl ListPage<'_> {
                 td { div.case-title {
                     a.name href={ "/cases/" (case.id) } { (case.name) }
                     (unverified_mark(viewer, case))
+                    (tags::links(self.project, &case.tags.0))
                     @if group.is_some() { span.hint.wide { (group_path(&self.tree, group)) } }
                 } }
                 td.fit {
@@ -228,7 +248,11 @@ impl ListPage<'_> {
         let (viewer, filter) = (self.viewer, self.filter);
         let link = |class: &str, href: String, key: &'static str| html! { a.button.(class) href=(href) { (t!(viewer, key)) } };
         let (icon, kind, action) = match self.place {
-            _ if !filter.search.trim().is_empty() || filter.status.is_some() || filter.page > 1 => {
+            _ if !filter.search.trim().is_empty()
+                || !filter.tag.is_empty()
+                || filter.status.is_some()
+                || filter.page > 1 =>
+            {
                 let unfiltered = Filter::of_group(&self.filter.group).address(self.project);
                 (Icon::CASES, "match", link("", unfiltered, "cases-clear-filters"))
             }

@@ -3,7 +3,7 @@
 mod bulk;
 mod calls;
 mod carrying;
-mod changes;
+pub(super) mod changes;
 mod clash;
 mod flows;
 mod frame;
@@ -11,6 +11,7 @@ mod groups;
 mod imported;
 mod list;
 mod marking;
+pub(super) mod proposed;
 mod revisions;
 mod rows;
 pub(super) mod secrets;
@@ -20,6 +21,7 @@ mod step_edits;
 mod step_form;
 mod step_values;
 mod steps;
+mod tags;
 mod target_values;
 mod varying;
 
@@ -55,6 +57,7 @@ pub(super) fn routes() -> Router<Services> {
         .merge(rows::routes())
         .route("/cases/{case}/duplicate", post(frame::duplicate))
         .route("/cases/{case}/move", post(frame::move_to_group))
+        .route("/cases/{case}/tags", post(tags::save))
         .route("/cases/{case}/delete", post(frame::delete))
         .route("/cases/{case}/restore", post(frame::restore))
         .route("/cases/{case}/pictures/{picture}", get(steps::screenshot))

@@ -1,11 +1,12 @@
-//! The failing and the flaky cases, the repairs that wait, and the runners.
+//! The failing and the flaky cases, what waits for review, and the runners.
 
 use cuecast_protocol::Language;
 use cuecast_protocol::runner::Takes;
 use maud::{Markup, html};
 
 use crate::Timestamp;
-use crate::console::{runs, ui};
+use crate::cases::proposals::ReviewItem;
+use crate::console::{Viewer, review, ui};
 use crate::ids::ProjectId;
 use crate::queue::store::runners::Runner;
 use crate::runs::overview::{MAX_LISTED, Overview, Span};
@@ -57,10 +58,11 @@ impl Lists<'_> {
         self.card("flaky", *flaky_total, self.more("flaky", *flaky_total), rows)
     }
 
-    pub fn repairs(&self) -> Markup {
-        let all = html! { a href={ "/projects/" (self.project) "/repairs" } { (t!(self.language, "overview-all-repairs")) } };
-        let rows = runs::repairs::list(self.language, &self.overview.repairs);
-        self.card("repairs", self.overview.repairs_total, all, rows)
+    pub fn review(&self, viewer: &Viewer, waiting: &[ReviewItem]) -> Markup {
+        let all =
+            html! { a href=(review::address(self.project)) { (t!(self.language, "overview-all-review")) } };
+        let rows = review::at_a_glance(viewer, &waiting[..waiting.len().min(self.span.limit as usize)]);
+        self.card("review", waiting.len() as u32, all, rows)
     }
 
     pub fn runners(&self, runners: &[Runner]) -> Markup {

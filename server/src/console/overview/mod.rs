@@ -39,12 +39,13 @@ async fn page(
     let mut runners = services.queue.list_runners(caller).await?;
     runners.retain(|runner| runner.project_ids.as_ref().is_none_or(|range| range.0.contains(&project)));
     let lists = lists::Lists { language, project: &project, span, now: services.now(), overview: &overview };
+    let waiting = services.cases.all_review_items(caller, &project).await?;
     let checklist = checklist(&viewer, &project).await?;
     let body = html! {
         @if let Some(checklist) = &checklist { div #checklist { (checklist) } }
         @if overview.days.iter().any(|day| day.results > 0) { (trends::trends(language, &overview.days, span)) }
         @else if checklist.is_none() { (no_results(&viewer, &project, span)) }
-        div #lists .overview-pair { (lists.failing()) (lists.flaky()) (lists.repairs()) (lists.runners(&runners)) }
+        div #lists .overview-pair { (lists.failing()) (lists.flaky()) (lists.review(&viewer, &waiting)) (lists.runners(&runners)) }
     };
     let title = t!(viewer, "nav-overview");
     let content = html! {

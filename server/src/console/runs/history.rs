@@ -75,6 +75,7 @@ fn row(language: Language, run: &ListedRun, progress: Option<Progress>, now: Tim
             td.fit { (ui::status(language, Some(task.status))) }
             td {
                 a href={ "/runs/" (task.id) } { (task.name) }
+                @if task.proposal().is_some() { " " span.mark.active { (t!(language, "review-as-proposed")) } }
                 @if *cases > 1 {
                     " " span.muted.nowrap {
                         @if *failed_cases == 0 { (t!(language, "report-cases", count = *cases)) }

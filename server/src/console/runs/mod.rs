@@ -1,4 +1,4 @@
-//! A project's history, a run's report, and the review of repairs.
+//! A project's history, and a run's report.
 
 mod accepting;
 mod access;

@@ -1,4 +1,4 @@
-//! Repairs: in a report, in a list, and the buttons that decide them.
+//! Repairs: in a report, and the buttons that decide them.
 
 use axum::Router;
 use axum::extract::Path;
@@ -9,52 +9,19 @@ use maud::{Markup, html};
 
 use super::report::Sheet;
 use crate::Result;
+use crate::cases::repairs::RepairItem;
 use crate::cases::repairs::RepairState::{Accepted, Outdated, Rejected, Waiting};
-use crate::cases::repairs::{RepairFilter, RepairItem};
-use crate::console::form::Params;
-use crate::console::ui::{self, Icon};
-use crate::console::{Section, Viewer};
-use crate::ids::{ProjectId, RepairId};
+use crate::console::{Viewer, ui};
+use crate::ids::RepairId;
 use crate::services::Services;
-use crate::text::{Reads, lang_of, t};
+use crate::text::{lang_of, t};
 
 pub(super) fn routes() -> Router<Services> {
     Router::new()
-        .route("/projects/{project}/repairs", get(page))
         .route("/repairs/{repair}", get(open))
         .route("/repairs/{repair}/accept", post(accept))
         .route("/repairs/{repair}/reject", post(reject))
         .route("/repairs/{repair}/reopen", post(reopen))
-}
-
-async fn page(
-    viewer: Viewer,
-    Path(project): Path<ProjectId>,
-    Params(filter): Params<RepairFilter>,
-) -> Result<Response> {
-    let repairs = viewer.services.cases.list_repairs(&viewer.caller, &project, &filter).await?;
-    let (language, state, title) =
-        (viewer.language(), filter.state.unwrap_or(Waiting), t!(viewer, "repairs-title"));
-    let address = |state: &str, cursor: &str| {
-        ui::address(&format!("/projects/{project}/repairs"), [("state", state), ("cursor", cursor)])
-    };
-    let content = html! {
-        (ui::heading(&[(format!("/projects/{project}"), t!(viewer, "nav-overview"))], &title, html! {}))
-        nav.tabs aria-label=(title) {
-            @for each in [Waiting, Accepted, Rejected, Outdated] {
-                a href=(address(&each.to_string(), "")) aria-current=[(each == state).then_some("page")] {
-                    (t!(viewer, format!("repair-state-{each}")))
-                }
-            }
-        }
-        div.card {
-            @if repairs.items.is_empty() {
-                (ui::empty(Icon::CHECK, &t!(viewer, "repairs-none"), &t!(viewer, "repairs-none-advice"), html! {}))
-            } @else { (list(language, &repairs.items)) }
-        }
-        (ui::pager(language, filter.cursor.as_deref(), repairs.next_cursor.as_deref(), |cursor| address(&state.to_string(), cursor)))
-    };
-    viewer.page(Some(&project), Section::Overview, &title, content).await
 }
 
 /// Leads to the step in the last run that made the repair.
@@ -76,29 +43,6 @@ async fn reject(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response
 async fn reopen(viewer: Viewer, Path(repair): Path<RepairId>) -> Result<Response> {
     viewer.services.cases.reopen_repair(&viewer.caller, &repair).await?;
     Ok(viewer.done(&viewer.here(), "repair-done-reopened"))
-}
-
-/// Accepting is left to the report, where the screenshots show what the step did.
-pub(in crate::console) fn list(language: Language, items: &[RepairItem]) -> Markup {
-    html! {
-        ul.repairs {
-            @for item in items {
-                li id=(item.id) {
-                    div {
-                        p {
-                            a.name href={ "/repairs/" (item.id) } { (item.case_name) }
-                            span.muted { " · " (t!(language, "repair-where", step = item.step, times = item.times)) }
-                        }
-                        p.repair-change {
-                            span.muted { (item.old.0.phrase().say(language)) } " → " (item.new.0.phrase().say(language))
-                        }
-                    }
-                    @if item.state == Rejected { (decision(language, item, "reopen", "", "repair-reopen")) }
-                    @else if item.state == Waiting { a.button href={ "/repairs/" (item.id) } { (t!(language, "repair-review")) } }
-                }
-            }
-        }
-    }
 }
 
 pub(super) fn in_report(sheet: Sheet<'_>, repair: &Repair, item: Option<&RepairItem>) -> Markup {
@@ -136,6 +80,12 @@ fn buttons(language: Language, item: &RepairItem) -> Markup {
     }
 }
 
-fn decision(language: Language, item: &RepairItem, action: &str, class: &str, key: &'static str) -> Markup {
+pub(in crate::console) fn decision(
+    language: Language,
+    item: &RepairItem,
+    action: &str,
+    class: &str,
+    key: &'static str,
+) -> Markup {
     ui::post_button(&format!("/repairs/{}/{action}", item.id), class, t!(language, key), None)
 }

@@ -77,7 +77,7 @@ pub(super) fn failure(sheet: Sheet<'_>, failure: &Failure) -> Markup {
             strong { (headline(sheet.language, failure)) }
             p lang=[lang_of(&failure.message)] { (failure.message.say(sheet.language)) }
             @if failure.kind == FailureKind::RepairRejected && sheet.is_for_member() {
-                a href={ "/projects/" (sheet.task().project_id) "/repairs?state=rejected" } { (t!(sheet, "report-see-rejected")) }
+                a href={ "/projects/" (sheet.task().project_id) "/review?state=rejected" } { (t!(sheet, "report-see-rejected")) }
             }
             (accepting::of_failure(sheet, failure))
         }

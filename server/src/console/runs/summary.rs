@@ -31,6 +31,12 @@ pub(super) fn facts(sheet: Sheet<'_>) -> Markup {
             // A paired browser is named for its owner's address.
             @if is_for_member && let Some(name) = &reading.runner { (fact("report-runner", html! { (name) })) }
         }
+        @if let Some(proposal) = task.proposal() {
+            p #proposal-note .callout.active.review-note {
+                span { strong { (t!(sheet, "review-as-proposed")) } " · " (t!(sheet, "review-run-of-proposal")) }
+                @if is_for_member { a.button href={ "/proposals/" (proposal) } { (t!(sheet, "review-open")) } }
+            }
+        }
     }
 }
 

@@ -12,6 +12,8 @@ impl Icon {
     pub const FLOWS: Self = Self("M2.5 2.5h4v4h-4zM9.5 9.5h4v4h-4zM4.5 6.5v3a2 2 0 0 0 2 2h3");
     pub const PLANS: Self = Self("M8 2l6 3-6 3-6-3zM2 8.2l6 3 6-3M2 11.2l6 3 6-3");
     pub const HISTORY: Self = Self("M2.6 6A5.7 5.7 0 1 1 2.5 9.5M2.3 2.8V6h3.2M8 5v3.2l2.2 1.3");
+    pub const REVIEW: Self = Self("M2 9l2-5.7h8L14 9v3.7H2zM2 9h3.5l.8 1.5h3.4l.8-1.5H14");
+    pub const WARNING: Self = Self("M8 2l6.5 11.5h-13zM8 6.5v3M8 11.6v.1");
     pub const SETTINGS: Self = Self(
         "M2 4.5h6m3.5 0H14M2 11.5h2.5m3.5 0h6M8 4.5a1.75 1.75 0 1 0 3.5 0 1.75 1.75 0 1 0-3.5 0M4.5 11.5a1.75 1.75 0 1 0 3.5 0 1.75 1.75 0 1 0-3.5 0",
     );
