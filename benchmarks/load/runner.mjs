@@ -22,7 +22,7 @@ export class Runner {
   static async register(stage, number) {
     const runner = new Runner();
     [runner.http, runner.beats] = [0, 1].map(() => stage.client(number, stage.setup.runner_token));
-    const device = { device_id: `device ${number}`, name: `Runner ${number}`, version: '1', protocol: 3 };
+    const device = { device_id: `device ${number}`, name: `Runner ${number}`, version: '1', protocol: 4 };
     runner.id = (await runner.http.post('/runner/register', device)).runner_id;
     return runner;
   }

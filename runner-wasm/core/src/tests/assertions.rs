@@ -33,8 +33,8 @@ fn every_check_fails_while_it_does_not_hold_and_says_what_it_found() {
     ];
     for (target, check, finding) in checks {
         let message = match app.try_record([briefly(assert_that(target, check))]).outcome {
-            CommandOutcome::Ok { .. } => None,
             CommandOutcome::NeedsAttention { failure, .. } => Some(failure.message.to_string()),
+            _ => None,
         };
         assert_eq!(message.as_deref().map(|message| message.rsplit(", but ").next().unwrap()), finding);
     }
