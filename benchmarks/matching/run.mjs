@@ -2,17 +2,17 @@
 // `node run.mjs [vue] [react]`. docs/matching.md has the method and the figures.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import react from '@vitejs/plugin-react';
 import vue from '@vitejs/plugin-vue';
 import { build, createServer, preview } from 'vite';
 import { scratch, startCueCast } from '../../tests/support/index.mjs';
+import { LOOPBACK, runCases, selectCases, withChange } from './harness.mjs';
 import { CASES, CHANGES } from './suite.mjs';
 
 const FRAMEWORKS = { vue: { plugin: vue, extension: 'vue' }, react: { plugin: react, extension: 'jsx' } };
 const STEP_WAIT_MS = 2000;
-const LOOPBACK = { host: '127.0.0.1', port: 0 };
 
 /** A repository with the app in a monorepo's folder. */
 function checkOut(framework) {
@@ -25,20 +25,8 @@ function checkOut(framework) {
   symlinkSync(join(import.meta.dirname, 'node_modules'), join(repository, 'node_modules'));
   const { plugin, extension } = FRAMEWORKS[framework];
 
-  /** Applies a change for as long as `work` takes, and gives that its diff. */
-  async function changed([name, before, after], work) {
-    const path = join(root, 'src', name.replace('*', extension));
-    const text = readFileSync(path, 'utf8');
-    assert.ok(text.includes(before), `${path} lacks ${before}`);
-    writeFileSync(
-      path,
-      text.replace(before, () => after),
-    );
-    const result = await work(git('diff'));
-    writeFileSync(path, text);
-    return result;
-  }
-
+  const changed = ([name, ...pairs], work) =>
+    withChange(repository, join(root, 'src', name.replace('*', extension)), pairs, work);
   const config = () => ({ root, plugins: [plugin()], logLevel: 'error', cacheDir: join(root, 'node_modules/.vite') });
   const rebuild = () => build({ ...config(), build: { sourcemap: true } });
   return { changed, config, rebuild };
@@ -47,23 +35,12 @@ function checkOut(framework) {
 async function measure(cuecast, framework) {
   const { changed, config, rebuild } = checkOut(framework);
   const names = new Map();
-  async function runSuite(base_url, options) {
-    const case_ids = [...names.keys()];
-    const path = `/projects/${cuecast.setup.project_id}/runs?wait_seconds=900`;
-    const { id } = await rest(cuecast, path, { case_ids, options: { base_url, ...options } });
-    const report = await rest(cuecast, `/runs/${id}/report`);
-    assert.ok(['passed', 'failed'].includes(report.status), report.reason);
-    const failed = report.cases.filter((each) => each.status !== 'passed').map((each) => each.name);
-    return { failed, report };
-  }
+  const runSuite = (base_url, options) => runCases(cuecast, [...names.keys()], { base_url, ...options });
   async function mapAndSelect(mode, url) {
     const { failed, report } = await runSuite(url, { map: true });
     assert.deepEqual(failed, [], report.reason);
     const selections = [];
-    for (const change of CHANGES) {
-      const match = (diff) => rest(cuecast, `/projects/${cuecast.setup.project_id}/match`, { diff });
-      selections.push((await changed(change, match)).cases.map((each) => each.name));
-    }
+    for (const change of CHANGES) selections.push(await changed(change, (diff) => selectCases(cuecast, diff)));
     console.log(`${framework}, ${mode}: mapped in ${report.duration_ms} ms, selected ${selections.map((it) => it.length)}`);
     return { mode, selections };
   }
@@ -102,14 +79,6 @@ async function measure(cuecast, framework) {
     missed: broken.flatMap((failed, index) => failed.filter((name) => !selections[index].includes(name))).length,
     'selected, %': Number(((100 * selections.flat().length) / CHANGES.length / names.size).toFixed(1)),
   }));
-}
-
-async function rest(cuecast, path, body) {
-  const headers = { authorization: `Bearer ${cuecast.setup.api_token}` };
-  const request = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) };
-  const reply = await (await fetch(new URL(`/api/v1${path}`, cuecast.url), request)).json();
-  assert.ok(!reply.error, reply.error?.message);
-  return reply;
 }
 
 const results = [];
