@@ -44,7 +44,7 @@ on('add', addTea);
 on('pay', payNow);
 `,
 };
-const PAGE = `<button id="add">Add</button> <button id="pay">Pay</button> <script src="/assets/app.js"></script>`;
+const PAGE = `<h1>Tea shop</h1> <button id="add">Add</button> <button id="pay">Pay</button> <script src="/assets/app.js"></script>`;
 const edited = (files, ...edits) => ({
   ...files,
   [CART]: edits.reduce((text, [before, after]) => text.replace(before, after), files[CART]),
@@ -96,6 +96,12 @@ test('a shop with source maps', async (context) => {
     const diff = gitDiff(later, edited(later, ['too much', 'a lot']), '-U0');
     const blind = await match(['Add', 'Pay'], { diff });
     assert.equal(blind.cases.filter((each) => each.includes('stale footprint')).length, 2);
+  });
+
+  await context.test('a reworded message selects the cases that showed it, though no step names it', async () => {
+    const messages = (text) => ({ 'src/locales/en.json': `{\n  "title": "${text}"\n}\n` });
+    const selected = async (text) => (await match(['Add', 'Pay'], { diff: gitDiff(messages(text), messages('New')) })).cases;
+    assert.deepEqual([(await selected('Tea shop')).length, await selected('Coffee house')], [2, []]);
   });
 
   await context.test('a renamed or deleted file selects its users, and a dependency none', async () => {

@@ -2,11 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 
 /// With a script and a map of these sizes, a [`MappedScript`] still fits in a request.
 pub const MAX_SCRIPT_BYTES: usize = 16 << 20;
 pub const MAX_MAP_BYTES: usize = 32 << 20;
+
+const FILTER_BYTES: usize = 2048;
+/// A longer text would set nearly every bit of a [`TextFilter`].
+const MAX_FILTERED_BYTES: usize = 200_000;
 
 /// A line and a UTF-16 column of a script, both counted from 0.
 pub type Position = (u32, u32);
@@ -90,6 +96,10 @@ pub struct CodeUse {
     pub mapless: BTreeSet<String>,
     /// The scripts whose map could not be used, each with why.
     pub unreadable: BTreeMap<String, String>,
+    /// The text of its pages, as read between steps.
+    pub shown: Option<TextFilter>,
+    /// It loaded a framework that renders some components only on the server.
+    pub renders_on_server: bool,
     /// Where lines are watched: those that an exception came from or passed through.
     pub threw: BTreeSet<SourceLine>,
 }
@@ -103,4 +113,85 @@ pub struct SourceUse {
     pub doubtful: BTreeSet<Mark>,
     /// The watched lines that ran between the last input before the case's failure and the next.
     pub ran_at_failure: BTreeSet<Mark>,
+}
+
+/// A Bloom filter of runs of letters. It says whether a text may have been shown, and keeps none of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct TextFilter(Vec<u8>);
+
+/// Only the letters and digits, in lower case, since a page may style and space a text as it likes.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl TextFilter {
+    /// Those that are set once the text has been added, on its own or as part of another.
+    pub fn bits(text: &str) -> Vec<usize> {
+        let letters: Vec<_> = letters(text).chars().collect();
+        let mix =
+            |hash: u32, letter: &char| (hash ^ u32::from(*letter)).wrapping_mul(0x9e37_79b1).rotate_left(15);
+        let runs = [4, 2, 1].into_iter().flat_map(|length| letters.windows(length));
+        let hashes = runs.map(|run| run.iter().fold(0x811c_9dc5, mix).wrapping_mul(0x85eb_ca6b));
+        hashes.flat_map(|hash| [hash >> 18, hash >> 4]).map(|it| it as usize % (FILTER_BYTES * 8)).collect()
+    }
+
+    pub fn add(&mut self, text: &str) {
+        if text.len() > MAX_FILTERED_BYTES {
+            return self.0.fill(u8::MAX);
+        }
+        for bit in Self::bits(text) {
+            self.0[bit / 8] |= 1 << (bit % 8);
+        }
+    }
+
+    pub fn has(&self, bits: &[usize]) -> bool {
+        bits.iter().all(|bit| self.0[bit / 8] & (1 << (bit % 8)) != 0)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0.into_iter().zip(other.0).map(|(own, other)| own | other).collect())
+    }
+}
+
+impl Default for TextFilter {
+    fn default() -> Self {
+        Self(vec![0; FILTER_BYTES])
+    }
+}
+
+impl From<TextFilter> for String {
+    fn from(filter: TextFilter) -> Self {
+        STANDARD.encode(filter.0)
+    }
+}
+
+impl TryFrom<String> for TextFilter {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let bytes = STANDARD.decode(text).ok().filter(|it| it.len() == FILTER_BYTES);
+        bytes.map(Self).ok_or("a text filter must be 2048 bytes in base64")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_filter_has_every_part_of_what_was_added(parts in prop::array::uniform3("[a-z 0-9保存订单,]{0,12}")) {
+            let mut filter = TextFilter::default();
+            filter.add(&parts.concat().to_uppercase());
+            let filter = TextFilter::try_from(String::from(filter)).unwrap();
+            prop_assert!(filter.has(&TextFilter::bits(&parts[1])));
+            prop_assert!(!filter.has(&TextFilter::bits("删除客户")));
+        }
+    }
 }

@@ -24,6 +24,8 @@ const OFFLINE = [
 export function prepare(root) {
   cpSync(join(import.meta.dirname, 'added'), root, { recursive: true });
   for (const [name, ...pairs] of OFFLINE) replaceIn(join(root, 'src', name), pairs);
+  // Or else CueCast's own, in a folder above, would apply.
+  writeFileSync(join(root, 'tsconfig.json'), '{}');
   writeFileSync(join(root, '.gitignore'), 'node_modules\nlib\ndist\n.cache\n');
   execFileSync('git', ['init', '-q'], { cwd: root });
   execFileSync('git', ['add', '.'], { cwd: root });

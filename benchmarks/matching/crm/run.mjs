@@ -35,6 +35,8 @@ async function record(cuecast, url) {
 }
 
 async function map(cuecast, ids) {
+  // The preview server has set it to production.
+  process.env.NODE_ENV = 'development';
   const server = await (await vite.createServer({ root, logLevel: 'error', server: { ...LOOPBACK, watch: null } })).listen();
   try {
     const options = { base_url: server.resolvedUrls.local[0], map: true };

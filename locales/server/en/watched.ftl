@@ -18,6 +18,7 @@ watched-no-maps = The app served no source maps.
 watched-inlined = It is imported, but no map has it: the build may have folded it away.
 watched-unreadable = It may be in a script whose source map could not be used.
 watched-elsewhere = No source map has it or its folder, so it may be back-end code.
+watched-server = No page loaded it as a script, so the server may render it.
 watched-not-loaded = No page of the run loaded it.
 watched-build-unverified = It could not be checked that the app was built from the working tree.
 watched-line = Line { $line }

@@ -18,6 +18,7 @@ watched-no-maps = 应用没有提供 source map。
 watched-inlined = 它被其他文件导入，但不在任何 source map 中，可能已在构建时内联。
 watched-unreadable = 它可能位于某个 source map 无法使用的脚本中。
 watched-elsewhere = 它和所在目录都不在 source map 中，可能是后端代码。
+watched-server = 没有页面把它作为脚本加载，它可能由服务端渲染。
 watched-not-loaded = 本次运行没有页面加载它。
 watched-build-unverified = 无法确认应用是由当前工作区构建的。
 watched-line = 第 { $line } 行

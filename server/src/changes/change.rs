@@ -71,6 +71,8 @@ pub(crate) struct Hunk {
     /// Empty where the lines were not given.
     pub excerpts: Sides<Excerpt>,
     pub edits: Vec<Sides<Span>>,
+    /// The lines of each edit. Empty where they were not given.
+    pub texts: Vec<Sides<String>>,
 }
 
 #[derive(Debug, Default, PartialEq)]

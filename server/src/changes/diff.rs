@@ -101,6 +101,7 @@ fn hunk<'a>(spans: Sides<Span>, lines: &mut Peekable<impl Iterator<Item = &'a st
     let (mut old, mut new) = (excerpt(spans.old), excerpt(spans.new));
     let next = |excerpt: &Excerpt| Span { start: excerpt.start + excerpt.lines.len() as u32, count: 0 };
     let (mut edits, mut is_editing) = (Vec::<Sides<Span>>::new(), false);
+    let mut texts = Vec::<Sides<String>>::new();
     while old.lines.len() < spans.old.count as usize || new.lines.len() < spans.new.count as usize {
         let Some(line) = lines.next_if(|line| line.is_empty() || line.starts_with([' ', '+', '-', '\\']))
         else {
@@ -113,15 +114,19 @@ fn hunk<'a>(spans: Sides<Span>, lines: &mut Peekable<impl Iterator<Item = &'a st
         }
         if sign != " " && !is_editing {
             edits.push(Sides { old: next(&old), new: next(&new) });
+            texts.push(Sides::default());
         }
         is_editing = sign != " ";
         if let Some(edit) = edits.last_mut().filter(|_| is_editing) {
             (if sign == "-" { &mut edit.old } else { &mut edit.new }).count += 1;
         }
+        if let Some(edited) = texts.last_mut().filter(|_| is_editing) {
+            (if sign == "-" { &mut edited.old } else { &mut edited.new }).extend([text, "\n"]);
+        }
         old.lines.extend((sign != "+").then(|| line_hash(text)));
         new.lines.extend((sign != "-").then(|| line_hash(text)));
     }
-    Hunk { excerpts: Sides { old, new }, edits }
+    Hunk { excerpts: Sides { old, new }, edits, texts }
 }
 
 #[cfg(test)]

@@ -2,9 +2,12 @@
 
 pub(crate) mod change;
 mod diff;
+pub(crate) mod imports;
 pub(crate) mod paths;
+pub(crate) mod routes;
 pub(crate) mod source;
 pub(crate) mod watch;
+pub(crate) mod wording;
 
 pub(crate) use self::change::ChangedFile;
 pub(crate) use self::watch::{Build, ChangedLines, Served, Watch, WatchedView, stale_warning};

@@ -8,7 +8,10 @@ const ASSETS: [&str; 12] =
 const PROSE: [&str; 4] = ["md", "txt", "rst", "adoc"];
 const MANIFESTS: [&str; 6] =
     ["package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "index.html"];
-const BUILD_TOOLS: [&str; 8] = ["vite", "webpack", "vue", "next", "nuxt", "babel", "postcss", "tailwind"];
+const BUILD_TOOLS: [&str; 9] =
+    ["astro", "vite", "webpack", "vue", "next", "nuxt", "babel", "postcss", "tailwind"];
+/// The folder under which Nuxt, Turbopack and Create React App name sources, and what it stands for.
+const SERVED_ROOTS: [(&str, &str); 3] = [("_nuxt/", ""), ("[project]/", ""), ("static/js/", "src/")];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -44,8 +47,17 @@ pub(crate) fn kind(path: &str) -> Kind {
     }
 }
 
+/// A source's path without the folder that its bundler has made up, if it has one.
+fn unserved(source: &str) -> Option<String> {
+    SERVED_ROOTS.iter().find_map(|(served, own)| Some(format!("{own}{}", source.split_once(served)?.1)))
+}
+
 /// A map leaves out a monorepo's prefix, and may add the app's base path or the folder that it was built in.
 pub(crate) fn is_same_file(changed: &str, source: &str) -> bool {
+    ends_alike(changed, source) || unserved(source).is_some_and(|source| ends_alike(changed, &source))
+}
+
+fn ends_alike(changed: &str, source: &str) -> bool {
     let pairs = changed.rsplit('/').zip(source.rsplit('/'));
     let shared: Vec<_> = pairs.take_while(|(a, b)| a == b).map(|(segment, _)| segment).collect();
     let is_all_of = |path: &str| path.split('/').count() == shared.len();
@@ -54,6 +66,10 @@ pub(crate) fn is_same_file(changed: &str, source: &str) -> bool {
 
 /// Whether a changed file lies under the same top folder as a source.
 pub(crate) fn is_beside(changed: &str, source: &str) -> bool {
+    shares_top(changed, source) || unserved(source).is_some_and(|source| shares_top(changed, &source))
+}
+
+fn shares_top(changed: &str, source: &str) -> bool {
     let top = source.split('/').find(|&it| it == "src").or(source.split_once('/').map(|(top, _)| top));
     top.map_or(!changed.contains('/'), |top| changed.split('/').any(|segment| segment == top))
 }

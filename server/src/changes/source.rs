@@ -9,7 +9,7 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
 use super::change::{Excerpt, Span};
-use super::paths;
+use super::{imports, paths};
 
 /// The number of the code outside every function.
 pub(crate) const MODULE: u32 = 0;
@@ -30,6 +30,12 @@ pub(crate) struct Source {
     pub lines: Vec<Line>,
     /// The first and last line of a single-file component's template, which matters only where it is shown.
     pub template: Option<(u32, u32)>,
+    /// The first and last line of each import that lists its names on lines of their own.
+    #[serde(default)]
+    pub import_lists: Vec<(u32, u32)>,
+    /// A short hash of each word. Empty if they are not known.
+    #[serde(default)]
+    pub words: BTreeSet<u16>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,6 +56,22 @@ pub(crate) fn line_hash(line: &str) -> u32 {
 
 pub(crate) fn short_hash(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// A template may spell `MyButton` as `my-button`.
+fn word_hash(word: &str) -> u16 {
+    (short_hash(&word.replace('-', "").to_lowercase()) >> 8) as u16
+}
+
+fn word_hashes(text: &str) -> BTreeSet<u16> {
+    let words: BTreeSet<_> =
+        text.split(|it: char| !it.is_ascii_alphanumeric() && !"_$-".contains(it)).collect();
+    words
+        .into_iter()
+        .flat_map(|word| word.split('-').chain([word]))
+        .filter(|it| !it.is_empty())
+        .map(word_hash)
+        .collect()
 }
 
 fn abbreviated(digest: &[u8]) -> String {
@@ -87,6 +109,8 @@ impl Source {
             functions: vec![Function::default()],
             lines: whole.lines().map(|line| Line(line_hash(line), Vec::new(), MODULE)).collect(),
             template: template.filter(|_| path.ends_with(".vue")).map(|(first, last)| (first.0, last.0)),
+            import_lists: imports::lists(whole),
+            words: word_hashes(whole),
             path,
         }
     }
@@ -124,6 +148,14 @@ impl Source {
 
     pub(crate) fn is_in_template(&self, span: Span) -> bool {
         self.template.is_some_and(|(first, last)| first < span.start && span.start + span.count <= last)
+    }
+
+    pub(crate) fn is_in_import_list(&self, span: Span) -> bool {
+        self.import_lists.iter().any(|&(first, last)| first < span.start && span.start + span.count <= last)
+    }
+
+    pub(crate) fn may_mention(&self, name: &str) -> bool {
+        self.words.is_empty() || self.words.contains(&word_hash(name))
     }
 
     /// The function, and then each that it lies in.

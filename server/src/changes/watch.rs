@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Excerpt, FileStatus, Span, spell_spans};
 use super::paths::{self, Kind};
+use super::routes::{Route, is_server_component};
 use super::source::{MODULE, Source};
 use crate::text::{Text, text};
 use crate::{Error, Result};
@@ -331,6 +332,9 @@ impl Watch {
             Served::NotLoaded if !self.has_sources => text!("watched-no-maps"),
             Served::NotLoaded if file.is_imported => text!("watched-inlined"),
             Served::NotLoaded if self.has_unreadable => text!("watched-unreadable"),
+            Served::NotLoaded if is_server_component(&file.path) || Route::of_file(&file.path).is_some() => {
+                text!("watched-server")
+            }
             Served::NotLoaded if kind == Kind::Script && !file.is_beside_sources => {
                 text!("watched-elsewhere")
             }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::footprint::{
-    BreakpointPlan, CodeUse, Footprint, MappedFrames, MappedScript, Mark, SourceLines, SourceUse,
+    BreakpointPlan, CodeUse, Footprint, MappedFrames, MappedScript, Mark, SourceLines, SourceUse, TextFilter,
 };
-use cuecast_protocol::{Action, ClueKind, LeaseId, Step, Target};
+use cuecast_protocol::{Action, ClueKind, LeaseId, PageUrl, Step, Target};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
@@ -45,13 +45,25 @@ pub(crate) struct Mapping {
     pub mapless: Option<String>,
     /// The first whose map could not be used, and why.
     pub unreadable: Option<String>,
+    /// The text of its pages, if that is known.
+    pub shown: Option<TextFilter>,
+    #[serde(default)]
+    pub renders_on_server: bool,
 }
 
 impl Touched {
-    fn of(footprint: &Footprint, steps: &[Step]) -> Self {
+    fn of(footprint: &Footprint, start_url: &str, steps: &[Step]) -> Self {
+        // A page that redirects is asked for, and never shown.
+        let navigations = steps.iter().filter(|step| matches!(step.action, Action::Navigate { .. }));
+        let asked = navigations
+            .filter_map(|step| Some(step.action.value()?.to_string()))
+            .chain([start_url.to_owned()]);
+        let asked = asked.filter(|url| url.starts_with('/') && !url.contains("{{"));
+        let asked: Vec<_> =
+            asked.filter_map(|url| Some(PageUrl::parse(&format!("http://app{url}"))?.pattern())).collect();
         let decoded = |text: &String| percent_decode_str(text).decode_utf8_lossy().replace('\0', "");
         Self {
-            pages: kept(footprint.pages.iter().map(decoded)),
+            pages: kept(footprint.pages.iter().chain(&asked).map(decoded)),
             calls: kept(footprint.calls.iter().map(decoded)),
             texts: kept(steps.iter().filter(|step| !step.disabled).flat_map(texts_of)),
         }
@@ -73,6 +85,8 @@ impl Mapping {
             has_sources: !code.sources.is_empty(),
             mapless: code.mapless.first().cloned(),
             unreadable: code.unreadable.first_key_value().map(|(script, why)| format!("{script}: {why}")),
+            shown: code.shown.clone(),
+            renders_on_server: code.renders_on_server,
         }
     }
 
@@ -82,6 +96,8 @@ impl Mapping {
             has_sources: earlier.has_sources || self.has_sources,
             mapless: earlier.mapless.or(self.mapless),
             unreadable: earlier.unreadable.or(self.unreadable),
+            shown: earlier.shown.zip(self.shown).map(|(earlier, own)| own.union(earlier)),
+            renders_on_server: earlier.renders_on_server || self.renders_on_server,
         }
     }
 }
@@ -109,6 +125,12 @@ fn texts_of(step: &Step) -> Vec<String> {
     }
     if matches!(step.action, Action::Assert { .. } | Action::Select { .. }) {
         texts.extend(step.action.value().map(|value| value.to_string()));
+    }
+    texts.extend(step.dialog_says.iter().map(|says| says.to_string()));
+    if let Some(outcome) = &step.effects.outcome {
+        texts.extend(outcome.notices.iter().cloned());
+        texts.extend(outcome.errors.iter().map(|error| error.message.clone()));
+        texts.extend(outcome.requests.iter().filter_map(|request| request.message.clone()));
     }
     texts
 }
@@ -177,8 +199,8 @@ impl Coverage {
         }
         let passed_before = runs::store::passed_rows_before(&mut **tx, &task.id, item).await?;
         let revision = if passed_before + 1 < item.table_rows { INCOMPLETE } else { item.revision };
-        let steps = item.frozen(&mut **tx, &task.id).await?.into_script()?.steps;
-        let mut touched = Touched::of(footprint, &steps);
+        let script = item.frozen(&mut **tx, &task.id).await?.into_script()?;
+        let mut touched = Touched::of(footprint, &script.start_url, &script.steps);
         let mut mapping = footprint.code.as_ref().map(|code| Mapping::of(code, revision));
         if passed_before > 0
             && let Some(earlier) = store::footprint(tx, &item.case_id).await?

@@ -15,6 +15,8 @@ pub(crate) async fn scrub(tx: &mut Tx, org: &OrgId, case: &Case, scrubber: &Scru
             row.mapping.iter_mut().flat_map(|Json(it)| it.mapless.iter_mut().chain(&mut it.unreadable));
         let texts = touched.pages.iter_mut().chain(&mut touched.calls).chain(&mut touched.texts);
         texts.chain(scripts).for_each(|text| scrubber.text(text));
+        // A guess at the secret could be checked against the filter.
+        row.mapping.iter_mut().for_each(|Json(it)| it.shown = None);
         if (&row.touched, &row.mapping) != (&before.0, &before.1) {
             store::rewrite_footprint(tx, &row).await?;
         }

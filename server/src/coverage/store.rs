@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cuecast_protocol::CaseId;
+use cuecast_protocol::footprint::TextFilter;
 
 use super::footprints::{Mapping, Touched};
 use crate::changes::source::Source;
@@ -25,6 +26,12 @@ row!(SourceRow { id: String, shape: Json<Source> });
 row!(User { case_id: CaseId, functions: Json<BTreeSet<u32>> });
 row!(UsedSource { source_id: String, functions: Json<BTreeSet<u32>> });
 row!(WatchRow { run_id: TaskId, watch: Json<Watch> });
+
+impl CaseRow {
+    pub(super) fn shown(&self) -> Option<&TextFilter> {
+        self.mapping.as_ref()?.0.shown.as_ref()
+    }
+}
 
 pub(super) async fn cases(db: impl Reader<'_>, project: &ProjectId) -> Result<Vec<CaseRow>> {
     sql!(

@@ -53,6 +53,7 @@ mod runner_identity;
 mod runs;
 mod screenshots;
 mod scrubbing;
+mod selection;
 mod servers;
 mod services;
 mod several_jobs;

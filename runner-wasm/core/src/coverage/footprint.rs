@@ -27,7 +27,7 @@ pub fn footprint<H: Host>(
             .iter()
             .map(|it| SourceLine { path: page.redact(&it.path), line: it.line })
             .collect(),
-        sources: code.sources,
+        ..code
     });
     let calls = page.activity().requests.take_calls();
     let calls = calls.into_iter().filter(|call| page.is_allowed(&call.page));

@@ -63,6 +63,10 @@ impl HitLog {
         }
     }
 
+    pub fn note_server_rendering(&mut self) {
+        self.code.renders_on_server = true;
+    }
+
     pub fn note_unreadable(&mut self, url: &str, why: &str) {
         if self.code.unreadable.len() < MAX_NAMED {
             self.code.unreadable.insert(url.to_owned(), why.to_owned());

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use cuecast_protocol::footprint::{
-    BreakpointPlan, CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, MappedScript, Mark, Position,
+    BreakpointPlan, CodeUse, MAX_MAP_BYTES, MAX_SCRIPT_BYTES, MappedScript, Mark, Position, TextFilter,
 };
 use cuecast_protocol::{Text, without_query};
 use futures::future::join_all;
@@ -24,6 +24,8 @@ use crate::source_maps::{SourceMapLocation, debugger_statements, in_page, locate
 
 const ARMING_LIMIT: Millis = HOLD_LIMIT - 2_000;
 const FLUSH_LIMIT: Millis = 2_000;
+/// Where Next.js and Astro serve their scripts.
+const SERVER_RENDERING_PATHS: [&str; 3] = ["/_next/", "/_astro/", "/node_modules/astro/"];
 
 /// What is learnt from a script's text, which is the same at every load.
 struct ScriptAnalysis {
@@ -69,6 +71,7 @@ impl<'a, H: Host> Coverage<'a, H> {
 
     pub fn begin_case(&self) {
         self.hits.borrow_mut().begin_case();
+        self.page.shown.replace(Some(TextFilter::default()));
     }
 
     async fn until_armed(&self, is_awaited: impl Fn(&Process) -> bool) {
@@ -119,6 +122,9 @@ impl<'a, H: Host> Coverage<'a, H> {
     async fn arm(&self, planner: &impl Planner, script: &Script) {
         // The response that shows a page to be the runner's own console may still be in the inbox.
         drop(self.page.activity());
+        if SERVER_RENDERING_PATHS.iter().any(|it| script.url.contains(it)) {
+            self.hits.borrow_mut().note_server_rendering();
+        }
         let location = locate_source_map(script, |url| self.page.is_allowed(url));
         if matches!(location, SourceMapLocation::Missing | SourceMapLocation::ScriptNotAllowed) {
             self.hits.borrow_mut().note_mapless(without_query(&script.url));
@@ -192,8 +198,10 @@ impl<'a, H: Host> Coverage<'a, H> {
             let flushed = join_all(tabs.into_iter().map(|tab| self.page.host.flush_events(tab)));
             within(self.page.host, FLUSH_LIMIT, flushed).await;
             within(self.page.host, ARMING_LIMIT, self.until_armed(|_| true)).await;
+            self.page.note_shown_text().await;
         }
-        self.hits.borrow_mut().close_case(self.scripts().take_hits(), failed_input)
+        let code = self.hits.borrow_mut().close_case(self.scripts().take_hits(), failed_input);
+        CodeUse { shown: self.page.shown.take(), ..code }
     }
 }
 

@@ -12,6 +12,7 @@ mod redaction;
 mod requests;
 mod screenshot_queue;
 mod screenshots;
+mod shown;
 mod signatures;
 mod stuck;
 mod tabs;
@@ -20,6 +21,7 @@ mod view;
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::HashMap;
 
+use cuecast_protocol::footprint::TextFilter;
 use cuecast_protocol::{Failure, Host as Answerer, Settings, Template};
 
 pub use self::activity::{Activity, Dialog, Exception};
@@ -51,6 +53,8 @@ pub struct Page<'a, H> {
     /// The top frame's URL when it was last read.
     pub last_url: RefCell<String>,
     pub answered_by: Cell<Option<Answerer>>,
+    /// What the case has shown so far, in a mapping run.
+    pub shown: RefCell<Option<TextFilter>>,
     /// A document that stopped responding, and has not answered since.
     stuck: RefCell<Option<Document>>,
     document_numbers: RefCell<HashMap<Document, u32>>,
@@ -64,6 +68,7 @@ impl<'a, H: Host> Page<'a, H> {
         Self {
             host,
             tabs,
+            shown: RefCell::default(),
             values,
             screenshots,
             pauses,

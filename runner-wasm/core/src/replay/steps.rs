@@ -97,6 +97,7 @@ impl<'a, H: Host> CaseRun<'a, H> {
         let (page, step) = (&self.executor.page, &self.case.steps[index]);
         page.answered_by.take();
         let before = Before::of(page, step);
+        page.note_shown_text().await;
         let replaying = self.replaying.borrow().clone();
         let mode = replaying.clone().for_step(self.case, Some(index), self.results.slot.is_some());
         // A call does not wait for its page, since clean-up opens that for the flow's first page step.

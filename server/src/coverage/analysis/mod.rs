@@ -108,6 +108,8 @@ fn decode(map: &str) -> Option<SourceMap> {
 
 /// `None` for a dependency, and for what a bundler made up.
 fn source_path(base_url: &str, source: &str) -> Option<String> {
+    // A Windows path is no URL, and Turbopack's `[project]` is no host.
+    let source = &source.replace('\\', "/").replace("://[project]", ":///[project]");
     let url = Url::parse(source).or_else(|_| Url::parse(base_url)?.join(source)).ok()?;
     let path = paths::tidy(&percent_decode_str(url.path()).decode_utf8_lossy());
     let is_made_up = source.contains('\0')
@@ -215,6 +217,9 @@ mod tests {
             ["../../src/订单 表.vue", "webpack://shop/./src/订单 表.vue?5a1c", "/@fs/src/订单 表.vue"]
         {
             assert_eq!(path(source).as_deref(), Some("src/订单 表.vue"));
+        }
+        for source in [r"C:\web\src\a.js", "file:///C:/web/src/a.js", "turbopack://[project]/src/a.js"] {
+            assert!(paths::is_same_file("src/a.js", &path(source).unwrap()), "{source}");
         }
         for source in ["../node_modules/vue/a.js", "\0vite/helper.js", "webpack://shop/webpack/bootstrap"] {
             assert_eq!(path(source), None);

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Confidence, GapKind, Selection, Used};
 use crate::changes::change::{Change, Excerpt, FileStatus, Hunk, Sides, Span, spell_spans};
-use crate::changes::paths;
 use crate::changes::source::{MODULE, Source};
+use crate::changes::{imports, paths};
 
 /// What a change touches in one version of its file.
 #[derive(Default)]
@@ -14,13 +14,37 @@ struct Reach {
     pieces: Vec<(Span, BTreeSet<u32>)>,
     /// Some of those lines are in the module's own code, outside its template.
     has_module_code: bool,
+    /// An import has gained or lost a name that the file's other code may use.
+    has_rebinding: bool,
     /// Some could not be placed.
     is_whole: bool,
     is_older: bool,
 }
 
-/// A hunk's edits as spans of `source`, each beside its present lines.
-fn place(source: &Source, change: &Change, hunk: &Hunk) -> Option<Vec<(Span, Span)>> {
+impl Reach {
+    /// It may matter to a case that only loaded the file.
+    fn is_wide(&self) -> bool {
+        self.is_whole || self.has_module_code
+    }
+
+    /// Adds an edit, as a span of `source` and as its present lines.
+    fn add(&mut self, source: &Source, own: Span, now: Span) {
+        let line = |start| Span { start, count: 1 };
+        let pieces: Vec<_> = if own.count == now.count && own.count as usize <= source.lines.len() {
+            own.lines().map(line).zip(now.lines().map(line)).collect()
+        } else {
+            vec![(own, now)]
+        };
+        for (own, now) in pieces {
+            let owners = source.owners(own);
+            self.has_module_code |= owners.contains(&MODULE) && !source.is_in_template(own);
+            self.pieces.push((now, owners));
+        }
+    }
+}
+
+/// A hunk's edits as spans of `source`.
+fn place(source: &Source, change: &Change, hunk: &Hunk) -> Option<Vec<Span>> {
     let Sides { old, new } = &hunk.excerpts;
     let shift =
         |excerpt: &Excerpt| source.find(excerpt).map(|start| i64::from(start) - i64::from(excerpt.start));
@@ -29,18 +53,8 @@ fn place(source: &Source, change: &Change, hunk: &Hunk) -> Option<Vec<(Span, Spa
         () if source.has_blob(change.blob.new.as_deref()) => (false, 0),
         () => shift(old).map(|by| (true, by)).or_else(|| shift(new).map(|by| (false, by)))?,
     };
-    let mut placed = Vec::new();
-    for edit in &hunk.edits {
-        let own = if is_old { edit.old } else { edit.new };
-        let own = Span { start: (i64::from(own.start) + shift).max(1) as u32, ..own };
-        if own.count == edit.new.count && own.count as usize <= source.lines.len() {
-            let line = |start| Span { start, count: 1 };
-            placed.extend(own.lines().map(line).zip(edit.new.lines().map(line)));
-        } else {
-            placed.push((own, edit.new));
-        }
-    }
-    Some(placed)
+    let spans = hunk.edits.iter().map(|edit| if is_old { edit.old } else { edit.new });
+    Some(spans.map(|own| Span { start: (i64::from(own.start) + shift).max(1) as u32, ..own }).collect())
 }
 
 fn reach(source: &Source, change: &Change) -> Reach {
@@ -50,18 +64,27 @@ fn reach(source: &Source, change: &Change) -> Reach {
         blobs.iter().any(|it| it.is_some()) && !blobs.iter().any(|it| source.has_blob(it.as_deref()));
     let is_older = is_other && !source.is_rewritten && !source.blobs.is_empty();
     let mut reach = Reach { is_older, is_whole, ..Reach::default() };
+    let mut imported = Sides::<BTreeSet<&str>>::default();
     for hunk in change.hunks.iter().filter(|_| !is_whole) {
-        let Some(placed) = place(source, change, hunk) else {
-            reach.is_whole = true;
-            reach.is_older |= is_other && !hunk.excerpts.old.lines.is_empty();
-            continue;
-        };
-        for (own, now) in placed {
-            let owners = source.owners(own);
-            reach.has_module_code |= owners.contains(&MODULE) && !source.is_in_template(own);
-            reach.pieces.push((now, owners));
+        let placed = place(source, change, hunk);
+        for (at, edit) in hunk.edits.iter().enumerate() {
+            let own = placed.as_ref().map(|spans| spans[at]);
+            let is_in_list = own.is_some_and(|own| source.is_in_import_list(own));
+            if let Some(names) = hunk.texts.get(at).and_then(|it| imports::changed_names(it, is_in_list)) {
+                imported.old.extend(names.old);
+                imported.new.extend(names.new);
+            } else if let Some(own) = own {
+                reach.add(source, own, edit.new);
+            } else {
+                reach.is_whole = true;
+                reach.is_older |= is_other && !hunk.excerpts.old.lines.is_empty();
+            }
         }
     }
+    // A name that now means something else may be used anywhere. A new one may hide a global.
+    reach.has_module_code |= !imported.old.is_disjoint(&imported.new);
+    reach.has_rebinding =
+        !imported.old.is_empty() || imported.new.iter().any(|name| is_older || source.may_mention(name));
     let numbered = || (0..).zip(&source.functions);
     let is_known = |name: &String| !name.is_empty() && numbered().any(|(_, it)| it.name == *name);
     if reach.is_whole && !change.functions.is_empty() && change.functions.iter().all(is_known) {
@@ -76,33 +99,61 @@ fn reach(source: &Source, change: &Change) -> Reach {
     reach
 }
 
+/// Whether a source has the changed file's path, or its name and its text.
+fn is_version(source: &Source, change: &Change) -> bool {
+    [(&change.path.old, &change.blob.old), (&change.path.new, &change.blob.new)].into_iter().any(
+        |(path, blob)| {
+            paths::is_same_file(path, &source.path)
+                || (is_namesake(source, path) && source.has_blob(blob.as_deref()))
+        },
+    )
+}
+
+fn is_namesake(source: &Source, path: &str) -> bool {
+    paths::file_name(path) == paths::file_name(&source.path)
+}
+
 impl<'a> Selection<'a> {
     /// Says whether any case has loaded the file, or one that imports it.
     pub(super) fn match_code(&mut self, change: &'a Change) -> bool {
-        let is_version = |source: &Source| {
-            [(&change.path.old, &change.blob.old), (&change.path.new, &change.blob.new)].into_iter().any(
-                |(path, blob)| {
-                    let is_namesake = || paths::file_name(path) == paths::file_name(&source.path);
-                    paths::is_same_file(path, &source.path)
-                        || (is_namesake() && source.has_blob(blob.as_deref()))
-                },
-            )
-        };
-        let versions = self.evidence.used.iter().filter(|used| is_version(&used.source));
+        let used = &self.evidence.used;
+        // What a map calls one version of the file, it also calls the others.
+        let names: BTreeSet<_> =
+            used.iter().filter(|it| is_version(&it.source, change)).map(|it| &it.source.path).collect();
+        let versions = used.iter().filter(|it| names.contains(&it.source.path));
         let versions: Vec<_> = versions.map(|used| (used, reach(&used.source, change))).collect();
         for (used, reach) in &versions {
             self.match_version(change, used, reach);
         }
-        let reaches_importers = versions.iter().any(|(_, reach)| reach.is_whole || reach.has_module_code);
-        let is_imported = (versions.is_empty() || reaches_importers) && self.match_importers(change);
+        if versions.is_empty() {
+            self.match_lookalikes(change);
+        }
+        // A stale footprint says nothing of other cases where a current one can.
+        let has_current = versions.iter().any(|(_, reach)| !reach.is_older);
+        let is_wide = versions.iter().any(|(_, reach)| reach.is_wide() && !(has_current && reach.is_older));
+        let narrow = versions.iter().filter(|(_, reach)| !reach.is_wide());
+        let settled: BTreeSet<_> = narrow.flat_map(|(used, _)| &used.users).map(|(case, _)| *case).collect();
+        let is_imported = (versions.is_empty() || is_wide) && self.match_importers(change, &settled);
         self.find_gaps(change, &versions);
         is_imported || !versions.is_empty()
+    }
+
+    /// An older version, under a path that is not the repository's, still has the file's name and some of its lines.
+    fn match_lookalikes(&mut self, change: &'a Change) {
+        let evidence = self.evidence;
+        for used in evidence.used.iter().filter(|it| is_namesake(&it.source, &change.path.old)) {
+            if change.hunks.iter().any(|hunk| place(&used.source, change, hunk).is_some()) {
+                self.match_version(change, used, &reach(&used.source, change));
+            }
+        }
     }
 
     fn match_version(&mut self, change: &'a Change, Used { source, users }: &Used, reach: &Reach) {
         let path = change.path.new.as_str();
         let changed: BTreeSet<u32> = reach.pieces.iter().flat_map(|(_, owners)| owners).copied().collect();
-        let is_unrun = !changed.contains(&MODULE) && users.iter().all(|(_, ran)| ran.is_disjoint(&changed));
+        let is_unrun = !changed.is_empty()
+            && !changed.contains(&MODULE)
+            && users.iter().all(|(_, ran)| ran.is_disjoint(&changed));
         self.older.extend(reach.is_older.then_some(path));
         for (case, ran) in users {
             for &function in ran.intersection(&changed) {
@@ -129,6 +180,7 @@ impl<'a> Selection<'a> {
                 _ if reach.is_whole => "whose lines cannot be matched without their text or old_blob",
                 _ if reach.has_module_code => "whose code outside functions has changed",
                 _ if changed.contains(&MODULE) && !ran.is_empty() => "whose template has changed",
+                _ if reach.has_rebinding && !ran.is_empty() => "whose imports have changed",
                 _ if reach.is_older && is_unrun => {
                     "in a stale footprint, and may run the changed function by now"
                 }
@@ -138,8 +190,9 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// A stylesheet, an image or a constant that a build folds away runs no code of its own.
-    fn match_importers(&mut self, change: &Change) -> bool {
+    /// A stylesheet, an image or a constant that a build folds away runs no code of its own. The footprints
+    /// of the `settled` cases show where the change lies.
+    fn match_importers(&mut self, change: &Change, settled: &BTreeSet<usize>) -> bool {
         let (path, mut is_imported) = (&change.path.new, false);
         let is_it = |import: &String| {
             [&change.path.old, path].iter().any(|path| paths::is_same_file(paths::as_imported(path), import))
@@ -148,7 +201,7 @@ impl<'a> Selection<'a> {
             self.evidence.used.iter().filter(|used| used.source.imports.iter().any(is_it))
         {
             is_imported = true;
-            for (case, ran) in users {
+            for (case, ran) in users.iter().filter(|(case, _)| !settled.contains(case)) {
                 let (confidence, verb) = if ran.is_empty() {
                     (Confidence::Low, "Loaded")
                 } else {

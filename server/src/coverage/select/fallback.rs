@@ -15,16 +15,9 @@ fn is_front_end(change: &Change) -> bool {
 }
 
 impl Selection<'_> {
-    /// Each change comes with whether some footprint knows its file.
-    pub(super) fn fall_back(&mut self, changes: &[(&Change, bool)], has_terms: bool) {
-        for (change, is_known) in changes {
-            self.match_blind_cases(change, *is_known, has_terms);
-            if !is_known {
-                self.match_unknown_file(change, has_terms);
-            }
-        }
-        let matters = has_terms || changes.iter().any(|it| paths::kind(&it.0.path.new) != Kind::Aside);
-        let needs_code = changes.iter().any(|(change, _)| is_front_end(change));
+    pub(super) fn match_outdated_cases(&mut self, changes: &[Change], has_terms: bool) {
+        let matters = has_terms || changes.iter().any(|it| paths::kind(&it.path.new) != Kind::Aside);
+        let needs_code = changes.iter().any(is_front_end);
         let mut count = 0;
         for (index, case) in self.evidence.cases.iter().enumerate().filter(|_| matters) {
             let why = match (case.revision, mapping(case)) {
@@ -52,7 +45,7 @@ impl Selection<'_> {
         }
     }
 
-    fn is_among_sources(&self, path: &str) -> bool {
+    pub(super) fn is_among_sources(&self, path: &str) -> bool {
         self.evidence.paths.iter().any(|source| paths::is_beside(path, source))
     }
 
@@ -73,7 +66,7 @@ impl Selection<'_> {
     }
 
     /// The cases that ran scripts which could not be mapped, and in which the file may be.
-    fn match_blind_cases(&mut self, change: &Change, is_known: bool, has_terms: bool) {
+    pub(super) fn match_blind_cases(&mut self, change: &Change, is_known: bool, has_terms: bool) {
         let (path, kind) = (&change.path.new, paths::kind(&change.path.new));
         if !matches!(kind, Kind::Script | Kind::Component | Kind::Asset) {
             return;
@@ -107,7 +100,7 @@ impl Selection<'_> {
         }
     }
 
-    fn match_unknown_file(&mut self, change: &Change, has_terms: bool) {
+    pub(super) fn match_unknown_file(&mut self, change: &Change, has_terms: bool) {
         let (path, kind, all) =
             (&change.path.new, paths::kind(&change.path.new), 0..self.evidence.cases.len());
         let is_new = change.status == FileStatus::Added;

@@ -2,6 +2,8 @@
 
 mod code;
 mod fallback;
+mod rendering;
+mod shown;
 mod terms;
 
 use std::collections::BTreeSet;
@@ -15,6 +17,7 @@ use self::terms::Index;
 use super::store::CaseRow;
 use crate::changes::change::Change;
 use crate::changes::source::Source;
+use crate::changes::wording;
 
 /// A case's reason names this many of its findings, and counts the rest.
 const REASONS_SHOWN: usize = 2;
@@ -103,6 +106,8 @@ struct Selection<'a> {
     notes: Vec<String>,
     /// The changed files whose footprints are of another version.
     older: BTreeSet<&'a str>,
+    /// The change at hand only rewords messages. A case whose text is known is not chosen for loading their file.
+    is_rewording: bool,
 }
 
 pub(super) fn select(evidence: &Evidence, changes: &[Change], terms: &[String]) -> Matches {
@@ -110,21 +115,49 @@ pub(super) fn select(evidence: &Evidence, changes: &[Change], terms: &[String]) 
     let touched =
         evidence.cases.iter().enumerate().filter_map(|(at, case)| Some((at, &case.touched.as_ref()?.0)));
     let index = &Index::new(touched);
-    let mut selection =
-        Selection { evidence, index, findings, gaps: Vec::new(), notes: Vec::new(), older: BTreeSet::new() };
+    let mut selection = Selection {
+        evidence,
+        index,
+        findings,
+        gaps: Vec::new(),
+        notes: Vec::new(),
+        older: BTreeSet::new(),
+        is_rewording: false,
+    };
     let terms: BTreeSet<_> = terms.iter().map(|term| term.trim()).filter(|term| !term.is_empty()).collect();
     if changes.is_empty() && terms.is_empty() {
         selection.notes.push("Nothing has changed, so no case is selected.".into());
     } else {
         selection.match_terms(&terms);
-        let known: Vec<_> = changes.iter().map(|change| (change, selection.match_code(change))).collect();
-        selection.fall_back(&known, !terms.is_empty());
+        let has_terms = !terms.is_empty();
+        for change in changes {
+            match wording::reworded(change) {
+                Some(texts) => selection.match_wording(change, &texts, |it| it.match_file(change, has_terms)),
+                None => selection.match_file(change, has_terms),
+            }
+        }
+        selection.match_outdated_cases(changes, has_terms);
     }
     selection.finish()
 }
 
-impl Selection<'_> {
+impl<'a> Selection<'a> {
+    fn match_file(&mut self, change: &'a Change, has_terms: bool) {
+        let is_known = self.match_code(change);
+        if self.match_routed_file(change) {
+            return;
+        }
+        self.match_blind_cases(change, is_known, has_terms);
+        if !self.match_server_component(change, has_terms) && !is_known {
+            self.match_unknown_file(change, has_terms);
+        }
+    }
+
     fn choose(&mut self, case: usize, confidence: Confidence, reason: impl FnOnce() -> String) {
+        if self.is_rewording && confidence != Confidence::High && self.evidence.cases[case].shown().is_some()
+        {
+            return;
+        }
         self.findings[case].take_if(|found| found.confidence > confidence);
         let found = self.findings[case].get_or_insert(Findings { confidence, reasons: Vec::new(), count: 0 });
         if found.confidence < confidence {

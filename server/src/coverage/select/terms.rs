@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Confidence, Gap, GapKind, Selection};
 use crate::changes::paths;
+use crate::changes::routes::Route;
 use crate::coverage::footprints::Touched;
 
 const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
@@ -49,6 +50,14 @@ impl<'a> Index<'a> {
             }
         }
         Self(entries)
+    }
+
+    /// Each text that steps act on or expect, with its cases.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &[usize])> {
+        self.0
+            .iter()
+            .filter(|entry| entry.verb == "Touched")
+            .map(|entry| (entry.text, entry.cases.as_slice()))
     }
 }
 
@@ -129,6 +138,21 @@ impl Selection<'_> {
                 });
             }
         }
+    }
+
+    /// Chooses the cases that have a page or call which the file serves, and says whether there are any.
+    pub(super) fn match_route(&mut self, served: &Route, path: &str) -> bool {
+        let (index, mut is_found) = (self.index, false);
+        let addresses = index.0.iter().filter(|entry| entry.verb != "Touched");
+        for entry in addresses.filter(|entry| served.serves(&route(&entry.lowered).1)) {
+            is_found = true;
+            for &case in &entry.cases {
+                self.choose(case, Confidence::Medium, || {
+                    format!("{} \"{}\", which {path} serves.", entry.verb, entry.text)
+                });
+            }
+        }
+        is_found
     }
 
     /// Chooses those of `among`, which is in order, that have a page or call named like the file.
