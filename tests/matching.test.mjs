@@ -149,6 +149,52 @@ test('a shop with source maps', async (context) => {
   });
 });
 
+test('a failure names the line that threw, and the changed lines that ran in its step', async (context) => {
+  const library = `function total(cart) {\n  return cart.lines.length;\n}\n`;
+  const source = (check, save) => `function check(open, count) {
+  if (!open) return;
+  if (count === 0) return;
+  saw('checked');
+}
+look.onclick = () => {
+  check(true, 1);
+  ${check};
+};
+order.onsubmit = () => {
+  check(true, 1);
+  ${save};
+  out.textContent = 'Saved';
+  return false;
+};
+`;
+  const build = (check, save) => ({
+    '/': `<button id="look">Look</button> <form id="order"><input aria-label="Name" aria-invalid="true"><button>Save</button></form>
+      <p id="out"></p> <script src="/assets/order.js"></script>`,
+    ...bundle('/assets/order.js', { 'node_modules/cart/index.js': library, 'src/order.js': source(check, save) }),
+  });
+  const app = await serve(context, build('', ''));
+  const caseId = await cuecast.write(app.url(), [click(button('Look')), click(button('Save')), { ...assertText('Saved'), timeout_ms: 500 }]);
+
+  app.swap(build(`Promise.reject('late')`, ''));
+  const warned = await cuecast.replay(caseId);
+  assertPassed(warned);
+  assert.deepEqual(warned.report.warnings[0].message, 'Uncaught late (src/order.js:8)');
+
+  // The form is then submitted, so the script that threw has gone with its page.
+  app.swap(build('', 'total({})'));
+  const { failure } = (await cuecast.replay(caseId)).report;
+  assert.equal(failure.exceptions[0].source, 'src/order.js:12');
+  assert.match(failure.snapshot, /button "Save"/);
+  assert.equal(failure.invalid_fields[0].field, 'Name');
+
+  app.swap(build('', 'try { total({}) } catch (error) { console.error("Failed", error); return false }'));
+  const { report } = await cuecast.replay(caseId, { watch_files: [{ path: 'src/order.js', lines: '3,7,12-13' }] });
+  assert.match(report.failure.exceptions[0].message, /^TypeError/);
+  assert.deepEqual(report.failure.changed_lines, [{ path: 'src/order.js', ran: '3', threw: '12' }]);
+  const { ran, threw, never_ran } = report.watched.files[0];
+  assert.deepEqual([ran, threw, never_ran], ['3,7', '12', '13']);
+});
+
 test('an app with no source maps is matched by pages and terms, and says so', async (context) => {
   const app = await serve(context, {
     '/invoices': `<button data-testid="void-invoice">Void</button> <script src="/plain.js"></script>`,

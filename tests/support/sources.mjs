@@ -5,11 +5,14 @@ import { dirname, join } from 'node:path';
 import MagicString, { Bundle } from 'magic-string';
 import { scratch } from './process.mjs';
 
+/** Makes one line of `text`, and one `if` of two that return early, as a minifier does. */
+const minified = (text) => new MagicString(text).replaceAll(/\) return;\n *if \(|\n */g, (found) => (found.trim() ? '||' : ''));
+
 /** Joins `files`, which map paths to text, into one line. Gives the pages that serve it at `path`, and its map. */
 export function bundle(path, files, { inline = false } = {}) {
   const joined = new Bundle({ separator: '' });
   for (const [name, text] of Object.entries(files)) {
-    joined.addSource({ filename: `../${name}`, content: new MagicString(text).replaceAll(/\n */g, '') });
+    joined.addSource({ filename: `../${name}`, content: minified(text) });
   }
   const map = joined.generateMap({ hires: 'boundary', includeContent: true });
   const script = `${joined}\n//# sourceMappingURL=${inline ? map.toUrl() : `${path}.map`}`;

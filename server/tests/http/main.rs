@@ -15,6 +15,7 @@ mod console_entry;
 mod console_forms;
 mod console_review;
 mod console_settings;
+mod diagnostics;
 mod downloads;
 mod flows;
 mod full_disk;

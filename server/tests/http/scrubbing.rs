@@ -68,7 +68,14 @@ async fn a_marked_value_leaves_revisions_reports_screenshots_and_the_data_folder
     let candidates = json!([{"description": KEY, "rejected": KEY}]);
     let message =
         json!({"key": "failed-midway", "with": {"finding": {"key": "found-text", "with": {"actual": KEY}}}});
-    lease.fail(3, json!({"kind": "assertion", "message": message, "expected": KEY, "actual": KEY, "candidates": candidates})).await;
+    let diagnostics = json!({
+        "exceptions": [{"message": KEY, "source": KEY, "called_from": [KEY]}],
+        "failed_requests": [{"path": KEY, "message": KEY}],
+        "error_notices": [KEY],
+        "invalid_fields": [{"field": KEY, "message": KEY}],
+        "snapshot": format!("text \"{CORE}…\""),
+    });
+    lease.fail(3, json!({"kind": "assertion", "message": message, "expected": KEY, "actual": KEY, "candidates": candidates, "diagnostics": diagnostics})).await;
     let queued = app.submit(&json!(case), 60).await;
     assert!(app.holds(CORE).await, "the search finds what is there");
 
