@@ -38,13 +38,17 @@ impl View {
 impl<H: Host> Page<'_, H> {
     /// The lines of a snapshot that matter most, without refs.
     pub async fn brief_snapshot(&self, max_bytes: usize) -> Result<Vec<String>, AttemptError> {
-        let mut view = self.view(&self.frame_tree().await?.frames, None).await?;
+        let mut view = self.read_outline(&self.frame_tree().await?.frames, None).await?;
         let outline = snapshot::brief(std::mem::take(&mut view.frames), max_bytes);
         Ok(view.masked(&outline).lines().map(str::to_owned).collect())
     }
 
     /// `root` is the element of the first frame that its outline keeps to.
-    pub async fn view(&self, frames: &[Frame], mut root: Option<Handle>) -> Result<View, AttemptError> {
+    pub async fn read_outline(
+        &self,
+        frames: &[Frame],
+        mut root: Option<Handle>,
+    ) -> Result<View, AttemptError> {
         let mut outlines = Vec::new();
         for (index, frame) in frames.iter().enumerate() {
             let question = Question::Content(ContentQuestion::Outline { within: root.take() });

@@ -142,6 +142,6 @@ impl<H: Host> Agent<'_, H> {
             frames.insert(0, frame);
             root = Some(handle);
         }
-        page.view(&frames, root).await
+        page.read_outline(&frames, root).await
     }
 }
