@@ -26,6 +26,8 @@ pub(super) struct BearerToken(pub PlainSecret);
 
 /// A JSON body.
 pub(super) struct Payload<T>(pub T);
+/// A JSON body that may be left out.
+pub(super) struct OptionalPayload<T>(pub T);
 /// A JSON body that may hold steps, with their files.
 pub(super) struct LargePayload<T>(pub T);
 pub(super) struct Path<T>(pub T);
@@ -100,6 +102,15 @@ impl<T: DeserializeOwned> FromRequest<Services> for Payload<T> {
 
     async fn from_request(request: Request, _: &Services) -> Result<Self> {
         json::parse("", &read_body(request.into_body(), USUAL_BODY_BYTES).await?).map(Self)
+    }
+}
+
+impl<T: DeserializeOwned + Default> FromRequest<Services> for OptionalPayload<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &Services) -> Result<Self> {
+        let body = read_body(request.into_body(), USUAL_BODY_BYTES).await?;
+        if body.is_empty() { Ok(Self(T::default())) } else { json::parse("", &body).map(Self) }
     }
 }
 

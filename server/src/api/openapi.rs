@@ -14,7 +14,7 @@ use cuecast_protocol::runner::ErrorReply;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::extract::{Api, BearerToken, LargePayload, Path, Payload, Query};
+use super::extract::{Api, BearerToken, LargePayload, OptionalPayload, Path, Payload, Query};
 use super::reply::{Jpeg, JsonFile, JsonOrEmpty};
 use crate::Result;
 use crate::accounts::store::people::Person;
@@ -141,6 +141,10 @@ documented! {
     BearerToken => |operation| operation.needs_token();
     Query<T> => |operation| operation.query::<T>();
     Payload<T> => |operation| operation.body::<T>();
+    OptionalPayload<T> => |operation| {
+        operation.body::<T>();
+        operation.json["requestBody"]["required"] = false.into();
+    };
     LargePayload<T> => |operation| operation.body::<T>();
     Body => |operation| operation.body::<Object>();
     Json<T> => |operation| operation.reply::<T>("200", DONE);

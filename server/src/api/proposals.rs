@@ -4,7 +4,7 @@ use axum::Json;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::extract::{Api, Path, Payload, Query};
+use super::extract::{Api, OptionalPayload, Path, Query};
 use super::openapi::Routes;
 use super::reply::Reply;
 use crate::cases::proposals::{Proposal, ProposalDetail, ProposalFilter, review_url};
@@ -46,7 +46,7 @@ struct WeakeningView {
     what: String,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Rejection {
     /// For the proposal's author to read.
@@ -77,7 +77,7 @@ async fn accept_proposal(Api(services, caller): Api, Path(id): Path<ProposalId>)
 async fn reject_proposal(
     Api(services, caller): Api,
     Path(id): Path<ProposalId>,
-    Payload(body): Payload<Rejection>,
+    OptionalPayload(body): OptionalPayload<Rejection>,
 ) -> Reply<Proposal> {
     services.cases.reject_proposal(&caller, &id, &body.comment).await.map(Json)
 }

@@ -15,7 +15,7 @@ use crate::projects::secrets::column_of;
 use crate::projects::store::delete_secret;
 
 impl Cases {
-    /// Gives `case` the secrets of a recording that made `script`. One whose name is taken by another value gets a new
+    /// Gives `case` the secrets of a recording that made `script`. One whose name the case has or awaits gets a new
     /// name, so that no secret of the case changes its value or gains an origin.
     pub(in crate::cases) async fn adopt_secrets(
         &self,
@@ -33,7 +33,7 @@ impl Cases {
         let mut adopted = Vec::new();
         for secret in secrets {
             match stored.iter().find(|old| old.name == secret.name) {
-                None => adopted.push(secret),
+                None if !case.script.0.uses_secret(&secret.name) => adopted.push(secret),
                 Some(old) if old.value.expose() == secret.value.expose() => {}
                 Some(old) if column_of(&old.name).is_some() => {
                     let mut cells: Map<String, Value> = serde_json::from_str(secret.value.expose())?;
@@ -43,7 +43,7 @@ impl Cases {
                         ..old.clone()
                     });
                 }
-                Some(_) => {
+                _ => {
                     let name = numbers.next().unwrap_or_default();
                     rename(script, case, &secret.name, &name);
                     adopted.push(Secret { name, ..secret });
