@@ -29,6 +29,27 @@ flow("a form's only submit button is healed to its new label, and the case is no
   },
 });
 
+test("an agent's proposal for a new field and a renamed button passes, and its steps then have evidence", async (context) => {
+  const contact = (more, submit) => `<h1>New contact</h1><form onsubmit="saw([...new FormData(this).values()].join()); return false">
+    <label>Name <input name=name></label>${more}<button>${submit}</button></form>`;
+  const app = await serve(context, contact('', 'Save'));
+  const case_id = await cuecast.record(app.url(), [{ action: 'fill', target: { label: 'Name' }, value: 'Ann' }, click(button('Save'))]);
+  assertPassed(await cuecast.replay(case_id));
+  app.swap(contact('<label>Phone <input name=phone required></label>', 'Create'));
+
+  const { revision, steps: [name, save] } = await cuecast.call('get_case', { case_id });
+  assert.deepEqual([name.target, name.where.name_attribute, save.target], [{ label: 'Name' }, 'name', button('Save')]);
+  const { proposal_id } = await cuecast.call('update_case', { case_id, revision, reason: 'Phone is required now.', edits: [
+    { op: 'insert', step: 2, action: { action: 'fill', target: { label: 'Phone' }, value: '555' } },
+    { op: 'replace', step: 2, action: { ...save, target: button('Create') } },
+  ] });
+  const run = await cuecast.replay(case_id, { proposal_id });
+  assertPassed(run);
+  assert.deepEqual([app.events.at(-1), run.report.healed], ['Ann,555', 0]);
+  const { after, weakenings } = await cuecast.rest(`GET /proposals/${proposal_id}`);
+  assert.deepEqual([after.steps.map((step) => step.target.locator.element.name), weakenings], [['Name', 'Phone', 'Create'], []]);
+});
+
 const ticket = (name, script, more = '') => `<h1>Ticket 7</h1><div><a href=/list>List</a><button onclick="${script}">${name}</button></div>${more}`;
 const post = (path, body = '{}') => `fetch('/tickets/${path}', { method: 'POST', body: JSON.stringify(${body}) })`;
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::outcomes::{sent, step};
-use crate::support::{Agent, App, Runner, click, text};
+use crate::support::outcomes::{regressed, sent, step};
+use crate::support::{Agent, App, Runner, SHOP, click, passed, text};
 
 const DEFAULT_SCOPES: [&str; 4] = ["test:read", "run:create", "run:read", "report:read"];
 
@@ -158,6 +158,35 @@ async fn no_update_that_weakens_a_case_or_its_flow_takes_effect_without_a_person
     suite.app.submit(&suite.case, 60).await;
     let job = suite.runner.claim().await.job;
     assert_eq!(job["work"]["run"]["cases"][0]["steps"].as_array().unwrap().len(), 7);
+}
+
+#[tokio::test]
+async fn neither_a_new_recording_nor_accepting_a_regression_takes_effect_without_a_person() {
+    let suite = Suite::start().await;
+    let before = suite.state().await;
+    let mut regression = regressed();
+    regression["index"] = json!(3);
+    for agent in &suite.agents {
+        let results = [passed(0), passed(1), passed(2), regression.clone()];
+        let run = agent.replay(&suite.runner, &suite.case, &results).await;
+        let reply = agent.call("accept_outcome", json!({"run_id": run, "reason": "It is meant."})).await;
+        suite.assert_waits_for_a_person(agent, &reply, &before, "accept_outcome").await;
+
+        let start = json!({"name": "Order again", "start_url": SHOP, "wait_seconds": 0});
+        let id = agent.call("start_recording", start).await["recording_id"].take();
+        let lease = suite.runner.claim().await;
+        lease.obey().await;
+        agent.record(&id, &lease, json!([{"action": "assert_text", "value": "o"}])).await;
+        let finish = json!({"recording_id": id, "replace_case_id": suite.case});
+        let result = agent.tool("finish_recording", finish).await;
+        assert!(
+            result["isError"] == true || result["structuredContent"]["proposal_id"].is_string(),
+            "{result}"
+        );
+        assert_eq!(suite.state().await, before);
+        agent.tool("cancel_recording", json!({"recording_id": id})).await;
+        lease.finish().await;
+    }
 }
 
 #[tokio::test]
