@@ -52,7 +52,7 @@ impl Viewer {
         let projects = self.services.projects.projects(&self.caller, Scope::TestRead).await?;
         let current = self.current_among(&projects, project)?;
         let organisations = self.services.accounts.session(self.person.clone()).await?.organisations;
-        let waiting = self.services.cases.all_review_items(&self.caller, &current.id).await?.len();
+        let waiting = self.services.cases.review_items(&self.caller, &current.id).await?.len();
         let body = html! {
             a.skip href="#content" { (t!(self, "skip-to-content")) }
             div.app {

@@ -11,7 +11,6 @@ use crate::cases::Cases;
 use crate::cases::repairs::{self, RepairItem};
 use crate::cases::store::revisions::Content;
 use crate::ids::ProjectId;
-use crate::page::Page;
 use crate::{Result, Timestamp};
 
 /// Of each kind, the newest are grouped. The others appear as those are decided.
@@ -42,20 +41,7 @@ impl ReviewItem {
 
 impl Cases {
     /// Those that wait, newest first.
-    pub(crate) async fn review_items(
-        &self,
-        caller: &Caller,
-        project: &ProjectId,
-        cursor: Option<&str>,
-    ) -> Result<Page<ReviewItem>> {
-        Page::within(self.all_review_items(caller, project).await?, cursor, ReviewItem::id)
-    }
-
-    pub(crate) async fn all_review_items(
-        &self,
-        caller: &Caller,
-        project: &ProjectId,
-    ) -> Result<Vec<ReviewItem>> {
+    pub(crate) async fn review_items(&self, caller: &Caller, project: &ProjectId) -> Result<Vec<ReviewItem>> {
         self.projects.project(caller, Scope::TestRead, project).await?;
         caller.authorise(Scope::ReportRead, Some(project))?;
         let db = self.db().reader();

@@ -39,7 +39,7 @@ async fn page(
     let mut runners = services.queue.list_runners(caller).await?;
     runners.retain(|runner| runner.project_ids.as_ref().is_none_or(|range| range.0.contains(&project)));
     let lists = lists::Lists { language, project: &project, span, now: services.now(), overview: &overview };
-    let waiting = services.cases.all_review_items(caller, &project).await?;
+    let waiting = services.cases.review_items(caller, &project).await?;
     let checklist = checklist(&viewer, &project).await?;
     let body = html! {
         @if let Some(checklist) = &checklist { div #checklist { (checklist) } }

@@ -89,7 +89,7 @@ async fn waiting(
     cursor: Option<&str>,
 ) -> Result<(Markup, Option<String>)> {
     const PAGE_ITEMS: usize = 20;
-    let all = viewer.services.cases.all_review_items(&viewer.caller, project).await?;
+    let all = viewer.services.cases.review_items(&viewer.caller, project).await?;
     let Some(last) = all.len().checked_sub(1) else {
         let nothing =
             ui::empty(Icon::REVIEW, &t!(viewer, "review-none"), &t!(viewer, "review-none-advice"), html! {});

@@ -27,7 +27,7 @@ pub(super) async fn draw(viewer: &Viewer, id: &ProposalId, with_alike: bool) -> 
     let (cases, caller) = (&viewer.services.cases, &viewer.caller);
     let proposal = cases.proposal(caller, Scope::TestRead, id).await?;
     let project = proposal.project_id.clone();
-    let items = if with_alike { cases.all_review_items(caller, &project).await? } else { Vec::new() };
+    let items = if with_alike { cases.review_items(caller, &project).await? } else { Vec::new() };
     let own = items.into_iter().find_map(|item| match item {
         ReviewItem::Proposals(alike) if alike.iter().any(|each| each.id == *id) => Some(alike),
         _ => None,
