@@ -91,8 +91,8 @@ pub enum CommandOutcome {
     },
     /// It has been uploaded. Absent if the page could not be masked, or was not drawn.
     Screenshot { id: Option<ScreenshotId> },
-    /// The prelude failed, which ends the recording. `step` is an index into its steps, and absent for the start URL.
-    ReplayFailed { step: Option<u32>, failure: Failure, snapshot: Option<Snapshot> },
+    /// The prelude failed, which ends the recording. `step` is the number of the case's step, and absent for the start URL.
+    ReplayFailed { step: Option<u32>, failure: Failure },
     /// The recording can go on, unless this answers [`Command::Open`].
     NeedsAttention { completed: u32, failure: Failure, snapshot: Option<Snapshot> },
 }
@@ -100,10 +100,8 @@ pub enum CommandOutcome {
 impl CommandOutcome {
     pub fn snapshot(&self) -> Option<&Snapshot> {
         match self {
-            Self::Ok { snapshot, .. }
-            | Self::NeedsAttention { snapshot, .. }
-            | Self::ReplayFailed { snapshot, .. } => snapshot.as_ref(),
-            Self::Screenshot { .. } => None,
+            Self::Ok { snapshot, .. } | Self::NeedsAttention { snapshot, .. } => snapshot.as_ref(),
+            Self::Screenshot { .. } | Self::ReplayFailed { .. } => None,
         }
     }
 }

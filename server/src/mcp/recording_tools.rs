@@ -1,17 +1,18 @@
 //! The five recording tools.
 
-use cuecast_protocol::{CaseId, Command, CommandOutcome, SnapshotRequest};
+use cuecast_protocol::{Command, CommandOutcome, SnapshotRequest};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::tool::Effect::{Adds, Discards, DrivesTheApp, Reads};
+use super::tool::Effect::{Discards, DrivesTheApp, Reads};
 use super::{Call, Deadline, Tool, views};
 use crate::actions::{self, MAX_ACTIONS, WrittenAction, WrittenTarget};
+use crate::cases::proposals::review_url;
 use crate::error::checked_name;
 use crate::ids::TaskId;
 use crate::json::schema::Object;
-use crate::recordings::{Answer, RecordingRequest};
+use crate::recordings::{RecordingRequest, Saved, Saving};
 use crate::text::text;
 use crate::{Error, Result};
 
@@ -21,9 +22,10 @@ pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
             start_recording,
-            Adds,
+            DrivesTheApp,
             "Start recording a new test case: opens start_url in a runner's Chrome and returns a snapshot of the \
-             page with element refs. Continue with record_actions, and end with finish_recording or cancel_recording.",
+             page with element refs. With case_id and from_step, it replays that case up to the step, which really \
+             happens, and records on from there. Continue with record_actions, and end with finish_recording or cancel_recording.",
         ),
         Tool::new(
             record_actions,
@@ -42,7 +44,8 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new(
             finish_recording,
             Discards,
-            "Save an open recording as a case and free its runner. The case is unverified until run_case passes.",
+            "Save an open recording as a case and free its runner. The case is unverified until run_case passes. \
+             A change to an existing case gives its revision, or a proposal_id and a review_url, as update_case does.",
         ),
         Tool::new(
             cancel_recording,
@@ -80,29 +83,25 @@ struct SnapshotPart {
     wait_seconds: Option<u32>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Saving {
-    /// Detours to leave out, by the step numbers that record_actions gave (from 1).
-    #[serde(default)]
-    drop_steps: Vec<u32>,
-    /// Overwrite this earlier attempt, which must never have passed, rather than add a case.
-    replace_case_id: Option<CaseId>,
-}
-
 async fn start_recording(
     Call { services, caller, .. }: Call,
     (request, deadline): (RecordingRequest, Deadline),
 ) -> Result<Value> {
     let timeout = deadline.timeout()?;
+    let is_named = request.name.is_some() || request.start_url.is_some();
     let ticket = services.recordings.start_recording(&caller, request).await?;
-    let mut reply = match services.recordings.await_answer(&ticket, timeout).await? {
-        Some(Answer { outcome, .. }) => {
-            json!({"status": "recording", "snapshot": views::snapshot_of(&outcome)})
-        }
-        None => json!({"status": "opening", "next": "Call get_snapshot: it returns once the page is open."}),
-    };
-    reply["recording_id"] = json!(ticket.recording);
-    Ok(views::noting_join(reply, ticket.joined))
+    let outset = services.recordings.outset(&ticket.recording).await?;
+    let answer = services.recordings.await_answer(&ticket, timeout).await?;
+    let namesake = outset.namesake.as_ref();
+    let warning = namesake.map(|id| text!("recording-namesake", name = &outset.name, id = id.as_str()));
+    let warning =
+        warning.or_else(|| (is_named && outset.resumed.is_some()).then(|| text!("recording-name-unused")));
+    let reply = json!({
+        "recording_id": ticket.recording,
+        "existing_case_id": namesake,
+        "warnings": warning.map(|warning| [warning.to_string()]),
+    });
+    Ok(views::noting_join(views::started(reply, &outset, answer.as_ref()), ticket.joined))
 }
 
 async fn record_actions(
@@ -149,25 +148,35 @@ async fn finish_recording(
     Call { services, caller, .. }: Call,
     (of, saving): (OfRecording, Saving),
 ) -> Result<Value> {
-    let Saving { drop_steps, replace_case_id } = saving;
-    let case_id = services
-        .recordings
-        .finish_recording(&caller, &of.recording_id, &drop_steps, replace_case_id.as_ref())
-        .await?;
-    if let Some(outputs) = services.recordings.outputs_of(&caller, &case_id).await? {
+    let Saved { case_id, revision, proposal_id } =
+        services.recordings.finish_recording(&caller, &of.recording_id, &saving).await?;
+    let outputs = services.recordings.outputs_of(&caller, &case_id).await?;
+    if let Some(id) = proposal_id {
+        let next = match outputs {
+            Some(_) => {
+                "Replay it with run_case, this proposal_id and the case_id of a case that calls the flow."
+            }
+            None => "Replay it with run_case and this proposal_id.",
+        };
+        let next = format!("{next} Then give the user review_url.");
+        return Ok(
+            json!({"case_id": case_id, "proposal_id": id, "review_url": review_url(&caller, &id), "next": next}),
+        );
+    }
+    if let Some(outputs) = outputs {
         let next = "A flow runs only inside a case. Record one with the action call, and run that.";
-        return Ok(json!({"case_id": case_id, "flow_id": case_id, "outputs": outputs, "next": next}));
+        return Ok(
+            json!({"case_id": case_id, "flow_id": case_id, "revision": revision, "outputs": outputs, "next": next}),
+        );
     }
-    let mut reply = json!({"case_id": case_id, "verified": false, "next": "Call run_case: only a passing replay verifies a case."});
-    let fixed = services.recordings.steps_on_one_record(&caller, &case_id).await?;
-    if !fixed.is_empty() {
-        reply["warnings"] = fixed
-            .into_iter()
-            .take(10)
-            .map(|step| text!("rows-one-record", step = step).to_string())
-            .collect();
-    }
-    Ok(reply)
+    let warnings = services.recordings.warnings_on(&caller, &case_id).await?;
+    Ok(json!({
+        "case_id": case_id,
+        "revision": revision,
+        "verified": false,
+        "warnings": (!warnings.is_empty()).then(|| Vec::from_iter(warnings.iter().map(ToString::to_string))),
+        "next": "Call run_case: only a passing replay verifies a case.",
+    }))
 }
 
 async fn cancel_recording(Call { services, caller, .. }: Call, (of,): (OfRecording,)) -> Result<Value> {

@@ -105,7 +105,7 @@ fn fit_step(step: &mut StepView) {
 }
 
 /// The snapshot gives way first, then the ends of the lists. The first exception and its source always stay.
-fn fit_diagnostics(diagnostics: &mut Diagnostics, max_bytes: usize) {
+pub(super) fn fit_diagnostics(diagnostics: &mut Diagnostics, max_bytes: usize) {
     /// The snapshot keeps this many lines until each list is down to one entry.
     const FEW_LINES: usize = 12;
     fn shorten<T>(list: &mut Vec<T>, least: usize) -> bool {

@@ -50,16 +50,21 @@ impl RecordingRequest {
     }
 }
 
-/// Before anything is recorded. A namesake that nobody relies on yet can be replaced on finishing.
-pub(super) async fn check_flow_name(tx: &mut Tx, project: &ProjectId, name: &str) -> Result<()> {
-    let flows = flows::store::names(&mut **tx, project).await?;
-    let namesake = flows.into_iter().find(|flow| flow.name == name && flow.deleted_at.is_none());
-    match namesake {
-        Some(flow) if flows::store::is_relied_on(tx, &flow.id).await? => {
-            Err(Error::Conflict(text!("flow-name-taken", name = name)))
-        }
-        _ => Ok(()),
+/// Before anything is recorded. A namesake that nobody relies on yet can still be named as the one to replace on
+/// finishing.
+pub(super) async fn check_flow_name(
+    tx: &mut Tx,
+    project: &ProjectId,
+    name: &str,
+    replaces: Option<&CaseId>,
+) -> Result<()> {
+    let Some(other) = cases::store::namesake(&mut **tx, project, (name, true), replaces).await? else {
+        return Ok(());
+    };
+    if replaces.is_some() || flows::store::is_relied_on(tx, &other).await? {
+        return Err(Error::Conflict(text!("recording-flow-name-taken", name = name, id = other.as_str())));
     }
+    Ok(())
 }
 
 /// A sample that was kept as a secret is an input like any other once the flow is saved.

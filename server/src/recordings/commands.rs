@@ -8,7 +8,7 @@ use cuecast_protocol::{AgentAction, Command, CommandOutcome, Step, Template, Tex
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, CommandRow};
-use super::{Recordings, ensure_open, given, place};
+use super::{Recordings, ensure_open, given, place, resuming};
 use crate::accounts::Caller;
 use crate::cases::steps::MAX_STEPS;
 use crate::db::Tx;
@@ -34,7 +34,7 @@ pub(crate) struct Ticket {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Answer {
     pub outcome: CommandOutcome,
-    /// The number, counted from 1, and the sentence of each step that the command added or revised.
+    /// The number, counted from 1, and the sentence of each step that the command added, revised or failed to replay.
     pub steps: Vec<(u32, String)>,
     #[serde(default)]
     pub requests: Vec<SentRequest>,
@@ -65,7 +65,8 @@ impl Recordings {
         ensure_not_acting(&mut tx, id).await?;
         let table = store::row_table(&mut *tx, id).await?;
         actions.iter_mut().for_each(|action| table.respell(&table, &mut action.step));
-        let recorded = self.recorded_steps(&mut *tx, id).await?;
+        let mut recorded = resuming::replayed_steps(&mut *tx, &task).await?;
+        recorded.extend(self.recorded_steps(&mut *tx, id).await?);
         self.check_against_recorded(&mut tx, &task, &recorded, &actions).await?;
         self.expand_calls(&mut tx, &task, &recorded, &mut actions).await?;
         let identity = Identity { key: key.unwrap_or_else(|| new_id("call")), fingerprint };

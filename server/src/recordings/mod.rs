@@ -5,6 +5,7 @@ mod commands;
 mod finish;
 mod manual;
 mod relay;
+mod resuming;
 mod start;
 mod store;
 
@@ -14,8 +15,9 @@ use async_trait::async_trait;
 use cuecast_protocol::{Effects, Failure, Step, Text, Work, text, upgrade};
 
 pub(crate) use self::commands::{Answer, Ticket};
+pub(crate) use self::finish::{Saved, Saving};
 pub(crate) use self::manual::{ManualRequest, RerecordRequest};
-pub(crate) use self::start::RecordingRequest;
+pub(crate) use self::start::{Outset, RecordingRequest};
 use crate::accounts::{Caller, Scope};
 use crate::cases::Cases;
 use crate::context::service;
@@ -116,14 +118,15 @@ impl Handler for Recordings {
     }
 }
 
-/// The secrets that the recording has learnt, and its environment's values.
+/// The secrets that the recording has learnt, its environment's values, and those of the case that it goes on from.
 async fn given(tx: &mut Tx, task: &TaskRow) -> Result<Given> {
     let mut secrets = projects::store::secret_names(&mut **tx, task.id.as_str()).await?;
     if let Some(environment) = &task.options.0.environment {
         secrets.extend(projects::store::secret_names(&mut **tx, environment.as_str()).await?);
     }
     let given = Given { variables: task.options.0.variables.keys().cloned().collect(), secrets };
-    Ok(given.with_columns(&store::row_table(&mut **tx, &task.id).await?))
+    let table = store::row_table(&mut **tx, &task.id).await?;
+    resuming::add_given(tx, task, &table, given.with_columns(&table)).await
 }
 
 fn ensure_open(task: &TaskRow) -> Result<()> {

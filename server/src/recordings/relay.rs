@@ -1,9 +1,9 @@
 //! The runner's side of a recording: taking commands, and answering them with steps.
 
 use cuecast_protocol::runner::{NextCommand, NextCommandReply, NumberedCommand};
-use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, PlainSecret, RecordingJob, Row, text};
+use cuecast_protocol::{CommandOutcome, CommandReply, LeaseId, PlainSecret, RecordingJob, Row, Step, text};
 
-use super::{Answer, OPEN_SEQUENCE, Recordings, place, store};
+use super::{Answer, OPEN_SEQUENCE, Recordings, place, resuming, store};
 use crate::accounts::RunnerCaller;
 use crate::db::Tx;
 use crate::status::Status;
@@ -17,12 +17,13 @@ impl Recordings {
         secrets.extend(self.projects.open_secrets(self.db().reader(), task.id.as_str()).await?);
         let (handover, mut variables) =
             (self.handover(task, &mut secrets).await?, task.options.0.variables.clone());
+        let prelude = self.prelude(task, &mut secrets).await?;
         let (row, other_secrets) = self.first_row(task).await?;
         let row_cells = row.variables.values().cloned().collect();
         row.add_to(&mut variables, &mut secrets);
         Ok(RecordingJob {
             handover,
-            prelude: None,
+            prelude,
             row_cells,
             other_secrets,
             base_url: recording.base_url,
@@ -91,23 +92,29 @@ impl Recordings {
             return Ok(tx.commit().await?);
         }
         self.keep_steps(&mut tx, &task, &reply).await?;
-        match reply.outcome {
+        let (first, mut steps): (u32, Vec<Step>) = match &reply.outcome {
             CommandOutcome::NeedsAttention { failure, .. } if sequence == OPEN_SEQUENCE => {
-                let reason = text!("reason-start-page", failure = failure.message);
+                let reason = text!("reason-start-page", failure = &failure.message);
                 self.queue.end_job(&mut tx, &job.id, Status::after(failure.kind), &reason).await?;
+                return self.tasks.commit(tx, &task.id).await;
             }
-            outcome => {
-                let mut steps = reply.steps;
-                cases::flows::show_names(&mut *tx, &task.project_id, &mut steps).await?;
-                let sentences = steps.iter().map(|step| step.action.to_string());
-                let answer = Answer {
-                    outcome,
-                    steps: (reply.first_step + 1..).zip(sentences).collect(),
-                    requests: reply.requests,
-                };
-                let sealed = self.vault().seal(&place("Answer", &task.id, sequence), &answer)?;
-                store::answer_command(&mut tx, &task.id, sequence, &sealed).await?;
+            CommandOutcome::ReplayFailed { step: Some(number), .. } => {
+                let replayed = resuming::replayed_steps(&mut *tx, &task).await?.into_iter();
+                (*number, replayed.skip((*number as usize).saturating_sub(1)).take(1).collect())
             }
+            _ => (task.options.0.replayed() + reply.first_step + 1, reply.steps),
+        };
+        cases::flows::show_names(&mut *tx, &task.project_id, &mut steps).await?;
+        let steps = (first..).zip(steps.iter().map(|step| step.action.to_string())).collect();
+        let answer = Answer { outcome: reply.outcome, steps, requests: reply.requests };
+        let sealed = self.vault().seal(&place("Answer", &task.id, sequence), &answer)?;
+        store::answer_command(&mut tx, &task.id, sequence, &sealed).await?;
+        if let CommandOutcome::ReplayFailed { step, failure, .. } = answer.outcome {
+            let reason = match step {
+                Some(step) => text!("reason-replay-failed", step = step, failure = failure.message),
+                None => text!("reason-start-page", failure = failure.message),
+            };
+            self.queue.end_job(&mut tx, &job.id, Status::after(failure.kind), &reason).await?;
         }
         self.tasks.commit(tx, &task.id).await
     }

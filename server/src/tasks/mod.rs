@@ -9,8 +9,8 @@ mod submit;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cuecast_protocol::LeaseId;
 use cuecast_protocol::manual::Destination;
+use cuecast_protocol::{CaseId, LeaseId};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::settling::deciding_job;
@@ -64,6 +64,26 @@ pub(crate) struct Options {
     /// The run replays a proposal, and so says nothing about any case as it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Proposed>,
+    /// The case that the recording takes the place of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<CaseId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed: Option<Resumed>,
+    /// What finishing the recording made, if that was not a revision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposed_as: Option<ProposalId>,
+}
+
+/// An agent's recording that goes on from a step of a case.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Resumed {
+    pub case_id: CaseId,
+    /// The latest when the recording began.
+    pub revision: u32,
+    /// The revision whose steps it goes on from: that one, or a proposal's draft.
+    pub source: u32,
+    /// How many of those are replayed first.
+    pub replayed: u32,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -85,6 +105,11 @@ impl Options {
     /// A draft's number means nothing to a reader, so it is shown as the revision that its proposal was made on.
     pub fn shown_revision(&self, revision: u32) -> u32 {
         self.proposal.as_ref().filter(|_| is_draft(revision)).map_or(revision, |it| it.base_revision)
+    }
+
+    /// How many of a case's steps come before those that the recording makes.
+    pub fn replayed(&self) -> u32 {
+        self.resumed.as_ref().map_or(0, |resumed| resumed.replayed)
     }
 
     /// The setting that an item names, or else the task's own.

@@ -65,7 +65,7 @@ async fn a_deleted_case_does_not_run_and_can_be_restored() {
 }
 
 #[tokio::test]
-async fn only_a_case_that_has_never_passed_is_replaced() {
+async fn only_a_case_that_has_never_passed_is_overwritten() {
     let (app, runner, case) = App::with_case().await;
     let replaced = app
         .save_case(&runner, json!({"name": "Again"}), json!({"replace_case_id": case, "drop_steps": [1]}))
@@ -79,10 +79,9 @@ async fn only_a_case_that_has_never_passed_is_replaced() {
 
     let (id, lease) = app.open_recording(&runner).await;
     app.record(&id, &lease, json!([{"action": "press", "value": "a"}])).await;
-    assert_says(
-        app.refusal("finish_recording", json!({"recording_id": id, "replace_case_id": case})).await,
-        "has passed before",
-    );
+    let saved = app.call("finish_recording", json!({"recording_id": id, "replace_case_id": case})).await;
+    assert!(saved["proposal_id"].is_string(), "{saved}");
+    assert_eq!(app.stored(&case).await["name"], "Again");
 }
 
 #[tokio::test]

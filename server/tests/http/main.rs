@@ -45,6 +45,7 @@ mod recordings;
 mod repairs;
 mod report_page;
 mod request_steps;
+mod rerecording;
 mod retention;
 mod revisions;
 mod rotation;

@@ -29,7 +29,8 @@ async fn only_a_pass_of_the_present_steps_verifies_a_case() {
     let (id, lease) = app.open_recording(&runner).await;
     app.record(&id, &lease, json!([{"action": "press", "value": "a"}])).await;
     let replacing = json!({"recording_id": id, "replace_case_id": case});
-    assert_says(app.refusal("finish_recording", replacing).await, "has passed before");
+    assert!(app.call("finish_recording", replacing).await["proposal_id"].is_string(), "it has passed before");
+    lease.finish().await;
 
     app.submit(&case, 60).await;
     runner.claim().await.pass().await;

@@ -11,7 +11,7 @@ use crate::recording::open_start_url;
 use crate::replay::{replay_call, replay_prelude};
 use crate::urls::OwnServer;
 
-/// The step that failed, from 0, unless it was the login or the start page.
+/// The number of the step that failed, unless it was the login or the start page.
 type StepFailure = (Option<u32>, Failure);
 
 impl<H: Host> JobRun<'_, H> {
@@ -34,9 +34,8 @@ impl<H: Host> JobRun<'_, H> {
             None => self.prepare_window(job, &handover).await,
         };
         let opening = prepared.map_err(|(step, failure)| {
-            let (failure, steps) = (page.redact_failure(failure), &handover.replayed.steps);
+            let failure = page.redact_failure(failure);
             let message = failure.message.clone();
-            let step = step.map(|index| steps[index as usize].path(index as usize)[0]);
             let problem = if key.is_some() {
                 Problem::Refused { message }
             } else {

@@ -177,8 +177,6 @@ fn a_recording_goes_on_from_replayed_steps_and_gives_only_its_own() {
 
     app.show("<p>No invoices</p>");
     let reply = app.with_agent_after(Some(&first), async |_, _| panic!("the replay passed"));
-    let CommandOutcome::ReplayFailed { step: Some(0), snapshot: Some(snapshot), .. } = reply.outcome else {
-        panic!("{reply:?}")
-    };
-    assert_matches(snapshot.outline, "No invoices");
+    let CommandOutcome::ReplayFailed { step: Some(1), failure } = reply.outcome else { panic!("{reply:?}") };
+    assert_matches(failure.diagnostics.unwrap().snapshot.concat(), "No invoices");
 }

@@ -59,7 +59,7 @@ impl Cases {
     ) -> Result<Changed> {
         let mut it = self.prepare_change(caller, case, change, reason).await?;
         let is_relied_on = is_relied_on(&mut it.tx, case).await?;
-        let is_trusted = is_relied_on || store::trusted_revision(&mut *it.tx, &case.id).await?.is_some();
+        let is_trusted = is_trusted(&mut it.tx, case).await?;
         let may_write = caller.authorise(Scope::TestWrite, Some(&case.project_id)).is_ok();
         let is_idle =
             it.new.content() == case.content() && it.proposal.filed_before == it.proposal.filed_after;
@@ -214,6 +214,11 @@ async fn replace_earlier(tx: &mut Tx, new: &Proposal) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Others rely on it, or a person has saved it. Any other case is only an agent's attempt.
+pub(crate) async fn is_trusted(tx: &mut Tx, case: &Case) -> Result<bool> {
+    Ok(is_relied_on(tx, case).await? || store::trusted_revision(&mut **tx, &case.id).await?.is_some())
 }
 
 /// It has passed or prepares a login, or a case that calls it has or does.

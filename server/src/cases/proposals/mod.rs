@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
 pub(crate) use self::deciding::follow_edit;
-pub(crate) use self::gate::{Change, Changed};
+pub(crate) use self::gate::{Change, Changed, is_trusted};
 pub(crate) use self::grouping::ReviewItem;
 pub(crate) use self::store::Proposal;
 use super::store::revisions::{self, Content};

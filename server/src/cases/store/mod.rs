@@ -122,6 +122,25 @@ pub(crate) async fn case(db: impl Reader<'_>, org: &OrgId, id: &CaseId) -> Resul
     .await
 }
 
+/// One of the project's cases, or else of its flows, that has this name and is not `except`.
+pub(crate) async fn namesake(
+    db: impl Reader<'_>,
+    project: &ProjectId,
+    (name, is_flow): (&str, bool),
+    except: Option<&CaseId>,
+) -> Result<Option<CaseId>> {
+    sql!(
+        "SELECT id FROM cases WHERE project_id = $1 AND name = $2 AND is_flow = $3 AND id <> $4 AND deleted_at IS NULL
+         ORDER BY id LIMIT 1",
+        project,
+        name,
+        u32::from(is_flow),
+        except.map_or("", CaseId::as_str)
+    )
+    .optional(db)
+    .await
+}
+
 pub(crate) async fn ids_in_group(db: impl Reader<'_>, group: &GroupId) -> Result<Vec<CaseId>> {
     sql!("SELECT id FROM cases WHERE group_id = $1 AND deleted_at IS NULL ORDER BY name, id", group)
         .all(db)

@@ -98,7 +98,7 @@ impl<'a, H: Host> Agent<'a, H> {
         replayed: Result<(), (Option<u32>, Failure)>,
     ) -> CommandOutcome {
         if let Err((step, failure)) = replayed {
-            return CommandOutcome::ReplayFailed { step, failure, snapshot: self.glance().await };
+            return CommandOutcome::ReplayFailed { step, failure };
         }
         self.executor.expect_steps(&[]).await;
         self.page.values.borrow_mut().row_cells.clone_from(&job.row_cells);
