@@ -5,6 +5,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
+import { ownersApi } from './support/home.mjs';
 import { assertFailed, assertPassed, button, click, otherSite, reportedSteps, startFlows } from './support/index.mjs';
 
 const { cuecast, flow, serve } = await startFlows();
@@ -46,7 +47,7 @@ test("an agent's proposal for a new field and a renamed button passes, and its s
   const run = await cuecast.replay(case_id, { proposal_id });
   assertPassed(run);
   assert.deepEqual([app.events.at(-1), run.report.healed], ['Ann,555', 0]);
-  const { after, weakenings } = await cuecast.rest(`GET /proposals/${proposal_id}`);
+  const { after, weakenings } = await (await ownersApi(cuecast))('GET', `/proposals/${proposal_id}`);
   assert.deepEqual([after.steps.map((step) => step.target.locator.element.name), weakenings], [['Name', 'Phone', 'Create'], []]);
 });
 

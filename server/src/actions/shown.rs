@@ -142,7 +142,8 @@ fn container(scope: &Scope) -> Option<Query> {
         ScopeKind::Row => Selector::Role { role: "row".into(), name: None },
         ScopeKind::Dialog => Selector::Role { role: "dialog".into(), name: None },
         ScopeKind::Item => Selector::Css("li, article, [role=listitem], [role=treeitem]".into()),
-        ScopeKind::Card => Selector::Css("li, article, section, div".into()),
+        // Nothing says which element holds these, but the record must at least be on the page.
+        ScopeKind::Card | ScopeKind::Block | ScopeKind::Line if !scope.key.is_empty() => Selector::Css("*".into()),
         _ => return None,
     };
     Some(Query { selector, has_text: scope.key.first().map(|cell| cell.text.clone()), within: None })

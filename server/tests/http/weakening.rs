@@ -105,7 +105,6 @@ fn ways_with_steps(check: u32, steps: &Value) -> Vec<Value> {
         replace(check, json!({"action": "assert", "check": "visible", "target": {"css": "body"}})),
         replace(check, json!({"target": {"css": "html"}})),
         replace(check, json!({"soft": true})),
-        replace(check, json!({"section": "cleanup"})),
         replace(check, json!({"timeout_ms": 600_000})),
         swap(check, click, &steps[check as usize - 1]),
         insert(check, pay.clone()),
@@ -130,6 +129,7 @@ async fn no_update_that_weakens_a_case_or_its_flow_takes_effect_without_a_person
     of_case.extend([
         replace(3, json!({"optional": true})),
         replace(3, json!({"action": "assert", "check": "text_equals", "value": "{{total}}"})),
+        replace(3, json!({"section": "cleanup"})),
         replace(4, json!({"pattern": "(.)"})),
         replace(5, json!({"status": 404})),
         replace(5, json!({"expect": {}})),
