@@ -134,7 +134,10 @@ fn nearest_query(element: &Evidence) -> Query {
         has_text: None,
         within: None,
     });
-    Query { within, ..query }
+    let group = element.first(ClueKind::Group).filter(|_| !element.twins.is_empty());
+    let Some(legend) = group else { return Query { within, ..query } };
+    let selector = Selector::Role { role: "group".into(), name: Some(legend.into()) };
+    Query { within: Some(Box::new(Query { selector, has_text: None, within })), ..query }
 }
 
 fn container(scope: &Scope) -> Option<Query> {
@@ -143,7 +146,9 @@ fn container(scope: &Scope) -> Option<Query> {
         ScopeKind::Dialog => Selector::Role { role: "dialog".into(), name: None },
         ScopeKind::Item => Selector::Css("li, article, [role=listitem], [role=treeitem]".into()),
         // Nothing says which element holds these, but the record must at least be on the page.
-        ScopeKind::Card | ScopeKind::Block | ScopeKind::Line if !scope.key.is_empty() => Selector::Css("*".into()),
+        ScopeKind::Card | ScopeKind::Block | ScopeKind::Line if !scope.key.is_empty() => {
+            Selector::Css("*".into())
+        }
         _ => return None,
     };
     Some(Query { selector, has_text: scope.key.first().map(|cell| cell.text.clone()), within: None })

@@ -172,20 +172,30 @@ async fn neither_a_new_recording_nor_accepting_a_regression_takes_effect_without
         let reply = agent.call("accept_outcome", json!({"run_id": run, "reason": "It is meant."})).await;
         suite.assert_waits_for_a_person(agent, &reply, &before, "accept_outcome").await;
 
-        let start = json!({"name": "Order again", "start_url": SHOP, "wait_seconds": 0});
-        let id = agent.call("start_recording", start).await["recording_id"].take();
-        let lease = suite.runner.claim().await;
-        lease.obey().await;
-        agent.record(&id, &lease, json!([{"action": "assert_text", "value": "o"}])).await;
-        let finish = json!({"recording_id": id, "replace_case_id": suite.case});
-        let result = agent.tool("finish_recording", finish).await;
-        assert!(
-            result["isError"] == true || result["structuredContent"]["proposal_id"].is_string(),
-            "{result}"
-        );
-        assert_eq!(suite.state().await, before);
-        agent.tool("cancel_recording", json!({"recording_id": id})).await;
-        lease.finish().await;
+        let from_the_check = json!({"case_id": suite.case, "from_step": 3});
+        for (mut start, mut finish) in [
+            (json!({"name": "Order", "start_url": SHOP, "replace_case_id": suite.case}), json!({})),
+            (json!({"name": "Order again", "start_url": SHOP}), json!({"replace_case_id": suite.case})),
+            (from_the_check.clone(), json!({"replace_steps": [3]})),
+            (from_the_check.clone(), json!({"replace_rest": true})),
+            (from_the_check, json!({})),
+        ] {
+            start["wait_seconds"] = json!(0);
+            let id = agent.call("start_recording", start.clone()).await["recording_id"].take();
+            let lease = suite.runner.claim().await;
+            lease.obey().await;
+            agent
+                .record(
+                    &id,
+                    &lease,
+                    json!([{"action": "press", "value": "F5"}, {"action": "assert_text", "value": "o"}]),
+                )
+                .await;
+            finish["recording_id"] = id;
+            let reply = agent.call("finish_recording", finish.clone()).await;
+            suite.assert_waits_for_a_person(agent, &reply, &before, &format!("{start} {finish}")).await;
+            lease.finish().await;
+        }
     }
 }
 
