@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{App, Browser, OWNERS_PASSWORD, Runner, assert_says, button, click, text};
+use crate::support::outcomes::{regressed, sent, step};
+use crate::support::{App, Browser, OWNERS_PASSWORD, Runner, assert_says, button, click, passed, text};
 
 /// It clicks Save and checks a text, and has passed.
 async fn passing_case(app: &App, runner: &Runner, name: &str) -> Value {
@@ -160,4 +161,28 @@ async fn tags_are_edited_beside_anothers_edit_and_filter_the_list() {
     let page = browser.page(&format!("{list}MINE")).await;
     assert_says(&page, r#"<option value="mine" selected>"#);
     assert!(page.contains(&path) && !page.contains("Untagged"));
+}
+
+#[tokio::test]
+async fn proposals_are_grouped_whatever_their_timings_and_never_if_a_hidden_part_differs() {
+    let app = App::start().await;
+    let (runner, browser, list) = (app.runner("laptop").await, app.browser().await, review(&app));
+    let agent = app.with(&app.owner().await.token(json!({})).await["secret"]);
+    for duration in [40, 41] {
+        let steps = json!([click("Cart"), step("Order", sent("POST", "/api/orders", 201))]);
+        let case = app.recorded_case(&runner, "Order", steps).await;
+        let mut result = regressed();
+        result["observed"]["outcome"]["requests"][0]["duration_ms"] = duration.into();
+        let run = app.replay(&runner, &case, &[passed(0), result]).await;
+        agent.call("accept_outcome", json!({"run_id": run, "reason": "Sold out"})).await;
+    }
+    assert_eq!(items(&browser, &list).await, 1);
+
+    for body in ["one", "all"] {
+        let case = passing_case(&app, &runner, body).await;
+        let action = json!({"action": "request", "method": "POST", "value": "/api/purge", "body": body});
+        let edits = json!([{"op": "insert", "step": 1, "action": action}]);
+        agent.call("update_case", json!({"case_id": case, "revision": 1, "edits": edits})).await;
+    }
+    assert_eq!(items(&browser, &list).await, 3);
 }

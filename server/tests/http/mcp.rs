@@ -54,7 +54,8 @@ async fn every_schema_keeps_to_what_clients_accept() {
 #[tokio::test]
 async fn malformed_arguments_name_the_field() {
     let app = App::start().await;
-    assert_eq!(app.refusal("run_case", json!({})).await, "case_id: is required");
+    assert_eq!(app.refusal("get_case", json!({})).await, "case_id: is required");
+    assert_eq!(app.refusal("run_case", json!({})).await, "case_id: is required, unless proposal_id is given");
     assert_eq!(
         app.refusal("run_case", json!({"case_id": "a", "wait": 3})).await,
         "wait: must be true or false"

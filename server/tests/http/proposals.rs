@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU16;
 
+use cuecast_server::rotate_key;
 use serde_json::{Value, json};
 
 use crate::overview::overview;
@@ -237,6 +238,7 @@ async fn a_proposed_password_is_a_secret_that_only_the_proposal_gets_and_that_go
     let secrets = format!("/cases/{}/secrets", text(&case));
     let id = agent.propose(&case, update.clone()).await;
     assert!(!app.holds(PASSWORD).await);
+    let app = app.restart_after(async |app| drop(rotate_key(&app.config, None).await.unwrap())).await;
     assert!(!app.teams_job(&runner, &case).await.to_string().contains(PASSWORD));
     let (_, lease) = agent.start_proposed(&runner, &id).await;
     assert_eq!(replayed(&lease)["secrets"], json!([{"name": "1", "value": PASSWORD, "origins": [SHOP]}]));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{Language, Step};
+use cuecast_protocol::{Language, Step, StepOutcome, TextKind};
 use serde_json::{Value, json};
 
 use super::{Proposal, ProposalFilter, ProposalKind, ProposalState, store};
@@ -81,7 +81,7 @@ pub(super) fn likeness(proposal: &Proposal, before: &Content, after: &Content) -
     for step in old {
         let now = step.index_in(new).map(|at| &new[at]);
         if now.is_none_or(|now| now.content() != step.content() || now.effects != step.effects) {
-            let outcome = now.filter(|now| now.action == step.action).map(|now| &now.effects.outcome);
+            let outcome = now.filter(|now| now.action == step.action).and_then(untimed_outcome);
             steps.insert(json!([gist(step), now.map(gist), outcome]).to_string());
         }
     }
@@ -104,9 +104,17 @@ pub(super) fn likeness(proposal: &Proposal, before: &Content, after: &Content) -
     json!([steps, is, dropped, filing, proposal.weakens, is_reordered.then_some(&proposal.id)])
 }
 
-/// A step as a person reads it, with its options.
+fn untimed_outcome(step: &Step) -> Option<Box<StepOutcome>> {
+    let mut outcome = step.effects.outcome.clone()?;
+    outcome.requests.iter_mut().for_each(|request| request.duration_ms = None);
+    Some(outcome)
+}
+
+/// All of a step, but for a recorded element's evidence, which differs from page to page.
 fn gist(step: &Step) -> Value {
     let options =
         json!([step.timeout_ms, step.healing, step.ignore_outcome, step.disabled, step.optional, step.soft]);
-    json!([step.action.sentence(Language::English), step.dialog, step.section, options])
+    let written = repairs::locators(step).next().is_none().then_some(&step.action);
+    let action = json!([step.action.sentence(Language::English), step.texts(TextKind::is_value), written]);
+    json!([action, step.dialog, step.section, options])
 }
