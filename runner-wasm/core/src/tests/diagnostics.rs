@@ -32,13 +32,13 @@ fn a_failed_check_carries_what_the_click_before_it_caused_and_nothing_earlier() 
             );
         });
     });
-    app.respond("/api/orders", 500, r#"{"message":"库存不足"}"#);
+    app.respond("/api/orders", 422, r#"{"message":"库存不足"}"#);
     let run = replay(&app);
     let found = diagnostics(&run);
     assert_eq!(run.failed_step(), Some(4));
     let exceptions: Vec<_> = found.exceptions.iter().map(ToString::to_string).collect();
     assert_eq!(exceptions, ["Uncaught TypeError: no total (/app.js:17:5)"]);
-    assert_eq!(found.request_lines(), ["POST /api/orders → 500 库存不足"]);
+    assert_eq!(found.request_lines(), ["POST /api/orders → 422 库存不足"]);
     assert!(found.snapshot.iter().any(|line| line.trim().starts_with("button \"Save\"")), "{found:?}");
     assert!(!found.snapshot.concat().contains("[f"), "a run's refs could not be used: {found:?}");
     assert_eq!(run.steps[3].failure.as_ref(), Some(run.failure()));
