@@ -154,7 +154,7 @@ test('a failure names the line that threw, and the changed lines that ran in its
   const source = (check, save) => `function check(open, count) {
   if (!open) return;
   if (count === 0) return;
-  saw('checked');
+  if (count > 9) saw('many');
 }
 look.onclick = () => {
   check(true, 1);
@@ -188,11 +188,11 @@ order.onsubmit = () => {
   assert.equal(failure.invalid_fields[0].field, 'Name');
 
   app.swap(build('', 'try { total({}) } catch (error) { console.error("Failed", error); return false }'));
-  const { report } = await cuecast.replay(caseId, { watch_files: [{ path: 'src/order.js', lines: '3,7,12-13' }] });
+  const { report } = await cuecast.replay(caseId, { watch_files: [{ path: 'src/order.js', lines: '3-4,7,12-13' }] });
   assert.match(report.failure.exceptions[0].message, /^TypeError/);
-  assert.deepEqual(report.failure.changed_lines, [{ path: 'src/order.js', ran: '3', threw: '12' }]);
+  assert.deepEqual(report.failure.changed_lines, [{ path: 'src/order.js', ran: '3-4', threw: '12' }]);
   const { ran, threw, never_ran } = report.watched.files[0];
-  assert.deepEqual([ran, threw, never_ran], ['3,7', '12', '13']);
+  assert.deepEqual([ran, threw, never_ran], ['3-4,7', '12', '13']);
 });
 
 test('an app with no source maps is matched by pages and terms, and says so', async (context) => {

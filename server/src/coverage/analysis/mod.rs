@@ -1,5 +1,6 @@
 //! Reads a served script beside its source map: which lines belong to which functions, and where their breakpoints go.
 
+mod after_return;
 mod frames;
 mod offsets;
 mod syntax;
@@ -194,13 +195,21 @@ impl Analyser<'_> {
         Some(name.chars().take(80).collect())
     }
 
+    fn watch_place(&mut self, place: Range<usize>, index: usize, token: &Token, mark: fn(u32) -> Mark) {
+        let stand_ins = self.syntax.stand_ins(place);
+        if let Some(owner) = self.syntax.owner(token.at).filter(|_| stand_ins.has_gap) {
+            self.add_breakpoint(self.syntax.function_breakpoint(owner), index, Mark::AroundLine(token.line));
+        }
+        stand_ins.places.into_iter().for_each(|place| self.add_breakpoint(place, index, mark(token.line)));
+    }
+
     fn cover_lines(&mut self, file: &WatchedFile, index: usize, tokens: &[Token]) {
         for token in tokens.iter().filter(|token| token.is_word && file.watches(token.line)) {
             if let Some(place) = self.syntax.code_breakpoint(token.at) {
-                self.add_breakpoint(place, index, Mark::Line(token.line));
+                self.watch_place(place, index, token, Mark::Line);
             } else if let Some((around, after)) = self.syntax.operand_breakpoints(token.at) {
-                self.add_breakpoint(around, index, Mark::AroundLine(token.line));
-                after.into_iter().for_each(|place| self.add_breakpoint(place, index, Mark::Line(token.line)));
+                self.watch_place(around, index, token, Mark::AroundLine);
+                after.into_iter().for_each(|place| self.watch_place(place, index, token, Mark::Line));
             }
         }
     }

@@ -42,7 +42,7 @@ pub(super) struct Syntax {
     pub functions: Vec<Function>,
 }
 
-fn is_function(node: Node<'_>) -> bool {
+pub(super) fn is_function(node: Node<'_>) -> bool {
     FUNCTIONS.contains(&node.kind())
 }
 
@@ -70,7 +70,7 @@ fn is_branch(parent: Node<'_>, child: Node<'_>) -> bool {
 }
 
 /// The first place in a statement that is always reached with it.
-fn entry(mut node: Node<'_>) -> usize {
+pub(super) fn entry(mut node: Node<'_>) -> usize {
     loop {
         let inner = match node.kind() {
             "statement_block" => {
@@ -92,7 +92,7 @@ fn entry(mut node: Node<'_>) -> usize {
 }
 
 /// Within an expression, the browser can stop only at a call. This finds one that is always made.
-fn sure_call(expression: Node<'_>) -> Option<usize> {
+pub(super) fn sure_call(expression: Node<'_>) -> Option<usize> {
     let mut pending = vec![expression];
     while let Some(node) = pending.pop() {
         match (node.kind(), node.child_by_field_name("function")) {
@@ -115,6 +115,13 @@ fn operator(node: Node<'_>) -> &'static str {
     node.child_by_field_name("operator").map_or("", |it| it.kind())
 }
 
+/// The next in its block that does something.
+pub(super) fn next_statement(statement: Node<'_>) -> Option<Node<'_>> {
+    statement.parent().filter(|parent| parent.kind() == "statement_block")?;
+    std::iter::successors(statement.next_named_sibling(), |it| it.next_named_sibling())
+        .find(|it| !INERT.contains(&it.kind()))
+}
+
 /// A statement that is reached only once the last operand of `chain`, an `if`'s whole condition, has been evaluated.
 fn reached_after(chain: Node<'_>) -> Option<Node<'_>> {
     let ends =
@@ -127,12 +134,7 @@ fn reached_after(chain: Node<'_>) -> Option<Node<'_>> {
     match (operator(chain), statement.child_by_field_name("alternative")) {
         ("&&", _) => Some(consequence),
         ("||", Some(alternative)) => alternative.named_child(0),
-        ("||", None)
-            if JUMPS.contains(&consequence.kind()) && statement.parent()?.kind() == "statement_block" =>
-        {
-            std::iter::successors(statement.next_named_sibling(), |it| it.next_named_sibling())
-                .find(|it| !INERT.contains(&it.kind()))
-        }
+        ("||", None) if JUMPS.contains(&consequence.kind()) => next_statement(statement),
         _ => None,
     }
 }
@@ -195,6 +197,11 @@ impl Syntax {
         Some(Self { tree, functions })
     }
 
+    /// The nodes that hold an offset, innermost first.
+    pub fn lineage(&self, at: usize) -> impl Iterator<Item = Node<'_>> {
+        std::iter::successors(self.tree.root_node().descendant_for_byte_range(at, at + 1), |it| it.parent())
+    }
+
     /// The innermost function at an offset.
     pub fn owner(&self, at: usize) -> Option<usize> {
         let last = self.functions.partition_point(|it| it.extent.start <= at).checked_sub(1);
@@ -203,7 +210,7 @@ impl Syntax {
     }
 
     /// A breakpoint for `at` must land at `end` or before, and outside any function that begins on the way.
-    fn breakpoint(&self, at: usize, end: usize) -> Range<usize> {
+    pub fn breakpoint(&self, at: usize, end: usize) -> Range<usize> {
         let next = self.functions.get(self.functions.partition_point(|it| it.start < at));
         at..next.map_or(end, |next| next.start.min(end))
     }
@@ -245,10 +252,8 @@ impl Syntax {
     /// For code in a branch that the browser cannot stop in, as the `b` of `if (a || b) return`, which is what a
     /// minifier makes of two statements. The first breakpoint is hit if it may have run, and the second only if it has.
     pub fn operand_breakpoints(&self, at: usize) -> Option<(Range<usize>, Option<Range<usize>>)> {
-        let node = self.tree.root_node().descendant_for_byte_range(at, at + 1)?;
         let is_code = |it: &Node<'_>| !APART.contains(&it.kind()) && !is_function(*it);
-        let lineage: Vec<_> =
-            std::iter::successors(Some(node), |it| it.parent()).take_while(is_code).collect();
+        let lineage: Vec<_> = self.lineage(at).take_while(is_code).collect();
         let mut chains = lineage.windows(2).filter(|pair| is_branch(pair[1], pair[0])).map(|pair| pair[1]);
         let innermost = chains.next()?;
         let around =
