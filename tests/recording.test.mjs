@@ -87,6 +87,31 @@ test('a snapshot of a thousand rows is at most 8 KB, and the rest can be paged t
   assert.match(part.snapshot.outline, /客户 999.*编辑/s);
 });
 
+test('an agent is told what a click caused on a page that drew late, and records on from a step', async (context) => {
+  const { app, recording } = await recordOn(context, `<div id=root></div><template id=view><button onclick="saw('new'); box.show()">New</button>
+    <dialog id=box aria-label=Order><form onsubmit="event.preventDefault(); saw('saved'); box.close(); toast.textContent = 'Saved'">
+    <input placeholder=Tea required><button>Save</button></form></dialog><p id=toast role=status></p></template>
+    <script>setTimeout(() => root.append(view.content), 1500)</script>`);
+  assert.match(recording.snapshot.outline, /button "New"/);
+  const opened = (await recording.act(click(button('New')))).caused;
+  const [, ref] = opened.appeared.match(/^dialog "Order".*textbox "Tea" \[(\w+)\] name_is_placeholder/s);
+  assert.equal((await recording.act(click(button('Save')))).caused.invalid_fields[0].field, 'Tea');
+  const { caused } = await recording.act(fill({ ref }, 'Mate'), click(button('Save')), assertText('Saved'));
+  assert.deepEqual([caused.notices, caused.gone, caused.invalid_fields], [['Saved'], ['dialog "Order"'], undefined]);
+  const { content } = await cuecast.reply('get_screenshot', { recording_id: recording.recording_id });
+  assert.ok(jpeg.decode(Buffer.from(content[0].data, 'base64')).width > 0);
+  const { case_id } = await recording.finish({ drop_steps: [2] });
+
+  app.takeEvents();
+  const { recording_id, snapshot, later_steps } = await cuecast.call('start_recording', { case_id, from_step: 3 });
+  context.after(() => cuecast.reply('cancel_recording', { recording_id }));
+  assert.match(snapshot.outline, /value="Mate"/);
+  assert.deepEqual([app.events, later_steps.map(({ step }) => step)], [['new'], [3, 4]]);
+  await cuecast.call('record_actions', { recording_id, actions: [press('Enter', role('textbox'))] });
+  assert.equal((await cuecast.call('finish_recording', { recording_id, replace_steps: [3] })).revision, 2);
+  assert.equal((await cuecast.replay(case_id)).status, 'passed');
+});
+
 const STATUS = `<h1 style="text-transform: uppercase">Backup</h1><p id=state role=status>Working</p><progress id=bar></progress><ul id=files></ul>
   <input id=size aria-label=Size><input id=kept type=checkbox aria-label=Kept><button id=get disabled>Download</button><p id=tick hidden>✓ Verified</p><script>
   setTimeout(() => { state.textContent = 'Finished in 12 s'; bar.remove(); files.innerHTML = '<li>a<li>b'; size.value = '4 MB';
