@@ -145,6 +145,33 @@ async fn the_same_repair_of_many_cases_is_one_item() {
 }
 
 #[tokio::test]
+async fn the_pages_of_rejected_items_hold_each_proposal_and_repair_once() {
+    let app = App::start().await;
+    let (runner, browser) = (app.runner("laptop").await, app.browser().await);
+    let case = app.recorded_case(&runner, "Order", json!([click("Save")])).await;
+    let mut rejected = Vec::new();
+    for index in 0..52 {
+        let (kind, id) = if index % 25 == 0 {
+            app.heal(&runner, &case, 0, button(&format!("Keep {index}"))).await;
+            ("repairs", app.repairs("waiting").await[0]["id"].take())
+        } else {
+            let archive = json!({"case_id": case, "reason": "Gone"});
+            ("proposals", app.call("archive_case", archive).await["proposal_id"].take())
+        };
+        browser.submit(&format!("/{kind}/{}/reject", text(&id)), &[]).await;
+        rejected.insert(0, text(&id));
+        app.advance(1);
+    }
+    let first = browser.page(&format!("{}?state=rejected", review(&app))).await;
+    let next = first.split(r#"" rel="next""#).next().unwrap().rsplit('"').next().unwrap();
+    let second = browser.page(&next.replace("&amp;", "&")).await;
+    let pages = [first.as_str(), second.as_str()];
+    let listed = pages.iter().flat_map(|page| page.split(r#"<li id=""#).skip(1));
+    assert_eq!(Vec::from_iter(listed.map(|rest| rest.split('"').next().unwrap())), rejected);
+    assert!(!second.contains(r#"rel="next""#));
+}
+
+#[tokio::test]
 async fn tags_are_edited_beside_anothers_edit_and_filter_the_list() {
     let (app, runner, case) = App::with_case().await;
     app.recorded_case(&runner, "Untagged", json!([click("Save")])).await;

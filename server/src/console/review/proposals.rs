@@ -171,8 +171,8 @@ fn own_buttons(viewer: &Viewer, proposal: &Proposal) -> Markup {
     let path = format!("/proposals/{}", proposal.id);
     let question = t!(viewer, "review-reject-question", name = &proposal.case_name);
     html! {
-        (ui::post_button(&format!("{path}/accept"), "plain", t!(viewer, "repair-accept"), weakening_question(viewer, proposal)))
-        (ui::post_button(&format!("{path}/reject"), "plain", t!(viewer, "repair-reject"), Some(question)))
+        (ui::post_button(&format!("{path}/accept"), "", t!(viewer, "repair-accept"), weakening_question(viewer, proposal)))
+        (ui::post_button(&format!("{path}/reject"), "", t!(viewer, "repair-reject"), Some(question)))
     }
 }
 

@@ -63,8 +63,8 @@ fn member(viewer: &Viewer, repair: &RepairItem, spot: &Spot, has_buttons: bool) 
     let run = html! {
         a.review-run href={ "/repairs/" (repair.id) } { (ui::named_status(spot.outcome, &said)) }
         @if has_buttons {
-            (decision(viewer.language(), repair, "accept", "plain", "repair-accept"))
-            (decision(viewer.language(), repair, "reject", "plain", "repair-reject"))
+            (decision(viewer.language(), repair, "accept", "", "repair-accept"))
+            (decision(viewer.language(), repair, "reject", "", "repair-reject"))
         }
     };
     (name, run)
