@@ -152,6 +152,8 @@ async fn the_pages_of_rejected_items_hold_each_proposal_and_repair_once() {
     let mut rejected = Vec::new();
     for index in 0..52 {
         let (kind, id) = if index % 25 == 0 {
+            // The clock has moved on, and a runner is online only while it polls.
+            assert!(runner.poll(&format!("idle{index}"), 0).await.is_none());
             app.heal(&runner, &case, 0, button(&format!("Keep {index}"))).await;
             ("repairs", app.repairs("waiting").await[0]["id"].take())
         } else {
