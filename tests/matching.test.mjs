@@ -154,7 +154,7 @@ test('a failure names the line that threw, and the changed lines that ran in its
   const source = (check, save) => `function check(open, count) {
   if (!open) return;
   if (count === 0) return;
-  if (count > 9) saw('many');
+  count > 9 && saw('many');
 }
 look.onclick = () => {
   check(true, 1);
