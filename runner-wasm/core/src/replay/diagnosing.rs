@@ -7,6 +7,7 @@ use cuecast_protocol::footprint::SourceLine;
 use cuecast_protocol::{
     Diagnostics, Failure, PageError, PageException, RequestOutcome, StepOutcome, Warning, WarningKind, text,
 };
+use futures::future::join;
 
 use super::results::Results;
 use crate::executor::Reporter;
@@ -106,7 +107,7 @@ impl<H: Host> Results<'_, H> {
         if spelt_secret || !page.is_usable() {
             return Default::default();
         }
-        let reading = futures::future::join(page.brief_snapshot(SNAPSHOT_BYTES), page.look());
+        let reading = join(page.brief_snapshot(SNAPSHOT_BYTES), page.look());
         let snapshot =
             within(page.host, SNAPSHOT_LIMIT, reading).await.and_then(|(snapshot, ())| snapshot.ok());
         let errors = page.activity().observer.screen.present_errors().to_vec();

@@ -76,6 +76,11 @@ impl<'a, H: Host> Stacks<'a, H> {
             }
         };
         let mut sources: Vec<_> = self.own_frames(exception).filter_map(source).collect();
+        // Beside scripts that have maps, one without is a library's.
+        let is_mapped = |source: &FrameSource| matches!(source, FrameSource::Mapped(_));
+        if sources.iter().any(is_mapped) {
+            sources.retain(is_mapped);
+        }
         sources.dedup();
         sources
     }
