@@ -132,7 +132,11 @@ fn notices_among(candidates: Vec<Candidate>) -> Vec<(Handle, Severity, PageError
     for candidate in candidates {
         let Some(severity) = candidate.severity() else { continue };
         let handle = candidate.field.as_ref().map_or(candidate.handle, |field| field.handle);
-        let shown = PageError { field: candidate.field.map(|field| field.label), message: candidate.text };
+        let field = candidate.field.map(|field| field.label);
+        // Material UI marks an invalid field's label as an error too, and the label comes before the message.
+        let words = candidate.text.trim_matches(|each: char| each.is_whitespace() || "*:：".contains(each));
+        let is_label = field.as_deref() == Some(words);
+        let shown = PageError { field, message: if is_label { String::new() } else { candidate.text } };
         match notices.iter_mut().find(|(known, ..)| *known == handle) {
             Some((.., known)) if known.message.is_empty() => *known = shown,
             Some(_) => {}
@@ -164,6 +168,21 @@ mod tests {
         look(&mut screen, 0, &[(1, "Old")]);
         screen.begin_step();
         assert_eq!(look(&mut screen, 10, &[(1, "Old"), (2, "New")]), ["New"]);
+    }
+
+    #[test]
+    fn an_invalid_fields_label_is_not_its_message() {
+        let field =
+            crate::oracle::notices::Field { handle: Handle(1), label: "Town".into(), is_invalid: false };
+        let beside = |text: &str| Candidate {
+            text: text.into(),
+            marks: vec!["Mui-error".into()],
+            field: Some(field.clone()),
+            ..Candidate::default()
+        };
+        let notices = notices_among(vec![beside("Town *"), beside("Required")]);
+        let errors: Vec<_> = notices.into_iter().map(|(.., error)| error).collect();
+        assert_eq!(errors, [PageError { field: Some("Town".into()), message: "Required".into() }]);
     }
 
     #[test]
