@@ -27,12 +27,17 @@ export async function withChange(repository, path, pairs, work) {
   }
 }
 
-/** Returns the report, and the names of the cases that did not pass. */
-export async function runCases(cuecast, case_ids, options) {
+/** Returns the run's report. */
+export async function runToEnd(cuecast, case_ids, options) {
   const { id } = await rest(cuecast, `/projects/${cuecast.setup.project_id}/runs`, { case_ids, options });
   const isOver = ({ status }) => !['queued', 'running'].includes(status);
   while (!isOver(await rest(cuecast, `/runs/${id}?wait_seconds=60`)));
-  const report = await rest(cuecast, `/runs/${id}/report`);
+  return rest(cuecast, `/runs/${id}/report`);
+}
+
+/** Returns the report, and the names of the cases that did not pass. */
+export async function runCases(cuecast, case_ids, options) {
+  const report = await runToEnd(cuecast, case_ids, options);
   assert.ok(['passed', 'failed'].includes(report.status), report.reason);
   const failed = report.cases.filter((each) => each.status !== 'passed').map((each) => each.name);
   return { failed, report };

@@ -13,6 +13,7 @@ const PINNED = ['react-admin@5.15.7', '@mui/material@5.18.0', 'vite@5.4.21', '@v
 /** A file under `src`, its text, and what replaces that. */
 const OFFLINE = [
   ['root/CRM.tsx', "'../providers/supabase'", "'../providers/fakerest'"],
+  ['layout/Layout.tsx', '        <CheckForApplicationUpdate interval={30 * 1000} />\n', ''],
   ['providers/fakerest/dataProvider.ts', ', true, 300)', ')'],
   ['providers/fakerest/dataGenerator/contacts.ts', 'weightedBoolean(25)', 'false'],
   ['providers/fakerest/dataGenerator/companies.ts', '`./logos/${id}.png`', "'/logo.svg'"],
@@ -24,8 +25,6 @@ const OFFLINE = [
 export function prepare(root) {
   cpSync(join(import.meta.dirname, 'added'), root, { recursive: true });
   for (const [name, ...pairs] of OFFLINE) replaceIn(join(root, 'src', name), pairs);
-  // Or else CueCast's own, in a folder above, would apply.
-  writeFileSync(join(root, 'tsconfig.json'), '{}');
   writeFileSync(join(root, '.gitignore'), 'node_modules\nlib\ndist\n.cache\n');
   execFileSync('git', ['init', '-q'], { cwd: root });
   execFileSync('git', ['add', '.'], { cwd: root });

@@ -4,13 +4,15 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { ownersApi } from '../../../tests/support/home.mjs';
 import { startCueCast } from '../../../tests/support/index.mjs';
-import { LOOPBACK, runCases, selectCases, withChange } from '../harness.mjs';
+import { LOOPBACK, runToEnd, selectCases, withChange } from '../harness.mjs';
 import { bundle, install } from './app.mjs';
 import { CASES, CHANGES } from './suite.mjs';
 
 /** Long enough that a step fails for the change, and not for a slow machine. */
 const STEP_WAIT_MS = 45_000;
+const MAX_ATTEMPTS = 10;
 const MAX_SELECTED_PERCENT = 40;
 /** Whether to run the selected cases too, which shows how many a change breaks. */
 const RUNS_ALL = process.argv.includes('--all');
@@ -26,12 +28,25 @@ const key = (change, name) => JSON.stringify([change, CASES[name]]);
 
 /** Returns the cases' ids by name. */
 async function record(cuecast, url) {
+  const api = await ownersApi(cuecast);
+  await api('PATCH', `/projects/${cuecast.setup.project_id}`, { step_timeout_ms: STEP_WAIT_MS });
   const ids = {};
   for (const [name, [route, ...actions]] of Object.entries(CASES)) {
-    const patient = actions.map((action) => ({ ...action, timeout_ms: STEP_WAIT_MS }));
-    ids[name] = await cuecast.record(`${url}#${route}`, patient, { name });
+    ids[name] = await cuecast.record(`${url}#${route}`, actions, { name });
   }
   return ids;
+}
+
+/** A case must fail twice. A run that ends for a reason of the runner's, such as a slow machine, is no result. */
+async function passes(cuecast, id, options) {
+  for (let attempts = 0, failures = 0; failures < 2; attempts++) {
+    assert.ok(attempts < MAX_ATTEMPTS, 'too many runs had no result');
+    const { status, reason } = await runToEnd(cuecast, [id], options);
+    if (status === 'passed') return true;
+    if (status === 'failed') failures++;
+    console.log(`${status}: ${reason}`);
+  }
+  return false;
 }
 
 async function map(cuecast, ids) {
@@ -40,24 +55,18 @@ async function map(cuecast, ids) {
   const server = await (await vite.createServer({ root, logLevel: 'error', server: { ...LOOPBACK, watch: null } })).listen();
   try {
     const options = { base_url: server.resolvedUrls.local[0], map: true };
-    const mapCases = (names) => runCases(cuecast, names.map((name) => ids[name]), options);
-    // The first load compiles the app, which can take longer than a step waits.
-    let { failed, report } = await mapCases(Object.keys(ids));
-    if (failed.length > 0) ({ failed, report } = await mapCases(failed));
-    assert.deepEqual(failed, [], report.reason);
+    for (const [name, id] of Object.entries(ids)) assert.ok(await passes(cuecast, id, options), `${name} was not mapped`);
   } finally {
     await server.close();
   }
 }
 
-/** Those of the cases that a change breaks. A case must fail twice. */
+/** Those of the cases that a change breaks. */
 async function findBroken(cuecast, ids, change, names) {
-  const run = async (some) => (some.length > 0 ? (await runCases(cuecast, some.map((name) => ids[name]))).failed : []);
   const untried = names.filter((name) => !(key(change, name) in verdicts));
   if (untried.length > 0) {
     await changed(change, () => bundle(root));
-    const failed = await run(await run(untried));
-    for (const name of untried) verdicts[key(change, name)] = failed.includes(name);
+    for (const name of untried) verdicts[key(change, name)] = !(await passes(cuecast, ids[name]));
     writeFileSync(VERDICTS, JSON.stringify(verdicts));
   }
   return names.filter((name) => verdicts[key(change, name)]);

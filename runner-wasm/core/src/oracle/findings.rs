@@ -316,8 +316,9 @@ fn is_worse(now: &RequestOutcome, then: &RequestOutcome) -> bool {
     match (now.has_failed(), then.has_failed()) {
         (true, false) => true,
         (true, true) => is_refusal(then) && (!is_refusal(now) || has_come_to_crash(now, then)),
-        // As when a session has ended, or a server answers every unknown path with the app's page.
-        (false, _) => now.html && !then.html && then.problem.is_none(),
+        // As when a session has ended, or a server answers every unknown path with the app's page. An app that
+        // fetches its own page, to look for an update, gets what the tab got.
+        (false, _) => now.html && !then.html && then.problem.is_none() && then.role != RequestRole::Page,
     }
 }
 
