@@ -219,6 +219,8 @@ test('no page is left paused, and each step acts once, whatever its scripts do',
 target.onmousedown = () => { debugger; saw('down'); };
 target.onclick = () => { for (let i = 0; i < 1e6; i++) hot(i); new Function('debugger')(); saw('click'); };
 function hot(i) { return i; }
+/* Chrome can stop in these only at the return, and crashes if a breakpoint there is removed as it is hit. */
+for (const each of [${'(it) => it?.a + " " + it?.b, () => {}, '.repeat(30)}]) for (let i = 0; i < 3000; i++) each({});
 debugger;`;
   const app = await serve(context, {
     '/': `<button>Press</button> <label>File <input type="file" onchange="import('/assets/late.js')"></label>

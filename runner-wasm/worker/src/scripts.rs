@@ -144,12 +144,17 @@ impl Follower {
 
     fn note_hit(&self, tag: u32) {
         self.hits.borrow_mut().insert(Hit { tag, input: self.input.get() });
-        let Some((id, breakpoint)) = self.breakpoints.borrow_mut().remove(&tag) else { return };
-        send_and_forget(&breakpoint.process, "Debugger.removeBreakpoint", json!({ "breakpointId": id }));
+        let Some(breakpoint) = self.remove(tag) else { return };
         self.note_busy();
         if breakpoint.tag.is_some_and(|tag| tag.is_renewed) {
             self.spent.borrow_mut().push(breakpoint);
         }
+    }
+
+    fn remove(&self, tag: u32) -> Option<Breakpoint> {
+        let (id, breakpoint) = self.breakpoints.borrow_mut().remove(&tag)?;
+        send_and_forget(&breakpoint.process, "Debugger.removeBreakpoint", json!({ "breakpointId": id }));
+        Some(breakpoint)
     }
 
     /// Setting a breakpoint and reporting its hit take the page's own thread, and a hold stops it.
@@ -279,6 +284,10 @@ impl Scripts for Follower {
         tag: Option<Tag>,
     ) -> BrowserResult<Position> {
         self.set(Breakpoint { process: script.process.clone(), script_id: script.id.clone(), at, tag }).await
+    }
+
+    fn remove_breakpoint(&self, tag: u32) {
+        self.remove(tag);
     }
 
     async fn renew_breakpoints(&self, input: u32) {

@@ -154,6 +154,10 @@ impl<'a, H: Host> Coverage<'a, H> {
             let (at, tagged) = (in_page(script, breakpoint.at), Tag { number: tag, is_renewed });
             let landed = self.scripts().set_breakpoint(script, at, Some(tagged)).await;
             let is_sound = landed.is_ok_and(|at| at <= in_page(script, breakpoint.until));
+            // It may be on a function's return, and Chrome can crash if one is removed from there as it is hit.
+            if !is_sound {
+                self.scripts().remove_breakpoint(tag);
+            }
             self.hits.borrow_mut().note_set(tag, is_sound, script.is_late);
         };
         join_all(wanted.into_iter().map(set)).await;

@@ -205,6 +205,8 @@ impl<M> Scripts for FakeHost<M> {
         Err("the fake page has no scripts to fetch".into())
     }
 
+    fn remove_breakpoint(&self, _: u32) {}
+
     unsupported! {
         fn next_script_event() -> ScriptEvent;
         fn script_text(&Script) -> BrowserResult<String>;

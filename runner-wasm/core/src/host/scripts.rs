@@ -75,6 +75,8 @@ pub trait Scripts {
         at: Position,
         tag: Option<Tag>,
     ) -> BrowserResult<Position>;
+    /// Does nothing if it is not set.
+    fn remove_breakpoint(&self, tag: u32);
     /// Call before an input. Sets the breakpoints again that were hit and are to be renewed.
     async fn renew_breakpoints(&self, input: u32);
     /// Those since the last call.

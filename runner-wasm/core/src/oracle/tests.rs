@@ -197,6 +197,11 @@ fn noise_never_fails_a_step_and_what_is_new_of_it_is_a_warning() {
 }
 
 #[test]
+fn an_app_may_fetch_its_own_page_to_look_for_an_update() {
+    replay("page GET / 200", "page GET / 200; GET / 200 <!doctype html>").unwrap();
+}
+
+#[test]
 fn a_step_with_no_outcome_fails_only_when_its_write_or_page_is_down() {
     let steps = [Step::from(Action::Navigate { url: Template::default() })];
     let fails = |script| replay_with(&steps, script, &Settings::default()).is_err();

@@ -34,6 +34,8 @@ pub(super) struct Function {
     start: usize,
     body_start: usize,
     entry: usize,
+    /// The last place before its return, where a breakpoint cannot be removed safely.
+    last: usize,
 }
 
 pub(super) struct Syntax {
@@ -163,6 +165,7 @@ fn function(node: Node<'_>, ancestors: &[Node<'_>], parent: Option<usize>) -> Op
         start: node.start_byte(),
         body_start: body.start_byte(),
         entry: entry(body),
+        last: node.end_byte().saturating_sub(if body.kind() == "statement_block" { 2 } else { 1 }),
     })
 }
 
@@ -216,7 +219,7 @@ impl Syntax {
     }
 
     pub fn function_breakpoint(&self, index: usize) -> Range<usize> {
-        self.breakpoint(self.functions[index].entry, self.functions[index].extent.end - 1)
+        self.breakpoint(self.functions[index].entry, self.functions[index].last)
     }
 
     /// Where to stop in order to know that the code at an offset has run, if anywhere.
