@@ -2,6 +2,7 @@
 //!
 //! It lists what is known to be harmless, and calls the rest a weakening: a needless review costs little.
 
+mod targets;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +13,7 @@ use cuecast_protocol::{
     Action, Category, Check, Effects, HttpRequest, Step, StepKind, Target, Template, Text,
 };
 
+use self::targets::{depends_on_variables, of_targets};
 use super::Script;
 use super::editing::{assign_ids, inherit_ids};
 use super::rows::{Cells, RowTable};
@@ -39,7 +41,7 @@ pub(crate) fn weakenings(before: &Content, after: &Content) -> Vec<Weakening> {
     }
     let of_added =
         steps.redefinitions(&before.script.0).into_iter().chain(steps.new_ending(&before.script.0));
-    found.extend(of_added.map(|what| Weakening { step: None, what }));
+    found.extend(of_added.chain(steps.detour()).map(|what| Weakening { step: None, what }));
     found
 }
 
@@ -68,6 +70,7 @@ impl<'a> Steps<'a> {
         };
         let mut found = of_options(old, &self.new[is]);
         found.extend(of_action(&old.action, &self.new[is].action));
+        found.extend(of_targets(old, &self.new[is]));
         if old.section != self.new[is].section || self.has_overtaken(was, is) {
             found.push(text!("weak-moved"));
         }
@@ -102,6 +105,15 @@ impl<'a> Steps<'a> {
     /// The checks that follow a flow are its callers'.
     fn new_ending(&self, before: &Script) -> Option<Text> {
         (before.flow.is_some() && self.is_prepared_for(self.new.len())).then(|| text!("weak-flow-ending"))
+    }
+
+    /// An added navigation takes the old steps after it to another page, as another start URL would.
+    fn detour(&self) -> Option<Text> {
+        let last_old = self.origins.iter().rposition(Option::is_some)?;
+        let mut earlier = self.new[..last_old].iter().zip(&self.origins);
+        earlier
+            .any(|(step, origin)| origin.is_none() && step.action.kind() == StepKind::Navigate)
+            .then(|| text!("weak-detour"))
     }
 
     fn redefinitions(&self, before: &Script) -> Vec<Text> {
@@ -256,7 +268,9 @@ fn of_start(before: &Content, after: &Content) -> Vec<Text> {
 fn of_values(before: &Content, after: &Content) -> Vec<Text> {
     let (old, new) = (&before.script.0, &after.script.0);
     let (old_table, new_table) = (&before.row_table.0, &after.row_table.0);
-    let expected = names_in(old, |step| !step.action.sends_input() || step.action.destination().is_some());
+    let expected = names_in(old, |step| {
+        !step.action.sends_input() || step.action.destination().is_some() || depends_on_variables(step)
+    });
     let keeps_inputs = old.inputs().iter().all(|input| new.inputs().contains(input));
     let mut found = those_that_hold([
         (!keeps_rows(old_table, new_table, &expected), text!("weak-rows")),

@@ -52,7 +52,7 @@ impl Viewer {
         let projects = self.services.projects.projects(&self.caller, Scope::TestRead).await?;
         let current = self.current_among(&projects, project)?;
         let organisations = self.services.accounts.session(self.person.clone()).await?.organisations;
-        let waiting = self.services.cases.review_items(&self.caller, &current.id).await?.len();
+        let waiting = self.services.cases.count_to_review(&self.caller, &current.id).await?;
         let body = html! {
             a.skip href="#content" { (t!(self, "skip-to-content")) }
             div.app {
@@ -84,8 +84,8 @@ impl Viewer {
         named.or(projects.first()).ok_or_else(|| Error::unknown("project"))
     }
 
-    /// `waiting` counts the items of the Review list.
-    fn navigation(&self, project: &Project, current: Section, waiting: usize) -> Markup {
+    /// `waiting` counts the proposals and repairs to review.
+    fn navigation(&self, project: &Project, current: Section, waiting: u32) -> Markup {
         html! {
             nav.sections aria-label=(t!(self, "nav-label")) {
                 @for (section, path, key, icon) in NAVIGATION {

@@ -133,7 +133,7 @@ async fn the_same_repair_of_many_cases_is_one_item() {
     }
     assert_eq!(items(&browser, &list.replace("/review", "/repairs")).await, 2);
     let page = browser.page(&list).await;
-    for part in ["Accept all 2", "only submit button", "Passed with it", "2 waiting"] {
+    for part in ["Accept all 2", "only submit button", "Passed with it", "3 waiting"] {
         assert_says(&page, part);
     }
     let ids: Vec<_> = app.repairs("waiting").await.iter().map(|repair| text(&repair["id"])).collect();

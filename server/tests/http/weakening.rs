@@ -109,6 +109,11 @@ fn ways_with_steps(check: u32, steps: &Value) -> Vec<Value> {
         swap(check, click, &steps[check as usize - 1]),
         insert(check, pay.clone()),
         insert(click, json!({"action": "request", "method": "POST", "value": "/api/orders"})),
+        insert(1, json!({"action": "navigate", "value": "/demo"})),
+        replace(
+            click,
+            json!({"target": {"text": "Delete", "within": {"role": "row", "has_text": "Acetone"}}}),
+        ),
         delete(click),
         swap(click, click, &pay),
         replace(click, json!({"disabled": true})),
@@ -213,4 +218,28 @@ async fn a_harmless_update_applies_at_once_only_with_test_write() {
     let reply = agent.call("update_case", update.clone()).await;
     suite.assert_waits_for_a_person(agent, &reply, &before, "the default scopes").await;
     assert_eq!(writer.call("update_case", update).await, json!({"revision": revision + 1}));
+}
+
+#[tokio::test]
+async fn what_has_never_passed_is_guarded_once_a_plan_or_a_waiting_proposal_has_it() {
+    let Suite { app, runner, case, agents: [agent, _], .. } = Suite::start().await;
+    let steps = json!([click("Pay"), click("Confirm"), click("Close")]);
+    let planned = app.recorded_case(&runner, "Pay", steps.clone()).await;
+    let source = app.recorded_case(&runner, "Refund", steps).await;
+    let extraction = json!({"revision": 1, "name": "Refunding", "first_step": 1, "last_step": 3});
+    let flow = app.ok(&format!("POST /cases/{}/flows", text(&source)), extraction).await["id"].take();
+    let update = async |id: &Value, mut update: Value| {
+        (update["case_id"], update["revision"]) = (id.clone(), app.stored(id).await["revision"].take());
+        agent.call("update_case", update).await
+    };
+    for id in [&planned, &flow] {
+        assert_eq!(update(id, delete(3)).await, json!({"revision": 2}));
+    }
+    app.owner().await.make("plans", json!({"name": "Nightly", "case_ids": [planned]})).await;
+    assert!(
+        update(&case, insert(6, json!({"action": "call", "value": flow}))).await["proposal_id"].is_string()
+    );
+    for id in [&planned, &flow] {
+        assert!(update(id, delete(2)).await["proposal_id"].is_string());
+    }
 }

@@ -221,7 +221,7 @@ pub(crate) async fn is_trusted(tx: &mut Tx, case: &Case) -> Result<bool> {
     Ok(is_relied_on(tx, case).await? || store::trusted_revision(&mut **tx, &case.id).await?.is_some())
 }
 
-/// It has passed or prepares a login, or a case that calls it has or does.
+/// It has passed or is in use, or a case that calls it has or is.
 async fn is_relied_on(tx: &mut Tx, case: &Case) -> Result<bool> {
     for id in [vec![case.id.clone()], flows::store::dependants(&mut **tx, &case.id).await?].concat() {
         if cases::store::has_passed(&mut **tx, &id).await?

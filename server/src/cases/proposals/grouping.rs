@@ -40,6 +40,12 @@ impl ReviewItem {
 }
 
 impl Cases {
+    /// How many proposals and repairs wait. Every page of the console asks, so it reads and groups none of them.
+    pub(crate) async fn count_to_review(&self, caller: &Caller, project: &ProjectId) -> Result<u32> {
+        caller.authorise(Scope::TestRead, Some(project))?;
+        store::count_waiting(self.db().reader(), &caller.org, project).await
+    }
+
     /// Those that wait, newest first.
     pub(crate) async fn review_items(&self, caller: &Caller, project: &ProjectId) -> Result<Vec<ReviewItem>> {
         self.projects.project(caller, Scope::TestRead, project).await?;

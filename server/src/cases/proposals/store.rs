@@ -137,6 +137,20 @@ pub(super) async fn page(
     .await
 }
 
+/// The proposals and the repairs that wait, each counted by itself.
+pub(super) async fn count_waiting(db: impl Reader<'_>, org: &OrgId, project: &ProjectId) -> Result<u32> {
+    sql!(
+        "SELECT (SELECT COUNT(*) FROM proposal_items
+                 WHERE org_id = $1 AND project_id = $2 AND state = 'waiting' AND case_deleted_at IS NULL)
+              + (SELECT COUNT(*) FROM repair_items
+                 WHERE org_id = $1 AND project_id = $2 AND state = 'waiting' AND case_deleted_at IS NULL)",
+        org,
+        project
+    )
+    .one(db)
+    .await
+}
+
 pub(crate) async fn next_draft(tx: &mut Tx, case: &CaseId) -> Result<u32> {
     let last: u32 =
         sql!("SELECT MAX(revision) FROM case_revisions WHERE case_id = $1", case).one(&mut **tx).await?;
@@ -179,11 +193,15 @@ pub(super) async fn trusted_revision(db: impl Reader<'_>, case: &CaseId) -> Resu
     .await
 }
 
-/// Whether an environment or a plan signs in with it, or a run that called it has passed.
+/// Whether a plan has it, an environment or a plan signs in with it, a run that called it has passed, or a waiting
+/// proposal calls it: what a person accepts must be what they were shown.
 pub(super) async fn is_in_use(db: impl Reader<'_>, project: &ProjectId, case: &CaseId) -> Result<bool> {
     sql!(
         "SELECT (SELECT COUNT(*) FROM environments WHERE project_id = $1 AND login LIKE $3)
-              + (SELECT COUNT(*) FROM plans WHERE project_id = $1 AND login LIKE $3)
+              + (SELECT COUNT(*) FROM plans WHERE project_id = $1
+                 AND (login LIKE $3 OR case_ids LIKE $3 OR setup_case_ids LIKE $3 OR cleanup_case_ids LIKE $3))
+              + (SELECT COUNT(*) FROM proposals p JOIN case_revisions r ON r.case_id = p.case_id AND r.revision = p.draft
+                 WHERE p.project_id = $1 AND p.state = 'waiting' AND p.kind = 'edit' AND r.script LIKE $3)
               + (SELECT COUNT(*) FROM run_flows f JOIN tasks t ON t.id = f.run_id
                  WHERE f.flow_id = $2 AND t.status = 'passed')",
         project,

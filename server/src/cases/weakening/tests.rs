@@ -91,6 +91,7 @@ fn weakening_edits() -> Vec<(u32, Text, Edit)> {
         (0, text!("weak-redefined", name = "shop"), |it| it["columns"] = json!(["note", "total", "shop"])),
         (0, text!("weak-rows"), |it| it["rows"] = json!([{"note": "a", "total": "5"}])),
         (0, text!("weak-rows"), |it| it["rows"][1]["total"] = json!("5")),
+        (0, text!("weak-detour"), |it| steps(it).insert(0, json!({"action": "navigate", "url": "/demo"}))),
         (0, text!("weak-start-url"), |it| it["start_url"] = json!("/demo")),
         (0, text!("weak-opening"), |it| it["opening"] = json!({})),
         (0, text!("weak-environment"), |it| it["base_url"] = json!("http://mock.test")),
@@ -127,6 +128,45 @@ fn a_new_field_a_new_row_and_another_order_of_assertions_weaken_nothing() {
     for edit in edits {
         assert_eq!(after(&case(), edit), []);
     }
+}
+
+#[test]
+fn an_input_may_get_another_element_only_on_the_same_record() {
+    let recorded = |kind: &str| {
+        let scopes = json!([{"kind": kind, "key": [{"text": "Borax"}]}]);
+        json!({"locator": {"element": {"role": "button", "name": "Delete", "scopes": scopes}}})
+    };
+    let within = |text: &str| json!({"query": {"selector": {"css": ".remove"}, "within": {"selector": {"css": "*"}, "has_text": text}}});
+    for (old, new, is_same) in [
+        (recorded("row"), within("Borax"), true),
+        (recorded("row"), within("Acetone"), false),
+        (recorded("row"), css("tr:first-child .remove"), false),
+        (recorded("block"), css(".remove"), true),
+        (recorded("block"), within("Acetone"), false),
+        (within("{{note}}"), within("Acetone"), false),
+    ] {
+        let mut before = case();
+        before["steps"][2]["target"] = old;
+        let wanted = (!is_same).then(|| Weakening { step: Some(3), what: text!("weak-record") });
+        assert_eq!(
+            after(&before, |it| it["steps"][2]["target"] = new.clone()),
+            Vec::from_iter(wanted),
+            "{new}"
+        );
+    }
+    let mut before = case();
+    before["steps"][2]["target"] = within("{{note}}");
+    assert_eq!(after(&before, |it| it["rows"][0]["note"] = json!("c"))[0].what, text!("weak-rows"));
+}
+
+#[test]
+fn an_optional_step_is_weakened_by_another_element() {
+    let mut before = case();
+    before["steps"][2]["optional"] = json!(true);
+    assert_eq!(
+        after(&before, |it| it["steps"][2]["target"] = css("#never"))[0].what,
+        text!("weak-optional-target")
+    );
 }
 
 #[test]
