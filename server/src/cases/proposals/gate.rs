@@ -127,8 +127,10 @@ impl Cases {
         let mut proposal = self.new_proposal(caller, case, (kind, reason), [before, after]);
         proposal.trusted_revision = store::trusted_revision(&mut *tx, &case.id).await?.unwrap_or(1);
         let (before, after) = (case.content(), new.content());
-        proposal.weakens = !proposal.weakenings(&mut tx, &before, &after).await?.is_empty();
-        proposal.likeness = self.vault().fingerprint("proposal", &likeness(&proposal, &before, &after))?;
+        let weakenings = proposal.weakenings(&mut tx, &before, &after).await?;
+        proposal.weakens = !weakenings.is_empty();
+        proposal.likeness =
+            self.vault().fingerprint("proposal", &likeness(&proposal, (&before, &after), &weakenings))?;
         Ok(Prepared { tx, new, proposal, former_secrets })
     }
 

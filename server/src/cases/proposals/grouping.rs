@@ -10,6 +10,7 @@ use crate::accounts::{Caller, Scope};
 use crate::cases::Cases;
 use crate::cases::repairs::{self, RepairItem};
 use crate::cases::store::revisions::Content;
+use crate::cases::weakening::Weakening;
 use crate::ids::ProjectId;
 use crate::{Result, Timestamp};
 
@@ -78,7 +79,11 @@ fn grouped<T>(all: Vec<T>, is_alike: impl Fn(&T, &T) -> bool) -> Vec<Vec<T>> {
 
 /// What a proposal changes, without what differs from case to case. A person accepts those that are alike after
 /// reading one, so it holds all that they would have read: nothing else can ride along with a renamed button.
-pub(super) fn likeness(proposal: &Proposal, before: &Content, after: &Content) -> Value {
+pub(super) fn likeness(
+    proposal: &Proposal,
+    (before, after): (&Content, &Content),
+    weakenings: &[Weakening],
+) -> Value {
     if proposal.kind == ProposalKind::Archive {
         return json!(["archive", proposal.reason]);
     }
@@ -107,7 +112,8 @@ pub(super) fn likeness(proposal: &Proposal, before: &Content, after: &Content) -
     }
     let filing = [&proposal.filed_before, &proposal.filed_after];
     let filing = (filing[0] != filing[1]).then_some(filing);
-    json!([steps, is, dropped, filing, proposal.weakens, is_reordered.then_some(&proposal.id)])
+    let weakened = BTreeSet::from_iter(weakenings.iter().map(|it| it.what.to_string()));
+    json!([steps, is, dropped, filing, weakened, is_reordered.then_some(&proposal.id)])
 }
 
 fn untimed_outcome(step: &Step) -> Option<Box<StepOutcome>> {
