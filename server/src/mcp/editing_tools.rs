@@ -1,5 +1,6 @@
 //! The tools that keep a suite up to date. Whether a change applies or is proposed is not decided here.
 
+use cuecast_protocol::{Action, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -64,15 +65,20 @@ async fn update_case(
     case.ensure_not_deleted()?;
     let tags = filing.tags.as_deref().map(checked_tags).transpose()?;
     let content = services.cases.updated_content(&caller, &case, update).await?;
+    let warning = cut_off_warning(&case.script.0.steps, &content.script.0.steps);
     let change = Change::Edit { content, group: filing.group_id.map(Some), tags, secrets: Vec::new() };
     let changed = services.cases.change_case(&caller, &case, change, &why.reason.unwrap_or_default()).await?;
-    Ok(reply(changed, "Replay it with run_case and this proposal_id. Then give the user review_url."))
+    Ok(reply(
+        changed,
+        warning,
+        "Replay it with run_case and this proposal_id. Then give the user review_url.",
+    ))
 }
 
 async fn archive_case(Call { services, caller, .. }: Call, (of, why): (OfCase, WhyGone)) -> Result<Value> {
     let case = services.cases.case(&caller, caller.authoring_scope(), &of.case_id).await?;
     let changed = services.cases.change_case(&caller, &case, Change::Archive, &why.reason).await?;
-    Ok(reply(changed, "Give the user review_url."))
+    Ok(reply(changed, None, "Give the user review_url."))
 }
 
 async fn create_group(
@@ -83,11 +89,37 @@ async fn create_group(
     Ok(json!({"group_id": group.id, "name": group.name, "parent_id": group.parent_id}))
 }
 
-fn reply(changed: Changed, once_proposed: &str) -> Value {
-    match changed {
+/// Saves the agent a replay that would only time out. The numbers are those that its edits use.
+fn cut_off_warning(old: &[Step], new: &[Step]) -> Option<String> {
+    let needs_page = |step: &Step| !matches!(step.action, Action::Navigate { .. } | Action::Request(_));
+    let parted = new.iter().filter(|step| step.cut_off && needs_page(step));
+    let indices = parted.filter_map(|step| step.index_in(old)).filter(|&was| !old[was].cut_off);
+    let numbers: Vec<_> = indices.map(|was| (was + 1).to_string()).collect();
+    (!numbers.is_empty()).then(|| {
+        format!(
+            "These steps no longer follow the step that opened their page, and fail on any other page: {}. \
+             Delete those that are not needed, or insert a navigate before them.",
+            numbers.join(", ")
+        )
+    })
+}
+
+fn reply(changed: Changed, warning: Option<String>, once_proposed: &str) -> Value {
+    let mut warnings = Vec::from_iter(warning);
+    let mut reply = match changed {
         Changed::Applied { revision } => json!({"revision": revision}),
-        Changed::Proposed { proposal_id, review_url } => {
-            json!({"proposal_id": proposal_id, "review_url": review_url, "next": once_proposed})
+        Changed::Proposed { proposal_id, review_url, weakens, replaced } => {
+            warnings.extend(replaced.iter().map(|reason| {
+                format!(
+                    "This replaces your waiting proposal for the case, and keeps none of its edits. If any is \
+                     still needed and was left out, send them all together. Its reason was: {reason}"
+                )
+            }));
+            json!({"proposal_id": proposal_id, "review_url": review_url, "weakens": weakens, "next": once_proposed})
         }
+    };
+    if !warnings.is_empty() {
+        reply["warnings"] = warnings.into();
     }
+    reply
 }

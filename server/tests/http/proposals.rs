@@ -192,6 +192,35 @@ async fn a_new_outcome_is_always_a_proposal_and_adds_to_the_one_that_ran() {
 }
 
 #[tokio::test]
+async fn an_agent_is_told_that_its_waiting_proposal_was_replaced() {
+    let (_app, _owner, agent, _runner, case) = with_passed_case().await;
+    let mut update = add_click(2, "Terms");
+    (update["case_id"], update["revision"]) = (case.clone(), agent.stored(&case).await["revision"].take());
+    update["reason"] = "The terms are new".into();
+    let first = agent.call("update_case", update.clone()).await;
+    assert_eq!((&first["warnings"], &first["weakens"]), (&Value::Null, &json!(false)));
+
+    (update["edits"], update["reason"]) = (json!([{"op": "delete", "step": 3}]), "It is gone".into());
+    let second = agent.call("update_case", update).await;
+    assert_says(&second["warnings"][0], "Its reason was: The terms are new");
+    assert_eq!(second["weakens"], true);
+}
+
+#[tokio::test]
+async fn an_agent_is_told_which_steps_lose_the_way_to_their_page() {
+    let (app, _owner, agent, runner, _) = with_passed_case().await;
+    let steps = [("Deals", "home"), ("Contacts", "deals"), ("Add", "contacts")].map(|(name, page)| {
+        let mut step = click(name);
+        step["context"] = json!({"url": format!("{SHOP}/{page}"), "title": page});
+        step
+    });
+    let case = app.recorded_case(&runner, "Detour", json!(steps)).await;
+    let update = json!({"case_id": case, "revision": 1, "edits": [{"op": "delete", "step": 1}]});
+    let reply = agent.call("update_case", update).await;
+    assert_says(&reply["warnings"][0], "fail on any other page: 2. ");
+}
+
+#[tokio::test]
 async fn a_proposed_flow_is_run_through_a_caller() {
     let (app, owner, agent, runner, case) = with_passed_case().await;
     let extraction = json!({"revision": 1, "name": "Order", "first_step": 1, "last_step": 2});

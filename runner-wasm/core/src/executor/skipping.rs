@@ -43,7 +43,7 @@ impl<H: Host> StepRun<'_, H> {
             };
             Err(AttemptError::retry(FailureKind::Navigation, finding))
         };
-        self.until(text!("awaited-recorded-page"), attempt).await?;
+        self.until(text!("awaited-recorded-page", url = recorded), attempt).await?;
         self.trace().absent_since = None;
         Ok(())
     }

@@ -102,6 +102,7 @@ fn a_skipped_step_leaves_no_step_to_act_on_the_wrong_page() {
         let run = app.replay(steps);
         assert_eq!((run.failed_step(), run.failure().kind), (Some(2), FailureKind::Navigation));
         assert_matches(run.message(), "step 1, which led there, was skipped");
+        assert_matches(run.message(), "/drafts");
         app.assert_saw(&[]);
     }
 

@@ -33,8 +33,16 @@ pub(crate) enum Change {
 }
 
 pub(crate) enum Changed {
-    Applied { revision: u32 },
-    Proposed { proposal_id: ProposalId, review_url: String },
+    Applied {
+        revision: u32,
+    },
+    Proposed {
+        proposal_id: ProposalId,
+        review_url: String,
+        weakens: bool,
+        /// The reasons of the caller's proposals that were waiting, and whose place it took.
+        replaced: Vec<String>,
+    },
 }
 
 /// A change that has been checked, and whose new secrets are saved in its transaction.
@@ -69,8 +77,9 @@ impl Cases {
         if !needs_review {
             return self.apply(caller, case, it).await;
         }
-        let proposal_id = self.save_proposal(caller, case, it).await?;
-        Ok(Changed::Proposed { review_url: review_url(caller, &proposal_id), proposal_id })
+        let weakens = it.proposal.weakens;
+        let (proposal_id, replaced) = self.save_proposal(caller, case, it).await?;
+        Ok(Changed::Proposed { review_url: review_url(caller, &proposal_id), proposal_id, weakens, replaced })
     }
 
     /// For a change that always needs a person.
@@ -82,7 +91,7 @@ impl Cases {
         reason: &str,
     ) -> Result<ProposalId> {
         let prepared = self.prepare_change(caller, case, change, reason).await?;
-        self.save_proposal(caller, case, prepared).await
+        Ok(self.save_proposal(caller, case, prepared).await?.0)
     }
 
     async fn prepare_change(
@@ -183,7 +192,13 @@ impl Cases {
         Ok(Changed::Applied { revision: if is_revised { new.revision } else { case.revision } })
     }
 
-    async fn save_proposal(&self, caller: &Caller, case: &Case, prepared: Prepared) -> Result<ProposalId> {
+    /// Gives its id, and the reasons of those that it replaced.
+    async fn save_proposal(
+        &self,
+        caller: &Caller,
+        case: &Case,
+        prepared: Prepared,
+    ) -> Result<(ProposalId, Vec<String>)> {
         let Prepared { mut tx, new, mut proposal, former_secrets } = prepared;
         if proposal.kind == ProposalKind::Edit {
             let (draft, mut content) = (store::next_draft(&mut tx, &case.id).await?, new.content());
@@ -191,7 +206,7 @@ impl Cases {
             store::insert_draft(&mut tx, caller, (&case.id, draft), &content, self.now()).await?;
             (proposal.first_draft, proposal.draft) = (draft, draft);
         }
-        replace_earlier(&mut tx, &proposal).await?;
+        let replaced = replace_earlier(&mut tx, &proposal).await?;
         store::insert(&mut tx, &caller.org, &proposal).await?;
         for name in secret_names(&mut *tx, case.id.as_str()).await? {
             if !former_secrets.contains(&name) {
@@ -200,22 +215,24 @@ impl Cases {
         }
         secrets::settle(&mut tx, case).await?;
         tx.commit().await?;
-        Ok(proposal.id)
+        Ok((proposal.id, replaced))
     }
 }
 
 /// The new one has an id of its own, so that nobody accepts what they were not shown.
-async fn replace_earlier(tx: &mut Tx, new: &Proposal) -> Result<()> {
+async fn replace_earlier(tx: &mut Tx, new: &Proposal) -> Result<Vec<String>> {
+    let mut reasons = Vec::new();
     for earlier in store::waiting_for(&mut **tx, &new.case_id).await? {
         if earlier.author == new.author
             && revisions::after_learning(&mut **tx, &new.case_id, earlier.base_revision).await?
                 == new.base_revision
         {
+            reasons.push(earlier.reason.clone());
             let (state, replaced_by) = (ProposalState::Replaced, Some(new.id.clone()));
             store::update(tx, &Proposal { state, replaced_by, ..earlier }).await?;
         }
     }
-    Ok(())
+    Ok(reasons)
 }
 
 /// Others rely on it, or a person has saved it. Any other case is only an agent's attempt.
