@@ -222,12 +222,12 @@ async fn a_harmless_update_applies_at_once_only_with_test_write() {
 
 #[tokio::test]
 async fn what_has_never_passed_is_guarded_once_a_plan_or_a_waiting_proposal_has_it() {
-    let Suite { app, runner, case, agents: [agent, _], .. } = Suite::start().await;
+    let Suite { app, runner, case, agents: [agent, writer], .. } = Suite::start().await;
     let steps = json!([click("Pay"), click("Confirm"), click("Close")]);
     let planned = app.recorded_case(&runner, "Pay", steps.clone()).await;
     let source = app.recorded_case(&runner, "Refund", steps).await;
     let extraction = json!({"revision": 1, "name": "Refunding", "first_step": 1, "last_step": 3});
-    let flow = app.ok(&format!("POST /cases/{}/flows", text(&source)), extraction).await["id"].take();
+    let flow = writer.ok(&format!("POST /cases/{}/flows", text(&source)), extraction).await["id"].take();
     let update = async |id: &Value, mut update: Value| {
         (update["case_id"], update["revision"]) = (id.clone(), app.stored(id).await["revision"].take());
         agent.call("update_case", update).await
