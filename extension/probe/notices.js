@@ -115,6 +115,7 @@ function describeCandidate(element) {
     is_live: lineage.some((each) => each.matches(LIVE)),
     floats: !field && wrappers.some((each) => /fixed|absolute/.test(getComputedStyle(each).position)),
     is_data: Boolean(element.closest(`td, [role=row], a[href], label, nav, ${BUTTONS}`)),
+    is_button: element.matches(BUTTONS),
     is_repeated: wrappers.some(isRepeated),
     asks: [...(dialog?.querySelectorAll(BUTTONS) ?? [])].filter((each) => isShown(each) && /\p{L}/u.test(each.textContent ?? '')).length > 1,
     field: field && { handle: handleOf(field), label: labelOf(field) },

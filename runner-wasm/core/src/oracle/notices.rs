@@ -34,6 +34,7 @@ pub struct Candidate {
     pub floats: bool,
     /// It is in a row of a table, or is a link or a button.
     pub is_data: bool,
+    pub is_button: bool,
     /// It is in one of several items of a list.
     pub is_repeated: bool,
     /// It is in a dialog with several buttons.
@@ -72,6 +73,10 @@ impl Candidate {
         let marks = self.marks.iter().filter(|mark| !mark.contains(':')).map(|mark| words_of(mark));
         let words: Vec<_> = marks.filter(|words| !any_among(words, DENYING_MARKS)).flatten().collect();
         let has = |list| any_among(&words, list);
+        // A "Delete" button has the colour and the marks of an error, and its toolbar may float.
+        if self.is_button && !self.is_live && !has(NOTICE_MARKS) {
+            return None;
+        }
         let is_data = ((self.is_data || self.is_repeated && !has(NOTICE_MARKS)) && self.field.is_none()
             || has(DATA_MARKS))
             && !self.is_live
@@ -112,7 +117,7 @@ mod tests {
     use super::Severity::*;
     use super::*;
 
-    /// `traits` are marks, and these words: live, floats, row, asks, crimson.
+    /// `traits` are marks, and these words: live, floats, row, pressable, asks, crimson.
     fn severity(traits: &str, text: &str) -> Option<Severity> {
         let marks: Vec<_> = traits.split(' ').map(str::to_owned).collect();
         let has = |word: &str| marks.iter().any(|mark| mark == word);
@@ -124,6 +129,7 @@ mod tests {
             is_live,
             floats,
             is_data,
+            is_button: has("pressable"),
             asks,
             marks,
             ..Candidate::default()
@@ -137,6 +143,7 @@ mod tests {
             ("floats ant-message-error", "请联系管理员", Some(Error)),
             ("live MuiAlert-filledError", "Ask your manager", Some(Error)),
             ("alert alert-danger", "Ask your manager", Some(Error)),
+            ("floats row pressable toast-error", "Ask your manager", Some(Error)),
             ("errornote", "Please correct the field below.", Some(Error)),
             ("live crimson", "Ask your manager", Some(Error)),
             ("live", "保存失败", Some(Error)),
@@ -158,6 +165,7 @@ mod tests {
             ("ant-tag ant-tag-error", "支付失败"),
             ("text-danger crimson", "-88.50"),
             ("live floats asks el-message-box__message crimson", "This cannot be undone."),
+            ("floats row pressable MuiButton-colorError crimson", "Delete"),
             ("error-boundary", "Orders"),
             ("invalid:text-red-500", "Name"),
             ("floats ant-message-loading", "加载中"),
