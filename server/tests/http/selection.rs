@@ -116,9 +116,12 @@ async fn a_stale_footprint_selects_only_its_own_case() {
 #[tokio::test]
 async fn a_name_in_an_import_selects_only_the_cases_whose_code_may_use_it() {
     let suite = Suite::with_cart("../src/cart.js").await;
+    // One case shows whether the file still loads.
+    for (before, after) in [("{ round }", "{ round, floor }"), ("  post,\n", "  post,\n  put,\n")] {
+        let selected = suite.selected(diff("src/cart.js", CART, before, after)).await;
+        assert!(["Help", "Pay", "Refund"].contains(&selected.as_str()), "{selected}");
+    }
     for (before, after, selected) in [
-        ("{ round }", "{ round, floor }", ""),
-        ("  post,\n", "  post,\n  put,\n", ""),
         // It hides the global that `pay` calls.
         ("  post,\n", "  open,\n  post,\n", "Pay Refund"),
         ("{ round }", "{ floor as round }", "Help Pay Refund"),

@@ -16,6 +16,7 @@ struct Reach {
     has_module_code: bool,
     /// An import has gained or lost a name that the file's other code may use.
     has_rebinding: bool,
+    has_new_import: bool,
     /// Some could not be placed.
     is_whole: bool,
     is_older: bool,
@@ -83,6 +84,7 @@ fn reach(source: &Source, change: &Change) -> Reach {
     }
     // A name that now means something else may be used anywhere. A new one may hide a global.
     reach.has_module_code |= !imported.old.is_disjoint(&imported.new);
+    reach.has_new_import = !imported.new.is_empty();
     reach.has_rebinding =
         !imported.old.is_empty() || imported.new.iter().any(|name| is_older || source.may_mention(name));
     let numbered = || (0..).zip(&source.functions);
@@ -125,6 +127,7 @@ impl<'a> Selection<'a> {
         for (used, reach) in &versions {
             self.match_version(change, used, reach);
         }
+        self.match_new_imports(change, &versions);
         if versions.is_empty() {
             self.match_lookalikes(change);
         }
@@ -136,6 +139,20 @@ impl<'a> Selection<'a> {
         let is_imported = (versions.is_empty() || is_wide) && self.match_importers(change, &settled);
         self.find_gaps(change, &versions);
         is_imported || !versions.is_empty()
+    }
+
+    /// A file that imports a name which is not exported does not load. Any one case that loads it shows that.
+    fn match_new_imports(&mut self, change: &Change, versions: &[(&Used, Reach)]) {
+        let importing = versions.iter().filter(|(_, reach)| reach.has_new_import);
+        let loaders: BTreeSet<_> =
+            importing.flat_map(|(used, _)| &used.users).map(|(case, _)| *case).collect();
+        if let Some(&case) = loaders.first()
+            && loaders.iter().all(|case| self.findings[*case].is_none())
+        {
+            self.choose(case, Confidence::Low, || {
+                format!("Loaded {}, so it shows whether the new import works.", change.path.new)
+            });
+        }
     }
 
     /// An older version, under a path that is not the repository's, still has the file's name and some of its lines.
