@@ -64,7 +64,7 @@ test('the panel checks that a row is gone, counts rows, checks a request and mak
   await press(/^More: Click .*Delete/);
   await assertAccessible(panel);
   await press('Check that it sends DELETE /api/orders/*');
-  await untilStep(/sent a request/);
+  await untilStep(/have sent DELETE .*orders/);
 
   await panel.getByLabel('Case name').fill('Delete an order');
   await press('Save case');
