@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use cuecast_protocol::template::Reference;
 use cuecast_protocol::{
-    Action, Category, Check, Effects, HttpRequest, Step, StepKind, Target, Template, Text,
+    Action, Category, Check, Effects, HttpRequest, Step, StepKind, StepOutcome, Target, Template, Text,
 };
 
 use self::targets::{depends_on_variables, of_targets};
@@ -186,13 +186,15 @@ fn of_options(old: &Step, new: &Step) -> Vec<Text> {
     ])
 }
 
+/// Timings differ from run to run, and are no part of what a step expects.
+pub(super) fn untimed_outcome(effects: &Effects) -> Option<Box<StepOutcome>> {
+    let mut outcome = effects.outcome.clone()?;
+    outcome.requests.iter_mut().for_each(|request| request.duration_ms = None);
+    Some(outcome)
+}
+
 fn keeps_outcome(old: &Effects, new: &Effects) -> bool {
-    let untimed = |effects: &Effects| {
-        let mut outcome = effects.outcome.clone()?;
-        outcome.requests.iter_mut().for_each(|request| request.duration_ms = None);
-        Some(outcome)
-    };
-    (old.outcome.is_none() || untimed(old) == untimed(new)) && (new.moves() || !old.moves())
+    (old.outcome.is_none() || untimed_outcome(old) == untimed_outcome(new)) && (new.moves() || !old.moves())
 }
 
 /// An input may get another element, or another text to type: its recorded outcome and the checks still judge it.

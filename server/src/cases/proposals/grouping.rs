@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cuecast_protocol::{Language, Step, StepOutcome, TextKind};
+use cuecast_protocol::{Language, Step, TextKind};
 use serde_json::{Value, json};
 
 use super::{Proposal, ProposalFilter, ProposalKind, ProposalState, store};
@@ -10,7 +10,7 @@ use crate::accounts::{Caller, Scope};
 use crate::cases::Cases;
 use crate::cases::repairs::{self, RepairItem};
 use crate::cases::store::revisions::Content;
-use crate::cases::weakening::Weakening;
+use crate::cases::weakening::{Weakening, untimed_outcome};
 use crate::ids::ProjectId;
 use crate::{Result, Timestamp};
 
@@ -92,7 +92,8 @@ pub(super) fn likeness(
     for step in old {
         let now = step.index_in(new).map(|at| &new[at]);
         if now.is_none_or(|now| now.content() != step.content() || now.effects != step.effects) {
-            let outcome = now.filter(|now| now.action == step.action).and_then(untimed_outcome);
+            let outcome =
+                now.filter(|now| now.action == step.action).and_then(|now| untimed_outcome(&now.effects));
             steps.insert(json!([gist(step), now.map(gist), outcome]).to_string());
         }
     }
@@ -114,12 +115,6 @@ pub(super) fn likeness(
     let filing = (filing[0] != filing[1]).then_some(filing);
     let weakened = BTreeSet::from_iter(weakenings.iter().map(|it| it.what.to_string()));
     json!([steps, is, dropped, filing, weakened, is_reordered.then_some(&proposal.id)])
-}
-
-fn untimed_outcome(step: &Step) -> Option<Box<StepOutcome>> {
-    let mut outcome = step.effects.outcome.clone()?;
-    outcome.requests.iter_mut().for_each(|request| request.duration_ms = None);
-    Some(outcome)
 }
 
 /// All of a step, but for a recorded element's evidence, which differs from page to page.
